@@ -1,0 +1,47 @@
+"""An open-addressing map from a pair of ids to a number, for use inside kernels. A slot is (key + 1, value)."""
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.core.kernel import kernel
+from workings.core.machine import scramble
+
+
+def empty_map(entries: int) -> Array:
+    """With room for that many entries while at most half full."""
+    return np.zeros((1 << (2 * entries + 1).bit_length(), 2), np.int64)
+
+
+def map_of(lefts: Array, rights: Array, values: Array) -> Array:
+    """Where a pair is given twice, the later value stands."""
+    slots = empty_map(len(values))
+    _fill(slots, lefts.astype(np.int64), rights.astype(np.int64), values.astype(np.int64))
+    return slots
+
+
+@kernel
+def pair_key(left: int, right: int) -> int:
+    return (int(np.int64(left)) << 32 | right) + 1
+
+
+@kernel
+def slot_of(slots: Array, key: int) -> int:
+    """The slot that holds the key, or the empty one in which it belongs."""
+    slot = scramble(key) & (len(slots) - 1)
+    while slots[np.uint64(slot), 0] != key and slots[np.uint64(slot), 0] != 0:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
+
+
+@kernel
+def value_of(slots: Array, left: int, right: int, default: int) -> int:
+    slot = np.uint64(slot_of(slots, pair_key(left, right)))
+    return slots[slot, 1] if slots[slot, 0] else default
+
+
+@kernel
+def _fill(slots: Array, lefts: Array, rights: Array, values: Array) -> None:
+    for i in range(len(values)):
+        key = pair_key(lefts[i], rights[i])
+        slot = slot_of(slots, key)
+        slots[slot, 0], slots[slot, 1] = key, values[i]

@@ -1,0 +1,138 @@
+"""Array types and containers that all layers pass around."""
+
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+
+# Kernels read text several bytes at a time, so this many readable bytes follow its end.
+PADDING = 32
+_LARGEST_SCRATCH_IN_MEMORY = 256 << 20
+
+
+class Ragged(NamedTuple):
+    """Rows of different lengths: row i is values[offsets[i]:offsets[i + 1]]."""
+
+    values: Array
+    offsets: Array
+
+    @classmethod
+    def of_bytes(cls, rows: Sequence[bytes]) -> "Ragged":
+        return cls(padded(b"".join(rows)), offsets_of(np.fromiter(map(len, rows), np.int64, len(rows))))
+
+    @classmethod
+    def of_lists(cls, rows: Sequence[Sequence[int]]) -> "Ragged":
+        values = np.array([value for row in rows for value in row], np.int32)
+        return cls(values, offsets_of([len(row) for row in rows]))
+
+    @classmethod
+    def join(cls, parts: Iterable["Ragged"]) -> "Ragged":
+        parts = [cls.of_lists([]), *parts]
+        lengths = np.concatenate([part.lengths for part in parts])
+        return cls(np.concatenate([part.values for part in parts]), offsets_of(lengths))
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.offsets)
+
+    def row(self, index: int) -> Array:
+        return self.values[self.offsets[index] : self.offsets[index + 1]]
+
+    def take(self, rows: Array) -> "Ragged":
+        lengths = self.offsets[rows + 1] - self.offsets[rows]
+        offsets = offsets_of(lengths)
+        return Ragged(self.values[np.repeat(self.offsets[rows] - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets)
+
+    def take_text(self, rows: Array) -> "Ragged":
+        """`take` for rows of bytes, which stay padded."""
+        values, offsets = self.take(rows)
+        return Ragged(padded(values.tobytes()), offsets)
+
+    def to_lists(self) -> list[list[int]]:
+        values = self.values.tolist()
+        return [values[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def to_bytes(self) -> list[bytes]:
+        text = self.values.tobytes()
+        return [text[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def sums(self) -> Array:
+        """The sum of each row, which depends on no other row."""
+        sums, filled = np.zeros(self.size, np.result_type(self.values, np.int64)), self.lengths > 0
+        sums[filled] = np.add.reduceat(self.values, self.offsets[:-1][filled], dtype=sums.dtype)
+        return sums
+
+
+def offsets_of(lengths: Array | Sequence[int]) -> Array:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def padded(text: bytes) -> Array:
+    array = np.empty(len(text) + PADDING, np.uint8)
+    array[: len(text)], array[len(text) :] = np.frombuffer(text, np.uint8), 0
+    return array
+
+
+def grown(array: Array, rows: int) -> Array:
+    """The array itself if it has that many rows, or else a copy with at least that many; the new ones are zero."""
+    if rows <= len(array):
+        return array
+    larger = np.zeros((max(rows, 2 * len(array)), *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+def read_only(array: Array) -> Array:
+    """A mapped model's arrays are read-only. A new model's are made so too, or Numba would compile twice."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
+def scratch(length: int, dtype: DTypeLike) -> Array:
+    """An array that grows with the corpus. A large one lives in a nameless file, which the system can page out."""
+    if length * np.dtype(dtype).itemsize <= _LARGEST_SCRATCH_IN_MEMORY:
+        return np.empty(length, dtype)
+    with tempfile.TemporaryFile() as file:
+        return np.asarray(np.memmap(file, dtype, "w+", shape=length))
+
+
+class Spool:
+    """Flat arrays put by for a later pass: the first in memory, the rest in a nameless file."""
+
+    def __init__(self) -> None:
+        self._entries: list[Array | tuple[int, int, np.dtype[Any]]] = []
+        self._bytes = 0
+        self._file: IO[bytes] | None = None
+
+    def append(self, array: Array) -> None:
+        self._bytes += array.nbytes
+        if self._bytes <= _LARGEST_SCRATCH_IN_MEMORY:
+            self._entries.append(array)
+            return
+        if self._file is None:
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
+        self._entries.append((self._file.seek(0, 2), array.nbytes, array.dtype))
+        self._file.write(array.tobytes())
+
+    def __iter__(self) -> Iterator[Array]:
+        for entry in self._entries:
+            if isinstance(entry, np.ndarray):
+                yield entry
+            elif self._file:
+                start, size, dtype = entry
+                self._file.seek(start)
+                yield np.frombuffer(bytearray(self._file.read(size)), dtype)

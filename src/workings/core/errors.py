@@ -1,0 +1,46 @@
+"""Errors that a user can act on: each names a cause and a cure."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+
+
+class WorkingsError(ValueError):
+    """The base of every error that is the input's fault and not the program's."""
+
+    def __init__(self, cause: str, cure: str = "") -> None:
+        super().__init__(cause, cure)
+        self.cause, self.cure = cause, cure
+
+    def __str__(self) -> str:
+        return f"{self.cause}.\n{self.cure}".rstrip()
+
+
+class UsageError(WorkingsError):
+    """A setting or a question that cannot be served."""
+
+
+class FormatError(WorkingsError):
+    """A file that is not what it should be."""
+
+    def __init__(self, source: object, cause: str, cure: str, line: int | None = None) -> None:
+        super().__init__(cause, cure)
+        self.source, self.line = str(source), line
+        self.args = (self.source, cause, cure, line)
+
+    def __str__(self) -> str:
+        return f"{self.source}{'' if self.line is None else f', line {self.line}'}: {super().__str__()}"
+
+
+def require_choice(setting: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        close = get_close_matches(str(value), choices, n=1)
+        hint = f"Did you mean {close[0]}? " if close else ""
+        raise UsageError(f"there is no {setting} called {value!r}", f"{hint}Choose from: {', '.join(choices)}.")
+
+
+def require_range(low: float, high: float = float("inf"), /, **settings: float | None) -> None:
+    """Refuse any of the settings that is given and lies outside [low, high]. NaN always does."""
+    for name, value in settings.items():
+        if value is not None and not low <= value <= high:
+            allowed = f"at least {low:,}" if high == float("inf") else f"from {low:,} to {high:,}"
+            raise UsageError(f"{name.replace('_', '-')} cannot be {value}", f"Give a number {allowed}.")

@@ -1,0 +1,87 @@
+"""Writing files so that a reader finds the old one or the new, never a part of either."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from sys import version_info
+from typing import IO
+
+from workings.core.errors import UsageError
+
+PathLike = str | os.PathLike[str]
+
+_ZSTD = "compression.zstd" if version_info >= (3, 14) else "backports.zstd"
+_COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma", ".zst": _ZSTD, ".zstd": _ZSTD}
+
+
+def format_suffix(name: PathLike) -> str:
+    """The suffix that tells a file's format, in lower case: `.jsonl` for `A.JSONL.gz`."""
+    path = Path(os.fspath(name).lower())
+    return Path(path.stem).suffix if path.suffix in _COMPRESSORS else path.suffix
+
+
+def through_compression(file: IO[bytes], name: PathLike, mode: str) -> IO[bytes]:
+    """The file itself, or a layer over it for the compression that its name shows."""
+    module = _COMPRESSORS.get(Path(name).suffix.lower())
+    if module == "gzip":  # by default gzip would record the file's name and the time
+        return import_module(module).GzipFile("", mode, 6, file, mtime=0)
+    return import_module(module).open(file, mode) if module else file
+
+
+def check_output(target: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse, before any work is done, a target that is an input or cannot be written."""
+    target = Path(target).expanduser()
+    if target.is_dir():
+        raise UsageError(f"{target} is a folder", "Give the name of the file to write.")
+    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+        raise UsageError(f"{target} is an input of this job, and would be lost", "Choose another name for the output.")
+    folder = next(parent for parent in target.resolve().parents if parent.exists())
+    if not _is_device(target) and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise UsageError(f"{target} cannot be written: {folder} is not a folder open to you", "Choose another place.")
+
+
+@contextmanager
+def replacing(target: PathLike) -> Iterator[IO[bytes]]:
+    """A file that takes the target's place if the block ends well, and vanishes if not."""
+    check_output(target)
+    target = Path(target).expanduser()
+    if _is_device(target):
+        with target.open("wb") as file:
+            yield file
+        return
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        error.filename = error.filename or str(target)
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def exporting(target: PathLike) -> Iterator[IO[bytes]]:
+    """`replacing`, compressed as the target's name says."""
+    with replacing(target) as file:
+        layer = through_compression(file, target, "wb")
+        try:
+            yield layer
+        finally:
+            if layer is not file:
+                layer.close()
+
+
+def _is_device(path: Path) -> bool:
+    return path.exists() and not path.is_file()

@@ -1,0 +1,130 @@
+"""The LLVM instructions behind each primitive in `machine`. Only a kernel that is being loaded imports this."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
+
+from workings.core.machine import LANES
+
+_BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_FLOATS = ir.VectorType(ir.FloatType(), LANES)
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _FLOATS)
+
+
+register_model(_LanesType)(_LanesModel)
+_LANES = _LanesType("lanes")
+
+
+class _Emitter:
+    """Numba's code generator, with the few moves that the primitives share."""
+
+    def __init__(self, context: Any, builder: Any, signature: Any) -> None:
+        self.context, self.builder, self.signature = context, builder, signature
+
+    def address(self, array: Any, index: Any, holding: Any, span: int = 0) -> Any:
+        """Where element `index` of the first argument lies. In a bounds-checked run, `span` elements must fit."""
+        struct = self.context.make_array(self.signature.args[0])(self.context, self.builder, array)
+        if span and self.context.enable_boundscheck:
+            last = self.builder.add(index, _INT64(span - 1))
+            for end in (index, last):
+                cgutils.do_boundscheck(self.context, self.builder, end, struct.nitems)
+        return self.builder.bitcast(self.builder.gep(struct.data, [index]), holding.as_pointer())
+
+    def call(self, name: str, result: Any, *arguments: Any, **flags: Any) -> Any:
+        prototype = ir.FunctionType(result, [argument.type for argument in arguments])
+        function = cgutils.get_or_insert_function(self.builder.module, prototype, name)
+        return self.builder.call(function, arguments, **flags)
+
+    def splat(self, value: Any, count: int) -> Any:
+        blank = ir.VectorType(value.type, count)(ir.Undefined)
+        first = self.builder.insert_element(blank, value, _INT32(0))
+        return self.builder.shuffle_vector(first, blank, ir.VectorType(_INT32, count)(None))
+
+
+def _typed(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Make an intrinsic of a function that emits instructions. A parameter typed None takes any array."""
+
+    def decorate(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            value = emit(_Emitter(context, builder, signature), *values)
+            return context.get_dummy_value() if result is types.void else value
+
+        def signature(*given: Any) -> tuple[Any, Any]:
+            return result(*(wanted or found for wanted, found in zip(parameters, given, strict=True))), generate
+
+        # Numba reads the number of arguments from the function itself.
+        by_arity = {
+            1: lambda _, a: signature(a),
+            2: lambda _, a, b: signature(a, b),
+            3: lambda _, a, b, c: signature(a, b, c),
+            5: lambda _, a, b, c, d, e: signature(a, b, c, d, e),
+        }
+        return intrinsic(by_arity[len(parameters)])
+
+    return decorate
+
+
+@_typed(types.void, None, types.int64)
+def prefetch(code: _Emitter, array: Any, index: Any) -> None:
+    for_reading, keep_close, as_data = _INT32(0), _INT32(3), _INT32(1)
+    code.call("llvm.prefetch.p0", ir.VoidType(), code.address(array, index, _BYTE), for_reading, keep_close, as_data)
+
+
+@_typed(types.int64, None, types.int64)
+def eight_bytes(code: _Emitter, text: Any, at: Any) -> Any:
+    return code.builder.load(code.address(text, at, _INT64, span=8), align=1, typ=_INT64)
+
+
+@_typed(types.int64, None, types.int64, types.uint8, types.uint8, types.uint8)
+def run_length(code: _Emitter, text: Any, at: Any, low: Any, high: Any, set_bits: Any) -> Any:
+    builder, sixteen, mask = code.builder, ir.VectorType(_BYTE, 16), ir.IntType(16)
+    block = builder.load(code.address(text, at, sixteen, span=16), align=1, typ=sixteen)
+    above_low = builder.sub(builder.or_(block, code.splat(set_bits, 16)), code.splat(low, 16))
+    outside = builder.icmp_unsigned(">", above_low, code.splat(builder.sub(high, low), 16))
+    return builder.zext(builder.cttz(builder.bitcast(outside, mask), cgutils.false_bit), _INT64)
+
+
+@_typed(types.int64, types.int64)
+def scramble(code: _Emitter, value: Any) -> Any:
+    builder, wide = code.builder, ir.IntType(128)
+    product = builder.mul(builder.zext(value, wide), wide(0x9E3779B97F4A7C15))
+    folded = builder.trunc(builder.xor(builder.lshr(product, wide(64)), product), _INT64)
+    return builder.and_(folded, _INT64(2**63 - 1))
+
+
+@_typed(_LANES, None, types.int64)
+def lanes(code: _Emitter, array: Any, at: Any) -> Any:
+    return code.builder.load(code.address(array, at, _FLOATS, span=LANES), align=4, typ=_FLOATS)
+
+
+@_typed(types.void, None, types.int64, _LANES)
+def set_lanes(code: _Emitter, array: Any, at: Any, values: Any) -> None:
+    code.builder.store(values, code.address(array, at, _FLOATS, span=LANES), align=4)
+
+
+@_typed(_LANES, types.float32)
+def in_all_lanes(code: _Emitter, value: Any) -> Any:
+    return code.splat(value, LANES)
+
+
+@_typed(_LANES, _LANES, _LANES, _LANES)
+def multiply_add(code: _Emitter, a: Any, b: Any, c: Any) -> Any:
+    return code.call(f"llvm.fmuladd.v{LANES}f32", _FLOATS, a, b, c)
+
+
+@_typed(types.float32, _LANES)
+def sum_lanes(code: _Emitter, values: Any) -> Any:
+    zero = ir.FloatType()(-0.0)
+    return code.call(f"llvm.vector.reduce.fadd.v{LANES}f32", ir.FloatType(), zero, values, fastmath=("reassoc",))

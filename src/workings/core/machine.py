@@ -1,0 +1,58 @@
+"""Operations that processors have and Numba does not offer. They compile on any processor that LLVM knows."""
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.core.kernel import primitive
+
+LANES = 16
+
+
+@primitive
+def prefetch(array: Array, index: int) -> None:
+    """Start to load element `index` of the flattened array into the cache. Any index is harmless."""
+
+
+@primitive
+def eight_bytes(text: Array, at: int) -> int:
+    """text[at:at + 8] as one little-endian, signed number."""
+    return int.from_bytes(text[at : at + 8].tobytes(), "little", signed=True)
+
+
+@primitive
+def run_length(text: Array, at: int, low: int, high: int, set_bits: int) -> int:
+    """How many bytes from text[at] on lie in [low, high] once `set_bits` are set. It looks at 16."""
+    return next((i for i in range(16) if not low <= text[at + i] | set_bits <= high), 16)
+
+
+@primitive
+def scramble(value: int) -> int:
+    """A 63-bit hash in which every bit depends on every bit of the value."""
+    product = (int(value) % 2**64) * 0x9E3779B97F4A7C15
+    return ((product >> 64) ^ product) % 2**63
+
+
+@primitive
+def lanes(array: Array, at: int) -> Array:
+    """LANES float32 values from a flat array, held in registers."""
+    return array[at : at + LANES].copy()
+
+
+@primitive
+def set_lanes(array: Array, at: int, values: Array) -> None:
+    array[at : at + LANES] = values
+
+
+@primitive
+def in_all_lanes(value: float) -> Array:
+    return np.full(LANES, value, np.float32)
+
+
+@primitive
+def multiply_add(a: Array, b: Array, c: Array) -> Array:
+    return a * b + c
+
+
+@primitive
+def sum_lanes(values: Array) -> float:
+    return values.sum()

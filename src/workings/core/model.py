@@ -1,0 +1,58 @@
+"""What every model has: its settings, its origin, its scores, and a file to live in."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, ClassVar, Self
+
+from workings.core.errors import UsageError, require_choice
+from workings.core.files import PathLike, format_suffix
+from workings.core.modelfile import FORMAT_VERSION, Stored, write_model
+
+
+@dataclass
+class Card:
+    """What `workings info` tells about a model. Settings are only those that affect the result."""
+
+    settings: dict[str, Any] = field(default_factory=dict)
+    data: dict[str, Any] = field(default_factory=dict)
+    scores: dict[str, Any] = field(default_factory=dict)
+
+
+class Model(ABC):
+    kind: ClassVar[str]
+    card: Card
+
+    @abstractmethod
+    def pack(self) -> Stored: ...
+
+    @classmethod
+    @abstractmethod
+    def unpack(cls, stored: Stored, card: Card) -> Self: ...
+
+    @abstractmethod
+    def sizes(self) -> dict[str, Any]:
+        """How much the model holds, in its own terms."""
+
+    def save(self, path: PathLike) -> None:
+        stored = self.pack()
+        write_model(path, Stored({**stored.facts, "kind": self.kind, "card": asdict(self.card)}, stored.arrays))
+
+    def info(self) -> dict[str, Any]:
+        return {"kind": self.kind, "format_version": FORMAT_VERSION, **self.sizes(), **asdict(self.card)}
+
+    def __repr__(self) -> str:
+        facts = ", ".join(f"{name}={value!r}" for name, value in (self.card.settings | self.sizes()).items())
+        return f"{type(self).__name__}({facts})"
+
+
+def export_format(path: PathLike, asked: str | None, by_suffix: Mapping[str, str]) -> str:
+    """The format asked for, or else the one that the file's name shows."""
+    formats = list(dict.fromkeys(by_suffix.values()))
+    if asked is not None:
+        require_choice("format", asked, formats)
+        return asked
+    if format_suffix(path) not in by_suffix:
+        cure = f"End it in {' or '.join(filter(None, by_suffix))}, or give --format ({', '.join(formats)})."
+        raise UsageError(f"the name {path} does not show which format to write", cure)
+    return by_suffix[format_suffix(path)]

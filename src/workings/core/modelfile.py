@@ -1,0 +1,116 @@
+"""The `.wk` file: the safetensors layout, with one metadata key of sorted JSON and a checksum of the whole file."""
+
+import json
+import math
+import mmap
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from workings.core.arrays import Array
+from workings.core.errors import FormatError
+from workings.core.files import PathLike, replacing
+
+FORMAT_VERSION = 1
+
+_OPENING = b'{"__metadata__":{"workings":"{\\"checksum\\":\\"'
+_CHECKSUM = slice(8 + len(_OPENING), 8 + len(_OPENING) + 16)
+_DTYPES = {
+    **{f"U{bits}": np.dtype(f"<u{bits // 8}") for bits in (8, 16, 32, 64)},
+    **{f"I{bits}": np.dtype(f"<i{bits // 8}") for bits in (8, 16, 32, 64)},
+    **{f"F{bits}": np.dtype(f"<f{bits // 8}") for bits in (32, 64)},
+}
+_DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
+# Windows cannot replace a file that is mapped, so only models too large to copy cheaply are mapped.
+_SMALLEST_MAPPED = 64 << 20
+_WRITE_BLOCK = 16 << 20
+
+
+@dataclass
+class Stored:
+    """A model, or a part of one, as it lies in the file."""
+
+    facts: dict[str, Any] = field(default_factory=dict)
+    arrays: dict[str, Array] = field(default_factory=dict)
+
+    def add(self, name: str, part: "Stored") -> "Stored":
+        self.facts[name] = part.facts
+        self.arrays.update({f"{name}.{key}": array for key, array in part.arrays.items()})
+        return self
+
+    def part(self, name: str) -> "Stored":
+        prefix = f"{name}."
+        arrays = {key.removeprefix(prefix): array for key, array in self.arrays.items() if key.startswith(prefix)}
+        return Stored(self.facts[name], arrays)
+
+
+def write_model(path: PathLike, model: Stored) -> None:
+    # Wide types first: the layout allows no gaps, and this keeps every array aligned.
+    arrays = dict(sorted(model.arrays.items(), key=lambda item: (-item[1].itemsize, item[0])))
+    facts = {"checksum": "0" * 16, "format": FORMAT_VERSION, "model": model.facts}
+    header: dict[str, Any] = {"__metadata__": {"workings": json.dumps(facts, sort_keys=True, separators=(",", ":"))}}
+    end = 0
+    for name, array in arrays.items():
+        start, end = end, end + array.nbytes
+        header[name] = {"dtype": _DTYPE_NAMES[array.dtype], "shape": array.shape, "data_offsets": (start, end)}
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-(8 + len(text)) % 64)
+    opening = bytearray(len(text).to_bytes(8, "little") + text)
+
+    contents = [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data for array in arrays.values()]
+    opening[_CHECKSUM] = _checksum(memoryview(opening), *contents)
+    with replacing(path) as file:
+        file.write(opening)
+        for content in contents:
+            for start in range(0, len(content), _WRITE_BLOCK):
+                file.write(content[start : start + _WRITE_BLOCK])
+
+
+def is_model_file(path: PathLike) -> bool:
+    with Path(path).open("rb") as file:
+        return file.read(_CHECKSUM.start)[8:] == _OPENING
+
+
+def read_model(path: PathLike, *, verify: bool = True) -> Stored:
+    with Path(path).open("rb") as file:
+        large = Path(path).stat().st_size >= _SMALLEST_MAPPED
+        content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if large else file.read())
+
+    def damaged(cause: str) -> FormatError:
+        return FormatError(path, cause, "Copy the file again, or train the model again.")
+
+    body = 8 + int.from_bytes(content[:8], "little")
+    if body > len(content):
+        raise damaged("the model file is cut off inside its header")
+    try:
+        header = json.loads(bytes(content[8:body]))
+        facts = json.loads(header.pop("__metadata__")["workings"])
+        size = body + max((entry["data_offsets"][1] for entry in header.values()), default=0)
+        if size > len(content):
+            raise damaged(f"the model file is cut off: it has {len(content):,} of its {size:,} bytes")
+        if verify and _checksum(content) != content[_CHECKSUM]:
+            raise damaged("the model file is damaged: its checksum does not match")
+        if facts["format"] > FORMAT_VERSION:
+            cause = f"the model has format {facts['format']}, and this release reads up to {FORMAT_VERSION}"
+            raise FormatError(path, cause, "Upgrade workings.")
+        return Stored(facts["model"], {name: _array(content[body:], entry) for name, entry in header.items()})
+    except FormatError:
+        raise
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise damaged("the model file is damaged: its header cannot be read") from error
+
+
+def _array(body: memoryview, entry: dict[str, Any]) -> Array:
+    shape = entry["shape"]
+    return np.frombuffer(body, _DTYPES[entry["dtype"]], math.prod(shape), entry["data_offsets"][0]).reshape(shape)
+
+
+def _checksum(opening: memoryview, *rest: memoryview) -> bytes:
+    """Of every byte of the file but the checksum's own."""
+    digest = xxhash.xxh3_64(opening[: _CHECKSUM.start])
+    for content in (opening[_CHECKSUM.stop :], *rest):
+        digest.update(content)
+    return digest.hexdigest().encode()

@@ -1,0 +1,76 @@
+"""Finding the class for a model file, ours or foreign. Classes are named here and imported on demand."""
+
+import pkgutil
+from pathlib import Path
+from typing import Any, TypeVar
+
+from workings.core.errors import FormatError, UsageError
+from workings.core.files import PathLike, format_suffix
+from workings.core.model import Card, Model
+from workings.core.modelfile import is_model_file, read_model
+
+M = TypeVar("M", bound=Model)
+
+_KINDS = {
+    "tokenizer": "workings.tokenizer.model:Tokenizer",
+    "lm": "workings.lm.model:NgramModel",
+    "vectors": "workings.vectors.model:Vectors",
+}
+_FOREIGN_READERS = {
+    ".json": "workings.tokenizer.tokenizer_json:read",
+}
+# What to look for in a folder or a Hub repository, best first.
+_TOKENIZER_FILES = ("tokenizer.json",)
+
+
+def load(source: PathLike, *, verify: bool = True) -> Any:
+    """Open a model of any kind: our file, another tool's, or `hf:owner/name` on the Hugging Face Hub.
+
+    `verify=False` skips the checksum, which reads the whole file. Use it only on a file that you know is whole.
+    """
+    path = _locate(source)
+    if is_model_file(path):
+        stored = read_model(path, verify=verify)
+        if stored.facts["kind"] not in _KINDS:
+            raise FormatError(path, f"this release has no models of kind {stored.facts['kind']!r}", "Upgrade workings.")
+        return pkgutil.resolve_name(_KINDS[stored.facts["kind"]]).unpack(stored, Card(**stored.facts["card"]))
+    if reader := _FOREIGN_READERS.get(format_suffix(path)):
+        return pkgutil.resolve_name(reader)(path)
+    cure = f"Give a whole file that workings saved, or another tool's that ends in {', '.join(_FOREIGN_READERS)}."
+    raise FormatError(path, "this is not a model that workings can read", cure)
+
+
+def load_as(expected: type[M], source: PathLike | M) -> M:
+    """The model itself or the one in the file, which must be of the expected kind."""
+    model = source if isinstance(source, Model) else load(source)
+    if not isinstance(model, expected):
+        cause = f"{source} is a model of kind {model.kind}, and one of kind {expected.kind} is needed here"
+        raise UsageError(cause, f"`workings {model.kind} --help` lists what this one can do.")
+    return model
+
+
+def _locate(source: PathLike) -> Path:
+    if isinstance(source, str) and source.startswith("hf:"):
+        return _download(source)
+    path = Path(source).expanduser()
+    if path.is_dir():
+        if found := [path / name for name in _TOKENIZER_FILES if (path / name).is_file()]:
+            return found[0]
+        models = ", ".join(map(str, sorted(path.glob("*.wk"))))
+        raise UsageError(f"{path} is a folder, not a model", f"Name one model file{models and ': '}{models}.")
+    if not path.exists():
+        raise UsageError(f"there is no model at {source}", "Check the name. Models on the Hub are hf:owner/name.")
+    return path
+
+
+def _download(source: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    failure: Exception | None = None
+    for name in _TOKENIZER_FILES:
+        try:
+            return Path(hf_hub_download(source.removeprefix("hf:"), name))
+        except Exception as error:  # the client's errors share no base: its HTTP library's pass through
+            failure = failure or error
+    cause = f"no tokeniser could be fetched from {source} ({str(failure).strip().splitlines()[0].rstrip('.')})"
+    raise UsageError(cause, "Check the name (hf:owner/name) and the network; log in for a gated model.") from failure

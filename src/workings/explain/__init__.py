@@ -1,0 +1,1 @@
+"""Workings as plain data, and their renderers."""

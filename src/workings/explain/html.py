@@ -1,0 +1,106 @@
+"""A Working as HTML, with trees in SVG. It needs no script and no network."""
+
+from collections.abc import Sequence
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+from rich.cells import cell_len
+
+from workings.explain.layout import cells, equation, numeric_columns
+from workings.explain.values import Quoted, show
+from workings.explain.working import Formula, Note, Section, Step, Table, Tokens, Tree, Working
+
+# Marks our own pages, which a corpus reader then leaves out of a folder.
+GENERATOR = '<meta name="generator" content="workings">'
+_LETTER_WIDTH, _LEVEL_HEIGHT = 8.5, 52
+
+
+def stylesheet() -> str:
+    return files(__package__).joinpath("working.css").read_text("utf-8")
+
+
+def render(working: Working) -> str:
+    return (
+        f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">{GENERATOR}'
+        '<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">'
+        f"<title>{_text(working.title)}</title></head>\n"
+        f'<body style="max-width:60rem;margin:2rem auto;padding:0 1rem">{fragment(working)}</body></html>\n'
+    )
+
+
+def fragment(working: Working, *, styled: bool = True) -> str:
+    style = f"<style>{stylesheet()}</style>" if styled else ""
+    title = f"<h3>{_text(working.title)}</h3>" if working.title else ""
+    # The two other classes keep a notebook's MathJax away from dollar signs in the text.
+    return f'{style}<div class="working tex2jax_ignore mathjax_ignore">{title}{_steps(working.steps)}</div>'
+
+
+def _text(value: Any) -> str:
+    return escape(show(value))
+
+
+def _steps(steps: Sequence[Step]) -> str:
+    return "\n".join(map(_step, steps))
+
+
+def _step(step: Step) -> str:
+    match step:
+        case Note():
+            return f"<p>{_text(step.text)}</p>"
+        case Formula():
+            return f'<p class="formula">{escape(equation(step))}<b>{_text(step.value)}</b></p>'
+        case Table():
+            return _figure(step.caption, _table(step))
+        case Tokens():
+            return _figure(step.caption, _tokens(step))
+        case Tree():
+            return _figure("", _tree(step))
+        case Section():
+            return f"<details><summary>{_text(step.title)}</summary>{_steps(step.steps)}</details>"
+
+
+def _figure(caption: str, body: str) -> str:
+    return f"<figure>{caption and f'<figcaption>{_text(caption)}</figcaption>'}{body}</figure>"
+
+
+def _table(table: Table) -> str:
+    aligns = [' class="number"' if numeric else "" for numeric in numeric_columns(table)]
+    marked = set(table.marked)
+    rows = ["".join(f"<th{aligns[c]}>{_text(name)}</th>" for c, name in enumerate(table.columns))]
+    for r, row in enumerate(cells(table)):
+        texts = (f"<mark>{escape(text)}</mark>" if (r, c) in marked else escape(text) for c, text in enumerate(row))
+        rows.append("".join(f'<td{align} dir="auto">{text}</td>' for align, text in zip(aligns, texts, strict=True)))
+    return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows if row)}</table>"
+
+
+def _tokens(step: Tokens) -> str:
+    items = []
+    for index, (token, label) in enumerate(zip(step.tokens, step.labels, strict=True)):
+        shade = f' style="background:rgba(240,110,40,{0.06 + 0.6 * step.weights[index]:.2f})"' if step.weights else ""
+        items.append(f"<span><bdi{shade}>{_text(Quoted(token))}</bdi><small>{_text(label)}</small></span>")
+    return f'<div class="tokens" dir="auto">{"".join(items)}</div>'
+
+
+def _tree(tree: Tree) -> str:
+    shapes: list[str] = []
+
+    def width(node: Tree) -> float:
+        own = max(cell_len(show(node.label)), 0.8 * len(node.note)) * _LETTER_WIDTH + 12
+        return max(own, sum(map(width, node.children)))
+
+    def place(node: Tree, left: float, y: float) -> float:
+        """Draw the node and all below it, and return the height reached."""
+        x, bottom = left + width(node) / 2, y
+        shapes.append(f'<text x="{x:.0f}" y="{y}">{_text(node.label)}</text>')
+        shapes.append(f'<text class="note" x="{x:.0f}" y="{y + 14}">{_text(node.note)}</text>')
+        left = x - sum(map(width, node.children)) / 2
+        for child in node.children:
+            start = y + (19 if node.note else 6)
+            shapes.append(f'<path d="M{x:.0f} {start}L{left + width(child) / 2:.0f} {y + _LEVEL_HEIGHT - 14}"/>')
+            bottom = max(bottom, place(child, left, y + _LEVEL_HEIGHT))
+            left += width(child)
+        return bottom
+
+    height = place(tree, 0, 16) + 20
+    return f'<svg role="img" width="{width(tree):.0f}" height="{height:.0f}">{"".join(shapes)}</svg>'

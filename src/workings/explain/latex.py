@@ -1,0 +1,94 @@
+"""A Working as a LaTeX document that compiles with pdfLaTeX, XeLaTeX and LuaLaTeX, whatever the text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from workings.explain.layout import cells, equation, numeric_columns
+from workings.explain.values import Quoted, show
+from workings.explain.working import Formula, Note, Section, Step, Table, Tokens, Tree, Working
+
+# \anychar{code point}{character} prints the character if the engine and font have it, and its code point if not.
+_PREAMBLE = r"""\documentclass{article}
+\usepackage[margin=2cm]{geometry}
+\usepackage{iftex,longtable}
+\newcommand{\codepoint}[1]{{\scriptsize[U+#1]}}
+\ifPDFTeX
+  \usepackage[T1]{fontenc}
+  \newcommand{\anychar}[2]{\ifcsname u8:\detokenize{#2}\endcsname#2\else\codepoint{#1}\fi}
+\else
+  \newcommand{\anychar}[2]{\iffontchar\font"#1\relax#2\else\codepoint{#1}\fi}
+\fi
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.6em}
+\raggedright
+\begin{document}
+"""
+_MATHS = {
+    **{"×": r"\times", "−": "-", "·": r"\cdot", "‖": r"\|", "√": r"\surd", "∞": r"\infty", "≥": r"\geq", "Σ": r"\Sigma"},
+    **{"γ": r"\gamma", "σ": r"\sigma", "λ": r"\lambda", "α": r"\alpha", "β": r"\beta", "₁": "_1", "₀": "_0", "₂": "_2"},
+    **{"←": r"\leftarrow", "→": r"\rightarrow", "↑": r"\uparrow", "↓": r"\downarrow"},
+    **{"↖": r"\nwarrow", "↗": r"\nearrow", "↙": r"\swarrow", "↘": r"\searrow"},
+}
+_ESCAPES = {
+    **{character: f"\\{character}" for character in "#$%&_{}"},
+    # Braces stop ligatures, and keep a bracket or star from being read as an option of the command before.
+    **{character: f"{{{character}}}" for character in "[]*<>'`"},
+    **{character: f"${{{command}}}$" for character, command in _MATHS.items()},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "-": "-{}"},
+    "␣": r"\textvisiblespace{}",
+}
+
+
+def render(working: Working) -> str:
+    return f"{_PREAMBLE}\\section*{{{_text(working.title)}}}\n\n{_steps(working.steps)}\n\\end{{document}}\n"
+
+
+def _text(value: Any) -> str:
+    return "".join(_ESCAPES.get(c, c if c.isascii() else f"\\anychar{{{ord(c):04X}}}{{{c}}}") for c in show(value))
+
+
+def _steps(steps: Sequence[Step]) -> str:
+    return "\n\n".join(map(_step, steps))
+
+
+def _step(step: Step) -> str:
+    match step:
+        case Note():
+            return _text(step.text)
+        case Formula():
+            return rf"{_text(equation(step))}\textbf{{{_text(step.value)}}}"
+        case Table():
+            return _caption(step.caption) + _table(step)
+        case Tokens():
+            boxes = (
+                _stack(rf"\fbox{{\strut\ttfamily {_text(Quoted(token))}}}", rf"\footnotesize {_text(label)}")
+                for token, label in zip(step.tokens, step.labels, strict=True)
+            )
+            return _caption(step.caption) + "\n".join(boxes)
+        case Tree():
+            return _tree(step)
+        case Section():
+            return f"\\subsection*{{{_text(step.title)}}}\n\n{_steps(step.steps)}"
+
+
+def _caption(caption: str) -> str:
+    return caption and f"\\textit{{{_text(caption)}}}\\nopagebreak\n\n"
+
+
+def _stack(*rows: str) -> str:
+    return r"\begin{tabular}[t]{@{}c@{}}" + r"\\".join(rows) + r"\end{tabular}"
+
+
+def _tree(tree: Tree) -> str:
+    label = rf"\texttt{{{_text(tree.label)}}} {{\scriptsize {_text(tree.note)}}}"
+    return _stack(label, "\\hline\n" + "\\ \\ \n".join(map(_tree, tree.children))) if tree.children else label
+
+
+def _table(table: Table) -> str:
+    marked = set(table.marked)
+    lines = [" & ".join(map(_text, table.columns)) + r" \\ \hline \endhead"] if table.columns else []
+    for r, row in enumerate(cells(table)):
+        texts = (rf"\textbf{{{_text(text)}}}" if (r, c) in marked else _text(text) for c, text in enumerate(row))
+        lines.append(" & ".join(texts) + r" \\")
+    aligns = "".join("r" if numeric else "l" for numeric in numeric_columns(table)) or "l"
+    return "\n".join([rf"{{\small\begin{{longtable}}[l]{{{aligns}}}", *lines, r"\end{longtable}}"])

@@ -1,0 +1,94 @@
+"""A Working on a terminal. All text goes in as `Text`, so none of it is read as markup."""
+
+import io
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table as Grid
+from rich.text import Text
+
+from workings.explain.layout import cells, equation, numeric_columns, outline
+from workings.explain.values import Quoted, show
+from workings.explain.working import Formula, Note, Section, Step, Table, Tokens, Tree, Working
+
+_ALTERNATING = ("black on #cfe3ff", "black on #ffe3b8", "black on #d3f0d0", "black on #f3d4ee")
+
+
+def render(working: Working) -> str:
+    text = io.StringIO()
+    Console(file=text, width=120, color_system=None, force_jupyter=False).print(draw(working))
+    return "".join(line.rstrip() + "\n" for line in text.getvalue().splitlines())
+
+
+def draw(working: Working) -> RenderableType:
+    title = [Text(show(working.title), "bold"), Text()] if working.title else []
+    return Group(*title, *_steps(working.steps))
+
+
+def _steps(steps: Sequence[Step]) -> Iterator[RenderableType]:
+    for before, step in zip([None, *steps], steps, strict=False):
+        if before and not (isinstance(before, Formula) and isinstance(step, Formula)):
+            yield Text()
+        if isinstance(step, Table | Tokens) and step.caption:
+            yield Text(show(step.caption), "italic")
+        yield _step(step)
+
+
+def _step(step: Step) -> RenderableType:
+    match step:
+        case Note():
+            return Text(show(step.text))
+        case Formula():
+            return Text.assemble(equation(step), (show(step.value), "bold"))
+        case Table():
+            return _table(step)
+        case Tokens():
+            return _TokenRows(step)
+        case Tree():
+            nodes = outline(step)
+            return Group(*(Text.assemble(lead, show(n.label), "  ", (show(n.note), "dim")) for lead, n in nodes))
+        case Section():
+            body = Padding(Group(*_steps(step.steps)), (0, 0, 0, 2), expand=False)
+            return Group(Text(show(step.title), "bold"), body)
+
+
+def _table(table: Table) -> Grid:
+    has_header = bool(table.columns)
+    grid = Grid(box=box.SIMPLE_HEAD if has_header else None, show_header=has_header, show_edge=False, pad_edge=False)
+    for index, numeric in enumerate(numeric_columns(table)):
+        name = Text(show(table.columns[index]) if has_header else "")
+        grid.add_column(name, justify="right" if numeric else "left", overflow="fold")
+    marked = set(table.marked)
+    for r, row in enumerate(cells(table)):
+        grid.add_row(*(Text(text, "bold green" if (r, c) in marked else "") for c, text in enumerate(row)))
+    return grid
+
+
+@dataclass
+class _TokenRows:
+    """Tokens over their labels, wrapped together at the terminal's width."""
+
+    step: Tokens
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
+        above, below, used = Text(), Text(style="dim"), 0
+        for index, (token, label) in enumerate(zip(self.step.tokens, self.step.labels, strict=True)):
+            token, label = show(Quoted(token)), show(label)
+            width = max(cell_len(token), cell_len(label)) + 1
+            if used and used + width > options.max_width:
+                yield from (above, below)
+                above, below, used = Text(), Text(style="dim"), 0
+            above.append(token, self._style(index)).append(" " * (width - cell_len(token)))
+            below.append(label + " " * (width - cell_len(label)))
+            used += width
+        yield from (above, below)
+
+    def _style(self, index: int) -> str:
+        if not self.step.weights:
+            return _ALTERNATING[index % len(_ALTERNATING)]
+        weight = self.step.weights[index]
+        return f"black on rgb(255,{round(248 - 130 * weight)},{round(235 - 175 * weight)})"

@@ -1,0 +1,110 @@
+"""A calculation as plain data. Models make one; the renderers beside this file draw it."""
+
+import json
+import pkgutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any
+
+from workings.core.errors import require_choice
+from workings.core.files import PathLike, exporting
+from workings.core.model import export_format
+from workings.explain.values import Value, jsonable, show
+
+FORMATS = {".txt": "text", ".html": "html", ".md": "markdown", ".tex": "latex", ".json": "json"}
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`name = rule = value`, where each `{}` of the rule stands for one of the numbers."""
+
+    name: str
+    rule: str
+    numbers: Sequence[Value]
+    value: Value
+
+    def filled(self) -> str:
+        return self.rule.format(*map(show, self.numbers))
+
+
+@dataclass(frozen=True)
+class Table:
+    """`marked` lists the (row, column) cells that decided the result; `pointers` lead from a cell to its source."""
+
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Value]]
+    marked: Sequence[tuple[int, int]] = ()
+    pointers: Sequence[tuple[tuple[int, int], tuple[int, int]]] = ()
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A row of tokens, each over a label. Weights from 0 to 1 shade them; without, neighbours differ in colour."""
+
+    caption: str
+    tokens: Sequence[str]
+    labels: Sequence[Value]
+    weights: Sequence[float] = ()
+
+
+@dataclass(frozen=True)
+class Tree:
+    label: str
+    note: str = ""
+    children: Sequence["Tree"] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    steps: Sequence["Step"]
+
+
+Step = Note | Formula | Table | Tokens | Tree | Section
+
+
+@dataclass(frozen=True)
+class Working:
+    """A result and the steps that lead to it. It draws itself in a terminal and in a notebook."""
+
+    title: str
+    result: Any
+    steps: Sequence[Step] = field(default=())
+
+    def render(self, format: str = "text") -> str:
+        """As `text`, `html` (a whole page), `markdown`, `latex` (a whole document) or `json`."""
+        require_choice("format", format, FORMATS.values())
+        if format == "json":
+            return json.dumps(self.to_dict(), ensure_ascii=False) + "\n"
+        module = "terminal" if format == "text" else format
+        return pkgutil.resolve_name(f"workings.explain.{module}:render")(self)
+
+    def save(self, path: PathLike, format: str | None = None) -> None:
+        """Write it in the format that the name shows: .txt, .html, .md, .tex or .json."""
+        text = self.render(export_format(path, format, FORMATS))
+        with exporting(path) as file:
+            file.write(text.encode(errors="backslashreplace"))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"title": self.title, "result": jsonable(self.result), "steps": _as_data(self.steps)}
+
+    def __repr__(self) -> str:
+        return self.render().rstrip("\n")
+
+    def __rich__(self) -> Any:
+        return pkgutil.resolve_name("workings.explain.terminal:draw")(self)
+
+    def _repr_html_(self) -> str:
+        return pkgutil.resolve_name("workings.explain.html:fragment")(self)
+
+
+def _as_data(item: Any) -> Any:
+    if is_dataclass(item):
+        return {"type": type(item).__name__.lower()} | {f.name: _as_data(getattr(item, f.name)) for f in fields(item)}
+    return [_as_data(part) for part in item] if isinstance(item, list | tuple) else jsonable(item)

@@ -1,0 +1,102 @@
+"""The counts of a trie's n-grams.
+
+Few distinct counts occur, so a node stores a two-byte code, and a small table says what each code means. An estimator
+is then a few numbers for each code, and a working can show the real counts.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from workings.core.arrays import Array, read_only
+from workings.core.kernel import kernel
+from workings.core.machine import prefetch
+from workings.core.modelfile import Stored
+from workings.lm.trie import Trie
+
+# A history with this many children has its sums stored; those of a narrower one are added up when needed.
+_WIDE = 32
+
+
+class Codebook(NamedTuple):
+    """By code: the count, the number of distinct words seen before the n-gram, and how many n-grams have the code.
+
+    Nothing comes before `<s>`, so an n-gram that starts with it has its count in both places.
+    """
+
+    count: Array
+    continuations: Array
+    ngrams: Array
+
+
+class Counts:
+    def __init__(self, trie: Trie, codes: Sequence[Array], codebooks: Sequence[Codebook]) -> None:
+        self.trie, self.codes, self.codebooks = trie, list(map(read_only, codes)), codebooks
+
+    def pack(self) -> Stored:
+        stored = Stored().add("trie", self.trie.pack())
+        for k, (codes, codebook) in enumerate(zip(self.codes, self.codebooks, strict=True), 1):
+            stored.arrays |= {f"codes{k}": codes, f"codebook{k}": np.stack(codebook)}
+        return stored
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "Counts":
+        trie = Trie.unpack(stored.part("trie"))
+        orders = range(1, trie.order + 1)
+        codebooks = [Codebook(*stored.arrays[f"codebook{k}"]) for k in orders]
+        return cls(trie, [stored.arrays[f"codes{k}"] for k in orders], codebooks)
+
+
+class Masses:
+    """At one order, two amounts for each code: what an n-gram keeps for itself, and what it frees for lower orders.
+
+    With Fractions for amounts, all results are exact.
+    """
+
+    def __init__(self, counts: Counts, order: int, kept: Array, freed: Array, wide: Array | None = None) -> None:
+        self._codes, self._amounts = counts.codes[order - 1], np.stack([kept, freed], axis=1)
+        self._exact = self._amounts.dtype == object
+        if wide is None:
+            # Two wide histories never start within _WIDE nodes of each other, so start // _WIDE is an index.
+            wide = np.zeros((0 if self._exact else len(self._codes) // _WIDE + 1, 2), self._amounts.dtype)
+            if not self._exact:
+                _sum_wide(counts.trie.children[order - 1], self._codes, self._amounts, wide)
+        self.wide = read_only(wide)
+
+    def gather(self, firsts: Array, ends: Array, nodes: Array) -> Array:
+        """Three rows: what each node keeps, and what all the children of its history keep and free."""
+        out = np.zeros((3, len(nodes)), self._amounts.dtype)
+        (_gather.plain if self._exact else _gather)(firsts, ends, nodes, self._codes, self._amounts, self.wide, out)
+        return out
+
+
+@kernel
+def _add_up(codes: Array, first: int, end: int, amounts: Array) -> tuple[float, float]:
+    kept = freed = 0 * amounts[0, 0]
+    for node in range(first, end):
+        code = codes[np.uint64(node)]
+        kept, freed = kept + amounts[code, 0], freed + amounts[code, 1]
+    return kept, freed
+
+
+@kernel
+def _sum_wide(children: Array, codes: Array, amounts: Array, wide: Array) -> None:
+    for history in range(len(children) - 1):
+        first, end = np.int64(children[history]), np.int64(children[history + 1])
+        if end - first >= _WIDE:
+            wide[first // _WIDE, 0], wide[first // _WIDE, 1] = _add_up(codes, first, end, amounts)
+
+
+@kernel
+def _gather(firsts: Array, ends: Array, nodes: Array, codes: Array, amounts: Array, wide: Array, out: Array) -> None:
+    for i in range(len(nodes)):
+        ahead = np.uint64(min(i + 16, len(nodes) - 1))
+        prefetch(codes, nodes[ahead] if nodes[ahead] >= 0 else firsts[ahead])
+        prefetch(wide, 2 * (firsts[ahead] // _WIDE))
+        if ends[i] - firsts[i] >= _WIDE and len(wide):
+            out[1, i], out[2, i] = wide[firsts[i] // _WIDE, 0], wide[firsts[i] // _WIDE, 1]
+        elif ends[i] > firsts[i]:
+            out[1, i], out[2, i] = _add_up(codes, firsts[i], ends[i], amounts)
+        if len(codes):
+            out[0, i] = amounts[codes[max(nodes[i], 0)], 0] * (nodes[i] >= 0)

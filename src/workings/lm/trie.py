@@ -1,0 +1,127 @@
+"""N-grams as a forward trie in flat arrays, and the walk that finds the n-grams of a text in it.
+
+A node is an n-gram's place among those of its order; a unigram's is its word id. The children of a node, which extend it
+to the right, lie side by side and sorted by word. BOUNDARY is `<s>` at the start of an n-gram and `</s>` at its end.
+No longer n-gram that ends in it has children, so a walk needs no reset between sequences.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from workings.core.arrays import Array, read_only
+from workings.core.kernel import kernel
+from workings.core.machine import prefetch
+from workings.core.modelfile import Stored
+
+UNSEEN = -1
+_BATCH = 256
+
+
+class Matches(NamedTuple):
+    """For the tokens at `positions`, at one order: their history's node and children, and their own node or UNSEEN."""
+
+    order: int
+    positions: Array
+    histories: Array
+    firsts: Array
+    ends: Array
+    nodes: Array
+
+
+class Trie:
+    def __init__(self, words: Sequence[Array], children: Sequence[Array]) -> None:
+        """Both lists start at order 1. children[k] has the offsets into words[k] of each node of the order below."""
+        self.words, self.children = list(map(read_only, words)), list(map(read_only, children))
+
+    @property
+    def order(self) -> int:
+        return len(self.words)
+
+    def size(self, order: int) -> int:
+        return len(self.words[order - 1])
+
+    def walk(self, stream: Array, order: int) -> Iterator[Matches]:
+        """From order 1 up, the tokens whose history of that length is known. The first token is only history."""
+        count = len(stream)
+        root, positions = np.zeros(count, np.int64), np.arange(count)
+        matches = Matches(1, positions, root, root, root + self.size(1), stream.astype(np.int64))
+        yield matches
+        for k in range(2, order + 1):
+            found = np.empty((5, len(matches.nodes)), np.int64)
+            count = _follow(matches.positions, matches.nodes, stream, self.children[k - 1], found)
+            positions, histories, firsts, ends, wanted = found[:, :count]
+            matches = Matches(k, positions, histories, firsts, ends, self.search(k, firsts, ends, wanted))
+            yield matches
+
+    def search(self, order: int, firsts: Array, ends: Array, wanted: Array) -> Array:
+        """The node of each wanted word within its range, which must not be empty; or UNSEEN."""
+        nodes = np.empty(len(wanted), np.int64)
+        _search(self.words[order - 1], firsts, ends, wanted, nodes, np.empty((2, _BATCH + 1), np.int64))
+        return nodes
+
+    def ranges(self, order: int, histories: Array) -> tuple[Array, Array]:
+        """Where the n-grams of this order lie that extend each history."""
+        children = self.children[order - 1]
+        return children[histories].astype(np.int64), children[histories + 1].astype(np.int64)
+
+    def parents(self, order: int, start: int, stop: int) -> Array:
+        """The history of each node from `start` to `stop`."""
+        children = self.children[order - 1]
+        first, last = np.searchsorted(children, np.array([start, stop - 1], np.uint32), "right") - 1
+        return np.repeat(np.arange(first, last + 1), np.diff(children[first : last + 2].clip(start, stop)))
+
+    def spell(self, order: int, start: int, stop: int) -> Array:
+        """The word ids of the nodes from `start` to `stop`, a column for each node."""
+        grams, nodes = np.empty((order, stop - start), np.int32), np.arange(start, stop)
+        for k in range(order, 0, -1):
+            grams[k - 1] = self.words[k - 1][nodes]
+            nodes = self.parents(k, nodes[0], nodes[-1] + 1)[nodes - nodes[0]]
+        return grams
+
+    def pack(self) -> Stored:
+        arrays = {f"words{k}": words for k, words in enumerate(self.words, 1)}
+        return Stored({"order": self.order}, arrays | {f"children{k}": c for k, c in enumerate(self.children, 1)})
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "Trie":
+        orders = range(1, stored.facts["order"] + 1)
+        return cls([stored.arrays[f"words{k}"] for k in orders], [stored.arrays[f"children{k}"] for k in orders])
+
+
+@kernel
+def _follow(positions: Array, nodes: Array, stream: Array, children: Array, found: Array) -> int:
+    """Each n-gram that was found and has children is the history of the token after it."""
+    count = 0
+    for i in range(len(nodes)):
+        prefetch(children, nodes[np.uint64(min(i + 24, len(nodes) - 1))])
+        node, position, at = max(nodes[i], 0), min(positions[i] + 1, len(stream) - 1), np.uint64(count)
+        found[0, at], found[1, at], found[4, at] = position, node, stream[position]
+        found[2, at], found[3, at] = children[node], children[node + 1]
+        count += (nodes[i] != UNSEEN) & (position > positions[i]) & (children[node] < children[node + 1])
+    return count
+
+
+@kernel
+def _search(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: Array, space: Array) -> None:
+    """Many binary searches, a step of each in turn: their loads overlap, and no branch depends on what is loaded."""
+    running, lengths = space[0], space[1]
+    for batch in range(0, len(wanted), _BATCH):
+        stop, count = min(batch + _BATCH, len(wanted)), 0
+        for i in range(batch, stop):
+            nodes[i], running[count], lengths[count] = firsts[i], i, ends[i] - firsts[i]
+            prefetch(words, firsts[i] + (lengths[count] >> 1))
+            count += lengths[count] > 1
+        while count:
+            still = 0
+            for k in range(count):
+                query, length = np.uint64(running[k]), lengths[k]
+                half = length >> 1
+                node = nodes[query] + half * (words[np.uint64(nodes[query] + half)] <= wanted[query])
+                prefetch(words, node + ((length - half) >> 1))
+                nodes[query], running[np.uint64(still)], lengths[np.uint64(still)] = node, query, length - half
+                still += length - half > 1
+            count = still
+        for i in range(batch, stop):
+            nodes[i] = (nodes[i] + 1) * (words[nodes[i]] == wanted[i]) - 1

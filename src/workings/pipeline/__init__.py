@@ -1,0 +1,1 @@
+"""The main job: `build`, its report, and `demo`."""

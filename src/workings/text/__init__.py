@@ -1,0 +1,1 @@
+"""Corpora in, words and vocabularies out."""

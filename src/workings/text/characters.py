@@ -1,0 +1,128 @@
+"""What the scanners know about each character: a table of flags by code point, which a model keeps for good."""
+
+import sys
+from functools import cache, cached_property
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import regex
+import xxhash
+
+from workings.core.arrays import Array, read_only
+from workings.core.cache import cache_folder
+from workings.core.files import replacing
+from workings.core.kernel import kernel
+from workings.core.modelfile import Stored
+
+CODE_POINTS = 0x110000
+
+# Saved models hold these bits: a flag can be added, but never renumbered.
+UPPER, LOWER, CASELESS, MARK, NUMBER, SPACE, JOINER, UNASSIGNED = (1 << bit for bit in range(8))
+WORD_LETTER, DIGIT, CONNECTOR, EXTEND, MID_LETTER, MID_NUMBER, HYPHEN, HEBREW = (1 << bit for bit in range(8, 16))
+PICTOGRAPH, REGIONAL, LINKER, CONSONANT, GAP = (1 << bit for bit in range(16, 21))
+LETTER = UPPER | LOWER | CASELESS
+
+# Categories follow Unicode 16, as `tokenizers` and `tiktoken` do: a newer letter is no letter to them.
+_BY_CATEGORY = {"Lu": UPPER, "Lt": UPPER, "Ll": LOWER, "L": CASELESS, "M": MARK, "N": NUMBER, "Cn": UNASSIGNED}
+_BY_PROPERTY = {
+    SPACE: r"\p{White_Space}",
+    JOINER: r"\u200c\u200d",
+    GAP: r"\p{White_Space}\u200b\ufeff",
+    WORD_LETTER: r"\p{WB=ALetter}\p{WB=Hebrew_Letter}--\p{Han}",
+    DIGIT: r"\p{WB=Numeric}",
+    CONNECTOR: r"\p{WB=ExtendNumLet}--\p{White_Space}",
+    EXTEND: r"\p{WB=Extend}\p{WB=Format}\p{WB=ZWJ}\p{GCB=SpacingMark}--\ufeff",
+    MID_LETTER: r"\p{WB=MidLetter}\p{WB=MidNumLet}'--[:\ufe55\uff1a]",
+    MID_NUMBER: r"\p{WB=MidNum}\p{WB=MidNumLet}':\u202f",
+    HYPHEN: r"\-\u2010\u2011",
+    HEBREW: r"\p{WB=Hebrew_Letter}",
+    PICTOGRAPH: r"\p{Extended_Pictographic}",
+    REGIONAL: r"\p{WB=Regional_Indicator}",
+    LINKER: r"\p{InCB=Linker}",
+    CONSONANT: r"\p{InCB=Consonant}",
+}
+
+
+class Characters:
+    """The flags of all code points, as runs: those from starts[i] up to the next start have flags[i]."""
+
+    def __init__(self, starts: Array, flags: Array) -> None:
+        self._starts, self._flags = starts, flags
+
+    @classmethod
+    def of_table(cls, table: Array) -> "Characters":
+        starts = np.flatnonzero(np.diff(table, prepend=-1)).astype(np.int32)
+        return cls(starts, table[starts])
+
+    @cached_property
+    def table(self) -> Array:
+        return read_only(np.repeat(self._flags, np.diff(self._starts, append=CODE_POINTS)))
+
+    def pack(self) -> Stored:
+        return Stored({}, {"starts": self._starts, "flags": self._flags})
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "Characters":
+        return cls(stored.arrays["starts"], stored.arrays["flags"])
+
+
+@cache
+def installed_characters() -> Characters:
+    """The classes that the installed libraries give. Working them out takes half a second, so they are cached."""
+    folder = cache_folder("unicode")
+    version = xxhash.xxh3_64_hexdigest(Path(__file__).read_bytes() + regex.__version__.encode())
+    if folder and (folder / version).exists():
+        return Characters(*np.load(folder / version))
+    characters = Characters.of_table(_classify())
+    if folder:
+        with replacing(folder / version) as file:
+            np.save(file, np.stack(list(characters.pack().arrays.values())))
+    return characters
+
+
+def _classify() -> Array:
+    if sys.version_info[:2] == (3, 14):
+        from unicodedata import category
+    else:
+        from unicodedata2 import category
+
+    everything = np.arange(CODE_POINTS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    table, start = np.zeros(CODE_POINTS, np.int32), 0
+    for name, run in groupby(map(category, everything)):
+        end = start + len(list(run))
+        table[start:end], start = _BY_CATEGORY.get(name) or _BY_CATEGORY.get(name[0], 0), end
+    for flag, members in _BY_PROPERTY.items():
+        for match in regex.finditer(f"[{members}]+", everything, regex.VERSION1):
+            table[match.start() : match.end()] |= flag
+    return table
+
+
+@kernel
+def code_point(text: Array, at: int) -> tuple[int, int]:
+    """The character that starts at text[at], which must be UTF-8, and where the next one starts."""
+    lead = int(np.int64(text[np.uint64(at)]))
+    if lead < 0x80:
+        return lead, at + 1
+    if lead < 0xE0:
+        return (lead & 0x1F) << 6 | text[at + 1] & 0x3F, at + 2
+    if lead < 0xF0:
+        return (lead & 0x0F) << 12 | (text[at + 1] & 0x3F) << 6 | text[at + 2] & 0x3F, at + 3
+    return (lead & 0x07) << 18 | (text[at + 1] & 0x3F) << 12 | (text[at + 2] & 0x3F) << 6 | text[at + 3] & 0x3F, at + 4
+
+
+@kernel
+def flags_at(text: Array, at: int, table: Array) -> tuple[int, int]:
+    """The flags of the character that starts at text[at], and where the next one starts."""
+    code, after = code_point(text, at)
+    return table[np.uint64(code)], after
+
+
+@kernel
+def skip_while(text: Array, at: int, table: Array, wanted: int) -> int:
+    """Past all characters that have one of the wanted flags. A newline, which ends every text, must have none."""
+    while True:
+        flags, after = flags_at(text, at, table)
+        if not flags & wanted:
+            return at
+        at = after

@@ -1,0 +1,172 @@
+"""The one reader of corpora, for every family."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Literal, TypedDict, Unpack
+
+from workings.core.errors import UsageError, require_choice
+from workings.core.files import PathLike
+from workings.core.progress import log, progress
+from workings.core.sizes import parse_size
+from workings.text.chunk import Chunk, as_bytes, in_chunks
+from workings.text.delimited import read_delimited
+from workings.text.lines import BadRecords, check_encoding, each_line, peek, read_lines
+from workings.text.records import JsonTexts, opens_json_lines, read_parquet
+from workings.text.sources import Source, find_sources
+from workings.text.wrapping import SAMPLE_BYTES, Wrapping, paragraphs
+
+_FORMATS = {
+    **{".txt": "text", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet", ".pq": "parquet"},
+    **{".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"},
+}
+
+
+class Reading(TypedDict, total=False):
+    """The options of `Corpus`, which every function that reads one also takes."""
+
+    unit: str | None
+    encoding: str
+    text_field: str | None
+    input_format: str | None
+    on_error: str
+    limit: int | str | None
+
+
+class Corpus:
+    """Documents from files, folders, globs, URLs, standard input (`-`) and iterables of texts.
+
+    A str is always a name; texts come in a list or any other iterable.
+    """
+
+    def __init__(
+        self,
+        *sources: PathLike | Iterable[str] | Iterable[os.PathLike[str]],
+        unit: str | None = None,
+        encoding: str = "utf-8",
+        text_field: str | None = None,
+        input_format: str | None = None,
+        on_error: str = "stop",
+        limit: int | str | None = None,
+    ) -> None:
+        require_choice("unit", unit or "line", ("line", "paragraph", "file"))
+        require_choice("input format", input_format or "text", dict.fromkeys(_FORMATS.values()))
+        require_choice("way to treat errors", on_error, ("stop", "skip"))
+        check_encoding(encoding)
+        self.parts = [part for source in sources for part in _parts(source)]
+        self.unit, self.encoding, self.text_field = unit, encoding, text_field
+        self.input_format, self.on_error = input_format, on_error
+        self.limit = None if limit is None else parse_size(limit)
+
+    @classmethod
+    def of(cls, data: "Data", **reading: Unpack[Reading]) -> "Corpus":
+        if not isinstance(data, Corpus):
+            return cls(data, **reading)
+        if reading:
+            raise UsageError(f"{', '.join(reading)} cannot be changed on a Corpus", "Give it to Corpus(...) instead.")
+        return data
+
+    @property
+    def files(self) -> list[str]:
+        return [part.location for part in self.parts if isinstance(part, Source) and part.is_file]
+
+    @property
+    def name(self) -> str:
+        names = [part.name if isinstance(part, Source) else "the texts given" for part in self.parts]
+        return f"{names[0]} and {len(names) - 1:,} more" if len(names) > 1 else "".join(names)
+
+    def __iter__(self) -> Iterator[str]:
+        for chunk in self.chunks():
+            yield from chunk.texts()
+
+    def chunks(self, *, unwrap: bool = False) -> Iterator[Chunk]:
+        """Every document in order, the empty ones too."""
+        return (chunk for _, chunk in self.chunks_by_part(unwrap=unwrap))
+
+    def chunks_by_part(self, *, unwrap: bool, task: str | None = None) -> Iterator[tuple[int, Chunk]]:
+        """Each chunk, with the place of its file in `parts`. With a `task`, progress is shown under that name."""
+        sizes = [part.size if isinstance(part, Source) else None for part in self.parts]
+        total = None if None in sizes else sum(filter(None, sizes))
+        reader = _Reader(self, BadRecords(skip=self.on_error == "skip"), unwrap)
+        with progress(task, total) if task else nullcontext(lambda amount: None) as advance:
+            for place, part in enumerate(self.parts):
+                if not isinstance(part, Source):
+                    yield from ((place, chunk) for chunk in in_chunks(map(as_bytes, part)))
+                    continue
+                input_format, done = self.input_format or _FORMATS.get(part.suffix), 0
+                with part.open(seekable=input_format == "parquet") as (stream, raw):
+                    for chunk in reader.read(stream, part.name, input_format):
+                        if total:
+                            advance(-done + (done := raw.tell()))
+                        yield place, chunk
+        if reader.bad.count:
+            log.warning("Skipped %s bad records in all.", f"{reader.bad.count:,}")
+
+
+Data = Corpus | PathLike | Iterable[str] | Iterable[os.PathLike[str]]
+
+
+@dataclass
+class _Reader:
+    corpus: Corpus
+    bad: BadRecords
+    unwrap: bool
+    said_wrapped: bool = False
+
+    def read(self, stream: IO[bytes], source: str, input_format: str | None) -> Iterator[Chunk]:
+        text_field = self.corpus.text_field
+        if input_format == "parquet":
+            return in_chunks(read_parquet(stream, source, text_field))
+        lines = read_lines(stream, source, self.corpus.encoding, self.bad)
+        first = next(lines, Chunk.of([]))
+        lines = (chunk for chunks in ([first], lines) for chunk in chunks if chunk.size)
+        match input_format or _format_of(first.text, source, text_field):
+            case "jsonl":
+                texts = JsonTexts(source, text_field, self.bad)
+                is_array = first.text.lstrip().startswith(b"[")
+                return in_chunks(texts.of_array(lines)) if is_array else texts.of_lines(lines)
+            case "csv" | "tsv" as table:
+                rows = read_delimited(each_line(lines), source, "," if table == "csv" else "\t", text_field, self.bad)
+                return in_chunks(map(str.encode, rows))
+        return self._plain_text(lines, source)
+
+    def _plain_text(self, lines: Iterator[Chunk], source: str) -> Iterator[Chunk]:
+        unit, wrapping = self.corpus.unit, None
+        if self.unwrap and unit != "line":
+            sample, lines = peek(lines, SAMPLE_BYTES)
+            wrapping = Wrapping.detect(sample.decode(errors="ignore"))
+        documents: Iterable[str]
+        if wrapping:
+            if not self.said_wrapped:
+                log.warning("%s is hard-wrapped, so its paragraphs are unwrapped (--unit line keeps the lines).", source)
+            self.said_wrapped, documents = True, wrapping.undo(each_line(lines))
+        elif unit == "paragraph":
+            documents = map("\n".join, paragraphs(each_line(lines)))
+        elif unit == "file":
+            documents = each_line(lines)
+        else:
+            return lines
+        return in_chunks(map(str.encode, ["\n".join(documents)] if unit == "file" else documents))
+
+
+def _format_of(opening: bytes, source: str, text_field: str | None) -> Literal["jsonl", "csv", "text"]:
+    """For a source whose name does not show its format."""
+    if opens_json_lines(opening, text_field):
+        log.info("Reading %s as JSON Lines (--input-format text reads it as it stands).", source)
+        return "jsonl"
+    return "csv" if text_field else "text"
+
+
+def _parts(source: PathLike | Iterable[str] | Iterable[os.PathLike[str]]) -> list[Source | Iterable[str]]:
+    if isinstance(source, str | os.PathLike):
+        return [*find_sources(source)]
+    if hasattr(source, "columns") or isinstance(source, dict) or not isinstance(source, Iterable):
+        raise UsageError(f"a {type(source).__name__} is not a corpus", "Give a path, or an iterable of texts.")
+    if isinstance(source, list | tuple) and source:
+        if all(isinstance(item, os.PathLike) for item in source):
+            return [found for path in source for found in find_sources(path)]
+        if all(isinstance(item, str) and Path(item).suffix and os.path.isfile(item) for item in source):  # noqa: PTH113
+            raise UsageError("a list of str is a list of texts, but these are file names", "Use Corpus(*names).")
+    return [source]  # type: ignore[list-item]

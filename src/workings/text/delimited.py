@@ -1,0 +1,104 @@
+"""CSV and TSV as people save them: any separator, a title above the header, empty rows, stray quotes in TSV."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from workings.text.chunk import MAX_DOCUMENT_BYTES
+from workings.text.fields import find_field, no_text_field
+from workings.text.lines import BadRecords
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
+
+_SEPARATORS = ",\t;|"
+_SAMPLE_LINES = 1000
+_MOST_ROWS_ABOVE_HEADER = 20
+_QUOTED_CELL = re.compile(r'(?<![^\t\n])"[^"]*+(?:""[^"]*+)*+(?:"(?![^\t\n])|\Z)')
+
+
+class _Header(NamedTuple):
+    fit: float
+    separator: str
+    line: int
+    names: list[str]
+    text_column: int
+
+
+def read_delimited(
+    lines: Iterator[str], source: str, usual_separator: str, text_field: str | None, bad: BadRecords
+) -> Iterator[str]:
+    """The text of each row."""
+    sample = list(islice(lines, _SAMPLE_LINES))
+    if not any(line.strip() for line in sample):
+        return
+    header = _find_header(sample, source, usual_separator, text_field)
+    rows = _rows(chain(sample[header.line :], lines), header.separator)
+    for line, row in rows:
+        if isinstance(row, csv.Error):
+            cure = 'Close the quotation marks, and double those inside a quoted cell ("").'
+            bad.report(source, header.line + line, f"a quoted cell is malformed ({row})", cure)
+            yield ""
+        elif _is_blank(row) or row == header.names:
+            continue
+        elif len(row) <= header.text_column or not _is_blank(row[len(header.names) :]):
+            cause = f"the row has {len(row)} cells, and the header {len(header.names)}"
+            bad.report(source, header.line + line, cause, f"Put quotes round a cell that holds {header.separator!r}.")
+            yield ""
+        else:
+            yield row[header.text_column]
+
+
+def _find_header(sample: list[str], source: str, usual_separator: str, text_field: str | None) -> _Header:
+    """The row and separator that name the text column and that the rows below fit best."""
+    headers, guess = [], (1, [""])
+    for separator in dict.fromkeys(usual_separator + _SEPARATORS):
+        rows = [(line, row) for line, row in _rows(sample, separator) if isinstance(row, list) and not _is_blank(row)]
+        for index, (line, names) in enumerate(rows[:_MOST_ROWS_ABOVE_HEADER]):
+            below = [row for _, row in rows[index + 1 :]]
+            fit = (sum(len(row) == len(names) for row in below) + 1) / (len(below) + 1)
+            if (column := find_field(names, text_field)) is not None:
+                last_line = line + sum(name.count("\n") for name in names)
+                headers.append(_Header(fit, separator, last_line, names, column))
+                if _width(names) > 1 or all(_width(row) == 1 for row in below[:3]):
+                    break
+            elif fit > 0.5 and _width(names) > _width(guess[1]):
+                guess = line, names
+    if not headers:
+        raise no_text_field(source, guess[1], text_field, guess[0])
+    return max(headers, key=lambda header: (_width(header.names) > 1, header.fit))
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str] | csv.Error]]:
+    """Each row, or what is wrong with it, and the line on which it starts."""
+    lines, skipped = iter(lines), 0
+    options: dict[str, Any] = {"skipinitialspace": True}
+    if separator == "\t":  # TSV comes with and without quoting; the first quotation marks show which
+        ahead = []
+        for line in lines:
+            if '"' in line:
+                ahead = [line, *islice(lines, _SAMPLE_LINES)]
+                break
+            skipped += 1
+            yield skipped, line.split("\t")
+        text = "\n".join(ahead) + ("" if len(ahead) > _SAMPLE_LINES else '\n"')
+        is_quoted = '"' not in _QUOTED_CELL.sub("", text)
+        lines, options = chain(ahead, lines), {"quoting": csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE}
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True, **options)
+    with suppress(StopIteration):
+        while True:
+            start = skipped + reader.line_num + 1
+            try:
+                yield start, next(reader)
+            except csv.Error as error:
+                yield start, error
+
+
+def _width(row: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _is_blank(row: list[str]) -> bool:
+    return not any(cell.strip() for cell in row)

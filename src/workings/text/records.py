@@ -1,0 +1,88 @@
+"""Documents that are records of JSON or Parquet."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from workings.core.errors import FormatError
+from workings.text.chunk import Chunk
+from workings.text.fields import find_field, no_text_field
+from workings.text.lines import BadRecords
+
+_PARQUET_BATCH_ROWS = 1024
+
+
+def opens_json_lines(sample: bytes, text_field: str | None) -> bool:
+    """Whether the first line is a JSON object that has a text."""
+    try:
+        record = json.loads(sample.lstrip().partition(b"\n")[0])
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(record, dict) and (text_field is not None or find_field(list(record), None) is not None)
+
+
+class JsonTexts:
+    """Takes the text out of each record of one file. The first record settles which field that is."""
+
+    def __init__(self, source: str, text_field: str | None, bad: BadRecords) -> None:
+        self._source, self._wanted, self._bad = source, text_field, bad
+        self._field: str | None = None
+
+    def of_lines(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+        first = 1
+        for chunk in chunks:
+            lines = enumerate(chunk.text.decode().split("\n"), first)
+            yield Chunk.of([self._of_line(line, number) for number, line in lines if line and not line.isspace()])
+            first += chunk.size
+
+    def of_array(self, chunks: Iterable[Chunk]) -> Iterator[bytes]:
+        """From a file that is one JSON array, which has to be read whole."""
+        try:
+            records = json.loads(b"".join(chunk.text for chunk in chunks))
+        except (json.JSONDecodeError, RecursionError) as error:
+            cause, line = f"it is not JSON ({getattr(error, 'msg', 'nested too deeply')})", getattr(error, "lineno", 1)
+            raise FormatError(self._source, cause, "Write one object on each line.", line) from None
+        return (self._of_record(record, number) for number, record in enumerate(records, 1))
+
+    def _of_line(self, line: str, number: int) -> bytes:
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            return self._skip(number, f"it is not JSON ({getattr(error, 'msg', error)})", "Write one object a line.")
+        return self._of_record(record, number)
+
+    def _of_record(self, record: Any, number: int) -> bytes:
+        if isinstance(record, dict):
+            name = self._field
+            if name not in record:
+                names = list(record)
+                place = find_field(names, self._field or self._wanted)
+                if place is None:
+                    error = no_text_field(self._source, names, self._field or self._wanted, number)
+                    return self._skip(number, error.cause, error.cure)
+                name = self._field = names[place]
+            record = record[name]
+        if not isinstance(record, str | None):
+            return self._skip(number, f"the text is {type(record).__name__}, not a string", "Check --text-field.")
+        try:
+            return (record or "").encode()
+        except UnicodeEncodeError:
+            return self._skip(number, "the text holds half of a surrogate pair", r"Mend or remove the lone \ud… escape.")
+
+    def _skip(self, number: int, cause: str, cure: str) -> bytes:
+        self._bad.report(self._source, number, cause, cure)
+        return b""
+
+
+def read_parquet(stream: IO[bytes], source: str, text_field: str | None) -> Iterator[bytes]:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    file = parquet.ParquetFile(stream if stream.seekable() else pa.BufferReader(stream.read()))
+    names = file.schema_arrow.names
+    if (place := find_field(names, text_field)) is None:
+        raise no_text_field(source, names, text_field, None)
+    for batch in file.iter_batches(_PARQUET_BATCH_ROWS, columns=[names[place]]):
+        column = batch.column(0).cast(pa.large_string())
+        column.validate(full=True)
+        yield from column.fill_null("").cast(pa.large_binary()).to_pylist()

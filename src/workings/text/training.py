@@ -1,0 +1,124 @@
+"""A corpus as trainers and evaluations see it: unwrapped, without empty documents, sampled and fingerprinted."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Unpack
+
+import numpy as np
+import xxhash
+
+from workings.core.arrays import Array, Spool
+from workings.core.errors import FormatError, UsageError
+from workings.core.progress import log, progress
+from workings.core.sizes import format_size
+from workings.text.chunk import Chunk, joined, unify_line_ends
+from workings.text.corpus import Corpus, Data, Reading
+
+
+class Shelf:
+    """Clean documents that were read once and put by, so that a pipe or a generator can serve many passes."""
+
+    def __init__(self, chunks: Iterable[Chunk] = ()) -> None:
+        self._spool = Spool()
+        self.documents = self.bytes = 0
+        for chunk in chunks:
+            self.append(chunk)
+
+    def append(self, chunk: Chunk) -> None:
+        self._spool.append(np.frombuffer(chunk.text, np.uint8))
+        self._spool.append(chunk.offsets)
+        self.documents += chunk.size
+        self.bytes += len(chunk.text)
+
+    def __iter__(self) -> Iterator[Chunk]:
+        arrays = iter(self._spool)
+        return (Chunk(text.tobytes(), offsets) for text, offsets in zip(arrays, arrays, strict=True))
+
+    def select(self, wanted: Array) -> Iterator[Chunk]:
+        first = 0
+        for chunk in self:
+            yield chunk.select(wanted[first : first + chunk.size])
+            first += chunk.size
+
+
+class TrainingText:
+    """One pass over the documents. Afterwards, `facts` describes them whatever files they came in."""
+
+    def __init__(
+        self, data: Data | Shelf, task: str, *, unwrap: bool = True, seed: int = 0, **reading: Unpack[Reading]
+    ) -> None:
+        self._data = data if isinstance(data, Shelf) else Corpus.of(data, **reading)
+        self._task, self._unwrap, self._seed = task, unwrap, seed
+        self._texts, self._lengths = xxhash.xxh3_128(), xxhash.xxh3_128()
+        self.documents = self.bytes = 0
+        self.documents_by_part: dict[int, int] = {}
+
+    def __iter__(self) -> Iterator[Chunk]:
+        for chunk in joined(self._replay(self._data) if isinstance(self._data, Shelf) else self._read(self._data)):
+            self._texts.update(chunk.text)
+            self._lengths.update(chunk.lengths.data)
+            self.documents += chunk.size
+            self.bytes += len(chunk.text) - chunk.size
+            yield chunk
+
+    def facts(self) -> dict[str, Any]:
+        fingerprint = xxhash.xxh3_128_hexdigest(self._texts.digest() + self._lengths.digest())
+        return {"documents": self.documents, "bytes": self.bytes, "fingerprint": fingerprint}
+
+    def _replay(self, shelf: Shelf) -> Iterator[Chunk]:
+        with progress(self._task, shelf.bytes) as advance:
+            for chunk in shelf:
+                yield chunk
+                advance(len(chunk.text))
+
+    def _read(self, corpus: Corpus) -> Iterator[Chunk]:
+        if corpus.limit is None:
+            return self._clean(corpus)
+        return self._sample(corpus, corpus.limit)
+
+    def _clean(self, corpus: Corpus) -> Iterator[Chunk]:
+        empty = 0
+        for part, chunk in corpus.chunks_by_part(unwrap=self._unwrap, task=self._task):
+            chunk = _with_plain_line_ends(chunk)
+            filled = chunk.select(chunk.filled())
+            empty += chunk.size - filled.size
+            self.documents_by_part[part] = self.documents_by_part.get(part, 0) + filled.size
+            yield filled
+        if not any(self.documents_by_part.values()):
+            raise FormatError(corpus.name, "the corpus holds no text", "Check the file, and --text-field if it has any.")
+        if empty:
+            log.info("Left out %s empty documents.", f"{empty:,}")
+
+    def _sample(self, corpus: Corpus, limit: int) -> Iterator[Chunk]:
+        """Each document draws a lot, and the lowest lots that fit are kept. Only those still in the running are held."""
+        random, shelf, drawn = np.random.default_rng(self._seed), Shelf(), []
+        cut, pruned_at, total = 1.0, 0, 0
+        for chunk in self._clean(corpus):
+            lots = random.random(chunk.size)
+            running = lots < cut
+            shelf.append(chunk.select(running))
+            drawn.append(np.stack([lots[running], chunk.lengths[running] + 1]))
+            total += len(chunk.text)
+            if shelf.bytes > pruned_at + limit:
+                cut, pruned_at = min(cut, _first_lot_over(limit, *np.hstack(drawn))), shelf.bytes
+        lots, sizes = np.hstack(drawn)
+        kept = lots < min(cut, _first_lot_over(limit, lots, sizes))
+        if not kept.any():
+            raise UsageError(f"a limit of {format_size(limit)} leaves no document", "Raise it, or use a smaller --unit.")
+        log.info("Sampled %s of %s.", format_size(sizes[kept].sum()), format_size(total))
+        self.documents_by_part = {0: int(kept.sum())}
+        return shelf.select(kept)
+
+
+def _first_lot_over(limit: int, lots: Array, sizes: Array) -> float:
+    order = np.argsort(lots)
+    over = order[np.cumsum(sizes[order]) > limit]
+    return lots[over[0]] if len(over) else 1.0
+
+
+def _with_plain_line_ends(chunk: Chunk) -> Chunk:
+    """Records and texts from Python can hold any kind of line end, and often close with one."""
+    last_bytes = np.frombuffer(chunk.text, np.uint8)[chunk.offsets[1:][chunk.lengths > 0] - 2]
+    if b"\r" in chunk.text or (last_bytes == ord("\n")).any() or chunk.text.startswith(b"\xef\xbb\xbf"):
+        documents = (unify_line_ends(document).removeprefix(b"\xef\xbb\xbf") for document in chunk.documents())
+        return Chunk.of([document.rstrip(b"\n") for document in documents])
+    return chunk

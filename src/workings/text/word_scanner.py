@@ -1,0 +1,200 @@
+"""Where words begin and end: Unicode's word boundaries (UAX #29) with the changes that docs/text.md lists.
+
+Every text ends in a newline and padding, so no loop here needs to watch for its end.
+"""
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.core.kernel import kernel
+from workings.core.machine import eight_bytes, run_length
+from workings.text.characters import (
+    CONNECTOR,
+    CONSONANT,
+    DIGIT,
+    EXTEND,
+    GAP,
+    HEBREW,
+    HYPHEN,
+    LINKER,
+    MID_LETTER,
+    MID_NUMBER,
+    PICTOGRAPH,
+    REGIONAL,
+    WORD_LETTER,
+    code_point,
+    flags_at,
+    skip_while,
+)
+
+
+def _packed(*words: str) -> tuple[int, ...]:
+    return tuple(int.from_bytes(word.encode(), "little") for word in words)
+
+
+def _byte_set(members: str) -> Array:
+    return np.isin(np.arange(256), list(members.encode()))
+
+
+_ALPHANUMERIC = WORD_LETTER | DIGIT
+_WORD = WORD_LETTER | DIGIT | CONNECTOR
+_ZERO_WIDTH_JOINER, _CURLY_APOSTROPHE = 0x200D, 0x2019
+_APOSTROPHE, _QUOTE, _DOT, _DASH, _AT, _SPACE = b"'\".-@ "
+_LOWER_CASE = 0x20
+_CLITICS = _packed("s", "m", "d", "re", "ve", "ll")
+_ELIDED = _packed("l", "d", "j", "m", "t", "s", "n", "c", "qu", "un", "jusqu", "lorsqu", "puisqu", "quoiqu")
+_ELIDED += _packed("all", "dall", "dell", "nell", "sull", "quest", "quell")
+_N, _T, _WWW, _SCHEME_END = _packed("n", "t", "www.", "://")
+_IN_MAILBOX = _byte_set("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._%+-")
+_IN_HOST = _byte_set("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-")
+_NEVER_IN_URL, _NEVER_ENDS_URL = _byte_set('<>"'), _byte_set(".,;:!?'*")
+_OPENING, _CLOSING = _byte_set("([{"), _byte_set(")]}")
+_LONGEST_MAILBOX = 64
+
+
+@kernel
+def scan_whitespace(text: Array, length: int, starts: Array, ends: Array) -> int:
+    at = count = 0
+    while at < length:
+        start = at
+        while True:
+            run = run_length(text, at, 33, 255, 0)
+            at += run
+            byte = text[np.uint64(at)]
+            if byte == _SPACE or 9 <= byte <= 13:
+                break
+            at += run < 16  # a control character is part of its word
+        starts[np.uint64(count)], ends[np.uint64(count)] = start, at
+        count += at > start
+        at += 1
+    return count
+
+
+@kernel
+def scan_words(text: Array, length: int, table: Array, starts: Array, ends: Array) -> int:
+    at = count = 0
+    word_ended = -1
+    while at < length:
+        end = at + run_length(text, at, 97, 122, _LOWER_CASE)
+        if end == at or text[np.uint64(end)] != _SPACE:  # anything but a plain word before a space
+            flags, end = flags_at(text, at, table)
+            if flags & GAP:
+                at = end
+                continue
+            if flags & _WORD:
+                end = word_ended = _address_end(text, at, _word_end(text, at, table), table)
+            else:
+                end = (_clitic_end(text, at, table) if at == word_ended else 0) or _cluster_end(text, at, table)
+        starts[count], ends[count] = at, end
+        count += 1
+        at = end + (text[np.uint64(end)] == _SPACE)
+    return count
+
+
+@kernel
+def _spelling(text: Array, start: int, end: int) -> int:
+    """Up to seven ASCII letters in lower case, as one number."""
+    return (eight_bytes(text, start) | 0x20202020202020) & (1 << 8 * (end - start)) - 1 if end - start < 8 else 0
+
+
+@kernel
+def _suffix(text: Array, at: int, table: Array) -> tuple[int, int]:
+    """The spelling and end of the ASCII letters at `at`, if a word ends with them."""
+    end = at + run_length(text, at, 97, 122, _LOWER_CASE)
+    return (0 if flags_at(text, end, table)[0] & (_WORD | EXTEND) else _spelling(text, at, end)), end
+
+
+@kernel
+def _clitic_end(text: Array, at: int, table: Array) -> int:
+    code, after = code_point(text, at)
+    if code != _APOSTROPHE and code != _CURLY_APOSTROPHE:
+        return 0
+    suffix, end = _suffix(text, after, table)
+    return end if suffix in _CLITICS else 0
+
+
+@kernel
+def _word_end(text: Array, start: int, table: Array) -> int:
+    at, last = start, 0
+    while True:
+        code, after = code_point(text, at)
+        flags = table[code]
+        if flags & (_WORD | EXTEND):
+            at, last = after, last if flags & EXTEND else flags
+            continue
+        if not flags & (MID_LETTER | MID_NUMBER | HYPHEN) and code != _QUOTE:
+            return at
+        following = flags_at(text, skip_while(text, after, table, EXTEND), table)[0]
+        if code == _APOSTROPHE or code == _CURLY_APOSTROPHE:
+            suffix = _suffix(text, after, table)[0]
+            if suffix in _CLITICS:
+                return at
+            if suffix == _T and at - 1 > start and text[at - 1] | _LOWER_CASE == _N:
+                return at - 1
+            if suffix != _T and following & WORD_LETTER and _spelling(text, start, at) in _ELIDED:
+                return after
+            if last & HEBREW and code == _APOSTROPHE and not following & WORD_LETTER:
+                return after
+        if not (
+            (flags & MID_LETTER and last & following & WORD_LETTER)
+            or (flags & MID_NUMBER and last & following & DIGIT)
+            or (flags & HYPHEN and last & _ALPHANUMERIC and following & _ALPHANUMERIC)
+            or (code == _QUOTE and last & following & HEBREW)
+        ):
+            return at
+        at = after
+
+
+@kernel
+def _address_end(text: Array, start: int, word_end: int, table: Array) -> int:
+    """The end of the URL or e-mail address that the word opens; if it opens neither, its own end."""
+    has_scheme = eight_bytes(text, word_end) & 0xFFFFFF == _SCHEME_END
+    if has_scheme or (word_end > start + 4 and _spelling(text, start, start + 4) == _WWW):
+        return _url_end(text, word_end, table)
+    at = word_end
+    while _IN_MAILBOX[text[at]] and at - start < _LONGEST_MAILBOX:
+        at += 1
+    if text[at] != _AT:
+        return word_end
+    end, dots = word_end, 0
+    while _IN_HOST[text[at + 1]]:
+        at += 1
+        dots += text[at] == _DOT
+        if dots and text[at] != _DOT and text[at] != _DASH:
+            end = at + 1
+    return skip_while(text, end, table, EXTEND)
+
+
+@kernel
+def _url_end(text: Array, at: int, table: Array) -> int:
+    """Punctuation at its end belongs to the sentence, and so does a bracket that it did not open."""
+    end, depth = at, 0
+    while True:
+        byte = text[at]
+        flags, at = flags_at(text, at, table)
+        depth += int(_OPENING[byte]) - int(_CLOSING[byte])
+        if depth < 0 or byte <= _SPACE or _NEVER_IN_URL[byte] or (byte > 127 and not flags & (_WORD | EXTEND)):
+            return end
+        if not (_NEVER_ENDS_URL[byte] or _OPENING[byte]):
+            end = at
+
+
+@kernel
+def _cluster_end(text: Array, at: int, table: Array) -> int:
+    """One grapheme cluster: a character with its marks, a conjunct, an emoji sequence or a flag; or `...`, `--`."""
+    first, at = code_point(text, at)
+    base, linked, previous = table[first], False, first
+    while (first == _DOT or first == _DASH) and text[at] == first:
+        at += 1
+    while True:
+        code, after = code_point(text, at)
+        flags = table[code]
+        if flags & EXTEND:
+            linked = linked or flags & LINKER != 0
+        elif base & flags & CONSONANT and linked:
+            linked = False
+        elif base & flags & REGIONAL and previous == first:
+            base = 0
+        elif not (base & flags & PICTOGRAPH and previous == _ZERO_WIDTH_JOINER):
+            return at
+        at, previous = after, code

@@ -1,0 +1,81 @@
+"""Paragraphs in plain text, and the undoing of hard wrapping."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import regex
+
+SAMPLE_BYTES = 1 << 18
+
+_WIDTHS = range(30, 141)
+_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}\"']*$")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{lb=SA}\u3001-\u303f\u30fc\uff01-\uff60]{2}")
+_ENDS_IN_HYPHEN = re.compile(r"\w-$")
+_HYPHEN_THEN_SPACE = re.compile(r"\w- \w")
+# After these, the hyphen of "pre- and post-war" keeps its space.
+_CONJUNCTION = re.compile(r"(and|or|to|und|oder|bis|en|of|et|ou|och|og|ja)\s")
+
+
+def paragraphs(lines: Iterable[str]) -> Iterator[list[str]]:
+    """Runs of lines between blank ones."""
+    return (list(run) for filled, run in groupby(lines, lambda line: bool(line.strip(" \t\v\f"))) if filled)
+
+
+@dataclass(frozen=True)
+class Wrapping:
+    width: int
+    breaks_at_hyphens: bool
+    blank_lines_part_paragraphs: bool
+
+    @classmethod
+    def detect(cls, sample: str) -> "Wrapping | None":
+        """Text is wrapped when most lines stop in mid-sentence, just where the next word would not have fitted."""
+        runs = list(paragraphs(line.rstrip() for line in sample.split("\n")))
+        breaks = [pair for run in runs for pair in pairwise(run)]
+        if len(breaks) < 2:
+            return None
+        width = sorted(len(line) for line, _ in breaks)[int(0.9 * len(breaks))]
+        full = [line for line, following in breaks if not _had_room(line, following, width)]
+        in_mid_sentence = sum(not _SENTENCE_END.search(line[-8:]) for line in full)
+        # Lists and logs can also have lines of one length, but they have no paragraphs that end as sentences do.
+        last_lines = [run[-1] for run in runs] + [line for line, after in breaks if _had_room(line, after, width)]
+        ends = sum(bool(_SENTENCE_END.search(line[-8:])) for line in last_lines)
+        is_prose = ends >= max(0.25 * len(last_lines), len(breaks) / 200)
+        if width not in _WIDTHS or in_mid_sentence < 0.55 * len(breaks) or not is_prose:
+            return None
+        hyphen_breaks = sum(bool(_ENDS_IN_HYPHEN.search(line[-2:])) for line in full)
+        return cls(width, hyphen_breaks > len(_HYPHEN_THEN_SPACE.findall(sample)) / 2, 2 * len(runs) > len(last_lines))
+
+    def undo(self, lines: Iterable[str]) -> Iterator[str]:
+        """Each paragraph as one line."""
+        for run in paragraphs(lines):
+            pieces = [run[0].strip(" \t")]
+            for line, following in pairwise(run):
+                before, after = line.rstrip(" \t"), following.strip(" \t")
+                if self._ends_paragraph(before, following):
+                    yield "".join(pieces)
+                    pieces = []
+                elif before != line or not self._cuts_a_word(before, after):
+                    pieces.append(" ")
+                pieces.append(after)
+            yield "".join(pieces)
+
+    def _ends_paragraph(self, line: str, following: str) -> bool:
+        if len(line) > 2 * self.width and " " in line.strip():  # a part of the file that is not wrapped
+            return True
+        if self.blank_lines_part_paragraphs:
+            return False
+        slack = 0 if _SENTENCE_END.search(line[-8:]) else self.width // 4
+        return len(line) + slack + 1 + len(following.lstrip().partition(" ")[0]) <= self.width
+
+    def _cuts_a_word(self, before: str, after: str) -> bool:
+        if self.breaks_at_hyphens and _ENDS_IN_HYPHEN.search(before[-2:]):
+            return not _CONJUNCTION.match(after + " ")
+        return bool(_UNSPACED.match(before[-1:] + after[:1]))
+
+
+def _had_room(line: str, following: str, width: int) -> bool:
+    """With some slack, as not every wrapper fills each line as far as it can."""
+    return len(line) + 1 + len(following.lstrip().partition(" ")[0]) < 0.88 * width

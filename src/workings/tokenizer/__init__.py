@@ -1,0 +1,1 @@
+"""Subword tokenisers, and the units that other models are built on."""

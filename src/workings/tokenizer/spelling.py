@@ -1,0 +1,23 @@
+"""Ways to write a token's bytes as text."""
+
+# GPT-2's alphabet: a visible Latin-1 character stands for itself, and the other bytes take U+0100 onwards.
+_VISIBLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+_TO_ALPHABET = {byte: 0x100 + place for place, byte in enumerate(sorted(set(range(256)) - set(_VISIBLE)))}
+_FROM_ALPHABET = {**dict.fromkeys(_TO_ALPHABET, 0xFFFF), **{code: byte for byte, code in _TO_ALPHABET.items()}}
+
+
+def to_alphabet(token: bytes) -> str:
+    """As tokenizer.json spells a byte-level token: without white space, and different for all different tokens."""
+    return token.decode("latin-1").translate(_TO_ALPHABET)
+
+
+def from_alphabet(spelling: str) -> bytes | None:
+    try:
+        return spelling.translate(_FROM_ALPHABET).encode("latin-1")
+    except UnicodeEncodeError:
+        return None
+
+
+def readable(token: bytes) -> str:
+    r"""For people: the text, with `\xe0` for a byte that is only part of a character."""
+    return token.decode("utf-8", "backslashreplace")
