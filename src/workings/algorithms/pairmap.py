@@ -4,7 +4,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import scramble
+from workings.core.machine import scramble, signed, unsigned
 
 
 def empty_map(entries: int) -> Array:
@@ -21,21 +21,21 @@ def map_of(lefts: Array, rights: Array, values: Array) -> Array:
 
 @kernel
 def pair_key(left: int, right: int) -> int:
-    return (int(np.int64(left)) << 32 | right) + 1
+    return (signed(left) << 32 | right) + 1
 
 
 @kernel
 def slot_of(slots: Array, key: int) -> int:
     """The slot that holds the key, or the empty one in which it belongs."""
     slot = scramble(key) & (len(slots) - 1)
-    while slots[np.uint64(slot), 0] != key and slots[np.uint64(slot), 0] != 0:
+    while slots[unsigned(slot), 0] != key and slots[unsigned(slot), 0] != 0:
         slot = (slot + 1) & (len(slots) - 1)
     return slot
 
 
 @kernel
 def value_of(slots: Array, left: int, right: int, default: int) -> int:
-    slot = np.uint64(slot_of(slots, pair_key(left, right)))
+    slot = unsigned(slot_of(slots, pair_key(left, right)))
     return slots[slot, 1] if slots[slot, 0] else default
 
 

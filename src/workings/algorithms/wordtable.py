@@ -1,7 +1,8 @@
 """A hash table that numbers byte strings in the order in which it first sees them.
 
-A slot is 16 bytes: a word's first 8 bytes, a 4-byte tag and the word's number. For words of up to 11 bytes the tag holds
-the rest and the length, so one cache line settles the look-up. For longer ones it is a hash, and the bytes are compared.
+A slot is 16 bytes: a word's first 8 bytes, a 4-byte tag and the word's number. For words of up to 11 bytes the tag
+holds the rest and the length, so one cache line settles the look-up. For longer ones it is a hash, and the bytes are
+compared.
 """
 
 from typing import NamedTuple
@@ -10,7 +11,7 @@ import numpy as np
 
 from workings.core.arrays import PADDING, Array, Ragged, grown
 from workings.core.kernel import kernel
-from workings.core.machine import eight_bytes, prefetch, scramble
+from workings.core.machine import eight_bytes, prefetch, scramble, signed, unsigned
 
 ABSENT = -1
 
@@ -108,32 +109,40 @@ def _same_bytes(text: Array, start: int, other: Array, other_start: int, length:
 
 @kernel
 def _look_up(
-    spans: Spans, first: int, slots: Array, known: Array, offsets: Array, size: int, adding: bool, keys: Array, out: Array
+    spans: Spans,
+    first: int,
+    slots: Array,
+    known: Array,
+    offsets: Array,
+    size: int,
+    adding: bool,
+    keys: Array,
+    out: Array,
 ) -> tuple[int, int]:
     """Returns how many pieces are done, which is fewer than all when the table is full, and the table's new size."""
     text, starts, ends = spans
     for batch in range(max(first, 0), len(starts), _BATCH):
         count = min(_BATCH, len(starts) - batch)
         for k in range(count):
-            start = np.int64(starts[np.uint64(batch + k)])
-            head, tag = _key(text, start, ends[np.uint64(batch + k)] - start)
+            start = signed(starts[unsigned(batch + k)])
+            head, tag = _key(text, start, ends[unsigned(batch + k)] - start)
             slot = _home(head, tag, len(slots))
             keys[k, 0], keys[k, 1], keys[k, 2] = head, tag, slot
             prefetch(slots, 2 * slot)
         for k in range(count):
-            i, head, tag, slot = np.uint64(batch + k), keys[k, 0], keys[k, 1], keys[k, 2]
+            i, head, tag, slot = unsigned(batch + k), keys[k, 0], keys[k, 1], keys[k, 2]
             while True:
-                entry = slots[np.uint64(slot), 1]
+                entry = slots[unsigned(slot), 1]
                 number = (entry & _NUMBER) - 1
-                if (slots[np.uint64(slot), 0] ^ head) | (entry >> 32 ^ tag) == 0:
+                if (slots[unsigned(slot), 0] ^ head) | (entry >> 32 ^ tag) == 0:
                     if tag < _LONG:
                         break
-                    at, length = offsets[number], np.int64(ends[i]) - starts[i]
+                    at, length = offsets[number], signed(ends[i]) - starts[i]
                     if offsets[number + 1] - at == length and _same_bytes(text, starts[i], known, at, length):
                         break
                 elif entry == 0:
                     if adding:
-                        at, length = offsets[size], np.int64(ends[i]) - starts[i]
+                        at, length = offsets[size], signed(ends[i]) - starts[i]
                         if 2 * size >= len(slots) or at + length + PADDING > len(known):
                             return batch + k, size
                         for j in range(length):

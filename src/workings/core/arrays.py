@@ -51,7 +51,9 @@ class Ragged(NamedTuple):
     def take(self, rows: Array) -> "Ragged":
         lengths = self.offsets[rows + 1] - self.offsets[rows]
         offsets = offsets_of(lengths)
-        return Ragged(self.values[np.repeat(self.offsets[rows] - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets)
+        return Ragged(
+            self.values[np.repeat(self.offsets[rows] - offsets[:-1], lengths) + np.arange(offsets[-1])], offsets
+        )
 
     def take_text(self, rows: Array) -> "Ragged":
         """`take` for rows of bytes, which stay padded."""

@@ -38,7 +38,7 @@ class Workers:
     def map(
         self, function: Callable[[Item], Result], items: Iterable[Item], at_once: Callable[[Item], bool] | None = None
     ) -> Iterator[Result]:
-        """Like `map`, reading only a few items ahead. An item that is wanted `at_once` is answered before reading on."""
+        """Like `map`, reading only a few items ahead. One that is wanted `at_once` is answered before reading on."""
         pending: deque[Future[Result]] = deque()
         for item in items:
             if self.count == 1 or (at_once and at_once(item)):

@@ -131,4 +131,5 @@ def _numba() -> Any:
 
 @cache
 def _announce_compiling() -> None:
-    log.warning("Compiling for this machine. It takes a few seconds, and the result is kept for later runs.")
+    notice = "Compiling for this machine. It takes a few seconds, and the result is kept for later runs."
+    log.warning(notice, extra={"routine": True})

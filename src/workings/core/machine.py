@@ -1,11 +1,19 @@
 """Operations that processors have and Numba does not offer. They compile on any processor that LLVM knows."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import primitive
 
 LANES = 16
+
+# Casts for kernels. An `unsigned` index spares Numba its check for a negative one; `signed` widens a small type.
+unsigned: Callable[[Any], int] = np.uint64  # type: ignore[assignment]
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+single: Callable[[Any], float] = np.float32  # type: ignore[assignment]
 
 
 @primitive

@@ -57,7 +57,7 @@ def _step(step: Step) -> str:
         case Tree():
             return _figure("", _tree(step))
         case Section():
-            return f"<details><summary>{_text(step.title)}</summary>{_steps(step.steps)}</details>"
+            return f"<details{' open' * step.prominent}><summary>{_text(step.title)}</summary>{_steps(step.steps)}</details>"
 
 
 def _figure(caption: str, body: str) -> str:

@@ -24,17 +24,40 @@ _PREAMBLE = r"""\documentclass{article}
 \begin{document}
 """
 _MATHS = {
-    **{"×": r"\times", "−": "-", "·": r"\cdot", "‖": r"\|", "√": r"\surd", "∞": r"\infty", "≥": r"\geq", "Σ": r"\Sigma"},
-    **{"γ": r"\gamma", "σ": r"\sigma", "λ": r"\lambda", "α": r"\alpha", "β": r"\beta", "₁": "_1", "₀": "_0", "₂": "_2"},
-    **{"←": r"\leftarrow", "→": r"\rightarrow", "↑": r"\uparrow", "↓": r"\downarrow"},
-    **{"↖": r"\nwarrow", "↗": r"\nearrow", "↙": r"\swarrow", "↘": r"\searrow"},
+    "×": r"\times",
+    "−": "-",
+    "·": r"\cdot",
+    "‖": r"\|",
+    "√": r"\surd",
+    "∞": r"\infty",
+    "≥": r"\geq",
+    "Σ": r"\Sigma",
+    "γ": r"\gamma",
+    "σ": r"\sigma",
+    "λ": r"\lambda",
+    "α": r"\alpha",
+    "β": r"\beta",
+    "₁": "_1",
+    "₀": "_0",
+    "₂": "_2",
+    "←": r"\leftarrow",
+    "→": r"\rightarrow",
+    "↑": r"\uparrow",
+    "↓": r"\downarrow",
+    "↖": r"\nwarrow",
+    "↗": r"\nearrow",
+    "↙": r"\swarrow",
+    "↘": r"\searrow",
 }
 _ESCAPES = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
     # Braces stop ligatures, and keep a bracket or star from being read as an option of the command before.
     **{character: f"{{{character}}}" for character in "[]*<>'`"},
     **{character: f"${{{command}}}$" for character, command in _MATHS.items()},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "-": "-{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "-": "-{}",
     "␣": r"\textvisiblespace{}",
 }
 

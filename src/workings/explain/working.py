@@ -29,7 +29,7 @@ class Formula:
     value: Value
 
     def filled(self) -> str:
-        return self.rule.format(*map(show, self.numbers))
+        return self.rule.format(*map(show, self.numbers)).replace("+ -", "− ")
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,11 @@ class Tree:
 
 @dataclass(frozen=True)
 class Section:
+    """Where sections fold, as on a page, a `prominent` one starts open."""
+
     title: str
     steps: Sequence["Step"]
+    prominent: bool = False
 
 
 Step = Note | Formula | Table | Tokens | Tree | Section

@@ -10,7 +10,7 @@ from workings.core.arrays import Array, Ragged
 from workings.core.files import PathLike, exporting
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch
+from workings.core.machine import prefetch, unsigned
 from workings.core.progress import log, progress
 from workings.lm.trie import Matches
 from workings.tokenizer.lexicon import BOUNDARY
@@ -27,11 +27,15 @@ _TAB, _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO = b"\t\n -.0"
 
 
 def write(model: "NgramModel", path: PathLike, threads: int | None) -> None:
-    trie, names = model.counts.trie, Ragged.of_bytes([*MARKERS[:2], *_unlike_markers(model.lexicon.spellings()), b"<s>"])
+    trie, names = (
+        model.counts.trie,
+        Ragged.of_bytes([*MARKERS[:2], *_unlike_markers(model.lexicon.spellings()), b"<s>"]),
+    )
     sizes = [trie.size(k) + (k == 1) for k in range(1, model.order + 1)]
+    sizes += [0] * (model.order == 1)  # KenLM reads no file without bigrams
     with exporting(path) as file, Workers(threads) as workers, progress("Writing ARPA", sum(sizes)) as advance:
         file.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % entry for entry in enumerate(sizes, 1)))
-        below = np.zeros(0, np.int64), np.zeros(0)
+        below = np.zeros(0, np.uint32), np.zeros(0)
         for order in range(1, model.order + 1):
             file.write(b"\n\\%d-grams:\n" % order)
             size = trie.size(order)
@@ -41,7 +45,7 @@ def write(model: "NgramModel", path: PathLike, threads: int | None) -> None:
                 file.write(lines.data)
                 advance(count)
             below = level
-        file.write(b"\n\\end\\\n")
+        file.write(b"\n\\2-grams:\n" * (model.order == 1) + b"\n\\end\\\n")
 
 
 def _unlike_markers(spellings: list[bytes]) -> Iterator[bytes]:
@@ -75,7 +79,7 @@ def _lines(
         level[0][start:stop], lower = suffixes, below[1][suffixes]
     matches = Matches(order, nodes, histories, *trie.ranges(order, histories), nodes)
     level[1][start:stop] = probabilities = model.terms(matches).mix(lower)
-    backoffs = model.backoffs(order + 1, nodes) if order < model.order else np.zeros(0)
+    backoffs = model.backoffs(order + 1, nodes) if order < model.order else np.ones(len(nodes) * (order == 1))
     if order > 1:
         grams[0, grams[0] == BOUNDARY] = names.size - 1
     elif start == BOUNDARY:  # one node stands for both markers: its probability is </s>'s, and its back-off <s>'s
@@ -98,21 +102,21 @@ def _text_size(grams: Array, offsets: Array) -> int:
 
 @kernel
 def _put_number(value: float, text: Array, at: int) -> int:
-    scaled = np.uint64(abs(value) * _SCALE + 0.5)
+    scaled = unsigned(abs(value) * _SCALE + 0.5)
     if value < 0 and scaled:
         text[at] = _MINUS
         at += 1
-    whole, fraction = scaled // np.uint64(_SCALE), scaled % np.uint64(_SCALE)
+    whole, fraction = scaled // unsigned(_SCALE), scaled % unsigned(_SCALE)
     if whole >= 10:
-        text[at] = _ZERO + whole // np.uint64(10)
+        text[at] = _ZERO + whole // unsigned(10)
         at += 1
-    text[at] = _ZERO + whole % np.uint64(10)
+    text[at] = _ZERO + whole % unsigned(10)
     if not fraction:
         return at + 1
     text[at + 1] = _POINT
     for place in range(_DECIMALS):
-        text[np.uint64(at + 1 + _DECIMALS - place)] = _ZERO + fraction % np.uint64(10)
-        fraction //= np.uint64(10)
+        text[unsigned(at + 1 + _DECIMALS - place)] = _ZERO + fraction % unsigned(10)
+        fraction //= unsigned(10)
     return at + 2 + _DECIMALS
 
 
@@ -126,7 +130,7 @@ def _format(grams: Array, logs: Array, backoffs: Array, names: Ragged, text: Arr
             text[at] = _SPACE if k else _TAB
             at += 1
             for j in range(names.offsets[grams[k, i]], names.offsets[grams[k, i] + 1]):
-                text[np.uint64(at)] = names.values[np.uint64(j)]
+                text[unsigned(at)] = names.values[unsigned(j)]
                 at += 1
         if len(backoffs):
             text[at] = _TAB

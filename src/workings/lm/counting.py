@@ -15,7 +15,7 @@ from workings.core.arrays import Array, offsets_of, scratch
 from workings.core.errors import UsageError
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch
+from workings.core.machine import prefetch, signed
 from workings.core.progress import progress
 from workings.lm.counts import Codebook, Counts
 from workings.lm.trie import Trie
@@ -137,11 +137,11 @@ def _distribute(stream: Array, start: int, stop: int, cursors: Array, positions:
 def _copy_windows(stream: Array, positions: Array, windows: Array) -> None:
     """Row 0 is the word before each position, and row k the k-th word from it."""
     for i in range(len(positions)):
-        ahead = np.int64(positions[min(i + 16, len(positions) - 1)])
+        ahead = signed(positions[min(i + 16, len(positions) - 1)])
         prefetch(stream, ahead - 1)
         prefetch(stream, ahead + len(windows) - 2)
         for k in range(len(windows)):
-            windows[k, i] = stream[min(max(np.int64(positions[i]) + k - 1, 0), len(stream) - 1)]
+            windows[k, i] = stream[min(max(signed(positions[i]) + k - 1, 0), len(stream) - 1)]
 
 
 @kernel
@@ -155,7 +155,7 @@ def _refine(
         end = start + parents.counts[parent] * (parents.words[parent] != BOUNDARY)
         for i in range(start, end):
             row = keys[i] & _LOW_HALF
-            keys[i] = np.int64(next_words[row]) << 32 | row
+            keys[i] = signed(next_words[row]) << 32 | row
         sort_by_high_half(keys, start, end, spare, digits)
         last, first = -1, start
         for i in range(start, end):
@@ -168,7 +168,14 @@ def _refine(
 
 @kernel
 def _encode_counts(
-    groups: _Groups, windows: Array, keys: Array, order: int, continued: bool, seen_in: Array, codes: Array, large: Array
+    groups: _Groups,
+    windows: Array,
+    keys: Array,
+    order: int,
+    continued: bool,
+    seen_in: Array,
+    codes: Array,
+    large: Array,
 ) -> int:
     """Give each n-gram its code, and return how many are large. `seen_in[word]` is the last n-gram that it preceded."""
     larges = 0

@@ -11,7 +11,7 @@ import numpy as np
 
 from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch
+from workings.core.machine import prefetch, signed, unsigned
 from workings.core.modelfile import Stored
 from workings.lm.trie import Trie
 
@@ -25,7 +25,7 @@ class Codebook(NamedTuple):
     Nothing comes before `<s>`, so an n-gram that starts with it has its count in both places.
     """
 
-    count: Array
+    counts: Array
     continuations: Array
     ngrams: Array
 
@@ -75,7 +75,7 @@ class Masses:
 def _add_up(codes: Array, first: int, end: int, amounts: Array) -> tuple[float, float]:
     kept = freed = 0 * amounts[0, 0]
     for node in range(first, end):
-        code = codes[np.uint64(node)]
+        code = codes[unsigned(node)]
         kept, freed = kept + amounts[code, 0], freed + amounts[code, 1]
     return kept, freed
 
@@ -83,7 +83,7 @@ def _add_up(codes: Array, first: int, end: int, amounts: Array) -> tuple[float, 
 @kernel
 def _sum_wide(children: Array, codes: Array, amounts: Array, wide: Array) -> None:
     for history in range(len(children) - 1):
-        first, end = np.int64(children[history]), np.int64(children[history + 1])
+        first, end = signed(children[history]), signed(children[history + 1])
         if end - first >= _WIDE:
             wide[first // _WIDE, 0], wide[first // _WIDE, 1] = _add_up(codes, first, end, amounts)
 
@@ -91,7 +91,7 @@ def _sum_wide(children: Array, codes: Array, amounts: Array, wide: Array) -> Non
 @kernel
 def _gather(firsts: Array, ends: Array, nodes: Array, codes: Array, amounts: Array, wide: Array, out: Array) -> None:
     for i in range(len(nodes)):
-        ahead = np.uint64(min(i + 16, len(nodes) - 1))
+        ahead = unsigned(min(i + 16, len(nodes) - 1))
         prefetch(codes, nodes[ahead] if nodes[ahead] >= 0 else firsts[ahead])
         prefetch(wide, 2 * (firsts[ahead] // _WIDE))
         if ends[i] - firsts[i] >= _WIDE and len(wide):

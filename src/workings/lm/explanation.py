@@ -37,7 +37,7 @@ def explain(model: "NgramModel", text: str) -> Working:
             count = adjusted = 0
             if matches.nodes[i] >= 0:
                 code = model.counts.codes[order - 1][matches.nodes[i]]
-                count, adjusted = codebook.count[code], adjusted_counts(codebook, is_top=order == model.order)[code]
+                count, adjusted = codebook.counts[code], adjusted_counts(codebook, is_top=order == model.order)[code]
             gram = [show(Quoted(name)) for name in names[position - order + 1 : position + 1]]
             if order > 1 and stream[position - order + 1] == BOUNDARY:
                 gram[0] = "<s>"
@@ -49,7 +49,12 @@ def explain(model: "NgramModel", text: str) -> Working:
 
     logs = np.log10(probabilities[1:])
     steps: list[Step] = [
-        Tokens("Each token over its log10 probability", names[1:], np.round(logs, 2).tolist(), np.minimum(-logs / 7, 1).tolist()),
+        Tokens(
+            "Each token over its log10 probability",
+            names[1:],
+            np.round(logs, 2).tolist(),
+            np.minimum(-logs / 7, 1).tolist(),
+        ),
         Formula("log10 probability", " + ".join(["{}"] * len(logs)), logs.tolist(), score.log10_probability),
         Formula("perplexity", "10 ^ ({} / {})", (-score.log10_probability, score.tokens), score.perplexity),
         Note(f"{_KEY} Under the unigrams, each of the {model.counts.trie.size(1):,} words has an equal share."),
@@ -58,5 +63,5 @@ def explain(model: "NgramModel", text: str) -> Working:
         unknown = " (unknown)" * int(stream[position] == UNKNOWN)
         table = Table("", _COLUMNS, rows[position], [(len(rows[position]) - 1, len(_COLUMNS) - 1)])
         heading = f"{show(Quoted(names[position]))}{unknown}: {show(probabilities[position])}"
-        steps.append(Section(heading, [table, *formulas[position]]))
+        steps.append(Section(heading, [table, *formulas[position]], prominent=bool(position - 1 == logs.argmin())))
     return Working(title, score, steps)

@@ -25,7 +25,7 @@ class Discounts(NamedTuple):
 
 
 def adjusted_counts(codebook: Codebook, *, is_top: bool) -> Array:
-    return codebook.count if is_top else codebook.continuations
+    return codebook.counts if is_top else codebook.continuations
 
 
 def estimate_discounts(adjusted: Array, ngrams: Array) -> Discounts:

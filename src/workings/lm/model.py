@@ -22,7 +22,15 @@ from workings.lm.trie import Matches
 from workings.text.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.text.corpus import Corpus, Data, Reading
 from workings.text.training import Shelf, TrainingText
-from workings.tokenizer.lexicon import UNKNOWN, Lexicon, UnitsChoice, choose_units, index_corpus, unwraps, with_boundaries
+from workings.tokenizer.lexicon import (
+    UNKNOWN,
+    Lexicon,
+    UnitsChoice,
+    choose_units,
+    index_corpus,
+    unwraps,
+    with_boundaries,
+)
 
 MAX_ORDER = 255
 _TOKENS_PER_PASS = 1 << 14  # the arrays of one pass stay in the processor's cache
@@ -73,7 +81,9 @@ class NgramModel(Model):
         card.data["tokens"] = len(stream) - 1
         model = cls(lexicon, count_ngrams(stream, word_counts, order, threads), card)
         if fallbacks := [str(k) for k, discounts in enumerate(model.discounts, 1) if discounts.is_fallback]:
-            log.info("The counts give no valid discounts at order %s, so 0.5, 1 and 1.5 are used.", ", ".join(fallbacks))
+            log.info(
+                "The counts give no valid discounts at order %s, so 0.5, 1 and 1.5 are used.", ", ".join(fallbacks)
+            )
         return model
 
     def with_order(self, order: int) -> Self:
@@ -104,7 +114,7 @@ class NgramModel(Model):
         stream, boundaries = with_boundaries(ids), ids.offsets + np.arange(len(ids.offsets))
         logs, start = np.empty(len(stream) - 1), 0
         while start < len(logs):
-            stop = boundaries[min(np.searchsorted(boundaries, start + _TOKENS_PER_PASS), ids.size)]
+            stop = boundaries[min(int(np.searchsorted(boundaries, start + _TOKENS_PER_PASS)), ids.size)]
             np.log10(self.probabilities(stream[start : stop + 1])[1:], out=logs[start:stop])
             start = stop
         return Scores.of(Ragged(logs, boundaries[documents]), stream[1:] == UNKNOWN, np.diff(lines.offsets[documents]))

@@ -58,7 +58,9 @@ class Scores(NamedTuple):
     def each(self) -> list[Score]:
         columns = self.log10_probability, self.perplexity, self.tokens, self.unknown
         rows = zip(*(column.tolist() for column in columns), strict=True)
-        return [Score(log, perplexity if tokens else None, tokens, unknown) for log, perplexity, tokens, unknown in rows]
+        return [
+            Score(log, perplexity if tokens else None, tokens, unknown) for log, perplexity, tokens, unknown in rows
+        ]
 
 
 def overall(batches: Iterable[Scores]) -> Perplexity:
@@ -69,7 +71,9 @@ def overall(batches: Iterable[Scores]) -> Perplexity:
     log, of_unknown, tokens, unknown, size = (float(total / 2**30) for total in totals)
     bits = -log * math.log2(10)
     without_unknown = 10 ** (-(log - of_unknown) / (tokens - unknown))
-    return Perplexity(10 ** (-log / tokens), without_unknown, bits / tokens, bits / size, *map(int, (tokens, unknown, size)))
+    return Perplexity(
+        10 ** (-log / tokens), without_unknown, bits / tokens, bits / size, *map(int, (tokens, unknown, size))
+    )
 
 
 def _exact_sum(column: Array) -> int:

@@ -1,7 +1,7 @@
 """N-grams as a forward trie in flat arrays, and the walk that finds the n-grams of a text in it.
 
-A node is an n-gram's place among those of its order; a unigram's is its word id. The children of a node, which extend it
-to the right, lie side by side and sorted by word. BOUNDARY is `<s>` at the start of an n-gram and `</s>` at its end.
+A node is an n-gram's place among those of its order; a unigram's is its word id. The children of a node, which extend
+it to the right, lie side by side and sorted by word. BOUNDARY is `<s>` at the start of an n-gram and `</s>` at its end.
 No longer n-gram that ends in it has children, so a walk needs no reset between sequences.
 """
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch
+from workings.core.machine import prefetch, unsigned
 from workings.core.modelfile import Stored
 
 UNSEEN = -1
@@ -95,8 +95,8 @@ def _follow(positions: Array, nodes: Array, stream: Array, children: Array, foun
     """Each n-gram that was found and has children is the history of the token after it."""
     count = 0
     for i in range(len(nodes)):
-        prefetch(children, nodes[np.uint64(min(i + 24, len(nodes) - 1))])
-        node, position, at = max(nodes[i], 0), min(positions[i] + 1, len(stream) - 1), np.uint64(count)
+        prefetch(children, nodes[unsigned(min(i + 24, len(nodes) - 1))])
+        node, position, at = max(nodes[i], 0), min(positions[i] + 1, len(stream) - 1), unsigned(count)
         found[0, at], found[1, at], found[4, at] = position, node, stream[position]
         found[2, at], found[3, at] = children[node], children[node + 1]
         count += (nodes[i] != UNSEEN) & (position > positions[i]) & (children[node] < children[node + 1])
@@ -116,11 +116,11 @@ def _search(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: Arra
         while count:
             still = 0
             for k in range(count):
-                query, length = np.uint64(running[k]), lengths[k]
+                query, length = unsigned(running[k]), lengths[k]
                 half = length >> 1
-                node = nodes[query] + half * (words[np.uint64(nodes[query] + half)] <= wanted[query])
+                node = nodes[query] + half * (words[unsigned(nodes[query] + half)] <= wanted[query])
                 prefetch(words, node + ((length - half) >> 1))
-                nodes[query], running[np.uint64(still)], lengths[np.uint64(still)] = node, query, length - half
+                nodes[query], running[unsigned(still)], lengths[unsigned(still)] = node, query, length - half
                 still += length - half > 1
             count = still
         for i in range(batch, stop):

@@ -13,6 +13,7 @@ from workings.core.arrays import Array, read_only
 from workings.core.cache import cache_folder
 from workings.core.files import replacing
 from workings.core.kernel import kernel
+from workings.core.machine import signed, unsigned
 from workings.core.modelfile import Stored
 
 CODE_POINTS = 0x110000
@@ -101,7 +102,7 @@ def _classify() -> Array:
 @kernel
 def code_point(text: Array, at: int) -> tuple[int, int]:
     """The character that starts at text[at], which must be UTF-8, and where the next one starts."""
-    lead = int(np.int64(text[np.uint64(at)]))
+    lead = signed(text[unsigned(at)])
     if lead < 0x80:
         return lead, at + 1
     if lead < 0xE0:
@@ -115,7 +116,7 @@ def code_point(text: Array, at: int) -> tuple[int, int]:
 def flags_at(text: Array, at: int, table: Array) -> tuple[int, int]:
     """The flags of the character that starts at text[at], and where the next one starts."""
     code, after = code_point(text, at)
-    return table[np.uint64(code)], after
+    return table[unsigned(code)], after
 
 
 @kernel

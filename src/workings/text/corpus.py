@@ -19,8 +19,15 @@ from workings.text.sources import Source, find_sources
 from workings.text.wrapping import SAMPLE_BYTES, Wrapping, paragraphs
 
 _FORMATS = {
-    **{".txt": "text", ".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet", ".pq": "parquet"},
-    **{".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"},
+    ".txt": "text",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".parquet": "parquet",
+    ".pq": "parquet",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
 }
 
 
@@ -83,6 +90,8 @@ class Corpus:
 
     def chunks(self, *, unwrap: bool = False) -> Iterator[Chunk]:
         """Every document in order, the empty ones too."""
+        if self.limit is not None:
+            raise UsageError("a limit applies to training and evaluation only", "Leave it out: here all is answered.")
         return (chunk for _, chunk in self.chunks_by_part(unwrap=unwrap))
 
     def chunks_by_part(self, *, unwrap: bool, task: str | None = None) -> Iterator[tuple[int, Chunk]]:
@@ -140,7 +149,9 @@ class _Reader:
         documents: Iterable[str]
         if wrapping:
             if not self.said_wrapped:
-                log.warning("%s is hard-wrapped, so its paragraphs are unwrapped (--unit line keeps the lines).", source)
+                log.warning(
+                    "%s is hard-wrapped, so its paragraphs are unwrapped (--unit line keeps the lines).", source
+                )
             self.said_wrapped, documents = True, wrapping.undo(each_line(lines))
         elif unit == "paragraph":
             documents = map("\n".join, paragraphs(each_line(lines)))

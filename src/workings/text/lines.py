@@ -12,7 +12,7 @@ from workings.core.progress import log
 from workings.text.chunk import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Chunk, unify_line_ends
 
 # Bytes that another encoding rejects become invalid UTF-8, so that one check finds them all, with their line.
-codecs.register_error("workings.mark", lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+codecs.register_error("workings.mark", lambda error: ("\udcff", error.end))
 
 _MOST_LOGGED = 10
 

@@ -67,7 +67,9 @@ class JsonTexts:
         try:
             return (record or "").encode()
         except UnicodeEncodeError:
-            return self._skip(number, "the text holds half of a surrogate pair", r"Mend or remove the lone \ud… escape.")
+            return self._skip(
+                number, "the text holds half of a surrogate pair", r"Mend or remove the lone \ud… escape."
+            )
 
     def _skip(self, number: int, cause: str, cure: str) -> bytes:
         self._bad.report(self._source, number, cause, cure)

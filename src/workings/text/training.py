@@ -7,7 +7,7 @@ import numpy as np
 import xxhash
 
 from workings.core.arrays import Array, Spool
-from workings.core.errors import FormatError, UsageError
+from workings.core.errors import FormatError, UsageError, require_range
 from workings.core.progress import log, progress
 from workings.core.sizes import format_size
 from workings.text.chunk import Chunk, joined, unify_line_ends
@@ -46,6 +46,7 @@ class TrainingText:
     def __init__(
         self, data: Data | Shelf, task: str, *, unwrap: bool = True, seed: int = 0, **reading: Unpack[Reading]
     ) -> None:
+        require_range(0, seed=seed)
         self._data = data if isinstance(data, Shelf) else Corpus.of(data, **reading)
         self._task, self._unwrap, self._seed = task, unwrap, seed
         self._texts, self._lengths = xxhash.xxh3_128(), xxhash.xxh3_128()
@@ -84,12 +85,14 @@ class TrainingText:
             self.documents_by_part[part] = self.documents_by_part.get(part, 0) + filled.size
             yield filled
         if not any(self.documents_by_part.values()):
-            raise FormatError(corpus.name, "the corpus holds no text", "Check the file, and --text-field if it has any.")
+            raise FormatError(
+                corpus.name, "the corpus holds no text", "Check the file, and --text-field if it has any."
+            )
         if empty:
             log.info("Left out %s empty documents.", f"{empty:,}")
 
     def _sample(self, corpus: Corpus, limit: int) -> Iterator[Chunk]:
-        """Each document draws a lot, and the lowest lots that fit are kept. Only those still in the running are held."""
+        """Each document draws a lot, and the lowest lots that fit are kept. Only those in the running are held."""
         random, shelf, drawn = np.random.default_rng(self._seed), Shelf(), []
         cut, pruned_at, total = 1.0, 0, 0
         for chunk in self._clean(corpus):
@@ -103,7 +106,9 @@ class TrainingText:
         lots, sizes = np.hstack(drawn)
         kept = lots < min(cut, _first_lot_over(limit, lots, sizes))
         if not kept.any():
-            raise UsageError(f"a limit of {format_size(limit)} leaves no document", "Raise it, or use a smaller --unit.")
+            raise UsageError(
+                f"a limit of {format_size(limit)} leaves no document", "Raise it, or use a smaller --unit."
+            )
         log.info("Sampled %s of %s.", format_size(sizes[kept].sum()), format_size(total))
         self.documents_by_part = {0: int(kept.sum())}
         return shelf.select(kept)

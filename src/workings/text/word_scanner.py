@@ -7,7 +7,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import eight_bytes, run_length
+from workings.core.machine import eight_bytes, run_length, unsigned
 from workings.text.characters import (
     CONNECTOR,
     CONSONANT,
@@ -60,11 +60,11 @@ def scan_whitespace(text: Array, length: int, starts: Array, ends: Array) -> int
         while True:
             run = run_length(text, at, 33, 255, 0)
             at += run
-            byte = text[np.uint64(at)]
+            byte = text[unsigned(at)]
             if byte == _SPACE or 9 <= byte <= 13:
                 break
             at += run < 16  # a control character is part of its word
-        starts[np.uint64(count)], ends[np.uint64(count)] = start, at
+        starts[unsigned(count)], ends[unsigned(count)] = start, at
         count += at > start
         at += 1
     return count
@@ -76,7 +76,7 @@ def scan_words(text: Array, length: int, table: Array, starts: Array, ends: Arra
     word_ended = -1
     while at < length:
         end = at + run_length(text, at, 97, 122, _LOWER_CASE)
-        if end == at or text[np.uint64(end)] != _SPACE:  # anything but a plain word before a space
+        if end == at or text[unsigned(end)] != _SPACE:  # anything but a plain word before a space
             flags, end = flags_at(text, at, table)
             if flags & GAP:
                 at = end
@@ -87,7 +87,7 @@ def scan_words(text: Array, length: int, table: Array, starts: Array, ends: Arra
                 end = (_clitic_end(text, at, table) if at == word_ended else 0) or _cluster_end(text, at, table)
         starts[count], ends[count] = at, end
         count += 1
-        at = end + (text[np.uint64(end)] == _SPACE)
+        at = end + (text[unsigned(end)] == _SPACE)
     return count
 
 

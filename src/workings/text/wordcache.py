@@ -8,7 +8,7 @@ from workings.algorithms.wordtable import WordTable
 from workings.core.arrays import Array, Ragged, grown
 from workings.core.jobs import Lender
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch
+from workings.core.machine import prefetch, unsigned
 from workings.text.words import Pieces
 
 _MOST_WORDS = 1 << 21
@@ -81,12 +81,12 @@ def _expand(numbers: Array, documents: Array, entries: Array, overflow: Array, i
     at, room = 0, len(ids) - _INLINE
     for document in range(len(documents) - 1):
         for i in range(documents[document], documents[document + 1]):
-            prefetch(entries, (1 + _INLINE) * numbers[np.uint64(min(i + 32, len(numbers) - 1))])
-            word = np.uint32(numbers[np.uint64(i)])
+            prefetch(entries, (1 + _INLINE) * numbers[unsigned(min(i + 32, len(numbers) - 1))])
+            word = np.uint32(numbers[unsigned(i)])
             count = entries[word, 0]
             if at + count <= room:
                 for k in range(_INLINE):  # always all of them: a branch on the count would be mispredicted
-                    ids[np.uint64(at + k)] = entries[word, 1 + k]
+                    ids[unsigned(at + k)] = entries[word, 1 + k]
                 if count > _INLINE:
                     for k in range(count):
                         ids[at + k] = overflow[entries[word, 1] + k]

@@ -33,7 +33,9 @@ class AddedTokens:
         if not (self._pattern and self._pattern.search(chunk.text)):
             return encode_ordinary(chunk)
         stretches: list[bytes] = []
-        added, before_stretch, first_stretch = [], [], [0]
+        added: list[int] = []
+        before_stretch: list[int] = []
+        first_stretch = [0]
         for texts, ids in map(self.split, chunk.documents()):
             before_stretch += range(len(stretches) + 1, len(stretches) + len(texts))
             stretches += texts

@@ -11,6 +11,7 @@ from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array, Ragged, Spool, scratch
 from workings.core.files import PathLike
 from workings.core.kernel import kernel
+from workings.core.machine import unsigned
 from workings.core.model import Card
 from workings.core.modelfile import Stored
 from workings.core.registry import load_as
@@ -168,5 +169,5 @@ def _interleave(sequences: Ragged, stream: Array) -> None:
     stream[0] = BOUNDARY
     for row in range(len(sequences.offsets) - 1):
         for i in range(sequences.offsets[row], sequences.offsets[row + 1]):
-            stream[np.uint64(i + row + 1)] = sequences.values[np.uint64(i)]
+            stream[unsigned(i + row + 1)] = sequences.values[unsigned(i)]
         stream[sequences.offsets[row + 1] + row + 1] = BOUNDARY

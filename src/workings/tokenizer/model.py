@@ -153,12 +153,16 @@ class Tokenizer(Model):
         """The tokens of a text, and the merges that built each. Lower ranks were learned, and are applied, first."""
         ids = self.encode(text, allow_special=allow_special)
         stretches, _ = self._finders[allow_special].split(as_bytes(text))
-        steps: list[Step] = [Tokens(f"{len(ids)} tokens, over their ids", list(map(self.token, ids)), list(map(str, ids)))]
-        for word in dict.fromkeys(self.pretokenizer.cut(Chunk.of(stretches)).spans.to_bytes()):
+        steps: list[Step] = [
+            Tokens(f"{len(ids)} tokens, over their ids", list(map(self.token, ids)), list(map(str, ids)))
+        ]
+        words = dict.fromkeys(self.pretokenizer.cut(Chunk.of(stretches)).spans.to_bytes())
+        longest = max(words, key=len, default=None)
+        for word in words:
             trees = self.bpe.derive(word, lambda id: Quoted(self.token(id)))
             title = f"{show(Quoted(readable(word)))} → {' '.join(show(tree.label) for tree in trees)}"
             built: list[Tree] = [tree for tree in trees if tree.children]
-            steps.append(Section(title, built or [Note("No merge applies.")]))
+            steps.append(Section(title, built or [Note("No merge applies.")], prominent=word == longest))
         return Working(f"Tokens of {quote(text)}", ids, steps)
 
     def export(self, path: PathLike, format: str | None = None) -> None:
@@ -180,7 +184,9 @@ class Tokenizer(Model):
     def unpack(cls, stored: Stored, card: Card) -> Self:
         vocabulary = Ragged(stored.arrays["text"], stored.arrays["offsets"]).to_bytes()
         added = [AddedToken(**token) for token in stored.facts["added"]]
-        return cls(vocabulary, Pretokenizer.unpack(stored.part("pretokenizer")), Bpe.unpack(stored.part("bpe")), added, card)
+        return cls(
+            vocabulary, Pretokenizer.unpack(stored.part("pretokenizer")), Bpe.unpack(stored.part("bpe")), added, card
+        )
 
     @cached_property
     def _finders(self) -> dict[bool, AddedTokens]:

@@ -1,7 +1,7 @@
 """The counts and places of all adjacent pairs in a list of weighted words, kept true through merges.
 
-The words lie end to end in `cells`, with a 0 between them. A cell holds its word's weight, and a symbol plus one. A merged
-symbol is written into the first and last of the cells that it covers, so both its neighbours are one step away.
+The words lie end to end in `cells`, with a 0 between them. A cell holds its word's weight, and a symbol plus one. A
+merged symbol is written into the first and last of the cells that it covers, so both its neighbours are one step away.
 All places of a pair arise in the one merge that makes its newer half, so they are stored as one run and never added to.
 """
 
@@ -13,7 +13,7 @@ from workings.algorithms.pairmap import empty_map, pair_key, slot_of, value_of
 from workings.core.arrays import Array, Ragged, grown
 from workings.core.errors import UsageError
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch
+from workings.core.machine import prefetch, unsigned
 
 MAX_SYMBOLS = (1 << 24) - 2
 # The columns of `pairs`.
@@ -26,7 +26,7 @@ _SYMBOL_BITS, _SYMBOL = 24, (1 << 24) - 1
 class _State(NamedTuple):
     cells: Array
     widths: Array  # by symbol: how many cells it covers
-    index: Array  # (left, right) -> row of `pairs`
+    rows: Array  # (left, right) -> row of `pairs`
     pairs: Array
     places: Array
     used: Array
@@ -58,7 +58,7 @@ class PairTable:
         return self._state.pairs[: self.size]
 
     def merge(self, left: int, right: int) -> int:
-        """Join the pair everywhere, left to right, into the next new symbol. Returns the weight of the places joined."""
+        """Join the pair everywhere, left to right, into the next new symbol. Returns the weight joined."""
         self._make_room(2 * self.symbols + 2)
         # Numba takes in a plain tuple much faster than a named one, and this runs once for every merge.
         self.size, joined = _merge(*self._state, left, right, self.symbols)
@@ -72,8 +72,8 @@ class PairTable:
             neighbors, touched = _merge_scratch(len(widths))
             self._state = state = state._replace(widths=widths, neighbors=neighbors, touched=touched)
         if self.size + new_pairs > len(state.pairs):
-            rows = 1 << (self.size + new_pairs).bit_length()
-            self._state = state._replace(pairs=grown(state.pairs, rows), index=empty_map(rows - 1))
+            room = 1 << (self.size + new_pairs).bit_length()
+            self._state = state._replace(pairs=grown(state.pairs, room), rows=empty_map(room - 1))
             _index_live_pairs(self._state)
 
 
@@ -84,7 +84,7 @@ def _merge_scratch(symbols: int) -> tuple[Array, Array]:
 @kernel
 def _symbol(cells: Array, at: int) -> int:
     """-1 between words."""
-    return (cells[np.uint64(at)] & _SYMBOL) - 1
+    return (cells[unsigned(at)] & _SYMBOL) - 1
 
 
 @kernel
@@ -98,13 +98,13 @@ def _lay_out(words: Ragged, weights: Array, cells: Array) -> None:
 def _row(state: _State, left: int, right: int) -> int:
     """The pair's row, which is added if there is none."""
     key = pair_key(left, right)
-    slot = slot_of(state.index, key)
-    if not state.index[slot, 0]:
+    slot = slot_of(state.rows, key)
+    if not state.rows[slot, 0]:
         row = state.used[_PAIRS_USED]
         state.used[_PAIRS_USED] += 1
-        state.index[slot, 0], state.index[slot, 1] = key, row
+        state.rows[slot, 0], state.rows[slot, 1] = key, row
         state.pairs[row, LEFT], state.pairs[row, RIGHT] = left, right
-    return state.index[slot, 1]
+    return state.rows[slot, 1]
 
 
 @kernel
@@ -112,8 +112,8 @@ def _index_live_pairs(state: _State) -> None:
     for row in range(state.used[_PAIRS_USED]):
         if state.pairs[row, COUNT]:
             key = pair_key(state.pairs[row, LEFT], state.pairs[row, RIGHT])
-            slot = slot_of(state.index, key)
-            state.index[slot, 0], state.index[slot, 1] = key, row
+            slot = slot_of(state.rows, key)
+            state.rows[slot, 0], state.rows[slot, 1] = key, row
 
 
 @kernel
@@ -139,7 +139,7 @@ def _list_places(state: _State) -> None:
         pairs[row, _PLACES] = 0
     for at in range(len(cells) - 1):
         if cells[at] and cells[at + 1]:
-            row = value_of(state.index, _symbol(cells, at), _symbol(cells, at + 1), 0)
+            row = value_of(state.rows, _symbol(cells, at), _symbol(cells, at + 1), 0)
             state.places[pairs[row, _FIRST_PLACE] + pairs[row, _PLACES]] = at
             pairs[row, _PLACES] += 1
 
@@ -148,7 +148,7 @@ def _list_places(state: _State) -> None:
 def _merge(
     cells: Array,
     widths: Array,
-    index: Array,
+    rows: Array,
     pairs: Array,
     places: Array,
     used: Array,
@@ -158,9 +158,9 @@ def _merge(
     right: int,
     new: int,
 ) -> tuple[int, int]:
-    state = _State(cells, widths, index, pairs, places, used, neighbors, touched)
+    state = _State(cells, widths, rows, pairs, places, used, neighbors, touched)
     widths[new] = widths[left] + widths[right]
-    row = value_of(index, left, right, -1)
+    row = value_of(rows, left, right, -1)
     if row < 0:
         return used[_PAIRS_USED], 0
     listed = places[pairs[row, _FIRST_PLACE] : pairs[row, _FIRST_PLACE] + pairs[row, _PLACES]]

@@ -1,10 +1,8 @@
 """Compiled equals of the regular expressions that cut text before BPE. Tests hold each to its pattern."""
 
-import numpy as np
-
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import run_length
+from workings.core.machine import run_length, unsigned
 from workings.text.characters import JOINER, LETTER, MARK, NUMBER, SPACE, code_point, flags_at, skip_while
 
 GPT2, MARKS = range(2)
@@ -22,12 +20,12 @@ def scan(style: int, text: Array, documents: Array, table: Array, starts: Array,
         at, stop = documents[document], documents[document + 1] - 1
         while at < stop:
             # Most pieces are a space and some ASCII letters, which takes no branch that is hard to predict.
-            first = at + (text[np.uint64(at)] == _BLANK)
+            first = at + (text[unsigned(at)] == _BLANK)
             run = run_length(text, first, 97, 122, 0x20)
             end = first + run
-            if run == 0 or run == 16 or text[np.uint64(end)] > 127:
+            if run == 0 or run == 16 or text[unsigned(end)] > 127:
                 end = _piece_end(style, text, at, stop, table)
-            starts[np.uint64(count)], ends[np.uint64(count)] = at, end
+            starts[unsigned(count)], ends[unsigned(count)] = at, end
             count += 1
             at = end
         offsets[document + 1] = count

@@ -28,7 +28,7 @@ class Judgement(Record):
     measure: str
     score: float | None
     coverage: float
-    items: int
+    total: int
 
 
 def evaluate(words: Sequence[str], unit_vectors: Array, gold: PathLike, encoding: str, candidates: int) -> Judgement:
@@ -89,7 +89,9 @@ def _read_items(gold: PathLike, encoding: str) -> Iterator[list[str]]:
     for source in find_sources(gold):
         with source.open() as (stream, _):
             numbered = enumerate(each_line(read_lines(stream, source.name, encoding, BadRecords(skip=False))), 1)
-            lines += [(source.name, n, cells) for n, line in numbered if (cells := _cells(line)) and line[0] not in ":#"]
+            lines += [
+                (source.name, n, cells) for n, line in numbered if (cells := _cells(line)) and line[0] not in ":#"
+            ]
     analogies = [len(cells) == 4 and _rating(cells[2]) is None for *_, cells in lines]
     ratings = [len(cells) == 3 and _rating(cells[2]) is not None for *_, cells in lines]
     fitting = max(analogies, ratings, key=sum)

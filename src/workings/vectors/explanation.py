@@ -33,8 +33,10 @@ def explain_cosine(model: "Vectors", first: str, second: str) -> Working:
     if model.contexts is not None:
         scores = model.contexts @ model.matrix[list(rows)].T
         chances = 1 / (1 + np.exp(-scores.astype(np.float64).clip(-50, 50)))
-        shared = np.argsort(-scores.min(axis=1), kind="stable")[:_SHOWN]
+        shared = [c for c in np.argsort(-scores.min(axis=1), kind="stable")[: _SHOWN + 2] if c not in rows][:_SHOWN]
         table = [(Quoted(model.words[c]), model.counts[c], *chances[c]) for c in shared]
         steps.append(Table("The contexts that both predict most strongly", ("context", "count", first, second), table))
-        steps.append(Note("Each figure is σ(word · context): the chance that the pair came from the text and not from noise."))
+        steps.append(
+            Note("Each figure is σ(word · context): the chance that the pair came from the text and not from noise.")
+        )
     return Working(f"Similarity of {quote(first)} and {quote(second)}", cosine, steps)

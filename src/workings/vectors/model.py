@@ -26,6 +26,10 @@ from workings.vectors.skipgram import Settings, SkipGram, block_count
 _FORMATS = {".txt": "text", ".vec": "text", ".bin": "binary"}
 
 
+class NothingToLearnError(UsageError):
+    pass
+
+
 class Neighbor(NamedTuple):
     word: str
     cosine: float
@@ -62,10 +66,7 @@ class Vectors(Model):
     ) -> Self:
         """Settings left out are fitted to the corpus. With the default tokenizer, words are put in lower case."""
         require_choice("vector algorithm", algorithm.replace("skipgram", "skip-gram"), ["skip-gram"])
-        require_range(1, 4096, dim=dim, window=window, negatives=negatives)
-        require_range(1, min_count=min_count, vocab_size=vocab_size, epochs=epochs)
-        require_range(0, 1, subsample=subsample)
-        require_range(0, rate=rate, seed=seed)
+        check_settings(dim, window, negatives, subsample, min_count, vocab_size, epochs, rate, seed)
         units = choose_units(tokenizer, lowercase=True if lowercase is None and tokenizer == "words" else lowercase)
 
         def keep(counts: Array) -> int:
@@ -76,7 +77,9 @@ class Vectors(Model):
         tokens, counts = int(all_counts[1:].sum()), all_counts[FIRST_ENTRY:]
         min_count = min_count or fitting_min_count(tokens)
         if not lexicon.size:
-            raise UsageError(f"no word occurs {min_count} times or more", "Lower --min-count, or give more text.")
+            raise NothingToLearnError(
+                f"no word occurs {min_count} times or more", "Lower --min-count, or give more text."
+            )
         subsample = fitting_subsample(tokens) if subsample is None else subsample
         settings = Settings(dim, window, negatives, float(subsample), epochs or fitting_epochs(tokens), rate, seed)
         with Workers(threads) as workers:
@@ -85,10 +88,12 @@ class Vectors(Model):
             losses = trainer.train(workers)
         if not any(losses):
             cure = "Give running text and not a list of words, or raise --subsample."
-            raise UsageError("no two words occur near each other on a line, so there is nothing to learn", cure)
+            raise NothingToLearnError("no two words occur near each other on a line", cure)
         chosen = {"algorithm": "skip-gram", **asdict(settings), "min_count": min_count, "threads": blocks}
         card = Card(chosen | lexicon.settings(), text.facts() | {"tokens": tokens}, {"loss": losses})
-        matrix, contexts = (np.ascontiguousarray(rows[FIRST_ENTRY:, :dim]) for rows in (trainer.inputs, trainer.outputs))
+        matrix, contexts = (
+            np.ascontiguousarray(rows[FIRST_ENTRY:, :dim]) for rows in (trainer.inputs, trainer.outputs)
+        )
         return cls(lexicon, matrix, contexts, counts, card)
 
     @cached_property
@@ -169,7 +174,9 @@ class Vectors(Model):
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
         arrays = stored.arrays
-        return cls(Lexicon.unpack(stored.part("lexicon")), arrays["matrix"], arrays.get("contexts"), arrays["counts"], card)
+        return cls(
+            Lexicon.unpack(stored.part("lexicon")), arrays["matrix"], arrays.get("contexts"), arrays["counts"], card
+        )
 
     def _nearest(self, target: Array, excluded: Sequence[int], top: int) -> Records[Neighbor]:
         require_range(1, top=top)
@@ -178,6 +185,23 @@ class Vectors(Model):
         best = sorted(np.argpartition(-cosines, wanted - 1)[:wanted].tolist(), key=lambda row: (-cosines[row], row))
         rows = [row for row in best if row not in excluded][:top]
         return Records(Neighbor(self.words[row], float(cosines[row]), int(self.counts[row])) for row in rows)
+
+
+def check_settings(
+    dim: int | None = None,
+    window: int | None = None,
+    negatives: int | None = None,
+    subsample: float | None = None,
+    min_count: int | None = None,
+    vocab_size: int | None = None,
+    epochs: int | None = None,
+    rate: float | None = None,
+    seed: int | None = None,
+) -> None:
+    require_range(1, 4096, dim=dim, window=window, negatives=negatives)
+    require_range(1, min_count=min_count, vocab_size=vocab_size, epochs=epochs)
+    require_range(0, 1, subsample=subsample)
+    require_range(0, rate=rate, seed=seed)
 
 
 def fitting_min_count(tokens: int) -> int:

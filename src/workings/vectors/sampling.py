@@ -4,7 +4,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import scramble
+from workings.core.machine import scramble, unsigned
 from workings.tokenizer.lexicon import BOUNDARY
 
 NOISE_POWER = 0.75
@@ -61,7 +61,7 @@ def below(limit: int, bits: int) -> int:
 
 @kernel
 def draw(table: Array, bits: int) -> int:
-    row = np.uint64(below(len(table), bits))
+    row = unsigned(below(len(table), bits))
     return table[row, 1 + (bits & _ONE - 1 >= table[row, 0])]
 
 
@@ -70,8 +70,8 @@ def subsample(stream: Array, start: int, stop: int, chances: Array, seed: int, k
     """Copy each id of stream[start:stop] with its chance. The same position always meets the same fate."""
     count = 0
     for position in range(start, stop):
-        word = stream[np.uint64(position)]
-        kept[np.uint64(count)] = word
+        word = stream[unsigned(position)]
+        kept[unsigned(count)] = word
         count += random_bits(seed, position) & _ONE - 1 < chances[np.uint32(word)]
     return count
 
@@ -88,6 +88,6 @@ def window_pairs(kept: Array, first: int, stop: int, window: int, seed: int, pai
                 sequence_end += 1
             width = 1 + below(window, random_bits(seed, centre))
             for at in range(max(centre - width, sequence_start), min(centre + width + 1, sequence_end)):
-                pairs[np.uint64(count), 0], pairs[np.uint64(count), 1] = kept[np.uint64(at)], kept[centre]
+                pairs[unsigned(count), 0], pairs[unsigned(count), 1] = kept[unsigned(at)], kept[centre]
                 count += at != centre
     return count

@@ -16,6 +16,7 @@ from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
+from workings.core.machine import single, unsigned
 from workings.core.progress import progress
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY
 from workings.vectors import sampling
@@ -111,24 +112,26 @@ class SkipGram:
         _sort_into_cells(pairs[:count], block_of, self._blocks, cells)
         return cells
 
-    def _train_cell(self, cells: list[_Cells], noise: list[Array], rate: float, seed: int, turn: int, block: int) -> float:
+    def _train_cell(
+        self, cells: list[_Cells], noise: list[Array], rate: float, seed: int, turn: int, block: int
+    ) -> float:
         cell = (block + turn) % self._blocks * self._blocks + block
         pairs = np.concatenate([part.pairs[part.offsets[cell] : part.offsets[cell + 1]] for part in cells])
         targets, stride = self._settings.negatives + 1, self.inputs.shape[1]
         # Padded to whole cache lines, which two threads must never share.
         rows, errors = np.empty((18, targets), np.int64)[8:10], np.empty(targets + 32, np.float32)[16:]
         inputs, outputs, seed = self.inputs.reshape(-1), self.outputs.reshape(-1), seed + (block << 48)
-        return train_pairs(pairs, inputs, outputs, stride, noise[block], seed, np.float32(rate), rows, errors)
+        return train_pairs(pairs, inputs, outputs, stride, noise[block], seed, single(rate), rows, errors)
 
 
 @kernel
 def _sort_into_cells(pairs: Array, block_of: Array, blocks: int, cells: _Cells) -> None:
     for i in range(len(pairs)):
-        cells.offsets[np.uint64(block_of[np.uint32(pairs[i, 0])] * blocks + block_of[np.uint32(pairs[i, 1])] + 2)] += 1
+        cells.offsets[unsigned(block_of[np.uint32(pairs[i, 0])] * blocks + block_of[np.uint32(pairs[i, 1])] + 2)] += 1
     for cell in range(2, len(cells.offsets)):
         cells.offsets[cell] += cells.offsets[cell - 1]
     for i in range(len(pairs)):
-        cursor = np.uint64(block_of[np.uint32(pairs[i, 0])] * blocks + block_of[np.uint32(pairs[i, 1])] + 1)
-        at = np.uint64(cells.offsets[cursor])
+        cursor = unsigned(block_of[np.uint32(pairs[i, 0])] * blocks + block_of[np.uint32(pairs[i, 1])] + 1)
+        at = unsigned(cells.offsets[cursor])
         cells.pairs[at, 0], cells.pairs[at, 1] = pairs[i, 0], pairs[i, 1]
         cells.offsets[cursor] += 1

@@ -1,0 +1,63 @@
+"""The command line. Each command is a thin shell over one call of the Python API."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError, Parameter
+
+from workings import __version__
+from workings.cli import lm, project, tokenizer, vectors
+from workings.cli.console import complain, reporting
+from workings.core.errors import WorkingsError
+
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+app = App(
+    name="workings",
+    help="Train the foundations of NLP on your own text, and see the working behind every answer.",
+    version=__version__,
+    help_format="plaintext",
+    default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
+)
+for command in (project.build, project.demo, project.info):
+    app.command(command, sort_key=0)
+for place, family in enumerate((tokenizer, lm, vectors), 1):
+    family.app.sort_key = place
+    app.command(family.app)
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        function, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
+        with reporting(quiet=any(getattr(value, "quiet", False) for value in bound.arguments.values())):
+            function(*bound.args, **bound.kwargs)
+        sys.stdout.flush()
+    except CycloptsError as error:
+        complain(f"{error}\nAdd --help to see what the command takes.")
+    except WorkingsError as error:
+        complain(str(error))
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except OSError as error:
+        complain(f"{error.filename or 'A file'}: {error.strerror or error}.\nCheck the path, and the free space.")
+    except MemoryError:
+        complain("There is not enough memory for this job.\nUse smaller settings, or a sample of the corpus (--limit).")
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    else:
+        return 0
+    return BAD_INPUT
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    status = run(sys.argv[1:])
+    if status in (INTERRUPTED, PIPE_CLOSED):
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)  # a normal exit would wait for threads that may be in the middle of compiling
+    sys.exit(status)

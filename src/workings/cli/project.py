@@ -1,0 +1,120 @@
+"""`build`, `demo` and `info`."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+import workings as wk
+from workings.cli import options as opt
+from workings.cli.console import draw, print_facts, print_result
+
+if TYPE_CHECKING:
+    from workings.pipeline.build import Build
+
+Folder = Annotated[Path, Parameter(alias="-o", help="The folder for the models and the report.")]
+
+
+def build(
+    *corpus: opt.Data,
+    output: Folder,
+    only: Annotated[list[str] | None, Parameter(help="Some of tokenizer, lm and vectors, such as lm,vectors.")] = None,
+    excerpts: Annotated[bool, Parameter(negative="--no-excerpts", help="Quote the corpus in the report.")] = True,
+    vocab_size: opt.VocabSize = None,
+    order: opt.Order = None,
+    dim: opt.Dim = 100,
+    epochs: opt.Epochs = None,
+    min_count: opt.MinCount = None,
+    seed: opt.Seed = 0,
+    threads: opt.Threads = None,
+    reading: opt.Reading = opt.READING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Train a tokeniser, a language model and word vectors on a corpus, and write a report."""
+    from workings.pipeline.build import MODELS
+
+    built = wk.build(
+        reading.corpus(corpus),
+        output,
+        only=only or MODELS,
+        excerpts=excerpts,
+        vocab_size=vocab_size,
+        order=order,
+        dim=dim,
+        epochs=epochs,
+        min_count=min_count,
+        seed=seed,
+        threads=threads,
+    )
+    _summarize(built, general)
+
+
+def demo(
+    *,
+    output: Folder = Path("demo"),
+    seed: opt.Seed = 0,
+    threads: opt.Threads = None,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Build from text that is already here: the documentation of Python, NumPy and SciPy."""
+    from workings.pipeline.demo import write_corpus
+
+    _summarize(wk.build(write_corpus(output), output, seed=seed, threads=threads), general)
+
+
+def info(model: opt.ModelName, /, *, general: opt.General = opt.GENERAL) -> None:
+    """A model's kind, settings, training data, scores and format version."""
+    print_facts(wk.load(model).info(), general)
+
+
+def _summarize(built: "Build", general: opt.General) -> None:
+    from workings.core.sizes import format_size
+    from workings.explain.values import printable
+    from workings.explain.working import Table, Working
+    from workings.pipeline.report import telling_words
+
+    if general.json:
+        print_result(built.summary(), general)
+        return
+    rows = [
+        (str(built.path(name)), format_size(built.path(name).stat().st_size), _gist(built, name))
+        for name in built.models
+    ]
+    draw(Working("", None, [Table("", (), [*rows, (str(built.report), "", "open it in a browser")])]))
+    word = telling_words(built.vectors, 1)[0] if built.vectors else "word"
+    text = " ".join([*built.vectors.words[:1], word]) if built.vectors else "Any text"
+    tries = {"tokenizer": ("explain", text), "lm": ("explain", text), "vectors": ("neighbors", word)}
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    print("\nTry next:")
+    for name in built.models:
+        verb, argument = tries[name]
+        print(
+            "  "
+            + printable(
+                join([_program(), name, verb, str(built.path(name)), *["--"] * argument.startswith("-"), argument])
+            )
+        )
+
+
+def _gist(built: "Build", name: str) -> str:
+    model = built.models[name]
+    facts = {**model.card.settings, **model.sizes()}, model.card.scores
+    described, scored = {
+        "tokenizer": ("BPE, {tokens:,} tokens", "; {bytes_per_token:.2f} bytes per token held out"),
+        "lm": (
+            "Kneser–Ney, order {order}",
+            "; perplexity {perplexity:,.1f}, {bits_per_byte:.2f} bits per byte held out",
+        ),
+        "vectors": ("skip-gram, {words:,} words × {dim}; {epochs} epochs, minimum count {min_count}", ""),
+    }[name]
+    return described.format_map(facts[0]) + (scored.format_map(facts[1]) if facts[1] else "")
+
+
+def _program() -> str:
+    """The name by which this program can be called again from here."""
+    return sys.argv[0] if Path(sys.argv[0]).stem == "workings" and not shutil.which("workings") else "workings"

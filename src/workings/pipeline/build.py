@@ -1,0 +1,125 @@
+"""The main job: a corpus in; a tokeniser, a language model, word vectors and a report out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+from workings.core.errors import require_choice, require_range
+from workings.core.files import PathLike, check_output, replacing
+from workings.core.jobs import thread_count
+from workings.core.model import Model
+from workings.core.progress import log, progress
+from workings.core.sizes import format_size
+from workings.lm.model import MAX_ORDER, NgramModel, fitting_order
+from workings.pipeline.report import write_report
+from workings.text.corpus import Corpus, Data, Reading
+from workings.text.holdout import hold_out
+from workings.text.training import Shelf, TrainingText
+from workings.tokenizer.model import Tokenizer
+from workings.vectors.model import NothingToLearnError, Vectors, check_settings, fitting_epochs
+
+MODELS = ("tokenizer", "lm", "vectors")
+REPORT = "report.html"
+
+
+@dataclass
+class Build:
+    folder: Path
+    tokenizer: Tokenizer | None = None
+    lm: NgramModel | None = None
+    vectors: Vectors | None = None
+
+    @property
+    def models(self) -> dict[str, Model]:
+        return {name: model for name in MODELS if (model := getattr(self, name)) is not None}
+
+    @property
+    def report(self) -> Path:
+        return self.folder / REPORT
+
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}.wk"
+
+    def summary(self) -> dict[str, Any]:
+        models = {name: {"path": str(self.path(name)), **model.info()} for name, model in self.models.items()}
+        return {"report": str(self.report), **models}
+
+
+def build(
+    data: Data,
+    output: PathLike,
+    *,
+    only: str | Iterable[str] = MODELS,
+    excerpts: bool = True,
+    vocab_size: int | None = None,
+    order: int | None = None,
+    dim: int = 100,
+    epochs: int | None = None,
+    min_count: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    **reading: Unpack[Reading],
+) -> Build:
+    """Train on all but a held-out part, judge on that part, and write the models and report.html into `output`.
+
+    `vocab_size` is the tokeniser's, `order` the language model's; `dim`, `epochs` and `min_count` are the vectors'.
+    """
+    wanted = [name.strip() for names in ([only] if isinstance(only, str) else only) for name in names.split(",")]
+    for name in wanted or [""]:
+        require_choice("model", name, MODELS)
+    require_range(256, vocab_size=vocab_size)
+    require_range(1, MAX_ORDER, order=order)
+    check_settings(dim=dim, epochs=epochs, min_count=min_count, seed=seed)
+    corpus, built, threads = Corpus.of(data, **reading), Build(Path(output).expanduser()), thread_count(threads)
+    for target in (built.report, *map(built.path, wanted)):
+        check_output(target, corpus.files)
+
+    training, held_out = hold_out(TrainingText(corpus, "Reading", seed=seed), seed)
+    log.info(_forecast(training, held_out, wanted, order, dim, epochs, threads))
+    if "tokenizer" in wanted or "lm" in wanted:
+        tokenizer = Tokenizer.train(training, vocab_size=vocab_size, threads=threads)
+        built.tokenizer = tokenizer if "tokenizer" in wanted else None
+    if "lm" in wanted:
+        built.lm = NgramModel.train(training, order=order, tokenizer=tokenizer, threads=threads)
+    if "vectors" in wanted:
+        try:
+            built.vectors = Vectors.train(
+                training, dim=dim, epochs=epochs, min_count=min_count, seed=seed, threads=threads
+            )
+        except NothingToLearnError as error:
+            if not built.models:
+                raise
+            log.warning("No vectors were made: %s.", error.cause)
+    for model in (built.tokenizer, built.lm):
+        if model and held_out.documents:
+            model.card.scores |= model.evaluate(held_out, threads=threads)
+
+    page = write_report(built, training, held_out, excerpts=excerpts, threads=threads)
+    # Nothing is written until all is made, so that an interrupted build leaves an earlier one as it was.
+    with progress("Saving"):
+        for name, made in built.models.items():
+            made.save(built.path(name))
+        with replacing(built.report) as file:
+            file.write(page.encode())
+    return built
+
+
+def _forecast(
+    training: Shelf, held_out: Shelf, wanted: list[str], order: int | None, dim: int, epochs: int | None, threads: int
+) -> str:
+    """From rates measured on English prose; other text and machines differ by a factor of two or so."""
+    words, tokens = training.bytes / 5.3 + 1, training.bytes / 4.4
+    ngrams = tokens * max((order or fitting_order(int(tokens))) - 2.4, 0.2)
+    costs = {  # core-seconds and bytes
+        "tokenizer": (training.bytes * 2e-8, 4e5),
+        "lm": (ngrams * 2.2e-7, ngrams * 9.5),
+        "vectors": (words * (epochs or fitting_epochs(int(words))) * dim * 5e-9, 19 * words**0.5 * dim * 8),
+    }
+    work, size = map(sum, zip(*(costs[name] for name in set(wanted)), strict=True))
+    seconds = 5 + training.bytes * 4e-8 + work / threads**0.9
+    duration = f"{seconds:.0f} seconds" if seconds < 100 else f"{seconds / 60:,.0f} minutes"
+    return (
+        f"Training on {format_size(training.bytes)} in {training.documents:,} documents, with {held_out.documents:,} "
+        f"held out. Expect about {duration}, and {format_size(size)} of models."
+    )

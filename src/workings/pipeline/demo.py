@@ -1,0 +1,51 @@
+"""A corpus that every installation already has: the prose of Python's language reference and of some docstrings."""
+
+import re
+import sysconfig
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+from workings.core.files import PathLike, replacing
+from workings.core.progress import progress
+
+CORPUS = "python-docs.txt"
+
+_NOT_DOCUMENTATION = {"test", "tests", "idle_test", "site-packages", "dist-packages", "pydoc_data", "encodings"}
+_DOCSTRING = re.compile(r'"""(.*?)"""', re.DOTALL)
+_MARKUP = re.compile(r":\w+:(?=`)|\.\. \w+::|\[\w+\]_|`+|\*+")
+# A blank line, an underlined heading, a parameter's `name : type` line, or an example with its output.
+_BREAK = re.compile(r"\n\s*\n|^.*\n\s*[-=*]{3,}\s*$|^\s*[\w*, ]+ : .*$|^\s*>>>.*(?:\n.*\S.*)*", re.MULTILINE)
+_PLAIN_WORD = re.compile(r"(?<!\S)[(\"“]?[^\W\d_]+(?:[-'’][^\W\d_]+)*[)\"”]?[.,;:]?(?!\S)")
+
+
+def write_corpus(folder: PathLike) -> Path:
+    """One paragraph on each line, none twice."""
+    path = Path(folder).expanduser() / CORPUS
+    with progress("Collecting Python's documentation"), replacing(path) as file:
+        paragraphs = (" ".join(_MARKUP.sub("", part).split()) for text in _texts() for part in _BREAK.split(text))
+        file.writelines(f"{paragraph}\n".encode() for paragraph in dict.fromkeys(paragraphs) if _is_prose(paragraph))
+    return path
+
+
+def _texts() -> Iterator[str]:
+    from pydoc_data.topics import topics
+
+    yield from topics.values()
+    packages = (spec.origin for name in ("numpy", "scipy") if (spec := find_spec(name)))
+    for root in (Path(sysconfig.get_path("stdlib")), *(Path(origin).parent for origin in packages if origin)):
+        for source in _sources(root):
+            yield from _DOCSTRING.findall(source.read_text("utf-8", "replace"))
+
+
+def _sources(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        if path.suffix == ".py":
+            yield path
+        elif path.is_dir() and path.name not in _NOT_DOCUMENTATION:
+            yield from _sources(path)
+
+
+def _is_prose(paragraph: str) -> bool:
+    words = paragraph.count(" ") + 1
+    return words >= 4 and len(_PLAIN_WORD.findall(paragraph)) >= 0.7 * words

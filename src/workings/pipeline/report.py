@@ -1,0 +1,152 @@
+"""report.html: one page, with no script and nothing to fetch, on a corpus and the models made from it."""
+
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+import numpy as np
+from markupsafe import Markup
+
+from workings.core.progress import progress
+from workings.core.sizes import format_size
+from workings.explain import html
+from workings.explain.plots import BLUE, as_svg, new_plot
+from workings.explain.values import Quoted, show
+from workings.explain.working import Working
+from workings.lm.model import NgramModel
+from workings.text.plots import heaps_plot, zipf_plot
+from workings.text.statistics import Statistics
+from workings.text.training import Shelf, TrainingText
+from workings.text.words import Words
+from workings.tokenizer.model import Tokenizer
+from workings.vectors.model import Vectors
+from workings.vectors.plots import word_map
+
+if TYPE_CHECKING:
+    from workings.pipeline.build import Build
+
+_LINES_SHOWN, _LONGEST_QUOTE = 5, 260
+_MAP_GROUPS, _NEIGHBORS = 24, 6
+
+
+def write_report(built: "Build", training: Shelf, held_out: Shelf, *, excerpts: bool, threads: int) -> str:
+    statistics = Statistics.of(TrainingText(training, "Counting for the report"), Words(lowercase=True), threads)
+    lines = _lines(held_out if held_out.documents else training)
+    # Without excerpts, the workings are about two frequent words, which say nothing of any one document.
+    example = _example(lines) if excerpts else " ".join(frequent_words(statistics.most_common(200))[:2])
+    with progress("Drawing the report"):
+        sections = {
+            "tokenizer": built.tokenizer and _tokenizer(built.tokenizer, example, excerpts),
+            "lm": built.lm and _lm(built.lm, held_out, lines if excerpts else [], example, threads),
+            "vectors": built.vectors and _vectors(built.vectors),
+        }
+        environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+        environment.filters |= {"show": show, "size": format_size, "token": lambda token: show(Quoted(token))}
+        return environment.from_string(files(__package__).joinpath("report.html.j2").read_text("utf-8")).render(
+            generator=Markup(html.GENERATOR),
+            working_style=Markup(html.stylesheet()),
+            excerpts=excerpts,
+            held_out=held_out,
+            corpus=statistics,
+            once=float(np.mean(statistics.counts == 1)) if statistics.types else 0,
+            zipf_plot=Markup(zipf_plot(statistics)),
+            heaps_plot=Markup(heaps_plot(statistics)),
+            **sections,
+        )
+
+
+def frequent_words(counted: list[tuple[str, int]]) -> list[str]:
+    """Words to show: real words, and past the most frequent, which are mostly grammar."""
+    words = [word for word, _ in counted if word[0].isalpha()] or [word for word, _ in counted]
+    words = words[min(len(words) // 4, 100) :]
+    return [word for word in words if len(word.encode()) > 3] or words
+
+
+def telling_words(vectors: Vectors, count: int) -> list[str]:
+    """Frequent words that have a close neighbour and are unlike each other."""
+    candidates = frequent_words(list(zip(vectors.words[:1500], vectors.counts.tolist(), strict=False)))
+    units = vectors.unit_vectors[list(map(vectors.row, candidates))]
+    cosines = units @ units.T
+    closeness = np.sort(cosines, axis=1)[:, -_NEIGHBORS:].mean(axis=1)
+    chosen = [int(closeness[:50].argmax())]
+    while len(chosen) < min(count, len(candidates)):
+        merit = closeness - cosines[chosen].max(axis=0)
+        merit[chosen] = -np.inf
+        chosen.append(int(merit.argmax()))
+    return [candidates[index] for index in chosen]
+
+
+def _drawn(working: Working) -> Markup:
+    return Markup(html.fragment(working, styled=False))
+
+
+def _lines(shelf: Shelf) -> list[str]:
+    lines: dict[str, None] = {}
+    for chunk in shelf:
+        lines |= dict.fromkeys(chunk.sequences()[0].texts())
+        if len(lines) > 20_000:
+            break
+    return list(lines)
+
+
+def _example(lines: list[str]) -> str:
+    """A line that is short enough to follow by hand."""
+    sentences = [line.partition(". ")[0].strip() for line in lines[:500]]
+    return min(sentences, key=lambda sentence: abs(len(sentence) - 55) + 20 * sentence[:1].islower())[:80]
+
+
+def _tokenizer(tokenizer: Tokenizer, example: str, excerpts: bool) -> dict[str, Any]:
+    merged = [tokenizer.token(id) for id in range(256, tokenizer.vocab_size)]
+    return {
+        "card": tokenizer.card,
+        "size": tokenizer.vocab_size,
+        "first": merged[:24],
+        "last": merged[24:][-12:] if excerpts else [],
+        "working": _drawn(tokenizer.explain(example)),
+    }
+
+
+def _lm(lm: NgramModel, held_out: Shelf, lines: list[str], example: str, threads: int) -> dict[str, Any]:
+    section = {
+        "card": lm.card,
+        "order": lm.order,
+        "working": _drawn(lm.explain(example)),
+        "by_order": [],
+        "typical": [],
+    }
+    if not held_out.documents:
+        return section
+    orders = range(1, lm.order + 1)
+    results = [(lm.with_order(k) if k < lm.order else lm).evaluate(held_out, threads=threads) for k in orders]
+    with new_plot(4.8, 2.8) as axes:
+        bars = axes.bar(list(map(str, orders)), [result.perplexity for result in results], color=BLUE, width=0.6)
+        axes.bar_label(bars, fmt="{:,.0f}", padding=2)
+        axes.set(xlabel="order", ylabel="held-out perplexity")
+        section |= {
+            "plot": Markup(as_svg(axes)),
+            "by_order": list(zip(orders, lm.sizes()["ngrams"], results, strict=True)),
+        }
+    scored = list(zip(lm.score(lines), lines, strict=True))
+    # A line of a few tokens is typical or not by chance.
+    long_enough = [(score, line) for score, line in scored if score.tokens >= 12] or scored
+    ranked = sorted(
+        (score.perplexity, line[:_LONGEST_QUOTE] + "…" * (len(line) > _LONGEST_QUOTE)) for score, line in long_enough
+    )
+    shown = min(_LINES_SHOWN, len(ranked) // 2)
+    return section | {"typical": ranked[:shown], "atypical": ranked[::-1][:shown]}
+
+
+def _vectors(vectors: Vectors) -> dict[str, Any]:
+    neighbors = {word: vectors.neighbors(word, _NEIGHBORS) for word in telling_words(vectors, _MAP_GROUPS)}
+    placed: set[str] = set()
+    groups = []
+    for word, near in neighbors.items():
+        groups.append([member for member in (word, *(neighbor.word for neighbor in near)) if member not in placed])
+        placed.update(groups[-1])
+    return {
+        "card": vectors.card,
+        "size": len(vectors),
+        "neighbors": list(neighbors.items())[:10],
+        "map": Markup(word_map(vectors, groups)) if len(placed) >= 4 else "",
+        "working": _drawn(vectors.explain(next(iter(neighbors)))),
+    }

@@ -1,0 +1,42 @@
+import random
+
+import numpy as np
+import pytest
+
+from workings.algorithms import heap
+from workings.algorithms.sorting import RADIX, sort_by_high_half
+from workings.algorithms.wordtable import ABSENT, Spans, WordTable
+from workings.core.arrays import Ragged
+
+
+def spans(words):
+    return Spans.of_rows(Ragged.of_bytes(words))
+
+
+def test_the_word_table_numbers_words_as_a_dict_does():
+    rng, table, expected = random.Random(0), WordTable(), {}
+    for _ in range(5):
+        # Shared beginnings and zero bytes put the weight on lengths, tags and the final comparison.
+        words = [b"x" * rng.choice([0, 8, 20]) + bytes(rng.choices(b"\0a", k=rng.randrange(18))) for _ in range(20_000)]
+        assert table.find(spans(words)).tolist() == [expected.get(word, ABSENT) for word in words]
+        assert table.add(spans(words)).tolist() == [expected.setdefault(word, len(expected)) for word in words]
+    assert table.words().to_bytes() == list(expected)
+
+
+@pytest.mark.parametrize("length", [0, 5, 33, 2000])
+@pytest.mark.parametrize("largest", [1, 200, 60_000, 2**31])
+def test_sorting_is_stable_and_stays_in_its_range(length, largest):
+    keys = np.random.default_rng(0).integers(largest, size=length + 4) << 32 | np.arange(length + 4)[::-1]
+    expected = [*keys[:2], *sorted(keys[2:-2], key=lambda key: key >> 32), *keys[-2:]]
+    sort_by_high_half(keys, 2, length + 2, np.empty_like(keys), np.empty(RADIX, np.int64))
+    assert keys.tolist() == expected
+
+
+def test_the_heap_sorts():
+    keys, cells, size, popped = np.random.default_rng(0).integers(50, size=200), np.empty(200, np.int64), 0, []
+    for key in keys:
+        size = heap.push(cells, size, key)
+    while size:
+        key, size = heap.pop(cells, size)
+        popped.append(key)
+    assert popped == sorted(keys)

@@ -1,0 +1,65 @@
+import gzip
+import io
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from workings import cli
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not os.environ.get("WORKINGS_SHARED"):
+        pytest.skip("needs the real corpora: set WORKINGS_SHARED to their folder")
+    return Path(os.environ["WORKINGS_SHARED"])
+
+
+@pytest.fixture(scope="session")
+def english(shared):
+    return gzip.decompress((shared / "data/text/en.test.txt.gz").read_bytes()).decode().split("\n")[:-1]
+
+
+@pytest.fixture(scope="session")
+def parallel(shared):
+    """Every line of the development and test sets, in 21 languages."""
+    files = sorted((shared / "data/parallel").glob("*/*.txt"))
+    return [line for file in files for line in file.read_text("utf-8").split("\n")[:-1]]
+
+
+@pytest.fixture(scope="session")
+def hub():
+    from huggingface_hub import hf_hub_download
+
+    def download(repository, name="tokenizer.json"):
+        try:
+            return hf_hub_download(repository, name)
+        except Exception as error:
+            pytest.skip(f"needs {repository} from the Hugging Face Hub ({type(error).__name__})")
+
+    return download
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Runs a command in this process, in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, stdin=""):
+        data = stdin if isinstance(stdin, bytes) else stdin.encode()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+        return Outcome(cli.run([str(argument) for argument in arguments]), *capsys.readouterr())
+
+    return run

@@ -1,0 +1,65 @@
+import json
+import re
+
+import pytest
+from samples import prose
+
+import workings as wk
+from workings.pipeline.demo import write_corpus
+
+
+def quoted(page, lines):
+    return [line for line in lines if line[:40] in page]
+
+
+def test_build_writes_three_models_and_a_report_the_same_on_every_run(run, tmp_path):
+    (tmp_path / "corpus").mkdir()
+    (tmp_path / "corpus/a.txt").write_text("\n".join(prose()), "utf-8")
+    first = run("build", "corpus", "-o", "corpus/out", "--epochs", 2)
+    assert first.status == 0 and "Expect about" in first.err
+    files = {path.name: path.read_bytes() for path in (tmp_path / "corpus/out").iterdir()}
+    assert sorted(files) == ["lm.wk", "report.html", "tokenizer.wk", "vectors.wk"]
+
+    summary = json.loads(run("build", "corpus", "-o", "corpus/out", "--epochs", 2, "--json").out)
+    assert {path.name: path.read_bytes() for path in (tmp_path / "corpus/out").iterdir()} == files
+    assert summary["lm"]["scores"]["unknown"] == 0
+    assert summary["lm"]["data"]["documents"] + summary["tokenizer"]["scores"]["documents"] == len(prose())
+
+    page = files["report.html"].decode()
+    assert "quotes the corpus" in page and quoted(page, prose())
+    assert page.count("<svg xmlns") == 4
+    assert not re.search(r'<script|src=|href="[^#]', page)
+
+
+def test_the_suggested_commands_work(run, tmp_path):
+    import shlex
+
+    (tmp_path / "a.txt").write_text("\n".join(prose(60)), "utf-8")
+    commands = run("build", "a.txt", "-o", "my models").out.partition("Try next:\n")[2].splitlines()
+    assert [run(*shlex.split(command)[1:]).status for command in commands] == [0, 0, 0]
+
+
+def test_no_excerpts_and_only(tmp_path):
+    built = wk.build(prose(), tmp_path, only="lm", excerpts=False)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["lm.wk", "report.html"]
+    assert not quoted(built.report.read_text("utf-8"), prose())
+
+
+def test_markup_in_the_corpus_stays_text(tmp_path):
+    lines = [
+        f"<script>alert({n})</script> {{{{7*7}}}} $\\frac$ http://a.b/$x^$&lt; <img src=x> the end" for n in range(200)
+    ]
+    page = wk.build(lines, tmp_path, epochs=1).report.read_text("utf-8")
+    assert "&lt;script&gt;" in page and "<script" not in page and "<img" not in page
+
+
+@pytest.mark.parametrize("corpus", [["word"], ["a b"], ["same line"] * 50, ["!", "?"], ["\u3000"], ["中文。"] * 2])
+def test_a_tiny_corpus_builds(corpus, tmp_path):
+    built = wk.build(corpus, tmp_path)
+    assert built.lm.score(corpus[0]).tokens and built.report.exists()
+
+
+def test_the_demo_corpus_is_about_a_million_words_of_prose(tmp_path):
+    words = write_corpus(tmp_path).read_text("utf-8").split()
+    assert 600_000 < len(words) < 2_000_000
+    assert words.count("the") > len(words) / 30

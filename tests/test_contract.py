@@ -1,0 +1,142 @@
+"""What holds for every algorithm of every family. A new algorithm joins by adding a row to ALGORITHMS."""
+
+import gzip
+import json
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pytest
+from safetensors import safe_open
+from samples import prose
+
+import workings as wk
+from workings.explain.working import FORMATS
+
+TEXTS = ["The cat barks in the rain.", "A w3x of unseen Ünïcode 中文", "the soup\nthe wind"]
+
+
+@dataclass(frozen=True)
+class Family:
+    model: type
+    predict: Callable
+    inputs: list
+    is_empty: Callable = lambda answer: len(answer) == 0
+    explained: Callable = lambda answer: answer
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    family: Family
+    settings: dict = field(default_factory=dict)
+    only_counts: bool = True
+
+    def train(self, data, **settings):
+        return self.family.model.train(data, **{"threads": 2, **self.settings, **settings})
+
+
+TOKENIZER = Family(wk.Tokenizer, wk.Tokenizer.encode, TEXTS)
+LM = Family(wk.NgramModel, wk.NgramModel.score, TEXTS, is_empty=lambda score: score.tokens == 0)
+VECTORS = Family(
+    wk.Vectors, wk.Vectors.neighbors, ["cat", "Café"], explained=lambda near: pytest.approx(near[0].cosine)
+)
+
+ALGORITHMS = {
+    "bpe": Algorithm(TOKENIZER, {"vocab_size": 400, "special_tokens": ["<|end|>"]}),
+    "kneser-ney": Algorithm(LM, {"order": 3}),
+    "kneser-ney over tokens": Algorithm(LM, {"order": 4, "tokenizer": lambda: wk.Tokenizer.train(prose(50))}),
+    "skip-gram": Algorithm(VECTORS, {"dim": 20, "epochs": 2, "min_count": 1}, only_counts=False),
+}
+
+
+@pytest.fixture(scope="module", params=ALGORITHMS)
+def algorithm(request):
+    chosen = ALGORITHMS[request.param]
+    settings = {name: value() if callable(value) else value for name, value in chosen.settings.items()}
+    return Algorithm(chosen.family, settings, chosen.only_counts)
+
+
+@pytest.fixture(scope="module")
+def model(algorithm):
+    return algorithm.train(prose())
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(model):
+        model.save(tmp_path / "model.wk")
+        return (tmp_path / "model.wk").read_bytes()
+
+    return saved
+
+
+def test_a_loaded_model_answers_and_saves_the_same(algorithm, model, saved, tmp_path):
+    content, family = saved(model), algorithm.family
+    loaded = wk.load(tmp_path / "model.wk")
+    assert type(loaded) is family.model
+    assert family.predict(loaded, family.inputs) == family.predict(model, family.inputs)
+    assert loaded.info() == model.info()
+    assert saved(loaded) == content
+
+
+def test_safetensors_opens_the_file(model, saved, tmp_path):
+    saved(model)
+    arrays = model.pack().arrays
+    with safe_open(tmp_path / "model.wk", "numpy") as file:
+        assert json.loads(file.metadata()["workings"])["model"]["kind"] == model.kind
+        assert set(file.keys()) == set(arrays)
+        for name, array in arrays.items():
+            np.testing.assert_array_equal(file.get_tensor(name), array)
+
+
+def test_the_same_text_gives_the_same_bytes_however_it_comes(algorithm, model, saved, tmp_path):
+    """Includes H12, the generator that can be read only once."""
+    lines = prose()
+    (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress("\n".join(json.dumps({"text": t}) for t in lines).encode()))
+    (tmp_path / "windows.txt").write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
+    (tmp_path / "wrapped.txt").write_text("\n\n".join(textwrap.fill(line, 72) for line in lines), "utf-8")
+    expected = saved(model)
+    for data in (
+        iter(lines),
+        (f"{line}\n" for line in lines),
+        *(tmp_path / n for n in ("a.jsonl.gz", "windows.txt", "wrapped.txt")),
+    ):
+        assert saved(algorithm.train(data)) == expected, data
+
+
+def test_threads_and_chunks_change_nothing(algorithm, model, saved, monkeypatch):
+    monkeypatch.setattr("workings.text.chunk.CHUNK_BYTES", 5000)
+    monkeypatch.setattr("workings.text.chunk._WORTH_A_THREAD", 0)
+    monkeypatch.setattr("workings.core.arrays._LARGEST_SCRATCH_IN_MEMORY", 20_000)
+    monkeypatch.setattr("workings.lm.counting._IDS_PER_JOB", 1000)
+    for threads in (1, 5) if algorithm.only_counts else (2,):
+        assert saved(algorithm.train(prose(), threads=threads)) == saved(model)
+
+
+def test_alone_or_in_a_batch(algorithm, model):
+    family = algorithm.family
+    assert family.predict(model, iter(family.inputs)) == [family.predict(model, text) for text in family.inputs]
+
+
+def test_empty_input_gets_an_empty_answer_in_its_place(algorithm, model):
+    """H19"""
+    family, text = algorithm.family, algorithm.family.inputs[0]
+    before, answer, after = family.predict(model, ["", text, ""])
+    assert family.is_empty(before) and family.is_empty(after)
+    assert answer == family.predict(model, text)
+    assert family.predict(model, []) == []
+    assert model.explain("").render()
+
+
+@pytest.mark.parametrize("data", [[], ["", " \n\t"]])
+def test_an_empty_corpus_is_refused(algorithm, data):
+    with pytest.raises(wk.FormatError, match="holds no text"):
+        algorithm.train(data)
+
+
+def test_the_working_ends_in_the_prediction(algorithm, model):
+    for text in algorithm.family.inputs:
+        working = model.explain(text)
+        assert working.result == algorithm.family.explained(algorithm.family.predict(model, text))
+        assert all(working.render(format) for format in FORMATS.values())

@@ -1,0 +1,76 @@
+import unicodedata
+
+import numpy as np
+import pytest
+import regex
+from hypothesis import given
+from samples import any_text, mixed_text
+
+import workings as wk
+from workings.text.statistics import PowerLaw, Statistics
+from workings.text.training import TrainingText
+
+WORDS = wk.Words()
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "I|'m| sure| she| does|n't|,| and| it|’s| the| 1920|'s",
+        "ca|n't| O'Brien| rock'n'roll| dogs|'| '|quoted|'",
+        "l'|homme| qu’|il| aujourd'hui| d'|été| м'яч",
+        "a| co-writer|/|director| -|so| well|--|known| COVID-19",
+        "$|1,000.50|,| 3.14|.| 12:30| 50|%| e.g|.| wait|...",
+        "(|https://a.org/x_(y)?z=1&w=2|)|.| www.example.com/a|,| a.b+c@mail.example.org|.| @|me",
+        "👩‍👩‍👧|👍🏽|🇫🇷|🇩🇪|1️⃣| ❤️",
+        "中|文|ひ|ら|カ|タ|。|น้ำ|ที่|abc",
+        'हिन्दी| ọ̀rọ̀| 한국어| צה"ל| ស្ត្រី',
+    ],
+)
+def test_examples(expected):
+    assert WORDS.split(expected.replace("|", "")) == [word.strip() for word in expected.split("|")]
+
+
+def test_offsets_lead_into_the_original():
+    assert WORDS.locate("😀 Cafe\u0301, là") == [("😀", 0, 1), ("Café", 2, 7), (",", 7, 8), ("là", 9, 11)]
+
+
+@given(any_text)
+def test_only_white_space_is_dropped(text):
+    kept = "".join(text[word.start : word.end] for word in WORDS.locate(text))
+    assert regex.sub(r"[\s\u200b\ufeff]", "", kept) == regex.sub(r"[\s\u200b\ufeff]", "", text)
+
+
+def test_a_mark_stays_with_its_letter_and_normal_forms_agree(parallel):
+    for text in parallel[::7]:
+        assert WORDS.split(unicodedata.normalize("NFD", text)) == WORDS.split(text)
+    for text in mixed_text(3000):
+        starts = [word.start for word in WORDS.locate(text) if word.start]
+        assert not any(regex.match(r"\p{L}\p{M}", text[start - 1 :]) for start in starts), ascii(text)
+
+
+def test_it_agrees_with_unicode_word_boundaries_where_nothing_is_tailored(parallel):
+    tailored = regex.compile(r"[-‐‑'’:@\u202f\p{Cf}\p{Katakana}\p{lb=SA}ー々]|\.\.|www|\s\p{M}")
+    lines = [line for line in parallel[::3] if not tailored.search(line)]
+    assert len(lines) > 5000
+    for line in lines:
+        expected = [piece for piece in regex.split(r"(?wV1)\b", line) if piece.strip()]
+        assert [line[word.start : word.end] for word in WORDS.locate(line)] == expected
+
+
+def test_whitespace_splits_as_bytes_do():
+    for text in mixed_text(2000):
+        assert wk.Words("whitespace").split(text) == [word.decode() for word in text.encode().split()]
+
+
+def test_tok_10_heaps_fit():
+    assert PowerLaw.fit(np.array([100, 400, 1600]), np.array([30, 60, 120])) == pytest.approx((3, 0.5))
+
+
+def test_growth_counts_the_types_in_each_prefix(monkeypatch):
+    monkeypatch.setattr("workings.text.chunk.CHUNK_BYTES", 100)
+    words = [f"{'wW'[n % 2]}{n * n % 301}" for n in range(3000)]
+    statistics = Statistics.of(TrainingText(words, ""), wk.Words(lowercase=True), 2)
+    assert len(statistics.growth) > 20
+    for tokens, types in statistics.growth:
+        assert types == len({word.lower() for word in words[:tokens]})

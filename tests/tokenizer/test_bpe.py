@@ -1,0 +1,135 @@
+import random
+import unicodedata
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import tokenizers
+from hypothesis import given
+from samples import any_text, mixed_text, prose
+
+import workings as wk
+from workings.core.arrays import Ragged
+from workings.text.chunk import Chunk
+from workings.tokenizer.bpe_training import learn_merges
+from workings.tokenizer.pairs import PairTable
+from workings.tokenizer.pretokenizer import PATTERNS, Pretokenizer
+
+TOK_4 = {"tar": 6, "tart": 3, "star": 4, "art": 2, "sit": 1}
+
+
+def learned(counts, limit):
+    spellings = [bytes([byte]) for byte in range(256)]
+    table = PairTable(Ragged.of_bytes([word.encode() for word in counts]), np.array([*counts.values()]), 256)
+    merges = zip(range(limit), learn_merges(table, spellings, 1), strict=False)
+    return [(spellings[merge.left].decode(), spellings[merge.right].decode(), merge.score) for _, merge in merges]
+
+
+def merged(symbols, pair):
+    out = []
+    for symbol in symbols:
+        out[-1:] = ["".join(pair)] if (*out[-1:], symbol) == pair else [*out[-1:], symbol]
+    return out
+
+
+def learned_by_recounting(counts):
+    words, merges = [(list(word), count) for word, count in counts.items()], []
+    while True:
+        pairs = Counter()
+        for symbols, count in words:
+            for pair in pairwise(symbols):
+                pairs[pair] += count
+        if not pairs:
+            return merges
+        best = min(pairs, key=lambda pair: (-pairs[pair], pair))
+        merges.append((*best, pairs[best]))
+        words = [(merged(symbols, best), count) for symbols, count in words]
+
+
+@pytest.fixture(scope="module")
+def tokenizer():
+    return wk.Tokenizer.train(prose() + mixed_text(2000), vocab_size=1500, special_tokens=["<|endoftext|>"])
+
+
+def test_tok_1_utf8():
+    plain, text = wk.Tokenizer.train(["x"], vocab_size=256), "o\u00f3\u0913"
+    assert bytes(plain.encode(text)).hex(" ") == "6f c3 b3 e0 a4 93"
+    assert len(plain.encode(unicodedata.normalize("NFD", text))) == 7
+
+
+@pytest.mark.parametrize("merges", [256, 768, 1024])
+def test_tok_2_size(merges):
+    assert wk.Tokenizer.train(mixed_text(3000), vocab_size=256 + merges).sizes() == {
+        "tokens": 256 + merges,
+        "merges": merges,
+    }
+
+
+def test_tok_3_runs_out_of_pairs():
+    assert learned({"aaaa": 1}, 4) == [("a", "a", 3), ("aa", "aa", 1)]
+    assert wk.Tokenizer.train(["aaaa"], vocab_size=260).tokenize("aaaaaaa") == ["aaaa", "aa", "a"]
+
+
+def test_tok_4():
+    assert learned(TOK_4, 5) == [("a", "r", 15), ("t", "ar", 13), ("s", "tar", 4), ("tar", "t", 3), ("ar", "t", 2)]
+    model = wk.Tokenizer.train(Counter(TOK_4).elements(), vocab_size=261)
+    assert [model.tokenize(word) for word in ("start", "tarts", "rat")] == [
+        ["star", "t"],
+        ["tart", "s"],
+        ["r", "a", "t"],
+    ]
+    [star] = model.explain("start").steps[1].steps
+    tar = star.children[1]
+    assert [(node.label, node.note) for node in (star, tar, tar.children[1])] == [
+        ("star", "rank 2"),
+        ("tar", "rank 1"),
+        ("ar", "rank 0"),
+    ]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_training_and_encoding_equal_their_slow_twins(seed):
+    rng = random.Random(seed)
+    words = ["".join(rng.choices("abc"[: 2 + seed % 2], k=rng.choice([1, 3, 7, 12, 60]))) for _ in range(30)]
+    counts = {word: rng.randint(1, 4) for word in words[:20]}
+    expected = learned_by_recounting(counts)
+    assert learned(counts, 10_000) == expected
+    model = wk.Tokenizer.train(Counter(counts).elements(), vocab_size=270)
+    for word in words:
+        symbols = list(word)
+        for left, right, _ in expected[:14]:
+            symbols = merged(symbols, (left, right))
+        assert model.tokenize(word) == symbols
+
+
+@pytest.mark.parametrize("name", PATTERNS)
+def test_each_scanner_equals_its_pattern(name):
+    split, texts = tokenizers.pre_tokenizers.Split(tokenizers.Regex(PATTERNS[name]), "isolated"), mixed_text(20_000)
+    spans, offsets = Pretokenizer(name).cut(Chunk.of([text.encode() for text in texts]))
+    pieces = [piece.decode() for piece in spans.to_bytes()]
+    for text, (start, end) in zip(texts, pairwise(offsets), strict=True):
+        assert pieces[start:end] == [piece for piece, _ in split.pre_tokenize_str(text)], ascii(text)
+
+
+def test_the_default_keeps_marks_with_letters():
+    assert wk.Tokenizer.train(["हिन्दी"], vocab_size=300).tokenize("हिन्दी") == ["हिन्दी"]
+    assert len(wk.Tokenizer.train(["हिन्दी"], vocab_size=300, pretokenizer="gpt2").encode("हिन्दी")) == 6
+
+
+@given(any_text)
+def test_every_string_survives_a_round_trip(tokenizer, text):
+    assert tokenizer.decode(tokenizer.encode(text)) == text
+
+
+@pytest.mark.parametrize("id", [-1, 1500, 1.5])
+def test_decoding_checks_ids(tokenizer, id):
+    with pytest.raises(wk.UsageError, match="not a token id"):
+        tokenizer.decode([id])
+
+
+def test_a_full_cache_starts_again(tokenizer, monkeypatch):
+    texts = mixed_text(300, seed=5)
+    expected = tokenizer.encode(texts)
+    monkeypatch.setattr("workings.text.wordcache._MOST_WORDS", 20)
+    assert [tokenizer.encode(text) for text in texts] == expected
