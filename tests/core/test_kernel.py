@@ -9,21 +9,23 @@ import pytest
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
 from workings.core.machine import (
+    bytes_between,
     eight_bytes,
     in_all_lanes,
     lanes,
     multiply_add,
-    run_length,
     scramble,
     set_lanes,
     sum_lanes,
+    trailing_zeros,
 )
 
 
 @kernel
 def use_integer_primitives(text, out):
     for at in range(len(out)):
-        out[at, 0], out[at, 1] = scramble(eight_bytes(text, at)), run_length(text, at, 97, 122, 0x20)
+        out[at, 0], out[at, 1] = scramble(eight_bytes(text, at)), bytes_between(text, at, 97, 200)
+        out[at, 2] = trailing_zeros(bytes_between(text, at, 64, 64))
 
 
 @kernel
@@ -43,8 +45,8 @@ def quarter(value):
 
 
 def test_primitives_do_what_their_python_bodies_say():
-    text = np.frombuffer(("Words, `and` AVeryLongWordIndeedItIs {é中} @[" * 2).encode(), np.uint8)
-    compiled, plain = np.zeros((2, len(text) - 16, 2), np.int64)
+    text = np.frombuffer(("Words, `and` AVeryLongWordIndeedItIs {é中} @[" * 3 + " " * 70).encode(), np.uint8)
+    compiled, plain = np.zeros((2, len(text) - 64, 3), np.int64)
     use_integer_primitives(text, compiled)
     use_integer_primitives.plain(text, plain)
     np.testing.assert_array_equal(compiled, plain)

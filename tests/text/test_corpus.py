@@ -3,6 +3,7 @@ import csv
 import gzip
 import http.server
 import io
+import itertools
 import json
 import lzma
 import textwrap
@@ -66,6 +67,13 @@ def test_every_format_gives_the_same_documents(name, block, tmp_path, monkeypatc
     monkeypatch.setattr("workings.text.lines.CHUNK_BYTES", block)
     (tmp_path / name).write_bytes(FILES[name])
     assert list(wk.Corpus(tmp_path / name)) == TEXTS
+
+
+def test_invalid_bytes_are_found_wherever_they_stand(tmp_path):
+    for before, gap in itertools.product(range(17), (1, 8, 16, 24)):
+        (tmp_path / "a.txt").write_bytes(b"a" * before + b"\xc3" + b"a" * gap + b"\xa9")
+        with pytest.raises(wk.FormatError, match="not utf-8"):
+            list(wk.Corpus(tmp_path / "a.txt"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "gb18030"])

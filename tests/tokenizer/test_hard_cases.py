@@ -32,7 +32,9 @@ def test_h7_a_quoted_special_token_is_text(settings):
 
 def test_h8_ties_in_two_processes(settings, tmp_path):
     for seed in "12":
-        script = f"import workings; workings.Tokenizer.train(['ab cd ef', 'hg ij'], vocab_size=280, **{settings}).save('{seed}')"
+        script = (
+            f"import workings as w; w.Tokenizer.train(['ab cd hg ij'], vocab_size=280, **{settings}).save('{seed}')"
+        )
         subprocess.run(
             [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | {"PYTHONHASHSEED": seed}, check=True
         )

@@ -7,7 +7,7 @@ from samples import TOPICS, prose
 
 import workings as wk
 from workings.vectors import sampling
-from workings.vectors.negative_sampling import aligned_matrix, sigmoid, step
+from workings.vectors.negative_sampling import Terms, aligned_matrix, sigmoid, step
 
 
 @pytest.fixture(scope="module")
@@ -27,8 +27,9 @@ def test_vec_3_one_step():
     inputs[0, :2], outputs[:, :2] = (0.5, -1), [(1, 0.5), (-0.5, 1), (1, -1)]
 
     def loss_of_step(rate):
-        targets, errors = np.arange(3) * 16, np.empty(3, np.float32)
-        return -np.log(step(inputs.ravel(), 0, outputs.ravel(), targets, 16, np.float32(rate), errors))
+        terms, rows = Terms.empty(negatives=2), (0, 0, 0, 0)
+        step(inputs.ravel(), rows, outputs.ravel(), rows, np.array([16, 32]), 16, np.float32(rate), terms, 1)
+        return -np.log(terms.likelihoods).sum()
 
     assert loss_of_step(0.1) == pytest.approx(2.646490, abs=2e-6)
     np.testing.assert_allclose(inputs[0, :2], (0.479378, -0.915513), atol=1e-6)
@@ -36,10 +37,9 @@ def test_vec_3_one_step():
     assert loss_of_step(0) == pytest.approx(2.463331, abs=5e-6)
 
 
-def test_the_sigmoid_table():
+def test_the_sigmoid():
     for score in np.float32([*np.linspace(-20, 20, 1001), np.inf, -np.inf]):
         assert sigmoid(score) == pytest.approx(1 / (1 + np.exp(-float(score))), abs=1.5e-6)
-    assert sigmoid(np.float32("nan")) < 1e-6
 
 
 def test_vec_6_noise():

@@ -4,7 +4,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import scramble, signed, unsigned
+from workings.core.machine import prefetch, scramble, signed, unsigned
 
 
 def empty_map(entries: int) -> Array:
@@ -14,7 +14,7 @@ def empty_map(entries: int) -> Array:
 
 def map_of(lefts: Array, rights: Array, values: Array) -> Array:
     """Where a pair is given twice, the later value stands."""
-    slots = empty_map(len(values))
+    slots = empty_map(2 * len(values))  # most look-ups miss, and a miss probes until it finds a gap
     _fill(slots, lefts.astype(np.int64), rights.astype(np.int64), values.astype(np.int64))
     return slots
 
@@ -28,15 +28,20 @@ def pair_key(left: int, right: int) -> int:
 def slot_of(slots: Array, key: int) -> int:
     """The slot that holds the key, or the empty one in which it belongs."""
     slot = scramble(key) & (len(slots) - 1)
-    while slots[unsigned(slot), 0] != key and slots[unsigned(slot), 0] != 0:
+    while min(slots[unsigned(slot), 0] ^ key, slots[unsigned(slot), 0]):  # one branch for both tests
         slot = (slot + 1) & (len(slots) - 1)
     return slot
 
 
 @kernel
+def prefetch_pair(slots: Array, left: int, right: int) -> None:
+    prefetch(slots, 2 * (scramble(pair_key(left, right)) & (len(slots) - 1)))
+
+
+@kernel
 def value_of(slots: Array, left: int, right: int, default: int) -> int:
     slot = unsigned(slot_of(slots, pair_key(left, right)))
-    return slots[slot, 1] if slots[slot, 0] else default
+    return slots[slot, 1] + default * (slots[slot, 0] == 0)
 
 
 @kernel

@@ -1,8 +1,7 @@
 """A hash table that numbers byte strings in the order in which it first sees them.
 
-A slot is 16 bytes: a word's first 8 bytes, a 4-byte tag and the word's number. For words of up to 11 bytes the tag
-holds the rest and the length, so one cache line settles the look-up. For longer ones it is a hash, and the bytes are
-compared.
+A slot is a word's first 8 bytes, a tag, and its number plus one. For words of up to 15 bytes the tag holds the rest and
+the length, so the slot alone settles the look-up. For longer ones it is a hash, and the bytes are compared.
 """
 
 from typing import NamedTuple
@@ -15,12 +14,11 @@ from workings.core.machine import eight_bytes, prefetch, scramble, signed, unsig
 
 ABSENT = -1
 
-_INLINE_BYTES = 11
-_LONG = 0x7F << 24
-_NUMBER = 0xFFFFFFFF
+_INLINE_BYTES = 15
+_LONG = 0x7F << 56
 _BATCH = 64  # slots are fetched for this many words before the first is probed
-# _MASKS[n] keeps the first n of eight bytes.
-_MASKS = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64).view(np.int64)
+# _MASKS[n] keeps the first n of sixteen bytes.
+_MASKS = (255 * np.tri(_INLINE_BYTES + 1, k=-1)).astype(np.uint8).view(np.int64)
 
 
 class Spans(NamedTuple):
@@ -43,9 +41,9 @@ class Spans(NamedTuple):
 class WordTable:
     def __init__(self, words: Ragged | None = None) -> None:
         self.size = 0
-        self._slots = np.zeros((1 << 10, 2), np.int64)
+        self._slots = np.zeros((1 << 9, 3), np.int64)
         self._text = np.zeros(1 << 12, np.uint8)
-        self._offsets = np.zeros(len(self._slots), np.int64)
+        self._offsets = np.zeros(len(self._slots) // 2 + 1, np.int64)
         if words is not None:
             self.add(Spans.of_rows(words))
 
@@ -70,32 +68,33 @@ class WordTable:
             self._make_room(int(spans.ends[done] - spans.starts[done]))
 
     def _look_up(self, spans: Spans, first: int, numbers: Array, *, adding: bool) -> tuple[int, int]:
-        keys = np.empty((_BATCH, 3), np.int64)
+        keys = np.empty((3, _BATCH), np.int64)
         return _look_up(spans, first, self._slots, self._text, self._offsets, self.size, adding, keys, numbers)
 
     def _make_room(self, length: int) -> None:
         self._text = grown(self._text, self._offsets[self.size] + length + PADDING)
         if 2 * self.size >= len(self._slots):
-            growth = 4 if len(self._slots) < 1 << 20 else 2
-            full, self._slots = self._slots, np.zeros((growth * len(self._slots), 2), np.int64)
+            growth = 4 if len(self._slots) < 1 << 17 else 2
+            full, self._slots = self._slots, np.zeros((growth * len(self._slots), 3), np.int64)
             self._offsets = grown(self._offsets, len(self._slots) // 2 + 1)
             _rehash(full, self._slots)
 
 
 @kernel
 def _key(text: Array, start: int, length: int) -> tuple[int, int]:
-    head = eight_bytes(text, start) & _MASKS[min(length, 8)]
+    head = eight_bytes(text, start)
     if length <= _INLINE_BYTES:
-        return head, eight_bytes(text, start + 8) & _MASKS[max(length - 8, 0)] | (length + 1) << 24
+        masks = _MASKS[unsigned(length)]
+        return head & masks[0], eight_bytes(text, start + 8) & masks[1] | (length + 1) << 56
     rest = length
     for at in range(start + 8, start + length - 8, 8):
         rest = scramble(rest ^ eight_bytes(text, at))
-    return head, scramble(rest ^ eight_bytes(text, start + length - 8)) & 0xFFFFFF | _LONG
+    return head, scramble(rest ^ eight_bytes(text, start + length - 8)) >> 7 | _LONG
 
 
 @kernel
 def _home(head: int, tag: int, capacity: int) -> int:
-    return scramble(scramble(head) ^ tag) & (capacity - 1)
+    return scramble(head ^ scramble(tag)) & (capacity - 1)
 
 
 @kernel
@@ -127,20 +126,21 @@ def _look_up(
             start = signed(starts[unsigned(batch + k)])
             head, tag = _key(text, start, ends[unsigned(batch + k)] - start)
             slot = _home(head, tag, len(slots))
-            keys[k, 0], keys[k, 1], keys[k, 2] = head, tag, slot
-            prefetch(slots, 2 * slot)
+            keys[0, k], keys[1, k], keys[2, k] = head, tag, slot
+            prefetch(slots, 3 * slot)
+            prefetch(slots, 3 * slot + 2)
         for k in range(count):
-            i, head, tag, slot = unsigned(batch + k), keys[k, 0], keys[k, 1], keys[k, 2]
+            i, head, tag, slot = unsigned(batch + k), keys[0, k], keys[1, k], keys[2, k]
             while True:
-                entry = slots[unsigned(slot), 1]
-                number = (entry & _NUMBER) - 1
-                if (slots[unsigned(slot), 0] ^ head) | (entry >> 32 ^ tag) == 0:
+                entry = slots[unsigned(slot)]
+                number = entry[2] - 1
+                if (entry[0] ^ head) | (entry[1] ^ tag) == 0:
                     if tag < _LONG:
                         break
                     at, length = offsets[number], signed(ends[i]) - starts[i]
                     if offsets[number + 1] - at == length and _same_bytes(text, starts[i], known, at, length):
                         break
-                elif entry == 0:
+                elif number == ABSENT:
                     if adding:
                         at, length = offsets[size], signed(ends[i]) - starts[i]
                         if 2 * size >= len(slots) or at + length + PADDING > len(known):
@@ -148,8 +148,7 @@ def _look_up(
                         for j in range(length):
                             known[at + j] = text[starts[i] + j]
                         number, size = size, size + 1
-                        offsets[size] = at + length
-                        slots[slot, 0], slots[slot, 1] = head, tag << 32 | size
+                        entry[0], entry[1], entry[2], offsets[size] = head, tag, size, at + length
                     break
                 slot = (slot + 1) & (len(slots) - 1)
             out[i] = number
@@ -159,9 +158,9 @@ def _look_up(
 @kernel
 def _rehash(full: Array, slots: Array) -> None:
     for old in range(len(full)):
-        head, entry = full[old, 0], full[old, 1]
-        if entry:
-            slot = _home(head, entry >> 32, len(slots))
-            while slots[slot, 1]:
+        if full[old, 2]:
+            slot = _home(full[old, 0], full[old, 1], len(slots))
+            while slots[slot, 2]:
                 slot = (slot + 1) & (len(slots) - 1)
-            slots[slot, 0], slots[slot, 1] = head, entry
+            for column in range(3):
+                slots[slot, column] = full[old, column]

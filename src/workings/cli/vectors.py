@@ -32,7 +32,7 @@ def train(
     min_count: opt.MinCount = None,
     vocab_size: opt.VocabSize = None,
     epochs: opt.Epochs = None,
-    rate: Annotated[float, Parameter(help="The learning rate at the start. It falls to zero.")] = 0.05,
+    rate: Annotated[float, Parameter(help="The learning rate at the start. It falls to zero.")] = 0.035,
     tokenizer: opt.Units = "words",
     lowercase: opt.Lowercase = None,
     seed: opt.Seed = 0,

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 Array = NDArray[Any]
 
 # Kernels read text several bytes at a time, so this many readable bytes follow its end.
-PADDING = 32
+PADDING = 72
 _LARGEST_SCRATCH_IN_MEMORY = 256 << 20
 
 
@@ -33,7 +33,7 @@ class Ragged(NamedTuple):
 
     @classmethod
     def join(cls, parts: Iterable["Ragged"]) -> "Ragged":
-        parts = [cls.of_lists([]), *parts]
+        parts = list(parts) or [cls.of_lists([])]
         lengths = np.concatenate([part.lengths for part in parts])
         return cls(np.concatenate([part.values for part in parts]), offsets_of(lengths))
 

@@ -69,7 +69,7 @@ def _typed(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]
             1: lambda _, a: signature(a),
             2: lambda _, a, b: signature(a, b),
             3: lambda _, a, b, c: signature(a, b, c),
-            5: lambda _, a, b, c, d, e: signature(a, b, c, d, e),
+            4: lambda _, a, b, c, d: signature(a, b, c, d),
         }
         return intrinsic(by_arity[len(parameters)])
 
@@ -87,13 +87,17 @@ def eight_bytes(code: _Emitter, text: Any, at: Any) -> Any:
     return code.builder.load(code.address(text, at, _INT64, span=8), align=1, typ=_INT64)
 
 
-@_typed(types.int64, None, types.int64, types.uint8, types.uint8, types.uint8)
-def run_length(code: _Emitter, text: Any, at: Any, low: Any, high: Any, set_bits: Any) -> Any:
-    builder, sixteen, mask = code.builder, ir.VectorType(_BYTE, 16), ir.IntType(16)
-    block = builder.load(code.address(text, at, sixteen, span=16), align=1, typ=sixteen)
-    above_low = builder.sub(builder.or_(block, code.splat(set_bits, 16)), code.splat(low, 16))
-    outside = builder.icmp_unsigned(">", above_low, code.splat(builder.sub(high, low), 16))
-    return builder.zext(builder.cttz(builder.bitcast(outside, mask), cgutils.false_bit), _INT64)
+@_typed(types.int64, None, types.int64, types.uint8, types.uint8)
+def bytes_between(code: _Emitter, text: Any, at: Any, low: Any, high: Any) -> Any:
+    builder, block_type = code.builder, ir.VectorType(_BYTE, 64)
+    block = builder.load(code.address(text, at, block_type, span=64), align=1, typ=block_type)
+    above_low, width = builder.sub(block, code.splat(low, 64)), code.splat(builder.sub(high, low), 64)
+    return builder.bitcast(builder.icmp_unsigned("<=", above_low, width), _INT64)
+
+
+@_typed(types.int64, types.int64)
+def trailing_zeros(code: _Emitter, bits: Any) -> Any:
+    return code.builder.cttz(bits, cgutils.false_bit)
 
 
 @_typed(types.int64, types.int64)

@@ -28,9 +28,16 @@ def eight_bytes(text: Array, at: int) -> int:
 
 
 @primitive
-def run_length(text: Array, at: int, low: int, high: int, set_bits: int) -> int:
-    """How many bytes from text[at] on lie in [low, high] once `set_bits` are set. It looks at 16."""
-    return next((i for i in range(16) if not low <= text[at + i] | set_bits <= high), 16)
+def bytes_between(text: Array, at: int, low: int, high: int) -> int:
+    """Bit i says whether low <= text[at + i] <= high, for 64 bytes. The result is signed."""
+    block = text[at : at + 64]
+    return int(np.packbits((low <= block) & (block <= high), bitorder="little").view("<i8")[0])
+
+
+@primitive
+def trailing_zeros(bits: int) -> int:
+    """The place of the lowest bit that is set, or 64."""
+    return (int(bits) & -int(bits)).bit_length() - 1 if bits else 64
 
 
 @primitive

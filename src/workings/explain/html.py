@@ -57,7 +57,8 @@ def _step(step: Step) -> str:
         case Tree():
             return _figure("", _tree(step))
         case Section():
-            return f"<details{' open' * step.prominent}><summary>{_text(step.title)}</summary>{_steps(step.steps)}</details>"
+            summary = f"<summary>{_text(step.title)}</summary>"
+            return f"<details{' open' * step.prominent}>{summary}{_steps(step.steps)}</details>"
 
 
 def _figure(caption: str, body: str) -> str:

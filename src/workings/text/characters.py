@@ -13,7 +13,7 @@ from workings.core.arrays import Array, read_only
 from workings.core.cache import cache_folder
 from workings.core.files import replacing
 from workings.core.kernel import kernel
-from workings.core.machine import signed, unsigned
+from workings.core.machine import bytes_between, signed, unsigned
 from workings.core.modelfile import Stored
 
 CODE_POINTS = 0x110000
@@ -97,6 +97,12 @@ def _classify() -> Array:
         for match in regex.finditer(f"[{members}]+", everything, regex.VERSION1):
             table[match.start() : match.end()] |= flag
     return table
+
+
+@kernel
+def ascii_letters(text: Array, at: int) -> int:
+    """A bit for each of 64 bytes."""
+    return bytes_between(text, at, 65, 90) | bytes_between(text, at, 97, 122)
 
 
 @kernel

@@ -13,7 +13,7 @@ from workings.core.jobs import Workers
 
 Result = TypeVar("Result")
 
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 21
 MAX_DOCUMENT_BYTES = 1 << 30
 _WORTH_A_THREAD = 1 << 14
 _NEWLINE = ord("\n")

@@ -7,6 +7,8 @@ from functools import partial
 from itertools import chain
 from typing import IO
 
+import numpy as np
+
 from workings.core.errors import FormatError, UsageError
 from workings.core.progress import log
 from workings.text.chunk import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Chunk, unify_line_ends
@@ -101,8 +103,14 @@ def _whole_lines(pieces: Iterable[bytes], source: str) -> Iterator[bytes]:
 
 
 def _is_utf8(text: bytes) -> bool:
+    # Decoding is slow and holds the GIL, so stretches of ASCII are first cut down to eight bytes.
+    eights = np.frombuffer(text, np.uint64, len(text) // 8)
+    wanted = eights & 0x8080808080808080 != 0
+    wanted[1:] |= wanted[:-1].copy()
+    wanted[-1:] = True
     try:
-        return text.isascii() or bool(text.decode())
+        (eights[wanted].tobytes() + text[eights.nbytes :]).decode()
+        return True
     except UnicodeDecodeError:
         return False
 

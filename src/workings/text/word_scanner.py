@@ -7,7 +7,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import eight_bytes, run_length, unsigned
+from workings.core.machine import bytes_between, eight_bytes, trailing_zeros, unsigned
 from workings.text.characters import (
     CONNECTOR,
     CONSONANT,
@@ -22,6 +22,7 @@ from workings.text.characters import (
     PICTOGRAPH,
     REGIONAL,
     WORD_LETTER,
+    ascii_letters,
     code_point,
     flags_at,
     skip_while,
@@ -54,19 +55,22 @@ _LONGEST_MAILBOX = 64
 
 @kernel
 def scan_whitespace(text: Array, length: int, starts: Array, ends: Array) -> int:
-    at = count = 0
-    while at < length:
-        start = at
-        while True:
-            run = run_length(text, at, 33, 255, 0)
-            at += run
-            byte = text[unsigned(at)]
-            if byte == _SPACE or 9 <= byte <= 13:
-                break
-            at += run < 16  # a control character is part of its word
-        starts[unsigned(count)], ends[unsigned(count)] = start, at
-        count += at > start
-        at += 1
+    opened = closed = in_word = 0
+    for at in range(0, length, 64):
+        inside = ~(bytes_between(text, at, 9, 13) | bytes_between(text, at, _SPACE, _SPACE))
+        if length - at < 64:
+            inside &= (1 << length - at) - 1
+        after_inside, in_word = inside << 1 | in_word, inside >> 63 & 1
+        opened = _list_bits(inside & ~after_inside, at, starts, opened)
+        closed = _list_bits(~inside & after_inside, at, ends, closed)
+    return closed
+
+
+@kernel
+def _list_bits(bits: int, first: int, places: Array, count: int) -> int:
+    while bits:
+        places[unsigned(count)] = first + trailing_zeros(bits)
+        bits, count = bits ^ 1 << trailing_zeros(bits), count + 1
     return count
 
 
@@ -75,7 +79,7 @@ def scan_words(text: Array, length: int, table: Array, starts: Array, ends: Arra
     at = count = 0
     word_ended = -1
     while at < length:
-        end = at + run_length(text, at, 97, 122, _LOWER_CASE)
+        end = at + trailing_zeros(~ascii_letters(text, at))
         if end == at or text[unsigned(end)] != _SPACE:  # anything but a plain word before a space
             flags, end = flags_at(text, at, table)
             if flags & GAP:
@@ -100,7 +104,7 @@ def _spelling(text: Array, start: int, end: int) -> int:
 @kernel
 def _suffix(text: Array, at: int, table: Array) -> tuple[int, int]:
     """The spelling and end of the ASCII letters at `at`, if a word ends with them."""
-    end = at + run_length(text, at, 97, 122, _LOWER_CASE)
+    end = at + trailing_zeros(~ascii_letters(text, at))
     return (0 if flags_at(text, end, table)[0] & (_WORD | EXTEND) else _spelling(text, at, end)), end
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from workings.algorithms.wordtable import WordTable
 from workings.core.arrays import Array, Ragged, grown
@@ -20,15 +21,15 @@ _INLINE = 3
 class CachedEncoder:
     """Wraps a function from distinct words to their ids. Each thread gets a cache of its own, of bounded size."""
 
-    def __init__(self, encode_words: Callable[[Ragged], Ragged]) -> None:
-        self._encode_words, self._caches = encode_words, Lender(_Cache)
+    def __init__(self, encode_words: Callable[[Ragged], Ragged], dtype: DTypeLike = np.int32) -> None:
+        self._encode_words, self._dtype, self._caches = encode_words, dtype, Lender(_Cache)
 
     def __call__(self, pieces: Pieces) -> Ragged:
         with self._caches as cache:
-            return cache.encode(pieces, self._encode_words)
+            return cache.encode(pieces, self._encode_words, self._dtype)
 
-    def __reduce__(self) -> tuple[type, tuple[object]]:
-        return CachedEncoder, (self._encode_words,)
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return CachedEncoder, (self._encode_words, self._dtype)
 
 
 class _Cache:
@@ -39,7 +40,7 @@ class _Cache:
         self._table, self._entries = WordTable(), np.zeros((0, 1 + _INLINE), np.int32)
         self._overflow, self._overflow_used, self._bytes = np.zeros(0, np.int32), 0, 0
 
-    def encode(self, pieces: Pieces, encode_words: Callable[[Ragged], Ragged]) -> Ragged:
+    def encode(self, pieces: Pieces, encode_words: Callable[[Ragged], Ragged], dtype: DTypeLike) -> Ragged:
         if self._table.size > _MOST_WORDS or self._bytes > _MOST_BYTES:
             self._clear()
         known = self._table.size
@@ -53,7 +54,7 @@ class _Cache:
             self._overflow_used = _store(fresh, self._entries[known:], self._overflow, self._overflow_used)
         room, offsets = len(numbers) * 3 // 2, np.zeros_like(pieces.offsets)
         while True:
-            ids = np.empty(room + _INLINE, np.int32)
+            ids = np.empty(room + _INLINE, dtype)
             _expand(numbers, pieces.offsets, self._entries, self._overflow, ids, offsets)
             if offsets[-1] <= room:
                 ids.resize(offsets[-1], refcheck=False)

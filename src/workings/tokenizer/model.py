@@ -53,7 +53,7 @@ class Tokenizer(Model):
         self, vocabulary: list[bytes], pretokenizer: Pretokenizer, bpe: Bpe, added: Sequence[AddedToken], card: Card
     ) -> None:
         self.vocabulary, self.pretokenizer, self.bpe, self.added, self.card = vocabulary, pretokenizer, bpe, added, card
-        self._encoder = CachedEncoder(bpe.encode_words)
+        self._encoder = CachedEncoder(bpe.encode_words, np.uint16 if len(vocabulary) <= 1 << 16 else np.uint32)
 
     @classmethod
     def train(

@@ -2,8 +2,18 @@
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import run_length, unsigned
-from workings.text.characters import JOINER, LETTER, MARK, NUMBER, SPACE, code_point, flags_at, skip_while
+from workings.core.machine import bytes_between, trailing_zeros, unsigned
+from workings.text.characters import (
+    JOINER,
+    LETTER,
+    MARK,
+    NUMBER,
+    SPACE,
+    ascii_letters,
+    code_point,
+    flags_at,
+    skip_while,
+)
 
 GPT2, MARKS = range(2)
 
@@ -19,16 +29,29 @@ def scan(style: int, text: Array, documents: Array, table: Array, starts: Array,
     for document in range(len(documents) - 1):
         at, stop = documents[document], documents[document + 1] - 1
         while at < stop:
-            # Most pieces are a space and some ASCII letters, which takes no branch that is hard to predict.
-            first = at + (text[unsigned(at)] == _BLANK)
-            run = run_length(text, first, 97, 122, 0x20)
-            end = first + run
-            if run == 0 or run == 16 or text[unsigned(end)] > 127:
-                end = _piece_end(style, text, at, stop, table)
-            starts[unsigned(count)], ends[unsigned(count)] = at, end
-            count += 1
-            at = end
+            first, cuts = at, _plain_cuts(text, at) if text[unsigned(at + 1)] < 128 else 0
+            while True:
+                end = first + trailing_zeros(cuts) if cuts else _piece_end(style, text, at, stop, table)
+                starts[unsigned(count)], ends[unsigned(count)] = at, end
+                at, count, cuts = end, count + 1, cuts & cuts - 1
+                if not cuts:
+                    break
         offsets[document + 1] = count
+
+
+@kernel
+def _plain_cuts(text: Array, at: int) -> int:
+    """A bit for each piece that ends within the next bytes, as far as they are plain ASCII with single spaces.
+
+    Taking a dozen pieces from one look spares the wait for each piece's end before the next can be read.
+    """
+    letters, digits = ascii_letters(text, at), bytes_between(text, at, 48, 57)
+    blanks = bytes_between(text, at, _BLANK, _BLANK)
+    plain = (
+        bytes_between(text, at, 32, 126) & ~bytes_between(text, at, _APOSTROPHE, _APOSTROPHE) & ~(blanks & blanks << 1)
+    )
+    changes = (letters ^ letters << 1 | digits ^ digits << 1) & ~(blanks << 1) | blanks
+    return changes & (1 << min(trailing_zeros(~plain), 62)) - 1 & ~1
 
 
 @kernel

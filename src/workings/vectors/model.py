@@ -57,7 +57,7 @@ class Vectors(Model):
         min_count: int | None = None,
         vocab_size: int | None = None,
         epochs: int | None = None,
-        rate: float = 0.05,
+        rate: float = 0.035,
         tokenizer: UnitsChoice = "words",
         lowercase: bool | None = None,
         seed: int = 0,

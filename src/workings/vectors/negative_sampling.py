@@ -4,10 +4,13 @@ For a word's vector v, the context vector p of a word seen near it, and noise ve
 
     loss = −ln σ(v·p) − Σ ln σ(−v·n)
 
-Every gradient is taken from the old vectors. Matrices are flat float32 arrays whose rows are padded to whole lanes.
+A step takes four pairs at once, with the same noise words, so that each noise vector is loaded once for four products
+that stay in registers. Every gradient is taken from the old vectors. Matrices are flat float32 arrays whose rows are
+padded to whole lanes, and a row is named by its offset.
 """
 
 import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,13 +30,24 @@ from workings.core.machine import (
 )
 from workings.vectors.sampling import draw, random_bits
 
-# This many pairs in a row use the same noise words, whose vectors then stay in the first-level cache.
-PAIRS_PER_NOISE = 6
+Four = tuple[Any, Any, Any, Any]
 
-_REACH, _STEPS_PER_UNIT = 16, 128
-_SIGMOID = (
-    1 / (1 + np.exp(-np.arange(-_REACH * _STEPS_PER_UNIT, _REACH * _STEPS_PER_UNIT + 2) / _STEPS_PER_UNIT))
-).astype(np.float32)
+_REACH = 16  # beyond it, σ is 0 or 1 to within 1e-7
+_STEPS_PER_LOGARITHM = 32  # so many factors of 1e-7 fit in a float64
+
+
+class Terms(NamedTuple):
+    """Cell 4 t + i is for pair i and target t, where target 0 is the true one. A sign of 0 leaves a cell out."""
+
+    signs: Array
+    errors: Array
+    likelihoods: Array
+
+    @classmethod
+    def empty(cls, negatives: int) -> "Terms":
+        cells = -(-4 * (1 + negatives) // (2 * LANES)) * 2 * LANES
+        signs, errors = aligned_matrix(2, cells)
+        return cls(signs, errors, np.ones(cells + 32)[16:-16])  # padded: two threads must not share a cache line
 
 
 def aligned_matrix(rows: int, dim: int) -> Array:
@@ -46,41 +60,104 @@ def aligned_matrix(rows: int, dim: int) -> Array:
 
 @kernel
 def sigmoid(score: float) -> float:
-    """By interpolation in a table, to within 1e-6. NaN gives 0, and never an index."""
-    reach = single(_REACH)
-    place = (min(score if score > -reach else -reach, reach) + reach) * single(_STEPS_PER_UNIT)
-    cell = np.uint32(place)
-    return _SIGMOID[cell] + (place - single(cell)) * (_SIGMOID[cell + np.uint32(1)] - _SIGMOID[cell])
+    """In arithmetic alone, which vectorises: a series gives exp(x / 32) − 1, and each doubling squares exp."""
+    x = min(max(-score, single(-_REACH)), single(_REACH)) * single(1 / 32)
+    grown = x + x * x * (single(1 / 2) + x * (single(1 / 6) + x * (single(1 / 24) + x * single(1 / 120))))
+    for _ in range(5):
+        grown *= single(2) + grown
+    return single(1) / (single(2) + grown)
 
 
 @kernel
-def step(inputs: Array, word: int, outputs: Array, targets: Array, stride: int, rate: float, errors: Array) -> float:
-    """`word` and `targets` are offsets of rows; the first target is the true one. Returns exp(−loss)."""
-    likelihood = 1.0
-    for t in range(len(targets)):
-        products = in_all_lanes(0)
+def _load(matrix: Array, rows: Four, d: int) -> Four:
+    return (
+        lanes(matrix, rows[0] + d),
+        lanes(matrix, rows[1] + d),
+        lanes(matrix, rows[2] + d),
+        lanes(matrix, rows[3] + d),
+    )
+
+
+@kernel
+def _multiply_add(a: Four, b: Four, c: Four) -> Four:
+    first, second = multiply_add(a[0], b[0], c[0]), multiply_add(a[1], b[1], c[1])
+    return first, second, multiply_add(a[2], b[2], c[2]), multiply_add(a[3], b[3], c[3])
+
+
+@kernel
+def _spread(errors: Array, t: int) -> Four:
+    cells = errors[unsigned(4 * t) :]
+    return in_all_lanes(cells[0]), in_all_lanes(cells[1]), in_all_lanes(cells[2]), in_all_lanes(cells[3])
+
+
+@kernel
+def _score(inputs: Array, words: Four, outputs: Array, targets: Four, stride: int, scores: Array, t: int) -> None:
+    zero = in_all_lanes(0)
+    sums = zero, zero, zero, zero
+    for d in range(0, stride, LANES):
+        sums = _multiply_add(_load(inputs, words, d), _load(outputs, targets, d), sums)
+    for i in range(4):
+        scores[unsigned(4 * t + i)] = sum_lanes(sums[i])
+
+
+@kernel
+def step(
+    inputs: Array,
+    words: Four,
+    outputs: Array,
+    truths: Four,
+    noise: Array,
+    stride: int,
+    rate: float,
+    terms: Terms,
+    count: int,
+) -> None:
+    """Only the first `count` pairs have an effect. Each term's exp(−loss) is multiplied into `terms.likelihoods`."""
+    signs, errors, likelihoods = terms
+    _score(inputs, words, outputs, truths, stride, errors, 0)
+    for i in range(4):
+        signs[i] = i < count
+    for t in range(len(noise)):
+        _score(inputs, words, outputs, (noise[t], noise[t], noise[t], noise[t]), stride, errors, t + 1)
+        for i in range(4):  # noise that happens to be the true word teaches nothing
+            signs[unsigned(4 * t + 4 + i)] = -single((i < count) & (noise[t] != truths[i]))
+    for cell in range(len(errors)):
+        right = sigmoid(signs[cell] * errors[cell])
+        errors[cell] = signs[cell] * rate * (single(1) - right)
+        likelihoods[cell] *= right if signs[cell] else single(1)
+
+    zero, one, true_errors = in_all_lanes(0), in_all_lanes(1), _spread(errors, 0)
+    for d in range(0, stride, LANES):
+        old = _load(inputs, words, d)
+        changes = _multiply_add(true_errors, _load(outputs, truths, d), (zero, zero, zero, zero))
+        for t in range(len(noise)):
+            pushes, row = _spread(errors, t + 1), lanes(outputs, noise[t] + d)
+            changes = _multiply_add(pushes, (row, row, row, row), changes)
+            for i in range(4):
+                row = multiply_add(pushes[i], old[i], row)
+            set_lanes(outputs, noise[t] + d, row)
+        for i in range(4):  # loaded again, because two pairs can share a row
+            set_lanes(outputs, truths[i] + d, multiply_add(true_errors[i], old[i], lanes(outputs, truths[i] + d)))
+            set_lanes(inputs, words[i] + d, multiply_add(changes[i], one, lanes(inputs, words[i] + d)))
+
+
+@kernel
+def _rows(pairs: Array, first: int, side: int, stride: int) -> Four:
+    last = len(pairs) - 1
+    return (
+        stride * signed(pairs[unsigned(min(first, last)), side]),
+        stride * signed(pairs[unsigned(min(first + 1, last)), side]),
+        stride * signed(pairs[unsigned(min(first + 2, last)), side]),
+        stride * signed(pairs[unsigned(min(first + 3, last)), side]),
+    )
+
+
+@kernel
+def _draw_noise(table: Array, seed: int, outputs: Array, stride: int, rows: Array) -> None:
+    for t in range(len(rows)):
+        rows[t] = stride * signed(draw(table, random_bits(seed, t)))
         for d in range(0, stride, LANES):
-            products = multiply_add(lanes(inputs, word + d), lanes(outputs, targets[t] + d), products)
-        sign = single(1 if t == 0 else -1)
-        right = sigmoid(sign * sum_lanes(products))
-        if t and targets[t] == targets[0]:  # noise that happens to be the true word teaches nothing
-            right = single(1)
-        errors[t] = sign * rate * (single(1) - right)
-        likelihood *= right
-    for d in range(0, stride, LANES):
-        old = new = lanes(inputs, word + d)
-        for t in range(len(targets)):
-            error, target = in_all_lanes(errors[t]), lanes(outputs, targets[t] + d)
-            new = multiply_add(error, target, new)
-            set_lanes(outputs, targets[t] + d, multiply_add(error, old, target))
-        set_lanes(inputs, word + d, new)
-    return likelihood
-
-
-@kernel
-def _prefetch_row(matrix: Array, row: int, stride: int) -> None:
-    for d in range(0, stride, LANES):
-        prefetch(matrix, row + d)
+            prefetch(outputs, rows[t] + d)
 
 
 @kernel
@@ -89,32 +166,31 @@ def train_pairs(
     inputs: Array,
     outputs: Array,
     stride: int,
-    noise: Array,
+    table: Array,
     seed: int,
     rate: float,
     rows: Array,
-    errors: Array,
+    terms: Terms,
 ) -> float:
-    """A step for each (input word, output word). Returns the sum of the losses.
+    """Steps over all (input word, output word), with noise from an alias table. Returns the sum of the losses.
 
-    `rows` is (2, 1 + negatives): the targets of this run of pairs, and of the next, which are being fetched.
+    `rows` is (2, negatives): the noise of this step, and that of the next, which is being fetched.
     """
-    loss, likelihood, negatives = 0.0, 1.0, rows.shape[1] - 1
-    targets, coming = rows[0], rows[1]
-    for t in range(negatives):
-        coming[1 + t] = stride * signed(draw(noise, random_bits(seed, t)))
-    for first in range(0, len(pairs), PAIRS_PER_NOISE):
-        targets, coming = coming, targets
-        for t in range(negatives):
-            coming[1 + t] = stride * signed(draw(noise, random_bits(seed, (first + 1) * negatives + t)))
-        for i in range(first, min(first + PAIRS_PER_NOISE, len(pairs))):
-            for t in range(i - first, negatives, PAIRS_PER_NOISE):
-                _prefetch_row(outputs, coming[1 + t], stride)
-            ahead = unsigned(min(i + 4, len(pairs) - 1))
-            _prefetch_row(inputs, stride * signed(pairs[ahead, 0]), stride)
-            _prefetch_row(outputs, stride * signed(pairs[ahead, 1]), stride)
-            targets[0] = stride * signed(pairs[i, 1])
-            likelihood *= step(inputs, stride * signed(pairs[i, 0]), outputs, targets, stride, rate, errors)
-            if likelihood < 1e-100:  # one logarithm serves many pairs
-                loss, likelihood = loss - math.log(max(likelihood, 1e-300)), 1.0
-    return loss - math.log(likelihood)
+    loss, noise, coming = 0.0, rows[0], rows[1]
+    _draw_noise(table, seed, outputs, stride, coming)
+    for first in range(0, len(pairs), 4):
+        noise, coming = coming, noise
+        _draw_noise(table, seed + (first + 4) * len(noise), outputs, stride, coming)
+        words, truths = _rows(pairs, first + 8, 0, stride), _rows(pairs, first + 8, 1, stride)
+        for d in range(0, stride, LANES):
+            for i in range(4):
+                prefetch(inputs, words[i] + d)
+            prefetch(outputs, truths[1] + d)
+            prefetch(outputs, truths[3] + d)
+        words, truths = _rows(pairs, first, 0, stride), _rows(pairs, first, 1, stride)
+        step(inputs, words, outputs, truths, noise, stride, rate, terms, len(pairs) - first)
+        if first % (4 * _STEPS_PER_LOGARITHM) == 0 or first + 4 >= len(pairs):
+            for cell in range(4 * (1 + len(noise))):
+                loss -= math.log(terms.likelihoods[cell])
+                terms.likelihoods[cell] = 1
+    return loss

@@ -20,11 +20,12 @@ from workings.core.machine import single, unsigned
 from workings.core.progress import progress
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY
 from workings.vectors import sampling
-from workings.vectors.negative_sampling import aligned_matrix, train_pairs
+from workings.vectors.negative_sampling import Terms, aligned_matrix, train_pairs
 
 _FEWEST_WORDS_PER_BLOCK = 200
 _FEWEST_ROUNDS = 100  # the rate falls from round to round
-_WORK_PER_SLICE = 1 << 29  # in tokens × window × targets × dimensions: about a twentieth of a second
+_WORK_PER_SLICE = 1 << 28  # in tokens × window × targets × dimensions: about a twentieth of a second
+_ROUNDS_PER_DEAL = 10
 _LAST_RATE = 1e-4  # as a share of the first
 
 
@@ -72,11 +73,13 @@ class SkipGram:
         slices, losses = list(pairwise(edges)), []
         with progress("Training vectors", settings.epochs * rounds) as advance:
             for epoch in range(settings.epochs):
-                block_of, noise = self._deal_blocks()
-                make_cells, loss, pairs = partial(self._cells, block_of, self._seed()), 0.0, 0
-                for number in range(rounds):
+                shuffled = self._random.permutation(slices).reshape(rounds, self._blocks, 2).tolist()
+                seed, loss, pairs = self._seed(), 0.0, 0
+                for number, spans in enumerate(shuffled):
+                    if number % _ROUNDS_PER_DEAL == 0:
+                        block_of, noise = self._deal_blocks()
                     rate = settings.rate * max(1 - (epoch + number / rounds) / settings.epochs, _LAST_RATE)
-                    cells = workers.run(make_cells, slices[number * self._blocks : (number + 1) * self._blocks])
+                    cells = workers.run(partial(self._cells, block_of, seed), spans)
                     for turn in self._random.permutation(self._blocks):
                         job = partial(self._train_cell, cells, noise, rate, self._seed(), turn)
                         loss += sum(workers.run(job, range(self._blocks)))
@@ -91,7 +94,7 @@ class SkipGram:
         return int(self._random.integers(1 << 62))
 
     def _deal_blocks(self) -> tuple[Array, list[Array]]:
-        """Words of like frequency go to different blocks, and are dealt anew in each epoch, so that no bias lasts."""
+        """Words of like frequency go to different blocks, and are often dealt anew, so that no bias lasts."""
         words = len(self._noise)
         hands = np.tile(np.arange(self._blocks, dtype=np.int32), (words // self._blocks + 1, 1))
         blocks = self._random.permuted(hands, axis=1).ravel()[:words]
@@ -117,11 +120,10 @@ class SkipGram:
     ) -> float:
         cell = (block + turn) % self._blocks * self._blocks + block
         pairs = np.concatenate([part.pairs[part.offsets[cell] : part.offsets[cell + 1]] for part in cells])
-        targets, stride = self._settings.negatives + 1, self.inputs.shape[1]
-        # Padded to whole cache lines, which two threads must never share.
-        rows, errors = np.empty((18, targets), np.int64)[8:10], np.empty(targets + 32, np.float32)[16:]
+        negatives, stride = self._settings.negatives, self.inputs.shape[1]
+        rows, terms = np.empty((18, negatives), np.int64)[8:10], Terms.empty(negatives)  # padded like the terms
         inputs, outputs, seed = self.inputs.reshape(-1), self.outputs.reshape(-1), seed + (block << 48)
-        return train_pairs(pairs, inputs, outputs, stride, noise[block], seed, single(rate), rows, errors)
+        return train_pairs(pairs, inputs, outputs, stride, noise[block], seed, single(rate), rows, terms)
 
 
 @kernel
