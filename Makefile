@@ -1,0 +1,31 @@
+PYTHON ?= python3
+
+.PHONY: demo test lint benchmark
+
+demo: .venv-demo/installed
+	.venv-demo/bin/workings demo
+
+test: .venv/installed
+	.venv/bin/pytest
+
+lint: .venv/installed
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+benchmark: .venv/installed
+	.venv/bin/pip install --quiet -c constraints-dev.txt -r benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-tokenizers
+	.venv-tokenizers/bin/pip install --quiet 'tokenizers>=1'
+	TOKENIZERS_1_PYTHON=$(CURDIR)/.venv-tokenizers/bin/python .venv/bin/python benchmarks/run.py $(JOBS)
+
+.venv-demo/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/pip install --quiet --editable .
+	touch $@
+
+.venv/installed: pyproject.toml constraints-dev.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet -c constraints-dev.txt --editable '.[dev]'
+	touch $@
