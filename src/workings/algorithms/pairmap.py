@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from workings.core.arrays import Array
+from workings.core.arrays import Array, zeros
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, scramble, signed, unsigned
 
 
 def empty_map(entries: int) -> Array:
-    """With room for that many entries while at most half full."""
-    return np.zeros((1 << (2 * entries + 1).bit_length(), 2), np.int64)
+    """With room for that many entries while at most three quarters full."""
+    return zeros((1 << (4 * entries // 3 + 1).bit_length(), 2), np.int64)
 
 
 def map_of(lefts: Array, rights: Array, values: Array) -> Array:
     """Where a pair is given twice, the later value stands."""
-    slots = empty_map(2 * len(values))  # most look-ups miss, and a miss probes until it finds a gap
+    slots = empty_map(3 * len(values))  # most look-ups miss, and a miss probes until it finds a gap
     _fill(slots, lefts.astype(np.int64), rights.astype(np.int64), values.astype(np.int64))
     return slots
 

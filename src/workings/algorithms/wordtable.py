@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.core.arrays import PADDING, Array, Ragged, grown
+from workings.core.arrays import PADDING, Array, Ragged, grown, zeros
 from workings.core.kernel import kernel
 from workings.core.machine import eight_bytes, prefetch, scramble, signed, unsigned
 
@@ -43,7 +43,7 @@ class WordTable:
         self.size = 0
         self._slots = np.zeros((1 << 9, 3), np.int64)
         self._text = np.zeros(1 << 12, np.uint8)
-        self._offsets = np.zeros(len(self._slots) // 2 + 1, np.int64)
+        self._offsets = np.zeros(len(self._slots) * 3 // 4 + 1, np.int64)
         if words is not None:
             self.add(Spans.of_rows(words))
 
@@ -73,10 +73,10 @@ class WordTable:
 
     def _make_room(self, length: int) -> None:
         self._text = grown(self._text, self._offsets[self.size] + length + PADDING)
-        if 2 * self.size >= len(self._slots):
+        if 4 * self.size >= 3 * len(self._slots):
             growth = 4 if len(self._slots) < 1 << 17 else 2
-            full, self._slots = self._slots, np.zeros((growth * len(self._slots), 3), np.int64)
-            self._offsets = grown(self._offsets, len(self._slots) // 2 + 1)
+            full, self._slots = self._slots, zeros((growth * len(self._slots), 3), np.int64)
+            self._offsets = grown(self._offsets, len(self._slots) * 3 // 4 + 1)
             _rehash(full, self._slots)
 
 
@@ -143,7 +143,7 @@ def _look_up(
                 elif number == ABSENT:
                     if adding:
                         at, length = offsets[size], signed(ends[i]) - starts[i]
-                        if 2 * size >= len(slots) or at + length + PADDING > len(known):
+                        if 4 * size >= 3 * len(slots) or at + length + PADDING > len(known):
                             return batch + k, size
                         for j in range(length):
                             known[at + j] = text[starts[i] + j]

@@ -1,8 +1,12 @@
 """Array types and containers that all layers pass around."""
 
+import math
+import mmap
+import sys
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import IO, Any, NamedTuple
 
@@ -87,11 +91,22 @@ def padded(text: bytes) -> Array:
     return array
 
 
+def zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """For tables that grow. A large one gets pages of its own, because `malloc` would keep the outgrown ones."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    if size < 1 << 20 or sys.platform != "linux":
+        return np.zeros(shape, dtype)
+    pages = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    with suppress(OSError):
+        pages.madvise(mmap.MADV_HUGEPAGE)
+    return np.frombuffer(pages, dtype).reshape(shape)
+
+
 def grown(array: Array, rows: int) -> Array:
     """The array itself if it has that many rows, or else a copy with at least that many; the new ones are zero."""
     if rows <= len(array):
         return array
-    larger = np.zeros((max(rows, 2 * len(array)), *array.shape[1:]), array.dtype)
+    larger = zeros((max(rows, 2 * len(array)), *array.shape[1:]), array.dtype)
     larger[: len(array)] = array
     return larger
 

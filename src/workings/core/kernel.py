@@ -8,6 +8,7 @@ import inspect
 import os
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
 from importlib import import_module
 from pathlib import Path
@@ -47,9 +48,11 @@ class Kernel(Generic[P, R]):
         with _numba_settings_lock:
             users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
             try:
-                return numba.njit(function, cache=folder is not None, boundscheck=_checks_bounds(), **_OPTIONS)
+                entry = numba.njit(function, cache=folder is not None, boundscheck=_checks_bounds(), **_OPTIONS)
             finally:
                 numba.config.CACHE_DIR = users_folder
+        _load_without_compiler(entry._cache)
+        return entry
 
     @cached_property
     def _inlined(self) -> Any:
@@ -99,6 +102,18 @@ def kernel(function: Callable[P, R]) -> Kernel[P, R]:
 
 def primitive(function: Callable[P, R]) -> Primitive[P, R]:
     return Primitive(function)
+
+
+def _load_without_compiler(cache: Any) -> None:
+    """Before it reads its cache, Numba imports all of its compiler and SciPy's BLAS: 45 MB that no kernel needs."""
+    load_usually = cache.load_overload
+
+    def load(signature: Any, context: Any) -> Any:
+        with suppress(AttributeError, OSError):  # this is private to Numba, and may change
+            return cache._load_overload(signature, context)
+        return load_usually(signature, context)
+
+    cache.load_overload = load
 
 
 def _checks_bounds() -> bool:

@@ -13,7 +13,7 @@ from workings.core.jobs import Workers
 
 Result = TypeVar("Result")
 
-CHUNK_BYTES = 1 << 21
+CHUNK_BYTES = 1_000_000  # arrays of four bytes for each stay under the size at which NumPy asks for huge pages
 MAX_DOCUMENT_BYTES = 1 << 30
 _WORTH_A_THREAD = 1 << 14
 _NEWLINE = ord("\n")
@@ -111,6 +111,8 @@ def joined(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
     batch: list[Chunk] = []
 
     def flush() -> Chunk:
+        if len(batch) == 1:
+            return batch[0]
         lengths = np.concatenate([chunk.lengths for chunk in batch])
         return Chunk(b"".join(chunk.text for chunk in batch), offsets_of(lengths + 1))
 

@@ -32,7 +32,7 @@ class FrequentPairs:
         self._heap: list[tuple[int, bytes, bytes, int, int, int]] = []
         self._floor = max(2 * int(table.pairs[:, COUNT].max(initial=0)), 2 * min_count)
         self._seen = table.size
-        self._found = np.empty((0, 4), np.int64)
+        self._found = np.empty((1024, 4), np.int64)
 
     def best(self) -> Merge | None:
         heap, pairs = self._heap, self._table.pairs
@@ -53,14 +53,12 @@ class FrequentPairs:
             self._admit(pairs)
 
     def _admit(self, pairs: Array) -> None:
-        if len(self._found) < len(pairs):
-            self._found = np.empty((2 * len(pairs), 4), np.int64)
-        if count := _at_least(pairs, self._seen, self._floor, self._found):
+        while self._seen < len(pairs):
+            self._seen, count = _at_least(pairs, self._seen, self._floor, self._found)
             for row, left, right, weight in self._found[:count].tolist():
                 first, second = self._spellings[left], self._spellings[right]
                 if len(first) + len(second) <= MAX_TOKEN_BYTES:
                     heapq.heappush(self._heap, (-weight, first, second, row, left, right))
-        self._seen = len(pairs)
 
 
 def learn_merges(table: PairTable, spellings: list[bytes], min_count: int) -> Iterator[Merge]:
@@ -73,11 +71,13 @@ def learn_merges(table: PairTable, spellings: list[bytes], min_count: int) -> It
 
 
 @kernel
-def _at_least(pairs: Array, first: int, floor: int, found: Array) -> int:
+def _at_least(pairs: Array, first: int, floor: int, found: Array) -> tuple[int, int]:
     count = 0
     for row in range(first, len(pairs)):
         if pairs[row, COUNT] >= floor:
             found[count, 0], found[count, 1] = row, pairs[row, LEFT]
             found[count, 2], found[count, 3] = pairs[row, RIGHT], pairs[row, COUNT]
             count += 1
-    return count
+            if count == len(found):
+                return row + 1, count
+    return len(pairs), count

@@ -83,6 +83,7 @@ class Tokenizer(Model):
 
         spellings, merges = [bytes([byte]) for byte in range(256)], []
         table = PairTable(counted.words, counted.counts, len(spellings))
+        del counted
         with progress("Merging pairs", size - 256 - len(special)) as advance:
             for merge in islice(learn_merges(table, spellings, min_count), size - 256 - len(special)):
                 merges.append((merge.left, merge.right, len(spellings) - 1))

@@ -47,7 +47,7 @@ class PairTable:
         self._state = _State(cells, widths, empty_map(0), pairs, places, used, *_merge_scratch(symbols))
         at = 0
         while at < length - 1:
-            self._make_room(max(self.size, 1 << 12))
+            self._make_room(max(self.size, 1000))
             at = _count_pairs(self._state, at)
             self.size = int(used[_PAIRS_USED])
         _list_places(self._state)
@@ -72,8 +72,10 @@ class PairTable:
             neighbors, touched = _merge_scratch(len(widths))
             self._state = state = state._replace(widths=widths, neighbors=neighbors, touched=touched)
         if self.size + new_pairs > len(state.pairs):
-            room = 1 << (self.size + new_pairs).bit_length()
-            self._state = state._replace(pairs=grown(state.pairs, room), rows=empty_map(room - 1))
+            room = (3 << ((self.size + new_pairs + 1) // 3).bit_length()) - 1  # as many as a map of 2^n slots holds
+            self._state = state = state._replace(rows=empty_map(0))  # freed before the larger ones are made
+            self._state = state = state._replace(pairs=grown(state.pairs, room)[:room])
+            self._state = state._replace(rows=empty_map(room))
             _index_live_pairs(self._state)
 
 
