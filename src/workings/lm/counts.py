@@ -11,7 +11,7 @@ import numpy as np
 
 from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch, signed, unsigned
+from workings.core.machine import AHEAD, prefetch, signed, unsigned
 from workings.core.modelfile import Stored
 from workings.lm.trie import Trie
 
@@ -91,9 +91,11 @@ def _sum_wide(children: Array, codes: Array, amounts: Array, wide: Array) -> Non
 @kernel
 def _gather(firsts: Array, ends: Array, nodes: Array, codes: Array, amounts: Array, wide: Array, out: Array) -> None:
     for i in range(len(nodes)):
-        ahead = unsigned(min(i + 16, len(nodes) - 1))
-        prefetch(codes, nodes[ahead] if nodes[ahead] >= 0 else firsts[ahead])
-        prefetch(wide, 2 * (firsts[ahead] // _WIDE))
+        ahead = unsigned(min(i + AHEAD // 2, len(nodes) - 1))
+        is_wide = ends[ahead] - firsts[ahead] >= _WIDE
+        prefetch(codes, max(nodes[ahead], 0) if is_wide else firsts[ahead])
+        prefetch(codes, 0 if is_wide else ends[ahead] - 1)
+        prefetch(wide, 2 * (firsts[ahead] // _WIDE) * is_wide)
         if ends[i] - firsts[i] >= _WIDE and len(wide):
             out[1, i], out[2, i] = wide[firsts[i] // _WIDE, 0], wide[firsts[i] // _WIDE, 1]
         elif ends[i] > firsts[i]:

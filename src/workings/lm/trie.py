@@ -12,11 +12,12 @@ import numpy as np
 
 from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch, unsigned
+from workings.core.machine import AHEAD, prefetch, trailing_zeros, unsigned
 from workings.core.modelfile import Stored
 
 UNSEEN = -1
-_BATCH = 256
+_BATCH = 4096
+_SCANNED = 16
 
 
 class Matches(NamedTuple):
@@ -93,14 +94,21 @@ class Trie:
 @kernel
 def _follow(positions: Array, nodes: Array, stream: Array, children: Array, found: Array) -> int:
     """Each n-gram that was found and has children is the history of the token after it."""
+    positions_out, histories, firsts, ends, wanted = found[0], found[1], found[2], found[3], found[4]
     count = 0
     for i in range(len(nodes)):
-        prefetch(children, nodes[unsigned(min(i + 24, len(nodes) - 1))])
-        node, position, at = max(nodes[i], 0), min(positions[i] + 1, len(stream) - 1), unsigned(count)
-        found[0, at], found[1, at], found[4, at] = position, node, stream[position]
-        found[2, at], found[3, at] = children[node], children[node + 1]
-        count += (nodes[i] != UNSEEN) & (position > positions[i]) & (children[node] < children[node + 1])
-    return count
+        positions_out[unsigned(count)], histories[unsigned(count)] = positions[i] + 1, nodes[i]
+        count += (nodes[i] != UNSEEN) & (positions[i] + 1 < len(stream))
+    for i in range(count):
+        prefetch(children, histories[unsigned(min(i + AHEAD, count - 1))])
+        firsts[i], ends[i] = children[unsigned(histories[i])], children[unsigned(histories[i] + 1)]
+    kept = 0
+    for i in range(count):
+        at, position, first, end = unsigned(kept), positions_out[i], firsts[i], ends[i]
+        positions_out[at], histories[at], firsts[at], ends[at] = position, histories[i], first, end
+        wanted[at] = stream[unsigned(position)]
+        kept += first < end
+    return kept
 
 
 @kernel
@@ -110,18 +118,37 @@ def _search(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: Arra
     for batch in range(0, len(wanted), _BATCH):
         stop, count = min(batch + _BATCH, len(wanted)), 0
         for i in range(batch, stop):
-            nodes[i], running[count], lengths[count] = firsts[i], i, ends[i] - firsts[i]
-            prefetch(words, firsts[i] + (lengths[count] >> 1))
-            count += lengths[count] > 1
+            nodes[i], running[unsigned(count)], lengths[unsigned(count)] = firsts[i], i, ends[i] - firsts[i]
+            count += ends[i] - firsts[i] > _SCANNED
         while count:
             still = 0
             for k in range(count):
-                query, length = unsigned(running[k]), lengths[k]
-                half = length >> 1
-                node = nodes[query] + half * (words[unsigned(nodes[query] + half)] <= wanted[query])
-                prefetch(words, node + ((length - half) >> 1))
-                nodes[query], running[unsigned(still)], lengths[unsigned(still)] = node, query, length - half
-                still += length - half > 1
+                ahead = unsigned(min(k + AHEAD, count - 1))
+                prefetch(words, nodes[unsigned(running[ahead])] + (lengths[ahead] >> 1))
+                query, half = unsigned(running[k]), lengths[k] >> 1
+                nodes[query] += half * (words[unsigned(nodes[query] + half)] <= wanted[query])
+                lengths[k] -= half
+            for k in range(count):
+                length = lengths[k]
+                running[unsigned(still)], lengths[unsigned(still)] = running[k], length
+                still += length > _SCANNED
             count = still
         for i in range(batch, stop):
-            nodes[i] = (nodes[i] + 1) * (words[nodes[i]] == wanted[i]) - 1
+            ahead = unsigned(min(i + AHEAD // 2, stop - 1))
+            prefetch(words, nodes[ahead])
+            prefetch(words, nodes[ahead] + _SCANNED - 1)
+            nodes[i] = _scan(words, nodes[i], ends[i], wanted[i])
+
+
+@kernel
+def _scan(words: Array, first: int, end: int, word: int) -> int:
+    """The last steps of a search. A loop of fixed length compiles to one comparison."""
+    places = np.int32(0)
+    if first + _SCANNED <= len(words):
+        for j in range(_SCANNED):
+            places |= np.int32(words[unsigned(first + j)] == np.int32(word)) << j
+    else:
+        for j in range(end - first):
+            places |= np.int32(words[first + j] == word) << j
+    node = first + trailing_zeros(places)
+    return node if node < min(end, first + _SCANNED) else UNSEEN
