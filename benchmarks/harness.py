@@ -33,6 +33,17 @@ class Job:
     repeats: int = 5
     setup: object = None
 
+    def report(self):
+        return compare(self)
+
+
+@dataclass(frozen=True)
+class Study:
+    """A job that lays out its own table."""
+
+    report: object
+    setup: object = None
+
 
 _seconds = []
 
@@ -70,23 +81,24 @@ def measure(side):
     return {"whole": time.perf_counter() - start, "peak": peak, **json.loads(output.splitlines()[-1])}
 
 
+def medians_of(sides, repeats):
+    """The sides take turns, so that a drifting machine treats them alike."""
+    rounds = [[measure(side) for side in sides] for _ in range(repeats)]
+    return [{key: statistics.median(run[key] for run in runs) for key in runs[0]} for runs in zip(*rounds, strict=True)]
+
+
+def markdown(title, columns, rows):
+    lines = [columns, ["---", *["--:"] * (len(columns) - 1)], *rows]
+    return f"### {title}\n\n" + "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
 def compare(job):
-    """A Markdown table of medians. The sides take turns, so that a drifting machine treats them alike."""
-    rounds = [[measure(side) for side in job.sides] for _ in range(job.repeats)]
-    medians = [
-        {key: statistics.median(run[key] for run in runs) for key in runs[0]} for runs in zip(*rounds, strict=True)
-    ]
+    medians, rows = medians_of(job.sides, job.repeats), []
     ours = medians[0]["inside"]
-    lines = [
-        f"### {job.title}",
-        "",
-        "| | Inside (s) | Time ÷ ours | Whole process (s) | Peak (MB) | |",
-        "|---" + "|--:" * 4 + "|---|",
-    ]
     for side, figures in zip(job.sides, medians, strict=True):
         inside, whole, peak = (figures.pop(key) for key in ("inside", "whole", "peak"))
         notes = "; ".join(
             f"{name} {value:,.0f}" if value >= 1000 else f"{name} {value:.4g}" for name, value in figures.items()
         )
-        lines.append(f"| {side.name} | {inside:.3g} | {inside / ours:.2f} | {whole:.3g} | {peak:,.0f} | {notes} |")
-    return "\n".join(lines) + "\n"
+        rows.append((side.name, f"{inside:.3g}", f"{inside / ours:.2f}", f"{whole:.3g}", f"{peak:,.0f}", notes))
+    return markdown(job.title, ["", "Inside (s)", "Time ÷ ours", "Whole process (s)", "Peak (MB)", ""], rows)

@@ -7,6 +7,8 @@ from harness import WORK, shared
 ENGLISH, ENGLISH_TEST, TOKENIZED = WORK / "en.txt", WORK / "en.test.txt", WORK / "en.tok"
 # Text that a model of the other part has not seen: the last tenth of en.tok, which is whole articles.
 SEEN, UNSEEN = WORK / "seen.tok", WORK / "unseen.tok"
+# Every line of parallel/train: 14 languages, and 15 MB of which little repeats.
+MULTILINGUAL = WORK / "multilingual.txt"
 SAMPLE = ["A first call loads the compiled kernels. " * 3, "It is not timed, as a peer's import is not."] * 50
 
 
@@ -18,6 +20,8 @@ def prepare():
         return
     ENGLISH.write_bytes(gzip.decompress(shared("data/text/en.train.txt.gz").read_bytes()))
     ENGLISH_TEST.write_bytes(gzip.decompress(shared("data/text/en.test.txt.gz").read_bytes()))
+    languages = sorted(shared("data/parallel/train").iterdir())
+    MULTILINGUAL.write_bytes(b"".join(gzip.decompress(path.read_bytes()) for path in languages))
     word = regex.compile(r"\w+(?:-\w+)*|'\w+|[^\w\s]")
     lines = [" ".join(word.findall(line.lower())) + "\n" for line in read_lines(ENGLISH)]
     cut = len(lines) * 9 // 10

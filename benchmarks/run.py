@@ -4,13 +4,13 @@ import argparse
 import multiprocessing
 import os
 
+import foreign_tokenizer_jobs
 import inputs
 import lm_jobs
 import tokenizer_jobs
 import vector_jobs
-from harness import compare
 
-JOBS = tokenizer_jobs.JOBS | lm_jobs.JOBS | vector_jobs.JOBS
+JOBS = tokenizer_jobs.JOBS | foreign_tokenizer_jobs.JOBS | lm_jobs.JOBS | vector_jobs.JOBS
 
 
 def apart(function):
@@ -31,7 +31,7 @@ def main():
     apart(inputs.prepare)
     for name in names:
         apart(JOBS[name].setup)
-        print(compare(JOBS[name]), flush=True)
+        print(JOBS[name].report(), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 import os
 
-from harness import THREADS, WORK, Job, Side, timed
+from harness import THREADS, WORK, Job, Side, Study, markdown, shared, timed
 from inputs import ENGLISH, ENGLISH_TEST, SAMPLE, from_hub, read_lines
 
 # Version 1 of `tokenizers` encodes faster but cannot train, so it lives in an environment of its own.
@@ -74,7 +74,77 @@ def tokenizers_encoding():
     return {"tokens": sum(map(len, encodings))}
 
 
+def our_other_training(algorithm):
+    import workings as wk
+
+    wk.Tokenizer.train(SAMPLE, algorithm=algorithm)
+    with timed():
+        model = wk.Tokenizer.train(ENGLISH, algorithm=algorithm, vocab_size=32_000, threads=THREADS)
+        model.save(WORK / "ours.wk")
+    return {"bytes per token": model.evaluate(ENGLISH_TEST).bytes_per_token}
+
+
+def sentencepiece_training():
+    """With the options that make it lossless, as ours is, and that keep it from skipping long lines."""
+    import sentencepiece
+
+    lossless = {"byte_fallback": True, "normalization_rule_name": "identity", "remove_extra_whitespaces": False}
+    options = {"vocab_size": 32_000, "num_threads": THREADS, "max_sentence_length": 1 << 20, **lossless}
+    with timed():
+        sentencepiece.SentencePieceTrainer.train(input=ENGLISH, model_prefix=WORK / "peer", **options)
+    lines = read_lines(ENGLISH_TEST)
+    tokens = sum(map(len, sentencepiece.SentencePieceProcessor(str(WORK / "peer.model")).encode(lines)))
+    return {"bytes per token": sum(len(line.encode()) for line in lines) / tokens}
+
+
+def tokenizers_wordpiece_training():
+    from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
+    model = Tokenizer(models.WordPiece())
+    model.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    with timed():
+        model.train([str(ENGLISH)], trainers.WordPieceTrainer(vocab_size=32_000, special_tokens=["[UNK]"]))
+        model.save(str(WORK / "peer.json"))
+    return compression(WORK / "peer.json")
+
+
+def fairness_study():
+    import workings as wk
+
+    folder = shared("data/parallel")
+    parity = {"algorithm": "parity-bpe", "parallel": folder / "dev"}
+    variants = {
+        "classical BPE": {},
+        "rebalanced, `--weight equal`": {"weights": "equal"},
+        "parity": parity,
+        "hybrid, `--pooled-merges 8000`": parity | {"pooled_merges": 8000},
+        "window, `--parity-window 100`": parity | {"parity_window": 100},
+    }
+    models = {name: wk.Tokenizer.train(folder / "train", vocab_size=16_000, **more) for name, more in variants.items()}
+    languages = [path.name.partition(".")[0] for path in (folder / "train").iterdir()]
+    result, rows = wk.fairness(models, folder / "test", languages=languages), []
+    for name, costs in result.costs.items():
+        tokens = sum(cost.tokens for cost in costs.values())
+        rate = sum(cost.tokens * cost.bytes_per_token for cost in costs.values()) / tokens
+        highest = max(cost.premium for cost in costs.values())
+        figures = result.ginis[name], highest, rate, costs["en"].bytes_per_token
+        rows.append((name, *(f"{figure:.3f}" for figure in figures)))
+    columns = ["", "Gini", "Highest premium", "Bytes per token", "The same, English"]
+    return markdown("Fairness over 14 languages, 16,000 tokens", columns, rows)
+
+
 JOBS = {
+    "unigram-train": Job(
+        "Train Unigram, 32,000 tokens",
+        [Side("workings", our_other_training, ("unigram",)), Side("sentencepiece", sentencepiece_training)],
+        repeats=1,
+    ),
+    "wordpiece-train": Job(
+        "Train WordPiece, 32,000 tokens",
+        [Side("workings", our_other_training, ("wordpiece",)), Side("tokenizers 0.23", tokenizers_wordpiece_training)],
+        repeats=1,
+    ),
+    "fairness": Study(fairness_study),
     "bpe-train": Job(
         "Train BPE, 32,000 tokens",
         [

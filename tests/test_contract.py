@@ -44,7 +44,12 @@ VECTORS = Family(
 
 ALGORITHMS = {
     "bpe": Algorithm(TOKENIZER, {"vocab_size": 400, "special_tokens": ["<|end|>"]}),
+    **{
+        name: Algorithm(TOKENIZER, {"algorithm": name, "vocab_size": 400})
+        for name in ("char-bpe", "sp-bpe", "wordpiece", "unigram")
+    },
     "kneser-ney": Algorithm(LM, {"order": 3}),
+    "kneser-ney over stems": Algorithm(LM, {"tokenizer": wk.Words(casefold=True, stem="english", stop_words=["of"])}),
     "kneser-ney over tokens": Algorithm(LM, {"order": 4, "tokenizer": lambda: wk.Tokenizer.train(prose(50))}),
     "skip-gram": Algorithm(VECTORS, {"dim": 20, "epochs": 2, "min_count": 1}, only_counts=False),
 }

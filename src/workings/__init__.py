@@ -8,9 +8,12 @@ if TYPE_CHECKING:
     from workings.core.registry import load
     from workings.explain.working import Working
     from workings.lm.model import NgramModel
+    from workings.lm.tables import count_table
     from workings.pipeline.build import build
     from workings.text.corpus import Corpus
+    from workings.text.statistics import corpus_statistics
     from workings.text.words import Words
+    from workings.tokenizer.fairness import fairness
     from workings.tokenizer.model import Tokenizer
     from workings.vectors.model import Vectors
 
@@ -26,6 +29,9 @@ __all__ = [
     "Working",
     "WorkingsError",
     "build",
+    "corpus_statistics",
+    "count_table",
+    "fairness",
     "load",
 ]
 
@@ -40,6 +46,9 @@ _HOMES = {
     "Working": "explain.working",
     "WorkingsError": "core.errors",
     "build": "pipeline.build",
+    "corpus_statistics": "text.statistics",
+    "count_table": "lm.tables",
+    "fairness": "tokenizer.fairness",
     "load": "core.registry",
 }
 

@@ -9,6 +9,7 @@ from samples import any_text, mixed_text
 import workings as wk
 from workings.text.statistics import PowerLaw, Statistics
 from workings.text.training import TrainingText
+from workings.text.word_lines import word_lines
 
 WORDS = wk.Words()
 
@@ -74,3 +75,55 @@ def test_growth_counts_the_types_in_each_prefix(monkeypatch):
     assert len(statistics.growth) > 20
     for tokens, types in statistics.growth:
         assert types == len({word.lower() for word in words[:tokens]})
+
+
+def test_tok_9_regex():
+    text = "a co-writer/director of the 1920's,"
+    expected = ["a", "co-writer", "/", "director", "of", "the", "1920", "'s", ","]
+    assert wk.Words(pattern=r"\w+(?:-\w+)*|'\w+|[^\w\s]").split(text) == expected
+    assert len(wk.Words("whitespace").split(text)) == 5
+
+
+@pytest.mark.parametrize(
+    ("options", "text", "expected"),
+    [
+        ({"casefold": True}, "Straße ΟΔΟΣ", ["strasse", "οδοσ"]),
+        ({"normalize": "nfkc", "lowercase": True}, "ﬁne ㎒", ["fine", "mhz"]),
+        ({"normalize": "nfd"}, "é", ["e\u0301"]),
+        ({"word_characters": "'7"}, "St'át'imcets ts' 'a sk7.a t's", ["St'át'imcets", "ts'", "'a", "sk7.a", "t's"]),
+        ({"stop_words": ["the", "n't"]}, "The cat isn’t the dog", ["cat", "is", "dog"]),
+        ({"stop_words": "english", "stem": "english"}, "the running of dogs", ["run", "dog"]),
+        ({"pattern": "^.|é+"}, "中 éé b", ["中", "éé"]),
+    ],
+)
+def test_options_apply_everywhere_and_are_saved(options, text, expected, tmp_path):
+    words = wk.Words(**options)
+    assert words.split(text) == expected
+    assert b"".join(word_lines(wk.Corpus(["", text]).chunks(), words, 1)).decode() == f"\n{' '.join(expected)}\n"
+    assert dict(wk.corpus_statistics([text], words=words).most_common(9)) == dict.fromkeys(expected, 1)
+    wk.NgramModel.train([text], tokenizer=words).save(tmp_path / "lm.wk")
+    model = wk.load(tmp_path / "lm.wk")
+    assert model.lexicon.names() == expected
+    assert (model.score(text).tokens, model.score(text).unknown) == (len(expected) + 1, 0)
+
+
+CONLLU = """# text = Don't go
+1-2|Don't|_|_|_|_|_|_|_|_
+1|Do|do|AUX|_|_|3|aux|_|_
+2|n't|not|PART|_|_|3|advmod|_|_
+3|go|_|VERB|_|_|0|root|_|_
+3.1|went|go|VERB|_|_|_|_|_|_
+
+1|10 000|10 000|NUM|_|_|0|root|_|_
+""".replace("|", "\t")
+
+
+@pytest.mark.parametrize(
+    ("field", "expected"),
+    [(None, ["Do n't go", "10\xa0000"]), ("Lemmas", ["do not go", "10\xa0000"]), ("upos", ["AUX PART VERB", "NUM"])],
+)
+def test_a_column_of_conllu_is_text(field, expected, tmp_path):
+    (tmp_path / "a.conllu").write_text(CONLLU)
+    assert list(wk.Corpus(tmp_path / "a.conllu", text_field=field)) == expected
+    with pytest.raises(wk.FormatError, match="line 2: the sentence has no xpos"):
+        list(wk.Corpus(tmp_path / "a.conllu", text_field="xpos"))

@@ -5,16 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-import tokenizers
-from hypothesis import given
-from samples import any_text, mixed_text, prose
+from samples import mixed_text, prose
 
 import workings as wk
 from workings.core.arrays import Ragged
-from workings.text.chunk import Chunk
-from workings.tokenizer.bpe_training import learn_merges
-from workings.tokenizer.pairs import PairTable
-from workings.tokenizer.pretokenizer import PATTERNS, Pretokenizer
+from workings.tokenizer.training.bpe import learn_merges
+from workings.tokenizer.training.pairs import PairTable
 
 TOK_4 = {"tar": 6, "tart": 3, "star": 4, "art": 2, "sit": 1}
 
@@ -103,23 +99,9 @@ def test_training_and_encoding_equal_their_slow_twins(seed):
         assert model.tokenize(word) == symbols
 
 
-@pytest.mark.parametrize("name", PATTERNS)
-def test_each_scanner_equals_its_pattern(name):
-    split, texts = tokenizers.pre_tokenizers.Split(tokenizers.Regex(PATTERNS[name]), "isolated"), mixed_text(20_000)
-    spans, offsets = Pretokenizer(name).cut(Chunk.of([text.encode() for text in texts]))
-    pieces = [piece.decode() for piece in spans.to_bytes()]
-    for text, (start, end) in zip(texts, pairwise(offsets), strict=True):
-        assert pieces[start:end] == [piece for piece, _ in split.pre_tokenize_str(text)], ascii(text)
-
-
 def test_the_default_keeps_marks_with_letters():
     assert wk.Tokenizer.train(["हिन्दी"], vocab_size=300).tokenize("हिन्दी") == ["हिन्दी"]
     assert len(wk.Tokenizer.train(["हिन्दी"], vocab_size=300, pretokenizer="gpt2").encode("हिन्दी")) == 6
-
-
-@given(any_text)
-def test_every_string_survives_a_round_trip(tokenizer, text):
-    assert tokenizer.decode(tokenizer.encode(text)) == text
 
 
 @pytest.mark.parametrize("id", [-1, 1500, 1.5])

@@ -9,7 +9,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 from workings import __version__
-from workings.cli import lm, project, tokenizer, vectors
+from workings.cli import corpus, lm, project, tokenizer, vectors
 from workings.cli.console import complain, reporting
 from workings.core.errors import WorkingsError
 
@@ -24,7 +24,7 @@ app = App(
 )
 for command in (project.build, project.demo, project.info):
     app.command(command, sort_key=0)
-for place, family in enumerate((tokenizer, lm, vectors), 1):
+for place, family in enumerate((corpus, tokenizer, lm, vectors), 1):
     family.app.sort_key = place
     app.command(family.app)
 
@@ -42,7 +42,7 @@ def run(arguments: Sequence[str]) -> int:
     except BrokenPipeError:
         return PIPE_CLOSED
     except OSError as error:
-        complain(f"{error.filename or 'A file'}: {error.strerror or error}.\nCheck the path, and the free space.")
+        complain(f"{error.filename or 'Input or output'}: {error.strerror or error}.\nCheck paths and free space.")
     except MemoryError:
         complain("There is not enough memory for this job.\nUse smaller settings, or a sample of the corpus (--limit).")
     except KeyboardInterrupt:

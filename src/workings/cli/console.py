@@ -116,12 +116,12 @@ def print_facts(facts: Mapping[str, Any], general: General) -> None:
     print_result(facts if general.json else Working("", facts, steps), general)
 
 
-def print_working(working: "Working", showing: Showing, model: str) -> None:
+def print_working(working: "Working", showing: Showing, *inputs: str) -> None:
     from workings.core.files import check_output
 
     format = "json" if showing.json else showing.format
     if showing.output:
-        check_output(showing.output, [model])
+        check_output(showing.output, inputs)
         working.save(showing.output, format)
     elif format in (None, "text"):
         draw(working)
@@ -152,6 +152,7 @@ def save_trained(model: "Model", output: Path, general: General) -> None:
 def export_model(model: Any, source: str, output: Path, format: str | None, **options: Any) -> None:
     from workings.core.files import check_output
 
-    check_output(output, [source])
+    target = output / "tokenizer.json" if output.is_dir() and model.kind == "tokenizer" else output
+    check_output(target, [source, Path(source) / "tokenizer.json"])
     model.export(output, format, **options)
     log.info("Wrote %s.", output)

@@ -27,17 +27,16 @@ def train(
     output: opt.Output,
     algorithm: Annotated[str, Parameter(help="kneser-ney")] = "kneser-ney",
     order: opt.Order = None,
-    tokenizer: opt.Units = "words",
-    lowercase: opt.Lowercase = None,
     seed: opt.Seed = 0,
     threads: opt.Threads = None,
+    splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Count a corpus's n-grams and smooth them."""
-    corpus = reading.corpus(data, output=output, other_inputs=[tokenizer])
+    corpus = reading.corpus(data, output=output, other_inputs=splitting.files)
     model = wk.NgramModel.train(
-        corpus, algorithm=algorithm, order=order, tokenizer=tokenizer, lowercase=lowercase, seed=seed, threads=threads
+        corpus, algorithm=algorithm, order=order, tokenizer=splitting.units(), seed=seed, threads=threads
     )
     save_trained(model, output, general)
 

@@ -9,6 +9,7 @@ from cyclopts import Group, Parameter
 
 if TYPE_CHECKING:
     from workings.text.corpus import Corpus
+    from workings.text.words import Words
 
 _READING, _GENERAL = Group("Reading text", sort_key=8), Group("General", sort_key=9)
 
@@ -24,17 +25,14 @@ Order = Annotated[int | None, Parameter(help="The length of the longest n-grams.
 Dim = Annotated[int, Parameter(help="The length of a vector.")]
 Epochs = Annotated[int | None, Parameter(help="Passes over the corpus. Fitted to it by default.")]
 VocabSize = Annotated[int | None, Parameter(help="The most entries in the vocabulary.")]
+Normalize = Annotated[str | None, Parameter(help="A Unicode normal form: nfc, nfkc, nfd, nfkd or none.")]
 MinCount = Annotated[int | None, Parameter(help="Leave out what occurs less often than this.")]
-Units = Annotated[str, Parameter(help="The model's units: words, whitespace, or a tokeniser's file or hf: name.")]
-Lowercase = Annotated[bool | None, Parameter(negative="--keep-case", help="Put words in lower case.")]
 
 
 @Parameter(name="*", group=_GENERAL)
 @dataclass(frozen=True, kw_only=True)
 class General:
-    json: Annotated[bool, Parameter(help="Print JSON: one object, or one for each document.", show_default=False)] = (
-        False
-    )
+    json: Annotated[bool, Parameter(help="Print JSON: an object, or one a document.", show_default=False)] = False
     quiet: Annotated[bool, Parameter(alias="-q", help="No progress and no notices.", show_default=False)] = False
 
 
@@ -53,7 +51,7 @@ class Streaming:
     unit: Annotated[Literal["line", "paragraph", "file"] | None, Parameter(help="A document of plain text.")] = None
     encoding: Annotated[str, Parameter(help="Such as cp1252 or utf-16.")] = "utf-8"
     text_field: Annotated[str | None, Parameter(help="The field or column that holds the text.")] = None
-    input_format: Annotated[str | None, Parameter(help="text, jsonl, csv, tsv or parquet, if no name shows it.")] = None
+    input_format: Annotated[str | None, Parameter(help="text, jsonl, csv, tsv, parquet or conllu.")] = None
     on_error: Annotated[Literal["stop", "skip"], Parameter(help="What to do about a bad record.")] = "stop"
 
     def corpus(
@@ -75,4 +73,38 @@ class Reading(Streaming):
     limit: Annotated[str | None, Parameter(help="Use a seeded sample of this size, such as 200MB.")] = None
 
 
-GENERAL, SHOWING, STREAMING, READING = General(), Showing(), Streaming(), Reading()
+@Parameter(name="*", group=Group("Splitting text", sort_key=7))
+@dataclass(frozen=True, kw_only=True)
+class Splitting:
+    tokenizer: Annotated[str, Parameter(help="words, whitespace, or a tokeniser's file or hf: name.")] = "words"
+    pattern: Annotated[str | None, Parameter(help="A regular expression whose matches are the words.")] = None
+    lowercase: Annotated[bool | None, Parameter(negative="--keep-case", help="Put words in lower case.")] = None
+    casefold: Annotated[bool | None, Parameter(help="Fold case fully, so that ß is ss.")] = None
+    normalize: Normalize = None
+    word_characters: Annotated[str | None, Parameter(help="Characters to count as letters, such as '7.")] = None
+    stop_words: Annotated[str | None, Parameter(help="Drop the words in this file, or english.")] = None
+    stem: Annotated[str | None, Parameter(help="The language of a Snowball stemmer.")] = None
+
+    @property
+    def files(self) -> list[str]:
+        return [self.tokenizer, self.stop_words or self.tokenizer]
+
+    def words(self, *, lowercase: bool = False) -> "Words":
+        """`lowercase` is the command's default for the splitter `words`."""
+        from workings.text.words import Words
+
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        return Words(given.pop("tokenizer"), **{"lowercase": lowercase and self.tokenizer == "words", **given})
+
+    def units(self, *, lowercase: bool = False) -> "Words | str":
+        from workings.core.errors import UsageError
+        from workings.text.words import SPLITTERS
+
+        if self.tokenizer in SPLITTERS:
+            return self.words(lowercase=lowercase)
+        if self != Splitting(tokenizer=self.tokenizer):
+            raise UsageError("a subword tokeniser splits text in its own way", "Leave the other splitting options out.")
+        return self.tokenizer
+
+
+GENERAL, SHOWING, STREAMING, READING, SPLITTING = General(), Showing(), Streaming(), Reading(), Splitting()

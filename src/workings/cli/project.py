@@ -93,12 +93,8 @@ def _summarize(built: "Build", general: opt.General) -> None:
     print("\nTry next:")
     for name in built.models:
         verb, argument = tries[name]
-        print(
-            "  "
-            + printable(
-                join([_program(), name, verb, str(built.path(name)), *["--"] * argument.startswith("-"), argument])
-            )
-        )
+        words = [_program(), name, verb, str(built.path(name)), *["--"] * argument.startswith("-"), argument]
+        print(f"  {printable(join(words))}")
 
 
 def _gist(built: "Build", name: str) -> str:

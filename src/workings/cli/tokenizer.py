@@ -2,19 +2,35 @@
 
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
-from workings.cli.console import export_model, json_line, print_result, print_stream, print_working, save_trained
+from workings.cli.console import (
+    export_model,
+    json_line,
+    print_facts,
+    print_result,
+    print_stream,
+    print_working,
+    save_trained,
+)
 
 if TYPE_CHECKING:
     from workings.tokenizer.model import Tokenizer
 
 app = App(name="tokenizer", help="Subword tokenisers.")
 
+Pretokenizer = Annotated[
+    str | None, Parameter(help="marks (keeps marks with letters; the default), gpt2, cl100k, o200k.")
+]
+ParallelFolder = Annotated[
+    str | None, Parameter(help="For parity-bpe: the same sentences, in a file for each language.")
+]
 AllowSpecial = Annotated[bool, Parameter(help="Read a special token's spelling as that token, and not as text.")]
 
 
@@ -28,13 +44,23 @@ def _load(model: str) -> "Tokenizer":
 def train(
     *data: opt.Data,
     output: opt.Output,
-    algorithm: Annotated[str, Parameter(help="bpe")] = "bpe",
+    algorithm: Annotated[str, Parameter(help="bpe, char-bpe, sp-bpe, wordpiece, unigram or parity-bpe.")] = "bpe",
     vocab_size: opt.VocabSize = None,
     min_count: opt.MinCount = None,
-    pretokenizer: Annotated[str, Parameter(help="marks, which keeps marks with their letters, or gpt2.")] = "marks",
     special_token: Annotated[
-        list[str] | None, Parameter(alias="--special", help="A special token; repeat for more.")
+        list[str] | None, Parameter(alias="--special", help="Repeat it for more than one.")
     ] = None,
+    pretokenizer: Pretokenizer = None,
+    split_digits: Annotated[bool, Parameter(help="Make each digit a token.")] = False,
+    lowercase: Annotated[bool, Parameter(help="Put text in lower case first.")] = False,
+    normalize: opt.Normalize = None,
+    marker: Annotated[
+        str | None, Parameter(help="WordPiece's mark of a word's later tokens: ##, or '' for none.")
+    ] = None,
+    weight: Annotated[list[str] | None, Parameter(help="STEM=NUMBER for a training file, or equal.")] = None,
+    parallel: ParallelFolder = None,
+    pooled_merges: Annotated[int, Parameter(help="In parity-bpe, make this many classical merges first.")] = 0,
+    parity_window: Annotated[int, Parameter(help="In parity-bpe, let no language dominate this many merges.")] = 0,
     seed: opt.Seed = 0,
     threads: opt.Threads = None,
     reading: opt.Reading = opt.READING,
@@ -42,16 +68,79 @@ def train(
 ) -> None:
     """Learn a tokeniser from a corpus."""
     model = wk.Tokenizer.train(
-        reading.corpus(data, output=output),
+        reading.corpus(data, output=output, other_inputs=wk.Corpus(parallel).files if parallel else ()),
         algorithm=algorithm,
         vocab_size=vocab_size,
         min_count=min_count,
-        pretokenizer=pretokenizer,
         special_tokens=special_token or (),
+        pretokenizer=pretokenizer,
+        split_digits=split_digits,
+        lowercase=lowercase,
+        normalize=normalize,
+        marker=marker,
+        weights=_weights(weight or []),
+        parallel=parallel,
+        pooled_merges=pooled_merges,
+        parity_window=parity_window,
         seed=seed,
         threads=threads,
     )
     save_trained(model, output, general)
+
+
+def _weights(entries: list[str]) -> dict[str, float] | str | None:
+    if entries == ["equal"]:
+        return "equal"
+    pairs = [pair.rpartition("=") for entry in entries for pair in entry.split(",")]
+    try:
+        return {name: float(weight) for name, _, weight in pairs} or None
+    except ValueError:
+        raise wk.UsageError("a weight is not of the form STEM=NUMBER", "Write it like --weight th=4.") from None
+
+
+@app.command
+def extend(
+    model: opt.ModelName,
+    /,
+    *data: opt.Data,
+    output: opt.Output,
+    new_tokens: Annotated[int | None, Parameter(help="How many to add; or give --vocab-size.")] = None,
+    vocab_size: opt.VocabSize = None,
+    min_count: Annotated[int, Parameter(help="Merge no pair that occurs less often than this.")] = 2,
+    pretokenizer: Pretokenizer = None,
+    seed: opt.Seed = 0,
+    threads: opt.Threads = None,
+    reading: opt.Reading = opt.READING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Go on with BPE training on new text, keeping every old id."""
+    corpus = reading.corpus(data, output=output, other_inputs=[model])
+    extended = _load(model).extend(
+        corpus,
+        new_tokens=new_tokens,
+        vocab_size=vocab_size,
+        min_count=min_count,
+        pretokenizer=pretokenizer,
+        seed=seed,
+        threads=threads,
+    )
+    save_trained(extended, output, general)
+
+
+@app.command
+def fairness(
+    *models: Annotated[str, Parameter(help="Tokenisers to compare.", required=True)],
+    parallel: Annotated[str, Parameter(help="A folder with the same sentences in a file for each language.")],
+    reference: Annotated[str | None, Parameter(help="The language that premiums are over; en by default.")] = None,
+    languages: Annotated[str | None, Parameter(help="Only these, such as en,th,yo.")] = None,
+    showing: opt.Showing = opt.SHOWING,
+) -> None:
+    """Measure what the same text costs in each language."""
+    result = wk.fairness(models, parallel, reference=reference, languages=languages.split(",") if languages else None)
+    if showing.output or not showing.json:
+        print_working(result.working(), replace(showing, json=False), *models, *wk.Corpus(parallel).files)
+    if showing.json:
+        print_result(result.to_dict(), showing)
 
 
 @app.command(name="eval")
@@ -69,17 +158,33 @@ def evaluate(
 
 @app.command
 def explain(
-    model: opt.ModelName, text: str, /, *, allow_special: AllowSpecial = False, showing: opt.Showing = opt.SHOWING
+    model: opt.ModelName,
+    text: str | None = None,
+    /,
+    *,
+    allow_special: AllowSpecial = False,
+    replay: Annotated[str | None, Parameter(help="In place of a text, show training on this corpus.")] = None,
+    steps: Annotated[int, Parameter(help="How many steps of training to show.")] = 20,
+    parallel: ParallelFolder = None,
+    reading: opt.Streaming = opt.STREAMING,
+    showing: opt.Showing = opt.SHOWING,
 ) -> None:
-    """Show how each token of a text comes about."""
-    print_working(_load(model).explain(text, allow_special=allow_special), showing, model)
+    """Show how each token of a text comes about, or how training chose its merges."""
+    tokenizer, corpus = _load(model), reading.corpus((replay,)) if replay else None
+    working = tokenizer.explain(text, allow_special=allow_special) if text is not None else None
+    if corpus:
+        training = tokenizer.replay(corpus, steps=steps, parallel=parallel)
+        working = replace(working, steps=[*working.steps, *training.steps]) if working else training
+    if working is None:
+        raise wk.UsageError("there is nothing to explain", "Give a text, or --replay CORPUS.")
+    print_working(working, showing, model, *(corpus.files if corpus else ()))
 
 
 @app.command
 def export(
     model: opt.ModelName, /, *, output: opt.Output, format: opt.Format = None, general: opt.General = opt.GENERAL
 ) -> None:
-    """Write it for other tools."""
+    """Write a tokenizer.json, a .tiktoken, a SentencePiece .model, or a folder for transformers."""
     export_model(_load(model), model, output, format)
 
 
@@ -88,15 +193,24 @@ def encode(
     model: opt.ModelName,
     /,
     *files: opt.Files,
+    output: Annotated[Path | None, Parameter(alias="-o", help="Write ids.npy, and ids.offsets.npy beside it.")] = None,
+    end_token: Annotated[str | None, Parameter(help="A token to put after each document.")] = None,
+    template: Annotated[bool, Parameter(negative="--no-template", help="Add tokens such as [CLS], as at home.")] = True,
     allow_special: AllowSpecial = False,
     threads: opt.Threads = None,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Print a line of ids for each document."""
-    from workings.tokenizer.id_lines import format_id_lines
+    from workings.tokenizer.formats.id_lines import format_id_lines
 
-    batches = _load(model).encode_corpus(reading.corpus(files), allow_special=allow_special, threads=threads)
+    options: dict[str, Any] = {"allow_special": allow_special, "template": template, "end_token": end_token}
+    if output:
+        print_facts(
+            _load(model).encode_to_file(reading.corpus(files), output, threads=threads, **options)._asdict(), general
+        )
+        return
+    batches = _load(model).encode_corpus(reading.corpus(files), threads=threads, **options)
     if general.json:
         print_stream("".join(json.dumps({"ids": ids}) + "\n" for ids in batch.to_lists()) for batch in batches)
     else:
@@ -109,7 +223,7 @@ def decode(model: opt.ModelName, /, *files: opt.Files, general: opt.General = op
     tokenizer = _load(model)
 
     def answers() -> Iterator[str]:
-        from workings.tokenizer.id_lines import read_id_lines
+        from workings.tokenizer.formats.id_lines import read_id_lines
 
         for rows in read_id_lines(files or ["-"], tokenizer.vocab_size):
             texts = map(tokenizer.decode, rows)

@@ -33,16 +33,15 @@ def train(
     vocab_size: opt.VocabSize = None,
     epochs: opt.Epochs = None,
     rate: Annotated[float, Parameter(help="The learning rate at the start. It falls to zero.")] = 0.035,
-    tokenizer: opt.Units = "words",
-    lowercase: opt.Lowercase = None,
     seed: opt.Seed = 0,
     threads: opt.Threads = None,
+    splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Learn a vector for each word of a corpus."""
     model = wk.Vectors.train(
-        reading.corpus(data, output=output, other_inputs=[tokenizer]),
+        reading.corpus(data, output=output, other_inputs=splitting.files),
         algorithm=algorithm,
         dim=dim,
         window=window,
@@ -52,8 +51,7 @@ def train(
         vocab_size=vocab_size,
         epochs=epochs,
         rate=rate,
-        tokenizer=tokenizer,
-        lowercase=lowercase,
+        tokenizer=splitting.units(lowercase=True),
         seed=seed,
         threads=threads,
     )

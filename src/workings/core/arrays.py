@@ -35,12 +35,6 @@ class Ragged(NamedTuple):
         values = np.array([value for row in rows for value in row], np.int32)
         return cls(values, offsets_of([len(row) for row in rows]))
 
-    @classmethod
-    def join(cls, parts: Iterable["Ragged"]) -> "Ragged":
-        parts = list(parts) or [cls.of_lists([])]
-        lengths = np.concatenate([part.lengths for part in parts])
-        return cls(np.concatenate([part.values for part in parts]), offsets_of(lengths))
-
     @property
     def size(self) -> int:
         return len(self.offsets) - 1
@@ -131,11 +125,16 @@ class Spool:
 
     def __init__(self) -> None:
         self._entries: list[Array | tuple[int, int, np.dtype[Any]]] = []
-        self._bytes = 0
+        self._bytes = self.items = 0
         self._file: IO[bytes] | None = None
 
-    def append(self, array: Array) -> None:
+    def extend(self, arrays: Iterable[Array]) -> None:
+        for array in arrays:
+            self._append(array)
+
+    def _append(self, array: Array) -> None:
         self._bytes += array.nbytes
+        self.items += array.size
         if self._bytes <= _LARGEST_SCRATCH_IN_MEMORY:
             self._entries.append(array)
             return

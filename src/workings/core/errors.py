@@ -19,6 +19,10 @@ class UsageError(WorkingsError):
     """A setting or a question that cannot be served."""
 
 
+class NothingToLearnError(UsageError):
+    """A corpus that holds text, but none that this model can use."""
+
+
 class FormatError(WorkingsError):
     """A file that is not what it should be."""
 

@@ -1,6 +1,7 @@
 """Finding the class for a model file, ours or foreign. Classes are named here and imported on demand."""
 
 import pkgutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,10 +18,10 @@ _KINDS = {
     "vectors": "workings.vectors.model:Vectors",
 }
 _FOREIGN_READERS = {
-    ".json": "workings.tokenizer.tokenizer_json:read",
+    **dict.fromkeys((".json", ".model", ".tiktoken", "vocab.txt"), "workings.tokenizer.formats.foreign:read"),
 }
 # What to look for in a folder or a Hub repository, best first.
-_TOKENIZER_FILES = ("tokenizer.json",)
+_TOKENIZER_FILES = ("tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.txt")
 
 
 def load(source: PathLike, *, verify: bool = True) -> Any:
@@ -34,7 +35,7 @@ def load(source: PathLike, *, verify: bool = True) -> Any:
         if stored.facts["kind"] not in _KINDS:
             raise FormatError(path, f"this release has no models of kind {stored.facts['kind']!r}", "Upgrade workings.")
         return pkgutil.resolve_name(_KINDS[stored.facts["kind"]]).unpack(stored, Card(**stored.facts["card"]))
-    if reader := _FOREIGN_READERS.get(format_suffix(path)):
+    if reader := _FOREIGN_READERS.get("vocab.txt" if "vocab.txt" in path.name.lower() else format_suffix(path)):
         return pkgutil.resolve_name(reader)(path)
     cure = f"Give a whole file that workings saved, or another tool's that ends in {', '.join(_FOREIGN_READERS)}."
     raise FormatError(path, "this is not a model that workings can read", cure)
@@ -65,12 +66,20 @@ def _locate(source: PathLike) -> Path:
 
 def _download(source: str) -> Path:
     from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
 
+    repository = source.removeprefix("hf:")
     failure: Exception | None = None
     for name in _TOKENIZER_FILES:
         try:
-            return Path(hf_hub_download(source.removeprefix("hf:"), name))
+            path = Path(hf_hub_download(repository, name))
+            if name == "vocab.txt":  # this one says whether it is cased
+                with suppress(EntryNotFoundError):
+                    hf_hub_download(repository, "tokenizer_config.json")
+            return path
         except Exception as error:  # the client's errors share no base: its HTTP library's pass through
             failure = failure or error
+            if isinstance(error, LocalEntryNotFoundError) or not isinstance(error, EntryNotFoundError):
+                break
     cause = f"no tokeniser could be fetched from {source} ({str(failure).strip().splitlines()[0].rstrip('.')})"
     raise UsageError(cause, "Check the name (hf:owner/name) and the network; log in for a gated model.") from failure

@@ -1,15 +1,18 @@
 """A Working as HTML, with trees in SVG. It needs no script and no network."""
 
+import math
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
+from itertools import cycle
 from typing import Any
 
 from rich.cells import cell_len
 
 from workings.explain.layout import cells, equation, numeric_columns
+from workings.explain.plots import PALETTE
 from workings.explain.values import Quoted, show
-from workings.explain.working import Formula, Note, Section, Step, Table, Tokens, Tree, Working
+from workings.explain.working import Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
 
 # Marks our own pages, which a corpus reader then leaves out of a folder.
 GENERATOR = '<meta name="generator" content="workings">'
@@ -21,11 +24,15 @@ def stylesheet() -> str:
 
 
 def render(working: Working) -> str:
+    return page(working.title, fragment(working))
+
+
+def page(title: str, body: str) -> str:
     return (
         f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">{GENERATOR}'
         '<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">'
-        f"<title>{_text(working.title)}</title></head>\n"
-        f'<body style="max-width:60rem;margin:2rem auto;padding:0 1rem">{fragment(working)}</body></html>\n'
+        f"<title>{_text(title)}</title></head>\n"
+        f'<body style="max-width:60rem;margin:2rem auto;padding:0 1rem">{body}</body></html>\n'
     )
 
 
@@ -54,6 +61,8 @@ def _step(step: Step) -> str:
             return _figure(step.caption, _table(step))
         case Tokens():
             return _figure(step.caption, _tokens(step))
+        case Bars():
+            return _figure(step.caption, _bars(step))
         case Tree():
             return _figure("", _tree(step))
         case Section():
@@ -81,6 +90,23 @@ def _tokens(step: Tokens) -> str:
         shade = f' style="background:rgba(240,110,40,{0.06 + 0.6 * step.weights[index]:.2f})"' if step.weights else ""
         items.append(f"<span><bdi{shade}>{_text(Quoted(token))}</bdi><small>{_text(label)}</small></span>")
     return f'<div class="tokens" dir="auto">{"".join(items)}</div>'
+
+
+def _bars(step: Bars) -> str:
+    colours = dict(zip(step.series, cycle(PALETTE), strict=False))
+    longest = max((value for values in step.series.values() for value in values if math.isfinite(value)), default=0)
+    legend = "".join(
+        f'<span><i style="background:{colour}"></i>{_text(name)}</span>' for name, colour in colours.items()
+    )
+    rows = []
+    for index, label in enumerate(step.labels):
+        bars = "".join(
+            f'<div><i style="background:{colours[name]};width:{85 * min(values[index] / (longest or 1), 1):.1f}%"></i>'
+            f"<small>{_text(values[index])}</small></div>"
+            for name, values in step.series.items()
+        )
+        rows.append(f"<b>{_text(label)}</b><div>{bars}</div>")
+    return f'<div class="legend">{legend}</div><div class="bars">{"".join(rows)}</div>'
 
 
 def _tree(tree: Tree) -> str:

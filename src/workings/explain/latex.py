@@ -5,7 +5,7 @@ from typing import Any
 
 from workings.explain.layout import cells, equation, numeric_columns
 from workings.explain.values import Quoted, show
-from workings.explain.working import Formula, Note, Section, Step, Table, Tokens, Tree, Working
+from workings.explain.working import Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
 
 # \anychar{code point}{character} prints the character if the engine and font have it, and its code point if not.
 _PREAMBLE = r"""\documentclass{article}
@@ -88,6 +88,8 @@ def _step(step: Step) -> str:
                 for token, label in zip(step.tokens, step.labels, strict=True)
             )
             return _caption(step.caption) + "\n".join(boxes)
+        case Bars():
+            return _step(step.table())
         case Tree():
             return _tree(step)
         case Section():

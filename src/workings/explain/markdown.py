@@ -6,7 +6,7 @@ from typing import Any
 
 from workings.explain.layout import cells, equation, numeric_columns, outline
 from workings.explain.values import Quoted, show
-from workings.explain.working import Formula, Note, Section, Step, Table, Tokens, Tree, Working
+from workings.explain.working import Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
 
 # Characters that are markup anywhere, those that open a list, and those that turn text into a link.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~$&@]|^[-+](?= )|(?<=\d)[.)](?= )|:(?=\S)|(?<=www)\.")
@@ -34,6 +34,8 @@ def _step(step: Step, depth: int) -> str:
             return _table(step)
         case Tokens():
             return _table(Table(step.caption, [Quoted(token) for token in step.tokens], [step.labels]))
+        case Bars():
+            return _table(step.table())
         case Tree():
             return "\n".join(f"    {lead}{show(n.label)}  {show(n.note)}".rstrip() for lead, n in outline(step))
         case Section():

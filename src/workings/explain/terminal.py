@@ -13,7 +13,7 @@ from rich.text import Text
 
 from workings.explain.layout import cells, equation, numeric_columns, outline
 from workings.explain.values import Quoted, show
-from workings.explain.working import Formula, Note, Section, Step, Table, Tokens, Tree, Working
+from workings.explain.working import Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
 
 _ALTERNATING = ("black on #cfe3ff", "black on #ffe3b8", "black on #d3f0d0", "black on #f3d4ee")
 
@@ -33,7 +33,7 @@ def _steps(steps: Sequence[Step]) -> Iterator[RenderableType]:
     for before, step in zip([None, *steps], steps, strict=False):
         if before and not (isinstance(before, Formula) and isinstance(step, Formula)):
             yield Text()
-        if isinstance(step, Table | Tokens) and step.caption:
+        if isinstance(step, Table | Tokens | Bars) and step.caption:
             yield Text(show(step.caption), "italic")
         yield _step(step)
 
@@ -48,6 +48,8 @@ def _step(step: Step) -> RenderableType:
             return _table(step)
         case Tokens():
             return _TokenRows(step)
+        case Bars():
+            return _table(step.table())
         case Tree():
             nodes = outline(step)
             return Group(*(Text.assemble(lead, show(n.label), "  ", (show(n.note), "dim")) for lead, n in nodes))

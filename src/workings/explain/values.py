@@ -72,3 +72,8 @@ def jsonable(value: Any) -> Any:
 def quote(text: str, limit: int = 60) -> str:
     """A text in quotation marks for a title or a message, shortened if it is long."""
     return f"“{printable(text[:limit])}{'…' if len(text) > limit else ''}”"
+
+
+def spreadsheet_text(text: str) -> str:
+    """A spreadsheet would run a cell that opens like a formula. An apostrophe in front keeps it text."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text

@@ -2,7 +2,7 @@
 
 import json
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any
 
@@ -54,6 +54,18 @@ class Tokens:
 
 
 @dataclass(frozen=True)
+class Bars:
+    """A bar for each label in each series. Where it cannot be drawn, it is a table."""
+
+    caption: str
+    labels: Sequence[str]
+    series: Mapping[str, Sequence[float]]
+
+    def table(self) -> Table:
+        return Table(self.caption, ["", *self.series], list(zip(self.labels, *self.series.values(), strict=True)))
+
+
+@dataclass(frozen=True)
 class Tree:
     label: str
     note: str = ""
@@ -69,7 +81,7 @@ class Section:
     prominent: bool = False
 
 
-Step = Note | Formula | Table | Tokens | Tree | Section
+Step = Note | Formula | Table | Tokens | Bars | Tree | Section
 
 
 @dataclass(frozen=True)

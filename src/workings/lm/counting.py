@@ -22,6 +22,7 @@ from workings.lm.trie import Trie
 from workings.text.counting import tally
 from workings.tokenizer.lexicon import BOUNDARY
 
+MAX_ORDER = 255
 MAX_TOKENS = (1 << 32) - 1
 _IDS_PER_JOB = 1 << 20
 _SLICE = 1 << 22

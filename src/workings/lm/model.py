@@ -14,7 +14,7 @@ from workings.core.progress import log
 from workings.explain.results import Records
 from workings.explain.working import Working
 from workings.lm import arpa, explanation
-from workings.lm.counting import count_ngrams
+from workings.lm.counting import MAX_ORDER, count_ngrams
 from workings.lm.counts import Counts, Masses
 from workings.lm.kneser_ney import adjusted_counts, discount_by_code, estimate_discounts
 from workings.lm.scores import Perplexity, Score, Scores, overall
@@ -32,7 +32,6 @@ from workings.tokenizer.lexicon import (
     with_boundaries,
 )
 
-MAX_ORDER = 255
 _TOKENS_PER_PASS = 1 << 14  # the arrays of one pass stay in the processor's cache
 
 

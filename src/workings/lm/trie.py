@@ -12,7 +12,7 @@ import numpy as np
 
 from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
-from workings.core.machine import AHEAD, prefetch, trailing_zeros, unsigned
+from workings.core.machine import AHEAD, prefetch, signed, trailing_zeros, unsigned
 from workings.core.modelfile import Stored
 
 UNSEEN = -1
@@ -150,5 +150,5 @@ def _scan(words: Array, first: int, end: int, word: int) -> int:
     else:
         for j in range(end - first):
             places |= np.int32(words[first + j] == word) << j
-    node = first + trailing_zeros(places)
+    node = first + trailing_zeros(signed(places))
     return node if node < min(end, first + _SCANNED) else UNSEEN

@@ -5,19 +5,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
 
-from workings.core.errors import require_choice, require_range
+from workings.core.errors import NothingToLearnError, require_choice, require_range
 from workings.core.files import PathLike, check_output, replacing
 from workings.core.jobs import thread_count
 from workings.core.model import Model
 from workings.core.progress import log, progress
 from workings.core.sizes import format_size
-from workings.lm.model import MAX_ORDER, NgramModel, fitting_order
+from workings.lm.counting import MAX_ORDER
+from workings.lm.model import NgramModel, fitting_order
 from workings.pipeline.report import write_report
 from workings.text.corpus import Corpus, Data, Reading
 from workings.text.holdout import hold_out
 from workings.text.training import Shelf, TrainingText
 from workings.tokenizer.model import Tokenizer
-from workings.vectors.model import NothingToLearnError, Vectors, check_settings, fitting_epochs
+from workings.vectors.model import Vectors, check_settings, fitting_epochs
 
 MODELS = ("tokenizer", "lm", "vectors")
 REPORT = "report.html"

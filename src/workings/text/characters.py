@@ -2,8 +2,10 @@
 
 import sys
 from functools import cache, cached_property
+from importlib import import_module
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import regex
@@ -15,6 +17,8 @@ from workings.core.files import replacing
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, signed, unsigned
 from workings.core.modelfile import Stored
+
+unicode_16: Any = import_module("unicodedata" if sys.version_info[:2] == (3, 14) else "unicodedata2")
 
 CODE_POINTS = 0x110000
 
@@ -82,20 +86,25 @@ def installed_characters() -> Characters:
     return characters
 
 
-def _classify() -> Array:
-    if sys.version_info[:2] == (3, 14):
-        from unicodedata import category
-    else:
-        from unicodedata2 import category
+def mask_of(members: str) -> Array:
+    """By code point, whether it is in a character class of the `regex` library, given without its brackets."""
+    mask = np.zeros(CODE_POINTS, np.bool_)
+    for match in regex.finditer(f"[{members}]+", _all_characters(), regex.VERSION1):
+        mask[match.start() : match.end()] = True
+    return mask
 
-    everything = np.arange(CODE_POINTS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+
+def _all_characters() -> str:
+    return np.arange(CODE_POINTS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+
+
+def _classify() -> Array:
     table, start = np.zeros(CODE_POINTS, np.int32), 0
-    for name, run in groupby(map(category, everything)):
+    for name, run in groupby(map(unicode_16.category, _all_characters())):
         end = start + len(list(run))
         table[start:end], start = _BY_CATEGORY.get(name) or _BY_CATEGORY.get(name[0], 0), end
     for flag, members in _BY_PROPERTY.items():
-        for match in regex.finditer(f"[{members}]+", everything, regex.VERSION1):
-            table[match.start() : match.end()] |= flag
+        table[mask_of(members)] |= flag
     return table
 
 

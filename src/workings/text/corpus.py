@@ -12,6 +12,7 @@ from workings.core.files import PathLike
 from workings.core.progress import log, progress
 from workings.core.sizes import parse_size
 from workings.text.chunk import Chunk, as_bytes, in_chunks
+from workings.text.conllu import read_column
 from workings.text.delimited import read_delimited
 from workings.text.lines import BadRecords, check_encoding, each_line, peek, read_lines
 from workings.text.records import JsonTexts, opens_json_lines, read_parquet
@@ -28,6 +29,7 @@ _FORMATS = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "jsonl",
+    ".conllu": "conllu",
 }
 
 
@@ -139,6 +141,8 @@ class _Reader:
             case "csv" | "tsv" as table:
                 rows = read_delimited(each_line(lines), source, "," if table == "csv" else "\t", text_field, self.bad)
                 return in_chunks(map(str.encode, rows))
+            case "conllu":
+                return in_chunks(map(str.encode, read_column(each_line(lines), source, text_field, self.bad)))
         return self._plain_text(lines, source)
 
     def _plain_text(self, lines: Iterator[Chunk], source: str) -> Iterator[Chunk]:

@@ -24,6 +24,12 @@ class WordCounts:
     def counts(self) -> Array:
         return self._counts[: self._table.size]
 
+    def release(self) -> tuple[Ragged, Array]:
+        """The words and their counts. The table is given up, to free its memory."""
+        words, counts = self.words, self.counts
+        self._table, self._counts = WordTable(), np.zeros(0, np.int64)
+        return words, counts
+
     def add(self, spans: Spans, weights: Array | None = None) -> Array:
         """Count each piece, once or by its weight, and return its number."""
         numbers = self._table.add(spans)

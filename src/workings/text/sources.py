@@ -22,7 +22,7 @@ STANDARD_INPUT = "-"
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
 _OUR_SUFFIXES = {".wk", ".arpa", ".tiktoken", ".model", ".npy", ".vec", ".bin"}
-_OUR_NAMES = {"tokenizer.json", "tokenizer_config.json"}
+_OUR_NAMES = ("tokenizer.json", "tokenizer_config.json", ".tiktoken.json")
 _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
 
 
@@ -144,7 +144,7 @@ def _is_our_output(path: Path) -> bool:
     if path.suffix.lower() == ".html":
         with path.open("rb") as page:
             return GENERATOR.encode() in page.read(512)
-    return format_suffix(path) in _OUR_SUFFIXES or path.name in _OUR_NAMES
+    return format_suffix(path) in _OUR_SUFFIXES or path.name.endswith(_OUR_NAMES)
 
 
 def _is_read_failure(error: Exception) -> bool:

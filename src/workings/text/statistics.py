@@ -1,14 +1,19 @@
 """The size of a corpus, and the laws of Zipf and Heaps fitted to it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from workings.algorithms.wordtable import Spans
-from workings.core.arrays import Array, Ragged
+from workings.algorithms.wordtable import Spans, WordTable
+from workings.core.arrays import Array, Ragged, grown
+from workings.explain import html
+from workings.explain.results import facts_table
+from workings.explain.working import Working
 from workings.text.chunk import as_text, map_chunks
-from workings.text.counting import WordCounts
+from workings.text.corpus import Data, Reading
+from workings.text.counting import WordCounts, tally
+from workings.text.plots import heaps_plot, zipf_plot
 from workings.text.training import TrainingText
 from workings.text.words import Words
 
@@ -45,20 +50,25 @@ class Statistics:
 
     @classmethod
     def of(cls, text: TrainingText, words: Words, threads: int | None) -> "Statistics":
-        raw, tokens, checkpoints = WordCounts(), 0, []
+        raw, forms, form_of_raw = WordTable(), WordCounts(), np.zeros(0, np.int32)
+        tokens, growth = 0, {}
         for pieces in map_chunks(words.cut, text, threads):
-            before, numbers = len(raw.counts), raw.add(pieces.spans)
+            known, types, numbers = raw.size, len(forms.counts), raw.add(pieces.spans)
+            new = words.forms(raw.words(known))
+            kept = np.flatnonzero(new.lengths)  # a stop word's form is empty
+            form_of_raw = grown(form_of_raw, raw.size)
+            form_of_raw[known : raw.size] = -1
+            form_of_raw[known + kept] = forms.add(Spans.of_rows(new.take_text(kept)), np.zeros_like(kept))
+            numbers = form_of_raw[numbers]
+            numbers = numbers[numbers >= 0]
+            tally(numbers, forms.counts)
+            # Forms are numbered as they first come, so the highest number so far tells how many there are.
             for checkpoint in _CHECKPOINTS[(tokens < _CHECKPOINTS) & (tokens + len(numbers) >= _CHECKPOINTS)]:
-                checkpoints.append((checkpoint, max(before - 1, numbers[: checkpoint - tokens].max())))
+                growth[checkpoint] = max(types, numbers[: checkpoint - tokens].max() + 1)
             tokens += len(numbers)
-        forms = WordCounts()
-        # Both tables number words as they first come, so the highest number so far tells how many there are.
-        types = np.maximum.accumulate(forms.add(Spans.of_rows(words.forms(raw.words)), raw.counts)) + 1
-        growth = {read: types[newest] for read, newest in checkpoints} | {tokens: len(forms.counts)}
-        by_count = np.argsort(-forms.counts, kind="stable")
-        return cls(
-            text.documents, text.bytes, forms.words.take(by_count), forms.counts[by_count], np.array([*growth.items()])
-        )
+        by_count, points = np.argsort(-forms.counts, kind="stable"), growth | {tokens: len(forms.counts)}
+        ranked = forms.words.take(by_count), forms.counts[by_count]
+        return cls(text.documents, text.bytes, *ranked, np.array([*points.items()]))
 
     @property
     def tokens(self) -> int:
@@ -84,3 +94,28 @@ class Statistics:
 
     def most_common(self, count: int) -> list[tuple[str, int]]:
         return [(as_text(self.words.row(i).tobytes()), int(self.counts[i])) for i in range(min(count, self.types))]
+
+    def summary(self) -> dict[str, Any]:
+        sizes = {"documents": self.documents, "bytes": self.bytes, "tokens": self.tokens, "types": self.types}
+        laws = {"zipf": self.zipf and self.zipf._asdict(), "heaps": self.heaps and self.heaps._asdict()}
+        once = int(np.sum(self.counts == 1))
+        return sizes | {"types_seen_once": once, **laws, "most_common": dict(self.most_common(10))}
+
+    def to_records(self) -> list[dict[str, Any]]:
+        ranked = enumerate(self.most_common(self.types), 1)
+        return [{"rank": rank, "word": word, "count": count} for rank, (word, count) in ranked]
+
+    def page(self) -> str:
+        """The summary and both plots, as a whole page."""
+        return html.page("A corpus and its laws", self._repr_html_())
+
+    def _repr_html_(self) -> str:
+        facts = Working("A corpus and its laws", None, [facts_table(self.summary())])
+        return html.fragment(facts) + zipf_plot(self) + heaps_plot(self)
+
+
+def corpus_statistics(
+    data: Data, *, words: Words | None = None, seed: int = 0, threads: int | None = None, **reading: Unpack[Reading]
+) -> Statistics:
+    words = words or Words()
+    return Statistics.of(TrainingText(data, "Counting", unwrap=words.unwraps, seed=seed, **reading), words, threads)

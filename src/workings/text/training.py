@@ -24,8 +24,7 @@ class Shelf:
             self.append(chunk)
 
     def append(self, chunk: Chunk) -> None:
-        self._spool.append(np.frombuffer(chunk.text, np.uint8))
-        self._spool.append(chunk.offsets)
+        self._spool.extend([np.frombuffer(chunk.text, np.uint8), chunk.offsets])
         self.documents += chunk.size
         self.bytes += len(chunk.text)
 

@@ -1,20 +1,30 @@
 """Words as a model sees them: how text is split, and the form in which words are compared."""
 
+import os
+import re
 import unicodedata
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import KW_ONLY, dataclass, field, fields
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import regex
 
 from workings.algorithms.wordtable import Spans
-from workings.core.arrays import Array, Ragged, padded
-from workings.core.errors import require_choice
+from workings.core.arrays import Array, Ragged, padded, read_only
+from workings.core.errors import UsageError, require_choice
+from workings.core.files import PathLike
 from workings.core.modelfile import Stored
-from workings.text.characters import Characters, installed_characters
+from workings.text.characters import WORD_LETTER, Characters, installed_characters
 from workings.text.chunk import Chunk, as_bytes, as_text
+from workings.text.corpus import Corpus
+from workings.text.patterns import Pattern
 from workings.text.word_scanner import scan_whitespace, scan_words
 
 SPLITTERS = ("words", "whitespace")
+NORMAL_FORMS = ("nfc", "nfkc", "nfd", "nfkd", "none")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Pieces(NamedTuple):
@@ -34,14 +44,39 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True)
 class Words:
-    """`words` splits by Unicode's rules and compares in NFC. `whitespace` splits on ASCII white space, and no more."""
+    """How text is split, and the form in which words are compared.
+
+    `words` splits by Unicode's rules, with `word_characters` as letters too; `whitespace` splits on ASCII white space;
+    a `pattern` takes its matches. A word is put in lower case or case-folded, normalised (by default to NFC, but not
+    after `whitespace`), dropped if it is a stop word, and stemmed. `stop_words` are words, a file of them, or
+    `english`.
+    """
 
     splitter: str = "words"
     lowercase: bool = False
+    _: KW_ONLY
+    pattern: str | None = None
+    casefold: bool = False
+    normalize: str | None = None
+    word_characters: str = ""
+    stop_words: Collection[str] | PathLike = ()
+    stem: str | None = None
     characters: Characters | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         require_choice("word splitter", self.splitter, SPLITTERS)
+        require_choice("normal form", self.normalize or "none", NORMAL_FORMS)
+        if self.word_characters and (
+            self.pattern or self.splitter != "words" or regex.search(r"\s", self.word_characters)
+        ):
+            raise UsageError("word characters are for the splitter `words`, and cannot be spaces", "Leave them out.")
+        object.__setattr__(self, "stop_words", sorted(set(_read_stop_words(self.stop_words))))
+        _ = self._pattern, self._stemmer
+
+    @property
+    def unwraps(self) -> bool:
+        """`whitespace` promises to change nothing, and that includes hard wrapping."""
+        return self.splitter != "whitespace"
 
     def split(self, text: str) -> list[str]:
         return [word.text for word in self.locate(text)]
@@ -50,30 +85,37 @@ class Words:
         """The words with their offsets, in characters, into the text as given."""
         spans = self.cut(Chunk.of([as_bytes(text)])).spans
         starts, ends = character_offsets(spans.text, spans.starts), character_offsets(spans.text, spans.ends)
-        return [Word(self.form(text[start:end]), start, end) for start, end in zip(starts, ends, strict=True)]
+        words = (Word(self.form(text[start:end]), start, end) for start, end in zip(starts, ends, strict=True))
+        return [word for word in words if word.text]
 
     def cut(self, chunk: Chunk) -> Pieces:
         text, length = padded(chunk.text), len(chunk.text)
+        if self._pattern:
+            starts, ends, offsets = self._pattern.find(chunk)
+            return Pieces(Spans(text, starts, ends), offsets)
         starts, ends = np.empty(length + 1, np.uint32), np.empty(length + 1, np.uint32)
         if self.splitter == "whitespace":
             count = scan_whitespace(text, length, starts, ends)
         else:
-            count = scan_words(text, length, (self.characters or installed_characters()).table, starts, ends)
+            count = scan_words(text, length, self._table, starts, ends)
         offsets = np.searchsorted(starts[:count], chunk.offsets.astype(np.uint32))
         return Pieces(Spans(text, starts[:count], ends[:count]), offsets)
 
     def form(self, word: str) -> str:
-        word = word.lower() if self.lowercase else word
-        return unicodedata.normalize("NFC", word) if self.splitter == "words" else word
+        """Empty for a stop word."""
+        word = self._plain(word)
+        if self._stop_forms and _loosely(word) in self._stop_forms:
+            return ""
+        return self._stemmer.stemWord(word) or word if self._stemmer and not _SURROGATE.search(word) else word
 
     def forms(self, words: Ragged) -> Ragged:
         """`form` for many words. It is applied to each distinct word once, and never to running text."""
-        if self.splitter == "whitespace" and not self.lowercase:
+        if self == Words("whitespace"):
             return words
         return Ragged.of_bytes([as_bytes(self.form(as_text(word))) for word in words.to_bytes()])
 
     def settings(self) -> dict[str, Any]:
-        return {"splitter": self.splitter, "lowercase": self.lowercase}
+        return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.compare}
 
     def pack(self) -> Stored:
         stored = Stored({"settings": self.settings()})
@@ -85,6 +127,57 @@ class Words:
     def unpack(cls, stored: Stored) -> "Words":
         characters = Characters.unpack(stored.part("characters")) if "characters" in stored.facts else None
         return cls(**stored.facts["settings"], characters=characters)
+
+    def _plain(self, word: str) -> str:
+        form = (self.normalize or ("none" if self.splitter == "whitespace" else "nfc")).upper()
+        if form.startswith("NFK"):  # this can bring out capitals, as in ㎒
+            word = unicodedata.normalize("NFKC", word)
+        word = word.casefold() if self.casefold else word.lower() if self.lowercase else word
+        word = word if form == "NONE" else unicodedata.normalize(form, word)  # type: ignore[arg-type]
+        return word.replace(" ", "") if form.startswith("NFK") and not self.pattern else word
+
+    @cached_property
+    def _table(self) -> Array:
+        table = (self.characters or installed_characters()).table
+        if self.word_characters:
+            table = table.copy()
+            table[list(map(ord, self.word_characters))] = WORD_LETTER
+        return read_only(table)
+
+    @cached_property
+    def _pattern(self) -> Pattern | None:
+        return Pattern(self.pattern) if self.pattern else None
+
+    @cached_property
+    def _stop_forms(self) -> set[str]:
+        return {_loosely(self._plain(word)) for word in self.stop_words}  # type: ignore[union-attr]
+
+    @cached_property
+    def _stemmer(self) -> Any:
+        if self.stem is None:
+            return None
+        import Stemmer
+
+        try:
+            return Stemmer.Stemmer(self.stem.lower(), 0)
+        except KeyError:
+            return require_choice("stemmer", self.stem, Stemmer.algorithms())
+
+
+def _loosely(word: str) -> str:
+    """Stop words match in any case, and with either apostrophe."""
+    return word.casefold().replace("’", "'")
+
+
+def _read_stop_words(source: Collection[str] | PathLike) -> Iterable[str]:
+    if source == "english":
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+        return ENGLISH_STOP_WORDS
+    if isinstance(source, str | os.PathLike):
+        lines = (line for line in Corpus(source, input_format="text") if not line.startswith("#"))
+        return [word.strip('"') for line in lines for word in re.findall(r"[^\s,;]+", line)]
+    return source
 
 
 def character_offsets(text: Array, byte_offsets: Array) -> list[int]:

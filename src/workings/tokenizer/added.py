@@ -1,45 +1,68 @@
-"""Tokens that are found in the raw text before anything else is done to it, such as `<|endoftext|>`."""
+"""Tokens that are found in the text before it is split, such as `<|endoftext|>`."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
 from workings.core.arrays import Ragged
-from workings.text.chunk import Chunk, as_bytes
+from workings.text.chunk import Chunk, as_bytes, as_text
+
+_WORD_BEFORE, _WORD_AFTER = regex.compile(r"\w\Z"), regex.compile(r"\w")
+_SPACES = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+_SPACE_RUN = re.compile(b"(?:%b)*" % b"|".join(re.escape(space.encode()) for space in _SPACES))
 
 
 class AddedToken(NamedTuple):
-    """A special token is found only when the caller allows it; otherwise its spelling is ordinary text."""
+    """A special token is found only when the caller allows it; otherwise its spelling is ordinary text.
+
+    `lstrip` and `rstrip` swallow the white space beside it. A `normalized` one is sought after the normalisers.
+    """
 
     id: int
     content: str
     special: bool = True
+    single_word: bool = False
+    lstrip: bool = False
+    rstrip: bool = False
+    normalized: bool = False
 
 
 class AddedTokens:
-    def __init__(self, tokens: Sequence[AddedToken]) -> None:
-        self._ids = {as_bytes(token.content): token.id for token in tokens}
-        longest_first = sorted(self._ids, key=len, reverse=True)
-        self._pattern = re.compile(b"(%b)" % b"|".join(map(re.escape, longest_first))) if tokens else None
+    def __init__(self, by_spelling: Mapping[bytes, AddedToken]) -> None:
+        self._tokens = by_spelling
+        self._pattern = re.compile(b"|".join(map(re.escape, sorted(by_spelling, key=len, reverse=True))))
 
-    def split(self, document: bytes) -> tuple[list[bytes], list[int]]:
-        """The stretches of ordinary text, and the id that stands between each and the next."""
-        parts = self._pattern.split(document) if self._pattern else [document]
-        return parts[::2], [self._ids[part] for part in parts[1::2]]
+    def split(self, document: bytes) -> Iterator[tuple[int, int, int | None]]:
+        """(start, end, id): stretches of ordinary text, which have no id and may be empty, and the tokens between."""
+        done = 0
+        for match in self._pattern.finditer(document):
+            token, (start, end) = self._tokens[match[0]], match.span()
+            before, after = document[max(start - 4, 0) : start], document[end : end + 4]
+            if token.single_word and (_WORD_BEFORE.search(as_text(before)) or _WORD_AFTER.match(as_text(after))):
+                continue
+            if token.lstrip:
+                start = done + len(as_bytes(as_text(document[done:start]).rstrip(_SPACES)))
+            if token.rstrip and (spaces := _SPACE_RUN.match(document, end)):
+                end = spaces.end()
+            yield from ((done, max(start, done), None), (start, end, token.id))
+            done = end
+        yield done, len(document), None
 
     def encode(self, chunk: Chunk, encode_ordinary: Callable[[Chunk], Ragged]) -> Ragged:
-        if not (self._pattern and self._pattern.search(chunk.text)):
+        if not self._pattern.search(chunk.text):
             return encode_ordinary(chunk)
         stretches: list[bytes] = []
-        added: list[int] = []
-        before_stretch: list[int] = []
-        first_stretch = [0]
-        for texts, ids in map(self.split, chunk.documents()):
-            before_stretch += range(len(stretches) + 1, len(stretches) + len(texts))
-            stretches += texts
-            added += ids
+        added, before_stretch, first_stretch = [], [], [0]
+        for document in chunk.documents():
+            for start, end, id in self.split(document):
+                if id is None:
+                    stretches.append(document[start:end])
+                else:
+                    added.append(id)
+                    before_stretch.append(len(stretches))
             first_stretch.append(len(stretches))
         encoded = encode_ordinary(Chunk.of(stretches))
         added_earlier = np.array(first_stretch) - np.arange(len(first_stretch))

@@ -1,5 +1,6 @@
 """The units of a model that is built on words or on tokens, and the numbers that it knows them by."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workings.algorithms.wordtable import Spans, WordTable
-from workings.core.arrays import Array, Ragged, Spool, scratch
+from workings.core.arrays import Array, Ragged, Spool, offsets_of, scratch
+from workings.core.errors import NothingToLearnError, UsageError
 from workings.core.files import PathLike
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
@@ -16,15 +18,18 @@ from workings.core.model import Card
 from workings.core.modelfile import Stored
 from workings.core.registry import load_as
 from workings.text.chunk import Chunk, as_bytes, map_chunks
-from workings.text.counting import WordCounts
+from workings.text.counting import WordCounts, tally
 from workings.text.training import TrainingText
 from workings.text.wordcache import CachedEncoder
 from workings.text.words import SPLITTERS, Words
 from workings.tokenizer.model import Tokenizer
-from workings.tokenizer.spelling import readable, to_alphabet
+from workings.tokenizer.spelling import readable
 
 # A stream of ids has BOUNDARY before and after each sequence. Entry i of a lexicon has the id FIRST_ENTRY + i.
 BOUNDARY, UNKNOWN, FIRST_ENTRY = range(3)
+
+_WHITE_SPACE = re.compile(rb"\s")
+_DROPPED = -1
 
 Units = Words | Tokenizer
 UnitsChoice = PathLike | Units
@@ -36,12 +41,13 @@ def choose_units(tokenizer: UnitsChoice, *, lowercase: bool | None = None) -> Un
         tokenizer = Words(tokenizer)
     if isinstance(tokenizer, Words):
         return tokenizer if lowercase is None else replace(tokenizer, lowercase=lowercase)
+    if lowercase:
+        raise UsageError("a subword tokeniser brings its own treatment of case", "Leave --lowercase out.")
     return load_as(Tokenizer, tokenizer)
 
 
 def unwraps(units: Units) -> bool:
-    """`whitespace` promises to change nothing, and that includes hard wrapping."""
-    return isinstance(units, Tokenizer) or units.splitter != "whitespace"
+    return isinstance(units, Tokenizer) or units.unwraps
 
 
 class Lexicon:
@@ -57,9 +63,13 @@ class Lexicon:
         return list(map(readable, self.entries.to_bytes()))
 
     def spellings(self) -> list[bytes]:
-        """The entries for formats that part them by white space: tokens, which hold some, are in GPT-2's alphabet."""
+        """The entries for formats that part them by white space. Tokens are spelled as their vocabulary file has them,
+        with `▁` for a space and `<0x0A>` for other white space."""
         entries = self.entries.to_bytes()
-        return entries if isinstance(self.units, Words) else [to_alphabet(entry).encode() for entry in entries]
+        if isinstance(self.units, Words):
+            return [_WHITE_SPACE.sub(_spell_white_space, entry) for entry in entries] if self.units.pattern else entries
+        spelled = dict(zip(self.units.vocabulary, self.units.description.spellings, strict=True))
+        return [_WHITE_SPACE.sub(_spell_white_space, as_bytes(spelled[entry])) for entry in entries]
 
     def find(self, entry: str) -> int:
         """The id of one word or token, or UNKNOWN."""
@@ -80,7 +90,8 @@ class Lexicon:
 
     def settings(self) -> dict[str, Any]:
         if isinstance(self.units, Words):
-            settings = self.units.settings()
+            settings = {name: value for name, value in self.units.settings().items() if value}
+            settings |= {"stop_words": len(settings["stop_words"])} if "stop_words" in settings else {}
             return {"tokenizer": settings.pop("splitter"), **settings}
         return {"tokenizer": self.units.card.settings["algorithm"]}
 
@@ -112,7 +123,12 @@ class Lexicon:
 
     def _look_up(self, words: Ragged) -> Ragged:
         assert isinstance(self.units, Words)
-        return Ragged(self._ids(self.units.forms(words)), np.arange(words.size + 1))
+        forms = self.units.forms(words)
+        return Ragged(self._ids(forms)[forms.lengths > 0], offsets_of(forms.lengths > 0))
+
+
+def _spell_white_space(match: re.Match[bytes]) -> bytes:
+    return "▁".encode() if match[0] == b" " else b"<0x%02X>" % ord(match[0])
 
 
 class Indexed(NamedTuple):
@@ -125,41 +141,50 @@ class Indexed(NamedTuple):
 
 def index_corpus(text: TrainingText, units: Units, keep: Callable[[Array], int], threads: int | None) -> Indexed:
     """Number the units by falling count. Given those counts, `keep` says how many become entries and not UNKNOWN."""
-    spool, raw, length = Spool(), WordCounts(), 1
+    spool, forms = Spool(), WordCounts()
     if isinstance(units, Words):
-        cuts = map_chunks(lambda chunk: units.cut(chunk.sequences()[0]), text, threads)
-        batches = (Ragged(raw.add(pieces.spans), pieces.offsets) for pieces in cuts)
-    else:
-        batches = map_chunks(lambda chunk: units.encode_chunk(chunk.sequences()[0]), text, threads)  # type: ignore[assignment]
-    raw_counts = np.zeros(units.vocab_size if isinstance(units, Tokenizer) else 0, np.int64)
-    for ids in batches:
-        spool.append(ids.values)
-        spool.append(offsets := np.unique(ids.offsets))  # a line of which no unit is left is no sequence
-        length += len(ids.values) + len(offsets) - 1
-        if isinstance(units, Tokenizer):
-            raw_counts += np.bincount(ids.values, minlength=len(raw_counts))
-
-    forms = WordCounts()
-    if isinstance(units, Words):
+        raw = WordCounts()
+        for pieces in map_chunks(lambda chunk: units.cut(chunk.sequences()[0]), text, threads):
+            spool.extend([raw.add(pieces.spans), pieces.offsets])
         form_of_raw = forms.add(Spans.of_rows(units.forms(raw.words)), raw.counts)
     else:
-        form_of_raw = forms.add(Spans.of_rows(Ragged.of_bytes(units.vocabulary)), raw_counts)
+        uses = np.zeros(units.vocab_size, np.int64)
+        for ids in map_chunks(lambda chunk: units.encode_chunk(chunk.sequences()[0]), text, threads):
+            spool.extend(ids)
+            tally(ids.values, uses)
+        form_of_raw = forms.add(Spans.of_rows(Ragged.of_bytes(units.vocabulary)), uses)
+
     by_count = np.argsort(-forms.counts, kind="stable")
-    kept = by_count[: keep(forms.counts[by_count])]
-    id_of_form = np.full(len(by_count), UNKNOWN, np.int32)
-    id_of_form[kept] = np.arange(FIRST_ENTRY, FIRST_ENTRY + len(kept))
+    by_count = by_count[forms.words.lengths[by_count] > 0]  # a stop word's form is empty
+    kept, rare = np.split(by_count, [keep(forms.counts[by_count])])
+    id_of_form = np.full(len(forms.counts), _DROPPED, np.int32)
+    id_of_form[rare], id_of_form[kept] = UNKNOWN, np.arange(FIRST_ENTRY, FIRST_ENTRY + len(kept))
 
-    stream, at, arrays, id_of_raw = scratch(length, np.int32), 0, iter(spool), id_of_form[form_of_raw]
+    stream, id_of_raw = scratch(spool.items + 1, np.int32), id_of_form[form_of_raw]
+    arrays, length, stream[0] = iter(spool), 1, BOUNDARY
     for values, offsets in zip(arrays, arrays, strict=True):
-        at += len(with_boundaries(Ragged(id_of_raw.take(values), offsets), stream[at:])) - 1
-    sequences, unknown = length - 1 - forms.counts.sum(), forms.counts[by_count[len(kept) :]].sum()
-    counts = np.concatenate([[sequences, unknown], forms.counts[kept]])
-    return Indexed(Lexicon(units, forms.words.take_text(kept)), stream, counts)
+        length = _append(Ragged(values, offsets), id_of_raw, stream, length)
+    counts = np.append([length - 1 - forms.counts[by_count].sum(), forms.counts[rare].sum()], forms.counts[kept])
+    if length == 1:
+        raise NothingToLearnError("no word is left once the corpus is split", "Check the tokeniser and stop words.")
+    return Indexed(Lexicon(units, forms.words.take_text(kept)), stream[:length], counts)
 
 
-def with_boundaries(sequences: Ragged, out: Array | None = None) -> Array:
-    length = len(sequences.values) + sequences.size + 1
-    stream = np.empty(length, np.int32) if out is None else out[:length]
+@kernel
+def _append(sequences: Ragged, id_of_raw: Array, stream: Array, length: int) -> int:
+    """A line of which no unit is left is no sequence."""
+    for row in range(len(sequences.offsets) - 1):
+        before = length
+        for i in range(sequences.offsets[row], sequences.offsets[row + 1]):
+            id = stream[unsigned(length)] = id_of_raw[unsigned(sequences.values[unsigned(i)])]
+            length += id != _DROPPED
+        stream[length] = BOUNDARY
+        length += length > before
+    return length
+
+
+def with_boundaries(sequences: Ragged) -> Array:
+    stream = np.empty(len(sequences.values) + sequences.size + 1, np.int32)
     _interleave(sequences, stream)
     return stream
 

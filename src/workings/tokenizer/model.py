@@ -1,59 +1,72 @@
 """The `Tokenizer`: text to ids and back."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
-from itertools import islice
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Self, Unpack, overload
 
 import numpy as np
 
 from workings.core.arrays import Ragged
 from workings.core.errors import UsageError, require_choice, require_range
-from workings.core.files import PathLike
+from workings.core.files import PathLike, check_output
 from workings.core.model import Card, Model, export_format
 from workings.core.modelfile import Stored
-from workings.core.progress import log, progress
-from workings.explain.results import Record
-from workings.explain.values import Quoted, quote, show
-from workings.explain.working import Note, Section, Step, Tokens, Tree, Working
-from workings.text.chunk import Chunk, as_bytes, as_text, in_chunks, map_chunks
+from workings.core.progress import log
+from workings.explain.results import Record, Records
+from workings.explain.working import Note, Working
+from workings.text.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.text.corpus import Corpus, Data, Reading
-from workings.text.counting import count_words
+from workings.text.parallel import Parallel
 from workings.text.training import Shelf, TrainingText
-from workings.text.wordcache import CachedEncoder
 from workings.text.words import Words
-from workings.tokenizer.added import AddedToken, AddedTokens
-from workings.tokenizer.bpe import Bpe
-from workings.tokenizer.bpe_training import learn_merges
-from workings.tokenizer.pairs import MAX_SYMBOLS, PairTable
-from workings.tokenizer.pretokenizer import Pretokenizer
+from workings.tokenizer import explanation, scanners
+from workings.tokenizer.decoding import Decoder, Template
+from workings.tokenizer.description import Description, byte_level, regex_split
+from workings.tokenizer.encoder import Encoder
+from workings.tokenizer.explanation import Token
+from workings.tokenizer.formats import id_array, sentencepiece_model, tiktoken_file, tokenizer_json, vocab_txt
 from workings.tokenizer.spelling import readable
+from workings.tokenizer.splitters import STYLES
+from workings.tokenizer.training import extension, run
+from workings.tokenizer.training.history import History
+from workings.tokenizer.training.pairs import MAX_SYMBOLS
+from workings.tokenizer.training.plan import Plan
+from workings.tokenizer.training.sources import Counter, Weights
 
-_USUAL_SIZES = (512, 1000, 2000, 4000, 8000, 16000, 32000, 50000)
+_FORMATS = {".json": "json", ".tiktoken": "tiktoken", ".model": "sentencepiece", "": "transformers"}
+_WRITERS = {
+    "json": tokenizer_json.write,
+    "tiktoken": tiktoken_file.write,
+    "sentencepiece": sentencepiece_model.write,
+    "transformers": tokenizer_json.write_folder,
+}
 
 
 @dataclass(frozen=True)
 class Compression(Record):
+    """Words are what stands between white space. A template's tokens are not counted."""
+
     bytes_per_token: float
     tokens_per_word: float
     tokens: int
+    unknown: int
     bytes: int
     documents: int
     vocabulary_used: float
 
 
 class Tokenizer(Model):
-    """Byte-level BPE. `vocabulary[id]` is a token's bytes."""
+    """In each method, `allow_special` lets a special token's spelling in the text become that token, and `template`
+    puts the tokens round each document that the tokeniser's home library would."""
 
     kind = "tokenizer"
 
-    def __init__(
-        self, vocabulary: list[bytes], pretokenizer: Pretokenizer, bpe: Bpe, added: Sequence[AddedToken], card: Card
-    ) -> None:
-        self.vocabulary, self.pretokenizer, self.bpe, self.added, self.card = vocabulary, pretokenizer, bpe, added, card
-        self._encoder = CachedEncoder(bpe.encode_words, np.uint16 if len(vocabulary) <= 1 << 16 else np.uint32)
+    def __init__(self, description: Description, card: Card) -> None:
+        self.description, self.card, self.template = description, card, Template.of(description)
+        self._encoders: dict[bool, Encoder] = {}
 
     @classmethod
     def train(
@@ -63,80 +76,145 @@ class Tokenizer(Model):
         algorithm: str = "bpe",
         vocab_size: int | None = None,
         min_count: int | None = None,
-        pretokenizer: str = "marks",
         special_tokens: Sequence[str] = (),
+        pretokenizer: str | None = None,
+        split_digits: bool = False,
+        lowercase: bool = False,
+        normalize: str | None = None,
+        marker: str | None = None,
+        weights: Weights | None = None,
+        parallel: Parallel | None = None,
+        pooled_merges: int = 0,
+        parity_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
         **reading: Unpack[Reading],
     ) -> Self:
-        """`vocab_size` counts the 256 bytes, the merges and the special tokens, whose ids come in that order."""
-        require_choice("tokenizer algorithm", algorithm, ["bpe"])
+        """`vocab_size` counts every id: bytes or characters, what is learned, and the special tokens."""
         special = list(dict.fromkeys([special_tokens] if isinstance(special_tokens, str) else special_tokens))
-        if "" in special:
-            raise UsageError("a special token cannot be empty", "Give it a spelling, such as <|endoftext|>.")
-        require_range(256 + len(special), MAX_SYMBOLS, vocab_size=vocab_size)
-        require_range(1, min_count=min_count)
-        cutter, text = Pretokenizer(pretokenizer), TrainingText(data, "Counting words", seed=seed, **reading)
-        counted = count_words(text, cutter.cut, threads)
-        min_count = min_count or (1 if vocab_size else 2)
-        size = vocab_size or fitting_vocab_size(text.bytes) + len(special)
+        plan = Plan(algorithm, vocab_size, min_count, pretokenizer, split_digits, marker, lowercase, normalize, special)
+        corpus = data if isinstance(data, Shelf) else Corpus.of(data, **reading)
+        balance = run.Balance(weights, parallel, pooled_merges, parity_window)
+        return cls(*run.train(corpus, plan, balance, seed, threads))
 
-        spellings, merges = [bytes([byte]) for byte in range(256)], []
-        table = PairTable(counted.words, counted.counts, len(spellings))
-        del counted
-        with progress("Merging pairs", size - 256 - len(special)) as advance:
-            for merge in islice(learn_merges(table, spellings, min_count), size - 256 - len(special)):
-                merges.append((merge.left, merge.right, len(spellings) - 1))
-                advance(1)
-        added = [AddedToken(id, content) for id, content in enumerate(special, len(spellings))]
-        vocabulary = spellings + list(map(as_bytes, special))
-        if vocab_size and len(vocabulary) < vocab_size:
-            log.warning("The corpus has pairs for only %d of the %d tokens asked for.", len(vocabulary), vocab_size)
-        settings = {"algorithm": algorithm, "vocab_size": size, "min_count": min_count, "pretokenizer": pretokenizer}
-        bpe = Bpe(np.arange(256, dtype=np.int32), np.array(merges, np.int32).reshape(-1, 3))
-        return cls(vocabulary, cutter, bpe, added, Card(settings | {"special_tokens": special}, text.facts()))
+    @classmethod
+    def from_vocabulary(cls, tokens: Sequence[str], *, marker: str = "##") -> Self:
+        """WordPiece over the given tokens. `[UNK]` is added at the end if it is not among them."""
+        description = vocab_txt.word_piece(list(dict.fromkeys([*tokens, "[UNK]"])), marker, [])
+        return cls(description, Card({"algorithm": "wordpiece", "marker": marker}))
+
+    def extend(
+        self,
+        data: Data,
+        *,
+        new_tokens: int | None = None,
+        vocab_size: int | None = None,
+        min_count: int = 2,
+        pretokenizer: str | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        **reading: Unpack[Reading],
+    ) -> Self:
+        """A BPE tokeniser with every id of this one, and tokens learned from new text after them."""
+        description = self.description
+        extension.require_bpe(description)
+        if (new_tokens is None) == (vocab_size is None):
+            raise UsageError("it is not clear how many tokens to add", "Give either --new-tokens or --vocab-size.")
+        require_range(1, MAX_SYMBOLS - self.vocab_size, new_tokens=new_tokens, min_count=min_count)
+        require_range(self.vocab_size + 1, MAX_SYMBOLS, vocab_size=vocab_size)
+        if pretokenizer:
+            require_choice("pretokenizer", pretokenizer, STYLES)
+            if not description.is_byte_level:
+                raise UsageError("only a byte-level tokeniser can change its pattern", "Leave --pretokenizer out.")
+            split = regex_split(scanners.pattern(STYLES[pretokenizer], False))
+            description = replace(description, pre_tokenizers=[split, byte_level(use_regex=False)])
+        counter = Counter(Encoder(description).cut, seed, threads)
+        size = vocab_size or self.vocab_size + (new_tokens or 0)
+        description = extension.extended(description, counter.count(Corpus.of(data, **reading)), size, min_count)
+        if len(description.spellings) < size:
+            log.warning("The corpus yields only %d new tokens.", len(description.spellings) - self.vocab_size)
+        settings = {"algorithm": self.card.settings["algorithm"], "extended_from": self.vocab_size, "vocab_size": size}
+        return type(self)(description, Card(settings | {"min_count": min_count}, counter.facts()))
+
+    @property
+    def vocabulary(self) -> list[bytes]:
+        """The bytes of each token, by id."""
+        return self.description.vocabulary
 
     @property
     def vocab_size(self) -> int:
-        return len(self.vocabulary)
+        return len(self.description.spellings)
+
+    @property
+    def unknown_id(self) -> int | None:
+        model = self.description.model
+        return model.get("unk_id", self.description.ids.get(model.get("unk_token") or ""))
 
     def token(self, id: int) -> str:
         r"""A token as people read it, with `\xe0` for a byte that is only part of a character."""
         return readable(self.vocabulary[id])
 
+    def tokenize(self, text: str) -> list[str]:
+        return list(map(self.token, self.encode(text, template=False)))
+
     @overload
-    def encode(self, text: str, *, allow_special: bool = ...) -> list[int]: ...  # type: ignore[overload-overlap]
+    def encode(self, text: str, *, allow_special: bool = ..., template: bool = ...) -> list[int]: ...  # type: ignore[overload-overlap]
     @overload
-    def encode(self, text: Iterable[str], *, allow_special: bool = ...) -> list[list[int]]: ...
-    def encode(self, text: str | Iterable[str], *, allow_special: bool = False) -> list[int] | list[list[int]]:
-        """The ids of a text, or of each of many. A special token's spelling is ordinary text unless allowed."""
+    def encode(self, text: Iterable[str], *, allow_special: bool = ..., template: bool = ...) -> list[list[int]]: ...
+    def encode(self, text: str | Iterable[str], *, allow_special: bool = False, template: bool = True) -> Any:
+        """The ids of a text, or of each of many."""
+        encode = partial(self.encode_chunk, allow_special=allow_special, around=self.template if template else None)
         if isinstance(text, str):
-            return self.encode_chunk(Chunk.of([as_bytes(text)]), allow_special).values.tolist()
-        encode = partial(self.encode_chunk, allow_special=allow_special)
+            return encode(Chunk.of([as_bytes(text)])).values.tolist()
         return [row for ids in map_chunks(encode, in_chunks(map(as_bytes, text)), None) for row in ids.to_lists()]
 
     def encode_corpus(
-        self, data: Data, *, allow_special: bool = False, threads: int | None = None, **reading: Unpack[Reading]
+        self,
+        data: Data,
+        *,
+        allow_special: bool = False,
+        template: bool = True,
+        end_token: str | None = None,
+        threads: int | None = None,
+        **reading: Unpack[Reading],
     ) -> Iterator[Ragged]:
         """Stream a corpus as NumPy arrays: in each batch, document i has values[offsets[i]:offsets[i + 1]]."""
-        encode = partial(self.encode_chunk, allow_special=allow_special)
+        around = self.template if template else Template([], [], False)
+        if end_token is not None:
+            if end_token not in self.description.ids:
+                special = ", ".join(token.content for token in self.description.added[:5])
+                cure = f"This tokeniser's special tokens: {special or 'none (see --special-token)'}."
+                raise UsageError(f"there is no token {end_token!r}", cure)
+            around = around._replace(after=[*around.after, self.description.ids[end_token]])
+        self._encoder(allow_special)  # made here, so that the threads do not each make one
+        encode = partial(self.encode_chunk, allow_special=allow_special, around=around)
         return map_chunks(encode, Corpus.of(data, **reading).chunks(), threads)
 
-    def encode_chunk(self, chunk: Chunk, allow_special: bool = False) -> Ragged:
-        return self._finders[allow_special].encode(chunk, lambda text: self._encoder(self.pretokenizer.cut(text)))
+    def encode_to_file(self, data: Data, path: PathLike, **options: Any) -> id_array.Written:
+        """`encode_corpus` into ids.npy, in the smallest type that fits, with ids.offsets.npy beside it."""
+        corpus = Corpus.of(data, **{name: options.pop(name) for name in Reading.__annotations__ if name in options})
+        for target in (path, id_array.offsets_path(path)):
+            check_output(target, corpus.files)
+        return id_array.write(self.encode_corpus(corpus, **options), path, self.vocab_size)
 
-    def tokenize(self, text: str) -> list[str]:
-        return [self.token(id) for id in self.encode(text)]
+    def encode_chunk(self, chunk: Chunk, allow_special: bool = False, around: Template | None = None) -> Ragged:
+        ids = self._encoder(allow_special).encode(chunk)
+        return around.apply(ids) if around else ids
+
+    def locate(self, text: str, *, allow_special: bool = False, template: bool = True) -> Records[Token]:
+        """The tokens with their offsets, in characters, into the text as given."""
+        before, after = ([Token(id, self.token(id), 0, 0) for id in ids if template] for ids in self.template[:2])
+        return Records([*before, *explanation.locate(self, self._encoder(allow_special), text), *after])
 
     def decode(self, ids: Iterable[int] | Iterable[Iterable[int]]) -> Any:
-        """The text of some ids, or of each of many rows of them."""
-        items: list[Any] = list(ids)
+        """The text of some ids, or of each of many rows of them. A template round them is taken off."""
+        items: list[Any] = ids.tolist() if hasattr(ids, "tolist") else list(ids)
         if items and not isinstance(items[0], Integral) and np.ndim(items[0]):
             return [self.decode(row) for row in items]
         for id in items:
-            if not (isinstance(id, int | np.integer) and 0 <= id < len(self.vocabulary)):
+            if not (isinstance(id, int | np.integer) and 0 <= id < self.vocab_size and self.description.spellings[id]):
                 raise UsageError(f"{id!r} is not a token id", f"This tokeniser's run from 0 to {self.vocab_size - 1}.")
-        return as_text(b"".join([self.vocabulary[id] for id in items]))
+        return self._decoder.decode(self.template.remove(items))
 
     def evaluate(self, data: Data | Shelf, *, threads: int | None = None, **reading: Unpack[Reading]) -> Compression:
         text, uses, words = TrainingText(data, "Encoding", **reading), np.zeros(self.vocab_size, np.int64), 0
@@ -147,54 +225,57 @@ class Tokenizer(Model):
         for ids, word_count in map_chunks(measure, text, threads):
             uses += np.bincount(ids.values, minlength=len(uses))
             words += word_count
-        tokens, used = int(uses.sum()), float(np.mean(uses > 0))
-        return Compression(text.bytes / max(tokens, 1), tokens / words, tokens, text.bytes, text.documents, used)
+        tokens, unknown = int(uses.sum()), 0 if self.unknown_id is None else int(uses[self.unknown_id])
+        rates = text.bytes / max(tokens, 1), tokens / words
+        return Compression(*rates, tokens, unknown, text.bytes, text.documents, float(np.mean(uses > 0)))
 
     def explain(self, text: str, *, allow_special: bool = False) -> Working:
-        """The tokens of a text, and the merges that built each. Lower ranks were learned, and are applied, first."""
+        """The tokens of a text, and for each word BPE's merges, WordPiece's matches or Unigram's lattice."""
         ids = self.encode(text, allow_special=allow_special)
-        stretches, _ = self._finders[allow_special].split(as_bytes(text))
-        steps: list[Step] = [
-            Tokens(f"{len(ids)} tokens, over their ids", list(map(self.token, ids)), list(map(str, ids)))
-        ]
-        words = dict.fromkeys(self.pretokenizer.cut(Chunk.of(stretches)).spans.to_bytes())
-        longest = max(words, key=len, default=None)
-        for word in words:
-            trees = self.bpe.derive(word, lambda id: Quoted(self.token(id)))
-            title = f"{show(Quoted(readable(word)))} → {' '.join(show(tree.label) for tree in trees)}"
-            built: list[Tree] = [tree for tree in trees if tree.children]
-            steps.append(Section(title, built or [Note("No merge applies.")], prominent=word == longest))
-        return Working(f"Tokens of {quote(text)}", ids, steps)
+        return explanation.explain(self, self._encoder(allow_special), text, ids)
+
+    def replay(
+        self, data: Data, *, steps: int = 20, parallel: Parallel | None = None, **reading: Unpack[Reading]
+    ) -> Working:
+        """Train again with this tokeniser's settings, and show the best candidates at each of the first steps."""
+        require_range(1, steps=steps)
+        settings, history = self.card.settings, History(steps)
+        if "special_tokens" not in settings:
+            raise UsageError("only training that was done here, from the start, can be replayed", "Train a tokeniser.")
+        plan = Plan(*(settings.get(field.name) for field in fields(Plan)))  # type: ignore[arg-type]
+        balance = run.Balance(
+            settings.get("weights"), parallel, *(settings.get(n, 0) for n in ("pooled_merges", "parity_window"))
+        )
+        _, card = run.train(Corpus.of(data, **reading), plan, balance, 0, None, history)
+        notes = [Note("This is not the corpus that the tokeniser was trained on.")] * (card.data != self.card.data)
+        steps_made = history.steps or [Note("There was nothing to merge or prune.")]
+        return Working(f"Training {plan.algorithm}, step by step", len(history.steps), [*notes, *steps_made])
 
     def export(self, path: PathLike, format: str | None = None) -> None:
-        """Write a tokenizer.json, from which the `tokenizers` library gives the same ids."""
-        from workings.tokenizer import tokenizer_json
+        """Write a tokenizer.json, a .tiktoken, a SentencePiece .model, or else a folder for transformers."""
+        format = format or ("transformers" if Path(path).is_dir() else None)
+        _WRITERS[export_format(path, format, _FORMATS)](self.description, path)
 
-        export_format(path, format, {".json": "json"})
-        tokenizer_json.write(self, path)
+    def prepare(self) -> None:
+        """Build now all that is otherwise built on first use, so that what cannot be reproduced is refused at once."""
+        _ = self._encoder(False).segmenter, self._decoder
 
     def sizes(self) -> dict[str, Any]:
-        return {"tokens": self.vocab_size, "merges": len(self.bpe.merges)}
+        merges = {"merges": len(self.description.merges)} if self.description.model["type"] == "BPE" else {}
+        return {"tokens": self.vocab_size, **merges}
 
     def pack(self) -> Stored:
-        text, offsets = Ragged.of_bytes(self.vocabulary)
-        stored = Stored({"added": [token._asdict() for token in self.added]}, {"text": text, "offsets": offsets})
-        return stored.add("pretokenizer", self.pretokenizer.pack()).add("bpe", self.bpe.pack())
+        return Stored().add("description", self.description.pack())
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        vocabulary = Ragged(stored.arrays["text"], stored.arrays["offsets"]).to_bytes()
-        added = [AddedToken(**token) for token in stored.facts["added"]]
-        return cls(
-            vocabulary, Pretokenizer.unpack(stored.part("pretokenizer")), Bpe.unpack(stored.part("bpe")), added, card
-        )
+        return cls(Description.unpack(stored.part("description")), card)
+
+    def _encoder(self, allow_special: bool) -> Encoder:
+        if allow_special not in self._encoders:
+            self._encoders[allow_special] = Encoder(self.description, allow_special=allow_special)
+        return self._encoders[allow_special]
 
     @cached_property
-    def _finders(self) -> dict[bool, AddedTokens]:
-        """By whether special tokens are allowed."""
-        return {True: AddedTokens(self.added), False: AddedTokens([token for token in self.added if not token.special])}
-
-
-def fitting_vocab_size(corpus_bytes: int) -> int:
-    """Vocabulary grows with about the square root of a corpus's size (Heaps's law), and so does this default."""
-    return max(size for size in _USUAL_SIZES if size <= max(3.5 * corpus_bytes**0.5, _USUAL_SIZES[0]))
+    def _decoder(self) -> Decoder:
+        return Decoder.of(self.description)

@@ -4,34 +4,68 @@ from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, trailing_zeros, unsigned
 from workings.text.characters import (
+    CASELESS,
     JOINER,
     LETTER,
+    LOWER,
     MARK,
     NUMBER,
     SPACE,
+    UPPER,
     ascii_letters,
     code_point,
     flags_at,
     skip_while,
 )
 
-GPT2, MARKS = range(2)
+GPT2, MARKS, LLAMA3, CL100K, O200K = range(5)
 
-_BLANK, _APOSTROPHE = b" '"
-_CURLY_APOSTROPHE = 0x2019
+_ENGLISH = "'s|'t|'re|'ve|'m|'ll|'d"
+_LEAD, _SYMBOLS, _SPACES = r"[^\r\n\p{L}\p{N}]?", r" ?[^\s\p{L}\p{N}]+", r"\s+(?!\S)|\s+"
+_UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_CASED = f"{_LEAD}{_UPPER}*{_LOWER}+(?i:{_ENGLISH})?|{_LEAD}{_UPPER}+{_LOWER}*(?i:{_ENGLISH})?"
+
+
+def pattern(style: int, single_digits: bool) -> str:
+    number = r"\p{N}" if single_digits else r" ?\p{N}+" if style in (GPT2, MARKS) else r"\p{N}{1,3}"
+    return {
+        GPT2: rf"{_ENGLISH}| ?\p{{L}}+|{number}|{_SYMBOLS}|{_SPACES}",
+        MARKS: f"[ '’]?\\p{{L}}[\\p{{L}}\\p{{M}}\u200c\u200d]*|{number}|{_SYMBOLS}|{_SPACES}",
+        LLAMA3: rf"(?i:{_ENGLISH})|{_LEAD}\p{{L}}+|{number}|{_SYMBOLS}[\r\n]*|\s*[\r\n]+|{_SPACES}",
+        CL100K: rf"(?i:{_ENGLISH})|{_LEAD}\p{{L}}+|{number}|{_SYMBOLS}[\r\n]*|\s+\z|\s*[\r\n]+|{_SPACES}",
+        O200K: rf"{_CASED}|{number}|{_SYMBOLS}[\r\n/]*|\s*[\r\n]+|{_SPACES}",
+    }[style]
+
+
+_BLANK, _APOSTROPHE, _SLASH, _RETURN, _NEWLINE = b" '/\r\n"
+_CURLY_APOSTROPHE, _LONG_S = 0x2019, 0x17F
 _CONTRACTIONS, _LONG_CONTRACTIONS = tuple(b"stmd"), tuple(a << 8 | b for a, b in (b"re", b"ve", b"ll"))
 
 
 @kernel
-def scan(style: int, text: Array, documents: Array, table: Array, starts: Array, ends: Array, offsets: Array) -> None:
+def scan(
+    style: int,
+    single_digits: bool,
+    text: Array,
+    documents: Array,
+    table: Array,
+    starts: Array,
+    ends: Array,
+    offsets: Array,
+) -> None:
     """Cut each document into pieces. The newline after a document stops every run but one of white space."""
     count = 0
     for document in range(len(documents) - 1):
         at, stop = documents[document], documents[document + 1] - 1
         while at < stop:
-            first, cuts = at, _plain_cuts(text, at) if text[unsigned(at + 1)] < 128 else 0
+            first, cuts = at, _plain_cuts(style, single_digits, text, at) if text[unsigned(at + 1)] < 128 else 0
             while True:
-                end = first + trailing_zeros(cuts) if cuts else _piece_end(style, text, at, stop, table)
+                if cuts:
+                    end = first + trailing_zeros(cuts)
+                elif style <= MARKS:
+                    end = _gpt2_end(style, single_digits, text, at, stop, table)
+                else:
+                    end = _gpt4_end(style, single_digits, text, at, stop, table)
                 starts[unsigned(count)], ends[unsigned(count)] = at, end
                 at, count, cuts = end, count + 1, cuts & cuts - 1
                 if not cuts:
@@ -40,40 +74,95 @@ def scan(style: int, text: Array, documents: Array, table: Array, starts: Array,
 
 
 @kernel
-def _plain_cuts(text: Array, at: int) -> int:
+def _plain_cuts(style: int, single_digits: bool, text: Array, at: int) -> int:
     """A bit for each piece that ends within the next bytes, as far as they are plain ASCII with single spaces.
 
     Taking a dozen pieces from one look spares the wait for each piece's end before the next can be read.
     """
     letters, digits = ascii_letters(text, at), bytes_between(text, at, 48, 57)
     blanks = bytes_between(text, at, _BLANK, _BLANK)
-    plain = (
-        bytes_between(text, at, 32, 126) & ~bytes_between(text, at, _APOSTROPHE, _APOSTROPHE) & ~(blanks & blanks << 1)
-    )
+    plain = bytes_between(text, at, 32, 126) & ~bytes_between(text, at, _APOSTROPHE, _APOSTROPHE)
+    plain &= ~(blanks & blanks << 1)
+    if single_digits or style > MARKS:
+        plain &= ~digits
+    if style > MARKS:  # here a sign can lead a word, and a capital can start one
+        plain &= ~(letters & ~(letters | blanks) << 1)
+        plain &= ~(bytes_between(text, at, 65, 90) & letters << 1)
     changes = (letters ^ letters << 1 | digits ^ digits << 1) & ~(blanks << 1) | blanks
     return changes & (1 << min(trailing_zeros(~plain), 62)) - 1 & ~1
 
 
 @kernel
-def _piece_end(style: int, text: Array, at: int, stop: int, table: Array) -> int:
+def _gpt2_end(style: int, single_digits: bool, text: Array, at: int, stop: int, table: Array) -> int:
+    if style == GPT2 and _contraction_end(text, at, False) > at:
+        return _contraction_end(text, at, False)
     code, after = code_point(text, at)
-    if style == GPT2 and code == _APOSTROPHE:
-        if text[after] in _CONTRACTIONS:
-            return after + 1
-        if text[after] << 8 | text[after + 1] in _LONG_CONTRACTIONS:
-            return after + 2
     flags = table[code]
     if code == _BLANK or (style == MARKS and (code == _APOSTROPHE or code == _CURLY_APOSTROPHE)):
         following, beyond = flags_at(text, after, table)
-        if following & LETTER or (code == _BLANK and not following & SPACE):
+        if following & LETTER or (code == _BLANK and not following & (SPACE | NUMBER * single_digits)):
             flags, after = following, beyond
     if flags & LETTER:
         return skip_while(text, after, table, LETTER if style == GPT2 else LETTER | MARK | JOINER)
     if flags & NUMBER:
-        return skip_while(text, after, table, NUMBER)
+        return after if single_digits else skip_while(text, after, table, NUMBER)
     if flags & SPACE:
-        return _space_end(text, at, stop, table)
+        return _space_end(style, text, at, stop, table)
     return _symbols_end(text, after, table)
+
+
+@kernel
+def _gpt4_end(style: int, single_digits: bool, text: Array, at: int, stop: int, table: Array) -> int:
+    code, after = code_point(text, at)
+    flags, following = table[code], flags_at(text, after, table)[0]
+    can_lead = not flags & (LETTER | NUMBER) and code != _RETURN and code != _NEWLINE
+    if style == O200K:
+        end, ends_lower = _cased_word_end(text, after if can_lead else at, table)
+        if flags & MARK and not ends_lower:  # the pattern backs up, and takes the mark as a word
+            end = after
+        if end:
+            return _contraction_end(text, end, True)
+    elif _contraction_end(text, at, True) > at:
+        return _contraction_end(text, at, True)
+    elif flags & LETTER or (can_lead and following & LETTER):
+        return skip_while(text, after, table, LETTER)
+    if flags & NUMBER:
+        for _ in range(0 if single_digits else 2):
+            following, beyond = flags_at(text, after, table)
+            after = beyond if following & NUMBER else after
+        return after
+    if flags & SPACE and (code != _BLANK or following & (SPACE | NUMBER)):
+        return _space_end(style, text, at, stop, table)
+    end = _symbols_end(text, after, table)
+    while end < stop and (text[end] == _RETURN or text[end] == _NEWLINE or (style == O200K and text[end] == _SLASH)):
+        end += 1
+    return end
+
+
+@kernel
+def _cased_word_end(text: Array, start: int, table: Array) -> tuple[int, bool]:
+    """Upper* Lower+, or else Upper+, where a caseless letter or a mark is both; 0 for neither. And if the first."""
+    at, after_caseless = start, 0
+    while True:
+        flags, after = flags_at(text, at, table)
+        if flags & LOWER:
+            return skip_while(text, after, table, LOWER | CASELESS | MARK), True
+        if not flags & (UPPER | CASELESS | MARK):
+            return (after_caseless, True) if after_caseless else (at if at > start else 0, False)
+        at, after_caseless = after, after_caseless if flags & UPPER else after
+
+
+@kernel
+def _contraction_end(text: Array, at: int, any_case: bool) -> int:
+    """Past 's, 'll and the like, if one stands here."""
+    if text[at] != _APOSTROPHE:
+        return at
+    first, second = text[at + 1] | 0x20 * any_case, text[at + 2] | 0x20 * any_case
+    if first in _CONTRACTIONS:
+        return at + 2
+    if first << 8 | second in _LONG_CONTRACTIONS or (any_case and code_point(text, at + 1)[0] == _LONG_S):
+        return at + 3
+    return at
 
 
 @kernel
@@ -87,12 +176,15 @@ def _symbols_end(text: Array, at: int, table: Array) -> int:
 
 
 @kernel
-def _space_end(text: Array, start: int, stop: int, table: Array) -> int:
-    r"""\s+(?!\S)|\s+, which leaves the last of several spaces to the word that follows."""
+def _space_end(style: int, text: Array, start: int, stop: int, table: Array) -> int:
+    """The last of several spaces is left to the word that follows. The later patterns stop after the last line end."""
     at = last = start
+    line_end = 0
     while at < stop:
         flags, after = flags_at(text, at, table)
         if not flags & SPACE:
-            return last if last > start else at
+            return line_end or (last if last > start else at)
+        if style > MARKS and (text[at] == _RETURN or text[at] == _NEWLINE):
+            line_end = after
         at, last = after, at
-    return stop
+    return stop if style == CL100K else line_end or stop

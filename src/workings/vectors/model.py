@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self, Unpack, overload
 import numpy as np
 
 from workings.core.arrays import Array
-from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model, export_format
@@ -24,10 +24,6 @@ from workings.vectors import evaluation, explanation, word2vec_format
 from workings.vectors.skipgram import Settings, SkipGram, block_count
 
 _FORMATS = {".txt": "text", ".vec": "text", ".bin": "binary"}
-
-
-class NothingToLearnError(UsageError):
-    pass
 
 
 class Neighbor(NamedTuple):

@@ -1,14 +1,15 @@
 """Learning BPE: again and again, merge the most frequent pair of adjacent symbols."""
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.tokenizer.pairs import COUNT, LEFT, RIGHT, PairTable
+from workings.tokenizer.training.history import History
+from workings.tokenizer.training.pairs import COUNT, LEFT, RIGHT, PairTable
 
 # Without a limit, one long passage that occurs twice would grow tokens whose total length is quadratic.
 MAX_TOKEN_BYTES = 256
@@ -27,7 +28,9 @@ class FrequentPairs:
     falls, so an entry that is out of date is corrected when it reaches the top.
     """
 
-    def __init__(self, table: PairTable, spellings: list[bytes], min_count: int) -> None:
+    def __init__(self, table: PairTable, spellings: list[bytes], min_count: int, taken: Container[bytes] = ()) -> None:
+        """No pair is offered that would spell something `taken`."""
+        self._taken = taken
         self._table, self._spellings, self._min_count = table, spellings, min_count
         self._heap: list[tuple[int, bytes, bytes, int, int, int]] = []
         self._floor = max(2 * int(table.pairs[:, COUNT].max(initial=0)), 2 * min_count)
@@ -57,14 +60,22 @@ class FrequentPairs:
             self._seen, count = _at_least(pairs, self._seen, self._floor, self._found)
             for row, left, right, weight in self._found[:count].tolist():
                 first, second = self._spellings[left], self._spellings[right]
-                if len(first) + len(second) <= MAX_TOKEN_BYTES:
+                if len(first) + len(second) <= MAX_TOKEN_BYTES and first + second not in self._taken:
                     heapq.heappush(self._heap, (-weight, first, second, row, left, right))
 
 
-def learn_merges(table: PairTable, spellings: list[bytes], min_count: int) -> Iterator[Merge]:
+def learn_merges(
+    table: PairTable,
+    spellings: list[bytes],
+    min_count: int,
+    history: History | None = None,
+    taken: Container[bytes] = (),
+) -> Iterator[Merge]:
     """Make merges until no pair is frequent enough. Each adds its spelling to `spellings`."""
-    queue = FrequentPairs(table, spellings, min_count)
+    queue = FrequentPairs(table, spellings, min_count, taken)
     while merge := queue.best():
+        if history:
+            history.add_merge(merge[:2], table, spellings, min_count)
         table.merge(merge.left, merge.right)
         spellings.append(spellings[merge.left] + spellings[merge.right])
         yield merge

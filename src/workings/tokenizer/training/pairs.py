@@ -36,7 +36,7 @@ class _State(NamedTuple):
 
 class PairTable:
     def __init__(self, words: Ragged, weights: Array, symbols: int) -> None:
-        """`words` are rows of symbols below `symbols`."""
+        """`words` are rows of symbols below `symbols`. A negative one takes part in no pair."""
         length = int(words.offsets[-1]) + words.size + 1
         if 3 * length >= 1 << 31:
             raise UsageError("the distinct words of the corpus exceed 700 MB", "Train on a sample, with --limit.")
@@ -93,7 +93,7 @@ def _symbol(cells: Array, at: int) -> int:
 def _lay_out(words: Ragged, weights: Array, cells: Array) -> None:
     for word in range(len(weights)):
         for i in range(words.offsets[word], words.offsets[word + 1]):
-            cells[i + word + 1] = weights[word] << _SYMBOL_BITS | words.values[i] + 1
+            cells[i + word + 1] = weights[word] << _SYMBOL_BITS | words.values[i] + 1 if words.values[i] >= 0 else 0
 
 
 @kernel

@@ -1,0 +1,83 @@
+"""`workings corpus`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import App, Parameter
+
+import workings as wk
+from workings.cli import options as opt
+from workings.cli.console import json_line, print_facts, print_stream
+
+app = App(name="corpus", help="A corpus's words, counts and laws.")
+
+
+@app.command
+def stats(
+    *data: opt.Data,
+    output: Annotated[Path | None, Parameter(alias="-o", help="Also write a page with the plots, as .html.")] = None,
+    seed: opt.Seed = 0,
+    threads: opt.Threads = None,
+    splitting: opt.Splitting = opt.SPLITTING,
+    reading: opt.Reading = opt.READING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Count tokens and types, and fit the laws of Zipf and Heaps."""
+    from workings.core.files import exporting
+    from workings.core.model import export_format
+
+    if output:
+        export_format(output, None, {".html": "html"})
+    corpus = reading.corpus(data, output=output, other_inputs=splitting.files)
+    statistics = wk.corpus_statistics(corpus, words=splitting.words(), seed=seed, threads=threads)
+    if output:
+        with exporting(output) as file:
+            file.write(statistics.page().encode())
+    print_facts(statistics.summary(), general)
+
+
+@app.command
+def words(
+    *files: opt.Files,
+    threads: opt.Threads = None,
+    splitting: opt.Splitting = opt.SPLITTING,
+    reading: opt.Streaming = opt.STREAMING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Print each document's words on a line, parted by spaces. With --json, they come with their offsets."""
+    from workings.text.word_lines import word_lines
+
+    splitter, corpus = splitting.words(), reading.corpus(files)
+    if general.json:
+        located = ([splitter.locate(text) for text in chunk.texts()] for chunk in corpus.chunks())
+        print_stream(
+            "".join(json_line({"words": [w.text for w in row], "offsets": [w[1:] for w in row]}) for row in rows)
+            for rows in located
+        )
+    else:
+        print_stream(word_lines(corpus.chunks(), splitter, threads))
+
+
+@app.command
+def ngrams(
+    *data: opt.Data,
+    output: Annotated[Path | None, Parameter(alias="-o", help="The CSV file to write, in place of printing.")] = None,
+    order: Annotated[int, Parameter(help="The length of the n-grams.")] = 2,
+    sort: Annotated[Literal["count", "pmi"], Parameter(help="pmi finds collocations.")] = "count",
+    min_count: opt.MinCount = None,
+    top: Annotated[int | None, Parameter(help="Only this many.")] = None,
+    seed: opt.Seed = 0,
+    threads: opt.Threads = None,
+    splitting: opt.Splitting = opt.SPLITTING,
+    reading: opt.Reading = opt.READING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """List n-grams with their counts and pointwise mutual information, as CSV."""
+    corpus, units = reading.corpus(data, output=output, other_inputs=splitting.files), splitting.units()
+    table = wk.count_table(
+        corpus, order=order, sort=sort, min_count=min_count, top=top, tokenizer=units, seed=seed, threads=threads
+    )
+    if output:
+        table.save(output)
+    else:
+        print_stream([json_line({"ngrams": table})] if general.json else table.csv())

@@ -1,0 +1,97 @@
+"""A corpus's n-grams as a table, with their counts and pointwise mutual information."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.core.errors import require_choice, require_range
+from workings.core.files import PathLike, exporting
+from workings.explain.results import Records
+from workings.explain.values import spreadsheet_text
+from workings.lm.counting import MAX_ORDER, count_ngrams
+from workings.text.corpus import Data, Reading
+from workings.text.training import TrainingText
+from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UnitsChoice, choose_units, index_corpus, unwraps
+
+_ROWS_AT_ONCE = 1 << 16
+
+
+class Ngram(NamedTuple):
+    """pmi = log2 of the n-gram's share of all n-grams, over the product of its words' shares of all words."""
+
+    ngram: str
+    count: int  # type: ignore[assignment]
+    pmi: float
+
+
+@dataclass(frozen=True)
+class CountTable:
+    names: list[str]
+    grams: Array
+    counts: Array
+    pmi: Array
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __iter__(self) -> Iterator[Ngram]:
+        for start in range(0, len(self), _ROWS_AT_ONCE):
+            columns = (column[start : start + _ROWS_AT_ONCE].tolist() for column in (self.grams, self.counts, self.pmi))
+            for gram, count, pmi in zip(*columns, strict=True):
+                yield Ngram(" ".join([self.names[word] for word in gram]), count, pmi)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return Records(self).to_records()
+
+    def csv(self) -> Iterator[str]:
+        """In blocks of lines."""
+        yield "ngram,count,pmi\n"
+        rows = ((spreadsheet_text(ngram), count, f"{pmi:.4f}") for ngram, count, pmi in self)
+        while block := list(islice(rows, _ROWS_AT_ONCE)):
+            csv.writer(text := io.StringIO(), lineterminator="\n").writerows(block)
+            yield text.getvalue()
+
+    def save(self, path: PathLike) -> None:
+        """As CSV, with the byte-order mark by which spreadsheets know UTF-8."""
+        with exporting(path) as file:
+            file.write(b"\xef\xbb\xbf")
+            file.writelines(block.encode() for block in self.csv())
+
+    def _repr_html_(self) -> str:
+        return Records(islice(self, 30))._repr_html_()
+
+
+def count_table(
+    data: Data,
+    *,
+    order: int = 2,
+    sort: str = "count",
+    min_count: int | None = None,
+    top: int | None = None,
+    tokenizer: UnitsChoice = "words",
+    seed: int = 0,
+    threads: int | None = None,
+    **reading: Unpack[Reading],
+) -> CountTable:
+    """The n-grams inside lines, by falling `count` or `pmi`. PMI flatters rare ones: its minimum count is 5."""
+    require_choice("way to sort", sort, ("count", "pmi"))
+    require_range(1, MAX_ORDER, order=order)
+    require_range(1, min_count=min_count, top=top)
+    units = choose_units(tokenizer)
+    text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=seed, **reading)
+    lexicon, stream, word_counts = index_corpus(text, units, len, threads)
+    counted = count_ngrams(stream, word_counts, order, threads)
+    counts, size = counted.codebooks[-1].counts[counted.codes[-1]], counted.trie.size(order)
+    grams = counted.trie.spell(order, 0, size).T if size else np.zeros((0, order), np.int32)
+    inside = (grams != BOUNDARY).all(axis=1)
+    kept = inside & (counts >= (min_count or (5 if sort == "pmi" else 1)))
+    shares = word_counts[grams[kept]] / word_counts[FIRST_ENTRY:].sum()
+    pmi = np.log2(counts[kept] / max(counts[inside].sum(), 1)) - np.log2(shares).sum(axis=1)
+    ranked = np.argsort(-(pmi if sort == "pmi" else counts[kept]), kind="stable")[:top]
+    return CountTable(lexicon.names(), grams[kept][ranked] - FIRST_ENTRY, counts[kept][ranked], pmi[ranked])

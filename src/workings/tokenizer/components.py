@@ -1,0 +1,189 @@
+"""From the components of a description to the steps that run. One that cannot be reproduced exactly is refused."""
+
+import base64
+from collections.abc import Iterator
+from functools import partial
+from typing import NoReturn
+
+import regex
+
+from workings.core.errors import UsageError
+from workings.text.characters import SPACE, Characters, mask_of
+from workings.text.chunk import Chunk, as_bytes
+from workings.text.patterns import Pattern
+from workings.tokenizer import home_unicode, scanners
+from workings.tokenizer.added import AddedToken, AddedTokens
+from workings.tokenizer.charsmap import ClusterReplacer, SentencePieceNormalizer
+from workings.tokenizer.description import Component, Description
+from workings.tokenizer.normalizers import CharacterMap, Normalizer, Prefix, Substitution
+from workings.tokenizer.splitters import (
+    ALONE,
+    DROPPED,
+    LEADS,
+    RUN,
+    RUN_LEADS,
+    SCANNED,
+    RegexSplitter,
+    RoleSplitter,
+    Scanner,
+    Splitter,
+    classes_pattern,
+    classes_splitter,
+)
+
+Step = Normalizer | AddedTokens | Splitter
+
+_CLASS_PATTERNS = {classes_pattern(single): single for single in (False, True)}
+# What `regex` and Oniguruma, the engine of `tokenizers`, read differently, once all else is taken out of a pattern.
+_SHARED_SYNTAX = regex.compile(r"\\[pP]\{\w+\}|\\[^wWbBhHKZgGRXQ]|\[\^?(?:\\[^wW]|[^\][&\\]|&(?!&))+\]")
+_UNSHARED_SYNTAX = regex.compile(r"[\\^$[]|\}\+|\(\?[a-hj-z]")
+
+
+class UnsupportedError(UsageError):
+    pass
+
+
+def refuse(role: str, name: str) -> NoReturn:
+    raise UnsupportedError(f"the {role} {name} cannot be reproduced exactly", "Use this tokeniser in its own library.")
+
+
+def steps_of(description: Description, *, allow_special: bool) -> list[Step]:
+    """They end with a splitter."""
+    characters, components = description.characters, description.pre_tokenizers
+    normalizers = [step for component in description.normalizers for step in _normalizers(component)]
+    tokens = [token for token in description.added if allow_special or not token.special]
+    steps = [*_finder(tokens, [], normalized=False), *normalizers, *_finder(tokens, normalizers, normalized=True)]
+    for place, component in enumerate(components):
+        if component["type"] == "ByteLevel" and place < len(components) - 1:
+            refuse("pre-tokenizer", "ByteLevel before another one")
+        if component.get("prepend_scheme") == "first":
+            # Only a document's very start gets the prefix, so it goes on before the added tokens cut the text.
+            stops = (" ", component["replacement"])
+            if place or normalizers or any(token.content.startswith(stops) for token in tokens):
+                refuse("pre-tokenizer", "Metaspace with the scheme `first`, after other steps,")
+            steps.insert(0, Prefix(b" ", tuple(map(as_bytes, (*stops, *(token.content for token in tokens))))))
+        without_spaces = place > 0 and components[place - 1]["type"] == "WhitespaceSplit"
+        steps += _pre_tokenizers(component, characters, without_spaces)
+    if not steps or isinstance(steps[-1], Normalizer | AddedTokens):
+        steps.append(_harmless_splitter(description))
+    return steps
+
+
+def _finder(tokens: list[AddedToken], normalizers: list[Normalizer], *, normalized: bool) -> list[Step]:
+    tokens = [token for token in tokens if token.normalized == normalized]
+    spellings = Chunk.of([as_bytes(token.content) for token in tokens])
+    for normalizer in normalizers if tokens else []:
+        spellings = spellings if isinstance(normalizer, SentencePieceNormalizer) else normalizer.apply(spellings)
+    found = {spelling: token for spelling, token in zip(spellings.documents(), tokens, strict=True) if spelling}
+    return [AddedTokens(found)] if found else []
+
+
+def _normalizers(component: Component) -> Iterator[Normalizer]:
+    match component:
+        case {"type": "BertNormalizer"}:
+            yield from _bert_normalizers(component)
+        case {"type": "Lowercase"}:
+            yield CharacterMap(home_unicode.lowercase)
+        case {"type": "StripAccents"}:
+            yield CharacterMap(home_unicode.without_mark)
+        case {"type": "NFC" | "NFD" | "NFKC" | "NFKD" as form}:
+            unstable = mask_of(rf"\P{{{form}_QC=Y}}\P{{ccc=0}}")
+            yield Substitution(regex.compile(r"[\0-\x7f]?[^\0-\x7f]+"), partial(home_unicode.normalize, form), unstable)
+        case {"type": "Prepend", "prepend": prefix}:
+            yield Prefix(as_bytes(prefix))
+        case {"type": "Replace", "pattern": {"String": old}, "content": new} if len(old) == 1 and len(new) < 60:
+            yield CharacterMap(lambda character: new if character == old else character)
+        case {"type": "Replace", "pattern": pattern, "content": new}:
+            yield Substitution(regex.compile(_portable(pattern)), lambda _: new)
+        case {"type": "Strip", "strip_left": left, "strip_right": right}:
+            edges = [r"\A\s+"] * left + [r"(?<!\s)\s++\Z"] * right
+            yield Substitution(regex.compile("|".join(edges) or "(?!)"), lambda _: "")
+        case {"type": "Precompiled", "precompiled_charsmap": table}:
+            yield ClusterReplacer(base64.b64decode(table or ""))
+        case {"type": "SentencePiece", "charsmap": table, "protected": kept, "prefix": prefix, "squeeze": squeeze}:
+            yield SentencePieceNormalizer(
+                base64.b64decode(table), [*map(as_bytes, kept)], add_prefix=prefix, squeeze=squeeze
+            )
+        case _:
+            refuse("normalizer", component["type"])
+
+
+def _bert_normalizers(options: Component) -> Iterator[Normalizer]:
+    strips = options["lowercase"] if options.get("strip_accents") is None else options["strip_accents"]
+
+    def clean(text: str) -> str:
+        return "".join(map(home_unicode.cleaned, text)) if options["clean_text"] else text
+
+    def rewrite(character: str) -> str:
+        text = clean(character)
+        if options["handle_chinese_chars"]:
+            text = home_unicode.spaced_if_ideograph(text)
+        if strips:
+            text = home_unicode.without_nonspacing_marks(home_unicode.normalize("NFD", text))
+        return "".join(map(home_unicode.lowercase, text)) if options["lowercase"] else text
+
+    if strips:  # the one part of NFD that cannot be done a character at a time
+        marks = home_unicode.SURVIVING_MARKS
+        runs = regex.compile(f"[{marks}][{marks}\\p{{M}}\\p{{Cc}}\\p{{Cf}}\\p{{Co}}\ufffd]+")
+        yield Substitution(runs, lambda run: home_unicode.normalize("NFD", clean(run)), mask_of(marks))
+    yield CharacterMap(rewrite)
+
+
+def _pre_tokenizers(component: Component, characters: Characters, without_spaces: bool) -> Iterator[Step]:
+    spaces = DROPPED, characters.table & SPACE != 0
+    match component:
+        case {"type": "ByteLevel"}:
+            if component["add_prefix_space"]:
+                yield Prefix(b" ", (b" ",))
+            if component.get("use_regex", True):
+                yield Scanner(scanners.GPT2, False, characters)
+        case {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated"} if pattern in SCANNED:
+            yield Scanner(*SCANNED[pattern], characters)
+        case {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated"} if pattern in _CLASS_PATTERNS:
+            yield classes_splitter(_CLASS_PATTERNS[pattern], characters)
+        case {"type": "Split", "pattern": pattern, "behavior": "Isolated"}:
+            yield RegexSplitter(Pattern(_portable(pattern), characters))
+        case {"type": "Split", "pattern": pattern, "behavior": "Removed", "invert": inverted}:
+            yield RegexSplitter(Pattern(_portable(pattern), characters), matches=inverted, gaps=not inverted)
+        case {"type": "WhitespaceSplit"}:
+            yield RoleSplitter(spaces)
+        case {"type": "Whitespace"}:
+            yield RoleSplitter((RUN + 1, home_unicode.word_characters()), spaces)
+        case {"type": "BertPreTokenizer"}:
+            yield RoleSplitter((ALONE, home_unicode.punctuation()), spaces)
+        case {"type": "Punctuation"} if component.get("behavior", "Isolated") == "Isolated":
+            yield RoleSplitter((ALONE, home_unicode.punctuation()))
+        case {"type": "Digits", "individual_digits": single}:
+            yield RoleSplitter((ALONE if single else RUN + 1, home_unicode.numbers()))
+        case {"type": "Metaspace", "replacement": symbol}:
+            if not without_spaces:
+                yield CharacterMap(lambda character: symbol if character == " " else character)
+            if prepend_scheme(component) == "always":
+                yield Prefix(as_bytes(symbol), (as_bytes(symbol),))
+            if component.get("split", True):
+                yield RoleSplitter((LEADS, [ord(symbol)]))
+        case {"type": name, "behavior": behavior}:
+            refuse("pre-tokenizer", f"{name} with the behavior {behavior}")
+        case _:
+            refuse("pre-tokenizer", component["type"])
+
+
+def prepend_scheme(metaspace: Component) -> str:
+    return metaspace.get("prepend_scheme", "always") if metaspace.get("add_prefix_space", True) else "never"
+
+
+def _harmless_splitter(description: Description) -> Splitter:
+    """For a tokeniser that does not split. If no token spans a word's start, cutting there lets words be cached."""
+    model, inner_space = description.model, regex.compile("[^▁]▁").search
+    has_symbol = "▁" in description.ids and not description.is_byte_level and not model.get("ignore_merges")
+    if model["type"] == "BPE" and has_symbol and not any(map(inner_space, description.spellings)):
+        return RoleSplitter((RUN_LEADS, [ord("▁")]))
+    return RoleSplitter()
+
+
+def _portable(pattern: dict[str, str]) -> str:
+    if "String" in pattern:
+        return regex.escape(pattern["String"])
+    if _UNSHARED_SYNTAX.search(_SHARED_SYNTAX.sub("x", pattern["Regex"])):
+        refuse("regular expression", repr(pattern["Regex"][:80]))
+    return pattern["Regex"].replace(r"\z", r"\Z")

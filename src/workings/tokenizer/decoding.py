@@ -1,0 +1,99 @@
+"""From ids back to text, and the special tokens that a template puts round each document."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from workings.core.arrays import Ragged
+from workings.text.chunk import as_bytes, as_text
+from workings.tokenizer.components import prepend_scheme, refuse
+from workings.tokenizer.description import Description
+
+_TIDIED = {" .": ".", " ?": "?", " !": "!", " ,": ",", " ' ": "'", " n't": "n't", " 'm": "'m", " do not": " don't"}
+_TIDIED |= {" 's": "'s", " 've": "'ve", " 're": "'re"}
+
+
+class Template(NamedTuple):
+    """`trims` says that offsets leave out a token's spaces."""
+
+    before: list[int]
+    after: list[int]
+    trims: bool
+
+    @classmethod
+    def of(cls, description: Description) -> "Template":
+        before: list[int] = []
+        after: list[int] = []
+        for component in description.post_processors:
+            match component:
+                case {"type": "BertProcessing" | "RobertaProcessing", "cls": [_, first], "sep": [_, last]}:
+                    before, after = [first, *before], [*after, last]
+                case {"type": "TemplateProcessing", "single": items, "special_tokens": special}:
+                    [place] = [place for place, item in enumerate(items) if "Sequence" in item]
+                    opening, closing = (
+                        [id for item in part for id in special[item["SpecialToken"]["id"]]["ids"]]
+                        for part in (items[:place], items[place + 1 :])
+                    )
+                    before, after = opening + before, after + closing
+                case {"type": name} if name != "ByteLevel":
+                    refuse("post-processor", name)
+        return cls(before, after, any(component.get("trim_offsets") for component in description.post_processors))
+
+    def apply(self, ids: Ragged) -> Ragged:
+        around = self.before + self.after
+        if not around:
+            return ids
+        places = np.stack([ids.offsets[:-1]] * len(self.before) + [ids.offsets[1:]] * len(self.after), axis=1)
+        values = np.insert(ids.values, places.ravel(), np.tile(around, ids.size))
+        return Ragged(values, ids.offsets + len(around) * np.arange(len(ids.offsets)))
+
+    def remove(self, ids: list[int]) -> list[int]:
+        end = len(ids) - len(self.after)
+        fits = end >= len(self.before) and ids[: len(self.before)] == self.before and ids[end:] == self.after
+        return ids[len(self.before) : end] if fits else ids
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """A token's text is `opening[id]` at the start or after one of `restarts`, and `following[id]` elsewhere."""
+
+    opening: list[bytes]
+    following: list[bytes]
+    restarts: frozenset[int]
+
+    @classmethod
+    def of(cls, description: Description) -> "Decoder":
+        tokens = description.vocabulary
+        opening, following = tokens, tokens if description.decoders else [b" " + token for token in tokens]
+        for component in description.decoders:
+            match component:
+                case {"type": "WordPiece", "prefix": marker, "cleanup": cleanup}:
+                    following = [as_bytes(_word_piece(as_text(token), marker, cleanup)) for token in tokens]
+                case {"type": "Metaspace", "replacement": symbol}:
+                    following = [token.replace(as_bytes(symbol), b" ") for token in tokens]
+                    opening = following if prepend_scheme(component) == "never" else [t.lstrip(b" ") for t in following]
+                case {"type": "Replace", "pattern": {"String": old}, "content": new}:
+                    opening = following = [token.replace(as_bytes(old), as_bytes(new)) for token in following]
+                case {"type": "Strip", "content": " ", "start": 1, "stop": 0}:
+                    opening = [token.removeprefix(b" ") for token in opening]
+                case {"type": name} if name not in ("ByteLevel", "ByteFallback", "Fuse"):
+                    refuse("decoder", name)
+        # A Prepend normaliser puts its space before each stretch of text between added tokens.
+        prepends = any(component["type"] == "Prepend" for component in description.normalizers)
+        return cls(opening, following, frozenset(t.id for t in description.added if prepends and not t.normalized))
+
+    def decode(self, ids: Sequence[int]) -> str:
+        texts = [self.following[id] for id in ids]
+        restarted = [] if self.restarts.isdisjoint(ids) else [i + 1 for i, id in enumerate(ids) if id in self.restarts]
+        for place in (0, *restarted):
+            texts[place : place + 1] = [self.opening[id] for id in ids[place : place + 1]]
+        return as_text(b"".join(texts))
+
+
+def _word_piece(token: str, marker: str, cleanup: bool) -> str:
+    text = token.removeprefix(marker) if token.startswith(marker) else f" {token}"
+    for untidy, tidy in _TIDIED.items() if cleanup else ():
+        text = text.replace(untidy, tidy)
+    return text

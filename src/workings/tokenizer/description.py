@@ -1,0 +1,118 @@
+"""Everything that defines a tokeniser, as data. Its components are written as tokenizer.json writes them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from workings.core.arrays import Array, Ragged
+from workings.core.errors import UsageError
+from workings.core.modelfile import Stored
+from workings.text.characters import Characters, installed_characters
+from workings.text.chunk import as_bytes, as_text
+from workings.tokenizer.added import AddedToken
+from workings.tokenizer.spelling import from_alphabet
+
+Component = dict[str, Any]
+
+BYTE_TOKENS = [f"<0x{byte:02X}>" for byte in range(256)]
+
+
+@dataclass(frozen=True)
+class Description:
+    """`spellings[id]` is a token as its vocabulary file has it, or "" for an id that is not in use.
+
+    `model` has the type (BPE, WordPiece or Unigram) and its options. BPE's `merges` have rows (left, right, result,
+    rank); Unigram's `scores` are log probabilities.
+    """
+
+    model: Component
+    spellings: list[str]
+    normalizers: list[Component] = field(default_factory=list)
+    pre_tokenizers: list[Component] = field(default_factory=list)
+    post_processors: list[Component] = field(default_factory=list)
+    decoders: list[Component] = field(default_factory=list)
+    added: list[AddedToken] = field(default_factory=list)
+    merges: Array = field(default_factory=lambda: np.zeros((0, 4), np.int32))
+    scores: Array = field(default_factory=lambda: np.zeros(0))
+    characters: Characters = field(default_factory=installed_characters)
+
+    @property
+    def is_byte_level(self) -> bool:
+        return any(component["type"] == "ByteLevel" for component in self.pre_tokenizers)
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {spelling: id for id, spelling in enumerate(self.spellings) if spelling}
+
+    @cached_property
+    def fallback_ids(self) -> Array:
+        """By byte, the token that stands for it inside a character that has none of its own; or -1."""
+        names = BYTE_TOKENS if self.model.get("byte_fallback") else []
+        return np.array([self.ids.get(name, -1) for name in names] or [-1] * 256, np.int32)
+
+    @cached_property
+    def vocabulary(self) -> list[bytes]:
+        """The bytes of each token."""
+        if self.is_byte_level:
+            tokens = [from_alphabet(spelling) or as_bytes(spelling) for spelling in self.spellings]
+        else:
+            tokens = list(map(as_bytes, self.spellings))
+        for byte, id in enumerate(self.fallback_ids.tolist()):
+            if id >= 0:
+                tokens[id] = bytes([byte])
+        for token in self.added:
+            tokens[token.id] = as_bytes(token.content)
+        return tokens
+
+    def check(self) -> None:
+        """For what another tool wrote: kernels will use these ids as indices."""
+        ids = [token.id for token in self.added] + [self.model.get("unk_id", 0)]
+        if min(ids) < 0 or max(ids) >= len(self.spellings) or not np.isfinite(self.scores).all():
+            raise ValueError("an id lies outside the vocabulary, or a score is not a number")
+        if self.is_byte_level and self.model["type"] != "BPE":
+            raise UsageError(f"{self.model['type']} over bytes cannot be reproduced exactly", "Use its own library.")
+
+    def pack(self) -> Stored:
+        text, offsets = Ragged.of_bytes(list(map(as_bytes, self.spellings)))
+        facts = {name: getattr(self, name) for name in _COMPONENTS} | {"added": [t._asdict() for t in self.added]}
+        stored = Stored(facts, {"text": text, "offsets": offsets, "merges": self.merges, "scores": self.scores})
+        return stored.add("characters", self.characters.pack())
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "Description":
+        arrays = stored.arrays
+        return cls(
+            **{name: stored.facts[name] for name in _COMPONENTS},
+            spellings=list(map(as_text, Ragged(arrays["text"], arrays["offsets"]).to_bytes())),
+            added=[AddedToken(**token) for token in stored.facts["added"]],
+            merges=arrays["merges"],
+            scores=arrays["scores"],
+            characters=Characters.unpack(stored.part("characters")),
+        )
+
+
+_COMPONENTS = ("model", "normalizers", "pre_tokenizers", "post_processors", "decoders")
+
+
+def spellings_by_id(by_id: dict[int, str]) -> list[str]:
+    if min(by_id) < 0 or max(by_id) > 2 * len(by_id) + 100_000:
+        raise ValueError("its ids are far apart")
+    return [by_id.get(id, "") for id in range(max(by_id) + 1)]
+
+
+def regex_split(pattern: str) -> Component:
+    return {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}
+
+
+def byte_level(*, use_regex: bool) -> Component:
+    """With `use_regex`, it also splits by GPT-2's pattern."""
+    return {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True, "use_regex": use_regex}
+
+
+def space_decoders(symbol: str, *, strip: bool) -> list[Component]:
+    """For tokens with byte fallback, in which `symbol` is a space. `strip` takes off the one put in front."""
+    replace = {"type": "Replace", "pattern": {"String": symbol}, "content": " "}
+    leading = {"type": "Strip", "content": " ", "start": 1, "stop": 0}
+    return [*[replace] * (symbol != " "), {"type": "ByteFallback"}, {"type": "Fuse"}, *[leading] * strip]

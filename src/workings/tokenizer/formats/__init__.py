@@ -1,0 +1,1 @@
+"""The files of other tokeniser libraries, and files of ids."""

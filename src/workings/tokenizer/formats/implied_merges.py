@@ -1,0 +1,31 @@
+"""tiktoken and SentencePiece store no merges: any two tokens merge if together they spell a third, by its rank."""
+
+import numpy as np
+
+from workings.algorithms.wordtable import ABSENT, Spans, WordTable
+from workings.core.arrays import Array, Ragged
+from workings.core.errors import UsageError
+from workings.tokenizer.bpe import Bpe
+from workings.tokenizer.description import Description
+
+
+def implied_merges(tokens: dict[bytes, int], ranks: Array) -> Array:
+    """Rows (left, right, result, rank) for every way to cut a token in two. `ranks` is by id."""
+    words, ids = Ragged.of_bytes(list(tokens)), np.array(list(tokens.values()))
+    table, bounds = WordTable(words), words.offsets.astype(np.uint32)
+    owners = np.repeat(np.arange(words.size), words.lengths)
+    cuts = np.arange(len(owners), dtype=np.uint32)
+    lefts = table.find(Spans(words.values, bounds[owners], cuts))
+    rights = table.find(Spans(words.values, cuts, bounds[owners + 1]))
+    found = (lefts != ABSENT) & (rights != ABSENT)
+    results = ids[owners[found]]
+    return np.stack([ids[lefts[found]], ids[rights[found]], results, ranks[results]], axis=1).astype(np.int32)
+
+
+def require_implied(description: Description, ids: list[int], format: str) -> None:
+    """The two ways to merge agree if ranks rise with ids, and each of these tokens is what its own text becomes."""
+    words = Ragged.of_bytes([description.vocabulary[id] for id in ids])
+    merges = description.merges[np.argsort(description.merges[:, 3], kind="stable")]
+    encoded = Bpe(description, description.spellings).encode_words(words)
+    if (np.diff(merges[:, 2]) < 0).any() or encoded.values.tolist() != ids:
+        raise UsageError(f"{format} cannot hold these merges: it would give other ids", "Export a tokenizer.json.")

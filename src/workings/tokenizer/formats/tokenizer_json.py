@@ -1,0 +1,110 @@
+"""The tokenizer.json of Hugging Face's `tokenizers`, and the folder that transformers' `AutoTokenizer` loads."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workings.core.errors import UsageError
+from workings.core.files import PathLike, exporting
+from workings.core.progress import log
+from workings.tokenizer.added import AddedToken
+from workings.tokenizer.components import refuse
+from workings.tokenizer.description import Component, Description, spellings_by_id
+
+# The key of each stage, the key of its parts when it is a Sequence, and the description's name for it.
+_STAGES = (
+    ("normalizer", "normalizers", "normalizers"),
+    ("pre_tokenizer", "pretokenizers", "pre_tokenizers"),
+    ("post_processor", "processors", "post_processors"),
+    ("decoder", "decoders", "decoders"),
+)
+_ROLES = {
+    "eos_token": r"eos|/s|end_?of_?text|end|im_end",
+    "bos_token": r"bos|s|(begin|start)_?of_?text",
+    **{f"{role}_token": role for role in ("unk", "pad", "cls", "sep", "mask")},
+}
+
+
+def parse(content: bytes) -> Description:
+    document = json.loads(content)
+    model = dict(document["model"])
+    vocab, pairs = model.pop("vocab"), model.pop("merges", None)
+    # Early files do not name their model's type.
+    model.setdefault("type", "Unigram" if isinstance(vocab, list) else "WordPiece" if pairs is None else "BPE")
+    if model["type"] not in ("BPE", "WordPiece", "Unigram"):
+        refuse("model", model["type"])
+    for option in ("dropout", "continuing_subword_prefix", "end_of_word_suffix"):
+        if model["type"] == "BPE" and model.get(option):
+            refuse("BPE option", option)
+    if document.get("truncation") or document.get("padding"):
+        log.warning("The file asks for texts to be cut or padded to a length. Here they are always encoded whole.")
+
+    arrays: dict[str, Any] = {}
+    entries = (
+        enumerate(entry[0] for entry in vocab) if isinstance(vocab, list) else ((id, s) for s, id in vocab.items())
+    )
+    by_id = dict(entries)
+    ids = {spelling: id for id, spelling in by_id.items()}
+    if model["type"] == "Unigram":
+        if model.get("unk_id") is None:
+            refuse("model", "Unigram without an unknown token")
+        arrays["scores"] = np.array([score for _, score in vocab], float)
+    elif pairs:
+        halves = (pair.split(" ") if isinstance(pair, str) else pair for pair in pairs)
+        rows = [(ids[a], ids[b], ids[a + b], rank) for rank, (a, b) in enumerate(halves)]
+        arrays["merges"] = np.array(rows, np.int32)
+
+    added, next_id, outside = [], len(by_id), []
+    for entry in document.get("added_tokens") or []:
+        if entry["content"] not in ids:  # `tokenizers` numbers these itself, whatever the file says
+            ids[entry["content"]], by_id[next_id] = next_id, entry["content"]
+            outside.append(next_id)
+            next_id += 1
+        added.append(AddedToken(**{name: entry[name] for name in AddedToken._fields[1:]}, id=ids[entry["content"]]))
+    stages: Any = {name: _flattened(document.get(key), parts) for key, parts, name in _STAGES}
+    return Description(model | {"hidden": outside}, spellings_by_id(by_id), added=added, **stages, **arrays)
+
+
+def _flattened(component: Component | None, key: str) -> list[Component]:
+    if component and component["type"] == "Sequence":
+        return [step for part in component[key] for step in _flattened(part, key)]
+    return [component] if component else []
+
+
+def write(description: Description, path: PathLike) -> None:
+    if any(component["type"] == "SentencePiece" for component in description.normalizers):
+        cause = "tokenizer.json cannot hold SentencePiece's own normaliser exactly"
+        raise UsageError(cause, "Export a .model, or start from the tokenizer.json of the same model.")
+    spellings, model = description.spellings, {k: v for k, v in description.model.items() if k != "hidden"}
+    if model["type"] == "Unigram":
+        model["vocab"] = list(zip(spellings, description.scores.tolist(), strict=False))
+    else:
+        hidden = set(description.model.get("hidden", ()) if model["type"] == "WordPiece" else ())
+        model["vocab"] = {spelling: id for spelling, id in description.ids.items() if id not in hidden}
+    if model["type"] == "BPE":
+        merges = description.merges[np.argsort(description.merges[:, 3], kind="stable")]
+        model["merges"] = [(spellings[left], spellings[right]) for left, right in merges[:, :2].tolist()]
+    document: dict[str, Any] = {"version": "1.0", "added_tokens": [token._asdict() for token in description.added]}
+    for key, parts, name in _STAGES:
+        steps = getattr(description, name)
+        document[key] = {"type": "Sequence", parts: steps} if len(steps) > 1 else steps[0] if steps else None
+    _write_json(document | {"model": model}, path)
+
+
+def write_folder(description: Description, folder: PathLike) -> None:
+    """A special token gets the role that its spelling shows, such as `eos_token` for `<|endoftext|>`."""
+    special = [token.content for token in description.added if token.special]
+    config = {"tokenizer_class": "PreTrainedTokenizerFast", "clean_up_tokenization_spaces": False}
+    for role, names in _ROLES.items():
+        if found := [token for token in special if re.fullmatch(names, token.strip("<|>[]"), re.IGNORECASE)]:
+            config[role] = found[0]
+    write(description, Path(folder) / "tokenizer.json")
+    _write_json(config, Path(folder) / "tokenizer_config.json")
+
+
+def _write_json(document: dict[str, Any], path: PathLike) -> None:
+    with exporting(path) as file:
+        file.write(json.dumps(document, ensure_ascii=False).encode(errors="backslashreplace"))

@@ -1,0 +1,25 @@
+"""What BPE, WordPiece and Unigram have in common: each cuts one word into tokens."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from workings.core.arrays import Ragged
+from workings.explain.working import Step
+
+Namer = Callable[[int], str]
+
+
+class Segment(NamedTuple):
+    """A token, and the bytes that it covers."""
+
+    id: int
+    start: int
+    end: int
+
+
+class Segmenter(Protocol):
+    def encode_words(self, words: Ragged) -> Ragged: ...
+
+    def segment(self, word: bytes) -> list[Segment]: ...
+
+    def explain(self, word: bytes, name: Namer) -> list[Step]: ...

@@ -1,0 +1,108 @@
+"""The cuts that come before subwords: no token crosses one."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from workings.algorithms.wordtable import Spans
+from workings.core.arrays import Array, padded, read_only
+from workings.core.kernel import kernel
+from workings.core.machine import unsigned
+from workings.text.characters import CODE_POINTS, JOINER, LETTER, MARK, NUMBER, Characters, code_point
+from workings.text.chunk import Chunk
+from workings.text.patterns import Pattern
+from workings.text.words import Pieces
+from workings.tokenizer import scanners
+
+STYLES = {"marks": scanners.MARKS, "gpt2": scanners.GPT2, "cl100k": scanners.CL100K, "o200k": scanners.O200K}
+SCANNED = {scanners.pattern(style, single): (style, single) for style in range(5) for single in (False, True)}
+
+# The roles that a character can have. Those from RUN on are classes: a piece is a run of one class.
+DROPPED, ALONE, LEADS, RUN_LEADS, RUN = range(5)
+
+
+class Splitter(Protocol):
+    def cut(self, chunk: Chunk) -> Pieces: ...
+
+
+@dataclass(frozen=True)
+class Scanner:
+    style: int
+    single_digits: bool
+    characters: Characters
+
+    def cut(self, chunk: Chunk) -> Pieces:
+        text, documents, starts, ends, offsets = _room_for(chunk)
+        scanners.scan(self.style, self.single_digits, text, documents, self.characters.table, starts, ends, offsets)
+        return Pieces(Spans(text, starts[: offsets[-1]], ends[: offsets[-1]]), offsets)
+
+
+class RoleSplitter:
+    """Cuts by each character's role. One that LEADS, or a run of RUN_LEADS, opens a piece with the run after it."""
+
+    def __init__(self, *roles: tuple[int, Array | list[int]]) -> None:
+        """Pairs of a role and the code points that have it. A later pair overrides, and all others have RUN."""
+        table = np.full(CODE_POINTS, RUN, np.uint8)
+        for role, code_points in roles:
+            table[code_points] = role
+        self._roles = read_only(table)
+
+    def cut(self, chunk: Chunk) -> Pieces:
+        text, documents, starts, ends, offsets = _room_for(chunk)
+        _cut_by_roles(text, documents, self._roles, starts, ends, offsets)
+        return Pieces(Spans(text, starts[: offsets[-1]], ends[: offsets[-1]]), offsets)
+
+
+@dataclass(frozen=True)
+class RegexSplitter:
+    """For any other pattern. The matches are pieces, or the gaps between them are, or both."""
+
+    pattern: Pattern
+    matches: bool = True
+    gaps: bool = True
+
+    def cut(self, chunk: Chunk) -> Pieces:
+        text, (starts, ends, offsets) = padded(chunk.text), self.pattern.find(chunk)
+        if not self.gaps:
+            return Pieces(Spans(text, starts, ends), offsets)
+        edges = np.unique(np.concatenate([starts, ends, chunk.offsets, chunk.offsets[1:] - 1])).astype(np.uint32)
+        kept = ~np.isin(edges[:-1], np.concatenate([chunk.offsets[1:] - 1, [] if self.matches else starts]))
+        starts, ends = edges[:-1][kept], edges[1:][kept]
+        return Pieces(Spans(text, starts, ends), np.searchsorted(starts, chunk.offsets))
+
+
+def classes_pattern(single_digits: bool) -> str:
+    """Letters, digits and other signs apart, each with the space before. It needs no context, so SentencePiece, which
+    does not split, finds the same tokens."""
+    letters, number = "\\p{L}\\p{M}\u200c\u200d", r"\p{N}" if single_digits else r" ?\p{N}+"
+    return rf" ?[{letters}]+|{number}| ?[^ {letters}\p{{N}}]+| "
+
+
+def classes_splitter(single_digits: bool, characters: Characters) -> RoleSplitter:
+    letters, numbers = (characters.table & flags != 0 for flags in (LETTER | MARK | JOINER, NUMBER))
+    return RoleSplitter((RUN + 1, letters), (ALONE if single_digits else RUN + 2, numbers), (LEADS, [ord(" ")]))
+
+
+def _room_for(chunk: Chunk) -> tuple[Array, Array, Array, Array, Array]:
+    starts, ends = np.empty(len(chunk.text) + 1, np.uint32), np.empty(len(chunk.text) + 1, np.uint32)
+    documents = np.require(chunk.offsets, np.int64, "W")
+    return padded(chunk.text), documents, starts, ends, np.zeros(chunk.size + 1, np.int64)
+
+
+@kernel
+def _cut_by_roles(text: Array, documents: Array, roles: Array, starts: Array, ends: Array, offsets: Array) -> None:
+    count = 0
+    for document in range(len(documents) - 1):
+        at, previous = documents[document], DROPPED
+        while at < documents[document + 1] - 1:
+            code, after = code_point(text, at)
+            role = roles[unsigned(code)]
+            is_led = (role >= RUN) & ((previous == LEADS) | (previous == RUN_LEADS))
+            opens = (role != DROPPED) & ~(is_led | ((role >= RUN_LEADS) & (role == previous)))
+            # No branch here: where a word ends cannot be predicted. Writing one cell too far is harmless.
+            starts[unsigned(count)] = at
+            count += opens
+            ends[unsigned(count - (role != DROPPED))] = after
+            at, previous = after, role
+        offsets[document + 1] = count

@@ -1,0 +1,1 @@
+"""Learning tokenisers: a file for each algorithm."""

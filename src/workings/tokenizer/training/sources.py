@@ -1,0 +1,66 @@
+"""Counting a corpus's words for a tokeniser: all together, or language by language."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from workings.algorithms.wordtable import Spans
+from workings.core.errors import require_choice, require_range
+from workings.text.chunk import Chunk
+from workings.text.corpus import Corpus
+from workings.text.counting import WordCounts, count_words
+from workings.text.parallel import Parallel, by_language, read_parallel
+from workings.text.training import Shelf, TrainingText
+from workings.text.words import Pieces
+
+Weights = Mapping[str, float] | str
+
+
+@dataclass
+class Counter:
+    cut: Callable[[Chunk], Pieces]
+    seed: int
+    threads: int | None
+    _read: list[dict[str, Any]] = field(default_factory=list)
+
+    def count(self, data: Corpus | Shelf) -> WordCounts:
+        text = TrainingText(data, "Counting words", seed=self.seed)
+        counted = count_words(text, self.cut, self.threads)
+        self._read.append(text.facts())
+        return counted
+
+    def count_languages(self, corpus: Corpus) -> dict[str, WordCounts]:
+        return {language: self.count(part) for language, part in by_language(corpus).items()}
+
+    def count_parallel(self, parallel: Parallel, languages: list[str]) -> dict[str, WordCounts]:
+        texts = read_parallel(parallel, languages)
+        return {language: count_words([text], self.cut, 1) for language, text in texts.items()}
+
+    def facts(self) -> dict[str, Any]:
+        if len(self._read) == 1:
+            return self._read[0]
+        sums = {name: sum(facts[name] for facts in self._read) for name in ("documents", "bytes")}
+        return sums | {"fingerprint": xxhash.xxh3_128_hexdigest("".join(f["fingerprint"] for f in self._read).encode())}
+
+
+def resolve_weights(weights: Weights | None, languages: Mapping[str, WordCounts]) -> dict[str, float]:
+    """A language that is not named has weight 1. `equal` makes each count for as many bytes as the largest."""
+    if isinstance(weights, str):
+        require_choice("weighting", weights, ["equal"])
+        sizes = {language: int(counted.words.lengths @ counted.counts) for language, counted in languages.items()}
+        return {language: max(sizes.values()) / size for language, size in sizes.items()}
+    for language, weight in (weights or {}).items():
+        require_choice("training file", language, list(languages))
+        require_range(0.001, 100_000, weight=weight)
+    return {language: float((weights or {}).get(language, 1)) for language in languages}
+
+
+def pool(languages: Mapping[str, WordCounts], weights: Mapping[str, float]) -> WordCounts:
+    """Counts are whole numbers, so weights are scaled until the smallest is at least 1, and the products rounded."""
+    pooled, least = WordCounts(), min(1, *weights.values())
+    for language, counted in languages.items():
+        pooled.add(Spans.of_rows(counted.words), np.rint(counted.counts * (weights[language] / least)).astype(np.int64))
+    return pooled

@@ -1,0 +1,239 @@
+"""Learning a Unigram model (Kudo, 2018): start from all frequent substrings, and alternate EM with pruning.
+
+Finding the substrings also finds every place of each, so the lattice of the whole corpus is built once, as a list of
+edges that only shrinks. No pass needs a trie.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from workings.algorithms.pairmap import empty_map, pair_key, prefetch_pair, slot_of
+from workings.core.arrays import Array, Ragged, offsets_of
+from workings.core.jobs import Workers
+from workings.core.kernel import kernel
+from workings.core.machine import prefetch, unsigned
+from workings.core.progress import progress
+from workings.explain.values import Quoted
+from workings.explain.working import Section, Table
+from workings.tokenizer.spelling import readable
+from workings.tokenizer.training.history import History
+from workings.tokenizer.training.symbols import Symbols
+
+MAX_PIECE_CHARACTERS = 16
+_SEEDS = 1_000_000
+_KEPT_EACH_ROUND, _STEPS_EACH_ROUND = 0.75, 2
+_LONGEST_STRETCH = 60  # so that products of weights stay within the range of a float
+_SLICES = 8  # sums are taken over fixed slices, so that the threads change nothing
+_SCORE_STEP = 2**-8  # sums of such scores are exact in single precision, so all libraries break ties alike
+
+
+class _Lattice(NamedTuple):
+    """Stretch s covers the places from stretches[s] on. Place p has the edges from first_edges[p] on."""
+
+    stretches: Array
+    weights: Array
+    first_edges: Array
+    lengths: Array
+    pieces: Array
+
+
+class _Pieces(NamedTuple):
+    """By piece: a place at which it occurs, its length, and its count. The characters come first."""
+
+    places: Array
+    lengths: Array
+    counts: Array
+
+
+def learn_pieces(
+    symbols: Symbols, counts: Array, size: int, min_count: int, threads: int | None, history: History | None = None
+) -> tuple[list[bytes], Array]:
+    """Up to `size` pieces, the most probable first, and their log probabilities."""
+    text, stretches, weights = _stretches(symbols.words, counts)
+    characters = len(symbols.spellings)
+    with Workers(threads) as workers, progress("Pruning pieces") as advance:
+        lattice, pieces = _seed(text, stretches, weights, characters, min_count, size)
+        # Dividing each piece's probability by a fixed amount for each of its characters cancels out in every path.
+        scale = np.append(0, np.cumsum(np.log(pieces.counts[:characters] / pieces.counts[:characters].sum())[text] / 2))
+
+        def spell(piece: int) -> bytes:
+            place = pieces.places[piece]
+            return b"".join(
+                [symbols.spellings[symbol] for symbol in text[place : place + pieces.lengths[piece]].tolist()]
+            )
+
+        while True:
+            for _ in range(_STEPS_EACH_ROUND):
+                ratios = np.exp(
+                    _log_probabilities(pieces.counts) - scale[pieces.places + pieces.lengths] + scale[pieces.places]
+                )
+                pieces = pieces._replace(counts=_expected_counts(lattice, ratios, workers))
+            if len(pieces.counts) <= size:
+                break
+            losses = np.empty(len(pieces.counts))
+            _losses(lattice, pieces, _log_probabilities(pieces.counts), np.empty(MAX_PIECE_CHARACTERS + 1), losses)
+            used = int((pieces.counts >= 0.5).sum())
+            by_loss = np.argsort(-losses, kind="stable")
+            kept, dropped = np.split(by_loss, [max(size, int(_KEPT_EACH_ROUND * used))])
+            if history and not history.is_full:
+                rows = [
+                    (Quoted(readable(spell(p))), pieces.counts[p], losses[p], p in kept[-3:])
+                    for p in (*kept[-3:], *dropped[:3])
+                ]
+                table = Table("The pieces at the cut", ("piece", "expected count", "loss without it", "kept"), rows)
+                title = f"Round {len(history.steps) + 1}: {len(losses):,} pieces pruned to {len(kept):,}"
+                history.steps.append(Section(title, [table], not history.steps))
+            lattice, pieces = _only(lattice, pieces, np.sort(kept))
+            advance(1)
+    scores = np.round(_log_probabilities(np.maximum(pieces.counts, 0.5)) / _SCORE_STEP) * _SCORE_STEP
+    ranked = sorted(zip((-scores).tolist(), map(spell, range(len(scores))), strict=True))
+    return [spelling for _, spelling in ranked], -np.array([cost for cost, _ in ranked])
+
+
+def _log_probabilities(counts: Array) -> Array:
+    """Half a count is taken off each, as variational Bayes would, which starves pieces that are hardly used."""
+    shrunk = np.maximum(counts - 0.5, counts * counts / (2 + 4 * counts)) + 1e-3
+    return np.log(shrunk / shrunk.sum())
+
+
+def _stretches(words: Ragged, counts: Array) -> tuple[Array, Array, Array]:
+    """The words, cut at missing characters and where they are long: their symbols, offsets and weights."""
+    known, places = words.values >= 0, np.arange(len(words.values))
+    opens = (places - np.repeat(words.offsets[:-1], words.lengths)) % _LONGEST_STRETCH == 0
+    opens[1:] |= ~known[:-1]
+    starts = np.flatnonzero(opens[known])
+    return (
+        words.values[known],
+        np.append(starts, known.sum()),
+        np.repeat(counts, words.lengths)[known][starts].astype(float),
+    )
+
+
+def _seed(
+    text: Array, stretches: Array, weights: Array, characters: int, min_count: int, size: int
+) -> tuple[_Lattice, _Pieces]:
+    """Substrings grow a character at a time, and only while they are frequent. In a small corpus, once is enough."""
+    sizes, places = np.diff(stretches), np.arange(len(text), dtype=np.int32)
+    weight_at, room_at = np.repeat(weights, sizes), np.repeat(stretches[1:], sizes) - places
+    floor = max(min_count, 1 if len(text) < 4 * size else 2)
+    first_places = np.zeros(characters, np.int32)
+    first_places[text] = places
+    found = [_Pieces(first_places, np.ones(characters, np.int32), np.bincount(text, weight_at, characters))]
+    levels, ids, total = [(places, text)], text, characters
+    for length in range(2, MAX_PIECE_CHARACTERS + 1):
+        grows = (room_at[places] >= length) & (found[-1].counts[ids] >= floor)
+        places, parents = places[grows], ids[grows]
+        ids, firsts = np.empty_like(parents), np.empty_like(parents)
+        bound = min(len(places), len(found[-1].counts) * characters)
+        firsts = firsts[: _number(parents, text[places + length - 1], empty_map(bound), ids, firsts)]
+        uses = np.bincount(ids, weight_at[places], len(firsts))
+        if length > 2:  # a substring that always goes on in the same way is of no use by itself
+            found[-1].counts[parents[firsts][uses == found[-1].counts[parents[firsts]]]] = 0
+        found.append(_Pieces(places[firsts], np.full(len(firsts), length, np.int32), uses))
+        levels.append((places, ids + total))
+        total += len(firsts)
+
+    pieces = _Pieces(*map(np.concatenate, zip(*found, strict=True)))
+    pieces = pieces._replace(counts=pieces.counts * pieces.lengths * ((pieces.counts >= floor) | (pieces.lengths == 1)))
+    longer = characters + np.flatnonzero(pieces.counts[characters:])
+    seeds = longer[np.argsort(-pieces.counts[longer], kind="stable")[: max(_SEEDS, 4 * size)]]
+    depths = np.zeros(len(text), np.int64)
+    for places, _ in levels:
+        depths[places] += 1
+    first_edges = offsets_of(depths)
+    lattice = _Lattice(
+        stretches, weights, first_edges, np.empty(first_edges[-1], np.uint8), np.empty(first_edges[-1], np.int32)
+    )
+    for depth, (places, ids) in enumerate(levels):
+        edges = first_edges[places] + depth
+        lattice.lengths[edges], lattice.pieces[edges] = depth + 1, ids
+    return _only(lattice, pieces, np.concatenate([np.arange(characters), seeds]))
+
+
+def _only(lattice: _Lattice, pieces: _Pieces, kept: Array) -> tuple[_Lattice, _Pieces]:
+    renumbered = np.full(len(pieces.counts), -1, np.int32)
+    renumbered[kept] = np.arange(len(kept))
+    _drop_edges(lattice, renumbered)
+    return lattice, _Pieces(*(column[kept] for column in pieces))
+
+
+def _expected_counts(lattice: _Lattice, ratios: Array, workers: Workers) -> Array:
+    def count(bounds: tuple[int, int]) -> Array:
+        cells = np.stack([ratios, np.zeros(len(ratios))], axis=1)
+        _forward_backward(lattice, *bounds, cells, np.empty((2, _LONGEST_STRETCH + 1)))
+        return cells[:, 1]
+
+    slices = pairwise(np.linspace(0, len(lattice.weights), _SLICES + 1).astype(int).tolist())
+    return sum(workers.map(count, slices), np.zeros(len(ratios)))
+
+
+@kernel
+def _number(parents: Array, symbols: Array, slots: Array, ids: Array, firsts: Array) -> int:
+    """Number the distinct pairs as they first come, note where that is, and return how many there are."""
+    size = 0
+    for i in range(len(ids)):
+        ahead = min(i + 32, len(ids) - 1)
+        prefetch_pair(slots, parents[ahead], symbols[ahead])
+        key = pair_key(parents[i], symbols[i])
+        slot = unsigned(slot_of(slots, key))
+        if not slots[slot, 0]:
+            slots[slot, 0], slots[slot, 1], firsts[size] = key, size, i
+            size += 1
+        ids[i] = slots[slot, 1]
+    return size
+
+
+@kernel
+def _drop_edges(lattice: _Lattice, renumbered: Array) -> None:
+    read = written = 0
+    for place in range(len(lattice.first_edges) - 1):
+        for edge in range(read, lattice.first_edges[place + 1]):
+            prefetch(renumbered, lattice.pieces[unsigned(min(edge + 64, len(lattice.pieces) - 1))])
+            piece = renumbered[unsigned(lattice.pieces[unsigned(edge)])]
+            lattice.lengths[unsigned(written)] = lattice.lengths[unsigned(edge)]
+            lattice.pieces[unsigned(written)] = piece
+            written += piece >= 0
+        read, lattice.first_edges[place + 1] = lattice.first_edges[place + 1], written
+
+
+@kernel
+def _forward_backward(lattice: _Lattice, first: int, stop: int, cells: Array, sums: Array) -> None:
+    """A row of `cells` is a piece's weight, and its expected count, which is added to."""
+    stretches, weights, first_edges, lengths, pieces = lattice
+    forward, backward = sums[0], sums[1]
+    for stretch in range(first, stop):
+        start, size = stretches[stretch], stretches[stretch + 1] - stretches[stretch]
+        for at in range(size + 1):
+            forward[at] = at == 0
+        for at in range(size):
+            for edge in range(first_edges[unsigned(start + at)], first_edges[unsigned(start + at + 1)]):
+                prefetch(cells, 2 * pieces[unsigned(min(edge + 48, len(pieces) - 1))])
+                end = unsigned(at + lengths[unsigned(edge)])
+                forward[end] += forward[at] * cells[unsigned(pieces[unsigned(edge)]), 0]
+        backward[size] = weights[stretch] / forward[size] if 1e-290 < forward[size] < 1e290 else 0
+        for at in range(size - 1, -1, -1):
+            total, before = 0.0, forward[unsigned(at)] if backward[size] else 0.0
+            for edge in range(first_edges[unsigned(start + at)], first_edges[unsigned(start + at + 1)]):
+                piece = unsigned(pieces[unsigned(edge)])
+                onward = cells[piece, 0] * backward[unsigned(at + lengths[unsigned(edge)])]
+                cells[piece, 1] += before * onward
+                total += onward
+            backward[unsigned(at)] = total
+
+
+@kernel
+def _losses(lattice: _Lattice, pieces: _Pieces, logs: Array, best: Array, losses: Array) -> None:
+    """How far the corpus's log likelihood would fall if each piece's uses went to the best other way to spell it."""
+    for piece in range(len(losses)):
+        start, size = pieces.places[piece], pieces.lengths[piece]
+        best[0] = 0
+        for at in range(1, size + 1):
+            best[at] = -np.inf
+        for at in range(size):
+            for edge in range(lattice.first_edges[start + at], lattice.first_edges[start + at + 1]):
+                end = at + lattice.lengths[edge]
+                if end <= size and lattice.pieces[edge] != piece:
+                    best[end] = max(best[end], best[at] + logs[lattice.pieces[edge]])
+        losses[piece] = np.inf if size == 1 else pieces.counts[piece] * (logs[piece] - best[size])

@@ -1,0 +1,91 @@
+"""From counted words to a finished description, by any algorithm."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from workings.core.arrays import Array, Ragged
+from workings.core.errors import UsageError, require_range
+from workings.core.progress import log, progress
+from workings.text.chunk import as_bytes, as_text
+from workings.text.counting import WordCounts
+from workings.tokenizer.added import AddedToken
+from workings.tokenizer.description import BYTE_TOKENS, Description
+from workings.tokenizer.spelling import to_alphabet
+from workings.tokenizer.training import bpe, unigram, wordpiece
+from workings.tokenizer.training.history import History
+from workings.tokenizer.training.pairs import MAX_SYMBOLS, PairTable
+from workings.tokenizer.training.parity import Parity
+from workings.tokenizer.training.plan import Plan
+from workings.tokenizer.training.symbols import byte_symbols, character_symbols
+
+_MOST_UNIGRAM_BYTES = 50_000_000
+
+
+def learn(
+    plan: Plan, counted: WordCounts, parity: Parity | None, threads: int | None, history: History | None
+) -> tuple[Description, Plan]:
+    """Ids run: the unknown token and byte fallback, if any; the alphabet; what is learned; the special tokens."""
+    assert plan.vocab_size
+    outline, merges, scores = plan.outline(), np.zeros((0, 4), np.int32), np.zeros(0)
+    reserved = [] if outline.is_byte_level else ["[UNK]"] if plan.algorithm == "wordpiece" else ["<unk>", *BYTE_TOKENS]
+    special = [token for token in plan.special_tokens if token not in reserved]
+    if plan.algorithm == "char-bpe" and plan.vocab_size <= len(reserved) + len(special):
+        log.warning("There is no room for 256 byte tokens, so characters that the corpus lacks will be <unk>.")
+        reserved, outline = ["<unk>"], replace(outline, model={"type": "BPE", "unk_token": "<unk>"})
+    room, (words, counts) = plan.vocab_size - len(reserved) - len(special), counted.release()
+    if outline.is_byte_level:
+        require_range(256 + len(special), MAX_SYMBOLS, vocab_size=plan.vocab_size)
+        symbols = byte_symbols(words)
+    else:
+        if plan.algorithm == "unigram":
+            words, counts = _in_fixed_order(words, counts)
+        symbols = character_symbols(words, counts, room, marker=plan.continuation)
+    tokens = symbols.spellings
+    min_count = plan.min_count or wordpiece.fitting_min_count(counts, max(room - len(tokens), 0))
+    if plan.algorithm == "unigram":
+        tokens, scores = unigram.learn_pieces(symbols, counts, room, min_count, threads, history)
+        scores = np.concatenate([np.zeros(len(reserved)), scores, np.zeros(len(special))])
+    elif plan.algorithm == "wordpiece":
+        steps = wordpiece.learn_merges(symbols, counts, as_bytes(plan.continuation), min_count, history)
+        take_merges(steps, len(tokens), room, history)
+    else:
+        if parity:
+            steps = parity.learn_merges(words, counts, tokens, min_count, history)
+        else:
+            steps = bpe.learn_merges(PairTable(symbols.words, counts, len(tokens)), tokens, min_count, history)
+        del symbols, words, counts
+        merges = take_merges(steps, len(tokens), room, history)
+        merges[:, :3] += len(reserved)
+
+    spellings = [*reserved, *map(to_alphabet if outline.is_byte_level else as_text, tokens), *special]
+    if clashes := set(special) & set(spellings[: len(spellings) - len(special)]):
+        raise UsageError(f"the special token {min(clashes)!r} is also an ordinary one", "Spell it like <|this|>.")
+    added = dict.fromkeys([*reserved[:1], *plan.special_tokens])
+    outline = replace(outline, added=[AddedToken(spellings.index(token), token) for token in added])
+    return replace(outline, spellings=spellings, merges=merges, scores=scores), replace(plan, min_count=min_count)
+
+
+def take_merges(steps: Iterator[bpe.Merge], symbols: int, room: int, history: History | None = None) -> Array:
+    """Rows (left, right, result, rank), until there are `room` symbols."""
+    wanted = min(room - symbols, history.length if history else room)
+    rows: list[int] = []
+    with progress("Merging pairs", wanted) as advance:
+        for rank, merge in enumerate(islice(steps, max(wanted, 0))):
+            rows += merge.left, merge.right, symbols + rank, rank
+            advance(1)
+    return np.array(rows, np.int32).reshape(-1, 4)
+
+
+def _in_fixed_order(words: Ragged, counts: Array) -> tuple[Ragged, Array]:
+    """Sums of floats depend on their order, and the order of counted words on the threads."""
+    order = np.array(sorted(range(words.size), key=words.to_bytes().__getitem__), np.int64)
+    if words.offsets[-1] > _MOST_UNIGRAM_BYTES:
+        by_count = np.random.default_rng(0).permutation(len(order))
+        by_count = by_count[np.argsort(-counts[order[by_count]], kind="stable")]
+        fitting = np.searchsorted(np.cumsum(words.lengths[order[by_count]]), _MOST_UNIGRAM_BYTES) + 1
+        log.warning("Unigram learns from the %d most frequent of %d distinct words.", fitting, len(order))
+        order = order[np.sort(by_count[:fitting])]
+    return words.take_text(order), counts[order]

@@ -1,0 +1,86 @@
+"""Learning WordPiece: again and again, merge the pair with the highest score c(xy) / (c(x) × c(y)).
+
+A merge changes the score of every pair that holds x or y, so a heap would not help. Each step scans the pairs that
+reach the minimum count, which are few.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from workings.core.arrays import Array, grown
+from workings.core.kernel import kernel
+from workings.core.machine import unsigned
+from workings.tokenizer.training.bpe import MAX_TOKEN_BYTES, Merge
+from workings.tokenizer.training.history import History
+from workings.tokenizer.training.pairs import COUNT, LEFT, RIGHT, PairTable
+from workings.tokenizer.training.symbols import Symbols
+
+_ROW, _LEFT, _RIGHT, _BOUND = range(4)
+_MERGES_PER_WORD = 3.0
+
+
+def fitting_min_count(counts: Array, merges: int) -> int:
+    """The score favours rare pairs. This count leaves about as many merges possible as the vocabulary has room for."""
+    rank = int(merges / _MERGES_PER_WORD)
+    return int(-np.partition(-counts, rank)[rank]) if rank < len(counts) else 1
+
+
+def learn_merges(
+    symbols: Symbols, counts: Array, marker: bytes, min_count: int, history: History | None = None
+) -> Iterator[Merge]:
+    """Ties go to the smallest (left, right) by spelling. Each merge adds its spelling to `symbols.spellings`."""
+    spellings, words = symbols
+    table, known = PairTable(words, counts, len(spellings)), words.values >= 0
+    uses = np.bincount(words.values[known], np.repeat(counts, words.lengths)[known], len(spellings))
+    lengths = np.array(list(map(len, spellings)))
+    candidates, tied, size, seen = np.zeros((0, 4), np.int64), np.zeros(0, np.int64), 0, 0
+    while True:
+        candidates = grown(candidates, size + table.size - seen)
+        tied = grown(tied, len(candidates))
+        size, ties, score = _best(table.pairs, seen, min_count, uses, lengths, candidates, size, tied)
+        if not ties:
+            return
+        seen, pairs = table.size, candidates[tied[:ties], _LEFT:_BOUND].tolist()
+        left, right = min(pairs, key=lambda pair: (spellings[pair[0]], spellings[pair[1]]))
+        if history:
+            history.add_merge((left, right), table, spellings, min_count, uses)
+        joined, new = table.merge(left, right), len(spellings)
+        spellings.append(spellings[left] + spellings[right].removeprefix(marker))
+        uses, lengths = grown(uses, new + 1), grown(lengths, new + 1)
+        uses[left] -= joined
+        uses[right] -= joined
+        uses[new], lengths[new] = joined, len(spellings[new])
+        yield Merge(left, right, score)
+
+
+@kernel
+def _best(
+    pairs: Array, seen: int, min_count: int, uses: Array, lengths: Array, candidates: Array, size: int, tied: Array
+) -> tuple[int, int, float]:
+    """Takes in the pairs from row `seen` on. Returns the number of candidates, that of the best, and their score.
+
+    A pair's count only falls, so a candidate keeps the last one known, and is looked up only if that could win.
+    """
+    for row in range(seen, len(pairs)):
+        left, right = pairs[row, LEFT], pairs[row, RIGHT]
+        if pairs[row, COUNT] >= min_count and lengths[left] + lengths[right] <= MAX_TOKEN_BYTES:
+            entry, size = candidates[size], size + 1
+            entry[_ROW], entry[_LEFT], entry[_RIGHT], entry[_BOUND] = row, left, right, pairs[row, COUNT]
+    best, ties, i = 0.0, 0, 0
+    while i < size:
+        entry = candidates[unsigned(i)]
+        product = uses[unsigned(entry[_LEFT])] * uses[unsigned(entry[_RIGHT])]
+        if entry[_BOUND] >= 0.999 * best * product:
+            entry[_BOUND] = pairs[entry[_ROW], COUNT]
+            if entry[_BOUND] < min_count:
+                size -= 1
+                for column in range(4):
+                    entry[column] = candidates[size, column]
+                continue
+            score = entry[_BOUND] / product
+            if score >= best:
+                ties, best = ties * (score == best) + 1, score
+                tied[ties - 1] = i
+        i += 1
+    return size, ties, best
