@@ -3,6 +3,7 @@
 import argparse
 import multiprocessing
 import os
+from functools import partial
 
 import foreign_tokenizer_jobs
 import inputs
@@ -22,6 +23,10 @@ def apart(function):
         raise SystemExit(process.exitcode)
 
 
+def print_report(name):
+    print(JOBS[name].report(), flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", help=f"any of {', '.join(JOBS)}; all by default")
@@ -31,7 +36,7 @@ def main():
     apart(inputs.prepare)
     for name in names:
         apart(JOBS[name].setup)
-        print(JOBS[name].report(), flush=True)
+        apart(partial(print_report, name))
 
 
 if __name__ == "__main__":

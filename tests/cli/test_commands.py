@@ -116,3 +116,26 @@ def test_ctrl_c_stops_and_leaves_the_earlier_model(models, tmp_path):
         assert process.wait(30) == 130
         assert "Traceback" not in process.stderr.read()
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_corpus_commands(run, tmp_path):
+    text = "The cats sat.\n\nThe cat sat"
+    assert (
+        run("corpus", "words", "--stem", "english", "--stop-words", "english", stdin=text).out
+        == "cat sat .\n\ncat sat\n"
+    )
+    stats = json.loads(
+        run("corpus", "stats", "-", "--json", "-o", "laws.html", "--stop-words", "english", stdin=text).out
+    )
+    assert (stats["tokens"], stats["types"], stats["most_common"]["sat"]) == (5, 4, 2)
+    assert (tmp_path / "laws.html").read_text("utf-8").count("<svg") == 2
+    assert run("corpus", "ngrams", "-", "--order", 1, "--top", 1, stdin="a b a").out == "ngram,count,pmi\na,2,0.0000\n"
+
+
+def test_extend_replay_and_arrays(run, models, tmp_path):
+    (tmp_path / "new.txt").write_text("γάτα " * 9, "utf-8")
+    assert run("tokenizer", "extend", "tokenizer.wk", "new.txt", "-o", "more.wk", "--new-tokens", 8).status == 0
+    assert wk.load("more.wk").tokenize(" γάτα") == [" γάτα"]
+    assert "Merge 3:" in run("tokenizer", "explain", "tokenizer.wk", "--replay", "a.txt", "--steps", 3).out
+    written = json.loads(run("tokenizer", "encode", "more.wk", "new.txt", "-o", "ids.npy", "--json").out)
+    assert (written["documents"], written["tokens"]) == (1, len(wk.load("more.wk").encode("γάτα " * 9)))

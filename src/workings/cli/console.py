@@ -112,7 +112,7 @@ def print_facts(facts: Mapping[str, Any], general: General) -> None:
 
     groups = {name: value for name, value in facts.items() if isinstance(value, Mapping)}
     steps: list[Step] = [facts_table({name: value for name, value in facts.items() if name not in groups})]
-    steps += [Section(name, [facts_table(group)]) for name, group in groups.items() if group]
+    steps += [Section(name.replace("_", " "), [facts_table(group)]) for name, group in groups.items() if group]
     print_result(facts if general.json else Working("", facts, steps), general)
 
 
@@ -123,6 +123,7 @@ def print_working(working: "Working", showing: Showing, *inputs: str) -> None:
     if showing.output:
         check_output(showing.output, inputs)
         working.save(showing.output, format)
+        log.info("Wrote %s.", showing.output)
     elif format in (None, "text"):
         draw(working)
     else:

@@ -137,10 +137,12 @@ def fairness(
 ) -> None:
     """Measure what the same text costs in each language."""
     result = wk.fairness(models, parallel, reference=reference, languages=languages.split(",") if languages else None)
-    if showing.output or not showing.json:
+    if showing.output:
         print_working(result.working(), replace(showing, json=False), *models, *wk.Corpus(parallel).files)
     if showing.json:
         print_result(result.to_dict(), showing)
+    else:
+        print_working(result.working(), opt.SHOWING if showing.output else showing)
 
 
 @app.command(name="eval")

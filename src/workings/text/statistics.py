@@ -9,7 +9,7 @@ from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array, Ragged, grown
 from workings.explain import html
 from workings.explain.results import facts_table
-from workings.explain.working import Working
+from workings.explain.working import Tokens, Working
 from workings.text.chunk import as_text, map_chunks
 from workings.text.corpus import Data, Reading
 from workings.text.counting import WordCounts, tally
@@ -110,8 +110,10 @@ class Statistics:
         return html.page("A corpus and its laws", self._repr_html_())
 
     def _repr_html_(self) -> str:
-        facts = Working("A corpus and its laws", None, [facts_table(self.summary())])
-        return html.fragment(facts) + zipf_plot(self) + heaps_plot(self)
+        facts = self.summary()
+        common = facts.pop("most_common")
+        steps = facts_table(facts), Tokens("The most common words", list(common), list(common.values()))
+        return html.fragment(Working("A corpus and its laws", None, steps)) + zipf_plot(self) + heaps_plot(self)
 
 
 def corpus_statistics(

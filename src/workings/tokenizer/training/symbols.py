@@ -49,3 +49,7 @@ def character_symbols(words: Ragged, counts: Array, room: int, *, marker: str = 
     symbol_of[kept] = np.arange(len(kept))
     spellings = [as_bytes(marker * (code >= _CONTINUES) + chr(code % _CONTINUES)) for code in kept.tolist()]
     return Symbols(spellings, Ragged(symbol_of[codes], offsets))
+
+
+def count_at_rank(counts: Array, rank: int) -> int:
+    return int(-np.partition(-counts, rank)[rank]) if 0 <= rank < len(counts) else 1

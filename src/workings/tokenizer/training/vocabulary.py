@@ -19,7 +19,7 @@ from workings.tokenizer.training.history import History
 from workings.tokenizer.training.pairs import MAX_SYMBOLS, PairTable
 from workings.tokenizer.training.parity import Parity
 from workings.tokenizer.training.plan import Plan
-from workings.tokenizer.training.symbols import byte_symbols, character_symbols
+from workings.tokenizer.training.symbols import byte_symbols, character_symbols, count_at_rank
 
 _MOST_UNIGRAM_BYTES = 50_000_000
 
@@ -42,14 +42,16 @@ def learn(
     else:
         if plan.algorithm == "unigram":
             words, counts = _in_fixed_order(words, counts)
-        symbols = character_symbols(words, counts, room, marker=plan.continuation)
-    tokens = symbols.spellings
-    min_count = plan.min_count or wordpiece.fitting_min_count(counts, max(room - len(tokens), 0))
+        # With bytes to fall back on, a character that is rarer than the last word to get a token does not earn one.
+        rarest = count_at_rank(counts, room) if plan.algorithm in ("sp-bpe", "unigram") else 1
+        symbols = character_symbols(words, counts, room, marker=plan.continuation, min_count=rarest)
+    tokens, marker = symbols.spellings, as_bytes(plan.continuation)
+    min_count = plan.min_count or wordpiece.fitting_min_count(symbols, counts, marker, max(room - len(tokens), 0))
     if plan.algorithm == "unigram":
         tokens, scores = unigram.learn_pieces(symbols, counts, room, min_count, threads, history)
         scores = np.concatenate([np.zeros(len(reserved)), scores, np.zeros(len(special))])
     elif plan.algorithm == "wordpiece":
-        steps = wordpiece.learn_merges(symbols, counts, as_bytes(plan.continuation), min_count, history)
+        steps = wordpiece.learn_merges(symbols, counts, marker, min_count, history)
         take_merges(steps, len(tokens), room, history)
     else:
         if parity:

@@ -5,6 +5,7 @@ reach the minimum count, which are few.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -14,16 +15,24 @@ from workings.core.machine import unsigned
 from workings.tokenizer.training.bpe import MAX_TOKEN_BYTES, Merge
 from workings.tokenizer.training.history import History
 from workings.tokenizer.training.pairs import COUNT, LEFT, RIGHT, PairTable
-from workings.tokenizer.training.symbols import Symbols
+from workings.tokenizer.training.symbols import Symbols, count_at_rank
 
 _ROW, _LEFT, _RIGHT, _BOUND = range(4)
-_MERGES_PER_WORD = 3.0
 
 
-def fitting_min_count(counts: Array, merges: int) -> int:
-    """The score favours rare pairs. This count leaves about as many merges possible as the vocabulary has room for."""
-    rank = int(merges / _MERGES_PER_WORD)
-    return int(-np.partition(-counts, rank)[rank]) if rank < len(counts) else 1
+def fitting_min_count(symbols: Symbols, counts: Array, marker: bytes, merges: int) -> int:
+    """The score favours rare pairs, so compression is best at the highest minimum that still fills the vocabulary.
+
+    Trials find it from above: the merges that a minimum allows grow a little slower than the words that reach it.
+    """
+    rank, min_count = merges / 12, counts.sum()
+    while (min_count := min(count_at_rank(counts, int(rank)), min_count - 1)) > 1:
+        trial = learn_merges(symbols._replace(spellings=symbols.spellings.copy()), counts, marker, min_count)
+        made = sum(1 for _ in islice(trial, merges))
+        if made == merges:
+            return int(min_count)
+        rank = (rank + 1) * 1.02 * min(merges / (made + 1), 10) ** 1.1
+    return 1
 
 
 def learn_merges(
