@@ -13,6 +13,7 @@ from samples import prose
 
 import workings as wk
 from workings.explain.working import FORMATS
+from workings.lm.estimators.smoothing import ALGORITHMS as LM_ALGORITHMS
 
 TEXTS = ["The cat barks in the rain.", "A w3x of unseen Ünïcode 中文", "the soup\nthe wind"]
 
@@ -49,6 +50,8 @@ ALGORITHMS = {
         for name in ("char-bpe", "sp-bpe", "wordpiece", "unigram")
     },
     "kneser-ney": Algorithm(LM, {"order": 3}),
+    **{name: Algorithm(LM, {"algorithm": name}) for name in LM_ALGORITHMS if name != "kneser-ney"},
+    "pruned": Algorithm(LM, {"prune": 1, "min_count": 2}),
     "kneser-ney over stems": Algorithm(LM, {"tokenizer": wk.Words(casefold=True, stem="english", stop_words=["of"])}),
     "kneser-ney over tokens": Algorithm(LM, {"order": 4, "tokenizer": lambda: wk.Tokenizer.train(prose(50))}),
     "skip-gram": Algorithm(VECTORS, {"dim": 20, "epochs": 2, "min_count": 1}, only_counts=False),

@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from workings.core.errors import FormatError, UsageError, WorkingsError
     from workings.core.registry import load
     from workings.explain.working import Working
+    from workings.lm.count_table import count_table
     from workings.lm.model import NgramModel
-    from workings.lm.tables import count_table
     from workings.pipeline.build import build
     from workings.text.corpus import Corpus
     from workings.text.statistics import corpus_statistics
@@ -47,7 +47,7 @@ _HOMES = {
     "WorkingsError": "core.errors",
     "build": "pipeline.build",
     "corpus_statistics": "text.statistics",
-    "count_table": "lm.tables",
+    "count_table": "lm.count_table",
     "fairness": "tokenizer.fairness",
     "load": "core.registry",
 }

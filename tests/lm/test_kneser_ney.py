@@ -70,7 +70,7 @@ def test_scores_equal_the_definition(seed):
 def test_a_lower_order_equals_one_trained_at_that_order():
     model = train(prose(), 5)
     for order in range(1, 5):
-        assert model.with_order(order).score(prose(5, seed=1)) == train(prose(), order).score(prose(5, seed=1))
+        assert model.reestimate(order=order).score(prose(5, seed=1)) == train(prose(), order).score(prose(5, seed=1))
 
 
 def test_h1_a_negative_discount_falls_back():

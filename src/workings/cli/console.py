@@ -10,7 +10,7 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from workings.cli.options import General, Showing
+from workings.cli.options import Filtering, General, Showing
 from workings.core.progress import Advance, display, log
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from workings.core.model import Model
     from workings.explain.working import Working
+    from workings.text.filtering import Filtered
 
 
 @cache
@@ -148,6 +149,14 @@ def save_trained(model: "Model", output: Path, general: General) -> None:
     model.save(output)
     if general.json or not general.quiet:
         print_facts({"saved": str(output), **model.info()}, general)
+
+
+def report_filtered(result: "Filtered", filtering: Filtering, general: General) -> None:
+    """The summary goes to standard output only when the documents do not."""
+    if filtering.output and (general.json or not general.quiet):
+        print_result(result, general)
+    else:
+        log.info("Kept %s documents, and rejected %s.", f"{result.kept:,}", f"{result.rejected:,}")
 
 
 def export_model(model: Any, source: str, output: Path, format: str | None, **options: Any) -> None:

@@ -1,12 +1,22 @@
 """`workings lm`."""
 
-from typing import TYPE_CHECKING, Annotated
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from cyclopts import App, Parameter
+from cyclopts import App, Group, Parameter
 
 import workings as wk
 from workings.cli import options as opt
-from workings.cli.console import export_model, json_line, print_result, print_stream, print_working, save_trained
+from workings.cli.console import (
+    export_model,
+    json_line,
+    print_result,
+    print_stream,
+    print_working,
+    report_filtered,
+    save_trained,
+)
 
 if TYPE_CHECKING:
     from workings.lm.model import NgramModel
@@ -14,30 +24,98 @@ if TYPE_CHECKING:
 
 app = App(name="lm", help="N-gram language models.")
 
+_ALGORITHMS = "kneser-ney, witten-bell, absolute-discounting, katz, interpolation, add-k, mle or stupid-backoff"
+Exact = Annotated[bool, Parameter(help="Work in exact fractions.")]
+Prefix = Annotated[str, Parameter(help="The start of a line.")]
 
-def _load(model: str) -> "NgramModel":
+
+@Parameter(name="*", group=Group("Smoothing", sort_key=5))
+@dataclass(frozen=True, kw_only=True)
+class Smoothing:
+    k: Annotated[str | None, Parameter(name="--k", alias="-k", help="What add-k adds: 1 by default.")] = None
+    discount: Annotated[str | None, Parameter(help="One fixed discount, in place of estimated ones.")] = None
+    redistribute: Annotated[
+        str | None, Parameter(help="For absolute discounting: interpolate, back-off, evenly or evenly-to-unseen.")
+    ] = None
+    factor: Annotated[str | None, Parameter(help="Stupid back-off's: 0.4 by default.")] = None
+    weights: Annotated[str | None, Parameter(help="Interpolation's, the unigrams' first: 0.2,0.3,0.5.")] = None
+    dev: Annotated[str | None, Parameter(help="Held-out text on which to fit interpolation's weights.")] = None
+
+    def options(self, reading: opt.Streaming = opt.STREAMING) -> dict[str, Any]:
+        parsed = {"weights": self.weights and opt.items(self.weights), "dev": self.dev and reading.corpus((self.dev,))}
+        return {name: value for name, value in (asdict(self) | parsed).items() if value is not None}
+
+
+@Parameter(name="*", group=Group("Decoding", sort_key=5))
+@dataclass(frozen=True, kw_only=True)
+class Decoding:
+    strategy: Annotated[Literal["sample", "greedy", "beam"] | None, Parameter(help="sample by default.")] = None
+    max_tokens: Annotated[int, Parameter(help="Stop after this many, if the line has not ended.")] = 100
+    temperature: Annotated[str, Parameter(help="Below 1 favours the likely tokens.")] = "1"
+    top_k: Annotated[int | None, Parameter(help="Draw from this many of the likeliest.")] = None
+    top_p: Annotated[str | None, Parameter(help="Draw from the fewest that have this much probability.")] = None
+    exceed_top_p: Annotated[bool, Parameter(help="They must have more than that.")] = False
+    beam: Annotated[int | None, Parameter(help="Search with a beam of this width.")] = None
+    allow_unknown: Annotated[bool, Parameter(help="Let <unk> be generated.")] = False
+
+
+SMOOTHING, DECODING = Smoothing(), Decoding()
+
+
+def _load(model: str, splitting: opt.Splitting) -> "NgramModel":
+    """The splitting options are for a model that has no tokeniser of its own."""
     from workings.core.registry import load_as
 
-    return load_as(wk.NgramModel, model)
+    loaded = load_as(wk.NgramModel, model)
+    return loaded if splitting == opt.SPLITTING else loaded.with_tokenizer(splitting.units(default="whitespace"))
 
 
 @app.command
 def train(
     *data: opt.Data,
     output: opt.Output,
-    algorithm: Annotated[str, Parameter(help="kneser-ney")] = "kneser-ney",
+    algorithm: Annotated[str | None, Parameter(help=f"{_ALGORITHMS}. The first is the default.")] = None,
     order: opt.Order = None,
+    vocab_size: opt.VocabSize = None,
+    min_count: opt.MinCount = None,
+    vocabulary: Annotated[str | None, Parameter(help="A file of words; all others become <unk>.")] = None,
+    closed: Annotated[bool, Parameter(help="Keep no probability for unknown words, as textbooks do.")] = False,
+    prune: Annotated[str | None, Parameter(help="Drop n-grams seen at most this often, by order: 0,0,1.")] = None,
+    table: Annotated[
+        Literal["counts", "probabilities"] | None, Parameter(help="DATA is a table of n-grams with these.")
+    ] = None,
     seed: opt.Seed = 0,
     threads: opt.Threads = None,
+    smoothing: Smoothing = SMOOTHING,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Count a corpus's n-grams and smooth them."""
-    corpus = reading.corpus(data, output=output, other_inputs=splitting.files)
-    model = wk.NgramModel.train(
-        corpus, algorithm=algorithm, order=order, tokenizer=splitting.units(), seed=seed, threads=threads
+    corpus = reading.corpus(
+        data, output=output, other_inputs=[*splitting.files, *filter(None, (vocabulary, smoothing.dev))]
     )
+    options = smoothing.options(replace(reading, limit=None))
+    counting: dict[str, Any] = {
+        "order": order,
+        "vocab_size": vocab_size,
+        "min_count": min_count,
+        "vocabulary": vocabulary,
+    }
+    counting["prune"] = None if prune is None else opt.whole_numbers(prune, "--prune")
+    if table is None:
+        options |= counting | {"closed": closed, "seed": seed, "threads": threads}
+        model = wk.NgramModel.train(corpus, algorithm=algorithm or "kneser-ney", tokenizer=splitting.units(), **options)
+    elif len(data) > 1 or any(counting.values()) or smoothing.dev or (table != "counts" and (algorithm or options)):
+        raise wk.UsageError(
+            "a table settles the order and the vocabulary by itself", "Give one file, and fewer options."
+        )
+    else:
+        options |= {"tokenizer": splitting.units(default="whitespace"), "encoding": reading.encoding}
+        if table == "counts":
+            model = wk.NgramModel.from_counts(data[0], algorithm=algorithm or "mle", **options)
+        else:
+            model = wk.NgramModel.from_probabilities(data[0], **options)
     save_trained(model, output, general)
 
 
@@ -46,18 +124,44 @@ def evaluate(
     model: opt.ModelName,
     /,
     *data: opt.Data,
+    algorithm: Annotated[
+        list[str] | None, Parameter(help="Compare these estimators, such as katz,mle; or all.")
+    ] = None,
+    order: Annotated[list[str] | None, Parameter(help="Compare these orders, such as 2,3; or all.")] = None,
+    output: Annotated[Path | None, Parameter(alias="-o", help="Plot the comparison as .svg, .png or .html.")] = None,
     threads: opt.Threads = None,
+    smoothing: Smoothing = SMOOTHING,
+    splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
 ) -> None:
-    """Measure its perplexity on a text."""
-    print_result(_load(model).evaluate(reading.corpus(data), threads=threads), general)
+    """Measure its perplexity on a text, or compare estimators and orders without counting again."""
+    lm, corpus = _load(model, splitting), reading.corpus(data, output=output, other_inputs=[model])
+    options = smoothing.options(replace(reading, limit=None))
+    algorithms = opt.items(",".join(algorithm or [lm.card.settings["algorithm"]]))
+    orders = [] if order == ["all"] else opt.whole_numbers(",".join(order or [str(lm.order)]), "--order")
+    if output or len(algorithms) * len(orders) != 1 or algorithms == ["all"]:
+        compared = lm.compare(corpus, [] if algorithms == ["all"] else algorithms, orders, threads=threads, **options)
+        if output:
+            compared.save(output)
+        print_result(compared.to_records() if general.json else compared, general, key="results")
+    else:
+        lm = lm.reestimate(algorithms[0], orders[0], **options) if algorithm or order or options else lm
+        print_result(lm.evaluate(corpus, threads=threads), general)
 
 
 @app.command
-def explain(model: opt.ModelName, text: str, /, *, showing: opt.Showing = opt.SHOWING) -> None:
-    """Show the counts, discounts and weights behind each token's probability."""
-    print_working(_load(model).explain(text), showing, model)
+def explain(
+    model: opt.ModelName,
+    text: str,
+    /,
+    *,
+    exact: Exact = False,
+    splitting: opt.Splitting = opt.SPLITTING,
+    showing: opt.Showing = opt.SHOWING,
+) -> None:
+    """Show the formula behind each token's probability, with its numbers."""
+    print_working(_load(model, splitting).explain(text, exact=exact), showing, model)
 
 
 @app.command
@@ -67,11 +171,17 @@ def export(
     *,
     output: opt.Output,
     format: opt.Format = None,
+    algorithm: Annotated[str | None, Parameter(help="Estimate again with this one first.")] = None,
+    order: Annotated[int | None, Parameter(help="Or at this lower order.")] = None,
     threads: opt.Threads = None,
+    smoothing: Smoothing = SMOOTHING,
+    splitting: opt.Splitting = opt.SPLITTING,
     general: opt.General = opt.GENERAL,
 ) -> None:
-    """Write it as an ARPA file."""
-    export_model(_load(model), model, output, format, threads=threads)
+    """Write it as an ARPA file (.arpa) or as our own (.wk)."""
+    lm, options = _load(model, splitting), smoothing.options()
+    lm = lm.reestimate(algorithm, order, **options) if algorithm or order is not None or options else lm
+    export_model(lm, model, output, format, threads=threads)
 
 
 @app.command
@@ -80,15 +190,77 @@ def score(
     /,
     *files: opt.Files,
     threads: opt.Threads = None,
+    splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Print each document's log10 probability, perplexity, tokens and unknown tokens."""
-    batches = _load(model).score_corpus(reading.corpus(files), threads=threads)
+    batches = _load(model, splitting).score_corpus(reading.corpus(files), threads=threads)
     print_stream("".join(map(json_line if general.json else _score_line, batch.each())) for batch in batches)
 
 
 def _score_line(score: "Score") -> str:
     if not score.tokens:
         return "\n"
-    return f"{score.log10_probability:.6f}\t{score.perplexity:.6g}\t{score.tokens}\t{score.unknown}\n"
+    cause = "" if score.zero_ngram is None else "\t" + " ".join(score.zero_ngram.split())
+    return f"{score.log10_probability:.6f}\t{score.perplexity:.6g}\t{score.tokens}\t{score.unknown}{cause}\n"
+
+
+@app.command(name="next")
+def following(
+    model: opt.ModelName,
+    prefix: Prefix = "",
+    /,
+    *,
+    top: Annotated[int, Parameter(help="How many to list; 0 lists all.")] = 10,
+    exact: Exact = False,
+    splitting: opt.Splitting = opt.SPLITTING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """List the likeliest next tokens."""
+    print_result(_load(model, splitting).next(prefix, top, exact=exact), general, key="next")
+
+
+@app.command
+def generate(
+    model: opt.ModelName,
+    prefix: Prefix = "",
+    /,
+    *,
+    samples: Annotated[int, Parameter(help="How many lines to make.")] = 1,
+    all: Annotated[bool, Parameter(help="List every line that can come out, with its chance.")] = False,
+    explain: Annotated[bool, Parameter(help="Show what each step kept and cut.")] = False,
+    exact: Exact = False,
+    seed: opt.Seed = 0,
+    decoding: Decoding = DECODING,
+    splitting: opt.Splitting = opt.SPLITTING,
+    showing: opt.Showing = opt.SHOWING,
+) -> None:
+    """Make up the rest of a line."""
+    lm, options = _load(model, splitting), asdict(decoding)
+    if all:
+        print_result(lm.sequences(prefix, exact=exact, **options), showing, key="sequences")
+    elif explain or showing.output or showing.format:
+        print_working(lm.explain_generation(prefix, seed=seed, exact=exact, **options), showing, model)
+    else:
+        texts = lm.generate(prefix, samples=samples, seed=seed, **options)
+        print_stream(json_line({"text": text}) if showing.json else f"{text}\n" for text in texts)
+
+
+@app.command(name="filter")
+def sift(
+    model: opt.ModelName,
+    /,
+    *files: opt.Files,
+    against: Annotated[str | None, Parameter(help="Measure the cross-entropy less this model's.")] = None,
+    threads: opt.Threads = None,
+    filtering: opt.Filtering = opt.FILTERING,
+    splitting: opt.Splitting = opt.SPLITTING,
+    reading: opt.Streaming = opt.STREAMING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Add a perplexity to each document, or keep those within bounds."""
+    options = filtering.options(model, *filter(None, [against]), *splitting.files)
+    other = None if against is None else _load(against, splitting)
+    result = _load(model, splitting).filter(reading.corpus(files), against=other, threads=threads, **options)
+    report_filtered(result, filtering, general)

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Group, Parameter
+
+from workings.core.errors import UsageError
 
 if TYPE_CHECKING:
     from workings.text.corpus import Corpus
@@ -76,7 +78,7 @@ class Reading(Streaming):
 @Parameter(name="*", group=Group("Splitting text", sort_key=7))
 @dataclass(frozen=True, kw_only=True)
 class Splitting:
-    tokenizer: Annotated[str, Parameter(help="words, whitespace, or a tokeniser's file or hf: name.")] = "words"
+    tokenizer: Annotated[str | None, Parameter(help="words (the default), whitespace, or a tokeniser's name.")] = None
     pattern: Annotated[str | None, Parameter(help="A regular expression whose matches are the words.")] = None
     lowercase: Annotated[bool | None, Parameter(negative="--keep-case", help="Put words in lower case.")] = None
     casefold: Annotated[bool | None, Parameter(help="Fold case fully, so that ß is ss.")] = None
@@ -87,24 +89,55 @@ class Splitting:
 
     @property
     def files(self) -> list[str]:
-        return [self.tokenizer, self.stop_words or self.tokenizer]
+        return [name for name in (self.tokenizer, self.stop_words) if name]
 
-    def words(self, *, lowercase: bool = False) -> "Words":
+    def words(self, *, lowercase: bool = False, default: str = "words") -> "Words":
         """`lowercase` is the command's default for the splitter `words`."""
         from workings.text.words import Words
 
         given = {name: value for name, value in asdict(self).items() if value is not None}
-        return Words(given.pop("tokenizer"), **{"lowercase": lowercase and self.tokenizer == "words", **given})
+        splitter = given.pop("tokenizer", default)
+        return Words(splitter, **{"lowercase": lowercase and splitter == "words", **given})
 
-    def units(self, *, lowercase: bool = False) -> "Words | str":
-        from workings.core.errors import UsageError
+    def units(self, *, lowercase: bool = False, default: str = "words") -> "Words | str":
         from workings.text.words import SPLITTERS
 
-        if self.tokenizer in SPLITTERS:
-            return self.words(lowercase=lowercase)
+        if self.tokenizer is None or self.tokenizer in SPLITTERS:
+            return self.words(lowercase=lowercase, default=default)
         if self != Splitting(tokenizer=self.tokenizer):
             raise UsageError("a subword tokeniser splits text in its own way", "Leave the other splitting options out.")
         return self.tokenizer
 
 
+@Parameter(name="*", group=Group("Filtering", sort_key=5))
+@dataclass(frozen=True, kw_only=True)
+class Filtering:
+    output: Annotated[Path | None, Parameter(alias="-o", help="The file to write, in place of printing.")] = None
+    rejected: Annotated[Path | None, Parameter(help="A file for the other documents, with their scores.")] = None
+    min: Annotated[float | None, Parameter(help="Keep documents that score at least this.")] = None
+    max: Annotated[float | None, Parameter(help="Keep documents that score at most this.")] = None
+    min_percentile: Annotated[float | None, Parameter(help="Drop this percentage, the lowest.")] = None
+    max_percentile: Annotated[float | None, Parameter(help="Keep this percentage, the lowest.")] = None
+    field: Annotated[str | None, Parameter(help="The name of the field to add.")] = None
+
+    def options(self, *inputs: str) -> dict[str, Any]:
+        from workings.cli.console import print_stream
+        from workings.core.files import check_output
+
+        for target in filter(None, (self.output, self.rejected)):
+            check_output(target, inputs)
+        return asdict(self) | {"output": self.output or (lambda block: print_stream([block]))}
+
+
+def items(text: str) -> list[str]:
+    return text.replace(",", " ").split()
+
+
+def whole_numbers(text: str, option: str) -> list[int]:
+    if not items(text) or not all(item.isdecimal() for item in items(text)):
+        raise UsageError(f"{option} cannot be {text!r}", "Give whole numbers, parted by commas.")
+    return list(map(int, items(text)))
+
+
+FILTERING = Filtering()
 GENERAL, SHOWING, STREAMING, READING, SPLITTING = General(), Showing(), Streaming(), Reading(), Splitting()

@@ -1,12 +1,13 @@
 """Finding the class for a model file, ours or foreign. Classes are named here and imported on demand."""
 
 import pkgutil
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from workings.core.errors import FormatError, UsageError
-from workings.core.files import PathLike, format_suffix
+from workings.core.files import PathLike, format_suffix, through_compression
 from workings.core.model import Card, Model
 from workings.core.modelfile import is_model_file, read_model
 
@@ -19,6 +20,7 @@ _KINDS = {
 }
 _FOREIGN_READERS = {
     **dict.fromkeys((".json", ".model", ".tiktoken", "vocab.txt"), "workings.tokenizer.formats.foreign:read"),
+    ".arpa": "workings.lm.model:NgramModel.from_arpa",
 }
 # What to look for in a folder or a Hub repository, best first.
 _TOKENIZER_FILES = ("tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.txt")
@@ -35,7 +37,7 @@ def load(source: PathLike, *, verify: bool = True) -> Any:
         if stored.facts["kind"] not in _KINDS:
             raise FormatError(path, f"this release has no models of kind {stored.facts['kind']!r}", "Upgrade workings.")
         return pkgutil.resolve_name(_KINDS[stored.facts["kind"]]).unpack(stored, Card(**stored.facts["card"]))
-    if reader := _FOREIGN_READERS.get("vocab.txt" if "vocab.txt" in path.name.lower() else format_suffix(path)):
+    if reader := _FOREIGN_READERS.get(_foreign_format(path)):
         return pkgutil.resolve_name(reader)(path)
     cure = f"Give a whole file that workings saved, or another tool's that ends in {', '.join(_FOREIGN_READERS)}."
     raise FormatError(path, "this is not a model that workings can read", cure)
@@ -48,6 +50,21 @@ def load_as(expected: type[M], source: PathLike | M) -> M:
         cause = f"{source} is a model of kind {model.kind}, and one of kind {expected.kind} is needed here"
         raise UsageError(cause, f"`workings {model.kind} --help` lists what this one can do.")
     return model
+
+
+def _foreign_format(path: Path) -> str:
+    """ARPA files go by many names, so their opening decides."""
+    opening = b""
+    with path.open("rb") as file, suppress(Exception):  # a file that cannot be unpacked is its reader's to report
+        opening = through_compression(file, path, "rb").read(1 << 14)
+    if opening.startswith(b"mmap lm http://kheafield.com/code"):
+        cure = (
+            "Give the ARPA file that it was built from. `workings lm export` turns that into a file as quick to open."
+        )
+        raise FormatError(path, "this is KenLM's binary format, which workings does not read yet", cure)
+    if re.search(rb"(?im)^(\xef\xbb\xbf)?\s*\\data\\\s+ngram\s", opening):
+        return ".arpa"
+    return "vocab.txt" if "vocab.txt" in path.name.lower() else format_suffix(path)
 
 
 def _locate(source: PathLike) -> Path:

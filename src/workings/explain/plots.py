@@ -2,13 +2,18 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+from workings.core.files import PathLike, exporting
+from workings.core.model import export_format
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+FORMATS = {".svg": "svg", ".png": "png", ".html": "html"}
 BLUE, ORANGE, GREY = "#3b78d8", "#e0782f", "#808690"
 PALETTE = (BLUE, ORANGE, "#2f9e62", "#c4519e", "#8a6fdc", "#b39316", "#1fa0ad", "#d85555")
 
@@ -42,7 +47,46 @@ def use_log_scales(axes: "Axes") -> None:
 
 def as_svg(axes: "Axes") -> str:
     """An `<svg>` element. Call it inside the `new_plot` block."""
-    text, figure = io.StringIO(), axes.get_figure(root=True)
+    text = _saved(axes, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    return text[text.index(b"<svg") :].decode()
+
+
+def _saved(axes: "Axes", **options: Any) -> bytes:
+    content, figure = io.BytesIO(), axes.get_figure(root=True)
     assert figure
-    figure.savefig(text, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    return text.getvalue()[text.getvalue().index("<svg") :]
+    figure.savefig(content, **options)
+    return content.getvalue()
+
+
+@dataclass(frozen=True)
+class Plot:
+    """It draws itself in a notebook. The size is in inches."""
+
+    title: str
+    draw: Callable[["Axes"], None]
+    width: float
+    height: float
+
+    def svg(self) -> str:
+        with new_plot(self.width, self.height) as axes:
+            self.draw(axes)
+            return as_svg(axes)
+
+    def png(self) -> bytes:
+        with new_plot(self.width, self.height) as axes:
+            self.draw(axes)
+            return _saved(axes, format="png", dpi=160, metadata={"Software": None})
+
+    def save(self, path: PathLike, *, above: str = "") -> None:
+        """As .svg, .png or .html. On a page, `above` is HTML that comes first."""
+        from workings.explain.html import page
+
+        format = export_format(path, None, FORMATS)
+        with exporting(path) as file:
+            if format == "png":
+                file.write(self.png())
+            else:
+                file.write((self.svg() if format == "svg" else page(self.title, above + self.svg())).encode())
+
+    def _repr_html_(self) -> str:
+        return self.svg()

@@ -29,7 +29,13 @@ class Formula:
     value: Value
 
     def filled(self) -> str:
-        return self.rule.format(*map(show, self.numbers)).replace("+ -", "− ")
+        parts, text = self.rule.split("{}"), ""
+        for before, number, after in zip(parts, self.numbers, parts[1:], strict=False):
+            is_ambiguous = "/" in show(number) and (
+                before.endswith(("/ ", "^ ", "√")) or after.startswith((" /", " ^"))
+            )
+            text += before + (f"({show(number)})" if is_ambiguous else show(number))
+        return (text + parts[-1]).replace("+ -", "− ")
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from workings.core.modelfile import Stored
 from workings.lm.trie import Trie
 
 # A history with this many children has its sums stored; those of a narrower one are added up when needed.
-_WIDE = 32
+WIDE = 32
 
 
 class Codebook(NamedTuple):
@@ -30,22 +30,52 @@ class Codebook(NamedTuple):
     ngrams: Array
 
 
+class Pruned(NamedTuple):
+    """What each history of one order lost: codes[history] picks the sums over its pruned n-grams, and their number."""
+
+    codes: Array
+    counts: Array
+    continuations: Array
+    ngrams: Array
+
+
 class Counts:
-    def __init__(self, trie: Trie, codes: Sequence[Array], codebooks: Sequence[Codebook]) -> None:
+    """The codebooks describe the corpus, so pruning leaves them whole. Partial counts come from a table with gaps."""
+
+    def __init__(
+        self,
+        trie: Trie,
+        codes: Sequence[Array],
+        codebooks: Sequence[Codebook],
+        pruned: Sequence[Pruned] = (),
+        *,
+        is_partial: bool = False,
+    ) -> None:
         self.trie, self.codes, self.codebooks = trie, list(map(read_only, codes)), codebooks
+        self.pruned, self.is_partial = pruned, is_partial
+
+    def of(self, order: int, nodes: Array | slice) -> Array:
+        """The count of each node, which is 0 for UNSEEN."""
+        counts = self.codebooks[order - 1].counts[self.codes[order - 1][nodes]]
+        return counts if isinstance(nodes, slice) else counts * (nodes >= 0)
 
     def pack(self) -> Stored:
-        stored = Stored().add("trie", self.trie.pack())
+        stored = Stored({"is_partial": self.is_partial, "is_pruned": bool(self.pruned)}).add("trie", self.trie.pack())
         for k, (codes, codebook) in enumerate(zip(self.codes, self.codebooks, strict=True), 1):
             stored.arrays |= {f"codes{k}": codes, f"codebook{k}": np.stack(codebook)}
+        for k, (codes, *sums) in enumerate(self.pruned, 1):
+            stored.arrays |= {f"pruned_codes{k}": codes, f"pruned_sums{k}": np.stack(sums)}
         return stored
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Counts":
-        trie = Trie.unpack(stored.part("trie"))
+        trie, arrays = Trie.unpack(stored.part("trie")), stored.arrays
         orders = range(1, trie.order + 1)
-        codebooks = [Codebook(*stored.arrays[f"codebook{k}"]) for k in orders]
-        return cls(trie, [stored.arrays[f"codes{k}"] for k in orders], codebooks)
+        codebooks = [Codebook(*arrays[f"codebook{k}"]) for k in orders]
+        pruned_orders = orders if stored.facts["is_pruned"] else ()
+        pruned = [Pruned(arrays[f"pruned_codes{k}"], *arrays[f"pruned_sums{k}"]) for k in pruned_orders]
+        codes = [arrays[f"codes{k}"] for k in orders]
+        return cls(trie, codes, codebooks, pruned, is_partial=stored.facts["is_partial"])
 
 
 class Masses:
@@ -55,19 +85,23 @@ class Masses:
     """
 
     def __init__(self, counts: Counts, order: int, kept: Array, freed: Array, wide: Array | None = None) -> None:
-        self._codes, self._amounts = counts.codes[order - 1], np.stack([kept, freed], axis=1)
-        self._exact = self._amounts.dtype == object
+        self.codes, self.amounts = counts.codes[order - 1], np.stack([kept, freed], axis=1)
+        self._exact = self.amounts.dtype == object
         if wide is None:
-            # Two wide histories never start within _WIDE nodes of each other, so start // _WIDE is an index.
-            wide = np.zeros((0 if self._exact else len(self._codes) // _WIDE + 1, 2), self._amounts.dtype)
+            # Two wide histories never start within WIDE nodes of each other, so start // WIDE is an index.
+            wide = np.zeros((len(self.codes) // WIDE + 1, 2), self.amounts.dtype)
             if not self._exact:
-                _sum_wide(counts.trie.children[order - 1], self._codes, self._amounts, wide)
-        self.wide = read_only(wide)
+                _sum_wide(counts.trie.children[order - 1], self.codes, self.amounts, wide)
+        self.wide = wide if self._exact else read_only(wide)
 
     def gather(self, firsts: Array, ends: Array, nodes: Array) -> Array:
         """Three rows: what each node keeps, and what all the children of its history keep and free."""
-        out = np.zeros((3, len(nodes)), self._amounts.dtype)
-        (_gather.plain if self._exact else _gather)(firsts, ends, nodes, self._codes, self._amounts, self.wide, out)
+        out = np.zeros((3, len(nodes)), self.amounts.dtype)
+        if self._exact:  # Fractions are slow, so only the histories asked about are summed, and code by code
+            for first, end in {(first, end) for first, end in zip(firsts, ends, strict=True) if end - first >= WIDE}:
+                uses = np.bincount(self.codes[first:end], minlength=len(self.amounts))
+                self.wide[first // WIDE] = uses.astype(object) @ self.amounts
+        (_gather.plain if self._exact else _gather)(firsts, ends, nodes, self.codes, self.amounts, self.wide, out)
         return out
 
 
@@ -84,21 +118,21 @@ def _add_up(codes: Array, first: int, end: int, amounts: Array) -> tuple[float, 
 def _sum_wide(children: Array, codes: Array, amounts: Array, wide: Array) -> None:
     for history in range(len(children) - 1):
         first, end = signed(children[history]), signed(children[history + 1])
-        if end - first >= _WIDE:
-            wide[first // _WIDE, 0], wide[first // _WIDE, 1] = _add_up(codes, first, end, amounts)
+        if end - first >= WIDE:
+            wide[first // WIDE, 0], wide[first // WIDE, 1] = _add_up(codes, first, end, amounts)
 
 
 @kernel
 def _gather(firsts: Array, ends: Array, nodes: Array, codes: Array, amounts: Array, wide: Array, out: Array) -> None:
     for i in range(len(nodes)):
         ahead = unsigned(min(i + AHEAD // 2, len(nodes) - 1))
-        is_wide = ends[ahead] - firsts[ahead] >= _WIDE
+        is_wide = ends[ahead] - firsts[ahead] >= WIDE
         prefetch(codes, max(nodes[ahead], 0) if is_wide else firsts[ahead])
         prefetch(codes, 0 if is_wide else ends[ahead] - 1)
-        prefetch(wide, 2 * (firsts[ahead] // _WIDE) * is_wide)
-        if ends[i] - firsts[i] >= _WIDE and len(wide):
-            out[1, i], out[2, i] = wide[firsts[i] // _WIDE, 0], wide[firsts[i] // _WIDE, 1]
+        prefetch(wide, 2 * (firsts[ahead] // WIDE) * is_wide)
+        if ends[i] - firsts[i] >= WIDE:
+            out[1, i], out[2, i] = wide[firsts[i] // WIDE, 0], wide[firsts[i] // WIDE, 1]
         elif ends[i] > firsts[i]:
             out[1, i], out[2, i] = _add_up(codes, firsts[i], ends[i], amounts)
         if len(codes):
-            out[0, i] = amounts[codes[max(nodes[i], 0)], 0] * (nodes[i] >= 0)
+            out[0, i] = amounts[codes[max(nodes[i], 0)], 0] * int(nodes[i] >= 0)

@@ -1,67 +1,91 @@
 """The working of an n-gram model: each token's probability, order by order."""
 
-from typing import TYPE_CHECKING
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from workings.explain.values import Quoted, quote, show
+from workings.core.arrays import Array
+from workings.explain.values import Quoted, Value, quote, show
 from workings.explain.working import Formula, Note, Section, Step, Table, Tokens, Working
-from workings.lm.kneser_ney import adjusted_counts
+from workings.lm.estimators.base import Cell, Estimator, Level, Shown
+from workings.lm.scores import Score
 from workings.text.chunk import Chunk, as_bytes
-from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, with_boundaries
+from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, with_boundaries
 
-if TYPE_CHECKING:
-    from workings.lm.model import NgramModel
-
-_COLUMNS = ("n-gram", "count", "a", "discount D", "Σ a", "weight γ", "probability")
-_KEY = (
-    "a is the count at the top order; below it, the number of distinct words seen before the n-gram. Σ a adds it over "
-    "all n-grams with the same history, and γ is the share of Σ a that their discounts free for the order below."
-)
+_NAME = re.compile(r"\{(.+?)\}")
 
 
-def explain(model: "NgramModel", text: str) -> Working:
-    score, title = model.score(text), f"Probability of {quote(text)}"
+class Line:
+    """A text as a stream of ids, with the name of each."""
+
+    def __init__(self, lexicon: Lexicon, lines: Chunk) -> None:
+        self.stream, units = with_boundaries(lexicon.encode(lines)), iter(lexicon.split(lines))
+        self.names = ["</s>" if id == BOUNDARY else next(units) for id in self.stream.tolist()]
+
+    def ngram(self, position: int, order: int) -> list[str]:
+        names = self.names[position - order + 1 : position + 1]
+        return ["<s>", *names[1:]] if order > 1 and self.stream[position - order + 1] == BOUNDARY else names
+
+
+def explain(estimator: Estimator, lexicon: Lexicon, text: str, score: Score) -> Working:
+    title = f"{'Probability' if estimator.is_normalized else 'Score'} of {quote(text)}"
     if not score.tokens:
         return Working(title, score, [Note("The text is empty, so there is nothing to predict.")])
-    lines = Chunk.of([as_bytes(text)]).sequences()[0]
-    stream, units = with_boundaries(model.lexicon.encode(lines)), iter(model.lexicon.split(lines))
-    names = ["</s>" if id == BOUNDARY else next(units) for id in stream]
-    trace: list = []  # type: ignore[type-arg]
-    probabilities = model.probabilities(stream, trace)
-    rows: list[list[tuple]] = [[] for _ in stream]  # type: ignore[type-arg]
-    formulas: list[list[Step]] = [[] for _ in stream]
-    for matches, terms, lower, mixed in trace:
-        order, codebook = matches.order, model.counts.codebooks[matches.order - 1]
-        for i, position in enumerate(matches.positions.tolist()):
-            count = adjusted = 0
-            if matches.nodes[i] >= 0:
-                code = model.counts.codes[order - 1][matches.nodes[i]]
-                count, adjusted = codebook.counts[code], adjusted_counts(codebook, is_top=order == model.order)[code]
-            gram = [show(Quoted(name)) for name in names[position - order + 1 : position + 1]]
-            if order > 1 and stream[position - order + 1] == BOUNDARY:
-                gram[0] = "<s>"
-            discount, total, weight = adjusted - terms.kept[i], round(terms.total[i]), terms.freed[i] / terms.total[i]
-            rows[position].append((" ".join(gram), count, adjusted, discount, total, weight, mixed[i]))
-            name = f"P({gram[-1]}{' | ' * (order > 1)}{' '.join(gram[:-1])})"
-            numbers = adjusted, discount, total, weight, lower[i]
-            formulas[position].append(Formula(name, "({} − {}) / {} + {} × {}", numbers, mixed[i]))
-
-    logs = np.log10(probabilities[1:])
-    steps: list[Step] = [
-        Tokens(
-            "Each token over its log10 probability",
-            names[1:],
-            np.round(logs, 2).tolist(),
-            np.minimum(-logs / 7, 1).tolist(),
-        ),
-        Formula("log10 probability", " + ".join(["{}"] * len(logs)), logs.tolist(), score.log10_probability),
-        Formula("perplexity", "10 ^ ({} / {})", (-score.log10_probability, score.tokens), score.perplexity),
-        Note(f"{_KEY} Under the unigrams, each of the {model.counts.trie.size(1):,} words has an equal share."),
-    ]
-    for position in range(1, len(stream)):
-        unknown = " (unknown)" * int(stream[position] == UNKNOWN)
-        table = Table("", _COLUMNS, rows[position], [(len(rows[position]) - 1, len(_COLUMNS) - 1)])
-        heading = f"{show(Quoted(names[position]))}{unknown}: {show(probabilities[position])}"
-        steps.append(Section(heading, [table, *formulas[position]], prominent=bool(position - 1 == logs.argmin())))
+    line, levels = Line(lexicon, Chunk.of([as_bytes(text)]).sequences()[0]), list[Level]()
+    probabilities, full_orders = estimator.probabilities(line.stream, levels), estimator.full_orders(line.stream)
+    positions = [p for p in range(1, len(line.stream)) if estimator.markers.end or line.stream[p] != BOUNDARY]
+    with np.errstate(divide="ignore"):
+        logs = np.log10(probabilities[positions].astype(float))
+    steps = _summary([line.names[p] for p in positions], probabilities[positions], logs, score)
+    steps.append(Note(f"{estimator.key} The vocabulary has {estimator.size:,} words."))
+    for position in positions:
+        body = _token(estimator, line, levels, position, int(full_orders[position]), probabilities[position])
+        unknown = " (unknown)" * int(line.stream[position] == UNKNOWN)
+        heading = f"{show(Quoted(line.names[position]))}{unknown}: {show(probabilities[position])}"
+        steps.append(Section(heading, body, prominent=position == positions[logs.argmin()]))
     return Working(title, score, steps)
+
+
+def _summary(names: list[str], probabilities: Array, logs: Array, score: Score) -> list[Step]:
+    shades = np.minimum(-logs / 7, 1).clip(0).tolist()
+    steps: list[Step] = [Tokens("Each token over its log10 probability", names, np.round(logs, 2).tolist(), shades)]
+    if probabilities.dtype == object and len(names) <= 40:  # beyond, the product's digits would fill pages
+        steps.append(Formula("probability", " × ".join(["{}"] * len(logs)), [*probabilities], math.prod(probabilities)))
+    steps.append(Formula("log10 probability", " + ".join(["{}"] * len(logs)), logs.tolist(), score.log10_probability))
+    steps.append(Formula("perplexity", "10 ^ ({} / {})", (-score.log10_probability, score.tokens), score.perplexity))
+    if score.zero_ngram:
+        steps.append(Note(f"The probability is zero because that of {quote(score.zero_ngram, 200)} is."))
+    return steps
+
+
+def _token(
+    estimator: Estimator, line: Line, levels: Sequence[Level], position: int, full_order: int, probability: Any
+) -> list[Step]:
+    """A row and a formula for each order that had a part in the result."""
+    parts: list[tuple[int, Shown, Any, Any]] = []
+    for matches, terms, lower, mixed in levels:
+        i = matches.positions.searchsorted(position)
+        if i < len(matches.positions) and matches.positions[i] == position:
+            cell = Cell(matches.order, matches.histories[i], matches.nodes[i], *(column[i] for column in terms))
+            parts.append((matches.order, estimator.show(cell), lower[i], mixed[i]))
+    if estimator.minds_unseen_histories and parts[-1][0] < full_order:
+        parts.append(
+            (full_order, estimator.show_unseen_history(estimator.order - parts[-1][0]), parts[-1][3], probability)
+        )
+    if line.stream[position] == UNKNOWN and not estimator.markers.unknown:
+        return [Note("The vocabulary is closed, and this word is not in it.")]
+    builds_on_lower = ["{lower}" in rule and not estimator.spreads_evenly for _, (rule, _), _, _ in parts]
+    parts = parts[max((i for i, builds in enumerate(builds_on_lower) if not builds), default=0) :]
+    columns = list(dict.fromkeys(name for _, (_, figures), _, _ in parts for name in figures))
+    rows: list[list[Value]] = []
+    formulas = []
+    for order, (rule, figures), lower, mixed in parts:
+        *history, word = gram = [show(Quoted(name)) for name in line.ngram(position, order)]
+        rows.append([" ".join(gram), *map(figures.get, columns), mixed])
+        numbers = [(figures | {"lower": lower})[name] for name in _NAME.findall(rule)]
+        name = f"{'P' if estimator.is_normalized else 'S'}({word}{' | ' * (order > 1)}{' '.join(history)})"
+        formulas.append(Formula(name, _NAME.sub("{}", rule), numbers, mixed))
+    return [Table("", ("n-gram", *columns, "probability"), rows, [(len(rows) - 1, len(columns) + 1)]), *formulas]

@@ -1,61 +1,55 @@
 """The `NgramModel`."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, Self, Unpack, overload
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, Self, Unpack
 
 import numpy as np
 
 from workings.core.arrays import Array, Ragged
-from workings.core.errors import require_choice, require_range
+from workings.core.errors import UsageError, require_range
+from workings.core.exact import Number
 from workings.core.files import PathLike
-from workings.core.model import Card, Model, export_format
+from workings.core.model import Card, export_format
 from workings.core.modelfile import Stored
-from workings.core.progress import log
-from workings.explain.results import Records
 from workings.explain.working import Working
-from workings.lm import arpa, explanation
+from workings.lm import arpa_reader, arpa_writer, explanation, given_tables, pruning
+from workings.lm.comparison import Comparison
 from workings.lm.counting import MAX_ORDER, count_ngrams
-from workings.lm.counts import Counts, Masses
-from workings.lm.kneser_ney import adjusted_counts, discount_by_code, estimate_discounts
-from workings.lm.scores import Perplexity, Score, Scores, overall
-from workings.lm.trie import Matches
-from workings.text.chunk import Chunk, as_bytes, in_chunks, map_chunks
-from workings.text.corpus import Corpus, Data, Reading
+from workings.lm.counts import Counts
+from workings.lm.estimation import estimate, fit_weights
+from workings.lm.estimators.base import Estimator, Markers
+from workings.lm.estimators.counted import Counted
+from workings.lm.estimators.listed import Arpa, GivenProbabilities
+from workings.lm.estimators.smoothing import ALGORITHMS, Smoothing, SmoothingOptions, canonical
+from workings.lm.histories import Histories, Scorer
+from workings.lm.language_model import LanguageModel
+from workings.lm.scores import Scores, overall
+from workings.text.chunk import Chunk, map_chunks
+from workings.text.corpus import Data, Reading
 from workings.text.training import Shelf, TrainingText
 from workings.tokenizer.lexicon import (
+    BOUNDARY,
     UNKNOWN,
     Lexicon,
     UnitsChoice,
     choose_units,
+    fixed_vocabulary,
     index_corpus,
     unwraps,
     with_boundaries,
 )
 
 _TOKENS_PER_PASS = 1 << 14  # the arrays of one pass stay in the processor's cache
+_SMOOTHING_SETTINGS = SmoothingOptions.__annotations__
 
 
-class Terms(NamedTuple):
-    kept: Array
-    freed: Array
-    total: Array
-
-    def mix(self, lower: Array) -> Array:
-        return (self.kept + self.freed * lower) / self.total
-
-
-class NgramModel(Model):
-    kind = "lm"
-
-    def __init__(self, lexicon: Lexicon, counts: Counts, card: Card, wide: list[Array] | None = None) -> None:
-        self.lexicon, self.counts, self.card = lexicon, counts, card
-        self.order: int = card.settings["order"]
-        self.discounts, self._masses = [], []
-        for order, codebook in enumerate(counts.codebooks[: self.order], 1):
-            adjusted = adjusted_counts(codebook, is_top=order == self.order)
-            self.discounts.append(estimate_discounts(adjusted, codebook.ngrams))
-            freed = discount_by_code(adjusted, self.discounts[-1])
-            self._masses.append(Masses(counts, order, adjusted - freed, freed, wide[order - 1] if wide else None))
+class NgramModel(LanguageModel):
+    def __init__(self, lexicon: Lexicon, estimator: Estimator, card: Card) -> None:
+        self.lexicon, self.estimator, self.card = lexicon, estimator, card
 
     @classmethod
     def train(
@@ -66,105 +60,237 @@ class NgramModel(Model):
         order: int | None = None,
         tokenizer: UnitsChoice = "words",
         lowercase: bool | None = None,
+        vocab_size: int | None = None,
+        min_count: int | None = None,
+        vocabulary: Iterable[str] | PathLike | None = None,
+        closed: bool = False,
+        prune: int | Sequence[int] | None = None,
+        k: Number | None = None,
+        discount: Number | None = None,
+        redistribute: str | None = None,
+        factor: Number | None = None,
+        weights: Sequence[Number] | None = None,
+        dev: Data | None = None,
         seed: int = 0,
         threads: int | None = None,
         **reading: Unpack[Reading],
     ) -> Self:
-        require_choice("language-model algorithm", algorithm, ["kneser-ney"])
+        """Words outside `vocabulary`, the `vocab_size` most frequent, or `min_count` are counted as `<unk>`.
+
+        A `closed` model leaves `<unk>` out of its vocabulary unless it was counted, as textbooks do.
+        """
+        smoothing = Smoothing.of(
+            algorithm, k=k, discount=discount, redistribute=redistribute, factor=factor, weights=weights
+        )
+        order = order if order is not None or not weights else len(weights)
         require_range(1, MAX_ORDER, order=order)
+        require_range(1, vocab_size=vocab_size, min_count=min_count)
+        pruning.thresholds_by_order(prune or 0, 1)
         units = choose_units(tokenizer, lowercase=lowercase)
+        fixed = None if vocabulary is None else fixed_vocabulary(vocabulary, units)
         text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=seed, **reading)
-        lexicon, stream, word_counts = index_corpus(text, units, len, threads)
-        order = order or fitting_order(len(stream))
-        card = Card({"algorithm": algorithm, "order": order, **lexicon.settings()}, text.facts())
-        card.data["tokens"] = len(stream) - 1
-        model = cls(lexicon, count_ngrams(stream, word_counts, order, threads), card)
-        if fallbacks := [str(k) for k, discounts in enumerate(model.discounts, 1) if discounts.is_fallback]:
-            log.info(
-                "The counts give no valid discounts at order %s, so 0.5, 1 and 1.5 are used.", ", ".join(fallbacks)
-            )
-        return model
+        lexicon, stream, word_counts = index_corpus(
+            text, units, lambda counts: int((counts[:vocab_size] >= (min_count or 0)).sum()), threads, fixed
+        )
+        order, markers = order or fitting_order(len(stream)), Markers(unknown=not closed or bool(word_counts[UNKNOWN]))
+        counts = count_ngrams(stream, word_counts, order, threads)
+        smoothing = fit_weights(smoothing, counts, order, markers, lexicon, dev, seed)
+        if any(thresholds := pruning.thresholds_by_order(prune or 0, order)):
+            counts = pruning.prune(counts, thresholds)
+        chosen = {
+            "vocab_size": vocab_size,
+            "min_count": min_count,
+            "closed": closed,
+            "prune": counts.pruned and thresholds,
+        }
+        settings = {
+            **smoothing.settings(),
+            "order": order,
+            **lexicon.settings(),
+            **{n: v for n, v in chosen.items() if v},
+        }
+        card = Card(settings, text.facts() | {"tokens": len(stream) - 1})
+        return cls(lexicon, estimate(counts, order, markers, smoothing), card)
 
-    def with_order(self, order: int) -> Self:
-        """The model of a lower order that the same corpus gives, without counting again."""
-        require_range(1, self.counts.trie.order, order=order)
-        return type(self)(self.lexicon, self.counts, Card(self.card.settings | {"order": order}, self.card.data))
+    @classmethod
+    def from_counts(
+        cls,
+        table: given_tables.Table,
+        *,
+        algorithm: str = "mle",
+        followers: Mapping[given_tables.Ngram, int] | None = None,
+        tokenizer: UnitsChoice = "whitespace",
+        encoding: str = "utf-8",
+        **options: Unpack[SmoothingOptions],
+    ) -> Self:
+        """From a mapping or a file of n-grams and their counts. `followers` says how many words follow a history."""
+        smoothing, units = Smoothing.of(algorithm, **options), choose_units(tokenizer)
+        (entries, markers), counts = given_tables.counts_of(table, followers, encoding)
+        lexicon, order = Lexicon(units, entries, is_spelled=True), counts.trie.order
+        smoothing = fit_weights(smoothing, counts, order, markers, lexicon, None, 0)
+        card = Card({**smoothing.settings(), "order": order, **lexicon.settings()})
+        return cls(lexicon, estimate(counts, order, markers, smoothing), card)
 
-    @overload
-    def score(self, text: str) -> Score: ...  # type: ignore[overload-overlap]
-    @overload
-    def score(self, text: Iterable[str]) -> Records[Score]: ...
-    def score(self, text: str | Iterable[str]) -> Score | Records[Score]:
-        """Of a text, or of each of many. Each line is a sequence of its own, whose end is predicted too."""
-        if isinstance(text, str):
-            return self.score([text])[0]
-        batches = map_chunks(self.score_chunk, in_chunks(map(as_bytes, text)), None)
-        return Records(score for batch in batches for score in batch.each())
+    @classmethod
+    def from_probabilities(
+        cls, table: given_tables.Table, *, tokenizer: UnitsChoice = "whitespace", encoding: str = "utf-8"
+    ) -> Self:
+        """From a mapping or a file of n-grams, each with the probability of its last word after the others."""
+        (entries, _), estimator = given_tables.probabilities_of(table, encoding)
+        return cls._listed("table", entries, estimator, tokenizer)
 
-    def score_corpus(self, data: Data, *, threads: int | None = None, **reading: Unpack[Reading]) -> Iterator[Scores]:
-        """Stream a corpus as batches of NumPy arrays, with a cell for each document."""
-        corpus = Corpus.of(data, **reading)
-        unwrap = corpus.unit is not None and unwraps(self.lexicon.units)
-        return map_chunks(self.score_chunk, corpus.chunks(unwrap=unwrap), threads)
+    @classmethod
+    def from_arpa(cls, path: PathLike, *, tokenizer: UnitsChoice = "whitespace", threads: int | None = None) -> Self:
+        return cls._listed("arpa", *arpa_reader.read(Path(path), threads), tokenizer)
+
+    @classmethod
+    def _listed(cls, algorithm: str, entries: Ragged, estimator: Estimator, tokenizer: UnitsChoice) -> Self:
+        lexicon = Lexicon(choose_units(tokenizer), entries, is_spelled=True)
+        return cls(lexicon, estimator, Card({"algorithm": algorithm, "order": estimator.order, **lexicon.settings()}))
+
+    @property
+    def order(self) -> int:
+        return self.estimator.order
+
+    @property
+    def unwraps(self) -> bool:
+        return unwraps(self.lexicon.units)
+
+    def with_tokenizer(self, tokenizer: UnitsChoice) -> Self:
+        """For a model that came without one, from an ARPA file or a table."""
+        if not self.lexicon.is_spelled:
+            raise UsageError("this model carries the tokeniser that it was trained with", "Leave --tokenizer out.")
+        lexicon = Lexicon(choose_units(tokenizer), self.lexicon.entries, is_spelled=True)
+        settings = {name: value for name, value in self.card.settings.items() if name not in self.lexicon.settings()}
+        return type(self)(lexicon, self.estimator, replace(self.card, settings=settings | lexicon.settings()))
+
+    def reestimate(
+        self,
+        algorithm: str | None = None,
+        order: int | None = None,
+        *,
+        dev: Data | None = None,
+        **options: Unpack[SmoothingOptions],
+    ) -> Self:
+        """The model that the same corpus gives with another estimator or a lower order, without counting again."""
+        old, given = self.card.settings, {name: value for name, value in options.items() if value is not None}
+        if not isinstance(self.estimator, Counted):
+            raise UsageError("this model holds probabilities, and no counts to estimate from", "Train it from text.")
+        counts, markers = self.estimator.counts, self.estimator.markers
+        require_range(1, counts.trie.order, order=order)
+        order, algorithm = order or self.order, canonical(algorithm or old["algorithm"])
+        if algorithm == old["algorithm"]:
+            outdated = ["weights"] if dev is not None or order != self.order else []
+            given = {name: old.get(name) for name in _SMOOTHING_SETTINGS if name not in outdated} | given
+        smoothing = fit_weights(Smoothing.of(algorithm, **given), counts, order, markers, self.lexicon, dev, 0)
+        settings = {name: value for name, value in old.items() if name not in _SMOOTHING_SETTINGS}
+        card = Card(settings | smoothing.settings() | {"order": order}, self.card.data)
+        return type(self)(self.lexicon, estimate(counts, order, markers, smoothing), card)
+
+    def compare(
+        self,
+        data: Data | Shelf,
+        algorithms: Sequence[str] | None = None,
+        orders: Sequence[int] | None = None,
+        *,
+        dev: Data | None = None,
+        threads: int | None = None,
+        **options: Unpack[SmoothingOptions],
+    ) -> Comparison:
+        """By default every estimator at every order. A setting goes to the estimators that take it."""
+        text = Shelf(TrainingText(data, "Reading", unwrap=self.unwraps))
+        held_out = None if dev is None else Shelf(TrainingText(dev, "Reading", unwrap=self.unwraps))
+        results = {}
+        for name in map(canonical, algorithms or ALGORITHMS):
+            taken: Any = {setting: value for setting, value in options.items() if setting in ALGORITHMS[name][1]}
+            taken |= {"dev": held_out} if name == "interpolation" else {}
+            for order in orders or range(1, self.order + 1):
+                model = self.reestimate(name, order, **taken)
+                results[name, order] = overall(map_chunks(model.score_chunk, text, threads))
+        return Comparison(results)
 
     def score_chunk(self, chunk: Chunk) -> Scores:
         lines, documents = chunk.sequences()
-        ids = self.lexicon.encode(lines)
+        ids = self.lexicon.encode_measuring(lines)
+        unknown = np.flatnonzero(ids.values < UNKNOWN)
+        lengths, ids.values[unknown] = -ids.values[unknown], UNKNOWN
         stream, boundaries = with_boundaries(ids), ids.offsets + np.arange(len(ids.offsets))
-        logs, start = np.empty(len(stream) - 1), 0
-        while start < len(logs):
+        values, start = np.empty(len(stream) - 1), 0
+        while start < len(values):
             stop = boundaries[min(int(np.searchsorted(boundaries, start + _TOKENS_PER_PASS)), ids.size)]
-            np.log10(self.probabilities(stream[start : stop + 1])[1:], out=logs[start:stop])
+            with np.errstate(divide="ignore"):
+                np.log10(self.estimator.probabilities(stream[start : stop + 1])[1:], out=values[start:stop])
             start = stop
-        return Scores.of(Ragged(logs, boundaries[documents]), stream[1:] == UNKNOWN, np.diff(lines.offsets[documents]))
+        if self.estimator.markers.end:
+            logs, unknown = Ragged(values, boundaries[documents]), np.flatnonzero(stream[1:] == UNKNOWN)
+        else:
+            logs = Ragged(values[stream[1:] != BOUNDARY], ids.offsets[documents])
+        zero_ngram = partial(self._zero_ngram, lines, documents, Ragged(values, boundaries))
+        return Scores.of(logs, unknown, lengths, np.diff(lines.offsets[documents]), zero_ngram)
 
-    def probabilities(self, stream: Array, trace: list[Any] | None = None) -> Array:
-        """Of each id of a stream, given those before it. `trace` collects what each order did."""
-        probabilities = np.full(len(stream), 1 / self.counts.trie.size(1))
-        for matches in self.counts.trie.walk(stream, self.order):
-            terms, lower = self.terms(matches), probabilities[matches.positions]
-            probabilities[matches.positions] = mixed = terms.mix(lower)
-            if trace is not None:
-                trace.append((matches, terms, lower, mixed))
-        return probabilities
+    def probability(self, word: str, history: str = "", *, exact: bool = False) -> float | Fraction:
+        """Of one unit, or of `</s>`, after the given words alone. Open the history with `<s>` for a line's start."""
+        model, opens_line = self.next_tokens(exact=exact), history.split()[:1] == ["<s>"]
+        state = model.start(history.lstrip()[4:] if opens_line else history, opens_line=opens_line)
+        probability = model.distribution(state).weight(BOUNDARY if word == "</s>" else self.lexicon.find(word))
+        return Fraction(probability) if exact else float(probability)
 
-    def terms(self, matches: Matches) -> Terms:
-        kept, all_kept, freed = self._masses[matches.order - 1].gather(matches.firsts, matches.ends, matches.nodes)
-        return Terms(kept, freed, all_kept + freed)
+    def next_tokens(self, *, exact: bool = False) -> Histories:
+        return Histories(self.estimator.exactly(), self.lexicon) if exact else self._histories
 
-    def backoffs(self, order: int, histories: Array) -> Array:
-        firsts, ends = self.counts.trie.ranges(order, histories)
-        terms = self.terms(Matches(order, histories, histories, firsts, ends, np.full(len(histories), -1)))
-        return np.divide(terms.freed, terms.total, out=np.ones(len(histories)), where=ends > firsts)
+    def scorer(self) -> Scorer:
+        """State and word in, score and state out."""
+        return Scorer(self._histories, self.lexicon)
 
-    def evaluate(self, data: Data | Shelf, *, threads: int | None = None, **reading: Unpack[Reading]) -> Perplexity:
-        text = TrainingText(data, "Scoring", unwrap=unwraps(self.lexicon.units), **reading)
-        return overall(map_chunks(self.score_chunk, text, threads))
-
-    def explain(self, text: str) -> Working:
-        """For each token, the counts, discounts and weights at each order."""
-        return explanation.explain(self, text)
+    def explain(self, text: str, *, exact: bool = False) -> Working:
+        """For each token, the estimator's formula at each order, with `exact` in fractions."""
+        estimator = self.estimator.exactly() if exact else self.estimator
+        return explanation.explain(estimator, self.lexicon, text, self.score(text))
 
     def export(self, path: PathLike, format: str | None = None, *, threads: int | None = None) -> None:
-        """Write an ARPA file."""
-        export_format(path, format, {".arpa": "arpa", ".lm": "arpa"})
-        arpa.write(self, path, threads)
+        """Write an ARPA file, or our own."""
+        if export_format(path, format, {".arpa": "arpa", ".lm": "arpa", ".wk": "workings"}) == "arpa":
+            arpa_writer.write(self.estimator, self.lexicon, path, threads)
+        else:
+            self.save(path)
 
     def sizes(self) -> dict[str, Any]:
-        """N-grams are counted as in an ARPA file, where `<s>`, `</s>` and `<unk>` are unigrams."""
-        return {"ngrams": [self.counts.trie.size(k) + (k == 1) for k in range(1, self.order + 1)]}
+        return {"ngrams": self.estimator.sizes()}
 
     def info(self) -> dict[str, Any]:
-        return super().info() | {"discounts": [list(map(float, found.amounts)) for found in self.discounts]}
+        return super().info() | self.estimator.facts()
 
     def pack(self) -> Stored:
-        stored = Stored({}, {f"wide{k}": masses.wide for k, masses in enumerate(self._masses, 1)})
-        return stored.add("lexicon", self.lexicon.pack()).add("counts", self.counts.pack())
+        stored = Stored({"markers": self.estimator.markers._asdict()})
+        return stored.add("lexicon", self.lexicon.pack()).add("estimator", self.estimator.pack())
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        wide = [stored.arrays[f"wide{k}"] for k in range(1, card.settings["order"] + 1)]
-        return cls(Lexicon.unpack(stored.part("lexicon")), Counts.unpack(stored.part("counts")), card, wide)
+        part, markers, order = stored.part("estimator"), Markers(**stored.facts["markers"]), card.settings["order"]
+        estimator: Estimator
+        if card.settings["algorithm"] in ALGORITHMS:
+            smoothing, wide = (
+                Smoothing.from_settings(card.settings),
+                [part.arrays[f"wide{k + 1}"] for k in range(order)],
+            )
+            estimator = smoothing.estimator(Counts.unpack(part.part("counts")), order, markers, smoothing, wide=wide)
+        else:
+            estimator = (Arpa if card.settings["algorithm"] == "arpa" else GivenProbabilities).unpack(part, markers)
+        return cls(Lexicon.unpack(stored.part("lexicon")), estimator, card)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_histories"}
+
+    @cached_property
+    def _histories(self) -> Histories:
+        return Histories(self.estimator, self.lexicon)
+
+    def _zero_ngram(self, lines: Chunk, documents: Array, logs: Ragged, document: int) -> str:
+        last = None if self.estimator.markers.end else -1
+        row = next(row for row in range(*documents[document : document + 2]) if np.isinf(logs.row(row)[:last]).any())
+        line = explanation.Line(self.lexicon, Chunk.of([lines.text[lines.offsets[row] : lines.offsets[row + 1] - 1]]))
+        position = int(np.isinf(logs.row(row)).argmax()) + 1
+        return " ".join(line.ngram(position, self.estimator.full_orders(line.stream)[position]))
 
 
 def fitting_order(tokens: int) -> int:

@@ -1,53 +1,68 @@
 """What a language model says of documents, from the probabilities of their tokens."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from workings.core.arrays import Array, Ragged
+from workings.core.progress import log
 from workings.explain.results import Record
 
 
 @dataclass(frozen=True)
 class Score(Record):
-    """`tokens` counts the end of each line too. An empty document has none, and no perplexity."""
+    """`tokens` counts the end of each line too. An empty document has none, and no perplexity.
+
+    `zero_ngram` is the first n-gram that has probability zero, if one has.
+    """
 
     log10_probability: float
     perplexity: float | None
     tokens: int
     unknown: int
+    zero_ngram: str | None = None
 
 
 @dataclass(frozen=True)
 class Perplexity(Record):
-    """`entropy` is in bits per token. `bytes` counts one for the end of each line, as the model predicts that too."""
+    """`entropy` is in bits per token. `bytes` counts one for the end of each line, as the model predicts that too.
+
+    `bits_per_byte_spelled` also charges 8 bits for each byte of an unknown word, and 8 for its end.
+    """
 
     perplexity: float
     perplexity_without_unknown: float
     entropy: float
     bits_per_byte: float
+    bits_per_byte_spelled: float
     tokens: int
     unknown: int
     bytes: int
+    zero_ngram: str | None
 
 
 class Scores(NamedTuple):
-    """Arrays with a cell for each document of a batch."""
+    """Arrays with a cell for each document of a batch, and a function that finds a document's `zero_ngram`."""
 
     log10_probability: Array
-    log10_of_unknown: Array
+    log10_of_known: Array
     tokens: Array
     unknown: Array
+    unknown_bytes: Array
     bytes: Array
+    zero_ngram: Callable[[int], str]
 
     @classmethod
-    def of(cls, logs: Ragged, is_unknown: Array, sizes: Array) -> "Scores":
-        places = np.flatnonzero(is_unknown)
-        unknown = Ragged(logs.values[places], np.searchsorted(places, logs.offsets))
-        return cls(logs.sums(), unknown.sums(), logs.lengths, unknown.lengths, sizes)
+    def of(cls, logs: Ragged, unknown: Array, lengths: Array, sizes: Array, zero: Callable[[int], str]) -> "Scores":
+        """`unknown` has the places of the unknown tokens among the logs, and `lengths` their bytes."""
+        spelled, known = Ragged(lengths, np.searchsorted(unknown, logs.offsets)), logs.values.copy()
+        known[unknown] = 0
+        return cls(
+            logs.sums(), logs._replace(values=known).sums(), logs.lengths, spelled.lengths, spelled.sums(), sizes, zero
+        )
 
     @property
     def perplexity(self) -> Array:
@@ -57,24 +72,49 @@ class Scores(NamedTuple):
 
     def each(self) -> list[Score]:
         columns = self.log10_probability, self.perplexity, self.tokens, self.unknown
-        rows = zip(*(column.tolist() for column in columns), strict=True)
+        rows = enumerate(zip(*(column.tolist() for column in columns), strict=True))
         return [
-            Score(log, perplexity if tokens else None, tokens, unknown) for log, perplexity, tokens, unknown in rows
+            Score(
+                log, perplexity if tokens else None, tokens, unknown, self.zero_ngram(i) if log == -math.inf else None
+            )
+            for i, (log, perplexity, tokens, unknown) in rows
         ]
 
 
+class UnknownWatch:
+    """Says once that most tokens are unknown, which usually means that the text is not split as the model's was."""
+
+    def __init__(self) -> None:
+        self._tokens = self._unknown = 0
+        self._has_warned = False
+
+    def see(self, batch: Scores) -> Scores:
+        self._tokens += batch.tokens.sum() - np.count_nonzero(batch.tokens)
+        self._unknown += batch.unknown.sum()
+        if self._unknown > max(self._tokens / 2, 4) and not self._has_warned:
+            self._has_warned = True
+            notice = "%.0f%% of the tokens are unknown. Is the text split as the model's was? See --tokenizer."
+            log.warning(notice, 100 * self._unknown / self._tokens)
+        return batch
+
+    def over(self, batches: Iterable[Scores]) -> Iterator[Scores]:
+        return map(self.see, batches)
+
+
 def overall(batches: Iterable[Scores]) -> Perplexity:
-    # Whole multiples of 2^-30 add up exactly, so the total does not depend on how the documents were batched.
-    totals = np.zeros(5, object)
+    totals, zero_ngram = np.zeros(6, object), None
     for batch in batches:
-        totals += [_exact_sum(column) for column in batch]
-    log, of_unknown, tokens, unknown, size = (float(total / 2**30) for total in totals)
-    bits = -log * math.log2(10)
-    without_unknown = 10 ** (-(log - of_unknown) / (tokens - unknown))
-    return Perplexity(
-        10 ** (-log / tokens), without_unknown, bits / tokens, bits / size, *map(int, (tokens, unknown, size))
-    )
+        totals += [_exact_sum(column) for column in batch[:6]]
+        if zero_ngram is None and len(impossible := np.flatnonzero(np.isinf(batch.log10_probability))):
+            zero_ngram = batch.zero_ngram(impossible[0])
+    log10, of_known, tokens, unknown, unknown_bytes, size = (np.float64(total / 2**30) for total in totals)
+    bits = -log10 * math.log2(10) + 0.0
+    with np.errstate(all="ignore"):
+        perplexities = 10 ** (-log10 / tokens), 10 ** (-of_known / (tokens - unknown))
+        rates = bits / tokens, bits / size, (bits + 8 * (unknown_bytes + unknown)) / size
+    return Perplexity(*np.array([*perplexities, *rates]).tolist(), int(tokens), int(unknown), int(size), zero_ngram)  # type: ignore[call-arg]
 
 
-def _exact_sum(column: Array) -> int:
-    return int(np.rint(column * 2.0**30).astype(np.int64).sum())
+def _exact_sum(column: Array) -> float:
+    """Whole multiples of 2^-30 add up exactly, so a total does not depend on how the documents were batched."""
+    return -math.inf if np.isinf(column).any() else int(np.rint(column * 2.0**30).astype(np.int64).sum())

@@ -30,6 +30,9 @@ class Matches(NamedTuple):
     ends: Array
     nodes: Array
 
+    def take(self, rows: Array) -> "Matches":
+        return Matches(self.order, *(column[rows] for column in self[1:]))
+
 
 class Trie:
     def __init__(self, words: Sequence[Array], children: Sequence[Array]) -> None:
@@ -43,21 +46,21 @@ class Trie:
     def size(self, order: int) -> int:
         return len(self.words[order - 1])
 
-    def walk(self, stream: Array, order: int) -> Iterator[Matches]:
-        """From order 1 up, the tokens whose history of that length is known. The first token is only history."""
+    def walk(self, stream: Array, order: int, *, childless: bool = False) -> Iterator[Matches]:
+        """From order 1 up, the tokens whose history of that length has followers, or with `childless` is known."""
         count = len(stream)
         root, positions = np.zeros(count, np.int64), np.arange(count)
         matches = Matches(1, positions, root, root, root + self.size(1), stream.astype(np.int64))
         yield matches
         for k in range(2, order + 1):
             found = np.empty((5, len(matches.nodes)), np.int64)
-            count = _follow(matches.positions, matches.nodes, stream, self.children[k - 1], found)
+            count = _follow(matches.positions, matches.nodes, stream, self.children[k - 1], childless, found)
             positions, histories, firsts, ends, wanted = found[:, :count]
             matches = Matches(k, positions, histories, firsts, ends, self.search(k, firsts, ends, wanted))
             yield matches
 
     def search(self, order: int, firsts: Array, ends: Array, wanted: Array) -> Array:
-        """The node of each wanted word within its range, which must not be empty; or UNSEEN."""
+        """The node of each wanted word within its range, or UNSEEN."""
         nodes = np.empty(len(wanted), np.int64)
         _search(self.words[order - 1], firsts, ends, wanted, nodes, np.empty((2, _BATCH + 1), np.int64))
         return nodes
@@ -65,20 +68,32 @@ class Trie:
     def ranges(self, order: int, histories: Array) -> tuple[Array, Array]:
         """Where the n-grams of this order lie that extend each history."""
         children = self.children[order - 1]
-        return children[histories].astype(np.int64), children[histories + 1].astype(np.int64)
+        return children[histories].astype(np.int64), children.take(histories + 1, mode="clip").astype(np.int64)
 
-    def parents(self, order: int, start: int, stop: int) -> Array:
-        """The history of each node from `start` to `stop`."""
+    def find(self, grams: Array) -> Array:
+        """The node of each column of word ids, or UNSEEN."""
+        nodes = grams[0].astype(np.int64)
+        for k in range(2, len(grams) + 1):
+            firsts, ends = self.ranges(k, np.maximum(nodes, 0))
+            nodes = self.search(k, firsts, np.where(nodes == UNSEEN, firsts, ends), grams[k - 1].astype(np.int64))
+        return nodes
+
+    def parents(self, order: int, nodes: Array) -> Array:
+        """The history of each of some nodes in ascending order."""
         children = self.children[order - 1]
-        first, last = np.searchsorted(children, np.array([start, stop - 1], np.uint32), "right") - 1
-        return np.repeat(np.arange(first, last + 1), np.diff(children[first : last + 2].clip(start, stop)))
+        if not len(nodes):
+            return nodes
+        first, last = np.searchsorted(children, nodes[[0, -1]].astype(np.uint32), "right") - 1
+        if nodes[-1] - nodes[0] > 8 * len(nodes):
+            return np.searchsorted(children, nodes.astype(np.uint32), "right") - 1
+        lengths = np.diff(children[first : last + 2].clip(nodes[0], nodes[-1] + 1))
+        return np.repeat(np.arange(first, last + 1), lengths)[nodes - nodes[0]]
 
-    def spell(self, order: int, start: int, stop: int) -> Array:
-        """The word ids of the nodes from `start` to `stop`, a column for each node."""
-        grams, nodes = np.empty((order, stop - start), np.int32), np.arange(start, stop)
+    def spell(self, order: int, nodes: Array) -> Array:
+        """The word ids of some nodes in ascending order, a column for each."""
+        grams = np.empty((order, len(nodes)), np.int32)
         for k in range(order, 0, -1):
-            grams[k - 1] = self.words[k - 1][nodes]
-            nodes = self.parents(k, nodes[0], nodes[-1] + 1)[nodes - nodes[0]]
+            grams[k - 1], nodes = self.words[k - 1][nodes], self.parents(k, nodes)
         return grams
 
     def pack(self) -> Stored:
@@ -92,7 +107,7 @@ class Trie:
 
 
 @kernel
-def _follow(positions: Array, nodes: Array, stream: Array, children: Array, found: Array) -> int:
+def _follow(positions: Array, nodes: Array, stream: Array, children: Array, childless: bool, found: Array) -> int:
     """Each n-gram that was found and has children is the history of the token after it."""
     positions_out, histories, firsts, ends, wanted = found[0], found[1], found[2], found[3], found[4]
     count = 0
@@ -107,7 +122,7 @@ def _follow(positions: Array, nodes: Array, stream: Array, children: Array, foun
         at, position, first, end = unsigned(kept), positions_out[i], firsts[i], ends[i]
         positions_out[at], histories[at], firsts[at], ends[at] = position, histories[i], first, end
         wanted[at] = stream[unsigned(position)]
-        kept += first < end
+        kept += (first < end) | childless
     return kept
 
 

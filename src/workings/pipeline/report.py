@@ -113,11 +113,13 @@ def _lm(lm: NgramModel, held_out: Shelf, lines: list[str], example: str, threads
         "working": _drawn(lm.explain(example)),
         "by_order": [],
         "typical": [],
+        # An n-gram model repeats stretches of its corpus, so a sample counts as an excerpt.
+        "samples": lm.generate(samples=3, max_tokens=50) if lines else [],
     }
     if not held_out.documents:
         return section
     orders = range(1, lm.order + 1)
-    results = [(lm.with_order(k) if k < lm.order else lm).evaluate(held_out, threads=threads) for k in orders]
+    results = [(lm.reestimate(order=k) if k < lm.order else lm).evaluate(held_out, threads=threads) for k in orders]
     with new_plot(4.8, 2.8) as axes:
         bars = axes.bar(list(map(str, orders)), [result.perplexity for result in results], color=BLUE, width=0.6)
         axes.bar_label(bars, fmt="{:,.0f}", padding=2)

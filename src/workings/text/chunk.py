@@ -127,7 +127,11 @@ def joined(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         yield flush()
 
 
-def map_chunks(function: Callable[[Chunk], Result], chunks: Iterable[Chunk], threads: int | None) -> Iterator[Result]:
+def is_small(chunk: Chunk) -> bool:
     """A small chunk is answered at once: it may be a line that someone typed, or that a program waits on."""
+    return len(chunk.text) < _WORTH_A_THREAD
+
+
+def map_chunks(function: Callable[[Chunk], Result], chunks: Iterable[Chunk], threads: int | None) -> Iterator[Result]:
     with Workers(threads) as workers:
-        yield from workers.map(function, chunks, at_once=lambda chunk: len(chunk.text) < _WORTH_A_THREAD)
+        yield from workers.map(function, chunks, at_once=is_small)

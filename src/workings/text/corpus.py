@@ -1,8 +1,10 @@
 """The one reader of corpora, for every family."""
 
+import copy
 import os
+import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal, TypedDict, Unpack
@@ -11,6 +13,7 @@ from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
 from workings.core.progress import log, progress
 from workings.core.sizes import parse_size
+from workings.text.batches import Batch, WrappedBatch
 from workings.text.chunk import Chunk, as_bytes, in_chunks
 from workings.text.conllu import read_column
 from workings.text.delimited import read_delimited
@@ -19,7 +22,7 @@ from workings.text.records import JsonTexts, opens_json_lines, read_parquet
 from workings.text.sources import Source, find_sources
 from workings.text.wrapping import SAMPLE_BYTES, Wrapping, paragraphs
 
-_FORMATS = {
+FORMATS = {
     ".txt": "text",
     ".csv": "csv",
     ".tsv": "tsv",
@@ -61,7 +64,7 @@ class Corpus:
         limit: int | str | None = None,
     ) -> None:
         require_choice("unit", unit or "line", ("line", "paragraph", "file"))
-        require_choice("input format", input_format or "text", dict.fromkeys(_FORMATS.values()))
+        require_choice("input format", input_format or "text", dict.fromkeys(FORMATS.values()))
         require_choice("way to treat errors", on_error, ("stop", "skip"))
         check_encoding(encoding)
         self.parts = [part for source in sources for part in _parts(source)]
@@ -91,27 +94,46 @@ class Corpus:
             yield from chunk.texts()
 
     def chunks(self, *, unwrap: bool = False) -> Iterator[Chunk]:
-        """Every document in order, the empty ones too."""
+        """Every document in order, the empty ones too. Unwrapping changes the texts, and never their number."""
+        return (batch.unwrapped() if unwrap else batch.texts for batch in self.batches(whole=False))
+
+    def batches(self, task: str | None = None, *, whole: bool = True, again: bool = False) -> Iterator[Batch]:
+        """The same with their records. On a pass that reads them `again`, bad ones are not reported."""
         if self.limit is not None:
             raise UsageError("a limit applies to training and evaluation only", "Leave it out: here all is answered.")
-        return (chunk for _, chunk in self.chunks_by_part(unwrap=unwrap))
+        reader = _Reader(self, BadRecords(skip=self.on_error == "skip", is_silent=again), whole=whole)
+        return (batch for _, batch in self._read(reader, task))
 
     def chunks_by_part(self, *, unwrap: bool, task: str | None = None) -> Iterator[tuple[int, Chunk]]:
         """Each chunk, with the place of its file in `parts`. With a `task`, progress is shown under that name."""
+        reader = _Reader(self, BadRecords(skip=self.on_error == "skip"), unwrap=unwrap)
+        return ((place, batch.texts) for place, batch in self._read(reader, task))
+
+    @contextmanager
+    def rereadable(self) -> Iterator["Corpus"]:
+        """The same corpus, with what can be read only once put by in temporary files."""
+        twin = copy.copy(self)
+        with tempfile.TemporaryDirectory() as folder:
+            twin.parts = [
+                part.copied(Path(folder) / str(place)) if isinstance(part, Source) else list(part)
+                for place, part in enumerate(self.parts)
+            ]
+            yield twin
+
+    def _read(self, reader: "_Reader", task: str | None) -> Iterator[tuple[int, Batch]]:
         sizes = [part.size if isinstance(part, Source) else None for part in self.parts]
         total = None if None in sizes else sum(filter(None, sizes))
-        reader = _Reader(self, BadRecords(skip=self.on_error == "skip"), unwrap)
         with progress(task, total) if task else nullcontext(lambda amount: None) as advance:
             for place, part in enumerate(self.parts):
                 if not isinstance(part, Source):
-                    yield from ((place, chunk) for chunk in in_chunks(map(as_bytes, part)))
+                    yield from ((place, Batch(chunk)) for chunk in in_chunks(map(as_bytes, part)))
                     continue
-                input_format, done = self.input_format or _FORMATS.get(part.suffix), 0
+                input_format, done = self.input_format or FORMATS.get(part.suffix), 0
                 with part.open(seekable=input_format == "parquet") as (stream, raw):
-                    for chunk in reader.read(stream, part.name, input_format):
+                    for batch in reader.read(stream, part.name, input_format):
                         if total:
                             advance(-done + (done := raw.tell()))
-                        yield place, chunk
+                        yield place, batch
         if reader.bad.count:
             log.warning("Skipped %s bad records in all.", f"{reader.bad.count:,}")
 
@@ -123,47 +145,48 @@ Data = Corpus | PathLike | Iterable[str] | Iterable[os.PathLike[str]]
 class _Reader:
     corpus: Corpus
     bad: BadRecords
-    unwrap: bool
+    unwrap: bool = False
+    whole: bool = False
     said_wrapped: bool = False
 
-    def read(self, stream: IO[bytes], source: str, input_format: str | None) -> Iterator[Chunk]:
+    def read(self, stream: IO[bytes], source: str, input_format: str | None) -> Iterator[Batch]:
         text_field = self.corpus.text_field
         if input_format == "parquet":
-            return in_chunks(read_parquet(stream, source, text_field))
+            return read_parquet(stream, source, text_field, whole=self.whole)
         lines = read_lines(stream, source, self.corpus.encoding, self.bad)
         first = next(lines, Chunk.of([]))
         lines = (chunk for chunks in ([first], lines) for chunk in chunks if chunk.size)
         match input_format or _format_of(first.text, source, text_field):
             case "jsonl":
                 texts = JsonTexts(source, text_field, self.bad)
-                is_array = first.text.lstrip().startswith(b"[")
-                return in_chunks(texts.of_array(lines)) if is_array else texts.of_lines(lines)
+                return texts.of_array(lines) if first.text.lstrip().startswith(b"[") else texts.of_lines(lines)
             case "csv" | "tsv" as table:
-                rows = read_delimited(each_line(lines), source, "," if table == "csv" else "\t", text_field, self.bad)
-                return in_chunks(map(str.encode, rows))
+                return read_delimited(each_line(lines), source, "," if table == "csv" else "\t", text_field, self.bad)
             case "conllu":
-                return in_chunks(map(str.encode, read_column(each_line(lines), source, text_field, self.bad)))
+                return map(
+                    Batch, in_chunks(map(str.encode, read_column(each_line(lines), source, text_field, self.bad)))
+                )
         return self._plain_text(lines, source)
 
-    def _plain_text(self, lines: Iterator[Chunk], source: str) -> Iterator[Chunk]:
+    def _plain_text(self, lines: Iterator[Chunk], source: str) -> Iterator[Batch]:
         unit, wrapping = self.corpus.unit, None
-        if self.unwrap and unit != "line":
+        if unit != "line" and (unit or self.unwrap):
             sample, lines = peek(lines, SAMPLE_BYTES)
             wrapping = Wrapping.detect(sample.decode(errors="ignore"))
         documents: Iterable[str]
-        if wrapping:
+        if wrapping and self.unwrap:
             if not self.said_wrapped:
-                log.warning(
-                    "%s is hard-wrapped, so its paragraphs are unwrapped (--unit line keeps the lines).", source
-                )
-            self.said_wrapped, documents = True, wrapping.undo(each_line(lines))
+                notice = "%s is hard-wrapped, so its paragraphs are unwrapped (--unit line keeps the lines)."
+                log.warning(notice, source)
+            self.said_wrapped, documents, wrapping = True, wrapping.undo(each_line(lines)), None
         elif unit == "paragraph":
             documents = map("\n".join, paragraphs(each_line(lines)))
         elif unit == "file":
             documents = each_line(lines)
         else:
-            return lines
-        return in_chunks(map(str.encode, ["\n".join(documents)] if unit == "file" else documents))
+            return map(Batch, lines)
+        chunks = in_chunks(map(str.encode, ["\n".join(documents)] if unit == "file" else documents))
+        return (WrappedBatch(chunk, wrapping) if wrapping else Batch(chunk) for chunk in chunks)
 
 
 def _format_of(opening: bytes, source: str, text_field: str | None) -> Literal["jsonl", "csv", "text"]:

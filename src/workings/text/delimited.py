@@ -7,7 +7,8 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from workings.text.chunk import MAX_DOCUMENT_BYTES
+from workings.text.batches import TableBatch
+from workings.text.chunk import MAX_DOCUMENT_BYTES, in_chunks
 from workings.text.fields import find_field, no_text_field
 from workings.text.lines import BadRecords
 
@@ -29,26 +30,40 @@ class _Header(NamedTuple):
 
 def read_delimited(
     lines: Iterator[str], source: str, usual_separator: str, text_field: str | None, bad: BadRecords
-) -> Iterator[str]:
-    """The text of each row."""
+) -> Iterator[TableBatch]:
     sample = list(islice(lines, _SAMPLE_LINES))
     if not any(line.strip() for line in sample):
         return
     header = _find_header(sample, source, usual_separator, text_field)
-    rows = _rows(chain(sample[header.line :], lines), header.separator)
+    rows: list[list[str]] = []
+
+    def texts() -> Iterator[bytes]:
+        for text, row in _checked(_rows(chain(sample[header.line :], lines), header.separator), header, source, bad):
+            rows.append(row)
+            yield text.encode()
+
+    for chunk in in_chunks(texts()):
+        yield TableBatch(chunk, header.names, rows.copy(), header.separator)
+        rows.clear()
+
+
+def _checked(
+    rows: Iterable[tuple[int, list[str] | csv.Error]], header: _Header, source: str, bad: BadRecords
+) -> Iterator[tuple[str, list[str]]]:
+    """The text and cells of each row."""
     for line, row in rows:
         if isinstance(row, csv.Error):
             cure = 'Close the quotation marks, and double those inside a quoted cell ("").'
             bad.report(source, header.line + line, f"a quoted cell is malformed ({row})", cure)
-            yield ""
+            yield "", []
         elif _is_blank(row) or row == header.names:
             continue
         elif len(row) <= header.text_column or not _is_blank(row[len(header.names) :]):
             cause = f"the row has {len(row)} cells, and the header {len(header.names)}"
             bad.report(source, header.line + line, cause, f"Put quotes round a cell that holds {header.separator!r}.")
-            yield ""
+            yield "", row
         else:
-            yield row[header.text_column]
+            yield row[header.text_column], row
 
 
 def _find_header(sample: list[str], source: str, usual_separator: str, text_field: str | None) -> _Header:

@@ -24,11 +24,14 @@ class BadRecords:
     """What happens to a record that cannot be read: it stops the job, or is counted and logged."""
 
     skip: bool
+    is_silent: bool = False
     count: int = 0
 
     def report(self, source: str, line: int, cause: str, cure: str) -> None:
         if not self.skip:
             raise FormatError(source, cause, f"{cure} To go on without such records, use --on-error skip.", line)
+        if self.is_silent:
+            return
         self.count += 1
         if self.count <= _MOST_LOGGED:
             log.warning("Skipped %s, line %d: %s.", source, line, cause)
@@ -60,6 +63,12 @@ def read_lines(stream: IO[bytes], source: str, encoding: str, bad: BadRecords) -
             lines = Chunk.of([*_checked(lines, line, source, encoding, bad)])
         yield lines
         line += lines.size
+
+
+def line_blocks(stream: IO[bytes], source: str) -> Iterator[bytes]:
+    """Whole lines in any encoding that extends ASCII, each ended by a plain newline."""
+    for number, block in enumerate(_whole_lines(iter(partial(stream.read, CHUNK_BYTES), b""), source)):
+        yield unify_line_ends(block if number else block.removeprefix(codecs.BOM_UTF8))
 
 
 def peek(chunks: Iterator[Chunk], size: int) -> tuple[bytes, Iterator[Chunk]]:

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from workings.core.errors import FormatError
-from workings.text.chunk import Chunk
+from workings.text.batches import ArrowBatch, JsonBatch
+from workings.text.chunk import Chunk, in_chunks
 from workings.text.fields import find_field, no_text_field
 from workings.text.lines import BadRecords
 
-_PARQUET_BATCH_ROWS = 1024
+_PARQUET_BATCH_ROWS = 4096
 
 
 def opens_json_lines(sample: bytes, text_field: str | None) -> bool:
@@ -28,28 +29,34 @@ class JsonTexts:
         self._source, self._wanted, self._bad = source, text_field, bad
         self._field: str | None = None
 
-    def of_lines(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    def of_lines(self, chunks: Iterable[Chunk]) -> Iterator[JsonBatch]:
         first = 1
         for chunk in chunks:
-            lines = enumerate(chunk.text.decode().split("\n"), first)
-            yield Chunk.of([self._of_line(line, number) for number, line in lines if line and not line.isspace()])
+            numbered = [(n, line) for n, line in enumerate(chunk.text.decode().split("\n"), first) if line.strip()]
+            parsed = [self._of_line(line, number) for number, line in numbered]
+            texts = Chunk.of([text for _, text in parsed])
+            yield JsonBatch(texts, [record for record, _ in parsed], [line for _, line in numbered])
             first += chunk.size
 
-    def of_array(self, chunks: Iterable[Chunk]) -> Iterator[bytes]:
+    def of_array(self, chunks: Iterable[Chunk]) -> Iterator[JsonBatch]:
         """From a file that is one JSON array, which has to be read whole."""
         try:
             records = json.loads(b"".join(chunk.text for chunk in chunks))
-        except (json.JSONDecodeError, RecursionError) as error:
+        except (ValueError, RecursionError) as error:
             cause, line = f"it is not JSON ({getattr(error, 'msg', 'nested too deeply')})", getattr(error, "lineno", 1)
             raise FormatError(self._source, cause, "Write one object on each line.", line) from None
-        return (self._of_record(record, number) for number, record in enumerate(records, 1))
+        done = 0
+        for texts in in_chunks(self._of_record(record, number) for number, record in enumerate(records, 1)):
+            yield JsonBatch(texts, records[done : (done := done + texts.size)], None)
 
-    def _of_line(self, line: str, number: int) -> bytes:
+    def _of_line(self, line: str, number: int) -> tuple[Any, bytes]:
         try:
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
-            return self._skip(number, f"it is not JSON ({getattr(error, 'msg', error)})", "Write one object a line.")
-        return self._of_record(record, number)
+            return None, self._skip(
+                number, f"it is not JSON ({getattr(error, 'msg', error)})", "Write one object a line."
+            )
+        return record, self._of_record(record, number)
 
     def _of_record(self, record: Any, number: int) -> bytes:
         if isinstance(record, dict):
@@ -76,7 +83,8 @@ class JsonTexts:
         return b""
 
 
-def read_parquet(stream: IO[bytes], source: str, text_field: str | None) -> Iterator[bytes]:
+def read_parquet(stream: IO[bytes], source: str, text_field: str | None, *, whole: bool) -> Iterator[ArrowBatch]:
+    """Unless it is wanted `whole`, only the text's column is read."""
     import pyarrow as pa
     from pyarrow import parquet
 
@@ -84,7 +92,8 @@ def read_parquet(stream: IO[bytes], source: str, text_field: str | None) -> Iter
     names = file.schema_arrow.names
     if (place := find_field(names, text_field)) is None:
         raise no_text_field(source, names, text_field, None)
-    for batch in file.iter_batches(_PARQUET_BATCH_ROWS, columns=[names[place]]):
-        column = batch.column(0).cast(pa.large_string())
+    for batch in file.iter_batches(_PARQUET_BATCH_ROWS, columns=None if whole else [names[place]]):
+        column, done = batch.column(place if whole else 0).cast(pa.large_string()), 0
         column.validate(full=True)
-        yield from column.fill_null("").cast(pa.large_binary()).to_pylist()
+        for texts in in_chunks(column.fill_null("").cast(pa.large_binary()).to_pylist()):
+            yield ArrowBatch(texts, batch[done : (done := done + texts.size)])

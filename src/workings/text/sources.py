@@ -4,6 +4,7 @@ import glob
 import lzma
 import os
 import re
+import shutil
 import sys
 import zlib
 from collections.abc import Iterator
@@ -29,6 +30,7 @@ _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
 @dataclass(frozen=True)
 class Source:
     location: str
+    copy: Path | None = None  # where its bytes lie, if it could be read only once
 
     @property
     def is_url(self) -> bool:
@@ -59,7 +61,9 @@ class Source:
         """The decompressed stream, and the one under it, whose position shows the progress."""
         with ExitStack() as stack:
             try:
-                if self.is_url:
+                if self.copy:
+                    raw: IO[bytes] = stack.enter_context(self.copy.open("rb"))
+                elif self.is_url:
                     raw = stack.enter_context(self._open_url(seekable))
                 else:
                     raw = stack.enter_context(Path(self.location).open("rb")) if self.is_file else sys.stdin.buffer
@@ -71,6 +75,14 @@ class Source:
                 reason = type(error).__name__ if self.is_url else getattr(error, "strerror", None) or error
                 cure = "Check that it is there, whole and open to you, and that its name shows its compression."
                 raise FormatError(self.name, f"it cannot be read to its end ({reason})", cure) from None
+
+    def copied(self, path: Path) -> "Source":
+        """One that can be read again: a pipe's bytes go into a file."""
+        if self.size is not None or self.is_url:
+            return self
+        with self.open() as (_, raw), path.open("wb") as file:
+            shutil.copyfileobj(raw, file)
+        return Source(self.location, path)
 
     def _open_url(self, seekable: bool) -> IO[bytes]:
         import fsspec

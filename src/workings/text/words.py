@@ -21,10 +21,15 @@ from workings.text.chunk import Chunk, as_bytes, as_text
 from workings.text.corpus import Corpus
 from workings.text.patterns import Pattern
 from workings.text.word_scanner import scan_whitespace, scan_words
+from workings.text.wrapping import UNSPACED
 
 SPLITTERS = ("words", "whitespace")
 NORMAL_FORMS = ("nfc", "nfkc", "nfd", "nfkd", "none")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_NEEDLESS_SPACE = regex.compile(
+    r" (?=[.,;:!?%…\p{Pe}]+(?: |$)|(?:n['’]t|['’](?:s|m|d|re|ve|ll))\b)|(?<=\p{Ps}|\p{L}['’]) "
+    f"|(?<={UNSPACED}) (?={UNSPACED})"
+)
 
 
 class Pieces(NamedTuple):
@@ -80,6 +85,11 @@ class Words:
 
     def split(self, text: str) -> list[str]:
         return [word.text for word in self.locate(text)]
+
+    def join(self, words: Iterable[str]) -> str:
+        """Words as running text. After `words`, signs and clitics are put back where they usually stand."""
+        text = " ".join(filter(None, words))
+        return _NEEDLESS_SPACE.sub("", text) if self.splitter == "words" and not self.pattern else text
 
     def locate(self, text: str) -> list[Word]:
         """The words with their offsets, in characters, into the text as given."""

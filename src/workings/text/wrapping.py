@@ -11,7 +11,8 @@ SAMPLE_BYTES = 1 << 18
 
 _WIDTHS = range(30, 141)
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}\"']*$")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{lb=SA}\u3001-\u303f\u30fc\uff01-\uff60]{2}")
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{lb=SA}\u3001-\u303f\u30fc\uff01-\uff60]"
+_UNSPACED_PAIR = regex.compile(2 * UNSPACED)
 _ENDS_IN_HYPHEN = re.compile(r"\w-$")
 _HYPHEN_THEN_SPACE = re.compile(r"\w- \w")
 # After these, the hyphen of "pre- and post-war" keeps its space.
@@ -73,7 +74,7 @@ class Wrapping:
     def _cuts_a_word(self, before: str, after: str) -> bool:
         if self.breaks_at_hyphens and _ENDS_IN_HYPHEN.search(before[-2:]):
             return not _CONJUNCTION.match(after + " ")
-        return bool(_UNSPACED.match(before[-1:] + after[:1]))
+        return bool(_UNSPACED_PAIR.match(before[-1:] + after[:1]))
 
 
 def _had_room(line: str, following: str, width: int) -> bool:

@@ -1,7 +1,8 @@
 """The units of a model that is built on words or on tokens, and the numbers that it knows them by."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ import numpy as np
 from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array, Ragged, Spool, offsets_of, scratch
 from workings.core.errors import NothingToLearnError, UsageError
+from workings.core.exact import parse_number
 from workings.core.files import PathLike
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
@@ -18,6 +20,7 @@ from workings.core.model import Card
 from workings.core.modelfile import Stored
 from workings.core.registry import load_as
 from workings.text.chunk import Chunk, as_bytes, map_chunks
+from workings.text.corpus import Corpus
 from workings.text.counting import WordCounts, tally
 from workings.text.training import TrainingText
 from workings.text.wordcache import CachedEncoder
@@ -51,8 +54,10 @@ def unwraps(units: Units) -> bool:
 
 
 class Lexicon:
-    def __init__(self, units: Units, entries: Ragged) -> None:
-        self.units, self.entries = units, entries
+    """Entries are the bytes of words or tokens; with `is_spelled`, what `spellings` makes of them."""
+
+    def __init__(self, units: Units, entries: Ragged, *, is_spelled: bool = False) -> None:
+        self.units, self.entries, self.is_spelled = units, entries, is_spelled
         self._encoder = CachedEncoder(self._look_up)
 
     @property
@@ -62,14 +67,27 @@ class Lexicon:
     def names(self) -> list[str]:
         return list(map(readable, self.entries.to_bytes()))
 
+    def name(self, id: int) -> str:
+        return ("</s>", "<unk>")[id] if id < FIRST_ENTRY else readable(self.entries.row(id - FIRST_ENTRY).tobytes())
+
+    def text(self, prefix: str, ids: Sequence[int]) -> str:
+        """A text that goes on with these units."""
+        if isinstance(self.units, Words):
+            return self.units.join([prefix.rstrip(" "), *map(self.name, ids)])
+        tokens = [self._token_of_id[id] for id in ids if self._token_of_id[id] >= 0]
+        opening = self.units.encode(prefix.rstrip(" "), template=False)
+        return prefix.rstrip(" ") + self.units.decode(opening + tokens).removeprefix(self.units.decode(opening))
+
     def spellings(self) -> list[bytes]:
         """The entries for formats that part them by white space. Tokens are spelled as their vocabulary file has them,
         with `▁` for a space and `<0x0A>` for other white space."""
         entries = self.entries.to_bytes()
+        if self.is_spelled:
+            return entries
         if isinstance(self.units, Words):
-            return [_WHITE_SPACE.sub(_spell_white_space, entry) for entry in entries] if self.units.pattern else entries
-        spelled = dict(zip(self.units.vocabulary, self.units.description.spellings, strict=True))
-        return [_WHITE_SPACE.sub(_spell_white_space, as_bytes(spelled[entry])) for entry in entries]
+            return list(map(_spelled, entries)) if self.units.pattern else entries
+        spellings = dict(zip(self.units.vocabulary, self.units.description.spellings, strict=True))
+        return [_spelled(as_bytes(spellings[entry])) for entry in entries]
 
     def find(self, entry: str) -> int:
         """The id of one word or token, or UNKNOWN."""
@@ -83,6 +101,11 @@ class Lexicon:
         return [self.units.token(id) for id in self.units.encode_chunk(sequences).values]
 
     def encode(self, sequences: Chunk) -> Ragged:
+        ids = self.encode_measuring(sequences)
+        return Ragged(np.maximum(ids.values, UNKNOWN), ids.offsets)
+
+    def encode_measuring(self, sequences: Chunk) -> Ragged:
+        """Like `encode`, but an unknown unit is minus its length in bytes."""
         if isinstance(self.units, Words):
             return self._encoder(self.units.cut(sequences))
         ids = self.units.encode_chunk(sequences)
@@ -96,7 +119,7 @@ class Lexicon:
         return {"tokenizer": self.units.card.settings["algorithm"]}
 
     def pack(self) -> Stored:
-        stored = Stored({}, {"text": self.entries.values, "offsets": self.entries.offsets})
+        stored = Stored({"is_spelled": self.is_spelled}, {"text": self.entries.values, "offsets": self.entries.offsets})
         if isinstance(self.units, Words):
             return stored.add("words", self.units.pack())
         stored.facts["tokenizer_settings"] = self.units.card.settings
@@ -106,8 +129,10 @@ class Lexicon:
     def unpack(cls, stored: Stored) -> "Lexicon":
         entries = Ragged(stored.arrays["text"], stored.arrays["offsets"])
         if "words" in stored.facts:
-            return cls(Words.unpack(stored.part("words")), entries)
-        return cls(Tokenizer.unpack(stored.part("tokenizer"), Card(stored.facts["tokenizer_settings"])), entries)
+            units: Units = Words.unpack(stored.part("words"))
+        else:
+            units = Tokenizer.unpack(stored.part("tokenizer"), Card(stored.facts["tokenizer_settings"]))
+        return cls(units, entries, is_spelled=stored.facts["is_spelled"])
 
     @cached_property
     def _table(self) -> WordTable:
@@ -116,7 +141,18 @@ class Lexicon:
     @cached_property
     def _id_of_token(self) -> Array:
         assert isinstance(self.units, Tokenizer)
-        return self._ids(Ragged.of_bytes(self.units.vocabulary))
+        spellings = (_spelled(as_bytes(spelling)) for spelling in self.units.description.spellings)
+        return self._measured_ids(Ragged.of_bytes(list(spellings) if self.is_spelled else self.units.vocabulary))
+
+    @cached_property
+    def _token_of_id(self) -> list[int]:
+        tokens, known = np.full(FIRST_ENTRY + self.size, -1), np.flatnonzero(self._id_of_token >= FIRST_ENTRY)
+        tokens[self._id_of_token[known]] = known
+        return tokens.tolist()
+
+    def _measured_ids(self, forms: Ragged) -> Array:
+        ids = self._ids(forms)
+        return np.where(ids == UNKNOWN, -forms.lengths, ids).astype(np.int32)
 
     def _ids(self, forms: Ragged) -> Array:
         return self._table.find(Spans.of_rows(forms)) + FIRST_ENTRY  # an absent form, -1, becomes UNKNOWN
@@ -124,11 +160,24 @@ class Lexicon:
     def _look_up(self, words: Ragged) -> Ragged:
         assert isinstance(self.units, Words)
         forms = self.units.forms(words)
-        return Ragged(self._ids(forms)[forms.lengths > 0], offsets_of(forms.lengths > 0))
+        return Ragged(self._measured_ids(forms)[forms.lengths > 0], offsets_of(forms.lengths > 0))
 
 
-def _spell_white_space(match: re.Match[bytes]) -> bytes:
-    return "▁".encode() if match[0] == b" " else b"<0x%02X>" % ord(match[0])
+def _spelled(entry: bytes) -> bytes:
+    return _WHITE_SPACE.sub(lambda space: "▁".encode() if space[0] == b" " else b"<0x%02X>" % ord(space[0]), entry)
+
+
+def fixed_vocabulary(words: Iterable[str] | PathLike, units: Units) -> Ragged:
+    """The forms of some words, or of those in a file, which may give counts too."""
+    if isinstance(words, str | os.PathLike):
+        lines = [line.split() for line in Corpus(words, input_format="text")]
+        has_counts = all(len(cells) < 2 or parse_number(cells[1]) is not None for cells in lines)
+        words = [word for cells in lines for word in cells[: 1 if has_counts else None]]
+    words = [word for word in words if word not in ("<s>", "</s>", "<unk>")]
+    if isinstance(units, Words):
+        return Ragged.of_bytes([as_bytes(units.form(word)) for word in words])
+    tokens = dict(zip((_spelled(as_bytes(s)) for s in units.description.spellings), units.vocabulary, strict=True))
+    return Ragged.of_bytes([tokens.get(as_bytes(word), b"") for word in words])
 
 
 class Indexed(NamedTuple):
@@ -139,9 +188,17 @@ class Indexed(NamedTuple):
     counts: Array
 
 
-def index_corpus(text: TrainingText, units: Units, keep: Callable[[Array], int], threads: int | None) -> Indexed:
-    """Number the units by falling count. Given those counts, `keep` says how many become entries and not UNKNOWN."""
+def index_corpus(
+    text: TrainingText, units: Units, keep: Callable[[Array], int], threads: int | None, fixed: Ragged | None = None
+) -> Indexed:
+    """Number the units by falling count. Given those counts, `keep` says how many become entries and not UNKNOWN.
+
+    With a `fixed` vocabulary of forms, only those can, whether they occur or not.
+    """
     spool, forms = Spool(), WordCounts()
+    if fixed is not None:
+        forms.add(Spans.of_rows(fixed), np.zeros(fixed.size, np.int64))
+    allowed = len(forms.counts) if fixed is not None else np.inf
     if isinstance(units, Words):
         raw = WordCounts()
         for pieces in map_chunks(lambda chunk: units.cut(chunk.sequences()[0]), text, threads):
@@ -156,7 +213,9 @@ def index_corpus(text: TrainingText, units: Units, keep: Callable[[Array], int],
 
     by_count = np.argsort(-forms.counts, kind="stable")
     by_count = by_count[forms.words.lengths[by_count] > 0]  # a stop word's form is empty
-    kept, rare = np.split(by_count, [keep(forms.counts[by_count])])
+    candidates = by_count[by_count < allowed]
+    kept, rare = np.split(candidates, [keep(forms.counts[candidates])])
+    rare = np.append(rare, by_count[by_count >= allowed])
     id_of_form = np.full(len(forms.counts), _DROPPED, np.int32)
     id_of_form[rare], id_of_form[kept] = UNKNOWN, np.arange(FIRST_ENTRY, FIRST_ENTRY + len(kept))
 

@@ -87,8 +87,7 @@ def count_table(
     text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=seed, **reading)
     lexicon, stream, word_counts = index_corpus(text, units, len, threads)
     counted = count_ngrams(stream, word_counts, order, threads)
-    counts, size = counted.codebooks[-1].counts[counted.codes[-1]], counted.trie.size(order)
-    grams = counted.trie.spell(order, 0, size).T if size else np.zeros((0, order), np.int32)
+    counts, grams = counted.of(order, slice(None)), counted.trie.spell(order, np.arange(counted.trie.size(order))).T
     inside = (grams != BOUNDARY).all(axis=1)
     kept = inside & (counts >= (min_count or (5 if sort == "pmi" else 1)))
     shares = word_counts[grams[kept]] / word_counts[FIRST_ENTRY:].sum()

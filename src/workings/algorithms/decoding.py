@@ -1,0 +1,188 @@
+"""Choosing tokens from any model that can say what comes next: greedily, by beam, or by sampling."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from random import Random
+from typing import Any, NamedTuple, Protocol, TypedDict
+
+import numpy as np
+
+from workings.algorithms.distribution import EVERY_TOKEN, Distribution
+from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.exact import Number, as_written
+
+MOST_SEQUENCES = 20_000
+_ROUNDING = 1e-12  # 0.8 + 0.15 must count as 0.95
+
+
+class NextToken(Protocol):
+    """A state is whatever the model needs to remember. `end` and `unknown` are ids, if it has such tokens."""
+
+    end: int | None
+    unknown: int | None
+
+    def start(self, prefix: str) -> Any: ...
+
+    def advance(self, state: Any, id: int) -> Any: ...
+
+    def distribution(self, state: Any) -> Distribution: ...
+
+    def name(self, id: int) -> str: ...
+
+    def text(self, prefix: str, ids: Sequence[int]) -> str: ...
+
+
+class DecodingOptions(TypedDict, total=False):
+    strategy: str | None
+    max_tokens: int
+    temperature: Number
+    top_k: int | None
+    top_p: Number | None
+    exceed_top_p: bool
+    beam: int | None
+    allow_unknown: bool
+
+
+class Hypothesis(NamedTuple):
+    ids: tuple[int, ...]
+    log10_probability: float
+    state: Any
+
+
+class Choice(NamedTuple):
+    """One step of sampling: what the model offered, what was left of that, and the token drawn."""
+
+    offered: Distribution
+    kept: Distribution
+    id: int
+
+
+class BeamStep(NamedTuple):
+    kept: list[Hypothesis]
+    cut: list[Hypothesis]
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """Temperature, top-k and the nucleus apply in that order, each to what the one before has left."""
+
+    model: NextToken
+    strategy: str | None = None
+    max_tokens: int = 100
+    temperature: Number = 1
+    top_k: int | None = None
+    top_p: Number | None = None
+    exceed_top_p: bool = False
+    beam: int | None = None
+    allow_unknown: bool = False
+
+    def __post_init__(self) -> None:
+        require_choice("strategy", self.strategy or "sample", ("sample", "greedy", "beam"))
+        require_range(1, max_tokens=self.max_tokens, top_k=self.top_k)
+        require_range(1, MOST_SEQUENCES, beam=self.beam)
+        object.__setattr__(self, "temperature", as_written(self.temperature, "temperature", 0, 1000))
+        object.__setattr__(self, "top_p", None if self.top_p is None else as_written(self.top_p, "top-p", 0, 1))
+        if self.beam and self.strategy not in (None, "beam"):
+            raise UsageError(f"--strategy {self.strategy} has no beam", "Leave one of the two out.")
+
+    @property
+    def width(self) -> int:
+        """Of the beam, or 0."""
+        return self.beam or 5 * (self.strategy == "beam")
+
+    def generate(self, prefix: str, random: Random, steps: list[Any] | None = None) -> list[int]:
+        """`steps` collects a Choice or a BeamStep for each token."""
+        state, ids = self.model.start(prefix), list[int]()
+        if self.width:
+            return list(self._search(state, steps)[0].ids)
+        while len(ids) < self.max_tokens and not self._has_ended(ids):
+            offered = self.model.distribution(state)
+            if not (kept := self.truncated(offered)):
+                break
+            ids.append(kept.draw(random))
+            state = self.model.advance(state, ids[-1])
+            if steps is not None:
+                steps.append(Choice(offered, kept, ids[-1]))
+        return ids
+
+    def reachable(self, prefix: str) -> list[tuple[tuple[int, ...], Any]]:
+        """Every sequence that can come out, with its chance; for a beam, those left in it, with their probability."""
+        if self.width:
+            return [(found.ids, 10**found.log10_probability) for found in self._search(self.model.start(prefix), None)]
+        done: list[tuple[tuple[int, ...], Any]] = []
+        growing: list[tuple[tuple[int, ...], Any, Any]] = [((), 1, self.model.start(prefix))]
+        while growing:
+            ids, chance, state = growing.pop()
+            is_whole = len(ids) == self.max_tokens or self._has_ended(ids)
+            if is_whole or not (kept := self.truncated(self.model.distribution(state))):
+                done.append((ids, chance))
+                continue
+            following, weights = kept.top(MOST_SEQUENCES + 1)
+            if len(done) + len(growing) + len(following) > MOST_SEQUENCES:
+                cure = "Lower --max-tokens, or narrow each step with --top-k or --top-p."
+                raise UsageError(f"over {MOST_SEQUENCES:,} sequences are reachable, too many to list", cure)
+            for id, weight in zip(following[::-1].tolist(), weights[::-1].tolist(), strict=True):
+                growing.append(((*ids, id), chance * weight / kept.total, self.model.advance(state, id)))
+        return sorted(done, key=lambda entry: -entry[1])
+
+    def truncated(self, weights: Distribution) -> Distribution | None:
+        """None at a dead end."""
+        if not weights.total:
+            return None
+        unknown = self.model.unknown
+        if (
+            not self.allow_unknown
+            and unknown is not None
+            and 0 < weights.weight(unknown) < weights.total * (1 - _ROUNDING)
+        ):
+            weights = weights.without(unknown)
+        top_k = 1 if self.strategy == "greedy" or not self.temperature else self.top_k
+        if top_k:
+            weights = Distribution.of(*weights.top(top_k))
+        if self.temperature not in (0, 1):
+            power = 1 / Fraction(self.temperature)
+            weights = weights.tempered(int(power) if power.denominator == 1 and power < 100 else float(power))
+        return weights if self.top_p is None else self._nucleus(weights, Fraction(self.top_p))
+
+    def _nucleus(self, weights: Distribution, share: Fraction) -> Distribution:
+        needed = share * weights.total
+        if not isinstance(needed, Fraction):
+            needed += weights.total * (_ROUNDING if self.exceed_top_p else -_ROUNDING)
+        count = 256
+        while True:
+            ids, heaviest = weights.top(count)
+            size = np.cumsum(heaviest).searchsorted(needed, "right" if self.exceed_top_p else "left") + 1
+            if size <= len(ids) or len(ids) < count:
+                return Distribution.of(ids[:size], heaviest[:size])
+            count = min(8 * count, EVERY_TOKEN)
+
+    def _search(self, state: Any, steps: list[Any] | None) -> list[Hypothesis]:
+        """A sequence that has ended keeps its place in the beam until better ones push it out."""
+        beam = [Hypothesis((), 0.0, state)]
+        for _ in range(self.max_tokens):
+            if all(self._has_ended(known.ids) for known in beam):
+                break
+            ranked = sorted((new for known in beam for new in self._extended(known)), key=lambda new: -new[0][1])
+            beam = [
+                new._replace(state=self.model.advance(new.state, new.ids[-1])) if grew else new
+                for new, grew in ranked[: self.width]
+            ]
+            if steps is not None:
+                steps.append(BeamStep(beam, [new for new, _ in ranked[self.width :]]))
+        return beam
+
+    def _extended(self, known: Hypothesis) -> list[tuple[Hypothesis, bool]]:
+        """Each with its parent's state, and whether it is longer than its parent."""
+        offered = None if self._has_ended(known.ids) else self.model.distribution(known.state)
+        if not offered or not (kept := self.truncated(offered)):
+            return [(known, False)]
+        ids = kept.top(self.width + 1)[0]
+        logs = (known.log10_probability + math.log10(weight) for weight in offered.at(ids).tolist())
+        return [
+            (Hypothesis((*known.ids, id), log, known.state), True) for id, log in zip(ids.tolist(), logs, strict=True)
+        ]
+
+    def _has_ended(self, ids: Sequence[int]) -> bool:
+        return bool(ids) and ids[-1] == self.model.end

@@ -1,0 +1,63 @@
+"""Estimators and orders side by side."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from workings.core.files import PathLike
+from workings.explain.plots import PALETTE, Plot
+from workings.explain.working import Note, Step, Table, Working
+from workings.lm.scores import Perplexity
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_NOT_NORMALIZED = "stupid-backoff"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`results[algorithm, order]`."""
+
+    results: dict[tuple[str, int], Perplexity]
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return [{"algorithm": name, "order": order, **result} for (name, order), result in self.results.items()]
+
+    def working(self) -> Working:
+        columns = ("algorithm", "order", "perplexity", "without unknown", "entropy", "bits per byte")
+        rows: list[Any] = [(*key, *list(result.values())[:4]) for key, result in self.results.items()]
+        fair = [place for place, row in enumerate(rows) if row[0] != _NOT_NORMALIZED]
+        best = [(min(fair, key=lambda place: rows[place][2]), 2)] if fair else []
+        steps: list[Step] = [Table("", columns, rows, best)]
+        if len(fair) < len(rows):
+            steps.append(Note("The scores of stupid-backoff do not add up to 1, so its figures are not perplexities."))
+        return Working("Perplexity by estimator and order", self.to_records(), steps)
+
+    def plot(self) -> Plot:
+        return Plot("Perplexity by estimator and order", self._draw, 7.5, 4.2)
+
+    def save(self, path: PathLike) -> None:
+        """The plot as .svg or .png, or with the table as .html."""
+        self.plot().save(path, above=self.working()._repr_html_())
+
+    def __rich__(self) -> Any:
+        return self.working().__rich__()
+
+    def _repr_html_(self) -> str:
+        return self.working()._repr_html_() + self.plot().svg()
+
+    def _draw(self, axes: "Axes") -> None:
+        from matplotlib.ticker import LogFormatter
+
+        for name, colour in zip(dict.fromkeys(name for name, _ in self.results), PALETTE, strict=False):
+            orders, values = np.array([(k, r.perplexity) for (a, k), r in self.results.items() if a == name]).T
+            label, style = name + " (infinite)" * int(np.isinf(values).all()), ":" if name == _NOT_NORMALIZED else "-"
+            axes.plot(orders, np.where(np.isinf(values), np.nan, values), f"o{style}", color=colour, label=label)
+        axes.set(xlabel="order", ylabel="perplexity", xticks=sorted({order for _, order in self.results}))
+        if any(np.isfinite(result.perplexity) for result in self.results.values()):
+            axes.set_yscale("log")
+            axes.yaxis.set_major_formatter(LogFormatter())
+            axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 0.5)))
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

@@ -1,0 +1,144 @@
+"""What all estimators share. Each gives three terms for an n-gram, and they mix with the order below:
+
+    P(w | h) = (kept + freed × P(w | h without its first word)) / total
+
+Under the unigrams lies the uniform distribution. A history that was never seen leaves the order below as it is.
+"""
+
+from abc import ABC, abstractmethod
+from fractions import Fraction
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.core.modelfile import Stored
+from workings.explain.values import Value
+from workings.lm.trie import Matches, Trie
+from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
+
+
+class Terms(NamedTuple):
+    kept: Array
+    freed: Array
+    total: Array
+
+    def mix(self, lower: Array) -> Array:
+        return (self.kept + self.freed * lower) / self.total
+
+
+class Level(NamedTuple):
+    """What one order did for the tokens of a text."""
+
+    matches: Matches
+    terms: Terms
+    lower: Array
+    mixed: Array
+
+
+class Cell(NamedTuple):
+    """The same for one token."""
+
+    order: int
+    history: int
+    node: int
+    kept: Any
+    freed: Any
+    total: Any
+
+
+class Markers(NamedTuple):
+    """Which of `<s>`, `</s>` and `<unk>` a model knows. A table need have none, and a closed vocabulary no `<unk>`."""
+
+    start: bool = True
+    end: bool = True
+    unknown: bool = True
+
+
+# A formula with names in braces, and their values. `lower` stands for the order below.
+Shown = tuple[str, dict[str, Value]]
+
+
+class Estimator(ABC):
+    key: ClassVar[str]  # says what the names in its formulas mean
+    is_normalized = True
+    not_for_arpa = ""  # the reason, if there is one
+    spreads_evenly = False  # every order mixes with the uniform distribution, and not with the order below
+    weighs_childless_histories = False
+    minds_unseen_histories = False
+
+    def __init__(self, trie: Trie, order: int, markers: Markers, *, exact: bool = False) -> None:
+        self.trie, self.order, self.markers, self.exact = trie, order, markers, exact
+        self.size = trie.size(1) - (not markers.end) - (not markers.unknown)
+
+    @abstractmethod
+    def terms(self, matches: Matches, below: Matches | None) -> Terms:
+        """`below` has the same positions, and maybe more, at the order below."""
+
+    @abstractmethod
+    def show(self, cell: Cell) -> Shown: ...
+
+    @abstractmethod
+    def exactly(self) -> "Estimator":
+        """The same estimator in Fractions."""
+
+    @abstractmethod
+    def pack(self) -> Stored: ...
+
+    def sizes(self) -> list[int]:
+        """As an ARPA file counts them, where `<s>`, `</s>` and `<unk>` are unigrams."""
+        return [self.trie.size(k) + (k == 1) for k in range(1, self.order + 1)]
+
+    def facts(self) -> dict[str, Any]:
+        """What it has estimated from the counts."""
+        return {}
+
+    def unseen_history_weight(self, skipped_orders: Any) -> Any:
+        """If it minds them: the factor on the lower order, or on the uniform distribution if it spreads evenly."""
+        return 1
+
+    def show_unseen_history(self, skipped_orders: int) -> Shown:
+        return "{lower}", {}
+
+    def number(self, value: Fraction | int) -> Any:
+        return Fraction(value) if self.exact else float(value)
+
+    def numbers(self, values: Any) -> Array:
+        return (
+            np.array([Fraction(value) for value in np.ravel(values).tolist()])
+            if self.exact
+            else np.array(values, float)
+        )
+
+    def uniform(self, ids: Array) -> Array:
+        shares = np.full(len(ids), self.number(Fraction(1, self.size)))
+        for id, is_known in ((BOUNDARY, self.markers.end), (UNKNOWN, self.markers.unknown)):
+            if not is_known:
+                shares[ids == id] *= 0
+        return shares
+
+    def probabilities(self, stream: Array, levels: list[Level] | None = None) -> Array:
+        """Of each id of a stream, given those before it. `levels` collects what each order did."""
+        probabilities, below = self.uniform(stream), None
+        reached = np.ones(len(stream) * self.minds_unseen_histories, np.int64)
+        for matches in self.trie.walk(stream, self.order, childless=self.weighs_childless_histories):
+            positions, terms = matches.positions, self.terms(matches, below)
+            lower = self.uniform(stream[positions]) if self.spreads_evenly else probabilities[positions]
+            probabilities[positions] = mixed = terms.mix(lower)
+            below = matches
+            if self.minds_unseen_histories:
+                reached[positions] = matches.order
+            if levels is not None:
+                levels.append(Level(matches, terms, lower, mixed))
+        if self.minds_unseen_histories:
+            short = np.flatnonzero(reached < self.full_orders(stream))
+            lower = self.uniform(stream[short]) if self.spreads_evenly else probabilities[short]
+            skipped = (self.order - reached[short]).astype(probabilities.dtype)
+            probabilities[short] = self.unseen_history_weight(skipped) * lower
+        return probabilities
+
+    def full_orders(self, stream: Array) -> Array:
+        """For each token, the order of the n-gram that has all of its history."""
+        places = np.arange(len(stream))
+        starts = np.maximum.accumulate(np.where(np.roll(stream, 1) == BOUNDARY, places, 0))
+        return np.minimum(places - starts + 1 + self.markers.start, self.order)

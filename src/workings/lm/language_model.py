@@ -1,0 +1,147 @@
+"""What every language model offers, given that it can score a chunk and say what comes next."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from random import Random
+from typing import Any, NamedTuple, Unpack, overload
+
+import numpy as np
+
+from workings.algorithms.decoding import Decoder, DecodingOptions, NextToken
+from workings.algorithms.decoding_working import explain_generation
+from workings.algorithms.distribution import EVERY_TOKEN
+from workings.core.arrays import Array
+from workings.core.errors import require_range
+from workings.core.files import PathLike
+from workings.core.model import Model
+from workings.core.progress import log
+from workings.core.registry import load_as
+from workings.explain.results import Records
+from workings.explain.values import Quoted, quote
+from workings.explain.working import Working
+from workings.lm.scores import Perplexity, Score, Scores, UnknownWatch, overall
+from workings.text.batch_writer import Target
+from workings.text.chunk import Chunk, as_bytes, in_chunks, map_chunks
+from workings.text.corpus import Corpus, Data, Reading
+from workings.text.filtering import Bounds, Filtered, filter_corpus
+from workings.text.training import Shelf, TrainingText
+
+
+class Next(NamedTuple):
+    token: str
+    probability: float | Fraction
+
+
+class Continuation(NamedTuple):
+    text: str
+    probability: float | Fraction
+
+
+class LanguageModel(Model):
+    kind = "lm"
+
+    @property
+    @abstractmethod
+    def unwraps(self) -> bool:
+        """Whether hard-wrapped text is unwrapped for it."""
+
+    @abstractmethod
+    def score_chunk(self, chunk: Chunk) -> Scores: ...
+
+    @abstractmethod
+    def next_tokens(self, *, exact: bool = False) -> NextToken: ...
+
+    @overload
+    def score(self, text: str) -> Score: ...  # type: ignore[overload-overlap]
+    @overload
+    def score(self, text: Iterable[str]) -> Records[Score]: ...
+    def score(self, text: str | Iterable[str]) -> Score | Records[Score]:
+        """Of a text, or of each of many. Each line is a sequence of its own, whose end is predicted too."""
+        if isinstance(text, str):
+            return self.score_chunk(Chunk.of([as_bytes(text)])).each()[0]
+        batches = map_chunks(self.score_chunk, in_chunks(map(as_bytes, text)), None)
+        return Records(score for batch in batches for score in batch.each())
+
+    def score_corpus(self, data: Data, *, threads: int | None = None, **reading: Unpack[Reading]) -> Iterator[Scores]:
+        """Stream a corpus as batches of NumPy arrays, with a cell for each document."""
+        corpus = Corpus.of(data, **reading)
+        chunks = corpus.chunks(unwrap=corpus.unit is not None and self.unwraps)
+        return UnknownWatch().over(map_chunks(self.score_chunk, chunks, threads))
+
+    def evaluate(self, data: Data | Shelf, *, threads: int | None = None, **reading: Unpack[Reading]) -> Perplexity:
+        text = TrainingText(data, "Scoring", unwrap=self.unwraps, **reading)
+        result = overall(UnknownWatch().over(map_chunks(self.score_chunk, text, threads)))
+        if result.zero_ngram:
+            log.warning("The perplexity is infinite: %s has probability zero.", quote(result.zero_ngram, 200))
+        return result
+
+    def filter(
+        self,
+        data: Data,
+        output: Target,
+        *,
+        min: float | None = None,
+        max: float | None = None,
+        min_percentile: float | None = None,
+        max_percentile: float | None = None,
+        rejected: PathLike | None = None,
+        against: "LanguageModel | PathLike | None" = None,
+        field: str | None = None,
+        threads: int | None = None,
+        **reading: Unpack[Reading],
+    ) -> Filtered:
+        """Copy the documents whose perplexity is within the bounds, and add it to each as a field.
+
+        With `against`, the measure is this model's cross-entropy less that one's, in bits per token of this model.
+        """
+        other = None if against is None else load_as(LanguageModel, against)  # type: ignore[type-abstract]
+        watch, corpus = UnknownWatch(), Corpus.of(data, **reading)
+
+        def measure(chunk: Chunk) -> Array:
+            scores = watch.see(self.score_chunk(chunk))
+            if other is None:
+                return scores.perplexity
+            with np.errstate(invalid="ignore"):
+                gain = other.score_chunk(chunk).log10_probability - scores.log10_probability
+                return gain * np.log2(10) / scores.tokens
+
+        field = field or ("perplexity" if other is None else "cross_entropy_difference")
+        bounds, unwrap = Bounds(min, max, min_percentile, max_percentile), corpus.unit is not None and self.unwraps
+        return filter_corpus(corpus, measure, field, bounds, output, rejected, unwrap=unwrap, threads=threads)
+
+    def next(self, prefix: str = "", top: int | None = 10, *, exact: bool = False) -> Records[Next]:
+        """The likeliest tokens after the start of a line; with `top` None or 0, all that are possible."""
+        require_range(0, top=top)
+        model = self.next_tokens(exact=exact)
+        ids, probabilities = model.distribution(model.start(prefix)).top(top or EVERY_TOKEN)
+        return Records(
+            Next(Quoted(model.name(id)), p) for id, p in zip(ids.tolist(), probabilities.tolist(), strict=True)
+        )
+
+    @overload
+    def generate(self, prefix: str = ..., *, seed: int = ..., **decoding: Unpack[DecodingOptions]) -> str: ...
+    @overload
+    def generate(
+        self, prefix: str = ..., *, samples: int, seed: int = ..., **decoding: Unpack[DecodingOptions]
+    ) -> list[str]: ...
+    def generate(self, prefix: str = "", *, samples: int | None = None, seed: int = 0, **decoding: Any) -> Any:
+        """The prefix and what follows it, up to the end of the line; or a list of `samples` such texts."""
+        require_range(1, samples=samples)
+        require_range(0, seed=seed)
+        decoder, random = Decoder(self.next_tokens(), **decoding), Random(seed)
+        texts = [decoder.model.text(prefix, decoder.generate(prefix, random)) for _ in range(samples or 1)]
+        return texts if samples else texts[0]
+
+    def explain_generation(
+        self, prefix: str = "", *, seed: int = 0, exact: bool = False, **decoding: Unpack[DecodingOptions]
+    ) -> Working:
+        """What each step of `generate` kept and cut."""
+        return explain_generation(Decoder(self.next_tokens(exact=exact), **decoding), prefix, Random(seed))
+
+    def sequences(
+        self, prefix: str = "", *, exact: bool = False, **decoding: Unpack[DecodingOptions]
+    ) -> Records[Continuation]:
+        """Every text that `generate` can give with these settings, and its chance."""
+        decoder = Decoder(self.next_tokens(exact=exact), **decoding)
+        return Records(Continuation(decoder.model.text(prefix, ids), p) for ids, p in decoder.reachable(prefix))

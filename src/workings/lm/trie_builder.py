@@ -1,0 +1,58 @@
+"""Making a trie of n-grams that come as a list, one order after another."""
+
+import numpy as np
+
+from workings.core.arrays import Array, offsets_of
+from workings.lm.trie import UNSEEN, Trie
+
+_LOW_HALF = 0xFFFFFFFF
+
+
+class TrieBuilder:
+    """Each node has a row of values. A history that was not listed gets a node too, with the row `blank`."""
+
+    def __init__(self, unigram_values: Array, blank: tuple[float, ...]) -> None:
+        size, self._blank = len(unigram_values), blank
+        self._words, self._children = [np.arange(size, dtype=np.int32)], [np.array([0, size], np.uint32)]
+        self.values = [unigram_values]
+
+    @property
+    def trie(self) -> Trie:
+        return Trie(self._words, self._children)
+
+    def keys(self, grams: Array) -> Array:
+        """For columns of word ids: the history's node over the last word. Negative if the history is missing."""
+        return self.trie.find(grams[:-1]) << 32 | grams[-1]
+
+    def add(self, keys: Array, values: Array, orphans: Array) -> Array | None:
+        """Add the next order. `orphans` spells the n-grams with a negative key. Returns one that was given twice."""
+        order = len(self._words) + 1
+        if orphans.size:
+            known, grams = np.flatnonzero(keys >= 0), np.empty((order, len(keys)), np.int32)
+            known = known[np.argsort(keys[known])]
+            grams[:, keys < 0], grams[-1, known] = orphans, keys[known] & _LOW_HALF
+            grams[:-1, known] = self.trie.spell(order - 1, keys[known] >> 32)
+            self._insert_blanks(orphans[:-1])
+            keys = self.keys(grams)
+        if (keys[1:] <= keys[:-1]).any():
+            ascending = np.argsort(keys)
+            keys, values = keys[ascending], values.take(ascending, axis=0)
+        self._children.append(offsets_of(np.bincount(keys >> 32, minlength=len(self._words[-1]))).astype(np.uint32))
+        self._words.append(keys.astype(np.int32))
+        self.values.append(values)
+        twice = np.flatnonzero(keys[1:] == keys[:-1])[:1]
+        return self.trie.spell(order, twice)[:, 0] if len(twice) else None
+
+    def _insert_blanks(self, grams: Array) -> None:
+        grams, k = grams[:, self.trie.find(grams) == UNSEEN], len(grams) - 1
+        if not grams.size:
+            return
+        self._insert_blanks(grams[:-1])
+        keys, children = np.unique(self.keys(grams)), self._children[k]
+        present = np.repeat(np.arange(len(children) - 1), np.diff(children)) << 32 | self._words[k]
+        places = np.searchsorted(present, keys)
+        self._words[k] = np.insert(self._words[k], places, keys.astype(np.int32))
+        self.values[k] = np.insert(self.values[k], places, self._blank, axis=0)
+        self._children[k] = children + np.searchsorted(keys >> 32, np.arange(len(children))).astype(np.uint32)
+        if k + 1 < len(self._children):
+            self._children[k + 1] = np.insert(self._children[k + 1], places, self._children[k + 1][places])

@@ -1,0 +1,118 @@
+"""Keeping the documents whose measure lies within bounds."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.core.errors import UsageError, require_range
+from workings.core.files import PathLike, check_output
+from workings.core.jobs import Workers
+from workings.explain.results import Record
+from workings.text.batch_writer import Target, writing_batches
+from workings.text.batches import Batch
+from workings.text.chunk import Chunk, is_small
+from workings.text.corpus import Corpus
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """All are inclusive. A percentile is of the documents that have a measure, in all files together."""
+
+    min: float | None = None
+    max: float | None = None
+    min_percentile: float | None = None
+    max_percentile: float | None = None
+
+    def check(self) -> None:
+        require_range(-np.inf, min=self.min, max=self.max)
+        require_range(0, 100, min_percentile=self.min_percentile, max_percentile=self.max_percentile)
+        for low, high in ((self.min, self.max), (self.min_percentile, self.max_percentile)):
+            if low is not None and high is not None and low > high:
+                raise UsageError(f"nothing is at least {low:g} and at most {high:g}", "Swap the two bounds.")
+
+    @property
+    def needs_all_values(self) -> bool:
+        return self.min_percentile is not None or self.max_percentile is not None
+
+    def given(self, values: Array) -> "Bounds":
+        """With the percentiles as values. The lowest 30% of ten values are three, and any that tie with those."""
+        values = np.sort(values[~np.isnan(values)])
+        ranked = np.concatenate([[-np.inf], values, [np.inf]]).tolist()
+        lows, highs = ([] if bound is None else [bound] for bound in (self.min, self.max))
+        if self.min_percentile is not None:
+            lows.append(ranked[1 + round(self.min_percentile * len(values) / 100)])
+        if self.max_percentile is not None:
+            highs.append(ranked[round(self.max_percentile * len(values) / 100)])
+        return Bounds(max(lows, default=None), min(highs, default=None))
+
+    def contain(self, values: Array) -> Array:
+        """Without any bound, even a document that has no measure passes."""
+        kept = np.ones(len(values), np.bool_) if self.min is None else values >= self.min
+        return kept if self.max is None else kept & (values <= self.max)
+
+
+@dataclass(frozen=True)
+class Filtered(Record):
+    """`min` and `max` are the bounds that applied."""
+
+    kept: int
+    rejected: int
+    min: float | None
+    max: float | None
+
+
+def filter_corpus(
+    corpus: Corpus,
+    measure: Callable[[Chunk], Array],
+    field: str,
+    bounds: Bounds,
+    output: Target,
+    rejected: PathLike | None,
+    *,
+    unwrap: bool,
+    threads: int | None,
+) -> Filtered:
+    """`measure` gives NaN for a document that has none. The documents are written as they were read."""
+    bounds.check()
+    targets = [target for target in (output, rejected) if target is not None and not callable(target)]
+    for target in targets:
+        check_output(target, corpus.files)
+    if len({Path(target).expanduser().resolve() for target in targets}) < len(targets):
+        raise UsageError("the kept and the rejected documents would go to the same file", "Give each its own.")
+
+    def measured(batch: Batch) -> tuple[Batch, Array]:
+        return batch, measure(batch.unwrapped() if unwrap else batch.texts)
+
+    with ExitStack() as stack:
+        workers, only_adds = stack.enter_context(Workers(threads)), bounds == Bounds()
+        corpus = stack.enter_context(corpus.rereadable()) if bounds.needs_all_values else corpus
+        pairs = workers.map(measured, corpus.batches("Scoring"), at_once=lambda batch: is_small(batch.texts))
+        if bounds.needs_all_values:
+            values = np.concatenate([np.zeros(0), *(values for _, values in pairs)])
+            bounds, pairs = bounds.given(values), _paired(corpus, values)
+        paragraphs, counts = corpus.unit in ("paragraph", "file"), [0, 0]
+        writers = [stack.enter_context(writing_batches(output, needs_fields=only_adds, paragraphs=paragraphs))]
+        if rejected is not None:
+            writers.append(stack.enter_context(writing_batches(rejected, needs_fields=True, paragraphs=paragraphs)))
+        for batch, values in pairs:
+            kept, added = bounds.contain(values), {field: np.where(np.isnan(values), None, values).tolist()}  # type: ignore[call-overload]
+            for side, rows in enumerate(np.flatnonzero(wanted).tolist() for wanted in (kept, ~kept)):
+                counts[side] += len(rows)
+                if side < len(writers):
+                    writers[side].write(batch, rows, added)
+    return Filtered(counts[0], counts[1], bounds.min, bounds.max)
+
+
+def _paired(corpus: Corpus, values: Array) -> Iterator[tuple[Batch, Array]]:
+    done = 0
+    for batch in corpus.batches("Writing", again=True):
+        done += batch.texts.size
+        if done > len(values):
+            break
+        yield batch, values[done - batch.texts.size : done]
+    if done != len(values):
+        raise UsageError(f"{corpus.name} changed between the two passes", "Run again once it is complete.")
