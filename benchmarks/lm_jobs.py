@@ -1,10 +1,12 @@
 """KenLM's programs, `lmplz`, `build_binary` and `query`, must be on the PATH."""
 
+import json
 import re
 import subprocess
+import time
 
-from harness import THREADS, WORK, Job, Side, timed
-from inputs import SAMPLE, SEEN, TOKENIZED, UNSEEN
+from harness import THREADS, WORK, Job, Side, Study, markdown, timed
+from inputs import ENGLISH, SAMPLE, SEEN, TOKENIZED, UNSEEN, read_lines
 
 
 def megabytes(path):
@@ -29,12 +31,110 @@ def our_training():
 
 
 def kenlm_training():
+    start = time.perf_counter()
     with timed():
         lmplz(TOKENIZED, WORK / "all.arpa")
+        counting = time.perf_counter() - start
         subprocess.run(["build_binary", WORK / "all.arpa", WORK / "all.probing"], check=True)
     if not (WORK / "all.trie").exists():
         subprocess.run(["build_binary", "-T", WORK, "trie", WORK / "all.arpa", WORK / "all.trie"], check=True)
-    return {"file (MB)": megabytes(WORK / "all.probing"), "as a trie (MB)": megabytes(WORK / "all.trie")}
+    sizes = {"file (MB)": megabytes(WORK / "all.probing"), "as a trie (MB)": megabytes(WORK / "all.trie")}
+    return {"`lmplz` alone (s)": counting, **sizes}
+
+
+def prepare_model():
+    train(TOKENIZED).save(WORK / "all.wk")
+    if not (WORK / "all.arpa").exists():
+        lmplz(TOKENIZED, WORK / "all.arpa")
+
+
+def our_arpa_writing():
+    train(SAMPLE).export(WORK / "ours.arpa")
+    with timed():
+        train(TOKENIZED).export(WORK / "ours.arpa", threads=THREADS)
+    (WORK / "ours.arpa").unlink()
+
+
+def lmplz_writing():
+    with timed():
+        lmplz(TOKENIZED, WORK / "all.arpa")
+
+
+def our_arpa_reading():
+    import workings as wk
+
+    train(SAMPLE).export(WORK / "small.arpa")
+    wk.load(WORK / "small.arpa")
+    with timed():
+        wk.NgramModel.from_arpa(WORK / "all.arpa", threads=THREADS).save(WORK / "from-arpa.wk")
+
+
+def build_binary_reading():
+    with timed():
+        subprocess.run(["build_binary", WORK / "all.arpa", WORK / "all.probing"], check=True)
+
+
+def our_opening_and_sampling():
+    """No peer samples, so these are plain rates."""
+    import workings as wk
+
+    train(SAMPLE).generate()
+    rows = []
+    for verify in (True, False):
+        start = time.perf_counter()
+        model = wk.load(WORK / "all.wk", verify=verify)
+        seconds = time.perf_counter() - start
+        rate = f" ({megabytes(WORK / 'all.wk') / seconds / 1000:.1f} GB/s)" if verify else ""
+        rows.append((f"Open, `verify={verify}`", f"{seconds:.3f} s{rate}"))
+    for decoding in ({}, {"temperature": 0.8}, {"top_k": 40}, {"top_p": 0.9}):
+        model, start = wk.load(WORK / "all.wk"), time.perf_counter()
+        tokens = sum(len(text.split()) for text in model.generate(samples=100, **decoding))
+        name = "".join(f", `{name}={value}`" for name, value in decoding.items())
+        rows.append((f"Sample 100 lines{name}", f"{tokens / (time.perf_counter() - start):,.0f} tokens/s"))
+    return markdown("Open the 5-gram model, and sample from it with empty caches", ["", ""], rows)
+
+
+def prepare_filtering():
+    """One tokeniser and one model, in each side's formats."""
+    import workings as wk
+
+    lines = read_lines(ENGLISH)
+    seen, unseen = lines[: len(lines) * 4 // 5], lines[len(lines) * 4 // 5 :]
+    tokenizer = wk.Tokenizer.train(seen, algorithm="sp-bpe", vocab_size=32_000)
+    tokenizer.export(WORK / "filter.model")
+    model = wk.NgramModel.train(seen, order=5, tokenizer=tokenizer)
+    model.save(WORK / "filter.wk")
+    if not (WORK / "filter.probing").exists():
+        model.export(WORK / "filter.arpa")
+        subprocess.run(["build_binary", WORK / "filter.arpa", WORK / "filter.probing"], check=True)
+        (WORK / "filter.arpa").unlink()
+    records = (json.dumps({"id": number, "text": text}, ensure_ascii=False) for number, text in enumerate(unseen))
+    (WORK / "documents.jsonl").write_text("\n".join(records) + "\n", "utf-8")
+
+
+def our_filtering():
+    import workings as wk
+
+    model = wk.load(WORK / "filter.wk")
+    model.score(SAMPLE)
+    with timed():
+        result = model.filter(WORK / "documents.jsonl", WORK / "kept.jsonl", max=200, threads=THREADS)
+    return {"kept": result.kept}
+
+
+def loop_filtering():
+    import kenlm
+    import sentencepiece
+
+    pieces = sentencepiece.SentencePieceProcessor(str(WORK / "filter.model"))
+    model, kept = kenlm.Model(str(WORK / "filter.probing")), 0
+    with timed(), (WORK / "documents.jsonl").open("rb") as lines, (WORK / "kept.jsonl").open("w") as out:
+        for record in map(json.loads, lines):
+            record["perplexity"] = model.perplexity(" ".join(pieces.encode(record["text"], out_type=str)))
+            if record["perplexity"] <= 200:
+                kept += 1
+                out.write(json.dumps(record) + "\n")
+    return {"kept": kept}
 
 
 def prepare_scoring():
@@ -57,8 +157,6 @@ def our_scoring(threads):
 
 def kenlm_scoring():
     """The time of `query` on the text, less its time on no text, which is that of loading the model."""
-    import time
-
     seconds = []
     for text in (b"", b"", UNSEEN.read_bytes()):
         start = time.perf_counter()
@@ -86,5 +184,21 @@ JOBS = {
             Side("KenLM `query`, probing", kenlm_scoring),
         ],
         setup=prepare_scoring,
+    ),
+    "arpa-write": Job(
+        "From text to an ARPA file", [Side("workings", our_arpa_writing), Side("`lmplz`", lmplz_writing)], repeats=1
+    ),
+    "arpa-read": Job(
+        "From that ARPA file to a saved model",
+        [Side("workings", our_arpa_reading), Side("`build_binary`, probing", build_binary_reading)],
+        repeats=1,
+        setup=prepare_model,
+    ),
+    "lm-sample": Study(our_opening_and_sampling, setup=prepare_model),
+    "lm-filter": Job(
+        "Filter 22 MB of JSON Lines by perplexity",
+        [Side("workings", our_filtering), Side("a loop over sentencepiece and kenlm", loop_filtering)],
+        repeats=3,
+        setup=prepare_filtering,
     ),
 }

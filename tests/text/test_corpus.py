@@ -210,3 +210,34 @@ def test_many_files_are_held_out_whole(tmp_path):
         (tmp_path / f"{file}.txt").write_text("".join(f"{file} {line}\n" for line in range(5)))
     training, held = ({text.split()[0] for text in part} for part in held_out_parts(tmp_path))
     assert held and not training & held
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.tsv", 'label\ttext\na\t"Hello\nb\tsecond\nc\t5 ft 6"\n', ['"Hello', "second", '5 ft 6"']),
+        ("a.tsv", 'label\ttext\na\t"Hello\nagain"\nc\tlast\n', ["Hello\nagain", "last"]),
+        ("a.csv", "text\na\ntext\n", ["a", "text"]),
+    ],
+)
+def test_no_row_is_merged_or_dropped(name, content, texts, tmp_path):
+    (tmp_path / name).write_text(content)
+    assert list(wk.Corpus(tmp_path / name)) == texts
+
+
+def test_a_label_called_content_is_no_header(tmp_path):
+    (tmp_path / "a.tsv").write_text("news\tfirst\nspam\tsecond\ncontent\tthird\nnews\tfourth\n")
+    with pytest.raises(wk.FormatError, match="no single field"):
+        list(wk.Corpus(tmp_path / "a.tsv"))
+
+
+def test_wrapping_is_judged_by_more_than_full_stops(tmp_path):
+    def documents(*contents):
+        for number, content in enumerate(contents):
+            (tmp_path / f"{number}.txt").write_text(content, "utf-8")
+        return wk.corpus_statistics(tmp_path).documents
+
+    unpunctuated = [text.replace(".", "").lower() for text in prose(60)]
+    assert documents("\n\n".join(textwrap.fill(text, 72) for text in unpunctuated)) == 60
+    assert documents("\n".join(textwrap.shorten(text, 100, placeholder="") for text in prose(200))) == 200
+    assert documents("\n\n".join(textwrap.fill(text, 72) for text in prose(60)), textwrap.fill("word " * 20, 72)) == 61

@@ -127,3 +127,10 @@ def test_a_column_of_conllu_is_text(field, expected, tmp_path):
     assert list(wk.Corpus(tmp_path / "a.conllu", text_field=field)) == expected
     with pytest.raises(wk.FormatError, match="line 2: the sentence has no xpos"):
         list(wk.Corpus(tmp_path / "a.conllu", text_field="xpos"))
+
+
+def test_word_options_do_not_undo_the_other_rules():
+    assert wk.Words(word_characters="7").split("1,700 at 7:30") == ["1,700", "at", "7:30"]
+    assert wk.Words(stem="english").split("Running RUNNING") == ["run", "run"]
+    with pytest.raises(wk.UsageError, match="no stemmer"):
+        wk.Words(stem="français")

@@ -86,3 +86,29 @@ def test_ids_go_to_an_array_with_offsets(size, dtype, tmp_path, monkeypatch):
     assert [part.tolist() for part in np.split(ids, offsets[1:-1])] == [
         row + [size - 1] * bool(end) for row in model.encode(texts)
     ]
+
+
+def test_an_extended_tokenizer_keeps_its_settings_for_transformers(hub, run, tmp_path):
+    from transformers import AutoTokenizer
+
+    hub(repository := "HuggingFaceTB/SmolLM2-135M-Instruct")
+    wk.load(f"hf:{repository}").extend(["γάτα γάτα"], new_tokens=2).save("more.wk")
+    wk.load("more.wk").export("folder")
+    old, new = map(AutoTokenizer.from_pretrained, (repository, "folder"))
+    for name in ("bos_token", "eos_token", "pad_token", "unk_token", "chat_template", "model_max_length"):
+        assert getattr(new, name) == getattr(old, name)
+    (tmp_path / "a.txt").write_text("a b")
+    outcome = run("tokenizer", "extend", "folder", "a.txt", "--new-tokens", 1, "-o", "folder/tokenizer.json")
+    assert outcome.status == 2 and "is an input" in outcome.err
+
+
+def test_a_name_that_promises_another_format_gets_it(tmp_path):
+    wk.Tokenizer.train(prose(5)).save(tmp_path / "tokenizer.json")
+    assert json.loads((tmp_path / "tokenizer.json").read_text("utf-8"))["model"]["type"] == "BPE"
+
+
+def test_wordpiece_by_default_spells_all_of_its_corpus():
+    lines = ["".join(chr(0x4E00 + (7 * n + k) % 1500) for k in range(12)) + "。" for n in range(300)]
+    model = wk.Tokenizer.train(lines, algorithm="wordpiece")
+    assert model.evaluate(lines).unknown == 0
+    assert model.tokenize("一龘丁") == ["一", "[UNK]", "丁"]

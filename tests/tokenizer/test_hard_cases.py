@@ -38,7 +38,8 @@ def train(settings, tmp_path):
 def test_h6_one_character_a_million_times(train, settings, character):
     text = f"x{character * 1_000_000}"
     model = train([text], vocab_size=300)
-    assert model.decode(model.encode(text)) == (text.strip() if settings == ALGORITHMS["wordpiece"] else text)
+    spacing = {ord(" "): None} if settings == ALGORITHMS["wordpiece"] else {}  # which its marker does not keep
+    assert model.decode(model.encode(text)).translate(spacing) == text.translate(spacing)
 
 
 def test_every_string_survives_a_round_trip(train, settings):

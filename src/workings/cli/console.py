@@ -163,6 +163,6 @@ def export_model(model: Any, source: str, output: Path, format: str | None, **op
     from workings.core.files import check_output
 
     target = output / "tokenizer.json" if output.is_dir() and model.kind == "tokenizer" else output
-    check_output(target, [source, Path(source) / "tokenizer.json"])
+    check_output(target, [source])
     model.export(output, format, **options)
     log.info("Wrote %s.", output)

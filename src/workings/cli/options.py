@@ -93,10 +93,12 @@ class Splitting:
 
     def words(self, *, lowercase: bool = False, default: str = "words") -> "Words":
         """`lowercase` is the command's default for the splitter `words`."""
-        from workings.text.words import Words
+        from workings.text.words import SPLITTERS, Words
 
         given = {name: value for name, value in asdict(self).items() if value is not None}
         splitter = given.pop("tokenizer", default)
+        if splitter not in SPLITTERS:
+            raise UsageError("this command takes only --tokenizer words or whitespace", "See `workings tokenizer`.")
         return Words(splitter, **{"lowercase": lowercase and splitter == "words", **given})
 
     def units(self, *, lowercase: bool = False, default: str = "words") -> "Words | str":

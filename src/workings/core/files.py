@@ -37,7 +37,10 @@ def check_output(target: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     target = Path(target).expanduser()
     if target.is_dir():
         raise UsageError(f"{target} is a folder", "Give the name of the file to write.")
-    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+    # A folder among the inputs is another library's model, all of whose files matter.
+    paths = [Path(source).expanduser() for source in inputs]
+    paths += [path / target.name for path in paths if target.suffix != ".wk" and path.is_dir()]
+    if target.exists() and any(path.exists() and target.samefile(path) for path in paths):
         raise UsageError(f"{target} is an input of this job, and would be lost", "Choose another name for the output.")
     folder = next(parent for parent in target.resolve().parents if parent.exists())
     if not _is_device(target) and not (folder.is_dir() and os.access(folder, os.W_OK)):

@@ -21,6 +21,7 @@ class Card:
 
 class Model(ABC):
     kind: ClassVar[str]
+    foreign_suffixes: ClassVar[tuple[str, ...]] = ()
     card: Card
 
     @abstractmethod
@@ -34,7 +35,17 @@ class Model(ABC):
     def sizes(self) -> dict[str, Any]:
         """How much the model holds, in its own terms."""
 
+    @abstractmethod
+    def export(self, path: PathLike, format: str | None = None) -> None: ...
+
     def save(self, path: PathLike) -> None:
+        """In our own format, unless the name promises another tool's."""
+        if format_suffix(path) in self.foreign_suffixes:
+            self.export(path)
+        else:
+            self.write(path)
+
+    def write(self, path: PathLike) -> None:
         stored = self.pack()
         write_model(path, Stored({**stored.facts, "kind": self.kind, "card": asdict(self.card)}, stored.arrays))
 

@@ -90,9 +90,9 @@ def _download(source: str) -> Path:
     for name in _TOKENIZER_FILES:
         try:
             path = Path(hf_hub_download(repository, name))
-            if name == "vocab.txt":  # this one says whether it is cased
-                with suppress(EntryNotFoundError):
-                    hf_hub_download(repository, "tokenizer_config.json")
+            for companion in ("tokenizer_config.json", "chat_template.jinja"):
+                with suppress(Exception):  # a repository need not have them
+                    hf_hub_download(repository, companion)
             return path
         except Exception as error:  # the client's errors share no base: its HTTP library's pass through
             failure = failure or error

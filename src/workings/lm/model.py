@@ -48,6 +48,8 @@ _SMOOTHING_SETTINGS = SmoothingOptions.__annotations__
 
 
 class NgramModel(LanguageModel):
+    foreign_suffixes = (".arpa",)
+
     def __init__(self, lexicon: Lexicon, estimator: Estimator, card: Card) -> None:
         self.lexicon, self.estimator, self.card = lexicon, estimator, card
 
@@ -252,7 +254,7 @@ class NgramModel(LanguageModel):
         if export_format(path, format, {".arpa": "arpa", ".lm": "arpa", ".wk": "workings"}) == "arpa":
             arpa_writer.write(self.estimator, self.lexicon, path, threads)
         else:
-            self.save(path)
+            self.write(path)
 
     def sizes(self) -> dict[str, Any]:
         return {"ngrams": self.estimator.sizes()}

@@ -148,6 +148,7 @@ class _Reader:
     unwrap: bool = False
     whole: bool = False
     said_wrapped: bool = False
+    wrapping: Wrapping | None = None
 
     def read(self, stream: IO[bytes], source: str, input_format: str | None) -> Iterator[Batch]:
         text_field = self.corpus.text_field
@@ -172,7 +173,9 @@ class _Reader:
         unit, wrapping = self.corpus.unit, None
         if unit != "line" and (unit or self.unwrap):
             sample, lines = peek(lines, SAMPLE_BYTES)
-            wrapping = Wrapping.detect(sample.decode(errors="ignore"))
+            text, earlier = sample.decode(errors="ignore"), self.wrapping
+            wrapping = Wrapping.detect(text) or (earlier if earlier and earlier.explains(text) else None)
+            self.wrapping = wrapping or earlier
         documents: Iterable[str]
         if wrapping and self.unwrap:
             if not self.said_wrapped:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from workings.core.progress import log
 from workings.text.batches import TableBatch
 from workings.text.chunk import MAX_DOCUMENT_BYTES, in_chunks
 from workings.text.fields import find_field, no_text_field
@@ -35,6 +36,8 @@ def read_delimited(
     if not any(line.strip() for line in sample):
         return
     header = _find_header(sample, source, usual_separator, text_field)
+    if any(line.strip(_SEPARATORS + ' "') for line in sample[: header.line - 1]):
+        log.info("%s: line %d is the header, and what is above it is left out.", source, header.line)
     rows: list[list[str]] = []
 
     def texts() -> Iterator[bytes]:
@@ -56,7 +59,7 @@ def _checked(
             cure = 'Close the quotation marks, and double those inside a quoted cell ("").'
             bad.report(source, header.line + line, f"a quoted cell is malformed ({row})", cure)
             yield "", []
-        elif _is_blank(row) or row == header.names:
+        elif _is_blank(row) or (row == header.names and len(row) > 1):
             continue
         elif len(row) <= header.text_column or not _is_blank(row[len(header.names) :]):
             cause = f"the row has {len(row)} cells, and the header {len(header.names)}"
@@ -74,7 +77,9 @@ def _find_header(sample: list[str], source: str, usual_separator: str, text_fiel
         for index, (line, names) in enumerate(rows[:_MOST_ROWS_ABOVE_HEADER]):
             below = [row for _, row in rows[index + 1 :]]
             fit = (sum(len(row) == len(names) for row in below) + 1) / (len(below) + 1)
-            if (column := find_field(names, text_field)) is not None:
+            # Below full rows like itself, a row that holds a word such as "content" is data too.
+            is_data = index > 1 and all(_width(row) == _width(names) > 1 for _, row in rows[index - 2 : index])
+            if not is_data and (column := find_field(names, text_field)) is not None:
                 last_line = line + sum(name.count("\n") for name in names)
                 headers.append(_Header(fit, separator, last_line, names, column))
                 if _width(names) > 1 or all(_width(row) == 1 for row in below[:3]):
@@ -99,7 +104,10 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]
             skipped += 1
             yield skipped, line.split("\t")
         text = "\n".join(ahead) + ("" if len(ahead) > _SAMPLE_LINES else '\n"')
-        is_quoted = '"' not in _QUOTED_CELL.sub("", text)
+        # Where every line is a whole row already, a quotation mark that opens one cell does not run on to the next.
+        tabs = {line.count("\t") for line in ahead if line.strip()}
+        runs_on = len(tabs) == 1 and tabs != {0} and any("\n" in cell for cell in _QUOTED_CELL.findall(text))
+        is_quoted = not runs_on and '"' not in _QUOTED_CELL.sub("", text)
         lines, options = chain(ahead, lines), {"quoting": csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE}
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=True, **options)
     with suppress(StopIteration):

@@ -56,7 +56,9 @@ def read_lines(stream: IO[bytes], source: str, encoding: str, bad: BadRecords) -
         if line == 1:
             block = block.removeprefix(codecs.BOM_UTF8)
             if block.count(b"\0", 0, 1000) > max(2, min(len(block), 1000) // 20):
-                cure = "For UTF-16 text, give --encoding utf-16. A compressed file's name must show that it is."
+                cure = (
+                    "If it is UTF-16, give --encoding utf-16. If it is compressed or Parquet, its name must show that."
+                )
                 raise FormatError(source, f"it is full of zero bytes, so it is not {encoding} text", cure, 1)
         lines = Chunk.of_lines(unify_line_ends(block))
         if not _is_utf8(lines.text):

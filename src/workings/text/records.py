@@ -92,6 +92,9 @@ def read_parquet(stream: IO[bytes], source: str, text_field: str | None, *, whol
     names = file.schema_arrow.names
     if (place := find_field(names, text_field)) is None:
         raise no_text_field(source, names, text_field, None)
+    kind = file.schema_arrow.field(place).type
+    if pa.types.is_nested(kind):
+        raise FormatError(source, f"the column {names[place]!r} holds {kind}, not strings", "Check --text-field.")
     for batch in file.iter_batches(_PARQUET_BATCH_ROWS, columns=None if whole else [names[place]]):
         column, done = batch.column(place if whole else 0).cast(pa.large_string()), 0
         column.validate(full=True)

@@ -27,9 +27,7 @@ def numbered_lines(name: PathLike, encoding: str) -> list[tuple[str, int, str]]:
     for source in find_sources(name):
         with source.open() as (stream, _):
             numbered = enumerate(each_line(read_lines(stream, source.name, encoding, BadRecords(skip=False))), 1)
-            lines += [
-                (source.name, number, line) for number, line in numbered if line.strip(' \t;,"') or len(line) == 1
-            ]
+            lines += [(source.name, number, line) for number, line in numbered if line.strip(' \t;,"')]
     return lines
 
 

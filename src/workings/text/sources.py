@@ -22,8 +22,9 @@ from workings.explain.html import GENERATOR
 STANDARD_INPUT = "-"
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
-_OUR_SUFFIXES = {".wk", ".arpa", ".tiktoken", ".model", ".npy", ".vec", ".bin"}
+_OUR_SUFFIXES = {".png", ".svg", ".wk", ".arpa", ".tiktoken", ".model", ".npy", ".vec", ".bin"}
 _OUR_NAMES = ("tokenizer.json", "tokenizer_config.json", ".tiktoken.json")
+_OUR_MARKS = {".html": GENERATOR, ".csv": "ngram,count,pmi\n"}
 _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
 
 
@@ -153,9 +154,9 @@ def _without_our_outputs(paths: list[Path]) -> list[Path]:
 
 
 def _is_our_output(path: Path) -> bool:
-    if path.suffix.lower() == ".html":
-        with path.open("rb") as page:
-            return GENERATOR.encode() in page.read(512)
+    if mark := _OUR_MARKS.get(path.suffix.lower()):
+        with path.open("rb") as file:
+            return mark.encode() in file.read(512)
     return format_suffix(path) in _OUR_SUFFIXES or path.name.endswith(_OUR_NAMES)
 
 

@@ -16,7 +16,7 @@ from workings.core.arrays import Array, Ragged, padded, read_only
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
 from workings.core.modelfile import Stored
-from workings.text.characters import WORD_LETTER, Characters, installed_characters
+from workings.text.characters import DIGIT, WORD_LETTER, Characters, installed_characters
 from workings.text.chunk import Chunk, as_bytes, as_text
 from workings.text.corpus import Corpus
 from workings.text.patterns import Pattern
@@ -53,8 +53,8 @@ class Words:
 
     `words` splits by Unicode's rules, with `word_characters` as letters too; `whitespace` splits on ASCII white space;
     a `pattern` takes its matches. A word is put in lower case or case-folded, normalised (by default to NFC, but not
-    after `whitespace`), dropped if it is a stop word, and stemmed. `stop_words` are words, a file of them, or
-    `english`.
+    after `whitespace`), dropped if it is a stop word, and stemmed, which implies lower case. `stop_words` are words,
+    a file of them, or `english`.
     """
 
     splitter: str = "words"
@@ -142,7 +142,7 @@ class Words:
         form = (self.normalize or ("none" if self.splitter == "whitespace" else "nfc")).upper()
         if form.startswith("NFK"):  # this can bring out capitals, as in ㎒
             word = unicodedata.normalize("NFKC", word)
-        word = word.casefold() if self.casefold else word.lower() if self.lowercase else word
+        word = word.casefold() if self.casefold else word.lower() if self.lowercase or self.stem else word
         word = word if form == "NONE" else unicodedata.normalize(form, word)  # type: ignore[arg-type]
         return word.replace(" ", "") if form.startswith("NFK") and not self.pattern else word
 
@@ -151,7 +151,8 @@ class Words:
         table = (self.characters or installed_characters()).table
         if self.word_characters:
             table = table.copy()
-            table[list(map(ord, self.word_characters))] = WORD_LETTER
+            codes = list(map(ord, self.word_characters))
+            table[codes] = WORD_LETTER | table[codes] & DIGIT
         return read_only(table)
 
     @cached_property
@@ -170,7 +171,7 @@ class Words:
 
         try:
             return Stemmer.Stemmer(self.stem.lower(), 0)
-        except KeyError:
+        except (KeyError, UnicodeError):
             return require_choice("stemmer", self.stem, Stemmer.algorithms())
 
 

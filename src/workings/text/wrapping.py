@@ -39,15 +39,25 @@ class Wrapping:
             return None
         width = sorted(len(line) for line, _ in breaks)[int(0.9 * len(breaks))]
         full = [line for line, following in breaks if not _had_room(line, following, width)]
-        in_mid_sentence = sum(not _SENTENCE_END.search(line[-8:]) for line in full)
-        # Lists and logs can also have lines of one length, but they have no paragraphs that end as sentences do.
+        cut = [after for line, after in breaks if not _had_room(line, after, width) and not _ends_sentence(line)]
+        # Lists and logs can also have lines of one length, but no paragraphs that end as sentences do, or end short.
         last_lines = [run[-1] for run in runs] + [line for line, after in breaks if _had_room(line, after, width)]
-        ends = sum(bool(_SENTENCE_END.search(line[-8:])) for line in last_lines)
-        is_prose = ends >= max(0.25 * len(last_lines), len(breaks) / 200)
-        if width not in _WIDTHS or in_mid_sentence < 0.55 * len(breaks) or not is_prose:
+        ends_sentences = sum(map(_ends_sentence, last_lines)) >= max(0.25 * len(last_lines), len(breaks) / 200)
+        ends_short = sum(len(run) > 1 and len(run[-1]) < 0.85 * width for run in runs) >= max(len(runs) / 3, 2)
+        # Records that were cut to one length each start afresh.
+        starts_afresh = len(cut) >= 20 and sum(after[0].isupper() and not after.isupper() for after in cut) > 0.7 * len(
+            cut
+        )
+        if width not in _WIDTHS or len(cut) < 0.55 * len(breaks) or starts_afresh or not (ends_sentences or ends_short):
             return None
         hyphen_breaks = sum(bool(_ENDS_IN_HYPHEN.search(line[-2:])) for line in full)
         return cls(width, hyphen_breaks > len(_HYPHEN_THEN_SPACE.findall(sample)) / 2, 2 * len(runs) > len(last_lines))
+
+    def explains(self, sample: str) -> bool:
+        """Whether a file too short to judge alone is wrapped in this way."""
+        breaks = [pair for run in paragraphs(sample.split("\n")) for pair in pairwise(run)]
+        fits = all(len(line) <= self.width + 4 and not _had_room(line, after, self.width) for line, after in breaks)
+        return fits and not all(_ends_sentence(line) for line, _ in breaks)
 
     def undo(self, lines: Iterable[str]) -> Iterator[str]:
         """Each paragraph as one line."""
@@ -68,13 +78,17 @@ class Wrapping:
             return True
         if self.blank_lines_part_paragraphs:
             return False
-        slack = 0 if _SENTENCE_END.search(line[-8:]) else self.width // 4
+        slack = 0 if _ends_sentence(line) else self.width // 4
         return len(line) + slack + 1 + len(following.lstrip().partition(" ")[0]) <= self.width
 
     def _cuts_a_word(self, before: str, after: str) -> bool:
         if self.breaks_at_hyphens and _ENDS_IN_HYPHEN.search(before[-2:]):
             return not _CONJUNCTION.match(after + " ")
         return bool(_UNSPACED_PAIR.match(before[-1:] + after[:1]))
+
+
+def _ends_sentence(line: str) -> bool:
+    return bool(_SENTENCE_END.search(line[-8:]))
 
 
 def _had_room(line: str, following: str, width: int) -> bool:

@@ -37,6 +37,7 @@ class Description:
     merges: Array = field(default_factory=lambda: np.zeros((0, 4), np.int32))
     scores: Array = field(default_factory=lambda: np.zeros(0))
     characters: Characters = field(default_factory=installed_characters)
+    transformers_config: dict[str, Any] = field(default_factory=dict)  # only carried along, for export
 
     @property
     def is_byte_level(self) -> bool:
@@ -93,7 +94,7 @@ class Description:
         )
 
 
-_COMPONENTS = ("model", "normalizers", "pre_tokenizers", "post_processors", "decoders")
+_COMPONENTS = ("model", "normalizers", "pre_tokenizers", "post_processors", "decoders", "transformers_config")
 
 
 def spellings_by_id(by_id: dict[int, str]) -> list[str]:

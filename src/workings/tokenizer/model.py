@@ -63,6 +63,7 @@ class Tokenizer(Model):
     puts the tokens round each document that the tokeniser's home library would."""
 
     kind = "tokenizer"
+    foreign_suffixes = (".json", ".tiktoken", ".model")
 
     def __init__(self, description: Description, card: Card) -> None:
         self.description, self.card, self.template = description, card, Template.of(description)
@@ -154,7 +155,10 @@ class Tokenizer(Model):
         r"""A token as people read it, with `\xe0` for a byte that is only part of a character."""
         return readable(self.vocabulary[id])
 
-    def tokenize(self, text: str) -> list[str]:
+    def tokenize(self, text: str | Iterable[str]) -> Any:
+        """The tokens of a text, or of each of many."""
+        if not isinstance(text, str):
+            return [list(map(self.token, ids)) for ids in self.encode(text, template=False)]
         return list(map(self.token, self.encode(text, template=False)))
 
     @overload
@@ -226,12 +230,14 @@ class Tokenizer(Model):
             uses += np.bincount(ids.values, minlength=len(uses))
             words += word_count
         tokens, unknown = int(uses.sum()), 0 if self.unknown_id is None else int(uses[self.unknown_id])
+        if unknown > tokens / 100:
+            log.warning("%.0f%% of the tokens are unknown, which makes the text look cheap.", 100 * unknown / tokens)
         rates = text.bytes / max(tokens, 1), tokens / words
         return Compression(*rates, tokens, unknown, text.bytes, text.documents, float(np.mean(uses > 0)))
 
     def explain(self, text: str, *, allow_special: bool = False) -> Working:
         """The tokens of a text, and for each word BPE's merges, WordPiece's matches or Unigram's lattice."""
-        ids = self.encode(text, allow_special=allow_special)
+        [ids] = self.encode([text], allow_special=allow_special)
         return explanation.explain(self, self._encoder(allow_special), text, ids)
 
     def replay(

@@ -36,6 +36,7 @@ class Vectors(Model):
     """Row i of `matrix` is the vector of `words[i]`; words are in order of falling count."""
 
     kind = "vectors"
+    foreign_suffixes = tuple(_FORMATS)
 
     def __init__(self, lexicon: Lexicon, matrix: Array, contexts: Array | None, counts: Array, card: Card) -> None:
         self.lexicon, self.matrix, self.contexts, self.counts, self.card = lexicon, matrix, contexts, counts, card

@@ -2,6 +2,7 @@
 
 import lzma
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 from workings.core.errors import FormatError, WorkingsError
@@ -32,6 +33,8 @@ def read(path: Path) -> Tokenizer:
         else:
             description = (tiktoken_file if suffix == ".tiktoken" else vocab_txt).parse(content, path)
         description.check()
+        if path.name in ("tokenizer.json", "vocab.txt"):
+            description = replace(description, transformers_config=tokenizer_json.config_in(path.parent))
         tokenizer = Tokenizer(
             description, Card({"algorithm": description.model["type"].lower(), "source": _FORMATS[suffix]})
         )

@@ -26,6 +26,7 @@ _ROLES = {
     "bos_token": r"bos|s|(begin|start)_?of_?text",
     **{f"{role}_token": role for role in ("unk", "pad", "cls", "sep", "mask")},
 }
+_CARRIED = ("chat_template", "model_max_length", "model_input_names", "padding_side", "truncation_side")
 
 
 def parse(content: bytes) -> Description:
@@ -94,14 +95,28 @@ def write(description: Description, path: PathLike) -> None:
     _write_json(document | {"model": model}, path)
 
 
+def config_in(folder: Path) -> dict[str, Any]:
+    """What transformers keeps beside a tokeniser, less what could change its ids."""
+    config: dict[str, Any] = {}
+    for name in ("special_tokens_map.json", "tokenizer_config.json"):
+        config |= json.loads((folder / name).read_bytes()) if (folder / name).exists() else {}
+    if (folder / "chat_template.jinja").exists():
+        config["chat_template"] = (folder / "chat_template.jinja").read_text("utf-8")
+    config |= {role: config[role]["content"] for role in _ROLES if isinstance(config.get(role), dict)}
+    return {key: value for key, value in config.items() if key in (*_ROLES, *_CARRIED) and value is not None}
+
+
 def write_folder(description: Description, folder: PathLike) -> None:
-    """A special token gets the role that its spelling shows, such as `eos_token` for `<|endoftext|>`."""
+    """Settings come from the tokeniser's source, or else stay as the folder has them. A special token that has no role
+    gets the one that its spelling shows, such as `eos_token` for `<|endoftext|>`."""
     special = [token.content for token in description.added if token.special]
-    config = {"tokenizer_class": "PreTrainedTokenizerFast", "clean_up_tokenization_spaces": False}
+    known = config_in(Path(folder).expanduser()) | description.transformers_config
+    config = {key: value for key, value in known.items() if key not in _ROLES or value in description.ids}
     for role, names in _ROLES.items():
         if found := [token for token in special if re.fullmatch(names, token.strip("<|>[]"), re.IGNORECASE)]:
-            config[role] = found[0]
+            config.setdefault(role, found[0])
     write(description, Path(folder) / "tokenizer.json")
+    config |= {"tokenizer_class": "PreTrainedTokenizerFast", "clean_up_tokenization_spaces": False}
     _write_json(config, Path(folder) / "tokenizer_config.json")
 
 

@@ -45,9 +45,11 @@ class Plan:
         """What marks a token that does not open its word."""
         return "" if self.algorithm != "wordpiece" else "##" if self.marker is None else self.marker
 
-    def fitted(self, corpus_bytes: int) -> "Plan":
+    def fitted(self, corpus_bytes: int, characters: int) -> "Plan":
         """Vocabulary grows with about the square root of a corpus's size (Heaps's law), and so does the default."""
         usual = max(size for size in _USUAL_SIZES if size <= max(3.5 * corpus_bytes**0.5, _USUAL_SIZES[0]))
+        if self.algorithm == "wordpiece":  # it has no bytes to fall back on
+            usual = max(usual, characters + usual // 2)
         min_count = self.min_count or (None if self.algorithm == "wordpiece" else 1 if self.vocab_size else 2)
         return replace(self, vocab_size=self.vocab_size or usual + len(self.special_tokens), min_count=min_count)
 
@@ -81,6 +83,14 @@ class Plan:
                     *[{"type": "Digits", "individual_digits": True}] * self.split_digits,
                 ]
                 decoder = {"type": "WordPiece", "prefix": self.continuation, "cleanup": False}
+                # As in BERT, each ideograph is a word: otherwise one rare character would make a whole clause unknown.
+                options = {
+                    "clean_text": False,
+                    "handle_chinese_chars": True,
+                    "strip_accents": False,
+                    "lowercase": False,
+                }
+                normalizers.append({"type": "BertNormalizer", **options})
                 return Description(word_piece, [], normalizers, splitters, [], [decoder])
             case "wordpiece":  # without a marker, only spaces inside the tokens can show where words begin
                 return Description(word_piece, [], normalizers, by_classes, [], [{"type": "Fuse"}])

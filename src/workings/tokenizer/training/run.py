@@ -14,6 +14,7 @@ from workings.tokenizer.training.history import History
 from workings.tokenizer.training.parity import Parity
 from workings.tokenizer.training.plan import Plan
 from workings.tokenizer.training.sources import Counter, Weights, pool, resolve_weights
+from workings.tokenizer.training.symbols import alphabet_size
 from workings.tokenizer.training.vocabulary import learn
 
 
@@ -46,7 +47,8 @@ def train(
             settings |= {"pooled_merges": parity.pooled_merges, "parity_window": parity.window}  # type: ignore[dict-item]
     else:
         counted = counter.count(data)
-    description, fitted = learn(plan.fitted(counter.facts()["bytes"]), counted, parity, threads, history)
+    characters = alphabet_size(counted.words, plan.continuation) if plan.algorithm == "wordpiece" else 0
+    description, fitted = learn(plan.fitted(counter.facts()["bytes"], characters), counted, parity, threads, history)
     if len(description.spellings) < (plan.vocab_size or 0) and not history:
         notice = "At a minimum count of %d, the corpus yields only %d of the %d tokens asked for."
         log.warning(notice, fitted.min_count, len(description.spellings), plan.vocab_size)

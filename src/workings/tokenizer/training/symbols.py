@@ -30,20 +30,28 @@ def code_points(words: Ragged) -> Ragged:
     return Ragged(codes, np.searchsorted(np.flatnonzero(text & 0xC0 != 0x80), words.offsets))
 
 
-def character_symbols(words: Ragged, counts: Array, room: int, *, marker: str = "", min_count: int = 1) -> Symbols:
-    """With a marker, a character inside a word is another symbol than one that opens it."""
-    if room < 1:
-        raise UsageError("the vocabulary has no room for any character", f"Raise --vocab-size by at least {1 - room}.")
+def _marked_code_points(words: Ragged, marker: str) -> Ragged:
     codes, offsets = code_points(words)
     if marker:
         codes = codes | _CONTINUES
         codes[offsets[:-1]] ^= _CONTINUES
+    return Ragged(codes, offsets)
+
+
+def alphabet_size(words: Ragged, marker: str) -> int:
+    return int(np.count_nonzero(np.bincount(_marked_code_points(words, marker).values)))
+
+
+def character_symbols(words: Ragged, counts: Array, room: int, *, marker: str = "", min_count: int = 1) -> Symbols:
+    """With a marker, a character inside a word is another symbol than one that opens it."""
+    if room < 1:
+        raise UsageError("the vocabulary has no room for any character", f"Raise --vocab-size by at least {1 - room}.")
+    codes, offsets = _marked_code_points(words, marker)
     uses = np.bincount(codes, np.repeat(counts, np.diff(offsets)))
     kept = np.flatnonzero(uses >= min_count)
     if len(kept) > room:  # half of the room is then left for longer tokens
-        log.warning(
-            "The corpus has %d characters, too many for this vocabulary; the rarer ones get no token.", len(kept)
-        )
+        notice = "The corpus has %d characters, so the rarer ones get no token. Raise --vocab-size to keep them all."
+        log.warning(notice, len(kept))
         kept = np.sort(kept[np.argsort(-uses[kept], kind="stable")[: -(-room // 2)]])
     symbol_of = np.full(len(uses), MISSING, np.int32)
     symbol_of[kept] = np.arange(len(kept))
