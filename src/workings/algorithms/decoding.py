@@ -14,6 +14,7 @@ from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.exact import Number, as_written
 
 MOST_SEQUENCES = 20_000
+_WIDE_NUCLEUS, _MARGIN = 0.3, 1e-7
 _ROUNDING = 1e-12  # 0.8 + 0.15 must count as 0.95
 
 
@@ -99,11 +100,11 @@ class Decoder:
             return list(self._search(state, steps)[0].ids)
         while len(ids) < self.max_tokens and not self._has_ended(ids):
             offered = self.model.distribution(state)
-            if not (kept := self.truncated(offered)):
+            if not offered.total:
                 break
-            ids.append(kept.draw(random))
+            ids.append(self._draw(self._before_nucleus(offered), random))
             state = self.model.advance(state, ids[-1])
-            if steps is not None:
+            if steps is not None and (kept := self.truncated(offered)):
                 steps.append(Choice(offered, kept, ids[-1]))
         return ids
 
@@ -129,8 +130,22 @@ class Decoder:
 
     def truncated(self, weights: Distribution) -> Distribution | None:
         """None at a dead end."""
-        if not weights.total:
-            return None
+        return self._nucleus(self._before_nucleus(weights)) if weights.total else None
+
+    def _draw(self, weights: Distribution, random: Random) -> int:
+        """A wide nucleus takes long to list. So a token is drawn from all, and drawn again if it lies outside."""
+        if self.top_p is None or Fraction(self.top_p) < _WIDE_NUCLEUS:
+            return self._nucleus(weights).draw(random)
+        needed = float(self.top_p) * weights.total
+        while True:
+            id = weights.draw(random)
+            if weights.total_above(weights.weight(id) * (1 - _MARGIN)) < needed * (1 - _MARGIN):
+                return id
+            is_at_edge = weights.total_above(weights.weight(id) * (1 + _MARGIN)) < needed * (1 + _MARGIN)
+            if is_at_edge and self._nucleus(weights).weight(id):
+                return id
+
+    def _before_nucleus(self, weights: Distribution) -> Distribution:
         unknown = self.model.unknown
         if (
             not self.allow_unknown
@@ -144,10 +159,12 @@ class Decoder:
         if self.temperature not in (0, 1):
             power = 1 / Fraction(self.temperature)
             weights = weights.tempered(int(power) if power.denominator == 1 and power < 100 else float(power))
-        return weights if self.top_p is None else self._nucleus(weights, Fraction(self.top_p))
+        return weights
 
-    def _nucleus(self, weights: Distribution, share: Fraction) -> Distribution:
-        needed = share * weights.total
+    def _nucleus(self, weights: Distribution) -> Distribution:
+        if self.top_p is None:
+            return weights
+        needed = Fraction(self.top_p) * weights.total
         if not isinstance(needed, Fraction):
             needed += weights.total * (_ROUNDING if self.exceed_top_p else -_ROUNDING)
         count = 256

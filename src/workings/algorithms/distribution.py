@@ -13,13 +13,24 @@ import numpy as np
 from workings.core.arrays import Array
 
 EVERY_TOKEN = 1 << 40
-_MOST_REJECTIONS = 200
+_MOST_REJECTIONS, _LONGEST_RANKING_KEPT = 200, 1024
 
 
 class Distribution:
     """`weights` for the ascending `ids`, and `scale` × `below` for any other token. They may be Fractions."""
 
-    def __init__(self, ids: Array, weights: Array, scale: Any = 0, below: "Distribution | None" = None) -> None:
+    def __init__(
+        self,
+        ids: Array,
+        weights: Array,
+        scale: Any = 0,
+        below: "Distribution | None" = None,
+        *,
+        replaced: Array | None = None,
+    ) -> None:
+        """`replaced` is `below.at(ids)`, for a caller that has it already."""
+        if replaced is not None:
+            self._replaced = replaced
         self._ids, self._weights, self._scale, self._below = ids, weights, scale, below if scale else None
         self._ranked = 0, ids[:0], weights[:0]
         self._tempered: tuple[Any, Distribution] = 1, self
@@ -52,15 +63,24 @@ class Distribution:
 
     @cached_property
     def total(self) -> Any:
-        rest = self._below.total - self._below.at(self._ids).sum() if self._below else 0
+        rest = self._below.total - self._replaced.sum() if self._below else 0
         return self._weights.sum() + self._scale * max(rest, 0)
+
+    def total_above(self, weight: float) -> float:
+        if self._below is None:
+            ascending, running = self._ascending
+            return running[-1] - running[ascending.searchsorted(weight, "right")]
+        lower = weight / self._scale
+        rest = self._below.total_above(lower) - self._replaced @ (self._replaced > lower)
+        return self._weights @ (self._weights > weight) + self._scale * rest
 
     def top(self, count: int) -> tuple[Array, Array]:
         """The heaviest tokens and their weights, falling. Those of weight zero are never among them."""
         depth, ids, weights = self._ranked
         if count > depth:
             ids, weights = self._rank(count)
-            self._ranked = count if len(ids) == count else EVERY_TOKEN, ids, weights
+            if len(ids) <= _LONGEST_RANKING_KEPT:
+                self._ranked = count if len(ids) == count else EVERY_TOKEN, ids, weights
         return ids[:count], weights[:count]
 
     def draw(self, random: Random) -> int:
@@ -85,13 +105,30 @@ class Distribution:
         return tempered
 
     def _temper(self, power: Any) -> "Distribution":
-        peak = self.top(1)[1].max()
+        peak = self._peak
         if self._below is None:
             return Distribution(self._ids, (self._weights / peak) ** power)
-        ratio = self._scale * self._below.top(1)[1].max() / peak
+        ratio = self._scale * self._below._peak / peak
         if np.log(float(ratio)) * power < 10:  # beyond, the listed tokens' share of `below` would swamp the rest
-            return Distribution(self._ids, (self._weights / peak) ** power, ratio**power, self._below.tempered(power))
+            replaced = (self._replaced / self._below._peak) ** power
+            weights, below = (self._weights / peak) ** power, self._below.tempered(power)
+            return Distribution(self._ids, weights, ratio**power, below, replaced=replaced)
         return Distribution.of(*self.top(EVERY_TOKEN)).tempered(power)
+
+    @cached_property
+    def _peak(self) -> Any:
+        own = self._weights.max(initial=0)
+        return own if self._below is None or own >= self._scale * self._below._peak else self.top(1)[1].max()
+
+    @cached_property
+    def _replaced(self) -> Array:
+        assert self._below
+        return self._below.at(self._ids)
+
+    @cached_property
+    def _ascending(self) -> tuple[Array, Array]:
+        ascending = np.sort(self._weights)
+        return ascending, np.append(0, np.cumsum(ascending))
 
     @cached_property
     def _running(self) -> Array:

@@ -15,6 +15,7 @@ from workings.core.progress import log, progress
 from workings.lm.estimators.base import Estimator
 from workings.lm.estimators.listed import Arpa
 from workings.lm.trie import UNSEEN, Matches
+from workings.text.words import Words
 from workings.tokenizer.lexicon import BOUNDARY, Lexicon
 
 MARKERS = (b"</s>", b"<unk>", b"<s>")
@@ -31,7 +32,7 @@ def write(estimator: Estimator, lexicon: Lexicon, path: PathLike, threads: int |
             "It holds kneser-ney, witten-bell, absolute-discounting, katz and interpolation: give one as --algorithm."
         )
         raise UsageError(f"ARPA cannot hold this model exactly: {reason}", cure)
-    names = Ragged.of_bytes([*MARKERS[:2], *_unlike_markers(lexicon.spellings()), b"<s>"])
+    names = Ragged.of_bytes([*MARKERS[:2], *_unlike_markers(lexicon), b"<s>"])
     sizes = estimator.sizes() + [0] * (estimator.order == 1)  # KenLM reads no file without bigrams
     columns = _Listed(estimator) if isinstance(estimator, Arpa) else _Estimated(estimator)
     with exporting(path) as file, Workers(threads) as workers, progress("Writing ARPA", sum(sizes)) as advance:
@@ -95,15 +96,17 @@ class _Estimated:
         return Matches(order, np.arange(len(histories)), histories, *ranges, np.full(len(histories), UNSEEN))
 
 
-def _unlike_markers(spellings: list[bytes]) -> Iterator[bytes]:
+def _unlike_markers(lexicon: Lexicon) -> Iterator[bytes]:
     """A word of the corpus that is spelled like a marker would become one, so it is written as `&lt;s&gt;`."""
+    spellings = lexicon.spellings()
     taken = set(spellings)
     for spelling in spellings:
         if spelling in MARKERS:
             word, spelling = spelling, b"&lt;%b&gt;" % spelling[1:-1]
             while spelling in taken:
                 spelling = spelling.replace(b"&", b"&amp;")
-            log.warning("The corpus has the word %s, which is written as %s.", word.decode(), spelling.decode())
+            if isinstance(lexicon.units, Words):  # a tokeniser's special token of that name is never in the corpus
+                log.warning("The corpus has the word %s, which is written as %s.", word.decode(), spelling.decode())
         yield spelling
 
 

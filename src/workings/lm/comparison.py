@@ -29,8 +29,10 @@ class Comparison:
         columns = ("algorithm", "order", "perplexity", "without unknown", "entropy", "bits per byte")
         rows: list[Any] = [(*key, *list(result.values())[:4]) for key, result in self.results.items()]
         fair = [place for place, row in enumerate(rows) if row[0] != _NOT_NORMALIZED]
-        best = [(min(fair, key=lambda place: rows[place][2]), 2)] if fair else []
+        best = [(min(fair, key=lambda place: rows[place][3]), 3)] if fair else []
         steps: list[Step] = [Table("", columns, rows, best)]
+        if any(result.unknown for result in self.results.values()):
+            steps.append(Note("Estimators differ in what they set aside for <unk>, so compare them without it."))
         if len(fair) < len(rows):
             steps.append(Note("The scores of stupid-backoff do not add up to 1, so its figures are not perplexities."))
         return Working("Perplexity by estimator and order", self.to_records(), steps)
@@ -49,15 +51,19 @@ class Comparison:
         return self.working()._repr_html_() + self.plot().svg()
 
     def _draw(self, axes: "Axes") -> None:
-        from matplotlib.ticker import LogFormatter
+        from matplotlib.ticker import LogLocator, NullFormatter
 
+        known = {key: result.perplexity_without_unknown for key, result in self.results.items()}
         for name, colour in zip(dict.fromkeys(name for name, _ in self.results), PALETTE, strict=False):
-            orders, values = np.array([(k, r.perplexity) for (a, k), r in self.results.items() if a == name]).T
+            orders, values = np.array([(k, value) for (a, k), value in known.items() if a == name]).T
             label, style = name + " (infinite)" * int(np.isinf(values).all()), ":" if name == _NOT_NORMALIZED else "-"
             axes.plot(orders, np.where(np.isinf(values), np.nan, values), f"o{style}", color=colour, label=label)
-        axes.set(xlabel="order", ylabel="perplexity", xticks=sorted({order for _, order in self.results}))
-        if any(np.isfinite(result.perplexity) for result in self.results.values()):
+        axes.set(
+            xlabel="order", ylabel="perplexity of known tokens", xticks=sorted({order for _, order in self.results})
+        )
+        if np.isfinite(list(known.values())).any():
             axes.set_yscale("log")
-            axes.yaxis.set_major_formatter(LogFormatter())
-            axes.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 0.5)))
+            axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
+            axes.yaxis.set_major_formatter("{x:,.0f}")
+            axes.yaxis.set_minor_formatter(NullFormatter())
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

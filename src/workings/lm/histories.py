@@ -81,8 +81,9 @@ class Histories:
         matches = Matches(order, columns[0], columns[1], columns[2], columns[3], columns[5])
         terms = estimator.terms(matches, matches._replace(order=order - 1, histories=columns[4]) if state else None)
         ids = self._trie.words[order - 1][first:end]
-        probabilities = terms.mix(np.append(lower.at(ids), 1))
-        return Distribution(ids, probabilities[:-1], probabilities[-1] if state else 0, lower)
+        replaced = lower.at(ids)
+        probabilities = terms.mix(np.concatenate([replaced, [1]]))
+        return Distribution(ids, probabilities[:-1], probabilities[-1] if state else 0, lower, replaced=replaced)
 
 
 class Scored(NamedTuple):
