@@ -39,9 +39,7 @@ class Algorithm:
 
 TOKENIZER = Family(wk.Tokenizer, wk.Tokenizer.encode, TEXTS)
 LM = Family(wk.NgramModel, wk.NgramModel.score, TEXTS, is_empty=lambda score: score.tokens == 0)
-VECTORS = Family(
-    wk.Vectors, wk.Vectors.neighbors, ["cat", "Café"], explained=lambda near: pytest.approx(near[0].cosine)
-)
+VECTORS = Family(wk.Vectors, wk.Vectors.neighbors, ["cat", "Café"], explained=lambda near: pytest.approx(near[0].score))
 
 ALGORITHMS = {
     "bpe": Algorithm(TOKENIZER, {"vocab_size": 400, "special_tokens": ["<|end|>"]}),
@@ -55,6 +53,22 @@ ALGORITHMS = {
     "kneser-ney over stems": Algorithm(LM, {"tokenizer": wk.Words(casefold=True, stem="english", stop_words=["of"])}),
     "kneser-ney over tokens": Algorithm(LM, {"order": 4, "tokenizer": lambda: wk.Tokenizer.train(prose(50))}),
     "skip-gram": Algorithm(VECTORS, {"dim": 20, "epochs": 2, "min_count": 1}, only_counts=False),
+    **{
+        f"{name}, {objective}": Algorithm(
+            VECTORS, {"algorithm": name, "objective": objective, "dim": 20, "epochs": 1}, only_counts=False
+        )
+        for name, objective in [
+            ("cbow", "negative-sampling"),
+            ("cbow", "hierarchical-softmax"),
+            ("skip-gram", "hierarchical-softmax"),
+            ("cbow", "softmax"),
+        ]
+    },
+    **{
+        name: Algorithm(VECTORS, {"algorithm": name, "dim": 20, "epochs": 2}, only_counts=False)
+        for name in ("glove", "svd")
+    },
+    **{name: Algorithm(VECTORS, {"algorithm": name}) for name in ("co-occurrence", "ppmi")},
 }
 
 
@@ -118,6 +132,7 @@ def test_threads_and_chunks_change_nothing(algorithm, model, saved, monkeypatch)
     monkeypatch.setattr("workings.text.chunk._WORTH_A_THREAD", 0)
     monkeypatch.setattr("workings.core.arrays._LARGEST_SCRATCH_IN_MEMORY", 20_000)
     monkeypatch.setattr("workings.lm.counting._IDS_PER_JOB", 1000)
+    monkeypatch.setattr("workings.vectors.cooccurrence._CELLS_PER_JOB", 5000)
     for threads in (1, 5) if algorithm.only_counts else (2,):
         assert saved(algorithm.train(prose(), threads=threads)) == saved(model)
 

@@ -27,7 +27,7 @@ def build(
     excerpts: Annotated[bool, Parameter(negative="--no-excerpts", help="Quote the corpus in the report.")] = True,
     vocab_size: opt.VocabSize = None,
     order: opt.Order = None,
-    dim: opt.Dim = 100,
+    dim: opt.Dim = None,
     epochs: opt.Epochs = None,
     min_count: opt.MinCount = None,
     seed: opt.Seed = 0,
@@ -76,7 +76,7 @@ def _summarize(built: "Build", general: opt.General) -> None:
     from workings.core.sizes import format_size
     from workings.explain.values import printable
     from workings.explain.working import Table, Working
-    from workings.pipeline.report import telling_words
+    from workings.vectors.plots import telling_words
 
     if general.json:
         print_result(built.summary(), general)
@@ -86,7 +86,7 @@ def _summarize(built: "Build", general: opt.General) -> None:
         for name in built.models
     ]
     draw(Working("", None, [Table("", (), [*rows, (str(built.report), "", "open it in a browser")])]))
-    word = telling_words(built.vectors, 1)[0] if built.vectors else "word"
+    word = telling_words(built.vectors.space, 1)[0] if built.vectors else "word"
     text = " ".join([*built.vectors.words[:1], word]) if built.vectors else "Any text"
     tries = {"tokenizer": ("explain", text), "lm": ("explain", text), "vectors": ("neighbors", word)}
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join

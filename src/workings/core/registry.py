@@ -21,7 +21,9 @@ _KINDS = {
 _FOREIGN_READERS = {
     **dict.fromkeys((".json", ".model", ".tiktoken", "vocab.txt"), "workings.tokenizer.formats.foreign:read"),
     ".arpa": "workings.lm.model:NgramModel.from_arpa",
+    **dict.fromkeys((".vec", ".bin", ".txt", ".glove"), "workings.vectors.model:Vectors.from_file"),
 }
+_FASTTEXT = (793712314).to_bytes(4, "little")
 # What to look for in a folder or a Hub repository, best first.
 _TOKENIZER_FILES = ("tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.txt")
 
@@ -53,7 +55,7 @@ def load_as(expected: type[M], source: PathLike | M) -> M:
 
 
 def _foreign_format(path: Path) -> str:
-    """ARPA files go by many names, so their opening decides."""
+    """ARPA files and vectors go by many names, so their opening decides."""
     opening = b""
     with path.open("rb") as file, suppress(Exception):  # a file that cannot be unpacked is its reader's to report
         opening = through_compression(file, path, "rb").read(1 << 14)
@@ -64,6 +66,15 @@ def _foreign_format(path: Path) -> str:
         raise FormatError(path, "this is KenLM's binary format, which workings does not read yet", cure)
     if re.search(rb"(?im)^(\xef\xbb\xbf)?\s*\\data\\\s+ngram\s", opening):
         return ".arpa"
+    if opening.startswith(_FASTTEXT):
+        raise FormatError(
+            path, "this is fastText's own binary format", "Give the .vec file that fastText wrote beside it."
+        )
+    if re.match(rb"\d+ \d+ *\r?\n|\S+( -?\d+\.\d+\S*){2}", opening) and format_suffix(path) not in (
+        ".json",
+        ".tiktoken",
+    ):
+        return ".vec"
     return "vocab.txt" if "vocab.txt" in path.name.lower() else format_suffix(path)
 
 

@@ -23,7 +23,7 @@ from workings.lm.estimators.listed import Arpa
 from workings.lm.trie_builder import TrieBuilder
 from workings.text.lines import line_blocks
 from workings.text.sources import Source
-from workings.text.word_scanner import scan_whitespace
+from workings.text.word_scanner import last_field_of_line, scan_whitespace
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
 from workings.tokenizer.spelling import readable
 
@@ -205,21 +205,12 @@ class _Reader:
 
 
 @kernel
-def _ends_line(text: Array, at: int, following: int) -> bool:
-    while at < following and text[unsigned(at)] != _NEWLINE:
-        at += 1
-    return at < following
-
-
-@kernel
 def _take_numbers(fields: Spans, count: int, order: int, values: Array) -> tuple[int, int]:
     """Leaves only the words in `fields`. Returns the number of entries, and where a bad one starts or else -1."""
     text, starts, ends = fields
     first = rows = 0
     while first < count:
-        last, opening = first, signed(starts[first])
-        while last + 1 < count and not _ends_line(text, signed(ends[unsigned(last)]), starts[unsigned(last + 1)]):
-            last += 1
+        last, opening = last_field_of_line(fields, first, count), signed(starts[first])
         probability = read_number(text, opening, ends[first])
         backoff = read_number(text, signed(starts[last]), ends[last]) if last - first == order + 1 else 0.0
         if not (order <= last - first <= order + 1 and probability <= 0 and backoff < 99):

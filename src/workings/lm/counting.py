@@ -5,13 +5,13 @@ the next word, order after order, and what it finds is a finished slice of the t
 """
 
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from workings.algorithms.positions import positions_by_word, word_ranges
 from workings.algorithms.sorting import RADIX, sort_by_high_half
-from workings.core.arrays import Array, offsets_of, scratch
+from workings.core.arrays import Array, offsets_of
 from workings.core.errors import UsageError
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
@@ -25,7 +25,6 @@ from workings.tokenizer.lexicon import BOUNDARY
 MAX_ORDER = 255
 MAX_TOKENS = (1 << 32) - 1
 _IDS_PER_JOB = 1 << 20
-_SLICE = 1 << 22
 _LOW_HALF = 0xFFFFFFFF
 # While counting, a count below this has the code count × _SMALL + continuations, and a larger one the code _LARGE.
 _SMALL = 128
@@ -57,8 +56,8 @@ def count_ngrams(stream: Array, word_counts: Array, order: int, threads: int | N
     with Workers(threads) as workers, progress("Counting n-grams", len(stream) - 1) as advance:
         if order > 1:
             starts = offsets_of(word_counts)
-            count = partial(_count_job, stream, _positions_by_word(stream, starts), starts, order)
-            jobs = _jobs(starts, _IDS_PER_JOB // order)
+            count = partial(_count_job, stream, positions_by_word(stream, starts), starts, order)
+            jobs = word_ranges(starts, _IDS_PER_JOB // order)
             for (first, stop), found in zip(jobs, workers.map(count, jobs), strict=True):
                 for level, piece in zip(slices, found, strict=True):
                     level.append(piece)
@@ -71,19 +70,6 @@ def count_ngrams(stream: Array, word_counts: Array, order: int, threads: int | N
     unigrams = _assemble([_Slice(ids, np.array([vocabulary]), all_large, pairs)])
     words, children, codes, codebooks = zip(unigrams, *levels, strict=True)
     return Counts(Trie(words, children), codes, codebooks)
-
-
-def _jobs(starts: Array, size: int) -> list[tuple[int, int]]:
-    """Ranges of first words with about `size` positions each."""
-    edges = np.searchsorted(starts, np.arange(0, starts[-1], size))
-    return list(pairwise(np.unique([*edges, len(starts) - 1]).tolist()))
-
-
-def _positions_by_word(stream: Array, starts: Array) -> Array:
-    positions, cursors = scratch(len(stream) - 1, np.uint32), starts.copy()
-    for start in range(0, len(positions), _SLICE):
-        _distribute(stream, start, min(start + _SLICE, len(positions)), cursors, positions)
-    return positions
 
 
 def _count_job(stream: Array, positions: Array, starts: Array, order: int, job: tuple[int, int]) -> list[_Slice]:
@@ -123,15 +109,6 @@ def _assemble(slices: list[_Slice]) -> tuple[Array, Array, Array, Codebook]:
     final[codes == _LARGE] = len(small) + large_codes
     columns = (small // _SMALL, pairs >> 32), (small % _SMALL, pairs & _LOW_HALF), (uses[small], large_uses)
     return words, children, final, Codebook(*(np.concatenate([a, b.astype(np.int64)]) for a, b in columns))
-
-
-@kernel
-def _distribute(stream: Array, start: int, stop: int, cursors: Array, positions: Array) -> None:
-    for position in range(start, stop):
-        prefetch(cursors, stream[min(position + 32, stop)])
-        prefetch(positions, cursors[stream[min(position + 16, stop)]])
-        positions[cursors[stream[position]]] = position
-        cursors[stream[position]] += 1
 
 
 @kernel

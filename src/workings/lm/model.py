@@ -92,7 +92,12 @@ class NgramModel(LanguageModel):
         fixed = None if vocabulary is None else fixed_vocabulary(vocabulary, units)
         text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=seed, **reading)
         lexicon, stream, word_counts = index_corpus(
-            text, units, lambda counts: int((counts[:vocab_size] >= (min_count or 0)).sum()), threads, fixed
+            text,
+            units,
+            lambda counts: int((counts[:vocab_size] >= (min_count or 0)).sum()),
+            threads,
+            fixed,
+            only_known=fixed is not None,
         )
         order, markers = order or fitting_order(len(stream)), Markers(unknown=not closed or bool(word_counts[UNKNOWN]))
         counts = count_ngrams(stream, word_counts, order, threads)

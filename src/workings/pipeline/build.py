@@ -18,7 +18,8 @@ from workings.text.corpus import Corpus, Data, Reading
 from workings.text.holdout import hold_out
 from workings.text.training import Shelf, TrainingText
 from workings.tokenizer.model import Tokenizer
-from workings.vectors.model import Vectors, check_settings, fitting_epochs
+from workings.vectors.model import Vectors
+from workings.vectors.settings import checked, fitting_dim, fitting_epochs
 
 MODELS = ("tokenizer", "lm", "vectors")
 REPORT = "report.html"
@@ -55,7 +56,7 @@ def build(
     excerpts: bool = True,
     vocab_size: int | None = None,
     order: int | None = None,
-    dim: int = 100,
+    dim: int | None = None,
     epochs: int | None = None,
     min_count: int | None = None,
     seed: int = 0,
@@ -71,7 +72,8 @@ def build(
         require_choice("model", name, MODELS)
     require_range(256, vocab_size=vocab_size)
     require_range(1, MAX_ORDER, order=order)
-    check_settings(dim=dim, epochs=epochs, min_count=min_count, seed=seed)
+    require_range(1, min_count=min_count)
+    checked("skip-gram", {"dim": dim, "epochs": epochs})
     corpus, built, threads = Corpus.of(data, **reading), Build(Path(output).expanduser()), thread_count(threads)
     for target in (built.report, *map(built.path, wanted)):
         check_output(target, corpus.files)
@@ -107,15 +109,22 @@ def build(
 
 
 def _forecast(
-    training: Shelf, held_out: Shelf, wanted: list[str], order: int | None, dim: int, epochs: int | None, threads: int
+    training: Shelf,
+    held_out: Shelf,
+    wanted: list[str],
+    order: int | None,
+    dim: int | None,
+    epochs: int | None,
+    threads: int,
 ) -> str:
     """From rates measured on English prose; other text and machines differ by a factor of two or so."""
     words, tokens = training.bytes / 5.3 + 1, training.bytes / 4.4
+    dim = dim or fitting_dim(int(words))
     ngrams = tokens * max((order or fitting_order(int(tokens))) - 2.4, 0.2)
     costs = {  # core-seconds and bytes
         "tokenizer": (training.bytes * 2e-8, 4e5),
         "lm": (ngrams * 2.2e-7, ngrams * 9.5),
-        "vectors": (words * (epochs or fitting_epochs(int(words))) * dim * 5e-9, 19 * words**0.5 * dim * 8),
+        "vectors": (words * (epochs or fitting_epochs(int(words))) * dim * 4e-9, 18 * words**0.5 * dim * 8),
     }
     work, size = map(sum, zip(*(costs[name] for name in set(wanted)), strict=True))
     seconds = 5 + training.bytes * 4e-8 + work / threads**0.9

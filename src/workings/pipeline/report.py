@@ -20,20 +20,20 @@ from workings.text.training import Shelf, TrainingText
 from workings.text.words import Words
 from workings.tokenizer.model import Tokenizer
 from workings.vectors.model import Vectors
-from workings.vectors.plots import word_map
+from workings.vectors.plots import frequent_words, telling_words
 
 if TYPE_CHECKING:
     from workings.pipeline.build import Build
 
 _LINES_SHOWN, _LONGEST_QUOTE = 5, 260
-_MAP_GROUPS, _NEIGHBORS = 24, 6
+_WORDS_SHOWN, _NEIGHBORS = 10, 6
 
 
 def write_report(built: "Build", training: Shelf, held_out: Shelf, *, excerpts: bool, threads: int) -> str:
     statistics = Statistics.of(TrainingText(training, "Counting for the report"), Words(lowercase=True), threads)
     lines = _lines(held_out if held_out.documents else training)
     # Without excerpts, the workings are about two frequent words, which say nothing of any one document.
-    example = _example(lines) if excerpts else " ".join(frequent_words(statistics.most_common(200))[:2])
+    example = _example(lines) if excerpts else " ".join(frequent_words(list(dict(statistics.most_common(200))))[:2])
     with progress("Drawing the report"):
         sections = {
             "tokenizer": built.tokenizer and _tokenizer(built.tokenizer, example, excerpts),
@@ -53,27 +53,6 @@ def write_report(built: "Build", training: Shelf, held_out: Shelf, *, excerpts: 
             heaps_plot=Markup(heaps_plot(statistics)),
             **sections,
         )
-
-
-def frequent_words(counted: list[tuple[str, int]]) -> list[str]:
-    """Words to show: real words, and past the most frequent, which are mostly grammar."""
-    words = [word for word, _ in counted if word[0].isalpha()] or [word for word, _ in counted]
-    words = words[min(len(words) // 4, 100) :]
-    return [word for word in words if len(word.encode()) > 3] or words
-
-
-def telling_words(vectors: Vectors, count: int) -> list[str]:
-    """Frequent words that have a close neighbour and are unlike each other."""
-    candidates = frequent_words(list(zip(vectors.words[:1500], vectors.counts.tolist(), strict=False)))
-    units = vectors.unit_vectors[list(map(vectors.row, candidates))]
-    cosines = units @ units.T
-    closeness = np.sort(cosines, axis=1)[:, -_NEIGHBORS:].mean(axis=1)
-    chosen = [int(closeness[:50].argmax())]
-    while len(chosen) < min(count, len(candidates)):
-        merit = closeness - cosines[chosen].max(axis=0)
-        merit[chosen] = -np.inf
-        chosen.append(int(merit.argmax()))
-    return [candidates[index] for index in chosen]
 
 
 def _drawn(working: Working) -> Markup:
@@ -139,16 +118,11 @@ def _lm(lm: NgramModel, held_out: Shelf, lines: list[str], example: str, threads
 
 
 def _vectors(vectors: Vectors) -> dict[str, Any]:
-    neighbors = {word: vectors.neighbors(word, _NEIGHBORS) for word in telling_words(vectors, _MAP_GROUPS)}
-    placed: set[str] = set()
-    groups = []
-    for word, near in neighbors.items():
-        groups.append([member for member in (word, *(neighbor.word for neighbor in near)) if member not in placed])
-        placed.update(groups[-1])
+    neighbors = {word: vectors.neighbors(word, _NEIGHBORS) for word in telling_words(vectors.space, _WORDS_SHOWN)}
     return {
         "card": vectors.card,
         "size": len(vectors),
-        "neighbors": list(neighbors.items())[:10],
-        "map": Markup(word_map(vectors, groups)) if len(placed) >= 4 else "",
+        "neighbors": list(neighbors.items()),
+        "map": Markup(vectors.plot(method="tsne").svg()) if len(vectors) >= 4 else "",
         "working": _drawn(vectors.explain(next(iter(neighbors)))),
     }

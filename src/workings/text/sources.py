@@ -22,7 +22,7 @@ from workings.explain.html import GENERATOR
 STANDARD_INPUT = "-"
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://")
-_OUR_SUFFIXES = {".png", ".svg", ".wk", ".arpa", ".tiktoken", ".model", ".npy", ".vec", ".bin"}
+_OUR_SUFFIXES = {".png", ".svg", ".wk", ".arpa", ".tiktoken", ".model", ".npy", ".vec", ".glove", ".bin"}
 _OUR_NAMES = ("tokenizer.json", "tokenizer_config.json", ".tiktoken.json")
 _OUR_MARKS = {".html": GENERATOR, ".csv": "ngram,count,pmi\n"}
 _SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}

@@ -5,6 +5,7 @@ Every text ends in a newline and padding, so no loop here needs to watch for its
 
 import numpy as np
 
+from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, eight_bytes, trailing_zeros, unsigned
@@ -40,7 +41,7 @@ def _byte_set(members: str) -> Array:
 _ALPHANUMERIC = WORD_LETTER | DIGIT
 _WORD = WORD_LETTER | DIGIT | CONNECTOR
 _ZERO_WIDTH_JOINER, _CURLY_APOSTROPHE = 0x200D, 0x2019
-_APOSTROPHE, _QUOTE, _DOT, _DASH, _AT, _SPACE = b"'\".-@ "
+_APOSTROPHE, _QUOTE, _DOT, _DASH, _AT, _SPACE, _NEWLINE = b"'\".-@ \n"
 _LOWER_CASE = 0x20
 _CLITICS = _packed("s", "m", "d", "re", "ve", "ll")
 _ELIDED = _packed("l", "d", "j", "m", "t", "s", "n", "c", "qu", "un", "jusqu", "lorsqu", "puisqu", "quoiqu")
@@ -64,6 +65,16 @@ def scan_whitespace(text: Array, length: int, starts: Array, ends: Array) -> int
         opened = _list_bits(inside & ~after_inside, at, starts, opened)
         closed = _list_bits(~inside & after_inside, at, ends, closed)
     return closed
+
+
+@kernel
+def last_field_of_line(fields: Spans, first: int, count: int) -> int:
+    """Among the `count` pieces that `scan_whitespace` found."""
+    for last in range(first, count - 1):
+        for at in range(fields.ends[unsigned(last)], fields.starts[unsigned(last + 1)]):
+            if fields.text[at] == _NEWLINE:
+                return last
+    return count - 1
 
 
 @kernel

@@ -78,6 +78,9 @@ class Lexicon:
         opening = self.units.encode(prefix.rstrip(" "), template=False)
         return prefix.rstrip(" ") + self.units.decode(opening + tokens).removeprefix(self.units.decode(opening))
 
+    def ids(self, forms: Ragged) -> Array:
+        return self._table.find(Spans.of_rows(forms)) + FIRST_ENTRY  # an absent form, -1, becomes UNKNOWN
+
     def spellings(self) -> list[bytes]:
         """The entries for formats that part them by white space. Tokens are spelled as their vocabulary file has them,
         with `▁` for a space and `<0x0A>` for other white space."""
@@ -92,7 +95,7 @@ class Lexicon:
     def find(self, entry: str) -> int:
         """The id of one word or token, or UNKNOWN."""
         form = self.units.form(entry) if isinstance(self.units, Words) else entry
-        return int(self._ids(Ragged.of_bytes([as_bytes(form)]))[0])
+        return int(self.ids(Ragged.of_bytes([as_bytes(form)]))[0])
 
     def split(self, sequences: Chunk) -> list[str]:
         """The text of each unit, known or not."""
@@ -151,11 +154,8 @@ class Lexicon:
         return tokens.tolist()
 
     def _measured_ids(self, forms: Ragged) -> Array:
-        ids = self._ids(forms)
+        ids = self.ids(forms)
         return np.where(ids == UNKNOWN, -forms.lengths, ids).astype(np.int32)
-
-    def _ids(self, forms: Ragged) -> Array:
-        return self._table.find(Spans.of_rows(forms)) + FIRST_ENTRY  # an absent form, -1, becomes UNKNOWN
 
     def _look_up(self, words: Ragged) -> Ragged:
         assert isinstance(self.units, Words)
@@ -189,16 +189,22 @@ class Indexed(NamedTuple):
 
 
 def index_corpus(
-    text: TrainingText, units: Units, keep: Callable[[Array], int], threads: int | None, fixed: Ragged | None = None
+    text: TrainingText,
+    units: Units,
+    keep: Callable[[Array], int],
+    threads: int | None,
+    known: Ragged | None = None,
+    *,
+    only_known: bool = False,
 ) -> Indexed:
     """Number the units by falling count. Given those counts, `keep` says how many become entries and not UNKNOWN.
 
-    With a `fixed` vocabulary of forms, only those can, whether they occur or not.
+    The `known` forms become entries whether they occur or not. With `only_known`, `keep` chooses among those.
     """
     spool, forms = Spool(), WordCounts()
-    if fixed is not None:
-        forms.add(Spans.of_rows(fixed), np.zeros(fixed.size, np.int64))
-    allowed = len(forms.counts) if fixed is not None else np.inf
+    if known is not None:
+        forms.add(Spans.of_rows(known), np.zeros(known.size, np.int64))
+    known_count = len(forms.counts)
     if isinstance(units, Words):
         raw = WordCounts()
         for pieces in map_chunks(lambda chunk: units.cut(chunk.sequences()[0]), text, threads):
@@ -213,9 +219,10 @@ def index_corpus(
 
     by_count = np.argsort(-forms.counts, kind="stable")
     by_count = by_count[forms.words.lengths[by_count] > 0]  # a stop word's form is empty
-    candidates = by_count[by_count < allowed]
-    kept, rare = np.split(candidates, [keep(forms.counts[candidates])])
-    rare = np.append(rare, by_count[by_count >= allowed])
+    is_kept = (by_count < known_count) & (not only_known)
+    candidates = np.flatnonzero((by_count < known_count) == only_known)
+    is_kept[candidates[: keep(forms.counts[by_count[candidates]])]] = True
+    kept, rare = by_count[is_kept], by_count[~is_kept]
     id_of_form = np.full(len(forms.counts), _DROPPED, np.int32)
     id_of_form[rare], id_of_form[kept] = UNKNOWN, np.arange(FIRST_ENTRY, FIRST_ENTRY + len(kept))
 

@@ -1,104 +1,134 @@
-"""Judging vectors on analogies and on human ratings of similarity. Case is ignored, as it is in gensim."""
+"""Judging vectors on analogies, ratings of similarity and outliers. Case is ignored, as it is in gensim."""
 
-import math
-import re
 import unicodedata
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from workings.core.arrays import Array
-from workings.core.errors import FormatError
+from workings.core.exact import parse_number
 from workings.core.files import PathLike
 from workings.explain.results import Record
-from workings.text.lines import BadRecords, check_encoding, each_line, read_lines
-from workings.text.sources import find_sources
+from workings.text.small_tables import numbered_lines, read_rows
+from workings.vectors.space import Space, unit
 
 ANALOGY_CANDIDATES = 30_000
 _QUESTIONS_PER_BATCH = 512
-_MOST_LINES_ABOVE = 5
-_CURE = "Each line needs four words (a b c d, as a is to b, c is to d), or two words and a rating."
+_CURE = "Each line needs four words (an analogy), two words and a rating, or a category, its members and its outliers."
 
 
 @dataclass(frozen=True)
 class Judgement(Record):
-    """`score` is the share of analogies solved, or Spearman's ρ, over the items whose words are all known."""
+    """Only the items whose words are known are scored, and `coverage` is their share."""
 
     measure: str
     score: float | None
     coverage: float
     total: int
+    details: dict[str, Any]
 
 
-def evaluate(words: Sequence[str], unit_vectors: Array, gold: PathLike, encoding: str, candidates: int) -> Judgement:
-    rows = {_folded(word): row for row, word in reversed(list(enumerate(words)))}  # the most frequent case stands
-    items = list(_read_items(gold, encoding))
-    if len(items[0]) == 4:
-        known = [[rows.get(_folded(word), candidates) for word in item] for item in items]
-        questions = np.array([question for question in known if max(question) < min(candidates, len(words))])
-        canonical = np.array([rows[_folded(word)] for word in words[:candidates]])
-        solved = _solved(unit_vectors[:candidates], canonical, questions) / len(questions) if len(questions) else None
-        return Judgement("analogy accuracy", solved, len(questions) / len(items), len(items))
-    pairs = [(rows.get(_folded(a)), rows.get(_folded(b)), _rating(rating)) for a, b, rating in items]
-    rated = [(unit_vectors[a] @ unit_vectors[b], rating) for a, b, rating in pairs if a is not None and b is not None]
-    return Judgement("similarity (Spearman)", _spearman(np.array(rated)), len(rated) / len(items), len(items))
+def evaluate(space: Space, gold: PathLike, encoding: str, candidates: int) -> Judgement:
+    """The kind of file is the one that most of its rows are."""
+    lines = numbered_lines(gold, encoding)
+    kinds = [
+        _kind(cells)
+        for *_, line in lines[:2000]
+        for mark in ("\t", ";", ",", None)
+        if (cells := _plain_cells(line, mark))
+    ]
+    kind = max(("similarity", "analogy", "outliers"), key=kinds.count)
+    rows = read_rows(gold, encoding, lambda cells: _kind(cells) == kind, _CURE)[1]
+    judge, items = _Judge(space), [row.cells for row in rows]
+    if kind != "analogy":
+        return judge.similarity(items) if kind == "similarity" else judge.outliers(items)
+    headings = [(number, line.strip(': \t;,"')) for _, number, line in lines if line.lstrip('"').startswith(":")]
+    sections = np.searchsorted([number for number, _ in headings], [row.line for row in rows]) - 1
+    return judge.analogies(items, candidates, {name: sections == i for i, (_, name) in enumerate(headings)})
 
 
-def _solved(vectors: Array, canonical: Array, questions: Array) -> int:
-    """How often d is the nearest word to b − a + c, other than those three in any case."""
-    solved, other_cases = 0, np.flatnonzero(canonical != np.arange(len(canonical)))
-    for start in range(0, len(questions), _QUESTIONS_PER_BATCH):
-        a, b, c, d = questions[start : start + _QUESTIONS_PER_BATCH].T
-        scores = (vectors[b] - vectors[a] + vectors[c]) @ vectors.T
-        for given in (a, b, c):
-            scores[np.arange(len(given)), given] = -np.inf
-            questions_hit, cases = np.nonzero(given[:, None] == canonical[other_cases])
-            scores[questions_hit, other_cases[cases]] = -np.inf
-        solved += int((canonical[scores.argmax(axis=1)] == d).sum())
-    return solved
+def mean_cosines(units: Array) -> Array:
+    """Of each unit vector with the others."""
+    cosines = units @ units.T
+    return (cosines.sum(axis=1) - cosines.diagonal()) / (len(units) - 1)
 
 
-def _spearman(pairs: Array) -> float | None:
-    from scipy.stats import spearmanr
+class _Judge:
+    def __init__(self, space: Space) -> None:
+        self._space, self._folded = space, list(map(_fold, space.words))
+        self._rows = dict(zip(self._folded[::-1], range(len(self._folded) - 1, -1, -1), strict=True))
 
-    return float(spearmanr(pairs[:, 0], pairs[:, 1]).statistic) if len(pairs) and np.ptp(pairs, axis=0).all() else None
+    def analogies(self, items: list[list[str]], candidates: int, sections: dict[str, Array]) -> Judgement:
+        """How often d is the nearest word to b − a + c, other than those three in any case."""
+        rows = {word: self._row(word) for word in {word for item in items for word in item}}
+        questions = np.array([[candidates if rows[word] is None else rows[word] for word in item] for item in items])
+        asked, solved = (questions < candidates).all(axis=1), np.zeros(len(items), np.bool_)
+        canonical = np.array([self._rows[word] for word in self._folded[:candidates]])
+        for batch in np.array_split(np.flatnonzero(asked), asked.sum() // _QUESTIONS_PER_BATCH + 1):
+            # Questions share their words, so each word's cosines are worked out once.
+            given, places = np.unique(questions[batch, :3], return_inverse=True)
+            cosines = self._space.cosines(self._space.vectors(given), candidates)
+            cases = [np.flatnonzero(canonical == row) for row in given]
+            for question, (a, b, c) in zip(batch, places.reshape(-1, 3).tolist(), strict=True):
+                scores = cosines[b] - cosines[a]
+                scores += cosines[c]
+                scores[cases[a]] = scores[cases[b]] = scores[cases[c]] = -np.inf
+                solved[question] = canonical[scores.argmax()] == questions[question, 3]
+        details = {name: _mean(solved[asked & members]) for name, members in sections.items()}
+        return Judgement("analogy accuracy", _mean(solved[asked]), float(asked.mean()), len(items), details)
+
+    def similarity(self, items: list[list[str]]) -> Judgement:
+        from scipy.stats import pearsonr, spearmanr
+
+        rows: Any = ((self._row(a), self._row(b), parse_number(rating)) for a, b, rating in items)
+        known = [(np.dot(*self._space.units([a, b])), float(rating)) for a, b, rating in rows if None not in (a, b)]
+        pairs, spearman, pearson = np.array(known), None, None
+        if len(pairs) and np.ptp(pairs, axis=0).all():
+            spearman, pearson = float(spearmanr(*pairs.T).statistic), float(pearsonr(*pairs.T).statistic)
+        return Judgement("similarity (Spearman)", spearman, len(known) / len(items), len(items), {"pearson": pearson})
+
+    def outliers(self, items: list[list[str]]) -> Judgement:
+        """Each outlier joins its category's known members in turn. Its position is the share that fit better."""
+        positions, members_known = [], []
+        for _, members, outliers in items:
+            group = [vector for word in members.split() if (vector := self._phrase(word)) is not None]
+            members_known.append(len(group) / len(members.split()))
+            for vector in map(self._phrase, outliers.split()):
+                if vector is not None and len(group) > 1:
+                    fits = mean_cosines(np.stack([*group, vector]))
+                    positions.append(np.mean(fits[:-1] > fits[-1]))
+        total = sum(len(outliers.split()) for *_, outliers in items)
+        details = {"outlier_position": _mean(np.array(positions)), "members_known": float(np.mean(members_known))}
+        return Judgement("outlier accuracy", _mean(np.array(positions) == 1), len(positions) / total, total, details)
+
+    def _row(self, word: str) -> int | None:
+        """The most frequent case stands for all."""
+        row = self._rows.get(_fold(word))
+        return self._space.find(word) if row is None else row
+
+    def _phrase(self, phrase: str) -> Array | None:
+        """A phrase without a vector of its own is the mean of its words."""
+        rows = [self._row(phrase)] if self._row(phrase) is not None else list(map(self._row, phrase.split("_")))
+        return None if None in rows else unit(self._space.units(rows).mean(axis=0))  # type: ignore[arg-type]
 
 
-def _folded(word: str) -> str:
+def _plain_cells(line: str, separator: str | None) -> list[str]:
+    return [cell for part in line.split(separator) if (cell := part.strip().strip('"'))]
+
+
+def _kind(cells: list[str]) -> str | None:
+    if len(cells) == 3 and parse_number(cells[2]) is not None:
+        return "similarity"
+    if len(cells) == 3 and " " in cells[1] and "\t" not in "".join(cells):
+        return "outliers"
+    is_words = len(cells) == 4 and parse_number(cells[2]) is None and not cells[0].startswith((":", "#"))
+    return "analogy" if is_words and " " not in "".join(cells) else None
+
+
+def _fold(word: str) -> str:
     return unicodedata.normalize("NFC", word.casefold())
 
 
-def _rating(cell: str) -> float | None:
-    try:
-        rating = float(cell.replace(",", "."))
-    except ValueError:
-        return None
-    return rating if math.isfinite(rating) else None
-
-
-def _cells(line: str) -> list[str]:
-    separator = next((separator for separator in "\t;," if line.count(separator) >= 2), None)
-    return [cell for part in line.split(separator) if (cell := re.sub(r'^"(.*)"$', r"\1", part.strip()))]
-
-
-def _read_items(gold: PathLike, encoding: str) -> Iterator[list[str]]:
-    """All analogies or all rated pairs, whichever most lines are. A title and a header may stand above them."""
-    check_encoding(encoding)
-    lines = []
-    for source in find_sources(gold):
-        with source.open() as (stream, _):
-            numbered = enumerate(each_line(read_lines(stream, source.name, encoding, BadRecords(skip=False))), 1)
-            lines += [
-                (source.name, n, cells) for n, line in numbered if (cells := _cells(line)) and line[0] not in ":#"
-            ]
-    analogies = [len(cells) == 4 and _rating(cells[2]) is None for *_, cells in lines]
-    ratings = [len(cells) == 3 and _rating(cells[2]) is not None for *_, cells in lines]
-    fitting = max(analogies, ratings, key=sum)
-    if not any(fitting):
-        raise FormatError(gold, "it holds no analogies and no rated pairs", _CURE)
-    above = min(fitting.index(True), _MOST_LINES_ABOVE)
-    for (name, number, cells), fits in zip(lines[above:], fitting[above:], strict=True):
-        if not fits:
-            raise FormatError(name, f"{' '.join(cells)[:60]!r} is unlike the other lines", _CURE, number)
-        yield cells
+def _mean(values: Array) -> float | None:
+    return float(values.mean()) if len(values) else None

@@ -1,42 +1,176 @@
-"""The working of a cosine between two words."""
+"""The workings of word vectors, all but that of a gradient step."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from workings.explain.values import Quoted, quote, show
+from workings.core.arrays import Array
+from workings.core.errors import UsageError
+from workings.explain.values import Quoted, Value, quote, show
 from workings.explain.working import Formula, Note, Step, Table, Working
+from workings.vectors import queries
+from workings.vectors.evaluation import mean_cosines
+from workings.vectors.prediction.hierarchical import huffman_paths
+from workings.vectors.space import Space
 
-if TYPE_CHECKING:
-    from workings.vectors.model import Vectors
+SHOWN = 8
+_RULES = {
+    "softmax": "P(c) = exp(score) / Σ exp(score), over all words.",
+    "negative-sampling": "P(c) is in proportion to count ^ 0.75 × exp(score), as scores are against noise.",
+    "hierarchical-softmax": "P(c) is the product of the branches on c's path. Branch 0 has σ(node · input).",
+}
 
-_SHOWN = 8
+
+def names(space: Space, rows: Sequence[int]) -> list[str]:
+    return [Quoted(space.words[row]) for row in rows]
 
 
-def explain_cosine(model: "Vectors", first: str, second: str) -> Working:
-    rows = model.row(first), model.row(second)
-    a, b = model.matrix[list(rows)].astype(np.float64)
-    first, second = (Quoted(model.words[row]) for row in rows)
-    x, y, products = show(first), show(second), a * b
-    dot, norms, cosine = products.sum(), np.linalg.norm([a, b], axis=1), model.similarity(first, second)
+def vectors_table(caption: str, labels: Sequence[str], vectors: Sequence[Array]) -> Table:
+    """The first few dimensions."""
+    dim = len(vectors[0])
+    rows = [
+        (label, *np.round(vector[:SHOWN].astype(float), 6).tolist())
+        for label, vector in zip(labels, vectors, strict=True)
+    ]
+    return Table(
+        caption + f" (the first {SHOWN} of {dim:,} dimensions)" * (dim > SHOWN),
+        ("", *map(str, range(min(dim, SHOWN)))),
+        rows,
+    )
 
-    largest, rest = np.split(np.argsort(-np.abs(products), kind="stable"), [_SHOWN])
-    terms: list[tuple[str, float | None, float | None, float]] = [(str(d), a[d], b[d], products[d]) for d in largest]
+
+def cosine(space: Space, objective: str | None, rows: Sequence[int]) -> Working:
+    a, b = vectors = space.vectors(rows).astype(np.float64)
+    (first, second), products = names(space, rows), a * b
+    x, y, dot, norms = show(first), show(second), products.sum(), np.linalg.norm(vectors, axis=1)
+    result = float(np.dot(*space.units(rows)))
+    largest, rest = np.split(np.argsort(-np.abs(products), kind="stable"), [SHOWN])
+    columns = range(len(a)) if space.cooccurrences is None else space.columns or space.words
+    terms: list[tuple[Value, ...]] = [(Quoted(columns[d]), a[d], b[d], products[d]) for d in largest]
     if len(rest):
-        terms.append((f"the other {len(rest)}", None, None, products[rest].sum()))
+        terms.append((f"the other {len(rest):,}", None, None, products[rest].sum()))
     steps: list[Step] = [
-        Formula(f"cos({x}, {y}) = {x} · {y} / (‖{x}‖ × ‖{y}‖)", "{} / ({} × {})", (dot, *norms), cosine),
+        Formula(f"cos({x}, {y}) = {x} · {y} / (‖{x}‖ × ‖{y}‖)", "{} / ({} × {})", (dot, *norms), result),
         Table("The dot product, largest terms first", ("dimension", first, second, "product"), terms),
         Formula(f"‖{x}‖", "√{}", (a @ a,), norms[0]),
         Formula(f"‖{y}‖", "√{}", (b @ b,), norms[1]),
     ]
-    if model.contexts is not None:
-        scores = model.contexts @ model.matrix[list(rows)].T
-        chances = 1 / (1 + np.exp(-scores.astype(np.float64).clip(-50, 50)))
-        shared = [c for c in np.argsort(-scores.min(axis=1), kind="stable")[: _SHOWN + 2] if c not in rows][:_SHOWN]
-        table = [(Quoted(model.words[c]), model.counts[c], *chances[c]) for c in shared]
+    if objective and space.counts is not None:
+        chances = np.stack([queries.context_probabilities(space, objective, [row]) for row in rows], axis=1)
+        lifts = chances / (space.counts / space.counts.sum())[:, None]
+        shared = queries.best_rows((chances * np.log(lifts.clip(1e-30))).min(axis=1), SHOWN, rows)
+        table = [(Quoted(space.words[c]), space.counts[c], *lifts[c]) for c in shared]
         steps.append(Table("The contexts that both predict most strongly", ("context", "count", first, second), table))
-        steps.append(
-            Note("Each figure is σ(word · context): the chance that the pair came from the text and not from noise.")
+        steps.append(Note("Each figure says how many times likelier the context is near that word than anywhere."))
+    return Working(f"Similarity of {quote(first)} and {quote(second)}", result, steps)
+
+
+def lookup(space: Space, row: int) -> Working:
+    size, [name] = len(space.words), names(space, [row])
+    shown = sorted({0, max(row - 1, 0), row, min(row + 1, size - 1), size - 1}) if size > SHOWN else list(range(size))
+    one_hot = (np.arange(size) == row).astype(np.float32)
+    product = one_hot @ space.matrix
+    matrix = vectors_table("Rows of the matrix", names(space, shown), list(space.vectors(shown)))
+    rows = [(r, int(one_hot[r]), *cells) for r, cells in zip(shown, matrix.rows, strict=True)]
+    steps = [
+        Note(f"{quote(name)} is word {row:,} of {size:,}. Its one-hot vector picks that row."),
+        Table(matrix.caption, ("row", "one-hot", *matrix.columns), rows, [(shown.index(row), 1)]),
+        vectors_table("One-hot × matrix", [name], [product]),
+    ]
+    return Working(f"The vector of {quote(name)}", product.tolist(), steps)  # type: ignore[arg-type]
+
+
+def analogy(space: Space, rows: Sequence[int], answers: queries.Ranking) -> Working:
+    (a, b, c), units = map(show, names(space, rows)), space.units(rows)
+    target = units[1] - units[0] + units[2]
+    steps: list[Step] = [
+        vectors_table("Unit vectors", [b, f"− {a}", f"+ {c}", "= target"], [units[1], -units[0], units[2], target])
+    ]
+    cosines = space.units([space.row(answer.word) for answer in answers]) @ units.T
+    if answers:
+        numbers = (*cosines[0, [1, 0, 2]].tolist(), float(np.linalg.norm(target)))
+        steps.insert(
+            0, Formula(f"cos({show(answers[0].word)}, target)", "({} − {} + {}) / {}", numbers, answers[0].score)
         )
-    return Working(f"Similarity of {quote(first)} and {quote(second)}", cosine, steps)
+    table = [(Quoted(answer.word), *row[[1, 0, 2]], answer.score) for answer, row in zip(answers, cosines, strict=True)]
+    steps.append(Table("The nearest other words, by their cosines", ("word", b, a, c, "target"), table, [(0, 4)]))
+    return Working(
+        f"{quote(a)} is to {quote(b)} as {quote(c)} is to what?", answers[0].word if answers else None, steps
+    )
+
+
+def odd_one_out(space: Space, rows: Sequence[int]) -> Working:
+    units, words = space.units(rows), names(space, rows)
+    means = mean_cosines(units)
+    table = [
+        (word, *cosines, mean)
+        for word, cosines, mean in zip(words, (units @ units.T).astype(float).round(3), means, strict=True)
+    ]
+    marked = [(int(means.argmin()), len(rows) + 1)]
+    steps = [Table("Cosines. The odd one has the lowest mean with the others.", ("", *words, "mean"), table, marked)]
+    return Working(f"The odd one out is {quote(words[means.argmin()])}", str(words[means.argmin()]), steps)
+
+
+def contexts(space: Space, objective: str | None, rows: Sequence[int], base: float) -> Working:
+    probabilities, given = queries.context_probabilities(space, objective, rows, base), names(space, rows)
+    best, words = queries.best_rows(probabilities, SHOWN), space.columns or space.words
+    steps: list[Step] = []
+    figures: list[Any]
+    if space.contexts is None or objective is None:
+        column, figures = "count", space.cooccurrences[list(rows)].sum(axis=0)[best].tolist()
+        steps.append(Note("P(c) is c's share of all that was counted near it."))
+    else:
+        mean = space.vectors(rows).mean(axis=0)
+        column, figures = "score = context · input", (space.contexts[best] @ mean).tolist()
+        rule = _RULES[objective].replace("exp", "exp" if base == np.e else f"{show(base)} ^ ")
+        steps += [vectors_table("The input", ["mean" if len(rows) > 1 else given[0]], [mean]), Note(rule)]
+        if objective == "hierarchical-softmax" and space.counts is not None:
+            paths = huffman_paths(space.counts)
+            column, figures = "path", ["".join(map(str, paths.row(row) & 1)) for row in best]
+            branches = np.exp(
+                -np.logaddexp(0, (space.contexts[paths.row(best[0]) >> 1] @ mean) * (2 * (paths.row(best[0]) & 1) - 1))
+            )
+            steps.append(
+                Formula(
+                    f"P({show(words[best[0]])})",
+                    " × ".join(["{}"] * len(branches)),
+                    branches.tolist(),
+                    probabilities[best[0]],
+                )
+            )
+    table: list[tuple[Value, ...]] = [
+        (Quoted(words[c]), figure, probabilities[c]) for c, figure in zip(best, figures, strict=True)
+    ]
+    if len(probabilities) > len(best):
+        table.append((f"the other {len(probabilities) - len(best):,}", None, np.delete(probabilities, best).sum()))
+    steps.append(Table("", ("context", column, "probability"), table))
+    return Working(f"The words around {quote(' '.join(given))}", {words[c]: probabilities[c] for c in best}, steps)
+
+
+def ppmi_cell(space: Space, settings: dict[str, Any], word: str, context: str) -> Working:
+    from workings.vectors.cooccurrence import Pmi
+
+    if space.cooccurrences is None:
+        raise UsageError("these vectors keep no counts", "Train with --algorithm ppmi.")
+    if space.columns and context not in space.columns:
+        raise UsageError(f"{quote(context)} is no column of the table", f"They are: {', '.join(space.columns[:20])}.")
+    row, column = space.row(word), space.columns.index(context) if space.columns else space.row(context)
+    counts, smoothing = space.cooccurrences, settings.get("smoothing", 1)
+    pmi, count, (w, c) = (
+        Pmi.of(counts, settings.get("shift", 1), smoothing),
+        counts[row, column],
+        map(show, (word, context)),
+    )
+    title = f"PPMI of {quote(word)} and {quote(context)}"
+    if not count:
+        return Working(title, 0.0, [Note("They never occur together, so the cell is 0.")])
+    value, total = float(pmi.of_cells(np.array(count), np.array(row), np.array(column))), pmi.context_weights.sum()
+    near, anywhere = count / pmi.row_totals[row], pmi.context_weights[column] / total
+    steps = [
+        Formula(f"P({c} | {w})", "{} / {}", (count, pmi.row_totals[row]), near),
+        Formula(f"P({c})", "{} ^ {} / {}", (counts[:, [column]].sum(), smoothing, total), anywhere),
+        Formula("shifted PMI", "log2({} / {}) − log2({})", (near, anywhere, pmi.shift), value),
+        Formula("PPMI", "max(0, {})", (value,), max(value, 0.0)),
+    ]
+    return Working(title, max(value, 0.0), steps)

@@ -1,215 +1,385 @@
 """The `Vectors` model."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict
-from difflib import get_close_matches
-from functools import cached_property
-from typing import Any, NamedTuple, Self, Unpack, overload
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self, Unpack, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike
-from workings.core.jobs import Workers
 from workings.core.model import Card, Model, export_format
 from workings.core.modelfile import Stored
-from workings.explain.results import Records
+from workings.core.registry import load_as
+from workings.explain.plots import Plot
 from workings.explain.values import quote
 from workings.explain.working import Note, Working
-from workings.text.corpus import Data, Reading
+from workings.text.corpus import Corpus, Data, Reading
 from workings.text.training import Shelf, TrainingText
-from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, UnitsChoice, choose_units, index_corpus, unwraps
-from workings.vectors import evaluation, explanation, word2vec_format
-from workings.vectors.skipgram import Settings, SkipGram, block_count
+from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, Units, UnitsChoice, choose_units, index_corpus, unwraps
+from workings.vectors import debiasing, evaluation, explanation, formats, plots, queries, step_working
+from workings.vectors.prediction.sampling import noise_distribution
+from workings.vectors.queries import Ranking
+from workings.vectors.settings import ALGORITHMS, Options, Settings, checked, fitting_min_count
+from workings.vectors.space import Space, unit
+from workings.vectors.word_lists import Groups, read_groups
 
-_FORMATS = {".txt": "text", ".vec": "text", ".bin": "binary"}
+# Each working, and the fewest and most words that it takes.
+WORKINGS = {
+    "cosine": (1, 2),
+    "analogy": (3, 3),
+    "odd-one-out": (3, 50),
+    "lookup": (1, 1),
+    "contexts": (1, 50),
+    "ppmi": (2, 2),
+    "step": (2, 50),
+}
 
 
-class Neighbor(NamedTuple):
-    word: str
-    cosine: float
-    count: int  # type: ignore[assignment]
+class TrainingOptions(Options, Reading, total=False):
+    pass
 
 
 class Vectors(Model):
-    """Row i of `matrix` is the vector of `words[i]`; words are in order of falling count."""
+    """Modules that need SciPy are imported where they are used, so that a query does not wait for it."""
 
     kind = "vectors"
-    foreign_suffixes = tuple(_FORMATS)
+    foreign_suffixes = tuple(formats.FORMATS)
 
-    def __init__(self, lexicon: Lexicon, matrix: Array, contexts: Array | None, counts: Array, card: Card) -> None:
-        self.lexicon, self.matrix, self.contexts, self.counts, self.card = lexicon, matrix, contexts, counts, card
+    def __init__(self, space: Space, card: Card) -> None:
+        self.space, self.card = space, card
 
     @classmethod
     def train(
         cls,
         data: Data | Shelf,
         *,
-        algorithm: str = "skip-gram",
-        dim: int = 100,
-        window: int = 5,
-        negatives: int = 5,
-        subsample: float | None = None,
+        algorithm: str | None = None,
+        start: "Vectors | PathLike | None" = None,
         min_count: int | None = None,
         vocab_size: int | None = None,
-        epochs: int | None = None,
-        rate: float = 0.035,
-        tokenizer: UnitsChoice = "words",
+        tokenizer: UnitsChoice | None = None,
         lowercase: bool | None = None,
         seed: int = 0,
         threads: int | None = None,
-        **reading: Unpack[Reading],
+        **options: Unpack[TrainingOptions],
     ) -> Self:
-        """Settings left out are fitted to the corpus. With the default tokenizer, words are put in lower case."""
-        require_choice("vector algorithm", algorithm.replace("skipgram", "skip-gram"), ["skip-gram"])
-        check_settings(dim, window, negatives, subsample, min_count, vocab_size, epochs, rate, seed)
-        units = choose_units(tokenizer, lowercase=True if lowercase is None and tokenizer == "words" else lowercase)
+        """Settings left out are those of `start`, or else fitted to the corpus. Default words are in lower case."""
+        from workings.vectors import training
+
+        reading: Any = {name: value for name, value in options.items() if name not in Options.__annotations__}
+        earlier = None if start is None else load_as(Vectors, start)
+        inherited = earlier.card.settings if earlier and earlier.card.settings["algorithm"] in ALGORITHMS else {}
+        algorithm = algorithm or inherited.get("algorithm", "skip-gram")
+        algorithm, given = checked(algorithm, {name: options.get(name) for name in Options.__annotations__})
+        require_range(1, min_count=min_count, vocab_size=vocab_size)
+        space, given = earlier._as_start(algorithm, given) if earlier else (None, given)
 
         def keep(counts: Array) -> int:
             return int((counts[:vocab_size] >= (min_count or fitting_min_count(counts.sum()))).sum())
 
-        text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=seed, **reading)
-        lexicon, stream, all_counts = index_corpus(text, units, keep, threads)
-        tokens, counts = int(all_counts[1:].sum()), all_counts[FIRST_ENTRY:]
+        units, corpus = (
+            _units(tokenizer, lowercase, earlier),
+            data if isinstance(data, Shelf) else Corpus.of(data, **reading),
+        )
+        text = TrainingText(corpus, "Reading", unwrap=unwraps(units), seed=seed)
+        indexed = index_corpus(text, units, keep, threads, space.lexicon.entries if space else None)
+        tokens = int(indexed.counts[1:].sum())
         min_count = min_count or fitting_min_count(tokens)
-        if not lexicon.size:
+        if not indexed.counts[FIRST_ENTRY:].any():
             raise NothingToLearnError(
                 f"no word occurs {min_count} times or more", "Lower --min-count, or give more text."
             )
-        subsample = fitting_subsample(tokens) if subsample is None else subsample
-        settings = Settings(dim, window, negatives, float(subsample), epochs or fitting_epochs(tokens), rate, seed)
-        with Workers(threads) as workers:
-            blocks = block_count(lexicon.size, workers.count)
-            trainer = SkipGram(stream, counts, settings, blocks)
-            losses = trainer.train(workers)
-        if not any(losses):
-            cure = "Give running text and not a list of words, or raise --subsample."
-            raise NothingToLearnError("no two words occur near each other on a line", cure)
-        chosen = {"algorithm": "skip-gram", **asdict(settings), "min_count": min_count, "threads": blocks}
-        card = Card(chosen | lexicon.settings(), text.facts() | {"tokens": tokens}, {"loss": losses})
-        matrix, contexts = (
-            np.ascontiguousarray(rows[FIRST_ENTRY:, :dim]) for rows in (trainer.inputs, trainer.outputs)
+        settings = Settings.fitted(algorithm, tokens, seed, given)
+        space, losses, blocks = training.train(training.Text.of(indexed, space), settings, space, threads)
+        chosen = settings.taken() | {"min_count": min_count} | ({"threads": blocks} if blocks else {})
+        facts = text.facts() | {"tokens": tokens} | ({"started_from": len(earlier)} if earlier else {})
+        return cls(space, Card(chosen | space.lexicon.settings(), facts, {"loss": losses} if losses else {}))
+
+    @classmethod
+    def from_vectors(cls, vectors: Mapping[str, ArrayLike], contexts: Mapping[str, ArrayLike] | None = None) -> Self:
+        """With `contexts` for the same words, it predicts by the full softmax."""
+        try:
+            matrix = np.array(list(vectors.values()), np.float32)
+            outputs = None if contexts is None else np.array([contexts[word] for word in vectors], np.float32)
+        except (ValueError, TypeError, KeyError):
+            matrix, outputs = np.zeros(0, np.float32), None
+        if (
+            matrix.ndim != 2
+            or not matrix.size
+            or not np.isfinite(matrix).all()
+            or (outputs is not None and outputs.shape != matrix.shape)
+        ):
+            raise UsageError("these are not vectors of one length", "Give each word the same number of finite numbers.")
+        settings = {"algorithm": "given"} | ({} if contexts is None else {"objective": "softmax"})
+        return cls(Space(Space.lexicon_of(vectors), matrix, None, outputs), Card(settings))
+
+    @classmethod
+    def from_counts(
+        cls,
+        counts: Mapping[str, Sequence[float]],
+        columns: Sequence[str],
+        *,
+        algorithm: str = "ppmi",
+        shift: float = 1,
+        smoothing: float = 1,
+    ) -> Self:
+        """From a table with a row of counts for each word, and a column for each context."""
+        from scipy.sparse import csr_array
+
+        from workings.vectors.training import weigh
+
+        require_choice("algorithm for a table", algorithm, ("ppmi", "co-occurrence"))
+        settings = {"algorithm": algorithm, **checked("ppmi", {"shift": shift, "smoothing": smoothing})[1]}
+        if (
+            any(len(row) != len(columns) or not all(0 <= count < np.inf for count in row) for row in counts.values())
+            or not counts
+        ):
+            raise UsageError("this is not a table of counts", "Give each word a count of 0 or more for each column.")
+        table = csr_array(np.array(list(counts.values()), float))
+        return cls(
+            Space(Space.lexicon_of(counts), weigh(table, settings), None, None, table, list(columns)), Card(settings)
         )
-        return cls(lexicon, matrix, contexts, counts, card)
 
-    @cached_property
+    @classmethod
+    def from_file(cls, path: PathLike, *, threads: int | None = None) -> Self:
+        """word2vec's text or binary, GloVe's text, or fastText's .vec."""
+        words, matrix = formats.read(Path(path), threads)
+        return cls(Space(Space.lexicon_of(words), matrix), Card({"algorithm": "given"}))
+
+    @property
     def words(self) -> list[str]:
-        return self.lexicon.names()
+        return self.space.words
 
-    @cached_property
-    def unit_vectors(self) -> Array:
-        norms = np.linalg.norm(self.matrix, axis=1, keepdims=True)
-        return self.matrix / np.where(norms > 0, norms, 1)
+    @property
+    def matrix(self) -> Any:
+        """Row i is the vector of `words[i]`. For co-occurrence and PPMI it is a SciPy sparse array."""
+        return self.space.matrix
 
     def __len__(self) -> int:
-        return len(self.matrix)
+        return self.space.lexicon.size
 
     def __contains__(self, word: str) -> bool:
-        return self.lexicon.find(word) >= FIRST_ENTRY
+        return self.space.find(word) is not None
 
     def __getitem__(self, words: str | Iterable[str]) -> Array:
         """A word's vector, or a matrix with a row for each of many."""
-        return self.matrix.take(self.row(words) if isinstance(words, str) else list(map(self.row, words)), axis=0)
-
-    def row(self, word: str) -> int:
-        if (id := self.lexicon.find(word)) >= FIRST_ENTRY:
-            return id - FIRST_ENTRY
-        close = get_close_matches(word[:50], self.words[:200_000], n=5, cutoff=0.7)
-        cure = f"The nearest spellings are {', '.join(map(quote, close))}." if close else "Try a more frequent word."
-        raise UsageError(f"{quote(word)} has no vector", cure)
+        return self[[words]][0] if isinstance(words, str) else self.space.vectors(self._rows(words))
 
     def similarity(self, first: str, second: str) -> float:
-        return float(self.unit_vectors[self.row(first)] @ self.unit_vectors[self.row(second)])
+        return float(np.dot(*self.space.units(self._rows([first, second]))))
 
     @overload
-    def neighbors(self, word: str, top: int = ...) -> Records[Neighbor]: ...  # type: ignore[overload-overlap]
+    def neighbors(self, word: str, top: int = ..., *, metric: str = ...) -> Ranking: ...  # type: ignore[overload-overlap]
     @overload
-    def neighbors(self, word: Iterable[str], top: int = ...) -> list[Records[Neighbor]]: ...
-    def neighbors(self, word: str | Iterable[str], top: int = 10) -> Records[Neighbor] | list[Records[Neighbor]]:
-        """The nearest words by cosine, for a word or for each of many."""
+    def neighbors(self, word: Iterable[str], top: int = ..., *, metric: str = ...) -> list[Ranking]: ...
+    def neighbors(self, word: str | Iterable[str], top: int = 10, *, metric: str = "cosine") -> Ranking | list[Ranking]:
+        """The nearest words by `cosine`, `dot` or `euclidean`, for a word or for each of many."""
         if not isinstance(word, str):
-            return [self.neighbors(one, top) for one in word]
-        return self._nearest(self.unit_vectors[self.row(word)], [self.row(word)], top) if word else Records()
+            return [self.neighbors(one, top, metric=metric) for one in word]
+        return queries.nearest(self.space, self[word], self._rows([word]), top, metric) if word else Ranking()
 
-    def analogy(self, a: str, b: str, c: str, top: int = 10) -> Records[Neighbor]:
+    def analogy(self, a: str, b: str, c: str, top: int = 10) -> Ranking:
         """a is to b as c is to what? The other words nearest to b − a + c, on unit vectors."""
-        rows = [self.row(word) for word in (a, b, c)]
-        return self._nearest(np.array([-1, 1, 1], np.float32) @ self.unit_vectors[rows], rows, top)
+        rows = self._rows([a, b, c])
+        return queries.nearest(self.space, np.array([-1, 1, 1], np.float32) @ self.space.units(rows), rows, top)
+
+    def odd_one_out(self, words: str | Iterable[str]) -> Ranking:
+        """The words by their mean cosine with the others, the odd one first."""
+        rows = np.array(self._rows(words.split() if isinstance(words, str) else words))
+        require_range(3, 10_000, the_number_of_words=len(rows))
+        means = evaluation.mean_cosines(self.space.units(rows))
+        order = np.argsort(means, kind="stable")
+        return Ranking.of(self.space, rows[order], means[order], "mean cosine")
 
     def evaluate(
         self, gold: PathLike, *, candidates: int = evaluation.ANALOGY_CANDIDATES, encoding: str = "utf-8"
     ) -> evaluation.Judgement:
-        """On a file of analogies, among the most frequent `candidates` words, or on one of rated pairs."""
+        """On a file of analogies, among the first `candidates` words; of rated pairs; or of outliers."""
         require_range(1, candidates=candidates)
-        return evaluation.evaluate(self.words, self.unit_vectors, gold, encoding, candidates)
+        return evaluation.evaluate(self.space, gold, encoding, candidates)
 
-    def explain(self, words: str, other: str | None = None) -> Working:
-        """The cosine of two words, given apart or as one text; of one word, the cosine with its nearest neighbour."""
-        pair = [words, other] if other is not None else [words] if words in self else words.split()
-        if not pair:
+    def explain(
+        self,
+        *texts: str,
+        show: str | None = None,
+        noise: Sequence[str] = (),
+        rate: float | None = None,
+        base: float = np.e,
+        seed: int = 0,
+    ) -> Working:
+        """One of WORKINGS, for words given apart or as one text. By default their number decides.
+
+        The cosine of one word is that with its nearest neighbour. A step goes from the other words to the last, against
+        `noise` words, which are drawn if the objective needs any. In `contexts`, `base` stands in for e.
+        """
+        words, objective = (
+            [word for text in texts for word in ([text] if text in self else text.split())],
+            self._objective,
+        )
+        if not words:
             return Working("Similarity", None, [Note("The text is empty, so there is nothing to compare.")])
-        if len(pair) > 2:
-            raise UsageError(f"a cosine is between two words, and {quote(words)} has {len(pair)}", "Give one or two.")
-        if len(pair) == 1:
-            pair += [neighbor.word for neighbor in self.neighbors(pair[0], 1)] or pair
-        return explanation.explain_cosine(self, *pair)
+        show = show or ("cosine" if len(words) < 3 else "analogy" if len(words) == 3 else "odd-one-out")
+        require_choice("working", show, WORKINGS)
+        require_range(0, 1000, rate=rate, base=base - 1)
+        if not WORKINGS[show][0] <= len(words) <= WORKINGS[show][1]:
+            needed = " to ".join(map(str, dict.fromkeys(WORKINGS[show])))
+            raise UsageError(f"{quote(' '.join(words))} has {len(words)} words", f"Give {needed} for {show}.")
+        if show == "ppmi":
+            return explanation.ppmi_cell(self.space, self.card.settings, *words)
+        rows = self._rows(words)
+        match show:
+            case "cosine":
+                others = [] if len(words) == 2 else [near.word for near in self.neighbors(words[0], 1)] or words
+                return explanation.cosine(self.space, objective, rows + self._rows(others))
+            case "analogy":
+                return explanation.analogy(self.space, rows, self.analogy(words[0], words[1], words[2], top=5))
+            case "odd-one-out":
+                return explanation.odd_one_out(self.space, rows)
+            case "lookup":
+                return explanation.lookup(self.space, rows[0])
+            case "contexts":
+                return explanation.contexts(self.space, objective, rows, base)
+        rate = self.card.settings.get("rate", 0.1) if rate is None else rate
+        return step_working.explain_step(
+            self.space, objective, rows[:-1], rows[-1], self._rows(noise) or self._noise(rows[-1], seed), rate
+        )
+
+    def retrofit(
+        self,
+        lexicon: Groups,
+        *,
+        alpha: float = 1,
+        beta: float | None = None,
+        normalize: bool = False,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """Each row of the lexicon links its first word to the others. `beta` is 1 over a word's links by default."""
+        from workings.vectors import retrofitting
+
+        require_range(0.001, 1000, alpha=alpha, beta=beta)
+        links, matrix = retrofitting.links_of(self.space, read_groups(lexicon, encoding)), self.space.dense()
+        moved = retrofitting.pull(unit(matrix) if normalize else matrix, links, alpha, beta)
+        return self._moved(moved, "retrofitted", {"links": len(links) // 2, "words_moved": len(np.unique(links))})
+
+    def retrofit_bilingual(
+        self,
+        target: "Vectors | PathLike",
+        dictionary: Groups,
+        *,
+        test: Groups | None = None,
+        alpha: float = 1,
+        beta: float | None = None,
+        induce: int = 0,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """These vectors in the target's space, which stays as it is. The precision at each stage is in `card.scores`.
+
+        With `induce`, mutual nearest neighbours among that many frequent words count as translations too.
+        """
+        from workings.vectors import bilingual
+
+        require_range(0.001, 1000, alpha=alpha, beta=beta)
+        require_range(0, induce=induce)
+        pairs, held_out = read_groups(dictionary, encoding, 2), None if test is None else read_groups(test, encoding, 2)
+        moved, scores = bilingual.retrofit(
+            self.space, load_as(Vectors, target).space, pairs, held_out, alpha, beta, induce
+        )
+        return self._moved(moved, "aligned", scores)
+
+    def debias(
+        self,
+        pairs: Groups,
+        *,
+        equalize: Groups | None = None,
+        specific: Groups | None = None,
+        neutral: Groups | None = None,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """`pairs` define the direction, which all but the `specific` words lose. Bias is measured on the `neutral`."""
+
+        def words(source: Groups) -> list[str]:
+            return [word for group in read_groups(source, encoding) for word in group]
+
+        defining, equal = (read_groups(source, encoding, 2) for source in (pairs, equalize or pairs))
+        moved, scores = debiasing.debias(
+            self.space, defining, equal, words(specific) if specific else [], words(neutral) if neutral else None
+        )
+        return self._moved(moved, "debiased", scores)
+
+    def plot(
+        self, words: Iterable[str] = (), *, neighbors: int | None = None, method: str | None = None, seed: int = 0
+    ) -> Plot:
+        """A map of the words, or of some telling ones, each in one colour with its neighbours; by `tsne` or `pca`."""
+        return plots.word_map(
+            self.space, self._rows(words.split() if isinstance(words, str) else words), neighbors, method, seed
+        )
 
     def export(self, path: PathLike, format: str | None = None) -> None:
-        """Write word2vec's `text` format (.txt, .vec) or its `binary` one (.bin)."""
-        binary = export_format(path, format, _FORMATS) == "binary"
-        word2vec_format.write(path, self.lexicon.spellings(), self.matrix, binary=binary)
+        """Write word2vec's `text` (.txt, .vec) or `binary` (.bin), `glove` text (.glove), or our own (.wk)."""
+        if (format := export_format(path, format, formats.FORMATS | {".wk": "workings"})) == "workings":
+            self.write(path)
+        else:
+            formats.write(path, self.space.lexicon.spellings(), self.space.dense(), format)
 
     def sizes(self) -> dict[str, Any]:
-        return {"words": len(self)}
+        return {"words": len(self), "dim": self.matrix.shape[1]}
 
     def pack(self) -> Stored:
-        arrays = {"matrix": self.matrix, "counts": self.counts, "contexts": self.contexts}
-        stored = Stored({}, {name: array for name, array in arrays.items() if array is not None})
-        return stored.add("lexicon", self.lexicon.pack())
+        return self.space.pack()
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        arrays = stored.arrays
-        return cls(
-            Lexicon.unpack(stored.part("lexicon")), arrays["matrix"], arrays.get("contexts"), arrays["counts"], card
-        )
+        arrays, columns, lexicon = stored.arrays, stored.facts["columns"], Lexicon.unpack(stored.part("lexicon"))
+        space = Space(lexicon, arrays.get("matrix"), arrays.get("counts"), arrays.get("contexts"), None, columns)
+        if space.matrix is None:
+            from scipy.sparse import csr_array
 
-    def _nearest(self, target: Array, excluded: Sequence[int], top: int) -> Records[Neighbor]:
-        require_range(1, top=top)
-        cosines = self.unit_vectors @ (target / (np.linalg.norm(target) or 1))
-        wanted = min(top + len(excluded), len(cosines))
-        best = sorted(np.argpartition(-cosines, wanted - 1)[:wanted].tolist(), key=lambda row: (-cosines[row], row))
-        rows = [row for row in best if row not in excluded][:top]
-        return Records(Neighbor(self.words[row], float(cosines[row]), int(self.counts[row])) for row in rows)
+            from workings.vectors.training import weigh
+
+            shape = lexicon.size, len(columns) if columns else lexicon.size
+            counts = csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape)
+            space = replace(space, matrix=weigh(counts, card.settings), cooccurrences=counts)
+        return cls(space, card)
+
+    @property
+    def _objective(self) -> str | None:
+        return None if self.space.contexts is None else self.card.settings.get("objective")
+
+    def _rows(self, words: Iterable[str]) -> list[int]:
+        return list(map(self.space.row, words))
+
+    def _noise(self, truth: int, seed: int) -> list[int]:
+        if self._objective != "negative-sampling" or self.space.counts is None:
+            return []
+        weights = noise_distribution(self.space.counts * (np.arange(len(self)) != truth))
+        return np.random.default_rng(seed).choice(len(self), self.card.settings["negatives"], p=weights).tolist()
+
+    def _moved(self, matrix: Array, how: str, scores: dict[str, Any]) -> Self:
+        settings = self.card.settings | {"then": [*self.card.settings.get("then", []), how]}
+        return type(self)(self.space.moved(matrix), Card(settings, self.card.data, scores))
+
+    def _as_start(self, algorithm: str, given: dict[str, Any]) -> tuple[Space, dict[str, Any]]:
+        """What training can go on from, and the settings with this model's beneath them."""
+        old, has_dim = self.card.settings, "dim" in ALGORITHMS[algorithm]
+        if algorithm in ("co-occurrence", "ppmi", "svd"):
+            if self.space.cooccurrences is None or self.space.columns:
+                raise UsageError(f"{algorithm} can only go on from a corpus's counts", "Start from a ppmi model.")
+        elif has_dim and given.setdefault("dim", self.matrix.shape[1]) != self.matrix.shape[1]:
+            raise UsageError(f"the vectors to start from have {self.matrix.shape[1]} dimensions", "Leave --dim out.")
+        carried = ("objective", "window", "negatives", "weighting", "shift", "smoothing")
+        given = {name: old[name] for name in carried if name in old and name in ALGORITHMS[algorithm]} | given
+        # A new vocabulary gets a new tree, whose nodes are not the old ones.
+        keeps_contexts = self._objective == given.get("objective") != "hierarchical-softmax"
+        return self.space if keeps_contexts else replace(self.space, contexts=None), given
 
 
-def check_settings(
-    dim: int | None = None,
-    window: int | None = None,
-    negatives: int | None = None,
-    subsample: float | None = None,
-    min_count: int | None = None,
-    vocab_size: int | None = None,
-    epochs: int | None = None,
-    rate: float | None = None,
-    seed: int | None = None,
-) -> None:
-    require_range(1, 4096, dim=dim, window=window, negatives=negatives)
-    require_range(1, min_count=min_count, vocab_size=vocab_size, epochs=epochs)
-    require_range(0, 1, subsample=subsample)
-    require_range(0, rate=rate, seed=seed)
-
-
-def fitting_min_count(tokens: int) -> int:
-    return 1 if tokens < 10_000 else 2 if tokens < 100_000 else 3 if tokens < 500_000 else 5
-
-
-def fitting_subsample(tokens: int) -> float:
-    """A word that occurs under a hundred times is never thinned out."""
-    return float(f"{min(max(1e-4, 100 / tokens), 1):.1g}")
-
-
-def fitting_epochs(tokens: int) -> int:
-    """A small corpus needs more passes for its vectors to settle."""
-    return int(np.clip(round(5 * (20e6 / tokens) ** 0.5), 5, 50))
+def _units(tokenizer: UnitsChoice | None, lowercase: bool | None, start: Vectors | None) -> Units:
+    if start and tokenizer is None and not start.space.lexicon.is_spelled:
+        return choose_units(start.space.lexicon.units, lowercase=lowercase)
+    if lowercase is None and tokenizer in (None, "words"):
+        lowercase = not start or all(word == word.lower() for word in start.words)
+    return choose_units(tokenizer or "words", lowercase=lowercase)

@@ -1,10 +1,8 @@
-"""The gradient step of skip-gram with negative sampling.
+"""The gradient step that negative sampling and the hierarchical softmax share.
 
-For a word's vector v, the context vector p of a word seen near it, and noise vectors n:
+For an input vector v and output vectors u, each with a sign y: loss = −Σ ln σ(y × v·u).
 
-    loss = −ln σ(v·p) − Σ ln σ(−v·n)
-
-A step takes four pairs at once, with the same noise words, so that each noise vector is loaded once for four products
+A step takes four pairs at once, with the same shared targets, so that each of those is loaded once for four products
 that stay in registers. Every gradient is taken from the old vectors. Matrices are flat float32 arrays whose rows are
 padded to whole lanes, and a row is named by its offset.
 """
@@ -28,26 +26,31 @@ from workings.core.machine import (
     sum_lanes,
     unsigned,
 )
-from workings.vectors.sampling import draw, random_bits
 
 Four = tuple[Any, Any, Any, Any]
 
 _REACH = 16  # beyond it, σ is 0 or 1 to within 1e-7
-_STEPS_PER_LOGARITHM = 32  # so many factors of 1e-7 fit in a float64
+_CELLS_AT_ONCE = 2 * LANES
+STEPS_PER_LOGARITHM = 32  # so many factors of 1e-7 fit in a float64
 
 
 class Terms(NamedTuple):
-    """Cell 4 t + i is for pair i and target t, where target 0 is the true one. A sign of 0 leaves a cell out."""
+    """Cell 4 t + i is for pair i and target t. A sign of 0 leaves a cell out."""
 
     signs: Array
     errors: Array
     likelihoods: Array
 
     @classmethod
-    def empty(cls, negatives: int) -> "Terms":
-        cells = -(-4 * (1 + negatives) // (2 * LANES)) * 2 * LANES
+    def empty(cls, shared: int) -> "Terms":
+        cells = -(-4 * (1 + shared) // _CELLS_AT_ONCE) * _CELLS_AT_ONCE
         signs, errors = aligned_matrix(2, cells)
         return cls(signs, errors, np.ones(cells + 32)[16:-16])  # padded: two threads must not share a cache line
+
+
+def private_rows(rows: int, length: int) -> Array:
+    """Whole numbers for one thread, padded so that no other's share a cache line with them."""
+    return np.zeros((rows + 16, max(length, 1)), np.int64)[8:-8]
 
 
 def aligned_matrix(rows: int, dim: int) -> Array:
@@ -101,48 +104,64 @@ def _score(inputs: Array, words: Four, outputs: Array, targets: Four, stride: in
 
 
 @kernel
-def step(
+def descend(
     inputs: Array,
     words: Four,
     outputs: Array,
-    truths: Four,
-    noise: Array,
+    own: Four,
+    has_own: bool,
+    shared: Array,
     stride: int,
     rate: float,
     terms: Terms,
-    count: int,
 ) -> None:
-    """Only the first `count` pairs have an effect. Each term's exp(−loss) is multiplied into `terms.likelihoods`."""
+    """Target 0 is each input's `own`, and the others are `shared`. Each term's exp(−loss) joins `terms.likelihoods`."""
     signs, errors, likelihoods = terms
-    _score(inputs, words, outputs, truths, stride, errors, 0)
-    for i in range(4):
-        signs[i] = i < count
-    for t in range(len(noise)):
-        _score(inputs, words, outputs, (noise[t], noise[t], noise[t], noise[t]), stride, errors, t + 1)
-        for i in range(4):  # noise that happens to be the true word teaches nothing
-            signs[unsigned(4 * t + 4 + i)] = -single((i < count) & (noise[t] != truths[i]))
-    for cell in range(len(errors)):
+    if has_own:
+        _score(inputs, words, outputs, own, stride, errors, 0)
+    for t in range(len(shared)):
+        _score(inputs, words, outputs, (shared[t], shared[t], shared[t], shared[t]), stride, errors, t + 1)
+    for cell in range(min(len(errors), (4 * len(shared) + 4 + _CELLS_AT_ONCE - 1) & -_CELLS_AT_ONCE)):
         right = sigmoid(signs[cell] * errors[cell])
         errors[cell] = signs[cell] * rate * (single(1) - right)
         likelihoods[cell] *= right if signs[cell] else single(1)
-
-    zero, one, true_errors = in_all_lanes(0), in_all_lanes(1), _spread(errors, 0)
+    zero, one, own_errors = in_all_lanes(0), in_all_lanes(1), _spread(errors, 0)
     for d in range(0, stride, LANES):
-        old = _load(inputs, words, d)
-        changes = _multiply_add(true_errors, _load(outputs, truths, d), (zero, zero, zero, zero))
-        for t in range(len(noise)):
-            pushes, row = _spread(errors, t + 1), lanes(outputs, noise[t] + d)
+        old, changes = _load(inputs, words, d), (zero, zero, zero, zero)
+        if has_own:
+            changes = _multiply_add(own_errors, _load(outputs, own, d), changes)
+        for t in range(len(shared)):
+            pushes, row = _spread(errors, t + 1), lanes(outputs, shared[t] + d)
             changes = _multiply_add(pushes, (row, row, row, row), changes)
             for i in range(4):
                 row = multiply_add(pushes[i], old[i], row)
-            set_lanes(outputs, noise[t] + d, row)
+            set_lanes(outputs, shared[t] + d, row)
         for i in range(4):  # loaded again, because two pairs can share a row
-            set_lanes(outputs, truths[i] + d, multiply_add(true_errors[i], old[i], lanes(outputs, truths[i] + d)))
+            if has_own:
+                set_lanes(outputs, own[i] + d, multiply_add(own_errors[i], old[i], lanes(outputs, own[i] + d)))
             set_lanes(inputs, words[i] + d, multiply_add(changes[i], one, lanes(inputs, words[i] + d)))
 
 
 @kernel
-def _rows(pairs: Array, first: int, side: int, stride: int) -> Four:
+def collect_loss(terms: Terms) -> float:
+    """It is due at least every STEPS_PER_LOGARITHM steps."""
+    loss = 0.0
+    for cell in range(len(terms.likelihoods)):
+        if terms.likelihoods[cell] != 1:
+            loss -= math.log(terms.likelihoods[cell])
+            terms.likelihoods[cell] = 1
+    return loss
+
+
+@kernel
+def fetch_row(matrix: Array, row: int, stride: int) -> None:
+    for d in range(0, stride, LANES):
+        prefetch(matrix, row + d)
+
+
+@kernel
+def four_rows(pairs: Array, first: int, side: int, stride: int) -> Four:
+    """One side of the pairs from `first` on. Past the end, the last is repeated."""
     last = len(pairs) - 1
     return (
         stride * signed(pairs[unsigned(min(first, last)), side]),
@@ -150,47 +169,3 @@ def _rows(pairs: Array, first: int, side: int, stride: int) -> Four:
         stride * signed(pairs[unsigned(min(first + 2, last)), side]),
         stride * signed(pairs[unsigned(min(first + 3, last)), side]),
     )
-
-
-@kernel
-def _draw_noise(table: Array, seed: int, outputs: Array, stride: int, rows: Array) -> None:
-    for t in range(len(rows)):
-        rows[t] = stride * signed(draw(table, random_bits(seed, t)))
-        for d in range(0, stride, LANES):
-            prefetch(outputs, rows[t] + d)
-
-
-@kernel
-def train_pairs(
-    pairs: Array,
-    inputs: Array,
-    outputs: Array,
-    stride: int,
-    table: Array,
-    seed: int,
-    rate: float,
-    rows: Array,
-    terms: Terms,
-) -> float:
-    """Steps over all (input word, output word), with noise from an alias table. Returns the sum of the losses.
-
-    `rows` is (2, negatives): the noise of this step, and that of the next, which is being fetched.
-    """
-    loss, noise, coming = 0.0, rows[0], rows[1]
-    _draw_noise(table, seed, outputs, stride, coming)
-    for first in range(0, len(pairs), 4):
-        noise, coming = coming, noise
-        _draw_noise(table, seed + (first + 4) * len(noise), outputs, stride, coming)
-        words, truths = _rows(pairs, first + 8, 0, stride), _rows(pairs, first + 8, 1, stride)
-        for d in range(0, stride, LANES):
-            for i in range(4):
-                prefetch(inputs, words[i] + d)
-            prefetch(outputs, truths[1] + d)
-            prefetch(outputs, truths[3] + d)
-        words, truths = _rows(pairs, first, 0, stride), _rows(pairs, first, 1, stride)
-        step(inputs, words, outputs, truths, noise, stride, rate, terms, len(pairs) - first)
-        if first % (4 * _STEPS_PER_LOGARITHM) == 0 or first + 4 >= len(pairs):
-            for cell in range(4 * (1 + len(noise))):
-                loss -= math.log(terms.likelihoods[cell])
-                terms.likelihoods[cell] = 1
-    return loss

@@ -5,7 +5,7 @@ import numpy as np
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import scramble, unsigned
-from workings.tokenizer.lexicon import BOUNDARY
+from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY
 
 NOISE_POWER = 0.75
 _ONE = 1 << 31  # chances are whole multiples of 1 / _ONE
@@ -19,7 +19,12 @@ def noise_distribution(counts: Array) -> Array:
 
 def keep_probabilities(counts: Array, threshold: float) -> Array:
     """√(t / f) for a word of frequency f above the threshold t (Mikolov et al., 2013). A threshold of 0 keeps all."""
-    return np.minimum(np.sqrt(threshold * counts.sum() / counts), 1) if threshold else np.ones(len(counts))
+    return np.minimum(np.sqrt(threshold * counts.sum() / counts.clip(1)), 1) if threshold else np.ones(len(counts))
+
+
+def keep_chances(counts: Array, threshold: float) -> Array:
+    """By id. Boundaries always stay, and unknown words never."""
+    return as_chances(np.append(np.arange(FIRST_ENTRY) == BOUNDARY, keep_probabilities(counts, threshold)))
 
 
 def as_chances(probabilities: Array) -> Array:
@@ -77,8 +82,11 @@ def subsample(stream: Array, start: int, stop: int, chances: Array, seed: int, k
 
 
 @kernel
-def window_pairs(kept: Array, first: int, stop: int, window: int, seed: int, pairs: Array) -> int:
-    """Rows (context, centre) for the centres kept[first:stop]. Each has a width from 1 to `window`, drawn evenly."""
+def draw_windows(kept: Array, first: int, stop: int, window: int, seed: int, windows: Array) -> int:
+    """Rows (centre, start, end) for the places first:stop. Each has a width from 1 to `window`, drawn evenly.
+
+    A centre that is alone on its line gets no row.
+    """
     count, sequence_start, sequence_end = 0, 0, -1
     for centre in range(stop):
         if kept[centre] == BOUNDARY:
@@ -86,8 +94,19 @@ def window_pairs(kept: Array, first: int, stop: int, window: int, seed: int, pai
         elif centre >= first:
             while sequence_end < centre or (sequence_end < len(kept) and kept[sequence_end] != BOUNDARY):
                 sequence_end += 1
-            width = 1 + below(window, random_bits(seed, centre))
-            for at in range(max(centre - width, sequence_start), min(centre + width + 1, sequence_end)):
-                pairs[unsigned(count), 0], pairs[unsigned(count), 1] = kept[unsigned(at)], kept[centre]
-                count += at != centre
+            width, row = 1 + below(window, random_bits(seed, centre)), windows[unsigned(count)]
+            row[0], row[1], row[2] = centre, max(centre - width, sequence_start), min(centre + width + 1, sequence_end)
+            count += row[2] - row[1] > 1
+    return count
+
+
+@kernel
+def window_pairs(kept: Array, windows: Array, pairs: Array) -> int:
+    """Rows (context, centre)."""
+    count = 0
+    for row in range(len(windows)):
+        centre = windows[row, 0]
+        for at in range(windows[row, 1], windows[row, 2]):
+            pairs[unsigned(count), 0], pairs[unsigned(count), 1] = kept[unsigned(at)], kept[unsigned(centre)]
+            count += at != centre
     return count

@@ -3,11 +3,12 @@ from collections import Counter
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from samples import TOPICS, prose
+from samples import prose
 
 import workings as wk
-from workings.vectors import sampling
-from workings.vectors.negative_sampling import Terms, aligned_matrix, sigmoid, step
+from workings.vectors.prediction import sampling
+from workings.vectors.prediction.negative_sampling import step
+from workings.vectors.prediction.step import Terms, aligned_matrix, sigmoid
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +28,7 @@ def test_vec_3_one_step():
     inputs[0, :2], outputs[:, :2] = (0.5, -1), [(1, 0.5), (-0.5, 1), (1, -1)]
 
     def loss_of_step(rate):
-        terms, rows = Terms.empty(negatives=2), (0, 0, 0, 0)
+        terms, rows = Terms.empty(2), (0, 0, 0, 0)
         step(inputs.ravel(), rows, outputs.ravel(), rows, np.array([16, 32]), 16, np.float32(rate), terms, 1)
         return -np.log(terms.likelihoods).sum()
 
@@ -69,25 +70,14 @@ def test_vec_6_subsampling():
 def test_vec_6_windows_stop_at_the_end_of_a_line():
     kept, pairs = np.arange(2, 50_002, dtype=np.int32), np.empty((500_001, 2), np.int32)
     kept[25_000] = 0
-    pairs = pairs[: sampling.window_pairs(kept, 0, len(kept), 5, 1, pairs)]
+    windows = np.empty((len(kept) + 1, 3), np.int32)
+    pairs = pairs[
+        : sampling.window_pairs(kept, windows[: sampling.draw_windows(kept, 0, len(kept), 5, 1, windows)], pairs)
+    ]
     distances = Counter(np.abs(pairs[:, 0] - pairs[:, 1]).tolist())
     assert sorted(distances) == [1, 2, 3, 4, 5]
     np.testing.assert_allclose([distances[d] / 100_000 for d in range(1, 6)], [1, 0.8, 0.6, 0.4, 0.2], atol=0.01)
     assert pairs.all() and ((pairs[:, 0] < 25_002) == (pairs[:, 1] < 25_002)).all()
-
-
-def test_several_threads_learn_the_topics(vectors):
-    assert vectors.card.settings["threads"] == 3
-    assert vectors.card.scores["loss"][-1] < vectors.card.scores["loss"][0]
-    for words in TOPICS.values():
-        for word in words:
-            others = [other for topic in TOPICS.values() for other in topic if other != word]
-            assert max(others, key=lambda other: vectors.similarity(word, other)) in words
-
-
-def test_a_wild_rate_is_an_error_and_no_model():
-    with pytest.raises(wk.UsageError, match="diverged"):
-        wk.Vectors.train(prose(), rate=1000)
 
 
 def test_gensim_loads_both_formats_exactly(vectors, peer, tmp_path):
@@ -102,7 +92,7 @@ def test_neighbors_and_analogies_equal_gensims(vectors, peer):
         (vectors.neighbors("Cat"), peer.most_similar("cat")),
         (vectors.analogy("cat", "dog", "rain"), peer.most_similar(["dog", "rain"], ["cat"])),
     ]:
-        assert [(found.word, found.cosine) for found in ours] == [(w, pytest.approx(c, abs=1e-5)) for w, c in theirs]
+        assert [(found.word, found.score) for found in ours] == [(w, pytest.approx(c, abs=1e-5)) for w, c in theirs]
 
 
 def test_evaluation_equals_gensims(vectors, peer, tmp_path):

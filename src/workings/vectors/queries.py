@@ -1,0 +1,77 @@
+"""The nearest words, and the words that a model expects around others."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.core.errors import UsageError, require_choice, require_range
+from workings.explain.results import Records
+from workings.explain.working import Table
+from workings.vectors.prediction.hierarchical import huffman_paths, log_probabilities
+from workings.vectors.prediction.sampling import noise_distribution
+from workings.vectors.prediction.softmax import log_softmax
+from workings.vectors.space import Space
+
+METRICS = ("cosine", "dot", "euclidean")
+
+
+class Neighbor(NamedTuple):
+    """`count` is the word's in the corpus, if that is known."""
+
+    word: str
+    score: float
+    count: int | None  # type: ignore[assignment]
+
+
+class Ranking(Records[Neighbor]):
+    def __init__(self, neighbors: Iterable[Neighbor] = (), measure: str = "cosine") -> None:
+        super().__init__(neighbors)
+        self.measure = measure
+
+    @classmethod
+    def of(cls, space: Space, rows: Iterable[int], scores: Iterable[float], measure: str) -> "Ranking":
+        counts: Any = space.counts
+        pairs = zip(rows, scores, strict=True)
+        return cls(
+            (Neighbor(space.words[r], float(s), None if counts is None else int(counts[r])) for r, s in pairs), measure
+        )
+
+    def table(self, caption: str = "") -> Table:
+        return Table(caption, ("word", self.measure, "count"), self)
+
+
+def best_rows(scores: Array, top: int, excluded: Sequence[int] = ()) -> list[int]:
+    """Of equals, the earlier comes first."""
+    require_range(1, top=top)
+    wanted = min(top + len(excluded), len(scores))
+    rows = np.flatnonzero(scores >= np.partition(scores, -wanted)[-wanted])
+    return [row for row in rows[np.argsort(-scores[rows], kind="stable")][:wanted].tolist() if row not in excluded][
+        :top
+    ]
+
+
+def nearest(space: Space, target: Array, excluded: Sequence[int], top: int, metric: str = "cosine") -> Ranking:
+    require_choice("metric", metric, METRICS)
+    scores = space.cosines(target) if metric == "cosine" else space.matrix @ target
+    if metric != "euclidean":
+        rows = best_rows(scores, top, excluded)
+        return Ranking.of(space, rows, scores[rows], metric)
+    rows = best_rows(2 * scores - space.norms**2, top, excluded)
+    return Ranking.of(space, rows, np.linalg.norm(space.vectors(rows) - target, axis=1), "distance")
+
+
+def context_probabilities(space: Space, objective: str | None, rows: Sequence[int], base: float = np.e) -> Array:
+    """Over all context words, given the mean of some words' vectors. `base` stands in for e."""
+    if space.cooccurrences is not None:
+        counts = space.cooccurrences[list(rows)].sum(axis=0)
+        return counts / (counts.sum() or 1)
+    if space.contexts is None or objective is None:
+        raise UsageError("these vectors predict no contexts", "Those that skip-gram, CBOW or counting made here do.")
+    scores = space.contexts @ space.vectors(rows).mean(axis=0).astype(float) * np.log(base)
+    if space.counts is None or objective == "softmax":
+        return np.exp(log_softmax(scores))
+    if objective == "hierarchical-softmax":
+        return np.exp(log_probabilities(huffman_paths(space.counts), scores))
+    return np.exp(log_softmax(scores + np.log(noise_distribution(space.counts))))

@@ -1,0 +1,130 @@
+"""The settings of training, and the defaults that are fitted to a corpus."""
+
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.core.errors import UsageError, require_choice, require_range
+
+OBJECTIVES = ("negative-sampling", "hierarchical-softmax", "softmax")
+WEIGHTINGS = ("flat", "linear", "harmonic")
+_PREDICTING = ("objective", "dim", "window", "negatives", "subsample", "epochs", "rate", "seed")
+_COUNTING = ("window", "weighting", "subsample")
+# The settings that each algorithm takes.
+ALGORITHMS = {
+    "skip-gram": _PREDICTING,
+    "cbow": _PREDICTING,
+    "glove": (*_COUNTING, "dim", "epochs", "rate", "x_max", "seed"),
+    "co-occurrence": _COUNTING,
+    "ppmi": (*_COUNTING, "shift", "smoothing"),
+    "svd": (*_COUNTING, "shift", "smoothing", "dim", "epochs", "seed"),
+}
+_OTHER_NAMES = {"skipgram": "skip-gram", "cooccurrence": "co-occurrence", "counts": "co-occurrence"}
+_OTHER_NAMES |= {"negative": "negative-sampling", "hierarchical": "hierarchical-softmax", "full-softmax": "softmax"}
+
+
+class Options(TypedDict, total=False):
+    objective: str | None
+    dim: int | None
+    window: int | None
+    negatives: int | None
+    subsample: float | None
+    epochs: int | None
+    rate: float | None
+    weighting: str | None
+    shift: float | None
+    smoothing: float | None
+    x_max: float | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    algorithm: str
+    objective: str
+    dim: int
+    window: int
+    negatives: int
+    subsample: float
+    epochs: int
+    rate: float
+    weighting: str
+    shift: float
+    smoothing: float
+    x_max: float
+    seed: int
+
+    @classmethod
+    def fitted(cls, algorithm: str, tokens: int, seed: int, given: dict[str, Any]) -> "Settings":
+        predicts, objective = algorithm in ("skip-gram", "cbow"), given.get("objective", OBJECTIVES[0])
+        epochs = fitting_epochs(tokens)
+        defaults: dict[str, Any] = {
+            "objective": objective,
+            "dim": fitting_dim(tokens),
+            "window": 10 if algorithm == "glove" else 5,
+            "negatives": 5,
+            "subsample": fitting_subsample(tokens) if predicts else 0,
+            "epochs": {"glove": 3 * epochs, "svd": 5}.get(
+                algorithm, min(epochs, 10) if objective == "softmax" else epochs
+            ),
+            "rate": {"glove": 0.05, "cbow": 0.15}.get(algorithm, 0.035) / (2 if objective == OBJECTIVES[1] else 1),
+            "weighting": "harmonic" if algorithm == "glove" else "flat",
+            "shift": 1,
+            "smoothing": 0.75,
+            "x_max": 10 if tokens < 100_000_000 else 100,
+        }
+        return cls(algorithm, **defaults | given, seed=seed)
+
+    def taken(self) -> dict[str, Any]:
+        """Those that affect the result."""
+        names = ["algorithm", *ALGORITHMS[self.algorithm], *["seed"] * bool(self.subsample)]
+        return {name: getattr(self, name) for name in names if name != "negatives" or self.objective == OBJECTIVES[0]}
+
+
+def checked(algorithm: str, options: Any) -> tuple[str, dict[str, Any]]:
+    """The algorithm's own name, and the options that were given."""
+    algorithm = _OTHER_NAMES.get(algorithm.lower(), algorithm.lower())
+    require_choice("vector algorithm", algorithm, ALGORITHMS)
+    given: dict[str, Any] = {
+        name: _OTHER_NAMES.get(value, value) for name, value in options.items() if value is not None
+    }
+    if extra := [name for name in given if name not in ALGORITHMS[algorithm]]:
+        cure = f"It takes: {', '.join(ALGORITHMS[algorithm]).replace('_', '-')}."
+        raise UsageError(f"{algorithm} has no setting {extra[0].replace('_', '-')}", cure)
+    require_choice("objective", given.get("objective", OBJECTIVES[0]), OBJECTIVES)
+    require_choice("weighting", given.get("weighting", WEIGHTINGS[0]), WEIGHTINGS)
+    for name, value in given.items():
+        if name not in ("objective", "weighting"):
+            ranges = {
+                "subsample": (0, 1),
+                "smoothing": (0, 1),
+                "rate": (0, 1e30),
+                "epochs": (1, 1e30),
+                "x_max": (1, 1e30),
+            }
+            require_range(*ranges.get(name, (1, 4096)), **{name: value})
+    return algorithm, given
+
+
+def require_finite(matrix: Array, epoch: int, settings: Settings) -> None:
+    if not max(matrix.max(), -matrix.min()) < 1e6:
+        raise UsageError(f"training diverged in epoch {epoch + 1}", f"Use a --rate below {settings.rate}.")
+
+
+def fitting_min_count(tokens: int) -> int:
+    return 1 if tokens < 10_000 else 2 if tokens < 100_000 else 3 if tokens < 500_000 else 5
+
+
+def fitting_dim(tokens: int) -> int:
+    return 100 if tokens < 10_000_000 else 200
+
+
+def fitting_subsample(tokens: int) -> float:
+    """A word that occurs under a hundred times is never thinned out."""
+    return float(f"{min(max(1e-4, 100 / tokens), 1):.1g}")
+
+
+def fitting_epochs(tokens: int) -> int:
+    """A small corpus needs more passes for its vectors to settle."""
+    return int(np.clip(round(5 * (20e6 / tokens) ** 0.5), 5, 50))

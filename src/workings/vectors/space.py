@@ -1,0 +1,105 @@
+"""A vocabulary with a vector for each word: the data of a model, and the ways to look things up in it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from workings.core.arrays import Array, Ragged
+from workings.core.errors import UsageError
+from workings.core.modelfile import Stored
+from workings.explain.values import quote
+from workings.text.chunk import as_bytes
+from workings.text.words import Words
+from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon
+
+_MOST_DENSE_CELLS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Space:
+    """Row i of `matrix` is the vector of `words[i]`. Words come by falling count, if there are counts.
+
+    Where `cooccurrences` are kept, the matrix is sparse, with a column for each word or else for each of `columns`.
+    Under the hierarchical softmax, `contexts` are the tree's nodes.
+    """
+
+    lexicon: Lexicon
+    matrix: Any
+    counts: Array | None = None
+    contexts: Array | None = None
+    cooccurrences: Any = None
+    columns: Sequence[str] | None = None
+
+    @staticmethod
+    def lexicon_of(words: Iterable[str | bytes]) -> Lexicon:
+        entries = [word if isinstance(word, bytes) else as_bytes(word) for word in words]
+        if len(set(entries)) < len(entries):
+            raise UsageError("a word is given twice", "Give each word one vector.")
+        return Lexicon(Words("whitespace"), Ragged.of_bytes(entries), is_spelled=True)
+
+    @cached_property
+    def words(self) -> list[str]:
+        return self.lexicon.names()
+
+    @cached_property
+    def norms(self) -> Array:
+        if isinstance(self.matrix, np.ndarray):
+            return np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix))
+        return np.sqrt(self.matrix.power(2).sum(axis=1))
+
+    def find(self, word: str) -> int | None:
+        """As it is written, or else in lower case or with a capital."""
+        ids = (self.lexicon.find(form) for form in (word, word.lower(), word.capitalize(), word.replace(" ", "_")))
+        return next((id - FIRST_ENTRY for id in ids if id >= FIRST_ENTRY), None)
+
+    def row(self, word: str) -> int:
+        if (row := self.find(word)) is not None:
+            return row
+        close = get_close_matches(word[:50], self.words[:200_000], n=5, cutoff=0.7)
+        cure = f"The nearest spellings are {', '.join(map(quote, close))}." if close else "Try a more frequent word."
+        raise UsageError(f"{quote(word)} has no vector", cure)
+
+    def vectors(self, rows: Sequence[int] | Array) -> Array:
+        chosen = self.matrix[np.asarray(rows, np.int64)]
+        return chosen if isinstance(chosen, np.ndarray) else chosen.toarray()
+
+    def units(self, rows: Sequence[int] | Array) -> Array:
+        return unit(self.vectors(rows))
+
+    def cosines(self, queries: Array, candidates: int | None = None) -> Array:
+        """Of the first words with a vector, or with each row of a matrix."""
+        matrix, norms = self.matrix if candidates is None else self.matrix[:candidates], self.norms[:candidates]
+        return np.ascontiguousarray(unit(queries).astype(np.float32) @ matrix.T) / np.where(norms > 0, norms, 1)
+
+    def dense(self) -> Array:
+        if isinstance(self.matrix, np.ndarray):
+            return self.matrix
+        if np.prod(self.matrix.shape) > _MOST_DENSE_CELLS:
+            cause = f"these vectors are sparse, and written out they would have {np.prod(self.matrix.shape):,} cells"
+            raise UsageError(cause, "Train with --algorithm svd, or with a smaller --vocab-size.")
+        return self.matrix.toarray()
+
+    def moved(self, matrix: Array) -> "Space":
+        """With new vectors, which the old contexts and counts no longer explain."""
+        return Space(self.lexicon, matrix.astype(np.float32), self.counts)
+
+    def pack(self) -> Stored:
+        """A sparse matrix is not stored, as the counts give it."""
+        arrays = {"matrix": self.matrix, "counts": self.counts, "contexts": self.contexts}
+        if self.cooccurrences is not None:
+            arrays |= {
+                "matrix": None,
+                **{part: getattr(self.cooccurrences, part) for part in ("data", "indices", "indptr")},
+            }
+        stored = Stored({"columns": self.columns}, {name: array for name, array in arrays.items() if array is not None})
+        return stored.add("lexicon", self.lexicon.pack())
+
+
+def unit(vectors: Array) -> Array:
+    """A zero vector stays zero."""
+    norms = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.where(norms > 0, norms, 1)

@@ -1,0 +1,87 @@
+"""The working of one gradient step, taken by the trainers' own code on copies of the vectors."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.core.errors import UsageError
+from workings.core.machine import single
+from workings.explain.values import Quoted, quote
+from workings.explain.working import Formula, Note, Step, Table, Working
+from workings.vectors import queries
+from workings.vectors.explanation import SHOWN, names, vectors_table
+from workings.vectors.prediction.hierarchical import huffman_paths
+from workings.vectors.prediction.softmax import log_softmax, softmax_step
+from workings.vectors.prediction.step import Terms, aligned_matrix, descend
+from workings.vectors.space import Space
+
+
+def explain_step(
+    space: Space, objective: str | None, given: Sequence[int], truth: int, noise: Sequence[int], rate: float
+) -> Working:
+    if space.contexts is None or objective is None:
+        raise UsageError("these vectors have no context vectors to take a step on", "Train skip-gram or CBOW here.")
+    if noise:
+        rows, signs, labels = [truth, *noise], np.array([1] + [-1] * len(noise)), names(space, [truth, *noise])
+    elif objective == "hierarchical-softmax" and space.counts is not None:
+        path = huffman_paths(space.counts).row(truth)
+        rows, signs, labels = (path >> 1).tolist(), 1 - 2 * (path & 1), [f"node {node}" for node in path >> 1]
+    else:
+        rows, signs, labels = list(range(len(space.words))), None, list(map(Quoted, space.words))
+    old_input, old_outputs = space.vectors(given).mean(axis=0), space.contexts[rows]
+    inputs, outputs = aligned_matrix(1, len(old_input)), aligned_matrix(len(rows), len(old_input))
+    inputs[0, : len(old_input)], outputs[:, : len(old_input)] = old_input, old_outputs
+    take_step = _stepper(inputs, outputs, signs, truth)
+    before, after, scores = take_step(rate), take_step(0), (old_outputs @ old_input).astype(float)
+    new_input, new_outputs = inputs[0, : len(old_input)], outputs[:, : len(old_input)]
+    wanted = (np.arange(len(rows)) == truth) if signs is None else signs > 0
+    predicted = np.exp(log_softmax(scores) if signs is None else -np.logaddexp(0, -scores))
+    shown = queries.best_rows(np.abs(wanted - predicted), SHOWN) if signs is None else list(range(len(rows)))
+    factors = predicted[[truth]] if signs is None else np.where(wanted, predicted, 1 - predicted)
+    table = [(labels[t], scores[t], predicted[t], int(wanted[t]), wanted[t] - predicted[t]) for t in shown]
+    steps: list[Step] = [
+        Formula("loss before", " ".join(["− ln {}"] * len(factors)), factors.tolist(), before),
+        Table("", ("output", "score", "softmax" if signs is None else "σ(score)", "wanted", "error"), table),
+        Note(f"The input moves by {rate:g} × Σ error × output, and each output by {rate:g} × error × input."),
+        vectors_table("The input", ["before", "after"], [old_input, new_input]),
+        vectors_table("The outputs, after", [labels[t] for t in shown], list(new_outputs[shown])),
+        Formula("loss after", "", (), after),
+    ]
+    if len(given) > 1:
+        steps.insert(
+            -1, Note(f"The input is a mean, so each of its {len(given)} words gets 1/{len(given)} of its change.")
+        )
+    result = {
+        "loss_before": before,
+        "loss_after": after,
+        "input": new_input.tolist(),
+        "outputs": new_outputs[shown].tolist(),
+    }
+    return Working(
+        f"One step from {quote(' '.join(names(space, given)))} to {quote(space.words[truth])}", result, steps
+    )
+
+
+def _stepper(inputs: Array, outputs: Array, signs: Array | None, truth: int) -> Callable[[float], float]:
+    """A function that takes a step at a rate, and returns the loss before it."""
+    if signs is None:
+        return lambda rate: softmax_step(inputs, np.array([0]), outputs, np.array([truth]), rate)
+
+    def take_step(rate: float) -> float:
+        terms, stride, first = Terms.empty(len(outputs)), inputs.shape[1], (0, 0, 0, 0)
+        terms.signs[4 : 4 + 4 * len(outputs) : 4] = signs
+        descend(
+            inputs.ravel(),
+            first,
+            outputs.ravel(),
+            first,
+            False,
+            stride * np.arange(len(outputs)),
+            stride,
+            single(rate),
+            terms,
+        )
+        return float(-np.log(terms.likelihoods).sum())
+
+    return take_step

@@ -1,0 +1,132 @@
+"""One run of training, by any algorithm, from nothing or from earlier vectors."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from threadpoolctl import threadpool_limits
+
+from workings.core.arrays import Array
+from workings.core.errors import NothingToLearnError, UsageError
+from workings.core.jobs import Workers
+from workings.tokenizer.lexicon import FIRST_ENTRY, Indexed, Lexicon
+from workings.vectors import glove, svd
+from workings.vectors.cooccurrence import Pmi, Sparse, count_cooccurrences
+from workings.vectors.prediction.cbow import Cbow
+from workings.vectors.prediction.hierarchical import HierarchicalSoftmax
+from workings.vectors.prediction.negative_sampling import NegativeSampling
+from workings.vectors.prediction.objective import Objective
+from workings.vectors.prediction.skipgram import SkipGram
+from workings.vectors.prediction.softmax import MOST_WORDS, FullSoftmax
+from workings.vectors.prediction.step import aligned_matrix
+from workings.vectors.settings import Settings
+from workings.vectors.space import Space
+
+_OBJECTIVES: dict[str, type[Objective]] = {
+    "negative-sampling": NegativeSampling,
+    "hierarchical-softmax": HierarchicalSoftmax,
+    "softmax": FullSoftmax,
+}
+_FEWEST_WORDS_PER_BLOCK = 200
+
+
+class Text(NamedTuple):
+    """`counts` are this text's, and `totals` those of all training so far. The start's words have the rows `known`."""
+
+    lexicon: Lexicon
+    stream: Array
+    counts: Array
+    totals: Array
+    known: Array
+
+    @classmethod
+    def of(cls, indexed: Indexed, start: Space | None) -> "Text":
+        lexicon, stream, counts = indexed.lexicon, indexed.stream, indexed.counts[FIRST_ENTRY:]
+        if start is None:
+            return cls(lexicon, stream, counts, counts, np.zeros(0, np.int64))
+        known, totals = lexicon.ids(start.lexicon.entries) - FIRST_ENTRY, counts.copy()
+        totals[known] += 1 if start.counts is None else start.counts
+        order = np.argsort(-totals, kind="stable")
+        row_of = np.argsort(order).astype(np.int32)
+        stream = np.append(np.arange(FIRST_ENTRY, dtype=np.int32), row_of + FIRST_ENTRY)[stream]
+        lexicon = Lexicon(lexicon.units, lexicon.entries.take_text(order))
+        return cls(lexicon, stream, counts[order], totals[order], row_of[known])
+
+
+class Trained(NamedTuple):
+    space: Space
+    losses: list[float]
+    blocks: int | None = None  # if their number affects the result
+
+
+def train(text: Text, settings: Settings, start: Space | None, threads: int | None) -> Trained:
+    with Workers(threads) as workers, threadpool_limits(workers.count):
+        blocks = max(1, min(workers.count, text.lexicon.size // _FEWEST_WORDS_PER_BLOCK))
+        if settings.algorithm in ("skip-gram", "cbow"):
+            return _predict(text, settings, start, blocks, workers)
+        counts = count_cooccurrences(text.stream, text.counts, settings, workers)
+        if not counts.nnz:
+            raise _no_pairs()
+        if settings.algorithm == "glove":
+            return _glove(text, counts, settings, start, blocks, workers)
+        if start is not None:
+            old = start.cooccurrences.tocoo()
+            counts = counts + sparse.csr_array((old.data, (text.known[old.row], text.known[old.col])), counts.shape)
+        matrix = weigh(counts, settings.taken())
+        if settings.algorithm != "svd":
+            return Trained(Space(text.lexicon, matrix, text.totals, None, counts), [])
+        words, contexts, losses = svd.factorize(matrix, settings, workers)
+        return Trained(Space(text.lexicon, _plain(words), text.totals, _plain(contexts)), losses)
+
+
+def weigh(counts: Sparse, settings: dict[str, Any]) -> Sparse:
+    if settings["algorithm"] == "co-occurrence":
+        return counts.astype(np.float32)
+    return Pmi.of(counts, settings["shift"], settings["smoothing"]).positive(counts)
+
+
+def _predict(text: Text, settings: Settings, start: Space | None, blocks: int, workers: Workers) -> Trained:
+    size, dim, kind = text.lexicon.size, settings.dim, _OBJECTIVES[settings.objective]
+    if kind is FullSoftmax and size > MOST_WORDS:
+        cause = f"the full softmax is for up to {MOST_WORDS:,} words, and the corpus has {size:,}"
+        raise UsageError(cause, "Give a --vocab-size, or another --objective.")
+    inputs, outputs = (aligned_matrix(FIRST_ENTRY + size, dim) for _ in range(2))
+    words, contexts, blocks = inputs[FIRST_ENTRY:, :dim], outputs[FIRST_ENTRY:, :dim], min(blocks, kind.most_blocks)
+    words[:] = _initial(size, settings, 0)
+    if start is not None:
+        words[text.known] = start.dense()
+        contexts[text.known] = 0 if start.contexts is None else start.contexts
+    architecture = SkipGram if settings.algorithm == "skip-gram" else Cbow
+    objective = kind(outputs, text.totals, blocks, settings.negatives)
+    losses = architecture(text.stream, text.counts, inputs, objective, settings, blocks).train(workers)
+    if not any(losses):
+        raise _no_pairs()
+    return Trained(Space(text.lexicon, _plain(words), text.totals, _plain(contexts)), losses, blocks)
+
+
+def _glove(
+    text: Text, counts: Sparse, settings: Settings, start: Space | None, blocks: int, workers: Workers
+) -> Trained:
+    """A word's vector is the sum of its two."""
+    words, contexts = sides = [aligned_matrix(text.lexicon.size, settings.dim) for _ in range(2)]
+    for number, side in enumerate(sides):
+        side[:, : settings.dim] = _initial(len(side), settings, 2 + number)
+        if start is not None:
+            side[text.known, : settings.dim] = start.dense() / 2
+    losses = glove.train(counts, words, contexts, settings, blocks, workers)
+    return Trained(Space(text.lexicon, _plain((words + contexts)[:, : settings.dim]), text.totals), losses, blocks)
+
+
+def _initial(size: int, settings: Settings, stream: int) -> Array:
+    return (
+        2 * np.random.default_rng([settings.seed, stream]).random((size, settings.dim), np.float32) - 1
+    ) / settings.dim
+
+
+def _plain(matrix: Array) -> Array:
+    return np.ascontiguousarray(matrix, np.float32)
+
+
+def _no_pairs() -> NothingToLearnError:
+    cure = "Give running text and not a list of words, or raise --subsample."
+    return NothingToLearnError("no two words occur near each other on a line", cure)
