@@ -56,7 +56,7 @@ def test_a_round_follows_the_gradient_of_the_loss_that_it_reports(architecture, 
     )
     trainer._block_of = block_of = deal_blocks(8, blocks, rng)
     objective.deal(block_of)
-    words, windows = np.array([5, 2, 7, 2, 3, 4, 6]), [(0, 0, 3), (2, 0, 6), (3, 2, 5), (6, 5, 7)]
+    words, windows = np.array([5, 2, 7, 2, 3, 4, 6]), [(0, 0, 4), (2, 0, 4), (3, 2, 6), (6, 3, 7)]
     around = [
         (words[centre], [words[at] for at in range(start, end) if at != centre]) for centre, start, end in windows
     ]
@@ -74,8 +74,9 @@ def test_a_round_follows_the_gradient_of_the_loss_that_it_reports(architecture, 
     with Workers(blocks) as workers:
         reported = trainer._round([trainer._prepare(Windows(np.int32(words + 2), np.int32(windows)))], rate, workers)
     assert reported == (pytest.approx(loss(), rel=1e-3), len(examples))
-    for trained, old, slope in zip((inputs, outputs), (v, u), slopes(loss, (v, u)), strict=True):
-        np.testing.assert_allclose((old - trained[2:, :3]) / rate, slope, atol=0.01)
+    rates = rate * (3 if architecture is Cbow else 1), rate
+    for trained, old, slope, step in zip((inputs, outputs), (v, u), slopes(loss, (v, u)), rates, strict=True):
+        np.testing.assert_allclose((old - trained[2:, :3]) / step, slope, atol=0.01)
 
 
 def test_glove_follows_the_gradient_of_its_loss():

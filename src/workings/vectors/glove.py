@@ -27,7 +27,7 @@ from workings.core.machine import (
 from workings.core.progress import progress
 from workings.vectors.cooccurrence import Sparse
 from workings.vectors.prediction.step import fetch_row
-from workings.vectors.settings import Settings, require_finite
+from workings.vectors.settings import Settings, require_stable
 
 _ENTRY = np.dtype([("word", np.int32), ("context", np.int32), ("log", np.float32), ("weight", np.float32)])
 _ENTRIES_PER_TURN, _AHEAD = 1 << 19, 6
@@ -84,7 +84,7 @@ def train(
                 loss += sum(sum(workers.run(partial(take_turn, number, turn), range(blocks))) for turn in range(blocks))
                 advance(1)
             losses.append(loss / counts.nnz)
-            require_finite(words, epoch, settings)
+            require_stable((words, contexts), epoch, settings)
     return losses
 
 

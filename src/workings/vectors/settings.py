@@ -1,5 +1,6 @@
 """The settings of training, and the defaults that are fitted to a corpus."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
@@ -10,6 +11,7 @@ from workings.core.errors import UsageError, require_choice, require_range
 
 OBJECTIVES = ("negative-sampling", "hierarchical-softmax", "softmax")
 WEIGHTINGS = ("flat", "linear", "harmonic")
+_LARGE_CORPUS = 10_000_000  # tokens
 _PREDICTING = ("objective", "dim", "window", "negatives", "subsample", "epochs", "rate", "seed")
 _COUNTING = ("window", "weighting", "subsample")
 # The settings that each algorithm takes.
@@ -57,18 +59,16 @@ class Settings:
 
     @classmethod
     def fitted(cls, algorithm: str, tokens: int, seed: int, given: dict[str, Any]) -> "Settings":
-        predicts, objective = algorithm in ("skip-gram", "cbow"), given.get("objective", OBJECTIVES[0])
-        epochs = fitting_epochs(tokens)
+        objective, is_large = given.get("objective", OBJECTIVES[0]), tokens >= _LARGE_CORPUS
+        epochs = {"svd": 5, "glove": max(fitting_epochs(tokens), 15)}.get(algorithm, fitting_epochs(tokens))
         defaults: dict[str, Any] = {
             "objective": objective,
             "dim": fitting_dim(tokens),
             "window": 10 if algorithm == "glove" else 5,
-            "negatives": 5,
-            "subsample": fitting_subsample(tokens) if predicts else 0,
-            "epochs": {"glove": 3 * epochs, "svd": 5}.get(
-                algorithm, min(epochs, 10) if objective == "softmax" else epochs
-            ),
-            "rate": {"glove": 0.05, "cbow": 0.15}.get(algorithm, 0.035) / (2 if objective == OBJECTIVES[1] else 1),
+            "negatives": 8 if is_large else 5,
+            "subsample": fitting_subsample(tokens) if algorithm in ("skip-gram", "cbow", "glove") else 0,
+            "epochs": min(epochs, 10) if objective == "softmax" else epochs,
+            "rate": {"glove": 0.1, "cbow": 0.05}.get(algorithm, 0.035),
             "weighting": "harmonic" if algorithm == "glove" else "flat",
             "shift": 1,
             "smoothing": 0.75,
@@ -107,8 +107,9 @@ def checked(algorithm: str, options: Any) -> tuple[str, dict[str, Any]]:
     return algorithm, given
 
 
-def require_finite(matrix: Array, epoch: int, settings: Settings) -> None:
-    if not max(matrix.max(), -matrix.min()) < 1e6:
+def require_stable(matrices: Iterable[Array], epoch: int, settings: Settings, *, loss_ratio: float = 0) -> None:
+    """`loss_ratio` is the epoch's loss over that of a model that knows nothing."""
+    if not (loss_ratio < 3 and all(max(matrix.max(), -matrix.min()) < 1e6 for matrix in matrices)):
         raise UsageError(f"training diverged in epoch {epoch + 1}", f"Use a --rate below {settings.rate}.")
 
 
@@ -117,14 +118,14 @@ def fitting_min_count(tokens: int) -> int:
 
 
 def fitting_dim(tokens: int) -> int:
-    return 100 if tokens < 10_000_000 else 200
+    return 100 if tokens < _LARGE_CORPUS else 200
 
 
 def fitting_subsample(tokens: int) -> float:
     """A word that occurs under a hundred times is never thinned out."""
-    return float(f"{min(max(1e-4, 100 / tokens), 1):.1g}")
+    return float(f"{min(max(3e-5, 100 / tokens), 1):.1g}")
 
 
 def fitting_epochs(tokens: int) -> int:
     """A small corpus needs more passes for its vectors to settle."""
-    return int(np.clip(round(5 * (20e6 / tokens) ** 0.5), 5, 50))
+    return int(np.clip(round(10 * (20e6 / tokens) ** 0.3), 5, 50))

@@ -49,9 +49,7 @@ def explain_step(
         Formula("loss after", "", (), after),
     ]
     if len(given) > 1:
-        steps.insert(
-            -1, Note(f"The input is a mean, so each of its {len(given)} words gets 1/{len(given)} of its change.")
-        )
+        steps.insert(-1, Note(f"The input is a mean, so each of its {len(given)} words gets the same change."))
     result = {
         "loss_before": before,
         "loss_after": after,

@@ -1,8 +1,8 @@
 """CBOW on several threads, with the same result on every run: the mean of a window's vectors predicts its centre.
 
 A batch takes two phases. First the input vectors are only read, while each thread trains its block of the outputs on
-the windows' means. Then each thread passes the means' changes on to its block of the inputs. Each of n words gets 1/n
-of the change, which is the true gradient.
+the windows' means. Then each thread passes the means' changes on to its block of the inputs. As in word2vec, each of
+n words gets the whole change: its gradient, at n times the rate. That learns analogies better than any one rate did.
 """
 
 from functools import cached_property, partial
@@ -104,14 +104,14 @@ def _average(
 def _pass_on(
     kept: Array, windows: Array, changes: Array, block_of: Array, block: int, inputs: Array, stride: int
 ) -> None:
+    one = in_all_lanes(1)
     for row in range(len(windows)):
         centre, start, end = windows[row, 0], windows[row, 1], windows[row, 2]
         fetch_row(changes, (row + 4) * stride, stride)
-        share = in_all_lanes(single(1 / (end - start - 1)))
         for at in range(start, end):
             if (block_of[kept[unsigned(at)]] == block) & (at != centre):
                 word = stride * signed(kept[unsigned(at)])
                 for d in range(0, stride, LANES):
                     set_lanes(
-                        inputs, word + d, multiply_add(share, lanes(changes, row * stride + d), lanes(inputs, word + d))
+                        inputs, word + d, multiply_add(one, lanes(changes, row * stride + d), lanes(inputs, word + d))
                     )

@@ -21,6 +21,10 @@ class Objective(ABC):
     def __init__(self, outputs: Array, counts: Array, blocks: int, negatives: int) -> None:
         self.outputs, self._counts, self._blocks, self._negatives = outputs, counts, blocks, negatives
 
+    @property
+    def untrained_loss(self) -> float:
+        return self.targets * np.log(2)
+
     def deal(self, block_of: Array) -> None:  # noqa: B027
         """The words have been dealt into blocks anew."""
 

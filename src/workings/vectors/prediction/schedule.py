@@ -12,7 +12,7 @@ from workings.core.jobs import Workers
 from workings.core.progress import progress
 from workings.vectors.prediction import sampling
 from workings.vectors.prediction.objective import Objective, deal_blocks
-from workings.vectors.settings import Settings, require_finite
+from workings.vectors.settings import Settings, require_stable
 
 _FEWEST_ROUNDS = 100  # the rate falls from round to round
 _WORK_PER_SLICE = 1 << 28  # in tokens × window × targets × dimensions: about a twentieth of a second
@@ -63,8 +63,8 @@ class Architecture(ABC):
                     totals += self._round(workers.run(prepare, spans), rate, workers)
                     advance(1)
                 losses.append(float(totals[0] / max(totals[1], 1)))
-                require_finite(self._inputs, epoch, settings)
-                require_finite(self._objective.outputs, epoch, settings)
+                ratio = losses[-1] / self._objective.untrained_loss
+                require_stable((self._inputs, self._objective.outputs), epoch, settings, loss_ratio=ratio)
         return losses
 
     def _seed(self) -> int:

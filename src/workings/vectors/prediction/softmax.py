@@ -37,6 +37,10 @@ class FullSoftmax(Objective):
         super().__init__(outputs, counts, blocks, negatives)
         self.targets = len(counts) + 100
 
+    @property
+    def untrained_loss(self) -> float:
+        return np.log(len(self._counts) + 1)
+
     def train(self, pairs: Array, inputs: Array, block: int, rate: float, seed: int) -> float:
         outputs, loss = self.outputs[FIRST_ENTRY:], 0.0
         with np.errstate(all="ignore"):  # divergence is reported after the round
