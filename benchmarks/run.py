@@ -5,13 +5,16 @@ import multiprocessing
 import os
 from functools import partial
 
+import classifier_jobs
 import foreign_tokenizer_jobs
 import inputs
 import lm_jobs
+import speller_jobs
 import tokenizer_jobs
 import vector_jobs
 
 JOBS = tokenizer_jobs.JOBS | foreign_tokenizer_jobs.JOBS | lm_jobs.JOBS | vector_jobs.JOBS
+JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS
 
 
 def apart(function):

@@ -30,6 +30,14 @@ def prose(paragraphs=300, seed=0, rare_words=600):
     return [" ".join(sentence(topic) for _ in range(rng.randint(1, 6))) for topic in topics]
 
 
+def labelled(count, seed=0):
+    """Short texts and their topics. Many words are off the topic, so no model is always right."""
+    rng, everything = random.Random(seed), [word for words in (_GRAMMAR, *TOPICS.values()) for word in words]
+    labels = rng.choices(list(TOPICS), k=count)
+    words = ([rng.choice(TOPICS[label] if rng.random() < 0.45 else everything) for _ in range(8)] for label in labels)
+    return list(map(" ".join, words)), labels
+
+
 def mixed_text(count, seed=0):
     """Strings that crowd together what scanners get wrong: spaces, apostrophes, cases, marks and any code point."""
     rng = random.Random(seed)

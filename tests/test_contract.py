@@ -12,6 +12,7 @@ from safetensors import safe_open
 from samples import prose
 
 import workings as wk
+from workings.classifier.settings import ALGORITHMS as CLASSIFIER_ALGORITHMS
 from workings.explain.working import FORMATS
 from workings.lm.estimators.smoothing import ALGORITHMS as LM_ALGORITHMS
 
@@ -25,6 +26,7 @@ class Family:
     inputs: list
     is_empty: Callable = lambda answer: len(answer) == 0
     explained: Callable = lambda answer: answer
+    examples: Callable = lambda corpus: corpus
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,20 @@ class Algorithm:
     only_counts: bool = True
 
     def train(self, data, **settings):
-        return self.family.model.train(data, **{"threads": 2, **self.settings, **settings})
+        return self.family.model.train(self.family.examples(data), **{"threads": 2, **self.settings, **settings})
 
 
 TOKENIZER = Family(wk.Tokenizer, wk.Tokenizer.encode, TEXTS)
 LM = Family(wk.NgramModel, wk.NgramModel.score, TEXTS, is_empty=lambda score: score.tokens == 0)
 VECTORS = Family(wk.Vectors, wk.Vectors.neighbors, ["cat", "Café"], explained=lambda near: pytest.approx(near[0].score))
+SPELLER = Family(wk.Speller, wk.Speller.correct, [*TEXTS, "The chese"])
+CLASSIFIER = Family(
+    wk.Classifier,
+    wk.Classifier.predict,
+    TEXTS,
+    is_empty=lambda prediction: prediction.label is None,
+    examples=lambda corpus: {"prose": corpus, "lists": ["soup, wind, cat"] * 3},
+)
 
 ALGORITHMS = {
     "bpe": Algorithm(TOKENIZER, {"vocab_size": 400, "special_tokens": ["<|end|>"]}),
@@ -69,6 +79,9 @@ ALGORITHMS = {
         for name in ("glove", "svd")
     },
     **{name: Algorithm(VECTORS, {"algorithm": name}) for name in ("co-occurrence", "ppmi")},
+    "chosen classifier": Algorithm(CLASSIFIER, only_counts=False),
+    **{f"{name} classifier": Algorithm(CLASSIFIER, {"algorithm": name}) for name in CLASSIFIER_ALGORITHMS},
+    "speller": Algorithm(SPELLER, {"errors": [("chese", "cheese")]}),
 }
 
 

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from samples import prose
+from samples import labelled, prose
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -21,6 +21,9 @@ def test_examples_run(page, run, tmp_path, hub):
     (tmp_path / "corpus.txt").write_text("\n".join(prose(150)), "utf-8")
     (tmp_path / "test.txt").write_text("\n".join(prose(10, seed=1)), "utf-8")
     (tmp_path / "documents.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in prose(20, seed=2)))
+    (tmp_path / "tickets.csv").write_text(
+        "\n".join(["text,label", *map(",".join, zip(*labelled(99), strict=True))]), "utf-8"
+    )
     (tmp_path / "parallel").mkdir()
     for language, alphabet in {"en": "aeiou", "el": "αειου"}.items():
         text = "\n".join(prose(40, seed=3)).translate(str.maketrans("aeiou", alphabet))

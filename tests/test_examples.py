@@ -2,7 +2,7 @@ import runpy
 from pathlib import Path
 
 import pytest
-from samples import prose
+from samples import labelled, prose
 
 FOLDER = Path(__file__).parent.parent / "examples"
 
@@ -11,11 +11,11 @@ FOLDER = Path(__file__).parent.parent / "examples"
 def example(tmp_path, capsys):
     """Runs one on files with the given lines, and returns the words of each line that it prints."""
 
-    def example(name, *corpora):
+    def example(name, *corpora, **options):
         paths = [tmp_path / f"{number}.txt" for number in range(len(corpora))]
         for path, lines in zip(paths, corpora, strict=True):
             path.write_text("\n".join(lines), "utf-8")
-        runpy.run_path(str(FOLDER / f"{name}.py"))["main"](*paths)
+        runpy.run_path(str(FOLDER / f"{name}.py"))["main"](*paths, **options)
         return [line.split() for line in capsys.readouterr().out.splitlines() if line]
 
     return example
@@ -30,3 +30,33 @@ def test_training_entropy(example):
 def test_pick_in_domain(example):
     rows = example("pick_in_domain", [text for text in prose(150, seed=1) if "soup" in text], prose(600))
     assert float(rows[2][1]) < float(rows[0][1])
+
+
+def fasttext_lines(count, seed=0):
+    return [f"__label__{label} {text}" for text, label in zip(*labelled(count, seed), strict=True)]
+
+
+def test_dot_products_and_pmi(example):
+    _, short, _, long = example("dot_products_and_pmi", prose(600))
+    assert float(long[1]) > max(float(short[1]), 0.8)
+
+
+def test_two_runs(example):
+    products, vectors, rotated = (float(row[0]) for row in example("two_runs", prose(600, rare_words=0)))
+    assert min(products, rotated) > 0.9 > 0.6 > vectors
+
+
+def test_typos(example):
+    _, words, _, characters, repaired = example("typos", fasttext_lines(300), fasttext_lines(300, seed=1))
+    assert float(words[-1]) < min(float(characters[-1]), float(repaired[-1]))
+
+
+def test_embeddings_by_task(example):
+    assert float(example("embeddings_by_task", fasttext_lines(300))[-1][-1]) < 2
+
+
+def test_perceptron_boundary(example, tmp_path):
+    rows = example("perceptron_boundary", plot=tmp_path / "plot.png")
+    for _, descent, perceptron, *_ in (rows[:5], rows[5:]):
+        assert descent[1:4] == perceptron[1:4]
+    assert rows[2][-1] == "0" != rows[7][-1] and (tmp_path / "plot.png").exists()

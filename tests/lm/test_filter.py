@@ -55,11 +55,13 @@ def test_parquet_keeps_its_columns_and_types(model, tmp_path):
     assert kept["perplexity"].to_pylist() == [model.score(GOOD).perplexity]
 
 
-def test_a_table_keeps_its_cells_and_formulas_stay_text(model, tmp_path):
+def test_a_table_keeps_its_cells_and_gets_no_new_formula(model, tmp_path):
     (tmp_path / "in.csv").write_text(f"Id;Text\n007;{GOOD}\n-1;=cmd()\n")
     model.filter("in.csv", "out.csv")
     rows = list(csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines(), delimiter=";"))
-    assert [row[:2] for row in rows] == [["Id", "Text"], ["007", GOOD], ["-1", "'=cmd()"]]
+    assert [row[:2] for row in rows] == [["Id", "Text"], ["007", GOOD], ["-1", "=cmd()"]]
+    model.filter(["=cmd()"], "new.csv")
+    assert (tmp_path / "new.csv").read_text("utf-8-sig").splitlines()[1].startswith("'=cmd(),")
     assert float(rows[1][2]) == model.score(GOOD).perplexity
 
 
@@ -91,3 +93,16 @@ def test_nothing_is_lost_to_a_bad_option(options, model, run, tmp_path):
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert run("lm", "filter", "m.wk", "in.jsonl", *options.split()).status == 2
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_shards_can_be_empty_or_differ_in_order_and_format(model, tmp_path):
+    parquet.write_table(pa.table({"text": pa.array([], pa.string())}), "empty.parquet")
+    model.filter("empty.parquet", "out.parquet")
+    assert parquet.read_table("out.parquet").column_names == ["text", "perplexity"]
+    for name, content in {"0.csv": "id,text\n", "1.csv": "id,text\n1,a\n", "2.csv": "text,id\nb,2\n"}.items():
+        (tmp_path / name).write_text(content)
+    model.filter("?.csv", "out.csv")
+    assert [line[:3] for line in (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()] == ["id,", "1,a", "2,b"]
+    (tmp_path / "a.jsonl").write_text('{"text": "a"}\n{"text": "b", "perplexity": 7}\n')
+    model.filter("a.jsonl", "a.parquet")
+    assert parquet.read_table("a.parquet").to_pydict()["perplexity"] == [None, 7]

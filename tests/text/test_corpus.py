@@ -154,8 +154,8 @@ def test_a_cut_file_is_never_taken_for_a_whole_one(name, tmp_path):
 
 def test_a_missing_column_names_those_that_are_there(tmp_path):
     (tmp_path / "a.csv").write_bytes(table(";", ("id", "review"), above="My data\n"))
-    with pytest.raises(wk.FormatError, match=r"line 2: .*'id', 'review'"):
-        documents(tmp_path / "a.csv")
+    with pytest.raises(wk.FormatError, match=r"'id', 'review'"):
+        documents(tmp_path / "a.csv", text_field="comment")
     assert documents(tmp_path / "a.csv", text_field="Review") == TEXTS
 
 

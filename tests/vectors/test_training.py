@@ -6,6 +6,7 @@ from samples import TOPICS, prose
 from scipy import sparse
 
 import workings as wk
+from workings.algorithms.rows import aligned_matrix
 from workings.core.jobs import Workers
 from workings.vectors import glove
 from workings.vectors.prediction.cbow import Cbow
@@ -15,7 +16,6 @@ from workings.vectors.prediction.objective import deal_blocks
 from workings.vectors.prediction.schedule import Windows
 from workings.vectors.prediction.skipgram import SkipGram
 from workings.vectors.prediction.softmax import FullSoftmax, log_softmax
-from workings.vectors.prediction.step import aligned_matrix
 from workings.vectors.settings import OBJECTIVES, Settings
 
 PREDICTORS = [{"algorithm": name, "objective": objective} for name in ("skip-gram", "cbow") for objective in OBJECTIVES]

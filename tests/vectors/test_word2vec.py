@@ -6,9 +6,10 @@ from gensim.models import KeyedVectors
 from samples import prose
 
 import workings as wk
+from workings.algorithms.rows import aligned_matrix
 from workings.vectors.prediction import sampling
 from workings.vectors.prediction.negative_sampling import step
-from workings.vectors.prediction.step import Terms, aligned_matrix, sigmoid
+from workings.vectors.prediction.step import Terms, sigmoid
 
 
 @pytest.fixture(scope="module")

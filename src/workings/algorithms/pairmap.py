@@ -50,3 +50,38 @@ def _fill(slots: Array, lefts: Array, rights: Array, values: Array) -> None:
         key = pair_key(lefts[i], rights[i])
         slot = slot_of(slots, key)
         slots[slot, 0], slots[slot, 1] = key, values[i]
+
+
+def number_pairs(lefts: Array, rights: Array, most: int) -> tuple[Array, Array]:
+    """Number the distinct pairs, of which there are at `most` so many, as they first come; and say where each does."""
+    ids, firsts = np.empty_like(lefts), np.empty_like(lefts)
+    return ids, firsts[: _number(lefts, rights, empty_map(min(most, len(lefts))), ids, firsts)]
+
+
+def values_of(slots: Array, lefts: Array, rights: Array, default: int) -> Array:
+    values = np.empty(len(lefts), np.int32)
+    _look_up(slots, lefts, rights, default, values)
+    return values
+
+
+@kernel
+def _look_up(slots: Array, lefts: Array, rights: Array, default: int, values: Array) -> None:
+    for i in range(len(values)):
+        ahead = min(i + 32, len(values) - 1)
+        prefetch_pair(slots, lefts[ahead], rights[ahead])
+        values[i] = value_of(slots, lefts[i], rights[i], default)
+
+
+@kernel
+def _number(lefts: Array, rights: Array, slots: Array, ids: Array, firsts: Array) -> int:
+    size = 0
+    for i in range(len(ids)):
+        ahead = min(i + 32, len(ids) - 1)
+        prefetch_pair(slots, lefts[ahead], rights[ahead])
+        key = pair_key(lefts[i], rights[i])
+        slot = unsigned(slot_of(slots, key))
+        if not slots[slot, 0]:
+            slots[slot, 0], slots[slot, 1], firsts[size] = key, size, i
+            size += 1
+        ids[i] = slots[slot, 1]
+    return size

@@ -53,7 +53,7 @@ class Streaming:
     unit: Annotated[Literal["line", "paragraph", "file"] | None, Parameter(help="A document of plain text.")] = None
     encoding: Annotated[str, Parameter(help="Such as cp1252 or utf-16.")] = "utf-8"
     text_field: Annotated[str | None, Parameter(help="The field or column that holds the text.")] = None
-    input_format: Annotated[str | None, Parameter(help="text, jsonl, csv, tsv, parquet or conllu.")] = None
+    input_format: Annotated[str | None, Parameter(help="text, jsonl, csv, tsv, xlsx, parquet or conllu.")] = None
     on_error: Annotated[Literal["stop", "skip"], Parameter(help="What to do about a bad record.")] = "stop"
 
     def corpus(

@@ -35,8 +35,8 @@ class Model(ABC):
     def sizes(self) -> dict[str, Any]:
         """How much the model holds, in its own terms."""
 
-    @abstractmethod
-    def export(self, path: PathLike, format: str | None = None) -> None: ...
+    def export(self, path: PathLike, format: str | None = None) -> None:
+        raise UsageError(f"a {self.kind} has no other format", "Save it as a .wk file.")
 
     def save(self, path: PathLike) -> None:
         """In our own format, unless the name promises another tool's."""

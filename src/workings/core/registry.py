@@ -17,10 +17,13 @@ _KINDS = {
     "tokenizer": "workings.tokenizer.model:Tokenizer",
     "lm": "workings.lm.model:NgramModel",
     "vectors": "workings.vectors.model:Vectors",
+    "classifier": "workings.classifier.model:Classifier",
+    "speller": "workings.speller.model:Speller",
 }
 _FOREIGN_READERS = {
     **dict.fromkeys((".json", ".model", ".tiktoken", "vocab.txt"), "workings.tokenizer.formats.foreign:read"),
     ".arpa": "workings.lm.model:NgramModel.from_arpa",
+    ".ftz": "workings.classifier.model:Classifier.from_fasttext",
     **dict.fromkeys((".vec", ".bin", ".txt", ".glove"), "workings.vectors.model:Vectors.from_file"),
 }
 _FASTTEXT = (793712314).to_bytes(4, "little")
@@ -67,9 +70,7 @@ def _foreign_format(path: Path) -> str:
     if re.search(rb"(?im)^(\xef\xbb\xbf)?\s*\\data\\\s+ngram\s", opening):
         return ".arpa"
     if opening.startswith(_FASTTEXT):
-        raise FormatError(
-            path, "this is fastText's own binary format", "Give the .vec file that fastText wrote beside it."
-        )
+        return ".ftz"
     if re.match(rb"\d+ \d+ *\r?\n|\S+( -?\d+\.\d+\S*){2}", opening) and format_suffix(path) not in (
         ".json",
         ".tiktoken",

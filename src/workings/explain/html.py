@@ -87,7 +87,10 @@ def _table(table: Table) -> str:
 def _tokens(step: Tokens) -> str:
     items = []
     for index, (token, label) in enumerate(zip(step.tokens, step.labels, strict=True)):
-        shade = f' style="background:rgba(240,110,40,{0.06 + 0.6 * step.weights[index]:.2f})"' if step.weights else ""
+        shade = ""
+        if step.weights:
+            colour = "240,110,40" if step.weights[index] >= 0 else "60,130,240"
+            shade = f' style="background:rgba({colour},{0.06 + 0.6 * abs(step.weights[index]):.2f})"'
         items.append(f"<span><bdi{shade}>{_text(Quoted(token))}</bdi><small>{_text(label)}</small></span>")
     return f'<div class="tokens" dir="auto">{"".join(items)}</div>'
 

@@ -93,4 +93,5 @@ class _TokenRows:
         if not self.step.weights:
             return _ALTERNATING[index % len(_ALTERNATING)]
         weight = self.step.weights[index]
-        return f"black on rgb(255,{round(248 - 130 * weight)},{round(235 - 175 * weight)})"
+        levels = 255, round(248 - 130 * abs(weight)), round(235 - 175 * abs(weight))
+        return "black on rgb({},{},{})".format(*(levels if weight >= 0 else levels[::-1]))

@@ -51,7 +51,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Tokens:
-    """A row of tokens, each over a label. Weights from 0 to 1 shade them; without, neighbours differ in colour."""
+    """A row of tokens, each over a label. Weights from −1 to 1 shade them; without, neighbours differ."""
 
     caption: str
     tokens: Sequence[str]

@@ -15,6 +15,7 @@ from workings.core.exact import Number
 from workings.core.files import PathLike
 from workings.core.model import Card, export_format
 from workings.core.modelfile import Stored
+from workings.core.progress import log
 from workings.explain.working import Working
 from workings.lm import arpa_reader, arpa_writer, explanation, given_tables, pruning
 from workings.lm.comparison import Comparison
@@ -211,9 +212,14 @@ class NgramModel(LanguageModel):
         for name in map(canonical, algorithms or ALGORITHMS):
             taken: Any = {setting: value for setting, value in options.items() if setting in ALGORITHMS[name][1]}
             taken |= {"dev": held_out} if name == "interpolation" else {}
-            for order in orders or range(1, self.order + 1):
-                model = self.reestimate(name, order, **taken)
-                results[name, order] = overall(map_chunks(model.score_chunk, text, threads))
+            try:
+                for order in orders or range(1, self.order + 1):
+                    model = self.reestimate(name, order, **taken)
+                    results[name, order] = overall(map_chunks(model.score_chunk, text, threads))
+            except UsageError as error:
+                if algorithms or not results:
+                    raise
+                log.warning("Left out %s: %s. %s", name, error.cause, error.cure)
         return Comparison(results)
 
     def score_chunk(self, chunk: Chunk) -> Scores:

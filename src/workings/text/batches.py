@@ -58,6 +58,7 @@ class TableBatch(Batch):
     names: list[str]
     rows: list[list[str]]
     separator: str
+    text_column: int
 
     def records(self) -> list[Any]:
         names: list[str] = []

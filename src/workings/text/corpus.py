@@ -20,6 +20,7 @@ from workings.text.delimited import read_delimited
 from workings.text.lines import BadRecords, check_encoding, each_line, peek, read_lines
 from workings.text.records import JsonTexts, opens_json_lines, read_parquet
 from workings.text.sources import Source, find_sources
+from workings.text.workbooks import workbook_lines
 from workings.text.wrapping import SAMPLE_BYTES, Wrapping, paragraphs
 
 FORMATS = {
@@ -33,6 +34,7 @@ FORMATS = {
     ".ndjson": "jsonl",
     ".json": "jsonl",
     ".conllu": "conllu",
+    ".xlsx": "xlsx",
 }
 
 
@@ -109,16 +111,20 @@ class Corpus:
         reader = _Reader(self, BadRecords(skip=self.on_error == "skip"), unwrap=unwrap)
         return ((place, batch.texts) for place, batch in self._read(reader, task))
 
+    def with_parts(self, parts: list[Source | Iterable[str]], *, unit: str | None = None) -> "Corpus":
+        """Other sources, read in the same way."""
+        twin = copy.copy(self)
+        twin.parts, twin.unit = parts, unit or self.unit
+        return twin
+
     @contextmanager
     def rereadable(self) -> Iterator["Corpus"]:
         """The same corpus, with what can be read only once put by in temporary files."""
-        twin = copy.copy(self)
         with tempfile.TemporaryDirectory() as folder:
-            twin.parts = [
-                part.copied(Path(folder) / str(place)) if isinstance(part, Source) else list(part)
-                for place, part in enumerate(self.parts)
-            ]
-            yield twin
+            parts = enumerate(self.parts)
+            yield self.with_parts(
+                [p.copied(Path(folder, str(n))) if isinstance(p, Source) else list(p) for n, p in parts]
+            )
 
     def _read(self, reader: "_Reader", task: str | None) -> Iterator[tuple[int, Batch]]:
         sizes = [part.size if isinstance(part, Source) else None for part in self.parts]
@@ -154,6 +160,8 @@ class _Reader:
         text_field = self.corpus.text_field
         if input_format == "parquet":
             return read_parquet(stream, source, text_field, whole=self.whole)
+        if input_format == "xlsx":
+            return read_delimited(workbook_lines(stream, source), source, ",", text_field, self.bad)
         lines = read_lines(stream, source, self.corpus.encoding, self.bad)
         first = next(lines, Chunk.of([]))
         lines = (chunk for chunks in ([first], lines) for chunk in chunks if chunk.size)

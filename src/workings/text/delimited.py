@@ -4,13 +4,13 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from workings.core.progress import log
 from workings.text.batches import TableBatch
-from workings.text.chunk import MAX_DOCUMENT_BYTES, in_chunks
-from workings.text.fields import find_field, no_text_field
+from workings.text.chunk import MAX_DOCUMENT_BYTES, Chunk, in_chunks
+from workings.text.fields import find_field, find_prose, no_text_field
 from workings.text.lines import BadRecords
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
@@ -36,7 +36,7 @@ def read_delimited(
     if not any(line.strip() for line in sample):
         return
     header = _find_header(sample, source, usual_separator, text_field)
-    if any(line.strip(_SEPARATORS + ' "') for line in sample[: header.line - 1]):
+    if any(line.strip(_SEPARATORS + ' "') for line in sample[: max(header.line - 1, 0)]):
         log.info("%s: line %d is the header, and what is above it is left out.", source, header.line)
     rows: list[list[str]] = []
 
@@ -45,9 +45,13 @@ def read_delimited(
             rows.append(row)
             yield text.encode()
 
+    is_empty = True
     for chunk in in_chunks(texts()):
-        yield TableBatch(chunk, header.names, rows.copy(), header.separator)
+        yield TableBatch(chunk, header.names, rows.copy(), header.separator, header.text_column)
         rows.clear()
+        is_empty = False
+    if is_empty:
+        yield TableBatch(Chunk.of([]), header.names, [], header.separator, header.text_column)
 
 
 def _checked(
@@ -71,7 +75,7 @@ def _checked(
 
 def _find_header(sample: list[str], source: str, usual_separator: str, text_field: str | None) -> _Header:
     """The row and separator that name the text column and that the rows below fit best."""
-    headers, guess = [], (1, [""])
+    headers, guess, guessed = [], (1, [""]), None
     for separator in dict.fromkeys(usual_separator + _SEPARATORS):
         rows = [(line, row) for line, row in _rows(sample, separator) if isinstance(row, list) and not _is_blank(row)]
         for index, (line, names) in enumerate(rows[:_MOST_ROWS_ABOVE_HEADER]):
@@ -85,10 +89,28 @@ def _find_header(sample: list[str], source: str, usual_separator: str, text_fiel
                 if _width(names) > 1 or all(_width(row) == 1 for row in below[:3]):
                     break
             elif fit > 0.5 and _width(names) > _width(guess[1]):
-                guess = line, names
+                guess, guessed = (line, names), _by_content(separator, line, names, below, text_field)
+    if not headers and guessed:
+        log.info("%s: taking the column %r as the text.", source, guessed.names[guessed.text_column])
+        return guessed
     if not headers:
         raise no_text_field(source, guess[1], text_field, guess[0])
     return max(headers, key=lambda header: (_width(header.names) > 1, header.fit))
+
+
+def _by_content(
+    separator: str, line: int, first: list[str], below: list[list[str]], wanted: str | None
+) -> _Header | None:
+    """For a table that names no text column. If its first row reads like the others, the columns get numbers."""
+    columns = list(zip_longest(*below, fillvalue=""))[: len(first)]
+    place, numbers = find_prose(columns), [str(number) for number in range(1, len(first) + 1)]
+    is_repeated = any(name.strip() and name in cells for name, cells in zip(first, columns, strict=False))
+    has_header = not is_repeated and (place is None or len(first[place].split()) < 4)
+    if wanted is not None:
+        place = numbers.index(wanted) if wanted in numbers else None
+    if place is None:
+        return None
+    return _Header(1, separator, line, first, place) if has_header else _Header(1, separator, line - 1, numbers, place)
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str] | csv.Error]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from workings.core.errors import FormatError
 
-TEXT_NAMES = ("text", "content", "body", "document", "sentence")
+TEXT_NAMES = ("text", "content", "body", "document", "sentence", "message", "review", "utterance")
 
 
 def find_field(names: Sequence[str], wanted: str | None) -> int | None:
@@ -22,3 +22,19 @@ def no_text_field(source: str, names: Iterable[str], wanted: str | None, line: i
     listed = ", ".join(repr(name[:40]) for name in list(names)[:20])
     cause = f"no single field is called {wanted or 'text'!r}; the fields are {listed or 'none'}"
     return FormatError(source, cause, "Name the one that holds the text with --text-field.", line)
+
+
+def find_prose(columns: Sequence[Sequence[object]]) -> int | None:
+    """The place of the one column whose cells are mostly different runs of words."""
+
+    def is_prose(cells: Sequence[object]) -> bool:
+        texts = [cell for cell in cells if isinstance(cell, str) and cell.strip()]
+        wordy = sum(len(text.split()) > 2 or (len(text) > 7 and not text.isascii()) for text in texts)
+        return (
+            2 * wordy > len(texts) > 0
+            and 3 * len(set(texts)) > len(texts)
+            and not all(text[:4].isdigit() for text in texts)
+        )
+
+    places = [place for place, cells in enumerate(columns) if is_prose(cells)]
+    return places[0] if len(places) == 1 else None

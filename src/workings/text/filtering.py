@@ -1,5 +1,6 @@
 """Keeping the documents whose measure lies within bounds."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -44,9 +45,9 @@ class Bounds:
         ranked = np.concatenate([[-np.inf], values, [np.inf]]).tolist()
         lows, highs = ([] if bound is None else [bound] for bound in (self.min, self.max))
         if self.min_percentile is not None:
-            lows.append(ranked[1 + round(self.min_percentile * len(values) / 100)])
+            lows.append(ranked[1 + math.ceil(round(self.min_percentile * len(values) / 100, 6))])
         if self.max_percentile is not None:
-            highs.append(ranked[round(self.max_percentile * len(values) / 100)])
+            highs.append(ranked[math.ceil(round(self.max_percentile * len(values) / 100, 6))])
         return Bounds(max(lows, default=None), min(highs, default=None))
 
     def contain(self, values: Array) -> Array:

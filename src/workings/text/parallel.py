@@ -1,6 +1,5 @@
 """Corpora in several languages, where each file is one language, named by its stem."""
 
-import copy
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
@@ -21,10 +20,7 @@ def by_language(corpus: Corpus) -> dict[str, Corpus]:
         if not isinstance(part, Source):
             raise UsageError("languages are told apart by their files' names", "Give a file for each, such as th.txt.")
         language = PurePath(part.name).name.partition(".")[0]
-        if language not in languages:
-            languages[language] = copy.copy(corpus)
-            languages[language].parts = []
-        languages[language].parts.append(part)
+        languages.setdefault(language, corpus.with_parts([])).parts.append(part)
     for part_corpus in languages.values():
         part_corpus.limit = corpus.limit and corpus.limit // len(languages)
     return dict(sorted(languages.items()))

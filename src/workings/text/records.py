@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import IO, Any
 
 from workings.core.errors import FormatError
 from workings.text.batches import ArrowBatch, JsonBatch
 from workings.text.chunk import Chunk, in_chunks
-from workings.text.fields import find_field, no_text_field
+from workings.text.fields import find_field, find_prose, no_text_field
 from workings.text.lines import BadRecords
 
 _PARQUET_BATCH_ROWS = 4096
@@ -64,6 +65,8 @@ class JsonTexts:
             if name not in record:
                 names = list(record)
                 place = find_field(names, self._field or self._wanted)
+                if place is None and not (self._field or self._wanted):
+                    place = find_prose([[value] for value in record.values()])
                 if place is None:
                     error = no_text_field(self._source, names, self._field or self._wanted, number)
                     return self._skip(number, error.cause, error.cure)
@@ -90,11 +93,17 @@ def read_parquet(stream: IO[bytes], source: str, text_field: str | None, *, whol
 
     file = parquet.ParquetFile(stream if stream.seekable() else pa.BufferReader(stream.read()))
     names = file.schema_arrow.names
-    if (place := find_field(names, text_field)) is None:
+    if (place := find_field(names, text_field)) is None and text_field is None:
+        place = find_prose(
+            [column.to_pylist() for batch in islice(file.iter_batches(200), 1) for column in batch.columns]
+        )
+    if place is None:
         raise no_text_field(source, names, text_field, None)
     kind = file.schema_arrow.field(place).type
     if pa.types.is_nested(kind):
         raise FormatError(source, f"the column {names[place]!r} holds {kind}, not strings", "Check --text-field.")
+    if not file.metadata.num_rows:
+        yield ArrowBatch(Chunk.of([]), file.schema_arrow.empty_table())
     for batch in file.iter_batches(_PARQUET_BATCH_ROWS, columns=None if whole else [names[place]]):
         column, done = batch.column(place if whole else 0).cast(pa.large_string()), 0
         column.validate(full=True)

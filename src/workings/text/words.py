@@ -122,7 +122,13 @@ class Words:
         """`form` for many words. It is applied to each distinct word once, and never to running text."""
         if self == Words("whitespace"):
             return words
-        return Ragged.of_bytes([as_bytes(self.form(as_text(word))) for word in words.to_bytes()])
+        if self.stop_words or self.stem:
+            return Ragged.of_bytes([as_bytes(self.form(as_text(word))) for word in words.to_bytes()])
+        ascii_form = bytes.lower if self.lowercase or self.casefold else bytes
+        forms = (
+            ascii_form(word) if word.isascii() else as_bytes(self.form(as_text(word))) for word in words.to_bytes()
+        )
+        return Ragged.of_bytes(list(forms))
 
     def settings(self) -> dict[str, Any]:
         return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.compare}
@@ -139,6 +145,8 @@ class Words:
         return cls(**stored.facts["settings"], characters=characters)
 
     def _plain(self, word: str) -> str:
+        if word.isascii():
+            return word.lower() if self.lowercase or self.casefold or self.stem else word
         form = (self.normalize or ("none" if self.splitter == "whitespace" else "nfc")).upper()
         if form.startswith("NFK"):  # this can bring out capitals, as in ㎒
             word = unicodedata.normalize("NFKC", word)

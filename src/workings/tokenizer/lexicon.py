@@ -53,6 +53,15 @@ def unwraps(units: Units) -> bool:
     return isinstance(units, Tokenizer) or units.unwraps
 
 
+def settings_of(units: Units) -> dict[str, Any]:
+    """For a model's card."""
+    if isinstance(units, Tokenizer):
+        return {"tokenizer": units.card.settings["algorithm"]}
+    settings = {name: value for name, value in units.settings().items() if value}
+    settings |= {"stop_words": len(settings["stop_words"])} if "stop_words" in settings else {}
+    return {"tokenizer": settings.pop("splitter"), **settings}
+
+
 class Lexicon:
     """Entries are the bytes of words or tokens; with `is_spelled`, what `spellings` makes of them."""
 
@@ -115,11 +124,7 @@ class Lexicon:
         return Ragged(self._id_of_token[ids.values], ids.offsets)
 
     def settings(self) -> dict[str, Any]:
-        if isinstance(self.units, Words):
-            settings = {name: value for name, value in self.units.settings().items() if value}
-            settings |= {"stop_words": len(settings["stop_words"])} if "stop_words" in settings else {}
-            return {"tokenizer": settings.pop("splitter"), **settings}
-        return {"tokenizer": self.units.card.settings["algorithm"]}
+        return settings_of(self.units)
 
     def pack(self) -> Stored:
         stored = Stored({"is_spelled": self.is_spelled}, {"text": self.entries.values, "offsets": self.entries.offsets})

@@ -61,7 +61,8 @@ def precision(vectors: Array, anchors: Array, links: Array) -> dict[str, float]:
         translations[word].append(translation)
     for words in np.array_split(list(translations), len(translations) // 256 + 1):
         for word, cosines in zip(words.tolist(), vectors[words] @ anchors.T, strict=True):
-            ranks.append(np.count_nonzero(cosines > cosines[translations[word]].max()))
+            best, cosines[translations[word]] = cosines[translations[word]].max(), -np.inf
+            ranks.append(np.count_nonzero(cosines >= best))
     return {f"precision_at_{k}": float(np.mean(np.array(ranks) < k)) for k in (1, 5)}
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from workings.algorithms.numbers import read_number
 from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, padded
-from workings.core.errors import FormatError
+from workings.core.errors import FormatError, UsageError
 from workings.core.files import PathLike, exporting
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
@@ -33,11 +33,14 @@ _Rows = tuple[list[bytes], Array]
 
 def write(path: PathLike, words: Sequence[bytes], matrix: Array, format: str) -> None:
     template = b" ".join([b"%.9g"] * matrix.shape[1])  # nine digits bring every float32 back exactly
+    words = [word.replace(b" ", b"_") for word in words]
+    if len(set(words)) < len(words):
+        raise UsageError("a word would be written like another, with _ for its space", "Save a .wk.")
     with exporting(path) as file:
         file.write(b"%d %d\n" % matrix.shape if format != "glove" else b"")
         for word, row in zip(words, matrix, strict=True):
             numbers = row.astype("<f4").tobytes() if format == "binary" else template % tuple(row.tolist())
-            file.write(b"%b %b\n" % (word.replace(b" ", b"_"), numbers))
+            file.write(b"%b %b\n" % (word, numbers))
 
 
 def read(path: Path, threads: int | None = None) -> _Rows:

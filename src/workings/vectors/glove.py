@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workings.algorithms.rows import fetch_row
 from workings.core.arrays import Array, offsets_of
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
@@ -26,7 +27,6 @@ from workings.core.machine import (
 )
 from workings.core.progress import progress
 from workings.vectors.cooccurrence import Sparse
-from workings.vectors.prediction.step import fetch_row
 from workings.vectors.settings import Settings, require_stable
 
 _ENTRY = np.dtype([("word", np.int32), ("context", np.int32), ("log", np.float32), ("weight", np.float32)])

@@ -19,13 +19,13 @@ from workings.explain.values import quote
 from workings.explain.working import Note, Working
 from workings.text.corpus import Corpus, Data, Reading
 from workings.text.training import Shelf, TrainingText
+from workings.text.word_lists import Groups, read_groups
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, Units, UnitsChoice, choose_units, index_corpus, unwraps
 from workings.vectors import debiasing, evaluation, explanation, formats, plots, queries, step_working
 from workings.vectors.prediction.sampling import noise_distribution
 from workings.vectors.queries import Ranking
 from workings.vectors.settings import ALGORITHMS, Options, Settings, checked, fitting_min_count
 from workings.vectors.space import Space, unit
-from workings.vectors.word_lists import Groups, read_groups
 
 # Each working, and the fewest and most words that it takes.
 WORKINGS = {
@@ -78,8 +78,11 @@ class Vectors(Model):
         require_range(1, min_count=min_count, vocab_size=vocab_size)
         space, given = earlier._as_start(algorithm, given) if earlier else (None, given)
 
+        def least(tokens: int) -> int:
+            return min_count or max(fitting_min_count(tokens), 2 if space and space.cooccurrences is None else 1)
+
         def keep(counts: Array) -> int:
-            return int((counts[:vocab_size] >= (min_count or fitting_min_count(counts.sum()))).sum())
+            return int((counts[:vocab_size] >= least(counts.sum())).sum())
 
         units, corpus = (
             _units(tokenizer, lowercase, earlier),
@@ -88,13 +91,14 @@ class Vectors(Model):
         text = TrainingText(corpus, "Reading", unwrap=unwraps(units), seed=seed)
         indexed = index_corpus(text, units, keep, threads, space.lexicon.entries if space else None)
         tokens = int(indexed.counts[1:].sum())
-        min_count = min_count or fitting_min_count(tokens)
+        min_count = least(tokens)
         if not indexed.counts[FIRST_ENTRY:].any():
             raise NothingToLearnError(
                 f"no word occurs {min_count} times or more", "Lower --min-count, or give more text."
             )
-        settings = Settings.fitted(algorithm, tokens, seed, given)
-        space, losses, blocks = training.train(training.Text.of(indexed, space), settings, space, threads)
+        merged = training.Text.of(indexed, space)
+        settings = Settings.fitted(algorithm, max(tokens, merged.totals.sum()), seed, given, goes_on=bool(space))
+        space, losses, blocks = training.train(merged, settings, space, threads)
         chosen = settings.taken() | {"min_count": min_count} | ({"threads": blocks} if blocks else {})
         facts = text.facts() | {"tokens": tokens} | ({"started_from": len(earlier)} if earlier else {})
         return cls(space, Card(chosen | space.lexicon.settings(), facts, {"loss": losses} if losses else {}))
@@ -368,6 +372,8 @@ class Vectors(Model):
         if algorithm in ("co-occurrence", "ppmi", "svd"):
             if self.space.cooccurrences is None or self.space.columns:
                 raise UsageError(f"{algorithm} can only go on from a corpus's counts", "Start from a ppmi model.")
+        elif self.space.cooccurrences is not None:
+            raise UsageError(f"{algorithm} cannot start from sparse counts", "Start from dense vectors, such as svd's.")
         elif has_dim and given.setdefault("dim", self.matrix.shape[1]) != self.matrix.shape[1]:
             raise UsageError(f"the vectors to start from have {self.matrix.shape[1]} dimensions", "Leave --dim out.")
         carried = ("objective", "window", "negatives", "weighting", "shift", "smoothing")

@@ -58,7 +58,9 @@ class Settings:
     seed: int
 
     @classmethod
-    def fitted(cls, algorithm: str, tokens: int, seed: int, given: dict[str, Any]) -> "Settings":
+    def fitted(
+        cls, algorithm: str, tokens: int, seed: int, given: dict[str, Any], *, goes_on: bool = False
+    ) -> "Settings":
         objective, is_large = given.get("objective", OBJECTIVES[0]), tokens >= _LARGE_CORPUS
         epochs = {"svd": 5, "glove": max(fitting_epochs(tokens), 15)}.get(algorithm, fitting_epochs(tokens))
         defaults: dict[str, Any] = {
@@ -74,6 +76,8 @@ class Settings:
             "smoothing": 0.75,
             "x_max": 10 if tokens < 100_000_000 else 100,
         }
+        if goes_on:  # a little new text, passed over often and fast, would undo what the old taught
+            defaults |= {"epochs": min(epochs, 5), "rate": defaults["rate"] / 2}
         return cls(algorithm, **defaults | given, seed=seed)
 
     def taken(self) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from workings.algorithms.rows import aligned_matrix
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.machine import single
@@ -13,7 +14,7 @@ from workings.vectors import queries
 from workings.vectors.explanation import SHOWN, names, vectors_table
 from workings.vectors.prediction.hierarchical import huffman_paths
 from workings.vectors.prediction.softmax import log_softmax, softmax_step
-from workings.vectors.prediction.step import Terms, aligned_matrix, descend
+from workings.vectors.prediction.step import Terms, descend
 from workings.vectors.space import Space
 
 

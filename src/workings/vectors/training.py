@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
+from workings.algorithms.rows import aligned_matrix
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError
 from workings.core.jobs import Workers
@@ -18,7 +19,6 @@ from workings.vectors.prediction.negative_sampling import NegativeSampling
 from workings.vectors.prediction.objective import Objective
 from workings.vectors.prediction.skipgram import SkipGram
 from workings.vectors.prediction.softmax import MOST_WORDS, FullSoftmax
-from workings.vectors.prediction.step import aligned_matrix
 from workings.vectors.settings import Settings
 from workings.vectors.space import Space
 
@@ -31,11 +31,10 @@ _FEWEST_WORDS_PER_BLOCK = 200
 
 
 class Text(NamedTuple):
-    """`counts` are this text's, and `totals` those of all training so far. The start's words have the rows `known`."""
+    """`totals` count the words of all training so far. The start's words have the rows `known`."""
 
     lexicon: Lexicon
     stream: Array
-    counts: Array
     totals: Array
     known: Array
 
@@ -43,14 +42,14 @@ class Text(NamedTuple):
     def of(cls, indexed: Indexed, start: Space | None) -> "Text":
         lexicon, stream, counts = indexed.lexicon, indexed.stream, indexed.counts[FIRST_ENTRY:]
         if start is None:
-            return cls(lexicon, stream, counts, counts, np.zeros(0, np.int64))
+            return cls(lexicon, stream, counts, np.zeros(0, np.int64))
         known, totals = lexicon.ids(start.lexicon.entries) - FIRST_ENTRY, counts.copy()
         totals[known] += 1 if start.counts is None else start.counts
         order = np.argsort(-totals, kind="stable")
         row_of = np.argsort(order).astype(np.int32)
         stream = np.append(np.arange(FIRST_ENTRY, dtype=np.int32), row_of + FIRST_ENTRY)[stream]
         lexicon = Lexicon(lexicon.units, lexicon.entries.take_text(order))
-        return cls(lexicon, stream, counts[order], totals[order], row_of[known])
+        return cls(lexicon, stream, totals[order], row_of[known])
 
 
 class Trained(NamedTuple):
@@ -64,7 +63,7 @@ def train(text: Text, settings: Settings, start: Space | None, threads: int | No
         blocks = max(1, min(workers.count, text.lexicon.size // _FEWEST_WORDS_PER_BLOCK))
         if settings.algorithm in ("skip-gram", "cbow"):
             return _predict(text, settings, start, blocks, workers)
-        counts = count_cooccurrences(text.stream, text.counts, settings, workers)
+        counts = count_cooccurrences(text.stream, text.totals, settings, workers)
         if not counts.nnz:
             raise _no_pairs()
         if settings.algorithm == "glove":
@@ -98,7 +97,7 @@ def _predict(text: Text, settings: Settings, start: Space | None, blocks: int, w
         contexts[text.known] = 0 if start.contexts is None else start.contexts
     architecture = SkipGram if settings.algorithm == "skip-gram" else Cbow
     objective = kind(outputs, text.totals, blocks, settings.negatives)
-    losses = architecture(text.stream, text.counts, inputs, objective, settings, blocks).train(workers)
+    losses = architecture(text.stream, text.totals, inputs, objective, settings, blocks).train(workers)
     if not any(losses):
         raise _no_pairs()
     return Trained(Space(text.lexicon, _plain(words), text.totals, _plain(contexts)), losses, blocks)

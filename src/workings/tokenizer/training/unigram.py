@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.pairmap import empty_map, pair_key, prefetch_pair, slot_of
+from workings.algorithms.pairmap import number_pairs
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
@@ -125,9 +125,7 @@ def _seed(
     for length in range(2, MAX_PIECE_CHARACTERS + 1):
         grows = (room_at[places] >= length) & (found[-1].counts[ids] >= floor)
         places, parents = places[grows], ids[grows]
-        ids, firsts = np.empty_like(parents), np.empty_like(parents)
-        bound = min(len(places), len(found[-1].counts) * characters)
-        firsts = firsts[: _number(parents, text[places + length - 1], empty_map(bound), ids, firsts)]
+        ids, firsts = number_pairs(parents, text[places + length - 1], len(found[-1].counts) * characters)
         uses = np.bincount(ids, weight_at[places], len(firsts))
         if length > 2:  # a substring that always goes on in the same way is of no use by itself
             found[-1].counts[parents[firsts][uses == found[-1].counts[parents[firsts]]]] = 0
@@ -167,22 +165,6 @@ def _expected_counts(lattice: _Lattice, ratios: Array, workers: Workers) -> Arra
 
     slices = pairwise(np.linspace(0, len(lattice.weights), _SLICES + 1).astype(int).tolist())
     return sum(workers.map(count, slices), np.zeros(len(ratios)))
-
-
-@kernel
-def _number(parents: Array, symbols: Array, slots: Array, ids: Array, firsts: Array) -> int:
-    """Number the distinct pairs as they first come, note where that is, and return how many there are."""
-    size = 0
-    for i in range(len(ids)):
-        ahead = min(i + 32, len(ids) - 1)
-        prefetch_pair(slots, parents[ahead], symbols[ahead])
-        key = pair_key(parents[i], symbols[i])
-        slot = unsigned(slot_of(slots, key))
-        if not slots[slot, 0]:
-            slots[slot, 0], slots[slot, 1], firsts[size] = key, size, i
-            size += 1
-        ids[i] = slots[slot, 1]
-    return size
 
 
 @kernel

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workings.algorithms.rows import aligned_matrix, fetch_row
 from workings.core.arrays import Array
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
 from workings.core.machine import LANES, in_all_lanes, lanes, multiply_add, set_lanes, signed, single, unsigned
 from workings.tokenizer.lexicon import FIRST_ENTRY
 from workings.vectors.prediction.schedule import Architecture, Windows
-from workings.vectors.prediction.step import aligned_matrix, fetch_row
 
 _USES_PER_BATCH = 30  # of the most frequent word, whose updates all come from one old vector
 _SMALLEST_BATCH, _MOST_FLOATS = 32, 1 << 19

@@ -8,20 +8,13 @@ from collections import deque
 
 import numpy as np
 
+from workings.algorithms.rows import fetch_row
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, signed, single, unsigned
 from workings.tokenizer.lexicon import FIRST_ENTRY
 from workings.vectors.prediction.objective import Objective
-from workings.vectors.prediction.step import (
-    STEPS_PER_LOGARITHM,
-    Terms,
-    collect_loss,
-    descend,
-    fetch_row,
-    four_rows,
-    private_rows,
-)
+from workings.vectors.prediction.step import STEPS_PER_LOGARITHM, Terms, collect_loss, descend, four_rows, private_rows
 
 _CACHED_DEPTH = 8  # nodes above it are used so often that they need no fetching
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from workings.algorithms.rows import fetch_row
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import LANES, prefetch, signed, single, unsigned
@@ -14,7 +15,6 @@ from workings.vectors.prediction.step import (
     Terms,
     collect_loss,
     descend,
-    fetch_row,
     four_rows,
     private_rows,
 )

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from workings.algorithms.rows import aligned_matrix
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import (
@@ -19,7 +20,6 @@ from workings.core.machine import (
     in_all_lanes,
     lanes,
     multiply_add,
-    prefetch,
     set_lanes,
     signed,
     single,
@@ -51,14 +51,6 @@ class Terms(NamedTuple):
 def private_rows(rows: int, length: int) -> Array:
     """Whole numbers for one thread, padded so that no other's share a cache line with them."""
     return np.zeros((rows + 16, max(length, 1)), np.int64)[8:-8]
-
-
-def aligned_matrix(rows: int, dim: int) -> Array:
-    """Zeros, with each row starting a cache line."""
-    stride = -(-dim // LANES) * LANES
-    memory = np.zeros(rows * stride + LANES, np.float32)
-    skipped = -(memory.ctypes.data // 4) % LANES
-    return memory[skipped : skipped + rows * stride].reshape(rows, stride)
 
 
 @kernel
@@ -151,12 +143,6 @@ def collect_loss(terms: Terms) -> float:
             loss -= math.log(terms.likelihoods[cell])
             terms.likelihoods[cell] = 1
     return loss
-
-
-@kernel
-def fetch_row(matrix: Array, row: int, stride: int) -> None:
-    for d in range(0, stride, LANES):
-        prefetch(matrix, row + d)
 
 
 @kernel

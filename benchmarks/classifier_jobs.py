@@ -1,0 +1,123 @@
+import gzip
+import random
+import re
+
+from harness import THREADS, WORK, Job, Side, Study, markdown, shared, timed
+from inputs import SAMPLE
+
+SETS = ("sst2", "sst5", "trec", "clinc150", "20news")
+WORD = r"\w+|[^\w\s]"
+
+
+def path(name, part):
+    return next(shared(f"data/classify/{name}").glob(f"{part}.tsv*"))
+
+
+def rows(name, part):
+    """Texts and labels."""
+    with (gzip.open if name == "20news" else open)(path(name, part), "rb") as file:
+        labels, texts = zip(*(line.decode().rstrip("\n").split("\t") for line in list(file)[1:]), strict=True)
+    return list(texts), list(labels)
+
+
+def tfidf_svm():
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.svm import LinearSVC
+
+    return make_pipeline(TfidfVectorizer(token_pattern=WORD, ngram_range=(1, 2), sublinear_tf=True), LinearSVC())
+
+
+def accuracies():
+    import workings as wk
+
+    table = []
+    for name in SETS:
+        ours = wk.Classifier.train(path(name, "train")).evaluate(path(name, "test"))
+        peer = tfidf_svm().fit(*rows(name, "train")).score(*rows(name, "test"))
+        error = (peer * (1 - peer) / ours.documents) ** 0.5
+        table.append((name, *(f"{100 * share:.1f}" for share in (ours.accuracy, peer, error, ours.calibration_error))))
+    return markdown(
+        "Classifiers: test accuracy, %",
+        ["", "workings", "TF-IDF SVM", "Its standard error", "Our calibration error"],
+        table,
+    )
+
+
+def our_training():
+    import workings as wk
+
+    wk.Classifier.train([f"{text} {n}" for n, text in enumerate(SAMPLE)], ["a", "b"] * 50)
+    data = rows("20news", "train")
+    with timed():
+        model = wk.Classifier.train(*data, threads=THREADS)
+    model.save(WORK / "news.wk")
+
+
+def svm_training():
+    model, data = tfidf_svm(), rows("20news", "train")
+    with timed():
+        model.fit(*data)
+
+
+def split(texts):
+    return [" ".join(re.findall(WORD, text.lower())) for text in texts]
+
+
+def prepare_prediction():
+    import fasttext
+
+    if not (WORK / "news.wk").exists():
+        our_training()
+    texts, labels = rows("20news", "train")
+    lines = [f"__label__{label} {text}\n" for label, text in zip(labels, split(texts), strict=True)]
+    random.Random(0).shuffle(lines)
+    (WORK / "news.txt").write_text("".join(lines), "utf-8")
+    # With few threads, this build of fastText stops on a NaN.
+    for name, options in {"plain": {}, "bigrams": {"epoch": 25, "lr": 0.5, "wordNgrams": 2}}.items():
+        if not (WORK / f"{name}.bin").exists():
+            fasttext.train_supervised(str(WORK / "news.txt"), thread=11, verbose=0, **options).save_model(
+                str(WORK / f"{name}.bin")
+            )
+
+
+def our_prediction():
+    import workings as wk
+
+    model, (texts, labels) = wk.load(WORK / "news.wk"), rows("20news", "test")
+    model.decide(SAMPLE)
+    with timed():
+        chosen, _ = model.decide(texts, threads=THREADS)
+    return {"accuracy": sum(model.labels[n] == label for n, label in zip(chosen, labels, strict=True)) / len(labels)}
+
+
+def fasttext_prediction(name):
+    import fasttext
+
+    model, (texts, labels) = fasttext.load_model(str(WORK / f"{name}.bin")), rows("20news", "test")
+    texts = split(texts)
+    with timed():
+        chosen, _ = model.predict(texts)
+    return {
+        "accuracy": sum(best == f"__label__{label}" for [best], label in zip(chosen, labels, strict=True)) / len(labels)
+    }
+
+
+JOBS = {
+    "classifier-train": Job(
+        "Train on 20 Newsgroups, with our choice of settings",
+        [Side("workings", our_training), Side("TF-IDF SVM", svm_training)],
+        1,
+    ),
+    "classifier-predict": Job(
+        "Predict its test set; fastText gets the texts split already",
+        [
+            Side("workings", our_prediction),
+            Side("fastText, defaults", fasttext_prediction, ("plain",)),
+            Side("fastText, bigrams, 25 epochs", fasttext_prediction, ("bigrams",)),
+        ],
+        3,
+        prepare_prediction,
+    ),
+    "classifier-accuracy": Study(accuracies),
+}

@@ -1,0 +1,153 @@
+"""How often a classifier is right, where it is wrong, and how sure it was."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.core.files import PathLike
+from workings.core.progress import log
+from workings.explain.plots import Plot
+from workings.explain.results import Record, Records, facts_table
+from workings.explain.values import show
+from workings.explain.working import Table, Working
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_Z, _MISTAKES_SHOWN, _MOST_PLOTTED, _LEAST_PROBABILITY = 1.959964, 10, 30, 1e-15
+
+
+@dataclass(frozen=True)
+class Evaluation(Record):
+    """`interval` is Wilson's, at 95%. `cross_entropy` is in nats. `confusion[gold][predicted]` is a count."""
+
+    accuracy: float
+    interval: tuple[float, float]
+    macro_f1: float
+    cross_entropy: float
+    calibration_error: float
+    documents: int
+    classes: dict[str, dict[str, float]]
+    confusion: dict[str, dict[str, int]]
+    mistakes: list[dict[str, Any]]
+
+    @classmethod
+    def of(
+        cls,
+        names: Sequence[str],
+        gold: Sequence[str],
+        chosen: Array,
+        probabilities: Array,
+        texts: Sequence[str] | None,
+    ) -> "Evaluation":
+        """A gold label that the model lacks is always a mistake, and has no part in the cross-entropy."""
+        numbers = {name.casefold(): n for n, name in enumerate(names)} | {name: n for n, name in enumerate(names)}
+        new = sorted({label for label in gold if label not in numbers and label.casefold() not in numbers})
+        if new:
+            log.warning("The model does not know %d of the labels, such as %r.", len(new), new[0])
+        names, numbers = [*names, *new], numbers | {label: n for n, label in enumerate(new, len(names))}
+        truths = np.array([numbers[label if label in numbers else label.casefold()] for label in gold])
+        is_right, sureness, is_known = (
+            chosen == truths,
+            probabilities[np.arange(len(chosen)), chosen],
+            truths < probabilities.shape[1],
+        )
+        counts = np.bincount(truths * len(names) + chosen, minlength=len(names) ** 2).reshape(len(names), -1)
+        classes = {
+            name: _class_scores(counts, n) for n, name in enumerate(names) if counts[n].any() or counts[:, n].any()
+        }
+        confusion = {
+            name: {names[p]: int(counts[n, p]) for p in np.flatnonzero(counts[n])}
+            for n, name in enumerate(names)
+            if counts[n].any()
+        }
+        worst = [row for row in np.argsort(-sureness, kind="stable").tolist() if not is_right[row]][:_MISTAKES_SHOWN]
+        mistakes = [
+            {
+                "probability": float(sureness[row]),
+                "predicted": names[chosen[row]],
+                "gold": gold[row],
+                "text": texts[row][:200] if texts else row,
+            }
+            for row in worst
+        ]
+        entropy = -np.log(probabilities[is_known, truths[is_known]].clip(_LEAST_PROBABILITY)).sum() / max(
+            is_known.sum(), 1
+        )
+        gaps = np.bincount((sureness * 10).astype(int).clip(0, 9), sureness - is_right)
+        figures = (
+            float(np.mean([scores["f1"] for scores in classes.values()])),
+            float(entropy),
+            float(np.abs(gaps).sum() / len(gold)),
+        )
+        return cls(
+            float(is_right.mean()),
+            wilson_interval(int(is_right.sum()), len(gold)),
+            *figures,
+            len(gold),
+            classes,
+            confusion,
+            mistakes,
+        )
+
+    def working(self) -> Working:
+        facts = {name: value for name, value in self.items() if not isinstance(value, dict | list)}
+        rows: list[Any] = [
+            (name, *(round(score, 3) for score in scores.values())) for name, scores in self.classes.items()
+        ]
+        steps = [facts_table(facts), Table("", ("label", "precision", "recall", "F1", "documents"), rows)]
+        return Working(
+            "", self, steps + [Records(self.mistakes).table("The most confident mistakes")] * bool(self.mistakes)
+        )
+
+    def plot(self) -> Plot:
+        side = 2.5 + 0.3 * min(len(self.classes), _MOST_PLOTTED)
+        return Plot("Confusion", self._draw, side + 0.5, side)
+
+    def save(self, path: PathLike) -> None:
+        """The confusion plot as .svg or .png, or with all figures as .html."""
+        self.plot().save(path, above=self.working()._repr_html_())
+
+    def __rich__(self) -> Any:
+        return self.working().__rich__()
+
+    def _repr_html_(self) -> str:
+        return self.working()._repr_html_() + self.plot().svg()
+
+    def _draw(self, axes: "Axes") -> None:
+        """Of many labels, those with the lowest F1."""
+        names = sorted(sorted(self.classes, key=lambda name: self.classes[name]["f1"])[:_MOST_PLOTTED])
+        counts = np.array([[self.confusion.get(gold, {}).get(predicted, 0) for predicted in names] for gold in names])
+        shares, labels = (
+            counts / np.array([[max(self.classes[name]["documents"], 1)] for name in names]),
+            [show(name[:24]) for name in names],
+        )
+        axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1)
+        for row, column in np.argwhere(counts):
+            colour = "white" if shares[row, column] > 0.55 else "black"
+            axes.text(
+                column + 0.5, row + 0.5, str(counts[row, column]), ha="center", va="center", fontsize=8, color=colour
+            )
+        axes.set_xticks(np.arange(len(names)) + 0.5, labels, rotation=45, ha="right")
+        axes.set_yticks(np.arange(len(names)) + 0.5, labels)
+        some = f" (the {len(names)} labels with the lowest F1)" * (len(names) < len(self.classes))
+        axes.set(xlabel=f"predicted{some}", ylabel="gold", ylim=(len(names), 0))
+
+
+def wilson_interval(right: int, total: int) -> tuple[float, float]:
+    centre, reach = right + _Z**2 / 2, _Z * math.sqrt(right * (total - right) / total + _Z**2 / 4)
+    return max((centre - reach) / (total + _Z**2), 0), min((centre + reach) / (total + _Z**2), 1)
+
+
+def _class_scores(counts: Array, label: int) -> dict[str, float]:
+    right, gold, predicted = int(counts[label, label]), int(counts[label].sum()), int(counts[:, label].sum())
+    return {
+        "precision": right / max(predicted, 1),
+        "recall": right / max(gold, 1),
+        "f1": 2 * right / (gold + predicted),
+        "documents": gold,
+    }

@@ -1,0 +1,252 @@
+"""fastText's supervised models: their file, their features, and their four losses."""
+
+import mmap
+import re
+import struct
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from workings.algorithms.wordtable import Spans, WordTable
+from workings.classifier.heads import softmax
+from workings.core.arrays import Array, Ragged
+from workings.core.errors import FormatError
+from workings.core.kernel import kernel
+from workings.core.modelfile import Stored
+from workings.text.chunk import Chunk, as_bytes
+from workings.text.wordcache import CachedEncoder
+from workings.text.words import Words
+from workings.tokenizer.spelling import readable
+
+LOSSES = {1: "hs", 2: "ns", 3: "softmax", 4: "ova"}
+_SUPERVISED, _LATEST_VERSION = 3, 12
+_END, _LABEL = b"</s>", b"__label__"
+_NGRAM_FACTOR = np.uint64(116049371)
+_FNV_BASIS, _FNV_PRIME, _LOW_HALF = 2166136261, 16777619, 0xFFFFFFFF
+_LABEL_WORD = re.compile(rb"(?<!\S)__label__\S*")
+
+
+@dataclass(frozen=True)
+class Hashing:
+    word_ngrams: int
+    buckets: int
+    shortest: int
+    longest: int
+
+
+class Loaded(NamedTuple):
+    features: "HashedFeatures"
+    head: "FastTextHead"
+    labels: list[str]
+
+
+def read(path: Path) -> Loaded:
+    with path.open("rb") as file:
+        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    try:
+        return _parse(content, path)
+    except FormatError:
+        raise
+    except (struct.error, ValueError, LookupError, OverflowError):
+        raise FormatError(
+            path, "this fastText model is cut off or damaged", "Copy it again, without compression."
+        ) from None
+
+
+def _parse(content: mmap.mmap, path: Path) -> Loaded:
+    _, version, dim, *_, word_ngrams, loss, model, buckets, shortest, longest, _ = struct.unpack_from("<14i", content)
+    size, word_count, _, _, pruned = struct.unpack_from("<3i2q", content, 64)
+    if model != _SUPERVISED:
+        raise FormatError(path, "this fastText model holds word vectors, not a classifier", "Give its .vec file.")
+    at, entries, counts = 92, [], []
+    for _ in range(size):
+        if (end := content.find(b"\0", at)) < 0:
+            raise ValueError
+        entries.append(content[at:end])
+        counts.append(struct.unpack_from("<q", content, end + 1)[0])
+        at = end + 10
+    if pruned >= 0 or content[at] or version > _LATEST_VERSION:
+        raise FormatError(
+            path, "quantised fastText models, and those of later versions, are not read", "Give the .bin."
+        )
+    matrices = []
+    for _ in range(2):
+        rows, columns = struct.unpack_from("<2q", content, at + 1)
+        matrices.append(np.frombuffer(content, "<f4", rows * columns, at + 17).reshape(rows, dim).copy())
+        at += 17 + 4 * rows * columns
+    labels = [readable(label.removeprefix(_LABEL)) for label in entries[word_count:]]
+    if (
+        len(matrices[0]) != word_count + buckets
+        or len(matrices[1]) != len(labels)
+        or not labels
+        or not np.isfinite(matrices[1]).all()
+    ):
+        raise ValueError
+    hashing = Hashing(word_ngrams if buckets else 1, buckets, shortest, longest if version > 11 and buckets else 0)
+    head = FastTextHead(matrices[0], matrices[1], np.array(counts[word_count:]), LOSSES[loss])
+    return Loaded(HashedFeatures(Ragged.of_bytes(entries[:word_count]), hashing), head, labels)
+
+
+class HashedFeatures:
+    """A text is one line of words between white space, with `</s>` at its end. Each feature has an equal share."""
+
+    def __init__(self, words: Ragged, hashing: Hashing) -> None:
+        self._words, self._hashing, self._table = words, hashing, WordTable(words)
+        self._own_rows, self._hashes = CachedEncoder(self._rows_of_words), CachedEncoder(_word_hashes)
+
+    def matrix(self, chunk: Chunk) -> Any:
+        pieces = Words("whitespace").cut(_as_lines(chunk))
+        own, hashes = self._own_rows(pieces), self._hashes(pieces)
+        owners = np.repeat(np.arange(chunk.size), hashes.lengths)
+        rows, columns = [np.repeat(np.arange(chunk.size), own.lengths)], [own.values]
+        for length, buckets in self._word_ngrams(hashes.values):
+            is_inside = owners[: len(buckets)] == owners[length - 1 :]
+            rows.append(owners[: len(buckets)][is_inside])
+            columns.append(buckets[is_inside])
+        row = np.concatenate(rows)
+        shares = (1 / np.bincount(row, minlength=chunk.size).clip(1))[row].astype(np.float32)
+        return sparse.csr_array(
+            (shares, (row, np.concatenate(columns))), (chunk.size, self._words.size + self._hashing.buckets)
+        )
+
+    def locate(self, text: str) -> tuple[list[str], list[tuple[int, str, list[int]]]]:
+        words = _as_lines(Chunk.of([as_bytes(text)])).text.split()
+        names, uses = list(map(readable, words)), []
+        for place, rows in enumerate(self._rows_of_words(Ragged.of_bytes(words)).to_lists()):
+            uses += [
+                (row, names[place] if row < self._words.size else f"[part of {names[place]}]", [place]) for row in rows
+            ]
+        for length, buckets in self._word_ngrams(_word_hashes(Ragged.of_bytes(words)).values):
+            uses += [
+                (row, " ".join(names[i : i + length]), list(range(i, i + length)))
+                for i, row in enumerate(buckets.tolist())
+            ]
+        return names, uses
+
+    def pack(self) -> Stored:
+        return Stored(asdict(self._hashing), self._words._asdict())
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "HashedFeatures":
+        return cls(Ragged(**stored.arrays), Hashing(**stored.facts))
+
+    def _word_ngrams(self, hashes: Array) -> list[tuple[int, Array]]:
+        """fastText widens its signed 32-bit hashes to 64 bits before it combines them."""
+        wide, found = hashes.astype(np.int64).view(np.uint64), []
+        combined = wide
+        for length in range(2, min(self._hashing.word_ngrams, len(wide)) + 1):
+            combined = combined[:-1] * _NGRAM_FACTOR + wide[length - 1 :]
+            found.append((length, self._words.size + (combined % np.uint64(self._hashing.buckets)).astype(np.int64)))
+        return found
+
+    def _rows_of_words(self, words: Ragged) -> Ragged:
+        known, hashing = self._table.find(Spans.of_rows(words)), self._hashing
+        marked = Ragged.of_bytes([b"" if word == _END else b"<%b>" % word for word in words.to_bytes()])
+        room = words.size + marked.offsets[-1] * min(max(hashing.longest, 0), marked.lengths.max(initial=0))
+        rows = Ragged(np.empty(room, np.int32), np.zeros(words.size + 1, np.int64))
+        _rows(marked, known, hashing.shortest, hashing.longest, hashing.buckets, self._words.size, rows)
+        return Ragged(rows.values[: rows.offsets[-1]], rows.offsets)
+
+
+def _as_lines(chunk: Chunk) -> Chunk:
+    texts = chunk.documents()
+    if _LABEL in chunk.text or b"\0" in chunk.text:
+        texts = [_LABEL_WORD.sub(b"", text.replace(b"\0", b" ")) for text in texts]
+    if _END in chunk.text:  # fastText reads no further
+        texts = [re.split(rb"(?<!\S)</s>(?!\S)", text)[0] for text in texts]
+    return Chunk.of([text + b" " + _END for text in texts])
+
+
+def _word_hashes(words: Ragged) -> Ragged:
+    hashes = np.empty(words.size, np.uint32)
+    _hash_all(words, hashes)
+    return Ragged(hashes.view(np.int32), np.arange(words.size + 1))
+
+
+@kernel
+def _mixed(state: int, byte: int) -> int:
+    """FNV-1a, but with each byte taken as signed."""
+    return (state ^ (byte - 256 * (byte > 127))) * _FNV_PRIME & _LOW_HALF
+
+
+@kernel
+def _hash_all(words: Ragged, hashes: Array) -> None:
+    for word in range(len(hashes)):
+        state = _FNV_BASIS
+        for at in range(words.offsets[word], words.offsets[word + 1]):
+            state = _mixed(state, words.values[at] + 0)
+        hashes[word] = state
+
+
+@kernel
+def _rows(
+    marked: Ragged, known: Array, shortest: int, longest: int, buckets: int, first_bucket: int, rows: Ragged
+) -> None:
+    """Each word's own row, and those of its runs of characters. `<` and `>` alone are not among them."""
+    text, count = marked.values, 0
+    for word in range(len(known)):
+        rows.values[count], first, end = known[word], marked.offsets[word], marked.offsets[word + 1]
+        count += known[word] >= 0
+        for start in range(first, end):
+            state, length = _FNV_BASIS, 0
+            for at in range(start, start if text[start] & 0xC0 == 0x80 else end):
+                state, ends_character = _mixed(state, text[at] + 0), at + 1 == end or text[at + 1] & 0xC0 != 0x80
+                length += ends_character
+                if length > longest:
+                    break
+                if ends_character and length >= shortest and (length > 1 or (start > first and at + 1 < end)):
+                    rows.values[count], count = first_bucket + state % buckets, count + 1
+        rows.offsets[word + 1] = count
+
+
+class FastTextHead:
+    """Under `ns` and `ova`, each label has a probability of its own, and they need not add up to 1."""
+
+    def __init__(self, embeddings: Array, outputs: Array, counts: Array, loss: str) -> None:
+        self._embeddings, self._outputs, self._counts, self.loss = embeddings, outputs, counts, loss
+        self.bias = np.zeros(len(counts))
+
+    def decide(self, matrix: Any) -> tuple[Array, Array]:
+        scores = (matrix @ self._embeddings @ self._outputs.T).astype(float)
+        if self.loss == "softmax":
+            probabilities = softmax(scores)
+        elif self.loss == "hs":
+            rights, lefts = ((self._branches == sign).astype(float) for sign in (1, -1))
+            probabilities = np.exp(-np.logaddexp(0, -scores) @ rights - np.logaddexp(0, scores) @ lefts)
+        else:  # its sigmoid is a table of 512 steps from −8 to 8
+            stepped = 1 / (1 + np.exp(-np.floor(scores.clip(-8, 8) * 32) / 32))
+            probabilities = np.where(np.abs(scores) > 8, scores > 0, stepped)
+        return len(self.bias) - 1 - probabilities[:, ::-1].argmax(axis=1), probabilities  # ties go to the last
+
+    def weights_of(self, columns: Array) -> Array:
+        """Under `hs`, a label's score is the sum of those of the branches that lead to it."""
+        weights = self._embeddings[columns] @ self._outputs.T
+        return weights @ self._branches if self.loss == "hs" else weights
+
+    def pack(self) -> Stored:
+        return Stored(
+            {"loss": self.loss}, {"embeddings": self._embeddings, "outputs": self._outputs, "counts": self._counts}
+        )
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "FastTextHead":
+        return cls(**stored.arrays, loss=stored.facts["loss"])
+
+    @cached_property
+    def _branches(self) -> Array:
+        """By node and label: 1 if the label lies to the right, −1 if to the left. Nodes count from the leaves."""
+        branches = np.zeros((len(self._counts), len(self._counts)), np.int8)
+        leaves = [(count, [label]) for label, count in enumerate(self._counts.tolist())]
+        joined: list[tuple[int, list[int]]] = []
+        for node in range(len(leaves) - 1):
+            sides = [
+                leaves.pop() if leaves and (not joined or leaves[-1][0] < joined[0][0]) else joined.pop(0)
+                for _ in range(2)
+            ]
+            branches[node, sides[0][1]], branches[node, sides[1][1]] = -1, 1
+            joined.append((sides[0][0] + sides[1][0], sides[0][1] + sides[1][1]))
+        return branches

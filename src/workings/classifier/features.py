@@ -1,0 +1,254 @@
+"""From texts to a sparse matrix of n-grams of their words or tokens, and of their characters."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from scipy import sparse
+
+from workings.classifier.ngrams import Ngrams
+from workings.classifier.settings import WEIGHTINGS
+from workings.core.arrays import Array, Ragged, offsets_of
+from workings.core.errors import UsageError
+from workings.core.kernel import kernel
+from workings.core.machine import prefetch, unsigned
+from workings.core.modelfile import Stored
+from workings.text.chunk import Chunk, as_bytes, map_chunks
+from workings.text.wordcache import CachedEncoder
+from workings.text.words import Words
+from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN, Lexicon, with_boundaries
+from workings.tokenizer.training.symbols import code_points
+
+Sparse = Any
+_COUNTS, _PRESENCE, _TFIDF, _MEAN = range(4)
+
+
+class Featurizer(Protocol):
+    def matrix(self, chunk: Chunk) -> Sparse: ...
+
+    def locate(self, text: str) -> tuple[list[str], list[tuple[int, str, list[int]]]]:
+        """The text's words; and for each use of a feature its column, its name, and the words that it covers."""
+
+    def pack(self) -> Stored: ...
+
+
+class Characters:
+    """Like a Lexicon, for the characters of a text's words, each of which a space follows."""
+
+    def __init__(self, words: Words, alphabet: Array) -> None:
+        self.words, self.alphabet, self.size = words, alphabet, len(alphabet)
+        self._encoder = CachedEncoder(self._spell)
+
+    def encode(self, chunk: Chunk) -> Ragged:
+        return self._encoder(self.words.cut(chunk))
+
+    def name(self, id: int) -> str:
+        return chr(self.alphabet[id - FIRST_ENTRY])
+
+    def _spell(self, words: Ragged) -> Ragged:
+        codes, offsets = code_points(
+            Ragged.of_bytes([form and form + b" " for form in self.words.forms(words).to_bytes()])
+        )
+        places = np.minimum(np.searchsorted(self.alphabet, codes), self.size - 1)
+        return Ragged(np.where(self.alphabet[places] == codes, places + FIRST_ENTRY, UNKNOWN).astype(np.int32), offsets)
+
+
+@dataclass(frozen=True)
+class Channel:
+    """The n-grams of one kind of unit. `scales` has each one's idf, or 1; or 0 to leave it out."""
+
+    units: Lexicon | Characters
+    ngrams: Ngrams
+    scales: Array
+
+    def matrix(self, chunk: Chunk, weighting: str) -> Sparse:
+        symbols = self.units.encode(chunk)
+        ids, offsets = self.ngrams.find(with_boundaries(symbols)), np.zeros(chunk.size + 1, np.int32)
+        columns, values = np.empty(ids.size + 1, np.int32), np.empty(ids.size + 1, np.float32)
+        documents, cells = symbols.offsets + np.arange(chunk.size + 1), np.zeros(self.ngrams.size, np.int32)
+        _weigh(
+            ids,
+            documents,
+            np.require(self.scales, requirements="W"),
+            WEIGHTINGS.index(weighting),
+            cells,
+            columns,
+            values,
+            offsets,
+        )
+        return sparse.csr_array(
+            (values[: offsets[-1]].copy(), columns[: offsets[-1]].copy(), offsets), (chunk.size, self.ngrams.size)
+        )
+
+    def name(self, number: int) -> str:
+        symbols, is_words = list(self.ngrams.spell(number)), isinstance(self.units, Lexicon)
+        names = [
+            ("</s>" if place else "<s>") if id == BOUNDARY else self.units.name(id) for place, id in enumerate(symbols)
+        ]
+        return " ".join(names) if is_words else f"[{''.join(names)}]"
+
+
+@dataclass(frozen=True)
+class Features:
+    """The columns of the second channel, if there is one, follow those of the first."""
+
+    channels: Sequence[Channel]
+    weighting: str
+
+    @classmethod
+    def fit(
+        cls,
+        chunks: Sequence[Chunk],
+        lexicon: Lexicon,
+        order: int,
+        characters: tuple[int, int] | None,
+        weighting: str,
+        min_count: int,
+        threads: int | None,
+    ) -> tuple["Features", Sparse]:
+        """And the matrix of the texts. `min_count` is for n-grams of more than one unit."""
+        kinds: list[tuple[Lexicon | Characters, int, int]] = [(lexicon, 1, order)] * bool(order)
+        if characters:
+            if not isinstance(lexicon.units, Words):
+                raise UsageError("character n-grams are those of words, not of a tokeniser's tokens", "Leave one out.")
+            alphabet = np.union1d(code_points(lexicon.entries).values, [ord(" ")])
+            kinds.append((Characters(lexicon.units, alphabet), *characters))
+        channels = []
+        for units, shortest, longest in kinds:
+            parts = list(map_chunks(units.encode, chunks, threads))
+            symbols = Ragged(
+                np.concatenate([part.values for part in parts]),
+                offsets_of(np.concatenate([part.lengths for part in parts])),
+            )
+            ngrams = Ngrams.fit(with_boundaries(symbols), FIRST_ENTRY + units.size, longest, min_count)
+            is_used = (ngrams.lengths() >= shortest) & (np.arange(ngrams.size) >= FIRST_ENTRY)
+            channels.append(Channel(units, ngrams, is_used.astype(np.float32)))
+        return cls(channels, weighting).weighted(chunks, threads)
+
+    @classmethod
+    def of_vocabulary(cls, lexicon: Lexicon, entries: Sequence[str], weighting: str) -> "Features":
+        """Only the given words or n-grams. Single words have their columns in the lexicon's order."""
+        listed = [[lexicon.find(unit) for unit in entry.split()] for entry in entries]
+        stream, order = with_boundaries(Ragged.of_lists(listed)), max(map(len, listed))
+        ngrams = Ngrams.fit(stream, FIRST_ENTRY + lexicon.size, order, 1)
+        scales, starts = np.zeros(ngrams.size, np.float32), np.flatnonzero(stream == BOUNDARY)[:-1] + 1
+        scales[ngrams.find(stream)[[len(units) - 1 for units in listed], starts]] = 1
+        scales[:FIRST_ENTRY] = 0
+        return cls([Channel(lexicon, ngrams, scales)], weighting)
+
+    def weighted(self, chunks: Sequence[Chunk], threads: int | None) -> tuple["Features", Sparse]:
+        """With these texts' document frequencies: idf = 1 + ln((1 + texts) / (1 + texts that have the n-gram))."""
+        features = self
+        if self.weighting == "tfidf":
+            found = replace(self, weighting="presence").stacked(chunks, threads)
+            idf = 1 + np.log((1 + found.shape[0]) / (1 + np.bincount(found.indices, minlength=self.size)))
+            parts = np.split(idf.astype(np.float32), self._firsts[1:-1])
+            features = replace(
+                self,
+                channels=[replace(c, scales=c.scales * part) for c, part in zip(self.channels, parts, strict=True)],
+            )
+        return features, features.stacked(chunks, threads)
+
+    @property
+    def size(self) -> int:
+        return int(self._firsts[-1])
+
+    @property
+    def used(self) -> Array:
+        return np.concatenate([channel.scales for channel in self.channels]) > 0
+
+    def matrix(self, chunk: Chunk) -> Sparse:
+        parts = [channel.matrix(chunk, self.weighting) for channel in self.channels]
+        return sparse.hstack(parts, "csr") if len(parts) > 1 else parts[0]
+
+    def stacked(self, chunks: Iterable[Chunk], threads: int | None) -> Sparse:
+        return sparse.vstack(list(map_chunks(self.matrix, chunks, threads)), "csr")
+
+    def name(self, column: int) -> str:
+        place = int(np.searchsorted(self._firsts, column, "right")) - 1
+        return self.channels[place].name(column - self._firsts[place])
+
+    def locate(self, text: str) -> tuple[list[str], list[tuple[int, str, list[int]]]]:
+        chunk, uses, first_units = Chunk.of([as_bytes(text)]), [], self.channels[0].units
+        words = first_units.split(chunk) if isinstance(first_units, Lexicon) else first_units.words.split(text)
+        for channel, first in zip(self.channels, self._firsts.tolist(), strict=False):
+            stream = with_boundaries(channel.units.encode(chunk))
+            owners = np.arange(len(stream) - 2)
+            if isinstance(channel.units, Characters):
+                owners = np.repeat(np.arange(len(words)), [len(word) + 1 for word in words])
+            for (length, place), number in np.ndenumerate(channel.ngrams.find(stream)):
+                if channel.scales[number]:
+                    uses.append(
+                        (first + int(number), channel.name(number), owners[max(place - 1, 0) : place + length].tolist())
+                    )
+        return words, uses
+
+    def pack(self) -> Stored:
+        stored = Stored({"weighting": self.weighting, "orders": [channel.ngrams.order for channel in self.channels]})
+        for number, channel in enumerate(self.channels):
+            part = Stored({}, {"parts": channel.ngrams.parts, "scales": channel.scales})
+            if isinstance(channel.units, Lexicon):
+                part.add("lexicon", channel.units.pack())
+            else:
+                part.add("words", channel.units.words.pack()).arrays["alphabet"] = channel.units.alphabet
+            stored.add(f"channel{number}", part)
+        return stored
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "Features":
+        channels = []
+        for number, order in enumerate(stored.facts["orders"]):
+            part = stored.part(f"channel{number}")
+            units = (
+                Lexicon.unpack(part.part("lexicon"))
+                if "lexicon" in part.facts
+                else Characters(Words.unpack(part.part("words")), part.arrays["alphabet"])
+            )
+            channels.append(
+                Channel(units, Ngrams(FIRST_ENTRY + units.size, order, part.arrays["parts"]), part.arrays["scales"])
+            )
+        return cls(channels, stored.facts["weighting"])
+
+    @cached_property
+    def _firsts(self) -> Array:
+        return offsets_of([channel.ngrams.size for channel in self.channels])
+
+
+@kernel
+def _weigh(
+    ids: Array,
+    documents: Array,
+    scales: Array,
+    weighting: int,
+    cells: Array,
+    columns: Array,
+    values: Array,
+    offsets: Array,
+) -> None:
+    """TF-IDF is (1 + ln count) × idf, scaled to length 1. `cells[n-gram]` is one past where it was last written."""
+    count = 0
+    for document in range(len(documents) - 1):
+        first = count
+        for row in range(len(ids)):
+            for at in range(documents[document], documents[document + 1]):
+                ahead, id = ids[row, min(at + 24, ids.shape[1] - 1)], unsigned(ids[row, at])
+                prefetch(cells, ahead)
+                prefetch(scales, ahead)
+                if cells[id] > first:
+                    values[unsigned(cells[id] - 1)] += 1
+                elif scales[id]:
+                    columns[count], values[count], cells[id] = id, 1, count + 1
+                    count += 1
+        total = 0.0
+        for cell in range(first, count):
+            if weighting == _TFIDF:
+                values[cell] = (1 + math.log(values[cell]) if values[cell] > 1 else 1) * scales[columns[cell]]
+            elif weighting == _PRESENCE:
+                values[cell] = 1
+            total += values[cell] ** 2 if weighting == _TFIDF else values[cell]
+        for cell in range(first, count if weighting >= _TFIDF else first):
+            values[cell] /= math.sqrt(total) if weighting == _TFIDF else total
+        offsets[document + 1] = count

@@ -1,0 +1,1 @@
+"""Ways to find a linear model's weights: a file for each."""

@@ -1,0 +1,327 @@
+"""The `Classifier`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+import numpy as np
+import xxhash
+
+from workings.classifier import explanation, fasttext, preparation, training
+from workings.classifier.evaluation import Evaluation
+from workings.classifier.features import Features, Featurizer
+from workings.classifier.heads import Head, Linear
+from workings.classifier.settings import ALGORITHMS, Options, checked
+from workings.core.arrays import Array
+from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.files import PathLike, check_output
+from workings.core.jobs import Workers
+from workings.core.model import Card, Model
+from workings.core.modelfile import Stored
+from workings.core.progress import log
+from workings.explain.results import Record, Records
+from workings.explain.values import quote
+from workings.explain.working import Note, Working
+from workings.text.batch_writer import Target, writing_batches
+from workings.text.batches import Batch
+from workings.text.chunk import Chunk, as_bytes, in_chunks, is_small, map_chunks
+from workings.text.corpus import Corpus, Data, Reading
+from workings.text.filtering import Bounds, Filtered, filter_corpus
+from workings.text.labelled import LabelledData, label_text, read_labelled
+from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, UnitsChoice, choose_units, settings_of
+from workings.vectors.model import Vectors
+from workings.vectors.space import Space
+
+MOST_LABELS = 5000
+
+
+@dataclass(frozen=True)
+class Prediction(Record):
+    """An empty text has no label."""
+
+    label: str | None
+    probability: float | None
+    probabilities: dict[str, float]
+
+
+class TrainingOptions(Options, Reading, total=False):
+    pass
+
+
+class Classifier(Model):
+    """Without `features`, it takes rows of numbers in place of texts."""
+
+    kind = "classifier"
+
+    def __init__(self, features: Featurizer | None, head: Head, labels: Sequence[str], card: Card) -> None:
+        self.features, self.head, self.labels, self.card = features, head, list(labels), card
+
+    @classmethod
+    def train(
+        cls,
+        data: LabelledData | Any,
+        labels: Iterable[object] | None = None,
+        *,
+        algorithm: str | None = None,
+        label_field: str | None = None,
+        classes: Sequence[str] = (),
+        tokenizer: UnitsChoice = "words",
+        lowercase: bool | None = None,
+        vocabulary: Iterable[str] | PathLike | None = None,
+        min_count: int | None = None,
+        vocab_size: int | None = None,
+        calibrate: bool = True,
+        seed: int = 0,
+        threads: int | None = None,
+        **options: Unpack[TrainingOptions],
+    ) -> Self:
+        """From a labelled file or folder, a mapping from labels to corpora, or texts or a matrix with `labels`.
+
+        Without an algorithm, settings are chosen on held-out parts. `classes` come first, and so win ties.
+        """
+        algorithm, given = checked(algorithm, options)
+        require_range(1, min_count=min_count, vocab_size=vocab_size)
+        require_range(0, seed=seed)
+        reading: Any = {name: value for name, value in options.items() if name not in Options.__annotations__}
+        if preparation.is_matrix(data):
+            gold = list(map(label_text, () if labels is None else labels))
+            names, prepared, about = _names(gold, classes), preparation.from_matrix(data, algorithm, given, seed), {}
+            if len(gold) != prepared.matrix.shape[0] or "" in gold:
+                raise UsageError("the matrix and its labels do not match", "Give each row one label.")
+        else:
+            texts, gold = read_labelled(data, labels, label_field, **reading)
+            names, units = (
+                _names(gold, classes),
+                choose_units(tokenizer, lowercase=True if lowercase is None and tokenizer == "words" else lowercase),
+            )
+            prepared = preparation.from_texts(
+                list(map(as_bytes, texts)), units, vocabulary, min_count, vocab_size, algorithm, given, seed, threads
+            )
+            about = settings_of(units) | ({"given_vocabulary": True} if vocabulary else {})
+        features, matrix, identities, candidates = prepared
+        numbers, used = (
+            {name: n for n, name in enumerate(names)},
+            features.used if features else np.ones(matrix.shape[1]),
+        )
+        truths = np.array([numbers[label] for label in gold])
+        (settings, columns), head, scores = training.train(
+            matrix, used, truths, identities, candidates, calibrate=calibrate, threads=threads
+        )
+        if features and columns < features.size:
+            features = replace(features, channels=features.channels[:1])
+        if not algorithm:
+            characters = " and characters" * bool(settings.char_ngrams)
+            log.info(
+                "Chose %s%s, at the penalty %g.",
+                settings.algorithm,
+                f" over words{characters}" * bool(features),
+                settings.penalty,
+            )
+        limits = {name: value for name, value in {"min_count": min_count, "vocab_size": vocab_size}.items() if value}
+        facts = {
+            "documents": len(gold),
+            "fingerprint": xxhash.xxh3_128_hexdigest(identities.tobytes() + truths.tobytes()),
+        }
+        return cls(features, head, names, Card(settings.taken() | about | limits, facts, scores))
+
+    @classmethod
+    def from_fasttext(cls, path: PathLike) -> Self:
+        features, head, labels = fasttext.read(Path(path))
+        return cls(features, head, labels, Card({"algorithm": "fasttext", "loss": head.loss}))
+
+    def predict(self, text: Any) -> Any:
+        """A Prediction for a text, or Records of them for many texts or for a matrix."""
+        if isinstance(text, str):
+            return self.predict([text])[0]
+        chosen, probabilities = self.decide(text)
+        rows = zip(chosen.tolist(), probabilities.tolist(), strict=True)
+        return Records(
+            Prediction(self.labels[n], row[n], dict(zip(self.labels, row, strict=True)))
+            if n >= 0
+            else Prediction(None, None, {})
+            for n, row in rows
+        )
+
+    def decide(self, texts: Any, *, threads: int | None = None) -> tuple[Array, Array]:
+        """As arrays: each label's place in `labels`, which is −1 for an empty text; and the probabilities of all."""
+        if self.features is None:
+            return self.head.decide(self._numeric(texts))
+        parts = list(map_chunks(self._decide_chunk, in_chunks(map(as_bytes, texts)), threads)) or [
+            self._decide_chunk(Chunk.of([]))
+        ]
+        return np.concatenate([chosen for chosen, _ in parts]), np.vstack([probabilities for _, probabilities in parts])
+
+    def predict_corpus(
+        self, data: Data, output: Target, *, threads: int | None = None, **reading: Unpack[Reading]
+    ) -> None:
+        """Copy each record with the fields `prediction` and `probability` added."""
+        corpus = Corpus.of(data, **reading)
+        if not callable(output):
+            check_output(output, corpus.files)
+        with writing_batches(output, needs_fields=True, for_people=True) as writer:
+            for batch, added in self.predicted(corpus, threads):
+                writer.write(batch, range(batch.texts.size), added)
+
+    def predicted(self, corpus: Corpus, threads: int | None) -> Iterator[tuple[Batch, dict[str, list[Any]]]]:
+        def answer(batch: Batch) -> tuple[Batch, dict[str, list[Any]]]:
+            chosen, probabilities = self._decide_chunk(batch.texts)
+            rows = list(zip(chosen.tolist(), probabilities[np.arange(len(chosen)), chosen].tolist(), strict=True))
+            names = [*self.labels, None]
+            return batch, {
+                "prediction": [names[n] for n, _ in rows],
+                "probability": [p if n >= 0 else None for n, p in rows],
+            }
+
+        with Workers(threads) as workers:
+            yield from workers.map(answer, corpus.batches(), at_once=lambda batch: is_small(batch.texts))
+
+    def filter(
+        self,
+        data: Data,
+        output: Target,
+        *,
+        label: str,
+        min: float | None = None,
+        max: float | None = None,
+        min_percentile: float | None = None,
+        max_percentile: float | None = None,
+        rejected: PathLike | None = None,
+        field: str | None = None,
+        threads: int | None = None,
+        **reading: Unpack[Reading],
+    ) -> Filtered:
+        """Copy the documents whose probability of the label is within the bounds, and add it to each as a field."""
+        require_choice("label", label, self.labels)
+
+        def measure(chunk: Chunk) -> Array:
+            chosen, probabilities = self._decide_chunk(chunk)
+            return np.where(chosen >= 0, probabilities[:, self.labels.index(label)], np.nan)
+
+        bounds, corpus = Bounds(min, max, min_percentile, max_percentile), Corpus.of(data, **reading)
+        return filter_corpus(
+            corpus, measure, field or f"probability_{label}", bounds, output, rejected, unwrap=False, threads=threads
+        )
+
+    def evaluate(
+        self,
+        data: LabelledData | Any,
+        labels: Iterable[object] | None = None,
+        *,
+        label_field: str | None = None,
+        folds: int | None = None,
+        threads: int | None = None,
+        **reading: Unpack[Reading],
+    ) -> Evaluation:
+        """With `folds`, each part of the data is predicted by a model with these settings, trained on the others."""
+        require_range(2, 1000, folds=folds)
+        texts, gold = (
+            (None, list(map(label_text, () if labels is None else labels)))
+            if self.features is None
+            else read_labelled(data, labels, label_field, **reading)
+        )
+        rows = self._numeric(data) if texts is None else np.array(texts, object)
+        if rows.shape[0] != len(gold):
+            raise UsageError("the matrix and its labels do not match", "Give each row one label.")
+        if not folds:
+            return Evaluation.of(self.labels, gold, *self.decide(rows, threads=threads), texts)
+        names, truths = np.unique(gold, return_inverse=True)
+        fold_of = training.stratified_folds(
+            truths, np.arange(len(gold)) if texts is None else preparation.hashes(map(as_bytes, texts), 0), folds
+        )
+        probabilities = np.zeros((len(gold), len(names)))
+        for held_out in (fold_of == fold for fold in np.unique(fold_of)):
+            model = self.train(rows[~held_out], names[truths[~held_out]], threads=threads, **self._options())
+            probabilities[np.ix_(held_out, np.searchsorted(names, model.labels))] = model.decide(
+                rows[held_out], threads=threads
+            )[1]
+        return Evaluation.of(names.tolist(), gold, probabilities.argmax(axis=1), probabilities, texts)
+
+    def explain(self, text: str | Sequence[float]) -> Working:
+        """The words coloured by their part in the decision, and the terms that add up to the score."""
+        [prediction] = self.predict([text])
+        if prediction.label is None:
+            return Working("No label", prediction, [Note("The text is empty, so there is nothing to classify.")])
+        row = self.features.matrix(Chunk.of([as_bytes(str(text))])) if self.features else self._numeric([text])
+        steps = explanation.decision_steps(
+            self.head, self.labels, row, *(self.features.locate(str(text)) if self.features else ([], []))
+        )
+        if isinstance(self.head, Linear) and "counts" in self.head.kept:
+            alpha = Fraction(str(self.card.settings["alpha"]))
+            steps += explanation.naive_bayes_steps(self.head, self.labels, row, alpha, self.sizes()["features"])
+        return Working(f"{quote(str(text))} is {quote(prediction.label)}", prediction, steps)
+
+    def weights(self, label: str) -> dict[str, float]:
+        """Each feature's weight in a label's score."""
+        require_choice("label", label, self.labels)
+        if not isinstance(self.head, Linear):
+            raise UsageError("fastText hashes its features, so they cannot be listed", "Use `explain` on a text.")
+        column = self.head.weights[:, self.labels.index(label)].tolist()
+        if not isinstance(self.features, Features):
+            return {f"x{number}": weight for number, weight in enumerate(column)}
+        return {self.features.name(number): column[number] for number in np.flatnonzero(self.features.used).tolist()}
+
+    def embeddings(self) -> Vectors:
+        """The word vectors that `cbow` has learned for its task."""
+        lexicon = self.features.channels[0].units if isinstance(self.features, Features) else None
+        if not (isinstance(self.head, Linear) and "embeddings" in self.head.kept and isinstance(lexicon, Lexicon)):
+            raise UsageError("this classifier has no word vectors", "Train with --algorithm cbow.")
+        return Vectors(
+            Space(lexicon, self.head.kept["embeddings"][FIRST_ENTRY:][: lexicon.size]), Card({"algorithm": "given"})
+        )
+
+    def sizes(self) -> dict[str, Any]:
+        if isinstance(self.features, Features):
+            return {"labels": self.labels, "features": int(self.features.used.sum())}
+        return {"labels": self.labels} | ({"features": len(self.head.weights)} if isinstance(self.head, Linear) else {})
+
+    def pack(self) -> Stored:
+        stored = Stored({"labels": self.labels}).add("head", self.head.pack())
+        return stored.add("features", self.features.pack()) if self.features else stored
+
+    @classmethod
+    def unpack(cls, stored: Stored, card: Card) -> Self:
+        kinds: Any = (
+            (fasttext.HashedFeatures, fasttext.FastTextHead)
+            if card.settings["algorithm"] == "fasttext"
+            else (Features, Linear)
+        )
+        features = kinds[0].unpack(stored.part("features")) if "features" in stored.facts else None
+        return cls(features, kinds[1].unpack(stored.part("head")), stored.facts["labels"], card)
+
+    def _decide_chunk(self, chunk: Chunk) -> tuple[Array, Array]:
+        if self.features is None:
+            raise UsageError("this classifier was trained on rows of numbers", "Give it a matrix, in Python.")
+        chosen, probabilities = self.head.decide(self.features.matrix(chunk))
+        return np.where(chunk.filled(), chosen, -1), probabilities
+
+    def _numeric(self, data: Any) -> Any:
+        matrix, width = preparation.as_matrix(data), self.sizes()["features"]
+        if matrix.shape[1] != width:
+            raise UsageError(f"the matrix has {matrix.shape[1]} columns", f"Give it {width}, as in training.")
+        return matrix
+
+    def _options(self) -> dict[str, Any]:
+        """Those that train this model again."""
+        if self.card.settings["algorithm"] not in ALGORITHMS:
+            raise UsageError("only a model that was trained here can be cross-validated", "Leave --folds out.")
+        names = ("algorithm", "seed", "min_count", "vocab_size", *Options.__annotations__)
+        options = {name: self.card.settings[name] for name in names if name in self.card.settings}
+        if isinstance(self.features, Features):
+            units = self.features.channels[0].units
+            options["tokenizer"] = units.units if isinstance(units, Lexicon) else units.words
+            options["vocabulary"] = (
+                list(self.weights(self.labels[0])) if self.card.settings.get("given_vocabulary") else None
+            )
+        return options
+
+
+def _names(gold: Sequence[str], first: Sequence[str]) -> list[str]:
+    names = sorted(set(gold))
+    for name in first:
+        require_choice("label", name, names)
+    if not 2 <= len(names) <= MOST_LABELS:
+        cause = f"the texts have {len(names):,} different labels, and a classifier takes 2 to {MOST_LABELS:,}"
+        raise UsageError(cause, "Check which column holds them (--label-field).")
+    return list(dict.fromkeys([*first, *names]))

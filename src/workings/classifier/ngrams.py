@@ -1,0 +1,67 @@
+"""Numbering the n-grams of a stream of symbols, in which BOUNDARY stands before and after each document."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from workings.algorithms.pairmap import map_of, number_pairs, values_of
+from workings.core.arrays import Array
+from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
+
+ABSENT = UNKNOWN  # that symbol is never a feature, so its number can stand for every n-gram that has none
+
+
+class Ngrams:
+    """A symbol is its own number. Number `symbols` + i is the n-gram parts[i, 0] followed by the symbol parts[i, 1]."""
+
+    def __init__(self, symbols: int, order: int, parts: Array) -> None:
+        self.symbols, self.order, self.parts, self.size = symbols, order, parts, symbols + len(parts)
+
+    @classmethod
+    def fit(cls, stream: Array, symbols: int, order: int, min_count: int) -> "Ngrams":
+        ids, size, parts = stream[:-1], symbols, [np.zeros((0, 2), np.int32)]
+        for length in range(2, order + 1):
+            places, prefixes, lasts = _extensions(ids, stream, length)
+            numbers, firsts = number_pairs(prefixes, lasts, size * symbols)
+            is_kept = np.bincount(numbers, minlength=len(firsts)) >= min_count
+            parts.append(np.stack([prefixes[firsts[is_kept]], lasts[firsts[is_kept]]], axis=1))
+            ids = np.full(len(ids), ABSENT, np.int32)
+            ids[places] = np.where(is_kept, size + np.cumsum(is_kept) - 1, ABSENT)[numbers]
+            size += len(parts[-1])
+        return cls(symbols, order, np.concatenate(parts))
+
+    def find(self, stream: Array) -> Array:
+        """A row for each length: the number of the n-gram that starts at each place, or ABSENT."""
+        ids = np.full((self.order, len(stream) - 1), ABSENT, np.int32)
+        ids[0] = stream[:-1]
+        for length in range(2, self.order + 1):
+            places, prefixes, lasts = _extensions(ids[length - 2], stream, length)
+            ids[length - 1, places] = values_of(self._numbers, prefixes, lasts, ABSENT)
+        return ids
+
+    def lengths(self) -> Array:
+        lengths = np.ones(self.size, np.int64)
+        for _ in range(self.order - 1):
+            lengths[self.symbols :] = lengths[self.parts[:, 0]] + 1
+        return lengths
+
+    def spell(self, number: int) -> Iterator[int]:
+        if number >= self.symbols:
+            prefix, number = self.parts[number - self.symbols].tolist()
+            yield from self.spell(prefix)
+        yield number
+
+    @cached_property
+    def _numbers(self) -> Array:
+        return map_of(self.parts[:, 0], self.parts[:, 1], np.arange(self.symbols, self.size))
+
+
+def _extensions(shorter: Array, stream: Array, length: int) -> tuple[Array, Array, Array]:
+    """Where an n-gram of this length can start, the shorter one there, and the symbol after that."""
+    lasts = stream[length - 1 :]
+    can_grow = (shorter[: len(lasts)] != ABSENT) & (lasts != UNKNOWN)
+    if length > 2:
+        can_grow &= stream[length - 2 : -1] != BOUNDARY
+    places = np.flatnonzero(can_grow)
+    return places, shorter[places], lasts[places]

@@ -1,0 +1,118 @@
+"""From labelled texts to features, a matrix, and the settings that are worth trying on it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import xxhash
+from scipy import sparse
+
+from workings.classifier.features import Features
+from workings.classifier.settings import Settings
+from workings.classifier.training import Candidate
+from workings.core.arrays import Array, Ragged
+from workings.core.errors import UsageError
+from workings.core.files import PathLike
+from workings.text.chunk import in_chunks
+from workings.text.corpus import Corpus
+from workings.text.training import Shelf, TrainingText
+from workings.text.words import Words
+from workings.tokenizer.lexicon import Lexicon, Units, fixed_vocabulary, index_corpus
+
+_MOST_BYTES_FOR_CHARACTERS, _CHARACTERS = 4_000_000, (2, 5)
+_MOST_BYTES_FOR_RAREST = 40_000_000  # beyond, n-grams that occur once would make most of the model
+_PENALTIES = (1.0, 0.3, 3.0, 10.0)
+
+
+class Prepared(NamedTuple):
+    """`identities` are hashes of the rows."""
+
+    features: Features | None
+    matrix: Any
+    identities: Array
+    candidates: list[Candidate]
+
+
+def is_matrix(data: object) -> bool:
+    if isinstance(data, list | tuple):
+        return bool(data) and not isinstance(data[0], str | os.PathLike)
+    return sparse.issparse(data) or getattr(data, "ndim", 1) == 2
+
+
+def as_matrix(data: Any) -> Any:
+    try:
+        matrix = sparse.csr_array(
+            data if sparse.issparse(data) else np.atleast_2d(np.asarray(data, float)), dtype=np.float32, copy=True
+        )
+        matrix.check_format()
+    except (ValueError, TypeError):
+        raise UsageError(
+            "these are neither texts nor a matrix of numbers", "Give one column of texts, or rows of numbers."
+        ) from None
+    if not np.isfinite(matrix.data).all():
+        raise UsageError("the matrix has a cell that is not a finite number", "Fill in or drop the missing values.")
+    matrix.sum_duplicates()
+    return matrix
+
+
+def from_matrix(data: Any, algorithm: str | None, given: dict[str, Any], seed: int) -> Prepared:
+    matrix = as_matrix(data)
+    rows = zip(np.split(matrix.indices, matrix.indptr[1:-1]), np.split(matrix.data, matrix.indptr[1:-1]), strict=True)
+    settings = Settings.of(algorithm or "logistic", seed, given)
+    choices = [settings] if algorithm else [replace(settings, penalty=penalty) for penalty in _PENALTIES]
+    identities = hashes((columns.tobytes() + values.tobytes() for columns, values in rows), seed)
+    return Prepared(None, matrix, identities, [Candidate(choice, matrix.shape[1]) for choice in choices])
+
+
+def from_texts(
+    texts: Sequence[bytes],
+    units: Units,
+    vocabulary: Iterable[str] | PathLike | None,
+    min_count: int | None,
+    vocab_size: int | None,
+    algorithm: str | None,
+    given: dict[str, Any],
+    seed: int,
+    threads: int | None,
+) -> Prepared:
+    """Left to choose, it tries an SVM's penalties, with characters too where the texts are few enough."""
+    chunks, settings = list(in_chunks(texts)), Settings.of(algorithm or "svm", seed, given)
+    size = sum(map(len, texts))
+    is_small = size <= _MOST_BYTES_FOR_CHARACTERS
+    tries_characters = not (algorithm or settings.char_ngrams or vocabulary) and is_small and isinstance(units, Words)
+    settings = replace(settings, char_ngrams=_CHARACTERS) if tries_characters else settings
+    if vocabulary is None:
+        text = TrainingText(Shelf(chunks), "Counting words")
+        lexicon = index_corpus(
+            text, units, lambda counts: int((counts[:vocab_size] >= (min_count or 0)).sum()), threads
+        ).lexicon
+        fitting = (
+            settings.order,
+            settings.char_ngrams,
+            settings.weighting,
+            min_count or 1 + (size > _MOST_BYTES_FOR_RAREST),
+        )
+        features, matrix = Features.fit(chunks, lexicon, *fitting, threads)
+    else:
+        listed = Corpus(vocabulary, input_format="text") if isinstance(vocabulary, str | os.PathLike) else vocabulary
+        entries = [entry for entry in listed if entry.split()]
+        forms = fixed_vocabulary([unit for entry in entries for unit in entry.split()], units).to_bytes()
+        if not any(forms) or settings.char_ngrams:
+            raise UsageError("a given vocabulary needs words, and takes no character n-grams", "Check the options.")
+        lexicon = Lexicon(units, Ragged.of_bytes(list(filter(None, dict.fromkeys(forms)))))
+        features, matrix = Features.of_vocabulary(lexicon, entries, settings.weighting).weighted(chunks, threads)
+    candidates = [Candidate(settings, features.size)]
+    if tries_characters:
+        candidates.append(Candidate(replace(settings, char_ngrams=None), features.channels[0].ngrams.size))
+    if not algorithm:
+        penalties = _PENALTIES if is_small else _PENALTIES[:3]
+        candidates = [
+            Candidate(replace(s, penalty=penalty), columns) for s, columns in candidates for penalty in penalties
+        ]
+    return Prepared(features, matrix, hashes(texts, seed), candidates)
+
+
+def hashes(rows: Iterable[bytes], seed: int) -> Array:
+    return np.fromiter((xxhash.xxh3_64_intdigest(row, seed) for row in rows), np.uint64)

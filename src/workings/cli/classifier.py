@@ -1,0 +1,177 @@
+"""`workings classifier`."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import App, Group, Parameter
+
+import workings as wk
+from workings.cli import options as opt
+from workings.cli.console import json_line, print_result, print_stream, print_working, report_filtered, save_trained
+
+if TYPE_CHECKING:
+    from workings.classifier.model import Classifier
+
+app = App(name="classifier", help="Text classifiers.")
+
+Labelled = Annotated[str, Parameter(help="Tables, JSON Lines, __label__ lines, or a folder with one for each class.")]
+LabelField = Annotated[str | None, Parameter(help="The field or column that holds the label.")]
+Classes = Annotated[
+    list[str] | None, Parameter(name="--class", help="NAME=CORPUS, once for each label, in place of DATA.")
+]
+
+
+@Parameter(name="*", group=Group("Training", sort_key=5))
+@dataclass(frozen=True, kw_only=True)
+class Training:
+    algorithm: Annotated[
+        str | None, Parameter(help="svm, logistic, naive-bayes, perceptron or cbow. Chosen by default.")
+    ] = None
+    order: Annotated[int | None, Parameter(help="The length of the longest word n-grams.")] = None
+    char_ngrams: Annotated[str | None, Parameter(help="Also character n-grams, shortest and longest: 2,5.")] = None
+    weighting: Annotated[str | None, Parameter(help="counts, presence, tfidf or mean.")] = None
+    vocabulary: Annotated[
+        str | None, Parameter(help="A file with the only features: a word or n-gram on each line.")
+    ] = None
+    min_count: opt.MinCount = None
+    vocab_size: opt.VocabSize = None
+    penalty: Annotated[float | None, Parameter(help="On the squared weights: 1 over scikit-learn's C.")] = None
+    alpha: Annotated[float | None, Parameter(help="What Naive Bayes adds to each count.")] = None
+    optimizer: Annotated[str | None, Parameter(help="For logistic: lbfgs or sgd.")] = None
+    epochs: opt.Epochs = None
+    rate: Annotated[float | None, Parameter(help="The learning rate at the start.")] = None
+    dim: opt.Dim = None
+    bias: Annotated[bool | None, Parameter(negative="--no-bias", help="Give each label a bias.")] = None
+    shuffle: Annotated[bool | None, Parameter(negative="--no-shuffle", help="Shuffle the rows in each epoch.")] = None
+    average: Annotated[bool | None, Parameter(negative="--no-average", help="Average the perceptron's weights.")] = None
+    multiclass: Annotated[bool | None, Parameter(help="Give both of two labels their own perceptron weights.")] = None
+    classes: Annotated[str | None, Parameter(help="Labels to put first, which win ties: pos,neg.")] = None
+    calibrate: Annotated[bool, Parameter(negative="--no-calibrate", help="Fit the probabilities on held-out rows.")] = (
+        True
+    )
+
+    def options(self) -> dict[str, Any]:
+        lengths = self.char_ngrams and opt.whole_numbers(self.char_ngrams.replace("-", ","), "--char-ngrams")
+        characters = (lengths[0], lengths[-1]) if lengths else None
+        return asdict(self) | {"char_ngrams": characters, "classes": self.classes.split(",") if self.classes else ()}
+
+
+TRAINING = Training()
+
+
+def _load(model: str) -> "Classifier":
+    from workings.core.registry import load_as
+
+    return load_as(wk.Classifier, model)
+
+
+def _labelled(
+    data: tuple[str, ...], classes: list[str] | None, reading: opt.Streaming, output: Path | None, *inputs: str
+) -> Any:
+    pairs = [entry.partition("=") for entry in classes or ()]
+    if bool(data) == bool(classes) or not all(name and corpus for name, _, corpus in pairs):
+        raise wk.UsageError(
+            "it is not clear where the labelled texts are", "Give either files, or --class NAME=CORPUS for each label."
+        )
+    sources = {name: tuple(corpus for other, _, corpus in pairs if other == name) for name, *_ in pairs}
+    corpora = {name: reading.corpus(names, output=output, other_inputs=inputs) for name, names in sources.items()}
+    return corpora or reading.corpus(data, output=output, other_inputs=inputs)
+
+
+@app.command
+def train(
+    *data: Labelled,
+    output: opt.Output,
+    label_field: LabelField = None,
+    corpora: Classes = None,
+    seed: opt.Seed = 0,
+    threads: opt.Threads = None,
+    training: Training = TRAINING,
+    splitting: opt.Splitting = opt.SPLITTING,
+    reading: opt.Reading = opt.READING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Learn to label texts."""
+    labelled = _labelled(data, corpora, reading, output, *splitting.files, *filter(None, [training.vocabulary]))
+    units = splitting.units(lowercase=True)
+    model = wk.Classifier.train(
+        labelled, label_field=label_field, tokenizer=units, seed=seed, threads=threads, **training.options()
+    )
+    save_trained(model, output, general)
+
+
+@app.command(name="eval")
+def evaluate(
+    model: opt.ModelName,
+    /,
+    *data: Labelled,
+    label_field: LabelField = None,
+    corpora: Classes = None,
+    folds: Annotated[int | None, Parameter(help="Cross-validate the model's settings on the data.")] = None,
+    output: Annotated[Path | None, Parameter(alias="-o", help="The confusion plot: .svg, .png or .html.")] = None,
+    threads: opt.Threads = None,
+    reading: opt.Streaming = opt.STREAMING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Measure its accuracy, and list its most confident mistakes."""
+    labelled = _labelled(data, corpora, reading, output, model)
+    result = _load(model).evaluate(labelled, label_field=label_field, folds=folds, threads=threads)
+    if output:
+        result.save(output)
+    print_result(result, general)
+
+
+@app.command
+def explain(model: opt.ModelName, text: str, /, *, showing: opt.Showing = opt.SHOWING) -> None:
+    """Show which words decided a text's label."""
+    print_working(_load(model).explain(text), showing, model)
+
+
+@app.command
+def predict(
+    model: opt.ModelName,
+    /,
+    *files: opt.Files,
+    output: Annotated[Path | None, Parameter(alias="-o", help="The file to write, such as a .csv or .xlsx.")] = None,
+    threads: opt.Threads = None,
+    reading: opt.Streaming = opt.STREAMING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Add a prediction and its probability to each record. A line of plain text is answered with those two."""
+    from workings.text.batch_writer import writing_batches
+
+    classifier, corpus = _load(model), reading.corpus(files, output=output, other_inputs=[model])
+    if output:
+        classifier.predict_corpus(corpus, output, threads=threads)
+        return
+    format = "jsonl" if general.json else None
+    with writing_batches(
+        lambda block: print_stream([block]), needs_fields=True, for_people=True, format=format
+    ) as writer:
+        for batch, added in classifier.predicted(corpus, threads):
+            answers = zip(*added.values(), strict=True)
+            if batch.format != "text":
+                writer.write(batch, range(batch.texts.size), added)
+            elif general.json:
+                print_stream(["".join(json_line({"label": label, "probability": p}) for label, p in answers)])
+            else:
+                print_stream(
+                    ["".join(f"{' '.join(label.split())}\t{p:.6g}\n" if label else "\n" for label, p in answers)]
+                )
+
+
+@app.command(name="filter")
+def sift(
+    model: opt.ModelName,
+    /,
+    *files: opt.Files,
+    label: Annotated[str, Parameter(help="The label whose probability is the score.")],
+    threads: opt.Threads = None,
+    filtering: opt.Filtering = opt.FILTERING,
+    reading: opt.Streaming = opt.STREAMING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Add a label's probability to each document, or keep those within bounds."""
+    result = _load(model).filter(reading.corpus(files), label=label, threads=threads, **filtering.options(model))
+    report_filtered(result, filtering, general)

@@ -1,0 +1,1 @@
+"""Edit distance and spelling correction."""

@@ -1,0 +1,177 @@
+"""The noisy channel: how likely each slip is at a letter of a misspelled word, given the letters on both sides.
+
+A slip's rate starts from a guess. Pairs of wrong and right words correct it by a factor for ever narrower contexts,
+each (slips seen + s) / (slips expected + s), so that a context with little evidence keeps the wider one's rate.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from workings.algorithms import edit_distance as recurrence
+from workings.algorithms.edit_distance import ADJACENT_SWAPS, Costs, Source, Target
+from workings.core.arrays import Array, Ragged
+from workings.core.modelfile import Stored
+from workings.speller.keyboards import neighboring_keys
+from workings.text.chunk import as_bytes
+from workings.tokenizer.training.symbols import code_points
+
+# Symbols: a word's edge, any letter outside the alphabet, and then the alphabet.
+EDGE, OTHER, FIRST_LETTER = range(3)
+MOST_LETTERS = 126
+_VOWELS = "aeiouyæøœıаеиоуыэюяієαεηιουω"
+_DELETE, _SWAP, _SUBSTITUTE = range(3)  # columns: these, a substitution for each symbol, an insertion for each
+_DOUBT = 3.0
+_POWER = 1.2  # lists of errors are richer in bad ones than real text is
+
+
+def codes_of(words: Sequence[str]) -> Ragged:
+    return code_points(Ragged.of_bytes(list(map(as_bytes, words))))
+
+
+@dataclass(frozen=True)
+class Channel:
+    """`slips[c]` counts what went wrong at the context `contexts[c]`, which occurred `chances[c]` times."""
+
+    alphabet: Array
+    commonness: Array
+    keyboard: str
+    contexts: Array
+    chances: Array
+    slips: Array
+
+    @classmethod
+    def guessed(cls, words: Ragged, counts: Array, keyboard: str) -> "Channel":
+        uses = np.bincount(words.values, np.repeat(counts, words.lengths))
+        alphabet = np.sort(
+            np.argsort(-uses, kind="stable")[: min(MOST_LETTERS, np.count_nonzero(uses > uses.sum() * 1e-6))]
+        )
+        size = FIRST_LETTER + len(alphabet)
+        commonness = np.minimum(300 * uses[alphabet] / uses.sum(), 1)
+        return cls(
+            alphabet,
+            commonness,
+            keyboard,
+            np.zeros(0, np.int64),
+            np.zeros(0),
+            np.zeros((0, _SUBSTITUTE + 2 * size), np.float32),
+        )
+
+    @property
+    def size(self) -> int:
+        return FIRST_LETTER + len(self.alphabet)
+
+    @cached_property
+    def vowels(self) -> Array:
+        return np.array([bool(base) and base in _VOWELS for base in self._bases])
+
+    def symbols(self, codes: Array) -> Array:
+        places = np.minimum(np.searchsorted(self.alphabet, codes), len(self.alphabet) - 1)
+        return np.where(self.alphabet[places] == codes, places + FIRST_LETTER, OTHER).astype(np.int32)
+
+    def rows(self, words: Ragged) -> tuple[Array, Ragged]:
+        """The distinct contexts of some words; and for each word, the rows among them of its start and its letters."""
+        stream = np.insert(self.symbols(words.values), words.offsets, EDGE).astype(np.int64)
+        before = np.where(stream[:-1] == EDGE, EDGE, np.roll(stream, 1)[:-1])
+        contexts, rows = np.unique((before * self.size + stream[:-1]) * self.size + stream[1:], return_inverse=True)
+        return contexts, Ragged(rows.astype(np.int32), words.offsets + np.arange(words.size + 1))
+
+    def costs(self, contexts: Array) -> Costs:
+        """−ln of each rate ^ _POWER."""
+        known, everything = len(self.contexts), np.append(self.contexts, contexts)
+        rates = self._guess(everything)
+        if known:
+            size = self.size
+            rates *= self._overall_factors(rates[:known] * self.chances[:, None])
+            for keys in (everything // size % size, everything % size**2, everything // size, everything):
+                groups = np.unique(keys, return_inverse=True)[1]
+                members = sparse.csr_array(
+                    (np.ones(known), (groups[:known], np.arange(known))), (groups.max() + 1, known)
+                )
+                rates *= (
+                    (members @ self.slips + _DOUBT) / (members @ (rates[:known] * self.chances[:, None]) + _DOUBT)
+                )[groups]
+        rates = rates[known:].clip(1e-12, 0.5)
+        costs, keep = (
+            (-_POWER * np.log(rates)).astype(np.float32),
+            -np.log((1 - rates.sum(axis=1)).clip(0.3)).astype(np.float32),
+        )
+        substitute, insert = np.split(costs[:, _SUBSTITUTE:], 2, axis=1)
+        return Costs(keep, substitute.copy(), costs[:, _DELETE].copy(), insert.copy(), costs[:, _SWAP].copy())
+
+    def taught(self, pairs: Sequence[tuple[str, str]]) -> "Channel":
+        """With the slips of (wrong, right) pairs, as this channel aligns them."""
+        wrong, right = (codes_of(words) for words in zip(*pairs, strict=True))
+        (contexts, rows), symbols = self.rows(right), wrong._replace(values=self.symbols(wrong.values))
+        costs, slips = self.costs(contexts), np.zeros((len(contexts), self.slips.shape[1]), np.float32)
+        shape = right.lengths.max() + 1, wrong.lengths.max() + 1
+        matrix, moves = np.zeros(shape), np.zeros(shape, np.uint8)
+        for n, (typed, meant) in enumerate(pairs):
+            row, symbol = rows.row(n), symbols.row(n)
+            recurrence.fill(
+                Source(right.row(n), row),
+                Target(wrong.row(n), symbol),
+                costs,
+                ADJACENT_SWAPS,
+                rows.offsets,
+                np.inf,
+                matrix,
+                moves,
+            )
+            for move, i, j, _, _ in recurrence.alignment(meant, typed, moves):
+                if move == recurrence.INSERT:
+                    slips[row[i], _SUBSTITUTE + self.size + symbol[j]] += 1
+                elif move != recurrence.DIAGONAL:
+                    slips[row[i + 1], _DELETE if move == recurrence.DELETE else _SWAP] += 1
+                elif meant[i] != typed[j]:
+                    slips[row[i + 1], _SUBSTITUTE + symbol[j]] += 1
+        return replace(self, contexts=contexts, chances=np.bincount(rows.values).astype(float), slips=slips)
+
+    def pack(self) -> Stored:
+        return Stored(
+            {"keyboard": self.keyboard},
+            {name: getattr(self, name) for name in ("alphabet", "commonness", "contexts", "chances", "slips")},
+        )
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "Channel":
+        return cls(keyboard=stored.facts["keyboard"], **stored.arrays)
+
+    @cached_property
+    def _bases(self) -> list[str]:
+        """Each symbol's letter without its accents."""
+        return ["", "", *(unicodedata.normalize("NFD", chr(code))[0] for code in self.alphabet.tolist())]
+
+    def _guess(self, contexts: Array) -> Array:
+        """Vowels, accents, neighbouring keys and double letters go wrong most, and a word's first letter least."""
+        before, letter, after = contexts // self.size**2, contexts // self.size % self.size, contexts % self.size
+        letters, bases, near = (
+            ["", "", *map(chr, self.alphabet.tolist())],
+            np.array(self._bases),
+            neighboring_keys(self.keyboard),
+        )
+        are_near = np.array([[(a, b) in near for b in letters] for a in letters])
+        is_letter, symbols = (letter != EDGE)[:, None], np.arange(self.size)
+        likeness = (
+            1
+            + 4 * are_near
+            + 15 * np.outer(self.vowels, self.vowels)
+            + 60 * ((bases[:, None] == bases) & (bases != ""))
+        )
+        substitute = 4e-4 * likeness[letter] * (symbols != letter[:, None])
+        insert = 6e-4 * (1 + 3 * self.vowels + 20 * (symbols == letter[:, None])) * (symbols != EDGE)
+        others = np.stack([0.03 * (1 + 5 * (letter == before) + self.vowels[letter]), 0.015 * (after != EDGE)], axis=1)
+        typed = np.append([0, 0.05], self.commonness)  # a letter that is hardly used is hardly typed by mistake
+        rates = (
+            np.hstack([others * is_letter, substitute * is_letter * typed, insert * typed])
+            * np.where(before == EDGE, 0.25, 1)[:, None]
+        )
+        return rates + 1e-12
+
+    def _overall_factors(self, expected: Array) -> Array:
+        """For each kind of slip, wherever it happens."""
+        return (self.slips.sum(axis=0) + _DOUBT) / (expected.sum(axis=0) + _DOUBT)

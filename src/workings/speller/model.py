@@ -1,0 +1,221 @@
+"""The `Speller`."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Self, Unpack
+
+import numpy as np
+
+from workings.algorithms.edit_distance import ADJACENT_SWAPS, Source, Target
+from workings.core.errors import NothingToLearnError, require_choice, require_range
+from workings.core.jobs import Workers
+from workings.core.model import Card, Model
+from workings.core.modelfile import Stored
+from workings.core.progress import log, progress
+from workings.explain.results import Record
+from workings.explain.values import Quoted, quote, show
+from workings.explain.working import Note, Section, Step, Table, Working
+from workings.lm.counts import Counts
+from workings.lm.estimators.counted import Counted
+from workings.lm.model import NgramModel
+from workings.speller import correction
+from workings.speller.candidates import LONGEST_WORD
+from workings.speller.channel import Channel, codes_of
+from workings.speller.distance import Alignment, require_size
+from workings.speller.keyboards import LAYOUTS
+from workings.speller.novelty import Novelty
+from workings.speller.pairs import read_errors
+from workings.speller.ranking import Ranker, chances, choose, is_word
+from workings.text.chunk import Chunk, as_bytes, as_text, in_chunks, map_chunks
+from workings.text.corpus import Corpus, Data, Reading
+from workings.text.training import Shelf
+from workings.text.word_lists import Groups
+from workings.text.words import Words
+from workings.tokenizer.lexicon import FIRST_ENTRY
+
+THRESHOLD = 0.5
+
+
+@dataclass(frozen=True)
+class Corrections(Record):
+    """Shares of the wrong words: put right, left as they were, and with a right word that the corpus has."""
+
+    accuracy: float
+    unchanged: float
+    coverage: float
+    pairs: int
+
+
+class Speller(Model):
+    """In each method, a word changes if the chance that it is wrong is over `threshold`."""
+
+    kind = "speller"
+
+    def __init__(self, lm: NgramModel, channel: Channel, novelty: Novelty, card: Card) -> None:
+        assert isinstance(lm.lexicon.units, Words)
+        self.card, self._words = card, lm.lexicon.units
+        self._ranker = Ranker(lm, channel, novelty, card.settings["min_count"])
+
+    @classmethod
+    def train(
+        cls,
+        data: Data | Shelf,
+        *,
+        errors: Groups | None = None,
+        keyboard: str = "qwerty",
+        min_count: int | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        **reading: Unpack[Reading],
+    ) -> Self:
+        """From clean text, and from pairs (wrong, right) if there are any. Corrections occur `min_count` times."""
+        require_choice("keyboard", keyboard.lower(), LAYOUTS)
+        require_range(1, min_count=min_count)
+        words, pairs = (
+            Words(lowercase=True),
+            [] if errors is None else read_errors(errors, reading.get("encoding", "utf-8")),
+        )
+        lm = NgramModel.train(data, order=3, tokenizer=words, prune=[0, 0, 1], seed=seed, threads=threads, **reading)
+        assert isinstance(lm.estimator, Counted)
+        names, counts = lm.lexicon.names(), lm.estimator.counts.of(1, slice(FIRST_ENTRY, None))
+        rows = [row for row, name in enumerate(names) if is_word(name)]
+        min_count = min_count or 1 + (lm.card.data["tokens"] > 500_000)
+        if not rows or counts[rows[0]] < min_count:
+            raise NothingToLearnError(
+                "the corpus has no words to correct to", "Give text whose words are parted by spaces."
+            )
+        letters = codes_of([names[row] for row in rows])
+        channel = Channel.guessed(letters, counts[rows], keyboard.lower())
+        forms = ((words.form(wrong), words.form(right)) for wrong, right in pairs)
+        usable = [
+            (wrong, right) for wrong, right in forms if wrong != right and max(len(wrong), len(right)) <= LONGEST_WORD
+        ]
+        if len(usable) < len(pairs):
+            log.info("Left out %d pairs that differ only in case, or are too long.", len(pairs) - len(usable))
+        with progress("Learning slips"):
+            channel = channel.taught(usable).taught(usable) if usable else channel
+        novelty = Novelty.train(letters._replace(values=channel.symbols(letters.values)), channel.size, threads)
+        card = Card({"keyboard": keyboard.lower(), "min_count": min_count}, lm.card.data | {"error_pairs": len(usable)})
+        return cls(lm, channel, novelty, card)
+
+    def correct(self, text: str | Iterable[str], *, threshold: float = THRESHOLD) -> Any:
+        """A text, or each of many. Names, numbers, addresses, case and spacing stay as they are."""
+        if isinstance(text, str):
+            return self.correct([text], threshold=threshold)[0]
+        return [line for lines in self._corrected(in_chunks(map(as_bytes, text)), threshold, None) for line in lines]
+
+    def correct_corpus(
+        self, data: Data, *, threshold: float = THRESHOLD, threads: int | None = None, **reading: Unpack[Reading]
+    ) -> Iterator[list[str]]:
+        """Stream a corpus as batches of corrected texts."""
+        return self._corrected(Corpus.of(data, **reading).chunks(), threshold, threads)
+
+    def correct_words(
+        self, words: Iterable[str], *, threshold: float = THRESHOLD, threads: int | None = None
+    ) -> list[str]:
+        """Each word alone, in lower case."""
+        require_range(0, 1, threshold=threshold)
+        forms = list(map(self._words.form, words))
+        distinct = [form for form in dict.fromkeys(forms) if len(form) > 1 and is_word(form)]
+        with Workers(threads) as workers:
+            ranked = self._ranker.rank(distinct, _reach(threshold), workers)
+        columns = choose(ranked.priors + ranked.edits, threshold)
+        rows = np.flatnonzero(columns)
+        corrections = self._ranker.lm.lexicon.entries.take(ranked.ids[rows, columns[rows]] - FIRST_ENTRY).to_bytes()
+        changed = {distinct[row]: as_text(word) for row, word in zip(rows.tolist(), corrections, strict=True)}
+        return [changed.get(form, form) for form in forms]
+
+    def evaluate(
+        self, pairs: Groups, *, threshold: float = THRESHOLD, encoding: str = "utf-8", threads: int | None = None
+    ) -> Corrections:
+        """On pairs (wrong, right), each wrong word alone and in lower case."""
+        wrong, right = (list(map(self._words.form, words)) for words in zip(*read_errors(pairs, encoding), strict=True))
+        answers = np.array(self.correct_words(wrong, threshold=threshold, threads=threads))
+        known = [self._ranker.lm.lexicon.find(word) >= FIRST_ENTRY for word in right]
+        accuracy, unchanged, coverage = (float(np.mean(hits)) for hits in (answers == right, answers == wrong, known))
+        return Corrections(accuracy, unchanged, coverage, len(wrong))
+
+    def distance(self, source: str, target: str) -> Alignment:
+        """With the learned costs, −ln P(target is typed | source is meant, and misspelled)."""
+        require_size(source, target)
+        channel, meant, typed = self._ranker.channel, codes_of([source]), codes_of([target]).values
+        contexts, rows = channel.rows(meant)
+        sides = Source(meant.values, rows.values), Target(typed, channel.symbols(typed))
+        return Alignment.of((source, target), *sides, channel.costs(contexts), ADJACENT_SWAPS, None)
+
+    def explain(self, text: str, *, threshold: float = THRESHOLD) -> Working:
+        """For each word that has a rival, the candidates by edit cost, prior and context."""
+        chunk, result = Chunk.of([as_bytes(text)]), self.correct(text, threshold=threshold)
+        weighed, name = correction.weigh(self._ranker, self._words, chunk), self._ranker.lm.lexicon.name
+        costs, (ids, priors, edits) = weighed.costs, weighed.ranked
+        columns, sections = choose(costs, threshold).tolist(), []
+        for row in np.argsort(np.array(columns) == 0, kind="stable").tolist():
+            typed, column, likelihoods = (
+                as_text(chunk.text[weighed.starts[row] : weighed.ends[row]]),
+                columns[row],
+                chances(costs[[row]])[0],
+            )
+            order = [c for c in np.argsort(costs[row], kind="stable").tolist() if np.isfinite(costs[row, c])]
+            names = [f"{typed} (as typed)", *map(name, ids[row, 1:].tolist())]
+            rows = [
+                (names[c], edits[row, c], priors[row, c], weighed.contexts[row, c], costs[row, c], likelihoods[c])
+                for c in order
+            ]
+            body: list[Step] = [
+                Table(
+                    "",
+                    ("candidate", "edit cost", "prior", "context", "total", "probability"),
+                    rows,
+                    [(order.index(column), 0)],
+                )
+            ]
+            if column:
+                slips = [
+                    (kind, Quoted(a), Quoted(b), cost)
+                    for kind, a, b, cost in self.distance(names[column], self._words.form(typed)).edits
+                ]
+                body.append(Table("Its edits", ("operation", "meant", "typed", "cost"), slips))
+            sections.append(
+                Section(
+                    f"{show(typed)} → {show(names[column])}" if column else f"{show(typed)} stays", body, bool(column)
+                )
+            )
+        key = "Costs are in nats, as −ln of a probability is. They add up to the total, and the least wins."
+        return Working(
+            f"{quote(text)} becomes {quote(result)}",
+            result,
+            [Note(key if sections else "No word has a close rival."), *sections],
+        )
+
+    def sizes(self) -> dict[str, Any]:
+        return {"words": self._ranker.lm.lexicon.size}
+
+    def pack(self) -> Stored:
+        ranker = self._ranker
+        stored = Stored({"lm_settings": ranker.lm.card.settings}).add("lm", ranker.lm.pack())
+        return stored.add("channel", ranker.channel.pack()).add("novelty", ranker.novelty.counts.pack())
+
+    @classmethod
+    def unpack(cls, stored: Stored, card: Card) -> Self:
+        lm = NgramModel.unpack(stored.part("lm"), Card(stored.facts["lm_settings"]))
+        return cls(lm, Channel.unpack(stored.part("channel")), Novelty(Counts.unpack(stored.part("novelty"))), card)
+
+    def _corrected(self, chunks: Iterable[Chunk], threshold: float, threads: int | None) -> Iterator[list[str]]:
+        require_range(0, 1, threshold=threshold)
+        self._ranker.prepare()
+        return map_chunks(partial(self._correct_chunk, threshold), chunks, threads)
+
+    def _correct_chunk(self, threshold: float, chunk: Chunk) -> list[str]:
+        weighed, name = correction.weigh(self._ranker, self._words, chunk), self._ranker.lm.lexicon.name
+        columns = choose(weighed.costs, threshold)
+        changes = [
+            (weighed.starts[row], weighed.ends[row], name(weighed.ranked.ids[row, columns[row]]))
+            for row in np.flatnonzero(columns)
+        ]
+        return list(correction.rewritten(chunk, changes))
+
+
+def _reach(threshold: float) -> float:
+    """How much more than the typed word a candidate can cost, and still help to outweigh it."""
+    return float(np.log(1 / max(threshold, 0.01)))

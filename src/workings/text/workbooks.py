@@ -1,0 +1,54 @@
+"""Excel workbooks, as rows of text."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from typing import IO
+
+from workings.core.errors import FormatError, UsageError
+from workings.core.exact import parse_number
+from workings.core.progress import log
+
+_MOST_ROWS, _LONGEST_CELL = 1_048_576, 32_767
+
+
+def workbook_lines(stream: IO[bytes], source: str) -> Iterator[str]:
+    """The fullest sheet as lines of CSV, so that it is read as any other table is."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
+    except CalamineError as error:
+        raise FormatError(
+            source, f"it is not a workbook that can be read ({error})", "Save it again as .xlsx."
+        ) from None
+    name, text = max(sheets, key=lambda name: len(sheets[name])), io.StringIO()
+    if sum(map(bool, sheets.values())) > 1:
+        log.warning("%s has several sheets. Only the one with most rows is read: %s.", source, name)
+    rows = (
+        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row] for row in sheets[name]
+    )
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return iter(text.getvalue().split("\n"))
+
+
+def write_workbook(file: IO[bytes], rows: Sequence[Sequence[str]]) -> None:
+    """A cell is a number if that would read the same, and otherwise text. None is a formula."""
+    import xlsxwriter
+
+    if len(rows) > _MOST_ROWS or any(len(cell) > _LONGEST_CELL for row in rows for cell in row):
+        cause = f"a workbook holds {_MOST_ROWS:,} rows, and {_LONGEST_CELL:,} characters in a cell"
+        raise UsageError(cause, "Name the output .csv.")
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for r, row in enumerate(rows):
+            for c, cell in enumerate(row):
+                number = parse_number(cell) if len(cell) < 25 and "e" not in cell.lower() else None
+                if number is not None and abs(number) < 1e15 and cell in (str(float(number)), str(int(number))):
+                    sheet.write_number(r, c, float(number))
+                elif cell:
+                    sheet.write_string(r, c, cell)

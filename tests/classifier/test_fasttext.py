@@ -1,0 +1,41 @@
+import fasttext
+import pytest
+from samples import labelled, mixed_text
+
+import workings as wk
+
+
+def trained(folder, **options):
+    texts, labels = labelled(3000)
+    lines = (f"__label__{label}{len(text) % 2} {text}\n" for text, label in zip(texts, labels, strict=True))
+    (folder / "train.txt").write_text("".join(lines), "utf-8")
+    # With few threads, this build leaves part of its matrix unset.
+    peer = fasttext.train_supervised(str(folder / "train.txt"), dim=20, thread=11, bucket=5000, verbose=0, **options)
+    peer.save_model(str(folder / "model.bin"))
+    return peer
+
+
+@pytest.mark.parametrize("loss", ["softmax", "hs", "ns", "ova"])
+@pytest.mark.parametrize("features", [{}, {"wordNgrams": 3, "minn": 1, "maxn": 4}], ids=["words", "n-grams"])
+def test_predictions_are_fasttexts(tmp_path, loss, features):
+    peer, model = trained(tmp_path, loss=loss, **features), wk.load(tmp_path / "model.bin")
+    texts = [*labelled(50, seed=1)[0], *(f"café {text}".replace("\n", " ") for text in mixed_text(200))]
+    model.save(tmp_path / "model.wk")
+    for ours, labels, probabilities in zip(
+        wk.load(tmp_path / "model.wk").predict(texts), *peer.predict(texts, k=-1), strict=True
+    ):
+        expected = {label.removeprefix("__label__"): p for label, p in zip(labels, probabilities, strict=True)}
+        assert {label: ours.probabilities[label] for label in expected} == pytest.approx(expected, abs=1e-4)
+        assert expected[ours.label] == max(probabilities)
+    working = model.explain(texts[0])
+    assert working.result == model.predict(texts[0])
+    assert sum(row[3] for row in working.steps[1].rows[:-1]) == pytest.approx(working.steps[1].rows[-1][3])
+
+
+def test_a_cut_file_is_refused(tmp_path):
+    trained(tmp_path)
+    content = (tmp_path / "model.bin").read_bytes()
+    for length in (10, 100, 2000, len(content) - 1):
+        (tmp_path / "cut.bin").write_bytes(content[:length])
+        with pytest.raises(wk.FormatError, match="cut off"):
+            wk.load(tmp_path / "cut.bin")
