@@ -1,6 +1,9 @@
 import csv
 import json
+from datetime import date
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 import xlsxwriter
@@ -36,6 +39,7 @@ WRITERS = {
     "named.csv": lambda path: write_csv(
         path, [("id", "Complaint", "Team"), *((n, *row) for n, row in enumerate(ROWS))]
     ),
+    "titled.csv": lambda path: write_csv(path, [("By", "me"), ("Date", "today"), [], ("Text", "Label"), *ROWS]),
     "stray.tsv": lambda path: path.write_text("label\ttext\n" + "".join(f"{b}\t{a}\n" for a, b in ROWS)),
     "book.xlsx": lambda path: write_workbook(path, [["Tickets"], [], ("Text", "Label"), *ROWS[:2], [], *ROWS[2:]]),
     "lines.jsonl": lambda path: path.write_text("\n".join(json.dumps({"Label": b, "text": a}) for a, b in ROWS)),
@@ -114,3 +118,24 @@ def test_filter_by_a_model_of_one_corpus_for_each_label(run, tmp_path):
     outcome = run("classifier", "filter", "quality.wk", "--label", "good", "--min", 0.5, stdin=stdin)
     [kept] = map(json.loads, outcome.out.splitlines())
     assert kept["id"] == 2 and kept["probability_good"] > 0.5
+
+
+def test_data_frames_and_their_missing_values():
+    frame = pd.DataFrame([*ROWS, ("no label", None), (None, "NA")], columns=["Text", "label"]).convert_dtypes()
+    assert rows_of(frame) == rows_of((frame["Text"], frame["label"])) == sorted(ROWS)
+    assert rows_of(["a", "b"], labels=np.array([1, np.nan], np.float32)) == [("a", "1")]
+    assert [p.label for p in wk.Classifier.train(frame).predict(frame)[3::2]] == ["007", None]
+
+
+def test_dates_stay_dates_and_files_keep_their_names(run, model, tmp_path):
+    (tmp_path / "new.csv").write_text("text,day,done\nsoup,2024-01-02,True\n")
+    run("classifier", "predict", model, "new.csv", "-o", "out.xlsx")
+    written = CalamineWorkbook.from_path(str(tmp_path / "out.xlsx")).get_sheet_by_index(0, load_merged_cells=False)
+    assert written.to_python()[1][:3] == ["soup", date(2024, 1, 2), True]
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text("soup\nbread\n")
+    run("classifier", "predict", model, "?.txt", "--unit", "file", "-o", "out.jsonl")
+    assert [json.loads(line)["file"] for line in (tmp_path / "out.jsonl").read_text().splitlines()] == [
+        "a.txt",
+        "b.txt",
+    ]

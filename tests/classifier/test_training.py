@@ -135,3 +135,12 @@ def test_it_is_a_scikit_learn_estimator():
 def test_defaults_match_a_tuned_pipeline(shared, name, peer):
     folder = shared / "data/classify" / name
     assert wk.Classifier.train(folder / "train.tsv").evaluate(folder / "test.tsv").accuracy > peer - 0.01
+
+
+def test_balance_finds_more_of_a_rare_label():
+    rows = [
+        (text, label) for n, (text, label) in enumerate(zip(*labelled(900), strict=True)) if label != "food" or n < 45
+    ]
+    models = (wk.Classifier.train(*zip(*rows, strict=True), balance=balance) for balance in (False, True))
+    plain, balanced = (model.evaluate(NEW_TEXTS, NEW_LABELS).classes["food"]["recall"] for model in models)
+    assert balanced > plain + 0.15

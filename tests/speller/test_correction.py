@@ -56,7 +56,11 @@ def test_the_working_ranks_candidates_by_the_costs_that_decided(speller):
 
 def test_commands(run, tmp_path):
     (tmp_path / "corpus.txt").write_text("\n".join(CORPUS), "utf-8")
-    (tmp_path / "pairs.csv").write_text("Wrong;Right\nChese;Cheese\n\nrabit;rabbit\nzzzzzz;sleep\nstrom;storm\n")
+    (tmp_path / "pairs.csv").write_text(
+        "My;list\nRight;Typo;n\nCheese;Chese;1\n\nrabbit;rabit\nsleep;zzzzzz\nstorm;strom"
+    )
     assert run("speller", "train", "corpus.txt", "--errors", "pairs.csv", "-o", "speller.wk").status == 0
     assert run("speller", "correct", "speller.wk", stdin="the chese\n\nrabit").out == "the cheese\n\nrabbit\n"
     assert json.loads(run("speller", "eval", "speller.wk", "pairs.csv", "--json").out)["accuracy"] == 0.75
+    (tmp_path / "notes.csv").write_text("id,text\n007,the chese\n")
+    assert run("speller", "correct", "speller.wk", "notes.csv").out == "id,text,corrected\n007,the chese,the cheese\n"

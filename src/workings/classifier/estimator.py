@@ -8,8 +8,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from workings.classifier.model import Classifier
-from workings.classifier.preparation import is_matrix
 from workings.core.arrays import Array
+from workings.core.errors import UsageError
+from workings.text.labelled import label_text
 
 
 @dataclass(eq=False, repr=False)
@@ -33,13 +34,16 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     dim: int | None = None
     average: bool | None = None
     calibrate: bool = True
+    balance: bool = False
     seed: int = 0
     threads: int | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
+        if "" in map(label_text, y):
+            raise UsageError("a label is missing", "Drop the rows that have none.")
         self.classes_, numbers = np.unique(y, return_inverse=True)
         names = list(map(str, self.classes_))
-        self.model_ = Classifier.train(X if is_matrix(X) else iter(X), numbers, **self.get_params(deep=False))
+        self.model_ = Classifier.train(X, numbers, **self.get_params(deep=False))
         self._columns = np.array(list(map(int, self.model_.labels)))
         self.model_.labels = [names[number] for number in self._columns]
         return self

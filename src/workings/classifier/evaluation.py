@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from workings.core.arrays import Array
+from workings.core.errors import UsageError
 from workings.core.files import PathLike
 from workings.core.progress import log
 from workings.explain.plots import Plot
@@ -47,6 +48,10 @@ class Evaluation(Record):
         """A gold label that the model lacks is always a mistake, and has no part in the cross-entropy."""
         numbers = {name.casefold(): n for n, name in enumerate(names)} | {name: n for n, name in enumerate(names)}
         new = sorted({label for label in gold if label not in numbers and label.casefold() not in numbers})
+        if set(new) == set(gold):
+            raise UsageError(
+                f"the model knows none of the labels, such as {new[0]!r}", f"Its own are like {names[0]!r}."
+            )
         if new:
             log.warning("The model does not know %d of the labels, such as %r.", len(new), new[0])
         names, numbers = [*names, *new], numbers | {label: n for n, label in enumerate(new, len(names))}

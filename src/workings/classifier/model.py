@@ -15,7 +15,7 @@ from workings.classifier.features import Features, Featurizer
 from workings.classifier.heads import Head, Linear
 from workings.classifier.settings import ALGORITHMS, Options, checked
 from workings.core.arrays import Array
-from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike, check_output
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model
@@ -29,12 +29,12 @@ from workings.text.batches import Batch
 from workings.text.chunk import Chunk, as_bytes, in_chunks, is_small, map_chunks
 from workings.text.corpus import Corpus, Data, Reading
 from workings.text.filtering import Bounds, Filtered, filter_corpus
-from workings.text.labelled import LabelledData, label_text, read_labelled
+from workings.text.labelled import LabelledData, label_text, plain_texts, read_labelled
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, UnitsChoice, choose_units, settings_of
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space
 
-MOST_LABELS = 5000
+MOST_LABELS, _LOPSIDED = 5000, 5
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,7 @@ class Classifier(Model):
         min_count: int | None = None,
         vocab_size: int | None = None,
         calibrate: bool = True,
+        balance: bool = False,
         seed: int = 0,
         threads: int | None = None,
         **options: Unpack[TrainingOptions],
@@ -80,6 +81,7 @@ class Classifier(Model):
         """From a labelled file or folder, a mapping from labels to corpora, or texts or a matrix with `labels`.
 
         Without an algorithm, settings are chosen on held-out parts. `classes` come first, and so win ties.
+        With `balance`, it decides as if all labels were equally common.
         """
         algorithm, given = checked(algorithm, options)
         require_range(1, min_count=min_count, vocab_size=vocab_size)
@@ -101,6 +103,8 @@ class Classifier(Model):
             )
             about = settings_of(units) | ({"given_vocabulary": True} if vocabulary else {})
         features, matrix, identities, candidates = prepared
+        if features and not features.used.any():
+            raise NothingToLearnError("no feature is left to learn from", "Lower --min-count, or check the texts.")
         numbers, used = (
             {name: n for n, name in enumerate(names)},
             features.used if features else np.ones(matrix.shape[1]),
@@ -109,6 +113,14 @@ class Classifier(Model):
         (settings, columns), head, scores = training.train(
             matrix, used, truths, identities, candidates, calibrate=calibrate, threads=threads
         )
+        sizes = np.bincount(truths)
+        if balance:
+            head.bias = head.bias - head.temperature * np.log(sizes / sizes.mean())
+        elif sizes.max() >= _LOPSIDED * sizes.min():
+            log.info(
+                "%r is rare, and will seldom be chosen. --balance treats all labels as equally common.",
+                names[sizes.argmin()],
+            )
         if features and columns < features.size:
             features = replace(features, channels=features.channels[:1])
         if not algorithm:
@@ -119,7 +131,11 @@ class Classifier(Model):
                 f" over words{characters}" * bool(features),
                 settings.penalty,
             )
-        limits = {name: value for name, value in {"min_count": min_count, "vocab_size": vocab_size}.items() if value}
+        limits = {
+            name: value
+            for name, value in {"min_count": min_count, "vocab_size": vocab_size, "balance": balance}.items()
+            if value
+        }
         facts = {
             "documents": len(gold),
             "fingerprint": xxhash.xxh3_128_hexdigest(identities.tobytes() + truths.tobytes()),
@@ -148,7 +164,7 @@ class Classifier(Model):
         """As arrays: each label's place in `labels`, which is −1 for an empty text; and the probabilities of all."""
         if self.features is None:
             return self.head.decide(self._numeric(texts))
-        parts = list(map_chunks(self._decide_chunk, in_chunks(map(as_bytes, texts)), threads)) or [
+        parts = list(map_chunks(self._decide_chunk, in_chunks(map(as_bytes, plain_texts(texts))), threads)) or [
             self._decide_chunk(Chunk.of([]))
         ]
         return np.concatenate([chosen for chosen, _ in parts]), np.vstack([probabilities for _, probabilities in parts])
@@ -165,17 +181,24 @@ class Classifier(Model):
                 writer.write(batch, range(batch.texts.size), added)
 
     def predicted(self, corpus: Corpus, threads: int | None) -> Iterator[tuple[Batch, dict[str, list[Any]]]]:
-        def answer(batch: Batch) -> tuple[Batch, dict[str, list[Any]]]:
+        """Each batch with the fields to add. Plain text from several files gets their names too."""
+
+        def answer(job: tuple[str, Batch]) -> tuple[Batch, dict[str, list[Any]]]:
+            file, batch = job
+            origin = {"file": [file] * batch.texts.size} if len(corpus.parts) > 1 and batch.format == "text" else {}
             chosen, probabilities = self._decide_chunk(batch.texts)
             rows = list(zip(chosen.tolist(), probabilities[np.arange(len(chosen)), chosen].tolist(), strict=True))
             names = [*self.labels, None]
             return batch, {
                 "prediction": [names[n] for n, _ in rows],
                 "probability": [p if n >= 0 else None for n, p in rows],
+                **origin,
             }
 
+        files = (corpus.with_parts([part]) for part in corpus.parts)
+        jobs = ((file.name, batch) for file in files for batch in file.batches())
         with Workers(threads) as workers:
-            yield from workers.map(answer, corpus.batches(), at_once=lambda batch: is_small(batch.texts))
+            yield from workers.map(answer, jobs, at_once=lambda job: is_small(job[1].texts))
 
     def filter(
         self,
@@ -194,6 +217,7 @@ class Classifier(Model):
     ) -> Filtered:
         """Copy the documents whose probability of the label is within the bounds, and add it to each as a field."""
         require_choice("label", label, self.labels)
+        require_range(0, 1, min=min, max=max)
 
         def measure(chunk: Chunk) -> Array:
             chosen, probabilities = self._decide_chunk(chunk)
@@ -306,7 +330,7 @@ class Classifier(Model):
         """Those that train this model again."""
         if self.card.settings["algorithm"] not in ALGORITHMS:
             raise UsageError("only a model that was trained here can be cross-validated", "Leave --folds out.")
-        names = ("algorithm", "seed", "min_count", "vocab_size", *Options.__annotations__)
+        names = ("algorithm", "seed", "min_count", "vocab_size", "balance", *Options.__annotations__)
         options = {name: self.card.settings[name] for name in names if name in self.card.settings}
         if isinstance(self.features, Features):
             units = self.features.channels[0].units

@@ -37,7 +37,9 @@ class Prepared(NamedTuple):
 
 def is_matrix(data: object) -> bool:
     if isinstance(data, list | tuple):
-        return bool(data) and not isinstance(data[0], str | os.PathLike)
+        return bool(data) and np.ndim(data[0]) == 1 and not isinstance(next(iter(data[0]), 0), str)
+    if hasattr(data, "columns"):
+        return not any(isinstance(cell, str) for cell in np.asarray(data)[:100].ravel())
     return sparse.issparse(data) or getattr(data, "ndim", 1) == 2
 
 

@@ -8,7 +8,15 @@ from cyclopts import App, Group, Parameter
 
 import workings as wk
 from workings.cli import options as opt
-from workings.cli.console import json_line, print_result, print_stream, print_working, report_filtered, save_trained
+from workings.cli.console import (
+    json_line,
+    print_block,
+    print_result,
+    print_stream,
+    print_working,
+    report_filtered,
+    save_trained,
+)
 
 if TYPE_CHECKING:
     from workings.classifier.model import Classifier
@@ -47,6 +55,7 @@ class Training:
     average: Annotated[bool | None, Parameter(negative="--no-average", help="Average the perceptron's weights.")] = None
     multiclass: Annotated[bool | None, Parameter(help="Give both of two labels their own perceptron weights.")] = None
     classes: Annotated[str | None, Parameter(help="Labels to put first, which win ties: pos,neg.")] = None
+    balance: Annotated[bool, Parameter(help="Decide as if all labels were equally common.")] = False
     calibrate: Annotated[bool, Parameter(negative="--no-calibrate", help="Fit the probabilities on held-out rows.")] = (
         True
     )
@@ -146,11 +155,9 @@ def predict(
         classifier.predict_corpus(corpus, output, threads=threads)
         return
     format = "jsonl" if general.json else None
-    with writing_batches(
-        lambda block: print_stream([block]), needs_fields=True, for_people=True, format=format
-    ) as writer:
+    with writing_batches(print_block, needs_fields=True, for_people=True, format=format) as writer:
         for batch, added in classifier.predicted(corpus, threads):
-            answers = zip(*added.values(), strict=True)
+            answers = zip(added["prediction"], added["probability"], strict=True)
             if batch.format != "text":
                 writer.write(batch, range(batch.texts.size), added)
             elif general.json:

@@ -144,6 +144,10 @@ def print_stream(blocks: Iterable[str | bytes]) -> None:
         sys.stdout.buffer.flush()
 
 
+def print_block(block: str | bytes) -> None:
+    print_stream([block])
+
+
 def save_trained(model: "Model", output: Path, general: General) -> None:
     """Prints the settings too, as some were chosen from the data."""
     model.save(output)

@@ -19,6 +19,7 @@ Data = Annotated[str, Parameter(help="Files, folders, globs or URLs; - is standa
 Files = Annotated[str, Parameter(help="Files, folders, globs or URLs. Standard input if none are given.")]
 ModelName = Annotated[str, Parameter(help="A model file, ours or foreign, or hf:owner/name.")]
 Output = Annotated[Path, Parameter(alias="-o", help="The file to write. An earlier one is replaced.")]
+InPlaceOfPrinting = Annotated[Path | None, Parameter(alias="-o", help="The file to write, in place of printing.")]
 Format = Annotated[str | None, Parameter(help="The format, if the file's name does not show it.")]
 Seed = Annotated[int, Parameter(help="The same seed gives the same result.")]
 Threads = Annotated[int | None, Parameter(help="All cores by default.", group=_GENERAL)]
@@ -114,7 +115,7 @@ class Splitting:
 @Parameter(name="*", group=Group("Filtering", sort_key=5))
 @dataclass(frozen=True, kw_only=True)
 class Filtering:
-    output: Annotated[Path | None, Parameter(alias="-o", help="The file to write, in place of printing.")] = None
+    output: InPlaceOfPrinting = None
     rejected: Annotated[Path | None, Parameter(help="A file for the other documents, with their scores.")] = None
     min: Annotated[float | None, Parameter(help="Keep documents that score at least this.")] = None
     max: Annotated[float | None, Parameter(help="Keep documents that score at most this.")] = None
@@ -123,12 +124,12 @@ class Filtering:
     field: Annotated[str | None, Parameter(help="The name of the field to add.")] = None
 
     def options(self, *inputs: str) -> dict[str, Any]:
-        from workings.cli.console import print_stream
+        from workings.cli.console import print_block
         from workings.core.files import check_output
 
         for target in filter(None, (self.output, self.rejected)):
             check_output(target, inputs)
-        return asdict(self) | {"output": self.output or (lambda block: print_stream([block]))}
+        return asdict(self) | {"output": self.output or print_block}
 
 
 def items(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
-from workings.cli.console import json_line, print_result, print_stream, print_working, save_trained
+from workings.cli.console import print_block, print_result, print_working, save_trained
 
 if TYPE_CHECKING:
     from workings.speller.model import Speller
@@ -74,17 +74,15 @@ def correct(
     model: opt.ModelName,
     /,
     *files: opt.Files,
+    output: opt.InPlaceOfPrinting = None,
     threshold: Threshold = 0.5,
     threads: opt.Threads = None,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
 ) -> None:
-    """Print each document with its spelling corrected."""
-    batches = _load(model).correct_corpus(reading.corpus(files), threshold=threshold, threads=threads)
-    ending = "\n\n" if reading.unit == "paragraph" else "\n"
-    print_stream(
-        "".join(json_line({"text": text}) if general.json else text + ending for text in texts) for texts in batches
-    )
+    """Correct plain text, or add the field `corrected` to records."""
+    corpus, format = reading.corpus(files, output=output, other_inputs=[model]), "jsonl" if general.json else None
+    _load(model).correct_corpus(corpus, output or print_block, threshold=threshold, threads=threads, format=format)
 
 
 @app.command

@@ -12,10 +12,11 @@ from workings.speller.candidates import LONGEST_WORD
 from workings.speller.ranking import CONTEXT_REACH, Ranked, Ranker, is_word
 from workings.text.chunk import Chunk, as_bytes, as_text
 from workings.text.words import Words
-from workings.tokenizer.lexicon import BOUNDARY, with_boundaries
+from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, with_boundaries
 
 _REPEAT_COST = 3.0
-_NAME_COST = 4.0  # a capital at the start of a sentence may still be a name's
+_PLAUSIBLE_COST = 3.0  # in running text, a known or very short word is nearly always meant
+_NAME_DOUBT = 0.8  # a capital at the start of a sentence may still be a name's, so each slip costs this much more
 _SENTENCE_OPENS = regex.compile(
     r"(?:\A|\n|(?<!\b\p{Lu}\p{Ll}?\p{Ll}?)[.!?…]['\"\p{Pf}\p{Pe}]*\s)\s*['\"\p{Pi}\p{Ps}¿¡]*\Z", regex.REVERSE
 )
@@ -60,10 +61,12 @@ def weigh(ranker: Ranker, words: Words, chunk: Chunk) -> Weighed:
     ranked, line_of = ranked.take(row_of[numbers[places]]), np.searchsorted(pieces.offsets, places, "right")
     stream = with_boundaries(ranker.lm.lexicon.encode(lines))
     contexts = ranker.context_costs(ranked, stream, places + line_of)
-    contexts[(stream[places + line_of - 1] == BOUNDARY) & (stream[places + line_of + 1] == BOUNDARY)] = (
-        0  # a word alone
-    )
-    contexts[has_capital & (np.diff(pieces.offsets)[line_of - 1] > 1), 1:] += _NAME_COST
+    is_alone = (stream[places + line_of - 1] == BOUNDARY) & (stream[places + line_of + 1] == BOUNDARY)
+    contexts[is_alone] = 0
+    contexts[~is_alone | has_capital, 1:] += ranker.name_costs[ranked.ids[~is_alone | has_capital, 1:]]
+    contexts[has_capital, 1:] += _NAME_DOUBT * ranked.edits[has_capital, 1:].clip(0, 100)
+    is_plausible = (ends[places] - starts[places] <= 2) | (ranked.ids[:, 0] != UNKNOWN)
+    contexts[is_plausible & ~is_alone, 1:] += _PLAUSIBLE_COST
     # A rare word that a document uses again is more likely meant.
     in_document = np.searchsorted(chunk.offsets, starts[places], "right") << 32 | numbers[places]
     _, group, uses = np.unique(in_document, return_inverse=True, return_counts=True)

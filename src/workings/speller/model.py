@@ -3,12 +3,15 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import tee
 from typing import Any, Self, Unpack
 
 import numpy as np
 
 from workings.algorithms.edit_distance import ADJACENT_SWAPS, Source, Target
+from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, require_choice, require_range
+from workings.core.files import check_output
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model
 from workings.core.modelfile import Stored
@@ -27,14 +30,19 @@ from workings.speller.keyboards import LAYOUTS
 from workings.speller.novelty import Novelty
 from workings.speller.pairs import read_errors
 from workings.speller.ranking import Ranker, chances, choose, is_word
+from workings.text.batch_writer import Target as Output
+from workings.text.batch_writer import writing_batches
+from workings.text.batches import Batch
 from workings.text.chunk import Chunk, as_bytes, as_text, in_chunks, map_chunks
 from workings.text.corpus import Corpus, Data, Reading
-from workings.text.training import Shelf
+from workings.text.counting import count_words
+from workings.text.training import Shelf, TrainingText
 from workings.text.word_lists import Groups
 from workings.text.words import Words
 from workings.tokenizer.lexicon import FIRST_ENTRY
 
 THRESHOLD = 0.5
+_MOST_NAME_COST = 4.0
 
 
 @dataclass(frozen=True)
@@ -52,10 +60,10 @@ class Speller(Model):
 
     kind = "speller"
 
-    def __init__(self, lm: NgramModel, channel: Channel, novelty: Novelty, card: Card) -> None:
+    def __init__(self, lm: NgramModel, channel: Channel, novelty: Novelty, name_costs: Array, card: Card) -> None:
         assert isinstance(lm.lexicon.units, Words)
         self.card, self._words = card, lm.lexicon.units
-        self._ranker = Ranker(lm, channel, novelty, card.settings["min_count"])
+        self._ranker = Ranker(lm, channel, novelty, name_costs, card.settings["min_count"])
 
     @classmethod
     def train(
@@ -76,7 +84,8 @@ class Speller(Model):
             Words(lowercase=True),
             [] if errors is None else read_errors(errors, reading.get("encoding", "utf-8")),
         )
-        lm = NgramModel.train(data, order=3, tokenizer=words, prune=[0, 0, 1], seed=seed, threads=threads, **reading)
+        text = Shelf(TrainingText(data, "Reading", seed=seed, **reading))
+        lm = NgramModel.train(text, order=3, tokenizer=words, prune=[0, 0, 1], threads=threads)
         assert isinstance(lm.estimator, Counted)
         names, counts = lm.lexicon.names(), lm.estimator.counts.of(1, slice(FIRST_ENTRY, None))
         rows = [row for row, name in enumerate(names) if is_word(name)]
@@ -97,7 +106,10 @@ class Speller(Model):
             channel = channel.taught(usable).taught(usable) if usable else channel
         novelty = Novelty.train(letters._replace(values=channel.symbols(letters.values)), channel.size, threads)
         card = Card({"keyboard": keyboard.lower(), "min_count": min_count}, lm.card.data | {"error_pairs": len(usable)})
-        return cls(lm, channel, novelty, card)
+        cased = count_words(text, words.cut, threads)
+        in_lower_case = np.bincount(lm.lexicon.ids(cased.words), cased.counts, FIRST_ENTRY + len(counts))
+        name_costs = np.log((np.pad(counts, (FIRST_ENTRY, 0)) + 0.1) / (in_lower_case + 0.1)).clip(0, _MOST_NAME_COST)
+        return cls(lm, channel, novelty, name_costs.astype(np.float32), card)
 
     def correct(self, text: str | Iterable[str], *, threshold: float = THRESHOLD) -> Any:
         """A text, or each of many. Names, numbers, addresses, case and spacing stay as they are."""
@@ -106,10 +118,29 @@ class Speller(Model):
         return [line for lines in self._corrected(in_chunks(map(as_bytes, text)), threshold, None) for line in lines]
 
     def correct_corpus(
-        self, data: Data, *, threshold: float = THRESHOLD, threads: int | None = None, **reading: Unpack[Reading]
-    ) -> Iterator[list[str]]:
-        """Stream a corpus as batches of corrected texts."""
-        return self._corrected(Corpus.of(data, **reading).chunks(), threshold, threads)
+        self,
+        data: Data,
+        output: Output,
+        *,
+        threshold: float = THRESHOLD,
+        threads: int | None = None,
+        format: str | None = None,
+        **reading: Unpack[Reading],
+    ) -> None:
+        """Copy plain text with its corrections, or records with the field `corrected` added."""
+        corpus = Corpus.of(data, **reading)
+        if not callable(output):
+            check_output(output, corpus.files)
+        batches, ahead = tee(corpus.batches())
+        corrected = self._corrected((batch.texts for batch in ahead), threshold, threads)
+        with writing_batches(
+            output, needs_fields=False, paragraphs=corpus.unit == "paragraph", for_people=True, format=format
+        ) as writer:
+            for texts, batch in zip(corrected, batches, strict=True):
+                if batch.format == "text":
+                    writer.write(Batch(Chunk.of(list(map(as_bytes, texts)))), range(len(texts)), {})
+                else:
+                    writer.write(batch, range(len(texts)), {"corrected": texts})
 
     def correct_words(
         self, words: Iterable[str], *, threshold: float = THRESHOLD, threads: int | None = None
@@ -193,13 +224,21 @@ class Speller(Model):
 
     def pack(self) -> Stored:
         ranker = self._ranker
-        stored = Stored({"lm_settings": ranker.lm.card.settings}).add("lm", ranker.lm.pack())
+        stored = Stored({"lm_settings": ranker.lm.card.settings}, {"name_costs": ranker.name_costs}).add(
+            "lm", ranker.lm.pack()
+        )
         return stored.add("channel", ranker.channel.pack()).add("novelty", ranker.novelty.counts.pack())
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
         lm = NgramModel.unpack(stored.part("lm"), Card(stored.facts["lm_settings"]))
-        return cls(lm, Channel.unpack(stored.part("channel")), Novelty(Counts.unpack(stored.part("novelty"))), card)
+        return cls(
+            lm,
+            Channel.unpack(stored.part("channel")),
+            Novelty(Counts.unpack(stored.part("novelty"))),
+            stored.arrays["name_costs"],
+            card,
+        )
 
     def _corrected(self, chunks: Iterable[Chunk], threshold: float, threads: int | None) -> Iterator[list[str]]:
         require_range(0, 1, threshold=threshold)

@@ -1,18 +1,31 @@
 """Lists of wrong and right words."""
 
+import os
 import re
 
+from workings.core.errors import FormatError
+from workings.core.files import format_suffix
+from workings.text.small_tables import read_rows
 from workings.text.word_lists import Groups, read_groups
 
-_WRONG = re.compile(r"(?i)wrong|incorrect|missp[ae]l|typo|typed|error|mistake|source|input|original")
-_RIGHT = re.compile(r"(?i)right|correct|intended|meant|target|gold|expected|word|truth")
+_WRONG = re.compile(r"(?i)wrong|incorrect|missp[ae]l|typo|typed|error|mistake|source|input|original|falsch|faux")
+_RIGHT = re.compile(r"(?i)right|correct|intended|meant|target|gold|expected|word|truth|richtig")
+_MOST_ROWS_ABOVE = 5
 
 
 def read_errors(source: Groups, encoding: str) -> list[list[str]]:
-    """Pairs (wrong, right). A header is left out, and may give the columns the other way round."""
-    pairs = read_groups(source, encoding, 2)
-    for step in (1, -1):
-        wrong, right = pairs[0][::step]
-        if len(pairs) > 1 and _WRONG.match(wrong) and _RIGHT.match(right):
-            return [pair[::step] for pair in pairs[1:]]
-    return pairs
+    """Pairs (wrong, right). A header can name the two columns, among others and in any order."""
+    if not isinstance(source, str | os.PathLike) or format_suffix(source) == ".json":
+        return read_groups(source, encoding, 2)
+    cure = "Give a wrong and a right word on each line, or a header that has `wrong` and `right`."
+    rows = read_rows(source, encoding, lambda cells: len(cells) > 1, cure)[1]
+    columns, width = [0, 1], 2
+    for place, (_, _, cells) in enumerate(rows[: min(_MOST_ROWS_ABOVE, len(rows) - 1)]):
+        wrong, right = ([c for c, cell in enumerate(cells) if name.match(cell)] for name in (_WRONG, _RIGHT))
+        if wrong and right:
+            rows, columns, width = rows[place + 1 :], [wrong[0], right[0]], len(cells)
+            break
+    for name, line, cells in rows:
+        if not max(columns) < len(cells) <= width or not all(cells[c] for c in columns):
+            raise FormatError(name, "it is not clear which two words are the pair", cure, line)
+    return [[cells[c] for c in columns] for *_, cells in rows]

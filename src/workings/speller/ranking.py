@@ -47,9 +47,11 @@ def is_word(text: str) -> bool:
 
 
 class Ranker:
-    def __init__(self, lm: NgramModel, channel: Channel, novelty: Novelty, min_count: int) -> None:
+    def __init__(self, lm: NgramModel, channel: Channel, novelty: Novelty, name_costs: Array, min_count: int) -> None:
+        """`name_costs` has −ln of the share of each word's uses that are in lower case."""
         assert isinstance(lm.estimator, Counted)
         self.lm, self.channel, self.novelty, self._min_count = lm, channel, novelty, min_count
+        self.name_costs = name_costs
         self._counts = lm.estimator.counts.of(1, slice(None))
 
     def prepare(self) -> None:

@@ -34,6 +34,8 @@ def writing_batches(
     with a tab before each field. A cell that a spreadsheet would run is made text if it was not in a table before, or
     if the table is `for_people`.
     """
+    if not callable(target) and format_suffix(target) in (".xls", ".ods"):
+        raise UsageError(f"{format_suffix(target)} files cannot be written", "Name the output .xlsx.")
     with ExitStack() as stack:
         file = None if callable(target) else stack.enter_context(exporting(target))
         put, format = (target, format) if callable(target) else (file.write, FORMATS.get(format_suffix(target)))  # type: ignore[union-attr]

@@ -82,7 +82,12 @@ def _find_header(sample: list[str], source: str, usual_separator: str, text_fiel
             below = [row for _, row in rows[index + 1 :]]
             fit = (sum(len(row) == len(names) for row in below) + 1) / (len(below) + 1)
             # Below full rows like itself, a row that holds a word such as "content" is data too.
-            is_data = index > 1 and all(_width(row) == _width(names) > 1 for _, row in rows[index - 2 : index])
+            is_close = index > 1 and line - rows[index - 1][0] == 1 + "".join(rows[index - 1][1]).count("\n")
+            is_data = (
+                is_close
+                and not text_field
+                and all(_width(row) == _width(names) > 1 for _, row in rows[index - 2 : index])
+            )
             if not is_data and (column := find_field(names, text_field)) is not None:
                 last_line = line + sum(name.count("\n") for name in names)
                 headers.append(_Header(fit, separator, last_line, names, column))
@@ -95,7 +100,10 @@ def _find_header(sample: list[str], source: str, usual_separator: str, text_fiel
         return guessed
     if not headers:
         raise no_text_field(source, guess[1], text_field, guess[0])
-    return max(headers, key=lambda header: (_width(header.names) > 1, header.fit))
+    best = max(headers, key=lambda header: (_width(header.names) > 1, header.fit))
+    if not text_field and _width(best.names) > 2 and best.names[best.text_column].strip().lower() != "text":
+        log.info("%s: taking the column %r as the text.", source, best.names[best.text_column])
+    return best
 
 
 def _by_content(

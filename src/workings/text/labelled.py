@@ -5,15 +5,18 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
+
+import numpy as np
 
 from workings.core.errors import FormatError, UsageError
 from workings.core.progress import log
 from workings.text.batches import Batch
 from workings.text.chunk import as_bytes, as_text, unify_line_ends
 from workings.text.corpus import FORMATS, Corpus, Data, Reading
-from workings.text.fields import find_field
+from workings.text.fields import find_field, no_text_field
 from workings.text.sources import Source
 from workings.text.training import TrainingText
 
@@ -34,8 +37,18 @@ def read_labelled(
     **reading: Unpack[Reading],
 ) -> Labelled:
     """A mapping has a corpus for each label. Rows without a label or a text are counted, and left out."""
+    if labels is None and isinstance(data, tuple) and len(data) == 2 and not isinstance(data[0], str | os.PathLike):
+        data, labels = data
+    if labels is None and hasattr(data, "columns"):
+        records, texts = data.to_dict("records"), plain_texts(data, reading.get("text_field"))  # type: ignore[union-attr]
+        field = _label_field(
+            [{str(k): label_text(v) for k, v in r.items()} for r in records], texts, "the table", label_field
+        )
+        data, labels = texts, [record[field] for record in records]
     if labels is not None:
-        texts, given = list(Corpus.of(data, **reading)), list(labels)
+        is_named = isinstance(data, str | os.PathLike | Corpus)
+        texts = list(Corpus.of(data, **reading)) if is_named else plain_texts(data, reading.get("text_field"))
+        given = list(labels)
         if len(texts) != len(given):
             raise UsageError(f"there are {len(texts):,} texts and {len(given):,} labels", "Give each text one label.")
         return _cleaned(
@@ -56,15 +69,33 @@ def read_labelled(
     return _cleaned(rows, corpus.name)
 
 
+def plain_texts(data: Any, field: str | None = None) -> list[str]:
+    """From an iterable, or a data frame's column of text. A missing value is an empty text."""
+    if hasattr(data, "columns"):
+        names = list(map(str, data.columns))
+        if (place := 0 if len(names) == 1 else find_field(names, field)) is None:
+            raise no_text_field("the table", names, field, None)
+        data = data[data.columns[place]]
+    return ["" if _is_missing(text) else text for text in data]
+
+
+def _is_missing(value: object) -> bool:
+    return (
+        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, Real) and value != value)
+    )
+
+
 def label_text(value: object) -> str:
     """A missing value is empty, and 1.0 is 1, as a column with gaps turns whole numbers into floats."""
-    if isinstance(value, float):
-        return "" if value != value else str(int(value)) if value.is_integer() else str(value)
+    if _is_missing(value):
+        return ""
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))
     if isinstance(value, list) and len(value) < 2:
         return label_text(value[0] if value else None)
     if isinstance(value, list | dict):
         raise UsageError(f"a text has the labels {json.dumps(value)[:60]}", "Give each text one label.")
-    return "" if value is None else str(value).strip()
+    return str(value).strip()
 
 
 def _class_folders(corpus: Corpus) -> list[str]:

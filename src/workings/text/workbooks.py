@@ -2,7 +2,10 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
 from typing import IO
 
 from workings.core.errors import FormatError, UsageError
@@ -37,7 +40,7 @@ def workbook_lines(stream: IO[bytes], source: str) -> Iterator[str]:
 
 
 def write_workbook(file: IO[bytes], rows: Sequence[Sequence[str]]) -> None:
-    """A cell is a number if that would read the same, and otherwise text. None is a formula."""
+    """A cell is a number, date or truth value if that would read the same, and else text. None is a formula."""
     import xlsxwriter
 
     if len(rows) > _MOST_ROWS or any(len(cell) > _LONGEST_CELL for row in rows for cell in row):
@@ -45,10 +48,22 @@ def write_workbook(file: IO[bytes], rows: Sequence[Sequence[str]]) -> None:
         raise UsageError(cause, "Name the output .csv.")
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
+        formats = [book.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")]
         for r, row in enumerate(rows):
             for c, cell in enumerate(row):
                 number = parse_number(cell) if len(cell) < 25 and "e" not in cell.lower() else None
                 if number is not None and abs(number) < 1e15 and cell in (str(float(number)), str(int(number))):
                     sheet.write_number(r, c, float(number))
+                elif cell in ("True", "False"):
+                    sheet.write_boolean(r, c, cell == "True")
+                elif moment := _moment(cell):
+                    sheet.write_datetime(r, c, moment, formats[" " in cell])
                 elif cell:
                     sheet.write_string(r, c, cell)
+
+
+def _moment(cell: str) -> datetime | None:
+    with suppress(ValueError):
+        if re.fullmatch(r"(19|2\d)\d\d-\d\d-\d\d( \d\d:\d\d:\d\d)?", cell):
+            return datetime.fromisoformat(cell)
+    return None
