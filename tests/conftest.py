@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+from samples import treebank
 
 from workings import cli
 
@@ -44,6 +45,14 @@ def hub():
             pytest.skip(f"needs {repository} from the Hugging Face Hub ({type(error).__name__})")
 
     return download
+
+
+@pytest.fixture(scope="session")
+def small_treebank(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("treebank")
+    for name, seed in (("train", 0), ("test", 1)):
+        (folder / f"{name}.conllu").write_text(treebank(seed=seed), "utf-8")
+    return folder / "train.conllu", folder / "test.conllu"
 
 
 class Outcome(NamedTuple):

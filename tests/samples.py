@@ -38,6 +38,51 @@ def labelled(count, seed=0):
     return list(map(" ".join, words)), labels
 
 
+_NOUNS, _VERBS = ["cat", "dog", "horse", "soup", "storm", "park", "fish", "café"], ["watch", "like", "fish", "paint"]
+
+
+def treebank(count=150, seed=0):
+    """CoNLL-U with an ambiguous word, an abbreviation, a contraction, and an arc that crosses another."""
+    rng, blocks = random.Random(seed), []
+    for number in range(count):
+        rows = []  # form, lemma, upos, feats, the head's name, label, its own name
+
+        def noun(head, label, name, determiner="the", rows=rows):
+            lemma, is_plural = rng.choice(_NOUNS), rng.random() < 0.4
+            rows.append([determiner, determiner, "DET", "_", name, "det", ""])
+            rows.extend([["old", "old", "ADJ", "_", name, "amod", ""]] * (rng.random() < 0.3))
+            rows.append(
+                [lemma + "s" * is_plural, lemma, "NOUN", f"Number={'Plur' if is_plural else 'Sing'}", head, label, name]
+            )
+
+        if rng.random() < 0.2:
+            rows += [
+                ["Dr.", "Dr.", "PROPN", "_", "subject", "compound", ""],
+                ["Lee", "Lee", "PROPN", "_", "verb", "nsubj", "subject"],
+            ]
+        else:
+            noun("verb", "nsubj", "subject", "The")
+        verb, kind = rng.choice(_VERBS), rng.choice(["plain", "place", "cannot", "crossing"])
+        rows += [["can", "can", "AUX", "_", "verb", "aux", ""], ["not", "not", "PART", "_", "verb", "advmod", ""]] * (
+            kind == "cannot"
+        )
+        rows.append([verb + "ed" * (kind != "cannot"), verb, "VERB", "_", "root", "root", "verb"])
+        noun("verb", "obj", "object")
+        if kind in ("place", "crossing"):
+            rows += [["today", "today", "ADV", "_", "verb", "advmod", ""]] * (kind == "crossing")
+            rows.append([*["in" if kind == "place" else "of"] * 2, "ADP", "_", "last", "case", ""])
+            noun(*(("verb", "obl") if kind == "place" else ("object", "nmod")), "last")
+        rows.append([".", ".", "PUNCT", "_", "verb", "punct", ""])
+        places, lines = {"root": 0} | {row[-1]: n for n, row in enumerate(rows, 1)}, []
+        for n, (form, lemma, upos, feats, head, label, _) in enumerate(rows, 1):
+            lines += [f"{n}-{n + 1}\tcannot" + "\t_" * 8] * (form == "can")
+            misc = "SpaceAfter=No" if n == len(rows) - 1 else "_"
+            lines.append("\t".join(map(str, (n, form, lemma, upos, "_", feats, places[head], label, "_", misc))))
+        text = " ".join(row[0] for row in rows).replace("can not", "cannot").replace(" .", ".")
+        blocks.append("\n".join([f"# sent_id = {number}", f"# text = {text}", *lines, "\n"]))
+    return "".join(blocks)
+
+
 def mixed_text(count, seed=0):
     """Strings that crowd together what scanners get wrong: spaces, apostrophes, cases, marks and any code point."""
     rng = random.Random(seed)

@@ -9,12 +9,15 @@ from dataclasses import dataclass, field
 import numpy as np
 import pytest
 from safetensors import safe_open
-from samples import prose
+from samples import prose, treebank
 
 import workings as wk
 from workings.classifier.settings import ALGORITHMS as CLASSIFIER_ALGORITHMS
 from workings.explain.working import FORMATS
 from workings.lm.estimators.smoothing import ALGORITHMS as LM_ALGORITHMS
+from workings.parser.training import ALGORITHMS as PARSER_ALGORITHMS
+from workings.text.conllu import read_sentences
+from workings.text.lines import BadRecords
 
 TEXTS = ["The cat barks in the rain.", "A w3x of unseen Ünïcode 中文", "the soup\nthe wind"]
 
@@ -27,6 +30,7 @@ class Family:
     is_empty: Callable = lambda answer: len(answer) == 0
     explained: Callable = lambda answer: answer
     examples: Callable = lambda corpus: corpus
+    corpus: Callable = prose
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,13 @@ CLASSIFIER = Family(
     is_empty=lambda prediction: prediction.label is None,
     examples=lambda corpus: {"prose": corpus, "lists": ["soup, wind, cat"] * 3},
 )
+
+
+def sentences():
+    return list(read_sentences(treebank().split("\n"), "sample", BadRecords(skip=False)))
+
+
+TAGGER, PARSER = (Family(model, model.predict, TEXTS, corpus=sentences) for model in (wk.Tagger, wk.Parser))
 
 ALGORITHMS = {
     "bpe": Algorithm(TOKENIZER, {"vocab_size": 400, "special_tokens": ["<|end|>"]}),
@@ -82,6 +93,10 @@ ALGORITHMS = {
     "chosen classifier": Algorithm(CLASSIFIER, only_counts=False),
     **{f"{name} classifier": Algorithm(CLASSIFIER, {"algorithm": name}) for name in CLASSIFIER_ALGORITHMS},
     "speller": Algorithm(SPELLER, {"errors": [("chese", "cheese")]}),
+    "perceptron tagger": Algorithm(TAGGER),
+    **{f"hmm of order {order}": Algorithm(TAGGER, {"algorithm": "hmm", "order": order}) for order in (2, 3)},
+    **{name: Algorithm(PARSER, {"algorithm": name, "epochs": 2}) for name in PARSER_ALGORITHMS},
+    "dynamic oracle": Algorithm(PARSER, {"algorithm": "arc-hybrid", "oracle": "dynamic", "epochs": 2}),
 }
 
 
@@ -94,7 +109,7 @@ def algorithm(request):
 
 @pytest.fixture(scope="module")
 def model(algorithm):
-    return algorithm.train(prose())
+    return algorithm.train(algorithm.family.corpus())
 
 
 @pytest.fixture
@@ -127,6 +142,9 @@ def test_safetensors_opens_the_file(model, saved, tmp_path):
 
 def test_the_same_text_gives_the_same_bytes_however_it_comes(algorithm, model, saved, tmp_path):
     """Includes H12, the generator that can be read only once."""
+    if algorithm.family.corpus is not prose:
+        assert saved(algorithm.train(iter(algorithm.family.corpus()))) == saved(model)
+        return
     lines = prose()
     (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress("\n".join(json.dumps({"text": t}) for t in lines).encode()))
     (tmp_path / "windows.txt").write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
@@ -147,7 +165,7 @@ def test_threads_and_chunks_change_nothing(algorithm, model, saved, monkeypatch)
     monkeypatch.setattr("workings.lm.counting._IDS_PER_JOB", 1000)
     monkeypatch.setattr("workings.vectors.cooccurrence._CELLS_PER_JOB", 5000)
     for threads in (1, 5) if algorithm.only_counts else (2,):
-        assert saved(algorithm.train(prose(), threads=threads)) == saved(model)
+        assert saved(algorithm.train(algorithm.family.corpus(), threads=threads)) == saved(model)
 
 
 def test_alone_or_in_a_batch(algorithm, model):
@@ -168,7 +186,7 @@ def test_empty_input_gets_an_empty_answer_in_its_place(algorithm, model):
 @pytest.mark.parametrize("data", [[], ["", " \n\t"]])
 def test_an_empty_corpus_is_refused(algorithm, data):
     with pytest.raises(wk.FormatError, match="holds no text"):
-        algorithm.train(data)
+        algorithm.train(data if algorithm.family.corpus is prose else [])
 
 
 def test_the_working_ends_in_the_prediction(algorithm, model):

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from samples import labelled, prose
+from samples import labelled, prose, treebank
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,6 +24,8 @@ def test_examples_run(page, run, tmp_path, hub):
     (tmp_path / "tickets.csv").write_text(
         "\n".join(["text,label", *map(",".join, zip(*labelled(99), strict=True))]), "utf-8"
     )
+    for name, seed in (("train", 0), ("test", 1)):
+        (tmp_path / f"{name}.conllu").write_text(treebank(seed=seed), "utf-8")
     (tmp_path / "parallel").mkdir()
     for language, alphabet in {"en": "aeiou", "el": "αειου"}.items():
         text = "\n".join(prose(40, seed=3)).translate(str.maketrans("aeiou", alphabet))

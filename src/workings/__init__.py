@@ -4,53 +4,48 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from workings.classifier.estimator import TextClassifier
-    from workings.classifier.model import Classifier
-    from workings.core.errors import FormatError, UsageError, WorkingsError
-    from workings.core.registry import load
-    from workings.explain.working import Working
-    from workings.lm.count_table import count_table
-    from workings.lm.model import NgramModel
-    from workings.pipeline.build import build
-    from workings.speller.distance import edit_distance
-    from workings.speller.model import Speller
-    from workings.text.corpus import Corpus
-    from workings.text.labelled import read_labelled
-    from workings.text.statistics import corpus_statistics
-    from workings.text.words import Words
-    from workings.tokenizer.fairness import fairness
-    from workings.tokenizer.model import Tokenizer
-    from workings.vectors.model import Vectors
+    from workings.classifier.estimator import TextClassifier as TextClassifier
+    from workings.classifier.model import Classifier as Classifier
+    from workings.core.errors import FormatError as FormatError
+    from workings.core.errors import UsageError as UsageError
+    from workings.core.errors import WorkingsError as WorkingsError
+    from workings.core.registry import load as load
+    from workings.explain.working import Working as Working
+    from workings.lm.count_table import count_table as count_table
+    from workings.lm.model import NgramModel as NgramModel
+    from workings.parser.best_tree import best_tree as best_tree
+    from workings.parser.model import Parser as Parser
+    from workings.parser.sequences import count_sequences as count_sequences
+    from workings.parser.sequences import list_sequences as list_sequences
+    from workings.parser.sequences import oracle as oracle
+    from workings.parser.trees import count_trees as count_trees
+    from workings.parser.trees import is_projective as is_projective
+    from workings.parser.trees import list_trees as list_trees
+    from workings.pipeline.build import build as build
+    from workings.speller.distance import edit_distance as edit_distance
+    from workings.speller.model import Speller as Speller
+    from workings.tagger.model import Tagger as Tagger
+    from workings.text.conllu import read_treebank as read_treebank
+    from workings.text.corpus import Corpus as Corpus
+    from workings.text.labelled import read_labelled as read_labelled
+    from workings.text.statistics import corpus_statistics as corpus_statistics
+    from workings.text.treebank import Sentence as Sentence
+    from workings.text.words import Words as Words
+    from workings.tokenizer.fairness import fairness as fairness
+    from workings.tokenizer.model import Tokenizer as Tokenizer
+    from workings.vectors.model import Vectors as Vectors
 
 __version__ = "0.1.0"
-__all__ = [
-    "Classifier",
-    "Corpus",
-    "FormatError",
-    "NgramModel",
-    "Speller",
-    "TextClassifier",
-    "Tokenizer",
-    "UsageError",
-    "Vectors",
-    "Words",
-    "Working",
-    "WorkingsError",
-    "build",
-    "corpus_statistics",
-    "count_table",
-    "edit_distance",
-    "fairness",
-    "load",
-    "read_labelled",
-]
 
 _HOMES = {
     "Classifier": "classifier.model",
     "Corpus": "text.corpus",
     "FormatError": "core.errors",
     "NgramModel": "lm.model",
+    "Parser": "parser.model",
+    "Sentence": "text.treebank",
     "Speller": "speller.model",
+    "Tagger": "tagger.model",
     "TextClassifier": "classifier.estimator",
     "Tokenizer": "tokenizer.model",
     "UsageError": "core.errors",
@@ -58,14 +53,23 @@ _HOMES = {
     "Words": "text.words",
     "Working": "explain.working",
     "WorkingsError": "core.errors",
+    "best_tree": "parser.best_tree",
     "build": "pipeline.build",
     "corpus_statistics": "text.statistics",
+    "count_sequences": "parser.sequences",
     "count_table": "lm.count_table",
+    "count_trees": "parser.trees",
     "edit_distance": "speller.distance",
     "fairness": "tokenizer.fairness",
+    "is_projective": "parser.trees",
+    "list_sequences": "parser.sequences",
+    "list_trees": "parser.trees",
     "load": "core.registry",
+    "oracle": "parser.sequences",
     "read_labelled": "text.labelled",
+    "read_treebank": "text.conllu",
 }
+__all__ = [*_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from workings.explain.values import printable
-from workings.explain.working import Formula, Note, Section, Table, Tokens, Tree, Working
+from workings.explain.working import Arcs, Formula, Note, Section, Table, Tokens, Tree, Working
 
 HOSTILE = "<script>x</script> [red]*a*_b_ | `c` [d](e) $f$ \\input{g} %&#~^ \x1b[2J\u202e\ud800 é ओ 中 😀 {}"
 
@@ -18,7 +18,8 @@ def working(text):
     tokens = Tokens(text, [text, "b"], [text, 1], [0.0, 1.0])
     formula = Formula(text, "({} − {}) × γ", (1, 0.25), Fraction(1, 3))
     tree = Tree(text, text, [Tree("[x"), Tree("*", children=[Tree(text)])])
-    return Working(text, Fraction(1, 3), [Note(text), Section(text, [table, tokens, formula, tree])])
+    arcs = Arcs([text, "b", "c"], [text, "", ""], [3, 0, 2], [text, "root", ""])
+    return Working(text, Fraction(1, 3), [Note(text), Section(text, [table, tokens, formula, tree, arcs])])
 
 
 class Page(HTMLParser):
@@ -34,14 +35,16 @@ class Page(HTMLParser):
         self.text += data
 
 
-@pytest.mark.parametrize("format", ["html", "markdown"])
+@pytest.mark.parametrize("format", ["html", "markdown", "svg"])
 def test_text_never_becomes_markup(format):
     def page(text):
         rendered = working(text).render(format)
-        return Page(rendered if format == "html" else MarkdownIt().enable("table").render(rendered))
+        return Page(rendered if format != "markdown" else MarkdownIt().enable("table").render(rendered))
 
     assert page(HOSTILE).tags == page("plain").tags
-    assert page(HOSTILE).text.count(printable(HOSTILE)) == page("plain").text.count("plain") - 1  # a token shows ␣
+    assert page(HOSTILE).text.count(printable(HOSTILE)) == page("plain").text.count("plain") - (
+        format != "svg"
+    )  # a token shows ␣
 
 
 def test_the_terminal_gets_no_control_characters_and_reads_no_markup():

@@ -125,7 +125,7 @@ CONLLU = """# text = Don't go
 def test_a_column_of_conllu_is_text(field, expected, tmp_path):
     (tmp_path / "a.conllu").write_text(CONLLU)
     assert list(wk.Corpus(tmp_path / "a.conllu", text_field=field)) == expected
-    with pytest.raises(wk.FormatError, match="line 2: the sentence has no xpos"):
+    with pytest.raises(wk.FormatError, match="line 3: the sentence has no xpos"):
         list(wk.Corpus(tmp_path / "a.conllu", text_field="xpos"))
 
 

@@ -144,6 +144,15 @@ def print_stream(blocks: Iterable[str | bytes]) -> None:
         sys.stdout.buffer.flush()
 
 
+def write_stream(blocks: Iterable[str], output: Path | None) -> None:
+    from workings.core.files import exporting
+
+    if output is None:
+        return print_stream(blocks)
+    with exporting(output) as file:
+        return file.writelines(block.encode("utf-8", "backslashreplace") for block in blocks)
+
+
 def print_block(block: str | bytes) -> None:
     print_stream([block])
 

@@ -39,6 +39,7 @@ def stats(
 @app.command
 def words(
     *files: opt.Files,
+    lemmas: Annotated[str | None, Parameter(help="A tagger or parser, whose lemmas take the words' place.")] = None,
     threads: opt.Threads = None,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Streaming = opt.STREAMING,
@@ -48,7 +49,18 @@ def words(
     from workings.text.word_lines import word_lines
 
     splitter, corpus = splitting.words(), reading.corpus(files)
-    if general.json:
+    if lemmas:
+        from workings.tagger.annotator import lemma_lists
+
+        forms = (
+            [form for lemma in found if (form := splitter.form(lemma))]
+            for found in lemma_lists(lemmas, corpus, threads)
+        )
+        print_stream(
+            json_line({"words": row}) if general.json else " ".join(w.replace(" ", "\xa0") for w in row) + "\n"
+            for row in forms
+        )
+    elif general.json:
         located = ([splitter.locate(text) for text in chunk.texts()] for chunk in corpus.chunks())
         print_stream(
             "".join(json_line({"words": [w.text for w in row], "offsets": [w[1:] for w in row]}) for row in rows)

@@ -43,9 +43,11 @@ class General:
 @dataclass(frozen=True, kw_only=True)
 class Showing(General):
     format: Annotated[
-        Literal["text", "html", "markdown", "latex", "json"] | None, Parameter(help="How to draw it.")
+        Literal["text", "html", "markdown", "latex", "json", "svg"] | None, Parameter(help="How to draw it.")
     ] = None
-    output: Annotated[Path | None, Parameter(alias="-o", help="Write it to a .txt, .html, .md, .tex or .json.")] = None
+    output: Annotated[
+        Path | None, Parameter(alias="-o", help="Write it to a .txt, .html, .md, .tex, .json or .svg.")
+    ] = None
 
 
 @Parameter(name="*", group=_READING)

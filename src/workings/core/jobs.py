@@ -52,6 +52,10 @@ class Workers:
         while pending:
             yield pending.popleft().result()
 
+    def start(self, function: Callable[..., Result], *arguments: object) -> Future[Result]:
+        """Run something beside the other work."""
+        return self._executor.submit(function, *arguments)
+
     def run(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         return list(self.map(function, items))
 

@@ -46,6 +46,14 @@ class Stored:
         arrays = {key.removeprefix(prefix): array for key, array in self.arrays.items() if key.startswith(prefix)}
         return Stored(self.facts[name], arrays)
 
+    def add_rows(self, name: str, rows: list[Any]) -> "Stored":
+        """Plain data that is too long for the header, such as a dictionary of words."""
+        self.arrays[name] = np.frombuffer(json.dumps(rows, separators=(",", ":")).encode(), np.uint8)
+        return self
+
+    def rows(self, name: str) -> list[Any]:
+        return json.loads(self.arrays[name].tobytes())
+
 
 def write_model(path: PathLike, model: Stored) -> None:
     # Wide types first: the layout allows no gaps, and this keeps every array aligned.

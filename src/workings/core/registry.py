@@ -19,6 +19,8 @@ _KINDS = {
     "vectors": "workings.vectors.model:Vectors",
     "classifier": "workings.classifier.model:Classifier",
     "speller": "workings.speller.model:Speller",
+    "tagger": "workings.tagger.model:Tagger",
+    "parser": "workings.parser.model:Parser",
 }
 _FOREIGN_READERS = {
     **dict.fromkeys((".json", ".model", ".tiktoken", "vocab.txt"), "workings.tokenizer.formats.foreign:read"),
@@ -48,11 +50,11 @@ def load(source: PathLike, *, verify: bool = True) -> Any:
     raise FormatError(path, "this is not a model that workings can read", cure)
 
 
-def load_as(expected: type[M], source: PathLike | M) -> M:
+def load_as(expected: type[M], source: PathLike | M, name: str = "") -> M:
     """The model itself or the one in the file, which must be of the expected kind."""
     model = source if isinstance(source, Model) else load(source)
     if not isinstance(model, expected):
-        cause = f"{source} is a model of kind {model.kind}, and one of kind {expected.kind} is needed here"
+        cause = f"{name or source} is a model of kind {model.kind}, and one of kind {expected.kind} is needed here"
         raise UsageError(cause, f"`workings {model.kind} --help` lists what this one can do.")
     return model
 

@@ -7,16 +7,14 @@ from importlib.resources import files
 from itertools import cycle
 from typing import Any
 
-from rich.cells import cell_len
-
+from workings.explain import svg
 from workings.explain.layout import cells, equation, numeric_columns
 from workings.explain.plots import PALETTE
 from workings.explain.values import Quoted, show
-from workings.explain.working import Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
+from workings.explain.working import Arcs, Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
 
 # Marks our own pages, which a corpus reader then leaves out of a folder.
 GENERATOR = '<meta name="generator" content="workings">'
-_LETTER_WIDTH, _LEVEL_HEIGHT = 8.5, 52
 
 
 def stylesheet() -> str:
@@ -63,8 +61,8 @@ def _step(step: Step) -> str:
             return _figure(step.caption, _tokens(step))
         case Bars():
             return _figure(step.caption, _bars(step))
-        case Tree():
-            return _figure("", _tree(step))
+        case Tree() | Arcs():
+            return _figure("", svg.picture(step))
         case Section():
             summary = f"<summary>{_text(step.title)}</summary>"
             return f"<details{' open' * step.prominent}>{summary}{_steps(step.steps)}</details>"
@@ -110,27 +108,3 @@ def _bars(step: Bars) -> str:
         )
         rows.append(f"<b>{_text(label)}</b><div>{bars}</div>")
     return f'<div class="legend">{legend}</div><div class="bars">{"".join(rows)}</div>'
-
-
-def _tree(tree: Tree) -> str:
-    shapes: list[str] = []
-
-    def width(node: Tree) -> float:
-        own = max(cell_len(show(node.label)), 0.8 * len(node.note)) * _LETTER_WIDTH + 12
-        return max(own, sum(map(width, node.children)))
-
-    def place(node: Tree, left: float, y: float) -> float:
-        """Draw the node and all below it, and return the height reached."""
-        x, bottom = left + width(node) / 2, y
-        shapes.append(f'<text x="{x:.0f}" y="{y}">{_text(node.label)}</text>')
-        shapes.append(f'<text class="note" x="{x:.0f}" y="{y + 14}">{_text(node.note)}</text>')
-        left = x - sum(map(width, node.children)) / 2
-        for child in node.children:
-            start = y + (19 if node.note else 6)
-            shapes.append(f'<path d="M{x:.0f} {start}L{left + width(child) / 2:.0f} {y + _LEVEL_HEIGHT - 14}"/>')
-            bottom = max(bottom, place(child, left, y + _LEVEL_HEIGHT))
-            left += width(child)
-        return bottom
-
-    height = place(tree, 0, 16) + 20
-    return f'<svg role="img" width="{width(tree):.0f}" height="{height:.0f}">{"".join(shapes)}</svg>'

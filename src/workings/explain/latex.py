@@ -1,16 +1,17 @@
 """A Working as a LaTeX document that compiles with pdfLaTeX, XeLaTeX and LuaLaTeX, whatever the text."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
-from workings.explain.layout import cells, equation, numeric_columns
+from workings.explain.layout import arc_heights, cells, equation, numeric_columns
 from workings.explain.values import Quoted, show
-from workings.explain.working import Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
+from workings.explain.working import Arcs, Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
 
 # \anychar{code point}{character} prints the character if the engine and font have it, and its code point if not.
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
-\usepackage{iftex,longtable}
+\usepackage{graphicx,iftex,longtable}
 \newcommand{\codepoint}[1]{{\scriptsize[U+#1]}}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
@@ -18,6 +19,7 @@ _PREAMBLE = r"""\documentclass{article}
 \else
   \newcommand{\anychar}[2]{\iffontchar\font"#1\relax#2\else\codepoint{#1}\fi}
 \fi
+\newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6em}
 \raggedright
@@ -91,7 +93,9 @@ def _step(step: Step) -> str:
         case Bars():
             return _step(step.table())
         case Tree():
-            return _tree(step)
+            return _fitted(_tree(step))
+        case Arcs():
+            return _fitted(_arcs(step))
         case Section():
             return f"\\subsection*{{{_text(step.title)}}}\n\n{_steps(step.steps)}"
 
@@ -107,6 +111,34 @@ def _stack(*rows: str) -> str:
 def _tree(tree: Tree) -> str:
     label = rf"\texttt{{{_text(tree.label)}}} {{\scriptsize {_text(tree.note)}}}"
     return _stack(label, "\\hline\n" + "\\ \\ \n".join(map(_tree, tree.children))) if tree.children else label
+
+
+def _fitted(drawing: str) -> str:
+    return rf"\fitted{{{drawing}}}"
+
+
+def _arcs(arcs: Arcs) -> str:
+    """In points. TeX cannot measure over 16,000 of them, so a long sentence is drawn in smaller ones."""
+    cells, heights = list(zip(arcs.words, arcs.tags, arcs.labels, strict=True)), arc_heights(arcs.heads)
+    widths = [6 * max(len(show(word)), len(tag), len(label), 4) + 8 for word, tag, label in cells]
+    middles, shapes = [edge - width // 2 for edge, width in zip(accumulate(widths), widths, strict=True)], []
+    for n, (word, tag, label) in enumerate(cells):
+        x, head, rise = middles[n], arcs.heads[n], 16 * heights[n]
+        start = middles[head - 1] + (4 + 6 // heights[n]) * (1 if head <= n else -1) if head else x
+        shapes += [
+            rf"\put({start},24){{\line(0,1){{{rise}}}}}",
+            rf"\put({min(start, x)},{24 + rise}){{\line(1,0){{{abs(x - start)}}}}}",
+        ] * bool(head)
+        shapes.append(rf"\put({x},{24 + rise}){{\vector(0,-1){{{rise}}}}}")
+        for at, y, text in (
+            (x, 14, _text(word)),
+            (x, 2, rf"\scriptsize {_text(tag)}"),
+            ((x + start) // 2, 27 + rise, rf"\scriptsize {_text(label)}"),
+        ):
+            shapes.append(rf"\put({at},{y}){{\makebox[0pt]{{{text}}}}}")
+    unit, size = min(1, 15_000 / sum(widths)), f"({sum(widths)},{36 + 16 * max(heights)})"
+    opening = rf"\setlength{{\unitlength}}{{{unit:.3f}pt}}\begin{{picture}}{size}"
+    return "\n".join([opening, *shapes, r"\end{picture}"])
 
 
 def _table(table: Table) -> str:

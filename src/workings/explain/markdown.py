@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from workings.explain.layout import cells, equation, numeric_columns, outline
+from workings.explain.layout import arc_lines, cells, equation, numeric_columns, outline
 from workings.explain.values import Quoted, show
-from workings.explain.working import Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
+from workings.explain.working import Arcs, Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
 
 # Characters that are markup anywhere, those that open a list, and those that turn text into a link.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~$&@]|^[-+](?= )|(?<=\d)[.)](?= )|:(?=\S)|(?<=www)\.")
@@ -38,6 +38,8 @@ def _step(step: Step, depth: int) -> str:
             return _table(step.table())
         case Tree():
             return "\n".join(f"    {lead}{show(n.label)}  {show(n.note)}".rstrip() for lead, n in outline(step))
+        case Arcs():
+            return "\n".join(f"    {line}" for line in arc_lines(step))
         case Section():
             return f"{'#' * min(depth, 6)} {_text(step.title)}\n\n{_steps(step.steps, depth + 1)}"
 

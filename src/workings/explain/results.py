@@ -31,6 +31,17 @@ class Record(Mapping[str, Any]):
         return Working("", self, [facts_table(self)])._repr_html_()
 
 
+class Figures(dict[str, Any]):
+    """A Record whose names depend on the model."""
+
+    to_records, __rich__, _repr_html_ = Record.to_records, Record.__rich__, Record._repr_html_
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+
 class Records(list[Row]):
     """A list of Records or of named tuples."""
 

@@ -11,9 +11,9 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
-from workings.explain.layout import cells, equation, numeric_columns, outline
+from workings.explain.layout import arc_lines, cells, equation, numeric_columns, outline
 from workings.explain.values import Quoted, show
-from workings.explain.working import Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
+from workings.explain.working import Arcs, Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
 
 _ALTERNATING = ("black on #cfe3ff", "black on #ffe3b8", "black on #d3f0d0", "black on #f3d4ee")
 
@@ -53,6 +53,8 @@ def _step(step: Step) -> RenderableType:
         case Tree():
             nodes = outline(step)
             return Group(*(Text.assemble(lead, show(n.label), "  ", (show(n.note), "dim")) for lead, n in nodes))
+        case Arcs():
+            return Text("\n".join(arc_lines(step)))
         case Section():
             body = Padding(Group(*_steps(step.steps)), (0, 0, 0, 2), expand=False)
             return Group(Text(show(step.title), "bold"), body)

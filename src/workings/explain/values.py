@@ -64,6 +64,8 @@ def jsonable(value: Any) -> Any:
             return float(value) if math.isfinite(value) else str(float(value))
         case Mapping():
             return {str(key): jsonable(item) for key, item in value.items()}
+    if hasattr(value, "to_json"):
+        return jsonable(value.to_json())
     if hasattr(value, "_asdict"):
         return jsonable(value._asdict())
     return [jsonable(item) for item in value]

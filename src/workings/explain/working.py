@@ -12,6 +12,7 @@ from workings.core.model import export_format
 from workings.explain.values import Value, jsonable, show
 
 FORMATS = {".txt": "text", ".html": "html", ".md": "markdown", ".tex": "latex", ".json": "json"}
+_ALL_FORMATS = FORMATS | {".svg": "svg"}  # which has only the trees
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,16 @@ class Tree:
 
 
 @dataclass(frozen=True)
+class Arcs:
+    """A dependency tree. Words count from 1, and a head of 0 is the root."""
+
+    words: Sequence[str]
+    tags: Sequence[str]
+    heads: Sequence[int]
+    labels: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Section:
     """Where sections fold, as on a page, a `prominent` one starts open."""
 
@@ -87,7 +98,7 @@ class Section:
     prominent: bool = False
 
 
-Step = Note | Formula | Table | Tokens | Bars | Tree | Section
+Step = Note | Formula | Table | Tokens | Bars | Tree | Arcs | Section
 
 
 @dataclass(frozen=True)
@@ -99,16 +110,16 @@ class Working:
     steps: Sequence[Step] = field(default=())
 
     def render(self, format: str = "text") -> str:
-        """As `text`, `html` (a whole page), `markdown`, `latex` (a whole document) or `json`."""
-        require_choice("format", format, FORMATS.values())
+        """As `text`, `html` (a whole page), `markdown`, `latex` (a whole document), `json` or `svg`."""
+        require_choice("format", format, _ALL_FORMATS.values())
         if format == "json":
             return json.dumps(self.to_dict(), ensure_ascii=False) + "\n"
         module = "terminal" if format == "text" else format
         return pkgutil.resolve_name(f"workings.explain.{module}:render")(self)
 
     def save(self, path: PathLike, format: str | None = None) -> None:
-        """Write it in the format that the name shows: .txt, .html, .md, .tex or .json."""
-        text = self.render(export_format(path, format, FORMATS))
+        """Write it in the format that the name shows: .txt, .html, .md, .tex, .json or .svg."""
+        text = self.render(export_format(path, format, _ALL_FORMATS))
         with exporting(path) as file:
             file.write(text.encode(errors="backslashreplace"))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from workings.text.chunk import Chunk
+from workings.text.treebank import Sentence
 from workings.text.wrapping import Wrapping
 
 
@@ -32,6 +33,11 @@ class WrappedBatch(Batch):
 
     def unwrapped(self) -> Chunk:
         return Chunk.of(["\n".join(self.wrapping.undo(text.split("\n"))).encode() for text in self.texts.texts()])
+
+
+@dataclass(frozen=True)
+class TreebankBatch(Batch):
+    sentences: list[Sentence]
 
 
 @dataclass(frozen=True)

@@ -94,12 +94,12 @@ def unify_line_ends(text: bytes) -> bytes:
     return _LINE_END.sub(b"\n", text) if b"\r" in text else text
 
 
-def in_chunks(documents: Iterable[bytes]) -> Iterator[Chunk]:
+def in_chunks(documents: Iterable[bytes], limit: int | None = None) -> Iterator[Chunk]:
     batch, size = [], 0
     for document in documents:
         batch.append(document)
         size += len(document) + 1
-        if size >= CHUNK_BYTES:
+        if size >= (limit or CHUNK_BYTES):
             yield Chunk.of(batch)
             batch, size = [], 0
     if batch:

@@ -1,28 +1,124 @@
-"""One column of a CoNLL-U treebank as text: a document for each sentence, with spaces between the words."""
+"""Reading CoNLL-U."""
 
-from collections.abc import Iterable, Iterator
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from workings.core.errors import require_choice
-from workings.text.lines import BadRecords
+from workings.core.errors import FormatError, UsageError, require_choice
+from workings.core.files import PathLike
+from workings.core.progress import log
+from workings.explain.values import quote
+from workings.text.batches import TreebankBatch
+from workings.text.chunk import in_chunks
+from workings.text.lines import BadRecords, check_encoding, each_line, read_lines
+from workings.text.sources import find_sources
+from workings.text.treebank import BLANK, COLUMNS, Document, Sentence, column_name
 
-COLUMNS = {"form": 1, "lemma": 2, "upos": 3, "xpos": 4, "deprel": 7}
+Treebank = PathLike | Iterable[PathLike | Sentence | Sequence[tuple[str, str]]]
+
+_OTHER_ID = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})|\.[0-9]+)")
+_BYTES_PER_BATCH = 100_000
+_OPENING = re.compile(rb"(?:(?:#.*|\s*)\n)*(?:1|1-\d+|0\.1)(?:\t[^\t\n]*){9}\s*\n")
 
 
-def read_column(lines: Iterable[str], source: str, field: str | None, bad: BadRecords) -> Iterator[str]:
-    """Ranges (3-4) and empty nodes (8.1) are no words. A word without a lemma gives its form."""
-    field = (field or "form").lower()
-    field = field if field in ("upos", "xpos") else field.removesuffix("s")
-    require_choice("column of CoNLL-U", field, COLUMNS)
-    for filled, sentence in groupby(enumerate(lines, 1), lambda numbered: bool(numbered[1].strip())):
-        rows = [(number, line.split("\t")) for number, line in sentence if filled and not line.startswith("#")]
-        words = [row for _, row in rows if row[0].isdigit()]
-        if wrong := [number for number, row in rows if len(row) < 10]:
-            bad.report(source, wrong[0], "a word's line has fewer than ten columns", "Part the columns by tabs.")
-            yield ""
-        elif any(row[1] != "_" for row in words) and all(row[COLUMNS[field]] == "_" for row in words):
-            bad.report(source, rows[0][0], f"the sentence has no {field}", "Choose another column with --text-field.")
-            yield ""
-        elif words:
-            cells = (row[1] if field == "lemma" and row[2] == "_" else row[COLUMNS[field]] for row in words)
-            yield " ".join(cell.replace(" ", "\xa0") for cell in cells)
+def opens_conllu(opening: bytes) -> bool:
+    return bool(_OPENING.match(opening[: 1 << 16]))
+
+
+def read_treebank(data: Treebank, encoding: str = "utf-8", on_error: str = "stop") -> Document:
+    """CoNLL-U from a file, folder, glob or URL, or from several; or Sentences; or lists of (word, tag)."""
+    check_encoding(encoding)
+    require_choice("way to treat errors", on_error, ("stop", "skip"))
+    sentences, bad, names = Document(), BadRecords(skip=on_error == "skip"), []
+    for item in [data] if isinstance(data, str | os.PathLike) else data:
+        if isinstance(item, str | os.PathLike):
+            for source in find_sources(item):
+                names.append(source.name)
+                with source.open() as (stream, _):
+                    sentences += read_sentences(
+                        each_line(read_lines(stream, source.name, encoding, bad)), source.name, bad
+                    )
+        elif isinstance(item, Sentence):
+            sentences.append(item)
+        elif all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in item):
+            sentences.append(Sentence.of([word for word, _ in item], upos=[tag for _, tag in item]))
+        else:
+            raise UsageError("this is no treebank", "Give CoNLL-U files, Sentences, or lists of (word, tag).")
+    if bad.count:
+        log.warning("Skipped %s bad sentences in all.", f"{bad.count:,}")
+    if not any(sentences):
+        raise FormatError(", ".join(names[:3]) or "the sentences given", "the treebank holds no text", "Give CoNLL-U.")
+    return Document(filter(None, sentences))
+
+
+def read_sentences(lines: Iterable[str], source: str, bad: BadRecords) -> Iterator[Sentence]:
+    """A sentence that is skipped as bad comes without words."""
+    comments: list[str] = []
+    for is_filled, block in groupby(enumerate(lines, 1), lambda numbered: bool(numbered[1].strip())):
+        numbered = list(block) * is_filled
+        comments += [line.strip() for _, line in numbered if line.startswith("#")]
+        if rows := [(number, _cells(line)) for number, line in numbered if not line.startswith("#")]:
+            try:
+                yield _sentence(rows, comments, source)
+            except FormatError as error:
+                bad.report(source, error.line or 0, error.cause, error.cure)
+                yield Sentence.of([])
+            comments = []
+
+
+def read_column(lines: Iterable[str], source: str, field: str | None, bad: BadRecords) -> Iterator[TreebankBatch]:
+    """A text for each sentence, with spaces between the words. A word without a lemma gives its form."""
+    column, sentences = column_name(field or "form"), []
+
+    def text_of(sentence: Sentence) -> bytes:
+        sentences.append(sentence)
+        cells = sentence[column]
+        if set(cells) == {BLANK} != set(sentence.words):
+            cure = "Choose another column with --text-field."
+            bad.report(source, sentence.lines[0], f"the sentence has no {column}", cure)
+            cells = []
+        elif column == "lemma":
+            cells = [form if lemma == BLANK else lemma for form, lemma in zip(sentence.words, cells, strict=True)]
+        return " ".join(cell.replace(" ", "\xa0") for cell in cells).encode()
+
+    for chunk in in_chunks(map(text_of, read_sentences(lines, source, bad)), _BYTES_PER_BATCH):
+        yield TreebankBatch(chunk, sentences.copy())
+        sentences.clear()
+
+
+def _cells(line: str) -> list[str]:
+    cells = line.split("\t")
+    if len(cells) == 10 and "" not in cells and " " not in line:
+        return cells
+    if len(cells) < 10 and len(line.split()) == 10:  # an editor has turned tabs into spaces
+        return line.split()
+    while len(cells) > 10 and not cells[-1].strip():
+        cells.pop()
+    return [cell.strip(" ") or BLANK for cell in cells]
+
+
+def _sentence(rows: list[tuple[int, list[str]]], comments: list[str], source: str) -> Sentence:
+    words: list[list[str]] = []
+    others, numbers, range_end, range_line = [], [], 0, 0
+    for number, cells in rows:
+        if len(cells) != 10:
+            cause = f"a word's line needs ten columns, and this one has {len(cells)}"
+            raise FormatError(source, cause, "Part the columns by tabs, and write _ in an empty one.", number)
+        if cells[0] == str(len(words) + 1):
+            words.append(cells[1:])
+            numbers.append(number)
+            continue
+        match = _OTHER_ID.fullmatch(cells[0])
+        if not match or (match[2] and not range_end < len(words) + 1 == int(match[1]) < int(match[2])):
+            cause = f"the id {quote(cells[0])} stands where word {len(words) + 1} should"
+            raise FormatError(
+                source, cause, "Number the words from 1, and put a blank line after each sentence.", number
+            )
+        range_end, range_line = (int(match[2]), number) if match[2] else (range_end, range_line)
+        others.append((len(words), cells))
+    if range_end > len(words) or not words:
+        cause = "the sentence ends before the words of this line have come"
+        raise FormatError(source, cause, "Add them, or take the line out.", range_line or rows[0][0])
+    columns = dict(zip(COLUMNS, map(list, zip(*words, strict=True)), strict=True))
+    return Sentence(columns, others, comments, source, numbers)

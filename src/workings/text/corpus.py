@@ -15,7 +15,7 @@ from workings.core.progress import log, progress
 from workings.core.sizes import parse_size
 from workings.text.batches import Batch, WrappedBatch
 from workings.text.chunk import Chunk, as_bytes, in_chunks
-from workings.text.conllu import read_column
+from workings.text.conllu import opens_conllu, read_column
 from workings.text.delimited import read_delimited
 from workings.text.lines import BadRecords, check_encoding, each_line, peek, read_lines
 from workings.text.records import JsonTexts, opens_json_lines, read_parquet
@@ -99,11 +99,13 @@ class Corpus:
         """Every document in order, the empty ones too. Unwrapping changes the texts, and never their number."""
         return (batch.unwrapped() if unwrap else batch.texts for batch in self.batches(whole=False))
 
-    def batches(self, task: str | None = None, *, whole: bool = True, again: bool = False) -> Iterator[Batch]:
+    def batches(
+        self, task: str | None = None, *, whole: bool = True, again: bool = False, unwrap: bool = False
+    ) -> Iterator[Batch]:
         """The same with their records. On a pass that reads them `again`, bad ones are not reported."""
         if self.limit is not None:
             raise UsageError("a limit applies to training and evaluation only", "Leave it out: here all is answered.")
-        reader = _Reader(self, BadRecords(skip=self.on_error == "skip", is_silent=again), whole=whole)
+        reader = _Reader(self, BadRecords(skip=self.on_error == "skip", is_silent=again), unwrap, whole)
         return (batch for _, batch in self._read(reader, task))
 
     def chunks_by_part(self, *, unwrap: bool, task: str | None = None) -> Iterator[tuple[int, Chunk]]:
@@ -165,6 +167,8 @@ class _Reader:
         lines = read_lines(stream, source, self.corpus.encoding, self.bad)
         first = next(lines, Chunk.of([]))
         lines = (chunk for chunks in ([first], lines) for chunk in chunks if chunk.size)
+        if not self.corpus.input_format and input_format in (None, "text") and opens_conllu(first.text):
+            input_format = "conllu"
         match input_format or _format_of(first.text, source, text_field):
             case "jsonl":
                 texts = JsonTexts(source, text_field, self.bad)
@@ -172,9 +176,7 @@ class _Reader:
             case "csv" | "tsv" as table:
                 return read_delimited(each_line(lines), source, "," if table == "csv" else "\t", text_field, self.bad)
             case "conllu":
-                return map(
-                    Batch, in_chunks(map(str.encode, read_column(each_line(lines), source, text_field, self.bad)))
-                )
+                return read_column(each_line(lines), source, text_field, self.bad)
         return self._plain_text(lines, source)
 
     def _plain_text(self, lines: Iterator[Chunk], source: str) -> Iterator[Batch]:

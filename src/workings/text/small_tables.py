@@ -1,8 +1,10 @@
 """Small files of rows, such as word pairs with ratings, as people save them: with any separator and maybe a header."""
 
 import csv
+import tomllib
 from collections.abc import Callable
-from typing import NamedTuple
+from decimal import Decimal
+from typing import Any, NamedTuple
 
 from workings.core.errors import FormatError
 from workings.core.files import PathLike
@@ -29,6 +31,17 @@ def numbered_lines(name: PathLike, encoding: str) -> list[tuple[str, int, str]]:
             numbered = enumerate(each_line(read_lines(stream, source.name, encoding, BadRecords(skip=False))), 1)
             lines += [(source.name, number, line) for number, line in numbered if line.strip(' \t;,"')]
     return lines
+
+
+def read_toml(path: PathLike) -> dict[str, Any]:
+    """A decimal comes as it was written, so that it can be read as an exact fraction."""
+    [source, *_] = find_sources(path)
+    with source.open() as (stream, _):
+        text = "\n".join(each_line(read_lines(stream, source.name, "utf-8", BadRecords(skip=False))))
+    try:
+        return tomllib.loads(text, parse_float=Decimal)
+    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
+        raise FormatError(source.name, f"it is not TOML: {error}", 'Texts and fractions go in quotes: "3/7".') from None
 
 
 def read_rows(

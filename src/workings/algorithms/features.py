@@ -1,0 +1,133 @@
+"""Feature templates, and the averaged perceptron's table of weights.
+
+A template such as `s0.word b0.tag` names up to four values. Their hash is a cell of one flat table, and the weights for
+all classes follow that cell. Rows may overlap, so the table is made far larger than what training fills.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+import xxhash
+
+from workings.core.arrays import Array, zeros
+from workings.core.kernel import kernel
+from workings.core.machine import (
+    LANES,
+    in_all_lanes,
+    lanes,
+    multiply_add,
+    prefetch,
+    scramble,
+    set_lanes,
+    signed,
+    unsigned,
+)
+from workings.core.modelfile import Stored
+
+MOST_CLASSES = 4096
+_ARITY, _FEWEST_CELLS, _MOST_CELLS = 4, 1 << 17, 1 << 26
+
+
+def codes(values: Sequence[str]) -> Array:
+    """The numbers that stand for strings in a feature. The empty one is 0."""
+    try:
+        return np.fromiter(map(crc32, map(str.encode, values)), np.uint32, len(values))
+    except UnicodeEncodeError:  # a lone surrogate
+        return codes([value.encode(errors="replace").decode() for value in values])
+
+
+def templates_of(text: str) -> list[str]:
+    return [" ".join(template.split()) for template in text.replace("\n", ",").split(",") if template.strip()]
+
+
+class Features(NamedTuple):
+    """Template f hashes the sum of factors[f, i] × the value at picks[f, i]; its last factor is for a salt."""
+
+    picks: Array
+    factors: Array
+
+    @classmethod
+    def of(cls, templates: Sequence[str], place: Callable[[str], int]) -> "Features":
+        """`bias` is the template without values."""
+        picks, factors = np.zeros((len(templates), _ARITY), np.int64), np.zeros((len(templates), _ARITY + 1), np.uint64)
+        for f, template in enumerate(templates):
+            for i, name in enumerate(template.removeprefix("bias").split()):
+                picks[f, i], factors[f, i] = place(name), xxhash.xxh3_64_intdigest(template.encode(), i) | 1
+            factors[f, _ARITY] = xxhash.xxh3_64_intdigest(template.encode(), _ARITY) | 1
+        return cls(picks, factors)
+
+
+class Weights(NamedTuple):
+    """The mean of the values after each step is the last ones less `delays` over the steps, which `clock` counts."""
+
+    values: Array
+    delays: Array
+    clock: Array
+
+    @classmethod
+    def table(cls, cells: int) -> "Weights":
+        return cls.zeros(min(max(cells, _FEWEST_CELLS), _MOST_CELLS) + MOST_CLASSES)
+
+    @classmethod
+    def zeros(cls, cells: int) -> "Weights":
+        return cls(zeros((cells,), np.float32), zeros((cells,), np.float32), np.zeros(1, np.int64))
+
+    @classmethod
+    def fixed(cls, values: Array) -> "Weights":
+        return cls(values, np.zeros(0, np.float32), np.zeros(1, np.int64))
+
+    def averaged(self) -> "Weights":
+        values = zeros(self.values.shape, np.float32)
+        np.divide(self.delays, -max(int(self.clock[0]), 1), out=values)
+        return self.fixed(np.add(values, self.values, out=values))
+
+    def pack(self) -> Stored:
+        is_used = self.values != 0
+        return Stored({"cells": len(is_used)}, {"used": np.packbits(is_used), "values": self.values[is_used]})
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "Weights":
+        values = zeros((stored.facts["cells"],), np.float32)
+        values[np.flatnonzero(np.unpackbits(stored.arrays["used"]).view(np.bool_))] = stored.arrays["values"]
+        return cls.fixed(values)
+
+
+@kernel
+def find_cells(
+    features: Features, values: Array, base: int, salt: int, table: Array, classes: int, cells: Array
+) -> None:
+    """Each template's cell for the values around `base`. Their rows start on their way into the cache."""
+    picks, factors, room = features.picks, features.factors, len(table) - MOST_CLASSES
+    for f in range(len(picks)):
+        key = factors[f, _ARITY] * unsigned(2 * salt + 1)
+        for i in range(_ARITY):
+            key += factors[f, i] * values[unsigned(base + picks[f, i])]
+        cell = cells[f] = (scramble(signed(key)) >> 31) * room >> 32
+        prefetch(table, cell)
+        if classes > 4:
+            prefetch(table, cell + LANES)
+            prefetch(table, cell + classes - 1)
+
+
+@kernel
+def sum_rows(table: Array, cells: Array, scores: Array) -> None:
+    """`scores` has a whole number of lanes."""
+    for d in range(0, len(scores), LANES):
+        total = in_all_lanes(0)
+        for f in range(len(cells)):
+            total = multiply_add(in_all_lanes(1), lanes(table, cells[f] + d), total)
+        set_lanes(scores, d, total)
+
+
+@kernel
+def reward(weights: Weights, cell: int, change: float) -> None:
+    weights.values[unsigned(cell)] += change
+    weights.delays[unsigned(cell)] += change * weights.clock[0]
+
+
+@kernel
+def reward_all(weights: Weights, cells: Array, column: int, change: float) -> None:
+    for f in range(len(cells)):
+        reward(weights, cells[f] + column, change)

@@ -1,0 +1,216 @@
+"""A parser that scores each possible arc alone (McDonald et al., 2005), finds the best tree, and then labels it.
+
+In a template, `h` is the head, `d` the dependent, and `h+` the word after the head. Each counts twice: with the arc's
+direction, and with its length too. `between` stands for each kind of word that the arc passes over.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workings.algorithms.chain import Chain, Items
+from workings.algorithms.features import Features, Weights, find_cells, reward_all, templates_of
+from workings.core.arrays import Array, Ragged
+from workings.core.errors import UsageError
+from workings.core.kernel import kernel
+from workings.core.machine import unsigned
+from workings.core.modelfile import Stored
+from workings.explain.working import Step
+from workings.parser.best_tree import BestTree, decode
+from workings.parser.systems import Gold
+from workings.parser.traits import TRAITS, usable
+
+LONGEST_SENTENCE = 2000
+_TEMPLATES = templates_of("""
+    h.word, h.tag, h.word h.tag, d.word, d.tag, h.word d.word, h.lemma d.lemma, h.word d.tag, h.tag d.word, h.tag d.tag
+    h.pos d.pos, h.morph d.morph, h.lemma d.case, h.morph d.pos, h.pos d.morph, h.pos d-.word d.pos, h.pos d.pos d+.word
+    h.pos h+.word d.pos, h-.word h.pos d.pos, h.lemma d-.word, h.pos h+.pos d.pos, h-.pos h.pos d.pos
+    h.pos d-.pos d.pos, h.pos d.pos d+.pos, h.pos h+.pos d-.pos d.pos, h-.pos h.pos d-.pos d.pos
+    h.pos h+.pos d.pos d+.pos, h-.pos h.pos d.pos d+.pos, h.tag d-.tag d.tag, h-.tag h.tag d.tag, h.tag d.tag d+.tag
+    h.cluster d.cluster, h.region d.region, h.pos d.cluster, h.cluster d.pos, h.pos between.tag d.pos
+    h.tag between.pos d.tag, h.pos between.word d.pos, h.pos between.pos d.word
+""")
+_PLACES, _WIDTH, _TAG = ("h-", "h", "h+", "d-", "d", "d+", "between"), len(TRAITS), TRAITS.index("tag")
+_FARTHEST_SEEN = 12  # of the words under an arc, from each end
+_RELATIVES = ("head", "grandparent", "first", "second", "last", "head's_first")
+_LABEL_TRAITS = [*TRAITS, *(f"{relative}.{trait}" for relative in _RELATIVES for trait in TRAITS), "side", "length"]
+_LABEL_TEMPLATES = templates_of("""
+    side word, side tag, side morph, side head.lemma, side head.morph, side head.tag tag, side head.pos word
+    length head.pos pos, side head.lemma case, side head.lemma lemma, side head.pos morph, first.word pos
+    first.word head.lemma, first.word lemma, side first.word head.pos pos, second.word pos, first.tag second.tag pos
+    last.tag pos, last.word, word[-1] pos, word[1] pos, side pos[-1] pos pos[1], side grandparent.pos head.pos pos
+    head's_first.word pos side, side first.tag head.tag tag, cluster side
+""")
+
+
+class _Scorer(NamedTuple):
+    features: Features
+    between: Features
+    weights: Weights
+    values: Array
+    cells: Array
+
+
+@dataclass(frozen=True)
+class GraphParser:
+    settings: dict[str, Any]
+    templates: Sequence[str]
+    labels: int
+    weights: Weights
+    labeller: Chain | None = None
+
+    @classmethod
+    def untrained(cls, settings: dict[str, Any], labels: int, words: int, has_clusters: bool) -> "GraphParser":
+        return cls(settings, usable(_TEMPLATES, has_clusters), labels, Weights.table(int(60_000 * words**0.5)))
+
+    def learn(self, items: Items, gold: Gold, order: Array, epoch: int) -> None:
+        scorer = self._scorer()
+        for sentence in order.tolist():
+            scores, right = (
+                self._scores(scorer, items, sentence),
+                gold.heads[items.firsts[sentence] :][: items.lengths[sentence]],
+            )
+            scores[right, np.arange(1, len(scores))] -= 3 * len(self.templates)
+            _update(scorer, items, sentence, right, np.array(self._decode(scores), np.int32))
+
+    def finished(self, items: Items, gold: Gold) -> "GraphParser":
+        rows, parts = items.rows(), Ragged.of_lists([[label] for label in range(self.labels)])
+        seen, truths = _with_relatives(items, gold.heads[rows]), np.where(gold.heads, gold.labels, -1)[rows]
+        labeller = Chain.train(
+            _LABEL_TRAITS,
+            _LABEL_TEMPLATES,
+            parts,
+            seen,
+            truths,
+            epochs=5,
+            forgotten=("word", "lemma"),
+            seed=self.settings["seed"],
+            advance=lambda part: None,
+        )
+        return replace(self, weights=self.weights.averaged(), labeller=labeller)
+
+    def parse(self, items: Items) -> tuple[Array, Array]:
+        scorer = self._scorer()
+        heads = np.array(
+            [h for s in range(len(items.firsts)) for h in self._decode(self._scores(scorer, items, s))], np.int32
+        )
+        assert self.labeller
+        return heads, self.labeller.decode(_with_relatives(items, heads))[0]
+
+    def explain(self, items: Items, words: Sequence[str], labels: Sequence[str]) -> list[Step]:
+        return BestTree.of(
+            self._scores(self._scorer(), items, 0), self.settings["algorithm"], self.settings["single_root"]
+        ).steps(words)
+
+    def pack(self) -> Stored:
+        assert self.labeller
+        return (
+            Stored({"templates": self.templates})
+            .add("weights", self.weights.pack())
+            .add("labeller", self.labeller.pack())
+        )
+
+    @classmethod
+    def unpack(cls, stored: Stored, settings: dict[str, Any], labels: int) -> "GraphParser":
+        return cls(
+            settings,
+            stored.facts["templates"],
+            labels,
+            Weights.unpack(stored.part("weights")),
+            Chain.unpack(stored.part("labeller")),
+        )
+
+    def _decode(self, scores: Array) -> list[int]:
+        return decode(scores, self.settings["algorithm"], self.settings["single_root"])[0]
+
+    def _scores(self, scorer: _Scorer, items: Items, sentence: int) -> Array:
+        if items.lengths[sentence] > LONGEST_SENTENCE:
+            raise UsageError(
+                f"a sentence has over {LONGEST_SENTENCE:,} words, the limit of this algorithm", "Use arc-standard."
+            )
+        scores = np.zeros((items.lengths[sentence] + 1,) * 2)
+        _score_arcs(scorer, items, sentence, scores)
+        return scores
+
+    def _scorer(self) -> _Scorer:
+        cells = np.zeros((2, len(self.templates) * (2 + 2 * _FARTHEST_SEEN)), np.int32)
+        return _Scorer(*self._features, self.weights, np.zeros(len(_PLACES) * _WIDTH, np.uint32), cells)
+
+    @cached_property
+    def _features(self) -> tuple[Features, Features]:
+        def place(name: str) -> int:
+            return _PLACES.index(name.partition(".")[0]) * _WIDTH + TRAITS.index(name.partition(".")[2])
+
+        own, between = (
+            Features.of([t for t in self.templates if ("between" in t) == wanted], place) for wanted in (False, True)
+        )
+        return own, between
+
+
+def _with_relatives(items: Items, heads: Array) -> Items:
+    """Each word with the traits of its _RELATIVES: `first`, `second` and `last` are among its dependents."""
+    rows, (head, first, second, last) = items.rows(), np.zeros((4, len(items.traits)), np.int64)
+    head[rows] = np.where(heads, np.repeat(items.firsts, items.lengths) + heads - 1, 0)
+    children = rows[heads > 0][np.argsort(head[rows[heads > 0]], kind="stable")]
+    parents, starts, counts = np.unique(head[children], return_index=True, return_counts=True)
+    first[parents], last[parents] = children[starts], children[starts + counts - 1]
+    second[parents[counts > 1]] = children[starts[counts > 1] + 1]
+    offsets = np.where(head, head - np.arange(len(head)), 0)
+    relatives = [items.traits[places] for places in (head, head[head], first, second, last, first[head])]
+    return items._replace(
+        traits=np.column_stack([items.traits, *relatives, np.sign(offsets), offsets.clip(-5, 5)]).astype(np.uint32)
+    )
+
+
+@kernel
+def _arc_cells(scorer: _Scorer, items: Items, sentence: int, head: int, word: int, cells: Array) -> int:
+    traits, values, table, before = items.traits, scorer.values, scorer.weights.values, items.firsts[sentence] - 1
+    for place in range(6):
+        row = before + (word + place - 4 if place > 2 else head + place - 1 if head else 0)
+        for trait in range(_WIDTH):
+            values[place * _WIDTH + trait] = traits[unsigned(row), trait]
+    side, length, count = (head > word) + 2 * (head == 0), abs(head - word), 0
+    for salt in (side, side + 3 * (min(length, 5) + (length > 6) + (length > 10) + (length > 20))):
+        find_cells(scorer.features, values, 0, salt, table, 1, cells[count:])
+        count += len(scorer.features.picks)
+    left, right = before + min(head, word), before + max(head, word)
+    for step in range(min(length - 1, 2 * _FARTHEST_SEEN) if head else 0):
+        row, is_new = right - 1 - step // 2 if step % 2 else left + 1 + step // 2, True
+        for earlier in range(step):
+            is_new &= (
+                traits[right - 1 - earlier // 2 if earlier % 2 else left + 1 + earlier // 2, _TAG] != traits[row, _TAG]
+            )
+        if is_new:
+            for trait in range(_WIDTH):
+                values[6 * _WIDTH + trait] = traits[row, trait]
+            find_cells(scorer.between, values, 0, side, table, 1, cells[count:])
+            count += len(scorer.between.picks)
+    return count
+
+
+@kernel
+def _score_arcs(scorer: _Scorer, items: Items, sentence: int, scores: Array) -> None:
+    """An arc's weights are read after the next one's have been asked for."""
+    size, waiting = len(scores), 0
+    for arc in range(size * size + 1):
+        head, word = divmod(arc, size)
+        count = _arc_cells(scorer, items, sentence, head, word, scorer.cells[arc % 2]) if 0 < word != head < size else 0
+        total = 0.0
+        for cell in scorer.cells[1 - arc % 2, :waiting]:
+            total += scorer.weights.values[unsigned(cell)]
+        if waiting:
+            scores[(arc - 1) // size, (arc - 1) % size] = total
+        waiting = count
+
+
+@kernel
+def _update(scorer: _Scorer, items: Items, sentence: int, right: Array, found: Array) -> None:
+    for word in range(len(right)):
+        for head, change in ((right[word], 1.0), (found[word], -1.0)):
+            if right[word] != found[word]:
+                count = _arc_cells(scorer, items, sentence, head + 0, word + 1, scorer.cells[0])
+                reward_all(scorer.weights, scorer.cells[0, :count], 0, change)
+    scorer.weights.clock[0] += 1

@@ -1,0 +1,149 @@
+"""The `Parser`."""
+
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any, Self
+
+import numpy as np
+
+from workings.algorithms.chain import Items
+from workings.core.files import PathLike
+from workings.core.jobs import Workers
+from workings.core.model import Card
+from workings.core.modelfile import Stored
+from workings.core.progress import progress
+from workings.explain.results import Figures
+from workings.explain.working import Note, Section, Step
+from workings.parser import lifting, training
+from workings.parser.gold_trees import GoldTrees, check_heads
+from workings.parser.training import Builder
+from workings.parser.traits import items_of
+from workings.tagger import scores
+from workings.tagger.annotator import Annotator
+from workings.tagger.model import Tagger
+from workings.tagger.perceptron import Perceptron
+from workings.tagger.splitter import Splitter
+from workings.tagger.tagset import Text
+from workings.tagger.training import Plan, facts, held_out
+from workings.text.conllu import Treebank, read_treebank
+from workings.text.treebank import Sentence
+from workings.vectors.model import Vectors
+
+
+class Parser(Annotator):
+    """A whole pipeline. Its `tagger` has the splitter and the lemmatiser."""
+
+    kind = "parser"
+
+    def __init__(self, tagger: Tagger, builder: Builder, labels: Sequence[str], root_label: str, card: Card) -> None:
+        self.tagger, self.splitter, self.builder, self.card = tagger, tagger.splitter, builder, card
+        self.labels, self.root_label = list(labels), root_label
+
+    @classmethod
+    def train(
+        cls,
+        data: Treebank,
+        *,
+        algorithm: str = "arc-standard",
+        beam: int | None = None,
+        oracle: str | None = None,
+        single_root: bool = True,
+        epochs: int | None = None,
+        vectors: Vectors | PathLike | None = None,
+        dev: Treebank | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        encoding: str = "utf-8",
+        on_error: str = "stop",
+    ) -> Self:
+        """It learns from all of the treebank. Without `dev`, the scores are those of a twin that did not see a part."""
+        sentences = read_treebank(data, encoding, on_error)
+        judged = None if dev is None else read_treebank(dev, encoding, on_error)
+        settings = training.checked(algorithm, beam, oracle, single_root, epochs, sum(map(len, sentences))) | {
+            "seed": seed
+        }
+        check_heads([*sentences, *(judged or ())], single_root)
+        trees, plan = (
+            GoldTrees.of(sentences, algorithm != "chu-liu-edmonds"),
+            Plan.of(sentences, vectors=vectors, seed=seed),
+        )
+        everything, apart = np.ones(len(sentences), np.bool_), held_out(len(sentences)) & (judged is None)
+        with Workers(threads) as workers:
+            with progress("Training the tagger", training.FOLDS + 2) as advance:
+                parts, splitter = (
+                    workers.start(plan.learn, everything, advance),
+                    workers.start(Splitter.train, sentences, seed, advance),
+                )
+                tagged = training.cross_tagged(plan, workers, advance)
+                tagger = Tagger(plan.tagset, *parts.result(), splitter.result(), Card(plan.settings, facts(sentences)))
+            items, shares = items_of(tagged, tagger.columns, plan.clusters), [everything, *[~apart] * bool(apart.any())]
+            with progress("Training the parser", len(shares)) as advance:
+                builders = workers.run(
+                    lambda wanted: training.learn(settings, items, trees, wanted, bool(plan.clusters), advance), shares
+                )
+        card = Card(settings, tagger.card.data)
+        models = [cls(tagger, builder, trees.labels, trees.root_label, card) for builder in builders]
+        if judged:
+            card.scores = dict(models[0].evaluate(judged, threads=threads))
+        elif found := list(compress(tagged, apart)):
+            models[1]._attach(found)
+            card.scores = scores.score(list(compress(sentences, apart)), found, models[1].columns, splitting=False)
+        return models[0]
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.tagger.columns, "head"]
+
+    def annotate(self, sentences: Sequence[Sentence]) -> None:
+        self.tagger.annotate(sentences)
+        self._attach(sentences)
+
+    def evaluate(self, gold: Treebank, *, encoding: str = "utf-8", **options: Any) -> Figures:
+        sentences = read_treebank(gold, encoding)
+        check_heads(sentences, single_root=False)
+        return super().evaluate(sentences, **options)
+
+    def explain_sentence(self, sentence: Sentence) -> list[Step]:
+        items, names = self._items([sentence]), [label.replace(lifting.MARK, " ↑") for label in self.labels]
+        was_lowered = self.builder.parse(items)[0].tolist() != sentence.heads
+        return [
+            sentence.drawing(self.columns[0]),
+            *self.builder.explain(items, sentence.words, names),
+            *[Note("An arc whose label has ↑ was then moved down to a word with the second label.")] * was_lowered,
+            Section("The tags", self.tagger.labeller.explain(sentence.words, self.tagger.tagset)[:1]),
+        ]
+
+    def sizes(self) -> dict[str, Any]:
+        return self.tagger.sizes() | {
+            "labels": len({self.root_label, *(label.partition(lifting.MARK)[0] for label in self.labels)})
+        }
+
+    def pack(self) -> Stored:
+        stored = Stored(
+            {"labels": self.labels, "root_label": self.root_label, "tagger_settings": self.tagger.card.settings}
+        )
+        return stored.add("tagger", self.tagger.pack()).add("builder", self.builder.pack())
+
+    @classmethod
+    def unpack(cls, stored: Stored, card: Card) -> Self:
+        tagger, labels = (
+            Tagger.unpack(stored.part("tagger"), Card(stored.facts["tagger_settings"], card.data)),
+            stored.facts["labels"],
+        )
+        builder = training.builder_of(card.settings["algorithm"]).unpack(
+            stored.part("builder"), card.settings, len(labels)
+        )
+        return cls(tagger, builder, labels, stored.facts["root_label"], card)
+
+    def _items(self, sentences: Sequence[Sentence]) -> Items:
+        assert isinstance(self.tagger.labeller, Perceptron)
+        return items_of(sentences, self.tagger.columns, self.tagger.labeller.word_traits.clusters)
+
+    def _attach(self, sentences: Sequence[Sentence]) -> None:
+        text = Text.of([sentence.words for sentence in sentences])
+        all_heads, all_numbers = (text.split(found.tolist()) for found in self.builder.parse(self._items(sentences)))
+        for sentence, heads, numbers in zip(sentences, all_heads, all_numbers, strict=True):
+            heads, labels = lifting.lower(
+                heads, [self.labels[n] if head else self.root_label for head, n in zip(heads, numbers, strict=True)]
+            )
+            sentence["head"], sentence["deprel"] = list(map(str, heads)), labels

@@ -1,0 +1,88 @@
+"""Training a parser on tags as wrong as those that it will meet."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from workings.algorithms.chain import Items
+from workings.core.arrays import Array
+from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.jobs import Workers
+from workings.core.model import Card
+from workings.parser.best_tree import DECODERS
+from workings.parser.gold_trees import GoldTrees
+from workings.parser.graph import GraphParser
+from workings.parser.systems import SYSTEMS
+from workings.parser.traits import FORGOTTEN
+from workings.parser.transition import TransitionParser
+from workings.tagger.model import Tagger
+from workings.tagger.splitter import Splitter
+from workings.tagger.training import Plan
+from workings.text.treebank import Sentence
+
+ALGORITHMS = (*SYSTEMS, *DECODERS)
+FOLDS = 5
+_SENTENCES_PER_CALL, _SHARE_FORGOTTEN = 200, 0.1
+Builder = TransitionParser | GraphParser
+
+
+def checked(
+    algorithm: str, beam: int | None, oracle: str | None, single_root: bool, epochs: int | None, words: int
+) -> dict[str, Any]:
+    require_choice("parser algorithm", algorithm, ALGORITHMS)
+    require_choice("oracle", oracle or "static", ("static", "dynamic"))
+    require_range(1, 1024, beam=beam, epochs=epochs)
+    if algorithm in DECODERS:
+        if beam or oracle:
+            raise UsageError(f"{algorithm} has no beam and no oracle", "They are for arc-standard and arc-hybrid.")
+        return {"algorithm": algorithm, "single_root": single_root, "epochs": epochs or 6}
+    if not single_root:
+        raise UsageError(f"{algorithm} gives the root one child", "For many, use --algorithm eisner.")
+    if oracle == "dynamic" and (algorithm != "arc-hybrid" or (beam or 1) > 1):
+        raise UsageError(
+            "the dynamic oracle is for arc-hybrid without a beam", "Give --algorithm arc-hybrid, and no --beam."
+        )
+    beam = beam or (1 if oracle == "dynamic" else 8)
+    oracle = oracle or ("dynamic" if beam == 1 and algorithm == "arc-hybrid" else "static")
+    return {"algorithm": algorithm, "beam": beam, "oracle": oracle, "epochs": epochs or (20 if words < 100_000 else 14)}
+
+
+def builder_of(algorithm: str) -> type[Builder]:
+    return TransitionParser if algorithm in SYSTEMS else GraphParser
+
+
+def cross_tagged(plan: Plan, workers: Workers, advance: Callable[[float], None]) -> list[Sentence]:
+    """Each part of the treebank, tagged by a model that learned from the others."""
+    tagged, count = [sentence.copy() for sentence in plan.sentences], len(plan.sentences)
+    fold_of, rules = np.arange(count) * FOLDS // count, Splitter.by_rules()
+
+    def tag(fold: int) -> None:
+        others = (fold_of != fold) | (count < FOLDS)
+        tagger = Tagger(plan.tagset, *plan.learn(others, advance), rules, Card())
+        tagger.annotate([tagged[place] for place in np.flatnonzero(fold_of == fold)])
+
+    workers.run(tag, range(FOLDS))
+    return tagged
+
+
+def learn(
+    settings: dict[str, Any],
+    items: Items,
+    trees: GoldTrees,
+    wanted: Array,
+    has_clusters: bool,
+    advance: Callable[[float], None],
+) -> Builder:
+    gold, places, epochs = trees.gold(items), np.flatnonzero(wanted & trees.is_whole), settings["epochs"]
+    model = builder_of(settings["algorithm"]).untrained(
+        settings, len(trees.labels), int(items.lengths.sum()), has_clusters
+    )
+    random = np.random.default_rng(settings["seed"])
+    for epoch in range(epochs * bool(len(places))):
+        shown = items.forgetting(FORGOTTEN, _SHARE_FORGOTTEN, random)
+        for order in np.array_split(random.permutation(places), len(places) // _SENTENCES_PER_CALL + 1):
+            model.learn(shown, gold, order, epoch)
+            advance(len(order) / len(places) / epochs)
+    gold.labels[items.rows()[~np.repeat(wanted, items.lengths)]] = -1
+    return model.finished(items, gold)

@@ -1,0 +1,58 @@
+"""What a parser can see of a word: its form, and the tagger's guesses."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from workings.algorithms.chain import Items
+from workings.algorithms.features import codes
+from workings.tagger.traits import UNSEEN, normal, plain
+from workings.text.treebank import BLANK, Sentence
+
+TRAITS = ("word", "lemma", "pos", "tag", "morph", "case", "cluster", "region")
+FORGOTTEN = [TRAITS.index("word"), TRAITS.index("lemma")]
+_SYNTACTIC = ("Case=", "VerbForm=", "PronType=", "Poss=")
+
+
+def describe(
+    sentences: Sequence[Sentence], predicted: Sequence[str], clusters: Mapping[str, str]
+) -> list[tuple[str, ...]]:
+    """The TRAITS of each word. Only the `predicted` columns are read."""
+    rows: list[tuple[str, ...]] = []
+    for sentence in sentences:
+        columns = (
+            sentence[name] if name in predicted else [BLANK] * len(sentence)
+            for name in ("lemma", "upos", "xpos", "feats")
+        )
+        for form, lemma, *tags in zip(sentence.words, *columns, strict=True):
+            word = plain(normal(form))
+            cluster = clusters.get(word, UNSEEN)
+            rows.append(
+                (
+                    word,
+                    word[:5] if lemma == BLANK else plain(lemma),
+                    *_of_tags(*tags),
+                    cluster,
+                    cluster.partition(".")[0],
+                )
+            )
+    return rows
+
+
+def items_of(sentences: Sequence[Sentence], predicted: Sequence[str], clusters: Mapping[str, str]) -> Items:
+    rows, numbers = describe(sentences, predicted, clusters), dict[tuple[str, ...], int]()
+    places = [numbers.setdefault(row, len(numbers)) for row in rows]
+    table = codes([value for row in numbers for value in row]).reshape(-1, len(TRAITS))
+    return Items.of(table[np.array(places, int)], list(map(len, sentences)))
+
+
+def usable(templates: Sequence[str], has_clusters: bool) -> list[str]:
+    return [template for template in templates if has_clusters or not (".cluster" in template or ".region" in template)]
+
+
+@lru_cache(1 << 14)
+def _of_tags(upos: str, xpos: str, feats: str) -> tuple[str, str, str, str]:
+    pos, telling = xpos if upos == BLANK else upos, [item for item in feats.split("|") if item.startswith(_SYNTACTIC)]
+    case = next((item for item in telling if item.startswith("Case=")), pos)
+    return pos, " ".join([pos, *telling]) if xpos == BLANK else f"{pos} {xpos}", f"{pos} {feats}", case

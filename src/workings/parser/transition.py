@@ -1,0 +1,98 @@
+"""A parser that builds its tree move by move."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from workings.algorithms.chain import Items
+from workings.algorithms.features import Features, Weights
+from workings.core.arrays import Array
+from workings.core.modelfile import Stored
+from workings.explain.values import Value
+from workings.explain.working import Note, Step, Table
+from workings.parser import sequences, state_features, systems
+from workings.parser.search import Beam, learn_greedily, run_beam
+from workings.parser.state_features import LABEL_TEMPLATES, MOVE_TEMPLATES, Scorer, View, for_system
+from workings.parser.systems import LEFT_ARC, MOVES, RIGHT_ARC, Gold
+from workings.parser.traits import usable
+
+_NO_GOLD = Gold(*[np.zeros(0, np.int32)] * 3)
+
+
+@dataclass(frozen=True)
+class TransitionParser:
+    settings: dict[str, Any]
+    templates: Sequence[Sequence[str]]
+    labels: int
+    weights: Weights
+
+    @classmethod
+    def untrained(cls, settings: dict[str, Any], labels: int, words: int, has_clusters: bool) -> "TransitionParser":
+        is_hybrid, kinds = settings["algorithm"] == "arc-hybrid", (MOVE_TEMPLATES, LABEL_TEMPLATES, LABEL_TEMPLATES)
+        moves = (LEFT_ARC, LEFT_ARC, RIGHT_ARC)
+        templates = [
+            usable(for_system(kind, move, is_hybrid), has_clusters) for kind, move in zip(kinds, moves, strict=True)
+        ]
+        return cls(settings, templates, labels, Weights.table(int(1000 * words**0.5 * len(templates[0]))))
+
+    def learn(self, items: Items, gold: Gold, order: Array, epoch: int) -> None:
+        scorer, margin = self._scorer, float(len(self.templates[0]))
+        beam, view = Beam.empty(items.lengths[order].max(), self.settings["beam"]), View.empty(scorer)
+        if self.settings["beam"] > 1:
+            run_beam(scorer, items, order, gold, margin, beam, view, _NO_GOLD.heads, _NO_GOLD.heads)
+        else:
+            is_dynamic = self.settings["oracle"] == "dynamic"
+            learn_greedily(scorer, items, order, gold, margin, beam.states, view, is_dynamic, epoch << 40)
+
+    def finished(self, items: Items, gold: Gold) -> "TransitionParser":
+        return replace(self, weights=self.weights.averaged())
+
+    def parse(self, items: Items) -> tuple[Array, Array]:
+        """Each word's head and label."""
+        return self._parse(items)[:2]
+
+    def explain(self, items: Items, words: Sequence[str], labels: Sequence[str]) -> list[Step]:
+        (states, totals, *_), view = self._parse(items)[2], View.empty(self._scorer)
+        path, rows, marked = [1 + (2 * len(words) - 2) * (self.settings["beam"] + 1)], list[list[Value]](), []
+        while states[path[0], systems.PREVIOUS]:
+            path.insert(0, int(states[path[0], systems.PREVIOUS]))
+        for at in path:
+            before, move = int(states[at, systems.PREVIOUS]), states[at, systems.MOVE]
+            state_features.look(self._scorer, items, 0, states, before, view)
+            state_features.score_moves(self._scorer, states[before], len(words), view)
+            scores = [
+                round(float(s), 1) if np.isfinite(s) else None
+                for s in view.scores + view.label_scores[range(3), view.labels]
+            ]
+            name = MOVES[move] + f" {labels[states[at, systems.ARC_LABEL]]}" * bool(move)
+            marked.append((len(rows), 3 + move))
+            rows.append([*sequences.describe(states, before, words), name, *scores, round(float(totals[at]), 1)])
+        note = f"The best of {self.settings['beam']} sequences in the beam, so a step need not take its highest score."
+        table = Table(
+            "The transitions, with the score of each move",
+            ["stack", "buffer", "transition", *MOVES, "total"],
+            rows,
+            marked,
+        )
+        return [table, *[Note(note)] * (self.settings["beam"] > 1)]
+
+    def pack(self) -> Stored:
+        return Stored({"templates": self.templates}).add("weights", self.weights.pack())
+
+    @classmethod
+    def unpack(cls, stored: Stored, settings: dict[str, Any], labels: int) -> "TransitionParser":
+        return cls(settings, stored.facts["templates"], labels, Weights.unpack(stored.part("weights")))
+
+    def _parse(self, items: Items) -> tuple[Array, Array, Beam]:
+        heads, labels = np.zeros((2, len(items.traits)), np.int32)
+        beam, order = Beam.empty(items.lengths.max(initial=0), self.settings["beam"]), np.arange(len(items.firsts))
+        run_beam(self._scorer, items, order, _NO_GOLD, 0.0, beam, View.empty(self._scorer), heads, labels)
+        return heads[items.rows()], labels[items.rows()], beam
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        move, left, right = (Features.of(templates, state_features.place) for templates in self.templates)
+        return Scorer((move, left, right), self.weights, self.labels, self.settings["algorithm"] == "arc-hybrid")

@@ -1,0 +1,164 @@
+"""What taggers and parsers share: they take raw text or CoNLL-U, fill in columns, and are judged on a treebank."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, Unpack
+
+from workings.core.errors import UsageError, require_choice
+from workings.core.files import PathLike
+from workings.core.jobs import Workers
+from workings.core.model import Model
+from workings.core.registry import load
+from workings.explain.results import Figures
+from workings.explain.values import quote
+from workings.explain.working import Note, Section, Step, Working
+from workings.tagger import scores
+from workings.tagger.splitter import Splitter
+from workings.text.batches import TreebankBatch
+from workings.text.conllu import Treebank, read_treebank
+from workings.text.corpus import Corpus, Data, Reading
+from workings.text.treebank import Document, Sentence
+
+_WORDS_PER_JOB, _MOST_WORDS_EXPLAINED = 2500, 300
+Numbered = list[tuple[int, Sentence]]
+
+
+class Annotator(Model):
+    """With `tokenizer="whitespace"`, each line is a sentence whose words are parted by spaces already."""
+
+    splitter: Splitter
+
+    @property
+    @abstractmethod
+    def columns(self) -> list[str]:
+        """Those that it predicts."""
+
+    @abstractmethod
+    def annotate(self, sentences: Sequence[Sentence]) -> None:
+        """Fill them in, from the forms alone."""
+
+    @abstractmethod
+    def explain_sentence(self, sentence: Sentence) -> list[Step]:
+        """For one that it has annotated."""
+
+    def predict(
+        self, text: str | Sentence | Iterable[str | Sentence], *, tokenizer: str = "learned", threads: int | None = None
+    ) -> Any:
+        """A Document for a text, a new Sentence for a Sentence, or a list of them for many."""
+        if isinstance(text, str | Sentence):
+            return self.predict([text], tokenizer=tokenizer, threads=threads)[0]
+        items = list(text)
+        answers: list[Any] = [Document() for _ in items]
+        for job in self._annotated(self._sentences(items, tokenizer, 0), threads):
+            for number, sentence in job:
+                if isinstance(items[number], Sentence):
+                    answers[number] = sentence
+                else:
+                    answers[number].append(sentence)
+        return answers
+
+    def predict_corpus(
+        self, data: Data, *, tokenizer: str = "learned", threads: int | None = None, **reading: Unpack[Reading]
+    ) -> Iterator[Numbered]:
+        """Stream sentences, each with the number of its document. An empty document gives one without words."""
+
+        def sentences() -> Iterator[tuple[int, Sentence]]:
+            first = 0
+            for batch in Corpus.of(data, **reading).batches(unwrap=tokenizer != "whitespace"):
+                items = batch.sentences if isinstance(batch, TreebankBatch) else batch.texts.texts()
+                done = first
+                for number, sentence in self._sentences(items, tokenizer, first):
+                    yield from ((empty, Sentence.of([])) for empty in range(done, number))
+                    yield number, sentence
+                    done = number + 1
+                first += len(items)
+                yield from ((empty, Sentence.of([])) for empty in range(done, first))
+
+        return self._annotated(sentences(), threads)
+
+    def evaluate(
+        self, gold: Treebank, *, raw: bool = False, encoding: str = "utf-8", threads: int | None = None
+    ) -> Figures:
+        """On the treebank's own words, or with `raw` on its text, a paragraph at a time."""
+        sentences = read_treebank(gold, encoding)
+        found = self.predict(sentences.text if raw else sentences, threads=threads)
+        figures = scores.score(sentences, found, self.columns, splitting=raw)
+        measures = {"head": "uas"}
+        if not any(measures.get(column, column) in figures for column in self.columns):
+            raise UsageError(f"the treebank has no {' or '.join(self.columns)}", "Give one that is annotated.")
+        return Figures(figures)
+
+    def explain(self, text: str | Sentence, *, tokenizer: str = "learned") -> Working:
+        result = self.predict(text, tokenizer=tokenizer)
+        sentences = [result] * bool(result) if isinstance(result, Sentence) else result
+        if sum(map(len, sentences)) > _MOST_WORDS_EXPLAINED:
+            raise UsageError(f"a working takes up to {_MOST_WORDS_EXPLAINED} words", "Give a shorter text.")
+        parts = [Section(quote(sentence.text), self.explain_sentence(sentence), True) for sentence in sentences]
+        steps = parts[0].steps if len(parts) == 1 else parts if parts else [Note("The text is empty.")]
+        return Working(quote(" ".join(sentence.text for sentence in sentences)), result, steps)
+
+    def _sentences(self, items: Sequence[str | Sentence], tokenizer: str, first: int) -> Iterator[tuple[int, Sentence]]:
+        require_choice("tokenizer", tokenizer, ("learned", "whitespace"))
+        for are_given, group in groupby(enumerate(items, first), lambda item: isinstance(item[1], Sentence)):
+            numbers, parts = zip(*group, strict=True)
+            if are_given:
+                yield from zip(numbers, map(Sentence.copy, parts), strict=True)
+                continue
+            if not all(isinstance(text, str) for text in parts):
+                raise UsageError(
+                    "this is neither a text nor a Sentence", "For a list of words, use wk.Sentence.of(words)."
+                )
+            lines = (
+                (n, Sentence.of(line.split()))
+                for n, text in enumerate(parts)
+                for line in text.splitlines()
+                if line.split()
+            )
+            found = lines if tokenizer == "whitespace" else self.splitter.split(parts)
+            yield from ((numbers[n], sentence) for n, sentence in found)
+
+    def _annotated(self, sentences: Iterable[tuple[int, Sentence]], threads: int | None) -> Iterator[Numbered]:
+        def annotate(job: Numbered) -> Numbered:
+            self.annotate([sentence for _, sentence in job if sentence])
+            return job
+
+        with Workers(threads) as workers:
+            yield from workers.map(annotate, _in_jobs(sentences), at_once=lambda job: len(job) < 2)
+
+
+def _in_jobs(sentences: Iterable[tuple[int, Sentence]]) -> Iterator[Numbered]:
+    job, words = [], 0
+    for numbered in sentences:
+        job.append(numbered)
+        words += len(numbered[1]) + 1
+        if words >= _WORDS_PER_JOB:
+            yield job
+            job, words = [], 0
+    yield from filter(None, [job])
+
+
+def as_conllu(jobs: Iterable[Numbered]) -> Iterator[str]:
+    """With the comments that the format asks for. A sentence without an id gets its document's number and its own."""
+    document, place = -1, 0
+    for job in jobs:
+        for number, sentence in job:
+            document, place = number, place + 1 if number == document else 1
+            sentence.comments += ["# newpar"] * (place == 1 and not sentence.lines)
+            sentence.name(f"{document + 1}-{place}")
+        yield "".join(sentence.conllu() for _, sentence in job if sentence)
+
+
+def as_documents(jobs: Iterable[Numbered]) -> Iterator[Document]:
+    for _, group in groupby((numbered for job in jobs for numbered in job), lambda numbered: numbered[0]):
+        yield Document(sentence for _, sentence in group if sentence)
+
+
+def lemma_lists(model: PathLike, corpus: Corpus, threads: int | None) -> Iterator[list[str]]:
+    """One for each document, from a tagger's or a parser's file."""
+    loaded = load(model)
+    tagger = getattr(loaded, "tagger", loaded)
+    if not isinstance(tagger, Annotator) or "lemma" not in tagger.columns:
+        raise UsageError(f"{model} has no lemmatiser", "Train a tagger on a treebank that has lemmas.")
+    for document in as_documents(tagger.predict_corpus(corpus, threads=threads)):
+        yield [lemma for sentence in document for lemma in sentence["lemma"]]

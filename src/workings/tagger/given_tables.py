@@ -1,0 +1,157 @@
+"""A hidden Markov model from tables of probabilities or costs, in exact fractions."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from workings.algorithms.trellis import Lattice, Trellis, forward_backward, viterbi
+from workings.core.arrays import Array
+from workings.core.errors import UsageError, require_choice
+from workings.core.exact import Number, as_written
+from workings.core.files import PathLike
+from workings.core.modelfile import Stored
+from workings.explain.values import quote
+from workings.explain.working import Formula, Note, Step
+from workings.tagger import explanation
+from workings.tagger.tagset import Tagset, Text
+from workings.text.small_tables import read_toml
+
+START, END = "BOS", "EOS"
+Tables = Mapping[str, Mapping[str, Number]]
+
+
+@dataclass(frozen=True)
+class GivenTables:
+    """What a table leaves out is impossible. Without any move to EOS, a path may end in any tag at no cost."""
+
+    tags: list[str]
+    transition: dict[str, dict[str, str]]
+    emission: dict[str, dict[str, str]]
+    scores: str
+
+    @classmethod
+    def of(cls, transition: Tables, emission: Tables, scores: str, *, end: bool = True) -> "GivenTables":
+        require_choice("kind of scores", scores, ("probabilities", "costs"))
+        if not all(
+            isinstance(t, Mapping) and t and all(isinstance(r, Mapping) for r in t.values())
+            for t in (transition, emission)
+        ):
+            raise UsageError(
+                "transition and emission must each be a table of tables", "Write [transition.BOS] and so on."
+            )
+        if START not in transition or {START, END} & set(emission):
+            raise UsageError(f"{START} must have transitions, and only tags emit words", f"Add [transition.{START}].")
+        for tag, row in transition.items():
+            require_choice("tag with emissions", tag, [START, *emission])
+            for following in row:
+                require_choice("tag with emissions", following, [*emission, END])
+        bounds = (-math.inf, math.inf) if scores == "costs" else (0, 1)
+        moves, words = (
+            {
+                tag: {key: str(as_written(v, f"{name}.{tag}.{key}", *bounds)) for key, v in row.items()}
+                for tag, row in table.items()
+            }
+            for name, table in (("transition", transition), ("emission", emission))
+        )
+        moves = {tag: {key: value for key, value in row.items() if end or key != END} for tag, row in moves.items()}
+        return cls(list(emission), moves, words, scores)
+
+    def best(self, words: Sequence[str]) -> tuple[list[int], Fraction]:
+        """The best tags, and their probability or cost."""
+        trellis = self._viterbi(self._lattice(words))
+        if (score := trellis.best[-1, 0, 0]) == self._impossible:
+            raise UsageError(f"the tables allow no tags for {quote(' '.join(words))}", "Check the transitions.")
+        return trellis.path[1:-1].tolist(), -score if self.scores == "costs" else score
+
+    def total(self, words: Sequence[str]) -> Fraction:
+        """The probability of the words, over all tags."""
+        return Fraction(math.prod(self._forward_backward(words)[1]))
+
+    def decode(self, text: Text) -> Array:
+        return np.array([tag for words in text.sequences() if words for tag in self.best(words)[0]], np.int32)
+
+    def confidences(self, text: Text) -> list[Any]:
+        tables = ((self._forward_backward(words)[0], self.best(words)[0]) for words in text.sequences() if words)
+        return [posteriors[t, tag] for posteriors, tags in tables for t, tag in enumerate(tags, 1)]
+
+    def explain(self, words: Sequence[str], tagset: Tagset) -> list[Step]:
+        lattice, move, are_costs = self._lattice(words), self._move, self.scores == "costs"
+        trellis, chances = self._viterbi(lattice), () if are_costs else self.confidences(Text.of([words]))
+        if are_costs:
+            lattice, move, trellis = lattice._replace(emit=-lattice.emit), -move, trellis._replace(best=-trellis.best)
+        rule = (
+            "the least of (cell before + transition) + emission"
+            if are_costs
+            else "the most of (cell before × transition) × emission"
+        )
+        steps: list[Step] = [
+            Note(f"A cell is {rule}. The first tag wins ties. Paths have {'an' if self._has_end else 'no'} end state."),
+            *explanation.trellis_tables(words, self.tags, lattice, trellis),
+            explanation.path_table(words, self.tags, lattice, move, trellis, chances),
+        ]
+        return steps if are_costs else [*steps, Formula("P(words), over all paths", "", (), self.total(words))]
+
+    def pack(self) -> Stored:
+        return Stored(asdict(self))
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "GivenTables":
+        return cls(**stored.facts)
+
+    @property
+    def _impossible(self) -> Any:
+        return -math.inf if self.scores == "costs" else Fraction(0)
+
+    @property
+    def _free(self) -> Fraction:
+        return Fraction(self.scores != "costs")
+
+    @property
+    def _has_end(self) -> bool:
+        return any(END in row for row in self.transition.values())
+
+    def _score(self, row: Mapping[str, str], key: str) -> Any:
+        """The higher the better, so a cost is negated."""
+        return Fraction(row[key]) * (-1 if self.scores == "costs" else 1) if key in row else self._impossible
+
+    @cached_property
+    def _move(self) -> Array:
+        rows = [self.transition.get(tag, {}) for tag in [*self.tags, START]]
+        move = np.array([[[self._score(row, tag) for tag in [*self.tags, END]] for row in rows]], object)
+        move[..., -1] = move[..., -1] if self._has_end else self._free
+        return move
+
+    def _lattice(self, words: Sequence[str]) -> Lattice:
+        for word in words:
+            require_choice(
+                "word in the emissions", word, dict.fromkeys(w for row in self.emission.values() for w in row)
+            )
+        size = len(self.tags)
+        emit = [[self._score(self.emission[tag], word) for tag in self.tags] for word in words]
+        tags = np.array([[size] * size, *[list(range(size))] * len(words), [size] * size])
+        return Lattice(
+            tags,
+            np.array([1, *[size] * len(words), 1]),
+            np.array([[self._free] * size, *emit, [self._free] * size], object),
+        )
+
+    def _viterbi(self, lattice: Lattice) -> Trellis:
+        return viterbi(lattice, self._move, multiply=self.scores != "costs")
+
+    def _forward_backward(self, words: Sequence[str]) -> tuple[Array, Array]:
+        if self.scores == "costs":
+            raise UsageError("costs give no probabilities", "Give the tables as probabilities.")
+        return forward_backward(self._lattice(words), self._move)
+
+
+def read_tables(path: PathLike) -> dict[str, Any]:
+    """The arguments of `Tagger.from_tables`, from TOML."""
+    given = read_toml(path)
+    return {"transition": {}, "emission": {}} | {
+        name: given[name] for name in ("transition", "emission", "scores", "end") if name in given
+    }

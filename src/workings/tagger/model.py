@@ -1,0 +1,169 @@
+"""The `Tagger`."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain, compress
+from typing import Any, Self
+
+import numpy as np
+
+from workings.core.errors import UsageError
+from workings.core.files import PathLike
+from workings.core.jobs import Workers
+from workings.core.model import Card
+from workings.core.modelfile import Stored
+from workings.core.progress import progress
+from workings.explain.results import Figures
+from workings.explain.working import Step, Tokens
+from workings.tagger import scores, training
+from workings.tagger.annotator import Annotator
+from workings.tagger.given_tables import GivenTables, Tables
+from workings.tagger.hmm import Hmm
+from workings.tagger.lemmatizer import Lemmatizer
+from workings.tagger.perceptron import Perceptron
+from workings.tagger.splitter import Splitter
+from workings.tagger.tagset import Tagset, Text
+from workings.text.conllu import Treebank, read_treebank
+from workings.text.treebank import Sentence, column_name
+from workings.vectors.model import Vectors
+
+Labeller = Perceptron | Hmm | GivenTables
+_SENTENCES_PER_JOB = 500
+_LABELLERS: dict[str, type[Labeller]] = {"perceptron": Perceptron, "hmm": Hmm, "tables": GivenTables}
+
+
+class Tagger(Annotator):
+    kind = "tagger"
+
+    def __init__(
+        self, tagset: Tagset, labeller: Labeller, lemmatizer: Lemmatizer | None, splitter: Splitter, card: Card
+    ) -> None:
+        self.tagset, self.labeller, self.lemmatizer, self.splitter, self.card = (
+            tagset,
+            labeller,
+            lemmatizer,
+            splitter,
+            card,
+        )
+
+    @classmethod
+    def train(
+        cls,
+        data: Treebank,
+        *,
+        algorithm: str = "perceptron",
+        columns: str | Sequence[str] | None = None,
+        order: int | None = None,
+        epochs: int | None = None,
+        vectors: Vectors | PathLike | None = None,
+        dev: Treebank | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        encoding: str = "utf-8",
+        on_error: str = "stop",
+    ) -> Self:
+        """From CoNLL-U, or lists of (word, tag). Without `dev`, the scores are those of a twin that saw less."""
+        sentences = read_treebank(data, encoding, on_error)
+        judged = None if dev is None else read_treebank(dev, encoding, on_error)
+        plan = training.Plan.of(sentences, algorithm, columns, order, epochs, vectors, seed)
+        apart = training.held_out(len(sentences)) & (judged is None)
+        parts = [np.ones(len(sentences), np.bool_), *[~apart] * bool(apart.any())]
+        with Workers(threads) as workers, progress("Training", len(parts) + 1) as advance:
+            splitter = workers.start(Splitter.train, sentences, seed, advance)
+            learned = workers.run(lambda wanted: plan.learn(wanted, advance), parts)
+            card = Card(plan.settings, training.facts(sentences))
+            models = [cls(plan.tagset, *found, splitter.result(), card) for found in learned]
+        if gold := judged or list(compress(sentences, apart)):
+            card.scores = scores.score(
+                gold, models[-1].predict(gold, threads=threads), models[0].columns, splitting=False
+            )
+        return models[0]
+
+    @classmethod
+    def from_tables(
+        cls, transition: Tables, emission: Tables, *, scores: str = "probabilities", end: bool = True
+    ) -> Self:
+        """An HMM with transition[tag][next tag], where BOS and EOS are the ends, and emission[tag][word]."""
+        tables = GivenTables.of(transition, emission, scores, end=end)
+        card = Card({"algorithm": "tables", "columns": ["xpos"], "scores": scores})
+        return cls(Tagset(["xpos"], [(tag,) for tag in tables.tags]), tables, None, Splitter.by_rules(), card)
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.tagset.columns, *["lemma"] * bool(self.lemmatizer)]
+
+    def tag(
+        self, words: Iterable[str] | Iterable[Sequence[str]], column: str | None = None, *, threads: int | None = None
+    ) -> Any:
+        """A tag for each word of a sentence, or of many. By default it is that of the first column."""
+        (sentences, is_one), name = _as_sentences(words), column_name(column or self.columns[0])
+
+        def tag_part(first: int) -> list[list[str]]:
+            text = Text.of(sentences[first : first + _SENTENCES_PER_JOB])
+            return text.split(self._values(text, self.labeller.decode(text), name))
+
+        with Workers(threads) as workers:
+            parts = workers.map(
+                tag_part,
+                range(0, len(sentences), _SENTENCES_PER_JOB),
+                at_once=lambda _: len(sentences) <= _SENTENCES_PER_JOB,
+            )
+            found = list(chain.from_iterable(parts))
+        return found[0] if is_one else found
+
+    def confidences(self, words: Iterable[str] | Iterable[Sequence[str]]) -> Any:
+        """For an HMM: the probability of each word's tag, given the whole sentence."""
+        if isinstance(self.labeller, Perceptron):
+            raise UsageError("a perceptron's scores are no probabilities", "Train with --algorithm hmm.")
+        sentences, is_one = _as_sentences(words)
+        text = Text.of(sentences)
+        return self.labeller.confidences(text) if is_one else text.split(self.labeller.confidences(text))
+
+    def annotate(self, sentences: Sequence[Sentence]) -> None:
+        text = Text.of([sentence.words for sentence in sentences])
+        tags = self.labeller.decode(text)
+        for column in self.columns:
+            for sentence, values in zip(sentences, text.split(self._values(text, tags, column)), strict=True):
+                sentence[column] = values
+
+    def evaluate(self, gold: Treebank, **options: Any) -> Figures:
+        """`accuracy` is that of the first column."""
+        figures = super().evaluate(gold, **options)
+        return Figures({"accuracy": figures.get(self.columns[0]), **figures})
+
+    def explain_sentence(self, sentence: Sentence) -> list[Step]:
+        return [
+            Tokens("", sentence.words, sentence[self.columns[0]]),
+            *self.labeller.explain(sentence.words, self.tagset),
+        ]
+
+    def sizes(self) -> dict[str, Any]:
+        return {"tags": len(self.tagset.tags)}
+
+    def pack(self) -> Stored:
+        stored = Stored().add_rows("tags", list(self.tagset.tags)).add("labeller", self.labeller.pack())
+        stored.add("splitter", self.splitter.pack())
+        return stored.add("lemmatizer", self.lemmatizer.pack()) if self.lemmatizer else stored
+
+    @classmethod
+    def unpack(cls, stored: Stored, card: Card) -> Self:
+        tagset = Tagset(card.settings["columns"], list(map(tuple, stored.rows("tags"))))
+        labeller = _LABELLERS[card.settings["algorithm"]].unpack(stored.part("labeller"))
+        lemmatizer = (
+            Lemmatizer(stored.part("lemmatizer").rows("entries"), tagset.tags) if "lemmatizer" in stored.facts else None
+        )
+        return cls(tagset, labeller, lemmatizer, Splitter.unpack(stored.part("splitter")), card)
+
+    def _values(self, text: Text, tags: Any, column: str) -> list[str]:
+        if column not in self.columns:
+            raise UsageError(f"this tagger does not predict {column}", f"It has {', '.join(self.columns)}.")
+        if self.lemmatizer and column == "lemma":
+            return self.lemmatizer.lemmas(text.words, tags.tolist())
+        return self.tagset.values(tags, column)
+
+
+def _as_sentences(words: Iterable[Any]) -> tuple[list[Sequence[str]], bool]:
+    if isinstance(words, str):
+        raise UsageError("this takes a list of words", "For raw text, use `predict`.")
+    items = list(words)
+    is_one = bool(items) and isinstance(items[0], str)
+    return [items] if is_one else items, is_one

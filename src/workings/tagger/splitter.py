@@ -1,0 +1,290 @@
+"""From raw text to sentences and words, as a treebank has them.
+
+Text falls into atoms: runs of letters, runs of digits, and single signs. One tagger says which atoms end a token.
+Another says which tokens end a sentence, and which hold several words. Where a treebank is too small to teach one,
+rules serve.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, compress, pairwise
+
+import numpy as np
+import regex
+
+from workings.algorithms.features import templates_of
+from workings.core.modelfile import Stored
+from workings.tagger.contractions import Analysis, Contractions
+from workings.tagger.perceptron import Perceptron
+from workings.tagger.tagset import Tagset, Text
+from workings.text.chunk import Chunk, as_bytes
+from workings.text.treebank import BLANK, NO_SPACE, Sentence
+from workings.text.words import Words, character_offsets
+from workings.text.wrapping import UNSPACED
+
+LONGEST_SENTENCE = 1000  # tokens
+_WINDOW, _FEWEST_EXAMPLES, _EPOCHS, _RUN = 50_000, 50, 6, 8
+_ATOM = regex.compile(rf"[a-zA-Z]++(?![\p{{L}}\p{{M}}])|(?:(?!{UNSPACED})\p{{L}}\p{{M}}*)+|\d+|(?! )\X(?<! )|[^ ]")
+_FINAL = regex.compile(r"[\p{Sentence_Terminal}…]+")
+_CLOSING = regex.compile(r"[\p{Pe}\p{Pf}\"']")
+_ATOM_TAGS, _TOKEN_TAGS = (
+    Tagset(["gap"], [("join",), ("split",)]),
+    Tagset(["end", "words"], [(a, b) for a in "01" for b in "01"]),
+)
+_ATOM_TEMPLATES = templates_of("""
+    bias, space, rule, rule shape shape[1], rule word, rule word[1], space word word[1], space usual, space usual[1]
+    space shape[-1] word shape[1], space shape word[1] shape[2], space word[-1] word, space word[1] word[2]
+    space before, space after, space before after, space before shape[1], space shape after, space suffix2 word[1]
+    space[-1] shape word[1] space[1], space[-1] word space shape[1], word[-1] word space shape[1]
+    space[-1] space space[1] word, space word[-2] word[-1] word, space word word[1] word[2]
+    space word[1] space[1] shape[2], rule rule[-1] rule[1] space
+""")
+_TOKEN_TEMPLATES = templates_of("""
+    bias, rule, form, word, shape, usual, suffix1, suffix2, suffix3, suffix4, prefix1, prefix2, prefix3, contracted
+    form[1], form[2], word[-1], word[-2], shape[1], shape[-1], usual[1], usual[-1], usual[2], space, word space
+    word shape[1], word form[1], word[-1] word, shape[-1] word, shape shape[1], shape[-1] shape shape[1]
+    suffix2 shape[1], shape shape[1] shape[2], form[1] word[2], form[1] shape[2], shape form[1], word space shape[1]
+    shape[-2] shape[-1] word, word shape[1] shape[2], rule shape[1], rule[-1] word, rule[1] word, word[-1] shape[1]
+    shape[1] word[2] shape[3], contracted word[1], contracted usual, opener[1], opener[1] word, opener[1] shape
+    opener[1] shape[2], opener[2] shape[1]
+""")
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Splitter:
+    words: Words
+    contractions: Contractions
+    token_ends: Perceptron | None = None
+    sentence_ends: Perceptron | None = None
+    joins_spaces: bool = False
+
+    @classmethod
+    def by_rules(cls) -> "Splitter":
+        return cls(Words(), Contractions({}))
+
+    @classmethod
+    def train(cls, sentences: Sequence[Sentence], seed: int, advance: Callable[[float], None]) -> "Splitter":
+        """It learns from the treebank's paragraphs, and again from runs of sentences that ignore them."""
+        starts = [n for n, sentence in enumerate(sentences) if sentence.opens_paragraph]
+        cuts = [[*range(0, len(sentences), _RUN), len(sentences)], [0, *starts, len(sentences)] * bool(starts)]
+        passages = [_Passage.of(sentences[a:b]) for edges in cuts for a, b in pairwise(edges) if a < b]
+        once = passages[: len(cuts[0]) - 1]
+        tokens = [token for passage in once for token in passage.contracted()]
+        forms = [token.form for sentence in sentences for token in sentence.tokens()]
+        untrained = cls(
+            Words(), Contractions.learn(tokens), joins_spaces=200 * sum(" " in form for form in forms) > len(forms)
+        )
+        models: list[Perceptron | None] = [None, None]
+        if sum(not token.has_space for sentence in sentences for token in sentence.tokens()) >= _FEWEST_EXAMPLES:
+            atoms = [_atoms(passage.text) for passage in once]
+            gold = [
+                end in ends
+                for p, spans in zip(once, atoms, strict=True)
+                for ends in [{b for _, b in p.spans}]
+                for _, end in spans
+            ]
+            text = untrained._atom_text([passage.text for passage in once], atoms)
+            models[0] = Perceptron.train(
+                text,
+                np.array(gold, np.int32),
+                _ATOM_TAGS,
+                templates=_ATOM_TEMPLATES,
+                epochs=_EPOCHS,
+                seed=seed,
+                advance=lambda part: advance(part / 2),
+            )
+        if len(sentences) >= _FEWEST_EXAMPLES:
+            passages.sort(key=lambda passage: passage.line)  # so that copies of a sentence share a fold
+            text = untrained._token_text(
+                [passage.text for passage in passages], [passage.spans for passage in passages]
+            )
+            tags = [tag for passage in passages for tag in passage.tags]
+            models[1] = Perceptron.train(
+                text,
+                np.array(tags, np.int32),
+                _TOKEN_TAGS,
+                templates=_TOKEN_TEMPLATES,
+                epochs=_EPOCHS,
+                seed=seed,
+                advance=lambda part: advance(part / 2),
+            )
+        return replace(untrained, token_ends=models[0], sentence_ends=models[1])
+
+    def split(self, texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
+        """Each sentence, with the number of its text. A blank line ends one, and other white space is a space."""
+        batch: list[tuple[int, str]] = []
+        size = 0
+        for number, text in enumerate(texts):
+            for paragraph in re.split(r"\n\s*\n", text):
+                paragraph = unicodedata.normalize("NFC", " ".join(paragraph.split()))
+                if size + len(paragraph) > _WINDOW:
+                    yield from self._split_batch(batch)
+                    batch, size = [], 0
+                start = 0
+                while len(paragraph) - start > _WINDOW:
+                    sentences, start = self._split_window(paragraph, start)
+                    yield from ((number, sentence) for sentence in sentences)
+                batch.append((number, paragraph[start:]))
+                size += len(paragraph) - start + 1
+        yield from self._split_batch(batch)
+
+    def pack(self) -> Stored:
+        stored = Stored({"joins_spaces": self.joins_spaces}).add("words", self.words.pack())
+        for name, model in (("token_ends", self.token_ends), ("sentence_ends", self.sentence_ends)):
+            if model:
+                stored.add(name, model.pack())
+        return stored.add("contractions", self.contractions.pack())
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "Splitter":
+        tokens, sentences = (
+            Perceptron.unpack(stored.part(name)) if name in stored.facts else None
+            for name in ("token_ends", "sentence_ends")
+        )
+        words, contractions = Words.unpack(stored.part("words")), Contractions.unpack(stored.part("contractions"))
+        return cls(words, contractions, tokens, sentences, stored.facts["joins_spaces"])
+
+    def _split_window(self, paragraph: str, start: int) -> tuple[list[Sentence], int]:
+        """Some whole sentences, and where the next starts."""
+        end = max(paragraph.rfind(" ", start, start + _WINDOW), 0) or start + _WINDOW
+        found = list(self._sentences([paragraph[start:end]]))
+        found = found[:-1] or found
+        start += found[-1][2]
+        return [sentence for _, sentence, _ in found], start + (paragraph[start] == " ")
+
+    def _split_batch(self, batch: list[tuple[int, str]]) -> Iterator[tuple[int, Sentence]]:
+        return ((batch[place][0], sentence) for place, sentence, _ in self._sentences([text for _, text in batch]))
+
+    def _sentences(self, texts: Sequence[str]) -> Iterator[tuple[int, Sentence, int]]:
+        """Each with its text's number, and the place where it ends."""
+        tokens = list(self._tokens(texts))
+        seen = self._token_text(texts, tokens)
+        by_rule = (
+            2 * bool(rule) + bool(c) for rule, c in zip(seen.traits["rule"], seen.traits["contracted"], strict=True)
+        )
+        tags = iter(self.sentence_ends.decode(seen).tolist()) if self.sentence_ends else by_rule
+        for number, (text, spans) in enumerate(zip(texts, tokens, strict=True)):
+            pending = []
+            for start, end in spans:
+                is_last, has_words = divmod(next(tags), 2)
+                token, has_space = text[start:end], text[end : end + 1] in " "
+                pending.append((token, self.contractions.analyse(token) if has_words else None, has_space))
+                if is_last or end == len(text) or len(pending) == LONGEST_SENTENCE:
+                    yield number, _sentence(pending), end
+                    pending = []
+
+    def _tokens(self, texts: Sequence[str]) -> Iterator[list[Span]]:
+        atoms = list(map(_atoms, texts))
+        seen = self._atom_text(texts, atoms)
+        splits = iter(self.token_ends.decode(seen).tolist() if self.token_ends else seen.traits["rule"])
+        for text, spans in zip(texts, atoms, strict=True):
+            is_last = [
+                bool(next(splits)) or end == len(text) or (text[end] == " " and not self.joins_spaces)
+                for _, end in spans
+            ]
+            yield [
+                (a, b)
+                for (a, _), (_, b) in zip(compress(spans, [True, *is_last]), compress(spans, is_last), strict=True)
+            ]
+
+    def _atom_text(self, texts: Sequence[str], atoms: Sequence[Sequence[Span]]) -> Text:
+        """`before` and `after` are the rest of what stands between two spaces; `rule` is the choice of `words`."""
+        pieces, traits = (
+            self.words.cut(Chunk.of(list(map(as_bytes, texts)))).spans,
+            {name: list[str]() for name in ("rule", "before", "after")},
+        )
+        ruled = set(character_offsets(pieces.text, pieces.ends))
+        for text, spans, first in zip(
+            texts, atoms, accumulate((len(text) + 1 for text in texts), initial=0), strict=False
+        ):
+            traits["rule"] += ["split" * (first + end in ruled) for _, end in spans]
+            traits["before"] += [text[max(end - 10, 0) : end].rpartition(" ")[2].lower() for _, end in spans]
+            traits["after"] += [text[end : end + 10].partition(" ")[0].lower() for _, end in spans]
+        return _text(texts, atoms, traits)
+
+    def _token_text(self, texts: Sequence[str], tokens: Sequence[Sequence[Span]]) -> Text:
+        """`rule` is a final sign, with any closing ones after it, before what could open a sentence."""
+        seen, rules, is_closed = _text(texts, tokens, {}), [], False
+        for word, following, space in zip(seen.words, [*seen.words[1:], "A"], seen.traits["space"], strict=False):
+            is_closed = not word[0].isalnum() and bool(
+                _FINAL.fullmatch(word) or (is_closed and _CLOSING.fullmatch(word))
+            )
+            rules.append(
+                "end"
+                * (
+                    is_closed
+                    and not following[0].islower()
+                    and (bool(space) or not word.isascii())
+                    and not (_CLOSING.match(following) and not space)
+                )
+            )
+        contracted = {word: "yes" * bool(self.contractions.analyse(word)) for word in set(seen.words)}
+        openers = [word.lower() if word[0].isupper() else word[:1] * (not word.isalpha()) for word in seen.words]
+        return Text(
+            seen.words,
+            seen.lengths,
+            {**seen.traits, "rule": rules, "contracted": [contracted[w] for w in seen.words], "opener": openers},
+        )
+
+
+@dataclass(frozen=True)
+class _Passage:
+    """Some sentences as running text, with the tokens' spans and tags. Tokens that part an atom count as one."""
+
+    text: str
+    spans: list[Span]
+    analyses: list[Analysis]
+    tags: list[int]
+    line: int
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sentence]) -> "_Passage":
+        tokens = [(sentence, token) for sentence in sentences for token in sentence.tokens()]
+        text = "".join(token.form + " " * token.has_space for _, token in tokens)
+        ends, start, end, words = {end for _, end in _atoms(text)}, 0, 0, list[str]()
+        passage = cls(text.rstrip(" "), [], [], [], sentences[0].lines[0] if sentences[0].lines else 0)
+        for sentence, token in tokens:
+            end, words = end + len(token.form), words + sentence.words[token.first : token.end]
+            if end in ends or token.has_space:
+                passage.spans.append((start, end))
+                passage.analyses.append(Analysis(words, token.end - token.first > 1))
+                passage.tags.append(2 * (token.end == len(sentence)) + (len(words) > 1))
+                start = end = end + token.has_space
+                words = []
+        return passage
+
+    def contracted(self) -> Iterator[tuple[str, Analysis]]:
+        return (
+            (self.text[a:b], found)
+            for (a, b), found in zip(self.spans, self.analyses, strict=True)
+            if len(found.words) > 1
+        )
+
+
+def _atoms(text: str) -> list[Span]:
+    return [match.span() for match in _ATOM.finditer(text)]
+
+
+def _text(texts: Sequence[str], spans: Sequence[Sequence[Span]], traits: dict[str, list[str]]) -> Text:
+    pieces = [(text, *span) for text, row in zip(texts, spans, strict=True) for span in row]
+    spaces = ["space" * (text[end : end + 1] in " ") for text, _, end in pieces]
+    return Text([text[start:end] for text, start, end in pieces], list(map(len, spans)), {"space": spaces, **traits})
+
+
+def _sentence(tokens: Sequence[tuple[str, Analysis | None, bool]]) -> Sentence:
+    words, notes, ranges = list[str](), list[str](), []
+    for token, analysis, has_space in tokens:
+        note, parts = BLANK if has_space else NO_SPACE, analysis.words if analysis else [token]
+        if analysis and analysis.is_multiword:
+            ranges.append((len(words), [f"{len(words) + 1}-{len(words) + len(parts)}", token, *[BLANK] * 7, note]))
+            notes += [BLANK] * len(parts)
+        else:
+            notes += [NO_SPACE] * (len(parts) - 1) + [note]
+        words += parts
+    sentence = Sentence.of(words)
+    sentence["misc"], sentence.others = notes, ranges
+    return sentence

@@ -1,0 +1,92 @@
+"""Training the parts of a tagger, and setting some sentences aside to judge them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from workings.core.arrays import Array
+from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.files import PathLike
+from workings.core.registry import load_as
+from workings.tagger.hmm import MOST_TRIGRAM_TAGS, Hmm
+from workings.tagger.lemmatizer import Lemmatizer
+from workings.tagger.perceptron import Perceptron
+from workings.tagger.tagset import Tagset, Text, choose_columns
+from workings.text.chunk import as_bytes
+from workings.text.treebank import BLANK, Sentence
+from workings.vectors.model import Vectors
+
+ALGORITHMS = ("perceptron", "hmm")
+_FEWEST_TO_HOLD_OUT, _MOST_HELD_OUT, _BLOCK = 100, 1000, 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A tagset, the treebank's tags in it, and the way to learn them."""
+
+    sentences: Sequence[Sentence]
+    tagset: Tagset
+    gold: Array
+    settings: dict[str, Any]
+    clusters: Mapping[str, str]
+
+    @classmethod
+    def of(
+        cls,
+        sentences: Sequence[Sentence],
+        algorithm: str = "perceptron",
+        columns: str | Sequence[str] | None = None,
+        order: int | None = None,
+        epochs: int | None = None,
+        vectors: Vectors | PathLike | None = None,
+        seed: int = 0,
+    ) -> "Plan":
+        require_choice("tagger algorithm", algorithm, ALGORITHMS)
+        require_range(1, epochs=epochs)
+        require_range(0, 2**32 - 1, seed=seed)
+        if (epochs or vectors is not None) if algorithm == "hmm" else order:
+            raise UsageError(
+                f"{algorithm} does not take these settings", "--order is for hmm; --epochs and --vectors are not."
+            )
+        names = choose_columns(sentences, columns)
+        tagset, gold = Tagset.learn(sentences, names[:1] if algorithm == "hmm" and not columns else names)
+        clusters, settings = {}, {"epochs": epochs or (8 if len(gold) < 100_000 else 6), "seed": seed}
+        if algorithm == "hmm":
+            settings = {"order": order or 2 + (len(tagset.tags) <= MOST_TRIGRAM_TAGS)}
+        if vectors is not None:
+            from workings.tagger.clusters import word_clusters
+
+            clusters = word_clusters(load_as(Vectors, vectors), seed)
+            settings["clustered_words"] = len(clusters)
+        return cls(sentences, tagset, gold, {"algorithm": algorithm, "columns": tagset.columns, **settings}, clusters)
+
+    def learn(self, wanted: Array, advance: Callable[[float], None]) -> tuple[Hmm | Perceptron, Lemmatizer | None]:
+        """From the wanted sentences."""
+        sentences = [sentence for sentence, is_wanted in zip(self.sentences, wanted, strict=True) if is_wanted]
+        text, gold = Text.of([s.words for s in sentences]), self.gold[np.repeat(wanted, list(map(len, self.sentences)))]
+        lemmatizer = None
+        if any(set(sentence["lemma"]) != {BLANK} for sentence in self.sentences):
+            lemmas = [lemma for sentence in sentences for lemma in sentence["lemma"]]
+            lemmatizer = Lemmatizer.train(text.words, gold.tolist(), lemmas, self.tagset.tags)
+        if self.settings["algorithm"] == "hmm":
+            return Hmm.train(text, gold, self.tagset, self.settings["order"]), lemmatizer
+        epochs, seed = self.settings["epochs"], self.settings["seed"]
+        return Perceptron.train(
+            text, gold, self.tagset, clusters=self.clusters, epochs=epochs, seed=seed, advance=advance
+        ), lemmatizer
+
+
+def held_out(count: int) -> Array:
+    """A tenth of the sentences, in short runs from all over the treebank; none of a tiny one."""
+    every = max(10, count // _MOST_HELD_OUT)
+    return (np.arange(count) // _BLOCK % every == every - 1) & (count >= _FEWEST_TO_HOLD_OUT)
+
+
+def facts(sentences: Sequence[Sentence]) -> dict[str, Any]:
+    digest = xxhash.xxh3_128()
+    for sentence in sentences:
+        digest.update(as_bytes("\n".join("\t".join(column) for column in sentence.columns.values())))
+    return {"sentences": len(sentences), "words": sum(map(len, sentences)), "fingerprint": digest.hexdigest()}

@@ -1,0 +1,116 @@
+"""What a tagger can see of a word: its spelling, and the tags that it had in training."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import repeat
+
+import numpy as np
+
+from workings.algorithms.features import codes
+from workings.core.arrays import Array
+from workings.core.modelfile import Stored
+from workings.tagger.tagset import Tag
+
+_DIGIT, _REPEATS = re.compile(r"\d"), re.compile(r"(?<=(.))\1+")
+_LEAST_SHARE, _FREQUENT = 0.05, 8
+UNSEEN = "unseen"
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+class _Shapes(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        category = unicodedata.category(chr(code))
+        shape = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "o", "Nd": "9", "Mn": "", "Mc": ""}.get(category, chr(code))
+        return self.setdefault(code, shape)
+
+
+_SHAPES = _Shapes()
+
+
+def shape(word: str) -> str:
+    """`Xx-9` for `Covid-19`."""
+    return "x" if word.isalpha() and word.islower() else _REPEATS.sub("", word.translate(_SHAPES))
+
+
+def normal(word: str) -> str:
+    """In NFC, and with the plain quotation marks that treebanks and texts mix with curled ones."""
+    return word if word.isascii() else unicodedata.normalize("NFC", word).translate(_QUOTES)
+
+
+def plain(word: str) -> str:
+    return word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower())
+
+
+@dataclass(frozen=True)
+class WordTraits:
+    """`usual` has each form's most common tag; `kinds`, each plain word's tags in the first column."""
+
+    usual: Mapping[str, str]
+    kinds: Mapping[str, str]
+    clusters: Mapping[str, str]
+
+    @classmethod
+    def learn(cls, counts: Mapping[tuple[str, Tag], int], clusters: Mapping[str, str]) -> "WordTraits":
+        """From the counts of (form, tag)."""
+        usual, by_word = {}, defaultdict[str, Counter[str]](Counter)
+        for (form, tag), count in sorted(counts.items(), key=lambda item: item[1]):
+            usual[form] = " ".join(tag)
+            by_word[plain(form)][tag[0]] += count
+        kinds = {}
+        for word, tags in by_word.items():
+            total = tags.total()
+            likely = [tag for tag, count in tags.most_common(3) if count >= _LEAST_SHARE * total]
+            kinds[word] = "/".join(likely) + "?" * (total < _FREQUENT)
+        return cls(usual, kinds, clusters)
+
+    def describe(self, words: Sequence[str]) -> dict[str, list[str]]:
+        forms = list(map(normal, words))
+        plains = list(map(plain, forms))
+        traits = {"form": forms, "word": plains, "shape": list(map(shape, forms))}
+        traits |= {f"prefix{n}": [word[:n] for word in plains] for n in (1, 2, 3, 4)}
+        traits |= {f"suffix{n}": [word[-n:] for word in plains] for n in (1, 2, 3, 4, 5)}
+        traits["usual"] = list(map(self.usual.get, forms, repeat(UNSEEN)))
+        traits["kinds"] = list(map(self.kinds.get, plains, repeat(UNSEEN)))
+        traits["stem"] = ["" if word in self.kinds else self._stem(word) for word in plains]
+        if self.clusters:
+            traits["cluster"] = list(map(self.clusters.get, plains, repeat(UNSEEN)))
+            traits["region"] = [cluster.partition(".")[0] for cluster in traits["cluster"]]
+        return traits
+
+    def table(self, words: Sequence[str]) -> Array:
+        """A row of codes for each word."""
+        rows, known = self._known
+        numbers = np.fromiter(map(rows.get, words, repeat(-1)), np.int64, len(words))
+        table, new = known[numbers], np.flatnonzero(numbers < 0)
+        table[new] = self.fresh_table([words[place] for place in new.tolist()])
+        return table
+
+    def fresh_table(self, words: Sequence[str]) -> Array:
+        rows = {word: row for row, word in enumerate(dict.fromkeys(words))}
+        return np.stack(list(map(codes, self.describe(list(rows)).values())), axis=1)[[rows[word] for word in words]]
+
+    def pack(self) -> Stored:
+        stored = Stored()
+        for name in ("usual", "kinds", "clusters"):
+            stored.add_rows(name, sorted(getattr(self, name).items()))
+        return stored
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "WordTraits":
+        return cls(*(dict(stored.rows(name)) for name in ("usual", "kinds", "clusters")))
+
+    def _stem(self, word: str) -> str:
+        """For a new word: the tags of the longest known one that it starts with, and what is left over."""
+        for cut in range(1, min(len(word) - 2, 5)):
+            if kinds := self.kinds.get(word[:-cut]):
+                return f"{kinds.partition('/')[0].rstrip('?')}+{word[-cut:]}"
+        return ""
+
+    @cached_property
+    def _known(self) -> tuple[dict[str, int], Array]:
+        forms = list(dict.fromkeys(["", *self.usual]))
+        return {form: row for row, form in enumerate(forms)}, self.fresh_table(forms)

@@ -1,0 +1,155 @@
+"""Annotated sentences, in the terms of CoNLL-U."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from workings.core.errors import FormatError, require_choice
+from workings.explain.working import Arcs, Step, Tokens, Working
+
+COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+BLANK, NO_SPACE = "_", "SpaceAfter=No"
+_OTHER_NAMES = {"features": "feats", "pos": "upos", "forms": "form", "lemmas": "lemma", "deprels": "deprel"}
+
+
+class Token(NamedTuple):
+    """What the text has for the words from `first` up to `end`, which count from 0."""
+
+    form: str
+    first: int
+    end: int
+    has_space: bool
+
+
+def column_name(name: str) -> str:
+    """One of COLUMNS, or `misc.Key`."""
+    column, dot, key = name.strip().partition(".")
+    column = _OTHER_NAMES.get(column.lower(), column.lower())
+    require_choice("column of CoNLL-U", column, ["misc"] if dot else COLUMNS)
+    return column + dot + key
+
+
+@dataclass(repr=False)
+class Sentence:
+    """`sentence["upos"]` has a value for each word. `others` are ranges and empty nodes, each after so many words."""
+
+    columns: dict[str, list[str]]
+    others: list[tuple[int, list[str]]] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    source: str = field(default="the sentences given", compare=False)
+    lines: Sequence[int] = field(default=(), compare=False)
+
+    @classmethod
+    def of(cls, words: Sequence[str], **columns: Sequence[object]) -> "Sentence":
+        given = {"form": list(words)} | {column_name(name): list(map(str, values)) for name, values in columns.items()}
+        if any(len(values) != len(words) for values in given.values()):
+            raise FormatError("the sentence given", "its columns differ in length", "Give each word one value in each.")
+        return cls({name: given.get(name) or [BLANK] * len(words) for name in COLUMNS})
+
+    def __len__(self) -> int:
+        return len(self.columns["form"])
+
+    def __getitem__(self, column: str) -> list[str]:
+        if column in self.columns:
+            return self.columns[column]
+        key = column.removeprefix("misc.") + "="
+        found = ([item for item in cell.split("|") if item.startswith(key)] for cell in self.columns["misc"])
+        return [items[0].removeprefix(key) if items else BLANK for items in found]
+
+    def __setitem__(self, column: str, values: list[str]) -> None:
+        if column not in self.columns:
+            key = column.removeprefix("misc.") + "="
+            kept = ([i for i in cell.split("|") if i != BLANK and not i.startswith(key)] for cell in self["misc"])
+            cells = (items + [key + value] * (value != BLANK) for items, value in zip(kept, values, strict=True))
+            column, values = "misc", ["|".join(items) or BLANK for items in cells]
+        self.columns[column] = values
+
+    @property
+    def words(self) -> list[str]:
+        return self.columns["form"]
+
+    @property
+    def heads(self) -> list[int]:
+        """Words count from 1, and 0 is the root. A head that is not annotated is −1."""
+        return [-1 if head == BLANK else int(head) for head in self.columns["head"]]
+
+    @property
+    def text(self) -> str:
+        return "".join(token.form + " " * token.has_space for token in self.tokens()).rstrip(" ")
+
+    @property
+    def opens_paragraph(self) -> bool:
+        return any(comment.lstrip("# ").startswith(("newpar", "newdoc")) for comment in self.comments)
+
+    def tokens(self) -> Iterator[Token]:
+        ranges, first = {place: cells for place, cells in self.others if "-" in cells[0]}, 0
+        while first < len(self):
+            cells = ranges.get(first) or [f"-{first + 1}", self.words[first], self.columns["misc"][first]]
+            yield Token(cells[1], first, end := int(cells[0].partition("-")[2]), NO_SPACE not in cells[-1])
+            first = end
+
+    def copy(self) -> "Sentence":
+        return replace(self, columns=dict(self.columns), comments=list(self.comments))
+
+    def name(self, id: str) -> None:
+        """Add the comments that CoNLL-U asks for, where they are missing."""
+        keys = {comment.lstrip("# ").partition("=")[0].strip() for comment in self.comments}
+        self.comments += [f"# sent_id = {id}"] * ("sent_id" not in keys)
+        if "text" not in keys:
+            self.comments.append(f"# text = {self.text}")
+
+    def error(self, word: int, cause: str, cure: str) -> FormatError:
+        return FormatError(self.source, cause, cure, self.lines[word] if self.lines else None)
+
+    def conllu(self) -> str:
+        lines = list(map("\t".join, zip(map(str, range(1, len(self) + 1)), *self.columns.values(), strict=True)))
+        for place, cells in reversed(self.others):
+            lines.insert(place, "\t".join(cells))
+        return "\n".join([*self.comments, *lines, "\n"])
+
+    def to_records(self) -> list[dict[str, Any]]:
+        columns = self.columns | {"head": [head if head >= 0 else None for head in self.heads]}
+        rows = enumerate(zip(*columns.values(), strict=True), 1)
+        return [{"id": number, **dict(zip(columns, row, strict=True))} for number, row in rows]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"text": self.text, "words": self.to_records()}
+
+    def drawing(self, column: str = "upos") -> Step:
+        if BLANK in self["head"]:
+            return Tokens("", self.words, self[column])
+        return Arcs(self.words, self[column], self.heads, self["deprel"])
+
+    def __repr__(self) -> str:
+        return self.conllu()
+
+    def __rich__(self) -> Any:
+        return Document([self]).__rich__()
+
+    def _repr_html_(self) -> str:
+        return Document([self])._repr_html_()
+
+
+class Document(list[Sentence]):
+    @property
+    def text(self) -> str:
+        """With a blank line before each paragraph."""
+        return "".join("\n\n" * s.opens_paragraph + s.text + " " * [*s.tokens()][-1].has_space for s in self).strip()
+
+    def conllu(self) -> str:
+        return "".join(sentence.conllu() for sentence in self)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return [{"sentence": n, **word} for n, sentence in enumerate(self, 1) for word in sentence.to_records()]
+
+    def working(self) -> Working:
+        return Working("", self, [sentence.drawing() for sentence in self])
+
+    def __repr__(self) -> str:
+        return self.conllu()
+
+    def __rich__(self) -> Any:
+        return self.working().__rich__()
+
+    def _repr_html_(self) -> str:
+        return self.working()._repr_html_()
