@@ -1,5 +1,6 @@
 """Running each side of a comparison in a process of its own, and tabulating the results."""
 
+import gc
 import json
 import os
 import statistics
@@ -50,6 +51,7 @@ _seconds = []
 
 @contextmanager
 def timed():
+    gc.collect()  # or the setup's garbage could be charged to either side
     start = time.perf_counter()
     yield
     _seconds.append(time.perf_counter() - start)

@@ -7,6 +7,7 @@ from functools import partial
 
 import classifier_jobs
 import foreign_tokenizer_jobs
+import grammar_jobs
 import inputs
 import lm_jobs
 import speller_jobs
@@ -15,7 +16,7 @@ import treebank_jobs
 import vector_jobs
 
 JOBS = tokenizer_jobs.JOBS | foreign_tokenizer_jobs.JOBS | lm_jobs.JOBS | vector_jobs.JOBS
-JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS | treebank_jobs.JOBS
+JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS | treebank_jobs.JOBS | grammar_jobs.JOBS
 
 
 def apart(function):

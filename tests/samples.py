@@ -83,6 +83,26 @@ def treebank(count=150, seed=0):
     return "".join(blocks)
 
 
+def trees(count=150, seed=0):
+    """Brackets with function labels, a unary chain, a long rule and an attachment that only the words decide."""
+    rng = random.Random(seed)
+
+    def noun(label="NP"):
+        return f"({label} (DT the) {'(JJ old) ' * rng.randrange(3)}(NN {rng.choice(_NOUNS)}))"
+
+    def verb():
+        kind, head = rng.choice(["in", "of", "plain"]), f"(VBD {rng.choice(_VERBS)}ed)"
+        phrase = f"(PP (IN {kind}) {noun()})"
+        return {"in": f"(VP {head} {noun()} {phrase})", "of": f"(VP {head} (NP {noun()} {phrase}))"}.get(
+            kind, f"(VP {head})"
+        )
+
+    return [
+        f"(ROOT (S {noun('NP-SBJ')} {verb()} (. .)))" if rng.random() < 0.9 else f"(ROOT (S {verb()}))"
+        for _ in range(count)
+    ]
+
+
 def mixed_text(count, seed=0):
     """Strings that crowd together what scanners get wrong: spaces, apostrophes, cases, marks and any code point."""
     rng = random.Random(seed)

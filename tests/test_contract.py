@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pytest
 from safetensors import safe_open
-from samples import prose, treebank
+from samples import prose, treebank, trees
 
 import workings as wk
 from workings.classifier.settings import ALGORITHMS as CLASSIFIER_ALGORITHMS
@@ -61,6 +61,7 @@ def sentences():
 
 
 TAGGER, PARSER = (Family(model, model.predict, TEXTS, corpus=sentences) for model in (wk.Tagger, wk.Parser))
+GRAMMAR = Family(wk.Grammar, wk.Grammar.predict, TEXTS, corpus=trees)
 
 ALGORITHMS = {
     "bpe": Algorithm(TOKENIZER, {"vocab_size": 400, "special_tokens": ["<|end|>"]}),
@@ -97,6 +98,9 @@ ALGORITHMS = {
     **{f"hmm of order {order}": Algorithm(TAGGER, {"algorithm": "hmm", "order": order}) for order in (2, 3)},
     **{name: Algorithm(PARSER, {"algorithm": name, "epochs": 2}) for name in PARSER_ALGORITHMS},
     "dynamic oracle": Algorithm(PARSER, {"algorithm": "arc-hybrid", "oracle": "dynamic", "epochs": 2}),
+    "plain grammar": Algorithm(GRAMMAR, {"algorithm": "plain"}),
+    "annotated grammar": Algorithm(GRAMMAR, {"parents": 2, "horizontal": 1, "split_tags": True}),
+    "latent grammar": Algorithm(GRAMMAR, {"cycles": 2}),
 }
 
 

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from samples import labelled, prose, treebank
+from samples import labelled, prose, treebank, trees
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,6 +26,7 @@ def test_examples_run(page, run, tmp_path, hub):
     )
     for name, seed in (("train", 0), ("test", 1)):
         (tmp_path / f"{name}.conllu").write_text(treebank(seed=seed), "utf-8")
+        (tmp_path / f"{name}.ptb").write_text("\n".join(trees(seed=seed)), "utf-8")
     (tmp_path / "parallel").mkdir()
     for language, alphabet in {"en": "aeiou", "el": "αειου"}.items():
         text = "\n".join(prose(40, seed=3)).translate(str.maketrans("aeiou", alphabet))

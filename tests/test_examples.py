@@ -60,3 +60,9 @@ def test_perceptron_boundary(example, tmp_path):
     for _, descent, perceptron, *_ in (rows[:5], rows[5:]):
         assert descent[1:4] == perceptron[1:4]
     assert rows[2][-1] == "0" != rows[7][-1] and (tmp_path / "plot.png").exists()
+
+
+def test_them_help_we(example):
+    assert [float(row[-1]) for row in example("them_help_we")[1:]] == pytest.approx(
+        [1 / 32, 1 / 18, 1 / 18, 0], rel=0.01
+    )

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from workings.core.errors import WorkingsError as WorkingsError
     from workings.core.registry import load as load
     from workings.explain.working import Working as Working
+    from workings.grammar.brackets import read_trees as read_trees
+    from workings.grammar.model import Grammar as Grammar
+    from workings.grammar.tree import Tree as Tree
     from workings.lm.count_table import count_table as count_table
     from workings.lm.model import NgramModel as NgramModel
     from workings.parser.best_tree import best_tree as best_tree
@@ -41,6 +44,7 @@ _HOMES = {
     "Classifier": "classifier.model",
     "Corpus": "text.corpus",
     "FormatError": "core.errors",
+    "Grammar": "grammar.model",
     "NgramModel": "lm.model",
     "Parser": "parser.model",
     "Sentence": "text.treebank",
@@ -48,6 +52,7 @@ _HOMES = {
     "Tagger": "tagger.model",
     "TextClassifier": "classifier.estimator",
     "Tokenizer": "tokenizer.model",
+    "Tree": "grammar.tree",
     "UsageError": "core.errors",
     "Vectors": "vectors.model",
     "Words": "text.words",
@@ -68,6 +73,7 @@ _HOMES = {
     "oracle": "parser.sequences",
     "read_labelled": "text.labelled",
     "read_treebank": "text.conllu",
+    "read_trees": "grammar.brackets",
 }
 __all__ = [*_HOMES]
 

@@ -9,7 +9,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 from workings import __version__
-from workings.cli import classifier, corpus, lm, parser, project, speller, tagger, tokenizer, vectors
+from workings.cli import classifier, corpus, grammar, lm, parser, project, speller, tagger, tokenizer, vectors
 from workings.cli.console import complain, reporting
 from workings.core.errors import WorkingsError
 
@@ -24,7 +24,7 @@ app = App(
 )
 for command in (project.build, project.demo, project.info):
     app.command(command, sort_key=0)
-for place, family in enumerate((corpus, tokenizer, lm, vectors, classifier, speller, tagger, parser), 1):
+for place, family in enumerate((corpus, tokenizer, lm, vectors, classifier, speller, tagger, parser, grammar), 1):
     family.app.sort_key = place
     app.command(family.app)
 

@@ -21,10 +21,12 @@ _KINDS = {
     "speller": "workings.speller.model:Speller",
     "tagger": "workings.tagger.model:Tagger",
     "parser": "workings.parser.model:Parser",
+    "grammar": "workings.grammar.model:Grammar",
 }
 _FOREIGN_READERS = {
     **dict.fromkeys((".json", ".model", ".tiktoken", "vocab.txt"), "workings.tokenizer.formats.foreign:read"),
     ".arpa": "workings.lm.model:NgramModel.from_arpa",
+    **dict.fromkeys((".cfg", ".pcfg"), "workings.grammar.model:Grammar.from_file"),
     ".ftz": "workings.classifier.model:Classifier.from_fasttext",
     **dict.fromkeys((".vec", ".bin", ".txt", ".glove"), "workings.vectors.model:Vectors.from_file"),
 }
@@ -71,6 +73,8 @@ def _foreign_format(path: Path) -> str:
         raise FormatError(path, "this is KenLM's binary format, which workings does not read yet", cure)
     if re.search(rb"(?im)^(\xef\xbb\xbf)?\s*\\data\\\s+ngram\s", opening):
         return ".arpa"
+    if re.match(r"\ufeff?(\s*[#%].*\n)*\s*[^\s{]+?\s*(->|→)", opening[:2000].decode(errors="ignore")):
+        return ".cfg"
     if opening.startswith(_FASTTEXT):
         return ".ftz"
     if re.match(rb"\d+ \d+ *\r?\n|\S+( -?\d+\.\d+\S*){2}", opening) and format_suffix(path) not in (

@@ -42,6 +42,8 @@ _MATHS = {
     "₁": "_1",
     "₀": "_0",
     "₂": "_2",
+    "⟨": r"\langle",
+    "⟩": r"\rangle",
     "←": r"\leftarrow",
     "→": r"\rightarrow",
     "↑": r"\uparrow",

@@ -64,7 +64,7 @@ def arc_lines(arcs: Arcs) -> list[str]:
         for row in range(top, bottom + 1):
             strokes[row][column] |= (row > top) + 2 * (row < bottom)
     lines = ["".join(" ╵╷│╴╯╮┤╶╰╭├─┴┬┼"[bits] for bits in row) + "▸" for row in strokes]
-    for column in (arcs.words, arcs.labels, arcs.tags):
-        width = max(cell_len(show(cell)) for cell in column) + 1
-        lines = [f"{line} {set_cell_size(show(cell), width)}" for line, cell in zip(lines, column, strict=True)]
+    for texts in (arcs.words, arcs.labels, arcs.tags):
+        width = max(cell_len(show(cell)) for cell in texts) + 1
+        lines = [f"{line} {set_cell_size(show(cell), width)}" for line, cell in zip(lines, texts, strict=True)]
     return [line.rstrip() for line in lines]

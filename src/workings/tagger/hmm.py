@@ -1,18 +1,12 @@
-"""A hidden Markov model of bigrams or trigrams, smoothed after Brants (2000).
-
-Transitions mix the orders by deleted interpolation. P(tag | word) starts from the tags of rare words, and is corrected
-by ever longer suffixes, then by the word in any case, and last by the word itself. Bayes' rule makes emissions of that.
-"""
+"""A hidden Markov model of bigrams or trigrams, whose transitions mix the orders by deleted interpolation."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from workings.algorithms.chain import UNKNOWN
 from workings.algorithms.trellis import Lattice, Trellis, forward_backward, viterbi
@@ -21,21 +15,19 @@ from workings.core.errors import UsageError, require_range
 from workings.core.modelfile import Stored
 from workings.explain.working import Note, Step
 from workings.tagger import explanation
+from workings.tagger.emissions import Emissions
 from workings.tagger.tagset import Tagset, Text
-from workings.tagger.traits import normal, plain, shape
+from workings.tagger.traits import normal
 
 MOST_TRIGRAM_TAGS = 200
-_RARE, _LONGEST_SUFFIX, _MOST_CANDIDATES, _LEAST_CHANCE = 10, 5, 17, 1e-4
-# For how many counts the estimate so far stands, against each kind of evidence.
-_DOUBTS = (*[5.0] * (_LONGEST_SUFFIX + 1), 0.7, 0.5)
 
 
 @dataclass(frozen=True)
 class Hmm:
-    """`ngrams` counts tag n-grams, with the last tag for both ends. `emitted` has rows of a form, a tag and a count."""
+    """`ngrams` counts tag n-grams, with the last tag for both ends."""
 
     ngrams: Array
-    emitted: Sequence[Any]
+    emissions: Emissions
 
     @classmethod
     def train(cls, text: Text, gold: Array, tagset: Tagset, order: int) -> "Hmm":
@@ -50,7 +42,7 @@ class Hmm:
         np.add.at(ngrams, tuple(windows.T), 1)
         counts = Counter(zip(map(normal, text.words), gold.tolist(), strict=True))
         rows = [[form, tag, count] for (form, tag), count in sorted(counts.items()) if tag != UNKNOWN]
-        return cls(ngrams.reshape(-1, end + 1, end + 1), rows)
+        return cls(ngrams.reshape(-1, end + 1, end + 1), Emissions(rows, end))
 
     def decode(self, text: Text) -> Array:
         paths = (
@@ -78,11 +70,11 @@ class Hmm:
         ]
 
     def pack(self) -> Stored:
-        return Stored({}, {"ngrams": self.ngrams}).add_rows("emitted", list(self.emitted))
+        return Stored({}, {"ngrams": self.ngrams}).add_rows("emitted", list(self.emissions.counts))
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Hmm":
-        return cls(stored.arrays["ngrams"], stored.rows("emitted"))
+        return cls(stored.arrays["ngrams"], Emissions(stored.rows("emitted"), stored.arrays["ngrams"].shape[1] - 1))
 
     @cached_property
     def move(self) -> Array:
@@ -113,36 +105,10 @@ class Hmm:
 
     def _candidates(self, words: Sequence[str]) -> Lattice:
         """A row for the ends, and then one for each word."""
-        (rows, counts, totals), keys = self._evidence, [_keys(normal(word)) for word in words]
-        chances, uses = np.tile(totals / totals.sum(), (len(words), 1)), np.zeros((len(words), 1))
-        for level, doubt in enumerate(_DOUBTS):
-            seen = counts[[rows.get((level, key[level]), 0) for key in keys]].toarray()
-            uses = seen.sum(axis=1, keepdims=True)
-            chances = (seen + doubt * chances) / (uses + doubt)
-        tags = np.argsort(-chances, axis=1, kind="stable")[:, :_MOST_CANDIDATES].astype(np.int32)
-        chances = np.take_along_axis(chances, tags, axis=1)
-        widths = np.count_nonzero(chances >= _LEAST_CHANCE * chances[:, :1], axis=1).astype(np.int32)
-        emit = chances * uses.clip(1) / totals[tags]
-        return Lattice(np.insert(tags, 0, len(totals), axis=0), np.insert(widths, 0, 1), np.insert(emit, 0, 1, axis=0))
-
-    @cached_property
-    def _evidence(self) -> tuple[dict[Any, int], Any, Array]:
-        """Each key's row among some counts of tags, of which row 0 is empty; and the count of each tag."""
-        uses, rows, cells = Counter[str](), dict[Any, int](), []
-        for form, _, count in self.emitted:
-            uses[form] += count
-        for form, tag, count in self.emitted:
-            for level, key in enumerate(_keys(form)):
-                if level > _LONGEST_SUFFIX or uses[form] <= _RARE:
-                    cells.append((rows.setdefault((level, key), len(rows) + 1), tag, count))
-        (row, tags, counts), size = np.transpose(cells), len(self.ngrams[0]) - 1
-        totals = np.bincount([tag for _, tag, _ in self.emitted], [count for *_, count in self.emitted], size)
-        return rows, sparse.csr_array((counts, (row, tags)), (len(rows) + 1, size)), totals
-
-
-def _keys(form: str) -> list[str]:
-    word, kind = plain(form), shape(form)[:1]
-    return [kind + word[max(len(word) - length, 0) :] for length in range(_LONGEST_SUFFIX + 1)] + [word, form]
+        ends = self.emissions.tags, 1, 1
+        return Lattice(
+            *(np.insert(part, 0, end, axis=0) for part, end in zip(self.emissions.candidates(words), ends, strict=True))
+        )
 
 
 def _in_logs(lattice: Lattice) -> Lattice:

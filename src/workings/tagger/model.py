@@ -27,7 +27,7 @@ from workings.text.treebank import Sentence, column_name
 from workings.vectors.model import Vectors
 
 Labeller = Perceptron | Hmm | GivenTables
-_SENTENCES_PER_JOB = 500
+_SENTENCES_PER_JOB = 250
 _LABELLERS: dict[str, type[Labeller]] = {"perceptron": Perceptron, "hmm": Hmm, "tables": GivenTables}
 
 

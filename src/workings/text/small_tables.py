@@ -2,7 +2,7 @@
 
 import csv
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -22,26 +22,32 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def numbered_lines(name: PathLike, encoding: str) -> list[tuple[str, int, str]]:
-    """The source, number and text of each line that holds more than separators."""
+def each_file(name: PathLike, encoding: str) -> Iterator[tuple[str, Iterator[str]]]:
+    """The name and the lines of each source."""
     check_encoding(encoding)
-    lines = []
     for source in find_sources(name):
         with source.open() as (stream, _):
-            numbered = enumerate(each_line(read_lines(stream, source.name, encoding, BadRecords(skip=False))), 1)
-            lines += [(source.name, number, line) for number, line in numbered if line.strip(' \t;,"')]
-    return lines
+            yield source.name, each_line(read_lines(stream, source.name, encoding, BadRecords(skip=False)))
+
+
+def numbered_lines(name: PathLike, encoding: str) -> list[tuple[str, int, str]]:
+    """The source, number and text of each line that holds more than separators."""
+    files = each_file(name, encoding)
+    return [
+        (source, number, line)
+        for source, lines in files
+        for number, line in enumerate(lines, 1)
+        if line.strip(' \t;,"')
+    ]
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
     """A decimal comes as it was written, so that it can be read as an exact fraction."""
-    [source, *_] = find_sources(path)
-    with source.open() as (stream, _):
-        text = "\n".join(each_line(read_lines(stream, source.name, "utf-8", BadRecords(skip=False))))
+    source, text = next((source, "\n".join(lines)) for source, lines in each_file(path, "utf-8"))
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
-        raise FormatError(source.name, f"it is not TOML: {error}", 'Texts and fractions go in quotes: "3/7".') from None
+        raise FormatError(source, f"it is not TOML: {error}", 'Texts and fractions go in quotes: "3/7".') from None
 
 
 def read_rows(

@@ -1,0 +1,158 @@
+"""`workings grammar`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import App, Parameter
+
+import workings as wk
+from workings.cli import options as opt
+from workings.cli.annotating import Tokenizer, Treebanks
+from workings.cli.console import (
+    export_model,
+    json_line,
+    print_result,
+    print_stream,
+    print_working,
+    save_trained,
+    write_stream,
+)
+from workings.core.progress import log
+
+if TYPE_CHECKING:
+    from workings.grammar.model import Grammar
+
+app = App(name="grammar", help="Constituency trees.")
+
+Top = Annotated[int, Parameter(alias="-k", help="How many of the best trees.")]
+
+
+def _load(model: str) -> "Grammar":
+    from workings.core.registry import load_as
+
+    return load_as(wk.Grammar, model)
+
+
+@app.command
+def train(
+    *data: Treebanks,
+    output: opt.Output,
+    algorithm: Annotated[str | None, Parameter(help="latent, or plain, which any refinement below implies.")] = None,
+    parents: Annotated[int, Parameter(help="Mark each phrase with so many of its ancestors.")] = 0,
+    split_tags: Annotated[bool, Parameter(help="Mark the tags so too.")] = False,
+    binarize: Annotated[
+        Literal["none", "left", "right"], Parameter(help="The side from which long rules grow.")
+    ] = "none",
+    horizontal: Annotated[int | None, Parameter(help="Binarise, and remember only so many children.")] = None,
+    cycles: Annotated[
+        int | None, Parameter(help="Of splitting and merging. Fitted to the treebank by default.")
+    ] = None,
+    keep_functions: Annotated[bool, Parameter(help="Keep labels such as NP-SBJ whole.")] = False,
+    dev: Annotated[str | None, Parameter(help="Trees on which to score it.")] = None,
+    seed: opt.Seed = 0,
+    threads: opt.Threads = None,
+    encoding: str = "utf-8",
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Learn a grammar from Penn-style brackets."""
+    opt.STREAMING.corpus((*data, *filter(None, [dev])), output=output)
+    model = wk.Grammar.train(
+        data,
+        algorithm=algorithm,
+        parents=parents,
+        split_tags=split_tags,
+        binarize=binarize,
+        horizontal=horizontal,
+        cycles=cycles,
+        keep_functions=keep_functions,
+        dev=dev,
+        seed=seed,
+        threads=threads,
+        encoding=encoding,
+    )
+    save_trained(model, output, general)
+
+
+@app.command(name="eval")
+def evaluate(
+    model: opt.ModelName,
+    /,
+    *gold: Treebanks,
+    encoding: str = "utf-8",
+    threads: opt.Threads = None,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Score its labelled brackets, as EVALB does."""
+    print_result(_load(model).evaluate(gold, encoding=encoding, threads=threads), general)
+
+
+@app.command
+def explain(
+    model: opt.ModelName,
+    text: str,
+    /,
+    *,
+    top: Top = 1,
+    tokenizer: Tokenizer = "learned",
+    showing: opt.Showing = opt.SHOWING,
+) -> None:
+    """Show a sentence's tree, chart, probability and number of parses."""
+    print_working(_load(model).explain(text, top=top, tokenizer=tokenizer), showing, model)
+
+
+@app.command
+def export(
+    model: opt.ModelName, /, *, output: opt.Output, format: opt.Format = None, general: opt.General = opt.GENERAL
+) -> None:
+    """Write the rules in NLTK's notation (.cfg, .pcfg, .txt), or our own file (.wk)."""
+    export_model(_load(model), model, output, format)
+
+
+@app.command
+def predict(
+    model: opt.ModelName,
+    /,
+    *files: opt.Files,
+    output: opt.InPlaceOfPrinting = None,
+    top: Top = 1,
+    sums: Annotated[bool, Parameter(help="With --json: add the inside probability and the number of parses.")] = False,
+    tokenizer: Tokenizer = "learned",
+    threads: opt.Threads = None,
+    reading: opt.Streaming = opt.STREAMING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Print a line of trees for each document. () stands for a sentence without a parse."""
+    grammar, corpus = _load(model), reading.corpus(files, output=output, other_inputs=[model])
+
+    def lines() -> Iterator[str]:
+        for number, parses in enumerate(
+            grammar.predict_corpus(corpus, top=top, tokenizer=tokenizer, threads=threads), 1
+        ):
+            for parse in (parse for parse in parses if parse.pieced or not parse.tree):
+                log.warning("Document %d: %s", number, "A tree is pieced together." if parse.pieced else parse.failure)
+            if general.json:
+                yield json_line(
+                    {"sentences": [dict(parse) | (grammar.sums(parse.words) if sums else {}) for parse in parses]}
+                )
+            else:
+                yield (
+                    " ".join("\t".join(map(str, [p.tree or "()", *(other.tree for other in p.others)])) for p in parses)
+                    + "\n"
+                )
+
+    write_stream(lines(), output)
+
+
+@app.command
+def sample(
+    model: opt.ModelName,
+    /,
+    *,
+    samples: Annotated[int, Parameter(help="How many.")] = 10,
+    max_words: Annotated[int, Parameter(help="A longer one is drawn again.")] = 50,
+    seed: opt.Seed = 0,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Draw sentences from the grammar."""
+    texts = _load(model).sample(samples, seed=seed, max_words=max_words)
+    print_stream(json_line({"text": text}) if general.json else text + "\n" for text in texts)

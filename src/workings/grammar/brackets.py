@@ -1,0 +1,67 @@
+"""Reading Penn-style brackets: a tree on each line, or indented."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from workings.core.errors import FormatError, UsageError
+from workings.core.files import PathLike
+from workings.explain.values import quote
+from workings.grammar.tree import Tree
+from workings.text.small_tables import each_file
+
+Trees = PathLike | Iterable[PathLike | Tree]
+
+DEEPEST, MOST_CHILDREN = 150, 1000
+_TOKEN = re.compile(r"\([ \t]*[^ \t()]*|\)|[^ \t()]+")
+_COMMENTS = ("#", "*", ";", "%", "<")
+
+
+def read_trees(data: Trees, encoding: str = "utf-8") -> list[Tree]:
+    """From a file, folder, glob or URL, or from several; or Trees. A str that opens with a bracket is the trees."""
+    trees: list[Tree] = []
+    for item in [data] if isinstance(data, str | os.PathLike) else data:
+        if isinstance(item, Tree):
+            trees.append(item)
+        elif isinstance(item, str) and item.lstrip().startswith("(") and not os.path.exists(item):  # noqa: PTH110
+            trees += parse_brackets(item.splitlines(), "the trees given")
+        elif isinstance(item, str | os.PathLike):
+            trees += [tree for source, lines in each_file(item, encoding) for tree in parse_brackets(lines, source)]
+        else:
+            raise UsageError(f"a {type(item).__name__} is no tree", "Give files of brackets, or each tree as a str.")
+    if not trees:
+        name = data if isinstance(data, str | os.PathLike) else "the trees given"
+        raise FormatError(name, "the treebank holds no text", "Give trees such as (S (NP we) (VP fish)).")
+    return trees
+
+
+def parse_brackets(lines: Iterable[str], source: str) -> Iterator[Tree]:
+    stack: list[tuple[str, list[Tree | str]]] = []
+    start = 0
+    for number, line in enumerate(lines, 1):
+        if not stack and line.lstrip().startswith(_COMMENTS):
+            continue
+        for token in _TOKEN.findall(line):
+            start = start if stack else number
+            if token.startswith("("):
+                stack.append((token[1:].lstrip(" \t"), []))
+            elif not stack:
+                raise FormatError(
+                    source, f"{quote(token)} stands outside any tree", "Check the brackets before it.", number
+                )
+            elif token != ")":
+                stack[-1][1].append(token.replace("-LRB-", "(").replace("-RRB-", ")"))
+            else:
+                label, children = stack.pop()
+                if not children and (label or stack):
+                    cure = "Write each word under a tag, as in (NN cat), and a bracket in the text as -LRB- or -RRB-."
+                    raise FormatError(source, f"the bracket {quote(label)} is empty", cure, number)
+                if stack:
+                    stack[-1][1].append(Tree(label, tuple(children)))
+                elif children:
+                    yield Tree(label, tuple(children))
+            if len(stack) > DEEPEST or (stack and len(stack[-1][1]) > MOST_CHILDREN):
+                cause = f"this tree is over {DEEPEST} deep or has a node with over {MOST_CHILDREN:,} children"
+                raise FormatError(source, cause, "Check that all its brackets are closed.", start)
+    if stack:
+        raise FormatError(source, "the tree that starts here is never closed", "Add the missing brackets.", start)

@@ -1,0 +1,70 @@
+"""Labelled brackets, by EVALB's usual conventions."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from workings.explain.results import Record
+from workings.grammar.parse import Parse
+from workings.grammar.tree import Tree
+
+_PUNCTUATION, _OUTER, _SAME = {",", ":", "``", "''", "."}, {"", "TOP", "ROOT"}, {"PRT": "ADVP"}
+
+
+@dataclass(frozen=True)
+class Brackets(Record):
+    """A sentence without a tree counts too, with no brackets."""
+
+    f1: float
+    precision: float
+    recall: float
+    exact_match: float
+    tag_accuracy: float
+    sentences: int
+    pieced: int
+    unparsed: int
+
+    @classmethod
+    def of(cls, gold: Sequence[Tree], parses: Sequence[Parse]) -> "Brackets":
+        totals = Counter[str]()
+        for right, parse in zip(gold, parses, strict=True):
+            counted, found = [tag not in _PUNCTUATION for _, tag in right.tagged()], parse.tree and parse.tree.cleaned()
+            expected, given = brackets(right, counted), brackets(found, counted) if found else Counter()
+            tags = zip(counted, right.tagged(), found.tagged() if found else (), strict=False)
+            totals.update(
+                hits=(expected & given).total(), expected=expected.total(), given=given.total(), words=sum(counted)
+            )
+            totals.update(
+                exact=bool(found) and expected == given, tags=sum(is_counted and a == b for is_counted, a, b in tags)
+            )
+        hits, wanted, offered = (totals[name] for name in ("hits", "expected", "given"))
+        shares = (
+            2 * hits / max(wanted + offered, 1),
+            hits / max(offered, 1),
+            hits / max(wanted, 1),
+            totals["exact"] / len(gold),
+        )
+        return cls(
+            *shares,
+            totals["tags"] / max(totals["words"], 1),
+            len(gold),
+            sum(p.pieced for p in parses),
+            sum(not p.tree for p in parses),
+        )
+
+
+def brackets(tree: Tree, counted: Sequence[bool]) -> Counter[tuple[str, int, int]]:
+    """Positions skip the words that are not `counted`. Tags and the outer bracket are no brackets."""
+    places, found = list(accumulate(counted, initial=0)), Counter[tuple[str, int, int]]()
+
+    def walk(node: Tree, start: int) -> int:
+        end = start
+        for child in node.children:
+            end = end + 1 if isinstance(child, str) else walk(child, end)
+        if not node.is_tag and node.label not in _OUTER and places[start] < places[end]:
+            found[_SAME.get(node.label, node.label), places[start], places[end]] += 1
+        return end
+
+    walk(tree, 0)
+    return found

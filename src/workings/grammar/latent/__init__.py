@@ -1,0 +1,1 @@
+"""Grammars whose symbols have hidden subcategories (Petrov et al., 2006)."""

@@ -1,0 +1,245 @@
+"""The `Grammar`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from random import Random
+from typing import Any, Self, Unpack
+
+from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.files import PathLike, exporting
+from workings.core.jobs import Workers
+from workings.core.model import Card, Model, export_format
+from workings.core.modelfile import Stored
+from workings.core.progress import progress
+from workings.explain.results import Records
+from workings.explain.values import quote
+from workings.explain.working import Formula, Note, Section, Step, Working
+from workings.grammar import explanation, notation, spacing, training
+from workings.grammar.brackets import Trees, read_trees
+from workings.grammar.evaluation import Brackets
+from workings.grammar.forest import derivations
+from workings.grammar.latent.grammar import Latent, PosteriorChart
+from workings.grammar.parse import Parse
+from workings.grammar.rules import WORD, Rule, count_rules
+from workings.grammar.search import LONGEST_SENTENCE, Search
+from workings.grammar.transforms import Transform
+from workings.tagger.splitter import Splitter
+from workings.text.corpus import Corpus, Data, Reading
+from workings.text.small_tables import each_file
+from workings.text.words import Words
+
+Sentence = str | Sequence[str]
+_FORMATS = {".cfg": "nltk", ".pcfg": "nltk", ".txt": "nltk", ".wk": "workings"}
+_MOST_DRAWS, _MOST_TREES = 1000, 10_000
+
+
+class Grammar(Model):
+    """A sentence is a list of words, or a str that is split. Only a treebank's grammar has a `splitter`."""
+
+    kind = "grammar"
+    foreign_suffixes = (".cfg", ".pcfg")
+
+    def __init__(self, search: Search, splitter: Splitter | None, card: Card) -> None:
+        self.search, self.splitter, self.card = search, splitter, card
+
+    @classmethod
+    def train(
+        cls,
+        data: Trees,
+        *,
+        algorithm: str | None = None,
+        parents: int = 0,
+        split_tags: bool = False,
+        binarize: str = "none",
+        horizontal: int | None = None,
+        cycles: int | None = None,
+        keep_functions: bool = False,
+        dev: Trees | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """From Penn-style brackets: a `latent` grammar, or a `plain` one with the refinements that are asked for."""
+        require_range(0, seed=seed)
+        trees, judged = training.cleaned(read_trees(data, encoding), keep_functions), dev and read_trees(dev, encoding)
+        facts, latent = training.facts(trees), None
+        settings, transform = training.choose(
+            algorithm, Transform(parents, split_tags, binarize, horizontal), cycles, facts["words"]
+        )
+        rooted, has_outer = training.under_one_start(trees, settings["algorithm"] == "latent")
+        changed = list(map(transform.apply, rooted))
+        with Workers(threads) as workers, progress("Training", 1 + 3 * ("cycles" in settings)) as advance:
+            splitter = Splitter.train([spacing.as_sentence(tree.words) for tree in trees], seed, advance)
+            if settings["algorithm"] == "latent":
+                latent = Latent.train(changed, settings["cycles"], seed, workers, lambda part: advance(3 * part))
+        counted = [[parent, children, count] for (parent, children), count in sorted(count_rules(changed).items())]
+        search = Search(changed[0].label, counted, True, transform.origins, has_outer, latent)
+        model = cls(search, splitter, Card(settings | {"keep_functions": keep_functions, "seed": seed}, facts))
+        model.card.scores = dict(model.evaluate(judged, threads=threads)) if judged else {}
+        return model
+
+    @classmethod
+    def from_text(cls, text: str | Iterable[str], source: str = "the grammar given") -> Self:
+        """Rules in NLTK's notation, with or without probabilities."""
+        start, rules = notation.read_rules(text.splitlines() if isinstance(text, str) else text, source)
+        rows = [[parent, children, None if chance is None else str(chance)] for parent, children, chance in rules]
+        return cls(Search(start, rows, False, {}, False, None), None, Card({"algorithm": "written"}))
+
+    @classmethod
+    def from_file(cls, path: PathLike, encoding: str = "utf-8") -> Self:
+        return next(cls.from_text(lines, source) for source, lines in each_file(path, encoding))
+
+    @property
+    def rules(self) -> Sequence[Rule]:
+        """Of a latent grammar, those without subcategories."""
+        return self.search.pcfg.rules
+
+    def parse(self, sentence: Sentence, top: int = 1) -> Parse:
+        """The best tree, and with `top` the next best too."""
+        require_range(1, _MOST_TREES, top=top)
+        return self.search.parse(self._words(sentence), top)
+
+    def inside(self, sentence: Sentence) -> Any:
+        """The probability of a sentence over all its trees. A latent grammar sums those that pruning has left."""
+        if not self.search.pcfg.is_weighted:
+            raise UsageError("this grammar has no probabilities", "Add them, or count the parses.")
+        return self.search.total(self._words(sentence), "inside")[0]
+
+    def count(self, sentence: Sentence) -> Any:
+        """The number of parses. A unary cycle makes it infinite."""
+        return self.search.total(self._words(sentence), "count")[0]
+
+    def sums(self, sentence: Sentence) -> dict[str, Any]:
+        """Those of `inside` and `count` that it has."""
+        words = self._words(sentence)
+        if not 0 < len(words) <= LONGEST_SENTENCE:
+            return {}
+        inside = zip(("inside", "log10_inside"), self.search.total(words, "inside"), strict=True)
+        return (dict(inside) if self.search.pcfg.is_weighted else {}) | {"parses": self.count(words)}
+
+    def predict(
+        self, text: str | Iterable[str], *, top: int = 1, tokenizer: str = "learned", threads: int | None = None
+    ) -> Any:
+        """A Parse for each sentence of a raw text, or such a list for each of many."""
+        if isinstance(text, str):
+            return self.predict([text], top=top, tokenizer=tokenizer, threads=1)[0]
+        return list(self._predicted(text, top, tokenizer, threads))
+
+    def predict_corpus(
+        self,
+        data: Data,
+        *,
+        top: int = 1,
+        tokenizer: str = "learned",
+        threads: int | None = None,
+        **reading: Unpack[Reading],
+    ) -> Iterator[Records[Parse]]:
+        return self._predicted(Corpus.of(data, **reading), top, tokenizer, threads)
+
+    def evaluate(self, gold: Trees, *, encoding: str = "utf-8", threads: int | None = None) -> Brackets:
+        """On the trees' words, without their tags."""
+        trees, parses = training.cleaned(read_trees(gold, encoding)), []
+        with Workers(threads) as workers, progress("Parsing", len(trees)) as advance:
+            for parse in workers.map(self.search.parse, (tree.words for tree in trees)):
+                parses.append(parse)
+                advance(1)
+        return Brackets.of(trees, parses)
+
+    def explain(self, text: Sentence, *, top: int = 1, tokenizer: str = "learned") -> Working:
+        parses = self.predict(text, top=top, tokenizer=tokenizer) if isinstance(text, str) else [self.parse(text, top)]
+        parts = [
+            Section(quote(" ".join(parse.words)), [*parse.steps(), *self._chart_steps(parse)], True) for parse in parses
+        ]
+        steps = parts[0].steps if len(parts) == 1 else parts if parts else [Note("The text is empty.")]
+        return Working(quote(" ".join(word for parse in parses for word in parse.words)), parses, steps)
+
+    def sample(self, count: int = 1, *, seed: int = 0, max_words: int = 50) -> list[str]:
+        """Sentences drawn from the grammar. One that grows past `max_words` is drawn again."""
+        require_range(1, count=count, max_words=max_words)
+        random, source = Random(seed), self.search.latent or self.search.pcfg
+
+        def draw() -> str:
+            for _ in range(_MOST_DRAWS):
+                words, pending, steps = list[str](), list[Any]([None]), 0
+                while pending and len(words) + len(pending) <= max_words and (steps := steps + 1) < 100 * max_words:
+                    symbol = pending.pop()
+                    if isinstance(symbol, str) and symbol.startswith(WORD):
+                        words.append(symbol[1:])
+                    else:
+                        pending += reversed(source.expand(symbol, random))
+                if not pending:
+                    return " ".join(words)
+            raise UsageError(
+                f"no sentence of up to {max_words} words came in {_MOST_DRAWS:,} draws", "Raise --max-words."
+            )
+
+        return [draw() for _ in range(count)]
+
+    def export(self, path: PathLike, format: str | None = None) -> None:
+        """Write the rules in NLTK's notation (.cfg, .pcfg, .txt), or our own file (.wk)."""
+        if export_format(path, format, _FORMATS) == "workings":
+            return self.write(path)
+        if self.search.latent:
+            raise UsageError("a list of rules cannot hold a latent grammar's lexicon", "Train with --algorithm plain.")
+        with exporting(path) as file:
+            return file.writelines(line.encode() for line in notation.write_rules(self.search.start, self.rules))
+
+    def sizes(self) -> dict[str, Any]:
+        lexical, latent = sum(rule.is_lexical for rule in self.rules), self.search.latent
+        sizes = {"symbols": self.search.pcfg.visible, "rules": len(self.rules) - lexical, "lexical_rules": lexical}
+        return sizes | ({"subcategories": latent.subcategories} if latent else {})
+
+    def pack(self) -> Stored:
+        return self.search.pack().add("splitter", self.splitter.pack()) if self.splitter else self.search.pack()
+
+    @classmethod
+    def unpack(cls, stored: Stored, card: Card) -> Self:
+        return cls(
+            Search.unpack(stored),
+            Splitter.unpack(stored.part("splitter")) if "splitter" in stored.facts else None,
+            card,
+        )
+
+    def _predicted(
+        self, texts: Iterable[str], top: int, tokenizer: str, threads: int | None
+    ) -> Iterator[Records[Parse]]:
+        require_choice("tokenizer", tokenizer, ("learned", "whitespace"))
+
+        def parse_all(text: str) -> Records[Parse]:
+            if tokenizer == "whitespace" or not self.splitter:
+                sentences = [
+                    line.split() if tokenizer == "whitespace" else self._words(line) for line in text.splitlines()
+                ]
+            else:
+                sentences = [self._quoted(sentence.words) for _, sentence in self.splitter.split([text])]
+            return Records(self.parse(words, top) for words in sentences if words)
+
+        with Workers(threads) as workers:
+            yield from workers.map(parse_all, texts)
+
+    def _words(self, sentence: Sentence) -> list[str]:
+        """What stands between spaces is a word if the grammar has it, and is otherwise split."""
+        if not isinstance(sentence, str):
+            return list(sentence)
+        if self.splitter and self.search.pcfg.uncovered(sentence.split()):
+            return self._quoted([word for _, found in self.splitter.split([sentence]) for word in found.words])
+        return [
+            word
+            for piece in sentence.split()
+            for word in (Words().split(piece) if self.search.pcfg.uncovered([piece]) else [piece])
+        ]
+
+    def _quoted(self, words: list[str]) -> list[str]:
+        return spacing.with_penn_quotes(words) if self.search.pcfg.uncovered(['"', "``"]) == ['"'] else words
+
+    def _chart_steps(self, parse: Parse) -> list[Step]:
+        if len(parse.words) > LONGEST_SENTENCE:
+            return [Note(f"The sentence has over {LONGEST_SENTENCE} words, the limit for one chart.")]
+        forest, is_weighted = self.search.forest(parse.words), self.search.pcfg.is_weighted
+        best, is_latent = next(derivations(forest, forest.root), []), isinstance(forest, PosteriorChart)
+        measure = "its posterior" if is_latent else "the best probability" if is_weighted else None
+        steps = explanation.chart_steps(forest, best, measure)
+        if best and is_weighted:
+            steps.append(explanation.rules_table(forest, best, "posterior" if is_latent else "probability"))
+            steps.append(Formula("P(tree)" + ", over its subcategories" * is_latent, "", (), parse.probability))
+            steps.append(Formula("P(sentence), over all trees", "", (), self.inside(parse.words)))
+        return [*steps, *[Formula("parses", "", (), self.count(parse.words))] * (not is_latent)]

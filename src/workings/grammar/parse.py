@@ -1,0 +1,93 @@
+"""What a grammar says of a sentence, and what it can still say where it has no tree."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from workings.explain.results import Record
+from workings.explain.working import Note, Step, Table, Working
+from workings.grammar.forest import Forest, Node
+from workings.grammar.tree import Tree
+
+
+class Scored(NamedTuple):
+    tree: Tree
+    probability: Any
+    log10_probability: float | None
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    symbols: list[str]
+
+
+@dataclass(frozen=True)
+class Parse(Record):
+    """`others` are the next best trees. One that was `pieced` together from parts has no probability.
+
+    Without a tree, `spans` has the largest that could be built, and `uncovered` the words that no rule has.
+    """
+
+    words: list[str]
+    tree: Tree | None = None
+    probability: Any = None
+    log10_probability: float | None = None
+    pieced: bool = False
+    others: list[Scored] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    uncovered: list[str] = field(default_factory=list)
+
+    @property
+    def failure(self) -> str:
+        spans = "; ".join(
+            f"{'/'.join(span.symbols)}: {' '.join(self.words[span.start : span.end])}" for span in self.spans
+        )
+        return (
+            "No parse."
+            + f" No rule has: {' '.join(self.uncovered)}." * bool(self.uncovered)
+            + f" Built: {spans}." * bool(spans)
+        )
+
+    def steps(self) -> list[Step]:
+        if self.tree is None:
+            return [Note(self.failure)]
+        others = Table(
+            "The next best", ["tree", "probability"], [(str(tree), chance) for tree, chance, _ in self.others]
+        )
+        pieced = Note("The grammar has no tree for the whole sentence, so this one is pieced together.")
+        return [self.tree.drawing(), *[pieced] * self.pieced, *[others] * bool(self.others)]
+
+    def __rich__(self) -> Any:
+        return Working("", self, self.steps()).__rich__()
+
+    def _repr_html_(self) -> str:
+        return Working("", self, self.steps())._repr_html_()
+
+
+def largest_spans(forest: Forest, hidden: Any) -> list[Span]:
+    """Those that lie in no other."""
+    spans, reach = [], 0
+    for start in range(len(forest.words)):
+        for end in range(len(forest.words), max(reach, start), -1):
+            if names := [
+                name for node, _ in forest.cell(start, end) if (name := forest.name(node.symbol)) not in hidden
+            ]:
+                spans.append(Span(start, reach := end, names))
+                break
+    return spans
+
+
+def fewest_pieces(forest: Forest) -> Sequence[Node]:
+    """The best node of each of the fewest spans that cover the sentence. Every word must have one."""
+    covers: list[tuple[int, float, list[Node]]] = [(0, 0.0, [])]
+    for end in range(1, len(forest.words) + 1):
+        cells = ((covers[start], cell[0]) for start in range(end) if (cell := forest.cell(start, end)))
+        covers.append(
+            min(
+                (count + 1, cost - math.log(score or 1e-300), [*nodes, node])
+                for (count, cost, nodes), (node, score) in cells
+            )
+        )
+    return covers[-1][2]

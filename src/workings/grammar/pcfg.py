@@ -1,0 +1,218 @@
+"""A grammar of plain symbols, written or counted, made ready for CKY."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.grammar.cky import Binary, Tables, fill_chart
+from workings.grammar.forest import Derivation, Edge, Node
+from workings.grammar.rules import WORD, Rule, shown
+from workings.tagger.emissions import Emissions
+from workings.tagger.traits import normal
+
+_MOST_EXACT_STEPS, _MOST_EXACT_RULES = 3_000_000, 2000
+_HEADROOM = 16.0  # each word's weights are scaled to this, so that long sentences stay within a float's range
+
+
+class Pcfg:
+    """A long rule is built from the left, through symbols for the starts of its children. Those are `hidden`.
+
+    `guesser` has the weights of words that no rule has, for the symbols in `tags`.
+    """
+
+    def __init__(
+        self, start: str, rules: Sequence[Rule], guesser: Emissions | None = None, tags: Sequence[str] = ()
+    ) -> None:
+        self.start, self.rules, self.guesser, self.is_weighted = start, rules, guesser, rules[0].probability is not None
+        self.numbers = {name: n for n, name in enumerate(dict.fromkeys([start, *(rule.parent for rule in rules)]))}
+        self.visible, self.tags = len(self.numbers), [self.numbers[tag] for tag in tags]
+        self.binary, self.unary = list[Binary](), dict[tuple[int, int], Any]()
+        self.lexicon = defaultdict[str, dict[int, Any]](dict)
+        for rule in rules:
+            if (
+                weight := Fraction(1, 2) if rule.probability is None else rule.probability
+            ):  # then fewer rules are better
+                self._add(self.numbers[rule.parent], rule.children, weight)
+        self.names, self._spellings = list(self.numbers), {normal(word): word for word in self.lexicon}
+        self._tables: dict[tuple[str, bool], Tables] = {}
+
+    @property
+    def hidden(self) -> dict[str, Sequence[str]]:
+        return dict.fromkeys(self.names[self.visible :], ())
+
+    def can_be_exact(self, words: Sequence[str]) -> bool:
+        is_small = (
+            len(self.rules) <= _MOST_EXACT_RULES and len(words) ** 3 * (len(self.binary) + 1) / 6 <= _MOST_EXACT_STEPS
+        )
+        return is_small and not (self.guesser and self.uncovered(words))
+
+    def uncovered(self, words: Sequence[str]) -> list[str]:
+        return [word for word in words if not self._entries(word)]
+
+    def forest(self, words: Sequence[str], *, exact: bool = False, guessing: bool = False) -> "Chart":
+        """With `guessing`, known words too can take any likely tag."""
+        lexical, scales = self._lexical(words, "best", exact, guessing)
+        return Chart(self, words, lexical, scales, fill_chart(self._tables_for("best", exact), lexical))
+
+    def total(self, words: Sequence[str], kind: str) -> tuple[Any, float]:
+        """The `inside` probability or the `count` of parses, exact where that is cheap; and its log10."""
+        exact = self.can_be_exact(words)
+        lexical, scales = self._lexical(words, kind, exact, False)
+        return unscaled(fill_chart(self._tables_for(kind, exact), lexical)[0, -1, 0], scales)
+
+    def expand(self, symbol: Any, random: Random) -> Sequence[Any]:
+        """Draw a rule's children; with no symbol, the start."""
+        if symbol is None:
+            return [self.start]
+        children, weights = self._choices[symbol]
+        return random.choices(children, cum_weights=weights)[0]
+
+    @cached_property
+    def by_parent(self) -> dict[int, tuple[Array, Array, Array, Array]]:
+        """The left and right children of each symbol's binary rules, and their weights as floats and as given."""
+        groups = defaultdict(list)
+        for parent, *rest in self.binary:
+            groups[parent].append(rest)
+        columns = {parent: list(zip(*rules, strict=True)) for parent, rules in groups.items()}
+        return {
+            p: (np.array(ls), np.array(rs), np.array(ws, float), np.array(ws, object))
+            for p, (ls, rs, ws) in columns.items()
+        }
+
+    @cached_property
+    def unary_by_parent(self) -> dict[int, list[tuple[int, Fraction, float]]]:
+        groups = defaultdict(list)
+        for (parent, child), weight in self.unary.items():
+            groups[parent].append((child, weight, float(weight)))
+        return dict(groups)
+
+    @cached_property
+    def _choices(self) -> dict[str, tuple[list[tuple[str, ...]], list[float]]]:
+        choices = defaultdict[str, tuple[list[tuple[str, ...]], list[float]]](lambda: ([], []))
+        for parent, children, probability in self.rules:
+            options, sums = choices[parent]
+            options.append(children)
+            sums.append(sum(sums[-1:]) + float(1 if probability is None else probability))
+        return choices
+
+    def _entries(self, word: str) -> dict[int, Any]:
+        return self.lexicon.get(word) or self.lexicon.get(self._spellings.get(normal(word), word), {})
+
+    def _add(self, parent: int, children: tuple[str, ...], weight: Any) -> None:
+        if len(children) == 1 and children[0].startswith(WORD):
+            self.lexicon[children[0][1:]][parent] = weight
+        elif len(children) == 1:
+            self.unary[parent, self.numbers[children[0]]] = weight
+        else:
+            left = self._number(children[:1])
+            for end in range(2, len(children)):
+                left = self._number(children[:end], left)
+            self.binary.append((parent, left, self._number(children[-1:]), weight))
+
+    def _number(self, children: tuple[str, ...], left: int = 0) -> int:
+        name = children[0] if len(children) == 1 else f"⟨{' '.join(map(shown, children))}⟩"
+        if name not in self.numbers:
+            number = self.numbers[name] = len(self.numbers)
+            if len(children) == 1:
+                self._add(number, children, Fraction(1))
+            else:
+                self.binary.append((number, left, self._number(children[-1:]), Fraction(1)))
+        return self.numbers[name]
+
+    def _tables_for(self, kind: str, exact: bool) -> Tables:
+        if (kind, exact) not in self._tables:
+            binary = [(*rule[:3], _weight(rule[3], kind, exact)) for rule in self.binary]
+            unary = {pair: _weight(weight, kind, exact) for pair, weight in self.unary.items()}
+            self._tables[kind, exact] = Tables.of(binary, unary, kind != "best", object if exact else float)
+        return self._tables[kind, exact]
+
+    def _lexical(self, words: Sequence[str], kind: str, exact: bool, guessing: bool) -> tuple[Array, Array]:
+        lexical = np.zeros((len(words), len(self.names)), object if exact else float)
+        for place, word in enumerate(words):
+            for symbol, weight in self._entries(word).items():
+                lexical[place, symbol] = _weight(weight, kind, exact)
+        if self.guesser and len(new := np.flatnonzero(~lexical.any(axis=1) | guessing)):
+            guesses = self.guesser.likelihoods([words[place] for place in new.tolist()])
+            lexical[new[:, None], self.tags] = guesses > 0 if kind == "count" else guesses
+        if exact or kind == "count":
+            return lexical, np.ones(len(words), int)
+        return scaled(lexical)
+
+
+class Chart:
+    """The best score of each symbol over each span. It is a Forest."""
+
+    def __init__(self, grammar: Pcfg, words: Sequence[str], lexical: Array, scales: Array, best: Array) -> None:
+        self.words, self.root = words, Node(0, len(words), 0)
+        self._grammar, self._lexical, self._scales, self._best, self._edges = (
+            grammar,
+            lexical,
+            scales,
+            best,
+            dict[Node, list[Edge]](),
+        )
+
+    def name(self, symbol: int) -> str:
+        return self._grammar.names[symbol]
+
+    def cell(self, start: int, end: int) -> list[tuple[Node, Any]]:
+        scores = self._best[start, end]
+        symbols = sorted(np.flatnonzero(scores).tolist(), key=lambda symbol: -scores[symbol])
+        return [(Node(start, end, symbol), unscaled(scores[symbol], self._scales[start:end])[0]) for symbol in symbols]
+
+    def edges(self, node: Node) -> Sequence[Edge]:
+        if node not in self._edges:
+            self._edges[node] = sorted(
+                (edge for edge in self._find_edges(*node) if edge.score), key=lambda edge: -edge.score
+            )
+        return self._edges[node]
+
+    def probability(self, derivation: Derivation) -> tuple[Any, float]:
+        return math.prod(edge.weight for _, edge in derivation), sum(math.log10(edge.weight) for _, edge in derivation)
+
+    def _find_edges(self, start: int, end: int, symbol: int) -> list[Edge]:
+        best, is_exact, found = self._best, self._best.dtype == object, []
+        if end == start + 1:
+            score = self._lexical[start, symbol]
+            found.append(Edge(score, score if is_exact else float(score * self._scales[start]), ()))
+        elif symbol in self._grammar.by_parent:
+            lefts, rights, floats, fractions = self._grammar.by_parent[symbol]
+            weights = fractions if is_exact else floats
+            scores = weights * best[start, start + 1 : end][:, lefts] * best[start + 1 : end, end][:, rights]
+            splits, rules = np.nonzero(scores)
+            columns = scores[splits, rules], weights[rules], splits + start + 1, lefts[rules], rights[rules]
+            found += [
+                Edge(s, w, (Node(start, k, b), Node(k, end, c)))
+                for s, w, k, b, c in zip(*(c.tolist() for c in columns), strict=True)
+            ]
+        for child, fraction, weight in self._grammar.unary_by_parent.get(symbol, ()):
+            weight = fraction if is_exact else weight  # type: ignore[assignment]
+            found.append(Edge(weight * best[start, end, child], weight, (Node(start, end, child),)))
+        return found
+
+
+def scaled(lexical: Array) -> tuple[Array, Array]:
+    """The weights of each word, and what they were divided by."""
+    scales = np.where(lexical.any(axis=1), lexical.max(axis=1), 1) / _HEADROOM
+    return lexical / scales[:, None], scales
+
+
+def unscaled(score: Any, scales: Array) -> tuple[Any, float]:
+    """And its log10."""
+    if not score:
+        return score, -math.inf
+    if isinstance(score, Fraction):
+        return score, math.log10(score.numerator) - math.log10(score.denominator)
+    log10 = math.log10(score) + float(np.log10(scales).sum())
+    return score if scales.dtype == int else 10**log10, log10
+
+
+def _weight(weight: Fraction, kind: str, exact: bool) -> Any:
+    return 1 if kind == "count" else weight if exact else float(weight)

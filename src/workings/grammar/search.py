@@ -1,0 +1,139 @@
+"""Finding trees with whichever grammar can: the latent one, the plain one, or pieces of what they built."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from workings.core.errors import UsageError
+from workings.core.modelfile import Stored
+from workings.core.progress import log
+from workings.grammar.forest import Forest, derivations, trees_of
+from workings.grammar.latent.grammar import Latent
+from workings.grammar.parse import Parse, Scored, fewest_pieces, largest_spans
+from workings.grammar.pcfg import Pcfg
+from workings.grammar.rules import Rule, by_frequency
+from workings.grammar.transforms import TOP, Origins
+from workings.grammar.tree import Tree
+from workings.tagger.emissions import Emissions
+from workings.tagger.traits import normal
+
+LONGEST_SENTENCE = 100
+_LONGEST_PART = 30  # of a sentence that is over the limit
+
+
+@dataclass(frozen=True)
+class Search:
+    """`rows` are [parent, children, weight], where a weight is a count, a fraction in a str, or None."""
+
+    start: str
+    rows: Sequence[Any]
+    is_counted: bool
+    origins: Origins
+    has_outer: bool
+    latent: Latent | None
+
+    @cached_property
+    def pcfg(self) -> Pcfg:
+        if not self.is_counted:
+            return Pcfg(
+                self.start,
+                [Rule(parent, tuple(children), weight and Fraction(weight)) for parent, children, weight in self.rows],
+            )
+        rules = by_frequency({(parent, tuple(children)): count for parent, children, count in self.rows})
+        lexical = [
+            (normal(children[0][1:]), parent, count)
+            for parent, children, count in self.rows
+            if Rule(parent, children, None).is_lexical
+        ]
+        tags = {tag: number for number, tag in enumerate(dict.fromkeys(tag for _, tag, _ in lexical))}
+        return Pcfg(
+            self.start,
+            rules,
+            Emissions([(word, tags[tag], count) for word, tag, count in lexical], len(tags)),
+            list(tags),
+        )
+
+    def forest(self, words: Sequence[str]) -> Forest:
+        """The first that has a tree, or else the last."""
+        for forest in self._forests(words):
+            if forest.edges(forest.root):
+                break
+        return forest
+
+    def parse(self, words: list[str], top: int = 1) -> Parse:
+        if not words:
+            return Parse(words)
+        if len(words) > LONGEST_SENTENCE:
+            return self._parse_long(words)
+        forest, found = self.forest(words), []
+        for derivation in islice(derivations(forest, forest.root), top):
+            scores = forest.probability(derivation) if self.pcfg.is_weighted else (None, None)
+            found.append(Scored(self._whole(trees_of(forest, derivation, self._origins)), *scores))
+        if found:
+            return Parse(words, *found[0], others=found[1:])
+        if not self.is_counted:
+            return Parse(words, spans=largest_spans(forest, self._origins), uncovered=self.pcfg.uncovered(words))
+        pieces = (trees_of(forest, next(derivations(forest, node)), self._origins) for node in fewest_pieces(forest))
+        return self._pieced(words, [tree for piece in pieces for tree in piece])
+
+    def total(self, words: Sequence[str], kind: str) -> tuple[Any, float]:
+        if not 0 < len(words) <= LONGEST_SENTENCE:
+            raise UsageError(f"the sentence has {len(words):,} words", f"Give one of 1 to {LONGEST_SENTENCE}.")
+        return self.latent.forest(words).inside if self.latent and kind == "inside" else self.pcfg.total(words, kind)
+
+    def pack(self) -> Stored:
+        stored = Stored({"start": self.start, "is_counted": self.is_counted, "has_outer": self.has_outer})
+        stored.add_rows("rules", list(self.rows)).add_rows("origins", sorted(self.origins.items()))
+        return stored.add("latent", self.latent.pack()) if self.latent else stored
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "Search":
+        facts, latent = stored.facts, Latent.unpack(stored.part("latent")) if "latent" in stored.facts else None
+        return cls(
+            facts["start"],
+            stored.rows("rules"),
+            facts["is_counted"],
+            dict(stored.rows("origins")),
+            facts["has_outer"],
+            latent,
+        )
+
+    @cached_property
+    def _origins(self) -> Origins:
+        return {**self.origins, **self.pcfg.hidden}
+
+    def _forests(self, words: Sequence[str]) -> Iterator[Forest]:
+        if self.latent:
+            yield self.latent.forest(words)
+        yield self.pcfg.forest(words, exact=self.pcfg.can_be_exact(words))
+        if self.is_counted:
+            yield self.pcfg.forest(words, guessing=True)
+
+    def _whole(self, parts: Sequence[Tree | str]) -> Tree:
+        is_one = len(parts) == 1 and isinstance(parts[0], Tree) and not self.has_outer
+        return parts[0] if is_one else Tree("", tuple(parts))  # type: ignore[return-value]
+
+    def _pieced(self, words: list[str], parts: Sequence[Tree | str]) -> Parse:
+        outer = ("", self.start) if self.start.upper() in ("ROOT", "TOP") else ("",)
+        inner = tuple(
+            child
+            for part in parts
+            for child in (part.children if isinstance(part, Tree) and part.label in outer else [part])
+        )
+        return Parse(words, self._whole([Tree("X" if self.start == TOP else self.start, inner)]), pieced=True)
+
+    def _parse_long(self, words: list[str]) -> Parse:
+        """In parts, which end at a sign where they can."""
+        if not self.is_counted:
+            log.warning("A sentence of %s words is not parsed: the limit is %d.", f"{len(words):,}", LONGEST_SENTENCE)
+            return Parse(words, uncovered=self.pcfg.uncovered(words))
+        parts, start = [], 0
+        while start < len(words):
+            ends = range(min(start + _LONGEST_PART, len(words)), start + _LONGEST_PART // 3, -1)
+            end = next((end for end in ends if end == len(words) or words[end - 1] in ",;:."), start + _LONGEST_PART)
+            parts.append(self.parse(words[start:end]).tree)
+            start = end
+        return self._pieced(words, list(filter(None, parts)))

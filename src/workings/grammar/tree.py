@@ -1,0 +1,81 @@
+"""A constituency tree."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from workings.explain import working
+
+EMPTY_ELEMENT = "-NONE-"
+_FUNCTIONS = re.compile(r"(?<=\w)[-=](?=\w).*|(?<=\$)[-=].+")
+
+
+@dataclass(frozen=True, repr=False)
+class Tree:
+    """It prints as Penn brackets on one line. An outer bracket without a name has the label ""."""
+
+    label: str
+    children: tuple["Tree | str", ...]
+
+    @property
+    def is_tag(self) -> bool:
+        return len(self.children) == 1 and isinstance(self.children[0], str)
+
+    @property
+    def words(self) -> list[str]:
+        return [word for word, _ in self.tagged()]
+
+    def tagged(self) -> list[tuple[str, str]]:
+        """Each word with the label above it."""
+        found, pending = [], list[tuple[str, Tree | str]]([("", self)])
+        while pending:
+            above, node = pending.pop()
+            if isinstance(node, str):
+                found.append((node, above))
+            else:
+                pending += [(node.label, child) for child in reversed(node.children)]
+        return found
+
+    def nodes(self) -> Iterator["Tree"]:
+        """Each before those below it, and from the right."""
+        pending = [self]
+        while pending:
+            yield (node := pending.pop())
+            pending += [child for child in node.children if isinstance(child, Tree)]
+
+    def cleaned(self, *, keep_functions: bool = False) -> "Tree | None":
+        """Without empty elements, indices and function labels: `NP-SBJ-1` is `NP`. None if no word is left."""
+        children = [c if isinstance(c, str) else c.cleaned(keep_functions=keep_functions) for c in self.children]
+        if self.label == EMPTY_ELEMENT or not any(children):
+            return None
+        is_kept = keep_functions or self.is_tag or self.label.startswith("-")
+        label = re.sub(r"([-=]\d+)+$", "", self.label) if keep_functions and not self.is_tag else self.label
+        return Tree(label if is_kept else _FUNCTIONS.sub("", label), tuple(filter(None, children)))
+
+    def drawing(self) -> working.Tree:
+        return working.Tree(
+            self.label, "", [working.Tree(c) if isinstance(c, str) else c.drawing() for c in self.children]
+        )
+
+    def to_json(self) -> str:
+        return repr(self)
+
+    def __repr__(self) -> str:
+        parts, pending = [], list[tuple[Tree | str, str]]([(self, "")])
+        while pending:
+            node, closing = pending.pop()
+            if isinstance(node, str):
+                parts.append(node.replace("(", "-LRB-").replace(")", "-RRB-").replace(" ", "\xa0") + closing)
+            else:
+                parts.append(f"({node.label}")
+                pending += [
+                    (child, (")" + closing) * (place == 0)) for place, child in enumerate(reversed(node.children))
+                ]
+        return " ".join(parts)
+
+    def __rich__(self) -> Any:
+        return working.Working("", self, [self.drawing()]).__rich__()
+
+    def _repr_html_(self) -> str:
+        return working.Working("", self, [self.drawing()])._repr_html_()
