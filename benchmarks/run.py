@@ -10,13 +10,14 @@ import foreign_tokenizer_jobs
 import grammar_jobs
 import inputs
 import lm_jobs
+import neural_jobs
 import speller_jobs
 import tokenizer_jobs
 import treebank_jobs
 import vector_jobs
 
 JOBS = tokenizer_jobs.JOBS | foreign_tokenizer_jobs.JOBS | lm_jobs.JOBS | vector_jobs.JOBS
-JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS | treebank_jobs.JOBS | grammar_jobs.JOBS
+JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS | treebank_jobs.JOBS | grammar_jobs.JOBS | neural_jobs.JOBS
 
 
 def apart(function):

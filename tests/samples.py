@@ -152,3 +152,17 @@ def mixed_text(count, seed=0):
 
 
 any_text = st.text(st.characters(exclude_categories=()), max_size=40)
+
+# What a student types, the right answer, and whether they agree.
+ANSWERS = [
+    *((typed, 3 / 7, True) for typed in ("3/7", " 6 / 14 ", "0.4286", "0,4286", ".43", "4.286e-1")),
+    *((typed, 3 / 7, False) for typed in ("0.4", "3/0", "1 - 4/7", "", "1e999", "__import__('os')")),
+    *((typed, [1, -2], True) for typed in ("1 -2", "(1, −2)", "[1,-2]", "1; -2.0")),
+    ("0,5 0,25", [0.5, 0.25], True),
+    ("1,500,505", 1_500_505, True),
+    ("1500500", 1_500_505, False),
+    ("n v", ["N", "V"], True),
+    ("N", ["N", "V"], False),
+    ("∞", float("inf"), True),
+    ("(S(NP we) (VP go))", "(S (NP we) (VP go))", True),
+]

@@ -4,7 +4,7 @@ import gzip
 import json
 import textwrap
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pytest
@@ -63,6 +63,28 @@ def sentences():
 TAGGER, PARSER = (Family(model, model.predict, TEXTS, corpus=sentences) for model in (wk.Tagger, wk.Parser))
 GRAMMAR = Family(wk.Grammar, wk.Grammar.predict, TEXTS, corpus=trees)
 
+
+def roughly(predict, name):
+    """A network's sums depend a little on the batch."""
+
+    def figure(answer):
+        return {**answer, "probabilities": None, "perplexity": None, name: answer[name] and round(answer[name], 2)}
+
+    def rounded(model, text):
+        return figure(predict(model, text)) if isinstance(text, str) else list(map(figure, predict(model, text)))
+
+    rounded.exactly = predict
+    return rounded
+
+
+NEURAL_CLASSIFIER = replace(
+    CLASSIFIER, predict=roughly(wk.Classifier.predict, "probability"), is_empty=lambda answer: not answer["label"]
+)
+NEURAL_LM = Family(
+    wk.LanguageModel, roughly(wk.LanguageModel.score, "log10_probability"), TEXTS, lambda answer: not answer["tokens"]
+)
+TINY = {"dim": 8, "epochs": 1, "batch_size": 128}
+
 ALGORITHMS = {
     "bpe": Algorithm(TOKENIZER, {"vocab_size": 400, "special_tokens": ["<|end|>"]}),
     **{
@@ -101,6 +123,14 @@ ALGORITHMS = {
     "plain grammar": Algorithm(GRAMMAR, {"algorithm": "plain"}),
     "annotated grammar": Algorithm(GRAMMAR, {"parents": 2, "horizontal": 1, "split_tags": True}),
     "latent grammar": Algorithm(GRAMMAR, {"cycles": 2}),
+    **{
+        f"{name} network": Algorithm(NEURAL_CLASSIFIER, {"algorithm": name, **TINY}, False)
+        for name in ("dan", "rnn", "transformer")
+    },
+    **{
+        f"{name} language network": Algorithm(NEURAL_LM, {"algorithm": name, "layers": 1, **TINY}, False)
+        for name in ("transformer", "masked")
+    },
 }
 
 
@@ -128,7 +158,7 @@ def saved(tmp_path):
 def test_a_loaded_model_answers_and_saves_the_same(algorithm, model, saved, tmp_path):
     content, family = saved(model), algorithm.family
     loaded = wk.load(tmp_path / "model.wk")
-    assert type(loaded) is family.model
+    assert type(loaded) is type(model)
     assert family.predict(loaded, family.inputs) == family.predict(model, family.inputs)
     assert loaded.info() == model.info()
     assert saved(loaded) == content
@@ -194,7 +224,8 @@ def test_an_empty_corpus_is_refused(algorithm, data):
 
 
 def test_the_working_ends_in_the_prediction(algorithm, model):
+    exactly = getattr(algorithm.family.predict, "exactly", algorithm.family.predict)
     for text in algorithm.family.inputs:
         working = model.explain(text)
-        assert working.result == algorithm.family.explained(algorithm.family.predict(model, text))
+        assert working.result == algorithm.family.explained(exactly(model, text))
         assert all(working.render(format) for format in FORMATS.values())

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from samples import labelled, prose
 
+import workings as wk
+
 FOLDER = Path(__file__).parent.parent / "examples"
 
 
@@ -66,3 +68,26 @@ def test_them_help_we(example):
     assert [float(row[-1]) for row in example("them_help_we")[1:]] == pytest.approx(
         [1 / 32, 1 / 18, 1 / 18, 0], rel=0.01
     )
+
+
+def test_cheerful_ending(example):
+    rows = example("cheerful_ending", fasttext_lines(150), options={"dim": 8, "epochs": 1})
+    assert [row[0] for row in rows[1:]] == ["naive-bayes", "dan", "rnn", "transformer"]
+    assert rows[1][2] == rows[1][3] and rows[2][2] == rows[2][3]  # neither sees the order
+
+
+def test_frozen_embeddings(example, tmp_path):
+    wk.Vectors.train(prose(), dim=16).save(tmp_path / "vectors.wk")
+    rows = example("frozen_embeddings", fasttext_lines(300), fasttext_lines(100, 1), vectors=tmp_path / "vectors.wk")
+    assert float(rows[3][-1]) > float(rows[1][-1]) and float(rows[3][-2]) == 0 < float(rows[4][-2])
+
+
+def test_shared_layers(example):
+    rows = example("shared_layers", prose(40), prose(5, seed=1), options={"dim": 8, "epochs": 1})
+    one, shared, separate = (int(row[2].replace(",", "")) for row in rows[1:])
+    assert one == shared == separate - 3 * 872
+
+
+def test_masking(example):
+    rows = example("masking", prose(40), prose(3, seed=1), options={"dim": 8, "epochs": 1})
+    assert len({row[-1] for row in rows[1:]}) > 2

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from workings.grammar.model import Grammar as Grammar
     from workings.grammar.tree import Tree as Tree
     from workings.lm.count_table import count_table as count_table
+    from workings.lm.language_model import LanguageModel as LanguageModel
     from workings.lm.model import NgramModel as NgramModel
     from workings.parser.best_tree import best_tree as best_tree
     from workings.parser.model import Parser as Parser
@@ -28,6 +29,9 @@ if TYPE_CHECKING:
     from workings.speller.distance import edit_distance as edit_distance
     from workings.speller.model import Speller as Speller
     from workings.tagger.model import Tagger as Tagger
+    from workings.teaching.exercises import practice as practice
+    from workings.teaching.sheets import write_exercises as write_exercises
+    from workings.teaching.solving import solve as solve
     from workings.text.conllu import read_treebank as read_treebank
     from workings.text.corpus import Corpus as Corpus
     from workings.text.labelled import read_labelled as read_labelled
@@ -45,6 +49,7 @@ _HOMES = {
     "Corpus": "text.corpus",
     "FormatError": "core.errors",
     "Grammar": "grammar.model",
+    "LanguageModel": "lm.language_model",
     "NgramModel": "lm.model",
     "Parser": "parser.model",
     "Sentence": "text.treebank",
@@ -71,9 +76,12 @@ _HOMES = {
     "list_trees": "parser.trees",
     "load": "core.registry",
     "oracle": "parser.sequences",
+    "practice": "teaching.exercises",
     "read_labelled": "text.labelled",
     "read_treebank": "text.conllu",
     "read_trees": "grammar.brackets",
+    "solve": "teaching.solving",
+    "write_exercises": "teaching.sheets",
 }
 __all__ = [*_HOMES]
 

@@ -5,9 +5,7 @@ import numpy as np
 import pytest
 
 import workings as wk
-from workings.algorithms.rows import SparseRows, aligned_matrix
-from workings.classifier.learners.logistic import descend
-from workings.classifier.preparation import as_matrix
+from workings.classifier.learners.logistic import one_step
 from workings.explain.working import Formula
 
 PLAIN = {"algorithm": "perceptron", "bias": False, "shuffle": False, "average": False, "classes": ["pos", "neg"]}
@@ -59,10 +57,8 @@ def test_cls_4_naive_bayes():
 
 
 def test_cls_5_logistic_step():
-    weights, (bias, scores), first = aligned_matrix(2, 2), aligned_matrix(2, 2), np.zeros(1, np.int64)
-    weights[:, 0] = 0.5, -0.5
-    loss = descend(SparseRows.of(as_matrix([[1, 2]])), first, first, 2, 0.1, 1.0, True, weights.ravel(), bias, scores)
-    assert (loss, *weights[:, 0], bias[0]) == pytest.approx((0.974077, 0.562246, -0.375508, 0.062246), abs=1e-6)
+    loss, weights, bias = one_step([0.5, -0.5], 0, [1, 2], 1, 0.1)
+    assert (loss, *weights, bias) == pytest.approx((0.974077, 0.562246, -0.375508, 0.062246), abs=1e-6)
 
 
 def test_cls_6_cross_entropy_and_softmax():

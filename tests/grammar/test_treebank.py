@@ -91,11 +91,15 @@ def test_nltk_reads_an_exported_grammar_and_agrees(tmp_path):
         assert grammar.parse(words).probability == pytest.approx(next(peer.parse(words)).prob(), rel=1e-9, abs=0)
 
 
-def test_subcategories_learn_what_the_words_decide(latent):
+def test_subcategories_learn_the_case_of_pronouns():
+    cases = [TWO[0], TWO[0].replace("we", "they").replace("them", "us")] * 40
+    grammar = wk.Grammar.train([*cases, "(S (NP (PRP we)) (VP (V walk)))"] * 2, cycles=4)
+    assert grammar.inside("we help them") > 5 * grammar.inside("them help we")
+
+
+def test_subcategories_learn_attachments(latent):
     assert (
-        latent.evaluate(trees(seed=1)).f1
-        == 1
-        > wk.Grammar.train(trees(400), algorithm="plain").evaluate(trees(seed=1)).f1
+        latent.evaluate(trees(seed=1)).f1 == 1 > wk.Grammar.train(trees(), algorithm="plain").evaluate(trees(seed=1)).f1
     )
     assert not any(latent.parse(text.split()).pieced for text in latent.sample(20))
 

@@ -126,3 +126,7 @@ def test_commands(run, tmp_path):
     )
     run("grammar", "export", "fish.txt", "-o", "out.pcfg")
     assert len(nltk.PCFG.fromstring((tmp_path / "out.pcfg").read_text()).productions()) == 10
+
+
+def test_a_terminal_of_several_words():
+    assert str(wk.Grammar.from_text("S -> 'New York' 'sleeps'").parse("New York sleeps").tree) == "(S New York sleeps)"

@@ -1,4 +1,5 @@
 import json
+import textwrap
 import unicodedata
 
 import pytest
@@ -36,7 +37,8 @@ def test_it_splits_tags_and_lemmatises_raw_text(tagger, small_treebank):
 def test_the_features_add_up_to_the_emissions(tagger):
     steps = tagger.explain("The blorps cannot fish the fish.").steps
     for row, section in zip(steps[1].rows, (step for step in steps if isinstance(step, Section)), strict=False):
-        *terms, score = (line[2] for line in section.steps[0].rows)
+        *terms, score = (line[2] for line in section.steps[0].rows[:-3])
+        assert section.steps[0].rows[-1][2] >= section.steps[0].rows[-1][3]
         assert sum(terms) == pytest.approx(score, abs=0.05) and score == pytest.approx(row[3], abs=0.01)
     assert sum(row[2] + (row[3] or 0) for row in steps[1].rows) == pytest.approx(steps[1].rows[-1][4])
 
@@ -117,3 +119,14 @@ def test_commands(run, small_treebank):
     assert run("tagger", "predict", "tagger.wk", "--tokenizer", "whitespace", stdin="a. b.").out.count("\t") == 18
     outcome = run("corpus", "words", "--lemmas", "tagger.wk", stdin="The cats watched the dogs.\n\n")
     assert outcome.out == "The cat watch the dog .\n\n"
+
+
+def test_words_without_tags_are_not_scored(tagger, small_treebank):
+    sentences = wk.read_treebank(small_treebank[1])
+    assert tagger.evaluate([*sentences[:9], *(wk.Sentence.of(s.words) for s in sentences[9:])]).feats == 1
+
+
+def test_the_head_of_a_wrapped_file_is_unwrapped(tagger, tmp_path):
+    lines = textwrap.wrap("The cat watched the old dog in a park. " * 30, 70)
+    (tmp_path / "head.txt").write_text("\n".join(lines[:7]))
+    assert {number for job in tagger.predict_corpus(tmp_path / "head.txt") for number, _ in job} == {0}

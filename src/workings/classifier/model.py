@@ -1,5 +1,6 @@
 """The `Classifier`."""
 
+import pkgutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -13,7 +14,7 @@ from workings.classifier import explanation, fasttext, preparation, training
 from workings.classifier.evaluation import Evaluation
 from workings.classifier.features import Features, Featurizer
 from workings.classifier.heads import Head, Linear
-from workings.classifier.settings import ALGORITHMS, Options, checked
+from workings.classifier.settings import ALGORITHMS, NETWORKS, NetworkOptions, Options, checked
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike, check_output
@@ -46,7 +47,7 @@ class Prediction(Record):
     probabilities: dict[str, float]
 
 
-class TrainingOptions(Options, Reading, total=False):
+class TrainingOptions(Options, NetworkOptions, Reading, total=False):
     pass
 
 
@@ -83,21 +84,38 @@ class Classifier(Model):
         Without an algorithm, settings are chosen on held-out parts. `classes` come first, and so win ties.
         With `balance`, it decides as if all labels were equally common.
         """
-        algorithm, given = checked(algorithm, options)
         require_range(1, min_count=min_count, vocab_size=vocab_size)
         require_range(0, seed=seed)
-        reading: Any = {name: value for name, value in options.items() if name not in Options.__annotations__}
+        reading: Any = {name: value for name, value in options.items() if name in Reading.__annotations__}
+        others: Any = {name: value for name, value in options.items() if name not in reading and value is not None}
+        units = choose_units(tokenizer, lowercase=True if lowercase is None and tokenizer == "words" else lowercase)
+        if algorithm in NETWORKS:
+            others |= {name: value for name, value in {"vocabulary": vocabulary, "balance": balance}.items() if value}
+            dev = None if "dev" not in others else read_labelled(others.pop("dev"), None, label_field, **reading)
+            others |= {"classes": classes, "min_count": min_count, "vocab_size": vocab_size, "calibrate": calibrate}
+            network = pkgutil.resolve_name("workings.neural.classifier:NeuralClassifier")
+            return network.learn(
+                algorithm,
+                read_labelled(data, labels, label_field, **reading),
+                dev,
+                units,
+                seed=seed,
+                threads=threads,
+                **others,
+            )
+        algorithm, given = checked(algorithm, others)
         if preparation.is_matrix(data):
             gold = list(map(label_text, () if labels is None else labels))
-            names, prepared, about = _names(gold, classes), preparation.from_matrix(data, algorithm, given, seed), {}
+            names, prepared, about = (
+                label_names(gold, classes),
+                preparation.from_matrix(data, algorithm, given, seed),
+                {},
+            )
             if len(gold) != prepared.matrix.shape[0] or "" in gold:
                 raise UsageError("the matrix and its labels do not match", "Give each row one label.")
         else:
             texts, gold = read_labelled(data, labels, label_field, **reading)
-            names, units = (
-                _names(gold, classes),
-                choose_units(tokenizer, lowercase=True if lowercase is None and tokenizer == "words" else lowercase),
-            )
+            names = label_names(gold, classes)
             prepared = preparation.from_texts(
                 list(map(as_bytes, texts)), units, vocabulary, min_count, vocab_size, algorithm, given, seed, threads
             )
@@ -147,6 +165,10 @@ class Classifier(Model):
         features, head, labels = fasttext.read(Path(path))
         return cls(features, head, labels, Card({"algorithm": "fasttext", "loss": head.loss}))
 
+    @property
+    def takes_texts(self) -> bool:
+        return self.features is not None
+
     def predict(self, text: Any) -> Any:
         """A Prediction for a text, or Records of them for many texts or for a matrix."""
         if isinstance(text, str):
@@ -162,7 +184,7 @@ class Classifier(Model):
 
     def decide(self, texts: Any, *, threads: int | None = None) -> tuple[Array, Array]:
         """As arrays: each label's place in `labels`, which is −1 for an empty text; and the probabilities of all."""
-        if self.features is None:
+        if not self.takes_texts:
             return self.head.decide(self._numeric(texts))
         parts = list(map_chunks(self._decide_chunk, in_chunks(map(as_bytes, plain_texts(texts))), threads)) or [
             self._decide_chunk(Chunk.of([]))
@@ -242,7 +264,7 @@ class Classifier(Model):
         require_range(2, 1000, folds=folds)
         texts, gold = (
             (None, list(map(label_text, () if labels is None else labels)))
-            if self.features is None
+            if not self.takes_texts
             else read_labelled(data, labels, label_field, **reading)
         )
         rows = self._numeric(data) if texts is None else np.array(texts, object)
@@ -341,7 +363,7 @@ class Classifier(Model):
         return options
 
 
-def _names(gold: Sequence[str], first: Sequence[str]) -> list[str]:
+def label_names(gold: Sequence[str], first: Sequence[str]) -> list[str]:
     names = sorted(set(gold))
     for name in first:
         require_choice("label", name, names)

@@ -23,6 +23,7 @@ ALGORITHMS: dict[str, dict[str, Any]] = {
     "perceptron": {"order": 1, "weighting": "counts", "epochs": 10, "average": True, "multiclass": False, **_STEPPING},
     "cbow": {"order": 1, "weighting": "mean", "dim": 64, "epochs": None, "rate": 0.3, **_STEPPING},
 }
+NETWORKS = ("dan", "rnn", "transformer", "bert")
 _OTHER_NAMES = {
     "nb": "naive-bayes",
     "logistic-regression": "logistic",
@@ -45,6 +46,26 @@ class Options(TypedDict, total=False):
     shuffle: bool | None
     average: bool | None
     multiclass: bool | None
+
+
+class NetworkOptions(TypedDict, total=False):
+    base: Any
+    vectors: Any
+    dev: Any
+    freeze: bool | None
+    cell: str | None
+    bidirectional: bool | None
+    layers: int | None
+    distinct_layers: int | None
+    heads: int | None
+    hidden: int | None
+    context: int | None
+    dropout: float | None
+    word_dropout: float | None
+    batch_size: int | None
+    patience: int | None
+    device: str | None
+    checkpoint: Any
 
 
 @dataclass(frozen=True)
@@ -87,11 +108,13 @@ def checked(algorithm: str | None, options: Any) -> tuple[str | None, dict[str, 
     algorithm = (
         None if algorithm in (None, "auto") else _OTHER_NAMES.get(str(algorithm).lower(), str(algorithm).lower())
     )
-    require_choice("classifier algorithm", algorithm or "svm", ALGORITHMS)
-    given = {name: options[name] for name in Options.__annotations__ if options.get(name) is not None}
+    require_choice("classifier algorithm", algorithm or "svm", [*ALGORITHMS, *NETWORKS])
+    given = dict(options)
     for name, value in given.items():
         if name not in ("order", "char_ngrams", "weighting", *ALGORITHMS.get(algorithm or "", ())):
-            takers = " or ".join(other for other, settings in ALGORITHMS.items() if name in settings)
+            takers = " or ".join(other for other, settings in ALGORITHMS.items() if name in settings) or ", ".join(
+                NETWORKS
+            )
             raise UsageError(
                 f"{algorithm or 'the automatic choice'} has no setting {name}", f"It is for --algorithm {takers}."
             )

@@ -81,7 +81,7 @@ def train(
             results, trials = workers.map(held_out_scores, product(candidates, folds)), []
             for _ in candidates:
                 found = np.vstack([next(results) for _ in folds])
-                trials.append((*_calibrated(found, truths), float(np.mean(found.argmax(axis=1) == truths))))
+                trials.append((*calibrated(found, truths), float(np.mean(found.argmax(axis=1) == truths))))
                 advance(1)
         winner = min(range(len(trials)), key=lambda place: trials[place][0])
         best, (loss, temperature, accuracy) = candidates[winner], trials[winner]
@@ -118,7 +118,7 @@ def _learn(examples: Examples, settings: Settings) -> Learned:
     return learned
 
 
-def _calibrated(scores: Array, truths: Array) -> tuple[float, float]:
+def calibrated(scores: Array, truths: Array) -> tuple[float, float]:
     """The cross-entropy at the best temperature, and that. As Platt did, it allows for an unseen mistake."""
     rows, doubt = np.arange(len(truths)), 1 / (len(truths) + 2)
     scores = np.maximum(scores - scores.max(axis=1, keepdims=True), -1e4)

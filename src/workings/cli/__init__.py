@@ -9,7 +9,7 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 from workings import __version__
-from workings.cli import classifier, corpus, grammar, lm, parser, project, speller, tagger, tokenizer, vectors
+from workings.cli import classifier, corpus, grammar, lm, parser, project, speller, tagger, teaching, tokenizer, vectors
 from workings.cli.console import complain, reporting
 from workings.core.errors import WorkingsError
 
@@ -22,7 +22,7 @@ app = App(
     help_format="plaintext",
     default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
 )
-for command in (project.build, project.demo, project.info):
+for command in (project.build, project.demo, project.info, teaching.solve, teaching.practice, teaching.serve):
     app.command(command, sort_key=0)
 for place, family in enumerate((corpus, tokenizer, lm, vectors, classifier, speller, tagger, parser, grammar), 1):
     family.app.sort_key = place

@@ -1,6 +1,6 @@
 """`workings classifier`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,14 +9,15 @@ from cyclopts import App, Group, Parameter
 import workings as wk
 from workings.cli import options as opt
 from workings.cli.console import (
+    export_model,
     json_line,
     print_block,
     print_result,
     print_stream,
     print_working,
     report_filtered,
-    save_trained,
 )
+from workings.cli.networks import CLASSIFIER_NETWORK, Attention, ClassifierNetwork, attention_for
 
 if TYPE_CHECKING:
     from workings.classifier.model import Classifier
@@ -34,7 +35,7 @@ Classes = Annotated[
 @dataclass(frozen=True, kw_only=True)
 class Training:
     algorithm: Annotated[
-        str | None, Parameter(help="svm, logistic, naive-bayes, perceptron or cbow. Chosen by default.")
+        str | None, Parameter(help="svm, logistic, naive-bayes, perceptron, cbow; dan, rnn, transformer, bert.")
     ] = None
     order: Annotated[int | None, Parameter(help="The length of the longest word n-grams.")] = None
     char_ngrams: Annotated[str | None, Parameter(help="Also character n-grams, shortest and longest: 2,5.")] = None
@@ -97,17 +98,24 @@ def train(
     seed: opt.Seed = 0,
     threads: opt.Threads = None,
     training: Training = TRAINING,
+    network: ClassifierNetwork = CLASSIFIER_NETWORK,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Learn to label texts."""
-    labelled = _labelled(data, corpora, reading, output, *splitting.files, *filter(None, [training.vocabulary]))
+    from workings.classifier.settings import NETWORKS
+
+    inputs = filter(None, [training.vocabulary, network.base, network.vectors, network.dev])
+    labelled = _labelled(data, corpora, reading, output, *splitting.files, *inputs)
+    neural: dict[str, Any] = network.options(output, training.algorithm in NETWORKS) | (
+        {"dev": replace(reading, limit=None).corpus((network.dev,))} if network.dev else {}
+    )
     units = splitting.units(lowercase=True)
     model = wk.Classifier.train(
-        labelled, label_field=label_field, tokenizer=units, seed=seed, threads=threads, **training.options()
+        labelled, label_field=label_field, tokenizer=units, seed=seed, threads=threads, **training.options(), **neural
     )
-    save_trained(model, output, general)
+    network.save(model, output, general)
 
 
 @app.command(name="eval")
@@ -132,9 +140,18 @@ def evaluate(
 
 
 @app.command
-def explain(model: opt.ModelName, text: str, /, *, showing: opt.Showing = opt.SHOWING) -> None:
+def explain(
+    model: opt.ModelName, text: str, /, *, attention: Attention = None, showing: opt.Showing = opt.SHOWING
+) -> None:
     """Show which words decided a text's label."""
-    print_working(_load(model).explain(text), showing, model)
+    classifier = _load(model)
+    print_working(classifier.explain(text, **attention_for(classifier, attention)), showing, model)
+
+
+@app.command
+def export(model: opt.ModelName, /, *, output: opt.Output, general: opt.General = opt.GENERAL) -> None:
+    """Write a bert classifier as a folder that transformers loads."""
+    export_model(_load(model), model, output, None)
 
 
 @app.command

@@ -161,7 +161,9 @@ def save_trained(model: "Model", output: Path, general: General) -> None:
     """Prints the settings too, as some were chosen from the data."""
     model.save(output)
     if general.json or not general.quiet:
-        print_facts({"saved": str(output), **model.info()}, general)
+        print_facts(
+            {"saved": str(output), **{name: fact for name, fact in model.info().items() if name != "layers"}}, general
+        )
 
 
 def report_filtered(result: "Filtered", filtering: Filtering, general: General) -> None:
@@ -175,7 +177,7 @@ def report_filtered(result: "Filtered", filtering: Filtering, general: General) 
 def export_model(model: Any, source: str, output: Path, format: str | None, **options: Any) -> None:
     from workings.core.files import check_output
 
-    target = output / "tokenizer.json" if output.is_dir() and model.kind == "tokenizer" else output
+    target = output / "tokenizer.json" if output.is_dir() and (model.kind == "tokenizer" or model.variant) else output
     check_output(target, [source])
     model.export(output, format, **options)
     log.info("Wrote %s.", output)

@@ -15,16 +15,15 @@ from workings.cli.console import (
     print_stream,
     print_working,
     report_filtered,
-    save_trained,
 )
+from workings.cli.networks import LANGUAGE_NETWORK, Attention, LanguageNetwork, attention_for
 
 if TYPE_CHECKING:
-    from workings.lm.model import NgramModel
     from workings.lm.scores import Score
 
-app = App(name="lm", help="N-gram language models.")
+app = App(name="lm", help="Language models: n-grams and Transformers.")
 
-_ALGORITHMS = "kneser-ney, witten-bell, absolute-discounting, katz, interpolation, add-k, mle or stupid-backoff"
+_ALGORITHMS = "kneser-ney, witten-bell, absolute-discounting, katz, interpolation, add-k, mle, stupid-backoff"
 Exact = Annotated[bool, Parameter(help="Work in exact fractions.")]
 Prefix = Annotated[str, Parameter(help="The start of a line.")]
 
@@ -39,7 +38,9 @@ class Smoothing:
     ] = None
     factor: Annotated[str | None, Parameter(help="Stupid back-off's: 0.4 by default.")] = None
     weights: Annotated[str | None, Parameter(help="Interpolation's, the unigrams' first: 0.2,0.3,0.5.")] = None
-    dev: Annotated[str | None, Parameter(help="Held-out text on which to fit interpolation's weights.")] = None
+    dev: Annotated[
+        str | None, Parameter(help="Held-out text, for interpolation's weights or a network's early stop.")
+    ] = None
 
     def options(self, reading: opt.Streaming = opt.STREAMING) -> dict[str, Any]:
         parsed = {"weights": self.weights and opt.items(self.weights), "dev": self.dev and reading.corpus((self.dev,))}
@@ -62,19 +63,22 @@ class Decoding:
 SMOOTHING, DECODING = Smoothing(), Decoding()
 
 
-def _load(model: str, splitting: opt.Splitting) -> "NgramModel":
-    """The splitting options are for a model that has no tokeniser of its own."""
+def _load(model: str, splitting: opt.Splitting, *, needs_counts: bool = False) -> Any:
+    """The splitting options are for an n-gram model that has no tokeniser of its own."""
     from workings.core.registry import load_as
 
-    loaded = load_as(wk.NgramModel, model)
-    return loaded if splitting == opt.SPLITTING else loaded.with_tokenizer(splitting.units(default="whitespace"))
+    if splitting != opt.SPLITTING:
+        return load_as(wk.NgramModel, model).with_tokenizer(splitting.units(default="whitespace"))
+    return load_as(wk.NgramModel if needs_counts else wk.LanguageModel, model)
 
 
 @app.command
 def train(
     *data: opt.Data,
     output: opt.Output,
-    algorithm: Annotated[str | None, Parameter(help=f"{_ALGORITHMS}. The first is the default.")] = None,
+    algorithm: Annotated[
+        str | None, Parameter(help=f"{_ALGORITHMS}; transformer, masked. The first is the default.")
+    ] = None,
     order: opt.Order = None,
     vocab_size: opt.VocabSize = None,
     min_count: opt.MinCount = None,
@@ -87,11 +91,14 @@ def train(
     seed: opt.Seed = 0,
     threads: opt.Threads = None,
     smoothing: Smoothing = SMOOTHING,
+    network: LanguageNetwork = LANGUAGE_NETWORK,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
 ) -> None:
-    """Count a corpus's n-grams and smooth them."""
+    """Count a corpus's n-grams and smooth them, or train a network."""
+    from workings.lm.language_model import NETWORKS
+
     corpus = reading.corpus(
         data, output=output, other_inputs=[*splitting.files, *filter(None, (vocabulary, smoothing.dev))]
     )
@@ -103,7 +110,14 @@ def train(
         "vocabulary": vocabulary,
     }
     counting["prune"] = None if prune is None else opt.whole_numbers(prune, "--prune")
-    if table is None:
+    neural = network.options(output, algorithm in NETWORKS)
+    if algorithm in NETWORKS:
+        units = None if splitting == opt.SPLITTING else splitting.units()
+        options |= {name: value for name, value in (counting | {"closed": closed, "table": table}).items() if value}
+        model = wk.LanguageModel.train(
+            corpus, algorithm=algorithm, tokenizer=units, seed=seed, threads=threads, **options, **neural
+        )
+    elif table is None:
         options |= counting | {"closed": closed, "seed": seed, "threads": threads}
         model = wk.NgramModel.train(corpus, algorithm=algorithm or "kneser-ney", tokenizer=splitting.units(), **options)
     elif len(data) > 1 or any(counting.values()) or smoothing.dev or (table != "counts" and (algorithm or options)):
@@ -116,7 +130,7 @@ def train(
             model = wk.NgramModel.from_counts(data[0], algorithm=algorithm or "mle", **options)
         else:
             model = wk.NgramModel.from_probabilities(data[0], **options)
-    save_trained(model, output, general)
+    network.save(model, output, general)
 
 
 @app.command(name="eval")
@@ -136,18 +150,21 @@ def evaluate(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Measure its perplexity on a text, or compare estimators and orders without counting again."""
-    lm, corpus = _load(model, splitting), reading.corpus(data, output=output, other_inputs=[model])
-    options = smoothing.options(replace(reading, limit=None))
+    corpus, options = (
+        reading.corpus(data, output=output, other_inputs=[model]),
+        smoothing.options(replace(reading, limit=None)),
+    )
+    if not (algorithm or order or output or options):
+        return print_result(_load(model, splitting).evaluate(corpus, threads=threads), general)
+    lm = _load(model, splitting, needs_counts=True)
     algorithms = opt.items(",".join(algorithm or [lm.card.settings["algorithm"]]))
     orders = [] if order == ["all"] else opt.whole_numbers(",".join(order or [str(lm.order)]), "--order")
     if output or len(algorithms) * len(orders) != 1 or algorithms == ["all"]:
         compared = lm.compare(corpus, [] if algorithms == ["all"] else algorithms, orders, threads=threads, **options)
         if output:
             compared.save(output)
-        print_result(compared.to_records() if general.json else compared, general, key="results")
-    else:
-        lm = lm.reestimate(algorithms[0], orders[0], **options) if algorithm or order or options else lm
-        print_result(lm.evaluate(corpus, threads=threads), general)
+        return print_result(compared.to_records() if general.json else compared, general, key="results")
+    return print_result(lm.reestimate(algorithms[0], orders[0], **options).evaluate(corpus, threads=threads), general)
 
 
 @app.command
@@ -157,11 +174,13 @@ def explain(
     /,
     *,
     exact: Exact = False,
+    attention: Attention = None,
     splitting: opt.Splitting = opt.SPLITTING,
     showing: opt.Showing = opt.SHOWING,
 ) -> None:
     """Show the formula behind each token's probability, with its numbers."""
-    print_working(_load(model, splitting).explain(text, exact=exact), showing, model)
+    lm = _load(model, splitting)
+    print_working(lm.explain(text, exact=exact, **attention_for(lm, attention)), showing, model)
 
 
 @app.command
@@ -178,9 +197,10 @@ def export(
     splitting: opt.Splitting = opt.SPLITTING,
     general: opt.General = opt.GENERAL,
 ) -> None:
-    """Write it as an ARPA file (.arpa) or as our own (.wk)."""
-    lm, options = _load(model, splitting), smoothing.options()
-    lm = lm.reestimate(algorithm, order, **options) if algorithm or order is not None or options else lm
+    """Write n-grams as ARPA (.arpa), a network as a folder for transformers, or either as our own file (.wk)."""
+    changes = bool(algorithm or order is not None or smoothing.options())
+    lm = _load(model, splitting, needs_counts=changes)
+    lm = lm.reestimate(algorithm, order, **smoothing.options()) if changes else lm
     export_model(lm, model, output, format, threads=threads)
 
 
@@ -245,6 +265,15 @@ def generate(
     else:
         texts = lm.generate(prefix, samples=samples, seed=seed, **options)
         print_stream(json_line({"text": text}) if showing.json else f"{text}\n" for text in texts)
+
+
+@app.command
+def fill(model: opt.ModelName, text: str, /, *, top: opt.Top = 5, general: opt.General = opt.GENERAL) -> None:
+    """List a masked model's likeliest tokens for each [MASK]."""
+    from workings.core.registry import load_as
+    from workings.neural.masked import MaskedModel
+
+    print_result(load_as(MaskedModel, model).fill(text, top), general, key="fillings")
 
 
 @app.command(name="filter")

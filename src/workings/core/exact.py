@@ -1,7 +1,10 @@
 """Settings that are read as they were written, so that 0.1 is one tenth in exact arithmetic."""
 
+import math
 import re
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import Any
 
 from workings.core.errors import UsageError, require_range
 
@@ -29,3 +32,15 @@ def as_setting(number: Fraction) -> int | float | str:
     if number.denominator == 1:
         return int(number)
     return float(number) if Fraction(str(float(number))) == number else str(number)
+
+
+def softmax(scores: Sequence[Fraction], base: Fraction | None = None) -> tuple[list[Any], list[Any]]:
+    """The powers of e or of the base, and their shares. Those of a base to whole scores are exact."""
+    require_range(0, 500, the_size_of_a_score=float(max(map(abs, scores))))
+    require_range(0.001, 100, base=None if base is None else float(base))
+    is_exact = not any(scores) or (base is not None and all(score.denominator == 1 for score in scores))
+    powers = [
+        (base or Fraction(1)) ** int(score) if is_exact else float(base or math.e) ** float(score) for score in scores
+    ]
+    total = sum(powers)
+    return powers, [power / total for power in powers]

@@ -21,6 +21,7 @@ class Card:
 
 class Model(ABC):
     kind: ClassVar[str]
+    variant: ClassVar[str] = ""  # where one kind has several classes
     foreign_suffixes: ClassVar[tuple[str, ...]] = ()
     card: Card
 
@@ -47,7 +48,10 @@ class Model(ABC):
 
     def write(self, path: PathLike) -> None:
         stored = self.pack()
-        write_model(path, Stored({**stored.facts, "kind": self.kind, "card": asdict(self.card)}, stored.arrays))
+        variant = {"variant": self.variant} if self.variant else {}
+        write_model(
+            path, Stored({**stored.facts, **variant, "kind": self.kind, "card": asdict(self.card)}, stored.arrays)
+        )
 
     def info(self) -> dict[str, Any]:
         return {"kind": self.kind, "format_version": FORMAT_VERSION, **self.sizes(), **asdict(self.card)}

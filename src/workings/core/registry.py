@@ -22,6 +22,13 @@ _KINDS = {
     "tagger": "workings.tagger.model:Tagger",
     "parser": "workings.parser.model:Parser",
     "grammar": "workings.grammar.model:Grammar",
+    "neural-classifier": "workings.neural.classifier:NeuralClassifier",
+    "causal-lm": "workings.neural.causal:CausalModel",
+    "masked-lm": "workings.neural.masked:MaskedModel",
+}
+_NETWORK_READERS = {
+    "lm": "workings.neural.causal:from_hub",
+    "classifier": "workings.neural.classifier:NeuralClassifier.from_hub",
 }
 _FOREIGN_READERS = {
     **dict.fromkeys((".json", ".model", ".tiktoken", "vocab.txt"), "workings.tokenizer.formats.foreign:read"),
@@ -35,17 +42,20 @@ _FASTTEXT = (793712314).to_bytes(4, "little")
 _TOKENIZER_FILES = ("tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.txt")
 
 
-def load(source: PathLike, *, verify: bool = True) -> Any:
+def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> Any:
     """Open a model of any kind: our file, another tool's, or `hf:owner/name` on the Hugging Face Hub.
 
+    A repository or folder of transformers' gives its tokeniser, or with the `kind` lm or classifier its network.
     `verify=False` skips the checksum, which reads the whole file. Use it only on a file that you know is whole.
     """
+    if kind in _NETWORK_READERS and (str(source).startswith("hf:") or Path(source, "config.json").is_file()):
+        return pkgutil.resolve_name(_NETWORK_READERS[kind])(source)
     path = _locate(source)
     if is_model_file(path):
         stored = read_model(path, verify=verify)
-        if stored.facts["kind"] not in _KINDS:
-            raise FormatError(path, f"this release has no models of kind {stored.facts['kind']!r}", "Upgrade workings.")
-        return pkgutil.resolve_name(_KINDS[stored.facts["kind"]]).unpack(stored, Card(**stored.facts["card"]))
+        if (found := stored.facts.get("variant", stored.facts["kind"])) not in _KINDS:
+            raise FormatError(path, f"this release has no models of kind {found!r}", "Upgrade workings.")
+        return pkgutil.resolve_name(_KINDS[found]).unpack(stored, Card(**stored.facts["card"]))
     if reader := _FOREIGN_READERS.get(_foreign_format(path)):
         return pkgutil.resolve_name(reader)(path)
     cure = f"Give a whole file that workings saved, or another tool's that ends in {', '.join(_FOREIGN_READERS)}."
@@ -54,7 +64,12 @@ def load(source: PathLike, *, verify: bool = True) -> Any:
 
 def load_as(expected: type[M], source: PathLike | M, name: str = "") -> M:
     """The model itself or the one in the file, which must be of the expected kind."""
-    model = source if isinstance(source, Model) else load(source)
+    model = source if isinstance(source, Model) else load(source, kind=expected.kind)
+    if not isinstance(model, expected) and model.kind == expected.kind:
+        raise UsageError(
+            f"{name or source} was made by {model.card.settings['algorithm']}, which cannot do this",
+            f"It needs a {expected.__name__}.",
+        )
     if not isinstance(model, expected):
         cause = f"{name or source} is a model of kind {model.kind}, and one of kind {expected.kind} is needed here"
         raise UsageError(cause, f"`workings {model.kind} --help` lists what this one can do.")

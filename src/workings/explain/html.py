@@ -1,6 +1,7 @@
 """A Working as HTML, with trees in SVG. It needs no script and no network."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
@@ -19,6 +20,10 @@ GENERATOR = '<meta name="generator" content="workings">'
 
 def stylesheet() -> str:
     return files(__package__).joinpath("working.css").read_text("utf-8")
+
+
+def page_style() -> str:
+    return files(__package__).joinpath("page.css").read_text("utf-8")
 
 
 def render(working: Working) -> str:
@@ -73,13 +78,26 @@ def _figure(caption: str, body: str) -> str:
 
 
 def _table(table: Table) -> str:
-    aligns = [' class="number"' if numeric else "" for numeric in numeric_columns(table)]
-    marked = set(table.marked)
+    aligns, marked = [' class="number"' if numeric else "" for numeric in numeric_columns(table)], set(table.marked)
+    sources = defaultdict(list)
+    for cell, source in [*table.pointers, *table.sources]:
+        sources[cell].append(f"{source[0]},{source[1]}")
+
+    def data(r: int, c: int, text: str) -> str:
+        value, extras = table.rows[r][c], f' data-at="{r},{c}"' * bool(table.order)
+        extras += f' data-from="{" ".join(sources[r, c])}"' if table.order and sources[r, c] else ""
+        extras += (
+            f' style="background:rgba(240,110,40,{0.8 * value:.2f})"'
+            if table.shaded and isinstance(value, float)
+            else ""
+        )
+        content = f"<mark>{escape(text)}</mark>" if (r, c) in marked else escape(text)
+        return f'<td{aligns[c]}{extras} dir="auto">{content}</td>'
+
     rows = ["".join(f"<th{aligns[c]}>{_text(name)}</th>" for c, name in enumerate(table.columns))]
-    for r, row in enumerate(cells(table)):
-        texts = (f"<mark>{escape(text)}</mark>" if (r, c) in marked else escape(text) for c, text in enumerate(row))
-        rows.append("".join(f'<td{align} dir="auto">{text}</td>' for align, text in zip(aligns, texts, strict=True)))
-    return f"<table>{''.join(f'<tr>{row}</tr>' for row in rows if row)}</table>"
+    rows += ["".join(data(r, c, text) for c, text in enumerate(row)) for r, row in enumerate(cells(table))]
+    opening = f'<table data-order="{table.order}">' if table.order else "<table>"
+    return f"{opening}{''.join(f'<tr>{row}</tr>' for row in rows if row)}</table>"
 
 
 def _tokens(step: Tokens) -> str:

@@ -16,7 +16,8 @@ def cells(table: Table) -> list[list[str]]:
     for (row, column), (source_row, source_column) in table.pointers:
         direction = (source_row > row) - (source_row < row), (source_column > column) - (source_column < column)
         is_adjacent = max(abs(source_row - row), abs(source_column - column)) == 1
-        texts[row][column] += f" {_ARROWS[direction]}{'' if is_adjacent else show(table.rows[source_row][0])}"
+        name = table.columns[source_column] if abs(source_column - column) > 1 else table.rows[source_row][0]
+        texts[row][column] += f" {_ARROWS[direction]}{'' if is_adjacent else show(name)}"
     return texts
 
 

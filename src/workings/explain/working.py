@@ -48,6 +48,9 @@ class Table:
     rows: Sequence[Sequence[Value]]
     marked: Sequence[tuple[int, int]] = ()
     pointers: Sequence[tuple[tuple[int, int], tuple[int, int]]] = ()
+    sources: Sequence[tuple[tuple[int, int], tuple[int, int]]] = ()  # like pointers, but shown only while stepping
+    order: str = ""  # in which a page steps through the cells: rows, columns or spans
+    shaded: bool = False  # by its numbers, which are from 0 to 1
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ def chart_steps(forest: Forest, best: Derivation, measure: str | None) -> list[S
         )
 
     rows: list[list[Value]] = [[f"from {start}", *[""] * len(words)] for start in range(len(words))]
+    sources: list[Any] = []
     for start, row in enumerate(rows):
         for end in range(start + 1, len(words) + 1):
             cell = forest.cell(start, end)
@@ -35,9 +36,24 @@ def chart_steps(forest: Forest, best: Derivation, measure: str | None) -> list[S
                 if len(cell) <= _MOST_IN_FULL or rank < _MOST_OF_MANY or (start, end, forest.name(n.symbol)) in used
             ]
             row[end] = "; ".join([*(entry(*found) for found in kept), *["…"] * (len(kept) < len(cell))]) or None
+            sources += [
+                ((start, end), child[:2])
+                for node, _ in kept
+                for child in forest.edges(node)[0].children
+                if child[:2] != (start, end)
+            ]
             marked += [(start, end)] * any(span[:2] == (start, end) for span in used)
     caption = "The chart: each symbol's best rule and its split" + f", with {measure}" * bool(measure)
-    return [Table(caption, ["", *(f"{show(Quoted(word))} {end}" for end, word in enumerate(words, 1))], rows, marked)]
+    return [
+        Table(
+            caption,
+            ["", *(f"{show(Quoted(word))} {end}" for end, word in enumerate(words, 1))],
+            rows,
+            marked,
+            sources=sources,
+            order="spans",
+        )
+    ]
 
 
 def rules_table(forest: Forest, best: Derivation, measure: str) -> Table:

@@ -19,7 +19,7 @@ from workings.grammar.evaluation import Brackets
 from workings.grammar.forest import derivations
 from workings.grammar.latent.grammar import Latent, PosteriorChart
 from workings.grammar.parse import Parse
-from workings.grammar.rules import WORD, Rule, count_rules
+from workings.grammar.rules import WORD, Rule, by_frequency, count_rules
 from workings.grammar.search import LONGEST_SENTENCE, Search
 from workings.grammar.transforms import Transform
 from workings.tagger.splitter import Splitter
@@ -83,6 +83,18 @@ class Grammar(Model):
         start, rules = notation.read_rules(text.splitlines() if isinstance(text, str) else text, source)
         rows = [[parent, children, None if chance is None else str(chance)] for parent, children, chance in rules]
         return cls(Search(start, rows, False, {}, False, None), None, Card({"algorithm": "written"}))
+
+    @classmethod
+    def from_trees(cls, trees: Trees, *, parents: int = 0) -> Self:
+        """Only the rules that a few trees have, as a textbook counts them: no unknown words, and no pieces."""
+        rooted, has_outer = training.under_one_start(training.cleaned(read_trees(trees)), always=False)
+        changed = list(map((transform := Transform(parents, split_tags=parents > 0)).apply, rooted))
+        rows = [[parent, children, str(chance)] for parent, children, chance in by_frequency(count_rules(changed))]
+        return cls(
+            Search(changed[0].label, rows, False, transform.origins, has_outer, None),
+            None,
+            Card({"algorithm": "written"}),
+        )
 
     @classmethod
     def from_file(cls, path: PathLike, encoding: str = "utf-8") -> Self:

@@ -16,6 +16,7 @@ _PIECE = re.compile(
     r"""\s*(?:(->|→|\|)|\[([^\]]*)\]|('[^']*'|"[^"]*"|‘[^’]*’|“[^”]*”)|(#.*)|((?:(?!->)[^\s'"‘“|\[\]→#])+'*(?<!\w'(?=\w))|\S))"""
 )
 _ESCAPED, _UNSAFE = re.compile(r"_x([0-9A-F]{2,5})_"), re.compile(r"^[^\w/]|[^\w/^<>-]|(?<=-)>|_(?=x[0-9A-F])")
+_NO_SHORTHAND = "Write out each alternative: no part is optional, repeated or empty. Probabilities go in [brackets]."
 _TOLERANCE = Fraction(1, 100)  # NLTK's, which lets three rules have 0.333 each
 
 
@@ -71,7 +72,7 @@ def _alternatives(line: str, source: str, number: int) -> Iterator[Rule]:
                 source, f"in {quote(line)}, {symbol} has no partner", "Close the quotes and brackets.", number
             )
         else:
-            children.append(WORD + word[1:-1] if word else _unescaped(str(symbol)))
+            children += [WORD + part for part in word[1:-1].split()] if word else [_unescaped(str(symbol))]
 
 
 def _check(found: Sequence[tuple[int, Rule]], start: str, source: str) -> None:
@@ -85,7 +86,9 @@ def _check(found: Sequence[tuple[int, Rule]], start: str, source: str) -> None:
             raise FormatError(
                 source,
                 f"{missing[0]}, in {rule}, is never defined",
-                "Give it a rule, or put it in quotes if it is a word.",
+                _NO_SHORTHAND
+                if re.search(r"[()*+?ε]", missing[0])
+                else "Give it a rule, or put it in quotes if it is a word.",
                 number,
             )
         if is_weighted and rule.probability is None:
@@ -94,7 +97,7 @@ def _check(found: Sequence[tuple[int, Rule]], start: str, source: str) -> None:
             )
     for parent, rules in by_parent.items():
         total = sum((rule.probability or 0 for _, rule in rules), Fraction(0))
-        if is_weighted and abs(total - 1) > _TOLERANCE:
+        if is_weighted and not 1 - _TOLERANCE <= total <= 1 + _TOLERANCE:
             listed = "; ".join(str(rule) for _, rule in rules[:6])
             raise FormatError(
                 source,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from workings.explain.results import Record
+from workings.explain.values import quote
 from workings.explain.working import Note, Step, Table, Working
 from workings.grammar.forest import Forest, Node
 from workings.grammar.tree import Tree
@@ -27,7 +28,8 @@ class Span(NamedTuple):
 class Parse(Record):
     """`others` are the next best trees. One that was `pieced` together from parts has no probability.
 
-    Without a tree, `spans` has the largest that could be built, and `uncovered` the words that no rule has.
+    Without a tree, `spans` has the largest that could be built, and `uncovered` the words that no rule has. `start` is
+    the symbol that was needed.
     """
 
     words: list[str]
@@ -38,6 +40,7 @@ class Parse(Record):
     others: list[Scored] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
     uncovered: list[str] = field(default_factory=list)
+    start: str | None = None
 
     @property
     def failure(self) -> str:
@@ -45,8 +48,8 @@ class Parse(Record):
             f"{'/'.join(span.symbols)}: {' '.join(self.words[span.start : span.end])}" for span in self.spans
         )
         return (
-            "No parse."
-            + f" No rule has: {' '.join(self.uncovered)}." * bool(self.uncovered)
+            f"No parse from {self.start}."
+            + f" No rule has {', '.join(map(quote, self.uncovered))}." * bool(self.uncovered)
             + f" Built: {spans}." * bool(spans)
         )
 

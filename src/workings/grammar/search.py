@@ -75,7 +75,12 @@ class Search:
         if found:
             return Parse(words, *found[0], others=found[1:])
         if not self.is_counted:
-            return Parse(words, spans=largest_spans(forest, self._origins), uncovered=self.pcfg.uncovered(words))
+            return Parse(
+                words,
+                spans=largest_spans(forest, self._origins),
+                uncovered=self.pcfg.uncovered(words),
+                start=self.start,
+            )
         pieces = (trees_of(forest, next(derivations(forest, node)), self._origins) for node in fewest_pieces(forest))
         return self._pieced(words, [tree for piece in pieces for tree in piece])
 
@@ -129,7 +134,7 @@ class Search:
         """In parts, which end at a sign where they can."""
         if not self.is_counted:
             log.warning("A sentence of %s words is not parsed: the limit is %d.", f"{len(words):,}", LONGEST_SENTENCE)
-            return Parse(words, uncovered=self.pcfg.uncovered(words))
+            return Parse(words, uncovered=self.pcfg.uncovered(words), start=self.start)
         parts, start = [], 0
         while start < len(words):
             ends = range(min(start + _LONGEST_PART, len(words)), start + _LONGEST_PART // 3, -1)

@@ -39,7 +39,7 @@ def explain(estimator: Estimator, lexicon: Lexicon, text: str, score: Score) -> 
     positions = [p for p in range(1, len(line.stream)) if estimator.markers.end or line.stream[p] != BOUNDARY]
     with np.errstate(divide="ignore"):
         logs = np.log10(probabilities[positions].astype(float))
-    steps = _summary([line.names[p] for p in positions], probabilities[positions], logs, score)
+    steps = summary([line.names[p] for p in positions], probabilities[positions], logs, score)
     steps.append(Note(f"{estimator.key} The vocabulary has {estimator.size:,} words."))
     for position in positions:
         body = _token(estimator, line, levels, position, int(full_orders[position]), probabilities[position])
@@ -49,7 +49,18 @@ def explain(estimator: Estimator, lexicon: Lexicon, text: str, score: Score) -> 
     return Working(title, score, steps)
 
 
-def _summary(names: list[str], probabilities: Array, logs: Array, score: Score) -> list[Step]:
+def word_steps(estimator: Estimator, lexicon: Lexicon, history: Sequence[str], word: str) -> list[Step]:
+    """After those words alone, or after the start of a line if they open with `<s>`."""
+    opens_line, levels = history[:1] == ["<s>"], list[Level]()
+    given = [*["<unk>"] * (not opens_line), *(unit for unit in history if unit != "<s>"), *[word] * (word != "</s>")]
+    line = Line(lexicon, Chunk.of([as_bytes(" ".join(given))]))
+    position, probabilities = len(line.stream) - 1 - (word != "</s>"), estimator.probabilities(line.stream, levels)
+    order = min(int(estimator.full_orders(line.stream)[position]), len(history) + 1)
+    kept = [level for level in levels if level[0].order <= order]
+    return _token(estimator, line, kept, position, order, probabilities[position])
+
+
+def summary(names: list[str], probabilities: Array, logs: Array, score: Score) -> list[Step]:
     shades = np.minimum(-logs / 7, 1).clip(0).tolist()
     steps: list[Step] = [Tokens("Each token over its log10 probability", names, np.round(logs, 2).tolist(), shades)]
     if probabilities.dtype == object and len(names) <= 40:  # beyond, the product's digits would fill pages

@@ -1,5 +1,6 @@
 """What every language model offers, given that it can score a chunk and say what comes next."""
 
+import pkgutil
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -11,7 +12,7 @@ import numpy as np
 from workings.algorithms.decoding import Decoder, DecodingOptions, NextToken
 from workings.algorithms.decoding_working import explain_generation
 from workings.algorithms.distribution import EVERY_TOKEN
-from workings.core.arrays import Array
+from workings.core.arrays import Array, Ragged
 from workings.core.errors import require_range
 from workings.core.files import PathLike
 from workings.core.model import Model
@@ -27,6 +28,8 @@ from workings.text.corpus import Corpus, Data, Reading
 from workings.text.filtering import Bounds, Filtered, filter_corpus
 from workings.text.training import Shelf, TrainingText
 
+NETWORKS = {"transformer": "workings.neural.causal:CausalModel", "masked": "workings.neural.masked:MaskedModel"}
+
 
 class Next(NamedTuple):
     token: str
@@ -41,6 +44,13 @@ class Continuation(NamedTuple):
 class LanguageModel(Model):
     kind = "lm"
 
+    @classmethod
+    def train(cls, data: Data | Shelf, *, algorithm: str = "kneser-ney", **options: Any) -> Any:
+        """An n-gram model, or a `transformer` or `masked` network."""
+        if algorithm in NETWORKS:
+            return pkgutil.resolve_name(NETWORKS[algorithm]).train(data, **options)
+        return pkgutil.resolve_name("workings.lm.model:NgramModel").train(data, algorithm=algorithm, **options)
+
     @property
     @abstractmethod
     def unwraps(self) -> bool:
@@ -48,6 +58,10 @@ class LanguageModel(Model):
 
     @abstractmethod
     def score_chunk(self, chunk: Chunk) -> Scores: ...
+
+    @abstractmethod
+    def token_logs(self, lines: Chunk) -> Ragged:
+        """The log10 probability of each prediction in each line."""
 
     @abstractmethod
     def next_tokens(self, *, exact: bool = False) -> NextToken: ...
@@ -62,6 +76,12 @@ class LanguageModel(Model):
             return self.score_chunk(Chunk.of([as_bytes(text)])).each()[0]
         batches = map_chunks(self.score_chunk, in_chunks(map(as_bytes, text)), None)
         return Records(score for batch in batches for score in batch.each())
+
+    def token_probabilities(self, texts: Iterable[str]) -> Array:
+        """Of every prediction, in order. Two models over one tokeniser can be compared or mixed by these."""
+        return 10 ** np.concatenate(
+            [np.zeros(0), *(self.token_logs(chunk.sequences()[0]).values for chunk in in_chunks(map(as_bytes, texts)))]
+        )
 
     def score_corpus(self, data: Data, *, threads: int | None = None, **reading: Unpack[Reading]) -> Iterator[Scores]:
         """Stream a corpus as batches of NumPy arrays, with a cell for each document."""

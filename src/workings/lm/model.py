@@ -16,7 +16,7 @@ from workings.core.files import PathLike
 from workings.core.model import Card, export_format
 from workings.core.modelfile import Stored
 from workings.core.progress import log
-from workings.explain.working import Working
+from workings.explain.working import Step, Working
 from workings.lm import arpa_reader, arpa_writer, explanation, given_tables, pruning
 from workings.lm.comparison import Comparison
 from workings.lm.counting import MAX_ORDER, count_ngrams
@@ -29,7 +29,7 @@ from workings.lm.estimators.smoothing import ALGORITHMS, Smoothing, SmoothingOpt
 from workings.lm.histories import Histories, Scorer
 from workings.lm.language_model import LanguageModel
 from workings.lm.scores import Scores, overall
-from workings.text.chunk import Chunk, map_chunks
+from workings.text.chunk import Chunk, as_bytes, map_chunks
 from workings.text.corpus import Data, Reading
 from workings.text.training import Shelf, TrainingText
 from workings.tokenizer.lexicon import (
@@ -55,7 +55,7 @@ class NgramModel(LanguageModel):
         self.lexicon, self.estimator, self.card = lexicon, estimator, card
 
     @classmethod
-    def train(
+    def train(  # type: ignore[override]
         cls,
         data: Data | Shelf,
         *,
@@ -222,6 +222,16 @@ class NgramModel(LanguageModel):
                 log.warning("Left out %s: %s. %s", name, error.cause, error.cure)
         return Comparison(results)
 
+    def token_logs(self, lines: Chunk) -> Ragged:
+        ids = self.lexicon.encode(lines)
+        with np.errstate(divide="ignore"):
+            logs = np.log10(self.estimator.probabilities(stream := with_boundaries(ids))[1:])
+        return (
+            Ragged(logs, ids.offsets + np.arange(ids.size + 1))
+            if self.estimator.markers.end
+            else Ragged(logs[stream[1:] != BOUNDARY], ids.offsets)
+        )
+
     def score_chunk(self, chunk: Chunk) -> Scores:
         lines, documents = chunk.sequences()
         ids = self.lexicon.encode_measuring(lines)
@@ -247,6 +257,18 @@ class NgramModel(LanguageModel):
         state = model.start(history.lstrip()[4:] if opens_line else history, opens_line=opens_line)
         probability = model.distribution(state).weight(BOUNDARY if word == "</s>" else self.lexicon.find(word))
         return Fraction(probability) if exact else float(probability)
+
+    def explain_word(self, word: str, history: str = "") -> list[Step]:
+        """The exact formulas behind `probability`."""
+        return explanation.word_steps(self.estimator.exactly(), self.lexicon, history.split(), word)
+
+    def exact_probabilities(self, text: str) -> list[Fraction]:
+        stream = with_boundaries(self.lexicon.encode(Chunk.of([as_bytes(text)]).sequences()[0]))
+        return (
+            self.estimator.exactly()
+            .probabilities(stream)[1:][(stream[1:] != BOUNDARY) | self.estimator.markers.end]
+            .tolist()
+        )
 
     def next_tokens(self, *, exact: bool = False) -> Histories:
         return Histories(self.estimator.exactly(), self.lexicon) if exact else self._histories

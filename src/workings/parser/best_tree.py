@@ -83,6 +83,13 @@ class BestTree:
                 caption,
                 ["", *(f"{e} {names[e]}" for e in places[1:])],
                 [[f"{h} {names[h]}", *(cell(h, e) for e in places[1:])] for h in places[first:]],
+                sources=[
+                    ((h - first, e), (int(splits[h, e]) - first, e))
+                    for h in places[first:]
+                    for e in places[1:]
+                    if values is self.chart.closed and h != e
+                ],
+                order="spans" if first else "spans-from-root",
             )
 
         opened = (

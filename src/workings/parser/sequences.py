@@ -67,7 +67,10 @@ class Run:
             for at, move in enumerate(self.moves, self.root)
         ]
         return Table(
-            "", ["stack", "buffer", "transition", "new arc"], [*rows, [*describe(self.states, self.at, names), "", ""]]
+            "",
+            ["stack", "buffer", "transition", "new arc"],
+            [*rows, [*describe(self.states, self.at, names), "", ""]],
+            order="rows",
         )
 
 

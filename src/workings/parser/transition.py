@@ -76,6 +76,7 @@ class TransitionParser:
             ["stack", "buffer", "transition", *MOVES, "total"],
             rows,
             marked,
+            order="rows",
         )
         return [table, *[Note(note)] * (self.settings["beam"] > 1)]
 

@@ -57,13 +57,9 @@ class Alignment:
         edits = []
         for move, i, j, next_i, next_j in recurrence.alignment(self.source, self.target, self.moves):
             old, new = self.source[i:next_i], self.target[j:next_j]
-            name = {
-                DIAGONAL: "keep" if old == new else "substitute",
-                DELETE: "delete",
-                INSERT: "insert",
-                SWAP: "transpose",
-            }[move]
-            edits.append((name, old, new, self._value(self.costs[next_i, next_j] - self.costs[i, j])))
+            edits.append(
+                (_operation(move, old, new), old, new, self._value(self.costs[next_i, next_j] - self.costs[i, j]))
+            )
         return edits
 
     def count(self) -> int:
@@ -72,6 +68,19 @@ class Alignment:
         for cell in list(product(*map(range, self.costs.shape)))[1:]:
             ways[cell] = sum(ways[i, j] for _, i, j in recurrence.origins(self.source, self.target, self.moves, *cell))
         return ways[len(self.source), len(self.target)]
+
+    def all_best(self, most: int) -> list[list[str]]:
+        """The operations of each best alignment, up to so many. The first is that of `edits`."""
+        found, pending = list[list[str]](), [(len(self.source), len(self.target), list[str]())]
+        while pending and len(found) < most:
+            i, j, later = pending.pop()
+            found += [later] * (i == j == 0)
+            moves = list(recurrence.origins(self.source, self.target, self.moves, i, j))[::-1]
+            pending += [
+                (up, left, [_operation(move, self.source[up:i], self.target[left:j]), *later])
+                for move, up, left in moves
+            ]
+        return found
 
     def to_dict(self) -> dict[str, Any]:
         is_small = max(self.costs.shape) <= _MOST_STEPS_SHOWN
@@ -105,6 +114,12 @@ class Alignment:
                     cells,
                     marked,
                     pointers,
+                    [
+                        ((i, j + 1), (up, left + 1))
+                        for i, j in np.ndindex(self.costs.shape)
+                        for _, up, left in recurrence.origins(self.source, self.target, self.moves, i, j)
+                    ],
+                    "rows",
                 )
             )
             steps.append(Note(f"Alignments that reach this distance: {self.count():,}."))
@@ -121,6 +136,12 @@ class Alignment:
             return float(cost)
         plain = as_setting(round(cost) * self.unit)
         return Fraction(plain) if isinstance(plain, str) else plain
+
+
+def _operation(move: int, old: str, new: str) -> str:
+    return {DIAGONAL: "keep" if old == new else "substitute", DELETE: "delete", INSERT: "insert", SWAP: "transpose"}[
+        move
+    ]
 
 
 def require_size(source: str, target: str) -> None:

@@ -1,6 +1,7 @@
 """The working of a sequence of tags: the trellis, the best path's terms, and the features behind each tag."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -71,6 +72,8 @@ def trellis_tables(
             rows,
             marked,
             pointers,
+            pointers,
+            "columns",
         )
 
 
@@ -86,4 +89,13 @@ def feature_sections(
         seen = [[reference(name) for name in template.removeprefix("bias").split()] for template in chain.templates]
         values = [[traits[name][t + by] if 0 <= t + by < len(words) else "" for name, by in found] for found in seen]
         table = terms_table(chain.templates, values, terms, [names[tag] for tag in tags])
+        before, after = (lattice.tags[place, path[place]] for place in (t, t + 2))
+        moves = np.array([chain.move[0, before, tags], chain.move[0, tags, after]], float)
+        more = {
+            "from the tag before": moves[0],
+            "to the tag after": moves[1],
+            "total": terms.sum(axis=0) + moves.sum(axis=0),
+        }
+        rows = [*table.rows, *([name, "", *np.round(row, 2).tolist()] for name, row in more.items())]
+        table = replace(table, rows=rows, marked=[(len(rows) - 1, 2)])
         yield Section(f"{show(word)}: {show(names[tags[0]])}", [table], bool(terms.sum(axis=0) @ [1, -1] < len(terms)))

@@ -1,6 +1,7 @@
 """A hidden Markov model from tables of probabilities or costs, in exact fractions."""
 
 import math
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from fractions import Fraction
@@ -15,6 +16,7 @@ from workings.core.errors import UsageError, require_choice
 from workings.core.exact import Number, as_written
 from workings.core.files import PathLike
 from workings.core.modelfile import Stored
+from workings.core.progress import log
 from workings.explain.values import quote
 from workings.explain.working import Formula, Note, Step
 from workings.tagger import explanation
@@ -59,6 +61,9 @@ class GivenTables:
             for name, table in (("transition", transition), ("emission", emission))
         )
         moves = {tag: {key: value for key, value in row.items() if end or key != END} for tag, row in moves.items()}
+        for tag, row in [*moves.items(), *words.items()] * (scores != "costs"):
+            if (total := sum(map(Fraction, row.values()))) > Fraction(101, 100):
+                log.warning("The probabilities from %s add up to %g.", tag, total)
         return cls(list(emission), moves, words, scores)
 
     def best(self, words: Sequence[str]) -> tuple[list[int], Fraction]:
@@ -67,6 +72,17 @@ class GivenTables:
         if (score := trellis.best[-1, 0, 0]) == self._impossible:
             raise UsageError(f"the tables allow no tags for {quote(' '.join(words))}", "Check the transitions.")
         return trellis.path[1:-1].tolist(), -score if self.scores == "costs" else score
+
+    def all_best(self, words: Sequence[str], most: int) -> list[list[str]]:
+        """Every sequence of tags that ties for the best, up to so many."""
+        lattice, join = self._lattice(words), operator.add if self.scores == "costs" else operator.mul
+        best, paths = self._viterbi(lattice).best[:, 0], [[len(self.tags)]]
+        for t in range(len(words), 0, -1):
+            reached = [(path, join(best[t], self._move[0, :-1, path[0]])) for path in paths]
+            paths = [
+                [tag, *path] for path, scores in reached for tag in np.flatnonzero(scores == scores.max()).tolist()
+            ][:most]
+        return [[self.tags[tag] for tag in path[:-1]] for path in paths]
 
     def total(self, words: Sequence[str]) -> Fraction:
         """The probability of the words, over all tags."""
@@ -90,7 +106,7 @@ class GivenTables:
             else "the most of (cell before × transition) × emission"
         )
         steps: list[Step] = [
-            Note(f"A cell is {rule}. The first tag wins ties. Paths have {'an' if self._has_end else 'no'} end state."),
+            Note(f"A cell is {rule}. Paths have {'an' if self._has_end else 'no'} end state."),
             *explanation.trellis_tables(words, self.tags, lattice, trellis),
             explanation.path_table(words, self.tags, lattice, move, trellis, chances),
         ]

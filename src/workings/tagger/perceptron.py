@@ -26,6 +26,10 @@ TEMPLATES = templates_of("""
     cluster, region, region shape, cluster[-1], cluster[1], region[-1] region, region region[1]
 """)
 _FOLDS = 10
+_KEY = (
+    "An emission is the sum of its features' weights. [1] is the next word. `usual` is a form's most common tag in "
+    "training, `kinds` are a word's likely tags, and `stem` has those of a known word that a new one starts with."
+)
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,7 @@ class Perceptron:
         sections = explanation.feature_sections(
             words, tagset.names, self.word_traits.describe(words), self.chain, decoded
         )
-        return [path, Note("An emission is the sum of its features' weights."), *sections]
+        return [path, Note(_KEY), *sections]
 
     def pack(self) -> Stored:
         return Stored().add("words", self.word_traits.pack()).add("chain", self.chain.pack())

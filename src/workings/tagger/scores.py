@@ -91,6 +91,8 @@ def score(
             given = len(chosen) - sum(right[g] is None for g, _ in pairs)
             scores[name] = f1(sum(right[g] == chosen[f] for g, f in pairs), annotated, given)
 
+    is_tagged = [set(tags) != {BLANK} for s in gold for tags in zip(s["upos"], s["xpos"], strict=True)]
+    is_tagged = is_tagged if any(is_tagged) else [True] * len(is_tagged)
     for column in columns:
         right, chosen = ([_comparable(column, value) for s in side for value in s[column]] for side in (gold, found))
         if column == "head":
@@ -108,7 +110,10 @@ def score(
             measure("las", arcs, list(zip(attached, given, strict=True)))
         elif set(right) != {BLANK}:
             blank_counts = column == "feats" or column.startswith("misc")
-            measure(column, [value if blank_counts or value != BLANK else None for value in right], chosen)
+            is_known = [
+                value != BLANK or (blank_counts and tagged) for value, tagged in zip(right, is_tagged, strict=True)
+            ]
+            measure(column, [value if known else None for value, known in zip(right, is_known, strict=True)], chosen)
     if splitting:
         for name, (a, b) in {
             "sentence_f1": (theirs.sentences, ours.sentences),

@@ -66,7 +66,7 @@ class Tagset:
             numbers[partial] = UNKNOWN if set(partial) == {BLANK} else numbers.get(next(fitting, ()), UNKNOWN)
         gold = np.array([numbers[tag] for tag in values], np.int32)
         if lacking := np.count_nonzero(gold == UNKNOWN):
-            log.warning("%s words have no tag, and serve only as context.", f"{lacking:,}")
+            log.warning("%s words have no whole tag, and serve only as context.", f"{lacking:,}")
         return tagset, gold
 
     @cached_property
@@ -101,4 +101,8 @@ def choose_columns(sentences: Sequence[Sentence], asked: str | Sequence[str] | N
         return list(names)
     filled = {column: sum(len(s) - s[column].count(BLANK) for s in sentences) for column in USUAL_COLUMNS}
     least = {column: max(filled.values()) / 2 if column in _ALWAYS_FILLED else 0 for column in filled}
+    for column in (column for column in filled if 0 < filled[column] <= least[column]):
+        log.warning(
+            "Only %s words have %s, so it is not learned unless --columns names it.", f"{filled[column]:,}", column
+        )
     return [column for column in filled if filled[column] > least[column]] or ["upos"]

@@ -104,7 +104,14 @@ def _sentence(rows: list[tuple[int, list[str]]], comments: list[str], source: st
     for number, cells in rows:
         if len(cells) != 10:
             cause = f"a word's line needs ten columns, and this one has {len(cells)}"
-            raise FormatError(source, cause, "Part the columns by tabs, and write _ in an empty one.", number)
+            if cells[0].startswith("("):
+                raise UsageError(f"{source} has bracketed trees, not CoNLL-U", "`workings grammar` reads those.")
+            raise FormatError(
+                source,
+                cause,
+                "CoNLL-U has ID, FORM, LEMMA, UPOS and six more, parted by tabs, with _ in an empty one.",
+                number,
+            )
         if cells[0] == str(len(words) + 1):
             words.append(cells[1:])
             numbers.append(number)

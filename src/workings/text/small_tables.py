@@ -42,8 +42,11 @@ def numbered_lines(name: PathLike, encoding: str) -> list[tuple[str, int, str]]:
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
+    return next(parse_toml("\n".join(lines), source) for source, lines in each_file(path, "utf-8"))
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
     """A decimal comes as it was written, so that it can be read as an exact fraction."""
-    source, text = next((source, "\n".join(lines)) for source, lines in each_file(path, "utf-8"))
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:

@@ -52,6 +52,10 @@ class Sentence:
     def __getitem__(self, column: str) -> list[str]:
         if column in self.columns:
             return self.columns[column]
+        if not isinstance(column, str):
+            raise TypeError("a Sentence is indexed by column, as in sentence['upos']")
+        if not (column := column_name(column)).startswith("misc."):
+            return self.columns[column]
         key = column.removeprefix("misc.") + "="
         found = ([item for item in cell.split("|") if item.startswith(key)] for cell in self.columns["misc"])
         return [items[0].removeprefix(key) if items else BLANK for items in found]

@@ -13,6 +13,7 @@ _WIDTHS = range(30, 141)
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…:][\p{Pe}\p{Pf}\"']*$")
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{lb=SA}\u3001-\u303f\u30fc\uff01-\uff60]"
 _UNSPACED_PAIR = regex.compile(2 * UNSPACED)
+_ENDS_INSIDE = regex.compile(r"\p{Ll}{2}[.!?] +\p{Lu}")
 _ENDS_IN_HYPHEN = re.compile(r"\w-$")
 _HYPHEN_THEN_SPACE = re.compile(r"\w- \w")
 # After these, the hyphen of "pre- and post-war" keeps its space.
@@ -48,7 +49,10 @@ class Wrapping:
         starts_afresh = len(cut) >= 20 and sum(after[0].isupper() and not after.isupper() for after in cut) > 0.7 * len(
             cut
         )
-        if width not in _WIDTHS or len(cut) < 0.55 * len(breaks) or starts_afresh or not (ends_sentences or ends_short):
+        # The head of a file may stop anywhere, but sentences end inside its lines.
+        runs_on = len(runs) == 1 and 4 * sum(bool(_ENDS_INSIDE.search(line)) for line in runs[0]) >= len(runs[0]) > 2
+        is_prose = ends_sentences or ends_short or (runs_on and 2 * sum(after[0].islower() for after in cut) > len(cut))
+        if width not in _WIDTHS or len(cut) < 0.55 * len(breaks) or starts_afresh or not is_prose:
             return None
         hyphen_breaks = sum(bool(_ENDS_IN_HYPHEN.search(line[-2:])) for line in full)
         return cls(width, hyphen_breaks > len(_HYPHEN_THEN_SPACE.findall(sample)) / 2, 2 * len(runs) > len(last_lines))

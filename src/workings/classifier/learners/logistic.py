@@ -1,9 +1,11 @@
 """Logistic regression: it minimises −Σ ln P(label) + penalty × ‖w‖² / 2. Of two labels, only the first has weights."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
 from workings.algorithms.rows import SparseRows, add_outer, aligned_matrix, times_matrix
@@ -67,6 +69,18 @@ def _by_sgd(examples: Examples, settings: Settings) -> Learned:
         )
         losses.append(loss / len(order))
     return Learned(weights[:, :classes], bias[:classes], {"loss": losses})
+
+
+def one_step(
+    weights: Sequence[float], bias: float, x: Sequence[float], y: int, rate: float
+) -> tuple[float, list[float], float]:
+    """Of SGD on two labels, with no penalty: the loss before it, and the weights and the bias after."""
+    matrix, (biases, scores), first = aligned_matrix(len(x), 2), aligned_matrix(2, 2), np.zeros(1, np.int64)
+    matrix[:, 0], biases[0] = weights, bias
+    loss = descend(
+        SparseRows.of(csr_array([x])), first + 1 - y, first, 2, rate, 1.0, True, matrix.ravel(), biases, scores
+    )
+    return loss, matrix[:, 0].tolist(), float(biases[0])
 
 
 @kernel

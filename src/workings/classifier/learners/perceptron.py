@@ -3,7 +3,10 @@
 The binary form has weights for the first label alone, which a score of 0 or more picks. Ties go to the first label.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
+from scipy.sparse import csr_array
 
 from workings.algorithms.rows import SparseRows, aligned_matrix, times_matrix
 from workings.classifier.learners.base import Examples, Learned
@@ -35,6 +38,19 @@ def learn(examples: Examples, settings: Settings) -> Learned:
         )
     final = weights[:, :classes] - settings.average * delays / (settings.epochs * len(examples.rows))
     return Learned(final[:-1], final[-1], {"mistakes": mistakes})
+
+
+def trace(rows: Array, labels: Array, epochs: int, multiclass: bool) -> Iterator[tuple[Array, int, Array]]:
+    """Plain training in the given order: each example's scores, the label chosen, and the weights after it."""
+    classes, sparse = int(labels.max()) + 1, SparseRows.of(csr_array(rows))
+    weights, [scores] = aligned_matrix(rows.shape[1] + 1, classes), aligned_matrix(1, classes)
+    shape, delays = (
+        (classes, 1 if classes == 2 and not multiclass else classes, False),
+        np.zeros((len(weights), classes)),
+    )
+    for row in [*range(len(rows))] * epochs:
+        _epoch(sparse, labels, np.array([row]), 0, *shape, weights, weights.reshape(-1), delays, scores)
+        yield scores[:classes].copy(), int(scores[:classes].argmax()), weights[:-1, :classes].copy()
 
 
 @kernel

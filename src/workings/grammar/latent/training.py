@@ -16,7 +16,7 @@ from workings.grammar.latent.refinement import NOTHING, Refinement
 from workings.grammar.tree import Tree
 from workings.tagger.traits import normal
 
-_AFTER_SPLIT, _AFTER_MERGE, _SMOOTHING, _NOISE = 40, 15, 0.02, 0.05
+_AFTER_SPLIT, _AFTER_MERGE, _SMOOTHING, _NOISE = 40, 15, 0.02, 0.3
 _SHARDS = 4  # fixed, so that the sums do not depend on the threads
 _LEAST = 1e-12  # products of smaller floats would be subnormal, and slow
 

@@ -1,0 +1,121 @@
+"""`workings solve`, `practice` and `serve`."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+import workings as wk
+from workings.cli import options as opt
+from workings.cli.console import draw, json_line, print_stream, print_working
+from workings.core.progress import log
+
+if TYPE_CHECKING:
+    from workings.teaching.exercises import Question
+
+Course = Annotated[
+    str | None, Parameter(help="A TOML file of conventions. By default, course.toml beside the problem.")
+]
+
+
+def solve(
+    problem: Annotated[str | None, Parameter(help="A TOML file; - is standard input.")] = None,
+    /,
+    *,
+    example: Annotated[str | None, Parameter(help="Print a commented problem of this kind, to edit.")] = None,
+    course: Course = None,
+    showing: opt.Showing = opt.SHOWING,
+) -> None:
+    """Work a textbook problem step by step, in exact fractions."""
+    from workings.teaching import catalog
+
+    if example:
+        print_stream([catalog.example(example)])
+    elif problem:
+        print_working(wk.solve(problem, course=course), showing, problem, *filter(None, [course]))
+    else:
+        raise wk.UsageError(
+            "no problem is named", f"Give a file, or --example with one of: {', '.join(catalog.KINDS)}."
+        )
+
+
+def practice(
+    *topics: Annotated[str, Parameter(help="Kinds of problem, their families, all, or your own TOML files.")],
+    count: Annotated[int | None, Parameter(help="How many questions. By default, one of each.")] = None,
+    seed: Annotated[
+        int | None, Parameter(help="The same seed gives the same questions. New each time in a terminal.")
+    ] = None,
+    vary: Annotated[bool, Parameter(help="Ask variants of your own problems, and not those as they stand.")] = False,
+    output: Annotated[
+        Path | None, Parameter(alias="-o", help="A sheet and its key (.html, .tex, .md), or a deck (.apkg).")
+    ] = None,
+    format: Annotated[
+        Literal["html", "latex", "markdown", "text", "page", "anki"] | None,
+        Parameter(help="page marks itself, without a server."),
+    ] = None,
+    variants: Annotated[int, Parameter(help="How many different sheets.")] = 1,
+    title: str = "Exercises",
+    course: Course = None,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Ask fresh exercises and mark them, or write them as sheets, a page or a deck."""
+    from secrets import randbelow
+
+    from workings.teaching import marking, sheets
+
+    if output:
+        written = wk.write_exercises(
+            output,
+            *topics,
+            format=format,
+            variants=variants,
+            title=title,
+            count=count,
+            seed=seed or 0,
+            vary=vary,
+            course=course,
+        )
+        return log.info("Wrote %s.", ", ".join(map(str, written)))
+    if format or variants != 1:
+        raise wk.UsageError("--format and --variants are for files", "Name one with -o.")
+    seed = randbelow(10_000) * sys.stdin.isatty() if seed is None else seed
+    questions = wk.practice(*topics, count=count, seed=seed, vary=vary, course=course)
+    if general.json:
+        return print_stream(json_line(sheets.as_data(question)) for question in questions)
+    print(f"{marking.RULE} The seed is {seed}.\n")
+    marks = [mark for question in questions for mark in _ask(question)]
+    return print(f"{sum(marks)} of {len(marks)} right.")
+
+
+def _ask(question: "Question") -> list[bool]:
+    from workings.explain.working import Working
+
+    draw(Working(question.title, None, question.statement))
+    marks = []
+    for blank in question.blanks:
+        print(f"\n{blank.label}? ", end="", flush=True)
+        if not (answer := sys.stdin.readline()):
+            break
+        marks.append(blank.mark(answer))
+        draw(Working("Right.", None) if marks[-1] else Working(f"It is {blank.answer}.", None, blank.steps))
+    print()
+    return marks
+
+
+def serve(
+    *models: Annotated[
+        str, Parameter(help="Build folders and models, ours or foreign. Without any, only solve and practice.")
+    ],
+    host: Annotated[str, Parameter(help="The address to listen on. There is no log-in.")] = "127.0.0.1",
+    port: int = 8000,
+    allow_host: Annotated[list[str] | None, Parameter(help="Another name by which browsers may reach it.")] = None,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Open the explorer, to ask models why in a browser."""
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise wk.UsageError("the explorer needs FastAPI and Uvicorn", "Install them: pip install 'workings[web]'")
+    from workings.web.server import serve
+
+    serve(models, host, port, allow_host or [])

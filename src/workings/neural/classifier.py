@@ -1,0 +1,213 @@
+"""Classifiers on networks: `dan`, `rnn`, `transformer` and `bert`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any, Self
+
+import numpy as np
+import torch
+import xxhash
+from torch.nn.functional import cross_entropy
+
+from workings.classifier import preparation, training
+from workings.classifier.heads import softmax
+from workings.classifier.model import Classifier, label_names
+from workings.core.arrays import Array
+from workings.core.errors import UsageError, require_range
+from workings.core.files import PathLike
+from workings.core.model import Card
+from workings.core.modelfile import Stored
+from workings.explain.values import quote
+from workings.explain.working import Note, Working
+from workings.neural import attribution, hub, starts
+from workings.neural.base import Neural
+from workings.neural.loop import fit, reproducibly
+from workings.neural.machine import Machine
+from workings.neural.reader import by_length
+from workings.neural.settings import ALGORITHMS, Settings
+from workings.text.chunk import Chunk, as_bytes
+from workings.text.labelled import Labelled
+from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN, Lexicon, Units, settings_of
+
+_FEWEST_TO_HOLD_OUT, _PLENTY_HELD_OUT, _IDS_PER_BATCH = 100, 2000, 4096
+_FEWEST_STEPS, _FEWEST_TO_FINE_TUNE = 1200, 100
+
+
+class NeuralClassifier(Neural, Classifier):
+    """A text longer than the context is read in parts, whose scores are averaged."""
+
+    variant = "neural-classifier"
+
+    def __init__(self, machine: Machine, labels: Sequence[str], temperature: float, card: Card) -> None:
+        self.machine, self.labels, self.temperature, self.card = machine, list(labels), temperature, card
+
+    @classmethod
+    def learn(
+        cls,
+        algorithm: str,
+        labelled: Labelled,
+        dev: Labelled | None,
+        units: Units,
+        *,
+        classes: Sequence[str],
+        min_count: int | None,
+        vocab_size: int | None,
+        calibrate: bool,
+        seed: int,
+        threads: int | None,
+        base: Any = None,
+        vectors: Any = None,
+        device: str | None = None,
+        checkpoint: PathLike | None = None,
+        **options: Any,
+    ) -> Self:
+        """What `Classifier.train` calls."""
+        if (base is None) == (algorithm == "bert") or (base is not None and vectors is not None):
+            raise UsageError(
+                "bert, and only bert, starts from a --base",
+                "Give one, such as hf:distilbert/distilbert-base-uncased, and no --vectors.",
+            )
+        given = starts.open_vectors(vectors, options)
+        settings, names = Settings.of(algorithm, seed, options), label_names(labelled.labels, classes)
+        texts, gold = [*labelled.texts, *(dev.texts if dev else ())], [*labelled.labels, *(dev.labels if dev else ())]
+        numbers = {name: number for number, name in enumerate(names)}
+        truths, identities = (
+            np.array([numbers.get(label, -1) for label in gold]),
+            preparation.hashes(map(as_bytes, texts), seed),
+        )
+        is_apart = np.arange(len(texts)) >= len(labelled.texts)
+        if dev is None and len(texts) >= _FEWEST_TO_HOLD_OUT:
+            is_apart = training.stratified_folds(truths, identities, max(10, len(texts) // _PLENTY_HELD_OUT)) == 1
+        facts = {
+            "documents": len(labelled.texts),
+            "fingerprint": xxhash.xxh3_128_hexdigest(identities.tobytes() + truths.tobytes()),
+        }
+        if not options.get("epochs"):
+            steps = _FEWEST_STEPS if base is None else _FEWEST_TO_FINE_TUNE
+            settings = replace(settings, epochs=max(settings.epochs, steps // -(-len(texts) // settings.batch_size)))
+        with reproducibly(seed, threads):
+            if base is None:
+                machine = starts.from_words(
+                    settings,
+                    [t for t, apart in zip(texts, is_apart, strict=True) if not apart],
+                    units,
+                    min_count,
+                    vocab_size,
+                    given,
+                    len(names),
+                    device,
+                )
+            else:
+                machine = starts.from_base(base, settings, len(names), device)
+            model, (rows, owners) = (
+                cls(machine, names, 1.0, Card()),
+                _windows(machine, Chunk.of(list(map(as_bytes, texts)))),
+            )
+
+            def loss_of(batch: Array, random: np.random.Generator | None) -> tuple[torch.Tensor, int]:
+                shown = [
+                    _thinned(rows[place], settings.word_dropout, random) if random else rows[place] for place in batch
+                ]
+                targets = machine.tensor(truths[owners[batch]])
+                losses = cross_entropy(
+                    machine.network(**machine.batch(shown)).logits.float(), targets, ignore_index=-1, reduction="sum"
+                )
+                return losses / max(count := int((targets >= 0).sum()), 1), count
+
+            scores: dict[str, Any] = asdict(
+                fit(
+                    machine, rows, is_apart[owners], loss_of, settings, checkpoint, [facts, starts.fingerprint(machine)]
+                )
+            )
+            if given is not None:
+                model.machine = starts.with_other_words(machine, given)
+            if len(judged := np.flatnonzero(is_apart & (truths >= 0))):
+                found = model.scores(Chunk.of([as_bytes(texts[place]) for place in judged]))
+                scores["held_out_accuracy"] = float(np.mean(found.argmax(axis=1) == truths[judged]))
+                model.temperature = training.calibrated(found, truths[judged])[1] if calibrate else 1.0
+        about = {"pretrained": True} if base is not None or given is not None else {}
+        limits = {name: value for name, value in {"min_count": min_count, "vocab_size": vocab_size}.items() if value}
+        model.card = Card(
+            {
+                "algorithm": algorithm,
+                **settings.taken(),
+                **(settings_of(units) if base is None else {}),
+                **about,
+                **limits,
+            },
+            facts,
+            scores,
+        )
+        return model
+
+    @classmethod
+    def from_hub(cls, source: PathLike) -> Self:
+        machine = hub.open_network(source, ("classifier",))
+        names = machine.network.config.id2label
+        return cls(
+            machine, [names[number] for number in sorted(names)], 1.0, Card({"algorithm": "bert", "pretrained": True})
+        )
+
+    @property
+    def takes_texts(self) -> bool:
+        return True
+
+    def scores(self, chunk: Chunk) -> Array:
+        (rows, owners), totals = _windows(self.machine, chunk), np.zeros((chunk.size, len(self.labels)))
+        with self.machine.running() as network:
+            for batch in by_length(rows, _IDS_PER_BATCH):
+                np.add.at(
+                    totals,
+                    owners[batch],
+                    network(**self.machine.batch([rows[place] for place in batch])).logits.cpu().numpy(),
+                )
+        return totals / np.bincount(owners, minlength=chunk.size)[:, None]
+
+    def explain(self, text: str | Sequence[float], *, attention: str | None = None) -> Working:
+        """Each token's part in the lead over the runner-up. `attention` picks the maps: `all`, `2` or `2.3`."""
+        prediction, reader = self.predict(str(text)), self.machine.reader
+        if prediction.label is None:
+            return Working("No label", prediction, [Note("The text is empty, so there is nothing to classify.")])
+        [ids], names = reader.encode(Chunk.of([as_bytes(str(text))])), reader.names(str(text))
+        require_range(0, reader.context - 2, the_number_of_tokens=len(ids))
+        steps = attribution.decision_steps(
+            self.machine, reader.marked(ids), ["<s>", *names, "</s>"], prediction.probabilities, attention
+        )
+        return Working(f"{quote(str(text))} is {quote(prediction.label)}", prediction, steps)
+
+    def weights(self, label: str) -> dict[str, float]:
+        raise UsageError("a network has no weight for each word", "Use `explain` on a text.")
+
+    def embeddings(self) -> Any:
+        return starts.as_vectors(self.machine)
+
+    def sizes(self) -> dict[str, Any]:
+        return {"labels": self.labels, **super().sizes()}
+
+    def pack(self) -> Stored:
+        return Stored({"labels": self.labels, "temperature": self.temperature}).add("machine", self.machine.pack())
+
+    @classmethod
+    def unpack(cls, stored: Stored, card: Card) -> Self:
+        return cls(Machine.unpack(stored.part("machine")), stored.facts["labels"], stored.facts["temperature"], card)
+
+    def _decide_chunk(self, chunk: Chunk) -> tuple[Array, Array]:
+        scores = self.scores(chunk)
+        return np.where(chunk.filled(), scores.argmax(axis=1), -1), softmax(scores / self.temperature)
+
+    def _options(self) -> dict[str, Any]:
+        settings, lexicon = self.card.settings, self.machine.reader.units
+        if settings.get("pretrained") or not isinstance(lexicon, Lexicon):
+            raise UsageError("this model does not keep the weights that it started from", "Leave --folds out.")
+        names = ("algorithm", "seed", "min_count", "vocab_size", *ALGORITHMS[settings["algorithm"]])
+        return {name: settings[name] for name in names if name in settings} | {"tokenizer": lexicon.units}
+
+
+def _windows(machine: Machine, chunk: Chunk) -> tuple[list[Array], Array]:
+    """And the text that each comes from."""
+    parts = list(map(machine.reader.windows, machine.reader.encode(chunk)))
+    return [row for rows in parts for row in rows], np.repeat(np.arange(chunk.size), [len(rows) for rows in parts])
+
+
+def _thinned(ids: Array, share: float, random: np.random.Generator) -> Array:
+    return np.where((random.random(len(ids)) < share) & (ids >= FIRST_ENTRY), UNKNOWN, ids) if share else ids

@@ -1,0 +1,162 @@
+"""What causal and masked language models share: their training text, their scores, and their file."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import torch
+
+from workings.core.arrays import Array, Ragged, offsets_of
+from workings.core.errors import UsageError
+from workings.core.files import PathLike
+from workings.core.model import Card
+from workings.core.modelfile import Stored
+from workings.core.registry import load_as
+from workings.explain.values import quote
+from workings.explain.working import Note, Working
+from workings.lm.explanation import summary
+from workings.lm.language_model import LanguageModel
+from workings.lm.scores import Scores
+from workings.neural import attribution, networks
+from workings.neural.base import Neural
+from workings.neural.loop import fit, reproducibly
+from workings.neural.machine import Machine
+from workings.neural.reader import Reader
+from workings.neural.settings import Settings
+from workings.text.chunk import Chunk, as_bytes
+from workings.text.corpus import Data, Reading
+from workings.text.holdout import hold_out
+from workings.text.training import Shelf, TrainingText
+from workings.tokenizer.model import Tokenizer
+
+_MOST_HELD_OUT_ROWS, _IDS_TO_SEE, _MOST_EPOCHS = 400, 5_000_000, 30
+LOGITS_PER_BATCH = 1 << 25
+
+
+class NeuralLanguageModel(Neural, LanguageModel):
+    """As for n-grams, each line is a sequence of its own."""
+
+    objective: ClassVar[str]
+    algorithm: ClassVar[str]
+
+    def __init__(self, machine: Machine, card: Card) -> None:
+        self.machine, self.card = machine, card
+
+    @classmethod
+    def train(
+        cls,
+        data: Data | Shelf,
+        *,
+        tokenizer: Tokenizer | PathLike | None = None,
+        vocab_size: int | None = None,
+        dev: Data | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        device: str | None = None,
+        checkpoint: PathLike | None = None,
+        **options: Any,
+    ) -> Self:
+        """Without a tokeniser, it trains a byte-level BPE. Without `dev`, it holds some documents out."""
+        reading: Any = {name: options.pop(name) for name in Reading.__annotations__ if name in options}
+        settings, text = Settings.of(cls.objective, seed, options), TrainingText(data, "Reading", seed=seed, **reading)
+        training, apart = hold_out(text, seed) if dev is None else (Shelf(text), Shelf(TrainingText(dev, "Reading")))
+        if tokenizer is None:
+            size = vocab_size or int(np.clip(2 ** round(np.log2(training.bytes**0.5 * 1.2)), 512, 32_768))
+            tokenizer = Tokenizer.train(training, vocab_size=size, threads=threads)
+        elif (
+            vocab_size
+            or tokenizer in ("words", "whitespace")
+            or not isinstance(tokenizer, Tokenizer | str | os.PathLike)
+        ):
+            raise UsageError(
+                "a neural language model takes a subword tokeniser, with its own size",
+                "Name one, or leave --tokenizer out.",
+            )
+        reader = Reader.with_markers(load_as(Tokenizer, tokenizer), settings.context)
+        rows, others = (
+            [
+                row
+                for chunk in part
+                for ids in reader.encode(chunk.sequences()[0])
+                for row in cls.training_rows(reader, ids)
+            ]
+            for part in (training, apart)
+        )
+        ids, others = sum(map(len, rows)), others[:: len(others) // _MOST_HELD_OUT_ROWS + 1]
+        settings = replace(settings, epochs=settings.epochs or int(np.clip(round(_IDS_TO_SEE / ids), 1, _MOST_EPOCHS)))
+        is_apart, rows = np.arange(len(rows) + len(others)) >= len(rows), rows + others
+        with reproducibly(seed, threads):
+            machine = Machine(networks.blueprint(settings, reader.start + 3), reader, device=device)
+            model = cls(machine, Card({"algorithm": cls.algorithm, **settings.taken()}, text.facts() | {"tokens": ids}))
+
+            def loss_of(batch: Array, random: np.random.Generator | None) -> tuple[torch.Tensor, int]:
+                return model.loss([rows[place] for place in batch], settings, random or np.random.default_rng(0))
+
+            model.card.scores = asdict(
+                fit(machine, rows, is_apart, loss_of, settings, checkpoint, [model.card.data, int(rows[0].sum())])
+            )
+        return model
+
+    @staticmethod
+    @abstractmethod
+    def training_rows(reader: Reader, ids: Array) -> list[Array]: ...
+
+    @abstractmethod
+    def loss(
+        self, rows: Sequence[Array], settings: Settings, random: np.random.Generator
+    ) -> tuple[torch.Tensor, int]: ...
+
+    @abstractmethod
+    def line_logs(self, lines: Sequence[Array]) -> list[Array]:
+        """The natural log of each prediction's probability."""
+
+    @property
+    def unwraps(self) -> bool:
+        return True
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        assert isinstance(self.machine.reader.units, Tokenizer)
+        return self.machine.reader.units
+
+    def token_logs(self, lines: Chunk) -> Ragged:
+        logs = self.line_logs(self.machine.reader.encode(lines))
+        return Ragged(np.concatenate([np.zeros(0), *logs]) / np.log(10), offsets_of([len(row) for row in logs]))
+
+    def score_chunk(self, chunk: Chunk) -> Scores:
+        lines, documents = chunk.sequences()
+        logs, none = self.token_logs(lines), np.zeros(0, np.int64)
+        return Scores.of(
+            Ragged(logs.values, logs.offsets[documents]), none, none, np.diff(lines.offsets[documents]), str
+        )
+
+    def explain(self, text: str, *, exact: bool = False, attention: str | None = None) -> Working:
+        """Each token's probability. `attention` picks the maps of the first line: `all`, `2` or `2.3`."""
+        refuse_exact(exact)
+        score, reader, title = self.score(text), self.machine.reader, f"Probability of {quote(text)}"
+        if not score.tokens:
+            return Working(title, score, [Note("The text is empty, so there is nothing to predict.")])
+        lines = Chunk.of([as_bytes(text)]).sequences()[0]
+        rows, logs = list(map(reader.marked, reader.encode(lines))), self.token_logs(lines)
+        names = [
+            reader.name(id) for row, count in zip(rows, logs.lengths, strict=True) for id in row[1 : 1 + count].tolist()
+        ]
+        maps = attribution.attention_steps(
+            self.machine, rows[0][: reader.context], list(map(reader.name, rows[0][: reader.context])), attention
+        )
+        return Working(title, score, [*summary(names, 10**logs.values, logs.values, score), *maps])
+
+    def pack(self) -> Stored:
+        return self.machine.pack()
+
+    @classmethod
+    def unpack(cls, stored: Stored, card: Card) -> Self:
+        return cls(Machine.unpack(stored), card)
+
+
+def refuse_exact(exact: bool) -> None:
+    if exact:
+        raise UsageError("a network has no exact fractions", "Leave --exact out.")

@@ -1,0 +1,139 @@
+"""BERT's objective: a Transformer that fills in tokens from both sides."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+import torch
+from torch.nn.functional import cross_entropy
+
+from workings.core.arrays import Array
+from workings.core.errors import UsageError, require_range
+from workings.explain.results import Records
+from workings.explain.values import Quoted, quote
+from workings.explain.working import Working
+from workings.neural import attribution
+from workings.neural.language_model import LOGITS_PER_BATCH, NeuralLanguageModel
+from workings.neural.reader import Reader
+from workings.neural.settings import Settings
+
+MASK = "[MASK]"
+
+
+class Filling(NamedTuple):
+    mask: int
+    token: str
+    probability: float
+
+
+def corrupt(
+    row: Array, mask: int, tokens: int, rate: float, split: Sequence[float], random: np.random.Generator
+) -> tuple[Array, Array]:
+    """The row as the model sees it, and the places to predict. Those are masked, replaced or kept, by the `split`."""
+    inner = len(row) - 2
+    targets = 1 + random.permutation(inner)[: max(int(rate * inner + random.random()), 1)]
+    shown, fates = row.copy(), random.choice(3, len(targets), p=split)
+    shown[targets] = np.choose(fates, [mask, random.integers(tokens, size=len(targets)), row[targets]])
+    return shown, targets
+
+
+class MaskedModel(NeuralLanguageModel):
+    """Its scores are pseudo-likelihoods: each token is masked in turn."""
+
+    variant, objective, algorithm = "masked-lm", "masked", "masked"
+
+    @staticmethod
+    def training_rows(reader: Reader, ids: Array) -> list[Array]:
+        return reader.windows(ids)
+
+    def loss(self, rows: Sequence[Array], settings: Settings, random: np.random.Generator) -> tuple[torch.Tensor, int]:
+        shown, targets = zip(
+            *(
+                corrupt(row, self._mask, self.tokenizer.vocab_size, settings.mask_rate, settings.mask_split, random)
+                for row in rows
+            ),
+            strict=True,
+        )
+        truths = np.concatenate([row[places] for row, places in zip(rows, targets, strict=True)])
+        return cross_entropy(self._logits(shown, targets), self.machine.tensor(truths), reduction="sum") / max(
+            len(truths), 1
+        ), len(truths)
+
+    def line_logs(self, lines: Sequence[Array]) -> list[Array]:
+        with self.machine.running():
+            return [
+                np.concatenate(
+                    [
+                        np.zeros(0),
+                        *(logs for row in self.machine.reader.windows(ids) for logs in self._each_masked(row)),
+                    ]
+                )
+                for ids in lines
+            ]
+
+    def fill(self, text: str, top: int = 5) -> Records[Filling]:
+        """The likeliest tokens for each [MASK]."""
+        require_range(1, top=top)
+        row, reader = self._with_masks(text), self.machine.reader
+        with self.machine.running():
+            chances = (
+                self._logits([row], [np.flatnonzero(row == self._mask)])
+                .softmax(1)
+                .cpu()
+                .numpy()[:, : self.tokenizer.vocab_size]
+            )
+        ranked = enumerate(np.argsort(-chances, kind="stable")[:, :top].tolist())
+        return Records(
+            Filling(n + 1, Quoted(reader.name(id)), float(chances[n, id])) for n, ids in ranked for id in ids
+        )
+
+    def explain(self, text: str, *, exact: bool = False, attention: str | None = None) -> Working:
+        if MASK not in text:
+            return super().explain(text, exact=exact, attention=attention)
+        row, found = self._with_masks(text), self.fill(text)
+        maps = attribution.attention_steps(self.machine, row, list(map(self.machine.reader.name, row)), attention)
+        return Working(quote(text), found, [found.table(), *maps])
+
+    def next_tokens(self, *, exact: bool = False) -> NoReturn:
+        raise UsageError("a masked model does not predict what comes next", f"Use `lm fill` on a text with {MASK}.")
+
+    @property
+    def _mask(self) -> int:
+        assert self.machine.reader.mask is not None
+        return self.machine.reader.mask
+
+    def _with_masks(self, text: str) -> Array:
+        """A mask takes the space before it, as a word's token does."""
+        parts = [self.tokenizer.encode(part.rstrip(" "), template=False) for part in text.split(MASK)]
+        ids = [id for part in parts for id in (self._mask, *part)][1:]
+        if len(parts) < 2 or len(ids) > self.machine.reader.context - 2:
+            raise UsageError(
+                "this text cannot be filled in",
+                f"Give one with {MASK} in it, of up to {self.machine.reader.context - 2} tokens.",
+            )
+        return self.machine.reader.marked(np.array(ids))
+
+    def _each_masked(self, row: Array) -> list[Array]:
+        size, logs = max(LOGITS_PER_BATCH // self.tokenizer.vocab_size // len(row), 1), []
+        for first in range(1, len(row) - 1, size):
+            places = np.arange(first, min(first + size, len(row) - 1))
+            shown = np.where(places[:, None] == np.arange(len(row)), self._mask, row)
+            logs.append(
+                -cross_entropy(
+                    self._logits(list(shown), list(places[:, None])), self.machine.tensor(row[places]), reduction="none"
+                )
+                .cpu()
+                .numpy()
+            )
+        return logs
+
+    def _logits(self, rows: Sequence[Array], targets: Sequence[Array]) -> torch.Tensor:
+        """BERT's head is most of the work, and only the targets need it."""
+        network, batch = self.machine.network, self.machine.batch(rows)
+        places = (
+            self.machine.tensor(np.repeat(np.arange(len(rows)), [len(t) for t in targets])),
+            self.machine.tensor(np.concatenate(targets)),
+        )
+        if hasattr(network, "cls"):
+            return network.cls(network.base_model(**batch).last_hidden_state[places]).float()
+        return network(**batch).logits[places].float()

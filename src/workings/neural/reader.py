@@ -1,0 +1,76 @@
+"""From texts to a network's ids."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.core.model import Card
+from workings.core.modelfile import Stored
+from workings.text.chunk import Chunk, as_bytes
+from workings.tokenizer.lexicon import Lexicon
+from workings.tokenizer.model import Tokenizer
+
+
+@dataclass(frozen=True)
+class Reader:
+    """`start`, `end` and `mask` are the ids of markers. A network takes up to `context` ids at once."""
+
+    units: Lexicon | Tokenizer
+    context: int
+    start: int
+    end: int
+    mask: int | None = None
+
+    @classmethod
+    def with_markers(cls, tokenizer: Tokenizer, context: int) -> "Reader":
+        """They get the three ids after the tokeniser's own, so no text can hold one."""
+        return cls(tokenizer, context, *range(tokenizer.vocab_size, tokenizer.vocab_size + 3))
+
+    def encode(self, chunk: Chunk) -> list[Array]:
+        ids = self.units.encode(chunk) if isinstance(self.units, Lexicon) else self.units.encode_chunk(chunk)
+        return np.split(ids.values.astype(np.int64), ids.offsets[1:-1])[: chunk.size]
+
+    def names(self, text: str) -> list[str]:
+        chunk = Chunk.of([as_bytes(text)])
+        return (
+            self.units.split(chunk) if isinstance(self.units, Lexicon) else list(map(self.name, self.encode(chunk)[0]))
+        )
+
+    def name(self, id: int) -> str:
+        markers = {self.mask: "[MASK]", self.start: "<s>", self.end: "</s>"}
+        if id in markers or isinstance(self.units, Lexicon):
+            return markers.get(id) or self.units.name(id)  # type: ignore[union-attr]
+        return self.units.token(id) if id < self.units.vocab_size else "<unused>"
+
+    def marked(self, ids: Array) -> Array:
+        return np.concatenate([[self.start], ids, [self.end]])
+
+    def windows(self, ids: Array) -> list[Array]:
+        """Parts of about equal length that fit, each between markers."""
+        return list(map(self.marked, np.array_split(ids, max(-(-len(ids) // (self.context - 2)), 1))))
+
+    def pack(self) -> Stored:
+        settings = self.units.card.settings if isinstance(self.units, Tokenizer) else None
+        return Stored({"sizes": [self.context, self.start, self.end, self.mask], "tokenizer": settings}).add(
+            "units", self.units.pack()
+        )
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "Reader":
+        settings, part = stored.facts["tokenizer"], stored.part("units")
+        return cls(
+            Lexicon.unpack(part) if settings is None else Tokenizer.unpack(part, Card(settings)), *stored.facts["sizes"]
+        )
+
+
+def by_length(rows: Sequence[Array], most_ids: int) -> Iterator[list[int]]:
+    """The places of rows of like lengths, in batches of about so many ids."""
+    batch: list[int] = []
+    for place in np.argsort([len(row) for row in rows], kind="stable").tolist():
+        if batch and (len(batch) + 1) * len(rows[place]) > most_ids:
+            yield batch
+            batch = []
+        batch.append(place)
+    yield from filter(None, [batch])

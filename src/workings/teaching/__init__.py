@@ -1,0 +1,1 @@
+"""Worked solutions and exercises. The algorithms are the families' own."""

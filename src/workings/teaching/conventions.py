@@ -1,0 +1,48 @@
+"""What courses differ on."""
+
+import math
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from workings.explain.working import Section, Step, Table
+
+
+class Conventions(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    ties: Literal["first", "last"] = Field("first", description="which tag or label wins a tie")
+    end_state: bool = Field(True, description="whether a path pays for its step to EOS")
+    artificial_root: bool = Field(False, description="whether the stack starts with the word 0")
+    log_base: Literal[2, 10, "e"] | None = Field(None, description="by default 2 for PMI and entropy, and e for losses")
+    discounted_mass: Literal["interpolate", "back-off", "evenly", "evenly-to-unseen"] = Field(
+        "interpolate", description="where it goes"
+    )
+    nucleus: Literal["at-least", "more-than"] = Field("at-least", description="how its mass compares with p")
+    orientation: Literal["rows", "columns"] = Field("rows", description="where a table has its tags or source")
+    reduce_fractions: bool = Field(True, description="if false, 2/4 stays 2/4")
+
+    def in_base(self, value: float, usual: Literal[2, "e"]) -> float:
+        """From the base in which the family gives a logarithm."""
+        given, wanted = (math.log(math.e if base == "e" else base) for base in (usual, self.log_base or usual))
+        return value * given / wanted
+
+    def oriented(self, step: Step) -> Step:
+        if isinstance(step, Section):
+            return replace(step, steps=list(map(self.oriented, step.steps)))
+        return (
+            transposed(step)
+            if self.orientation == "columns" and isinstance(step, Table) and step.columns[:1] == [""]
+            else step
+        )
+
+
+def transposed(table: Table) -> Table:
+    def turn(cell: tuple[int, int]) -> tuple[int, int]:
+        return cell[1] - 1, cell[0] + 1
+
+    grid: list[Any] = list(zip(table.columns, *table.rows, strict=True))
+    pointers, sources = ([(turn(a), turn(b)) for a, b in links] for links in (table.pointers, table.sources))
+    order = {"rows": "columns", "columns": "rows"}.get(table.order, table.order)
+    return Table(table.caption, list(grid[0]), grid[1:], list(map(turn, table.marked)), pointers, sources, order)

@@ -1,0 +1,192 @@
+"""Questions: drawn afresh, or from a teacher's own problem."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from itertools import cycle, islice
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from workings.core.errors import UsageError, WorkingsError, require_choice, require_range
+from workings.explain.values import is_number, show
+from workings.explain.working import Formula, Step, Table, Working
+from workings.teaching.catalog import KINDS, TOPICS, Source, class_of, read_course, read_problem
+from workings.teaching.marking import atoms, is_right
+from workings.teaching.problem import Problem, Solution, tables_in
+from workings.teaching.solving import solved, title_of, working_of, written
+
+_USUAL_BLANKS, _MOST_TRIES = 3, 30
+
+
+@dataclass(frozen=True)
+class Blank:
+    """`steps` show how the answer comes about."""
+
+    label: str
+    answer: str
+    accepted: list[list[str | float]]
+    steps: Sequence[Step]
+
+    def mark(self, answer: str) -> bool:
+        return is_right(answer, self.accepted)
+
+
+@dataclass(frozen=True)
+class Question:
+    title: str
+    points: int
+    statement: Sequence[Step]
+    blanks: list[Blank]
+    solution: Working
+
+    @classmethod
+    def of(cls, problem: Problem, random: Random) -> "Question":
+        solution, statement = solved(problem), problem.statement()
+        for name in problem.ask:
+            require_choice("result", name, solution.result)
+        blanks, table = list[Blank](), solution.table
+        if table and (
+            cells := _cells(
+                table, _USUAL_BLANKS if problem.blanks is None and not problem.ask else problem.blanks or 0, random
+            )
+        ):
+            rows = [
+                [f"({cells.index((r, c)) + 1}) ?" if (r, c) in cells else value for c, value in enumerate(row)]
+                for r, row in enumerate(table.rows)
+            ]
+            statement.append(Table(table.caption, table.columns, _without_givers(rows, cells, table)))
+            blanks = [_cell_blank(table, cell, f"cell ({number})") for number, cell in enumerate(cells, 1)]
+        elif problem.blanks:
+            raise UsageError(f"a problem of the kind {problem.kind} has no table to blank", "Leave `blanks` out.")
+        for name in problem.ask or [name for name in problem.asks if name in solution.result]:
+            blanks += _result_blanks(name, solution)
+        if not blanks:
+            raise UsageError("this problem has nothing to ask", f"Name some of {', '.join(solution.result)} in `ask`.")
+        return cls(
+            title_of(problem),
+            len(blanks) if problem.points is None else problem.points,
+            statement,
+            blanks,
+            working_of(problem, solution),
+        )
+
+    def working(self) -> Working:
+        return Working(self.title, None, [*self.statement, Table("Find", (), [[blank.label] for blank in self.blanks])])
+
+    def __rich__(self) -> Any:
+        return self.working().__rich__()
+
+    def _repr_html_(self) -> str:
+        return self.working()._repr_html_()
+
+
+def practice(
+    *topics: Source,
+    count: int | None = None,
+    seed: int = 0,
+    variant: int = 0,
+    vary: bool = False,
+    course: Source | None = None,
+) -> list[Question]:
+    """Each topic is a kind, a family of kinds, `all`, or a problem. A problem is asked once as it is, unless `vary`.
+
+    Each `variant` of a seed has the same kinds, with other numbers.
+    """
+    require_range(1, 1000, count=count)
+    random, sources = Random(f"{seed} {variant}"), list[str | Problem]()
+    for topic in topics or ["all"]:
+        if isinstance(topic, Mapping) or "\n" in str(topic) or Path(topic).suffix:
+            sources.append(read_problem(topic, course))
+        else:
+            require_choice("topic", topic, ["all", *TOPICS, *KINDS])
+            kinds = [
+                kind
+                for kind in KINDS
+                if topic in (kind, KINDS[kind])
+                or (topic == "all" and (KINDS[kind] != "networks" or find_spec("torch")))
+            ]
+            sources += (
+                kinds if count is None and topic != "all" else Random(seed).sample(kinds, len(kinds))[: count or 5]
+            )
+    conventions, questions = read_course(course), []
+    for number, source in enumerate(islice(cycle(sources), count or len(sources))):
+        is_as_given = isinstance(source, Problem) and not vary and number < len(sources)
+        questions.append(
+            Question.of(source, random)
+            if isinstance(source, Problem) and is_as_given
+            else _fresh(source, conventions, random)
+        )
+    return questions
+
+
+def _fresh(source: str | Problem, conventions: dict[str, Any], random: Random) -> Question:
+    """Numbers that allow no answer are drawn again."""
+    for tries in range(_MOST_TRIES, -1, -1):
+        if isinstance(source, str):
+            fields = {"kind": source, **class_of(source).draw(random), "conventions": conventions}
+        else:
+            fields = {name: getattr(source, name) for name in source.model_fields_set} | source.varied(random)
+            fields["conventions"] = source.conventions.model_dump()
+        try:
+            return Question.of(read_problem(fields), random)
+        except WorkingsError:
+            if not tries:
+                raise
+    raise AssertionError
+
+
+def _cells(table: Table, wanted: int | list[tuple[int, int]], random: Random) -> list[tuple[int, int]]:
+    numbers = [
+        (r, c) for r, row in enumerate(table.rows) for c, value in enumerate(row) if c and value not in (None, "")
+    ]
+    if isinstance(wanted, int):
+        inner = [
+            (r, c)
+            for r, c in numbers
+            if is_number(table.rows[r][c]) and (not table.sources or any((r, c) == at for at, _ in table.sources))
+        ]
+        return sorted(random.sample(inner, min(max(wanted, 0), len(inner))))
+    for row, column in wanted:
+        if (row - 1, column) not in numbers:
+            raise UsageError(f"blanks: the table has no cell [{row}, {column}]", "Count from 1, without the headings.")
+    return [(row - 1, column) for row, column in wanted]
+
+
+def _without_givers(rows: list[list[Any]], cells: Sequence[tuple[int, int]], table: Table) -> list[list[Any]]:
+    """The last cell of a recurrence is the result, which is asked too."""
+    if table.sources and (len(rows) - 1, len(rows[-1]) - 1) not in cells:
+        rows[-1][-1] = "…"
+    return rows
+
+
+def _cell_blank(table: Table, cell: tuple[int, int], label: str) -> Blank:
+    value, links = (
+        table.rows[cell[0]][cell[1]],
+        [link for link in dict.fromkeys([*table.pointers, *table.sources]) if link[0] == cell],
+    )
+    return Blank(label, written(value), [atoms(value)], [replace(table, marked=[cell], pointers=links, order="")])
+
+
+def _result_blanks(name: str, solution: Solution) -> Iterator[Blank]:
+    value, label = solution.result[name], name.replace("_", " ")
+    for key, item in value.items() if isinstance(value, dict) else [("", value)]:
+        item = list(item.values()) if isinstance(item, dict) else item
+        accepted = [atoms(other) for other in [item, *solution.others.get(name, ())]]
+        yield Blank(f"{label}: {show(key)}" if key else label, written(item), accepted, _steps_to(item, solution.steps))
+
+
+def _steps_to(value: Any, steps: Sequence[Step]) -> Sequence[Step]:
+    """The last formula or table that gives the value, or else them all."""
+
+    def formulas(steps: Sequence[Step]) -> list[Step]:
+        found = (
+            [step] * (bool(step.rule) and is_number(value) and bool(step.value == value))
+            if isinstance(step, Formula)
+            else formulas(getattr(step, "steps", ()))
+            for step in steps
+        )
+        return [formula for some in found for formula in some]
+
+    tables = [table for table in tables_in(steps) if is_number(value) and any(value in row for row in table.rows)]
+    return formulas(steps)[-1:] or tables[-1:] or steps

@@ -1,0 +1,221 @@
+"""Charts, transitions and best trees."""
+
+from fractions import Fraction
+from random import Random
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+import workings as wk
+from workings.core.errors import UsageError
+from workings.explain.working import Arcs, Formula, Note, Section, Step, Table
+from workings.grammar.brackets import parse_brackets
+from workings.parser import sequences, trees
+from workings.parser.systems import SYSTEMS
+from workings.teaching.problem import Number, Problem, Solution, Text, about, tenths
+
+System = Literal["arc-standard", "arc-hybrid"]
+_MOST_TIES, _MOST_LISTED, _LONGEST_CHECKED_FOR_TIES = 200, 60, 6
+
+
+class Cky(Problem):
+    """Parse the sentence with CKY. Count its parses, and find the best one and the sum over all."""
+
+    asks = ("parses", "probability", "inside")
+    grammar: str | None = about("rules in NLTK's notation", None)
+    trees: list[str] = about("in place of rules: bracketed trees, whose rules are counted", [])
+    parents: Annotated[int, Field(ge=0, le=5)] | None = about(
+        "with trees: mark each label, tags too, with so many ancestors", None
+    )
+    sentence: Text = about("words parted by spaces")
+
+    def solve(self) -> Solution:
+        if (self.grammar is None) == (not self.trees) or not 0 < len(words := self.sentence.split()) <= 20:
+            raise UsageError(
+                "grammar, trees, sentence: one of the first two is needed, and 1 to 20 words", "Check the three."
+            )
+        model = (
+            wk.Grammar.from_text(self.grammar, "grammar")
+            if self.grammar
+            else wk.Grammar.from_trees(self._trees(), parents=self.parents or 0)
+        )
+        found, sums = model.parse(words, _MOST_TIES), model.sums(words)
+        result = {"parses": sums["parses"], "tree": found.tree and str(found.tree)}
+        result |= {"probability": found.probability or 0, "inside": sums["inside"]} if "inside" in sums else {}
+        result |= {"rules": list(map(str, model.rules))} if self.trees else {}
+        rules = [Table("Rules, by relative frequency", (), [[str(rule)] for rule in model.rules])] * bool(self.trees)
+        return Solution(
+            result,
+            [*rules, *model.explain(words).steps],
+            others={"tree": [str(t) for t, p, _ in found.others if p == found.probability]},
+        )
+
+    def _trees(self) -> list[Any]:
+        return [tree for text in self.trees for tree in parse_brackets(text.splitlines(), "trees")]
+
+    def varied(self, random: Random) -> dict[str, Any]:
+        model = wk.Grammar.from_text(self.grammar) if self.grammar else wk.Grammar.from_trees(self._trees())
+        drawn = model.sample(40, seed=random.getrandbits(30), max_words=len(self.sentence.split()) + 1)
+        return {"sentence": max(drawn, key=lambda text: len(text.split()))}
+
+    @staticmethod
+    def draw(random: Random) -> dict[str, Any]:
+        sides = {"VP": ["V NP", "VP PP"], "NP": ["NP PP", "'we'", "'fish'", "'nets'"]}
+        rules = [
+            f"{parent} -> " + " | ".join(f"{side} [{float(p)}]" for side, p in tenths(random, own).items())
+            for parent, own in sides.items()
+        ]
+        grammar = "\n".join(["S -> NP VP [1]", *rules, "PP -> P NP [1]", "V -> 'catch' [1]", "P -> 'with' [1]"])
+        return {"grammar": grammar, "sentence": "we catch {} with {}".format(*random.choices(["fish", "nets"], k=2))}
+
+
+class CountTrees(Problem):
+    """Count the dependency trees over so many words, and the transition sequences. A tree is its list of heads."""
+
+    asks, uses = ("projective", "all"), ("artificial_root",)
+    words: Annotated[int, Field(ge=1, le=100)] = about("how many")
+    single_root: bool = about("whether the root has just one child", True)
+
+    def solve(self) -> Solution:
+        n, root = self.words, self.conventions.artificial_root
+        counts = {
+            name: trees.count_trees(n, projective=name != "all", single_root=self.single_root)
+            for name in ("projective", "all")
+        }
+        result: dict[str, Any] = counts | {
+            system.replace("-", "_"): sequences.count_sequences(n, system, root=root) for system in SYSTEMS
+        }
+        steps: list[Step] = [
+            Formula(
+                "projective",
+                "C({}, {}) / {}",
+                (3 * n - 2, n - 1, n) if self.single_root else (3 * n, n, 2 * n + 1),
+                counts["projective"],
+            ),
+            Formula("all", "{} ^ {}", (n + (not self.single_root), n - 1), counts["all"]),
+            Note(f"A transition sequence has {2 * n - 1 + root} moves."),
+        ]
+        if counts["all"] <= _MOST_LISTED:
+            listed = trees.list_trees(n, projective=False, single_root=self.single_root)
+            result |= {
+                name: [heads for heads in listed if trees.is_projective(heads) == wanted]
+                for name, wanted in (("projective_trees", True), ("other_trees", False))
+            }
+            steps.append(
+                Table(
+                    "",
+                    ("heads", "projective"),
+                    [(" ".join(map(str, heads)), trees.is_projective(heads)) for heads in listed],
+                )
+            )
+        return Solution(result, steps)
+
+    @staticmethod
+    def draw(random: Random) -> dict[str, Any]:
+        return {"words": random.randint(2, 3), "single_root": random.random() < 0.5}
+
+
+class Transitions(Problem):
+    """Give a sequence of SH, LA and RA that builds the tree with these heads, and count all that do. 0 is the root."""
+
+    asks, uses = ("sequence", "count"), ("artificial_root",)
+    heads: list[int] = about("one for each word", min_length=1, max_length=12)
+    words: list[Text] = about("their forms", [])
+    system: System = about("the transitions", "arc-standard")
+
+    def solve(self) -> Solution:
+        words, root = self.words or [f"w{n}" for n in range(1, len(self.heads) + 1)], self.conventions.artificial_root
+        if len(words) != len(self.heads):
+            raise UsageError("words, heads: their lengths differ", "Give a head for each word.")
+        found, tree = (
+            [moves for moves, _ in sequences.list_sequences(self.heads, self.system, root=root)],
+            Arcs(words, [""] * len(words), self.heads, [""] * len(words)),
+        )
+        if not found:
+            why = (
+                "it has several top words, and no artificial root"
+                if trees.is_projective(self.heads)
+                else "two of its arcs cross"
+            )
+            return Solution(
+                {"sequence": None, "count": 0, "sequences": []}, [tree, Note(f"No sequence builds this tree: {why}.")]
+            )
+        run = sequences.oracle(self.heads, self.system, root=root)
+        steps: list[Step] = [
+            tree,
+            Note("The static oracle attaches a word as soon as it has all its own dependents."),
+            run.table(words),
+        ]
+        steps += [Table("Every sequence", (), [[moves] for moves in found[:_MOST_LISTED]])] * (len(found) > 1)
+        return Solution(
+            {"sequence": " ".join(run.moves), "count": len(found), "sequences": found},
+            steps,
+            others={"sequence": found},
+        )
+
+    def varied(self, random: Random) -> dict[str, Any]:
+        return {"heads": random.choice(trees.list_trees(min(len(self.heads), 7))), "words": []}
+
+    @staticmethod
+    def draw(random: Random) -> dict[str, Any]:
+        return {"heads": random.choice(trees.list_trees(4)), "system": random.choice(SYSTEMS)}
+
+
+class BestTree(Problem):
+    """Find the tree whose arcs have the highest sum, as its list of heads. The scores have a row for each head from 0,
+    the root, and a column for each word.
+    """
+
+    asks, varies = ("heads", "score"), ("scores",)
+    algorithm: Literal["eisner", "eisner-shared", "collins", "chu-liu-edmonds"] = about(
+        "only the last lets arcs cross", "eisner"
+    )
+    single_root: bool = about("whether the root has just one child", True)
+    scores: list[list[Number | Literal["-", "–", ""]]] = about("a word's arc to itself is ignored", max_length=14)
+    gold: list[int] = about("the right heads: then a perceptron takes one step, with a feature for each arc", [])
+
+    def solve(self) -> Solution:
+        tree = wk.best_tree(self.scores, self.algorithm, single_root=self.single_root)
+        result, steps, places = (
+            {"heads": tree.heads, "score": tree.score},
+            list(tree.working().steps),
+            range(1, len(self.scores)),
+        )
+        is_small, is_projective = len(places) <= _LONGEST_CHECKED_FOR_TIES, self.algorithm != "chu-liu-edmonds"
+        rivals = (
+            trees.list_trees(len(places), projective=is_projective, single_root=self.single_root) if is_small else []
+        )
+        if self.gold:
+            trees.require_tree(self.gold)
+            if len(self.gold) != len(places):
+                raise UsageError("gold: it has the wrong length", "Give a head for each word.")
+            scores = tree.scores.copy()
+            for heads, change in ((self.gold, 1), (tree.heads, -1)):
+                scores[heads, places] += change
+            wrong, after = (
+                [(w, g, h) for w, g, h in zip(places, self.gold, tree.heads, strict=True) if g != h],
+                wk.best_tree(scores[:, 1:].tolist(), self.algorithm, single_root=self.single_root),
+            )
+            updates = {"raised": [f"{g}→{w}" for w, g, _ in wrong], "lowered": [f"{h}→{w}" for w, _, h in wrong]}
+            result |= {
+                "uas": 1 - Fraction(len(wrong), len(places)),
+                **updates,
+                "next_heads": after.heads,
+                "next_score": after.score,
+            }
+            steps.append(
+                Section(
+                    "After the update",
+                    [Table("", ("+1", "−1"), list(zip(*updates.values(), strict=True))), *after.working().steps],
+                    True,
+                )
+            )
+        return Solution(
+            result,
+            steps,
+            others={"heads": [heads for heads in rivals if tree.scores[heads, places].sum() == tree.score]},
+        )
+
+    @staticmethod
+    def draw(random: Random) -> dict[str, Any]:
+        return {"scores": [[0 if head == word else random.randint(1, 9) for word in (1, 2, 3)] for head in range(4)]}

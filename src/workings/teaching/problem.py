@@ -1,0 +1,154 @@
+"""What every kind of problem has."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from random import Random
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator
+
+from workings.core.exact import parse_number
+from workings.explain.results import facts_table
+from workings.explain.working import Note, Step, Table
+from workings.teaching.conventions import Conventions
+
+_LARGEST = 10**15
+
+
+def _number(value: Any) -> Fraction:
+    number = None if isinstance(value, bool) else parse_number(str(value).strip())
+    if number is None or abs(number) > _LARGEST or number.denominator > _LARGEST:
+        raise ValueError('give a number of up to 15 digits, such as 3, 0.25 or "3/7"')
+    return number
+
+
+Number = Annotated[Fraction, PlainValidator(_number)]
+Count = Annotated[int, Field(ge=1, le=_LARGEST)]
+Vector = Annotated[list[Number], Field(min_length=1)]
+Matrix = Annotated[list[Vector], Field(min_length=1)]
+Text = Annotated[str, Field(min_length=1, max_length=200)]
+
+
+def about(description: str, default: Any = ..., **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+@dataclass
+class Solution:
+    """`table` is one whose cells can be asked. `others` has every right answer where a result has several."""
+
+    result: dict[str, Any]
+    steps: Sequence[Step]
+    table: Table | None = None
+    others: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+
+
+class Problem(BaseModel):
+    """A kind's docstring is its task. It `asks` those results in an exercise, `uses` those conventions, and has new
+    numbers in the fields that it `varies`.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    asks: ClassVar[tuple[str, ...]]
+    uses: ClassVar[tuple[str, ...]] = ()
+    varies: ClassVar[tuple[str, ...]] = ()
+
+    kind: str
+    title: str = about("the heading", "")
+    points: Annotated[int, Field(ge=0)] | None = about("on a sheet; by default, one for each answer", None)
+    ask: list[str] = about("the results to ask for in an exercise", [])
+    blanks: int | list[tuple[int, int]] | None = about(
+        "cells of the table to ask for: how many, or each [row, column] from 1", None
+    )
+    conventions: Conventions = Conventions.model_validate({})
+
+    def solve(self) -> Solution:
+        raise NotImplementedError
+
+    @staticmethod
+    def draw(random: Random) -> dict[str, Any]:
+        """The fields of a fresh problem that is small enough to work by hand."""
+        raise NotImplementedError
+
+    def varied(self, random: Random) -> dict[str, Any]:
+        """New values. Whole numbers keep about their range; others change places, so that they still add up."""
+        given = {name: getattr(self, name) for name in self.varies if getattr(self, name)}
+        return {name: _shaken(value, random) for name, value in given.items()} or self.draw(random)
+
+    def given(self) -> dict[str, Any]:
+        names = (name for name in type(self).model_fields if name not in Problem.model_fields)
+        return {name: value for name in names if (value := getattr(self, name)) not in (None, [], {})}
+
+    def stated_conventions(self) -> list[Step]:
+        values = {name: getattr(self.conventions, name) for name in self.uses}
+        return [
+            facts_table({name: "as named" if value is None else value for name, value in values.items()}, "Conventions")
+        ] * bool(values)
+
+    def statement(self) -> list[Step]:
+        given = self.given()
+        tables = {name: table for name, value in given.items() if (table := _as_table(name.replace("_", " "), value))}
+        facts = {name: _in_a_line(value) for name, value in given.items() if name not in tables}
+        return [
+            Note(" ".join((self.__doc__ or "").split())),
+            *[facts_table(facts)] * bool(facts),
+            *tables.values(),
+            *self.stated_conventions(),
+        ]
+
+
+def _as_table(name: str, value: Any) -> Table | None:
+    if isinstance(value, str) and "\n" in value.strip():
+        return Table(name, (), [[line.strip()] for line in value.strip().splitlines()])
+    if isinstance(value, dict) and all(isinstance(row, dict) for row in value.values()):
+        columns = list(dict.fromkeys(key for row in value.values() for key in row))
+        return Table(name, ["", *columns], [[key, *map(row.get, columns)] for key, row in value.items()])
+    if isinstance(value, dict):
+        return Table(name, (), [[key or "(all)", _in_a_line(item)] for key, item in value.items()])
+    if isinstance(value, list) and isinstance(value[0], list) and len({len(row) for row in value}) == 1:
+        return Table(name, (), value)
+    return None
+
+
+def _in_a_line(value: Any) -> Any:
+    if not isinstance(value, list | tuple):
+        return value
+    is_numeric = all(isinstance(item, int | Fraction) for item in value)
+    return f"({', '.join(map(str, value))})" if is_numeric else "; ".join(str(_in_a_line(item)) for item in value)
+
+
+def _shaken(value: Any, random: Random) -> Any:
+    if isinstance(value, str):
+        return " ".join(random.sample(value.split(), len(value.split())))
+    items = list(value.values() if isinstance(value, dict) else value)
+    if not all(isinstance(item, int | Fraction) for item in items):
+        items = [_shaken(item, random) if not isinstance(item, Fraction) else item for item in items]
+    elif all(item.denominator == 1 for item in items) and not (sum(items) == 1 and isinstance(value, dict)):
+        items = [random.randint(int(min(items)), int(max(items)) + 1) for _ in items]
+    else:
+        items = random.sample(items, len(items))
+    return dict(zip(value, items, strict=True)) if isinstance(value, dict) else items
+
+
+def small(random: Random, *shape: int, low: int = -2, high: int = 3) -> Any:
+    return (
+        [small(random, *shape[1:], low=low, high=high) for _ in range(shape[0])] if shape else random.randint(low, high)
+    )
+
+
+def tenths(random: Random, names: Sequence[str]) -> dict[str, Fraction]:
+    """Probabilities that add up to 1."""
+    cuts = [0, *sorted(random.sample(range(1, 10), len(names) - 1)), 10]
+    return {name: Fraction(end - start, 10) for name, start, end in zip(names, cuts, cuts[1:], strict=False)}
+
+
+def floats(values: Any) -> Any:
+    if isinstance(values, dict):
+        return {key: floats(value) for key, value in values.items()}
+    return list(map(floats, values)) if isinstance(values, list | tuple) else float(values)
+
+
+def tables_in(steps: Sequence[Step]) -> Iterator[Table]:
+    for step in steps:
+        yield from [step] if isinstance(step, Table) else tables_in(getattr(step, "steps", ()))

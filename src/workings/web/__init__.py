@@ -1,0 +1,1 @@
+"""The explorer in the browser. It is the extra `web`."""
