@@ -39,7 +39,7 @@ def test_examples_run(page, run, tmp_path, hub):
             exec(code, names)
             continue
         for words in (shlex.split(line, comments=True) for line in code.replace("\\\n", "").splitlines()):
-            if words[:1] == ["workings"] and words[1] != "demo":
+            if words[:1] == ["workings"] and words[1] not in ("demo", "serve"):
                 outcome = run(*words[1:])
                 assert outcome.status == 0, (words, outcome.err)
 

@@ -1,7 +1,9 @@
 import runpy
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 from samples import labelled, prose
 
 import workings as wk
@@ -91,3 +93,10 @@ def test_shared_layers(example):
 def test_masking(example):
     rows = example("masking", prose(40), prose(3, seed=1), options={"dim": 8, "epochs": 1})
     assert len({row[-1] for row in rows[1:]}) > 2
+
+
+def test_the_tour_draws_every_family(tmp_path):
+    notebook = nbformat.read(FOLDER / "tour.ipynb", 4)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    _, *cells = (cell for cell in notebook.cells if cell.cell_type == "code")
+    assert len(cells) == 9 and all("text/html" in cell.outputs[-1]["data"] for cell in cells)

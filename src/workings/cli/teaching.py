@@ -10,6 +10,7 @@ from cyclopts import Parameter
 import workings as wk
 from workings.cli import options as opt
 from workings.cli.console import draw, json_line, print_stream, print_working
+from workings.core.files import replacing
 from workings.core.progress import log
 
 if TYPE_CHECKING:
@@ -31,7 +32,10 @@ def solve(
     """Work a textbook problem step by step, in exact fractions."""
     from workings.teaching import catalog
 
-    if example:
+    if example and showing.output:
+        with replacing(showing.output) as file:
+            file.write(catalog.example(example).encode())
+    elif example:
         print_stream([catalog.example(example)])
     elif problem:
         print_working(wk.solve(problem, course=course), showing, problem, *filter(None, [course]))

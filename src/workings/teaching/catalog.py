@@ -101,6 +101,7 @@ def example(kind: str) -> str:
             lines += [f"\n# {entry.description}", *_assignments(name, drawn[name])]
         else:
             choices = re.search(r"Literal\[(.*?)\]", str(entry.annotation))
+            lines += [""] * (not lines[-1].startswith("# "))
             lines.append(
                 f"# {name} = {_toml(entry.default)}   # {entry.description}" + (f": {choices[1]}" if choices else "")
             )

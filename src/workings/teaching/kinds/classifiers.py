@@ -8,12 +8,13 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-import workings as wk
 from workings.classifier.learners import logistic, perceptron
+from workings.classifier.model import Classifier
 from workings.core.errors import UsageError, require_choice
 from workings.core.exact import softmax
 from workings.explain.working import Formula, Step, Table
 from workings.teaching.problem import Number, Problem, Solution, Text, Vector, about, floats, small
+from workings.tokenizer.model import Tokenizer
 
 _UPDATES_SHOWN = 24
 
@@ -93,7 +94,7 @@ class Perceptron(Problem):
         return Solution(result, [Table(caption, columns, lines[:_UPDATES_SHOWN], order="rows")])
 
     def _rows(self) -> list[list[int]]:
-        split = wk.Tokenizer.from_vocabulary(self.vocabulary, marker="").tokenize if self.subwords else str.split
+        split = Tokenizer.from_vocabulary(self.vocabulary, marker="").tokenize if self.subwords else str.split
         return self.rows or [[split(text).count(token) for token in self.vocabulary] for text in self.texts]
 
     def varied(self, random: Random) -> dict[str, Any]:
@@ -124,7 +125,7 @@ class NaiveBayes(Problem):
             "classes": list(self.classes),
             "threads": 1,
         }
-        model = wk.Classifier.train(
+        model = Classifier.train(
             {label: iter(texts) for label, texts in self.classes.items()},
             algorithm="naive-bayes",
             alpha=float(self.alpha),

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-import workings as wk
 from workings.core.errors import UsageError
 from workings.explain.working import Formula, Section, Step, Table
+from workings.lm.model import NgramModel
 from workings.teaching.problem import Count, Number, Problem, Solution, Text, about, tenths
 
 
@@ -74,11 +74,11 @@ class Ngram(Problem):
         }
         options["redistribute"] = self.conventions.discounted_mass if self.algorithm.startswith("absolute") else None
         if self.counts:
-            return wk.NgramModel.from_counts(
+            return NgramModel.from_counts(
                 dict[Any, Any](self.counts), followers=dict[Any, Any](self.followers), **options
             )
         order = self.order or len(self.weights or "..")
-        return wk.NgramModel.train(
+        return NgramModel.train(
             iter(self.corpus), order=order, closed=True, tokenizer="whitespace", threads=1, **options
         )
 
@@ -121,7 +121,7 @@ class Decoding(Problem):
     beam: Count | None = about("its width", None)
 
     def solve(self) -> Solution:
-        model = wk.NgramModel.from_probabilities(
+        model = NgramModel.from_probabilities(
             {f"{history} {word}": p for history, row in self.after.items() for word, p in row.items()}
         )
         options: dict[str, Any] = {

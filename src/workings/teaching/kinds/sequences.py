@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-import workings as wk
 from workings.core.errors import UsageError
 from workings.explain.working import Section
+from workings.speller.distance import edit_distance
 from workings.tagger.given_tables import GivenTables
 from workings.tagger.tagset import Tagset
 from workings.teaching.problem import Number, Problem, Solution, Text, about, tables_in, tenths
@@ -106,7 +106,7 @@ class EditDistance(Problem):
         prices: dict[str, Any] = {
             name: getattr(self, name) for name in ("insert", "delete", "substitute", "transpositions")
         }
-        return wk.edit_distance(self.source, target, costs=costs, **prices)
+        return edit_distance(self.source, target, costs=costs, **prices)
 
     def varied(self, random: Random) -> dict[str, Any]:
         """The same letters, with a few of them changed round."""

@@ -10,12 +10,13 @@ import numpy as np
 import regex
 from pydantic import Field
 
-import workings as wk
 from workings.core.errors import UsageError, require_range
 from workings.explain.values import Quoted
 from workings.explain.working import Formula, Note, Step, Table, Tokens
 from workings.teaching.problem import Count, Problem, Solution, Text, about, tables_in
 from workings.text.statistics import PowerLaw
+from workings.text.words import Words
+from workings.tokenizer.model import Tokenizer
 
 _FAMILIES = ("low lower slow owl wool", "tan ant tant nat stan", "hug pug pun bun hugs", "ring sing singer grin rig")
 _SAMPLES = ("café", "niño", "Köln", "año", "αβ", "да", "日本", "señor", "€5", "über")
@@ -77,7 +78,7 @@ class Bpe(Problem):
 
     def _trained(self) -> tuple[Any, list[Step]]:
         corpus, letters = list(Counter(self.counts).elements()), set("".join(self.counts))
-        model = wk.Tokenizer.train(corpus, algorithm="char-bpe", vocab_size=len(letters) + 1 + self.merges, threads=1)
+        model = Tokenizer.train(corpus, algorithm="char-bpe", vocab_size=len(letters) + 1 + self.merges, threads=1)
         return model, list(model.replay(corpus, steps=self.merges).steps)
 
     @staticmethod
@@ -99,10 +100,10 @@ class Wordpiece(Bpe):
             list(Counter(self.counts).elements()),
             {(place > 0, c) for word in self.counts for place, c in enumerate(word)},
         )
-        bare = wk.Tokenizer.train(
+        bare = Tokenizer.train(
             corpus, algorithm="wordpiece", min_count=10**9, vocab_size=2 * len(symbols) + 1, threads=1
         )
-        model = wk.Tokenizer.train(
+        model = Tokenizer.train(
             corpus, algorithm="wordpiece", vocab_size=bare.vocab_size + self.merges, min_count=1, threads=1
         )
         return model, list(model.replay(corpus, steps=self.merges).steps)
@@ -123,7 +124,7 @@ class LongestMatch(Problem):
     words: list[Text] = about("those to split", min_length=1)
 
     def solve(self) -> Solution:
-        model = wk.Tokenizer.from_vocabulary(self.vocabulary, marker=self.marker)
+        model = Tokenizer.from_vocabulary(self.vocabulary, marker=self.marker)
         return Solution(
             {"tokens": {word: model.tokenize(word) for word in self.words}},
             [s for word in self.words for s in model.explain(word).steps[1:]],
@@ -164,7 +165,7 @@ class Compression(Problem):
     texts: tuple[Text, Text] = about("the same thing, said in two ways")
 
     def solve(self) -> Solution:
-        model = wk.Tokenizer.train(
+        model = Tokenizer.train(
             self.pieces, min_count=1, vocab_size=256 + sum(len(piece.encode()) - 1 for piece in self.pieces), threads=1
         )
         tokens = [model.tokenize(text) for text in self.texts]
@@ -207,7 +208,7 @@ class WordSplit(Problem):
             regex.findall(self.pattern, self.text, timeout=1)  # one that backtracks without end is refused here
         except (regex.error, TimeoutError) as error:
             raise UsageError(f"pattern: {error}", "Give a simple regular expression.") from None
-        tokens, plain = wk.Words(pattern=self.pattern).split(self.text), self.text.split()
+        tokens, plain = Words(pattern=self.pattern).split(self.text), self.text.split()
         steps = [
             Tokens(name, row, range(1, len(row) + 1))
             for name, row in (("By the pattern", tokens), ("By white space", plain))

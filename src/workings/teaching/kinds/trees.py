@@ -6,11 +6,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-import workings as wk
 from workings.core.errors import UsageError
 from workings.explain.working import Arcs, Formula, Note, Section, Step, Table
 from workings.grammar.brackets import parse_brackets
+from workings.grammar.model import Grammar
 from workings.parser import sequences, trees
+from workings.parser.best_tree import best_tree
 from workings.parser.systems import SYSTEMS
 from workings.teaching.problem import Number, Problem, Solution, Text, about, tenths
 
@@ -35,9 +36,9 @@ class Cky(Problem):
                 "grammar, trees, sentence: one of the first two is needed, and 1 to 20 words", "Check the three."
             )
         model = (
-            wk.Grammar.from_text(self.grammar, "grammar")
+            Grammar.from_text(self.grammar, "grammar")
             if self.grammar
-            else wk.Grammar.from_trees(self._trees(), parents=self.parents or 0)
+            else Grammar.from_trees(self._trees(), parents=self.parents or 0)
         )
         found, sums = model.parse(words, _MOST_TIES), model.sums(words)
         result = {"parses": sums["parses"], "tree": found.tree and str(found.tree)}
@@ -54,7 +55,7 @@ class Cky(Problem):
         return [tree for text in self.trees for tree in parse_brackets(text.splitlines(), "trees")]
 
     def varied(self, random: Random) -> dict[str, Any]:
-        model = wk.Grammar.from_text(self.grammar) if self.grammar else wk.Grammar.from_trees(self._trees())
+        model = Grammar.from_text(self.grammar) if self.grammar else Grammar.from_trees(self._trees())
         drawn = model.sample(40, seed=random.getrandbits(30), max_words=len(self.sentence.split()) + 1)
         return {"sentence": max(drawn, key=lambda text: len(text.split()))}
 
@@ -175,7 +176,7 @@ class BestTree(Problem):
     gold: list[int] = about("the right heads: then a perceptron takes one step, with a feature for each arc", [])
 
     def solve(self) -> Solution:
-        tree = wk.best_tree(self.scores, self.algorithm, single_root=self.single_root)
+        tree = best_tree(self.scores, self.algorithm, single_root=self.single_root)
         result, steps, places = (
             {"heads": tree.heads, "score": tree.score},
             list(tree.working().steps),
@@ -194,7 +195,7 @@ class BestTree(Problem):
                 scores[heads, places] += change
             wrong, after = (
                 [(w, g, h) for w, g, h in zip(places, self.gold, tree.heads, strict=True) if g != h],
-                wk.best_tree(scores[:, 1:].tolist(), self.algorithm, single_root=self.single_root),
+                best_tree(scores[:, 1:].tolist(), self.algorithm, single_root=self.single_root),
             )
             updates = {"raised": [f"{g}→{w}" for w, g, _ in wrong], "lowered": [f"{h}→{w}" for w, _, h in wrong]}
             result |= {

@@ -8,13 +8,13 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-import workings as wk
 from workings.core.arrays import Ragged
 from workings.core.errors import UsageError, require_choice
 from workings.core.exact import softmax
 from workings.explain.working import Formula, Note, Section, Step, Table
 from workings.teaching.problem import Count, Matrix, Number, Problem, Solution, Text, Vector, about, floats, small
 from workings.vectors import debiasing, retrofitting
+from workings.vectors.model import Vectors
 from workings.vectors.prediction import hierarchical, sampling
 from workings.vectors.space import unit
 
@@ -70,7 +70,7 @@ class Ppmi(Problem):
 
     def solve(self) -> Solution:
         weighted, plain = (
-            wk.Vectors.from_counts(self.counts, self.columns, **options)
+            Vectors.from_counts(self.counts, self.columns, **options)
             for options in list[Any]([{"shift": float(self.shift)}, {"algorithm": "co-occurrence"}])
         )
         cells = {word: [weighted.explain(word, column, show="ppmi") for column in self.columns] for word in self.counts}
@@ -122,7 +122,7 @@ class SkipGramStep(Problem):
         _matrix("target, positive, negatives", self.target, self.positive, *self.negatives)
         noise, zero = {f"n{n}": row for n, row in enumerate(self.negatives, 1)}, [0.0] * len(self.target)
         outputs = {"v": zero, "p": self.positive, **noise}
-        model = wk.Vectors.from_vectors(floats(dict.fromkeys(outputs, zero) | {"v": self.target}), floats(outputs))
+        model = Vectors.from_vectors(floats(dict.fromkeys(outputs, zero) | {"v": self.target}), floats(outputs))
         working = model.explain("v", "p", show="step", noise=list(noise), rate=float(self.rate))
         before, after, target, (positive, *negatives) = working.result.values()
         return Solution(
@@ -336,7 +336,7 @@ class Analogy(Problem):
     words: tuple[Text, Text, Text] = about("a is to b as c is to what?")
 
     def solve(self) -> Solution:
-        model = wk.Vectors.from_vectors(floats(self.vectors))
+        model = Vectors.from_vectors(floats(self.vectors))
         ranked, odd = model.analogy(*self.words), model.odd_one_out(model.words)
         result = {
             "answer": ranked[0].word,
