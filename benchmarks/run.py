@@ -11,6 +11,7 @@ import grammar_jobs
 import inputs
 import lm_jobs
 import neural_jobs
+import scaling_jobs
 import speller_jobs
 import tokenizer_jobs
 import treebank_jobs
@@ -18,6 +19,7 @@ import vector_jobs
 
 JOBS = tokenizer_jobs.JOBS | foreign_tokenizer_jobs.JOBS | lm_jobs.JOBS | vector_jobs.JOBS
 JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS | treebank_jobs.JOBS | grammar_jobs.JOBS | neural_jobs.JOBS
+JOBS |= scaling_jobs.JOBS
 
 
 def apart(function):

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import pickle
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -192,12 +193,14 @@ def test_the_same_text_gives_the_same_bytes_however_it_comes(algorithm, model, s
         assert saved(algorithm.train(data)) == expected, data
 
 
-def test_threads_and_chunks_change_nothing(algorithm, model, saved, monkeypatch):
+def test_threads_chunks_and_memory_change_nothing(algorithm, model, saved, monkeypatch):
     monkeypatch.setattr("workings.text.chunk.CHUNK_BYTES", 5000)
     monkeypatch.setattr("workings.text.chunk._WORTH_A_THREAD", 0)
-    monkeypatch.setattr("workings.core.arrays._LARGEST_SCRATCH_IN_MEMORY", 20_000)
-    monkeypatch.setattr("workings.lm.counting._IDS_PER_JOB", 1000)
-    monkeypatch.setattr("workings.vectors.cooccurrence._CELLS_PER_JOB", 5000)
+    monkeypatch.setattr("workings.core.memory._half_of_what_is_free", lambda: 1)
+    monkeypatch.setattr("workings.core.spill._NOT_WORTH_A_FILE", 1000)
+    monkeypatch.setattr("workings.text.counting._FEWEST_WORDS_IN_A_RUN", 20)
+    monkeypatch.setattr("workings.lm.windows._IDS_PER_JOB", 1000)
+    monkeypatch.setattr("workings.lm.counting._SMALLEST_BLOCK", 3000)
     for threads in (1, 5) if algorithm.only_counts else (2,):
         assert saved(algorithm.train(algorithm.family.corpus(), threads=threads)) == saved(model)
 
@@ -229,3 +232,20 @@ def test_the_working_ends_in_the_prediction(algorithm, model):
         working = model.explain(text)
         assert working.result == algorithm.family.explained(exactly(model, text))
         assert all(working.render(format) for format in FORMATS.values())
+
+
+def test_a_damaged_file_is_refused(model, saved, tmp_path):
+    content, random = saved(model), np.random.default_rng(0)
+    header = 8 + int.from_bytes(content[:8], "little")
+    for place in [*random.integers(header, size=20), *random.integers(len(content), size=10), 0, len(content) - 1]:
+        flipped = bytearray(content)
+        flipped[place] ^= 1 << random.integers(8)
+        for damaged in (flipped, content[:place], content[:place] + content[place + 1 :], content + b"\0"):
+            (tmp_path / "damaged.wk").write_bytes(damaged)
+            with pytest.raises(wk.FormatError, match=r"damaged|cut off|not a model"):
+                wk.load(tmp_path / "damaged.wk")
+
+
+def test_it_can_be_sent_to_another_process(algorithm, model):
+    family = algorithm.family
+    assert family.predict(pickle.loads(pickle.dumps(model)), family.inputs) == family.predict(model, family.inputs)

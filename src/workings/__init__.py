@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from workings.core.errors import FormatError as FormatError
     from workings.core.errors import UsageError as UsageError
     from workings.core.errors import WorkingsError as WorkingsError
+    from workings.core.memory import resources as resources
     from workings.core.registry import load as load
     from workings.explain.working import Working as Working
     from workings.grammar.brackets import read_trees as read_trees
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from workings.parser.trees import is_projective as is_projective
     from workings.parser.trees import list_trees as list_trees
     from workings.pipeline.build import build as build
+    from workings.pipeline.shards import run_shards as run_shards
     from workings.speller.distance import edit_distance as edit_distance
     from workings.speller.model import Speller as Speller
     from workings.tagger.model import Tagger as Tagger
@@ -80,6 +82,8 @@ _HOMES = {
     "read_labelled": "text.labelled",
     "read_treebank": "text.conllu",
     "read_trees": "grammar.brackets",
+    "resources": "core.memory",
+    "run_shards": "pipeline.shards",
     "solve": "teaching.solving",
     "write_exercises": "teaching.sheets",
 }

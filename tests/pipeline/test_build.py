@@ -1,8 +1,9 @@
 import json
 import re
+import shlex
 
 import pytest
-from samples import prose
+from samples import labelled, prose, trees
 
 import workings as wk
 from workings.pipeline.demo import write_corpus
@@ -12,13 +13,13 @@ def quoted(page, lines):
     return [line for line in lines if line[:40] in page]
 
 
-def test_build_writes_three_models_and_a_report_the_same_on_every_run(run, tmp_path):
+def test_build_writes_four_models_and_a_report_the_same_on_every_run(run, tmp_path):
     (tmp_path / "corpus").mkdir()
     (tmp_path / "corpus/a.txt").write_text("\n".join(prose()), "utf-8")
     first = run("build", "corpus", "-o", "corpus/out", "--epochs", 2)
     assert first.status == 0 and "Expect about" in first.err
     files = {path.name: path.read_bytes() for path in (tmp_path / "corpus/out").iterdir()}
-    assert sorted(files) == ["lm.wk", "report.html", "tokenizer.wk", "vectors.wk"]
+    assert sorted(files) == ["lm.wk", "report.html", "speller.wk", "tokenizer.wk", "vectors.wk"]
 
     summary = json.loads(run("build", "corpus", "-o", "corpus/out", "--epochs", 2, "--json").out)
     assert {path.name: path.read_bytes() for path in (tmp_path / "corpus/out").iterdir()} == files
@@ -32,12 +33,22 @@ def test_build_writes_three_models_and_a_report_the_same_on_every_run(run, tmp_p
     assert not re.search(r'<script|src=|href="[^#]', page)
 
 
-def test_the_suggested_commands_work(run, tmp_path):
-    import shlex
-
+def test_annotated_data_adds_models_and_the_suggested_commands_work(run, tmp_path, small_treebank):
     (tmp_path / "a.txt").write_text("\n".join(prose(60)), "utf-8")
-    commands = run("build", "a.txt", "-o", "my models").out.partition("Try next:\n")[2].splitlines()
-    assert [run(*shlex.split(command)[1:]).status for command in commands] == [0, 0, 0]
+    (tmp_path / "a.ptb").write_text("\n".join(trees()), "utf-8")
+    (tmp_path / "a.csv").write_text("\n".join(["text,label", *map(",".join, zip(*labelled(99), strict=True))]), "utf-8")
+    others = ["--treebank", small_treebank[0], "--trees", "a.ptb", "--labels", "a.csv"]
+    commands = run("build", "a.txt", "-o", "my models", *others).out.partition("Try next:\n")[2].splitlines()
+    assert [run(*shlex.split(command)[1:]).status for command in commands] == [0] * 8
+    page = (tmp_path / "my models/report.html").read_text("utf-8")
+    assert all(f"<h2>The {name}</h2>" in page for name in ("speller", "tagger and the parser", "grammar", "classifier"))
+    assert "of heads and labels right" in page and "of labels right" in page
+
+
+def test_a_treebank_without_heads_gives_only_a_tagger(tmp_path):
+    (tmp_path / "tags.conllu").write_text("1\tcat\t_\tNOUN" + "\t_" * 6 + "\n\n")
+    built = wk.build(prose(20), tmp_path / "out", only="lm", treebank=tmp_path / "tags.conllu")
+    assert list(built.models) == ["lm", "tagger"]
 
 
 def test_no_excerpts_and_only(tmp_path):

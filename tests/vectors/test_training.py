@@ -3,7 +3,6 @@ from collections import Counter
 import numpy as np
 import pytest
 from samples import TOPICS, prose
-from scipy import sparse
 
 import workings as wk
 from workings.algorithms.rows import aligned_matrix
@@ -94,7 +93,7 @@ def test_glove_follows_the_gradient_of_its_loss():
         return (np.minimum(counts / 10, 1) ** 0.75 * gaps**2).sum() / 2
 
     assert glove.descend(
-        glove.entries_of(sparse.csr_array(counts), 10), *sides, 16, 2, np.float32(rate)
+        glove.entries_of(np.array(counts)[np.nonzero(counts)], *np.nonzero(counts), 10), *sides, 16, 2, np.float32(rate)
     ) == pytest.approx(loss())
     trained = [matrix[:, :2] for matrix in matrices] + [side.extras[:, 0] for side in sides]
     for new, before, slope in zip(trained, old, slopes(loss, old), strict=True):

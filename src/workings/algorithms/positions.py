@@ -1,34 +1,38 @@
-"""The positions of a stream of ids, sorted by id. Those of id i are positions[starts[i]:starts[i + 1]]."""
+"""Sorting by small whole numbers, such as ids or the numbers of parts."""
 
 from itertools import pairwise
 
 import numpy as np
 
-from workings.core.arrays import Array, scratch
+from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch
-
-_SLICE = 1 << 22
+from workings.core.machine import unsigned
 
 
-def positions_by_word(stream: Array, starts: Array) -> Array:
-    """Of all ids but the last, which only closes the stream."""
-    positions, cursors = scratch(len(stream) - 1, np.uint32), starts.copy()
-    for start in range(0, len(positions), _SLICE):
-        _distribute(stream, start, min(start + _SLICE, len(positions)), cursors, positions)
-    return positions
+def positions_by_key(keys: Array, count: int) -> Ragged:
+    """Row k has the places, in rising order, at which k occurs among the keys."""
+    sizes, positions = np.zeros(count, np.int64), np.empty(len(keys), np.uint32)
+    tally(keys, sizes)
+    offsets = offsets_of(sizes)
+    _distribute(keys, offsets.copy(), positions)
+    return Ragged(positions, offsets)
 
 
-def word_ranges(starts: Array, size: int) -> list[tuple[int, int]]:
-    """Ranges of ids with about `size` positions each."""
-    edges = np.searchsorted(starts, np.arange(0, starts[-1], size))
-    return list(pairwise(np.unique([*edges, len(starts) - 1]).tolist()))
+def even_ranges(offsets: Array, size: int) -> list[tuple[int, int]]:
+    """Ranges of all the rows that the offsets describe, with about `size` values each."""
+    edges = np.searchsorted(offsets, np.arange(0, offsets[-1], size).astype(offsets.dtype))
+    return list(pairwise(np.unique([0, *edges, len(offsets) - 1]).tolist()))
 
 
 @kernel
-def _distribute(stream: Array, start: int, stop: int, cursors: Array, positions: Array) -> None:
-    for position in range(start, stop):
-        prefetch(cursors, stream[min(position + 32, stop)])
-        prefetch(positions, cursors[stream[min(position + 16, stop)]])
-        positions[cursors[stream[position]]] = position
-        cursors[stream[position]] += 1
+def tally(numbers: Array, counts: Array) -> None:
+    for i in range(len(numbers)):
+        counts[np.uint32(numbers[i])] += 1
+
+
+@kernel
+def _distribute(keys: Array, cursors: Array, positions: Array) -> None:
+    for position in range(len(keys)):
+        key = np.uint32(keys[position])
+        positions[unsigned(cursors[key])] = position
+        cursors[key] += 1

@@ -33,6 +33,12 @@ class Spans(NamedTuple):
         bounds = rows.offsets.astype(np.uint32)
         return cls(np.require(rows.values, requirements="W"), bounds[:-1], bounds[1:])
 
+    def hashes(self) -> Array:
+        """Unrelated to the slots that the pieces get, so that those with one hash do not crowd a table."""
+        hashes = np.empty(len(self.starts), np.int32)
+        _hash(self, hashes)
+        return hashes
+
     def to_bytes(self) -> list[bytes]:
         text = self.text.tobytes()
         return [text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
@@ -95,6 +101,13 @@ def _key(text: Array, start: int, length: int) -> tuple[int, int]:
 @kernel
 def _home(head: int, tag: int, capacity: int) -> int:
     return scramble(head ^ scramble(tag)) & (capacity - 1)
+
+
+@kernel
+def _hash(spans: Spans, hashes: Array) -> None:
+    for i in range(len(hashes)):
+        head, tag = _key(spans.text, signed(spans.starts[i]), signed(spans.ends[i]) - signed(spans.starts[i]))
+        hashes[i] = scramble(tag ^ scramble(head)) >> 32
 
 
 @kernel

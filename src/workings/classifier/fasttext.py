@@ -24,6 +24,7 @@ from workings.tokenizer.spelling import readable
 
 LOSSES = {1: "hs", 2: "ns", 3: "softmax", 4: "ova"}
 _SUPERVISED, _LATEST_VERSION = 3, 12
+_LONGEST_NGRAM = 100
 _END, _LABEL = b"</s>", b"__label__"
 _NGRAM_FACTOR = np.uint64(116049371)
 _FNV_BASIS, _FNV_PRIME, _LOW_HALF = 2166136261, 16777619, 0xFFFFFFFF
@@ -62,6 +63,10 @@ def _parse(content: mmap.mmap, path: Path) -> Loaded:
     size, word_count, _, _, pruned = struct.unpack_from("<3i2q", content, 64)
     if model != _SUPERVISED:
         raise FormatError(path, "this fastText model holds word vectors, not a classifier", "Give its .vec file.")
+    if dim < 1 or buckets < 0 or not 0 <= word_count < size <= len(content) // 10:
+        raise ValueError
+    if max(word_ngrams, longest) > _LONGEST_NGRAM:
+        raise FormatError(path, f"its n-grams are longer than {_LONGEST_NGRAM}, the limit", "Check that it is whole.")
     at, entries, counts = 92, [], []
     for _ in range(size):
         if (end := content.find(b"\0", at)) < 0:
@@ -76,6 +81,8 @@ def _parse(content: mmap.mmap, path: Path) -> Loaded:
     matrices = []
     for _ in range(2):
         rows, columns = struct.unpack_from("<2q", content, at + 1)
+        if rows < 0 or columns != dim:
+            raise ValueError
         matrices.append(np.frombuffer(content, "<f4", rows * columns, at + 17).reshape(rows, dim).copy())
         at += 17 + 4 * rows * columns
     labels = [readable(label.removeprefix(_LABEL)) for label in entries[word_count:]]

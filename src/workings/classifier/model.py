@@ -29,7 +29,7 @@ from workings.text.batch_writer import Target, writing_batches
 from workings.text.batches import Batch
 from workings.text.chunk import Chunk, as_bytes, in_chunks, is_small, map_chunks
 from workings.text.corpus import Corpus, Data, Reading
-from workings.text.filtering import Bounds, Filtered, filter_corpus
+from workings.text.filtering import Bounds, Filtered, Measure, filter_corpus
 from workings.text.labelled import LabelledData, label_text, plain_texts, read_labelled
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, UnitsChoice, choose_units, settings_of
 from workings.vectors.model import Vectors
@@ -238,17 +238,19 @@ class Classifier(Model):
         **reading: Unpack[Reading],
     ) -> Filtered:
         """Copy the documents whose probability of the label is within the bounds, and add it to each as a field."""
-        require_choice("label", label, self.labels)
         require_range(0, 1, min=min, max=max)
+        bounds, corpus = Bounds(min, max, min_percentile, max_percentile), Corpus.of(data, **reading)
+        return filter_corpus(corpus, self.measure(label, field), bounds, output, rejected, threads)
 
-        def measure(chunk: Chunk) -> Array:
+    def measure(self, label: str, field: str | None = None) -> Measure:
+        """What `filter` goes by."""
+        require_choice("label", label, self.labels)
+
+        def values(chunk: Chunk) -> Array:
             chosen, probabilities = self._decide_chunk(chunk)
             return np.where(chosen >= 0, probabilities[:, self.labels.index(label)], np.nan)
 
-        bounds, corpus = Bounds(min, max, min_percentile, max_percentile), Corpus.of(data, **reading)
-        return filter_corpus(
-            corpus, measure, field or f"probability_{label}", bounds, output, rejected, unwrap=False, threads=threads
-        )
+        return Measure(values, field or f"probability_{label}")
 
     def evaluate(
         self,

@@ -19,7 +19,8 @@ from workings.text.chunk import in_chunks
 from workings.text.corpus import Corpus
 from workings.text.training import Shelf, TrainingText
 from workings.text.words import Words
-from workings.tokenizer.lexicon import Lexicon, Units, fixed_vocabulary, index_corpus
+from workings.tokenizer.indexing import Choice, learn_lexicon
+from workings.tokenizer.lexicon import Lexicon, Units, fixed_vocabulary
 
 _MOST_BYTES_FOR_CHARACTERS, _CHARACTERS = 4_000_000, (2, 5)
 _MOST_BYTES_FOR_RAREST = 40_000_000  # beyond, n-grams that occur once would make most of the model
@@ -87,9 +88,7 @@ def from_texts(
     settings = replace(settings, char_ngrams=_CHARACTERS) if tries_characters else settings
     if vocabulary is None:
         text = TrainingText(Shelf(chunks), "Counting words")
-        lexicon = index_corpus(
-            text, units, lambda counts: int((counts[:vocab_size] >= (min_count or 0)).sum()), threads
-        ).lexicon
+        lexicon = learn_lexicon(text, units, Choice.of_frequent(vocab_size, min_count), threads)[0]
         fitting = (
             settings.order,
             settings.char_ngrams,

@@ -1,6 +1,7 @@
 """The command line. Each command is a thin shell over one call of the Python API."""
 
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,7 +12,9 @@ from cyclopts import App, CycloptsError, Parameter
 from workings import __version__
 from workings.cli import classifier, corpus, grammar, lm, parser, project, speller, tagger, teaching, tokenizer, vectors
 from workings.cli.console import complain, reporting
+from workings.cli.options import GENERAL, General
 from workings.core.errors import WorkingsError
+from workings.core.memory import resources
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
@@ -32,7 +35,8 @@ for place, family in enumerate((corpus, tokenizer, lm, vectors, classifier, spel
 def run(arguments: Sequence[str]) -> int:
     try:
         function, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
-        with reporting(quiet=any(getattr(value, "quiet", False) for value in bound.arguments.values())):
+        general = next((value for value in bound.arguments.values() if isinstance(value, General)), GENERAL)
+        with reporting(quiet=general.quiet), resources(general.memory, general.temp_dir):
             function(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except CycloptsError as error:
@@ -55,6 +59,7 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a batch system's Ctrl-C
     status = run(sys.argv[1:])
     if status in (INTERRUPTED, PIPE_CLOSED):
         with suppress(OSError):

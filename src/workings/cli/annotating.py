@@ -8,7 +8,8 @@ from cyclopts import App, Group, Parameter
 
 import workings as wk
 from workings.cli import options as opt
-from workings.cli.console import json_line, print_result, print_working, write_stream
+from workings.cli.answering import answer
+from workings.cli.console import print_result, print_working
 
 if TYPE_CHECKING:
     from workings.tagger.annotator import Annotator
@@ -76,18 +77,13 @@ def add_commands(app: App, family: str) -> None:
         model: opt.ModelName,
         /,
         *files: opt.Files,
-        output: opt.InPlaceOfPrinting = None,
+        output: opt.Answers = None,
+        scheduler: opt.Scheduler = None,
         tokenizer: Tokenizer = "learned",
         threads: opt.Threads = None,
         reading: opt.Streaming = opt.STREAMING,
         general: opt.General = opt.GENERAL,
     ) -> None:
         """Write CoNLL-U for raw text, or for CoNLL-U, whose words it keeps."""
-        from workings.tagger.annotator import as_conllu, as_documents
-
-        corpus = reading.corpus(files, output=output, other_inputs=[model])
-        jobs = load(model).predict_corpus(corpus, tokenizer=tokenizer, threads=threads)
-        write_stream(
-            (json_line({"sentences": found}) for found in as_documents(jobs)) if general.json else as_conllu(jobs),
-            output,
-        )
+        options: dict[str, Any] = {"tokenizer": tokenizer, "threads": threads, "is_changed": family == "Tagger"}
+        answer("predict", family.lower(), model, load, reading.corpus(files), output, scheduler, general, **options)

@@ -8,14 +8,11 @@ from cyclopts import App, Group, Parameter
 
 import workings as wk
 from workings.cli import options as opt
+from workings.cli.answering import answer
 from workings.cli.console import (
     export_model,
-    json_line,
-    print_block,
     print_result,
-    print_stream,
     print_working,
-    report_filtered,
 )
 from workings.cli.networks import CLASSIFIER_NETWORK, Attention, ClassifierNetwork, attention_for
 
@@ -159,30 +156,14 @@ def predict(
     model: opt.ModelName,
     /,
     *files: opt.Files,
-    output: Annotated[Path | None, Parameter(alias="-o", help="The file to write, such as a .csv or .xlsx.")] = None,
+    output: opt.Answers = None,
+    scheduler: opt.Scheduler = None,
     threads: opt.Threads = None,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Add a prediction and its probability to each record. A line of plain text is answered with those two."""
-    from workings.text.batch_writer import writing_batches
-
-    classifier, corpus = _load(model), reading.corpus(files, output=output, other_inputs=[model])
-    if output:
-        classifier.predict_corpus(corpus, output, threads=threads)
-        return
-    format = "jsonl" if general.json else None
-    with writing_batches(print_block, needs_fields=True, for_people=True, format=format) as writer:
-        for batch, added in classifier.predicted(corpus, threads):
-            answers = zip(added["prediction"], added["probability"], strict=True)
-            if batch.format != "text":
-                writer.write(batch, range(batch.texts.size), added)
-            elif general.json:
-                print_stream(["".join(json_line({"label": label, "probability": p}) for label, p in answers)])
-            else:
-                print_stream(
-                    ["".join(f"{' '.join(label.split())}\t{p:.6g}\n" if label else "\n" for label, p in answers)]
-                )
+    answer("predict", "classifier", model, _load, reading.corpus(files), output, scheduler, general, threads=threads)
 
 
 @app.command(name="filter")
@@ -192,10 +173,12 @@ def sift(
     *files: opt.Files,
     label: Annotated[str, Parameter(help="The label whose probability is the score.")],
     threads: opt.Threads = None,
+    output: opt.Answers = None,
+    scheduler: opt.Scheduler = None,
     filtering: opt.Filtering = opt.FILTERING,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Add a label's probability to each document, or keep those within bounds."""
-    result = _load(model).filter(reading.corpus(files), label=label, threads=threads, **filtering.options(model))
-    report_filtered(result, filtering, general)
+    options: dict[str, Any] = asdict(filtering) | {"label": label, "threads": threads}
+    answer("filter", "classifier", model, _load, reading.corpus(files), output, scheduler, general, **options)

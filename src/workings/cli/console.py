@@ -10,7 +10,7 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from workings.cli.options import Filtering, General, Showing
+from workings.cli.options import General, Showing
 from workings.core.progress import Advance, display, log
 
 if TYPE_CHECKING:
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
     from workings.core.model import Model
     from workings.explain.working import Working
-    from workings.text.filtering import Filtered
 
 
 @cache
@@ -144,15 +143,6 @@ def print_stream(blocks: Iterable[str | bytes]) -> None:
         sys.stdout.buffer.flush()
 
 
-def write_stream(blocks: Iterable[str], output: Path | None) -> None:
-    from workings.core.files import exporting
-
-    if output is None:
-        return print_stream(blocks)
-    with exporting(output) as file:
-        return file.writelines(block.encode("utf-8", "backslashreplace") for block in blocks)
-
-
 def print_block(block: str | bytes) -> None:
     print_stream([block])
 
@@ -164,14 +154,6 @@ def save_trained(model: "Model", output: Path, general: General) -> None:
         print_facts(
             {"saved": str(output), **{name: fact for name, fact in model.info().items() if name != "layers"}}, general
         )
-
-
-def report_filtered(result: "Filtered", filtering: Filtering, general: General) -> None:
-    """The summary goes to standard output only when the documents do not."""
-    if filtering.output and (general.json or not general.quiet):
-        print_result(result, general)
-    else:
-        log.info("Kept %s documents, and rejected %s.", f"{result.kept:,}", f"{result.rejected:,}")
 
 
 def export_model(model: Any, source: str, output: Path, format: str | None, **options: Any) -> None:

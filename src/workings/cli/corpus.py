@@ -18,6 +18,7 @@ def stats(
     output: Annotated[Path | None, Parameter(alias="-o", help="Also write a page with the plots, as .html.")] = None,
     seed: opt.Seed = 0,
     threads: opt.Threads = None,
+    scheduler: opt.Scheduler = None,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
@@ -29,7 +30,7 @@ def stats(
     if output:
         export_format(output, None, {".html": "html"})
     corpus = reading.corpus(data, output=output, other_inputs=splitting.files)
-    statistics = wk.corpus_statistics(corpus, words=splitting.words(), seed=seed, threads=threads)
+    statistics = wk.corpus_statistics(corpus, words=splitting.words(), seed=seed, threads=threads, scheduler=scheduler)
     if output:
         with exporting(output) as file:
             file.write(statistics.page().encode())

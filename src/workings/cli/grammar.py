@@ -1,13 +1,13 @@
 """`workings grammar`."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
 from workings.cli.annotating import Tokenizer, Treebanks
+from workings.cli.answering import answer
 from workings.cli.console import (
     export_model,
     json_line,
@@ -15,9 +15,7 @@ from workings.cli.console import (
     print_stream,
     print_working,
     save_trained,
-    write_stream,
 )
-from workings.core.progress import log
 
 if TYPE_CHECKING:
     from workings.grammar.model import Grammar
@@ -113,7 +111,8 @@ def predict(
     model: opt.ModelName,
     /,
     *files: opt.Files,
-    output: opt.InPlaceOfPrinting = None,
+    output: opt.Answers = None,
+    scheduler: opt.Scheduler = None,
     top: Top = 1,
     sums: Annotated[bool, Parameter(help="With --json: add the inside probability and the number of parses.")] = False,
     tokenizer: Tokenizer = "learned",
@@ -122,25 +121,8 @@ def predict(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Print a line of trees for each document. () stands for a sentence without a parse."""
-    grammar, corpus = _load(model), reading.corpus(files, output=output, other_inputs=[model])
-
-    def lines() -> Iterator[str]:
-        for number, parses in enumerate(
-            grammar.predict_corpus(corpus, top=top, tokenizer=tokenizer, threads=threads), 1
-        ):
-            for parse in (parse for parse in parses if parse.pieced or not parse.tree):
-                log.warning("Document %d: %s", number, "A tree is pieced together." if parse.pieced else parse.failure)
-            if general.json:
-                yield json_line(
-                    {"sentences": [dict(parse) | (grammar.sums(parse.words) if sums else {}) for parse in parses]}
-                )
-            else:
-                yield (
-                    " ".join("\t".join(map(str, [p.tree or "()", *(other.tree for other in p.others)])) for p in parses)
-                    + "\n"
-                )
-
-    write_stream(lines(), output)
+    options: dict[str, Any] = {"top": top, "sums": sums, "tokenizer": tokenizer, "threads": threads}
+    answer("predict", "grammar", model, _load, reading.corpus(files), output, scheduler, general, **options)
 
 
 @app.command

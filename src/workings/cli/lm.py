@@ -1,25 +1,23 @@
 """`workings lm`."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import App, Group, Parameter
 
 import workings as wk
 from workings.cli import options as opt
+from workings.cli.answering import answer
 from workings.cli.console import (
     export_model,
     json_line,
     print_result,
     print_stream,
     print_working,
-    report_filtered,
 )
 from workings.cli.networks import LANGUAGE_NETWORK, Attention, LanguageNetwork, attention_for
-
-if TYPE_CHECKING:
-    from workings.lm.scores import Score
 
 app = App(name="lm", help="Language models: n-grams and Transformers.")
 
@@ -90,6 +88,7 @@ def train(
     ] = None,
     seed: opt.Seed = 0,
     threads: opt.Threads = None,
+    scheduler: opt.Scheduler = None,
     smoothing: Smoothing = SMOOTHING,
     network: LanguageNetwork = LANGUAGE_NETWORK,
     splitting: opt.Splitting = opt.SPLITTING,
@@ -111,6 +110,8 @@ def train(
     }
     counting["prune"] = None if prune is None else opt.whole_numbers(prune, "--prune")
     neural = network.options(output, algorithm in NETWORKS)
+    if scheduler and (table or algorithm in NETWORKS):
+        raise wk.UsageError("a cluster only counts the n-grams of a text", "Leave --scheduler out.")
     if algorithm in NETWORKS:
         units = None if splitting == opt.SPLITTING else splitting.units()
         options |= {name: value for name, value in (counting | {"closed": closed, "table": table}).items() if value}
@@ -118,7 +119,7 @@ def train(
             corpus, algorithm=algorithm, tokenizer=units, seed=seed, threads=threads, **options, **neural
         )
     elif table is None:
-        options |= counting | {"closed": closed, "seed": seed, "threads": threads}
+        options |= counting | {"closed": closed, "seed": seed, "threads": threads, "scheduler": scheduler}
         model = wk.NgramModel.train(corpus, algorithm=algorithm or "kneser-ney", tokenizer=splitting.units(), **options)
     elif len(data) > 1 or any(counting.values()) or smoothing.dev or (table != "counts" and (algorithm or options)):
         raise wk.UsageError(
@@ -209,21 +210,27 @@ def score(
     model: opt.ModelName,
     /,
     *files: opt.Files,
+    output: opt.Answers = None,
     threads: opt.Threads = None,
+    scheduler: opt.Scheduler = None,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Print each document's log10 probability, perplexity, tokens and unknown tokens."""
-    batches = _load(model, splitting).score_corpus(reading.corpus(files), threads=threads)
-    print_stream("".join(map(json_line if general.json else _score_line, batch.each())) for batch in batches)
-
-
-def _score_line(score: "Score") -> str:
-    if not score.tokens:
-        return "\n"
-    cause = "" if score.zero_ngram is None else "\t" + " ".join(score.zero_ngram.split())
-    return f"{score.log10_probability:.6f}\t{score.perplexity:.6g}\t{score.tokens}\t{score.unknown}{cause}\n"
+    load, changes = partial(_load, splitting=splitting), splitting != opt.SPLITTING
+    answer(
+        "score",
+        "lm",
+        model,
+        load,
+        reading.corpus(files),
+        output,
+        scheduler,
+        general,
+        is_changed=changes,
+        threads=threads,
+    )
 
 
 @app.command(name="next")
@@ -283,13 +290,16 @@ def sift(
     *files: opt.Files,
     against: Annotated[str | None, Parameter(help="Measure the cross-entropy less this model's.")] = None,
     threads: opt.Threads = None,
+    output: opt.Answers = None,
+    scheduler: opt.Scheduler = None,
     filtering: opt.Filtering = opt.FILTERING,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Add a perplexity to each document, or keep those within bounds."""
-    options = filtering.options(model, *filter(None, [against]), *splitting.files)
-    other = None if against is None else _load(against, splitting)
-    result = _load(model, splitting).filter(reading.corpus(files), against=other, threads=threads, **options)
-    report_filtered(result, filtering, general)
+    load, changes = partial(_load, splitting=splitting), splitting != opt.SPLITTING
+    options = asdict(filtering) | {"against": load(against) if against and changes else against, "threads": threads}
+    answer(
+        "filter", "lm", model, load, reading.corpus(files), output, scheduler, general, is_changed=changes, **options
+    )

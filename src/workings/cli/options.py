@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Group, Parameter
 
@@ -19,10 +19,13 @@ Data = Annotated[str, Parameter(help="Files, folders, globs or URLs; - is standa
 Files = Annotated[str, Parameter(help="Files, folders, globs or URLs. Standard input if none are given.")]
 ModelName = Annotated[str, Parameter(help="A model file, ours or foreign, or hf:owner/name.")]
 Output = Annotated[Path, Parameter(alias="-o", help="The file to write. An earlier one is replaced.")]
-InPlaceOfPrinting = Annotated[Path | None, Parameter(alias="-o", help="The file to write, in place of printing.")]
 Format = Annotated[str | None, Parameter(help="The format, if the file's name does not show it.")]
 Seed = Annotated[int, Parameter(help="The same seed gives the same result.")]
 Threads = Annotated[int | None, Parameter(help="All cores by default.", group=_GENERAL)]
+Scheduler = Annotated[str | None, Parameter(help="A Dask scheduler's address, to work on its cluster.", group=_GENERAL)]
+Answers = Annotated[
+    str | None, Parameter(alias="-o", help="A file, in place of printing; or FOLDER/, for a file for each input.")
+]
 Top = Annotated[int, Parameter(help="How many to list.")]
 Order = Annotated[int | None, Parameter(help="The length of the longest n-grams. Fitted to the corpus by default.")]
 Dim = Annotated[int | None, Parameter(help="The length of a vector. Fitted to the corpus by default.")]
@@ -37,6 +40,10 @@ MinCount = Annotated[int | None, Parameter(help="Leave out what occurs less ofte
 class General:
     json: Annotated[bool, Parameter(help="Print JSON: an object, or one a document.", show_default=False)] = False
     quiet: Annotated[bool, Parameter(alias="-q", help="No progress and no notices.", show_default=False)] = False
+    memory: Annotated[str | None, Parameter(help="The most to use, such as 2GB. Half of what is free by default.")] = (
+        None
+    )
+    temp_dir: Annotated[Path | None, Parameter(help="Where to put what does not fit in memory.")] = None
 
 
 @Parameter(name="*", group=_GENERAL)
@@ -117,21 +124,14 @@ class Splitting:
 @Parameter(name="*", group=Group("Filtering", sort_key=5))
 @dataclass(frozen=True, kw_only=True)
 class Filtering:
-    output: InPlaceOfPrinting = None
-    rejected: Annotated[Path | None, Parameter(help="A file for the other documents, with their scores.")] = None
+    rejected: Annotated[str | None, Parameter(help="A file or folder for the other documents, with their scores.")] = (
+        None
+    )
     min: Annotated[float | None, Parameter(help="Keep documents that score at least this.")] = None
     max: Annotated[float | None, Parameter(help="Keep documents that score at most this.")] = None
     min_percentile: Annotated[float | None, Parameter(help="Drop this percentage, the lowest.")] = None
     max_percentile: Annotated[float | None, Parameter(help="Keep this percentage, the lowest.")] = None
     field: Annotated[str | None, Parameter(help="The name of the field to add.")] = None
-
-    def options(self, *inputs: str) -> dict[str, Any]:
-        from workings.cli.console import print_block
-        from workings.core.files import check_output
-
-        for target in filter(None, (self.output, self.rejected)):
-            check_output(target, inputs)
-        return asdict(self) | {"output": self.output or print_block}
 
 
 def items(text: str) -> list[str]:

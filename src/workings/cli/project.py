@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,7 +24,11 @@ Folder = Annotated[Path, Parameter(alias="-o", help="The folder for the models a
 def build(
     *corpus: opt.Data,
     output: Folder,
-    only: Annotated[list[str] | None, Parameter(help="Some of tokenizer, lm and vectors, such as lm,vectors.")] = None,
+    only: Annotated[list[str] | None, Parameter(help="Some of tokenizer,lm,vectors,speller.")] = None,
+    treebank: Annotated[str | None, Parameter(help="CoNLL-U, for a tagger and a parser too.")] = None,
+    trees: Annotated[str | None, Parameter(help="Penn-style brackets, for a grammar too.")] = None,
+    labels: Annotated[str | None, Parameter(help="Labelled texts, for a classifier too.")] = None,
+    label_field: Annotated[str | None, Parameter(help="Their field or column that holds the label.")] = None,
     excerpts: Annotated[bool, Parameter(negative="--no-excerpts", help="Quote the corpus in the report.")] = True,
     vocab_size: opt.VocabSize = None,
     order: opt.Order = None,
@@ -35,13 +40,17 @@ def build(
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
 ) -> None:
-    """Train a tokeniser, a language model and word vectors on a corpus, and write a report."""
-    from workings.pipeline.build import MODELS
+    """Train a tokeniser, a language model, word vectors and a speller on a corpus, and write a report."""
+    from workings.pipeline.build import FROM_TEXT
 
     built = wk.build(
         reading.corpus(corpus),
         output,
-        only=only or MODELS,
+        only=only or FROM_TEXT,
+        treebank=treebank,
+        trees=trees,
+        labels=labels,
+        label_field=label_field,
         excerpts=excerpts,
         vocab_size=vocab_size,
         order=order,
@@ -88,18 +97,17 @@ def _summarize(built: "Build", general: opt.General) -> None:
     draw(Working("", None, [Table("", (), [*rows, (str(built.report), "", "open it in a browser")])]))
     word = telling_words(built.vectors.space, 1)[0] if built.vectors else "word"
     text = " ".join([*built.vectors.words[:1], word]) if built.vectors else "Any text"
-    tries = {"tokenizer": ("explain", text), "lm": ("explain", text), "vectors": ("neighbors", word)}
+    tries = {"vectors": ("neighbors", word), "speller": ("explain", text + text[-1])}
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     print("\nTry next:")
     for name in built.models:
-        verb, argument = tries[name]
+        verb, argument = tries.get(name, ("explain", text))
         words = [_program(), name, verb, str(built.path(name)), *["--"] * argument.startswith("-"), argument]
         print(f"  {printable(join(words))}")
 
 
 def _gist(built: "Build", name: str) -> str:
     model = built.models[name]
-    facts = {**model.card.settings, **model.sizes()}, model.card.scores
     described, scored = {
         "tokenizer": ("BPE, {tokens:,} tokens", "; {bytes_per_token:.2f} bytes per token held out"),
         "lm": (
@@ -107,8 +115,15 @@ def _gist(built: "Build", name: str) -> str:
             "; perplexity {perplexity:,.1f}, {bits_per_byte:.2f} bits per byte held out",
         ),
         "vectors": ("skip-gram, {words:,} words × {dim}; {epochs} epochs, minimum count {min_count}", ""),
+        "speller": ("a noisy channel, with trigrams for context", ""),
+        "tagger": ("{algorithm}", ""),
+        "parser": ("{algorithm}", "; LAS {las:.3f} held out"),
+        "grammar": ("{algorithm}", ""),
+        "classifier": ("{algorithm}", "; accuracy {held_out_accuracy:.3f} held out"),
     }[name]
-    return described.format_map(facts[0]) + (scored.format_map(facts[1]) if facts[1] else "")
+    with suppress(KeyError):  # too little data leaves no scores
+        described += scored.format_map(model.card.scores)
+    return described.format_map({**model.card.settings, **model.sizes()})
 
 
 def _program() -> str:

@@ -6,7 +6,8 @@ from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
-from workings.cli.console import print_block, print_result, print_working, save_trained
+from workings.cli.answering import answer
+from workings.cli.console import print_result, print_working, save_trained
 
 if TYPE_CHECKING:
     from workings.speller.model import Speller
@@ -74,15 +75,16 @@ def correct(
     model: opt.ModelName,
     /,
     *files: opt.Files,
-    output: opt.InPlaceOfPrinting = None,
+    output: opt.Answers = None,
+    scheduler: opt.Scheduler = None,
     threshold: Threshold = 0.5,
     threads: opt.Threads = None,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Correct plain text, or add the field `corrected` to records."""
-    corpus, format = reading.corpus(files, output=output, other_inputs=[model]), "jsonl" if general.json else None
-    _load(model).correct_corpus(corpus, output or print_block, threshold=threshold, threads=threads, format=format)
+    options: dict[str, Any] = {"threshold": threshold, "threads": threads}
+    answer("correct", "speller", model, _load, reading.corpus(files), output, scheduler, general, **options)
 
 
 @app.command

@@ -1,19 +1,17 @@
 """`workings tokenizer`."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
+from workings.cli.answering import answer
 from workings.cli.console import (
     export_model,
     json_line,
-    print_facts,
     print_result,
     print_stream,
     print_working,
@@ -63,6 +61,7 @@ def train(
     parity_window: Annotated[int, Parameter(help="In parity-bpe, let no language dominate this many merges.")] = 0,
     seed: opt.Seed = 0,
     threads: opt.Threads = None,
+    scheduler: opt.Scheduler = None,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
 ) -> None:
@@ -84,6 +83,7 @@ def train(
         parity_window=parity_window,
         seed=seed,
         threads=threads,
+        scheduler=scheduler,
     )
     save_trained(model, output, general)
 
@@ -195,7 +195,10 @@ def encode(
     model: opt.ModelName,
     /,
     *files: opt.Files,
-    output: Annotated[Path | None, Parameter(alias="-o", help="Write ids.npy, and ids.offsets.npy beside it.")] = None,
+    output: Annotated[
+        str | None, Parameter(alias="-o", help="ids.npy, with ids.offsets.npy beside it; or FOLDER/, for each input's.")
+    ] = None,
+    scheduler: opt.Scheduler = None,
     end_token: Annotated[str | None, Parameter(help="A token to put after each document.")] = None,
     template: Annotated[bool, Parameter(negative="--no-template", help="Add tokens such as [CLS], as at home.")] = True,
     allow_special: AllowSpecial = False,
@@ -204,19 +207,19 @@ def encode(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Print a line of ids for each document."""
-    from workings.tokenizer.formats.id_lines import format_id_lines
-
     options: dict[str, Any] = {"allow_special": allow_special, "template": template, "end_token": end_token}
-    if output:
-        print_facts(
-            _load(model).encode_to_file(reading.corpus(files), output, threads=threads, **options)._asdict(), general
-        )
-        return
-    batches = _load(model).encode_corpus(reading.corpus(files), threads=threads, **options)
-    if general.json:
-        print_stream("".join(json.dumps({"ids": ids}) + "\n" for ids in batch.to_lists()) for batch in batches)
-    else:
-        print_stream(map(format_id_lines, batches))
+    answer(
+        "encode",
+        "tokenizer",
+        model,
+        _load,
+        reading.corpus(files),
+        output,
+        scheduler,
+        general,
+        threads=threads,
+        **options,
+    )
 
 
 @app.command

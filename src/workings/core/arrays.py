@@ -3,12 +3,10 @@
 import math
 import mmap
 import sys
-import tempfile
-import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -17,7 +15,6 @@ Array = NDArray[Any]
 
 # Kernels read text several bytes at a time, so this many readable bytes follow its end.
 PADDING = 72
-_LARGEST_SCRATCH_IN_MEMORY = 256 << 20
 
 
 class Ragged(NamedTuple):
@@ -110,45 +107,3 @@ def read_only(array: Array) -> Array:
     view = array.view()
     view.flags.writeable = False
     return view
-
-
-def scratch(length: int, dtype: DTypeLike) -> Array:
-    """An array that grows with the corpus. A large one lives in a nameless file, which the system can page out."""
-    if length * np.dtype(dtype).itemsize <= _LARGEST_SCRATCH_IN_MEMORY:
-        return np.empty(length, dtype)
-    with tempfile.TemporaryFile() as file:
-        return np.asarray(np.memmap(file, dtype, "w+", shape=length))
-
-
-class Spool:
-    """Flat arrays put by for a later pass: the first in memory, the rest in a nameless file."""
-
-    def __init__(self) -> None:
-        self._entries: list[Array | tuple[int, int, np.dtype[Any]]] = []
-        self._bytes = self.items = 0
-        self._file: IO[bytes] | None = None
-
-    def extend(self, arrays: Iterable[Array]) -> None:
-        for array in arrays:
-            self._append(array)
-
-    def _append(self, array: Array) -> None:
-        self._bytes += array.nbytes
-        self.items += array.size
-        if self._bytes <= _LARGEST_SCRATCH_IN_MEMORY:
-            self._entries.append(array)
-            return
-        if self._file is None:
-            self._file = tempfile.TemporaryFile()  # noqa: SIM115
-            weakref.finalize(self, self._file.close)
-        self._entries.append((self._file.seek(0, 2), array.nbytes, array.dtype))
-        self._file.write(array.tobytes())
-
-    def __iter__(self) -> Iterator[Array]:
-        for entry in self._entries:
-            if isinstance(entry, np.ndarray):
-                yield entry
-            elif self._file:
-                start, size, dtype = entry
-                self._file.seek(start)
-                yield np.frombuffer(bytearray(self._file.read(size)), dtype)

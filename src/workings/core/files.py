@@ -1,6 +1,7 @@
 """Writing files so that a reader finds the old one or the new, never a part of either."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -24,6 +25,13 @@ def format_suffix(name: PathLike) -> str:
     return Path(path.stem).suffix if path.suffix in _COMPRESSORS else path.suffix
 
 
+def without_suffixes(name: str, *, format_too: bool) -> str:
+    """`A.jsonl` or `A`, for `A.jsonl.gz`."""
+    suffix = Path(name).suffix
+    name = name.removesuffix(suffix) if suffix.lower() in _COMPRESSORS else name
+    return name.removesuffix(Path(name).suffix) if format_too else name
+
+
 def through_compression(file: IO[bytes], name: PathLike, mode: str) -> IO[bytes]:
     """The file itself, or a layer over it for the compression that its name shows."""
     module = _COMPRESSORS.get(Path(name).suffix.lower())
@@ -34,6 +42,8 @@ def through_compression(file: IO[bytes], name: PathLike, mode: str) -> IO[bytes]
 
 def check_output(target: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse, before any work is done, a target that is an input or cannot be written."""
+    if re.match(r"\w{2,}:/", os.fspath(target)):
+        raise UsageError("an output cannot be a URL", "Write to a disk, and copy the result from there.")
     target = Path(target).expanduser()
     if target.is_dir():
         raise UsageError(f"{target} is a folder", "Give the name of the file to write.")
@@ -84,6 +94,12 @@ def exporting(target: PathLike) -> Iterator[IO[bytes]]:
         finally:
             if layer is not file:
                 layer.close()
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that `replacing` had open when its process was killed."""
+    for draft in folder.rglob(f".*.{'[0-9a-f]' * 8}.part"):
+        draft.unlink(missing_ok=True)
 
 
 def _is_device(path: Path) -> bool:

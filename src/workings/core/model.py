@@ -1,9 +1,13 @@
 """What every model has: its settings, its origin, its scores, and a file to live in."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar, Self
+
+import numpy as np
+import xxhash
 
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike, format_suffix
@@ -53,8 +57,20 @@ class Model(ABC):
             path, Stored({**stored.facts, **variant, "kind": self.kind, "card": asdict(self.card)}, stored.arrays)
         )
 
+    def fingerprint(self) -> str:
+        """The same for two models only if they are the same."""
+        stored = self.pack()
+        digest = xxhash.xxh3_128(json.dumps([stored.facts, self.card.settings], sort_keys=True).encode())
+        for name in sorted(stored.arrays):
+            digest.update(np.ascontiguousarray(stored.arrays[name]).reshape(-1).view(np.uint8).data)
+        return digest.hexdigest()
+
     def info(self) -> dict[str, Any]:
         return {"kind": self.kind, "format_version": FORMAT_VERSION, **self.sizes(), **asdict(self.card)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For other processes. Caches and compiled parts stay behind."""
+        return type(self).unpack, (self.pack(), self.card)
 
     def __repr__(self) -> str:
         facts = ", ".join(f"{name}={value!r}" for name, value in (self.card.settings | self.sizes()).items())

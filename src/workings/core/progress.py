@@ -20,7 +20,28 @@ display: ContextVar[Display] = ContextVar("display", default=_unseen)
 
 
 _is_muted = ContextVar("muted", default=False)
-log.addFilter(lambda record: not _is_muted.get() or getattr(record, "routine", False))
+_collection: ContextVar[list[str] | None] = ContextVar("collection", default=None)
+
+
+def _is_shown(record: logging.LogRecord) -> bool:
+    if getattr(record, "routine", False):
+        return True
+    if (notices := _collection.get()) is not None and not _is_muted.get():
+        notices += [record.getMessage()] * (record.levelno >= logging.WARNING)
+    return notices is None and not _is_muted.get()
+
+
+log.addFilter(_is_shown)
+
+
+@contextmanager
+def collected() -> Iterator[list[str]]:
+    """The warnings of this block go into a list, for another process to show."""
+    token = _collection.set(notices := list[str]())
+    try:
+        yield notices
+    finally:
+        _collection.reset(token)
 
 
 @contextmanager
@@ -31,6 +52,16 @@ def muted() -> Iterator[None]:
         yield
     finally:
         _is_muted.reset(token)
+
+
+@contextmanager
+def unshown() -> Iterator[None]:
+    """For the tasks within a task."""
+    token = display.set(_unseen)
+    try:
+        yield
+    finally:
+        display.reset(token)
 
 
 def progress(task: str, total: float | None = None) -> AbstractContextManager[Advance]:

@@ -86,7 +86,7 @@ def _foreign_format(path: Path) -> str:
             "Give the ARPA file that it was built from. `workings lm export` turns that into a file as quick to open."
         )
         raise FormatError(path, "this is KenLM's binary format, which workings does not read yet", cure)
-    if re.search(rb"(?im)^(\xef\xbb\xbf)?\s*\\data\\\s+ngram\s", opening):
+    if re.search(rb"(?im)^(\xef\xbb\xbf)?[ \t]*\\data\\\s+ngram\s", opening):
         return ".arpa"
     if re.match(r"\ufeff?(\s*[#%].*\n)*\s*[^\s{]+?\s*(->|→)", opening[:2000].decode(errors="ignore")):
         return ".cfg"

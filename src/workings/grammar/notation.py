@@ -10,10 +10,11 @@ import numpy as np
 from workings.core.errors import FormatError, UsageError
 from workings.core.exact import parse_number
 from workings.explain.values import quote
+from workings.grammar.brackets import MOST_CHILDREN
 from workings.grammar.rules import WORD, Rule
 
 _PIECE = re.compile(
-    r"""\s*(?:(->|→|\|)|\[([^\]]*)\]|('[^']*'|"[^"]*"|‘[^’]*’|“[^”]*”)|(#.*)|((?:(?!->)[^\s'"‘“|\[\]→#])+'*(?<!\w'(?=\w))|\S))"""
+    r"""\s*(?:(->|→|\|)|\[([^][]*)\]|('[^']*'|"[^"]*"|‘[^‘’]*’|“[^“”]*”)|(#.*)|((?:(?!->)[^\s'"‘“|\[\]→#])+'*(?<!\w'(?=\w))|\S))"""
 )
 _ESCAPED, _UNSAFE = re.compile(r"_x([0-9A-F]{2,5})_"), re.compile(r"^[^\w/]|[^\w/^<>-]|(?<=-)>|_(?=x[0-9A-F])")
 _NO_SHORTHAND = "Write out each alternative: no part is optional, repeated or empty. Probabilities go in [brackets]."
@@ -22,16 +23,19 @@ _TOLERANCE = Fraction(1, 100)  # NLTK's, which lets three rules have 0.333 each
 
 def read_rules(lines: Iterable[str], source: str) -> tuple[str, list[Rule]]:
     """The start symbol, which is the first rule's unless `%start` names one, and the rules."""
-    start, found, pending = "", list[tuple[int, Rule]](), ""
+    start, found, pending = "", list[tuple[int, Rule]](), list[str]()
     for number, line in enumerate(lines, 1):
-        line, pending = pending + line.strip(), ""
-        if line.endswith("\\"):
-            pending = line[:-1] + " "
-        elif directive := re.match(r"%\s*start\s+(\S+)", line):
+        if line.rstrip().endswith("\\"):
+            pending.append(line.strip()[:-1])
+            continue
+        line, pending = " ".join([*pending, line.strip()]).strip(), []
+        if directive := re.match(r"%\s*start\s+(\S+)", line):
             start = _unescaped(directive[1])
         elif line and not line.startswith("#"):
             line = f"{_escaped(found[-1][1].parent)} -> {line[1:]}" if line.startswith("|") and found else line
             found += [(number, rule) for rule in _alternatives(line, source, number)]
+    if pending:
+        raise FormatError(source, "its last line ends in \\, but nothing follows", "Check that the file is whole.")
     if not found:
         raise FormatError(source, "the grammar has no rule", "Write rules such as S -> NP VP.")
     _check(found, start or found[0][1].parent, source)
@@ -55,6 +59,8 @@ def _alternatives(line: str, source: str, number: int) -> Iterator[Rule]:
         )
     parent, children, probability = _unescaped(pieces[0][4]), list[str](), None
     for mark, weight, word, _, symbol in [*pieces[2:], ("|", None, None, None, None)]:
+        if len(children) > MOST_CHILDREN:
+            raise FormatError(source, f"a rule has over {MOST_CHILDREN:,} symbols, the limit", "Divide it.", number)
         if mark == "|" and children:
             yield Rule(parent, tuple(children), probability)
             children, probability = [], None

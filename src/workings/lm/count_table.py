@@ -14,10 +14,11 @@ from workings.core.errors import require_choice, require_range
 from workings.core.files import PathLike, exporting
 from workings.explain.results import Records
 from workings.explain.values import spreadsheet_text
-from workings.lm.counting import MAX_ORDER, count_ngrams
+from workings.lm.counting import MAX_ORDER, count_corpus
 from workings.text.corpus import Data, Reading
 from workings.text.training import TrainingText
-from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UnitsChoice, choose_units, index_corpus, unwraps
+from workings.tokenizer.indexing import Choice
+from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UnitsChoice, choose_units, unwraps
 
 _ROWS_AT_ONCE = 1 << 16
 
@@ -85,8 +86,7 @@ def count_table(
     require_range(1, min_count=min_count, top=top)
     units = choose_units(tokenizer)
     text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=seed, **reading)
-    lexicon, stream, word_counts = index_corpus(text, units, len, threads)
-    counted = count_ngrams(stream, word_counts, order, threads)
+    lexicon, word_counts, counted = count_corpus(text, units, Choice(), order, threads)
     counts, grams = counted.of(order, slice(None)), counted.trie.spell(order, np.arange(counted.trie.size(order))).T
     inside = (grams != BOUNDARY).all(axis=1)
     kept = inside & (counts >= (min_count or (5 if sort == "pmi" else 1)))

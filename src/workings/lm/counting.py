@@ -1,34 +1,38 @@
 """Counting all n-grams of a stream of ids, by sorting.
 
-Positions are sorted by their first word. Each range of first words is then a job of its own: it refines its groups by
-the next word, order after order, and what it finds is a finished slice of the trie. Nothing needs merging.
+Block by block, the stream's windows are sorted into jobs and put by as runs. A job merges its rows of every run, and
+refines its groups by the next word, order after order. What it finds is a finished branch of the trie.
 """
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.positions import positions_by_word, word_ranges
 from workings.algorithms.sorting import RADIX, sort_by_high_half
-from workings.core.arrays import Array, offsets_of
+from workings.core import memory
+from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.errors import UsageError
-from workings.core.jobs import Workers
+from workings.core.jobs import Lender, Workers, thread_count
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch, signed
+from workings.core.machine import signed
 from workings.core.progress import progress
-from workings.lm.counts import Codebook, Counts
-from workings.lm.trie import Trie
-from workings.text.counting import tally
-from workings.tokenizer.lexicon import BOUNDARY
+from workings.core.spill import Runs, blocks, scratch
+from workings.lm.assembly import LARGE, SMALL, Branch, Slice, assemble
+from workings.lm.counts import Counts
+from workings.lm.windows import Jobs
+from workings.text.fingerprint import Fingerprint
+from workings.text.training import TrainingText
+from workings.tokenizer.indexing import Choice, id_streams, index_corpus, learn_lexicon
+from workings.tokenizer.lexicon import BOUNDARY, Lexicon, Units
 
 MAX_ORDER = 255
 MAX_TOKENS = (1 << 32) - 1
-_IDS_PER_JOB = 1 << 20
+_SMALLEST_BLOCK, _LARGEST_BLOCK = 1 << 14, 1 << 20
+_JOBS_PER_TASK = 32
 _LOW_HALF = 0xFFFFFFFF
-# While counting, a count below this has the code count × _SMALL + continuations, and a larger one the code _LARGE.
-_SMALL = 128
-_LARGE = _SMALL * _SMALL
 
 
 class _Groups(NamedTuple):
@@ -39,87 +43,130 @@ class _Groups(NamedTuple):
     counts: Array
 
 
-class _Slice(NamedTuple):
-    """One job's part of one order."""
+def count_corpus(
+    text: TrainingText, units: Units, choice: Choice, order: int | None, threads: int | None
+) -> tuple[Lexicon, Array, Counts]:
+    """The lexicon, the count of each id, and the n-grams."""
+    if text.cluster:
+        lexicon, word_counts = learn_lexicon(text, units, choice, threads)
+    else:
+        lexicon, stream, word_counts = index_corpus(text, units, choice, threads)
+    order = order or fitting_order(word_counts.sum() + 1)
+    if text.cluster:
+        return lexicon, word_counts, _count_on_cluster(text, lexicon, word_counts, order)
+    return lexicon, word_counts, count_ngrams(stream, word_counts, order, threads)
 
-    words: Array
-    children_per_history: Array
-    codes: Array
-    large: Array  # count << 32 | continuations, for each n-gram with the code _LARGE
+
+def fitting_order(tokens: int) -> int:
+    """Longer n-grams pay for their room only once the corpus is large enough to repeat them."""
+    return 3 if tokens < 100_000 else 4 if tokens < 1_000_000 else 5
 
 
 def count_ngrams(stream: Array, word_counts: Array, order: int, threads: int | None) -> Counts:
-    if len(stream) > MAX_TOKENS:
+    jobs = _planned(word_counts, order)
+    with Workers(memory.affordable_threads(thread_count(threads))) as workers:
+        return assemble(_branches(stream, jobs, workers) if order > 1 else (), word_counts, order, workers)
+
+
+def _count_on_cluster(text: TrainingText, lexicon: Lexicon, word_counts: Array, order: int) -> Counts:
+    """Each file is a run, and each range of jobs a task. This machine only lines up the branches."""
+    assert text.cluster
+    jobs, branches = _planned(word_counts, order), iter(list[list[Branch]]())
+    if order > 1:
+        tasks = min(max(jobs.total // _JOBS_PER_TASK, 2 * text.cluster.threads), jobs.total)
+        deal = partial(_deal_file, lexicon, jobs, np.linspace(0, jobs.total, tasks + 1).astype(int).tolist())
+        merge = partial(_count_task, len(word_counts))
+        fingerprints, branches = text.cluster.regroup("Sorting n-grams", deal, text.files, merge, tasks)
+        text.add_up(fingerprints)
+    with Workers(1) as workers:
+        return assemble(chain.from_iterable(branches), word_counts, order, workers)
+
+
+def _planned(word_counts: Array, order: int) -> Jobs:
+    if word_counts.sum() >= MAX_TOKENS:
         raise UsageError(f"the corpus has over {MAX_TOKENS:,} tokens, the limit", "Train on a sample, with --limit.")
-    vocabulary = len(word_counts)
-    slices: list[list[_Slice]] = [[] for _ in range(order - 1)]
-    with Workers(threads) as workers, progress("Counting n-grams", len(stream) - 1) as advance:
-        if order > 1:
-            starts = offsets_of(word_counts)
-            count = partial(_count_job, stream, positions_by_word(stream, starts), starts, order)
-            jobs = word_ranges(starts, _IDS_PER_JOB // order)
-            for (first, stop), found in zip(jobs, workers.map(count, jobs), strict=True):
-                for level, piece in zip(slices, found, strict=True):
-                    level.append(piece)
-                advance(starts[stop] - starts[first])
-        levels = workers.run(_assemble, slices)
-
-    continuations = np.bincount(levels[0][0], minlength=vocabulary) if levels else word_counts
-    pairs = word_counts.astype(np.uint64) << 32 | continuations.astype(np.uint64)
-    ids, all_large = np.arange(vocabulary, dtype=np.int32), np.full(vocabulary, _LARGE, np.uint16)
-    unigrams = _assemble([_Slice(ids, np.array([vocabulary]), all_large, pairs)])
-    words, children, codes, codebooks = zip(unigrams, *levels, strict=True)
-    return Counts(Trie(words, children), codes, codebooks)
+    return Jobs.of(word_counts, order)
 
 
-def _count_job(stream: Array, positions: Array, starts: Array, order: int, job: tuple[int, int]) -> list[_Slice]:
-    first, stop = job
-    rows = int(starts[stop] - starts[first])
-    windows = np.empty((order + 1, rows), np.int32)
-    _copy_windows(stream, positions[starts[first] : starts[stop]], windows)
-    keys, spare, digits = np.arange(rows), np.empty(rows, np.int64), np.empty(RADIX, np.int64)
-    seen_in = np.zeros(len(starts), np.int64)
-    counts = np.diff(starts[first : stop + 1])
-    parents = _Groups(np.ones(len(counts), np.int32), starts[first:stop] - starts[first], counts)
-    slices = []
-    for k in range(2, order + 1):
-        groups = _Groups(np.empty(rows, np.int32), np.empty(rows, np.int64), np.empty(rows, np.int64))
-        per_history = np.empty(len(parents.words), np.uint32)
-        size = _refine(parents, windows[k], keys, spare, digits, groups, per_history)
-        parents = _Groups(*(column[:size] for column in groups))
-        codes = np.empty(size, np.uint16)
-        large = _encode_counts(parents, windows, keys, k, k < order, seen_in, codes, spare)
-        slices.append(_Slice(parents.words.copy(), per_history, codes, spare[:large].astype(np.uint64)))
-    return slices
+def _branches(stream: Array, jobs: Jobs, workers: Workers) -> Iterator[Branch]:
+    affordable = memory.cap() // (128 * workers.count * (jobs.order + 1))
+    # Longer blocks are slower, but a long corpus needs them, or its runs would be read in crumbs.
+    size = max(min(affordable, max(_LARGEST_BLOCK, 1024 * jobs.total)), _SMALLEST_BLOCK)
+    runs, counters = Runs(), Lender(partial(_Counter, len(jobs.places)))
+
+    def count(job: int) -> Branch:
+        with counters as counter:
+            return counter.count(runs.part(job))
+
+    with progress("Sorting n-grams", len(stream) - 1) as advance:
+        for run in workers.map(partial(jobs.windows, stream), blocks(len(stream) - 1, size)):
+            runs.append(run)
+            advance(len(run.values))
+    with progress("Counting n-grams", jobs.total) as advance:
+        for branch in workers.map(count, range(jobs.total)):
+            yield branch
+            advance(1)
 
 
-def _assemble(slices: list[_Slice]) -> tuple[Array, Array, Array, Codebook]:
-    """One order's words, children, codes and codebook. The slices are used up, to free their memory."""
-    words, per_history, codes, large = (np.concatenate(parts) for parts in zip(*slices, strict=True))
-    slices.clear()
-    children = np.zeros(len(per_history) + 1, np.uint32)
-    np.cumsum(per_history, out=children[1:], dtype=np.uint32)
-    uses = np.zeros(_LARGE + 1, np.int64)
-    tally(codes, uses)
-    small = np.flatnonzero(uses[:_LARGE])
-    pairs, large_codes, large_uses = np.unique(large, return_inverse=True, return_counts=True)
-    renumbered = np.zeros(_LARGE + 1, np.uint16 if len(small) + len(pairs) <= 1 << 16 else np.uint32)
-    renumbered[small] = np.arange(len(small))
-    final = renumbered[codes]
-    final[codes == _LARGE] = len(small) + large_codes
-    columns = (small // _SMALL, pairs >> 32), (small % _SMALL, pairs & _LOW_HALF), (uses[small], large_uses)
-    return words, children, final, Codebook(*(np.concatenate([a, b.astype(np.int64)]) for a, b in columns))
+def _deal_file(lexicon: Lexicon, jobs: Jobs, edges: list[int], text: TrainingText) -> tuple[Fingerprint, list[Ragged]]:
+    stream = np.concatenate([np.array([BOUNDARY], np.int32), *(ids[1:] for ids in id_streams(text, lexicon))])
+    windows, offsets = jobs.windows(stream, slice(0, len(stream) - 1))
+    sizes = np.diff(offsets)
+    return text.fingerprint, [
+        Ragged(windows[offsets[a] : offsets[b]], offsets_of(sizes[a:b])) for a, b in pairwise(edges)
+    ]
+
+
+def _count_task(vocabulary: int, runs: list[Ragged]) -> list[Branch]:
+    counter = _Counter(vocabulary)
+    return [counter.count([run.row(job) for run in runs]) for job in range(runs[0].size)]
+
+
+class _Counter:
+    """Counts job after job in the same working space."""
+
+    def __init__(self, vocabulary: int) -> None:
+        self._seen_in, self._stamp = np.zeros(vocabulary, np.int64), 1
+        self._narrow, self._wide = np.zeros(0, np.int32), np.zeros(0, np.int64)
+
+    def count(self, pieces: list[Array]) -> Branch:
+        rows, order = sum(map(len, pieces)), pieces[0].shape[1] - 1
+        if len(self._wide) < 6 * rows:
+            self._narrow, self._wide = scratch((order + 3) * rows, np.int32), scratch(6 * rows, np.int64)
+        narrow, wide = self._narrow[: (order + 3) * rows], self._wide[: 6 * rows]
+        windows, words = np.split(narrow.reshape(order + 3, rows), [order + 1])
+        keys, spare, *columns = wide.reshape(6, rows)
+        done, digits = 0, np.empty(RADIX, np.int64)
+        while pieces:
+            done = _transpose(pieces.pop(), done, windows, keys)
+
+        def refined(parents: _Groups, next_words: Array, k: int) -> tuple[_Groups, Array]:
+            groups = _Groups(words[k % 2], columns[k % 2], columns[2 + k % 2])
+            per_history = np.empty(len(parents.words), np.uint32)
+            size = _refine(parents, next_words, keys, spare, digits, groups, per_history)
+            return _Groups(*(column[:size] for column in groups)), per_history
+
+        lowest = windows[1].min(initial=len(self._seen_in))  # smaller keys take fewer passes to sort
+        groups, _ = refined(_Groups(np.ones(1, np.int32), np.array([0]), np.array([rows])), windows[1] - lowest, 1)
+        branch = Branch(groups.words + lowest, [])
+        groups.words[:] = BOUNDARY + 1  # a first BOUNDARY opens a line, and so has followers
+        for k in range(2, order + 1):
+            groups, per_history = refined(groups, windows[k], k)
+            codes = np.empty(len(groups.words), np.uint16)
+            large = _encode_counts(groups, windows, keys, self._stamp, k < order, self._seen_in, codes, spare)
+            self._stamp += len(codes)
+            branch.slices.append(Slice(groups.words.copy(), per_history, codes, spare[:large].copy()))
+        return branch
 
 
 @kernel
-def _copy_windows(stream: Array, positions: Array, windows: Array) -> None:
-    """Row 0 is the word before each position, and row k the k-th word from it."""
-    for i in range(len(positions)):
-        ahead = signed(positions[min(i + 16, len(positions) - 1)])
-        prefetch(stream, ahead - 1)
-        prefetch(stream, ahead + len(windows) - 2)
+def _transpose(piece: Array, first: int, windows: Array, keys: Array) -> int:
+    """Row 0 of the windows is the word before each position, and row k the k-th word from it."""
+    for i in range(len(piece)):
+        keys[first + i] = first + i
         for k in range(len(windows)):
-            windows[k, i] = stream[min(max(signed(positions[i]) + k - 1, 0), len(stream) - 1)]
+            windows[k, np.uint64(first + i)] = piece[i, k]
+    return first + len(piece)
 
 
 @kernel
@@ -149,7 +196,7 @@ def _encode_counts(
     groups: _Groups,
     windows: Array,
     keys: Array,
-    order: int,
+    first_stamp: int,
     continued: bool,
     seen_in: Array,
     codes: Array,
@@ -161,13 +208,13 @@ def _encode_counts(
         start, count = groups.starts[group], groups.counts[group]
         continuations = count
         if count > 1 and continued and windows[1, keys[start] & _LOW_HALF] != BOUNDARY:
-            continuations, stamp = 0, order << 32 | group
+            continuations, stamp = 0, first_stamp + group
             for i in range(start, start + count):
                 before = windows[0, keys[i] & _LOW_HALF]
                 continuations += seen_in[before] != stamp
                 seen_in[before] = stamp
-        codes[group] = count * _SMALL + continuations if count < _SMALL else _LARGE
-        if count >= _SMALL:
+        codes[group] = count * SMALL + continuations if count < SMALL else LARGE
+        if count >= SMALL:
             large[larges] = count << 32 | continuations
             larges += 1
     return larges

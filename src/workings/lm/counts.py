@@ -13,6 +13,7 @@ from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import AHEAD, prefetch, signed, unsigned
 from workings.core.modelfile import Stored
+from workings.core.spill import scratch
 from workings.lm.trie import Trie
 
 # A history with this many children has its sums stored; those of a narrower one are added up when needed.
@@ -89,7 +90,9 @@ class Masses:
         self._exact = self.amounts.dtype == object
         if wide is None:
             # Two wide histories never start within WIDE nodes of each other, so start // WIDE is an index.
-            wide = np.zeros((len(self.codes) // WIDE + 1, 2), self.amounts.dtype)
+            cells = 2 * (len(self.codes) // WIDE + 1)
+            wide = (np.empty(cells, object) if self._exact else scratch(cells, self.amounts.dtype)).reshape(-1, 2)
+            wide[:] = 0
             if not self._exact:
                 _sum_wide(counts.trie.children[order - 1], self.codes, self.amounts, wide)
         self.wide = wide if self._exact else read_only(wide)

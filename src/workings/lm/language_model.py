@@ -25,7 +25,7 @@ from workings.lm.scores import Perplexity, Score, Scores, UnknownWatch, overall
 from workings.text.batch_writer import Target
 from workings.text.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.text.corpus import Corpus, Data, Reading
-from workings.text.filtering import Bounds, Filtered, filter_corpus
+from workings.text.filtering import Bounds, Filtered, Measure, filter_corpus
 from workings.text.training import Shelf, TrainingText
 
 NETWORKS = {"transformer": "workings.neural.causal:CausalModel", "masked": "workings.neural.masked:MaskedModel"}
@@ -115,10 +115,15 @@ class LanguageModel(Model):
 
         With `against`, the measure is this model's cross-entropy less that one's, in bits per token of this model.
         """
-        other = None if against is None else load_as(LanguageModel, against)  # type: ignore[type-abstract]
-        watch, corpus = UnknownWatch(), Corpus.of(data, **reading)
+        bounds, corpus = Bounds(min, max, min_percentile, max_percentile), Corpus.of(data, **reading)
+        return filter_corpus(corpus, self.measure(against, field), bounds, output, rejected, threads)
 
-        def measure(chunk: Chunk) -> Array:
+    def measure(self, against: "LanguageModel | PathLike | None" = None, field: str | None = None) -> Measure:
+        """What `filter` goes by."""
+        other = None if against is None else load_as(LanguageModel, against)  # type: ignore[type-abstract]
+        watch = UnknownWatch()
+
+        def values(chunk: Chunk) -> Array:
             scores = watch.see(self.score_chunk(chunk))
             if other is None:
                 return scores.perplexity
@@ -126,9 +131,7 @@ class LanguageModel(Model):
                 gain = other.score_chunk(chunk).log10_probability - scores.log10_probability
                 return gain * np.log2(10) / scores.tokens
 
-        field = field or ("perplexity" if other is None else "cross_entropy_difference")
-        bounds, unwrap = Bounds(min, max, min_percentile, max_percentile), corpus.unit is not None and self.unwraps
-        return filter_corpus(corpus, measure, field, bounds, output, rejected, unwrap=unwrap, threads=threads)
+        return Measure(values, field or ("perplexity" if other is None else "cross_entropy_difference"), self.unwraps)
 
     def next(self, prefix: str = "", top: int | None = 10, *, exact: bool = False) -> Records[Next]:
         """The likeliest tokens after the start of a line; with `top` None or 0, all that are possible."""

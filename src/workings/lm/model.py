@@ -10,6 +10,7 @@ from typing import Any, Self, Unpack
 import numpy as np
 
 from workings.core.arrays import Array, Ragged
+from workings.core.cluster import Scheduler, connected
 from workings.core.errors import UsageError, require_range
 from workings.core.exact import Number
 from workings.core.files import PathLike
@@ -19,7 +20,7 @@ from workings.core.progress import log
 from workings.explain.working import Step, Working
 from workings.lm import arpa_reader, arpa_writer, explanation, given_tables, pruning
 from workings.lm.comparison import Comparison
-from workings.lm.counting import MAX_ORDER, count_ngrams
+from workings.lm.counting import MAX_ORDER, count_corpus
 from workings.lm.counts import Counts
 from workings.lm.estimation import estimate, fit_weights
 from workings.lm.estimators.base import Estimator, Markers
@@ -32,6 +33,7 @@ from workings.lm.scores import Scores, overall
 from workings.text.chunk import Chunk, as_bytes, map_chunks
 from workings.text.corpus import Data, Reading
 from workings.text.training import Shelf, TrainingText
+from workings.tokenizer.indexing import Choice
 from workings.tokenizer.lexicon import (
     BOUNDARY,
     UNKNOWN,
@@ -39,7 +41,6 @@ from workings.tokenizer.lexicon import (
     UnitsChoice,
     choose_units,
     fixed_vocabulary,
-    index_corpus,
     unwraps,
     with_boundaries,
 )
@@ -76,6 +77,7 @@ class NgramModel(LanguageModel):
         dev: Data | None = None,
         seed: int = 0,
         threads: int | None = None,
+        scheduler: Scheduler | None = None,
         **reading: Unpack[Reading],
     ) -> Self:
         """Words outside `vocabulary`, the `vocab_size` most frequent, or `min_count` are counted as `<unk>`.
@@ -91,17 +93,11 @@ class NgramModel(LanguageModel):
         pruning.thresholds_by_order(prune or 0, 1)
         units = choose_units(tokenizer, lowercase=lowercase)
         fixed = None if vocabulary is None else fixed_vocabulary(vocabulary, units)
-        text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=seed, **reading)
-        lexicon, stream, word_counts = index_corpus(
-            text,
-            units,
-            lambda counts: int((counts[:vocab_size] >= (min_count or 0)).sum()),
-            threads,
-            fixed,
-            only_known=fixed is not None,
-        )
-        order, markers = order or fitting_order(len(stream)), Markers(unknown=not closed or bool(word_counts[UNKNOWN]))
-        counts = count_ngrams(stream, word_counts, order, threads)
+        choice = Choice.of_frequent(vocab_size, min_count, fixed)
+        with connected(scheduler) as cluster:
+            text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=seed, cluster=cluster, **reading)
+            lexicon, word_counts, counts = count_corpus(text, units, choice, order, threads)
+        order, markers = counts.trie.order, Markers(unknown=not closed or bool(word_counts[UNKNOWN]))
         smoothing = fit_weights(smoothing, counts, order, markers, lexicon, dev, seed)
         if any(thresholds := pruning.thresholds_by_order(prune or 0, order)):
             counts = pruning.prune(counts, thresholds)
@@ -117,7 +113,7 @@ class NgramModel(LanguageModel):
             **lexicon.settings(),
             **{n: v for n, v in chosen.items() if v},
         }
-        card = Card(settings, text.facts() | {"tokens": len(stream) - 1})
+        card = Card(settings, text.facts() | {"tokens": int(word_counts.sum())})
         return cls(lexicon, estimate(counts, order, markers, smoothing), card)
 
     @classmethod
@@ -313,9 +309,6 @@ class NgramModel(LanguageModel):
             estimator = (Arpa if card.settings["algorithm"] == "arpa" else GivenProbabilities).unpack(part, markers)
         return cls(Lexicon.unpack(stored.part("lexicon")), estimator, card)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_histories"}
-
     @cached_property
     def _histories(self) -> Histories:
         return Histories(self.estimator, self.lexicon)
@@ -326,8 +319,3 @@ class NgramModel(LanguageModel):
         line = explanation.Line(self.lexicon, Chunk.of([lines.text[lines.offsets[row] : lines.offsets[row + 1] - 1]]))
         position = int(np.isinf(logs.row(row)).argmax()) + 1
         return " ".join(line.ngram(position, self.estimator.full_orders(line.stream)[position]))
-
-
-def fitting_order(tokens: int) -> int:
-    """Longer n-grams pay for their room only once the corpus is large enough to repeat them."""
-    return 3 if tokens < 100_000 else 4 if tokens < 1_000_000 else 5

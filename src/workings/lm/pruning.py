@@ -5,11 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
+from workings.algorithms.positions import even_ranges
 from workings.algorithms.wordtable import Spans, WordTable
-from workings.core.arrays import Array, Ragged, offsets_of, padded
+from workings.core.arrays import Array, Ragged, padded
 from workings.core.errors import UsageError
+from workings.core.spill import Spool, scratch
 from workings.lm.counts import Counts, Pruned
 from workings.lm.trie import Trie
+
+_NGRAMS_AT_ONCE = 1 << 19
+_ROW_BYTES = 3 * 8
 
 
 def thresholds_by_order(thresholds: int | Sequence[int], order: int) -> list[int]:
@@ -24,27 +29,29 @@ def thresholds_by_order(thresholds: int | Sequence[int], order: int) -> list[int
 
 def prune(counts: Counts, thresholds: Sequence[int]) -> Counts:
     """Without the n-grams that occur no more often than their order's threshold."""
-    words, children, codes, pruned = [], [], [], []
-    kept_histories = np.ones(1, np.bool_)
-    for k, threshold in enumerate(thresholds):
-        book, offsets = counts.codebooks[k], counts.trie.children[k].astype(np.int64)
-        is_dropped = (book.counts <= threshold) & (threshold > 0)
-        columns = book.counts, book.continuations, np.ones_like(book.counts)
-        lost = [Ragged((column * is_dropped)[counts.codes[k]], offsets).sums()[kept_histories] for column in columns]
-        kept = ~is_dropped[counts.codes[k]]
-        words.append(counts.trie.words[k][kept])
-        codes.append(counts.codes[k][kept])
-        children.append(offsets_of(np.diff(offsets)[kept_histories] - lost[2]).astype(np.uint32))
-        pruned.append(_coded(np.stack(lost, axis=1)))
-        kept_histories = kept
+    dropped = [(book.counts <= most) & (most > 0) for book, most in zip(counts.codebooks, thresholds, strict=True)]
+    words, children, codes, pruned = zip(*(_prune_order(counts, k, dropped) for k in range(len(dropped))), strict=True)
     return Counts(Trie(words, children), codes, counts.codebooks, pruned)
 
 
-def _coded(lost: Array) -> Pruned:
-    """Few rows are distinct. Hashing them as bytes is far quicker than sorting them."""
-    table, codes = WordTable(), []
-    for block in np.array_split(lost, len(lost) // (1 << 20) + 1):
-        rows = Ragged(padded(block.tobytes()), np.arange(len(block) + 1) * 3 * lost.itemsize)
-        codes.append(table.add(Spans.of_rows(rows)))
-    sums = table.words().values[: table.size * 3 * lost.itemsize].view(lost.dtype).reshape(-1, 3)
-    return Pruned(np.concatenate(codes).astype(np.min_scalar_type(table.size)), *sums.T.copy())
+def _prune_order(counts: Counts, k: int, dropped: list[Array]) -> tuple[Array, Array, Array, Pruned]:
+    """Few histories differ in what they lost. Hashing that as bytes is far quicker than sorting it."""
+    book, all_offsets, table = counts.codebooks[k], counts.trie.children[k], WordTable()
+    columns = [column * dropped[k] for column in (book.counts, book.continuations, np.ones_like(book.counts))]
+    words, children, codes, losses = (Spool() for _ in range(4))
+    children.append(np.zeros(1, np.uint32))
+    for first, stop in even_ranges(all_offsets, _NGRAMS_AT_ONCE):
+        offsets = all_offsets[first : stop + 1].astype(np.int64)
+        nodes, offsets = slice(offsets[0], offsets[-1]), offsets - offsets[0]
+        stays = ~dropped[k - 1][counts.codes[k - 1][first:stop]] if k else np.ones(1, np.bool_)
+        own_codes = counts.codes[k][nodes]
+        lost = np.stack([Ragged(column[own_codes], offsets).sums()[stays] for column in columns], axis=1)
+        children.append((words.items + np.cumsum(np.diff(offsets)[stays] - lost[:, 2])).astype(np.uint32))
+        words.append(counts.trie.words[k][nodes][~dropped[k][own_codes]])
+        codes.append(own_codes[~dropped[k][own_codes]])
+        losses.append(table.add(Spans.of_rows(Ragged(padded(lost.tobytes()), np.arange(len(lost) + 1) * _ROW_BYTES))))
+    sums = table.words().values[: table.size * _ROW_BYTES].view(np.int64).reshape(-1, 3)
+    loss_codes = scratch(losses.items, np.min_scalar_type(table.size))
+    loss_codes[:] = losses.joined(np.int32)
+    kept = words.joined(np.int32), children.joined(np.uint32), codes.joined(counts.codes[k].dtype)
+    return *kept, Pruned(loss_codes, *sums.T.copy())

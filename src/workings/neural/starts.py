@@ -22,7 +22,8 @@ from workings.neural.settings import Settings
 from workings.text.chunk import as_bytes, in_chunks
 from workings.text.training import Shelf, TrainingText
 from workings.text.words import Words
-from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, Lexicon, Units, index_corpus
+from workings.tokenizer.indexing import Choice, learn_lexicon
+from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, Lexicon, Units
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space, unit
 
@@ -51,9 +52,7 @@ def from_words(
     device: str | None,
 ) -> Machine:
     text = TrainingText(Shelf(in_chunks(map(as_bytes, texts))), "Counting words")
-    lexicon = index_corpus(
-        text, units, lambda counts: int((counts[:vocab_size] >= (min_count or 0)).sum()), None
-    ).lexicon
+    lexicon = learn_lexicon(text, units, Choice.of_frequent(vocab_size, min_count), None)[0]
     reader = Reader(lexicon, settings.context, BOUNDARY, BOUNDARY)
     machine = Machine(networks.blueprint(settings, FIRST_ENTRY + lexicon.size, labels), reader, device=device)
     table = machine.network.get_input_embeddings().weight.requires_grad_(not settings.freeze)

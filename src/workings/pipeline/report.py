@@ -1,5 +1,6 @@
 """report.html: one page, with no script and nothing to fetch, on a corpus and the models made from it."""
 
+from collections.abc import Iterator
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from workings.explain.plots import BLUE, as_svg, new_plot
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
 from workings.lm.model import NgramModel
+from workings.speller.model import Speller
 from workings.text.plots import heaps_plot, zipf_plot
 from workings.text.statistics import Statistics
 from workings.text.training import Shelf, TrainingText
@@ -27,6 +29,14 @@ if TYPE_CHECKING:
 
 _LINES_SHOWN, _LONGEST_QUOTE = 5, 260
 _WORDS_SHOWN, _NEIGHBORS = 10, 6
+_HEADLINE_SCORES = {
+    "accuracy": "of tags right",
+    "upos": "of parts of speech right",
+    "lemma": "of lemmas right",
+    "uas": "of heads right",
+    "las": "of heads and labels right",
+    "held_out_accuracy": "of labels right",
+}
 
 
 def write_report(built: "Build", training: Shelf, held_out: Shelf, *, excerpts: bool, threads: int) -> str:
@@ -39,6 +49,8 @@ def write_report(built: "Build", training: Shelf, held_out: Shelf, *, excerpts: 
             "tokenizer": built.tokenizer and _tokenizer(built.tokenizer, example, excerpts),
             "lm": built.lm and _lm(built.lm, held_out, lines if excerpts else [], example, threads),
             "vectors": built.vectors and _vectors(built.vectors),
+            "speller": built.speller and _speller(built.speller, statistics),
+            "annotated": list(_annotated(built, example)),
         }
         environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
         environment.filters |= {"show": show, "size": format_size, "token": lambda token: show(Quoted(token))}
@@ -126,3 +138,25 @@ def _vectors(vectors: Vectors) -> dict[str, Any]:
         "map": Markup(vectors.plot(method="tsne").svg()) if len(vectors) >= 4 else "",
         "working": _drawn(vectors.explain(next(iter(neighbors)))),
     }
+
+
+def _speller(speller: Speller, statistics: Statistics) -> dict[str, Any]:
+    """Frequent words with two letters swapped."""
+    words = [word for word, _ in statistics.most_common(300) if word.isalpha() and len(set(word[1:3])) > 1]
+    slips = [word[0] + word[2] + word[1] + word[3:] for word in sorted(words, key=lambda word: len(word) < 6)[:6]]
+    return {
+        "corrections": list(zip(slips, speller.correct(slips), strict=True)),
+        "working": _drawn(speller.explain(slips[0])) if slips else "",
+    }
+
+
+def _annotated(built: "Build", example: str) -> Iterator[dict[str, Any]]:
+    """The models that learned from a treebank or from labels, each at work on the corpus."""
+    for model in filter(None, (built.parser or built.tagger, built.grammar, built.classifier)):
+        scores = model.card.scores
+        yield {
+            "kind": model.kind,
+            "data": [(count, name) for name, count in model.card.data.items() if isinstance(count, int)],
+            "scores": [(f"{scores[key]:.1%}", name) for key, name in _HEADLINE_SCORES.items() if key in scores],
+            "working": _drawn(model.explain(example)),
+        }

@@ -106,7 +106,7 @@ class Speller(Model):
             channel = channel.taught(usable).taught(usable) if usable else channel
         novelty = Novelty.train(letters._replace(values=channel.symbols(letters.values)), channel.size, threads)
         card = Card({"keyboard": keyboard.lower(), "min_count": min_count}, lm.card.data | {"error_pairs": len(usable)})
-        cased = count_words(text, words.cut, threads)
+        cased = count_words(text, threads, words.cut)
         in_lower_case = np.bincount(lm.lexicon.ids(cased.words), cased.counts, FIRST_ENTRY + len(counts))
         name_costs = np.log((np.pad(counts, (FIRST_ENTRY, 0)) + 0.1) / (in_lower_case + 0.1)).clip(0, _MOST_NAME_COST)
         return cls(lm, channel, novelty, name_costs.astype(np.float32), card)

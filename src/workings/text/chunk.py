@@ -9,7 +9,8 @@ import numpy as np
 
 from workings.core.arrays import Array, offsets_of
 from workings.core.errors import UsageError
-from workings.core.jobs import Workers
+from workings.core.jobs import Workers, thread_count
+from workings.core.memory import affordable_threads
 
 Result = TypeVar("Result")
 
@@ -133,5 +134,5 @@ def is_small(chunk: Chunk) -> bool:
 
 
 def map_chunks(function: Callable[[Chunk], Result], chunks: Iterable[Chunk], threads: int | None) -> Iterator[Result]:
-    with Workers(threads) as workers:
+    with Workers(affordable_threads(thread_count(threads))) as workers:
         yield from workers.map(function, chunks, at_once=is_small)

@@ -73,6 +73,7 @@ class Corpus:
         self.unit, self.encoding, self.text_field = unit, encoding, text_field
         self.input_format, self.on_error = input_format, on_error
         self.limit = None if limit is None else parse_size(limit)
+        self.earlier_wrapping: Wrapping | None = None  # that of the files before these, which short ones may share
 
     @classmethod
     def of(cls, data: "Data", **reading: Unpack[Reading]) -> "Corpus":
@@ -119,6 +120,20 @@ class Corpus:
         twin.parts, twin.unit = parts, unit or self.unit
         return twin
 
+    def shards(self) -> list["Corpus"]:
+        """Each file as a corpus that another process, in another folder, can read."""
+        if self.limit is not None:
+            raise UsageError("a sample cannot be drawn file by file", "Leave --limit out, or work on one machine.")
+        if not all(isinstance(part, Source) and (part.is_url or part.size is not None) for part in self.parts):
+            raise UsageError("a pipe or a list of texts cannot be read file by file", "Give files, folders or URLs.")
+        return [self.with_parts([part.absolute()]) for part in self.parts]  # type: ignore[union-attr]
+
+    def own_wrapping(self) -> Wrapping | None:
+        """What the opening of the first file shows."""
+        reader = _Reader(self, BadRecords(skip=True, is_silent=True), unwrap=True, is_silent=True)
+        next(self._read(reader, None), None)
+        return reader.wrapping
+
     @contextmanager
     def rereadable(self) -> Iterator["Corpus"]:
         """The same corpus, with what can be read only once put by in temporary files."""
@@ -155,7 +170,7 @@ class _Reader:
     bad: BadRecords
     unwrap: bool = False
     whole: bool = False
-    said_wrapped: bool = False
+    is_silent: bool = False
     wrapping: Wrapping | None = None
 
     def read(self, stream: IO[bytes], source: str, input_format: str | None) -> Iterator[Batch]:
@@ -180,18 +195,18 @@ class _Reader:
         return self._plain_text(lines, source)
 
     def _plain_text(self, lines: Iterator[Chunk], source: str) -> Iterator[Batch]:
-        unit, wrapping = self.corpus.unit, None
+        unit, wrapping, earlier = self.corpus.unit, None, None
         if unit != "line" and (unit or self.unwrap):
             sample, lines = peek(lines, SAMPLE_BYTES)
-            text, earlier = sample.decode(errors="ignore"), self.wrapping
+            text, earlier = sample.decode(errors="ignore"), self.wrapping or self.corpus.earlier_wrapping
             wrapping = Wrapping.detect(text) or (earlier if earlier and earlier.explains(text) else None)
             self.wrapping = wrapping or earlier
         documents: Iterable[str]
         if wrapping and self.unwrap:
-            if not self.said_wrapped:
+            if not (earlier or self.is_silent):
                 notice = "%s is hard-wrapped, so its paragraphs are unwrapped (--unit line keeps the lines)."
                 log.warning(notice, source)
-            self.said_wrapped, documents, wrapping = True, wrapping.undo(each_line(lines)), None
+            documents, wrapping = wrapping.undo(each_line(lines)), None
         elif unit == "paragraph":
             documents = map("\n".join, paragraphs(each_line(lines)))
         elif unit == "file":

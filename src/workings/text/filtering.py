@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike, check_output
-from workings.core.jobs import Workers
+from workings.core.jobs import Workers, thread_count
+from workings.core.memory import affordable_threads
 from workings.explain.results import Record
 from workings.text.batch_writer import Target, writing_batches
 from workings.text.batches import Batch
@@ -66,18 +68,26 @@ class Filtered(Record):
     max: float | None
 
 
+class Measure(NamedTuple):
+    """`function` gives NaN for a document that has no value. `field` is its name in the output."""
+
+    function: Callable[[Chunk], Array]
+    field: str
+    unwraps: bool = False
+
+
+def measured_batches(corpus: Corpus, measure: Measure, threads: int | None) -> Iterator[tuple[Batch, Array]]:
+    def measured(batch: Batch) -> tuple[Batch, Array]:
+        return batch, measure.function(batch.unwrapped() if measure.unwraps and corpus.unit else batch.texts)
+
+    with Workers(affordable_threads(thread_count(threads))) as workers:
+        yield from workers.map(measured, corpus.batches("Scoring"), at_once=lambda batch: is_small(batch.texts))
+
+
 def filter_corpus(
-    corpus: Corpus,
-    measure: Callable[[Chunk], Array],
-    field: str,
-    bounds: Bounds,
-    output: Target,
-    rejected: PathLike | None,
-    *,
-    unwrap: bool,
-    threads: int | None,
+    corpus: Corpus, measure: Measure, bounds: Bounds, output: Target, rejected: PathLike | None, threads: int | None
 ) -> Filtered:
-    """`measure` gives NaN for a document that has none. The documents are written as they were read."""
+    """The documents are written as they were read."""
     bounds.check()
     targets = [target for target in (output, rejected) if target is not None and not callable(target)]
     for target in targets:
@@ -85,13 +95,9 @@ def filter_corpus(
     if len({Path(target).expanduser().resolve() for target in targets}) < len(targets):
         raise UsageError("the kept and the rejected documents would go to the same file", "Give each its own.")
 
-    def measured(batch: Batch) -> tuple[Batch, Array]:
-        return batch, measure(batch.unwrapped() if unwrap else batch.texts)
-
     with ExitStack() as stack:
-        workers, only_adds = stack.enter_context(Workers(threads)), bounds == Bounds()
         corpus = stack.enter_context(corpus.rereadable()) if bounds.needs_all_values else corpus
-        pairs = workers.map(measured, corpus.batches("Scoring"), at_once=lambda batch: is_small(batch.texts))
+        pairs, only_adds = measured_batches(corpus, measure, threads), bounds == Bounds()
         if bounds.needs_all_values:
             values = np.concatenate([np.zeros(0), *(values for _, values in pairs)])
             bounds, pairs = bounds.given(values), _paired(corpus, values)
@@ -100,7 +106,7 @@ def filter_corpus(
         if rejected is not None:
             writers.append(stack.enter_context(writing_batches(rejected, needs_fields=True, paragraphs=paragraphs)))
         for batch, values in pairs:
-            kept, added = bounds.contain(values), {field: np.where(np.isnan(values), None, values).tolist()}  # type: ignore[call-overload]
+            kept, added = bounds.contain(values), {measure.field: np.where(np.isnan(values), None, values).tolist()}  # type: ignore[call-overload]
             for side, rows in enumerate(np.flatnonzero(wanted).tolist() for wanted in (kept, ~kept)):
                 counts[side] += len(rows)
                 if side < len(writers):

@@ -17,6 +17,7 @@ from workings.text.chunk import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Chunk, unify_li
 codecs.register_error("workings.mark", lambda error: ("\udcff", error.end))
 
 _MOST_LOGGED = 10
+_LONGEST_MODEL_LINE = 16 << 20
 
 
 @dataclass
@@ -52,7 +53,7 @@ def read_lines(stream: IO[bytes], source: str, encoding: str, bad: BadRecords) -
     if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
         pieces = _recoded(pieces, source, encoding)
     line = 1
-    for block in _whole_lines(pieces, source):
+    for block in _whole_lines(pieces, source, MAX_DOCUMENT_BYTES):
         if line == 1:
             block = block.removeprefix(codecs.BOM_UTF8)
             if block.count(b"\0", 0, 1000) > max(2, min(len(block), 1000) // 20):
@@ -68,8 +69,9 @@ def read_lines(stream: IO[bytes], source: str, encoding: str, bad: BadRecords) -
 
 
 def line_blocks(stream: IO[bytes], source: str) -> Iterator[bytes]:
-    """Whole lines in any encoding that extends ASCII, each ended by a plain newline."""
-    for number, block in enumerate(_whole_lines(iter(partial(stream.read, CHUNK_BYTES), b""), source)):
+    """Whole lines of a model in any encoding that extends ASCII, each ended by a plain newline."""
+    pieces = iter(partial(stream.read, CHUNK_BYTES), b"")
+    for number, block in enumerate(_whole_lines(pieces, source, _LONGEST_MODEL_LINE)):
         yield unify_line_ends(block if number else block.removeprefix(codecs.BOM_UTF8))
 
 
@@ -96,7 +98,7 @@ def _recoded(pieces: Iterable[bytes], source: str, encoding: str) -> Iterator[by
         raise FormatError(source, f"it is not {encoding} text ({error})", "Give another --encoding.", 1) from None
 
 
-def _whole_lines(pieces: Iterable[bytes], source: str) -> Iterator[bytes]:
+def _whole_lines(pieces: Iterable[bytes], source: str, longest: int) -> Iterator[bytes]:
     held: list[bytes | memoryview] = []
     length = 0
     for piece in pieces:
@@ -107,8 +109,9 @@ def _whole_lines(pieces: Iterable[bytes], source: str) -> Iterator[bytes]:
             held, length = [], 0
         held.append(piece[end:])
         length += len(piece) - end
-        if length > MAX_DOCUMENT_BYTES:
-            raise FormatError(source, "a line is longer than 1 GiB, which is the limit", "Break it into lines.")
+        if length > longest:
+            cause = f"a line is longer than {longest >> 20:,} MiB, which is the limit"
+            raise FormatError(source, cause, "Check that it is the right file, and break it into lines.")
     if length:
         yield b"".join([*held, b"\n"])
 

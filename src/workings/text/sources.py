@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 from workings.core.errors import FormatError, UsageError
 from workings.core.files import PathLike, format_suffix, through_compression
 from workings.core.progress import log
+from workings.core.spill import writing_temporarily
 from workings.explain.html import GENERATOR
 
 STANDARD_INPUT = "-"
@@ -77,11 +78,14 @@ class Source:
                 cure = "Check that it is there, whole and open to you, and that its name shows its compression."
                 raise FormatError(self.name, f"it cannot be read to its end ({reason})", cure) from None
 
+    def absolute(self) -> "Source":
+        return Source(str(Path(self.location).absolute())) if self.is_file else self
+
     def copied(self, path: Path) -> "Source":
         """One that can be read again: a pipe's bytes go into a file."""
         if self.size is not None or self.is_url:
             return self
-        with self.open() as (_, raw), path.open("wb") as file:
+        with self.open() as (_, raw), writing_temporarily(), path.open("wb") as file:
             shutil.copyfileobj(raw, file)
         return Source(self.location, path)
 

@@ -1,18 +1,20 @@
 """The size of a corpus, and the laws of Zipf and Heaps fitted to it."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array, Ragged, grown
+from workings.core.cluster import Scheduler, connected
 from workings.explain import html
 from workings.explain.results import facts_table
 from workings.explain.working import Tokens, Working
 from workings.text.chunk import as_text, map_chunks
 from workings.text.corpus import Data, Reading
-from workings.text.counting import WordCounts, tally
+from workings.text.counting import Tallies, Tally, WordCounts, count_anywhere
 from workings.text.plots import heaps_plot, zipf_plot
 from workings.text.training import TrainingText
 from workings.text.words import Words
@@ -50,25 +52,11 @@ class Statistics:
 
     @classmethod
     def of(cls, text: TrainingText, words: Words, threads: int | None) -> "Statistics":
-        raw, forms, form_of_raw = WordTable(), WordCounts(), np.zeros(0, np.int32)
-        tokens, growth = 0, {}
-        for pieces in map_chunks(words.cut, text, threads):
-            known, types, numbers = raw.size, len(forms.counts), raw.add(pieces.spans)
-            new = words.forms(raw.words(known))
-            kept = np.flatnonzero(new.lengths)  # a stop word's form is empty
-            form_of_raw = grown(form_of_raw, raw.size)
-            form_of_raw[known : raw.size] = -1
-            form_of_raw[known + kept] = forms.add(Spans.of_rows(new.take_text(kept)), np.zeros_like(kept))
-            numbers = form_of_raw[numbers]
-            numbers = numbers[numbers >= 0]
-            tally(numbers, forms.counts)
-            # Forms are numbered as they first come, so the highest number so far tells how many there are.
-            for checkpoint in _CHECKPOINTS[(tokens < _CHECKPOINTS) & (tokens + len(numbers) >= _CHECKPOINTS)]:
-                growth[checkpoint] = max(types, numbers[: checkpoint - tokens].max() + 1)
-            tokens += len(numbers)
-        by_count, points = np.argsort(-forms.counts, kind="stable"), growth | {tokens: len(forms.counts)}
-        ranked = forms.words.take(by_count), forms.counts[by_count]
-        return cls(text.documents, text.bytes, *ranked, np.array([*points.items()]))
+        forms = count_anywhere(text, threads, partial(_count_forms, words=words))
+        tokens = forms.counts.sum()
+        read = np.append(_CHECKPOINTS[tokens > _CHECKPOINTS], tokens)
+        growth, ranking = np.stack([read, np.searchsorted(np.sort(forms.firsts), read)], axis=1), forms.ranking()
+        return cls(text.documents, text.bytes, forms.words.take(ranking), forms.counts[ranking], growth)
 
     @property
     def tokens(self) -> int:
@@ -117,7 +105,35 @@ class Statistics:
 
 
 def corpus_statistics(
-    data: Data, *, words: Words | None = None, seed: int = 0, threads: int | None = None, **reading: Unpack[Reading]
+    data: Data,
+    *,
+    words: Words | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    scheduler: Scheduler | None = None,
+    **reading: Unpack[Reading],
 ) -> Statistics:
     words = words or Words()
-    return Statistics.of(TrainingText(data, "Counting", unwrap=words.unwraps, seed=seed, **reading), words, threads)
+    with connected(scheduler) as cluster:
+        text = TrainingText(data, "Counting", unwrap=words.unwraps, seed=seed, cluster=cluster, **reading)
+        return Statistics.of(text, words, threads)
+
+
+def _count_forms(text: TrainingText, threads: int | None, words: Words) -> Tally:
+    """Stop words take up no place, so the first places of the others show how the vocabulary grows."""
+    tallies, raw, forms, form_of_raw, tokens = Tallies(), WordTable(), WordCounts(), np.zeros(0, np.int32), 0
+    for pieces in map_chunks(words.cut, text, threads):
+        if forms.is_full(tables=2):
+            tallies.add(forms.release())
+            raw = WordTable()
+        known, numbers = raw.size, raw.add(pieces.spans)
+        new = words.forms(raw.words(known))
+        kept = np.flatnonzero(new.lengths)  # a stop word's form is empty
+        form_of_raw = grown(form_of_raw, raw.size)
+        form_of_raw[known : raw.size] = -1
+        form_of_raw[known + kept] = forms.number(Spans.of_rows(new.take_text(kept)))
+        numbers = form_of_raw[numbers]
+        numbers = numbers[numbers >= 0]
+        forms.count(numbers, tokens)
+        tokens += len(numbers)
+    return tallies.total(forms)

@@ -1,17 +1,21 @@
 """A corpus as trainers and evaluations see it: unwrapped, without empty documents, sampled and fingerprinted."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import pairwise
 from typing import Any, Unpack
 
 import numpy as np
-import xxhash
 
-from workings.core.arrays import Array, Spool
+from workings.core.arrays import Array
+from workings.core.cluster import Cluster
 from workings.core.errors import FormatError, UsageError, require_range
 from workings.core.progress import log, progress
 from workings.core.sizes import format_size
+from workings.core.spill import Spool
 from workings.text.chunk import Chunk, joined, unify_line_ends
 from workings.text.corpus import Corpus, Data, Reading
+from workings.text.fingerprint import Fingerprint
 
 
 class Shelf:
@@ -40,29 +44,67 @@ class Shelf:
 
 
 class TrainingText:
-    """One pass over the documents. Afterwards, `facts` describes them whatever files they came in."""
+    """One pass over the documents. Afterwards, its fingerprint describes them whatever files they came in."""
 
     def __init__(
-        self, data: Data | Shelf, task: str, *, unwrap: bool = True, seed: int = 0, **reading: Unpack[Reading]
+        self,
+        data: Data | Shelf,
+        task: str,
+        *,
+        unwrap: bool = True,
+        seed: int = 0,
+        cluster: Cluster | None = None,
+        **reading: Unpack[Reading],
     ) -> None:
         require_range(0, seed=seed)
         self._data = data if isinstance(data, Shelf) else Corpus.of(data, **reading)
-        self._task, self._unwrap, self._seed = task, unwrap, seed
-        self._texts, self._lengths = xxhash.xxh3_128(), xxhash.xxh3_128()
-        self.documents = self.bytes = 0
+        self._task, self._unwrap, self._seed, self.cluster = task, unwrap, seed, cluster
+        self._may_be_empty, self.fingerprint = False, Fingerprint()
         self.documents_by_part: dict[int, int] = {}
 
     def __iter__(self) -> Iterator[Chunk]:
+        self.fingerprint = Fingerprint()
         for chunk in joined(self._replay(self._data) if isinstance(self._data, Shelf) else self._read(self._data)):
-            self._texts.update(chunk.text)
-            self._lengths.update(chunk.lengths.data)
-            self.documents += chunk.size
-            self.bytes += len(chunk.text) - chunk.size
+            self.fingerprint += Fingerprint.of(chunk)
             yield chunk
 
+    @property
+    def documents(self) -> int:
+        return self.fingerprint.documents
+
+    @property
+    def bytes(self) -> int:
+        return self.fingerprint.bytes
+
     def facts(self) -> dict[str, Any]:
-        fingerprint = xxhash.xxh3_128_hexdigest(self._texts.digest() + self._lengths.digest())
-        return {"documents": self.documents, "bytes": self.bytes, "fingerprint": fingerprint}
+        return self.fingerprint.facts()
+
+    @cached_property
+    def files(self) -> list["TrainingText"]:
+        """For the cluster's workers: a text for each file, which reads as it does within the whole."""
+        assert self.cluster and isinstance(self._data, Corpus)
+        corpora = self._data.shards()
+        if len(corpora) < self.cluster.threads:
+            log.info(
+                "A worker reads a whole file, so only %d of %d can read at once.", len(corpora), self.cluster.threads
+            )
+        if self._unwrap and len(corpora) > 1:
+            own = self.cluster.map("Looking at the files", Corpus.own_wrapping, corpora[:-1])
+            for (before, corpus), wrapping in zip(pairwise(corpora), own, strict=True):
+                corpus.earlier_wrapping = wrapping or before.earlier_wrapping
+        texts = [TrainingText(corpus, self._task, unwrap=self._unwrap) for corpus in corpora]
+        for text in texts:
+            text._may_be_empty = True
+        return texts
+
+    def add_up(self, fingerprints: Iterable[Fingerprint]) -> None:
+        """Take note of a pass that the workers made over `files`."""
+        assert isinstance(self._data, Corpus)
+        earlier, self.fingerprint = self.fingerprint, sum(fingerprints, Fingerprint())
+        if earlier not in (Fingerprint(), self.fingerprint):
+            raise UsageError(f"{self._data.name} changed between the two passes", "Run again once it is complete.")
+        if not self.documents:
+            raise _no_text(self._data)
 
     def _replay(self, shelf: Shelf) -> Iterator[Chunk]:
         with progress(self._task, shelf.bytes) as advance:
@@ -83,10 +125,8 @@ class TrainingText:
             empty += chunk.size - filled.size
             self.documents_by_part[part] = self.documents_by_part.get(part, 0) + filled.size
             yield filled
-        if not any(self.documents_by_part.values()):
-            raise FormatError(
-                corpus.name, "the corpus holds no text", "Check the file, and --text-field if it has any."
-            )
+        if not any(self.documents_by_part.values()) and not self._may_be_empty:
+            raise _no_text(corpus)
         if empty:
             log.info("Left out %s empty documents.", f"{empty:,}")
 
@@ -111,6 +151,10 @@ class TrainingText:
         log.info("Sampled %s of %s.", format_size(sizes[kept].sum()), format_size(total))
         self.documents_by_part = {0: int(kept.sum())}
         return shelf.select(kept)
+
+
+def _no_text(corpus: Corpus) -> FormatError:
+    return FormatError(corpus.name, "the corpus holds no text", "Check the file, and --text-field if it has any.")
 
 
 def _first_lot_over(limit: int, lots: Array, sizes: Array) -> float:

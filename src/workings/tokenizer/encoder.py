@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,6 +40,9 @@ class Encoder:
         self._steps = steps_of(description, allow_special=allow_special)
         self.dtype = np.min_scalar_type(max(len(description.spellings) - 1, 256))
         self._cached = CachedEncoder(lambda words: self.segmenter.encode_words(words), self.dtype)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Encoder, allow_special=self._allow_special), (self._description,)
 
     @cached_property
     def segmenter(self) -> Segmenter:

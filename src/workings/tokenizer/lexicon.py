@@ -2,16 +2,16 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from workings.algorithms.wordtable import Spans, WordTable
-from workings.core.arrays import Array, Ragged, Spool, offsets_of, scratch
-from workings.core.errors import NothingToLearnError, UsageError
+from workings.core.arrays import Array, Ragged, offsets_of
+from workings.core.errors import UsageError
 from workings.core.exact import parse_number
 from workings.core.files import PathLike
 from workings.core.kernel import kernel
@@ -19,10 +19,8 @@ from workings.core.machine import unsigned
 from workings.core.model import Card
 from workings.core.modelfile import Stored
 from workings.core.registry import load_as
-from workings.text.chunk import Chunk, as_bytes, map_chunks
+from workings.text.chunk import Chunk, as_bytes
 from workings.text.corpus import Corpus
-from workings.text.counting import WordCounts, tally
-from workings.text.training import TrainingText
 from workings.text.wordcache import CachedEncoder
 from workings.text.words import SPLITTERS, Words
 from workings.tokenizer.model import Tokenizer
@@ -32,7 +30,6 @@ from workings.tokenizer.spelling import readable
 BOUNDARY, UNKNOWN, FIRST_ENTRY = range(3)
 
 _WHITE_SPACE = re.compile(rb"\s")
-_DROPPED = -1
 
 Units = Words | Tokenizer
 UnitsChoice = PathLike | Units
@@ -183,75 +180,6 @@ def fixed_vocabulary(words: Iterable[str] | PathLike, units: Units) -> Ragged:
         return Ragged.of_bytes([as_bytes(units.form(word)) for word in words])
     tokens = dict(zip((_spelled(as_bytes(s)) for s in units.description.spellings), units.vocabulary, strict=True))
     return Ragged.of_bytes([tokens.get(as_bytes(word), b"") for word in words])
-
-
-class Indexed(NamedTuple):
-    """A corpus as one stream of ids, with the count of each id."""
-
-    lexicon: Lexicon
-    stream: Array
-    counts: Array
-
-
-def index_corpus(
-    text: TrainingText,
-    units: Units,
-    keep: Callable[[Array], int],
-    threads: int | None,
-    known: Ragged | None = None,
-    *,
-    only_known: bool = False,
-) -> Indexed:
-    """Number the units by falling count. Given those counts, `keep` says how many become entries and not UNKNOWN.
-
-    The `known` forms become entries whether they occur or not. With `only_known`, `keep` chooses among those.
-    """
-    spool, forms = Spool(), WordCounts()
-    if known is not None:
-        forms.add(Spans.of_rows(known), np.zeros(known.size, np.int64))
-    known_count = len(forms.counts)
-    if isinstance(units, Words):
-        raw = WordCounts()
-        for pieces in map_chunks(lambda chunk: units.cut(chunk.sequences()[0]), text, threads):
-            spool.extend([raw.add(pieces.spans), pieces.offsets])
-        form_of_raw = forms.add(Spans.of_rows(units.forms(raw.words)), raw.counts)
-    else:
-        uses = np.zeros(units.vocab_size, np.int64)
-        for ids in map_chunks(lambda chunk: units.encode_chunk(chunk.sequences()[0]), text, threads):
-            spool.extend(ids)
-            tally(ids.values, uses)
-        form_of_raw = forms.add(Spans.of_rows(Ragged.of_bytes(units.vocabulary)), uses)
-
-    by_count = np.argsort(-forms.counts, kind="stable")
-    by_count = by_count[forms.words.lengths[by_count] > 0]  # a stop word's form is empty
-    is_kept = (by_count < known_count) & (not only_known)
-    candidates = np.flatnonzero((by_count < known_count) == only_known)
-    is_kept[candidates[: keep(forms.counts[by_count[candidates]])]] = True
-    kept, rare = by_count[is_kept], by_count[~is_kept]
-    id_of_form = np.full(len(forms.counts), _DROPPED, np.int32)
-    id_of_form[rare], id_of_form[kept] = UNKNOWN, np.arange(FIRST_ENTRY, FIRST_ENTRY + len(kept))
-
-    stream, id_of_raw = scratch(spool.items + 1, np.int32), id_of_form[form_of_raw]
-    arrays, length, stream[0] = iter(spool), 1, BOUNDARY
-    for values, offsets in zip(arrays, arrays, strict=True):
-        length = _append(Ragged(values, offsets), id_of_raw, stream, length)
-    counts = np.append([length - 1 - forms.counts[by_count].sum(), forms.counts[rare].sum()], forms.counts[kept])
-    if length == 1:
-        raise NothingToLearnError("no word is left once the corpus is split", "Check the tokeniser and stop words.")
-    return Indexed(Lexicon(units, forms.words.take_text(kept)), stream[:length], counts)
-
-
-@kernel
-def _append(sequences: Ragged, id_of_raw: Array, stream: Array, length: int) -> int:
-    """A line of which no unit is left is no sequence."""
-    for row in range(len(sequences.offsets) - 1):
-        before = length
-        for i in range(sequences.offsets[row], sequences.offsets[row + 1]):
-            id = stream[unsigned(length)] = id_of_raw[unsigned(sequences.values[unsigned(i)])]
-            length += id != _DROPPED
-        stream[length] = BOUNDARY
-        length += length > before
-    return length
 
 
 def with_boundaries(sequences: Ragged) -> Array:

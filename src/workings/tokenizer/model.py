@@ -10,6 +10,7 @@ from typing import Any, Self, Unpack, overload
 import numpy as np
 
 from workings.core.arrays import Ragged
+from workings.core.cluster import Scheduler, connected
 from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.files import PathLike, check_output
 from workings.core.model import Card, Model, export_format
@@ -89,6 +90,7 @@ class Tokenizer(Model):
         parity_window: int = 0,
         seed: int = 0,
         threads: int | None = None,
+        scheduler: Scheduler | None = None,
         **reading: Unpack[Reading],
     ) -> Self:
         """`vocab_size` counts every id: bytes or characters, what is learned, and the special tokens."""
@@ -96,7 +98,8 @@ class Tokenizer(Model):
         plan = Plan(algorithm, vocab_size, min_count, pretokenizer, split_digits, marker, lowercase, normalize, special)
         corpus = data if isinstance(data, Shelf) else Corpus.of(data, **reading)
         balance = run.Balance(weights, parallel, pooled_merges, parity_window)
-        return cls(*run.train(corpus, plan, balance, seed, threads))
+        with connected(scheduler) as cluster:
+            return cls(*run.train(corpus, plan, balance, seed, threads, cluster=cluster))
 
     @classmethod
     def from_vocabulary(cls, tokens: Sequence[str], *, marker: str = "##") -> Self:

@@ -26,8 +26,9 @@ from workings.tokenizer.spelling import readable
 
 FORMATS = {".txt": "text", ".vec": "text", ".bin": "binary", ".glove": "glove"}
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,12})[ \t]+([1-9]\d{0,7})[ \t\r]*\n")
-_NUMBER = re.compile(rb"[-+]?(?:(?:\d+\.?|\.\d)\d*(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_NUMBER = re.compile(rb"[-+]?(?:(?:\d++\.?|\.\d)\d*+(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _LONGEST_WORD, _LARGEST = 1 << 16, float(np.finfo(np.float32).max)
+_MOST_DIMENSIONS = 1_000_000
 _Rows = tuple[list[bytes], Array]
 
 
@@ -49,6 +50,9 @@ def read(path: Path, threads: int | None = None) -> _Rows:
     with source.open() as (stream, _):
         opening = stream.read(CHUNK_BYTES)
     declared, dim, start, is_binary = _layout(opening, source.name)
+    if dim > _MOST_DIMENSIONS:
+        cause = f"its header gives {dim:,} dimensions, and the limit is {_MOST_DIMENSIONS:,}"
+        raise FormatError(path, cause, "Correct its first line.")
     with source.open() as (stream, _), Workers(threads) as workers:
         stream.read(start)
         if is_binary:

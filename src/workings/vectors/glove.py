@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workings.algorithms.positions import positions_by_key
 from workings.algorithms.rows import fetch_row
-from workings.core.arrays import Array, offsets_of
+from workings.core.arrays import Array, Ragged
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
 from workings.core.machine import (
@@ -26,7 +27,8 @@ from workings.core.machine import (
     sum_lanes,
 )
 from workings.core.progress import progress
-from workings.vectors.cooccurrence import Sparse
+from workings.core.spill import Runs, Spool
+from workings.vectors.cooccurrence import Sparse, cells_of
 from workings.vectors.settings import Settings, require_stable
 
 _ENTRY = np.dtype([("word", np.int32), ("context", np.int32), ("log", np.float32), ("weight", np.float32)])
@@ -47,34 +49,35 @@ class Side(NamedTuple):
         return cls(matrix.reshape(-1), extras)
 
 
-def entries_of(counts: Sparse, x_max: float) -> Array:
-    entries = np.empty(counts.nnz, _ENTRY)
-    entries["word"], entries["context"] = (
-        np.repeat(np.arange(counts.shape[0], dtype=np.int32), np.diff(counts.indptr)),
-        counts.indices,
-    )
-    entries["log"], entries["weight"] = np.log(counts.data), np.minimum(counts.data / x_max, 1) ** 0.75
+def entries_of(counts: Array, words: Array, contexts: Array, x_max: float) -> Array:
+    entries = np.empty(len(counts), _ENTRY)
+    entries["word"], entries["context"] = words, contexts
+    entries["log"], entries["weight"] = np.log(counts), np.minimum(counts / x_max, 1) ** 0.75
     return entries
+
+
+def _shuffled(counts: Sparse, x_max: float, blocks: int, rounds: int, random: np.random.Generator) -> Spool:
+    """The entries of each round and cell. Each draws its round, so that no shuffle needs more than one turn's."""
+    runs, turns = Runs(), Spool()
+    for values, words, contexts, _ in cells_of(counts):
+        drawn = random.integers(rounds, size=len(values), dtype=np.int32)
+        keys = (drawn * blocks + words % blocks) * blocks + contexts.astype(np.int32) % blocks
+        order, offsets = positions_by_key(keys, rounds * blocks**2)
+        runs.append(Ragged(entries_of(values, words, contexts, x_max).view(np.complex128)[order], offsets))
+    turns.extend(random.permutation(np.concatenate(runs.part(turn))).view(_ENTRY) for turn in range(rounds * blocks**2))
+    return turns
 
 
 def train(
     counts: Sparse, words: Array, contexts: Array, settings: Settings, blocks: int, workers: Workers
 ) -> list[float]:
     """Changes the two aligned matrices, and returns the mean loss of an entry in each epoch."""
-    random, entries = np.random.default_rng([settings.seed, 1]), entries_of(counts, settings.x_max)
-    cell_of = (entries["word"] % blocks * blocks + entries["context"] % blocks).astype(np.uint16)
-    cells = np.split(
-        entries[np.argsort(cell_of, kind="stable")], offsets_of(np.bincount(cell_of, minlength=blocks**2))[1:-1]
-    )
-    del entries, cell_of
-    workers.run(
-        lambda job: job[0].shuffle(job[1].view(np.complex128)), zip(random.spawn(len(cells)), cells, strict=True)
-    )
-    rounds, losses = max(counts.nnz // (blocks**2 * _ENTRIES_PER_TURN), 10), []
-    parts, sides = [np.array_split(cell, rounds) for cell in cells], (Side.of(words), Side.of(contexts))
+    random, rounds = np.random.default_rng([settings.seed, 1]), max(counts.nnz // (blocks**2 * _ENTRIES_PER_TURN), 10)
+    turns, sides = _shuffled(counts, settings.x_max, blocks, rounds, random), (Side.of(words), Side.of(contexts))
+    losses = []
 
     def take_turn(number: int, turn: int, block: int) -> float:
-        entries = parts[block * blocks + (block + turn) % blocks][number]
+        entries = turns.read((number * blocks + block) * blocks + (block + turn) % blocks)
         return descend(entries, *sides, words.shape[1], settings.dim, single(settings.rate))
 
     with progress("Training vectors", settings.epochs * rounds) as advance:

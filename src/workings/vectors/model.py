@@ -20,7 +20,8 @@ from workings.explain.working import Note, Working
 from workings.text.corpus import Corpus, Data, Reading
 from workings.text.training import Shelf, TrainingText
 from workings.text.word_lists import Groups, read_groups
-from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, Units, UnitsChoice, choose_units, index_corpus, unwraps
+from workings.tokenizer.indexing import Choice, index_corpus
+from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, Units, UnitsChoice, choose_units, unwraps
 from workings.vectors import debiasing, evaluation, explanation, formats, plots, queries, step_working
 from workings.vectors.prediction.sampling import noise_distribution
 from workings.vectors.queries import Ranking
@@ -89,7 +90,7 @@ class Vectors(Model):
             data if isinstance(data, Shelf) else Corpus.of(data, **reading),
         )
         text = TrainingText(corpus, "Reading", unwrap=unwraps(units), seed=seed)
-        indexed = index_corpus(text, units, keep, threads, space.lexicon.entries if space else None)
+        indexed = index_corpus(text, units, Choice(keep, space.lexicon.entries if space else None), threads)
         tokens = int(indexed.counts[1:].sum())
         min_count = least(tokens)
         if not indexed.counts[FIRST_ENTRY:].any():

@@ -7,12 +7,14 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from workings.algorithms.rows import aligned_matrix
+from workings.core import spill
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError
 from workings.core.jobs import Workers
-from workings.tokenizer.lexicon import FIRST_ENTRY, Indexed, Lexicon
+from workings.tokenizer.indexing import Indexed
+from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon
 from workings.vectors import glove, svd
-from workings.vectors.cooccurrence import Pmi, Sparse, count_cooccurrences
+from workings.vectors.cooccurrence import Pmi, Sparse, count_cooccurrences, with_values
 from workings.vectors.prediction.cbow import Cbow
 from workings.vectors.prediction.hierarchical import HierarchicalSoftmax
 from workings.vectors.prediction.negative_sampling import NegativeSampling
@@ -47,7 +49,9 @@ class Text(NamedTuple):
         totals[known] += 1 if start.counts is None else start.counts
         order = np.argsort(-totals, kind="stable")
         row_of = np.argsort(order).astype(np.int32)
-        stream = np.append(np.arange(FIRST_ENTRY, dtype=np.int32), row_of + FIRST_ENTRY)[stream]
+        new_ids = np.append(np.arange(FIRST_ENTRY, dtype=np.int32), row_of + FIRST_ENTRY)
+        for block in spill.blocks(len(stream)):
+            stream[block] = new_ids[stream[block]]
         lexicon = Lexicon(lexicon.units, lexicon.entries.take_text(order))
         return cls(lexicon, stream, totals[order], row_of[known])
 
@@ -63,7 +67,7 @@ def train(text: Text, settings: Settings, start: Space | None, threads: int | No
         blocks = max(1, min(workers.count, text.lexicon.size // _FEWEST_WORDS_PER_BLOCK))
         if settings.algorithm in ("skip-gram", "cbow"):
             return _predict(text, settings, start, blocks, workers)
-        counts = count_cooccurrences(text.stream, text.totals, settings, workers)
+        counts = count_cooccurrences(text.stream, text.totals, settings, workers.count)
         if not counts.nnz:
             raise _no_pairs()
         if settings.algorithm == "glove":
@@ -80,7 +84,7 @@ def train(text: Text, settings: Settings, start: Space | None, threads: int | No
 
 def weigh(counts: Sparse, settings: dict[str, Any]) -> Sparse:
     if settings["algorithm"] == "co-occurrence":
-        return counts.astype(np.float32)
+        return with_values(counts, lambda values, rows, columns: values)
     return Pmi.of(counts, settings["shift"], settings["smoothing"]).positive(counts)
 
 

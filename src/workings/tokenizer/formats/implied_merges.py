@@ -8,10 +8,14 @@ from workings.core.errors import UsageError
 from workings.tokenizer.bpe import Bpe
 from workings.tokenizer.description import Description
 
+_LONGEST_TOKEN = 4096  # the time for one grows with the square of its length
+
 
 def implied_merges(tokens: dict[bytes, int], ranks: Array) -> Array:
     """Rows (left, right, result, rank) for every way to cut a token in two. `ranks` is by id."""
     words, ids = Ragged.of_bytes(list(tokens)), np.array(list(tokens.values()))
+    if words.lengths.max(initial=0) > _LONGEST_TOKEN:
+        raise UsageError(f"a token has over {_LONGEST_TOKEN:,} bytes, the limit", "Check that the file is whole.")
     table, bounds = WordTable(words), words.offsets.astype(np.uint32)
     owners = np.repeat(np.arange(words.size), words.lengths)
     cuts = np.arange(len(owners), dtype=np.uint32)

@@ -7,7 +7,7 @@ import numpy as np
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
 from workings.text.chunk import as_text
-from workings.text.counting import WordCounts
+from workings.text.counting import Tally
 from workings.tokenizer.alphabet import MISSING
 from workings.tokenizer.description import Description
 from workings.tokenizer.encoder import Encoder
@@ -23,8 +23,8 @@ def require_bpe(description: Description) -> None:
         raise UsageError(f"only BPE can be extended, and this is {description.model['type']}", "Train a new tokeniser.")
 
 
-def extended(description: Description, counted: WordCounts, size: int, min_count: int) -> Description:
-    words, counts = counted.release()
+def extended(description: Description, counted: Tally, size: int, min_count: int) -> Description:
+    words, counts, _ = counted
     if not description.is_byte_level:
         description = _with_new_characters(
             description, words, counts, (size - len(description.spellings)) // 2, min_count

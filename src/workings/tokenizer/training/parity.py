@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from workings.core.arrays import Array, Ragged
-from workings.text.counting import WordCounts
+from workings.text.counting import Tally
 from workings.tokenizer.training.bpe import FrequentPairs, Merge
 from workings.tokenizer.training.history import History
 from workings.tokenizer.training.pairs import PairTable
@@ -18,8 +18,8 @@ _WINDOW_SHARE = 2  # times a language's equal share of the window
 class Parity:
     """The first `pooled_merges` are classical. With a `window`, no language picks over twice its share of that many."""
 
-    training: Mapping[str, WordCounts]
-    parallel: Mapping[str, WordCounts]
+    training: Mapping[str, Tally]
+    parallel: Mapping[str, Tally]
     pooled_merges: int = 0
     window: int = 0
 
@@ -28,7 +28,7 @@ class Parity:
     ) -> Iterator[Merge]:
         """`words` and `counts` are those of all languages together."""
 
-        def table_of(counted: WordCounts) -> PairTable:
+        def table_of(counted: Tally) -> PairTable:
             return PairTable(counted.words, counted.counts, len(spellings))
 
         tables = {language: table_of(counted) for language, counted in self.training.items()}

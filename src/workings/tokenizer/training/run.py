@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from workings.core.cluster import Cluster
 from workings.core.errors import UsageError, require_range
 from workings.core.model import Card
 from workings.core.progress import log
@@ -29,14 +30,20 @@ class Balance:
 
 
 def train(
-    data: Corpus | Shelf, plan: Plan, balance: Balance, seed: int, threads: int | None, history: History | None = None
+    data: Corpus | Shelf,
+    plan: Plan,
+    balance: Balance,
+    seed: int,
+    threads: int | None,
+    history: History | None = None,
+    cluster: Cluster | None = None,
 ) -> tuple[Description, Card]:
     require_range(0, pooled_merges=balance.pooled_merges, parity_window=balance.parity_window)
     if plan.algorithm == "parity-bpe" and balance.parallel is None:
         raise UsageError("parity-bpe needs parallel text", "Give --parallel DIR, with a file for each language.")
     if plan.algorithm != "parity-bpe" and balance != Balance(balance.weights):
         raise UsageError(f"{plan.algorithm} is not steered by parallel text", "Add --algorithm parity-bpe.")
-    counter, parity, settings = Counter(Encoder(plan.outline()).cut, seed, threads), None, {}
+    counter, parity, settings = Counter(Encoder(plan.outline()).cut, seed, threads, cluster), None, {}
     if isinstance(data, Corpus) and (balance.weights or balance.parallel):
         languages = counter.count_languages(data)
         weights = resolve_weights(balance.weights, languages)

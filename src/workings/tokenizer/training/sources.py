@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 import xxhash
 
-from workings.algorithms.wordtable import Spans
+from workings.core.cluster import Cluster
 from workings.core.errors import require_choice, require_range
 from workings.text.chunk import Chunk
 from workings.text.corpus import Corpus
-from workings.text.counting import WordCounts, count_words
+from workings.text.counting import Tally, count_anywhere, count_words
 from workings.text.parallel import Parallel, by_language, read_parallel
 from workings.text.training import Shelf, TrainingText
 from workings.text.words import Pieces
@@ -24,20 +25,21 @@ class Counter:
     cut: Callable[[Chunk], Pieces]
     seed: int
     threads: int | None
+    cluster: Cluster | None = None
     _read: list[dict[str, Any]] = field(default_factory=list)
 
-    def count(self, data: Corpus | Shelf) -> WordCounts:
-        text = TrainingText(data, "Counting words", seed=self.seed)
-        counted = count_words(text, self.cut, self.threads)
+    def count(self, data: Corpus | Shelf) -> Tally:
+        text = TrainingText(data, "Counting words", seed=self.seed, cluster=self.cluster)
+        counted = count_anywhere(text, self.threads, partial(count_words, cut=self.cut))
         self._read.append(text.facts())
         return counted
 
-    def count_languages(self, corpus: Corpus) -> dict[str, WordCounts]:
+    def count_languages(self, corpus: Corpus) -> dict[str, Tally]:
         return {language: self.count(part) for language, part in by_language(corpus).items()}
 
-    def count_parallel(self, parallel: Parallel, languages: list[str]) -> dict[str, WordCounts]:
+    def count_parallel(self, parallel: Parallel, languages: list[str]) -> dict[str, Tally]:
         texts = read_parallel(parallel, languages)
-        return {language: count_words([text], self.cut, 1) for language, text in texts.items()}
+        return {language: count_words([text], 1, self.cut) for language, text in texts.items()}
 
     def facts(self) -> dict[str, Any]:
         if len(self._read) == 1:
@@ -46,7 +48,7 @@ class Counter:
         return sums | {"fingerprint": xxhash.xxh3_128_hexdigest("".join(f["fingerprint"] for f in self._read).encode())}
 
 
-def resolve_weights(weights: Weights | None, languages: Mapping[str, WordCounts]) -> dict[str, float]:
+def resolve_weights(weights: Weights | None, languages: Mapping[str, Tally]) -> dict[str, float]:
     """A language that is not named has weight 1. `equal` makes each count for as many bytes as the largest."""
     if isinstance(weights, str):
         require_choice("weighting", weights, ["equal"])
@@ -58,9 +60,10 @@ def resolve_weights(weights: Weights | None, languages: Mapping[str, WordCounts]
     return {language: float((weights or {}).get(language, 1)) for language in languages}
 
 
-def pool(languages: Mapping[str, WordCounts], weights: Mapping[str, float]) -> WordCounts:
+def pool(languages: Mapping[str, Tally], weights: Mapping[str, float]) -> Tally:
     """Counts are whole numbers, so weights are scaled until the smallest is at least 1, and the products rounded."""
-    pooled, least = WordCounts(), min(1, *weights.values())
-    for language, counted in languages.items():
-        pooled.add(Spans.of_rows(counted.words), np.rint(counted.counts * (weights[language] / least)).astype(np.int64))
-    return pooled
+    least = min(1, *weights.values())
+    return Tally.merged(
+        counted._replace(counts=np.rint(counted.counts * (weights[language] / least)).astype(np.int64))
+        for language, counted in languages.items()
+    )

@@ -10,7 +10,7 @@ from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError, require_range
 from workings.core.progress import log, progress
 from workings.text.chunk import as_bytes, as_text
-from workings.text.counting import WordCounts
+from workings.text.counting import Tally
 from workings.tokenizer.added import AddedToken
 from workings.tokenizer.description import BYTE_TOKENS, Description
 from workings.tokenizer.spelling import to_alphabet
@@ -25,7 +25,7 @@ _MOST_UNIGRAM_BYTES = 50_000_000
 
 
 def learn(
-    plan: Plan, counted: WordCounts, parity: Parity | None, threads: int | None, history: History | None
+    plan: Plan, counted: Tally, parity: Parity | None, threads: int | None, history: History | None
 ) -> tuple[Description, Plan]:
     """Ids run: the unknown token and byte fallback, if any; the alphabet; what is learned; the special tokens."""
     assert plan.vocab_size
@@ -35,7 +35,7 @@ def learn(
     if plan.algorithm == "char-bpe" and plan.vocab_size <= len(reserved) + len(special):
         log.warning("There is no room for 256 byte tokens, so characters that the corpus lacks will be <unk>.")
         reserved, outline = ["<unk>"], replace(outline, model={"type": "BPE", "unk_token": "<unk>"})
-    room, (words, counts) = plan.vocab_size - len(reserved) - len(special), counted.release()
+    room, (words, counts, _) = plan.vocab_size - len(reserved) - len(special), counted
     if outline.is_byte_level:
         require_range(256 + len(special), MAX_SYMBOLS, vocab_size=plan.vocab_size)
         symbols = byte_symbols(words)

@@ -1,0 +1,94 @@
+"""Putting the slices that counting finds, in order, together into a trie with its counts."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from workings.algorithms.positions import tally
+from workings.core.arrays import Array, offsets_of
+from workings.core.jobs import Workers
+from workings.core.kernel import kernel
+from workings.core.spill import Spool, blocks, scratch
+from workings.lm.counts import Codebook, Counts
+from workings.lm.trie import Trie
+
+# While counting, a count below this has the code count × SMALL + continuations, and a larger one the code LARGE.
+SMALL = 128
+LARGE = SMALL * SMALL
+
+
+class Slice(NamedTuple):
+    """One job's part of one order."""
+
+    words: Array
+    children_per_history: Array
+    codes: Array
+    large: Array  # count << 32 | continuations, for each n-gram with the code LARGE
+
+
+class Branch(NamedTuple):
+    """All that one job found: its first words, and a slice of each order from 2 on."""
+
+    first_words: Array
+    slices: list[Slice]
+
+
+class _Level:
+    def __init__(self) -> None:
+        self.words, self.children, self._codes, self._large = (Spool() for _ in range(4))
+        self._uses = np.zeros(LARGE + 1, np.int64)
+        self.children.append(np.zeros(1, np.uint32))
+
+    def add_histories(self, children_per_history: Array) -> None:
+        self.children.append(np.cumsum(children_per_history, dtype=np.uint32) + np.uint32(self.words.items))
+
+    def add_ngrams(self, words: Array, codes: Array, large: Array) -> None:
+        self.words.append(words)
+        self._codes.append(codes)
+        self._large.append(large.astype(np.uint64))
+        tally(codes, self._uses)
+
+    def finish(self) -> tuple[Array, Array, Array, Codebook]:
+        """Words, children, codes and codebook. The codes that occur are numbered without gaps."""
+        small, codes = np.flatnonzero(self._uses[:LARGE]), self._codes.joined(np.uint16)
+        pairs, places, large_uses = np.unique(self._large.joined(np.uint64), return_inverse=True, return_counts=True)
+        final = codes if len(small) + len(pairs) <= 1 << 16 else scratch(len(codes), np.uint32)
+        renumbered, large_codes = np.cumsum(self._uses > 0) - 1, len(small) + places
+        for block in blocks(len(codes), 1 << 24):
+            large_codes = large_codes[_renumber(codes[block], renumbered, large_codes, final[block]) :]
+        columns = (small // SMALL, pairs >> 32), (small % SMALL, pairs & 0xFFFFFFFF), (self._uses[small], large_uses)
+        codebook = Codebook(*(np.append(a, b.astype(np.int64)) for a, b in columns))
+        return self.words.joined(np.int32), self.children.joined(np.uint32), final, codebook
+
+
+def assemble(branches: Iterable[Branch], word_counts: Array, order: int, workers: Workers) -> Counts:
+    vocabulary, levels = len(word_counts), [_Level() for _ in range(order)]
+    followers, continuations = np.zeros((2, vocabulary), np.int64)
+    for first_words, slices in branches:
+        followers[first_words] += slices[0].children_per_history  # a first word can span several jobs
+        tally(slices[0].words, continuations)
+        for level, piece in zip(levels[1:], slices, strict=True):
+            if piece is not slices[0]:
+                level.add_histories(piece.children_per_history)
+            level.add_ngrams(piece.words, piece.codes, piece.large)
+    if order > 1:
+        levels[1].children.append(offsets_of(followers)[1:].astype(np.uint32))
+    pairs = word_counts << 32 | (continuations if order > 1 else word_counts)
+    levels[0].add_histories(np.array([vocabulary]))
+    levels[0].add_ngrams(np.arange(vocabulary, dtype=np.int32), np.full(vocabulary, LARGE, np.uint16), pairs)
+    words, children, codes, codebooks = zip(*workers.map(_Level.finish, levels), strict=True)
+    return Counts(Trie(words, children), codes, codebooks)
+
+
+@kernel
+def _renumber(codes: Array, renumbered: Array, large_codes: Array, final: Array) -> int:
+    """Returns how many were large."""
+    larges = 0
+    for i in range(len(codes)):
+        if codes[i] == LARGE:
+            final[i] = large_codes[larges]
+            larges += 1
+        else:
+            final[i] = renumbered[codes[i]]
+    return larges

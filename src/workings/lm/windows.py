@@ -1,0 +1,64 @@
+"""The windows of a stream of ids, sorted into jobs by their first two words.
+
+A window is a row: the word before a position, and `order` words from it on. The jobs are ranges of the sorted n-grams,
+of about one size if words were independent, so that even the commonest word is shared between several.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from workings.algorithms.positions import positions_by_key
+from workings.core.arrays import Array, Ragged, offsets_of
+from workings.core.kernel import kernel
+from workings.core.machine import prefetch, signed, unsigned
+
+_IDS_PER_JOB = 1 << 20
+_MOST_JOBS = 1 << 12
+_SHARE_BITS = 30
+
+
+class Jobs(NamedTuple):
+    """By id: how many tokens have a lower one, its count, and the first as a share of all tokens."""
+
+    order: int
+    size: int
+    places: Array
+
+    @classmethod
+    def of(cls, word_counts: Array, order: int) -> "Jobs":
+        starts = offsets_of(word_counts)
+        places = np.stack([starts[:-1], word_counts, (starts[:-1] << _SHARE_BITS) // starts[-1]], axis=1)
+        return cls(order, max(_IDS_PER_JOB // order, int(starts[-1]) // _MOST_JOBS), places.astype(np.uint32))
+
+    @property
+    def total(self) -> int:
+        return int(self.places[-1, :2].sum()) // self.size + 1
+
+    def windows(self, stream: Array, block: slice) -> Ragged:
+        """Of a block of positions, job by job. The stream's last id only closes it, and has no window."""
+        jobs = np.empty(block.stop - block.start, np.int32)
+        _choose_jobs(stream[block.start : block.stop + 1], self.places, 1 / self.size, self.total - 1, jobs)
+        positions, offsets = positions_by_key(jobs, self.total)
+        windows = np.empty((len(jobs), self.order + 1), np.int32)
+        _copy_windows(stream, block.start, positions, windows)
+        return Ragged(windows, offsets)
+
+
+@kernel
+def _choose_jobs(stream: Array, places: Array, jobs_per_place: float, last: int, jobs: Array) -> None:
+    for i in range(len(jobs)):
+        prefetch(places, 3 * signed(stream[unsigned(min(i + 16, len(jobs)))]))
+        first, second = np.uint32(stream[i]), np.uint32(stream[i + 1])
+        place = signed(places[first, 0]) + (signed(places[first, 1]) * signed(places[second, 2]) >> _SHARE_BITS)
+        jobs[i] = min(int(place * jobs_per_place), last)
+
+
+@kernel
+def _copy_windows(stream: Array, start: int, positions: Array, windows: Array) -> None:
+    width = windows.shape[1]
+    for i in range(len(positions)):
+        prefetch(stream, start + signed(positions[unsigned(min(i + 16, len(positions) - 1))]))
+        first = start + signed(positions[i]) - 1
+        for k in range(width):
+            windows[i, k] = stream[unsigned(min(max(first + k, 0), len(stream) - 1))]

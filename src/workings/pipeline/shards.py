@@ -1,0 +1,217 @@
+"""Answering a corpus file by file, here or on a cluster, in a way that can be stopped and taken up again."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from importlib.metadata import version
+from itertools import takewhile
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple
+
+import numpy as np
+import xxhash
+
+from workings.core.cluster import Cluster, Scheduler, connected
+from workings.core.errors import UsageError, require_choice
+from workings.core.files import PathLike, check_output, format_suffix, remove_drafts, replacing, without_suffixes
+from workings.core.model import Model
+from workings.core.progress import log, progress, unshown
+from workings.core.registry import load
+from workings.explain.results import Figures
+from workings.pipeline import answers, receipts
+from workings.text.corpus import FORMATS, Corpus, Data, Reading
+from workings.text.filtering import Bounds, measured_batches
+from workings.text.sources import Source
+
+# By command and kind of model: the function, and the suffix of its files if that is not the input's.
+COMMANDS: dict[str, dict[str, tuple[Callable[..., Any], str | None]]] = {
+    "encode": {"tokenizer": (answers.encode, ".npy")},
+    "score": {"lm": (answers.score, ".tsv")},
+    "filter": {"lm": (answers.sift, None), "classifier": (answers.sift, None)},
+    "correct": {"speller": (answers.correct, None)},
+    "predict": {
+        "classifier": (answers.classify, None),
+        "tagger": (answers.annotate, ".conllu"),
+        "parser": (answers.annotate, ".conllu"),
+        "grammar": (answers.bracket, ".trees"),
+    },
+}
+_ADDED_UP = ("documents", "tokens", "kept", "rejected")
+
+
+class _Shard(NamedTuple):
+    corpus: Corpus
+    name: str  # of its output, within the folder
+
+
+class _SharedModel:
+    """A worker opens a model from its name, and is sent one that has no name."""
+
+    def __init__(self, source: PathLike | Model, kind: str | None) -> None:
+        is_path = not isinstance(source, Model) and not str(source).startswith("hf:")
+        self._source, self._kind = Path(source).expanduser().absolute() if is_path else source, kind  # type: ignore[arg-type]
+        self.model: Any = source if isinstance(source, Model) else load(source, kind=kind)
+        self.fingerprint = self.model.fingerprint()
+
+    def __repr__(self) -> str:
+        return self.fingerprint
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._source, self._kind, self.fingerprint
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.__init__(*state[:2])  # type: ignore[misc]
+        if self.fingerprint != state[2]:
+            raise UsageError(f"a worker finds another model at {self._source}", "Put it where all machines share it.")
+
+
+@dataclass(frozen=True)
+class _Job:
+    function: Callable[..., Any]
+    model: _SharedModel
+    folder: Path
+    rejected: Path | None
+    threads: int | None
+    options: dict[str, Any]
+
+    def answer(self, shard: _Shard) -> tuple[Any, bool]:
+        output, rejected = self.folder / shard.name, {"rejected": self.rejected / shard.name} if self.rejected else {}
+        outputs = [output, *rejected.values(), *[output.with_suffix(".offsets.npy")] * (output.suffix == ".npy")]
+
+        def make() -> Any:
+            return self.function(
+                self.model.model, shard.corpus, output, threads=self.threads, **self._given, **rejected
+            )
+
+        return receipts.unless_done(receipts.receipt_path(self.folder, shard.name), self._key(shard), outputs, make)
+
+    def measure(self, shard: _Shard) -> tuple[Any, bool]:
+        """A filter's values. They are kept beside the receipts, and serve any bounds."""
+        path = self.folder / receipts.FOLDER / f"{shard.name}.values"
+
+        def make() -> None:
+            measure = self.model.model.measure(**self._given)
+            with replacing(path) as file:
+                for _, values in measured_batches(shard.corpus, measure, self.threads):
+                    file.write(values.astype("<f8").tobytes())
+
+        _, was_done = receipts.unless_done(path.with_suffix(".receipt"), self._key(shard), [path], make)
+        return np.fromfile(path, "<f8"), was_done
+
+    @property
+    def _given(self) -> dict[str, Any]:
+        return {name: v.model if isinstance(v, _SharedModel) else v for name, v in self.options.items()}
+
+    def _key(self, shard: _Shard) -> str:
+        [source] = shard.corpus.parts
+        assert isinstance(source, Source)
+        with source.open() as (_, raw):
+            text = receipts.digest(raw)
+        reading = [getattr(shard.corpus, name) for name in Reading.__annotations__]
+        settings = self.function.__name__, sorted(self.options.items()), bool(self.rejected), reading
+        return xxhash.xxh3_128_hexdigest(ascii((version("workings"), self.model, settings, text)).encode())
+
+
+def run_shards(
+    command: str,
+    model: PathLike | Model,
+    data: Data,
+    output: PathLike,
+    *,
+    kind: str | None = None,
+    scheduler: Scheduler | None = None,
+    threads: int | None = None,
+    rejected: PathLike | None = None,
+    **options: Any,
+) -> Figures:
+    """`encode`, `score`, `filter`, `predict` or `correct` each file of a corpus into a file in the folder `output`.
+
+    Options are those of the command. A file that an earlier run finished is skipped, unless its input, the model or the
+    settings have changed. `kind` is as for `load`.
+    """
+    require_choice("command", command, COMMANDS)
+    corpus = Corpus.of(data, **{name: options.pop(name) for name in Reading.__annotations__ if name in options})
+    shared = _SharedModel(model, kind)
+    if (found := shared.model.kind) not in COMMANDS[command] or kind not in (None, found):
+        wanted = kind or " or ".join(COMMANDS[command])
+        raise UsageError(f"this is a model of kind {found}", f"Give one of kind {wanted}.")
+    function, suffix = COMMANDS[command][found]
+    if options.get("against") is not None:
+        options["against"] = _SharedModel(options["against"], "lm")
+    folders = [_as_folder(target) for target in (output, rejected) if target is not None]
+    if len(set(folders)) < len(folders):
+        raise UsageError("the kept and the rejected documents would go to the same folder", "Give each its own.")
+    if options.pop("json", False) and suffix not in (None, ".npy"):
+        suffix, options["json"] = ".jsonl", True
+    shards = _plan(corpus, folders, suffix)
+    bounds = Bounds(**{bound.name: options.pop(bound.name, None) for bound in fields(Bounds) if command == "filter"})
+    bounds.check()
+    options = {name: value for name, value in options.items() if value is not None}
+
+    with connected(scheduler) as cluster:
+        job = _Job(function, shared, folders[0], folders[1] if rejected else None, 1 if cluster else threads, options)
+        if bounds.needs_all_values:
+            bounds = bounds.given(
+                np.concatenate([values for values, _ in _each("Scoring", job.measure, shards, cluster)])
+            )
+        if command == "filter":
+            job = replace(job, options=options | asdict(bounds))
+        results, skipped = zip(*_each("Writing", job.answer, shards, cluster), strict=True)
+
+    for folder in folders:
+        remove_drafts(folder)
+    others = receipts.names_with_receipts(folders[0]) - {shard.name for shard in shards}
+    if others := {name for name in others if (folders[0] / name).exists()}:
+        log.warning("%s also holds %d files from other runs, such as %s.", output, len(others), min(others))
+    totals = {name: sum(result[name] for result in results) for name in _ADDED_UP if name in (results[0] or ())}
+    limits = {"min": bounds.min, "max": bounds.max} if command == "filter" else {}
+    return Figures({"folder": str(output), "files": len(shards), "skipped": sum(skipped), **totals, **limits})
+
+
+def _each(task: str, function: Callable[[_Shard], Any], shards: Sequence[_Shard], cluster: Cluster | None) -> list[Any]:
+    if cluster:
+        return cluster.map(task, function, shards)
+    results = []
+    with progress(task, len(shards)) as advance, unshown():
+        for shard in shards:
+            results.append(function(shard))
+            advance(1)
+    return results
+
+
+def _as_folder(target: PathLike) -> Path:
+    check_output(Path(target, receipts.FOLDER, "receipt"))
+    return Path(target).expanduser().resolve()
+
+
+def _plan(corpus: Corpus, folders: list[Path], suffix: str | None) -> list[_Shard]:
+    """An output lies under the folder as its input does under the folder that all inputs share."""
+    inputs, is_ours = [], (folders[0] / receipts.FOLDER).is_dir()
+    for shard in corpus.shards():
+        if not any(Path(file).resolve().is_relative_to(folder) for file in shard.files for folder in folders):
+            inputs.append(shard)
+        elif not is_ours:  # else it is an earlier run's output, found under the input's folder
+            raise _inside(shard)
+    if not inputs:
+        raise _inside(corpus)
+    paths = [PurePath(os.path.normpath(shard.name.replace("://", "/"))).parts for shard in inputs]
+    shared_parts = len(
+        list(takewhile(lambda names: len(set(names)) == 1, zip(*(path[:-1] for path in paths), strict=False)))
+    )
+    names = [_output_name(path[shared_parts:], suffix, corpus.input_format) for path in paths]
+    if (repeated := Counter(map(str.lower, names)).most_common(1)[0])[1] > 1:
+        raise UsageError(f"{repeated[1]} of the files would be written as {repeated[0]}", "Rename all but one.")
+    return list(map(_Shard, inputs, names))
+
+
+def _output_name(parts: Sequence[str], suffix: str | None, input_format: str | None) -> str:
+    name = "/".join(part.strip("/\\:") for part in parts if part.strip("/\\:."))
+    known = FORMATS.get(format_suffix(name))
+    if suffix is None and "conllu" not in (known, input_format) and input_format in (None, known):
+        return name
+    return without_suffixes(name, format_too=bool(known)) + (suffix or ".jsonl")
+
+
+def _inside(corpus: Corpus) -> UsageError:
+    return UsageError(f"{corpus.name} lies in the folder for the output, and could be lost", "Choose another folder.")
