@@ -26,7 +26,7 @@ from workings.lm.windows import Jobs
 from workings.text.fingerprint import Fingerprint
 from workings.text.training import TrainingText
 from workings.tokenizer.indexing import Choice, id_streams, index_corpus, learn_lexicon
-from workings.tokenizer.lexicon import BOUNDARY, Lexicon, Units
+from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, Units
 
 MAX_ORDER = 255
 MAX_TOKENS = (1 << 32) - 1
@@ -51,7 +51,7 @@ def count_corpus(
         lexicon, word_counts = learn_lexicon(text, units, choice, threads)
     else:
         lexicon, stream, word_counts = index_corpus(text, units, choice, threads)
-    order = order or fitting_order(word_counts.sum() + 1)
+    order = order or fitting_order(word_counts[UNKNOWN:].sum())
     if text.cluster:
         return lexicon, word_counts, _count_on_cluster(text, lexicon, word_counts, order)
     return lexicon, word_counts, count_ngrams(stream, word_counts, order, threads)
@@ -63,29 +63,36 @@ def fitting_order(tokens: int) -> int:
 
 
 def count_ngrams(stream: Array, word_counts: Array, order: int, threads: int | None) -> Counts:
-    jobs = _planned(word_counts, order)
+    _check_size(word_counts)
+    jobs = Jobs.of(word_counts, order)
     with Workers(memory.affordable_threads(thread_count(threads))) as workers:
         return assemble(_branches(stream, jobs, workers) if order > 1 else (), word_counts, order, workers)
 
 
 def _count_on_cluster(text: TrainingText, lexicon: Lexicon, word_counts: Array, order: int) -> Counts:
-    """Each file is a run, and each range of jobs a task. This machine only lines up the branches."""
+    """Each file is a run, and each range of jobs a task. This machine only lines up the branches.
+
+    The count of BOUNDARY is found on the way, and filled in. Until then, a guess serves to balance the jobs.
+    """
     assert text.cluster
-    jobs, branches = _planned(word_counts, order), iter(list[list[Branch]]())
-    if order > 1:
-        tasks = min(max(jobs.total // _JOBS_PER_TASK, 2 * text.cluster.threads), jobs.total)
-        deal = partial(_deal_file, lexicon, jobs, np.linspace(0, jobs.total, tasks + 1).astype(int).tolist())
-        merge = partial(_count_task, len(word_counts))
-        fingerprints, branches = text.cluster.regroup("Sorting n-grams", deal, text.files, merge, tasks)
-        text.add_up(fingerprints)
+    word_counts[BOUNDARY] = text.documents
+    _check_size(word_counts)
+    jobs = Jobs.of(word_counts, order)
+    tasks = min(max(jobs.total // _JOBS_PER_TASK, 2 * text.cluster.threads), jobs.total)
+    deal = partial(_deal_file, lexicon, jobs, np.linspace(0, jobs.total, tasks + 1).astype(int).tolist())
+    notes, branches = text.cluster.regroup(
+        "Sorting n-grams", deal, text.files, partial(_count_task, len(word_counts)), tasks
+    )
+    text.add_up(fingerprint for fingerprint, _ in notes)
+    word_counts[BOUNDARY] = sum(lines for _, lines in notes)
+    _check_size(word_counts)
     with Workers(1) as workers:
-        return assemble(chain.from_iterable(branches), word_counts, order, workers)
+        return assemble(chain.from_iterable(branches) if order > 1 else (), word_counts, order, workers)
 
 
-def _planned(word_counts: Array, order: int) -> Jobs:
+def _check_size(word_counts: Array) -> None:
     if word_counts.sum() >= MAX_TOKENS:
         raise UsageError(f"the corpus has over {MAX_TOKENS:,} tokens, the limit", "Train on a sample, with --limit.")
-    return Jobs.of(word_counts, order)
 
 
 def _branches(stream: Array, jobs: Jobs, workers: Workers) -> Iterator[Branch]:
@@ -108,13 +115,13 @@ def _branches(stream: Array, jobs: Jobs, workers: Workers) -> Iterator[Branch]:
             advance(1)
 
 
-def _deal_file(lexicon: Lexicon, jobs: Jobs, edges: list[int], text: TrainingText) -> tuple[Fingerprint, list[Ragged]]:
+def _deal_file(
+    lexicon: Lexicon, jobs: Jobs, edges: list[int], text: TrainingText
+) -> tuple[tuple[Fingerprint, int], list[Ragged]]:
     stream = np.concatenate([np.array([BOUNDARY], np.int32), *(ids[1:] for ids in id_streams(text, lexicon))])
     windows, offsets = jobs.windows(stream, slice(0, len(stream) - 1))
-    sizes = np.diff(offsets)
-    return text.fingerprint, [
-        Ragged(windows[offsets[a] : offsets[b]], offsets_of(sizes[a:b])) for a, b in pairwise(edges)
-    ]
+    sizes, note = np.diff(offsets), (text.fingerprint, int(np.sum(stream == BOUNDARY)) - 1)
+    return note, [Ragged(windows[offsets[a] : offsets[b]], offsets_of(sizes[a:b])) for a, b in pairwise(edges)]
 
 
 def _count_task(vocabulary: int, runs: list[Ragged]) -> list[Branch]:
