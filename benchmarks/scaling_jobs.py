@@ -110,6 +110,7 @@ def prepare_shards():
 def filter_shards(**where):
     import workings as wk
 
+    shutil.rmtree(KEPT, ignore_errors=True)
     wk.run_shards("filter", WORK / "filter.wk", SHARDS / "0[0-3].jsonl", KEPT, max=100, **where)
     shutil.rmtree(KEPT)
     with timed():

@@ -16,6 +16,7 @@ from operator import getitem
 from typing import Any, TypeVar
 
 from workings.core.errors import UsageError
+from workings.core.memory import reuse_freed_memory
 from workings.core.progress import collected, log, progress
 
 Item = TypeVar("Item")
@@ -123,6 +124,7 @@ def _call(item: Any, packed: bytes) -> tuple[Any, list[str]]:
 
 @lru_cache(maxsize=2)
 def _unpacked(packed: bytes) -> Any:
+    reuse_freed_memory()
     return pickle.loads(packed)
 
 

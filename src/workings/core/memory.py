@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import platform
 import tempfile
 import threading
 import weakref
@@ -16,6 +17,7 @@ from workings.core.sizes import format_size, parse_size
 
 _BYTES_PER_THREAD = 128 << 20
 _SECONDS_BETWEEN_LOOKS = 0.002
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 _given_cap: int | None = None
 _mapped_files: list[weakref.ref[mmap.mmap]] = []
@@ -58,6 +60,15 @@ def keep_in_bounds(pages: mmap.mmap) -> mmap.mmap:
     if hasattr(mmap, "MADV_DONTNEED"):
         _mapped_files.append(weakref.ref(pages, _mapped_files.remove))
     return pages
+
+
+def reuse_freed_memory() -> None:
+    """Dask has glibc return freed memory at once, and faulting it in again for each chunk takes a third of the time."""
+    if platform.libc_ver()[0] == "glibc":
+        import ctypes
+
+        for setting, size in ((_M_TRIM_THRESHOLD, 128 << 20), (_M_MMAP_THRESHOLD, 32 << 20)):
+            ctypes.CDLL(None).mallopt(setting, size)
 
 
 def _watch(limit: int, is_over: threading.Event) -> None:
