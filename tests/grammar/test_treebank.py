@@ -134,3 +134,14 @@ def test_evalb_conventions():
     )
     result = Brackets.of([gold.cleaned()], [Parse(found.words, found)])
     assert (result.precision, result.recall, result.exact_match, result.tag_accuracy) == (1, 4 / 5, 0, 2 / 3)
+
+
+def test_no_words_are_explained_as_an_empty_text(latent):
+    for grammar in (latent, wk.Grammar.from_text("S -> 'a'")):
+        assert grammar.explain([]).steps == grammar.explain("").steps
+
+
+def test_an_empty_file_in_a_list_is_named(tmp_path):
+    (tmp_path / "empty.mrg").touch()
+    with pytest.raises(wk.FormatError, match=r"empty\.mrg"):
+        wk.Grammar.train([tmp_path / "empty.mrg"])

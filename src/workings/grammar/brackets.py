@@ -20,7 +20,8 @@ _COMMENTS = ("#", "*", ";", "%", "<")
 def read_trees(data: Trees, encoding: str = "utf-8") -> list[Tree]:
     """From a file, folder, glob or URL, or from several; or Trees. A str that opens with a bracket is the trees."""
     trees: list[Tree] = []
-    for item in [data] if isinstance(data, str | os.PathLike) else data:
+    items = [data] if isinstance(data, str | os.PathLike) else list(data)
+    for item in items:
         if isinstance(item, Tree):
             trees.append(item)
         elif isinstance(item, str) and item.lstrip().startswith("(") and not os.path.exists(item):  # noqa: PTH110
@@ -30,7 +31,7 @@ def read_trees(data: Trees, encoding: str = "utf-8") -> list[Tree]:
         else:
             raise UsageError(f"a {type(item).__name__} is no tree", "Give files of brackets, or each tree as a str.")
     if not trees:
-        name = data if isinstance(data, str | os.PathLike) else "the trees given"
+        name = ", ".join(map(str, items)) or "the trees given"
         raise FormatError(name, "the treebank holds no text", "Give trees such as (S (NP we) (VP fish)).")
     return trees
 
@@ -46,9 +47,8 @@ def parse_brackets(lines: Iterable[str], source: str) -> Iterator[Tree]:
             if token.startswith("("):
                 stack.append((token[1:].lstrip(" \t"), []))
             elif not stack:
-                raise FormatError(
-                    source, f"{quote(token)} stands outside any tree", "Check the brackets before it.", number
-                )
+                cause = f"{quote(token)} stands outside any tree"
+                raise FormatError(source, cause, "Check the brackets before it.", number)
             elif token != ")":
                 stack[-1][1].append(token.replace("-LRB-", "(").replace("-RRB-", ")"))
             else:

@@ -33,20 +33,15 @@ class Tables(NamedTuple):
 
     @classmethod
     def of(cls, binary: Sequence[Binary], unary: Mapping[tuple[int, int], Any], is_sum: bool, dtype: Any) -> "Tables":
-        rules, chains = sorted(binary, key=lambda rule: (rule[2], rule[1])), closure(unary, is_sum)
+        rules = sorted(binary, key=lambda rule: (rule[2], rule[1]))
+        chains = closure(unary, is_sum)
         parents, lefts, rights = (np.array([rule[part] for rule in rules], np.int32) for part in range(3))
         distinct, firsts = np.unique(rights, return_index=True)
-        weights, chain_weights = np.array([rule[3] for rule in rules], dtype), np.array(list(chains.values()), dtype)
-        return cls(
-            distinct,
-            np.append(firsts, len(rules)),
-            lefts,
-            parents,
-            weights,
-            np.array(list(chains), np.int32).reshape(-1, 2),
-            chain_weights,
-            is_sum,
-        )
+        firsts = np.append(firsts, len(rules))
+        weights = np.array([rule[3] for rule in rules], dtype)
+        chain_ends = np.array(list(chains), np.int32).reshape(-1, 2)
+        chain_weights = np.array(list(chains.values()), dtype)
+        return cls(distinct, firsts, lefts, parents, weights, chain_ends, chain_weights, is_sum)
 
 
 def closure(unary: Mapping[tuple[int, int], Any], is_sum: bool) -> dict[tuple[int, int], Any]:
@@ -57,7 +52,9 @@ def closure(unary: Mapping[tuple[int, int], Any], is_sum: bool) -> dict[tuple[in
         above[child].add(parent)
     for middle in sorted(below.keys() & above.keys()):
         cycle = below[middle].get(middle, 0) if is_sum else 0
-        rounds = 1 if not cycle else 1 / (1 - cycle) if cycle < 1 else math.inf
+        rounds: Any = 1
+        if cycle:
+            rounds = 1 / (1 - cycle) if cycle < 1 else math.inf
         downs = list(below[middle].items())
         for top, up in [(top, below[top][middle]) for top in sorted(above[middle])]:
             for bottom, down in downs:
@@ -96,6 +93,5 @@ def _fill(tables: Tables, chart: Array, before: Array) -> None:
             for n in range(len(chains)):
                 top, score = chains[n, 0], before[chains[n, 1]]
                 if score:
-                    cell[top] = (
-                        cell[top] + chain_weights[n] * score if is_sum else max(cell[top], chain_weights[n] * score)
-                    )
+                    chained = chain_weights[n] * score
+                    cell[top] = cell[top] + chained if is_sum else max(cell[top], chained)

@@ -9,7 +9,9 @@ from workings.explain.results import Record
 from workings.grammar.parse import Parse
 from workings.grammar.tree import Tree
 
-_PUNCTUATION, _OUTER, _SAME = {",", ":", "``", "''", "."}, {"", "TOP", "ROOT"}, {"PRT": "ADVP"}
+_PUNCTUATION = {",", ":", "``", "''", "."}
+_OUTER = {"", "TOP", "ROOT"}
+_SAME = {"PRT": "ADVP"}
 
 
 @dataclass(frozen=True)
@@ -29,28 +31,24 @@ class Brackets(Record):
     def of(cls, gold: Sequence[Tree], parses: Sequence[Parse]) -> "Brackets":
         totals = Counter[str]()
         for right, parse in zip(gold, parses, strict=True):
-            counted, found = [tag not in _PUNCTUATION for _, tag in right.tagged()], parse.tree and parse.tree.cleaned()
-            expected, given = brackets(right, counted), brackets(found, counted) if found else Counter()
-            tags = zip(counted, right.tagged(), found.tagged() if found else (), strict=False)
-            totals.update(
-                hits=(expected & given).total(), expected=expected.total(), given=given.total(), words=sum(counted)
-            )
-            totals.update(
-                exact=bool(found) and expected == given, tags=sum(is_counted and a == b for is_counted, a, b in tags)
-            )
+            counted = [tag not in _PUNCTUATION for _, tag in right.tagged()]
+            expected = brackets(right, counted)
+            totals.update(expected=expected.total(), words=sum(counted))
+            if found := parse.tree and parse.tree.cleaned():
+                given = brackets(found, counted)
+                tags = zip(counted, right.tagged(), found.tagged(), strict=False)
+                totals.update(hits=(expected & given).total(), given=given.total(), exact=expected == given)
+                totals.update(tags=sum(is_counted and a == b for is_counted, a, b in tags))
         hits, wanted, offered = (totals[name] for name in ("hits", "expected", "given"))
-        shares = (
-            2 * hits / max(wanted + offered, 1),
-            hits / max(offered, 1),
-            hits / max(wanted, 1),
-            totals["exact"] / len(gold),
-        )
         return cls(
-            *shares,
-            totals["tags"] / max(totals["words"], 1),
-            len(gold),
-            sum(p.pieced for p in parses),
-            sum(not p.tree for p in parses),
+            f1=2 * hits / max(wanted + offered, 1),
+            precision=hits / max(offered, 1),
+            recall=hits / max(wanted, 1),
+            exact_match=totals["exact"] / len(gold),
+            tag_accuracy=totals["tags"] / max(totals["words"], 1),
+            sentences=len(gold),
+            pieced=sum(parse.pieced for parse in parses),
+            unparsed=sum(not parse.tree for parse in parses),
         )
 
 

@@ -22,6 +22,10 @@ class Edge(NamedTuple):
     weight: Any
     children: tuple[Node, ...]
 
+    @property
+    def split(self) -> int | None:
+        return self.children[0].end if len(self.children) > 1 else None
+
 
 Derivation = list[tuple[Node, Edge]]  # each node before its children, from the left
 
@@ -44,18 +48,20 @@ class Forest(Protocol):
 
 def derivations(forest: Forest, root: Node) -> Iterator[Derivation]:
     """Each differs from an earlier one by a worse edge at one node, and takes the best edges after that."""
-    ties, waiting = count(), list[tuple[Any, int, Derivation, tuple[Node, ...], int]]()
-    waiting += [(-1, next(ties), [], (root,), 0)] * bool(forest.edges(root))
+    if not forest.edges(root):
+        return
+    ties = count()
+    waiting: list[tuple[Any, int, Derivation, tuple[Node, ...], int]] = [(-1, next(ties), [], (root,), 0)]
     while waiting:
         share, _, done, pending, choice = heapq.heappop(waiting)
         while pending:
             edges = forest.edges(pending[0])
             if choice + 1 < len(edges):
-                heapq.heappush(
-                    waiting,
-                    (share * edges[choice + 1].score / edges[choice].score, next(ties), done, pending, choice + 1),
-                )
-            done, pending, choice = [*done, (pending[0], edges[choice])], edges[choice].children + pending[1:], 0
+                worse = share * edges[choice + 1].score / edges[choice].score
+                heapq.heappush(waiting, (worse, next(ties), done, pending, choice + 1))
+            done = [*done, (pending[0], edges[choice])]
+            pending = edges[choice].children + pending[1:]
+            choice = 0
         yield done
 
 

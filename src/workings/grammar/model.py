@@ -11,8 +11,7 @@ from workings.core.model import Card, Model, export_format
 from workings.core.modelfile import Stored
 from workings.core.progress import progress
 from workings.explain.results import Records
-from workings.explain.values import quote
-from workings.explain.working import Formula, Note, Section, Step, Working
+from workings.explain.working import Formula, Note, Step, Working
 from workings.grammar import explanation, notation, spacing, training
 from workings.grammar.brackets import Trees, read_trees
 from workings.grammar.evaluation import Brackets
@@ -22,7 +21,8 @@ from workings.grammar.parse import Parse
 from workings.grammar.rules import WORD, Rule, by_frequency, count_rules
 from workings.grammar.search import LONGEST_SENTENCE, Search
 from workings.grammar.transforms import Transform
-from workings.tagger.splitter import Splitter
+from workings.tagger.explanation import sentence_working
+from workings.tagger.splitter import TOKENIZERS, Splitter
 from workings.text.corpus import Corpus, Data, Reading
 from workings.text.small_tables import each_file
 from workings.text.words import Words
@@ -60,16 +60,18 @@ class Grammar(Model):
     ) -> Self:
         """From Penn-style brackets: a `latent` grammar, or a `plain` one with the refinements that are asked for."""
         require_range(0, seed=seed)
-        trees, judged = training.cleaned(read_trees(data, encoding), keep_functions), dev and read_trees(dev, encoding)
-        facts, latent = training.facts(trees), None
-        settings, transform = training.choose(
-            algorithm, Transform(parents, split_tags, binarize, horizontal), cycles, facts["words"]
-        )
-        rooted, has_outer = training.under_one_start(trees, settings["algorithm"] == "latent")
+        trees = training.cleaned(read_trees(data, encoding), keep_functions)
+        judged = dev and read_trees(dev, encoding)
+        facts = training.facts(trees)
+        asked = Transform(parents, split_tags, binarize, horizontal)
+        settings, transform = training.choose(algorithm, asked, cycles, facts["words"])
+        is_latent = settings["algorithm"] == "latent"
+        latent = None
+        rooted, has_outer = training.under_one_start(trees, always=is_latent)
         changed = list(map(transform.apply, rooted))
-        with Workers(threads) as workers, progress("Training", 1 + 3 * ("cycles" in settings)) as advance:
+        with Workers(threads) as workers, progress("Training", 4 if is_latent else 1) as advance:
             splitter = Splitter.train([spacing.as_sentence(tree.words) for tree in trees], seed, advance)
-            if settings["algorithm"] == "latent":
+            if is_latent:
                 latent = Latent.train(changed, settings["cycles"], seed, workers, lambda part: advance(3 * part))
         counted = [[parent, children, count] for (parent, children), count in sorted(count_rules(changed).items())]
         search = Search(changed[0].label, counted, True, transform.origins, has_outer, latent)
@@ -88,13 +90,11 @@ class Grammar(Model):
     def from_trees(cls, trees: Trees, *, parents: int = 0) -> Self:
         """Only the rules that a few trees have, as a textbook counts them: no unknown words, and no pieces."""
         rooted, has_outer = training.under_one_start(training.cleaned(read_trees(trees)), always=False)
-        changed = list(map((transform := Transform(parents, split_tags=parents > 0)).apply, rooted))
+        transform = Transform(parents, split_tags=parents > 0)
+        changed = list(map(transform.apply, rooted))
         rows = [[parent, children, str(chance)] for parent, children, chance in by_frequency(count_rules(changed))]
-        return cls(
-            Search(changed[0].label, rows, False, transform.origins, has_outer, None),
-            None,
-            Card({"algorithm": "written"}),
-        )
+        search = Search(changed[0].label, rows, False, transform.origins, has_outer, None)
+        return cls(search, None, Card({"algorithm": "written"}))
 
     @classmethod
     def from_file(cls, path: PathLike, encoding: str = "utf-8") -> Self:
@@ -157,12 +157,13 @@ class Grammar(Model):
         return Brackets.of(trees, parses)
 
     def explain(self, text: Sentence, *, top: int = 1, tokenizer: str = "learned") -> Working:
-        parses = self.predict(text, top=top, tokenizer=tokenizer) if isinstance(text, str) else [self.parse(text, top)]
-        parts = [
-            Section(quote(" ".join(parse.words)), [*parse.steps(), *self._chart_steps(parse)], True) for parse in parses
-        ]
-        steps = parts[0].steps if len(parts) == 1 else parts if parts else [Note("The text is empty.")]
-        return Working(quote(" ".join(word for parse in parses for word in parse.words)), parses, steps)
+        if isinstance(text, str):
+            parses = self.predict(text, top=top, tokenizer=tokenizer)
+        else:
+            parses = [self.parse(text, top)] if len(text) else []
+        return sentence_working(
+            parses, [(" ".join(parse.words), [*parse.steps(), *self._chart_steps(parse)]) for parse in parses]
+        )
 
     def sample(self, count: int = 1, *, seed: int = 0, max_words: int = 50) -> list[str]:
         """Sentences drawn from the grammar. One that grows past `max_words` is drawn again."""
@@ -180,9 +181,8 @@ class Grammar(Model):
                         pending += reversed(source.expand(symbol, random))
                 if not pending:
                     return " ".join(words)
-            raise UsageError(
-                f"no sentence of up to {max_words} words came in {_MOST_DRAWS:,} draws", "Raise --max-words."
-            )
+            cause = f"no sentence of up to {max_words} words came in {_MOST_DRAWS:,} draws"
+            raise UsageError(cause, "Raise --max-words.")
 
         return [draw() for _ in range(count)]
 
@@ -205,24 +205,21 @@ class Grammar(Model):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        return cls(
-            Search.unpack(stored),
-            Splitter.unpack(stored.part("splitter")) if "splitter" in stored.facts else None,
-            card,
-        )
+        splitter = Splitter.unpack(stored.part("splitter")) if "splitter" in stored.facts else None
+        return cls(Search.unpack(stored), splitter, card)
 
     def _predicted(
         self, texts: Iterable[str], top: int, tokenizer: str, threads: int | None
     ) -> Iterator[Records[Parse]]:
-        require_choice("tokenizer", tokenizer, ("learned", "whitespace"))
+        require_choice("tokenizer", tokenizer, TOKENIZERS)
 
         def parse_all(text: str) -> Records[Parse]:
-            if tokenizer == "whitespace" or not self.splitter:
-                sentences = [
-                    line.split() if tokenizer == "whitespace" else self._words(line) for line in text.splitlines()
-                ]
-            else:
+            if tokenizer == "whitespace":
+                sentences = [line.split() for line in text.splitlines()]
+            elif self.splitter:
                 sentences = [self._quoted(sentence.words) for _, sentence in self.splitter.split([text])]
+            else:
+                sentences = [self._words(line) for line in text.splitlines()]
             return Records(self.parse(words, top) for words in sentences if words)
 
         with Workers(threads) as workers:
@@ -234,11 +231,10 @@ class Grammar(Model):
             return list(sentence)
         if self.splitter and self.search.pcfg.uncovered(sentence.split()):
             return self._quoted([word for _, found in self.splitter.split([sentence]) for word in found.words])
-        return [
-            word
-            for piece in sentence.split()
-            for word in (Words().split(piece) if self.search.pcfg.uncovered([piece]) else [piece])
-        ]
+        words = []
+        for piece in sentence.split():
+            words += Words().split(piece) if self.search.pcfg.uncovered([piece]) else [piece]
+        return words
 
     def _quoted(self, words: list[str]) -> list[str]:
         return spacing.with_penn_quotes(words) if self.search.pcfg.uncovered(['"', "``"]) == ['"'] else words
@@ -246,12 +242,18 @@ class Grammar(Model):
     def _chart_steps(self, parse: Parse) -> list[Step]:
         if len(parse.words) > LONGEST_SENTENCE:
             return [Note(f"The sentence has over {LONGEST_SENTENCE} words, the limit for one chart.")]
-        forest, is_weighted = self.search.forest(parse.words), self.search.pcfg.is_weighted
-        best, is_latent = next(derivations(forest, forest.root), []), isinstance(forest, PosteriorChart)
-        measure = "its posterior" if is_latent else "the best probability" if is_weighted else None
-        steps = explanation.chart_steps(forest, best, measure)
+        forest = self.search.forest(parse.words)
+        best = next(derivations(forest, forest.root), [])
+        is_weighted, is_latent = self.search.pcfg.is_weighted, isinstance(forest, PosteriorChart)
+        if is_latent:
+            figure, weight, label = "its posterior", "posterior", "P(tree), over its subcategories"
+        else:
+            figure, weight, label = "the best probability", "probability", "P(tree)"
+        steps = explanation.chart_steps(forest, best, figure if is_weighted else None)
         if best and is_weighted:
-            steps.append(explanation.rules_table(forest, best, "posterior" if is_latent else "probability"))
-            steps.append(Formula("P(tree)" + ", over its subcategories" * is_latent, "", (), parse.probability))
+            steps.append(explanation.rules_table(forest, best, weight))
+            steps.append(Formula(label, "", (), parse.probability))
             steps.append(Formula("P(sentence), over all trees", "", (), self.inside(parse.words)))
-        return [*steps, *[Formula("parses", "", (), self.count(parse.words))] * (not is_latent)]
+        if not is_latent:
+            steps.append(Formula("parses", "", (), self.count(parse.words)))
+        return steps

@@ -16,7 +16,8 @@ from workings.grammar.rules import WORD, Rule
 _PIECE = re.compile(
     r"""\s*(?:(->|→|\|)|\[([^][]*)\]|('[^']*'|"[^"]*"|‘[^‘’]*’|“[^“”]*”)|(#.*)|((?:(?!->)[^\s'"‘“|\[\]→#])+'*(?<!\w'(?=\w))|\S))"""
 )
-_ESCAPED, _UNSAFE = re.compile(r"_x([0-9A-F]{2,5})_"), re.compile(r"^[^\w/]|[^\w/^<>-]|(?<=-)>|_(?=x[0-9A-F])")
+_ESCAPED = re.compile(r"_x([0-9A-F]{2,5})_")
+_UNSAFE = re.compile(r"^[^\w/]|[^\w/^<>-]|(?<=-)>|_(?=x[0-9A-F])")
 _NO_SHORTHAND = "Write out each alternative: no part is optional, repeated or empty. Probabilities go in [brackets]."
 _TOLERANCE = Fraction(1, 100)  # NLTK's, which lets three rules have 0.333 each
 
@@ -38,11 +39,12 @@ def read_rules(lines: Iterable[str], source: str) -> tuple[str, list[Rule]]:
         raise FormatError(source, "its last line ends in \\, but nothing follows", "Check that the file is whole.")
     if not found:
         raise FormatError(source, "the grammar has no rule", "Write rules such as S -> NP VP.")
-    _check(found, start or found[0][1].parent, source)
+    start = start or found[0][1].parent
+    _check(found, start, source)
     merged: dict[tuple[str, tuple[str, ...]], Fraction | None] = {}
     for _, (parent, children, probability) in found:
         merged[parent, children] = probability and probability + (merged.get((parent, children)) or 0)
-    return start or found[0][1].parent, [Rule(*sides, probability) for sides, probability in merged.items()]
+    return start, [Rule(*sides, probability) for sides, probability in merged.items()]
 
 
 def write_rules(start: str, rules: Sequence[Rule]) -> Iterator[str]:
@@ -54,9 +56,8 @@ def write_rules(start: str, rules: Sequence[Rule]) -> Iterator[str]:
 def _alternatives(line: str, source: str, number: int) -> Iterator[Rule]:
     pieces = [match.groups() for match in _PIECE.finditer(line) if not match[4]]
     if len(pieces) < 2 or not pieces[0][4] or pieces[1][0] not in ("->", "→"):
-        raise FormatError(
-            source, f"{quote(line)} is not a rule", "Write one symbol, then ->, then what it becomes.", number
-        )
+        cure = "Write one symbol, then ->, then what it becomes."
+        raise FormatError(source, f"{quote(line)} is not a rule", cure, number)
     parent, children, probability = _unescaped(pieces[0][4]), list[str](), None
     for mark, weight, word, _, symbol in [*pieces[2:], ("|", None, None, None, None)]:
         if len(children) > MOST_CHILDREN:
@@ -70,56 +71,44 @@ def _alternatives(line: str, source: str, number: int) -> Iterator[Rule]:
         elif weight is not None:
             probability = parse_number(weight.strip())
             if probability is None or not 0 <= probability <= 1:
-                raise FormatError(
-                    source, f"in {quote(line)}, [{weight[:20]}] is no probability", "Give one from 0 to 1.", number
-                )
+                cause = f"in {quote(line)}, [{weight[:20]}] is no probability"
+                raise FormatError(source, cause, "Give one from 0 to 1.", number)
         elif symbol in tuple("'\"‘“[]"):
-            raise FormatError(
-                source, f"in {quote(line)}, {symbol} has no partner", "Close the quotes and brackets.", number
-            )
+            cause = f"in {quote(line)}, {symbol} has no partner"
+            raise FormatError(source, cause, "Close the quotes and brackets.", number)
         else:
             children += [WORD + part for part in word[1:-1].split()] if word else [_unescaped(str(symbol))]
 
 
 def _check(found: Sequence[tuple[int, Rule]], start: str, source: str) -> None:
-    by_parent, is_weighted = defaultdict(list), any(rule.probability is not None for _, rule in found)
+    is_weighted = any(rule.probability is not None for _, rule in found)
+    by_parent = defaultdict(list)
     for number, rule in found:
         by_parent[rule.parent].append((number, rule))
     if start not in by_parent:
         raise FormatError(source, f"the start symbol {start} has no rule", "Add one, or correct %start.")
     for number, rule in found:
         if missing := [child for child in rule.children if child not in by_parent and not child.startswith(WORD)]:
-            raise FormatError(
-                source,
-                f"{missing[0]}, in {rule}, is never defined",
-                _NO_SHORTHAND
-                if re.search(r"[()*+?ε]", missing[0])
-                else "Give it a rule, or put it in quotes if it is a word.",
-                number,
-            )
+            is_shorthand = re.search(r"[()*+?ε]", missing[0])
+            cure = _NO_SHORTHAND if is_shorthand else "Give it a rule, or put it in quotes if it is a word."
+            raise FormatError(source, f"{missing[0]}, in {rule}, is never defined", cure, number)
         if is_weighted and rule.probability is None:
-            raise FormatError(
-                source, f"{rule} has no probability, though other rules have", "Add one, such as [0.5].", number
-            )
+            cause = f"{rule} has no probability, though other rules have"
+            raise FormatError(source, cause, "Add one, such as [0.5].", number)
     for parent, rules in by_parent.items():
         total = sum((rule.probability or 0 for _, rule in rules), Fraction(0))
         if is_weighted and not 1 - _TOLERANCE <= total <= 1 + _TOLERANCE:
             listed = "; ".join(str(rule) for _, rule in rules[:6])
-            raise FormatError(
-                source,
-                f"the probabilities of {parent} add up to {float(total):g}: {listed}",
-                "Make them add up to 1.",
-                rules[0][0],
-            )
+            cause = f"the probabilities of {parent} add up to {float(total):g}: {listed}"
+            raise FormatError(source, cause, "Make them add up to 1.", rules[0][0])
 
 
 def _escaped(symbol: str) -> str:
     if not symbol.startswith(WORD):
         return _UNSAFE.sub(lambda match: f"_x{ord(match[0]):02X}_", symbol)
     if "'" in symbol and '"' in symbol:
-        raise UsageError(
-            f"the notation cannot hold the word {quote(symbol[1:])}, with both kinds of quotes", "Save it as .wk."
-        )
+        cause = f"the notation cannot hold the word {quote(symbol[1:])}, with both kinds of quotes"
+        raise UsageError(cause, "Save it as .wk.")
     return f'"{symbol[1:]}"' if "'" in symbol else f"'{symbol[1:]}'"
 
 

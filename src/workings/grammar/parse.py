@@ -44,23 +44,24 @@ class Parse(Record):
 
     @property
     def failure(self) -> str:
-        spans = "; ".join(
-            f"{'/'.join(span.symbols)}: {' '.join(self.words[span.start : span.end])}" for span in self.spans
-        )
-        return (
-            f"No parse from {self.start}."
-            + f" No rule has {', '.join(map(quote, self.uncovered))}." * bool(self.uncovered)
-            + f" Built: {spans}." * bool(spans)
-        )
+        message = f"No parse from {self.start}."
+        if self.uncovered:
+            message += f" No rule has {', '.join(map(quote, self.uncovered))}."
+        if self.spans:
+            built = (f"{'/'.join(symbols)}: {' '.join(self.words[start:end])}" for start, end, symbols in self.spans)
+            message += f" Built: {'; '.join(built)}."
+        return message
 
     def steps(self) -> list[Step]:
         if self.tree is None:
             return [Note(self.failure)]
-        others = Table(
-            "The next best", ["tree", "probability"], [(str(tree), chance) for tree, chance, _ in self.others]
-        )
-        pieced = Note("The grammar has no tree for the whole sentence, so this one is pieced together.")
-        return [self.tree.drawing(), *[pieced] * self.pieced, *[others] * bool(self.others)]
+        steps: list[Step] = [self.tree.drawing()]
+        if self.pieced:
+            steps.append(Note("The grammar has no tree for the whole sentence, so this one is pieced together."))
+        if self.others:
+            rows = [(str(tree), chance) for tree, chance, _ in self.others]
+            steps.append(Table("The next best", ["tree", "probability"], rows))
+        return steps
 
     def __rich__(self) -> Any:
         return Working("", self, self.steps()).__rich__()
@@ -74,10 +75,10 @@ def largest_spans(forest: Forest, hidden: Any) -> list[Span]:
     spans, reach = [], 0
     for start in range(len(forest.words)):
         for end in range(len(forest.words), max(reach, start), -1):
-            if names := [
-                name for node, _ in forest.cell(start, end) if (name := forest.name(node.symbol)) not in hidden
-            ]:
-                spans.append(Span(start, reach := end, names))
+            names = (forest.name(node.symbol) for node, _ in forest.cell(start, end))
+            if visible := [name for name in names if name not in hidden]:
+                spans.append(Span(start, end, visible))
+                reach = end
                 break
     return spans
 
@@ -86,11 +87,10 @@ def fewest_pieces(forest: Forest) -> Sequence[Node]:
     """The best node of each of the fewest spans that cover the sentence. Every word must have one."""
     covers: list[tuple[int, float, list[Node]]] = [(0, 0.0, [])]
     for end in range(1, len(forest.words) + 1):
-        cells = ((covers[start], cell[0]) for start in range(end) if (cell := forest.cell(start, end)))
-        covers.append(
-            min(
-                (count + 1, cost - math.log(score or 1e-300), [*nodes, node])
-                for (count, cost, nodes), (node, score) in cells
-            )
-        )
+        options = []
+        for start, (count, cost, nodes) in enumerate(covers):
+            if cell := forest.cell(start, end):
+                node, score = cell[0]
+                options.append((count + 1, cost - math.log(score or 1e-300), [*nodes, node]))
+        covers.append(min(options))
     return covers[-1][2]

@@ -30,15 +30,16 @@ class Pcfg:
     def __init__(
         self, start: str, rules: Sequence[Rule], guesser: Emissions | None = None, tags: Sequence[str] = ()
     ) -> None:
-        self.start, self.rules, self.guesser, self.is_weighted = start, rules, guesser, rules[0].probability is not None
+        self.start, self.rules, self.guesser = start, rules, guesser
+        self.is_weighted = rules[0].probability is not None
         self.numbers = {name: n for n, name in enumerate(dict.fromkeys([start, *(rule.parent for rule in rules)]))}
         self.visible, self.tags = len(self.numbers), [self.numbers[tag] for tag in tags]
         self.binary, self.unary = list[Binary](), dict[tuple[int, int], Any]()
         self.lexicon = defaultdict[str, dict[int, Any]](dict)
         for rule in rules:
-            if (
-                weight := Fraction(1, 2) if rule.probability is None else rule.probability
-            ):  # then fewer rules are better
+            # Without probabilities, a tree of fewer rules is better.
+            weight = Fraction(1, 2) if rule.probability is None else rule.probability
+            if weight:
                 self._add(self.numbers[rule.parent], rule.children, weight)
         self.names, self._spellings = list(self.numbers), {normal(word): word for word in self.lexicon}
         self._tables: dict[tuple[str, bool], Tables] = {}
@@ -48,9 +49,8 @@ class Pcfg:
         return dict.fromkeys(self.names[self.visible :], ())
 
     def can_be_exact(self, words: Sequence[str]) -> bool:
-        is_small = (
-            len(self.rules) <= _MOST_EXACT_RULES and len(words) ** 3 * (len(self.binary) + 1) / 6 <= _MOST_EXACT_STEPS
-        )
+        steps = len(words) ** 3 * (len(self.binary) + 1) / 6
+        is_small = len(self.rules) <= _MOST_EXACT_RULES and steps <= _MOST_EXACT_STEPS
         return is_small and not (self.guesser and self.uncovered(words))
 
     def uncovered(self, words: Sequence[str]) -> list[str]:
@@ -80,11 +80,11 @@ class Pcfg:
         groups = defaultdict(list)
         for parent, *rest in self.binary:
             groups[parent].append(rest)
-        columns = {parent: list(zip(*rules, strict=True)) for parent, rules in groups.items()}
-        return {
-            p: (np.array(ls), np.array(rs), np.array(ws, float), np.array(ws, object))
-            for p, (ls, rs, ws) in columns.items()
-        }
+        arrays = {}
+        for parent, rules in groups.items():
+            lefts, rights, weights = zip(*rules, strict=True)
+            arrays[parent] = np.array(lefts), np.array(rights), np.array(weights, float), np.array(weights, object)
+        return arrays
 
     @cached_property
     def unary_by_parent(self) -> dict[int, list[tuple[int, Fraction, float]]]:
@@ -151,13 +151,8 @@ class Chart:
 
     def __init__(self, grammar: Pcfg, words: Sequence[str], lexical: Array, scales: Array, best: Array) -> None:
         self.words, self.root = words, Node(0, len(words), 0)
-        self._grammar, self._lexical, self._scales, self._best, self._edges = (
-            grammar,
-            lexical,
-            scales,
-            best,
-            dict[Node, list[Edge]](),
-        )
+        self._grammar, self._lexical, self._scales, self._best = grammar, lexical, scales, best
+        self._edges: dict[Node, list[Edge]] = {}
 
     def name(self, symbol: int) -> str:
         return self._grammar.names[symbol]
@@ -169,9 +164,8 @@ class Chart:
 
     def edges(self, node: Node) -> Sequence[Edge]:
         if node not in self._edges:
-            self._edges[node] = sorted(
-                (edge for edge in self._find_edges(*node) if edge.score), key=lambda edge: -edge.score
-            )
+            possible = (edge for edge in self._find_edges(*node) if edge.score)
+            self._edges[node] = sorted(possible, key=lambda edge: -edge.score)
         return self._edges[node]
 
     def probability(self, derivation: Derivation) -> tuple[Any, float]:
@@ -188,12 +182,10 @@ class Chart:
             scores = weights * best[start, start + 1 : end][:, lefts] * best[start + 1 : end, end][:, rights]
             splits, rules = np.nonzero(scores)
             columns = scores[splits, rules], weights[rules], splits + start + 1, lefts[rules], rights[rules]
-            found += [
-                Edge(s, w, (Node(start, k, b), Node(k, end, c)))
-                for s, w, k, b, c in zip(*(c.tolist() for c in columns), strict=True)
-            ]
-        for child, fraction, weight in self._grammar.unary_by_parent.get(symbol, ()):
-            weight = fraction if is_exact else weight  # type: ignore[assignment]
+            for score, weight, split, left, right in zip(*(column.tolist() for column in columns), strict=True):
+                found.append(Edge(score, weight, (Node(start, split, left), Node(split, end, right))))
+        for child, fraction, rounded in self._grammar.unary_by_parent.get(symbol, ()):
+            weight = fraction if is_exact else rounded
             found.append(Edge(weight * best[start, end, child], weight, (Node(start, end, child),)))
         return found
 
@@ -215,4 +207,6 @@ def unscaled(score: Any, scales: Array) -> tuple[Any, float]:
 
 
 def _weight(weight: Fraction, kind: str, exact: bool) -> Any:
-    return 1 if kind == "count" else weight if exact else float(weight)
+    if kind == "count":
+        return 1
+    return weight if exact else float(weight)

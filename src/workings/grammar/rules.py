@@ -22,9 +22,8 @@ class Rule(NamedTuple):
         return len(self.children) == 1 and self.children[0].startswith(WORD)
 
     def __repr__(self) -> str:
-        return f"{self.parent} → {' '.join(map(shown, self.children))}" + f" [{self.probability}]" * (
-            self.probability is not None
-        )
+        text = f"{self.parent} → {' '.join(map(shown, self.children))}"
+        return text if self.probability is None else f"{text} [{self.probability}]"
 
 
 def shown(symbol: str) -> str:

@@ -38,10 +38,8 @@ class Search:
     @cached_property
     def pcfg(self) -> Pcfg:
         if not self.is_counted:
-            return Pcfg(
-                self.start,
-                [Rule(parent, tuple(children), weight and Fraction(weight)) for parent, children, weight in self.rows],
-            )
+            given = [Rule(parent, tuple(children), text and Fraction(text)) for parent, children, text in self.rows]
+            return Pcfg(self.start, given)
         rules = by_frequency({(parent, tuple(children)): count for parent, children, count in self.rows})
         lexical = [
             (normal(children[0][1:]), parent, count)
@@ -49,12 +47,8 @@ class Search:
             if Rule(parent, children, None).is_lexical
         ]
         tags = {tag: number for number, tag in enumerate(dict.fromkeys(tag for _, tag, _ in lexical))}
-        return Pcfg(
-            self.start,
-            rules,
-            Emissions([(word, tags[tag], count) for word, tag, count in lexical], len(tags)),
-            list(tags),
-        )
+        guesser = Emissions([(word, tags[tag], count) for word, tag, count in lexical], len(tags))
+        return Pcfg(self.start, rules, guesser, list(tags))
 
     def forest(self, words: Sequence[str]) -> Forest:
         """The first that has a tree, or else the last."""
@@ -75,12 +69,8 @@ class Search:
         if found:
             return Parse(words, *found[0], others=found[1:])
         if not self.is_counted:
-            return Parse(
-                words,
-                spans=largest_spans(forest, self._origins),
-                uncovered=self.pcfg.uncovered(words),
-                start=self.start,
-            )
+            spans = largest_spans(forest, self._origins)
+            return Parse(words, spans=spans, uncovered=self.pcfg.uncovered(words), start=self.start)
         pieces = (trees_of(forest, next(derivations(forest, node)), self._origins) for node in fewest_pieces(forest))
         return self._pieced(words, [tree for piece in pieces for tree in piece])
 
@@ -96,15 +86,9 @@ class Search:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Search":
-        facts, latent = stored.facts, Latent.unpack(stored.part("latent")) if "latent" in stored.facts else None
-        return cls(
-            facts["start"],
-            stored.rows("rules"),
-            facts["is_counted"],
-            dict(stored.rows("origins")),
-            facts["has_outer"],
-            latent,
-        )
+        facts, origins = stored.facts, dict(stored.rows("origins"))
+        latent = Latent.unpack(stored.part("latent")) if "latent" in facts else None
+        return cls(facts["start"], stored.rows("rules"), facts["is_counted"], origins, facts["has_outer"], latent)
 
     @cached_property
     def _origins(self) -> Origins:
@@ -118,17 +102,17 @@ class Search:
             yield self.pcfg.forest(words, guessing=True)
 
     def _whole(self, parts: Sequence[Tree | str]) -> Tree:
-        is_one = len(parts) == 1 and isinstance(parts[0], Tree) and not self.has_outer
-        return parts[0] if is_one else Tree("", tuple(parts))  # type: ignore[return-value]
+        if len(parts) == 1 and isinstance(parts[0], Tree) and not self.has_outer:
+            return parts[0]
+        return Tree("", tuple(parts))
 
     def _pieced(self, words: list[str], parts: Sequence[Tree | str]) -> Parse:
         outer = ("", self.start) if self.start.upper() in ("ROOT", "TOP") else ("",)
-        inner = tuple(
-            child
-            for part in parts
-            for child in (part.children if isinstance(part, Tree) and part.label in outer else [part])
-        )
-        return Parse(words, self._whole([Tree("X" if self.start == TOP else self.start, inner)]), pieced=True)
+        inner: list[Tree | str] = []
+        for part in parts:
+            inner += part.children if isinstance(part, Tree) and part.label in outer else [part]
+        label = "X" if self.start == TOP else self.start
+        return Parse(words, self._whole([Tree(label, tuple(inner))]), pieced=True)
 
     def _parse_long(self, words: list[str]) -> Parse:
         """In parts, which end at a sign where they can."""

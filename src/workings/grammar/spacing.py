@@ -10,11 +10,16 @@ _OPENS = regex.compile(r"[\p{Ps}\p{Pi}\p{Sc}¿¡/-]|`")
 
 def as_sentence(words: list[str]) -> Sentence:
     """The Penn Treebank's `` and '' are plain quotation marks in the text."""
-    forms, is_glued, is_quoting = ['"' if word in ("``", "''") else word for word in words], [False] * len(words), False
+    forms = ['"' if word in ("``", "''") else word for word in words]
+    is_glued, is_quoting = [False] * len(words), False
     for place, (form, word) in enumerate(zip(forms, words, strict=True)):
-        is_quoting = word == "``" or (is_quoting != (form == '"') and word != "''")
-        is_glued[place] = bool(is_quoting if form == '"' else _OPENS.fullmatch(form)) and place + 1 < len(words)
-        if place and (not is_quoting if form == '"' else _CLOSES.fullmatch(form) and form != "--"):
+        if form == '"':
+            is_quoting = not is_quoting if word == '"' else word == "``"
+            opens, closes = is_quoting, not is_quoting
+        else:
+            opens, closes = bool(_OPENS.fullmatch(form)), bool(_CLOSES.fullmatch(form)) and form != "--"
+        is_glued[place] = opens and place + 1 < len(words)
+        if place and closes:
             is_glued[place - 1] = True
     return Sentence.of(forms, misc=[NO_SPACE if glued else BLANK for glued in is_glued])
 

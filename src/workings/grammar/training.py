@@ -1,6 +1,5 @@
 """From a treebank to the trees and counts of a grammar."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -39,16 +38,14 @@ def choose(
     settings: dict[str, Any] = {"algorithm": algorithm}
     if algorithm == "latent":
         transform = replace(transform, horizontal=transform.horizontal or 0, fold_unaries=True)
-        settings["cycles"] = (
-            sum(words >= least for least in (0, 0, 20_000, 80_000, 400_000)) if cycles is None else cycles
-        )
+        usual = 2 + sum(words >= least for least in (20_000, 80_000, 400_000))
+        settings["cycles"] = usual if cycles is None else cycles
     elif cycles is not None:
         raise UsageError("a plain grammar has no cycles of splitting", "Leave --cycles out.")
     if transform.horizontal is not None and transform.binarize == "none":
         transform = replace(transform, binarize="left")
-    return settings | {
-        name: getattr(transform, name) for name in ("parents", "split_tags", "binarize", "horizontal")
-    }, transform
+    settings |= {name: getattr(transform, name) for name in ("parents", "split_tags", "binarize", "horizontal")}
+    return settings, transform
 
 
 def under_one_start(trees: Sequence[Tree], always: bool) -> tuple[list[Tree], bool]:
@@ -57,10 +54,8 @@ def under_one_start(trees: Sequence[Tree], always: bool) -> tuple[list[Tree], bo
         child if not tree.label and len(tree.children) == 1 and isinstance(child := tree.children[0], Tree) else tree
         for tree in trees
     ]
-    tops, has_outer = (
-        Counter((tree.label, tree.is_tag) for tree in bare),
-        2 * sum(not tree.label for tree in trees) > len(trees),
-    )
+    has_outer = 2 * sum(not tree.label for tree in trees) > len(trees)
+    tops = {(tree.label, tree.is_tag) for tree in bare}
     is_shared = len(tops) == 1 and bare[0].label and not bare[0].is_tag
     is_inside_too = always and any(node.label == bare[0].label for tree in bare for node in list(tree.nodes())[1:])
     if is_shared and not is_inside_too:

@@ -49,22 +49,21 @@ class Transform:
             else Tree(self._symbol(f"'{child}'", ()), (child,))
             for child in tree.children
         ]
-        if self.binarize == "none":
+        if self.binarize == "none" or len(children) == 1:
             return Tree(symbol, tuple(children))
-        step, names = (
-            1 if self.binarize == "left" else -1,
-            [child.label.partition("^")[0] if self.horizontal is not None else child.label for child in children],
-        )
-        (grown, *rest), names, owner = children[::step], names[::step], "^".join([labels[-1], *symbol.split("^")[1:]])
-        for count, child in enumerate(rest, 2):
-            memory = names[0 if self.horizontal is None else max(count - self.horizontal, 0) : count][::step]
-            label = (
-                symbol
-                if count == len(children)
-                else self._symbol(f"@{owner}<{'-'.join(memory)}>".removesuffix("<>"), ())
-            )
+        return self._binarized(symbol, "^".join([labels[-1], *symbol.split("^")[1:]]), children)
+
+    def _binarized(self, symbol: str, owner: str, children: Sequence[Tree]) -> Tree:
+        step = 1 if self.binarize == "left" else -1
+        children = children[::step]
+        names = [child.label if self.horizontal is None else child.label.partition("^")[0] for child in children]
+        grown = children[0]
+        for count, child in enumerate(children[1:-1], 2):
+            forgotten = 0 if self.horizontal is None else max(count - self.horizontal, 0)
+            memory = "-".join(names[forgotten:count][::step])
+            label = self._symbol(f"@{owner}<{memory}>".removesuffix("<>"), ())
             grown = Tree(label, (grown, child)[::step])
-        return grown if rest else Tree(symbol, (grown,))
+        return Tree(symbol, (grown, children[-1])[::step])
 
     def _symbol(self, name: str, labels: Sequence[str]) -> str:
         if name != TOP and [name] != labels:

@@ -54,9 +54,8 @@ class Tree:
         return Tree(label if is_kept else _FUNCTIONS.sub("", label), tuple(filter(None, children)))
 
     def drawing(self) -> working.Tree:
-        return working.Tree(
-            self.label, "", [working.Tree(c) if isinstance(c, str) else c.drawing() for c in self.children]
-        )
+        children = [working.Tree(child) if isinstance(child, str) else child.drawing() for child in self.children]
+        return working.Tree(self.label, "", children)
 
     def to_json(self) -> str:
         return repr(self)
@@ -69,9 +68,8 @@ class Tree:
                 parts.append(node.replace("(", "-LRB-").replace(")", "-RRB-").replace(" ", "\xa0") + closing)
             else:
                 parts.append(f"({node.label}")
-                pending += [
-                    (child, (")" + closing) * (place == 0)) for place, child in enumerate(reversed(node.children))
-                ]
+                for place, child in enumerate(reversed(node.children)):
+                    pending.append((child, "" if place else ")" + closing))
         return " ".join(parts)
 
     def __rich__(self) -> Any:

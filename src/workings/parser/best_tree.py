@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -69,54 +70,35 @@ class BestTree:
         return [self.scores[head, word] for word, head in enumerate(self.heads, 1)]
 
     def _eisner_steps(self, names: Sequence[str]) -> list[Step]:
-        first, is_shared, places = int(self.single_root), self.decoder == "eisner-shared", range(len(names))
+        chart, first, places = self.chart, int(self.single_root), range(len(names))
+        is_shared = self.decoder == "eisner-shared"
 
         def table(caption: str, values: Array, splits: Array, is_upper: bool) -> Table:
             def cell(h: int, e: int) -> Value:
-                return (
-                    None
-                    if h == e or not e or (is_upper and e < h)
-                    else Formula("", "{} ({})", (_short(values[h, e]), splits[h, e]), 0).filled()
-                )
+                if h == e or not e or (is_upper and e < h):
+                    return None
+                return Formula("", "{} ({})", (_short(values[h, e]), splits[h, e]), 0).filled()
 
-            return Table(
-                caption,
-                ["", *(f"{e} {names[e]}" for e in places[1:])],
-                [[f"{h} {names[h]}", *(cell(h, e) for e in places[1:])] for h in places[first:]],
-                sources=[
-                    ((h - first, e), (int(splits[h, e]) - first, e))
-                    for h in places[first:]
-                    for e in places[1:]
-                    if values is self.chart.closed and h != e
-                ],
-                order="spans" if first else "spans-from-root",
-            )
+            columns = ["", *(f"{e} {names[e]}" for e in places[1:])]
+            rows = [[f"{h} {names[h]}", *(cell(h, e) for e in places[1:])] for h in places[first:]]
+            spans = product(places[first:], places[1:]) if values is chart.closed else ()
+            sources = [((h - first, e), (int(splits[h, e]) - first, e)) for h, e in spans if h != e]
+            return Table(caption, columns, rows, sources=sources, order="spans" if first else "spans-from-root")
 
-        opened = (
-            "Open spans between two words, without their arc"
-            if is_shared
-            else "Open spans, from a head to its dependent"
-        )
+        if is_shared:
+            opened = "Open spans between two words, without their arc (the left half's last word)"
+        else:
+            opened = "Open spans, from a head to its dependent (the left half's last word)"
+        closed = "Closed spans, from a head to their end (the head's outermost dependent)"
         steps: list[Step] = [
-            table(f"{opened} (the left half's last word)", self.chart.opened, self.chart.opened_splits, is_shared),
-            table(
-                "Closed spans, from a head to their end (the head's outermost dependent)",
-                self.chart.closed,
-                self.chart.closed_splits,
-                False,
-            ),
+            table(opened, chart.opened, chart.opened_splits, is_shared),
+            table(closed, chart.closed, chart.closed_splits, False),
         ]
         if self.single_root:
-            parts = [(self.scores[0, w], self.chart.closed[w, 1], self.chart.closed[w, -1]) for w in places[1:]]
+            parts = [(self.scores[0, w], chart.closed[w, 1], chart.closed[w, -1]) for w in places[1:]]
             rows = [[name, *map(_short, (*part, sum(part)))] for name, part in zip(names[1:], parts, strict=True)]
-            steps.append(
-                Table(
-                    "The root's child",
-                    ["word", "arc", "left span", "right span", "total"],
-                    rows,
-                    [(self.heads.index(0), 4)],
-                )
-            )
+            columns = ["word", "arc", "left span", "right span", "total"]
+            steps.append(Table("The root's child", columns, rows, [(self.heads.index(0), 4)]))
         return steps
 
     def _collins_table(self, names: Sequence[str]) -> Table:
@@ -137,9 +119,8 @@ def best_tree(
     """`scores` has a row for each head from 0, and a column for each word. Lists are exact; NumPy's floats are fast."""
     require_choice("decoder", algorithm, DECODERS)
     if len(scores) < 2 or any(len(row) != len(scores) - 1 for row in scores):
-        raise UsageError(
-            "the scores have the wrong shape", "Give a row for the root and for each word, and a column for each word."
-        )
+        cure = "Give a row for the root and for each word, and a column for each word."
+        raise UsageError("the scores have the wrong shape", cure)
     if isinstance(scores, np.ndarray):
         matrix = scores.astype(float)
         np.fill_diagonal(matrix[1:], 0)

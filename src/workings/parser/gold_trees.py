@@ -28,9 +28,8 @@ def check_heads(sentences: Sequence[Sentence], single_root: bool) -> None:
                 raise sentence.error(place, f"the head {quote(head)} is not a word's number", cure)
         heads = sentence.heads
         if fault := first_fault(heads):
-            raise sentence.error(
-                fault[0] - 1, f"word {fault[0]} ({quote(sentence.words[fault[0] - 1])}) {fault[1]}", cure
-            )
+            word, cause = fault
+            raise sentence.error(word - 1, f"word {word} ({quote(sentence.words[word - 1])}) {cause}", cure)
         if single_root and heads.count(0) > 1:
             cure = "Attach it to the first, or train with --algorithm eisner --many-roots."
             raise sentence.error(heads.index(0, heads.index(0) + 1), "this is the second word with the head 0", cure)
@@ -51,9 +50,8 @@ class GoldTrees:
         trees = [(sentence.heads, sentence["deprel"]) for sentence in sentences]
         is_whole = np.array([-1 not in heads for heads, _ in trees])
         if not is_whole.any():
-            raise NothingToLearnError(
-                "no sentence has a head for each word", "Fill in column 7, or train only a tagger."
-            )
+            cure = "Fill in column 7 (HEAD), or train only a tagger."
+            raise NothingToLearnError("no sentence has a head for each word", cure)
         if not is_whole.all():
             log.warning("%s sentences lack a head, and teach only the tagger.", f"{np.count_nonzero(~is_whole):,}")
         lifted = [lifting.lift(*tree) if projective and -1 not in tree[0] else tree for tree in trees]
@@ -65,20 +63,16 @@ class GoldTrees:
             label if counts[label] >= _FEWEST_MARKED and label[0] != BLANK else label.partition(lifting.MARK)[0]
             for label in labels
         ]
-        roots, others = (
-            Counter(
-                label for head, label in zip(heads, labels, strict=True) if (head == 0) == is_root and label != BLANK
-            )
-            for is_root in (True, False)
-        )
+        labelled = [(head, label) for head, label in zip(heads, labels, strict=True) if label != BLANK]
+        roots = Counter(label for head, label in labelled if head == 0)
+        others = Counter(label for head, label in labelled if head != 0)
         root_label = max(roots, key=roots.__getitem__, default="root")
         names = [label for label, _ in others.most_common() if label != "root"] or ["dep"]
         if len(names) > MOST_CLASSES:
             raise UsageError(f"there are over {MOST_CLASSES:,} labels, the limit", "Check column 8 (DEPREL).")
         numbers = {label: number for number, label in enumerate(names)}
-        return cls(
-            np.array(heads).clip(0), np.array([numbers.get(label, -1) for label in labels]), names, root_label, is_whole
-        )
+        numbered = np.array([numbers.get(label, -1) for label in labels])
+        return cls(np.array(heads).clip(0), numbered, names, root_label, is_whole)
 
     def gold(self, items: Items) -> Gold:
         head_rows = (np.repeat(items.firsts, items.lengths) + self.heads - 1)[self.heads > 0]

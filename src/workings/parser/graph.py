@@ -69,10 +69,8 @@ class GraphParser:
     def learn(self, items: Items, gold: Gold, order: Array, epoch: int) -> None:
         scorer = self._scorer()
         for sentence in order.tolist():
-            scores, right = (
-                self._scores(scorer, items, sentence),
-                gold.heads[items.firsts[sentence] :][: items.lengths[sentence]],
-            )
+            scores = self._scores(scorer, items, sentence)
+            right = gold.heads[items.firsts[sentence] :][: items.lengths[sentence]]
             scores[right, np.arange(1, len(scores))] -= 3 * len(self.templates)
             _update(scorer, items, sentence, right, np.array(self._decode(scores), np.int32))
 
@@ -94,43 +92,32 @@ class GraphParser:
 
     def parse(self, items: Items) -> tuple[Array, Array]:
         scorer = self._scorer()
-        heads = np.array(
-            [h for s in range(len(items.firsts)) for h in self._decode(self._scores(scorer, items, s))], np.int32
-        )
+        trees = (self._decode(self._scores(scorer, items, sentence)) for sentence in range(len(items.firsts)))
+        heads = np.array([head for tree in trees for head in tree], np.int32)
         assert self.labeller
         return heads, self.labeller.decode(_with_relatives(items, heads))[0]
 
     def explain(self, items: Items, words: Sequence[str], labels: Sequence[str]) -> list[Step]:
-        return BestTree.of(
-            self._scores(self._scorer(), items, 0), self.settings["algorithm"], self.settings["single_root"]
-        ).steps(words)
+        scores = self._scores(self._scorer(), items, 0)
+        return BestTree.of(scores, self.settings["algorithm"], self.settings["single_root"]).steps(words)
 
     def pack(self) -> Stored:
         assert self.labeller
-        return (
-            Stored({"templates": self.templates})
-            .add("weights", self.weights.pack())
-            .add("labeller", self.labeller.pack())
-        )
+        stored = Stored({"templates": self.templates})
+        return stored.add("weights", self.weights.pack()).add("labeller", self.labeller.pack())
 
     @classmethod
     def unpack(cls, stored: Stored, settings: dict[str, Any], labels: int) -> "GraphParser":
-        return cls(
-            settings,
-            stored.facts["templates"],
-            labels,
-            Weights.unpack(stored.part("weights")),
-            Chain.unpack(stored.part("labeller")),
-        )
+        weights, labeller = Weights.unpack(stored.part("weights")), Chain.unpack(stored.part("labeller"))
+        return cls(settings, stored.facts["templates"], labels, weights, labeller)
 
     def _decode(self, scores: Array) -> list[int]:
         return decode(scores, self.settings["algorithm"], self.settings["single_root"])[0]
 
     def _scores(self, scorer: _Scorer, items: Items, sentence: int) -> Array:
         if items.lengths[sentence] > LONGEST_SENTENCE:
-            raise UsageError(
-                f"a sentence has over {LONGEST_SENTENCE:,} words, the limit of this algorithm", "Use arc-standard."
-            )
+            cause = f"a sentence has over {LONGEST_SENTENCE:,} words, the limit of this algorithm"
+            raise UsageError(cause, "Train with --algorithm arc-standard.")
         scores = np.zeros((items.lengths[sentence] + 1,) * 2)
         _score_arcs(scorer, items, sentence, scores)
         return scores
@@ -144,10 +131,9 @@ class GraphParser:
         def place(name: str) -> int:
             return _PLACES.index(name.partition(".")[0]) * _WIDTH + TRAITS.index(name.partition(".")[2])
 
-        own, between = (
-            Features.of([t for t in self.templates if ("between" in t) == wanted], place) for wanted in (False, True)
-        )
-        return own, between
+        own = [template for template in self.templates if "between" not in template]
+        between = [template for template in self.templates if "between" in template]
+        return Features.of(own, place), Features.of(between, place)
 
 
 def _with_relatives(items: Items, heads: Array) -> Items:
@@ -160,9 +146,8 @@ def _with_relatives(items: Items, heads: Array) -> Items:
     second[parents[counts > 1]] = children[starts[counts > 1] + 1]
     offsets = np.where(head, head - np.arange(len(head)), 0)
     relatives = [items.traits[places] for places in (head, head[head], first, second, last, first[head])]
-    return items._replace(
-        traits=np.column_stack([items.traits, *relatives, np.sign(offsets), offsets.clip(-5, 5)]).astype(np.uint32)
-    )
+    traits = np.column_stack([items.traits, *relatives, np.sign(offsets), offsets.clip(-5, 5)])
+    return items._replace(traits=traits.astype(np.uint32))
 
 
 @kernel
@@ -180,9 +165,8 @@ def _arc_cells(scorer: _Scorer, items: Items, sentence: int, head: int, word: in
     for step in range(min(length - 1, 2 * _FARTHEST_SEEN) if head else 0):
         row, is_new = right - 1 - step // 2 if step % 2 else left + 1 + step // 2, True
         for earlier in range(step):
-            is_new &= (
-                traits[right - 1 - earlier // 2 if earlier % 2 else left + 1 + earlier // 2, _TAG] != traits[row, _TAG]
-            )
+            passed = right - 1 - earlier // 2 if earlier % 2 else left + 1 + earlier // 2
+            is_new &= traits[passed, _TAG] != traits[row, _TAG]
         if is_new:
             for trait in range(_WIDTH):
                 values[6 * _WIDTH + trait] = traits[row, trait]

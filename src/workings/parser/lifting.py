@@ -22,12 +22,13 @@ def lower(heads: Heads, labels: Sequence[str]) -> tuple[list[int], list[str]]:
     """A marked word goes to the nearest word under its head that has the label which it kept."""
     lowered, plain = list(heads), [label.partition(MARK)[0] for label in labels]
     for word, label in enumerate(labels, 1):
-        pending = deque([lowered[word - 1]] * (MARK in label))
+        if MARK not in label:
+            continue
+        pending = deque([lowered[word - 1]])
         while pending:
             above = pending.popleft()
-            children = sorted(
-                (n for n, head in enumerate(lowered, 1) if head == above and n != word), key=lambda n: abs(n - word)
-            )
+            children = [n for n, head in enumerate(lowered, 1) if head == above and n != word]
+            children.sort(key=lambda n: abs(n - word))
             if found := [child for child in children if plain[child - 1] == label.partition(MARK)[2]]:
                 lowered[word - 1] = found[0]
                 break

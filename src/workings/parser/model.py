@@ -1,10 +1,9 @@
 """The `Parser`."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import compress
 from typing import Any, Self
-
-import numpy as np
 
 from workings.algorithms.chain import Items
 from workings.core.files import PathLike
@@ -59,28 +58,24 @@ class Parser(Annotator):
         """It learns from all of the treebank. Without `dev`, the scores are those of a twin that did not see a part."""
         sentences = read_treebank(data, encoding, on_error)
         judged = None if dev is None else read_treebank(dev, encoding, on_error)
-        settings = training.checked(algorithm, beam, oracle, single_root, epochs, sum(map(len, sentences))) | {
-            "seed": seed
-        }
+        settings = training.checked(algorithm, beam, oracle, single_root, epochs, sum(map(len, sentences)))
+        settings["seed"] = seed
         check_heads([*sentences, *(judged or ())], single_root)
-        trees, plan = (
-            GoldTrees.of(sentences, algorithm != "chu-liu-edmonds"),
-            Plan.of(sentences, vectors=vectors, seed=seed),
-        )
-        everything, apart = np.ones(len(sentences), np.bool_), held_out(len(sentences)) & (judged is None)
+        trees = GoldTrees.of(sentences, projective=algorithm != "chu-liu-edmonds")
+        plan = Plan.of(sentences, vectors=vectors, seed=seed)
+        apart, shares = held_out(len(sentences), has_dev=judged is not None)
         with Workers(threads) as workers:
             with progress("Training the tagger", training.FOLDS + 2) as advance:
-                parts, splitter = (
-                    workers.start(plan.learn, everything, advance),
-                    workers.start(Splitter.train, sentences, seed, advance),
-                )
+                parts = workers.start(plan.learn, shares[0], advance)
+                splitter = workers.start(Splitter.train, sentences, seed, advance)
                 tagged = training.cross_tagged(plan, workers, advance)
                 tagger = Tagger(plan.tagset, *parts.result(), splitter.result(), Card(plan.settings, facts(sentences)))
-            items, shares = items_of(tagged, tagger.columns, plan.clusters), [everything, *[~apart] * bool(apart.any())]
+            items = items_of(tagged, tagger.columns, plan.clusters)
             with progress("Training the parser", len(shares)) as advance:
-                builders = workers.run(
-                    lambda wanted: training.learn(settings, items, trees, wanted, bool(plan.clusters), advance), shares
+                learn = partial(
+                    training.learn, settings, items, trees, has_clusters=bool(plan.clusters), advance=advance
                 )
+                builders = workers.run(learn, shares)
         card = Card(settings, tagger.card.data)
         models = [cls(tagger, builder, trees.labels, trees.root_label, card) for builder in builders]
         if judged:
@@ -105,18 +100,14 @@ class Parser(Annotator):
 
     def explain_sentence(self, sentence: Sentence) -> list[Step]:
         items, names = self._items([sentence]), [label.replace(lifting.MARK, " ↑") for label in self.labels]
-        was_lowered = self.builder.parse(items)[0].tolist() != sentence.heads
-        return [
-            sentence.drawing(self.columns[0]),
-            *self.builder.explain(items, sentence.words, names),
-            *[Note("An arc whose label has ↑ was then moved down to a word with the second label.")] * was_lowered,
-            Section("The tags", self.tagger.labeller.explain(sentence.words, self.tagger.tagset)[:1]),
-        ]
+        steps = [sentence.drawing(self.columns[0]), *self.builder.explain(items, sentence.words, names)]
+        if self.builder.parse(items)[0].tolist() != sentence.heads:
+            steps.append(Note("An arc whose label has ↑ was then moved down to a word with the second label."))
+        return [*steps, Section("The tags", self.tagger.labeller.explain(sentence.words, self.tagger.tagset)[:1])]
 
     def sizes(self) -> dict[str, Any]:
-        return self.tagger.sizes() | {
-            "labels": len({self.root_label, *(label.partition(lifting.MARK)[0] for label in self.labels)})
-        }
+        labels = {self.root_label, *(label.partition(lifting.MARK)[0] for label in self.labels)}
+        return self.tagger.sizes() | {"labels": len(labels)}
 
     def pack(self) -> Stored:
         stored = Stored(
@@ -126,13 +117,9 @@ class Parser(Annotator):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        tagger, labels = (
-            Tagger.unpack(stored.part("tagger"), Card(stored.facts["tagger_settings"], card.data)),
-            stored.facts["labels"],
-        )
-        builder = training.builder_of(card.settings["algorithm"]).unpack(
-            stored.part("builder"), card.settings, len(labels)
-        )
+        tagger = Tagger.unpack(stored.part("tagger"), Card(stored.facts["tagger_settings"], card.data))
+        kind, labels = training.builder_of(card.settings["algorithm"]), stored.facts["labels"]
+        builder = kind.unpack(stored.part("builder"), card.settings, len(labels))
         return cls(tagger, builder, labels, stored.facts["root_label"], card)
 
     def _items(self, sentences: Sequence[Sentence]) -> Items:
@@ -143,7 +130,6 @@ class Parser(Annotator):
         text = Text.of([sentence.words for sentence in sentences])
         all_heads, all_numbers = (text.split(found.tolist()) for found in self.builder.parse(self._items(sentences)))
         for sentence, heads, numbers in zip(sentences, all_heads, all_numbers, strict=True):
-            heads, labels = lifting.lower(
-                heads, [self.labels[n] if head else self.root_label for head, n in zip(heads, numbers, strict=True)]
-            )
+            marked = [self.labels[n] if head else self.root_label for head, n in zip(heads, numbers, strict=True)]
+            heads, labels = lifting.lower(heads, marked)
             sentence["head"], sentence["deprel"] = list(map(str, heads)), labels

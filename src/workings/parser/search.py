@@ -61,7 +61,8 @@ def _search(
     scorer: Scorer, items: Items, sentence: int, gold: Gold, margin: float, beam: Beam, view: View
 ) -> tuple[int, int]:
     """The best last state. With `gold`: the best state and the gold one, where that is furthest behind, or else 0."""
-    (states, totals, picks, pick_totals), words, is_hybrid = beam, items.lengths[sentence], scorer.is_hybrid
+    states, totals, picks, pick_totals = beam
+    words, is_hybrid = items.lengths[sentence], scorer.is_hybrid
     width, is_training = len(picks) - 1, len(gold.heads) > 0
     first, count, right, worst, found = 0, 1, 0, -np.inf, (0, 0)
     for step in range(2 * words - 1):
@@ -89,9 +90,8 @@ def _search(
             at, move, label = picks[place, 0], picks[place, 1], picks[place, 2]
             advance(states, at, move, label, is_hybrid, first + place)
             totals[first + place] = pick_totals[place]
-            states[first + place, IS_GOLD] = (
-                states[at, IS_GOLD] and move == picks[width, 1] and label == picks[width, 2]
-            )
+            is_gold = states[at, IS_GOLD] and move == picks[width, 1] and label == picks[width, 2]
+            states[first + place, IS_GOLD] = is_gold
         right = first + width
         if is_training and not states[first, IS_GOLD] and totals[first] - totals[right] >= max(worst, 0):
             worst, found = totals[first] - totals[right], (first, right)
@@ -155,11 +155,8 @@ def learn_greedily(
                     head, word = arc_of(states, at, move, scorer.is_hybrid)
                     cost = hybrid_cost(states, at, move, words, own.heads) if is_dynamic else int(move != wanted)
                     guess = view.labels[move]
-                    label = (
-                        own.labels[word] + 0
-                        if move != SHIFT and own.heads[word] == head and own.labels[word] >= 0
-                        else guess
-                    )
+                    has_label = move != SHIFT and own.heads[word] == head and own.labels[word] >= 0
+                    label = own.labels[word] + 0 if has_label else guess
                     total = view.scores[move] + view.label_scores[move, guess]
                     plain = (total, move) if total > plain[0] else plain
                     chosen = (total + margin * cost, move, guess) if total + margin * cost > chosen[0] else chosen

@@ -44,9 +44,8 @@ class Run:
         return [arcs.get(word, 0) for word in range(1 + self.root, self.size + 1)]
 
     def legal(self) -> list[int]:
-        allowed = (
-            move for move in range(3) if systems.is_legal.plain(self.states[self.at], move, self.size, self.is_hybrid)
-        )
+        state = self.states[self.at]
+        allowed = (move for move in range(3) if systems.is_legal.plain(state, move, self.size, self.is_hybrid))
         return [move for move in allowed if not (self.root and move != SHIFT and self.arc(move)[1] == 1)]
 
     def arc(self, move: int) -> tuple[int, int]:
@@ -66,12 +65,8 @@ class Run:
             [*describe(self.states, at, names), move, describe_arc(self.states[at + 1], names)]
             for at, move in enumerate(self.moves, self.root)
         ]
-        return Table(
-            "",
-            ["stack", "buffer", "transition", "new arc"],
-            [*rows, [*describe(self.states, self.at, names), "", ""]],
-            order="rows",
-        )
+        rows.append([*describe(self.states, self.at, names), "", ""])
+        return Table("", ["stack", "buffer", "transition", "new arc"], rows, order="rows")
 
 
 def run(moves: str | Sequence[str], words: int, system: str = "arc-standard", *, root: bool = False) -> Run:
@@ -89,9 +84,8 @@ def run(moves: str | Sequence[str], words: int, system: str = "arc-standard", *,
 
 def oracle(heads: Heads, system: str = "arc-standard", *, root: bool = False) -> Run:
     if not is_projective(heads) or not (root or list(heads).count(0) == 1):
-        raise UsageError(
-            "no sequence builds this tree", "It must be projective, and without a root on the stack have one top word."
-        )
+        cure = "Give one that is projective and, without a root on the stack, has one top word."
+        raise UsageError("no sequence builds this tree", cure)
     found = Run(len(heads), system, root)
     gold = found.gold(heads)
     while not found.is_done:
@@ -125,12 +119,10 @@ def list_sequences(
     gold = None if isinstance(words, int) else found.gold(words)
 
     def is_right(move: int) -> bool:
+        if gold is None or move == SHIFT:
+            return True
         head, word = found.arc(move)
-        return (
-            gold is None
-            or move == SHIFT
-            or (gold.heads[word] == head and found.heads.count(word - root) == gold.dependents[word])
-        )
+        return bool(gold.heads[word] == head and found.heads.count(word - root) == gold.dependents[word])
 
     def extend() -> Iterator[tuple[str, list[int]]]:
         if found.is_done:
@@ -148,10 +140,10 @@ def describe(states: Array, at: int, words: Sequence[str]) -> list[Value]:
     stack, buffer = list[str](), list(words[states[at, FRONT] - 1 :])
     while states[at, DEPTH]:
         stack, at = [words[states[at, TOP] - 1], *stack], states[at, BELOW]
-    stack, buffer = (
-        ["…"] * (len(stack) > _SHOWN_OF_STACK) + stack[-_SHOWN_OF_STACK:],
-        buffer[:_SHOWN_OF_STACK] + ["…"] * (len(buffer) > _SHOWN_OF_STACK),
-    )
+    if len(stack) > _SHOWN_OF_STACK:
+        stack = ["…", *stack[-_SHOWN_OF_STACK:]]
+    if len(buffer) > _SHOWN_OF_STACK:
+        buffer = [*buffer[:_SHOWN_OF_STACK], "…"]
     return [" ".join(stack), " ".join(buffer)]
 
 

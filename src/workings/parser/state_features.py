@@ -55,18 +55,8 @@ LABEL_TEMPLATES = templates_of("""
 """)
 
 _OWNERS, _SIDES = ("s0", "s1", "b0"), ("l", "ll", "r", "rr")
-_PLACES = (
-    *_OWNERS,
-    "s2",
-    "b1",
-    "b2",
-    "s0-",
-    "s0+",
-    "s1-",
-    "s1+",
-    "b0-",
-    *(owner + side for owner in _OWNERS for side in _SIDES),
-)
+_OTHERS = ("s2", "b1", "b2", "s0-", "s0+", "s1-", "s1+", "b0-")
+_PLACES = (*_OWNERS, *_OTHERS, *(owner + side for owner in _OWNERS for side in _SIDES))
 _FIRST_CHILD, _WIDTH = _PLACES.index("s0l"), len(TRAITS)
 _ITEMS = len(_PLACES) * _WIDTH  # the values are the places' traits, then the owners' items, then two distances
 _GAP, _REACH = _ITEMS + 3 * ITEM, _ITEMS + 3 * ITEM + 1
@@ -80,9 +70,12 @@ _FIELDS = {
 
 def for_system(templates: Sequence[str], move: int, is_hybrid: bool) -> list[str]:
     """`h` and `d` become the head and dependent of that move's arc. In arc-standard, b0 has no dependents."""
-    head, dependent, span = (
-        ("s1", "s0", "gap") if move == RIGHT_ARC else ("b0", "s0", "reach") if is_hybrid else ("s0", "s1", "gap")
-    )
+    if move == RIGHT_ARC:
+        head, dependent, span = "s1", "s0", "gap"
+    elif is_hybrid:
+        head, dependent, span = "b0", "s0", "reach"
+    else:
+        head, dependent, span = "s0", "s1", "gap"
     named = (
         re.sub(r"\bd(?=[lr+-]*\.)", dependent, re.sub(r"\bh(?=[lr+-]*\.)", head, t)).replace("span", span)
         for t in templates
@@ -121,14 +114,13 @@ class View(NamedTuple):
 
     @classmethod
     def empty(cls, scorer: Scorer) -> "View":
-        cells = np.zeros((3, max(len(features.picks) for features in scorer.features)), np.int32)
         return cls(
-            np.zeros(len(_PLACES), np.int64),
-            np.zeros(_REACH + 1, np.uint32),
-            cells,
-            aligned_matrix(3, scorer.labels),
-            np.zeros(3),
-            np.zeros(3, np.int64),
+            places=np.zeros(len(_PLACES), np.int64),
+            values=np.zeros(_REACH + 1, np.uint32),
+            cells=np.zeros((3, max(len(features.picks) for features in scorer.features)), np.int32),
+            label_scores=aligned_matrix(3, scorer.labels),
+            scores=np.zeros(3),
+            labels=np.zeros(3, np.int64),
         )
 
 
@@ -140,7 +132,8 @@ def _bucket(distance: int) -> int:
 @kernel
 def look(scorer: Scorer, items: Items, sentence: int, states: Array, at: int, view: View) -> None:
     """Finds the cells of a state's features."""
-    (places, values, cells, _, _, _), state, second = view, states[at], states[states[at, BELOW]]
+    places, values, cells = view.places, view.values, view.cells
+    state, second = states[at], states[states[at, BELOW]]
     top, under, front = state[TOP], second[TOP], state[FRONT]
     places[0], places[1], places[2], places[3] = top, under, front, states[second[BELOW], TOP]
     places[4], places[5], places[10] = front + 1, front + 2, front - 1
@@ -148,9 +141,8 @@ def look(scorer: Scorer, items: Items, sentence: int, states: Array, at: int, vi
     for owner in range(3):
         item = (second if owner == 1 else state)[FRONT if owner == 2 else TOP :]
         for side in range(4):
-            places[_FIRST_CHILD + 4 * owner + side] = item[
-                (LEFT if side < 2 else RIGHT) + (NEXT_CHILD if side % 2 else CHILD)
-            ]
+            child = (LEFT if side < 2 else RIGHT) + (NEXT_CHILD if side % 2 else CHILD)
+            places[_FIRST_CHILD + 4 * owner + side] = item[child]
         for field in range(ITEM):
             values[_ITEMS + owner * ITEM + field] = item[field]
     for number in range(len(places)):
@@ -160,9 +152,8 @@ def look(scorer: Scorer, items: Items, sentence: int, states: Array, at: int, vi
     values[_GAP], values[_REACH] = _bucket(top - under) * (under > 0), _bucket(front - top) * (top > 0)
     for kind in range(3):
         if kind == SHIFT or is_legal(state, kind, items.lengths[sentence], scorer.is_hybrid):
-            find_cells(
-                scorer.features[kind], values, 0, kind, scorer.weights.values, scorer.labels if kind else 3, cells[kind]
-            )
+            classes = scorer.labels if kind else 3
+            find_cells(scorer.features[kind], values, 0, kind, scorer.weights.values, classes, cells[kind])
 
 
 @kernel

@@ -35,14 +35,13 @@ def checked(
     require_range(1, 1024, beam=beam, epochs=epochs)
     if algorithm in DECODERS:
         if beam or oracle:
-            raise UsageError(f"{algorithm} has no beam and no oracle", "They are for arc-standard and arc-hybrid.")
+            raise UsageError(f"{algorithm} has no beam and no oracle", "Use arc-standard or arc-hybrid.")
         return {"algorithm": algorithm, "single_root": single_root, "epochs": epochs or 6}
     if not single_root:
         raise UsageError(f"{algorithm} gives the root one child", "For many, use --algorithm eisner.")
     if oracle == "dynamic" and (algorithm != "arc-hybrid" or (beam or 1) > 1):
-        raise UsageError(
-            "the dynamic oracle is for arc-hybrid without a beam", "Give --algorithm arc-hybrid, and no --beam."
-        )
+        cure = "Give --algorithm arc-hybrid, and no --beam."
+        raise UsageError("the dynamic oracle is for arc-hybrid without a beam", cure)
     beam = beam or (1 if oracle == "dynamic" else 8)
     oracle = oracle or ("dynamic" if beam == 1 and algorithm == "arc-hybrid" else "static")
     return {"algorithm": algorithm, "beam": beam, "oracle": oracle, "epochs": epochs or (20 if words < 100_000 else 14)}
@@ -74,12 +73,12 @@ def learn(
     has_clusters: bool,
     advance: Callable[[float], None],
 ) -> Builder:
-    gold, places, epochs = trees.gold(items), np.flatnonzero(wanted & trees.is_whole), settings["epochs"]
-    model = builder_of(settings["algorithm"]).untrained(
-        settings, len(trees.labels), int(items.lengths.sum()), has_clusters
-    )
+    gold, places = trees.gold(items), np.flatnonzero(wanted & trees.is_whole)
+    epochs = settings["epochs"] if len(places) else 0
+    words = int(items.lengths.sum())
+    model = builder_of(settings["algorithm"]).untrained(settings, len(trees.labels), words, has_clusters)
     random = np.random.default_rng(settings["seed"])
-    for epoch in range(epochs * bool(len(places))):
+    for epoch in range(epochs):
         shown = items.forgetting(FORGOTTEN, _SHARE_FORGOTTEN, random)
         for order in np.array_split(random.permutation(places), len(places) // _SENTENCES_PER_CALL + 1):
             model.learn(shown, gold, order, epoch)

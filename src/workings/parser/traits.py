@@ -27,16 +27,9 @@ def describe(
         )
         for form, lemma, *tags in zip(sentence.words, *columns, strict=True):
             word = plain(normal(form))
+            stem = word[:5] if lemma == BLANK else plain(lemma)
             cluster = clusters.get(word, UNSEEN)
-            rows.append(
-                (
-                    word,
-                    word[:5] if lemma == BLANK else plain(lemma),
-                    *_of_tags(*tags),
-                    cluster,
-                    cluster.partition(".")[0],
-                )
-            )
+            rows.append((word, stem, *_of_tags(*tags), cluster, cluster.partition(".")[0]))
     return rows
 
 
@@ -53,6 +46,8 @@ def usable(templates: Sequence[str], has_clusters: bool) -> list[str]:
 
 @lru_cache(1 << 14)
 def _of_tags(upos: str, xpos: str, feats: str) -> tuple[str, str, str, str]:
-    pos, telling = xpos if upos == BLANK else upos, [item for item in feats.split("|") if item.startswith(_SYNTACTIC)]
+    pos = xpos if upos == BLANK else upos
+    telling = [item for item in feats.split("|") if item.startswith(_SYNTACTIC)]
+    tag = " ".join([pos, *telling]) if xpos == BLANK else f"{pos} {xpos}"
     case = next((item for item in telling if item.startswith("Case=")), pos)
-    return pos, " ".join([pos, *telling]) if xpos == BLANK else f"{pos} {xpos}", f"{pos} {feats}", case
+    return pos, tag, f"{pos} {feats}", case

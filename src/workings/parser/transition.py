@@ -16,7 +16,7 @@ from workings.explain.working import Note, Step, Table
 from workings.parser import sequences, state_features, systems
 from workings.parser.search import Beam, learn_greedily, run_beam
 from workings.parser.state_features import LABEL_TEMPLATES, MOVE_TEMPLATES, Scorer, View, for_system
-from workings.parser.systems import LEFT_ARC, MOVES, RIGHT_ARC, Gold
+from workings.parser.systems import LEFT_ARC, MOVES, RIGHT_ARC, SHIFT, Gold
 from workings.parser.traits import usable
 
 _NO_GOLD = Gold(*[np.zeros(0, np.int32)] * 3)
@@ -31,11 +31,9 @@ class TransitionParser:
 
     @classmethod
     def untrained(cls, settings: dict[str, Any], labels: int, words: int, has_clusters: bool) -> "TransitionParser":
-        is_hybrid, kinds = settings["algorithm"] == "arc-hybrid", (MOVE_TEMPLATES, LABEL_TEMPLATES, LABEL_TEMPLATES)
-        moves = (LEFT_ARC, LEFT_ARC, RIGHT_ARC)
-        templates = [
-            usable(for_system(kind, move, is_hybrid), has_clusters) for kind, move in zip(kinds, moves, strict=True)
-        ]
+        is_hybrid = settings["algorithm"] == "arc-hybrid"
+        kinds = (MOVE_TEMPLATES, LEFT_ARC), (LABEL_TEMPLATES, LEFT_ARC), (LABEL_TEMPLATES, RIGHT_ARC)
+        templates = [usable(for_system(kind, move, is_hybrid), has_clusters) for kind, move in kinds]
         return cls(settings, templates, labels, Weights.table(int(1000 * words**0.5 * len(templates[0]))))
 
     def learn(self, items: Items, gold: Gold, order: Array, epoch: int) -> None:
@@ -55,30 +53,26 @@ class TransitionParser:
         return self._parse(items)[:2]
 
     def explain(self, items: Items, words: Sequence[str], labels: Sequence[str]) -> list[Step]:
-        (states, totals, *_), view = self._parse(items)[2], View.empty(self._scorer)
-        path, rows, marked = [1 + (2 * len(words) - 2) * (self.settings["beam"] + 1)], list[list[Value]](), []
+        states, totals, *_ = self._parse(items)[2]
+        width, view = self.settings["beam"], View.empty(self._scorer)
+        rows, marked = list[list[Value]](), []
+        path = [1 + (2 * len(words) - 2) * (width + 1)]
         while states[path[0], systems.PREVIOUS]:
             path.insert(0, int(states[path[0], systems.PREVIOUS]))
         for at in path:
             before, move = int(states[at, systems.PREVIOUS]), states[at, systems.MOVE]
             state_features.look(self._scorer, items, 0, states, before, view)
             state_features.score_moves(self._scorer, states[before], len(words), view)
-            scores = [
-                round(float(s), 1) if np.isfinite(s) else None
-                for s in view.scores + view.label_scores[range(3), view.labels]
-            ]
-            name = MOVES[move] + f" {labels[states[at, systems.ARC_LABEL]]}" * bool(move)
+            with_labels = view.scores + view.label_scores[range(3), view.labels]
+            scores = [round(float(score), 1) if np.isfinite(score) else None for score in with_labels]
+            name = MOVES[move] if move == SHIFT else f"{MOVES[move]} {labels[states[at, systems.ARC_LABEL]]}"
             marked.append((len(rows), 3 + move))
             rows.append([*sequences.describe(states, before, words), name, *scores, round(float(totals[at]), 1)])
-        note = f"The best of {self.settings['beam']} sequences in the beam, so a step need not take its highest score."
-        table = Table(
-            "The transitions, with the score of each move",
-            ["stack", "buffer", "transition", *MOVES, "total"],
-            rows,
-            marked,
-            order="rows",
-        )
-        return [table, *[Note(note)] * (self.settings["beam"] > 1)]
+        columns = ["stack", "buffer", "transition", *MOVES, "total"]
+        table = Table("The transitions, with the score of each move", columns, rows, marked, order="rows")
+        if width == 1:
+            return [table]
+        return [table, Note(f"The best of {width} sequences in the beam, so a step need not take its highest score.")]
 
     def pack(self) -> Stored:
         return Stored({"templates": self.templates}).add("weights", self.weights.pack())

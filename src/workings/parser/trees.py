@@ -64,9 +64,9 @@ def count_trees(words: int, *, projective: bool = True, single_root: bool = True
     require_range(1, 1000, words=words)
     if not projective:
         return (words + (not single_root)) ** (words - 1)
-    return (
-        math.comb(3 * words - 2, words - 1) // words if single_root else math.comb(3 * words, words) // (2 * words + 1)
-    )
+    if single_root:
+        return math.comb(3 * words - 2, words - 1) // words
+    return math.comb(3 * words, words) // (2 * words + 1)
 
 
 def list_trees(words: int, *, projective: bool = True, single_root: bool = True) -> list[list[int]]:
@@ -83,9 +83,8 @@ def list_trees(words: int, *, projective: bool = True, single_root: bool = True)
 
     def trees(first: int, end: int, head: int) -> Iterator[tuple[int, ...]]:
         for top in range(first, end):
-            yield from (
-                (*left, head, *right) for left in forests(first, top, top) for right in forests(top + 1, end, top)
-            )
+            for left, right in product(forests(first, top, top), forests(top + 1, end, top)):
+                yield (*left, head, *right)
 
     if projective:
         return sorted(map(list, trees(1, words + 1, 0) if single_root else forests(1, words + 1, 0)))

@@ -37,19 +37,12 @@ class Dictionary(NamedTuple):
     @classmethod
     def of(cls, words: Ragged, priors: Array, channel: Channel) -> "Dictionary":
         """The words come by falling count."""
-        (contexts, rows), symbols = channel.rows(words), words._replace(values=channel.symbols(words.values))
+        contexts, rows = channel.rows(words)
         starts = np.zeros((1 << (words.size * _MOST_KEYS // 2).bit_length()) + 2, np.int32)
         filed, keys = np.empty(words.size * _MOST_KEYS, np.int64), np.empty(_MOST_KEYS + _PREFIX, np.int64)
-        _file(words, symbols.values, channel.vowels, keys, starts, filed)
-        return cls(
-            words,
-            rows.values,
-            priors.astype(np.float32),
-            channel.costs(contexts),
-            channel.vowels,
-            starts,
-            filed[: starts[-1]].copy(),
-        )
+        _file(words, channel.symbols(words.values), channel.vowels, keys, starts, filed)
+        costs, filed = channel.costs(contexts), filed[: starts[-1]].copy()
+        return cls(words, rows.values, priors.astype(np.float32), costs, channel.vowels, starts, filed)
 
     def search(
         self, typed: Ragged, symbols: Array, limits: Array, margin: float, workers: Workers | None
@@ -63,13 +56,8 @@ class Dictionary(NamedTuple):
         def search_part(first: int) -> None:
             matrix, moves = np.zeros((LONGEST_WORD + 1, LONGEST_WORD + 1), np.float32), np.zeros((0, 0), np.uint8)
             queues = np.empty((_MOST_EDITS + 1, _MOST_KEYS * _MOST_PER_KEY + 2), np.int32)
-            scratch = (
-                np.empty(_MOST_KEYS + _PREFIX, np.int64),
-                queues,
-                np.zeros(self.words.size, np.uint8),
-                matrix,
-                moves,
-            )
+            keys, seen = np.empty(_MOST_KEYS + _PREFIX, np.int64), np.zeros(self.words.size, np.uint8)
+            scratch = keys, queues, seen, matrix, moves
             rows, part = slice(first, first + _WORDS_PER_JOB), typed._replace(offsets=typed.offsets[first:])
             _search(self, part, symbols, limits[rows], float(margin), scratch, found[rows], totals[rows])
 

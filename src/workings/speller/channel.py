@@ -47,19 +47,12 @@ class Channel:
     @classmethod
     def guessed(cls, words: Ragged, counts: Array, keyboard: str) -> "Channel":
         uses = np.bincount(words.values, np.repeat(counts, words.lengths))
-        alphabet = np.sort(
-            np.argsort(-uses, kind="stable")[: min(MOST_LETTERS, np.count_nonzero(uses > uses.sum() * 1e-6))]
-        )
+        letters = min(MOST_LETTERS, np.count_nonzero(uses > uses.sum() * 1e-6))
+        alphabet = np.sort(np.argsort(-uses, kind="stable")[:letters])
         size = FIRST_LETTER + len(alphabet)
         commonness = np.minimum(300 * uses[alphabet] / uses.sum(), 1)
-        return cls(
-            alphabet,
-            commonness,
-            keyboard,
-            np.zeros(0, np.int64),
-            np.zeros(0),
-            np.zeros((0, _SUBSTITUTE + 2 * size), np.float32),
-        )
+        slips = np.zeros((0, _SUBSTITUTE + 2 * size), np.float32)
+        return cls(alphabet, commonness, keyboard, contexts=np.zeros(0, np.int64), chances=np.zeros(0), slips=slips)
 
     @property
     def size(self) -> int:
@@ -89,39 +82,28 @@ class Channel:
             rates *= self._overall_factors(rates[:known] * self.chances[:, None])
             for keys in (everything // size % size, everything % size**2, everything // size, everything):
                 groups = np.unique(keys, return_inverse=True)[1]
-                members = sparse.csr_array(
-                    (np.ones(known), (groups[:known], np.arange(known))), (groups.max() + 1, known)
-                )
-                rates *= (
-                    (members @ self.slips + _DOUBT) / (members @ (rates[:known] * self.chances[:, None]) + _DOUBT)
-                )[groups]
+                shape = groups.max() + 1, known
+                members = sparse.csr_array((np.ones(known), (groups[:known], np.arange(known))), shape)
+                expected = members @ (rates[:known] * self.chances[:, None])
+                rates *= ((members @ self.slips + _DOUBT) / (expected + _DOUBT))[groups]
         rates = rates[known:].clip(1e-12, 0.5)
-        costs, keep = (
-            (-_POWER * np.log(rates)).astype(np.float32),
-            -np.log((1 - rates.sum(axis=1)).clip(0.3)).astype(np.float32),
-        )
+        costs = (-_POWER * np.log(rates)).astype(np.float32)
+        keep = -np.log((1 - rates.sum(axis=1)).clip(0.3)).astype(np.float32)
         substitute, insert = np.split(costs[:, _SUBSTITUTE:], 2, axis=1)
         return Costs(keep, substitute.copy(), costs[:, _DELETE].copy(), insert.copy(), costs[:, _SWAP].copy())
 
     def taught(self, pairs: Sequence[tuple[str, str]]) -> "Channel":
         """With the slips of (wrong, right) pairs, as this channel aligns them."""
         wrong, right = (codes_of(words) for words in zip(*pairs, strict=True))
-        (contexts, rows), symbols = self.rows(right), wrong._replace(values=self.symbols(wrong.values))
+        contexts, rows = self.rows(right)
+        symbols = wrong._replace(values=self.symbols(wrong.values))
         costs, slips = self.costs(contexts), np.zeros((len(contexts), self.slips.shape[1]), np.float32)
         shape = right.lengths.max() + 1, wrong.lengths.max() + 1
         matrix, moves = np.zeros(shape), np.zeros(shape, np.uint8)
         for n, (typed, meant) in enumerate(pairs):
             row, symbol = rows.row(n), symbols.row(n)
-            recurrence.fill(
-                Source(right.row(n), row),
-                Target(wrong.row(n), symbol),
-                costs,
-                ADJACENT_SWAPS,
-                rows.offsets,
-                np.inf,
-                matrix,
-                moves,
-            )
+            source, target = Source(right.row(n), row), Target(wrong.row(n), symbol)
+            recurrence.fill(source, target, costs, ADJACENT_SWAPS, rows.offsets, np.inf, matrix, moves)
             for move, i, j, _, _ in recurrence.alignment(meant, typed, moves):
                 if move == recurrence.INSERT:
                     slips[row[i], _SUBSTITUTE + self.size + symbol[j]] += 1
@@ -132,10 +114,8 @@ class Channel:
         return replace(self, contexts=contexts, chances=np.bincount(rows.values).astype(float), slips=slips)
 
     def pack(self) -> Stored:
-        return Stored(
-            {"keyboard": self.keyboard},
-            {name: getattr(self, name) for name in ("alphabet", "commonness", "contexts", "chances", "slips")},
-        )
+        names = ("alphabet", "commonness", "contexts", "chances", "slips")
+        return Stored({"keyboard": self.keyboard}, {name: getattr(self, name) for name in names})
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Channel":
@@ -149,28 +129,18 @@ class Channel:
     def _guess(self, contexts: Array) -> Array:
         """Vowels, accents, neighbouring keys and double letters go wrong most, and a word's first letter least."""
         before, letter, after = contexts // self.size**2, contexts // self.size % self.size, contexts % self.size
-        letters, bases, near = (
-            ["", "", *map(chr, self.alphabet.tolist())],
-            np.array(self._bases),
-            neighboring_keys(self.keyboard),
-        )
+        letters = ["", "", *map(chr, self.alphabet.tolist())]
+        bases, near = np.array(self._bases), neighboring_keys(self.keyboard)
         are_near = np.array([[(a, b) in near for b in letters] for a in letters])
         is_letter, symbols = (letter != EDGE)[:, None], np.arange(self.size)
-        likeness = (
-            1
-            + 4 * are_near
-            + 15 * np.outer(self.vowels, self.vowels)
-            + 60 * ((bases[:, None] == bases) & (bases != ""))
-        )
+        share_base = (bases[:, None] == bases) & (bases != "")
+        likeness = 1 + 4 * are_near + 15 * np.outer(self.vowels, self.vowels) + 60 * share_base
         substitute = 4e-4 * likeness[letter] * (symbols != letter[:, None])
         insert = 6e-4 * (1 + 3 * self.vowels + 20 * (symbols == letter[:, None])) * (symbols != EDGE)
         others = np.stack([0.03 * (1 + 5 * (letter == before) + self.vowels[letter]), 0.015 * (after != EDGE)], axis=1)
         typed = np.append([0, 0.05], self.commonness)  # a letter that is hardly used is hardly typed by mistake
-        rates = (
-            np.hstack([others * is_letter, substitute * is_letter * typed, insert * typed])
-            * np.where(before == EDGE, 0.25, 1)[:, None]
-        )
-        return rates + 1e-12
+        rates = np.hstack([others * is_letter, substitute * is_letter * typed, insert * typed])
+        return rates * np.where(before == EDGE, 0.25, 1)[:, None] + 1e-12
 
     def _overall_factors(self, expected: Array) -> Array:
         """For each kind of slip, wherever it happens."""

@@ -20,10 +20,8 @@ _NAME_DOUBT = 0.8  # a capital at the start of a sentence may still be a name's,
 _SENTENCE_OPENS = regex.compile(
     r"(?:\A|\n|(?<!\b\p{Lu}\p{Ll}?\p{Ll}?)[.!?…]['\"\p{Pf}\p{Pe}]*\s)\s*['\"\p{Pi}\p{Ps}¿¡]*\Z", regex.REVERSE
 )
-_ATTACHED_BEFORE, _ATTACHED_AFTER = (
-    regex.compile(r"[/\\@#=&$%`<]\Z|\w[.:]\Z"),
-    regex.compile(r"[/\\@=`>(]|[.:]\w|n['’]t"),
-)
+_ATTACHED_BEFORE = regex.compile(r"[/\\@#=&$%`<]\Z|\w[.:]\Z")
+_ATTACHED_AFTER = regex.compile(r"[/\\@=`>(]|[.:]\w|n['’]t")
 
 
 class Weighed(NamedTuple):
@@ -43,7 +41,8 @@ def weigh(ranker: Ranker, words: Words, chunk: Chunk) -> Weighed:
     """Only words in lower case are candidates for change, and those that open a sentence with a capital."""
     lines, table = Chunk.of_lines(chunk.text), WordTable()
     pieces = words.cut(lines)
-    numbers, (_, starts, ends) = table.add(pieces.spans), pieces.spans
+    numbers = table.add(pieces.spans)
+    _, starts, ends = pieces.spans
     spellings = list(map(as_text, table.words().to_bytes()))
     forms = [
         words.form(word) if len(word) > 1 and word[1:] == word[1:].lower() and is_word(word) else ""

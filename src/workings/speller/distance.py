@@ -57,9 +57,8 @@ class Alignment:
         edits = []
         for move, i, j, next_i, next_j in recurrence.alignment(self.source, self.target, self.moves):
             old, new = self.source[i:next_i], self.target[j:next_j]
-            edits.append(
-                (_operation(move, old, new), old, new, self._value(self.costs[next_i, next_j] - self.costs[i, j]))
-            )
+            cost = self._value(self.costs[next_i, next_j] - self.costs[i, j])
+            edits.append((_operation(move, old, new), old, new, cost))
         return edits
 
     def count(self) -> int:
@@ -74,12 +73,10 @@ class Alignment:
         found, pending = list[list[str]](), [(len(self.source), len(self.target), list[str]())]
         while pending and len(found) < most:
             i, j, later = pending.pop()
-            found += [later] * (i == j == 0)
-            moves = list(recurrence.origins(self.source, self.target, self.moves, i, j))[::-1]
-            pending += [
-                (up, left, [_operation(move, self.source[up:i], self.target[left:j]), *later])
-                for move, up, left in moves
-            ]
+            if i == j == 0:
+                found.append(later)
+            for move, up, left in reversed(list(recurrence.origins(self.source, self.target, self.moves, i, j))):
+                pending.append((up, left, [_operation(move, self.source[up:i], self.target[left:j]), *later]))
         return found
 
     def to_dict(self) -> dict[str, Any]:
@@ -88,41 +85,16 @@ class Alignment:
 
     def working(self) -> Working:
         edits = self.edits
-        costs, rows = (
-            [cost for *_, cost in edits if cost],
-            [(name, Quoted(a), Quoted(b), cost) for name, a, b, cost in edits],
-        )
+        costs = [cost for *_, cost in edits if cost]
+        terms = " + ".join(["{}"] * len(costs)) if 1 < len(costs) <= _LONGEST_SHOWN else ""
+        rows = [(name, Quoted(a), Quoted(b), cost) for name, a, b, cost in edits[:_MOST_STEPS_SHOWN]]
+        caption = "A best alignment, at its start" if len(rows) < len(edits) else "A best alignment"
         steps: list[Step] = [
-            Formula(
-                "distance", " + ".join(["{}"] * len(costs)) * (1 < len(costs) <= _LONGEST_SHOWN), costs, self.distance
-            ),
-            Table(
-                "A best alignment" + ", at its start" * (len(rows) > _MOST_STEPS_SHOWN),
-                ("operation", "from", "to", "cost"),
-                rows[:_MOST_STEPS_SHOWN],
-            ),
+            Formula("distance", terms, costs, self.distance),
+            Table(caption, ("operation", "from", "to", "cost"), rows),
         ]
         if max(self.costs.shape) <= _LONGEST_SHOWN:
-            path = recurrence.alignment(self.source, self.target, self.moves)
-            cells = [(Quoted(name), *row) for name, row in zip("#" + self.source, self.matrix, strict=True)]
-            marked = [(0, 1), *((i, j + 1) for *_, i, j in path)]
-            pointers = [((next_i, next_j + 1), (i, j + 1)) for _, i, j, next_i, next_j in path]
-            steps.append(
-                Table(
-                    "The least cost between each pair of prefixes",
-                    ["", "#", *map(Quoted, self.target)],
-                    cells,
-                    marked,
-                    pointers,
-                    [
-                        ((i, j + 1), (up, left + 1))
-                        for i, j in np.ndindex(self.costs.shape)
-                        for _, up, left in recurrence.origins(self.source, self.target, self.moves, i, j)
-                    ],
-                    "rows",
-                )
-            )
-            steps.append(Note(f"Alignments that reach this distance: {self.count():,}."))
+            steps += [self._matrix_table(), Note(f"Alignments that reach this distance: {self.count():,}.")]
         return Working(f"From {quote(self.source)} to {quote(self.target)}", self.to_dict(), steps)
 
     def __rich__(self) -> Any:
@@ -130,6 +102,19 @@ class Alignment:
 
     def _repr_html_(self) -> str:
         return self.working()._repr_html_()
+
+    def _matrix_table(self) -> Table:
+        path = recurrence.alignment(self.source, self.target, self.moves)
+        columns = ["", "#", *map(Quoted, self.target)]
+        rows = [(Quoted(name), *row) for name, row in zip("#" + self.source, self.matrix, strict=True)]
+        marked = [(0, 1), *((i, j + 1) for *_, i, j in path)]
+        pointers = [((next_i, next_j + 1), (i, j + 1)) for _, i, j, next_i, next_j in path]
+        sources = [
+            ((i, j + 1), (up, left + 1))
+            for i, j in np.ndindex(self.costs.shape)
+            for _, up, left in recurrence.origins(self.source, self.target, self.moves, i, j)
+        ]
+        return Table("The least cost between each pair of prefixes", columns, rows, marked, pointers, sources, "rows")
 
     def _value(self, cost: float) -> Any:
         if self.unit is None:
@@ -139,9 +124,9 @@ class Alignment:
 
 
 def _operation(move: int, old: str, new: str) -> str:
-    return {DIAGONAL: "keep" if old == new else "substitute", DELETE: "delete", INSERT: "insert", SWAP: "transpose"}[
-        move
-    ]
+    if move == DIAGONAL:
+        return "keep" if old == new else "substitute"
+    return {DELETE: "delete", INSERT: "insert", SWAP: "transpose"}[move]
 
 
 def require_size(source: str, target: str) -> None:

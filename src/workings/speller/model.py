@@ -18,7 +18,7 @@ from workings.core.modelfile import Stored
 from workings.core.progress import log, progress
 from workings.explain.results import Record
 from workings.explain.values import Quoted, quote, show
-from workings.explain.working import Note, Section, Step, Table, Working
+from workings.explain.working import Note, Section, Table, Working
 from workings.lm.counts import Counts
 from workings.lm.estimators.counted import Counted
 from workings.lm.model import NgramModel
@@ -80,10 +80,8 @@ class Speller(Model):
         """From clean text, and from pairs (wrong, right) if there are any. Corrections occur `min_count` times."""
         require_choice("keyboard", keyboard.lower(), LAYOUTS)
         require_range(1, min_count=min_count)
-        words, pairs = (
-            Words(lowercase=True),
-            [] if errors is None else read_errors(errors, reading.get("encoding", "utf-8")),
-        )
+        words = Words(lowercase=True)
+        pairs = [] if errors is None else read_errors(errors, reading.get("encoding", "utf-8"))
         text = Shelf(TrainingText(data, "Reading", seed=seed, **reading))
         lm = NgramModel.train(text, order=3, tokenizer=words, prune=[0, 0, 1], threads=threads)
         assert isinstance(lm.estimator, Counted)
@@ -91,9 +89,8 @@ class Speller(Model):
         rows = [row for row, name in enumerate(names) if is_word(name)]
         min_count = min_count or 1 + (lm.card.data["tokens"] > 500_000)
         if not rows or counts[rows[0]] < min_count:
-            raise NothingToLearnError(
-                "the corpus has no words to correct to", "Give text whose words are parted by spaces."
-            )
+            cure = "Give text whose words are parted by spaces."
+            raise NothingToLearnError("the corpus has no words to correct to", cure)
         letters = codes_of([names[row] for row in rows])
         channel = Channel.guessed(letters, counts[rows], keyboard.lower())
         forms = ((words.form(wrong), words.form(right)) for wrong, right in pairs)
@@ -178,67 +175,29 @@ class Speller(Model):
     def explain(self, text: str, *, threshold: float = THRESHOLD) -> Working:
         """For each word that has a rival, the candidates by edit cost, prior and context."""
         chunk, result = Chunk.of([as_bytes(text)]), self.correct(text, threshold=threshold)
-        weighed, name = correction.weigh(self._ranker, self._words, chunk), self._ranker.lm.lexicon.name
-        costs, (ids, priors, edits) = weighed.costs, weighed.ranked
-        columns, sections = choose(costs, threshold).tolist(), []
-        for row in np.argsort(np.array(columns) == 0, kind="stable").tolist():
-            typed, column, likelihoods = (
-                as_text(chunk.text[weighed.starts[row] : weighed.ends[row]]),
-                columns[row],
-                chances(costs[[row]])[0],
-            )
-            order = [c for c in np.argsort(costs[row], kind="stable").tolist() if np.isfinite(costs[row, c])]
-            names = [f"{typed} (as typed)", *map(name, ids[row, 1:].tolist())]
-            rows = [
-                (names[c], edits[row, c], priors[row, c], weighed.contexts[row, c], costs[row, c], likelihoods[c])
-                for c in order
-            ]
-            body: list[Step] = [
-                Table(
-                    "",
-                    ("candidate", "edit cost", "prior", "context", "total", "probability"),
-                    rows,
-                    [(order.index(column), 0)],
-                )
-            ]
-            if column:
-                slips = [
-                    (kind, Quoted(a), Quoted(b), cost)
-                    for kind, a, b, cost in self.distance(names[column], self._words.form(typed)).edits
-                ]
-                body.append(Table("Its edits", ("operation", "meant", "typed", "cost"), slips))
-            sections.append(
-                Section(
-                    f"{show(typed)} → {show(names[column])}" if column else f"{show(typed)} stays", body, bool(column)
-                )
-            )
+        weighed = correction.weigh(self._ranker, self._words, chunk)
+        columns, sections = choose(weighed.costs, threshold), []
+        for row in np.argsort(columns == 0, kind="stable").tolist():
+            typed = as_text(chunk.text[weighed.starts[row] : weighed.ends[row]])
+            sections.append(self._word_section(typed, weighed, row, int(columns[row])))
         key = "Costs are in nats, as −ln of a probability is. They add up to the total, and the least wins."
-        return Working(
-            f"{quote(text)} becomes {quote(result)}",
-            result,
-            [Note(key if sections else "No word has a close rival."), *sections],
-        )
+        note = Note(key if sections else "No word has a close rival.")
+        return Working(f"{quote(text)} becomes {quote(result)}", result, [note, *sections])
 
     def sizes(self) -> dict[str, Any]:
         return {"words": self._ranker.lm.lexicon.size}
 
     def pack(self) -> Stored:
         ranker = self._ranker
-        stored = Stored({"lm_settings": ranker.lm.card.settings}, {"name_costs": ranker.name_costs}).add(
-            "lm", ranker.lm.pack()
-        )
+        stored = Stored({"lm_settings": ranker.lm.card.settings}, {"name_costs": ranker.name_costs})
+        stored.add("lm", ranker.lm.pack())
         return stored.add("channel", ranker.channel.pack()).add("novelty", ranker.novelty.counts.pack())
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
         lm = NgramModel.unpack(stored.part("lm"), Card(stored.facts["lm_settings"]))
-        return cls(
-            lm,
-            Channel.unpack(stored.part("channel")),
-            Novelty(Counts.unpack(stored.part("novelty"))),
-            stored.arrays["name_costs"],
-            card,
-        )
+        channel, novelty = Channel.unpack(stored.part("channel")), Novelty(Counts.unpack(stored.part("novelty")))
+        return cls(lm, channel, novelty, stored.arrays["name_costs"], card)
 
     def _corrected(self, chunks: Iterable[Chunk], threshold: float, threads: int | None) -> Iterator[list[str]]:
         require_range(0, 1, threshold=threshold)
@@ -253,6 +212,23 @@ class Speller(Model):
             for row in np.flatnonzero(columns)
         ]
         return list(correction.rewritten(chunk, changes))
+
+    def _word_section(self, typed: str, weighed: correction.Weighed, row: int, column: int) -> Section:
+        ids, priors, edits = (table[row] for table in weighed.ranked)
+        contexts = weighed.contexts[row]
+        costs = priors + edits + contexts
+        [likelihoods] = chances(costs[None])
+        names = [f"{typed} (as typed)", *map(self._ranker.lm.lexicon.name, ids[1:].tolist())]
+        order = [c for c in np.argsort(costs, kind="stable").tolist() if np.isfinite(costs[c])]
+        rows = [(names[c], edits[c], priors[c], contexts[c], costs[c], likelihoods[c]) for c in order]
+        columns = ("candidate", "edit cost", "prior", "context", "total", "probability")
+        candidates = Table("", columns, rows, [(order.index(column), 0)])
+        if not column:
+            return Section(f"{show(typed)} stays", [candidates], False)
+        alignment = self.distance(names[column], self._words.form(typed))
+        slips = [(kind, Quoted(a), Quoted(b), cost) for kind, a, b, cost in alignment.edits]
+        steps = [candidates, Table("Its edits", ("operation", "meant", "typed", "cost"), slips)]
+        return Section(f"{show(typed)} → {show(names[column])}", steps, True)
 
 
 def _reach(threshold: float) -> float:

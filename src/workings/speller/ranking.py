@@ -65,9 +65,8 @@ class Ranker:
         # A word's own count, and its share of what is set aside for words that the corpus lacks.
         seen = self._counts[ids] * (ids != UNKNOWN)
         seen = seen * np.clip(seen / _TRUSTED_COUNT, _LEAST_TRUST, _MOST_TRUST)
-        own = np.log(self._total) - np.log(
-            seen + self._new_words * np.exp(self.novelty.log_probabilities(symbols)) + 1e-300
-        )
+        unseen = self._new_words * np.exp(self.novelty.log_probabilities(symbols))
+        own = np.log(self._total) - np.log(seen + unseen + 1e-300)
         is_foreign = 3 * symbols._replace(values=symbols.values == OTHER).sums() > typed.lengths
         dictionary, entries = self._dictionary
         found, edits = dictionary.search(typed, symbols.values, np.where(is_foreign, 0, own + reach), reach, workers)
@@ -81,9 +80,8 @@ class Ranker:
         windows = np.repeat(np.pad(windows, ((0, 0), (0, 1)), constant_values=BOUNDARY)[:, None], 1 + KEPT, axis=1)
         windows[:, :, reach] = ranked.ids
         logs = np.log(self.lm.estimator.probabilities(windows.ravel())).reshape(windows.shape)[:, :, reach:-1]
-        is_same_line = np.cumsum(windows[:, :, reach - 1 : -2] == BOUNDARY, axis=2) <= (
-            windows[:, :, [reach - 1]] == BOUNDARY
-        )
+        boundaries = np.cumsum(windows[:, :, reach - 1 : -2] == BOUNDARY, axis=2)
+        is_same_line = boundaries <= boundaries[:, :, :1]
         costs = np.log(self._counts[ranked.ids].clip(1) / self._total) - (logs * is_same_line).sum(axis=2)
         return _CONTEXT_WEIGHT * (costs - costs[:, :1])
 

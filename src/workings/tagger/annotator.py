@@ -11,10 +11,10 @@ from workings.core.jobs import Workers
 from workings.core.model import Model
 from workings.core.registry import load
 from workings.explain.results import Figures
-from workings.explain.values import quote
-from workings.explain.working import Note, Section, Step, Working
+from workings.explain.working import Step, Working
 from workings.tagger import scores
-from workings.tagger.splitter import Splitter
+from workings.tagger.explanation import sentence_working
+from workings.tagger.splitter import TOKENIZERS, Splitter
 from workings.text.batches import TreebankBatch
 from workings.text.conllu import Treebank, read_treebank
 from workings.text.corpus import Corpus, Data, Reading
@@ -91,31 +91,22 @@ class Annotator(Model):
 
     def explain(self, text: str | Sentence, *, tokenizer: str = "learned") -> Working:
         result = self.predict(text, tokenizer=tokenizer)
-        sentences = [result] * bool(result) if isinstance(result, Sentence) else result
+        sentences = list(filter(None, [result] if isinstance(result, Sentence) else result))
         if sum(map(len, sentences)) > _MOST_WORDS_EXPLAINED:
             raise UsageError(f"a working takes up to {_MOST_WORDS_EXPLAINED} words", "Give a shorter text.")
-        parts = [Section(quote(sentence.text), self.explain_sentence(sentence), True) for sentence in sentences]
-        steps = parts[0].steps if len(parts) == 1 else parts if parts else [Note("The text is empty.")]
-        return Working(quote(" ".join(sentence.text for sentence in sentences)), result, steps)
+        return sentence_working(result, [(sentence.text, self.explain_sentence(sentence)) for sentence in sentences])
 
     def _sentences(self, items: Sequence[str | Sentence], tokenizer: str, first: int) -> Iterator[tuple[int, Sentence]]:
-        require_choice("tokenizer", tokenizer, ("learned", "whitespace"))
+        require_choice("tokenizer", tokenizer, TOKENIZERS)
         for are_given, group in groupby(enumerate(items, first), lambda item: isinstance(item[1], Sentence)):
             numbers, parts = zip(*group, strict=True)
             if are_given:
                 yield from zip(numbers, map(Sentence.copy, parts), strict=True)
                 continue
             if not all(isinstance(text, str) for text in parts):
-                raise UsageError(
-                    "this is neither a text nor a Sentence", "For a list of words, use wk.Sentence.of(words)."
-                )
-            lines = (
-                (n, Sentence.of(line.split()))
-                for n, text in enumerate(parts)
-                for line in text.splitlines()
-                if line.split()
-            )
-            found = lines if tokenizer == "whitespace" else self.splitter.split(parts)
+                cure = "For a list of words, use wk.Sentence.of(words)."
+                raise UsageError("this is neither a text nor a Sentence", cure)
+            found = _by_whitespace(parts) if tokenizer == "whitespace" else self.splitter.split(parts)
             yield from ((numbers[n], sentence) for n, sentence in found)
 
     def _annotated(self, sentences: Iterable[tuple[int, Sentence]], threads: int | None) -> Iterator[Numbered]:
@@ -127,6 +118,13 @@ class Annotator(Model):
             yield from workers.map(annotate, _in_jobs(sentences), at_once=lambda job: len(job) < 2)
 
 
+def _by_whitespace(texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
+    for number, text in enumerate(texts):
+        for line in text.splitlines():
+            if words := line.split():
+                yield number, Sentence.of(words)
+
+
 def _in_jobs(sentences: Iterable[tuple[int, Sentence]]) -> Iterator[Numbered]:
     job, words = [], 0
     for numbered in sentences:
@@ -135,7 +133,8 @@ def _in_jobs(sentences: Iterable[tuple[int, Sentence]]) -> Iterator[Numbered]:
         if words >= _WORDS_PER_JOB:
             yield job
             job, words = [], 0
-    yield from filter(None, [job])
+    if job:
+        yield job
 
 
 def as_conllu(jobs: Iterable[Numbered]) -> Iterator[str]:
@@ -144,7 +143,8 @@ def as_conllu(jobs: Iterable[Numbered]) -> Iterator[str]:
     for job in jobs:
         for number, sentence in job:
             document, place = number, place + 1 if number == document else 1
-            sentence.comments += ["# newpar"] * (place == 1 and not sentence.lines)
+            if place == 1 and not sentence.lines:
+                sentence.comments.append("# newpar")
             sentence.name(f"{document + 1}-{place}")
         yield "".join(sentence.conllu() for _, sentence in job if sentence)
 

@@ -19,9 +19,8 @@ def word_clusters(vectors: Vectors, seed: int) -> dict[str, str]:
 
     def k_means(rows: Array, clusters: int) -> Array:
         with warnings.catch_warnings(action="ignore"), threadpool_limits(1):  # threads would change the sums
-            return (
-                KMeans(min(clusters, len(rows)), random_state=seed, max_iter=30).fit(rows[:_MOST_FITTED]).predict(rows)
-            )
+            model = KMeans(min(clusters, len(rows)), random_state=seed, max_iter=30)
+            return model.fit(rows[:_MOST_FITTED]).predict(rows)
 
     regions, clusters = k_means(points, _REGIONS), np.zeros(len(points), int)
     for region in np.unique(regions):

@@ -43,9 +43,8 @@ class Contractions:
         for length in range(min(_LONGEST_AFFIX, len(key) - 1), 0, -1):
             for affix, stem in ((" " + key[-length:], token[:-length]), (key[:length] + " ", token[length:])):
                 if (found := self.analyses.get(affix)) and stem.strip(" ") == stem != "":
-                    return _as_written(
-                        token, found._replace(words=[stem if word == " " else word for word in found.words])
-                    )
+                    words = [stem if word == " " else word for word in found.words]
+                    return _as_written(token, found._replace(words=words))
         return None
 
     def pack(self) -> Stored:

@@ -30,7 +30,8 @@ class Emissions:
 
     def candidates(self, words: Sequence[str]) -> tuple[Array, Array, Array]:
         """For each word: some tags, the likeliest first; how many of them are worth trying; and their emissions."""
-        (rows, counts, totals), keys = self._evidence, [_keys(normal(word)) for word in words]
+        rows, counts, totals = self._evidence
+        keys = [_keys(normal(word)) for word in words]
         chances, uses = np.tile(totals / totals.sum(), (len(words), 1)), np.zeros((len(words), 1))
         evidence = counts[[rows.get((level, key[level]), 0) for level in range(len(_DOUBTS)) for key in keys]]
         for level, doubt in enumerate(_DOUBTS):
@@ -44,7 +45,8 @@ class Emissions:
 
     def likelihoods(self, words: Sequence[str]) -> Array:
         """The same by word and tag, with zeros for the rest."""
-        (tags, widths, emit), table = self.candidates(words), np.zeros((len(words), self.tags))
+        tags, widths, emit = self.candidates(words)
+        table = np.zeros((len(words), self.tags))
         np.put_along_axis(table, tags, emit * (np.arange(tags.shape[1]) < widths[:, None]), axis=1)
         return table
 
@@ -58,7 +60,8 @@ class Emissions:
             for level, key in enumerate(_keys(form)):
                 if level > _LONGEST_SUFFIX or uses[form] <= _RARE:
                     cells.append((rows.setdefault((level, key), len(rows) + 1), tag, count))
-        (row, tags, counts), size = np.transpose(cells), self.tags
+        row, tags, counts = np.transpose(cells)
+        size = self.tags
         totals = np.bincount([tag for _, tag, _ in self.counts], [count for *_, count in self.counts], size)
         return rows, sparse.csr_array((counts, (row, tags)), (len(rows) + 1, size)), totals
 

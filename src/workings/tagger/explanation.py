@@ -9,10 +9,20 @@ import numpy as np
 from workings.algorithms.chain import Chain, Decoded, reference
 from workings.algorithms.trellis import Lattice, Trellis
 from workings.explain.terms import terms_table
-from workings.explain.values import Quoted, Value, show
-from workings.explain.working import Section, Table
+from workings.explain.values import Quoted, Value, quote, show
+from workings.explain.working import Note, Section, Step, Table, Working
 
 _WORDS_PER_TABLE = 8
+
+
+def sentence_working(result: Any, sentences: Sequence[tuple[str, Sequence[Step]]]) -> Working:
+    """From each sentence's text and steps. Several get a section each."""
+    title = quote(" ".join(text for text, _ in sentences))
+    if not sentences:
+        return Working(title, result, [Note("The text is empty.")])
+    if len(sentences) == 1:
+        return Working(title, result, sentences[0][1])
+    return Working(title, result, [Section(quote(text), steps, True) for text, steps in sentences])
 
 
 def path_table(
@@ -26,16 +36,16 @@ def path_table(
     path, is_trigram, rows = trellis.path, len(move) > 1, []
     tags = lattice.tags[np.arange(len(path)), path]
     for t, word in enumerate([*map(Quoted, words), "(end)"], 1):
-        is_word, step = t <= len(words), move[tags[max(t - 2, 0)] * is_trigram, tags[t - 1], tags[t]]
-        row = [word, names[tags[t]] if is_word else None, step, lattice.emit[t, path[t]] if is_word else None]
-        rows.append(
-            [
-                *row,
-                trellis.best[t, path[t - 1] * is_trigram, path[t]],
-                *([*chances, None][t - 1 : t] if chances else []),
-            ]
-        )
-    columns = ["word", "tag", "transition", "emission", "total so far", *["P(tag | words)"] * bool(chances)]
+        is_word = t <= len(words)
+        step = move[tags[max(t - 2, 0)] * is_trigram, tags[t - 1], tags[t]]
+        tag, emission = (names[tags[t]], lattice.emit[t, path[t]]) if is_word else (None, None)
+        row = [word, tag, step, emission, trellis.best[t, path[t - 1] * is_trigram, path[t]]]
+        if chances:
+            row.append(chances[t - 1] if is_word else None)
+        rows.append(row)
+    columns = ["word", "tag", "transition", "emission", "total so far"]
+    if chances:
+        columns.append("P(tag | words)")
     return Table("The best path", columns, rows, [(len(words), 4)])
 
 
@@ -43,8 +53,10 @@ def trellis_tables(
     words: Sequence[str], names: Sequence[str], lattice: Lattice, trellis: Trellis, most: int | None = None
 ) -> Iterator[Table]:
     """With `most`, only so many of a word's best cells, and those that later ones come from."""
-    (best, back, path), is_trigram = trellis, trellis.best.shape[1] > 1
-    kept, sources = {t: set[tuple[int, int]]() for t in range(len(words) + 1)}, dict[Any, tuple[int, int]]()
+    best, back, path = trellis
+    is_trigram = best.shape[1] > 1
+    kept = {t: set[tuple[int, int]]() for t in range(len(words) + 1)}
+    sources: dict[Any, tuple[int, int]] = {}
     for t in range(len(words), 0, -1):
         cells = list(np.ndindex(lattice.widths[t - 1] if is_trigram else 1, lattice.widths[t]))
         kept[t] |= {(path[t - 1] * is_trigram, path[t]), *sorted(cells, key=lambda cell: -best[t][cell])[:most]}
@@ -66,15 +78,9 @@ def trellis_tables(
             rows[row][column] = best[cell] if best.dtype == object else round(float(best[cell]), 2)
         marked = [place[t, path[t - 1] * is_trigram, path[t]] for t in span]
         pointers = [(at, place[cell[0] - 1, *sources[cell]]) for cell, at in sorted(place.items()) if cell[0] > first]
-        yield Table(
-            "The trellis" + ", continued" * (first > 1),
-            ["", *(Quoted(words[t - 1]) for t in span)],
-            rows,
-            marked,
-            pointers,
-            pointers,
-            "columns",
-        )
+        caption = "The trellis" if first == 1 else "The trellis, continued"
+        columns = ["", *(Quoted(words[t - 1]) for t in span)]
+        yield Table(caption, columns, rows, marked, pointers, sources=pointers, order="columns")
 
 
 def feature_sections(

@@ -39,31 +39,22 @@ class GivenTables:
     @classmethod
     def of(cls, transition: Tables, emission: Tables, scores: str, *, end: bool = True) -> "GivenTables":
         require_choice("kind of scores", scores, ("probabilities", "costs"))
-        if not all(
-            isinstance(t, Mapping) and t and all(isinstance(r, Mapping) for r in t.values())
-            for t in (transition, emission)
-        ):
-            raise UsageError(
-                "transition and emission must each be a table of tables", "Write [transition.BOS] and so on."
-            )
+        for table in (transition, emission):
+            if not (isinstance(table, Mapping) and table and all(isinstance(row, Mapping) for row in table.values())):
+                cause = "transition and emission must each be a table of tables"
+                raise UsageError(cause, "Write [transition.BOS] and so on.")
         if START not in transition or {START, END} & set(emission):
             raise UsageError(f"{START} must have transitions, and only tags emit words", f"Add [transition.{START}].")
         for tag, row in transition.items():
             require_choice("tag with emissions", tag, [START, *emission])
             for following in row:
                 require_choice("tag with emissions", following, [*emission, END])
-        bounds = (-math.inf, math.inf) if scores == "costs" else (0, 1)
-        moves, words = (
-            {
-                tag: {key: str(as_written(v, f"{name}.{tag}.{key}", *bounds)) for key, v in row.items()}
-                for tag, row in table.items()
-            }
-            for name, table in (("transition", transition), ("emission", emission))
-        )
+        moves, words = _exact("transition", transition, scores), _exact("emission", emission, scores)
         moves = {tag: {key: value for key, value in row.items() if end or key != END} for tag, row in moves.items()}
-        for tag, row in [*moves.items(), *words.items()] * (scores != "costs"):
-            if (total := sum(map(Fraction, row.values()))) > Fraction(101, 100):
-                log.warning("The probabilities from %s add up to %g.", tag, total)
+        if scores == "probabilities":
+            for tag, row in [*moves.items(), *words.items()]:
+                if (total := sum(map(Fraction, row.values()))) > Fraction(101, 100):
+                    log.warning("The probabilities from %s add up to %g.", tag, total)
         return cls(list(emission), moves, words, scores)
 
     def best(self, words: Sequence[str]) -> tuple[list[int], Fraction]:
@@ -79,9 +70,8 @@ class GivenTables:
         best, paths = self._viterbi(lattice).best[:, 0], [[len(self.tags)]]
         for t in range(len(words), 0, -1):
             reached = [(path, join(best[t], self._move[0, :-1, path[0]])) for path in paths]
-            paths = [
-                [tag, *path] for path, scores in reached for tag in np.flatnonzero(scores == scores.max()).tolist()
-            ][:most]
+            tied = ((path, np.flatnonzero(scores == scores.max()).tolist()) for path, scores in reached)
+            paths = [[tag, *path] for path, tags in tied for tag in tags][:most]
         return [[self.tags[tag] for tag in path[:-1]] for path in paths]
 
     def total(self, words: Sequence[str]) -> Fraction:
@@ -100,11 +90,9 @@ class GivenTables:
         trellis, chances = self._viterbi(lattice), () if are_costs else self.confidences(Text.of([words]))
         if are_costs:
             lattice, move, trellis = lattice._replace(emit=-lattice.emit), -move, trellis._replace(best=-trellis.best)
-        rule = (
-            "the least of (cell before + transition) + emission"
-            if are_costs
-            else "the most of (cell before × transition) × emission"
-        )
+            rule = "the least of (cell before + transition) + emission"
+        else:
+            rule = "the most of (cell before × transition) × emission"
         steps: list[Step] = [
             Note(f"A cell is {rule}. Paths have {'an' if self._has_end else 'no'} end state."),
             *explanation.trellis_tables(words, self.tags, lattice, trellis),
@@ -143,18 +131,14 @@ class GivenTables:
         return move
 
     def _lattice(self, words: Sequence[str]) -> Lattice:
+        known = dict.fromkeys(word for row in self.emission.values() for word in row)
         for word in words:
-            require_choice(
-                "word in the emissions", word, dict.fromkeys(w for row in self.emission.values() for w in row)
-            )
+            require_choice("word in the emissions", word, known)
         size = len(self.tags)
         emit = [[self._score(self.emission[tag], word) for tag in self.tags] for word in words]
         tags = np.array([[size] * size, *[list(range(size))] * len(words), [size] * size])
-        return Lattice(
-            tags,
-            np.array([1, *[size] * len(words), 1]),
-            np.array([[self._free] * size, *emit, [self._free] * size], object),
-        )
+        widths, ends = np.array([1, *[size] * len(words), 1]), [self._free] * size
+        return Lattice(tags, widths, np.array([ends, *emit, ends], object))
 
     def _viterbi(self, lattice: Lattice) -> Trellis:
         return viterbi(lattice, self._move, multiply=self.scores != "costs")
@@ -165,9 +149,16 @@ class GivenTables:
         return forward_backward(self._lattice(words), self._move)
 
 
+def _exact(name: str, table: Tables, scores: str) -> dict[str, dict[str, str]]:
+    bounds = (-math.inf, math.inf) if scores == "costs" else (0, 1)
+    return {
+        tag: {key: str(as_written(value, f"{name}.{tag}.{key}", *bounds)) for key, value in row.items()}
+        for tag, row in table.items()
+    }
+
+
 def read_tables(path: PathLike) -> dict[str, Any]:
     """The arguments of `Tagger.from_tables`, from TOML."""
     given = read_toml(path)
-    return {"transition": {}, "emission": {}} | {
-        name: given[name] for name in ("transition", "emission", "scores", "end") if name in given
-    }
+    arguments = {name: given[name] for name in ("transition", "emission", "scores", "end") if name in given}
+    return {"transition": {}, "emission": {}} | arguments

@@ -45,10 +45,11 @@ class Hmm:
         return cls(ngrams.reshape(-1, end + 1, end + 1), Emissions(rows, end))
 
     def decode(self, text: Text) -> Array:
-        paths = (
-            lattice.tags[np.arange(len(lattice.tags)), self._viterbi(lattice).path] for lattice in self._lattices(text)
-        )
-        return np.concatenate([np.zeros(0, np.int32), *(path[1:-1] for path in paths)])
+        paths = [np.zeros(0, np.int32)]
+        for lattice in self._lattices(text):
+            path = self._viterbi(lattice).path
+            paths.append(lattice.tags[np.arange(len(path)), path][1:-1])
+        return np.concatenate(paths)
 
     def confidences(self, text: Text) -> list[float]:
         """The posterior of each chosen tag."""
@@ -61,11 +62,10 @@ class Hmm:
     def explain(self, words: Sequence[str], tagset: Tagset) -> list[Step]:
         [lattice] = self._lattices(Text.of([words]))
         logs, trellis = _in_logs(lattice), self._viterbi(lattice)
+        chances = self.confidences(Text.of([words]))
         return [
             Note("Scores are natural logs. The total is that of P(words, tags)."),
-            explanation.path_table(
-                words, tagset.names, logs, self._log_move, trellis, self.confidences(Text.of([words]))
-            ),
+            explanation.path_table(words, tagset.names, logs, self._log_move, trellis, chances),
             *explanation.trellis_tables(words, tagset.names, logs, trellis, most=4),
         ]
 
@@ -80,7 +80,9 @@ class Hmm:
     def move(self) -> Array:
         """Each n-gram votes for the order that would have predicted it best without it."""
         seen = self.ngrams.astype(float)
-        orders = [seen.sum(axis=(0, 1), keepdims=True) + 1, seen.sum(axis=0, keepdims=True), *[seen] * (len(seen) > 1)]
+        orders = [seen.sum(axis=(0, 1), keepdims=True) + 1, seen.sum(axis=0, keepdims=True)]
+        if len(seen) > 1:
+            orders.append(seen)
         without = [(counts - 1) / np.maximum(counts.sum(axis=2, keepdims=True) - 1, 1) for counts in orders]
         votes = 1 + np.bincount(np.argmax(np.broadcast_arrays(*without), axis=0).ravel(), seen.ravel(), len(orders))
         move, estimate = np.zeros_like(seen), orders[0]
@@ -105,10 +107,8 @@ class Hmm:
 
     def _candidates(self, words: Sequence[str]) -> Lattice:
         """A row for the ends, and then one for each word."""
-        ends = self.emissions.tags, 1, 1
-        return Lattice(
-            *(np.insert(part, 0, end, axis=0) for part, end in zip(self.emissions.candidates(words), ends, strict=True))
-        )
+        parts = zip(self.emissions.candidates(words), (self.emissions.tags, 1, 1), strict=True)
+        return Lattice(*(np.insert(part, 0, end, axis=0) for part, end in parts))
 
 
 def _in_logs(lattice: Lattice) -> Lattice:

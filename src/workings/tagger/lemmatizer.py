@@ -29,9 +29,8 @@ class Script(NamedTuple):
     def between(cls, form: str, lemma: str) -> "Script":
         for case, change in _CASES.items():
             if (word := change(form))[:2] == lemma[:2]:
-                same = next(
-                    (n for n, (a, b) in enumerate(zip(word, lemma, strict=False)) if a != b), min(len(word), len(lemma))
-                )
+                differences = (n for n, (a, b) in enumerate(zip(word, lemma, strict=False)) if a != b)
+                same = next(differences, min(len(word), len(lemma)))
                 return cls(case, "", "", word[same:], lemma[same:])
         case = "lower" if lemma == lemma.lower() else "keep"
         word = _CASES[case](form)
@@ -72,7 +71,8 @@ class Lemmatizer:
         word, kind, known = normal(form), self.tags[tag][0], self._dictionary
         if lemma := known.get((word, tag)) or known.get((word, kind)) or known.get((word.lower(), tag)):
             return lemma
-        (scripts, lemmas), scores, weight = self._scripts, defaultdict[str, float](float), 1.0
+        scripts, lemmas = self._scripts
+        scores, weight = defaultdict[str, float](float), 1.0
         for context in self._contexts(word, tag) if len(word) <= _LONGEST_EDITED else ():
             if weight > 1e-3 and (seen := scripts.get(context)):
                 total = 1 + sum(count for _, count in seen)
@@ -80,10 +80,8 @@ class Lemmatizer:
                     scores[script.apply(word)] += weight * count / total
                 weight *= len(seen) / (total + len(seen) - 1)
         scores.pop("", None)
-        best = max(
-            scores, key=lambda lemma: scores[lemma] * _KNOWN_LEMMA_ODDS ** ((lemma, kind) in lemmas), default=form
-        )
-        return best.strip() or form
+        odds = {lemma: score * _KNOWN_LEMMA_ODDS ** ((lemma, kind) in lemmas) for lemma, score in scores.items()}
+        return max(odds, key=odds.__getitem__, default=form).strip() or form
 
     def _contexts(self, word: str, tag: int) -> Iterator[tuple[Any, ...]]:
         """The narrowest first."""

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, compress
 from typing import Any, Self
 
-import numpy as np
-
 from workings.core.errors import UsageError
 from workings.core.files import PathLike
 from workings.core.jobs import Workers
@@ -37,13 +35,8 @@ class Tagger(Annotator):
     def __init__(
         self, tagset: Tagset, labeller: Labeller, lemmatizer: Lemmatizer | None, splitter: Splitter, card: Card
     ) -> None:
-        self.tagset, self.labeller, self.lemmatizer, self.splitter, self.card = (
-            tagset,
-            labeller,
-            lemmatizer,
-            splitter,
-            card,
-        )
+        self.tagset, self.labeller, self.lemmatizer = tagset, labeller, lemmatizer
+        self.splitter, self.card = splitter, card
 
     @classmethod
     def train(
@@ -65,17 +58,15 @@ class Tagger(Annotator):
         sentences = read_treebank(data, encoding, on_error)
         judged = None if dev is None else read_treebank(dev, encoding, on_error)
         plan = training.Plan.of(sentences, algorithm, columns, order, epochs, vectors, seed)
-        apart = training.held_out(len(sentences)) & (judged is None)
-        parts = [np.ones(len(sentences), np.bool_), *[~apart] * bool(apart.any())]
-        with Workers(threads) as workers, progress("Training", len(parts) + 1) as advance:
+        apart, shares = training.held_out(len(sentences), has_dev=judged is not None)
+        with Workers(threads) as workers, progress("Training", len(shares) + 1) as advance:
             splitter = workers.start(Splitter.train, sentences, seed, advance)
-            learned = workers.run(lambda wanted: plan.learn(wanted, advance), parts)
+            learned = workers.run(lambda wanted: plan.learn(wanted, advance), shares)
             card = Card(plan.settings, training.facts(sentences))
             models = [cls(plan.tagset, *found, splitter.result(), card) for found in learned]
         if gold := judged or list(compress(sentences, apart)):
-            card.scores = scores.score(
-                gold, models[-1].predict(gold, threads=threads), models[0].columns, splitting=False
-            )
+            predicted = models[-1].predict(gold, threads=threads)
+            card.scores = scores.score(gold, predicted, models[0].columns, splitting=False)
         return models[0]
 
     @classmethod
@@ -89,24 +80,22 @@ class Tagger(Annotator):
 
     @property
     def columns(self) -> list[str]:
-        return [*self.tagset.columns, *["lemma"] * bool(self.lemmatizer)]
+        return [*self.tagset.columns, "lemma"] if self.lemmatizer else list(self.tagset.columns)
 
     def tag(
         self, words: Iterable[str] | Iterable[Sequence[str]], column: str | None = None, *, threads: int | None = None
     ) -> Any:
         """A tag for each word of a sentence, or of many. By default it is that of the first column."""
-        (sentences, is_one), name = _as_sentences(words), column_name(column or self.columns[0])
+        sentences, is_one = _as_sentences(words)
+        name = column_name(column or self.columns[0])
 
         def tag_part(first: int) -> list[list[str]]:
             text = Text.of(sentences[first : first + _SENTENCES_PER_JOB])
             return text.split(self._values(text, self.labeller.decode(text), name))
 
         with Workers(threads) as workers:
-            parts = workers.map(
-                tag_part,
-                range(0, len(sentences), _SENTENCES_PER_JOB),
-                at_once=lambda _: len(sentences) <= _SENTENCES_PER_JOB,
-            )
+            firsts = range(0, len(sentences), _SENTENCES_PER_JOB)
+            parts = workers.map(tag_part, firsts, at_once=lambda _: len(firsts) == 1)
             found = list(chain.from_iterable(parts))
         return found[0] if is_one else found
 
@@ -148,14 +137,14 @@ class Tagger(Annotator):
     def unpack(cls, stored: Stored, card: Card) -> Self:
         tagset = Tagset(card.settings["columns"], list(map(tuple, stored.rows("tags"))))
         labeller = _LABELLERS[card.settings["algorithm"]].unpack(stored.part("labeller"))
-        lemmatizer = (
-            Lemmatizer(stored.part("lemmatizer").rows("entries"), tagset.tags) if "lemmatizer" in stored.facts else None
-        )
+        lemmatizer = None
+        if "lemmatizer" in stored.facts:
+            lemmatizer = Lemmatizer(stored.part("lemmatizer").rows("entries"), tagset.tags)
         return cls(tagset, labeller, lemmatizer, Splitter.unpack(stored.part("splitter")), card)
 
     def _values(self, text: Text, tags: Any, column: str) -> list[str]:
         if column not in self.columns:
-            raise UsageError(f"this tagger does not predict {column}", f"It has {', '.join(self.columns)}.")
+            raise UsageError(f"this tagger does not predict {column}", f"Ask for {' or '.join(self.columns)}.")
         if self.lemmatizer and column == "lemma":
             return self.lemmatizer.lemmas(text.words, tags.tolist())
         return self.tagset.values(tags, column)

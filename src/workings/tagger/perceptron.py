@@ -74,10 +74,8 @@ class Perceptron:
     def explain(self, words: Sequence[str], tagset: Tagset) -> list[Step]:
         _, decoded = self.chain.decode(_items(Text.of([words]), self.word_traits.table(words)))
         path = explanation.path_table(words, tagset.names, decoded.lattice, self.chain.move, decoded.trellis)
-        sections = explanation.feature_sections(
-            words, tagset.names, self.word_traits.describe(words), self.chain, decoded
-        )
-        return [path, Note(_KEY), *sections]
+        traits = self.word_traits.describe(words)
+        return [path, Note(_KEY), *explanation.feature_sections(words, tagset.names, traits, self.chain, decoded)]
 
     def pack(self) -> Stored:
         return Stored().add("words", self.word_traits.pack()).add("chain", self.chain.pack())

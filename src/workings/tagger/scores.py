@@ -12,29 +12,9 @@ from workings.core.errors import UsageError
 from workings.text.treebank import BLANK, Sentence
 
 _UNIVERSAL_FEATURES = frozenset(
-    [
-        "PronType",
-        "NumType",
-        "Poss",
-        "Reflex",
-        "Foreign",
-        "Abbr",
-        "Gender",
-        "Animacy",
-        "Number",
-        "Case",
-        "Definite",
-        "Degree",
-        "VerbForm",
-        "Mood",
-        "Tense",
-        "Aspect",
-        "Voice",
-        "Evident",
-        "Polarity",
-        "Person",
-        "Polite",
-    ]
+    {"PronType", "NumType", "Poss", "Reflex", "Foreign", "Abbr"}
+    | {"Gender", "Animacy", "Number", "Case", "Definite", "Degree"}
+    | {"VerbForm", "Mood", "Tense", "Aspect", "Voice", "Evident", "Polarity", "Person", "Polite"}
 )
 
 
@@ -97,10 +77,8 @@ def score(
         right, chosen = ([_comparable(column, value) for s in side for value in s[column]] for side in (gold, found))
         if column == "head":
             places = {f: g for g, f in pairs} | {-1: -1}
-            heads, attached = (
-                [None if head < -1 else head for head in theirs.heads],
-                [places.get(head, -3) for head in ours.heads],
-            )
+            heads = [None if head < -1 else head for head in theirs.heads]
+            attached = [places.get(head, -3) for head in ours.heads]
             labels, given = ([label.partition(":")[0] for s in side for label in s["deprel"]] for side in (gold, found))
             measure("uas", heads, attached)
             arcs = [
@@ -115,10 +93,7 @@ def score(
             ]
             measure(column, [value if known else None for value, known in zip(right, is_known, strict=True)], chosen)
     if splitting:
-        for name, (a, b) in {
-            "sentence_f1": (theirs.sentences, ours.sentences),
-            "token_f1": (theirs.tokens, ours.tokens),
-        }.items():
+        for name, a, b in (("sentence_f1", theirs.sentences, ours.sentences), ("token_f1", theirs.tokens, ours.tokens)):
             scores[name] = f1(len(a & b), len(a), len(b))
         scores["word_f1"] = f1(len(pairs), len(theirs.words), len(ours.words))
     return scores | {"words": len(theirs.words)}
@@ -148,10 +123,8 @@ def _align(gold: Sequence[_Word], found: Sequence[_Word]) -> Iterator[tuple[int,
         if isinstance(key, tuple):
             yield from zip(places, others, strict=False)
         else:
-            yield from (
-                (places[i], others[j])
-                for i, j in _common([gold[g].form for g in places], [found[f].form for f in others])
-            )
+            common = _common([gold[g].form for g in places], [found[f].form for f in others])
+            yield from ((places[i], others[j]) for i, j in common)
 
 
 def _common(first: Sequence[str], second: Sequence[str]) -> list[tuple[int, int]]:

@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate, compress, pairwise
 
 import numpy as np
@@ -24,15 +25,14 @@ from workings.text.treebank import BLANK, NO_SPACE, Sentence
 from workings.text.words import Words, character_offsets
 from workings.text.wrapping import UNSPACED
 
+TOKENIZERS = ("learned", "whitespace")
 LONGEST_SENTENCE = 1000  # tokens
 _WINDOW, _FEWEST_EXAMPLES, _EPOCHS, _RUN = 50_000, 50, 6, 8
 _ATOM = regex.compile(rf"[a-zA-Z]++(?![\p{{L}}\p{{M}}])|(?:(?!{UNSPACED})\p{{L}}\p{{M}}*)+|\d+|(?! )\X(?<! )|[^ ]")
 _FINAL = regex.compile(r"[\p{Sentence_Terminal}…]+")
 _CLOSING = regex.compile(r"[\p{Pe}\p{Pf}\"']")
-_ATOM_TAGS, _TOKEN_TAGS = (
-    Tagset(["gap"], [("join",), ("split",)]),
-    Tagset(["end", "words"], [(a, b) for a in "01" for b in "01"]),
-)
+_ATOM_TAGS = Tagset(["gap"], [("join",), ("split",)])
+_TOKEN_TAGS = Tagset(["end", "words"], [(a, b) for a in "01" for b in "01"])
 _ATOM_TEMPLATES = templates_of("""
     bias, space, rule, rule shape shape[1], rule word, rule word[1], space word word[1], space usual, space usual[1]
     space shape[-1] word shape[1], space shape word[1] shape[2], space word[-1] word, space word[1] word[2]
@@ -70,49 +70,28 @@ class Splitter:
     def train(cls, sentences: Sequence[Sentence], seed: int, advance: Callable[[float], None]) -> "Splitter":
         """It learns from the treebank's paragraphs, and again from runs of sentences that ignore them."""
         starts = [n for n, sentence in enumerate(sentences) if sentence.opens_paragraph]
-        cuts = [[*range(0, len(sentences), _RUN), len(sentences)], [0, *starts, len(sentences)] * bool(starts)]
-        passages = [_Passage.of(sentences[a:b]) for edges in cuts for a, b in pairwise(edges) if a < b]
-        once = passages[: len(cuts[0]) - 1]
+        once = _passages(sentences, range(0, len(sentences), _RUN))
+        passages = once + (_passages(sentences, [0, *starts]) if starts else [])
         tokens = [token for passage in once for token in passage.contracted()]
         forms = [token.form for sentence in sentences for token in sentence.tokens()]
-        untrained = cls(
-            Words(), Contractions.learn(tokens), joins_spaces=200 * sum(" " in form for form in forms) > len(forms)
-        )
-        models: list[Perceptron | None] = [None, None]
+        joins_spaces = 200 * sum(" " in form for form in forms) > len(forms)
+        splitter = cls(Words(), Contractions.learn(tokens), joins_spaces=joins_spaces)
+        learn = partial(Perceptron.train, epochs=_EPOCHS, seed=seed, advance=lambda part: advance(part / 2))
+        token_ends = sentence_ends = None
         if sum(not token.has_space for sentence in sentences for token in sentence.tokens()) >= _FEWEST_EXAMPLES:
             atoms = [_atoms(passage.text) for passage in once]
-            gold = [
-                end in ends
-                for p, spans in zip(once, atoms, strict=True)
-                for ends in [{b for _, b in p.spans}]
-                for _, end in spans
-            ]
-            text = untrained._atom_text([passage.text for passage in once], atoms)
-            models[0] = Perceptron.train(
-                text,
-                np.array(gold, np.int32),
-                _ATOM_TAGS,
-                templates=_ATOM_TEMPLATES,
-                epochs=_EPOCHS,
-                seed=seed,
-                advance=lambda part: advance(part / 2),
-            )
+            gold = []
+            for passage, spans in zip(once, atoms, strict=True):
+                ends = {end for _, end in passage.spans}
+                gold += [end in ends for _, end in spans]
+            text = splitter._atom_text([passage.text for passage in once], atoms)
+            token_ends = learn(text, np.array(gold, np.int32), _ATOM_TAGS, templates=_ATOM_TEMPLATES)
         if len(sentences) >= _FEWEST_EXAMPLES:
             passages.sort(key=lambda passage: passage.line)  # so that copies of a sentence share a fold
-            text = untrained._token_text(
-                [passage.text for passage in passages], [passage.spans for passage in passages]
-            )
+            text = splitter._token_text([passage.text for passage in passages], [passage.spans for passage in passages])
             tags = [tag for passage in passages for tag in passage.tags]
-            models[1] = Perceptron.train(
-                text,
-                np.array(tags, np.int32),
-                _TOKEN_TAGS,
-                templates=_TOKEN_TEMPLATES,
-                epochs=_EPOCHS,
-                seed=seed,
-                advance=lambda part: advance(part / 2),
-            )
-        return replace(untrained, token_ends=models[0], sentence_ends=models[1])
+            sentence_ends = learn(text, np.array(tags, np.int32), _TOKEN_TAGS, templates=_TOKEN_TEMPLATES)
+        return replace(splitter, token_ends=token_ends, sentence_ends=sentence_ends)
 
     def split(self, texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
         """Each sentence, with the number of its text. A blank line ends one, and other white space is a space."""
@@ -186,22 +165,17 @@ class Splitter:
                 bool(next(splits)) or end == len(text) or (text[end] == " " and not self.joins_spaces)
                 for _, end in spans
             ]
-            yield [
-                (a, b)
-                for (a, _), (_, b) in zip(compress(spans, [True, *is_last]), compress(spans, is_last), strict=True)
-            ]
+            firsts, lasts = compress(spans, [True, *is_last]), compress(spans, is_last)
+            yield [(start, end) for (start, _), (_, end) in zip(firsts, lasts, strict=True)]
 
     def _atom_text(self, texts: Sequence[str], atoms: Sequence[Sequence[Span]]) -> Text:
         """`before` and `after` are the rest of what stands between two spaces; `rule` is the choice of `words`."""
-        pieces, traits = (
-            self.words.cut(Chunk.of(list(map(as_bytes, texts)))).spans,
-            {name: list[str]() for name in ("rule", "before", "after")},
-        )
+        pieces = self.words.cut(Chunk.of(list(map(as_bytes, texts)))).spans
+        traits = {name: list[str]() for name in ("rule", "before", "after")}
+        firsts = accumulate((len(text) + 1 for text in texts), initial=0)
         ruled = set(character_offsets(pieces.text, pieces.ends))
-        for text, spans, first in zip(
-            texts, atoms, accumulate((len(text) + 1 for text in texts), initial=0), strict=False
-        ):
-            traits["rule"] += ["split" * (first + end in ruled) for _, end in spans]
+        for text, spans, first in zip(texts, atoms, firsts, strict=False):
+            traits["rule"] += ["split" if first + end in ruled else "" for _, end in spans]
             traits["before"] += [text[max(end - 10, 0) : end].rpartition(" ")[2].lower() for _, end in spans]
             traits["after"] += [text[end : end + 10].partition(" ")[0].lower() for _, end in spans]
         return _text(texts, atoms, traits)
@@ -210,25 +184,15 @@ class Splitter:
         """`rule` is a final sign, with any closing ones after it, before what could open a sentence."""
         seen, rules, is_closed = _text(texts, tokens, {}), [], False
         for word, following, space in zip(seen.words, [*seen.words[1:], "A"], seen.traits["space"], strict=False):
-            is_closed = not word[0].isalnum() and bool(
-                _FINAL.fullmatch(word) or (is_closed and _CLOSING.fullmatch(word))
-            )
-            rules.append(
-                "end"
-                * (
-                    is_closed
-                    and not following[0].islower()
-                    and (bool(space) or not word.isascii())
-                    and not (_CLOSING.match(following) and not space)
-                )
-            )
-        contracted = {word: "yes" * bool(self.contractions.analyse(word)) for word in set(seen.words)}
+            if word[0].isalnum():
+                is_closed = False
+            else:
+                is_closed = bool(_FINAL.fullmatch(word) or (is_closed and _CLOSING.fullmatch(word)))
+            rules.append("end" if is_closed and _could_open(following, word, bool(space)) else "")
+        contracted = {word: "yes" if self.contractions.analyse(word) else "" for word in set(seen.words)}
         openers = [word.lower() if word[0].isupper() else word[:1] * (not word.isalpha()) for word in seen.words]
-        return Text(
-            seen.words,
-            seen.lengths,
-            {**seen.traits, "rule": rules, "contracted": [contracted[w] for w in seen.words], "opener": openers},
-        )
+        traits = {"rule": rules, "contracted": [contracted[word] for word in seen.words], "opener": openers}
+        return Text(seen.words, seen.lengths, {**seen.traits, **traits})
 
 
 @dataclass(frozen=True)
@@ -258,20 +222,27 @@ class _Passage:
         return passage
 
     def contracted(self) -> Iterator[tuple[str, Analysis]]:
-        return (
-            (self.text[a:b], found)
-            for (a, b), found in zip(self.spans, self.analyses, strict=True)
-            if len(found.words) > 1
-        )
+        for (start, end), analysis in zip(self.spans, self.analyses, strict=True):
+            if len(analysis.words) > 1:
+                yield self.text[start:end], analysis
+
+
+def _passages(sentences: Sequence[Sentence], starts: Sequence[int]) -> list[_Passage]:
+    return [_Passage.of(sentences[first:end]) for first, end in pairwise([*starts, len(sentences)]) if first < end]
 
 
 def _atoms(text: str) -> list[Span]:
     return [match.span() for match in _ATOM.finditer(text)]
 
 
+def _could_open(word: str, sign: str, has_space: bool) -> bool:
+    """Whether a sentence could start at this word, after that sign. Outside ASCII, a sign needs no space after it."""
+    return not word[0].islower() and (has_space or not (sign.isascii() or _CLOSING.match(word)))
+
+
 def _text(texts: Sequence[str], spans: Sequence[Sequence[Span]], traits: dict[str, list[str]]) -> Text:
     pieces = [(text, *span) for text, row in zip(texts, spans, strict=True) for span in row]
-    spaces = ["space" * (text[end : end + 1] in " ") for text, _, end in pieces]
+    spaces = ["space" if text[end : end + 1] in " " else "" for text, _, end in pieces]
     return Text([text[start:end] for text, start, end in pieces], list(map(len, spans)), {"space": spaces, **traits})
 
 

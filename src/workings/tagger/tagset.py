@@ -101,8 +101,7 @@ def choose_columns(sentences: Sequence[Sentence], asked: str | Sequence[str] | N
         return list(names)
     filled = {column: sum(len(s) - s[column].count(BLANK) for s in sentences) for column in USUAL_COLUMNS}
     least = {column: max(filled.values()) / 2 if column in _ALWAYS_FILLED else 0 for column in filled}
-    for column in (column for column in filled if 0 < filled[column] <= least[column]):
-        log.warning(
-            "Only %s words have %s, so it is not learned unless --columns names it.", f"{filled[column]:,}", column
-        )
+    for column, count in filled.items():
+        if 0 < count <= least[column]:
+            log.warning("Only %s words have %s, so it is not learned unless --columns names it.", f"{count:,}", column)
     return [column for column in filled if filled[column] > least[column]] or ["upos"]

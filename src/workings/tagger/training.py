@@ -48,9 +48,8 @@ class Plan:
         require_range(1, epochs=epochs)
         require_range(0, 2**32 - 1, seed=seed)
         if (epochs or vectors is not None) if algorithm == "hmm" else order:
-            raise UsageError(
-                f"{algorithm} does not take these settings", "--order is for hmm; --epochs and --vectors are not."
-            )
+            cure = "Give --order only to hmm, and --epochs or --vectors only to perceptron."
+            raise UsageError(f"{algorithm} does not take these settings", cure)
         names = choose_columns(sentences, columns)
         tagset, gold = Tagset.learn(sentences, names[:1] if algorithm == "hmm" and not columns else names)
         clusters, settings = {}, {"epochs": epochs or (8 if len(gold) < 100_000 else 6), "seed": seed}
@@ -66,7 +65,8 @@ class Plan:
     def learn(self, wanted: Array, advance: Callable[[float], None]) -> tuple[Hmm | Perceptron, Lemmatizer | None]:
         """From the wanted sentences."""
         sentences = [sentence for sentence, is_wanted in zip(self.sentences, wanted, strict=True) if is_wanted]
-        text, gold = Text.of([s.words for s in sentences]), self.gold[np.repeat(wanted, list(map(len, self.sentences)))]
+        text = Text.of([sentence.words for sentence in sentences])
+        gold = self.gold[np.repeat(wanted, list(map(len, self.sentences)))]
         lemmatizer = None
         if any(set(sentence["lemma"]) != {BLANK} for sentence in self.sentences):
             lemmas = [lemma for sentence in sentences for lemma in sentence["lemma"]]
@@ -74,15 +74,23 @@ class Plan:
         if self.settings["algorithm"] == "hmm":
             return Hmm.train(text, gold, self.tagset, self.settings["order"]), lemmatizer
         epochs, seed = self.settings["epochs"], self.settings["seed"]
-        return Perceptron.train(
+        labeller = Perceptron.train(
             text, gold, self.tagset, clusters=self.clusters, epochs=epochs, seed=seed, advance=advance
-        ), lemmatizer
+        )
+        return labeller, lemmatizer
 
 
-def held_out(count: int) -> Array:
-    """A tenth of the sentences, in short runs from all over the treebank; none of a tiny one."""
+def held_out(count: int, *, has_dev: bool) -> tuple[Array, list[Array]]:
+    """A tenth of the sentences, in short runs from all over the treebank; none of a tiny one, or with a dev set.
+
+    And the shares to learn from: everything, and if some are held out, the rest.
+    """
+    everything = np.ones(count, np.bool_)
+    if has_dev or count < _FEWEST_TO_HOLD_OUT:
+        return ~everything, [everything]
     every = max(10, count // _MOST_HELD_OUT)
-    return (np.arange(count) // _BLOCK % every == every - 1) & (count >= _FEWEST_TO_HOLD_OUT)
+    apart = np.arange(count) // _BLOCK % every == every - 1
+    return apart, [everything, ~apart]
 
 
 def facts(sentences: Sequence[Sentence]) -> dict[str, Any]:

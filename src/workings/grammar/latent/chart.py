@@ -36,14 +36,9 @@ class Pass(NamedTuple):
         keys = 2 * binary[:, 1] + is_tag[binary[:, 2]]
         ranges = np.searchsorted(np.sort(keys), 2 * np.arange(len(is_tag))[:, None] + np.arange(3))
         weights = refinement.weights[:, :stride].astype(float).ravel()
-        return cls(
-            binary[np.argsort(keys, kind="stable")],
-            ranges,
-            rules[rules[:, 2] == NOTHING],
-            offsets_of(refinement.sizes),
-            weights,
-            stride,
-        )
+        binary = binary[np.argsort(keys, kind="stable")]
+        unary = rules[rules[:, 2] == NOTHING]
+        return cls(binary, ranges, unary, offsets_of(refinement.sizes), weights, stride)
 
 
 class Posteriors(NamedTuple):
@@ -124,11 +119,8 @@ def _inside(rules: Pass, is_built: Array, inside: Array) -> None:
             end = start + width
             below, above, wanted = inside[BELOW, start, end], inside[ABOVE, start, end], is_built[BELOW, start, end]
             for split in range(start + 1, end if wanted.any() else 0):
-                left, right, has_right = (
-                    inside[ABOVE, start, split],
-                    inside[ABOVE, split, end],
-                    is_built[ABOVE, split, end],
-                )
+                left, right = inside[ABOVE, start, split], inside[ABOVE, split, end]
+                has_right = is_built[ABOVE, split, end]
                 for symbol in range(len(wanted)):
                     if is_built[ABOVE, start, split, symbol]:
                         for r in range(rules.ranges[symbol, 0], rules.ranges[symbol, 1 + (end == split + 1)]):
@@ -189,35 +181,19 @@ def _outside(
                 if wanted[rules.unary[r, 1]] & is_built[ABOVE, start, end, rules.unary[r, 0]]:
                     built = inside[BELOW, start, end]
                     chance = _spread(rules, rules.unary[r], built, built, above, below, below)
-                    count = (
-                        _note(edges, chances, count, start, end, end, rules.unary[r], chance)
-                        if chance >= least
-                        else count
-                    )
+                    if chance >= least:
+                        count = _note(edges, chances, count, start, end, end, rules.unary[r], chance)
             _keep_likely(rules, inside[BELOW, start, end], below, least, symbols[BELOW, start, end], wanted)
             for split in range(start + 1, end if wanted.any() else 0):
-                left, right, has_right = (
-                    inside[ABOVE, start, split],
-                    inside[ABOVE, split, end],
-                    is_built[ABOVE, split, end],
-                )
+                left, right = inside[ABOVE, start, split], inside[ABOVE, split, end]
+                has_right = is_built[ABOVE, split, end]
                 for symbol in range(len(wanted)):
                     if is_built[ABOVE, start, split, symbol]:
                         for r in range(rules.ranges[symbol, 0], rules.ranges[symbol, 1 + (end == split + 1)]):
                             rule = rules.binary[unsigned(r)]
                             if has_right[unsigned(rule[2])] & wanted[unsigned(rule[0])]:
-                                chance = _spread(
-                                    rules,
-                                    rule,
-                                    left,
-                                    right,
-                                    below,
-                                    outside[ABOVE, start, split],
-                                    outside[ABOVE, split, end],
-                                )
-                                count = (
-                                    _note(edges, chances, count, start, split, end, rule, chance)
-                                    if chance >= least
-                                    else count
-                                )
+                                left_out, right_out = outside[ABOVE, start, split], outside[ABOVE, split, end]
+                                chance = _spread(rules, rule, left, right, below, left_out, right_out)
+                                if chance >= least:
+                                    count = _note(edges, chances, count, start, split, end, rule, chance)
     return count

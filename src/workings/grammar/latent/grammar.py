@@ -55,13 +55,8 @@ class Latent:
         for stage, (rules, odds) in zip(self.stages, self._passes, strict=True):
             lexical, is_last = np.zeros((*likelihoods.shape, odds.shape[1])), stage is self.stages[-1]
             lexical[places, tags] = odds[rows] * likelihoods[places, tags, None]
-            found = posteriors(
-                rules,
-                lexical[:, stage.refinement.exists],
-                allowed,
-                _LEAST_FINAL if is_last else _LEAST,
-                with_edges=is_last,
-            )
+            least = _LEAST_FINAL if is_last else _LEAST
+            found = posteriors(rules, lexical[:, stage.refinement.exists], allowed, least, with_edges=is_last)
             allowed = found.symbols > 0
         return PosteriorChart(self, words, lexical, scales, found)
 
@@ -86,19 +81,15 @@ class Latent:
 
     def pack(self) -> Stored:
         arrays = {"rules": self.stages[0].refinement.rules, "tags": self.lexicon.tags, "uses": self.lexicon.uses}
-        stored = (
-            Stored({"stages": len(self.stages)}, arrays)
-            .add_rows("names", list(self.names))
-            .add_rows("words", list(self.lexicon.words))
-        )
+        stored = Stored({"stages": len(self.stages)}, arrays)
+        stored.add_rows("names", list(self.names)).add_rows("words", list(self.lexicon.words))
         for number, (refinement, word_counts) in enumerate(self.stages):
-            weights, counts = (
-                refinement.weights[refinement.exists[refinement.rows.parent]],
-                word_counts[refinement.exists[self.lexicon.tags]],
-            )
-            stored.add(
-                f"stage{number}", Stored({}, {"sizes": refinement.sizes, "weights": weights, "word_counts": counts})
-            )
+            stage = {
+                "sizes": refinement.sizes,
+                "weights": refinement.weights[refinement.exists[refinement.rows.parent]],
+                "word_counts": word_counts[refinement.exists[self.lexicon.tags]],
+            }
+            stored.add(f"stage{number}", Stored({}, stage))
         return stored
 
     @classmethod
@@ -119,10 +110,8 @@ class Latent:
 
     @cached_property
     def _emissions(self) -> Emissions:
-        return Emissions(
-            list(zip(self.lexicon.words, self.lexicon.tags.tolist(), self.lexicon.uses.tolist(), strict=True)),
-            len(self.names),
-        )
+        counts = zip(self.lexicon.words, self.lexicon.tags.tolist(), self.lexicon.uses.tolist(), strict=True)
+        return Emissions(list(counts), len(self.names))
 
     @cached_property
     def _passes(self) -> list[tuple[Pass, Array]]:
@@ -150,13 +139,12 @@ class PosteriorChart:
         places = range(len(words)), range(1, len(words) + 1)
         for place, tag in np.argwhere(tags := found.symbols[BELOW][places]).tolist():
             add(Node(place, place + 1, tag), float(tags[place, tag]), ())
-        for (start, split, end, parent, left, right), chance in zip(
-            found.edges[::-1].tolist(), found.chances[::-1].tolist(), strict=True
-        ):
-            children = (
-                (Node(start, end, ~left),) if right == NOTHING else (Node(start, split, left), Node(split, end, right))
-            )
-            add(Node(start, end, parent), chance, children, is_unary=right == NOTHING)
+        narrowest_first = zip(found.edges[::-1].tolist(), found.chances[::-1].tolist(), strict=True)
+        for (start, split, end, parent, left, right), chance in narrowest_first:
+            if right == NOTHING:
+                add(Node(start, end, parent), chance, (Node(start, end, ~left),), is_unary=True)
+            else:
+                add(Node(start, end, parent), chance, (Node(start, split, left), Node(split, end, right)))
 
     def name(self, symbol: int) -> str:
         return self._grammar.names[max(symbol, ~symbol)]

@@ -31,10 +31,9 @@ class Lexicon:
         """P(word | subcategory) / P(word | tag), in a row for each entry, then each signature, then each tag."""
         _, kinds, kind_tags = self._keys
         of_tags = _shares(self._by_tag @ counts, np.where(counts.any(axis=0), 1e-9, 0), 1)
-        of_rare = _shares(self._by_tag @ (counts * self._is_rare), of_tags, 1)
-        of_kinds = _shares(
-            adding(kinds, len(kind_tags)) @ (counts * self._is_rare), of_rare[kind_tags], _SIGNATURE_DOUBT
-        )
+        rare = counts * self._is_rare
+        of_rare = _shares(self._by_tag @ rare, of_tags, 1)
+        of_kinds = _shares(adding(kinds, len(kind_tags)) @ rare, of_rare[kind_tags], _SIGNATURE_DOUBT)
         shares = np.vstack([_shares(counts, of_kinds[kinds], _DOUBT), of_kinds, of_rare])
         usual = of_tags[np.concatenate([self.tags, kind_tags, np.arange(self.symbols)])]
         return ((1 - _SMOOTHING) * shares / usual.clip(1e-20) + _SMOOTHING).astype(np.float32)

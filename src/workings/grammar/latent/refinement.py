@@ -42,11 +42,8 @@ class Refinement:
     def rows(self) -> Rows:
         """Each row's rule, that rule's parent, and the subcategories of its children."""
         rule = np.repeat(np.arange(len(self.rules)), np.diff(self.firsts))
-        return Rows(
-            rule,
-            self.rules[rule, 0],
-            *np.divmod(np.arange(len(rule)) - self.firsts[rule], self.sizes[self.rules[rule, 2]]),
-        )
+        left, right = np.divmod(np.arange(len(rule)) - self.firsts[rule], self.sizes[self.rules[rule, 2]])
+        return Rows(rule, self.rules[rule, 0], left, right)
 
     @cached_property
     def exists(self) -> Array:

@@ -42,11 +42,9 @@ class Treebank:
     @classmethod
     def of(cls, trees: Sequence[Tree]) -> "Treebank":
         """A tag is a symbol apart from any phrase of the same name."""
-        symbols, rules, entries = (
-            {(trees[0].label, False): 0, ("", True): NOTHING},
-            dict[tuple[int, ...], int](),
-            dict[tuple[str, int], int](),
-        )
+        symbols = {(trees[0].label, False): 0, ("", True): NOTHING}
+        rules: dict[tuple[int, ...], int] = {}
+        entries: dict[tuple[str, int], int] = {}
         rows, edges, used = [(-2, 0, 0, NOTHING)], [1], []
         for tree in trees:
             built: list[int] = []
@@ -56,24 +54,17 @@ class Treebank:
                     used.append(entries.setdefault((normal(str(node.children[0])), symbol), len(entries)))
                     rows.append((-1, 0, 0, symbol))
                 else:
-                    right, left = built.pop() if len(node.children) > 1 else 0, built.pop()
-                    rows.append(
-                        (rules.setdefault((symbol, rows[left][3], rows[right][3]), len(rules)), left, right, symbol)
-                    )
+                    right = built.pop() if len(node.children) > 1 else 0
+                    left = built.pop()
+                    rule = rules.setdefault((symbol, rows[left][3], rows[right][3]), len(rules))
+                    rows.append((rule, left, right, symbol))
                 built.append(len(rows) - 1)
             edges.append(len(rows))
-        lexicon = Lexicon(
-            [word for word, _ in entries], np.array([tag for _, tag in entries]), np.bincount(used), len(symbols)
-        )
+        words, tags = zip(*entries, strict=True)
+        lexicon = Lexicon(words, np.array(tags), np.bincount(used), len(symbols))
+        names = [name for name, _ in symbols]
         nodes = Nodes(*np.array(rows, np.int32).T.copy())
-        return cls(
-            [name for name, _ in symbols],
-            np.array(list(rules), np.int32),
-            nodes,
-            np.array(edges),
-            lexicon,
-            np.array(used),
-        )
+        return cls(names, np.array(list(rules), np.int32), nodes, np.array(edges), lexicon, np.array(used))
 
 
 class Stage(NamedTuple):
@@ -87,15 +78,11 @@ def train(
     treebank: Treebank, cycles: int, seed: int, workers: Workers, advance: Callable[[float], None]
 ) -> Iterator[Stage]:
     """The grammar without subcategories, and then that of each cycle."""
-    counts, random = (
-        Refinement.blank(treebank.rules, np.ones(len(treebank.names), np.int64)),
-        np.random.default_rng(seed),
-    )
+    random = np.random.default_rng(seed)
+    counts = Refinement.blank(treebank.rules, np.ones(len(treebank.names), np.int64))
+    counts.weights[:, 0] = np.bincount(treebank.nodes.rules[treebank.nodes.rules >= 0])
     word_counts = np.zeros((len(treebank.lexicon.words), LANES), np.float32)
-    counts.weights[:, 0], word_counts[:, 0] = (
-        np.bincount(treebank.nodes.rules[treebank.nodes.rules >= 0]),
-        treebank.lexicon.uses,
-    )
+    word_counts[:, 0] = treebank.lexicon.uses
     found = Stage(counts, word_counts)
     yield Stage(_normalized(counts, 0), word_counts)
     for cycle in range(cycles):
@@ -142,11 +129,8 @@ def _split(treebank: Treebank, counts: Stage, random: np.random.Generator) -> St
     rows, columns = new.rows, np.arange(new.weights.shape[1]) // 2
 
     def shaken(values: Array, symbols: Array) -> Array:
-        return (
-            values[:, columns]
-            * new.exists[symbols]
-            * random.uniform(1 - _NOISE, 1 + _NOISE, (len(values), len(columns)))
-        ).astype(np.float32)
+        noise = random.uniform(1 - _NOISE, 1 + _NOISE, (len(values), len(columns)))
+        return (values[:, columns] * new.exists[symbols] * noise).astype(np.float32)
 
     ways = factors[new.rules[rows.rule]].prod(axis=1, keepdims=True)
     weights = shaken(old.weights[old.row_of(rows.rule, rows.left // 2, rows.right // 2)] / ways, rows.parent)
@@ -156,17 +140,13 @@ def _split(treebank: Treebank, counts: Stage, random: np.random.Generator) -> St
 def _merge(treebank: Treebank, counts: Stage, inside: Array, outside: Array) -> Stage:
     """A pair's worth is the likelihood that is lost if it is one at each node in turn. Σ inside × outside is 1."""
     old, symbols = counts.refinement, treebank.nodes.symbols[1:]
-    by_symbol, inside, outside = (
-        adding(symbols, len(old.sizes)),
-        inside[1:].reshape(len(symbols), -1, 2),
-        outside[1:].reshape(len(symbols), -1, 2),
-    )
+    by_symbol = adding(symbols, len(old.sizes))
+    inside = inside[1:].reshape(len(symbols), -1, 2)
+    outside = outside[1:].reshape(len(symbols), -1, 2)
     uses = (by_symbol @ (inside * outside).reshape(len(symbols), -1)).reshape(len(old.sizes), -1, 2) + _LEAST
     as_one = (inside * (uses / uses.sum(axis=2, keepdims=True))[symbols]).sum(axis=2) * outside.sum(axis=2)
-    worth, is_pair = (
-        -(by_symbol @ np.log((1 - (inside * outside).sum(axis=2) + as_one).clip(_LEAST))),
-        old.exists[:, 1::2],
-    )
+    worth = -(by_symbol @ np.log((1 - (inside * outside).sum(axis=2) + as_one).clip(_LEAST)))
+    is_pair = old.exists[:, 1::2]
     stays = old.exists.copy()
     stays[:, 1::2] &= worth > np.median(worth[is_pair])
     places, new, rows = np.cumsum(stays, axis=1) - 1, Refinement.blank(old.rules, stays.sum(axis=1)), old.rows
@@ -217,10 +197,8 @@ def _expect(
                     for b in range(sizes[symbols[left]]):
                         part = in_all_lanes(0)
                         for c in range(sizes[symbols[right]]):
-                            part, row = (
-                                multiply_add(in_all_lanes(inside[right * stride + c]), lanes(weights, row), part),
-                                row + stride,
-                            )
+                            part = multiply_add(in_all_lanes(inside[right * stride + c]), lanes(weights, row), part)
+                            row += stride
                         sums = multiply_add(in_all_lanes(inside[left * stride + b]), part, sums)
                     set_lanes(inside, node * stride + d, sums)
                     total += sum_lanes(sums)
@@ -246,9 +224,6 @@ def _expect(
                 for c in range(right_size):
                     weight = in_all_lanes(single(inside[left + b] * inside[right + c] / total))
                     for d in range(0, stride, LANES):
-                        set_lanes(
-                            shares,
-                            row + d,
-                            multiply_add(weight, lanes(outside, node * stride + d), lanes(shares, row + d)),
-                        )
+                        above = lanes(outside, node * stride + d)
+                        set_lanes(shares, row + d, multiply_add(weight, above, lanes(shares, row + d)))
                     row += stride

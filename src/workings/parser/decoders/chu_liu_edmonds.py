@@ -41,7 +41,6 @@ def decode(scores: Array, single_root: bool) -> tuple[list[int], list[Contractio
             pending.append(node)
     heads = {word: head for head, word in chosen.values()}
     for members, arcs in reversed(contractions):
-        heads |= {
-            word: head for words, (head, word) in zip(members, arcs, strict=True) if heads.keys().isdisjoint(words)
-        }
+        entered = zip(members, arcs, strict=True)
+        heads |= {word: head for words, (head, word) in entered if heads.keys().isdisjoint(words)}
     return [heads[word] for word in range(1, size)], contractions

@@ -13,7 +13,9 @@ LONGEST = 100
 
 def decode(scores: Array, single_root: bool) -> tuple[list[int], Array]:
     last, first = len(scores) - 1, int(single_root)
-    best, back, heads = np.zeros((last + 1,) * 3, scores.dtype), np.zeros((*(last + 1,) * 3, 2), np.int32), [0] * last
+    best = np.zeros((last + 1,) * 3, scores.dtype)
+    back = np.zeros((*best.shape, 2), np.int32)
+    heads = [0] * last
     (_fill.plain if scores.dtype == object else _fill)(scores, first, best, back)
     spans = [(first, last, 1 + int(np.argmax(scores[0, 1:] + best[1, last, 1:])) if single_root else 0)]
     while spans:
@@ -37,8 +39,5 @@ def _fill(scores: Array, first: int, best: Array, back: Array) -> None:
                         for head, word in ((a, b), (b, a)):
                             total = best[left, split, a] + best[split + 1, right, b] + scores[head, word]
                             if word and (not back[left, right, head, 1] or total > best[left, right, head]):
-                                best[left, right, head], back[left, right, head, 0], back[left, right, head, 1] = (
-                                    total,
-                                    split,
-                                    word,
-                                )
+                                best[left, right, head] = total
+                                back[left, right, head, 0], back[left, right, head, 1] = split, word

@@ -23,11 +23,9 @@ class Chart(NamedTuple):
 
 def decode(scores: Array, single_root: bool, *, shared: bool = False) -> tuple[list[int], Chart]:
     """A single root's child is chosen last, between its two closed spans."""
-    last, (closed, opened), splits = (
-        len(scores) - 1,
-        np.zeros((2, *scores.shape), scores.dtype),
-        np.zeros((2, *scores.shape), np.int32),
-    )
+    last = len(scores) - 1
+    closed, opened = np.zeros((2, *scores.shape), scores.dtype)
+    splits = np.zeros((2, *scores.shape), np.int32)
     chart, heads = Chart(closed, opened, splits[0], splits[1]), [0] * last
     (_fill.plain if scores.dtype == object else _fill)(scores, int(single_root), shared, chart)
     top = 1 + int(np.argmax(scores[0, 1:] + closed[1:, 1] + closed[1:, last])) if single_root else 0
@@ -58,8 +56,9 @@ def _fill(scores: Array, first: int, shared: bool, chart: Chart) -> None:
             for head, end in ((left, right), (right, left)):
                 start = left + (head == left)
                 for word in range(start, start + width if end else 0):
-                    arc = (
-                        opened[min(head, word), max(head, word)] + scores[head, word] if shared else opened[head, word]
-                    )
+                    if shared:
+                        arc = opened[min(head, word), max(head, word)] + scores[head, word]
+                    else:
+                        arc = opened[head, word]
                     if word == start or arc + closed[word, end] > closed[head, end]:
                         closed[head, end], closed_splits[head, end] = arc + closed[word, end], word
