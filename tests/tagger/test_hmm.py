@@ -55,3 +55,8 @@ def test_confidences_follow_the_accuracy(shared):
     assert np.mean(np.concatenate(model.confidences([s.words for s in dev]))) == pytest.approx(
         model.card.scores["upos"], abs=0.02
     )
+
+
+def test_a_misspelt_key_of_the_tables_is_refused(run, tmp_path):
+    (tmp_path / "hmm.toml").write_text('score = "costs"\ntransition.BOS = {N = 1}\nemission.N = {fish = 1}')
+    assert "Did you mean scores?" in run("tagger", "train", "hmm.toml", "-o", "hmm.wk").err

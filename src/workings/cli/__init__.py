@@ -1,5 +1,6 @@
 """The command line. Each command is a thin shell over one call of the Python API."""
 
+import gc
 import os
 import signal
 import sys
@@ -10,13 +11,13 @@ from typing import NoReturn
 from cyclopts import App, CycloptsError, Parameter
 
 from workings import __version__
-from workings.cli import classifier, corpus, grammar, lm, parser, project, speller, tagger, teaching, tokenizer, vectors
 from workings.cli.console import complain, reporting
 from workings.cli.options import GENERAL, General
 from workings.core.errors import WorkingsError
 from workings.core.memory import resources
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, collecting takes a fifth of the time of the imports
 
 app = App(
     name="workings",
@@ -25,11 +26,26 @@ app = App(
     help_format="plaintext",
     default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
 )
-for command in (project.build, project.demo, project.info, teaching.solve, teaching.practice, teaching.serve):
-    app.command(command, sort_key=0)
-for place, family in enumerate((corpus, tokenizer, lm, vectors, classifier, speller, tagger, parser, grammar), 1):
-    family.app.sort_key = place
-    app.command(family.app)
+# Only the command that is asked for is imported.
+_COMMANDS = {
+    "build": ("project:build", "Train a tokeniser, a language model, word vectors and a speller, and write a report."),
+    "demo": ("project:demo", "Build from text that is already here: the documentation of Python, NumPy and SciPy."),
+    "info": ("project:info", "A model's kind, settings, training data, scores and format version."),
+    "solve": ("teaching:solve", "Work a textbook problem step by step, in exact fractions."),
+    "practice": ("teaching:practice", "Ask fresh exercises, or write them as sheets with keys."),
+    "serve": ("teaching:serve", "Open the explorer in a browser."),
+    "corpus": ("corpus:app", "A corpus's words, counts and laws."),
+    "tokenizer": ("tokenizer:app", "Subword tokenisers."),
+    "lm": ("lm:app", "Language models: n-grams and Transformers."),
+    "vectors": ("vectors:app", "Word vectors."),
+    "classifier": ("classifier:app", "Text classifiers."),
+    "speller": ("speller:app", "Spelling correction and edit distance."),
+    "tagger": ("tagger:app", "Parts of speech, features and lemmas."),
+    "parser": ("parser:app", "Dependency trees."),
+    "grammar": ("grammar:app", "Constituency trees."),
+}
+for place, (name, (home, summary)) in enumerate(_COMMANDS.items()):
+    app.command(f"workings.cli.{home}", name=name, help=summary, sort_key=place)
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -60,7 +76,9 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a batch system's Ctrl-C
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status = run(sys.argv[1:])
+    gc.freeze()  # or the exit would look through every object once more
     if status in (INTERRUPTED, PIPE_CLOSED):
         with suppress(OSError):
             sys.stdout.flush()

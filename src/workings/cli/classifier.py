@@ -19,7 +19,7 @@ from workings.cli.networks import CLASSIFIER_NETWORK, Attention, ClassifierNetwo
 if TYPE_CHECKING:
     from workings.classifier.model import Classifier
 
-app = App(name="classifier", help="Text classifiers.")
+app = App(name="classifier")
 
 Labelled = Annotated[str, Parameter(help="Tables, JSON Lines, __label__ lines, or a folder with one for each class.")]
 LabelField = Annotated[str | None, Parameter(help="The field or column that holds the label.")]

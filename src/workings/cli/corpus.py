@@ -9,7 +9,7 @@ import workings as wk
 from workings.cli import options as opt
 from workings.cli.console import json_line, print_facts, print_stream
 
-app = App(name="corpus", help="A corpus's words, counts and laws.")
+app = App(name="corpus")
 
 
 @app.command

@@ -20,7 +20,7 @@ from workings.cli.console import (
 if TYPE_CHECKING:
     from workings.grammar.model import Grammar
 
-app = App(name="grammar", help="Constituency trees.")
+app = App(name="grammar")
 
 Top = Annotated[int, Parameter(alias="-k", help="How many of the best trees.")]
 

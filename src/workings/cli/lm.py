@@ -19,7 +19,7 @@ from workings.cli.console import (
 )
 from workings.cli.networks import LANGUAGE_NETWORK, Attention, LanguageNetwork, attention_for
 
-app = App(name="lm", help="Language models: n-grams and Transformers.")
+app = App(name="lm")
 
 _ALGORITHMS = "kneser-ney, witten-bell, absolute-discounting, katz, interpolation, add-k, mle, stupid-backoff"
 Exact = Annotated[bool, Parameter(help="Work in exact fractions.")]

@@ -9,7 +9,7 @@ from workings.cli import annotating
 from workings.cli import options as opt
 from workings.cli.console import save_trained
 
-app = App(name="parser", help="Dependency trees.")
+app = App(name="parser")
 annotating.add_commands(app, "Parser")
 
 

@@ -12,7 +12,7 @@ from workings.cli.console import print_result, print_working, save_trained
 if TYPE_CHECKING:
     from workings.speller.model import Speller
 
-app = App(name="speller", help="Spelling correction and edit distance.")
+app = App(name="speller")
 
 Threshold = Annotated[float, Parameter(help="Change a word if the chance that it is wrong is over this.")]
 

@@ -9,7 +9,7 @@ from workings.cli import annotating
 from workings.cli import options as opt
 from workings.cli.console import save_trained
 
-app = App(name="tagger", help="Parts of speech, features and lemmas.")
+app = App(name="tagger")
 annotating.add_commands(app, "Tagger")
 
 

@@ -21,7 +21,7 @@ from workings.cli.console import (
 if TYPE_CHECKING:
     from workings.tokenizer.model import Tokenizer
 
-app = App(name="tokenizer", help="Subword tokenisers.")
+app = App(name="tokenizer")
 
 Pretokenizer = Annotated[
     str | None, Parameter(help="marks (keeps marks with letters; the default), gpt2, cl100k, o200k.")

@@ -14,7 +14,7 @@ from workings.core.progress import log
 if TYPE_CHECKING:
     from workings.vectors.model import Vectors
 
-app = App(name="vectors", help="Word vectors.")
+app = App(name="vectors")
 
 Encoding = Annotated[str, Parameter(help="Of the files of words, such as cp1252.")]
 

@@ -20,6 +20,7 @@ from workings.speller.keyboards import LAYOUTS, neighboring_keys
 
 MOST_CELLS = 25_000_000
 TRANSPOSITIONS = {"none": recurrence.NO_SWAPS, "restricted": recurrence.ADJACENT_SWAPS, "full": recurrence.ANY_SWAPS}
+_MOST_CELLS_UNCOMPILED = 100  # starting Numba would take far longer
 _LONGEST_SHOWN, _MOST_STEPS_SHOWN = 30, 100
 
 
@@ -39,7 +40,8 @@ class Alignment:
     ) -> "Alignment":
         shape = len(source.codes) + 1, len(target.codes) + 1
         matrix, moves, last_rows = np.zeros(shape), np.zeros(shape, np.uint8), np.zeros(costs.insert.shape[1], np.int64)
-        recurrence.fill(source, target, costs, swaps, last_rows, np.inf, matrix, moves)
+        fill = recurrence.fill if matrix.size > _MOST_CELLS_UNCOMPILED else recurrence.fill.plain
+        fill(source, target, costs, swaps, last_rows, np.inf, matrix, moves)
         return cls(*texts, matrix, moves, unit)
 
     @property

@@ -159,6 +159,7 @@ def _exact(name: str, table: Tables, scores: str) -> dict[str, dict[str, str]]:
 
 def read_tables(path: PathLike) -> dict[str, Any]:
     """The arguments of `Tagger.from_tables`, from TOML."""
-    given = read_toml(path)
-    arguments = {name: given[name] for name in ("transition", "emission", "scores", "end") if name in given}
-    return {"transition": {}, "emission": {}} | arguments
+    given, names = read_toml(path), ("transition", "emission", "scores", "end")
+    for name in given.keys() - {"kind", "title", "words"}:  # a problem for `solve` serves too
+        require_choice(f"key of {path}", name, names)
+    return {"transition": {}, "emission": {}} | {name: given[name] for name in names if name in given}
