@@ -61,7 +61,9 @@ def read(path: Path, threads: int | None = None) -> tuple[Ragged, Arpa]:
         def blocks() -> Iterator[bytes]:
             nonlocal done
             for block in line_blocks(stream, source.name):
-                advance(-done + (done := raw.tell() if source.size else 0))
+                position = raw.tell() if source.size else 0
+                advance(position - done)
+                done = position
                 yield block
 
         for section, parts in groupby(_sections(blocks()), lambda block: block.section):
@@ -79,15 +81,25 @@ def _sections(blocks: Iterable[bytes]) -> Iterator[_Block]:
         start = at = 0
         while at < len(text):
             slash = text.find(b"\\", at)
-            opening, at = (
-                (len(text),) * 2 if slash < 0 else (text.rfind(b"\n", 0, slash) + 1, text.index(b"\n", slash) + 1)
-            )
+            if slash < 0:
+                opening = at = len(text)
+            else:
+                opening = text.rfind(b"\n", 0, slash) + 1
+                at = text.index(b"\n", slash) + 1
             if (heading := _HEADING.match(text, opening)) or at == len(text):
                 yield _Block(section, text[start : opening if heading else at], line)
-                line, start = line + int(np.count_nonzero(np.frombuffer(text, np.uint8)[start:at] == _NEWLINE)), at
+                line += int(np.count_nonzero(np.frombuffer(text, np.uint8)[start:at] == _NEWLINE))
+                start = at
             if heading:
-                section = _HEADER if heading[1] else _END if heading[2] else int(heading[3])
+                section = _section_of(heading)
                 yield _Block(section, b"", line)
+
+
+def _section_of(heading: re.Match[bytes]) -> int:
+    data, end, order = heading.groups()
+    if data:
+        return _HEADER
+    return _END if end else int(order)
 
 
 class _Reader:
@@ -95,7 +107,9 @@ class _Reader:
         self._source, self._workers = source, workers
         self.sizes: list[int] = []
         self._builder: TrieBuilder | None = None
-        self._table, self._ids, self._last_section = WordTable(), np.zeros(0, np.int32), _PREAMBLE
+        self._table = WordTable()
+        self._ids = np.zeros(0, np.int32)
+        self._last_section = _PREAMBLE
 
     def take(self, section: int, blocks: Iterator[_Block]) -> None:
         if section == _PREAMBLE:
@@ -118,10 +132,10 @@ class _Reader:
         markers = Markers(end=BOUNDARY in self._ids)
         if not markers.end:
             log.warning("%s has no </s>, so the ends of lines are not predicted.", self._source)
-        logs, backoffs = [rows[:, 0].copy() for rows in values], [rows[:, 1].copy() for rows in values[:-1]]
-        return self._table.words().take_text(np.flatnonzero(self._ids >= FIRST_ENTRY)), Arpa(
-            trie, markers, logs, backoffs
-        )
+        logs = [rows[:, 0].copy() for rows in values]
+        backoffs = [rows[:, 1].copy() for rows in values[:-1]]
+        entries = self._table.words().take_text(np.flatnonzero(self._ids >= FIRST_ENTRY))
+        return entries, Arpa(trie, markers, logs, backoffs)
 
     def _take_header(self, blocks: Iterable[_Block]) -> None:
         for block in blocks:
@@ -138,7 +152,7 @@ class _Reader:
         for entries in map(partial(self._parse, 1), blocks):
             known, numbers = self._table.size, self._table.add(entries.words)
             if len(repeats := np.flatnonzero(numbers != np.arange(known, known + len(numbers)))):
-                raise self._listed_twice([self._table.words().row(numbers[repeats[0]]).tobytes()])
+                raise self._listed_twice([numbers[repeats[0]]])
             parts.append(entries.values)
         listed = np.concatenate(parts)
         self._check_size(1, len(listed))
@@ -160,9 +174,7 @@ class _Reader:
         joined = np.concatenate(keys), np.concatenate(values), np.hstack(orphans)
         del keys, values
         if (twice := self._builder.add(*joined)) is not None:
-            raise self._listed_twice(
-                [self._table.words().row(int(np.argmax(self._ids == id))).tobytes() for id in twice]
-            )
+            raise self._listed_twice(int(np.argmax(self._ids == id)) for id in twice)
 
     def _index(self, order: int, block: _Block) -> tuple[Array, Array, Array, int]:
         assert self._builder
@@ -170,10 +182,8 @@ class _Reader:
         numbers = self._table.find(words)
         if len(absent := np.flatnonzero(numbers == ABSENT)):
             start, end = words.starts[absent[0]], words.ends[absent[0]]
-            cause, line = (
-                f"{readable(block.text[start:end][:40])!r} is not a unigram",
-                block.text.count(b"\n", 0, start),
-            )
+            cause = f"{readable(block.text[start:end][:40])!r} is not a unigram"
+            line = block.text.count(b"\n", 0, start)
             raise FormatError(self._source, cause, "List every word under \\1-grams:.", block.first_line + line)
         grams = self._ids[numbers].reshape(-1, order).T
         # No line has `<s>` but at its start, or anything after `</s>`, so such n-grams can never apply.
@@ -200,8 +210,9 @@ class _Reader:
             cause = f"the header counts {self.sizes[order - 1]:,} {order}-grams, and the file has {found:,}"
             raise FormatError(self._source, cause, _WHOLE)
 
-    def _listed_twice(self, words: list[bytes]) -> FormatError:
-        return FormatError(self._source, f"{readable(b' '.join(words))!r} is listed twice", "Keep one of the entries.")
+    def _listed_twice(self, numbers: Iterable[int]) -> FormatError:
+        ngram = b" ".join(self._table.words().row(number).tobytes() for number in numbers)
+        return FormatError(self._source, f"{readable(ngram)!r} is listed twice", "Keep one of the entries.")
 
 
 @kernel

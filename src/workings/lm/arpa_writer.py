@@ -28,12 +28,12 @@ _TAB, _NEWLINE, _SPACE, _MINUS, _POINT, _ZERO = b"\t\n -.0"
 
 def write(estimator: Estimator, lexicon: Lexicon, path: PathLike, threads: int | None) -> None:
     if reason := estimator.not_for_arpa or ("" if estimator.markers.end else "it has no </s>"):
-        cure = (
-            "It holds kneser-ney, witten-bell, absolute-discounting, katz and interpolation: give one as --algorithm."
-        )
+        cure = "Use --algorithm kneser-ney, witten-bell, absolute-discounting, katz or interpolation."
         raise UsageError(f"ARPA cannot hold this model exactly: {reason}", cure)
     names = Ragged.of_bytes([*MARKERS[:2], *_unlike_markers(lexicon), b"<s>"])
-    sizes = estimator.sizes() + [0] * (estimator.order == 1)  # KenLM reads no file without bigrams
+    sizes = estimator.sizes()
+    if estimator.order == 1:  # KenLM reads no file without bigrams
+        sizes = [*sizes, 0]
     columns = _Listed(estimator) if isinstance(estimator, Arpa) else _Estimated(estimator)
     with exporting(path) as file, Workers(threads) as workers, progress("Writing ARPA", sum(sizes)) as advance:
         file.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % entry for entry in enumerate(sizes, 1)))
@@ -44,7 +44,9 @@ def write(estimator: Estimator, lexicon: Lexicon, path: PathLike, threads: int |
             for lines, count in workers.map(partial(_lines, columns, names, order), jobs):
                 file.write(lines.data)
                 advance(count)
-        file.write(b"\n\\2-grams:\n" * (estimator.order == 1) + b"\n\\end\\\n")
+        if estimator.order == 1:
+            file.write(b"\n\\2-grams:\n")
+        file.write(b"\n\\end\\\n")
 
 
 class _Listed:
@@ -68,14 +70,17 @@ class _Estimated:
 
     def begin(self, order: int) -> int:
         size = self.estimator.trie.size(order)
-        self._lower_suffixes, self._lower_probabilities = self._suffixes, self._probabilities
+        self._lower_suffixes = self._suffixes
+        self._lower_probabilities = self._probabilities
         self._suffixes, self._probabilities = np.zeros(size, np.uint32), np.empty(size)
         return size
 
     def logs(self, order: int, nodes: Array, words: Array) -> tuple[Array, Array]:
         """The log10 of each node's probability and back-off weight."""
         estimator, trie = self.estimator, self.estimator.trie
-        histories, below, lower = trie.parents(order, nodes), None, estimator.uniform(words)
+        histories = trie.parents(order, nodes)
+        below = None
+        lower = estimator.uniform(words)
         if order > 1:
             below = self._unseen_after(order - 1, self._lower_suffixes[histories].astype(np.int64))
             suffixes = words if order == 2 else trie.search(order - 1, below.firsts, below.ends, words)
@@ -116,7 +121,8 @@ def _lines(columns: _Listed | _Estimated, names: Ragged, order: int, nodes: Arra
     if order > 1:
         grams[0, grams[0] == BOUNDARY] = names.size - 1
     elif nodes[0] == BOUNDARY:  # one node stands for both markers: its probability is </s>'s, and its back-off <s>'s
-        grams, logs = np.insert(grams, 0, names.size - 1, axis=1), np.insert(logs, 0, -np.inf)
+        grams = np.insert(grams, 0, names.size - 1, axis=1)
+        logs = np.insert(logs, 0, -np.inf)
         backoffs = np.insert(backoffs, 1, 0)
     if not (listed := ~np.isnan(logs)).all():
         grams, logs, backoffs = grams[:, listed], logs[listed], backoffs[listed]

@@ -51,19 +51,26 @@ class _Level:
 
     def finish(self) -> tuple[Array, Array, Array, Codebook]:
         """Words, children, codes and codebook. The codes that occur are numbered without gaps."""
-        small, codes = np.flatnonzero(self._uses[:LARGE]), self._codes.joined(np.uint16)
+        codes = self._codes.joined(np.uint16)
+        small = np.flatnonzero(self._uses[:LARGE])
         pairs, places, large_uses = np.unique(self._large.joined(np.uint64), return_inverse=True, return_counts=True)
         final = codes if len(small) + len(pairs) <= 1 << 16 else scratch(len(codes), np.uint32)
-        renumbered, large_codes = np.cumsum(self._uses > 0) - 1, len(small) + places
+        renumbered = np.cumsum(self._uses > 0) - 1
+        large_codes = len(small) + places
         for block in blocks(len(codes), 1 << 24):
-            large_codes = large_codes[_renumber(codes[block], renumbered, large_codes, final[block]) :]
-        columns = (small // SMALL, pairs >> 32), (small % SMALL, pairs & 0xFFFFFFFF), (self._uses[small], large_uses)
-        codebook = Codebook(*(np.append(a, b.astype(np.int64)) for a, b in columns))
+            used = _renumber(codes[block], renumbered, large_codes, final[block])
+            large_codes = large_codes[used:]
+        codebook = Codebook(
+            counts=np.append(small // SMALL, (pairs >> 32).astype(np.int64)),
+            continuations=np.append(small % SMALL, (pairs & 0xFFFFFFFF).astype(np.int64)),
+            ngrams=np.append(self._uses[small], large_uses),
+        )
         return self.words.joined(np.int32), self.children.joined(np.uint32), final, codebook
 
 
 def assemble(branches: Iterable[Branch], word_counts: Array, order: int, workers: Workers) -> Counts:
-    vocabulary, levels = len(word_counts), [_Level() for _ in range(order)]
+    vocabulary = len(word_counts)
+    levels = [_Level() for _ in range(order)]
     followers, continuations = np.zeros((2, vocabulary), np.int64)
     for first_words, slices in branches:
         followers[first_words] += slices[0].children_per_history  # a first word can span several jobs

@@ -56,11 +56,11 @@ class Comparison:
         known = {key: result.perplexity_without_unknown for key, result in self.results.items()}
         for name, colour in zip(dict.fromkeys(name for name, _ in self.results), PALETTE, strict=False):
             orders, values = np.array([(k, value) for (a, k), value in known.items() if a == name]).T
-            label, style = name + " (infinite)" * int(np.isinf(values).all()), ":" if name == _NOT_NORMALIZED else "-"
+            label = f"{name} (infinite)" if np.isinf(values).all() else name
+            style = ":" if name == _NOT_NORMALIZED else "-"
             axes.plot(orders, np.where(np.isinf(values), np.nan, values), f"o{style}", color=colour, label=label)
-        axes.set(
-            xlabel="order", ylabel="perplexity of known tokens", xticks=sorted({order for _, order in self.results})
-        )
+        ticks = sorted({order for _, order in self.results})
+        axes.set(xlabel="order", ylabel="perplexity of known tokens", xticks=ticks)
         if np.isfinite(list(known.values())).any():
             axes.set_yscale("log")
             axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))

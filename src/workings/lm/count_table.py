@@ -87,7 +87,8 @@ def count_table(
     units = choose_units(tokenizer)
     text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=seed, **reading)
     lexicon, word_counts, counted = count_corpus(text, units, Choice(), order, threads)
-    counts, grams = counted.of(order, slice(None)), counted.trie.spell(order, np.arange(counted.trie.size(order))).T
+    counts = counted.of(order, slice(None))
+    grams = counted.trie.spell(order, np.arange(counted.trie.size(order))).T
     inside = (grams != BOUNDARY).all(axis=1)
     kept = inside & (counts >= (min_count or (5 if sort == "pmi" else 1)))
     shares = word_counts[grams[kept]] / word_counts[FIRST_ENTRY:].sum()

@@ -52,7 +52,9 @@ class Counts:
         *,
         is_partial: bool = False,
     ) -> None:
-        self.trie, self.codes, self.codebooks = trie, list(map(read_only, codes)), codebooks
+        self.trie = trie
+        self.codes = list(map(read_only, codes))
+        self.codebooks = codebooks
         self.pruned, self.is_partial = pruned, is_partial
 
     def of(self, order: int, nodes: Array | slice) -> Array:
@@ -86,7 +88,8 @@ class Masses:
     """
 
     def __init__(self, counts: Counts, order: int, kept: Array, freed: Array, wide: Array | None = None) -> None:
-        self.codes, self.amounts = counts.codes[order - 1], np.stack([kept, freed], axis=1)
+        self.codes = counts.codes[order - 1]
+        self.amounts = np.stack([kept, freed], axis=1)
         self._exact = self.amounts.dtype == object
         if wide is None:
             # Two wide histories never start within WIDE nodes of each other, so start // WIDE is an index.

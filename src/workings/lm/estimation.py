@@ -38,9 +38,8 @@ def fit_weights(
         raise UsageError(f"{len(smoothing.weights)} weights do not fit a model of order {order}", cure)
     if smoothing.algorithm != "interpolation" or smoothing.weights:
         if dev is not None:
-            raise UsageError(
-                "--dev only fits interpolation's weights", "Leave it out, or use it in place of --weights."
-            )
+            cure = "Leave it out, or use it in place of --weights."
+            raise UsageError("--dev only fits interpolation's weights", cure)
         return smoothing
     mle = MaximumLikelihood(counts, order, markers, replace(smoothing, algorithm="mle"))
     if dev is not None:

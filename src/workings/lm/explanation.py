@@ -22,7 +22,8 @@ class Line:
     """A text as a stream of ids, with the name of each."""
 
     def __init__(self, lexicon: Lexicon, lines: Chunk) -> None:
-        self.stream, units = with_boundaries(lexicon.encode(lines)), iter(lexicon.split(lines))
+        self.stream = with_boundaries(lexicon.encode(lines))
+        units = iter(lexicon.split(lines))
         self.names = ["</s>" if id == BOUNDARY else next(units) for id in self.stream.tolist()]
 
     def ngram(self, position: int, order: int) -> list[str]:
@@ -34,8 +35,10 @@ def explain(estimator: Estimator, lexicon: Lexicon, text: str, score: Score) -> 
     title = f"{'Probability' if estimator.is_normalized else 'Score'} of {quote(text)}"
     if not score.tokens:
         return Working(title, score, [Note("The text is empty, so there is nothing to predict.")])
-    line, levels = Line(lexicon, Chunk.of([as_bytes(text)]).sequences()[0]), list[Level]()
-    probabilities, full_orders = estimator.probabilities(line.stream, levels), estimator.full_orders(line.stream)
+    line = Line(lexicon, Chunk.of([as_bytes(text)]).sequences()[0])
+    levels = list[Level]()
+    probabilities = estimator.probabilities(line.stream, levels)
+    full_orders = estimator.full_orders(line.stream)
     positions = [p for p in range(1, len(line.stream)) if estimator.markers.end or line.stream[p] != BOUNDARY]
     with np.errstate(divide="ignore"):
         logs = np.log10(probabilities[positions].astype(float))
@@ -43,7 +46,7 @@ def explain(estimator: Estimator, lexicon: Lexicon, text: str, score: Score) -> 
     steps.append(Note(f"{estimator.key} The vocabulary has {estimator.size:,} words."))
     for position in positions:
         body = _token(estimator, line, levels, position, int(full_orders[position]), probabilities[position])
-        unknown = " (unknown)" * int(line.stream[position] == UNKNOWN)
+        unknown = " (unknown)" if line.stream[position] == UNKNOWN else ""
         heading = f"{show(Quoted(line.names[position]))}{unknown}: {show(probabilities[position])}"
         steps.append(Section(heading, body, prominent=position == positions[logs.argmin()]))
     return Working(title, score, steps)
@@ -51,10 +54,15 @@ def explain(estimator: Estimator, lexicon: Lexicon, text: str, score: Score) -> 
 
 def word_steps(estimator: Estimator, lexicon: Lexicon, history: Sequence[str], word: str) -> list[Step]:
     """After those words alone, or after the start of a line if they open with `<s>`."""
-    opens_line, levels = history[:1] == ["<s>"], list[Level]()
-    given = [*["<unk>"] * (not opens_line), *(unit for unit in history if unit != "<s>"), *[word] * (word != "</s>")]
+    given = [unit for unit in history if unit != "<s>"]
+    if history[:1] != ["<s>"]:
+        given.insert(0, "<unk>")
+    if word != "</s>":
+        given.append(word)
+    levels: list[Level] = []
     line = Line(lexicon, Chunk.of([as_bytes(" ".join(given))]))
-    position, probabilities = len(line.stream) - 1 - (word != "</s>"), estimator.probabilities(line.stream, levels)
+    position = len(line.stream) - 1 - (word != "</s>")
+    probabilities = estimator.probabilities(line.stream, levels)
     order = min(int(estimator.full_orders(line.stream)[position]), len(history) + 1)
     kept = [level for level in levels if level[0].order <= order]
     return _token(estimator, line, kept, position, order, probabilities[position])
@@ -83,9 +91,8 @@ def _token(
             cell = Cell(matches.order, matches.histories[i], matches.nodes[i], *(column[i] for column in terms))
             parts.append((matches.order, estimator.show(cell), lower[i], mixed[i]))
     if estimator.minds_unseen_histories and parts[-1][0] < full_order:
-        parts.append(
-            (full_order, estimator.show_unseen_history(estimator.order - parts[-1][0]), parts[-1][3], probability)
-        )
+        longest, _, _, below = parts[-1]
+        parts.append((full_order, estimator.show_unseen_history(estimator.order - longest), below, probability))
     if line.stream[position] == UNKNOWN and not estimator.markers.unknown:
         return [Note("The vocabulary is closed, and this word is not in it.")]
     builds_on_lower = ["{lower}" in rule and not estimator.spreads_evenly for _, (rule, _), _, _ in parts]
@@ -97,6 +104,7 @@ def _token(
         *history, word = gram = [show(Quoted(name)) for name in line.ngram(position, order)]
         rows.append([" ".join(gram), *map(figures.get, columns), mixed])
         numbers = [(figures | {"lower": lower})[name] for name in _NAME.findall(rule)]
-        name = f"{'P' if estimator.is_normalized else 'S'}({word}{' | ' * (order > 1)}{' '.join(history)})"
-        formulas.append(Formula(name, _NAME.sub("{}", rule), numbers, mixed))
+        event = f"{word} | {' '.join(history)}" if order > 1 else word
+        symbol = "P" if estimator.is_normalized else "S"
+        formulas.append(Formula(f"{symbol}({event})", _NAME.sub("{}", rule), numbers, mixed))
     return [Table("", ("n-gram", *columns, "probability"), rows, [(len(rows) - 1, len(columns) + 1)]), *formulas]

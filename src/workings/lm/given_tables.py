@@ -70,7 +70,8 @@ class _Numbering:
 
 def counts_of(table: Table, followers: Mapping[Ngram, int] | None, encoding: str) -> tuple[Tabulated, Counts]:
     """An n-gram that is not listed has the sum of those that hold it. The empty one's count is the corpus's size."""
-    numbering, (cells, follower_cells) = _Numbering(), _cells(table, encoding, counts=True)
+    numbering = _Numbering()
+    cells, follower_cells = _cells(table, encoding, counts=True)
     listed = _by_gram({ngram: _whole(count) for ngram, count in cells.items()}, numbering)
     types = {numbering.gram(ngram): _whole(count) for ngram, count in {**follower_cells, **(followers or {})}.items()}
     require_range(0, MOST_FOLLOWERS, followers=int(sum(types.values())))
@@ -144,7 +145,9 @@ def _by_gram(values: Mapping[Ngram, Fraction], numbering: _Numbering) -> dict[_G
 
 def _complete(levels: list[dict[_Gram, int]], order: int, numbering: _Numbering) -> dict[_Gram, int]:
     """Add the missing n-grams of the order below. Returns what is left of each listed history's count."""
-    below, as_history, as_suffix = levels[order - 1], Counter[_Gram](), Counter[_Gram]()
+    below = levels[order - 1]
+    as_history = Counter[_Gram]()
+    as_suffix = Counter[_Gram]()
     for gram, count in levels[order].items():
         as_history[gram[:-1]] += count
         as_suffix[gram[1:]] += count
@@ -196,7 +199,8 @@ def _build(levels: Sequence[Mapping[_Gram, tuple[int, ...]]], words: int, blank:
         values = np.array(list(level.values()), np.int64).reshape(-1, len(blank))
         return np.array(list(level), np.int32).reshape(-1, order).T, values
 
-    (ids, values), unigrams = as_arrays(levels[0], 1), np.zeros((words, len(blank)), np.int64)
+    ids, values = as_arrays(levels[0], 1)
+    unigrams = np.zeros((words, len(blank)), np.int64)
     unigrams[ids[0]] = values
     builder = TrieBuilder(unigrams, blank)
     for order, level in enumerate(levels[1:], 2):

@@ -76,7 +76,8 @@ class Histories:
         history, shorter = (0, 0, *state)[:-3:-1]
         first, end = self._trie.children[order - 1][history : history + 2].tolist()
         columns = np.empty((6, end - first + 1), np.int64)
-        columns[0], columns[1:5] = np.arange(columns.shape[1]), np.array([[history], [first], [end], [shorter]])
+        columns[0] = np.arange(columns.shape[1])
+        columns[1:5] = np.array([[history], [first], [end], [shorter]])
         columns[5], columns[5, -1] = columns[0] + first, UNSEEN
         matches = Matches(order, columns[0], columns[1], columns[2], columns[3], columns[5])
         terms = estimator.terms(matches, matches._replace(order=order - 1, histories=columns[4]) if state else None)

@@ -115,7 +115,8 @@ class LanguageModel(Model):
 
         With `against`, the measure is this model's cross-entropy less that one's, in bits per token of this model.
         """
-        bounds, corpus = Bounds(min, max, min_percentile, max_percentile), Corpus.of(data, **reading)
+        bounds = Bounds(min, max, min_percentile, max_percentile)
+        corpus = Corpus.of(data, **reading)
         return filter_corpus(corpus, self.measure(against, field), bounds, output, rejected, threads)
 
     def measure(self, against: "LanguageModel | PathLike | None" = None, field: str | None = None) -> Measure:

@@ -87,32 +87,27 @@ class NgramModel(LanguageModel):
         smoothing = Smoothing.of(
             algorithm, k=k, discount=discount, redistribute=redistribute, factor=factor, weights=weights
         )
-        order = order if order is not None or not weights else len(weights)
+        if order is None and weights:
+            order = len(weights)
         require_range(1, MAX_ORDER, order=order)
         require_range(1, vocab_size=vocab_size, min_count=min_count)
-        pruning.thresholds_by_order(prune or 0, 1)
+        pruning.thresholds_by_order(prune or 0, 1)  # refuses bad ones before the corpus is read
         units = choose_units(tokenizer, lowercase=lowercase)
         fixed = None if vocabulary is None else fixed_vocabulary(vocabulary, units)
         choice = Choice.of_frequent(vocab_size, min_count, fixed)
         with connected(scheduler) as cluster:
             text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=seed, cluster=cluster, **reading)
             lexicon, word_counts, counts = count_corpus(text, units, choice, order, threads)
-        order, markers = counts.trie.order, Markers(unknown=not closed or bool(word_counts[UNKNOWN]))
+        order = counts.trie.order
+        markers = Markers(unknown=not closed or bool(word_counts[UNKNOWN]))
         smoothing = fit_weights(smoothing, counts, order, markers, lexicon, dev, seed)
         if any(thresholds := pruning.thresholds_by_order(prune or 0, order)):
             counts = pruning.prune(counts, thresholds)
-        chosen = {
-            "vocab_size": vocab_size,
-            "min_count": min_count,
-            "closed": closed,
-            "prune": counts.pruned and thresholds,
-        }
-        settings = {
-            **smoothing.settings(),
-            "order": order,
-            **lexicon.settings(),
-            **{n: v for n, v in chosen.items() if v},
-        }
+        settings = smoothing.settings() | {"order": order} | lexicon.settings()
+        chosen = {"vocab_size": vocab_size, "min_count": min_count, "closed": closed}
+        settings |= {name: value for name, value in chosen.items() if value}
+        if counts.pruned:
+            settings["prune"] = thresholds
         card = Card(settings, text.facts() | {"tokens": int(word_counts.sum())})
         return cls(lexicon, estimate(counts, order, markers, smoothing), card)
 
@@ -177,7 +172,8 @@ class NgramModel(LanguageModel):
         **options: Unpack[SmoothingOptions],
     ) -> Self:
         """The model that the same corpus gives with another estimator or a lower order, without counting again."""
-        old, given = self.card.settings, {name: value for name, value in options.items() if value is not None}
+        old = self.card.settings
+        given = {name: value for name, value in options.items() if value is not None}
         if not isinstance(self.estimator, Counted):
             raise UsageError("this model holds probabilities, and no counts to estimate from", "Train it from text.")
         counts, markers = self.estimator.counts, self.estimator.markers
@@ -207,7 +203,8 @@ class NgramModel(LanguageModel):
         results = {}
         for name in map(canonical, algorithms or ALGORITHMS):
             taken: Any = {setting: value for setting, value in options.items() if setting in ALGORITHMS[name][1]}
-            taken |= {"dev": held_out} if name == "interpolation" else {}
+            if name == "interpolation":
+                taken["dev"] = held_out
             try:
                 for order in orders or range(1, self.order + 1):
                     model = self.reestimate(name, order, **taken)
@@ -220,20 +217,21 @@ class NgramModel(LanguageModel):
 
     def token_logs(self, lines: Chunk) -> Ragged:
         ids = self.lexicon.encode(lines)
+        stream = with_boundaries(ids)
         with np.errstate(divide="ignore"):
-            logs = np.log10(self.estimator.probabilities(stream := with_boundaries(ids))[1:])
-        return (
-            Ragged(logs, ids.offsets + np.arange(ids.size + 1))
-            if self.estimator.markers.end
-            else Ragged(logs[stream[1:] != BOUNDARY], ids.offsets)
-        )
+            logs = np.log10(self.estimator.probabilities(stream)[1:])
+        if self.estimator.markers.end:
+            return Ragged(logs, ids.offsets + np.arange(ids.size + 1))
+        return Ragged(logs[stream[1:] != BOUNDARY], ids.offsets)
 
     def score_chunk(self, chunk: Chunk) -> Scores:
         lines, documents = chunk.sequences()
         ids = self.lexicon.encode_measuring(lines)
         unknown = np.flatnonzero(ids.values < UNKNOWN)
-        lengths, ids.values[unknown] = -ids.values[unknown], UNKNOWN
-        stream, boundaries = with_boundaries(ids), ids.offsets + np.arange(len(ids.offsets))
+        lengths = -ids.values[unknown]
+        ids.values[unknown] = UNKNOWN
+        stream = with_boundaries(ids)
+        boundaries = ids.offsets + np.arange(len(ids.offsets))
         values, start = np.empty(len(stream) - 1), 0
         while start < len(values):
             stop = boundaries[min(int(np.searchsorted(boundaries, start + _TOKENS_PER_PASS)), ids.size)]
@@ -241,7 +239,8 @@ class NgramModel(LanguageModel):
                 np.log10(self.estimator.probabilities(stream[start : stop + 1])[1:], out=values[start:stop])
             start = stop
         if self.estimator.markers.end:
-            logs, unknown = Ragged(values, boundaries[documents]), np.flatnonzero(stream[1:] == UNKNOWN)
+            logs = Ragged(values, boundaries[documents])
+            unknown = np.flatnonzero(stream[1:] == UNKNOWN)
         else:
             logs = Ragged(values[stream[1:] != BOUNDARY], ids.offsets[documents])
         zero_ngram = partial(self._zero_ngram, lines, documents, Ragged(values, boundaries))
@@ -249,7 +248,8 @@ class NgramModel(LanguageModel):
 
     def probability(self, word: str, history: str = "", *, exact: bool = False) -> float | Fraction:
         """Of one unit, or of `</s>`, after the given words alone. Open the history with `<s>` for a line's start."""
-        model, opens_line = self.next_tokens(exact=exact), history.split()[:1] == ["<s>"]
+        model = self.next_tokens(exact=exact)
+        opens_line = history.split()[:1] == ["<s>"]
         state = model.start(history.lstrip()[4:] if opens_line else history, opens_line=opens_line)
         probability = model.distribution(state).weight(BOUNDARY if word == "</s>" else self.lexicon.find(word))
         return Fraction(probability) if exact else float(probability)
@@ -260,11 +260,8 @@ class NgramModel(LanguageModel):
 
     def exact_probabilities(self, text: str) -> list[Fraction]:
         stream = with_boundaries(self.lexicon.encode(Chunk.of([as_bytes(text)]).sequences()[0]))
-        return (
-            self.estimator.exactly()
-            .probabilities(stream)[1:][(stream[1:] != BOUNDARY) | self.estimator.markers.end]
-            .tolist()
-        )
+        is_predicted = (stream[1:] != BOUNDARY) | self.estimator.markers.end
+        return self.estimator.exactly().probabilities(stream)[1:][is_predicted].tolist()
 
     def next_tokens(self, *, exact: bool = False) -> Histories:
         return Histories(self.estimator.exactly(), self.lexicon) if exact else self._histories
@@ -297,13 +294,13 @@ class NgramModel(LanguageModel):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        part, markers, order = stored.part("estimator"), Markers(**stored.facts["markers"]), card.settings["order"]
+        part = stored.part("estimator")
+        markers = Markers(**stored.facts["markers"])
+        order = card.settings["order"]
         estimator: Estimator
         if card.settings["algorithm"] in ALGORITHMS:
-            smoothing, wide = (
-                Smoothing.from_settings(card.settings),
-                [part.arrays[f"wide{k + 1}"] for k in range(order)],
-            )
+            smoothing = Smoothing.from_settings(card.settings)
+            wide = [part.arrays[f"wide{k + 1}"] for k in range(order)]
             estimator = smoothing.estimator(Counts.unpack(part.part("counts")), order, markers, smoothing, wide=wide)
         else:
             estimator = (Arpa if card.settings["algorithm"] == "arpa" else GivenProbabilities).unpack(part, markers)

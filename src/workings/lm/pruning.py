@@ -20,7 +20,8 @@ _ROW_BYTES = 3 * 8
 def thresholds_by_order(thresholds: int | Sequence[int], order: int) -> list[int]:
     """As `lmplz --prune` reads them: one for each order, and the last goes on. A single one spares the unigrams."""
     given = [thresholds] if isinstance(thresholds, int) else list(thresholds)
-    given = [0, *given] if len(given) == 1 else given
+    if len(given) == 1:
+        given = [0, *given]
     if not given or given[0] or any(high < low for low, high in pairwise(given)):
         cure = "Give counts that start at 0 and never fall, such as 0,0,1. For rare words, use --min-count."
         raise UsageError(f"n-grams cannot be pruned at {given}", cure)
@@ -36,22 +37,27 @@ def prune(counts: Counts, thresholds: Sequence[int]) -> Counts:
 
 def _prune_order(counts: Counts, k: int, dropped: list[Array]) -> tuple[Array, Array, Array, Pruned]:
     """Few histories differ in what they lost. Hashing that as bytes is far quicker than sorting it."""
-    book, all_offsets, table = counts.codebooks[k], counts.trie.children[k], WordTable()
+    book, all_offsets = counts.codebooks[k], counts.trie.children[k]
+    distinct_losses = WordTable()
     columns = [column * dropped[k] for column in (book.counts, book.continuations, np.ones_like(book.counts))]
     words, children, codes, losses = (Spool() for _ in range(4))
     children.append(np.zeros(1, np.uint32))
     for first, stop in even_ranges(all_offsets, _NGRAMS_AT_ONCE):
         offsets = all_offsets[first : stop + 1].astype(np.int64)
-        nodes, offsets = slice(offsets[0], offsets[-1]), offsets - offsets[0]
-        stays = ~dropped[k - 1][counts.codes[k - 1][first:stop]] if k else np.ones(1, np.bool_)
+        nodes = slice(offsets[0], offsets[-1])
+        offsets = offsets - offsets[0]
+        history_stays = ~dropped[k - 1][counts.codes[k - 1][first:stop]] if k else np.ones(1, np.bool_)
         own_codes = counts.codes[k][nodes]
-        lost = np.stack([Ragged(column[own_codes], offsets).sums()[stays] for column in columns], axis=1)
-        children.append((words.items + np.cumsum(np.diff(offsets)[stays] - lost[:, 2])).astype(np.uint32))
-        words.append(counts.trie.words[k][nodes][~dropped[k][own_codes]])
-        codes.append(own_codes[~dropped[k][own_codes]])
-        losses.append(table.add(Spans.of_rows(Ragged(padded(lost.tobytes()), np.arange(len(lost) + 1) * _ROW_BYTES))))
-    sums = table.words().values[: table.size * _ROW_BYTES].view(np.int64).reshape(-1, 3)
-    loss_codes = scratch(losses.items, np.min_scalar_type(table.size))
+        ngram_stays = ~dropped[k][own_codes]
+        lost = np.stack([Ragged(column[own_codes], offsets).sums()[history_stays] for column in columns], axis=1)
+        remaining = np.diff(offsets)[history_stays] - lost[:, 2]
+        children.append((words.items + np.cumsum(remaining)).astype(np.uint32))
+        words.append(counts.trie.words[k][nodes][ngram_stays])
+        codes.append(own_codes[ngram_stays])
+        lost_as_bytes = Ragged(padded(lost.tobytes()), np.arange(len(lost) + 1) * _ROW_BYTES)
+        losses.append(distinct_losses.add(Spans.of_rows(lost_as_bytes)))
+    sums = distinct_losses.words().values[: distinct_losses.size * _ROW_BYTES].view(np.int64).reshape(-1, 3)
+    loss_codes = scratch(losses.items, np.min_scalar_type(distinct_losses.size))
     loss_codes[:] = losses.joined(np.int32)
     kept = words.joined(np.int32), children.joined(np.uint32), codes.joined(counts.codes[k].dtype)
     return *kept, Pruned(loss_codes, *sums.T.copy())

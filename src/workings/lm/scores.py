@@ -58,7 +58,8 @@ class Scores(NamedTuple):
     @classmethod
     def of(cls, logs: Ragged, unknown: Array, lengths: Array, sizes: Array, zero: Callable[[int], str]) -> "Scores":
         """`unknown` has the places of the unknown tokens among the logs, and `lengths` their bytes."""
-        spelled, known = Ragged(lengths, np.searchsorted(unknown, logs.offsets)), logs.values.copy()
+        spelled = Ragged(lengths, np.searchsorted(unknown, logs.offsets))
+        known = logs.values.copy()
         known[unknown] = 0
         return cls(
             logs.sums(), logs._replace(values=known).sums(), logs.lengths, spelled.lengths, spelled.sums(), sizes, zero

@@ -37,7 +37,8 @@ class Matches(NamedTuple):
 class Trie:
     def __init__(self, words: Sequence[Array], children: Sequence[Array]) -> None:
         """Both lists start at order 1. children[k] has the offsets into words[k] of each node of the order below."""
-        self.words, self.children = list(map(read_only, words)), list(map(read_only, children))
+        self.words = list(map(read_only, words))
+        self.children = list(map(read_only, children))
 
     @property
     def order(self) -> int:

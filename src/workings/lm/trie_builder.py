@@ -13,7 +13,8 @@ class TrieBuilder:
 
     def __init__(self, unigram_values: Array, blank: tuple[float, ...]) -> None:
         size, self._blank = len(unigram_values), blank
-        self._words, self._children = [np.arange(size, dtype=np.int32)], [np.array([0, size], np.uint32)]
+        self._words = [np.arange(size, dtype=np.int32)]
+        self._children = [np.array([0, size], np.uint32)]
         self.values = [unigram_values]
 
     @property

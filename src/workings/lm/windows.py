@@ -19,7 +19,7 @@ _SHARE_BITS = 30
 
 
 class Jobs(NamedTuple):
-    """By id: how many tokens have a lower one, its count, and the first as a share of all tokens."""
+    """`places` has a row for each id: how many tokens have a lower one, its count, and the first as a share of all."""
 
     order: int
     size: int
@@ -28,8 +28,10 @@ class Jobs(NamedTuple):
     @classmethod
     def of(cls, word_counts: Array, order: int) -> "Jobs":
         starts = offsets_of(word_counts)
-        places = np.stack([starts[:-1], word_counts, (starts[:-1] << _SHARE_BITS) // starts[-1]], axis=1)
-        return cls(order, max(_IDS_PER_JOB // order, int(starts[-1]) // _MOST_JOBS), places.astype(np.uint32))
+        tokens = int(starts[-1])
+        places = np.stack([starts[:-1], word_counts, (starts[:-1] << _SHARE_BITS) // tokens], axis=1)
+        size = max(_IDS_PER_JOB // order, tokens // _MOST_JOBS)
+        return cls(order, size, places.astype(np.uint32))
 
     @property
     def total(self) -> int:

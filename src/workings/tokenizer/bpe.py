@@ -51,7 +51,8 @@ class Bpe:
         lengths = np.ones(words.size, np.int64)
         lengths[others] = merged.lengths
         ids = np.empty(lengths.sum(), np.int32)
-        ids[np.repeat(whole, lengths)], ids[np.repeat(~whole, lengths)] = self._ids[rows[whole]], merged.values
+        ids[np.repeat(whole, lengths)] = self._ids[rows[whole]]
+        ids[np.repeat(~whole, lengths)] = merged.values
         return Ragged(ids, offsets_of(lengths))
 
     def merge_words(self, words: Ragged) -> Ragged:
@@ -86,7 +87,8 @@ class Bpe:
     def _merge(self, symbols: Ragged, log: Array) -> Ragged:
         blocks = np.diff(symbols.offsets[::_WORDS_AT_ONCE], append=symbols.offsets[-1])
         cells = _Cells(*np.empty((5, blocks.max() + _WORDS_AT_ONCE + 1), np.int64))
-        heap, running = np.empty(3 * len(cells.ids), np.int64), np.empty((_WORDS_AT_ONCE, 3), np.int64)
+        heap = np.empty(3 * len(cells.ids), np.int64)
+        running = np.empty((_WORDS_AT_ONCE, 3), np.int64)
         _merge_words(symbols, self._ranks, cells, running, heap, log)
         return Ragged(symbols.values[: symbols.offsets[-1]], symbols.offsets)
 

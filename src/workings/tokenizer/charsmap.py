@@ -64,7 +64,9 @@ class SentencePieceNormalizer(CompiledNormalizer):
     """Replaces, puts a space in front, squeezes spaces, and writes them as `▁`. Protected texts pass unchanged."""
 
     def __init__(self, blob: bytes, protected: list[bytes], *, add_prefix: bool, squeeze: bool) -> None:
-        self._table, self._protected, self._options = _Table.parse(blob), ByteTrie.of(protected), (add_prefix, squeeze)
+        self._table = _Table.parse(blob)
+        self._protected = ByteTrie.of(protected)
+        self._options = (add_prefix, squeeze)
 
     def _rewrite(self, text: Array, documents: Array, out: Array, offsets: Array, origins: Array) -> None:
         _normalize(text, documents, self._table, self._protected, self._options, out, offsets, origins)

@@ -66,7 +66,8 @@ class Decoder:
     @classmethod
     def of(cls, description: Description) -> "Decoder":
         tokens = description.vocabulary
-        opening, following = tokens, tokens if description.decoders else [b" " + token for token in tokens]
+        opening = tokens
+        following = tokens if description.decoders else [b" " + token for token in tokens]
         for component in description.decoders:
             match component:
                 case {"type": "WordPiece", "prefix": marker, "cleanup": cleanup}:

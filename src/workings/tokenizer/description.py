@@ -114,6 +114,9 @@ def byte_level(*, use_regex: bool) -> Component:
 
 def space_decoders(symbol: str, *, strip: bool) -> list[Component]:
     """For tokens with byte fallback, in which `symbol` is a space. `strip` takes off the one put in front."""
-    replace = {"type": "Replace", "pattern": {"String": symbol}, "content": " "}
-    leading = {"type": "Strip", "content": " ", "start": 1, "stop": 0}
-    return [*[replace] * (symbol != " "), {"type": "ByteFallback"}, {"type": "Fuse"}, *[leading] * strip]
+    decoders: list[Component] = [{"type": "ByteFallback"}, {"type": "Fuse"}]
+    if symbol != " ":
+        decoders.insert(0, {"type": "Replace", "pattern": {"String": symbol}, "content": " "})
+    if strip:
+        decoders.append({"type": "Strip", "content": " ", "start": 1, "stop": 0})
+    return decoders

@@ -53,7 +53,8 @@ class Encoder:
         return SEGMENTERS[description.model["type"]](description, pieces)
 
     def encode(self, chunk: Chunk, first_step: int = 0) -> Ragged:
-        step, rest = self._steps[first_step], partial(self.encode, first_step=first_step + 1)
+        step = self._steps[first_step]
+        rest = partial(self.encode, first_step=first_step + 1)
         if isinstance(step, Normalizer):
             return rest(step.apply(chunk))
         if isinstance(step, AddedTokens):

@@ -116,7 +116,9 @@ def _costs(tokenizer: Tokenizer, texts: dict[str, Chunk], reference: str) -> dic
     ids = {language: tokenizer.encode_chunk(text).values for language, text in texts.items()}
     costs = {}
     for language, text in texts.items():
-        tokens, words = max(len(ids[language]), 1), len(Words("whitespace").cut(text).spans.starts)
-        premium, unknown = tokens / max(len(ids[reference]), 1), int(np.sum(ids[language] == tokenizer.unknown_id))
+        tokens = max(len(ids[language]), 1)
+        words = len(Words("whitespace").cut(text).spans.starts)
+        premium = tokens / max(len(ids[reference]), 1)
+        unknown = int(np.sum(ids[language] == tokenizer.unknown_id))
         costs[language] = Cost(tokens, premium, int(text.lengths.sum()) / tokens, tokens / words, unknown)
     return costs

@@ -49,7 +49,8 @@ class _Numbered:
     """A corpus's lines under provisional numbers. These start afresh in each stretch whose table has filled up."""
 
     def __init__(self) -> None:
-        self.lines, self.forms, self.chunks_per_stretch = Spool(), Spool(), [0]
+        self.lines, self.forms = Spool(), Spool()
+        self.chunks_per_stretch = [0]
 
     def add(self, lines: Ragged) -> None:
         self.lines.extend(lines)
@@ -61,16 +62,24 @@ class _Numbered:
 
     def __iter__(self) -> Iterator[tuple[Ragged, Iterator[Ragged]]]:
         """Each stretch's forms by number, and its chunks."""
-        chunks, forms = (map(Ragged, arrays, arrays) for arrays in (iter(self.lines), iter(self.forms)))
-        return ((words, islice(chunks, size)) for words, size in zip(forms, self.chunks_per_stretch, strict=False))
+        chunks = _raggeds(self.lines)
+        for forms, size in zip(_raggeds(self.forms), self.chunks_per_stretch, strict=False):
+            yield forms, islice(chunks, size)
+
+
+def _raggeds(spool: Spool) -> Iterator[Ragged]:
+    """Each was put by as two arrays: its values, then its offsets."""
+    arrays = iter(spool)
+    return map(Ragged, arrays, arrays)
 
 
 def index_corpus(text: TrainingText, units: Units, choice: Choice, threads: int | None) -> Indexed:
     """Ids go by falling count. The text is read once."""
     numbered = _Numbered()
     lexicon, counts = _choose(_count_units(text, threads, units, numbered), units, choice)
-    stream, length = scratch(numbered.lines.items + 1, np.int32), 1
+    stream = scratch(numbered.lines.items + 1, np.int32)
     stream[0] = BOUNDARY
+    length = 1
     for forms, chunks in numbered:
         ids = np.where(forms.lengths > 0, lexicon.ids(forms), _DROPPED).astype(np.int32)
         for lines in chunks:
@@ -94,17 +103,21 @@ def id_streams(text: TrainingText, lexicon: Lexicon) -> Iterator[Array]:
 
 
 def _count_units(text: TrainingText, threads: int | None, units: Units, numbered: _Numbered | None = None) -> Tally:
-    if not isinstance(units, Words):
-        uses, tokens = np.zeros(units.vocab_size, np.int64), Ragged.of_bytes(units.vocabulary)
-        for ids in map_chunks(lambda chunk: units.encode_chunk(chunk.sequences()[0]), text, threads):
-            tally(ids.values, uses)
-            if numbered:
-                numbered.add(ids)
+    if isinstance(units, Words):
+        return _count_words(text, threads, units, numbered)
+    tokens = Ragged.of_bytes(units.vocabulary)
+    uses = np.zeros(units.vocab_size, np.int64)
+    for ids in map_chunks(lambda chunk: units.encode_chunk(chunk.sequences()[0]), text, threads):
+        tally(ids.values, uses)
         if numbered:
-            numbered.end_stretch(tokens)
-        return Tally.merged([Tally(tokens, uses, np.arange(len(uses)))])
+            numbered.add(ids)
+    if numbered:
+        numbered.end_stretch(tokens)
+    return Tally.merged([Tally(tokens, uses, np.arange(len(uses)))])
 
-    tallies, table, before = Tallies(), WordCounts(), 0
+
+def _count_words(text: TrainingText, threads: int | None, units: Words, numbered: _Numbered | None) -> Tally:
+    tallies, table = Tallies(), WordCounts()
 
     def end_stretch() -> Tally:
         words, counts, firsts = table.release()
@@ -113,6 +126,7 @@ def _count_units(text: TrainingText, threads: int | None, units: Units, numbered
             numbered.end_stretch(forms)
         return Tally(forms, counts, firsts)
 
+    before = 0
     for pieces in map_chunks(lambda chunk: units.cut(chunk.sequences()[0]), text, threads):
         if table.is_full():
             tallies.add(end_stretch())
@@ -127,13 +141,17 @@ def _count_units(text: TrainingText, threads: int | None, units: Units, numbered
 def _choose(forms: Tally, units: Units, choice: Choice) -> tuple[Lexicon, Array]:
     if choice.known is not None:
         places = np.arange(-choice.known.size, 0)
-        forms = Tally.merged([Tally(choice.known, 0 * places, places), forms])
+        forms = Tally.merged([Tally(choice.known, np.zeros_like(places), places), forms])
     ranking = forms.ranking()
     ranking = ranking[forms.words.lengths[ranking] > 0]  # a stop word's form is empty
-    counts, is_known = forms.counts[ranking], forms.firsts[ranking] < 0
+    counts = forms.counts[ranking]
+    is_known = forms.firsts[ranking] < 0
     if not counts.any():
         raise NothingToLearnError("no word is left once the corpus is split", "Check the tokeniser and stop words.")
-    is_kept, candidates = is_known & (not choice.only_known), np.flatnonzero(is_known == choice.only_known)
+    if choice.only_known:
+        is_kept, candidates = np.zeros_like(is_known), np.flatnonzero(is_known)
+    else:
+        is_kept, candidates = is_known, np.flatnonzero(~is_known)
     is_kept[candidates[: choice.keep(counts[candidates])]] = True
     lexicon = Lexicon(units, forms.words.take_text(ranking[is_kept]))
     return lexicon, np.append([0, counts[~is_kept].sum()], counts[is_kept])

@@ -151,7 +151,8 @@ class Lexicon:
 
     @cached_property
     def _token_of_id(self) -> list[int]:
-        tokens, known = np.full(FIRST_ENTRY + self.size, -1), np.flatnonzero(self._id_of_token >= FIRST_ENTRY)
+        tokens = np.full(FIRST_ENTRY + self.size, -1)
+        known = np.flatnonzero(self._id_of_token >= FIRST_ENTRY)
         tokens[self._id_of_token[known]] = known
         return tokens.tolist()
 

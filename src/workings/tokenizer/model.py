@@ -67,7 +67,9 @@ class Tokenizer(Model):
     foreign_suffixes = (".json", ".tiktoken", ".model")
 
     def __init__(self, description: Description, card: Card) -> None:
-        self.description, self.card, self.template = description, card, Template.of(description)
+        self.description = description
+        self.card = card
+        self.template = Template.of(description)
         self._encoders: dict[bool, Encoder] = {}
 
     @classmethod
@@ -224,7 +226,9 @@ class Tokenizer(Model):
         return self._decoder.decode(self.template.remove(items))
 
     def evaluate(self, data: Data | Shelf, *, threads: int | None = None, **reading: Unpack[Reading]) -> Compression:
-        text, uses, words = TrainingText(data, "Encoding", **reading), np.zeros(self.vocab_size, np.int64), 0
+        text = TrainingText(data, "Encoding", **reading)
+        uses = np.zeros(self.vocab_size, np.int64)
+        words = 0
 
         def measure(chunk: Chunk) -> tuple[Ragged, int]:
             return self.encode_chunk(chunk), len(Words("whitespace").cut(chunk).spans.starts)
@@ -232,7 +236,8 @@ class Tokenizer(Model):
         for ids, word_count in map_chunks(measure, text, threads):
             uses += np.bincount(ids.values, minlength=len(uses))
             words += word_count
-        tokens, unknown = int(uses.sum()), 0 if self.unknown_id is None else int(uses[self.unknown_id])
+        tokens = int(uses.sum())
+        unknown = 0 if self.unknown_id is None else int(uses[self.unknown_id])
         if unknown > tokens / 100:
             log.warning("%.0f%% of the tokens are unknown, which makes the text look cheap.", 100 * unknown / tokens)
         rates = text.bytes / max(tokens, 1), tokens / words
@@ -252,13 +257,14 @@ class Tokenizer(Model):
         if "special_tokens" not in settings:
             raise UsageError("only training that was done here, from the start, can be replayed", "Train a tokeniser.")
         plan = Plan(*(settings.get(field.name) for field in fields(Plan)))  # type: ignore[arg-type]
-        balance = run.Balance(
-            settings.get("weights"), parallel, *(settings.get(n, 0) for n in ("pooled_merges", "parity_window"))
-        )
+        pooled_merges = settings.get("pooled_merges", 0)
+        parity_window = settings.get("parity_window", 0)
+        balance = run.Balance(settings.get("weights"), parallel, pooled_merges, parity_window)
         _, card = run.train(Corpus.of(data, **reading), plan, balance, 0, None, history)
-        notes = [Note("This is not the corpus that the tokeniser was trained on.")] * (card.data != self.card.data)
-        steps_made = history.steps or [Note("There was nothing to merge or prune.")]
-        return Working(f"Training {plan.algorithm}, step by step", len(history.steps), [*notes, *steps_made])
+        shown = history.steps or [Note("There was nothing to merge or prune.")]
+        if card.data != self.card.data:
+            shown = [Note("This is not the corpus that the tokeniser was trained on."), *shown]
+        return Working(f"Training {plan.algorithm}, step by step", len(history.steps), shown)
 
     def export(self, path: PathLike, format: str | None = None) -> None:
         """Write a tokenizer.json, a .tiktoken, a SentencePiece .model, or else a folder for transformers."""

@@ -68,7 +68,9 @@ class CharacterMap(CompiledNormalizer):
     def __init__(self, function: Callable[[str], str]) -> None:
         self._function, self._lock = function, threading.Lock()
         # By code point: _NOT_YET_SEEN, _KEPT, or the replacement's place << 8 | its length, plus 2.
-        self._entries, self._texts, self._used = np.zeros(CODE_POINTS, np.int32), np.zeros(1 << 10, np.uint8), 0
+        self._entries = np.zeros(CODE_POINTS, np.int32)
+        self._texts = np.zeros(1 << 10, np.uint8)
+        self._used = 0
 
     def _rewrite(self, text: Array, documents: Array, out: Array, offsets: Array, origins: Array) -> None:
         while True:
@@ -128,7 +130,8 @@ class Prefix(Normalizer):
         return as_documents(Spans(padded(chunk.text), bounds[:-1], bounds[1:] - 1), self)
 
     def trace(self, document: bytes) -> tuple[bytes, Array]:
-        text, origins = self.apply(Chunk.of([document])).text[:-1], own_origins(document)
+        text = self.apply(Chunk.of([document])).text[:-1]
+        origins = own_origins(document)
         return text, np.concatenate([*[origins[:1]] * (len(text) - len(document)), origins])
 
 
@@ -190,7 +193,11 @@ class Substitution(Normalizer):
         return Chunk.of(documents)
 
     def trace(self, document: bytes) -> tuple[bytes, Array]:
-        text, origins, parts, read, read_bytes = as_text(document), own_origins(document), [], 0, 0
+        text = as_text(document)
+        origins = own_origins(document)
+        parts = []
+        read = 0
+        read_bytes = 0
         result = self.apply(Chunk.of([document])).text[:-1]
         if result == document:
             return result, origins

@@ -21,13 +21,17 @@ from workings.text.characters import (
 GPT2, MARKS, LLAMA3, CL100K, O200K = range(5)
 
 _ENGLISH = "'s|'t|'re|'ve|'m|'ll|'d"
-_LEAD, _SYMBOLS, _SPACES = r"[^\r\n\p{L}\p{N}]?", r" ?[^\s\p{L}\p{N}]+", r"\s+(?!\S)|\s+"
-_UPPER, _LOWER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]", r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
+_LEAD = r"[^\r\n\p{L}\p{N}]?"
+_SYMBOLS = r" ?[^\s\p{L}\p{N}]+"
+_SPACES = r"\s+(?!\S)|\s+"
+_UPPER = r"[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]"
+_LOWER = r"[\p{Ll}\p{Lm}\p{Lo}\p{M}]"
 _CASED = f"{_LEAD}{_UPPER}*{_LOWER}+(?i:{_ENGLISH})?|{_LEAD}{_UPPER}+{_LOWER}*(?i:{_ENGLISH})?"
 
 
 def pattern(style: int, single_digits: bool) -> str:
-    number = r"\p{N}" if single_digits else r" ?\p{N}+" if style in (GPT2, MARKS) else r"\p{N}{1,3}"
+    digit_run = r" ?\p{N}+" if style in (GPT2, MARKS) else r"\p{N}{1,3}"
+    number = r"\p{N}" if single_digits else digit_run
     return {
         GPT2: rf"{_ENGLISH}| ?\p{{L}}+|{number}|{_SYMBOLS}|{_SPACES}",
         MARKS: f"[ '’]?\\p{{L}}[\\p{{L}}\\p{{M}}\u200c\u200d]*|{number}|{_SYMBOLS}|{_SPACES}",
@@ -39,7 +43,8 @@ def pattern(style: int, single_digits: bool) -> str:
 
 _BLANK, _APOSTROPHE, _SLASH, _RETURN, _NEWLINE = b" '/\r\n"
 _CURLY_APOSTROPHE, _LONG_S = 0x2019, 0x17F
-_CONTRACTIONS, _LONG_CONTRACTIONS = tuple(b"stmd"), tuple(a << 8 | b for a, b in (b"re", b"ve", b"ll"))
+_CONTRACTIONS = tuple(b"stmd")
+_LONG_CONTRACTIONS = tuple(a << 8 | b for a, b in (b"re", b"ve", b"ll"))
 
 
 @kernel

@@ -75,7 +75,8 @@ class RegexSplitter:
 def classes_pattern(single_digits: bool) -> str:
     """Letters, digits and other signs apart, each with the space before. It needs no context, so SentencePiece, which
     does not split, finds the same tokens."""
-    letters, number = "\\p{L}\\p{M}\u200c\u200d", r"\p{N}" if single_digits else r" ?\p{N}+"
+    letters = "\\p{L}\\p{M}\u200c\u200d"
+    number = r"\p{N}" if single_digits else r" ?\p{N}+"
     return rf" ?[{letters}]+|{number}| ?[^ {letters}\p{{N}}]+| "
 
 
@@ -85,7 +86,8 @@ def classes_splitter(single_digits: bool, characters: Characters) -> RoleSplitte
 
 
 def _room_for(chunk: Chunk) -> tuple[Array, Array, Array, Array, Array]:
-    starts, ends = np.empty(len(chunk.text) + 1, np.uint32), np.empty(len(chunk.text) + 1, np.uint32)
+    starts = np.empty(len(chunk.text) + 1, np.uint32)
+    ends = np.empty(len(chunk.text) + 1, np.uint32)
     documents = np.require(chunk.offsets, np.int64, "W")
     return padded(chunk.text), documents, starts, ends, np.zeros(chunk.size + 1, np.int64)
 

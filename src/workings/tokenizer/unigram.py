@@ -32,7 +32,8 @@ class Unigram:
         # SentencePiece adds scores in single precision and `tokenizers` in double, which decides near ties.
         model, self._fallback = description.model, read_only(description.fallback_ids)
         scores = description.scores.astype(np.float32 if model.get("single_precision") else np.float64)
-        self._trie, self._unknown = ByteTrie.of(list(map(as_bytes, pieces))), model["unk_id"]
+        self._trie = ByteTrie.of(list(map(as_bytes, pieces)))
+        self._unknown = model["unk_id"]
         lowest = scores.min()
         self._scores = np.append(scores, lowest - _UNKNOWN_PENALTY)  # the last is an unknown character's
 
@@ -44,7 +45,8 @@ class Unigram:
         return list(map(Segment, ids.values.tolist(), [0, *ends.tolist()], ends.tolist()))
 
     def explain(self, word: bytes, name: Namer) -> list[Step]:
-        edges, unknown = np.zeros((_MOST_EDGES_SHOWN, 3), np.int64), len(self._scores) - 1
+        edges = np.zeros((_MOST_EDGES_SHOWN, 3), np.int64)
+        unknown = len(self._scores) - 1
         _, _, lattice = self._decode(Ragged.of_bytes([word]), edges)
         path, at = [], len(word)
         while at:
@@ -59,7 +61,9 @@ class Unigram:
         ]  # fmt: skip
         marked = [(row, 2) for row, edge in enumerate(shown) if edge in path]
         scores = [self._scores[id] for *_, id in reversed(path)]
-        caption = "The lattice: every token that fits" + " (the first of them)" * (len(shown) == len(edges))
+        caption = "The lattice: every token that fits"
+        if len(shown) == len(edges):
+            caption += " (the first of them)"
         return [
             Formula("ln P(best path)", " + ".join(["{}"] * len(scores)), scores, lattice.best[len(word)]),
             Table(caption, ("from", "to", "token", "ln P", "path so far", "best to here"), rows, marked),

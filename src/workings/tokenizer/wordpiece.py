@@ -15,7 +15,8 @@ from workings.tokenizer.segmenter import Namer, Segment
 class WordPiece:
     def __init__(self, description: Description, pieces: list[str]) -> None:
         model = description.model
-        marker, self._unknown = model["continuing_subword_prefix"], description.ids[model["unk_token"]]
+        marker = model["continuing_subword_prefix"]
+        self._unknown = description.ids[model["unk_token"]]
         self._longest_word = min(model["max_input_chars_per_word"], 1 << 31)
         self._opening = ByteTrie.of(list(map(as_bytes, pieces)))
         rests = [as_bytes(piece[len(marker) :]) if piece.startswith(marker) else b"" for piece in pieces]

@@ -29,7 +29,8 @@ def retrofit(
         raise UsageError(
             f"the vectors have {originals.shape[1]} and {anchors.shape[1]} dimensions", "Train both with one --dim."
         )
-    links, held_out = _links(source, target, dictionary), _links(source, target, test or [])
+    links = _links(source, target, dictionary)
+    held_out = _links(source, target, test or [])
     if leaks := np.isin(links[:, 0], held_out[:, 0]).sum():
         log.warning("Left out %d pairs of the dictionary, whose first words are in the test.", leaks)
         links = links[~np.isin(links[:, 0], held_out[:, 0])]

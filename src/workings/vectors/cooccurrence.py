@@ -25,20 +25,23 @@ from workings.vectors.settings import Settings
 
 Sparse = Any
 _CELL = np.dtype([("row", np.int32), ("column", np.int32), ("value", np.float64)])
-_PAIRS_PER_BLOCK, _CELLS_PER_JOB = 1 << 21, 1 << 20
+_PAIRS_PER_BLOCK = 1 << 21
+_CELLS_PER_JOB = 1 << 20
 
 
 def count_cooccurrences(stream: Array, counts: Array, settings: Settings, threads: int) -> Sparse:
-    kept, chances = scratch(len(stream) + 1, np.int32), sampling.keep_chances(counts, settings.subsample)
+    kept = scratch(len(stream) + 1, np.int32)
+    chances = sampling.keep_chances(counts, settings.subsample)
     kept = kept[: sampling.subsample(stream, 0, len(stream), chances, settings.seed << 32, kept)]
-    size, distances = len(counts), np.arange(1, settings.window + 1)
-    weights = {"flat": 1.0 + 0 * distances, "linear": distances[::-1] / settings.window, "harmonic": 1 / distances}
+    size = len(counts)
+    weights = _weights_by_distance(settings.weighting, settings.window)
     pairs = 2 * settings.window * counts * sampling.keep_probabilities(counts, settings.subsample)
     jobs = even_ranges(offsets_of(pairs.astype(np.int64)), _CELLS_PER_JOB)
     edges = np.array([*(first for first, _ in jobs), size])
-    parts, runs = blocks(len(kept) - 1, _PAIRS_PER_BLOCK // (2 * settings.window) + 1), Runs()
+    parts = blocks(len(kept) - 1, _PAIRS_PER_BLOCK // (2 * settings.window) + 1)
+    runs = Runs()
     with Workers(affordable_threads(threads)) as workers, progress("Counting co-occurrences", len(parts)) as advance:
-        for run in workers.map(partial(_count_block, kept, weights[settings.weighting], edges), parts):
+        for run in workers.map(partial(_count_block, kept, weights, edges), parts):
             runs.append(run)
             advance(1)
         return _stacked(workers.map(partial(_merge_job, runs, edges), range(len(jobs))), (size, size), np.float64)
@@ -47,7 +50,8 @@ def count_cooccurrences(stream: Array, counts: Array, settings: Settings, thread
 def cells_of(matrix: Sparse) -> Iterator[tuple[Array, Array, Array, tuple[int, int]]]:
     """Values, rows and columns, for one range of rows after another."""
     for first, stop in even_ranges(matrix.indptr, _CELLS_PER_JOB):
-        cells, lengths = slice(matrix.indptr[first], matrix.indptr[stop]), np.diff(matrix.indptr[first : stop + 1])
+        cells = slice(matrix.indptr[first], matrix.indptr[stop])
+        lengths = np.diff(matrix.indptr[first : stop + 1])
         rows = np.repeat(np.arange(first, stop, dtype=np.int32), lengths)
         yield matrix.data[cells], rows, matrix.indices[cells], (first, stop)
 
@@ -64,6 +68,11 @@ def with_values(matrix: Sparse, function: Callable[[Array, Array, Array], Array]
     return _stacked(parts(), matrix.shape, np.float32)
 
 
+def _weights_by_distance(weighting: str, window: int) -> Array:
+    distances = np.arange(1, window + 1)
+    return {"flat": np.ones(window), "linear": distances[::-1] / window, "harmonic": 1 / distances}[weighting]
+
+
 def _stacked(parts: Iterable[tuple[Array, Array, Array]], shape: tuple[int, int], dtype: type) -> Sparse:
     """From the values, columns and lengths of ranges of rows."""
     values, columns, lengths = spools = Spool(), Spool(), Spool()
@@ -75,7 +84,8 @@ def _stacked(parts: Iterable[tuple[Array, Array, Array]], shape: tuple[int, int]
 
 
 def _count_block(stream: Array, weights: Array, edges: Array, block: slice) -> Ragged:
-    words, cells = edges[-1], np.empty(2 * len(weights) * (block.stop - block.start) + 1, _CELL)
+    words = edges[-1]
+    cells = np.empty(2 * len(weights) * (block.stop - block.start) + 1, _CELL)
     positions, starts = positions_by_key(stream[block], FIRST_ENTRY + words)
     count = _sum_windows(stream, block.start, positions, starts[FIRST_ENTRY:], weights, np.zeros(words), cells)
     cells.resize(count, refcheck=False)
@@ -83,17 +93,17 @@ def _count_block(stream: Array, weights: Array, edges: Array, block: slice) -> R
 
 
 def _merge_job(runs: Runs, edges: Array, job: int) -> tuple[Array, Array, Array]:
-    pieces, (first, stop), words = runs.part(job), edges[job : job + 2], edges[-1]
-    cells, ends = np.concatenate(pieces), offsets_of(list(map(len, pieces)))
-    values, columns, offsets = (
-        np.empty(len(cells)),
-        np.empty(len(cells) + 1, np.int32),
-        np.zeros(stop - first + 1, np.int32),
-    )
+    first, stop = edges[job : job + 2]
+    words = edges[-1]
+    pieces = runs.part(job)
+    cells = np.concatenate(pieces)
+    ends = offsets_of(list(map(len, pieces)))
+    values = np.empty(len(cells))
+    columns = np.empty(len(cells) + 1, np.int32)
+    offsets = np.zeros(stop - first + 1, np.int32)
     _sum_runs(cells, ends[:-1].copy(), ends[1:], first, np.zeros(words), columns, values, offsets)
-    rows = sparse.csr_array(
-        (values[: offsets[-1]].copy(), columns[: offsets[-1]].copy(), offsets), (stop - first, words)
-    )
+    used = offsets[-1]
+    rows = sparse.csr_array((values[:used].copy(), columns[:used].copy(), offsets), (stop - first, words))
     rows.sort_indices()
     return rows.data, rows.indices.astype(np.int32, copy=False), np.diff(offsets).astype(np.int64)
 

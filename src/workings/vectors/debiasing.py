@@ -16,11 +16,9 @@ _FREQUENT, _MOST_BIASED = 50_000, 500
 def debias(
     space: Space, pairs: list[list[str]], equal: list[list[str]], specific: list[str], neutral: list[str] | None
 ) -> tuple[Array, dict[str, Any]]:
-    before, defining, equalized = (
-        unit(space.dense()),
-        _rows(space, pairs, "defining pairs"),
-        _rows(space, equal, "pairs to equalise"),
-    )
+    before = unit(space.dense())
+    defining = _rows(space, pairs, "defining pairs")
+    equalized = _rows(space, equal, "pairs to equalise")
     if not len(defining):
         raise UsageError("no defining pair has vectors for both its words", "Give pairs of frequent words.")
     direction, explained = find_direction(before[defining])
@@ -32,7 +30,8 @@ def debias(
         after[pair] = equalize(before[pair], direction)
     candidates = np.flatnonzero(is_neutral[:_FREQUENT])
     measured = candidates if neutral is None else _rows(space, [[word] for word in neutral], "words to measure").ravel()
-    ranked, size = candidates[np.argsort(before[candidates] @ direction)], min(_MOST_BIASED, len(candidates) // 10)
+    ranked = candidates[np.argsort(before[candidates] @ direction)]
+    size = min(_MOST_BIASED, len(candidates) // 10)
     scores: dict[str, Any] = {"variance_along_direction": explained}
     for stage, vectors in (("before", before), ("after", after)):
         scores[f"direct_bias_{stage}"] = float(np.abs(vectors[measured] @ direction).mean()) if len(measured) else None

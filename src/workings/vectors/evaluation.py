@@ -63,7 +63,8 @@ class _Judge:
         """How often d is the nearest word to b − a + c, other than those three in any case."""
         rows = {word: self._row(word) for word in {word for item in items for word in item}}
         questions = np.array([[candidates if rows[word] is None else rows[word] for word in item] for item in items])
-        asked, solved = (questions < candidates).all(axis=1), np.zeros(len(items), np.bool_)
+        asked = (questions < candidates).all(axis=1)
+        solved = np.zeros(len(items), np.bool_)
         canonical = np.array([self._rows[word] for word in self._folded[:candidates]])
         for batch in np.array_split(np.flatnonzero(asked), asked.sum() // _QUESTIONS_PER_BATCH + 1):
             # Questions share their words, so each word's cosines are worked out once.
@@ -85,7 +86,8 @@ class _Judge:
         known = [(np.dot(*self._space.units([a, b])), float(rating)) for a, b, rating in rows if None not in (a, b)]
         pairs, spearman, pearson = np.array(known), None, None
         if len(pairs) and np.ptp(pairs, axis=0).all():
-            spearman, pearson = float(spearmanr(*pairs.T).statistic), float(pearsonr(*pairs.T).statistic)
+            spearman = float(spearmanr(*pairs.T).statistic)
+            pearson = float(pearsonr(*pairs.T).statistic)
         return Judgement("similarity (Spearman)", spearman, len(known) / len(items), len(items), {"pearson": pearson})
 
     def outliers(self, items: list[list[str]]) -> Judgement:

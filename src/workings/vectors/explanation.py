@@ -33,17 +33,16 @@ def vectors_table(caption: str, labels: Sequence[str], vectors: Sequence[Array])
         (label, *np.round(vector[:SHOWN].astype(float), 6).tolist())
         for label, vector in zip(labels, vectors, strict=True)
     ]
-    return Table(
-        caption + f" (the first {SHOWN} of {dim:,} dimensions)" * (dim > SHOWN),
-        ("", *map(str, range(min(dim, SHOWN)))),
-        rows,
-    )
+    if dim > SHOWN:
+        caption += f" (the first {SHOWN} of {dim:,} dimensions)"
+    return Table(caption, ("", *map(str, range(min(dim, SHOWN)))), rows)
 
 
 def cosine(space: Space, objective: str | None, rows: Sequence[int]) -> Working:
     a, b = vectors = space.vectors(rows).astype(np.float64)
     (first, second), products = names(space, rows), a * b
-    x, y, dot, norms = show(first), show(second), products.sum(), np.linalg.norm(vectors, axis=1)
+    x, y = show(first), show(second)
+    dot, norms = products.sum(), np.linalg.norm(vectors, axis=1)
     result = float(np.dot(*space.units(rows)))
     largest, rest = np.split(np.argsort(-np.abs(products), kind="stable"), [SHOWN])
     columns = range(len(a)) if space.cooccurrences is None else space.columns or space.words
@@ -90,14 +89,12 @@ def analogy(space: Space, rows: Sequence[int], answers: queries.Ranking) -> Work
     cosines = space.units([space.row(answer.word) for answer in answers]) @ units.T
     if answers:
         numbers = (*cosines[0, [1, 0, 2]].tolist(), float(np.linalg.norm(target)))
-        steps.insert(
-            0, Formula(f"cos({show(answers[0].word)}, target)", "({} − {} + {}) / {}", numbers, answers[0].score)
-        )
+        best = answers[0]
+        steps.insert(0, Formula(f"cos({show(best.word)}, target)", "({} − {} + {}) / {}", numbers, best.score))
     table = [(Quoted(answer.word), *row[[1, 0, 2]], answer.score) for answer, row in zip(answers, cosines, strict=True)]
     steps.append(Table("The nearest other words, by their cosines", ("word", b, a, c, "target"), table, [(0, 4)]))
-    return Working(
-        f"{quote(a)} is to {quote(b)} as {quote(c)} is to what?", answers[0].word if answers else None, steps
-    )
+    title = f"{quote(a)} is to {quote(b)} as {quote(c)} is to what?"
+    return Working(title, answers[0].word if answers else None, steps)
 
 
 def odd_one_out(space: Space, rows: Sequence[int]) -> Working:
@@ -113,32 +110,30 @@ def odd_one_out(space: Space, rows: Sequence[int]) -> Working:
 
 
 def contexts(space: Space, objective: str | None, rows: Sequence[int], base: float) -> Working:
-    probabilities, given = queries.context_probabilities(space, objective, rows, base), names(space, rows)
-    best, words = queries.best_rows(probabilities, SHOWN), space.columns or space.words
+    probabilities = queries.context_probabilities(space, objective, rows, base)
+    given = names(space, rows)
+    best = queries.best_rows(probabilities, SHOWN)
+    words = space.columns or space.words
     steps: list[Step] = []
     figures: list[Any]
     if space.contexts is None or objective is None:
-        column, figures = "count", space.cooccurrences[list(rows)].sum(axis=0)[best].tolist()
+        column = "count"
+        figures = space.cooccurrences[list(rows)].sum(axis=0)[best].tolist()
         steps.append(Note("P(c) is c's share of all that was counted near it."))
     else:
         mean = space.vectors(rows).mean(axis=0)
-        column, figures = "score = context · input", (space.contexts[best] @ mean).tolist()
+        column = "score = context · input"
+        figures = (space.contexts[best] @ mean).tolist()
         rule = _RULES[objective].replace("exp", "exp" if base == np.e else f"{show(base)} ^ ")
         steps += [vectors_table("The input", ["mean" if len(rows) > 1 else given[0]], [mean]), Note(rule)]
         if objective == "hierarchical-softmax" and space.counts is not None:
             paths = huffman_paths(space.counts)
-            column, figures = "path", ["".join(map(str, paths.row(row) & 1)) for row in best]
-            branches = np.exp(
-                -np.logaddexp(0, (space.contexts[paths.row(best[0]) >> 1] @ mean) * (2 * (paths.row(best[0]) & 1) - 1))
-            )
-            steps.append(
-                Formula(
-                    f"P({show(words[best[0]])})",
-                    " × ".join(["{}"] * len(branches)),
-                    branches.tolist(),
-                    probabilities[best[0]],
-                )
-            )
+            column = "path"
+            figures = ["".join(map(str, paths.row(row) & 1)) for row in best]
+            nodes, turns = paths.row(best[0]) >> 1, paths.row(best[0]) & 1
+            branches = np.exp(-np.logaddexp(0, (space.contexts[nodes] @ mean) * (2 * turns - 1)))
+            product = " × ".join(["{}"] * len(branches))
+            steps.append(Formula(f"P({show(words[best[0]])})", product, branches.tolist(), probabilities[best[0]]))
     table: list[tuple[Value, ...]] = [
         (Quoted(words[c]), figure, probabilities[c]) for c, figure in zip(best, figures, strict=True)
     ]
@@ -155,18 +150,19 @@ def ppmi_cell(space: Space, settings: dict[str, Any], word: str, context: str) -
         raise UsageError("these vectors keep no counts", "Train with --algorithm ppmi.")
     if space.columns and context not in space.columns:
         raise UsageError(f"{quote(context)} is no column of the table", f"They are: {', '.join(space.columns[:20])}.")
-    row, column = space.row(word), space.columns.index(context) if space.columns else space.row(context)
+    row = space.row(word)
+    column = space.columns.index(context) if space.columns else space.row(context)
     counts, smoothing = space.cooccurrences, settings.get("smoothing", 1)
-    pmi, count, (w, c) = (
-        Pmi.of(counts, settings.get("shift", 1), smoothing),
-        counts[row, column],
-        map(show, (word, context)),
-    )
+    pmi = Pmi.of(counts, settings.get("shift", 1), smoothing)
+    count = counts[row, column]
+    w, c = map(show, (word, context))
     title = f"PPMI of {quote(word)} and {quote(context)}"
     if not count:
         return Working(title, 0.0, [Note("They never occur together, so the cell is 0.")])
-    value, total = float(pmi.of_cells(np.array(count), np.array(row), np.array(column))), pmi.context_weights.sum()
-    near, anywhere = count / pmi.row_totals[row], pmi.context_weights[column] / total
+    value = float(pmi.of_cells(np.array(count), np.array(row), np.array(column)))
+    total = pmi.context_weights.sum()
+    near = count / pmi.row_totals[row]
+    anywhere = pmi.context_weights[column] / total
     steps = [
         Formula(f"P({c} | {w})", "{} / {}", (count, pmi.row_totals[row]), near),
         Formula(f"P({c})", "{} ^ {} / {}", (counts[:, [column]].sum(), smoothing, total), anywhere),

@@ -32,7 +32,8 @@ from workings.vectors.cooccurrence import Sparse, cells_of
 from workings.vectors.settings import Settings, require_stable
 
 _ENTRY = np.dtype([("word", np.int32), ("context", np.int32), ("log", np.float32), ("weight", np.float32)])
-_ENTRIES_PER_TURN, _AHEAD = 1 << 19, 6
+_ENTRIES_PER_TURN = 1 << 19
+_AHEAD = 6
 _BIAS, _BIAS_SQUARES, _ROW_SQUARES = range(3)
 
 
@@ -52,7 +53,8 @@ class Side(NamedTuple):
 def entries_of(counts: Array, words: Array, contexts: Array, x_max: float) -> Array:
     entries = np.empty(len(counts), _ENTRY)
     entries["word"], entries["context"] = words, contexts
-    entries["log"], entries["weight"] = np.log(counts), np.minimum(counts / x_max, 1) ** 0.75
+    entries["log"] = np.log(counts)
+    entries["weight"] = np.minimum(counts / x_max, 1) ** 0.75
     return entries
 
 
@@ -63,7 +65,9 @@ def _shuffled(counts: Sparse, x_max: float, blocks: int, rounds: int, random: np
         drawn = random.integers(rounds, size=len(values), dtype=np.int32)
         keys = (drawn * blocks + words % blocks) * blocks + contexts.astype(np.int32) % blocks
         order, offsets = positions_by_key(keys, rounds * blocks**2)
-        runs.append(Ragged(entries_of(values, words, contexts, x_max).view(np.complex128)[order], offsets))
+        # As numbers of 16 bytes, entries are moved whole and not field by field.
+        entries = entries_of(values, words, contexts, x_max).view(np.complex128)[order]
+        runs.append(Ragged(entries, offsets))
     turns.extend(random.permutation(np.concatenate(runs.part(turn))).view(_ENTRY) for turn in range(rounds * blocks**2))
     return turns
 
@@ -72,19 +76,24 @@ def train(
     counts: Sparse, words: Array, contexts: Array, settings: Settings, blocks: int, workers: Workers
 ) -> list[float]:
     """Changes the two aligned matrices, and returns the mean loss of an entry in each epoch."""
-    random, rounds = np.random.default_rng([settings.seed, 1]), max(counts.nnz // (blocks**2 * _ENTRIES_PER_TURN), 10)
-    turns, sides = _shuffled(counts, settings.x_max, blocks, rounds, random), (Side.of(words), Side.of(contexts))
+    random = np.random.default_rng([settings.seed, 1])
+    rounds = max(counts.nnz // (blocks**2 * _ENTRIES_PER_TURN), 10)
+    turns = _shuffled(counts, settings.x_max, blocks, rounds, random)
+    sides = (Side.of(words), Side.of(contexts))
     losses = []
 
     def take_turn(number: int, turn: int, block: int) -> float:
         entries = turns.read((number * blocks + block) * blocks + (block + turn) % blocks)
         return descend(entries, *sides, words.shape[1], settings.dim, single(settings.rate))
 
+    def take_round(number: int) -> float:
+        return sum(sum(workers.run(partial(take_turn, number, turn), range(blocks))) for turn in range(blocks))
+
     with progress("Training vectors", settings.epochs * rounds) as advance:
         for epoch in range(settings.epochs):
             loss = 0.0
             for number in random.permutation(rounds):
-                loss += sum(sum(workers.run(partial(take_turn, number, turn), range(blocks))) for turn in range(blocks))
+                loss += take_round(number)
                 advance(1)
             losses.append(loss / counts.nnz)
             require_stable((words, contexts), epoch, settings)

@@ -85,23 +85,24 @@ class Vectors(Model):
         def keep(counts: Array) -> int:
             return int((counts[:vocab_size] >= least(counts.sum())).sum())
 
-        units, corpus = (
-            _units(tokenizer, lowercase, earlier),
-            data if isinstance(data, Shelf) else Corpus.of(data, **reading),
-        )
+        units = _units(tokenizer, lowercase, earlier)
+        corpus = data if isinstance(data, Shelf) else Corpus.of(data, **reading)
         text = TrainingText(corpus, "Reading", unwrap=unwraps(units), seed=seed)
         indexed = index_corpus(text, units, Choice(keep, space.lexicon.entries if space else None), threads)
         tokens = int(indexed.counts[1:].sum())
         min_count = least(tokens)
         if not indexed.counts[FIRST_ENTRY:].any():
-            raise NothingToLearnError(
-                f"no word occurs {min_count} times or more", "Lower --min-count, or give more text."
-            )
+            cure = "Lower --min-count, or give more text."
+            raise NothingToLearnError(f"no word occurs {min_count} times or more", cure)
         merged = training.Text.of(indexed, space)
         settings = Settings.fitted(algorithm, max(tokens, merged.totals.sum()), seed, given, goes_on=bool(space))
         space, losses, blocks = training.train(merged, settings, space, threads)
-        chosen = settings.taken() | {"min_count": min_count} | ({"threads": blocks} if blocks else {})
-        facts = text.facts() | {"tokens": tokens} | ({"started_from": len(earlier)} if earlier else {})
+        chosen = settings.taken() | {"min_count": min_count}
+        if blocks:
+            chosen["threads"] = blocks
+        facts = text.facts() | {"tokens": tokens}
+        if earlier:
+            facts["started_from"] = len(earlier)
         return cls(space, Card(chosen | space.lexicon.settings(), facts, {"loss": losses} if losses else {}))
 
     @classmethod
@@ -145,9 +146,8 @@ class Vectors(Model):
         ):
             raise UsageError("this is not a table of counts", "Give each word a count of 0 or more for each column.")
         table = csr_array(np.array(list(counts.values()), float))
-        return cls(
-            Space(Space.lexicon_of(counts), weigh(table, settings), None, None, table, list(columns)), Card(settings)
-        )
+        space = Space(Space.lexicon_of(counts), weigh(table, settings), None, None, table, list(columns))
+        return cls(space, Card(settings))
 
     @classmethod
     def from_file(cls, path: PathLike, *, threads: int | None = None) -> Self:
@@ -221,17 +221,16 @@ class Vectors(Model):
         The cosine of one word is that with its nearest neighbour. A step goes from the other words to the last, against
         `noise` words, which are drawn if the objective needs any. In `contexts`, `base` stands in for e.
         """
-        words, objective = (
-            [word for text in texts for word in ([text] if text in self else text.split())],
-            self._objective,
-        )
+        words = [word for text in texts for word in ([text] if text in self else text.split())]
+        objective = self._objective
         if not words:
             return Working("Similarity", None, [Note("The text is empty, so there is nothing to compare.")])
-        show = show or ("cosine" if len(words) < 3 else "analogy" if len(words) == 3 else "odd-one-out")
+        show = show or _usual_working(len(words))
         require_choice("working", show, WORKINGS)
         require_range(0, 1000, rate=rate, base=base - 1)
-        if not WORKINGS[show][0] <= len(words) <= WORKINGS[show][1]:
-            needed = " to ".join(map(str, dict.fromkeys(WORKINGS[show])))
+        fewest, most = WORKINGS[show]
+        if not fewest <= len(words) <= most:
+            needed = fewest if fewest == most else f"{fewest} to {most}"
             raise UsageError(f"{quote(' '.join(words))} has {len(words)} words", f"Give {needed} for {show}.")
         if show == "ppmi":
             return explanation.ppmi_cell(self.space, self.card.settings, *words)
@@ -249,9 +248,8 @@ class Vectors(Model):
             case "contexts":
                 return explanation.contexts(self.space, objective, rows, base)
         rate = self.card.settings.get("rate", 0.1) if rate is None else rate
-        return step_working.explain_step(
-            self.space, objective, rows[:-1], rows[-1], self._rows(noise) or self._noise(rows[-1], seed), rate
-        )
+        noise_rows = self._rows(noise) or self._noise(rows[-1], seed)
+        return step_working.explain_step(self.space, objective, rows[:-1], rows[-1], noise_rows, rate)
 
     def retrofit(
         self,
@@ -266,7 +264,8 @@ class Vectors(Model):
         from workings.vectors import retrofitting
 
         require_range(0.001, 1000, alpha=alpha, beta=beta)
-        links, matrix = retrofitting.links_of(self.space, read_groups(lexicon, encoding)), self.space.dense()
+        links = retrofitting.links_of(self.space, read_groups(lexicon, encoding))
+        matrix = self.space.dense()
         moved = retrofitting.pull(unit(matrix) if normalize else matrix, links, alpha, beta)
         return self._moved(moved, "retrofitted", {"links": len(links) // 2, "words_moved": len(np.unique(links))})
 
@@ -289,10 +288,10 @@ class Vectors(Model):
 
         require_range(0.001, 1000, alpha=alpha, beta=beta)
         require_range(0, induce=induce)
-        pairs, held_out = read_groups(dictionary, encoding, 2), None if test is None else read_groups(test, encoding, 2)
-        moved, scores = bilingual.retrofit(
-            self.space, load_as(Vectors, target).space, pairs, held_out, alpha, beta, induce
-        )
+        pairs = read_groups(dictionary, encoding, 2)
+        held_out = None if test is None else read_groups(test, encoding, 2)
+        target_space = load_as(Vectors, target).space
+        moved, scores = bilingual.retrofit(self.space, target_space, pairs, held_out, alpha, beta, induce)
         return self._moved(moved, "aligned", scores)
 
     def debias(
@@ -310,18 +309,17 @@ class Vectors(Model):
             return [word for group in read_groups(source, encoding) for word in group]
 
         defining, equal = (read_groups(source, encoding, 2) for source in (pairs, equalize or pairs))
-        moved, scores = debiasing.debias(
-            self.space, defining, equal, words(specific) if specific else [], words(neutral) if neutral else None
-        )
+        spared = words(specific) if specific else []
+        measured = words(neutral) if neutral else None
+        moved, scores = debiasing.debias(self.space, defining, equal, spared, measured)
         return self._moved(moved, "debiased", scores)
 
     def plot(
         self, words: Iterable[str] = (), *, neighbors: int | None = None, method: str | None = None, seed: int = 0
     ) -> Plot:
         """A map of the words, or of some telling ones, each in one colour with its neighbours; by `tsne` or `pca`."""
-        return plots.word_map(
-            self.space, self._rows(words.split() if isinstance(words, str) else words), neighbors, method, seed
-        )
+        rows = self._rows(words.split() if isinstance(words, str) else words)
+        return plots.word_map(self.space, rows, neighbors, method, seed)
 
     def export(self, path: PathLike, format: str | None = None) -> None:
         """Write word2vec's `text` (.txt, .vec) or `binary` (.bin), `glove` text (.glove), or our own (.wk)."""
@@ -338,7 +336,9 @@ class Vectors(Model):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        arrays, columns, lexicon = stored.arrays, stored.facts["columns"], Lexicon.unpack(stored.part("lexicon"))
+        arrays = stored.arrays
+        columns = stored.facts["columns"]
+        lexicon = Lexicon.unpack(stored.part("lexicon"))
         space = Space(lexicon, arrays.get("matrix"), arrays.get("counts"), arrays.get("contexts"), None, columns)
         if space.matrix is None:
             from scipy.sparse import csr_array
@@ -382,6 +382,12 @@ class Vectors(Model):
         # A new vocabulary gets a new tree, whose nodes are not the old ones.
         keeps_contexts = self._objective == given.get("objective") != "hierarchical-softmax"
         return self.space if keeps_contexts else replace(self.space, contexts=None), given
+
+
+def _usual_working(words: int) -> str:
+    if words < 3:
+        return "cosine"
+    return "analogy" if words == 3 else "odd-one-out"
 
 
 def _units(tokenizer: UnitsChoice | None, lowercase: bool | None, start: Vectors | None) -> Units:

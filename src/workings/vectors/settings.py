@@ -23,6 +23,7 @@ ALGORITHMS = {
     "ppmi": (*_COUNTING, "shift", "smoothing"),
     "svd": (*_COUNTING, "shift", "smoothing", "dim", "epochs", "seed"),
 }
+_RANGES = {"subsample": (0, 1), "smoothing": (0, 1), "rate": (0, 1e30), "epochs": (1, 1e30), "x_max": (1, 1e30)}
 _OTHER_NAMES = {"skipgram": "skip-gram", "cooccurrence": "co-occurrence", "counts": "co-occurrence"}
 _OTHER_NAMES |= {"negative": "negative-sampling", "hierarchical": "hierarchical-softmax", "full-softmax": "softmax"}
 
@@ -61,7 +62,8 @@ class Settings:
     def fitted(
         cls, algorithm: str, tokens: int, seed: int, given: dict[str, Any], *, goes_on: bool = False
     ) -> "Settings":
-        objective, is_large = given.get("objective", OBJECTIVES[0]), tokens >= _LARGE_CORPUS
+        objective = given.get("objective", OBJECTIVES[0])
+        is_large = tokens >= _LARGE_CORPUS
         epochs = {"svd": 5, "glove": max(fitting_epochs(tokens), 15)}.get(algorithm, fitting_epochs(tokens))
         defaults: dict[str, Any] = {
             "objective": objective,
@@ -82,7 +84,9 @@ class Settings:
 
     def taken(self) -> dict[str, Any]:
         """Those that affect the result."""
-        names = ["algorithm", *ALGORITHMS[self.algorithm], *["seed"] * bool(self.subsample)]
+        names = ["algorithm", *ALGORITHMS[self.algorithm]]
+        if self.subsample:
+            names.append("seed")
         return {name: getattr(self, name) for name in names if name != "negatives" or self.objective == OBJECTIVES[0]}
 
 
@@ -100,14 +104,7 @@ def checked(algorithm: str, options: Any) -> tuple[str, dict[str, Any]]:
     require_choice("weighting", given.get("weighting", WEIGHTINGS[0]), WEIGHTINGS)
     for name, value in given.items():
         if name not in ("objective", "weighting"):
-            ranges = {
-                "subsample": (0, 1),
-                "smoothing": (0, 1),
-                "rate": (0, 1e30),
-                "epochs": (1, 1e30),
-                "x_max": (1, 1e30),
-            }
-            require_range(*ranges.get(name, (1, 4096)), **{name: value})
+            require_range(*_RANGES.get(name, (1, 4096)), **{name: value})
     return algorithm, given
 
 
@@ -118,7 +115,10 @@ def require_stable(matrices: Iterable[Array], epoch: int, settings: Settings, *,
 
 
 def fitting_min_count(tokens: int) -> int:
-    return 1 if tokens < 10_000 else 2 if tokens < 100_000 else 3 if tokens < 500_000 else 5
+    for limit, min_count in ((10_000, 1), (100_000, 2), (500_000, 3)):
+        if tokens < limit:
+            return min_count
+    return 5
 
 
 def fitting_dim(tokens: int) -> int:

@@ -72,7 +72,8 @@ class Space:
 
     def cosines(self, queries: Array, candidates: int | None = None) -> Array:
         """Of the first words with a vector, or with each row of a matrix."""
-        matrix, norms = self.matrix if candidates is None else self.matrix[:candidates], self.norms[:candidates]
+        matrix = self.matrix if candidates is None else self.matrix[:candidates]
+        norms = self.norms[:candidates]
         return np.ascontiguousarray(unit(queries).astype(np.float32) @ matrix.T) / np.where(norms > 0, norms, 1)
 
     def dense(self) -> Array:

@@ -24,22 +24,37 @@ def explain_step(
     if space.contexts is None or objective is None:
         raise UsageError("these vectors have no context vectors to take a step on", "Train skip-gram or CBOW here.")
     if noise:
-        rows, signs, labels = [truth, *noise], np.array([1] + [-1] * len(noise)), names(space, [truth, *noise])
+        rows = [truth, *noise]
+        signs = np.array([1] + [-1] * len(noise))
+        labels = names(space, rows)
     elif objective == "hierarchical-softmax" and space.counts is not None:
         path = huffman_paths(space.counts).row(truth)
-        rows, signs, labels = (path >> 1).tolist(), 1 - 2 * (path & 1), [f"node {node}" for node in path >> 1]
+        rows = (path >> 1).tolist()
+        signs = 1 - 2 * (path & 1)
+        labels = [f"node {node}" for node in path >> 1]
     else:
-        rows, signs, labels = list(range(len(space.words))), None, list(map(Quoted, space.words))
+        rows = list(range(len(space.words)))
+        signs = None
+        labels = list(map(Quoted, space.words))
     old_input, old_outputs = space.vectors(given).mean(axis=0), space.contexts[rows]
-    inputs, outputs = aligned_matrix(1, len(old_input)), aligned_matrix(len(rows), len(old_input))
-    inputs[0, : len(old_input)], outputs[:, : len(old_input)] = old_input, old_outputs
+    dim = len(old_input)
+    inputs, outputs = aligned_matrix(1, dim), aligned_matrix(len(rows), dim)
+    inputs[0, :dim], outputs[:, :dim] = old_input, old_outputs
     take_step = _stepper(inputs, outputs, signs, truth)
-    before, after, scores = take_step(rate), take_step(0), (old_outputs @ old_input).astype(float)
-    new_input, new_outputs = inputs[0, : len(old_input)], outputs[:, : len(old_input)]
-    wanted = (np.arange(len(rows)) == truth) if signs is None else signs > 0
-    predicted = np.exp(log_softmax(scores) if signs is None else -np.logaddexp(0, -scores))
-    shown = queries.best_rows(np.abs(wanted - predicted), SHOWN) if signs is None else list(range(len(rows)))
-    factors = predicted[[truth]] if signs is None else np.where(wanted, predicted, 1 - predicted)
+    before = take_step(rate)
+    after = take_step(0)
+    new_input, new_outputs = inputs[0, :dim], outputs[:, :dim]
+    scores = (old_outputs @ old_input).astype(float)
+    if signs is None:
+        wanted = np.arange(len(rows)) == truth
+        predicted = np.exp(log_softmax(scores))
+        shown = queries.best_rows(np.abs(wanted - predicted), SHOWN)
+        factors = predicted[[truth]]
+    else:
+        wanted = signs > 0
+        predicted = np.exp(-np.logaddexp(0, -scores))
+        shown = list(range(len(rows)))
+        factors = np.where(wanted, predicted, 1 - predicted)
     table = [(labels[t], scores[t], predicted[t], int(wanted[t]), wanted[t] - predicted[t]) for t in shown]
     steps: list[Step] = [
         Formula("loss before", " ".join(["− ln {}"] * len(factors)), factors.tolist(), before),
@@ -57,9 +72,8 @@ def explain_step(
         "input": new_input.tolist(),
         "outputs": new_outputs[shown].tolist(),
     }
-    return Working(
-        f"One step from {quote(' '.join(names(space, given)))} to {quote(space.words[truth])}", result, steps
-    )
+    title = f"One step from {quote(' '.join(names(space, given)))} to {quote(space.words[truth])}"
+    return Working(title, result, steps)
 
 
 def _stepper(inputs: Array, outputs: Array, signs: Array | None, truth: int) -> Callable[[float], float]:
@@ -70,17 +84,8 @@ def _stepper(inputs: Array, outputs: Array, signs: Array | None, truth: int) -> 
     def take_step(rate: float) -> float:
         terms, stride, first = Terms.empty(len(outputs)), inputs.shape[1], (0, 0, 0, 0)
         terms.signs[4 : 4 + 4 * len(outputs) : 4] = signs
-        descend(
-            inputs.ravel(),
-            first,
-            outputs.ravel(),
-            first,
-            False,
-            stride * np.arange(len(outputs)),
-            stride,
-            single(rate),
-            terms,
-        )
+        targets = stride * np.arange(len(outputs))
+        descend(inputs.ravel(), first, outputs.ravel(), first, False, targets, stride, single(rate), terms)
         return float(-np.log(terms.likelihoods).sum())
 
     return take_step

@@ -15,7 +15,9 @@ _LARGEST_DONE_EXACTLY, _SLICES = 1000, 16
 
 def factorize(matrix: Sparse, settings: Settings, workers: Workers) -> tuple[Array, Array, list[float]]:
     """U √S and V √S, and after each pass the share of the matrix's squared norm that their product misses."""
-    dim, norm, losses = min(settings.dim, *matrix.shape), np.square(matrix.data, dtype=float).sum() or 1, []
+    dim = min(settings.dim, *matrix.shape)
+    norm = np.square(matrix.data, dtype=float).sum() or 1
+    losses = []
     if max(matrix.shape) <= _LARGEST_DONE_EXACTLY:
         left, values, right = np.linalg.svd(matrix.toarray().astype(float))
         losses.append(1 - np.square(values[:dim]).sum() / norm)

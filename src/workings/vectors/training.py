@@ -42,7 +42,9 @@ class Text(NamedTuple):
 
     @classmethod
     def of(cls, indexed: Indexed, start: Space | None) -> "Text":
-        lexicon, stream, counts = indexed.lexicon, indexed.stream, indexed.counts[FIRST_ENTRY:]
+        lexicon = indexed.lexicon
+        stream = indexed.stream
+        counts = indexed.counts[FIRST_ENTRY:]
         if start is None:
             return cls(lexicon, stream, counts, np.zeros(0, np.int64))
         known, totals = lexicon.ids(start.lexicon.entries) - FIRST_ENTRY, counts.copy()
@@ -89,12 +91,16 @@ def weigh(counts: Sparse, settings: dict[str, Any]) -> Sparse:
 
 
 def _predict(text: Text, settings: Settings, start: Space | None, blocks: int, workers: Workers) -> Trained:
-    size, dim, kind = text.lexicon.size, settings.dim, _OBJECTIVES[settings.objective]
+    size = text.lexicon.size
+    dim = settings.dim
+    kind = _OBJECTIVES[settings.objective]
     if kind is FullSoftmax and size > MOST_WORDS:
         cause = f"the full softmax is for up to {MOST_WORDS:,} words, and the corpus has {size:,}"
         raise UsageError(cause, "Give a --vocab-size, or another --objective.")
     inputs, outputs = (aligned_matrix(FIRST_ENTRY + size, dim) for _ in range(2))
-    words, contexts, blocks = inputs[FIRST_ENTRY:, :dim], outputs[FIRST_ENTRY:, :dim], min(blocks, kind.most_blocks)
+    words = inputs[FIRST_ENTRY:, :dim]
+    contexts = outputs[FIRST_ENTRY:, :dim]
+    blocks = min(blocks, kind.most_blocks)
     words[:] = _initial(size, settings, 0)
     if start is not None:
         words[text.known] = start.dense()
@@ -121,9 +127,8 @@ def _glove(
 
 
 def _initial(size: int, settings: Settings, stream: int) -> Array:
-    return (
-        2 * np.random.default_rng([settings.seed, stream]).random((size, settings.dim), np.float32) - 1
-    ) / settings.dim
+    uniform = np.random.default_rng([settings.seed, stream]).random((size, settings.dim), np.float32)
+    return (2 * uniform - 1) / settings.dim
 
 
 def _plain(matrix: Array) -> Array:

@@ -36,7 +36,8 @@ class Counted(Estimator):
             cause = f"{smoothing.algorithm} needs every n-gram, and the table lists only some of a history's followers"
             raise UsageError(cause, "List them all, or choose another --algorithm.")
         if smoothing.redistribute in ("evenly", "evenly-to-unseen"):
-            self.spreads_evenly, self.not_for_arpa = True, "it spreads freed mass evenly, and not by the order below"
+            self.spreads_evenly = True
+            self.not_for_arpa = "it spreads freed mass evenly, and not by the order below"
         if counts.is_partial:
             self.not_for_arpa = "its table lists only some of the n-grams"
         self._masses = [

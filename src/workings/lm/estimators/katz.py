@@ -19,7 +19,8 @@ class Katz(BackOff):
     needs_every_count = True
 
     def amounts(self, order: int, codebook: Codebook) -> tuple[Array, Array]:
-        ratios, counts = self.numbers([1, *good_turing_ratios(codebook), 1]), self.numbers(codebook.counts)
+        ratios = self.numbers([1, *good_turing_ratios(codebook), 1])
+        counts = self.numbers(codebook.counts)
         kept = counts * ratios[np.minimum(codebook.counts, len(ratios) - 1)]
         return kept, counts - kept
 

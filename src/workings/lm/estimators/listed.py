@@ -25,7 +25,8 @@ class Arpa(Estimator):
         self.logs, self.backoffs = logs, backoffs
 
     def terms(self, matches: Matches, below: Matches | None) -> Terms:
-        logs, found = np.full(len(matches.nodes), np.nan), np.flatnonzero(matches.nodes >= 0)
+        logs = np.full(len(matches.nodes), np.nan)
+        found = np.flatnonzero(matches.nodes >= 0)
         logs[found] = self.logs[matches.order - 1][matches.nodes[found]]
         is_listed = ~np.isnan(logs)
         if matches.order > 1:

@@ -59,7 +59,8 @@ class Smoothing:
 
     @classmethod
     def of(cls, algorithm: str, **options: Any) -> "Smoothing":
-        algorithm, given = canonical(algorithm), {name: value for name, value in options.items() if value is not None}
+        algorithm = canonical(algorithm)
+        given = {name: value for name, value in options.items() if value is not None}
         for name, value in given.items():
             if name not in ALGORITHMS[algorithm][1]:
                 takers = " or ".join(other for other, (_, settings) in ALGORITHMS.items() if name in settings)

@@ -29,8 +29,10 @@ def parse(content: bytes) -> Description:
         number: dict(protobuf.fields(value)) for number, value in parts if number != _PIECE and number <= _DENORMALIZER
     }
     trainer, normalizer = specs[_TRAINER], specs[_NORMALIZER]
-    spellings, types = [piece[_TEXT].decode() for piece in pieces], np.array([p.get(_TYPE, _NORMAL) for p in pieces])
-    scores, kind = np.array([piece.get(_SCORE, 0.0) for piece in pieces]), _MODEL_TYPES[trainer.get(_MODEL_TYPE, 1)]
+    spellings = [piece[_TEXT].decode() for piece in pieces]
+    types = np.array([p.get(_TYPE, _NORMAL) for p in pieces])
+    scores = np.array([piece.get(_SCORE, 0.0) for piece in pieces])
+    kind = _MODEL_TYPES[trainer.get(_MODEL_TYPE, 1)]
     unsupported = {
         f"of type {kind}": kind not in ("Unigram", "BPE"),
         "with treat_whitespace_as_suffix": trainer.get(_SPACE_AS_SUFFIX),
@@ -44,13 +46,16 @@ def parse(content: bytes) -> Description:
     def of_type(*wanted: int) -> list[int]:
         return np.flatnonzero(np.isin(types, wanted)).tolist()
 
-    [unknown], own, prefix = of_type(_UNKNOWN), of_type(_USER_DEFINED), bool(normalizer.get(_ADD_PREFIX, 1))
+    [unknown] = of_type(_UNKNOWN)
+    own = of_type(_USER_DEFINED)
+    prefix = bool(normalizer.get(_ADD_PREFIX, 1))
     model = {
         "type": kind,
         "byte_fallback": bool(trainer.get(_BYTE_FALLBACK)),
         "hidden": of_type(_UNKNOWN, _CONTROL, _UNUSED, _BYTE),
     }
-    added, merges = [AddedToken(id, spellings[id]) for id in of_type(_UNKNOWN, _CONTROL)], np.zeros((0, 4), np.int32)
+    added = [AddedToken(id, spellings[id]) for id in of_type(_UNKNOWN, _CONTROL)]
+    merges = np.zeros((0, 4), np.int32)
     if kind == "BPE":
         model |= {"unk_token": spellings[unknown], "fuse_unk": True}
         added += [AddedToken(id, spellings[id], special=False, normalized=True) for id in own]
@@ -65,10 +70,9 @@ def parse(content: bytes) -> Description:
         "prefix": prefix,
         "squeeze": bool(normalizer.get(_SQUEEZE, 1)),
     }
+    normalizers = [rules | options]
     decoders = space_decoders("▁", strip=prefix)
-    return Description(
-        model, spellings, [rules | options], decoders=decoders, added=added, merges=merges, scores=scores
-    )
+    return Description(model, spellings, normalizers, decoders=decoders, added=added, merges=merges, scores=scores)
 
 
 def write(description: Description, path: PathLike) -> None:
@@ -77,19 +81,23 @@ def write(description: Description, path: PathLike) -> None:
     if description.pre_tokenizers not in splits or description.normalizers != [{"type": "Prepend", "prepend": " "}]:
         cause = ".model holds only what sp-bpe and unigram train, without lower case or a normal form"
         raise UsageError(cause, "Export a tokenizer.json.")
-    special, fallback = {token.id for token in description.added}, set(description.fallback_ids.tolist())
-    is_bpe, unknown, pieces = description.model["type"] == "BPE", description.ids["<unk>"], []
+    special = {token.id for token in description.added}
+    fallback = set(description.fallback_ids.tolist())
+    is_bpe = description.model["type"] == "BPE"
+    unknown = description.ids["<unk>"]
     if is_bpe:
         require_implied(description, sorted(set(description.ids.values()) - special - fallback), ".model")
+    types = dict.fromkeys(fallback, _BYTE) | dict.fromkeys(special, _CONTROL) | {unknown: _UNKNOWN}
+    pieces = []
     for id, spelling in enumerate(description.spellings):
-        kind = _UNKNOWN if id == unknown else _CONTROL if id in special else _BYTE if id in fallback else _NORMAL
+        kind = types.get(id, _NORMAL)
         if kind == _NORMAL and ("▁" in spelling or "\0" in spelling):
             raise UsageError(f".model cannot hold the token {spelling!r}", "Export a tokenizer.json.")
-        text, score = spelling.replace(" ", "▁"), float(-id if is_bpe else description.scores[id])
+        text = spelling.replace(" ", "▁")
+        score = float(-id if is_bpe else description.scores[id])
         pieces.append(protobuf.message({_PIECE: protobuf.message({_TEXT: as_bytes(text), _SCORE: score, _TYPE: kind})}))
     trainer = {_MODEL_TYPE: 2 if is_bpe else 1, _VOCAB_SIZE: len(pieces), _BYTE_FALLBACK: 1, _UNKNOWN_ID: unknown}
     normalizer = protobuf.message({_NAME: b"identity", _ADD_PREFIX: 1, _SQUEEZE: 0})
+    specs = protobuf.message({_TRAINER: protobuf.message({**trainer}), _NORMALIZER: normalizer})
     with exporting(path) as file:
-        file.write(
-            b"".join(pieces) + protobuf.message({_TRAINER: protobuf.message({**trainer}), _NORMALIZER: normalizer})
-        )
+        file.write(b"".join(pieces) + specs)

@@ -33,8 +33,8 @@ def parse(content: bytes) -> Description:
     document = json.loads(content)
     model = dict(document["model"])
     vocab, pairs = model.pop("vocab"), model.pop("merges", None)
-    # Early files do not name their model's type.
-    model.setdefault("type", "Unigram" if isinstance(vocab, list) else "WordPiece" if pairs is None else "BPE")
+    if "type" not in model:  # early files do not name it
+        model["type"] = _implied_type(vocab, pairs)
     if model["type"] not in ("BPE", "WordPiece", "Unigram"):
         refuse("model", model["type"])
     for option in ("dropout", "continuing_subword_prefix", "end_of_word_suffix"):
@@ -44,10 +44,10 @@ def parse(content: bytes) -> Description:
         log.warning("The file asks for texts to be cut or padded to a length. Here they are always encoded whole.")
 
     arrays: dict[str, Any] = {}
-    entries = (
-        enumerate(entry[0] for entry in vocab) if isinstance(vocab, list) else ((id, s) for s, id in vocab.items())
-    )
-    by_id = dict(entries)
+    if isinstance(vocab, list):
+        by_id = dict(enumerate(entry[0] for entry in vocab))
+    else:
+        by_id = {id: spelling for spelling, id in vocab.items()}
     ids = {spelling: id for id, spelling in by_id.items()}
     if model["type"] == "Unigram":
         if model.get("unk_id") is None:
@@ -69,6 +69,18 @@ def parse(content: bytes) -> Description:
     return Description(model | {"hidden": outside}, spellings_by_id(by_id), added=added, **stages, **arrays)
 
 
+def _implied_type(vocab: object, pairs: object) -> str:
+    if isinstance(vocab, list):
+        return "Unigram"
+    return "WordPiece" if pairs is None else "BPE"
+
+
+def _as_one(steps: list[Component], key: str) -> Component | None:
+    if len(steps) > 1:
+        return {"type": "Sequence", key: steps}
+    return steps[0] if steps else None
+
+
 def _flattened(component: Component | None, key: str) -> list[Component]:
     if component and component["type"] == "Sequence":
         return [step for part in component[key] for step in _flattened(part, key)]
@@ -79,7 +91,8 @@ def write(description: Description, path: PathLike) -> None:
     if any(component["type"] == "SentencePiece" for component in description.normalizers):
         cause = "tokenizer.json cannot hold SentencePiece's own normaliser exactly"
         raise UsageError(cause, "Export a .model, or start from the tokenizer.json of the same model.")
-    spellings, model = description.spellings, {k: v for k, v in description.model.items() if k != "hidden"}
+    spellings = description.spellings
+    model = {k: v for k, v in description.model.items() if k != "hidden"}
     if model["type"] == "Unigram":
         model["vocab"] = list(zip(spellings, description.scores.tolist(), strict=False))
     else:
@@ -90,8 +103,7 @@ def write(description: Description, path: PathLike) -> None:
         model["merges"] = [(spellings[left], spellings[right]) for left, right in merges[:, :2].tolist()]
     document: dict[str, Any] = {"version": "1.0", "added_tokens": [token._asdict() for token in description.added]}
     for key, parts, name in _STAGES:
-        steps = getattr(description, name)
-        document[key] = {"type": "Sequence", parts: steps} if len(steps) > 1 else steps[0] if steps else None
+        document[key] = _as_one(getattr(description, name), parts)
     _write_json(document | {"model": model}, path)
 
 

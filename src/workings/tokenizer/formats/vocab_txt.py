@@ -43,7 +43,7 @@ def word_piece(spellings: Sequence[str], marker: str, normalizers: list[Componen
         list(spellings),
         normalizers,
         pre_tokenizers=[{"type": "BertPreTokenizer"}],
-        post_processors=[{"type": "BertProcessing", **ends}] * ("[CLS]" in ids and "[SEP]" in ids),
-        decoders=[{"type": "WordPiece", "prefix": marker, "cleanup": True}] * bool(marker),
+        post_processors=[{"type": "BertProcessing", **ends}] if "[CLS]" in ids and "[SEP]" in ids else [],
+        decoders=[{"type": "WordPiece", "prefix": marker, "cleanup": True}] if marker else [],
         added=[AddedToken(ids[name], name) for name in _SPECIAL if name in ids],
     )

@@ -29,7 +29,8 @@ def extended(description: Description, counted: Tally, size: int, min_count: int
         description = _with_new_characters(
             description, words, counts, (size - len(description.spellings)) // 2, min_count
         )
-    tokens, encoded = list(description.vocabulary), Encoder(description).segmenter.encode_words(words)
+    tokens = list(description.vocabulary)
+    encoded = Encoder(description).segmenter.encode_words(words)
     # A merge must be spelled as its two halves are, which byte fallback and the unknown token are not.
     joins = np.ones(len(tokens), np.bool_)
     joins[description.fallback_ids[description.fallback_ids >= 0]] = False

@@ -41,7 +41,9 @@ class PairTable:
         if 3 * length >= 1 << 31:
             raise UsageError("the distinct words of the corpus exceed 700 MB", "Train on a sample, with --limit.")
         self.symbols, self.size = symbols, 0
-        cells, places, used = np.zeros(length, np.int64), np.empty(3 * length, np.int32), np.zeros(2, np.int64)
+        cells = np.zeros(length, np.int64)
+        places = np.empty(3 * length, np.int32)
+        used = np.zeros(2, np.int64)
         _lay_out(words, weights.astype(np.int64), cells)
         widths, pairs = np.ones(symbols, np.int32), np.zeros((0, 5), np.int64)
         self._state = _State(cells, widths, empty_map(0), pairs, places, used, *_merge_scratch(symbols))

@@ -43,21 +43,25 @@ class Plan:
     @property
     def continuation(self) -> str:
         """What marks a token that does not open its word."""
-        return "" if self.algorithm != "wordpiece" else "##" if self.marker is None else self.marker
+        if self.algorithm != "wordpiece":
+            return ""
+        return "##" if self.marker is None else self.marker
 
     def fitted(self, corpus_bytes: int, characters: int) -> "Plan":
         """Vocabulary grows with about the square root of a corpus's size (Heaps's law), and so does the default."""
         usual = max(size for size in _USUAL_SIZES if size <= max(3.5 * corpus_bytes**0.5, _USUAL_SIZES[0]))
         if self.algorithm == "wordpiece":  # it has no bytes to fall back on
             usual = max(usual, characters + usual // 2)
-        min_count = self.min_count or (None if self.algorithm == "wordpiece" else 1 if self.vocab_size else 2)
+        min_count = self.min_count
+        if min_count is None and self.algorithm != "wordpiece":
+            min_count = 1 if self.vocab_size else 2
         return replace(self, vocab_size=self.vocab_size or usual + len(self.special_tokens), min_count=min_count)
 
     def settings(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
 
     def outline(self) -> Description:
-        normalizers: list[Component] = [{"type": "Lowercase"}] * self.lowercase
+        normalizers: list[Component] = [{"type": "Lowercase"}] if self.lowercase else []
         if self.normalize not in (None, "none"):
             normalizers.insert(0, {"type": str(self.normalize).upper()})
         style = STYLES[self.pretokenizer or "marks"]
@@ -73,15 +77,14 @@ class Plan:
         match self.algorithm:
             case "bpe" | "parity-bpe":
                 is_gpt2 = style == scanners.GPT2 and not self.split_digits
-                splitters = [*by_pattern * (not is_gpt2), byte_level(use_regex=is_gpt2)]
+                splitters = [byte_level(use_regex=True)] if is_gpt2 else [*by_pattern, byte_level(use_regex=False)]
                 return Description({"type": "BPE"}, [], normalizers, splitters, [], [byte_level(use_regex=True)])
             case "char-bpe":
                 return Description(bpe, [], normalizers, by_pattern, [], space_decoders(" ", strip=False))
             case "wordpiece" if self.continuation:
-                splitters = [
-                    {"type": "BertPreTokenizer"},
-                    *[{"type": "Digits", "individual_digits": True}] * self.split_digits,
-                ]
+                splitters = [{"type": "BertPreTokenizer"}]
+                if self.split_digits:
+                    splitters.append({"type": "Digits", "individual_digits": True})
                 decoder = {"type": "WordPiece", "prefix": self.continuation, "cleanup": False}
                 # As in BERT, each ideograph is a word: otherwise one rare character would make a whole clause unknown.
                 options = {

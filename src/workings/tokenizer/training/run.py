@@ -1,6 +1,7 @@
 """One run of training, from a corpus to a description and its card."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from workings.core.cluster import Cluster
 from workings.core.errors import UsageError, require_range
@@ -43,15 +44,19 @@ def train(
         raise UsageError("parity-bpe needs parallel text", "Give --parallel DIR, with a file for each language.")
     if plan.algorithm != "parity-bpe" and balance != Balance(balance.weights):
         raise UsageError(f"{plan.algorithm} is not steered by parallel text", "Add --algorithm parity-bpe.")
-    counter, parity, settings = Counter(Encoder(plan.outline()).cut, seed, threads, cluster), None, {}
+    counter = Counter(Encoder(plan.outline()).cut, seed, threads, cluster)
+    parity = None
+    settings: dict[str, Any] = {}
     if isinstance(data, Corpus) and (balance.weights or balance.parallel):
         languages = counter.count_languages(data)
         weights = resolve_weights(balance.weights, languages)
-        counted, settings = pool(languages, weights), {"weights": weights} if balance.weights else {}
+        counted = pool(languages, weights)
+        if balance.weights:
+            settings["weights"] = weights
         if balance.parallel:
             judged = counter.count_parallel(balance.parallel, list(languages))
             parity = Parity(languages, judged, balance.pooled_merges, balance.parity_window)
-            settings |= {"pooled_merges": parity.pooled_merges, "parity_window": parity.window}  # type: ignore[dict-item]
+            settings |= {"pooled_merges": parity.pooled_merges, "parity_window": parity.window}
     else:
         counted = counter.count(data)
     characters = alphabet_size(counted.words, plan.continuation) if plan.algorithm == "wordpiece" else 0

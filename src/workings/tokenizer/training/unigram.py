@@ -116,7 +116,8 @@ def _seed(
 ) -> tuple[_Lattice, _Pieces]:
     """Substrings grow a character at a time, and only while they are frequent. In a small corpus, once is enough."""
     sizes, places = np.diff(stretches), np.arange(len(text), dtype=np.int32)
-    weight_at, room_at = np.repeat(weights, sizes), np.repeat(stretches[1:], sizes) - places
+    weight_at = np.repeat(weights, sizes)
+    room_at = np.repeat(stretches[1:], sizes) - places
     floor = max(min_count, 1 if len(text) < 4 * size else 2)
     first_places = np.zeros(characters, np.int32)
     first_places[text] = places

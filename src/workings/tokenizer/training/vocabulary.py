@@ -29,13 +29,17 @@ def learn(
 ) -> tuple[Description, Plan]:
     """Ids run: the unknown token and byte fallback, if any; the alphabet; what is learned; the special tokens."""
     assert plan.vocab_size
-    outline, merges, scores = plan.outline(), np.zeros((0, 4), np.int32), np.zeros(0)
-    reserved = [] if outline.is_byte_level else ["[UNK]"] if plan.algorithm == "wordpiece" else ["<unk>", *BYTE_TOKENS]
+    outline = plan.outline()
+    reserved = []
+    if not outline.is_byte_level:
+        reserved = ["[UNK]"] if plan.algorithm == "wordpiece" else ["<unk>", *BYTE_TOKENS]
     special = [token for token in plan.special_tokens if token not in reserved]
     if plan.algorithm == "char-bpe" and plan.vocab_size <= len(reserved) + len(special):
         log.warning("There is no room for 256 byte tokens, so characters that the corpus lacks will be <unk>.")
-        reserved, outline = ["<unk>"], replace(outline, model={"type": "BPE", "unk_token": "<unk>"})
-    room, (words, counts, _) = plan.vocab_size - len(reserved) - len(special), counted
+        reserved = ["<unk>"]
+        outline = replace(outline, model={"type": "BPE", "unk_token": "<unk>"})
+    room = plan.vocab_size - len(reserved) - len(special)
+    words, counts, _ = counted
     if outline.is_byte_level:
         require_range(256 + len(special), MAX_SYMBOLS, vocab_size=plan.vocab_size)
         symbols = byte_symbols(words)
@@ -47,6 +51,7 @@ def learn(
         symbols = character_symbols(words, counts, room, marker=plan.continuation, min_count=rarest)
     tokens, marker = symbols.spellings, as_bytes(plan.continuation)
     min_count = plan.min_count or wordpiece.fitting_min_count(symbols, counts, marker, max(room - len(tokens), 0))
+    merges, scores = np.zeros((0, 4), np.int32), np.zeros(0)
     if plan.algorithm == "unigram":
         tokens, scores = unigram.learn_pieces(symbols, counts, room, min_count, threads, history)
         scores = np.concatenate([np.zeros(len(reserved)), scores, np.zeros(len(special))])

@@ -43,7 +43,10 @@ def learn_merges(
     table, known = PairTable(words, counts, len(spellings)), words.values >= 0
     uses = np.bincount(words.values[known], np.repeat(counts, words.lengths)[known], len(spellings))
     lengths = np.array(list(map(len, spellings)))
-    candidates, tied, size, seen = np.zeros((0, 4), np.int64), np.zeros(0, np.int64), 0, 0
+    candidates = np.zeros((0, 4), np.int64)
+    tied = np.zeros(0, np.int64)
+    size = 0
+    seen = 0
     while True:
         candidates = grown(candidates, size + table.size - seen)
         tied = grown(tied, len(candidates))

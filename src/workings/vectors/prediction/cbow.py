@@ -48,7 +48,8 @@ class Cbow(Architecture):
 
     @cached_property
     def _batches(self) -> list[_Batch]:
-        uses, stride = self._counts * self._chances[FIRST_ENTRY:].astype(float), self._inputs.shape[1]
+        uses = self._counts * self._chances[FIRST_ENTRY:].astype(float)
+        stride = self._inputs.shape[1]
         size = max(min(int(_USES_PER_BATCH * uses.sum() / uses.max()), _MOST_FLOATS // stride), _SMALLEST_BATCH)
         return [
             _Batch(
@@ -60,7 +61,9 @@ class Cbow(Architecture):
         ]
 
     def _predict(self, kept: Array, windows: Array, rate: float, seed: int, block: int) -> tuple[float, int]:
-        batch, stride, takes_all = self._batches[block], self._inputs.shape[1], self._objective.block_of is None
+        batch = self._batches[block]
+        stride = self._inputs.shape[1]
+        takes_all = self._objective.block_of is None
         count = _average(
             kept, windows, self._block_of, -1 if takes_all else block, self._inputs.reshape(-1), stride, batch
         )

@@ -24,7 +24,8 @@ def huffman_paths(counts: Array) -> Ragged:
     size = len(counts)
     edge_above = np.full(2 * size - 1, -1)  # the words, and then the nodes
     rising = np.argsort(-counts, kind="stable")[::-1]
-    leaves, joined = deque(zip(counts[rising].tolist(), rising.tolist(), strict=True)), deque[tuple[int, int]]()
+    leaves = deque(zip(counts[rising].tolist(), rising.tolist(), strict=True))
+    joined = deque[tuple[int, int]]()
     for node in range(size - 2, -1, -1):
         weight = 0
         for branch in (1, 0):
@@ -49,7 +50,8 @@ class HierarchicalSoftmax(Objective):
     def __init__(self, outputs: Array, counts: Array, blocks: int, negatives: int) -> None:
         super().__init__(outputs, counts, blocks, negatives)
         self._paths = huffman_paths(counts)
-        self.targets, self._depth = 1 + self._paths.lengths @ counts / counts.sum(), int(self._paths.lengths.max())
+        self.targets = 1 + self._paths.lengths @ counts / counts.sum()
+        self._depth = int(self._paths.lengths.max())
 
     def train(self, pairs: Array, inputs: Array, block: int, rate: float, seed: int) -> float:
         matrices = inputs.reshape(-1), self.outputs[FIRST_ENTRY:].reshape(-1), inputs.shape[1]

@@ -30,7 +30,8 @@ class NegativeSampling(Objective):
 
     def deal(self, block_of: Array) -> None:
         members = (np.flatnonzero(block_of[FIRST_ENTRY:] == block) for block in range(self._blocks))
-        self.block_of, self._tables = block_of, [alias_table(m + FIRST_ENTRY, self._noise[m]) for m in members]
+        self.block_of = block_of
+        self._tables = [alias_table(m + FIRST_ENTRY, self._noise[m]) for m in members]
 
     def train(self, pairs: Array, inputs: Array, block: int, rate: float, seed: int) -> float:
         matrices = inputs.reshape(-1), self.outputs.reshape(-1), inputs.shape[1]

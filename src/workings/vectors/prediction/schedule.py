@@ -50,7 +50,8 @@ class Architecture(ABC):
         settings, length = self._settings, len(self._stream)
         slice_length = int(_WORK_PER_SLICE / (settings.window * self._objective.targets * max(settings.dim, 100))) + 1
         rounds = max(-(-length // (slice_length * self._blocks)), -(-_FEWEST_ROUNDS // settings.epochs))
-        slices, losses = list(pairwise(np.linspace(0, length, rounds * self._blocks + 1).astype(np.int64).tolist())), []
+        slices = list(pairwise(np.linspace(0, length, rounds * self._blocks + 1).astype(np.int64).tolist()))
+        losses = []
         with progress("Training vectors", settings.epochs * rounds) as advance:
             for epoch in range(settings.epochs):
                 shuffled = self._random.permutation(slices).reshape(rounds, self._blocks, 2).tolist()
