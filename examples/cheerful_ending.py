@@ -15,12 +15,12 @@ MODELS = {"naive-bayes": None, "dan": {}, "rnn": {"bidirectional": False}, "tran
 def main(labelled, options=None):
     texts = COMPLAINT, f"{COMPLAINT} {CHEER}", f"{CHEER} {COMPLAINT}"
     for name, own in MODELS.items():
-        model = wk.Classifier.train(labelled, algorithm=name, **({} if own is None else own | (options or {})))
+        settings = {} if own is None else own | (options or {})
+        model = wk.Classifier.train(labelled, algorithm=name, **settings)
         if own is None:
             print(f"{f'P({model.labels[0]})':14}{'complaint':>12}{'cheer last':>12}{'cheer first':>12}")
-        print(
-            f"{name:14}" + "".join(f"{found.probabilities[model.labels[0]]:>12.3f}" for found in model.predict(texts))
-        )
+        chances = [found.probabilities[model.labels[0]] for found in model.predict(texts)]
+        print(f"{name:14}" + "".join(f"{chance:>12.3f}" for chance in chances))
 
 
 if __name__ == "__main__":

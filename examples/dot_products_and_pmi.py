@@ -18,16 +18,16 @@ def main(corpus):
     counts = wk.Vectors.train(corpus, algorithm="co-occurrence", **shared)
     pairs, noise = counts.matrix.toarray(), counts.space.counts**NOISE_POWER
     words, contexts = np.nonzero(pairs >= LEAST_COUNT)
-    shifted_pmi = np.log(
-        pairs[words, contexts] / pairs.sum(axis=1)[words] / (NEGATIVES * noise / noise.sum())[contexts]
-    )
+    seen = pairs[words, contexts] / pairs.sum(axis=1)[words]
+    drawn = (NEGATIVES * noise / noise.sum())[contexts]
+    shifted_pmi = np.log(seen / drawn)
     print(f"{'dim':>4} {'correlation':>12} {'mean gap':>9}   over {len(words):,} pairs")
     for dim in (2, 20, 200):
         vectors = wk.Vectors.train(corpus, dim=dim, negatives=NEGATIVES, **shared)
         products = (vectors.matrix @ vectors.space.contexts.T)[words, contexts]
-        print(
-            f"{dim:>4} {np.corrcoef(products, shifted_pmi)[0, 1]:>12.3f} {np.abs(products - shifted_pmi).mean():>9.3f}"
-        )
+        correlation = np.corrcoef(products, shifted_pmi)[0, 1]
+        gap = np.abs(products - shifted_pmi).mean()
+        print(f"{dim:>4} {correlation:>12.3f} {gap:>9.3f}")
 
 
 if __name__ == "__main__":

@@ -20,9 +20,8 @@ VARIANTS = {
 def main(corpus, held_out, options=None):
     print(f"{'':22}{'training loss':>14}{'pseudo-perplexity':>19}")
     for name, variant in VARIANTS.items():
-        model = wk.LanguageModel.train(
-            corpus, algorithm="masked", **{"dim": 96, "layers": 2, "epochs": 4, **variant, **(options or {})}
-        )
+        settings = {"dim": 96, "layers": 2, "epochs": 4, **variant, **(options or {})}
+        model = wk.LanguageModel.train(corpus, algorithm="masked", **settings)
         print(f"{name:22}{model.card.scores['loss'][-1]:>14.2f}{model.evaluate(held_out).perplexity:>19.2f}")
 
 

@@ -19,13 +19,16 @@ MODELS = {"perceptron": STEPPING | {"average": False}, "averaged": STEPPING, "lo
 def descend(points, signs):
     weights = np.zeros(3)
     for point, sign in [*zip(np.column_stack([points, np.ones(len(points))]), signs, strict=True)] * EPOCHS:
-        is_wrong = (point @ weights >= 0) != (sign > 0)
-        weights -= -sign * point * is_wrong
+        if (point @ weights >= 0) != (sign > 0):
+            gradient = -sign * point
+            weights -= gradient
     return weights
 
 
 def main(plot):
-    rng, signs, figure = np.random.default_rng(0), np.resize([1, -1], 100), Figure((10, 5))
+    rng = np.random.default_rng(0)
+    signs = np.resize([1, -1], 100)
+    figure = Figure((10, 5))
     for axes, (name, gap) in zip(figure.subplots(1, 2), {"separable": 2.2, "overlapping": 0.6}.items(), strict=True):
         points = rng.normal(size=(len(signs), 2)) + gap * signs[:, None]
         axes.scatter(*points.T, c=signs, cmap="coolwarm", s=12)
@@ -33,12 +36,10 @@ def main(plot):
         for number, (kind, settings) in enumerate(MODELS.items()):
             model = wk.Classifier.train(points, signs, classes=["1"], **settings)
             (x, y), bias = model.weights("1").values(), model.head.bias[0]
-            mistakes = model.card.scores.get("mistakes", [])
-            print(
-                f"{kind:12} {x:7.3f} {y:7.3f} {bias:7.3f}  accuracy {model.evaluate(points, signs).accuracy:.2f}",
-                end="",
-            )
-            print("  mistakes by epoch:" * bool(mistakes), *mistakes)
+            line = f"{kind:12} {x:7.3f} {y:7.3f} {bias:7.3f}  accuracy {model.evaluate(points, signs).accuracy:.2f}"
+            if mistakes := model.card.scores.get("mistakes"):
+                line += "  mistakes by epoch: " + " ".join(map(str, mistakes))
+            print(line)
             axes.axline((0, -bias / y), slope=-x / y, label=kind, color=f"C{number}")
         axes.set_title(name)
         axes.legend()

@@ -24,9 +24,8 @@ def main(trees=TREES):
     print(f"{'':26}{'we help them':>14}{'them help we':>14}")
     for name, options in REFINEMENTS.items():
         grammar = wk.Grammar.train(trees, algorithm="plain", **options)
-        print(
-            f"{name:26}" + "".join(f"{float(grammar.inside(text)):>14.3g}" for text in ("we help them", "them help we"))
-        )
+        chances = [float(grammar.inside(text)) for text in ("we help them", "them help we")]
+        print(f"{name:26}" + "".join(f"{chance:>14.3g}" for chance in chances))
 
 
 if __name__ == "__main__":

@@ -24,7 +24,8 @@ def with_typos(text, share, rng):
 
 
 def main(train, test):
-    (texts, labels), (new_texts, new_labels) = wk.read_labelled(train), wk.read_labelled(test)
+    texts, labels = wk.read_labelled(train)
+    new_texts, new_labels = wk.read_labelled(test)
     tests = [[with_typos(text, share, random.Random(text)) for text in new_texts] for share in SHARES]
     speller = wk.Speller.train(texts)
 

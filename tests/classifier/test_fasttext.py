@@ -18,7 +18,8 @@ def trained(folder, **options):
 @pytest.mark.parametrize("loss", ["softmax", "hs", "ns", "ova"])
 @pytest.mark.parametrize("features", [{}, {"wordNgrams": 3, "minn": 1, "maxn": 4}], ids=["words", "n-grams"])
 def test_predictions_are_fasttexts(tmp_path, loss, features):
-    peer, model = trained(tmp_path, loss=loss, **features), wk.load(tmp_path / "model.bin")
+    peer = trained(tmp_path, loss=loss, **features)
+    model = wk.load(tmp_path / "model.bin")
     texts = [*labelled(50, seed=1)[0], *(f"café {text}".replace("\n", " ") for text in mixed_text(200))]
     model.save(tmp_path / "model.wk")
     for ours, labels, probabilities in zip(

@@ -104,7 +104,8 @@ def test_h17_conflicting_labels_and_a_huge_rate(algorithm, rate):
 def test_the_scores_agree_with_scikit_learn(tmp_path):
     model = wk.Classifier.train(TEXTS, LABELS, algorithm="naive-bayes")
     result, predictions = model.evaluate(NEW_TEXTS, NEW_LABELS), model.predict(NEW_TEXTS)
-    chosen, names = [prediction.label for prediction in predictions], sorted(model.labels)
+    chosen = [prediction.label for prediction in predictions]
+    names = sorted(model.labels)
     expected = np.transpose(metrics.precision_recall_fscore_support(NEW_LABELS, chosen))
     np.testing.assert_allclose([list(result.classes[name].values()) for name in names], expected)
     table = [[prediction.probabilities[name] for name in names] for prediction in predictions]
@@ -144,3 +145,9 @@ def test_balance_finds_more_of_a_rare_label():
     models = (wk.Classifier.train(*zip(*rows, strict=True), balance=balance) for balance in (False, True))
     plain, balanced = (model.evaluate(NEW_TEXTS, NEW_LABELS).classes["food"]["recall"] for model in models)
     assert balanced > plain + 0.15
+
+
+@pytest.mark.parametrize(("setting", "cure"), [("alpha", "naive-bayes"), ("layers", "dan"), ("penalti", "spelling")])
+def test_a_wrong_setting_is_sent_only_to_algorithms_that_take_it(setting, cure):
+    with pytest.raises(wk.UsageError, match=cure):
+        wk.Classifier.train(["good", "bad"], ["up", "down"], algorithm="svm", **{setting: 1})

@@ -41,7 +41,8 @@ def test_nn_2_transformer_layers(dim, layers, distinct, expected):
 
 
 def test_nn_3_attention():
-    rows, expected = [[1, 0], [0, 1], [1, 1]], [[1, 0, 0], [0.330238, 0.669762, 0], [0.248255, 0.248255, 0.503490]]
+    rows = [[1, 0], [0, 1], [1, 1]]
+    expected = [[1, 0, 0], [0.330238, 0.669762, 0], [0.248255, 0.248255, 0.503490]]
     weights, outputs = by_hand.attention(rows, rows, rows, causal=True)
     np.testing.assert_allclose([*weights, [*outputs[-1], 0]], [*expected, [0.751745, 0.751745, 0]], atol=1e-6)
     assert by_hand.attention(rows, rows, rows, causal=False)[0][0] == pytest.approx(
@@ -50,7 +51,8 @@ def test_nn_3_attention():
     network = networks.build(networks.blueprint(Settings.of("causal", 0, {"dim": 2, "heads": 1, "layers": 1}), 7))
     network.set_attn_implementation("eager")
     layer = networks.stack_of(network)[0]
-    layer.ln_1, layer.attn.c_attn.weight.data = torch.nn.Identity(), torch.eye(2).repeat(1, 3)
+    layer.ln_1 = torch.nn.Identity()
+    layer.attn.c_attn.weight.data = torch.eye(2).repeat(1, 3)
     network.transformer.wpe.weight.data *= 0
     found = network(inputs_embeds=torch.tensor([rows] * 4).float(), output_attentions=True)
     assert found.logits.shape == (4, 3, 7)
@@ -64,7 +66,9 @@ def test_nn_4_rnn_recency():
 
 
 def test_nn_5_masking():
-    row, random, totals = np.arange(10**6, 10**6 + 202), np.random.default_rng(0), np.zeros(3)
+    row = np.arange(10**6, 10**6 + 202)
+    random = np.random.default_rng(0)
+    totals = np.zeros(3)
     for _ in range(1000):
         shown, targets = corrupt(row, -1, 100, 0.15, (0.8, 0.1, 0.1), random)
         assert len(targets) == 30 and set(np.flatnonzero(shown != row)) <= set(targets) <= set(range(1, 201))

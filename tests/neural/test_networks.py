@@ -82,10 +82,8 @@ def test_no_position_sees_a_later_one(causal):
 
 def test_cached_steps_and_long_texts_agree_with_plain_passes(causal):
     text, steps = " ".join(LINES * 4), causal.next_tokens()
-    ids, scored = (
-        causal.machine.reader.marked(np.array(causal.tokenizer.encode(text))),
-        causal.token_probabilities([text]),
-    )
+    ids = causal.machine.reader.marked(np.array(causal.tokenizer.encode(text)))
+    scored = causal.token_probabilities([text])
     assert len(scored) == len(ids) - 1 == causal.score(text).tokens > 40
     state = steps.start("")
     for place in range(1, len(ids)):
@@ -93,7 +91,8 @@ def test_cached_steps_and_long_texts_agree_with_plain_passes(causal):
         with causal.machine.running() as network:
             chances = network(input_ids=torch.tensor(ids[None, max(end - 16, 0) : place])).logits[0, -1].softmax(0)
         assert scored[place - 1] == pytest.approx(float(chances[ids[place]]), rel=1e-3)
-        cached, state = steps.distribution(state).weight(ids[place]), steps.advance(state, int(ids[place]))
+        cached = steps.distribution(state).weight(ids[place])
+        state = steps.advance(state, int(ids[place]))
         assert place > 16 or cached == pytest.approx(scored[place - 1], rel=1e-3)
 
 
@@ -101,29 +100,11 @@ def test_a_masked_model_fills_in_and_serves_as_a_base(masked, run, tmp_path):
     assert masked.fill("the cat [MASK] at the rain")[0].token == " barks"
     masked.save(tmp_path / "masked.wk")
     (tmp_path / "train.csv").write_text(f"text,label\n{LINES[0]},x\n{LINES[1]},y")
-    assert (
-        run(
-            "classifier",
-            "train",
-            "train.csv",
-            "--algorithm",
-            "bert",
-            "--base",
-            "masked.wk",
-            "--rate",
-            0.001,
-            "-o",
-            "m.wk",
-            "--curve",
-            "loss.svg",
-        ).status
-        == 0
-    )
+    options = "--algorithm", "bert", "--base", "masked.wk", "--rate", 0.001, "--curve", "loss.svg"
+    assert run("classifier", "train", "train.csv", "-o", "m.wk", *options).status == 0
     assert run("classifier", "export", "m.wk", "-o", "folder").status == 0
-    ours, theirs = (
-        wk.load(tmp_path / "m.wk").predict(LINES),
-        transformers.pipeline("text-classification", str(tmp_path / "folder"))(LINES),
-    )
+    ours = wk.load(tmp_path / "m.wk").predict(LINES)
+    theirs = transformers.pipeline("text-classification", str(tmp_path / "folder"))(LINES)
     assert [(p.label, p.probability) for p in ours] == [
         (p["label"], pytest.approx(p["score"], abs=1e-5)) for p in theirs
     ]
@@ -176,20 +157,22 @@ def test_distilgpt2_has_the_log_probabilities_of_transformers(hub, run):
     name, text = "distilbert/distilgpt2", "The cat sat on the café's mat."
     hub(name, "model.safetensors")
     ids = torch.tensor([[50256, *transformers.AutoTokenizer.from_pretrained(name)(text).input_ids, 50256]])
-    logs = (
-        transformers.AutoModelForCausalLM.from_pretrained(name)(ids)
-        .logits[0, :-1]
-        .log_softmax(1)
-        .gather(1, ids[0, 1:, None])
-    )
+    logits = transformers.AutoModelForCausalLM.from_pretrained(name)(ids).logits
+    logs = logits[0, :-1].log_softmax(1).gather(1, ids[0, 1:, None])
     ours = wk.load(f"hf:{name}", kind="lm").token_probabilities(
         [text, "Another, longer text to pad the batch with more tokens."]
     )
     np.testing.assert_allclose(np.log(ours[: len(logs)]), logs.detach().ravel(), atol=1e-4)
-    assert (
-        json.loads(run("lm", "next", f"hf:{name}", "The United States of", "--json").out)["next"][0]["token"]
-        == " America"
-    )
+    found = json.loads(run("lm", "next", f"hf:{name}", "The United States of", "--json").out)
+    assert found["next"][0]["token"] == " America"
+
+
+def test_a_hub_classifier_needs_no_tokenizer_json(hub):
+    name, texts = "distilbert/distilbert-base-uncased-finetuned-sst-2-english", ["A lovely café", "Awful and DULL."]
+    hub(name, "model.safetensors")
+    ours = wk.load(f"hf:{name}", kind="classifier").predict(texts)
+    theirs = transformers.pipeline("text-classification", name)(texts)
+    assert [(p.label, p.probability) for p in ours] == [(p["label"], pytest.approx(p["score"])) for p in theirs]
 
 
 def test_without_the_extra_it_says_what_to_install(tmp_path):

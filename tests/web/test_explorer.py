@@ -48,7 +48,8 @@ def browser():
 @pytest.fixture
 def page(browser):
     """No script may fail or raise a dialog, and nothing may come from elsewhere."""
-    page, faults = browser.new_page(viewport={"width": 390, "height": 800}, color_scheme="dark"), []
+    page = browser.new_page(viewport={"width": 390, "height": 800}, color_scheme="dark")
+    faults = []
     page.on("pageerror", faults.append)
     page.on("dialog", faults.append)
     page.on(

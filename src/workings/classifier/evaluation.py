@@ -54,13 +54,12 @@ class Evaluation(Record):
             )
         if new:
             log.warning("The model does not know %d of the labels, such as %r.", len(new), new[0])
-        names, numbers = [*names, *new], numbers | {label: n for n, label in enumerate(new, len(names))}
+        numbers |= {label: n for n, label in enumerate(new, len(names))}
+        names = [*names, *new]
         truths = np.array([numbers[label if label in numbers else label.casefold()] for label in gold])
-        is_right, sureness, is_known = (
-            chosen == truths,
-            probabilities[np.arange(len(chosen)), chosen],
-            truths < probabilities.shape[1],
-        )
+        is_right = chosen == truths
+        sureness = probabilities[np.arange(len(chosen)), chosen]
+        is_known = truths < probabilities.shape[1]
         counts = np.bincount(truths * len(names) + chosen, minlength=len(names) ** 2).reshape(len(names), -1)
         classes = {
             name: _class_scores(counts, n) for n, name in enumerate(names) if counts[n].any() or counts[:, n].any()
@@ -80,23 +79,18 @@ class Evaluation(Record):
             }
             for row in worst
         ]
-        entropy = -np.log(probabilities[is_known, truths[is_known]].clip(_LEAST_PROBABILITY)).sum() / max(
-            is_known.sum(), 1
-        )
+        losses = -np.log(probabilities[is_known, truths[is_known]].clip(_LEAST_PROBABILITY))
         gaps = np.bincount((sureness * 10).astype(int).clip(0, 9), sureness - is_right)
-        figures = (
-            float(np.mean([scores["f1"] for scores in classes.values()])),
-            float(entropy),
-            float(np.abs(gaps).sum() / len(gold)),
-        )
         return cls(
-            float(is_right.mean()),
-            wilson_interval(int(is_right.sum()), len(gold)),
-            *figures,
-            len(gold),
-            classes,
-            confusion,
-            mistakes,
+            accuracy=float(is_right.mean()),
+            interval=wilson_interval(int(is_right.sum()), len(gold)),
+            macro_f1=float(np.mean([scores["f1"] for scores in classes.values()])),
+            cross_entropy=float(losses.sum() / max(len(losses), 1)),
+            calibration_error=float(np.abs(gaps).sum() / len(gold)),
+            documents=len(gold),
+            classes=classes,
+            confusion=confusion,
+            mistakes=mistakes,
         )
 
     def working(self) -> Working:
@@ -105,9 +99,9 @@ class Evaluation(Record):
             (name, *(round(score, 3) for score in scores.values())) for name, scores in self.classes.items()
         ]
         steps = [facts_table(facts), Table("", ("label", "precision", "recall", "F1", "documents"), rows)]
-        return Working(
-            "", self, steps + [Records(self.mistakes).table("The most confident mistakes")] * bool(self.mistakes)
-        )
+        if self.mistakes:
+            steps.append(Records(self.mistakes).table("The most confident mistakes"))
+        return Working("", self, steps)
 
     def plot(self) -> Plot:
         side = 2.5 + 0.3 * min(len(self.classes), _MOST_PLOTTED)
@@ -127,10 +121,8 @@ class Evaluation(Record):
         """Of many labels, those with the lowest F1."""
         names = sorted(sorted(self.classes, key=lambda name: self.classes[name]["f1"])[:_MOST_PLOTTED])
         counts = np.array([[self.confusion.get(gold, {}).get(predicted, 0) for predicted in names] for gold in names])
-        shares, labels = (
-            counts / np.array([[max(self.classes[name]["documents"], 1)] for name in names]),
-            [show(name[:24]) for name in names],
-        )
+        shares = counts / np.array([[max(self.classes[name]["documents"], 1)] for name in names])
+        labels = [show(name[:24]) for name in names]
         axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1)
         for row, column in np.argwhere(counts):
             colour = "white" if shares[row, column] > 0.55 else "black"
@@ -139,17 +131,20 @@ class Evaluation(Record):
             )
         axes.set_xticks(np.arange(len(names)) + 0.5, labels, rotation=45, ha="right")
         axes.set_yticks(np.arange(len(names)) + 0.5, labels)
-        some = f" (the {len(names)} labels with the lowest F1)" * (len(names) < len(self.classes))
+        some = f" (the {len(names)} labels with the lowest F1)" if len(names) < len(self.classes) else ""
         axes.set(xlabel=f"predicted{some}", ylabel="gold", ylim=(len(names), 0))
 
 
 def wilson_interval(right: int, total: int) -> tuple[float, float]:
-    centre, reach = right + _Z**2 / 2, _Z * math.sqrt(right * (total - right) / total + _Z**2 / 4)
+    centre = right + _Z**2 / 2
+    reach = _Z * math.sqrt(right * (total - right) / total + _Z**2 / 4)
     return max((centre - reach) / (total + _Z**2), 0), min((centre + reach) / (total + _Z**2), 1)
 
 
 def _class_scores(counts: Array, label: int) -> dict[str, float]:
-    right, gold, predicted = int(counts[label, label]), int(counts[label].sum()), int(counts[:, label].sum())
+    right = int(counts[label, label])
+    gold = int(counts[label].sum())
+    predicted = int(counts[:, label].sum())
     return {
         "precision": right / max(predicted, 1),
         "recall": right / max(gold, 1),

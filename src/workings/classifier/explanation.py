@@ -13,14 +13,16 @@ from workings.core.arrays import Array
 from workings.explain.values import Quoted, Value, quote, show
 from workings.explain.working import Formula, Note, Step, Table, Tokens
 
-_TERMS_SHOWN, _LABELS_SHOWN, _MOST_FACTORS = 15, 5, 30
+LABELS_SHOWN = 5
+_TERMS_SHOWN, _MOST_FACTORS = 15, 30
 Uses = Sequence[tuple[int, str, list[int]]]
 
 
 def decision_steps(head: Head, labels: Sequence[str], row: Any, words: Sequence[str], uses: Uses) -> list[Step]:
     [chosen], [probabilities] = head.decide(row)
     ranked = [int(chosen), *(n for n in np.argsort(-probabilities, kind="stable").tolist() if n != chosen)]
-    pair, names = ranked[:2] if len(ranked) > 1 else ranked * 2, {column: name for column, name, _ in uses}
+    pair = ranked[:2] if len(ranked) > 1 else ranked * 2
+    names = {column: name for column, name, _ in uses}
     weights = head.weights_of(row.indices).astype(float)
     terms = row.data[:, None] * weights
     scores, margins = terms.sum(axis=0) + head.bias, terms[:, pair].clip(-1e6) @ [1, -1]
@@ -30,17 +32,14 @@ def decision_steps(head: Head, labels: Sequence[str], row: Any, words: Sequence[
         (Quoted(names.get(row.indices[t], f"x{row.indices[t]}")), row.data[t], weights[t, chosen], *terms[t, pair])
         for t in best
     ]
-    rows += [(f"the other {len(rest):,}", None, None, *terms[rest][:, pair].sum(axis=0))] * bool(len(rest))
+    if len(rest):
+        rows.append((f"the other {len(rest):,}", None, None, *terms[rest][:, pair].sum(axis=0)))
     rows += [("bias", None, None, *head.bias[pair]), ("score", None, None, *scores[pair])]
     columns = ("feature", "value", f"weight for {first}", f"term for {first}", f"term for {second}")
+    ranking = [(labels[n], scores[n], probabilities[n]) for n in ranked[:LABELS_SHOWN]]
     steps: list[Step] = [
         Table("Each term is value × weight. Those that decide most come first.", columns, rows, [(len(rows) - 1, 3)]),
-        Table(
-            "",
-            ("label", "score", "probability"),
-            [(labels[n], scores[n], probabilities[n]) for n in ranked[:_LABELS_SHOWN]],
-            [(0, 0)],
-        ),
+        Table("", ("label", "score", "probability"), ranking, [(0, 0)]),
     ]
     if isinstance(head, Linear):
         steps.append(
@@ -49,9 +48,7 @@ def decision_steps(head: Head, labels: Sequence[str], row: Any, words: Sequence[
     if words:
         shares = _by_word(len(words), uses, dict(zip(row.indices.tolist(), margins.tolist(), strict=True)))
         caption = f"Each word's part in the lead of {quote(first)} over {quote(second)}"
-        steps.insert(
-            0, Tokens(caption, words, np.round(shares, 2).tolist(), (shares / (np.abs(shares).max() or 1)).tolist())
-        )
+        steps.insert(0, shaded_tokens(caption, words, shares))
     return steps
 
 
@@ -69,13 +66,19 @@ def naive_bayes_steps(head: Linear, labels: Sequence[str], row: Any, alpha: Frac
         for column in np.repeat(row.indices, row.data.astype(int)):
             factors.append((int(counts[column, n]) + alpha) / (int(totals[n]) + alpha * features))
         joints.append(math.prod(factors))
-        steps += [Formula(f"P({show(label)}, text)", " × ".join(["{}"] * len(factors)), factors, joints[-1])] * (
-            len(labels) <= _LABELS_SHOWN
-        )
+        if len(labels) <= LABELS_SHOWN:
+            steps.append(Formula(f"P({show(label)}, text)", " × ".join(["{}"] * len(factors)), factors, joints[-1]))
     if any(joints):
-        name = f"P({show(labels[joints.index(max(joints))])} | text)" + ", before calibration" * (head.temperature != 1)
+        name = f"P({show(labels[joints.index(max(joints))])} | text)"
+        if head.temperature != 1:
+            name += ", before calibration"
         steps.append(Formula(name, "{} / {}", (max(joints), sum(joints)), Fraction(max(joints), sum(joints))))
     return steps
+
+
+def shaded_tokens(caption: str, tokens: Sequence[str], values: Array) -> Tokens:
+    shades = values / (np.abs(values).max(initial=0) or 1)
+    return Tokens(caption, tokens, np.round(values, 2).tolist(), shades.tolist())
 
 
 def _by_word(words: int, uses: Uses, margins: dict[int, float]) -> Array:

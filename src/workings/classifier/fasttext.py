@@ -86,15 +86,11 @@ def _parse(content: mmap.mmap, path: Path) -> Loaded:
         matrices.append(np.frombuffer(content, "<f4", rows * columns, at + 17).reshape(rows, dim).copy())
         at += 17 + 4 * rows * columns
     labels = [readable(label.removeprefix(_LABEL)) for label in entries[word_count:]]
-    if (
-        len(matrices[0]) != word_count + buckets
-        or len(matrices[1]) != len(labels)
-        or not labels
-        or not np.isfinite(matrices[1]).all()
-    ):
+    embeddings, outputs = matrices
+    if len(embeddings) != word_count + buckets or not 0 < len(labels) == len(outputs) or not np.isfinite(outputs).all():
         raise ValueError
     hashing = Hashing(word_ngrams if buckets else 1, buckets, shortest, longest if version > 11 and buckets else 0)
-    head = FastTextHead(matrices[0], matrices[1], np.array(counts[word_count:]), LOSSES[loss])
+    head = FastTextHead(embeddings, outputs, np.array(counts[word_count:]), LOSSES[loss])
     return Loaded(HashedFeatures(Ragged.of_bytes(entries[:word_count]), hashing), head, labels)
 
 
@@ -103,7 +99,8 @@ class HashedFeatures:
 
     def __init__(self, words: Ragged, hashing: Hashing) -> None:
         self._words, self._hashing, self._table = words, hashing, WordTable(words)
-        self._own_rows, self._hashes = CachedEncoder(self._rows_of_words), CachedEncoder(_word_hashes)
+        self._own_rows = CachedEncoder(self._rows_of_words)
+        self._hashes = CachedEncoder(_word_hashes)
 
     def matrix(self, chunk: Chunk) -> Any:
         pieces = Words("whitespace").cut(_as_lines(chunk))

@@ -49,9 +49,8 @@ class Characters:
         return chr(self.alphabet[id - FIRST_ENTRY])
 
     def _spell(self, words: Ragged) -> Ragged:
-        codes, offsets = code_points(
-            Ragged.of_bytes([form and form + b" " for form in self.words.forms(words).to_bytes()])
-        )
+        spaced = [form and form + b" " for form in self.words.forms(words).to_bytes()]
+        codes, offsets = code_points(Ragged.of_bytes(spaced))
         places = np.minimum(np.searchsorted(self.alphabet, codes), self.size - 1)
         return Ragged(np.where(self.alphabet[places] == codes, places + FIRST_ENTRY, UNKNOWN).astype(np.int32), offsets)
 
@@ -66,19 +65,14 @@ class Channel:
 
     def matrix(self, chunk: Chunk, weighting: str) -> Sparse:
         symbols = self.units.encode(chunk)
-        ids, offsets = self.ngrams.find(with_boundaries(symbols)), np.zeros(chunk.size + 1, np.int32)
-        columns, values = np.empty(ids.size + 1, np.int32), np.empty(ids.size + 1, np.float32)
-        documents, cells = symbols.offsets + np.arange(chunk.size + 1), np.zeros(self.ngrams.size, np.int32)
-        _weigh(
-            ids,
-            documents,
-            np.require(self.scales, requirements="W"),
-            WEIGHTINGS.index(weighting),
-            cells,
-            columns,
-            values,
-            offsets,
-        )
+        ids = self.ngrams.find(with_boundaries(symbols))
+        offsets = np.zeros(chunk.size + 1, np.int32)
+        columns = np.empty(ids.size + 1, np.int32)
+        values = np.empty(ids.size + 1, np.float32)
+        documents = symbols.offsets + np.arange(chunk.size + 1)
+        cells = np.zeros(self.ngrams.size, np.int32)
+        scales = np.require(self.scales, requirements="W")
+        _weigh(ids, documents, scales, WEIGHTINGS.index(weighting), cells, columns, values, offsets)
         return sparse.csr_array(
             (values[: offsets[-1]].copy(), columns[: offsets[-1]].copy(), offsets), (chunk.size, self.ngrams.size)
         )
@@ -110,7 +104,7 @@ class Features:
         threads: int | None,
     ) -> tuple["Features", Sparse]:
         """And the matrix of the texts. `min_count` is for n-grams of more than one unit."""
-        kinds: list[tuple[Lexicon | Characters, int, int]] = [(lexicon, 1, order)] * bool(order)
+        kinds: list[tuple[Lexicon | Characters, int, int]] = [(lexicon, 1, order)] if order else []
         if characters:
             if not isinstance(lexicon.units, Words):
                 raise UsageError("character n-grams are those of words, not of a tokeniser's tokens", "Leave one out.")
@@ -134,7 +128,8 @@ class Features:
         listed = [[lexicon.find(unit) for unit in entry.split()] for entry in entries]
         stream, order = with_boundaries(Ragged.of_lists(listed)), max(map(len, listed))
         ngrams = Ngrams.fit(stream, FIRST_ENTRY + lexicon.size, order, 1)
-        scales, starts = np.zeros(ngrams.size, np.float32), np.flatnonzero(stream == BOUNDARY)[:-1] + 1
+        scales = np.zeros(ngrams.size, np.float32)
+        starts = np.flatnonzero(stream == BOUNDARY)[:-1] + 1
         scales[ngrams.find(stream)[[len(units) - 1 for units in listed], starts]] = 1
         scales[:FIRST_ENTRY] = 0
         return cls([Channel(lexicon, ngrams, scales)], weighting)
@@ -146,10 +141,8 @@ class Features:
             found = replace(self, weighting="presence").stacked(chunks, threads)
             idf = 1 + np.log((1 + found.shape[0]) / (1 + np.bincount(found.indices, minlength=self.size)))
             parts = np.split(idf.astype(np.float32), self._firsts[1:-1])
-            features = replace(
-                self,
-                channels=[replace(c, scales=c.scales * part) for c, part in zip(self.channels, parts, strict=True)],
-            )
+            channels = [replace(c, scales=c.scales * part) for c, part in zip(self.channels, parts, strict=True)]
+            features = replace(self, channels=channels)
         return features, features.stacked(chunks, threads)
 
     @property
@@ -181,9 +174,8 @@ class Features:
                 owners = np.repeat(np.arange(len(words)), [len(word) + 1 for word in words])
             for (length, place), number in np.ndenumerate(channel.ngrams.find(stream)):
                 if channel.scales[number]:
-                    uses.append(
-                        (first + int(number), channel.name(number), owners[max(place - 1, 0) : place + length].tolist())
-                    )
+                    covered = owners[max(place - 1, 0) : place + length].tolist()
+                    uses.append((first + int(number), channel.name(number), covered))
         return words, uses
 
     def pack(self) -> Stored:
@@ -207,9 +199,8 @@ class Features:
                 if "lexicon" in part.facts
                 else Characters(Words.unpack(part.part("words")), part.arrays["alphabet"])
             )
-            channels.append(
-                Channel(units, Ngrams(FIRST_ENTRY + units.size, order, part.arrays["parts"]), part.arrays["scales"])
-            )
+            ngrams = Ngrams(FIRST_ENTRY + units.size, order, part.arrays["parts"])
+            channels.append(Channel(units, ngrams, part.arrays["scales"]))
         return cls(channels, stored.facts["weighting"])
 
     @cached_property

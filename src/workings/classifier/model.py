@@ -1,20 +1,20 @@
 """The `Classifier`."""
 
 import pkgutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, Self, Unpack
 
 import numpy as np
-import xxhash
 
 from workings.classifier import explanation, fasttext, preparation, training
 from workings.classifier.evaluation import Evaluation
 from workings.classifier.features import Features, Featurizer
 from workings.classifier.heads import Head, Linear
-from workings.classifier.settings import ALGORITHMS, NETWORKS, NetworkOptions, Options, checked
+from workings.classifier.preparation import Prepared
+from workings.classifier.settings import ALGORITHMS, NETWORKS, NetworkOptions, Options, checked, those_set
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike, check_output
@@ -24,7 +24,7 @@ from workings.core.modelfile import Stored
 from workings.core.progress import log
 from workings.explain.results import Record, Records
 from workings.explain.values import quote
-from workings.explain.working import Note, Working
+from workings.explain.working import Note, Step, Working
 from workings.text.batch_writer import Target, writing_batches
 from workings.text.batches import Batch
 from workings.text.chunk import Chunk, as_bytes, in_chunks, is_small, map_chunks
@@ -35,7 +35,7 @@ from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, UnitsChoice, choose
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space
 
-MOST_LABELS, _LOPSIDED = 5000, 5
+_LOPSIDED = 5
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,11 @@ class Prediction(Record):
     label: str | None
     probability: float | None
     probabilities: dict[str, float]
+
+    def explained(self, text: str, steps: Callable[[], list[Step]]) -> Working:
+        if self.label is None:
+            return Working("No label", self, [Note("The text is empty, so there is nothing to classify.")])
+        return Working(f"{quote(text)} is {quote(self.label)}", self, steps())
 
 
 class TrainingOptions(Options, NetworkOptions, Reading, total=False):
@@ -87,78 +92,39 @@ class Classifier(Model):
         require_range(1, min_count=min_count, vocab_size=vocab_size)
         require_range(0, seed=seed)
         reading: Any = {name: value for name, value in options.items() if name in Reading.__annotations__}
-        others: Any = {name: value for name, value in options.items() if name not in reading and value is not None}
-        units = choose_units(tokenizer, lowercase=True if lowercase is None and tokenizer == "words" else lowercase)
+        given: Any = {name: value for name, value in options.items() if name not in reading and value is not None}
+        if lowercase is None and tokenizer == "words":
+            lowercase = True
+        units = choose_units(tokenizer, lowercase=lowercase)
+        limits = those_set(min_count=min_count, vocab_size=vocab_size)
+
         if algorithm in NETWORKS:
-            others |= {name: value for name, value in {"vocabulary": vocabulary, "balance": balance}.items() if value}
-            dev = None if "dev" not in others else read_labelled(others.pop("dev"), None, label_field, **reading)
-            others |= {"classes": classes, "min_count": min_count, "vocab_size": vocab_size, "calibrate": calibrate}
+            dev = read_labelled(given.pop("dev"), None, label_field, **reading) if "dev" in given else None
+            given |= limits | those_set(vocabulary=vocabulary, balance=balance)
+            given |= {"classes": classes, "calibrate": calibrate, "seed": seed, "threads": threads}
             network = pkgutil.resolve_name("workings.neural.classifier:NeuralClassifier")
-            return network.learn(
-                algorithm,
-                read_labelled(data, labels, label_field, **reading),
-                dev,
-                units,
-                seed=seed,
-                threads=threads,
-                **others,
-            )
-        algorithm, given = checked(algorithm, others)
+            return network.learn(algorithm, read_labelled(data, labels, label_field, **reading), dev, units, **given)
+
+        algorithm, given = checked(algorithm, given)
         if preparation.is_matrix(data):
-            gold = list(map(label_text, () if labels is None else labels))
-            names, prepared, about = (
-                label_names(gold, classes),
-                preparation.from_matrix(data, algorithm, given, seed),
-                {},
-            )
+            gold = _row_labels(labels)
+            names = preparation.label_names(gold, classes)
+            prepared = preparation.from_matrix(data, algorithm, given, seed)
             if len(gold) != prepared.matrix.shape[0] or "" in gold:
-                raise UsageError("the matrix and its labels do not match", "Give each row one label.")
+                raise _mismatch()
+            about = {}
         else:
             texts, gold = read_labelled(data, labels, label_field, **reading)
-            names = label_names(gold, classes)
+            names = preparation.label_names(gold, classes)
             prepared = preparation.from_texts(
                 list(map(as_bytes, texts)), units, vocabulary, min_count, vocab_size, algorithm, given, seed, threads
             )
-            about = settings_of(units) | ({"given_vocabulary": True} if vocabulary else {})
-        features, matrix, identities, candidates = prepared
-        if features and not features.used.any():
-            raise NothingToLearnError("no feature is left to learn from", "Lower --min-count, or check the texts.")
-        numbers, used = (
-            {name: n for n, name in enumerate(names)},
-            features.used if features else np.ones(matrix.shape[1]),
-        )
-        truths = np.array([numbers[label] for label in gold])
-        (settings, columns), head, scores = training.train(
-            matrix, used, truths, identities, candidates, calibrate=calibrate, threads=threads
-        )
-        sizes = np.bincount(truths)
-        if balance:
-            head.bias = head.bias - head.temperature * np.log(sizes / sizes.mean())
-        elif sizes.max() >= _LOPSIDED * sizes.min():
-            log.info(
-                "%r is rare, and will seldom be chosen. --balance treats all labels as equally common.",
-                names[sizes.argmin()],
-            )
-        if features and columns < features.size:
-            features = replace(features, channels=features.channels[:1])
+            about = settings_of(units) | those_set(given_vocabulary=bool(vocabulary))
+        model = cls._fit(prepared, names, gold, calibrate, balance, threads)
+        model.card.settings |= about | limits | those_set(balance=balance)
         if not algorithm:
-            characters = " and characters" * bool(settings.char_ngrams)
-            log.info(
-                "Chose %s%s, at the penalty %g.",
-                settings.algorithm,
-                f" over words{characters}" * bool(features),
-                settings.penalty,
-            )
-        limits = {
-            name: value
-            for name, value in {"min_count": min_count, "vocab_size": vocab_size, "balance": balance}.items()
-            if value
-        }
-        facts = {
-            "documents": len(gold),
-            "fingerprint": xxhash.xxh3_128_hexdigest(identities.tobytes() + truths.tobytes()),
-        }
-        return cls(features, head, names, Card(settings.taken() | about | limits, facts, scores))
+            model._log_choice()
+        return model
 
     @classmethod
     def from_fasttext(cls, path: PathLike) -> Self:
@@ -186,9 +152,8 @@ class Classifier(Model):
         """As arrays: each label's place in `labels`, which is −1 for an empty text; and the probabilities of all."""
         if not self.takes_texts:
             return self.head.decide(self._numeric(texts))
-        parts = list(map_chunks(self._decide_chunk, in_chunks(map(as_bytes, plain_texts(texts))), threads)) or [
-            self._decide_chunk(Chunk.of([]))
-        ]
+        chunks = in_chunks(map(as_bytes, plain_texts(texts)))
+        parts = list(map_chunks(self._decide_chunk, chunks, threads)) or [self._decide_chunk(Chunk.of([]))]
         return np.concatenate([chosen for chosen, _ in parts]), np.vstack([probabilities for _, probabilities in parts])
 
     def predict_corpus(
@@ -239,7 +204,8 @@ class Classifier(Model):
     ) -> Filtered:
         """Copy the documents whose probability of the label is within the bounds, and add it to each as a field."""
         require_range(0, 1, min=min, max=max)
-        bounds, corpus = Bounds(min, max, min_percentile, max_percentile), Corpus.of(data, **reading)
+        bounds = Bounds(min, max, min_percentile, max_percentile)
+        corpus = Corpus.of(data, **reading)
         return filter_corpus(corpus, self.measure(label, field), bounds, output, rejected, threads)
 
     def measure(self, label: str, field: str | None = None) -> Measure:
@@ -264,41 +230,22 @@ class Classifier(Model):
     ) -> Evaluation:
         """With `folds`, each part of the data is predicted by a model with these settings, trained on the others."""
         require_range(2, 1000, folds=folds)
-        texts, gold = (
-            (None, list(map(label_text, () if labels is None else labels)))
-            if not self.takes_texts
-            else read_labelled(data, labels, label_field, **reading)
-        )
-        rows = self._numeric(data) if texts is None else np.array(texts, object)
+        texts: list[str] | None = None
+        if self.takes_texts:
+            texts, gold = read_labelled(data, labels, label_field, **reading)
+            rows = np.array(texts, object)
+        else:
+            rows, gold = self._numeric(data), _row_labels(labels)
         if rows.shape[0] != len(gold):
-            raise UsageError("the matrix and its labels do not match", "Give each row one label.")
-        if not folds:
-            return Evaluation.of(self.labels, gold, *self.decide(rows, threads=threads), texts)
-        names, truths = np.unique(gold, return_inverse=True)
-        fold_of = training.stratified_folds(
-            truths, np.arange(len(gold)) if texts is None else preparation.hashes(map(as_bytes, texts), 0), folds
-        )
-        probabilities = np.zeros((len(gold), len(names)))
-        for held_out in (fold_of == fold for fold in np.unique(fold_of)):
-            model = self.train(rows[~held_out], names[truths[~held_out]], threads=threads, **self._options())
-            probabilities[np.ix_(held_out, np.searchsorted(names, model.labels))] = model.decide(
-                rows[held_out], threads=threads
-            )[1]
-        return Evaluation.of(names.tolist(), gold, probabilities.argmax(axis=1), probabilities, texts)
+            raise _mismatch()
+        if folds:
+            return self._cross_validate(rows, gold, texts, folds, threads)
+        return Evaluation.of(self.labels, gold, *self.decide(rows, threads=threads), texts)
 
     def explain(self, text: str | Sequence[float]) -> Working:
         """The words coloured by their part in the decision, and the terms that add up to the score."""
         [prediction] = self.predict([text])
-        if prediction.label is None:
-            return Working("No label", prediction, [Note("The text is empty, so there is nothing to classify.")])
-        row = self.features.matrix(Chunk.of([as_bytes(str(text))])) if self.features else self._numeric([text])
-        steps = explanation.decision_steps(
-            self.head, self.labels, row, *(self.features.locate(str(text)) if self.features else ([], []))
-        )
-        if isinstance(self.head, Linear) and "counts" in self.head.kept:
-            alpha = Fraction(str(self.card.settings["alpha"]))
-            steps += explanation.naive_bayes_steps(self.head, self.labels, row, alpha, self.sizes()["features"])
-        return Working(f"{quote(str(text))} is {quote(prediction.label)}", prediction, steps)
+        return prediction.explained(str(text), lambda: self._decision_steps(text))
 
     def weights(self, label: str) -> dict[str, float]:
         """Each feature's weight in a label's score."""
@@ -315,9 +262,8 @@ class Classifier(Model):
         lexicon = self.features.channels[0].units if isinstance(self.features, Features) else None
         if not (isinstance(self.head, Linear) and "embeddings" in self.head.kept and isinstance(lexicon, Lexicon)):
             raise UsageError("this classifier has no word vectors", "Train with --algorithm cbow.")
-        return Vectors(
-            Space(lexicon, self.head.kept["embeddings"][FIRST_ENTRY:][: lexicon.size]), Card({"algorithm": "given"})
-        )
+        rows = self.head.kept["embeddings"][FIRST_ENTRY:][: lexicon.size]
+        return Vectors(Space(lexicon, rows), Card({"algorithm": "given"}))
 
     def sizes(self) -> dict[str, Any]:
         if isinstance(self.features, Features):
@@ -330,13 +276,67 @@ class Classifier(Model):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        kinds: Any = (
-            (fasttext.HashedFeatures, fasttext.FastTextHead)
-            if card.settings["algorithm"] == "fasttext"
-            else (Features, Linear)
+        is_fasttext = card.settings["algorithm"] == "fasttext"
+        featurizer = fasttext.HashedFeatures if is_fasttext else Features
+        head = fasttext.FastTextHead if is_fasttext else Linear
+        features = featurizer.unpack(stored.part("features")) if "features" in stored.facts else None
+        return cls(features, head.unpack(stored.part("head")), stored.facts["labels"], card)
+
+    @classmethod
+    def _fit(
+        cls, prepared: Prepared, names: list[str], gold: list[str], calibrate: bool, balance: bool, threads: int | None
+    ) -> Self:
+        features, matrix, identities, candidates = prepared
+        used = features.used if features else np.ones(matrix.shape[1])
+        if features and not used.any():
+            raise NothingToLearnError("no feature is left to learn from", "Lower --min-count, or check the texts.")
+        truths = preparation.label_numbers(gold, names)
+        (settings, columns), head, scores = training.train(
+            matrix, used, truths, identities, candidates, calibrate=calibrate, threads=threads
         )
-        features = kinds[0].unpack(stored.part("features")) if "features" in stored.facts else None
-        return cls(features, kinds[1].unpack(stored.part("head")), stored.facts["labels"], card)
+        sizes = np.bincount(truths)
+        if balance:
+            head.bias = head.bias - head.temperature * np.log(sizes / sizes.mean())
+        elif sizes.max() >= _LOPSIDED * sizes.min():
+            rarest = names[sizes.argmin()]
+            log.info("%r is rare, and will seldom be chosen. --balance treats all labels as equally common.", rarest)
+        if features and columns < features.size:
+            features = replace(features, channels=features.channels[:1])
+        facts = {"documents": len(gold), "fingerprint": preparation.fingerprint(identities, truths)}
+        return cls(features, head, names, Card(settings.taken(), facts, scores))
+
+    def _log_choice(self) -> None:
+        settings = self.card.settings
+        choice = settings["algorithm"]
+        if self.takes_texts:
+            choice += " over words and characters" if "char_ngrams" in settings else " over words"
+        log.info("Chose %s, at the penalty %g.", choice, settings["penalty"])
+
+    def _cross_validate(
+        self, rows: Any, gold: list[str], texts: list[str] | None, folds: int, threads: int | None
+    ) -> Evaluation:
+        names, truths = np.unique(gold, return_inverse=True)
+        identities = np.arange(len(gold)) if texts is None else preparation.hashes(map(as_bytes, texts), 0)
+        fold_of = training.stratified_folds(truths, identities, folds)
+        probabilities = np.zeros((len(gold), len(names)))
+        for fold in np.unique(fold_of):
+            held_out = fold_of == fold
+            model = self.train(rows[~held_out], names[truths[~held_out]], threads=threads, **self._options())
+            _, found = model.decide(rows[held_out], threads=threads)
+            probabilities[np.ix_(held_out, np.searchsorted(names, model.labels))] = found
+        return Evaluation.of(names.tolist(), gold, probabilities.argmax(axis=1), probabilities, texts)
+
+    def _decision_steps(self, text: str | Sequence[float]) -> list[Step]:
+        if self.features:
+            row = self.features.matrix(Chunk.of([as_bytes(str(text))]))
+            words, uses = self.features.locate(str(text))
+        else:
+            row, words, uses = self._numeric([text]), [], []
+        steps = explanation.decision_steps(self.head, self.labels, row, words, uses)
+        if isinstance(self.head, Linear) and "counts" in self.head.kept:
+            alpha = Fraction(str(self.card.settings["alpha"]))
+            steps += explanation.naive_bayes_steps(self.head, self.labels, row, alpha, self.sizes()["features"])
+        return steps
 
     def _decide_chunk(self, chunk: Chunk) -> tuple[Array, Array]:
         if self.features is None:
@@ -359,17 +359,14 @@ class Classifier(Model):
         if isinstance(self.features, Features):
             units = self.features.channels[0].units
             options["tokenizer"] = units.units if isinstance(units, Lexicon) else units.words
-            options["vocabulary"] = (
-                list(self.weights(self.labels[0])) if self.card.settings.get("given_vocabulary") else None
-            )
+            if self.card.settings.get("given_vocabulary"):
+                options["vocabulary"] = list(self.weights(self.labels[0]))
         return options
 
 
-def label_names(gold: Sequence[str], first: Sequence[str]) -> list[str]:
-    names = sorted(set(gold))
-    for name in first:
-        require_choice("label", name, names)
-    if not 2 <= len(names) <= MOST_LABELS:
-        cause = f"the texts have {len(names):,} different labels, and a classifier takes 2 to {MOST_LABELS:,}"
-        raise UsageError(cause, "Check which column holds them (--label-field).")
-    return list(dict.fromkeys([*first, *names]))
+def _row_labels(labels: Iterable[object] | None) -> list[str]:
+    return [] if labels is None else list(map(label_text, labels))
+
+
+def _mismatch() -> UsageError:
+    return UsageError("the matrix and its labels do not match", "Give each row one label.")

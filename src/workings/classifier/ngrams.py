@@ -16,7 +16,10 @@ class Ngrams:
     """A symbol is its own number. Number `symbols` + i is the n-gram parts[i, 0] followed by the symbol parts[i, 1]."""
 
     def __init__(self, symbols: int, order: int, parts: Array) -> None:
-        self.symbols, self.order, self.parts, self.size = symbols, order, parts, symbols + len(parts)
+        self.symbols = symbols
+        self.order = order
+        self.parts = parts
+        self.size = symbols + len(parts)
 
     @classmethod
     def fit(cls, stream: Array, symbols: int, order: int, min_count: int) -> "Ngrams":

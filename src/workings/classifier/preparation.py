@@ -13,7 +13,7 @@ from workings.classifier.features import Features
 from workings.classifier.settings import Settings
 from workings.classifier.training import Candidate
 from workings.core.arrays import Array, Ragged
-from workings.core.errors import UsageError
+from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
 from workings.text.chunk import in_chunks
 from workings.text.corpus import Corpus
@@ -25,6 +25,7 @@ from workings.tokenizer.lexicon import Lexicon, Units, fixed_vocabulary
 _MOST_BYTES_FOR_CHARACTERS, _CHARACTERS = 4_000_000, (2, 5)
 _MOST_BYTES_FOR_RAREST = 40_000_000  # beyond, n-grams that occur once would make most of the model
 _PENALTIES = (1.0, 0.3, 3.0, 10.0)
+_MOST_LABELS = 5000
 
 
 class Prepared(NamedTuple):
@@ -46,9 +47,8 @@ def is_matrix(data: object) -> bool:
 
 def as_matrix(data: Any) -> Any:
     try:
-        matrix = sparse.csr_array(
-            data if sparse.issparse(data) else np.atleast_2d(np.asarray(data, float)), dtype=np.float32, copy=True
-        )
+        cells = data if sparse.issparse(data) else np.atleast_2d(np.asarray(data, float))
+        matrix = sparse.csr_array(cells, dtype=np.float32, copy=True)
         matrix.check_format()
     except (ValueError, TypeError):
         raise UsageError(
@@ -81,29 +81,22 @@ def from_texts(
     threads: int | None,
 ) -> Prepared:
     """Left to choose, it tries an SVM's penalties, with characters too where the texts are few enough."""
-    chunks, settings = list(in_chunks(texts)), Settings.of(algorithm or "svm", seed, given)
+    chunks = list(in_chunks(texts))
+    settings = Settings.of(algorithm or "svm", seed, given)
     size = sum(map(len, texts))
     is_small = size <= _MOST_BYTES_FOR_CHARACTERS
     tries_characters = not (algorithm or settings.char_ngrams or vocabulary) and is_small and isinstance(units, Words)
-    settings = replace(settings, char_ngrams=_CHARACTERS) if tries_characters else settings
+    if tries_characters:
+        settings = replace(settings, char_ngrams=_CHARACTERS)
     if vocabulary is None:
         text = TrainingText(Shelf(chunks), "Counting words")
         lexicon = learn_lexicon(text, units, Choice.of_frequent(vocab_size, min_count), threads)[0]
-        fitting = (
-            settings.order,
-            settings.char_ngrams,
-            settings.weighting,
-            min_count or 1 + (size > _MOST_BYTES_FOR_RAREST),
+        least = min_count or (2 if size > _MOST_BYTES_FOR_RAREST else 1)
+        features, matrix = Features.fit(
+            chunks, lexicon, settings.order, settings.char_ngrams, settings.weighting, least, threads
         )
-        features, matrix = Features.fit(chunks, lexicon, *fitting, threads)
     else:
-        listed = Corpus(vocabulary, input_format="text") if isinstance(vocabulary, str | os.PathLike) else vocabulary
-        entries = [entry for entry in listed if entry.split()]
-        forms = fixed_vocabulary([unit for entry in entries for unit in entry.split()], units).to_bytes()
-        if not any(forms) or settings.char_ngrams:
-            raise UsageError("a given vocabulary needs words, and takes no character n-grams", "Check the options.")
-        lexicon = Lexicon(units, Ragged.of_bytes(list(filter(None, dict.fromkeys(forms)))))
-        features, matrix = Features.of_vocabulary(lexicon, entries, settings.weighting).weighted(chunks, threads)
+        features, matrix = _listed_features(vocabulary, units, settings).weighted(chunks, threads)
     candidates = [Candidate(settings, features.size)]
     if tries_characters:
         candidates.append(Candidate(replace(settings, char_ngrams=None), features.channels[0].ngrams.size))
@@ -117,3 +110,35 @@ def from_texts(
 
 def hashes(rows: Iterable[bytes], seed: int) -> Array:
     return np.fromiter((xxhash.xxh3_64_intdigest(row, seed) for row in rows), np.uint64)
+
+
+def fingerprint(identities: Array, truths: Array) -> str:
+    return xxhash.xxh3_128_hexdigest(identities.tobytes() + truths.tobytes())
+
+
+def label_names(gold: Sequence[str], first: Sequence[str]) -> list[str]:
+    names = sorted(set(gold))
+    for name in first:
+        require_choice("label", name, names)
+    if not 2 <= len(names) <= _MOST_LABELS:
+        cause = f"the texts have {len(names):,} different labels, and a classifier takes 2 to {_MOST_LABELS:,}"
+        raise UsageError(cause, "Check which column holds them (--label-field).")
+    return list(dict.fromkeys([*first, *names]))
+
+
+def label_numbers(gold: Sequence[str], names: Sequence[str]) -> Array:
+    """Each label's place among the names, or −1."""
+    numbers = {name: number for number, name in enumerate(names)}
+    return np.array([numbers.get(label, -1) for label in gold])
+
+
+def _listed_features(vocabulary: Iterable[str] | PathLike, units: Units, settings: Settings) -> Features:
+    listed = Corpus(vocabulary, input_format="text") if isinstance(vocabulary, str | os.PathLike) else vocabulary
+    entries = [entry for entry in listed if entry.split()]
+    forms = fixed_vocabulary([unit for entry in entries for unit in entry.split()], units).to_bytes()
+    if not any(forms):
+        raise UsageError("the given vocabulary has no words", "List a word or an n-gram on each line.")
+    if settings.char_ngrams:
+        raise UsageError("a given vocabulary takes no character n-grams", "Leave --vocabulary or --char-ngrams out.")
+    lexicon = Lexicon(units, Ragged.of_bytes(list(filter(None, dict.fromkeys(forms)))))
+    return Features.of_vocabulary(lexicon, entries, settings.weighting)

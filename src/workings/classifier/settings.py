@@ -89,35 +89,30 @@ class Settings:
     @classmethod
     def of(cls, algorithm: str, seed: int, given: dict[str, Any]) -> "Settings":
         """A default of None is left for the size of the data to settle."""
-        return cls(
-            algorithm,
-            seed,
-            **{name: value for name, value in (ALGORITHMS[algorithm] | given).items() if value is not None},
-        )
+        values = {name: value for name, value in (ALGORITHMS[algorithm] | given).items() if value is not None}
+        return cls(algorithm, seed, **values)
 
     def taken(self) -> dict[str, Any]:
-        names = {"algorithm", "seed", *ALGORITHMS[self.algorithm]} - (
-            {"epochs", "rate", "shuffle"} if self.optimizer == "lbfgs" else set()
-        )
+        names = {"algorithm", "seed", *ALGORITHMS[self.algorithm]}
+        if self.optimizer == "lbfgs":
+            names -= {"epochs", "rate", "shuffle"}
         taken = {field.name: getattr(self, field.name) for field in fields(self) if field.name in names}
         return taken | ({"char_ngrams": list(self.char_ngrams)} if self.char_ngrams else {})
 
 
 def checked(algorithm: str | None, options: Any) -> tuple[str | None, dict[str, Any]]:
     """The algorithm's own name, or None if it is to be chosen; and the options that were given."""
-    algorithm = (
-        None if algorithm in (None, "auto") else _OTHER_NAMES.get(str(algorithm).lower(), str(algorithm).lower())
-    )
+    if algorithm in (None, "auto"):
+        algorithm = None
+    else:
+        spelled = str(algorithm).lower()
+        algorithm = _OTHER_NAMES.get(spelled, spelled)
     require_choice("classifier algorithm", algorithm or "svm", [*ALGORITHMS, *NETWORKS])
     given = dict(options)
     for name, value in given.items():
         if name not in ("order", "char_ngrams", "weighting", *ALGORITHMS.get(algorithm or "", ())):
-            takers = " or ".join(other for other, settings in ALGORITHMS.items() if name in settings) or ", ".join(
-                NETWORKS
-            )
-            raise UsageError(
-                f"{algorithm or 'the automatic choice'} has no setting {name}", f"It is for --algorithm {takers}."
-            )
+            cause = f"{algorithm or 'the automatic choice'} has no setting {name.replace('_', '-')}"
+            raise UsageError(cause, _who_takes(name))
         if name == "weighting":
             given[name] = _OTHER_NAMES.get(value, value)
             require_choice(name, given[name], WEIGHTINGS)
@@ -131,3 +126,14 @@ def checked(algorithm: str | None, options: Any) -> tuple[str | None, dict[str, 
             ranges = {"order": (0 if "char_ngrams" in given else 1, 10), "epochs": (1, 1e6), "dim": (1, 4096)}
             require_range(*ranges.get(name, (0, 1e30)), **{name: value})
     return algorithm, given
+
+
+def those_set(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value}
+
+
+def _who_takes(name: str) -> str:
+    if name in NetworkOptions.__annotations__:
+        return f"It is for --algorithm {', '.join(NETWORKS)}."
+    takers = [algorithm for algorithm, settings in ALGORITHMS.items() if name in settings]
+    return f"It is for --algorithm {' or '.join(takers)}." if takers else "Check its spelling."

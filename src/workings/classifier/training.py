@@ -60,14 +60,12 @@ def train(
     examples = {}
     for columns in {candidate.columns for candidate in candidates}:
         part = matrix if columns == matrix.shape[1] else sparse.csr_array(matrix[:, :columns])
-        examples[columns] = Examples(
-            part, SparseRows.of(part), labels, np.arange(len(labels)), classes, int(used[:columns].sum())
-        )
+        features = int(used[:columns].sum())
+        examples[columns] = Examples(part, SparseRows.of(part), labels, np.arange(len(labels)), classes, features)
     best, temperature, scores = candidates[0], 1.0, {}
     if len(np.unique(identities)) >= _FEWEST_TO_HOLD_OUT and (calibrate or len(candidates) > 1):
-        folds = range(
-            FOLDS if matrix.nnz * classes < _CHEAP else min(FOLDS, -(-FOLDS * _PLENTY_HELD_OUT // len(labels)))
-        )
+        enough = min(FOLDS, -(-FOLDS * _PLENTY_HELD_OUT // len(labels)))
+        folds = range(FOLDS if matrix.nnz * classes < _CHEAP else enough)
         truths = np.concatenate([labels[fold_of == fold] for fold in folds])
 
         def held_out_scores(job: tuple[Candidate, int]) -> Array:
@@ -87,33 +85,30 @@ def train(
         best, (loss, temperature, accuracy) = candidates[winner], trials[winner]
         scores = {"held_out_accuracy": accuracy, "held_out_cross_entropy": loss, "settings_tried": len(candidates)}
     with progress("Training"):
-        best = best._replace(settings=_fitted(best.settings, examples[best.columns]))
+        best = best._replace(settings=_settled(best.settings, examples[best.columns]))
         learned = _learn(examples[best.columns], best.settings)
     head = Linear(learned.weights, learned.bias.astype(float), temperature if calibrate else 1.0, learned.kept)
     return Trained(best, head, scores | learned.history)
 
 
-def _fitted(settings: Settings, examples: Examples) -> Settings:
+def _settled(settings: Settings, examples: Examples) -> Settings:
     if settings.algorithm == "logistic" and not settings.optimizer:
         is_small = examples.matrix.shape[1] * examples.classes <= _LARGEST_FOR_LBFGS
         is_default = (settings.rate, settings.epochs) == (1.0, 20)
         return replace(settings, optimizer="lbfgs" if is_small and is_default else "sgd")
     if settings.algorithm == "cbow" and not settings.epochs:  # long texts and many labels each dilute a step
-        steps = (
-            _CBOW_STEPS * np.log2(examples.classes) * max(examples.matrix.nnz / len(examples.labels) / 20, 1) ** 0.5 / 4
-        )
+        dilution = max(examples.matrix.nnz / len(examples.labels) / 20, 1) ** 0.5
+        steps = _CBOW_STEPS * np.log2(examples.classes) * dilution / 4
         return replace(settings, epochs=int(np.clip(steps / len(examples.labels), 5, 500)))
     return settings
 
 
 def _learn(examples: Examples, settings: Settings) -> Learned:
     learn = pkgutil.resolve_name(f"{__package__}.learners.{settings.algorithm.replace('-', '_')}:learn")
-    learned: Learned = learn(examples, _fitted(settings, examples))
+    learned: Learned = learn(examples, _settled(settings, examples))
     learned.weights = np.ascontiguousarray(learned.weights, np.float32)
-    if (
-        settings.algorithm != "naive-bayes"
-        and not np.abs(learned.weights).max(initial=0) + np.abs(learned.bias).max() < 1e30
-    ):
+    largest = np.abs(learned.weights).max(initial=0) + np.abs(learned.bias).max()
+    if settings.algorithm != "naive-bayes" and not largest < 1e30:
         raise UsageError("training diverged", f"Use a --rate below {settings.rate:g}, or smaller features.")
     return learned
 

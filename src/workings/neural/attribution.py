@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import torch
 
+from workings.classifier.explanation import LABELS_SHOWN, shaded_tokens
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.explain.values import Quoted, quote
-from workings.explain.working import Formula, Note, Section, Step, Table, Tokens
+from workings.explain.working import Formula, Note, Section, Step, Table
 from workings.neural.machine import Machine
 
-_POINTS, _POINTS_PER_BATCH, _LONGEST_MAPPED, _LABELS_SHOWN = 48, 8, 24, 5
+_POINTS, _POINTS_PER_BATCH, _LONGEST_MAPPED = 48, 8, 24
 
 
 def decision_steps(
@@ -22,49 +23,36 @@ def decision_steps(
     ranked = sorted(range(len(labels)), key=lambda n: -probabilities[labels[n]])
     shares, baseline, lead = integrated_gradients(machine, ids, ranked[:2])
     caption = f"Each token's part in the lead of {quote(labels[ranked[0]])} over {quote(labels[ranked[1]])}"
+    ranking = [(labels[n], probabilities[labels[n]]) for n in ranked[:LABELS_SHOWN]]
     steps: list[Step] = [
-        Tokens(
-            caption, names[1:-1], np.round(shares, 2).tolist(), (shares / (np.abs(shares).max(initial=0) or 1)).tolist()
-        ),
+        shaded_tokens(caption, names[1:-1], shares),
         Formula("lead", "{} + {} + {}", (shares.sum(), baseline, lead - shares.sum() - baseline), lead),
         Note("That is: the tokens' integrated gradients, the lead with zero embeddings, and the remainder."),
-        Table(
-            "",
-            ("label", "probability"),
-            [(labels[n], probabilities[labels[n]]) for n in ranked[:_LABELS_SHOWN]],
-            [(0, 0)],
-        ),
+        Table("", ("label", "probability"), ranking, [(0, 0)]),
     ]
     if machine.plan["kind"] == "rnn":
-        moves = state_moves(machine, ids)
-        steps.append(
-            Tokens(
-                "How far the final state moves when each embedding is zero",
-                names[1:-1],
-                np.round(moves, 2).tolist(),
-                (moves / (moves.max(initial=0) or 1)).tolist(),
-            )
-        )
-    return steps + (attention_steps(machine, ids, names, attention) if "config" in machine.plan else [])
+        caption = "How far the final state moves when each embedding is zero"
+        steps.append(shaded_tokens(caption, names[1:-1], state_moves(machine, ids)))
+    if machine.is_transformer:
+        steps += attention_steps(machine, ids, names, attention)
+    return steps
 
 
 def integrated_gradients(machine: Machine, ids: Array, pair: Sequence[int]) -> tuple[Array, float, float]:
     """For the lead of one label over another: each token's part, the lead without any, and the lead with all."""
     points, weights = np.polynomial.legendre.leggauss(_POINTS)
+    quadrature = np.stack([(points + 1) / 2, weights / 2], axis=1).astype(np.float32)
     with machine.running(gradients=True) as network:
         full = _embedded(machine, ids)
         change, slopes = full.clone(), torch.zeros_like(full)
         change[[0, -1]] = 0
 
         def leads(embedded: torch.Tensor) -> torch.Tensor:
-            logits = network(
-                inputs_embeds=embedded, attention_mask=machine.batch([ids] * len(embedded))["attention_mask"]
-            ).logits
+            mask = machine.batch([ids] * len(embedded))["attention_mask"]
+            logits = network(inputs_embeds=embedded, attention_mask=mask).logits
             return logits[:, pair[0]] - logits[:, pair[1]]
 
-        for part in np.array_split(
-            np.stack([(points + 1) / 2, weights / 2], axis=1).astype(np.float32), _POINTS // _POINTS_PER_BATCH
-        ):
+        for part in np.array_split(quadrature, _POINTS // _POINTS_PER_BATCH):
             along, weight = machine.tensor(part).T
             embedded = (full - (1 - along[:, None, None]) * change).requires_grad_()
             with torch.backends.cudnn.flags(enabled=False):  # its RNNs have no gradients outside training
@@ -77,9 +65,8 @@ def state_moves(machine: Machine, ids: Array) -> Array:
     with machine.running() as network:
         kept = 1 - torch.eye(len(ids), device=machine.device)
         kept[0, 0] = 1
-        states = network(
-            inputs_embeds=_embedded(machine, ids) * kept[..., None], attention_mask=torch.ones_like(kept).long()
-        ).state
+        embedded = _embedded(machine, ids) * kept[..., None]
+        states = network(inputs_embeds=embedded, attention_mask=torch.ones_like(kept).long()).state
         return (states - states[0]).norm(dim=1)[1:-1].cpu().numpy().astype(float)
 
 
@@ -89,9 +76,8 @@ def attention_maps(machine: Machine, ids: Array) -> Array:
         usual = network.config._attn_implementation
         network.set_attn_implementation("eager")  # the fused kinds never form the maps
         try:
-            return (
-                torch.cat(network.base_model(**machine.batch([ids]), output_attentions=True).attentions).cpu().numpy()
-            )
+            output = network.base_model(**machine.batch([ids]), output_attentions=True)
+            return torch.cat(output.attentions).cpu().numpy()
         finally:
             network.set_attn_implementation(usual)
 
@@ -102,32 +88,23 @@ def attention_steps(machine: Machine, ids: Array, names: Sequence[str], wanted: 
         return [Note(f"Attention maps are drawn for up to {_LONGEST_MAPPED} tokens.")]
     maps, tokens = attention_maps(machine, ids), list(map(Quoted, names))
     places = [(layer + 1, head + 1) for layer, head in np.ndindex(maps.shape[:2])]
-    chosen = [
-        (layer, head)
-        for layer, head in places
-        if (wanted or f"{len(maps)}.1") in ("all", str(layer), f"{layer}.{head}")
-    ]
+    wanted = wanted or f"{len(maps)}.1"
+    chosen = [(layer, head) for layer, head in places if wanted in ("all", str(layer), f"{layer}.{head}")]
     if not chosen:
         raise UsageError(
             f"there is no attention map {wanted!r}",
             f"Give all, a layer up to {len(maps)}, or LAYER.HEAD with a head up to {maps.shape[1]}.",
         )
 
-    def section(layer: int, head: int) -> Step:
-        rows: list[Any] = [
-            [token, *row]
-            for token, row in zip(tokens, maps[layer - 1, head - 1].astype(float).round(2).tolist(), strict=True)
-        ]
-        return Section(
-            f"Attention in layer {layer}, head {head}",
-            [Table("", ["from \\ to", *tokens], rows, shaded=True)],
-            len(chosen) == 1,
-        )
-
-    return [
-        *(section(*place) for place in chosen),
-        *[Note(f"--attention shows others of the {len(places)} maps.")] * (len(chosen) < len(places)),
-    ]
+    steps: list[Step] = []
+    for layer, head in chosen:
+        weights = maps[layer - 1, head - 1].astype(float).round(2).tolist()
+        rows: list[Any] = [[token, *row] for token, row in zip(tokens, weights, strict=True)]
+        table = Table("", ["from \\ to", *tokens], rows, shaded=True)
+        steps.append(Section(f"Attention in layer {layer}, head {head}", [table], len(chosen) == 1))
+    if len(chosen) < len(places):
+        steps.append(Note(f"--attention shows others of the {len(places)} maps."))
+    return steps
 
 
 def _embedded(machine: Machine, ids: Array) -> torch.Tensor:

@@ -32,20 +32,22 @@ class CausalModel(NeuralLanguageModel):
         return [marked[first : first + reader.context + 1] for first in range(0, len(marked) - 1, reader.context)]
 
     def loss(self, rows: Sequence[Array], settings: Settings, random: np.random.Generator) -> tuple[torch.Tensor, int]:
-        losses = self._losses(rows)
-        return losses.sum() / (count := sum(map(len, rows)) - len(rows)), count
+        count = sum(map(len, rows)) - len(rows)
+        return self._losses(rows).sum() / count, count
 
     def line_logs(self, lines: Sequence[Array]) -> list[Array]:
-        context, windows, logs = self.machine.reader.context, [], [np.zeros(len(ids) + 1) for ids in lines]
+        context = self.machine.reader.context
+        windows = []
+        logs = [np.zeros(len(ids) + 1) for ids in lines]
         for marked, row in zip(map(self.machine.reader.marked, lines), logs, strict=True):
             for end in [*range(context, len(row), context // 2), len(row)]:
-                first, new = max(end - context, 0), end if end <= context else (end - context - 1) % (context // 2) + 1
+                first = max(end - context, 0)
+                new = end if end <= context else (end - context - 1) % (context // 2) + 1
                 windows.append((marked[first : end + 1], row[end - new : end]))
         with self.machine.running() as network:
             for batch in by_length([ids for ids, _ in windows], LOGITS_PER_BATCH // network.config.vocab_size):
-                for place, losses in zip(
-                    batch, self._losses([windows[p][0] for p in batch]).cpu().numpy(), strict=True
-                ):
+                found = self._losses([windows[place][0] for place in batch]).cpu().numpy()
+                for place, losses in zip(batch, found, strict=True):
                     ids, wanted = windows[place]
                     wanted[:] = -losses[len(ids) - 1 - len(wanted) : len(ids) - 1]
         return logs
@@ -58,10 +60,8 @@ class CausalModel(NeuralLanguageModel):
         """Padding on the right needs no mask, as no position sees a later one."""
         ids, is_real = self.machine.batch(rows).values()
         logits = self.machine.network(input_ids=ids[:, :-1], use_cache=False).logits
-        return (
-            cross_entropy(logits.flatten(0, 1).float(), ids[:, 1:].flatten(), reduction="none").view(len(ids), -1)
-            * is_real[:, 1:]
-        )
+        losses = cross_entropy(logits.flatten(0, 1).float(), ids[:, 1:].flatten(), reduction="none")
+        return losses.view(len(ids), -1) * is_real[:, 1:]
 
 
 @dataclass
@@ -96,21 +96,16 @@ class Continuations:
 
     def distribution(self, state: _State) -> Distribution:
         if state.distribution is None:
-            cache = (
-                copy.deepcopy(state.parent.cache) if state.parent else None
-            )  # a beam goes on from one state many times
+            # A beam goes on from one state many times.
+            cache = copy.deepcopy(state.parent.cache) if state.parent else None
             with self._machine.running() as network:
                 new = self._machine.tensor([state.ids if cache is None else state.ids[-1:]])
                 output = network(input_ids=new, use_cache=True, logits_to_keep=1, **{self._cache_name: cache})
-            chances, ids = (
-                output.logits[0, -1].double().softmax(0).cpu().numpy(),
-                np.union1d(np.arange(self._tokenizer.vocab_size), [self._machine.reader.end]),
-            )
-            state.cache, state.parent, state.distribution = (
-                output[1],
-                None,
-                Distribution(ids, chances[ids]),
-            )
+            chances = output.logits[0, -1].double().softmax(0).cpu().numpy()
+            ids = np.union1d(np.arange(self._tokenizer.vocab_size), [self._machine.reader.end])
+            state.cache = output[1]
+            state.parent = None
+            state.distribution = Distribution(ids, chances[ids])
         return state.distribution
 
     def name(self, id: int) -> str:

@@ -6,22 +6,21 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-import xxhash
 from torch.nn.functional import cross_entropy
 
 from workings.classifier import preparation, training
 from workings.classifier.heads import softmax
-from workings.classifier.model import Classifier, label_names
+from workings.classifier.model import Classifier
+from workings.classifier.settings import those_set
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card
 from workings.core.modelfile import Stored
-from workings.explain.values import quote
-from workings.explain.working import Note, Working
+from workings.explain.working import Step, Working
 from workings.neural import attribution, hub, starts
 from workings.neural.base import Neural
-from workings.neural.loop import fit, reproducibly
+from workings.neural.loop import History, fit, reproducibly
 from workings.neural.machine import Machine
 from workings.neural.reader import by_length
 from workings.neural.settings import ALGORITHMS, Settings
@@ -39,7 +38,10 @@ class NeuralClassifier(Neural, Classifier):
     variant = "neural-classifier"
 
     def __init__(self, machine: Machine, labels: Sequence[str], temperature: float, card: Card) -> None:
-        self.machine, self.labels, self.temperature, self.card = machine, list(labels), temperature, card
+        self.machine = machine
+        self.labels = list(labels)
+        self.temperature = temperature
+        self.card = card
 
     @classmethod
     def learn(
@@ -50,8 +52,8 @@ class NeuralClassifier(Neural, Classifier):
         units: Units,
         *,
         classes: Sequence[str],
-        min_count: int | None,
-        vocab_size: int | None,
+        min_count: int | None = None,
+        vocab_size: int | None = None,
         calibrate: bool,
         seed: int,
         threads: int | None,
@@ -68,76 +70,39 @@ class NeuralClassifier(Neural, Classifier):
                 "Give one, such as hf:distilbert/distilbert-base-uncased, and no --vectors.",
             )
         given = starts.open_vectors(vectors, options)
-        settings, names = Settings.of(algorithm, seed, options), label_names(labelled.labels, classes)
-        texts, gold = [*labelled.texts, *(dev.texts if dev else ())], [*labelled.labels, *(dev.labels if dev else ())]
-        numbers = {name: number for number, name in enumerate(names)}
-        truths, identities = (
-            np.array([numbers.get(label, -1) for label in gold]),
-            preparation.hashes(map(as_bytes, texts), seed),
-        )
+        settings = Settings.of(algorithm, seed, options)
+        names = preparation.label_names(labelled.labels, classes)
+        texts, gold = labelled
+        if dev:
+            texts, gold = [*texts, *dev.texts], [*gold, *dev.labels]
+        truths = preparation.label_numbers(gold, names)
+        identities = preparation.hashes(map(as_bytes, texts), seed)
         is_apart = np.arange(len(texts)) >= len(labelled.texts)
         if dev is None and len(texts) >= _FEWEST_TO_HOLD_OUT:
             is_apart = training.stratified_folds(truths, identities, max(10, len(texts) // _PLENTY_HELD_OUT)) == 1
-        facts = {
-            "documents": len(labelled.texts),
-            "fingerprint": xxhash.xxh3_128_hexdigest(identities.tobytes() + truths.tobytes()),
-        }
+        facts = {"documents": len(labelled.texts), "fingerprint": preparation.fingerprint(identities, truths)}
         if not options.get("epochs"):
             steps = _FEWEST_STEPS if base is None else _FEWEST_TO_FINE_TUNE
             settings = replace(settings, epochs=max(settings.epochs, steps // -(-len(texts) // settings.batch_size)))
+        card = Card({"algorithm": algorithm, **settings.taken()}, facts)
+        card.settings |= settings_of(units) if base is None else {}
+        is_pretrained = base is not None or given is not None
+        card.settings |= those_set(pretrained=is_pretrained, min_count=min_count, vocab_size=vocab_size)
         with reproducibly(seed, threads):
             if base is None:
-                machine = starts.from_words(
-                    settings,
-                    [t for t, apart in zip(texts, is_apart, strict=True) if not apart],
-                    units,
-                    min_count,
-                    vocab_size,
-                    given,
-                    len(names),
-                    device,
-                )
+                seen = [text for text, apart in zip(texts, is_apart, strict=True) if not apart]
+                machine = starts.from_words(settings, seen, units, min_count, vocab_size, given, len(names), device)
             else:
                 machine = starts.from_base(base, settings, len(names), device)
-            model, (rows, owners) = (
-                cls(machine, names, 1.0, Card()),
-                _windows(machine, Chunk.of(list(map(as_bytes, texts)))),
-            )
-
-            def loss_of(batch: Array, random: np.random.Generator | None) -> tuple[torch.Tensor, int]:
-                shown = [
-                    _thinned(rows[place], settings.word_dropout, random) if random else rows[place] for place in batch
-                ]
-                targets = machine.tensor(truths[owners[batch]])
-                losses = cross_entropy(
-                    machine.network(**machine.batch(shown)).logits.float(), targets, ignore_index=-1, reduction="sum"
-                )
-                return losses / max(count := int((targets >= 0).sum()), 1), count
-
-            scores: dict[str, Any] = asdict(
-                fit(
-                    machine, rows, is_apart[owners], loss_of, settings, checkpoint, [facts, starts.fingerprint(machine)]
-                )
-            )
+            card.scores = asdict(_fit_texts(machine, texts, truths, is_apart, settings, checkpoint, facts))
             if given is not None:
-                model.machine = starts.with_other_words(machine, given)
+                machine = starts.with_other_words(machine, given)
+            model = cls(machine, names, 1.0, card)
             if len(judged := np.flatnonzero(is_apart & (truths >= 0))):
                 found = model.scores(Chunk.of([as_bytes(texts[place]) for place in judged]))
-                scores["held_out_accuracy"] = float(np.mean(found.argmax(axis=1) == truths[judged]))
-                model.temperature = training.calibrated(found, truths[judged])[1] if calibrate else 1.0
-        about = {"pretrained": True} if base is not None or given is not None else {}
-        limits = {name: value for name, value in {"min_count": min_count, "vocab_size": vocab_size}.items() if value}
-        model.card = Card(
-            {
-                "algorithm": algorithm,
-                **settings.taken(),
-                **(settings_of(units) if base is None else {}),
-                **about,
-                **limits,
-            },
-            facts,
-            scores,
-        )
+                card.scores["held_out_accuracy"] = float(np.mean(found.argmax(axis=1) == truths[judged]))
+                if calibrate:
+                    _, model.temperature = training.calibrated(found, truths[judged])
         return model
 
     @classmethod
@@ -153,27 +118,28 @@ class NeuralClassifier(Neural, Classifier):
         return True
 
     def scores(self, chunk: Chunk) -> Array:
-        (rows, owners), totals = _windows(self.machine, chunk), np.zeros((chunk.size, len(self.labels)))
+        rows, owners = _windows(self.machine, chunk)
+        totals = np.zeros((chunk.size, len(self.labels)))
         with self.machine.running() as network:
             for batch in by_length(rows, _IDS_PER_BATCH):
-                np.add.at(
-                    totals,
-                    owners[batch],
-                    network(**self.machine.batch([rows[place] for place in batch])).logits.cpu().numpy(),
-                )
+                logits = network(**self.machine.batch([rows[place] for place in batch])).logits
+                np.add.at(totals, owners[batch], logits.cpu().numpy())
         return totals / np.bincount(owners, minlength=chunk.size)[:, None]
 
     def explain(self, text: str | Sequence[float], *, attention: str | None = None) -> Working:
         """Each token's part in the lead over the runner-up. `attention` picks the maps: `all`, `2` or `2.3`."""
-        prediction, reader = self.predict(str(text)), self.machine.reader
-        if prediction.label is None:
-            return Working("No label", prediction, [Note("The text is empty, so there is nothing to classify.")])
-        [ids], names = reader.encode(Chunk.of([as_bytes(str(text))])), reader.names(str(text))
-        require_range(0, reader.context - 2, the_number_of_tokens=len(ids))
-        steps = attribution.decision_steps(
-            self.machine, reader.marked(ids), ["<s>", *names, "</s>"], prediction.probabilities, attention
-        )
-        return Working(f"{quote(str(text))} is {quote(prediction.label)}", prediction, steps)
+        text = str(text)
+        prediction, reader = self.predict(text), self.machine.reader
+
+        def steps() -> list[Step]:
+            [ids] = reader.encode(Chunk.of([as_bytes(text)]))
+            require_range(0, reader.context - 2, the_number_of_tokens=len(ids))
+            names = ["<s>", *reader.names(text), "</s>"]
+            return attribution.decision_steps(
+                self.machine, reader.marked(ids), names, prediction.probabilities, attention
+            )
+
+        return prediction.explained(text, steps)
 
     def weights(self, label: str) -> dict[str, float]:
         raise UsageError("a network has no weight for each word", "Use `explain` on a text.")
@@ -201,6 +167,27 @@ class NeuralClassifier(Neural, Classifier):
             raise UsageError("this model does not keep the weights that it started from", "Leave --folds out.")
         names = ("algorithm", "seed", "min_count", "vocab_size", *ALGORITHMS[settings["algorithm"]])
         return {name: settings[name] for name in names if name in settings} | {"tokenizer": lexicon.units}
+
+
+def _fit_texts(
+    machine: Machine,
+    texts: Sequence[str],
+    truths: Array,
+    is_apart: Array,
+    settings: Settings,
+    checkpoint: PathLike | None,
+    facts: object,
+) -> History:
+    rows, owners = _windows(machine, Chunk.of(list(map(as_bytes, texts))))
+
+    def loss_of(batch: Array, random: np.random.Generator | None) -> tuple[torch.Tensor, int]:
+        shown = [_thinned(rows[place], settings.word_dropout, random) if random else rows[place] for place in batch]
+        targets = machine.tensor(truths[owners[batch]])
+        logits = machine.network(**machine.batch(shown)).logits.float()
+        count = int((targets >= 0).sum())
+        return cross_entropy(logits, targets, ignore_index=-1, reduction="sum") / max(count, 1), count
+
+    return fit(machine, rows, is_apart[owners], loss_of, settings, checkpoint, [facts, starts.fingerprint(machine)])
 
 
 def _windows(machine: Machine, chunk: Chunk) -> tuple[list[Array], Array]:

@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -52,36 +53,30 @@ def open_network(source: PathLike, kinds: tuple[str, ...], device: str | None = 
         raise UsageError(
             cause, "It needs a config, safetensors weights and no code of its own. Check the network too."
         ) from error
-    start, end = (
-        next((id for id in ids if id is not None), None)
-        for ids in (
-            (marks.cls_token_id, marks.bos_token_id, marks.eos_token_id),
-            (marks.sep_token_id, marks.eos_token_id),
-        )
-    )
+    start = _first_given(marks.cls_token_id, marks.bos_token_id, marks.eos_token_id)
+    end = _first_given(marks.sep_token_id, marks.eos_token_id)
     if start is None or end is None or ("classifier" in fitting and marks.cls_token_id is None):
         raise UsageError(
             f"{source} lacks the markers that this job needs", "For a classifier, give an encoder such as BERT."
         )
-    context = min(
-        getattr(config, "max_position_embeddings", _LONGEST_CONTEXT) - 2 * ("roberta" in config.model_type),
-        _LONGEST_CONTEXT,
-    )
+    positions = getattr(config, "max_position_embeddings", _LONGEST_CONTEXT)
+    if "roberta" in config.model_type:  # it numbers its positions from 2
+        positions -= 2
+    context = min(positions, _LONGEST_CONTEXT)
     described = json.loads(network.config.to_json_string(use_diff=False))
     plan = {
         "kind": fitting[0],
         "config": {key: value for key, value in described.items() if not key.startswith("_")},
         "distinct_layers": 0,
     }
-    return Machine(plan, Reader(load_as(Tokenizer, source), context, start, end, marks.mask_token_id), network, device)
+    reader = Reader(_tokenizer(source, marks), context, start, end, marks.mask_token_id)
+    return Machine(plan, reader, network, device)
 
 
 def export(machine: Machine, folder: PathLike, labels: list[str]) -> None:
     """Shared layers are written out in full."""
-    from tokenizers.processors import TemplateProcessing
-
-    library, reader, target = networks.quiet_transformers(), machine.reader, Path(folder).expanduser()
-    if "config" not in machine.plan or not isinstance(reader.units, Tokenizer):
+    reader, target = machine.reader, Path(folder).expanduser()
+    if not machine.is_transformer or not isinstance(reader.units, Tokenizer):
         raise UsageError(
             "transformers has no class for this model", "Only bert classifiers and language models are exported."
         )
@@ -90,30 +85,44 @@ def export(machine: Machine, folder: PathLike, labels: list[str]) -> None:
     network = networks.build(machine.plan | {"distinct_layers": 0})
     network.load_state_dict(machine.network.state_dict())
     if labels:
-        network.config.id2label, network.config.label2id = (
-            dict(enumerate(labels)),
-            {label: n for n, label in enumerate(labels)},
-        )
+        network.config.id2label = dict(enumerate(labels))
+        network.config.label2id = {label: n for n, label in enumerate(labels)}
     with tempfile.TemporaryDirectory() as draft:
         reader.units.export(draft, "transformers")
-        marks = library.PreTrainedTokenizerFast.from_pretrained(draft, model_max_length=reader.context)
-        marks.add_tokens(
-            ["[CLS]", "[SEP]", "[MASK]"] if reader.start >= reader.units.vocab_size else [], special_tokens=True
-        )
-        start, end = marks.convert_ids_to_tokens([reader.start, reader.end])
-        roles = (
-            {"bos_token": start, "eos_token": end}
-            if machine.plan["kind"] == "causal"
-            else {"cls_token": start, "sep_token": end}
-        )
-        roles |= {"pad_token": marks.pad_token or end} | (
-            {} if reader.mask is None else {"mask_token": marks.convert_ids_to_tokens(reader.mask)}
-        )
-        marks.add_special_tokens(roles)
-        template = [start, "$A", *[end] * (machine.plan["kind"] != "causal")]
-        marks.backend_tokenizer.post_processor = TemplateProcessing(
-            template, special_tokens=[*{start: reader.start, end: reader.end}.items()]
-        )
-        marks.save_pretrained(draft)
+        _declare_markers(draft, reader, is_causal=machine.plan["kind"] == "causal")
         network.save_pretrained(draft)
         shutil.copytree(draft, target, dirs_exist_ok=True, copy_function=shutil.copyfile)
+
+
+def _tokenizer(source: PathLike, theirs: Any) -> Tokenizer:
+    """An older repository has no tokenizer.json, but transformers has made one of its other files."""
+    with suppress(UsageError):
+        return load_as(Tokenizer, source)
+    with tempfile.TemporaryDirectory() as draft:
+        theirs.save_pretrained(draft)
+        return load_as(Tokenizer, draft)
+
+
+def _declare_markers(folder: str, reader: Reader, *, is_causal: bool) -> None:
+    """Rewrite the tokeniser in the folder, so that it marks a text as the reader does."""
+    from tokenizers.processors import TemplateProcessing
+
+    library = networks.quiet_transformers()
+    marks = library.PreTrainedTokenizerFast.from_pretrained(folder, model_max_length=reader.context)
+    assert isinstance(reader.units, Tokenizer)
+    if reader.start >= reader.units.vocab_size:
+        marks.add_tokens(["[CLS]", "[SEP]", "[MASK]"], special_tokens=True)
+    start, end = marks.convert_ids_to_tokens([reader.start, reader.end])
+    roles = {"bos_token": start, "eos_token": end} if is_causal else {"cls_token": start, "sep_token": end}
+    roles["pad_token"] = marks.pad_token or end
+    if reader.mask is not None:
+        roles["mask_token"] = marks.convert_ids_to_tokens(reader.mask)
+    marks.add_special_tokens(roles)
+    template = [start, "$A"] if is_causal else [start, "$A", end]
+    ids = {start: reader.start, end: reader.end}
+    marks.backend_tokenizer.post_processor = TemplateProcessing(template, special_tokens=list(ids.items()))
+    marks.save_pretrained(folder)
+
+
+def _first_given(*ids: int | None) -> int | None:
+    return next((id for id in ids if id is not None), None)

@@ -61,7 +61,8 @@ class NeuralLanguageModel(Neural, LanguageModel):
     ) -> Self:
         """Without a tokeniser, it trains a byte-level BPE. Without `dev`, it holds some documents out."""
         reading: Any = {name: options.pop(name) for name in Reading.__annotations__ if name in options}
-        settings, text = Settings.of(cls.objective, seed, options), TrainingText(data, "Reading", seed=seed, **reading)
+        settings = Settings.of(cls.objective, seed, options)
+        text = TrainingText(data, "Reading", seed=seed, **reading)
         training, apart = hold_out(text, seed) if dev is None else (Shelf(text), Shelf(TrainingText(dev, "Reading")))
         if tokenizer is None:
             size = vocab_size or int(np.clip(2 ** round(np.log2(training.bytes**0.5 * 1.2)), 512, 32_768))
@@ -76,15 +77,7 @@ class NeuralLanguageModel(Neural, LanguageModel):
                 "Name one, or leave --tokenizer out.",
             )
         reader = Reader.with_markers(load_as(Tokenizer, tokenizer), settings.context)
-        rows, others = (
-            [
-                row
-                for chunk in part
-                for ids in reader.encode(chunk.sequences()[0])
-                for row in cls.training_rows(reader, ids)
-            ]
-            for part in (training, apart)
-        )
+        rows, others = cls._rows(reader, training), cls._rows(reader, apart)
         ids, others = sum(map(len, rows)), others[:: len(others) // _MOST_HELD_OUT_ROWS + 1]
         settings = replace(settings, epochs=settings.epochs or int(np.clip(round(_IDS_TO_SEE / ids), 1, _MOST_EPOCHS)))
         is_apart, rows = np.arange(len(rows) + len(others)) >= len(rows), rows + others
@@ -95,9 +88,8 @@ class NeuralLanguageModel(Neural, LanguageModel):
             def loss_of(batch: Array, random: np.random.Generator | None) -> tuple[torch.Tensor, int]:
                 return model.loss([rows[place] for place in batch], settings, random or np.random.default_rng(0))
 
-            model.card.scores = asdict(
-                fit(machine, rows, is_apart, loss_of, settings, checkpoint, [model.card.data, int(rows[0].sum())])
-            )
+            about = [model.card.data, int(rows[0].sum())]
+            model.card.scores = asdict(fit(machine, rows, is_apart, loss_of, settings, checkpoint, about))
         return model
 
     @staticmethod
@@ -136,7 +128,9 @@ class NeuralLanguageModel(Neural, LanguageModel):
     def explain(self, text: str, *, exact: bool = False, attention: str | None = None) -> Working:
         """Each token's probability. `attention` picks the maps of the first line: `all`, `2` or `2.3`."""
         refuse_exact(exact)
-        score, reader, title = self.score(text), self.machine.reader, f"Probability of {quote(text)}"
+        score = self.score(text)
+        reader = self.machine.reader
+        title = f"Probability of {quote(text)}"
         if not score.tokens:
             return Working(title, score, [Note("The text is empty, so there is nothing to predict.")])
         lines = Chunk.of([as_bytes(text)]).sequences()[0]
@@ -144,9 +138,8 @@ class NeuralLanguageModel(Neural, LanguageModel):
         names = [
             reader.name(id) for row, count in zip(rows, logs.lengths, strict=True) for id in row[1 : 1 + count].tolist()
         ]
-        maps = attribution.attention_steps(
-            self.machine, rows[0][: reader.context], list(map(reader.name, rows[0][: reader.context])), attention
-        )
+        first = rows[0][: reader.context]
+        maps = attribution.attention_steps(self.machine, first, list(map(reader.name, first)), attention)
         return Working(title, score, [*summary(names, 10**logs.values, logs.values, score), *maps])
 
     def pack(self) -> Stored:
@@ -155,6 +148,11 @@ class NeuralLanguageModel(Neural, LanguageModel):
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
         return cls(Machine.unpack(stored), card)
+
+    @classmethod
+    def _rows(cls, reader: Reader, text: Shelf) -> list[Array]:
+        lines = (ids for chunk in text for ids in reader.encode(chunk.sequences()[0]))
+        return [row for ids in lines for row in cls.training_rows(reader, ids)]
 
 
 def refuse_exact(exact: bool) -> None:

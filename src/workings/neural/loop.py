@@ -69,39 +69,27 @@ def fit(
     about: object,
 ) -> History:
     """Leaves the weights that did best on the held-out rows. Each step seeds itself, so a resumed run ends the same."""
-    network, lengths, places = machine.network, np.array([len(row) for row in rows]), np.flatnonzero(~is_held_out)
+    network = machine.network
+    lengths = np.array([len(row) for row in rows])
+    places = np.flatnonzero(~is_held_out)
     per_epoch = -(-len(places) // settings.batch_size)
-    total, trained = per_epoch * settings.epochs, [value for value in network.parameters() if value.requires_grad]
-    interval = max(
-        min(per_epoch, total // _FEWEST_CHECKS, _MOST_STEPS_UNCHECKED),
-        min(total // _FEWEST_CHECKS, _FEWEST_STEPS_UNCHECKED),
-        1,
-    )
-    groups = [
-        {"params": [p for p in trained if (p.ndim > 1) == decays], "weight_decay": 0.01 * decays}
-        for decays in (True, False)
-    ]
-    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-    run = _Run(
-        machine,
-        optimizer,
-        checkpoint,
-        xxhash.xxh3_128_hexdigest(json.dumps([asdict(settings), machine.plan, about]).encode()),
-    )
+    total = per_epoch * settings.epochs
+    trained = [value for value in network.parameters() if value.requires_grad]
+    optimizer = _optimizer(trained)
+    interval = _steps_between_checks(per_epoch, total)
+    key = xxhash.xxh3_128_hexdigest(json.dumps([asdict(settings), machine.plan, about]).encode())
+    run = _Run(machine, optimizer, checkpoint, key)
     history, batches, sums = run.resume(), list[Array](), np.zeros(2)
     with progress("Training", total) as advance:
         advance(first := history.steps[-1] if history.steps else 0)
         for step in range(first, total):
             if not batches or step % per_epoch == 0:
-                batches = bucketed(
-                    places, lengths, settings.batch_size, np.random.default_rng([settings.seed, step // per_epoch])
-                )
+                shuffling = np.random.default_rng([settings.seed, step // per_epoch])
+                batches = bucketed(places, lengths, settings.batch_size, shuffling)
             random = np.random.default_rng([settings.seed, step, 1])
             torch.manual_seed(int(random.integers(2**62)))
             for group in optimizer.param_groups:
-                group["lr"] = settings.rate * min(
-                    (step + 1) / (_WARM_UP * total + 1), (total - step) / (total * (1 - _WARM_UP)), 1
-                )
+                group["lr"] = settings.rate * _share_of_rate(step, total)
             network.train()
             with machine.mixed_precision():
                 loss, count = loss_of(batches[step % per_epoch], random)
@@ -116,23 +104,41 @@ def fit(
                 history.steps.append(step + 1)
                 history.loss.append(round(float(sums[0] / max(sums[1], 1)), 4))
                 sums[:] = 0
-                if is_held_out.any() and not run.check(
-                    history,
-                    _mean_loss(machine, loss_of, np.flatnonzero(is_held_out), lengths, settings),
-                    settings.patience,
-                ):
-                    break
+                if is_held_out.any():
+                    held_out_loss = _mean_loss(machine, loss_of, np.flatnonzero(is_held_out), lengths, settings)
+                    if not run.check(history, held_out_loss, settings.patience):
+                        break
                 run.save(history)
     run.finish()
     return history
 
 
+def _optimizer(trained: Sequence[Tensor]) -> torch.optim.AdamW:
+    """Only matrices decay."""
+    groups = [
+        {"params": [value for value in trained if value.ndim > 1], "weight_decay": 0.01},
+        {"params": [value for value in trained if value.ndim <= 1], "weight_decay": 0.0},
+    ]
+    return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+
+
+def _steps_between_checks(per_epoch: int, total: int) -> int:
+    """An epoch, within bounds."""
+    steps = min(max(per_epoch, _FEWEST_STEPS_UNCHECKED), _MOST_STEPS_UNCHECKED)
+    return max(min(steps, total // _FEWEST_CHECKS), 1)
+
+
+def _share_of_rate(step: int, total: int) -> float:
+    rising = (step + 1) / (_WARM_UP * total + 1)
+    falling = (total - step) / (total * (1 - _WARM_UP))
+    return min(rising, falling, 1)
+
+
 def _mean_loss(machine: Machine, loss_of: Loss, places: Array, lengths: Array, settings: Settings) -> float:
+    batches = bucketed(places, lengths, settings.batch_size, np.random.default_rng(0))
     machine.network.eval()
     with torch.no_grad(), machine.mixed_precision():
-        found = [
-            loss_of(batch, None) for batch in bucketed(places, lengths, settings.batch_size, np.random.default_rng(0))
-        ]
+        found = [loss_of(batch, None) for batch in batches]
     return round(sum(loss.item() * count for loss, count in found) / max(sum(count for _, count in found), 1), 4)
 
 
@@ -140,7 +146,10 @@ class _Run:
     """What a checkpoint holds. `key` says which data and settings it belongs to."""
 
     def __init__(self, machine: Machine, optimizer: Any, path: PathLike | None, key: str) -> None:
-        self._machine, self._optimizer, self._path, self._key = machine, optimizer, Path(path) if path else None, key
+        self._machine = machine
+        self._optimizer = optimizer
+        self._path = Path(path) if path else None
+        self._key = key
         self._best, self._saved_at = dict[str, Array](), time.monotonic()
 
     def check(self, history: History, loss: float, patience: int) -> bool:

@@ -30,6 +30,10 @@ class Machine:
         self.network = (networks.build(plan) if network is None else network).to(self.device).eval()
         self._lock = threading.RLock()
 
+    @property
+    def is_transformer(self) -> bool:
+        return "config" in self.plan
+
     def move_to(self, device: str | None) -> None:
         self.device = choose_device(device)
         self.network.to(self.device)
@@ -44,7 +48,7 @@ class Machine:
         """For training a Transformer, where the device has bfloat16 in hardware."""
         on_cpu = self.device.type == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
         on_gpu = self.device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-        return torch.autocast(self.device.type, torch.bfloat16, enabled="config" in self.plan and (on_cpu or on_gpu))
+        return torch.autocast(self.device.type, torch.bfloat16, enabled=self.is_transformer and (on_cpu or on_gpu))
 
     def batch(self, rows: Sequence[Array]) -> dict[str, Tensor]:
         """Padded on the right."""
@@ -63,12 +67,10 @@ class Machine:
 
     def set_weights(self, weights: dict[str, Array]) -> None:
         own = dict(self.network.named_parameters())
-        if {name: tuple(value.shape) for name, value in own.items()} != {
-            name: value.shape for name, value in weights.items()
-        }:
-            raise FormatError(
-                "the model", "its weights do not fit this release of transformers", "Install the one that trained it."
-            )
+        shapes = {name: tuple(value.shape) for name, value in own.items()}
+        if shapes != {name: value.shape for name, value in weights.items()}:
+            cause = "its weights do not fit this release of transformers"
+            raise FormatError("the model", cause, "Install the one that trained it.")
         for name, value in own.items():
             value.data.copy_(torch.tensor(weights[name]))
 
@@ -76,10 +78,11 @@ class Machine:
         return {"parameters": networks.count_parameters(self.network)}
 
     def layers(self) -> dict[str, str]:
-        shapes = {
-            name: (" × ".join(map(str, value.shape)), value.numel()) for name, value in self.network.named_parameters()
-        }
-        return {name: shape + f" = {count:,}" * ("×" in shape) for name, (shape, count) in shapes.items()}
+        layers = {}
+        for name, value in self.network.named_parameters():
+            shape = " × ".join(map(str, value.shape))
+            layers[name] = f"{shape} = {value.numel():,}" if value.ndim > 1 else shape
+        return layers
 
     def pack(self) -> Stored:
         return Stored({"plan": self.plan}).add("reader", self.reader.pack()).add("weights", Stored({}, self.weights()))

@@ -1,6 +1,6 @@
 """BERT's objective: a Transformer that fills in tokens from both sides."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, NoReturn
 
 import numpy as np
@@ -47,41 +47,23 @@ class MaskedModel(NeuralLanguageModel):
         return reader.windows(ids)
 
     def loss(self, rows: Sequence[Array], settings: Settings, random: np.random.Generator) -> tuple[torch.Tensor, int]:
-        shown, targets = zip(
-            *(
-                corrupt(row, self._mask, self.tokenizer.vocab_size, settings.mask_rate, settings.mask_split, random)
-                for row in rows
-            ),
-            strict=True,
-        )
+        tokens, rate, split = self.tokenizer.vocab_size, settings.mask_rate, settings.mask_split
+        shown, targets = zip(*(corrupt(row, self._mask, tokens, rate, split, random) for row in rows), strict=True)
         truths = np.concatenate([row[places] for row, places in zip(rows, targets, strict=True)])
-        return cross_entropy(self._logits(shown, targets), self.machine.tensor(truths), reduction="sum") / max(
-            len(truths), 1
-        ), len(truths)
+        total = cross_entropy(self._logits(shown, targets), self.machine.tensor(truths), reduction="sum")
+        return total / max(len(truths), 1), len(truths)
 
     def line_logs(self, lines: Sequence[Array]) -> list[Array]:
         with self.machine.running():
-            return [
-                np.concatenate(
-                    [
-                        np.zeros(0),
-                        *(logs for row in self.machine.reader.windows(ids) for logs in self._each_masked(row)),
-                    ]
-                )
-                for ids in lines
-            ]
+            return [np.concatenate([np.zeros(0), *self._each_masked(ids)]) for ids in lines]
 
     def fill(self, text: str, top: int = 5) -> Records[Filling]:
         """The likeliest tokens for each [MASK]."""
         require_range(1, top=top)
         row, reader = self._with_masks(text), self.machine.reader
         with self.machine.running():
-            chances = (
-                self._logits([row], [np.flatnonzero(row == self._mask)])
-                .softmax(1)
-                .cpu()
-                .numpy()[:, : self.tokenizer.vocab_size]
-            )
+            logits = self._logits([row], [np.flatnonzero(row == self._mask)])
+            chances = logits.softmax(1).cpu().numpy()[:, : self.tokenizer.vocab_size]
         ranked = enumerate(np.argsort(-chances, kind="stable")[:, :top].tolist())
         return Records(
             Filling(n + 1, Quoted(reader.name(id)), float(chances[n, id])) for n, ids in ranked for id in ids
@@ -106,26 +88,19 @@ class MaskedModel(NeuralLanguageModel):
         """A mask takes the space before it, as a word's token does."""
         parts = [self.tokenizer.encode(part.rstrip(" "), template=False) for part in text.split(MASK)]
         ids = [id for part in parts for id in (self._mask, *part)][1:]
-        if len(parts) < 2 or len(ids) > self.machine.reader.context - 2:
-            raise UsageError(
-                "this text cannot be filled in",
-                f"Give one with {MASK} in it, of up to {self.machine.reader.context - 2} tokens.",
-            )
+        longest = self.machine.reader.context - 2
+        if len(parts) < 2 or len(ids) > longest:
+            raise UsageError("this text cannot be filled in", f"Give one with {MASK} in it, of up to {longest} tokens.")
         return self.machine.reader.marked(np.array(ids))
 
-    def _each_masked(self, row: Array) -> list[Array]:
-        size, logs = max(LOGITS_PER_BATCH // self.tokenizer.vocab_size // len(row), 1), []
-        for first in range(1, len(row) - 1, size):
-            places = np.arange(first, min(first + size, len(row) - 1))
-            shown = np.where(places[:, None] == np.arange(len(row)), self._mask, row)
-            logs.append(
-                -cross_entropy(
-                    self._logits(list(shown), list(places[:, None])), self.machine.tensor(row[places]), reduction="none"
-                )
-                .cpu()
-                .numpy()
-            )
-        return logs
+    def _each_masked(self, ids: Array) -> Iterator[Array]:
+        for row in self.machine.reader.windows(ids):
+            size = max(LOGITS_PER_BATCH // self.tokenizer.vocab_size // len(row), 1)
+            for first in range(1, len(row) - 1, size):
+                places = np.arange(first, min(first + size, len(row) - 1))
+                shown = np.where(places[:, None] == np.arange(len(row)), self._mask, row)
+                logits = self._logits(list(shown), list(places[:, None]))
+                yield -cross_entropy(logits, self.machine.tensor(row[places]), reduction="none").cpu().numpy()
 
     def _logits(self, rows: Sequence[Array], targets: Sequence[Array]) -> torch.Tensor:
         """BERT's head is most of the work, and only the targets need it."""

@@ -25,11 +25,9 @@ class WordNetwork(nn.Module):
 
     def __init__(self, words: int, dim: int, width: int, labels: int, dropout: float) -> None:
         super().__init__()
-        self.embedding, self.dropout, self.output = (
-            nn.Embedding(words, dim),
-            nn.Dropout(dropout),
-            nn.Linear(width, labels),
-        )
+        self.embedding = nn.Embedding(words, dim)
+        self.dropout = nn.Dropout(dropout)
+        self.output = nn.Linear(width, labels)
         nn.init.normal_(self.embedding.weight, std=0.1)
 
     def get_input_embeddings(self) -> nn.Embedding:
@@ -41,9 +39,8 @@ class WordNetwork(nn.Module):
     def forward(
         self, attention_mask: Tensor, input_ids: Tensor | None = None, inputs_embeds: Tensor | None = None
     ) -> Output:
-        state = self.read(
-            self.dropout(self.embedding(input_ids) if inputs_embeds is None else inputs_embeds), attention_mask
-        )
+        embedded = self.embedding(input_ids) if inputs_embeds is None else inputs_embeds
+        state = self.read(self.dropout(embedded), attention_mask)
         return Output(self.output(self.dropout(state)), state)
 
 
@@ -81,10 +78,12 @@ class Recurrent(WordNetwork):
         )
 
     def read(self, embedded: Tensor, mask: Tensor) -> Tensor:
-        _, last = self.cell(
-            nn.utils.rnn.pack_padded_sequence(embedded, mask.sum(dim=1).cpu(), True, enforce_sorted=False)
-        )
-        return torch.cat([*(last[0] if isinstance(last, tuple) else last)[-1 - self.cell.bidirectional :]], dim=1)
+        packed = nn.utils.rnn.pack_padded_sequence(embedded, mask.sum(dim=1).cpu(), True, enforce_sorted=False)
+        _, last = self.cell(packed)
+        if isinstance(last, tuple):  # an LSTM gives its memory too
+            last, _ = last
+        directions = 2 if self.cell.bidirectional else 1
+        return torch.cat([*last[-directions:]], dim=1)
 
 
 def blueprint(settings: Settings, words: int, labels: int = 0) -> dict[str, Any]:
@@ -122,21 +121,18 @@ def blueprint(settings: Settings, words: int, labels: int = 0) -> dict[str, Any]
             "intermediate_size": s.hidden,
         }
         config |= {"max_position_embeddings": s.context, "is_decoder": s.left_to_right, "use_cache": False}
-        config |= {"hidden_dropout_prob": s.dropout, "attention_probs_dropout_prob": 0.0} | (
-            {"num_labels": labels} if labels else {}
-        )
+        config |= {"hidden_dropout_prob": s.dropout, "attention_probs_dropout_prob": 0.0}
+        if labels:
+            config["num_labels"] = labels
     return {"kind": "classifier" if labels else s.algorithm, "config": config, "distinct_layers": s.distinct_layers}
 
 
 def build(plan: dict[str, Any]) -> Any:
     if "config" not in plan:
-        return (Averaging if plan["kind"] == "dan" else Recurrent)(
-            **{name: value for name, value in plan.items() if name != "kind"}
-        )
-    library = quiet_transformers()
-    network = head_class(plan["kind"]).from_config(
-        library.AutoConfig.for_model(**plan["config"]), trust_remote_code=False
-    )
+        kind = Averaging if plan["kind"] == "dan" else Recurrent
+        return kind(**{name: value for name, value in plan.items() if name != "kind"})
+    config = quiet_transformers().AutoConfig.for_model(**plan["config"])
+    network = head_class(plan["kind"]).from_config(config, trust_remote_code=False)
     if distinct := plan["distinct_layers"]:
         _share(stack_of(network), distinct)
     return network

@@ -34,14 +34,16 @@ class Reader:
 
     def names(self, text: str) -> list[str]:
         chunk = Chunk.of([as_bytes(text)])
-        return (
-            self.units.split(chunk) if isinstance(self.units, Lexicon) else list(map(self.name, self.encode(chunk)[0]))
-        )
+        if isinstance(self.units, Lexicon):
+            return self.units.split(chunk)
+        return list(map(self.name, self.encode(chunk)[0]))
 
     def name(self, id: int) -> str:
         markers = {self.mask: "[MASK]", self.start: "<s>", self.end: "</s>"}
-        if id in markers or isinstance(self.units, Lexicon):
-            return markers.get(id) or self.units.name(id)  # type: ignore[union-attr]
+        if id in markers:
+            return markers[id]
+        if isinstance(self.units, Lexicon):
+            return self.units.name(id)
         return self.units.token(id) if id < self.units.vocab_size else "<unused>"
 
     def marked(self, ids: Array) -> Array:
@@ -53,16 +55,14 @@ class Reader:
 
     def pack(self) -> Stored:
         settings = self.units.card.settings if isinstance(self.units, Tokenizer) else None
-        return Stored({"sizes": [self.context, self.start, self.end, self.mask], "tokenizer": settings}).add(
-            "units", self.units.pack()
-        )
+        facts = {"sizes": [self.context, self.start, self.end, self.mask], "tokenizer": settings}
+        return Stored(facts).add("units", self.units.pack())
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Reader":
         settings, part = stored.facts["tokenizer"], stored.part("units")
-        return cls(
-            Lexicon.unpack(part) if settings is None else Tokenizer.unpack(part, Card(settings)), *stored.facts["sizes"]
-        )
+        units = Lexicon.unpack(part) if settings is None else Tokenizer.unpack(part, Card(settings))
+        return cls(units, *stored.facts["sizes"])
 
 
 def by_length(rows: Sequence[Array], most_ids: int) -> Iterator[list[int]]:
@@ -73,4 +73,5 @@ def by_length(rows: Sequence[Array], most_ids: int) -> Iterator[list[int]]:
             yield batch
             batch = []
         batch.append(place)
-    yield from filter(None, [batch])
+    if batch:
+        yield batch

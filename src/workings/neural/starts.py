@@ -62,12 +62,8 @@ def from_words(
             for id, name in enumerate(lexicon.names(), FIRST_ENTRY)
             if (row := vectors.space.find(name)) is not None
         }
-        log.log(
-            20 if 2 * len(rows) > lexicon.size else 30,
-            "%s of the %s words have a vector.",
-            f"{len(rows):,}",
-            f"{lexicon.size:,}",
-        )
+        say = log.info if 2 * len(rows) > lexicon.size else log.warning
+        say("%s of the %s words have a vector.", f"{len(rows):,}", f"{lexicon.size:,}")
         table.data *= 0.1
         table.data[list(rows)] = machine.tensor(_scaled(machine, vectors)[list(rows.values())])
     return machine
@@ -84,18 +80,14 @@ def with_other_words(machine: Machine, vectors: Vectors) -> Machine:
         for row, word in forms
         if lexicon.find(word) < FIRST_ENTRY and lexicon.units.form(word)
     }
-    wider, table = (
-        Lexicon(lexicon.units, Ragged.of_bytes([*lexicon.entries.to_bytes(), *new])),
-        machine.network.get_input_embeddings(),
-    )
-    table.weight = torch.nn.Parameter(
-        torch.cat([table.weight.data, machine.tensor(_scaled(machine, vectors)[list(new.values())])])
-    )
-    size = (
-        {"config": machine.plan["config"] | {"vocab_size": len(table.weight)}}
-        if "config" in machine.plan
-        else {"words": len(table.weight)}
-    )
+    wider = Lexicon(lexicon.units, Ragged.of_bytes([*lexicon.entries.to_bytes(), *new]))
+    table = machine.network.get_input_embeddings()
+    added = machine.tensor(_scaled(machine, vectors)[list(new.values())])
+    table.weight = torch.nn.Parameter(torch.cat([table.weight.data, added]))
+    if machine.is_transformer:
+        size = {"config": machine.plan["config"] | {"vocab_size": len(table.weight)}}
+    else:
+        size = {"words": len(table.weight)}
     return Machine(machine.plan | size, replace(machine.reader, units=wider), machine.network, str(machine.device))
 
 
@@ -103,11 +95,8 @@ def from_base(base: Any, settings: Settings, labels: int, device: str | None) ->
     """From the Hub, a folder, or a masked model of ours. With `freeze`, its embeddings stay."""
     if isinstance(base, Model) or Path(base).is_file():
         trained = load_as(MaskedModel, base).machine
-        machine = Machine(
-            trained.plan | {"kind": "classifier", "config": trained.plan["config"] | {"num_labels": labels}},
-            trained.reader,
-            device=device,
-        )
+        plan = trained.plan | {"kind": "classifier", "config": trained.plan["config"] | {"num_labels": labels}}
+        machine = Machine(plan, trained.reader, device=device)
         machine.network.base_model.load_state_dict(trained.network.base_model.state_dict(), strict=False)
     else:
         machine = hub.open_network(base, ("classifier",), device, num_labels=labels)
@@ -133,6 +122,5 @@ def fingerprint(machine: Machine) -> str:
 def _scaled(machine: Machine, vectors: Vectors) -> Array:
     """Centred, and of about the length that random ones have."""
     matrix = vectors.space.dense()
-    return (
-        unit(matrix - matrix.mean(axis=0)) * np.sqrt(matrix.shape[1]) * (0.04 if "config" in machine.plan else 0.15)
-    ).astype(np.float32)
+    spread = 0.04 if machine.is_transformer else 0.15
+    return (unit(matrix - matrix.mean(axis=0)) * np.sqrt(matrix.shape[1]) * spread).astype(np.float32)

@@ -31,9 +31,8 @@ class Exhibit:
 
     def warm_up(self) -> None:
         with suppress(WorkingsError):
-            self.explain(
-                self.model.words[0] if self.model.kind == "vectors" else "The first text loads the kernels, zzyzx."
-            )
+            text = self.model.words[0] if self.model.kind == "vectors" else "The first text loads the kernels, zzyzx."
+            self.explain(text)
 
     def _known(self, text: str) -> list[str]:
         """The rarest say most."""
@@ -61,8 +60,9 @@ def open_exhibits(sources: Iterable[PathLike]) -> dict[str, Exhibit]:
         kind, _, rest = source.partition(":")
         for path in sorted(map(str, Path(source).glob("*.wk"))) or [source]:
             name = source if "hf:" in source else Path(path).name
-            name = name if name not in found else f"{Path(path).absolute().parent.name}/{name}"
-            found[name if name not in found else f"{name} ({len(found) + 1})"] = (
-                load(rest, kind=kind) if kind in _ORDER else load(path)
-            )
+            if name in found:
+                name = f"{Path(path).absolute().parent.name}/{name}"
+            if name in found:
+                name = f"{name} ({len(found) + 1})"
+            found[name] = load(rest, kind=kind) if kind in _ORDER else load(path)
     return {name: Exhibit(model) for name, model in sorted(found.items(), key=lambda item: _ORDER.index(item[1].kind))}

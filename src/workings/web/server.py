@@ -66,9 +66,9 @@ def create_app(exhibits: Mapping[str, Exhibit], hosts: Sequence[str] = LOOPBACK)
     @app.middleware("http")
     async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
         """Another site can point its own name at this address, so the name is checked."""
-        host, length = request.headers.get("host", "").lower(), request.headers.get("content-length", "0")
-        if (host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]) not in hosts:
+        if _host_name(request.headers.get("host", "")) not in hosts:
             return _refusal("This server does not go by that name. See --allow-host.", 400)
+        length = request.headers.get("content-length", "0")
         if "transfer-encoding" in request.headers or int(length) > MOST_REQUEST_BYTES:
             return _refusal(f"A request must state its length, of up to {MOST_REQUEST_BYTES:,} bytes.", 413)
         response = await call_next(request)
@@ -160,13 +160,17 @@ def serve(sources: Sequence[PathLike], host: str, port: int, other_names: Sequen
             each.warm_up()
         if host not in LOOPBACK:
             log.warning("Anyone who can reach %s can use these models.", host)
-        print(
-            f"Open http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/ (Ctrl-C stops it)",
-            flush=True,
-        )
+        address = f"[{host}]" if ":" in host else host
+        print(f"Open http://{address}:{listener.getsockname()[1]}/ (Ctrl-C stops it)", flush=True)
         app = create_app(exhibits, [name.lower() for name in (*LOOPBACK, host, *other_names)])
         log.setLevel("ERROR")  # notices about a visitor's text are not the server's
         uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+
+
+def _host_name(header: str) -> str:
+    """Without the port, or the brackets of an IPv6 address."""
+    host = header.lower()
+    return host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
 
 
 def _drawn(working: Working) -> dict[str, Any]:

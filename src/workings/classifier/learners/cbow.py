@@ -13,19 +13,17 @@ from workings.core.machine import LANES, in_all_lanes, lanes, multiply_add, set_
 
 def learn(examples: Examples, settings: Settings) -> Learned:
     random, dim, losses = np.random.default_rng(settings.seed), settings.dim, []
-    embeddings, outputs = aligned_matrix(examples.matrix.shape[1], dim), aligned_matrix(examples.classes, dim)
+    embeddings = aligned_matrix(examples.matrix.shape[1], dim)
+    outputs = aligned_matrix(examples.classes, dim)
     embeddings[:, :dim] = (2 * random.random((len(embeddings), dim), np.float32) - 1) / dim
-    (mean, change), (bias, scores) = aligned_matrix(2, dim), np.zeros((2, examples.classes), np.float32)
+    mean, change = aligned_matrix(2, dim)
+    bias, scores = np.zeros((2, examples.classes), np.float32)
     for epoch in range(settings.epochs):
-        order, rates = (
-            examples.order(settings.shuffle, random),
-            settings.rate * (1 - np.array([epoch, epoch + 1]) / settings.epochs),
-        )
+        order = examples.order(settings.shuffle, random)
+        rates = settings.rate * (1 - np.array([epoch, epoch + 1]) / settings.epochs)
         matrices = embeddings.reshape(-1), outputs.reshape(-1), bias
-        losses.append(
-            _epoch(examples.sparse, examples.labels, order, rates, settings.bias, matrices, mean, change, scores)
-            / len(order)
-        )
+        loss = _epoch(examples.sparse, examples.labels, order, rates, settings.bias, matrices, mean, change, scores)
+        losses.append(loss / len(order))
     with np.errstate(all="ignore"):  # the caller reports divergence
         return Learned(embeddings @ outputs.T, bias, {"loss": losses}, {"embeddings": embeddings[:, :dim].copy()})
 

@@ -22,12 +22,12 @@ def learn(examples: Examples, settings: Settings) -> Learned:
 
 
 def _by_lbfgs(examples: Examples, settings: Settings) -> Learned:
-    matrix, labels, classes = (
-        examples.matrix[examples.rows].astype(float),
-        examples.labels[examples.rows],
-        examples.classes,
-    )
-    free, truths, losses = classes - (classes == 2), (np.arange(len(labels)), labels), list[float]()
+    matrix = examples.matrix[examples.rows].astype(float)
+    labels = examples.labels[examples.rows]
+    classes = examples.classes
+    free = classes - (classes == 2)
+    truths = (np.arange(len(labels)), labels)
+    losses = list[float]()
 
     def unpacked(parameters: Array) -> Array:
         return np.pad(parameters.reshape(-1, free), ((0, 0), (0, classes - free)))
@@ -42,31 +42,22 @@ def _by_lbfgs(examples: Examples, settings: Settings) -> Learned:
         return losses[-1], slopes[:, :free].ravel() / len(labels)
 
     options = {"maxiter": _MOST_ITERATIONS, "gtol": 1e-3 / len(labels), "ftol": 1e-8, "maxcor": 6}
-    found = unpacked(
-        minimize(objective, np.zeros((matrix.shape[1] + 1) * free), jac=True, method="L-BFGS-B", options=options).x
-    )
+    start = np.zeros((matrix.shape[1] + 1) * free)
+    found = unpacked(minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x)
     return Learned(found[:-1], found[-1], {"loss": [losses[0], min(losses)]})
 
 
 def _by_sgd(examples: Examples, settings: Settings) -> Learned:
     """The rate falls evenly from epoch to epoch."""
     classes, random, losses = examples.classes, np.random.default_rng(settings.seed), []
-    weights, (bias, scores) = aligned_matrix(examples.matrix.shape[1], classes), aligned_matrix(2, classes)
+    weights = aligned_matrix(examples.matrix.shape[1], classes)
+    bias, scores = aligned_matrix(2, classes)
     for epoch in range(settings.epochs):
-        order, rate = examples.order(settings.shuffle, random), settings.rate * (1 - epoch / settings.epochs)
+        order = examples.order(settings.shuffle, random)
+        rate = settings.rate * (1 - epoch / settings.epochs)
         decay = 1 / (1 + rate * settings.penalty / len(order))
-        loss = descend(
-            examples.sparse,
-            examples.labels,
-            order,
-            classes,
-            rate,
-            decay,
-            settings.bias,
-            weights.reshape(-1),
-            bias,
-            scores,
-        )
+        flat = weights.reshape(-1)
+        loss = descend(examples.sparse, examples.labels, order, classes, rate, decay, settings.bias, flat, bias, scores)
         losses.append(loss / len(order))
     return Learned(weights[:, :classes], bias[:classes], {"loss": losses})
 
@@ -75,7 +66,9 @@ def one_step(
     weights: Sequence[float], bias: float, x: Sequence[float], y: int, rate: float
 ) -> tuple[float, list[float], float]:
     """Of SGD on two labels, with no penalty: the loss before it, and the weights and the bias after."""
-    matrix, (biases, scores), first = aligned_matrix(len(x), 2), aligned_matrix(2, 2), np.zeros(1, np.int64)
+    matrix = aligned_matrix(len(x), 2)
+    biases, scores = aligned_matrix(2, 2)
+    first = np.zeros(1, np.int64)
     matrix[:, 0], biases[0] = weights, bias
     loss = descend(
         SparseRows.of(csr_array([x])), first + 1 - y, first, 2, rate, 1.0, True, matrix.ravel(), biases, scores

@@ -13,13 +13,12 @@ def learn(examples: Examples, settings: Settings) -> Learned:
     if matrix.data.min(initial=0) < 0:
         raise UsageError("Naive Bayes counts features, and the matrix has a negative one", "Choose another algorithm.")
     members = sparse.csr_array((np.ones(len(labels)), (labels, examples.rows)), (examples.classes, matrix.shape[0]))
-    counts, documents = (members @ matrix).T.toarray(), np.bincount(labels, minlength=examples.classes)
+    counts = (members @ matrix).T.toarray()
+    documents = np.bincount(labels, minlength=examples.classes)
     with np.errstate(divide="ignore"):
         totals = counts.sum(axis=0) + settings.alpha * examples.features
-        weights, bias = (
-            np.log(counts + settings.alpha) - np.log(np.where(totals, totals, 1)),
-            np.log(documents / len(labels)),
-        )
+        weights = np.log(counts + settings.alpha) - np.log(np.where(totals, totals, 1))
+        bias = np.log(documents / len(labels))
     return Learned(
         weights, bias, kept={"counts": counts.astype(np.float32), "totals": counts.sum(axis=0), "documents": documents}
     )

@@ -16,26 +16,17 @@ from workings.core.kernel import kernel
 
 
 def learn(examples: Examples, settings: Settings) -> Learned:
-    size, classes, random = examples.matrix.shape[1], examples.classes, np.random.default_rng(settings.seed)
+    size = examples.matrix.shape[1]
+    classes = examples.classes
+    random = np.random.default_rng(settings.seed)
     weights, scores = aligned_matrix(size + 1, classes), aligned_matrix(1, classes)[0]  # the last row is the bias
     # The mean of the weights after each step is the last ones less this sum of update × its step, over the steps.
     delays, mistakes = np.zeros((size + 1, classes)), list[int]()
     shape = classes, 1 if classes == 2 and not settings.multiclass else classes, settings.bias
     for epoch in range(settings.epochs):
         order = examples.order(settings.shuffle, random)
-        mistakes.append(
-            _epoch(
-                examples.sparse,
-                examples.labels,
-                order,
-                epoch * len(order),
-                *shape,
-                weights,
-                weights.reshape(-1),
-                delays,
-                scores,
-            )
-        )
+        done, flat = epoch * len(order), weights.reshape(-1)
+        mistakes.append(_epoch(examples.sparse, examples.labels, order, done, *shape, weights, flat, delays, scores))
     final = weights[:, :classes] - settings.average * delays / (settings.epochs * len(examples.rows))
     return Learned(final[:-1], final[-1], {"mistakes": mistakes})
 
@@ -43,11 +34,10 @@ def learn(examples: Examples, settings: Settings) -> Learned:
 def trace(rows: Array, labels: Array, epochs: int, multiclass: bool) -> Iterator[tuple[Array, int, Array]]:
     """Plain training in the given order: each example's scores, the label chosen, and the weights after it."""
     classes, sparse = int(labels.max()) + 1, SparseRows.of(csr_array(rows))
-    weights, [scores] = aligned_matrix(rows.shape[1] + 1, classes), aligned_matrix(1, classes)
-    shape, delays = (
-        (classes, 1 if classes == 2 and not multiclass else classes, False),
-        np.zeros((len(weights), classes)),
-    )
+    weights = aligned_matrix(rows.shape[1] + 1, classes)
+    [scores] = aligned_matrix(1, classes)
+    shape = (classes, 1 if classes == 2 and not multiclass else classes, False)
+    delays = np.zeros((len(weights), classes))
     for row in [*range(len(rows))] * epochs:
         _epoch(sparse, labels, np.array([row]), 0, *shape, weights, weights.reshape(-1), delays, scores)
         yield scores[:classes].copy(), int(scores[:classes].argmax()), weights[:-1, :classes].copy()

@@ -16,25 +16,18 @@ _TOLERANCE = 0.1
 
 
 def learn(examples: Examples, settings: Settings) -> Learned:
-    matrix, classes, random = examples.matrix, examples.classes, np.random.default_rng(settings.seed)
-    weights, (bias, scores) = aligned_matrix(matrix.shape[1], classes), aligned_matrix(2, classes)
-    duals, penalty = np.zeros((matrix.shape[0], classes), np.float32), max(float(settings.penalty), 1e-6)
+    matrix = examples.matrix
+    classes = examples.classes
+    random = np.random.default_rng(settings.seed)
+    weights = aligned_matrix(matrix.shape[1], classes)
+    bias, scores = aligned_matrix(2, classes)
+    duals = np.zeros((matrix.shape[0], classes), np.float32)
+    ridge = max(float(settings.penalty), 1e-6) / 2
     for _ in range(settings.epochs):
         order = examples.order(settings.shuffle, random)
-        if (
-            _epoch(
-                examples.sparse,
-                examples.labels,
-                order,
-                penalty / 2,
-                settings.bias,
-                duals,
-                weights.reshape(-1),
-                bias,
-                scores,
-            )
-            < _TOLERANCE
-        ):
+        flat = weights.reshape(-1)
+        steepest = _epoch(examples.sparse, examples.labels, order, ridge, settings.bias, duals, flat, bias, scores)
+        if steepest < _TOLERANCE:
             break
     return Learned(weights[:, :classes], bias[:classes])
 

@@ -39,50 +39,32 @@ class Perceptron(Problem):
     bias: bool = about("a last feature that is always 1", False)
 
     def solve(self) -> Solution:
-        rows, names = [[*row, *[1] * self.bias] for row in self._rows()], list(dict.fromkeys(self.labels))
+        rows = [[*row, 1] if self.bias else row for row in self._rows()]
+        names = list(dict.fromkeys(self.labels))
         if len(rows) != len(self.labels) or len({len(row) for row in rows}) != 1 or len(names) < 2 or not rows[0]:
             raise UsageError(
                 "labels, rows: they do not match",
                 "Give rows of one length, or texts, each with one of two or more labels.",
             )
-        ranked, mistakes, lines = (
-            names[:: 1 if self.conventions.ties == "first" else -1],
-            [0] * self.epochs,
-            list[Any](),
-        )
-        shown, truths = (
-            names if self.multiclass or len(names) > 2 else names[:1],
-            np.array([ranked.index(label) for label in self.labels]),
-        )
-        sign = -1 if len(shown) == 1 and ranked != names else 1  # the other label's weights, negated
+        ranked = names if self.conventions.ties == "first" else names[::-1]
+        truths = np.array([ranked.index(label) for label in self.labels])
+        is_binary = len(names) == 2 and not self.multiclass
+        shown = names[:1] if is_binary else names
+        sign = -1 if is_binary and ranked != names else 1  # the other label's weights, negated
 
-        def of(weights: Any, name: str) -> list[int]:
-            return (sign * weights[:, ranked.index(name) if len(shown) > 1 else 0]).astype(int).tolist()
+        def of(values: Any, name: str) -> Any:
+            return (sign * values[..., 0 if is_binary else ranked.index(name)]).astype(int).tolist()
 
-        for step, (scores, chosen, weights) in enumerate(
-            perceptron.trace(np.array(rows), truths, self.epochs, self.multiclass)
-        ):
+        mistakes, lines = [0] * self.epochs, list[Any]()
+        trace = perceptron.trace(np.array(rows), truths, self.epochs, self.multiclass)
+        for step, (scores, chosen, weights) in enumerate(trace):
             epoch, place = divmod(step, len(rows))
             mistakes[epoch] += chosen != truths[place]
-            seen = [int(sign * scores[ranked.index(name) if len(shown) > 1 else 0]) for name in shown]
-            lines.append(
-                [
-                    epoch + 1,
-                    _listed(rows[place]),
-                    self.labels[place],
-                    *seen,
-                    ranked[chosen],
-                    *(_listed(of(weights, name)) for name in shown),
-                ]
-            )
-        columns = [
-            "epoch",
-            "x",
-            "label",
-            *(f"score of {name}" for name in shown),
-            "chosen",
-            *(f"w of {name}" for name in shown),
-        ]
+            seen = [of(scores, name) for name in shown]
+            after = [_listed(of(weights, name)) for name in shown]
+            lines.append([epoch + 1, _listed(rows[place]), self.labels[place], *seen, ranked[chosen], *after])
+        columns = ["epoch", "x", "label", *(f"score of {name}" for name in shown)]
+        columns += ["chosen", *(f"w of {name}" for name in shown)]
         accuracy = Fraction(int(((np.array(rows) @ weights).argmax(axis=1) == truths).sum()), len(rows))
         result = {
             "features": rows,
@@ -90,7 +72,9 @@ class Perceptron(Problem):
             "mistakes": list(map(int, mistakes)),
             "accuracy": accuracy,
         }
-        caption = "Each example, and the weights after it" + ", at the start" * (len(lines) > _UPDATES_SHOWN)
+        caption = "Each example, and the weights after it"
+        if len(lines) > _UPDATES_SHOWN:
+            caption += ", at the start"
         return Solution(result, [Table(caption, columns, lines[:_UPDATES_SHOWN], order="rows")])
 
     def _rows(self) -> list[list[int]]:
@@ -99,11 +83,9 @@ class Perceptron(Problem):
 
     def varied(self, random: Random) -> dict[str, Any]:
         order = random.sample(range(len(self.labels)), len(self.labels))
-        return (
-            super().varied(random)
-            if self.rows
-            else {name: [getattr(self, name)[n] for n in order] for name in ("texts", "labels")}
-        )
+        if self.rows:
+            return super().varied(random)
+        return {name: [getattr(self, name)[n] for n in order] for name in ("texts", "labels")}
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -119,17 +101,14 @@ class NaiveBayes(Problem):
     alpha: Number = about("0 for no smoothing", Fraction(1))
 
     def solve(self) -> Solution:
-        options: dict[str, Any] = {
-            "tokenizer": "whitespace",
-            "calibrate": False,
-            "classes": list(self.classes),
-            "threads": 1,
-        }
         model = Classifier.train(
             {label: iter(texts) for label, texts in self.classes.items()},
             algorithm="naive-bayes",
             alpha=float(self.alpha),
-            **options,
+            tokenizer="whitespace",
+            calibrate=False,
+            classes=list(self.classes),
+            threads=1,
         )
         model.card.settings["alpha"] = str(self.alpha)
         working = model.explain(self.text)
@@ -141,12 +120,10 @@ class NaiveBayes(Problem):
             label: self.conventions.in_base(math.log(joint), "e") if joint else -math.inf
             for label, joint in joints.items()
         }
-        best = (
-            {"label": working.result.label, "posterior": formulas[-1].value}
-            if any(joints.values())
-            else {"label": None}
-        )
-        return Solution({"joint": joints, "log_joint": logs, **best}, working.steps[-len(formulas) - 1 :])
+        result: dict[str, Any] = {"joint": joints, "log_joint": logs, "label": None}
+        if any(joints.values()):
+            result |= {"label": working.result.label, "posterior": formulas[-1].value}
+        return Solution(result, working.steps[-len(formulas) - 1 :])
 
     def varied(self, random: Random) -> dict[str, Any]:
         words = [word for texts in self.classes.values() for text in texts for word in text.split()]
@@ -165,7 +142,9 @@ class NaiveBayes(Problem):
 class LogisticStep(Problem):
     """Take one gradient step of logistic regression on one example, with no penalty."""
 
-    asks, varies, uses = ("probability", "weights", "bias"), ("weights", "x"), ("log_base",)
+    asks = ("probability", "weights", "bias")
+    varies = ("weights", "x")
+    uses = ("log_base",)
     weights: Vector = about("before the step")
     bias: Number = about("before the step", Fraction(0))
     x: Vector = about("the features")
@@ -178,29 +157,20 @@ class LogisticStep(Problem):
         loss, weights, bias = logistic.one_step(
             floats(self.weights), float(self.bias), floats(self.x), self.y, float(self.rate)
         )
-        chance, terms = (
-            math.exp(-loss) if self.y else -math.expm1(-loss),
-            [n for pair in zip(self.weights, self.x, strict=True) for n in pair],
-        )
-        moves = zip(
-            [*self.weights, self.bias],
-            [*self.x, Fraction(1)],
-            [*weights, bias],
-            [*(f"w{n}" for n in range(1, len(weights) + 1)), "b"],
-            strict=True,
-        )
-        steps: list[Step] = [
+        chance = math.exp(-loss) if self.y else -math.expm1(-loss)
+        loss_in_base = self.conventions.in_base(loss, "e")
+        terms = [n for pair in zip(self.weights, self.x, strict=True) for n in pair]
+
+        def move(name: str, old: Fraction, x: Fraction, new: float) -> Formula:
+            return Formula(name, "{} + {} × ({} − {}) × {}", (old, self.rate, self.y, chance, x), new)
+
+        steps = [
             Formula("p", f"σ({' + '.join(['{} × {}'] * len(self.x))} + {{}})", [*terms, self.bias], chance),
-            Formula("loss", "−log {}", [math.exp(-loss)], self.conventions.in_base(loss, "e")),
-            *(
-                Formula(name, "{} + {} × ({} − {}) × {}", (old, self.rate, self.y, chance, x), new)
-                for old, x, new, name in moves
-            ),
+            Formula("loss", "−log {}", [math.exp(-loss)], loss_in_base),
+            *(move(f"w{n}", *values) for n, values in enumerate(zip(self.weights, self.x, weights, strict=True), 1)),
+            move("b", self.bias, Fraction(1), bias),
         ]
-        return Solution(
-            {"probability": chance, "loss": self.conventions.in_base(loss, "e"), "weights": weights, "bias": bias},
-            steps,
-        )
+        return Solution({"probability": chance, "loss": loss_in_base, "weights": weights, "bias": bias}, steps)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -215,7 +185,9 @@ class LogisticStep(Problem):
 class Softmax(Problem):
     """Turn the scores into probabilities, and find the cross-entropy of the right class."""
 
-    asks, varies, uses = ("probabilities", "cross_entropy"), ("scores",), ("log_base", "reduce_fractions")
+    asks = ("probabilities", "cross_entropy")
+    varies = ("scores",)
+    uses = ("log_base", "reduce_fractions")
     scores: list[Number] = about("one for each class", [])
     classes: Annotated[int, Field(ge=1, le=10_000)] | None = about("in place of scores: so many, all alike", None)
     right: Annotated[int, Field(ge=1)] = about("the right class, from 1", 1)
@@ -225,22 +197,15 @@ class Softmax(Problem):
         scores = self.scores or [Fraction(0)] * (self.classes or 0)
         require_choice("class", str(self.right), [str(n) for n in range(1, len(scores) + 1)])
         powers, chances = softmax(scores, self.base)
-        chance, table = (
-            chances[self.right - 1],
-            Table("", ("score", "power", "probability"), list(zip(scores, powers, chances, strict=True))[:20]),
-        )
-        loss = Formula(
-            "cross-entropy",
-            "−log {}",
-            [chance],
-            self.conventions.in_base(-math.log(chance), "e") if chance else math.inf,
-        )
+        chance = chances[self.right - 1]
+        loss = self.conventions.in_base(-math.log(chance), "e") if chance else math.inf
         steps: list[Step] = [
-            table,
+            Table("", ("score", "power", "probability"), list(zip(scores, powers, chances, strict=True))[:20]),
             Formula("probability", "{} / {}", (powers[self.right - 1], sum(powers)), chance),
-            loss,
+            Formula("cross-entropy", "−log {}", [chance], loss),
         ]
-        return Solution({**({"probabilities": chances} if self.scores else {}), "cross_entropy": loss.value}, steps)
+        result = {"probabilities": chances} if self.scores else {}
+        return Solution({**result, "cross_entropy": loss}, steps)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:

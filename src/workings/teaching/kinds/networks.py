@@ -36,9 +36,8 @@ class Parameters(Problem):
                 dim=self.dim, hidden=self.hidden, layers=self.layers, distinct_layers=self.distinct_layers, heads=1
             )
         else:
-            shapes = by_hand.averaging_shapes(
-                self.words or 1, self.dim, self.classes or 1, self.hidden or 0, self.layers * bool(self.hidden)
-            )
+            layers = self.layers if self.hidden else 0
+            shapes = by_hand.averaging_shapes(self.words or 1, self.dim, self.classes or 1, self.hidden or 0, layers)
             shapes = {
                 n: shape
                 for n, shape in shapes.items()
@@ -51,10 +50,9 @@ class Parameters(Problem):
         ]
         one, total = sum(count for *_, count in first), sum(map(math.prod, shapes.values()))
         steps: list[Step] = [Table("", ("tensor", "shape", "parameters"), [*first, ("sum", "", one)])]
-        return Solution(
-            {"parameters": total},
-            steps + [Formula("parameters", "{} × {}", (total // one, one), total)] * (total != one),
-        )
+        if total != one:
+            steps.append(Formula("parameters", "{} × {}", (total // one, one), total))
+        return Solution({"parameters": total}, steps)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:

@@ -39,10 +39,10 @@ class Ngram(Problem):
     def solve(self) -> Solution:
         model, result, steps = self._model(), dict[str, Any](), list[Step]()
         if self.word or self.history is not None:
-            history, words = (
-                self.history or "",
-                [self.word] if self.word else [*sorted(model.lexicon.names()), *["</s>"] * model.estimator.markers.end],
-            )
+            history = self.history or ""
+            words = [self.word] if self.word else sorted(model.lexicon.names())
+            if not self.word and model.estimator.markers.end:
+                words.append("</s>")
             found = {word: model.probability(word, history, exact=True) for word in words}
             result |= {"probability": found[self.word]} if self.word else {"distribution": found}
             steps += [
@@ -56,14 +56,8 @@ class Ngram(Problem):
         if self.corpus:
             scores = model.evaluate(iter(self.corpus), threads=1)
             result["training_entropy"] = entropy = self.conventions.in_base(scores.entropy, 2)
-            steps.append(
-                Formula(
-                    f"entropy of the corpus, to base {self.conventions.log_base or 2}",
-                    "{} / {}",
-                    (entropy * scores.tokens, scores.tokens),
-                    entropy,
-                )
-            )
+            name = f"entropy of the corpus, to base {self.conventions.log_base or 2}"
+            steps.append(Formula(name, "{} / {}", (entropy * scores.tokens, scores.tokens), entropy))
         return Solution(result, steps)
 
     def _model(self) -> Any:
@@ -77,7 +71,7 @@ class Ngram(Problem):
             return NgramModel.from_counts(
                 dict[Any, Any](self.counts), followers=dict[Any, Any](self.followers), **options
             )
-        order = self.order or len(self.weights or "..")
+        order = self.order or (len(self.weights) if self.weights else 2)
         return NgramModel.train(
             iter(self.corpus), order=order, closed=True, tokenizer="whitespace", threads=1, **options
         )
@@ -128,22 +122,9 @@ class Decoding(Problem):
             name: value for name, value in self.given().items() if name not in ("after", "length")
         }
         options |= {"exceed_top_p": self.conventions.nucleus == "more-than", "exact": True}
-        found, steps = model.sequences(max_tokens=self.length, **options), list[Step]()
-        for history in dict.fromkeys(
-            " ".join(text.split()[:n]) for text, _ in found[:20] for n in range(self.length * (not self.beam))
-        ):
-            offered, kept = (
-                dict(model.next(history, None, exact=True)),
-                model.sequences(history, max_tokens=1, **options),
-            )
-            chances = {text.split()[-1]: chance for text, chance in kept if text}
-            steps.append(
-                Table(
-                    f"After {history or '<s>'}",
-                    ("token", "probability", "chance, if kept"),
-                    [(t, p, chances.get(t)) for t, p in offered.items()],
-                )
-            )
+        found = model.sequences(max_tokens=self.length, **options)
+        histories = dict.fromkeys(" ".join(text.split()[:n]) for text, _ in found[:20] for n in range(self.length))
+        steps: list[Step] = [] if self.beam else [self._choices(model, history, options) for history in histories]
         result = {
             "count": len(found),
             "likeliest": found[0].text,
@@ -151,11 +132,15 @@ class Decoding(Problem):
             "sequences": dict(found),
         }
         ties = [text for text, chance in found if chance == found[0].probability]
-        return Solution(
-            result,
-            [*steps, found.table("A sequence's chance is the product of its tokens'")],
-            others={"likeliest": ties},
-        )
+        steps.append(found.table("A sequence's chance is the product of its tokens'"))
+        return Solution(result, steps, others={"likeliest": ties})
+
+    @staticmethod
+    def _choices(model: NgramModel, history: str, options: dict[str, Any]) -> Table:
+        offered = dict(model.next(history, None, exact=True))
+        kept = {text.split()[-1]: chance for text, chance in model.sequences(history, max_tokens=1, **options) if text}
+        rows = [(token, chance, kept.get(token)) for token, chance in offered.items()]
+        return Table(f"After {history or '<s>'}", ("token", "probability", "chance, if kept"), rows)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from fractions import Fraction
+from functools import partial
 from random import Random
 from typing import Annotated, Any, Literal
 
@@ -27,6 +28,10 @@ def _counted(random: Random) -> dict[str, int]:
     return {word: random.randint(1, 7) for word in random.choice(_FAMILIES).split()}
 
 
+def _splitting_steps(model: Tokenizer, words: list[str]) -> list[Step]:
+    return [step for word in words for step in model.explain(word).steps[1:]]
+
+
 class Utf8(Problem):
     """Encode the text in UTF-8, and count its bytes."""
 
@@ -40,10 +45,8 @@ class Utf8(Problem):
             (Quoted(letter), f"U+{ord(letter):04X}", letter.encode().hex(" "), len(letter.encode())) for letter in text
         ]
         total = Formula("length", " + ".join(["{}"] * len(rows)), [row[3] for row in rows], len(text.encode()))
-        return Solution(
-            {"bytes": text.encode().hex(" "), "length": total.value},
-            [Table("", ("character", "code point", "bytes", "length"), rows), total],
-        )
+        table = Table("", ("character", "code point", "bytes", "length"), rows)
+        return Solution({"bytes": text.encode().hex(" "), "length": total.value}, [table, total])
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -62,24 +65,26 @@ class Bpe(Problem):
 
     def solve(self) -> Solution:
         if not self.counts:
-            return Solution(
-                {"size": 256 + self.merges}, [Formula("size", "{} + {}", (256, self.merges), 256 + self.merges)]
-            )
+            size = 256 + self.merges
+            return Solution({"size": size}, [Formula("size", "{} + {}", (256, self.merges), size)])
         require_range(1, 100, merges=self.merges)
-        model, steps = self._trained()
+        corpus = list(Counter(self.counts).elements())
+        model = self._trained(corpus)
+        steps = list(model.replay(corpus, steps=self.merges).steps)
         winners = [table.rows[0] for table in tables_in(steps)]
         result: dict[str, Any] = {
             "merges": [f"{row[0]}+{row[1]}" for row in winners],
             "scores": [row[-1] for row in winners],
         }
-        result |= {"tokens": {word: model.tokenize(word) for word in self.encode}} if self.encode else {}
-        steps += [Note(f"No pair is left after {len(winners)} merges.")] * (len(winners) < self.merges)
-        return Solution(result, [*steps, *(step for word in self.encode for step in model.explain(word).steps[1:])])
+        if self.encode:
+            result["tokens"] = {word: model.tokenize(word) for word in self.encode}
+        if len(winners) < self.merges:
+            steps.append(Note(f"No pair is left after {len(winners)} merges."))
+        return Solution(result, steps + _splitting_steps(model, self.encode))
 
-    def _trained(self) -> tuple[Any, list[Step]]:
-        corpus, letters = list(Counter(self.counts).elements()), set("".join(self.counts))
-        model = Tokenizer.train(corpus, algorithm="char-bpe", vocab_size=len(letters) + 1 + self.merges, threads=1)
-        return model, list(model.replay(corpus, steps=self.merges).steps)
+    def _trained(self, corpus: list[str]) -> Tokenizer:
+        letters = set("".join(self.counts))
+        return Tokenizer.train(corpus, algorithm="char-bpe", vocab_size=len(letters) + 1 + self.merges, threads=1)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -95,18 +100,11 @@ class Wordpiece(Bpe):
     asks = ("merges", "scores")
     counts: WordCounts = about("each word's count", min_length=1)
 
-    def _trained(self) -> tuple[Any, list[Step]]:
-        corpus, symbols = (
-            list(Counter(self.counts).elements()),
-            {(place > 0, c) for word in self.counts for place, c in enumerate(word)},
-        )
-        bare = Tokenizer.train(
-            corpus, algorithm="wordpiece", min_count=10**9, vocab_size=2 * len(symbols) + 1, threads=1
-        )
-        model = Tokenizer.train(
-            corpus, algorithm="wordpiece", vocab_size=bare.vocab_size + self.merges, min_count=1, threads=1
-        )
-        return model, list(model.replay(corpus, steps=self.merges).steps)
+    def _trained(self, corpus: list[str]) -> Tokenizer:
+        symbols = {(place > 0, letter) for word in self.counts for place, letter in enumerate(word)}
+        train = partial(Tokenizer.train, corpus, algorithm="wordpiece", threads=1)
+        unmerged = train(min_count=10**9, vocab_size=2 * len(symbols) + 1)
+        return train(min_count=1, vocab_size=unmerged.vocab_size + self.merges)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -125,23 +123,19 @@ class LongestMatch(Problem):
 
     def solve(self) -> Solution:
         model = Tokenizer.from_vocabulary(self.vocabulary, marker=self.marker)
-        return Solution(
-            {"tokens": {word: model.tokenize(word) for word in self.words}},
-            [s for word in self.words for s in model.explain(word).steps[1:]],
-        )
+        tokens = {word: model.tokenize(word) for word in self.words}
+        return Solution({"tokens": tokens}, _splitting_steps(model, self.words))
 
     def varied(self, random: Random) -> dict[str, Any]:
         inner = [token.removeprefix(self.marker) for token in self.vocabulary if token.startswith(self.marker)]
         starts = [token for token in self.vocabulary if not (self.marker and token.startswith(self.marker))]
-        return {
-            "words": [
-                random.choice(starts or inner) + "".join(random.choices(inner or starts, k=2)) for _ in self.words
-            ]
-        }
+        words = [random.choice(starts or inner) + "".join(random.choices(inner or starts, k=2)) for _ in self.words]
+        return {"words": words}
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        stems, endings = random.sample(["lock", "load", "read", "play", "pack"], 2), ["ed", "er", "s", "e", "ing"]
+        stems = random.sample(["lock", "load", "read", "play", "pack"], 2)
+        endings = ["ed", "er", "s", "e", "ing"]
         vocabulary = [
             "un",
             "re",
@@ -165,9 +159,8 @@ class Compression(Problem):
     texts: tuple[Text, Text] = about("the same thing, said in two ways")
 
     def solve(self) -> Solution:
-        model = Tokenizer.train(
-            self.pieces, min_count=1, vocab_size=256 + sum(len(piece.encode()) - 1 for piece in self.pieces), threads=1
-        )
+        merges = sum(len(piece.encode()) - 1 for piece in self.pieces)
+        model = Tokenizer.train(self.pieces, min_count=1, vocab_size=256 + merges, threads=1)
         tokens = [model.tokenize(text) for text in self.texts]
         sizes = [(len(text.encode()), len(row)) for text, row in zip(self.texts, tokens, strict=True)]
         rates = [
@@ -242,27 +235,17 @@ class Heaps(Problem):
         if law is None:
             raise UsageError("sizes: all have the same number of tokens", "Give at least two different ones.")
         logs = np.log(self.sizes)
-        (x, y), table = (
-            logs.mean(axis=0),
-            Table(
-                "",
-                ("tokens", "types", "x = ln tokens", "y = ln types"),
-                [(*size, *log) for size, log in zip(self.sizes, logs, strict=True)],
-            ),
-        )
-        k, beta, moments = (
-            round(law.factor, 9),
-            round(law.exponent, 9),
-            ((logs - (x, y)).prod(axis=1).sum(), np.square(logs[:, 0] - x).sum()),
-        )
+        x, y = logs.mean(axis=0)
+        moments = (logs - (x, y)).prod(axis=1).sum(), np.square(logs[:, 0] - x).sum()
+        k, beta = round(law.factor, 9), round(law.exponent, 9)
+        rows = [(*size, *log) for size, log in zip(self.sizes, logs, strict=True)]
         steps: list[Step] = [
-            table,
+            Table("", ("tokens", "types", "x = ln tokens", "y = ln types"), rows),
             Note("β is Σ (x − mean) × (y − mean) over Σ (x − mean)², and the line goes through the means."),
+            Formula("β", "{} / {}", moments, beta),
+            Formula("K", "exp({} − {} × {})", (y, beta, x), k),
         ]
-        return Solution(
-            {"k": k, "beta": beta},
-            [*steps, Formula("β", "{} / {}", moments, beta), Formula("K", "exp({} − {} × {})", (y, beta, x), k)],
-        )
+        return Solution({"k": k, "beta": beta}, steps)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from workings.teaching.problem import Number, Problem, Solution, Text, about, te
 
 System = Literal["arc-standard", "arc-hybrid"]
 _MOST_TIES, _MOST_LISTED, _LONGEST_CHECKED_FOR_TIES = 200, 60, 6
+_LONGEST_SENTENCE = 20
 
 
 class Cky(Problem):
@@ -31,25 +32,25 @@ class Cky(Problem):
     sentence: Text = about("words parted by spaces")
 
     def solve(self) -> Solution:
-        if (self.grammar is None) == (not self.trees) or not 0 < len(words := self.sentence.split()) <= 20:
-            raise UsageError(
-                "grammar, trees, sentence: one of the first two is needed, and 1 to 20 words", "Check the three."
-            )
-        model = (
-            Grammar.from_text(self.grammar, "grammar")
-            if self.grammar
-            else Grammar.from_trees(self._trees(), parents=self.parents or 0)
-        )
+        if (self.grammar is None) == (not self.trees):
+            raise UsageError("grammar, trees: exactly one of them is needed", "Give rules, or bracketed trees.")
+        words = self.sentence.split()
+        if not 0 < len(words) <= _LONGEST_SENTENCE:
+            raise UsageError(f"sentence: it has {len(words)} words", f"Give one of 1 to {_LONGEST_SENTENCE} words.")
+        if self.grammar:
+            model = Grammar.from_text(self.grammar, "grammar")
+        else:
+            model = Grammar.from_trees(self._trees(), parents=self.parents or 0)
         found, sums = model.parse(words, _MOST_TIES), model.sums(words)
         result = {"parses": sums["parses"], "tree": found.tree and str(found.tree)}
-        result |= {"probability": found.probability or 0, "inside": sums["inside"]} if "inside" in sums else {}
-        result |= {"rules": list(map(str, model.rules))} if self.trees else {}
-        rules = [Table("Rules, by relative frequency", (), [[str(rule)] for rule in model.rules])] * bool(self.trees)
-        return Solution(
-            result,
-            [*rules, *model.explain(words).steps],
-            others={"tree": [str(t) for t, p, _ in found.others if p == found.probability]},
-        )
+        steps: list[Step] = []
+        if "inside" in sums:
+            result |= {"probability": found.probability or 0, "inside": sums["inside"]}
+        if self.trees:
+            result["rules"] = list(map(str, model.rules))
+            steps.append(Table("Rules, by relative frequency", (), [[str(rule)] for rule in model.rules]))
+        ties = [str(tree) for tree, probability, _ in found.others if probability == found.probability]
+        return Solution(result, [*steps, *model.explain(words).steps], others={"tree": ties})
 
     def _trees(self) -> list[Any]:
         return [tree for text in self.trees for tree in parse_brackets(text.splitlines(), "trees")]
@@ -86,29 +87,18 @@ class CountTrees(Problem):
         result: dict[str, Any] = counts | {
             system.replace("-", "_"): sequences.count_sequences(n, system, root=root) for system in SYSTEMS
         }
+        terms = (3 * n - 2, n - 1, n) if self.single_root else (3 * n, n, 2 * n + 1)
         steps: list[Step] = [
-            Formula(
-                "projective",
-                "C({}, {}) / {}",
-                (3 * n - 2, n - 1, n) if self.single_root else (3 * n, n, 2 * n + 1),
-                counts["projective"],
-            ),
-            Formula("all", "{} ^ {}", (n + (not self.single_root), n - 1), counts["all"]),
+            Formula("projective", "C({}, {}) / {}", terms, counts["projective"]),
+            Formula("all", "{} ^ {}", (n if self.single_root else n + 1, n - 1), counts["all"]),
             Note(f"A transition sequence has {2 * n - 1 + root} moves."),
         ]
         if counts["all"] <= _MOST_LISTED:
             listed = trees.list_trees(n, projective=False, single_root=self.single_root)
-            result |= {
-                name: [heads for heads in listed if trees.is_projective(heads) == wanted]
-                for name, wanted in (("projective_trees", True), ("other_trees", False))
-            }
-            steps.append(
-                Table(
-                    "",
-                    ("heads", "projective"),
-                    [(" ".join(map(str, heads)), trees.is_projective(heads)) for heads in listed],
-                )
-            )
+            result["projective_trees"] = [heads for heads in listed if trees.is_projective(heads)]
+            result["other_trees"] = [heads for heads in listed if not trees.is_projective(heads)]
+            rows = [(" ".join(map(str, heads)), trees.is_projective(heads)) for heads in listed]
+            steps.append(Table("", ("heads", "projective"), rows))
         return Solution(result, steps)
 
     @staticmethod
@@ -125,34 +115,28 @@ class Transitions(Problem):
     system: System = about("the transitions", "arc-standard")
 
     def solve(self) -> Solution:
-        words, root = self.words or [f"w{n}" for n in range(1, len(self.heads) + 1)], self.conventions.artificial_root
+        words = self.words or [f"w{n}" for n in range(1, len(self.heads) + 1)]
+        root = self.conventions.artificial_root
         if len(words) != len(self.heads):
             raise UsageError("words, heads: their lengths differ", "Give a head for each word.")
-        found, tree = (
-            [moves for moves, _ in sequences.list_sequences(self.heads, self.system, root=root)],
-            Arcs(words, [""] * len(words), self.heads, [""] * len(words)),
-        )
+        found = [moves for moves, _ in sequences.list_sequences(self.heads, self.system, root=root)]
+        tree = Arcs(words, [""] * len(words), self.heads, [""] * len(words))
         if not found:
-            why = (
-                "it has several top words, and no artificial root"
-                if trees.is_projective(self.heads)
-                else "two of its arcs cross"
-            )
-            return Solution(
-                {"sequence": None, "count": 0, "sequences": []}, [tree, Note(f"No sequence builds this tree: {why}.")]
-            )
+            why = "two of its arcs cross"
+            if trees.is_projective(self.heads):
+                why = "it has several top words, and no artificial root"
+            note = Note(f"No sequence builds this tree: {why}.")
+            return Solution({"sequence": None, "count": 0, "sequences": []}, [tree, note])
         run = sequences.oracle(self.heads, self.system, root=root)
         steps: list[Step] = [
             tree,
             Note("The static oracle attaches a word as soon as it has all its own dependents."),
             run.table(words),
         ]
-        steps += [Table("Every sequence", (), [[moves] for moves in found[:_MOST_LISTED]])] * (len(found) > 1)
-        return Solution(
-            {"sequence": " ".join(run.moves), "count": len(found), "sequences": found},
-            steps,
-            others={"sequence": found},
-        )
+        if len(found) > 1:
+            steps.append(Table("Every sequence", (), [[moves] for moves in found[:_MOST_LISTED]]))
+        result = {"sequence": " ".join(run.moves), "count": len(found), "sequences": found}
+        return Solution(result, steps, others={"sequence": found})
 
     def varied(self, random: Random) -> dict[str, Any]:
         return {"heads": random.choice(trees.list_trees(min(len(self.heads), 7))), "words": []}
@@ -177,15 +161,13 @@ class BestTree(Problem):
 
     def solve(self) -> Solution:
         tree = best_tree(self.scores, self.algorithm, single_root=self.single_root)
-        result, steps, places = (
-            {"heads": tree.heads, "score": tree.score},
-            list(tree.working().steps),
-            range(1, len(self.scores)),
-        )
-        is_small, is_projective = len(places) <= _LONGEST_CHECKED_FOR_TIES, self.algorithm != "chu-liu-edmonds"
-        rivals = (
-            trees.list_trees(len(places), projective=is_projective, single_root=self.single_root) if is_small else []
-        )
+        result = {"heads": tree.heads, "score": tree.score}
+        steps = list(tree.working().steps)
+        places = range(1, len(self.scores))
+        rivals = []
+        if len(places) <= _LONGEST_CHECKED_FOR_TIES:
+            is_projective = self.algorithm != "chu-liu-edmonds"
+            rivals = trees.list_trees(len(places), projective=is_projective, single_root=self.single_root)
         if self.gold:
             trees.require_tree(self.gold)
             if len(self.gold) != len(places):
@@ -193,10 +175,8 @@ class BestTree(Problem):
             scores = tree.scores.copy()
             for heads, change in ((self.gold, 1), (tree.heads, -1)):
                 scores[heads, places] += change
-            wrong, after = (
-                [(w, g, h) for w, g, h in zip(places, self.gold, tree.heads, strict=True) if g != h],
-                best_tree(scores[:, 1:].tolist(), self.algorithm, single_root=self.single_root),
-            )
+            wrong = [(w, g, h) for w, g, h in zip(places, self.gold, tree.heads, strict=True) if g != h]
+            after = best_tree(scores[:, 1:].tolist(), self.algorithm, single_root=self.single_root)
             updates = {"raised": [f"{g}→{w}" for w, g, _ in wrong], "lowered": [f"{h}→{w}" for w, _, h in wrong]}
             result |= {
                 "uas": 1 - Fraction(len(wrong), len(places)),
@@ -204,18 +184,10 @@ class BestTree(Problem):
                 "next_heads": after.heads,
                 "next_score": after.score,
             }
-            steps.append(
-                Section(
-                    "After the update",
-                    [Table("", ("+1", "−1"), list(zip(*updates.values(), strict=True))), *after.working().steps],
-                    True,
-                )
-            )
-        return Solution(
-            result,
-            steps,
-            others={"heads": [heads for heads in rivals if tree.scores[heads, places].sum() == tree.score]},
-        )
+            table = Table("", ("+1", "−1"), list(zip(*updates.values(), strict=True)))
+            steps.append(Section("After the update", [table, *after.working().steps], True))
+        ties = [heads for heads in rivals if tree.scores[heads, places].sum() == tree.score]
+        return Solution(result, steps, others={"heads": ties})
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:

@@ -69,15 +69,11 @@ class Ppmi(Problem):
     shift: Number = about("the log of this is taken off first", Fraction(1))
 
     def solve(self) -> Solution:
-        weighted, plain = (
-            Vectors.from_counts(self.counts, self.columns, **options)
-            for options in list[Any]([{"shift": float(self.shift)}, {"algorithm": "co-occurrence"}])
-        )
+        weighted = Vectors.from_counts(self.counts, self.columns, shift=float(self.shift))
+        plain = Vectors.from_counts(self.counts, self.columns, algorithm="co-occurrence")
         cells = {word: [weighted.explain(word, column, show="ppmi") for column in self.columns] for word in self.counts}
-        ppmi, pair = (
-            {word: [self.conventions.in_base(cell.result, 2) for cell in row] for word, row in cells.items()},
-            list(self.counts)[:2],
-        )
+        ppmi = {word: [self.conventions.in_base(cell.result, 2) for cell in row] for word, row in cells.items()}
+        pair = list(self.counts)[:2]
         table = Table(
             f"PPMI, to base {self.conventions.log_base or 2}",
             ["", *self.columns],
@@ -90,11 +86,8 @@ class Ppmi(Problem):
             "count_cosine": plain.similarity(*pair),
             "ppmi_cosine": weighted.similarity(*pair),
         }
-        return Solution(
-            result,
-            [*sections, table, Note("The cosines are those of the first two rows."), *plain.explain(*pair).steps[:2]],
-            table,
-        )
+        note = Note("The cosines are those of the first two rows.")
+        return Solution(result, [*sections, table, note, *plain.explain(*pair).steps[:2]], table)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -120,21 +113,14 @@ class SkipGramStep(Problem):
 
     def solve(self) -> Solution:
         _matrix("target, positive, negatives", self.target, self.positive, *self.negatives)
-        noise, zero = {f"n{n}": row for n, row in enumerate(self.negatives, 1)}, [0.0] * len(self.target)
+        noise = {f"n{n}": row for n, row in enumerate(self.negatives, 1)}
+        zero = [0.0] * len(self.target)
         outputs = {"v": zero, "p": self.positive, **noise}
         model = Vectors.from_vectors(floats(dict.fromkeys(outputs, zero) | {"v": self.target}), floats(outputs))
         working = model.explain("v", "p", show="step", noise=list(noise), rate=float(self.rate))
         before, after, target, (positive, *negatives) = working.result.values()
-        return Solution(
-            {
-                "loss_before": before,
-                "loss_after": after,
-                "target": target,
-                "positive": positive,
-                "negatives": negatives,
-            },
-            working.steps,
-        )
+        losses = {"loss_before": before, "loss_after": after}
+        return Solution(losses | {"target": target, "positive": positive, "negatives": negatives}, working.steps)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -191,37 +177,23 @@ class Sampling(Problem):
     def solve(self) -> Solution:
         if not (0 < self.frequency <= 1 and self.threshold > 0):
             raise UsageError("frequency, threshold: they must be above 0, and f at most 1", "Give shares such as 0.01.")
-        noise, shares = (
-            sampling.noise_distribution(np.array(self.counts)).tolist(),
-            np.array(floats([self.frequency, 1 - self.frequency])),
-        )
+        noise = sampling.noise_distribution(np.array(self.counts)).tolist()
+        shares = np.array(floats([self.frequency, 1 - self.frequency]))
         if all(round(count**0.25) ** 4 == count for count in self.counts):  # then the powers are whole
             powers = [round(count**0.25) ** 3 for count in self.counts]
             noise = [Fraction(power, sum(powers)) for power in powers]
-        discard, distances = (
-            1 - float(sampling.keep_probabilities(shares * 1e15, float(self.threshold))[0]),
-            range(1, self.window + 1),
-        )
-        used = [
-            Formula(
-                f"P(distance {d})",
-                "{} / {}",
-                (self.window - d + 1, self.window),
-                Fraction(self.window - d + 1, self.window),
-            )
-            for d in distances
-        ]
-        table = Table(
-            "",
-            ("count", "count^0.75", "noise"),
-            [(count, count**sampling.NOISE_POWER, p) for count, p in zip(self.counts, noise, strict=True)],
-        )
+        discard = 1 - float(sampling.keep_probabilities(shares * 1e15, float(self.threshold))[0])
+        rows = [(count, count**sampling.NOISE_POWER, p) for count, p in zip(self.counts, noise, strict=True)]
         steps: list[Step] = [
-            table,
+            Table("", ("count", "count^0.75", "noise"), rows),
             Formula("discard", "max(0, 1 − √({} / {}))", floats([self.threshold, self.frequency]), discard),
-            *used,
         ]
-        return Solution({"noise": noise, "discard": discard, "distances": [formula.value for formula in used]}, steps)
+        distances = []
+        for distance in range(1, self.window + 1):
+            widths = self.window - distance + 1
+            distances.append(Fraction(widths, self.window))
+            steps.append(Formula(f"P(distance {distance})", "{} / {}", (widths, self.window), distances[-1]))
+        return Solution({"noise": noise, "discard": discard, "distances": distances}, steps)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -250,41 +222,25 @@ class Retrofit(Problem):
             require_choice("word with a vector", word, names)
         if self.alpha <= 0 or (self.beta or 0) < 0:
             raise UsageError("alpha, beta: α must be above 0, and β not below", "Give 1 for both, as is usual.")
-        near = {
-            word: sorted({names.index(b) for link in self.links for a, b in (link, link[::-1]) if a == word != b})
-            * (word not in self.fixed)
-            for word in names
-        }
-        moved = dict(
-            zip(
-                names,
-                retrofitting.pull_exactly(originals, list(near.values()), self.alpha, self.beta).tolist(),
-                strict=True,
-            )
-        )
+        near = [[] if word in self.fixed else sorted(map(names.index, self._linked(word))) for word in names]
+        points = retrofitting.pull_exactly(originals, near, self.alpha, self.beta).tolist()
+        moved = dict(zip(names, points, strict=True))
         steps: list[Step] = [
             Note("These equations hold together, for the first coordinate and likewise for the others.")
         ]
-        for word, others in near.items():
-            beta = Fraction(1, len(others) or 1) if self.beta is None else self.beta
-            numbers = [
-                self.alpha,
-                self.vectors[word][0],
-                beta,
-                *(moved[names[j]][0] for j in others),
-                self.alpha,
-                beta,
-                len(others),
-            ]
-            steps += [
-                Formula(
-                    f"q({word})",
-                    f"({{}} × {{}} + {{}} × ({' + '.join(['{}'] * len(others))})) / ({{}} + {{}} × {{}})",
-                    numbers,
-                    moved[word][0],
-                )
-            ] * bool(others)
+        for word, others in zip(names, near, strict=True):
+            if others:
+                steps.append(self._equation(word, [points[j][0] for j in others], moved[word][0]))
         return Solution({"vectors": moved}, [*steps, _table("The fixed point", moved)])
+
+    def _linked(self, word: str) -> set[str]:
+        return {other for link in self.links if word in link for other in link} - {word}
+
+    def _equation(self, word: str, others: list[Fraction], value: Fraction) -> Formula:
+        beta = Fraction(1, len(others)) if self.beta is None else self.beta
+        total = " + ".join(["{}"] * len(others))
+        numbers: list[Any] = [self.alpha, self.vectors[word][0], beta, *others, self.alpha, beta, len(others)]
+        return Formula(f"q({word})", "({} × {} + {} × (" + total + ")) / ({} + {} × {})", numbers, value)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -307,7 +263,8 @@ class Debias(Problem):
 
     def solve(self) -> Solution:
         units = unit(_matrix("direction, word, pair", self.direction, self.word, *self.pair).astype(float))
-        [neutral], equal = debiasing.neutralize(units[1:2], units[0]), debiasing.equalize(units[2:], units[0])
+        [neutral] = debiasing.neutralize(units[1:2], units[0])
+        equal = debiasing.equalize(units[2:], units[0])
         steps: list[Step] = [
             _table("At length 1", dict(zip(("g", "word", "first", "second"), units, strict=True))),
             Formula("word · g", "", (), float(units[1] @ units[0])),
@@ -316,9 +273,8 @@ class Debias(Problem):
             ),
             _table("Afterwards", {"word": neutral, "first": equal[0], "second": equal[1]}),
         ]
-        return Solution(
-            {"neutralized": neutral.tolist(), "equalized": equal.tolist(), "cosines": (equal @ neutral).tolist()}, steps
-        )
+        result = {"neutralized": neutral.tolist(), "equalized": equal.tolist(), "cosines": (equal @ neutral).tolist()}
+        return Solution(result, steps)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -348,11 +304,11 @@ class Analogy(Problem):
             name: [row.word for row in rows if abs(row.score - rows[0].score) < 1e-6]
             for name, rows in (("answer", ranked), ("odd_one_out", odd))
         }
-        return Solution(
-            result,
-            [*model.explain(*self.words, show="analogy").steps, *model.explain(*model.words, show="odd-one-out").steps],
-            others=others,
-        )
+        steps = [
+            *model.explain(*self.words, show="analogy").steps,
+            *model.explain(*model.words, show="odd-one-out").steps,
+        ]
+        return Solution(result, steps, others=others)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
