@@ -90,3 +90,20 @@ def test_the_commands(run, tmp_path):
     )
     assert len(table["results"]) == 16 and "<svg" in (tmp_path / "p.html").read_text("utf-8")
     assert min(table["results"], key=lambda row: row["perplexity"])["algorithm"] == "mle"
+
+
+@pytest.mark.parametrize("algorithm", ["bpe", "unigram", "wordpiece"])
+def test_over_subwords_a_word_has_the_probability_of_its_tokens(algorithm):
+    tokenizer = wk.Tokenizer.train(prose(), algorithm=algorithm, vocab_size=330)
+    lm = wk.NgramModel.train(prose(), tokenizer=tokenizer, order=3)
+    for word in ("cat", "well-done"):
+        expected = lm.token_probabilities([f"The dog of {word}"])[len(tokenizer.encode("The dog of")) : -1].prod()
+        assert lm.probability(word, ["<s>", "The", "dog", "of"]) == pytest.approx(expected)
+
+
+def test_a_long_working_leads_with_what_decided_it():
+    working = wk.NgramModel.train(prose()).explain(" ".join(prose(5)) + " zebra")
+    perplexity, table, *_ = working.steps
+    assert perplexity.value == working.result.perplexity and table.rows[0][0] == "zebra"
+    assert sum(row[2] for row in table.rows[:-1]) == pytest.approx(working.result.log10_probability)
+    assert len(working.steps) < 20

@@ -60,6 +60,11 @@ def test_no_input_is_overwritten_and_no_two_share_an_output(run, models, tmp_pat
     assert "could be lost" in run("lm", "filter", models / "lm.wk", "data", "-o", "data").err
     assert "could be lost" in run("lm", "filter", models / "lm.wk", "data", "-o", "new/", "--rejected", "data").err
     assert "would be written as a.tsv" in run("lm", "score", models / "lm.wk", "data", "-o", "out/").err
+    run("lm", "score", models / "lm.wk", "data/a.txt", "-o", "data/out/")
+    (tmp_path / "data/out/mine.txt").write_text("the dog")
+    assert "mine.txt lies in" in run("lm", "score", models / "lm.wk", "data/a.txt", "data/out", "-o", "data/out").err
+    (tmp_path / "data/a.offsets.txt").write_text("the dog")
+    assert "as a.offsets.npy" in run("tokenizer", "encode", models / "tokenizer.wk", "data/*.txt", "-o", "ids/").err
     assert "file by file" in run("lm", "score", models / "lm.wk", "-o", "out/", stdin="the cat").err
     assert "URL" in run("lm", "score", models / "lm.wk", "data/a.txt", "-o", "s3://bucket/").err
     assert (tmp_path / "data/a.txt").read_text() == "the cat\n"

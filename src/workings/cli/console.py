@@ -110,10 +110,24 @@ def print_facts(facts: Mapping[str, Any], general: General) -> None:
     from workings.explain.results import facts_table
     from workings.explain.working import Section, Step, Working
 
+    facts = facts if general.json else _abridged(facts)
     groups = {name: value for name, value in facts.items() if isinstance(value, Mapping)}
     steps: list[Step] = [facts_table({name: value for name, value in facts.items() if name not in groups})]
     steps += [Section(name.replace("_", " "), [facts_table(group)]) for name, group in groups.items() if group]
     print_result(facts if general.json else Working("", facts, steps), general)
+
+
+def _abridged(fact: Any) -> Any:
+    """A long row of figures, such as a loss for each epoch, shows only its ends."""
+    from workings.explain.values import show
+
+    if isinstance(fact, Mapping):
+        return {name: _abridged(value) for name, value in fact.items()}
+    if not isinstance(fact, list) or not fact:
+        return fact
+    if isinstance(fact[0], list) and all(isinstance(item, float) for item in fact[0]):
+        return [" ".join(f"{item:.3g}" for item in row) for row in fact]
+    return f"{show(fact[:2])} … {show(fact[-2:])}" if isinstance(fact[0], float) and len(fact) > 8 else fact
 
 
 def print_working(working: "Working", showing: Showing, *inputs: str) -> None:

@@ -96,12 +96,11 @@ def _summarize(built: "Build", general: opt.General) -> None:
     ]
     draw(Working("", None, [Table("", (), [*rows, (str(built.report), "", "open it in a browser")])]))
     word = telling_words(built.vectors.space, 1)[0] if built.vectors else "word"
-    text = " ".join([*built.vectors.words[:1], word]) if built.vectors else "Any text"
-    tries = {"vectors": ("neighbors", word), "speller": ("explain", text + text[-1])}
+    tries = {"vectors": ("neighbors", word), "speller": ("explain", word[:2] + word[1:])}
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     print("\nTry next:")
     for name in built.models:
-        verb, argument = tries.get(name, ("explain", text))
+        verb, argument = tries.get(name, ("explain", built.example))
         words = [_program(), name, verb, str(built.path(name)), *["--"] * argument.startswith("-"), argument]
         print(f"  {printable(join(words))}")
 

@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -68,7 +68,7 @@ def replacing(target: PathLike) -> Iterator[IO[bytes]]:
         return
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    draft = _draft_of(target, secrets.token_hex(4))
     try:
         with draft.open("xb") as file:
             if target.exists():
@@ -96,10 +96,17 @@ def exporting(target: PathLike) -> Iterator[IO[bytes]]:
                 layer.close()
 
 
-def remove_drafts(folder: Path) -> None:
-    """Those that `replacing` had open when its process was killed."""
-    for draft in folder.rglob(f".*.{'[0-9a-f]' * 8}.part"):
-        draft.unlink(missing_ok=True)
+def remove_drafts(targets: Collection[Path]) -> None:
+    """Those that `replacing` had open for these files when its process was killed."""
+    wanted = {_draft_of(target, "") for target in targets}
+    for folder in {target.parent for target in targets}:
+        for draft in folder.glob(".*.part"):
+            if draft.with_name(re.sub(r"[0-9a-f]{8}(?=\.part$)", "", draft.name)) in wanted:
+                draft.unlink(missing_ok=True)
+
+
+def _draft_of(target: Path, token: str) -> Path:
+    return target.with_name(f".{target.name[:100]}.{token}.part")
 
 
 def _is_device(path: Path) -> bool:

@@ -9,6 +9,7 @@ from workings.core.arrays import Array
 from workings.core.kernel import primitive
 
 LANES = 16
+LOW_HALF = 0xFFFFFFFF
 AHEAD = 64  # a short loop must prefetch this many turns early to cover a trip to main memory
 
 # Casts for kernels. An `unsigned` index spares Numba its check for a negative one; `signed` widens a small type.

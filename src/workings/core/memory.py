@@ -32,6 +32,8 @@ def resources(memory: int | str | None = None, temp_dir: str | os.PathLike[str] 
         if temp_dir is not None:
             tempfile.tempdir = _usable(Path(temp_dir).expanduser())
         if memory is not None:
+            if str(memory).isdecimal() and parse_size(memory) < 1_000_000:
+                raise UsageError(f"a memory of {memory} has no unit", f"Write it like {memory}MB or {memory}GB.")
             _given_cap = parse_size(memory)
             threading.Thread(target=_watch, args=(_given_cap, is_over), daemon=True).start()
         yield

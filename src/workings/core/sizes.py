@@ -1,4 +1,4 @@
-"""Byte sizes as people write them."""
+"""Sizes and counts as people write them."""
 
 import re
 
@@ -23,3 +23,7 @@ def format_size(size: float) -> str:
             return f"{size:.3g} {unit}"
         size /= 1000
     return f"{size:,.1f} TB"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -9,6 +9,7 @@ from workings.algorithms.positions import tally
 from workings.core.arrays import Array, offsets_of
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
+from workings.core.machine import LOW_HALF
 from workings.core.spill import Spool, blocks, scratch
 from workings.lm.counts import Codebook, Counts
 from workings.lm.trie import Trie
@@ -62,7 +63,7 @@ class _Level:
             large_codes = large_codes[used:]
         codebook = Codebook(
             counts=np.append(small // SMALL, (pairs >> 32).astype(np.int64)),
-            continuations=np.append(small % SMALL, (pairs & 0xFFFFFFFF).astype(np.int64)),
+            continuations=np.append(small % SMALL, (pairs & LOW_HALF).astype(np.int64)),
             ngrams=np.append(self._uses[small], large_uses),
         )
         return self.words.joined(np.int32), self.children.joined(np.uint32), final, codebook

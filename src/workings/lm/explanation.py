@@ -16,6 +16,7 @@ from workings.text.chunk import Chunk, as_bytes
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, with_boundaries
 
 _NAME = re.compile(r"\{(.+?)\}")
+_LONGEST_IN_FULL, _SURPRISES_SHOWN = 60, 10
 
 
 class Line:
@@ -44,7 +45,8 @@ def explain(estimator: Estimator, lexicon: Lexicon, text: str, score: Score) -> 
         logs = np.log10(probabilities[positions].astype(float))
     steps = summary([line.names[p] for p in positions], probabilities[positions], logs, score)
     steps.append(Note(f"{estimator.key} The vocabulary has {estimator.size:,} words."))
-    for position in positions:
+    is_long = len(positions) > _LONGEST_IN_FULL
+    for position in [positions[n] for n in _most_surprising(logs)] if is_long else positions:
         body = _token(estimator, line, levels, position, int(full_orders[position]), probabilities[position])
         unknown = " (unknown)" if line.stream[position] == UNKNOWN else ""
         heading = f"{show(Quoted(line.names[position]))}{unknown}: {show(probabilities[position])}"
@@ -69,15 +71,31 @@ def word_steps(estimator: Estimator, lexicon: Lexicon, history: Sequence[str], w
 
 
 def summary(names: list[str], probabilities: Array, logs: Array, score: Score) -> list[Step]:
+    """That of a long text leads with its perplexity, and with the tokens that raised it most."""
     shades = np.minimum(-logs / 7, 1).clip(0).tolist()
-    steps: list[Step] = [Tokens("Each token over its log10 probability", names, np.round(logs, 2).tolist(), shades)]
-    if probabilities.dtype == object and len(names) <= 40:  # beyond, the product's digits would fill pages
-        steps.append(Formula("probability", " × ".join(["{}"] * len(logs)), [*probabilities], math.prod(probabilities)))
-    steps.append(Formula("log10 probability", " + ".join(["{}"] * len(logs)), logs.tolist(), score.log10_probability))
-    steps.append(Formula("perplexity", "10 ^ ({} / {})", (-score.log10_probability, score.tokens), score.perplexity))
+    tokens = Tokens("Each token over its log10 probability", names, np.round(logs, 2).tolist(), shades)
+    perplexity = Formula("perplexity", "10 ^ ({} / {})", (-score.log10_probability, score.tokens), score.perplexity)
+    steps: list[Step]
+    if len(names) > _LONGEST_IN_FULL:
+        worst = _most_surprising(logs)
+        rows: list[list[Value]] = [[Quoted(names[n]), " ".join(names[max(n - 5, 0) : n]), logs[n]] for n in worst]
+        rows.append([f"the other {len(names) - len(worst):,}", "", np.delete(logs, worst).sum()])
+        rows.append(["all", "", score.log10_probability])
+        steps = [perplexity, Table("The most surprising tokens", ("token", "after", "log10 probability"), rows), tokens]
+    else:
+        steps = [tokens]
+        if probabilities.dtype == object and len(names) <= 40:  # beyond, the product's digits would fill pages
+            rule = " × ".join(["{}"] * len(logs))
+            steps.append(Formula("probability", rule, [*probabilities], math.prod(probabilities)))
+        rule = " + ".join(["{}"] * len(logs))
+        steps += [Formula("log10 probability", rule, logs.tolist(), score.log10_probability), perplexity]
     if score.zero_ngram:
         steps.append(Note(f"The probability is zero because that of {quote(score.zero_ngram, 200)} is."))
     return steps
+
+
+def _most_surprising(logs: Array) -> list[int]:
+    return np.argsort(logs, kind="stable")[:_SURPRISES_SHOWN].tolist()
 
 
 def _token(

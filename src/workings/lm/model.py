@@ -246,12 +246,19 @@ class NgramModel(LanguageModel):
         zero_ngram = partial(self._zero_ngram, lines, documents, Ragged(values, boundaries))
         return Scores.of(logs, unknown, lengths, np.diff(lines.offsets[documents]), zero_ngram)
 
-    def probability(self, word: str, history: str = "", *, exact: bool = False) -> float | Fraction:
-        """Of one unit, or of `</s>`, after the given words alone. Open the history with `<s>` for a line's start."""
+    def probability(self, word: str, history: str | Sequence[str] = "", *, exact: bool = False) -> float | Fraction:
+        """Of a word, or of `</s>`, after the given words alone. Open the history with `<s>` for a line's start.
+
+        Over subwords, it is the product for the word's tokens, with the space before it.
+        """
         model = self.next_tokens(exact=exact)
+        history = history if isinstance(history, str) else " ".join(history)
         opens_line = history.split()[:1] == ["<s>"]
-        state = model.start(history.lstrip()[4:] if opens_line else history, opens_line=opens_line)
-        probability = model.distribution(state).weight(BOUNDARY if word == "</s>" else self.lexicon.find(word))
+        history = history.lstrip().removeprefix("<s>").lstrip() if opens_line else history
+        state, probability = model.start(history, opens_line=opens_line), Fraction(1)
+        for id in [BOUNDARY] if word == "</s>" else self.lexicon.ids_of_word(word, is_first=opens_line and not history):
+            probability *= model.distribution(state).weight(id)
+            state = model.advance(state, id)
         return Fraction(probability) if exact else float(probability)
 
     def explain_word(self, word: str, history: str = "") -> list[Step]:

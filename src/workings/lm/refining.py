@@ -11,12 +11,10 @@ import numpy as np
 from workings.algorithms.sorting import RADIX, sort_by_high_half
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import signed
+from workings.core.machine import LOW_HALF, signed
 from workings.core.spill import scratch
 from workings.lm.assembly import LARGE, SMALL, Branch, Slice
 from workings.tokenizer.lexicon import BOUNDARY
-
-_LOW_HALF = 0xFFFFFFFF
 
 
 class _Groups(NamedTuple):
@@ -90,7 +88,7 @@ def _refine(
         start, before = parents.starts[parent], size
         end = start + parents.counts[parent] * (parents.words[parent] != BOUNDARY)
         for i in range(start, end):
-            row = keys[i] & _LOW_HALF
+            row = keys[i] & LOW_HALF
             keys[i] = signed(next_words[row]) << 32 | row
         sort_by_high_half(keys, start, end, spare, digits)
         last, first = -1, start
@@ -118,10 +116,10 @@ def _encode_counts(
     for group in range(len(codes)):
         start, count = groups.starts[group], groups.counts[group]
         continuations = count
-        if count > 1 and continued and windows[1, keys[start] & _LOW_HALF] != BOUNDARY:
+        if count > 1 and continued and windows[1, keys[start] & LOW_HALF] != BOUNDARY:
             continuations, stamp = 0, first_stamp + group
             for i in range(start, start + count):
-                before = windows[0, keys[i] & _LOW_HALF]
+                before = windows[0, keys[i] & LOW_HALF]
                 continuations += seen_in[before] != stamp
                 seen_in[before] = stamp
         codes[group] = count * SMALL + continuations if count < SMALL else LARGE

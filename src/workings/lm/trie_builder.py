@@ -3,9 +3,8 @@
 import numpy as np
 
 from workings.core.arrays import Array, offsets_of
+from workings.core.machine import LOW_HALF
 from workings.lm.trie import UNSEEN, Trie
-
-_LOW_HALF = 0xFFFFFFFF
 
 
 class TrieBuilder:
@@ -31,7 +30,7 @@ class TrieBuilder:
         if orphans.size:
             known, grams = np.flatnonzero(keys >= 0), np.empty((order, len(keys)), np.int32)
             known = known[np.argsort(keys[known])]
-            grams[:, keys < 0], grams[-1, known] = orphans, keys[known] & _LOW_HALF
+            grams[:, keys < 0], grams[-1, known] = orphans, keys[known] & LOW_HALF
             grams[:-1, known] = self.trie.spell(order - 1, keys[known] >> 32)
             self._insert_blanks(orphans[:-1])
             keys = self.keys(grams)

@@ -12,12 +12,12 @@ from workings.core.files import PathLike, check_output, replacing
 from workings.core.jobs import thread_count
 from workings.core.model import Model
 from workings.core.progress import log, progress
-from workings.core.sizes import format_size
 from workings.grammar.brackets import Trees, read_trees
 from workings.grammar.model import Grammar
-from workings.lm.counting import MAX_ORDER, fitting_order
+from workings.lm.counting import MAX_ORDER
 from workings.lm.model import NgramModel
 from workings.parser.model import Parser
+from workings.pipeline import forecast
 from workings.pipeline.report import write_report
 from workings.speller.model import Speller
 from workings.tagger.model import Tagger
@@ -25,11 +25,11 @@ from workings.text.conllu import Treebank, read_treebank
 from workings.text.corpus import Corpus, Data, Reading
 from workings.text.holdout import hold_out
 from workings.text.labelled import LabelledData, read_labelled
-from workings.text.training import Shelf, TrainingText
+from workings.text.training import TrainingText
 from workings.text.treebank import BLANK
 from workings.tokenizer.model import Tokenizer
 from workings.vectors.model import Vectors
-from workings.vectors.settings import checked, fitting_dim, fitting_epochs
+from workings.vectors.settings import checked
 
 FROM_TEXT = ("tokenizer", "lm", "vectors", "speller")
 MODELS = (*FROM_TEXT, "tagger", "parser", "grammar", "classifier")
@@ -47,6 +47,7 @@ class Build:
     parser: Parser | None = None
     grammar: Grammar | None = None
     classifier: Classifier | None = None
+    example: str = ""  # the text of the report's workings
 
     @property
     def models(self) -> dict[str, Model]:
@@ -104,7 +105,9 @@ def build(
     bracketed = None if trees is None else read_trees(trees, corpus.encoding)
     labelled = None if labels is None else read_labelled(labels, None, label_field, encoding=corpus.encoding)
     training, held_out = hold_out(TrainingText(corpus, "Reading", seed=seed), seed)
-    log.info(_forecast(training, held_out, wanted, order, dim, epochs, threads))
+    costs = forecast.costs_of_text(training.bytes, order, dim, epochs)
+    costs = {name: costs[name] for name in wanted} | forecast.costs_of_annotated(sentences, bracketed, labelled)
+    log.info(forecast.notice(training, held_out, costs, threads))
     general: dict[str, Any] = {"seed": seed, "threads": threads}
     if labelled:
         built.classifier = Classifier.train(*labelled, **general)
@@ -143,31 +146,3 @@ def build(
         with replacing(built.report) as file:
             file.write(page.encode())
     return built
-
-
-def _forecast(
-    training: Shelf,
-    held_out: Shelf,
-    wanted: list[str],
-    order: int | None,
-    dim: int | None,
-    epochs: int | None,
-    threads: int,
-) -> str:
-    """From rates measured on English prose; other text and machines differ by a factor of two or so."""
-    words, tokens = training.bytes / 5.3 + 1, training.bytes / 4.4
-    dim = dim or fitting_dim(int(words))
-    ngrams = tokens * max((order or fitting_order(int(tokens))) - 2.4, 0.2)
-    costs = {  # core-seconds and bytes
-        "tokenizer": (training.bytes * 2e-8, 4e5),
-        "lm": (ngrams * 2.2e-7, ngrams * 9.5),
-        "speller": (words * 4e-7, words * 5),
-        "vectors": (words * (epochs or fitting_epochs(int(words))) * dim * 4e-9, 18 * words**0.5 * dim * 8),
-    }
-    work, size = map(sum, zip(*(costs[name] for name in set(wanted)), strict=True))
-    seconds = 5 + training.bytes * 4e-8 + work / threads**0.9
-    duration = f"{seconds:.0f} seconds" if seconds < 100 else f"{seconds / 60:,.0f} minutes"
-    return (
-        f"Training on {format_size(training.bytes)} in {training.documents:,} documents, with {held_out.documents:,} "
-        f"held out. Expect about {duration}, and {format_size(size)} of models from this text."
-    )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 import numpy as np
+import regex
 from markupsafe import Markup
 
 from workings.core.progress import progress
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from workings.pipeline.build import Build
 
 _LINES_SHOWN, _LONGEST_QUOTE = 5, 260
+_SENTENCE_END = regex.compile(r"(?<=\p{Ll}{4}[.!?]) (?=\p{Lu})")
 _WORDS_SHOWN, _NEIGHBORS = 10, 6
 _HEADLINE_SCORES = {
     "accuracy": "of tags right",
@@ -43,7 +45,9 @@ def write_report(built: "Build", training: Shelf, held_out: Shelf, *, excerpts: 
     statistics = Statistics.of(TrainingText(training, "Counting for the report"), Words(lowercase=True), threads)
     lines = _lines(held_out if held_out.documents else training)
     # Without excerpts, the workings are about two frequent words, which say nothing of any one document.
-    example = _example(lines) if excerpts else " ".join(frequent_words(list(dict(statistics.most_common(200))))[:2])
+    example = built.example = (
+        _example(lines) if excerpts else " ".join(frequent_words(list(dict(statistics.most_common(200))))[:2])
+    )
     with progress("Drawing the report"):
         sections = {
             "tokenizer": built.tokenizer and _tokenizer(built.tokenizer, example, excerpts),
@@ -82,8 +86,12 @@ def _lines(shelf: Shelf) -> list[str]:
 
 def _example(lines: list[str]) -> str:
     """A line that is short enough to follow by hand."""
-    sentences = [line.partition(". ")[0].strip() for line in lines[:500]]
-    return min(sentences, key=lambda sentence: abs(len(sentence) - 55) + 20 * sentence[:1].islower())[:80]
+    sentences = [_SENTENCE_END.split(line)[0].strip() for line in lines[:500]]
+
+    def misfit(sentence: str) -> int:
+        return abs(len(sentence) - 55) + 20 * sentence[:1].islower() + 20 * sentence[-1:].isalnum()
+
+    return min(sentences, key=misfit)[:80]
 
 
 def _tokenizer(tokenizer: Tokenizer, example: str, excerpts: bool) -> dict[str, Any]:

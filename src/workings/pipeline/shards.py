@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, fields, replace
+from functools import partial
 from importlib.metadata import version
 from itertools import takewhile
 from pathlib import Path, PurePath
@@ -23,6 +24,7 @@ from workings.pipeline import answers, receipts
 from workings.text.corpus import FORMATS, Corpus, Data, Reading
 from workings.text.filtering import Bounds, measured_batches
 from workings.text.sources import Source
+from workings.tokenizer.formats.id_array import offsets_path
 
 # By command and kind of model: the function, and the suffix of its files if that is not the input's.
 COMMANDS: dict[str, dict[str, tuple[Callable[..., Any], str | None]]] = {
@@ -70,25 +72,19 @@ class _SharedModel:
 class _Job:
     function: Callable[..., Any]
     model: _SharedModel
-    folder: Path
-    rejected: Path | None
+    folders: list[Path]  # a filter's second is for the rejected documents
     threads: int | None
     options: dict[str, Any]
 
     def answer(self, shard: _Shard) -> tuple[Any, bool]:
-        output, rejected = self.folder / shard.name, {"rejected": self.rejected / shard.name} if self.rejected else {}
-        outputs = [output, *rejected.values(), *[output.with_suffix(".offsets.npy")] * (output.suffix == ".npy")]
-
-        def make() -> Any:
-            return self.function(
-                self.model.model, shard.corpus, output, threads=self.threads, **self._given, **rejected
-            )
-
-        return receipts.unless_done(receipts.receipt_path(self.folder, shard.name), self._key(shard), outputs, make)
+        outputs = _outputs(self.folders, shard.name)
+        options = self._given | ({"rejected": outputs[1]} if len(self.folders) > 1 else {})
+        make = partial(self.function, self.model.model, shard.corpus, outputs[0], threads=self.threads, **options)
+        return receipts.unless_done(receipts.receipt_path(self.folders[0], shard.name), self._key(shard), outputs, make)
 
     def measure(self, shard: _Shard) -> tuple[Any, bool]:
         """A filter's values. They are kept beside the receipts, and serve any bounds."""
-        path = self.folder / receipts.FOLDER / f"{shard.name}.values"
+        path = self.folders[0] / receipts.FOLDER / f"{shard.name}.values"
 
         def make() -> None:
             measure = self.model.model.measure(**self._given)
@@ -109,7 +105,7 @@ class _Job:
         with source.open() as (_, raw):
             text = receipts.digest(raw)
         reading = [getattr(shard.corpus, name) for name in Reading.__annotations__]
-        settings = self.function.__name__, sorted(self.options.items()), bool(self.rejected), reading
+        settings = self.function.__name__, sorted(self.options.items()), len(self.folders), reading
         return xxhash.xxh3_128_hexdigest(ascii((version("workings"), self.model, settings, text)).encode())
 
 
@@ -150,7 +146,7 @@ def run_shards(
     options = {name: value for name, value in options.items() if value is not None}
 
     with connected(scheduler) as cluster:
-        job = _Job(function, shared, folders[0], folders[1] if rejected else None, 1 if cluster else threads, options)
+        job = _Job(function, shared, folders, 1 if cluster else threads, options)
         if bounds.needs_all_values:
             bounds = bounds.given(
                 np.concatenate([values for values, _ in _each("Scoring", job.measure, shards, cluster)])
@@ -159,8 +155,7 @@ def run_shards(
             job = replace(job, options=options | asdict(bounds))
         results, skipped = zip(*_each("Writing", job.answer, shards, cluster), strict=True)
 
-    for folder in folders:
-        remove_drafts(folder)
+    remove_drafts([path for shard in shards for path in _outputs(folders, shard.name)])
     others = receipts.names_with_receipts(folders[0]) - {shard.name for shard in shards}
     if others := {name for name in others if (folders[0] / name).exists()}:
         log.warning("%s also holds %d files from other runs, such as %s.", output, len(others), min(others))
@@ -181,28 +176,42 @@ def _each(task: str, function: Callable[[_Shard], Any], shards: Sequence[_Shard]
 
 
 def _as_folder(target: PathLike) -> Path:
+    if Path(target).is_file() or (format_suffix(target) in FORMATS and not Path(target).is_dir()):
+        raise UsageError(
+            f"{target} names a file, and each input gets a file of its own", "Name a folder, such as out/."
+        )
     check_output(Path(target, receipts.FOLDER, "receipt"))
     return Path(target).expanduser().resolve()
 
 
 def _plan(corpus: Corpus, folders: list[Path], suffix: str | None) -> list[_Shard]:
     """An output lies under the folder as its input does under the folder that all inputs share."""
-    inputs, is_ours = [], (folders[0] / receipts.FOLDER).is_dir()
+    inputs, inside = [], set()
     for shard in corpus.shards():
-        if not any(Path(file).resolve().is_relative_to(folder) for file in shard.files for folder in folders):
+        paths = {path for file in shard.files if not set((path := Path(file).resolve()).parents).isdisjoint(folders)}
+        inside |= paths
+        if not paths:
             inputs.append(shard)
-        elif not is_ours:  # else it is an earlier run's output, found under the input's folder
-            raise _inside(shard)
-    if not inputs:
-        raise _inside(corpus)
-    paths = [PurePath(os.path.normpath(shard.name.replace("://", "/"))).parts for shard in inputs]
-    shared_parts = len(
-        list(takewhile(lambda names: len(set(names)) == 1, zip(*(path[:-1] for path in paths), strict=False)))
-    )
-    names = [_output_name(path[shared_parts:], suffix, corpus.input_format) for path in paths]
-    if (repeated := Counter(map(str.lower, names)).most_common(1)[0])[1] > 1:
-        raise UsageError(f"{repeated[1]} of the files would be written as {repeated[0]}", "Rename all but one.")
+    parts = [PurePath(os.path.normpath(shard.name.replace("://", "/"))).parts for shard in inputs]
+    levels = zip(*(path[:-1] for path in parts), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    names = [_output_name(path[shared:], suffix, corpus.input_format) for path in parts]
+    for output, count in Counter(str(path).lower() for name in names for path in _outputs([Path()], name)).items():
+        if count > 1:
+            raise UsageError(f"{count} of the files would be written as {output}", "Rename all but one.")
+    # An earlier run's outputs are found among the inputs if their folder lies in the input's.
+    ours = receipts.names_with_receipts(folders[0])
+    earlier = {path for name in (*ours, *(names if ours else ())) for path in _outputs(folders, name)}
+    if at_risk := inside - earlier if inputs else inside:
+        raise UsageError(
+            f"{min(at_risk)} lies in the folder for the output, and could be lost", "Choose another folder."
+        )
     return list(map(_Shard, inputs, names))
+
+
+def _outputs(folders: list[Path], name: str) -> list[Path]:
+    paths = [folder / name for folder in folders]
+    return [*paths, offsets_path(paths[0])] if name.endswith(".npy") else paths
 
 
 def _output_name(parts: Sequence[str], suffix: str | None, input_format: str | None) -> str:
@@ -211,7 +220,3 @@ def _output_name(parts: Sequence[str], suffix: str | None, input_format: str | N
     if suffix is None and "conllu" not in (known, input_format) and input_format in (None, known):
         return name
     return without_suffixes(name, format_too=bool(known)) + (suffix or ".jsonl")
-
-
-def _inside(corpus: Corpus) -> UsageError:
-    return UsageError(f"{corpus.name} lies in the folder for the output, and could be lost", "Choose another folder.")

@@ -12,7 +12,7 @@ from workings.algorithms.edit_distance import ADJACENT_SWAPS, Costs, Source, Tar
 from workings.core.arrays import Array, Ragged
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
-from workings.core.machine import LANES, prefetch, scramble, unsigned
+from workings.core.machine import LANES, LOW_HALF, prefetch, scramble, unsigned
 from workings.speller.channel import Channel
 
 LONGEST_WORD, KEPT = 40, 5
@@ -20,7 +20,7 @@ _WORDS_PER_JOB = 64  # each has a stamp of one byte
 _PREFIX, _MOST_KEYS = 7, 40
 _MOST_PER_KEY = 40  # the most frequent; a key that more share says little
 _MOST_EDITS, _USUAL_SLIP, _CHEAP_SLIP_SAVES = 4, 5.0, 2.5
-_WORD_BITS, _LOW_HALF = 25, 0xFFFFFFFF
+_WORD_BITS = 25
 
 
 class Dictionary(NamedTuple):
@@ -98,7 +98,7 @@ def _signature(codes: Array) -> int:
 
 @kernel
 def _fewest_edits(signature: int, other: int) -> int:
-    lost, gained, edits = signature & ~other & _LOW_HALF, other & ~signature & _LOW_HALF, 0
+    lost, gained, edits = signature & ~other & LOW_HALF, other & ~signature & LOW_HALF, 0
     for _ in range(_MOST_EDITS + 1):
         edits += (lost | gained) != 0
         lost, gained = lost & lost - 1, gained & gained - 1

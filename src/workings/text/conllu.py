@@ -8,6 +8,7 @@ from itertools import groupby
 from workings.core.errors import FormatError, UsageError, require_choice
 from workings.core.files import PathLike
 from workings.core.progress import log
+from workings.core.sizes import counted
 from workings.explain.values import quote
 from workings.text.batches import TreebankBatch
 from workings.text.chunk import in_chunks
@@ -46,7 +47,7 @@ def read_treebank(data: Treebank, encoding: str = "utf-8", on_error: str = "stop
         else:
             raise UsageError("this is no treebank", "Give CoNLL-U files, Sentences, or lists of (word, tag).")
     if bad.count:
-        log.warning("Skipped %s bad sentences in all.", f"{bad.count:,}")
+        log.warning("Skipped %s in all.", counted(bad.count, "bad sentence"))
     if not any(sentences):
         raise FormatError(", ".join(names[:3]) or "the sentences given", "the treebank holds no text", "Give CoNLL-U.")
     return Document(filter(None, sentences))

@@ -12,7 +12,7 @@ from typing import IO, Literal, TypedDict, Unpack
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
 from workings.core.progress import log, progress
-from workings.core.sizes import parse_size
+from workings.core.sizes import counted, parse_size
 from workings.text.batches import Batch, WrappedBatch
 from workings.text.chunk import Chunk, as_bytes, in_chunks
 from workings.text.conllu import opens_conllu, read_column
@@ -158,7 +158,7 @@ class Corpus:
                             advance(-done + (done := raw.tell()))
                         yield place, batch
         if reader.bad.count:
-            log.warning("Skipped %s bad records in all.", f"{reader.bad.count:,}")
+            log.warning("Skipped %s in all.", counted(reader.bad.count, "bad record"))
 
 
 Data = Corpus | PathLike | Iterable[str] | Iterable[os.PathLike[str]]

@@ -13,6 +13,7 @@ import numpy as np
 
 from workings.core.errors import FormatError, UsageError
 from workings.core.progress import log
+from workings.core.sizes import counted
 from workings.text.batches import Batch
 from workings.text.chunk import as_bytes, as_text, unify_line_ends
 from workings.text.corpus import FORMATS, Corpus, Data, Reading
@@ -160,9 +161,9 @@ def _label_field(records: Sequence[dict[str, Any]], texts: Sequence[str], source
 def _cleaned(rows: list[tuple[bytes, str]], source: str, *, merge: bool = True) -> Labelled:
     """With `merge`, labels that differ only in case are one, in its most common spelling."""
     if unlabelled := sum(not label for text, label in rows if text.strip()):
-        log.warning("Left out %s rows without a label.", f"{unlabelled:,}")
+        log.warning("Left out %s without a label.", counted(unlabelled, "row"))
     if empty := sum(bool(label) for text, label in rows if not text.strip()):
-        log.warning("Left out %s rows without a text.", f"{empty:,}")
+        log.warning("Left out %s without a text.", counted(empty, "row"))
     rows = [(unify_line_ends(text).strip(b"\n"), label) for text, label in rows if label and text.strip()]
     if not rows:
         raise FormatError(source, "it holds no text with a label", "Check the file, --text-field and --label-field.")

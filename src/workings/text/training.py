@@ -11,7 +11,7 @@ from workings.core.arrays import Array
 from workings.core.cluster import Cluster
 from workings.core.errors import FormatError, UsageError, require_range
 from workings.core.progress import log, progress
-from workings.core.sizes import format_size
+from workings.core.sizes import counted, format_size
 from workings.core.spill import Spool
 from workings.text.chunk import Chunk, joined, unify_line_ends
 from workings.text.corpus import Corpus, Data, Reading
@@ -128,7 +128,7 @@ class TrainingText:
         if not any(self.documents_by_part.values()) and not self._may_be_empty:
             raise _no_text(corpus)
         if empty:
-            log.info("Left out %s empty documents.", f"{empty:,}")
+            log.info("Left out %s.", counted(empty, "empty document"))
 
     def _sample(self, corpus: Corpus, limit: int) -> Iterator[Chunk]:
         """Each document draws a lot, and the lowest lots that fit are kept. Only those in the running are held."""

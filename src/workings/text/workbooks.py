@@ -31,7 +31,9 @@ def workbook_lines(stream: IO[bytes], source: str) -> Iterator[str]:
         ) from None
     name, text = max(sheets, key=lambda name: len(sheets[name])), io.StringIO()
     if sum(map(bool, sheets.values())) > 1:
-        log.warning("%s has several sheets. Only the one with most rows is read: %s.", source, name)
+        log.warning(
+            "%s has several sheets. Only the one with most rows is read, or copied to an output: %s.", source, name
+        )
     rows = (
         [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row] for row in sheets[name]
     )

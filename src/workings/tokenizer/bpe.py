@@ -9,7 +9,7 @@ from workings.algorithms.pairmap import map_of, prefetch_pair, value_of
 from workings.algorithms.wordtable import ABSENT, Spans, WordTable
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.kernel import kernel
-from workings.core.machine import unsigned
+from workings.core.machine import LOW_HALF, unsigned
 from workings.explain.working import Note, Step, Tree
 from workings.tokenizer.alphabet import Alphabet
 from workings.tokenizer.description import Description
@@ -17,7 +17,6 @@ from workings.tokenizer.segmenter import Namer, Segment
 
 _NO_RANK = _EDGE = (1 << 31) - 1
 _NO_OFFER = _NO_RANK << 32
-_LOW_HALF = 0xFFFFFFFF
 _LONGEST_SCANNED = 40  # up to here, looking at every pair beats a heap
 _WORDS_AT_ONCE = 64
 
@@ -130,12 +129,12 @@ def _lay_out(symbols: Array, cells: _Cells, first: int) -> int:
 @kernel
 def _offer(cells: _Cells, at: int, ranks: Array) -> None:
     merge = value_of(ranks, cells.ids[unsigned(at)], cells.ids[unsigned(cells.after[unsigned(at)])], _NO_OFFER)
-    cells.offers[unsigned(at)], cells.results[unsigned(at)] = merge & ~_LOW_HALF | at, merge & _LOW_HALF
+    cells.offers[unsigned(at)], cells.results[unsigned(at)] = merge & ~LOW_HALF | at, merge & LOW_HALF
 
 
 @kernel
 def _accept(cells: _Cells, offer: int, log: Array) -> int:
-    rank, at = unsigned(offer >> 32), unsigned(offer & _LOW_HALF)
+    rank, at = unsigned(offer >> 32), unsigned(offer & LOW_HALF)
     gone = unsigned(cells.after[at])
     if len(log):
         log[0, 0] += 1
@@ -143,7 +142,7 @@ def _accept(cells: _Cells, offer: int, log: Array) -> int:
         entry[0], entry[1], entry[2], entry[3] = rank, cells.results[at], at, gone
     cells.ids[at], cells.after[at], cells.offers[gone] = cells.results[at], cells.after[gone], _NO_OFFER
     cells.before[unsigned(cells.after[at])] = at
-    return offer & _LOW_HALF
+    return offer & LOW_HALF
 
 
 @kernel
@@ -164,8 +163,8 @@ def _merge_short_words(cells: _Cells, running: Array, count: int, ranks: Array, 
             prefetch_pair(ranks, ids[at], ids[unsigned(cells.after[at])])
             prefetch_pair(ranks, ids[unsigned(cells.before[at])], ids[at])
         for word in range(count):
-            _offer(cells, running[word, 2] & _LOW_HALF, ranks)
-            _offer(cells, cells.before[running[word, 2] & _LOW_HALF], ranks)
+            _offer(cells, running[word, 2] & LOW_HALF, ranks)
+            _offer(cells, cells.before[running[word, 2] & LOW_HALF], ranks)
 
 
 @kernel
@@ -175,7 +174,7 @@ def _merge_long_word(cells: _Cells, first: int, end: int, ranks: Array, heap: Ar
         waiting = push(heap, waiting, cells.offers[at])
     while waiting and heap[0] < _NO_OFFER:
         offer, waiting = pop(heap, waiting)
-        if cells.offers[offer & _LOW_HALF] == offer:
+        if cells.offers[offer & LOW_HALF] == offer:
             at = _accept(cells, offer, log)
             for changed in (at, cells.before[at]):
                 _offer(cells, changed, ranks)

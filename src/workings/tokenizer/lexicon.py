@@ -103,6 +103,14 @@ class Lexicon:
         form = self.units.form(entry) if isinstance(self.units, Words) else entry
         return int(self.ids(Ragged.of_bytes([as_bytes(form)]))[0])
 
+    def ids_of_word(self, word: str, *, is_first: bool) -> list[int]:
+        """A word that is not the first of its line has a space before it, which subwords take in."""
+        if isinstance(self.units, Words):
+            return [self.find(word)]
+        before = "" if is_first else "x " if word[:1].isalnum() else "x"
+        opening, whole = self.encode(Chunk.of([as_bytes(before.rstrip()), as_bytes(before + word)])).to_lists()
+        return whole[len(opening) :]
+
     def split(self, sequences: Chunk) -> list[str]:
         """The text of each unit, known or not."""
         if isinstance(self.units, Words):
