@@ -6,7 +6,7 @@ demo: .venv-demo/installed
 	.venv-demo/bin/workings demo
 
 test: .venv/installed
-	.venv/bin/pytest
+	OMP_WAIT_POLICY=passive .venv/bin/pytest -n 2 --dist loadfile
 
 lint: .venv/installed
 	.venv/bin/ruff check

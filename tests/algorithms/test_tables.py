@@ -1,9 +1,12 @@
 import random
+import zlib
 
 import numpy as np
 import pytest
+from samples import mixed_text
 
 from workings.algorithms import heap
+from workings.algorithms.features import codes
 from workings.algorithms.sorting import RADIX, sort_by_high_half
 from workings.algorithms.wordtable import ABSENT, Spans, WordTable
 from workings.core.arrays import Ragged
@@ -40,3 +43,10 @@ def test_the_heap_sorts():
         key, size = heap.pop(cells, size)
         popped.append(key)
     assert popped == sorted(keys)
+
+
+@pytest.mark.parametrize(
+    "values", [mixed_text(500), [text.replace("\0", "") for text in mixed_text(500)], ["", "\ud800"] * 20]
+)
+def test_the_codes_of_strings_are_zlibs_checksums(values):
+    assert codes(values).tolist() == [zlib.crc32(value.encode(errors="surrogatepass")) for value in values]

@@ -11,10 +11,12 @@ from zlib import crc32
 import numpy as np
 import xxhash
 
+from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, zeros
 from workings.core.kernel import kernel
 from workings.core.machine import (
     LANES,
+    LOW_HALF,
     in_all_lanes,
     lanes,
     multiply_add,
@@ -28,14 +30,23 @@ from workings.core.modelfile import Stored
 
 MOST_CLASSES = 4096
 _ARITY, _FEWEST_CELLS, _MOST_CELLS = 4, 1 << 17, 1 << 26
+_CRC_STEPS = np.array([crc32(bytes([byte]), LOW_HALF) ^ LOW_HALF for byte in range(256)], np.uint32)
 
 
 def codes(values: Sequence[str]) -> Array:
-    """The numbers that stand for strings in a feature. The empty one is 0."""
-    try:
-        return np.fromiter(map(crc32, map(str.encode, values)), np.uint32, len(values))
-    except UnicodeEncodeError:  # a lone surrogate
-        return codes([value.encode(errors="replace").decode() for value in values])
+    """The numbers that stand for strings in a feature: their CRC-32. That of the empty one is 0."""
+    found = np.empty(len(values), np.uint32)
+    _checksums(Spans.of_texts(values), found)
+    return found
+
+
+@kernel
+def _checksums(spans: Spans, found: Array) -> None:
+    for i in range(len(found)):
+        state = LOW_HALF
+        for at in range(spans.starts[i], spans.ends[i]):
+            state = signed(_CRC_STEPS[unsigned((state ^ spans.text[at]) & 255)]) ^ state >> 8
+        found[i] = state ^ LOW_HALF
 
 
 def templates_of(text: str) -> list[str]:

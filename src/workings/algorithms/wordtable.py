@@ -4,11 +4,12 @@ A slot is a word's first 8 bytes, a tag, and its number plus one. For words of u
 the length, so the slot alone settles the look-up. For longer ones it is a hash, and the bytes are compared.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from workings.core.arrays import PADDING, Array, Ragged, grown, zeros
+from workings.core.arrays import PADDING, Array, Ragged, grown, padded, zeros
 from workings.core.kernel import kernel
 from workings.core.machine import eight_bytes, prefetch, scramble, signed, unsigned
 
@@ -32,6 +33,15 @@ class Spans(NamedTuple):
     def of_rows(cls, rows: Ragged) -> "Spans":
         bounds = rows.offsets.astype(np.uint32)
         return cls(np.require(rows.values, requirements="W"), bounds[:-1], bounds[1:])
+
+    @classmethod
+    def of_texts(cls, texts: Sequence[str]) -> "Spans":
+        """Encoding many short strings as one is several times as quick."""
+        text = padded("\0".join([*texts, ""]).encode(errors="surrogatepass"))
+        ends = np.flatnonzero(text[:-PADDING] == 0).astype(np.uint32)
+        if len(ends) > len(texts):
+            return cls.of_rows(Ragged.of_bytes([one.encode(errors="surrogatepass") for one in texts]))
+        return cls(text, np.append(np.uint32(0), ends + 1)[:-1], ends)
 
     def hashes(self) -> Array:
         """Unrelated to the slots that the pieces get, so that those with one hash do not crowd a table."""

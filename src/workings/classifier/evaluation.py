@@ -9,9 +9,8 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
-from workings.core.files import PathLike
 from workings.core.progress import log
-from workings.explain.plots import Plot
+from workings.explain.plots import Plot, Plotted
 from workings.explain.results import Record, Records, facts_table
 from workings.explain.values import show
 from workings.explain.working import Table, Working
@@ -23,7 +22,7 @@ _Z, _MISTAKES_SHOWN, _MOST_PLOTTED, _LEAST_PROBABILITY = 1.959964, 10, 30, 1e-15
 
 
 @dataclass(frozen=True)
-class Evaluation(Record):
+class Evaluation(Plotted, Record):
     """`interval` is Wilson's, at 95%. `cross_entropy` is in nats. `confusion[gold][predicted]` is a count."""
 
     accuracy: float
@@ -106,16 +105,6 @@ class Evaluation(Record):
     def plot(self) -> Plot:
         side = 2.5 + 0.3 * min(len(self.classes), _MOST_PLOTTED)
         return Plot("Confusion", self._draw, side + 0.5, side)
-
-    def save(self, path: PathLike) -> None:
-        """The confusion plot as .svg or .png, or with all figures as .html."""
-        self.plot().save(path, above=self.working()._repr_html_())
-
-    def __rich__(self) -> Any:
-        return self.working().__rich__()
-
-    def _repr_html_(self) -> str:
-        return self.working()._repr_html_() + self.plot().svg()
 
     def _draw(self, axes: "Axes") -> None:
         """Of many labels, those with the lowest F1."""

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from workings.classifier.ngrams import Ngrams
 from workings.classifier.settings import WEIGHTINGS
-from workings.core.arrays import Array, Ragged, offsets_of
+from workings.core.arrays import Array, Ragged, offsets_of, read_only
 from workings.core.errors import UsageError
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
@@ -71,7 +71,7 @@ class Channel:
         values = np.empty(ids.size + 1, np.float32)
         documents = symbols.offsets + np.arange(chunk.size + 1)
         cells = np.zeros(self.ngrams.size, np.int32)
-        scales = np.require(self.scales, requirements="W")
+        scales = read_only(self.scales)
         _weigh(ids, documents, scales, WEIGHTINGS.index(weighting), cells, columns, values, offsets)
         return sparse.csr_array(
             (values[: offsets[-1]].copy(), columns[: offsets[-1]].copy(), offsets), (chunk.size, self.ngrams.size)

@@ -4,9 +4,15 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
+from scipy import sparse
 
-from workings.core.arrays import Array
+from workings.algorithms.rows import SparseRows
+from workings.core.arrays import Array, read_only
+from workings.core.kernel import kernel
+from workings.core.machine import LANES, prefetch, signed, unsigned
 from workings.core.modelfile import Stored
+
+_ROWS_AHEAD = 24
 
 
 class Head(Protocol):
@@ -30,7 +36,7 @@ class Linear:
     kept: dict[str, Array] = field(default_factory=dict)
 
     def decide(self, matrix: Any) -> tuple[Array, Array]:
-        scores = finite(matrix @ self.weights + self.bias)
+        scores = finite(_product(matrix, self.weights) + self.bias)
         return scores.argmax(axis=1), softmax(scores / self.temperature)
 
     def weights_of(self, columns: Array) -> Array:
@@ -53,3 +59,26 @@ def finite(scores: Array) -> Array:
 def softmax(scores: Array) -> Array:
     weights = np.exp(scores - scores.max(axis=1, keepdims=True))
     return weights / weights.sum(axis=1, keepdims=True)
+
+
+def _product(matrix: Any, weights: Array) -> Array:
+    """SciPy's own waits for each row of weights in turn."""
+    if not (sparse.issparse(matrix) and matrix.format == "csr" and matrix.dtype == weights.dtype == np.float32):
+        return matrix @ weights
+    product = np.zeros((matrix.shape[0], weights.shape[1]), np.float32)
+    _add_rows(SparseRows.of(matrix), read_only(np.ascontiguousarray(weights)), product)
+    return product
+
+
+@kernel
+def _add_rows(rows: SparseRows, weights: Array, product: Array) -> None:
+    width = weights.shape[1]
+    for row in range(len(product)):
+        sums = product[row]
+        for i in range(rows.offsets[row], rows.offsets[row + 1]):
+            ahead = width * signed(rows.columns[unsigned(min(i + _ROWS_AHEAD, len(rows.columns) - 1))])
+            for cell in range(0, width + LANES - 1, LANES):
+                prefetch(weights, ahead + min(cell, width - 1))
+            value, own = rows.values[unsigned(i)], weights[unsigned(rows.columns[unsigned(i)])]
+            for label in range(width):
+                sums[label] += value * own[label]

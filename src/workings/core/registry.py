@@ -129,7 +129,9 @@ def _download(source: str) -> Path:
             return path
         except Exception as error:  # the client's errors share no base: its HTTP library's pass through
             failure = failure or error
-            if isinstance(error, LocalEntryNotFoundError) or not isinstance(error, EntryNotFoundError):
+            is_absent = isinstance(error, EntryNotFoundError) and not isinstance(error, LocalEntryNotFoundError)
+            mirrors_answer = getattr(error.__cause__, "response", None)
+            if not is_absent and getattr(mirrors_answer, "status_code", None) != 404:
                 break
     cause = f"no tokeniser could be fetched from {source} ({str(failure).strip().splitlines()[0].rstrip('.')})"
     raise UsageError(cause, "Check the name (hf:owner/name) and the network; log in for a gated model.") from failure

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from workings.core.model import export_format
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from workings.explain.working import Working
 
 FORMATS = {".svg": "svg", ".png": "png", ".html": "html"}
 BLUE, ORANGE, GREY = "#3b78d8", "#e0782f", "#808690"
@@ -90,3 +93,23 @@ class Plot:
 
     def _repr_html_(self) -> str:
         return self.svg()
+
+
+class Plotted(ABC):
+    """Results that have both a table and a plot."""
+
+    @abstractmethod
+    def working(self) -> "Working": ...
+
+    @abstractmethod
+    def plot(self) -> Plot: ...
+
+    def save(self, path: PathLike) -> None:
+        """The plot as .svg or .png, or with the table as .html."""
+        self.plot().save(path, above=self.working()._repr_html_())
+
+    def __rich__(self) -> Any:
+        return self.working().__rich__()
+
+    def _repr_html_(self) -> str:
+        return self.working()._repr_html_() + self.plot().svg()

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from workings.core.files import PathLike
-from workings.explain.plots import PALETTE, Plot
+from workings.explain.plots import PALETTE, Plot, Plotted
 from workings.explain.working import Note, Step, Table, Working
 from workings.lm.scores import Perplexity
 
@@ -17,7 +16,7 @@ _NOT_NORMALIZED = "stupid-backoff"
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Plotted):
     """`results[algorithm, order]`."""
 
     results: dict[tuple[str, int], Perplexity]
@@ -39,16 +38,6 @@ class Comparison:
 
     def plot(self) -> Plot:
         return Plot("Perplexity by estimator and order", self._draw, 7.5, 4.2)
-
-    def save(self, path: PathLike) -> None:
-        """The plot as .svg or .png, or with the table as .html."""
-        self.plot().save(path, above=self.working()._repr_html_())
-
-    def __rich__(self) -> Any:
-        return self.working().__rich__()
-
-    def _repr_html_(self) -> str:
-        return self.working()._repr_html_() + self.plot().svg()
 
     def _draw(self, axes: "Axes") -> None:
         from matplotlib.ticker import LogLocator, NullFormatter

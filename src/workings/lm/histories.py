@@ -22,7 +22,9 @@ _MOST_KEPT = 20_000
 class Histories:
     """An n-gram model as the decoder sees it."""
 
-    def __init__(self, estimator: Estimator, lexicon: Lexicon) -> None:
+    def __init__(self, estimator: Estimator, lexicon: Lexicon, only: Sequence[int] | None = None) -> None:
+        """With `only`, a distribution is right for those ids alone, which spares a large vocabulary's Fractions."""
+        self._only = only
         self._estimator, self._lexicon, self._trie = estimator, lexicon, estimator.trie
         self.end: int | None = BOUNDARY if estimator.markers.end else None
         self.unknown: int | None = UNKNOWN
@@ -75,13 +77,15 @@ class Histories:
         lower = self._after(state[:-1]) if state and not estimator.spreads_evenly else self._uniform
         history, shorter = (0, 0, *state)[:-3:-1]
         first, end = self._trie.children[order - 1][history : history + 2].tolist()
-        columns = np.empty((6, end - first + 1), np.int64)
+        ids, nodes = self._trie.words[order - 1][first:end], np.arange(first, end)
+        if self._only is not None:
+            ids, nodes = (column[np.isin(ids, self._only)] for column in (ids, nodes))
+        columns = np.empty((6, len(nodes) + 1), np.int64)
         columns[0] = np.arange(columns.shape[1])
         columns[1:5] = np.array([[history], [first], [end], [shorter]])
-        columns[5], columns[5, -1] = columns[0] + first, UNSEEN
+        columns[5, :-1], columns[5, -1] = nodes, UNSEEN
         matches = Matches(order, columns[0], columns[1], columns[2], columns[3], columns[5])
         terms = estimator.terms(matches, matches._replace(order=order - 1, histories=columns[4]) if state else None)
-        ids = self._trie.words[order - 1][first:end]
         replaced = lower.at(ids)
         probabilities = terms.mix(np.concatenate([replaced, [1]]))
         return Distribution(ids, probabilities[:-1], probabilities[-1] if state else 0, lower, replaced=replaced)

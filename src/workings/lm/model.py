@@ -251,12 +251,13 @@ class NgramModel(LanguageModel):
 
         Over subwords, it is the product for the word's tokens, with the space before it.
         """
-        model = self.next_tokens(exact=exact)
         history = history if isinstance(history, str) else " ".join(history)
         opens_line = history.split()[:1] == ["<s>"]
         history = history.lstrip().removeprefix("<s>").lstrip() if opens_line else history
+        ids = [BOUNDARY] if word == "</s>" else self.lexicon.ids_of_word(word, is_first=opens_line and not history)
+        model = Histories(self.estimator.exactly(), self.lexicon, only=ids) if exact else self._histories
         state, probability = model.start(history, opens_line=opens_line), Fraction(1)
-        for id in [BOUNDARY] if word == "</s>" else self.lexicon.ids_of_word(word, is_first=opens_line and not history):
+        for id in ids:
             probability *= model.distribution(state).weight(id)
             state = model.advance(state, id)
         return Fraction(probability) if exact else float(probability)

@@ -134,8 +134,10 @@ def _search(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: Arra
     for batch in range(0, len(wanted), _BATCH):
         stop, count = min(batch + _BATCH, len(wanted)), 0
         for i in range(batch, stop):
-            nodes[i], running[unsigned(count)], lengths[unsigned(count)] = firsts[i], i, ends[i] - firsts[i]
-            count += ends[i] - firsts[i] > _SCANNED
+            # Word w has at most w before it, and frequent words have low ids.
+            length = min(ends[i] - firsts[i], wanted[i] + 1)
+            nodes[i], running[unsigned(count)], lengths[unsigned(count)] = firsts[i], i, length
+            count += length > _SCANNED
         while count:
             still = 0
             for k in range(count):

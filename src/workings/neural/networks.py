@@ -123,7 +123,8 @@ def blueprint(settings: Settings, words: int, labels: int = 0) -> dict[str, Any]
         config |= {"max_position_embeddings": s.context, "is_decoder": s.left_to_right, "use_cache": False}
         config |= {"hidden_dropout_prob": s.dropout, "attention_probs_dropout_prob": 0.0}
         if labels:
-            config["num_labels"] = labels
+            # From BERT's usual 0.02, a narrow network can merge two labels and never part them again.
+            config |= {"num_labels": labels, "initializer_range": max(0.02, 0.28 / s.dim**0.5)}
     return {"kind": "classifier" if labels else s.algorithm, "config": config, "distinct_layers": s.distinct_layers}
 
 

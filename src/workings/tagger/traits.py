@@ -6,11 +6,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, repeat
 
 import numpy as np
 
 from workings.algorithms.features import codes
+from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array
 from workings.core.modelfile import Stored
 from workings.tagger.tagset import Tag
@@ -84,14 +85,16 @@ class WordTraits:
     def table(self, words: Sequence[str]) -> Array:
         """A row of codes for each word."""
         rows, known = self._known
-        numbers = np.fromiter(map(rows.get, words, repeat(-1)), np.int64, len(words))
+        numbers = rows.find(Spans.of_texts(words))
         table, new = known[numbers], np.flatnonzero(numbers < 0)
         table[new] = self.fresh_table([words[place] for place in new.tolist()])
         return table
 
     def fresh_table(self, words: Sequence[str]) -> Array:
         rows = {word: row for row, word in enumerate(dict.fromkeys(words))}
-        return np.stack(list(map(codes, self.describe(list(rows)).values())), axis=1)[[rows[word] for word in words]]
+        traits = self.describe(list(rows))
+        table = codes(list(chain.from_iterable(traits.values()))).reshape(len(traits), len(rows))
+        return table.T[[rows[word] for word in words]]
 
     def pack(self) -> Stored:
         stored = Stored()
@@ -111,6 +114,8 @@ class WordTraits:
         return ""
 
     @cached_property
-    def _known(self) -> tuple[dict[str, int], Array]:
+    def _known(self) -> tuple[WordTable, Array]:
         forms = list(dict.fromkeys(["", *self.usual]))
-        return {form: row for row, form in enumerate(forms)}, self.fresh_table(forms)
+        rows = WordTable()
+        rows.add(Spans.of_texts(forms))
+        return rows, self.fresh_table(forms)

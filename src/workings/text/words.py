@@ -124,11 +124,20 @@ class Words:
             return words
         if self.stop_words or self.stem:
             return Ragged.of_bytes([as_bytes(self.form(as_text(word))) for word in words.to_bytes()])
-        ascii_form = bytes.lower if self.lowercase or self.casefold else bytes
-        forms = (
-            ascii_form(word) if word.isascii() else as_bytes(self.form(as_text(word))) for word in words.to_bytes()
+        text = words.values[: words.offsets[-1]]
+        forms = Ragged(
+            padded(text.tobytes().lower() if self.lowercase or self.casefold else text.tobytes()), words.offsets
         )
-        return Ragged.of_bytes(list(forms))
+        others = np.unique(np.searchsorted(words.offsets, np.flatnonzero(text > 127), "right") - 1)
+        if not len(others):
+            return forms
+        slow = Ragged.of_bytes([as_bytes(self.form(as_text(word))) for word in words.take(others).to_bytes()])
+        both = Ragged(
+            np.append(forms.values[: len(text)], slow.values), np.append(forms.offsets, slow.offsets[1:] + len(text))
+        )
+        rows = np.arange(words.size)
+        rows[others] = words.size + np.arange(len(others))
+        return both.take_text(rows)
 
     def settings(self) -> dict[str, Any]:
         return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.compare}

@@ -7,6 +7,7 @@ Under the unigrams lies the uniform distribution. A history that was never seen 
 
 from abc import ABC, abstractmethod
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from workings.core.modelfile import Stored
 from workings.explain.values import Value
 from workings.lm.trie import Matches, Trie
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
+
+_FEWEST_TO_TABULATE = 1000
 
 
 class Terms(NamedTuple):
@@ -119,9 +122,13 @@ class Estimator(ABC):
 
     def probabilities(self, stream: Array, levels: list[Level] | None = None) -> Array:
         """Of each id of a stream, given those before it. `levels` collects what each order did."""
-        probabilities, below = self.uniform(stream), None
+        walk, below = self.trie.walk(stream, self.order, childless=self.weighs_childless_histories), None
+        if levels is None and not self.exact and len(stream) > _FEWEST_TO_TABULATE:
+            probabilities, below = self._unigrams[stream], next(walk)
+        else:
+            probabilities = self.uniform(stream)
         reached = np.ones(len(stream) * self.minds_unseen_histories, np.int64)
-        for matches in self.trie.walk(stream, self.order, childless=self.weighs_childless_histories):
+        for matches in walk:
             positions, terms = matches.positions, self.terms(matches, below)
             lower = self.uniform(stream[positions]) if self.spreads_evenly else probabilities[positions]
             probabilities[positions] = mixed = terms.mix(lower)
@@ -136,6 +143,11 @@ class Estimator(ABC):
             skipped = (self.order - reached[short]).astype(probabilities.dtype)
             probabilities[short] = self.unseen_history_weight(skipped) * lower
         return probabilities
+
+    @cached_property
+    def _unigrams(self) -> Array:
+        ids = np.arange(self.trie.size(1))
+        return self.terms(next(self.trie.walk(ids, 1)), None).mix(self.uniform(ids))
 
     def full_orders(self, stream: Array) -> Array:
         """For each token, the order of the n-gram that has all of its history."""

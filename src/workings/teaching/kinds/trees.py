@@ -8,8 +8,6 @@ from pydantic import Field
 
 from workings.core.errors import UsageError
 from workings.explain.working import Arcs, Formula, Note, Section, Step, Table
-from workings.grammar.brackets import parse_brackets
-from workings.grammar.model import Grammar
 from workings.parser import sequences, trees
 from workings.parser.best_tree import best_tree
 from workings.parser.systems import SYSTEMS
@@ -37,10 +35,7 @@ class Cky(Problem):
         words = self.sentence.split()
         if not 0 < len(words) <= _LONGEST_SENTENCE:
             raise UsageError(f"sentence: it has {len(words)} words", f"Give one of 1 to {_LONGEST_SENTENCE} words.")
-        if self.grammar:
-            model = Grammar.from_text(self.grammar, "grammar")
-        else:
-            model = Grammar.from_trees(self._trees(), parents=self.parents or 0)
+        model = self._model(self.parents or 0)
         found, sums = model.parse(words, _MOST_TIES), model.sums(words)
         result = {"parses": sums["parses"], "tree": found.tree and str(found.tree)}
         steps: list[Step] = []
@@ -52,12 +47,18 @@ class Cky(Problem):
         ties = [str(tree) for tree, probability, _ in found.others if probability == found.probability]
         return Solution(result, [*steps, *model.explain(words).steps], others={"tree": ties})
 
-    def _trees(self) -> list[Any]:
-        return [tree for text in self.trees for tree in parse_brackets(text.splitlines(), "trees")]
+    def _model(self, parents: int = 0) -> Any:
+        # Imported here, so that the other kinds do not wait for SciPy.
+        from workings.grammar.brackets import parse_brackets
+        from workings.grammar.model import Grammar
+
+        if self.grammar:
+            return Grammar.from_text(self.grammar, "grammar")
+        trees = [tree for text in self.trees for tree in parse_brackets(text.splitlines(), "trees")]
+        return Grammar.from_trees(trees, parents=parents)
 
     def varied(self, random: Random) -> dict[str, Any]:
-        model = Grammar.from_text(self.grammar) if self.grammar else Grammar.from_trees(self._trees())
-        drawn = model.sample(40, seed=random.getrandbits(30), max_words=len(self.sentence.split()) + 1)
+        drawn = self._model().sample(40, seed=random.getrandbits(30), max_words=len(self.sentence.split()) + 1)
         return {"sentence": max(drawn, key=lambda text: len(text.split()))}
 
     @staticmethod
