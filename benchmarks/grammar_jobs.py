@@ -22,6 +22,8 @@ def accuracies():
     for name, options in GRAMMARS.items():
         start, grammar = time.perf_counter(), wk.Grammar.train(path("train"), threads=THREADS, **options)
         middle, result = time.perf_counter(), grammar.evaluate(path("test"), threads=THREADS)
+        if not options:
+            grammar.save(WORK / "grammar.wk")
         shares = (f"{100 * share:.1f}" for share in (result.f1, result.exact_match, result.tag_accuracy))
         rows.append((name, *shares, result.pieced, f"{middle - start:.0f}", f"{time.perf_counter() - middle:.0f}"))
     return markdown("GUM's test trees, %", ["", "F1", "Exact", "Tags", "Pieced", "Training (s)", "Parsing (s)"], rows)

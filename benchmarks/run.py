@@ -13,13 +13,14 @@ import lm_jobs
 import neural_jobs
 import scaling_jobs
 import speller_jobs
+import startup_jobs
 import tokenizer_jobs
 import treebank_jobs
 import vector_jobs
 
 JOBS = tokenizer_jobs.JOBS | foreign_tokenizer_jobs.JOBS | lm_jobs.JOBS | vector_jobs.JOBS
-JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS | treebank_jobs.JOBS | grammar_jobs.JOBS | neural_jobs.JOBS
-JOBS |= scaling_jobs.JOBS
+JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS | treebank_jobs.JOBS | grammar_jobs.JOBS
+JOBS |= startup_jobs.JOBS | scaling_jobs.JOBS | neural_jobs.JOBS
 
 
 def apart(function):

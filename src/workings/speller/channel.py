@@ -132,15 +132,18 @@ class Channel:
         letters = ["", "", *map(chr, self.alphabet.tolist())]
         bases, near = np.array(self._bases), neighboring_keys(self.keyboard)
         are_near = np.array([[(a, b) in near for b in letters] for a in letters])
-        is_letter, symbols = (letter != EDGE)[:, None], np.arange(self.size)
+        is_letter, is_same = np.arange(self.size) != EDGE, np.eye(self.size, dtype=np.bool_)
         share_base = (bases[:, None] == bases) & (bases != "")
         likeness = 1 + 4 * are_near + 15 * np.outer(self.vowels, self.vowels) + 60 * share_base
-        substitute = 4e-4 * likeness[letter] * (symbols != letter[:, None])
-        insert = 6e-4 * (1 + 3 * self.vowels + 20 * (symbols == letter[:, None])) * (symbols != EDGE)
-        others = np.stack([0.03 * (1 + 5 * (letter == before) + self.vowels[letter]), 0.015 * (after != EDGE)], axis=1)
         typed = np.append([0, 0.05], self.commonness)  # a letter that is hardly used is hardly typed by mistake
-        rates = np.hstack([others * is_letter, substitute * is_letter * typed, insert * typed])
-        return rates * np.where(before == EDGE, 0.25, 1)[:, None] + 1e-12
+        substitute = 4e-4 * likeness * ~is_same * is_letter[:, None] * typed
+        insert = 6e-4 * (1 + 3 * self.vowels + 20 * is_same) * is_letter * typed
+        rates = np.hstack([np.zeros((self.size, _SUBSTITUTE)), substitute, insert])[letter]
+        rates[:, _DELETE] = 0.03 * (1 + 5 * (letter == before) + self.vowels[letter]) * is_letter[letter]
+        rates[:, _SWAP] = 0.015 * (after != EDGE) * is_letter[letter]
+        rates[before == EDGE] *= 0.25
+        rates += 1e-12
+        return rates
 
     def _overall_factors(self, expected: Array) -> Array:
         """For each kind of slip, wherever it happens."""

@@ -18,7 +18,7 @@ from workings.lm.model import NgramModel
 from workings.speller.candidates import KEPT, LONGEST_WORD, Dictionary
 from workings.speller.channel import OTHER, Channel, codes_of
 from workings.speller.novelty import Novelty
-from workings.text.chunk import as_bytes
+from workings.text.chunk import as_bytes, as_text
 from workings.text.wrapping import UNSPACED
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
 
@@ -96,7 +96,8 @@ class Ranker:
 
     @cached_property
     def _dictionary(self) -> tuple[Dictionary, Array]:
-        names = self.lm.lexicon.names()[: np.count_nonzero(self._counts[FIRST_ENTRY:] >= self._min_count)]
+        frequent = np.flatnonzero(self._counts[FIRST_ENTRY:] >= self._min_count)
+        names = list(map(as_text, self.lm.lexicon.entries.take(frequent).to_bytes()))
         rows = np.array([row for row, name in enumerate(names) if is_word(name)], np.int64)
         priors = np.log(self._total) - _PRIOR_POWER * np.log(self._counts[rows + FIRST_ENTRY])
         return Dictionary.of(codes_of([names[row] for row in rows]), priors, self.channel), rows + FIRST_ENTRY
