@@ -84,6 +84,12 @@ def test_statistics_are_the_same_through_a_client(cluster, crawl):
     assert (there.to_records(), there.growth.tolist()) == (here.to_records(), here.growth.tolist())
 
 
+def test_workers_read_urls_themselves(cluster, crawl, models, contents, tmp_path):
+    wk.run_shards("score", models / "lm.wk", crawl, tmp_path / "here")
+    wk.run_shards("score", models / "lm.wk", crawl.as_uri(), tmp_path / "there", scheduler=cluster.client)
+    assert contents(tmp_path / "there") == contents(tmp_path / "here")
+
+
 def test_a_short_file_is_unwrapped_like_the_one_before_it(run, cluster, tmp_path):
     (tmp_path / "a.txt").write_text("\n\n".join(textwrap.fill(text, 72) for text in prose(50)), "utf-8")
     (tmp_path / "b.txt").write_text(textwrap.fill("The cat barks and the dog grazes " * 3, 72), "utf-8")
