@@ -139,3 +139,17 @@ def test_dates_stay_dates_and_files_keep_their_names(run, model, tmp_path):
         "a.txt",
         "b.txt",
     ]
+
+
+def test_the_sheet_is_the_one_named_or_the_fullest_that_is_visible(run, tmp_path):
+    sheets = {"New": [("text",), ("more soup",)], "Done": [("text", "label"), *ROWS], "Lists": [("text",)] * 9}
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+        sheet.hide()
+    assert "'Done'; --sheet" in run("classifier", "train", "a.xlsx", "-o", "a.wk").err
+    assert run("classifier", "predict", "a.wk", "a.xlsx", "--sheet", "new", "-o", "a.csv").status == 0
+    assert pd.read_csv("a.csv", keep_default_na=False)[["text", "prediction"]].values.tolist() == [["more soup", "NA"]]
+    assert "one of 'New', 'Done', 'Lists'" in run("classifier", "predict", "a.wk", "a.xlsx", "--sheet", "old").err

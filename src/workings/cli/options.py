@@ -64,6 +64,7 @@ class Streaming:
     encoding: Annotated[str, Parameter(help="Such as cp1252 or utf-16.")] = "utf-8"
     text_field: Annotated[str | None, Parameter(help="The field or column that holds the text.")] = None
     input_format: Annotated[str | None, Parameter(help="text, jsonl, csv, tsv, xlsx, parquet or conllu.")] = None
+    sheet: Annotated[str | None, Parameter(help="The sheet of a workbook; by default, the fullest.")] = None
     on_error: Annotated[Literal["stop", "skip"], Parameter(help="What to do about a bad record.")] = "stop"
 
     def corpus(

@@ -45,6 +45,7 @@ class Reading(TypedDict, total=False):
     encoding: str
     text_field: str | None
     input_format: str | None
+    sheet: str | None
     on_error: str
     limit: int | str | None
 
@@ -62,6 +63,7 @@ class Corpus:
         encoding: str = "utf-8",
         text_field: str | None = None,
         input_format: str | None = None,
+        sheet: str | None = None,
         on_error: str = "stop",
         limit: int | str | None = None,
     ) -> None:
@@ -71,7 +73,7 @@ class Corpus:
         check_encoding(encoding)
         self.parts = [part for source in sources for part in _parts(source)]
         self.unit, self.encoding, self.text_field = unit, encoding, text_field
-        self.input_format, self.on_error = input_format, on_error
+        self.input_format, self.sheet, self.on_error = input_format, sheet, on_error
         self.limit = None if limit is None else parse_size(limit)
         self.earlier_wrapping: Wrapping | None = None  # that of the files before these, which short ones may share
 
@@ -178,7 +180,7 @@ class _Reader:
         if input_format == "parquet":
             return read_parquet(stream, source, text_field, whole=self.whole)
         if input_format == "xlsx":
-            return read_delimited(workbook_lines(stream, source), source, ",", text_field, self.bad)
+            return read_delimited(workbook_lines(stream, source, self.corpus.sheet), source, ",", text_field, self.bad)
         lines = read_lines(stream, source, self.corpus.encoding, self.bad)
         first = next(lines, Chunk.of([]))
         lines = (chunk for chunks in ([first], lines) for chunk in chunks if chunk.size)

@@ -6,39 +6,53 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from workings.core.errors import FormatError, UsageError
 from workings.core.exact import parse_number
 from workings.core.progress import log
+from workings.text.fields import find_field
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 _MOST_ROWS, _LONGEST_CELL = 1_048_576, 32_767
 
 
-def workbook_lines(stream: IO[bytes], source: str) -> Iterator[str]:
-    """The fullest sheet as lines of CSV, so that it is read as any other table is."""
+def workbook_lines(stream: IO[bytes], source: str, sheet: str | None) -> Iterator[str]:
+    """A sheet as lines of CSV, so that it is read as any other table is."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(stream.read()))
         sheets = {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            for name in book.sheet_names
+            for name in _candidates(book, source, sheet)
         }
     except CalamineError as error:
-        raise FormatError(
-            source, f"it is not a workbook that can be read ({error})", "Save it again as .xlsx."
-        ) from None
+        cause = f"it is not a workbook that can be read ({error})"
+        raise FormatError(source, cause, "Save it again as .xlsx.") from None
     name, text = max(sheets, key=lambda name: len(sheets[name])), io.StringIO()
     if sum(map(bool, sheets.values())) > 1:
-        log.warning(
-            "%s has several sheets. Only the one with most rows is read, or copied to an output: %s.", source, name
-        )
+        log.warning("%s has several sheets. Only the fullest is read, %r; --sheet names another.", source, name)
     rows = (
         [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row] for row in sheets[name]
     )
     csv.writer(text, lineterminator="\n").writerows(rows)
     return iter(text.getvalue().split("\n"))
+
+
+def _candidates(book: "CalamineWorkbook", source: str, wanted: str | None) -> list[str]:
+    """The sheet with that name, in any case; or else all that its owner sees."""
+    from python_calamine import SheetVisibleEnum
+
+    if wanted is None:
+        shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        return shown or book.sheet_names
+    if (place := find_field(book.sheet_names, wanted)) is None:
+        names = ", ".join(map(repr, book.sheet_names))
+        raise FormatError(source, f"it has no sheet called {wanted!r}", f"Give --sheet one of {names}.")
+    return [book.sheet_names[place]]
 
 
 def write_workbook(file: IO[bytes], rows: Sequence[Sequence[str]]) -> None:
