@@ -42,7 +42,9 @@ def test_annotated_data_adds_models_and_the_suggested_commands_work(run, tmp_pat
     assert [run(*shlex.split(command)[1:]).status for command in commands] == [0] * 8
     page = (tmp_path / "my models/report.html").read_text("utf-8")
     assert all(f"<h2>The {name}</h2>" in page for name in ("speller", "tagger and the parser", "grammar", "classifier"))
-    assert "of heads and labels right" in page and "of labels right" in page
+    assert "of heads and labels right" in page and "of labels right" in page and "bracket F1" in page
+    grammar = wk.load("my models/grammar.wk")
+    assert grammar.card.data["trees"] == 143 and grammar.card.scores["f1"] == grammar.evaluate(trees()[19::20]).f1
 
 
 def test_a_treebank_without_heads_gives_only_a_tagger(tmp_path):

@@ -117,7 +117,7 @@ def _gist(built: "Build", name: str) -> str:
         "speller": ("a noisy channel, with trigrams for context", ""),
         "tagger": ("{algorithm}", ""),
         "parser": ("{algorithm}", "; LAS {las:.3f} held out"),
-        "grammar": ("{algorithm}", ""),
+        "grammar": ("{algorithm}", "; F1 {f1:.3f} held out"),
         "classifier": ("{algorithm}", "; accuracy {held_out_accuracy:.3f} held out"),
     }[name]
     with suppress(KeyError):  # too little data leaves no scores

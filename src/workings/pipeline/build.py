@@ -1,6 +1,6 @@
 """The main job: a corpus in; a tokeniser, a language model, word vectors, a speller and a report out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -14,6 +14,7 @@ from workings.core.model import Model
 from workings.core.progress import log, progress
 from workings.grammar.brackets import Trees, read_trees
 from workings.grammar.model import Grammar
+from workings.grammar.tree import Tree
 from workings.lm.counting import MAX_ORDER
 from workings.lm.model import NgramModel
 from workings.parser.model import Parser
@@ -23,7 +24,7 @@ from workings.speller.model import Speller
 from workings.tagger.model import Tagger
 from workings.text.conllu import Treebank, read_treebank
 from workings.text.corpus import Corpus, Data, Reading
-from workings.text.holdout import hold_out
+from workings.text.holdout import SHARE, hold_out
 from workings.text.labelled import LabelledData, read_labelled
 from workings.text.training import TrainingText
 from workings.text.treebank import BLANK
@@ -34,6 +35,7 @@ from workings.vectors.settings import checked
 FROM_TEXT = ("tokenizer", "lm", "vectors", "speller")
 MODELS = (*FROM_TEXT, "tagger", "parser", "grammar", "classifier")
 REPORT = "report.html"
+_FEWEST_TREES_TO_HOLD_OUT, _MOST_TREES_HELD_OUT = 100, 300
 
 
 @dataclass
@@ -117,7 +119,7 @@ def build(
     elif sentences:
         built.tagger = Tagger.train(sentences, **general)
     if bracketed:
-        built.grammar = Grammar.train(bracketed, **general)
+        built.grammar = _judged_grammar(bracketed, **general)
     if "tokenizer" in wanted or "lm" in wanted:
         tokenizer = Tokenizer.train(training, vocab_size=vocab_size, threads=threads)
         built.tokenizer = tokenizer if "tokenizer" in wanted else None
@@ -146,3 +148,10 @@ def build(
         with replacing(built.report) as file:
             file.write(page.encode())
     return built
+
+
+def _judged_grammar(trees: Sequence[Tree], seed: int, threads: int) -> Grammar:
+    every = max(round(1 / SHARE), len(trees) // _MOST_TREES_HELD_OUT)
+    held = range(every - 1, len(trees), every) if len(trees) >= _FEWEST_TREES_TO_HOLD_OUT else range(0)
+    rest = [tree for number, tree in enumerate(trees) if number not in held]
+    return Grammar.train(rest, dev=[trees[number] for number in held], seed=seed, threads=threads)

@@ -37,6 +37,7 @@ _HEADLINE_SCORES = {
     "lemma": "of lemmas right",
     "uas": "of heads right",
     "las": "of heads and labels right",
+    "f1": "bracket F1",
     "held_out_accuracy": "of labels right",
 }
 
