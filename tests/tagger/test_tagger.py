@@ -130,3 +130,9 @@ def test_the_head_of_a_wrapped_file_is_unwrapped(tagger, tmp_path):
     lines = textwrap.wrap("The cat watched the old dog in a park. " * 30, 70)
     (tmp_path / "head.txt").write_text("\n".join(lines[:7]))
     assert {number for job in tagger.predict_corpus(tmp_path / "head.txt") for number, _ in job} == {0}
+
+
+@pytest.mark.parametrize("extra", [0, 1])
+def test_a_sentence_that_is_ended_at_the_limit_is_reported(extra, caplog):
+    found = list(Splitter.by_rules().split(["cat " * (LONGEST_SENTENCE + extra)]))
+    assert len(found) == 1 + extra and caplog.text.count("the limit") == extra

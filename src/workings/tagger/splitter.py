@@ -17,6 +17,7 @@ import regex
 
 from workings.algorithms.features import templates_of
 from workings.core.modelfile import Stored
+from workings.core.progress import log
 from workings.tagger.contractions import Analysis, Contractions
 from workings.tagger.perceptron import Perceptron
 from workings.tagger.tagset import Tagset, Text
@@ -152,7 +153,10 @@ class Splitter:
                 is_last, has_words = divmod(next(tags), 2)
                 token, has_space = text[start:end], text[end : end + 1] in " "
                 pending.append((token, self.contractions.analyse(token) if has_words else None, has_space))
-                if is_last or end == len(text) or len(pending) == LONGEST_SENTENCE:
+                is_last = is_last or end == len(text)
+                if is_last or len(pending) == LONGEST_SENTENCE:
+                    if not is_last:
+                        log.warning("A sentence is ended after %d tokens, the limit, at %r.", len(pending), token[:40])
                     yield number, _sentence(pending), end
                     pending = []
 
