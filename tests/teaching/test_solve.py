@@ -1,5 +1,6 @@
 import contextlib
 import json
+import math
 import re
 import shutil
 import subprocess
@@ -105,3 +106,20 @@ def test_unreduced_fractions():
         "1/2",
         "2/4",
     ]
+
+
+@pytest.mark.parametrize(("base", "largest"), [(None, 345), (2, 498), (100, 75), ("0.001", 50)])
+def test_a_tiny_probability_has_its_true_loss_or_is_refused(base, largest):
+    def losses(score):
+        common = {"right": 2 - (base == "0.001"), "log_base": "e"} | ({"base": base} if base else {})
+        yield wk.solve({"kind": "softmax", "scores": [score, -score], **common}).result["cross_entropy"]
+        yield wk.solve({"kind": "contexts", "inputs": [[score]], "outputs": [[1], [-1]], **common}).result["loss"]
+
+    assert list(losses(largest)) == pytest.approx([2 * largest * abs(math.log(float(base or math.e)))] * 2)
+    with pytest.raises(wk.WorkingsError, match=f"within ±{largest}"):
+        list(losses(largest + 1))
+
+
+def test_a_joint_probability_below_all_floats_has_its_log():
+    problem = {"kind": "naive-bayes", "classes": {"a": ["x"], "b": ["y"]}, "text": "x " * 30, "alpha": "1e-15"}
+    assert wk.solve(problem).result["log_joint"]["b"] == pytest.approx(math.log(0.5) + 30 * math.log(1e-15))

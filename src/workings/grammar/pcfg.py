@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from workings.core.arrays import Array
+from workings.core.exact import log10
 from workings.grammar.cky import Binary, Tables, fill_chart
 from workings.grammar.forest import Derivation, Edge, Node
 from workings.grammar.rules import WORD, Rule, shown
@@ -169,7 +170,7 @@ class Chart:
         return self._edges[node]
 
     def probability(self, derivation: Derivation) -> tuple[Any, float]:
-        return math.prod(edge.weight for _, edge in derivation), sum(math.log10(edge.weight) for _, edge in derivation)
+        return math.prod(edge.weight for _, edge in derivation), sum(log10(edge.weight) for _, edge in derivation)
 
     def _find_edges(self, start: int, end: int, symbol: int) -> list[Edge]:
         best, is_exact, found = self._best, self._best.dtype == object, []
@@ -198,12 +199,10 @@ def scaled(lexical: Array) -> tuple[Array, Array]:
 
 def unscaled(score: Any, scales: Array) -> tuple[Any, float]:
     """And its log10."""
-    if not score:
-        return score, -math.inf
-    if isinstance(score, Fraction):
-        return score, math.log10(score.numerator) - math.log10(score.denominator)
-    log10 = math.log10(score) + float(np.log10(scales).sum())
-    return score if scales.dtype == int else 10**log10, log10
+    if not score or isinstance(score, Fraction):
+        return score, log10(score)
+    exponent = log10(score) + float(np.log10(scales).sum())
+    return score if scales.dtype == int else 10**exponent, exponent
 
 
 def _weight(weight: Fraction, kind: str, exact: bool) -> Any:

@@ -1,6 +1,5 @@
 """Following a text a token at a time, for generation and for decoders."""
 
-import math
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.algorithms.distribution import Distribution
+from workings.core.exact import log10
 from workings.lm.estimators.base import Estimator
 from workings.lm.trie import UNSEEN, Matches
 from workings.text.chunk import Chunk, as_bytes, unify_line_ends
@@ -118,5 +118,4 @@ class Scorer:
         return 0.0 if self._histories.end is None else self._log(state, BOUNDARY)
 
     def _log(self, state: State, id: int) -> float:
-        probability = self._histories.distribution(state).weight(id)
-        return math.log10(probability) if probability else -math.inf
+        return log10(self._histories.distribution(state).weight(id))

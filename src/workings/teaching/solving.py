@@ -63,13 +63,9 @@ def written(value: Any) -> str:
         return ("; " if any(isinstance(item, list) or " " in str(item) for item in value) else " ").join(
             map(written, value)
         ) or "none"
-    return (
-        str(value)
-        if isinstance(value, int) and not isinstance(value, bool)
-        else "none"
-        if value is None
-        else show(value)
-    )
+    if value is None:
+        return "none"
+    return str(value) if type(value) is int else show(value)
 
 
 def _plain(value: Any) -> Any:

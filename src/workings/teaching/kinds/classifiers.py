@@ -11,7 +11,7 @@ from pydantic import Field
 from workings.classifier.learners import logistic, perceptron
 from workings.classifier.model import Classifier
 from workings.core.errors import UsageError, require_choice
-from workings.core.exact import softmax
+from workings.core.exact import log10, softmax
 from workings.explain.working import Formula, Step, Table
 from workings.teaching.problem import Number, Problem, Solution, Text, Vector, about, floats, small
 from workings.tokenizer.model import Tokenizer
@@ -116,10 +116,7 @@ class NaiveBayes(Problem):
         if not formulas:
             raise UsageError("text: it is too long to work in fractions", "Give one of up to 30 words.")
         joints = {label: formula.value for label, formula in zip(self.classes, formulas, strict=False)}
-        logs = {
-            label: self.conventions.in_base(math.log(joint), "e") if joint else -math.inf
-            for label, joint in joints.items()
-        }
+        logs = {label: self.conventions.in_base(math.log(10) * log10(joint), "e") for label, joint in joints.items()}
         result: dict[str, Any] = {"joint": joints, "log_joint": logs, "label": None}
         if any(joints.values()):
             result |= {"label": working.result.label, "posterior": formulas[-1].value}
@@ -198,7 +195,7 @@ class Softmax(Problem):
         require_choice("class", str(self.right), [str(n) for n in range(1, len(scores) + 1)])
         powers, chances = softmax(scores, self.base)
         chance = chances[self.right - 1]
-        loss = self.conventions.in_base(-math.log(chance), "e") if chance else math.inf
+        loss = self.conventions.in_base(-math.log(chance), "e")
         steps: list[Step] = [
             Table("", ("score", "power", "probability"), list(zip(scores, powers, chances, strict=True))[:20]),
             Formula("probability", "{} / {}", (powers[self.right - 1], sum(powers)), chance),

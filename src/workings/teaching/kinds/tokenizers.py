@@ -82,6 +82,10 @@ class Bpe(Problem):
             steps.append(Note(f"No pair is left after {len(winners)} merges."))
         return Solution(result, steps + _splitting_steps(model, self.encode))
 
+    def given(self) -> dict[str, Any]:
+        """`merges` is also the name of what is asked."""
+        return {"number_of_merges" if name == "merges" else name: value for name, value in super().given().items()}
+
     def _trained(self, corpus: list[str]) -> Tokenizer:
         letters = set("".join(self.counts))
         return Tokenizer.train(corpus, algorithm="char-bpe", vocab_size=len(letters) + 1 + self.merges, threads=1)

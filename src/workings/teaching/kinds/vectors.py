@@ -51,7 +51,7 @@ class Contexts(Problem):
         steps: list[Step] = [_table("", {"mean": mean}), Table("", ("", "dot product", "power", "probability"), rows)]
         if self.right:
             require_choice("word", str(self.right), [str(n) for n in range(1, len(rows) + 1)])
-            result["loss"] = self.conventions.in_base(-math.log(chances[self.right - 1] or 1e-300), "e")
+            result["loss"] = self.conventions.in_base(-math.log(chances[self.right - 1]), "e")
             steps.append(Formula("loss", "−log {}", [chances[self.right - 1]], result["loss"]))
         return Solution(result, steps)
 
