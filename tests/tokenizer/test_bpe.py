@@ -115,3 +115,18 @@ def test_a_full_cache_starts_again(tokenizer, monkeypatch):
     expected = tokenizer.encode(texts)
     monkeypatch.setattr("workings.text.wordcache._MOST_WORDS", 20)
     assert [tokenizer.encode(text) for text in texts] == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_hundreds_of_tied_merges_made_in_batches_are_those_of_recounting(seed):
+    rng = random.Random(seed)
+    counts = {"".join(rng.choices("abcd", k=rng.randint(2, 12))): rng.choice([1, 1, 2, 40]) for _ in range(150)}
+    expected = learned_by_recounting(counts)
+    assert len(expected) > 300 and learned(counts, 10_000) == expected
+
+
+def test_a_pair_that_spells_an_old_symbol_can_be_passed_over():
+    spellings = [*(bytes([byte]) for byte in range(256)), b"zz", b"ab", b"abcd"]
+    table = PairTable(Ragged.of_bytes([b"abcd", b"ab", b"bc"]), np.array([5, 9, 1]), len(spellings))
+    assert [merge.score for merge in learn_merges(table, spellings, 1, only_new=True)] == [6, 5]
+    assert spellings[259:] == [b"bc", b"abc"]

@@ -17,6 +17,7 @@ from workings.core import memory
 from workings.core.arrays import PADDING, Array, Ragged, grown, offsets_of
 from workings.core.jobs import Lender, thread_count
 from workings.core.kernel import kernel
+from workings.core.machine import AHEAD, prefetch, unsigned
 from workings.core.spill import Runs, Spool
 from workings.text.chunk import Chunk, map_chunks
 from workings.text.fingerprint import Fingerprint
@@ -180,6 +181,7 @@ def _count_file(
 @kernel
 def _count(numbers: Array, before: int, counts: Array, firsts: Array) -> None:
     for i in range(len(numbers)):
+        prefetch(counts, numbers[unsigned(min(i + AHEAD, len(numbers) - 1))])
         number = np.uint32(numbers[i])
         if not counts[number]:
             firsts[number] = before + i

@@ -23,7 +23,7 @@ class Fingerprint:
 
     @classmethod
     def of(cls, chunk: Chunk) -> "Fingerprint":
-        digest = _digest(np.frombuffer(chunk.text, np.uint8), chunk.offsets) % _MODULUS
+        digest = _digest(np.frombuffer(chunk.text, np.uint8), chunk.offsets)
         return cls(chunk.size, len(chunk.text) - chunk.size, digest)
 
     def __add__(self, following: "Fingerprint") -> "Fingerprint":
@@ -37,7 +37,7 @@ class Fingerprint:
 
 @kernel
 def _digest(text: Array, offsets: Array) -> int:
-    digest = 0
+    digest = unsigned(0)  # the compiler may assume that signed numbers never wrap around
     for document in range(len(offsets) - 1):
         start, end = offsets[document], offsets[document + 1]
         even, odd = end - start, _BASE  # two chains, so that their multiplications overlap
@@ -45,5 +45,5 @@ def _digest(text: Array, offsets: Array) -> int:
             even, odd = scramble(even ^ eight_bytes(text, at)), scramble(odd ^ eight_bytes(text, at + 8))
         for at in range(end - (end - start) % 16, end):
             even = scramble(even ^ text[unsigned(at)])
-        digest = digest * _BASE + scramble(scramble(even) + odd)
+        digest = digest * unsigned(_BASE) + unsigned(scramble(unsigned(scramble(even)) + unsigned(odd)))
     return digest

@@ -2,8 +2,10 @@
 
 # GPT-2's alphabet: a visible Latin-1 character stands for itself, and the other bytes take U+0100 onwards.
 _VISIBLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
-_TO_ALPHABET = {byte: 0x100 + place for place, byte in enumerate(sorted(set(range(256)) - set(_VISIBLE)))}
-_FROM_ALPHABET = {**dict.fromkeys(_TO_ALPHABET, 0xFFFF), **{code: byte for byte, code in _TO_ALPHABET.items()}}
+_MOVED = {byte: 0x100 + place for place, byte in enumerate(sorted(set(range(256)) - set(_VISIBLE)))}
+# `translate` is slow on a character that its table lacks, so those that stay are listed too.
+_TO_ALPHABET = {byte: _MOVED.get(byte, byte) for byte in range(256)}
+_FROM_ALPHABET = {**dict.fromkeys(_MOVED, 0xFFFF), **{code: byte for byte, code in _TO_ALPHABET.items()}}
 
 
 def to_alphabet(token: bytes) -> str:

@@ -37,7 +37,7 @@ def extended(description: Description, counted: Tally, size: int, min_count: int
     if (unknown := description.model.get("unk_token")) in description.ids:
         joins[description.ids[unknown]] = False
     symbols = Ragged(np.where(joins[encoded.values], encoded.values, MISSING), encoded.offsets)
-    steps = learn_merges(PairTable(symbols, counts, len(tokens)), tokens, min_count, taken=set(tokens))
+    steps = learn_merges(PairTable(symbols, counts, len(tokens)), tokens, min_count, only_new=True)
     merges = take_merges(steps, len(tokens), size)
     merges[:, 3] += description.merges[:, 3].max(initial=-1) + 1
     new = map(to_alphabet if description.is_byte_level else as_text, tokens[len(description.spellings) :])

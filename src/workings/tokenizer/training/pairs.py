@@ -9,21 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.pairmap import empty_map, pair_key, slot_of, value_of
+from workings.algorithms.pairmap import empty_map, pair_key, prefetch_pair, slot_of, value_of
 from workings.core.arrays import Array, Ragged, grown
 from workings.core.errors import UsageError
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
 
-MAX_SYMBOLS = (1 << 24) - 2
+MAX_SYMBOLS = 16_000_000  # a cell has 24 bits for one, and a batch of merges may go past the number wanted
 # The columns of `pairs`.
 LEFT, RIGHT, COUNT, _FIRST_PLACE, _PLACES = range(5)
 # What `used` counts.
-_PAIRS_USED, _PLACES_USED = range(2)
+PAIRS_USED, SYMBOLS_USED, _PLACES_USED = range(3)
 _SYMBOL_BITS, _SYMBOL = 24, (1 << 24) - 1
 
 
-class _State(NamedTuple):
+class State(NamedTuple):
     cells: Array
     widths: Array  # by symbol: how many cells it covers
     rows: Array  # (left, right) -> row of `pairs`
@@ -40,45 +40,49 @@ class PairTable:
         length = int(words.offsets[-1]) + words.size + 1
         if 3 * length >= 1 << 31:
             raise UsageError("the distinct words of the corpus exceed 700 MB", "Train on a sample, with --limit.")
-        self.symbols, self.size = symbols, 0
         cells = np.zeros(length, np.int64)
         places = np.empty(3 * length, np.int32)
-        used = np.zeros(2, np.int64)
+        used = np.array([0, symbols, 0], np.int64)
         _lay_out(words, weights.astype(np.int64), cells)
         widths, pairs = np.ones(symbols, np.int32), np.zeros((0, 5), np.int64)
-        self._state = _State(cells, widths, empty_map(0), pairs, places, used, *_merge_scratch(symbols))
-        at = 0
+        self.state = State(cells, widths, empty_map(0), pairs, places, used, *_merge_scratch(symbols))
+        at, rows = 0, places[length : 2 * length]  # the merges do not need this part yet
         while at < length - 1:
-            self._make_room(max(self.size, 1000))
-            at = _count_pairs(self._state, at)
-            self.size = int(used[_PAIRS_USED])
-        _list_places(self._state)
+            self._make_room_for_pairs(max(self.size, 1000))
+            at = _count_pairs(self.state, at, rows)
+        _list_places(self.state, rows)
+
+    @property
+    def size(self) -> int:
+        return self.state.used.item(PAIRS_USED)
 
     @property
     def pairs(self) -> Array:
         """A row for every pair that has ever occurred, with LEFT, RIGHT and today's COUNT."""
-        return self._state.pairs[: self.size]
+        return self.state.pairs[: self.size]
 
     def merge(self, left: int, right: int) -> int:
         """Join the pair everywhere, left to right, into the next new symbol. Returns the weight joined."""
-        self._make_room(2 * self.symbols + 2)
-        # Numba takes in a plain tuple much faster than a named one, and this runs once for every merge.
-        self.size, joined = _merge(*self._state, left, right, self.symbols)
-        self.symbols += 1
+        while (joined := _try_merge(*self.state, left, right)) < 0:
+            self.make_room()
         return joined
 
-    def _make_room(self, new_pairs: int) -> None:
-        state = self._state
-        if self.symbols >= len(state.widths):
-            widths = grown(state.widths, self.symbols + 1)
+    def make_room(self) -> None:
+        """For one merge at least."""
+        symbols = self.state.used.item(SYMBOLS_USED)
+        if symbols == len(self.state.widths):
+            widths = grown(self.state.widths, symbols + 1)
             neighbors, touched = _merge_scratch(len(widths))
-            self._state = state = state._replace(widths=widths, neighbors=neighbors, touched=touched)
-        if self.size + new_pairs > len(state.pairs):
-            room = (3 << ((self.size + new_pairs + 1) // 3).bit_length()) - 1  # as many as a map of 2^n slots holds
-            self._state = state = state._replace(rows=empty_map(0))  # freed before the larger ones are made
-            self._state = state = state._replace(pairs=grown(state.pairs, room)[:room])
-            self._state = state._replace(rows=empty_map(room))
-            _index_live_pairs(self._state)
+            self.state = self.state._replace(widths=widths, neighbors=neighbors, touched=touched)
+        self._make_room_for_pairs(2 * symbols + 2)
+
+    def _make_room_for_pairs(self, count: int) -> None:
+        if self.size + count > len(self.state.pairs):
+            room = (3 << ((self.size + count + 1) // 3).bit_length()) - 1  # as many as a map of 2^n slots holds
+            self.state = self.state._replace(rows=empty_map(0))  # freed before the larger ones are made
+            self.state = self.state._replace(pairs=grown(self.state.pairs, room)[:room])
+            self.state = self.state._replace(rows=empty_map(room))
+            _index_live_pairs(self.state)
 
 
 def _merge_scratch(symbols: int) -> tuple[Array, Array]:
@@ -99,21 +103,21 @@ def _lay_out(words: Ragged, weights: Array, cells: Array) -> None:
 
 
 @kernel
-def _row(state: _State, left: int, right: int) -> int:
+def _row(state: State, left: int, right: int) -> int:
     """The pair's row, which is added if there is none."""
     key = pair_key(left, right)
     slot = slot_of(state.rows, key)
     if not state.rows[slot, 0]:
-        row = state.used[_PAIRS_USED]
-        state.used[_PAIRS_USED] += 1
+        row = state.used[PAIRS_USED]
+        state.used[PAIRS_USED] += 1
         state.rows[slot, 0], state.rows[slot, 1] = key, row
         state.pairs[row, LEFT], state.pairs[row, RIGHT] = left, right
     return state.rows[slot, 1]
 
 
 @kernel
-def _index_live_pairs(state: _State) -> None:
-    for row in range(state.used[_PAIRS_USED]):
+def _index_live_pairs(state: State) -> None:
+    for row in range(state.used[PAIRS_USED]):
         if state.pairs[row, COUNT]:
             key = pair_key(state.pairs[row, LEFT], state.pairs[row, RIGHT])
             slot = slot_of(state.rows, key)
@@ -121,35 +125,43 @@ def _index_live_pairs(state: _State) -> None:
 
 
 @kernel
-def _count_pairs(state: _State, start: int) -> int:
-    """Stops early, and says where, when `pairs` is full."""
+def _count_pairs(state: State, start: int, rows: Array) -> int:
+    """Notes the row of the pair at each place, or -1. Stops early, and says where, when `pairs` is full."""
     cells, pairs = state.cells, state.pairs
     for at in range(start, len(cells) - 1):
-        if state.used[_PAIRS_USED] == len(pairs):
+        if state.used[PAIRS_USED] == len(pairs):
             return at
+        rows[at] = -1
         if cells[at] and cells[at + 1]:
-            row = _row(state, _symbol(cells, at), _symbol(cells, at + 1))
+            rows[at] = row = _row(state, _symbol(cells, at), _symbol(cells, at + 1))
             pairs[row, COUNT] += cells[at] >> _SYMBOL_BITS
             pairs[row, _PLACES] += 1
     return len(cells) - 1
 
 
 @kernel
-def _list_places(state: _State) -> None:
-    cells, pairs, used = state.cells, state.pairs, state.used
-    for row in range(used[_PAIRS_USED]):
+def _list_places(state: State, rows: Array) -> None:
+    pairs, used = state.pairs, state.used
+    for row in range(used[PAIRS_USED]):
         pairs[row, _FIRST_PLACE] = used[_PLACES_USED]
         used[_PLACES_USED] += pairs[row, _PLACES]
         pairs[row, _PLACES] = 0
-    for at in range(len(cells) - 1):
-        if cells[at] and cells[at + 1]:
-            row = value_of(state.rows, _symbol(cells, at), _symbol(cells, at + 1), 0)
+    for at in range(len(rows) - 1):
+        if rows[at] >= 0:
+            row = unsigned(rows[at])
             state.places[pairs[row, _FIRST_PLACE] + pairs[row, _PLACES]] = at
             pairs[row, _PLACES] += 1
 
 
 @kernel
-def _merge(
+def has_room(state: State) -> bool:
+    """For a merge, which can make a pair on either side of each symbol."""
+    symbols = state.used[SYMBOLS_USED]
+    return symbols < len(state.widths) and state.used[PAIRS_USED] + 2 * symbols + 2 <= len(state.pairs)
+
+
+@kernel
+def _try_merge(
     cells: Array,
     widths: Array,
     rows: Array,
@@ -160,22 +172,28 @@ def _merge(
     touched: Array,
     left: int,
     right: int,
-    new: int,
-) -> tuple[int, int]:
-    state = _State(cells, widths, rows, pairs, places, used, neighbors, touched)
-    widths[new] = widths[left] + widths[right]
-    row = value_of(rows, left, right, -1)
-    if row < 0:
-        return used[_PAIRS_USED], 0
-    listed = places[pairs[row, _FIRST_PLACE] : pairs[row, _FIRST_PLACE] + pairs[row, _PLACES]]
-    count, weight = _join(state, listed, left, right, new)
-    _recount_neighbors(state, listed[:count], left, right, new)
-    pairs[row, COUNT] = pairs[row, _PLACES] = 0
-    return used[_PAIRS_USED], weight
+) -> int:
+    """-1 without room. Numba takes in plain arguments much faster than a named tuple, and this runs for each merge."""
+    state = State(cells, widths, rows, pairs, places, used, neighbors, touched)
+    return merge_pair(state, left, right) if has_room(state) else -1
 
 
 @kernel
-def _join(state: _State, listed: Array, left: int, right: int, new: int) -> tuple[int, int]:
+def merge_pair(state: State, left: int, right: int) -> int:
+    pairs, new = state.pairs, state.used[SYMBOLS_USED]
+    state.widths[new], state.used[SYMBOLS_USED] = state.widths[left] + state.widths[right], new + 1
+    row = value_of(state.rows, left, right, -1)
+    if row < 0:
+        return 0
+    listed = state.places[pairs[row, _FIRST_PLACE] : pairs[row, _FIRST_PLACE] + pairs[row, _PLACES]]
+    count, weight = _join(state, listed, left, right, new)
+    _recount_neighbors(state, listed[:count], left, right, new)
+    pairs[row, COUNT] = pairs[row, _PLACES] = 0
+    return weight
+
+
+@kernel
+def _join(state: State, listed: Array, left: int, right: int, new: int) -> tuple[int, int]:
     """Write the new symbol at each listed place where the pair still stands, and move those to the list's front."""
     cells, count, weight = state.cells, 0, 0
     for i in range(len(listed)):
@@ -191,14 +209,23 @@ def _join(state: _State, listed: Array, left: int, right: int, new: int) -> tupl
 
 
 @kernel
-def _neighbor(state: _State, at: int, side: int, new: int) -> int:
+def _neighbor(state: State, at: int, side: int, new: int) -> int:
     """The symbol before (side 0) or after (1) a new one, or -1. Between two new ones, only the second looks."""
     symbol = _symbol(state.cells, at + state.widths[new] if side else at - 1)
     return -1 if side and symbol == new else symbol
 
 
 @kernel
-def _recount_neighbors(state: _State, joined: Array, left: int, right: int, new: int) -> None:
+def _changed_pairs(key: int, left: int, right: int, new: int) -> tuple[tuple[int, int], tuple[int, int]]:
+    """The pair that a neighbour was in, and the one that it is in now."""
+    symbol = key >> 1
+    if key & 1:
+        return (right, symbol), (new, symbol)
+    return (right if symbol == new else symbol, left), (symbol, new)
+
+
+@kernel
+def _recount_neighbors(state: State, joined: Array, left: int, right: int, new: int) -> None:
     """Move weight from (x, left) to (x, new) and from (right, y) to (new, y): one look-up for each x or y."""
     pairs, neighbors, distinct = state.pairs, state.neighbors, 0
     for i in range(len(joined)):
@@ -211,11 +238,11 @@ def _recount_neighbors(state: _State, joined: Array, left: int, right: int, new:
                 neighbors[key, 0] += state.cells[joined[i]] >> _SYMBOL_BITS
                 neighbors[key, 1] += 1
     for key in state.touched[:distinct]:
-        symbol = key >> 1
-        if key & 1:
-            old, row = _row(state, right, symbol), _row(state, new, symbol)
-        else:
-            old, row = _row(state, right if symbol == new else symbol, left), _row(state, symbol, new)
+        for pair in _changed_pairs(key, left, right, new):
+            prefetch_pair(state.rows, *pair)
+    for key in state.touched[:distinct]:
+        before, after = _changed_pairs(key, left, right, new)
+        old, row = _row(state, *before), _row(state, *after)
         pairs[old, COUNT] -= neighbors[key, 0]
         pairs[row, COUNT], pairs[row, _PLACES] = neighbors[key, 0], neighbors[key, 1]
         pairs[row, _FIRST_PLACE] = neighbors[key, 0] = state.used[_PLACES_USED]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from workings.core.arrays import Array, Ragged
 from workings.text.counting import Tally
-from workings.tokenizer.training.bpe import FrequentPairs, Merge
+from workings.tokenizer.training.frequent_pairs import FrequentPairs, Merge
 from workings.tokenizer.training.history import History
 from workings.tokenizer.training.pairs import PairTable
 

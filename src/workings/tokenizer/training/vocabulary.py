@@ -15,6 +15,7 @@ from workings.tokenizer.added import AddedToken
 from workings.tokenizer.description import BYTE_TOKENS, Description
 from workings.tokenizer.spelling import to_alphabet
 from workings.tokenizer.training import bpe, unigram, wordpiece
+from workings.tokenizer.training.frequent_pairs import Merge
 from workings.tokenizer.training.history import History
 from workings.tokenizer.training.pairs import MAX_SYMBOLS, PairTable
 from workings.tokenizer.training.parity import Parity
@@ -75,7 +76,7 @@ def learn(
     return replace(outline, spellings=spellings, merges=merges, scores=scores), replace(plan, min_count=min_count)
 
 
-def take_merges(steps: Iterator[bpe.Merge], symbols: int, room: int, history: History | None = None) -> Array:
+def take_merges(steps: Iterator[Merge], symbols: int, room: int, history: History | None = None) -> Array:
     """Rows (left, right, result, rank), until there are `room` symbols."""
     wanted = min(room - symbols, history.length if history else room)
     rows: list[int] = []

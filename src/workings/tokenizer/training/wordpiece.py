@@ -12,7 +12,7 @@ import numpy as np
 from workings.core.arrays import Array, grown
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
-from workings.tokenizer.training.bpe import MAX_TOKEN_BYTES, Merge
+from workings.tokenizer.training.frequent_pairs import MAX_TOKEN_BYTES, Merge
 from workings.tokenizer.training.history import History
 from workings.tokenizer.training.pairs import COUNT, LEFT, RIGHT, PairTable
 from workings.tokenizer.training.symbols import Symbols, count_at_rank
