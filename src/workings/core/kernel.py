@@ -146,7 +146,7 @@ def _numba() -> Any:
 
 @cache
 def _announce_compiling() -> None:
-    notice = "Compiling for this machine. It takes a few seconds, and the result is kept for later runs."
+    notice = "Compiling for this machine. It can take a minute, and the result is kept for later runs."
     if not cache_folder("kernels"):
         notice = "Compiling, as in every run: the cache cannot be written. Set WORKINGS_CACHE to a folder that can."
     log.warning(notice, extra={"routine": True})
