@@ -132,7 +132,7 @@ def test_the_head_of_a_wrapped_file_is_unwrapped(tagger, tmp_path):
     assert {number for job in tagger.predict_corpus(tmp_path / "head.txt") for number, _ in job} == {0}
 
 
-@pytest.mark.parametrize("extra", [0, 1])
-def test_a_sentence_that_is_ended_at_the_limit_is_reported(extra, caplog):
-    found = list(Splitter.by_rules().split(["cat " * (LONGEST_SENTENCE + extra)]))
-    assert len(found) == 1 + extra and caplog.text.count("the limit") == extra
+@pytest.mark.parametrize(("words", "notices"), [(999, []), (3001, ["Ended 3 sentences at 1000 tokens, the limit."])])
+def test_sentences_that_are_ended_at_the_limit_are_reported_once(words, notices, caplog):
+    found = list(Splitter.by_rules().split(["cat " * words]))
+    assert len(found) == 1 + words // LONGEST_SENTENCE and caplog.messages == notices

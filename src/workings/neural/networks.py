@@ -1,5 +1,6 @@
 """The networks. Each takes ids or embeddings and a mask of the real tokens, as those of transformers do."""
 
+from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
 import torch
@@ -20,7 +21,7 @@ class Output(NamedTuple):
     state: Tensor
 
 
-class WordNetwork(nn.Module):
+class WordNetwork(nn.Module, ABC):
     """Embeddings, a way to `read` them into one state, and a linear layer."""
 
     def __init__(self, words: int, dim: int, width: int, labels: int, dropout: float) -> None:
@@ -33,8 +34,8 @@ class WordNetwork(nn.Module):
     def get_input_embeddings(self) -> nn.Embedding:
         return self.embedding
 
-    def read(self, embedded: Tensor, mask: Tensor) -> Tensor:
-        raise NotImplementedError
+    @abstractmethod
+    def read(self, embedded: Tensor, mask: Tensor) -> Tensor: ...
 
     def forward(
         self, attention_mask: Tensor, input_ids: Tensor | None = None, inputs_embeds: Tensor | None = None

@@ -18,6 +18,7 @@ import regex
 from workings.algorithms.features import templates_of
 from workings.core.modelfile import Stored
 from workings.core.progress import log
+from workings.core.sizes import counted
 from workings.tagger.contractions import Analysis, Contractions
 from workings.tagger.perceptron import Perceptron
 from workings.tagger.tagset import Tagset, Text
@@ -96,6 +97,14 @@ class Splitter:
 
     def split(self, texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
         """Each sentence, with the number of its text. A blank line ends one, and other white space is a space."""
+        longest = 0
+        for number, sentence in self._split_paragraphs(texts):
+            longest += len(sentence) >= LONGEST_SENTENCE and len(list(sentence.tokens())) == LONGEST_SENTENCE
+            yield number, sentence
+        if longest:
+            log.warning("Ended %s at %d tokens, the limit.", counted(longest, "sentence"), LONGEST_SENTENCE)
+
+    def _split_paragraphs(self, texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
         batch: list[tuple[int, str]] = []
         size = 0
         for number, text in enumerate(texts):
@@ -153,10 +162,7 @@ class Splitter:
                 is_last, has_words = divmod(next(tags), 2)
                 token, has_space = text[start:end], text[end : end + 1] in " "
                 pending.append((token, self.contractions.analyse(token) if has_words else None, has_space))
-                is_last = is_last or end == len(text)
-                if is_last or len(pending) == LONGEST_SENTENCE:
-                    if not is_last:
-                        log.warning("A sentence is ended after %d tokens, the limit, at %r.", len(pending), token[:40])
+                if is_last or end == len(text) or len(pending) == LONGEST_SENTENCE:
                     yield number, _sentence(pending), end
                     pending = []
 

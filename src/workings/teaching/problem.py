@@ -1,5 +1,6 @@
 """What every kind of problem has."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -63,13 +64,13 @@ class Problem(BaseModel):
     )
     conventions: Conventions = Conventions.model_validate({})
 
-    def solve(self) -> Solution:
-        raise NotImplementedError
+    @abstractmethod
+    def solve(self) -> Solution: ...
 
     @staticmethod
+    @abstractmethod
     def draw(random: Random) -> dict[str, Any]:
         """The fields of a fresh problem that is small enough to work by hand."""
-        raise NotImplementedError
 
     def varied(self, random: Random) -> dict[str, Any]:
         """New values. Whole numbers keep about their range; others change places, so that they still add up."""
