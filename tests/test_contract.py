@@ -14,11 +14,11 @@ from samples import prose, treebank, trees
 
 import workings as wk
 from workings.classifier.settings import ALGORITHMS as CLASSIFIER_ALGORITHMS
+from workings.documents.formats.conllu import read_sentences
+from workings.documents.lines import BadRecords
 from workings.explain.working import FORMATS
 from workings.lm.estimators.smoothing import ALGORITHMS as LM_ALGORITHMS
 from workings.parser.training import ALGORITHMS as PARSER_ALGORITHMS
-from workings.text.conllu import read_sentences
-from workings.text.lines import BadRecords
 
 TEXTS = ["The cat barks in the rain.", "A w3x of unseen Ünïcode 中文", "the soup\nthe wind"]
 
@@ -194,11 +194,11 @@ def test_the_same_text_gives_the_same_bytes_however_it_comes(algorithm, model, s
 
 
 def test_threads_chunks_and_memory_change_nothing(algorithm, model, saved, monkeypatch):
-    monkeypatch.setattr("workings.text.chunk.CHUNK_BYTES", 5000)
-    monkeypatch.setattr("workings.text.chunk._WORTH_A_THREAD", 0)
+    monkeypatch.setattr("workings.documents.chunk.CHUNK_BYTES", 5000)
+    monkeypatch.setattr("workings.documents.chunk._WORTH_A_THREAD", 0)
     monkeypatch.setattr("workings.core.memory._half_of_what_is_free", lambda: 1)
     monkeypatch.setattr("workings.core.spill._NOT_WORTH_A_FILE", 1000)
-    monkeypatch.setattr("workings.text.counting._FEWEST_WORDS_IN_A_RUN", 20)
+    monkeypatch.setattr("workings.words.counting._FEWEST_WORDS_IN_A_RUN", 20)
     monkeypatch.setattr("workings.lm.windows._IDS_PER_JOB", 1000)
     monkeypatch.setattr("workings.lm.counting._SMALLEST_BLOCK", 3000)
     for threads in (1, 5) if algorithm.only_counts else (2,):

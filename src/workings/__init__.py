@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from workings.core.errors import WorkingsError as WorkingsError
     from workings.core.memory import resources as resources
     from workings.core.registry import load as load
+    from workings.documents.corpus import Corpus as Corpus
+    from workings.documents.formats.conllu import read_treebank as read_treebank
+    from workings.documents.labelled import read_labelled as read_labelled
+    from workings.documents.treebank import Sentence as Sentence
     from workings.explain.working import Working as Working
     from workings.grammar.brackets import read_trees as read_trees
     from workings.grammar.model import Grammar as Grammar
@@ -34,27 +38,23 @@ if TYPE_CHECKING:
     from workings.teaching.exercises import practice as practice
     from workings.teaching.sheets import write_exercises as write_exercises
     from workings.teaching.solving import solve as solve
-    from workings.text.conllu import read_treebank as read_treebank
-    from workings.text.corpus import Corpus as Corpus
-    from workings.text.labelled import read_labelled as read_labelled
-    from workings.text.statistics import corpus_statistics as corpus_statistics
-    from workings.text.treebank import Sentence as Sentence
-    from workings.text.words import Words as Words
     from workings.tokenizer.fairness import fairness as fairness
     from workings.tokenizer.model import Tokenizer as Tokenizer
     from workings.vectors.model import Vectors as Vectors
+    from workings.words.splitting import Words as Words
+    from workings.words.statistics import corpus_statistics as corpus_statistics
 
 __version__ = "0.1.0"
 
 _HOMES = {
     "Classifier": "classifier.model",
-    "Corpus": "text.corpus",
+    "Corpus": "documents.corpus",
     "FormatError": "core.errors",
     "Grammar": "grammar.model",
     "LanguageModel": "lm.language_model",
     "NgramModel": "lm.model",
     "Parser": "parser.model",
-    "Sentence": "text.treebank",
+    "Sentence": "documents.treebank",
     "Speller": "speller.model",
     "Tagger": "tagger.model",
     "TextClassifier": "classifier.estimator",
@@ -62,12 +62,12 @@ _HOMES = {
     "Tree": "grammar.tree",
     "UsageError": "core.errors",
     "Vectors": "vectors.model",
-    "Words": "text.words",
+    "Words": "words.splitting",
     "Working": "explain.working",
     "WorkingsError": "core.errors",
     "best_tree": "parser.best_tree",
     "build": "pipeline.build",
-    "corpus_statistics": "text.statistics",
+    "corpus_statistics": "words.statistics",
     "count_sequences": "parser.sequences",
     "count_table": "lm.count_table",
     "count_trees": "parser.trees",
@@ -79,8 +79,8 @@ _HOMES = {
     "load": "core.registry",
     "oracle": "parser.sequences",
     "practice": "teaching.exercises",
-    "read_labelled": "text.labelled",
-    "read_treebank": "text.conllu",
+    "read_labelled": "documents.labelled",
+    "read_treebank": "documents.formats.conllu",
     "read_trees": "grammar.brackets",
     "resources": "core.memory",
     "run_shards": "pipeline.shards",

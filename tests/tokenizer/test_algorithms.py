@@ -12,11 +12,11 @@ from samples import mixed_text, prose
 import workings as wk
 from workings.core.arrays import Ragged
 from workings.core.jobs import Workers
-from workings.text.characters import installed_characters
-from workings.text.chunk import Chunk
+from workings.documents.chunk import Chunk
 from workings.tokenizer.splitters import SCANNED, Scanner, classes_pattern, classes_splitter
 from workings.tokenizer.training import unigram
 from workings.tokenizer.training.symbols import character_symbols
+from workings.words.characters import installed_characters
 
 TOK_4 = list(Counter({"tar": 6, "tart": 3, "star": 4, "art": 2, "sit": 1}).elements())
 SPLITTERS = {pattern: Scanner(*style, installed_characters()) for pattern, style in SCANNED.items()}

@@ -113,7 +113,7 @@ def test_decoding_checks_ids(tokenizer, id):
 def test_a_full_cache_starts_again(tokenizer, monkeypatch):
     texts = mixed_text(300, seed=5)
     expected = tokenizer.encode(texts)
-    monkeypatch.setattr("workings.text.wordcache._MOST_WORDS", 20)
+    monkeypatch.setattr("workings.words.cache._MOST_WORDS", 20)
     assert [tokenizer.encode(text) for text in texts] == expected
 
 

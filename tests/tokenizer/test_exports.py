@@ -74,7 +74,7 @@ def test_a_format_that_cannot_hold_the_model_is_refused(settings, name, tmp_path
 
 @pytest.mark.parametrize(("size", "dtype"), [(256, np.uint8), (400, np.uint16)])
 def test_ids_go_to_an_array_with_offsets(size, dtype, tmp_path, monkeypatch):
-    monkeypatch.setattr("workings.text.chunk.CHUNK_BYTES", 1000)
+    monkeypatch.setattr("workings.documents.chunk.CHUNK_BYTES", 1000)
     end = "<|end|>" if size > 256 else None
     model, texts = (
         wk.Tokenizer.train(prose(), vocab_size=size, special_tokens=[end] if end else []),

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 from workings.classifier.model import Classifier
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
-from workings.text.labelled import label_text
+from workings.documents.labelled import label_text
 
 
 @dataclass(eq=False, repr=False)

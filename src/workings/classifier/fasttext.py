@@ -17,10 +17,10 @@ from workings.core.arrays import Array, Ragged
 from workings.core.errors import FormatError
 from workings.core.kernel import kernel
 from workings.core.modelfile import Stored
-from workings.text.chunk import Chunk, as_bytes
-from workings.text.wordcache import CachedEncoder
-from workings.text.words import Words
+from workings.documents.chunk import Chunk, as_bytes
 from workings.tokenizer.spelling import readable
+from workings.words.cache import CachedEncoder
+from workings.words.splitting import Words
 
 LOSSES = {1: "hs", 2: "ns", 3: "softmax", 4: "ova"}
 _SUPERVISED, _LATEST_VERSION = 3, 12

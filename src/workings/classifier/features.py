@@ -16,11 +16,11 @@ from workings.core.errors import UsageError
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
 from workings.core.modelfile import Stored
-from workings.text.chunk import Chunk, as_bytes, map_chunks
-from workings.text.wordcache import CachedEncoder
-from workings.text.words import Words
+from workings.documents.chunk import Chunk, as_bytes, map_chunks
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN, Lexicon, with_boundaries
 from workings.tokenizer.training.symbols import code_points
+from workings.words.cache import CachedEncoder
+from workings.words.splitting import Words
 
 Sparse = Any
 _COUNTS, _PRESENCE, _TFIDF, _MEAN = range(4)

@@ -22,15 +22,15 @@ from workings.core.jobs import Workers
 from workings.core.model import Card, Model
 from workings.core.modelfile import Stored
 from workings.core.progress import log
+from workings.documents.batch_writer import Target, writing_batches
+from workings.documents.batches import Batch
+from workings.documents.chunk import Chunk, as_bytes, in_chunks, is_small, map_chunks
+from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpus
+from workings.documents.labelled import LabelledData, label_text, plain_texts, read_labelled
 from workings.explain.results import Record, Records
 from workings.explain.values import quote
 from workings.explain.working import Note, Step, Working
-from workings.text.batch_writer import Target, writing_batches
-from workings.text.batches import Batch
-from workings.text.chunk import Chunk, as_bytes, in_chunks, is_small, map_chunks
-from workings.text.corpus import Corpus, Data, Reading
-from workings.text.filtering import Bounds, Filtered, Measure, filter_corpus
-from workings.text.labelled import LabelledData, label_text, plain_texts, read_labelled
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, UnitsChoice, choose_units, settings_of
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space

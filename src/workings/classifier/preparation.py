@@ -15,12 +15,12 @@ from workings.classifier.training import Candidate
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
-from workings.text.chunk import in_chunks
-from workings.text.corpus import Corpus
-from workings.text.training import Shelf, TrainingText
-from workings.text.words import Words
+from workings.documents.chunk import in_chunks
+from workings.documents.corpus import Corpus
+from workings.documents.training import Shelf, TrainingText
 from workings.tokenizer.indexing import Choice, learn_lexicon
 from workings.tokenizer.lexicon import Lexicon, Units, fixed_vocabulary
+from workings.words.splitting import Words
 
 _MOST_BYTES_FOR_CHARACTERS, _CHARACTERS = 4_000_000, (2, 5)
 _MOST_BYTES_FOR_RAREST = 40_000_000  # beyond, n-grams that occur once would make most of the model

@@ -12,7 +12,7 @@ from workings.core.progress import log
 
 if TYPE_CHECKING:
     from workings.core.model import Model
-    from workings.text.corpus import Corpus
+    from workings.documents.corpus import Corpus
 
 
 def answer(

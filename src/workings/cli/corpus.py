@@ -47,7 +47,7 @@ def words(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Print each document's words on a line, parted by spaces. With --json, they come with their offsets."""
-    from workings.text.word_lines import word_lines
+    from workings.words.lines import word_lines
 
     splitter, corpus = splitting.words(), reading.corpus(files)
     if lemmas:

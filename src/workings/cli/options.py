@@ -10,8 +10,8 @@ from cyclopts import Group, Parameter
 from workings.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from workings.text.corpus import Corpus
-    from workings.text.words import Words
+    from workings.documents.corpus import Corpus
+    from workings.words.splitting import Words
 
 _READING, _GENERAL = Group("Reading text", sort_key=8), Group("General", sort_key=9)
 
@@ -72,7 +72,7 @@ class Streaming:
     ) -> "Corpus":
         """With an `output`, that is checked before any work is done."""
         from workings.core.files import check_output
-        from workings.text.corpus import Corpus
+        from workings.documents.corpus import Corpus
 
         corpus = Corpus(*(sources or ["-"]), **asdict(self))
         if output:
@@ -104,7 +104,7 @@ class Splitting:
 
     def words(self, *, lowercase: bool = False, default: str = "words") -> "Words":
         """`lowercase` is the command's default for the splitter `words`."""
-        from workings.text.words import SPLITTERS, Words
+        from workings.words.splitting import SPLITTERS, Words
 
         given = {name: value for name, value in asdict(self).items() if value is not None}
         splitter = given.pop("tokenizer", default)
@@ -113,7 +113,7 @@ class Splitting:
         return Words(splitter, **{"lowercase": lowercase and splitter == "words", **given})
 
     def units(self, *, lowercase: bool = False, default: str = "words") -> "Words | str":
-        from workings.text.words import SPLITTERS
+        from workings.words.splitting import SPLITTERS
 
         if self.tokenizer is None or self.tokenizer in SPLITTERS:
             return self.words(lowercase=lowercase, default=default)

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from workings.core.errors import FormatError, UsageError
 from workings.core.files import PathLike
+from workings.documents.small_tables import each_file
 from workings.explain.values import quote
 from workings.grammar.tree import Tree
-from workings.text.small_tables import each_file
 
 Trees = PathLike | Iterable[PathLike | Tree]
 

@@ -10,6 +10,8 @@ from workings.core.jobs import Workers
 from workings.core.model import Card, Model, export_format
 from workings.core.modelfile import Stored
 from workings.core.progress import progress
+from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.small_tables import each_file
 from workings.explain.results import Records
 from workings.explain.working import Formula, Note, Step, Working
 from workings.grammar import explanation, notation, spacing, training
@@ -23,9 +25,7 @@ from workings.grammar.search import LONGEST_SENTENCE, Search
 from workings.grammar.transforms import Transform
 from workings.tagger.explanation import sentence_working
 from workings.tagger.splitter import TOKENIZERS, Splitter
-from workings.text.corpus import Corpus, Data, Reading
-from workings.text.small_tables import each_file
-from workings.text.words import Words
+from workings.words.splitting import Words
 
 Sentence = str | Sequence[str]
 _FORMATS = {".cfg": "nltk", ".pcfg": "nltk", ".txt": "nltk", ".wk": "workings"}

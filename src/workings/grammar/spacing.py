@@ -2,7 +2,7 @@
 
 import regex
 
-from workings.text.treebank import BLANK, NO_SPACE, Sentence
+from workings.documents.treebank import BLANK, NO_SPACE, Sentence
 
 _CLOSES = regex.compile(r"(?i)[.,;:!?%…\p{Pe}\p{Pf}/-]+|n['’]t|['’](s|m|d|re|ve|ll)?")
 _OPENS = regex.compile(r"[\p{Ps}\p{Pi}\p{Sc}¿¡/-]|`")

@@ -7,9 +7,9 @@ from typing import Any
 import xxhash
 
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
+from workings.documents.chunk import as_bytes
 from workings.grammar.transforms import TOP, Transform
 from workings.grammar.tree import Tree
-from workings.text.chunk import as_bytes
 
 ALGORITHMS = ("latent", "plain")
 _FEWEST_WORDS_FOR_LATENT = 2000

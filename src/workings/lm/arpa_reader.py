@@ -17,15 +17,15 @@ from workings.core.jobs import Workers
 from workings.core.kernel import kernel
 from workings.core.machine import signed, unsigned
 from workings.core.progress import log, progress
+from workings.documents.lines import line_blocks
+from workings.documents.sources import Source
 from workings.lm.counting import MAX_ORDER
 from workings.lm.estimators.base import Markers
 from workings.lm.estimators.listed import Arpa
 from workings.lm.trie_builder import TrieBuilder
-from workings.text.lines import line_blocks
-from workings.text.sources import Source
-from workings.text.word_scanner import last_field_of_line, scan_whitespace
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
 from workings.tokenizer.spelling import readable
+from workings.words.scanner import last_field_of_line, scan_whitespace
 
 _START = -2  # `<s>` until it is known to open its n-gram
 _MARKERS = {b"</s>": BOUNDARY, b"<s>": _START, b"<unk>": UNKNOWN, b"<UNK>": UNKNOWN}

@@ -15,8 +15,8 @@ from workings.core.progress import log, progress
 from workings.lm.estimators.base import Estimator
 from workings.lm.estimators.listed import Arpa
 from workings.lm.trie import UNSEEN, Matches
-from workings.text.words import Words
 from workings.tokenizer.lexicon import BOUNDARY, Lexicon
+from workings.words.splitting import Words
 
 MARKERS = (b"</s>", b"<unk>", b"<s>")
 _LOG_ZERO = -99.0

@@ -12,11 +12,11 @@ import numpy as np
 from workings.core.arrays import Array
 from workings.core.errors import require_choice, require_range
 from workings.core.files import PathLike, exporting
+from workings.documents.corpus import Data, Reading
+from workings.documents.training import TrainingText
 from workings.explain.results import Records
 from workings.explain.values import spreadsheet_text
 from workings.lm.counting import MAX_ORDER, count_corpus
-from workings.text.corpus import Data, Reading
-from workings.text.training import TrainingText
 from workings.tokenizer.indexing import Choice
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UnitsChoice, choose_units, unwraps
 

@@ -16,12 +16,12 @@ from workings.core.errors import UsageError
 from workings.core.jobs import Lender, Workers, thread_count
 from workings.core.progress import progress
 from workings.core.spill import Runs, blocks
+from workings.documents.fingerprint import Fingerprint
+from workings.documents.training import TrainingText
 from workings.lm.assembly import Branch, assemble
 from workings.lm.counts import Counts
 from workings.lm.refining import Refiner
 from workings.lm.windows import Jobs
-from workings.text.fingerprint import Fingerprint
-from workings.text.training import TrainingText
 from workings.tokenizer.indexing import Choice, id_streams, index_corpus, learn_lexicon
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, Units
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from workings.core.arrays import Array
+from workings.documents.chunk import Chunk, as_bytes
 from workings.explain.values import Quoted, Value, quote, show
 from workings.explain.working import Formula, Note, Section, Step, Table, Tokens, Working
 from workings.lm.estimators.base import Cell, Estimator, Level, Shown
 from workings.lm.scores import Score
-from workings.text.chunk import Chunk, as_bytes
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, with_boundaries
 
 _NAME = re.compile(r"\{(.+?)\}")

@@ -13,14 +13,14 @@ from workings.core.arrays import Array, Ragged
 from workings.core.errors import FormatError, UsageError, require_range
 from workings.core.exact import Number, as_written, parse_number
 from workings.core.files import PathLike
+from workings.documents.chunk import as_bytes
+from workings.documents.small_tables import read_rows
 from workings.explain.values import quote
 from workings.lm.counting import MAX_ORDER
 from workings.lm.counts import Codebook, Counts
 from workings.lm.estimators.base import Markers
 from workings.lm.estimators.listed import GivenProbabilities
 from workings.lm.trie_builder import TrieBuilder
-from workings.text.chunk import as_bytes
-from workings.text.small_tables import read_rows
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
 
 Ngram = str | tuple[str, ...]

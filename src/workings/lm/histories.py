@@ -8,9 +8,9 @@ import numpy as np
 
 from workings.algorithms.distribution import Distribution
 from workings.core.exact import log10
+from workings.documents.chunk import Chunk, as_bytes, unify_line_ends
 from workings.lm.estimators.base import Estimator
 from workings.lm.trie import UNSEEN, Matches
-from workings.text.chunk import Chunk, as_bytes, unify_line_ends
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon
 
 # The node of the last word, of the last two, and so on; UNSEEN for those that the model lacks.

@@ -18,15 +18,15 @@ from workings.core.files import PathLike
 from workings.core.model import Model
 from workings.core.progress import log
 from workings.core.registry import load_as
+from workings.documents.batch_writer import Target
+from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
+from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpus
+from workings.documents.training import Shelf, TrainingText
 from workings.explain.results import Records
 from workings.explain.values import Quoted, quote
 from workings.explain.working import Working
 from workings.lm.scores import Perplexity, Score, Scores, UnknownWatch, overall
-from workings.text.batch_writer import Target
-from workings.text.chunk import Chunk, as_bytes, in_chunks, map_chunks
-from workings.text.corpus import Corpus, Data, Reading
-from workings.text.filtering import Bounds, Filtered, Measure, filter_corpus
-from workings.text.training import Shelf, TrainingText
 
 NETWORKS = {"transformer": "workings.neural.causal:CausalModel", "masked": "workings.neural.masked:MaskedModel"}
 

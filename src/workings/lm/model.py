@@ -17,6 +17,9 @@ from workings.core.files import PathLike
 from workings.core.model import Card, export_format
 from workings.core.modelfile import Stored
 from workings.core.progress import log
+from workings.documents.chunk import Chunk, as_bytes, map_chunks
+from workings.documents.corpus import Data, Reading
+from workings.documents.training import Shelf, TrainingText
 from workings.explain.working import Step, Working
 from workings.lm import arpa_reader, arpa_writer, explanation, given_tables, pruning
 from workings.lm.comparison import Comparison
@@ -30,9 +33,6 @@ from workings.lm.estimators.smoothing import ALGORITHMS, Smoothing, SmoothingOpt
 from workings.lm.histories import Histories, Scorer
 from workings.lm.language_model import LanguageModel
 from workings.lm.scores import Scores, overall
-from workings.text.chunk import Chunk, as_bytes, map_chunks
-from workings.text.corpus import Data, Reading
-from workings.text.training import Shelf, TrainingText
 from workings.tokenizer.indexing import Choice
 from workings.tokenizer.lexicon import (
     BOUNDARY,

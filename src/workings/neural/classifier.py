@@ -17,6 +17,8 @@ from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card
 from workings.core.modelfile import Stored
+from workings.documents.chunk import Chunk, as_bytes
+from workings.documents.labelled import Labelled
 from workings.explain.working import Step, Working
 from workings.neural import attribution, hub, starts
 from workings.neural.base import Neural
@@ -24,8 +26,6 @@ from workings.neural.loop import History, fit, reproducibly
 from workings.neural.machine import Machine
 from workings.neural.reader import by_length
 from workings.neural.settings import ALGORITHMS, Settings
-from workings.text.chunk import Chunk, as_bytes
-from workings.text.labelled import Labelled
 from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN, Lexicon, Units, settings_of
 
 _FEWEST_TO_HOLD_OUT, _PLENTY_HELD_OUT, _IDS_PER_BATCH = 100, 2000, 4096

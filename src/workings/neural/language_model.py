@@ -15,6 +15,10 @@ from workings.core.files import PathLike
 from workings.core.model import Card
 from workings.core.modelfile import Stored
 from workings.core.registry import load_as
+from workings.documents.chunk import Chunk, as_bytes
+from workings.documents.corpus import Data, Reading
+from workings.documents.holdout import hold_out
+from workings.documents.training import Shelf, TrainingText
 from workings.explain.values import quote
 from workings.explain.working import Note, Working
 from workings.lm.explanation import summary
@@ -26,10 +30,6 @@ from workings.neural.loop import fit, reproducibly
 from workings.neural.machine import Machine
 from workings.neural.reader import Reader
 from workings.neural.settings import Settings
-from workings.text.chunk import Chunk, as_bytes
-from workings.text.corpus import Data, Reading
-from workings.text.holdout import hold_out
-from workings.text.training import Shelf, TrainingText
 from workings.tokenizer.model import Tokenizer
 
 _MOST_HELD_OUT_ROWS, _IDS_TO_SEE, _MOST_EPOCHS = 400, 5_000_000, 30

@@ -14,18 +14,18 @@ from workings.core.errors import UsageError
 from workings.core.model import Card, Model
 from workings.core.progress import log
 from workings.core.registry import load_as
+from workings.documents.chunk import as_bytes, in_chunks
+from workings.documents.training import Shelf, TrainingText
 from workings.neural import hub, networks
 from workings.neural.machine import Machine
 from workings.neural.masked import MaskedModel
 from workings.neural.reader import Reader
 from workings.neural.settings import Settings
-from workings.text.chunk import as_bytes, in_chunks
-from workings.text.training import Shelf, TrainingText
-from workings.text.words import Words
 from workings.tokenizer.indexing import Choice, learn_lexicon
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, Lexicon, Units
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space, unit
+from workings.words.splitting import Words
 
 _MOST_OTHER_WORDS = 50_000
 

@@ -11,11 +11,11 @@ from workings.algorithms.features import MOST_CLASSES
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError
 from workings.core.progress import log
+from workings.documents.treebank import BLANK, Sentence
 from workings.explain.values import quote
 from workings.parser import lifting
 from workings.parser.systems import Gold
 from workings.parser.trees import first_fault
-from workings.text.treebank import BLANK, Sentence
 
 _FEWEST_MARKED = 4  # a rarer lifted label could not be learned, and would only slow the others down
 

@@ -11,6 +11,8 @@ from workings.core.jobs import Workers
 from workings.core.model import Card
 from workings.core.modelfile import Stored
 from workings.core.progress import progress
+from workings.documents.formats.conllu import Treebank, read_treebank
+from workings.documents.treebank import Sentence
 from workings.explain.results import Figures
 from workings.explain.working import Note, Section, Step
 from workings.parser import lifting, training
@@ -24,8 +26,6 @@ from workings.tagger.perceptron import Perceptron
 from workings.tagger.splitter import Splitter
 from workings.tagger.tagset import Text
 from workings.tagger.training import Plan, facts, held_out
-from workings.text.conllu import Treebank, read_treebank
-from workings.text.treebank import Sentence
 from workings.vectors.model import Vectors
 
 

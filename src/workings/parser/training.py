@@ -10,6 +10,7 @@ from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.jobs import Workers
 from workings.core.model import Card
+from workings.documents.treebank import Sentence
 from workings.parser.best_tree import DECODERS
 from workings.parser.gold_trees import GoldTrees
 from workings.parser.graph import GraphParser
@@ -19,7 +20,6 @@ from workings.parser.transition import TransitionParser
 from workings.tagger.model import Tagger
 from workings.tagger.splitter import Splitter
 from workings.tagger.training import Plan
-from workings.text.treebank import Sentence
 
 ALGORITHMS = (*SYSTEMS, *DECODERS)
 FOLDS = 5

@@ -7,8 +7,8 @@ import numpy as np
 
 from workings.algorithms.chain import Items
 from workings.algorithms.features import codes
+from workings.documents.treebank import BLANK, Sentence
 from workings.tagger.traits import UNSEEN, normal, plain
-from workings.text.treebank import BLANK, Sentence
 
 TRAITS = ("word", "lemma", "pos", "tag", "morph", "case", "cluster", "region")
 FORGOTTEN = [TRAITS.index("word"), TRAITS.index("lemma")]

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from workings.core.files import exporting
 from workings.core.progress import log
+from workings.documents.batch_writer import Target, writing_batches
+from workings.documents.corpus import Corpus
 from workings.explain.values import jsonable
-from workings.text.batch_writer import Target, writing_batches
-from workings.text.corpus import Corpus
 
 if TYPE_CHECKING:
     from workings.classifier.model import Classifier

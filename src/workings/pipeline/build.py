@@ -12,6 +12,12 @@ from workings.core.files import PathLike, check_output, replacing
 from workings.core.jobs import thread_count
 from workings.core.model import Model
 from workings.core.progress import log, progress
+from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.formats.conllu import Treebank, read_treebank
+from workings.documents.holdout import SHARE, hold_out
+from workings.documents.labelled import LabelledData, read_labelled
+from workings.documents.training import TrainingText
+from workings.documents.treebank import BLANK
 from workings.grammar.brackets import Trees, read_trees
 from workings.grammar.model import Grammar
 from workings.grammar.tree import Tree
@@ -22,12 +28,6 @@ from workings.pipeline import forecast
 from workings.pipeline.report import write_report
 from workings.speller.model import Speller
 from workings.tagger.model import Tagger
-from workings.text.conllu import Treebank, read_treebank
-from workings.text.corpus import Corpus, Data, Reading
-from workings.text.holdout import SHARE, hold_out
-from workings.text.labelled import LabelledData, read_labelled
-from workings.text.training import TrainingText
-from workings.text.treebank import BLANK
 from workings.tokenizer.model import Tokenizer
 from workings.vectors.model import Vectors
 from workings.vectors.settings import checked

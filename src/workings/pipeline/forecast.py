@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from workings.core.sizes import counted, format_size
+from workings.documents.labelled import Labelled
+from workings.documents.training import Shelf
+from workings.documents.treebank import Sentence
 from workings.grammar.tree import Tree
 from workings.lm.counting import fitting_order
-from workings.text.labelled import Labelled
-from workings.text.training import Shelf
-from workings.text.treebank import Sentence
 from workings.vectors.settings import fitting_dim, fitting_epochs
 
 

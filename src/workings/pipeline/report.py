@@ -11,19 +11,19 @@ from markupsafe import Markup
 
 from workings.core.progress import progress
 from workings.core.sizes import format_size
+from workings.documents.training import Shelf, TrainingText
 from workings.explain import html
 from workings.explain.plots import BLUE, as_svg, new_plot
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
 from workings.lm.model import NgramModel
 from workings.speller.model import Speller
-from workings.text.plots import heaps_plot, zipf_plot
-from workings.text.statistics import Statistics
-from workings.text.training import Shelf, TrainingText
-from workings.text.words import Words
 from workings.tokenizer.model import Tokenizer
 from workings.vectors.model import Vectors
 from workings.vectors.plots import frequent_words, telling_words
+from workings.words.plots import heaps_plot, zipf_plot
+from workings.words.splitting import Words
+from workings.words.statistics import Statistics
 
 if TYPE_CHECKING:
     from workings.pipeline.build import Build

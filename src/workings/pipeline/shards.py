@@ -19,11 +19,11 @@ from workings.core.files import PathLike, check_output, format_suffix, remove_dr
 from workings.core.model import Model
 from workings.core.progress import log, progress, unshown
 from workings.core.registry import load
+from workings.documents.corpus import FORMATS, Corpus, Data, Reading
+from workings.documents.filtering import Bounds, measured_batches
+from workings.documents.sources import Source
 from workings.explain.results import Figures
 from workings.pipeline import answers, receipts
-from workings.text.corpus import FORMATS, Corpus, Data, Reading
-from workings.text.filtering import Bounds, measured_batches
-from workings.text.sources import Source
 from workings.tokenizer.formats.id_array import offsets_path
 
 # By command and kind of model: the function, and the suffix of its files if that is not the input's.

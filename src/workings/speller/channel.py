@@ -16,8 +16,8 @@ from workings.algorithms import edit_distance as recurrence
 from workings.algorithms.edit_distance import ADJACENT_SWAPS, Costs, Source, Target
 from workings.core.arrays import Array, Ragged
 from workings.core.modelfile import Stored
+from workings.documents.chunk import as_bytes
 from workings.speller.keyboards import neighboring_keys
-from workings.text.chunk import as_bytes
 from workings.tokenizer.training.symbols import code_points
 
 # Symbols: a word's edge, any letter outside the alphabet, and then the alphabet.

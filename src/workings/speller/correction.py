@@ -8,11 +8,11 @@ import regex
 
 from workings.algorithms.wordtable import WordTable
 from workings.core.arrays import Array
+from workings.documents.chunk import Chunk, as_bytes, as_text
 from workings.speller.candidates import LONGEST_WORD
 from workings.speller.ranking import CONTEXT_REACH, Ranked, Ranker, is_word
-from workings.text.chunk import Chunk, as_bytes, as_text
-from workings.text.words import Words
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, with_boundaries
+from workings.words.splitting import Words
 
 _REPEAT_COST = 3.0
 _PLAUSIBLE_COST = 3.0  # in running text, a known or very short word is nearly always meant

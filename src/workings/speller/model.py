@@ -16,6 +16,13 @@ from workings.core.jobs import Workers
 from workings.core.model import Card, Model
 from workings.core.modelfile import Stored
 from workings.core.progress import log, progress
+from workings.documents.batch_writer import Target as Output
+from workings.documents.batch_writer import writing_batches
+from workings.documents.batches import Batch
+from workings.documents.chunk import Chunk, as_bytes, as_text, in_chunks, map_chunks
+from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.training import Shelf, TrainingText
+from workings.documents.word_lists import Groups
 from workings.explain.results import Record
 from workings.explain.values import Quoted, quote, show
 from workings.explain.working import Note, Section, Table, Working
@@ -30,16 +37,9 @@ from workings.speller.keyboards import LAYOUTS
 from workings.speller.novelty import Novelty
 from workings.speller.pairs import read_errors
 from workings.speller.ranking import Ranker, chances, choose, is_word
-from workings.text.batch_writer import Target as Output
-from workings.text.batch_writer import writing_batches
-from workings.text.batches import Batch
-from workings.text.chunk import Chunk, as_bytes, as_text, in_chunks, map_chunks
-from workings.text.corpus import Corpus, Data, Reading
-from workings.text.counting import count_words
-from workings.text.training import Shelf, TrainingText
-from workings.text.word_lists import Groups
-from workings.text.words import Words
 from workings.tokenizer.lexicon import FIRST_ENTRY
+from workings.words.counting import count_words
+from workings.words.splitting import Words
 
 THRESHOLD = 0.5
 _MOST_NAME_COST = 4.0

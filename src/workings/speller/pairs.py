@@ -5,8 +5,8 @@ import re
 
 from workings.core.errors import FormatError
 from workings.core.files import format_suffix
-from workings.text.small_tables import read_rows
-from workings.text.word_lists import Groups, read_groups
+from workings.documents.small_tables import read_rows
+from workings.documents.word_lists import Groups, read_groups
 
 _WRONG = re.compile(r"(?i)wrong|incorrect|missp[ae]l|typo|typed|error|mistake|source|input|original|falsch|faux")
 _RIGHT = re.compile(r"(?i)right|correct|intended|meant|target|gold|expected|word|truth|richtig")

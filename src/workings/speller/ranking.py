@@ -13,13 +13,13 @@ import regex
 
 from workings.core.arrays import Array, Ragged
 from workings.core.jobs import Workers
+from workings.documents.chunk import as_bytes, as_text
+from workings.documents.wrapping import UNSPACED
 from workings.lm.estimators.counted import Counted
 from workings.lm.model import NgramModel
 from workings.speller.candidates import KEPT, LONGEST_WORD, Dictionary
 from workings.speller.channel import OTHER, Channel, codes_of
 from workings.speller.novelty import Novelty
-from workings.text.chunk import as_bytes, as_text
-from workings.text.wrapping import UNSPACED
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
 
 _LETTERS = regex.compile(rf"(?:(?!{UNSPACED})\p{{L}}\p{{M}}*)+")

@@ -10,15 +10,15 @@ from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Model
 from workings.core.registry import load
+from workings.documents.batches import TreebankBatch
+from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.formats.conllu import Treebank, read_treebank
+from workings.documents.treebank import Document, Sentence
 from workings.explain.results import Figures
 from workings.explain.working import Step, Working
 from workings.tagger import scores
 from workings.tagger.explanation import sentence_working
 from workings.tagger.splitter import TOKENIZERS, Splitter
-from workings.text.batches import TreebankBatch
-from workings.text.conllu import Treebank, read_treebank
-from workings.text.corpus import Corpus, Data, Reading
-from workings.text.treebank import Document, Sentence
 
 _WORDS_PER_JOB, _MOST_WORDS_EXPLAINED = 2500, 300
 Numbered = list[tuple[int, Sentence]]

@@ -17,11 +17,11 @@ from workings.core.exact import Number, as_written
 from workings.core.files import PathLike
 from workings.core.modelfile import Stored
 from workings.core.progress import log
+from workings.documents.small_tables import read_toml
 from workings.explain.values import quote
 from workings.explain.working import Formula, Note, Step
 from workings.tagger import explanation
 from workings.tagger.tagset import Tagset, Text
-from workings.text.small_tables import read_toml
 
 START, END = "BOS", "EOS"
 Tables = Mapping[str, Mapping[str, Number]]

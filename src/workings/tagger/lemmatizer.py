@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from workings.core.modelfile import Stored
+from workings.documents.treebank import BLANK
 from workings.tagger.tagset import Tag
 from workings.tagger.traits import normal
-from workings.text.treebank import BLANK
 
 _LONGEST_ENDING, _LONGEST_EDITED, _SCRIPTS_TRIED, _KNOWN_LEMMA_ODDS = 6, 60, 6, 15
 _CASES: dict[str, Any] = {"lower": str.lower, "keep": str, "capitalize": str.capitalize, "upper": str.upper}

@@ -10,6 +10,8 @@ from workings.core.jobs import Workers
 from workings.core.model import Card
 from workings.core.modelfile import Stored
 from workings.core.progress import progress
+from workings.documents.formats.conllu import Treebank, read_treebank
+from workings.documents.treebank import Sentence, column_name
 from workings.explain.results import Figures
 from workings.explain.working import Step, Tokens
 from workings.tagger import scores, training
@@ -20,8 +22,6 @@ from workings.tagger.lemmatizer import Lemmatizer
 from workings.tagger.perceptron import Perceptron
 from workings.tagger.splitter import Splitter
 from workings.tagger.tagset import Tagset, Text
-from workings.text.conllu import Treebank, read_treebank
-from workings.text.treebank import Sentence, column_name
 from workings.vectors.model import Vectors
 
 Labeller = Perceptron | Hmm | GivenTables

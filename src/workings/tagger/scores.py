@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workings.core.errors import UsageError
-from workings.text.treebank import BLANK, Sentence
+from workings.documents.treebank import BLANK, Sentence
 
 _UNIVERSAL_FEATURES = frozenset(
     {"PronType", "NumType", "Poss", "Reflex", "Foreign", "Abbr"}

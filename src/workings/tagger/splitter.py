@@ -19,13 +19,13 @@ from workings.algorithms.features import templates_of
 from workings.core.modelfile import Stored
 from workings.core.progress import log
 from workings.core.sizes import counted
+from workings.documents.chunk import Chunk, as_bytes
+from workings.documents.treebank import BLANK, NO_SPACE, Sentence
+from workings.documents.wrapping import UNSPACED
 from workings.tagger.contractions import Analysis, Contractions
 from workings.tagger.perceptron import Perceptron
 from workings.tagger.tagset import Tagset, Text
-from workings.text.chunk import Chunk, as_bytes
-from workings.text.treebank import BLANK, NO_SPACE, Sentence
-from workings.text.words import Words, character_offsets
-from workings.text.wrapping import UNSPACED
+from workings.words.splitting import Words, character_offsets
 
 TOKENIZERS = ("learned", "whitespace")
 LONGEST_SENTENCE = 1000  # tokens

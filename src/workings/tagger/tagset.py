@@ -14,7 +14,7 @@ from workings.algorithms.features import MOST_CLASSES
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import NothingToLearnError, UsageError
 from workings.core.progress import log
-from workings.text.treebank import BLANK, Sentence, column_name
+from workings.documents.treebank import BLANK, Sentence, column_name
 
 USUAL_COLUMNS = ("upos", "xpos", "feats")
 _ALWAYS_FILLED = ("upos", "xpos", "deprel")  # in the others, a blank can be the right answer

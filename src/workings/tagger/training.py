@@ -11,12 +11,12 @@ from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.files import PathLike
 from workings.core.registry import load_as
+from workings.documents.chunk import as_bytes
+from workings.documents.treebank import BLANK, Sentence
 from workings.tagger.hmm import MOST_TRIGRAM_TAGS, Hmm
 from workings.tagger.lemmatizer import Lemmatizer
 from workings.tagger.perceptron import Perceptron
 from workings.tagger.tagset import Tagset, Text, choose_columns
-from workings.text.chunk import as_bytes
-from workings.text.treebank import BLANK, Sentence
 from workings.vectors.model import Vectors
 
 ALGORITHMS = ("perceptron", "hmm")

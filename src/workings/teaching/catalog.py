@@ -17,9 +17,9 @@ from workings.core.errors import FormatError, require_choice
 from workings.core.exact import as_setting
 from workings.core.files import PathLike
 from workings.core.progress import log
+from workings.documents.small_tables import parse_toml, read_toml
 from workings.teaching.conventions import Conventions
 from workings.teaching.problem import Problem
-from workings.text.small_tables import parse_toml, read_toml
 
 TOPICS = {
     "tokenizers": ("utf8", "bpe", "wordpiece", "longest-match", "compression", "word-split", "heaps"),

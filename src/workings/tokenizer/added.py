@@ -8,7 +8,7 @@ import numpy as np
 import regex
 
 from workings.core.arrays import Ragged
-from workings.text.chunk import Chunk, as_bytes, as_text
+from workings.documents.chunk import Chunk, as_bytes, as_text
 
 _WORD_BEFORE, _WORD_AFTER = regex.compile(r"\w\Z"), regex.compile(r"\w")
 _SPACES = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))

@@ -7,9 +7,9 @@ import numpy as np
 from workings.core.arrays import Array, Ragged, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
-from workings.text.characters import CODE_POINTS, code_point
 from workings.tokenizer.description import Description
 from workings.tokenizer.spelling import to_alphabet
+from workings.words.characters import CODE_POINTS, code_point
 
 MISSING = -1
 

@@ -14,9 +14,9 @@ from workings.algorithms.bytetrie import ByteTrie, longest_match
 from workings.core.arrays import Array, padded
 from workings.core.kernel import kernel
 from workings.core.machine import signed, unsigned
-from workings.text.characters import UNASSIGNED, code_point, installed_characters, mask_of
 from workings.tokenizer.home_unicode import NEW_MARKS
 from workings.tokenizer.normalizers import CompiledNormalizer, put
+from workings.words.characters import UNASSIGNED, code_point, installed_characters, mask_of
 
 _NEWLINE, _RETURN, _SPACE = b"\n\r "
 _SYMBOL = tuple("▁".encode())

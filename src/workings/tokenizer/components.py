@@ -8,9 +8,7 @@ from typing import NoReturn
 import regex
 
 from workings.core.errors import UsageError
-from workings.text.characters import SPACE, Characters, mask_of
-from workings.text.chunk import Chunk, as_bytes
-from workings.text.patterns import Pattern
+from workings.documents.chunk import Chunk, as_bytes
 from workings.tokenizer import home_unicode, scanners
 from workings.tokenizer.added import AddedToken, AddedTokens
 from workings.tokenizer.charsmap import ClusterReplacer, SentencePieceNormalizer
@@ -30,6 +28,8 @@ from workings.tokenizer.splitters import (
     classes_pattern,
     classes_splitter,
 )
+from workings.words.characters import SPACE, Characters, mask_of
+from workings.words.patterns import Pattern
 
 Step = Normalizer | AddedTokens | Splitter
 

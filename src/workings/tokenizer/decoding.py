@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.core.arrays import Ragged
-from workings.text.chunk import as_bytes, as_text
+from workings.documents.chunk import as_bytes, as_text
 from workings.tokenizer.components import prepend_scheme, refuse
 from workings.tokenizer.description import Description
 

@@ -9,10 +9,10 @@ import numpy as np
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
 from workings.core.modelfile import Stored
-from workings.text.characters import Characters, installed_characters
-from workings.text.chunk import as_bytes, as_text
+from workings.documents.chunk import as_bytes, as_text
 from workings.tokenizer.added import AddedToken
 from workings.tokenizer.spelling import from_alphabet
+from workings.words.characters import Characters, installed_characters
 
 Component = dict[str, Any]
 

@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workings.core.arrays import Array, Ragged
-from workings.text.chunk import Chunk
-from workings.text.wordcache import CachedEncoder
-from workings.text.words import Pieces
+from workings.documents.chunk import Chunk
 from workings.tokenizer.added import AddedTokens
 from workings.tokenizer.bpe import Bpe
 from workings.tokenizer.components import steps_of
@@ -18,6 +16,8 @@ from workings.tokenizer.normalizers import Normalizer, Prefix, as_documents, own
 from workings.tokenizer.segmenter import Segmenter
 from workings.tokenizer.unigram import Unigram
 from workings.tokenizer.wordpiece import WordPiece
+from workings.words.cache import CachedEncoder
+from workings.words.splitting import Pieces
 
 SEGMENTERS: dict[str, Callable[[Description, list[str]], Segmenter]] = {
     "BPE": Bpe,

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from workings.documents.chunk import as_bytes
 from workings.explain.values import Quoted, quote, show
 from workings.explain.working import Note, Section, Step, Tokens, Working
-from workings.text.chunk import as_bytes
-from workings.text.words import character_offsets
 from workings.tokenizer.segmenter import Segment
 from workings.tokenizer.spelling import readable
+from workings.words.splitting import character_offsets
 
 if TYPE_CHECKING:
     from workings.tokenizer.encoder import Encoder

@@ -10,11 +10,11 @@ from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
 from workings.core.registry import load_as
+from workings.documents.chunk import Chunk
+from workings.documents.parallel import Parallel, read_parallel
 from workings.explain.working import Bars, Note, Section, Step, Table, Working
-from workings.text.chunk import Chunk
-from workings.text.parallel import Parallel, read_parallel
-from workings.text.words import Words
 from workings.tokenizer.model import Tokenizer
+from workings.words.splitting import Words
 
 
 class Cost(NamedTuple):

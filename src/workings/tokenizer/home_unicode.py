@@ -10,7 +10,7 @@ import numpy as np
 import regex
 
 from workings.core.arrays import Array
-from workings.text.characters import NUMBER, UNASSIGNED, installed_characters, mask_of, unicode_16
+from workings.words.characters import NUMBER, UNASSIGNED, installed_characters, mask_of, unicode_16
 
 
 def _members(ranges: str) -> str:

@@ -13,11 +13,11 @@ from workings.core.errors import NothingToLearnError
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
 from workings.core.spill import Spool, scratch
-from workings.text.chunk import map_chunks
-from workings.text.counting import Tallies, Tally, WordCounts, count_anywhere
-from workings.text.training import TrainingText
-from workings.text.words import Words
+from workings.documents.chunk import map_chunks
+from workings.documents.training import TrainingText
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, Units
+from workings.words.counting import Tallies, Tally, WordCounts, count_anywhere
+from workings.words.splitting import Words
 
 _DROPPED = -1
 

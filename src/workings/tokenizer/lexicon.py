@@ -19,12 +19,12 @@ from workings.core.machine import unsigned
 from workings.core.model import Card
 from workings.core.modelfile import Stored
 from workings.core.registry import load_as
-from workings.text.chunk import Chunk, as_bytes
-from workings.text.corpus import Corpus
-from workings.text.wordcache import CachedEncoder
-from workings.text.words import SPLITTERS, Words
+from workings.documents.chunk import Chunk, as_bytes
+from workings.documents.corpus import Corpus
 from workings.tokenizer.model import Tokenizer
 from workings.tokenizer.spelling import readable
+from workings.words.cache import CachedEncoder
+from workings.words.splitting import SPLITTERS, Words
 
 # A stream of ids has BOUNDARY before and after each sequence. Entry i of a lexicon has the id FIRST_ENTRY + i.
 BOUNDARY, UNKNOWN, FIRST_ENTRY = range(3)

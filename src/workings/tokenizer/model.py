@@ -16,13 +16,12 @@ from workings.core.files import PathLike, check_output
 from workings.core.model import Card, Model, export_format
 from workings.core.modelfile import Stored
 from workings.core.progress import log
+from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
+from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.parallel import Parallel
+from workings.documents.training import Shelf, TrainingText
 from workings.explain.results import Record, Records
 from workings.explain.working import Note, Working
-from workings.text.chunk import Chunk, as_bytes, in_chunks, map_chunks
-from workings.text.corpus import Corpus, Data, Reading
-from workings.text.parallel import Parallel
-from workings.text.training import Shelf, TrainingText
-from workings.text.words import Words
 from workings.tokenizer import explanation, scanners
 from workings.tokenizer.decoding import Decoder, Template
 from workings.tokenizer.description import Description, byte_level, regex_split
@@ -36,6 +35,7 @@ from workings.tokenizer.training.history import History
 from workings.tokenizer.training.pairs import MAX_SYMBOLS
 from workings.tokenizer.training.plan import Plan
 from workings.tokenizer.training.sources import Counter, Weights
+from workings.words.splitting import Words
 
 _FORMATS = {".json": "json", ".tiktoken": "tiktoken", ".model": "sentencepiece", "": "transformers"}
 _WRITERS = {

@@ -13,8 +13,8 @@ from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, Ragged, grown, offsets_of, padded
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, signed, trailing_zeros, unsigned
-from workings.text.characters import CODE_POINTS, code_point
-from workings.text.chunk import Chunk, as_bytes, as_text
+from workings.documents.chunk import Chunk, as_bytes, as_text
+from workings.words.characters import CODE_POINTS, code_point
 
 _NEWLINE = ord("\n")
 _NOT_YET_SEEN, _KEPT = 0, 1

@@ -3,7 +3,7 @@
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, trailing_zeros, unsigned
-from workings.text.characters import (
+from workings.words.characters import (
     CASELESS,
     JOINER,
     LETTER,

@@ -9,11 +9,11 @@ from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, padded, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
-from workings.text.characters import CODE_POINTS, JOINER, LETTER, MARK, NUMBER, Characters, code_point
-from workings.text.chunk import Chunk
-from workings.text.patterns import Pattern
-from workings.text.words import Pieces
+from workings.documents.chunk import Chunk
 from workings.tokenizer import scanners
+from workings.words.characters import CODE_POINTS, JOINER, LETTER, MARK, NUMBER, Characters, code_point
+from workings.words.patterns import Pattern
+from workings.words.splitting import Pieces
 
 STYLES = {"marks": scanners.MARKS, "gpt2": scanners.GPT2, "cl100k": scanners.CL100K, "o200k": scanners.O200K}
 SCANNED = {scanners.pattern(style, single): (style, single) for style in range(5) for single in (False, True)}

@@ -8,12 +8,12 @@ from workings.algorithms.bytetrie import NO_NODE, NO_VALUE, ByteTrie, child
 from workings.core.arrays import Array, Ragged, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
+from workings.documents.chunk import as_bytes
 from workings.explain.working import Formula, Step, Table
-from workings.text.characters import code_point
-from workings.text.chunk import as_bytes
-from workings.text.words import character_offsets
 from workings.tokenizer.description import Description
 from workings.tokenizer.segmenter import Namer, Segment
+from workings.words.characters import code_point
+from workings.words.splitting import character_offsets
 
 _UNKNOWN_PENALTY = 10
 _MOST_EDGES_SHOWN = 400

@@ -5,9 +5,9 @@ import numpy as np
 from workings.algorithms.bytetrie import NO_VALUE, ByteTrie, longest_match
 from workings.core.arrays import Array, Ragged
 from workings.core.kernel import kernel
+from workings.documents.chunk import as_bytes, as_text
 from workings.explain.values import Quoted
 from workings.explain.working import Note, Step, Table
-from workings.text.chunk import as_bytes, as_text
 from workings.tokenizer.description import Description
 from workings.tokenizer.segmenter import Namer, Segment
 

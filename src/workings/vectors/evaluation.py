@@ -9,8 +9,8 @@ import numpy as np
 from workings.core.arrays import Array
 from workings.core.exact import parse_number
 from workings.core.files import PathLike
+from workings.documents.small_tables import numbered_lines, read_rows
 from workings.explain.results import Record
-from workings.text.small_tables import numbered_lines, read_rows
 from workings.vectors.space import Space, unit
 
 ANALOGY_CANDIDATES = 30_000

@@ -18,11 +18,11 @@ from workings.core.jobs import Workers
 from workings.core.kernel import kernel
 from workings.core.machine import signed
 from workings.core.progress import log
-from workings.text.chunk import CHUNK_BYTES
-from workings.text.lines import line_blocks
-from workings.text.sources import Source
-from workings.text.word_scanner import last_field_of_line, scan_whitespace
+from workings.documents.chunk import CHUNK_BYTES
+from workings.documents.lines import line_blocks
+from workings.documents.sources import Source
 from workings.tokenizer.spelling import readable
+from workings.words.scanner import last_field_of_line, scan_whitespace
 
 FORMATS = {".txt": "text", ".vec": "text", ".bin": "binary", ".glove": "glove"}
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,12})[ \t]+([1-9]\d{0,7})[ \t\r]*\n")

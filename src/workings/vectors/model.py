@@ -14,12 +14,12 @@ from workings.core.files import PathLike
 from workings.core.model import Card, Model, export_format
 from workings.core.modelfile import Stored
 from workings.core.registry import load_as
+from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.training import Shelf, TrainingText
+from workings.documents.word_lists import Groups, read_groups
 from workings.explain.plots import Plot
 from workings.explain.values import quote
 from workings.explain.working import Note, Working
-from workings.text.corpus import Corpus, Data, Reading
-from workings.text.training import Shelf, TrainingText
-from workings.text.word_lists import Groups, read_groups
 from workings.tokenizer.indexing import Choice, index_corpus
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, Units, UnitsChoice, choose_units, unwraps
 from workings.vectors import debiasing, evaluation, explanation, formats, plots, queries, step_working

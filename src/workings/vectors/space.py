@@ -11,10 +11,10 @@ import numpy as np
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
 from workings.core.modelfile import Stored
+from workings.documents.chunk import as_bytes
 from workings.explain.values import quote
-from workings.text.chunk import as_bytes
-from workings.text.words import Words
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon
+from workings.words.splitting import Words
 
 _MOST_DENSE_CELLS = 50_000_000
 

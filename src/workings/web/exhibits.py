@@ -11,7 +11,7 @@ from workings.core.files import PathLike
 from workings.core.registry import load
 from workings.explain.values import quote
 from workings.explain.working import Note, Section, Working
-from workings.text.words import Words
+from workings.words.splitting import Words
 
 _ORDER = ("tokenizer", "lm", "classifier", "speller", "tagger", "parser", "grammar", "vectors")
 _MOST_NEIGHBORHOODS, _NEIGHBORS = 4, 6

@@ -15,9 +15,9 @@ from workings.core.errors import UsageError, require_range
 from workings.explain.values import Quoted
 from workings.explain.working import Formula, Note, Step, Table, Tokens
 from workings.teaching.problem import Count, Problem, Solution, Text, about, tables_in
-from workings.text.statistics import PowerLaw
-from workings.text.words import Words
 from workings.tokenizer.model import Tokenizer
+from workings.words.splitting import Words
+from workings.words.statistics import PowerLaw
 
 _FAMILIES = ("low lower slow owl wool", "tan ant tant nat stan", "hug pug pun bun hugs", "ring sing singer grin rig")
 _SAMPLES = ("café", "niño", "Köln", "año", "αβ", "да", "日本", "señor", "€5", "über")

@@ -9,8 +9,8 @@ from workings.core.arrays import Array, Ragged
 from workings.core.errors import FormatError
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
-from workings.text.lines import BadRecords, read_lines
-from workings.text.sources import find_sources
+from workings.documents.lines import BadRecords, read_lines
+from workings.documents.sources import find_sources
 
 _SPACE, _NEWLINE, _ZERO = b" \n0"
 _JSON_PUNCTUATION = re.compile(rb'{"ids":|[][,}]')

@@ -6,7 +6,7 @@ import numpy as np
 
 from workings.core.errors import UsageError
 from workings.core.files import PathLike, exporting
-from workings.text.chunk import as_bytes
+from workings.documents.chunk import as_bytes
 from workings.tokenizer.added import AddedToken
 from workings.tokenizer.components import refuse
 from workings.tokenizer.description import Description, regex_split, space_decoders

@@ -6,8 +6,7 @@ import numpy as np
 
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
-from workings.text.chunk import as_text
-from workings.text.counting import Tally
+from workings.documents.chunk import as_text
 from workings.tokenizer.alphabet import MISSING
 from workings.tokenizer.description import Description
 from workings.tokenizer.encoder import Encoder
@@ -16,6 +15,7 @@ from workings.tokenizer.training.bpe import learn_merges
 from workings.tokenizer.training.pairs import PairTable
 from workings.tokenizer.training.symbols import code_points
 from workings.tokenizer.training.vocabulary import take_merges
+from workings.words.counting import Tally
 
 
 def require_bpe(description: Description) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from workings.core.arrays import Array, Ragged
-from workings.text.counting import Tally
 from workings.tokenizer.training.frequent_pairs import FrequentPairs, Merge
 from workings.tokenizer.training.history import History
 from workings.tokenizer.training.pairs import PairTable
+from workings.words.counting import Tally
 
 _ALL = "all languages"
 _WINDOW_SHARE = 2  # times a language's equal share of the window

@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from workings.core.errors import UsageError, require_choice, require_range
-from workings.text.words import NORMAL_FORMS
 from workings.tokenizer import scanners
 from workings.tokenizer.description import Component, Description, byte_level, regex_split, space_decoders
 from workings.tokenizer.splitters import STYLES, classes_pattern
 from workings.tokenizer.training.pairs import MAX_SYMBOLS
+from workings.words.splitting import NORMAL_FORMS
 
 ALGORITHMS = ("bpe", "char-bpe", "sp-bpe", "wordpiece", "unigram", "parity-bpe")
 _USUAL_SIZES = (512, 1000, 2000, 4000, 8000, 16000, 32000, 50000)

@@ -7,9 +7,9 @@ from workings.core.cluster import Cluster
 from workings.core.errors import UsageError, require_range
 from workings.core.model import Card
 from workings.core.progress import log
-from workings.text.corpus import Corpus
-from workings.text.parallel import Parallel
-from workings.text.training import Shelf
+from workings.documents.corpus import Corpus
+from workings.documents.parallel import Parallel
+from workings.documents.training import Shelf
 from workings.tokenizer.description import Description
 from workings.tokenizer.encoder import Encoder
 from workings.tokenizer.training.history import History

@@ -10,12 +10,12 @@ import xxhash
 
 from workings.core.cluster import Cluster
 from workings.core.errors import require_choice, require_range
-from workings.text.chunk import Chunk
-from workings.text.corpus import Corpus
-from workings.text.counting import Tally, count_anywhere, count_words
-from workings.text.parallel import Parallel, by_language, read_parallel
-from workings.text.training import Shelf, TrainingText
-from workings.text.words import Pieces
+from workings.documents.chunk import Chunk
+from workings.documents.corpus import Corpus
+from workings.documents.parallel import Parallel, by_language, read_parallel
+from workings.documents.training import Shelf, TrainingText
+from workings.words.counting import Tally, count_anywhere, count_words
+from workings.words.splitting import Pieces
 
 Weights = Mapping[str, float] | str
 

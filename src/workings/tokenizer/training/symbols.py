@@ -7,7 +7,7 @@ import numpy as np
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
 from workings.core.progress import log
-from workings.text.chunk import as_bytes, as_text
+from workings.documents.chunk import as_bytes, as_text
 from workings.tokenizer.alphabet import MISSING
 
 _CONTINUES = 1 << 21  # above every code point

@@ -9,8 +9,7 @@ import numpy as np
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError, require_range
 from workings.core.progress import log, progress
-from workings.text.chunk import as_bytes, as_text
-from workings.text.counting import Tally
+from workings.documents.chunk import as_bytes, as_text
 from workings.tokenizer.added import AddedToken
 from workings.tokenizer.description import BYTE_TOKENS, Description
 from workings.tokenizer.spelling import to_alphabet
@@ -21,6 +20,7 @@ from workings.tokenizer.training.pairs import MAX_SYMBOLS, PairTable
 from workings.tokenizer.training.parity import Parity
 from workings.tokenizer.training.plan import Plan
 from workings.tokenizer.training.symbols import byte_symbols, character_symbols, count_at_rank
+from workings.words.counting import Tally
 
 _MOST_UNIGRAM_BYTES = 50_000_000
 

@@ -6,7 +6,7 @@ from workings.core.arrays import Array
 from workings.explain.plots import BLUE, ORANGE, as_svg, new_plot, use_log_scales
 
 if TYPE_CHECKING:
-    from workings.text.statistics import PowerLaw, Statistics
+    from workings.words.statistics import PowerLaw, Statistics
 
 
 def zipf_plot(statistics: "Statistics") -> str:

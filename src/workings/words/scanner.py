@@ -9,7 +9,7 @@ from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, eight_bytes, trailing_zeros, unsigned
-from workings.text.characters import (
+from workings.words.characters import (
     CONNECTOR,
     CONSONANT,
     DIGIT,

@@ -4,7 +4,7 @@ import numpy as np
 import xxhash
 
 from workings.core.arrays import Array, offsets_of
-from workings.text.training import Shelf, TrainingText
+from workings.documents.training import Shelf, TrainingText
 
 SHARE, MOST_BYTES = 0.05, 2_000_000
 MANY_FILES = 40

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from workings.core.errors import FormatError
 from workings.core.files import PathLike, format_suffix
-from workings.text.small_tables import numbered_lines, read_rows
+from workings.documents.small_tables import numbered_lines, read_rows
 
 Groups = PathLike | Mapping[str, Iterable[str]] | Iterable[str | Sequence[str]]
 

@@ -13,9 +13,9 @@ from workings.core.errors import FormatError, UsageError, require_range
 from workings.core.progress import log, progress
 from workings.core.sizes import counted, format_size
 from workings.core.spill import Spool
-from workings.text.chunk import Chunk, joined, unify_line_ends
-from workings.text.corpus import Corpus, Data, Reading
-from workings.text.fingerprint import Fingerprint
+from workings.documents.chunk import Chunk, joined, unify_line_ends
+from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.fingerprint import Fingerprint
 
 
 class Shelf:

@@ -6,10 +6,10 @@ from itertools import islice
 from typing import IO, Any
 
 from workings.core.errors import FormatError
-from workings.text.batches import ArrowBatch, JsonBatch
-from workings.text.chunk import Chunk, in_chunks
-from workings.text.fields import find_field, find_prose, no_text_field
-from workings.text.lines import BadRecords
+from workings.documents.batches import ArrowBatch, JsonBatch
+from workings.documents.chunk import Chunk, in_chunks
+from workings.documents.fields import find_field, find_prose, no_text_field
+from workings.documents.lines import BadRecords
 
 _PARQUET_BATCH_ROWS = 4096
 

@@ -8,10 +8,10 @@ from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
 from workings.core.progress import log
-from workings.text.batches import TableBatch
-from workings.text.chunk import MAX_DOCUMENT_BYTES, Chunk, in_chunks
-from workings.text.fields import find_field, find_prose, no_text_field
-from workings.text.lines import BadRecords
+from workings.documents.batches import TableBatch
+from workings.documents.chunk import MAX_DOCUMENT_BYTES, Chunk, in_chunks
+from workings.documents.fields import find_field, find_prose, no_text_field
+from workings.documents.lines import BadRecords
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
 

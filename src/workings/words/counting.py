@@ -19,10 +19,10 @@ from workings.core.jobs import Lender, thread_count
 from workings.core.kernel import kernel
 from workings.core.machine import AHEAD, prefetch, unsigned
 from workings.core.spill import Runs, Spool
-from workings.text.chunk import Chunk, map_chunks
-from workings.text.fingerprint import Fingerprint
-from workings.text.training import TrainingText
-from workings.text.words import Pieces
+from workings.documents.chunk import Chunk, map_chunks
+from workings.documents.fingerprint import Fingerprint
+from workings.documents.training import TrainingText
+from workings.words.splitting import Pieces
 
 _PARTS = 64
 _BYTES_PER_WORD = 100  # in a table, with its empty slots

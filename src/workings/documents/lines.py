@@ -11,7 +11,7 @@ import numpy as np
 
 from workings.core.errors import FormatError, UsageError
 from workings.core.progress import log
-from workings.text.chunk import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Chunk, unify_line_ends
+from workings.documents.chunk import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Chunk, unify_line_ends
 
 # Bytes that another encoding rejects become invalid UTF-8, so that one check finds them all, with their line.
 codecs.register_error("workings.mark", lambda error: ("\udcff", error.end))

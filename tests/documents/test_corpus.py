@@ -16,8 +16,8 @@ from pyarrow import parquet
 from samples import prose
 
 import workings as wk
-from workings.text.holdout import hold_out
-from workings.text.training import TrainingText
+from workings.documents.holdout import hold_out
+from workings.documents.training import TrainingText
 
 TEXTS = ["One, two; three.", '"Quoted" at the start', "Ünïcode\u2028and\x85more 中文", "NA", "x" * 70_000]
 
@@ -64,7 +64,7 @@ def documents(data, **options):
 @pytest.mark.parametrize("name", FILES)
 @pytest.mark.parametrize("block", [3, 1 << 20])
 def test_every_format_gives_the_same_documents(name, block, tmp_path, monkeypatch):
-    monkeypatch.setattr("workings.text.lines.CHUNK_BYTES", block)
+    monkeypatch.setattr("workings.documents.lines.CHUNK_BYTES", block)
     (tmp_path / name).write_bytes(FILES[name])
     assert list(wk.Corpus(tmp_path / name)) == TEXTS
 
@@ -185,7 +185,7 @@ def test_lines_that_are_not_wrapped_stay_lines(english, parallel, tmp_path):
 
 
 def test_a_limit_samples_evenly_in_order_and_by_seed(monkeypatch):
-    monkeypatch.setattr("workings.text.chunk.CHUNK_BYTES", 500)
+    monkeypatch.setattr("workings.documents.chunk.CHUNK_BYTES", 500)
     lines = [f"{number:09}" for number in range(20_000)]
     sample = documents(iter(lines), limit="10kB")
     assert len(sample) == 1000 and sample == sorted(sample)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from workings.core.arrays import Ragged
-from workings.text.chunk import Chunk, map_chunks
-from workings.text.wordcache import CachedEncoder
-from workings.text.words import Words
+from workings.documents.chunk import Chunk, map_chunks
+from workings.words.cache import CachedEncoder
+from workings.words.splitting import Words
 
 _NEWLINE = ord("\n")
 

@@ -9,12 +9,12 @@ from workings.core.errors import FormatError, UsageError, require_choice
 from workings.core.files import PathLike
 from workings.core.progress import log
 from workings.core.sizes import counted
+from workings.documents.batches import TreebankBatch
+from workings.documents.chunk import in_chunks
+from workings.documents.lines import BadRecords, check_encoding, each_line, read_lines
+from workings.documents.sources import find_sources
+from workings.documents.treebank import BLANK, COLUMNS, Document, Sentence, column_name
 from workings.explain.values import quote
-from workings.text.batches import TreebankBatch
-from workings.text.chunk import in_chunks
-from workings.text.lines import BadRecords, check_encoding, each_line, read_lines
-from workings.text.sources import find_sources
-from workings.text.treebank import BLANK, COLUMNS, Document, Sentence, column_name
 
 Treebank = PathLike | Iterable[PathLike | Sentence | Sequence[tuple[str, str]]]
 

@@ -14,12 +14,12 @@ import numpy as np
 from workings.core.errors import FormatError, UsageError
 from workings.core.progress import log
 from workings.core.sizes import counted
-from workings.text.batches import Batch
-from workings.text.chunk import as_bytes, as_text, unify_line_ends
-from workings.text.corpus import FORMATS, Corpus, Data, Reading
-from workings.text.fields import find_field, no_text_field
-from workings.text.sources import Source
-from workings.text.training import TrainingText
+from workings.documents.batches import Batch
+from workings.documents.chunk import as_bytes, as_text, unify_line_ends
+from workings.documents.corpus import FORMATS, Corpus, Data, Reading
+from workings.documents.fields import find_field, no_text_field
+from workings.documents.sources import Source
+from workings.documents.training import TrainingText
 
 LABEL_NAMES = ("label", "labels", "class", "category", "target", "intent", "sentiment", "topic", "tag", "y")
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+) ?")

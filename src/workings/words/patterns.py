@@ -7,8 +7,8 @@ import regex
 
 from workings.core.arrays import Array, offsets_of
 from workings.core.errors import UsageError
-from workings.text.characters import UNASSIGNED, Characters
-from workings.text.chunk import Chunk, as_text
+from workings.documents.chunk import Chunk, as_text
+from workings.words.characters import UNASSIGNED, Characters
 
 _NEVER_ASSIGNED, _SMALL_LETTER = 0x378, 0x250
 _RECLASSED_SINCE_16 = 0x295

@@ -16,12 +16,12 @@ from workings.core.arrays import Array, Ragged, padded, read_only
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
 from workings.core.modelfile import Stored
-from workings.text.characters import DIGIT, WORD_LETTER, Characters, installed_characters
-from workings.text.chunk import Chunk, as_bytes, as_text
-from workings.text.corpus import Corpus
-from workings.text.patterns import Pattern
-from workings.text.word_scanner import scan_whitespace, scan_words
-from workings.text.wrapping import UNSPACED
+from workings.documents.chunk import Chunk, as_bytes, as_text
+from workings.documents.corpus import Corpus
+from workings.documents.wrapping import UNSPACED
+from workings.words.characters import DIGIT, WORD_LETTER, Characters, installed_characters
+from workings.words.patterns import Pattern
+from workings.words.scanner import scan_whitespace, scan_words
 
 SPLITTERS = ("words", "whitespace")
 NORMAL_FORMS = ("nfc", "nfkc", "nfd", "nfkd", "none")

@@ -14,11 +14,11 @@ from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike, check_output
 from workings.core.jobs import Workers, thread_count
 from workings.core.memory import affordable_threads
+from workings.documents.batch_writer import Target, writing_batches
+from workings.documents.batches import Batch
+from workings.documents.chunk import Chunk, is_small
+from workings.documents.corpus import Corpus
 from workings.explain.results import Record
-from workings.text.batch_writer import Target, writing_batches
-from workings.text.batches import Batch
-from workings.text.chunk import Chunk, is_small
-from workings.text.corpus import Corpus
 
 
 @dataclass(frozen=True)

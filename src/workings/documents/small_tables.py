@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from workings.core.errors import FormatError
 from workings.core.files import PathLike
 from workings.core.progress import log
+from workings.documents.lines import BadRecords, check_encoding, each_line, read_lines
+from workings.documents.sources import find_sources
 from workings.explain.values import quote
-from workings.text.lines import BadRecords, check_encoding, each_line, read_lines
-from workings.text.sources import find_sources
 
 _MOST_LINES_ABOVE, _SAMPLE_LINES = 5, 2000
 

@@ -8,7 +8,7 @@ import numpy as np
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import eight_bytes, scramble, unsigned
-from workings.text.chunk import Chunk
+from workings.documents.chunk import Chunk
 
 _BASE, _MODULUS = 0x2545F4914F6CDD1D, 1 << 64
 

@@ -13,11 +13,11 @@ from workings.core.errors import UsageError
 from workings.core.exact import parse_number
 from workings.core.files import PathLike, exporting, format_suffix
 from workings.core.progress import log
+from workings.documents.batches import ArrowBatch, Batch, JsonBatch, TableBatch, free_name
+from workings.documents.chunk import Chunk
+from workings.documents.corpus import FORMATS
+from workings.documents.formats.workbooks import write_workbook
 from workings.explain.values import jsonable, spreadsheet_text
-from workings.text.batches import ArrowBatch, Batch, JsonBatch, TableBatch, free_name
-from workings.text.chunk import Chunk
-from workings.text.corpus import FORMATS
-from workings.text.workbooks import write_workbook
 
 # A file's name, or a function that takes each block of bytes.
 Target = PathLike | Callable[[bytes], object]

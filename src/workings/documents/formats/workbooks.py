@@ -11,7 +11,7 @@ from typing import IO, TYPE_CHECKING
 from workings.core.errors import FormatError, UsageError
 from workings.core.exact import parse_number
 from workings.core.progress import log
-from workings.text.fields import find_field
+from workings.documents.fields import find_field
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook

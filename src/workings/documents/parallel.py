@@ -6,9 +6,9 @@ from pathlib import PurePath
 
 from workings.core.errors import FormatError, UsageError
 from workings.core.files import PathLike
-from workings.text.chunk import Chunk
-from workings.text.corpus import Corpus
-from workings.text.sources import Source
+from workings.documents.chunk import Chunk
+from workings.documents.corpus import Corpus
+from workings.documents.sources import Source
 
 Parallel = PathLike | Mapping[str, Iterable[str]]
 

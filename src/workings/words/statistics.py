@@ -9,15 +9,15 @@ import numpy as np
 from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array, Ragged, grown
 from workings.core.cluster import Scheduler, connected
+from workings.documents.chunk import as_text, map_chunks
+from workings.documents.corpus import Data, Reading
+from workings.documents.training import TrainingText
 from workings.explain import html
 from workings.explain.results import facts_table
 from workings.explain.working import Tokens, Working
-from workings.text.chunk import as_text, map_chunks
-from workings.text.corpus import Data, Reading
-from workings.text.counting import Tallies, Tally, WordCounts, count_anywhere
-from workings.text.plots import heaps_plot, zipf_plot
-from workings.text.training import TrainingText
-from workings.text.words import Words
+from workings.words.counting import Tallies, Tally, WordCounts, count_anywhere
+from workings.words.plots import heaps_plot, zipf_plot
+from workings.words.splitting import Words
 
 _CHECKPOINTS = np.unique(np.geomspace(1, 1e13, 200).astype(np.int64))
 

@@ -7,9 +7,9 @@ from hypothesis import given
 from samples import any_text, mixed_text
 
 import workings as wk
-from workings.text.statistics import PowerLaw, Statistics
-from workings.text.training import TrainingText
-from workings.text.word_lines import word_lines
+from workings.documents.training import TrainingText
+from workings.words.lines import word_lines
+from workings.words.statistics import PowerLaw, Statistics
 
 WORDS = wk.Words()
 
@@ -69,7 +69,7 @@ def test_tok_10_heaps_fit():
 
 
 def test_growth_counts_the_types_in_each_prefix(monkeypatch):
-    monkeypatch.setattr("workings.text.chunk.CHUNK_BYTES", 100)
+    monkeypatch.setattr("workings.documents.chunk.CHUNK_BYTES", 100)
     words = [f"{'wW'[n % 2]}{n * n % 301}" for n in range(3000)]
     statistics = Statistics.of(TrainingText(words, ""), wk.Words(lowercase=True), 2)
     assert len(statistics.growth) > 20

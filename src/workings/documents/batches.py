@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from workings.text.chunk import Chunk
-from workings.text.treebank import Sentence
-from workings.text.wrapping import Wrapping
+from workings.documents.chunk import Chunk
+from workings.documents.treebank import Sentence
+from workings.documents.wrapping import Wrapping
 
 
 @dataclass(frozen=True)

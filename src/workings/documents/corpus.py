@@ -13,15 +13,15 @@ from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
 from workings.core.progress import log, progress
 from workings.core.sizes import counted, parse_size
-from workings.text.batches import Batch, WrappedBatch
-from workings.text.chunk import Chunk, as_bytes, in_chunks
-from workings.text.conllu import opens_conllu, read_column
-from workings.text.delimited import read_delimited
-from workings.text.lines import BadRecords, check_encoding, each_line, peek, read_lines
-from workings.text.records import JsonTexts, opens_json_lines, read_parquet
-from workings.text.sources import Source, find_sources
-from workings.text.workbooks import workbook_lines
-from workings.text.wrapping import SAMPLE_BYTES, Wrapping, paragraphs
+from workings.documents.batches import Batch, WrappedBatch
+from workings.documents.chunk import Chunk, as_bytes, in_chunks
+from workings.documents.formats.conllu import opens_conllu, read_column
+from workings.documents.formats.delimited import read_delimited
+from workings.documents.formats.records import JsonTexts, opens_json_lines, read_parquet
+from workings.documents.formats.workbooks import workbook_lines
+from workings.documents.lines import BadRecords, check_encoding, each_line, peek, read_lines
+from workings.documents.sources import Source, find_sources
+from workings.documents.wrapping import SAMPLE_BYTES, Wrapping, paragraphs
 
 FORMATS = {
     ".txt": "text",

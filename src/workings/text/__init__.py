@@ -1,1 +1,0 @@
-"""Corpora in, words and vocabularies out."""

@@ -1,0 +1,1 @@
+"""What a word is: splitting, normalising and counting."""
