@@ -17,7 +17,7 @@ from workings.algorithms.trellis import Lattice, Trellis, fill_trellis
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 
 REACH = 3
 UNKNOWN = -1

@@ -26,7 +26,7 @@ from workings.core.machine import (
     signed,
     unsigned,
 )
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 
 MOST_CLASSES = 4096
 _ARITY, _FEWEST_CELLS, _MOST_CELLS = 4, 1 << 17, 1 << 26

@@ -16,7 +16,7 @@ from workings.classifier.heads import softmax
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import FormatError
 from workings.core.kernel import kernel
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.tokenizer.spelling import readable
 from workings.words.cache import CachedEncoder

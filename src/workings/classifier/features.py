@@ -15,7 +15,7 @@ from workings.core.arrays import Array, Ragged, offsets_of, read_only
 from workings.core.errors import UsageError
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, map_chunks
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN, Lexicon, with_boundaries
 from workings.tokenizer.training.symbols import code_points

@@ -10,7 +10,7 @@ from workings.algorithms.rows import SparseRows
 from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import LANES, prefetch, signed, unsigned
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 
 _ROWS_AHEAD = 24
 

@@ -20,8 +20,8 @@ from workings.core.errors import NothingToLearnError, UsageError, require_choice
 from workings.core.files import PathLike, check_output
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model
-from workings.core.modelfile import Stored
 from workings.core.progress import log
+from workings.core.stored import Stored
 from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, as_bytes, in_chunks, is_small, map_chunks

@@ -11,7 +11,8 @@ import xxhash
 
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike, format_suffix
-from workings.core.modelfile import FORMAT_VERSION, Stored, write_model
+from workings.core.modelfile import FORMAT_VERSION, write_model
+from workings.core.stored import Stored
 
 
 @dataclass

@@ -3,7 +3,6 @@
 import json
 import math
 import mmap
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import xxhash
 from workings.core.arrays import Array
 from workings.core.errors import FormatError
 from workings.core.files import PathLike, replacing
+from workings.core.stored import Stored
 
 FORMAT_VERSION = 1
 
@@ -27,32 +27,6 @@ _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 # Windows cannot replace a file that is mapped, so only models too large to copy cheaply are mapped.
 _SMALLEST_MAPPED = 64 << 20
 _WRITE_BLOCK = 16 << 20
-
-
-@dataclass
-class Stored:
-    """A model, or a part of one, as it lies in the file."""
-
-    facts: dict[str, Any] = field(default_factory=dict)
-    arrays: dict[str, Array] = field(default_factory=dict)
-
-    def add(self, name: str, part: "Stored") -> "Stored":
-        self.facts[name] = part.facts
-        self.arrays.update({f"{name}.{key}": array for key, array in part.arrays.items()})
-        return self
-
-    def part(self, name: str) -> "Stored":
-        prefix = f"{name}."
-        arrays = {key.removeprefix(prefix): array for key, array in self.arrays.items() if key.startswith(prefix)}
-        return Stored(self.facts[name], arrays)
-
-    def add_rows(self, name: str, rows: list[Any]) -> "Stored":
-        """Plain data that is too long for the header, such as a dictionary of words."""
-        self.arrays[name] = np.frombuffer(json.dumps(rows, separators=(",", ":")).encode(), np.uint8)
-        return self
-
-    def rows(self, name: str) -> list[Any]:
-        return json.loads(self.arrays[name].tobytes())
 
 
 def write_model(path: PathLike, model: Stored) -> None:

@@ -8,8 +8,8 @@ from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.files import PathLike, exporting
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model, export_format
-from workings.core.modelfile import Stored
 from workings.core.progress import progress
+from workings.core.stored import Stored
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.small_tables import each_file
 from workings.explain.results import Records

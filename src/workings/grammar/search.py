@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from workings.core.errors import UsageError
-from workings.core.modelfile import Stored
 from workings.core.progress import log
+from workings.core.stored import Stored
 from workings.grammar.forest import Forest, derivations, trees_of
 from workings.grammar.latent.grammar import Latent
 from workings.grammar.parse import Parse, Scored, fewest_pieces, largest_spans

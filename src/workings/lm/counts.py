@@ -12,8 +12,8 @@ import numpy as np
 from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import AHEAD, prefetch, signed, unsigned
-from workings.core.modelfile import Stored
 from workings.core.spill import scratch
+from workings.core.stored import Stored
 from workings.lm.trie import Trie
 
 # A history with this many children has its sums stored; those of a narrower one are added up when needed.

@@ -15,8 +15,8 @@ from workings.core.errors import UsageError, require_range
 from workings.core.exact import Number
 from workings.core.files import PathLike
 from workings.core.model import Card, export_format
-from workings.core.modelfile import Stored
 from workings.core.progress import log
+from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, map_chunks
 from workings.documents.corpus import Data, Reading
 from workings.documents.training import Shelf, TrainingText

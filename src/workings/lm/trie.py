@@ -13,7 +13,7 @@ import numpy as np
 from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import AHEAD, prefetch, signed, trailing_zeros, unsigned
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 
 UNSEEN = -1
 _BATCH = 4096

@@ -16,7 +16,7 @@ from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.documents.labelled import Labelled
 from workings.explain.working import Step, Working

@@ -13,8 +13,8 @@ from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.errors import UsageError
 from workings.core.files import PathLike
 from workings.core.model import Card
-from workings.core.modelfile import Stored
 from workings.core.registry import load_as
+from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.documents.corpus import Data, Reading
 from workings.documents.holdout import hold_out

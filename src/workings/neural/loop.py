@@ -18,8 +18,9 @@ from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.files import PathLike
 from workings.core.jobs import thread_count
-from workings.core.modelfile import Stored, is_model_file, read_model, write_model
+from workings.core.modelfile import is_model_file, read_model, write_model
 from workings.core.progress import log, progress
+from workings.core.stored import Stored
 from workings.neural.machine import Machine
 from workings.neural.settings import Settings
 

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from workings.core.arrays import Array
 from workings.core.errors import FormatError, UsageError
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.neural import networks
 from workings.neural.reader import Reader
 

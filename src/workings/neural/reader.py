@@ -7,7 +7,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.model import Card
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.tokenizer.lexicon import Lexicon
 from workings.tokenizer.model import Tokenizer

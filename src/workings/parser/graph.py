@@ -17,7 +17,7 @@ from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.explain.working import Step
 from workings.parser.best_tree import BestTree, decode
 from workings.parser.systems import Gold

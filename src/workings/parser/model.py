@@ -9,8 +9,8 @@ from workings.algorithms.chain import Items
 from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Card
-from workings.core.modelfile import Stored
 from workings.core.progress import progress
+from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
 from workings.documents.treebank import Sentence
 from workings.explain.results import Figures

@@ -10,7 +10,7 @@ import numpy as np
 from workings.algorithms.chain import Items
 from workings.algorithms.features import Features, Weights
 from workings.core.arrays import Array
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.explain.values import Value
 from workings.explain.working import Note, Step, Table
 from workings.parser import sequences, state_features, systems

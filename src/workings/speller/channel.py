@@ -15,7 +15,7 @@ from scipy import sparse
 from workings.algorithms import edit_distance as recurrence
 from workings.algorithms.edit_distance import ADJACENT_SWAPS, Costs, Source, Target
 from workings.core.arrays import Array, Ragged
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.documents.chunk import as_bytes
 from workings.speller.keyboards import neighboring_keys
 from workings.tokenizer.training.symbols import code_points

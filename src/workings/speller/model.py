@@ -14,8 +14,8 @@ from workings.core.errors import NothingToLearnError, require_choice, require_ra
 from workings.core.files import check_output
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model
-from workings.core.modelfile import Stored
 from workings.core.progress import log, progress
+from workings.core.stored import Stored
 from workings.documents.batch_writer import Target as Output
 from workings.documents.batch_writer import writing_batches
 from workings.documents.batches import Batch

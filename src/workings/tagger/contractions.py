@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.tagger.traits import normal
 
 _FEWEST_STEMS, _LONGEST_AFFIX = 2, 8

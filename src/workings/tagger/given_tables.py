@@ -15,8 +15,8 @@ from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice
 from workings.core.exact import Number, as_written
 from workings.core.files import PathLike
-from workings.core.modelfile import Stored
 from workings.core.progress import log
+from workings.core.stored import Stored
 from workings.documents.small_tables import read_toml
 from workings.explain.values import quote
 from workings.explain.working import Formula, Note, Step

@@ -12,7 +12,7 @@ from workings.algorithms.chain import UNKNOWN
 from workings.algorithms.trellis import Lattice, Trellis, forward_backward, viterbi
 from workings.core.arrays import Array, offsets_of
 from workings.core.errors import UsageError, require_range
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.explain.working import Note, Step
 from workings.tagger import explanation
 from workings.tagger.emissions import Emissions

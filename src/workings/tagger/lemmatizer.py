@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.documents.treebank import BLANK
 from workings.tagger.tagset import Tag
 from workings.tagger.traits import normal

@@ -8,8 +8,8 @@ from workings.core.errors import UsageError
 from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Card
-from workings.core.modelfile import Stored
 from workings.core.progress import progress
+from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
 from workings.documents.treebank import Sentence, column_name
 from workings.explain.results import Figures

@@ -10,7 +10,7 @@ import numpy as np
 from workings.algorithms.chain import UNKNOWN, Chain, Items, reference
 from workings.algorithms.features import codes, templates_of
 from workings.core.arrays import Array
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.explain.working import Note, Step
 from workings.tagger import explanation
 from workings.tagger.tagset import Tagset, Text

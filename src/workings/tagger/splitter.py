@@ -16,9 +16,9 @@ import numpy as np
 import regex
 
 from workings.algorithms.features import templates_of
-from workings.core.modelfile import Stored
 from workings.core.progress import log
 from workings.core.sizes import counted
+from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.documents.treebank import BLANK, NO_SPACE, Sentence
 from workings.documents.wrapping import UNSPACED

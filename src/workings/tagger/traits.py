@@ -13,7 +13,7 @@ import numpy as np
 from workings.algorithms.features import codes
 from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.tagger.tagset import Tag
 
 _DIGIT, _REPEATS = re.compile(r"\d"), re.compile(r"(?<=(.))\1+")

@@ -8,7 +8,7 @@ import numpy as np
 
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.documents.chunk import as_bytes, as_text
 from workings.tokenizer.added import AddedToken
 from workings.tokenizer.spelling import from_alphabet

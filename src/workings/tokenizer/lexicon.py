@@ -17,8 +17,8 @@ from workings.core.files import PathLike
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
 from workings.core.model import Card
-from workings.core.modelfile import Stored
 from workings.core.registry import load_as
+from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.documents.corpus import Corpus
 from workings.tokenizer.model import Tokenizer

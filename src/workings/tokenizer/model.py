@@ -14,8 +14,8 @@ from workings.core.cluster import Scheduler, connected
 from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.files import PathLike, check_output
 from workings.core.model import Card, Model, export_format
-from workings.core.modelfile import Stored
 from workings.core.progress import log
+from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.parallel import Parallel

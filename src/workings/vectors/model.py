@@ -12,8 +12,8 @@ from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card, Model, export_format
-from workings.core.modelfile import Stored
 from workings.core.registry import load_as
+from workings.core.stored import Stored
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.training import Shelf, TrainingText
 from workings.documents.word_lists import Groups, read_groups

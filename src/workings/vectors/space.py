@@ -10,7 +10,7 @@ import numpy as np
 
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.documents.chunk import as_bytes
 from workings.explain.values import quote
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon

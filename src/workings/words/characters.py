@@ -16,7 +16,7 @@ from workings.core.cache import cache_folder
 from workings.core.files import replacing
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, signed, unsigned
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 
 unicode_16: Any = import_module("unicodedata" if sys.version_info[:2] == (3, 14) else "unicodedata2")
 

@@ -15,7 +15,7 @@ from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, Ragged, padded, read_only
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, as_text
 from workings.documents.corpus import Corpus
 from workings.documents.wrapping import UNSPACED

@@ -12,7 +12,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.jobs import Workers
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.grammar.forest import Derivation, Edge, Node
 from workings.grammar.latent import training
 from workings.grammar.latent.chart import ABOVE, BELOW, Pass, Posteriors, posteriors

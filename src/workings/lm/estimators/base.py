@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from workings.core.arrays import Array
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.explain.values import Value
 from workings.lm.trie import Matches, Trie
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN

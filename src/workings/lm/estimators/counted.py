@@ -8,7 +8,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.lm.counts import Codebook, Counts, Masses, Pruned
 from workings.lm.estimators.base import Cell, Estimator, Markers, Terms
 from workings.lm.estimators.smoothing import Smoothing

@@ -7,7 +7,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
-from workings.core.modelfile import Stored
+from workings.core.stored import Stored
 from workings.lm.estimators.base import Cell, Estimator, Markers, Shown, Terms
 from workings.lm.trie import Matches, Trie
 
