@@ -2,14 +2,17 @@
 
 import pkgutil
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from workings.core.errors import FormatError, UsageError
+from workings.core.errors import FormatError, UsageError, WorkingsError
 from workings.core.files import PathLike, format_suffix, through_compression
 from workings.core.model import Card, Model
 from workings.core.modelfile import is_model_file, read_model
+from workings.core.stored import InconsistentError, Stored
 
 M = TypeVar("M", bound=Model)
 
@@ -46,16 +49,14 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
     """Open a model of any kind: our file, another tool's, or `hf:owner/name` on the Hugging Face Hub.
 
     A repository or folder of transformers' gives its tokeniser, or with the `kind` lm or classifier its network.
-    `verify=False` skips the checksum, which reads the whole file. Use it only on a file that you know is whole.
+    `verify=False` skips the checksum and the checks of indices, which read the whole file. Use it only on a file
+    that you know is sound.
     """
     if kind in _NETWORK_READERS and (str(source).startswith("hf:") or Path(source, "config.json").is_file()):
         return pkgutil.resolve_name(_NETWORK_READERS[kind])(source)
     path = _locate(source)
     if is_model_file(path):
-        stored = read_model(path, verify=verify)
-        if (found := stored.facts.get("variant", stored.facts["kind"])) not in _KINDS:
-            raise FormatError(path, f"this release has no models of kind {found!r}", "Upgrade workings.")
-        return pkgutil.resolve_name(_KINDS[found]).unpack(stored, Card(**stored.facts["card"]))
+        return _unpack(path, replace(read_model(path, verify=verify), scans=verify))
     if reader := _FOREIGN_READERS.get(_foreign_format(path)):
         return pkgutil.resolve_name(reader)(path)
     cure = f"Give a whole file that workings saved, or another tool's that ends in {', '.join(_FOREIGN_READERS)}."
@@ -74,6 +75,37 @@ def load_as(expected: type[M], source: PathLike | M, name: str = "") -> M:
         cause = f"{name or source} is a model of kind {model.kind}, and one of kind {expected.kind} is needed here"
         raise UsageError(cause, f"`workings {model.kind} --help` lists what this one can do.")
     return model
+
+
+def _unpack(path: Path, stored: Stored) -> Model:
+    with _blaming(path):
+        kind = stored.fact("variant" if "variant" in stored.facts else "kind", str)
+    if kind not in _KINDS:
+        raise FormatError(path, f"this release has no models of kind {kind!r}", "Upgrade workings.")
+    model_class: type[Model] = pkgutil.resolve_name(_KINDS[kind])
+    with _blaming(path):
+        card = stored.part("card")
+        return model_class.unpack(
+            stored, Card(card.fact("settings", dict), card.fact("data", dict), card.fact("scores", dict))
+        )
+
+
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    """Unpacking has no input but the file, so whatever a constructor or a library refuses is the file's fault."""
+    try:
+        yield
+    except (ImportError, OSError):
+        raise
+    except Exception as error:
+        if isinstance(error, WorkingsError):
+            fault = error.cause
+        elif isinstance(error, InconsistentError):
+            fault = str(error)
+        else:
+            fault = f"{type(error).__name__}: {error}".splitlines()[0]
+        cause = f"the parts of this model file do not agree ({fault})"
+        raise FormatError(path, cause, "Get the file again from its source, or train the model again.") from error
 
 
 def _foreign_format(path: Path) -> str:
