@@ -6,23 +6,24 @@ A kernel fills arrays that its caller gives it. It cannot allocate, which spares
 import hashlib
 import inspect
 import os
+import pickle
+import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, update_wrapper
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from workings.core.cache import cache_folder
+from workings.core.cache import read_cached, write_cached
 from workings.core.progress import log
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_numba_settings_lock = threading.RLock()
+_importing_numba = threading.RLock()
 
 
 class Kernel(Generic[P, R]):
@@ -40,18 +41,9 @@ class Kernel(Generic[P, R]):
 
     @cached_property
     def _entry(self) -> Any:
-        numba = _numba()
-        # Numba's cache sees only the kernel's own file, so the folder's name covers all else that it is made of.
-        ingredients = [*sorted(set(self._ingredients())), numba.__version__, str(_checks_bounds())]
-        folder = cache_folder(f"kernels/{hashlib.sha256(' '.join(ingredients).encode()).hexdigest()[:16]}")
         function = self._linked(lambda callee: callee._inlined)
-        with _numba_settings_lock:
-            users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-            try:
-                entry = numba.njit(function, cache=folder is not None, boundscheck=_checks_bounds(), **_OPTIONS)
-            finally:
-                numba.config.CACHE_DIR = users_folder
-        _load_without_compiler(entry._cache)
+        entry = _numba().njit(function, boundscheck=_checks_bounds(), **_OPTIONS)
+        entry._cache = _MachineCode(function, self._ingredients())
         return entry
 
     @cached_property
@@ -104,16 +96,43 @@ def primitive(function: Callable[P, R]) -> Primitive[P, R]:
     return Primitive(function)
 
 
-def _load_without_compiler(cache: Any) -> None:
-    """Before it reads its cache, Numba imports all of its compiler and SciPy's BLAS: 45 MB that no kernel needs."""
-    load_usually = cache.load_overload
+class _MachineCode:
+    """A kernel's compiled forms on disk, in the place of a dispatcher's `numba.core.caching.FunctionCache`.
 
-    def load(signature: Any, context: Any) -> Any:
-        with suppress(AttributeError, OSError):  # this is private to Numba, and may change
-            return cache._load_overload(signature, context)
-        return load_usually(signature, context)
+    Numba's own sees only the kernel's file, runs whatever it reads, and stops the job when it cannot write. Before it
+    reads, it also imports all of the compiler and SciPy's BLAS: 45 MB that no kernel needs.
+    """
 
-    cache.load_overload = load
+    def __init__(self, function: FunctionType, ingredients: Iterable[str]) -> None:
+        import llvmlite
+
+        code = function.__code__
+        tools = sys.implementation.cache_tag, sys.version, _numba().__version__, llvmlite.__version__, _checks_bounds()
+        identity = function.__module__, function.__qualname__, code.co_firstlineno, code.co_code
+        self._name, self._recipe = function.__name__, (identity, sorted(set(ingredients)), tools)
+
+    def load_overload(self, signature: tuple[Any, ...], context: Any) -> Any:
+        from numba.core.compiler import CompileResult
+
+        if (content := read_cached(self._entry_name(signature, context))) is None:
+            return None
+        try:
+            compiled_for, parts = pickle.loads(content)
+        except (ImportError, AttributeError):  # it names a class that has moved since
+            return None
+        # The entry's name cannot tell apart two classes that have one name.
+        return CompileResult._rebuild(context, *parts) if compiled_for == signature else None
+
+    def save_overload(self, signature: tuple[Any, ...], compiled: Any) -> None:
+        from numba.core.serialize import dumps
+
+        if not compiled.library.has_dynamic_globals:  # addresses hold only in this process
+            write_cached(self._entry_name(signature, compiled.target_context), dumps((signature, compiled._reduce())))
+
+    def _entry_name(self, signature: tuple[Any, ...], context: Any) -> str:
+        processor = context.codegen().magic_tuple()
+        key = ascii((self._recipe, list(map(str, signature)), processor))
+        return f"kernels/{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:24]}.nbc"
 
 
 def _checks_bounds() -> bool:
@@ -128,7 +147,7 @@ def _digest(source: Path) -> str:
 @cache
 def _numba() -> Any:
     """Numba takes a second to start, so nothing imports it before the first compiled call."""
-    with _numba_settings_lock:
+    with _importing_numba:
         import numba
         from numba.core import event
 
@@ -147,6 +166,4 @@ def _numba() -> Any:
 @cache
 def _announce_compiling() -> None:
     notice = "Compiling for this machine. It can take a minute, and the result is kept for later runs."
-    if not cache_folder("kernels"):
-        notice = "Compiling, as in every run: the cache cannot be written. Set WORKINGS_CACHE to a folder that can."
     log.warning(notice, extra={"routine": True})

@@ -12,8 +12,7 @@ import regex
 import xxhash
 
 from workings.core.arrays import Array, read_only
-from workings.core.cache import cache_folder
-from workings.core.files import replacing
+from workings.core.cache import read_cached, write_cached
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, signed, unsigned
 from workings.core.stored import Stored
@@ -75,14 +74,12 @@ class Characters:
 @cache
 def installed_characters() -> Characters:
     """The classes that the installed libraries give. Working them out takes half a second, so they are cached."""
-    folder = cache_folder("unicode")
-    version = xxhash.xxh3_64_hexdigest(Path(__file__).read_bytes() + regex.__version__.encode())
-    if folder and (folder / version).exists():
-        return Characters(*np.load(folder / version))
+    name = "unicode/" + xxhash.xxh3_64_hexdigest(Path(__file__).read_bytes() + regex.__version__.encode())
+    if content := read_cached(name):
+        starts, flags = np.frombuffer(content, "<i4").reshape(2, -1)
+        return Characters(starts, flags)
     characters = Characters.of_table(_classify())
-    if folder:
-        with replacing(folder / version) as file:
-            np.save(file, np.stack(list(characters.pack().arrays.values())))
+    write_cached(name, np.stack(list(characters.pack().arrays.values())).astype("<i4").tobytes())
     return characters
 
 
