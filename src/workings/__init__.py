@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from workings.core.errors import FormatError as FormatError
     from workings.core.errors import UsageError as UsageError
     from workings.core.errors import WorkingsError as WorkingsError
+    from workings.core.files import force as force
     from workings.core.memory import resources as resources
     from workings.core.registry import load as load
     from workings.documents.corpus import Corpus as Corpus
@@ -73,6 +74,7 @@ _HOMES = {
     "count_trees": "parser.trees",
     "edit_distance": "speller.distance",
     "fairness": "tokenizer.fairness",
+    "force": "core.files",
     "is_projective": "parser.trees",
     "list_sequences": "parser.sequences",
     "list_trees": "parser.trees",

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from workings.core.errors import UsageError
-from workings.core.files import check_output, exporting, replacing
+from workings.core.files import check_output, exporting, replacing, together
 from workings.core.sizes import parse_size
 
 
@@ -13,6 +13,20 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
         file.write(b"new")
         raise KeyboardInterrupt
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("model", b"old")]
+
+
+@pytest.mark.parametrize("blocked", range(3))
+def test_if_one_file_cannot_take_its_place_the_others_are_taken_back(tmp_path, blocked):
+    names = ["first", "second"]
+    names.insert(blocked, "blocked")
+    (tmp_path / "first").write_bytes(b"old")
+    with pytest.raises(OSError, match="blocked"), together():
+        for name in names:
+            with exporting(tmp_path / name) as file:
+                file.write(b"new")
+        (tmp_path / "blocked").mkdir()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["blocked", "first"]
+    assert (tmp_path / "first").read_bytes() == b"old"
 
 
 def test_an_input_is_no_output_under_any_name(tmp_path):

@@ -6,7 +6,7 @@ import pytest
 from samples import labelled, prose, trees
 
 import workings as wk
-from workings.pipeline.demo import write_corpus
+from workings.pipeline.demo import documentation
 
 
 def quoted(page, lines):
@@ -74,6 +74,6 @@ def test_a_tiny_corpus_builds(corpus, tmp_path):
 
 
 def test_the_demo_corpus_is_about_a_million_words_of_prose(tmp_path):
-    words = write_corpus(tmp_path).read_text("utf-8").split()
+    words = " ".join(documentation()).split()
     assert 600_000 < len(words) < 2_000_000
     assert words.count("the") > len(words) / 30

@@ -69,3 +69,7 @@ def test_an_anki_deck(tmp_path):
             sqlite3.connect(archive.extract("collection.anki2", tmp_path)).execute("select flds from notes").fetchall()
         )
     assert len(notes) == 2 and "&lt;b&gt;é" in notes[0][0]
+
+
+def test_a_long_run_of_spaces_is_marked_at_once():
+    assert is_right("1" + " " * 1_000_000 + "2 / 4", [[1, 0.5]])

@@ -5,7 +5,6 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
@@ -14,9 +13,11 @@ from workings import __version__
 from workings.cli.console import complain, reporting
 from workings.cli.options import GENERAL, General
 from workings.core.errors import WorkingsError
+from workings.core.files import check_standard_output, force
 from workings.core.memory import resources
 
 BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")  # Ctrl-C, a batch system, a closed terminal; Windows lacks the last
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, collecting takes a fifth of the time of the imports
 
 app = App(
@@ -52,7 +53,9 @@ def run(arguments: Sequence[str]) -> int:
     try:
         function, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
         general = next((value for value in bound.arguments.values() if isinstance(value, General)), GENERAL)
-        with reporting(quiet=general.quiet), resources(general.memory, general.temp_dir):
+        with reporting(quiet=general.quiet), resources(general.memory, general.temp_dir), force(general.force):
+            if model := bound.arguments.get("model"):
+                check_standard_output([model])
             function(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except CycloptsError as error:
@@ -72,16 +75,26 @@ def run(arguments: Sequence[str]) -> int:
     return BAD_INPUT
 
 
+def _interrupt(*_: object) -> None:
+    """Stop as for Ctrl-C. A second signal must not cut short the clearing up after the first."""
+    if not isinstance(sys.exception(), KeyboardInterrupt):
+        raise KeyboardInterrupt
+
+
 def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a batch system's Ctrl-C
+    for number in signal.Signals:
+        if number.name in _STOP_SIGNALS and signal.getsignal(number) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(number, _interrupt)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # it would search every installed package for them
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     status = run(sys.argv[1:])
     gc.freeze()  # or the exit would look through every object once more
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os._exit(status)  # `run` has reported it, and a normal exit would do so again
     if status in (INTERRUPTED, PIPE_CLOSED):
-        with suppress(OSError):
-            sys.stdout.flush()
         os._exit(status)  # a normal exit would wait for threads that may be in the middle of compiling
     sys.exit(status)

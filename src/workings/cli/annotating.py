@@ -1,7 +1,6 @@
 """The commands and options that `tagger` and `parser` share."""
 
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import App, Group, Parameter
@@ -32,7 +31,7 @@ class Training:
     encoding: str = "utf-8"
     on_error: Annotated[Literal["stop", "skip"], Parameter(help="What to do about a malformed sentence.")] = "stop"
 
-    def options(self, data: tuple[str, ...], output: Path) -> dict[str, Any]:
+    def options(self, data: tuple[str, ...], output: opt.Planned) -> dict[str, Any]:
         opt.STREAMING.corpus(
             (*data, *filter(None, [self.dev])), output=output, other_inputs=list(filter(None, [self.vectors]))
         )

@@ -74,7 +74,7 @@ def _load(model: str) -> "Classifier":
 
 
 def _labelled(
-    data: tuple[str, ...], classes: list[str] | None, reading: opt.Streaming, output: Path | None, *inputs: str
+    data: tuple[str, ...], classes: list[str] | None, reading: opt.Streaming, output: opt.Planned | None, *inputs: str
 ) -> Any:
     pairs = [entry.partition("=") for entry in classes or ()]
     if bool(data) == bool(classes) or not all(name and corpus for name, _, corpus in pairs):
@@ -104,7 +104,7 @@ def train(
     from workings.classifier.settings import NETWORKS
 
     inputs = filter(None, [training.vocabulary, network.base, network.vectors, network.dev])
-    labelled = _labelled(data, corpora, reading, output, *splitting.files, *inputs)
+    labelled = _labelled(data, corpora, reading, opt.planned_model(wk.Classifier, output), *splitting.files, *inputs)
     neural: dict[str, Any] = network.options(output, training.algorithm in NETWORKS) | (
         {"dev": replace(reading, limit=None).corpus((network.dev,))} if network.dev else {}
     )
@@ -129,7 +129,7 @@ def evaluate(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Measure its accuracy, and list its most confident mistakes."""
-    labelled = _labelled(data, corpora, reading, output, model)
+    labelled = _labelled(data, corpora, reading, opt.planned_plot(output), model)
     result = _load(model).evaluate(labelled, label_field=label_field, folds=folds, threads=threads)
     if output:
         result.save(output)

@@ -11,6 +11,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from workings.cli.options import General, Showing
+from workings.core.files import check_output
 from workings.core.progress import Advance, display, log
 
 if TYPE_CHECKING:
@@ -131,8 +132,6 @@ def _abridged(fact: Any) -> Any:
 
 
 def print_working(working: "Working", showing: Showing, *inputs: str) -> None:
-    from workings.core.files import check_output
-
     format = "json" if showing.json else showing.format
     if showing.output:
         check_output(showing.output, inputs)
@@ -162,8 +161,12 @@ def print_block(block: str | bytes) -> None:
 
 
 def save_trained(model: "Model", output: Path, general: General) -> None:
-    """Prints the settings too, as some were chosen from the data."""
     model.save(output)
+    print_trained(model, output, general)
+
+
+def print_trained(model: "Model", output: Path, general: General) -> None:
+    """Prints the settings too, as some were chosen from the data."""
     if general.json or not general.quiet:
         print_facts(
             {"saved": str(output), **{name: fact for name, fact in model.info().items() if name != "layers"}}, general
@@ -171,8 +174,6 @@ def save_trained(model: "Model", output: Path, general: General) -> None:
 
 
 def export_model(model: Any, source: str, output: Path, format: str | None, **options: Any) -> None:
-    from workings.core.files import check_output
-
     target = output / "tokenizer.json" if output.is_dir() and (model.kind == "tokenizer" or model.variant) else output
     check_output(target, [source])
     model.export(output, format, **options)

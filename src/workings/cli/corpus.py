@@ -8,6 +8,8 @@ from cyclopts import App, Parameter
 import workings as wk
 from workings.cli import options as opt
 from workings.cli.console import json_line, print_facts, print_stream
+from workings.core.files import exporting
+from workings.core.output_kinds import NGRAM_TABLE, PAGE
 
 app = App(name="corpus")
 
@@ -24,15 +26,14 @@ def stats(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Count tokens and types, and fit the laws of Zipf and Heaps."""
-    from workings.core.files import exporting
     from workings.core.model import export_format
 
     if output:
         export_format(output, None, {".html": "html"})
-    corpus = reading.corpus(data, output=output, other_inputs=splitting.files)
+    corpus = reading.corpus(data, output=opt.Planned(output, PAGE) if output else None, other_inputs=splitting.files)
     statistics = wk.corpus_statistics(corpus, words=splitting.words(), seed=seed, threads=threads, scheduler=scheduler)
     if output:
-        with exporting(output) as file:
+        with exporting(output, PAGE) as file:
             file.write(statistics.page().encode())
     print_facts(statistics.summary(), general)
 
@@ -86,7 +87,8 @@ def ngrams(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """List n-grams with their counts and pointwise mutual information, as CSV."""
-    corpus, units = reading.corpus(data, output=output, other_inputs=splitting.files), splitting.units()
+    planned = opt.Planned(output, NGRAM_TABLE) if output else None
+    corpus, units = reading.corpus(data, output=planned, other_inputs=splitting.files), splitting.units()
     table = wk.count_table(
         corpus, order=order, sort=sort, min_count=min_count, top=top, tokenizer=units, seed=seed, threads=threads
     )

@@ -53,7 +53,7 @@ def train(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Learn a grammar from Penn-style brackets."""
-    opt.STREAMING.corpus((*data, *filter(None, [dev])), output=output)
+    opt.STREAMING.corpus((*data, *filter(None, [dev])), output=opt.planned_model(wk.Grammar, output))
     model = wk.Grammar.train(
         data,
         algorithm=algorithm,

@@ -98,9 +98,9 @@ def train(
     """Count a corpus's n-grams and smooth them, or train a network."""
     from workings.lm.language_model import NETWORKS
 
-    corpus = reading.corpus(
-        data, output=output, other_inputs=[*splitting.files, *filter(None, (vocabulary, smoothing.dev))]
-    )
+    planned = opt.planned_model(wk.LanguageModel if algorithm in NETWORKS else wk.NgramModel, output)
+    inputs = [*splitting.files, *filter(None, (vocabulary, smoothing.dev))]
+    corpus = reading.corpus(data, output=planned, other_inputs=inputs)
     options = smoothing.options(replace(reading, limit=None))
     counting: dict[str, Any] = {
         "order": order,
@@ -152,7 +152,7 @@ def evaluate(
 ) -> None:
     """Measure its perplexity on a text, or compare estimators and orders without counting again."""
     corpus, options = (
-        reading.corpus(data, output=output, other_inputs=[model]),
+        reading.corpus(data, output=opt.planned_plot(output), other_inputs=[model, *splitting.files]),
         smoothing.options(replace(reading, limit=None)),
     )
     if not (algorithm or order or output or options):
@@ -181,7 +181,7 @@ def explain(
 ) -> None:
     """Show the formula behind each token's probability, with its numbers."""
     lm = _load(model, splitting)
-    print_working(lm.explain(text, exact=exact, **attention_for(lm, attention)), showing, model)
+    print_working(lm.explain(text, exact=exact, **attention_for(lm, attention)), showing, model, *splitting.files)
 
 
 @app.command
@@ -229,6 +229,7 @@ def score(
         scheduler,
         general,
         is_changed=changes,
+        other_inputs=splitting.files,
         threads=threads,
     )
 
@@ -268,7 +269,9 @@ def generate(
     if all:
         print_result(lm.sequences(prefix, exact=exact, **options), showing, key="sequences")
     elif explain or showing.output or showing.format:
-        print_working(lm.explain_generation(prefix, seed=seed, exact=exact, **options), showing, model)
+        print_working(
+            lm.explain_generation(prefix, seed=seed, exact=exact, **options), showing, model, *splitting.files
+        )
     else:
         texts = lm.generate(prefix, samples=samples, seed=seed, **options)
         print_stream(json_line({"text": text}) if showing.json else f"{text}\n" for text in texts)
@@ -300,6 +303,17 @@ def sift(
     """Add a perplexity to each document, or keep those within bounds."""
     load, changes = partial(_load, splitting=splitting), splitting != opt.SPLITTING
     options = asdict(filtering) | {"against": load(against) if against and changes else against, "threads": threads}
+    inputs = [*splitting.files, *filter(None, [against])]
     answer(
-        "filter", "lm", model, load, reading.corpus(files), output, scheduler, general, is_changed=changes, **options
+        "filter",
+        "lm",
+        model,
+        load,
+        reading.corpus(files),
+        output,
+        scheduler,
+        general,
+        is_changed=changes,
+        other_inputs=inputs,
+        **options,
     )

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 from cyclopts import Group, Parameter
 
 from workings.cli import options as opt
-from workings.cli.console import save_trained
+from workings.cli.console import print_trained
 from workings.core.errors import UsageError
+from workings.core.files import check_output, together
 
 Attention = Annotated[str | None, Parameter(help="For a Transformer, the maps to show: all, LAYER or LAYER.HEAD.")]
 
@@ -31,22 +32,28 @@ class Network:
     curve: Annotated[Path | None, Parameter(help="Plot the loss as .svg, .png or .html.")] = None
 
     def options(self, output: Path, is_neural: bool) -> dict[str, Any]:
-        from workings.core.model import export_format
-        from workings.explain.plots import FORMATS
+        from workings.core.modelfile import model_file_kind
+        from workings.explain.plots import plot_kind
 
         given = {name: value for name, value in asdict(self).items() if value is not None}
         if given and not is_neural:
             raise UsageError(
                 f"--{next(iter(given)).replace('_', '-')} is for neural networks", "Name one with --algorithm."
             )
-        if given.pop("curve", None):
-            export_format(str(self.curve), None, FORMATS)
-        return {"checkpoint": output.with_name(f".{output.name}.checkpoint"), **given} if is_neural else {}
+        if not is_neural:
+            return {}
+        if curve := given.pop("curve", None):
+            check_output(curve, kind=plot_kind(curve))
+        given.setdefault("checkpoint", output.with_name(f".{output.name}.checkpoint"))
+        check_output(given["checkpoint"], kind=model_file_kind("checkpoint"))
+        return given
 
     def save(self, model: Any, output: Path, general: opt.General) -> None:
-        save_trained(model, output, general)
-        if self.curve:
-            model.loss_curve().save(self.curve)
+        with together():
+            model.save(output)
+            if self.curve:
+                model.loss_curve().save(self.curve)
+        print_trained(model, output, general)
 
 
 @Parameter(name="*", group=Group("Neural networks", sort_key=6))

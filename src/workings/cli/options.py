@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from cyclopts import Group, Parameter
 
 from workings.core.errors import UsageError
+from workings.core.files import check_output, check_standard_output
+from workings.core.output_kinds import FileKind
 
 if TYPE_CHECKING:
+    from workings.core.model import Model
     from workings.documents.corpus import Corpus
     from workings.words.splitting import Words
 
@@ -18,7 +21,7 @@ _READING, _GENERAL = Group("Reading text", sort_key=8), Group("General", sort_ke
 Data = Annotated[str, Parameter(help="Files, folders, globs or URLs; - is standard input.", required=True)]
 Files = Annotated[str, Parameter(help="Files, folders, globs or URLs. Standard input if none are given.")]
 ModelName = Annotated[str, Parameter(help="A model file, ours or foreign, or hf:owner/name.")]
-Output = Annotated[Path, Parameter(alias="-o", help="The file to write. An earlier one is replaced.")]
+Output = Annotated[Path, Parameter(alias="-o", help="The file to write. An earlier one of its kind is replaced.")]
 Format = Annotated[str | None, Parameter(help="The format, if the file's name does not show it.")]
 Seed = Annotated[int, Parameter(help="The same seed gives the same result.")]
 Threads = Annotated[int | None, Parameter(help="All cores by default.", group=_GENERAL)]
@@ -35,11 +38,31 @@ Normalize = Annotated[str | None, Parameter(help="A Unicode normal form: nfc, nf
 MinCount = Annotated[int | None, Parameter(help="Leave out what occurs less often than this.")]
 
 
+class Planned(NamedTuple):
+    """A file that a command will write once its work is done."""
+
+    path: Path
+    kind: FileKind
+
+
+def planned_model(model_class: type["Model"], path: Path) -> Planned:
+    return Planned(path, model_class.saved_kind(path))
+
+
+def planned_plot(path: Path | None) -> Planned | None:
+    from workings.explain.plots import plot_kind
+
+    return Planned(path, plot_kind(path)) if path else None
+
+
 @Parameter(name="*", group=_GENERAL)
 @dataclass(frozen=True, kw_only=True)
 class General:
     json: Annotated[bool, Parameter(help="Print JSON: an object, or one a document.", show_default=False)] = False
     quiet: Annotated[bool, Parameter(alias="-q", help="No progress and no notices.", show_default=False)] = False
+    force: Annotated[
+        bool, Parameter(help="Let an output replace a file of another kind, but never an input.", show_default=False)
+    ] = False
     memory: Annotated[str | None, Parameter(help="The most to use, such as 2GB. Half of what is free by default.")] = (
         None
     )
@@ -68,15 +91,16 @@ class Streaming:
     on_error: Annotated[Literal["stop", "skip"], Parameter(help="What to do about a bad record.")] = "stop"
 
     def corpus(
-        self, sources: tuple[str, ...], *, output: Path | None = None, other_inputs: Sequence[str] = ()
+        self, sources: tuple[str, ...], *, output: Planned | None = None, other_inputs: Sequence[str] = ()
     ) -> "Corpus":
         """With an `output`, that is checked before any work is done."""
-        from workings.core.files import check_output
         from workings.documents.corpus import Corpus
 
         corpus = Corpus(*(sources or ["-"]), **asdict(self))
+        inputs = [*corpus.files, *other_inputs]
+        check_standard_output(inputs)
         if output:
-            check_output(output, [*corpus.files, *other_inputs])
+            check_output(output.path, inputs, output.kind)
         return corpus
 
 

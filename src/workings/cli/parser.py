@@ -29,7 +29,7 @@ def train(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Learn a whole pipeline from CoNLL-U: splitter, tagger, lemmatiser and parser."""
-    options = training.options(data, output)
+    options = training.options(data, opt.planned_model(wk.Parser, output))
     save_trained(
         wk.Parser.train(data, algorithm=algorithm, beam=beam, oracle=oracle, single_root=not many_roots, **options),
         output,

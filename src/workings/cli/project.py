@@ -71,9 +71,9 @@ def demo(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Build from text that is already here: the documentation of Python, NumPy and SciPy."""
-    from workings.pipeline.demo import write_corpus
+    from workings.pipeline.demo import build_demo
 
-    _summarize(wk.build(write_corpus(output), output, seed=seed, threads=threads), general)
+    _summarize(build_demo(output, seed=seed, threads=threads), general)
 
 
 def info(model: opt.ModelName, /, *, general: opt.General = opt.GENERAL) -> None:

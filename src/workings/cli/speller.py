@@ -38,7 +38,7 @@ def train(
     """Learn words and their contexts from clean text, and slips from pairs."""
     from workings.speller.pairs import read_errors
 
-    corpus = reading.corpus(data, output=output, other_inputs=errors or ())
+    corpus = reading.corpus(data, output=opt.planned_model(wk.Speller, output), other_inputs=errors or ())
     pairs = [pair for name in errors or () for pair in read_errors(name, reading.encoding)] or None
     save_trained(
         wk.Speller.train(corpus, errors=pairs, keyboard=keyboard, min_count=min_count, seed=seed, threads=threads),

@@ -30,7 +30,7 @@ def train(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Learn to split, tag and lemmatise from CoNLL-U. A .toml of an HMM's tables is taken as it is."""
-    options = training.options(data, output)
+    options = training.options(data, opt.planned_model(wk.Tagger, output))
     if len(data) == 1 and data[0].lower().endswith(".toml"):
         from workings.tagger.given_tables import read_tables
 

@@ -10,7 +10,6 @@ from cyclopts import Parameter
 import workings as wk
 from workings.cli import options as opt
 from workings.cli.console import draw, json_line, print_stream, print_working
-from workings.core.files import replacing
 from workings.core.progress import log
 
 if TYPE_CHECKING:
@@ -33,8 +32,7 @@ def solve(
     from workings.teaching import catalog
 
     if example and showing.output:
-        with replacing(showing.output) as file:
-            file.write(catalog.example(example).encode())
+        catalog.write_example(example, showing.output)
     elif example:
         print_stream([catalog.example(example)])
     elif problem:

@@ -17,6 +17,7 @@ from workings.cli.console import (
     print_working,
     save_trained,
 )
+from workings.core.files import check_standard_output
 
 if TYPE_CHECKING:
     from workings.tokenizer.model import Tokenizer
@@ -67,7 +68,11 @@ def train(
 ) -> None:
     """Learn a tokeniser from a corpus."""
     model = wk.Tokenizer.train(
-        reading.corpus(data, output=output, other_inputs=wk.Corpus(parallel).files if parallel else ()),
+        reading.corpus(
+            data,
+            output=opt.planned_model(wk.Tokenizer, output),
+            other_inputs=wk.Corpus(parallel).files if parallel else (),
+        ),
         algorithm=algorithm,
         vocab_size=vocab_size,
         min_count=min_count,
@@ -114,7 +119,7 @@ def extend(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Go on with BPE training on new text, keeping every old id."""
-    corpus = reading.corpus(data, output=output, other_inputs=[model])
+    corpus = reading.corpus(data, output=opt.planned_model(wk.Tokenizer, output), other_inputs=[model])
     extended = _load(model).extend(
         corpus,
         new_tokens=new_tokens,
@@ -225,6 +230,7 @@ def encode(
 @app.command
 def decode(model: opt.ModelName, /, *files: opt.Files, general: opt.General = opt.GENERAL) -> None:
     """Print the text of each line of ids."""
+    check_standard_output(files)
     tokenizer = _load(model)
 
     def answers() -> Iterator[str]:

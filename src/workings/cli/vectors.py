@@ -40,12 +40,12 @@ class Training:
 TRAINING = Training()
 
 
-def _load(model: str, output: Path | None = None, *inputs: str | None) -> "Vectors":
+def _load(model: str, output: opt.Planned | None = None, *inputs: str | None) -> "Vectors":
     from workings.core.files import check_output
     from workings.core.registry import load_as
 
     if output:
-        check_output(output, [model, *filter(None, inputs)])
+        check_output(output.path, [model, *filter(None, inputs)], output.kind)
     return load_as(wk.Vectors, model)
 
 
@@ -68,7 +68,9 @@ def train(
 ) -> None:
     """Learn a vector for each word of a corpus."""
     model = wk.Vectors.train(
-        reading.corpus(data, output=output, other_inputs=[*splitting.files, *filter(None, [start])]),
+        reading.corpus(
+            data, output=opt.planned_model(wk.Vectors, output), other_inputs=[*splitting.files, *filter(None, [start])]
+        ),
         algorithm=algorithm,
         start=start,
         min_count=min_count,
@@ -173,7 +175,7 @@ def retrofit(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Pull words towards their relatives in a lexicon, or towards their translations."""
-    vectors = _load(model, output, lexicon, target, test)
+    vectors = _load(model, opt.planned_model(wk.Vectors, output), lexicon, target, test)
     if target:
         vectors = vectors.retrofit_bilingual(
             target, lexicon, test=test, alpha=alpha, beta=beta, induce=induce, encoding=encoding
@@ -199,7 +201,7 @@ def debias(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Take a direction out of the vectors, and measure what that leaves."""
-    vectors = _load(model, output, pairs, equalize, specific, neutral)
+    vectors = _load(model, opt.planned_model(wk.Vectors, output), pairs, equalize, specific, neutral)
     save_trained(
         vectors.debias(pairs, equalize=equalize, specific=specific, neutral=neutral, encoding=encoding), output, general
     )
@@ -217,5 +219,5 @@ def plot(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Draw a map of words."""
-    _load(model, output).plot(words, neighbors=neighbors, method=method, seed=seed).save(output)
+    _load(model, opt.planned_plot(output)).plot(words, neighbors=neighbors, method=method, seed=seed).save(output)
     log.info("Wrote %s.", output)

@@ -9,10 +9,20 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import xxhash
 
+from workings.core import output_kinds
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike, format_suffix
-from workings.core.modelfile import FORMAT_VERSION, write_model
+from workings.core.modelfile import FORMAT_VERSION, model_file_kind, write_model
 from workings.core.stored import Stored
+
+_FOREIGN_KINDS = {
+    ".arpa": output_kinds.ARPA,
+    ".json": output_kinds.TOKENIZER_JSON,
+    ".tiktoken": output_kinds.TIKTOKEN,
+    ".model": output_kinds.SENTENCEPIECE,
+    **dict.fromkeys((".cfg", ".pcfg"), output_kinds.RULES),
+    **dict.fromkeys((".txt", ".vec", ".bin", ".glove"), output_kinds.VECTORS),
+}
 
 
 @dataclass
@@ -44,8 +54,20 @@ class Model(ABC):
     def export(self, path: PathLike, format: str | None = None) -> None:
         raise UsageError(f"a {self.kind} has no other format", "Save it as a .wk file.")
 
+    @classmethod
+    def saved_kind(cls, path: PathLike) -> output_kinds.FileKind:
+        """The kind of file that `save` writes under this name."""
+        suffix = format_suffix(path)
+        return _FOREIGN_KINDS[suffix] if suffix in cls.foreign_suffixes else model_file_kind(cls.kind)
+
     def save(self, path: PathLike) -> None:
-        """In our own format, unless the name promises another tool's."""
+        """Write it in our own format, unless the name is one that `export` knows.
+
+        Parameters
+        ----------
+        path
+            A file that is there already must be of the same kind, or the call within `workings.force()`.
+        """
         if format_suffix(path) in self.foreign_suffixes:
             self.export(path)
         else:

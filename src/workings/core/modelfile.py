@@ -4,14 +4,15 @@ import json
 import math
 import mmap
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import xxhash
 
 from workings.core.arrays import Array
 from workings.core.errors import FormatError
-from workings.core.files import PathLike, replacing
+from workings.core.files import PathLike, exporting
+from workings.core.output_kinds import FileKind
 from workings.core.stored import Stored
 
 FORMAT_VERSION = 1
@@ -27,6 +28,7 @@ _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 # Windows cannot replace a file that is mapped, so only models too large to copy cheaply are mapped.
 _SMALLEST_MAPPED = 64 << 20
 _WRITE_BLOCK = 16 << 20
+_LONGEST_HEADER = 100_000_000  # the layout's own limit
 
 
 def write_model(path: PathLike, model: Stored) -> None:
@@ -44,11 +46,27 @@ def write_model(path: PathLike, model: Stored) -> None:
 
     contents = [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data for array in arrays.values()]
     opening[_CHECKSUM] = _checksum(memoryview(opening), *contents)
-    with replacing(path) as file:
+    with exporting(path, model_file_kind(model.facts.get("kind"))) as file:
         file.write(opening)
         for content in contents:
             for start in range(0, len(content), _WRITE_BLOCK):
                 file.write(content[start : start + _WRITE_BLOCK])
+
+
+def model_file_kind(kind: str | None) -> FileKind:
+    """A tokeniser is no more to be replaced by a language model than a text is."""
+
+    def recognizes(file: IO[bytes]) -> bool:
+        length = int.from_bytes(file.read(8), "little")
+        if file.read(len(_OPENING)) != _OPENING:
+            return False
+        try:
+            header = json.loads(_OPENING + file.read(min(length - len(_OPENING), _LONGEST_HEADER)))
+            return json.loads(header["__metadata__"]["workings"])["model"].get("kind") == kind
+        except (ValueError, LookupError):
+            return True  # the cure for a damaged model is to train it again
+
+    return FileKind(f"a workings {kind} file (.wk)", (".wk",), recognizes, compressible=False)
 
 
 def is_model_file(path: PathLike) -> bool:

@@ -11,9 +11,10 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_range
-from workings.core.files import PathLike, check_output
+from workings.core.files import PathLike, check_output, format_suffix, together
 from workings.core.jobs import Workers, thread_count
 from workings.core.memory import affordable_threads
+from workings.core.output_kinds import records_kind
 from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, is_small
@@ -91,11 +92,11 @@ def filter_corpus(
     bounds.check()
     targets = [target for target in (output, rejected) if target is not None and not callable(target)]
     for target in targets:
-        check_output(target, corpus.files)
+        check_output(target, corpus.files, records_kind(format_suffix(target)))
     if len({Path(target).expanduser().resolve() for target in targets}) < len(targets):
         raise UsageError("the kept and the rejected documents would go to the same file", "Give each its own.")
 
-    with ExitStack() as stack:
+    with together(), ExitStack() as stack:
         corpus = stack.enter_context(corpus.rereadable()) if bounds.needs_all_values else corpus
         pairs, only_adds = measured_batches(corpus, measure, threads), bounds == Bounds()
         if bounds.needs_all_values:

@@ -8,14 +8,12 @@ from importlib.resources import files
 from itertools import cycle
 from typing import Any
 
+from workings.core.output_kinds import GENERATOR as GENERATOR
 from workings.explain import svg
 from workings.explain.layout import cells, equation, numeric_columns
 from workings.explain.plots import PALETTE
 from workings.explain.values import Quoted, show
 from workings.explain.working import Arcs, Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
-
-# Marks our own pages, which a corpus reader then leaves out of a folder.
-GENERATOR = '<meta name="generator" content="workings">'
 
 
 def stylesheet() -> str:

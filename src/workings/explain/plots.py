@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from workings.core.files import PathLike, exporting
 from workings.core.model import export_format
+from workings.core.output_kinds import DRAWINGS, FileKind
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,6 +28,10 @@ _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "workings",  # the same ids, and so the same bytes, on every run
 }
+
+
+def plot_kind(path: PathLike) -> FileKind:
+    return DRAWINGS[export_format(path, None, FORMATS)]
 
 
 @contextmanager
@@ -85,7 +90,7 @@ class Plot:
         from workings.explain.html import page
 
         format = export_format(path, None, FORMATS)
-        with exporting(path) as file:
+        with exporting(path, DRAWINGS[format]) as file:
             if format == "png":
                 file.write(self.png())
             else:

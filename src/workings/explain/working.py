@@ -9,6 +9,7 @@ from typing import Any
 from workings.core.errors import require_choice
 from workings.core.files import PathLike, exporting
 from workings.core.model import export_format
+from workings.core.output_kinds import DRAWINGS
 from workings.explain.values import Value, jsonable, show
 
 FORMATS = {".txt": "text", ".html": "html", ".md": "markdown", ".tex": "latex", ".json": "json"}
@@ -122,9 +123,9 @@ class Working:
 
     def save(self, path: PathLike, format: str | None = None) -> None:
         """Write it in the format that the name shows: .txt, .html, .md, .tex, .json or .svg."""
-        text = self.render(export_format(path, format, _ALL_FORMATS))
-        with exporting(path) as file:
-            file.write(text.encode(errors="backslashreplace"))
+        format = export_format(path, format, _ALL_FORMATS)
+        with exporting(path, DRAWINGS[format]) as file:
+            file.write(self.render(format).encode(errors="backslashreplace"))
 
     def to_dict(self) -> dict[str, Any]:
         return {"title": self.title, "result": jsonable(self.result), "steps": _as_data(self.steps)}

@@ -8,6 +8,7 @@ from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.files import PathLike, exporting
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model, export_format
+from workings.core.output_kinds import RULES
 from workings.core.progress import progress
 from workings.core.stored import Stored
 from workings.documents.corpus import Corpus, Data, Reading
@@ -192,7 +193,7 @@ class Grammar(Model):
             return self.write(path)
         if self.search.latent:
             raise UsageError("a list of rules cannot hold a latent grammar's lexicon", "Train with --algorithm plain.")
-        with exporting(path) as file:
+        with exporting(path, RULES) as file:
             return file.writelines(line.encode() for line in notation.write_rules(self.search.start, self.rules))
 
     def sizes(self) -> dict[str, Any]:

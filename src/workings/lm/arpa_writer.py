@@ -11,6 +11,7 @@ from workings.core.files import PathLike, exporting
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
+from workings.core.output_kinds import ARPA
 from workings.core.progress import log, progress
 from workings.lm.estimators.base import Estimator
 from workings.lm.estimators.listed import Arpa
@@ -35,7 +36,7 @@ def write(estimator: Estimator, lexicon: Lexicon, path: PathLike, threads: int |
     if estimator.order == 1:  # KenLM reads no file without bigrams
         sizes = [*sizes, 0]
     columns = _Listed(estimator) if isinstance(estimator, Arpa) else _Estimated(estimator)
-    with exporting(path) as file, Workers(threads) as workers, progress("Writing ARPA", sum(sizes)) as advance:
+    with exporting(path, ARPA) as file, Workers(threads) as workers, progress("Writing ARPA", sum(sizes)) as advance:
         file.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % entry for entry in enumerate(sizes, 1)))
         for order in range(1, estimator.order + 1):
             file.write(b"\n\\%d-grams:\n" % order)

@@ -12,6 +12,7 @@ import numpy as np
 from workings.core.arrays import Array
 from workings.core.errors import require_choice, require_range
 from workings.core.files import PathLike, exporting
+from workings.core.output_kinds import NGRAM_TABLE
 from workings.documents.corpus import Data, Reading
 from workings.documents.training import TrainingText
 from workings.explain.results import Records
@@ -60,7 +61,7 @@ class CountTable:
 
     def save(self, path: PathLike) -> None:
         """As CSV, with the byte-order mark by which spreadsheets know UTF-8."""
-        with exporting(path) as file:
+        with exporting(path, NGRAM_TABLE) as file:
             file.write(b"\xef\xbb\xbf")
             file.writelines(block.encode() for block in self.csv())
 

@@ -1,15 +1,14 @@
 """Networks in the layout of transformers, from the Hub or a folder, and back to a folder. No code of theirs is run."""
 
 import json
-import shutil
 import tempfile
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import torch
 
 from workings.core.errors import UsageError
+from workings.core.export_folder import exporting_folder
 from workings.core.files import PathLike
 from workings.core.registry import load_as
 from workings.neural import networks
@@ -75,23 +74,20 @@ def open_network(source: PathLike, kinds: tuple[str, ...], device: str | None = 
 
 def export(machine: Machine, folder: PathLike, labels: list[str]) -> None:
     """Shared layers are written out in full."""
-    reader, target = machine.reader, Path(folder).expanduser()
+    reader = machine.reader
     if not machine.is_transformer or not isinstance(reader.units, Tokenizer):
         raise UsageError(
             "transformers has no class for this model", "Only bert classifiers and language models are exported."
         )
-    if target.is_file():
-        raise UsageError(f"{target} is a file", "Name a folder, or a .wk file.")
     network = networks.build(machine.plan | {"distinct_layers": 0})
     network.load_state_dict(machine.network.state_dict())
     if labels:
         network.config.id2label = dict(enumerate(labels))
         network.config.label2id = {label: n for n, label in enumerate(labels)}
-    with tempfile.TemporaryDirectory() as draft:
+    with exporting_folder(folder) as draft:
         reader.units.export(draft, "transformers")
-        _declare_markers(draft, reader, is_causal=machine.plan["kind"] == "causal")
+        _declare_markers(str(draft), reader, is_causal=machine.plan["kind"] == "causal")
         network.save_pretrained(draft)
-        shutil.copytree(draft, target, dirs_exist_ok=True, copy_function=shutil.copyfile)
 
 
 def _tokenizer(source: PathLike, theirs: Any) -> Tokenizer:

@@ -8,9 +8,11 @@ from typing import Any, Unpack
 
 from workings.classifier.model import Classifier
 from workings.core.errors import NothingToLearnError, require_choice, require_range
-from workings.core.files import PathLike, check_output, replacing
+from workings.core.files import PathLike, check_output, exporting, together
 from workings.core.jobs import thread_count
 from workings.core.model import Model
+from workings.core.modelfile import model_file_kind
+from workings.core.output_kinds import PAGE
 from workings.core.progress import log, progress
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.formats.conllu import Treebank, read_treebank
@@ -99,8 +101,11 @@ def build(
     require_range(1, min_count=min_count)
     checked("skip-gram", {"dim": dim, "epochs": epochs})
     corpus, built, threads = Corpus.of(data, **reading), Build(Path(output).expanduser()), thread_count(threads)
-    for target in (built.report, *map(built.path, MODELS)):
-        check_output(target, corpus.files)
+    annotated = {"tagger": treebank, "parser": treebank, "grammar": trees, "classifier": labels}
+    inputs = [*corpus.files, *(source for source in annotated.values() if isinstance(source, str | Path))]
+    check_output(built.report, inputs, PAGE)
+    for name in (*wanted, *(name for name, source in annotated.items() if source is not None)):
+        check_output(built.path(name), inputs, model_file_kind(name))
 
     # The annotated files come first, so that a fault in one shows before the long part has begun.
     sentences = None if treebank is None else read_treebank(treebank, corpus.encoding, corpus.on_error)
@@ -141,11 +146,10 @@ def build(
             model.card.scores |= model.evaluate(held_out, threads=threads)
 
     page = write_report(built, training, held_out, excerpts=excerpts, threads=threads)
-    # Nothing is written until all is made, so that an interrupted build leaves an earlier one as it was.
-    with progress("Saving"):
+    with progress("Saving"), together():
         for name, made in built.models.items():
             made.save(built.path(name))
-        with replacing(built.report) as file:
+        with exporting(built.report, PAGE) as file:
             file.write(page.encode())
     return built
 

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from workings.core.files import PathLike, replacing
+from workings.core.export_folder import exporting_folder
+from workings.core.files import PathLike, together
 from workings.core.progress import progress
+from workings.pipeline.build import Build, build
 
 CORPUS = "python-docs.txt"
 
@@ -19,13 +21,20 @@ _BREAK = re.compile(r"\n\s*\n|^.*\n\s*[-=*]{3,}\s*$|^\s*[\w*, ]+ : .*$|^\s*>>>.*
 _PLAIN_WORD = re.compile(r"(?<!\S)[(\"“]?[^\W\d_]+(?:[-'’][^\W\d_]+)*[)\"”]?[.,;:]?(?!\S)")
 
 
-def write_corpus(folder: PathLike) -> Path:
-    """One paragraph on each line, none twice."""
-    path = Path(folder).expanduser() / CORPUS
-    with progress("Collecting Python's documentation"), replacing(path) as file:
-        paragraphs = (" ".join(_MARKUP.sub("", part).split()) for text in _texts() for part in _BREAK.split(text))
-        file.writelines(f"{paragraph}\n".encode() for paragraph in dict.fromkeys(paragraphs) if _is_prose(paragraph))
-    return path
+def build_demo(folder: PathLike, *, seed: int = 0, threads: int | None = None) -> Build:
+    """Build from the documentation, which appears beside the models with one paragraph on each line."""
+    with progress("Collecting Python's documentation"):
+        paragraphs = documentation()
+    with together():
+        with exporting_folder(folder) as scratch:
+            (scratch / CORPUS).write_bytes("".join(f"{paragraph}\n" for paragraph in paragraphs).encode())
+        return build(paragraphs, folder, seed=seed, threads=threads)
+
+
+def documentation() -> list[str]:
+    """Its paragraphs, none twice."""
+    paragraphs = (" ".join(_MARKUP.sub("", part).split()) for text in _texts() for part in _BREAK.split(text))
+    return list(filter(_is_prose, dict.fromkeys(paragraphs)))
 
 
 def _texts() -> Iterator[str]:

@@ -9,6 +9,7 @@ import numpy as np
 import regex
 from markupsafe import Markup
 
+from workings.core.output_kinds import GENERATOR
 from workings.core.progress import progress
 from workings.core.sizes import format_size
 from workings.documents.training import Shelf, TrainingText
@@ -60,7 +61,7 @@ def write_report(built: "Build", training: Shelf, held_out: Shelf, *, excerpts: 
         environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
         environment.filters |= {"show": show, "size": format_size, "token": lambda token: show(Quoted(token))}
         return environment.from_string(files(__package__).joinpath("report.html.j2").read_text("utf-8")).render(
-            generator=Markup(html.GENERATOR),
+            generator=Markup(GENERATOR),
             working_style=Markup(html.stylesheet()),
             excerpts=excerpts,
             held_out=held_out,

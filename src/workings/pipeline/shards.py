@@ -14,8 +14,10 @@ import numpy as np
 import xxhash
 
 from workings.core.cluster import Cluster, Scheduler, connected
+from workings.core.drafts import remove_drafts
 from workings.core.errors import UsageError, require_choice
-from workings.core.files import PathLike, check_output, format_suffix, remove_drafts, replacing, without_suffixes
+from workings.core.export_folder import RECEIPTS, digest
+from workings.core.files import PathLike, check_output, exporting, format_suffix, refuse_inputs, without_suffixes
 from workings.core.model import Model
 from workings.core.progress import log, progress, unshown
 from workings.core.registry import load
@@ -80,19 +82,19 @@ class _Job:
         outputs = _outputs(self.folders, shard.name)
         options = self._given | ({"rejected": outputs[1]} if len(self.folders) > 1 else {})
         make = partial(self.function, self.model.model, shard.corpus, outputs[0], threads=self.threads, **options)
-        return receipts.unless_done(receipts.receipt_path(self.folders[0], shard.name), self._key(shard), outputs, make)
+        return receipts.unless_done(_receipts(self.folders, shard.name), self._key(shard), outputs, make)
 
     def measure(self, shard: _Shard) -> tuple[Any, bool]:
         """A filter's values. They are kept beside the receipts, and serve any bounds."""
-        path = self.folders[0] / receipts.FOLDER / f"{shard.name}.values"
+        path = self.folders[0] / RECEIPTS / f"{shard.name}.values"
 
         def make() -> None:
             measure = self.model.model.measure(**self._given)
-            with replacing(path) as file:
+            with exporting(path) as file:
                 for _, values in measured_batches(shard.corpus, measure, self.threads):
                     file.write(values.astype("<f8").tobytes())
 
-        _, was_done = receipts.unless_done(path.with_suffix(".receipt"), self._key(shard), [path], make)
+        _, was_done = receipts.unless_done([path.with_suffix(".receipt")], self._key(shard), [path], make)
         return np.fromfile(path, "<f8"), was_done
 
     @property
@@ -103,7 +105,7 @@ class _Job:
         [source] = shard.corpus.parts
         assert isinstance(source, Source)
         with source.open() as (_, raw):
-            text = receipts.digest(raw)
+            text = digest(raw)
         reading = [getattr(shard.corpus, name) for name in Reading.__annotations__]
         settings = self.function.__name__, sorted(self.options.items()), len(self.folders), reading
         return xxhash.xxh3_128_hexdigest(ascii((version("workings"), self.model, settings, text)).encode())
@@ -133,6 +135,7 @@ def run_shards(
         wanted = kind or " or ".join(COMMANDS[command])
         raise UsageError(f"this is a model of kind {found}", f"Give one of kind {wanted}.")
     function, suffix = COMMANDS[command][found]
+    models = [source for source in (model, options.get("against")) if isinstance(source, str | os.PathLike)]
     if options.get("against") is not None:
         options["against"] = _SharedModel(options["against"], "lm")
     folders = [_as_folder(target) for target in (output, rejected) if target is not None]
@@ -141,6 +144,10 @@ def run_shards(
     if options.pop("json", False) and suffix not in (None, ".npy"):
         suffix, options["json"] = ".jsonl", True
     shards = _plan(corpus, folders, suffix)
+    outputs = [path for shard in shards for path in _outputs(folders, shard.name)]
+    refuse_inputs(outputs, [*models, *(file for shard in shards for file in shard.corpus.files)])
+    for shard in shards:
+        receipts.require_receipts(_receipts(folders, shard.name), _outputs(folders, shard.name))
     bounds = Bounds(**{bound.name: options.pop(bound.name, None) for bound in fields(Bounds) if command == "filter"})
     bounds.check()
     options = {name: value for name, value in options.items() if value is not None}
@@ -155,7 +162,7 @@ def run_shards(
             job = replace(job, options=options | asdict(bounds))
         results, skipped = zip(*_each("Writing", job.answer, shards, cluster), strict=True)
 
-    remove_drafts([path for shard in shards for path in _outputs(folders, shard.name)])
+    remove_drafts(outputs)
     others = receipts.names_with_receipts(folders[0]) - {shard.name for shard in shards}
     if others := {name for name in others if (folders[0] / name).exists()}:
         log.warning("%s also holds %d files from other runs, such as %s.", output, len(others), min(others))
@@ -180,7 +187,7 @@ def _as_folder(target: PathLike) -> Path:
         raise UsageError(
             f"{target} names a file, and each input gets a file of its own", "Name a folder, such as out/."
         )
-    check_output(Path(target, receipts.FOLDER, "receipt"))
+    check_output(Path(target, RECEIPTS, "receipt"))
     return Path(target).expanduser().resolve()
 
 
@@ -212,6 +219,10 @@ def _plan(corpus: Corpus, folders: list[Path], suffix: str | None) -> list[_Shar
 def _outputs(folders: list[Path], name: str) -> list[Path]:
     paths = [folder / name for folder in folders]
     return [*paths, offsets_path(paths[0])] if name.endswith(".npy") else paths
+
+
+def _receipts(folders: list[Path], name: str) -> list[Path]:
+    return [receipts.receipt_path(folder, name) for folder in folders]
 
 
 def _output_name(parts: Sequence[str], suffix: str | None, input_format: str | None) -> str:

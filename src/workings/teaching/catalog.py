@@ -4,18 +4,20 @@ import json
 import os
 import pkgutil
 import re
+import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from fractions import Fraction
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import IO, Any
 
 from pydantic import ValidationError
 
 from workings.core.errors import FormatError, require_choice
 from workings.core.exact import as_setting
-from workings.core.files import PathLike
+from workings.core.files import PathLike, exporting
+from workings.core.output_kinds import FileKind
 from workings.core.progress import log
 from workings.documents.small_tables import parse_toml, read_toml
 from workings.teaching.conventions import Conventions
@@ -42,6 +44,7 @@ TOPICS = {
 KINDS = {kind: topic for topic, kinds in TOPICS.items() for kind in kinds}
 COURSE_FILE = "course.toml"
 MOST_VALUES, _DEEPEST = 2000, 6
+_LONGEST_EXAMPLE = 1 << 20
 
 Source = PathLike | Mapping[str, Any]
 
@@ -84,6 +87,17 @@ def read_problem(source: Source, course: Source | None = None) -> Problem:
         fields | {"kind": kind, "conventions": read_course(course, source) | _plain_keys(own) | loose},
         name,
     )
+
+
+def write_example(kind: str, path: PathLike) -> None:
+    """It replaces only an example that nobody has edited."""
+
+    def is_unedited(file: IO[bytes]) -> bool:
+        content = file.read(_LONGEST_EXAMPLE).decode()
+        return content == example(tomllib.loads(content)["kind"])
+
+    with exporting(path, FileKind("an unedited example", (".toml", ".txt"), is_unedited)) as file:
+        file.write(example(kind).encode())
 
 
 def example(kind: str) -> str:

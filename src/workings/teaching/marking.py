@@ -23,7 +23,7 @@ def atoms(value: Any) -> list[str | float]:
 
 def is_right(answer: str, accepted: Sequence[Sequence[str | float]]) -> bool:
     """Whole numbers must be exact. Words match in any case, and brackets and commas round them do not count."""
-    text = re.sub(r"\s*/\s*", "/", answer.strip().replace("−", "-").replace("∞", "inf"))
+    text = "/".join(part.strip() for part in answer.split("/")).replace("−", "-").replace("∞", "inf")
     readings = (
         answer.split(),
         *(re.findall(r"[^\s;()\[\]]+", re.sub(commas, " ", text)) for commas in (r",(?!\d)|(?<!\d),", ",")),

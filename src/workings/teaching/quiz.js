@@ -3,11 +3,11 @@
 function parseNumber(text) {
   const fraction = /^([-+]?\d+)\/(0*[1-9]\d*)$/.exec(text);
   if (fraction) return fraction[1] / fraction[2];
-  return /^[-+]?(\d+[.,]?|[.,]\d)\d*(e[-+]?\d{1,3})?$/i.test(text) ? Number(text.replace(",", ".")) : NaN;
+  return /^[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d{1,3})?$/i.test(text) ? Number(text.replace(",", ".")) : NaN;
 }
 
 function isRight(answer, accepted, tolerance) {
-  const text = answer.trim().replaceAll("−", "-").replaceAll("∞", "inf").replace(/\s*\/\s*/g, "/");
+  const text = answer.split("/").map((part) => part.trim()).join("/").replaceAll("−", "-").replaceAll("∞", "inf");
   const parted = [/,(?!\d)|(?<!\d),/g, /,/g].map((commas) => text.replace(commas, " ").match(/[^\s;()[\]]+/g) ?? []);
   const readings = [answer.trim().split(/\s+/), ...parted, [text.replace(/[\s,]/g, "")]];
   const bare = accepted.map((right) => right.flatMap((atom) => (typeof atom === "string" ? (atom.match(/[^()]+/g) ?? []) : atom)));

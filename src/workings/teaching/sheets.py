@@ -1,6 +1,7 @@
 """Questions for others: a printable sheet with its key, a page that marks itself, and an Anki deck."""
 
 import json
+import os
 import tempfile
 from collections.abc import Sequence
 from html import escape
@@ -12,8 +13,9 @@ from typing import Any
 import xxhash
 
 from workings.core.errors import UsageError, require_range
-from workings.core.files import PathLike, check_output, exporting
+from workings.core.files import PathLike, check_output, exporting, together
 from workings.core.model import export_format
+from workings.core.output_kinds import DECK, DRAWINGS, PAGE, FileKind, holds
 from workings.explain import html
 from workings.explain.working import Note, Section, Step, Table, Working
 from workings.teaching.catalog import Source
@@ -35,24 +37,48 @@ def write_exercises(
 ) -> list[Path]:
     """Returns the files. Variants are numbered, and each sheet has a `-key` beside it."""
     require_range(1, 500, variants=variants)
-    format, path, outputs = export_format(path, format, FORMATS), Path(path), dict[Path, bytes | Working]()
-    for number in range(1, variants + 1):
-        questions = practice(*topics, seed=seed, variant=number - 1, vary=vary or number > 1, **options)
-        name, target = (
-            (title, path) if variants == 1 else (f"{title}, variant {number}", path.with_stem(f"{path.stem}-{number}"))
-        )
-        if format in ("page", "anki"):
-            outputs[target] = page(name, questions).encode() if format == "page" else deck(name, questions)
-        else:
-            outputs |= {target: sheet(name, questions), target.with_stem(f"{target.stem}-key"): key(name, questions)}
-    for target in outputs:
-        check_output(target, [topic for topic in topics if isinstance(topic, str | Path) and "\n" not in str(topic)])
-    for target, content in outputs.items():
-        with exporting(target) as file:
-            file.write(
-                content if isinstance(content, bytes) else content.render(format).encode(errors="backslashreplace")
-            )
-    return list(outputs)
+    format, path = export_format(path, format, FORMATS), Path(path)
+    numbered = [path.with_stem(f"{path.stem}-{number}") for number in range(1, variants + 1)]
+    targets = numbered if variants > 1 else [path]
+    kinds = {target: kind for each in targets for target, kind in _kinds_at(each, format).items()}
+    names = [source for source in (*topics, options.get("course")) if isinstance(source, str | Path)]
+    inputs = list(filter(os.path.isfile, names))
+    for target, kind in kinds.items():
+        check_output(target, inputs, kind)
+
+    def write(target: Path, content: bytes) -> None:
+        with exporting(target, kinds[target]) as file:
+            file.write(content)
+
+    with together():
+        for variant, target in enumerate(targets):
+            questions = practice(*topics, seed=seed, variant=variant, vary=vary or variant > 0, **options)
+            name = title if variants == 1 else f"{title}, variant {variant + 1}"
+            if format == "page":
+                write(target, page(name, questions).encode())
+            elif format == "anki":
+                write(target, deck(name, questions))
+            else:
+                write(target, sheet(name, questions).render(format).encode(errors="backslashreplace"))
+                write(_key_path(target), key(name, questions).render(format).encode(errors="backslashreplace"))
+    return list(kinds)
+
+
+def _kinds_at(target: Path, format: str) -> dict[Path, FileKind]:
+    """Text and Markdown have no mark of ours, so a sheet and a key are known by their wording."""
+    if format in ("page", "anki"):
+        return {target: PAGE if format == "page" else DECK}
+    drawing = DRAWINGS[format]
+    if format in ("html", "latex"):
+        return {target: drawing, _key_path(target): drawing}
+    return {
+        target: FileKind("a sheet of exercises", drawing.suffixes, holds(" points. Give numbers as")),
+        _key_path(target): FileKind("a sheet's key", drawing.suffixes, holds("key\n\n", " point", "Answers")),
+    }
+
+
+def _key_path(sheet_path: Path) -> Path:
+    return sheet_path.with_stem(f"{sheet_path.stem}-key")
 
 
 def sheet(title: str, questions: Sequence[Question]) -> Working:

@@ -17,6 +17,7 @@ from workings.core.files import PathLike, exporting
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
 from workings.core.machine import signed
+from workings.core.output_kinds import VECTORS
 from workings.core.progress import log
 from workings.documents.chunk import CHUNK_BYTES
 from workings.documents.lines import line_blocks
@@ -37,7 +38,7 @@ def write(path: PathLike, words: Sequence[bytes], matrix: Array, format: str) ->
     words = [word.replace(b" ", b"_") for word in words]
     if len(set(words)) < len(words):
         raise UsageError("a word would be written like another, with _ for its space", "Save a .wk.")
-    with exporting(path) as file:
+    with exporting(path, VECTORS) as file:
         file.write(b"%d %d\n" % matrix.shape if format != "glove" else b"")
         for word, row in zip(words, matrix, strict=True):
             numbers = row.astype("<f4").tobytes() if format == "binary" else template % tuple(row.tolist())

@@ -9,7 +9,8 @@ from numpy.lib.format import write_array_header_1_0
 
 from workings.core.arrays import Ragged
 from workings.core.errors import UsageError
-from workings.core.files import PathLike, replacing
+from workings.core.files import PathLike, exporting
+from workings.core.output_kinds import IDS, OFFSETS
 
 
 class Written(NamedTuple):
@@ -30,7 +31,7 @@ def write(batches: Iterable[Ragged], path: PathLike, vocab_size: int) -> Written
     if Path(path).suffix.lower() != ".npy":
         raise UsageError(f"ids are written as a NumPy array, and {path} is not named so", "End the name in .npy.")
     dtype, tokens, documents = np.min_scalar_type(vocab_size - 1), 0, 0
-    with replacing(path) as ids, replacing(offsets_path(path)) as offsets:
+    with exporting(path, IDS) as ids, exporting(offsets_path(path), OFFSETS) as offsets:
         _put_header(ids, dtype, 0)
         _put_header(offsets, np.dtype(np.int64), 0)
         offsets.write(bytes(8))

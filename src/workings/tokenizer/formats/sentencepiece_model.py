@@ -6,6 +6,7 @@ import numpy as np
 
 from workings.core.errors import UsageError
 from workings.core.files import PathLike, exporting
+from workings.core.output_kinds import SENTENCEPIECE
 from workings.documents.chunk import as_bytes
 from workings.tokenizer.added import AddedToken
 from workings.tokenizer.components import refuse
@@ -99,5 +100,5 @@ def write(description: Description, path: PathLike) -> None:
     trainer = {_MODEL_TYPE: 2 if is_bpe else 1, _VOCAB_SIZE: len(pieces), _BYTE_FALLBACK: 1, _UNKNOWN_ID: unknown}
     normalizer = protobuf.message({_NAME: b"identity", _ADD_PREFIX: 1, _SQUEEZE: 0})
     specs = protobuf.message({_TRAINER: protobuf.message({**trainer}), _NORMALIZER: normalizer})
-    with exporting(path) as file:
+    with exporting(path, SENTENCEPIECE) as file:
         file.write(b"".join(pieces) + specs)

@@ -13,6 +13,7 @@ import numpy as np
 
 from workings.core.errors import FormatError, UsageError
 from workings.core.files import PathLike, exporting
+from workings.core.output_kinds import TIKTOKEN, TIKTOKEN_SETTINGS
 from workings.tokenizer import scanners
 from workings.tokenizer.added import AddedToken
 from workings.tokenizer.description import Description, byte_level, regex_split, spellings_by_id
@@ -75,7 +76,7 @@ def write(description: Description, path: PathLike) -> None:
         cause = ".tiktoken holds only byte-level BPE with a known pattern, and no normaliser or template"
         raise UsageError(cause, "Export a tokenizer.json.")
     require_implied(description, ordinary, ".tiktoken")
-    with exporting(path) as file, exporting(_companion(Path(path))) as companion:
+    with exporting(path, TIKTOKEN) as file, exporting(_companion(Path(path)), TIKTOKEN_SETTINGS) as companion:
         file.write(b"".join(b"%b %d\n" % (base64.b64encode(description.vocabulary[id]), id) for id in ordinary))
         companion.write(json.dumps({"pat_str": pattern, "special_tokens": special}, indent=1).encode())
 

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from workings.core.errors import UsageError
+from workings.core.export_folder import exporting_folder
 from workings.core.files import PathLike, exporting
+from workings.core.output_kinds import TOKENIZER_JSON
 from workings.core.progress import log
 from workings.tokenizer.added import AddedToken
 from workings.tokenizer.components import refuse
@@ -88,6 +90,11 @@ def _flattened(component: Component | None, key: str) -> list[Component]:
 
 
 def write(description: Description, path: PathLike) -> None:
+    with exporting(path, TOKENIZER_JSON) as file:
+        file.write(_serialized(description))
+
+
+def _serialized(description: Description) -> bytes:
     if any(component["type"] == "SentencePiece" for component in description.normalizers):
         cause = "tokenizer.json cannot hold SentencePiece's own normaliser exactly"
         raise UsageError(cause, "Export a .model, or start from the tokenizer.json of the same model.")
@@ -104,7 +111,7 @@ def write(description: Description, path: PathLike) -> None:
     document: dict[str, Any] = {"version": "1.0", "added_tokens": [token._asdict() for token in description.added]}
     for key, parts, name in _STAGES:
         document[key] = _as_one(getattr(description, name), parts)
-    _write_json(document | {"model": model}, path)
+    return _as_json(document | {"model": model})
 
 
 def config_in(folder: Path) -> dict[str, Any]:
@@ -127,11 +134,11 @@ def write_folder(description: Description, folder: PathLike) -> None:
     for role, names in _ROLES.items():
         if found := [token for token in special if re.fullmatch(names, token.strip("<|>[]"), re.IGNORECASE)]:
             config.setdefault(role, found[0])
-    write(description, Path(folder) / "tokenizer.json")
     config |= {"tokenizer_class": "PreTrainedTokenizerFast", "clean_up_tokenization_spaces": False}
-    _write_json(config, Path(folder) / "tokenizer_config.json")
+    with exporting_folder(folder) as scratch:
+        (scratch / "tokenizer.json").write_bytes(_serialized(description))
+        (scratch / "tokenizer_config.json").write_bytes(_as_json(config))
 
 
-def _write_json(document: dict[str, Any], path: PathLike) -> None:
-    with exporting(path) as file:
-        file.write(json.dumps(document, ensure_ascii=False).encode(errors="backslashreplace"))
+def _as_json(document: dict[str, Any]) -> bytes:
+    return json.dumps(document, ensure_ascii=False).encode(errors="backslashreplace")
