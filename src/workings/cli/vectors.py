@@ -93,11 +93,15 @@ def evaluate(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Judge them on analogies, ratings of similarity, or outliers."""
+    from workings.documents.sources import find_sources
     from workings.explain.results import Records
 
     vectors = _load(model)
-    names = wk.Corpus(*gold).files or gold
-    results = [{"file": name, **vectors.evaluate(name, candidates=candidates, encoding=encoding)} for name in names]
+    sources = [source for name in gold for source in find_sources(name)]
+    results = [
+        {"file": source.name, **vectors.evaluate(source.location, candidates=candidates, encoding=encoding)}
+        for source in sources
+    ]
     if len(results) == 1:
         print_facts(results[0], general)
     else:

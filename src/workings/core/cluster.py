@@ -47,7 +47,8 @@ def connected(scheduler: Scheduler | None) -> Iterator["Cluster | None"]:
                 client = stack.enter_context(Client(scheduler, timeout=_SECONDS_TO_CONNECT, set_as_default=False))
             except (OSError, ValueError, TypeError):
                 cure = "Give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786."
-                raise UsageError(f"no Dask scheduler answers at {scheduler}", cure) from None
+                address = scheduler if "://" in str(scheduler) else f"tcp://{scheduler}"  # as Dask reads it
+                raise UsageError(f"no Dask scheduler answers at {address}", cure) from None
         try:
             yield Cluster(client)
         except KilledWorker:

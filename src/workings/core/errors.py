@@ -3,13 +3,15 @@
 from collections.abc import Collection
 from difflib import get_close_matches
 
+from workings.core.urls import public_url, without_secrets
+
 
 class WorkingsError(ValueError):
-    """The base of every error that is the input's fault and not the program's."""
+    """The base of every error that is the input's fault and not the program's. None shows a URL's secrets."""
 
     def __init__(self, cause: str, cure: str = "") -> None:
-        super().__init__(cause, cure)
-        self.cause, self.cure = cause, cure
+        self.cause, self.cure = without_secrets(cause), without_secrets(cure)
+        super().__init__(self.cause, self.cure)
 
     def __str__(self) -> str:
         return f"{self.cause}.\n{self.cure}".rstrip()
@@ -28,8 +30,8 @@ class FormatError(WorkingsError):
 
     def __init__(self, source: object, cause: str, cure: str, line: int | None = None) -> None:
         super().__init__(cause, cure)
-        self.source, self.line = str(source), line
-        self.args = (self.source, cause, cure, line)
+        self.source, self.line = public_url(str(source)), line
+        self.args = (self.source, self.cause, self.cure, line)
 
     def __str__(self) -> str:
         return f"{self.source}{'' if self.line is None else f', line {self.line}'}: {super().__str__()}"

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
+from workings.core.urls import without_secrets
+
 log = logging.getLogger("workings")
 
 Advance = Callable[[float], None]
@@ -23,6 +25,11 @@ _is_muted = ContextVar("muted", default=False)
 _collection: ContextVar[list[str] | None] = ContextVar("collection", default=None)
 
 
+def _hide_secrets(record: logging.LogRecord) -> bool:
+    record.msg, record.args = without_secrets(record.getMessage()), ()
+    return True
+
+
 def _is_shown(record: logging.LogRecord) -> bool:
     if getattr(record, "routine", False):
         return True
@@ -31,6 +38,7 @@ def _is_shown(record: logging.LogRecord) -> bool:
     return notices is None and not _is_muted.get()
 
 
+log.addFilter(_hide_secrets)
 log.addFilter(_is_shown)
 
 
