@@ -3,7 +3,6 @@
 import mmap
 import re
 import struct
-from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from scipy import sparse
 
 from workings.algorithms.wordtable import Spans, WordTable
 from workings.classifier.heads import softmax
+from workings.classifier.long_texts import WINDOW, Sparse, as_row, count_apart
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import FormatError
 from workings.core.kernel import kernel
@@ -31,8 +31,7 @@ _FNV_BASIS, _FNV_PRIME, _LOW_HALF = 2166136261, 16777619, 0xFFFFFFFF
 _LABEL_WORD = re.compile(rb"(?<!\S)__label__\S*")
 
 
-@dataclass(frozen=True)
-class Hashing:
+class Hashing(NamedTuple):
     word_ngrams: int
     buckets: int
     shortest: int
@@ -102,20 +101,8 @@ class HashedFeatures:
         self._own_rows = CachedEncoder(self._rows_of_words)
         self._hashes = CachedEncoder(_word_hashes)
 
-    def matrix(self, chunk: Chunk) -> Any:
-        pieces = Words("whitespace").cut(_as_lines(chunk))
-        own, hashes = self._own_rows(pieces), self._hashes(pieces)
-        owners = np.repeat(np.arange(chunk.size), hashes.lengths)
-        rows, columns = [np.repeat(np.arange(chunk.size), own.lengths)], [own.values]
-        for length, buckets in self._word_ngrams(hashes.values):
-            is_inside = owners[: len(buckets)] == owners[length - 1 :]
-            rows.append(owners[: len(buckets)][is_inside])
-            columns.append(buckets[is_inside])
-        row = np.concatenate(rows)
-        shares = (1 / np.bincount(row, minlength=chunk.size).clip(1))[row].astype(np.float32)
-        return sparse.csr_array(
-            (shares, (row, np.concatenate(columns))), (chunk.size, self._words.size + self._hashing.buckets)
-        )
+    def matrix(self, chunk: Chunk) -> Sparse:
+        return count_apart(chunk, self._shares, self._shares_of_long_text)
 
     def locate(self, text: str) -> tuple[list[str], list[tuple[int, str, list[int]]]]:
         words = _as_lines(Chunk.of([as_bytes(text)])).text.split()
@@ -132,11 +119,43 @@ class HashedFeatures:
         return names, uses
 
     def pack(self) -> Stored:
-        return Stored(asdict(self._hashing), self._words._asdict())
+        return Stored(self._hashing._asdict(), self._words._asdict())
 
     @classmethod
     def unpack(cls, stored: Stored) -> "HashedFeatures":
         return cls(Ragged(**stored.arrays), Hashing(**stored.facts))
+
+    def _shares(self, chunk: Chunk) -> Sparse:
+        pieces = Words("whitespace").cut(_as_lines(chunk))
+        own, hashes = self._own_rows(pieces), self._hashes(pieces)
+        owners = np.repeat(np.arange(chunk.size), hashes.lengths)
+        rows, columns = [np.repeat(np.arange(chunk.size), own.lengths)], [own.values]
+        for length, buckets in self._word_ngrams(hashes.values):
+            is_inside = owners[: len(buckets)] == owners[length - 1 :]
+            rows.append(owners[: len(buckets)][is_inside])
+            columns.append(buckets[is_inside])
+        row = np.concatenate(rows)
+        shares = (1 / np.bincount(row, minlength=chunk.size).clip(1))[row].astype(np.float32)
+        return sparse.csr_array(
+            (shares, (row, np.concatenate(columns))), (chunk.size, self._words.size + self._hashing.buckets)
+        )
+
+    def _shares_of_long_text(self, text: Chunk) -> Sparse:
+        """Each distinct word is taken apart once, and no feature is listed."""
+        table, hashing = WordTable(), self._hashing
+        numbers = table.add(Words("whitespace").cut(_as_lines(text)).spans)
+        words, uses = table.words(), np.bincount(numbers)
+        counts = np.zeros(self._words.size + hashing.buckets, np.int64)
+        known = self._table.find(Spans.of_rows(words))
+        counts[known[known >= 0]] = uses[known >= 0]
+        scratch = np.empty(_LONGEST_NGRAM, np.int32)
+        _count_runs(_marked(words), uses, hashing, scratch, counts[self._words.size :])
+        hashes = _word_hashes(words).values
+        for start in range(0, len(numbers), WINDOW):
+            for _, buckets in self._word_ngrams(hashes[numbers[start : start + WINDOW + hashing.word_ngrams]]):
+                np.add.at(counts, buckets[:WINDOW], 1)
+        columns = np.flatnonzero(counts)
+        return as_row(counts[columns] / counts.sum(), columns, len(counts))
 
     def _word_ngrams(self, hashes: Array) -> list[tuple[int, Array]]:
         """fastText widens its signed 32-bit hashes to 64 bits before it combines them."""
@@ -149,10 +168,10 @@ class HashedFeatures:
 
     def _rows_of_words(self, words: Ragged) -> Ragged:
         known, hashing = self._table.find(Spans.of_rows(words)), self._hashing
-        marked = Ragged.of_bytes([b"" if word == _END else b"<%b>" % word for word in words.to_bytes()])
+        marked = _marked(words)
         room = words.size + marked.offsets[-1] * min(max(hashing.longest, 0), marked.lengths.max(initial=0))
         rows = Ragged(np.empty(room, np.int32), np.zeros(words.size + 1, np.int64))
-        _rows(marked, known, hashing.shortest, hashing.longest, hashing.buckets, self._words.size, rows)
+        _rows(marked, known, hashing, self._words.size, rows)
         return Ragged(rows.values[: rows.offsets[-1]], rows.offsets)
 
 
@@ -161,8 +180,12 @@ def _as_lines(chunk: Chunk) -> Chunk:
     if _LABEL in chunk.text or b"\0" in chunk.text:
         texts = [_LABEL_WORD.sub(b"", text.replace(b"\0", b" ")) for text in texts]
     if _END in chunk.text:  # fastText reads no further
-        texts = [re.split(rb"(?<!\S)</s>(?!\S)", text)[0] for text in texts]
+        texts = [re.split(rb"(?<!\S)</s>(?!\S)", text, maxsplit=1)[0] for text in texts]
     return Chunk.of([text + b" " + _END for text in texts])
+
+
+def _marked(words: Ragged) -> Ragged:
+    return Ragged.of_bytes([b"" if word == _END else b"<%b>" % word for word in words.to_bytes()])
 
 
 def _word_hashes(words: Ragged) -> Ragged:
@@ -187,24 +210,46 @@ def _hash_all(words: Ragged, hashes: Array) -> None:
 
 
 @kernel
-def _rows(
-    marked: Ragged, known: Array, shortest: int, longest: int, buckets: int, first_bucket: int, rows: Ragged
-) -> None:
-    """Each word's own row, and those of its runs of characters. `<` and `>` alone are not among them."""
-    text, count = marked.values, 0
-    for word in range(len(known)):
-        rows.values[count], first, end = known[word], marked.offsets[word], marked.offsets[word + 1]
-        count += known[word] >= 0
-        for start in range(first, end):
-            state, length = _FNV_BASIS, 0
-            for at in range(start, start if text[start] & 0xC0 == 0x80 else end):
-                state, ends_character = _mixed(state, text[at] + 0), at + 1 == end or text[at + 1] & 0xC0 != 0x80
-                length += ends_character
-                if length > longest:
-                    break
-                if ends_character and length >= shortest and (length > 1 or (start > first and at + 1 < end)):
-                    rows.values[count], count = first_bucket + state % buckets, count + 1
-        rows.offsets[word + 1] = count
+def _runs_from(word: Array, start: int, hashing: Hashing, buckets: Array) -> int:
+    """The buckets of the runs of characters that start at a byte, and how many. `<` and `>` alone are no runs."""
+    if word[start] & 0xC0 == 0x80:
+        return 0
+    state, length, count = _FNV_BASIS, 0, 0
+    for at in range(start, len(word)):
+        state, is_last = _mixed(state, word[at] + 0), at + 1 == len(word)
+        ends_character = is_last or word[at + 1] & 0xC0 != 0x80
+        length += ends_character
+        if length > hashing.longest:
+            break
+        if ends_character and length >= hashing.shortest and (length > 1 or (start > 0 and not is_last)):
+            buckets[count] = state % hashing.buckets
+            count += 1
+    return count
+
+
+@kernel
+def _rows(marked: Ragged, known: Array, hashing: Hashing, first_bucket: int, rows: Ragged) -> None:
+    """Each word's own row, and those of its runs of characters."""
+    count = 0
+    for number in range(len(known)):
+        rows.values[count] = known[number]
+        count += known[number] >= 0
+        word, first_run = marked.values[marked.offsets[number] : marked.offsets[number + 1]], count
+        for start in range(len(word)):
+            count += _runs_from(word, start, hashing, rows.values[count:])
+        for run in range(first_run, count):
+            rows.values[run] += first_bucket
+        rows.offsets[number + 1] = count
+
+
+@kernel
+def _count_runs(marked: Ragged, uses: Array, hashing: Hashing, scratch: Array, counts: Array) -> None:
+    """Adds each word's uses to the buckets of its runs of characters."""
+    for number in range(len(uses)):
+        word = marked.values[marked.offsets[number] : marked.offsets[number + 1]]
+        for start in range(len(word)):
+            for run in range(_runs_from(word, start, hashing, scratch)):
+                counts[scratch[run]] += uses[number]
 
 
 class FastTextHead:

@@ -1,14 +1,16 @@
 """From texts to a sparse matrix of n-grams of their words or tokens, and of their characters."""
 
 import math
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from scipy import sparse
 
+from workings.classifier.long_texts import WINDOW, Sparse, as_row, count_apart
 from workings.classifier.ngrams import Ngrams
 from workings.classifier.settings import WEIGHTINGS
 from workings.core.arrays import Array, Ragged, offsets_of, read_only
@@ -22,7 +24,6 @@ from workings.tokenizer.training.symbols import code_points
 from workings.words.cache import CachedEncoder
 from workings.words.splitting import Words
 
-Sparse = Any
 _COUNTS, _PRESENCE, _TFIDF, _MEAN = range(4)
 
 
@@ -51,8 +52,14 @@ class Characters:
     def _spell(self, words: Ragged) -> Ragged:
         spaced = [form and form + b" " for form in self.words.forms(words).to_bytes()]
         codes, offsets = code_points(Ragged.of_bytes(spaced))
-        places = np.minimum(np.searchsorted(self.alphabet, codes), self.size - 1)
-        return Ragged(np.where(self.alphabet[places] == codes, places + FIRST_ENTRY, UNKNOWN).astype(np.int32), offsets)
+        return Ragged(self._ids[codes], offsets)
+
+    @cached_property
+    def _ids(self) -> Array:
+        """By code point."""
+        ids = np.full(sys.maxunicode + 1, UNKNOWN, np.int32)
+        ids[self.alphabet] = FIRST_ENTRY + np.arange(self.size)
+        return ids
 
 
 @dataclass(frozen=True)
@@ -64,18 +71,9 @@ class Channel:
     scales: Array
 
     def matrix(self, chunk: Chunk, weighting: str) -> Sparse:
-        symbols = self.units.encode(chunk)
-        ids = self.ngrams.find(with_boundaries(symbols))
-        offsets = np.zeros(chunk.size + 1, np.int32)
-        columns = np.empty(ids.size + 1, np.int32)
-        values = np.empty(ids.size + 1, np.float32)
-        documents = symbols.offsets + np.arange(chunk.size + 1)
-        cells = np.zeros(self.ngrams.size, np.int32)
-        scales = read_only(self.scales)
-        _weigh(ids, documents, scales, WEIGHTINGS.index(weighting), cells, columns, values, offsets)
-        return sparse.csr_array(
-            (values[: offsets[-1]].copy(), columns[: offsets[-1]].copy(), offsets), (chunk.size, self.ngrams.size)
-        )
+        matrix = count_apart(chunk, self._counts, self._counts_in_windows)
+        _weigh(matrix.indptr, matrix.indices, matrix.data, read_only(self.scales), WEIGHTINGS.index(weighting))
+        return matrix
 
     def name(self, number: int) -> str:
         symbols, is_words = list(self.ngrams.spell(number)), isinstance(self.units, Lexicon)
@@ -83,6 +81,36 @@ class Channel:
             ("</s>" if place else "<s>") if id == BOUNDARY else self.units.name(id) for place, id in enumerate(symbols)
         ]
         return " ".join(names) if is_words else f"[{''.join(names)}]"
+
+    def _counts(self, chunk: Chunk) -> Sparse:
+        symbols = self.units.encode(chunk)
+        ids = self.ngrams.find(with_boundaries(symbols))
+        return self._counts_between(ids, symbols.offsets + np.arange(chunk.size + 1))
+
+    def _counts_in_windows(self, text: Chunk) -> Sparse:
+        """The row that `_counts` would give, in its order too: by length, and then by first use."""
+        stream = with_boundaries(self.units.encode(text))
+        counts, newcomers = np.zeros(self.ngrams.size), []
+        for start in range(0, len(stream) - 1, WINDOW):
+            ids = self.ngrams.find(stream[start : start + WINDOW + self.ngrams.order])
+            found = self._counts_between(ids, np.array([0, min(WINDOW, ids.shape[1])]))
+            newcomers.append(found.indices[counts[found.indices] == 0])
+            counts[found.indices] += found.data
+        columns = np.concatenate(newcomers)
+        columns = columns[np.argsort(self.ngrams.lengths()[columns], kind="stable")]
+        return as_row(counts[columns], columns, self.ngrams.size)
+
+    def _counts_between(self, ids: Array, edges: Array) -> Sparse:
+        """A row for the n-grams that start from each edge up to the next."""
+        offsets = np.zeros(len(edges), np.int32)
+        columns = np.empty(ids.size + 1, np.int32)
+        counts = np.empty(ids.size + 1, np.float32)
+        cells = np.zeros(self.ngrams.size, np.int32)
+        _count(ids, edges, read_only(self.scales), cells, columns, counts, offsets)
+        used = slice(offsets[-1])
+        return sparse.csr_array(
+            (counts[used].copy(), columns[used].copy(), offsets), (len(edges) - 1, self.ngrams.size)
+        )
 
 
 @dataclass(frozen=True)
@@ -209,37 +237,38 @@ class Features:
 
 
 @kernel
-def _weigh(
-    ids: Array,
-    documents: Array,
-    scales: Array,
-    weighting: int,
-    cells: Array,
-    columns: Array,
-    values: Array,
-    offsets: Array,
+def _count(
+    ids: Array, edges: Array, scales: Array, cells: Array, columns: Array, counts: Array, offsets: Array
 ) -> None:
-    """TF-IDF is (1 + ln count) × idf, scaled to length 1. `cells[n-gram]` is one past where it was last written."""
-    count = 0
-    for document in range(len(documents) - 1):
-        first = count
+    """`cells[n-gram]` is one past where it was last written."""
+    written = 0
+    for document in range(len(edges) - 1):
+        first = written
         for row in range(len(ids)):
-            for at in range(documents[document], documents[document + 1]):
+            for at in range(edges[document], edges[document + 1]):
                 ahead, id = ids[row, min(at + 24, ids.shape[1] - 1)], unsigned(ids[row, at])
                 prefetch(cells, ahead)
                 prefetch(scales, ahead)
                 if cells[id] > first:
-                    values[unsigned(cells[id] - 1)] += 1
+                    counts[unsigned(cells[id] - 1)] += 1
                 elif scales[id]:
-                    columns[count], values[count], cells[id] = id, 1, count + 1
-                    count += 1
-        total = 0.0
-        for cell in range(first, count):
+                    columns[written], counts[written], cells[id] = id, 1, written + 1
+                    written += 1
+        offsets[document + 1] = written
+
+
+@kernel
+def _weigh(offsets: Array, columns: Array, values: Array, scales: Array, weighting: int) -> None:
+    """From counts, in place. TF-IDF is (1 + ln count) × idf, scaled to length 1."""
+    for document in range(len(offsets) - 1):
+        first, end, total = offsets[document], offsets[document + 1], 0.0
+        for cell in range(first, end):
             if weighting == _TFIDF:
+                prefetch(scales, columns[min(cell + 24, len(columns) - 1)])
                 values[cell] = (1 + math.log(values[cell]) if values[cell] > 1 else 1) * scales[columns[cell]]
             elif weighting == _PRESENCE:
                 values[cell] = 1
             total += values[cell] ** 2 if weighting == _TFIDF else values[cell]
-        for cell in range(first, count if weighting >= _TFIDF else first):
-            values[cell] /= math.sqrt(total) if weighting == _TFIDF else total
-        offsets[document + 1] = count
+        if weighting in (_TFIDF, _MEAN):
+            for cell in range(first, end):
+                values[cell] /= math.sqrt(total) if weighting == _TFIDF else total
