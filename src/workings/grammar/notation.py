@@ -14,7 +14,7 @@ from workings.grammar.brackets import MOST_CHILDREN
 from workings.grammar.rules import WORD, Rule
 
 _PIECE = re.compile(
-    r"""\s*(?:(->|→|\|)|\[([^][]*)\]|('[^']*'|"[^"]*"|‘[^‘’]*’|“[^“”]*”)|(#.*)|((?:(?!->)[^\s'"‘“|\[\]→#])+'*(?<!\w'(?=\w))|\S))"""
+    r"""(->|→|\|)|\[([^][]*)\]|('[^']*'|"[^"]*"|‘[^‘’]*’|“[^“”]*”)|(#.*)|((?:(?!->)[^\s'"‘“|\[\]→#])+'*(?<!\w'(?=\w))|\S)"""
 )
 _ESCAPED = re.compile(r"_x([0-9A-F]{2,5})_")
 _UNSAFE = re.compile(r"^[^\w/]|[^\w/^<>-]|(?<=-)>|_(?=x[0-9A-F])")

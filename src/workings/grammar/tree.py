@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import regex
+
 from workings.explain import working
 
 EMPTY_ELEMENT = "-NONE-"
 _FUNCTIONS = re.compile(r"(?<=\w)[-=](?=\w).*|(?<=\$)[-=].+")
+_INDICES = regex.compile(r"(?:[-=]\d+)+\Z", regex.REVERSE)
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,7 +53,7 @@ class Tree:
         if self.label == EMPTY_ELEMENT or not any(children):
             return None
         is_kept = keep_functions or self.is_tag or self.label.startswith("-")
-        label = re.sub(r"([-=]\d+)+$", "", self.label) if keep_functions and not self.is_tag else self.label
+        label = _INDICES.sub("", self.label) if keep_functions and not self.is_tag else self.label
         return Tree(label if is_kept else _FUNCTIONS.sub("", label), tuple(filter(None, children)))
 
     def drawing(self) -> working.Tree:

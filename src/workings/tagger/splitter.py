@@ -30,7 +30,12 @@ from workings.words.splitting import Words, character_offsets
 TOKENIZERS = ("learned", "whitespace")
 LONGEST_SENTENCE = 1000  # tokens
 _WINDOW, _FEWEST_EXAMPLES, _EPOCHS, _RUN = 50_000, 50, 6, 8
-_ATOM = regex.compile(rf"[a-zA-Z]++(?![\p{{L}}\p{{M}}])|(?:(?!{UNSPACED})\p{{L}}\p{{M}}*)+|\d+|(?! )\X(?<! )|[^ ]")
+# \X rereads a whole run of flags, or of signs that go before a number, at each of them, so it is kept from those.
+_ATOM = regex.compile(
+    rf"[a-zA-Z]++(?![\p{{L}}\p{{M}}])|(?:(?!{UNSPACED})\p{{L}}\p{{M}}*)+|\d+"
+    r"|\p{Regional_Indicator}{1,2}[\p{GCB=Extend}\p{GCB=ZWJ}\p{GCB=SpacingMark}]*"
+    r"|(?! |\p{GCB=Prepend}{8})\X(?<! )|[^ ]"
+)
 _FINAL = regex.compile(r"[\p{Sentence_Terminal}…]+")
 _CLOSING = regex.compile(r"[\p{Pe}\p{Pf}\"']")
 _ATOM_TAGS = Tagset(["gap"], [("join",), ("split",)])
