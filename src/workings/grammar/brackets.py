@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from workings.core.errors import FormatError, UsageError
 from workings.core.files import PathLike
@@ -13,8 +14,15 @@ from workings.grammar.tree import Tree
 Trees = PathLike | Iterable[PathLike | Tree]
 
 DEEPEST, MOST_CHILDREN = 150, 1000
-_TOKEN = re.compile(r"\([ \t]*[^ \t()]*|\)|[^ \t()]+")
+_TOKEN = re.compile(r"[()]|[^ \t()]+")  # other kinds of space can be in a word, or be one
 _COMMENTS = ("#", "*", ";", "%", "<")
+
+
+class _Open(NamedTuple):
+    """A bracket that is not yet closed."""
+
+    label: str
+    children: list[Tree | str]
 
 
 def read_trees(data: Trees, encoding: str = "utf-8") -> list[Tree]:
@@ -37,31 +45,41 @@ def read_trees(data: Trees, encoding: str = "utf-8") -> list[Tree]:
 
 
 def parse_brackets(lines: Iterable[str], source: str) -> Iterator[Tree]:
-    stack: list[tuple[str, list[Tree | str]]] = []
+    stack: list[_Open] = []
     start = 0
     for number, line in enumerate(lines, 1):
         if not stack and line.lstrip().startswith(_COMMENTS):
             continue
         for token in _TOKEN.findall(line):
             start = start if stack else number
-            if token.startswith("("):
-                stack.append((token[1:].lstrip(" \t"), []))
+            if token == "(":
+                stack.append(_Open("", []))
+            elif token.isspace() and not (stack and stack[-1].label):
+                continue
             elif not stack:
                 cause = f"{quote(token)} stands outside any tree"
                 raise FormatError(source, cause, "Check the brackets before it.", number)
+            elif token != ")" and stack[-1] == _Open("", []):
+                stack[-1] = _Open(token.strip(), [])
             elif token != ")":
-                stack[-1][1].append(token.replace("-LRB-", "(").replace("-RRB-", ")"))
+                stack[-1].children.append(token.replace("-LRB-", "(").replace("-RRB-", ")"))
             else:
                 label, children = stack.pop()
+                children = _without_layout(children)
                 if not children and (label or stack):
                     cure = "Write each word under a tag, as in (NN cat), and a bracket in the text as -LRB- or -RRB-."
                     raise FormatError(source, f"the bracket {quote(label)} is empty", cure, number)
                 if stack:
-                    stack[-1][1].append(Tree(label, tuple(children)))
+                    stack[-1].children.append(Tree(label, tuple(children)))
                 elif children:
                     yield Tree(label, tuple(children))
-            if len(stack) > DEEPEST or (stack and len(stack[-1][1]) > MOST_CHILDREN):
+            if len(stack) > DEEPEST or (stack and len(stack[-1].children) > MOST_CHILDREN):
                 cause = f"this tree is over {DEEPEST} deep or has a node with over {MOST_CHILDREN:,} children"
                 raise FormatError(source, cause, "Check that all its brackets are closed.", start)
     if stack:
         raise FormatError(source, "the tree that starts here is never closed", "Add the missing brackets.", start)
+
+
+def _without_layout(children: list[Tree | str]) -> list[Tree | str]:
+    """Trees from a web page are indented with no-break spaces. Only alone under its tag is a space a word."""
+    return [child for child in children if isinstance(child, Tree) or not child.isspace()] or children[:1]

@@ -19,13 +19,15 @@ _PIECE = re.compile(
 _ESCAPED = re.compile(r"_x([0-9A-F]{2,5})_")
 _UNSAFE = re.compile(r"^[^\w/]|[^\w/^<>-]|(?<=-)>|_(?=x[0-9A-F])")
 _NO_SHORTHAND = "Write out each alternative: no part is optional, repeated or empty. Probabilities go in [brackets]."
-_TOLERANCE = Fraction(1, 100)  # NLTK's, which lets three rules have 0.333 each
+TOLERANCE = Fraction(1, 100)  # NLTK's, which lets three rules have 0.333 each
 
 
 def read_rules(lines: Iterable[str], source: str) -> tuple[str, list[Rule]]:
     """The start symbol, which is the first rule's unless `%start` names one, and the rules."""
     start, found, pending = "", list[tuple[int, Rule]](), list[str]()
     for number, line in enumerate(lines, 1):
+        if line.lstrip().startswith("#"):
+            continue
         if line.rstrip().endswith("\\"):
             pending.append(line.strip()[:-1])
             continue
@@ -97,7 +99,7 @@ def _check(found: Sequence[tuple[int, Rule]], start: str, source: str) -> None:
             raise FormatError(source, cause, "Add one, such as [0.5].", number)
     for parent, rules in by_parent.items():
         total = sum((rule.probability or 0 for _, rule in rules), Fraction(0))
-        if is_weighted and not 1 - _TOLERANCE <= total <= 1 + _TOLERANCE:
+        if is_weighted and not 1 - TOLERANCE <= total <= 1 + TOLERANCE:
             listed = "; ".join(str(rule) for _, rule in rules[:6])
             cause = f"the probabilities of {parent} add up to {float(total):g}: {listed}"
             raise FormatError(source, cause, "Make them add up to 1.", rules[0][0])

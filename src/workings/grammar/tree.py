@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import regex
-
 from workings.explain import working
 
 EMPTY_ELEMENT = "-NONE-"
 _FUNCTIONS = re.compile(r"(?<=\w)[-=](?=\w).*|(?<=\$)[-=].+")
-_INDICES = regex.compile(r"(?:[-=]\d+)+\Z", regex.REVERSE)
+_INDICES_BACKWARDS = re.compile(r"\A(?:\d+[-=])+")  # a search for those at the end would start anew at each one
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,7 +51,7 @@ class Tree:
         if self.label == EMPTY_ELEMENT or not any(children):
             return None
         is_kept = keep_functions or self.is_tag or self.label.startswith("-")
-        label = _INDICES.sub("", self.label) if keep_functions and not self.is_tag else self.label
+        label = _without_indices(self.label) if keep_functions and not self.is_tag else self.label
         return Tree(label if is_kept else _FUNCTIONS.sub("", label), tuple(filter(None, children)))
 
     def drawing(self) -> working.Tree:
@@ -80,3 +78,7 @@ class Tree:
 
     def _repr_html_(self) -> str:
         return working.Working("", self, [self.drawing()])._repr_html_()
+
+
+def _without_indices(label: str) -> str:
+    return _INDICES_BACKWARDS.sub("", label[::-1])[::-1]
