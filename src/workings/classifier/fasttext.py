@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from workings.algorithms.wordtable import Spans, WordTable
-from workings.classifier.heads import softmax
+from workings.classifier.heads import LARGEST_WEIGHT, softmax
 from workings.classifier.long_texts import WINDOW, Sparse, as_row, count_apart
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import FormatError
@@ -24,7 +24,7 @@ from workings.words.splitting import Words
 
 LOSSES = {1: "hs", 2: "ns", 3: "softmax", 4: "ova"}
 _SUPERVISED, _LATEST_VERSION = 3, 12
-_LONGEST_NGRAM = 100
+_LONGEST_NGRAM, _INT32 = 100, np.iinfo(np.int32)
 _END, _LABEL = b"</s>", b"__label__"
 _NGRAM_FACTOR = np.uint64(116049371)
 _FNV_BASIS, _FNV_PRIME, _LOW_HALF = 2166136261, 16777619, 0xFFFFFFFF
@@ -101,6 +101,10 @@ class HashedFeatures:
         self._own_rows = CachedEncoder(self._rows_of_words)
         self._hashes = CachedEncoder(_word_hashes)
 
+    @property
+    def size(self) -> int:
+        return self._words.size + self._hashing.buckets
+
     def matrix(self, chunk: Chunk) -> Sparse:
         return count_apart(chunk, self._shares, self._shares_of_long_text)
 
@@ -123,7 +127,14 @@ class HashedFeatures:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "HashedFeatures":
-        return cls(Ragged(**stored.arrays), Hashing(**stored.facts))
+        buckets = stored.number("buckets", int, 0, _INT32.max)
+        hashing = Hashing(
+            stored.number("word_ngrams", int, _INT32.min, _LONGEST_NGRAM if buckets else 1),
+            buckets,
+            stored.number("shortest", int, _INT32.min, _INT32.max),
+            stored.number("longest", int, _INT32.min, _LONGEST_NGRAM if buckets else 0),
+        )
+        return cls(stored.text("values", "offsets"), hashing)
 
     def _shares(self, chunk: Chunk) -> Sparse:
         pieces = Words("whitespace").cut(_as_lines(chunk))
@@ -136,16 +147,14 @@ class HashedFeatures:
             columns.append(buckets[is_inside])
         row = np.concatenate(rows)
         shares = (1 / np.bincount(row, minlength=chunk.size).clip(1))[row].astype(np.float32)
-        return sparse.csr_array(
-            (shares, (row, np.concatenate(columns))), (chunk.size, self._words.size + self._hashing.buckets)
-        )
+        return sparse.csr_array((shares, (row, np.concatenate(columns))), (chunk.size, self.size))
 
     def _shares_of_long_text(self, text: Chunk) -> Sparse:
         """Each distinct word is taken apart once, and no feature is listed."""
         table, hashing = WordTable(), self._hashing
         numbers = table.add(Words("whitespace").cut(_as_lines(text)).spans)
         words, uses = table.words(), np.bincount(numbers)
-        counts = np.zeros(self._words.size + hashing.buckets, np.int64)
+        counts = np.zeros(self.size, np.int64)
         known = self._table.find(Spans.of_rows(words))
         counts[known[known >= 0]] = uses[known >= 0]
         scratch = np.empty(_LONGEST_NGRAM, np.int32)
@@ -155,7 +164,7 @@ class HashedFeatures:
             for _, buckets in self._word_ngrams(hashes[numbers[start : start + WINDOW + hashing.word_ngrams]]):
                 np.add.at(counts, buckets[:WINDOW], 1)
         columns = np.flatnonzero(counts)
-        return as_row(counts[columns] / counts.sum(), columns, len(counts))
+        return as_row(counts[columns] / counts.sum(), columns, self.size)
 
     def _word_ngrams(self, hashes: Array) -> list[tuple[int, Array]]:
         """fastText widens its signed 32-bit hashes to 64 bits before it combines them."""
@@ -282,8 +291,11 @@ class FastTextHead:
         )
 
     @classmethod
-    def unpack(cls, stored: Stored) -> "FastTextHead":
-        return cls(**stored.arrays, loss=stored.facts["loss"])
+    def unpack(cls, stored: Stored, columns: int, labels: int) -> "FastTextHead":
+        embeddings = stored.array("embeddings", np.float32, [columns, None])
+        outputs = stored.numbers("outputs", np.float32, [labels, embeddings.shape[1]], -LARGEST_WEIGHT, LARGEST_WEIGHT)
+        counts = stored.array("counts", np.integer, [labels])
+        return cls(embeddings, outputs, counts, stored.choice("loss", LOSSES.values()))
 
     @cached_property
     def _branches(self) -> Array:

@@ -11,10 +11,10 @@ import numpy as np
 from scipy import sparse
 
 from workings.classifier.long_texts import WINDOW, Sparse, as_row, count_apart
-from workings.classifier.ngrams import Ngrams
+from workings.classifier.ngrams import LONGEST, Ngrams
 from workings.classifier.settings import WEIGHTINGS
 from workings.core.arrays import Array, Ragged, offsets_of, read_only
-from workings.core.errors import UsageError
+from workings.core.errors import UsageError, require_range
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
 from workings.core.stored import Stored
@@ -25,9 +25,14 @@ from workings.words.cache import CachedEncoder
 from workings.words.splitting import Words
 
 _COUNTS, _PRESENCE, _TFIDF, _MEAN = range(4)
+_HIGHEST_IDF = 100
 
 
 class Featurizer(Protocol):
+    @property
+    def size(self) -> int:
+        """The number of columns."""
+
     def matrix(self, chunk: Chunk) -> Sparse: ...
 
     def locate(self, text: str) -> tuple[list[str], list[tuple[int, str, list[int]]]]:
@@ -155,6 +160,7 @@ class Features:
         """Only the given words or n-grams. Single words have their columns in the lexicon's order."""
         listed = [[lexicon.find(unit) for unit in entry.split()] for entry in entries]
         stream, order = with_boundaries(Ragged.of_lists(listed)), max(map(len, listed))
+        require_range(0, LONGEST, the_length_of_an_entry=order)
         ngrams = Ngrams.fit(stream, FIRST_ENTRY + lexicon.size, order, 1)
         scales = np.zeros(ngrams.size, np.float32)
         starts = np.flatnonzero(stream == BOUNDARY)[:-1] + 1
@@ -219,17 +225,19 @@ class Features:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Features":
-        channels = []
-        for number, order in enumerate(stored.facts["orders"]):
+        orders, channels = stored.fact("orders", list[int]), []
+        stored.require(orders, "orders", "is empty")
+        for number, order in enumerate(orders):
             part = stored.part(f"channel{number}")
-            units = (
-                Lexicon.unpack(part.part("lexicon"))
-                if "lexicon" in part.facts
-                else Characters(Words.unpack(part.part("words")), part.arrays["alphabet"])
-            )
-            ngrams = Ngrams(FIRST_ENTRY + units.size, order, part.arrays["parts"])
-            channels.append(Channel(units, ngrams, part.arrays["scales"]))
-        return cls(channels, stored.facts["weighting"])
+            units: Lexicon | Characters
+            if number == 0 and "lexicon" in part.facts:
+                units = Lexicon.unpack(part.part("lexicon"))
+            else:
+                alphabet = part.numbers("alphabet", np.integer, [None], 0, sys.maxunicode)
+                units = Characters(Words.unpack(part.part("words")), alphabet)
+            ngrams = Ngrams.unpack(part, FIRST_ENTRY + units.size, order)
+            channels.append(Channel(units, ngrams, part.numbers("scales", np.float32, [ngrams.size], 0, _HIGHEST_IDF)))
+        return cls(channels, stored.choice("weighting", WEIGHTINGS))
 
     @cached_property
     def _firsts(self) -> Array:

@@ -12,6 +12,7 @@ from workings.core.kernel import kernel
 from workings.core.machine import LANES, prefetch, signed, unsigned
 from workings.core.stored import Stored
 
+COLDEST, LARGEST_WEIGHT = 1e-6, float(np.finfo(np.float32).max)
 _ROWS_AHEAD = 24
 
 
@@ -46,9 +47,18 @@ class Linear:
         return Stored({"temperature": self.temperature}, {"weights": self.weights, "bias": self.bias, **self.kept})
 
     @classmethod
-    def unpack(cls, stored: Stored) -> "Linear":
-        kept = dict(stored.arrays)
-        return cls(kept.pop("weights"), kept.pop("bias"), stored.facts["temperature"], kept)
+    def unpack(cls, stored: Stored, columns: int | None, labels: int) -> "Linear":
+        """A model without features takes any number of `columns`."""
+        weights = stored.numbers("weights", np.float32, [columns, labels], high=LARGEST_WEIGHT)
+        bias = stored.numbers("bias", np.float64, [labels], high=LARGEST_WEIGHT)
+        kept = {}
+        if "counts" in stored.arrays:
+            kept["counts"] = stored.numbers("counts", np.float32, weights.shape, 0, LARGEST_WEIGHT)
+            kept["totals"] = stored.numbers("totals", np.number, [labels], 0, LARGEST_WEIGHT)
+            kept["documents"] = stored.numbers("documents", np.integer, [labels], 1, 2**48)
+        if "embeddings" in stored.arrays:
+            kept["embeddings"] = stored.array("embeddings", np.float32, [len(weights), None])
+        return cls(weights, bias, stored.number("temperature", float, COLDEST, LARGEST_WEIGHT), kept)
 
 
 def finite(scores: Array) -> Array:

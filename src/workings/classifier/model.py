@@ -12,9 +12,9 @@ import numpy as np
 from workings.classifier import explanation, fasttext, preparation, training
 from workings.classifier.evaluation import Evaluation
 from workings.classifier.features import Features, Featurizer
-from workings.classifier.heads import Head, Linear
+from workings.classifier.heads import LARGEST_WEIGHT, Head, Linear
 from workings.classifier.preparation import Prepared
-from workings.classifier.settings import ALGORITHMS, NETWORKS, NetworkOptions, Options, checked, those_set
+from workings.classifier.settings import ALGORITHMS, NETWORKS, NetworkOptions, Options, check_types, checked, those_set
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike, check_output
@@ -276,11 +276,20 @@ class Classifier(Model):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        is_fasttext = card.settings["algorithm"] == "fasttext"
-        featurizer = fasttext.HashedFeatures if is_fasttext else Features
-        head = fasttext.FastTextHead if is_fasttext else Linear
-        features = featurizer.unpack(stored.part("features")) if "features" in stored.facts else None
-        return cls(features, head.unpack(stored.part("head")), stored.facts["labels"], card)
+        labels, settings = stored.fact("labels", list[str]), stored.settings(card.settings)
+        stored.require(labels, "labels", "is empty")
+        if settings.choice("algorithm", [*ALGORITHMS, "fasttext"]) == "fasttext":
+            hashed = fasttext.HashedFeatures.unpack(stored.part("features"))
+            return cls(
+                hashed, fasttext.FastTextHead.unpack(stored.part("head"), hashed.size, len(labels)), labels, card
+            )
+        check_types(settings)
+        has_features = "features" in stored.facts or "tokenizer" in card.settings
+        features = Features.unpack(stored.part("features")) if has_features else None
+        head = Linear.unpack(stored.part("head"), features.size if features else None, len(labels))
+        if "counts" in head.kept:
+            settings.number("alpha", float, 0, LARGEST_WEIGHT)
+        return cls(features, head, labels, card)
 
     @classmethod
     def _fit(
@@ -316,7 +325,7 @@ class Classifier(Model):
         self, rows: Any, gold: list[str], texts: list[str] | None, folds: int, threads: int | None
     ) -> Evaluation:
         names, truths = np.unique(gold, return_inverse=True)
-        identities = np.arange(len(gold)) if texts is None else preparation.hashes(map(as_bytes, texts), 0)
+        identities = preparation.row_hashes(rows, 0) if texts is None else preparation.hashes(map(as_bytes, texts), 0)
         fold_of = training.stratified_folds(truths, identities, folds)
         probabilities = np.zeros((len(gold), len(names)))
         for fold in np.unique(fold_of):

@@ -7,9 +7,11 @@ import numpy as np
 
 from workings.algorithms.pairmap import map_of, number_pairs, values_of
 from workings.core.arrays import Array
+from workings.core.stored import Stored
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
 
 ABSENT = UNKNOWN  # that symbol is never a feature, so its number can stand for every n-gram that has none
+LONGEST = 1000  # units, in a given vocabulary
 
 
 class Ngrams:
@@ -33,6 +35,16 @@ class Ngrams:
             ids[places] = np.where(is_kept, size + np.cumsum(is_kept) - 1, ABSENT)[numbers]
             size += len(parts[-1])
         return cls(symbols, order, np.concatenate(parts))
+
+    @classmethod
+    def unpack(cls, stored: Stored, symbols: int, order: int) -> "Ngrams":
+        stored.require(1 <= order <= LONGEST, "order", f"cannot be {order}")
+        size = symbols + len(stored.array("parts", np.int32, [None, 2]))
+        ngrams = cls(symbols, order, stored.indices("parts", np.int32, [None, 2], below=size))
+        if stored.scans:
+            prefixes, lasts = ngrams.parts.T
+            stored.require((lasts < symbols).all() and (ngrams.lengths()[prefixes] < order).all(), "parts")
+        return ngrams
 
     def find(self, stream: Array) -> Array:
         """A row for each length: the number of the n-gram that starts at each place, or ABSENT."""

@@ -62,11 +62,9 @@ def as_matrix(data: Any) -> Any:
 
 def from_matrix(data: Any, algorithm: str | None, given: dict[str, Any], seed: int) -> Prepared:
     matrix = as_matrix(data)
-    rows = zip(np.split(matrix.indices, matrix.indptr[1:-1]), np.split(matrix.data, matrix.indptr[1:-1]), strict=True)
     settings = Settings.of(algorithm or "logistic", seed, given)
     choices = [settings] if algorithm else [replace(settings, penalty=penalty) for penalty in _PENALTIES]
-    identities = hashes((columns.tobytes() + values.tobytes() for columns, values in rows), seed)
-    return Prepared(None, matrix, identities, [Candidate(choice, matrix.shape[1]) for choice in choices])
+    return Prepared(None, matrix, row_hashes(matrix, seed), [Candidate(choice, matrix.shape[1]) for choice in choices])
 
 
 def from_texts(
@@ -110,6 +108,11 @@ def from_texts(
 
 def hashes(rows: Iterable[bytes], seed: int) -> Array:
     return np.fromiter((xxhash.xxh3_64_intdigest(row, seed) for row in rows), np.uint64)
+
+
+def row_hashes(matrix: Any, seed: int) -> Array:
+    rows = zip(np.split(matrix.indices, matrix.indptr[1:-1]), np.split(matrix.data, matrix.indptr[1:-1]), strict=True)
+    return hashes((columns.tobytes() + values.tobytes() for columns, values in rows), seed)
 
 
 def fingerprint(identities: Array, truths: Array) -> str:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any, TypedDict
 
 from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.stored import Stored
 
 WEIGHTINGS = ("counts", "presence", "tfidf", "mean")
 _STEPPING = {"bias": True, "shuffle": True}
@@ -126,6 +127,17 @@ def checked(algorithm: str | None, options: Any) -> tuple[str | None, dict[str, 
             ranges = {"order": (0 if "char_ngrams" in given else 1, 10), "epochs": (1, 1e6), "dim": (1, 4096)}
             require_range(*ranges.get(name, (0, 1e30)), **{name: value})
     return algorithm, given
+
+
+def check_types(settings: Stored) -> None:
+    """Of a saved model's settings, from which cross-validation trains again. Their ranges are checked then."""
+    whole_numbers = ("seed", "order", "epochs", "dim", "layers", "heads", "hidden", "context", "batch_size")
+    numbers = ("penalty", "alpha", "rate", "min_count", "vocab_size", "dropout", "word_dropout", "patience")
+    kinds: dict[str, Any] = {"weighting": str, "optimizer": str, "cell": str, "char_ngrams": tuple[int, int]}
+    kinds |= dict.fromkeys(("bias", "shuffle", "average", "multiclass", "freeze", "bidirectional"), bool | float)
+    for name, kind in (kinds | dict.fromkeys(whole_numbers, int) | dict.fromkeys(numbers, float)).items():
+        if name in settings.facts:
+            settings.fact(name, kind)
 
 
 def those_set(**values: Any) -> dict[str, Any]:

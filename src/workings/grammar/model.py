@@ -206,6 +206,7 @@ class Grammar(Model):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
+        stored.settings(card.settings).choice("algorithm", [*training.ALGORITHMS, "written"])
         splitter = Splitter.unpack(stored.part("splitter")) if "splitter" in stored.facts else None
         return cls(Search.unpack(stored), splitter, card)
 

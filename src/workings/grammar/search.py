@@ -1,5 +1,7 @@
 """Finding trees with whichever grammar can: the latent one, the plain one, or pieces of what they built."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,12 +14,14 @@ from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.grammar.forest import Forest, derivations, trees_of
 from workings.grammar.latent.grammar import Latent
+from workings.grammar.notation import TOLERANCE
 from workings.grammar.parse import Parse, Scored, fewest_pieces, largest_spans
 from workings.grammar.pcfg import Pcfg
-from workings.grammar.rules import Rule, by_frequency
+from workings.grammar.rules import WORD, Rule, by_frequency
 from workings.grammar.transforms import TOP, Origins
 from workings.grammar.tree import Tree
-from workings.tagger.emissions import Emissions
+from workings.tagger.emissions import MOST_USES, Emissions
+from workings.tagger.given_tables import is_fraction
 from workings.tagger.traits import normal
 
 LONGEST_SENTENCE = 100
@@ -86,9 +90,16 @@ class Search:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Search":
-        facts, origins = stored.facts, dict(stored.rows("origins"))
-        latent = Latent.unpack(stored.part("latent")) if "latent" in facts else None
-        return cls(facts["start"], stored.rows("rules"), facts["is_counted"], origins, facts["has_outer"], latent)
+        start, is_counted = stored.fact("start", str), stored.fact("is_counted", bool)
+        rows = stored.rows("rules", tuple[str, list[str], int] if is_counted else tuple[str, list[str], str | None])
+        defined = {parent for parent, _, _ in rows}
+        used = {start, *(child for _, children, _ in rows for child in children if not child.startswith(WORD))}
+        stored.require(used <= defined, "rules", "has a symbol that is never defined")
+        stored.require(all(children for _, children, _ in rows), "rules", "has an empty one")
+        stored.require(_are_counts(rows) if is_counted else _are_probabilities(rows), "rules", "has wrong weights")
+        origins = dict(stored.rows("origins", tuple[str, list[str]]))
+        latent = Latent.unpack(stored.part("latent")) if "latent" in stored.facts else None
+        return cls(start, rows, is_counted, origins, stored.fact("has_outer", bool), latent)
 
     @cached_property
     def _origins(self) -> Origins:
@@ -126,3 +137,21 @@ class Search:
             parts.append(self.parse(words[start:end]).tree)
             start = end
         return self._pieced(words, list(filter(None, parts)))
+
+
+def _are_counts(rows: Sequence[Any]) -> bool:
+    """With some of words, from which those of new words are guessed."""
+    has_words = any(Rule(parent, children, None).is_lexical for parent, children, _ in rows)
+    return has_words and all(0 < count <= MOST_USES for _, _, count in rows)
+
+
+def _are_probabilities(rows: Sequence[Any]) -> bool:
+    """Those of each parent add up to 1, unless no rule has any."""
+    if all(text is None for _, _, text in rows):
+        return True
+    totals = defaultdict[str, Fraction](Fraction)
+    for parent, _, text in rows:
+        if text is None or not is_fraction(text, 0, math.inf):
+            return False
+        totals[parent] += Fraction(text)
+    return all(abs(total - 1) <= TOLERANCE for total in totals.values())

@@ -9,9 +9,9 @@ import torch
 from torch.nn.functional import cross_entropy
 
 from workings.classifier import preparation, training
-from workings.classifier.heads import softmax
+from workings.classifier.heads import COLDEST, LARGEST_WEIGHT, softmax
 from workings.classifier.model import Classifier
-from workings.classifier.settings import those_set
+from workings.classifier.settings import NETWORKS, check_types, those_set
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike
@@ -155,7 +155,11 @@ class NeuralClassifier(Neural, Classifier):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        return cls(Machine.unpack(stored.part("machine")), stored.facts["labels"], stored.facts["temperature"], card)
+        settings, labels = stored.settings(card.settings), stored.fact("labels", list[str])
+        settings.choice("algorithm", NETWORKS)
+        check_types(settings)
+        machine = Machine.unpack(stored.part("machine"), ("dan", "rnn", "classifier"), len(labels))
+        return cls(machine, labels, stored.number("temperature", float, COLDEST, LARGEST_WEIGHT), card)
 
     def _decide_chunk(self, chunk: Chunk) -> tuple[Array, Array]:
         scores = self.scores(chunk)

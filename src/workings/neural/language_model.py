@@ -147,7 +147,11 @@ class NeuralLanguageModel(Neural, LanguageModel):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        return cls(Machine.unpack(stored), card)
+        stored.settings(card.settings).fact("algorithm", str)
+        machine = Machine.unpack(stored, [cls.objective])
+        has_markers = cls.objective != "masked" or machine.reader.mask is not None
+        stored.require(isinstance(machine.reader.units, Tokenizer) and has_markers, "reader")
+        return cls(machine, card)
 
     @classmethod
     def _rows(cls, reader: Reader, text: Shelf) -> list[Array]:

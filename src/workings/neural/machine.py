@@ -15,6 +15,8 @@ from workings.core.stored import Stored
 from workings.neural import networks
 from workings.neural.reader import Reader
 
+_MOST_SHARED_LAYERS, _LARGEST = 1000, float(np.finfo(np.float32).max)
+
 
 def choose_device(name: str | None) -> torch.device:
     usual = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
@@ -66,12 +68,8 @@ class Machine:
         return {name: value.detach().cpu().numpy().copy() for name, value in self.network.named_parameters()}
 
     def set_weights(self, weights: dict[str, Array]) -> None:
-        own = dict(self.network.named_parameters())
-        shapes = {name: tuple(value.shape) for name, value in own.items()}
-        if shapes != {name: value.shape for name, value in weights.items()}:
-            cause = "its weights do not fit this release of transformers"
-            raise FormatError("the model", cause, "Install the one that trained it.")
-        for name, value in own.items():
+        _check_shapes(self.network, weights)
+        for name, value in self.network.named_parameters():
             value.data.copy_(torch.tensor(weights[name]))
 
     def sizes(self) -> dict[str, Any]:
@@ -88,8 +86,51 @@ class Machine:
         return Stored({"plan": self.plan}).add("reader", self.reader.pack()).add("weights", Stored({}, self.weights()))
 
     @classmethod
-    def unpack(cls, stored: Stored) -> "Machine":
+    def unpack(cls, stored: Stored, kinds: Sequence[str], labels: int | None = None) -> "Machine":
+        """A network of one of those kinds, which as a classifier scores so many labels."""
+        plan, reader, weights = stored.part("plan"), Reader.unpack(stored.part("reader")), stored.part("weights")
+        plan.choice("kind", kinds)
+        _check_counts(plan, labels, max(len(weights.arrays), _MOST_SHARED_LAYERS))
         with torch.random.fork_rng():
-            machine = cls(stored.facts["plan"], Reader.unpack(stored.part("reader")))
-        machine.set_weights(stored.part("weights").arrays)
+            with torch.device("meta"):  # which allocates nothing, whatever sizes the plan has
+                _check_shapes(networks.build(plan.facts), weights.arrays)
+            machine = cls(plan.facts, reader)
+        machine.set_weights(
+            {
+                name: weights.numbers(name, np.floating, array.shape, -_LARGEST, _LARGEST)
+                for name, array in weights.arrays.items()
+            }
+        )
+        machine._check_fit(stored, labels)
         return machine
+
+    def _check_fit(self, stored: Stored, labels: int | None) -> None:
+        """The reader's ids and context must be the network's, and the network must run."""
+        config, reader = self.plan.get("config", {}), self.reader
+        ids = len(self.network.get_input_embeddings().weight)
+        is_published = bool(config.get("architectures"))  # some come with tokens that they have no embedding for
+        stored.require(
+            reader.highest_marker < ids and (is_published or reader.highest_unit < ids), "reader", "has too many ids"
+        )
+        if self.is_transformer:
+            positions = getattr(self.network.config, "max_position_embeddings", reader.context)
+            stored.require(reader.context <= positions, "reader", "has too long a context")
+        with self.running() as network:
+            logits = network(**self.batch([reader.marked(np.zeros(0, np.int64))])).logits
+        stored.require(labels in (None, logits.shape[-1]), "plan", f"is not for {labels} labels")
+
+
+def _check_counts(plan: Stored, labels: int | None, most_layers: int) -> None:
+    """Layers and labels are made one by one, so too many would never be done."""
+    sizes = plan.part("config") if "config" in plan.facts else plan
+    for name in sizes.facts.keys() & {"layers", "n_layer", "n_layers", "num_layers", "num_hidden_layers"}:
+        sizes.number(name, int, 0, most_layers)
+    if "num_labels" in sizes.facts:
+        sizes.choice("num_labels", [labels])
+
+
+def _check_shapes(network: Any, weights: dict[str, Array]) -> None:
+    shapes = {name: tuple(value.shape) for name, value in network.named_parameters()}
+    if shapes != {name: value.shape for name, value in weights.items()}:
+        cause = "its weights do not fit its plan, or this release of transformers"
+        raise FormatError("the model", cause, "Install the one that trained it.")

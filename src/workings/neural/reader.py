@@ -9,7 +9,8 @@ from workings.core.arrays import Array
 from workings.core.model import Card
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
-from workings.tokenizer.lexicon import Lexicon
+from workings.neural.settings import LONGEST_CONTEXT
+from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon
 from workings.tokenizer.model import Tokenizer
 
 
@@ -27,6 +28,14 @@ class Reader:
     def with_markers(cls, tokenizer: Tokenizer, context: int) -> "Reader":
         """They get the three ids after the tokeniser's own, so no text can hold one."""
         return cls(tokenizer, context, *range(tokenizer.vocab_size, tokenizer.vocab_size + 3))
+
+    @property
+    def highest_marker(self) -> int:
+        return max(self.start, self.end, self.mask or 0)
+
+    @property
+    def highest_unit(self) -> int:
+        return (FIRST_ENTRY + self.units.size if isinstance(self.units, Lexicon) else self.units.vocab_size) - 1
 
     def encode(self, chunk: Chunk) -> list[Array]:
         ids = self.units.encode(chunk) if isinstance(self.units, Lexicon) else self.units.encode_chunk(chunk)
@@ -60,9 +69,11 @@ class Reader:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Reader":
-        settings, part = stored.facts["tokenizer"], stored.part("units")
+        settings, part = stored.fact("tokenizer", dict | None), stored.part("units")
         units = Lexicon.unpack(part) if settings is None else Tokenizer.unpack(part, Card(settings))
-        return cls(units, *stored.facts["sizes"])
+        context, start, end, mask = stored.fact("sizes", tuple[int, int, int, int | None])
+        stored.require(2 < context <= LONGEST_CONTEXT and min(start, end, mask or 0) >= 0, "sizes")
+        return cls(units, context, start, end, mask)
 
 
 def by_length(rows: Sequence[Array], most_ids: int) -> Iterator[list[int]]:

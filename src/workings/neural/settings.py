@@ -20,12 +20,13 @@ ALGORITHMS: dict[str, dict[str, Any]] = {
     "masked": _PRETRAINING | {"rate": 1e-3, "mask_rate": 0.15, "mask_split": (0.8, 0.1, 0.1), "left_to_right": False},
 }
 CELLS = ("elman", "gru", "lstm")
+LONGEST_CONTEXT = 1 << 16
 _RANGES = {
     "dropout": (0, 0.99),
     "word_dropout": (0, 0.99),
     "mask_rate": (0.001, 1),
     "rate": (0, 1e30),
-    "context": (4, 1 << 16),
+    "context": (4, LONGEST_CONTEXT),
 }
 
 

@@ -22,6 +22,7 @@ from workings.explain.working import Step
 from workings.parser.best_tree import BestTree, decode
 from workings.parser.systems import Gold
 from workings.parser.traits import TRAITS, usable
+from workings.tagger.perceptron import unpack_chain
 
 LONGEST_SENTENCE = 2000
 _TEMPLATES = templates_of("""
@@ -90,6 +91,11 @@ class GraphParser:
         )
         return replace(self, weights=self.weights.averaged(), labeller=labeller)
 
+    def require_length(self, words: int) -> None:
+        if words > LONGEST_SENTENCE:
+            cause = f"a sentence has over {LONGEST_SENTENCE:,} words, the limit of this algorithm"
+            raise UsageError(cause, "Train with --algorithm arc-standard.")
+
     def parse(self, items: Items) -> tuple[Array, Array]:
         scorer = self._scorer()
         trees = (self._decode(self._scores(scorer, items, sentence)) for sentence in range(len(items.firsts)))
@@ -107,17 +113,19 @@ class GraphParser:
         return stored.add("weights", self.weights.pack()).add("labeller", self.labeller.pack())
 
     @classmethod
-    def unpack(cls, stored: Stored, settings: dict[str, Any], labels: int) -> "GraphParser":
-        weights, labeller = Weights.unpack(stored.part("weights")), Chain.unpack(stored.part("labeller"))
-        return cls(settings, stored.facts["templates"], labels, weights, labeller)
+    def unpack(cls, stored: Stored, settings: Stored, labels: int) -> "GraphParser":
+        settings.choice("single_root", (True, False))
+        weights = Weights.unpack(stored.part("weights"))
+        labeller = unpack_chain(stored.part("labeller"), _LABEL_TRAITS, labels)
+        parser = cls(settings.facts, stored.fact("templates", list[str]), labels, weights, labeller)
+        _ = parser._features  # refuses a template that it cannot compile
+        return parser
 
     def _decode(self, scores: Array) -> list[int]:
         return decode(scores, self.settings["algorithm"], self.settings["single_root"])[0]
 
     def _scores(self, scorer: _Scorer, items: Items, sentence: int) -> Array:
-        if items.lengths[sentence] > LONGEST_SENTENCE:
-            cause = f"a sentence has over {LONGEST_SENTENCE:,} words, the limit of this algorithm"
-            raise UsageError(cause, "Train with --algorithm arc-standard.")
+        self.require_length(items.lengths[sentence])
         scores = np.zeros((items.lengths[sentence] + 1,) * 2)
         _score_arcs(scorer, items, sentence, scores)
         return scores

@@ -1,6 +1,6 @@
 """Pseudo-projective trees (Nivre and Nilsson, 2005). A crossing arc moves up, and its label keeps its old head's."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 
 from workings.parser.trees import Heads, non_projective_words
@@ -21,16 +21,19 @@ def lift(heads: Heads, labels: Sequence[str]) -> tuple[list[int], list[str]]:
 def lower(heads: Heads, labels: Sequence[str]) -> tuple[list[int], list[str]]:
     """A marked word goes to the nearest word under its head that has the label which it kept."""
     lowered, plain = list(heads), [label.partition(MARK)[0] for label in labels]
+    dependents = defaultdict[int, set[int]](set)
+    for word, head in enumerate(heads, 1):
+        dependents[head].add(word)
     for word, label in enumerate(labels, 1):
         if MARK not in label:
             continue
+        dependents[lowered[word - 1]].remove(word)
         pending = deque([lowered[word - 1]])
         while pending:
-            above = pending.popleft()
-            children = [n for n, head in enumerate(lowered, 1) if head == above and n != word]
-            children.sort(key=lambda n: abs(n - word))
+            children = sorted(dependents[pending.popleft()], key=lambda n: (abs(n - word), n))
             if found := [child for child in children if plain[child - 1] == label.partition(MARK)[2]]:
                 lowered[word - 1] = found[0]
                 break
             pending += children
+        dependents[lowered[word - 1]].add(word)
     return lowered, plain

@@ -6,6 +6,7 @@ from itertools import compress
 from typing import Any, Self
 
 from workings.algorithms.chain import Items
+from workings.algorithms.features import MOST_CLASSES
 from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Card
@@ -63,7 +64,7 @@ class Parser(Annotator):
         check_heads([*sentences, *(judged or ())], single_root)
         trees = GoldTrees.of(sentences, projective=algorithm != "chu-liu-edmonds")
         plan = Plan.of(sentences, vectors=vectors, seed=seed)
-        apart, shares = held_out(len(sentences), has_dev=judged is not None)
+        apart, shares = held_out(sentences, has_dev=judged is not None)
         with Workers(threads) as workers:
             with progress("Training the tagger", training.FOLDS + 2) as advance:
                 parts = workers.start(plan.learn, shares[0], advance)
@@ -90,6 +91,7 @@ class Parser(Annotator):
         return [*self.tagger.columns, "head"]
 
     def annotate(self, sentences: Sequence[Sentence]) -> None:
+        self.builder.require_length(max(map(len, sentences), default=0))
         self.tagger.annotate(sentences)
         self._attach(sentences)
 
@@ -117,10 +119,13 @@ class Parser(Annotator):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        tagger = Tagger.unpack(stored.part("tagger"), Card(stored.facts["tagger_settings"], card.data))
-        kind, labels = training.builder_of(card.settings["algorithm"]), stored.facts["labels"]
-        builder = kind.unpack(stored.part("builder"), card.settings, len(labels))
-        return cls(tagger, builder, labels, stored.facts["root_label"], card)
+        tagger = Tagger.unpack(stored.part("tagger"), Card(stored.fact("tagger_settings", dict), card.data))
+        stored.require(isinstance(tagger.labeller, Perceptron), "tagger", "is no perceptron")
+        labels, settings = stored.fact("labels", list[str]), stored.settings(card.settings)
+        stored.require(0 < len(labels) <= MOST_CLASSES, "labels")
+        kind = training.builder_of(settings.choice("algorithm", training.ALGORITHMS))
+        builder = kind.unpack(stored.part("builder"), settings, len(labels))
+        return cls(tagger, builder, labels, stored.fact("root_label", str), card)
 
     def _items(self, sentences: Sequence[Sentence]) -> Items:
         assert isinstance(self.tagger.labeller, Perceptron)

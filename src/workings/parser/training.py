@@ -16,10 +16,10 @@ from workings.parser.gold_trees import GoldTrees
 from workings.parser.graph import GraphParser
 from workings.parser.systems import SYSTEMS
 from workings.parser.traits import FORGOTTEN
-from workings.parser.transition import TransitionParser
+from workings.parser.transition import WIDEST_BEAM, TransitionParser
 from workings.tagger.model import Tagger
 from workings.tagger.splitter import Splitter
-from workings.tagger.training import Plan
+from workings.tagger.training import Plan, copy_numbers
 
 ALGORITHMS = (*SYSTEMS, *DECODERS)
 FOLDS = 5
@@ -32,7 +32,8 @@ def checked(
 ) -> dict[str, Any]:
     require_choice("parser algorithm", algorithm, ALGORITHMS)
     require_choice("oracle", oracle or "static", ("static", "dynamic"))
-    require_range(1, 1024, beam=beam, epochs=epochs)
+    require_range(1, WIDEST_BEAM, beam=beam)
+    require_range(1, 1024, epochs=epochs)
     if algorithm in DECODERS:
         if beam or oracle:
             raise UsageError(f"{algorithm} has no beam and no oracle", "Use arc-standard or arc-hybrid.")
@@ -52,9 +53,10 @@ def builder_of(algorithm: str) -> type[Builder]:
 
 
 def cross_tagged(plan: Plan, workers: Workers, advance: Callable[[float], None]) -> list[Sentence]:
-    """Each part of the treebank, tagged by a model that learned from the others."""
-    tagged, count = [sentence.copy() for sentence in plan.sentences], len(plan.sentences)
-    fold_of, rules = np.arange(count) * FOLDS // count, Splitter.by_rules()
+    """Each part of the treebank, tagged by a model that learned from the others. Copies share a part."""
+    tagged, numbers = [sentence.copy() for sentence in plan.sentences], copy_numbers(plan.sentences)
+    count = numbers.max() + 1
+    fold_of, rules = numbers * FOLDS // count, Splitter.by_rules()
 
     def tag(fold: int) -> None:
         others = (fold_of != fold) | (count < FOLDS)

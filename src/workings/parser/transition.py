@@ -10,6 +10,7 @@ import numpy as np
 from workings.algorithms.chain import Items
 from workings.algorithms.features import Features, Weights
 from workings.core.arrays import Array
+from workings.core.errors import UsageError
 from workings.core.stored import Stored
 from workings.explain.values import Value
 from workings.explain.working import Note, Step, Table
@@ -19,6 +20,7 @@ from workings.parser.state_features import LABEL_TEMPLATES, MOVE_TEMPLATES, Scor
 from workings.parser.systems import LEFT_ARC, MOVES, RIGHT_ARC, SHIFT, Gold
 from workings.parser.traits import usable
 
+WIDEST_BEAM, LONGEST_SENTENCE = 1024, 20_000
 _NO_GOLD = Gold(*[np.zeros(0, np.int32)] * 3)
 
 
@@ -47,6 +49,12 @@ class TransitionParser:
 
     def finished(self, items: Items, gold: Gold) -> "TransitionParser":
         return replace(self, weights=self.weights.averaged())
+
+    def require_length(self, words: int) -> None:
+        """The beam keeps every state of a sentence, some kilobytes for each word."""
+        if words > LONGEST_SENTENCE:
+            cause = f"a sentence has {words:,} words, and the limit is {LONGEST_SENTENCE:,}"
+            raise UsageError(cause, "Give a sentence on each line, or leave --tokenizer out to have the text split.")
 
     def parse(self, items: Items) -> tuple[Array, Array]:
         """Each word's head and label."""
@@ -78,8 +86,12 @@ class TransitionParser:
         return Stored({"templates": self.templates}).add("weights", self.weights.pack())
 
     @classmethod
-    def unpack(cls, stored: Stored, settings: dict[str, Any], labels: int) -> "TransitionParser":
-        return cls(settings, stored.facts["templates"], labels, Weights.unpack(stored.part("weights")))
+    def unpack(cls, stored: Stored, settings: Stored, labels: int) -> "TransitionParser":
+        settings.number("beam", int, 1, WIDEST_BEAM)
+        templates = stored.fact("templates", tuple[list[str], list[str], list[str]])
+        parser = cls(settings.facts, templates, labels, Weights.unpack(stored.part("weights")))
+        _ = parser._scorer  # refuses a template that it cannot compile
+        return parser
 
     def _parse(self, items: Items) -> tuple[Array, Array, Beam]:
         heads, labels = np.zeros((2, len(items.traits)), np.int32)

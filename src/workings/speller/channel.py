@@ -4,6 +4,7 @@ A slip's rate starts from a guess. Pairs of wrong and right words correct it by 
 each (slips seen + s) / (slips expected + s), so that a context with little evidence keeps the wider one's rate.
 """
 
+import sys
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from workings.algorithms.edit_distance import ADJACENT_SWAPS, Costs, Source, Tar
 from workings.core.arrays import Array, Ragged
 from workings.core.stored import Stored
 from workings.documents.chunk import as_bytes
-from workings.speller.keyboards import neighboring_keys
+from workings.speller.keyboards import LAYOUTS, neighboring_keys
 from workings.tokenizer.training.symbols import code_points
 
 # Symbols: a word's edge, any letter outside the alphabet, and then the alphabet.
@@ -25,7 +26,7 @@ EDGE, OTHER, FIRST_LETTER = range(3)
 MOST_LETTERS = 126
 _VOWELS = "aeiouyæøœıаеиоуыэюяієαεηιουω"
 _DELETE, _SWAP, _SUBSTITUTE = range(3)  # columns: these, a substitution for each symbol, an insertion for each
-_DOUBT = 3.0
+_DOUBT, _MOST_USES = 3.0, 2**48
 _POWER = 1.2  # lists of errors are richer in bad ones than real text is
 
 
@@ -119,7 +120,18 @@ class Channel:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Channel":
-        return cls(keyboard=stored.facts["keyboard"], **stored.arrays)
+        alphabet = stored.numbers("alphabet", np.integer, [None], 0, sys.maxunicode)
+        stored.require(0 < len(alphabet) <= MOST_LETTERS and (alphabet[:-1] < alphabet[1:]).all(), "alphabet")
+        size = FIRST_LETTER + len(alphabet)
+        contexts = stored.indices("contexts", np.int64, [None], below=size**3)
+        return cls(
+            alphabet,
+            stored.numbers("commonness", np.float64, [len(alphabet)], 0, 1),
+            stored.choice("keyboard", LAYOUTS),
+            contexts,
+            stored.numbers("chances", np.float64, [len(contexts)], 0, _MOST_USES),
+            stored.numbers("slips", np.float32, [len(contexts), _SUBSTITUTE + 2 * size], 0, _MOST_USES),
+        )
 
     @cached_property
     def _bases(self) -> list[str]:

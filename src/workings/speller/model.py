@@ -26,7 +26,6 @@ from workings.documents.word_lists import Groups
 from workings.explain.results import Record
 from workings.explain.values import Quoted, quote, show
 from workings.explain.working import Note, Section, Table, Working
-from workings.lm.counts import Counts
 from workings.lm.estimators.counted import Counted
 from workings.lm.model import NgramModel
 from workings.speller import correction
@@ -42,7 +41,7 @@ from workings.words.counting import count_words
 from workings.words.splitting import Words
 
 THRESHOLD = 0.5
-_MOST_NAME_COST = 4.0
+_ORDER, _MOST_NAME_COST = 3, 4.0
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ class Speller(Model):
         words = Words(lowercase=True)
         pairs = [] if errors is None else read_errors(errors, reading.get("encoding", "utf-8"))
         text = Shelf(TrainingText(data, "Reading", seed=seed, **reading))
-        lm = NgramModel.train(text, order=3, tokenizer=words, prune=[0, 0, 1], threads=threads)
+        lm = NgramModel.train(text, order=_ORDER, tokenizer=words, prune=[0, 0, 1], threads=threads)
         assert isinstance(lm.estimator, Counted)
         names, counts = lm.lexicon.names(), lm.estimator.counts.of(1, slice(FIRST_ENTRY, None))
         rows = [row for row, name in enumerate(names) if is_word(name)]
@@ -195,9 +194,16 @@ class Speller(Model):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        lm = NgramModel.unpack(stored.part("lm"), Card(stored.facts["lm_settings"]))
-        channel, novelty = Channel.unpack(stored.part("channel")), Novelty(Counts.unpack(stored.part("novelty")))
-        return cls(lm, channel, novelty, stored.arrays["name_costs"], card)
+        lm = NgramModel.unpack(stored.part("lm"), Card(stored.fact("lm_settings", dict)))
+        counts_words = isinstance(lm.lexicon.units, Words) and isinstance(lm.estimator, Counted)
+        stored.require(counts_words and lm.order == _ORDER, "lm", "is not a speller's")
+        channel = Channel.unpack(stored.part("channel"))
+        novelty = Novelty.unpack(stored.part("novelty"), channel.size)
+        name_costs = stored.numbers("name_costs", np.float32, [FIRST_ENTRY + lm.lexicon.size], 0, _MOST_NAME_COST)
+        stored.settings(card.settings).number("min_count", float, 1)
+        speller = cls(lm, channel, novelty, name_costs, card)
+        stored.require(speller._ranker.has_corrections, "lm", "has no words to correct to")
+        return speller
 
     def _corrected(self, chunks: Iterable[Chunk], threshold: float, threads: int | None) -> Iterator[list[str]]:
         require_range(0, 1, threshold=threshold)

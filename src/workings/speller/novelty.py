@@ -3,6 +3,7 @@
 import numpy as np
 
 from workings.core.arrays import Array, Ragged
+from workings.core.stored import Stored
 from workings.lm.counting import count_ngrams
 from workings.lm.counts import Counts
 from workings.lm.estimators.base import Markers
@@ -23,6 +24,12 @@ class Novelty:
     def train(cls, words: Ragged, symbols: int, threads: int | None) -> "Novelty":
         stream = with_boundaries(words)
         return cls(count_ngrams(stream, np.bincount(stream[:-1], minlength=symbols), _ORDER, threads))
+
+    @classmethod
+    def unpack(cls, stored: Stored, symbols: int) -> "Novelty":
+        counts = Counts.unpack(stored)
+        stored.require(counts.trie.order == _ORDER and len(counts.of(1, slice(None))) == symbols, "trie")
+        return cls(counts)
 
     def log_probabilities(self, words: Ragged) -> Array:
         logs = np.log(self._estimator.probabilities(with_boundaries(words))[1:])

@@ -54,6 +54,10 @@ class Ranker:
         self.name_costs = name_costs
         self._counts = lm.estimator.counts.of(1, slice(None))
 
+    @property
+    def has_corrections(self) -> bool:
+        return any(is_word(as_text(self.lm.lexicon.entries.row(row).tobytes())) for row in self._frequent)
+
     def prepare(self) -> None:
         """Build the index now, so that threads do not each build one."""
         _ = self._dictionary
@@ -94,10 +98,13 @@ class Ranker:
         """As Good and Turing would, from those seen once."""
         return _NEW_WORD_WEIGHT * (1 + np.count_nonzero(self._counts[FIRST_ENTRY:] == 1))
 
+    @property
+    def _frequent(self) -> Array:
+        return np.flatnonzero(self._counts[FIRST_ENTRY:] >= self._min_count)
+
     @cached_property
     def _dictionary(self) -> tuple[Dictionary, Array]:
-        frequent = np.flatnonzero(self._counts[FIRST_ENTRY:] >= self._min_count)
-        names = list(map(as_text, self.lm.lexicon.entries.take(frequent).to_bytes()))
+        names = list(map(as_text, self.lm.lexicon.entries.take(self._frequent).to_bytes()))
         rows = np.array([row for row, name in enumerate(names) if is_word(name)], np.int64)
         priors = np.log(self._total) - _PRIOR_POWER * np.log(self._counts[rows + FIRST_ENTRY])
         return Dictionary.of(codes_of([names[row] for row in rows]), priors, self.channel), rows + FIRST_ENTRY

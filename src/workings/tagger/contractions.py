@@ -52,7 +52,9 @@ class Contractions:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Contractions":
-        return cls({key: Analysis(*found) for key, found in stored.rows("analyses")})
+        analyses = {key: Analysis(*found) for key, found in stored.rows("analyses", tuple[str, tuple[list[str], bool]])}
+        stored.require(all(analysis.words for analysis in analyses.values()), "analyses", "has one without words")
+        return cls(analyses)
 
 
 def _key(token: str) -> str:

@@ -16,6 +16,7 @@ from scipy import sparse
 from workings.core.arrays import Array
 from workings.tagger.traits import normal, plain, shape
 
+MOST_USES = 2**32 - 1
 _RARE, _LONGEST_SUFFIX, _MOST_CANDIDATES, _LEAST_CHANCE = 10, 5, 17, 1e-4
 # For how many counts the estimate so far stands, against each kind of evidence.
 _DOUBTS = (*[5.0] * (_LONGEST_SUFFIX + 1), 0.7, 0.5)

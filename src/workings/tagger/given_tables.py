@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from fractions import Fraction
@@ -25,6 +26,7 @@ from workings.tagger.tagset import Tagset, Text
 
 START, END = "BOS", "EOS"
 Tables = Mapping[str, Mapping[str, Number]]
+_BOUNDS = {"probabilities": (0, 1), "costs": (-math.inf, math.inf)}
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class GivenTables:
 
     @classmethod
     def of(cls, transition: Tables, emission: Tables, scores: str, *, end: bool = True) -> "GivenTables":
-        require_choice("kind of scores", scores, ("probabilities", "costs"))
+        require_choice("kind of scores", scores, _BOUNDS)
         for table in (transition, emission):
             if not (isinstance(table, Mapping) and table and all(isinstance(row, Mapping) for row in table.values())):
                 cause = "transition and emission must each be a table of tables"
@@ -104,8 +106,14 @@ class GivenTables:
         return Stored(asdict(self))
 
     @classmethod
-    def unpack(cls, stored: Stored) -> "GivenTables":
-        return cls(**stored.facts)
+    def unpack(cls, stored: Stored, tagset: Tagset) -> "GivenTables":
+        tags, scores = stored.fact("tags", list[str]), stored.choice("scores", _BOUNDS)
+        transition, emission = (stored.fact(name, dict[str, dict[str, str]]) for name in ("transition", "emission"))
+        stored.require([(tag,) for tag in tags] == list(tagset.tags) and sorted(tags) == sorted(emission), "tags")
+        for name, table in (("transition", transition), ("emission", emission)):
+            values = (value for row in table.values() for value in row.values())
+            stored.require(all(is_fraction(value, *_BOUNDS[scores]) for value in values), name, f"has no {scores}")
+        return cls(tags, transition, emission, scores)
 
     @property
     def _impossible(self) -> Any:
@@ -149,10 +157,14 @@ class GivenTables:
         return forward_backward(self._lattice(words), self._move)
 
 
+def is_fraction(text: str, low: float, high: float) -> bool:
+    """Whether a text is what `str` makes of a Fraction within these bounds."""
+    return bool(re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", text)) and low <= Fraction(text) <= high
+
+
 def _exact(name: str, table: Tables, scores: str) -> dict[str, dict[str, str]]:
-    bounds = (-math.inf, math.inf) if scores == "costs" else (0, 1)
     return {
-        tag: {key: str(as_written(value, f"{name}.{tag}.{key}", *bounds)) for key, value in row.items()}
+        tag: {key: str(as_written(value, f"{name}.{tag}.{key}", *_BOUNDS[scores])) for key, value in row.items()}
         for tag, row in table.items()
     }
 

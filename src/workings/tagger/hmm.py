@@ -15,7 +15,7 @@ from workings.core.errors import UsageError, require_range
 from workings.core.stored import Stored
 from workings.explain.working import Note, Step
 from workings.tagger import explanation
-from workings.tagger.emissions import Emissions
+from workings.tagger.emissions import MOST_USES, Emissions
 from workings.tagger.tagset import Tagset, Text
 from workings.tagger.traits import normal
 
@@ -73,8 +73,15 @@ class Hmm:
         return Stored({}, {"ngrams": self.ngrams}).add_rows("emitted", list(self.emissions.counts))
 
     @classmethod
-    def unpack(cls, stored: Stored) -> "Hmm":
-        return cls(stored.arrays["ngrams"], Emissions(stored.rows("emitted"), stored.arrays["ngrams"].shape[1] - 1))
+    def unpack(cls, stored: Stored, tagset: Tagset) -> "Hmm":
+        tags = len(tagset.tags)
+        ngrams = stored.array("ngrams", np.uint32, [None, tags + 1, tags + 1])
+        stored.require(len(ngrams) in (1, tags + 1), "ngrams", "has neither bigrams nor trigrams")
+        emitted = stored.rows("emitted", tuple[str, int, int])
+        stored.require(
+            emitted and all(0 <= tag < tags and 0 < count <= MOST_USES for _, tag, count in emitted), "emitted"
+        )
+        return cls(ngrams, Emissions(emitted, tags))
 
     @cached_property
     def move(self) -> Array:

@@ -67,6 +67,12 @@ class Lemmatizer:
     def pack(self) -> Stored:
         return Stored().add_rows("entries", list(self.entries))
 
+    @classmethod
+    def unpack(cls, stored: Stored, tags: Sequence[Tag]) -> "Lemmatizer":
+        entries = stored.rows("entries", tuple[str, int, str])
+        stored.require(all(0 <= tag < len(tags) for _, tag, _ in entries), "entries", "has a tag out of range")
+        return cls(entries, tags)
+
     def _lemma(self, form: str, tag: int) -> str:
         word, kind, known = normal(form), self.tags[tag][0], self._dictionary
         if lemma := known.get((word, tag)) or known.get((word, kind)) or known.get((word.lower(), tag)):

@@ -58,7 +58,7 @@ class Tagger(Annotator):
         sentences = read_treebank(data, encoding, on_error)
         judged = None if dev is None else read_treebank(dev, encoding, on_error)
         plan = training.Plan.of(sentences, algorithm, columns, order, epochs, vectors, seed)
-        apart, shares = training.held_out(len(sentences), has_dev=judged is not None)
+        apart, shares = training.held_out(sentences, has_dev=judged is not None)
         with Workers(threads) as workers, progress("Training", len(shares) + 1) as advance:
             splitter = workers.start(Splitter.train, sentences, seed, advance)
             learned = workers.run(lambda wanted: plan.learn(wanted, advance), shares)
@@ -135,11 +135,10 @@ class Tagger(Annotator):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        tagset = Tagset(card.settings["columns"], list(map(tuple, stored.rows("tags"))))
-        labeller = _LABELLERS[card.settings["algorithm"]].unpack(stored.part("labeller"))
-        lemmatizer = None
-        if "lemmatizer" in stored.facts:
-            lemmatizer = Lemmatizer(stored.part("lemmatizer").rows("entries"), tagset.tags)
+        settings = stored.settings(card.settings)
+        tagset = Tagset.unpack(stored, settings)
+        labeller = _LABELLERS[settings.choice("algorithm", _LABELLERS)].unpack(stored.part("labeller"), tagset)
+        lemmatizer = Lemmatizer.unpack(stored.part("lemmatizer"), tagset.tags) if "lemmatizer" in stored.facts else None
         return cls(tagset, labeller, lemmatizer, Splitter.unpack(stored.part("splitter")), card)
 
     def _values(self, text: Text, tags: Any, column: str) -> list[str]:

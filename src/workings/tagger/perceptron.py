@@ -81,8 +81,19 @@ class Perceptron:
         return Stored().add("words", self.word_traits.pack()).add("chain", self.chain.pack())
 
     @classmethod
-    def unpack(cls, stored: Stored) -> "Perceptron":
-        return cls(WordTraits.unpack(stored.part("words")), Chain.unpack(stored.part("chain")))
+    def unpack(cls, stored: Stored, tagset: Tagset, given_traits: Sequence[str] = ()) -> "Perceptron":
+        """`given_traits` are those that each Text will bring."""
+        word_traits = WordTraits.unpack(stored.part("words"))
+        traits = [*word_traits.describe([]), *given_traits]
+        return cls(word_traits, unpack_chain(stored.part("chain"), traits, len(tagset.tags)))
+
+
+def unpack_chain(stored: Stored, traits: Sequence[str], tags: int) -> Chain:
+    """One that takes items with these traits, and chooses among so many tags."""
+    chain = Chain.unpack(stored)
+    stored.require(list(chain.traits) == list(traits), "traits")
+    stored.require(chain.parts.size == tags, "offsets", f"is not for {tags} tags")
+    return chain
 
 
 def _items(text: Text, table: Array) -> Items:

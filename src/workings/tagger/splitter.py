@@ -40,6 +40,7 @@ _FINAL = regex.compile(r"[\p{Sentence_Terminal}…]+")
 _CLOSING = regex.compile(r"[\p{Pe}\p{Pf}\"']")
 _ATOM_TAGS = Tagset(["gap"], [("join",), ("split",)])
 _TOKEN_TAGS = Tagset(["end", "words"], [(a, b) for a in "01" for b in "01"])
+_ATOM_TRAITS, _TOKEN_TRAITS = ("space", "rule", "before", "after"), ("space", "rule", "contracted", "opener")
 _ATOM_TEMPLATES = templates_of("""
     bias, space, rule, rule shape shape[1], rule word, rule word[1], space word word[1], space usual, space usual[1]
     space shape[-1] word shape[1], space shape word[1] shape[2], space word[-1] word, space word[1] word[2]
@@ -135,12 +136,16 @@ class Splitter:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Splitter":
-        tokens, sentences = (
-            Perceptron.unpack(stored.part(name)) if name in stored.facts else None
-            for name in ("token_ends", "sentence_ends")
+        def tagger(name: str, tagset: Tagset, traits: Sequence[str]) -> Perceptron | None:
+            return Perceptron.unpack(stored.part(name), tagset, traits) if name in stored.facts else None
+
+        return cls(
+            Words.unpack(stored.part("words")),
+            Contractions.unpack(stored.part("contractions")),
+            tagger("token_ends", _ATOM_TAGS, _ATOM_TRAITS),
+            tagger("sentence_ends", _TOKEN_TAGS, _TOKEN_TRAITS),
+            stored.fact("joins_spaces", bool),
         )
-        words, contractions = Words.unpack(stored.part("words")), Contractions.unpack(stored.part("contractions"))
-        return cls(words, contractions, tokens, sentences, stored.facts["joins_spaces"])
 
     def _split_window(self, paragraph: str, start: int) -> tuple[list[Sentence], int]:
         """Some whole sentences, and where the next starts."""

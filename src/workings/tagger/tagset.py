@@ -14,9 +14,11 @@ from workings.algorithms.features import MOST_CLASSES
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import NothingToLearnError, UsageError
 from workings.core.progress import log
+from workings.core.stored import Stored
 from workings.documents.treebank import BLANK, Sentence, column_name
 
 USUAL_COLUMNS = ("upos", "xpos", "feats")
+_NO_TAGS = frozenset({"form", "head", "deps", "lemma"})
 _ALWAYS_FILLED = ("upos", "xpos", "deprel")  # in the others, a blank can be the right answer
 
 Tag = tuple[str, ...]
@@ -69,6 +71,13 @@ class Tagset:
             log.warning("%s words have no whole tag, and serve only as context.", f"{lacking:,}")
         return tagset, gold
 
+    @classmethod
+    def unpack(cls, stored: Stored, settings: Stored) -> "Tagset":
+        columns, tags = settings.fact("columns", list[str]), stored.rows("tags", list[str])
+        settings.require(columns and all(column_name(name) == name not in _NO_TAGS for name in columns), "columns")
+        stored.require(tags and all(len(tag) == len(columns) for tag in tags), "tags")
+        return cls(columns, list(map(tuple, tags)))
+
     @cached_property
     def names(self) -> list[str]:
         return [" ".join(value for value in tag if value != BLANK) or BLANK for tag in self.tags]
@@ -96,7 +105,7 @@ def choose_columns(sentences: Sequence[Sentence], asked: str | Sequence[str] | N
     """By default, those of the usual ones that are filled. Tags must be there for half as many words as the fullest."""
     if asked:
         names = dict.fromkeys(map(column_name, asked.split(",") if isinstance(asked, str) else asked))
-        if wrong := {"form", "head", "deps", "lemma"} & set(names):
+        if wrong := _NO_TAGS & set(names):
             raise UsageError(f"{min(wrong)} is no tag", "Name upos, xpos, feats, deprel, misc or misc.Key.")
         return list(names)
     filled = {column: sum(len(s) - s[column].count(BLANK) for s in sentences) for column in USUAL_COLUMNS}

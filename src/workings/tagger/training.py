@@ -17,6 +17,7 @@ from workings.tagger.hmm import MOST_TRIGRAM_TAGS, Hmm
 from workings.tagger.lemmatizer import Lemmatizer
 from workings.tagger.perceptron import Perceptron
 from workings.tagger.tagset import Tagset, Text, choose_columns
+from workings.tagger.traits import normal
 from workings.vectors.model import Vectors
 
 ALGORITHMS = ("perceptron", "hmm")
@@ -80,16 +81,23 @@ class Plan:
         return labeller, lemmatizer
 
 
-def held_out(count: int, *, has_dev: bool) -> tuple[Array, list[Array]]:
+def copy_numbers(sentences: Sequence[Sentence]) -> Array:
+    """Sentences are numbered as they first come, and those with the same words get the same number."""
+    numbers: dict[tuple[str, ...], int] = {}
+    return np.array([numbers.setdefault(tuple(map(normal, sentence.words)), len(numbers)) for sentence in sentences])
+
+
+def held_out(sentences: Sequence[Sentence], *, has_dev: bool) -> tuple[Array, list[Array]]:
     """A tenth of the sentences, in short runs from all over the treebank; none of a tiny one, or with a dev set.
 
-    And the shares to learn from: everything, and if some are held out, the rest.
+    And the shares to learn from: everything, and if some are held out, the rest. Copies of a sentence stay together.
     """
-    everything = np.ones(count, np.bool_)
+    numbers, everything = copy_numbers(sentences), np.ones(len(sentences), np.bool_)
+    count = numbers.max() + 1
     if has_dev or count < _FEWEST_TO_HOLD_OUT:
         return ~everything, [everything]
     every = max(10, count // _MOST_HELD_OUT)
-    apart = np.arange(count) // _BLOCK % every == every - 1
+    apart = numbers // _BLOCK % every == every - 1
     return apart, [everything, ~apart]
 
 

@@ -104,7 +104,7 @@ class WordTraits:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "WordTraits":
-        return cls(*(dict(stored.rows(name)) for name in ("usual", "kinds", "clusters")))
+        return cls(*(dict(stored.rows(name, tuple[str, str])) for name in ("usual", "kinds", "clusters")))
 
     def _stem(self, word: str) -> str:
         """For a new word: the tags of the longest known one that it starts with, and what is left over."""

@@ -22,9 +22,10 @@ from workings.grammar.latent.training import Stage, Treebank
 from workings.grammar.pcfg import scaled, unscaled
 from workings.grammar.rules import WORD
 from workings.grammar.tree import Tree
-from workings.tagger.emissions import Emissions
+from workings.tagger.emissions import MOST_USES, Emissions
 
 _LEAST, _LEAST_FINAL = 3e-5, 1e-4
+_MOST_SUBCATEGORIES, _LEAST_WEIGHT, _MOST_WEIGHT = 64, 1e-30, 1.01
 
 
 @dataclass(frozen=True)
@@ -94,15 +95,17 @@ class Latent:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Latent":
-        names, stages = stored.rows("names"), []
-        lexicon = Lexicon(stored.rows("words"), stored.arrays["tags"], stored.arrays["uses"], len(names))
-        for arrays in (stored.part(f"stage{number}").arrays for number in range(stored.facts["stages"])):
-            refinement = Refinement.blank(stored.arrays["rules"], arrays["sizes"])
-            word_counts = np.zeros((len(lexicon.words), refinement.weights.shape[1]), np.float32)
-            refinement.weights[refinement.exists[refinement.rows.parent]] = arrays["weights"]
-            word_counts[refinement.exists[lexicon.tags]] = arrays["word_counts"]
-            stages.append(Stage(refinement, word_counts))
-        return cls(names, lexicon, stages)
+        names, words = stored.rows("names", str), stored.rows("words", str)
+        rules = stored.indices("rules", np.int32, [None, 3], below=len(names))
+        tags = stored.indices("tags", np.integer, [len(words)], below=len(names), lowest=NOTHING + 1)
+        lexicon = Lexicon(words, tags, stored.numbers("uses", np.integer, [len(words)], 1, MOST_USES), len(names))
+        parents, lefts, rights = rules.T
+        used, defined = {0, *lefts.tolist(), *rights[rights != NOTHING].tolist()}, {*parents.tolist(), *tags.tolist()}
+        stored.require(
+            words and used <= defined and NOTHING not in defined, "rules", "has a symbol that is never defined"
+        )
+        numbers = range(stored.number("stages", int, 1))
+        return cls(names, lexicon, [_unpack_stage(stored.part(f"stage{n}"), rules, lexicon) for n in numbers])
 
     @cached_property
     def _is_tag(self) -> Array:
@@ -120,6 +123,18 @@ class Latent:
     @cached_property
     def _rule_numbers(self) -> dict[tuple[int, ...], int]:
         return {tuple(rule): number for number, rule in enumerate(self.stages[0].refinement.rules.tolist())}
+
+
+def _unpack_stage(stored: Stored, rules: Array, lexicon: Lexicon) -> Stage:
+    sizes = stored.numbers("sizes", np.int64, [lexicon.symbols], 1, _MOST_SUBCATEGORIES)
+    stored.require(sizes[0] == sizes[NOTHING] == 1, "sizes", "splits a symbol that is never split")
+    weights = stored.numbers("weights", np.floating, [sizes[rules].prod(axis=1).sum()], _LEAST_WEIGHT, _MOST_WEIGHT)
+    counts = stored.numbers("word_counts", np.floating, [sizes[lexicon.tags].sum()], 0, MOST_USES)
+    refinement = Refinement.blank(rules, sizes)
+    refinement.weights[refinement.exists[refinement.rows.parent]] = weights
+    word_counts = np.zeros((len(lexicon.words), refinement.weights.shape[1]), np.float32)
+    word_counts[refinement.exists[lexicon.tags]] = counts
+    return Stage(refinement, word_counts)
 
 
 class PosteriorChart:

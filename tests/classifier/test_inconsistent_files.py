@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from inconsistent import assert_refused_or_usable
+from samples import labelled
+
+import workings as wk
+from workings.classifier.fasttext import FastTextHead, HashedFeatures, Hashing
+from workings.core.arrays import Ragged
+from workings.core.model import Card
+
+TEXTS, LABELS = labelled(12)
+SHARED_PARTS = ["features.channel0.lexicon.", "features.channel1.words.", "card.data", "card.scores"]
+
+
+def use(model):
+    model.predict([*TEXTS, "unseen Ünïcode"])
+    model.explain(TEXTS[0])
+    model.weights(model.labels[-1])
+    if model.card.settings["algorithm"] == "cbow":
+        model.embeddings().neighbors("the")
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"algorithm": "svm", "order": 3, "char_ngrams": (2, 3)},
+        {"algorithm": "naive-bayes"},
+        {"algorithm": "cbow", "dim": 2},
+    ],
+    ids=lambda settings: settings["algorithm"],
+)
+def test_a_classifier_of_texts(settings, tmp_path):
+    model = wk.Classifier.train(TEXTS, LABELS, **settings)
+    skip = SHARED_PARTS if settings["algorithm"] == "svm" else [*SHARED_PARTS, "features."]
+    assert_refused_or_usable(model, use, tmp_path, skip=skip)
+
+
+def test_a_classifier_of_numbers_and_the_settings_that_it_trains_again_with(tmp_path):
+    rows, labels = np.eye(6), list("ababab")
+    model = wk.Classifier.train(rows, labels, algorithm="perceptron", epochs=1)
+
+    def use(opened):
+        opened.explain(rows[0].tolist())
+        opened.evaluate(rows, labels, folds=2)
+
+    assert_refused_or_usable(model, use, tmp_path)
+
+
+@pytest.mark.parametrize("loss", ["softmax", "hs"])
+def test_a_model_from_fasttext(loss, tmp_path):
+    random = np.random.default_rng(0)
+    features = HashedFeatures(Ragged.of_bytes([b"</s>", b"the", b"cat"]), Hashing(2, 50, 2, 4))
+    head = FastTextHead(
+        random.random((53, 4), np.float32), random.random((3, 4), np.float32), np.array([5, 3, 1]), loss
+    )
+    model = wk.Classifier(features, head, list("abc"), Card({"algorithm": "fasttext", "loss": loss}))
+    assert_refused_or_usable(model, lambda opened: (opened.predict(TEXTS), opened.explain(TEXTS[0])), tmp_path)
