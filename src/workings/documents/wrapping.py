@@ -125,12 +125,12 @@ class Wrapping:
 
     @classmethod
     def _of_runs(cls, runs: list[list[str]]) -> "Wrapping | None":
-        breaks = [each for run in runs for each in _breaks(run)]
-        if len(breaks) < 2:
+        lengths = sorted(len(line) for run in runs for line in run[:-1])
+        if len(lengths) < 2 or (width := lengths[int(0.9 * len(lengths))]) not in _WIDTHS:
             return None
-        width = sorted(each.length for each in breaks)[int(0.9 * len(breaks))]
+        breaks = [each for run in runs for each in _breaks(run)]
         cut = [each for each in breaks if not each.had_room(width) and not each.ends_sentence]
-        if width not in _WIDTHS or len(cut) < 0.55 * len(breaks) or _start_afresh(cut) or not _is_prose(runs, width):
+        if len(cut) < 0.55 * len(breaks) or _start_afresh(cut) or not _is_prose(runs, width):
             return None
         exact_width = _likeliest_width(cut, width)
         is_exact = sum(each.is_exactly_at(exact_width) for each in cut) >= 0.97 * len(cut) and len(cut) >= _NEIGHBOURS
