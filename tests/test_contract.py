@@ -1,6 +1,7 @@
 """What holds for every algorithm of every family. A new algorithm joins by adding a row to ALGORITHMS."""
 
 import gzip
+import io
 import json
 import pickle
 import textwrap
@@ -14,8 +15,9 @@ from samples import prose, treebank, trees
 
 import workings as wk
 from workings.classifier.settings import ALGORITHMS as CLASSIFIER_ALGORITHMS
+from workings.documents.bad_records import BadRecords
 from workings.documents.formats.conllu import read_sentences
-from workings.documents.lines import BadRecords
+from workings.documents.lines import TextFile
 from workings.explain.working import FORMATS
 from workings.lm.estimators.smoothing import ALGORITHMS as LM_ALGORITHMS
 from workings.parser.training import ALGORITHMS as PARSER_ALGORITHMS
@@ -58,7 +60,7 @@ CLASSIFIER = Family(
 
 
 def sentences():
-    return list(read_sentences(treebank().split("\n"), "sample", BadRecords(skip=False)))
+    return list(read_sentences(TextFile(io.BytesIO(treebank().encode()), "sample", "utf-8"), BadRecords(skip=False)))
 
 
 TAGGER, PARSER = (Family(model, model.predict, TEXTS, corpus=sentences) for model in (wk.Tagger, wk.Parser))

@@ -76,7 +76,7 @@ def test_invalid_bytes_are_found_wherever_they_stand(tmp_path):
             list(wk.Corpus(tmp_path / "a.txt"))
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "gb18030"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-32", "gb18030"])
 def test_other_encodings(encoding, tmp_path):
     (tmp_path / "a.txt").write_bytes(PLAIN.decode().encode(encoding))
     assert list(wk.Corpus(tmp_path / "a.txt", encoding=encoding)) == TEXTS

@@ -163,7 +163,7 @@ class Classifier(Model):
         corpus = Corpus.of(data, **reading)
         if not callable(output):
             check_output(output, corpus.files)
-        with writing_batches(output, needs_fields=True, for_people=True) as writer:
+        with writing_batches(output, needs_fields=True) as writer:
             for batch, added in self.predicted(corpus, threads):
                 writer.write(batch, range(batch.texts.size), added)
 

@@ -1,23 +1,30 @@
-"""Documents together with the rest of their records, for commands that pass the records on."""
+"""Documents together with the rest of their records, for commands that pass the records on.
 
-import json
-from dataclasses import dataclass
-from typing import Any, ClassVar
+Each format has its own kind of batch, beside its reader.
+"""
 
-from workings.documents.chunk import Chunk
-from workings.documents.treebank import Sentence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, TypeVar
+
+from workings.documents.chunk import Chunk, in_chunks
+from workings.documents.lines import TextStyle
 from workings.documents.wrapping import Wrapping
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Plain text, which has no other fields."""
+    """Plain text, which has no other fields. `unread` has the skipped records as they were written, by place."""
 
     format: ClassVar[str] = "text"
     texts: Chunk
+    style: TextStyle = field(default=TextStyle(), kw_only=True)
+    unread: Mapping[int, str] = field(default_factory=dict, kw_only=True)
 
-    def records(self) -> list[Any]:
-        """A dict for each document, or None for one that could not be read."""
+    def records(self) -> list[dict[str, Any]]:
+        """The fields of each document. One that could not be read has none."""
         return [{"text": text} for text in self.texts.texts()]
 
     def unwrapped(self) -> Chunk:
@@ -35,54 +42,25 @@ class WrappedBatch(Batch):
         return Chunk.of(["\n".join(self.wrapping.undo(text.split("\n"))).encode() for text in self.texts.texts()])
 
 
-@dataclass(frozen=True)
-class TreebankBatch(Batch):
-    sentences: list[Sentence]
+def in_batches(items: Iterable[Item], text_of: Callable[[Item], bytes]) -> Iterator[tuple[Chunk, Sequence[Item]]]:
+    """The items' texts in chunks, each with its items. Where there are none, there is still one empty chunk."""
+    taken: list[Item] = []
+
+    def texts() -> Iterator[bytes]:
+        for item in items:
+            taken.append(item)
+            yield text_of(item)
+
+    is_empty = True
+    for chunk in in_chunks(texts()):
+        yield chunk, taken.copy()
+        taken.clear()
+        is_empty = False
+    if is_empty:
+        yield Chunk.of([]), []
 
 
-@dataclass(frozen=True)
-class JsonBatch(Batch):
-    """`lines` are as they were written; those of a JSON array have none."""
-
-    format = "jsonl"
-    parsed: list[Any]
-    lines: list[str] | None
-
-    def records(self) -> list[Any]:
-        return [
-            {"text": record} if isinstance(record, str) else record if isinstance(record, dict) else None
-            for record in self.parsed
-        ]
-
-    def line(self, row: int) -> str:
-        return self.lines[row] if self.lines else json.dumps(self.parsed[row], ensure_ascii=False)
-
-
-@dataclass(frozen=True)
-class TableBatch(Batch):
-    format = "csv"
-    names: list[str]
-    rows: list[list[str]]
-    separator: str
-    text_column: int
-
-    def records(self) -> list[Any]:
-        names: list[str] = []
-        for name in [*self.names, *[""] * (max(map(len, self.rows), default=0) - len(self.names))]:
-            names.append(free_name(name, names))
-        return [dict(zip(names, row, strict=False)) for row in self.rows]
-
-
-@dataclass(frozen=True)
-class ArrowBatch(Batch):
-    format = "parquet"
-    table: Any
-
-    def records(self) -> list[Any]:
-        return self.table.to_pylist()
-
-
-def free_name(name: str, taken: Any) -> str:
+def free_name(name: str, taken: Container[str]) -> str:
     """The name itself, or else the first of name_2, name_3, … that is not taken."""
     number, candidate = 1, name
     while candidate in taken:

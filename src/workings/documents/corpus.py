@@ -5,21 +5,23 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Literal, TypedDict, Unpack
+from typing import IO, TypedDict, Unpack
 
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
 from workings.core.progress import log, progress
 from workings.core.sizes import counted, parse_size
-from workings.documents.batches import Batch, WrappedBatch
+from workings.documents.bad_records import BadRecords
+from workings.documents.batches import Batch, WrappedBatch, in_batches
 from workings.documents.chunk import Chunk, as_bytes, in_chunks
 from workings.documents.formats.conllu import opens_conllu, read_column
-from workings.documents.formats.delimited import read_delimited
-from workings.documents.formats.records import JsonTexts, opens_json_lines, read_parquet
-from workings.documents.formats.workbooks import workbook_lines
-from workings.documents.lines import BadRecords, check_encoding, each_line, peek, read_lines
+from workings.documents.formats.delimited_reader import opens_tsv, read_delimited
+from workings.documents.formats.json_reader import opens_json, read_json
+from workings.documents.formats.parquet_reader import read_parquet
+from workings.documents.lines import TextFile, check_encoding
+from workings.documents.request import Request
 from workings.documents.sources import Source, find_sources
 from workings.documents.wrapping import SAMPLE_BYTES, Wrapping, paragraphs
 
@@ -36,6 +38,7 @@ FORMATS = {
     ".conllu": "conllu",
     ".xlsx": "xlsx",
 }
+_SNIFFED_BYTES = 1 << 16
 
 
 class Reading(TypedDict, total=False):
@@ -46,6 +49,7 @@ class Reading(TypedDict, total=False):
     text_field: str | None
     input_format: str | None
     sheet: str | None
+    header: bool | None
     on_error: str
     limit: int | str | None
 
@@ -53,7 +57,26 @@ class Reading(TypedDict, total=False):
 class Corpus:
     """Documents from files, folders, globs, URLs, standard input (`-`) and iterables of texts.
 
-    A str is always a name; texts come in a list or any other iterable.
+    Parameters
+    ----------
+    *sources
+        A str is always a name; texts come in a list or any other iterable.
+    unit
+        What a document of plain text is: a `line`, a `paragraph` or a `file`.
+    encoding
+        That of files without a byte-order mark.
+    text_field
+        The field or column that holds the text: a name, a path such as `post.text`, or a column's number.
+    input_format
+        `text`, `jsonl`, `csv`, `tsv`, `xlsx`, `parquet` or `conllu`, if the names do not show it.
+    sheet
+        The sheet of a workbook. By default, the fullest.
+    header
+        Whether a table has one. By default, its first rows show that.
+    on_error
+        A record that cannot be read makes the job `stop`; with `skip` it is logged, and taken as empty.
+    limit
+        For training and evaluation, the size of a seeded sample, such as "200MB".
     """
 
     def __init__(
@@ -64,6 +87,7 @@ class Corpus:
         text_field: str | None = None,
         input_format: str | None = None,
         sheet: str | None = None,
+        header: bool | None = None,
         on_error: str = "stop",
         limit: int | str | None = None,
     ) -> None:
@@ -73,8 +97,9 @@ class Corpus:
         check_encoding(encoding)
         self.parts = [part for source in sources for part in _parts(source)]
         self.unit, self.encoding, self.text_field = unit, encoding, text_field
-        self.input_format, self.sheet, self.on_error = input_format, sheet, on_error
+        self.input_format, self.sheet, self.header, self.on_error = input_format, sheet, header, on_error
         self.limit = None if limit is None else parse_size(limit)
+        self.expects_fields = False  # a reader of labels does, and so takes more files for tables
         self.earlier_wrapping: Wrapping | None = None  # that of the files before these, which short ones may share
 
     @classmethod
@@ -132,7 +157,7 @@ class Corpus:
 
     def own_wrapping(self) -> Wrapping | None:
         """What the opening of the first file shows."""
-        reader = _Reader(self, BadRecords(skip=True, is_silent=True), unwrap=True, is_silent=True)
+        reader = _Reader(self, BadRecords(skip=True, is_silent=True), unwrap=True)
         next(self._read(reader, None), None)
         return reader.wrapping
 
@@ -168,63 +193,80 @@ Data = Corpus | PathLike | Iterable[str] | Iterable[os.PathLike[str]]
 
 @dataclass
 class _Reader:
+    """One pass over the files of a corpus."""
+
     corpus: Corpus
     bad: BadRecords
     unwrap: bool = False
     whole: bool = False
-    is_silent: bool = False
     wrapping: Wrapping | None = None
+    said: set[str] = field(default_factory=set)
 
-    def read(self, stream: IO[bytes], source: str, input_format: str | None) -> Iterator[Batch]:
-        text_field = self.corpus.text_field
-        if input_format == "parquet":
-            return read_parquet(stream, source, text_field, whole=self.whole)
-        if input_format == "xlsx":
-            return read_delimited(workbook_lines(stream, source, self.corpus.sheet), source, ",", text_field, self.bad)
-        lines = read_lines(stream, source, self.corpus.encoding, self.bad)
-        first = next(lines, Chunk.of([]))
-        lines = (chunk for chunks in ([first], lines) for chunk in chunks if chunk.size)
-        if not self.corpus.input_format and input_format in (None, "text") and opens_conllu(first.text):
-            input_format = "conllu"
-        match input_format or _format_of(first.text, source, text_field):
+    def read(self, stream: IO[bytes], source: str, named_format: str | None) -> Iterator[Batch]:
+        corpus = self.corpus
+        request = Request(source, self.bad, corpus.text_field, corpus.header, self.whole, self.said)
+        if named_format == "parquet":
+            return read_parquet(stream, request)
+        if named_format == "xlsx":
+            from workings.documents.formats.workbook_reader import read_workbook
+
+            return read_workbook(stream, corpus.sheet, request)
+        file = TextFile(stream, source, corpus.encoding)
+        match corpus.input_format or self._format_of(file, named_format, request):
             case "jsonl":
-                texts = JsonTexts(source, text_field, self.bad)
-                return texts.of_array(lines) if first.text.lstrip().startswith(b"[") else texts.of_lines(lines)
+                return read_json(file, request)
             case "csv" | "tsv" as table:
-                return read_delimited(each_line(lines), source, "," if table == "csv" else "\t", text_field, self.bad)
+                return read_delimited(file, table, request)
             case "conllu":
-                return read_column(each_line(lines), source, text_field, self.bad)
-        return self._plain_text(lines, source)
+                return read_column(file, request)
+        return self._plain_text(file)
 
-    def _plain_text(self, lines: Iterator[Chunk], source: str) -> Iterator[Batch]:
+    def _format_of(self, file: TextFile, named_format: str | None, request: Request) -> str:
+        """Any format can be saved as .txt, and a pipe has no name at all."""
+        if named_format not in (None, "text"):
+            return named_format
+        opening = file.opening(_SNIFFED_BYTES, wait=False)
+        if opens_conllu(opening):
+            return "conllu"
+        if named_format is None and opens_json(opening):
+            request.say("it is read as JSON (--input-format text reads it as it stands)")
+            return "jsonl"
+        if named_format is None and request.text_field:
+            return "csv"
+        # Excel's "Unicode text" is UTF-16 with a mark, and has tabs between its cells.
+        is_unicode_text = file.style.encoding.startswith("utf-16") and not self.corpus.encoding.lower().endswith("16")
+        expects_table = is_unicode_text or self.corpus.expects_fields or bool(request.text_field or request.header)
+        if self.corpus.unit is None and opens_tsv(opening, needs_header=not expects_table):
+            request.say("it is read as a table (--input-format text reads it as it stands)")
+            return "tsv"
+        return "text"
+
+    def _plain_text(self, file: TextFile) -> Iterator[Batch]:
         unit, wrapping, earlier = self.corpus.unit, None, None
         if unit != "line" and (unit or self.unwrap):
-            sample, lines = peek(lines, SAMPLE_BYTES)
-            text, earlier = sample.decode(errors="ignore"), self.wrapping or self.corpus.earlier_wrapping
+            text, earlier = file.opening(SAMPLE_BYTES), self.wrapping or self.corpus.earlier_wrapping
             wrapping = Wrapping.detect(text) or (earlier if earlier and earlier.explains(text) else None)
             self.wrapping = wrapping or earlier
         documents: Iterable[str]
         if wrapping and self.unwrap:
-            if not (earlier or self.is_silent):
+            if not (earlier or self.bad.is_silent):
                 notice = "%s is hard-wrapped, so its paragraphs are unwrapped (--unit line keeps the lines)."
-                log.warning(notice, source)
-            documents, wrapping = wrapping.undo(each_line(lines)), None
+                log.warning(notice, file.source)
+            documents, wrapping = wrapping.undo(file.checked_lines(self.bad)), None
         elif unit == "paragraph":
-            documents = map("\n".join, paragraphs(each_line(lines)))
+            documents = map("\n".join, paragraphs(file.checked_lines(self.bad)))
         elif unit == "file":
-            documents = each_line(lines)
+            documents = file.checked_lines(self.bad)
         else:
-            return map(Batch, lines)
-        chunks = in_chunks(map(str.encode, ["\n".join(documents)] if unit == "file" else documents))
-        return (WrappedBatch(chunk, wrapping) if wrapping else Batch(chunk) for chunk in chunks)
-
-
-def _format_of(opening: bytes, source: str, text_field: str | None) -> Literal["jsonl", "csv", "text"]:
-    """For a source whose name does not show its format."""
-    if opens_json_lines(opening, text_field):
-        log.info("Reading %s as JSON Lines (--input-format text reads it as it stands).", source)
-        return "jsonl"
-    return "csv" if text_field else "text"
+            yield from (Batch(chunk, style=file.style, unread=unread) for chunk, unread in file.chunks(self.bad))
+            return
+        documents = ["\n".join(documents)] if unit == "file" else documents
+        for chunk, taken in in_batches(documents, lambda text: b"" if file.fault(text) else text.encode()):
+            unread = {place: text for place, text in enumerate(taken) if file.fault(text)}
+            if wrapping:
+                yield WrappedBatch(chunk, wrapping, style=file.style, unread=unread)
+            elif chunk.size:
+                yield Batch(chunk, style=file.style, unread=unread)
 
 
 def _parts(source: PathLike | Iterable[str] | Iterable[os.PathLike[str]]) -> list[Source | Iterable[str]]:

@@ -1,14 +1,26 @@
-"""Finding a field by its name, as people write it."""
+"""Finding a field of a record: by its name, as people write it, or by what it holds."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from workings.core.errors import FormatError
 
+Item = TypeVar("Item")
+Columns = Mapping[str, Sequence[object]]
+
 TEXT_NAMES = ("text", "content", "body", "document", "sentence", "message", "review", "utterance")
+LABEL_NAMES = ("label", "labels", "class", "category", "target", "intent", "sentiment", "topic", "tag", "y")
+SAMPLE_RECORDS = 1000
+
+_DEEPEST_FIELD = 8
+_CHARACTERS_LOOKED_AT = 200
+_FEWEST_TO_OVERTURN_A_GUESS = 20
+_LETTER, _DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
 
 
 def find_field(names: Sequence[str], wanted: str | None) -> int | None:
-    """The place of the wanted field, whatever its case and padding; with none wanted, of the one that holds text."""
+    """The place of the wanted field, whatever its case and padding; with none wanted, of the one named as text is."""
     if wanted in names and names.count(wanted) == 1:
         return names.index(wanted)
     plain = [name.strip().casefold() for name in names]
@@ -18,23 +30,99 @@ def find_field(names: Sequence[str], wanted: str | None) -> int | None:
     return places[0] if len(places) == 1 else None
 
 
+def flattened(record: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
+    """With each nested field under its path, such as `post.text`."""
+    flat = {}
+    for name, value in record.items():
+        if isinstance(value, dict) and depth < _DEEPEST_FIELD:
+            flat.update({f"{name}.{inner}": leaf for inner, leaf in flattened(value, depth + 1).items()})
+        else:
+            flat[name] = value
+    return flat
+
+
+def columns_of(records: Iterable[Mapping[str, Any]]) -> dict[str, list[Any]]:
+    """By path, the values of the records that have it."""
+    columns: dict[str, list[Any]] = {}
+    for record in records:
+        for name, value in flattened(record).items():
+            columns.setdefault(name, []).append(value)
+    return columns
+
+
+def spread(items: Sequence[Item], count: int = SAMPLE_RECORDS) -> Sequence[Item]:
+    """A sample from all parts. Its step is odd, so that records of two kinds in turn are both seen."""
+    return items[:: len(items) // count | 1]
+
+
+def named_text_field(columns: Columns, wanted: str | None) -> str | None:
+    """The wanted field; or else the one that is named as text is, at the top or further in."""
+    names = list(columns)
+    if wanted is None:
+        names = [name for name in names if any(isinstance(value, str | None) for value in columns[name])]
+    place = find_field(names, wanted)
+    if place is None and wanted is None:
+        place = find_field([name.rpartition(".")[2] for name in names], None)
+    return None if place is None else names[place]
+
+
+def prose_fields(columns: Columns) -> list[str]:
+    """Those that hold mostly different runs of words; or failing that, those that hold some words at all."""
+    texts = {name: _openings(values) for name, values in columns.items()}
+    prose = [name for name in texts if _is_prose(texts[name])]
+    return prose or [name for name in texts if _has_phrases(texts[name])]
+
+
+def guess_text_field(source: str, columns: Columns, wanted: str | None, line: int | None = None) -> str:
+    """For records in which no field has the name that is looked for: the only one of prose."""
+    candidates = [] if wanted else prose_fields(columns)
+    if len(candidates) > 1:
+        raise _several_of_prose(source, candidates, line)
+    if not candidates:
+        raise no_text_field(source, columns, wanted, line)
+    return candidates[0]
+
+
+def confirm_guess(source: str, columns: Columns, guess: str) -> None:
+    """A field that was empty at the start of a file may turn out to be the text."""
+    for name, values in columns.items():
+        if name != guess and len(texts := _openings(values)) >= _FEWEST_TO_OVERTURN_A_GUESS and _is_prose(texts):
+            raise _several_of_prose(source, [guess, name], None)
+
+
 def no_text_field(source: str, names: Iterable[str], wanted: str | None, line: int | None) -> FormatError:
-    listed = ", ".join(repr(name[:40]) for name in list(names)[:20])
-    cause = f"no single field is called {wanted or 'text'!r}; the fields are {listed or 'none'}"
+    cause = f"no single field is called {wanted or 'text'!r}; the fields are {listed(names)}"
     return FormatError(source, cause, "Name the one that holds the text with --text-field.", line)
 
 
-def find_prose(columns: Sequence[Sequence[object]]) -> int | None:
-    """The place of the one column whose cells are mostly different runs of words."""
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(repr(name[:40]) for name in list(names)[:20]) or "none"
 
-    def is_prose(cells: Sequence[object]) -> bool:
-        texts = [cell for cell in cells if isinstance(cell, str) and cell.strip()]
-        wordy = sum(len(text.split()) > 2 or (len(text) > 7 and not text.isascii()) for text in texts)
-        return (
-            2 * wordy > len(texts) > 0
-            and 3 * len(set(texts)) > len(texts)
-            and not all(text[:4].isdigit() for text in texts)
-        )
 
-    places = [place for place, cells in enumerate(columns) if is_prose(cells)]
-    return places[0] if len(places) == 1 else None
+def is_figure(cell: str) -> bool:
+    """A number, a date, a time or a code."""
+    cell = cell[:_CHARACTERS_LOOKED_AT]
+    digits = len(_DIGIT.findall(cell))
+    return digits > 0 and ((cell.isascii() and len(cell.split()) == 1) or digits >= len(_LETTER.findall(cell)))
+
+
+def _several_of_prose(source: str, names: Sequence[str], line: int | None) -> FormatError:
+    cause = f"no single field is called 'text', and several hold prose: {listed(names)}"
+    return FormatError(source, cause, "Name the one to read with --text-field.", line)
+
+
+def _openings(values: Sequence[object]) -> list[str]:
+    return [value[:_CHARACTERS_LOOKED_AT] for value in values if isinstance(value, str) and value.strip()]
+
+
+def _is_prose(texts: Sequence[str]) -> bool:
+    def is_wordy(text: str) -> bool:
+        is_unspaced_script = len(text) > 7 and 2 * len(text.encode("ascii", "ignore")) < len(text)
+        return (len(text.split()) > 2 or is_unspaced_script) and not is_figure(text)
+
+    return 3 * len(set(texts)) > len(texts) and 2 * sum(map(is_wordy, texts)) > len(texts)
+
+
+def _has_phrases(texts: Sequence[str]) -> bool:
+    phrases = sum((len(text.split()) > 1 or text.endswith(tuple(".!?。"))) and not is_figure(text) for text in texts)
+    return 4 * phrases > len(texts)

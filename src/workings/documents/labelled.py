@@ -5,8 +5,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
-from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -16,12 +14,13 @@ from workings.core.progress import log
 from workings.core.sizes import counted
 from workings.documents.batches import Batch
 from workings.documents.chunk import as_bytes, as_text, unify_line_ends
-from workings.documents.corpus import FORMATS, Corpus, Data, Reading
-from workings.documents.fields import find_field, no_text_field
-from workings.documents.sources import Source
+from workings.documents.class_folders import class_folders
+from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.fields import LABEL_NAMES, columns_of, find_field, flattened, listed, no_text_field
 from workings.documents.training import TrainingText
+from workings.documents.values import is_missing
 
-LABEL_NAMES = ("label", "labels", "class", "category", "target", "intent", "sentiment", "topic", "tag", "y")
+_WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]0")
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+) ?")
 LabelledData = Data | Mapping[str, Data]
 
@@ -42,10 +41,9 @@ def read_labelled(
         data, labels = data
     if labels is None and hasattr(data, "columns"):
         records, texts = data.to_dict("records"), plain_texts(data, reading.get("text_field"))  # type: ignore[union-attr]
-        field = _label_field(
-            [{str(k): label_text(v) for k, v in r.items()} for r in records], texts, "the table", label_field
-        )
-        data, labels = texts, [record[field] for record in records]
+        records = [flattened({str(name): None if is_missing(v) else v for name, v in r.items()}) for r in records]
+        field = _label_field(records, texts, "the table", label_field)
+        data, labels = texts, [record.get(field) for record in records]
     if labels is not None:
         is_named = isinstance(data, str | os.PathLike | Corpus)
         texts = list(Corpus.of(data, **reading)) if is_named else plain_texts(data, reading.get("text_field"))
@@ -60,12 +58,13 @@ def read_labelled(
         rows = [(text, label) for label, part in parts for chunk in part for text in chunk.documents()]
         return _cleaned(rows, "the classes given", merge=False)
     corpus = Corpus.of(data, **reading)
-    if classes := _class_folders(corpus):
+    if classes := class_folders(corpus, label_field):
         files = corpus.with_parts(corpus.parts, unit=corpus.unit or "file").chunks_by_part(unwrap=False, task="Reading")
         return _cleaned([(text, classes[part]) for part, chunk in files for text in chunk.documents()], corpus.name)
     rows = []
     for part in corpus.parts:
         one = corpus.with_parts([part])
+        one.expects_fields = True
         rows += _labelled_rows(list(one.batches("Reading")), one.name, label_field)
     return _cleaned(rows, corpus.name)
 
@@ -77,18 +76,12 @@ def plain_texts(data: Any, field: str | None = None) -> list[str]:
         if (place := 0 if len(names) == 1 else find_field(names, field)) is None:
             raise no_text_field("the table", names, field, None)
         data = data[data.columns[place]]
-    return ["" if _is_missing(text) else text for text in data]
-
-
-def _is_missing(value: object) -> bool:
-    return (
-        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, Real) and value != value)
-    )
+    return ["" if is_missing(text) else text for text in data]
 
 
 def label_text(value: object) -> str:
     """A missing value is empty, and 1.0 is 1, as a column with gaps turns whole numbers into floats."""
-    if _is_missing(value):
+    if is_missing(value):
         return ""
     if isinstance(value, float | np.floating) and value.is_integer():
         return str(int(value))
@@ -97,23 +90,6 @@ def label_text(value: object) -> str:
     if isinstance(value, list | dict):
         raise UsageError(f"a text has the labels {json.dumps(value)[:60]}", "Give each text one label.")
     return str(value).strip()
-
-
-def _class_folders(corpus: Corpus) -> list[str]:
-    """For plain files in several folders side by side: the folder of each."""
-    if not all(
-        isinstance(part, Source) and part.is_file and FORMATS.get(part.suffix, "text") == "text"
-        for part in corpus.parts
-    ):
-        return []
-    paths = [Path(name).absolute() for name in corpus.files]
-    root = Path(os.path.commonpath([path.parent for path in paths]))
-    if all(path.parent == root for path in paths):
-        return []
-    with paths[0].open("rb") as first:
-        if b"__label__" in first.read(1000):
-            return []
-    return [path.relative_to(root).parts[0] if path.parent != root else "" for path in paths]
 
 
 def _labelled_rows(batches: list[Batch], source: str, wanted: str | None) -> list[tuple[bytes, str]]:
@@ -130,36 +106,55 @@ def _labelled_rows(batches: list[Batch], source: str, wanted: str | None) -> lis
         return [
             (as_bytes(_FASTTEXT_LABEL.sub("", t).strip()), "".join(f[:1])) for t, f in zip(texts, found, strict=True)
         ]
-    records = [record or {} for batch in batches for record in batch.records()]
+    records = [flattened(record) for batch in batches for record in batch.records()]
     field = _label_field(records, texts, source, wanted) if records else ""
-    return [(as_bytes(text), label_text(record.get(field))) for text, record in zip(texts, records, strict=True)]
+    return [(as_bytes(text), label_text(_value(record, field))) for text, record in zip(texts, records, strict=True)]
+
+
+def _value(record: dict[str, Any], field: str) -> Any:
+    """Records need not agree on the case of a name."""
+    if field in record:
+        return record[field]
+    return next((value for name, value in record.items() if name.casefold() == field.casefold()), None)
 
 
 def _label_field(records: Sequence[dict[str, Any]], texts: Sequence[str], source: str, wanted: str | None) -> str:
-    """The one that is named so, or else the only one whose values recur."""
-    names = list(dict.fromkeys(name for record in records for name in record))
-    names = [
-        name
-        for name in names
-        if any(record.get(name) not in (None, text) for record, text in zip(records, texts, strict=True))
-    ]
+    """The one that is named so, at the top or further in; or else the only one whose values recur."""
+    pairs = zip(records, texts, strict=True)
+    columns = columns_of(
+        {name: value for name, value in record.items() if value is not None and not _is_the_text(value, text)}
+        for record, text in pairs
+    )
+    names = list({name.casefold(): name for name in reversed(columns)}.values())[::-1]
+    if wanted in columns:
+        return wanted
     if (place := find_field(names, wanted or "label")) is not None:
         return names[place]
-    values = {
-        name: Counter(str(record[name]) for record in records if record.get(name) not in (None, "")) for name in names
-    }
+    values = {name: Counter(filter(None, map(str, columns[name]))) for name in names}
     recurring = [name for name in names if 1 < len(values[name]) <= max(values[name].total() / 2, 2)]
-    usual = [name for name in names if name.strip().casefold() in LABEL_NAMES]
-    if not wanted and len(candidates := usual or recurring or names) == 1:
-        log.info("%s: taking the column %r as the label.", source, candidates[0])
+    usual = [name for name in names if name.rpartition(".")[2].strip().casefold() in LABEL_NAMES]
+    candidates = usual or recurring or names
+    if not wanted and len(candidates) == 1:
+        log.info("%s: taking the field %r as the label (--label-field names another).", source, candidates[0])
         return candidates[0]
-    listed = ", ".join(repr(name[:40]) for name in (names if wanted else usual or recurring or names)[:20])
-    cause = f"no single field is called {wanted or 'label'!r}; the candidates are {listed or 'none'}"
+    cause = (
+        f"no single field is called {wanted or 'label'!r}; the candidates are {listed(names if wanted else candidates)}"
+    )
     raise FormatError(source, cause, "Name the one that holds the label with --label-field.")
 
 
+def _is_the_text(value: object, text: str) -> bool:
+    return isinstance(value, str) and (value == text or value.replace("\r\n", "\n").replace("\r", "\n") == text)
+
+
+def label_key(label: str) -> str:
+    """The same for two spellings of one label. pandas writes 1 as 1.0 once a column has a gap."""
+    whole = _WHOLE_FLOAT.fullmatch(label)
+    return whole[1] if whole else label.casefold()
+
+
 def _cleaned(rows: list[tuple[bytes, str]], source: str, *, merge: bool = True) -> Labelled:
-    """With `merge`, labels that differ only in case are one, in its most common spelling."""
+    """With `merge`, labels that differ only in their spelling are one."""
     if unlabelled := sum(not label for text, label in rows if text.strip()):
         log.warning("Left out %s without a label.", counted(unlabelled, "row"))
     if empty := sum(bool(label) for text, label in rows if not text.strip()):
@@ -167,8 +162,17 @@ def _cleaned(rows: list[tuple[bytes, str]], source: str, *, merge: bool = True) 
     rows = [(unify_line_ends(text).strip(b"\n"), label) for text, label in rows if label and text.strip()]
     if not rows:
         raise FormatError(source, "it holds no text with a label", "Check the file, --text-field and --label-field.")
-    spellings = [label for label, _ in Counter(label for _, label in rows).most_common()]
-    usual = {label.casefold(): label for label in reversed(spellings)} if merge else {}
-    if others := [label for label in spellings if usual.get(label.casefold(), label) != label]:
-        log.warning("Labels that differ only in case count as one: %r is %r.", others[0], usual[others[0].casefold()])
-    return Labelled([as_text(text) for text, _ in rows], [usual.get(label.casefold(), label) for _, label in rows])
+    labels = [label for _, label in rows]
+    return Labelled([as_text(text) for text, _ in rows], _in_one_spelling(labels) if merge else labels)
+
+
+def _in_one_spelling(labels: list[str]) -> list[str]:
+    """The most common, but 1 before 1.0."""
+    spellings = [label for label, _ in Counter(labels).most_common()]
+    usual: dict[str, str] = {}
+    for label in sorted(spellings, key=lambda label: bool(_WHOLE_FLOAT.fullmatch(label))):
+        usual.setdefault(label_key(label), label)
+    chosen = {label: usual[label_key(label)] for label in spellings}
+    if others := [label for label in spellings if chosen[label] != label]:
+        log.warning("Spellings of one label count as one: %r is %r.", others[0], chosen[others[0]])
+    return [chosen[label] for label in labels]

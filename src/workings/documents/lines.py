@@ -1,6 +1,7 @@
-"""From a stream of bytes to blocks of whole lines in valid UTF-8, each line ended by a plain newline."""
+"""From a stream of bytes to lines of text."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -8,34 +9,120 @@ from itertools import chain
 from typing import IO
 
 import numpy as np
+import webencodings
 
 from workings.core.errors import FormatError, UsageError
-from workings.core.progress import log
+from workings.documents.bad_records import BadRecords, Fault
 from workings.documents.chunk import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Chunk, unify_line_ends
 
-# Bytes that another encoding rejects become invalid UTF-8, so that one check finds them all, with their line.
-codecs.register_error("workings.mark", lambda error: ("\udcff", error.end))
-
-_MOST_LOGGED = 10
 _LONGEST_MODEL_LINE = 16 << 20
+_LINE_END = re.compile(rb"\r\n?|\n")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
-@dataclass
-class BadRecords:
-    """What happens to a record that cannot be read: it stops the job, or is counted and logged."""
+def _escape_bytes(error: UnicodeError) -> tuple[str, int]:
+    """As Python's `surrogateescape`, which gives up on the bytes below 128 that UTF-16 can reject."""
+    assert isinstance(error, UnicodeDecodeError)
+    return "".join(chr(0xDC80 | byte) for byte in error.object[error.start : error.end]), error.end
 
-    skip: bool
-    is_silent: bool = False
-    count: int = 0
 
-    def report(self, source: str, line: int, cause: str, cure: str) -> None:
-        if not self.skip:
-            raise FormatError(source, cause, f"{cure} To go on without such records, use --on-error skip.", line)
-        if self.is_silent:
-            return
-        self.count += 1
-        if self.count <= _MOST_LOGGED:
-            log.warning("Skipped %s, line %d: %s.", source, line, cause)
+codecs.register_error("workings.escape", _escape_bytes)
+
+
+@dataclass(frozen=True)
+class TextStyle:
+    """How a file was saved, so that its copy can be saved in the same way."""
+
+    encoding: str = "utf-8"
+    has_byte_order_mark: bool = False
+    line_end: str = "\n"
+
+
+class TextFile:
+    """A stream of text, which can be gone through once. A byte-order mark overrules the encoding that is given.
+
+    In the lines that it gives as strings, a byte that could not be decoded stands as a lone surrogate. So a reader can
+    find the end of the record that holds it, and ask for that record's `fault`.
+    """
+
+    def __init__(self, stream: IO[bytes], source: str, encoding: str) -> None:
+        self.source, self._has_undecoded_bytes = source, False
+        # read1 takes what a pipe holds now, so that a line can be answered before the next is written.
+        read = stream.read if stream.seekable() else getattr(stream, "read1", stream.read)
+        head = read(CHUNK_BYTES)
+        encoding = _marked_encoding(head, encoding)
+        pieces: Iterable[bytes] = chain([head], iter(partial(read, CHUNK_BYTES), b"") if head else ())
+        if encoding != "utf-8":
+            pieces = _recoded(pieces, source, encoding)
+        self._rest = _whole_lines(pieces, source, MAX_DOCUMENT_BYTES)
+        first = next(self._rest, b"")
+        if first.count(b"\0", 0, 1000) > max(2, min(len(first), 1000) // 20):
+            cure = "If it is UTF-16 without a mark, give --encoding utf-16-le. Otherwise its name must show its format."
+            raise FormatError(source, f"it is full of zero bytes, so it is not {encoding} text", cure, 1)
+        line_end = _LINE_END.search(first)
+        self.style = TextStyle(encoding, first.startswith(codecs.BOM_UTF8), line_end[0].decode() if line_end else "\n")
+        self._ahead = [first.removeprefix(codecs.BOM_UTF8)]
+
+    def opening(self, size: int, *, wait: bool = True) -> str:
+        """About the first `size` bytes, with plain newlines. Unless told to `wait`, only what has arrived."""
+        while wait and sum(map(len, self._ahead)) < size and (block := next(self._rest, None)):
+            self._ahead.append(block)
+        return unify_line_ends(b"".join(block[:size] for block in self._ahead)[:size]).decode(errors="ignore")
+
+    def blocks_of_lines(self) -> Iterator[list[str]]:
+        """The lines as they arrive, each with its own line end."""
+        return map(self._decoded, self._blocks())
+
+    def lines_as_written(self) -> Iterator[str]:
+        """Each with its own line end."""
+        return chain.from_iterable(self.blocks_of_lines())
+
+    def lines(self) -> Iterator[str]:
+        """Without their line ends."""
+        return (line.rstrip("\r\n") for line in self.lines_as_written())
+
+    def checked_lines(self, bad: BadRecords) -> Iterator[str]:
+        """The same, for a reader that does not ask for faults: they are reported here."""
+        for number, line in enumerate(self.lines(), 1):
+            if fault := self.fault(line):
+                bad.report(self.source, number, fault)
+            yield line
+
+    def chunks(self, bad: BadRecords) -> Iterator[tuple[Chunk, dict[int, str]]]:
+        """A document for each line. A skipped one is empty, and comes as it was under its place in the chunk."""
+        first = 1
+        for block in self._blocks():
+            chunk, unread = Chunk.of_lines(_with_plain_newlines(block)), {}
+            if not _is_utf8(chunk.text):
+                lines = [line.rstrip("\r\n") for line in self._decoded(block)]
+                for place, line in enumerate(lines):
+                    if fault := self.fault(line):
+                        bad.report(self.source, first + place, fault)
+                        unread[place], lines[place] = line, ""
+                chunk = Chunk.of([line.encode() for line in lines])
+            yield chunk, unread
+            first += chunk.size
+
+    def fault(self, text: str) -> Fault | None:
+        """What is wrong with a piece of this file, if it holds bytes that could not be decoded."""
+        if not (self._has_undecoded_bytes and (found := _UNDECODED.search(text))):
+            return None
+        before = text[max(found.start() - 20, 0) : found.start()]
+        cause = f"the bytes {f'after {before!r}' if before else 'at its start'} are not {self.style.encoding} text"
+        return Fault(cause, "Name the file's encoding with --encoding, such as cp1252 or utf-16.")
+
+    def _blocks(self) -> Iterator[bytes]:
+        ahead, self._ahead = self._ahead, []
+        return filter(None, chain(ahead, self._rest))
+
+    def _decoded(self, block: bytes) -> list[str]:
+        lines = block.splitlines(keepends=True)  # unlike a string, bytes are split at CR and LF alone
+        try:
+            return list(map(bytes.decode, lines))
+        except UnicodeDecodeError:
+            self._has_undecoded_bytes = True
+            errors = "surrogateescape" if self.style.encoding == "utf-8" else "surrogatepass"
+            return [line.decode(errors=errors) for line in lines]
 
 
 def check_encoding(encoding: str) -> None:
@@ -45,54 +132,30 @@ def check_encoding(encoding: str) -> None:
         raise UsageError(f"there is no text encoding called {encoding!r}", "Try utf-8, cp1252 or utf-16.") from None
 
 
-def read_lines(stream: IO[bytes], source: str, encoding: str, bad: BadRecords) -> Iterator[Chunk]:
-    """Chunks of lines. A skipped line stays as an empty one, so that the others keep their numbers."""
-    # read1 takes what a pipe holds now, so that a line can be answered before the next is written.
-    read = stream.read if stream.seekable() else getattr(stream, "read1", stream.read)
-    pieces: Iterable[bytes] = iter(partial(read, CHUNK_BYTES), b"")
-    if codecs.lookup(encoding).name not in ("utf-8", "utf-8-sig"):
-        pieces = _recoded(pieces, source, encoding)
-    line = 1
-    for block in _whole_lines(pieces, source, MAX_DOCUMENT_BYTES):
-        if line == 1:
-            block = block.removeprefix(codecs.BOM_UTF8)
-            if block.count(b"\0", 0, 1000) > max(2, min(len(block), 1000) // 20):
-                cure = (
-                    "If it is UTF-16, give --encoding utf-16. If it is compressed or Parquet, its name must show that."
-                )
-                raise FormatError(source, f"it is full of zero bytes, so it is not {encoding} text", cure, 1)
-        lines = Chunk.of_lines(unify_line_ends(block))
-        if not _is_utf8(lines.text):
-            lines = Chunk.of([*_checked(lines, line, source, encoding, bad)])
-        yield lines
-        line += lines.size
-
-
 def line_blocks(stream: IO[bytes], source: str) -> Iterator[bytes]:
     """Whole lines of a model in any encoding that extends ASCII, each ended by a plain newline."""
     pieces = iter(partial(stream.read, CHUNK_BYTES), b"")
     for number, block in enumerate(_whole_lines(pieces, source, _LONGEST_MODEL_LINE)):
-        yield unify_line_ends(block if number else block.removeprefix(codecs.BOM_UTF8))
+        yield _with_plain_newlines(block if number else block.removeprefix(codecs.BOM_UTF8))
 
 
-def peek(chunks: Iterator[Chunk], size: int) -> tuple[bytes, Iterator[Chunk]]:
-    """The first `size` bytes of the lines, and all the chunks again."""
-    seen, length = [], 0
-    while length < size and (chunk := next(chunks, None)):
-        seen.append(chunk)
-        length += len(chunk.text)
-    return b"".join(chunk.text[:size] for chunk in seen)[:size], chain(seen, chunks)
+def _marked_encoding(head: bytes, given: str) -> str:
+    codec = codecs.lookup(given)
+    if codec.name.startswith("utf-32"):  # its mark opens as that of UTF-16 does
+        return codec.name
+    _, found = webencodings.decode(head[:4], webencodings.Encoding(codec.name, codec), "ignore")
+    return found.codec_info.name.removesuffix("-sig")
 
 
-def each_line(chunks: Iterable[Chunk]) -> Iterator[str]:
-    """The lines one by one, without their newlines."""
-    for chunk in chunks:
-        yield from chunk.text.decode().split("\n")[:-1]
+def _with_plain_newlines(block: bytes) -> bytes:
+    block = unify_line_ends(block)
+    return block if block.endswith(b"\n") else block + b"\n"
 
 
 def _recoded(pieces: Iterable[bytes], source: str, encoding: str) -> Iterator[bytes]:
+    """As UTF-8, in which the bytes that the encoding rejects are invalid too, so that one check finds them all."""
     try:
-        for text in codecs.iterdecode(pieces, encoding, "workings.mark"):
+        for text in codecs.iterdecode(pieces, encoding, "workings.escape"):
             yield text.encode("utf-8", "surrogatepass")
     except UnicodeError as error:
         raise FormatError(source, f"it is not {encoding} text ({error})", "Give another --encoding.", 1) from None
@@ -113,7 +176,7 @@ def _whole_lines(pieces: Iterable[bytes], source: str, longest: int) -> Iterator
             cause = f"a line is longer than {longest >> 20:,} MiB, which is the limit"
             raise FormatError(source, cause, "Check that it is the right file, and break it into lines.")
     if length:
-        yield b"".join([*held, b"\n"])
+        yield b"".join(held)
 
 
 def _is_utf8(text: bytes) -> bool:
@@ -127,15 +190,3 @@ def _is_utf8(text: bytes) -> bool:
         return True
     except UnicodeDecodeError:
         return False
-
-
-def _checked(lines: Chunk, first: int, source: str, encoding: str, bad: BadRecords) -> Iterator[bytes]:
-    for number, line in enumerate(lines.documents(), first):
-        try:
-            line.decode()
-            yield line
-        except UnicodeDecodeError as error:
-            before = line[: error.start].decode()[-20:]
-            cause = f"the bytes {f'after {before!r}' if before else 'at its start'} are not {encoding} text"
-            bad.report(source, number, cause, "Name the file's encoding with --encoding, such as cp1252 or utf-16.")
-            yield b""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from workings.core.errors import FormatError
 from workings.core.files import PathLike, format_suffix
-from workings.documents.small_tables import numbered_lines, read_rows
+from workings.documents.small_tables import best_separator, cells_of, numbered_lines, read_rows
 
 Groups = PathLike | Mapping[str, Iterable[str]] | Iterable[str | Sequence[str]]
 
@@ -45,6 +45,6 @@ def _items(path: PathLike, encoding: str, size: int | None) -> Iterable[object]:
             for row in read_rows(path, encoding, lambda cells: len(cells) == size, f"Each line needs {size} words.")[1]
         ]
     lines = [line for *_, line in numbered_lines(path, encoding)]
-    separator = max("\t;, ", key=lambda mark: sum(mark in line.strip() for line in lines))
-    cells = (line.split(separator if separator in line.strip() else None) for line in lines)
-    return [[word for cell in row if (word := cell.strip().strip('"'))] for row in cells]
+    separator = best_separator(lines, lambda cells: len(cells) > 1)
+    rows = (cells_of(line, separator if separator in line.strip() else " ") for line in lines)
+    return [[word for cell in row if (word := cell.strip('"'))] for row in rows]

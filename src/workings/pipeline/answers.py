@@ -40,7 +40,7 @@ def classify(model: "Classifier", corpus: Corpus, output: Target, *, json: bool 
     """Records get two more fields. A stream of plain text is answered with those two alone."""
     if not callable(output):
         return model.predict_corpus(corpus, output, threads=threads)
-    with writing_batches(output, needs_fields=True, for_people=True, format="jsonl" if json else None) as writer:
+    with writing_batches(output, needs_fields=True, format="jsonl" if json else None) as writer:
         for batch, added in model.predicted(corpus, threads):
             answers = zip(added["prediction"], added["probability"], strict=True)
             if batch.format != "text":

@@ -1,7 +1,7 @@
 """The `Speller`."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import tee
 from typing import Any, Self, Unpack
@@ -18,7 +18,6 @@ from workings.core.progress import log, progress
 from workings.core.stored import Stored
 from workings.documents.batch_writer import Target as Output
 from workings.documents.batch_writer import writing_batches
-from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, as_bytes, as_text, in_chunks, map_chunks
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.training import Shelf, TrainingText
@@ -130,11 +129,11 @@ class Speller(Model):
         batches, ahead = tee(corpus.batches())
         corrected = self._corrected((batch.texts for batch in ahead), threshold, threads)
         with writing_batches(
-            output, needs_fields=False, paragraphs=corpus.unit == "paragraph", for_people=True, format=format
+            output, needs_fields=False, paragraphs=corpus.unit == "paragraph", format=format
         ) as writer:
             for texts, batch in zip(corrected, batches, strict=True):
                 if batch.format == "text":
-                    writer.write(Batch(Chunk.of(list(map(as_bytes, texts)))), range(len(texts)), {})
+                    writer.write(replace(batch, texts=Chunk.of(list(map(as_bytes, texts)))), range(len(texts)), {})
                 else:
                     writer.write(batch, range(len(texts)), {"corrected": texts})
 

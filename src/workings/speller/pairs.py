@@ -28,4 +28,11 @@ def read_errors(source: Groups, encoding: str) -> list[list[str]]:
     for name, line, cells in rows:
         if not max(columns) < len(cells) <= width or not all(cells[c] for c in columns):
             raise FormatError(name, "it is not clear which two words are the pair", cure, line)
-    return [[cells[c] for c in columns] for *_, cells in rows]
+    pairs = ([cells[column] for column in columns] for *_, cells in rows)
+    return [[wrong, right] for wrong, listed in pairs for right in _alternatives(listed)]
+
+
+def _alternatives(cell: str) -> list[str]:
+    """A misspelling can stand for several words, as in `adn->and, an`."""
+    words = [word.strip() for word in cell.split(",") if word.strip()]
+    return words if words and not any(" " in word for word in words) else [cell]

@@ -10,9 +10,8 @@ from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Model
 from workings.core.registry import load
-from workings.documents.batches import TreebankBatch
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.formats.conllu import Treebank, read_treebank
+from workings.documents.formats.conllu import Treebank, TreebankBatch, read_treebank
 from workings.documents.treebank import Document, Sentence
 from workings.explain.results import Figures
 from workings.explain.working import Step, Working

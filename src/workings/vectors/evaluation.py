@@ -9,7 +9,8 @@ import numpy as np
 from workings.core.arrays import Array
 from workings.core.exact import parse_number
 from workings.core.files import PathLike
-from workings.documents.small_tables import numbered_lines, read_rows
+from workings.documents.fields import spread
+from workings.documents.small_tables import LIST_SEPARATORS, cells_of, numbered_lines, read_rows
 from workings.explain.results import Record
 from workings.vectors.space import Space, unit
 
@@ -32,12 +33,7 @@ class Judgement(Record):
 def evaluate(space: Space, gold: PathLike, encoding: str, candidates: int) -> Judgement:
     """The kind of file is the one that most of its rows are."""
     lines = numbered_lines(gold, encoding)
-    kinds = [
-        _kind(cells)
-        for *_, line in lines[:2000]
-        for mark in ("\t", ";", ",", None)
-        if (cells := _plain_cells(line, mark))
-    ]
+    kinds = [_kind(cells_of(line, mark)) for *_, line in spread(lines) for mark in LIST_SEPARATORS]
     kind = max(("similarity", "analogy", "outliers"), key=kinds.count)
     rows = read_rows(gold, encoding, lambda cells: _kind(cells) == kind, _CURE)[1]
     judge, items = _Judge(space), [row.cells for row in rows]
@@ -113,10 +109,6 @@ class _Judge:
         """A phrase without a vector of its own is the mean of its words."""
         rows = [self._row(phrase)] if self._row(phrase) is not None else list(map(self._row, phrase.split("_")))
         return None if None in rows else unit(self._space.units(rows).mean(axis=0))  # type: ignore[arg-type]
-
-
-def _plain_cells(line: str, separator: str | None) -> list[str]:
-    return [cell for part in line.split(separator) if (cell := part.strip().strip('"'))]
 
 
 def _kind(cells: list[str]) -> str | None:

@@ -3,15 +3,18 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
 from workings.core.errors import FormatError, UsageError, require_choice
 from workings.core.files import PathLike
 from workings.core.progress import log
 from workings.core.sizes import counted
-from workings.documents.batches import TreebankBatch
+from workings.documents.bad_records import BadRecords, Fault
+from workings.documents.batches import Batch
 from workings.documents.chunk import in_chunks
-from workings.documents.lines import BadRecords, check_encoding, each_line, read_lines
+from workings.documents.lines import TextFile, check_encoding
+from workings.documents.request import Request
 from workings.documents.sources import find_sources
 from workings.documents.treebank import BLANK, COLUMNS, Document, Sentence, column_name
 from workings.explain.values import quote
@@ -20,11 +23,17 @@ Treebank = PathLike | Iterable[PathLike | Sentence | Sequence[tuple[str, str]]]
 
 _OTHER_ID = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})|\.[0-9]+)")
 _BYTES_PER_BATCH = 100_000
-_OPENING = re.compile(rb"(?:(?:#.*|\s*)\n)*(?:1|1-\d+|0\.1)(?:\t[^\t\n]*){9}\s*\n")
+_FIRST_WORD = re.compile(r"(?:1|1-\d++|0\.1)(?:\t[^\t]*+){9}\s*+")
 
 
-def opens_conllu(opening: bytes) -> bool:
-    return bool(_OPENING.match(opening[: 1 << 16]))
+@dataclass(frozen=True)
+class TreebankBatch(Batch):
+    sentences: list[Sentence]
+
+
+def opens_conllu(opening: str) -> bool:
+    lines = (line for line in opening.split("\n") if line.strip() and not line.startswith("#"))
+    return bool(_FIRST_WORD.fullmatch(next(lines, "")))
 
 
 def read_treebank(data: Treebank, encoding: str = "utf-8", on_error: str = "stop") -> Document:
@@ -37,9 +46,7 @@ def read_treebank(data: Treebank, encoding: str = "utf-8", on_error: str = "stop
             for source in find_sources(item):
                 names.append(source.name)
                 with source.open() as (stream, _):
-                    sentences += read_sentences(
-                        each_line(read_lines(stream, source.name, encoding, bad)), source.name, bad
-                    )
+                    sentences += read_sentences(TextFile(stream, source.name, encoding), bad)
         elif isinstance(item, Sentence):
             sentences.append(item)
         elif all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in item):
@@ -53,37 +60,42 @@ def read_treebank(data: Treebank, encoding: str = "utf-8", on_error: str = "stop
     return Document(filter(None, sentences))
 
 
-def read_sentences(lines: Iterable[str], source: str, bad: BadRecords) -> Iterator[Sentence]:
+def read_sentences(file: TextFile, bad: BadRecords) -> Iterator[Sentence]:
     """A sentence that is skipped as bad comes without words."""
     comments: list[str] = []
-    for is_filled, block in groupby(enumerate(lines, 1), lambda numbered: bool(numbered[1].strip())):
-        numbered = list(block) * is_filled
+    lines: list[tuple[int, str]] = []
+    for is_filled, block in groupby(enumerate(file.lines(), 1), lambda numbered: bool(numbered[1].strip())):
+        numbered = list(block) if is_filled else []
+        lines += numbered
         comments += [line.strip() for _, line in numbered if line.startswith("#")]
         if rows := [(number, _cells(line)) for number, line in numbered if not line.startswith("#")]:
             try:
-                yield _sentence(rows, comments, source)
+                for number, line in lines:
+                    if fault := file.fault(line):
+                        raise FormatError(file.source, *fault, number)
+                yield _sentence(rows, comments, file.source)
             except FormatError as error:
-                bad.report(source, error.line or 0, error.cause, error.cure)
+                bad.report(file.source, error.line or 0, Fault(error.cause, error.cure))
                 yield Sentence.of([])
-            comments = []
+            comments, lines = [], []
 
 
-def read_column(lines: Iterable[str], source: str, field: str | None, bad: BadRecords) -> Iterator[TreebankBatch]:
+def read_column(file: TextFile, request: Request) -> Iterator[TreebankBatch]:
     """A text for each sentence, with spaces between the words. A word without a lemma gives its form."""
-    column, sentences = column_name(field or "form"), []
+    column, sentences = column_name(request.text_field or "form"), []
 
     def text_of(sentence: Sentence) -> bytes:
         sentences.append(sentence)
         cells = sentence[column]
         if set(cells) == {BLANK} != set(sentence.words):
             cure = "Choose another column with --text-field."
-            bad.report(source, sentence.lines[0], f"the sentence has no {column}", cure)
+            request.report(sentence.lines[0], Fault(f"the sentence has no {column}", cure))
             cells = []
         elif column == "lemma":
             cells = [form if lemma == BLANK else lemma for form, lemma in zip(sentence.words, cells, strict=True)]
         return " ".join(cell.replace(" ", "\xa0") for cell in cells).encode()
 
-    for chunk in in_chunks(map(text_of, read_sentences(lines, source, bad)), _BYTES_PER_BATCH):
+    for chunk in in_chunks(map(text_of, read_sentences(file, request.bad)), _BYTES_PER_BATCH):
         yield TreebankBatch(chunk, sentences.copy())
         sentences.clear()
 

@@ -9,7 +9,8 @@ from workings.core.arrays import Array, Ragged
 from workings.core.errors import FormatError
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
-from workings.documents.lines import BadRecords, read_lines
+from workings.documents.bad_records import BadRecords
+from workings.documents.lines import TextFile
 from workings.documents.sources import find_sources
 
 _SPACE, _NEWLINE, _ZERO = b" \n0"
@@ -21,7 +22,7 @@ def read_id_lines(names: Iterable[str], vocab_size: int) -> Iterator[list[list[i
     for source in (source for name in names for source in find_sources(name)):
         with source.open() as (stream, _):
             first = 1
-            for chunk in read_lines(stream, source.name, "utf-8", BadRecords(skip=False)):
+            for chunk, _ in TextFile(stream, source.name, "utf-8").chunks(BadRecords(skip=False)):
                 lines = enumerate(chunk.documents(), first)
                 yield [_parse(line, vocab_size, source.name, number) for number, line in lines]
                 first += chunk.size

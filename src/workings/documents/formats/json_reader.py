@@ -1,0 +1,188 @@
+"""Documents that are records of JSON: one on each line, or the items of an array."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+from workings.documents.bad_records import Fault
+from workings.documents.batches import Batch, in_batches
+from workings.documents.chunk import Chunk
+from workings.documents.fields import (
+    SAMPLE_RECORDS,
+    columns_of,
+    confirm_guess,
+    find_field,
+    flattened,
+    guess_text_field,
+    named_text_field,
+    no_text_field,
+    spread,
+)
+from workings.documents.formats.json_document import Frame, JsonRecord, not_json, split_document
+from workings.documents.lines import TextFile
+from workings.documents.request import Request
+
+_OPENS_ARRAY_OF_OBJECTS = re.compile(r'\s*+\[\s*+\{\s*+"')
+
+
+@dataclass(frozen=True)
+class JsonBatch(Batch):
+    """JSON Lines has no `frame`."""
+
+    format = "jsonl"
+    items: Sequence[JsonRecord]
+    frame: Frame | None
+
+    def records(self) -> list[dict[str, Any]]:
+        values = (item.value for item in self.items)
+        return [
+            {"text": value} if isinstance(value, str) else value if isinstance(value, dict) else {} for value in values
+        ]
+
+
+def opens_json(opening: str) -> bool:
+    """Whether the first line is an object, or the text opens as an array of objects does."""
+    first_line, line_end, _ = opening.lstrip().partition("\n")
+    is_cut = not line_end and len(first_line) > 1000
+    if isinstance(_parsed(first_line), dict) or (is_cut and first_line.startswith('{"')):
+        return True
+    return bool(_OPENS_ARRAY_OF_OBJECTS.match(opening))
+
+
+def read_json(file: TextFile, request: Request) -> Iterator[JsonBatch]:
+    blocks = _numbered(file.blocks_of_lines())
+    sample: list[list[tuple[int, str]]] = []
+    for block in blocks:
+        sample.append(block)
+        # A program that writes to a pipe may wait for the answer to its first line.
+        if _names_its_text(block, request) or sum(map(len, sample)) >= SAMPLE_RECORDS:
+            break
+    opening = [line for block in sample for _, line in block if not line.isspace()]
+    if not opening:
+        return iter(())
+    if _is_json_lines(opening, request):
+        return _of_lines(file, sample, blocks, request)
+    return _of_document(file, "".join(line for block in chain(sample, blocks) for _, line in block), request)
+
+
+def _numbered(blocks: Iterable[list[str]]) -> Iterator[list[tuple[int, str]]]:
+    first = 1
+    for block in blocks:
+        yield list(enumerate(block, first))
+        first += len(block)
+
+
+def _parsed(text: str) -> Any:
+    """Its value, or a Fault."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        return Fault(not_json(error), "Write one object on each line.")
+
+
+def _names_its_text(block: Sequence[tuple[int, str]], request: Request) -> bool:
+    first = next((_parsed(line) for _, line in block if not line.isspace()), None)
+    if not isinstance(first, dict):
+        return isinstance(first, str)
+    # An object with arrays may be a wrapper round the records, whose "message" is no text of theirs.
+    has_arrays = any(isinstance(value, list) for value in flattened(first).values())
+    name = named_text_field(columns_of([first]), request.text_field or ("text" if has_arrays else None))
+    return name is not None and isinstance(flattened(first)[name], str | None)
+
+
+def _is_json_lines(opening: Sequence[str], request: Request) -> bool:
+    """Otherwise the file is one value, such as an array. The first line may be a bad record."""
+    if len(opening) == 1:
+        return _names_its_text([(1, opening[0])], request) or isinstance(_parsed(opening[0]), Fault)
+    if not isinstance(_parsed(opening[0]), Fault) or not opening[0].lstrip().startswith(("[", "{")):
+        return True
+    objects = sum(isinstance(_parsed(line), dict) for line in opening[:SAMPLE_RECORDS])
+    return opening[0].strip() != "[" and 2 * objects >= len(opening[:SAMPLE_RECORDS])
+
+
+def _of_lines(
+    file: TextFile, sample: list[list[tuple[int, str]]], rest: Iterable[list[tuple[int, str]]], request: Request
+) -> Iterator[JsonBatch]:
+    def records_in(block: list[tuple[int, str]]) -> list[JsonRecord]:
+        return [JsonRecord(number, line, _parsed(line)) for number, line in block if not line.isspace()]
+
+    opening = list(map(records_in, sample))
+    texts = _Texts(file, list(chain.from_iterable(opening)), request)
+    for records in chain(opening, map(records_in, rest)):
+        yield texts.batch(Chunk.of(list(map(texts.of, records))), records, None)
+
+
+def _of_document(file: TextFile, text: str, request: Request) -> Iterator[JsonBatch]:
+    frame, records, request = split_document(text, request)
+    texts = _Texts(file, records, request)
+    for chunk, taken in in_batches(records, texts.of):
+        yield texts.batch(chunk, taken, frame)
+
+
+class _Texts:
+    """Takes the text out of each record of one file. A sample of the records settles which field that is."""
+
+    def __init__(self, file: TextFile, sample: Sequence[JsonRecord], request: Request) -> None:
+        self._file, self._request = file, request
+        self._unread: dict[int, str] = {}
+        self._taken = 0
+        objects = [record for record in spread(sample) if isinstance(record.value, dict)]
+        columns = columns_of(record.value for record in objects)
+        field = named_text_field(columns, request.text_field)
+        field = field or named_text_field(_first_spellings(columns), request.text_field)
+        self._is_guess = field is None and bool(objects)
+        if self._is_guess:
+            field = guess_text_field(request.source, columns, request.text_field, objects[0].line)
+        self._field = field or request.text_field or "text"
+        request.say_text_field(self._field)
+
+    def of(self, record: JsonRecord) -> bytes:
+        self._taken += 1
+        text = self._file.fault(record.written) or self._value_in(record)
+        if isinstance(text, str | None):
+            try:
+                return (text or "").encode()
+            except UnicodeEncodeError:
+                text = Fault("the text holds half of a surrogate pair", r"Mend or remove the lone \ud… escape.")
+        if not isinstance(text, Fault):
+            text = Fault(f"the text is {type(text).__name__}, not a string", "Check --text-field.")
+        self._request.report(record.line, text)
+        if isinstance(record.value, Fault) or self._file.fault(record.written):
+            self._unread[self._taken - 1] = record.written
+        return b""
+
+    def batch(self, texts: Chunk, records: Sequence[JsonRecord], frame: Frame | None) -> JsonBatch:
+        """Of the records whose texts were taken since the last batch."""
+        unread, self._unread, self._taken = self._unread, {}, 0
+        if unread:
+            records = [
+                record._replace(value=None) if place in unread else record for place, record in enumerate(records)
+            ]
+        if self._is_guess:
+            objects = (record.value for record in spread(records) if isinstance(record.value, dict))
+            confirm_guess(self._request.source, columns_of(objects), self._field)
+        return JsonBatch(texts, records, frame, style=self._file.style, unread=unread)
+
+    def _value_in(self, record: JsonRecord) -> Any:
+        value = record.value
+        if not isinstance(value, dict):
+            return value
+        if self._field in value:
+            return value[self._field]
+        fields = flattened(value)
+        names = list(fields)
+        if (place := find_field(names, self._field)) is not None:
+            return fields[names[place]]
+        if any(fields[name] is None and self._field.startswith(f"{name}.") for name in names):
+            return None
+        error = no_text_field(self._request.source, names, self._field, record.line)
+        return Fault(error.cause, error.cure)
+
+
+def _first_spellings(columns: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """A name that records write in several ways, such as Text and text, is one name."""
+    first: dict[str, str] = {}
+    return {name: values for name, values in columns.items() if first.setdefault(name.strip().casefold(), name) == name}

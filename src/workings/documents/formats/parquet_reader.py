@@ -1,0 +1,145 @@
+"""Documents that are rows of Parquet."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, Any
+
+from workings.core.errors import FormatError
+from workings.documents.bad_records import Fault
+from workings.documents.batches import Batch
+from workings.documents.chunk import Chunk, in_chunks
+from workings.documents.fields import SAMPLE_RECORDS, guess_text_field, named_text_field
+from workings.documents.request import Request
+
+_ROWS_AT_ONCE = 4096
+_GROUPS_SAMPLED = 5
+
+
+@dataclass(frozen=True)
+class ArrowBatch(Batch):
+    format = "parquet"
+    table: Any
+
+    def values(self) -> list[list[Any]]:
+        """Column by column."""
+        return list(map(_python_values, self.table.columns))
+
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.table.schema.names, row, strict=True)) for row in zip(*self.values(), strict=True)]
+
+
+def read_parquet(stream: IO[bytes], request: Request) -> Iterator[ArrowBatch]:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    file = parquet.ParquetFile(stream if stream.seekable() else pa.BufferReader(stream.read()))
+    empty = pa.Table.from_batches([], file.schema_arrow)
+    name = _text_field(file, _leaves(empty), request)
+    if not file.metadata.num_rows:
+        yield ArrowBatch(Chunk.of([]), empty)
+    first_row = 1
+    for batch in file.iter_batches(_ROWS_AT_ONCE, columns=None if request.whole else [name]):
+        table, done = pa.Table.from_batches([batch]), 0
+        for texts in in_chunks(_texts(_leaves(table)[name], first_row, request)):
+            yield ArrowBatch(texts, table.slice(done, texts.size))
+            done += texts.size
+        first_row += done
+
+
+def _leaves(table: Any) -> dict[str, Any]:
+    """The columns, with the fields of a struct under their paths, such as `post.text`."""
+    import pyarrow as pa
+
+    while any(map(pa.types.is_struct, table.schema.types)):
+        table = table.flatten()
+    return dict(zip(table.schema.names, table.columns, strict=True))
+
+
+def _text_field(file: Any, columns: dict[str, Any], request: Request) -> str:
+    import pyarrow as pa
+
+    name = named_text_field({name: [""] for name in columns}, request.text_field)
+    if name is None:
+        sample: dict[str, list[Any]] = {name: [] for name in columns}
+        groups = range(file.num_row_groups)
+        for group in groups[:: len(groups) // _GROUPS_SAMPLED + 1]:
+            table = file.read_row_group(group)
+            for field, column in _leaves(table).items():
+                if _is_string(column.type):
+                    places = pa.array(range(0, len(column), len(column) // SAMPLE_RECORDS | 1), pa.int64())
+                    sample[field] += column.cast(pa.large_string()).take(places).to_pylist()
+        name = guess_text_field(request.source, sample, request.text_field)
+    if pa.types.is_nested(kind := columns[name].type):
+        raise FormatError(request.source, f"the column {name!r} holds {kind}, not strings", "Check --text-field.")
+    request.say_text_field(name)
+    return name
+
+
+def _is_string(kind: Any) -> bool:
+    import pyarrow as pa
+
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def _texts(column: Any, first_row: int, request: Request) -> list[bytes]:
+    import pyarrow as pa
+
+    if column.type not in (pa.binary(), pa.large_binary(), pa.binary_view()):
+        column = column.cast(pa.large_string())
+    column = column.cast(pa.large_binary()).fill_null(b"")
+    texts = column.to_pylist()
+    try:
+        column.cast(pa.large_string())
+    except pa.ArrowInvalid:
+        for place, text in enumerate(texts):
+            if text.decode(errors="ignore").encode() != text:
+                request.report(first_row + place, Fault("the text is not UTF-8", "Mend that row."))
+                texts[place] = b""
+    return texts
+
+
+def _python_values(column: Any) -> list[Any]:
+    """Times that Python cannot hold, as they have nanoseconds or lie past its years, come as Arrow writes them."""
+    import pyarrow as pa
+
+    def in_microseconds(kind: Any) -> Any:
+        if getattr(kind, "unit", None) != "ns":
+            return kind
+        if pa.types.is_timestamp(kind):
+            return pa.timestamp("us", kind.tz)
+        return pa.time64("us") if pa.types.is_time(kind) else pa.duration("us")
+
+    def as_text(kind: Any) -> Any:
+        return pa.string() if pa.types.is_temporal(kind) else kind
+
+    def as_bytes(kind: Any) -> Any:
+        return pa.large_binary() if _is_string(kind) else as_text(kind)
+
+    for change in (in_microseconds, as_text):
+        try:
+            return _cast(column, change).to_pylist()
+        except (pa.ArrowException, ValueError, OverflowError):
+            continue
+    return _cast(column, as_bytes).to_pylist()
+
+
+def _cast(column: Any, change: Any) -> Any:
+    kind = _changed(column.type, change)
+    return column if kind == column.type else column.cast(kind)
+
+
+def _changed(kind: Any, change: Any) -> Any:
+    """The type with `change` made to each type inside it."""
+    import pyarrow as pa
+
+    def field(inner: Any) -> Any:
+        return inner.with_type(_changed(inner.type, change))
+
+    if pa.types.is_struct(kind):
+        return pa.struct(list(map(field, kind)))
+    if pa.types.is_map(kind):
+        return pa.map_(field(kind.key_field), field(kind.item_field))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        return pa.large_list(field(kind.value_field))
+    return change(kind)

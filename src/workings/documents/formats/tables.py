@@ -1,0 +1,55 @@
+"""What the rows of CSV and those of a workbook have in common, once they are cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from workings.documents.batches import Batch
+from workings.documents.chunk import unify_line_ends
+from workings.documents.fields import confirm_guess, spread
+from workings.documents.formats.dialects import Row
+from workings.documents.formats.headers import Layout, columns_by_name
+from workings.documents.request import Request
+
+
+@dataclass(frozen=True)
+class TableBatch(Batch):
+    format = "csv"
+    layout: Layout
+    rows: Sequence[Row]
+
+    def values(self) -> Sequence[Sequence[Any]]:
+        """The cells of each row, in their own types where the format has any. A row may end early."""
+        return [[] if row.fault else row.cells for row in self.rows]
+
+    def records(self) -> list[dict[str, Any]]:
+        """A column without a name is left out where it is empty."""
+        names, header = self.layout.names, self.layout.header
+        nameless = {name for name, cell in zip(names, header.cells, strict=False) if not cell.strip()} if header else ()
+        return [
+            {
+                name: value
+                for name, value in zip(names, row, strict=False)
+                if name not in nameless or value not in ("", None)
+            }
+            for row in self.values()
+        ]
+
+
+def text_in(row: Row, layout: Layout) -> bytes:
+    if row.fault or layout.text_column >= len(row.cells):
+        return b""
+    return unify_line_ends(row.cells[layout.text_column].encode(errors="replace"))
+
+
+def is_record(row: Row, layout: Layout, request: Request) -> bool:
+    """Blank rows are not, and nor are the headers of files that were joined into this one."""
+    if layout.header and row.cells == layout.header.cells and len(row.cells) > 1:
+        request.say("a row that repeats the header is not taken as a record")
+        return False
+    return not row.is_blank
+
+
+def confirm_layout(layout: Layout, rows: Sequence[Row], request: Request) -> None:
+    if layout.is_guess:
+        confirm_guess(request.source, columns_by_name(layout.names, spread(rows)), layout.names[layout.text_column])
