@@ -10,6 +10,7 @@ import numpy as np
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.progress import log
+from workings.documents.labelled import label_key
 from workings.explain.plots import Plot, Plotted
 from workings.explain.results import Record, Records, facts_table
 from workings.explain.values import show
@@ -45,8 +46,8 @@ class Evaluation(Plotted, Record):
         texts: Sequence[str] | None,
     ) -> "Evaluation":
         """A gold label that the model lacks is always a mistake, and has no part in the cross-entropy."""
-        numbers = {name.casefold(): n for n, name in enumerate(names)} | {name: n for n, name in enumerate(names)}
-        new = sorted({label for label in gold if label not in numbers and label.casefold() not in numbers})
+        numbers = {label_key(name): n for n, name in enumerate(names)} | {name: n for n, name in enumerate(names)}
+        new = sorted({label for label in gold if label not in numbers and label_key(label) not in numbers})
         if set(new) == set(gold):
             raise UsageError(
                 f"the model knows none of the labels, such as {new[0]!r}", f"Its own are like {names[0]!r}."
@@ -55,7 +56,7 @@ class Evaluation(Plotted, Record):
             log.warning("The model does not know %d of the labels, such as %r.", len(new), new[0])
         numbers |= {label: n for n, label in enumerate(new, len(names))}
         names = [*names, *new]
-        truths = np.array([numbers[label if label in numbers else label.casefold()] for label in gold])
+        truths = np.array([numbers[label if label in numbers else label_key(label)] for label in gold])
         is_right = chosen == truths
         sureness = probabilities[np.arange(len(chosen)), chosen]
         is_known = truths < probabilities.shape[1]

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 app = App(name="classifier")
 
 Labelled = Annotated[str, Parameter(help="Tables, JSON Lines, __label__ lines, or a folder with one for each class.")]
-LabelField = Annotated[str | None, Parameter(help="The field or column that holds the label.")]
+LabelField = Annotated[str | None, Parameter(help="The field that holds the label, or a level of folders.")]
 Classes = Annotated[
     list[str] | None, Parameter(name="--class", help="NAME=CORPUS, once for each label, in place of DATA.")
 ]

@@ -85,9 +85,14 @@ class Showing(General):
 class Streaming:
     unit: Annotated[Literal["line", "paragraph", "file"] | None, Parameter(help="A document of plain text.")] = None
     encoding: Annotated[str, Parameter(help="Such as cp1252 or utf-16.")] = "utf-8"
-    text_field: Annotated[str | None, Parameter(help="The field or column that holds the text.")] = None
+    text_field: Annotated[str | None, Parameter(help="The field that holds the text, such as body or post.text.")] = (
+        None
+    )
     input_format: Annotated[str | None, Parameter(help="text, jsonl, csv, tsv, xlsx, parquet or conllu.")] = None
     sheet: Annotated[str | None, Parameter(help="The sheet of a workbook; by default, the fullest.")] = None
+    header: Annotated[
+        bool | None, Parameter(negative="--no-header", help="Whether a table has one, if its rows do not show that.")
+    ] = None
     on_error: Annotated[Literal["stop", "skip"], Parameter(help="What to do about a bad record.")] = "stop"
 
     def corpus(
