@@ -156,6 +156,19 @@ def test_a_pair_with_another_separator_is_no_heading(saved):
         read_errors(saved("a.txt", "teh->the\nadn\tand\nfo\tof\n"), "utf-8")
 
 
+@pytest.mark.parametrize("rating", ["NaN", "n/a", "", "#DIV/0!", "about 7", "７．５"])
+def test_a_first_row_with_a_bad_number_is_no_heading(saved, rating):
+    vectors = wk.Vectors.from_vectors({"a": [1, 0], "b": [1, 1], "c": [0, 1]})
+    with pytest.raises(wk.FormatError, match="line 1"):
+        vectors.evaluate(saved("a.tsv", f"a\tb\t{rating}\nb\tc\t1\na\tc\t2\n"))
+    assert vectors.evaluate(saved("b.tsv", "Word 1\tWord 2\tSimLex999\nb\tc\t1\na\tc\t2\n")).total == 2
+
+
+def test_labels_that_look_the_same_are_one(saved):
+    path = saved("a.csv", "text,label\na,café noir\nb,café noir\nc,cafe\u0301 noir\nd,café\xa0noir\n")
+    assert wk.read_labelled(path).labels == ["café noir"] * 4
+
+
 def test_a_whole_number_is_one_label_with_or_without_its_point(saved, tmp_path):
     saved("a.csv", "text,label\na,1.0\nb,0.0\nc,\nd,1.0\n")
     saved("b.csv", "text,label\ne,1\nf,0\ng,007\nh,2.10\ni,7\nj,2.1\n")

@@ -144,7 +144,11 @@ def test_any_typed_table_keeps_its_cells(answered, command, suffix, seed):
         if suffix == "parquet":
             return parquet.read_table(io.BytesIO(data)).to_pylist()
         if suffix == "xlsx":
-            header, *cells = CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0).to_python()
+            header, *cells = (
+                CalamineWorkbook.from_filelike(io.BytesIO(data))
+                .get_sheet_by_index(0, load_merged_cells=False)
+                .to_python()
+            )
             return [dict(zip(header, row, strict=True)) for row in cells]
         return json.loads(data) if suffix == "json" else list(map(json.loads, data.splitlines()))
 

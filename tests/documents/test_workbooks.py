@@ -43,7 +43,7 @@ def book(tmp_path):
 
 
 def values(path, sheet="My data"):
-    return CalamineWorkbook.from_path(str(path)).get_sheet_by_name(sheet).to_python()
+    return CalamineWorkbook.from_path(str(path)).get_sheet_by_name(sheet, load_merged_cells=False).to_python()
 
 
 def parts(path):

@@ -85,9 +85,7 @@ class Showing(General):
 class Streaming:
     unit: Annotated[Literal["line", "paragraph", "file"] | None, Parameter(help="A document of plain text.")] = None
     encoding: Annotated[str, Parameter(help="Such as cp1252 or utf-16.")] = "utf-8"
-    text_field: Annotated[str | None, Parameter(help="The field that holds the text, such as body or post.text.")] = (
-        None
-    )
+    text_field: Annotated[str | None, Parameter(help="The text's field, such as body or post.text.")] = None
     input_format: Annotated[str | None, Parameter(help="text, jsonl, csv, tsv, xlsx, parquet or conllu.")] = None
     sheet: Annotated[str | None, Parameter(help="The sheet of a workbook; by default, the fullest.")] = None
     header: Annotated[

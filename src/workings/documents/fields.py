@@ -1,6 +1,7 @@
 """Finding a field of a record: by its name, as people write it, or by what it holds."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -14,18 +15,24 @@ LABEL_NAMES = ("label", "labels", "class", "category", "target", "intent", "sent
 SAMPLE_RECORDS = 1000
 
 _DEEPEST_FIELD = 8
+_LONGEST_NAME = 200
 _CHARACTERS_LOOKED_AT = 200
 _FEWEST_TO_OVERTURN_A_GUESS = 20
 _LETTER, _DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
+
+
+def plain_name(name: str) -> str:
+    """Without the differences that people do not mean: case, spaces, the width of letters, how accents are stored."""
+    return " ".join(unicodedata.normalize("NFKC", name[:_LONGEST_NAME]).casefold().split()) + name[_LONGEST_NAME:]
 
 
 def find_field(names: Sequence[str], wanted: str | None) -> int | None:
     """The place of the wanted field, whatever its case and padding; with none wanted, of the one named as text is."""
     if wanted in names and names.count(wanted) == 1:
         return names.index(wanted)
-    plain = [name.strip().casefold() for name in names]
+    plain = list(map(plain_name, names))
     usual = ["text"] if "text" in plain else TEXT_NAMES
-    candidates = usual if wanted is None else [wanted.strip().casefold()]
+    candidates = usual if wanted is None else [plain_name(wanted)]
     places = [place for place, name in enumerate(plain) if name in candidates]
     return places[0] if len(places) == 1 else None
 

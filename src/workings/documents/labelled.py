@@ -16,7 +16,7 @@ from workings.documents.batches import Batch
 from workings.documents.chunk import as_bytes, as_text, unify_line_ends
 from workings.documents.class_folders import class_folders
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.fields import LABEL_NAMES, columns_of, find_field, flattened, listed, no_text_field
+from workings.documents.fields import LABEL_NAMES, columns_of, find_field, flattened, listed, no_text_field, plain_name
 from workings.documents.training import TrainingText
 from workings.documents.values import is_missing
 
@@ -150,7 +150,7 @@ def _is_the_text(value: object, text: str) -> bool:
 def label_key(label: str) -> str:
     """The same for two spellings of one label. pandas writes 1 as 1.0 once a column has a gap."""
     whole = _WHOLE_FLOAT.fullmatch(label)
-    return whole[1] if whole else label.casefold()
+    return whole[1] if whole else plain_name(label)
 
 
 def _cleaned(rows: list[tuple[bytes, str]], source: str, *, merge: bool = True) -> Labelled:

@@ -1,11 +1,14 @@
 """Small files of rows, such as word pairs with ratings, as people save them: with any separator and maybe a header."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from workings.core.errors import FormatError
+from workings.core.exact import parse_number
 from workings.core.files import PathLike
 from workings.core.progress import log
 from workings.documents.bad_records import BadRecords
@@ -18,6 +21,7 @@ from workings.explain.values import quote
 # Of two that fit as well, the earlier wins. Lists of misspellings are often written with arrows.
 LIST_SEPARATORS = ("\t", "-->", "->", "=>", "→", *SEPARATORS[1:], " ")
 _MOST_LINES_ABOVE = 5
+_FAILED_NUMBER = re.compile(r"(?i)^(|n/?a|nan|null|none|[-+]?inf(inity)?|#.*|[-?])$|(^|\s)[^\w\s(]?\d[^\sa-z]*+$")
 
 
 class Row(NamedTuple):
@@ -84,6 +88,9 @@ def read_rows(
             above.append(row)
     if not rows:
         raise FormatError(name, "it holds no row that can be read", cure)
+    if above and _is_row_without_its_number(above[-1], rows[0]):
+        source, number, cells = above[-1]
+        raise FormatError(source, f"{quote(' '.join(cells))} is neither a header nor such a row", cure, number)
     if above:
         heading = quote(" ".join(cell for row in above for cell in row.cells))
         log.info("%s: the rows start at line %d, and %s is taken as a heading.", rows[0].source, rows[0].line, heading)
@@ -106,6 +113,14 @@ def cells_of(line: str, separator: str, *, last_apart: bool = False) -> list[str
     while cells and not cells[-1].strip():
         cells.pop()
     return cells
+
+
+def _is_row_without_its_number(row: Row, below: Row) -> bool:
+    """Where the row below has a number, a header has a name. This has none, or a number that cannot be read."""
+    if row.line + 1 != below.line or len(row.cells) < 2:
+        return False
+    cells = zip_longest(row.cells, below.cells, fillvalue="")
+    return any(parse_number(number) is not None and _FAILED_NUMBER.search(cell) for cell, number in cells)
 
 
 def _is_row_with_another_separator(line: str, fits: Callable[[list[str]], bool]) -> bool:

@@ -20,11 +20,13 @@ def read_errors(source: Groups, encoding: str) -> list[list[str]]:
     cure = "Give a wrong and a right word on each line, or a header that has `wrong` and `right`."
     rows = read_rows(source, encoding, lambda cells: len(cells) > 1, cure)[1]
     columns, width = [0, 1], 2
-    for place, (_, _, cells) in enumerate(rows[: min(_MOST_ROWS_ABOVE, len(rows) - 1)]):
+    for place, (_, _, cells) in enumerate(rows[:_MOST_ROWS_ABOVE]):
         wrong, right = ([c for c, cell in enumerate(cells) if name.match(cell)] for name in (_WRONG, _RIGHT))
         if wrong and right:
             rows, columns, width = rows[place + 1 :], [wrong[0], right[0]], len(cells)
             break
+    if not rows:
+        raise FormatError(source, "it has a header and no pairs", cure)
     for name, line, cells in rows:
         if not max(columns) < len(cells) <= width or not all(cells[c] for c in columns):
             raise FormatError(name, "it is not clear which two words are the pair", cure, line)

@@ -112,6 +112,8 @@ class _Judge:
 
 
 def _kind(cells: list[str]) -> str | None:
+    if "" in cells:
+        return None
     if len(cells) == 3 and parse_number(cells[2]) is not None:
         return "similarity"
     if len(cells) == 3 and " " in cells[1] and "\t" not in "".join(cells):

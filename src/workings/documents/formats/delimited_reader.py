@@ -155,7 +155,7 @@ def _share_of_width(rows: Sequence[Row], width: int) -> float:
 
 def _has_space_after_each_separator(lines: Iterable[str], separator: str, width: int) -> bool:
     rows = (line.rstrip("\r\n").split(separator) for line in lines)
-    cells = [cell for row in rows if len(row) == width for cell in row[1:] if cell]
+    cells = [cell for row in rows if len(row) == width for cell in row[1:] if cell[:1] not in ("", '"')]
     return bool(cells) and all(cell.startswith(" ") for cell in cells)
 
 
