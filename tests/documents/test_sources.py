@@ -264,3 +264,21 @@ def test_no_command_shows_a_secret(command, status, host, run):
     assert not any(b"secret" in path.read_bytes() for path in Path().iterdir())
     if "eval" in command and not status:
         assert json.loads(outcome.out)["file"] == f"http://{host}/pairs.txt"
+
+
+def test_a_mistyped_command_shows_no_secret(run):
+    outcome = run("lm", "train", "a.txt", "--order", "http://me:secret@127.0.0.1/a?key=secret", "-o", "m.wk")
+    assert "http://127.0.0.1/a" in outcome.err and "secret" not in outcome.err
+
+
+def test_an_archive_is_not_replaced_by_what_is_made_from_it(run):
+    Path("t.zip").write_bytes(zipped(MEMBERS))
+    assert "is an input" in run("lm", "train", "zip://a.txt::t.zip", "-o", "t.zip").err
+    assert Path("t.zip").read_bytes()[:2] == b"PK"
+
+
+def test_markup_is_refused_at_once_unless_it_is_wanted(tmp_path):
+    (tmp_path / "a.html").write_text("<p>Hello")
+    with pytest.raises(wk.FormatError, match="web page"):
+        wk.Corpus(tmp_path)
+    assert list(wk.Corpus(tmp_path, input_format="text")) == ["<p>Hello"]

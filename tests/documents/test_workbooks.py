@@ -76,6 +76,9 @@ def test_rows_are_deleted_as_a_spreadsheet_would(model, book, tmp_path):
     assert [sheet["D4"].value, sheet["D5"].value, sheet["B4"].comment.text] == ["=C4*2", "=C5*2", "note 5"]
     assert (sheet.tables["Table1"].ref, kept.defined_names["Rates"].value) == ("A3:F5", "'My data'!$C$4:$C$5")
     assert [cell.value for cell in kept["Totals"]["A"]] == ["=SUM('My data'!C4:C5)", "='My data'!C5"]
+    assert values(tmp_path / "kept.xlsx", "Totals")[-1] == [0.00005] and [0.0002] not in values(
+        tmp_path / "kept.xlsx", "Totals"
+    )
     assert rest["Totals"]["A2"].value == 0.00005
 
 

@@ -6,6 +6,7 @@ import pytest
 from samples import labelled, prose, trees
 
 import workings as wk
+from workings.grammar.brackets import read_trees
 from workings.pipeline.demo import documentation
 
 
@@ -44,7 +45,11 @@ def test_annotated_data_adds_models_and_the_suggested_commands_work(run, tmp_pat
     assert all(f"<h2>The {name}</h2>" in page for name in ("speller", "tagger and the parser", "grammar", "classifier"))
     assert "of heads and labels right" in page and "of labels right" in page and "bracket F1" in page
     grammar = wk.load("my models/grammar.wk")
-    assert grammar.card.data["trees"] == 143 and grammar.card.scores["f1"] == grammar.evaluate(trees()[19::20]).f1
+    given = read_trees(trees())
+    held_sentences = list(dict.fromkeys(tuple(tree.words) for tree in given))[19::20]
+    held = [tree for tree in given if tuple(tree.words) in held_sentences]
+    assert len(held) > len(held_sentences) and grammar.card.data["trees"] == len(given) - len(held)
+    assert grammar.card.scores["f1"] == grammar.evaluate(held).f1
 
 
 def test_a_treebank_without_heads_gives_only_a_tagger(tmp_path):

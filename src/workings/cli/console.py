@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from workings.cli.options import General, Showing
 from workings.core.files import check_output
 from workings.core.progress import Advance, display, log
+from workings.core.urls import without_secrets
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -29,7 +30,7 @@ def _error_console() -> "Console":
 
 
 def complain(message: str) -> None:
-    _say(f"Error: {message}", "red")
+    _say(f"Error: {without_secrets(message)}", "red")
 
 
 def _say(message: str, style: str) -> None:

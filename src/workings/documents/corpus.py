@@ -16,6 +16,7 @@ from workings.core.sizes import counted, parse_size
 from workings.documents.bad_records import BadRecords
 from workings.documents.batches import Batch, WrappedBatch, in_batches
 from workings.documents.chunk import Chunk, as_bytes, in_chunks
+from workings.documents.file_kinds import refuse_foreign
 from workings.documents.formats.conllu import opens_conllu, read_column
 from workings.documents.formats.delimited_reader import opens_tsv, read_delimited
 from workings.documents.formats.json_reader import opens_json, read_json
@@ -96,6 +97,9 @@ class Corpus:
         require_choice("way to treat errors", on_error, ("stop", "skip"))
         check_encoding(encoding)
         self.parts = [part for source in sources for part in _parts(source)]
+        for part in self.parts:
+            if isinstance(part, Source) and not input_format:
+                part.require_readable()
         self.unit, self.encoding, self.text_field = unit, encoding, text_field
         self.input_format, self.sheet, self.header, self.on_error = input_format, sheet, header, on_error
         self.limit = None if limit is None else parse_size(limit)
@@ -112,7 +116,8 @@ class Corpus:
 
     @property
     def files(self) -> list[str]:
-        return [part.location for part in self.parts if isinstance(part, Source) and part.is_file]
+        """Those on this machine, which no output may replace."""
+        return [file for part in self.parts if isinstance(part, Source) and (file := part.file_on_disk)]
 
     @property
     def name(self) -> str:
@@ -226,6 +231,7 @@ class _Reader:
         if named_format not in (None, "text"):
             return named_format
         opening = file.opening(_SNIFFED_BYTES, wait=False)
+        refuse_foreign(file.source, opening.encode())  # until now, a pipe or a URL could be judged only by its name
         if opens_conllu(opening):
             return "conllu"
         if named_format is None and opens_json(opening):

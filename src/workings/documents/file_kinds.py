@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workings.core.errors import FormatError
 from workings.core.files import format_suffix, without_suffixes
-from workings.explain.html import GENERATOR
+from workings.core.output_kinds import GENERATOR
 
 OPENING_BYTES = 1024
 

@@ -5,8 +5,9 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 
 from workings.core.errors import FormatError
-from workings.core.files import PathLike, format_suffix
+from workings.core.files import PathLike
 from workings.documents.small_tables import best_separator, cells_of, numbered_lines, read_rows
+from workings.documents.sources import Source
 
 Groups = PathLike | Mapping[str, Iterable[str]] | Iterable[str | Sequence[str]]
 
@@ -33,7 +34,7 @@ def _words(item: object) -> list[str]:
 
 
 def _items(path: PathLike, encoding: str, size: int | None) -> Iterable[object]:
-    if format_suffix(path) == ".json":
+    if Source(os.fspath(path)).suffix == ".json":
         try:
             items = json.loads("\n".join(line for *_, line in numbered_lines(path, encoding)))
         except (json.JSONDecodeError, RecursionError):

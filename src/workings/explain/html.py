@@ -8,7 +8,7 @@ from importlib.resources import files
 from itertools import cycle
 from typing import Any
 
-from workings.core.output_kinds import GENERATOR as GENERATOR
+from workings.core.output_kinds import GENERATOR
 from workings.explain import svg
 from workings.explain.layout import cells, equation, numeric_columns
 from workings.explain.plots import PALETTE

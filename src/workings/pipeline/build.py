@@ -14,9 +14,10 @@ from workings.core.model import Model
 from workings.core.modelfile import model_file_kind
 from workings.core.output_kinds import PAGE
 from workings.core.progress import log, progress
+from workings.documents.chunk import as_bytes
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.formats.conllu import Treebank, read_treebank
-from workings.documents.holdout import SHARE, hold_out
+from workings.documents.holdout import SHARE, canonical, hold_out
 from workings.documents.labelled import LabelledData, read_labelled
 from workings.documents.training import TrainingText
 from workings.documents.treebank import BLANK
@@ -155,7 +156,11 @@ def build(
 
 
 def _judged_grammar(trees: Sequence[Tree], seed: int, threads: int) -> Grammar:
+    """All trees of one sentence fall on one side."""
+    sentences = [canonical(as_bytes(" ".join(tree.words))) for tree in trees]
+    distinct = list(dict.fromkeys(sentences))
     every = max(round(1 / SHARE), len(trees) // _MOST_TREES_HELD_OUT)
-    held = range(every - 1, len(trees), every) if len(trees) >= _FEWEST_TREES_TO_HOLD_OUT else range(0)
-    rest = [tree for number, tree in enumerate(trees) if number not in held]
-    return Grammar.train(rest, dev=[trees[number] for number in held], seed=seed, threads=threads)
+    held = set(distinct[every - 1 :: every]) if len(trees) >= _FEWEST_TREES_TO_HOLD_OUT else set()
+    rest = [tree for tree, sentence in zip(trees, sentences, strict=True) if sentence not in held]
+    dev = [tree for tree, sentence in zip(trees, sentences, strict=True) if sentence in held]
+    return Grammar.train(rest, dev=dev, seed=seed, threads=threads)

@@ -4,8 +4,8 @@ import os
 import re
 
 from workings.core.errors import FormatError
-from workings.core.files import format_suffix
 from workings.documents.small_tables import read_rows
+from workings.documents.sources import Source
 from workings.documents.word_lists import Groups, read_groups
 
 _WRONG = re.compile(r"(?i)wrong|incorrect|missp[ae]l|typo|typed|error|mistake|source|input|original|falsch|faux")
@@ -15,7 +15,7 @@ _MOST_ROWS_ABOVE = 5
 
 def read_errors(source: Groups, encoding: str) -> list[list[str]]:
     """Pairs (wrong, right). A header can name the two columns, among others and in any order."""
-    if not isinstance(source, str | os.PathLike) or format_suffix(source) == ".json":
+    if not isinstance(source, str | os.PathLike) or Source(os.fspath(source)).suffix == ".json":
         return read_groups(source, encoding, 2)
     cure = "Give a wrong and a right word on each line, or a header that has `wrong` and `right`."
     rows = read_rows(source, encoding, lambda cells: len(cells) > 1, cure)[1]

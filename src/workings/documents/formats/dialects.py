@@ -32,7 +32,7 @@ class Row(NamedTuple):
     @property
     def is_blank(self) -> bool:
         """A lone "" is not: that is how a table of one column writes an empty text."""
-        if self.fault or "".join(self.cells).strip():
+        if self.fault or self.cells[0].strip() or "".join(self.cells).strip():
             return False
         return len(self.cells) > 1 or '"' not in self.written
 
@@ -77,21 +77,29 @@ class RowReader:
         self._lines, self._ahead = iter(lines), deque[str]()
         self._width, self._line = width, first_line
         self.dialect = dialect
+        # Making a parser costs as much as parsing a line, so one serves all the rows that have a single line.
+        self._one_line: list[str] = []
+        self._one_line_parser = dialect.parser(iter(self._one_line.pop, None))
         # TSV comes with and without quoting, and the lines from its first quotation mark on show which.
         self._quoting_is_known_until = 0 if dialect.separator == "\t" else float("inf")
 
     def __iter__(self) -> Iterator[Row]:
         while line := self._take():
-            if '"' in line and self._line > self._quoting_is_known_until:
+            has_quotes = '"' in line
+            if has_quotes and self._line > self._quoting_is_known_until:
                 self._judge_quoting(line)
-            if '"' in line and self.dialect.has_quoting:
+            if has_quotes and self.dialect.has_quoting:
                 yield self._quoted_row(line)
             else:
                 yield Row(self._line, self.dialect.split(line), line)
                 self._line += 1
 
     def _quoted_row(self, first: str) -> Row:
-        taken = [first]
+        self._one_line.append(first)
+        try:
+            return self._row(next(self._one_line_parser), [first])
+        except (IndexError, csv.Error):  # the row has more lines, or is malformed
+            taken = [first]
         cells = self._parse(taken)
         if cells is not None and not self._has_swallowed_rows(cells, taken):
             return self._row(cells, taken)

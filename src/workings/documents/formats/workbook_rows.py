@@ -14,6 +14,7 @@ from workings.documents.formats.workbook_package import Package, numbered_cells,
 
 _LOST = "#REF!"
 _AREA = re.compile(r"(\$?[A-Z]{0,3}\$?)(\d+)(?::(\$?[A-Z]{0,3}\$?)(\d+))?")
+_WHOLE_COLUMNS = re.compile(r"\$?[A-Z]{1,3}:\$?[A-Z]{1,3}")
 _NOTE_SHAPE = re.compile(rb"<(\w+):shape[ >](?:(?!<\1:shape[ >]).)*?</\1:shape>", re.DOTALL)
 _NOTE_ROW = re.compile(rb"(?<=:Row>)\d+")
 _FORMULA_TAGS = ("{*}f", "{*}formula", "{*}formula1", "{*}formula2", "{*}definedName")
@@ -69,10 +70,18 @@ class _Shift:
             return None
         return f"{left}{first}:{right}{last}" if bottom else f"{left}{first}"
 
-    def formula(self, formula: str, *, is_own: bool) -> str:
-        """In the sheet's own formulas, a reference needs no sheet's name."""
+    def cuts(self, area: str) -> bool:
+        """Whether a range loses any row."""
+        if not (match := _AREA.fullmatch(area)):
+            return bool(_WHOLE_COLUMNS.fullmatch(area))
+        _, top, _, bottom = match.groups()
+        return bisect_left(self._deleted, int(top)) < bisect_right(self._deleted, int(bottom or top))
+
+    def formula(self, formula: str, *, is_own: bool) -> tuple[str, bool]:
+        """Its new text, and whether it loses any cell. In the sheet's own, a reference needs no sheet's name."""
+        is_cut = False
         if not is_own and "!" not in formula:
-            return formula
+            return formula, is_cut
         try:
             tokens = Tokenizer(f"={formula}").items
         except (TokenizerError, IndexError):
@@ -82,17 +91,20 @@ class _Shift:
             is_meant = sheet.strip("'").replace("''", "'").casefold() == self._sheet_name if mark else is_own
             if is_meant:
                 token.value = sheet + mark + (self.area(area) or _LOST)
-        return "".join(token.value for token in tokens)
+                is_cut |= self.cuts(area)
+        return "".join(token.value for token in tokens), is_cut
 
 
 def _move_formulas(root: Any, shift: _Shift, *, is_own: bool) -> None:
     _spell_out_shared_formulas(root)
     for element in [element for element in root.iter(*_FORMULA_TAGS) if element.text]:
-        moved, cell = shift.formula(element.text, is_own=is_own), element.getparent()
+        (moved, is_cut), cell = shift.formula(element.text, is_own=is_own), element.getparent()
         if _LOST in moved and _LOST not in element.text and cell.findtext("{*}v"):
             cell.remove(element)
-        else:
-            element.text = moved
+            continue
+        element.text = moved
+        if is_cut and (result := cell.find("{*}v")) is not None:  # it would be shown, and is no longer true
+            cell.remove(result)
 
 
 def _spell_out_shared_formulas(sheet: Any) -> None:
