@@ -10,7 +10,6 @@ import numpy as np
 from workings.algorithms.chain import Items
 from workings.algorithms.features import Features, Weights
 from workings.core.arrays import Array
-from workings.core.errors import UsageError
 from workings.core.stored import Stored
 from workings.explain.values import Value
 from workings.explain.working import Note, Step, Table
@@ -19,6 +18,7 @@ from workings.parser.search import Beam, learn_greedily, run_beam
 from workings.parser.state_features import LABEL_TEMPLATES, MOVE_TEMPLATES, Scorer, View, for_system
 from workings.parser.systems import LEFT_ARC, MOVES, RIGHT_ARC, SHIFT, Gold
 from workings.parser.traits import usable
+from workings.tagger import annotator
 
 WIDEST_BEAM, LONGEST_SENTENCE = 1024, 20_000
 _NO_GOLD = Gold(*[np.zeros(0, np.int32)] * 3)
@@ -52,9 +52,7 @@ class TransitionParser:
 
     def require_length(self, words: int) -> None:
         """The beam keeps every state of a sentence, some kilobytes for each word."""
-        if words > LONGEST_SENTENCE:
-            cause = f"a sentence has {words:,} words, and the limit is {LONGEST_SENTENCE:,}"
-            raise UsageError(cause, "Give a sentence on each line, or leave --tokenizer out to have the text split.")
+        annotator.require_length(words, LONGEST_SENTENCE)
 
     def parse(self, items: Items) -> tuple[Array, Array]:
         """Each word's head and label."""

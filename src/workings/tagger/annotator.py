@@ -117,6 +117,13 @@ class Annotator(Model):
             yield from workers.map(annotate, _in_jobs(sentences), at_once=lambda job: len(job) < 2)
 
 
+def require_length(words: int, limit: int) -> None:
+    """Refuse a sentence of more words. The splitter makes none, so it was given whole."""
+    if words > limit:
+        cause = f"a sentence has {words:,} words, and the limit is {limit:,}"
+        raise UsageError(cause, "Give a sentence on each line, or leave --tokenizer out to have the text split.")
+
+
 def _by_whitespace(texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
     for number, text in enumerate(texts):
         for line in text.splitlines():

@@ -15,7 +15,7 @@ from workings.documents.treebank import Sentence, column_name
 from workings.explain.results import Figures
 from workings.explain.working import Step, Tokens
 from workings.tagger import scores, training
-from workings.tagger.annotator import Annotator
+from workings.tagger.annotator import Annotator, require_length
 from workings.tagger.given_tables import GivenTables, Tables
 from workings.tagger.hmm import Hmm
 from workings.tagger.lemmatizer import Lemmatizer
@@ -26,6 +26,7 @@ from workings.vectors.model import Vectors
 
 Labeller = Perceptron | Hmm | GivenTables
 _SENTENCES_PER_JOB = 250
+_LONGEST_SENTENCE = 200_000  # a trellis of trigrams takes some kilobytes for each word
 _LABELLERS: dict[str, type[Labeller]] = {"perceptron": Perceptron, "hmm": Hmm, "tables": GivenTables}
 
 
@@ -108,6 +109,7 @@ class Tagger(Annotator):
         return self.labeller.confidences(text) if is_one else text.split(self.labeller.confidences(text))
 
     def annotate(self, sentences: Sequence[Sentence]) -> None:
+        require_length(max(map(len, sentences), default=0), _LONGEST_SENTENCE)
         text = Text.of([sentence.words for sentence in sentences])
         tags = self.labeller.decode(text)
         for column in self.columns:
