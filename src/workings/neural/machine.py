@@ -90,10 +90,8 @@ class Machine:
         """A network of one of those kinds, which as a classifier scores so many labels."""
         plan, reader, weights = stored.part("plan"), Reader.unpack(stored.part("reader")), stored.part("weights")
         plan.choice("kind", kinds)
-        _check_counts(plan, labels, max(len(weights.arrays), _MOST_SHARED_LAYERS))
         with torch.random.fork_rng():
-            with torch.device("meta"):  # which allocates nothing, whatever sizes the plan has
-                _check_shapes(networks.build(plan.facts), weights.arrays)
+            _check_plan(plan, weights, labels)
             machine = cls(plan.facts, reader)
         machine.set_weights(
             {
@@ -120,13 +118,22 @@ class Machine:
         stored.require(labels in (None, logits.shape[-1]), "plan", f"is not for {labels} labels")
 
 
-def _check_counts(plan: Stored, labels: int | None, most_layers: int) -> None:
-    """Layers and labels are made one by one, so too many would never be done."""
-    sizes = plan.part("config") if "config" in plan.facts else plan
-    for name in sizes.facts.keys() & {"layers", "n_layer", "n_layers", "num_layers", "num_hidden_layers"}:
-        sizes.number(name, int, 0, most_layers)
-    if "num_labels" in sizes.facts:
-        sizes.choice("num_labels", [labels])
+def _check_plan(plan: Stored, weights: Stored, labels: int | None) -> None:
+    """Before the network is built, which wrong sizes could make take all time or memory."""
+    most_layers = max(len(weights.arrays), _MOST_SHARED_LAYERS)
+    if "config" not in plan.facts:
+        weights.array("embedding.weight", np.floating, [plan.fact("words", int), plan.fact("dim", int)])
+        output = weights.array("output.weight", np.floating, [plan.fact("labels", int), None])
+        plan.number("hidden", int, 1, output.shape[1])
+        plan.number("layers", int, 1, most_layers)
+        return
+    config = plan.part("config")
+    for name in config.facts.keys() & {"n_layer", "n_layers", "num_layers", "num_hidden_layers"}:
+        config.number(name, int, 0, most_layers)
+    if "num_labels" in config.facts:
+        config.choice("num_labels", [labels])
+    with torch.device("meta"):  # which allocates nothing
+        _check_shapes(networks.build(plan.facts), weights.arrays)
 
 
 def _check_shapes(network: Any, weights: dict[str, Array]) -> None:

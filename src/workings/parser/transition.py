@@ -21,6 +21,7 @@ from workings.parser.traits import usable
 from workings.tagger import annotator
 
 WIDEST_BEAM, LONGEST_SENTENCE = 1024, 20_000
+_LARGEST_WEIGHT = 1e30  # a sum of larger ones could overflow, and then no move would be legal
 _NO_GOLD = Gold(*[np.zeros(0, np.int32)] * 3)
 
 
@@ -86,6 +87,7 @@ class TransitionParser:
     @classmethod
     def unpack(cls, stored: Stored, settings: Stored, labels: int) -> "TransitionParser":
         settings.number("beam", int, 1, WIDEST_BEAM)
+        stored.part("weights").numbers("values", np.float32, [None], -_LARGEST_WEIGHT, _LARGEST_WEIGHT)
         templates = stored.fact("templates", tuple[list[str], list[str], list[str]])
         parser = cls(settings.facts, templates, labels, Weights.unpack(stored.part("weights")))
         _ = parser._scorer  # refuses a template that it cannot compile
