@@ -14,17 +14,19 @@ from workings.core.stored import Stored
 MISSING = object()
 
 
-def assert_refused_or_usable(model, use, folder, *, skip=()):
+def assert_refused_or_usable(model, use, folder, *, only="", skip=()):
     """Change each array and fact of the model's file in several ways, one at a time.
 
     Each file must be refused with a FormatError as it opens, or `use(opened)` must end without a traceback.
-    `skip` has the openings of names that another test changes, such as "lexicon." or "card.data".
+    Names must open with `only`, and with none of `skip`, such as "lexicon." if another test changes that.
     """
     path = folder / "inconsistent.wk"
     model.write(path)
     use(wk.load(path))
+    changed = list(_changed_models(read_model(path), only, tuple(skip)))
+    assert changed
     failures = []
-    for change, stored in _changed_models(read_model(path), tuple(skip)):
+    for change, stored in changed:
         print(change, flush=True)  # the last line names the change that crashed the process, under pytest -s
         with mock.patch("os.fsync"):  # waiting for the disk would take most of the time
             write_model(path, stored)
@@ -48,13 +50,16 @@ def _open_and_use(path, use):
             return
 
 
-def _changed_models(stored, skip):
+def _changed_models(stored, only, skip):
+    def is_wanted(name):
+        return name.startswith(only) and not name.startswith(skip)
+
     for name, array in stored.arrays.items():
-        if not name.startswith(skip):
+        if is_wanted(name):
             for change, other in _changed_arrays(array):
                 yield f"array {name} {change}", Stored(stored.facts, _with(stored.arrays, name, other))
     for name, change, facts in _changed_within(stored.facts):
-        if not f"{name}.".startswith(skip):
+        if is_wanted(f"{name}."):
             yield f"fact {name} {change}", Stored(facts, stored.arrays)
 
 

@@ -68,6 +68,25 @@ def test_a_broken_file_is_refused_with_its_cause(content, message, load):
         load(content)
 
 
+@pytest.mark.parametrize("header", ["", "5 4\n"])
+@pytest.mark.parametrize("style", ["{:.6f}", "{:.2f}", "{:.5g}", "{:.9g}", "{:.4e}", "{!s}"])
+@pytest.mark.parametrize("last", [0.123456789, -1.23456789e-5])
+def test_a_file_cut_anywhere_in_its_last_line_is_refused(header, style, last, load):
+    matrix = MATRIX.copy()
+    matrix[0, 0], matrix[-1, -1] = 2.5e-7, last
+    lines = [" ".join([f"w{n}", *map(style.format, row)]) for n, row in enumerate(matrix)]
+    whole = header + "\n".join(lines)
+    for lost in range(1, len(lines[-1])):
+        with pytest.raises(wk.FormatError):
+            load(whole[:-lost])
+    assert len(load(whole + "\n")) == len(load(whole + " ")) == 5
+
+
+@pytest.mark.parametrize("rows", ["a 0.50 -1.25\nb 10.00 0.75", "a 0.012345 0.5\nb -1.2345 0.00075001", "a 1 0\nb 0 1"])
+def test_a_last_number_as_long_as_the_others_needs_no_line_break(rows, load):
+    assert load(f"2 2\n{rows}")["b"][1] == np.float32(rows.split()[-1])
+
+
 def test_outliers(tmp_path):
     model = wk.Vectors.from_vectors({"a": (1, 0), "b": (1, 0.2), "c": (1, 0.6), "far": (0, 1), "near": (1, 0.25)})
     (tmp_path / "o.csv").write_text("Category;Members;Outliers\nx;A b c lost;far near far_far lost\n")

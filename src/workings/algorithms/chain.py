@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.features import Features, Weights, find_cells, reward, reward_all, sum_rows
+from workings.algorithms.features import MOST_CLASSES, Features, Weights, find_cells, reward, reward_all, sum_rows
 from workings.algorithms.rows import aligned_matrix
 from workings.algorithms.trellis import Lattice, Trellis, fill_trellis
 from workings.core.arrays import Array, Ragged, offsets_of
@@ -132,14 +132,20 @@ class Chain:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Chain":
-        parts = Ragged(stored.arrays["values"].copy(), stored.arrays["offsets"].copy())
-        weights = (Weights.unpack(stored.part(name)) for name in ("weights", "moves"))
-        return cls(stored.facts["traits"], stored.facts["templates"], parts, *weights)
+        values = stored.indices("values", np.int32, [None], below=MOST_CLASSES)
+        parts = Ragged(values.copy(), stored.offsets("offsets", end=len(values)).copy())
+        weights = Weights.unpack(stored.part("weights"))
+        moves = Weights.unpack(stored.part("moves"), (parts.size + 1) ** 2)
+        chain = cls(stored.fact("traits", list[str]), stored.fact("templates", list[str]), parts, weights, moves)
+        _ = chain._scorer  # refuses a template that looks at what is not there
+        return chain
 
     @cached_property
     def _scorer(self) -> _Scorer:
         def place(name: str) -> int:
             trait, offset = reference(name)
+            if trait not in self.traits or abs(offset) > REACH:
+                raise ValueError(f"a template cannot look at {name}")
             return offset * len(self.traits) + self.traits.index(trait)
 
         firsts = np.append(self.parts.values[self.parts.offsets[:-1]], self.parts.values.max() + 1)

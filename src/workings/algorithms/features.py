@@ -99,9 +99,15 @@ class Weights(NamedTuple):
         return Stored({"cells": len(is_used)}, {"used": np.packbits(is_used), "values": self.values[is_used]})
 
     @classmethod
-    def unpack(cls, stored: Stored) -> "Weights":
-        values = zeros((stored.facts["cells"],), np.float32)
-        values[np.flatnonzero(np.unpackbits(stored.arrays["used"]).view(np.bool_))] = stored.arrays["values"]
+    def unpack(cls, stored: Stored, cells: int | None = None) -> "Weights":
+        """A table for hashed features, or else one of exactly so many `cells`."""
+        if cells is None:
+            cells = stored.number("cells", int, MOST_CLASSES + 1, _MOST_CELLS + MOST_CLASSES)
+        stored.require(stored.fact("cells", int) == cells, "cells")
+        bits = stored.array("used", np.uint8, [(cells + 7) // 8])
+        used = np.flatnonzero(np.unpackbits(bits, count=cells).view(np.bool_))
+        values = zeros((cells,), np.float32)
+        values[used] = stored.finite("values", np.float32, used.shape)
         return cls.fixed(values)
 
 

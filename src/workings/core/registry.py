@@ -124,7 +124,7 @@ def _foreign_format(path: Path) -> str:
         return ".cfg"
     if opening.startswith(_FASTTEXT):
         return ".ftz"
-    if re.match(rb"\d+ \d+ *\r?\n|\S+( -?\d+\.\d+\S*){2}", opening) and format_suffix(path) not in (
+    if re.match(rb"\d+ \d+ *\r?\n|\S+( -?\d+\.\d\S*+){2}", opening) and format_suffix(path) not in (
         ".json",
         ".tiktoken",
     ):

@@ -6,8 +6,10 @@ fact and array out through a method here that says what it must be.
 
 import json
 import math
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral, Real
 from types import UnionType
 from typing import Any, get_args, get_origin
 
@@ -20,7 +22,7 @@ Shape = Sequence[int | None]
 DTypes = type[np.generic] | tuple[type[np.generic], ...]
 
 
-class InconsistentError(Exception):
+class InconsistentError(ValueError):
     """The parts of a stored model disagree. `load` reports this as a fault of the file."""
 
 
@@ -66,6 +68,10 @@ class Stored:
         self.require(conforms(self.facts[name], kind), name, "has the wrong type")
         return self.facts[name]
 
+    def typed(self, kinds: Mapping[str, Any]) -> dict[str, Any]:
+        """The facts of these names that are there, each of its type."""
+        return {name: self.fact(name, kind) for name, kind in kinds.items() if name in self.facts}
+
     def number(self, name: str, kind: type[int | float], low: float = -math.inf, high: float = math.inf) -> Any:
         """A fact from `low` to `high`, both included."""
         value = self.fact(name, kind)
@@ -103,6 +109,10 @@ class Stored:
             self.require(low <= array.min().item() and array.max().item() <= high, name, "has a value out of range")
         return array
 
+    def finite(self, name: str, dtype: DTypes, shape: Shape) -> Array:
+        """An array without NaN or infinity."""
+        return self.numbers(name, dtype, shape, -sys.float_info.max, sys.float_info.max)
+
     def indices(self, name: str, dtype: DTypes, shape: Shape, *, below: int, lowest: int = 0) -> Array:
         """An array of places in something of length `below`. `lowest=-1` allows a mark for "none"."""
         return self.numbers(name, dtype, shape, lowest, below - 1)
@@ -137,4 +147,4 @@ def conforms(value: Any, kind: Any) -> bool:
         return is_row and all(map(conforms, value, arguments))
     if isinstance(value, bool):
         return kind is bool
-    return isinstance(value, int | float if kind is float else kind)
+    return isinstance(value, {int: Integral, float: Real}.get(kind, kind))

@@ -21,7 +21,7 @@ from workings.documents.lines import line_blocks
 from workings.documents.sources import Source
 from workings.lm.counting import MAX_ORDER
 from workings.lm.estimators.base import Markers
-from workings.lm.estimators.listed import Arpa
+from workings.lm.estimators.listed import LARGEST_BACKOFF, Arpa
 from workings.lm.trie_builder import TrieBuilder
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
 from workings.tokenizer.spelling import readable
@@ -224,7 +224,7 @@ def _take_numbers(fields: Spans, count: int, order: int, values: Array) -> tuple
         last, opening = last_field_of_line(fields, first, count), signed(starts[first])
         probability = read_number(text, opening, ends[first])
         backoff = read_number(text, signed(starts[last]), ends[last]) if last - first == order + 1 else 0.0
-        if not (order <= last - first <= order + 1 and probability <= 0 and backoff < 99):
+        if not (order <= last - first <= order + 1 and probability <= 0 and backoff < LARGEST_BACKOFF):
             return rows, opening
         values[rows, 0], values[rows, 1] = probability, backoff
         for k in range(order):

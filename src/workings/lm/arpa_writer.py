@@ -15,7 +15,7 @@ from workings.core.output_kinds import ARPA
 from workings.core.progress import log, progress
 from workings.lm.estimators.base import Estimator
 from workings.lm.estimators.listed import Arpa
-from workings.lm.trie import UNSEEN, Matches
+from workings.lm.trie import UNSEEN, Matches, require_suffixes
 from workings.tokenizer.lexicon import BOUNDARY, Lexicon
 from workings.words.splitting import Words
 
@@ -85,6 +85,7 @@ class _Estimated:
         if order > 1:
             below = self._unseen_after(order - 1, self._lower_suffixes[histories].astype(np.int64))
             suffixes = words if order == 2 else trie.search(order - 1, below.firsts, below.ends, words)
+            require_suffixes(suffixes != UNSEEN)
             self._suffixes[nodes], lower = suffixes, self._lower_probabilities[suffixes]
         matches = self._unseen_after(order, histories)._replace(nodes=nodes)
         self._probabilities[nodes] = probabilities = estimator.terms(matches, below).mix(lower)

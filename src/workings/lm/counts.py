@@ -12,12 +12,13 @@ import numpy as np
 from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import AHEAD, prefetch, signed, unsigned
-from workings.core.spill import scratch
+from workings.core.spill import blocks, scratch
 from workings.core.stored import Stored
 from workings.lm.trie import Trie
 
 # A history with this many children has its sums stored; those of a narrower one are added up when needed.
 WIDE = 32
+_LARGEST_COUNT = 2**62
 
 
 class Codebook(NamedTuple):
@@ -72,13 +73,31 @@ class Counts:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Counts":
-        trie, arrays = Trie.unpack(stored.part("trie")), stored.arrays
-        orders = range(1, trie.order + 1)
-        codebooks = [Codebook(*arrays[f"codebook{k}"]) for k in orders]
-        pruned_orders = orders if stored.facts["is_pruned"] else ()
-        pruned = [Pruned(arrays[f"pruned_codes{k}"], *arrays[f"pruned_sums{k}"]) for k in pruned_orders]
-        codes = [arrays[f"codes{k}"] for k in orders]
-        return cls(trie, codes, codebooks, pruned, is_partial=stored.facts["is_partial"])
+        trie = Trie.unpack(stored.part("trie"))
+        codes, codebooks, pruned = [], [], []
+        for k in range(1, trie.order + 1):
+            book = Codebook(*stored.numbers(f"codebook{k}", np.int64, [3, None], 0, _LARGEST_COUNT))
+            codes.append(stored.indices(f"codes{k}", (np.uint16, np.uint32), [trie.size(k)], below=len(book.counts)))
+            codebooks.append(book)
+            # Estimators divide by the sum over a history's followers. Only a unigram can have the count 0.
+            for amounts in (book.counts, book.continuations) if stored.scans else ():
+                stored.require(amounts[codes[0]].any() if k == 1 else amounts.all(), f"codebook{k}", "counts nothing")
+            if stored.fact("is_pruned", bool):
+                sums = stored.numbers(f"pruned_sums{k}", np.int64, [3, None], 0, _LARGEST_COUNT)
+                histories = len(trie.children[k - 1]) - 1
+                losses = stored.indices(f"pruned_codes{k}", np.unsignedinteger, [histories], below=sums.shape[1])
+                pruned.append(Pruned(losses, *sums))
+        return cls(trie, codes, codebooks, pruned, is_partial=stored.fact("is_partial", bool))
+
+
+def unpack_wide_sums(stored: Stored, trie: Trie, order: int) -> Array:
+    """What `Masses.wide` held at this order."""
+    wide = stored.numbers(f"wide{order}", np.float64, [trie.size(order) // WIDE + 1, 2], 0, _LARGEST_COUNT)
+    children = trie.children[order - 1]
+    for block in blocks(len(children) - 1) if stored.scans else ():
+        firsts = children[block][children[1:][block] - children[block] >= WIDE]
+        stored.require(wide[firsts // WIDE].any(axis=1).all(), f"wide{order}", "lacks a history's sums")
+    return wide
 
 
 class Masses:

@@ -24,10 +24,9 @@ from workings.explain.working import Step, Working
 from workings.lm import arpa_reader, arpa_writer, explanation, given_tables, pruning
 from workings.lm.comparison import Comparison
 from workings.lm.counting import MAX_ORDER, count_corpus
-from workings.lm.counts import Counts
 from workings.lm.estimation import estimate, fit_weights
 from workings.lm.estimators.base import Estimator, Markers
-from workings.lm.estimators.counted import Counted
+from workings.lm.estimators.counted import Counted, unpack_counted
 from workings.lm.estimators.listed import Arpa, GivenProbabilities
 from workings.lm.estimators.smoothing import ALGORITHMS, Smoothing, SmoothingOptions, canonical
 from workings.lm.histories import Histories, Scorer
@@ -36,6 +35,7 @@ from workings.lm.scores import Scores, overall
 from workings.tokenizer.indexing import Choice
 from workings.tokenizer.lexicon import (
     BOUNDARY,
+    FIRST_ENTRY,
     UNKNOWN,
     Lexicon,
     UnitsChoice,
@@ -302,17 +302,18 @@ class NgramModel(LanguageModel):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        part = stored.part("estimator")
-        markers = Markers(**stored.facts["markers"])
-        order = card.settings["order"]
+        part, settings = stored.part("estimator"), stored.settings(card.settings)
+        markers = Markers(*(stored.part("markers").fact(name, bool) for name in Markers._fields))
+        algorithm = settings.choice("algorithm", [*ALGORITHMS, "arpa", "table"])
         estimator: Estimator
-        if card.settings["algorithm"] in ALGORITHMS:
-            smoothing = Smoothing.from_settings(card.settings)
-            wide = [part.arrays[f"wide{k + 1}"] for k in range(order)]
-            estimator = smoothing.estimator(Counts.unpack(part.part("counts")), order, markers, smoothing, wide=wide)
+        if algorithm in ALGORITHMS:
+            estimator = unpack_counted(part, settings, markers)
         else:
-            estimator = (Arpa if card.settings["algorithm"] == "arpa" else GivenProbabilities).unpack(part, markers)
-        return cls(Lexicon.unpack(stored.part("lexicon")), estimator, card)
+            estimator = (Arpa if algorithm == "arpa" else GivenProbabilities).unpack(part, markers)
+        lexicon = Lexicon.unpack(stored.part("lexicon"))
+        settings.require(settings.fact("order", int) == estimator.order, "order")
+        stored.require(estimator.trie.size(1) == FIRST_ENTRY + lexicon.size and estimator.size > 0, "lexicon")
+        return cls(lexicon, estimator, card)
 
     @cached_property
     def _histories(self) -> Histories:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.core.arrays import Array, read_only
+from workings.core.errors import WorkingsError
 from workings.core.kernel import kernel
 from workings.core.machine import AHEAD, prefetch, signed, trailing_zeros, unsigned
 from workings.core.stored import Stored
@@ -103,8 +104,22 @@ class Trie:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Trie":
-        orders = range(1, stored.facts["order"] + 1)
-        return cls([stored.arrays[f"words{k}"] for k in orders], [stored.arrays[f"children{k}"] for k in orders])
+        unigrams = stored.array("words1", np.int32, [None])
+        if stored.scans:
+            stored.require(np.array_equal(unigrams, np.arange(len(unigrams))), "words1", "is not the ids in order")
+        words, children, histories = [], [], 1
+        for k in range(1, stored.number("order", int, 1) + 1):
+            words.append(stored.indices(f"words{k}", np.int32, [None], below=len(unigrams)))
+            children.append(stored.offsets(f"children{k}", np.uint32, rows=histories, end=len(words[-1])))
+            histories = len(words[-1])
+        return cls(words, children)
+
+
+def require_suffixes(are_found: Array) -> None:
+    """With an n-gram, counting finds the one without its first word. Checking all of them would slow every load."""
+    if not are_found.all():
+        cause = "the parts of this model do not agree (it has an n-gram, but not that without the first word)"
+        raise WorkingsError(cause, "Get the file again from its source, or train the model again.")
 
 
 @kernel

@@ -12,7 +12,7 @@ from workings.documents.chunk import Chunk, as_bytes, as_text
 
 _WORD_BEFORE, _WORD_AFTER = regex.compile(r"\w\Z"), regex.compile(r"\w")
 _SPACES = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
-_SPACE_RUN = re.compile(b"(?:%b)*" % b"|".join(re.escape(space.encode()) for space in _SPACES))
+_SPACE_RUN = re.compile(b"(?:%b)*+" % b"|".join(re.escape(space.encode()) for space in _SPACES))
 
 
 class AddedToken(NamedTuple):
@@ -45,7 +45,7 @@ class AddedTokens:
                 continue
             if token.lstrip:
                 start = done + len(as_bytes(as_text(document[done:start]).rstrip(_SPACES)))
-            if token.rstrip and (spaces := _SPACE_RUN.match(document, end)):
+            if token.rstrip and (spaces := _SPACE_RUN.match(document, max(end, done))):
                 end = spaces.end()
             yield from ((done, max(start, done), None), (start, end, token.id))
             done = end

@@ -80,7 +80,7 @@ def _finder(tokens: list[AddedToken], normalizers: list[Normalizer], *, normaliz
 
 def _normalizers(component: Component) -> Iterator[Normalizer]:
     match component:
-        case {"type": "BertNormalizer"}:
+        case {"type": "BertNormalizer", "clean_text": _, "handle_chinese_chars": _, "lowercase": _}:
             yield from _bert_normalizers(component)
         case {"type": "Lowercase"}:
             yield CharacterMap(home_unicode.lowercase)
@@ -91,9 +91,9 @@ def _normalizers(component: Component) -> Iterator[Normalizer]:
             yield Substitution(regex.compile(r"[\0-\x7f]?[^\0-\x7f]+"), partial(home_unicode.normalize, form), unstable)
         case {"type": "Prepend", "prepend": prefix}:
             yield Prefix(as_bytes(prefix))
-        case {"type": "Replace", "pattern": {"String": old}, "content": new} if len(old) == 1 and len(new) < 60:
+        case {"type": "Replace", "pattern": {"String": old}, "content": str(new)} if len(old) == 1 and len(new) < 60:
             yield CharacterMap(lambda character: new if character == old else character)
-        case {"type": "Replace", "pattern": pattern, "content": new}:
+        case {"type": "Replace", "pattern": pattern, "content": str(new)}:
             yield Substitution(regex.compile(_portable(pattern)), lambda _: new)
         case {"type": "Strip", "strip_left": left, "strip_right": right}:
             edges = [r"\A\s+"] * left + [r"(?<!\s)\s++\Z"] * right
@@ -155,7 +155,7 @@ def _pre_tokenizers(component: Component, characters: Characters, without_spaces
             yield RoleSplitter((ALONE, home_unicode.punctuation()))
         case {"type": "Digits", "individual_digits": single}:
             yield RoleSplitter((ALONE if single else RUN + 1, home_unicode.numbers()))
-        case {"type": "Metaspace", "replacement": symbol}:
+        case {"type": "Metaspace", "replacement": str(symbol)} if len(symbol) == 1:
             if not without_spaces:
                 yield CharacterMap(lambda character: symbol if character == " " else character)
             if prepend_scheme(component) == "always":

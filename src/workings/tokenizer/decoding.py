@@ -37,8 +37,9 @@ class Template(NamedTuple):
                         for part in (items[:place], items[place + 1 :])
                     )
                     before, after = opening + before, after + closing
-                case {"type": name} if name != "ByteLevel":
-                    refuse("post-processor", name)
+                case _ if component["type"] != "ByteLevel":
+                    refuse("post-processor", component["type"])
+        description.require_ids(before + after)
         return cls(before, after, any(component.get("trim_offsets") for component in description.post_processors))
 
     def apply(self, ids: Ragged) -> Ragged:
@@ -79,8 +80,8 @@ class Decoder:
                     opening = following = [token.replace(as_bytes(old), as_bytes(new)) for token in following]
                 case {"type": "Strip", "content": " ", "start": 1, "stop": 0}:
                     opening = [token.removeprefix(b" ") for token in opening]
-                case {"type": name} if name not in ("ByteLevel", "ByteFallback", "Fuse"):
-                    refuse("decoder", name)
+                case _ if component["type"] not in ("ByteLevel", "ByteFallback", "Fuse"):
+                    refuse("decoder", component["type"])
         # A Prepend normaliser puts its space before each stretch of text between added tokens.
         prepends = any(component["type"] == "Prepend" for component in description.normalizers)
         return cls(opening, following, frozenset(t.id for t in description.added if prepends and not t.normalized))

@@ -8,7 +8,7 @@ import numpy as np
 
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
-from workings.core.stored import Stored
+from workings.core.stored import Stored, conforms
 from workings.documents.chunk import as_bytes, as_text
 from workings.tokenizer.added import AddedToken
 from workings.tokenizer.spelling import from_alphabet
@@ -68,12 +68,28 @@ class Description:
         return tokens
 
     def check(self) -> None:
-        """For what another tool wrote: kernels will use these ids as indices."""
-        ids = [token.id for token in self.added] + [self.model.get("unk_id", 0)]
-        if min(ids) < 0 or max(ids) >= len(self.spellings) or not np.isfinite(self.scores).all():
-            raise ValueError("an id lies outside the vocabulary, or a score is not a number")
+        """For what comes from a file: kernels will use these ids as indices."""
+        model = Stored(self.model, prefix="model.")
+        kind = model.choice("type", _REQUIRED_OPTIONS)
+        model.typed({"unk_token": str | None, "unk_id": int, "hidden": list[int]})
+        for name, wanted in _REQUIRED_OPTIONS[kind].items():
+            model.fact(name, wanted)
+        hidden = self.model.get("hidden", [])
+        self.require_ids([*(token.id for token in self.added), *hidden, self.model.get("unk_id", 0)])
+        if not np.isfinite(self.scores).all():
+            raise ValueError("a score is not a number")
+        if kind == "WordPiece" and self.model["unk_token"] not in self.ids:
+            raise ValueError("the unknown token is not in the vocabulary")
+        if kind == "Unigram":
+            unscored = set(range(len(self.scores), len(self.spellings))) - set(hidden)
+            if unscored or not 0 < len(self.scores) <= len(self.spellings):
+                raise ValueError("the scores are not those of the tokens")
         if self.is_byte_level and self.model["type"] != "BPE":
             raise UsageError(f"{self.model['type']} over bytes cannot be reproduced exactly", "Use its own library.")
+
+    def require_ids(self, ids: list[Any]) -> None:
+        if not all(conforms(id, int) and 0 <= id < len(self.spellings) for id in ids):
+            raise ValueError("an id lies outside the vocabulary")
 
     def pack(self) -> Stored:
         text, offsets = Ragged.of_bytes(list(map(as_bytes, self.spellings)))
@@ -83,18 +99,33 @@ class Description:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Description":
-        arrays = stored.arrays
-        return cls(
-            **{name: stored.facts[name] for name in _COMPONENTS},
-            spellings=list(map(as_text, Ragged(arrays["text"], arrays["offsets"]).to_bytes())),
-            added=[AddedToken(**token) for token in stored.facts["added"]],
-            merges=arrays["merges"],
-            scores=arrays["scores"],
+        spellings = list(map(as_text, stored.text("text", "offsets").to_bytes()))
+        merges = stored.indices("merges", np.int32, [None, 4], below=np.iinfo(np.int32).max)
+        stored.require(merges[:, :3].max(initial=0) < len(spellings), "merges", "has an id outside the vocabulary")
+        added = [AddedToken(**token) for token in stored.fact("added", list[dict])]
+        stored.require(all(isinstance(token.content, str) for token in added), "added", "has a token without text")
+        description = cls(
+            **{name: stored.fact(name, kind) for name, kind in _COMPONENTS.items()},
+            spellings=spellings,
+            added=added,
+            merges=merges,
+            scores=stored.array("scores", np.floating, [None]),
             characters=Characters.unpack(stored.part("characters")),
         )
+        description.check()
+        return description
 
 
-_COMPONENTS = ("model", "normalizers", "pre_tokenizers", "post_processors", "decoders", "transformers_config")
+_COMPONENTS = {
+    "model": dict,
+    **dict.fromkeys(("normalizers", "pre_tokenizers", "post_processors", "decoders"), list[dict[str, Any]]),
+    "transformers_config": dict,
+}
+_REQUIRED_OPTIONS: dict[str, dict[str, Any]] = {
+    "BPE": {},
+    "WordPiece": {"unk_token": str, "continuing_subword_prefix": str, "max_input_chars_per_word": int},
+    "Unigram": {"unk_id": int},
+}
 
 
 def spellings_by_id(by_id: dict[int, str]) -> list[str]:

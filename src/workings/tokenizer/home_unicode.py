@@ -10,6 +10,7 @@ import numpy as np
 import regex
 
 from workings.core.arrays import Array
+from workings.words import normal_forms
 from workings.words.characters import NUMBER, UNASSIGNED, installed_characters, mask_of, unicode_16
 
 
@@ -57,7 +58,7 @@ _NORMALIZABLE = regex.compile(f"[^{_NOT_NORMALIZED}]+")
 
 
 def normalize(form: str, text: str) -> str:
-    return _NORMALIZABLE.sub(lambda run: unicode_16.normalize(form, run[0]), text)
+    return _NORMALIZABLE.sub(lambda run: normal_forms.normalize(form, run[0], unicode_16), text)
 
 
 def lowercase(character: str) -> str:

@@ -96,7 +96,7 @@ class Lexicon:
         if isinstance(self.units, Words):
             return list(map(_spelled, entries)) if self.units.pattern else entries
         spellings = dict(zip(self.units.vocabulary, self.units.description.spellings, strict=True))
-        return [_spelled(as_bytes(spellings[entry])) for entry in entries]
+        return [_spelled(as_bytes(spellings[entry]) if entry in spellings else entry) for entry in entries]
 
     def find(self, entry: str) -> int:
         """The id of one word or token, or UNKNOWN."""
@@ -140,12 +140,12 @@ class Lexicon:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Lexicon":
-        entries = Ragged(stored.arrays["text"], stored.arrays["offsets"])
+        entries = stored.text("text", "offsets")
         if "words" in stored.facts:
             units: Units = Words.unpack(stored.part("words"))
         else:
-            units = Tokenizer.unpack(stored.part("tokenizer"), Card(stored.facts["tokenizer_settings"]))
-        return cls(units, entries, is_spelled=stored.facts["is_spelled"])
+            units = Tokenizer.unpack(stored.part("tokenizer"), Card(stored.fact("tokenizer_settings", dict)))
+        return cls(units, entries, is_spelled=stored.fact("is_spelled", bool))
 
     @cached_property
     def _table(self) -> WordTable:

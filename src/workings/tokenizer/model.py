@@ -44,6 +44,13 @@ _WRITERS = {
     "sentencepiece": sentencepiece_model.write,
     "transformers": tokenizer_json.write_folder,
 }
+# Those that `replay` trains with again.
+_TRAINING_SETTINGS = {
+    **dict.fromkeys(("vocab_size", "min_count", "pooled_merges", "parity_window"), float),
+    **dict.fromkeys(("pretokenizer", "marker", "normalize"), str),
+    "special_tokens": list[str],
+    "weights": dict[str, float],
+}
 
 
 @dataclass(frozen=True)
@@ -284,7 +291,14 @@ class Tokenizer(Model):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        return cls(Description.unpack(stored.part("description")), card)
+        settings = stored.settings(card.settings)
+        settings.fact("algorithm", str)
+        settings.typed(_TRAINING_SETTINGS)
+        tokenizer = cls(Description.unpack(stored.part("description")), card)
+        if stored.scans:  # setting the steps up tries their options; one token is enough to try the decoders'
+            tokenizer._encoder(False)
+            Decoder.of(replace(tokenizer.description, spellings=["a"], added=[]))
+        return tokenizer
 
     def _encoder(self, allow_special: bool) -> Encoder:
         if allow_special not in self._encoders:

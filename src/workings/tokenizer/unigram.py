@@ -30,10 +30,14 @@ class _Lattice(NamedTuple):
 class Unigram:
     def __init__(self, description: Description, pieces: list[str]) -> None:
         # SentencePiece adds scores in single precision and `tokenizers` in double, which decides near ties.
-        model, self._fallback = description.model, read_only(description.fallback_ids)
+        model = description.model
         scores = description.scores.astype(np.float32 if model.get("single_precision") else np.float64)
         self._trie = ByteTrie.of(list(map(as_bytes, pieces)))
         self._unknown = model["unk_id"]
+        fallback = description.fallback_ids
+        if fallback[0] >= 0:  # a vocabulary can have tokens for only some of the bytes
+            fallback = np.where(fallback < 0, np.int32(self._unknown), fallback)
+        self._fallback = read_only(fallback)
         lowest = scores.min()
         self._scores = np.append(scores, lowest - _UNKNOWN_PENALTY)  # the last is an unknown character's
 
@@ -83,7 +87,7 @@ class Unigram:
 def _relax(lattice: _Lattice, start: int, end: int, id: int, scores: Array, edges: Array, count: int) -> int:
     """Of equal paths, the one whose last token starts first stays."""
     score, at = lattice.best[unsigned(start)] + scores[unsigned(id)], unsigned(end)
-    if score > lattice.best[at]:
+    if score > lattice.best[at] or lattice.best[at] == -np.inf:  # a sum of very low scores can overflow
         lattice.best[at], lattice.starts[at], lattice.ids[at] = score, start, id
     if count < len(edges):
         edges[count, 0], edges[count, 1], edges[count, 2] = start, end, id

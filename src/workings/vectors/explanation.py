@@ -149,7 +149,8 @@ def ppmi_cell(space: Space, settings: dict[str, Any], word: str, context: str) -
     if space.cooccurrences is None:
         raise UsageError("these vectors keep no counts", "Train with --algorithm ppmi.")
     if space.columns and context not in space.columns:
-        raise UsageError(f"{quote(context)} is no column of the table", f"They are: {', '.join(space.columns[:20])}.")
+        columns = ", ".join(map(str, space.columns[:20]))
+        raise UsageError(f"{quote(context)} is no column of the table", f"They are: {columns}.")
     row = space.row(word)
     column = space.columns.index(context) if space.columns else space.row(context)
     counts, smoothing = space.cooccurrences, settings.get("smoothing", 1)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from workings.documents.chunk import CHUNK_BYTES
 from workings.documents.lines import line_blocks
 from workings.documents.sources import Source
 from workings.tokenizer.spelling import readable
+from workings.vectors.last_number import TailKeeper, ends_whole
 from workings.words.scanner import last_field_of_line, scan_whitespace
 
 FORMATS = {".txt": "text", ".vec": "text", ".bin": "binary", ".glove": "glove"}
@@ -59,8 +60,13 @@ def read(path: Path, threads: int | None = None) -> _Rows:
         if is_binary:
             parts = list(_binary_rows(stream, dim, source.name))
         else:
-            blocks = _numbered(line_blocks(stream, source.name), 1 + opening.count(b"\n", 0, start))
-            parts = workers.run(partial(_text_rows, dim, source.name), blocks)
+            kept = TailKeeper(stream)
+            blocks = line_blocks(cast(IO[bytes], kept), source.name)
+            first_line = 1 + opening.count(b"\n", 0, start)
+            parts = workers.run(partial(_text_rows, dim, source.name), _numbered(blocks, first_line))
+            if not ends_whole(kept.tail, dim, has_header=declared is not None):
+                cause = f"it seems to be cut off inside its last number, at {readable(kept.tail[-20:])!r}"
+                raise FormatError(path, cause, "Copy it again. If it is whole, end its last line with a line break.")
     words = list(chain.from_iterable(words for words, _ in parts))
     if not words or declared not in (None, len(words)):
         cause = f"its header counts {declared or 0:,} vectors, and it has {len(words):,}"

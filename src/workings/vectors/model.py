@@ -21,11 +21,11 @@ from workings.explain.plots import Plot
 from workings.explain.values import quote
 from workings.explain.working import Note, Working
 from workings.tokenizer.indexing import Choice, index_corpus
-from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, Units, UnitsChoice, choose_units, unwraps
+from workings.tokenizer.lexicon import FIRST_ENTRY, Units, UnitsChoice, choose_units, unwraps
 from workings.vectors import debiasing, evaluation, explanation, formats, plots, queries, step_working
 from workings.vectors.prediction.sampling import noise_distribution
 from workings.vectors.queries import Ranking
-from workings.vectors.settings import ALGORITHMS, Options, Settings, checked, fitting_min_count
+from workings.vectors.settings import ALGORITHMS, Options, Settings, check_stored, checked, fitting_min_count
 from workings.vectors.space import Space, unit
 
 # Each working, and the fewest and most words that it takes.
@@ -336,18 +336,12 @@ class Vectors(Model):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        arrays = stored.arrays
-        columns = stored.facts["columns"]
-        lexicon = Lexicon.unpack(stored.part("lexicon"))
-        space = Space(lexicon, arrays.get("matrix"), arrays.get("counts"), arrays.get("contexts"), None, columns)
-        if space.matrix is None:
-            from scipy.sparse import csr_array
-
+        check_stored(stored.settings(card.settings))
+        space = Space.unpack(stored)
+        if space.cooccurrences is not None:
             from workings.vectors.training import weigh
 
-            shape = lexicon.size, len(columns) if columns else lexicon.size
-            counts = csr_array((arrays["data"], arrays["indices"], arrays["indptr"]), shape)
-            space = replace(space, matrix=weigh(counts, card.settings), cooccurrences=counts)
+            space = replace(space, matrix=weigh(space.cooccurrences, card.settings))
         return cls(space, card)
 
     @property

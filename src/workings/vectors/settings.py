@@ -8,6 +8,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.stored import Stored
 
 OBJECTIVES = ("negative-sampling", "hierarchical-softmax", "softmax")
 WEIGHTINGS = ("flat", "linear", "harmonic")
@@ -23,6 +24,7 @@ ALGORITHMS = {
     "ppmi": (*_COUNTING, "shift", "smoothing"),
     "svd": (*_COUNTING, "shift", "smoothing", "dim", "epochs", "seed"),
 }
+_USUAL_RANGE = (1, 4096)
 _RANGES = {"subsample": (0, 1), "smoothing": (0, 1), "rate": (0, 1e30), "epochs": (1, 1e30), "x_max": (1, 1e30)}
 _OTHER_NAMES = {"skipgram": "skip-gram", "cooccurrence": "co-occurrence", "counts": "co-occurrence"}
 _OTHER_NAMES |= {"negative": "negative-sampling", "hierarchical": "hierarchical-softmax", "full-softmax": "softmax"}
@@ -104,8 +106,22 @@ def checked(algorithm: str, options: Any) -> tuple[str, dict[str, Any]]:
     require_choice("weighting", given.get("weighting", WEIGHTINGS[0]), WEIGHTINGS)
     for name, value in given.items():
         if name not in ("objective", "weighting"):
-            require_range(*_RANGES.get(name, (1, 4096)), **{name: value})
+            require_range(*_RANGES.get(name, _USUAL_RANGE), **{name: value})
     return algorithm, given
+
+
+def check_stored(settings: Stored) -> None:
+    """Of a card's settings, those that workings and further training use."""
+    settings.choice("algorithm", [*ALGORITHMS, "given"])
+    settings.typed({"then": list[str]})
+    for name, choices in (("objective", OBJECTIVES), ("weighting", WEIGHTINGS)):
+        if name in settings.facts:
+            settings.choice(name, choices)
+    if settings.facts.get("objective") == "negative-sampling":
+        settings.fact("negatives", int)
+    numbers = settings.typed({"window": float, "negatives": int, "rate": float, "shift": float, "smoothing": float})
+    for name, value in numbers.items():
+        require_range(*_RANGES.get(name, _USUAL_RANGE), **{name: value})
 
 
 def require_stable(matrices: Iterable[Array], epoch: int, settings: Settings, *, loss_ratio: float = 0) -> None:

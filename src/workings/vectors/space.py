@@ -1,5 +1,6 @@
 """A vocabulary with a vector for each word: the data of a model, and the ways to look things up in it."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -17,6 +18,7 @@ from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon
 from workings.words.splitting import Words
 
 _MOST_DENSE_CELLS = 50_000_000
+_LARGEST_COUNT = 2**53
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,30 @@ class Space:
             }
         stored = Stored({"columns": self.columns}, {name: array for name, array in arrays.items() if array is not None})
         return stored.add("lexicon", self.lexicon.pack())
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "Space":
+        """Sparse counts stand in for the matrix too, until the caller has weighed them."""
+        lexicon, columns = Lexicon.unpack(stored.part("lexicon")), stored.fact("columns", list | None)
+        size = lexicon.size
+        stored.require(size, "lexicon", "is empty")
+        counts = stored.numbers("counts", np.int64, [size], 1, _LARGEST_COUNT) if "counts" in stored.arrays else None
+        if "matrix" not in stored.arrays:
+            table = _unpack_table(stored, size, size if columns is None else len(columns))
+            return cls(lexicon, table, counts, None, table, columns)
+        matrix = stored.finite("matrix", np.float32, [size, None])
+        stored.require(matrix.size and columns is None, "matrix")
+        contexts = stored.finite("contexts", np.float32, matrix.shape) if "contexts" in stored.arrays else None
+        return cls(lexicon, matrix, counts, contexts)
+
+
+def _unpack_table(stored: Stored, rows: int, columns: int) -> Any:
+    from scipy.sparse import csr_array
+
+    values = stored.numbers("data", np.floating, [None], 0, sys.float_info.max)
+    indices = stored.indices("indices", (np.int32, np.int64), values.shape, below=columns)
+    offsets = stored.offsets("indptr", (np.int32, np.int64), rows=rows, end=len(values))
+    return csr_array((values, indices, offsets), (rows, columns))
 
 
 def unit(vectors: Array) -> Array:

@@ -5,6 +5,7 @@ from functools import cache, cached_property
 from importlib import import_module
 from itertools import groupby
 from pathlib import Path
+from string import ascii_lowercase, ascii_uppercase, digits, whitespace
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,21 @@ class Characters:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Characters":
-        return cls(stored.arrays["starts"], stored.arrays["flags"])
+        starts = stored.indices("starts", np.int32, [None], below=CODE_POINTS)
+        stored.require(len(starts) and starts[0] == 0 and (np.diff(starts) > 0).all(), "starts", "does not rise from 0")
+        flags = stored.numbers("flags", np.int32, starts.shape, 0)
+        # The scanners' loops end at a newline, and their short cuts take the classes of ASCII for granted.
+        of_ascii = flags[np.searchsorted(starts, np.arange(128), "right") - 1]
+        has_usual_classes = (of_ascii & (LETTER | MARK | NUMBER | SPACE) == _ascii_classes()).all()
+        stored.require(has_usual_classes and of_ascii[ord("\n")] == SPACE | GAP, "flags", "has ASCII wrong")
+        return cls(starts, flags)
+
+
+def _ascii_classes() -> Array:
+    classes = np.zeros(128, np.int32)
+    for flag, members in ((UPPER, ascii_uppercase), (LOWER, ascii_lowercase), (NUMBER, digits), (SPACE, whitespace)):
+        classes[list(members.encode())] = flag
+    return classes
 
 
 @cache

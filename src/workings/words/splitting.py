@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import cached_property
@@ -20,11 +19,22 @@ from workings.documents.chunk import Chunk, as_bytes, as_text
 from workings.documents.corpus import Corpus
 from workings.documents.wrapping import UNSPACED
 from workings.words.characters import DIGIT, WORD_LETTER, Characters, installed_characters
+from workings.words.normal_forms import normalize
 from workings.words.patterns import Pattern
 from workings.words.scanner import scan_whitespace, scan_words
 
 SPLITTERS = ("words", "whitespace")
 NORMAL_FORMS = ("nfc", "nfkc", "nfd", "nfkd", "none")
+_STORED_SETTINGS = {
+    "splitter": str,
+    "lowercase": Any,
+    "pattern": str | None,
+    "casefold": Any,
+    "normalize": str | None,
+    "word_characters": str | None,
+    "stop_words": list[str],  # never the name of a file
+    "stem": str | None,
+}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NEEDLESS_SPACE = regex.compile(
     r" (?=[.,;:!?%…\p{Pe}]+(?: |$)|(?:n['’]t|['’](?:s|m|d|re|ve|ll))\b)|(?<=\p{Ps}|\p{L}['’]) "
@@ -151,16 +161,17 @@ class Words:
     @classmethod
     def unpack(cls, stored: Stored) -> "Words":
         characters = Characters.unpack(stored.part("characters")) if "characters" in stored.facts else None
-        return cls(**stored.facts["settings"], characters=characters)
+        settings = {name: stored.part("settings").fact(name, kind) for name, kind in _STORED_SETTINGS.items()}
+        return cls(**settings, characters=characters)
 
     def _plain(self, word: str) -> str:
         if word.isascii():
             return word.lower() if self.lowercase or self.casefold or self.stem else word
         form = (self.normalize or ("none" if self.splitter == "whitespace" else "nfc")).upper()
         if form.startswith("NFK"):  # this can bring out capitals, as in ㎒
-            word = unicodedata.normalize("NFKC", word)
+            word = normalize("NFKC", word)
         word = word.casefold() if self.casefold else word.lower() if self.lowercase or self.stem else word
-        word = word if form == "NONE" else unicodedata.normalize(form, word)  # type: ignore[arg-type]
+        word = word if form == "NONE" else normalize(form, word)
         return word.replace(" ", "") if form.startswith("NFK") and not self.pattern else word
 
     @cached_property

@@ -13,7 +13,7 @@ from workings.core.kernel import kernel
 from workings.lm.counts import WIDE
 from workings.lm.estimators.base import Cell, Shown, Terms
 from workings.lm.estimators.counted import Counted
-from workings.lm.trie import Matches
+from workings.lm.trie import Matches, require_suffixes
 
 _Followers = tuple[Array, Array, Array]  # those of history i are words[firsts[i]:ends[i]]
 
@@ -50,9 +50,10 @@ class BackOff(Counted):
     def _unclaimed(self, matches: Matches, below: Matches | None) -> Array:
         if below is None or self.spreads_evenly:
             return self.numbers(self.size - self._followers(matches)) / self.size
-        shorter, terms = self.history_terms(
-            below.order, below.histories[below.positions.searchsorted(matches.positions)]
-        )
+        places = below.positions.searchsorted(matches.positions)
+        require_suffixes(places < len(below.positions))
+        shorter, terms = self.history_terms(below.order, below.histories[places])
+        require_suffixes(shorter.ends - shorter.firsts >= matches.ends - matches.firsts)
         (_, _, total), is_full = self._discounted(shorter, terms)
         claimed, lower = 0 * total, self._masses[below.order - 1]
         known = self._claimed_by_wide[matches.order - 1]

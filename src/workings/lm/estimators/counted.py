@@ -9,7 +9,7 @@ import numpy as np
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.stored import Stored
-from workings.lm.counts import Codebook, Counts, Masses, Pruned
+from workings.lm.counts import Codebook, Counts, Masses, Pruned, unpack_wide_sums
 from workings.lm.estimators.base import Cell, Estimator, Markers, Terms
 from workings.lm.estimators.smoothing import Smoothing
 from workings.lm.trie import UNSEEN, Matches
@@ -89,3 +89,13 @@ class Counted(Estimator):
         for children in self.trie.children[1:]:
             sizes.append(int(children[sizes[-1]]))
         return sizes
+
+
+def unpack_counted(stored: Stored, settings: Stored, markers: Markers) -> Counted:
+    """The estimator that a card's settings name, over its stored counts."""
+    counts, smoothing = Counts.unpack(stored.part("counts")), Smoothing.from_settings(settings.facts)
+    order = settings.number("order", int, 1, counts.trie.order)
+    if smoothing.algorithm == "interpolation":
+        settings.require(len(smoothing.weights or ()) in (order, order + 1), "weights")
+    wide = [unpack_wide_sums(stored, counts.trie, k) for k in range(1, order + 1)]
+    return smoothing.estimator(counts, order, markers, smoothing, wide=wide)

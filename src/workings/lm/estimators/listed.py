@@ -11,6 +11,7 @@ from workings.core.stored import Stored
 from workings.lm.estimators.base import Cell, Estimator, Markers, Shown, Terms
 from workings.lm.trie import Matches, Trie
 
+LARGEST_BACKOFF = 99
 _LN_10 = np.log(10)
 
 
@@ -53,8 +54,14 @@ class Arpa(Estimator):
     @classmethod
     def unpack(cls, stored: Stored, markers: Markers) -> "Arpa":
         trie = Trie.unpack(stored.part("trie"))
-        logs = [stored.arrays[f"logs{k}"] for k in range(1, trie.order + 1)]
-        return cls(trie, markers, logs, [stored.arrays[f"backoffs{k}"] for k in range(1, trie.order)])
+        logs = [stored.array(f"logs{k}", np.float32, [trie.size(k)]) for k in range(1, trie.order + 1)]
+        if stored.scans:
+            stored.require(not any((column > 0).any() for column in logs), "logs", "has a probability over 1")
+        backoffs = [
+            stored.numbers(f"backoffs{k}", np.float32, [trie.size(k)], high=LARGEST_BACKOFF)
+            for k in range(1, trie.order)
+        ]
+        return cls(trie, markers, logs, backoffs)
 
 
 class GivenProbabilities(Estimator):
@@ -87,5 +94,9 @@ class GivenProbabilities(Estimator):
     @classmethod
     def unpack(cls, stored: Stored, markers: Markers) -> "GivenProbabilities":
         trie = Trie.unpack(stored.part("trie"))
-        codes = [stored.arrays[f"codes{k}"] for k in range(1, trie.order + 1)]
-        return cls(trie, markers, codes, list(map(Fraction, stored.facts["values"])))
+        # Not Fraction(text), which would work out any power of ten that the text names.
+        values = [Fraction(*map(int, text.split("/"))) for text in stored.fact("values", list[str])]
+        stored.require(values[:1] == [0] and all(0 <= value <= 1 for value in values), "values", "are no probabilities")
+        orders = range(1, trie.order + 1)
+        codes = [stored.indices(f"codes{k}", np.uint32, [trie.size(k)], below=len(values)) for k in orders]
+        return cls(trie, markers, codes, values)

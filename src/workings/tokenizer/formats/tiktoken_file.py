@@ -35,6 +35,8 @@ _KNOWN = {
 def parse(content: bytes, path: Path) -> Description:
     lines = [line.split() for line in content.removeprefix(b"\xef\xbb\xbf").splitlines() if line.strip()]
     tokens = {base64.b64decode(token, validate=True): int(rank) for token, rank in lines}
+    if len(set(tokens.values())) < len(lines):  # as when the file is cut inside its last rank
+        raise ValueError("a token or a rank is listed twice")
     fingerprint = hashlib.sha256(b"".join(b"%b %b\n" % tuple(line) for line in lines)).hexdigest()[:16]
     if _companion(path).exists():
         settings = json.loads(_companion(path).read_bytes())
