@@ -192,3 +192,12 @@ def test_a_zero_is_reported_with_its_ngram():
     ]
     result = model.evaluate(["a b c", "a c"])
     assert (result.perplexity, result.zero_ngram) == (math.inf, "<s> a c")
+
+
+@pytest.mark.parametrize("algorithm", ["kneser-ney", "katz", "interpolation", "add-k", "stupid-backoff"])
+@pytest.mark.parametrize("order", [1, 4])
+def test_a_line_that_spans_many_passes_scores_as_in_one(algorithm, order, monkeypatch):
+    model, texts = wk.NgramModel.train(prose(30), algorithm=algorithm, order=order), ["a", *prose(3), *prose(3, seed=1)]
+    in_one_pass = model.score(texts)
+    monkeypatch.setattr("workings.lm.estimators.base._TOKENS_PER_PASS", 7)
+    assert model.score(texts) == in_one_pass

@@ -21,3 +21,11 @@ def test_a_tokenizer_whose_parts_disagree(name, tmp_path):
 
     skip = [] if name == "bpe" else ["description.characters.", "card."]
     assert_refused_or_usable(wk.load(SAVED / f"tokenizer-{name}.wk"), use, tmp_path, skip=skip)
+
+
+def test_a_tiktoken_file_cut_inside_its_last_rank_is_refused(tmp_path):
+    path = tmp_path / "a.tiktoken"
+    wk.load(SAVED / "tokenizer-bpe.wk").export(path)
+    path.write_bytes(path.read_bytes()[:-2])
+    with pytest.raises(wk.FormatError, match="listed twice"):
+        wk.load(path)

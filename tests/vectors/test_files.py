@@ -41,6 +41,7 @@ def test_text_as_other_tools_write_it(load):
     for text in ("\ufeff2 2 \r\n. . . 1 -2e0 \r\n\r\n1 0.5 3 \r\n", ". . .\t1\t-2\n1\t.5\t3"):
         model = load(text)
         assert (model.words, model.matrix.tolist()) == ([". . .", "1"], [[1, -2], [0.5, 3]])
+    assert load("2 2\ra 1 2\rb 3 4\r").words == ["a", "b"]
     assert load("3 1.5\n4 2").words == ["3", "4"]
 
 

@@ -36,3 +36,7 @@ def test_a_megabyte_of_marks_goes_through_a_tokenizers_normalizer():
         tokenizer.decode(tokenizer.encode("x" + "\u0301\u0316" * 250_000))
         == "x" + "\u0316" * 250_000 + "\u0301" * 250_000
     )
+
+
+def test_a_word_of_megabytes_is_not_stemmed():
+    assert wk.Words(stem="german").split("Häuser " + "ä" * 2_000_000) == ["haus", "ä" * 2_000_000]

@@ -45,7 +45,6 @@ from workings.tokenizer.lexicon import (
     with_boundaries,
 )
 
-_TOKENS_PER_PASS = 1 << 14  # the arrays of one pass stay in the processor's cache
 _SMOOTHING_SETTINGS = SmoothingOptions.__annotations__
 
 
@@ -218,8 +217,7 @@ class NgramModel(LanguageModel):
     def token_logs(self, lines: Chunk) -> Ragged:
         ids = self.lexicon.encode(lines)
         stream = with_boundaries(ids)
-        with np.errstate(divide="ignore"):
-            logs = np.log10(self.estimator.probabilities(stream)[1:])
+        logs = self.estimator.log10_probabilities(stream)
         if self.estimator.markers.end:
             return Ragged(logs, ids.offsets + np.arange(ids.size + 1))
         return Ragged(logs[stream[1:] != BOUNDARY], ids.offsets)
@@ -232,12 +230,7 @@ class NgramModel(LanguageModel):
         ids.values[unknown] = UNKNOWN
         stream = with_boundaries(ids)
         boundaries = ids.offsets + np.arange(len(ids.offsets))
-        values, start = np.empty(len(stream) - 1), 0
-        while start < len(values):
-            stop = boundaries[min(int(np.searchsorted(boundaries, start + _TOKENS_PER_PASS)), ids.size)]
-            with np.errstate(divide="ignore"):
-                np.log10(self.estimator.probabilities(stream[start : stop + 1])[1:], out=values[start:stop])
-            start = stop
+        values = self.estimator.log10_probabilities(stream)
         if self.estimator.markers.end:
             logs = Ragged(values, boundaries[documents])
             unknown = np.flatnonzero(stream[1:] == UNKNOWN)

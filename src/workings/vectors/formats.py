@@ -27,7 +27,7 @@ from workings.vectors.last_number import TailKeeper, ends_whole
 from workings.words.scanner import last_field_of_line, scan_whitespace
 
 FORMATS = {".txt": "text", ".vec": "text", ".bin": "binary", ".glove": "glove"}
-_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,12})[ \t]+([1-9]\d{0,7})[ \t\r]*\n")
+_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,12})[ \t]+([1-9]\d{0,7})(?:[ \t\r]*\n|[ \t]*\r)")
 _NUMBER = re.compile(rb"[-+]?(?:(?:\d++\.?|\.\d)\d*+(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _LONGEST_WORD, _LARGEST = 1 << 16, float(np.finfo(np.float32).max)
 _MOST_DIMENSIONS = 1_000_000

@@ -35,6 +35,7 @@ _STORED_SETTINGS = {
     "stop_words": list[str],  # never the name of a file
     "stem": str | None,
 }
+_LONGEST_STEMMED = 10_000  # some stemmers' time grows with the square of a word's length
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NEEDLESS_SPACE = regex.compile(
     r" (?=[.,;:!?%…\p{Pe}]+(?: |$)|(?:n['’]t|['’](?:s|m|d|re|ve|ll))\b)|(?<=\p{Ps}|\p{L}['’]) "
@@ -126,7 +127,9 @@ class Words:
         word = self._plain(word)
         if self._stop_forms and _loosely(word) in self._stop_forms:
             return ""
-        return self._stemmer.stemWord(word) or word if self._stemmer and not _SURROGATE.search(word) else word
+        if not self._stemmer or len(word) > _LONGEST_STEMMED or _SURROGATE.search(word):
+            return word
+        return self._stemmer.stemWord(word) or word
 
     def forms(self, words: Ragged) -> Ragged:
         """`form` for many words. It is applied to each distinct word once, and never to running text."""

@@ -19,6 +19,7 @@ from workings.lm.trie import Matches, Trie
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
 
 _FEWEST_TO_TABULATE = 1000
+_TOKENS_PER_PASS = 1 << 14  # the arrays of one pass stay in the processor's cache
 
 
 class Terms(NamedTuple):
@@ -143,6 +144,15 @@ class Estimator(ABC):
             skipped = (self.order - reached[short]).astype(probabilities.dtype)
             probabilities[short] = self.unseen_history_weight(skipped) * lower
         return probabilities
+
+    def log10_probabilities(self, stream: Array) -> Array:
+        """Of each id after the first. It goes in passes, each with the history that it needs, however long a line."""
+        logs = np.empty(len(stream))
+        for start in range(1, len(stream), _TOKENS_PER_PASS):
+            stop, history = start + _TOKENS_PER_PASS, min(start, self.order)
+            with np.errstate(divide="ignore"):
+                np.log10(self.probabilities(stream[start - history : stop])[history:], out=logs[start:stop])
+        return logs[1:]
 
     @cached_property
     def _unigrams(self) -> Array:
