@@ -28,6 +28,7 @@ def assert_refused_or_usable(model, use, folder, *, only="", skip=()):
     failures = []
     for change, stored in changed:
         print(change, flush=True)  # the last line names the change that crashed the process, under pytest -s
+        path.unlink()  # or a file of another kind would not be replaced
         with mock.patch("os.fsync"):  # waiting for the disk would take most of the time
             write_model(path, stored)
         try:

@@ -102,7 +102,7 @@ def _normalizers(component: Component) -> Iterator[Normalizer]:
             yield ClusterReplacer(base64.b64decode(table or ""))
         case {"type": "SentencePiece", "charsmap": table, "protected": kept, "prefix": prefix, "squeeze": squeeze}:
             yield SentencePieceNormalizer(
-                base64.b64decode(table), [*map(as_bytes, kept)], add_prefix=prefix, squeeze=squeeze
+                base64.b64decode(table), [*map(as_bytes, kept)], add_prefix=bool(prefix), squeeze=bool(squeeze)
             )
         case _:
             refuse("normalizer", component["type"])
@@ -125,7 +125,7 @@ def _bert_normalizers(options: Component) -> Iterator[Normalizer]:
     if strips:  # the one part of NFD that cannot be done a character at a time
         marks = home_unicode.SURVIVING_MARKS
         runs = regex.compile(f"[{marks}][{marks}\\p{{M}}\\p{{Cc}}\\p{{Cf}}\\p{{Co}}\ufffd]+")
-        yield Substitution(runs, lambda run: home_unicode.normalize("NFD", clean(run)), mask_of(marks))
+        yield Substitution(runs, lambda run: home_unicode.normalize("NFD", clean(run)), home_unicode.surviving_marks())
     yield CharacterMap(rewrite)
 
 

@@ -102,7 +102,7 @@ class Description:
         spellings = list(map(as_text, stored.text("text", "offsets").to_bytes()))
         merges = stored.indices("merges", np.int32, [None, 4], below=np.iinfo(np.int32).max)
         stored.require(merges[:, :3].max(initial=0) < len(spellings), "merges", "has an id outside the vocabulary")
-        added = [AddedToken(**token) for token in stored.fact("added", list[dict])]
+        added = [AddedToken(**token) for token in stored.fact("added", list[dict[str, Any]])]
         stored.require(all(isinstance(token.content, str) for token in added), "added", "has a token without text")
         description = cls(
             **{name: stored.fact(name, kind) for name, kind in _COMPONENTS.items()},

@@ -98,6 +98,11 @@ SURVIVING_MARKS = _members(
 )
 
 
+@cache
+def surviving_marks() -> Array:
+    return mask_of(SURVIVING_MARKS)
+
+
 def _assigned(members: str) -> Array:
     return mask_of(members) & (installed_characters().table & UNASSIGNED == 0)
 

@@ -82,6 +82,8 @@ def write(description: Description, path: PathLike) -> None:
     if description.pre_tokenizers not in splits or description.normalizers != [{"type": "Prepend", "prepend": " "}]:
         cause = ".model holds only what sp-bpe and unigram train, without lower case or a normal form"
         raise UsageError(cause, "Export a tokenizer.json.")
+    if "<unk>" not in description.ids:
+        raise UsageError(".model needs a token <unk>, and this tokeniser has none", "Export a tokenizer.json.")
     special = {token.id for token in description.added}
     fallback = set(description.fallback_ids.tolist())
     is_bpe = description.model["type"] == "BPE"
