@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from workings.algorithms.wordtable import Spans, WordTable
-from workings.classifier.heads import LARGEST_WEIGHT, softmax
+from workings.classifier.heads import softmax
 from workings.classifier.long_texts import WINDOW, Sparse, as_row, count_apart
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import FormatError
@@ -293,7 +293,7 @@ class FastTextHead:
     @classmethod
     def unpack(cls, stored: Stored, columns: int, labels: int) -> "FastTextHead":
         embeddings = stored.array("embeddings", np.float32, [columns, None])
-        outputs = stored.numbers("outputs", np.float32, [labels, embeddings.shape[1]], -LARGEST_WEIGHT, LARGEST_WEIGHT)
+        outputs = stored.finite("outputs", np.float32, [labels, embeddings.shape[1]])
         counts = stored.array("counts", np.integer, [labels])
         return cls(embeddings, outputs, counts, stored.choice("loss", LOSSES.values()))
 

@@ -135,9 +135,7 @@ def check_types(settings: Stored) -> None:
     numbers = ("penalty", "alpha", "rate", "min_count", "vocab_size", "dropout", "word_dropout", "patience")
     kinds: dict[str, Any] = {"weighting": str, "optimizer": str, "cell": str, "char_ngrams": tuple[int, int]}
     kinds |= dict.fromkeys(("bias", "shuffle", "average", "multiclass", "freeze", "bidirectional"), bool | float)
-    for name, kind in (kinds | dict.fromkeys(whole_numbers, int) | dict.fromkeys(numbers, float)).items():
-        if name in settings.facts:
-            settings.fact(name, kind)
+    settings.typed(kinds | dict.fromkeys(whole_numbers, int) | dict.fromkeys(numbers, float))
 
 
 def those_set(**values: Any) -> dict[str, Any]:

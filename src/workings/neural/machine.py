@@ -15,7 +15,7 @@ from workings.core.stored import Stored
 from workings.neural import networks
 from workings.neural.reader import Reader
 
-_MOST_SHARED_LAYERS, _LARGEST = 1000, float(np.finfo(np.float32).max)
+_MOST_SHARED_LAYERS = 1000
 
 
 def choose_device(name: str | None) -> torch.device:
@@ -93,12 +93,7 @@ class Machine:
         with torch.random.fork_rng():
             _check_plan(plan, weights, labels)
             machine = cls(plan.facts, reader)
-        machine.set_weights(
-            {
-                name: weights.numbers(name, np.floating, array.shape, -_LARGEST, _LARGEST)
-                for name, array in weights.arrays.items()
-            }
-        )
+        machine.set_weights({key: weights.finite(key, np.floating, own.shape) for key, own in weights.arrays.items()})
         machine._check_fit(stored, labels)
         return machine
 

@@ -1,6 +1,5 @@
 """The measures of the CoNLL 2018 shared task. Each is an F1, which is plain accuracy where the words are the same."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,6 +9,7 @@ import numpy as np
 
 from workings.core.errors import UsageError
 from workings.documents.treebank import BLANK, Sentence
+from workings.words.normal_forms import normalize
 
 _UNIVERSAL_FEATURES = frozenset(
     {"PronType", "NumType", "Poss", "Reflex", "Foreign", "Abbr"}
@@ -40,7 +40,7 @@ class _Layout:
         for sentence in sentences:
             opening, first = end, len(layout.words)
             for token in sentence.tokens():
-                forms.append(unicodedata.normalize("NFC", "".join(token.form.split())))
+                forms.append(normalize("NFC", "".join(token.form.split())))
                 start, end, parts = end, end + len(forms[-1]), sentence.words[token.first : token.end]
                 layout.words += [_Word(start, end, len(parts) > 1, part.lower()) for part in parts]
             layout.sentences.add((opening, end))

@@ -6,7 +6,6 @@ rules serve.
 """
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,6 +24,7 @@ from workings.documents.wrapping import UNSPACED
 from workings.tagger.contractions import Analysis, Contractions
 from workings.tagger.perceptron import Perceptron
 from workings.tagger.tagset import Tagset, Text
+from workings.words.normal_forms import normalize
 from workings.words.splitting import Words, character_offsets
 
 TOKENIZERS = ("learned", "whitespace")
@@ -115,7 +115,7 @@ class Splitter:
         size = 0
         for number, text in enumerate(texts):
             for paragraph in re.split(r"\n\s*\n", text):
-                paragraph = unicodedata.normalize("NFC", " ".join(paragraph.split()))
+                paragraph = normalize("NFC", " ".join(paragraph.split()))
                 if size + len(paragraph) > _WINDOW:
                     yield from self._split_batch(batch)
                     batch, size = [], 0

@@ -15,6 +15,7 @@ from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array
 from workings.core.stored import Stored
 from workings.tagger.tagset import Tag
+from workings.words.normal_forms import normalize
 
 _DIGIT, _REPEATS = re.compile(r"\d"), re.compile(r"(?<=(.))\1+")
 _LEAST_SHARE, _FREQUENT = 0.05, 8
@@ -39,7 +40,7 @@ def shape(word: str) -> str:
 
 def normal(word: str) -> str:
     """In NFC, and with the plain quotation marks that treebanks and texts mix with curled ones."""
-    return word if word.isascii() else unicodedata.normalize("NFC", word).translate(_QUOTES)
+    return word if word.isascii() else normalize("NFC", word).translate(_QUOTES)
 
 
 def plain(word: str) -> str:
