@@ -1,5 +1,6 @@
 """From ids back to text, and the special tokens that a template puts round each document."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -91,7 +92,9 @@ class Decoder:
         restarted = [] if self.restarts.isdisjoint(ids) else [i + 1 for i, id in enumerate(ids) if id in self.restarts]
         for place in (0, *restarted):
             texts[place : place + 1] = [self.opening[id] for id in ids[place : place + 1]]
-        return as_text(b"".join(texts))
+        joined = io.BytesIO()
+        joined.writelines(texts)  # bytes.join would take 80 bytes for each token
+        return as_text(joined.getvalue())
 
 
 def _word_piece(token: str, marker: str, cleanup: bool) -> str:
