@@ -9,4 +9,4 @@ def test_a_speller(tmp_path):
     def use(opened):
         opened.explain("The chese was in teh zoúp")
 
-    assert_refused_or_usable(model, use, tmp_path, skip=["lm.", "card.data", "card.scores"])
+    assert_refused_or_usable(model, use, tmp_path, skip=["lm.lexicon.", "lm.estimator.", "card.data", "card.scores"])

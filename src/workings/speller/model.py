@@ -25,6 +25,7 @@ from workings.documents.word_lists import Groups
 from workings.explain.results import Record
 from workings.explain.values import Quoted, quote, show
 from workings.explain.working import Note, Section, Table, Working
+from workings.lm.estimators.base import Markers
 from workings.lm.estimators.counted import Counted
 from workings.lm.model import NgramModel
 from workings.speller import correction
@@ -195,7 +196,9 @@ class Speller(Model):
     def unpack(cls, stored: Stored, card: Card) -> Self:
         lm = NgramModel.unpack(stored.part("lm"), Card(stored.fact("lm_settings", dict)))
         counts_words = isinstance(lm.lexicon.units, Words) and isinstance(lm.estimator, Counted)
-        stored.require(counts_words and lm.order == _ORDER, "lm", "is not a speller's")
+        stored.require(
+            counts_words and lm.order == _ORDER and lm.estimator.markers == Markers(), "lm", "is not a speller's"
+        )
         channel = Channel.unpack(stored.part("channel"))
         novelty = Novelty.unpack(stored.part("novelty"), channel.size)
         name_costs = stored.numbers("name_costs", np.float32, [FIRST_ENTRY + lm.lexicon.size], 0, _MOST_NAME_COST)
