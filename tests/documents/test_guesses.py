@@ -4,6 +4,7 @@ import codecs
 import json
 import logging
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 from pyarrow import parquet
@@ -216,6 +217,64 @@ def test_excels_unicode_text(saved, header, mark, encoding):
     path = saved("a.txt", mark + "\r\n".join(lines).encode(encoding))
     assert wk.read_labelled(path) == ([f"{text}, é" for text in LONG], ["0", "1", "0", "1"])
     assert list(wk.Corpus(path)) == [f"{text}, é" for text in LONG]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "values", "list"])
+def test_other_shapes_of_pandas_are_refused_with_the_cure(saved, orient):
+    frame = pd.DataFrame({"id": range(4), "text": LONG})
+    path = saved("a.json", json.dumps(frame.to_dict("list")) if orient == "list" else frame.to_json(orient=orient))
+    with pytest.raises(wk.FormatError, match='orient="records"'):
+        list(wk.Corpus(path))
+
+
+def test_the_folders_of_partitioned_parquet_are_a_column(tmp_path):
+    frame = pd.DataFrame({"text": LONG, "label": ["a b", "a b", "c", "c"], "lang": ["x", "y"] * 2})
+    frame.to_parquet(tmp_path, partition_cols=["label"])
+    assert wk.read_labelled(tmp_path) == (LONG, list(frame["label"]))
+
+
+def test_a_label_that_is_merged_over_rows_counts_for_each(tmp_path):
+    frame = pd.DataFrame({"label": list("aabb"), "n": range(4), "text": LONG})
+    frame.set_index(["label", "n"]).to_excel(tmp_path / "a.xlsx")
+    assert wk.read_labelled(tmp_path / "a.xlsx") == (LONG, list("aabb"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ann,voice,{0}\nbob,text,{1}\ncy,voice,{2}\ndi,voice,{3}",
+        "Review,Comment\n5,{0}\n4,{1}\n3,{2}\n1,{3}",
+        "What would you like to tell us?,Which team should answer?\n{0},a\n{1},b\n{2},a\n{3},b",
+        'Q1,text\nTeam?,Tell us\n"{{""ImportId"":""QID1""}}",x\n1,{0}\n2,{1}\n3,{2}\n4,{3}',
+        "\ufeffid,text\n1,{0}\n2,{1}\n\ufeffid,text\n3,{2}\n4,{3}",
+        "Survey,Spring\nExported,2024\n\nid,Answer\n1,{0}\n2,{1}\n3,{2}\n4,{3}",
+        '"text"\t"n"\n"1"\t"{0}"\t5\n"2"\t"{1}"\t5\n"3"\t"{2}"\t5\n"4"\t"{3}"\t5',
+    ],
+    ids=["a cell reads text", "stars", "survey", "Qualtrics", "joined files", "facts above", "R"],
+)
+def test_exports_of_other_tools(saved, content):
+    assert list(wk.Corpus(saved("a.csv", content.format(*LONG)))) == LONG
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Content,Remark\nvideo,{0}\nimage,{1}\nvideo,{2}", "the prose is in 'Remark'"),
+        ("What do you think of us?\n{0}\n{1}\n{2}", "a header or the first record"),
+        ("label,text\na,{0}\ntext,label\n{1},b", "line 3: this is the header again"),
+        ("id,text,n\n1,{0},4\n2,first half\nsecond half,5\n3,{1},6", "line 4: the row has 2 cells"),
+        ("id,text,n\n1,{0},4\n2,Hello, world,\n3,{1},6", "line 3: the row has 4 cells"),
+        ('id,text\n1,"{0}\n2,{1}\n3,it is 15"\n4,{2}', "line 2: a quoted cell"),
+    ],
+)
+def test_what_would_be_misread_is_refused(saved, content, message):
+    with pytest.raises(wk.FormatError, match=message):
+        list(wk.Corpus(saved("a.csv", content.format(*LONG))))
+
+
+def test_a_table_is_known_in_a_pipe(run):
+    assert run("corpus", "words", stdin='id,Comment\n1,"One, two and three"\n').out == "One , two and three\n"
+    assert run("corpus", "words", stdin="Title, text\nOne, two\n").out == "Title , text\nOne , two\n"
 
 
 def test_prose_with_tabs_is_no_table(saved):

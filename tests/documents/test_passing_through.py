@@ -239,6 +239,17 @@ def test_the_type_of_our_column_does_not_hang_on_the_first_rows(answered, monkey
     assert (table["prediction"].to_pylist(), table["n"].to_pylist()) == ([None, "food"], [1, 2.5])
 
 
+def test_several_inputs_share_the_columns_of_one_table(answered, run, models, tmp_path):
+    (tmp_path / "b.txt").write_text("wind\n")
+    (tmp_path / "c.csv").write_text("Text ,ID\nsnow,3\n")
+    written = answered("a.csv", "id,text\n1,soup\n", "b.txt", "c.csv", command="classifier predict")
+    rows = list(csv.reader(written.decode().splitlines()))
+    assert [row[:2] for row in rows] == [["id", "text"], ["1", "soup"], ["", "wind"], ["3", "snow"]]
+    assert set(map(len, rows)) == {4}
+    (tmp_path / "d.csv").write_text("text,more\nsnow,3\n")
+    assert "'more'" in run("lm", "filter", models / "lm.wk", "a.csv", "d.csv", "-o", "e.csv").err
+
+
 BAD_RECORDS = {
     "unclosed.csv": b'id,text\n1,one\n2,"two\n3,three\n4,"four, five"\n',
     "unclosed to the end.csv": b'id,text\n1,one\n2,"two\n3,three\n4,four five\n',

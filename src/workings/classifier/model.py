@@ -4,6 +4,7 @@ import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self, Unpack
 
@@ -172,7 +173,7 @@ class Classifier(Model):
 
         def answer(job: tuple[str, Batch]) -> tuple[Batch, dict[str, list[Any]]]:
             file, batch = job
-            origin = {"file": [file] * batch.texts.size} if len(corpus.parts) > 1 and batch.format == "text" else {}
+            origin = {"file": [file] * batch.texts.size} if names_files else {}
             chosen, probabilities = self._decide_chunk(batch.texts)
             rows = list(zip(chosen.tolist(), probabilities[np.arange(len(chosen)), chosen].tolist(), strict=True))
             names = [*self.labels, None]
@@ -184,8 +185,10 @@ class Classifier(Model):
 
         files = (corpus.with_parts([part]) for part in corpus.parts)
         jobs = ((file.name, batch) for file in files for batch in file.batches())
+        first = list(islice(jobs, 1))
+        names_files = len(corpus.parts) > 1 and any(batch.format == "text" for _, batch in first)
         with Workers(threads) as workers:
-            yield from workers.map(answer, jobs, at_once=lambda job: is_small(job[1].texts))
+            yield from workers.map(answer, chain(first, jobs), at_once=lambda job: is_small(job[1].texts))
 
     def filter(
         self,

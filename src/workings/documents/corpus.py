@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, TypedDict, Unpack
 
-from workings.core.errors import UsageError, require_choice
+from workings.core.errors import FormatError, UsageError, require_choice
 from workings.core.files import PathLike
 from workings.core.progress import log, progress
 from workings.core.sizes import counted, parse_size
@@ -18,9 +18,9 @@ from workings.documents.batches import Batch, WrappedBatch, in_batches
 from workings.documents.chunk import Chunk, as_bytes, in_chunks
 from workings.documents.file_kinds import refuse_foreign
 from workings.documents.formats.conllu import opens_conllu, read_column
-from workings.documents.formats.delimited_reader import opens_tsv, read_delimited
+from workings.documents.formats.delimited_reader import opens_csv, opens_tsv, read_delimited
 from workings.documents.formats.json_reader import opens_json, read_json
-from workings.documents.formats.parquet_reader import read_parquet
+from workings.documents.formats.parquet_reader import partition_of, read_parquet
 from workings.documents.lines import TextFile, check_encoding
 from workings.documents.request import Request
 from workings.documents.sources import Source, find_sources
@@ -104,6 +104,7 @@ class Corpus:
         self.input_format, self.sheet, self.header, self.on_error = input_format, sheet, header, on_error
         self.limit = None if limit is None else parse_size(limit)
         self.expects_fields = False  # a reader of labels does, and so takes more files for tables
+        self.is_shard = False  # its output lies in folders like its own, which then need no columns
         self.earlier_wrapping: Wrapping | None = None  # that of the files before these, which short ones may share
 
     @classmethod
@@ -158,7 +159,10 @@ class Corpus:
             raise UsageError("a sample cannot be drawn file by file", "Leave --limit out, or work on one machine.")
         if not all(isinstance(part, Source) and (part.is_url or part.size is not None) for part in self.parts):
             raise UsageError("a pipe or a list of texts cannot be read file by file", "Give files, folders or URLs.")
-        return [self.with_parts([part.absolute()]) for part in self.parts]  # type: ignore[union-attr]
+        shards = [self.with_parts([part.absolute()]) for part in self.parts if isinstance(part, Source)]
+        for shard in shards:
+            shard.is_shard = True
+        return shards
 
     def own_wrapping(self) -> Wrapping | None:
         """What the opening of the first file shows."""
@@ -211,7 +215,7 @@ class _Reader:
         corpus = self.corpus
         request = Request(source, self.bad, corpus.text_field, corpus.header, self.whole, self.said)
         if named_format == "parquet":
-            return read_parquet(stream, request)
+            return read_parquet(stream, {} if corpus.is_shard else partition_of(source), request)
         if named_format == "xlsx":
             from workings.documents.formats.workbook_reader import read_workbook
 
@@ -231,6 +235,9 @@ class _Reader:
         if named_format not in (None, "text"):
             return named_format
         opening = file.opening(_SNIFFED_BYTES, wait=False)
+        if named_format is None and opening.startswith(("PK\x03\x04", "PAR1")):
+            cure = "For a workbook or Parquet, give --input-format xlsx or parquet. Unpack any other archive first."
+            raise FormatError(file.source, "it is not text, and has no name that shows its format", cure)
         refuse_foreign(file.source, opening.encode())  # until now, a pipe or a URL could be judged only by its name
         if opens_conllu(opening):
             return "conllu"
@@ -245,6 +252,9 @@ class _Reader:
         if self.corpus.unit is None and opens_tsv(opening, needs_header=not expects_table):
             request.say("it is read as a table (--input-format text reads it as it stands)")
             return "tsv"
+        if self.corpus.unit is None and opens_csv(opening):
+            request.say("it is read as a table (--input-format text reads it as it stands)")
+            return "csv"
         return "text"
 
     def _plain_text(self, file: TextFile) -> Iterator[Batch]:

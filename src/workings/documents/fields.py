@@ -17,7 +17,7 @@ SAMPLE_RECORDS = 1000
 _DEEPEST_FIELD = 8
 _LONGEST_NAME = 200
 _CHARACTERS_LOOKED_AT = 200
-_FEWEST_TO_OVERTURN_A_GUESS = 20
+_FEWEST_TO_OVERRULE_A_NAME, _FEWEST_TO_OVERTURN_A_GUESS = 3, 20
 _LETTER, _DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
 
 
@@ -88,6 +88,23 @@ def guess_text_field(source: str, columns: Columns, wanted: str | None, line: in
     if not candidates:
         raise no_text_field(source, columns, wanted, line)
     return candidates[0]
+
+
+def overruled_name(source: str, columns: Columns, name: str) -> str | None:
+    """A field called "review" may hold stars, and one called "content" a kind of medium. This finds the text then."""
+    texts = _openings(columns[name])
+    if plain_name(name) == TEXT_NAMES[0] or _is_prose(texts) or _has_phrases(texts):
+        return None
+    others = {other: _openings(values) for other, values in columns.items() if other != name}
+    rivals = [
+        other for other in others if len(others[other]) >= _FEWEST_TO_OVERRULE_A_NAME and _is_prose(others[other])
+    ]
+    if not rivals:
+        return None
+    if len(rivals) == 1 and texts and all(map(is_figure, texts)):
+        return rivals[0]
+    cause = f"the field {name!r} is named as text is, but the prose is in {listed(rivals)}"
+    raise FormatError(source, cause, "Name the one to read with --text-field.")
 
 
 def confirm_guess(source: str, columns: Columns, guess: str) -> None:

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from workings.documents.bad_records import Fault
 from workings.documents.batches import in_batches
 from workings.documents.chunk import Chunk
+from workings.documents.fields import is_figure
 from workings.documents.formats.dialects import (
     SAMPLE_LINES,
     SEPARATORS,
@@ -17,12 +18,12 @@ from workings.documents.formats.dialects import (
     RowReader,
     usual_width,
 )
-from workings.documents.formats.headers import Layout, filled, find_layout, named_header
+from workings.documents.formats.headers import Layout, filled, find_layout, is_usual_name, named_header
 from workings.documents.formats.tables import TableBatch, confirm_layout, is_record, text_in
 from workings.documents.lines import TextFile
 from workings.documents.request import Request
 
-_SEPARATOR_NAMES = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
+_SEPARATOR_NAMES = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
 
 
 @dataclass(frozen=True)
@@ -59,9 +60,14 @@ def read_delimited(file: TextFile, named_format: str, request: Request) -> Itera
     if not rows:
         _report_any_fault(sample, dialect, request)
         return
-    if dialect.separator != usual and dialect.separator in "".join(sample):
-        request.say(f"its cells are parted by {_SEPARATOR_NAMES[dialect.separator]}")
+    if dialect.separator != usual:
+        request.say(f"its separator is taken to be the {_SEPARATOR_NAMES[dialect.separator]}")
+    rows = _with_column_for_row_names(rows)
     layout = find_layout(rows, request)
+    whole_rows = [row for row in rows if len(row.cells) == len(layout.names) and row.line > layout.heading_end]
+    opens_with_figure = (
+        layout.text_column > 0 and bool(whole_rows) and all(is_figure(row.cells[0]) for row in whole_rows)
+    )
     title, first_line = "", 1
     if header := layout.header:
         title = "".join(sample[: header.line - 1])
@@ -81,7 +87,7 @@ def read_delimited(file: TextFile, named_format: str, request: Request) -> Itera
             if passed:
                 before[row.line] = "".join(passed)
                 passed.clear()
-            if fault := file.fault(row.written) or row.fault or _misfit(row, layout, dialect):
+            if fault := file.fault(row.written) or row.fault or _misfit(row, layout, dialect, opens_with_figure):
                 request.report(row.line, fault)
                 row = row._replace(fault=fault)
             yield row
@@ -103,12 +109,26 @@ def opens_tsv(opening: str, *, needs_header: bool) -> bool:
     """Whether a text is a table of cells parted by tabs. If it `needs_header`, one that names the text's column."""
     if "\t" not in opening:
         return False
-    lines = [f"{line}\n" for line in opening.split("\n", SAMPLE_LINES)[:-1]]
-    rows = _sample_rows(lines, Dialect("\t"))
+    rows = _sample_rows(_opening_lines(opening), Dialect("\t"))
     if (place := named_header(rows, None)) is not None:
         return filled(rows[place]) > 1 and _share_of_width(rows[place + 1 :], len(rows[place].cells)) > 0.5
     has_columns = 2 * sum(filled(row) > 1 for row in rows) > len(rows) > 1
     return not needs_header and has_columns and _share_of_width(rows, usual_width(row.cells for row in rows)) > 0.7
+
+
+def opens_csv(opening: str) -> bool:
+    """Whether a text opens with a header that has a usual name, such as `id`, over rows of its width."""
+    first_line = opening.lstrip("\n").partition("\n")[0]
+    for dialect in map(Dialect, ",;"):
+        names = dialect.split(first_line)
+        if len(names) > 1 and any(map(is_usual_name, names)) and not any(name.startswith(" ") for name in names):
+            rows = _sample_rows(_opening_lines(opening), dialect)
+            return len(rows) > 1 and _share_of_width(rows[1:], len(rows[0].cells)) > 0.8
+    return False
+
+
+def _opening_lines(opening: str) -> list[str]:
+    return [f"{line}\n" for line in opening.split("\n", SAMPLE_LINES)[:-1]]
 
 
 def _find_dialect(sample: list[str], usual: str, text_field: str | None) -> Dialect:
@@ -159,9 +179,27 @@ def _has_space_after_each_separator(lines: Iterable[str], separator: str, width:
     return bool(cells) and all(cell.startswith(" ") for cell in cells)
 
 
-def _misfit(row: Row, layout: Layout, dialect: Dialect) -> Fault | None:
-    width = len(layout.names)
-    if len(row.cells) == width or (len(row.cells) > layout.text_column and not "".join(row.cells[width:]).strip()):
+def _with_column_for_row_names(rows: list[Row]) -> list[Row]:
+    """R numbers the rows of a table, and has no cell for that column in the header."""
+    header, *below = rows
+    if below and all(len(row.cells) == len(header.cells) + 1 and row.cells[0].isdecimal() for row in below):
+        is_quoted = all(row.written.startswith('"') for row in rows)
+        return [header._replace(cells=["", *header.cells]), *below] if is_quoted else rows
+    return rows
+
+
+def _misfit(row: Row, layout: Layout, dialect: Dialect, opens_with_figure: bool) -> Fault | None:
+    """A row may lack its last cells, or have empty ones to spare, unless that shows that its text was cut in two."""
+    width, cells = len(layout.names), row.cells
+    if len(cells) == width:
+        return None
+    if len(cells) < width:
+        is_second_half = opens_with_figure and bool(cells[0]) and not is_figure(cells[0])
+        fits = len(cells) > layout.text_column and not is_second_half
+    else:
+        following = cells[layout.text_column + 1]
+        fits = not "".join(cells[width:]).strip() and not (following.startswith(" ") and following.strip())
+    if fits:
         return None
     cause = f"the row has {len(row.cells)} cells, and {'the header' if layout.header else 'the others have'} {width}"
     if len(row.cells) < width:

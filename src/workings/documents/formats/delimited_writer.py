@@ -71,7 +71,7 @@ class DelimitedWriter(Writer):
 
     def _can_copy(self, batch: DelimitedBatch) -> bool:
         has_same_separator = batch.dialect.separator == self._dialect.separator
-        return self._original is not None and has_same_separator and batch.layout.names == self._grid.names
+        return self._original is not None and has_same_separator and self._grid.has_columns_of(batch)
 
     def _extended(self, row: Row, values: Sequence[Any], dialect: Dialect) -> str:
         """The row as it was written, with the values after the header's last column. A bad record gets none."""

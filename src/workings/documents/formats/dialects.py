@@ -5,7 +5,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from workings.documents.bad_records import Fault
@@ -106,7 +106,7 @@ class RowReader:
         self._ahead.extendleft(reversed(taken[1:]))
         if self.dialect.separator == "\t":
             return self._row(self.dialect.split(first), [first])
-        return self._row([], self._lines_of_malformed_row(first), _MALFORMED)
+        return self._row([], self._lines_of_malformed_row(first) if cells is None else [first], _MALFORMED)
 
     def _row(self, cells: list[str], lines: list[str], fault: Fault | None = None) -> Row:
         row = Row(self._line, cells, "".join(lines), fault)
@@ -133,9 +133,12 @@ class RowReader:
 
     def _has_swallowed_rows(self, cells: list[str], lines: list[str]) -> bool:
         """Whether a quotation mark that was left open has been closed, by chance, in a later row."""
-        if len(lines) == 1 or self._width in (None, len(cells)):
+        rows = list(map(self.dialect.split, lines))
+        if len(rows) == 1 or any(len(row) != self._width for row in rows):
             return False
-        return all(len(self.dialect.split(line)) == self._width for line in lines)
+        ids = [int(row[0]) for row in rows if len(row) > 1 and row[0].isdecimal() and len(row[0]) < 20]
+        are_numbered = len(ids) == len(rows) and all(later == earlier + 1 for earlier, later in pairwise(ids))
+        return len(cells) != self._width or are_numbered
 
     def _lines_of_malformed_row(self, first: str) -> list[str]:
         """Its open cell runs on until it is closed, or until a line can be a row by itself."""

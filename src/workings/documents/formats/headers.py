@@ -5,9 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from workings.core.errors import FormatError
-from workings.documents.fields import LABEL_NAMES, TEXT_NAMES, find_field, guess_text_field, is_figure, prose_fields
+from workings.documents.fields import (
+    LABEL_NAMES,
+    TEXT_NAMES,
+    find_field,
+    guess_text_field,
+    is_figure,
+    overruled_name,
+    prose_fields,
+)
 from workings.documents.formats.dialects import Row
 from workings.documents.request import Request
 from workings.explain.values import quote
@@ -18,6 +27,7 @@ _USUAL_NAMES = frozenset(
     (*TEXT_NAMES, *LABEL_NAMES, "id", "name", "date", "title", "subject", "abstract", "summary", "description")
 ) | {"comment", "feedback", "complaint", "question", "answer", "response", "note", "tweet", "post", "ticket", "query"}
 _MISSING = frozenset(("", "-", "?", "na", "n/a", "nan", "null", "none", "unknown"))
+_QUALTRICS_ROW = '{"ImportId":'
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 _SENTENCE_ENDS = tuple(".!?…。！？")
 
@@ -28,6 +38,7 @@ class Layout:
     names: list[str]  # all different; a column without a name has its number
     text_column: int
     is_guess: bool  # whether the text's column was chosen by what it holds
+    heading_end: int  # the line of the last row above the records, or 0
 
 
 class _Sign(Enum):
@@ -45,6 +56,10 @@ def find_layout(rows: Sequence[Row], request: Request, numbers: Sequence[int] | 
     if place is None and request.header is not False:
         place = _unnamed_header(rows, request)
     header, below = (None, rows) if place is None else (rows[place], rows[place + 1 :])
+    heading_end = header.line if header else 0
+    if header and len(below) > 1 and below[1].cells[0].startswith(_QUALTRICS_ROW):
+        request.say("the two rows under its header describe the survey, and are not taken as records")
+        heading_end, below = below[1].line, below[2:]
     if header is None:
         request.say("it has no header, so its columns are known by their numbers")
     elif place:
@@ -60,8 +75,12 @@ def find_layout(rows: Sequence[Row], request: Request, numbers: Sequence[int] | 
     is_guess = column is None
     if column is None:
         column = _guess_column(names, below, request, header.line if header else None)
+    elif request.text_field is None:
+        column = names.index(
+            overruled_name(request.source, columns_by_name(names, below), names[column]) or names[column]
+        )
     request.say_text_field(names[column])
-    return Layout(header, names, column, is_guess)
+    return Layout(header, names, column, is_guess, heading_end)
 
 
 def named_header(rows: Sequence[Row], wanted: str | None) -> int | None:
@@ -97,9 +116,10 @@ def _is_data_that_reads_as_a_name(rows: Sequence[Row], place: int, column: int, 
     row, below = rows[place], rows[place + 1 :]
     if wanted is not None and wanted.isdecimal():
         return not _is_header(row, below)
-    is_plainly_meant = wanted is not None or row.cells[column].strip().casefold() == "text"
     like_rows_above = _rows_like_it_above(rows, place)
-    if is_plainly_meant and like_rows_above < 2:
+    if wanted is not None and like_rows_above < 2:
+        return False
+    if row.cells[column].strip().casefold() == "text" and not like_rows_above:
         return False
     verdict = _is_header(row, below, ignored_name=column)
     return verdict is False or (verdict is None and like_rows_above > 0)
@@ -115,6 +135,16 @@ def _rows_like_it_above(rows: Sequence[Row], place: int) -> int:
 
 def _are_adjacent(upper: Row, lower: Row) -> bool:
     return lower.line == upper.line + 1 + sum(cell.count("\n") for cell in upper.cells if upper.written)
+
+
+def _has_gap(rows: Sequence[Row]) -> bool:
+    """A blank line, as after a block of facts about an export."""
+    return not all(_are_adjacent(upper, lower) for upper, lower in pairwise(rows))
+
+
+def is_usual_name(cell: str) -> bool:
+    name = cell.strip('" ').casefold()
+    return name in _USUAL_NAMES or name.removesuffix("s") in _USUAL_NAMES
 
 
 def _unnamed_header(rows: Sequence[Row], request: Request) -> int | None:
@@ -133,7 +163,8 @@ def _unnamed_header(rows: Sequence[Row], request: Request) -> int | None:
         if verdict is False:
             if is_first and request.header:
                 return place
-            break
+            if header is not None or is_first or not _has_gap(rows[place : _MOST_ROWS_ABOVE_HEADER // 2]):
+                break
         if verdict and opens_block:
             header = place
         elif is_first:
@@ -180,15 +211,24 @@ def _sign(cell: str, column: Sequence[str]) -> _Sign | None:
             return _Sign.NAME
         is_alike = _NUMBER.fullmatch(cell) or _shape(cell) in map(_shape, figures)
         return _Sign.VALUE if is_alike else None
-    if cell.casefold() in _USUAL_NAMES or cell.casefold().removesuffix("s") in _USUAL_NAMES:
+    if is_usual_name(cell):
         return _Sign.NAME
-    if len(cell.split(maxsplit=4)) >= 4 or cell.endswith(_SENTENCE_ENDS) or _NUMBER.fullmatch(cell):
+    # A survey's columns are named by its questions.
+    if _is_sentence(cell) and len(counts) < len(column) and not any(map(_is_sentence, column)):
+        return _Sign.NAME
+    if cell.endswith("?") and 4 * sum(other.endswith("?") for other in column) < len(column):
+        return None
+    if _is_sentence(cell) or _NUMBER.fullmatch(cell):
         return _Sign.MAYBE_VALUE
     # In a column of a few labels, the share of those seen once is the chance of a new one (Good, 1953).
     seen_once = sum(count == 1 for count in counts.values())
     if len(column) >= 4 and 10 * seen_once < len(column):
         return _Sign.MAYBE_NAME
     return None
+
+
+def _is_sentence(cell: str) -> bool:
+    return len(cell.split(maxsplit=4)) >= 4 or cell.endswith(_SENTENCE_ENDS)
 
 
 def _shape(cell: str) -> str:

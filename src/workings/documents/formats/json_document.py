@@ -4,13 +4,16 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from workings.core.errors import FormatError
-from workings.documents.fields import columns_of, listed, named_text_field, prose_fields, spread
+from workings.documents.fields import TEXT_NAMES, columns_of, listed, named_text_field, prose_fields, spread
 from workings.documents.request import Request
 
 Path = tuple[str, ...]
+
+ONE_OBJECT_EACH = 'Each text needs an object of its own, as from pandas with orient="records".'
 
 _DEEPEST_ARRAY = 4
 _SPACE_AND_PUNCTUATION = re.compile(r"[ \t\r\n,:]*")
@@ -47,6 +50,8 @@ def split_document(text: str, request: Request) -> tuple[Frame, list[JsonRecord]
     except (ValueError, RecursionError) as error:
         cure = "Mend it, or write one object on each line."
         raise FormatError(request.source, not_json(error), cure, getattr(error, "lineno", 1)) from None
+    if _is_table_by_columns(value):
+        raise FormatError(request.source, "it holds a table column by column, or by keys", ONE_OBJECT_EACH)
     start = len(text) - len(text.lstrip())
     if isinstance(value, list):
         return *_split_array(text, start), request
@@ -61,6 +66,23 @@ def split_document(text: str, request: Request) -> tuple[Frame, list[JsonRecord]
     for key in path:
         start = _start_of_field(text, start, key)
     return *_split_array(text, start), request
+
+
+def _is_table_by_columns(value: Any) -> bool:
+    """As {"id": [1, 2], "text": ["a", "b"]}, or {"text": {"0": "a", "1": "b"}}. Its records cannot be told apart."""
+    if not isinstance(value, dict) or any(isinstance(value.get(name), str) for name in TEXT_NAMES):
+        return False
+    objects = [value, *(item for item in value.values() if isinstance(item, dict))]
+    if any(len(item) > 1 and all(map(str.isdecimal, item)) and not _has_arrays(item) for item in objects):
+        return True
+    arrays = [items for _, items in _arrays_in(value, ()) if len(items) > 1]
+    if any(isinstance(items[0], dict) for items in arrays):
+        return False
+    return any(len(a) == len(b) and (_holds_texts(a) or _holds_texts(b)) for a, b in combinations(arrays[:50], 2))
+
+
+def _has_arrays(item: dict[str, Any]) -> bool:
+    return any(isinstance(value, list) for value in item.values())
 
 
 def _array_of_records(document: dict[str, Any], request: Request) -> Path | None:
@@ -86,8 +108,10 @@ def _array_of_records(document: dict[str, Any], request: Request) -> Path | None
         rivals.append(str(name))
     if len(rivals) > 1:
         cause = f"it is one JSON object, in which several fields hold text: {listed(rivals)}"
-        field = named_text_field(_columns(arrays[candidates[0]]), wanted) or "FIELD"
-        raise FormatError(request.source, cause, f"Name the one to read, as in --text-field {rivals[0]}.{field}.")
+        columns = _columns(arrays[candidates[0]])
+        field = named_text_field(columns, wanted) or next(iter(prose_fields(columns)), None)
+        example = f"{rivals[0]}.{field}" if field else rivals[0]
+        raise FormatError(request.source, cause, f"Name the one to read, as in --text-field {example}.")
     return candidates[0]
 
 

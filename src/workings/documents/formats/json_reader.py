@@ -19,9 +19,10 @@ from workings.documents.fields import (
     guess_text_field,
     named_text_field,
     no_text_field,
+    overruled_name,
     spread,
 )
-from workings.documents.formats.json_document import Frame, JsonRecord, not_json, split_document
+from workings.documents.formats.json_document import ONE_OBJECT_EACH, Frame, JsonRecord, not_json, split_document
 from workings.documents.lines import TextFile
 from workings.documents.request import Request
 
@@ -136,6 +137,8 @@ class _Texts:
         self._is_guess = field is None and bool(objects)
         if self._is_guess:
             field = guess_text_field(request.source, columns, request.text_field, objects[0].line)
+        elif field and request.text_field is None:
+            field = overruled_name(request.source, columns, field) or field
         self._field = field or request.text_field or "text"
         request.say_text_field(self._field)
 
@@ -148,7 +151,7 @@ class _Texts:
             except UnicodeEncodeError:
                 text = Fault("the text holds half of a surrogate pair", r"Mend or remove the lone \ud… escape.")
         if not isinstance(text, Fault):
-            text = Fault(f"the text is {type(text).__name__}, not a string", "Check --text-field.")
+            text = Fault(f"the text is {type(text).__name__}, not a string", f"Check --text-field. {ONE_OBJECT_EACH}")
         self._request.report(record.line, text)
         if isinstance(record.value, Fault) or self._file.fault(record.written):
             self._unread[self._taken - 1] = record.written

@@ -85,9 +85,10 @@ class JsonDocumentWriter(_JsonWriter):
 
     def write(self, batch: Batch, rows: Sequence[int], added: Added) -> None:
         frame = batch.frame if isinstance(batch, JsonBatch) else None
-        would_lose_fields = frame is not None and frame.has_other_fields and frame != self._frame
-        if would_lose_fields or (not self._frame.is_array and self._count + len(rows) > 1):
-            raise cannot_hold(batch, "JSON")
+        if frame is not None and frame.has_other_fields and frame != self._frame:
+            raise cannot_hold("JSON", "the inputs differ in the fields beside their arrays")
+        if not self._frame.is_array and self._count + len(rows) > 1:
+            raise cannot_hold("JSON", "the first input is a single object")
         pieces = []
         for row, record in zip(rows, self._records(batch, rows, added), strict=True):
             if isinstance(batch, JsonBatch):

@@ -1,18 +1,22 @@
 """Documents that are rows of Parquet."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import IO, Any
+from urllib.parse import unquote
 
 from workings.core.errors import FormatError
 from workings.documents.bad_records import Fault
 from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, in_chunks
-from workings.documents.fields import SAMPLE_RECORDS, guess_text_field, named_text_field
+from workings.documents.fields import SAMPLE_RECORDS, guess_text_field, named_text_field, overruled_name, plain_name
 from workings.documents.request import Request
 
 _ROWS_AT_ONCE = 4096
 _GROUPS_SAMPLED = 5
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
@@ -28,18 +32,25 @@ class ArrowBatch(Batch):
         return [dict(zip(self.table.schema.names, row, strict=True)) for row in zip(*self.values(), strict=True)]
 
 
-def read_parquet(stream: IO[bytes], request: Request) -> Iterator[ArrowBatch]:
+def read_parquet(stream: IO[bytes], partition: Mapping[str, str | None], request: Request) -> Iterator[ArrowBatch]:
     import pyarrow as pa
     from pyarrow import parquet
 
     file = parquet.ParquetFile(stream if stream.seekable() else pa.BufferReader(stream.read()))
     empty = pa.Table.from_batches([], file.schema_arrow)
     name = _text_field(file, _leaves(empty), request)
+
+    def partitioned(table: Any) -> Any:
+        for column, value in partition.items():
+            if column not in empty.schema.names:
+                table = table.append_column(column, pa.array([value] * table.num_rows, pa.string()))
+        return table
+
     if not file.metadata.num_rows:
-        yield ArrowBatch(Chunk.of([]), empty)
+        yield ArrowBatch(Chunk.of([]), partitioned(empty))
     first_row = 1
     for batch in file.iter_batches(_ROWS_AT_ONCE, columns=None if request.whole else [name]):
-        table, done = pa.Table.from_batches([batch]), 0
+        table, done = partitioned(pa.Table.from_batches([batch])), 0
         for texts in in_chunks(_texts(_leaves(table)[name], first_row, request)):
             yield ArrowBatch(texts, table.slice(done, texts.size))
             done += texts.size
@@ -60,19 +71,35 @@ def _text_field(file: Any, columns: dict[str, Any], request: Request) -> str:
 
     name = named_text_field({name: [""] for name in columns}, request.text_field)
     if name is None:
-        sample: dict[str, list[Any]] = {name: [] for name in columns}
-        groups = range(file.num_row_groups)
-        for group in groups[:: len(groups) // _GROUPS_SAMPLED + 1]:
-            table = file.read_row_group(group)
-            for field, column in _leaves(table).items():
-                if _is_string(column.type):
-                    places = pa.array(range(0, len(column), len(column) // SAMPLE_RECORDS | 1), pa.int64())
-                    sample[field] += column.cast(pa.large_string()).take(places).to_pylist()
-        name = guess_text_field(request.source, sample, request.text_field)
+        name = guess_text_field(request.source, _sample(file, columns), request.text_field)
+    elif request.text_field is None and plain_name(name) != "text":
+        name = overruled_name(request.source, _sample(file, columns), name) or name
     if pa.types.is_nested(kind := columns[name].type):
         raise FormatError(request.source, f"the column {name!r} holds {kind}, not strings", "Check --text-field.")
     request.say_text_field(name)
     return name
+
+
+def _sample(file: Any, names: Iterable[str]) -> dict[str, list[Any]]:
+    """Strings and whole numbers from all over the file."""
+    import pyarrow as pa
+
+    sample: dict[str, list[Any]] = {name: [] for name in names}
+    groups = range(file.num_row_groups)
+    for group in groups[:: len(groups) // _GROUPS_SAMPLED + 1]:
+        for batch in file.iter_batches(_ROWS_AT_ONCE, [group]):
+            step = file.metadata.row_group(group).num_rows // SAMPLE_RECORDS | 1
+            places = pa.array(range(0, batch.num_rows, step), pa.int64())
+            for name, column in _leaves(pa.Table.from_batches([batch])).items():
+                if _is_string(column.type) or pa.types.is_integer(column.type):
+                    sample[name] += column.cast(pa.large_string()).take(places).to_pylist()
+    return sample
+
+
+def partition_of(path: str) -> dict[str, str | None]:
+    """The columns that a partitioned table keeps in the names of its folders, as in `lang=en/part-0.parquet`."""
+    found = (re.fullmatch(r"(\w++)=(.*)", folder) for folder in PurePath(path).parent.parts)
+    return {match[1]: None if match[2] == _NULL_PARTITION else unquote(match[2]) for match in found if match}
 
 
 def _is_string(kind: Any) -> bool:

@@ -25,17 +25,15 @@ class ParquetWriter(Writer):
         self._waiting: list[Any] = []
         self._waiting_bytes = 0
         self._our_names: set[str] = set()
-        self._last: Batch | None = None
 
     def write(self, batch: Batch, rows: Sequence[int], added: Added) -> None:
-        self._last = batch
         try:
             table = _table_of(batch)
             for name, values in self._named(added, table.schema.names).items():
                 table = table.append_column(name, pa.array(values))
                 self._our_names.add(name)
-        except (pa.ArrowException, OverflowError, UnicodeError):
-            raise cannot_hold(batch, "parquet") from None
+        except (pa.ArrowException, OverflowError, UnicodeError) as error:
+            raise cannot_hold("Parquet", f"a field mixes types ({error})") from None
         self._waiting.append(_rows_of(table, rows))
         self._waiting_bytes += table.nbytes
         if self._waiting_bytes >= _ROW_GROUP_BYTES:
@@ -65,9 +63,8 @@ class ParquetWriter(Writer):
                     table = table.set_column(place, field.name, table.column(place).cast(pa.float64()))
             self._file = self._file or parquet.ParquetWriter(self._output.file, table.schema)
             self._file.write_table(table)
-        except (pa.ArrowException, ValueError):
-            assert self._last
-            raise cannot_hold(self._last, "parquet") from None
+        except (pa.ArrowException, ValueError) as error:
+            raise cannot_hold("Parquet", f"their fields or types differ ({str(error).splitlines()[0]})") from None
 
 
 def _table_of(batch: Batch) -> Any:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from workings.core.errors import FormatError
 from workings.documents.batches import Batch
 from workings.documents.chunk import unify_line_ends
 from workings.documents.fields import confirm_guess, spread
@@ -43,11 +44,20 @@ def text_in(row: Row, layout: Layout) -> bytes:
 
 
 def is_record(row: Row, layout: Layout, request: Request) -> bool:
-    """Blank rows are not, and nor are the headers of files that were joined into this one."""
-    if layout.header and row.cells == layout.header.cells and len(row.cells) > 1:
+    """The heading and blank rows are not, and nor are the headers of files that were joined into this one."""
+    if row.line <= layout.heading_end or row.is_blank:
+        return False
+    names = layout.header.cells if layout.header else ()
+    if len(row.cells) < 2 or len(row.cells) != len(names) or row.cells[1] not in names:
+        return True
+    cells = [row.cells[0].strip('\ufeff"'), *row.cells[1:]]
+    if cells == names:
         request.say("a row that repeats the header is not taken as a record")
         return False
-    return not row.is_blank
+    if all(names) and sorted(cells) == sorted(names):
+        cause = "this is the header again, with its columns in another order"
+        raise FormatError(request.source, cause, "Give the tables as separate files.", row.line)
+    return True
 
 
 def confirm_layout(layout: Layout, rows: Sequence[Row], request: Request) -> None:

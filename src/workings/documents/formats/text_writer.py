@@ -17,7 +17,7 @@ class TextWriter(Writer):
 
     def write(self, batch: Batch, rows: Sequence[int], added: Added) -> None:
         if batch.format != "text":
-            raise cannot_hold(batch, "text")
+            raise cannot_hold("text", "they have fields")
         texts, columns = batch.texts.texts(), list(added.values()) if self._has_fields else []
         lines = []
         for row in rows:

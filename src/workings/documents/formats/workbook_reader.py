@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 import zlib
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +19,7 @@ from workings.core.progress import log
 from workings.documents.batches import in_batches
 from workings.documents.fields import SAMPLE_RECORDS, find_field
 from workings.documents.formats.dialects import Row
-from workings.documents.formats.headers import find_layout
+from workings.documents.formats.headers import Layout, find_layout
 from workings.documents.formats.tables import TableBatch, confirm_layout, is_record, text_in
 from workings.documents.formats.workbook_package import Package
 from workings.documents.request import Request
@@ -30,6 +31,7 @@ Cells = dict[int, dict[int, Any]]
 _MOST_UNPACKED_BYTES = 2 << 30
 _LARGEST_SPARSE_AREA = 2_000_000
 _COLUMN_LETTERS, _ROW_NUMBER = re.compile(rb' r=["\']([A-Z]{1,3})\d'), re.compile(rb' r=["\'](\d{1,9})["\']')
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,9}):[A-Z]{1,3}(\d{1,9})"')
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, KeyError, ValueError, TypeError)
 
 
@@ -39,6 +41,7 @@ class Sheet:
     name: str
     cells: Cells
     places: Mapping[int, int]  # by its number, the place of each column among those that hold anything
+    merges: Sequence[tuple[int, int, int]]  # the top row, the left column and the bottom row of each
 
     def values(self, row: int) -> list[Any]:
         cells = self.cells[row]
@@ -65,11 +68,29 @@ def read_workbook(stream: IO[bytes], wanted_sheet: str | None, request: Request)
     if not (sample := [row for row in rows[:SAMPLE_RECORDS] if not row.is_blank]):
         return
     layout = find_layout(sample, request, list(sheet.places))
-    header_line = layout.header.line if layout.header else 0
-    records = (row for row in rows if row.line > header_line and is_record(row, layout, request))
+    _fill_merged_cells(sheet, layout)
+    records = (row for row in rows if is_record(row, layout, request))
     for texts, taken in in_batches(records, partial(text_in, layout=layout)):
         confirm_layout(layout, taken, request)
         yield SheetBatch(texts, layout, taken, sheet)
+
+
+def _fill_merged_cells(sheet: Sheet, layout: Layout) -> None:
+    """A label that is merged over several rows is stored in the first, and meant for all."""
+    numbers = list(sheet.cells)
+    for top, column, bottom in sheet.merges:
+        value = sheet.cells.get(top, {}).get(column)
+        if value is not None and top > layout.heading_end and sheet.places[column] != layout.text_column:
+            for number in numbers[bisect_right(numbers, top) : bisect_right(numbers, bottom)]:
+                sheet.cells[number].setdefault(column, value)
+
+
+def _merges(sheet_xml: bytes) -> list[tuple[int, int, int]]:
+    return [(int(top), _column_number(letters), int(bottom)) for letters, top, bottom in _MERGE.findall(sheet_xml)]
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
 def _read_sheet(content: bytes, wanted: str | None, source: str) -> Sheet:
@@ -91,7 +112,8 @@ def _read_sheet(content: bytes, wanted: str | None, source: str) -> Sheet:
     if sum(map(bool, sheets.values())) > 1:
         log.warning("%s has several sheets. Only the fullest is read, %r; --sheet names another.", source, name)
     columns = sorted({column for cells in sheets[name].values() for column in cells})
-    return Sheet(content, name, sheets[name], {column: place for place, column in enumerate(columns)})
+    places = {column: place for place, column in enumerate(columns)}
+    return Sheet(content, name, sheets[name], places, _merges(package.read(parts[name])))
 
 
 def _candidates(book: CalamineWorkbook, names: Sequence[str], source: str, wanted: str | None) -> Sequence[str]:
@@ -108,9 +130,8 @@ def _candidates(book: CalamineWorkbook, names: Sequence[str], source: str, wante
 def _is_sparse(sheet_xml: bytes) -> bool:
     """Calamine is ten times as fast as openpyxl, but allocates the whole rectangle out to the farthest cell."""
     letters = max(set(_COLUMN_LETTERS.findall(sheet_xml)), key=lambda name: (len(name), name), default=b"A")
-    columns = sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
     rows = max(map(int, _ROW_NUMBER.findall(sheet_xml)), default=0)
-    return rows * columns > max(_LARGEST_SPARSE_AREA, len(sheet_xml) // 4)
+    return rows * _column_number(letters) > max(_LARGEST_SPARSE_AREA, len(sheet_xml) // 4)
 
 
 def _dense_cells(book: CalamineWorkbook, name: str) -> Cells:

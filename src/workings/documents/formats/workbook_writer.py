@@ -3,10 +3,11 @@
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
+from functools import partial
 from typing import Any, NamedTuple
 
 import xlsxwriter
@@ -99,7 +100,9 @@ class WorkbookWriter(Writer):
         for batch, rows, added in self._answered:
             added = self._named(added, grid.names)
             table = table or [[*map(encodable, grid.header), *added]]
-            typed = _typed if isinstance(batch, DelimitedBatch) else _held
+            typed: Callable[[Any], Any] = _held
+            if isinstance(batch, DelimitedBatch):
+                typed = partial(_typed, has_decimal_point=batch.dialect.separator != ";")
             for row, own in zip(rows, grid.rows(batch, rows), strict=True):
                 table.append([*map(typed, own), *(_held(values[row]) for values in added.values())])
         if len(table[0]) > MOST_COLUMNS:
@@ -117,10 +120,12 @@ def _require_room(values: Iterable[Any]) -> None:
             raise UsageError(cause, "Name the output .csv.")
 
 
-def _typed(cell: str | None) -> Any:
+def _typed(cell: str | None, *, has_decimal_point: bool) -> Any:
     """CSV has no types, so its cell becomes a number, date or truth value if that would read the same."""
     if not cell:
         return None
+    if "." in cell and not has_decimal_point:  # where semicolons part the cells, 1.234 is often over a thousand
+        return cell
     if _PLAIN_NUMBER.fullmatch(cell) and sum(map(str.isdigit, cell)) <= _MOST_DIGITS:
         return float(cell)
     if cell in ("True", "False"):

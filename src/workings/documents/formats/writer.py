@@ -75,6 +75,6 @@ def encodable(text: str) -> str:
     return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
 
 
-def cannot_hold(batch: Batch, format: str) -> UsageError:
-    cause = f"the fields of this {batch.format} input, or their types, do not fit in one {format} file"
-    return UsageError(cause, "Name the output .jsonl, which can hold any, or name a folder, for a file for each input.")
+def cannot_hold(format: str, reason: object) -> UsageError:
+    cure = "Name the output .jsonl, which can hold any records, or name a folder, to get a file for each input."
+    return UsageError(f"the records do not fit in one {format} file: {reason}", cure)
