@@ -133,7 +133,7 @@ class Stored:
 
 def conforms(value: Any, kind: Any) -> bool:
     """Whether data from JSON has a type. A list will do for a tuple, and an int for a float."""
-    if kind is Any:
+    if kind is Any or type(value) is kind:
         return True
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is UnionType:

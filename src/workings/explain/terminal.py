@@ -17,6 +17,8 @@ from workings.explain.working import Arcs, Bars, Formula, Note, Section, Step, T
 
 _ALTERNATING = ("black on #cfe3ff", "black on #ffe3b8", "black on #d3f0d0", "black on #f3d4ee")
 
+_LONGEST_CELL = 5000
+
 
 def render(working: Working) -> str:
     text = io.StringIO()
@@ -60,6 +62,11 @@ def _step(step: Step) -> RenderableType:
             return Group(Text(show(step.title), "bold"), body)
 
 
+def _cut(text: str) -> str:
+    """Rich takes quadratic time to fold a cell, and one word of a corpus can be megabytes long."""
+    return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
+
+
 def _table(table: Table) -> Grid:
     has_header = bool(table.columns)
     grid = Grid(box=box.SIMPLE_HEAD if has_header else None, show_header=has_header, show_edge=False, pad_edge=False)
@@ -68,7 +75,7 @@ def _table(table: Table) -> Grid:
         grid.add_column(name, justify="right" if numeric else "left", overflow="fold")
     marked = set(table.marked)
     for r, row in enumerate(cells(table)):
-        grid.add_row(*(Text(text, "bold green" if (r, c) in marked else "") for c, text in enumerate(row)))
+        grid.add_row(*(Text(_cut(text), "bold green" if (r, c) in marked else "") for c, text in enumerate(row)))
     return grid
 
 

@@ -1,6 +1,5 @@
 """Judging vectors on analogies, ratings of similarity and outliers. Case is ignored, as it is in gensim."""
 
-import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +12,7 @@ from workings.documents.fields import spread
 from workings.documents.small_tables import LIST_SEPARATORS, cells_of, numbered_lines, read_rows
 from workings.explain.results import Record
 from workings.vectors.space import Space, unit
+from workings.words.normal_forms import normalize
 
 ANALOGY_CANDIDATES = 30_000
 _QUESTIONS_PER_BATCH = 512
@@ -123,7 +123,7 @@ def _kind(cells: list[str]) -> str | None:
 
 
 def _fold(word: str) -> str:
-    return unicodedata.normalize("NFC", word.casefold())
+    return normalize("NFC", word.casefold())
 
 
 def _mean(values: Array) -> float | None:

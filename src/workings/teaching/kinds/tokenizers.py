@@ -1,6 +1,5 @@
 """Bytes, merges, matches and counts of words."""
 
-import unicodedata
 from collections import Counter
 from fractions import Fraction
 from functools import partial
@@ -16,6 +15,7 @@ from workings.explain.values import Quoted
 from workings.explain.working import Formula, Note, Step, Table, Tokens
 from workings.teaching.problem import Count, Problem, Solution, Text, about, tables_in
 from workings.tokenizer.model import Tokenizer
+from workings.words import normal_forms
 from workings.words.splitting import Words
 from workings.words.statistics import PowerLaw
 
@@ -40,7 +40,7 @@ class Utf8(Problem):
     normalize: Literal["NFC", "NFD", "NFKC", "NFKD"] | None = about("a normal form to apply first", None)
 
     def solve(self) -> Solution:
-        text = unicodedata.normalize(self.normalize, self.text) if self.normalize else self.text
+        text = normal_forms.normalize(self.normalize, self.text) if self.normalize else self.text
         rows = [
             (Quoted(letter), f"U+{ord(letter):04X}", letter.encode().hex(" "), len(letter.encode())) for letter in text
         ]
