@@ -46,7 +46,7 @@ def test_json_keys(run, models):
         len(json.loads(run("vectors", "analogy", "vectors.wk", "cat", "dog", "rain", "--json").out)["neighbors"]) == 10
     )
     info = json.loads(run("info", "vectors.wk", "--json").out)
-    assert (info["kind"], info["format_version"], info["data"]["documents"]) == ("vectors", 1, 80)
+    assert (info["kind"], info["format_version"], info["data"]["documents"]) == ("vectors", 2, 80)
 
 
 @pytest.mark.parametrize(("family", "export"), [("tokenizer", "t.json"), ("lm", "m.arpa"), ("vectors", "v.bin")])

@@ -15,7 +15,8 @@ from workings.core.files import PathLike, exporting
 from workings.core.output_kinds import FileKind
 from workings.core.stored import Stored
 
-FORMAT_VERSION = 1
+# Raise it when an earlier release would overlook a new fact, and so give other answers without a word.
+FORMAT_VERSION = 2
 
 _OPENING = b'{"__metadata__":{"workings":"{\\"checksum\\":\\"'
 _CHECKSUM = slice(8 + len(_OPENING), 8 + len(_OPENING) + 16)
