@@ -29,7 +29,8 @@ WORDS = wk.Words()
     ],
 )
 def test_examples(expected):
-    assert WORDS.split(expected.replace("|", "")) == [word.strip() for word in expected.split("|")]
+    text = expected.replace("|", "")
+    assert [text[word.start : word.end] for word in WORDS.locate(text)] == expected.replace("| ", "|").split("|")
 
 
 def test_offsets_lead_into_the_original():
@@ -37,9 +38,10 @@ def test_offsets_lead_into_the_original():
 
 
 @given(any_text)
-def test_only_white_space_is_dropped(text):
+def test_only_what_cannot_be_seen_is_dropped(text):
     kept = "".join(text[word.start : word.end] for word in WORDS.locate(text))
-    assert regex.sub(r"[\s\u200b\ufeff]", "", kept) == regex.sub(r"[\s\u200b\ufeff]", "", text)
+    unseen = regex.compile(r"[\s\p{Default_Ignorable_Code_Point}]")
+    assert unseen.sub("", kept) == unseen.sub("", text)
 
 
 def test_a_mark_stays_with_its_letter_and_normal_forms_agree(parallel):
@@ -51,7 +53,7 @@ def test_a_mark_stays_with_its_letter_and_normal_forms_agree(parallel):
 
 
 def test_it_agrees_with_unicode_word_boundaries_where_nothing_is_tailored(parallel):
-    tailored = regex.compile(r"[-‐‑'’:@\u202f\p{Cf}\p{Katakana}\p{lb=SA}ー々]|\.\.|www|\s\p{M}")
+    tailored = regex.compile(r"[-‐‑'’‘ʼ´`′:@\u202f\p{Cf}\p{Katakana}\p{lb=SA}ー々]|\.\.|www|\s\p{M}")
     lines = [line for line in parallel[::3] if not tailored.search(line)]
     assert len(lines) > 5000
     for line in lines:

@@ -124,6 +124,7 @@ class Splitting:
     word_characters: Annotated[str | None, Parameter(help="Characters to count as letters, such as '7.")] = None
     stop_words: Annotated[str | None, Parameter(help="Drop the words in this file, or english.")] = None
     stem: Annotated[str | None, Parameter(help="The language of a Snowball stemmer.")] = None
+    language: Annotated[str | None, Parameter(help="The text's language: in tr and az, I is the capital of ı.")] = None
 
     @property
     def files(self) -> list[str]:

@@ -18,10 +18,12 @@ from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, as_text
 from workings.documents.corpus import Corpus
 from workings.documents.wrapping import UNSPACED
+from workings.words.casing import has_dotless_i, lower_case
 from workings.words.characters import DIGIT, WORD_LETTER, Characters, installed_characters
 from workings.words.normal_forms import normalize
 from workings.words.patterns import Pattern
 from workings.words.scanner import scan_whitespace, scan_words
+from workings.words.typography import Typography, typography_for
 
 SPLITTERS = ("words", "whitespace")
 NORMAL_FORMS = ("nfc", "nfkc", "nfd", "nfkd", "none")
@@ -35,6 +37,8 @@ _STORED_SETTINGS = {
     "stop_words": list[str],  # never the name of a file
     "stem": str | None,
 }
+# Revision 1 tells typographic variants apart, and has Python's lower case. A model keeps the one it was trained with.
+_REVISION = 2
 _LONGEST_STEMMED = 10_000  # some stemmers' time grows with the square of a word's length
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NEEDLESS_SPACE = regex.compile(
@@ -62,10 +66,36 @@ class Word(NamedTuple):
 class Words:
     """How text is split, and the form in which words are compared.
 
-    `words` splits by Unicode's rules, with `word_characters` as letters too; `whitespace` splits on ASCII white space;
-    a `pattern` takes its matches. A word is put in lower case or case-folded, normalised (by default to NFC, but not
-    after `whitespace`), dropped if it is a stop word, and stemmed, which implies lower case. `stop_words` are words,
-    a file of them, or `english`.
+    A word is spelled plainly (without curly quotes, invisible marks or ligatures), put in lower case, normalised,
+    dropped if it is a stop word, and stemmed, in that order.
+
+    Parameters
+    ----------
+    splitter
+        `words` splits by Unicode's rules. `whitespace` splits on ASCII white space, and changes no spelling.
+    lowercase
+        Put words in lower case.
+    pattern
+        A regular expression whose matches are the words, in place of the splitter's.
+    casefold
+        Fold case fully, so that ß is ss.
+    normalize
+        nfc, nfkc, nfd, nfkd, or none, which changes no spelling. By default nfc, but none after `whitespace`.
+    word_characters
+        Characters that count as letters too.
+    stop_words
+        Words or phrases to drop, a file of them, or `english`.
+    stem
+        The language of a Snowball stemmer. It implies lower case.
+    language
+        A code or an English name; by default, that of `stem`. In Turkish and Azerbaijani, I is the capital of ı.
+    characters, revision
+        The Unicode classes and the rules that a saved model was trained with. Leave them out.
+
+    Examples
+    --------
+    >>> Words(lowercase=True).split("It isn’t ﬁne")
+    ['it', 'is', "n't", 'fine']
     """
 
     splitter: str = "words"
@@ -77,7 +107,9 @@ class Words:
     word_characters: str = ""
     stop_words: Collection[str] | PathLike = ()
     stem: str | None = None
+    language: str | None = None
     characters: Characters | None = field(default=None, repr=False, compare=False)
+    revision: int = field(default=_REVISION, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         require_choice("word splitter", self.splitter, SPLITTERS)
@@ -87,7 +119,11 @@ class Words:
         ):
             raise UsageError("word characters are for the splitter `words`, and cannot be spaces", "Leave them out.")
         object.__setattr__(self, "stop_words", sorted(set(_read_stop_words(self.stop_words))))
-        _ = self._pattern, self._stemmer
+        _ = self._pattern, self._stemmer, self._has_dotless_i
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only the fields: a stemmer cannot be pickled, and the tables are large."""
+        return {entry.name: getattr(self, entry.name) for entry in fields(self)}
 
     @property
     def unwraps(self) -> bool:
@@ -117,13 +153,15 @@ class Words:
         starts, ends = np.empty(length + 1, np.uint32), np.empty(length + 1, np.uint32)
         if self.splitter == "whitespace":
             count = scan_whitespace(text, length, starts, ends)
+        elif self._typography:
+            count = self._typography.scan_words(text, length, self._table, starts, ends)
         else:
             count = scan_words(text, length, self._table, starts, ends)
         offsets = np.searchsorted(starts[:count], chunk.offsets.astype(np.uint32))
         return Pieces(Spans(text, starts[:count], ends[:count]), offsets)
 
     def form(self, word: str) -> str:
-        """Empty for a stop word."""
+        """What a model sees of one word. It is empty for a stop word."""
         word = self._plain(word)
         if self._stop_forms and _loosely(word) in self._stop_forms:
             return ""
@@ -138,10 +176,11 @@ class Words:
         if self.stop_words or self.stem:
             return Ragged.of_bytes([as_bytes(self.form(as_text(word))) for word in words.to_bytes()])
         text = words.values[: words.offsets[-1]]
-        forms = Ragged(
-            padded(text.tobytes().lower() if self.lowercase or self.casefold else text.tobytes()), words.offsets
-        )
-        others = np.unique(np.searchsorted(words.offsets, np.flatnonzero(text > 127), "right") - 1)
+        forms = Ragged(padded(text.tobytes().lower() if self._lowers else text.tobytes()), words.offsets)
+        is_special = (text > 127) | (text == ord("`"))
+        if self._has_dotless_i:
+            is_special |= text == ord("I")
+        others = np.unique(np.searchsorted(words.offsets, np.flatnonzero(is_special), "right") - 1)
         if not len(others):
             return forms
         slow = Ragged.of_bytes([as_bytes(self.form(as_text(word))) for word in words.take(others).to_bytes()])
@@ -156,7 +195,7 @@ class Words:
         return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.compare}
 
     def pack(self) -> Stored:
-        stored = Stored({"settings": self.settings()})
+        stored = Stored({"settings": self.settings(), "revision": self.revision})
         if self.splitter == "words":
             stored.add("characters", (self.characters or installed_characters()).pack())
         return stored
@@ -165,17 +204,40 @@ class Words:
     def unpack(cls, stored: Stored) -> "Words":
         characters = Characters.unpack(stored.part("characters")) if "characters" in stored.facts else None
         settings = {name: stored.part("settings").fact(name, kind) for name, kind in _STORED_SETTINGS.items()}
-        return cls(**settings, characters=characters)
+        settings |= stored.part("settings").typed({"language": str | None})
+        revision = stored.number("revision", int, 1, _REVISION) if "revision" in stored.facts else 1
+        return cls(**settings, characters=characters, revision=revision)
 
     def _plain(self, word: str) -> str:
-        if word.isascii():
-            return word.lower() if self.lowercase or self.casefold or self.stem else word
+        if word.isascii() and "`" not in word and not self._has_dotless_i:
+            return word.lower() if self._lowers else word
+        if self._typography:
+            word = self._typography.plain_spelling(word)
         form = (self.normalize or ("none" if self.splitter == "whitespace" else "nfc")).upper()
         if form.startswith("NFK"):  # this can bring out capitals, as in ㎒
             word = normalize("NFKC", word)
-        word = word.casefold() if self.casefold else word.lower() if self.lowercase or self.stem else word
+        word = self._lower_case(word) if self._lowers else word
         word = word if form == "NONE" else normalize(form, word)
         return word.replace(" ", "") if form.startswith("NFK") and not self.pattern else word
+
+    def _lower_case(self, word: str) -> str:
+        if self.revision == 1:
+            return word.casefold() if self.casefold else word.lower()
+        return lower_case(word, fold=self.casefold, dotless_i=self._has_dotless_i)
+
+    @cached_property
+    def _lowers(self) -> bool:
+        return bool(self.lowercase or self.casefold or self.stem)
+
+    @cached_property
+    def _has_dotless_i(self) -> bool:
+        language = self.language or self.stem
+        return bool(language and has_dotless_i(language)) and self.revision > 1
+
+    @cached_property
+    def _typography(self) -> Typography | None:
+        keeps_spelling = self.splitter == "whitespace" or self.normalize == "none" or self.revision == 1
+        return None if keeps_spelling else typography_for(self.word_characters or "")
 
     @cached_property
     def _table(self) -> Array:

@@ -1,0 +1,32 @@
+"""Lower case, which depends on the language for the letter I."""
+
+import re
+
+import regex
+
+from workings.core.errors import UsageError
+
+_DOTLESS_I_LANGUAGES = {"tr", "tur", "turkish", "az", "aze", "azj", "azerbaijani", "azeri", "crh", "gag"}
+_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
+_BARE_CAPITAL_I = regex.compile(r"I(?!\p{M})")
+_SECOND_DOT = regex.compile(r"(?<=i)\u0307(?!\p{M})")  # under an accent, Lithuanian does write it
+
+
+def has_dotless_i(language: str) -> bool:
+    """Whether I is the capital of ı in a language, given by its code or its English name."""
+    name = language.lower()
+    if tag := _LANGUAGE_TAG.fullmatch(name):
+        return tag[1] in _DOTLESS_I_LANGUAGES
+    import Stemmer
+
+    if name not in _DOTLESS_I_LANGUAGES and name not in Stemmer.algorithms():
+        raise UsageError(f"{language!r} is not a language that workings knows by name", "Give its code, such as tr.")
+    return name in _DOTLESS_I_LANGUAGES
+
+
+def lower_case(word: str, *, fold: bool = False, dotless_i: bool = False) -> str:
+    """Like `str.lower`, or `str.casefold` with `fold`; but İ is i, and with `dotless_i`, I is ı."""
+    if dotless_i and "I" in word:
+        word = _BARE_CAPITAL_I.sub("ı", word)
+    word = word.casefold() if fold else word.lower()
+    return _SECOND_DOT.sub("", word) if "\u0307" in word else word
