@@ -2,12 +2,15 @@
 
 import pickle
 import random
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from samples import mixed_text
 
 import workings as wk
 from workings.core.arrays import Ragged
+from workings.words.lines import word_lines
 
 WORDS = wk.Words()
 INVISIBLE = "\xad\u200b\u200e\u200f\u061c\u202a\u202c\u2060\u2066\u2069\ufeff\ufe0e\ufe0f\u034f\U000e0100"
@@ -100,3 +103,44 @@ def test_a_misspelt_language_is_refused():
 
 def test_long_runs_of_marks_take_no_longer_than_their_length():
     assert WORDS.split("a" + "\u200c\xad" * 200_000 + "´" + "\u200b" * 200_000 + "s") == ["a", "'s"]
+
+
+def test_text_that_was_split_before_has_the_same_words():
+    assert WORDS.split("it 's what I ’d say , is n't it") == WORDS.split("it's what I'd say, isn't it")
+    assert WORDS.split("an 's' or 're-do'") == ["an", "'", "s", "'", "or", "'", "re-do", "'"]
+
+
+def test_a_released_model_keeps_its_rules_when_it_is_saved_again(tmp_path):
+    wk.load(Path(__file__).parents[1] / "fixtures" / "format1" / "lm-kneser-ney.wk").save(tmp_path / "again.wk")
+    words = wk.load(tmp_path / "again.wk").lexicon.units
+    assert words.split("isn’t ﬁ\xadt 's") == ["is", "n’t", "ﬁ\xadt", "'", "s"]
+
+
+@pytest.mark.parametrize(("options", "warns"), [({}, True), ({"language": "tr"}, False), ({"lowercase": False}, False)])
+def test_turkish_is_noticed_where_its_casing_matters(options, warns, caplog):
+    wk.NgramModel.train(["IŞIK ılık bir ışık"], tokenizer=wk.Words(**{"lowercase": True} | options))
+    assert ("--language tr" in caplog.text) == warns
+
+
+def test_the_writer_sees_the_words_as_typed():
+    text = "It isn’t ﬁ\xadne"
+    [line] = word_lines(wk.Corpus([text]).chunks(), wk.Words(lowercase=True), 1)
+    assert line.decode() == "it is n’t ﬁ\xadne\n"
+    [line] = word_lines(wk.Corpus([text]).chunks(), wk.Words(normalize="nfc"), 1)
+    assert line.decode() == "It is n't fine\n"
+
+
+def test_a_classifier_weighs_the_plain_words_and_colours_the_typed_ones():
+    model = wk.Classifier.train(["it isn't fine", "it is fine"], ["no", "yes"], algorithm="svm", char_ngrams=(2, 3))
+    plain, curly = (model.explain(text).steps for text in ("it isn't fine", "it isn’t ﬁ\xadne"))
+    assert list(curly[0].tokens) == ["it", "is", "n’t", "ﬁ\xadne"]
+    assert replace(curly[0], tokens=plain[0].tokens) == plain[0]
+    assert curly[1] == plain[1]
+
+
+def test_a_vocabulary_may_list_what_is_split_in_two():
+    model = wk.NgramModel.train(["it isn't l'eau"], vocabulary=["isn’t", "l’", "ﬁsh"])
+    assert sorted(model.lexicon.names()) == ["fish", "is", "l'", "n't"]
+    texts, labels = ["it isn't good", "it is good"], ["no", "yes"]
+    classifier = wk.Classifier.train(texts, labels, algorithm="naive-bayes", vocabulary=["isn’t good", "it"])
+    assert sorted(classifier.weights("no")) == ["is n't good", "it"]

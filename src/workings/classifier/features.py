@@ -158,7 +158,7 @@ class Features:
     @classmethod
     def of_vocabulary(cls, lexicon: Lexicon, entries: Sequence[str], weighting: str) -> "Features":
         """Only the given words or n-grams. Single words have their columns in the lexicon's order."""
-        listed = [[lexicon.find(unit) for unit in entry.split()] for entry in entries]
+        listed = list(filter(None, map(lexicon.ids_of_entry, entries)))
         stream, order = with_boundaries(Ragged.of_lists(listed)), max(map(len, listed))
         require_range(0, LONGEST, the_length_of_an_entry=order)
         ngrams = Ngrams.fit(stream, FIRST_ENTRY + lexicon.size, order, 1)
@@ -200,17 +200,19 @@ class Features:
 
     def locate(self, text: str) -> tuple[list[str], list[tuple[int, str, list[int]]]]:
         chunk, uses, first_units = Chunk.of([as_bytes(text)]), [], self.channels[0].units
-        words = first_units.split(chunk) if isinstance(first_units, Lexicon) else first_units.words.split(text)
         for channel, first in zip(self.channels, self._firsts.tolist(), strict=False):
             stream = with_boundaries(channel.units.encode(chunk))
             owners = np.arange(len(stream) - 2)
             if isinstance(channel.units, Characters):
-                owners = np.repeat(np.arange(len(words)), [len(word) + 1 for word in words])
+                forms = channel.units.words.split(text)
+                owners = np.repeat(np.arange(len(forms)), [len(form) + 1 for form in forms])
             for (length, place), number in np.ndenumerate(channel.ngrams.find(stream)):
                 if channel.scales[number]:
                     covered = owners[max(place - 1, 0) : place + length].tolist()
                     uses.append((first + int(number), channel.name(number), covered))
-        return words, uses
+        if isinstance(first_units, Lexicon):
+            return first_units.echo(chunk), uses
+        return [word.text for word in first_units.words.echo(text)], uses
 
     def pack(self) -> Stored:
         stored = Stored({"weighting": self.weighting, "orders": [channel.ngrams.order for channel in self.channels]})

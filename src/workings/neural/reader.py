@@ -44,7 +44,7 @@ class Reader:
     def names(self, text: str) -> list[str]:
         chunk = Chunk.of([as_bytes(text)])
         if isinstance(self.units, Lexicon):
-            return self.units.split(chunk)
+            return self.units.echo(chunk)
         return list(map(self.name, self.encode(chunk)[0]))
 
     def name(self, id: int) -> str:

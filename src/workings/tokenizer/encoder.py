@@ -17,7 +17,7 @@ from workings.tokenizer.segmenter import Segmenter
 from workings.tokenizer.unigram import Unigram
 from workings.tokenizer.wordpiece import WordPiece
 from workings.words.cache import CachedEncoder
-from workings.words.splitting import Pieces
+from workings.words.pieces import Pieces
 
 SEGMENTERS: dict[str, Callable[[Description, list[str]], Segmenter]] = {
     "BPE": Bpe,

@@ -154,6 +154,8 @@ def _choose(forms: Tally, units: Units, choice: Choice) -> tuple[Lexicon, Array]
         is_kept, candidates = is_known, np.flatnonzero(~is_known)
     is_kept[candidates[: choice.keep(counts[candidates])]] = True
     lexicon = Lexicon(units, forms.words.take_text(ranking[is_kept]))
+    if isinstance(units, Words):
+        units.check_language(lexicon.entries, counts[is_kept])
     return lexicon, np.append([0, counts[~is_kept].sum()], counts[is_kept])
 
 

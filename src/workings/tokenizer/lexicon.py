@@ -103,6 +103,12 @@ class Lexicon:
         form = self.units.form(entry) if isinstance(self.units, Words) else entry
         return int(self.ids(Ragged.of_bytes([as_bytes(form)]))[0])
 
+    def ids_of_entry(self, entry: str) -> list[int]:
+        """The ids of a word or an n-gram, as a vocabulary lists it."""
+        if isinstance(self.units, Words):
+            return self.ids(Ragged.of_bytes(list(map(as_bytes, self.units.split_entry(entry))))).tolist()
+        return list(map(self.find, entry.split()))
+
     def ids_of_word(self, word: str, *, is_first: bool) -> list[int]:
         """A word that is not the first of its line has a space before it, which subwords take in."""
         if isinstance(self.units, Words):
@@ -116,6 +122,12 @@ class Lexicon:
         if isinstance(self.units, Words):
             return [word for text in sequences.texts() for word in self.units.split(text)]
         return [self.units.token(id) for id in self.units.encode_chunk(sequences).values]
+
+    def echo(self, sequences: Chunk) -> list[str]:
+        """Like `split`, but for showing a text to its writer: words keep their apostrophes and ligatures."""
+        if isinstance(self.units, Words):
+            return [word.text for text in sequences.texts() for word in self.units.echo(text)]
+        return self.split(sequences)
 
     def encode(self, sequences: Chunk) -> Ragged:
         ids = self.encode_measuring(sequences)
@@ -186,7 +198,7 @@ def fixed_vocabulary(words: Iterable[str] | PathLike, units: Units) -> Ragged:
         words = [word for cells in lines for word in cells[: 1 if has_counts else None]]
     words = [word for word in words if word not in ("<s>", "</s>", "<unk>")]
     if isinstance(units, Words):
-        return Ragged.of_bytes([as_bytes(units.form(word)) for word in words])
+        return Ragged.of_bytes([as_bytes(form) for word in words for form in units.split_entry(word)])
     tokens = dict(zip((_spelled(as_bytes(s)) for s in units.description.spellings), units.vocabulary, strict=True))
     return Ragged.of_bytes([tokens.get(as_bytes(word), b"") for word in words])
 

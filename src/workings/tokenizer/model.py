@@ -1,9 +1,9 @@
 """The `Tokenizer`: text to ids and back."""
 
+import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
-from numbers import Integral
 from pathlib import Path
 from typing import Any, Self, Unpack, overload
 
@@ -165,6 +165,8 @@ class Tokenizer(Model):
 
     def token(self, id: int) -> str:
         r"""A token as people read it, with `\xe0` for a byte that is only part of a character."""
+        if not self._is_id(id):
+            raise self._not_an_id(id)
         return readable(self.vocabulary[id])
 
     def tokenize(self, text: str | Iterable[str]) -> Any:
@@ -224,12 +226,15 @@ class Tokenizer(Model):
 
     def decode(self, ids: Iterable[int] | Iterable[Iterable[int]]) -> Any:
         """The text of some ids, or of each of many rows of them. A template round them is taken off."""
-        items: list[Any] = ids.tolist() if hasattr(ids, "tolist") else list(ids)
-        if items and not isinstance(items[0], Integral) and np.ndim(items[0]):
+        items: Any = ids.tolist() if hasattr(ids, "tolist") else ids
+        if not _is_row(items):
+            raise UsageError(f"{reprlib.repr(items)} is not a list of token ids", "Give a list, as `encode` returns.")
+        items = list(items)
+        if items and _is_row(items[0]):
             return [self.decode(row) for row in items]
         for id in items:
-            if not (isinstance(id, int | np.integer) and 0 <= id < self.vocab_size and self.description.spellings[id]):
-                raise UsageError(f"{id!r} is not a token id", f"This tokeniser's run from 0 to {self.vocab_size - 1}.")
+            if not (self._is_id(id) and self.description.spellings[id]):
+                raise self._not_an_id(id)
         return self._decoder.decode(self.template.remove(items))
 
     def evaluate(self, data: Data | Shelf, *, threads: int | None = None, **reading: Unpack[Reading]) -> Compression:
@@ -300,6 +305,13 @@ class Tokenizer(Model):
             Decoder.of(replace(tokenizer.description, spellings=["a"], added=[]))
         return tokenizer
 
+    def _is_id(self, id: object) -> bool:
+        return isinstance(id, int | np.integer) and not isinstance(id, bool) and 0 <= int(id) < self.vocab_size
+
+    def _not_an_id(self, id: object) -> UsageError:
+        cure = f"This tokeniser's are whole numbers from 0 to {self.vocab_size - 1}."
+        return UsageError(f"{reprlib.repr(id.item() if isinstance(id, np.generic) else id)} is not a token id", cure)
+
     def _encoder(self, allow_special: bool) -> Encoder:
         if allow_special not in self._encoders:
             self._encoders[allow_special] = Encoder(self.description, allow_special=allow_special)
@@ -308,3 +320,7 @@ class Tokenizer(Model):
     @cached_property
     def _decoder(self) -> Decoder:
         return Decoder.of(self.description)
+
+
+def _is_row(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0

@@ -13,7 +13,7 @@ from workings.documents.chunk import Chunk
 from workings.tokenizer import scanners
 from workings.words.characters import CODE_POINTS, JOINER, LETTER, MARK, NUMBER, Characters, code_point
 from workings.words.patterns import Pattern
-from workings.words.splitting import Pieces
+from workings.words.pieces import Pieces
 
 STYLES = {"marks": scanners.MARKS, "gpt2": scanners.GPT2, "cl100k": scanners.CL100K, "o200k": scanners.O200K}
 SCANNED = {scanners.pattern(style, single): (style, single) for style in range(5) for single in (False, True)}

@@ -1,6 +1,8 @@
-"""Judging vectors on analogies, ratings of similarity and outliers. Case is ignored, as it is in gensim."""
+"""Judging vectors on analogies, ratings of similarity and outliers. Case counts only where both have a vector."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,8 +13,9 @@ from workings.core.files import PathLike
 from workings.documents.fields import spread
 from workings.documents.small_tables import LIST_SEPARATORS, cells_of, numbered_lines, read_rows
 from workings.explain.results import Record
+from workings.tokenizer.lexicon import FIRST_ENTRY
 from workings.vectors.space import Space, unit
-from workings.words.normal_forms import normalize
+from workings.words.splitting import Words
 
 ANALOGY_CANDIDATES = 30_000
 _QUESTIONS_PER_BATCH = 512
@@ -52,26 +55,29 @@ def mean_cosines(units: Array) -> Array:
 
 class _Judge:
     def __init__(self, space: Space) -> None:
-        self._space, self._folded = space, list(map(_fold, space.words))
-        self._rows = dict(zip(self._folded[::-1], range(len(self._folded) - 1, -1, -1), strict=True))
+        units = space.lexicon.units
+        language = (units.language or units.stem) if isinstance(units, Words) else None
+        self._space, self._lower = space, Words(lowercase=True, language=language).form
+        self._lowered = list(map(self._lower, space.words))
+        self._rows = _first_places(self._lowered)
 
     def analogies(self, items: list[list[str]], candidates: int, sections: dict[str, Array]) -> Judgement:
         """How often d is the nearest word to b − a + c, other than those three in any case."""
-        rows = {word: self._row(word) for word in {word for item in items for word in item}}
+        rows = {word: self._row(word, candidates) for word in {word for item in items for word in item}}
         questions = np.array([[candidates if rows[word] is None else rows[word] for word in item] for item in items])
         asked = (questions < candidates).all(axis=1)
         solved = np.zeros(len(items), np.bool_)
-        canonical = np.array([self._rows[word] for word in self._folded[:candidates]])
+        canonical = np.array([self._rows[word] for word in self._lowered[:candidates]])
         for batch in np.array_split(np.flatnonzero(asked), asked.sum() // _QUESTIONS_PER_BATCH + 1):
             # Questions share their words, so each word's cosines are worked out once.
             given, places = np.unique(questions[batch, :3], return_inverse=True)
             cosines = self._space.cosines(self._space.vectors(given), candidates)
-            cases = [np.flatnonzero(canonical == row) for row in given]
+            cases = [np.flatnonzero(canonical == canonical[row]) for row in given]
             for question, (a, b, c) in zip(batch, places.reshape(-1, 3).tolist(), strict=True):
                 scores = cosines[b] - cosines[a]
                 scores += cosines[c]
                 scores[cases[a]] = scores[cases[b]] = scores[cases[c]] = -np.inf
-                solved[question] = canonical[scores.argmax()] == questions[question, 3]
+                solved[question] = canonical[scores.argmax()] == canonical[questions[question, 3]]
         details = {name: _mean(solved[asked & members]) for name, members in sections.items()}
         return Judgement("analogy accuracy", _mean(solved[asked]), float(asked.mean()), len(items), details)
 
@@ -100,10 +106,20 @@ class _Judge:
         details = {"outlier_position": _mean(np.array(positions)), "members_known": float(np.mean(members_known))}
         return Judgement("outlier accuracy", _mean(np.array(positions) == 1), len(positions) / total, total, details)
 
-    def _row(self, word: str) -> int | None:
-        """The most frequent case stands for all."""
-        row = self._rows.get(_fold(word))
+    def _row(self, word: str, candidates: float = math.inf) -> int | None:
+        """The word's own, if it is among the candidates; or else that of its most frequent case."""
+        own = self._space.lexicon.find(word) - FIRST_ENTRY
+        if 0 <= own < candidates:
+            return own
+        row = self._rows.get(self._lower(word))
+        if row is None and word.isupper():
+            row = self._rows_in_capitals.get(word)
         return self._space.find(word) if row is None else row
+
+    @cached_property
+    def _rows_in_capitals(self) -> dict[str, int]:
+        """STRASSE may be straße, but masse is never maße."""
+        return _first_places([word.upper() for word in self._space.words])
 
     def _phrase(self, phrase: str) -> Array | None:
         """A phrase without a vector of its own is the mean of its words."""
@@ -122,8 +138,8 @@ def _kind(cells: list[str]) -> str | None:
     return "analogy" if is_words and " " not in "".join(cells) else None
 
 
-def _fold(word: str) -> str:
-    return normalize("NFC", word.casefold())
+def _first_places(words: list[str]) -> dict[str, int]:
+    return {word: place for place, word in reversed(list(enumerate(words)))}
 
 
 def _mean(values: Array) -> float | None:

@@ -1,7 +1,7 @@
 """A vocabulary with a vector for each word: the data of a model, and the ways to look things up in it."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -18,6 +18,7 @@ from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon
 from workings.words.splitting import Words
 
 _MOST_DENSE_CELLS = 50_000_000
+_PLAIN_WORDS = Words()
 _LARGEST_COUNT = 2**53
 
 
@@ -55,12 +56,16 @@ class Space:
 
     def find(self, word: str) -> int | None:
         """As it is written, or else in lower case or with a capital."""
-        ids = (self.lexicon.find(form) for form in (word, word.lower(), word.capitalize(), word.replace(" ", "_")))
+        ids = map(self.lexicon.find, dict.fromkeys(self._spellings(word)))
         return next((id - FIRST_ENTRY for id in ids if id >= FIRST_ENTRY), None)
 
     def row(self, word: str) -> int:
         if (row := self.find(word)) is not None:
             return row
+        units = self.lexicon.units
+        if isinstance(units, Words) and len(parts := units.split(word)) > 1 and all(map(self._has, parts)):
+            cause = f"{quote(word)} has no vector, as it is {len(parts)} words to this model"
+            raise UsageError(cause, f"Ask for one of {', '.join(map(quote, parts[:5]))}.")
         close = get_close_matches(word[:50], self.words[:200_000], n=5, cutoff=0.7)
         cure = f"The nearest spellings are {', '.join(map(quote, close))}." if close else "Try a more frequent word."
         raise UsageError(f"{quote(word)} has no vector", cure)
@@ -89,6 +94,21 @@ class Space:
     def moved(self, matrix: Array) -> "Space":
         """With new vectors, which the old contexts and counts no longer explain."""
         return Space(self.lexicon, matrix.astype(np.float32), self.counts)
+
+    def _has(self, word: str) -> bool:
+        return self.find(word) is not None
+
+    def _spellings(self, word: str) -> Iterator[str]:
+        units = self.lexicon.units
+        typings = [word]
+        if self.lexicon.is_spelled and isinstance(units, Words) and units.revision > 1:
+            # Nothing tells how another tool's vectors were normalised.
+            plain = _PLAIN_WORDS.form(word)
+            typings += [plain, plain.replace("'", "’")]
+        for typed in typings:
+            yield typed
+            yield units.lower(typed) if isinstance(units, Words) else typed.lower()
+            yield from (typed.lower(), typed.capitalize(), typed.replace(" ", "_"))
 
     def pack(self) -> Stored:
         """A sparse matrix is not stored, as the counts give it."""

@@ -10,7 +10,7 @@ from workings.core.arrays import Array, Ragged, grown
 from workings.core.jobs import Lender
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
-from workings.words.splitting import Pieces
+from workings.words.pieces import Pieces
 
 _MOST_WORDS = 1 << 21
 _MOST_BYTES = 1 << 26

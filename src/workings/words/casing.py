@@ -2,11 +2,14 @@
 
 import re
 
+import numpy as np
 import regex
 
+from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
 
 _DOTLESS_I_LANGUAGES = {"tr", "tur", "turkish", "az", "aze", "azj", "azerbaijani", "azeri", "crh", "gag"}
+_LEAST_DOTLESS_SHARE = 0.03
 _LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
 _BARE_CAPITAL_I = regex.compile(r"I(?!\p{M})")
 _SECOND_DOT = regex.compile(r"(?<=i)\u0307(?!\p{M})")  # under an accent, Lithuanian does write it
@@ -22,6 +25,12 @@ def has_dotless_i(language: str) -> bool:
     if name not in _DOTLESS_I_LANGUAGES and name not in Stemmer.algorithms():
         raise UsageError(f"{language!r} is not a language that workings knows by name", "Give its code, such as tr.")
     return name in _DOTLESS_I_LANGUAGES
+
+
+def looks_turkish(words: Ragged, counts: Array) -> bool:
+    """Whether ı is common among a corpus's most frequent words. It is in a fifth of the words of Turkish text."""
+    has_dotless = np.array(["ı".encode() in word for word in words.to_bytes()], np.bool_)
+    return bool(counts[has_dotless].sum() > _LEAST_DOTLESS_SHARE * counts.sum())
 
 
 def lower_case(word: str, *, fold: bool = False, dotless_i: bool = False) -> str:

@@ -22,7 +22,7 @@ from workings.core.spill import Runs, Spool
 from workings.documents.chunk import Chunk, map_chunks
 from workings.documents.fingerprint import Fingerprint
 from workings.documents.training import TrainingText
-from workings.words.splitting import Pieces
+from workings.words.pieces import Pieces
 
 _PARTS = 64
 _BYTES_PER_WORD = 100  # in a table, with its empty slots

@@ -14,7 +14,7 @@ _NEWLINE = ord("\n")
 
 def word_lines(chunks: Iterable[Chunk], words: Words, threads: int | None) -> Iterator[bytes]:
     def spell(raw: Ragged) -> Ragged:
-        forms = (form.replace(b"\n", b" ") for form in words.forms(raw).to_bytes())
+        forms = (form.replace(b"\n", b" ") for form in words.forms(raw, shown=True).to_bytes())
         text, offsets = Ragged.of_bytes([form and form + b" " for form in forms])
         return Ragged(text.astype(np.int32), offsets)
 

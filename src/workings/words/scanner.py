@@ -87,7 +87,8 @@ def _list_bits(bits: int, first: int, places: Array, count: int) -> int:
 
 
 @kernel
-def scan_words(text: Array, length: int, table: Array, starts: Array, ends: Array) -> int:
+def scan_words(text: Array, length: int, table: Array, lone_clitics: bool, starts: Array, ends: Array) -> int:
+    """With `lone_clitics`, `'s` is one word in text that was split before, as in `it 's`."""
     at = count = 0
     word_ended = -1
     while at < length:
@@ -100,7 +101,10 @@ def scan_words(text: Array, length: int, table: Array, starts: Array, ends: Arra
             if flags & _WORD:
                 end = word_ended = _address_end(text, at, _word_end(text, at, table), table)
             else:
-                end = (_clitic_end(text, at, table) if at == word_ended else 0) or _cluster_end(text, at, table)
+                end = _clitic_end(text, at, table)
+                is_clitic = end > 0 and (at == word_ended or (lone_clitics and text[end] <= _SPACE))
+                if not is_clitic:
+                    end = _cluster_end(text, at, table)
         starts[count], ends[count] = at, end
         count += 1
         at = end + (text[unsigned(end)] == _SPACE)

@@ -1,10 +1,10 @@
 """Words as a model sees them: how text is split, and the form in which words are compared."""
 
-import os
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,15 +14,17 @@ from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, Ragged, padded, read_only
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
+from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, as_text
-from workings.documents.corpus import Corpus
 from workings.documents.wrapping import UNSPACED
-from workings.words.casing import has_dotless_i, lower_case
+from workings.words.casing import has_dotless_i, looks_turkish, lower_case
 from workings.words.characters import DIGIT, WORD_LETTER, Characters, installed_characters
 from workings.words.normal_forms import normalize
 from workings.words.patterns import Pattern
-from workings.words.scanner import scan_whitespace, scan_words
+from workings.words.pieces import Pieces
+from workings.words.scanner import ELIDED, scan_whitespace, scan_words
+from workings.words.stop_words import StopPhrases, read_stop_words
 from workings.words.typography import Typography, typography_for
 
 SPLITTERS = ("words", "whitespace")
@@ -39,19 +41,14 @@ _STORED_SETTINGS = {
 }
 # Revision 1 tells typographic variants apart, and has Python's lower case. A model keeps the one it was trained with.
 _REVISION = 2
+_WORDS_THAT_SHOW_LANGUAGE = 2000
 _LONGEST_STEMMED = 10_000  # some stemmers' time grows with the square of a word's length
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_ELISION = re.compile(f"(?:{'|'.join(ELIDED)})['’ʼ]", re.IGNORECASE)
 _NEEDLESS_SPACE = regex.compile(
     r" (?=[.,;:!?%…\p{Pe}]+(?: |$)|(?:n['’]t|['’](?:s|m|d|re|ve|ll))\b)|(?<=\p{Ps}|\p{L}['’]) "
     f"|(?<={UNSPACED}) (?={UNSPACED})"
 )
-
-
-class Pieces(NamedTuple):
-    """A chunk cut up: document i has the spans from offsets[i] to offsets[i + 1]."""
-
-    spans: Spans
-    offsets: Array
 
 
 class Word(NamedTuple):
@@ -118,7 +115,7 @@ class Words:
             self.pattern or self.splitter != "words" or regex.search(r"\s", self.word_characters)
         ):
             raise UsageError("word characters are for the splitter `words`, and cannot be spaces", "Leave them out.")
-        object.__setattr__(self, "stop_words", sorted(set(_read_stop_words(self.stop_words))))
+        object.__setattr__(self, "stop_words", sorted(set(read_stop_words(self.stop_words))))
         _ = self._pattern, self._stemmer, self._has_dotless_i
 
     def __getstate__(self) -> dict[str, Any]:
@@ -133,6 +130,14 @@ class Words:
     def split(self, text: str) -> list[str]:
         return [word.text for word in self.locate(text)]
 
+    def split_entry(self, entry: str) -> list[str]:
+        """The words that an entry of a vocabulary stands for: `isn't` is two, and `l'` is one."""
+        words = []
+        for part in entry.split():
+            is_whole = self.splitter != "words" or self.pattern or _ELISION.fullmatch(part)
+            words += [self.form(part)] if is_whole else self.split(part)
+        return list(filter(None, words))
+
     def join(self, words: Iterable[str]) -> str:
         """Words as running text. After `words`, signs and clitics are put back where they usually stand."""
         text = " ".join(filter(None, words))
@@ -145,7 +150,16 @@ class Words:
         words = (Word(self.form(text[start:end]), start, end) for start, end in zip(starts, ends, strict=True))
         return [word for word in words if word.text]
 
+    def echo(self, text: str) -> list[Word]:
+        """Like `locate`, but with each word as `shown` gives it."""
+        return [Word(self.shown(text[start:end]), start, end) for _, start, end in self.locate(text)]
+
     def cut(self, chunk: Chunk) -> Pieces:
+        """Where the words lie. Stop phrases are left out here; single stop words are left to `form`."""
+        pieces = self._scan(chunk)
+        return self._stop_phrases.drop_from(pieces) if self._stop_phrases else pieces
+
+    def _scan(self, chunk: Chunk) -> Pieces:
         text, length = padded(chunk.text), len(chunk.text)
         if self._pattern:
             starts, ends, offsets = self._pattern.find(chunk)
@@ -156,25 +170,37 @@ class Words:
         elif self._typography:
             count = self._typography.scan_words(text, length, self._table, starts, ends)
         else:
-            count = scan_words(text, length, self._table, starts, ends)
+            count = scan_words(text, length, self._table, False, starts, ends)
         offsets = np.searchsorted(starts[:count], chunk.offsets.astype(np.uint32))
         return Pieces(Spans(text, starts[:count], ends[:count]), offsets)
 
     def form(self, word: str) -> str:
         """What a model sees of one word. It is empty for a stop word."""
         word = self._plain(word)
-        if self._stop_forms and _loosely(word) in self._stop_forms:
+        if self._stop_forms and self._loosely(word) in self._stop_forms:
             return ""
         if not self._stemmer or len(word) > _LONGEST_STEMMED or _SURROGATE.search(word):
             return word
         return self._stemmer.stemWord(word) or word
 
-    def forms(self, words: Ragged) -> Ragged:
-        """`form` for many words. It is applied to each distinct word once, and never to running text."""
+    def shown(self, word: str) -> str:
+        """`form`, but with the writer's own apostrophes and ligatures, unless `normalize` or `stem` is given."""
+        form = self.form(word)
+        if not form or self.normalize or self.stem:
+            return form
+        return self._cased_and_normalized(word)
+
+    def lower(self, word: str) -> str:
+        """In the lower case of the language, whatever `lowercase` is."""
+        return word.lower() if self.revision == 1 else lower_case(word, dotless_i=self._has_dotless_i)
+
+    def forms(self, words: Ragged, *, shown: bool = False) -> Ragged:
+        """`form`, or `shown`, for many words. It is applied to each distinct word once, and never to running text."""
+        form = self.shown if shown else self.form
         if self == Words("whitespace"):
             return words
         if self.stop_words or self.stem:
-            return Ragged.of_bytes([as_bytes(self.form(as_text(word))) for word in words.to_bytes()])
+            return Ragged.of_bytes([as_bytes(form(as_text(word))) for word in words.to_bytes()])
         text = words.values[: words.offsets[-1]]
         forms = Ragged(padded(text.tobytes().lower() if self._lowers else text.tobytes()), words.offsets)
         is_special = (text > 127) | (text == ord("`"))
@@ -183,13 +209,21 @@ class Words:
         others = np.unique(np.searchsorted(words.offsets, np.flatnonzero(is_special), "right") - 1)
         if not len(others):
             return forms
-        slow = Ragged.of_bytes([as_bytes(self.form(as_text(word))) for word in words.take(others).to_bytes()])
+        slow = Ragged.of_bytes([as_bytes(form(as_text(word))) for word in words.take(others).to_bytes()])
         both = Ragged(
             np.append(forms.values[: len(text)], slow.values), np.append(forms.offsets, slow.offsets[1:] + len(text))
         )
         rows = np.arange(words.size)
         rows[others] = words.size + np.arange(len(others))
         return both.take_text(rows)
+
+    def check_language(self, forms: Ragged, counts: Array) -> None:
+        """Say so if a corpus's words, given by falling count, need a `language` for their lower case."""
+        if not self._lowers or self.language or self.stem or self.revision == 1:
+            return
+        frequent = np.arange(min(forms.size, _WORDS_THAT_SHOW_LANGUAGE))
+        if looks_turkish(forms.take(frequent), counts[frequent]):
+            log.warning("This looks like Turkish or Azerbaijani. Give --language tr or az, so that IŞIK is ışık.")
 
     def settings(self) -> dict[str, Any]:
         return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.compare}
@@ -213,17 +247,26 @@ class Words:
             return word.lower() if self._lowers else word
         if self._typography:
             word = self._typography.plain_spelling(word)
+        return self._cased_and_normalized(word)
+
+    def _cased_and_normalized(self, word: str) -> str:
         form = (self.normalize or ("none" if self.splitter == "whitespace" else "nfc")).upper()
         if form.startswith("NFK"):  # this can bring out capitals, as in ㎒
             word = normalize("NFKC", word)
-        word = self._lower_case(word) if self._lowers else word
+        if self._lowers:
+            word = self._fold(word) if self.casefold else self.lower(word)
         word = word if form == "NONE" else normalize(form, word)
         return word.replace(" ", "") if form.startswith("NFK") and not self.pattern else word
 
-    def _lower_case(self, word: str) -> str:
-        if self.revision == 1:
-            return word.casefold() if self.casefold else word.lower()
-        return lower_case(word, fold=self.casefold, dotless_i=self._has_dotless_i)
+    def _fold(self, word: str) -> str:
+        return word.casefold() if self.revision == 1 else lower_case(word, fold=True, dotless_i=self._has_dotless_i)
+
+    def _loosely(self, plain: str) -> str:
+        """Stop words match in any case, and with either apostrophe even where spelling is kept."""
+        return self._fold(plain).replace("’", "'")
+
+    def _stop_key(self, word: str) -> str:
+        return self._loosely(self._plain(word))
 
     @cached_property
     def _lowers(self) -> bool:
@@ -254,7 +297,19 @@ class Words:
 
     @cached_property
     def _stop_forms(self) -> set[str]:
-        return {_loosely(self._plain(word)) for word in self.stop_words}  # type: ignore[union-attr]
+        return set(map(self._stop_key, self.stop_words))  # type: ignore[arg-type]
+
+    @cached_property
+    def _stop_phrases(self) -> StopPhrases | None:
+        """The entries that are not one word as they stand."""
+        if self.revision == 1 or not self.stop_words:
+            return None
+        entries = sorted(self._stop_forms)
+        pieces = self._scan(Chunk.of(list(map(as_bytes, entries))))
+        keys = [self._stop_key(as_text(word)) for word in pieces.spans.to_bytes()]
+        split = (keys[first:end] for first, end in pairwise(pieces.offsets.tolist()))
+        phrases = [phrase for phrase, entry in zip(split, entries, strict=True) if phrase and phrase != [entry]]
+        return StopPhrases(phrases, self._stop_key) if phrases else None
 
     @cached_property
     def _stemmer(self) -> Any:
@@ -266,22 +321,6 @@ class Words:
             return Stemmer.Stemmer(self.stem.lower(), 0)
         except (KeyError, UnicodeError):
             return require_choice("stemmer", self.stem, Stemmer.algorithms())
-
-
-def _loosely(word: str) -> str:
-    """Stop words match in any case, and with either apostrophe."""
-    return word.casefold().replace("’", "'")
-
-
-def _read_stop_words(source: Collection[str] | PathLike) -> Iterable[str]:
-    if source == "english":
-        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-        return ENGLISH_STOP_WORDS
-    if isinstance(source, str | os.PathLike):
-        lines = (line for line in Corpus(source, input_format="text") if not line.startswith("#"))
-        return [word.strip('"') for line in lines for word in re.findall(r"[^\s,;]+", line)]
-    return source
 
 
 def character_offsets(text: Array, byte_offsets: Array) -> list[int]:

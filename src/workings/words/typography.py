@@ -99,10 +99,10 @@ class Typography:
         edits = _Edits(np.empty(length, np.uint32), np.empty(length, np.uint8))
         found = _find_edits(text, length, table, self._stand_ins, edits)
         if not found:
-            return scan_words(text, length, table, starts, ends)
+            return scan_words(text, length, table, True, starts, ends)
         edits = _Edits(edits.places[:found], edits.stand_ins[:found])
         plain = np.zeros(length + PADDING, np.uint8)
-        count = scan_words(plain, _apply(edits, text, length, plain), table, starts, ends)
+        count = scan_words(plain, _apply(edits, text, length, plain), table, True, starts, ends)
         _restore_offsets(edits, text, table, starts[:count], ends[:count])
         return count
 

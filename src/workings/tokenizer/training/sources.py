@@ -15,7 +15,7 @@ from workings.documents.corpus import Corpus
 from workings.documents.parallel import Parallel, by_language, read_parallel
 from workings.documents.training import Shelf, TrainingText
 from workings.words.counting import Tally, count_anywhere, count_words
-from workings.words.splitting import Pieces
+from workings.words.pieces import Pieces
 
 Weights = Mapping[str, float] | str
 

@@ -1,0 +1,13 @@
+"""Text that has been cut up."""
+
+from typing import NamedTuple
+
+from workings.algorithms.wordtable import Spans
+from workings.core.arrays import Array
+
+
+class Pieces(NamedTuple):
+    """A chunk cut up: document i has the spans from offsets[i] to offsets[i + 1]."""
+
+    spans: Spans
+    offsets: Array
