@@ -118,7 +118,7 @@ def our_filtering():
     model = wk.load(WORK / "filter.wk")
     model.score(SAMPLE)
     with timed():
-        result = model.filter(WORK / "documents.jsonl", WORK / "kept.jsonl", max=200, threads=THREADS)
+        result = model.filter(WORK / "documents.jsonl", WORK / "kept.jsonl", by="perplexity", max=200, threads=THREADS)
     return {"kept": result.kept}
 
 

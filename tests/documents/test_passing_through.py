@@ -51,7 +51,7 @@ PIECES += [
     "_x0041_",
 ]
 COMMANDS = {
-    "lm filter": ["perplexity"],
+    "lm filter": ["perplexity", "bits_per_byte"],
     "classifier filter --label food": ["probability_food"],
     "classifier predict": ["prediction", "probability"],
     "speller correct": ["corrected"],
@@ -71,7 +71,7 @@ def models(tmp_path_factory):
 def answered(run, models, tmp_path):
     """The bytes that a command writes for a file."""
 
-    def answered(name, content, *options, output=None, command="lm filter"):
+    def answered(name, content, *options, output=None, command="lm filter --by perplexity"):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         family, verb, *rest = command.split()
         output = output or f"out.{name}"

@@ -3,6 +3,7 @@
 import tracemalloc
 import zipfile
 from datetime import datetime
+from functools import partial
 
 import openpyxl
 import pytest
@@ -19,6 +20,11 @@ CODES = ["12345", "True", "2024-03-01", "=HYPERLINK(1)"]
 @pytest.fixture(scope="module")
 def model():
     return wk.NgramModel.train(prose())
+
+
+@pytest.fixture(scope="module")
+def sift(model):
+    return partial(model.filter, by="perplexity")
 
 
 @pytest.fixture
@@ -51,8 +57,8 @@ def parts(path):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def test_a_copy_differs_only_in_our_column(model, book, tmp_path):
-    model.filter(book, tmp_path / "out.xlsx")
+def test_a_copy_differs_only_in_our_column(model, sift, book, tmp_path):
+    sift(book, tmp_path / "out.xlsx")
     before, after = parts(book), parts(tmp_path / "out.xlsx")
     assert list(before) == list(after)
     assert [name for name in before if before[name] != after[name]] == [
@@ -67,8 +73,8 @@ def test_a_copy_differs_only_in_our_column(model, book, tmp_path):
     assert (sheet.tables["Table1"].ref, sheet.tables["Table1"].column_names[-1]) == ("A3:F7", "perplexity")
 
 
-def test_rows_are_deleted_as_a_spreadsheet_would(model, book, tmp_path):
-    model.filter(book, tmp_path / "kept.xlsx", max=200, rejected=tmp_path / "rest.xlsx")
+def test_rows_are_deleted_as_a_spreadsheet_would(sift, book, tmp_path):
+    sift(book, tmp_path / "kept.xlsx", max=200, rejected=tmp_path / "rest.xlsx")
     assert [row[:5] for row in values(tmp_path / "kept.xlsx")] == [values(book)[row] for row in (0, 1, 2, 4, 5)]
     assert not any(b"Zebra" in part or b"note 4" in part for part in parts(tmp_path / "kept.xlsx").values())
     kept, rest = (openpyxl.load_workbook(tmp_path / name) for name in ("kept.xlsx", "rest.xlsx"))
@@ -82,7 +88,7 @@ def test_rows_are_deleted_as_a_spreadsheet_would(model, book, tmp_path):
     assert rest["Totals"]["A2"].value == 0.00005
 
 
-def test_a_formula_that_was_filled_down_survives_its_first_row(model, book, tmp_path):
+def test_a_formula_that_was_filled_down_survives_its_first_row(sift, book, tmp_path):
     content = parts(book)
     sheet = content["xl/worksheets/sheet2.xml"].replace(b"<f>C4*2", b'<f t="shared" ref="D4:D7" si="0">C4*2')
     for row in b"567":
@@ -90,22 +96,22 @@ def test_a_formula_that_was_filled_down_survives_its_first_row(model, book, tmp_
     with zipfile.ZipFile(book, "w") as archive:
         for name, part in (content | {"xl/worksheets/sheet2.xml": sheet}).items():
             archive.writestr(name, part)
-    model.filter(book, tmp_path / "kept.xlsx", max=200)
+    sift(book, tmp_path / "kept.xlsx", max=200)
     assert [cell.value for cell in openpyxl.load_workbook(tmp_path / "kept.xlsx")["My data"]["D"][3:]] == [
         "=C4*2",
         "=C5*2",
     ]
 
 
-def test_a_text_that_looks_like_a_formula_is_guarded_in_csv(model, book, tmp_path):
-    model.filter(book, tmp_path / "out.csv")
+def test_a_text_that_looks_like_a_formula_is_guarded_in_csv(sift, book, tmp_path):
+    sift(book, tmp_path / "out.csv")
     assert f"{BAD},'=HYPERLINK(1),5e-05,0.0001,2024-03-06," in (tmp_path / "out.csv").read_text("utf-8")
 
 
-def test_json_keeps_its_types_in_a_new_workbook(model, tmp_path):
+def test_json_keeps_its_types_in_a_new_workbook(sift, tmp_path):
     record = '{"text": "=1", "a": "12345", "b": "True", "c": 0.00005, "d": true, "e": 12345678901234567890}'
     (tmp_path / "a.jsonl").write_text(record)
-    model.filter(tmp_path / "a.jsonl", tmp_path / "a.xlsx")
+    sift(tmp_path / "a.jsonl", tmp_path / "a.xlsx")
     assert values(tmp_path / "a.xlsx", "Sheet1")[1][:6] == [
         "=1",
         "12345",
@@ -117,7 +123,7 @@ def test_json_keeps_its_types_in_a_new_workbook(model, tmp_path):
 
 
 @pytest.mark.parametrize("stray", ["XFD2", "XFD1", "XFD1048576"])
-def test_a_stray_cell_far_out_costs_no_memory(model, tmp_path, stray):
+def test_a_stray_cell_far_out_costs_no_memory(sift, tmp_path, stray):
     with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write_column(0, 0, ["text", *(f"row {n}" for n in range(1000))])
@@ -127,12 +133,12 @@ def test_a_stray_cell_far_out_costs_no_memory(model, tmp_path, stray):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert list(filter(None, texts)) == [f"row {n}" for n in range(1000)] and peak < 30e6
-    model.filter(tmp_path / "a.xlsx", tmp_path / "b.xlsx")
+    sift(tmp_path / "a.xlsx", tmp_path / "b.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "b.xlsx").active
     assert (sheet["B1"].value, sheet[stray].value) == ("perplexity", "x")
 
 
-def test_what_excel_cannot_hold_is_refused(model, tmp_path):
+def test_what_excel_cannot_hold_is_refused(sift, tmp_path):
     names = ["text", *(f"c{n}" for n in range(16_383))]
     with xlsxwriter.Workbook(tmp_path / "wide.xlsx") as book:
         sheet = book.add_worksheet()
@@ -142,5 +148,5 @@ def test_what_excel_cannot_hold_is_refused(model, tmp_path):
     (tmp_path / "long.csv").write_text("text\n" + "😀" * 16_384 + "\n", "utf-8")
     for name, limit in (("wide.xlsx", "16,384 columns"), ("wide.csv", "16,384 columns"), ("long.csv", "32,767")):
         with pytest.raises(wk.UsageError, match=limit):
-            model.filter(tmp_path / name, tmp_path / "out.xlsx")
+            sift(tmp_path / name, tmp_path / "out.xlsx")
         assert not (tmp_path / "out.xlsx").exists()

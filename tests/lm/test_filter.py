@@ -26,18 +26,17 @@ def test_json_lines_keep_every_byte_of_the_other_fields(model, run):
         "lm", "filter", "m.wk", "--on-error", "skip", stdin=f'{line}\n{{"text": null}}\nnot json'
     ).out.splitlines()
     assert first.startswith(line[:-1]) and json.loads(first)["perplexity_2"] == model.score(GOOD).perplexity
-    assert (json.loads(empty), bad) == ({"text": None, "perplexity_2": None}, "not json")
+    assert (json.loads(empty), bad) == ({"text": None, "perplexity_2": None, "bits_per_byte": None}, "not json")
 
 
 def test_text_is_kept_as_text_and_rejected_with_its_score(model, run, tmp_path):
-    assert (
-        run("lm", "filter", "m.wk", "--max", 200, "--rejected", "r.jsonl", stdin=f"{BAD}\n{GOOD}\n").out == f"{GOOD}\n"
-    )
+    options = "--by", "perplexity", "--max", 200, "--rejected", "r.jsonl"
+    assert run("lm", "filter", "m.wk", *options, stdin=f"{BAD}\n{GOOD}\n").out == f"{GOOD}\n"
     assert json.loads((tmp_path / "r.jsonl").read_text()) == {"text": BAD, "perplexity": model.score(BAD).perplexity}
 
 
 def test_one_percentile_holds_for_all_shards_and_for_a_pipe(model, run, tmp_path):
-    texts = sorted(prose(40, seed=1), key=lambda text: model.score(text).perplexity)
+    texts = sorted(prose(40, seed=1), key=lambda text: model.evaluate([text]).bits_per_byte_spelled)
     for shard in range(4):
         (tmp_path / f"{shard}.txt").write_text("\n".join(texts[10 * shard : 10 * shard + 10]), "utf-8")
     options = "--min-percentile", 10, "--max-percentile", 30
@@ -49,9 +48,9 @@ def test_one_percentile_holds_for_all_shards_and_for_a_pipe(model, run, tmp_path
 def test_parquet_keeps_its_columns_and_types(model, tmp_path):
     table = pa.table({"n": pa.array([1, 2, 3], pa.int8()), "text": [GOOD, BAD, None], "tags": [["a"], [], None]})
     parquet.write_table(table, "in.parquet")
-    model.filter("in.parquet", "out.parquet", max=200, rejected="rest.parquet")
+    model.filter("in.parquet", "out.parquet", max=4, rejected="rest.parquet")
     kept, rest = parquet.read_table("out.parquet"), parquet.read_table("rest.parquet")
-    assert pa.concat_tables([kept, rest]).drop_columns("perplexity") == table
+    assert pa.concat_tables([kept, rest]).drop_columns(["perplexity", "bits_per_byte"]) == table
     assert kept["perplexity"].to_pylist() == [model.score(GOOD).perplexity]
 
 
@@ -68,7 +67,7 @@ def test_a_table_keeps_its_cells_and_gets_no_new_formula(model, tmp_path):
 def test_wrapped_paragraphs_are_scored_whole_and_written_as_they_were(model, tmp_path):
     wrapped = [textwrap.fill(text, 60) for text in prose(30)]
     (tmp_path / "in.txt").write_text("\n\n".join(wrapped), "utf-8")
-    model.filter("in.txt", "out.jsonl", unit="paragraph")
+    model.filter("in.txt", "out.jsonl", unit="paragraph", by="perplexity")
     records = map(json.loads, (tmp_path / "out.jsonl").read_text("utf-8").splitlines())
     assert list(records) == [
         {"text": text, "perplexity": score.perplexity}
@@ -79,7 +78,7 @@ def test_wrapped_paragraphs_are_scored_whole_and_written_as_they_were(model, tmp
 def test_the_cross_entropy_difference(model, run):
     other = wk.NgramModel.train([BAD, GOOD])
     other.save("other.wk")
-    answer = json.loads(run("lm", "filter", "m.wk", "--against", "other.wk", stdin=BAD).out)
+    answer = json.loads(run("lm", "filter", "m.wk", "--against", "other.wk", "--by", "perplexity", stdin=BAD).out)
     assert answer["cross_entropy_difference"] == pytest.approx(
         math.log2(model.score(BAD).perplexity / other.score(BAD).perplexity)
     )
@@ -98,7 +97,7 @@ def test_nothing_is_lost_to_a_bad_option(options, model, run, tmp_path):
 def test_shards_can_be_empty_or_differ_in_order_and_format(model, tmp_path):
     parquet.write_table(pa.table({"text": pa.array([], pa.string())}), "empty.parquet")
     model.filter("empty.parquet", "out.parquet")
-    assert parquet.read_table("out.parquet").column_names == ["text", "perplexity"]
+    assert parquet.read_table("out.parquet").column_names == ["text", "perplexity", "bits_per_byte"]
     for name, content in {"0.csv": "id,text\n", "1.csv": "id,text\n1,a\n", "2.csv": "text,id\nb,2\n"}.items():
         (tmp_path / name).write_text(content)
     model.filter("?.csv", "out.csv")

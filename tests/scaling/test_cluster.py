@@ -139,7 +139,7 @@ def test_training_survives_a_killed_worker(run, start, cluster, large, wait_for,
 
 @pytest.mark.parametrize("victim", ["worker", "client"])
 def test_no_document_is_lost_or_doubled(run, start, cluster, large, models, contents, wait_for, tmp_path, victim):
-    command = ["lm", "filter", models / "lm.wk", large, "--max", 60, "--json"]
+    command = ["lm", "filter", models / "lm.wk", large, "--by", "perplexity", "--max", 60, "--json"]
     expected = json.loads(run(*command, "-o", "here/").out)
     command += ["-o", "there/", "--scheduler", cluster.address]
     job = start(*command)

@@ -13,7 +13,7 @@ def records(files):
     return [json.loads(line) for content in files.values() for line in gzip.decompress(content).splitlines()]
 
 
-@pytest.mark.parametrize("bounds", [["--max", 60], ["--min-percentile", 10, "--max-percentile", 70], []])
+@pytest.mark.parametrize("bounds", [["--max", 2], ["--min-percentile", 10, "--max-percentile", 70], []])
 def test_filtered_shards_hold_what_one_file_would(run, crawl, models, contents, tmp_path, bounds):
     command = ["lm", "filter", models / "lm.wk", crawl, *bounds, "--json"]
     whole = run(*command, "-o", "kept.jsonl.gz", "--rejected", "rejected.jsonl.gz")
@@ -37,7 +37,7 @@ def test_a_second_run_redoes_only_what_changed(crawl, models, contents, tmp_path
     shutil.copy(models / "lm.wk", model)
 
     def skipped(**options):
-        result = wk.run_shards("filter", model, data, out, **{"max": 60} | options)
+        result = wk.run_shards("filter", model, data, out, **{"by": "perplexity", "max": 60} | options)
         assert result.files == 12
         return result.skipped
 

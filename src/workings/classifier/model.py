@@ -206,20 +206,21 @@ class Classifier(Model):
         **reading: Unpack[Reading],
     ) -> Filtered:
         """Copy the documents whose probability of the label is within the bounds, and add it to each as a field."""
-        require_range(0, 1, min=min, max=max)
-        bounds = Bounds(min, max, min_percentile, max_percentile)
-        corpus = Corpus.of(data, **reading)
-        return filter_corpus(corpus, self.measure(label, field), bounds, output, rejected, threads)
+        bounds, measure = Bounds(min, max, min_percentile, max_percentile), self.measure(label, field)
+        measure.check(bounds)
+        return filter_corpus(Corpus.of(data, **reading), measure, bounds, output, rejected, threads)
 
     def measure(self, label: str, field: str | None = None) -> Measure:
         """What `filter` goes by."""
         require_choice("label", label, self.labels)
 
-        def values(chunk: Chunk) -> Array:
-            chosen, probabilities = self._decide_chunk(chunk)
-            return np.where(chosen >= 0, probabilities[:, self.labels.index(label)], np.nan)
+        name = field or f"probability_{label}"
 
-        return Measure(values, field or f"probability_{label}")
+        def values(chunk: Chunk) -> dict[str, Array]:
+            chosen, probabilities = self._decide_chunk(chunk)
+            return {name: np.where(chosen >= 0, probabilities[:, self.labels.index(label)], np.nan)}
+
+        return Measure(values, name, check_bound=lambda bound: require_range(0, 1, a_probability=bound))
 
     def evaluate(
         self,

@@ -291,6 +291,9 @@ def sift(
     model: opt.ModelName,
     /,
     *files: opt.Files,
+    by: Annotated[
+        Literal["bits-per-byte", "perplexity"], Parameter(help="By perplexity, foreign text can look fluent.")
+    ] = "bits-per-byte",
     against: Annotated[str | None, Parameter(help="Measure the cross-entropy less this model's.")] = None,
     threads: opt.Threads = None,
     output: opt.Answers = None,
@@ -300,9 +303,10 @@ def sift(
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
 ) -> None:
-    """Add a perplexity to each document, or keep those within bounds."""
+    """Add its bits per byte and its perplexity to each document, or keep those within bounds."""
     load, changes = partial(_load, splitting=splitting), splitting != opt.SPLITTING
-    options = asdict(filtering) | {"against": load(against) if against and changes else against, "threads": threads}
+    options = asdict(filtering) | {"against": load(against) if against and changes else against}
+    options |= {"by": by, "threads": threads}
     inputs = [*splitting.files, *filter(None, [against])]
     answer(
         "filter",

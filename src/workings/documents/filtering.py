@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,9 @@ from workings.documents.chunk import Chunk, is_small
 from workings.documents.corpus import Corpus
 from workings.explain.results import Record
 
+# By the name of a field, its value for each document.
+Values = dict[str, Array]
+
 
 @dataclass(frozen=True)
 class Bounds:
@@ -30,6 +33,11 @@ class Bounds:
     max: float | None = None
     min_percentile: float | None = None
     max_percentile: float | None = None
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> "Bounds":
+        """They are removed from the options."""
+        return cls(**{bound.name: options.pop(bound.name, None) for bound in fields(cls)})
 
     def check(self) -> None:
         require_range(-np.inf, min=self.min, max=self.max)
@@ -70,15 +78,22 @@ class Filtered(Record):
 
 
 class Measure(NamedTuple):
-    """`function` gives NaN for a document that has no value. `field` is its name in the output."""
+    """`function` gives the fields to add, with NaN where a document has no value. The bounds are on `field`."""
 
-    function: Callable[[Chunk], Array]
+    function: Callable[[Chunk], Values]
     field: str
     unwraps: bool = False
+    check_bound: Callable[[float], None] = lambda bound: None  # refuses one that cannot be meant
+
+    def check(self, bounds: Bounds) -> None:
+        bounds.check()
+        for bound in (bounds.min, bounds.max):
+            if bound is not None:
+                self.check_bound(bound)
 
 
-def measured_batches(corpus: Corpus, measure: Measure, threads: int | None) -> Iterator[tuple[Batch, Array]]:
-    def measured(batch: Batch) -> tuple[Batch, Array]:
+def measured_batches(corpus: Corpus, measure: Measure, threads: int | None) -> Iterator[tuple[Batch, Values]]:
+    def measured(batch: Batch) -> tuple[Batch, Values]:
         return batch, measure.function(batch.unwrapped() if measure.unwraps and corpus.unit else batch.texts)
 
     with Workers(affordable_threads(thread_count(threads))) as workers:
@@ -88,8 +103,7 @@ def measured_batches(corpus: Corpus, measure: Measure, threads: int | None) -> I
 def filter_corpus(
     corpus: Corpus, measure: Measure, bounds: Bounds, output: Target, rejected: PathLike | None, threads: int | None
 ) -> Filtered:
-    """The documents are written as they were read."""
-    bounds.check()
+    """The documents are written as they were read. The caller has had the measure `check` the bounds."""
     targets = [target for target in (output, rejected) if target is not None and not callable(target)]
     for target in targets:
         check_output(target, corpus.files, records_kind(format_suffix(target)))
@@ -100,14 +114,16 @@ def filter_corpus(
         corpus = stack.enter_context(corpus.rereadable()) if bounds.needs_all_values else corpus
         pairs, only_adds = measured_batches(corpus, measure, threads), bounds == Bounds()
         if bounds.needs_all_values:
-            values = np.concatenate([np.zeros(0), *(values for _, values in pairs)])
-            bounds, pairs = bounds.given(values), _paired(corpus, values)
+            measured = [values for _, values in pairs] or [{measure.field: np.zeros(0)}]
+            columns = {name: np.concatenate([values[name] for values in measured]) for name in measured[0]}
+            bounds, pairs = bounds.given(columns[measure.field]), _paired(corpus, columns)
         paragraphs, counts = corpus.unit in ("paragraph", "file"), [0, 0]
         writers = [stack.enter_context(writing_batches(output, needs_fields=only_adds, paragraphs=paragraphs))]
         if rejected is not None:
             writers.append(stack.enter_context(writing_batches(rejected, needs_fields=True, paragraphs=paragraphs)))
         for batch, values in pairs:
-            kept, added = bounds.contain(values), {measure.field: np.where(np.isnan(values), None, values).tolist()}  # type: ignore[call-overload]
+            kept = bounds.contain(values[measure.field])
+            added = {name: _with_none_for_nan(column) for name, column in values.items()}
             for side, rows in enumerate(np.flatnonzero(wanted).tolist() for wanted in (kept, ~kept)):
                 counts[side] += len(rows)
                 if side < len(writers):
@@ -115,12 +131,16 @@ def filter_corpus(
     return Filtered(counts[0], counts[1], bounds.min, bounds.max)
 
 
-def _paired(corpus: Corpus, values: Array) -> Iterator[tuple[Batch, Array]]:
-    done = 0
+def _with_none_for_nan(values: Array) -> list[float | None]:
+    return [None if math.isnan(value) else value for value in values.tolist()]
+
+
+def _paired(corpus: Corpus, columns: Values) -> Iterator[tuple[Batch, Values]]:
+    done, count = 0, len(next(iter(columns.values())))
     for batch in corpus.batches("Writing", again=True):
         done += batch.texts.size
-        if done > len(values):
+        if done > count:
             break
-        yield batch, values[done - batch.texts.size : done]
-    if done != len(values):
+        yield batch, {name: values[done - batch.texts.size : done] for name, values in columns.items()}
+    if done != count:
         raise UsageError(f"{corpus.name} changed between the two passes", "Run again once it is complete.")

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
 from workings.algorithms.distribution import Distribution
-from workings.core.exact import log10
 from workings.documents.chunk import Chunk, as_bytes, unify_line_ends
 from workings.lm.estimators.base import Estimator
 from workings.lm.trie import UNSEEN, Matches
@@ -89,33 +87,3 @@ class Histories:
         replaced = lower.at(ids)
         probabilities = terms.mix(np.concatenate([replaced, [1]]))
         return Distribution(ids, probabilities[:-1], probabilities[-1] if state else 0, lower, replaced=replaced)
-
-
-class Scored(NamedTuple):
-    log10_probability: float
-    state: State
-
-
-class Scorer:
-    """For a decoder that extends many hypotheses. States are hashable, and equal ones have the same future."""
-
-    def __init__(self, histories: Histories, lexicon: Lexicon) -> None:
-        self._histories = histories
-        self._ids = lru_cache(1 << 17)(lambda word: lexicon.encode(Chunk.of([as_bytes(word)])).values.tolist())
-
-    def start(self, *, opens_line: bool = True) -> State:
-        return self._histories.start("", opens_line=opens_line)
-
-    def score(self, state: State, word: str) -> Scored:
-        """A word that the model splits into several units gets the sum of their scores."""
-        total = 0.0
-        for id in self._ids(word):
-            total, state = total + self._log(state, id), self._histories.advance(state, id)
-        return Scored(total, state)
-
-    def end(self, state: State) -> float:
-        """The log10 probability that the line ends here."""
-        return 0.0 if self._histories.end is None else self._log(state, BOUNDARY)
-
-    def _log(self, state: State, id: int) -> float:
-        return log10(self._histories.distribution(state).weight(id))

@@ -22,11 +22,14 @@ from workings.documents.batch_writer import Target
 from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpus
+from workings.documents.labelled import plain_texts
 from workings.documents.training import Shelf, TrainingText
 from workings.explain.results import Records
 from workings.explain.values import Quoted, quote
 from workings.explain.working import Working
+from workings.lm.filter_measures import filter_measure
 from workings.lm.scores import Perplexity, Score, Scores, UnknownWatch, overall
+from workings.tokenizer.lexicon import Units
 
 NETWORKS = {"transformer": "workings.neural.causal:CausalModel", "masked": "workings.neural.masked:MaskedModel"}
 
@@ -56,6 +59,11 @@ class LanguageModel(Model):
     def unwraps(self) -> bool:
         """Whether hard-wrapped text is unwrapped for it."""
 
+    @property
+    @abstractmethod
+    def units(self) -> Units:
+        """The splitter of words, or the tokeniser, that cuts its text."""
+
     @abstractmethod
     def score_chunk(self, chunk: Chunk) -> Scores: ...
 
@@ -74,14 +82,13 @@ class LanguageModel(Model):
         """Of a text, or of each of many. Each line is a sequence of its own, whose end is predicted too."""
         if isinstance(text, str):
             return self.score_chunk(Chunk.of([as_bytes(text)])).each()[0]
-        batches = map_chunks(self.score_chunk, in_chunks(map(as_bytes, text)), None)
+        batches = map_chunks(self.score_chunk, in_chunks(map(as_bytes, plain_texts(text))), None)
         return Records(score for batch in batches for score in batch.each())
 
     def token_probabilities(self, texts: Iterable[str]) -> Array:
         """Of every prediction, in order. Two models over one tokeniser can be compared or mixed by these."""
-        return 10 ** np.concatenate(
-            [np.zeros(0), *(self.token_logs(chunk.sequences()[0]).values for chunk in in_chunks(map(as_bytes, texts)))]
-        )
+        chunks = in_chunks(map(as_bytes, [texts] if isinstance(texts, str) else plain_texts(texts)))
+        return 10 ** np.concatenate([np.zeros(0), *(self.token_logs(chunk.sequences()[0]).values for chunk in chunks)])
 
     def score_corpus(self, data: Data, *, threads: int | None = None, **reading: Unpack[Reading]) -> Iterator[Scores]:
         """Stream a corpus as batches of NumPy arrays, with a cell for each document."""
@@ -106,33 +113,48 @@ class LanguageModel(Model):
         min_percentile: float | None = None,
         max_percentile: float | None = None,
         rejected: PathLike | None = None,
+        by: str = "bits-per-byte",
         against: "LanguageModel | PathLike | None" = None,
         field: str | None = None,
         threads: int | None = None,
         **reading: Unpack[Reading],
     ) -> Filtered:
-        """Copy the documents whose perplexity is within the bounds, and add it to each as a field.
+        """Copy the documents whose surprise is within bounds, and add `perplexity` and `bits_per_byte` to each.
 
-        With `against`, the measure is this model's cross-entropy less that one's, in bits per token of this model.
+        Parameters
+        ----------
+        data
+            A corpus.
+        output
+            The file for the documents that are kept, or a function that takes its bytes.
+        min, max
+            Bounds on the measure. Without any bound, every document is kept.
+        min_percentile, max_percentile
+            Bounds as shares of the documents, from 0 to 100.
+        rejected
+            A file for the other documents.
+        by
+            The measure: `bits-per-byte`, or `perplexity`, by which foreign text and gibberish can look fluent.
+        against
+            A model of general text. The measure is then this model's less that one's, as `cross_entropy_difference`:
+            in bits per byte, or by `perplexity` in bits per token of this model.
+        field
+            Another name for the measure's field, which is then the only one added.
+        threads
+            All cores by default.
+        **reading
+            The options of `Corpus`.
         """
-        bounds = Bounds(min, max, min_percentile, max_percentile)
-        corpus = Corpus.of(data, **reading)
-        return filter_corpus(corpus, self.measure(against, field), bounds, output, rejected, threads)
+        bounds, measure = Bounds(min, max, min_percentile, max_percentile), self.measure(against, field, by)
+        measure.check(bounds)
+        return filter_corpus(Corpus.of(data, **reading), measure, bounds, output, rejected, threads)
 
-    def measure(self, against: "LanguageModel | PathLike | None" = None, field: str | None = None) -> Measure:
+    def measure(
+        self, against: "LanguageModel | PathLike | None" = None, field: str | None = None, by: str = "bits-per-byte"
+    ) -> Measure:
         """What `filter` goes by."""
         other = None if against is None else load_as(LanguageModel, against)  # type: ignore[type-abstract]
-        watch = UnknownWatch()
-
-        def values(chunk: Chunk) -> Array:
-            scores = watch.see(self.score_chunk(chunk))
-            if other is None:
-                return scores.perplexity
-            with np.errstate(invalid="ignore"):
-                gain = other.score_chunk(chunk).log10_probability - scores.log10_probability
-                return gain * np.log2(10) / scores.tokens
-
-        return Measure(values, field or ("perplexity" if other is None else "cross_entropy_difference"), self.unwraps)
+        return filter_measure(self, other, by, field)
 
     def next(self, prefix: str = "", top: int | None = 10, *, exact: bool = False) -> Records[Next]:
         """The likeliest tokens after the start of a line; with `top` None or 0, all that are possible."""

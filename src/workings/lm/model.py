@@ -29,8 +29,9 @@ from workings.lm.estimators.base import Estimator, Markers
 from workings.lm.estimators.counted import Counted, unpack_counted
 from workings.lm.estimators.listed import Arpa, GivenProbabilities
 from workings.lm.estimators.smoothing import ALGORITHMS, Smoothing, SmoothingOptions, canonical
-from workings.lm.histories import Histories, Scorer
+from workings.lm.histories import Histories
 from workings.lm.language_model import LanguageModel
+from workings.lm.scorer import Scorer
 from workings.lm.scores import Scores, overall
 from workings.tokenizer.indexing import Choice
 from workings.tokenizer.lexicon import (
@@ -38,6 +39,7 @@ from workings.tokenizer.lexicon import (
     FIRST_ENTRY,
     UNKNOWN,
     Lexicon,
+    Units,
     UnitsChoice,
     choose_units,
     fixed_vocabulary,
@@ -149,6 +151,10 @@ class NgramModel(LanguageModel):
     @property
     def order(self) -> int:
         return self.estimator.order
+
+    @property
+    def units(self) -> Units:
+        return self.lexicon.units
 
     @property
     def unwraps(self) -> bool:
@@ -269,7 +275,7 @@ class NgramModel(LanguageModel):
 
     def scorer(self) -> Scorer:
         """State and word in, score and state out."""
-        return Scorer(self._histories, self.lexicon)
+        return Scorer(self, self._histories, self.lexicon)
 
     def explain(self, text: str, *, exact: bool = False) -> Working:
         """For each token, the estimator's formula at each order, with `exact` in fractions."""

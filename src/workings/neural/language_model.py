@@ -30,6 +30,7 @@ from workings.neural.loop import fit, reproducibly
 from workings.neural.machine import Machine
 from workings.neural.reader import Reader
 from workings.neural.settings import Settings
+from workings.tokenizer.lexicon import Units
 from workings.tokenizer.model import Tokenizer
 
 _MOST_HELD_OUT_ROWS, _IDS_TO_SEE, _MOST_EPOCHS = 400, 5_000_000, 30
@@ -112,11 +113,17 @@ class NeuralLanguageModel(Neural, LanguageModel):
     @property
     def tokenizer(self) -> Tokenizer:
         assert isinstance(self.machine.reader.units, Tokenizer)
+        assert isinstance(self.machine.reader.units, Tokenizer)
         return self.machine.reader.units
 
     def token_logs(self, lines: Chunk) -> Ragged:
         logs = self.line_logs(self.machine.reader.encode(lines))
         return Ragged(np.concatenate([np.zeros(0), *logs]) / np.log(10), offsets_of([len(row) for row in logs]))
+
+    @property
+    def units(self) -> Units:
+        assert isinstance(self.machine.reader.units, Tokenizer)
+        return self.machine.reader.units
 
     def score_chunk(self, chunk: Chunk) -> Scores:
         lines, documents = chunk.sequences()

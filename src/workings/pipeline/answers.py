@@ -4,10 +4,11 @@ import json as jsonlib
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from workings.core.files import exporting
+from workings.core.files import PathLike, exporting
 from workings.core.progress import log
 from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.corpus import Corpus
+from workings.documents.filtering import Bounds, filter_corpus
 from workings.explain.values import jsonable
 
 if TYPE_CHECKING:
@@ -83,8 +84,20 @@ def bracket(
     _write(lines(), output)
 
 
-def sift(model: "LanguageModel | Classifier", corpus: Corpus, output: Target, **options: Any) -> Any:
-    return dict(model.filter(corpus, output, **options))
+def sift(
+    model: "LanguageModel | Classifier",
+    corpus: Corpus,
+    output: Target,
+    *,
+    settled: Bounds | None = None,
+    rejected: PathLike | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> Any:
+    """The bounds of a shard are `settled` for all files together."""
+    if settled is None:
+        return dict(model.filter(corpus, output, rejected=rejected, threads=threads, **options))
+    return dict(filter_corpus(corpus, model.measure(**options), settled, output, rejected, threads))
 
 
 def _score_line(score: "Score") -> str:

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from itertools import takewhile
@@ -84,6 +84,9 @@ class _Job:
         make = partial(self.function, self.model.model, shard.corpus, outputs[0], threads=self.threads, **options)
         return receipts.unless_done(_receipts(self.folders, shard.name), self._key(shard), outputs, make)
 
+    def check(self, bounds: Bounds) -> None:
+        self.model.model.measure(**self._given).check(bounds)
+
     def measure(self, shard: _Shard) -> tuple[Any, bool]:
         """A filter's values. They are kept beside the receipts, and serve any bounds."""
         path = self.folders[0] / RECEIPTS / f"{shard.name}.values"
@@ -92,7 +95,7 @@ class _Job:
             measure = self.model.model.measure(**self._given)
             with exporting(path) as file:
                 for _, values in measured_batches(shard.corpus, measure, self.threads):
-                    file.write(values.astype("<f8").tobytes())
+                    file.write(values[measure.field].astype("<f8").tobytes())
 
         _, was_done = receipts.unless_done([path.with_suffix(".receipt")], self._key(shard), [path], make)
         return np.fromfile(path, "<f8"), was_done
@@ -148,18 +151,19 @@ def run_shards(
     refuse_inputs(outputs, [*models, *(file for shard in shards for file in shard.corpus.files)])
     for shard in shards:
         receipts.require_receipts(_receipts(folders, shard.name), _outputs(folders, shard.name))
-    bounds = Bounds(**{bound.name: options.pop(bound.name, None) for bound in fields(Bounds) if command == "filter"})
-    bounds.check()
+    bounds = Bounds.taken_from(options) if command == "filter" else Bounds()
     options = {name: value for name, value in options.items() if value is not None}
 
     with connected(scheduler) as cluster:
         job = _Job(function, shared, folders, 1 if cluster else threads, options)
+        if command == "filter":
+            job.check(bounds)
         if bounds.needs_all_values:
             bounds = bounds.given(
                 np.concatenate([values for values, _ in _each("Scoring", job.measure, shards, cluster)])
             )
         if command == "filter":
-            job = replace(job, options=options | asdict(bounds))
+            job = replace(job, options=options | {"settled": bounds})
         results, skipped = zip(*_each("Writing", job.answer, shards, cluster), strict=True)
 
     remove_drafts(outputs)

@@ -1,0 +1,70 @@
+"""What `lm filter` adds to each document, and ranks them by."""
+
+import math
+from typing import Protocol
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.core.errors import UsageError, require_choice
+from workings.documents.chunk import Chunk
+from workings.documents.filtering import Measure, Values
+from workings.lm.scores import Scores, UnknownWatch
+from workings.lm.surprise import bits_per_byte
+from workings.tokenizer.lexicon import Units
+
+# Random bytes cost 8 bits each, so a bound above this was meant as a perplexity.
+_HIGHEST_BOUND = 10
+# Text that a general model knows costs it about this much at most. Beyond it, that model's surprise is no sign
+# that the text suits the other: both are lost, and whichever is lost by less would win.
+_MOST_GENERAL_BITS_PER_BYTE = 3
+
+
+class Scoring(Protocol):
+    @property
+    def units(self) -> Units: ...
+
+    @property
+    def unwraps(self) -> bool: ...
+
+    def score_chunk(self, chunk: Chunk) -> Scores: ...
+
+
+def filter_measure(model: Scoring, general: Scoring | None, by: str, field: str | None) -> Measure:
+    by = by.replace("_", "-")
+    require_choice("measure", by, ("bits-per-byte", "perplexity"))
+    is_per_byte, watch = by == "bits-per-byte", UnknownWatch()
+    name = field or ("cross_entropy_difference" if general else by.replace("-", "_"))
+
+    def values(chunk: Chunk) -> Values:
+        scores = watch.see(model.score_chunk(chunk))
+        if general:
+            difference = _difference_per_byte if is_per_byte else _difference_per_token
+            return {name: difference(chunk, scores, model, general)}
+        if not is_per_byte:
+            return {name: scores.perplexity}
+        surprise = {name: bits_per_byte(chunk, scores, model.units)}
+        return surprise if field else {"perplexity": scores.perplexity, **surprise}
+
+    def check_bound(bound: float) -> None:
+        if is_per_byte and _HIGHEST_BOUND < bound < math.inf:
+            cause = (
+                f"the bounds are in bits per byte, of which fluent text has 1 to 4, and {bound:g} is beyond any text"
+            )
+            raise UsageError(
+                cause, "Give a lower one, or a percentile. For a bound on perplexity, add --by perplexity."
+            )
+
+    return Measure(values, name, model.unwraps, check_bound)
+
+
+def _difference_per_byte(chunk: Chunk, scores: Scores, model: Scoring, general: Scoring) -> Array:
+    """Moore and Lewis (2010)."""
+    general_bits = bits_per_byte(chunk, general.score_chunk(chunk), general.units)
+    return bits_per_byte(chunk, scores, model.units) - np.minimum(general_bits, _MOST_GENERAL_BITS_PER_BYTE)
+
+
+def _difference_per_token(chunk: Chunk, scores: Scores, model: Scoring, general: Scoring) -> Array:
+    with np.errstate(invalid="ignore"):
+        gain = general.score_chunk(chunk).log10_probability - scores.log10_probability
+        return gain * math.log2(10) / scores.tokens

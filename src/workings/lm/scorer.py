@@ -1,0 +1,65 @@
+"""Scoring a line word by word, for a decoder that extends many hypotheses."""
+
+from functools import lru_cache
+from operator import methodcaller
+from typing import Any, NamedTuple
+
+from workings.core.exact import log10
+from workings.core.model import Model
+from workings.documents.chunk import Chunk, as_bytes
+from workings.lm.histories import Histories, State
+from workings.tokenizer.lexicon import BOUNDARY, Lexicon
+
+# No word has this id. A line's first word has no space before it, which even a unigram model of subwords must know.
+_LINE_START: State = (-2,)
+_MOST_WORDS_KEPT = 1 << 17
+
+
+class Scored(NamedTuple):
+    log10_probability: float
+    state: State
+
+
+class Scorer:
+    """The scores of a line's words and of its end add up to that of the words with spaces between them.
+
+    States are hashable, and equal ones have the same future.
+    """
+
+    def __init__(self, model: Model, histories: Histories, lexicon: Lexicon) -> None:
+        self._model, self._histories, self._lexicon = model, histories, lexicon
+        self._ids = lru_cache(_MOST_WORDS_KEPT)(self._encode)
+        self._history_at_start = histories.start("")
+
+    def start(self, *, opens_line: bool = True) -> State:
+        """The state before any word: at the start of a line, or with `opens_line=False` somewhere inside one."""
+        return _LINE_START if opens_line else self._histories.start("", opens_line=False)
+
+    def score(self, state: State, word: str) -> Scored:
+        """The log10 probability of a `word` in a `state`, and the state after it. A word's tokens are summed."""
+        ids = self._ids(word, state == _LINE_START)
+        total, history = 0.0, self._history(state)
+        for id in ids:
+            total += self._log(history, id)
+            history = self._histories.advance(history, id)
+        return Scored(total, history if ids else state)
+
+    def end(self, state: State) -> float:
+        """The log10 probability that the line ends in this `state`."""
+        return 0.0 if self._histories.end is None else self._log(self._history(state), BOUNDARY)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return methodcaller("scorer"), (self._model,)
+
+    def _history(self, state: State) -> State:
+        return self._history_at_start if state == _LINE_START else state
+
+    def _encode(self, word: str, is_first: bool) -> list[int]:
+        """Subwords take in the space before a word, so a later one is encoded after another."""
+        before, word = "" if is_first else "x", word.strip(" ")
+        line = f"{before} {word}".strip(" ")
+        opening, whole = self._lexicon.encode(Chunk.of([as_bytes(before), as_bytes(line)])).to_lists()
+        return whole[len(opening) :]
+
+    def _log(self, history: State, id: int) -> float:
+        return log10(self._histories.distribution(history).weight(id))

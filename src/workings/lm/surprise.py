@@ -1,0 +1,86 @@
+"""How surprising a document is, on a scale that does not depend on how a model cuts it up.
+
+Perplexity is per token, so text that falls into many cheap tokens, or into one cheap <unk>, looks fluent. Here a
+document pays for all of its bytes, and the cost is shared among them:
+
+    bits per byte = (−log2 P(tokens) + 8 × bytes that the tokens do not spell) / bytes
+"""
+
+import math
+
+import numpy as np
+
+from workings.core.arrays import Array, Ragged, padded
+from workings.core.kernel import kernel
+from workings.documents.chunk import Chunk
+from workings.lm.scores import Scores
+from workings.tokenizer.lexicon import Units
+from workings.words.splitting import Words
+
+BITS_TO_SPELL_A_BYTE = 8
+
+_SPACE = ord(" ")
+
+
+def bits_per_byte(chunk: Chunk, scores: Scores, units: Units) -> Array:
+    """For each document, or NaN for an empty one. A run of white space is one byte, so padding buys nothing."""
+    visible, gaps = _count_bytes(chunk)
+    # An unknown word is spelled out, and so is its end.
+    unspelled = scores.unknown_bytes + scores.unknown + _bytes_passed_over(chunk, visible, units)
+    bits = -scores.log10_probability * math.log2(10) + BITS_TO_SPELL_A_BYTE * unspelled
+    return np.divide(bits, visible + gaps, out=np.full(chunk.size, np.nan), where=visible > 0)
+
+
+def _bytes_passed_over(chunk: Chunk, visible: Array, units: Units) -> Array | int:
+    """Those that the model never sees: what a pattern does not match, or a tokeniser turns into its unknown token."""
+    if isinstance(units, Words):
+        if not units.pattern:
+            return 0
+        pieces = units.cut(chunk)
+        matched = Ragged(pieces.spans.ends - pieces.spans.starts, pieces.offsets).sums()
+        return np.maximum(visible - matched, 0)
+    if units.unknown_id is None:
+        return 0
+    ids = units.encode_chunk(chunk)
+    is_unknown = ids.values == units.unknown_id
+    if not is_unknown.any():
+        return 0
+    distinct, places = np.unique(ids.values, return_inverse=True)
+    lengths = np.array([len(units.vocabulary[id].strip()) for id in distinct.tolist()])[places]
+    spelled = Ragged(np.where(is_unknown, 0, lengths), ids.offsets).sums()
+    return np.where(Ragged(is_unknown, ids.offsets).sums() > 0, np.maximum(visible - spelled, 0), 0)
+
+
+def _count_bytes(chunk: Chunk) -> tuple[Array, Array]:
+    visible, gaps = np.zeros((2, chunk.size), np.int64)
+    _count_visible(padded(chunk.text), chunk.offsets, visible, gaps)
+    return visible, gaps
+
+
+@kernel
+def _count_visible(text: Array, offsets: Array, visible: Array, gaps: Array) -> None:
+    """For each document, count the bytes that are not white space, and the gaps that follow them."""
+    for document in range(len(visible)):
+        at, end = offsets[document], offsets[document + 1]
+        shown, runs, is_in_word = 0, 0, False
+        while at < end:
+            space = _length_of_space(text, at)
+            shown += space == 0
+            runs += is_in_word and space > 0
+            is_in_word = space == 0
+            at += max(space, 1)
+        visible[document], gaps[document] = shown, runs
+
+
+@kernel
+def _length_of_space(text: Array, at: int) -> int:
+    """In bytes, of the white space or zero-width character that starts here; 0 if none does."""
+    first = text[at]
+    if first < 0xC2:
+        return 1 if first <= _SPACE else 0
+    second, third = text[at + 1], text[at + 2]
+    if first == 0xC2 and second == 0xA0:  # the no-break space
+        return 2
+    is_general_space = first == 0xE2 and second == 0x80 and (third <= 0x8F or third == 0xAF)  # U+2000 to 200F, 202F
+    is_ideographic_space = first == 0xE3 and second == 0x80 and third == 0x80
+    return 3 if is_general_space or is_ideographic_space else 0
