@@ -50,7 +50,9 @@ def our_job(name, corpus):
     def work(data):
         if name == "filter":
             return {
-                "documents": sum(list(model.filter(data, WORK / "kept.txt", by="perplexity", max=200, threads=THREADS).values())[:2])
+                "documents": sum(
+                    list(model.filter(data, WORK / "kept.txt", by="perplexity", max=200, threads=THREADS).values())[:2]
+                )
             }
         kind, options = {
             "tokenizer": (wk.Tokenizer, {"vocab_size": 32_000}),
@@ -114,7 +116,9 @@ def filter_shards(**where):
     wk.run_shards("filter", WORK / "filter.wk", SHARDS / "0[0-3].jsonl", KEPT, by="perplexity", max=100, **where)
     shutil.rmtree(KEPT)
     with timed():
-        return {"kept": wk.run_shards("filter", WORK / "filter.wk", SHARDS, KEPT, by="perplexity", max=200, **where).kept}
+        return {
+            "kept": wk.run_shards("filter", WORK / "filter.wk", SHARDS, KEPT, by="perplexity", max=200, **where).kept
+        }
 
 
 def our_local_filtering():

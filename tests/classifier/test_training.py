@@ -147,7 +147,9 @@ def test_balance_finds_more_of_a_rare_label():
     assert balanced > plain + 0.15
 
 
-@pytest.mark.parametrize(("setting", "cure"), [("alpha", "naive-bayes"), ("layers", "dan"), ("penalti", "spelling")])
+@pytest.mark.parametrize(
+    ("setting", "cure"), [("alpha", "naive-bayes"), ("layers", "dan"), ("penalti", "mean 'penalty'")]
+)
 def test_a_wrong_setting_is_sent_only_to_algorithms_that_take_it(setting, cure):
     with pytest.raises(wk.UsageError, match=cure):
         wk.Classifier.train(["good", "bad"], ["up", "down"], algorithm="svm", **{setting: 1})

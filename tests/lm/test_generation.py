@@ -103,7 +103,8 @@ def test_over_subwords_a_word_has_the_probability_of_its_tokens(algorithm):
 
 def test_a_long_working_leads_with_what_decided_it():
     working = wk.NgramModel.train(prose()).explain(" ".join(prose(5)) + " zebra")
-    perplexity, table, *_ = working.steps
+    surprise, perplexity, table, *_ = working.steps
+    assert surprise.name == "bits per byte"
     assert perplexity.value == working.result.perplexity and table.rows[0][0] == "zebra"
     assert sum(row[2] for row in table.rows[:-1]) == pytest.approx(working.result.log10_probability)
     assert len(working.steps) < 20

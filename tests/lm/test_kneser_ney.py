@@ -109,7 +109,7 @@ def test_h15_line_ends():
 
 def test_each_formula_of_the_working_is_true():
     working = train(prose(), 4).explain("The cat of unseen dog\nA soup")
-    formulas = [step for section in working.steps[4:] for step in section.steps if isinstance(step, Formula)]
+    formulas = [step for section in working.steps[5:] for step in section.steps if isinstance(step, Formula)]
     assert len(formulas) > 15
     for formula in formulas:
         a, discount, total, weight, lower = formula.numbers

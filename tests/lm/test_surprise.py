@@ -59,6 +59,7 @@ def test_bits_per_byte_by_hand():
     plain, padded, empty = measured(model, ["a é", "  a   é ", ""])
     # a costs 1 bit, <unk> and the end 2 each, and the two bytes of é and their end 8 each. The line's end is a byte.
     assert plain["bits_per_byte"] == padded["bits_per_byte"] == pytest.approx((1 + 2 + 2 + 3 * 8) / 5)
+    assert "(5 + 8 × 3) / 5 = 5.8" in model.explain("a é").render("text")
     assert plain["perplexity"] == pytest.approx(2 ** (5 / 3)) and empty["bits_per_byte"] is None
 
 

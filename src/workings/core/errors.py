@@ -21,6 +21,10 @@ class UsageError(WorkingsError):
     """A setting or a question that cannot be served."""
 
 
+class ArgumentError(UsageError, TypeError):
+    """A keyword that a function does not take."""
+
+
 class NothingToLearnError(UsageError):
     """A corpus that holds text, but none that this model can use."""
 

@@ -10,6 +10,7 @@ import numpy as np
 import xxhash
 
 from workings.core import output_kinds
+from workings.core.arguments import check_public_methods
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike, format_suffix
 from workings.core.modelfile import FORMAT_VERSION, model_file_kind, write_model
@@ -39,6 +40,9 @@ class Model(ABC):
     variant: ClassVar[str] = ""  # where one kind has several classes
     foreign_suffixes: ClassVar[tuple[str, ...]] = ()
     card: Card
+
+    def __init_subclass__(cls) -> None:
+        check_public_methods(cls)
 
     @abstractmethod
     def pack(self) -> Stored: ...
@@ -98,6 +102,9 @@ class Model(ABC):
     def __repr__(self) -> str:
         facts = ", ".join(f"{name}={value!r}" for name, value in (self.card.settings | self.sizes()).items())
         return f"{type(self).__name__}({facts})"
+
+
+check_public_methods(Model)
 
 
 def export_format(path: PathLike, asked: str | None, by_suffix: Mapping[str, str]) -> str:

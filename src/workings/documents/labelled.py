@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from workings.core.arguments import checks_arguments
 from workings.core.errors import FormatError, UsageError
 from workings.core.progress import log
 from workings.core.sizes import counted
@@ -30,6 +31,7 @@ class Labelled(NamedTuple):
     labels: list[str]
 
 
+@checks_arguments
 def read_labelled(
     data: LabelledData,
     labels: Iterable[object] | None = None,

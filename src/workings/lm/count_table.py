@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from workings.core.arguments import checks_arguments
 from workings.core.arrays import Array
 from workings.core.errors import require_choice, require_range
 from workings.core.files import PathLike, exporting
@@ -69,6 +70,7 @@ class CountTable:
         return Records(islice(self, 30))._repr_html_()
 
 
+@checks_arguments
 def count_table(
     data: Data,
     *,

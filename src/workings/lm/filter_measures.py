@@ -10,7 +10,7 @@ from workings.core.errors import UsageError, require_choice
 from workings.documents.chunk import Chunk
 from workings.documents.filtering import Measure, Values
 from workings.lm.scores import Scores, UnknownWatch
-from workings.lm.surprise import bits_per_byte
+from workings.lm.surprise import Surprise
 from workings.tokenizer.lexicon import Units
 
 # Random bytes cost 8 bits each, so a bound above this was meant as a perplexity.
@@ -43,7 +43,7 @@ def filter_measure(model: Scoring, general: Scoring | None, by: str, field: str 
             return {name: difference(chunk, scores, model, general)}
         if not is_per_byte:
             return {name: scores.perplexity}
-        surprise = {name: bits_per_byte(chunk, scores, model.units)}
+        surprise = {name: Surprise.of(chunk, scores, model.units).bits_per_byte}
         return surprise if field else {"perplexity": scores.perplexity, **surprise}
 
     def check_bound(bound: float) -> None:
@@ -60,8 +60,8 @@ def filter_measure(model: Scoring, general: Scoring | None, by: str, field: str 
 
 def _difference_per_byte(chunk: Chunk, scores: Scores, model: Scoring, general: Scoring) -> Array:
     """Moore and Lewis (2010)."""
-    general_bits = bits_per_byte(chunk, general.score_chunk(chunk), general.units)
-    return bits_per_byte(chunk, scores, model.units) - np.minimum(general_bits, _MOST_GENERAL_BITS_PER_BYTE)
+    general_bits = Surprise.of(chunk, general.score_chunk(chunk), general.units).bits_per_byte
+    return Surprise.of(chunk, scores, model.units).bits_per_byte - np.minimum(general_bits, _MOST_GENERAL_BITS_PER_BYTE)
 
 
 def _difference_per_token(chunk: Chunk, scores: Scores, model: Scoring, general: Scoring) -> Array:

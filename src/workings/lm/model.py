@@ -280,7 +280,7 @@ class NgramModel(LanguageModel):
     def explain(self, text: str, *, exact: bool = False) -> Working:
         """For each token, the estimator's formula at each order, with `exact` in fractions."""
         estimator = self.estimator.exactly() if exact else self.estimator
-        return explanation.explain(estimator, self.lexicon, text, self.score(text))
+        return explanation.explain(estimator, self.lexicon, text, self.score_chunk(Chunk.of([as_bytes(text)])))
 
     def export(self, path: PathLike, format: str | None = None, *, threads: int | None = None) -> None:
         """Write an ARPA file, or our own."""

@@ -7,28 +7,48 @@ document pays for all of its bytes, and the cost is shared among them:
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from workings.core.arrays import Array, Ragged, padded
 from workings.core.kernel import kernel
 from workings.documents.chunk import Chunk
+from workings.explain.working import Formula
 from workings.lm.scores import Scores
 from workings.tokenizer.lexicon import Units
 from workings.words.splitting import Words
 
-BITS_TO_SPELL_A_BYTE = 8
-
+_BITS_TO_SPELL_A_BYTE = 8
 _SPACE = ord(" ")
 
 
-def bits_per_byte(chunk: Chunk, scores: Scores, units: Units) -> Array:
-    """For each document, or NaN for an empty one. A run of white space is one byte, so padding buys nothing."""
-    visible, gaps = _count_bytes(chunk)
-    # An unknown word is spelled out, and so is its end.
-    unspelled = scores.unknown_bytes + scores.unknown + _bytes_passed_over(chunk, visible, units)
-    bits = -scores.log10_probability * math.log2(10) + BITS_TO_SPELL_A_BYTE * unspelled
-    return np.divide(bits, visible + gaps, out=np.full(chunk.size, np.nan), where=visible > 0)
+class Surprise(NamedTuple):
+    """For each document. A run of white space is one of its `bytes`, so padding buys nothing."""
+
+    token_bits: Array
+    unspelled_bytes: Array
+    bytes: Array
+
+    @classmethod
+    def of(cls, chunk: Chunk, scores: Scores, units: Units) -> "Surprise":
+        visible, gaps = _count_bytes(chunk)
+        # An unknown word is spelled out, and so is its end.
+        unspelled = scores.unknown_bytes + scores.unknown + _bytes_passed_over(chunk, visible, units)
+        return cls(-scores.log10_probability * math.log2(10), unspelled, visible + gaps)
+
+    @property
+    def bits_per_byte(self) -> Array:
+        """NaN for an empty document."""
+        bits = self.token_bits + _BITS_TO_SPELL_A_BYTE * self.unspelled_bytes
+        return np.divide(bits, self.bytes, out=np.full(len(bits), np.nan), where=self.bytes > 0)
+
+    def formula(self) -> Formula:
+        """For a single document."""
+        numbers = [self.token_bits.item(), self.unspelled_bytes.item(), self.bytes.item()]
+        return Formula(
+            "bits per byte", f"({{}} + {_BITS_TO_SPELL_A_BYTE} × {{}}) / {{}}", numbers, self.bits_per_byte.item()
+        )
 
 
 def _bytes_passed_over(chunk: Chunk, visible: Array, units: Units) -> Array | int:

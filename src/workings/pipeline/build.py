@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from workings.classifier.model import Classifier
+from workings.core.arguments import checks_arguments
 from workings.core.errors import NothingToLearnError, require_choice, require_range
 from workings.core.files import PathLike, check_output, exporting, together
 from workings.core.jobs import thread_count
@@ -70,6 +71,7 @@ class Build:
         return {"report": str(self.report), **models}
 
 
+@checks_arguments
 def build(
     data: Data,
     output: PathLike,

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import xxhash
 
+from workings.core.arguments import checks_arguments
 from workings.core.cluster import Cluster, Scheduler, connected
 from workings.core.drafts import remove_drafts
 from workings.core.errors import UsageError, require_choice
@@ -114,6 +115,7 @@ class _Job:
         return xxhash.xxh3_128_hexdigest(ascii((version("workings"), self.model, settings, text)).encode())
 
 
+@checks_arguments
 def run_shards(
     command: str,
     model: PathLike | Model,

@@ -12,6 +12,7 @@ from typing import Any
 
 import xxhash
 
+from workings.core.arguments import checks_arguments
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike, check_output, exporting, together
 from workings.core.model import export_format
@@ -25,6 +26,7 @@ from workings.teaching.marking import RULE, TOLERANCE
 FORMATS = {".html": "html", ".tex": "latex", ".md": "markdown", ".txt": "text", ".apkg": "anki", "": "page"}
 
 
+@checks_arguments
 def write_exercises(
     path: PathLike,
     *topics: Source,

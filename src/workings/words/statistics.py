@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from workings.algorithms.wordtable import Spans, WordTable
+from workings.core.arguments import checks_arguments
 from workings.core.arrays import Array, Ragged, grown
 from workings.core.cluster import Scheduler, connected
 from workings.documents.chunk import as_text, map_chunks
@@ -104,6 +105,7 @@ class Statistics:
         return html.fragment(Working("A corpus and its laws", None, steps)) + zipf_plot(self) + heaps_plot(self)
 
 
+@checks_arguments
 def corpus_statistics(
     data: Data,
     *,
