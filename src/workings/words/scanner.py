@@ -100,11 +100,13 @@ def scan_words(text: Array, length: int, table: Array, lone_clitics: bool, start
                 continue
             if flags & _WORD:
                 end = word_ended = _address_end(text, at, _word_end(text, at, table), table)
-            else:
+            elif flags & MID_LETTER:
                 end = _clitic_end(text, at, table)
                 is_clitic = end > 0 and (at == word_ended or (lone_clitics and text[end] <= _SPACE))
                 if not is_clitic:
                     end = _cluster_end(text, at, table)
+            else:
+                end = _cluster_end(text, at, table)
         starts[count], ends[count] = at, end
         count += 1
         at = end + (text[unsigned(end)] == _SPACE)

@@ -250,7 +250,7 @@ class Words:
         return self._cased_and_normalized(word)
 
     def _cased_and_normalized(self, word: str) -> str:
-        form = (self.normalize or ("none" if self.splitter == "whitespace" else "nfc")).upper()
+        form = self._normal_form
         if form.startswith("NFK"):  # this can bring out capitals, as in ㎒
             word = normalize("NFKC", word)
         if self._lowers:
@@ -267,6 +267,10 @@ class Words:
 
     def _stop_key(self, word: str) -> str:
         return self._loosely(self._plain(word))
+
+    @cached_property
+    def _normal_form(self) -> str:
+        return (self.normalize or ("none" if self.splitter == "whitespace" else "nfc")).upper()
 
     @cached_property
     def _lowers(self) -> bool:

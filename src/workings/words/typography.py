@@ -81,7 +81,7 @@ class Typography:
             stand_ins["’"] = _APOSTROPHE
             spellings[_LETTER_APOSTROPHE] = "'"
         self._spellings = {ord(variant): plain for variant, plain in spellings.items() if variant not in letters}
-        self._variant = regex.compile(f"[{''.join(spellings)}{_JOINERS}{_ACCENTS}{_LETTER_APOSTROPHE}]")
+        self._variants = frozenset([*spellings, *_JOINERS, *_ACCENTS, _LETTER_APOSTROPHE])
         table = np.zeros(CODE_POINTS, np.uint8)
         table[list(map(ord, stand_ins))] = list(stand_ins.values())
         table[list(map(ord, letters))] = _ITSELF
@@ -89,9 +89,12 @@ class Typography:
 
     def plain_spelling(self, word: str) -> str:
         """The word as a plain keyboard would type it."""
-        if not self._variant.search(word):
+        if self._variants.isdisjoint(word):
             return word
-        word = _IDLE_JOINERS.sub(self._unless_letter(""), word.translate(self._spellings))
+        word = word.translate(self._spellings)
+        if self._variants.isdisjoint(word):
+            return word
+        word = _IDLE_JOINERS.sub(self._unless_letter(""), word)
         return _APOSTROPHE_IN_WORD.sub(self._unless_letter("'"), word)
 
     def scan_words(self, text: Array, length: int, table: Array, starts: Array, ends: Array) -> int:
@@ -125,8 +128,11 @@ def _letters_of(shape: str) -> str:
 @kernel
 def _possible_variants(text: Array, at: int) -> int:
     """A bit for each of 64 bytes that may start a character with a stand-in."""
+    backticks = bytes_between(text, at, _BACKTICK, _BACKTICK)
+    if not bytes_between(text, at, 0xC2, 0xF3):
+        return backticks
     return (
-        bytes_between(text, at, _BACKTICK, _BACKTICK)
+        backticks
         | bytes_between(text, at, 0xC2, 0xC2)
         | bytes_between(text, at, 0xCA, 0xCD)
         | bytes_between(text, at, 0xD8, 0xD8) & bytes_between(text, at + 1, 0x9C, 0x9C)  # not every Arabic letter
@@ -154,7 +160,7 @@ def _find_edits(text: Array, length: int, table: Array, stand_ins: Array, edits:
                 stand_in = _NOTHING if _joins_nothing(text, visible_end, table) else _ITSELF
             elif stand_in == _APOSTROPHE_IF_INSIDE:
                 is_inside = _ends_word(text, visible_end, table) and _starts_word(text, after, table, stand_ins)
-                is_letter = code == _LETTER_APOSTROPHE_CODE and _is_lone_t(text, visible_end, table)
+                is_letter = code == _LETTER_APOSTROPHE_CODE and _is_lone_t(text, visible_end, table, stand_ins)
                 stand_in = _APOSTROPHE if is_inside and not is_letter else _ITSELF
             if stand_in == _NOTHING:
                 hidden_from, hidden_to = visible_end, after
@@ -165,13 +171,16 @@ def _find_edits(text: Array, length: int, table: Array, stand_ins: Array, edits:
 
 
 @kernel
-def _code_before(text: Array, end: int) -> int:
-    if end == 0:
-        return _NEWLINE
+def _start_before(text: Array, end: int) -> int:
     at = end - 1
     while at > 0 and text[at] & 0xC0 == 0x80:
         at -= 1
-    return code_point(text, at)[0]
+    return at
+
+
+@kernel
+def _code_before(text: Array, end: int) -> int:
+    return code_point(text, _start_before(text, end))[0] if end else _NEWLINE
 
 
 @kernel
@@ -188,15 +197,25 @@ def _ends_word(text: Array, end: int, table: Array) -> bool:
 @kernel
 def _starts_word(text: Array, at: int, table: Array, stand_ins: Array) -> bool:
     code, at = code_point(text, at)
-    while stand_ins[code] == _NOTHING or stand_ins[code] == _NOTHING_IF_IDLE:
+    while _is_hidden(stand_ins[code]):
         code, at = code_point(text, at)
     return table[code] & (WORD_LETTER | DIGIT) != 0
 
 
 @kernel
-def _is_lone_t(text: Array, end: int, table: Array) -> bool:
+def _is_lone_t(text: Array, end: int, table: Array, stand_ins: Array) -> bool:
     """A word that opens with tʼ has an ejective, as Navajo's tʼáá does, more often than a French pronoun."""
-    return end > 0 and text[end - 1] | 0x20 == _T and not _ends_word(text, end - 1, table)
+    if end == 0 or text[end - 1] | 0x20 != _T:
+        return False
+    end -= 1
+    while _is_hidden(stand_ins[_code_before(text, end)]):
+        end = _start_before(text, end)
+    return not _ends_word(text, end, table)
+
+
+@kernel
+def _is_hidden(stand_in: int) -> bool:
+    return stand_in == _NOTHING or stand_in == _NOTHING_IF_IDLE
 
 
 @kernel
