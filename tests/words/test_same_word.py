@@ -14,9 +14,7 @@ from workings.words.lines import word_lines
 
 WORDS = wk.Words()
 INVISIBLE = "\xad\u200b\u200e\u200f\u061c\u202a\u202c\u2060\u2066\u2069\ufeff\ufe0e\ufe0f\u034f\U000e0100"
-PLAIN = (
-    "It isn't Pat's O'Brien well-off office... I'll l'homme, qu'il м'яч first.off@my-office.org/ www.a.org/fin."
-)
+PLAIN = "It isn't Pat's O'Brien well-off office... I'll l'homme, qu'il м'яч first.off@my-office.org/ www.a.org/fin."
 
 
 def forms(words, spellings):

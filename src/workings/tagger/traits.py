@@ -14,7 +14,9 @@ from workings.algorithms.features import codes
 from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array
 from workings.core.stored import Stored
+from workings.tagger.spelling import is_in_plain_spelling, plain_spelling
 from workings.tagger.tagset import Tag
+from workings.words.casing import lower_case
 from workings.words.normal_forms import normalize
 
 _DIGIT, _REPEATS = re.compile(r"\d"), re.compile(r"(?<=(.))\1+")
@@ -49,19 +51,26 @@ def plain(word: str) -> str:
 
 @dataclass(frozen=True)
 class WordTraits:
-    """`usual` has each form's most common tag; `kinds`, each plain word's tags in the first column."""
+    """`usual` has each form's most common tag; `kinds`, each plain word's tags in the first column.
+
+    Those of format 1 are not `in_plain_spelling`: to them, a word with a ligature is another word.
+    """
 
     usual: Mapping[str, str]
     kinds: Mapping[str, str]
     clusters: Mapping[str, str]
+    in_plain_spelling: bool = True
 
     @classmethod
     def learn(cls, counts: Mapping[tuple[str, Tag], int], clusters: Mapping[str, str]) -> "WordTraits":
         """From the counts of (form, tag)."""
         usual, by_word = {}, defaultdict[str, Counter[str]](Counter)
-        for (form, tag), count in sorted(counts.items(), key=lambda item: item[1]):
+        merged = Counter[tuple[str, Tag]]()
+        for (form, tag), count in counts.items():
+            merged[plain_spelling(form), tag] += count
+        for (form, tag), count in sorted(merged.items(), key=lambda item: item[1]):
             usual[form] = " ".join(tag)
-            by_word[plain(form)][tag[0]] += count
+            by_word[plain(lower_case(form))][tag[0]] += count
         kinds = {}
         for word, tags in by_word.items():
             total = tags.total()
@@ -70,8 +79,8 @@ class WordTraits:
         return cls(usual, kinds, clusters)
 
     def describe(self, words: Sequence[str]) -> dict[str, list[str]]:
-        forms = list(map(normal, words))
-        plains = list(map(plain, forms))
+        forms = list(map(plain_spelling if self.in_plain_spelling else normal, words))
+        plains = list(map(plain, map(lower_case, forms) if self.in_plain_spelling else forms))
         traits = {"form": forms, "word": plains, "shape": list(map(shape, forms))}
         traits |= {f"prefix{n}": [word[:n] for word in plains] for n in (1, 2, 3, 4)}
         traits |= {f"suffix{n}": [word[-n:] for word in plains] for n in (1, 2, 3, 4, 5)}
@@ -98,14 +107,15 @@ class WordTraits:
         return table.T[[rows[word] for word in words]]
 
     def pack(self) -> Stored:
-        stored = Stored()
+        stored = Stored({"in_plain_spelling": self.in_plain_spelling})
         for name in ("usual", "kinds", "clusters"):
             stored.add_rows(name, sorted(getattr(self, name).items()))
         return stored
 
     @classmethod
     def unpack(cls, stored: Stored) -> "WordTraits":
-        return cls(*(dict(stored.rows(name, tuple[str, str])) for name in ("usual", "kinds", "clusters")))
+        usual, kinds, clusters = (dict(stored.rows(name, tuple[str, str])) for name in ("usual", "kinds", "clusters"))
+        return cls(usual, kinds, clusters, is_in_plain_spelling(stored))
 
     def _stem(self, word: str) -> str:
         """For a new word: the tags of the longest known one that it starts with, and what is left over."""
