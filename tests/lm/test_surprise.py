@@ -63,6 +63,12 @@ def test_bits_per_byte_by_hand():
     assert plain["perplexity"] == pytest.approx(2 ** (5 / 3)) and empty["bits_per_byte"] is None
 
 
+def test_indentation_changes_nothing_over_subwords():
+    model = wk.NgramModel.train(prose(), tokenizer=wk.Tokenizer.train(prose(), vocab_size=400))
+    plain, indented = measured(model, ["The cat of fur.", "        The cat  of fur. "])
+    assert plain["bits_per_byte"] == indented["bits_per_byte"] and plain["perplexity"] < indented["perplexity"]
+
+
 def test_text_that_both_models_lack_is_not_in_the_domain():
     wanted, general = wk.NgramModel.train(prose(20)), wk.NgramModel.train(prose(400, seed=1))
     own, foreign = measured(wanted, [prose(20)[0], "Η γάτα κοιμάται στον ήλιο"], against=general)

@@ -12,7 +12,7 @@ from workings.documents.chunk import Chunk, as_bytes
 from workings.explain.values import Quoted, Value, quote, show
 from workings.explain.working import Formula, Note, Section, Step, Table, Tokens, Working
 from workings.lm.estimators.base import Cell, Estimator, Level, Shown
-from workings.lm.scores import Score, Scores
+from workings.lm.scores import Score
 from workings.lm.surprise import Surprise
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, with_boundaries
 
@@ -33,8 +33,7 @@ class Line:
         return ["<s>", *names[1:]] if order > 1 and self.stream[position - order + 1] == BOUNDARY else names
 
 
-def explain(estimator: Estimator, lexicon: Lexicon, text: str, scores: Scores) -> Working:
-    [score] = scores.each()
+def explain(estimator: Estimator, lexicon: Lexicon, text: str, score: Score, surprise: Surprise) -> Working:
     title = f"{'Probability' if estimator.is_normalized else 'Score'} of {quote(text)}"
     if not score.tokens:
         return Working(title, score, [Note("The text is empty, so there is nothing to predict.")])
@@ -47,7 +46,6 @@ def explain(estimator: Estimator, lexicon: Lexicon, text: str, scores: Scores) -
         logs = np.log10(probabilities[positions].astype(float))
     steps = summary([line.names[p] for p in positions], probabilities[positions], logs, score)
     if probabilities.dtype != object:  # exact fractions are for a textbook's sums, and not for `filter`'s
-        surprise = Surprise.of(Chunk.of([as_bytes(text)]), scores, lexicon.units)
         steps.insert(0 if len(positions) > _LONGEST_IN_FULL else len(steps), surprise.formula())
     steps.append(Note(f"{estimator.key} The vocabulary has {estimator.size:,} words."))
     is_long = len(positions) > _LONGEST_IN_FULL

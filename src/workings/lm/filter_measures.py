@@ -1,7 +1,6 @@
 """What `lm filter` adds to each document, and ranks them by."""
 
 import math
-from typing import Protocol
 
 import numpy as np
 
@@ -10,24 +9,13 @@ from workings.core.errors import UsageError, require_choice
 from workings.documents.chunk import Chunk
 from workings.documents.filtering import Measure, Values
 from workings.lm.scores import Scores, UnknownWatch
-from workings.lm.surprise import Surprise
-from workings.tokenizer.lexicon import Units
+from workings.lm.surprise import Scoring, Surprise
 
 # Random bytes cost 8 bits each, so a bound above this was meant as a perplexity.
 _HIGHEST_BOUND = 10
 # Text that a general model knows costs it about this much at most. Beyond it, that model's surprise is no sign
 # that the text suits the other: both are lost, and whichever is lost by less would win.
 _MOST_GENERAL_BITS_PER_BYTE = 3
-
-
-class Scoring(Protocol):
-    @property
-    def units(self) -> Units: ...
-
-    @property
-    def unwraps(self) -> bool: ...
-
-    def score_chunk(self, chunk: Chunk) -> Scores: ...
 
 
 def filter_measure(model: Scoring, general: Scoring | None, by: str, field: str | None) -> Measure:
@@ -43,7 +31,7 @@ def filter_measure(model: Scoring, general: Scoring | None, by: str, field: str 
             return {name: difference(chunk, scores, model, general)}
         if not is_per_byte:
             return {name: scores.perplexity}
-        surprise = {name: Surprise.of(chunk, scores, model.units).bits_per_byte}
+        surprise = {name: Surprise.of(chunk, scores, model).bits_per_byte}
         return surprise if field else {"perplexity": scores.perplexity, **surprise}
 
     def check_bound(bound: float) -> None:
@@ -60,8 +48,8 @@ def filter_measure(model: Scoring, general: Scoring | None, by: str, field: str 
 
 def _difference_per_byte(chunk: Chunk, scores: Scores, model: Scoring, general: Scoring) -> Array:
     """Moore and Lewis (2010)."""
-    general_bits = Surprise.of(chunk, general.score_chunk(chunk), general.units).bits_per_byte
-    return Surprise.of(chunk, scores, model.units).bits_per_byte - np.minimum(general_bits, _MOST_GENERAL_BITS_PER_BYTE)
+    general_bits = Surprise.of(chunk, general.score_chunk(chunk), general).bits_per_byte
+    return Surprise.of(chunk, scores, model).bits_per_byte - np.minimum(general_bits, _MOST_GENERAL_BITS_PER_BYTE)
 
 
 def _difference_per_token(chunk: Chunk, scores: Scores, model: Scoring, general: Scoring) -> Array:

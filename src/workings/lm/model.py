@@ -33,6 +33,7 @@ from workings.lm.histories import Histories
 from workings.lm.language_model import LanguageModel
 from workings.lm.scorer import Scorer
 from workings.lm.scores import Scores, overall
+from workings.lm.surprise import Surprise
 from workings.tokenizer.indexing import Choice
 from workings.tokenizer.lexicon import (
     BOUNDARY,
@@ -280,7 +281,9 @@ class NgramModel(LanguageModel):
     def explain(self, text: str, *, exact: bool = False) -> Working:
         """For each token, the estimator's formula at each order, with `exact` in fractions."""
         estimator = self.estimator.exactly() if exact else self.estimator
-        return explanation.explain(estimator, self.lexicon, text, self.score_chunk(Chunk.of([as_bytes(text)])))
+        chunk = Chunk.of([as_bytes(text)])
+        scores = self.score_chunk(chunk)
+        return explanation.explain(estimator, self.lexicon, text, scores.each()[0], Surprise.of(chunk, scores, self))
 
     def export(self, path: PathLike, format: str | None = None, *, threads: int | None = None) -> None:
         """Write an ARPA file, or our own."""

@@ -7,7 +7,8 @@ document pays for all of its bytes, and the cost is shared among them:
 """
 
 import math
-from typing import NamedTuple
+import re
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,6 +22,18 @@ from workings.words.splitting import Words
 
 _BITS_TO_SPELL_A_BYTE = 8
 _SPACE = ord(" ")
+_PADDING = re.compile(rb"(?:[ \t]|\xc2\xa0)+")
+_EDGE_SPACE = re.compile(rb"^ | $", re.MULTILINE)
+
+
+class Scoring(Protocol):
+    @property
+    def units(self) -> Units: ...
+
+    @property
+    def unwraps(self) -> bool: ...
+
+    def score_chunk(self, chunk: Chunk) -> Scores: ...
 
 
 class Surprise(NamedTuple):
@@ -31,11 +44,19 @@ class Surprise(NamedTuple):
     bytes: Array
 
     @classmethod
-    def of(cls, chunk: Chunk, scores: Scores, units: Units) -> "Surprise":
+    def of(cls, chunk: Chunk, scores: Scores, model: Scoring) -> "Surprise":
+        """`scores` are the model's for this chunk."""
         visible, gaps = _count_bytes(chunk)
+        log10 = scores.log10_probability.copy()
+        # A tokeniser makes tokens of white space, and indentation must no more count against a text than for it.
+        is_padded = visible + gaps < scores.bytes
+        if not isinstance(model.units, Words) and is_padded.any():
+            tidied = Chunk.of([_PADDING.sub(b" ", text) for text in chunk.select(is_padded).documents()])
+            tidied = Chunk.of([_EDGE_SPACE.sub(b"", text) for text in tidied.documents()])
+            log10[is_padded] = model.score_chunk(tidied).log10_probability
         # An unknown word is spelled out, and so is its end.
-        unspelled = scores.unknown_bytes + scores.unknown + _bytes_passed_over(chunk, visible, units)
-        return cls(-scores.log10_probability * math.log2(10), unspelled, visible + gaps)
+        unspelled = scores.unknown_bytes + scores.unknown + _bytes_passed_over(chunk, visible, model.units)
+        return cls(-log10 * math.log2(10), unspelled, visible + gaps)
 
     @property
     def bits_per_byte(self) -> Array:
