@@ -24,3 +24,9 @@ def roughly(answer):
 def test_a_model_of_format_1_answers_as_it_did(name):
     expected = json.loads((FORMAT_1 / f"{name}.json").read_text())
     assert answers_of(wk.load(FORMAT_1 / f"{name}.wk")) == roughly(expected)
+
+
+def test_info_gives_the_format_of_the_file(tmp_path):
+    model = wk.load(next((Path(__file__).parent / "fixtures/format1").glob("lm*.wk")))
+    model.save(tmp_path / "again.wk")
+    assert (model.info()["format_version"], wk.load(tmp_path / "again.wk").info()["format_version"]) == (1, 2)

@@ -40,6 +40,7 @@ class Model(ABC):
     variant: ClassVar[str] = ""  # where one kind has several classes
     foreign_suffixes: ClassVar[tuple[str, ...]] = ()
     card: Card
+    format_version: int = FORMAT_VERSION  # of the file that it was opened from, if any
 
     def __init_subclass__(cls) -> None:
         check_public_methods(cls)
@@ -93,7 +94,7 @@ class Model(ABC):
         return digest.hexdigest()
 
     def info(self) -> dict[str, Any]:
-        return {"kind": self.kind, "format_version": FORMAT_VERSION, **self.sizes(), **asdict(self.card)}
+        return {"kind": self.kind, "format_version": self.format_version, **self.sizes(), **asdict(self.card)}
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For other processes. Caches and compiled parts stay behind."""

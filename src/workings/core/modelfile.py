@@ -97,7 +97,8 @@ def read_model(path: PathLike, *, verify: bool = True) -> Stored:
         if facts["format"] > FORMAT_VERSION:
             cause = f"the model has format {facts['format']}, and this release reads up to {FORMAT_VERSION}"
             raise FormatError(path, cause, "Upgrade workings.")
-        return Stored(facts["model"], {name: _array(content[body:], entry) for name, entry in header.items()})
+        arrays = {name: _array(content[body:], entry) for name, entry in header.items()}
+        return Stored(facts["model"], arrays, format_version=facts["format"])
     except FormatError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError) as error:

@@ -85,9 +85,11 @@ def _unpack(path: Path, stored: Stored) -> Model:
     model_class: type[Model] = pkgutil.resolve_name(_KINDS[kind])
     with _blaming(path):
         card = stored.part("card")
-        return model_class.unpack(
+        model = model_class.unpack(
             stored, Card(card.fact("settings", dict), card.fact("data", dict), card.fact("scores", dict))
         )
+    model.format_version = stored.format_version or model.format_version
+    return model
 
 
 @contextmanager

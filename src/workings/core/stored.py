@@ -37,6 +37,7 @@ class Stored:
     arrays: dict[str, Array] = field(default_factory=dict)
     scans: bool = False
     prefix: str = ""  # the parts that this one lies in, for messages
+    format_version: int | None = None  # of the file that it was read from
 
     def add(self, name: str, part: "Stored") -> "Stored":
         self.facts[name] = part.facts

@@ -37,14 +37,16 @@ def explain(estimator: Estimator, lexicon: Lexicon, text: str, score: Score, sur
     title = f"{'Probability' if estimator.is_normalized else 'Score'} of {quote(text)}"
     if not score.tokens:
         return Working(title, score, [Note("The text is empty, so there is nothing to predict.")])
-    line = Line(lexicon, Chunk.of([as_bytes(text)]).sequences()[0])
+    lines = Chunk.of([as_bytes(text)]).sequences()[0]
+    line, typed = Line(lexicon, lines), iter(lexicon.echo(lines))
     levels = list[Level]()
     probabilities = estimator.probabilities(line.stream, levels)
     full_orders = estimator.full_orders(line.stream)
     positions = [p for p in range(1, len(line.stream)) if estimator.markers.end or line.stream[p] != BOUNDARY]
     with np.errstate(divide="ignore"):
         logs = np.log10(probabilities[positions].astype(float))
-    steps = summary([line.names[p] for p in positions], probabilities[positions], logs, score)
+    names = [line.names[p] if line.stream[p] == BOUNDARY else next(typed) for p in positions]
+    steps = summary(names, probabilities[positions], logs, score)
     if probabilities.dtype != object:  # exact fractions are for a textbook's sums, and not for `filter`'s
         steps.insert(0 if len(positions) > _LONGEST_IN_FULL else len(steps), surprise.formula())
     steps.append(Note(f"{estimator.key} The vocabulary has {estimator.size:,} words."))
