@@ -79,6 +79,7 @@ def test_irregular_and_regular_changes_are_made(tagger, word, upos, lemma):
         ("3,5", "NUM"),
         ("X11s", "NOUN"),
         (":D", "NOUN"),
+        ("\u2764\ufe0f", "NOUN"),
     ],
 )
 def test_a_word_that_fits_no_paradigm_is_its_own_lemma(tagger, word, upos):
@@ -97,6 +98,28 @@ def test_a_far_lemma_that_nothing_bears_out_is_not_learned(tagger):
     assert lemma_of(tagger, "beardies", "NOUN") in ("beardy", "beardie")
 
 
+def test_lemmas_that_hold_in_one_place_are_not_learned():
+    def broken(forms, lemma, upos):
+        return [wk.Sentence.of(forms, lemma=[lemma, "_"], upos=[upos, "X"], deprel=["root", "goeswith"])]
+
+    seen = broken(["Andrea", "Rossi@ECT"], "AndreaRossi@ECT", "PROPN")
+    seen += broken(["mellow", "dramatic"], "melodramatic", "ADJ")
+    seen += sentences_of("collages:college", "NOUN", feats="Typo=Yes")
+    seen += sentences_of("nt:not", "PART", feats="Typo=Yes")
+    seen += sentences_of("Sept.:September Nov.:November Dec.:December Jan:January", "PROPN", feats="Abbr=Yes")
+    seen += sentences_of("m:million ppl:people", "NOUN", feats="Abbr=Yes")
+    seen += sentences_of(PLURALS, "NOUN") + sentences_of("n't:not", "PART")
+    tagger = trained(seen * 3)
+    expected = {
+        "PROPN": {"Andrea": "Andrea", "Sept.": "September", "Capt.": "Capt.", "Jan": "Jan"},
+        "ADJ": {"mellow": "mellow"},
+        "NOUN": {"collages": "collage", "m": "m", "ppl": "people"},
+        "PART": {"nt": "not"},
+    }
+    for upos, lemmas in expected.items():
+        assert {word: lemma_of(tagger, word, upos) for word in lemmas} == lemmas
+
+
 def test_a_prefix_and_an_ending_that_never_met_are_both_undone():
     seen = "gewerk:werk gespeel:speel gebou:bou gekookte:kook gelekte:lek"
     seen += " aangevul:aanvul aangesit:aansit aangepas:aanpas"
@@ -110,7 +133,7 @@ def test_a_treebank_with_a_dotless_i_teaches_it():
     assert lemma_of(tagger, "Izgaralar", "NOUN") == "ızgara"
 
 
-@pytest.mark.parametrize("algorithm", ["perceptron"])
+@pytest.mark.parametrize("algorithm", ["perceptron", "hmm"])
 def test_typesetting_changes_no_tag_or_lemma_and_the_form_is_kept(algorithm, tmp_path):
     seen = sentences_of(f"{PLURALS} binds:bind minds:mind butler:butler", "NOUN") + sentences_of("isn't:be", "AUX")
     seen += sentences_of("finds:find butter:butter", "VERB")

@@ -8,7 +8,7 @@ from samples import mixed_text
 import workings as wk
 from workings.explain.working import Section
 from workings.tagger.contractions import Analysis, Contractions
-from workings.tagger.lemmatizer import Script
+from workings.tagger.edit_scripts import Script
 from workings.tagger.splitter import LONGEST_SENTENCE, Splitter
 
 

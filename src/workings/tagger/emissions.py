@@ -14,6 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from workings.core.arrays import Array
+from workings.tagger.spelling import plain_spelling
 from workings.tagger.traits import normal, plain, shape
 
 MOST_USES = 2**32 - 1
@@ -28,11 +29,13 @@ class Emissions:
 
     counts: Sequence[Any]
     tags: int
+    in_plain_spelling: bool = True
 
     def candidates(self, words: Sequence[str]) -> tuple[Array, Array, Array]:
         """For each word: some tags, the likeliest first; how many of them are worth trying; and their emissions."""
         rows, counts, totals = self._evidence
-        keys = [_keys(normal(word)) for word in words]
+        spelling = plain_spelling if self.in_plain_spelling else normal
+        keys = [_keys(spelling(word)) for word in words]
         chances, uses = np.tile(totals / totals.sum(), (len(words), 1)), np.zeros((len(words), 1))
         evidence = counts[[rows.get((level, key[level]), 0) for level in range(len(_DOUBTS)) for key in keys]]
         for level, doubt in enumerate(_DOUBTS):

@@ -16,8 +16,8 @@ from workings.core.stored import Stored
 from workings.explain.working import Note, Step
 from workings.tagger import explanation
 from workings.tagger.emissions import MOST_USES, Emissions
+from workings.tagger.spelling import is_in_plain_spelling, plain_spelling
 from workings.tagger.tagset import Tagset, Text
-from workings.tagger.traits import normal
 
 MOST_TRIGRAM_TAGS = 200
 
@@ -40,7 +40,7 @@ class Hmm:
         windows = windows[(windows != UNKNOWN).all(axis=1) & (windows[:, -2:] != end).any(axis=1)]
         ngrams = np.zeros((end + 1,) * order, np.uint32)
         np.add.at(ngrams, tuple(windows.T), 1)
-        counts = Counter(zip(map(normal, text.words), gold.tolist(), strict=True))
+        counts = Counter(zip(map(plain_spelling, text.words), gold.tolist(), strict=True))
         rows = [[form, tag, count] for (form, tag), count in sorted(counts.items()) if tag != UNKNOWN]
         return cls(ngrams.reshape(-1, end + 1, end + 1), Emissions(rows, end))
 
@@ -70,7 +70,8 @@ class Hmm:
         ]
 
     def pack(self) -> Stored:
-        return Stored({}, {"ngrams": self.ngrams}).add_rows("emitted", list(self.emissions.counts))
+        facts = {"in_plain_spelling": self.emissions.in_plain_spelling}
+        return Stored(facts, {"ngrams": self.ngrams}).add_rows("emitted", list(self.emissions.counts))
 
     @classmethod
     def unpack(cls, stored: Stored, tagset: Tagset) -> "Hmm":
@@ -81,7 +82,7 @@ class Hmm:
         stored.require(
             emitted and all(0 <= tag < tags and 0 < count <= MOST_USES for _, tag, count in emitted), "emitted"
         )
-        return cls(ngrams, Emissions(emitted, tags))
+        return cls(ngrams, Emissions(emitted, tags, is_in_plain_spelling(stored)))
 
     @cached_property
     def move(self) -> Array:

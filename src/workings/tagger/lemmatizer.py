@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import regex
+
 from workings.core.stored import Stored
 from workings.documents.treebank import Sentence
-from workings.tagger.edit_scripts import Script
 from workings.tagger.lemma_evidence import Entry, Evidence
 from workings.tagger.paradigms import Paradigms
 from workings.tagger.spelling import is_in_plain_spelling, plain_spelling
@@ -15,10 +16,9 @@ from workings.tagger.tagset import Tag
 from workings.tagger.traits import normal
 from workings.words.casing import lower_case
 
-__all__ = ["Lemmatizer", "Script"]
-
 # A hashtag or an emoticon; a handle, an e-mail address or an identifier; a URL or a path; a domain or a file.
 _ADDRESS = re.compile(r"^[#$:;]-?\w|[@_\\=]|^[/~]\w|^[ru]/\w|/[^/]*/|\w\.[^\W\d]{2}")
+_EMOJI = regex.compile(r"\p{Extended_Pictographic}")  # its plain spelling would lose its selectors
 _DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")  # `sooooo`
 
 
@@ -32,11 +32,9 @@ class Lemmatizer:
     in_plain_spelling: bool = True
 
     @classmethod
-    def train(
-        cls, forms: Sequence[str], gold: Sequence[int], lemmas: Sequence[str], tags: Sequence[Tag]
-    ) -> "Lemmatizer":
+    def train(cls, sentences: Sequence[Sentence], gold: Sequence[int], tags: Sequence[Tag]) -> "Lemmatizer":
         """`gold` has the number of each word's tag."""
-        evidence = Evidence([Sentence.of(forms, lemma=lemmas)], gold)
+        evidence = Evidence(sentences, gold)
         return cls(evidence.standard_entries(), evidence.shorthands(), tags)
 
     def lemmas(self, forms: Sequence[str], tags: Sequence[int]) -> list[str]:
@@ -60,6 +58,8 @@ class Lemmatizer:
         return cls(entries("entries"), entries("shorthands"), tags)
 
     def _lemma(self, form: str, tag: int) -> str:
+        if _EMOJI.search(form):
+            return form
         word = plain_spelling(form) if self.in_plain_spelling else normal(form)
         if _ADDRESS.search(word):
             return word

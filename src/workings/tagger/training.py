@@ -70,8 +70,7 @@ class Plan:
         gold = self.gold[np.repeat(wanted, list(map(len, self.sentences)))]
         lemmatizer = None
         if any(set(sentence["lemma"]) != {BLANK} for sentence in self.sentences):
-            lemmas = [lemma for sentence in sentences for lemma in sentence["lemma"]]
-            lemmatizer = Lemmatizer.train(text.words, gold.tolist(), lemmas, self.tagset.tags)
+            lemmatizer = Lemmatizer.train(sentences, gold.tolist(), self.tagset.tags)
         if self.settings["algorithm"] == "hmm":
             return Hmm.train(text, gold, self.tagset, self.settings["order"]), lemmatizer
         epochs, seed = self.settings["epochs"], self.settings["seed"]
