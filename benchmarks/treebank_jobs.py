@@ -1,4 +1,6 @@
 import gzip
+import re
+from itertools import accumulate
 
 from harness import THREADS, WORK, Job, Side, Study, markdown, shared, timed
 
@@ -145,6 +147,36 @@ def accuracies():
     return markdown("Test scores, %", ["", "UPOS", "Features", "Lemmas", "UAS", "LAS", "LAS from raw text"], rows)
 
 
+def boundary_scores(split, lines):
+    """Lines that end as a sentence does are joined in fives, and the ends inside each five are to be found."""
+
+    def inner_ends(sentences):
+        return set(accumulate(len("".join(sentence.split())) for sentence in sentences[:-1]))
+
+    closed = [line for line in lines if re.search(r"[.?!][\"'”’]*$", line)]
+    right = expected = given = 0
+    for first in range(0, len(closed), 5):
+        five = closed[first : first + 5]
+        gold, found = inner_ends(five), inner_ends(split(" ".join(five)))
+        right, expected, given = right + len(gold & found), expected + len(gold), given + len(found)
+    return right / given, right / expected, 2 * right / (expected + given)
+
+
+def sentence_ends():
+    import workings as wk
+
+    tagger = wk.Tagger.train(path(ENGLISH, "train"), dev=path(ENGLISH, "dev"), threads=THREADS)
+    lines, rows = shared("data/parallel/test/en.txt").read_text("utf-8").splitlines(), []
+    for name, splitter in {"`wk.sentences`": wk.sentences, "en_ewt's tagger": tagger.predict}.items():
+
+        def split(text, splitter=splitter):
+            return [sentence.text for sentence in splitter(text)]
+
+        cut = sum(len(split(line)) > 1 for line in lines)
+        rows.append((name, *(f"{score:.3f}" for score in boundary_scores(split, lines)), cut))
+    return markdown("Sentence ends in English news", ["", "Precision", "Recall", "F1", "Lines cut"], rows)
+
+
 JOBS = {
     "tag": Job(
         "Tag en_ewt's test set with UPOS",
@@ -166,4 +198,5 @@ JOBS = {
         prepare_parsers,
     ),
     "parser-accuracy": Study(accuracies),
+    "sentences": Study(sentence_ends),
 }

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from workings.documents.corpus import Corpus as Corpus
     from workings.documents.formats.conllu import read_treebank as read_treebank
     from workings.documents.labelled import read_labelled as read_labelled
+    from workings.documents.sentences.answers import sentences as sentences
     from workings.documents.treebank import Sentence as Sentence
     from workings.explain.working import Working as Working
     from workings.grammar.brackets import read_trees as read_trees
@@ -86,6 +87,7 @@ _HOMES = {
     "read_trees": "grammar.brackets",
     "resources": "core.memory",
     "run_shards": "pipeline.shards",
+    "sentences": "documents.sentences.answers",
     "solve": "teaching.solving",
     "write_exercises": "teaching.sheets",
 }

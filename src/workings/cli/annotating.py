@@ -18,6 +18,7 @@ Tokenizer = Annotated[
     Literal["learned", "whitespace"],
     Parameter(help="With whitespace, a line is a sentence whose words are parted already."),
 ]
+OneSentencePerLine = Annotated[bool, Parameter(help="Split only the words of each line.", show_default=False)]
 
 
 @Parameter(name="*", group=Group("Training", sort_key=5))
@@ -25,6 +26,7 @@ Tokenizer = Annotated[
 class Training:
     dev: Annotated[str | None, Parameter(help="A treebank for the scores. By default, a part is held out.")] = None
     vectors: Annotated[str | None, Parameter(help="Word vectors, whose clusters become features.")] = None
+    abbreviations: opt.Abbreviations = None
     epochs: opt.Epochs = None
     seed: opt.Seed = 0
     threads: opt.Threads = None
@@ -33,7 +35,9 @@ class Training:
 
     def options(self, data: tuple[str, ...], output: opt.Planned) -> dict[str, Any]:
         opt.STREAMING.corpus(
-            (*data, *filter(None, [self.dev])), output=output, other_inputs=list(filter(None, [self.vectors]))
+            (*data, *filter(None, [self.dev])),
+            output=output,
+            other_inputs=list(filter(None, [self.vectors, self.abbreviations])),
         )
         return asdict(self)
 
@@ -66,10 +70,20 @@ def add_commands(app: App, family: str) -> None:
 
     @app.command
     def explain(
-        model: opt.ModelName, text: str, /, *, tokenizer: Tokenizer = "learned", showing: opt.Showing = opt.SHOWING
+        model: opt.ModelName,
+        text: str,
+        /,
+        *,
+        tokenizer: Tokenizer = "learned",
+        one_sentence_per_line: OneSentencePerLine = False,
+        abbreviations: opt.Abbreviations = None,
+        showing: opt.Showing = opt.SHOWING,
     ) -> None:
         """Show each decision for a text."""
-        print_working(load(model).explain(text, tokenizer=tokenizer), showing, model)
+        working = load(model).explain(
+            text, tokenizer=tokenizer, one_sentence_per_line=one_sentence_per_line, abbreviations=abbreviations
+        )
+        print_working(working, showing, model, *filter(None, [abbreviations]))
 
     @app.command
     def predict(
@@ -79,10 +93,12 @@ def add_commands(app: App, family: str) -> None:
         output: opt.Answers = None,
         scheduler: opt.Scheduler = None,
         tokenizer: Tokenizer = "learned",
+        one_sentence_per_line: OneSentencePerLine = False,
         threads: opt.Threads = None,
         reading: opt.Streaming = opt.STREAMING,
         general: opt.General = opt.GENERAL,
     ) -> None:
         """Write CoNLL-U for raw text, or for CoNLL-U, whose words it keeps."""
         options: dict[str, Any] = {"tokenizer": tokenizer, "threads": threads, "is_changed": family == "Tagger"}
+        options["one_sentence_per_line"] = one_sentence_per_line
         answer("predict", family.lower(), model, load, reading.corpus(files), output, scheduler, general, **options)

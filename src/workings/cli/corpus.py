@@ -1,7 +1,7 @@
 """`workings corpus`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import App, Parameter
 
@@ -10,6 +10,9 @@ from workings.cli import options as opt
 from workings.cli.console import json_line, print_facts, print_stream
 from workings.core.files import exporting
 from workings.core.output_kinds import NGRAM_TABLE, PAGE
+
+if TYPE_CHECKING:
+    from workings.documents.sentences.splitter import SentenceSpan
 
 app = App(name="corpus")
 
@@ -70,6 +73,20 @@ def words(
         )
     else:
         print_stream(word_lines(corpus.chunks(), splitter, threads))
+
+
+@app.command
+def sentences(*files: opt.Files, reading: opt.Streaming = opt.STREAMING, general: opt.General = opt.GENERAL) -> None:
+    """Print each sentence on a line. With --json, each document's come as they were written, with their offsets."""
+    from workings.documents.sentences.answers import corpus_sentences
+
+    def shown(found: list["SentenceSpan"]) -> str:
+        if general.json:
+            offsets = [[sentence.start, sentence.end] for sentence in found]
+            return json_line({"sentences": [sentence.text for sentence in found], "offsets": offsets})
+        return "".join(sentence.on_one_line() + "\n" for sentence in found)
+
+    print_stream("".join(map(shown, batch)) for batch in corpus_sentences(reading.corpus(files)))
 
 
 @app.command

@@ -6,7 +6,7 @@ from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
-from workings.cli.annotating import Tokenizer, Treebanks
+from workings.cli.annotating import OneSentencePerLine, Tokenizer, Treebanks
 from workings.cli.answering import answer
 from workings.cli.console import (
     export_model,
@@ -46,6 +46,7 @@ def train(
         int | None, Parameter(help="Of splitting and merging. Fitted to the treebank by default.")
     ] = None,
     keep_functions: Annotated[bool, Parameter(help="Keep labels such as NP-SBJ whole.")] = False,
+    abbreviations: opt.Abbreviations = None,
     dev: Annotated[str | None, Parameter(help="Trees on which to score it.")] = None,
     seed: opt.Seed = 0,
     threads: opt.Threads = None,
@@ -53,7 +54,11 @@ def train(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Learn a grammar from Penn-style brackets."""
-    opt.STREAMING.corpus((*data, *filter(None, [dev])), output=opt.planned_model(wk.Grammar, output))
+    opt.STREAMING.corpus(
+        (*data, *filter(None, [dev])),
+        output=opt.planned_model(wk.Grammar, output),
+        other_inputs=list(filter(None, [abbreviations])),
+    )
     model = wk.Grammar.train(
         data,
         algorithm=algorithm,
@@ -63,6 +68,7 @@ def train(
         horizontal=horizontal,
         cycles=cycles,
         keep_functions=keep_functions,
+        abbreviations=abbreviations,
         dev=dev,
         seed=seed,
         threads=threads,
@@ -92,10 +98,15 @@ def explain(
     *,
     top: Top = 1,
     tokenizer: Tokenizer = "learned",
+    one_sentence_per_line: OneSentencePerLine = False,
+    abbreviations: opt.Abbreviations = None,
     showing: opt.Showing = opt.SHOWING,
 ) -> None:
     """Show a sentence's tree, chart, probability and number of parses."""
-    print_working(_load(model).explain(text, top=top, tokenizer=tokenizer), showing, model)
+    working = _load(model).explain(
+        text, top=top, tokenizer=tokenizer, one_sentence_per_line=one_sentence_per_line, abbreviations=abbreviations
+    )
+    print_working(working, showing, model, *filter(None, [abbreviations]))
 
 
 @app.command
@@ -116,12 +127,14 @@ def predict(
     top: Top = 1,
     sums: Annotated[bool, Parameter(help="With --json: add the inside probability and the number of parses.")] = False,
     tokenizer: Tokenizer = "learned",
+    one_sentence_per_line: OneSentencePerLine = False,
     threads: opt.Threads = None,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Print a line of trees for each document. () stands for a sentence without a parse."""
     options: dict[str, Any] = {"top": top, "sums": sums, "tokenizer": tokenizer, "threads": threads}
+    options["one_sentence_per_line"] = one_sentence_per_line
     answer("predict", "grammar", model, _load, reading.corpus(files), output, scheduler, general, **options)
 
 

@@ -35,6 +35,7 @@ Dim = Annotated[int | None, Parameter(help="The length of a vector. Fitted to th
 Epochs = Annotated[int | None, Parameter(help="Passes over the corpus. Fitted to it by default.")]
 VocabSize = Annotated[int | None, Parameter(help="The most entries in the vocabulary.")]
 Normalize = Annotated[str | None, Parameter(help="A Unicode normal form: nfc, nfkc, nfd, nfkd or none.")]
+Abbreviations = Annotated[str | None, Parameter(help="A file of more abbreviations, for splitting sentences.")]
 MinCount = Annotated[int | None, Parameter(help="Leave out what occurs less often than this.")]
 
 
@@ -83,7 +84,11 @@ class Showing(General):
 @Parameter(name="*", group=_READING)
 @dataclass(frozen=True, kw_only=True)
 class Streaming:
-    unit: Annotated[Literal["line", "paragraph", "file"] | None, Parameter(help="A document of plain text.")] = None
+    unit: Annotated[
+        Literal["line", "sentence", "paragraph", "file"] | None,
+        Parameter(help="A document of plain text. Records too can be cut into sentences."),
+    ] = None
+    abbreviations: Abbreviations = None
     encoding: Annotated[str, Parameter(help="Such as cp1252 or utf-16.")] = "utf-8"
     text_field: Annotated[str | None, Parameter(help="The text's field, such as body or post.text.")] = None
     input_format: Annotated[str | None, Parameter(help="text, jsonl, csv, tsv, xlsx, parquet or conllu.")] = None

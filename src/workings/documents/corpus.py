@@ -5,7 +5,9 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby, repeat
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, TypedDict, Unpack
 
@@ -23,6 +25,8 @@ from workings.documents.formats.json_reader import opens_json, read_json
 from workings.documents.formats.parquet_reader import partition_of, read_parquet
 from workings.documents.lines import TextFile, check_encoding
 from workings.documents.request import Request
+from workings.documents.sentences.abbreviations import GivenAbbreviations, StopLexicon, read_abbreviations
+from workings.documents.sentences.batches import by_sentence, with_opening
 from workings.documents.sources import Source, find_sources
 from workings.documents.wrapping import SAMPLE_BYTES, Wrapping, paragraphs
 
@@ -46,6 +50,7 @@ class Reading(TypedDict, total=False):
     """The options of `Corpus`, which every function that reads one also takes."""
 
     unit: str | None
+    abbreviations: GivenAbbreviations | None
     encoding: str
     text_field: str | None
     input_format: str | None
@@ -63,7 +68,10 @@ class Corpus:
     *sources
         A str is always a name; texts come in a list or any other iterable.
     unit
-        What a document of plain text is: a `line`, a `paragraph` or a `file`.
+        What a document of plain text is: a `line`, a `paragraph` or a `file`. With `sentence`, each sentence of any
+        format is one.
+    abbreviations
+        More of them, for splitting sentences: a list, or a file with one on each line.
     encoding
         That of files without a byte-order mark.
     text_field
@@ -84,6 +92,7 @@ class Corpus:
         self,
         *sources: PathLike | Iterable[str] | Iterable[os.PathLike[str]],
         unit: str | None = None,
+        abbreviations: GivenAbbreviations | None = None,
         encoding: str = "utf-8",
         text_field: str | None = None,
         input_format: str | None = None,
@@ -92,7 +101,7 @@ class Corpus:
         on_error: str = "stop",
         limit: int | str | None = None,
     ) -> None:
-        require_choice("unit", unit or "line", ("line", "paragraph", "file"))
+        require_choice("unit", unit or "line", ("line", "sentence", "paragraph", "file"))
         require_choice("input format", input_format or "text", dict.fromkeys(FORMATS.values()))
         require_choice("way to treat errors", on_error, ("stop", "skip"))
         check_encoding(encoding)
@@ -102,6 +111,8 @@ class Corpus:
                 part.require_readable()
         self.unit, self.encoding, self.text_field = unit, encoding, text_field
         self.input_format, self.sheet, self.header, self.on_error = input_format, sheet, header, on_error
+        self.abbreviations = read_abbreviations(abbreviations)
+        self._word_files = find_sources(abbreviations) if isinstance(abbreviations, str | os.PathLike) else []
         self.limit = None if limit is None else parse_size(limit)
         self.expects_fields = False  # a reader of labels does, and so takes more files for tables
         self.is_shard = False  # its output lies in folders like its own, which then need no columns
@@ -118,7 +129,8 @@ class Corpus:
     @property
     def files(self) -> list[str]:
         """Those on this machine, which no output may replace."""
-        return [file for part in self.parts if isinstance(part, Source) and (file := part.file_on_disk)]
+        parts = [*self.parts, *self._word_files]
+        return [file for part in parts if isinstance(part, Source) and (file := part.file_on_disk)]
 
     @property
     def name(self) -> str:
@@ -137,15 +149,31 @@ class Corpus:
         self, task: str | None = None, *, whole: bool = True, again: bool = False, unwrap: bool = False
     ) -> Iterator[Batch]:
         """The same with their records. On a pass that reads them `again`, bad ones are not reported."""
-        if self.limit is not None:
-            raise UsageError("a limit applies to training and evaluation only", "Leave it out: here all is answered.")
+        self._refuse_limit()
         reader = _Reader(self, BadRecords(skip=self.on_error == "skip", is_silent=again), unwrap, whole)
-        return (batch for _, batch in self._read(reader, task))
+        return (batch for _, batch in self._in_units(reader, task))
+
+    def batches_to_split(self, lexicon: StopLexicon) -> Iterator[tuple[Batch, StopLexicon]]:
+        """Documents as they were written, each batch with the lexicon and what its file's opening adds to that."""
+        self._refuse_limit()
+        reader = _Reader(self, BadRecords(skip=self.on_error == "skip"), keeps_paragraphs=True)
+        for _, batches in self._by_part(reader, None):
+            # Lines that are asked for as lines are answered as they arrive.
+            yield from zip(batches, repeat(lexicon)) if self.unit == "line" else with_opening(batches, lexicon)
+
+    def for_own_splitter(self) -> "Corpus":
+        """For a model that finds sentences itself, and takes the abbreviations over."""
+        if self.unit == "sentence":
+            cure = "Leave --unit out. If each line is a sentence already, give --one-sentence-per-line."
+            raise UsageError("this model finds the sentences itself", cure)
+        twin = copy.copy(self)
+        twin.abbreviations = []
+        return twin
 
     def chunks_by_part(self, *, unwrap: bool, task: str | None = None) -> Iterator[tuple[int, Chunk]]:
         """Each chunk, with the place of its file in `parts`. With a `task`, progress is shown under that name."""
         reader = _Reader(self, BadRecords(skip=self.on_error == "skip"), unwrap=unwrap)
-        return ((place, batch.texts) for place, batch in self._read(reader, task))
+        return ((place, batch.texts) for place, batch in self._in_units(reader, task))
 
     def with_parts(self, parts: list[Source | Iterable[str]], *, unit: str | None = None) -> "Corpus":
         """Other sources, read in the same way."""
@@ -179,6 +207,33 @@ class Corpus:
                 [p.copied(Path(folder, str(n))) if isinstance(p, Source) else list(p) for n, p in parts]
             )
 
+    def _refuse_limit(self) -> None:
+        if self.limit is not None:
+            raise UsageError("a limit applies to training and evaluation only", "Leave it out: here all is answered.")
+
+    def _in_units(self, reader: "_Reader", task: str | None) -> Iterator[tuple[int, Batch]]:
+        if self.unit == "sentence":
+            return self._sentences(replace(reader, unwrap=True), task)
+        if self.abbreviations:
+            raise UsageError("abbreviations serve only to split sentences", "Add --unit sentence, or leave them out.")
+        return self._read(reader, task)
+
+    def _sentences(self, reader: "_Reader", task: str | None) -> Iterator[tuple[int, Batch]]:
+        given = StopLexicon().with_given(self.abbreviations)
+        for place, batches in self._by_part(reader, task):
+            for batch, lexicon in with_opening(batches, given):
+                if batch.format == "conllu":
+                    yield place, batch
+                elif reader.whole and batch.format != "text":
+                    cure = "Leave --unit out, or first write the sentences with `workings corpus sentences`."
+                    raise UsageError("a record is passed on whole, so it cannot be cut into sentences", cure)
+                else:
+                    yield place, by_sentence(batch, lexicon)
+
+    def _by_part(self, reader: "_Reader", task: str | None) -> Iterator[tuple[int, Iterator[Batch]]]:
+        for place, numbered in groupby(self._read(reader, task), itemgetter(0)):
+            yield place, (batch for _, batch in numbered)
+
     def _read(self, reader: "_Reader", task: str | None) -> Iterator[tuple[int, Batch]]:
         sizes = [part.size if isinstance(part, Source) else None for part in self.parts]
         total = None if None in sizes else sum(filter(None, sizes))
@@ -208,6 +263,7 @@ class _Reader:
     bad: BadRecords
     unwrap: bool = False
     whole: bool = False
+    keeps_paragraphs: bool = False  # those of hard-wrapped text, as they were written
     wrapping: Wrapping | None = None
     said: set[str] = field(default_factory=set)
 
@@ -249,20 +305,27 @@ class _Reader:
         # Excel's "Unicode text" is UTF-16 with a mark, and has tabs between its cells.
         is_unicode_text = file.style.encoding.startswith("utf-16") and not self.corpus.encoding.lower().endswith("16")
         expects_table = is_unicode_text or self.corpus.expects_fields or bool(request.text_field or request.header)
-        if self.corpus.unit is None and opens_tsv(opening, needs_header=not expects_table):
+        may_be_table = self.corpus.unit in (None, "sentence")
+        if may_be_table and opens_tsv(opening, needs_header=not expects_table):
             request.say("it is read as a table (--input-format text reads it as it stands)")
             return "tsv"
-        if self.corpus.unit is None and opens_csv(opening):
+        if may_be_table and opens_csv(opening):
             request.say("it is read as a table (--input-format text reads it as it stands)")
             return "csv"
         return "text"
 
     def _plain_text(self, file: TextFile) -> Iterator[Batch]:
         unit, wrapping, earlier = self.corpus.unit, None, None
-        if unit != "line" and (unit or self.unwrap):
+        if unit != "line" and (unit or self.unwrap or self.keeps_paragraphs):
             text, earlier = file.opening(SAMPLE_BYTES), self.wrapping or self.corpus.earlier_wrapping
             wrapping = Wrapping.detect(text) or (earlier if earlier and earlier.explains(text) else None)
             self.wrapping = wrapping or earlier
+        if wrapping and self.keeps_paragraphs and unit in (None, "sentence"):
+            if not earlier:
+                log.warning(
+                    "%s is hard-wrapped, so a document is a paragraph (--unit line keeps the lines).", file.source
+                )
+            unit = "paragraph"
         documents: Iterable[str]
         if wrapping and self.unwrap:
             if not (earlier or self.bad.is_silent):

@@ -88,7 +88,7 @@ class TrainingText:
             log.info(
                 "A worker reads a whole file, so only %d of %d can read at once.", len(corpora), self.cluster.threads
             )
-        if self._unwrap and len(corpora) > 1:
+        if (self._unwrap or self._data.unit == "sentence") and len(corpora) > 1:
             own = self.cluster.map("Looking at the files", Corpus.own_wrapping, corpora[:-1])
             for (before, corpus), wrapping in zip(pairwise(corpora), own, strict=True):
                 corpus.earlier_wrapping = wrapping or before.earlier_wrapping

@@ -1,6 +1,6 @@
 """The `Grammar`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from random import Random
 from typing import Any, Self, Unpack
 
@@ -12,6 +12,8 @@ from workings.core.output_kinds import RULES
 from workings.core.progress import progress
 from workings.core.stored import Stored
 from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.labelled import plain_texts
+from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
 from workings.documents.small_tables import each_file
 from workings.explain.results import Records
 from workings.explain.working import Formula, Note, Step, Working
@@ -29,6 +31,7 @@ from workings.tagger.splitter import TOKENIZERS, Splitter
 from workings.words.splitting import Words
 
 Sentence = str | Sequence[str]
+_Splitting = Callable[[str], list[list[str]]]
 _FORMATS = {".cfg": "nltk", ".pcfg": "nltk", ".txt": "nltk", ".wk": "workings"}
 _MOST_DRAWS, _MOST_TREES = 1000, 10_000
 
@@ -54,6 +57,7 @@ class Grammar(Model):
         horizontal: int | None = None,
         cycles: int | None = None,
         keep_functions: bool = False,
+        abbreviations: GivenAbbreviations | None = None,
         dev: Trees | None = None,
         seed: int = 0,
         threads: int | None = None,
@@ -61,6 +65,7 @@ class Grammar(Model):
     ) -> Self:
         """From Penn-style brackets: a `latent` grammar, or a `plain` one with the refinements that are asked for."""
         require_range(0, seed=seed)
+        given = read_abbreviations(abbreviations)
         trees = training.cleaned(read_trees(data, encoding), keep_functions)
         judged = dev and read_trees(dev, encoding)
         facts = training.facts(trees)
@@ -71,7 +76,7 @@ class Grammar(Model):
         rooted, has_outer = training.under_one_start(trees, always=is_latent)
         changed = list(map(transform.apply, rooted))
         with Workers(threads) as workers, progress("Training", 4 if is_latent else 1) as advance:
-            splitter = Splitter.train([spacing.as_sentence(tree.words) for tree in trees], seed, advance)
+            splitter = Splitter.train([spacing.as_sentence(tree.words) for tree in trees], seed, advance, given)
             if is_latent:
                 latent = Latent.train(changed, settings["cycles"], seed, workers, lambda part: advance(3 * part))
         counted = [[parent, children, count] for (parent, children), count in sorted(count_rules(changed).items())]
@@ -130,12 +135,31 @@ class Grammar(Model):
         return (dict(inside) if self.search.pcfg.is_weighted else {}) | {"parses": self.count(words)}
 
     def predict(
-        self, text: str | Iterable[str], *, top: int = 1, tokenizer: str = "learned", threads: int | None = None
+        self,
+        text: str | Iterable[str],
+        *,
+        top: int = 1,
+        tokenizer: str = "learned",
+        one_sentence_per_line: bool = False,
+        abbreviations: GivenAbbreviations | None = None,
+        threads: int | None = None,
     ) -> Any:
-        """A Parse for each sentence of a raw text, or such a list for each of many."""
+        """Give a Parse for each sentence of a raw text, or such a list for each of many.
+
+        Parameters
+        ----------
+        text
+            Many come in a list, a series or a data frame. A missing value is an empty text.
+        top
+            How many of the best trees each Parse has.
+        tokenizer, one_sentence_per_line, abbreviations, threads
+            As for `Tagger.predict`. For a written grammar, each line is a sentence.
+        """
+        split = self._splitting(tokenizer, one_sentence_per_line, read_abbreviations(abbreviations))
         if isinstance(text, str):
-            return self.predict([text], top=top, tokenizer=tokenizer, threads=1)[0]
-        return list(self._predicted(text, top, tokenizer, threads))
+            [parses] = self._predicted([text], top, split, threads=1)
+            return parses
+        return list(self._predicted(plain_texts(text), top, split, threads))
 
     def predict_corpus(
         self,
@@ -143,10 +167,16 @@ class Grammar(Model):
         *,
         top: int = 1,
         tokenizer: str = "learned",
+        one_sentence_per_line: bool = False,
         threads: int | None = None,
         **reading: Unpack[Reading],
     ) -> Iterator[Records[Parse]]:
-        return self._predicted(Corpus.of(data, **reading), top, tokenizer, threads)
+        """Stream the parses of each document. The parameters are those of `predict` and of `Corpus`."""
+        corpus = Corpus.of(data, **reading)
+        if not self.splitter:
+            return self._predicted(corpus, top, self._splitting(tokenizer, one_sentence_per_line, []), threads)
+        split = self._splitting(tokenizer, one_sentence_per_line, corpus.abbreviations)
+        return self._predicted(corpus.for_own_splitter(), top, split, threads)
 
     def evaluate(self, gold: Trees, *, encoding: str = "utf-8", threads: int | None = None) -> Brackets:
         """On the trees' words, without their tags."""
@@ -157,9 +187,24 @@ class Grammar(Model):
                 advance(1)
         return Brackets.of(trees, parses)
 
-    def explain(self, text: Sentence, *, top: int = 1, tokenizer: str = "learned") -> Working:
+    def explain(
+        self,
+        text: Sentence,
+        *,
+        top: int = 1,
+        tokenizer: str = "learned",
+        one_sentence_per_line: bool = False,
+        abbreviations: GivenAbbreviations | None = None,
+    ) -> Working:
+        """Show each sentence's tree and chart. The parameters are those of `predict`."""
         if isinstance(text, str):
-            parses = self.predict(text, top=top, tokenizer=tokenizer)
+            parses = self.predict(
+                text,
+                top=top,
+                tokenizer=tokenizer,
+                one_sentence_per_line=one_sentence_per_line,
+                abbreviations=abbreviations,
+            )
         else:
             parses = [self.parse(text, top)] if len(text) else []
         return sentence_working(
@@ -210,19 +255,27 @@ class Grammar(Model):
         splitter = Splitter.unpack(stored.part("splitter")) if "splitter" in stored.facts else None
         return cls(Search.unpack(stored), splitter, card)
 
-    def _predicted(
-        self, texts: Iterable[str], top: int, tokenizer: str, threads: int | None
-    ) -> Iterator[Records[Parse]]:
+    def _splitting(self, tokenizer: str, one_sentence_per_line: bool, abbreviations: Sequence[str]) -> _Splitting:
+        """A function from a text to the words of each of its sentences."""
         require_choice("tokenizer", tokenizer, TOKENIZERS)
+        if tokenizer == "whitespace":
+            return lambda text: [line.split() for line in text.splitlines()]
+        if not self.splitter:
+            if abbreviations:
+                raise UsageError("a written grammar takes each line for a sentence", "Leave the abbreviations out.")
+            return lambda text: [self._words(line) for line in text.splitlines()]
+        split = self.splitter.chosen(tokenizer, one_sentence_per_line, abbreviations)
+        return lambda text: [self._quoted(sentence.words) for _, sentence in split([text])]
 
+    def _predicted(
+        self, texts: Iterable[str], top: int, split: _Splitting, threads: int | None
+    ) -> Iterator[Records[Parse]]:
         def parse_all(text: str) -> Records[Parse]:
-            if tokenizer == "whitespace":
-                sentences = [line.split() for line in text.splitlines()]
-            elif self.splitter:
-                sentences = [self._quoted(sentence.words) for _, sentence in self.splitter.split([text])]
-            else:
-                sentences = [self._words(line) for line in text.splitlines()]
-            return Records(self.parse(words, top) for words in sentences if words)
+            if not isinstance(text, str):
+                raise UsageError(
+                    f"a text must be a str, not {type(text).__name__}", "For a list of words, use `parse`."
+                )
+            return Records(self.parse(words, top) for words in split(text) if words)
 
         with Workers(threads) as workers:
             yield from workers.map(parse_all, texts)

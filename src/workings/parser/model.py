@@ -13,6 +13,7 @@ from workings.core.model import Card
 from workings.core.progress import progress
 from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
+from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
 from workings.documents.treebank import Sentence
 from workings.explain.results import Figures
 from workings.explain.working import Note, Section, Step
@@ -50,6 +51,7 @@ class Parser(Annotator):
         single_root: bool = True,
         epochs: int | None = None,
         vectors: Vectors | PathLike | None = None,
+        abbreviations: GivenAbbreviations | None = None,
         dev: Treebank | None = None,
         seed: int = 0,
         threads: int | None = None,
@@ -57,6 +59,7 @@ class Parser(Annotator):
         on_error: str = "stop",
     ) -> Self:
         """It learns from all of the treebank. Without `dev`, the scores are those of a twin that did not see a part."""
+        given = read_abbreviations(abbreviations)
         sentences = read_treebank(data, encoding, on_error)
         judged = None if dev is None else read_treebank(dev, encoding, on_error)
         settings = training.checked(algorithm, beam, oracle, single_root, epochs, sum(map(len, sentences)))
@@ -68,7 +71,7 @@ class Parser(Annotator):
         with Workers(threads) as workers:
             with progress("Training the tagger", training.FOLDS + 2) as advance:
                 parts = workers.start(plan.learn, shares[0], advance)
-                splitter = workers.start(Splitter.train, sentences, seed, advance)
+                splitter = workers.start(Splitter.train, sentences, seed, advance, given)
                 tagged = training.cross_tagged(plan, workers, advance)
                 tagger = Tagger(plan.tagset, *parts.result(), splitter.result(), Card(plan.settings, facts(sentences)))
             items = items_of(tagged, tagger.columns, plan.clusters)

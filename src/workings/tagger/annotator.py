@@ -5,19 +5,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, Unpack
 
-from workings.core.errors import UsageError, require_choice
+from workings.core.errors import UsageError
 from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Model
 from workings.core.registry import load
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.formats.conllu import Treebank, TreebankBatch, read_treebank
+from workings.documents.labelled import plain_texts
+from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
 from workings.documents.treebank import Document, Sentence
 from workings.explain.results import Figures
 from workings.explain.working import Step, Working
 from workings.tagger import scores
 from workings.tagger.explanation import sentence_working
-from workings.tagger.splitter import TOKENIZERS, Splitter
+from workings.tagger.splitter import Split, Splitter
 
 _WORDS_PER_JOB, _MOST_WORDS_EXPLAINED = 2500, 300
 Numbered = list[tuple[int, Sentence]]
@@ -42,32 +44,62 @@ class Annotator(Model):
         """For one that it has annotated."""
 
     def predict(
-        self, text: str | Sentence | Iterable[str | Sentence], *, tokenizer: str = "learned", threads: int | None = None
+        self,
+        text: str | Sentence | Iterable[str | Sentence],
+        *,
+        tokenizer: str = "learned",
+        one_sentence_per_line: bool = False,
+        abbreviations: GivenAbbreviations | None = None,
+        threads: int | None = None,
     ) -> Any:
-        """A Document for a text, a new Sentence for a Sentence, or a list of them for many."""
+        """Give a Document for a text, a new Sentence for a Sentence, or a list of them for many.
+
+        Parameters
+        ----------
+        text
+            Many come in a list, a series or a data frame. A missing value is an empty text.
+        tokenizer
+            `learned`, or `whitespace` where each line is a sentence whose words are parted already.
+        one_sentence_per_line
+            Split only the words of each line.
+        abbreviations
+            More than the model knows: a list, or a file with one on each line.
+        threads
+            All cores by default.
+        """
+        split = self.splitter.chosen(tokenizer, one_sentence_per_line, read_abbreviations(abbreviations))
         if isinstance(text, str | Sentence):
-            return self.predict([text], tokenizer=tokenizer, threads=threads)[0]
-        items = list(text)
-        answers: list[Any] = [Document() for _ in items]
-        for job in self._annotated(self._sentences(items, tokenizer, 0), threads):
-            for number, sentence in job:
-                if isinstance(items[number], Sentence):
-                    answers[number] = sentence
-                else:
-                    answers[number].append(sentence)
-        return answers
+            return self._answers([text], split, threads)[0]
+        return self._answers(plain_texts(text), split, threads)
 
     def predict_corpus(
-        self, data: Data, *, tokenizer: str = "learned", threads: int | None = None, **reading: Unpack[Reading]
+        self,
+        data: Data,
+        *,
+        tokenizer: str = "learned",
+        one_sentence_per_line: bool = False,
+        threads: int | None = None,
+        **reading: Unpack[Reading],
     ) -> Iterator[Numbered]:
-        """Stream sentences, each with the number of its document. An empty document gives one without words."""
+        """Stream sentences, each with the number of its document. An empty document gives one without words.
+
+        Parameters
+        ----------
+        data, reading
+            As for `Corpus`.
+        tokenizer, one_sentence_per_line, threads
+            As for `predict`.
+        """
+        corpus = Corpus.of(data, **reading)
+        split = self.splitter.chosen(tokenizer, one_sentence_per_line, corpus.abbreviations)
+        batches = corpus.for_own_splitter().batches(unwrap=tokenizer != "whitespace" and not one_sentence_per_line)
 
         def sentences() -> Iterator[tuple[int, Sentence]]:
             first = 0
-            for batch in Corpus.of(data, **reading).batches(unwrap=tokenizer != "whitespace"):
+            for batch in batches:
                 items = batch.sentences if isinstance(batch, TreebankBatch) else batch.texts.texts()
                 done = first
-                for number, sentence in self._sentences(items, tokenizer, first):
+                for number, sentence in _sentences(items, split, first):
                     yield from ((empty, Sentence.of([])) for empty in range(done, number))
                     yield number, sentence
                     done = number + 1
@@ -88,25 +120,32 @@ class Annotator(Model):
             raise UsageError(f"the treebank has no {' or '.join(self.columns)}", "Give one that is annotated.")
         return Figures(figures)
 
-    def explain(self, text: str | Sentence, *, tokenizer: str = "learned") -> Working:
-        result = self.predict(text, tokenizer=tokenizer)
+    def explain(
+        self,
+        text: str | Sentence,
+        *,
+        tokenizer: str = "learned",
+        one_sentence_per_line: bool = False,
+        abbreviations: GivenAbbreviations | None = None,
+    ) -> Working:
+        """Show each decision for one text. The parameters are those of `predict`."""
+        result = self.predict(
+            text, tokenizer=tokenizer, one_sentence_per_line=one_sentence_per_line, abbreviations=abbreviations
+        )
         sentences = list(filter(None, [result] if isinstance(result, Sentence) else result))
         if sum(map(len, sentences)) > _MOST_WORDS_EXPLAINED:
             raise UsageError(f"a working takes up to {_MOST_WORDS_EXPLAINED} words", "Give a shorter text.")
         return sentence_working(result, [(sentence.text, self.explain_sentence(sentence)) for sentence in sentences])
 
-    def _sentences(self, items: Sequence[str | Sentence], tokenizer: str, first: int) -> Iterator[tuple[int, Sentence]]:
-        require_choice("tokenizer", tokenizer, TOKENIZERS)
-        for are_given, group in groupby(enumerate(items, first), lambda item: isinstance(item[1], Sentence)):
-            numbers, parts = zip(*group, strict=True)
-            if are_given:
-                yield from zip(numbers, map(Sentence.copy, parts), strict=True)
-                continue
-            if not all(isinstance(text, str) for text in parts):
-                cure = "For a list of words, use wk.Sentence.of(words)."
-                raise UsageError("this is neither a text nor a Sentence", cure)
-            found = _by_whitespace(parts) if tokenizer == "whitespace" else self.splitter.split(parts)
-            yield from ((numbers[n], sentence) for n, sentence in found)
+    def _answers(self, items: Sequence[str | Sentence], split: Split, threads: int | None) -> list[Any]:
+        answers: list[Any] = [Document() for _ in items]
+        for job in self._annotated(_sentences(items, split, 0), threads):
+            for number, sentence in job:
+                if isinstance(items[number], Sentence):
+                    answers[number] = sentence
+                else:
+                    answers[number].append(sentence)
+        return answers
 
     def _annotated(self, sentences: Iterable[tuple[int, Sentence]], threads: int | None) -> Iterator[Numbered]:
         def annotate(job: Numbered) -> Numbered:
@@ -121,14 +160,19 @@ def require_length(words: int, limit: int) -> None:
     """Refuse a sentence of more words. The splitter makes none, so it was given whole."""
     if words > limit:
         cause = f"a sentence has {words:,} words, and the limit is {limit:,}"
-        raise UsageError(cause, "Give a sentence on each line, or leave --tokenizer out to have the text split.")
+        raise UsageError(cause, "Give a sentence on each line, or leave out the option that takes a line for one.")
 
 
-def _by_whitespace(texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
-    for number, text in enumerate(texts):
-        for line in text.splitlines():
-            if words := line.split():
-                yield number, Sentence.of(words)
+def _sentences(items: Sequence[str | Sentence], split: Split, first: int) -> Iterator[tuple[int, Sentence]]:
+    for are_given, group in groupby(enumerate(items, first), lambda item: isinstance(item[1], Sentence)):
+        numbers, parts = zip(*group, strict=True)
+        if are_given:
+            yield from zip(numbers, map(Sentence.copy, parts), strict=True)
+            continue
+        if not all(isinstance(text, str) for text in parts):
+            cure = "For a list of words, use wk.Sentence.of(words)."
+            raise UsageError("this is neither a text nor a Sentence", cure)
+        yield from ((numbers[n], sentence) for n, sentence in split(parts))
 
 
 def _in_jobs(sentences: Iterable[tuple[int, Sentence]]) -> Iterator[Numbered]:

@@ -11,6 +11,7 @@ from workings.core.model import Card
 from workings.core.progress import progress
 from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
+from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
 from workings.documents.treebank import Sentence, column_name
 from workings.explain.results import Figures
 from workings.explain.working import Step, Tokens
@@ -49,6 +50,7 @@ class Tagger(Annotator):
         order: int | None = None,
         epochs: int | None = None,
         vectors: Vectors | PathLike | None = None,
+        abbreviations: GivenAbbreviations | None = None,
         dev: Treebank | None = None,
         seed: int = 0,
         threads: int | None = None,
@@ -56,12 +58,13 @@ class Tagger(Annotator):
         on_error: str = "stop",
     ) -> Self:
         """From CoNLL-U, or lists of (word, tag). Without `dev`, the scores are those of a twin that saw less."""
+        given = read_abbreviations(abbreviations)
         sentences = read_treebank(data, encoding, on_error)
         judged = None if dev is None else read_treebank(dev, encoding, on_error)
         plan = training.Plan.of(sentences, algorithm, columns, order, epochs, vectors, seed)
         apart, shares = training.held_out(sentences, has_dev=judged is not None)
         with Workers(threads) as workers, progress("Training", len(shares) + 1) as advance:
-            splitter = workers.start(Splitter.train, sentences, seed, advance)
+            splitter = workers.start(Splitter.train, sentences, seed, advance, given)
             learned = workers.run(lambda wanted: plan.learn(wanted, advance), shares)
             card = Card(plan.settings, training.facts(sentences))
             models = [cls(plan.tagset, *found, splitter.result(), card) for found in learned]

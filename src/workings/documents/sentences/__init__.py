@@ -1,0 +1,1 @@
+"""Finding the sentences of a text without a model."""

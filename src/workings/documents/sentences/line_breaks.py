@@ -1,0 +1,54 @@
+"""Whether a line break ends a sentence, as after a heading or an item of a list, or only wraps it."""
+
+from collections.abc import Iterator
+
+import regex
+
+from workings.documents.sentences.abbreviations import StopLexicon
+
+_WRAPPED_WIDTHS = range(20, 141)
+_LEAST_FILL = 0.7  # of the longest line nearby. People who wrap by hand leave a ragged edge.
+_ITEM = regex.compile(r"(?:[-*+•‣◦▪●·]|#{1,6}|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z])[.)])\s|[•‣◦▪●|]")
+_HAS_STOP = regex.compile(r"\p{Sentence_Terminal}(?![a-z\d])")
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
+
+
+def ending_breaks(paragraph: str, lexicon: StopLexicon) -> Iterator[int]:
+    """Give the end of each line that closes a sentence, whatever its last sign is.
+
+    Parameters
+    ----------
+    paragraph
+        Text without blank lines.
+    lexicon
+        A line never closes at a title such as `Mr.`.
+    """
+    lines = paragraph.split("\n")
+    texts = [line.strip() for line in lines]
+    is_prose = bool(_HAS_STOP.search(paragraph))
+    items = [bool(_ITEM.match(text)) for text in texts]
+    is_list = sum(items) > 1
+    start = 0
+    for number, line in enumerate(lines[:-1]):
+        text, following = texts[number], texts[number + 1]
+        width = max(map(len, texts[max(number - 1, 0) : number + 3]))
+        opens_item = items[number + 1] and (is_list or text.endswith(":"))
+        if text and (opens_item or text.startswith("# ") or _is_closed(text, following, width, is_prose, lexicon)):
+            yield start + len(line.rstrip())
+        start += len(line) + 1
+
+
+def _is_closed(line: str, following: str, width: int, is_prose: bool, lexicon: StopLexicon) -> bool:
+    last_word = line.rpartition(" ")[2]
+    if line.endswith(("-", "，", "、")) or (line.endswith(".") and last_word[:-1] in lexicon.leading):
+        return False
+    next_word = following[:1] if _UNSPACED.match(following) else following.partition(" ")[0]
+    had_room = len(line) + 1 + len(next_word) < _LEAST_FILL * width
+    if following[:1].islower():
+        return not is_prose and not line.endswith(",") and (had_room or width not in range(50, _WRAPPED_WIDTHS.stop))
+    if line.endswith(","):
+        return had_room and line.count(" ") < 4  # a greeting
+    if last_word.islower() and last_word.capitalize() in lexicon.openers and is_prose:  # `of`, `the`
+        return False
+    starts_afresh = next_word in lexicon.openers and len(next_word) > 1
+    return had_room or starts_afresh or not is_prose or len(line) >= _WRAPPED_WIDTHS.stop
