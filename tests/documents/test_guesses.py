@@ -50,6 +50,7 @@ def test_a_field_that_is_empty_at_first_still_counts(saved, missing, suffix):
     [
         ({"data": [{"text": text} for text in TEXTS], "description": "All of our texts, from May."}, None),
         ({"description": "All of our texts, from May.", "data": TEXTS}, None),
+        ({"data": [{"text": text} for text in TEXTS], "text": "Reviews"}, None),
         ({"message": "OK", "hits": {"hits": [{"_source": {"remark": text}} for text in TEXTS]}}, None),
         ({"train": [{"text": text} for text in TEXTS], "test": [{"text": "other"}]}, "train.text"),
         ([{"post": {"id": 1, "text": text}, "user": {"bio": "I like my soup hot"}} for text in TEXTS], None),
@@ -243,6 +244,8 @@ def test_a_label_that_is_merged_over_rows_counts_for_each(tmp_path):
     "content",
     [
         "ann,voice,{0}\nbob,text,{1}\ncy,voice,{2}\ndi,voice,{3}",
+        "text,{0}\nimage,{1}\ntext,{2}\nimage,{3}",
+        ",{0}\n1,{1}\n0,{2}\n1,{3}",
         "Review,Comment\n5,{0}\n4,{1}\n3,{2}\n1,{3}",
         "What would you like to tell us?,Which team should answer?\n{0},a\n{1},b\n{2},a\n{3},b",
         'Q1,text\nTeam?,Tell us\n"{{""ImportId"":""QID1""}}",x\n1,{0}\n2,{1}\n3,{2}\n4,{3}',
@@ -250,7 +253,17 @@ def test_a_label_that_is_merged_over_rows_counts_for_each(tmp_path):
         "Survey,Spring\nExported,2024\n\nid,Answer\n1,{0}\n2,{1}\n3,{2}\n4,{3}",
         '"text"\t"n"\n"1"\t"{0}"\t5\n"2"\t"{1}"\t5\n"3"\t"{2}"\t5\n"4"\t"{3}"\t5',
     ],
-    ids=["a cell reads text", "stars", "survey", "Qualtrics", "joined files", "facts above", "R"],
+    ids=[
+        "a cell reads text",
+        "a label is text",
+        "no first label",
+        "stars",
+        "survey",
+        "Qualtrics",
+        "joined files",
+        "facts above",
+        "R",
+    ],
 )
 def test_exports_of_other_tools(saved, content):
     assert list(wk.Corpus(saved("a.csv", content.format(*LONG)))) == LONG
@@ -261,6 +274,12 @@ def test_exports_of_other_tools(saved, content):
     [
         ("Content,Remark\nvideo,{0}\nimage,{1}\nvideo,{2}", "the prose is in 'Remark'"),
         ("What do you think of us?\n{0}\n{1}\n{2}", "a header or the first record"),
+        ("mary,{0}\nuser1,{1}\nuser2,{2}", "a header or the first record"),
+        ("complaint,{0}\npraise,{1}", "a header or the first record"),
+        ("review,{0}\nnews,{1}\nblog,{2}", "a header or the first record"),
+        ("urgent,Help me\na,{0}\na,{1}\nb,{2}\nb,{3}", "a header or the first record"),
+        ("Hello, {0}\nWell, {1}\nYes, {2}", "whether its commas part cells"),
+        ('id,text\nA1,{0}\nA2,"{1}\nA3,{2}\nA4,size 5"\nA5,{3}', "line 3: a quoted cell"),
         ("label,text\na,{0}\ntext,label\n{1},b", "line 3: this is the header again"),
         ("id,text,n\n1,{0},4\n2,first half\nsecond half,5\n3,{1},6", "line 4: the row has 2 cells"),
         ("id,text,n\n1,{0},4\n2,Hello, world,\n3,{1},6", "line 3: the row has 4 cells"),
@@ -270,6 +289,13 @@ def test_exports_of_other_tools(saved, content):
 def test_what_would_be_misread_is_refused(saved, content, message):
     with pytest.raises(wk.FormatError, match=message):
         list(wk.Corpus(saved("a.csv", content.format(*LONG))))
+
+
+def test_lines_inside_a_cell_may_look_like_rows(saved):
+    content = 'id,text,label\n1,"Hi, there\nyes, no, maybe"\n2,"The values were\n3,4 and 5",b\n'
+    assert list(wk.Corpus(saved("a.csv", content))) == ["Hi, there\nyes, no, maybe", "The values were\n3,4 and 5"]
+    content = 'id\ttext\tnote\n1\t"I came\n2\tI sat\n3\tI left"\n4\tok\tx\n'
+    assert list(wk.Corpus(saved("a.tsv", content))) == ['"I came', "I sat", 'I left"', "ok"]
 
 
 def test_a_table_is_known_in_a_pipe(run):

@@ -239,6 +239,20 @@ def test_the_type_of_our_column_does_not_hang_on_the_first_rows(answered, monkey
     assert (table["prediction"].to_pylist(), table["n"].to_pylist()) == ([None, "food"], [1, 2.5])
 
 
+def test_one_column_keeps_its_commas_when_a_cell_crosses_the_end_of_the_sample(answered):
+    content = 'text\n"a, b; c"\n' + "plain\n" * 997 + '"two\nlines"\n'
+    assert answered("a.csv", content).startswith(b'text,perplexity\n"a, b; c",')
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "Makefile", "package.json"])
+def test_predictions_replace_no_prose_and_no_settings(run, models, tmp_path, name):
+    (tmp_path / "a.csv").write_text("text\nsoup\n")
+    (tmp_path / name).write_text(mine := '{\n "name": "mine"\n}\n')
+    command = "classifier", "predict", models / "classifier.wk", "a.csv", "-o", name
+    assert run(*command).status == 2 and (tmp_path / name).read_text() == mine
+    assert run(*command, "--force").status == run(*command).status == 0
+
+
 def test_several_inputs_share_the_columns_of_one_table(answered, run, models, tmp_path):
     (tmp_path / "b.txt").write_text("wind\n")
     (tmp_path / "c.csv").write_text("Text ,ID\nsnow,3\n")
@@ -272,7 +286,9 @@ def test_a_bad_record_costs_that_record_and_keeps_its_place(answered, run, model
     written = answered(name, content, "--on-error", "skip", "--threshold", 1, command="speller correct")
     assert "Skipped 1 bad record in all" in caplog.text
     assert [line[:5] for line in written.splitlines()] == [line[:5] for line in content.splitlines()]
-    assert content.splitlines()[-3] in written.splitlines()
+    assert {content.splitlines()[-3], content.splitlines()[-3] + b'"'} & set(written.splitlines())
+    if name.startswith("unclosed"):
+        assert len(list(csv.reader(written.decode().splitlines(), strict=True))) == 5
     assert [text.replace(",", "") for text in wk.Corpus(name, on_error="skip")] == ["one", "", "three", "four five"]
     scores = run("lm", "score", models / "lm.wk", name, "--on-error", "skip").out.splitlines()
     assert list(map(bool, scores)) == [True, False, True, True]

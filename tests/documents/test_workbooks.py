@@ -103,6 +103,33 @@ def test_a_formula_that_was_filled_down_survives_its_first_row(sift, book, tmp_p
     ]
 
 
+def test_kept_rows_keep_their_values(sift, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet("My data")
+        sheet.write_row(0, 0, ["label", "text", "n", "share", "note"])
+        sheet.merge_range("A2:A4", "pos")
+        for row, text in enumerate([BAD, GOOD, GOOD], 1):
+            sheet.write_row(row, 1, [text, row])
+            sheet.write_formula(row, 3, f"=C{row + 1}/SUM(C$2:C$4)", None, row / 8)
+            sheet.merge_range(row, 4, row, 6, "wide")
+        sheet.conditional_format("A2:C4", {"type": "formula", "criteria": "$C2>5", "format": book.add_format()})
+    sift(tmp_path / "a.xlsx", tmp_path / "b.xlsx", max=200)
+    assert [row[:4] for row in values(tmp_path / "b.xlsx")[1:]] == [["pos", GOOD, 2, 0.25], ["", GOOD, 3, 0.375]]
+    sheet = openpyxl.load_workbook(tmp_path / "b.xlsx").active
+    [rules] = sheet.conditional_formatting
+    assert (str(rules.sqref), rules.rules[0].formula, sheet["H1"].value) == ("A2:C3", ["$C2>5"], "perplexity")
+    assert wk.read_labelled(tmp_path / "b.xlsx").labels == ["pos", "pos"]
+
+
+def test_a_text_that_was_never_calculated_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["a", "text"])
+    book.active.append(["x", '=A2&" y"'])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(wk.FormatError, match="line 2: the text is a formula"):
+        list(wk.Corpus(tmp_path / "a.xlsx"))
+
+
 def test_a_text_that_looks_like_a_formula_is_guarded_in_csv(sift, book, tmp_path):
     sift(book, tmp_path / "out.csv")
     assert f"{BAD},'=HYPERLINK(1),5e-05,0.0001,2024-03-06," in (tmp_path / "out.csv").read_text("utf-8")

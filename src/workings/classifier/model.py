@@ -18,9 +18,10 @@ from workings.classifier.preparation import Prepared
 from workings.classifier.settings import ALGORITHMS, NETWORKS, NetworkOptions, Options, check_types, checked, those_set
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
-from workings.core.files import PathLike, check_output
+from workings.core.files import PathLike, check_output, format_suffix
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model
+from workings.core.output_kinds import records_kind
 from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.batch_writer import Target, writing_batches
@@ -163,7 +164,7 @@ class Classifier(Model):
         """Copy each record with the fields `prediction` and `probability` added."""
         corpus = Corpus.of(data, **reading)
         if not callable(output):
-            check_output(output, corpus.files)
+            check_output(output, corpus.files, records_kind(format_suffix(output), are_predictions=True))
         with writing_batches(output, needs_fields=True) as writer:
             for batch, added in self.predicted(corpus, threads):
                 writer.write(batch, range(batch.texts.size), added)

@@ -69,6 +69,8 @@ _TIKTOKEN = rb"(?:[A-Za-z0-9+/]++={0,2} \d++\r?\n){100}"
 _DOCUMENT = rb"%PDF-|\{\\rtf|PK\x03\x04|PAR1|\x93NUMPY|(?i:\s*+<(?:!doctype html|\?xml|svg ))|\\documentclass"
 _OUR_MODEL = rb'(?s:.{8})\{"__metadata__"'
 _NOT_RECORDS = re.compile(b"|".join((_ARPA, _WORD2VEC + rb"-?\d", _TOKENIZER_JSON, _TIKTOKEN, _DOCUMENT, _OUR_MODEL)))
+_ONE_OBJECT = re.compile(rb"\s*+\{(?:[ \t]*+\r?\n|.*+\s*+\Z)")
+_FIELD_OF_A_RECORD = re.compile(rb'"(?:text|prediction|corrected|perplexity|bits_per_byte|probability_|cross_entropy)')
 
 
 def _is_text(file: IO[bytes]) -> bool:
@@ -82,6 +84,8 @@ def _is_json_records(file: IO[bytes]) -> bool:
     opening = _opening(file)
     if opening.startswith(_UTF16_MARKS):
         return True
+    if _ONE_OBJECT.match(opening):  # more likely settings than a record
+        return _FIELD_OF_A_RECORD.search(opening) is not None and not _NOT_RECORDS.match(opening)
     return not _NOT_RECORDS.match(opening) and opening.lstrip()[:1] in (b"{", b"[", b'"', b"")
 
 
@@ -127,6 +131,11 @@ CONLLU = FileKind(
     (*JSON_SUFFIXES, ".conllu", ".tsv", ".txt"),
     opens_with(rb'(?:\s*+#.*+)*+\s*+(?:\Z|\d[-.\d]*+\t|\{"sentences")'),
 )
+PREDICTIONS = FileKind(
+    "predictions",
+    (*_TABLE_SUFFIXES, ".txt"),
+    opens_with(rb"(?s)\xff\xfe|\xfe\xff|.*?(?:[\t,;|\"]prediction|[\t,;|][01]\.\d++\b)"),
+)
 TREES = FileKind("trees", (*JSON_SUFFIXES, ".txt"), opens_with(rb'\s*+(?:\Z|\(|\{"sentences")'))
 
 _TEXT = FileKind("text or records", (*_TABLE_SUFFIXES, ".txt", ".md", ".tex", ".conllu"), _is_text)
@@ -135,6 +144,8 @@ _WORKBOOK = FileKind("a workbook", (".xlsx",), _archive_with("xl/workbook.xml"))
 _PARQUET = FileKind("a Parquet table", (".parquet", ".pq"), opens_with(b"PAR1"))
 
 
-def records_kind(suffix: str) -> FileKind:
-    """Documents are written in the format that their file's name shows."""
+def records_kind(suffix: str, *, are_predictions: bool = False) -> FileKind:
+    """Documents are written in the format that their file's name shows. Predictions are never just prose."""
+    if are_predictions and suffix not in _TABLE_SUFFIXES and records_kind(suffix) is _TEXT:
+        return PREDICTIONS
     return next((kind for kind in (_JSON_RECORDS, _WORKBOOK, _PARQUET) if suffix in kind.suffixes), _TEXT)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
 from itertools import chain, islice
+from typing import NamedTuple
 
+from workings.core.errors import FormatError
 from workings.documents.bad_records import Fault
 from workings.documents.batches import in_batches
 from workings.documents.chunk import Chunk
@@ -18,7 +20,8 @@ from workings.documents.formats.dialects import (
     RowReader,
     usual_width,
 )
-from workings.documents.formats.headers import Layout, filled, find_layout, is_usual_name, named_header
+from workings.documents.formats.header_signs import is_usual_name
+from workings.documents.formats.headers import Layout, filled, find_layout, named_header
 from workings.documents.formats.tables import TableBatch, confirm_layout, is_record, text_in
 from workings.documents.lines import TextFile
 from workings.documents.request import Request
@@ -47,6 +50,15 @@ class _Evidence(IntEnum):
     NAMED_COLUMNS = 4
 
 
+class _Fit(NamedTuple):
+    """Of a dialect. Fits are compared field by field."""
+
+    evidence: _Evidence
+    share_of_whole_rows: float
+    is_usual_for_one_column: bool
+    pads_as_the_lines_do: bool
+
+
 def read_delimited(file: TextFile, named_format: str, request: Request) -> Iterator[DelimitedBatch]:
     lines = file.lines_as_written()
     sample = list(islice(lines, SAMPLE_LINES))
@@ -64,6 +76,9 @@ def read_delimited(file: TextFile, named_format: str, request: Request) -> Itera
         request.say(f"its separator is taken to be the {_SEPARATOR_NAMES[dialect.separator]}")
     rows = _with_column_for_row_names(rows)
     layout = find_layout(rows, request)
+    if dialect.is_padded and layout.header is None and request.text_field is None and _could_be_prose(rows):
+        cause = "it is not clear whether its commas part cells, or stand inside the texts"
+        raise FormatError(request.source, cause, "Give --input-format text, or a column's number with --text-field.")
     whole_rows = [row for row in rows if len(row.cells) == len(layout.names) and row.line > layout.heading_end]
     opens_with_figure = (
         layout.text_column > 0 and bool(whole_rows) and all(is_figure(row.cells[0]) for row in whole_rows)
@@ -134,7 +149,7 @@ def _opening_lines(opening: str) -> list[str]:
 def _find_dialect(sample: list[str], usual: str, text_field: str | None) -> Dialect:
     """The one in which a header names the text's column, or else the one in which the rows are most alike."""
 
-    def fit(dialect: Dialect) -> tuple[_Evidence, float, bool, bool]:
+    def fit(dialect: Dialect) -> _Fit:
         all_rows = [row for row in RowReader(sample, dialect) if not row.is_blank]
         rows = [row for row in all_rows if not row.fault]
         place = named_header(rows, text_field)
@@ -148,8 +163,10 @@ def _find_dialect(sample: list[str], usual: str, text_field: str | None) -> Dial
         else:
             is_even = _share_of_width(rows, width) > 0.9 and not has_spaces
             evidence = _Evidence.EVEN_COLUMNS if is_even else _Evidence.UNEVEN_COLUMNS
-        share = _share_of_width([*below, *(row for row in all_rows if row.fault)], width)
-        return evidence, share, width == 1 and dialect.separator == usual, dialect.is_padded == has_spaces
+        # Malformed rows count against a separator. One column has none, and they are reported as they are.
+        malformed = [row for row in all_rows if row.fault and width > 1]
+        share = _share_of_width([*below, *malformed], width)
+        return _Fit(evidence, share, width == 1 and dialect.separator == usual, dialect.is_padded == has_spaces)
 
     text = "".join(sample)
     present = [Dialect(mark) for mark in SEPARATORS if mark in text]
@@ -177,6 +194,12 @@ def _has_space_after_each_separator(lines: Iterable[str], separator: str, width:
     rows = (line.rstrip("\r\n").split(separator) for line in lines)
     cells = [cell for row in rows if len(row) == width for cell in row[1:] if cell[:1] not in ("", '"')]
     return bool(cells) and all(cell.startswith(" ") for cell in cells)
+
+
+def _could_be_prose(rows: Sequence[Row]) -> bool:
+    """Before the first comma of a table there are ids, or labels that recur."""
+    firsts = [row.cells[0] for row in rows]
+    return 2 * len(set(firsts)) > len(firsts) and not all(map(is_figure, firsts))
 
 
 def _with_column_for_row_names(rows: list[Row]) -> list[Row]:

@@ -1,5 +1,6 @@
 """Writing CSV and TSV: a copy of the user's own with our fields at the end of each row, or a new table."""
 
+import csv
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -75,7 +76,9 @@ class DelimitedWriter(Writer):
 
     def _extended(self, row: Row, values: Sequence[Any], dialect: Dialect) -> str:
         """The row as it was written, with the values after the header's last column. A bad record gets none."""
-        if row.fault or not values:
+        if row.fault:
+            return _closed(row.written, dialect)
+        if not values:
             return row.written
         separator, surplus = dialect.separator, len(row.cells) - len(self._grid.names)
         line = row.written.rstrip("\r\n")
@@ -96,6 +99,21 @@ class DelimitedWriter(Writer):
 
     def _line(self, cells: list[str]) -> str:
         return (self._dialect.separator.join(cells) or '""') + self._text.style.line_end
+
+
+def _closed(written: str, dialect: Dialect) -> str:
+    """A quotation mark that was left open is closed, or other programs would take the rows after it for its cell."""
+    line = written.rstrip("\r\n")
+    if dialect.has_quoting and not _is_well_formed(line, dialect) and _is_well_formed(f'{line}"', dialect):
+        return f'{line}"{written[len(line) :]}'
+    return written
+
+
+def _is_well_formed(row: str, dialect: Dialect) -> bool:
+    try:
+        return bool(list(dialect.parser([row])))
+    except csv.Error:
+        return False
 
 
 def _is_same_format(batch: DelimitedBatch, format: str | None) -> bool:

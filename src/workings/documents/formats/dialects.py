@@ -5,7 +5,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 from workings.documents.bad_records import Fault
@@ -73,7 +73,15 @@ class RowReader:
     `width` is the header's. It shows where the rows go on after a quotation mark that is not closed.
     """
 
-    def __init__(self, lines: Iterable[str], dialect: Dialect, width: int | None = None, first_line: int = 1) -> None:
+    def __init__(
+        self,
+        lines: Iterable[str],
+        dialect: Dialect,
+        width: int | None = None,
+        first_line: int = 1,
+        *,
+        judges_quoting: bool = True,
+    ) -> None:
         self._lines, self._ahead = iter(lines), deque[str]()
         self._width, self._line = width, first_line
         self.dialect = dialect
@@ -81,7 +89,7 @@ class RowReader:
         self._one_line: list[str] = []
         self._one_line_parser = dialect.parser(iter(self._one_line.pop, None))
         # TSV comes with and without quoting, and the lines from its first quotation mark on show which.
-        self._quoting_is_known_until = 0 if dialect.separator == "\t" else float("inf")
+        self._quoting_is_known_until = 0 if judges_quoting and dialect.separator == "\t" else float("inf")
 
     def __iter__(self) -> Iterator[Row]:
         while line := self._take():
@@ -134,11 +142,10 @@ class RowReader:
     def _has_swallowed_rows(self, cells: list[str], lines: list[str]) -> bool:
         """Whether a quotation mark that was left open has been closed, by chance, in a later row."""
         rows = list(map(self.dialect.split, lines))
-        if len(rows) == 1 or any(len(row) != self._width for row in rows):
-            return False
-        ids = [int(row[0]) for row in rows if len(row) > 1 and row[0].isdecimal() and len(row[0]) < 20]
-        are_numbered = len(ids) == len(rows) and all(later == earlier + 1 for earlier, later in pairwise(ids))
-        return len(cells) != self._width or are_numbered
+        if len(rows) > 1 and self._width and len(cells) > self._width and all(len(row) == self._width for row in rows):
+            return True
+        ids = {row[0] for row in rows if len(row) > 1 and '"' not in row[0] and any(map(str.isdigit, row[0][:100]))}
+        return len(ids) == len(rows) > 2 and len(set(map(shape_of, ids))) == 1
 
     def _lines_of_malformed_row(self, first: str) -> list[str]:
         """Its open cell runs on until it is closed, or until a line can be a row by itself."""
@@ -164,9 +171,14 @@ class RowReader:
     def _judge_quoting(self, line: str) -> None:
         self._ahead.extend(islice(self._lines, max(SAMPLE_LINES - len(self._ahead), 0)))
         lines = [line, *islice(self._ahead, SAMPLE_LINES)]
-        has_quoting, is_certain = _tsv_has_quoting(lines, self._width)
-        self.dialect = replace(self.dialect, has_quoting=has_quoting)
-        self._quoting_is_known_until = float("inf") if is_certain else self._line + len(lines) - 1
+        quoting = _quoting_of_tsv(lines, self._width)
+        self.dialect = replace(self.dialect, has_quoting=quoting.is_used)
+        self._quoting_is_known_until = float("inf") if quoting.is_certain else self._line + len(lines) - 1
+
+
+def shape_of(cell: str) -> str:
+    """The same for the ids, or the dates, of one column."""
+    return re.sub(r"\d+", "0", cell[:100])
 
 
 def usual_width(rows: Iterable[Sequence[str]]) -> int:
@@ -175,25 +187,28 @@ def usual_width(rows: Iterable[Sequence[str]]) -> int:
     return max(counts, key=lambda width: (counts[width], width), default=0)
 
 
-def _tsv_has_quoting(lines: list[str], width: int | None) -> tuple[bool, bool]:
-    """Whether it has, and whether that is certain."""
-    reader = RowReader(lines, Dialect("\t"))
-    reader._quoting_is_known_until = float("inf")
+class _Quoting(NamedTuple):
+    is_used: bool
+    is_certain: bool = True
+
+
+def _quoting_of_tsv(lines: list[str], width: int | None) -> _Quoting:
+    reader = RowReader(lines, Dialect("\t"), judges_quoting=False)
     quoted = [row.cells for row in reader if not row.is_blank]
     bare = [line.split("\t") for line in lines if line.strip()]
     width = width or usual_width(quoted)
     misfits_quoted, misfits_bare = (sum(len(cells) != width for cells in rows) for rows in (quoted, bare))
     if misfits_quoted != misfits_bare:
-        return misfits_quoted < misfits_bare, True
+        return _Quoting(misfits_quoted < misfits_bare)
 
     text = "".join(lines)
     cells = _QUOTED_TSV_CELL.findall(text)
     # A sample may stop inside a cell, but a whole file may not.
     ends_open = bool(cells) and cells[-1].count('"') % 2 == 1 and len(lines) <= SAMPLE_LINES
     if ends_open or '"' in _QUOTED_TSV_CELL.sub("", text):
-        return False, True
+        return _Quoting(is_used=False)
     if any('""' in cell[1:-1] for cell in cells):
-        return True, True
+        return _Quoting(is_used=True)
     # Where every line is a whole row already, a quotation mark that opens one cell does not run on to the next.
     runs_on = width > 1 and len(quoted) < len(bare) and not misfits_bare
-    return not runs_on, runs_on
+    return _Quoting(is_used=not runs_on, is_certain=runs_on)

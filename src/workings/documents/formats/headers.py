@@ -1,16 +1,10 @@
 """Which row of a table is its header, if any, and which column holds the text. CSV and workbooks share this."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
-from itertools import pairwise
 
 from workings.core.errors import FormatError
 from workings.documents.fields import (
-    LABEL_NAMES,
-    TEXT_NAMES,
     find_field,
     guess_text_field,
     is_figure,
@@ -18,18 +12,12 @@ from workings.documents.fields import (
     prose_fields,
 )
 from workings.documents.formats.dialects import Row
+from workings.documents.formats.header_signs import Role, role_of
 from workings.documents.request import Request
 from workings.explain.values import quote
 
 _MOST_ROWS_ABOVE_HEADER = 20
-_ROWS_COMPARED, _COLUMNS_COMPARED = 300, 50
-_USUAL_NAMES = frozenset(
-    (*TEXT_NAMES, *LABEL_NAMES, "id", "name", "date", "title", "subject", "abstract", "summary", "description")
-) | {"comment", "feedback", "complaint", "question", "answer", "response", "note", "tweet", "post", "ticket", "query"}
-_MISSING = frozenset(("", "-", "?", "na", "n/a", "nan", "null", "none", "unknown"))
 _QUALTRICS_ROW = '{"ImportId":'
-_NUMBER = re.compile(r"[-+]?[\d.,]+")
-_SENTENCE_ENDS = tuple(".!?…。！？")
 
 
 @dataclass(frozen=True)
@@ -39,15 +27,6 @@ class Layout:
     text_column: int
     is_guess: bool  # whether the text's column was chosen by what it holds
     heading_end: int  # the line of the last row above the records, or 0
-
-
-class _Sign(Enum):
-    """What one cell suggests about its row, when it is compared with the cells below it."""
-
-    NAME = auto()
-    VALUE = auto()
-    MAYBE_NAME = auto()
-    MAYBE_VALUE = auto()
 
 
 def find_layout(rows: Sequence[Row], request: Request, numbers: Sequence[int] | None = None) -> Layout:
@@ -93,8 +72,9 @@ def named_header(rows: Sequence[Row], wanted: str | None) -> int | None:
         if filled(row) > 1 or all(filled(below) <= 1 for below in rows[place + 1 : place + 4]):
             return place
         found = place if found is None else found  # it may be a title, such as "Review"
-    is_title = found is not None and len(rows[found].cells) > 1 and _is_header(rows[found + 1], rows[found + 2 :])
-    return None if is_title else found
+    if found is not None and len(rows[found].cells) > 1 and role_of(rows[found + 1], rows[found + 2 :]) is Role.HEADER:
+        return None
+    return found
 
 
 def filled(row: Row) -> int:
@@ -115,14 +95,17 @@ def _is_data_that_reads_as_a_name(rows: Sequence[Row], place: int, column: int, 
     """A label can be "review", and an id can be the 2 of `--text-field 2`."""
     row, below = rows[place], rows[place + 1 :]
     if wanted is not None and wanted.isdecimal():
-        return not _is_header(row, below)
+        return role_of(row, below) is not Role.HEADER
     like_rows_above = _rows_like_it_above(rows, place)
     if wanted is not None and like_rows_above < 2:
         return False
+    role = role_of(row, below, ignored=column)
+    recurs = any(
+        other.cells[column : column + 1] == [row.cells[column]] and other.cells != row.cells for other in below
+    )
     if row.cells[column].strip().casefold() == "text" and not like_rows_above:
-        return False
-    verdict = _is_header(row, below, ignored_name=column)
-    return verdict is False or (verdict is None and like_rows_above > 0)
+        return recurs and role is Role.RECORD
+    return role is Role.RECORD or (role is Role.UNCLEAR and (like_rows_above > 0 or (recurs and filled(row) > 1)))
 
 
 def _rows_like_it_above(rows: Sequence[Row], place: int) -> int:
@@ -137,102 +120,38 @@ def _are_adjacent(upper: Row, lower: Row) -> bool:
     return lower.line == upper.line + 1 + sum(cell.count("\n") for cell in upper.cells if upper.written)
 
 
-def _has_gap(rows: Sequence[Row]) -> bool:
-    """A blank line, as after a block of facts about an export."""
-    return not all(_are_adjacent(upper, lower) for upper, lower in pairwise(rows))
-
-
-def is_usual_name(cell: str) -> bool:
-    name = cell.strip('" ').casefold()
-    return name in _USUAL_NAMES or name.removesuffix("s") in _USUAL_NAMES
-
-
 def _unnamed_header(rows: Sequence[Row], request: Request) -> int | None:
-    """For a table that names no text column: the last row at its top that reads as a header and opens a block."""
+    """For a table that names no text column: the last row that opens a block at its top, and reads as a header."""
+    openers = _block_openers(rows)
+    if not openers:
+        return None
+    first = role_of(rows[openers[0]], rows[openers[0] + 1 :])
+    if first is not Role.RECORD:
+        for place in reversed(openers):
+            if role_of(rows[place], rows[place + 1 :]) is Role.HEADER:
+                return place
+    if request.header:
+        return openers[0]
+    if first is Role.RECORD or (request.text_field is not None and request.text_field.isdecimal()):
+        return None
+    row = rows[openers[0]]
+    cause = f"it is not clear whether {quote(', '.join(row.cells))} is a header or the first record"
+    raise FormatError(request.source, cause, "Give --header or --no-header.", row.line)
+
+
+def _block_openers(rows: Sequence[Row]) -> list[int]:
+    """Where the table could start: after a title of one cell, or after a block of facts about the export."""
     widths = sorted(map(filled, rows))
     fewest_names = min(widths[len(widths) // 2], 2)
-    header, doubtful = None, None
-    for place, row in enumerate(rows[:_MOST_ROWS_ABOVE_HEADER]):
-        # pandas leaves the column of its index without a name.
-        has_index = len(row.cells) == 2 and not row.cells[0]
+    openers: list[int] = []
+    for place, row in enumerate(rows[: _MOST_ROWS_ABOVE_HEADER // 2]):
+        has_index = len(row.cells) == 2 and not row.cells[0]  # pandas leaves that column without a name
         if filled(row) < fewest_names and not has_index:
             continue
-        verdict = _is_header(row, rows[place + 1 :])
-        is_first = header is None and doubtful is None
-        opens_block = is_first or not _are_adjacent(rows[place - 1], row) or filled(row) > filled(rows[place - 1]) + 1
-        if verdict is False:
-            if is_first and request.header:
-                return place
-            if header is not None or is_first or not _has_gap(rows[place : _MOST_ROWS_ABOVE_HEADER // 2]):
-                break
-        if verdict and opens_block:
-            header = place
-        elif is_first:
-            doubtful = place
-    if header is not None or doubtful is None:
-        return header
-    if request.header:
-        return doubtful
-    if request.text_field is not None and request.text_field.isdecimal():
-        return None
-    cause = f"it is not clear whether {quote(', '.join(rows[doubtful].cells))} is a header or the first record"
-    raise FormatError(request.source, cause, "Give --header or --no-header.", rows[doubtful].line)
-
-
-def _is_header(row: Row, below: Sequence[Row], ignored_name: int | None = None) -> bool | None:
-    """None if its cells do not show it. The name in the column `ignored_name` does not speak for it."""
-    cells = [cell.strip() for cell in row.cells]
-    numbered = cells[1:] if cells[:1] == [""] else cells
-    if len(cells) > 1 and numbered == [str(number) for number in range(len(numbered))]:  # the names that pandas gives
-        return True
-    others = [other.cells for other in below[:_ROWS_COMPARED] if other.cells != row.cells]
-    if cells[:1] == [""] and others and others[0][:1] in (["0"], ["1"]):  # the index that pandas and R write
-        return True
-    signs: Counter[_Sign | None] = Counter()
-    for place in [place for place, cell in enumerate(cells) if cell.casefold() not in _MISSING][:_COLUMNS_COMPARED]:
-        column = [other[place].strip() for other in others if place < len(other)]
-        sign = _sign(cells[place], [cell for cell in column if cell.casefold() not in _MISSING])
-        if place != ignored_name or sign is _Sign.VALUE:
-            signs[sign] += 1
-    if signs[_Sign.NAME] or signs[_Sign.VALUE]:
-        lead = signs[_Sign.NAME] - signs[_Sign.VALUE]
-    else:
-        lead = signs[_Sign.MAYBE_NAME] - signs[_Sign.MAYBE_VALUE]
-    return lead > 0 if lead else None
-
-
-def _sign(cell: str, column: Sequence[str]) -> _Sign | None:
-    counts = Counter(other.casefold() for other in column)
-    if cell.casefold() in counts:
-        return _Sign.VALUE
-    figures = [other for other in column if is_figure(other)]
-    if 10 * len(figures) > 9 * len(column):
-        if not any(map(str.isdigit, cell)):
-            return _Sign.NAME
-        is_alike = _NUMBER.fullmatch(cell) or _shape(cell) in map(_shape, figures)
-        return _Sign.VALUE if is_alike else None
-    if is_usual_name(cell):
-        return _Sign.NAME
-    # A survey's columns are named by its questions.
-    if _is_sentence(cell) and len(counts) < len(column) and not any(map(_is_sentence, column)):
-        return _Sign.NAME
-    if cell.endswith("?") and 4 * sum(other.endswith("?") for other in column) < len(column):
-        return None
-    if _is_sentence(cell) or _NUMBER.fullmatch(cell):
-        return _Sign.MAYBE_VALUE
-    # In a column of a few labels, the share of those seen once is the chance of a new one (Good, 1953).
-    seen_once = sum(count == 1 for count in counts.values())
-    if len(column) >= 4 and 10 * seen_once < len(column):
-        return _Sign.MAYBE_NAME
-    return None
-
-
-def _is_sentence(cell: str) -> bool:
-    return len(cell.split(maxsplit=4)) >= 4 or cell.endswith(_SENTENCE_ENDS)
-
-
-def _shape(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell[:100])
+        above = rows[place - 1]
+        if not openers or not _are_adjacent(above, row) or filled(row) > filled(above) + 1:
+            openers.append(place)
+    return openers
 
 
 def _width_without_header(rows: Sequence[Row]) -> int:

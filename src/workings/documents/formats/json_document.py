@@ -16,6 +16,7 @@ Path = tuple[str, ...]
 ONE_OBJECT_EACH = 'Each text needs an object of its own, as from pandas with orient="records".'
 
 _DEEPEST_ARRAY = 4
+_LONGEST_TITLE = 30
 _SPACE_AND_PUNCTUATION = re.compile(r"[ \t\r\n,:]*")
 _DECODER = json.JSONDecoder()
 
@@ -81,6 +82,15 @@ def _is_table_by_columns(value: Any) -> bool:
     return any(len(a) == len(b) and (_holds_texts(a) or _holds_texts(b)) for a, b in combinations(arrays[:50], 2))
 
 
+def is_titled_wrapper(document: dict[str, Any]) -> bool:
+    """As {"text": "Reviews", "data": [{"text": …}, …]}, whose own text is a word or two."""
+    title = document.get("text")
+    if not isinstance(title, str) or len(title) > _LONGEST_TITLE or len(title.split()) > 2:
+        return False
+    columns = (_columns(items) for _, items in _arrays_in(document, ()) if len(items) > 1)
+    return any("text" in prose_fields(column) for column in columns)
+
+
 def _has_arrays(item: dict[str, Any]) -> bool:
     return any(isinstance(value, list) for value in item.values())
 
@@ -89,7 +99,7 @@ def _array_of_records(document: dict[str, Any], request: Request) -> Path | None
     """None if the object is itself the one record."""
     arrays, wanted = dict(_arrays_in(document, ())), request.text_field
     own = {name: values for name, values in columns_of([document]).items() if isinstance(values[0], str)}
-    if named_text_field(own, wanted or "text") is not None:
+    if named_text_field(own, wanted or "text") is not None and not is_titled_wrapper(document):
         return None
     if wanted is not None:
         named = [path for path in arrays if f"{wanted}.".startswith(".".join(path) + ".")]

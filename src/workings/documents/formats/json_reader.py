@@ -22,7 +22,14 @@ from workings.documents.fields import (
     overruled_name,
     spread,
 )
-from workings.documents.formats.json_document import ONE_OBJECT_EACH, Frame, JsonRecord, not_json, split_document
+from workings.documents.formats.json_document import (
+    ONE_OBJECT_EACH,
+    Frame,
+    JsonRecord,
+    is_titled_wrapper,
+    not_json,
+    split_document,
+)
 from workings.documents.lines import TextFile
 from workings.documents.request import Request
 
@@ -88,6 +95,8 @@ def _names_its_text(block: Sequence[tuple[int, str]], request: Request) -> bool:
     first = next((_parsed(line) for _, line in block if not line.isspace()), None)
     if not isinstance(first, dict):
         return isinstance(first, str)
+    if is_titled_wrapper(first):
+        return False
     # An object with arrays may be a wrapper round the records, whose "message" is no text of theirs.
     has_arrays = any(isinstance(value, list) for value in flattened(first).values())
     name = named_text_field(columns_of([first]), request.text_field or ("text" if has_arrays else None))

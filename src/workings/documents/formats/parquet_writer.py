@@ -28,7 +28,7 @@ class ParquetWriter(Writer):
 
     def write(self, batch: Batch, rows: Sequence[int], added: Added) -> None:
         try:
-            table = _table_of(batch)
+            table = _arrow_table(batch)
             for name, values in self._named(added, table.schema.names).items():
                 table = table.append_column(name, pa.array(values))
                 self._our_names.add(name)
@@ -67,7 +67,7 @@ class ParquetWriter(Writer):
             raise cannot_hold("Parquet", f"their fields or types differ ({str(error).splitlines()[0]})") from None
 
 
-def _table_of(batch: Batch) -> Any:
+def _arrow_table(batch: Batch) -> Any:
     if isinstance(batch, ArrowBatch):
         return batch.table
     if isinstance(batch, TableBatch):  # a column of a sheet can mix types, so all are text

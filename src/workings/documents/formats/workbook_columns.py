@@ -13,7 +13,13 @@ from lxml import etree
 from openpyxl.utils import get_column_letter, range_boundaries
 
 from workings.core.errors import UsageError
-from workings.documents.formats.workbook_package import MOST_COLUMNS, Package, numbered_cells, numbered_rows
+from workings.documents.formats.workbook_package import (
+    MOST_COLUMNS,
+    Package,
+    merged_ranges,
+    numbered_cells,
+    numbered_rows,
+)
 from workings.documents.values import cell_text
 
 # XML has no control characters, so a workbook writes them as _x0001_, and must then escape text that looks like that.
@@ -53,6 +59,9 @@ def _first_free_column(sheet: Any, header: int, count: int) -> int:
         if number == header:
             # A stray cell at the sheet's edge is not the header's end.
             first = max((column for column in filled if column <= MOST_COLUMNS - count), default=1)
+    for left, _, right, bottom in merged_ranges(sheet):
+        if bottom >= header:
+            used.update(range(left, right + 1))
     while not used.isdisjoint(range(first, first + count)):
         first += 1
     if first + count - 1 > MOST_COLUMNS:

@@ -104,6 +104,14 @@ def numbered_cells(row: Any) -> Iterator[tuple[int, Any]]:
         yield number, cell
 
 
+def merged_ranges(sheet: Any) -> list[tuple[int, int, int, int]]:
+    """The left, top, right and bottom of each."""
+    from openpyxl.utils import range_boundaries
+
+    ranges = (range_boundaries(merge.get("ref")) for merge in sheet.iterfind("{*}mergeCells/{*}mergeCell"))
+    return [(left, top, right, bottom) for left, top, right, bottom in ranges if left and top and right and bottom]
+
+
 def _links_of(part: str) -> str:
     folder, name = posixpath.split(part)
     return posixpath.join(folder, "_rels", f"{name}.rels")

@@ -16,6 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVis
 
 from workings.core.errors import FormatError
 from workings.core.progress import log
+from workings.documents.bad_records import Fault
 from workings.documents.batches import in_batches
 from workings.documents.fields import SAMPLE_RECORDS, find_field
 from workings.documents.formats.dialects import Row
@@ -32,6 +33,10 @@ _MOST_UNPACKED_BYTES = 2 << 30
 _LARGEST_SPARSE_AREA = 2_000_000
 _COLUMN_LETTERS, _ROW_NUMBER = re.compile(rb' r=["\']([A-Z]{1,3})\d'), re.compile(rb' r=["\'](\d{1,9})["\']')
 _MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,9}):[A-Z]{1,3}(\d{1,9})"')
+_BARE_FORMULA = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"(?: s="\d+")?><f[^<]*+(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
+_UNCALCULATED = Fault(
+    "the text is a formula without a stored result", "Open the workbook in a spreadsheet, and save it."
+)
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, KeyError, ValueError, TypeError)
 
 
@@ -42,6 +47,7 @@ class Sheet:
     cells: Cells
     places: Mapping[int, int]  # by its number, the place of each column among those that hold anything
     merges: Sequence[tuple[int, int, int]]  # the top row, the left column and the bottom row of each
+    uncalculated: Sequence[tuple[int, int]]  # the row and column of each formula that has no stored result
 
     def values(self, row: int) -> list[Any]:
         cells = self.cells[row]
@@ -69,6 +75,9 @@ def read_workbook(stream: IO[bytes], wanted_sheet: str | None, request: Request)
         return
     layout = find_layout(sample, request, list(sheet.places))
     _fill_merged_cells(sheet, layout)
+    for number, column in sheet.uncalculated:
+        if number > layout.heading_end and sheet.places.get(column) == layout.text_column:
+            request.report(number, _UNCALCULATED)
     records = (row for row in rows if is_record(row, layout, request))
     for texts, taken in in_batches(records, partial(text_in, layout=layout)):
         confirm_layout(layout, taken, request)
@@ -90,6 +99,7 @@ def _merges(sheet_xml: bytes) -> list[tuple[int, int, int]]:
 
 
 def _column_number(letters: bytes) -> int:
+    """openpyxl has this too, but takes longer to import than most workbooks take to read."""
     return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
@@ -113,7 +123,9 @@ def _read_sheet(content: bytes, wanted: str | None, source: str) -> Sheet:
         log.warning("%s has several sheets. Only the fullest is read, %r; --sheet names another.", source, name)
     columns = sorted({column for cells in sheets[name].values() for column in cells})
     places = {column: place for place, column in enumerate(columns)}
-    return Sheet(content, name, sheets[name], places, _merges(package.read(parts[name])))
+    xml = package.read(parts[name])
+    uncalculated = [(int(row), _column_number(letters)) for letters, row in _BARE_FORMULA.findall(xml)]
+    return Sheet(content, name, sheets[name], places, _merges(xml), uncalculated)
 
 
 def _candidates(book: CalamineWorkbook, names: Sequence[str], source: str, wanted: str | None) -> Sequence[str]:

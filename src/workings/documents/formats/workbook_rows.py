@@ -10,26 +10,31 @@ from openpyxl.formula.translate import Translator
 from openpyxl.utils import get_column_letter, range_boundaries
 
 from workings.core.errors import UsageError
-from workings.documents.formats.workbook_package import Package, numbered_cells, numbered_rows
+from workings.documents.formats.workbook_package import Package, merged_ranges, numbered_cells, numbered_rows
 
 _LOST = "#REF!"
 _AREA = re.compile(r"(\$?[A-Z]{0,3}\$?)(\d+)(?::(\$?[A-Z]{0,3}\$?)(\d+))?")
 _WHOLE_COLUMNS = re.compile(r"\$?[A-Z]{1,3}:\$?[A-Z]{1,3}")
 _NOTE_SHAPE = re.compile(rb"<(\w+):shape[ >](?:(?!<\1:shape[ >]).)*?</\1:shape>", re.DOTALL)
 _NOTE_ROW = re.compile(rb"(?<=:Row>)\d+")
-_FORMULA_TAGS = ("{*}f", "{*}formula", "{*}formula1", "{*}formula2", "{*}definedName")
+_RULE_TAGS = ("{*}formula", "{*}formula1", "{*}formula2")
 _LISTS_THAT_CANNOT_BE_EMPTY = ("{*}mergeCells", "{*}hyperlinks", "{*}dataValidations", "{*}ignoredErrors")
 
 
-def delete_rows(package: Package, sheet_name: str, rows: Collection[int]) -> None:
-    """Nothing of their cells stays in the file. A formula that needs one of them becomes its last result."""
+def delete_rows(package: Package, sheet_name: str, rows: Collection[int], first_record: int) -> None:
+    """Nothing of their cells stays in the file. The rows above `first_record` are the title and the header."""
     parts, shift = package.sheets(), _Shift(sheet_name, rows)
     part = parts[sheet_name]
     charts = [name for name in package.names if re.fullmatch(r"xl/charts/[^/]+\.xml", name)]
-    for other in (*parts.values(), *charts, package.workbook):
-        _move_formulas(package.open(other), shift, is_own=other == part)
+    for other in parts.values():
+        _move_cell_formulas(package.open(other), shift, first_record if other == part else None)
+        _move_rules(package.open(other), shift, is_own=other == part)
+    for chart in charts:
+        _move_references(package.open(chart), "{*}f", shift)
+    _move_references(package.open(package.workbook), "{*}definedName", shift)
 
     sheet = package.open(part)
+    _pass_merged_values_down(sheet, shift)
     for number, row in numbered_rows(sheet):
         if (moved := shift.row(number)) is None:
             row.getparent().remove(row)
@@ -58,6 +63,12 @@ class _Shift:
         """Its new number, unless it is deleted."""
         above = bisect_left(self._deleted, number)
         return None if self._deleted[above : above + 1] == [number] else number - above
+
+    def next_kept(self, number: int) -> int:
+        """The old number of this row, or of the first below it that stays."""
+        while self.row(number) is None:
+            number += 1
+        return number
 
     def area(self, area: str) -> str | None:
         """What is left of a cell or a range, such as $A$2:B9. A name or a whole column stays as it is."""
@@ -95,16 +106,49 @@ class _Shift:
         return "".join(token.value for token in tokens), is_cut
 
 
-def _move_formulas(root: Any, shift: _Shift, *, is_own: bool) -> None:
-    _spell_out_shared_formulas(root)
-    for element in [element for element in root.iter(*_FORMULA_TAGS) if element.text]:
-        (moved, is_cut), cell = shift.formula(element.text, is_own=is_own), element.getparent()
-        if _LOST in moved and _LOST not in element.text and cell.findtext("{*}v"):
-            cell.remove(element)
-            continue
-        element.text = moved
-        if is_cut and (result := cell.find("{*}v")) is not None:  # it would be shown, and is no longer true
-            cell.remove(result)
+def _move_cell_formulas(sheet: Any, shift: _Shift, first_record: int | None) -> None:
+    """Only the sheet that loses rows has a `first_record`.
+
+    A record keeps its values, so a formula in it that loses a cell becomes its last result. A total elsewhere is
+    calculated again, unless it refers to nothing now.
+    """
+    _spell_out_shared_formulas(sheet)
+    for number, row in numbered_rows(sheet):
+        for formula in [formula for formula in row.iter("{*}f") if formula.text]:
+            cell, (moved, is_cut) = formula.getparent(), shift.formula(formula.text, is_own=first_record is not None)
+            result = cell.find("{*}v")
+            formula.text = moved
+            if not is_cut or result is None or not (result.text or cell.get("t") == "str"):
+                continue
+            is_in_record = first_record is not None and number >= first_record
+            cell.remove(formula if is_in_record or _LOST in moved else result)
+
+
+def _move_rules(sheet: Any, shift: _Shift, *, is_own: bool) -> None:
+    """The formula of a conditional format or a validation is written for the first row of its range, which may go."""
+    for rule in sheet.iter("{*}conditionalFormatting", "{*}dataValidation"):
+        first_row = re.search(r"\d+", rule.get("sqref", ""))
+        rows_down = shift.next_kept(int(first_row[0])) - int(first_row[0]) if first_row and is_own else 0
+        for formula in (formula for formula in rule.iter(*_RULE_TAGS) if formula.text):
+            text = Translator(f"={formula.text}", "A1").translate_formula(row_delta=rows_down).removeprefix("=")
+            formula.text, _ = shift.formula(text, is_own=is_own)
+
+
+def _move_references(root: Any, tag: str, shift: _Shift) -> None:
+    for element in (element for element in root.iter(tag) if element.text):
+        element.text, _ = shift.formula(element.text, is_own=False)
+
+
+def _pass_merged_values_down(sheet: Any, shift: _Shift) -> None:
+    """A merged cell's value lies in its first row."""
+    rows = dict(numbered_rows(sheet))
+    for left, top, _, bottom in merged_ranges(sheet):
+        heir = shift.next_kept(top)
+        if top < heir <= bottom and top in rows and heir in rows:
+            cell, cells = dict(numbered_cells(rows[top])).get(left), dict(numbered_cells(rows[heir]))
+            if cell is not None:
+                cells[left] = cell
+                rows[heir][:] = [cells[column] for column in sorted(cells)]
 
 
 def _spell_out_shared_formulas(sheet: Any) -> None:
@@ -138,6 +182,8 @@ def _move_ranges(root: Any, shift: _Shift) -> None:
 
 def _move_table(table: Any, shift: _Shift) -> None:
     _move_ranges(table, shift)
+    if shift.row(range_boundaries(table.get("ref"))[-1] or 1) is None:
+        table.attrib.pop("totalsRowCount", None)
     left, top, right, bottom = range_boundaries(shift.area(table.get("ref")) or table.get("ref"))
     assert left and top and right and bottom
     if bottom == top:  # a table needs a row under its header

@@ -75,7 +75,7 @@ class WorkbookWriter(Writer):
         if names:
             add_columns(package, package.sheets()[sheet.name], names, layout.header and layout.header.line, answers)
         if left_out := [row.line for batch in batches for row in batch.rows if row.line not in answers]:
-            delete_rows(package, sheet.name, left_out)
+            delete_rows(package, sheet.name, left_out, layout.heading_end + 1)
         return package.save()
 
     def _new(self) -> bytes:
