@@ -23,7 +23,7 @@ FIRM = [
     "Steps: 1. Mix the flour.| 2. Bake it.",
     "The conc. of salt is low, and a B.Mus. or more is asked for.",
     'In 1954 "Daily Star" readers saw "Why Not?" (1950) and a young [American] Indian.',
-    "He was born in 1990.| Smith came later.",
+    "He was born in 1990.| Smith came later, aged 25.| Jones never did.",
     "Am 3. Mai kam Dr. Müller z. B. mit ca. 20 Gästen.| Im 19. Jahrhundert war das anders.",
     "Er sagte: „Komm her.“| Sie wurde beim 25. Turnier Zweite, vgl. Abb. 3.",
     "M. Dupont et Mme Roux sont là.| « Où vas-tu ? » demanda-t-il.| « Je pars. »| Il sortit.",
@@ -57,7 +57,6 @@ BY_RULE = [
     "Dear Ann,|\r\nThe parcel that you sent came on Friday.|\r\n\r\nBye",
     "Er starb am 3. 5. 2020 in Bonn.| Sie nicht.",
     "В 1990 г.| Иван уехал.",
-    "He won, aged 25.| Smith lost.",
     "Call the Mgmt. Office today.| Hmm.| Nobody answers.",
     "1. Introduction|\n2. Methods and data|\n3. Results",
 ]

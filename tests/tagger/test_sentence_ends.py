@@ -51,6 +51,15 @@ def test_abbreviations_of_the_treebank_and_of_the_user_are_saved(tmp_path):
     assert len(tagger.predict("Kom. Ray met Obe. Kay and Ule. May.", abbreviations=["Ule."])) == 1
 
 
+def test_a_treebank_shows_its_ordinals():
+    tagger = wk.Tagger.train(tagged("Ez a 2. kerület .", "Ott a 3. ház ."))
+    assert texts(tagger.predict("Ez a 4. Magyar Kupa. Nyert 4. Kovács nem.")) == [
+        "Ez a 4. Magyar Kupa.",
+        "Nyert 4.",
+        "Kovács nem.",
+    ]
+
+
 def test_a_released_model_refuses_abbreviations():
     tagger = wk.load(min(RELEASED.glob("tagger*.wk")))
     with pytest.raises(wk.UsageError, match="Train it again"):

@@ -17,7 +17,9 @@ Span = tuple[int, int]
 _BARE_WORD = regex.compile(r"['’]?\w(?:[\w'’,&-]|\.(?=\d))*")
 # A mail's header or a ruled line, in text whose line breaks were lost.
 _LAYOUT = regex.compile(r"\d/\d\d?/\d{2,4} \d\d?:\d\d|[-_=*~]{4}")
-_LONGEST_HEADLINE, _LONGEST_GREETING = 30, 4  # tokens
+_SIGNATURE = regex.compile(r"\w@\w|://|\d{3}[-. ]\d{4}|\w\.[a-z]{3}\b")  # an address, a telephone number or a file
+_LONGEST_GREETING = 4  # tokens
+_ARTICLES = ("A", "An", "The")  # these have a capital in titles too
 
 
 @dataclass(frozen=True)
@@ -67,21 +69,23 @@ class Paragraph:
             if verdict and (verdict.ends or last == len(tokens) - 1):
                 stretch = self.text[tokens[len(is_prose)][0] : tokens[last][1]]
                 is_prose += [_is_plain(stretch)] * (last + 1 - len(is_prose))
-        is_headline = bool(tokens) and not is_prose and len(tokens) <= _LONGEST_HEADLINE and _is_plain(self.text)
+        is_headline = bool(tokens) and not is_prose and _is_plain(self.text) and not _SIGNATURE.search(self.text)
         return is_prose + [is_headline] * (len(tokens) - len(is_prose))
 
     def sentence_ends(self, tokens: Sequence[Span], proposed: Sequence[bool], punctuation: Punctuation) -> list[bool]:
         """Which tokens end a sentence. A firm verdict holds, and elsewhere what was `proposed`.
 
-        But no sentence of prose ends between two bare words, or at a linking sign other than a greeting's comma.
+        But no sentence of prose ends between two bare words, or at a linking sign other than a greeting's.
         """
         ends, is_prose, first = list(proposed), self.prose(tokens), 0
+        is_closed = any(place.verdict.ends for place in self.places)
         for number, verdict in enumerate(self.verdicts(tokens)[:-1]):
             if verdict in (Verdict.ENDS, Verdict.RUNS_ON, Verdict.ABBREVIATION):
                 ends[number] = verdict is Verdict.ENDS
             elif ends[number] and verdict is None and punctuation.is_punctuated and is_prose[number]:
                 word, following = (self.text[start:end] for start, end in tokens[number : number + 2])
-                is_greeting = word == "," and number - first < _LONGEST_GREETING
+                is_greeting = number - first < _LONGEST_GREETING and word in ",:-" and is_closed
+                is_greeting = is_greeting and following in punctuation.lexicon.openers and following not in _ARTICLES
                 is_linked = word in punctuation.linking_signs and not is_greeting
                 is_bare = _BARE_WORD.fullmatch(word) and (following in '"“([' or _BARE_WORD.fullmatch(following))
                 ends[number] = not (is_linked or is_bare)

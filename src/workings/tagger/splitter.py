@@ -37,7 +37,9 @@ from workings.words.splitting import Words, character_offsets
 TOKENIZERS = ("learned", "whitespace")
 Split = Callable[[Sequence[str]], Iterator[tuple[int, Sentence]]]
 LONGEST_SENTENCE = 1000  # tokens
-_WINDOW, _FEWEST_EXAMPLES, _EPOCHS, _RUN = 50_000, 50, 6, 8
+_WINDOW, _FEWEST_EXAMPLES, _EPOCHS = 50_000, 50, 6
+_ATOM_EPOCHS = 14  # the cases that matter are rare
+_RUN, _SHORT_RUN = 8, 3  # sentences
 # \X rereads a whole run of flags, or of signs that go before a number, at each of them, so it is kept from those.
 _ATOM = regex.compile(
     rf"[a-zA-Z]++(?![\p{{L}}\p{{M}}])|(?:(?!{UNSPACED})\p{{L}}\p{{M}}*)+|\d+"
@@ -70,6 +72,10 @@ _TOKEN_TEMPLATES = templates_of("""
     cluster, cluster[1] shape[1], cluster cluster[1] shape[1], region[-1] region shape[1], cluster word[1]
     region[1] region[2] shape[1], region region[1] region[2] shape[1], region[-1] region region[1] shape[1]
     word cluster[1] shape[1], region[1] region[2] region[3], region[-2] region[-1] region, rule region[-1] shape[1]
+    form form[1], word[1] word[2] shape[1], word[-1] word shape[1], word[1] region shape[1], word region[1] shape[1]
+    opener[1] region, opener[1] region[2], opener[1] region region[2], shape[-1] shape shape[1] shape[2]
+    prose opener[1], cluster[-1] cluster shape[1], cluster[1] cluster[2] shape[1], suffix3 shape[1]
+    behind word, ahead word[1], behind region opener[1]
     behind shape[1], behind ahead, ahead shape[1] rule, behind shape region[1] shape[1]
 """)
 
@@ -101,6 +107,7 @@ class Splitter:
         starts = [n for n, sentence in enumerate(sentences) if sentence.opens_paragraph]
         once = _passages(sentences, range(0, len(sentences), _RUN))
         passages = once + (_passages(sentences, [0, *starts]) if starts else [])
+        passages += _passages(sentences, range(0, len(sentences), _SHORT_RUN))
         tokens = [token for passage in once for token in passage.contracted()]
         forms = [token.form for sentence in sentences for token in sentence.tokens()]
         joins_spaces = 200 * sum(" " in form for form in forms) > len(forms)
@@ -121,7 +128,9 @@ class Splitter:
                 ends = {end for _, end in passage.spans}
                 gold += [end in ends for _, end in spans]
             text = splitter._atom_text([passage.judged(punctuation.lexicon) for passage in once], atoms)
-            token_ends = learn(text, np.array(gold, np.int32), _ATOM_TAGS, templates=_ATOM_TEMPLATES)
+            token_ends = learn(
+                text, np.array(gold, np.int32), _ATOM_TAGS, templates=_ATOM_TEMPLATES, epochs=_ATOM_EPOCHS
+            )
         if len(sentences) >= _FEWEST_EXAMPLES:
             passages.sort(key=lambda passage: passage.line)  # so that copies of a sentence share a fold
             paragraphs = [passage.judged(punctuation.lexicon) for passage in passages]

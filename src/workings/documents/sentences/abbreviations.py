@@ -6,9 +6,8 @@ A text shows its abbreviations by the test of Kiss and Strunk (2006): a short wo
 import math
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
-from itertools import pairwise
 
 import regex
 
@@ -29,12 +28,13 @@ _AT_A_STOP = regex.compile(
     r"(?=([,;:]|\s{1,9}[\"“‘«(]?\w{1,20}|\s*+$))"
 )
 _BARE_WORD = regex.compile(r"\b\p{L}++(?!\.)")
+_ORDINAL = regex.compile(r"\d{1,3}\.")
 _LETTERS = regex.compile(r"\p{L}[\p{L}\p{M}.-]*")
 
 
 @dataclass(frozen=True)
 class StopLexicon:
-    """Words without their last full stop. The fields are those of `lists`, but for the last two.
+    """Words without their last full stop. The fields are those of `lists`, but for the last three.
 
     A model saves all of it, so a change to our lists leaves the model as it was.
     """
@@ -51,6 +51,7 @@ class StopLexicon:
     reporting: frozenset[str] = lists.REPORTING
     found: frozenset[str] = frozenset()  # in a treebank or a text
     given: frozenset[str] = frozenset()  # by the user
+    whole_words: frozenset[str] = frozenset()  # short ones that a treebank shows to be no abbreviations
 
     def with_given(self, abbreviations: GivenAbbreviations | None) -> "StopLexicon":
         """Add the user's abbreviations, as `read_abbreviations` takes them."""
@@ -64,32 +65,28 @@ class StopLexicon:
             return self
         return replace(self, found=self.found | found, before_number=self.before_number | before_number)
 
-    def with_treebank(self, sentences: Iterable[Sentence]) -> "StopLexicon":
-        """Add the words that mostly have a full stop inside a sentence, and those whose capital opens one."""
-        with_stop, bare, opening, inside = Counter[str](), Counter[str](), Counter[str](), Counter[str]()
+    def with_treebank(self, sentences: Sequence[Sentence]) -> "StopLexicon":
+        """Add a treebank's abbreviations and short words, its openers, and the words before its ordinals."""
+        with_stop, bare, before_ordinal = Counter[str](), Counter[str](), Counter[str]()
         for sentence in sentences:
-            opening.update(sentence.words[:1])
-            inside.update(sentence.words[1:])
-            pieces = sentence.text.split()
-            for piece, following in pairwise([*pieces, ""]):
-                if not (match := _LETTERS.search(piece)):
-                    continue
-                word = match[0]
-                if word.endswith(".") and not word.endswith("..") and following[:1].isalnum():
+            pieces = ["", *sentence.text.split(), ""]
+            for before, piece, following in zip(pieces, pieces[1:], pieces[2:], strict=False):
+                word = match[0] if (match := _LETTERS.search(piece)) else ""
+                if before.isalpha() and _ORDINAL.fullmatch(piece) and following.isalpha():
+                    before_ordinal[before.lower()] += 1
+                elif word.endswith(".") and not word.endswith("..") and following[:1].isalnum():
                     with_stop[word[:-1]] += 1
-                elif not word.endswith("."):
+                elif word and not word.endswith("."):
                     bare[word.lower()] += 1
-        found = {
-            word
-            for word, count in with_stop.items()
-            if count > bare[word.lower()] and 1 < len(word) <= LONGEST_ABBREVIATION + 2
-        }
-        openers = {
-            word
-            for word, count in opening.items()
-            if word.istitle() and count >= _FEWEST_OPENINGS and 10 * inside[word] < min(count, inside[word.lower()])
-        }
-        return replace(self, found=self.found | found, openers=self.openers | openers)
+        found = {word for word, count in with_stop.items() if count > bare[word.lower()] and len(word) > 1}
+        short_words = {word for word in _recurring(bare) if len(word) <= LONGEST_ABBREVIATION}
+        return replace(
+            self,
+            found=self.found | found,
+            whole_words=frozenset(short_words - {word.lower() for word in found}),
+            openers=self.openers | _openers_in(sentences),
+            before_ordinal=self.before_ordinal | _recurring(before_ordinal),
+        )
 
     def pack(self) -> Stored:
         stored = Stored()
@@ -125,6 +122,21 @@ def read_abbreviations(source: GivenAbbreviations | None) -> list[str]:
         if not entry.startswith("#"):
             words.update([part for part in parts if part.endswith(".")] or parts)
     return sorted({word.rstrip(".") for word in words} - {""})
+
+
+def _recurring(counts: Counter[str]) -> set[str]:
+    return {word for word, count in counts.items() if count >= _FEWEST_USES}
+
+
+def _openers_in(sentences: Sequence[Sentence]) -> set[str]:
+    """Words that have a capital at the start of sentences, and hardly anywhere else."""
+    opening = Counter(word for sentence in sentences for word in sentence.words[:1])
+    inside = Counter(word for sentence in sentences for word in sentence.words[1:])
+    return {
+        word
+        for word, count in opening.items()
+        if word.istitle() and count >= _FEWEST_OPENINGS and 10 * inside[word] < min(count, inside[word.lower()])
+    }
 
 
 def _abbreviations_in(text: str, known: StopLexicon) -> tuple[set[str], set[str]]:

@@ -117,6 +117,8 @@ class Stop:
     def verdict(self, lexicon: StopLexicon) -> Verdict:
         if not self.following:
             return Verdict.ENDS if self.end == len(self.paragraph) else Verdict.RUNS_ON
+        if self.following in ".?!。！？" and self.has_space:
+            return Verdict.PROBABLY_RUNS_ON
         if self.following in ",;:，、；：.?!。！？" or self.at == self.start:
             return Verdict.ABBREVIATION if self._is_abbreviation(lexicon) else Verdict.RUNS_ON
         if not self.has_space:
@@ -168,7 +170,8 @@ class Stop:
         if self.mark == "." and (self.following[0].isdigit() or self._is_abbreviation(lexicon)):
             return Verdict.RUNS_ON
         piece = self.paragraph[max(self.start, self.at - _REACH) : self.at].rpartition(" ")[2].rstrip('"”)')
-        if "/" in piece or "@" in piece or (self.following.islower() and self.following not in lexicon.small_openers):
+        is_suffix = self.mark == "." and self.following.islower() and self.following not in lexicon.small_openers
+        if is_suffix or "/" in piece or "@" in piece:
             return Verdict.RUNS_ON
         is_slip = len(piece) > 2 and piece.isalpha() and len(self.following) > 1 and self._opens_sentence(lexicon)
         if is_slip and not self.tail:
@@ -176,6 +179,8 @@ class Stop:
         return Verdict.PROBABLY_RUNS_ON
 
     def _at_ellipsis(self) -> Verdict:
+        if self.following[0].islower() and not self._ignores_capitals():
+            return Verdict.RUNS_ON
         if self.mark == ".." and not self.following[0].islower():
             return Verdict.PROBABLY_ENDS
         if self.following[0].isupper() and self.following != "I":
@@ -215,18 +220,18 @@ class Stop:
         if not self.tail and _ORDINAL.fullmatch(word) and self._is_ordinal(word, lexicon):
             return Verdict.RUNS_ON
         if not first.islower():
-            is_item = word.isdigit() and len(word) < 3 and not self._opens_sentence(lexicon)
-            return Verdict.PROBABLY_ENDS if is_item else self._ends()
-        if not self.following.islower():  # iPhone, mRNA
+            return self._ends()
+        if not self.following.islower() or self.following in ("http", "https", "www"):  # iPhone, mRNA
             return Verdict.PROBABLY_ENDS
         if self.tail and self.tail[0] in "\"'”’“»«)]":
-            return Verdict.PROBABLY_RUNS_ON
+            return Verdict.PROBABLY_RUNS_ON if self._ignores_capitals() else Verdict.RUNS_ON
         is_afresh = self.following in lexicon.small_openers or self.paragraph[self.end + 1] in "'’"  # Afrikaans 'n
         if is_afresh or self._ignores_capitals() or self.paragraph[self.at - 1] == " ":
             return Verdict.PROBABLY_ENDS
         if not word.isalpha():
             return Verdict.PROBABLY_RUNS_ON
-        return Verdict.PROBABLY_ENDS if len(word) > LONGEST_ABBREVIATION else Verdict.RUNS_ON
+        is_whole = len(word) > LONGEST_ABBREVIATION or word.lower() in lexicon.whole_words
+        return Verdict.PROBABLY_ENDS if is_whole else Verdict.RUNS_ON
 
     def _numbers_an_item(self) -> bool:
         """As in `2. Stir.`, at the start of a sentence, a line or a bracket, or for the first item after a colon."""
