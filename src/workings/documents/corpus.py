@@ -166,8 +166,12 @@ class Corpus:
         if self.unit == "sentence":
             cure = "Leave --unit out. If each line is a sentence already, give --one-sentence-per-line."
             raise UsageError("this model finds the sentences itself", cure)
+        return self.uncut()
+
+    def uncut(self) -> "Corpus":
+        """The same corpus with its documents whole, for a caller that splits their sentences."""
         twin = copy.copy(self)
-        twin.abbreviations = []
+        twin.unit, twin.abbreviations = None if self.unit == "sentence" else self.unit, []
         return twin
 
     def chunks_by_part(self, *, unwrap: bool, task: str | None = None) -> Iterator[tuple[int, Chunk]]:
