@@ -18,7 +18,7 @@ _BARE_WORD = regex.compile(r"['’]?\w(?:[\w'’,&-]|\.(?=\d))*")
 # A mail's header or a ruled line, in text whose line breaks were lost.
 _LAYOUT = regex.compile(r"\d/\d\d?/\d{2,4} \d\d?:\d\d|[-_=*~]{4}")
 _SIGNATURE = regex.compile(r"\w@\w|://|\d{3}[-. ]\d{4}|\w\.[a-z]{3}\b")  # an address, a telephone number or a file
-_LONGEST_GREETING = 4  # tokens
+_LONGEST_GREETING, _LONGEST_SIGN_OFF = 4, 10  # tokens
 _ARTICLES = ("A", "An", "The")  # these have a capital in titles too
 
 
@@ -63,14 +63,17 @@ class Paragraph:
         return before | {place.end: f"after {place.verdict.value}" for place in self.places}
 
     def prose(self, tokens: Sequence[Span]) -> list[bool]:
-        """Which tokens are prose: those of a stretch that opens and closes as a sentence, or a headline."""
+        """Which tokens are prose. A stretch without a final mark may be too, as a headline is."""
         is_prose: list[bool] = []
         for last, verdict in enumerate(self.verdicts(tokens)):
             if verdict and (verdict.ends or last == len(tokens) - 1):
                 stretch = self.text[tokens[len(is_prose)][0] : tokens[last][1]]
                 is_prose += [_is_plain(stretch)] * (last + 1 - len(is_prose))
-        is_headline = bool(tokens) and not is_prose and _is_plain(self.text) and not _SIGNATURE.search(self.text)
-        return is_prose + [is_headline] * (len(tokens) - len(is_prose))
+        if not (rest := tokens[len(is_prose) :]):
+            return is_prose
+        stretch = self.text[rest[0][0] :]
+        may_sign_off = bool(is_prose) and len(rest) <= _LONGEST_SIGN_OFF and not stretch.endswith(":")
+        return is_prose + [_is_plain(stretch) and not (may_sign_off or _SIGNATURE.search(stretch))] * len(rest)
 
     def sentence_ends(self, tokens: Sequence[Span], proposed: Sequence[bool], punctuation: Punctuation) -> list[bool]:
         """Which tokens end a sentence. A firm verdict holds, and elsewhere what was `proposed`.
@@ -84,8 +87,8 @@ class Paragraph:
                 ends[number] = verdict is Verdict.ENDS
             elif ends[number] and verdict is None and punctuation.is_punctuated and is_prose[number]:
                 word, following = (self.text[start:end] for start, end in tokens[number : number + 2])
-                is_greeting = number - first < _LONGEST_GREETING and word in ",:-" and is_closed
-                is_greeting = is_greeting and following in punctuation.lexicon.openers and following not in _ARTICLES
+                starts_afresh = following in punctuation.lexicon.openers and following not in _ARTICLES
+                is_greeting = is_closed and word in ",:-" and number - first < _LONGEST_GREETING and starts_afresh
                 is_linked = word in punctuation.linking_signs and not is_greeting
                 is_bare = _BARE_WORD.fullmatch(word) and (following in '"“([' or _BARE_WORD.fullmatch(following))
                 ends[number] = not (is_linked or is_bare)
@@ -95,4 +98,4 @@ class Paragraph:
 
 
 def _is_plain(stretch: str) -> bool:
-    return not stretch[0].islower() and not _LAYOUT.search(stretch)
+    return not (stretch[0].islower() and stretch.partition(" ")[0].islower()) and not _LAYOUT.search(stretch)

@@ -40,7 +40,9 @@ def ending_breaks(paragraph: str, lexicon: StopLexicon) -> Iterator[int]:
 
 def _is_closed(line: str, following: str, width: int, is_prose: bool, lexicon: StopLexicon) -> bool:
     last_word = line.rpartition(" ")[2]
-    if line.endswith(("-", "，", "、")) or (line.endswith(".") and last_word[:-1] in lexicon.leading):
+    if line.endswith(("-", "，", "、", "«", "(")) or following.startswith((",", ";", ":", "?", "!", "»", ")")):
+        return False
+    if line.endswith(".") and last_word[:-1] in lexicon.leading:
         return False
     next_word = following[:1] if _UNSPACED.match(following) else following.partition(" ")[0]
     had_room = len(line) + 1 + len(next_word) < _LEAST_FILL * width

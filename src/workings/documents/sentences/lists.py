@@ -45,7 +45,7 @@ GENERAL = _words(
         Eng Int Mol Appl Environ Psychol Econ Comput spp sp subsp
     """,
     french="av apr J.-C éd Cie bd janv févr juil déc",
-    german="Mio Mrd Tsd Str Chr Jh Jhd Aufl Bd Abt Fa Okt Dez eigtl allg insb",
+    german="Mio Mrd Tsd Str Chr Jh Jhd Aufl Bd Abt Fa Okt Dez med phil jur eigtl allg insb",
     spanish_and_portuguese="Ud Uds Vd Vds EE UU Cía Ltda dpto",
     other_latin="blz osv mln mld tys tzn stb kb ún Kft Rt Zrt Şti Cad Mah Sok vb",
     russian_and_ukrainian="гг вв им тыс тис млн млрд руб грн коп долл обл пер просп англ нем лат греч фр букв ок см ср",
@@ -114,7 +114,7 @@ LABELLED = _words(
 BEFORE_ORDINAL = _words(
     german="""
         der die das dem den des am im vom zum zur beim ins ans ein eine einem einen einer sein seine seinem seinen
-        seiner seines ihr ihre ihrem ihren ihrer ihres jeder jede jeden jedem
+        seiner seines ihr ihre ihrem ihren ihrer ihres mein meine meinem meinen meiner jeder jede jeden jedem
     """,
 )
 AFTER_ORDINAL = _words(

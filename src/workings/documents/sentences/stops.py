@@ -42,7 +42,8 @@ STOP = regex.compile(
 _FOLLOWING = regex.compile(r"(\s*+)[\p{Ps}\p{Pi}\p{Pf}\p{Pd}\"'`*_¿¡\s]{0,8}+([\p{L}\p{M}\p{N}]{1,30}|.?)(\.?)")
 _LAST_WORD = regex.compile(r"(?r)\p{L}(?:[\p{L}\p{M}]|\.-?(?=\p{L}))*|\d[\d.,:/–-]*")
 _DOTTED = regex.compile(
-    r"(?:\p{LC}{1,2}\.-?)+\p{LC}{1,2}|(?:\p{Lu}\p{Ll}{0,3}\.)+\p{Lu}|\p{Lu}\p{Ll}?\.\p{Lu}\p{Ll}{2,3}"
+    r"(?:\p{Lu}\p{LC}?\.-?|\p{Ll}\.)+(?:\p{Lu}\p{LC}?|\p{Ll})"
+    r"|(?:\p{Lu}\p{Ll}{0,3}\.)+\p{Lu}|\p{Lu}\p{Ll}?\.\p{Lu}\p{Ll}{2,3}"
     r"|(?:(?:\p{Lo}\p{M}*+){1,2}\.)+(?:\p{Lo}\p{M}*+){1,2}"
 )
 _ITEM_NUMBER = regex.compile(r"[\s(*#•-]*(?:\d{1,3}(?:\.\d{1,2})*|[IVX]{1,5}|[ivx]{1,4}|\p{LC})")
