@@ -1,7 +1,11 @@
+import re
 from collections import Counter
+from importlib.resources import files
 
 from harness import THREADS, WORK, Job, Side, shared, timed
 from inputs import ENGLISH, ENGLISH_TEST, TOKENIZED, read_lines
+
+WORD = re.compile(r"[\w']+")
 
 
 def pairs(name):
@@ -26,9 +30,8 @@ def ours(name):
     with timed():
         answers = model.correct_words(wrong, threads=THREADS)
     clean = read_lines(ENGLISH_TEST)
-    words = zip(" ".join(clean).split(), " ".join(model.correct(clean)).split(), strict=True)
-    changed = Counter(before != after for before, after in words)
-    return accuracy(answers, right) | {"% of clean en.test changed": 100 * changed[True] / changed.total()}
+    changed = word_errors(model.correct(clean), clean) / sum(len(WORD.findall(line)) for line in clean)
+    return accuracy(answers, right) | {"% of clean en.test changed": 100 * changed}
 
 
 def symspell(name):
@@ -43,6 +46,50 @@ def symspell(name):
     return accuracy(answers, right)
 
 
+def sentence_pairs():
+    return [line.split("\t") for line in read_lines(shared("data/spelling/holbrook.tsv"))[1:]]
+
+
+def word_errors(texts, right):
+    from rapidfuzz.distance import Levenshtein
+
+    pairs = zip(texts, right, strict=True)
+    return sum(Levenshtein.distance(WORD.findall(a.lower()), WORD.findall(b.lower())) for a, b in pairs)
+
+
+def in_running_text(correct):
+    (wrong, right), news = zip(*sentence_pairs(), strict=True), read_lines(shared("data/parallel/test/en.txt"))
+    with timed():
+        answers, corrected_news = correct(wrong), correct(news)
+    words = sum(len(WORD.findall(line)) for line in news)
+    return {
+        "errors removed": 1 - word_errors(answers, right) / word_errors(wrong, right),
+        "changes in 1,000 words of news": 1000 * word_errors(corrected_news, news) / words,
+    }
+
+
+def ours_in_text():
+    import workings as wk
+
+    model = wk.load(WORK / "speller.wk")
+    model.correct("helo there")
+    return in_running_text(model.correct)
+
+
+def symspell_in_text():
+    """With its own English dictionary, on each word that is in lower case."""
+    from symspellpy import SymSpell, Verbosity
+
+    model = SymSpell()
+    model.load_dictionary(str(files("symspellpy") / "frequency_dictionary_en_82_765.txt"), 0, 1)
+
+    def corrected(word):
+        is_plain = word[0].isalpha() and word[0].islower()
+        return model.lookup(word[0], Verbosity.TOP, include_unknown=True)[0].term if is_plain else word[0]
+
+    return in_running_text(lambda texts: [WORD.sub(corrected, text) for text in texts])
+
+
 JOBS = {
     f"spell-{name}": Job(
         f"Correct {name}.test, with the index built",
@@ -52,3 +99,9 @@ JOBS = {
     )
     for name in ("wikipedia", "norvig")
 }
+JOBS["spell-text"] = Job(
+    "Correct children's sentences and edited news, with the index built",
+    [Side("workings", ours_in_text), Side("symspellpy", symspell_in_text)],
+    1,
+    prepare,
+)

@@ -1,17 +1,11 @@
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
-from samples import prose
 
 import workings as wk
 from workings.explain.working import Section
-
-CORPUS = [*prose(rare_words=0), *["Hello, room 12!", "we ride a horse home", "we paint a house red"] * 40]
-
-
-@pytest.fixture(scope="module")
-def speller():
-    return wk.Speller.train(CORPUS)
 
 
 @pytest.mark.parametrize(
@@ -21,6 +15,20 @@ def speller():
         ("  the\tchese \u00a0and (rabit)…", "  the\tcheese \u00a0and (rabbit)…"),
         ("we ride a hose home\nwe paint a hose red", "we ride a horse home\nwe paint a house red"),
         ("a cafe of bread", "a café of bread"),
+        ("a fine coeur", "a fine cœur"),
+        ("I didnt go, and she cant go", "I didn't go, and she can't go"),
+        ("He hasnt a dog", "He hasn't a dog"),
+        ("I did'nt go, I diddn't go", "I didn't go, I didn't go"),
+        ("It’s fun, and I didnt go", "It’s fun, and I didn’t go"),
+        ("Thats a fine dog", "That's a fine dog"),
+        ("He has alot of work", "He has a lot of work"),
+        ("The dog jumped overthe fence", "The dog jumped over the fence"),
+        ("it's some times fun", "it's sometimes fun"),
+        ("He came from the farm in Febuary.", "He came from the farm in February."),
+        ("He came form the farm", "He came from the farm"),
+        ("a cafe\u0301e of bread", "a cafe\u0301 of bread"),
+        ("the but\u00adterr", "the but\u00adter"),
+        ("a ﬁnne dog", "a ﬁne dog"),
     ],
 )
 def test_only_the_wrong_letters_change(speller, typed, corrected):
@@ -33,6 +41,33 @@ def test_only_the_wrong_letters_change(speller, typed, corrected):
 )
 def test_names_numbers_addresses_and_other_scripts_stay(speller, text):
     assert speller.correct(text) == text
+
+
+@pytest.mark.parametrize("typed", ["wouldnt", "didn", "couldn", "hasnt", "doesnt", "cant", "didnt", "unsafe"])
+def test_no_negation_is_deleted(typed):
+    speller = wk.Speller.from_dictionary(
+        dict.fromkeys(("would", "did", "could", "has", "does", "can", "safe"), 1000000.0)
+    )
+    assert speller.correct([typed, f"it {typed} go"], threshold=0) == [typed, f"it {typed} go"]
+    assert speller.correct_words([typed], threshold=0) == [typed]
+
+
+@pytest.mark.parametrize(
+    "text", ["Fill in the form today.", "he banks on it while banking", "she ca n't go", "the dog, lol, is fun"]
+)
+def test_right_words_stay_though_the_corpus_lacks_them_or_has_a_commoner_one(speller, text):
+    assert speller.correct(text) == text
+
+
+def test_inflections_are_learned_in_any_language():
+    stems = ["parl", "chant", "dans", "mont", "port"]
+    corpus = [f"il {stem}ait et ils {stem}aient" for stem in stems] * 30 + ["il sautait"] * 30
+    assert wk.Speller.train(corpus).correct("et ils sautaient et il sautiat") == "et ils sautaient et il sautait"
+
+
+def test_a_frame_a_series_and_missing_values(speller):
+    frame = pd.DataFrame({"id": [1, 2], "text": ["the chese", None]})
+    assert speller.correct(frame) == speller.correct(frame["text"]) == ["the cheese", ""]
 
 
 def test_the_threshold_is_how_sure_it_must_be(speller):
@@ -50,12 +85,47 @@ def test_the_working_ranks_candidates_by_the_costs_that_decided(speller):
     [section] = [step for step in speller.explain("we paint a hose red").steps if isinstance(step, Section)]
     ranking, edits = section.steps
     assert [row[0] for row in ranking.rows[:2]] == ["house", "horse"]
-    assert all(sum(row[1:4]) == pytest.approx(row[4]) for row in ranking.rows)
+    assert all(sum(row[1:-2]) == pytest.approx(row[-2]) for row in ranking.rows)
     assert sum(row[3] for row in edits.rows) == pytest.approx(ranking.rows[0][1], abs=1e-4)
 
 
-def test_commands(run, tmp_path):
-    (tmp_path / "corpus.txt").write_text("\n".join(CORPUS), "utf-8")
+@pytest.mark.parametrize(
+    "text", ["He came form the farm in Febuary", "I didnt eat the chese, the chese", "some times alot", "chese"]
+)
+def test_every_working_adds_up_to_its_decision(speller, text):
+    sections = [step for step in speller.explain(text).steps if isinstance(step, Section) and "→" in step.title]
+    assert sections
+    for section in sections:
+        ranking, edits = section.steps
+        totals = np.array([sum(row[1:-2]) for row in ranking.rows])
+        assert [row[-2] for row in ranking.rows] == pytest.approx(totals)
+        assert [row[-1] for row in ranking.rows] == pytest.approx(np.exp(-totals) / np.exp(-totals).sum())
+        assert ranking.rows[0][0] in speller.correct(text).lower()
+        assert sum(row[3] for row in edits.rows) == pytest.approx(ranking.rows[0][1], abs=1e-4)
+
+
+def test_sentences_are_scored_by_their_word_errors(speller, run, tmp_path):
+    speller.save(tmp_path / "speller.wk")
+    rows = [
+        "wrong\tright",
+        "the chese, and the rabit\tThe cheese, and the rabbit",  # two errors, both removed
+        "the dog qqq over\tthe dog jumped over",  # one stays
+        "the chese of bread\tthe chese of bread",  # one is made
+        "we ride a horse home\twe ride the horse home",  # one stays
+    ]
+    (tmp_path / "pairs.tsv").write_text("\n".join(rows))
+    scores = json.loads(run("speller", "eval", "speller.wk", "pairs.tsv", "--json").out)
+    assert (scores["errors_before"], scores["errors_after"], scores["errors_removed"]) == (4, 3, 0.25)
+    assert scores["right_words_changed"] == pytest.approx(1 / 14)
+
+
+def test_pairs_of_sentences_teach_their_words():
+    pairs = [(f"a {start}ak, I said", f"a {start}ad, I said") for start in "cfhlmps"]
+    assert wk.Speller.train(["bat", "bad"] * 50, errors=pairs).correct("bak") == "bad"
+
+
+def test_commands(run, clean_text, tmp_path):
+    (tmp_path / "corpus.txt").write_text("\n".join(clean_text), "utf-8")
     (tmp_path / "pairs.csv").write_text(
         "My;list\nRight;Typo;n\nCheese;Chese;1\n\nrabbit;rabit\nsleep;zzzzzz\nstorm;strom"
     )

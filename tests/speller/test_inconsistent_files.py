@@ -10,3 +10,8 @@ def test_a_speller(tmp_path):
         opened.explain("The chese was in teh zoúp")
 
     assert_refused_or_usable(model, use, tmp_path, skip=["lm.lexicon.", "lm.estimator.", "card.data", "card.scores"])
+
+
+def test_a_speller_from_a_dictionary(tmp_path):
+    model = wk.Speller.from_dictionary({"the": 9, "cheese": 2, "Paris": 1}, errors=[("chese", "cheese")])
+    assert_refused_or_usable(model, lambda opened: opened.explain("The chese of Pariss"), tmp_path, skip=["card."])

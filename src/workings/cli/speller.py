@@ -1,5 +1,6 @@
 """`workings speller`."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import App, Parameter
@@ -17,17 +18,32 @@ app = App(name="speller")
 Threshold = Annotated[float, Parameter(help="Change a word if the chance that it is wrong is over this.")]
 
 
-def _load(model: str) -> "Speller":
-    from workings.core.registry import load_as
+Dictionaries = Annotated[
+    list[str] | None,
+    Parameter(help="Words that are right: a list, with or without counts, or Hunspell's .dic. Repeat it for more."),
+]
 
-    return load_as(wk.Speller, model)
+
+def _load(model: str, dictionaries: list[str] | None = None, encoding: str = "utf-8") -> "Speller":
+    from workings.core.registry import load_as
+    from workings.speller.dictionaries import read_files
+
+    speller = load_as(wk.Speller, model)
+    return speller.with_dictionary(read_files(dictionaries, encoding)) if dictionaries else speller
+
+
+def _files(dictionaries: list[str] | None) -> list[str]:
+    from workings.speller.dictionaries import files_of
+
+    return [str(file) for name in dictionaries or () for file in files_of(name)]
 
 
 @app.command
 def train(
-    *data: opt.Data,
+    *data: Annotated[str, Parameter(help="Files, folders or URLs of clean text, or - for standard input.")],
     output: opt.Output,
     errors: Annotated[list[str] | None, Parameter(help="A file of pairs: wrong, right. Repeat it for more.")] = None,
+    dictionary: Dictionaries = None,
     keyboard: Annotated[str, Parameter(help="qwerty, qwertz or azerty.")] = "qwerty",
     min_count: opt.MinCount = None,
     seed: opt.Seed = 0,
@@ -35,39 +51,53 @@ def train(
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
 ) -> None:
-    """Learn words and their contexts from clean text, and slips from pairs."""
+    """Learn words and their contexts from clean text, or words from a dictionary alone; and slips from pairs."""
+    from workings.speller.dictionaries import read_files
     from workings.speller.pairs import read_errors
 
-    corpus = reading.corpus(data, output=opt.planned_model(wk.Speller, output), other_inputs=errors or ())
+    if not data and not dictionary:
+        raise wk.UsageError("there is nothing to learn from", "Give files of clean text, or --dictionary, or both.")
+    planned, other_inputs = opt.planned_model(wk.Speller, output), [*(errors or ()), *_files(dictionary)]
+    corpus = reading.corpus(data, output=planned, other_inputs=other_inputs)
     pairs = [pair for name in errors or () for pair in read_errors(name, reading.encoding)] or None
-    save_trained(
-        wk.Speller.train(corpus, errors=pairs, keyboard=keyboard, min_count=min_count, seed=seed, threads=threads),
-        output,
-        general,
-    )
+    words = read_files(dictionary, reading.encoding) if dictionary else None
+    settings: dict[str, Any] = {"errors": pairs, "keyboard": keyboard, "threads": threads}
+    if words and not data:
+        speller = wk.Speller.from_dictionary(words, **settings)
+    else:
+        speller = wk.Speller.train(corpus, dictionary=words, min_count=min_count, seed=seed, **settings)
+    save_trained(speller, output, general)
 
 
 @app.command(name="eval")
 def evaluate(
     model: opt.ModelName,
-    pairs: Annotated[str, Parameter(help="A file of pairs: wrong, right.")],
+    pairs: Annotated[str, Parameter(help="A file of pairs of words or of sentences: wrong, right.")],
     /,
     *,
+    dictionary: Dictionaries = None,
     threshold: Threshold = 0.5,
     encoding: str = "utf-8",
     threads: opt.Threads = None,
     general: opt.General = opt.GENERAL,
 ) -> None:
-    """Correct each wrong word alone, and count how many come out right."""
-    print_result(_load(model).evaluate(pairs, threshold=threshold, encoding=encoding, threads=threads), general)
+    """Correct each wrong word or sentence alone, and count the errors removed and made."""
+    speller = _load(model, dictionary, encoding)
+    print_result(speller.evaluate(pairs, threshold=threshold, encoding=encoding, threads=threads), general)
 
 
 @app.command
 def explain(
-    model: opt.ModelName, text: str, /, *, threshold: Threshold = 0.5, showing: opt.Showing = opt.SHOWING
+    model: opt.ModelName,
+    text: str,
+    /,
+    *,
+    dictionary: Dictionaries = None,
+    threshold: Threshold = 0.5,
+    showing: opt.Showing = opt.SHOWING,
 ) -> None:
     """Rank the candidates for each doubtful word."""
-    print_working(_load(model).explain(text, threshold=threshold), showing, model)
+    print_working(_load(model, dictionary).explain(text, threshold=threshold), showing, model, *_files(dictionary))
 
 
 @app.command
@@ -76,6 +106,7 @@ def correct(
     /,
     *files: opt.Files,
     output: opt.Answers = None,
+    dictionary: Dictionaries = None,
     scheduler: opt.Scheduler = None,
     threshold: Threshold = 0.5,
     threads: opt.Threads = None,
@@ -84,7 +115,9 @@ def correct(
 ) -> None:
     """Correct plain text, or add the field `corrected` to records."""
     options: dict[str, Any] = {"threshold": threshold, "threads": threads}
-    answer("correct", "speller", model, _load, reading.corpus(files), output, scheduler, general, **options)
+    options |= {"is_changed": bool(dictionary), "other_inputs": _files(dictionary)}
+    load = partial(_load, dictionaries=dictionary, encoding=reading.encoding)
+    answer("correct", "speller", model, load, reading.corpus(files), output, scheduler, general, **options)
 
 
 @app.command

@@ -18,6 +18,7 @@ from workings.algorithms.edit_distance import ADJACENT_SWAPS, Costs, Source, Tar
 from workings.core.arrays import Array, Ragged
 from workings.core.stored import Stored
 from workings.documents.chunk import as_bytes
+from workings.speller.distance import Alignment
 from workings.speller.keyboards import LAYOUTS, neighboring_keys
 from workings.tokenizer.training.symbols import code_points
 
@@ -92,6 +93,12 @@ class Channel:
         keep = -np.log((1 - rates.sum(axis=1)).clip(0.3)).astype(np.float32)
         substitute, insert = np.split(costs[:, _SUBSTITUTE:], 2, axis=1)
         return Costs(keep, substitute.copy(), costs[:, _DELETE].copy(), insert.copy(), costs[:, _SWAP].copy())
+
+    def align(self, meant: str, typed: str) -> Alignment:
+        source, target = codes_of([meant]), codes_of([typed]).values
+        contexts, rows = self.rows(source)
+        sides = Source(source.values, rows.values), Target(target, self.symbols(target))
+        return Alignment.of((meant, typed), *sides, self.costs(contexts), ADJACENT_SWAPS, None)
 
     def taught(self, pairs: Sequence[tuple[str, str]]) -> "Channel":
         """With the slips of (wrong, right) pairs, as this channel aligns them."""

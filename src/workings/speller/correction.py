@@ -1,99 +1,142 @@
-"""Correcting running text: which words may change, and putting the changes back as the text had them."""
+"""Correcting running text: settling its doubts, and putting the changes back as the text had them."""
 
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import tee
 from typing import NamedTuple
 
 import numpy as np
-import regex
 
-from workings.algorithms.wordtable import WordTable
 from workings.core.arrays import Array
-from workings.documents.chunk import Chunk, as_bytes, as_text
-from workings.speller.candidates import LONGEST_WORD
-from workings.speller.ranking import CONTEXT_REACH, Ranked, Ranker, is_word
-from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, with_boundaries
+from workings.documents.chunk import Chunk, as_bytes, as_text, map_chunks
+from workings.speller.code_spans import CodeMask, without_code
+from workings.speller.costs import total, weigh
+from workings.speller.doubts import Doubts, Examined, examine
+from workings.speller.ranked import choose
+from workings.speller.ranking import Ranker
+from workings.speller.writer import Scope
 from workings.words.splitting import Words
 
-_REPEAT_COST = 3.0
-_PLAUSIBLE_COST = 3.0  # in running text, a known or very short word is nearly always meant
-_NAME_DOUBT = 0.8  # a capital at the start of a sentence may still be a name's, so each slip costs this much more
-_SENTENCE_OPENS = regex.compile(
-    r"(?:\A|\n|(?<!\b\p{Lu}\p{Ll}?\p{Ll}?)[.!?…]['\"\p{Pf}\p{Pe}]*\s)\s*['\"\p{Pi}\p{Ps}¿¡]*\Z", regex.REVERSE
-)
-_ATTACHED_BEFORE = regex.compile(r"[/\\@#=&$%`<]\Z|\w[.:]\Z")
-_ATTACHED_AFTER = regex.compile(r"[/\\@=`>(]|[.:]\w|n['’]t")
+# A longer file is taken for several texts, which bounds the memory and the wait.
+PASSAGE_DOCUMENTS, PASSAGE_BYTES = 1000, 200_000
+_COMMON = 100  # a word with this count is changed only for its context
 
 
-class Weighed(NamedTuple):
-    """The words of a chunk that have a rival: where each lies, in bytes, and its candidates' costs."""
+class Settled(NamedTuple):
+    """For each doubt: its costs, the column that they choose, and whether a surer change beside it overrules that."""
 
-    starts: Array
-    ends: Array
-    ranked: Ranked
-    contexts: Array
-
-    @property
-    def costs(self) -> Array:
-        return self.ranked.priors + self.ranked.edits + self.contexts
+    costs: dict[str, Array]
+    columns: Array
+    is_overruled: Array
 
 
-def weigh(ranker: Ranker, words: Words, chunk: Chunk) -> Weighed:
-    """Only words in lower case are candidates for change, and those that open a sentence with a capital."""
-    lines, table = Chunk.of_lines(chunk.text), WordTable()
-    pieces = words.cut(lines)
-    numbers = table.add(pieces.spans)
-    _, starts, ends = pieces.spans
-    spellings = list(map(as_text, table.words().to_bytes()))
-    forms = [
-        words.form(word) if len(word) > 1 and word[1:] == word[1:].lower() and is_word(word) else ""
-        for word in spellings
-    ]
-    eligible = np.flatnonzero([0 < len(form) <= LONGEST_WORD for form in forms])
-    ranked, row_of = ranker.rank([forms[number] for number in eligible], CONTEXT_REACH), np.full(len(forms), -1)
-    has_rival = np.isfinite(ranked.edits[:, 1])
-    row_of[eligible[has_rival]] = np.flatnonzero(has_rival)
-    places = np.flatnonzero(row_of[numbers] >= 0)
-    has_capital = np.array([word[:1].isupper() for word in spellings], np.bool_)[numbers[places]]
-    bounds = zip(starts[places].tolist(), ends[places].tolist(), has_capital.tolist(), strict=True)
-    may_change = np.array([_may_change(chunk.text, *bound) for bound in bounds], np.bool_)
-    places, has_capital = places[may_change], has_capital[may_change]
-    ranked, line_of = ranked.take(row_of[numbers[places]]), np.searchsorted(pieces.offsets, places, "right")
-    stream = with_boundaries(ranker.lm.lexicon.encode(lines))
-    contexts = ranker.context_costs(ranked, stream, places + line_of)
-    is_alone = (stream[places + line_of - 1] == BOUNDARY) & (stream[places + line_of + 1] == BOUNDARY)
-    contexts[is_alone] = 0
-    contexts[~is_alone | has_capital, 1:] += ranker.name_costs[ranked.ids[~is_alone | has_capital, 1:]]
-    contexts[has_capital, 1:] += _NAME_DOUBT * ranked.edits[has_capital, 1:].clip(0, 100)
-    is_plausible = (ends[places] - starts[places] <= 2) | (ranked.ids[:, 0] != UNKNOWN)
-    contexts[is_plausible & ~is_alone, 1:] += _PLAUSIBLE_COST
-    # A rare word that a document uses again is more likely meant.
-    in_document = np.searchsorted(chunk.offsets, starts[places], "right") << 32 | numbers[places]
-    _, group, uses = np.unique(in_document, return_inverse=True, return_counts=True)
-    contexts[:, 1:] += _REPEAT_COST * np.log(uses[group, None])
-    return Weighed(starts[places], ends[places], ranked, contexts)
+def settle(ranker: Ranker, examined: Examined, scope: Scope, threshold: float) -> Settled:
+    costs = weigh(ranker, examined, scope)
+    totals = total(costs)
+    columns = choose(totals, threshold)
+    return Settled(costs, columns, _overruled(examined.doubts, totals, np.flatnonzero(columns)))
 
 
-def _may_change(text: bytes, start: int, end: int, has_capital: bool) -> bool:
-    """Not if it is a part of a path, a formula or an address; nor a name."""
-    if text[start - 1] == text[end] == 32 and not has_capital:
-        return True
-    before, after = as_text(text[max(start - 24, 0) : start]), as_text(text[end : end + 5])
-    if _ATTACHED_BEFORE.search(before) or _ATTACHED_AFTER.match(after):
-        return False
-    return not has_capital or bool(_SENTENCE_OPENS.match(before) and not regex.match(r" \p{Lu}\p{Ll}", after))
+def corrected(
+    ranker: Ranker, chunks: Iterable[Chunk], scope: Scope, threshold: float, threads: int | None
+) -> Iterator[str]:
+    """Each document. Unless the scope is `ALL`, it comes before the next chunk is waited for."""
+    ranker.prepare()
+    if scope is Scope.ITSELF:
+        for texts in map_chunks(partial(_correct_each, ranker, threshold), chunks, threads):
+            yield from texts
+        return
+    passage: Examined | None = None
+    for piece, is_full in _cut_at_passages(_examined_in_order(ranker, chunks, threads)):
+        answered = len(passage.texts) if passage and scope is Scope.SO_FAR else 0
+        passage = passage.followed_by(piece) if passage else piece
+        if is_full or scope is Scope.SO_FAR:
+            yield from rewritten(ranker, passage, scope, settle(ranker, passage, scope, threshold), answered)
+        if is_full:
+            passage = None
+    if passage and scope is Scope.ALL:
+        yield from rewritten(ranker, passage, scope, settle(ranker, passage, scope, threshold))
 
 
-def in_case_of(typed: str, word: str) -> str:
+def rewritten(ranker: Ranker, examined: Examined, scope: Scope, settled: Settled, first: int = 0) -> list[str]:
+    """The documents from `first` on, with their changes."""
+    doubts, texts = examined.doubts, examined.texts
+    has_straight = np.array([b"'" in text for text in texts], np.bool_)
+    mostly_curly = scope.of_others(examined.is_curly) > scope.of_others(has_straight)
+    is_curly = examined.is_curly | (mostly_curly & ~has_straight)
+    parts: list[list[bytes]] = [[] for _ in texts]
+    copied = [0] * len(texts)
+    rows = np.flatnonzero((settled.columns > 0) & ~settled.is_overruled & (doubts.documents >= first))
+    chosen = rows, settled.columns[rows]
+    for row, word in zip(rows, ranker.vocabulary.phrases(doubts.ids[chosen], doubts.seconds[chosen]), strict=True):
+        document, start, end = doubts.documents[row], doubts.starts[row], doubts.ends[row]
+        typed = as_text(texts[document][start:end])
+        word = in_style_of(typed, word, ranker.vocabulary.words, is_curly=is_curly[document])
+        parts[document] += [texts[document][copied[document] : start], as_bytes(word)]
+        copied[document] = end
+    return [as_text(b"".join([*parts[n], texts[n][copied[n] :]])) for n in range(first, len(texts))]
+
+
+def in_style_of(typed: str, word: str, words: Words, *, is_curly: bool) -> str:
+    """A correction with the writer's capital and apostrophe, and their own characters at both its ends."""
+    apostrophe = "’" if "’" in typed or (is_curly and "'" not in typed) else "'"
+    word = word.replace("’", "'")
+    head = max(at for at in range(len(typed) + 1) if _is_whole(typed, at) and word.startswith(words.form(typed[:at])))
+    rest = word.removeprefix(words.form(typed[:head]))
+    tails = range(max(head, 1), len(typed) + 1)
+    tail = min(at for at in tails if _is_whole(typed, at) and rest.endswith(words.form(typed[at:])))
+    middle = rest.removesuffix(words.form(typed[tail:])).replace("'", apostrophe)
+    word = typed[:head] + middle + typed[tail:]
     return word[:1].title() + word[1:] if typed[:1].isupper() else word
 
 
-def rewritten(chunk: Chunk, changes: list[tuple[int, int, str]]) -> Iterator[str]:
-    """Each document, with (start, end, word) in place."""
-    pending = changes[::-1]
-    for first, stop in zip(chunk.offsets[:-1].tolist(), (chunk.offsets[1:] - 1).tolist(), strict=True):
-        parts = []
-        while pending and pending[-1][0] < stop:
-            start, end, word = pending.pop()
-            parts += [chunk.text[first:start], as_bytes(in_case_of(as_text(chunk.text[start:end]), word))]
-            first = end
-        yield as_text(b"".join([*parts, chunk.text[first:stop]]))
+def _is_whole(text: str, at: int) -> bool:
+    """Whether a cut here leaves each accent with its letter."""
+    return at == len(text) or not unicodedata.combining(text[at])
+
+
+def _correct_each(ranker: Ranker, threshold: float, chunk: Chunk) -> list[str]:
+    examined = examine(ranker, without_code(chunk, None))._replace(texts=chunk.documents())
+    return rewritten(ranker, examined, Scope.ITSELF, settle(ranker, examined, Scope.ITSELF, threshold))
+
+
+def _examined_in_order(ranker: Ranker, chunks: Iterable[Chunk], threads: int | None) -> Iterator[Examined]:
+    """The chunks are of one text, so a fence that opens in one goes on in the next."""
+    mask = CodeMask()
+    chunks, originals = tee(chunks)
+    prose = (without_code(chunk, mask) for chunk in chunks)
+    for examined, chunk in zip(map_chunks(partial(examine, ranker), prose, threads), originals, strict=True):
+        yield examined._replace(texts=chunk.documents())
+
+
+def _cut_at_passages(runs: Iterable[Examined]) -> Iterator[tuple[Examined, bool]]:
+    """Pieces of the runs, each with whether it ends a passage. Where that is depends only on the documents."""
+    documents = size = 0
+    for run in runs:
+        start = 0
+        for stop, text in enumerate(run.texts, 1):
+            documents, size = documents + 1, size + len(text)
+            if documents == PASSAGE_DOCUMENTS or size >= PASSAGE_BYTES:
+                yield run.part(start, stop), True
+                start, documents, size = stop, 0, 0
+        yield run.part(start, len(run.texts)), False
+
+
+def _overruled(doubts: Doubts, totals: Array, changed: Array) -> Array:
+    """Of two changes that overlap or touch, the less sure, if it rests on the other word being as it was typed."""
+    is_overruled = np.zeros(len(totals), np.bool_)
+    margins = totals[:, 0] - totals[:, 1:].min(axis=1)
+    last = None
+    for row in changed.tolist():
+        if (
+            last is not None
+            and doubts.documents[last] == doubts.documents[row]
+            and doubts.starts[row] <= doubts.ends[last] + 1
+        ):
+            weaker, surer = (row, last) if margins[row] <= margins[last] else (last, row)
+            if doubts.starts[row] < doubts.ends[last] or doubts.counts[weaker, 0] > _COMMON:
+                is_overruled[weaker], last = True, surer
+                continue
+        last = row
+    return is_overruled

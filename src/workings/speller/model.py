@@ -1,14 +1,12 @@
 """The `Speller`."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import tee
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice, tee
 from typing import Any, Self, Unpack
 
 import numpy as np
 
-from workings.algorithms.edit_distance import ADJACENT_SWAPS, Source, Target
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, require_choice, require_range
 from workings.core.files import check_output
@@ -16,53 +14,50 @@ from workings.core.jobs import Workers
 from workings.core.model import Card, Model
 from workings.core.progress import log, progress
 from workings.core.stored import Stored
-from workings.documents.batch_writer import Target as Output
-from workings.documents.batch_writer import writing_batches
-from workings.documents.chunk import Chunk, as_bytes, as_text, in_chunks, map_chunks
+from workings.documents.batch_writer import Target, writing_batches
+from workings.documents.batches import Batch
+from workings.documents.chunk import Chunk, as_bytes, in_chunks
 from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.labelled import plain_texts
+from workings.documents.sources import Source
 from workings.documents.training import Shelf, TrainingText
 from workings.documents.word_lists import Groups
-from workings.explain.results import Record
-from workings.explain.values import Quoted, quote, show
-from workings.explain.working import Note, Section, Table, Working
+from workings.explain.working import Working
 from workings.lm.estimators.base import Markers
 from workings.lm.estimators.counted import Counted
 from workings.lm.model import NgramModel
 from workings.speller import correction
 from workings.speller.candidates import LONGEST_WORD
 from workings.speller.channel import Channel, codes_of
+from workings.speller.code_spans import without_code
+from workings.speller.context import ORDER, Context
+from workings.speller.costs import total, weigh_alone
+from workings.speller.dictionaries import DictionarySource, WordList, read_dictionary
 from workings.speller.distance import Alignment, require_size
+from workings.speller.doubts import examine
+from workings.speller.evaluation import Corrections, TextCorrections, compare_texts
+from workings.speller.explanation import working_of
 from workings.speller.keyboards import LAYOUTS
 from workings.speller.novelty import Novelty
-from workings.speller.pairs import read_errors
-from workings.speller.ranking import Ranker, chances, choose, is_word
-from workings.tokenizer.lexicon import FIRST_ENTRY
+from workings.speller.pairs import are_sentences, misspelled_words, read_errors
+from workings.speller.ranked import choose
+from workings.speller.ranking import Ranker
+from workings.speller.vocabulary import MOST_NAME_COST, Vocabulary, is_word
+from workings.speller.writer import Scope
+from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN
 from workings.words.counting import count_words
 from workings.words.splitting import Words
 
 THRESHOLD = 0.5
-_ORDER, _MOST_NAME_COST = 3, 4.0
-
-
-@dataclass(frozen=True)
-class Corrections(Record):
-    """Shares of the wrong words: put right, left as they were, and with a right word that the corpus has."""
-
-    accuracy: float
-    unchanged: float
-    coverage: float
-    pairs: int
 
 
 class Speller(Model):
-    """In each method, a word changes if the chance that it is wrong is over `threshold`."""
+    """Corrects spelling by a noisy channel, with trigrams for context. Make one with `train` or `from_dictionary`."""
 
     kind = "speller"
 
-    def __init__(self, lm: NgramModel, channel: Channel, novelty: Novelty, name_costs: Array, card: Card) -> None:
-        assert isinstance(lm.lexicon.units, Words)
-        self.card, self._words = card, lm.lexicon.units
-        self._ranker = Ranker(lm, channel, novelty, name_costs, card.settings["min_count"])
+    def __init__(self, ranker: Ranker, card: Card) -> None:
+        self.card, self._ranker, self._words = card, ranker, ranker.vocabulary.words
 
     @classmethod
     def train(
@@ -70,69 +65,167 @@ class Speller(Model):
         data: Data | Shelf,
         *,
         errors: Groups | None = None,
+        dictionary: DictionarySource | None = None,
         keyboard: str = "qwerty",
         min_count: int | None = None,
         seed: int = 0,
         threads: int | None = None,
         **reading: Unpack[Reading],
     ) -> Self:
-        """From clean text, and from pairs (wrong, right) if there are any. Corrections occur `min_count` times."""
+        """Learn words and their contexts from clean text.
+
+        Parameters
+        ----------
+        data
+            Files, or an iterable of texts.
+        errors
+            Pairs (wrong, right) of words or of sentences, or a file of them. They teach which slips are likely.
+        dictionary
+            More words that are right, as for `from_dictionary`.
+        keyboard
+            `qwerty`, `qwertz` or `azerty`: neighbouring keys are taken for each other more often.
+        min_count
+            How often a word must occur to be a correction. By default 2, or 1 under 500,000 tokens.
+        seed
+            For the sample that `limit` draws.
+        threads
+            By default, one for each core. The result does not depend on it.
+        **reading
+            The options of `Corpus`. Its `encoding` is also that of the pairs and of a word list.
+        """
         require_choice("keyboard", keyboard.lower(), LAYOUTS)
         require_range(1, min_count=min_count)
-        words = Words(lowercase=True)
-        pairs = [] if errors is None else read_errors(errors, reading.get("encoding", "utf-8"))
+        words, encoding = Words(lowercase=True), reading.get("encoding", "utf-8")
+        pairs = _usable_pairs(errors, encoding, words)
+        listed = WordList.of(() if dictionary is None else read_dictionary(dictionary, encoding), words)
         text = Shelf(TrainingText(data, "Reading", seed=seed, **reading))
-        lm = NgramModel.train(text, order=_ORDER, tokenizer=words, prune=[0, 0, 1], threads=threads)
-        assert isinstance(lm.estimator, Counted)
-        names, counts = lm.lexicon.names(), lm.estimator.counts.of(1, slice(FIRST_ENTRY, None))
-        rows = [row for row, name in enumerate(names) if is_word(name)]
+        lm = NgramModel.train(text, order=ORDER, tokenizer=words, prune=[0, 0, 1], threads=threads)
+        context = Context(lm)
+        vocabulary = Vocabulary(words, context, _name_costs(context, text, words, threads), listed)
         min_count = min_count or 1 + (lm.card.data["tokens"] > 500_000)
-        if not rows or counts[rows[0]] < min_count:
+        if not vocabulary.commonest(min_count)[1]:
             cure = "Give text whose words are parted by spaces."
             raise NothingToLearnError("the corpus has no words to correct to", cure)
-        letters = codes_of([names[row] for row in rows])
-        channel = Channel.guessed(letters, counts[rows], keyboard.lower())
-        forms = ((words.form(wrong), words.form(right)) for wrong, right in pairs)
-        usable = [
-            (wrong, right) for wrong, right in forms if wrong != right and max(len(wrong), len(right)) <= LONGEST_WORD
-        ]
-        if len(usable) < len(pairs):
-            log.info("Left out %d pairs that differ only in case, or are too long.", len(pairs) - len(usable))
-        with progress("Learning slips"):
-            channel = channel.taught(usable).taught(usable) if usable else channel
-        novelty = Novelty.train(letters._replace(values=channel.symbols(letters.values)), channel.size, threads)
-        card = Card({"keyboard": keyboard.lower(), "min_count": min_count}, lm.card.data | {"error_pairs": len(usable)})
-        cased = count_words(text, threads, words.cut)
-        in_lower_case = np.bincount(lm.lexicon.ids(cased.words), cased.counts, FIRST_ENTRY + len(counts))
-        name_costs = np.log((np.pad(counts, (FIRST_ENTRY, 0)) + 0.1) / (in_lower_case + 0.1)).clip(0, _MOST_NAME_COST)
-        return cls(lm, channel, novelty, name_costs.astype(np.float32), card)
+        card = Card({"keyboard": keyboard.lower(), "min_count": min_count}, lm.card.data)
+        return cls._learn(vocabulary, pairs, card, threads)
 
-    def correct(self, text: str | Iterable[str], *, threshold: float = THRESHOLD) -> Any:
-        """A text, or each of many. Names, numbers, addresses, case and spacing stay as they are."""
+    @classmethod
+    def from_dictionary(
+        cls,
+        dictionary: DictionarySource,
+        *,
+        errors: Groups | None = None,
+        keyboard: str = "qwerty",
+        encoding: str = "utf-8",
+        threads: int | None = None,
+    ) -> Self:
+        """Make a speller without a corpus. It has no context, and so never changes a word that the dictionary has.
+
+        Parameters
+        ----------
+        dictionary
+            A list of words, or a dict of their counts; or the name of a file that has a word on each line, with or
+            without its count; or that of Hunspell's `.dic` file, with its `.aff` file beside it; or a list of `Path`s.
+        errors
+            Pairs (wrong, right) of words or of sentences, or a file of them. They teach which slips are likely.
+        keyboard
+            `qwerty`, `qwertz` or `azerty`.
+        encoding
+            That of the pairs and of a word list. Hunspell's files name their own.
+        threads
+            By default, one for each core. The result does not depend on it.
+
+        Examples
+        --------
+        >>> wk.Speller.from_dictionary({"the": 90, "cheese": 5, "chest": 1}).correct("the chese")
+        'the cheese'
+        """
+        require_choice("keyboard", keyboard.lower(), LAYOUTS)
+        words = Words(lowercase=True)
+        pairs, listed = (
+            _usable_pairs(errors, encoding, words),
+            WordList.of(read_dictionary(dictionary, encoding), words),
+        )
+        vocabulary = Vocabulary(words, None, np.zeros(FIRST_ENTRY, np.float32), listed)
+        if not vocabulary.commonest(1)[1]:
+            raise NothingToLearnError(
+                "the dictionary has no words to correct to", "Give words that are made of letters."
+            )
+        return cls._learn(vocabulary, pairs, Card({"keyboard": keyboard.lower(), "min_count": 1}), threads)
+
+    def with_dictionary(self, dictionary: DictionarySource, *, encoding: str = "utf-8") -> Self:
+        """Give a copy of this speller that knows more words: it leaves them, and corrects to them.
+
+        Parameters
+        ----------
+        dictionary
+            As for `from_dictionary`.
+        encoding
+            That of a word list.
+        """
+        ranker, known = self._ranker, self._ranker.vocabulary
+        listed = WordList.of(chain(known.listed.entries(), read_dictionary(dictionary, encoding)), self._words)
+        vocabulary = Vocabulary(self._words, known.context, known.corpus_name_costs, listed)
+        return type(self)(Ranker(vocabulary, ranker.channel, ranker.novelty, ranker.pairs, ranker.min_count), self.card)
+
+    def correct(
+        self, text: str | Iterable[str], *, threshold: float = THRESHOLD, dictionary: DictionarySource | None = None
+    ) -> Any:
+        """Correct a text, or each of many. Names, numbers, addresses, code, case and spacing stay as they are.
+
+        Parameters
+        ----------
+        text
+            A string; or a list, a series or a data frame of them, for which a list is returned. A missing value is an
+            empty text. Each string is judged alone, so give one writer's lines as one string.
+        threshold
+            A word changes if the chance that it is wrong is over this.
+        dictionary
+            More words that are right. For many calls, use `with_dictionary` once instead.
+        """
+        if dictionary is not None:
+            return self.with_dictionary(dictionary).correct(text, threshold=threshold)
         if isinstance(text, str):
             return self.correct([text], threshold=threshold)[0]
-        return [line for lines in self._corrected(in_chunks(map(as_bytes, text)), threshold, None) for line in lines]
+        return self._correct_each(plain_texts(text), threshold, None)
 
     def correct_corpus(
         self,
         data: Data,
-        output: Output,
+        output: Target,
         *,
         threshold: float = THRESHOLD,
         threads: int | None = None,
         format: str | None = None,
         **reading: Unpack[Reading],
     ) -> None:
-        """Copy plain text with its corrections, or records with the field `corrected` added."""
+        """Copy plain text with its corrections, or records with the field `corrected` added.
+
+        Each record is judged alone. A file of plain text is one writer's; in a pipe, only the lines so far are known.
+
+        Parameters
+        ----------
+        data
+            Files, or an iterable of texts.
+        output
+            The name of a file, or a function that takes each block.
+        threshold
+            A word changes if the chance that it is wrong is over this.
+        threads
+            By default, one for each core. The result does not depend on it.
+        format
+            That of the output, if its name does not show it.
+        **reading
+            The options of `Corpus`.
+        """
+        require_range(0, 1, threshold=threshold)
         corpus = Corpus.of(data, **reading)
         if not callable(output):
             check_output(output, corpus.files)
-        batches, ahead = tee(corpus.batches())
-        corrected = self._corrected((batch.texts for batch in ahead), threshold, threads)
         with writing_batches(
             output, needs_fields=False, paragraphs=corpus.unit == "paragraph", format=format
         ) as writer:
-            for texts, batch in zip(corrected, batches, strict=True):
+            for batch, texts in self._corrected_batches(corpus, threshold, threads):
                 if batch.format == "text":
                     writer.write(replace(batch, texts=Chunk.of(list(map(as_bytes, texts)))), range(len(texts)), {})
                 else:
@@ -141,102 +234,179 @@ class Speller(Model):
     def correct_words(
         self, words: Iterable[str], *, threshold: float = THRESHOLD, threads: int | None = None
     ) -> list[str]:
-        """Each word alone, in lower case."""
+        """Correct each word of a list alone, in lower case.
+
+        Parameters
+        ----------
+        words
+            Words that are thought to be wrong: a rare one is changed far sooner than in running text.
+        threshold
+            A word changes if the chance that it is wrong is over this.
+        threads
+            By default, one for each core.
+        """
         require_range(0, 1, threshold=threshold)
-        forms = list(map(self._words.form, words))
+        forms = list(map(self._words.form, plain_texts(words)))
         distinct = [form for form in dict.fromkeys(forms) if len(form) > 1 and is_word(form)]
         with Workers(threads) as workers:
-            ranked = self._ranker.rank(distinct, _reach(threshold), workers)
-        columns = choose(ranked.priors + ranked.edits, threshold)
+            ranked, letters = self._ranker.rank_alone(distinct, _reach(threshold), workers)
+        columns = choose(total(weigh_alone(self._ranker, ranked, letters)), threshold)
         rows = np.flatnonzero(columns)
-        corrections = self._ranker.lm.lexicon.entries.take(ranked.ids[rows, columns[rows]] - FIRST_ENTRY).to_bytes()
-        changed = {distinct[row]: as_text(word) for row, word in zip(rows.tolist(), corrections, strict=True)}
+        names = self._ranker.vocabulary.phrases(ranked.ids[rows, columns[rows]], ranked.seconds[rows, columns[rows]])
+        changed = {distinct[row]: name for row, name in zip(rows.tolist(), names, strict=True)}
         return [changed.get(form, form) for form in forms]
 
     def evaluate(
         self, pairs: Groups, *, threshold: float = THRESHOLD, encoding: str = "utf-8", threads: int | None = None
-    ) -> Corrections:
-        """On pairs (wrong, right), each wrong word alone and in lower case."""
-        wrong, right = (list(map(self._words.form, words)) for words in zip(*read_errors(pairs, encoding), strict=True))
-        answers = np.array(self.correct_words(wrong, threshold=threshold, threads=threads))
-        known = [self._ranker.lm.lexicon.find(word) >= FIRST_ENTRY for word in right]
-        accuracy, unchanged, coverage = (float(np.mean(hits)) for hits in (answers == right, answers == wrong, known))
-        return Corrections(accuracy, unchanged, coverage, len(wrong))
+    ) -> Corrections | TextCorrections:
+        """Correct the wrong side of each pair alone, and compare it with the right side.
+
+        Parameters
+        ----------
+        pairs
+            Pairs (wrong, right), or a file of them. Words give the share that is put right. Sentences give the share of
+            word errors removed, and that of the right words changed.
+        threshold
+            A word changes if the chance that it is wrong is over this.
+        encoding
+            That of the file.
+        threads
+            By default, one for each core.
+        """
+        rows = read_errors(pairs, encoding)
+        wrong, right = zip(*rows, strict=True)
+        if are_sentences(rows):
+            return compare_texts(wrong, self._correct_each(wrong, threshold, threads), right)
+        typed, meant = list(map(self._words.form, wrong)), list(map(self._words.form, right))
+        answers = np.array(self.correct_words(typed, threshold=threshold, threads=threads))
+        known = self._ranker.vocabulary.ids(meant) != UNKNOWN
+        accuracy, unchanged, coverage = (float(np.mean(hits)) for hits in (answers == meant, answers == typed, known))
+        return Corrections(accuracy, unchanged, coverage, len(rows))
 
     def distance(self, source: str, target: str) -> Alignment:
-        """With the learned costs, −ln P(target is typed | source is meant, and misspelled)."""
+        """Align two words with the learned costs, −ln P(target is typed | source is meant, and misspelled).
+
+        Parameters
+        ----------
+        source
+            The word that was meant.
+        target
+            The word that was typed.
+        """
         require_size(source, target)
-        channel, meant, typed = self._ranker.channel, codes_of([source]), codes_of([target]).values
-        contexts, rows = channel.rows(meant)
-        sides = Source(meant.values, rows.values), Target(typed, channel.symbols(typed))
-        return Alignment.of((source, target), *sides, channel.costs(contexts), ADJACENT_SWAPS, None)
+        return self._ranker.channel.align(source, target)
 
     def explain(self, text: str, *, threshold: float = THRESHOLD) -> Working:
-        """For each word that has a rival, the candidates by edit cost, prior and context."""
-        chunk, result = Chunk.of([as_bytes(text)]), self.correct(text, threshold=threshold)
-        weighed = correction.weigh(self._ranker, self._words, chunk)
-        columns, sections = choose(weighed.costs, threshold), []
-        for row in np.argsort(columns == 0, kind="stable").tolist():
-            typed = as_text(chunk.text[weighed.starts[row] : weighed.ends[row]])
-            sections.append(self._word_section(typed, weighed, row, int(columns[row])))
-        key = "Costs are in nats, as −ln of a probability is. They add up to the total, and the least wins."
-        note = Note(key if sections else "No word has a close rival.")
-        return Working(f"{quote(text)} becomes {quote(result)}", result, [note, *sections])
+        """Show the candidates for each word that has a close rival, with the costs that decided.
+
+        Parameters
+        ----------
+        text
+            One text. The working's result is what `correct` gives for it.
+        threshold
+            A word changes if the chance that it is wrong is over this.
+        """
+        require_range(0, 1, threshold=threshold)
+        chunk, ranker = Chunk.of([as_bytes(text)]), self._ranker
+        examined = examine(ranker, without_code(chunk, None))._replace(texts=chunk.documents())
+        settled = correction.settle(ranker, examined, Scope.ITSELF, threshold)
+        [result] = correction.rewritten(ranker, examined, Scope.ITSELF, settled)
+        return working_of(ranker, text, result, examined, settled)
 
     def sizes(self) -> dict[str, Any]:
-        return {"words": self._ranker.lm.lexicon.size}
+        context, listed = self._ranker.vocabulary.context, self._ranker.vocabulary.listed.forms.size
+        return {"words": context.lm.lexicon.size if context else listed} | ({"dictionary": listed} if listed else {})
 
     def pack(self) -> Stored:
-        ranker = self._ranker
-        stored = Stored({"lm_settings": ranker.lm.card.settings}, {"name_costs": ranker.name_costs})
-        stored.add("lm", ranker.lm.pack())
+        ranker, vocabulary, stored = self._ranker, self._ranker.vocabulary, Stored()
+        if vocabulary.context:
+            stored = Stored(
+                {"lm_settings": vocabulary.context.lm.card.settings}, {"name_costs": vocabulary.corpus_name_costs}
+            )
+            stored.add("lm", vocabulary.context.lm.pack())
+        else:
+            stored.add("words", self._words.pack())
+        if vocabulary.listed.forms.size:
+            stored.add("dictionary", vocabulary.listed.pack())
+        if ranker.pairs:
+            stored.add_rows("pairs", list(ranker.pairs))
         return stored.add("channel", ranker.channel.pack()).add("novelty", ranker.novelty.counts.pack())
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        lm = NgramModel.unpack(stored.part("lm"), Card(stored.fact("lm_settings", dict)))
-        counts_words = isinstance(lm.lexicon.units, Words) and isinstance(lm.estimator, Counted)
-        stored.require(
-            counts_words and lm.order == _ORDER and lm.estimator.markers == Markers(), "lm", "is not a speller's"
-        )
         channel = Channel.unpack(stored.part("channel"))
         novelty = Novelty.unpack(stored.part("novelty"), channel.size)
-        name_costs = stored.numbers("name_costs", np.float32, [FIRST_ENTRY + lm.lexicon.size], 0, _MOST_NAME_COST)
-        stored.settings(card.settings).number("min_count", float, 1)
-        speller = cls(lm, channel, novelty, name_costs, card)
-        stored.require(speller._ranker.has_corrections, "lm", "has no words to correct to")
-        return speller
+        pairs = stored.rows("pairs", tuple[str, str]) if "pairs" in stored.arrays else []
+        min_count = stored.settings(card.settings).number("min_count", float, 1)
+        vocabulary = _unpack_vocabulary(stored)
+        stored.require(vocabulary.has_word(min_count), "lm", "has no words to correct to")
+        return cls(Ranker(vocabulary, channel, novelty, pairs, min_count), card)
 
-    def _corrected(self, chunks: Iterable[Chunk], threshold: float, threads: int | None) -> Iterator[list[str]]:
+    @classmethod
+    def _learn(cls, vocabulary: Vocabulary, pairs: list[tuple[str, str]], card: Card, threads: int | None) -> Self:
+        ids, names = vocabulary.commonest(1)
+        letters = codes_of(names)
+        channel = Channel.guessed(letters, vocabulary.counts[ids], card.settings["keyboard"])
+        with progress("Learning slips"):
+            channel = channel.taught(pairs).taught(pairs) if pairs else channel
+        novelty = Novelty.train(letters._replace(values=channel.symbols(letters.values)), channel.size, threads)
+        ranker = Ranker(vocabulary, channel, novelty, sorted(set(pairs)), card.settings["min_count"])
+        return cls(ranker, replace(card, data=card.data | {"error_pairs": len(pairs)}))
+
+    def _correct_each(self, texts: Sequence[str], threshold: float, threads: int | None) -> list[str]:
         require_range(0, 1, threshold=threshold)
-        self._ranker.prepare()
-        return map_chunks(partial(self._correct_chunk, threshold), chunks, threads)
+        chunks = in_chunks(map(as_bytes, texts))
+        return list(correction.corrected(self._ranker, chunks, Scope.ITSELF, threshold, threads))
 
-    def _correct_chunk(self, threshold: float, chunk: Chunk) -> list[str]:
-        weighed, name = correction.weigh(self._ranker, self._words, chunk), self._ranker.lm.lexicon.name
-        columns = choose(weighed.costs, threshold)
-        changes = [
-            (weighed.starts[row], weighed.ends[row], name(weighed.ranked.ids[row, columns[row]]))
-            for row in np.flatnonzero(columns)
-        ]
-        return list(correction.rewritten(chunk, changes))
+    def _corrected_batches(
+        self, corpus: Corpus, threshold: float, threads: int | None
+    ) -> Iterator[tuple[Batch, list[str]]]:
+        for part in corpus.parts:
+            first, batches, ahead = tee(corpus.with_parts([part]).batches(), 3)
+            scope = _scope_of(part, next(first, None))
+            del first  # or it would keep every batch
+            texts = correction.corrected(self._ranker, (batch.texts for batch in ahead), scope, threshold, threads)
+            yield from ((batch, list(islice(texts, batch.texts.size))) for batch in batches)
 
-    def _word_section(self, typed: str, weighed: correction.Weighed, row: int, column: int) -> Section:
-        ids, priors, edits = (table[row] for table in weighed.ranked)
-        contexts = weighed.contexts[row]
-        costs = priors + edits + contexts
-        [likelihoods] = chances(costs[None])
-        names = [f"{typed} (as typed)", *map(self._ranker.lm.lexicon.name, ids[1:].tolist())]
-        order = [c for c in np.argsort(costs, kind="stable").tolist() if np.isfinite(costs[c])]
-        rows = [(names[c], edits[c], priors[c], contexts[c], costs[c], likelihoods[c]) for c in order]
-        columns = ("candidate", "edit cost", "prior", "context", "total", "probability")
-        candidates = Table("", columns, rows, [(order.index(column), 0)])
-        if not column:
-            return Section(f"{show(typed)} stays", [candidates], False)
-        alignment = self.distance(names[column], self._words.form(typed))
-        slips = [(kind, Quoted(a), Quoted(b), cost) for kind, a, b, cost in alignment.edits]
-        steps = [candidates, Table("Its edits", ("operation", "meant", "typed", "cost"), slips)]
-        return Section(f"{show(typed)} → {show(names[column])}", steps, True)
+
+def _scope_of(part: Source | Iterable[str], first: Batch | None) -> Scope:
+    """A program may be waiting for each answer of a pipe, so its later lines cannot be waited for."""
+    if not isinstance(part, Source) or first is None or first.format != "text":
+        return Scope.ITSELF
+    return Scope.ALL if part.is_url or part.size is not None else Scope.SO_FAR
+
+
+def _usable_pairs(errors: Groups | None, encoding: str, words: Words) -> list[tuple[str, str]]:
+    rows = [] if errors is None else read_errors(errors, encoding)
+    pairs = [(words.form(wrong), words.form(right)) for row in rows for wrong, right in misspelled_words(*row)]
+    usable = [
+        (wrong, right) for wrong, right in pairs if wrong != right and max(len(wrong), len(right)) <= LONGEST_WORD
+    ]
+    if len(usable) < len(pairs):
+        log.info("Left out %d pairs that differ only in case, or are too long.", len(pairs) - len(usable))
+    return usable
+
+
+def _name_costs(context: Context, text: Shelf, words: Words, threads: int | None) -> Array:
+    """−ln of the share of each word's uses that are in lower case."""
+    cased = count_words(text, threads, words.cut)
+    in_lower_case = np.bincount(context.lm.lexicon.ids(cased.words), cased.counts, len(context.counts))
+    costs = np.log((context.counts + 0.1) / (in_lower_case + 0.1)).clip(0, MOST_NAME_COST)
+    costs[:FIRST_ENTRY] = 0
+    return costs.astype(np.float32)
+
+
+def _unpack_vocabulary(stored: Stored) -> Vocabulary:
+    listed = WordList.unpack(stored.part("dictionary")) if "dictionary" in stored.facts else WordList.of((), Words())
+    if "lm" not in stored.facts:
+        return Vocabulary(Words.unpack(stored.part("words")), None, np.zeros(FIRST_ENTRY, np.float32), listed)
+    lm = NgramModel.unpack(stored.part("lm"), Card(stored.fact("lm_settings", dict)))
+    words = lm.lexicon.units
+    is_trigrams = isinstance(lm.estimator, Counted) and lm.order == ORDER and lm.estimator.markers == Markers()
+    stored.require(isinstance(words, Words) and is_trigrams, "lm", "is not a speller's")
+    assert isinstance(words, Words)
+    name_costs = stored.numbers("name_costs", np.float32, [FIRST_ENTRY + lm.lexicon.size], 0, MOST_NAME_COST)
+    return Vocabulary(words, Context(lm), name_costs, listed)
 
 
 def _reach(threshold: float) -> float:

@@ -1,7 +1,9 @@
-"""Lists of wrong and right words."""
+"""Lists of wrong and right words, or sentences."""
 
 import os
 import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
 
 from workings.core.errors import FormatError
 from workings.documents.small_tables import read_rows
@@ -11,6 +13,7 @@ from workings.documents.word_lists import Groups, read_groups
 _WRONG = re.compile(r"(?i)wrong|incorrect|missp[ae]l|typo|typed|error|mistake|source|input|original|falsch|faux")
 _RIGHT = re.compile(r"(?i)right|correct|intended|meant|target|gold|expected|word|truth|richtig")
 _MOST_ROWS_ABOVE = 5
+_WORD, _ALIKE = re.compile(r"[\w'’]+"), 0.5
 
 
 def read_errors(source: Groups, encoding: str) -> list[list[str]]:
@@ -31,7 +34,26 @@ def read_errors(source: Groups, encoding: str) -> list[list[str]]:
         if not max(columns) < len(cells) <= width or not all(cells[c] for c in columns):
             raise FormatError(name, "it is not clear which two words are the pair", cure, line)
     pairs = ([cells[column] for column in columns] for *_, cells in rows)
-    return [[wrong, right] for wrong, listed in pairs for right in _alternatives(listed)]
+    return [
+        [wrong, right] for wrong, listed in pairs for right in ([listed] if " " in wrong else _alternatives(listed))
+    ]
+
+
+def are_sentences(pairs: Sequence[Sequence[str]]) -> bool:
+    """A list of words may have a few entries such as `a lot`."""
+    return 2 * sum(len(wrong.split()) > 1 for wrong, _ in pairs) > len(pairs)
+
+
+def misspelled_words(wrong: str, right: str) -> list[tuple[str, str]]:
+    """The pair itself; or of two sentences, the words that stand in for each other and are spelled much alike."""
+    if len(wrong.split()) == 1 or len(right.split()) == 1:
+        return [(wrong, right)]
+    typed, meant = _WORD.findall(wrong), _WORD.findall(right)
+    pairs: list[tuple[str, str]] = []
+    for operation, start, stop, right_start, right_stop in SequenceMatcher(None, typed, meant).get_opcodes():
+        if operation == "replace" and stop - start == right_stop - right_start:
+            pairs += zip(typed[start:stop], meant[right_start:right_stop], strict=True)
+    return [pair for pair in pairs if SequenceMatcher(None, *pair).ratio() >= _ALIKE]
 
 
 def _alternatives(cell: str) -> list[str]:

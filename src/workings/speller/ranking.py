@@ -1,4 +1,4 @@
-"""Weighing a typed word against the words that it may stand for. Costs are in nats, and the least wins.
+"""The words that a typed one may stand for, and their priors where there is no text around it.
 
 as typed:      −ln P(word)
 a correction:  −ln P(correction) − ln P(typed | correction)
@@ -6,115 +6,198 @@ a correction:  −ln P(correction) − ln P(typed | correction)
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-import regex
 
+from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, Ragged
 from workings.core.jobs import Workers
-from workings.documents.chunk import as_bytes, as_text
-from workings.documents.wrapping import UNSPACED
-from workings.lm.estimators.counted import Counted
-from workings.lm.model import NgramModel
-from workings.speller.candidates import KEPT, LONGEST_WORD, Dictionary
+from workings.documents.chunk import as_bytes
+from workings.speller import negations
+from workings.speller.candidates import Dictionary
 from workings.speller.channel import OTHER, Channel, codes_of
+from workings.speller.inflections import Inflections
+from workings.speller.informal import INFORMAL
 from workings.speller.novelty import Novelty
-from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
+from workings.speller.ranked import Ranked, Slip
+from workings.speller.slips import CONTRACTION_COST, Marks, Misspellings, Spaces
+from workings.speller.vocabulary import Vocabulary
+from workings.tokenizer.lexicon import UNKNOWN
 
-_LETTERS = regex.compile(rf"(?:(?!{UNSPACED})\p{{L}}\p{{M}}*)+")
-# These were tuned together on held-out pairs and clean text.
-_CONTEXT_WEIGHT, CONTEXT_REACH = 0.6, 3.0
+TINY_COUNT = 1e-300
 _PRIOR_POWER = 0.8  # flattens the corrections' priors: rare words are misspelled more often
-_NEW_WORD_WEIGHT = 0.03
+_NEW_WORD_WEIGHT = 0.03  # in a list of words to be corrected, a new one is seldom meant
 _TRUSTED_COUNT, _LEAST_TRUST, _MOST_TRUST = 40, 0.02, 50  # a rare word may be the corpus's own slip
+_TOKENS_PER_SLIP = 500_000
+# How much of a candidate's cost its context may make up for, against a rare word and against a trusted one.
+_RARE_REACH, _TRUSTED_REACH, _TEXT_MARGIN, _SLIP_REACH = 3.0, 6.0, 5.0, 2.0
+_REGULAR = 0.15  # the reliability of a rule that makes a regular inflection
 
 
-class Ranked(NamedTuple):
-    """A row for each typed word. Column 0 is the word as typed; a column without a candidate costs infinity."""
+class Evidence(NamedTuple):
+    """That each typed word is meant, beside its count: the probability of its letters, and its rule's reliability."""
 
+    letters: Array
+    regularity: Array
+
+
+class _Typed(NamedTuple):
+    """Some typed words, in each form that the search needs."""
+
+    words: Sequence[str]
+    forms: Ragged
+    codes: Ragged
+    symbols: Ragged
     ids: Array
-    priors: Array
-    edits: Array
-
-    def take(self, rows: Array) -> "Ranked":
-        return Ranked(*(table[rows] for table in self))
-
-
-def is_word(text: str) -> bool:
-    """Letters alone, of a script that has spaces."""
-    return len(text) <= LONGEST_WORD and (text.isalpha() if text.isascii() else bool(_LETTERS.fullmatch(text)))
+    counts: Array
+    letters: Array
 
 
 class Ranker:
-    def __init__(self, lm: NgramModel, channel: Channel, novelty: Novelty, name_costs: Array, min_count: int) -> None:
-        """`name_costs` has −ln of the share of each word's uses that are in lower case."""
-        assert isinstance(lm.estimator, Counted)
-        self.lm, self.channel, self.novelty, self._min_count = lm, channel, novelty, min_count
-        self.name_costs = name_costs
-        self._counts = lm.estimator.counts.of(1, slice(None))
-
-    @property
-    def has_corrections(self) -> bool:
-        return any(is_word(as_text(self.lm.lexicon.entries.row(row).tobytes())) for row in self._frequent)
+    def __init__(
+        self, vocabulary: Vocabulary, channel: Channel, novelty: Novelty, pairs: Sequence[Sequence[str]], min_count: int
+    ) -> None:
+        self.vocabulary, self.channel, self.novelty = vocabulary, channel, novelty
+        self.pairs, self.min_count = pairs, min_count
 
     def prepare(self) -> None:
-        """Build the index now, so that threads do not each build one."""
-        _ = self._dictionary
+        """Build the indexes now, so that threads do not each build them."""
+        _ = self._dictionary, self._marks, self.spaces, self._inflections, self._misspellings
 
-    def rank(self, words: Sequence[str], reach: float, workers: Workers | None = None) -> Ranked:
-        """Without context. Candidates that cost over `reach` more than the typed word are left out."""
-        typed, ids = codes_of(words), self.lm.lexicon.ids(Ragged.of_bytes(list(map(as_bytes, words))))
-        symbols = typed._replace(values=self.channel.symbols(typed.values))
-        # A word's own count, and its share of what is set aside for words that the corpus lacks.
-        seen = self._counts[ids] * (ids != UNKNOWN)
-        seen = seen * np.clip(seen / _TRUSTED_COUNT, _LEAST_TRUST, _MOST_TRUST)
-        unseen = self._new_words * np.exp(self.novelty.log_probabilities(symbols))
-        own = np.log(self._total) - np.log(seen + unseen + 1e-300)
-        is_foreign = 3 * symbols._replace(values=symbols.values == OTHER).sums() > typed.lengths
-        dictionary, entries = self._dictionary
-        found, edits = dictionary.search(typed, symbols.values, np.where(is_foreign, 0, own + reach), reach, workers)
-        columns = (ids, entries[found]), (own, dictionary.priors[found]), (np.zeros(len(ids)), edits)
-        return Ranked(*(np.column_stack(pair) for pair in columns))
+    def rank_alone(self, words: Sequence[str], reach: float, workers: Workers | None) -> tuple[Ranked, Array]:
+        """With the probability of each word's letters. Edits that cost over `reach` more than it are left out."""
+        typed = self._typed(words)
+        limits = self._typed_priors(typed.counts, typed.letters) + reach
+        ranked = Ranked.beside(self._candidates(typed, limits, reach, workers))
+        self._drop_barred(words, ranked)
+        return ranked, typed.letters
 
-    def context_costs(self, ranked: Ranked, stream: Array, positions: Array) -> Array:
-        """What the words on both sides add to each candidate's cost, over what its prior has said already."""
-        reach, size = self.lm.order - 1, 2 * self.lm.order
-        windows = np.pad(stream, reach, constant_values=BOUNDARY)[positions[:, None] + np.arange(size - 1)]
-        windows = np.repeat(np.pad(windows, ((0, 0), (0, 1)), constant_values=BOUNDARY)[:, None], 1 + KEPT, axis=1)
-        windows[:, :, reach] = ranked.ids
-        logs = np.log(self.lm.estimator.probabilities(windows.ravel())).reshape(windows.shape)[:, :, reach:-1]
-        boundaries = np.cumsum(windows[:, :, reach - 1 : -2] == BOUNDARY, axis=2)
-        is_same_line = boundaries <= boundaries[:, :, :1]
-        costs = np.log(self._counts[ranked.ids].clip(1) / self._total) - (logs * is_same_line).sum(axis=2)
-        return _CONTEXT_WEIGHT * (costs - costs[:, :1])
+    def rank_in_text(self, words: Sequence[str]) -> tuple[Ranked, Evidence]:
+        """With all the candidates that context could bring to the front."""
+        typed = self._typed(words)
+        limits = np.where(
+            typed.counts > self._real_word_count,
+            np.log(self.vocabulary.total / typed.counts.clip(1)) + _TRUSTED_REACH,
+            self._typed_priors(typed.counts, typed.letters) + _RARE_REACH,
+        )
+        ranked = Ranked.beside(
+            [*self._candidates(typed, limits, _TEXT_MARGIN, None), self._misspellings.corrected(words)]
+        )
+        self._drop_barred(words, ranked)
+        edits = ranked.edits[:, 1:]
+        edits[self._priors(ranked.counts[:, 1:]) + edits > limits[:, None] + _SLIP_REACH] = np.inf
+        if self.vocabulary.is_english:
+            edits[np.array([word in INFORMAL for word in words], np.bool_)] = np.inf
+        # Context from a formal corpus would rather have these for theres, but the writer left out only an apostrophe.
+        is_contraction = (ranked.slips == Slip.MARKS_LEFT_OUT) & (ranked.edits == CONTRACTION_COST)
+        lacks_apostrophe = is_contraction.any(axis=1, keepdims=True) & (ranked.counts[:, :1] <= _TRUSTED_COUNT)
+        edits[(lacks_apostrophe & ~is_contraction)[:, 1:]] = np.inf
+        regularity = np.zeros(len(words))
+        for row in np.flatnonzero(ranked.has_rival).tolist():
+            if relatives := self._inflections.relatives(words[row]):
+                regularity[row] = max(relatives.values())
+                # A regular form does not become another of the same word: that would be to correct its grammar.
+                for column, name in self._named_rivals(ranked, row):
+                    if relatives.get(name, 0) >= _REGULAR:
+                        ranked.edits[row, column] = np.inf
+        return ranked, Evidence(typed.letters, regularity)
+
+    def priors_alone(self, ranked: Ranked, letters: Array) -> Array:
+        return np.column_stack([self._typed_priors(ranked.counts[:, 0], letters), self._priors(ranked.counts[:, 1:])])
 
     @cached_property
-    def _total(self) -> float:
-        return float(self._counts.sum())
+    def spaces(self) -> Spaces:
+        return Spaces(self.vocabulary, *self._corrections)
 
-    @cached_property
-    def _new_words(self) -> float:
-        """As Good and Turing would, from those seen once."""
-        return _NEW_WORD_WEIGHT * (1 + np.count_nonzero(self._counts[FIRST_ENTRY:] == 1))
+    def _typed(self, words: Sequence[str]) -> _Typed:
+        forms, codes = Ragged.of_bytes(list(map(as_bytes, words))), codes_of(words)
+        ids = self.vocabulary.find(Spans.of_rows(forms))
+        symbols = codes._replace(values=self.channel.symbols(codes.values))
+        letters = np.exp(self.novelty.log_probabilities(symbols))
+        return _Typed(words, forms, codes, symbols, ids, self.vocabulary.counts[ids], letters)
+
+    def _typed_priors(self, counts: Array, letters: Array) -> Array:
+        """A word's own count, and its share of what is set aside for words that are not known."""
+        seen = counts * np.clip(counts / _TRUSTED_COUNT, _LEAST_TRUST, _MOST_TRUST)
+        unseen = _NEW_WORD_WEIGHT * self.vocabulary.new_words * letters
+        return np.log(self.vocabulary.total) - np.log(seen + unseen + TINY_COUNT)
+
+    def _priors(self, counts: Array) -> Array:
+        """A pair of words that was never seen has a count under 1, which is not flattened upwards."""
+        return np.log(self.vocabulary.total) - np.log(np.minimum(counts**_PRIOR_POWER, counts) + TINY_COUNT)
+
+    def _candidates(self, typed: _Typed, limits: Array, margin: float, workers: Workers | None) -> list[Ranked]:
+        foreign_letters = typed.symbols._replace(values=typed.symbols.values == OTHER).sums()
+        limits = np.where(3 * foreign_letters > typed.codes.lengths, 0, limits)
+        found, edits = self._dictionary.search(typed.codes, typed.symbols.values, limits, margin, workers)
+        near = np.where(found < 0, UNKNOWN, self._corrections[0][found])
+        return [
+            Ranked.of(Slip.NONE, typed.ids, typed.counts, 0.0),
+            Ranked.of(Slip.LETTERS, near, self.vocabulary.counts[near], edits),
+            self._marks.restored(typed.words, typed.counts),
+            self.spaces.split(typed.forms),
+        ]
+
+    def _drop_barred(self, words: Sequence[str], ranked: Ranked) -> None:
+        """The dearer of two ways to one candidate, and the changes that are never made."""
+        ids, edits, vocabulary = ranked.ids, ranked.edits, self.vocabulary
+        for column in range(1, ids.shape[1]):
+            is_same = (ids == ids[:, [column]]) & (ranked.seconds == ranked.seconds[:, [column]])
+            is_same[:, column] = False
+            edits[(is_same & (edits <= edits[:, [column]])).any(axis=1), column] = np.inf
+
+        # A full dictionary also lists the words that slips land on. Only common ones can be told by their context.
+        is_kept = vocabulary.is_listed[ids[:, 0]]
+        if vocabulary.has_full_dictionary and vocabulary.context:
+            is_kept &= vocabulary.corpus_counts[ids[:, 0]] <= _TRUSTED_COUNT
+            is_kept &= ~np.isin(words, negations.WITHOUT_APOSTROPHE)
+        edits[is_kept, 1:] = np.inf
+
+        for row, word in enumerate(words):
+            if negations.may_be_lost(word):
+                for column, name in self._named_rivals(ranked, row):
+                    if negations.is_lost(word, name):
+                        edits[row, column] = np.inf
+        is_real = ranked.counts[:, :1] > self._real_word_count
+        adds_negation = is_real & np.isin(ids, self._negations) & (ranked.slips != Slip.MARKS_LEFT_OUT)
+        edits[adds_negation & (ranked.slips != Slip.NONE)] = np.inf
+
+    def _named_rivals(self, ranked: Ranked, row: int) -> list[tuple[int, str]]:
+        columns = ranked.rivals(row)
+        names = self.vocabulary.phrases(ranked.ids[row, columns], ranked.seconds[row, columns])
+        return list(zip(columns, names, strict=True))
 
     @property
-    def _frequent(self) -> Array:
-        return np.flatnonzero(self._counts[FIRST_ENTRY:] >= self._min_count)
+    def _real_word_count(self) -> float:
+        """A word that occurs more often is no slip of the corpus. A small corpus has few of those."""
+        return min(_TRUSTED_COUNT, self.vocabulary.total / _TOKENS_PER_SLIP)
 
     @cached_property
-    def _dictionary(self) -> tuple[Dictionary, Array]:
-        names = list(map(as_text, self.lm.lexicon.entries.take(self._frequent).to_bytes()))
-        rows = np.array([row for row, name in enumerate(names) if is_word(name)], np.int64)
-        priors = np.log(self._total) - _PRIOR_POWER * np.log(self._counts[rows + FIRST_ENTRY])
-        return Dictionary.of(codes_of([names[row] for row in rows]), priors, self.channel), rows + FIRST_ENTRY
+    def _corrections(self) -> tuple[Array, list[str]]:
+        """The ids and forms of the words that others may become."""
+        return self.vocabulary.commonest(self.min_count)
 
+    @cached_property
+    def _dictionary(self) -> Dictionary:
+        ids, names = self._corrections
+        return Dictionary.of(codes_of(names), self._priors(self.vocabulary.counts[ids]), self.channel)
 
-def chances(costs: Array) -> Array:
-    weights = np.exp(costs.min(axis=1, keepdims=True) - costs)
-    return weights / weights.sum(axis=1, keepdims=True)
+    @cached_property
+    def _marks(self) -> Marks:
+        return Marks(self.vocabulary, *self._corrections)
 
+    @cached_property
+    def _misspellings(self) -> Misspellings:
+        return Misspellings(self.vocabulary, self.pairs)
 
-def choose(costs: Array, threshold: float) -> Array:
-    """The best correction's column where the word is that likely to be wrong, and else 0."""
-    return (1 + costs[:, 1:].argmin(axis=1)) * (1 - chances(costs)[:, 0] > threshold)
+    @cached_property
+    def _inflections(self) -> Inflections:
+        ids, names = self._corrections
+        words = compress(names, (~self.vocabulary.is_name[ids]).tolist())
+        return Inflections([word for word in words if "'" not in word])
+
+    @cached_property
+    def _negations(self) -> Array:
+        return self.vocabulary.ids(sorted(negations.WORDS))

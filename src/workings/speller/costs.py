@@ -1,0 +1,158 @@
+"""The costs by which each doubt of a text is settled. A working shows them under the same names."""
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.speller import writer
+from workings.speller.context import NO_TOKEN
+from workings.speller.doubts import Doubts, Examined
+from workings.speller.ranked import Ranked, Slip
+from workings.speller.ranking import TINY_COUNT, Ranker
+from workings.speller.writer import Scope
+
+# These were tuned together: on edited text, on web text with its typos marked, and on text with slips put in.
+_KNOWN_CONTEXT_WEIGHT, _NEW_CONTEXT_WEIGHT = 1.4, 0.84
+
+# The word as typed.
+_TOKENS_PER_STRAY_USE = 900_000  # a corpus has slips of its own: a count at this rate is half trusted
+_LEAST_TRUST = 0.4
+_TYPED_CASE_WEIGHT = 0.67
+_NEW_WORD_WEIGHT = 1.3
+_USUAL_LETTERS, _LETTERS_POWER = 1e-7, 0.66  # new words are odder than known ones, so their odds are flattened
+_INFLECTION_COUNT = 0.34
+
+# Changing a real word.
+_REAL_WORD_COST, _SHORT_WORD_COST = 0.64, 3.1
+_FITTING_COST = 1.9  # for each neighbour that the corpus has beside the typed word
+_UNFITTING_COST = 2.2  # for each that it lacks beside the candidate
+_MARKS_SHARE, _JOIN_SHARE = 0.23, 0.081
+_FAR_COMMONER = 3
+
+# Changing a word that has a capital: a cost, and a share of the edit cost again.
+_NAME_COST, _NAME_DOUBT = 3.1, 0.12
+_OPENING_COST, _OPENING_DOUBT = 0.21, 0.17
+_CASE_WEIGHT = 1.2
+_WELL_KNOWN_SHARE, _WELL_KNOWN_COUNT = 5e-6, 3
+_LEAST_CAPITALISED = 0.02  # any word has a capital now and then
+
+# The writer.
+_REPEAT_COST, _AGAIN_COST, _BURST_COST, _SHORT_TEXT = 3.0, 1.5, 0.7, 500
+_HABIT = 0.9
+_USUAL_EDIT, _GRAVITY, _REAL_WORD_GRAVITY = 6.0, 0.056, 0.48
+
+_LIST_SPLIT_COST, _LIST_CASE_WEIGHT = 2.0, 0.4
+
+
+def weigh(ranker: Ranker, examined: Examined, scope: Scope) -> dict[str, Array]:
+    """Tables with a row for each doubt and a column for each candidate. Their sum decides."""
+    doubts = examined.doubts
+    counts = _counts_in_case(ranker, doubts)
+    trust = counts / (counts + ranker.vocabulary.total / _TOKENS_PER_STRAY_USE)
+    expected = np.column_stack([_as_typed(ranker, doubts, counts, trust), doubts.counts[:, 1:]])
+    context_weights = trust * _KNOWN_CONTEXT_WEIGHT + (1 - trust) * _NEW_CONTEXT_WEIGHT
+    uses = writer.count_uses(examined, scope)
+    costs = {
+        "edit cost": doubts.edits.copy(),
+        "prior": np.log(ranker.vocabulary.total) - np.log(expected + TINY_COUNT),
+        "context": context_weights[:, None] * doubts.contexts,
+        "real word": _on_corrections(_real_word_costs(doubts, trust)),
+        "name": _on_corrections(_name_costs(ranker, doubts)),
+        "repeats": _on_corrections((1 - trust[:, None]) * _repeat_costs(ranker, examined, uses, scope)),
+    }
+    rates = writer.rate_costs(total(costs), uses, examined, scope)
+    # A careful writer's slips are also slighter, and are seldom real words.
+    gravity = (1 + _GRAVITY * (_edits(doubts) - _USUAL_EDIT) + _REAL_WORD_GRAVITY * trust[:, None]).clip(0)
+    costs["writer"] = _on_corrections(rates[:, None] * gravity - np.log(writer.HIGHEST_RATE))
+    # A poor speller repeats their misspellings, so their repeats count for less.
+    costs["repeats"] *= 1 - _HABIT * np.exp(-rates[:, None])
+
+    # A word of a list is there to be corrected, and has no text around it to speak for it.
+    mostly_lone = 2 * scope.of_others(examined.is_lone_word) >= scope.of_others(examined.words > 0)
+    in_list = (examined.is_lone_word & mostly_lone)[doubts.documents] & ~doubts.has_capital
+    alone = weigh_alone(ranker, doubts.ranked.take(in_list), doubts.letters[in_list])
+    for name, table in costs.items():
+        table[in_list] = alone.get(name, 0)
+    return costs
+
+
+def weigh_alone(ranker: Ranker, ranked: Ranked, letters: Array) -> dict[str, Array]:
+    """The same for the words of a list."""
+    kinds = [ranked.slips == Slip.SPACE_LEFT_OUT, ranked.slips == Slip.KNOWN_MISSPELLING]
+    return {
+        "edit cost": ranked.edits + np.select(kinds, [_LIST_SPLIT_COST, np.inf], 0),
+        "prior": ranker.priors_alone(ranked, letters),
+        "name": _on_corrections(_LIST_CASE_WEIGHT * ranker.vocabulary.name_costs[ranked.ids]),
+    }
+
+
+def total(costs: dict[str, Array]) -> Array:
+    return np.sum(list(costs.values()), axis=0)
+
+
+def _counts_in_case(ranker: Ranker, doubts: Doubts) -> Array:
+    """The uses of Wen, a name, say little for wen."""
+    name_costs = np.where(doubts.has_capital, 0, ranker.vocabulary.name_costs[doubts.ids[:, 0]])
+    return doubts.counts[:, 0] * np.exp(-_TYPED_CASE_WEIGHT * name_costs)
+
+
+def _as_typed(ranker: Ranker, doubts: Doubts, counts: Array, trust: Array) -> Array:
+    """A word may be meant as one that is known, as a new one, or as a new form of a known one."""
+    known = counts * np.maximum(trust, _LEAST_TRUST)
+    new = (
+        _NEW_WORD_WEIGHT
+        * ranker.vocabulary.new_words
+        * _USUAL_LETTERS
+        * (doubts.letters / _USUAL_LETTERS) ** _LETTERS_POWER
+    )
+    inflected = _INFLECTION_COUNT * doubts.regularity**2
+    return known + new + inflected
+
+
+def _real_word_costs(doubts: Doubts, trust: Array) -> Array:
+    """A real word needs a clear context: the corpus has the candidate beside both neighbours, and not it."""
+    is_short = np.array([len(form) <= 2 for form in doubts.forms], np.bool_)
+    unclear = _FITTING_COST * doubts.attested[:, :1] + _UNFITTING_COST * (2 - doubts.attested)
+    costs = trust[:, None] * (_REAL_WORD_COST + unclear) + _SHORT_WORD_COST * is_short[:, None]
+    # Much less is asked where only a mark or a space differs, and nothing to go from im to the commoner i'm.
+    is_unmarked = doubts.slips == Slip.MARKS_LEFT_OUT
+    is_rarer = doubts.counts < _FAR_COMMONER * doubts.counts[:, :1]
+    kinds = [is_unmarked & is_rarer, is_unmarked, doubts.slips == Slip.SPACE_PUT_IN]
+    return costs * np.select(kinds, [_MARKS_SHARE, 0, _JOIN_SHARE], 1)
+
+
+def _name_costs(ranker: Ranker, doubts: Doubts) -> Array:
+    """A word with a capital may be a name, which no edit makes less likely; and a correction should suit the case."""
+    name_costs = ranker.vocabulary.name_costs
+    as_lower = np.maximum(name_costs[doubts.ids], name_costs[doubts.seconds] * (doubts.seconds != NO_TOKEN))
+    as_capital = -np.log(1 - (1 - _LEAST_CAPITALISED) * np.exp(-as_lower))
+    inside = _NAME_COST + _NAME_DOUBT * _edits(doubts) + _CASE_WEIGHT * as_capital
+    # There, it can only be a misspelling of a well-known name, or of such a word as February.
+    is_well_known = doubts.counts >= max(_WELL_KNOWN_SHARE * ranker.vocabulary.total, _WELL_KNOWN_COUNT)
+    inside[~(is_well_known & (as_lower > as_capital)) & np.isfinite(doubts.edits)] = np.inf
+    opening = _OPENING_COST + _OPENING_DOUBT * _edits(doubts) + _CASE_WEIGHT * as_lower / 2
+    with_capital = np.where(doubts.opens_sentence[:, None], opening, inside)
+    return np.where(doubts.has_capital[:, None], with_capital, _CASE_WEIGHT * as_lower)
+
+
+def _repeat_costs(ranker: Ranker, examined: Examined, uses: Array, scope: Scope) -> Array:
+    """A word that comes again is likelier meant, above all if it comes more often than the candidate would."""
+    doubts, vocabulary = examined.doubts, ranker.vocabulary
+    uses = uses[:, None]
+    words = _SHORT_TEXT + (examined.words + scope.of_others(examined.words))[doubts.documents, None]
+    expected = words * doubts.counts.clip(1) / vocabulary.total
+    excess = np.log(uses / expected).clip(0)
+    costs = _REPEAT_COST * np.log1p((uses - 1) * _SHORT_TEXT / words) + _BURST_COST * np.log(uses) * excess
+    costs += _AGAIN_COST * (uses - 2).clip(0) * _SHORT_TEXT / words
+    is_habit = (doubts.slips == Slip.MARKS_LEFT_OUT) | (doubts.slips == Slip.KNOWN_MISSPELLING)
+    return np.where(is_habit, 0, costs)
+
+
+def _edits(doubts: Doubts) -> Array:
+    """With 0 where there is no candidate."""
+    return np.where(np.isfinite(doubts.edits), doubts.edits, 0)
+
+
+def _on_corrections(costs: Array) -> Array:
+    """The word as typed pays none."""
+    costs[:, 0] = 0
+    return costs

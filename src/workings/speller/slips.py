@@ -1,0 +1,135 @@
+"""The slips that are not edits of letters: marks and spaces that are missing, stray spaces, and known misspellings."""
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+import numpy as np
+
+from workings.algorithms.wordtable import Spans
+from workings.core.arrays import Array, Ragged
+from workings.speller.context import NO_TOKEN
+from workings.speller.ranked import Ranked, Slip
+from workings.speller.vocabulary import Vocabulary
+from workings.tokenizer.lexicon import UNKNOWN
+
+_ACCENT_COST, CONTRACTION_COST, _POSSESSIVE_COST = 3.0, 0.5, 7.0
+_PRONOUN_SHARE, _PLURAL_SHARE = 5e-5, 0.01
+_PLAIN_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "'": None, "’": None})
+
+_SPLIT_COST, _SPLIT_COST_PER_LETTER, _LONG_PART = 0.4, 1.5, 4
+_LEAST_SHARE_BY_LENGTH = np.array([0, 3e-3, 1e-4, 0])  # nearly any short string is a word somewhere
+_JOIN_COST, _VARIANT_SHARE = 1.4, 0.02
+_LEAST_JOINED_SHARE, _LEAST_SHARE_WITH_A_LETTER = 1e-6, 1e-4
+
+_KNOWN_COST, _UNLIKE_COST, _IN_USE_SHARE, _MOST_RIGHT_WORDS = 1.5, 20.0, 0.1, 2
+
+
+class Marks:
+    """Apostrophes, accents and ligatures that were left out."""
+
+    def __init__(self, vocabulary: Vocabulary, ids: Array, names: Sequence[str]) -> None:
+        """The corrections come by falling count."""
+        self._vocabulary, self._marked = vocabulary, dict[str, int]()
+        for id, name in zip(ids.tolist(), names, strict=True):
+            if not (name.isascii() and name.isalpha()):
+                accented = name.translate(_PLAIN_LETTERS)
+                bare = "".join(c for c in unicodedata.normalize("NFD", accented) if not "\u0300" <= c <= "\u036f")
+                for spelling in {accented, bare} - {name}:
+                    self._marked.setdefault(spelling, id)
+
+    def restored(self, words: Sequence[str], counts: Array) -> Ranked:
+        vocabulary = self._vocabulary
+        ids = np.array([self._marked.get(word, UNKNOWN) for word in words], np.int32)
+        hosts, clitics = vocabulary.tokens[ids].T
+        # After any but a common word that has no plural, such as that, a bare s is likely a plural's.
+        host_counts = vocabulary.counts[hosts]
+        has_plural = (host_counts < _PRONOUN_SHARE * vocabulary.total) | (counts > _PLURAL_SHARE * host_counts)
+        kinds = [has_plural & (clitics == vocabulary.ids(["'s"])), clitics != NO_TOKEN]
+        edits = np.select(kinds, [_POSSESSIVE_COST, CONTRACTION_COST], _ACCENT_COST)
+        return Ranked.of(Slip.MARKS_LEFT_OUT, ids, vocabulary.counts[ids], edits)
+
+
+class Spaces:
+    """Words that were run together, or written apart."""
+
+    def __init__(self, vocabulary: Vocabulary, ids: Array, names: Sequence[str]) -> None:
+        self._vocabulary = vocabulary
+        self._is_correction, self._is_part = np.zeros((2, vocabulary.size), np.bool_)
+        self._is_correction[ids] = True
+        least_shares = _LEAST_SHARE_BY_LENGTH.take(list(map(len, names)), mode="clip")
+        is_common = vocabulary.counts[ids] >= least_shares * vocabulary.total
+        self._is_part[ids] = is_common & (vocabulary.tokens[ids, 1] == NO_TOKEN)
+
+    def split(self, forms: Ragged) -> Ranked:
+        """The likeliest way to part each word into two."""
+        vocabulary, rows = self._vocabulary, np.repeat(np.arange(forms.size), forms.lengths)
+        starts, ends = forms.offsets[rows].astype(np.uint32), forms.offsets[rows + 1].astype(np.uint32)
+        cuts = np.arange(len(rows), dtype=np.uint32)
+        firsts = vocabulary.find(Spans(forms.values, starts, cuts))
+        seconds = vocabulary.find(Spans(forms.values, cuts, ends))
+        fitting = np.flatnonzero(self._is_part[firsts] & self._is_part[seconds])
+        counts = vocabulary.pair_counts(firsts[fitting], seconds[fitting])
+        by_count = np.lexsort((-counts, rows[fitting]))
+        words, first_of_word = np.unique(rows[fitting[by_count]], return_index=True)
+        best = by_count[first_of_word]
+
+        split = Ranked.of(Slip.SPACE_LEFT_OUT, np.full(forms.size, UNKNOWN, np.int32), np.zeros(forms.size), 0.0)
+        split.ids[words], split.seconds[words] = firsts[fitting[best]], seconds[fitting[best]]
+        split.counts[words] = counts[best]
+        # Short words cling to their neighbours. Two long ones are more often a compound.
+        shorter = np.minimum(cuts - starts, ends - cuts)[fitting[best]]
+        split.edits[words] = _SPLIT_COST + _SPLIT_COST_PER_LETTER * np.minimum(shorter, _LONG_PART)
+        return split
+
+    def joined(self, firsts: Array, seconds: Array, joined: Array, has_single_letter: Array) -> Ranked:
+        """For pairs of typed words, with the ids that they have without their space."""
+        vocabulary = self._vocabulary
+        apart, together = vocabulary.pair_counts(firsts, seconds), vocabulary.counts[joined]
+        least_share = np.where(has_single_letter, _LEAST_SHARE_WITH_A_LETTER, _LEAST_JOINED_SHARE)
+        is_slip = (
+            self._is_correction[joined] & ~vocabulary.is_name[joined] & (together >= least_share * vocabulary.total)
+        )
+        is_slip &= (
+            apart < _VARIANT_SHARE * together
+        )  # where the corpus often has both, as with per cent, either is right
+        if not vocabulary.context:  # nothing then says that two right words do not belong together
+            is_slip &= (firsts == UNKNOWN) | (seconds == UNKNOWN)
+        if not vocabulary.has_full_dictionary:
+            is_slip &= ~vocabulary.is_listed[firsts] & ~vocabulary.is_listed[seconds]
+        together_at = Ranked.of(Slip.SPACE_PUT_IN, joined, together, np.where(is_slip, _JOIN_COST, np.inf))
+        return Ranked.beside([Ranked.of(Slip.NONE, firsts, apart, 0.0, seconds), together_at])
+
+
+class _RightWord(NamedTuple):
+    form: str
+    id: int
+    cost: float
+
+
+class Misspellings:
+    """The wrong words of the training pairs. Those of one right word share its chance."""
+
+    def __init__(self, vocabulary: Vocabulary, pairs: Sequence[Sequence[str]]) -> None:
+        self._vocabulary, self._right_words = vocabulary, dict[str, list[_RightWord]]()
+        wrongs, rights = [wrong for wrong, _ in pairs], [right for _, right in pairs]
+        ids, ways = vocabulary.ids(rights), Counter(rights)
+        # Lists of errors have variants too, such as judgement, which the corpus shows to be in use.
+        is_in_use = vocabulary.counts[vocabulary.ids(wrongs)] > _IN_USE_SHARE * vocabulary.counts[ids] + 1
+        by_count = np.argsort(-vocabulary.counts[ids], kind="stable")
+        for place in by_count[~is_in_use[by_count]].tolist():
+            right = _RightWord(rights[place], ids[place], _KNOWN_COST + math.log(ways[rights[place]]))
+            self._right_words.setdefault(wrongs[place], []).append(right)
+
+    def corrected(self, words: Sequence[str]) -> Ranked:
+        shape = len(words), _MOST_RIGHT_WORDS
+        ids, edits = np.full(shape, UNKNOWN, np.int32), np.zeros(shape)
+        for row, word in enumerate(words):
+            for column, right in enumerate(self._right_words.get(word, ())[:_MOST_RIGHT_WORDS]):
+                # They also have freaks and mere mix-ups, such as she for it.
+                unlikeness = 1 - SequenceMatcher(None, word, right.form).ratio()
+                ids[row, column], edits[row, column] = right.id, right.cost + _UNLIKE_COST * unlikeness**2
+        return Ranked.of(Slip.KNOWN_MISSPELLING, ids, self._vocabulary.counts[ids], edits)
