@@ -29,7 +29,8 @@ from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, as_bytes, in_chunks, is_small, map_chunks
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpus
-from workings.documents.labelled import LabelledData, label_text, plain_texts, read_labelled
+from workings.documents.frames import plain_texts
+from workings.documents.labelled import LabelledData, label_text, read_labelled
 from workings.explain.results import Record, Records
 from workings.explain.values import quote
 from workings.explain.working import Note, Step, Working

@@ -23,6 +23,7 @@ from workings.documents.formats.conllu import opens_conllu, read_column
 from workings.documents.formats.delimited_reader import opens_csv, opens_tsv, read_delimited
 from workings.documents.formats.json_reader import opens_json, read_json
 from workings.documents.formats.parquet_reader import partition_of, read_parquet
+from workings.documents.frames import each_text, is_frame, plain_texts
 from workings.documents.lines import TextFile, check_encoding
 from workings.documents.request import Request
 from workings.documents.sentences.abbreviations import GivenAbbreviations, StopLexicon, read_abbreviations
@@ -105,7 +106,7 @@ class Corpus:
         require_choice("input format", input_format or "text", dict.fromkeys(FORMATS.values()))
         require_choice("way to treat errors", on_error, ("stop", "skip"))
         check_encoding(encoding)
-        self.parts = [part for source in sources for part in _parts(source)]
+        self.parts = [part for source in sources for part in _parts(source, text_field)]
         for part in self.parts:
             if isinstance(part, Source) and not input_format:
                 part.require_readable()
@@ -244,7 +245,7 @@ class Corpus:
         with progress(task, total) if task else nullcontext(lambda amount: None) as advance:
             for place, part in enumerate(self.parts):
                 if not isinstance(part, Source):
-                    yield from ((place, Batch(chunk)) for chunk in in_chunks(map(as_bytes, part)))
+                    yield from ((place, Batch(chunk)) for chunk in in_chunks(map(as_bytes, each_text(part))))
                     continue
                 input_format, done = self.input_format or FORMATS.get(part.suffix), 0
                 with part.open(seekable=input_format == "parquet") as (stream, raw):
@@ -352,11 +353,17 @@ class _Reader:
                 yield Batch(chunk, style=file.style, unread=unread)
 
 
-def _parts(source: PathLike | Iterable[str] | Iterable[os.PathLike[str]]) -> list[Source | Iterable[str]]:
+def _parts(
+    source: PathLike | Iterable[str] | Iterable[os.PathLike[str]], text_field: str | None
+) -> list[Source | Iterable[str]]:
     if isinstance(source, str | os.PathLike):
         return [*find_sources(source)]
-    if hasattr(source, "columns") or isinstance(source, dict) or not isinstance(source, Iterable):
-        raise UsageError(f"a {type(source).__name__} is not a corpus", "Give a path, or an iterable of texts.")
+    if is_frame(source):
+        return [plain_texts(source, text_field)]
+    if isinstance(source, dict | bytes) or not isinstance(source, Iterable):
+        raise UsageError(
+            f"a {type(source).__name__} is not a corpus", "Give a path, an iterable of texts, or a data frame."
+        )
     if isinstance(source, list | tuple) and source:
         if all(isinstance(item, os.PathLike) for item in source):
             return [found for path in source for found in find_sources(path)]

@@ -17,7 +17,8 @@ from workings.documents.batches import Batch
 from workings.documents.chunk import as_bytes, as_text, unify_line_ends
 from workings.documents.class_folders import class_folders
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.fields import LABEL_NAMES, columns_of, find_field, flattened, listed, no_text_field, plain_name
+from workings.documents.fields import LABEL_NAMES, columns_of, find_field, flattened, listed, plain_name
+from workings.documents.frames import is_frame, plain_texts
 from workings.documents.training import TrainingText
 from workings.documents.values import is_missing
 
@@ -41,7 +42,7 @@ def read_labelled(
     """A mapping has a corpus for each label. Rows without a label or a text are counted, and left out."""
     if labels is None and isinstance(data, tuple) and len(data) == 2 and not isinstance(data[0], str | os.PathLike):
         data, labels = data
-    if labels is None and hasattr(data, "columns"):
+    if labels is None and is_frame(data):
         records, texts = data.to_dict("records"), plain_texts(data, reading.get("text_field"))  # type: ignore[union-attr]
         records = [flattened({str(name): None if is_missing(v) else v for name, v in r.items()}) for r in records]
         field = _label_field(records, texts, "the table", label_field)
@@ -69,16 +70,6 @@ def read_labelled(
         one.expects_fields = True
         rows += _labelled_rows(list(one.batches("Reading")), one.name, label_field)
     return _cleaned(rows, corpus.name)
-
-
-def plain_texts(data: Any, field: str | None = None) -> list[str]:
-    """From an iterable, or a data frame's column of text. A missing value is an empty text."""
-    if hasattr(data, "columns"):
-        names = list(map(str, data.columns))
-        if (place := 0 if len(names) == 1 else find_field(names, field)) is None:
-            raise no_text_field("the table", names, field, None)
-        data = data[data.columns[place]]
-    return ["" if is_missing(text) else text for text in data]
 
 
 def label_text(value: object) -> str:

@@ -12,7 +12,7 @@ from workings.core.output_kinds import RULES
 from workings.core.progress import progress
 from workings.core.stored import Stored
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.labelled import plain_texts
+from workings.documents.frames import plain_texts
 from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
 from workings.documents.small_tables import each_file
 from workings.explain.results import Records

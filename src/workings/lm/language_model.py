@@ -22,7 +22,7 @@ from workings.documents.batch_writer import Target
 from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpus
-from workings.documents.labelled import plain_texts
+from workings.documents.frames import each_text
 from workings.documents.training import Shelf, TrainingText
 from workings.explain.results import Records
 from workings.explain.values import Quoted, quote
@@ -82,12 +82,12 @@ class LanguageModel(Model):
         """Of a text, or of each of many. Each line is a sequence of its own, whose end is predicted too."""
         if isinstance(text, str):
             return self.score_chunk(Chunk.of([as_bytes(text)])).each()[0]
-        batches = map_chunks(self.score_chunk, in_chunks(map(as_bytes, plain_texts(text))), None)
+        batches = map_chunks(self.score_chunk, in_chunks(map(as_bytes, each_text(text))), None)
         return Records(score for batch in batches for score in batch.each())
 
     def token_probabilities(self, texts: Iterable[str]) -> Array:
         """Of every prediction, in order. Two models over one tokeniser can be compared or mixed by these."""
-        chunks = in_chunks(map(as_bytes, [texts] if isinstance(texts, str) else plain_texts(texts)))
+        chunks = in_chunks(map(as_bytes, [texts] if isinstance(texts, str) else each_text(texts)))
         return 10 ** np.concatenate([np.zeros(0), *(self.token_logs(chunk.sequences()[0]).values for chunk in chunks)])
 
     def score_corpus(self, data: Data, *, threads: int | None = None, **reading: Unpack[Reading]) -> Iterator[Scores]:

@@ -12,7 +12,7 @@ from workings.core.model import Model
 from workings.core.registry import load
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.formats.conllu import Treebank, TreebankBatch, read_treebank
-from workings.documents.labelled import plain_texts
+from workings.documents.frames import plain_texts
 from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
 from workings.documents.treebank import Document, Sentence
 from workings.explain.results import Figures

@@ -18,7 +18,7 @@ from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.labelled import plain_texts
+from workings.documents.frames import each_text
 from workings.documents.parallel import Parallel
 from workings.documents.training import Shelf, TrainingText
 from workings.explain.results import Record, Records
@@ -186,9 +186,7 @@ class Tokenizer(Model):
         if isinstance(text, str):
             return encode(Chunk.of([as_bytes(text)])).values.tolist()
         return [
-            row
-            for ids in map_chunks(encode, in_chunks(map(as_bytes, plain_texts(text))), None)
-            for row in ids.to_lists()
+            row for ids in map_chunks(encode, in_chunks(map(as_bytes, each_text(text))), None) for row in ids.to_lists()
         ]
 
     def encode_corpus(

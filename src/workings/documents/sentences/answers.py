@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from workings.documents.corpus import Corpus
-from workings.documents.labelled import plain_texts
+from workings.documents.frames import plain_texts
 from workings.documents.sentences.abbreviations import GivenAbbreviations, StopLexicon
 from workings.documents.sentences.splitter import SentenceSpan, split_sentences
 
