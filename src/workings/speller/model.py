@@ -18,7 +18,7 @@ from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, as_bytes, in_chunks
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.labelled import plain_texts
+from workings.documents.frames import plain_texts
 from workings.documents.sources import Source
 from workings.documents.training import Shelf, TrainingText
 from workings.documents.word_lists import Groups
