@@ -16,7 +16,7 @@ from workings.grammar.cky import Binary, Tables, fill_chart
 from workings.grammar.forest import Derivation, Edge, Node
 from workings.grammar.rules import WORD, Rule, shown
 from workings.tagger.emissions import Emissions
-from workings.tagger.traits import normal
+from workings.tagger.spelling import plain_spelling
 
 _MOST_EXACT_STEPS, _MOST_EXACT_RULES = 3_000_000, 2000
 _HEADROOM = 16.0  # each word's weights are scaled to this, so that long sentences stay within a float's range
@@ -42,7 +42,7 @@ class Pcfg:
             weight = Fraction(1, 2) if rule.probability is None else rule.probability
             if weight:
                 self._add(self.numbers[rule.parent], rule.children, weight)
-        self.names, self._spellings = list(self.numbers), {normal(word): word for word in self.lexicon}
+        self.names, self._spellings = list(self.numbers), {plain_spelling(word): word for word in self.lexicon}
         self._tables: dict[tuple[str, bool], Tables] = {}
 
     @property
@@ -104,7 +104,7 @@ class Pcfg:
         return choices
 
     def _entries(self, word: str) -> dict[int, Any]:
-        return self.lexicon.get(word) or self.lexicon.get(self._spellings.get(normal(word), word), {})
+        return self.lexicon.get(word) or self.lexicon.get(self._spellings.get(plain_spelling(word), word), {})
 
     def _add(self, parent: int, children: tuple[str, ...], weight: Any) -> None:
         if len(children) == 1 and children[0].startswith(WORD):

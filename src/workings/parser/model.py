@@ -74,7 +74,8 @@ class Parser(Annotator):
                 splitter = workers.start(Splitter.train, sentences, seed, advance, given)
                 tagged = training.cross_tagged(plan, workers, advance)
                 tagger = Tagger(plan.tagset, *parts.result(), splitter.result(), Card(plan.settings, facts(sentences)))
-            items = items_of(tagged, tagger.columns, plan.clusters)
+            assert isinstance(tagger.labeller, Perceptron)
+            items = items_of(tagged, tagger.columns, tagger.labeller.word_traits)
             with progress("Training the parser", len(shares)) as advance:
                 learn = partial(
                     training.learn, settings, items, trees, has_clusters=bool(plan.clusters), advance=advance
@@ -132,7 +133,7 @@ class Parser(Annotator):
 
     def _items(self, sentences: Sequence[Sentence]) -> Items:
         assert isinstance(self.tagger.labeller, Perceptron)
-        return items_of(sentences, self.tagger.columns, self.tagger.labeller.word_traits.clusters)
+        return items_of(sentences, self.tagger.columns, self.tagger.labeller.word_traits)
 
     def _attach(self, sentences: Sequence[Sentence]) -> None:
         text = Text.of([sentence.words for sentence in sentences])

@@ -1,6 +1,6 @@
 """What a parser can see of a word: its form, and the tagger's guesses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -8,16 +8,14 @@ import numpy as np
 from workings.algorithms.chain import Items
 from workings.algorithms.features import codes
 from workings.documents.treebank import BLANK, Sentence
-from workings.tagger.traits import UNSEEN, normal, plain
+from workings.tagger.traits import UNSEEN, WordTraits, plain
 
 TRAITS = ("word", "lemma", "pos", "tag", "morph", "case", "cluster", "region")
 FORGOTTEN = [TRAITS.index("word"), TRAITS.index("lemma")]
 _SYNTACTIC = ("Case=", "VerbForm=", "PronType=", "Poss=")
 
 
-def describe(
-    sentences: Sequence[Sentence], predicted: Sequence[str], clusters: Mapping[str, str]
-) -> list[tuple[str, ...]]:
+def describe(sentences: Sequence[Sentence], predicted: Sequence[str], known: WordTraits) -> list[tuple[str, ...]]:
     """The TRAITS of each word. Only the `predicted` columns are read."""
     rows: list[tuple[str, ...]] = []
     for sentence in sentences:
@@ -26,15 +24,15 @@ def describe(
             for name in ("lemma", "upos", "xpos", "feats")
         )
         for form, lemma, *tags in zip(sentence.words, *columns, strict=True):
-            word = plain(normal(form))
+            word = known.word(form)
             stem = word[:5] if lemma == BLANK else plain(lemma)
-            cluster = clusters.get(word, UNSEEN)
+            cluster = known.clusters.get(word, UNSEEN)
             rows.append((word, stem, *_of_tags(*tags), cluster, cluster.partition(".")[0]))
     return rows
 
 
-def items_of(sentences: Sequence[Sentence], predicted: Sequence[str], clusters: Mapping[str, str]) -> Items:
-    rows, numbers = describe(sentences, predicted, clusters), dict[tuple[str, ...], int]()
+def items_of(sentences: Sequence[Sentence], predicted: Sequence[str], known: WordTraits) -> Items:
+    rows, numbers = describe(sentences, predicted, known), dict[tuple[str, ...], int]()
     places = [numbers.setdefault(row, len(numbers)) for row in rows]
     table = codes([value for row in numbers for value in row]).reshape(-1, len(TRAITS))
     return Items.of(table[np.array(places, int)], list(map(len, sentences)))

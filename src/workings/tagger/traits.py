@@ -78,6 +78,10 @@ class WordTraits:
             kinds[word] = "/".join(likely) + "?" * (total < _FREQUENT)
         return cls(usual, kinds, clusters)
 
+    def word(self, form: str) -> str:
+        """The trait `word` alone, for a parser."""
+        return plain(lower_case(plain_spelling(form)) if self.in_plain_spelling else normal(form))
+
     def describe(self, words: Sequence[str]) -> dict[str, list[str]]:
         forms = list(map(plain_spelling if self.in_plain_spelling else normal, words))
         plains = list(map(plain, map(lower_case, forms) if self.in_plain_spelling else forms))

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from workings.core.arrays import Array
+from workings.tagger.spelling import plain_spelling
 from workings.tagger.traits import normal, plain, shape
 
 _RARE, _DOUBT, _SIGNATURE_DOUBT, _SMOOTHING = 10, 2.0, 5.0, 0.1
@@ -40,6 +41,8 @@ class Lexicon:
 
     def row(self, word: str, tag: int) -> int:
         rows, form = self._keys[0], normal(word)
+        if (form, tag) not in rows:  # the treebank may have it with or without a ligature or an invisible mark
+            form = plain_spelling(form)
         found = rows.get((form, tag), rows.get((form.lower(), tag), rows.get((signature(form), tag, 0))))
         return len(rows) + tag if found is None else found
 
