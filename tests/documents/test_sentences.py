@@ -133,3 +133,21 @@ def test_streams_answer_each_sentence_and_records_are_not_cut(run, tmp_path):
 def test_abbreviations_are_refused_where_nothing_is_split():
     with pytest.raises(wk.UsageError, match="--unit sentence"):
         wk.NgramModel.train(["Go on."], abbreviations=["Kom."])
+
+
+@pytest.mark.parametrize("source", ["table", "fasttext", "frame", "folders"])
+def test_each_sentence_takes_the_label_of_its_text(tmp_path, source):
+    rows = {"good": "Kom. Lee came. We won.", "bad": "It rained. We lost."}
+    frame = pd.DataFrame({"text": rows.values(), "label": rows.keys()})
+    frame.to_csv(tmp_path / "table", index=False)
+    (tmp_path / "fasttext").write_text("".join(f"__label__{label} {text}\n" for label, text in rows.items()))
+    for label, text in rows.items():
+        (tmp_path / "folders" / label).mkdir(parents=True)
+        (tmp_path / "folders" / label / "1.txt").write_text(text)
+    found = wk.read_labelled(frame if source == "frame" else tmp_path / source, unit="sentence", abbreviations=["Kom"])
+    assert dict(zip(*found, strict=True)) == {
+        "Kom. Lee came.": "good",
+        "We won.": "good",
+        "It rained.": "bad",
+        "We lost.": "bad",
+    }

@@ -19,6 +19,8 @@ from workings.documents.class_folders import class_folders
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.fields import LABEL_NAMES, columns_of, find_field, flattened, listed, plain_name
 from workings.documents.frames import is_frame, plain_texts
+from workings.documents.sentences.abbreviations import GivenAbbreviations, StopLexicon
+from workings.documents.sentences.splitter import split_sentences
 from workings.documents.training import TrainingText
 from workings.documents.values import is_missing
 
@@ -40,6 +42,13 @@ def read_labelled(
     **reading: Unpack[Reading],
 ) -> Labelled:
     """A mapping has a corpus for each label. Rows without a label or a text are counted, and left out."""
+    if isinstance(data, Corpus) and data.unit == "sentence":
+        return _by_sentence(read_labelled(data.uncut(), labels, label_field, **reading), data.abbreviations)
+    if reading.get("unit") == "sentence" and not isinstance(data, Mapping):
+        if isinstance(data, str | os.PathLike):
+            return read_labelled(Corpus(data, **reading), labels, label_field)
+        uncut: Reading = {**reading, "unit": None, "abbreviations": None}
+        return _by_sentence(read_labelled(data, labels, label_field, **uncut), reading.get("abbreviations"))
     if labels is None and isinstance(data, tuple) and len(data) == 2 and not isinstance(data[0], str | os.PathLike):
         data, labels = data
     if labels is None and is_frame(data):
@@ -70,6 +79,16 @@ def read_labelled(
         one.expects_fields = True
         rows += _labelled_rows(list(one.batches("Reading")), one.name, label_field)
     return _cleaned(rows, corpus.name)
+
+
+def _by_sentence(rows: Labelled, abbreviations: GivenAbbreviations | None) -> Labelled:
+    """Each sentence takes the label of its text."""
+    lexicon, found = StopLexicon().with_given(abbreviations), Labelled([], [])
+    for text, label in zip(rows.texts, rows.labels, strict=True):
+        for sentence in split_sentences(text, lexicon):
+            found.texts.append(sentence.on_one_line())
+            found.labels.append(label)
+    return found
 
 
 def label_text(value: object) -> str:
