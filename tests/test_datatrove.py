@@ -14,7 +14,7 @@ from workings.datatrove import ClassifierFilter, LanguageModelFilter
 
 GUIDE = Path(__file__).parent.parent / "docs/guides/clean-a-corpus.md"
 GOOD = [text for text in prose(60, seed=5, rare_words=0) if len(text) > 250][:8]
-FOREIGN, SPAM, REPEATS = "Η γάτα κοιμάται στον ήλιο.", "buy now 7 cheap cheap", "The cat of fur.\n" * 30
+FOREIGN, SPAM, REPEATS = "Η γάτα κοιμάται στον ήλιο.", "buy now 7 cheap cheap", "\n".join([GOOD[0]] * 5)
 
 
 def save(name, texts):
@@ -39,6 +39,7 @@ def test_the_guides_pipeline_keeps_one_copy_of_each_good_document(models):
     exec(re.findall(r"```python\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)[-1], {"wk": wk})
     kept = records("unique")
     assert sorted(record["text"] for record in kept) == sorted(GOOD)
+    assert [record["text"] for record in records("repetitive")] == [REPEATS]
     assert FOREIGN in [record["text"] for record in records("dropped")]
     assert {record["metadata"]["filter_reason"] for record in records("dropped")} == {"bits_per_byte"}
 

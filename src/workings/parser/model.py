@@ -1,7 +1,6 @@
 """The `Parser`."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import compress
 from typing import Any, Self
 
@@ -76,11 +75,7 @@ class Parser(Annotator):
                 tagger = Tagger(plan.tagset, *parts.result(), splitter.result(), Card(plan.settings, facts(sentences)))
             assert isinstance(tagger.labeller, Perceptron)
             items = items_of(tagged, tagger.columns, tagger.labeller.word_traits)
-            with progress("Training the parser", len(shares)) as advance:
-                learn = partial(
-                    training.learn, settings, items, trees, has_clusters=bool(plan.clusters), advance=advance
-                )
-                builders = workers.run(learn, shares)
+            builders = training.learn_twice(settings, items, trees, shares, bool(plan.clusters), workers)
         card = Card(settings, tagger.card.data)
         models = [cls(tagger, builder, trees.labels, trees.root_label, card) for builder in builders]
         if judged:

@@ -1,15 +1,18 @@
 """Training a parser on tags as wrong as those that it will meet."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from workings.algorithms.chain import Items
+from workings.algorithms.features import Weights
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.jobs import Workers
 from workings.core.model import Card
+from workings.core.progress import progress
 from workings.documents.treebank import Sentence
 from workings.parser.best_tree import DECODERS
 from workings.parser.gold_trees import GoldTrees
@@ -67,7 +70,36 @@ def cross_tagged(plan: Plan, workers: Workers, advance: Callable[[float], None])
     return tagged
 
 
-def learn(
+def learn_twice(
+    settings: dict[str, Any],
+    items: Items,
+    trees: GoldTrees,
+    shares: list[Array],
+    has_clusters: bool,
+    workers: Workers,
+) -> list[Builder]:
+    """A builder for each share of the sentences, of which the first is the whole treebank.
+
+    A perceptron depends on the order of its examples, and the mean of two that saw different orders is better than
+    either. So a transition parser takes in the weights of a second run: the one that is
+    trained for the scores, if there is one.
+    """
+    is_averaged = settings["algorithm"] in SYSTEMS
+    runs = shares * 2 if is_averaged and len(shares) == 1 else shares
+    with progress("Training the parser", len(runs)) as advance:
+
+        def run(number: int) -> Builder:
+            return _learn(
+                settings | {"seed": settings["seed"] + number}, items, trees, runs[number], has_clusters, advance
+            )
+
+        first, *others = workers.run(run, range(len(runs)))
+    if isinstance(first, TransitionParser):
+        first = replace(first, weights=Weights.fixed((first.weights.values + others[0].weights.values) / 2))
+    return [first, *others][: len(shares)]
+
+
+def _learn(
     settings: dict[str, Any],
     items: Items,
     trees: GoldTrees,
