@@ -104,7 +104,7 @@ def test_predictions_go_back_into_a_workbook_as_text(run, model, tmp_path):
     assert "007,'=soup+bread,mine,food," in (tmp_path / "out.csv").read_text("utf-8")
 
 
-def test_h19_lines_are_answered_in_their_places(run, model):
+def test_lines_are_answered_in_their_places(run, model):
     lines = run("classifier", "predict", model, stdin="soup and bread\n\nsnow storm").out.split("\n")
     assert [line.partition("\t")[0] for line in lines] == ["food", "", "weather", ""]
     assert json.loads(run("classifier", "eval", model, "train.csv", "--json").out)["accuracy"] > 0.9

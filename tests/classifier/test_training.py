@@ -82,7 +82,7 @@ def test_the_terms_add_up_to_the_score(algorithm):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_h15_and_h16_a_final_newline_and_separable_classes(algorithm):
+def test_a_final_newline_and_separable_classes(algorithm):
     epochs = {} if algorithm == "naive-bayes" else {"epochs": 2000}
     model = wk.Classifier.train(["a b", "c d"] * 3, ["x", "y"] * 3, algorithm=algorithm, **epochs)
     plain, ended, long = model.predict(["a b", "a b\n", "a " * 100_000])
@@ -92,7 +92,7 @@ def test_h15_and_h16_a_final_newline_and_separable_classes(algorithm):
 
 @pytest.mark.parametrize("algorithm", ["logistic", "cbow"])
 @pytest.mark.parametrize("rate", [1e3, 1e30])
-def test_h17_conflicting_labels_and_a_huge_rate(algorithm, rate):
+def test_conflicting_labels_and_a_huge_rate(algorithm, rate):
     try:
         model = wk.Classifier.train(["a b"] * 20, ["x", "y"] * 10, algorithm=algorithm, rate=rate)
     except wk.UsageError as error:

@@ -13,13 +13,13 @@ TEXTS, LABELS = ["goodx", "great", "not greatq", "not good"], ["pos", "pos", "ne
 POINTS = [[0, 1], [1, 0], [1, 2], [2, 1]]
 
 
-def test_cls_1_binary_perceptron():
+def test_binary_perceptron():
     model = wk.Classifier.train(TEXTS, LABELS, vocabulary=["good", "great", "not"], epochs=3, **PLAIN)
     assert model.weights("pos") == {"good": 0, "great": 0, "not": -1}
     assert model.card.scores["mistakes"] == [1, 0, 0]
 
 
-def test_cls_2_subword_features():
+def test_subword_features():
     tokens = ["good", "x", "q", "not", "gre", "at", "great"]
     tokenizer = wk.Tokenizer.from_vocabulary(tokens, marker="")
     weights = wk.Classifier.train(TEXTS, LABELS, tokenizer=tokenizer, epochs=1, **PLAIN).weights("pos")
@@ -34,14 +34,14 @@ def test_cls_2_subword_features():
         ("pos neg neg pos", "pos", [2, 3, 3, 4, 4], [1, -1], 0.5),
     ],
 )
-def test_cls_3_multi_class_perceptron(labels, first, mistakes, weights, accuracy):
+def test_multi_class_perceptron(labels, first, mistakes, weights, accuracy):
     model = wk.Classifier.train(POINTS, labels.split(), multiclass=True, epochs=100, **PLAIN | {"classes": [first]})
     assert model.card.scores["mistakes"][: len(mistakes)] == mistakes
     assert list(model.weights("pos").values()) == weights == [-weight for weight in model.weights("neg").values()]
     assert model.evaluate(POINTS, labels.split()).accuracy == accuracy
 
 
-def test_cls_4_naive_bayes():
+def test_naive_bayes():
     classes = {"pos": ["fun fun plot", "fun cast", "good plot"], "neg": ["dull plot dull", "dull cast"]}
     working = wk.Classifier.train(classes, algorithm="naive-bayes").explain("fun dull dull zzz")
     assert (working.result.label, working.result.probability) == ("neg", pytest.approx(576 / 701))
@@ -56,12 +56,12 @@ def test_cls_4_naive_bayes():
     assert [step.value for step in unsmoothed.steps if isinstance(step, Formula)] == [0, 0]
 
 
-def test_cls_5_logistic_step():
+def test_logistic_step():
     loss, weights, bias = one_step([0.5, -0.5], 0, [1, 2], 1, 0.1)
     assert (loss, *weights, bias) == pytest.approx((0.974077, 0.562246, -0.375508, 0.062246), abs=1e-6)
 
 
-def test_cls_6_cross_entropy_and_softmax():
+def test_cross_entropy_and_softmax():
     rows, labels = [[0]] * 100, list(range(100))
     uniform = wk.Classifier.train(rows, labels, algorithm="naive-bayes")
     assert uniform.evaluate(rows, labels).cross_entropy == pytest.approx(math.log(100))

@@ -87,3 +87,17 @@ def test_workers_keep_order_and_read_little_ahead():
         results = workers.map(lambda item: item * item, items)
         assert [next(results) for _ in range(20)] == [item * item for item in range(20)]
         assert next(items) < 30
+
+
+@pytest.mark.parametrize("name", ["_rebuild", "_reduce"])
+def test_a_kernel_runs_without_the_private_names_of_numbas_cache(name, monkeypatch, tmp_path):
+    from numba.core.compiler import CompileResult
+
+    def double(number):
+        return 2 * number
+
+    monkeypatch.setenv("WORKINGS_CACHE", str(tmp_path))
+    if name == "_rebuild":
+        assert kernel(double)(1) == 2 and list(tmp_path.rglob("*.nbc"))
+    monkeypatch.delattr(CompileResult, name)
+    assert kernel(double)(21) == 42

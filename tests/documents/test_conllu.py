@@ -19,7 +19,7 @@ def read(tmp_path, text, **options):
     return wk.read_treebank(tmp_path / "a.conllu", **options)
 
 
-def test_h20_round_trip_and_only_words_are_scored(tmp_path):
+def test_round_trip_and_only_words_are_scored(tmp_path):
     [sentence] = read(tmp_path, ROUND_TRIP)
     assert (sentence.conllu(), sentence.text) == (ROUND_TRIP, "du New York!")
     parser = wk.Parser.train([sentence] * 3)

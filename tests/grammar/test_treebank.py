@@ -21,7 +21,7 @@ def latent():
     return wk.Grammar.train(trees(400), cycles=3)
 
 
-def test_cfg_2_and_3():
+def test_textbook_grammars():
     grammar = wk.Grammar.train(TWO)
     assert {"NP → PRP [3/4]", "PRP → 'we' [2/3]", "VP → V PP [1/2]", "S → NP VP [1]"} < set(map(str, grammar.rules))
     annotated = wk.Grammar.train(TWO, parents=1, split_tags=True)

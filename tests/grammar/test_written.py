@@ -21,7 +21,7 @@ P -> 'with' [1/1]
 """
 
 
-def test_cfg_1_cky_and_inside():
+def test_cky_and_inside():
     grammar, text = wk.Grammar.from_text(FISHING), "we catch fish with nets"
     found = grammar.parse(text)
     assert str(found.tree) == "(S (NP we) (VP (VP (V catch) (NP fish)) (PP (P with) (NP nets))))"
@@ -37,7 +37,7 @@ def test_cfg_1_cky_and_inside():
     assert (found.tree, found.spans, found.uncovered) == (None, [(0, 2, ["VP"])], ["today"])
 
 
-def test_h23_terminals_among_symbols():
+def test_terminals_among_symbols():
     grammar = wk.Grammar.from_text("S -> S 'and' S [0.2] | A [0.8]\nA -> 'x' [0.5] | 'y' [0.5]")
     found = grammar.parse("x and y")
     assert (str(found.tree), found.probability) == ("(S (S (A x)) and (S (A y)))", Fraction("0.032"))

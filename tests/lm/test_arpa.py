@@ -49,7 +49,7 @@ def sentences(seed):
     ]
 
 
-def test_h3_a_file_of_order_one(load):
+def test_a_file_of_order_one(load):
     assert 10 ** load(H3).score("a").log10_probability == pytest.approx(0.125, rel=1e-5)
 
 

@@ -73,14 +73,14 @@ def test_a_lower_order_equals_one_trained_at_that_order():
         assert model.reestimate(order=order).score(prose(5, seed=1)) == train(prose(), order).score(prose(5, seed=1))
 
 
-def test_h1_a_negative_discount_falls_back():
+def test_a_negative_discount_falls_back():
     model = train(list("abbcccdddeee"), 2)
     assert model.info()["discounts"][1] == [0.5, 1, 1.5]
     for history in (["a"], ["c"], ["unseen"]):
         assert sum(probability(model, history, word) for word in [*"abcde", "unseen", None]) == pytest.approx(1)
 
 
-def test_h2_markers_in_the_text_are_words(tmp_path):
+def test_markers_in_the_text_are_words(tmp_path):
     model, twin = train(["a </s> <s> b <unk>", "a b"], 3), train(["a X Y b Z", "a b"], 3)
     assert model.score("<s> a </s> <unk>") == twin.score("Y a X Z")
     model.export(tmp_path / "m.arpa")
@@ -88,19 +88,19 @@ def test_h2_markers_in_the_text_are_words(tmp_path):
     assert score == pytest.approx(model.score("a </s> <s> new").log10_probability, abs=1e-5)
 
 
-def test_h4_an_unseen_history_backs_off():
+def test_an_unseen_history_backs_off():
     model = train(["a b c"], 3)
     for word in "abc":
         assert probability(model, ["c", "a"], word) == probability(model, ["unseen", "a"], word)
     assert probability(model, ["c", "a"], "b") > probability(model, ["c", "a"], "c")
 
 
-def test_h5_the_lowest_order_counts_contexts():
+def test_the_lowest_order_counts_contexts():
     model = train(["p x"] * 6 + ["q y", "r y", "s y"], 2)
     assert probability(model, ["unseen"], "y") > probability(model, ["unseen"], "x")
 
 
-def test_h15_line_ends():
+def test_line_ends():
     model = wk.NgramModel.train(prose(20))
     assert model.score("the cat\n") == model.score("the cat\r\n") == model.score("the cat")
     both, parts = model.score("the cat\n\na dog"), model.score(["the cat", "a dog"])

@@ -27,7 +27,7 @@ def after(model, history):
     return " ".join(map(str, exact))
 
 
-def test_lm_1_from_counts():
+def test_from_counts():
     model = wk.NgramModel.from_counts(SNOW)
     assert model.probability("snow") == pytest.approx(6.818929e-5, rel=1e-6)
     assert model.probability("snow", "white", exact=True) == Fraction(122, 256091)
@@ -35,7 +35,7 @@ def test_lm_1_from_counts():
     assert model.score("purple snow").zero_ngram == "purple snow"
 
 
-def test_lm_2_absolute_discounting():
+def test_absolute_discounting():
     options = {"algorithm": "absolute-discounting", "discount": 0.2}
     model = wk.NgramModel.from_counts(SNOW, followers={"": 1_254_193, "purple": 2462}, **options)
     assert model.probability("snow") == pytest.approx(6.818929e-5, rel=1e-6)
@@ -55,7 +55,7 @@ def test_lm_2_absolute_discounting():
         (1, "c a", "1/392", 7.318611),
     ],
 )
-def test_lm_3_add_k(k, text, probability, perplexity):
+def test_add_k(k, text, probability, perplexity):
     working = on_c("add-k", 2, k=k).explain(text, exact=True)
     assert (working.steps[1].value, working.result.perplexity) == (
         Fraction(probability),
@@ -63,18 +63,18 @@ def test_lm_3_add_k(k, text, probability, perplexity):
     )
 
 
-def test_lm_4_interpolation():
+def test_interpolation():
     assert after(on_c("interpolation", 3, weights=[0.2, 0.3, 0.5]), "a b") == "3/70 107/280 31/70 37/280"
 
 
 @pytest.mark.parametrize(
     ("way", "expected"), [("interpolate", "1/14 25/42 5/21 2/21"), ("back-off", "1/7 1/2 1/6 4/21")]
 )
-def test_lm_5_a_discounted_bigram(way, expected):
+def test_a_discounted_bigram(way, expected):
     assert after(on_c("absolute-discounting", 2, discount="1/2", redistribute=way), "a") == expected
 
 
-def test_lm_6_stupid_backoff():
+def test_stupid_backoff():
     assert after(on_c("stupid-backoff", 3), "a b") == "6/175 1/2 1/2 1/10"
 
 
@@ -82,7 +82,7 @@ def test_lm_6_stupid_backoff():
     ("k", "expected"),
     [(0, [1.985228, 0.857143, 0.571429]), (0.1, [1.985240, 0.933433, 0.729582]), (1, [1.985966, 1.321734, 1.313418])],
 )
-def test_lm_7_training_entropy(k, expected):
+def test_training_entropy(k, expected):
     results = on_c("mle", 3).compare(C, ["add-k"], k=k).results
     assert [result.entropy for result in results.values()] == pytest.approx(expected, abs=1e-6)
 
@@ -91,7 +91,7 @@ def reachable(exact=True, **decoding):
     return dict(wk.NgramModel.from_probabilities(DOG).sequences(max_tokens=2, exact=exact, **decoding))
 
 
-def test_lm_8_decoding():
+def test_decoding():
     model = wk.NgramModel.from_probabilities(DOG)
     assert len(reachable()) == 9 and sum(reachable().values()) == 1
     assert model.generate(strategy="greedy", max_tokens=2) == model.generate(beam=2, max_tokens=2) == "a dog"
@@ -102,7 +102,7 @@ def test_lm_8_decoding():
 
 
 @pytest.mark.parametrize("exact", [False, True])
-def test_lm_9_the_nucleus_boundary(exact):
+def test_the_nucleus_boundary(exact):
     counts = [len(reachable(exact, top_p=p, exceed_top_p=exceed)) for p in (0.8, 0.95) for exceed in (True, False)]
     assert counts == [2, 1, 6, 3]
 

@@ -13,7 +13,7 @@ def count(shapes, *left_out):
     return sum(math.prod(shape) for name, shape in shapes.items() if name not in left_out)
 
 
-def test_nn_1_parameter_counts():
+def test_parameter_counts():
     linear = by_hand.averaging_shapes(15_000, 100, 5, 0, 0)
     assert math.prod(linear["embedding.weight"]) == 1_500_000
     assert (count(linear, "output.bias"), count(linear)) == (1_500_500, 1_500_505)
@@ -31,7 +31,7 @@ def test_nn_1_parameter_counts():
         (8, 4, 2, 1744),
     ],
 )
-def test_nn_2_transformer_layers(dim, layers, distinct, expected):
+def test_transformer_layers(dim, layers, distinct, expected):
     options = {"dim": dim, "layers": layers, "distinct_layers": distinct}
     assert (
         count(by_hand.stack_shapes(heads=2, **options)) == count(by_hand.stack_shapes(heads=8, **options)) == expected
@@ -40,7 +40,7 @@ def test_nn_2_transformer_layers(dim, layers, distinct, expected):
     assert networks.count_parameters(networks.stack_of(causal)) == expected
 
 
-def test_nn_3_attention():
+def test_attention():
     rows = [[1, 0], [0, 1], [1, 1]]
     expected = [[1, 0, 0], [0.330238, 0.669762, 0], [0.248255, 0.248255, 0.503490]]
     weights, outputs = by_hand.attention(rows, rows, rows, causal=True)
@@ -59,13 +59,13 @@ def test_nn_3_attention():
     np.testing.assert_allclose(found.attentions[0][:, 0].detach(), [expected] * 4, atol=1e-6)
 
 
-def test_nn_4_rnn_recency():
+def test_rnn_recency():
     assert by_hand.rnn_states([-1, -1, -1, 1], 0.5, 1, 0) == pytest.approx(
         [-0.761594, -0.881130, -0.893811, 0.502836], abs=1e-6
     )
 
 
-def test_nn_5_masking():
+def test_masking():
     row = np.arange(10**6, 10**6 + 202)
     random = np.random.default_rng(0)
     totals = np.zeros(3)

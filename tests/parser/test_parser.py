@@ -35,7 +35,7 @@ def test_each_algorithm_learns_crossing_arcs_too(small_treebank, settings):
 
 
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
-def test_h22_a_barely_trained_parser_gives_one_tree(small_treebank, settings):
+def test_a_barely_trained_parser_gives_one_tree(small_treebank, settings):
     model = wk.Parser.train(wk.read_treebank(small_treebank[0])[:1], epochs=1, **settings)
     for length in (1, 2, 7, 150):
         found = model.predict(wk.Sentence.of((["it", "rains", "we", "sing", "."] * 30)[:length]))
@@ -71,7 +71,7 @@ def test_the_scores_of_the_transitions_add_up(parser):
     assert len(table.rows) == 2 * 9 - 1
 
 
-def test_h21_any_raw_text_gives_valid_conllu(parser, tmp_path):
+def test_any_raw_text_gives_valid_conllu(parser, tmp_path):
     texts = [
         "The cat\tliked\n the  dog.\r\n\n# Dr. Lee cannot\xa0fish _",
         *(text.replace("\ufffd", "") for text in mixed_text(300)),

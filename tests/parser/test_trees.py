@@ -29,7 +29,7 @@ def all_trees(words, projective, single_root):
     return [h for h in lists if all(reaches_root(h, w + 1) for w in range(words)) and not (projective and crosses(h))]
 
 
-def test_dep_1_counts():
+def test_counts_of_trees_and_sequences():
     def row(count, *arguments, **options):
         return [count(n, *arguments, **options) for n in range(1, 7)]
 
@@ -58,7 +58,7 @@ def test_sequences_reach_exactly_the_projective_trees(system, root):
         assert sequences.run(wk.oracle(heads, system, root=root).moves, 5, system, root=root).heads == heads
 
 
-def test_dep_2_to_4():
+def test_textbook_transition_sequences():
     assert wk.list_trees(3) == [[0, 1, 1], [0, 1, 2], [0, 3, 1], [2, 0, 2], [2, 3, 0], [3, 1, 0], [3, 3, 0]]
     assert wk.list_sequences([2, 0, 1]) == wk.list_sequences([3, 0, 2]) == []
     found = [sorted(moves for moves, _ in wk.list_sequences([2, 0, 2], system)) for system in SYSTEMS]
@@ -91,7 +91,7 @@ def test_the_dynamic_oracle_counts_the_arcs_that_a_move_loses():
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
-def test_dep_5_best_tree(decoder):
+def test_best_tree(decoder):
     found = [
         (tree.heads, tree.score) for tree in (wk.best_tree(SCORES, decoder, single_root=one) for one in (False, True))
     ]
@@ -100,7 +100,7 @@ def test_dep_5_best_tree(decoder):
     assert wk.best_tree(SCORES, decoder).working().render().rstrip().endswith(f"= {found[1][1]}")
 
 
-def test_dep_6_structured_perceptron():
+def test_structured_perceptron():
     scores, gold = np.array(SCORES), [3, 1, 4, 0]
     for heads, change in ((wk.best_tree(scores).heads, -1), (gold, 1)):
         scores[heads, range(4)] += change

@@ -35,14 +35,14 @@ def test_each_scanner_equals_its_pattern(pattern):
         assert pieces[start:end] == [piece for piece, _ in split.pre_tokenize_str(text)], ascii(text)
 
 
-def test_tok_4_over_characters_and_its_replay():
+def test_over_characters_and_its_replay():
     model = wk.Tokenizer.train(TOK_4, algorithm="char-bpe", vocab_size=11)
     assert [model.tokenize(word) for word in ("start", "tarts", "rat")] == [["star", "t"], ["tart", "s"], list("rat")]
     winners = [section.steps[0].rows[0] for section in model.replay(TOK_4).steps]
     assert winners == [("a", "r", 15), ("t", "ar", 13), ("s", "tar", 4), ("tar", "t", 3), ("ar", "t", 2)]
 
 
-def test_tok_5_wordpiece_training():
+def test_wordpiece_training():
     model = wk.Tokenizer.train(TOK_4, algorithm="wordpiece", vocab_size=11, min_count=1)
     assert model.vocabulary[-3:] == [b"si", b"st", b"sit"]
     first, second, third = (
@@ -82,7 +82,7 @@ def test_wordpiece_equals_its_slow_twin(seed):
     assert [token.decode() for token in model.vocabulary[-len(learned) :]] == learned
 
 
-def test_tok_6_longest_match():
+def test_longest_match():
     model = wk.Tokenizer.from_vocabulary(["good", "x", "q", "not", "gre", "at", "great"], marker="")
     assert [" ".join(model.tokenize(w)) for w in ("goodx", "great", "greatq", "greqat")] == [
         "good x",
@@ -92,7 +92,7 @@ def test_tok_6_longest_match():
     ]
 
 
-def test_tok_7_longest_match_never_backtracks():
+def test_longest_match_never_backtracks():
     model = wk.Tokenizer.from_vocabulary(["un", "unl", "##lock", "##o", "##ck", "##ed", "##able", "a", "ab", "##bc"])
     assert [" ".join(model.tokenize(w)) for w in ("unlocked", "unable", "abc", "lock")] == [
         "unl ##o ##ck ##ed",

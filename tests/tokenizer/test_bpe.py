@@ -48,21 +48,21 @@ def tokenizer():
     return wk.Tokenizer.train(prose() + mixed_text(2000), vocab_size=1500, special_tokens=["<|endoftext|>"])
 
 
-def test_tok_1_utf8():
+def test_utf8():
     plain, text = wk.Tokenizer.train(["x"], vocab_size=256), "o\u00f3\u0913"
     assert bytes(plain.encode(text)).hex(" ") == "6f c3 b3 e0 a4 93"
     assert len(plain.encode(unicodedata.normalize("NFD", text))) == 7
 
 
 @pytest.mark.parametrize("merges", [256, 768, 1024])
-def test_tok_2_size(merges):
+def test_size(merges):
     assert wk.Tokenizer.train(mixed_text(3000), vocab_size=256 + merges).sizes() == {
         "tokens": 256 + merges,
         "merges": merges,
     }
 
 
-def test_tok_3_runs_out_of_pairs():
+def test_runs_out_of_pairs():
     assert learned({"aaaa": 1}, 4) == [("a", "a", 3), ("aa", "aa", 1)]
     assert wk.Tokenizer.train(["aaaa"], vocab_size=260).tokenize("aaaaaaa") == ["aaaa", "aa", "a"]
 

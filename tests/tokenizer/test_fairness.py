@@ -24,7 +24,7 @@ def folders(tmp_path):
     return tmp_path / "train", tmp_path / "dev"
 
 
-def test_tok_8_compression_and_premium():
+def test_compression_and_premium():
     model = wk.Tokenizer.train(["ó"], vocab_size=257)
     costs = wk.fairness(model, {"first": ["o\u00f3\u0913"], "second": ["ooo"]}, reference="second").languages
     assert costs["first"][:3] == (5, 5 / 3, 6 / 5)

@@ -79,7 +79,7 @@ def test_saving_and_exporting_keep_the_ids(pair, tmp_path):
     )
 
 
-def test_h7_special_tokens_are_text_by_default(pair):
+def test_special_tokens_are_text_by_default(pair):
     ours, _ = pair
     special = {token.id for token in ours.description.added} - {ours.unknown_id}
     assert not special & {id for ids in ours.encode(SPECIAL, template=False) for id in ids}

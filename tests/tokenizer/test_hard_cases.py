@@ -35,7 +35,7 @@ def train(settings, tmp_path):
 
 
 @pytest.mark.parametrize("character", ["a", " ", "中"])
-def test_h6_one_character_a_million_times(train, settings, character):
+def test_one_character_a_million_times(train, settings, character):
     text = f"x{character * 1_000_000}"
     model = train([text], vocab_size=300)
     spacing = {ord(" "): None} if settings == ALGORITHMS["wordpiece"] else {}  # which its marker does not keep
@@ -64,14 +64,14 @@ def test_offsets_and_ids_agree(train):
             )
 
 
-def test_h7_a_quoted_special_token_is_text(train):
+def test_a_quoted_special_token_is_text(train):
     model = train(prose(30), vocab_size=400, special_tokens=["<|endoftext|>"])
     special, text = model.vocabulary.index(b"<|endoftext|>"), "the<|endoftext|>"
     assert special not in model.encode(text)
     assert model.encode(["", text, text], allow_special=True) == [[], *[[*model.encode("the"), special]] * 2]
 
 
-def test_h8_ties_in_two_processes(settings, tmp_path):
+def test_ties_in_two_processes(settings, tmp_path):
     (tmp_path / "xx.txt").write_text("ab cd hg ij\n" * 2)
     options = settings | {"vocab_size": 270} | ({"parallel": "xx.txt"} if "parity-bpe" in settings.values() else {})
     for seed in "12":
@@ -82,7 +82,7 @@ def test_h8_ties_in_two_processes(settings, tmp_path):
     assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
 
 
-def test_h9_spaces_and_newlines_survive_save_and_export(train, tmp_path):
+def test_spaces_and_newlines_survive_save_and_export(train, tmp_path):
     texts = ["a  \n\n  b \n c"] * 20 + mixed_text(3000)
     model = train(texts, vocab_size=2500, special_tokens=["<|end|>"])
     model.save(tmp_path / "t.wk")
@@ -93,12 +93,12 @@ def test_h9_spaces_and_newlines_survive_save_and_export(train, tmp_path):
         assert copy.encode(texts, allow_special=True) == expected
 
 
-def test_h10_a_vocabulary_too_large_for_the_corpus(train, caplog):
+def test_a_vocabulary_too_large_for_the_corpus(train, caplog):
     model = train(["one two three"], vocab_size=5000)
     assert model.vocab_size < 330 and f"only {model.vocab_size} of the 5000" in caplog.text
     assert model.decode(model.encode("one two three")) == "one two three"
 
 
-def test_h11_a_long_line_is_used_to_its_end(train):
+def test_a_long_line_is_used_to_its_end(train):
     model = train(["ab " * 23_300 + "zebra " * 20], vocab_size=300)
     assert len(model.encode("ab zebra")) < len("ab zebra") - 2

@@ -45,7 +45,7 @@ def test_text_as_other_tools_write_it(load):
     assert load("3 1.5\n4 2").words == ["3", "4"]
 
 
-def test_h13_a_word_cut_in_mid_character(load, caplog):
+def test_a_word_cut_in_mid_character(load, caplog):
     rows = zip([b"one", "two中".encode()[:-1], b"three", b"one"], MATRIX, strict=False)
     model = load(b"4 4\n" + b"".join(word + b" " + row.tobytes() for word, row in rows), "v.bin")
     np.testing.assert_array_equal(model[["one", "three"]], MATRIX[[0, 2]])

@@ -120,7 +120,7 @@ def test_several_threads_learn_the_topics(settings):
 
 
 @pytest.mark.parametrize("settings", LEARNERS, ids=name_of)
-def test_h17_a_wild_rate_is_an_error_and_no_model(settings):
+def test_a_wild_rate_is_an_error_and_no_model(settings):
     with pytest.raises(wk.UsageError, match="diverged"):
         wk.Vectors.train(prose(), rate=1e7, **settings)
 

@@ -24,7 +24,7 @@ def peer(vectors, tmp_path_factory):
     return KeyedVectors.load_word2vec_format(path, binary=True)
 
 
-def test_vec_3_one_step():
+def test_one_step():
     inputs, outputs = aligned_matrix(1, 2), aligned_matrix(3, 2)
     inputs[0, :2], outputs[:, :2] = (0.5, -1), [(1, 0.5), (-0.5, 1), (1, -1)]
 
@@ -44,7 +44,7 @@ def test_the_sigmoid():
         assert sigmoid(score) == pytest.approx(1 / (1 + np.exp(-float(score))), abs=1.5e-6)
 
 
-def test_vec_6_noise():
+def test_noise():
     noise = sampling.noise_distribution(np.array([81, 16, 1]))
     np.testing.assert_allclose(noise, [3 / 4, 2 / 9, 1 / 36])
     table = sampling.alias_table(np.arange(3), noise)
@@ -60,7 +60,7 @@ def test_an_alias_table_holds_its_distribution_exactly(seed):
     np.testing.assert_allclose(shares / len(weights), weights / weights.sum(), atol=1e-8)
 
 
-def test_vec_6_subsampling():
+def test_subsampling():
     keep = sampling.keep_probabilities(np.array([100, 1, 9899]), 1e-4)
     np.testing.assert_allclose(1 - keep[:2], [0.9, 0], atol=1e-12)
     stream = np.zeros(100_000, np.int32)
@@ -68,7 +68,7 @@ def test_vec_6_subsampling():
     assert kept / len(stream) == pytest.approx(0.1, abs=0.004)
 
 
-def test_vec_6_windows_stop_at_the_end_of_a_line():
+def test_windows_stop_at_the_end_of_a_line():
     kept, pairs = np.arange(2, 50_002, dtype=np.int32), np.empty((500_001, 2), np.int32)
     kept[25_000] = 0
     windows = np.empty((len(kept) + 1, 3), np.int32)

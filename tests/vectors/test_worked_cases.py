@@ -12,7 +12,7 @@ def close(expected):
     return pytest.approx(np.array(expected), abs=1e-6)
 
 
-def test_vec_1_softmax():
+def test_softmax():
     model = wk.Vectors.from_vectors({"x": (0, 0), "y": (1, 1), "z": (-1, 1)}, {"x": (0, 0), "y": (0, 1), "z": (1, 0)})
     cases = [("x", 3, [1 / 3] * 3), ("y", 3, [1 / 7, 3 / 7, 3 / 7]), ("z", 3, [3 / 13, 9 / 13, 1 / 13])]
     for word, base, expected in [*cases, ("y", np.e, [0.155362, 0.422319, 0.422319])]:
@@ -20,7 +20,7 @@ def test_vec_1_softmax():
         assert [found[context] for context in "xyz"] == close(expected)
 
 
-def test_vec_2_ppmi(tmp_path):
+def test_ppmi(tmp_path):
     wk.Vectors.from_counts(*COFFEE).save(tmp_path / "m.wk")
     model, counts = wk.load(tmp_path / "m.wk"), wk.Vectors.from_counts(*COFFEE, algorithm="co-occurrence")
     expected = [[0.523259, 0, 0.116442, 0], [0, 1.628031, 0, 0]]
@@ -31,7 +31,7 @@ def test_vec_2_ppmi(tmp_path):
     assert [counts.similarity("coffee", "tea"), model.similarity("coffee", "tea")] == close([0.123096, 0])
 
 
-def test_vec_3_as_a_working():
+def test_one_step_as_a_working():
     inputs = {"v": (0.5, -1), "p": (0, 0), "m": (0, 0), "n": (0, 0)}
     model = wk.Vectors.from_vectors(inputs, {"v": (0, 0), "p": (1, 0.5), "m": (-0.5, 1), "n": (1, -1)})
     result = model.explain("v p", show="step", noise=["m", "n"], rate=0.1).result
@@ -41,7 +41,7 @@ def test_vec_3_as_a_working():
     )
 
 
-def test_vec_4_cbow():
+def test_cbow():
     inputs, outputs = [(1, 0), (0, 2), (0, 0), (0, 0)], [(1, 0), (0, 1), (1, 1), (-1, 0)]
     model = wk.Vectors.from_vectors(*(dict(zip("abcd", rows, strict=True)) for rows in (inputs, outputs)))
     found = model.explain("a b", show="contexts").result
@@ -49,7 +49,7 @@ def test_vec_4_cbow():
     assert model.explain("a b c", show="step").result["loss_before"] == close(0.746567)
 
 
-def test_vec_5_hierarchical_softmax():
+def test_hierarchical_softmax():
     paths = huffman_paths(np.array([8, 4, 2, 1]))
     assert [[edge & 1 for edge in path] for path in paths.to_lists()] == [[0], [1, 0], [1, 1, 0], [1, 1, 1]]
     assert np.exp(log_probabilities(paths, np.array([1.0, -2, 3]))) == close([0.731059, 0.032059, 0.225648, 0.011234])
@@ -63,18 +63,18 @@ def test_vec_5_hierarchical_softmax():
         (2, [(6 / 7, 8 / 7), (9 / 7, 12 / 7), (6 / 7, 22 / 7)]),
     ],
 )
-def test_vec_7_retrofitting(beta, expected):
+def test_retrofitting(beta, expected):
     model = wk.Vectors.from_vectors({"a": (0, 0), "b": (3, 0), "c": (0, 6), "d": (5, 5)})
     assert model.retrofit({"b": ["a", "c", "unknown"]}, beta=beta).matrix == close([*expected, (5, 5)])
 
 
-def test_vec_8_bilingual_retrofitting():
+def test_bilingual_retrofitting():
     assert pull(np.zeros((1, 2)), np.array([(0, 0), (0, 1)]), 1, 1, anchors=np.array([(3, 0), (0, 6)])) == close(
         [(1, 2)]
     )
 
 
-def test_vec_9_debiasing():
+def test_debiasing():
     vectors = {
         "left": (-1, 1, 0),
         "right": (1, 1, 0),
@@ -90,7 +90,7 @@ def test_vec_9_debiasing():
     assert (model.card.scores["direct_bias_before"], model.card.scores["direct_bias_after"]) == close([3 / 13, 0])
 
 
-def test_vec_10_analogy_and_odd_one_out():
+def test_analogy_and_odd_one_out():
     model = wk.Vectors.from_vectors(
         {"man": (1, 0, 0), "woman": (1, 1, 0), "king": (1, 0, 3), "queen": (2, 3, 3), "apple": (0, 1, -1)}
     )

@@ -9,7 +9,8 @@ from samples import any_text, mixed_text
 import workings as wk
 from workings.documents.training import TrainingText
 from workings.words.lines import word_lines
-from workings.words.statistics import PowerLaw, Statistics
+from workings.words.power_laws import PowerLaw
+from workings.words.statistics import Statistics
 
 WORDS = wk.Words()
 
@@ -66,7 +67,7 @@ def test_whitespace_splits_as_bytes_do():
         assert wk.Words("whitespace").split(text) == [word.decode() for word in text.encode().split()]
 
 
-def test_tok_10_heaps_fit():
+def test_heaps_fit():
     assert PowerLaw.fit(np.array([100, 400, 1600]), np.array([30, 60, 120])) == pytest.approx((3, 0.5))
 
 
@@ -79,7 +80,7 @@ def test_growth_counts_the_types_in_each_prefix(monkeypatch):
         assert types == len({word.lower() for word in words[:tokens]})
 
 
-def test_tok_9_regex():
+def test_regex():
     text = "a co-writer/director of the 1920's,"
     expected = ["a", "co-writer", "/", "director", "of", "the", "1920", "'s", ","]
     assert wk.Words(pattern=r"\w+(?:-\w+)*|'\w+|[^\w\s]").split(text) == expected

@@ -16,7 +16,7 @@ from workings.cli import options as opt
 from workings.cli.console import draw, print_facts, print_result
 
 if TYPE_CHECKING:
-    from workings.pipeline.build import Build
+    from workings.pipeline.built import Build
 
 Folder = Annotated[Path, Parameter(alias="-o", help="The folder for the models and the report.")]
 
@@ -41,7 +41,7 @@ def build(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Train a tokeniser, a language model, word vectors and a speller on a corpus, and write a report."""
-    from workings.pipeline.build import FROM_TEXT
+    from workings.pipeline.built import FROM_TEXT
 
     built = wk.build(
         reading.corpus(corpus),

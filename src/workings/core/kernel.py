@@ -10,6 +10,7 @@ import pickle
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
 from importlib import import_module
 from pathlib import Path
@@ -23,6 +24,8 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+# A class of ours that has moved, or a private name that Numba has dropped, costs a compilation and no more.
+_MISSING_NAMES = (ImportError, AttributeError)
 _importing_numba = threading.RLock()
 
 
@@ -112,22 +115,22 @@ class _MachineCode:
         self._name, self._recipe = function.__name__, (identity, sorted(set(ingredients)), tools)
 
     def load_overload(self, signature: tuple[Any, ...], context: Any) -> Any:
-        from numba.core.compiler import CompileResult
+        with suppress(*_MISSING_NAMES):
+            from numba.core.compiler import CompileResult
 
-        if (content := read_cached(self._entry_name(signature, context))) is None:
-            return None
-        try:
-            compiled_for, parts = pickle.loads(content)
-        except (ImportError, AttributeError):  # it names a class that has moved since
-            return None
-        # The entry's name cannot tell apart two classes that have one name.
-        return CompileResult._rebuild(context, *parts) if compiled_for == signature else None
+            if (content := read_cached(self._entry_name(signature, context))) is not None:
+                compiled_for, parts = pickle.loads(content)
+                # The entry's name cannot tell apart two classes that have one name.
+                return CompileResult._rebuild(context, *parts) if compiled_for == signature else None
+        return None
 
     def save_overload(self, signature: tuple[Any, ...], compiled: Any) -> None:
-        from numba.core.serialize import dumps
+        with suppress(*_MISSING_NAMES):
+            from numba.core.serialize import dumps
 
-        if not compiled.library.has_dynamic_globals:  # addresses hold only in this process
-            write_cached(self._entry_name(signature, compiled.target_context), dumps((signature, compiled._reduce())))
+            if not compiled.library.has_dynamic_globals:  # addresses hold only in this process
+                content = dumps((signature, compiled._reduce()))
+                write_cached(self._entry_name(signature, compiled.target_context), content)
 
     def _entry_name(self, signature: tuple[Any, ...], context: Any) -> str:
         processor = context.codegen().magic_tuple()

@@ -1,16 +1,17 @@
 """Finding the class for a model file, ours or foreign. Classes are named here and imported on demand."""
 
 import pkgutil
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from workings.core.errors import FormatError, UsageError, WorkingsError
-from workings.core.files import PathLike, format_suffix, through_compression
+from workings.core.files import PathLike
+from workings.core.foreign_models import foreign_format
 from workings.core.model import Card, Model
+from workings.core.model_sources import locate
 from workings.core.modelfile import is_model_file, read_model
 from workings.core.stored import InconsistentError, Stored
 
@@ -40,24 +41,27 @@ _FOREIGN_READERS = {
     ".ftz": "workings.classifier.model:Classifier.from_fasttext",
     **dict.fromkeys((".vec", ".bin", ".txt", ".glove"), "workings.vectors.model:Vectors.from_file"),
 }
-_FASTTEXT = (793712314).to_bytes(4, "little")
-# What to look for in a folder or a Hub repository, best first.
-_TOKENIZER_FILES = ("tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.txt")
 
 
 def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> Any:
     """Open a model of any kind: our file, another tool's, or `hf:owner/name` on the Hugging Face Hub.
 
-    A repository or folder of transformers' gives its tokeniser, or with the `kind` lm or classifier its network.
-    `verify=False` skips the checksum and the checks of indices, which read the whole file. Use it only on a file
-    that you know is sound.
+    Parameters
+    ----------
+    source
+        A file, a folder of transformers', or `hf:owner/name`.
+    kind
+        A folder or repository gives its tokeniser, or with `lm` or `classifier` its network.
+    verify
+        False skips the checksum and the checks of indices, which read the whole file. Use it only on a file that you
+        know is sound.
     """
     if kind in _NETWORK_READERS and (str(source).startswith("hf:") or Path(source, "config.json").is_file()):
         return pkgutil.resolve_name(_NETWORK_READERS[kind])(source)
-    path = _locate(source)
+    path = locate(source)
     if is_model_file(path):
         return _unpack(path, replace(read_model(path, verify=verify), scans=verify))
-    if reader := _FOREIGN_READERS.get(_foreign_format(path)):
+    if reader := _FOREIGN_READERS.get(foreign_format(path)):
         return pkgutil.resolve_name(reader)(path)
     cure = f"Give a whole file that workings saved, or another tool's that ends in {', '.join(_FOREIGN_READERS)}."
     raise FormatError(path, "this is not a model that workings can read", cure)
@@ -108,64 +112,3 @@ def _blaming(path: Path) -> Iterator[None]:
             fault = f"{type(error).__name__}: {error}".splitlines()[0]
         cause = f"the parts of this model file do not agree ({fault})"
         raise FormatError(path, cause, "Get the file again from its source, or train the model again.") from error
-
-
-def _foreign_format(path: Path) -> str:
-    """ARPA files and vectors go by many names, so their opening decides."""
-    opening = b""
-    with path.open("rb") as file, suppress(Exception):  # a file that cannot be unpacked is its reader's to report
-        opening = through_compression(file, path, "rb").read(1 << 14)
-    if opening.startswith(b"mmap lm http://kheafield.com/code"):
-        cure = (
-            "Give the ARPA file that it was built from. `workings lm export` turns that into a file as quick to open."
-        )
-        raise FormatError(path, "this is KenLM's binary format, which workings does not read yet", cure)
-    if re.search(rb"(?im)^(\xef\xbb\xbf)?[ \t]*\\data\\\s+ngram\s", opening):
-        return ".arpa"
-    if re.match(r"\ufeff?(\s*[#%].*\n)*\s*[^\s{]+?\s*(->|→)", opening[:2000].decode(errors="ignore")):
-        return ".cfg"
-    if opening.startswith(_FASTTEXT):
-        return ".ftz"
-    if re.match(rb"\d+ \d+ *\r?\n|\S+( -?\d+\.\d\S*+){2}", opening) and format_suffix(path) not in (
-        ".json",
-        ".tiktoken",
-    ):
-        return ".vec"
-    return "vocab.txt" if "vocab.txt" in path.name.lower() else format_suffix(path)
-
-
-def _locate(source: PathLike) -> Path:
-    if isinstance(source, str) and source.startswith("hf:"):
-        return _download(source)
-    path = Path(source).expanduser()
-    if path.is_dir():
-        if found := [path / name for name in _TOKENIZER_FILES if (path / name).is_file()]:
-            return found[0]
-        models = ", ".join(map(str, sorted(path.glob("*.wk"))))
-        raise UsageError(f"{path} is a folder, not a model", f"Name one model file{models and ': '}{models}.")
-    if not path.exists():
-        raise UsageError(f"there is no model at {source}", "Check the name. Models on the Hub are hf:owner/name.")
-    return path
-
-
-def _download(source: str) -> Path:
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
-
-    repository = source.removeprefix("hf:")
-    failure: Exception | None = None
-    for name in _TOKENIZER_FILES:
-        try:
-            path = Path(hf_hub_download(repository, name))
-            for companion in ("tokenizer_config.json", "chat_template.jinja"):
-                with suppress(Exception):  # a repository need not have them
-                    hf_hub_download(repository, companion)
-            return path
-        except Exception as error:  # the client's errors share no base: its HTTP library's pass through
-            failure = failure or error
-            is_absent = isinstance(error, EntryNotFoundError) and not isinstance(error, LocalEntryNotFoundError)
-            mirrors_answer = getattr(error.__cause__, "response", None)
-            if not is_absent and getattr(mirrors_answer, "status_code", None) != 404:
-                break
-    cause = f"no tokeniser could be fetched from {source} ({str(failure).strip().splitlines()[0].rstrip('.')})"
-    raise UsageError(cause, "Check the name (hf:owner/name) and the network; log in for a gated model.") from failure

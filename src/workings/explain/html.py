@@ -10,8 +10,8 @@ from typing import Any
 
 from workings.core.output_kinds import GENERATOR
 from workings.explain import svg
+from workings.explain.colours import PALETTE
 from workings.explain.layout import cells, equation, numeric_columns
-from workings.explain.plots import PALETTE
 from workings.explain.values import Quoted, show
 from workings.explain.working import Arcs, Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
 

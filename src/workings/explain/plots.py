@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from workings.core.files import PathLike, exporting
 from workings.core.model import export_format
 from workings.core.output_kinds import DRAWINGS, FileKind
+from workings.explain.colours import GREY
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
     from workings.explain.working import Working
 
 FORMATS = {".svg": "svg", ".png": "png", ".html": "html"}
-BLUE, ORANGE, GREY = "#3b78d8", "#e0782f", "#808690"
-PALETTE = (BLUE, ORANGE, "#2f9e62", "#c4519e", "#8a6fdc", "#b39316", "#1fa0ad", "#d85555")
 
 _STYLE: Any = {
     **dict.fromkeys(("axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color", "text.color"), GREY),

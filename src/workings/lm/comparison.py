@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from workings.explain.plots import PALETTE, Plot, Plotted
+from workings.explain.colours import PALETTE
+from workings.explain.plots import Plot, Plotted
 from workings.explain.working import Note, Step, Table, Working
 from workings.lm.scores import Perplexity
 

@@ -8,7 +8,7 @@ from workings.documents.corpus import Data
 from workings.documents.training import Shelf, TrainingText
 from workings.lm.counts import Counts
 from workings.lm.estimators.base import Markers
-from workings.lm.estimators.counted import Counted
+from workings.lm.estimators.counted import Counted, estimator_for
 from workings.lm.estimators.interpolation import weights_from_counts, weights_from_text
 from workings.lm.estimators.mle import MaximumLikelihood
 from workings.lm.estimators.smoothing import Smoothing
@@ -16,7 +16,7 @@ from workings.tokenizer.lexicon import Lexicon, unwraps, with_boundaries
 
 
 def estimate(counts: Counts, order: int, markers: Markers, smoothing: Smoothing) -> Counted:
-    estimator = smoothing.estimator(counts, order, markers, smoothing)
+    estimator = estimator_for(smoothing)(counts, order, markers, smoothing)
     if fallbacks := estimator.facts().get("orders_on_fallback_discounts"):
         orders = ", ".join(map(str, fallbacks))
         log.info("The counts give no valid discounts at order %s, so 0.5, 1 and 1.5 are used.", orders)

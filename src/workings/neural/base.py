@@ -4,7 +4,8 @@ from typing import Any, Self
 
 from workings.core.files import PathLike, format_suffix
 from workings.core.model import Model
-from workings.explain.plots import BLUE, ORANGE, Plot
+from workings.explain.colours import BLUE, ORANGE
+from workings.explain.plots import Plot
 from workings.neural import hub
 from workings.neural.machine import Machine
 

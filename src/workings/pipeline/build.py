@@ -1,7 +1,6 @@
 """The main job: a corpus in; a tokeniser, a language model, word vectors, a speller and a report out."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
@@ -11,7 +10,6 @@ from workings.core.arguments import checks_arguments
 from workings.core.errors import NothingToLearnError, require_choice, require_range
 from workings.core.files import PathLike, check_output, exporting, together
 from workings.core.jobs import thread_count
-from workings.core.model import Model
 from workings.core.modelfile import model_file_kind
 from workings.core.output_kinds import PAGE
 from workings.core.progress import log, progress
@@ -29,6 +27,7 @@ from workings.lm.counting import MAX_ORDER
 from workings.lm.model import NgramModel
 from workings.parser.model import Parser
 from workings.pipeline import forecast
+from workings.pipeline.built import FROM_TEXT, Build
 from workings.pipeline.report import write_report
 from workings.speller.model import Speller
 from workings.tagger.model import Tagger
@@ -36,39 +35,7 @@ from workings.tokenizer.model import Tokenizer
 from workings.vectors.model import Vectors
 from workings.vectors.settings import checked
 
-FROM_TEXT = ("tokenizer", "lm", "vectors", "speller")
-MODELS = (*FROM_TEXT, "tagger", "parser", "grammar", "classifier")
-REPORT = "report.html"
 _FEWEST_TREES_TO_HOLD_OUT, _MOST_TREES_HELD_OUT = 100, 300
-
-
-@dataclass
-class Build:
-    folder: Path
-    tokenizer: Tokenizer | None = None
-    lm: NgramModel | None = None
-    vectors: Vectors | None = None
-    speller: Speller | None = None
-    tagger: Tagger | None = None
-    parser: Parser | None = None
-    grammar: Grammar | None = None
-    classifier: Classifier | None = None
-    example: str = ""  # the text of the report's workings
-
-    @property
-    def models(self) -> dict[str, Model]:
-        return {name: model for name in MODELS if (model := getattr(self, name)) is not None}
-
-    @property
-    def report(self) -> Path:
-        return self.folder / REPORT
-
-    def path(self, name: str) -> Path:
-        return self.folder / f"{name}.wk"
-
-    def summary(self) -> dict[str, Any]:
-        models = {name: {"path": str(self.path(name)), **model.info()} for name, model in self.models.items()}
-        return {"report": str(self.report), **models}
 
 
 @checks_arguments

@@ -9,7 +9,8 @@ from pathlib import Path
 from workings.core.export_folder import exporting_folder
 from workings.core.files import PathLike, together
 from workings.core.progress import progress
-from workings.pipeline.build import Build, build
+from workings.pipeline.build import build
+from workings.pipeline.built import Build
 
 CORPUS = "python-docs.txt"
 

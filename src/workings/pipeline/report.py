@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 import numpy as np
@@ -14,20 +14,18 @@ from workings.core.progress import progress
 from workings.core.sizes import format_size
 from workings.documents.training import Shelf, TrainingText
 from workings.explain import html
-from workings.explain.plots import BLUE, as_svg, new_plot
+from workings.explain.colours import BLUE
+from workings.explain.plots import as_svg, new_plot
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
 from workings.lm.model import NgramModel
+from workings.pipeline.built import Build
 from workings.speller.model import Speller
 from workings.tokenizer.model import Tokenizer
 from workings.vectors.model import Vectors
 from workings.vectors.plots import frequent_words, telling_words
-from workings.words.plots import heaps_plot, zipf_plot
 from workings.words.splitting import Words
-from workings.words.statistics import Statistics
-
-if TYPE_CHECKING:
-    from workings.pipeline.build import Build
+from workings.words.statistics import Statistics, heaps_plot, zipf_plot
 
 _LINES_SHOWN, _LONGEST_QUOTE = 5, 260
 _SENTENCE_END = regex.compile(r"(?<=\p{Ll}{4}[.!?]) (?=\p{Lu})")
@@ -43,7 +41,7 @@ _HEADLINE_SCORES = {
 }
 
 
-def write_report(built: "Build", training: Shelf, held_out: Shelf, *, excerpts: bool, threads: int) -> str:
+def write_report(built: Build, training: Shelf, held_out: Shelf, *, excerpts: bool, threads: int) -> str:
     statistics = Statistics.of(TrainingText(training, "Counting for the report"), Words(lowercase=True), threads)
     lines = _lines(held_out if held_out.documents else training)
     # Without excerpts, the workings are about two frequent words, which say nothing of any one document.
@@ -160,7 +158,7 @@ def _speller(speller: Speller, statistics: Statistics) -> dict[str, Any]:
     }
 
 
-def _annotated(built: "Build", example: str) -> Iterator[dict[str, Any]]:
+def _annotated(built: Build, example: str) -> Iterator[dict[str, Any]]:
     """The models that learned from a treebank or from labels, each at work on the corpus."""
     for model in filter(None, (built.parser or built.tagger, built.grammar, built.classifier)):
         scores = model.card.scores

@@ -225,7 +225,9 @@ class Tokenizer(Model):
     def locate(self, text: str, *, allow_special: bool = False, template: bool = True) -> Records[Token]:
         """The tokens with their offsets, in characters, into the text as given."""
         before, after = ([Token(id, self.token(id), 0, 0) for id in ids if template] for ids in self.template[:2])
-        return Records([*before, *explanation.locate(self, self._encoder(allow_special), text), *after])
+        return Records(
+            [*before, *explanation.locate(self.token, self.template, self._encoder(allow_special), text), *after]
+        )
 
     def decode(self, ids: Iterable[int] | Iterable[Iterable[int]]) -> Any:
         """The text of some ids, or of each of many rows of them. A template round them is taken off."""
@@ -261,7 +263,7 @@ class Tokenizer(Model):
     def explain(self, text: str, *, allow_special: bool = False) -> Working:
         """The tokens of a text, and for each word BPE's merges, WordPiece's matches or Unigram's lattice."""
         [ids] = self.encode([text], allow_special=allow_special)
-        return explanation.explain(self, self._encoder(allow_special), text, ids)
+        return explanation.explain(self.token, self.template, self._encoder(allow_special), text, ids)
 
     def replay(
         self, data: Data, *, steps: int = 20, parallel: Parallel | None = None, **reading: Unpack[Reading]

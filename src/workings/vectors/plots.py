@@ -8,7 +8,8 @@ from rich.cells import cell_len
 
 from workings.core.arrays import Array
 from workings.core.errors import require_choice, require_range
-from workings.explain.plots import PALETTE, Plot
+from workings.explain.colours import PALETTE
+from workings.explain.plots import Plot
 from workings.explain.values import show
 from workings.vectors.queries import best_rows
 from workings.vectors.space import Space

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -17,28 +17,10 @@ from workings.explain import html
 from workings.explain.results import facts_table
 from workings.explain.working import Tokens, Working
 from workings.words.counting import Tallies, Tally, WordCounts, count_anywhere
-from workings.words.plots import heaps_plot, zipf_plot
+from workings.words.power_laws import PowerLaw, law_plot
 from workings.words.splitting import Words
 
 _CHECKPOINTS = np.unique(np.geomspace(1, 1e13, 200).astype(np.int64))
-
-
-class PowerLaw(NamedTuple):
-    """y = factor × x ^ exponent"""
-
-    factor: float
-    exponent: float
-
-    @classmethod
-    def fit(cls, x: Array, y: Array) -> "PowerLaw | None":
-        """By least squares on the logarithms. It takes two points."""
-        if len(x) < 2:
-            return None
-        exponent, intercept = np.polyfit(np.log(x), np.log(y), 1)
-        return cls(float(np.exp(intercept)), float(exponent))
-
-    def __call__(self, x: Array) -> Array:
-        return self.factor * x.astype(float) ** self.exponent
 
 
 @dataclass(frozen=True)
@@ -139,3 +121,11 @@ def _count_forms(text: TrainingText, threads: int | None, words: Words) -> Tally
         forms.count(numbers, tokens)
         tokens += len(numbers)
     return tallies.total(forms)
+
+
+def zipf_plot(statistics: Statistics) -> str:
+    return law_plot(statistics.ranks, statistics.counts[statistics.ranks - 1], statistics.zipf, "rank", "count")
+
+
+def heaps_plot(statistics: Statistics) -> str:
+    return law_plot(statistics.growth[:, 0], statistics.growth[:, 1], statistics.heaps, "tokens", "types")

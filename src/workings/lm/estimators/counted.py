@@ -1,5 +1,6 @@
 """The base of the estimators that work from counts."""
 
+import pkgutil
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,7 @@ from workings.core.errors import UsageError
 from workings.core.stored import Stored
 from workings.lm.counts import Codebook, Counts, Masses, Pruned, unpack_wide_sums
 from workings.lm.estimators.base import Cell, Estimator, Markers, Terms
-from workings.lm.estimators.smoothing import Smoothing
+from workings.lm.estimators.smoothing import ALGORITHMS, Smoothing
 from workings.lm.trie import UNSEEN, Matches
 
 
@@ -91,6 +92,12 @@ class Counted(Estimator):
         return sizes
 
 
+def estimator_for(smoothing: Smoothing) -> type[Counted]:
+    backs_off = smoothing.redistribute in ("back-off", "evenly-to-unseen")
+    name = "absolute:AbsoluteBackOff" if backs_off else ALGORITHMS[smoothing.algorithm][0]
+    return pkgutil.resolve_name(f"{__package__}.{name}")
+
+
 def unpack_counted(stored: Stored, settings: Stored, markers: Markers) -> Counted:
     """The estimator that a card's settings name, over its stored counts."""
     counts, smoothing = Counts.unpack(stored.part("counts")), Smoothing.from_settings(settings.facts)
@@ -98,4 +105,4 @@ def unpack_counted(stored: Stored, settings: Stored, markers: Markers) -> Counte
     if smoothing.algorithm == "interpolation":
         settings.require(len(smoothing.weights or ()) in (order, order + 1), "weights")
     wide = [unpack_wide_sums(stored, counts.trie, k) for k in range(1, order + 1)]
-    return smoothing.estimator(counts, order, markers, smoothing, wide=wide)
+    return estimator_for(smoothing)(counts, order, markers, smoothing, wide=wide)

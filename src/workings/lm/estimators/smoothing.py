@@ -1,16 +1,12 @@
 """The choice of an estimator and its settings."""
 
-import pkgutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, TypedDict
 
 from workings.core.errors import UsageError, require_choice
 from workings.core.exact import Number, as_setting, as_written
-
-if TYPE_CHECKING:
-    from workings.lm.estimators.counted import Counted
 
 # Each algorithm's class, and the settings that it takes.
 ALGORITHMS = {
@@ -89,9 +85,3 @@ class Smoothing:
             return as_setting(value) if isinstance(value, Fraction) else value
 
         return {name: plain(value) for name, value in vars(self).items() if value is not None}
-
-    @property
-    def estimator(self) -> "type[Counted]":
-        backs_off = self.redistribute in ("back-off", "evenly-to-unseen")
-        name = "absolute:AbsoluteBackOff" if backs_off else ALGORITHMS[self.algorithm][0]
-        return pkgutil.resolve_name(f"{__package__}.{name}")

@@ -16,8 +16,8 @@ from workings.explain.working import Formula, Note, Step, Table, Tokens
 from workings.teaching.problem import Count, Problem, Solution, Text, about, tables_in
 from workings.tokenizer.model import Tokenizer
 from workings.words import normal_forms
+from workings.words.power_laws import PowerLaw
 from workings.words.splitting import Words
-from workings.words.statistics import PowerLaw
 
 _FAMILIES = ("low lower slow owl wool", "tan ant tant nat stan", "hug pug pun bun hugs", "ring sing singer grin rig")
 _SAMPLES = ("café", "niño", "Köln", "año", "αβ", "да", "日本", "señor", "€5", "über")
