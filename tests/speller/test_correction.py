@@ -134,3 +134,54 @@ def test_commands(run, clean_text, tmp_path):
     assert json.loads(run("speller", "eval", "speller.wk", "pairs.csv", "--json").out)["accuracy"] == 0.75
     (tmp_path / "notes.csv").write_text("id,text\n007,the chese\n")
     assert run("speller", "correct", "speller.wk", "notes.csv").out == "id,text,corrected\n007,the chese,the cheese\n"
+
+
+@pytest.mark.parametrize("stem", ["traumatic", "febrile", "typical"])
+def test_a_negating_prefix_is_neither_cut_off_nor_dropped(stem):
+    speller = wk.Speller.train([f"it was a {stem} case", "it was a bit cold"] * 50)
+    assert speller.correct([f"it was a{stem}", "it was abit cold"], threshold=0) == [
+        f"it was a{stem}",
+        "it was a bit cold",
+    ]
+
+
+def test_a_word_stays_if_two_corrections_are_level():
+    corpus, text = ["we saw the blank there", "we saw the blink there"], "we saw the blnk there"
+    assert wk.Speller.train(corpus * 50).correct(text) == text
+    assert wk.Speller.train(corpus[:1] * 50).correct(text) == corpus[0]
+
+
+def test_one_edit_beats_two_to_a_commoner_word():
+    speller = wk.Speller.train(["it is refined"] * 200 + ["it is refund"] * 20, errors=[("opend", "opened")] * 20)
+    assert speller.correct("it is refnd") == "it is refund"
+
+
+def test_a_listed_misspelling_is_not_taken_for_an_inflection(clean_text):
+    assert wk.Speller.train(clean_text).correct("he banks on it") == "he banks on it"
+    assert wk.Speller.train(clean_text, errors=[("banks", "bank")]).correct("They banks on it") == "They bank on it"
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"a": ["chese", "zzzzzz"], "b": ["cheese", "sleep"]},
+        {"id": [1, 2], "correct": ["cheese", "sleep"], "misspelling": ["chese", "zzzzzz"]},
+    ],
+)
+def test_pairs_in_a_data_frame(speller, columns):
+    frame = pd.DataFrame(columns)
+    assert speller.evaluate(frame).accuracy == 0.5
+    assert wk.Speller.from_dictionary(["cheese"], errors=frame).card.data["error_pairs"] == 2
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        ({"a": ["x"], "b": ["y"], "c": ["z"]}, "which two columns"),
+        ({"wrong": ["chese", None], "right": ["cheese", "dog"]}, "row 2"),
+        ({"wrong": [], "right": []}, "no pairs"),
+    ],
+)
+def test_a_frame_that_is_not_of_pairs_is_refused(speller, columns, cause):
+    with pytest.raises(wk.FormatError, match=cause):
+        speller.evaluate(pd.DataFrame(columns))

@@ -1,3 +1,4 @@
+import itertools
 import json
 from fractions import Fraction
 
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import OSA, DamerauLevenshtein, Levenshtein
 
 import workings as wk
+from workings.speller.distance import are_one_edit_apart
 
 words, prices = st.text("abcé😀", max_size=8), st.integers(1, 4)
 
@@ -68,3 +70,10 @@ def test_it_agrees_with_rapidfuzz_and_its_edits_add_up(source, target, insert, d
 def test_a_huge_matrix_is_refused():
     with pytest.raises(wk.UsageError, match="limit"):
         wk.edit_distance("a" * 10**6, "b" * 10**6)
+
+
+def test_one_edit_apart_agrees_with_the_matrix():
+    words = ["".join(letters) for length in range(4) for letters in itertools.product("abc", repeat=length)]
+    for first, second in itertools.product(words, repeat=2):
+        distance = wk.edit_distance(first, second, transpositions="restricted").distance
+        assert are_one_edit_apart(first, second) == (distance == 1)

@@ -3,6 +3,7 @@
 import pytest
 
 import workings as wk
+from workings.explain.working import Note
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,31 @@ def test_edited_text_is_left_alone_in_any_language(speller, shared, language):
         ("It flew overthe city", "It flew over the city"),
         ("They fired salvos, out of kilter", "They fired salvos, out of kilter"),
         ("She is emailing the foursomes", "She is emailing the foursomes"),
+        ("I recieved the pakage tomorow.", "I received the package tomorrow."),
+        ("Now chek teh atached documnet.", "Now check the attached document."),
+        ("I think Ive lost it, and Im sorry.", "I think I've lost it, and I'm sorry."),
+        ("It is abit late, and infact we have alot of work", "It is a bit late, and in fact we have a lot of work"),
     ],
 )
 def test_a_short_sentence_alone(speller, typed, corrected):
     assert speller.correct(typed) == corrected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It was atraumatic, afebrile and aperistaltic",
+        "The plan is inapparent, asocial and underfinanced",
+        "Thank you thank you!",
+        "I wrote to you re the invoice.",
+        "He met Mr. Im there",
+    ],
+)
+def test_right_words_stay(speller, text):
+    assert speller.correct(text) == text
+
+
+def test_the_working_says_when_a_line_is_left_as_foreign(speller):
+    working = speller.explain("Das ist leider nicht mein Problem")
+    [note] = [step for step in working.steps if isinstance(step, Note)]
+    assert "another language" in note.text

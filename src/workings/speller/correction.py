@@ -3,31 +3,42 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import tee
+from itertools import islice, tee
 from typing import NamedTuple
 
 import numpy as np
 
 from workings.core.arrays import Array
+from workings.core.jobs import Workers
+from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, as_bytes, as_text, map_chunks
+from workings.documents.corpus import Corpus
+from workings.documents.sources import Source
 from workings.speller.code_spans import CodeMask, without_code
-from workings.speller.costs import total, weigh
+from workings.speller.costs import total, weigh, weigh_alone
 from workings.speller.doubts import Doubts, Examined, examine
 from workings.speller.ranked import choose
 from workings.speller.ranking import Ranker
+from workings.speller.vocabulary import is_word
 from workings.speller.writer import Scope
 from workings.words.splitting import Words
 
 # A longer file is taken for several texts, which bounds the memory and the wait.
 PASSAGE_DOCUMENTS, PASSAGE_BYTES = 1000, 200_000
 _COMMON = 100  # a word with this count is changed only for its context
+_CLEAR_LEAD = 0.7  # in nats, over the next correction: a reader can see through a slip, but not through a wrong word
+_HIGHEST_COST = 1e9  # stands for no candidate, where infinities cannot be subtracted
 
 
 class Settled(NamedTuple):
-    """For each doubt: its costs, the column that they choose, and whether a surer change beside it overrules that."""
+    """For each doubt: its costs, the column that they choose, and why a word that seems wrong may yet stay.
+
+    It is undecided if no correction leads clearly, and overruled if a surer change beside it is made.
+    """
 
     costs: dict[str, Array]
     columns: Array
+    is_undecided: Array
     is_overruled: Array
 
 
@@ -35,7 +46,11 @@ def settle(ranker: Ranker, examined: Examined, scope: Scope, threshold: float) -
     costs = weigh(ranker, examined, scope)
     totals = total(costs)
     columns = choose(totals, threshold)
-    return Settled(costs, columns, _overruled(examined.doubts, totals, np.flatnonzero(columns)))
+    best, second = np.sort(totals[:, 1:], axis=1)[:, :2].clip(max=_HIGHEST_COST).T
+    is_undecided = (columns > 0) & (second - best < _CLEAR_LEAD)
+    is_undecided &= ranker.vocabulary.context is not None  # a mere word list has near ties for most slips
+    columns[is_undecided] = 0
+    return Settled(costs, columns, is_undecided, _overruled(examined.doubts, totals, np.flatnonzero(columns)))
 
 
 def corrected(
@@ -57,6 +72,30 @@ def corrected(
             passage = None
     if passage and scope is Scope.ALL:
         yield from rewritten(ranker, passage, scope, settle(ranker, passage, scope, threshold))
+
+
+def corrected_batches(
+    ranker: Ranker, corpus: Corpus, threshold: float, threads: int | None
+) -> Iterator[tuple[Batch, list[str]]]:
+    """Each batch of a corpus, with its texts corrected."""
+    for part in corpus.parts:
+        first, batches, ahead = tee(corpus.with_parts([part]).batches(), 3)
+        scope = _scope_of(part, next(first, None))
+        del first  # or it would keep every batch
+        texts = corrected(ranker, (batch.texts for batch in ahead), scope, threshold, threads)
+        yield from ((batch, list(islice(texts, batch.texts.size))) for batch in batches)
+
+
+def corrected_alone(ranker: Ranker, forms: list[str], threshold: float, threads: int | None) -> list[str]:
+    """The words of a list, which have no context."""
+    distinct = [form for form in dict.fromkeys(forms) if len(form) > 1 and is_word(form)]
+    with Workers(threads) as workers:
+        ranked, letters = ranker.rank_alone(distinct, _reach(threshold), workers)
+    columns = choose(total(weigh_alone(ranker, ranked, letters)), threshold)
+    rows = np.flatnonzero(columns)
+    names = ranker.vocabulary.phrases(ranked.ids[rows, columns[rows]], ranked.seconds[rows, columns[rows]])
+    changed = {distinct[row]: name for row, name in zip(rows.tolist(), names, strict=True)}
+    return [changed.get(form, form) for form in forms]
 
 
 def rewritten(ranker: Ranker, examined: Examined, scope: Scope, settled: Settled, first: int = 0) -> list[str]:
@@ -89,6 +128,18 @@ def in_style_of(typed: str, word: str, words: Words, *, is_curly: bool) -> str:
     middle = rest.removesuffix(words.form(typed[tail:])).replace("'", apostrophe)
     word = typed[:head] + middle + typed[tail:]
     return word[:1].title() + word[1:] if typed[:1].isupper() else word
+
+
+def _scope_of(part: Source | Iterable[str], first: Batch | None) -> Scope:
+    """A program may be waiting for each answer of a pipe, so its later lines cannot be waited for."""
+    if not isinstance(part, Source) or first is None or first.format != "text":
+        return Scope.ITSELF
+    return Scope.ALL if part.is_url or part.size is not None else Scope.SO_FAR
+
+
+def _reach(threshold: float) -> float:
+    """How much more than the typed word a candidate can cost, and still help to outweigh it."""
+    return float(np.log(1 / max(threshold, 0.01)))
 
 
 def _is_whole(text: str, at: int) -> bool:

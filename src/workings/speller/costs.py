@@ -11,36 +11,54 @@ from workings.speller.ranking import TINY_COUNT, Ranker
 from workings.speller.writer import Scope
 
 # These were tuned together: on edited text, on web text with its typos marked, and on text with slips put in.
-_KNOWN_CONTEXT_WEIGHT, _NEW_CONTEXT_WEIGHT = 1.4, 0.84
+# A cost is in nats, and a weight multiplies a cost. Trust, from 0 to 1, is in the typed word being a real one.
+_KNOWN_CONTEXT_WEIGHT = 1.4  # of the context, at full trust; it is 1 at none
 
 # The word as typed.
 _TOKENS_PER_STRAY_USE = 900_000  # a corpus has slips of its own: a count at this rate is half trusted
-_LEAST_TRUST = 0.4
-_TYPED_CASE_WEIGHT = 0.67
-_NEW_WORD_WEIGHT = 1.3
-_USUAL_LETTERS, _LETTERS_POWER = 1e-7, 0.66  # new words are odder than known ones, so their odds are flattened
-_INFLECTION_COUNT = 0.34
+_LEAST_TRUST = 0.4  # the share of its count that even the rarest word keeps
+_TYPED_CASE_WEIGHT = 0.67  # how far its uses with a capital are discounted, if it has none
+_NEW_WORD_WEIGHT = 1.3  # scales the count that is set aside for unknown words
+_USUAL_LETTERS = 1e-7  # the probability of an ordinary word's letters
+_LETTERS_POWER = 0.66  # new words are odder than known ones, so their odds are flattened towards that
+_INFLECTION_COUNT = 0.34  # what an unseen but wholly regular form counts for
+_UNLISTED_INFLECTION_SHARE = 0.1  # of that, where a full dictionary would have listed the form
+
+# Choosing among corrections. The corpus's favourite words are not the writer's.
+_FARTHER_COST = 2.5  # for being several edits away, where another is only one
+_PASSED_OVER_COST = 1.5  # for not being what the training pairs give for the typed word
 
 # Changing a real word.
-_REAL_WORD_COST, _SHORT_WORD_COST = 0.64, 3.1
+_REAL_WORD_COST = 1.0  # at full trust
+_SHORT_WORD_COST = 5.0  # for two letters, which may be an abbreviation and are near to many words
 _FITTING_COST = 1.9  # for each neighbour that the corpus has beside the typed word
 _UNFITTING_COST = 2.2  # for each that it lacks beside the candidate
-_MARKS_SHARE, _JOIN_SHARE = 0.23, 0.081
-_FAR_COMMONER = 3
+_MARKS_SHARE = 0.23  # the share of these costs that is paid to add an apostrophe or an accent
+_FAR_COMMONER = 3  # none is paid if the word is this many times commoner with its mark
 
-# Changing a word that has a capital: a cost, and a share of the edit cost again.
-_NAME_COST, _NAME_DOUBT = 3.1, 0.12
-_OPENING_COST, _OPENING_DOUBT = 0.21, 0.17
-_CASE_WEIGHT = 1.2
-_WELL_KNOWN_SHARE, _WELL_KNOWN_COUNT = 5e-6, 3
+# Changing a word that has a capital.
+_NAME_COST = 3.8  # inside a sentence
+_OPENING_EDIT_WEIGHT = 0.2  # at its start, this much of the edit cost is paid again
+_CASE_WEIGHT = 1.2  # of −ln P(the typed case | the candidate)
+_WELL_KNOWN_SHARE, _WELL_KNOWN_COUNT = 5e-6, 3  # the least share of the corpus, and count, of a name to correct to
 _LEAST_CAPITALISED = 0.02  # any word has a capital now and then
 
-# The writer.
-_REPEAT_COST, _AGAIN_COST, _BURST_COST, _SHORT_TEXT = 3.0, 1.5, 0.7, 500
-_HABIT = 0.9
-_USUAL_EDIT, _GRAVITY, _REAL_WORD_GRAVITY = 6.0, 0.056, 0.48
+# A word that the text repeats.
+_SHORT_TEXT = 500  # words; repeats say less in a text that is longer
+_REPEAT_COST = 3.0  # times the log of its uses
+_AGAIN_COST = 1.5  # for each use after the second
+_BURST_WEIGHT = 0.7  # of the log of how much more often it comes than the candidate would
+_HABIT_SHARE = 0.9  # of these costs, what is waived for the most careless writer
+_MOST_HABIT_TRUST = 0.5  # a listed misspelling that is trusted more is a real word, and its repeats count
 
-_LIST_SPLIT_COST, _LIST_CASE_WEIGHT = 2.0, 0.4
+# The weight of the writer's carefulness is 1 for a usual slip that makes no real word.
+_USUAL_EDIT = 6.0  # that slip's cost
+_GRAVITY = 0.056  # is added to the weight for each nat more
+_REAL_WORD_GRAVITY = 0.48  # is added at full trust
+
+# A word of a list.
+_LIST_SPLIT_COST = 2.0  # for making two words of it
+_LIST_CASE_WEIGHT = 0.4  # of −ln P(lower case | the candidate)
 
 
 def weigh(ranker: Ranker, examined: Examined, scope: Scope) -> dict[str, Array]:
@@ -49,22 +67,23 @@ def weigh(ranker: Ranker, examined: Examined, scope: Scope) -> dict[str, Array]:
     counts = _counts_in_case(ranker, doubts)
     trust = counts / (counts + ranker.vocabulary.total / _TOKENS_PER_STRAY_USE)
     expected = np.column_stack([_as_typed(ranker, doubts, counts, trust), doubts.counts[:, 1:]])
-    context_weights = trust * _KNOWN_CONTEXT_WEIGHT + (1 - trust) * _NEW_CONTEXT_WEIGHT
+    context_weights = 1 + trust * (_KNOWN_CONTEXT_WEIGHT - 1)
     uses = writer.count_uses(examined, scope)
     costs = {
         "edit cost": doubts.edits.copy(),
         "prior": np.log(ranker.vocabulary.total) - np.log(expected + TINY_COUNT),
         "context": context_weights[:, None] * doubts.contexts,
+        "rival": _FARTHER_COST * doubts.is_farther + _PASSED_OVER_COST * doubts.is_passed_over,
         "real word": _on_corrections(_real_word_costs(doubts, trust)),
         "name": _on_corrections(_name_costs(ranker, doubts)),
-        "repeats": _on_corrections((1 - trust[:, None]) * _repeat_costs(ranker, examined, uses, scope)),
+        "repeats": _on_corrections(_repeat_costs(ranker, examined, trust, uses, scope)),
     }
     rates = writer.rate_costs(total(costs), uses, examined, scope)
     # A careful writer's slips are also slighter, and are seldom real words.
     gravity = (1 + _GRAVITY * (_edits(doubts) - _USUAL_EDIT) + _REAL_WORD_GRAVITY * trust[:, None]).clip(0)
     costs["writer"] = _on_corrections(rates[:, None] * gravity - np.log(writer.HIGHEST_RATE))
     # A poor speller repeats their misspellings, so their repeats count for less.
-    costs["repeats"] *= 1 - _HABIT * np.exp(-rates[:, None])
+    costs["repeats"] *= 1 - _HABIT_SHARE * np.exp(-rates[:, None])
 
     # A word of a list is there to be corrected, and has no text around it to speak for it.
     mostly_lone = 2 * scope.of_others(examined.is_lone_word) >= scope.of_others(examined.words > 0)
@@ -105,6 +124,8 @@ def _as_typed(ranker: Ranker, doubts: Doubts, counts: Array, trust: Array) -> Ar
         * (doubts.letters / _USUAL_LETTERS) ** _LETTERS_POWER
     )
     inflected = _INFLECTION_COUNT * doubts.regularity**2
+    if ranker.vocabulary.has_full_dictionary:
+        inflected *= _UNLISTED_INFLECTION_SHARE
     return known + new + inflected
 
 
@@ -113,11 +134,11 @@ def _real_word_costs(doubts: Doubts, trust: Array) -> Array:
     is_short = np.array([len(form) <= 2 for form in doubts.forms], np.bool_)
     unclear = _FITTING_COST * doubts.attested[:, :1] + _UNFITTING_COST * (2 - doubts.attested)
     costs = trust[:, None] * (_REAL_WORD_COST + unclear) + _SHORT_WORD_COST * is_short[:, None]
-    # Much less is asked where only a mark or a space differs, and nothing to go from im to the commoner i'm.
+    # Much less is asked where only a mark differs, and nothing for a stray space or to go from im to the commoner i'm.
     is_unmarked = doubts.slips == Slip.MARKS_LEFT_OUT
     is_rarer = doubts.counts < _FAR_COMMONER * doubts.counts[:, :1]
-    kinds = [is_unmarked & is_rarer, is_unmarked, doubts.slips == Slip.SPACE_PUT_IN]
-    return costs * np.select(kinds, [_MARKS_SHARE, 0, _JOIN_SHARE], 1)
+    kinds = [is_unmarked & is_rarer, is_unmarked | (doubts.slips == Slip.SPACE_PUT_IN)]
+    return costs * np.select(kinds, [_MARKS_SHARE, 0], 1)
 
 
 def _name_costs(ranker: Ranker, doubts: Doubts) -> Array:
@@ -125,26 +146,28 @@ def _name_costs(ranker: Ranker, doubts: Doubts) -> Array:
     name_costs = ranker.vocabulary.name_costs
     as_lower = np.maximum(name_costs[doubts.ids], name_costs[doubts.seconds] * (doubts.seconds != NO_TOKEN))
     as_capital = -np.log(1 - (1 - _LEAST_CAPITALISED) * np.exp(-as_lower))
-    inside = _NAME_COST + _NAME_DOUBT * _edits(doubts) + _CASE_WEIGHT * as_capital
+    inside = _NAME_COST + _CASE_WEIGHT * as_capital
     # There, it can only be a misspelling of a well-known name, or of such a word as February.
     is_well_known = doubts.counts >= max(_WELL_KNOWN_SHARE * ranker.vocabulary.total, _WELL_KNOWN_COUNT)
     inside[~(is_well_known & (as_lower > as_capital)) & np.isfinite(doubts.edits)] = np.inf
-    opening = _OPENING_COST + _OPENING_DOUBT * _edits(doubts) + _CASE_WEIGHT * as_lower / 2
+    inside[ranker.vocabulary.starts_with_i(doubts.ids)] = 0
+    opening = _OPENING_EDIT_WEIGHT * _edits(doubts) + _CASE_WEIGHT * as_lower / 2
     with_capital = np.where(doubts.opens_sentence[:, None], opening, inside)
     return np.where(doubts.has_capital[:, None], with_capital, _CASE_WEIGHT * as_lower)
 
 
-def _repeat_costs(ranker: Ranker, examined: Examined, uses: Array, scope: Scope) -> Array:
+def _repeat_costs(ranker: Ranker, examined: Examined, trust: Array, uses: Array, scope: Scope) -> Array:
     """A word that comes again is likelier meant, above all if it comes more often than the candidate would."""
     doubts, vocabulary = examined.doubts, ranker.vocabulary
     uses = uses[:, None]
     words = _SHORT_TEXT + (examined.words + scope.of_others(examined.words))[doubts.documents, None]
     expected = words * doubts.counts.clip(1) / vocabulary.total
     excess = np.log(uses / expected).clip(0)
-    costs = _REPEAT_COST * np.log1p((uses - 1) * _SHORT_TEXT / words) + _BURST_COST * np.log(uses) * excess
+    costs = _REPEAT_COST * np.log1p((uses - 1) * _SHORT_TEXT / words) + _BURST_WEIGHT * np.log(uses) * excess
     costs += _AGAIN_COST * (uses - 2).clip(0) * _SHORT_TEXT / words
-    is_habit = (doubts.slips == Slip.MARKS_LEFT_OUT) | (doubts.slips == Slip.KNOWN_MISSPELLING)
-    return np.where(is_habit, 0, costs)
+    is_misspelling = (doubts.slips == Slip.KNOWN_MISSPELLING) & (trust[:, None] < _MOST_HABIT_TRUST)
+    is_habit = (doubts.slips == Slip.MARKS_LEFT_OUT) | is_misspelling
+    return np.where(is_habit, 0, (1 - trust[:, None]) * costs)
 
 
 def _edits(doubts: Doubts) -> Array:

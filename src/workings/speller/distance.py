@@ -179,3 +179,11 @@ def edit_distance(
     rows, symbols = (np.array([0, *map(number.get, text)], np.int32) for text in (source, target))
     sides = Source(rows[1:], rows), Target(symbols[1:], symbols[1:])
     return Alignment.of((source, target), *sides, tables, TRANSPOSITIONS[transpositions], Fraction(1, scale))
+
+
+def are_one_edit_apart(first: str, second: str) -> bool:
+    """Whether one insertion, deletion, substitution or swap of neighbours turns one into the other."""
+    while first and first[:1] == second[:1]:
+        first, second = first[1:], second[1:]
+    is_swap = first[:2] == second[1::-1] and first[2:] == second[2:]
+    return first != second and (is_swap or first[1:] in (second, second[1:]) or first == second[1:])

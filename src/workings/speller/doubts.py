@@ -22,16 +22,18 @@ from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
 
 _CURLY_APOSTROPHE = regex.compile(r"\w’\w|[“”]")
 _FEWEST_TO_KNOW_A_LANGUAGE = 3000
-_FOREIGN_DOUBT = 0.5
+_FOREIGN_DOUBT = 0.5  # nats for each word, in favour of leaving a line
 _PLAIN = 0.6  # how likely a correction must be, without context, to serve as the context of other words
-_FEWEST_FOREIGN_WORDS, _MOST_UNKNOWN_SHARE, _SLIP_COST = 4, 2 / 3, 1.0
+_FEWEST_FOREIGN_WORDS, _MOST_STRANGE_SHARE = 4, 2 / 3
+_SLIP_CREDIT = 2.0  # nats; a line that could be taken for another language is one of many slips, if it is ours
 
 
 class Doubts(NamedTuple):
     """A row for each doubtful word, or pair of words, in the order of the text.
 
-    `starts` and `ends` are in bytes from the start of the document. The fields from `ids` on have a column for each
-    candidate: those of `Ranked`, its context's cost, and beside how many of the two neighbours the corpus has it.
+    `starts` and `ends` are in bytes from the start of the document. The fields from `is_farther` on have a column
+    for each candidate: those of `Evidence` and `Ranked`, its context's cost, and beside how many of the two neighbours
+    the corpus has it.
     """
 
     documents: Array
@@ -42,6 +44,8 @@ class Doubts(NamedTuple):
     opens_sentence: Array
     letters: Array
     regularity: Array
+    is_farther: Array
+    is_passed_over: Array
     ids: Array
     seconds: Array
     slips: Array
@@ -63,10 +67,14 @@ class Doubts(NamedTuple):
 
 
 class Examined(NamedTuple):
-    """Some documents and their doubts. Of each: how many words could change, and whether it is just one word."""
+    """Some documents and their doubts.
+
+    Of each: how many words could change, how many are left as another language's, and whether it is just one word.
+    """
 
     texts: list[bytes]
     words: Array
+    foreign_words: Array
     is_lone_word: Array
     is_curly: Array
     doubts: Doubts
@@ -75,13 +83,21 @@ class Examined(NamedTuple):
         rows = slice(start, stop)
         doubts = self.doubts.take(slice(*np.searchsorted(self.doubts.documents, [start, stop])))
         doubts = doubts._replace(documents=doubts.documents - start)
-        return Examined(self.texts[rows], self.words[rows], self.is_lone_word[rows], self.is_curly[rows], doubts)
+        return Examined(
+            self.texts[rows],
+            self.words[rows],
+            self.foreign_words[rows],
+            self.is_lone_word[rows],
+            self.is_curly[rows],
+            doubts,
+        )
 
     def followed_by(self, other: "Examined") -> "Examined":
         later = other.doubts._replace(documents=other.doubts.documents + len(self.texts))
         return Examined(
             self.texts + other.texts,
             np.concatenate([self.words, other.words]),
+            np.concatenate([self.foreign_words, other.foreign_words]),
             np.concatenate([self.is_lone_word, other.is_lone_word]),
             np.concatenate([self.is_curly, other.is_curly]),
             Doubts.joined([self.doubts, later]),
@@ -100,12 +116,15 @@ def examine(ranker: Ranker, chunk: Chunk) -> Examined:
     is_free = text.stands_free()
     plain = np.flatnonzero(is_free & (rows >= 0) & ~text.has_capital)
     signs = _signs_of_another_language(vocabulary, ranked.counts[:, 0], evidence.letters, costs_alone)
-    if vocabulary.size > _FEWEST_TO_KNOW_A_LANGUAGE:
-        is_free &= ~_foreign_lines(text.lines[plain], signs[rows[plain]], text.line_count)[text.lines]
+    is_foreign = is_free & _foreign_lines(text.lines[plain], signs[rows[plain]], text.line_count)[text.lines]
+    is_foreign &= vocabulary.size > _FEWEST_TO_KNOW_A_LANGUAGE
+    is_free &= ~is_foreign
     is_open = is_free & (rows >= 0)
     places = np.flatnonzero(is_open)
     places = places[ranked.has_rival[rows[places]]]
-    places = places[~text.is_name(places, ranked.counts[rows[places], 0])]
+    # The capital of Im is that of I'm, however often the corpus has Im as a name.
+    counts_as_name = np.where(vocabulary.starts_with_i(ranked.ids).any(axis=1), 0, ranked.counts[:, 0])
+    places = places[~text.is_name(places, counts_as_name[rows[places]])]
 
     ranked, evidence = ranked.take(rows[places]), Evidence(*(column[rows[places]] for column in evidence))
     _read_through_slips(vocabulary, text, places, ranked, costs_alone[rows[places]])
@@ -116,17 +135,21 @@ def examine(ranker: Ranker, chunk: Chunk) -> Examined:
     is_lone_word = np.zeros(chunk.size, np.bool_)
     is_lone_word[words == 1] = [is_word(as_text(texts[n]).strip()) for n in np.flatnonzero(words == 1).tolist()]
     is_curly = np.array(list(map(_is_curly, texts)), np.bool_)
-    return Examined(texts, words, is_lone_word, is_curly, doubts.take(np.lexsort((doubts.starts, doubts.documents))))
+    foreign_words = np.bincount(text.documents[is_foreign], minlength=chunk.size)
+    doubts = doubts.take(np.lexsort((doubts.starts, doubts.documents)))
+    return Examined(texts, words, foreign_words, is_lone_word, is_curly, doubts)
 
 
 def _signs_of_another_language(vocabulary: Vocabulary, counts: Array, letters: Array, costs_alone: Array) -> Array:
-    """Two for each word: it is unknown; it is likelier as mere letters than as one of ours, even misspelled."""
+    """Two for each word: it is unknown and no plain slip; it is likelier as mere letters than as one of ours."""
     as_letters = -np.log(letters + TINY_COUNT)
     as_known = np.log(vocabulary.total) - np.log(counts + vocabulary.new_words * letters + TINY_COUNT)
-    as_ours = np.minimum(as_known, costs_alone[:, 1:].min(axis=1) + _SLIP_COST)
+    as_slip = costs_alone[:, 1:].min(axis=1)
+    as_ours = np.minimum(as_known, as_slip - _SLIP_CREDIT)
+    is_strange = (counts == 0) & (as_slip > as_letters)
     # Without counts, common words are no likelier than their letters.
     by_letters = as_ours - as_letters + _FOREIGN_DOUBT if vocabulary.context else np.zeros(len(counts))
-    return np.column_stack([(counts == 0) - _MOST_UNKNOWN_SHARE, by_letters])
+    return np.column_stack([is_strange - _MOST_STRANGE_SHARE, by_letters])
 
 
 def _foreign_lines(lines: Array, signs: Array, line_count: int) -> Array:
@@ -157,9 +180,9 @@ def _joins(ranker: Ranker, text: RunningText, is_free: Array, width: int) -> Dou
     is_allowed = ranked.has_rival & (~text.has_capital[places] | text.opens_sentence(places))
     for row in np.flatnonzero(is_allowed).tolist():
         is_allowed[row] = not negations.is_negative(" ".join(pairs[row]))
-    places, nothing = places[is_allowed], np.zeros(np.count_nonzero(is_allowed))
+    places = places[is_allowed]
     ranked = ranked.take(is_allowed).widened(width)
-    return _doubts(vocabulary, text, places, places + 1, ranked, Evidence(nothing, nothing))
+    return _doubts(vocabulary, text, places, places + 1, ranked, Evidence.none_for(ranked))
 
 
 def _doubts(

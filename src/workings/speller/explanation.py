@@ -13,6 +13,7 @@ from workings.speller.ranking import Ranker
 
 _ALWAYS_SHOWN = ("edit cost", "prior", "context")
 _MEANINGS = {
+    "rival": "another candidate is one edit away, or is the one that the training pairs give",
     "real word": "the typed word is a known or a very short one",
     "name": "the typed word has a capital, or the candidate usually has one",
     "repeats": "the text uses the typed word again",
@@ -30,8 +31,11 @@ def working_of(ranker: Ranker, text: str, result: str, examined: Examined, settl
     sections = [_section(ranker, examined, settled, row, shown) for row in rows]
     key = "Costs are in nats, as −ln of a probability is. They add up to the total, and the least wins."
     key += "".join(f" {name.capitalize()}: {_MEANINGS[name]}." for name in shown if name in _MEANINGS)
-    note = Note(key if sections else "No word has a close rival.")
-    return Working(f"{quote(text)} becomes {quote(result)}", result, [note, *sections])
+    notes = [Note(key)] if sections else []
+    if foreign_words := examined.foreign_words.sum():
+        notes.append(Note(f"{foreign_words} words are left as they are: their lines seem to be in another language."))
+    notes = notes or [Note("No word has a close rival.")]
+    return Working(f"{quote(text)} becomes {quote(result)}", result, [*notes, *sections])
 
 
 def _section(ranker: Ranker, examined: Examined, settled: Settled, row: int, shown: list[str]) -> Section:
@@ -45,6 +49,10 @@ def _section(ranker: Ranker, examined: Examined, settled: Settled, row: int, sho
     names = {0: f"{typed} (as typed)", **dict(zip(rivals, phrases, strict=True))}
     cells = [(names[c], *(settled.costs[name][row, c] for name in shown), totals[c], probabilities[c]) for c in order]
     candidates = Table("", ("candidate", *shown, "total", "probability"), cells, [(order.index(chosen), 0)])
+    if settled.is_undecided[row]:
+        return Section(
+            f"{show(typed)} stays", [candidates, Note("It seems wrong, but no correction leads clearly.")], False
+        )
     if not chosen:
         return Section(f"{show(typed)} stays", [candidates], False)
     if settled.is_overruled[row]:

@@ -1,51 +1,40 @@
 """The `Speller`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, islice, tee
+from itertools import chain
 from typing import Any, Self, Unpack
 
 import numpy as np
 
-from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, require_choice, require_range
 from workings.core.files import check_output
-from workings.core.jobs import Workers
 from workings.core.model import Card, Model
-from workings.core.progress import log, progress
 from workings.core.stored import Stored
 from workings.documents.batch_writer import Target, writing_batches
-from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, as_bytes, in_chunks
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.frames import plain_texts
-from workings.documents.sources import Source
 from workings.documents.training import Shelf, TrainingText
 from workings.documents.word_lists import Groups
 from workings.explain.working import Working
-from workings.lm.estimators.base import Markers
-from workings.lm.estimators.counted import Counted
 from workings.lm.model import NgramModel
 from workings.speller import correction
-from workings.speller.candidates import LONGEST_WORD
-from workings.speller.channel import Channel, codes_of
 from workings.speller.code_spans import without_code
 from workings.speller.context import ORDER, Context
-from workings.speller.costs import total, weigh_alone
 from workings.speller.dictionaries import DictionarySource, WordList, read_dictionary
 from workings.speller.distance import Alignment, require_size
 from workings.speller.doubts import examine
 from workings.speller.evaluation import Corrections, TextCorrections, compare_texts
 from workings.speller.explanation import working_of
 from workings.speller.keyboards import LAYOUTS
-from workings.speller.novelty import Novelty
-from workings.speller.pairs import are_sentences, misspelled_words, read_errors
-from workings.speller.ranked import choose
+from workings.speller.pairs import are_sentences, read_errors
 from workings.speller.ranking import Ranker
-from workings.speller.vocabulary import MOST_NAME_COST, Vocabulary, is_word
+from workings.speller.storage import pack_ranker, unpack_ranker
+from workings.speller.training import learn_ranker, name_costs, usable_pairs
+from workings.speller.vocabulary import Vocabulary
 from workings.speller.writer import Scope
 from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN
-from workings.words.counting import count_words
 from workings.words.splitting import Words
 
 THRESHOLD = 0.5
@@ -79,7 +68,7 @@ class Speller(Model):
         data
             Files, or an iterable of texts.
         errors
-            Pairs (wrong, right) of words or of sentences, or a file of them. They teach which slips are likely.
+            Pairs (wrong, right) of words or of sentences, or a file or data frame of them. They teach the likely slips.
         dictionary
             More words that are right, as for `from_dictionary`.
         keyboard
@@ -96,12 +85,12 @@ class Speller(Model):
         require_choice("keyboard", keyboard.lower(), LAYOUTS)
         require_range(1, min_count=min_count)
         words, encoding = Words(lowercase=True), reading.get("encoding", "utf-8")
-        pairs = _usable_pairs(errors, encoding, words)
+        pairs = usable_pairs(errors, encoding, words)
         listed = WordList.of(() if dictionary is None else read_dictionary(dictionary, encoding), words)
         text = Shelf(TrainingText(data, "Reading", seed=seed, **reading))
         lm = NgramModel.train(text, order=ORDER, tokenizer=words, prune=[0, 0, 1], threads=threads)
         context = Context(lm)
-        vocabulary = Vocabulary(words, context, _name_costs(context, text, words, threads), listed)
+        vocabulary = Vocabulary(words, context, name_costs(context, text, words, threads), listed)
         min_count = min_count or 1 + (lm.card.data["tokens"] > 500_000)
         if not vocabulary.commonest(min_count)[1]:
             cure = "Give text whose words are parted by spaces."
@@ -127,7 +116,7 @@ class Speller(Model):
             A list of words, or a dict of their counts; or the name of a file that has a word on each line, with or
             without its count; or that of Hunspell's `.dic` file, with its `.aff` file beside it; or a list of `Path`s.
         errors
-            Pairs (wrong, right) of words or of sentences, or a file of them. They teach which slips are likely.
+            Pairs (wrong, right) of words or of sentences, or a file or data frame of them. They teach the likely slips.
         keyboard
             `qwerty`, `qwertz` or `azerty`.
         encoding
@@ -143,7 +132,7 @@ class Speller(Model):
         require_choice("keyboard", keyboard.lower(), LAYOUTS)
         words = Words(lowercase=True)
         pairs, listed = (
-            _usable_pairs(errors, encoding, words),
+            usable_pairs(errors, encoding, words),
             WordList.of(read_dictionary(dictionary, encoding), words),
         )
         vocabulary = Vocabulary(words, None, np.zeros(FIRST_ENTRY, np.float32), listed)
@@ -225,7 +214,7 @@ class Speller(Model):
         with writing_batches(
             output, needs_fields=False, paragraphs=corpus.unit == "paragraph", format=format
         ) as writer:
-            for batch, texts in self._corrected_batches(corpus, threshold, threads):
+            for batch, texts in correction.corrected_batches(self._ranker, corpus, threshold, threads):
                 if batch.format == "text":
                     writer.write(replace(batch, texts=Chunk.of(list(map(as_bytes, texts)))), range(len(texts)), {})
                 else:
@@ -247,14 +236,7 @@ class Speller(Model):
         """
         require_range(0, 1, threshold=threshold)
         forms = list(map(self._words.form, plain_texts(words)))
-        distinct = [form for form in dict.fromkeys(forms) if len(form) > 1 and is_word(form)]
-        with Workers(threads) as workers:
-            ranked, letters = self._ranker.rank_alone(distinct, _reach(threshold), workers)
-        columns = choose(total(weigh_alone(self._ranker, ranked, letters)), threshold)
-        rows = np.flatnonzero(columns)
-        names = self._ranker.vocabulary.phrases(ranked.ids[rows, columns[rows]], ranked.seconds[rows, columns[rows]])
-        changed = {distinct[row]: name for row, name in zip(rows.tolist(), names, strict=True)}
-        return [changed.get(form, form) for form in forms]
+        return correction.corrected_alone(self._ranker, forms, threshold, threads)
 
     def evaluate(
         self, pairs: Groups, *, threshold: float = THRESHOLD, encoding: str = "utf-8", threads: int | None = None
@@ -264,8 +246,8 @@ class Speller(Model):
         Parameters
         ----------
         pairs
-            Pairs (wrong, right), or a file of them. Words give the share that is put right. Sentences give the share of
-            word errors removed, and that of the right words changed.
+            Pairs (wrong, right), or a file or data frame of them. Words give the share that is put right. Sentences
+            give the share of word errors removed, and that of the right words changed.
         threshold
             A word changes if the chance that it is wrong is over this.
         encoding
@@ -318,97 +300,18 @@ class Speller(Model):
         return {"words": context.lm.lexicon.size if context else listed} | ({"dictionary": listed} if listed else {})
 
     def pack(self) -> Stored:
-        ranker, vocabulary, stored = self._ranker, self._ranker.vocabulary, Stored()
-        if vocabulary.context:
-            stored = Stored(
-                {"lm_settings": vocabulary.context.lm.card.settings}, {"name_costs": vocabulary.corpus_name_costs}
-            )
-            stored.add("lm", vocabulary.context.lm.pack())
-        else:
-            stored.add("words", self._words.pack())
-        if vocabulary.listed.forms.size:
-            stored.add("dictionary", vocabulary.listed.pack())
-        if ranker.pairs:
-            stored.add_rows("pairs", list(ranker.pairs))
-        return stored.add("channel", ranker.channel.pack()).add("novelty", ranker.novelty.counts.pack())
+        return pack_ranker(self._ranker)
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        channel = Channel.unpack(stored.part("channel"))
-        novelty = Novelty.unpack(stored.part("novelty"), channel.size)
-        pairs = stored.rows("pairs", tuple[str, str]) if "pairs" in stored.arrays else []
-        min_count = stored.settings(card.settings).number("min_count", float, 1)
-        vocabulary = _unpack_vocabulary(stored)
-        stored.require(vocabulary.has_word(min_count), "lm", "has no words to correct to")
-        return cls(Ranker(vocabulary, channel, novelty, pairs, min_count), card)
+        return cls(unpack_ranker(stored, card), card)
 
     @classmethod
     def _learn(cls, vocabulary: Vocabulary, pairs: list[tuple[str, str]], card: Card, threads: int | None) -> Self:
-        ids, names = vocabulary.commonest(1)
-        letters = codes_of(names)
-        channel = Channel.guessed(letters, vocabulary.counts[ids], card.settings["keyboard"])
-        with progress("Learning slips"):
-            channel = channel.taught(pairs).taught(pairs) if pairs else channel
-        novelty = Novelty.train(letters._replace(values=channel.symbols(letters.values)), channel.size, threads)
-        ranker = Ranker(vocabulary, channel, novelty, sorted(set(pairs)), card.settings["min_count"])
+        ranker = learn_ranker(vocabulary, pairs, card.settings["keyboard"], card.settings["min_count"], threads)
         return cls(ranker, replace(card, data=card.data | {"error_pairs": len(pairs)}))
 
     def _correct_each(self, texts: Sequence[str], threshold: float, threads: int | None) -> list[str]:
         require_range(0, 1, threshold=threshold)
         chunks = in_chunks(map(as_bytes, texts))
         return list(correction.corrected(self._ranker, chunks, Scope.ITSELF, threshold, threads))
-
-    def _corrected_batches(
-        self, corpus: Corpus, threshold: float, threads: int | None
-    ) -> Iterator[tuple[Batch, list[str]]]:
-        for part in corpus.parts:
-            first, batches, ahead = tee(corpus.with_parts([part]).batches(), 3)
-            scope = _scope_of(part, next(first, None))
-            del first  # or it would keep every batch
-            texts = correction.corrected(self._ranker, (batch.texts for batch in ahead), scope, threshold, threads)
-            yield from ((batch, list(islice(texts, batch.texts.size))) for batch in batches)
-
-
-def _scope_of(part: Source | Iterable[str], first: Batch | None) -> Scope:
-    """A program may be waiting for each answer of a pipe, so its later lines cannot be waited for."""
-    if not isinstance(part, Source) or first is None or first.format != "text":
-        return Scope.ITSELF
-    return Scope.ALL if part.is_url or part.size is not None else Scope.SO_FAR
-
-
-def _usable_pairs(errors: Groups | None, encoding: str, words: Words) -> list[tuple[str, str]]:
-    rows = [] if errors is None else read_errors(errors, encoding)
-    pairs = [(words.form(wrong), words.form(right)) for row in rows for wrong, right in misspelled_words(*row)]
-    usable = [
-        (wrong, right) for wrong, right in pairs if wrong != right and max(len(wrong), len(right)) <= LONGEST_WORD
-    ]
-    if len(usable) < len(pairs):
-        log.info("Left out %d pairs that differ only in case, or are too long.", len(pairs) - len(usable))
-    return usable
-
-
-def _name_costs(context: Context, text: Shelf, words: Words, threads: int | None) -> Array:
-    """−ln of the share of each word's uses that are in lower case."""
-    cased = count_words(text, threads, words.cut)
-    in_lower_case = np.bincount(context.lm.lexicon.ids(cased.words), cased.counts, len(context.counts))
-    costs = np.log((context.counts + 0.1) / (in_lower_case + 0.1)).clip(0, MOST_NAME_COST)
-    costs[:FIRST_ENTRY] = 0
-    return costs.astype(np.float32)
-
-
-def _unpack_vocabulary(stored: Stored) -> Vocabulary:
-    listed = WordList.unpack(stored.part("dictionary")) if "dictionary" in stored.facts else WordList.of((), Words())
-    if "lm" not in stored.facts:
-        return Vocabulary(Words.unpack(stored.part("words")), None, np.zeros(FIRST_ENTRY, np.float32), listed)
-    lm = NgramModel.unpack(stored.part("lm"), Card(stored.fact("lm_settings", dict)))
-    words = lm.lexicon.units
-    is_trigrams = isinstance(lm.estimator, Counted) and lm.order == ORDER and lm.estimator.markers == Markers()
-    stored.require(isinstance(words, Words) and is_trigrams, "lm", "is not a speller's")
-    assert isinstance(words, Words)
-    name_costs = stored.numbers("name_costs", np.float32, [FIRST_ENTRY + lm.lexicon.size], 0, MOST_NAME_COST)
-    return Vocabulary(words, Context(lm), name_costs, listed)
-
-
-def _reach(threshold: float) -> float:
-    """How much more than the typed word a candidate can cost, and still help to outweigh it."""
-    return float(np.log(1 / max(threshold, 0.01)))

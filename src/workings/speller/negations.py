@@ -23,7 +23,10 @@ _HOSTS = "|".join(
 )
 # No English word ends in -dnt, -snt or -vnt, so those are negations however the rest is spelled.
 _NEGATED = re.compile(rf"(?:{_HOSTS})(?:'?n'?o?t|ent)|\w+(?:[dsv]nt|n't|'nt)|(?:\w+ould|did|does|ha[ds]|was)n|n'\w+")
-_AFFIXED = re.compile(r"(?:un|in|im|il|ir|non|dis|anti)(\w{4,})|(\w{3,})less")
+# A and in are words too. Before an adjective, or the name of a condition, they may as well negate it.
+_NEGATABLE = r"\w{2,}(?:al|ic|ar|ous|ile|ble|ive|ent|ant|ate|ia|ism)"
+_AFFIXED = re.compile(r"(?:un|in|im|il|ir|non|dis|anti)(\w{4,})|(\w{3,})less|(?:an(?=[aeiouh])|a(?!a))(\w{4,})")
+_PARTED = re.compile(rf"(?:an?|in) {_NEGATABLE}|(?:non|anti) \w{{4,}}|\w{{3,}} less")
 
 
 def is_negative(phrase: str) -> bool:
@@ -37,8 +40,8 @@ def may_be_lost(typed: str) -> bool:
 
 
 def is_lost(typed: str, correction: str) -> bool:
-    """As from didnt to did, or from unsafe to safe. A negation that is spelled rightly allows no change at all."""
+    """As from didnt to did, unsafe to safe, or atonal to a tonal. A rightly spelled negation allows no change."""
     if is_negative(typed):
         return typed in WORDS or not is_negative(correction)
     affixed = _AFFIXED.fullmatch(typed)
-    return bool(affixed and correction in affixed.groups())
+    return bool(affixed and (correction in affixed.groups() or _PARTED.fullmatch(correction)))

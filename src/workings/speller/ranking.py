@@ -18,6 +18,8 @@ from workings.documents.chunk import as_bytes
 from workings.speller import negations
 from workings.speller.candidates import Dictionary
 from workings.speller.channel import OTHER, Channel, codes_of
+from workings.speller.context import NO_TOKEN
+from workings.speller.distance import are_one_edit_apart
 from workings.speller.inflections import Inflections
 from workings.speller.informal import INFORMAL
 from workings.speller.novelty import Novelty
@@ -37,10 +39,29 @@ _REGULAR = 0.15  # the reliability of a rule that makes a regular inflection
 
 
 class Evidence(NamedTuple):
-    """That each typed word is meant, beside its count: the probability of its letters, and its rule's reliability."""
+    """What is known of each typed word and its candidates, beside their counts and edits.
+
+    Attributes
+    ----------
+    letters
+        The probability of the word's letters.
+    regularity
+        The reliability of the best rule that makes it from a known word.
+    is_farther
+        For each candidate: it is several edits away, and another is only one.
+    is_passed_over
+        For each candidate: the training pairs list the typed word, for another word that is as near.
+    """
 
     letters: Array
     regularity: Array
+    is_farther: Array
+    is_passed_over: Array
+
+    @classmethod
+    def none_for(cls, ranked: Ranked) -> "Evidence":
+        zeros, nowhere = np.zeros(len(ranked.ids)), np.zeros(ranked.ids.shape, np.bool_)
+        return cls(zeros, zeros, nowhere, nowhere)
 
 
 class _Typed(NamedTuple):
@@ -82,9 +103,8 @@ class Ranker:
             np.log(self.vocabulary.total / typed.counts.clip(1)) + _TRUSTED_REACH,
             self._typed_priors(typed.counts, typed.letters) + _RARE_REACH,
         )
-        ranked = Ranked.beside(
-            [*self._candidates(typed, limits, _TEXT_MARGIN, None), self._misspellings.corrected(words)]
-        )
+        taught = self._misspellings.corrected(words)
+        ranked = Ranked.beside([*self._candidates(typed, limits, _TEXT_MARGIN, None), taught])
         self._drop_barred(words, ranked)
         edits = ranked.edits[:, 1:]
         edits[self._priors(ranked.counts[:, 1:]) + edits > limits[:, None] + _SLIP_REACH] = np.inf
@@ -94,15 +114,37 @@ class Ranker:
         is_contraction = (ranked.slips == Slip.MARKS_LEFT_OUT) & (ranked.edits == CONTRACTION_COST)
         lacks_apostrophe = is_contraction.any(axis=1, keepdims=True) & (ranked.counts[:, :1] <= _TRUSTED_COUNT)
         edits[(lacks_apostrophe & ~is_contraction)[:, 1:]] = np.inf
+
+        is_taught = (ranked.ids[:, :, None] == taught.ids[:, None, :]).any(axis=2) & np.isfinite(ranked.edits)
+        is_taught &= (ranked.ids != UNKNOWN) & (ranked.seconds == NO_TOKEN)
+        is_misspelling = is_taught.any(axis=1) & (typed.counts <= self._real_word_count)
+        regularity = self._keep_inflections(words, ranked, ranked.has_rival & ~is_misspelling)
+        is_near, is_untaught = self._one_edit_away(words, ranked), ~is_taught & (ranked.slips == Slip.LETTERS)
+        is_farther = is_untaught & ~is_near & is_near.any(axis=1, keepdims=True)
+        is_nearer_than_taught = is_near & ~(is_near & is_taught).any(axis=1, keepdims=True)
+        is_passed_over = is_untaught & is_misspelling[:, None] & ~is_nearer_than_taught
+        return ranked, Evidence(typed.letters, regularity, is_farther, is_passed_over)
+
+    def _one_edit_away(self, words: Sequence[str], ranked: Ranked) -> Array:
+        is_rival = np.isfinite(ranked.edits) & (ranked.slips != Slip.NONE)
+        rows, columns = np.nonzero(is_rival)
+        names = self.vocabulary.phrases(ranked.ids[rows, columns], ranked.seconds[rows, columns])
+        is_near = np.zeros(is_rival.shape, np.bool_)
+        is_near[rows, columns] = [
+            are_one_edit_apart(words[row], name) for row, name in zip(rows.tolist(), names, strict=True)
+        ]
+        return is_near
+
+    def _keep_inflections(self, words: Sequence[str], ranked: Ranked, may_be_regular: Array) -> Array:
+        """Bar the changes from one form of a word to another, which would correct grammar. Give the regularities."""
         regularity = np.zeros(len(words))
-        for row in np.flatnonzero(ranked.has_rival).tolist():
+        for row in np.flatnonzero(may_be_regular).tolist():
             if relatives := self._inflections.relatives(words[row]):
                 regularity[row] = max(relatives.values())
-                # A regular form does not become another of the same word: that would be to correct its grammar.
                 for column, name in self._named_rivals(ranked, row):
                     if relatives.get(name, 0) >= _REGULAR:
                         ranked.edits[row, column] = np.inf
-        return ranked, Evidence(typed.letters, regularity)
+        return regularity
 
     def priors_alone(self, ranked: Ranked, letters: Array) -> Array:
         return np.column_stack([self._typed_priors(ranked.counts[:, 0], letters), self._priors(ranked.counts[:, 1:])])

@@ -11,6 +11,7 @@ import numpy as np
 
 from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, Ragged
+from workings.documents.chunk import as_bytes
 from workings.speller.context import NO_TOKEN
 from workings.speller.ranked import Ranked, Slip
 from workings.speller.vocabulary import Vocabulary
@@ -22,6 +23,9 @@ _PLAIN_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "'": None, "’": None})
 
 _SPLIT_COST, _SPLIT_COST_PER_LETTER, _LONG_PART = 0.4, 1.5, 4
 _LEAST_SHARE_BY_LENGTH = np.array([0, 3e-3, 1e-4, 0])  # nearly any short string is a word somewhere
+_PREFIX_SHARE, _FEWEST_DERIVED = 4e-4, 5  # of the known words, a prefix starts this share, and this many
+_SHORTEST_STEM, _FUNCTION_WORD_SHARE = 4, 1e-3  # a shorter or a commoner word takes no prefix
+_PHRASE_SHARE = 2e-6  # the least share of the corpus that a common phrase has
 _JOIN_COST, _VARIANT_SHARE = 1.4, 0.02
 _LEAST_JOINED_SHARE, _LEAST_SHARE_WITH_A_LETTER = 1e-6, 1e-4
 
@@ -53,6 +57,16 @@ class Marks:
         return Ranked.of(Slip.MARKS_LEFT_OUT, ids, vocabulary.counts[ids], edits)
 
 
+class _Cuts(NamedTuple):
+    """A row for each way to part one of some words into two known ones. Lengths are in bytes."""
+
+    rows: Array
+    firsts: Array
+    seconds: Array
+    first_lengths: Array
+    second_lengths: Array
+
+
 class Spaces:
     """Words that were run together, or written apart."""
 
@@ -63,27 +77,43 @@ class Spaces:
         least_shares = _LEAST_SHARE_BY_LENGTH.take(list(map(len, names)), mode="clip")
         is_common = vocabulary.counts[ids] >= least_shares * vocabulary.total
         self._is_part[ids] = is_common & (vocabulary.tokens[ids, 1] == NO_TOKEN)
+        # A prefix is a word that makes many known words out of others.
+        cuts = self._cuts(Ragged.of_bytes(list(map(as_bytes, names))))
+        derived = np.bincount(cuts.firsts[cuts.second_lengths > _SHORTEST_STEM], minlength=vocabulary.size)
+        self._is_prefix = derived >= max(_PREFIX_SHARE * len(names), _FEWEST_DERIVED)
 
     def split(self, forms: Ragged) -> Ranked:
         """The likeliest way to part each word into two."""
-        vocabulary, rows = self._vocabulary, np.repeat(np.arange(forms.size), forms.lengths)
-        starts, ends = forms.offsets[rows].astype(np.uint32), forms.offsets[rows + 1].astype(np.uint32)
-        cuts = np.arange(len(rows), dtype=np.uint32)
-        firsts = vocabulary.find(Spans(forms.values, starts, cuts))
-        seconds = vocabulary.find(Spans(forms.values, cuts, ends))
-        fitting = np.flatnonzero(self._is_part[firsts] & self._is_part[seconds])
-        counts = vocabulary.pair_counts(firsts[fitting], seconds[fitting])
-        by_count = np.lexsort((-counts, rows[fitting]))
-        words, first_of_word = np.unique(rows[fitting[by_count]], return_index=True)
+        cuts = self._cuts(forms)
+        counts = self._vocabulary.pair_counts(cuts.firsts, cuts.seconds)
+        allowed = np.flatnonzero(~self._may_be_derived(cuts, counts))
+        by_count = allowed[np.lexsort((-counts[allowed], cuts.rows[allowed]))]
+        words, first_of_word = np.unique(cuts.rows[by_count], return_index=True)
         best = by_count[first_of_word]
 
         split = Ranked.of(Slip.SPACE_LEFT_OUT, np.full(forms.size, UNKNOWN, np.int32), np.zeros(forms.size), 0.0)
-        split.ids[words], split.seconds[words] = firsts[fitting[best]], seconds[fitting[best]]
+        split.ids[words], split.seconds[words] = cuts.firsts[best], cuts.seconds[best]
         split.counts[words] = counts[best]
         # Short words cling to their neighbours. Two long ones are more often a compound.
-        shorter = np.minimum(cuts - starts, ends - cuts)[fitting[best]]
+        shorter = np.minimum(cuts.first_lengths, cuts.second_lengths)[best]
         split.edits[words] = _SPLIT_COST + _SPLIT_COST_PER_LETTER * np.minimum(shorter, _LONG_PART)
         return split
+
+    def _cuts(self, forms: Ragged) -> _Cuts:
+        rows = np.repeat(np.arange(forms.size), forms.lengths)
+        starts, ends = forms.offsets[rows].astype(np.uint32), forms.offsets[rows + 1].astype(np.uint32)
+        places = np.arange(len(rows), dtype=np.uint32)
+        firsts = self._vocabulary.find(Spans(forms.values, starts, places))
+        seconds = self._vocabulary.find(Spans(forms.values, places, ends))
+        fits = self._is_part[firsts] & self._is_part[seconds]
+        return _Cuts(rows[fits], firsts[fits], seconds[fits], (places - starts)[fits], (ends - places)[fits])
+
+    def _may_be_derived(self, cuts: _Cuts, pair_counts: Array) -> Array:
+        """A prefix and a stem may be one new word, unless they are a common phrase such as in fact."""
+        total, second_counts = self._vocabulary.total, self._vocabulary.counts[cuts.seconds]
+        is_stem = (cuts.second_lengths >= _SHORTEST_STEM) & (second_counts < _FUNCTION_WORD_SHARE * total)
+        is_phrase = pair_counts >= _PHRASE_SHARE * total
+        return self._is_prefix[cuts.firsts] & is_stem & ~is_phrase
 
     def joined(self, firsts: Array, seconds: Array, joined: Array, has_single_letter: Array) -> Ranked:
         """For pairs of typed words, with the ids that they have without their space."""

@@ -110,6 +110,11 @@ class Vocabulary:
             phrases[row] += f" {second}"
         return phrases
 
+    def starts_with_i(self, ids: Array) -> Array:
+        """Which are contractions such as I'm, whose capital is no sign of a name."""
+        [pronoun] = self.ids(["i"])
+        return (self.tokens[ids, 0] == pronoun) & (self.tokens[ids, 1] != NO_TOKEN)
+
     def pair_counts(self, firsts: Array, seconds: Array) -> Array:
         """How often one word is expected after another."""
         if not self.context:
