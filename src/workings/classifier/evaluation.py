@@ -24,7 +24,27 @@ _Z, _MISTAKES_SHOWN, _MOST_PLOTTED, _LEAST_PROBABILITY = 1.959964, 10, 30, 1e-15
 
 @dataclass(frozen=True)
 class Evaluation(Plotted, Record):
-    """`interval` is Wilson's, at 95%. `cross_entropy` is in nats. `confusion[gold][predicted]` is a count."""
+    """How well a classifier did on labelled data.
+
+    Attributes
+    ----------
+    accuracy, interval
+        The share that it got right, and Wilson's 95% interval for that.
+    macro_f1
+        The mean of the labels' F1.
+    cross_entropy
+        In nats, for each document whose label the model has.
+    calibration_error
+        The mean gap between confidence and accuracy, over ten bins.
+    documents
+        How many were judged.
+    classes
+        For each label, its `precision`, `recall`, `f1` and `documents`.
+    confusion
+        `confusion[gold][predicted]` is a count.
+    mistakes
+        The ten most confident, each with `probability`, `predicted`, `gold` and `text`.
+    """
 
     accuracy: float
     interval: tuple[float, float]
@@ -94,6 +114,7 @@ class Evaluation(Plotted, Record):
         )
 
     def working(self) -> Working:
+        """Give the figures and the mistakes as tables."""
         facts = {name: value for name, value in self.items() if not isinstance(value, dict | list)}
         rows: list[Any] = [
             (name, *(round(score, 3) for score in scores.values())) for name, scores in self.classes.items()
@@ -104,6 +125,7 @@ class Evaluation(Plotted, Record):
         return Working("", self, steps)
 
     def plot(self) -> Plot:
+        """Draw the confusion matrix, for up to the 30 labels with the lowest F1."""
         side = 2.5 + 0.3 * min(len(self.classes), _MOST_PLOTTED)
         return Plot("Confusion", self._draw, side + 0.5, side)
 

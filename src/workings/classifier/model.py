@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Any, Self, Unpack, overload
 
 import numpy as np
 
@@ -43,7 +43,15 @@ _LOPSIDED = 5
 
 @dataclass(frozen=True)
 class Prediction(Record):
-    """An empty text has no label."""
+    """A text's likeliest label.
+
+    Attributes
+    ----------
+    label, probability
+        The label and its probability. Both are None for an empty text.
+    probabilities
+        That of every label.
+    """
 
     label: str | None
     probability: float | None
@@ -60,7 +68,21 @@ class TrainingOptions(Options, NetworkOptions, Reading, total=False):
 
 
 class Classifier(Model):
-    """Without `features`, it takes rows of numbers in place of texts."""
+    """A model that gives each text, or each row of numbers, one label. Make one with `train` or `load`.
+
+    Attributes
+    ----------
+    labels
+        Its labels, in the order of the columns of `decide`.
+    card
+        Its settings, the facts of its training data, and its scores.
+
+    Examples
+    --------
+    >>> model = wk.Classifier.train(["hot soup", "cold rain"], ["food", "weather"], algorithm="naive-bayes")
+    >>> model.predict("more soup").label
+    'food'
+    """
 
     kind = "classifier"
 
@@ -87,10 +109,96 @@ class Classifier(Model):
         threads: int | None = None,
         **options: Unpack[TrainingOptions],
     ) -> Self:
-        """From a labelled file or folder, a mapping from labels to corpora, or texts or a matrix with `labels`.
+        """Learn from labelled texts, or from labelled rows of numbers.
 
-        Without an algorithm, settings are chosen on held-out parts. `classes` come first, and so win ties.
-        With `balance`, it decides as if all labels were equally common.
+        Parameters
+        ----------
+        data
+            A labelled file, folder or data frame; a mapping from labels to corpora; or, with `labels`, texts or a
+            matrix.
+        labels
+            One for each text or row. They are turned into text.
+        algorithm
+            `svm`, `logistic`, `naive-bayes`, `perceptron` or `cbow`; or a network: `dan`, `rnn`, `transformer` or
+            `bert`. By default an SVM (for a matrix, logistic regression) whose settings are chosen on held-out parts.
+        label_field
+            The field that holds the label, such as `meta.topic`, or a level of folders. By default it is found.
+        classes
+            Labels to put first, so that they win ties. The others follow in sorted order.
+        tokenizer
+            `words`, `whitespace`, a `Words`, or a `Tokenizer` or its file.
+        lowercase
+            Put words in lower case. By default, true for `words`; any other tokeniser keeps its own way.
+        vocabulary
+            The only words or n-grams to use: a list, or a file with one on each line.
+        min_count
+            Leave out the features that occur less often. By default 1, or 2 for n-grams past 40 MB of text.
+        vocab_size
+            Keep only so many of the most frequent words.
+        calibrate
+            Fit a temperature for the probabilities on held-out parts.
+        balance
+            Decide as if all labels were equally common.
+        seed
+            Decides the held-out parts, the order of the rows and any random start.
+        threads
+            All cores by default.
+        **options
+            Those below, and the options of `Corpus`. One that the algorithm does not take is refused.
+
+        Other Parameters
+        ----------------
+        order
+            The length of the longest word n-grams: 2 for `svm` and `logistic`, and otherwise 1.
+        char_ngrams
+            The shortest and longest character n-grams to add, such as (2, 5). None by default, but the automatic choice
+            tries (2, 5) on up to 4 MB.
+        weighting
+            `tfidf` (for `svm` and `logistic`), `counts` (`naive-bayes`, `perceptron`), `mean` (`cbow`), or `presence`.
+        penalty
+            On the squared weights, as 1 over scikit-learn's C: 1 for `svm`, and 0.05 for `logistic`.
+        alpha
+            What `naive-bayes` adds to each count: 1.
+        optimizer
+            For `logistic`: `lbfgs` or `sgd`. By default the size of the data decides.
+        epochs
+            Passes over the data: 50 for `svm`, 20 for `logistic`, 10 for `perceptron` and `dan`, 6 for `rnn`, 5 for
+            `transformer`, 2 for `bert`. For `cbow` the size of the data decides.
+        rate
+            The learning rate: 1 for `logistic`, 0.3 for `cbow`, 1e-3 for `dan` and `rnn`, 3e-4 for `transformer`, 5e-5
+            for `bert`.
+        dim
+            The length of an embedding: 64 for `cbow`, and 200 for a network.
+        bias, shuffle
+            Give each label a bias; shuffle the rows in each epoch. Both are true. Not for `naive-bayes` or networks.
+        average, multiclass
+            For `perceptron`: average the weights (true); give both of two labels their own weights (false).
+        base
+            For `bert`: `hf:owner/name`, a folder, or a `masked` language model.
+        vectors, freeze
+            For a network: the `Vectors` that its embeddings start from; keep the embeddings as they are (false).
+        dev, patience
+            For a network: labelled texts for early stopping, in place of a held-out part; and the number of checks
+            without a better loss after which it stops (4).
+        cell, bidirectional
+            For `rnn`: `lstm` (the default), `gru` or `elman`; read both ways (true).
+        layers, hidden
+            A network's depth (1), and the width of a layer: 200 for `dan`, 128 for `rnn`, 256 for `transformer`.
+        heads, distinct_layers
+            For `transformer`: attention heads (4); how many sets of weights the layers share (each has its own).
+        context, batch_size
+            For a network: the most tokens that it sees at once (256); the texts in a step (32).
+        dropout, word_dropout
+            The shares of units and of words that are hidden in training: 0.5 and 0.5 for `dan`, 0.4 and 0.2 for `rnn`,
+            0.2 and 0.2 for `transformer`. `bert` has only a dropout, of 0.1.
+        device, checkpoint
+            For a network: `cpu`, `cuda` or `mps`, by default a GPU if there is one; a file to resume the run from.
+
+        Examples
+        --------
+        >>> texts = {"food": ["hot soup", "fresh bread"], "weather": ["cold rain", "hot sun"]}
+        >>> wk.Classifier.train(texts, algorithm="naive-bayes", alpha=0.5).labels
+        ['food', 'weather']
         """
         require_range(1, min_count=min_count, vocab_size=vocab_size)
         require_range(0, seed=seed)
@@ -131,15 +239,39 @@ class Classifier(Model):
 
     @classmethod
     def from_fasttext(cls, path: PathLike) -> Self:
+        """Open a supervised model of fastText's. It gives the predictions that fastText gives.
+
+        Parameters
+        ----------
+        path
+            A .bin file. Quantised .ftz files are refused.
+        """
         features, head, labels = fasttext.read(Path(path))
         return cls(features, head, labels, Card({"algorithm": "fasttext", "loss": head.loss}))
 
     @property
     def takes_texts(self) -> bool:
+        """Whether it was trained on texts, and not on rows of numbers."""
         return self.features is not None
 
-    def predict(self, text: Any) -> Any:
-        """A Prediction for a text, or Records of them for many texts or for a matrix."""
+    @overload
+    def predict(self, text: str) -> Prediction: ...  # type: ignore[overload-overlap]
+    @overload
+    def predict(self, text: Iterable[Any]) -> Records[Prediction]: ...
+    def predict(self, text: str | Iterable[Any]) -> Prediction | Records[Prediction]:
+        """Give a Prediction for a text, or a list of them for many texts or for a matrix.
+
+        Parameters
+        ----------
+        text
+            A str; many in a list, a series or a data frame; or a matrix, if the model was trained on one.
+
+        Examples
+        --------
+        >>> model = wk.Classifier.train(["hot soup", "cold rain"], ["food", "weather"], algorithm="naive-bayes")
+        >>> [prediction.label for prediction in model.predict(["soup", "rain", ""])]
+        ['food', 'weather', None]
+        """
         if isinstance(text, str):
             return self.predict([text])[0]
         chosen, probabilities = self.decide(text)
@@ -152,7 +284,22 @@ class Classifier(Model):
         )
 
     def decide(self, texts: Any, *, threads: int | None = None) -> tuple[Array, Array]:
-        """As arrays: each label's place in `labels`, which is −1 for an empty text; and the probabilities of all."""
+        """Predict as NumPy arrays, which is quicker than `predict` for many texts.
+
+        Parameters
+        ----------
+        texts
+            Many texts, or a matrix if the model was trained on one.
+        threads
+            All cores by default.
+
+        Returns
+        -------
+        chosen
+            The place in `labels` of each text's label, or −1 for an empty text.
+        probabilities
+            A row for each text, and a column for each label.
+        """
         if not self.takes_texts:
             return self.head.decide(self._numeric(texts))
         chunks = in_chunks(map(as_bytes, plain_texts(texts)))
@@ -162,7 +309,19 @@ class Classifier(Model):
     def predict_corpus(
         self, data: Data, output: Target, *, threads: int | None = None, **reading: Unpack[Reading]
     ) -> None:
-        """Copy each record with the fields `prediction` and `probability` added."""
+        """Copy each record of a corpus, with the fields `prediction` and `probability` added.
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        output
+            The file to write, in the format that its name shows, or a function that takes its bytes.
+        threads
+            All cores by default.
+        **reading
+            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+        """
         corpus = Corpus.of(data, **reading)
         if not callable(output):
             check_output(output, corpus.files, records_kind(format_suffix(output), are_predictions=True))
@@ -207,7 +366,35 @@ class Classifier(Model):
         threads: int | None = None,
         **reading: Unpack[Reading],
     ) -> Filtered:
-        """Copy the documents whose probability of the label is within the bounds, and add it to each as a field."""
+        """Copy the documents whose probability of a label is within bounds, and add it to each as a field.
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        output
+            The file for the documents that are kept, or a function that takes its bytes.
+        label
+            The label whose probability counts.
+        min, max
+            Inclusive bounds, from 0 to 1. Without any bound, every document is kept.
+        min_percentile, max_percentile
+            Bounds as shares of the documents, from 0 to 100.
+        rejected
+            A file for the other documents.
+        field
+            The name of the added field: by default, `probability_` and the label.
+        threads
+            All cores by default.
+        **reading
+            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+
+        Examples
+        --------
+        >>> model = wk.Classifier.train(["hot soup", "cold rain"], ["food", "weather"], algorithm="naive-bayes")
+        >>> model.filter(["more soup", "more rain"], "food.jsonl", label="food", min=0.5).kept
+        1
+        """
         bounds, measure = Bounds(min, max, min_percentile, max_percentile), self.measure(label, field)
         measure.check(bounds)
         return filter_corpus(Corpus.of(data, **reading), measure, bounds, output, rejected, threads)
@@ -234,7 +421,26 @@ class Classifier(Model):
         threads: int | None = None,
         **reading: Unpack[Reading],
     ) -> Evaluation:
-        """With `folds`, each part of the data is predicted by a model with these settings, trained on the others."""
+        """Measure accuracy, F1 and calibration on labelled data, and find the most confident mistakes.
+
+        Parameters
+        ----------
+        data, labels, label_field
+            As for `train`.
+        folds
+            Cut the data into so many parts, and predict each by a model with these settings that is trained on the
+            others. By default, this model predicts them all.
+        threads
+            All cores by default.
+        **reading
+            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+
+        Examples
+        --------
+        >>> model = wk.Classifier.train(["hot soup", "cold rain"], ["food", "weather"], algorithm="naive-bayes")
+        >>> model.evaluate(["soup", "cold soup, cold"], ["food", "food"]).accuracy
+        0.5
+        """
         require_range(2, 1000, folds=folds)
         texts: list[str] | None = None
         if self.takes_texts:
@@ -249,12 +455,30 @@ class Classifier(Model):
         return Evaluation.of(self.labels, gold, *self.decide(rows, threads=threads), texts)
 
     def explain(self, text: str | Sequence[float]) -> Working:
-        """The words coloured by their part in the decision, and the terms that add up to the score."""
+        """Show each word's part in a decision, and the terms that add up to the score.
+
+        Parameters
+        ----------
+        text
+            One text, or one row of numbers if the model was trained on those.
+
+        Examples
+        --------
+        >>> model = wk.Classifier.train(["hot soup", "cold rain"], ["food", "weather"], algorithm="naive-bayes")
+        >>> model.explain("more soup").result.label
+        'food'
+        """
         [prediction] = self.predict([text])
         return prediction.explained(str(text), lambda: self._decision_steps(text))
 
     def weights(self, label: str) -> dict[str, float]:
-        """Each feature's weight in a label's score."""
+        """Give each feature's weight in a label's score. A matrix's columns are called x0, x1 and so on.
+
+        Parameters
+        ----------
+        label
+            One of `labels`.
+        """
         require_choice("label", label, self.labels)
         if not isinstance(self.head, Linear):
             raise UsageError("fastText hashes its features, so they cannot be listed", "Use `explain` on a text.")
@@ -264,7 +488,7 @@ class Classifier(Model):
         return {self.features.name(number): column[number] for number in np.flatnonzero(self.features.used).tolist()}
 
     def embeddings(self) -> Vectors:
-        """The word vectors that `cbow` has learned for its task."""
+        """Give the word vectors that `cbow` has learned for its task."""
         lexicon = self.features.channels[0].units if isinstance(self.features, Features) else None
         if not (isinstance(self.head, Linear) and "embeddings" in self.head.kept and isinstance(lexicon, Lexicon)):
             raise UsageError("this classifier has no word vectors", "Train with --algorithm cbow.")
@@ -272,6 +496,7 @@ class Classifier(Model):
         return Vectors(Space(lexicon, rows), Card({"algorithm": "given"}))
 
     def sizes(self) -> dict[str, Any]:
+        """Give its `labels`, and the number of its `features` where they can be counted."""
         if isinstance(self.features, Features):
             return {"labels": self.labels, "features": int(self.features.used.sum())}
         return {"labels": self.labels} | ({"features": len(self.head.weights)} if isinstance(self.head, Linear) else {})

@@ -36,6 +36,8 @@ class Card:
 
 
 class Model(ABC):
+    """What every model has: a `kind`, a `card` of its settings, data and scores, and a file to live in."""
+
     kind: ClassVar[str]
     variant: ClassVar[str] = ""  # where one kind has several classes
     foreign_suffixes: ClassVar[tuple[str, ...]] = ()
@@ -54,9 +56,16 @@ class Model(ABC):
 
     @abstractmethod
     def sizes(self) -> dict[str, Any]:
-        """How much the model holds, in its own terms."""
+        """Give how much the model holds, in its own terms."""
 
     def export(self, path: PathLike, format: str | None = None) -> None:
+        """Write the model for another tool. This kind of model has no such format, so the call is refused.
+
+        Parameters
+        ----------
+        path, format
+            The file and its format, for the kinds that have one.
+        """
         raise UsageError(f"a {self.kind} has no other format", "Save it as a .wk file.")
 
     @classmethod
@@ -86,7 +95,7 @@ class Model(ABC):
         )
 
     def fingerprint(self) -> str:
-        """The same for two models only if they are the same."""
+        """Give a hash of its contents and settings, which is the same for two models only if they are the same."""
         stored = self.pack()
         digest = xxhash.xxh3_128(json.dumps([stored.facts, self.card.settings], sort_keys=True).encode())
         for name in sorted(stored.arrays):
@@ -94,6 +103,7 @@ class Model(ABC):
         return digest.hexdigest()
 
     def info(self) -> dict[str, Any]:
+        """Give what `workings info` prints: its kind, format version, sizes, settings, training data and scores."""
         return {"kind": self.kind, "format_version": self.format_version, **self.sizes(), **asdict(self.card)}
 
     def __reduce__(self) -> tuple[Any, ...]:

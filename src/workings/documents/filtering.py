@@ -69,7 +69,15 @@ class Bounds:
 
 @dataclass(frozen=True)
 class Filtered(Record):
-    """`min` and `max` are the bounds that applied."""
+    """What a filter did.
+
+    Attributes
+    ----------
+    kept, rejected
+        The numbers of documents.
+    min, max
+        The bounds that applied, with any percentile as a value.
+    """
 
     kept: int
     rejected: int

@@ -22,6 +22,7 @@ class Record(Mapping[str, Any]):
         return vars(self)[name]
 
     def to_records(self) -> list[dict[str, Any]]:
+        """Give the figures as a list of one dict, as pandas takes them."""
         return [dict(self)]
 
     def __rich__(self) -> Any:
@@ -46,10 +47,18 @@ class Records(list[Row]):
     """A list of Records or of named tuples."""
 
     def to_records(self) -> list[dict[str, Any]]:
+        """Give a dict for each row, as pandas takes them."""
         rows: Iterable[Any] = self
         return [dict(row) if isinstance(row, Mapping) else row._asdict() for row in rows]
 
     def table(self, caption: str = "") -> Table:
+        """Give the rows as a table, which can be a step of a Working.
+
+        Parameters
+        ----------
+        caption
+            What stands above it.
+        """
         records = self.to_records()
         columns = [_label(name) for name in records[0]] if records else []
         return Table(caption, columns, [list(record.values()) for record in records])

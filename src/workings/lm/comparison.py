@@ -18,14 +18,16 @@ _NOT_NORMALIZED = "stupid-backoff"
 
 @dataclass(frozen=True)
 class Comparison(Plotted):
-    """`results[algorithm, order]`."""
+    """Estimators and orders side by side: `results[algorithm, order]` is a Perplexity."""
 
     results: dict[tuple[str, int], Perplexity]
 
     def to_records(self) -> list[dict[str, Any]]:
+        """Give a dict for each estimator and order, as pandas takes them."""
         return [{"algorithm": name, "order": order, **result} for (name, order), result in self.results.items()]
 
     def working(self) -> Working:
+        """Give the figures as a table, with the best marked."""
         columns = ("algorithm", "order", "perplexity", "without unknown", "entropy", "bits per byte")
         rows: list[Any] = [(*key, *list(result.values())[:4]) for key, result in self.results.items()]
         fair = [place for place, row in enumerate(rows) if row[0] != _NOT_NORMALIZED]
@@ -38,6 +40,7 @@ class Comparison(Plotted):
         return Working("Perplexity by estimator and order", self.to_records(), steps)
 
     def plot(self) -> Plot:
+        """Draw each estimator's perplexity of known tokens against the order."""
         return Plot("Perplexity by estimator and order", self._draw, 7.5, 4.2)
 
     def _draw(self, axes: "Axes") -> None:

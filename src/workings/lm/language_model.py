@@ -35,21 +35,73 @@ NETWORKS = {"transformer": "workings.neural.causal:CausalModel", "masked": "work
 
 
 class Next(NamedTuple):
+    """A `token` that can come next, and its `probability`."""
+
     token: str
     probability: float | Fraction
 
 
 class Continuation(NamedTuple):
+    """A `text` that can be generated, and its `probability`."""
+
     text: str
     probability: float | Fraction
 
 
 class LanguageModel(Model):
+    """What n-gram models and networks share: scoring, filtering and generating. Make one with `train` or `load`.
+
+    Each line of a text is a sequence of its own, whose end is predicted too.
+
+    Examples
+    --------
+    >>> lm = wk.LanguageModel.train(["we drink tea"], algorithm="mle")
+    >>> lm.generate("we")
+    'we drink tea'
+    """
+
     kind = "lm"
 
     @classmethod
-    def train(cls, data: Data | Shelf, *, algorithm: str = "kneser-ney", **options: Any) -> Any:
-        """An n-gram model, or a `transformer` or `masked` network."""
+    def train(cls, data: Data | Shelf, *, algorithm: str = "kneser-ney", **options: Any) -> "LanguageModel":
+        """Learn an n-gram model, or a network, from a corpus.
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        algorithm
+            One of those of `NgramModel.train`; `transformer`, which is GPT-2's architecture; or `masked`, BERT's.
+        **options
+            For n-grams, those of `NgramModel.train`. For a network, those below and the options of `Corpus`.
+
+        Other Parameters
+        ----------------
+        dim, layers, heads, hidden
+            The length of an embedding (192), the layers (3), their attention heads (4), and the width of their
+            feed-forward part (four times `dim`).
+        distinct_layers
+            How many sets of weights the layers share. By default each has its own.
+        context, batch_size
+            The most tokens that it sees at once (128); the sequences in a step (16).
+        epochs, patience
+            Passes over the corpus, by default fitted to it; the checks without a better held-out loss after which it
+            stops (4).
+        rate, dropout
+            The highest learning rate, and the share of units that is hidden in training: 2e-3 and 0 for `transformer`,
+            and 1e-3 and 0.1 for `masked`.
+        mask_rate, mask_split, left_to_right
+            For `masked`: the share of tokens to predict (0.15); how many of those are masked, replaced and kept (80,
+            10, 10); attend only to earlier tokens (false).
+        tokenizer, vocab_size, dev, device, checkpoint, seed, threads
+            The tokeniser, or the size of one to train; held-out text; `cpu`, `cuda` or `mps`; a file to resume the run
+            from; the seed (0); and the threads (all cores).
+
+        Examples
+        --------
+        >>> wk.LanguageModel.train(["we drink tea"], algorithm="witten-bell", order=2).info()["settings"]["order"]
+        2
+        """
         if algorithm in NETWORKS:
             return pkgutil.resolve_name(NETWORKS[algorithm]).train(data, **options)
         return pkgutil.resolve_name("workings.lm.model:NgramModel").train(data, algorithm=algorithm, **options)
@@ -79,24 +131,69 @@ class LanguageModel(Model):
     @overload
     def score(self, text: Iterable[str]) -> Records[Score]: ...
     def score(self, text: str | Iterable[str]) -> Score | Records[Score]:
-        """Of a text, or of each of many. Each line is a sequence of its own, whose end is predicted too."""
+        """Give the log10 probability and the perplexity of a text, or of each of many.
+
+        Parameters
+        ----------
+        text
+            A str, or many in a list or a series. Each line is a sequence of its own, whose end is predicted too.
+
+        Examples
+        --------
+        >>> lm = wk.NgramModel.train(["we drink tea", "we drink coffee"], algorithm="mle")
+        >>> round(10 ** lm.score("we drink tea").log10_probability, 3)
+        0.5
+        """
         if isinstance(text, str):
             return self.score_chunk(Chunk.of([as_bytes(text)])).each()[0]
         batches = map_chunks(self.score_chunk, in_chunks(map(as_bytes, each_text(text))), None)
         return Records(score for batch in batches for score in batch.each())
 
     def token_probabilities(self, texts: Iterable[str]) -> Array:
-        """Of every prediction, in order. Two models over one tokeniser can be compared or mixed by these."""
+        """Give the probability of every prediction, in order. Models over one tokeniser can be mixed by these.
+
+        Parameters
+        ----------
+        texts
+            One text or many. All their predictions come in one array.
+        """
         chunks = in_chunks(map(as_bytes, [texts] if isinstance(texts, str) else each_text(texts)))
         return 10 ** np.concatenate([np.zeros(0), *(self.token_logs(chunk.sequences()[0]).values for chunk in chunks)])
 
     def score_corpus(self, data: Data, *, threads: int | None = None, **reading: Unpack[Reading]) -> Iterator[Scores]:
-        """Stream a corpus as batches of NumPy arrays, with a cell for each document."""
+        """Stream a corpus's scores as batches of NumPy arrays, with a cell for each document.
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        threads
+            All cores by default.
+        **reading
+            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+        """
         corpus = Corpus.of(data, **reading)
         chunks = corpus.chunks(unwrap=corpus.unit is not None and self.unwraps)
         return UnknownWatch().over(map_chunks(self.score_chunk, chunks, threads))
 
     def evaluate(self, data: Data | Shelf, *, threads: int | None = None, **reading: Unpack[Reading]) -> Perplexity:
+        """Measure perplexity and bits per byte over a whole corpus.
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        threads
+            All cores by default.
+        **reading
+            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+
+        Examples
+        --------
+        >>> coin = wk.NgramModel.from_probabilities({"heads": "1/2", "tails": "1/2"})
+        >>> round(coin.evaluate(["heads tails tails"]).perplexity, 3)
+        2.0
+        """
         text = TrainingText(data, "Scoring", unwrap=self.unwraps, **reading)
         result = overall(UnknownWatch().over(map_chunks(self.score_chunk, text, threads)))
         if result.zero_ngram:
@@ -157,7 +254,23 @@ class LanguageModel(Model):
         return filter_measure(self, other, by, field)
 
     def next(self, prefix: str = "", top: int | None = 10, *, exact: bool = False) -> Records[Next]:
-        """The likeliest tokens after the start of a line; with `top` None or 0, all that are possible."""
+        """List the likeliest next tokens, with their probabilities.
+
+        Parameters
+        ----------
+        prefix
+            The start of a line.
+        top
+            How many. None or 0 gives all that are possible.
+        exact
+            Give an n-gram model's probabilities as Fractions.
+
+        Examples
+        --------
+        >>> lm = wk.NgramModel.train(["we drink tea", "we drink coffee"], algorithm="mle")
+        >>> [(str(token), probability) for token, probability in lm.next("we")]
+        [('drink', 1.0)]
+        """
         require_range(0, top=top)
         model = self.next_tokens(exact=exact)
         ids, probabilities = model.distribution(model.start(prefix)).top(top or EVERY_TOKEN)
@@ -171,8 +284,45 @@ class LanguageModel(Model):
     def generate(
         self, prefix: str = ..., *, samples: int, seed: int = ..., **decoding: Unpack[DecodingOptions]
     ) -> list[str]: ...
-    def generate(self, prefix: str = "", *, samples: int | None = None, seed: int = 0, **decoding: Any) -> Any:
-        """The prefix and what follows it, up to the end of the line; or a list of `samples` such texts."""
+    def generate(
+        self, prefix: str = "", *, samples: int | None = None, seed: int = 0, **decoding: Any
+    ) -> str | list[str]:
+        """Give the prefix and what follows it, up to the end of the line; or a list of such texts.
+
+        Parameters
+        ----------
+        prefix
+            The start of a line.
+        samples
+            How many texts to give, in a list. By default there is one, as a str.
+        seed
+            The same seed gives the same texts.
+        **decoding
+            Those below. `temperature`, `top_k` and `top_p` apply in that order.
+
+        Other Parameters
+        ----------------
+        strategy
+            `sample` (the default), `greedy` or `beam`.
+        beam
+            The width of the beam. It implies that strategy.
+        max_tokens
+            The most tokens to add: 100.
+        temperature
+            Under 1 it favours the likely tokens, and over 1 the others: 1.
+        top_k
+            Draw from only so many of the likeliest tokens. By default from all.
+        top_p, exceed_top_p
+            Draw from the fewest tokens that have at least this probability, or with `exceed_top_p` more than it.
+        allow_unknown
+            Let `<unk>` be drawn. By default it is drawn only where nothing else can follow.
+
+        Examples
+        --------
+        >>> lm = wk.NgramModel.train(["we drink tea", "we drink tea", "we drink coffee"], algorithm="mle")
+        >>> lm.generate("we", strategy="greedy")
+        'we drink tea'
+        """
         require_range(1, samples=samples)
         require_range(0, seed=seed)
         decoder, random = Decoder(self.next_tokens(), **decoding), Random(seed)
@@ -182,12 +332,28 @@ class LanguageModel(Model):
     def explain_generation(
         self, prefix: str = "", *, seed: int = 0, exact: bool = False, **decoding: Unpack[DecodingOptions]
     ) -> Working:
-        """What each step of `generate` kept and cut."""
+        """Show what each step of `generate` kept and cut.
+
+        Parameters
+        ----------
+        prefix, seed, **decoding
+            As for `generate`.
+        exact
+            Show an n-gram model's probabilities as fractions.
+        """
         return explain_generation(Decoder(self.next_tokens(exact=exact), **decoding), prefix, Random(seed))
 
     def sequences(
         self, prefix: str = "", *, exact: bool = False, **decoding: Unpack[DecodingOptions]
     ) -> Records[Continuation]:
-        """Every text that `generate` can give with these settings, and its chance."""
+        """List every text that `generate` can give with these settings, and its chance, for up to 20,000.
+
+        Parameters
+        ----------
+        prefix, **decoding
+            As for `generate`.
+        exact
+            Give an n-gram model's probabilities as Fractions.
+        """
         decoder = Decoder(self.next_tokens(exact=exact), **decoding)
         return Records(Continuation(decoder.model.text(prefix, ids), p) for ids, p in decoder.reachable(prefix))

@@ -52,6 +52,15 @@ _SMOOTHING_SETTINGS = SmoothingOptions.__annotations__
 
 
 class NgramModel(LanguageModel):
+    """A language model that predicts each token from the few before it. Make one with `train` or `load`.
+
+    Examples
+    --------
+    >>> lm = wk.NgramModel.train(["we drink tea", "we drink coffee"], order=2)
+    >>> lm.score("we drink tea").perplexity < lm.score("tea drink we").perplexity
+    True
+    """
+
     foreign_suffixes = (".arpa",)
 
     def __init__(self, lexicon: Lexicon, estimator: Estimator, card: Card) -> None:
@@ -82,9 +91,59 @@ class NgramModel(LanguageModel):
         scheduler: Scheduler | None = None,
         **reading: Unpack[Reading],
     ) -> Self:
-        """Words outside `vocabulary`, the `vocab_size` most frequent, or `min_count` are counted as `<unk>`.
+        """Count the n-grams of a corpus, and estimate probabilities from them. Each line is a sequence.
 
-        A `closed` model leaves `<unk>` out of its vocabulary unless it was counted, as textbooks do.
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        algorithm
+            `kneser-ney` (interpolated and modified), `witten-bell`, `absolute-discounting`, `katz`, `interpolation`,
+            `add-k`, `mle` or `stupid-backoff`.
+        order
+            The length of the longest n-grams. By default the number of `weights`, or else 3, 4 from 100,000 tokens, and
+            5 from a million.
+        tokenizer
+            `words`, `whitespace`, a `Words`, or a `Tokenizer` or its file.
+        lowercase
+            Put words in lower case. By default case is kept, unless a given `Words` says otherwise.
+        vocab_size, min_count, vocabulary
+            Keep only so many of the most frequent words, those that occur so often, or those in this list or file. All
+            others are counted as `<unk>`. By default all are kept.
+        closed
+            Leave `<unk>` out of the vocabulary unless it was counted, as textbooks do. An unknown word then has
+            probability zero.
+        prune
+            Drop the n-grams that occur at most so often: a count for each order, such as [0, 0, 1], or one for all from
+            the bigrams up.
+        k
+            What `add-k` adds to each count: 1 by default.
+        discount
+            For `kneser-ney` and `absolute-discounting`, between 0 and 1. By default it is estimated from the counts.
+        redistribute
+            Where `absolute-discounting` puts what it frees: `interpolate` (the default), `back-off`, `evenly` or
+            `evenly-to-unseen`.
+        factor
+            What `stupid-backoff` charges for each step down: 0.4 by default.
+        weights
+            For `interpolation`: one for each order, the unigrams' first. One more in front is the uniform
+            distribution's. By default EM fits them.
+        dev
+            A corpus on which to fit those weights, in place of the training corpus.
+        seed
+            Decides any sample: that of a `limit`, and that on which weights are fitted.
+        threads
+            All cores by default.
+        scheduler
+            The address of a Dask scheduler, to count on its cluster.
+        **reading
+            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+
+        Examples
+        --------
+        >>> lm = wk.NgramModel.train(["we drink tea", "we drink coffee"], algorithm="add-k", order=2, closed=True)
+        >>> lm.probability("tea", "drink", exact=True)
+        Fraction(2, 7)
         """
         smoothing = Smoothing.of(
             algorithm, k=k, discount=discount, redistribute=redistribute, factor=factor, weights=weights
@@ -124,7 +183,28 @@ class NgramModel(LanguageModel):
         encoding: str = "utf-8",
         **options: Unpack[SmoothingOptions],
     ) -> Self:
-        """From a mapping or a file of n-grams and their counts. `followers` says how many words follow a history."""
+        """Make a model from a table of counts, such as a textbook's.
+
+        Parameters
+        ----------
+        table
+            A mapping or a file of n-grams and their counts. That of the empty n-gram is the size of the corpus.
+        algorithm
+            As for `train`.
+        followers
+            How many distinct words follow a history, where the table does not list them all.
+        tokenizer
+            How the texts that it scores are split, as for `train`.
+        encoding
+            That of the file.
+        **options
+            `k`, `discount`, `redistribute`, `factor` and `weights`, as for `train`.
+
+        Examples
+        --------
+        >>> wk.NgramModel.from_counts({"": 1000, "white": 40, "snow": 10, "white snow": 8}).probability("snow", "white")
+        0.2
+        """
         smoothing, units = Smoothing.of(algorithm, **options), choose_units(tokenizer)
         (entries, markers), counts = given_tables.counts_of(table, followers, encoding)
         lexicon, order = Lexicon(units, entries, is_spelled=True), counts.trie.order
@@ -136,12 +216,34 @@ class NgramModel(LanguageModel):
     def from_probabilities(
         cls, table: given_tables.Table, *, tokenizer: UnitsChoice = "whitespace", encoding: str = "utf-8"
     ) -> Self:
-        """From a mapping or a file of n-grams, each with the probability of its last word after the others."""
+        """Make a model from a table of probabilities.
+
+        Parameters
+        ----------
+        table
+            A mapping or a file of n-grams, each with the probability of its last word after the others, such as 0.2 or
+            "1/3".
+        tokenizer
+            How the texts that it scores are split, as for `train`.
+        encoding
+            That of the file.
+        """
         (entries, _), estimator = given_tables.probabilities_of(table, encoding)
         return cls._listed("table", entries, estimator, tokenizer)
 
     @classmethod
     def from_arpa(cls, path: PathLike, *, tokenizer: UnitsChoice = "whitespace", threads: int | None = None) -> Self:
+        """Read an ARPA file. The model scores as KenLM does.
+
+        Parameters
+        ----------
+        path
+            The file, compressed or not.
+        tokenizer
+            How the texts that it scores are split, as for `train`. The file does not say.
+        threads
+            All cores by default.
+        """
         return cls._listed("arpa", *arpa_reader.read(Path(path), threads), tokenizer)
 
     @classmethod
@@ -151,6 +253,7 @@ class NgramModel(LanguageModel):
 
     @property
     def order(self) -> int:
+        """The length of its longest n-grams."""
         return self.estimator.order
 
     @property
@@ -162,7 +265,13 @@ class NgramModel(LanguageModel):
         return unwraps(self.lexicon.units)
 
     def with_tokenizer(self, tokenizer: UnitsChoice) -> Self:
-        """For a model that came without one, from an ARPA file or a table."""
+        """Give the same model with another tokeniser, if it came without one: from an ARPA file or a table.
+
+        Parameters
+        ----------
+        tokenizer
+            As for `train`.
+        """
         if not self.lexicon.is_spelled:
             raise UsageError("this model carries the tokeniser that it was trained with", "Leave --tokenizer out.")
         lexicon = Lexicon(choose_units(tokenizer), self.lexicon.entries, is_spelled=True)
@@ -177,7 +286,18 @@ class NgramModel(LanguageModel):
         dev: Data | None = None,
         **options: Unpack[SmoothingOptions],
     ) -> Self:
-        """The model that the same corpus gives with another estimator or a lower order, without counting again."""
+        """Give the model that the same corpus gives with another estimator or a lower order, without counting again.
+
+        Parameters
+        ----------
+        algorithm, order
+            As for `train`. By default, this model's.
+        dev
+            A corpus on which to fit the weights of `interpolation`.
+        **options
+            `k`, `discount`, `redistribute`, `factor` and `weights`, as for `train`. With the same algorithm, the
+            defaults are this model's.
+        """
         old = self.card.settings
         given = {name: value for name, value in options.items() if value is not None}
         if not isinstance(self.estimator, Counted):
@@ -203,7 +323,24 @@ class NgramModel(LanguageModel):
         threads: int | None = None,
         **options: Unpack[SmoothingOptions],
     ) -> Comparison:
-        """By default every estimator at every order. A setting goes to the estimators that take it."""
+        """Measure the perplexity of several estimators and orders, all from this model's counts.
+
+        Parameters
+        ----------
+        data
+            The corpus to measure on.
+        algorithms
+            By default, all that these counts allow.
+        orders
+            By default, all up to this model's.
+        dev
+            A corpus on which to fit the weights of `interpolation`.
+        threads
+            All cores by default.
+        **options
+            `k`, `discount`, `redistribute`, `factor` and `weights`, as for `train`. Each goes to the estimators that
+            take it.
+        """
         text = Shelf(TrainingText(data, "Reading", unwrap=self.unwraps))
         held_out = None if dev is None else Shelf(TrainingText(dev, "Reading", unwrap=self.unwraps))
         results = {}
@@ -247,9 +384,22 @@ class NgramModel(LanguageModel):
         return Scores.of(logs, unknown, lengths, np.diff(lines.offsets[documents]), zero_ngram)
 
     def probability(self, word: str, history: str | Sequence[str] = "", *, exact: bool = False) -> float | Fraction:
-        """Of a word, or of `</s>`, after the given words alone. Open the history with `<s>` for a line's start.
+        """Give the probability of a word after some words.
 
-        Over subwords, it is the product for the word's tokens, with the space before it.
+        Parameters
+        ----------
+        word
+            A word, or `</s>`. Over subwords, this is the product for its tokens, with the space before it.
+        history
+            The words before it, as a text or a list. Open them with `<s>` for the start of a line.
+        exact
+            Give a Fraction.
+
+        Examples
+        --------
+        >>> lm = wk.NgramModel.train(["we drink tea", "we drink coffee"], algorithm="mle")
+        >>> lm.probability("we", "<s>"), lm.probability("tea", "we drink")
+        (1.0, 0.5)
         """
         history = history if isinstance(history, str) else " ".join(history)
         opens_line = history.split()[:1] == ["<s>"]
@@ -267,6 +417,13 @@ class NgramModel(LanguageModel):
         return explanation.word_steps(self.estimator.exactly(), self.lexicon, history.split(), word)
 
     def exact_probabilities(self, text: str) -> list[Fraction]:
+        """Give the probability of each prediction in a text, as Fractions.
+
+        Parameters
+        ----------
+        text
+            One text. The end of each line is predicted too, if the model has `</s>`.
+        """
         stream = with_boundaries(self.lexicon.encode(Chunk.of([as_bytes(text)]).sequences()[0]))
         is_predicted = (stream[1:] != BOUNDARY) | self.estimator.markers.end
         return self.estimator.exactly().probabilities(stream)[1:][is_predicted].tolist()
@@ -275,27 +432,53 @@ class NgramModel(LanguageModel):
         return Histories(self.estimator.exactly(), self.lexicon) if exact else self._histories
 
     def scorer(self) -> Scorer:
-        """State and word in, score and state out."""
+        """Give a Scorer, which takes a state and a word, for a decoder that extends many hypotheses."""
         return Scorer(self, self._histories, self.lexicon)
 
     def explain(self, text: str, *, exact: bool = False) -> Working:
-        """For each token, the estimator's formula at each order, with `exact` in fractions."""
+        """Show the estimator's formula at each order, for each token or, past 60, the ten most surprising.
+
+        Parameters
+        ----------
+        text
+            One text.
+        exact
+            Work in fractions.
+
+        Examples
+        --------
+        >>> lm = wk.NgramModel.train(["we drink tea", "we drink coffee"], algorithm="mle")
+        >>> "1/2" in lm.explain("we drink tea", exact=True).render()
+        True
+        """
         estimator = self.estimator.exactly() if exact else self.estimator
         chunk = Chunk.of([as_bytes(text)])
         scores = self.score_chunk(chunk)
         return explanation.explain(estimator, self.lexicon, text, scores.each()[0], Surprise.of(chunk, scores, self))
 
     def export(self, path: PathLike, format: str | None = None, *, threads: int | None = None) -> None:
-        """Write an ARPA file, or our own."""
+        """Write an ARPA file, or our own. An estimator that ARPA cannot hold is refused.
+
+        Parameters
+        ----------
+        path
+            The file. Add .gz to compress an ARPA file.
+        format
+            `arpa` (.arpa, .lm) or `workings` (.wk). By default the name decides.
+        threads
+            All cores by default.
+        """
         if export_format(path, format, {".arpa": "arpa", ".lm": "arpa", ".wk": "workings"}) == "arpa":
             arpa_writer.write(self.estimator, self.lexicon, path, threads)
         else:
             self.write(path)
 
     def sizes(self) -> dict[str, Any]:
+        """Give the number of `ngrams` of each order."""
         return {"ngrams": self.estimator.sizes()}
 
     def info(self) -> dict[str, Any]:
+        """Give its kind, sizes, settings, training data and scores, and what the estimator has fitted."""
         return super().info() | self.estimator.facts()
 
     def pack(self) -> Stored:

@@ -16,6 +16,8 @@ _MOST_WORDS_KEPT = 1 << 17
 
 
 class Scored(NamedTuple):
+    """A word's `log10_probability`, and the `state` after it."""
+
     log10_probability: float
     state: State
 
@@ -32,11 +34,25 @@ class Scorer:
         self._history_at_start = histories.start("")
 
     def start(self, *, opens_line: bool = True) -> State:
-        """The state before any word: at the start of a line, or with `opens_line=False` somewhere inside one."""
+        """Give the state before any word.
+
+        Parameters
+        ----------
+        opens_line
+            If false, the state is for somewhere inside a line.
+        """
         return _LINE_START if opens_line else self._histories.start("", opens_line=False)
 
     def score(self, state: State, word: str) -> Scored:
-        """The log10 probability of a `word` in a `state`, and the state after it. A word's tokens are summed."""
+        """Give the log10 probability of a word, and the state after it.
+
+        Parameters
+        ----------
+        state
+            From `start`, or from an earlier call.
+        word
+            A whole word. Over subwords, its tokens' scores are summed.
+        """
         ids = self._ids(word, state == _LINE_START)
         total, history = 0.0, self._history(state)
         for id in ids:
@@ -45,7 +61,13 @@ class Scorer:
         return Scored(total, history if ids else state)
 
     def end(self, state: State) -> float:
-        """The log10 probability that the line ends in this `state`."""
+        """Give the log10 probability that the line ends.
+
+        Parameters
+        ----------
+        state
+            That after its last word.
+        """
         return 0.0 if self._histories.end is None else self._log(self._history(state), BOUNDARY)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -14,9 +14,16 @@ from workings.explain.results import Record
 
 @dataclass(frozen=True)
 class Score(Record):
-    """`tokens` counts the end of each line too. An empty document has none, and no perplexity.
+    """What a language model says of one document.
 
-    `zero_ngram` is the first n-gram that has probability zero, if one has.
+    Attributes
+    ----------
+    log10_probability, perplexity
+        Over all its tokens. An empty document has no perplexity.
+    tokens, unknown
+        The number of all tokens, with the end of each line, and of the unknown ones.
+    zero_ngram
+        The first n-gram that has probability zero, if one has.
     """
 
     log10_probability: float
@@ -28,9 +35,22 @@ class Score(Record):
 
 @dataclass(frozen=True)
 class Perplexity(Record):
-    """`entropy` is in bits per token. `bytes` counts one for the end of each line, as the model predicts that too.
+    """What a language model says of a corpus.
 
-    `bits_per_byte_spelled` also charges 8 bits for each byte of an unknown word, and 8 for its end.
+    Attributes
+    ----------
+    perplexity, perplexity_without_unknown
+        Over all tokens; over the known ones.
+    entropy
+        In bits per token.
+    bits_per_byte
+        It compares models with different tokenisers.
+    bits_per_byte_spelled
+        The same, with 8 bits more for each byte of an unknown word and for its end.
+    tokens, unknown, bytes
+        The size of the corpus. The end of each line counts as one token and one byte.
+    zero_ngram
+        The first n-gram that has probability zero, if one has.
     """
 
     perplexity: float
@@ -45,7 +65,19 @@ class Perplexity(Record):
 
 
 class Scores(NamedTuple):
-    """Arrays with a cell for each document of a batch, and a function that finds a document's `zero_ngram`."""
+    """The scores of a batch, as arrays with a cell for each document.
+
+    Attributes
+    ----------
+    log10_probability, log10_of_known
+        Over all tokens; over the known ones.
+    tokens, unknown
+        The number of all tokens, with the end of each line, and of the unknown ones.
+    bytes, unknown_bytes
+        The size of the document, and of its unknown words.
+    zero_ngram
+        A function from the number of an impossible document to its first n-gram of probability zero.
+    """
 
     log10_probability: Array
     log10_of_known: Array
@@ -72,6 +104,7 @@ class Scores(NamedTuple):
             return 10 ** (-self.log10_probability / self.tokens)
 
     def each(self) -> list[Score]:
+        """Give a Score for each document."""
         columns = self.log10_probability, self.perplexity, self.tokens, self.unknown
         rows = enumerate(zip(*(column.tolist() for column in columns), strict=True))
         return [

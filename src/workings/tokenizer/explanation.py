@@ -16,7 +16,15 @@ from workings.words.splitting import character_offsets
 
 
 class Token(NamedTuple):
-    """It stands for text[start:end]. Tokens that share a character each cover all of it; a template's cover nothing."""
+    """A token, and where it stands.
+
+    Attributes
+    ----------
+    id, text
+        Its id, and its spelling as people read it.
+    start, end
+        Offsets, in characters. Tokens that share a character each cover all of it; a template's cover nothing.
+    """
 
     id: int
     text: str

@@ -56,7 +56,19 @@ _TRAINING_SETTINGS = {
 
 @dataclass(frozen=True)
 class Compression(Record):
-    """Words are what stands between white space. A template's tokens are not counted."""
+    """How compactly a tokeniser encodes a corpus. A template's tokens are not counted.
+
+    Attributes
+    ----------
+    bytes_per_token, tokens_per_word
+        Words are what stands between white space.
+    tokens, unknown
+        The number of all tokens, and of those that are the unknown token.
+    bytes, documents
+        The size of the corpus.
+    vocabulary_used
+        The share of the vocabulary that occurs.
+    """
 
     bytes_per_token: float
     tokens_per_word: float
@@ -68,8 +80,14 @@ class Compression(Record):
 
 
 class Tokenizer(Model):
-    """In each method, `allow_special` lets a special token's spelling in the text become that token, and `template`
-    puts the tokens round each document that the tokeniser's home library would."""
+    """A subword tokeniser, which turns text into ids and back. Make one with `train` or `load`.
+
+    Examples
+    --------
+    >>> tokenizer = wk.Tokenizer.train(["low lower lowest"])
+    >>> tokenizer.decode(tokenizer.encode("Any text: 中文"))
+    'Any text: 中文'
+    """
 
     kind = "tokenizer"
     foreign_suffixes = (".json", ".tiktoken", ".model")
@@ -103,7 +121,55 @@ class Tokenizer(Model):
         scheduler: Scheduler | None = None,
         **reading: Unpack[Reading],
     ) -> Self:
-        """`vocab_size` counts every id: bytes or characters, what is learned, and the special tokens."""
+        """Learn a vocabulary of subwords from a corpus.
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        algorithm
+            `bpe` (over bytes), `char-bpe`, `sp-bpe`, `wordpiece`, `unigram` or `parity-bpe`.
+        vocab_size
+            It counts every id: bytes or characters, what is learned, and the special tokens. By default it grows with
+            the square root of the corpus's size, up to 50,000.
+        min_count
+            Learn no token that occurs less often. By default 1 with `vocab_size` and 2 without; for `wordpiece`, about
+            the highest that still fills the vocabulary.
+        special_tokens
+            Tokens such as `<|endoftext|>`. They get the last ids.
+        pretokenizer
+            How `bpe`, `char-bpe` and `parity-bpe` cut text into words: `marks` (the default, which keeps marks with
+            their letters), `gpt2`, `cl100k` or `o200k`.
+        split_digits
+            Make each digit a token.
+        lowercase
+            Put text in lower case first. Decoding then no longer gives the text back.
+        normalize
+            A Unicode normal form to apply first: nfc, nfkc, nfd or nfkd. None by default.
+        marker
+            What opens a word's later tokens in `wordpiece`: `##` by default, or "" for nothing.
+        weights
+            A weight for each training file, by its stem, such as {"th": 4}; or `equal`.
+        parallel
+            For `parity-bpe`: the same sentences in each language, as a folder with a file for each or as a mapping.
+        pooled_merges
+            For `parity-bpe`: how many merges are first made on the counts of all languages together.
+        parity_window
+            For `parity-bpe`: no language picks over twice its share of so many last merges. 0 sets no limit.
+        seed
+            Decides the sample, if a `limit` is given.
+        threads
+            All cores by default.
+        scheduler
+            The address of a Dask scheduler, to count on its cluster.
+        **reading
+            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+
+        Examples
+        --------
+        >>> wk.Tokenizer.train(["low lower lowest"], vocab_size=258).tokenize("slow")
+        ['s', 'low']
+        """
         special = list(dict.fromkeys([special_tokens] if isinstance(special_tokens, str) else special_tokens))
         plan = Plan(algorithm, vocab_size, min_count, pretokenizer, split_digits, marker, lowercase, normalize, special)
         corpus = data if isinstance(data, Shelf) else Corpus.of(data, **reading)
@@ -113,7 +179,15 @@ class Tokenizer(Model):
 
     @classmethod
     def from_vocabulary(cls, tokens: Sequence[str], *, marker: str = "##") -> Self:
-        """WordPiece over the given tokens. `[UNK]` is added at the end if it is not among them."""
+        """Make a WordPiece tokeniser from given tokens.
+
+        Parameters
+        ----------
+        tokens
+            In the order of their ids. `[UNK]` is added at the end if it is not among them.
+        marker
+            What opens a token that goes on with a word.
+        """
         description = vocab_txt.word_piece(list(dict.fromkeys([*tokens, "[UNK]"])), marker, [])
         return cls(description, Card({"algorithm": "wordpiece", "marker": marker}))
 
@@ -129,7 +203,26 @@ class Tokenizer(Model):
         threads: int | None = None,
         **reading: Unpack[Reading],
     ) -> Self:
-        """A BPE tokeniser with every id of this one, and tokens learned from new text after them."""
+        """Give a BPE tokeniser with every id of this one, and after them tokens that are learned from new text.
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        new_tokens, vocab_size
+            How many tokens to add, or how many to have in all. Give one of the two.
+        min_count
+            Merge no pair that occurs less often.
+        pretokenizer
+            For a byte-level tokeniser, another pattern, as in `train`. Old ids keep their meaning, but some text is
+            then split differently.
+        seed
+            Decides the sample, if a `limit` is given.
+        threads
+            All cores by default.
+        **reading
+            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+        """
         description = self.description
         extension.require_bpe(description)
         if (new_tokens is None) == (vocab_size is None):
@@ -157,21 +250,44 @@ class Tokenizer(Model):
 
     @property
     def vocab_size(self) -> int:
+        """The number of ids, with those of the special tokens."""
         return len(self.description.spellings)
 
     @property
     def unknown_id(self) -> int | None:
+        """The id of the unknown token, or None if there is none."""
         model = self.description.model
         return model.get("unk_id", self.description.ids.get(model.get("unk_token") or ""))
 
     def token(self, id: int) -> str:
-        r"""A token as people read it, with `\xe0` for a byte that is only part of a character."""
+        r"""Give a token as people read it, with `\xe0` for a byte that is only part of a character.
+
+        Parameters
+        ----------
+        id
+            From 0 to `vocab_size` − 1.
+        """
         if not self._is_id(id):
             raise self._not_an_id(id)
         return readable(self.vocabulary[id])
 
-    def tokenize(self, text: str | Iterable[str]) -> Any:
-        """The tokens of a text, or of each of many."""
+    @overload
+    def tokenize(self, text: str) -> list[str]: ...  # type: ignore[overload-overlap]
+    @overload
+    def tokenize(self, text: Iterable[str]) -> list[list[str]]: ...
+    def tokenize(self, text: str | Iterable[str]) -> list[str] | list[list[str]]:
+        """Give the tokens of a text, or of each of many, as `token` spells them and without a template.
+
+        Parameters
+        ----------
+        text
+            A str, or many in a list or a series.
+
+        Examples
+        --------
+        >>> wk.Tokenizer.from_vocabulary(["un", "##do"]).tokenize("undo it")
+        ['un', '##do', '[UNK]']
+        """
         if not isinstance(text, str):
             return [list(map(self.token, ids)) for ids in self.encode(text, template=False)]
         return list(map(self.token, self.encode(text, template=False)))
@@ -180,8 +296,25 @@ class Tokenizer(Model):
     def encode(self, text: str, *, allow_special: bool = ..., template: bool = ...) -> list[int]: ...  # type: ignore[overload-overlap]
     @overload
     def encode(self, text: Iterable[str], *, allow_special: bool = ..., template: bool = ...) -> list[list[int]]: ...
-    def encode(self, text: str | Iterable[str], *, allow_special: bool = False, template: bool = True) -> Any:
-        """The ids of a text, or of each of many."""
+    def encode(
+        self, text: str | Iterable[str], *, allow_special: bool = False, template: bool = True
+    ) -> list[int] | list[list[int]]:
+        """Give the ids of a text, or of each of many.
+
+        Parameters
+        ----------
+        text
+            A str, or many in a list or a series.
+        allow_special
+            Let a special token's spelling in the text become that token. Otherwise it is ordinary text.
+        template
+            Put round each text the tokens that the tokeniser's home library would, such as `[CLS]` and `[SEP]`.
+
+        Examples
+        --------
+        >>> wk.Tokenizer.from_vocabulary(["un", "##do", "do"]).encode(["undo", "do"])
+        [[0, 1], [2]]
+        """
         encode = partial(self.encode_chunk, allow_special=allow_special, around=self.template if template else None)
         if isinstance(text, str):
             return encode(Chunk.of([as_bytes(text)])).values.tolist()
@@ -199,7 +332,21 @@ class Tokenizer(Model):
         threads: int | None = None,
         **reading: Unpack[Reading],
     ) -> Iterator[Ragged]:
-        """Stream a corpus as NumPy arrays: in each batch, document i has values[offsets[i]:offsets[i + 1]]."""
+        """Stream a corpus's ids as NumPy arrays: in each batch, document i has values[offsets[i]:offsets[i + 1]].
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        allow_special, template
+            As for `encode`.
+        end_token
+            A token of the vocabulary to put after each document.
+        threads
+            All cores by default.
+        **reading
+            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+        """
         around = self.template if template else Template([], [], False)
         if end_token is not None:
             if end_token not in self.description.ids:
@@ -212,7 +359,17 @@ class Tokenizer(Model):
         return map_chunks(encode, Corpus.of(data, **reading).chunks(), threads)
 
     def encode_to_file(self, data: Data, path: PathLike, **options: Any) -> id_array.Written:
-        """`encode_corpus` into ids.npy, in the smallest type that fits, with ids.offsets.npy beside it."""
+        """Write a corpus's ids as one NumPy array, in the smallest type that fits.
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        path
+            Such as ids.npy. The documents' offsets go into ids.offsets.npy, beside it.
+        **options
+            `allow_special`, `template`, `end_token` and `threads`, as for `encode_corpus`; and the options of `Corpus`.
+        """
         corpus = Corpus.of(data, **{name: options.pop(name) for name in Reading.__annotations__ if name in options})
         for target in (path, id_array.offsets_path(path)):
             check_output(target, corpus.files)
@@ -223,14 +380,37 @@ class Tokenizer(Model):
         return around.apply(ids) if around else ids
 
     def locate(self, text: str, *, allow_special: bool = False, template: bool = True) -> Records[Token]:
-        """The tokens with their offsets, in characters, into the text as given."""
+        """Give the tokens with their ids and their offsets, in characters, into the text as given.
+
+        Parameters
+        ----------
+        text
+            One text.
+        allow_special, template
+            As for `encode`.
+        """
         before, after = ([Token(id, self.token(id), 0, 0) for id in ids if template] for ids in self.template[:2])
         return Records(
             [*before, *explanation.locate(self.token, self.template, self._encoder(allow_special), text), *after]
         )
 
-    def decode(self, ids: Iterable[int] | Iterable[Iterable[int]]) -> Any:
-        """The text of some ids, or of each of many rows of them. A template round them is taken off."""
+    @overload
+    def decode(self, ids: Iterable[int]) -> str: ...
+    @overload
+    def decode(self, ids: Iterable[Iterable[int]]) -> list[str]: ...
+    def decode(self, ids: Iterable[int] | Iterable[Iterable[int]]) -> str | list[str]:
+        """Give the text of some ids, or of each of many rows of them. A template round them is taken off.
+
+        Parameters
+        ----------
+        ids
+            A list or an array of ids, or of rows of ids.
+
+        Examples
+        --------
+        >>> wk.Tokenizer.from_vocabulary(["un", "##do", "do"]).decode([0, 1, 2])
+        'undo do'
+        """
         items: Any = ids.tolist() if hasattr(ids, "tolist") else ids
         if not _is_row(items):
             raise UsageError(f"{reprlib.repr(items)} is not a list of token ids", "Give a list, as `encode` returns.")
@@ -243,6 +423,22 @@ class Tokenizer(Model):
         return self._decoder.decode(self.template.remove(items))
 
     def evaluate(self, data: Data | Shelf, *, threads: int | None = None, **reading: Unpack[Reading]) -> Compression:
+        """Measure how compactly a corpus is encoded.
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        threads
+            All cores by default.
+        **reading
+            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+
+        Examples
+        --------
+        >>> wk.Tokenizer.from_vocabulary(["un", "##do", "do"]).evaluate(["undo do"]).tokens_per_word
+        1.5
+        """
         text = TrainingText(data, "Encoding", **reading)
         uses = np.zeros(self.vocab_size, np.int64)
         words = 0
@@ -261,14 +457,38 @@ class Tokenizer(Model):
         return Compression(*rates, tokens, unknown, text.bytes, text.documents, float(np.mean(uses > 0)))
 
     def explain(self, text: str, *, allow_special: bool = False) -> Working:
-        """The tokens of a text, and for each word BPE's merges, WordPiece's matches or Unigram's lattice."""
+        """Show the tokens of a text, and for each word BPE's merges, WordPiece's matches or Unigram's lattice.
+
+        Parameters
+        ----------
+        text
+            One text.
+        allow_special
+            As for `encode`.
+
+        Examples
+        --------
+        >>> wk.Tokenizer.train(["low lower lowest"]).explain("slow").save("merges.html")
+        """
         [ids] = self.encode([text], allow_special=allow_special)
         return explanation.explain(self.token, self.template, self._encoder(allow_special), text, ids)
 
     def replay(
         self, data: Data, *, steps: int = 20, parallel: Parallel | None = None, **reading: Unpack[Reading]
     ) -> Working:
-        """Train again with this tokeniser's settings, and show the best candidates at each of the first steps."""
+        """Train again with this tokeniser's settings, and show the best candidates at each of the first steps.
+
+        Parameters
+        ----------
+        data
+            The corpus that it was trained on.
+        steps
+            How many to show.
+        parallel
+            For `parity-bpe`, as in `train`.
+        **reading
+            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+        """
         require_range(1, steps=steps)
         settings, history = self.card.settings, History(steps)
         if "special_tokens" not in settings:
@@ -284,7 +504,16 @@ class Tokenizer(Model):
         return Working(f"Training {plan.algorithm}, step by step", len(history.steps), shown)
 
     def export(self, path: PathLike, format: str | None = None) -> None:
-        """Write a tokenizer.json, a .tiktoken, a SentencePiece .model, or else a folder for transformers."""
+        """Write the tokeniser for another library. A format that cannot hold it exactly is refused.
+
+        Parameters
+        ----------
+        path
+            A file, or a folder for transformers.
+        format
+            `json` (.json), `tiktoken` (.tiktoken), `sentencepiece` (.model), or `transformers` (a folder, or a name
+            without a suffix). By default the name decides.
+        """
         format = format or ("transformers" if Path(path).is_dir() else None)
         _WRITERS[export_format(path, format, _FORMATS)](self.description, path)
 
@@ -293,6 +522,7 @@ class Tokenizer(Model):
         _ = self._encoder(False).segmenter, self._decoder
 
     def sizes(self) -> dict[str, Any]:
+        """Give the size of the vocabulary, and for BPE the number of `merges`."""
         merges = {"merges": len(self.description.merges)} if self.description.model["type"] == "BPE" else {}
         return {"tokens": self.vocab_size, **merges}
 

@@ -24,7 +24,17 @@ _CURE = "Each line needs four words (an analogy), two words and a rating, or a c
 
 @dataclass(frozen=True)
 class Judgement(Record):
-    """Only the items whose words are known are scored, and `coverage` is their share."""
+    """How well vectors did on a file of analogies, rated pairs or outliers.
+
+    Attributes
+    ----------
+    measure, score
+        What was measured, and its value over the items whose words are all known.
+    coverage, total
+        The share of such items, and the number of all items.
+    details
+        Further figures, which depend on the kind of file.
+    """
 
     measure: str
     score: float | None

@@ -45,7 +45,17 @@ class TrainingOptions(Options, Reading, total=False):
 
 
 class Vectors(Model):
-    """Modules that need SciPy are imported where they are used, so that a query does not wait for it."""
+    """A vector for each word. Make them with `train`, `from_vectors`, `from_counts` or `load`.
+
+    `vectors[word]` is a word's vector, `word in vectors` says whether it has one, and `len(vectors)` counts the words.
+    A word in a query is normalised as the training text was.
+
+    Examples
+    --------
+    >>> vectors = wk.Vectors.from_vectors({"tea": [1, 0], "rain": [0, 1]})
+    >>> vectors["tea"].tolist(), "soup" in vectors, len(vectors)
+    ([1.0, 0.0], False, 2)
+    """
 
     kind = "vectors"
     foreign_suffixes = tuple(formats.FORMATS)
@@ -68,7 +78,64 @@ class Vectors(Model):
         threads: int | None = None,
         **options: Unpack[TrainingOptions],
     ) -> Self:
-        """Settings left out are those of `start`, or else fitted to the corpus. Default words are in lower case."""
+        """Learn vectors from a corpus. Settings that are left out are fitted to its size.
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        algorithm
+            `skip-gram` (the default), `cbow`, `glove`, `co-occurrence`, `ppmi` or `svd`.
+        start
+            Vectors to go on from, or their file. All their words stay. The defaults are then their settings, half the
+            usual rate and at most five epochs.
+        min_count
+            Leave out rarer words. By default 5, and 1 to 3 under 500,000 tokens.
+        vocab_size
+            Keep only so many of the most frequent words.
+        tokenizer
+            `words` (the default), `whitespace`, a `Words`, or a `Tokenizer` or its file.
+        lowercase
+            Put words in lower case. By default, true for `words`, unless `start` has capitals.
+        seed
+            With the same number of threads, the same seed gives the same vectors.
+        threads
+            All cores by default.
+        **options
+            Those below, and the options of `Corpus`. One that the algorithm does not take is refused.
+
+        Other Parameters
+        ----------------
+        dim
+            The length of a vector: 100, or 200 from 10 million tokens. Not for `co-occurrence` and `ppmi`.
+        window
+            The farthest that a context can be, within a line: 5, or 10 for `glove`.
+        objective
+            For `skip-gram` and `cbow`: `negative-sampling` (the default), `hierarchical-softmax` or `softmax`.
+        negatives
+            Noise words for each pair: 5, or 8 from 10 million tokens.
+        subsample
+            A word of frequency f is kept with probability √(subsample / f), and 0 keeps all. By default 100 / tokens
+            and at least 3e-5, but 0 for `co-occurrence`, `ppmi` and `svd`.
+        epochs
+            Passes over the corpus: 10 at 20 million tokens, and from 5 for a large corpus to 50 for a small one.
+        rate
+            The learning rate at the start: 0.035 for `skip-gram`, 0.05 for `cbow`, 0.1 for `glove`.
+        weighting
+            Of counts by distance: `flat` (the default), `linear`, or `harmonic` (the default for `glove`).
+        shift, smoothing
+            For `ppmi` and `svd`: log2 of `shift` (1) is taken off each cell, and the contexts' counts are raised to the
+            power `smoothing` (0.75).
+        x_max
+            The count from which `glove` gives full weight: 10, or 100 from 100 million tokens.
+
+        Examples
+        --------
+        >>> vectors = wk.Vectors.train(["we drink tea", "we drink coffee"], dim=8, epochs=2)
+        >>> vectors.matrix.shape
+        (4, 8)
+        """
+        # Modules that need SciPy are imported where they are used, so that a query does not wait for it.
         from workings.vectors import training
 
         reading: Any = {name: value for name, value in options.items() if name not in Options.__annotations__}
@@ -107,7 +174,15 @@ class Vectors(Model):
 
     @classmethod
     def from_vectors(cls, vectors: Mapping[str, ArrayLike], contexts: Mapping[str, ArrayLike] | None = None) -> Self:
-        """With `contexts` for the same words, it predicts by the full softmax."""
+        """Make a model from given vectors, such as a textbook's.
+
+        Parameters
+        ----------
+        vectors
+            Each word's vector. All have one length.
+        contexts
+            A context vector for each of the same words. With them, the model predicts by the full softmax.
+        """
         try:
             matrix = np.array(list(vectors.values()), np.float32)
             outputs = None if contexts is None else np.array([contexts[word] for word in vectors], np.float32)
@@ -133,7 +208,27 @@ class Vectors(Model):
         shift: float = 1,
         smoothing: float = 1,
     ) -> Self:
-        """From a table with a row of counts for each word, and a column for each context."""
+        """Make a model from a table of how often each word occurs with each context.
+
+        Parameters
+        ----------
+        counts
+            Each word's row of counts.
+        columns
+            The contexts' names.
+        algorithm
+            `ppmi`, or `co-occurrence` for the counts as they are.
+        shift
+            PPMI takes log2 of this off each cell.
+        smoothing
+            PPMI raises the contexts' counts to this power.
+
+        Examples
+        --------
+        >>> vectors = wk.Vectors.from_counts({"tea": [4, 0], "rain": [0, 4]}, ["drink", "fall"])
+        >>> vectors["tea"].tolist()
+        [1.0, 0.0]
+        """
         from scipy.sparse import csr_array
 
         from workings.vectors.training import weigh
@@ -151,12 +246,21 @@ class Vectors(Model):
 
     @classmethod
     def from_file(cls, path: PathLike, *, threads: int | None = None) -> Self:
-        """word2vec's text or binary, GloVe's text, or fastText's .vec."""
+        """Read another tool's vectors.
+
+        Parameters
+        ----------
+        path
+            word2vec's text or binary, GloVe's text, or fastText's .vec. It may be compressed.
+        threads
+            All cores by default.
+        """
         words, matrix = formats.read(Path(path), threads)
         return cls(Space(Space.lexicon_of(words), matrix), Card({"algorithm": "given"}))
 
     @property
     def words(self) -> list[str]:
+        """The vocabulary, in the order of the rows of `matrix`."""
         return self.space.words
 
     @property
@@ -175,6 +279,13 @@ class Vectors(Model):
         return self[[words]][0] if isinstance(words, str) else self.space.vectors(self._rows(words))
 
     def similarity(self, first: str, second: str) -> float:
+        """Give the cosine of two words' vectors.
+
+        Parameters
+        ----------
+        first, second
+            Words of the vocabulary.
+        """
         return float(np.dot(*self.space.units(self._rows([first, second]))))
 
     @overload
@@ -182,18 +293,54 @@ class Vectors(Model):
     @overload
     def neighbors(self, word: Iterable[str], top: int = ..., *, metric: str = ...) -> list[Ranking]: ...
     def neighbors(self, word: str | Iterable[str], top: int = 10, *, metric: str = "cosine") -> Ranking | list[Ranking]:
-        """The nearest words by `cosine`, `dot` or `euclidean`, for a word or for each of many."""
+        """Find the words nearest to a word, or to each of many. The word itself is left out.
+
+        Parameters
+        ----------
+        word
+            A word of the vocabulary, or a list of them.
+        top
+            How many to give, the nearest first.
+        metric
+            `cosine`, `dot` or `euclidean`.
+
+        Examples
+        --------
+        >>> vectors = wk.Vectors.from_vectors({"tea": [1, 0], "coffee": [1, 0.1], "rain": [0, 1]})
+        >>> vectors.neighbors("tea", top=1)[0].word
+        'coffee'
+        """
         if not isinstance(word, str):
             return [self.neighbors(one, top, metric=metric) for one in word]
         return queries.nearest(self.space, self[word], self._rows([word]), top, metric) if word else Ranking()
 
     def analogy(self, a: str, b: str, c: str, top: int = 10) -> Ranking:
-        """a is to b as c is to what? The other words nearest to b − a + c, on unit vectors."""
+        """Answer "a is to b as c is to what?" with the other words nearest to b − a + c, on unit vectors.
+
+        Parameters
+        ----------
+        a, b, c
+            Words of the vocabulary.
+        top
+            How many answers to give, the best first.
+
+        Examples
+        --------
+        >>> table = {"man": [1, 0], "king": [1, 1], "woman": [-1, 0], "queen": [-1, 1], "soup": [0, -1]}
+        >>> wk.Vectors.from_vectors(table).analogy("man", "king", "woman")[0].word
+        'queen'
+        """
         rows = self._rows([a, b, c])
         return queries.nearest(self.space, np.array([-1, 1, 1], np.float32) @ self.space.units(rows), rows, top)
 
     def odd_one_out(self, words: str | Iterable[str]) -> Ranking:
-        """The words by their mean cosine with the others, the odd one first."""
+        """Rank words by their mean cosine with the others, the odd one first.
+
+        Parameters
+        ----------
+        words
+            Three or more, in a list or parted by spaces.
+        """
         rows = np.array(self._rows(words.split() if isinstance(words, str) else words))
         require_range(3, 10_000, the_number_of_words=len(rows))
         means = evaluation.mean_cosines(self.space.units(rows))
@@ -203,7 +350,18 @@ class Vectors(Model):
     def evaluate(
         self, gold: PathLike, *, candidates: int = evaluation.ANALOGY_CANDIDATES, encoding: str = "utf-8"
     ) -> evaluation.Judgement:
-        """On a file of analogies, among the first `candidates` words; of rated pairs; or of outliers."""
+        """Score the vectors on analogies, rated pairs or outliers. The lines of the file show which it holds.
+
+        Parameters
+        ----------
+        gold
+            A file whose lines each have four words; two words and a rating; or a category, its members and its
+            outliers.
+        candidates
+            An analogy is answered from only so many of the most frequent words.
+        encoding
+            That of the file.
+        """
         require_range(1, candidates=candidates)
         return evaluation.evaluate(self.space, gold, encoding, candidates)
 
@@ -216,10 +374,31 @@ class Vectors(Model):
         base: float = np.e,
         seed: int = 0,
     ) -> Working:
-        """One of WORKINGS, for words given apart or as one text. By default their number decides.
+        """Show the arithmetic behind a query, or behind one step of training.
 
-        The cosine of one word is that with its nearest neighbour. A step goes from the other words to the last, against
-        `noise` words, which are drawn if the objective needs any. In `contexts`, `base` stands in for e.
+        Parameters
+        ----------
+        *texts
+            Words, given apart or in one text.
+        show
+            `cosine` (of two words, or of one and its nearest), `analogy`, `odd-one-out`, `lookup` (a vector as a
+            one-hot product), `contexts` (what the words predict), `ppmi` (a cell from its counts), or `step` (of the
+            gradient, from the other words to the last). By default `cosine` for up to two words, `analogy` for three,
+            and `odd-one-out` for more.
+        noise
+            For `step`: the noise words. By default they are drawn, if the objective needs any.
+        rate
+            For `step`: the learning rate. By default that of training, or else 0.1.
+        base
+            For `contexts`: the number that stands in for e.
+        seed
+            Decides which noise words are drawn.
+
+        Examples
+        --------
+        >>> vectors = wk.Vectors.from_vectors({"tea": [3, 4], "rain": [1, 0]})
+        >>> "0.6" in vectors.explain("tea", "rain").render()
+        True
         """
         words = [word for text in texts for word in ([text] if text in self else text.split())]
         objective = self._objective
@@ -260,7 +439,21 @@ class Vectors(Model):
         normalize: bool = False,
         encoding: str = "utf-8",
     ) -> Self:
-        """Each row of the lexicon links its first word to the others. `beta` is 1 over a word's links by default."""
+        """Give new vectors in which related words are pulled together.
+
+        Parameters
+        ----------
+        lexicon
+            A file, a list of rows or a mapping. Each row links its first word to the others.
+        alpha
+            The weight of a word's original vector.
+        beta
+            The weight of each link. By default, 1 over the number of the word's links.
+        normalize
+            Start from unit vectors.
+        encoding
+            That of the file.
+        """
         from workings.vectors import retrofitting
 
         require_range(0.001, 1000, alpha=alpha, beta=beta)
@@ -280,9 +473,23 @@ class Vectors(Model):
         induce: int = 0,
         encoding: str = "utf-8",
     ) -> Self:
-        """These vectors in the target's space, which stays as it is. The precision at each stage is in `card.scores`.
+        """Give these vectors turned into another language's space, and pulled towards their translations.
 
-        With `induce`, mutual nearest neighbours among that many frequent words count as translations too.
+        Parameters
+        ----------
+        target
+            The other language's vectors, or their file. They stay as they are.
+        dictionary
+            Pairs of a word and its translation: a file, a list or a mapping.
+        test
+            Pairs on which precision is measured at each stage, for `card.scores`. Their words are taken out of the
+            dictionary.
+        alpha, beta
+            As for `retrofit`.
+        induce
+            Mutual nearest neighbours among so many frequent words count as translations too.
+        encoding
+            That of the files.
         """
         from workings.vectors import bilingual
 
@@ -303,7 +510,21 @@ class Vectors(Model):
         neutral: Groups | None = None,
         encoding: str = "utf-8",
     ) -> Self:
-        """`pairs` define the direction, which all but the `specific` words lose. Bias is measured on the `neutral`."""
+        """Give new vectors without the direction that some pairs define. The bias is measured in `card.scores`.
+
+        Parameters
+        ----------
+        pairs
+            Pairs such as she and he: a file, a list or a mapping.
+        equalize
+            Pairs to make equal but for that direction. By default, `pairs`.
+        specific
+            Words that keep the direction, such as queen.
+        neutral
+            Words on which the bias is measured, such as professions.
+        encoding
+            That of the files.
+        """
 
         def words(source: Groups) -> list[str]:
             return [word for group in read_groups(source, encoding) for word in group]
@@ -317,18 +538,40 @@ class Vectors(Model):
     def plot(
         self, words: Iterable[str] = (), *, neighbors: int | None = None, method: str | None = None, seed: int = 0
     ) -> Plot:
-        """A map of the words, or of some telling ones, each in one colour with its neighbours; by `tsne` or `pca`."""
+        """Draw a map of words in two dimensions, each in one colour with its neighbours.
+
+        Parameters
+        ----------
+        words
+            By default, some telling ones.
+        neighbors
+            How many to add for each word. By default 6, or none if six words or more are given.
+        method
+            `tsne` or `pca`. By default `pca` for a map of under 30 words, and otherwise `tsne`.
+        seed
+            For t-SNE's random start.
+        """
         rows = self._rows(words.split() if isinstance(words, str) else words)
         return plots.word_map(self.space, rows, neighbors, method, seed)
 
     def export(self, path: PathLike, format: str | None = None) -> None:
-        """Write word2vec's `text` (.txt, .vec) or `binary` (.bin), `glove` text (.glove), or our own (.wk)."""
+        """Write the vectors for another tool. Its formats hold no counts and no context vectors.
+
+        Parameters
+        ----------
+        path
+            The file. Add .gz, .bz2, .xz or .zst to compress it.
+        format
+            word2vec's `text` (.txt, .vec) or `binary` (.bin), `glove` (.glove), or `workings` (.wk). By default the
+            name decides.
+        """
         if (format := export_format(path, format, formats.FORMATS | {".wk": "workings"})) == "workings":
             self.write(path)
         else:
             formats.write(path, self.space.lexicon.spellings(), self.space.dense(), format)
 
     def sizes(self) -> dict[str, Any]:
+        """Give the number of `words`, and the length of a vector as `dim`."""
         return {"words": len(self), "dim": self.matrix.shape[1]}
 
     def pack(self) -> Stored:

@@ -18,7 +18,15 @@ METRICS = ("cosine", "dot", "euclidean")
 
 
 class Neighbor(NamedTuple):
-    """`count` is the word's in the corpus, if that is known."""
+    """A word in a ranking.
+
+    Attributes
+    ----------
+    word, score
+        The word, and its value of the ranking's `measure`.
+    count
+        How often it occurs in the training corpus, if that is known.
+    """
 
     word: str
     score: float
@@ -26,6 +34,8 @@ class Neighbor(NamedTuple):
 
 
 class Ranking(Records[Neighbor]):
+    """A list of Neighbors in order. `measure` names what their scores are."""
+
     def __init__(self, neighbors: Iterable[Neighbor] = (), measure: str = "cosine") -> None:
         super().__init__(neighbors)
         self.measure = measure

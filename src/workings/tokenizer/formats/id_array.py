@@ -14,7 +14,17 @@ from workings.core.output_kinds import IDS, OFFSETS
 
 
 class Written(NamedTuple):
-    """Document i is ids[offsets[i]:offsets[i + 1]]."""
+    """The files of a corpus's ids.
+
+    Attributes
+    ----------
+    ids, offsets
+        The names of the two arrays' files. Document i is ids[offsets[i]:offsets[i + 1]].
+    documents, tokens
+        How many were written.
+    dtype
+        NumPy's name for the type of an id.
+    """
 
     ids: str
     offsets: str

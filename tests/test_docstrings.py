@@ -1,0 +1,146 @@
+"""`help()` says what each public name gives and takes, and its examples run."""
+
+import dataclasses
+import doctest
+import inspect
+import pkgutil
+import re
+from functools import cached_property
+from typing import Unpack, get_args, get_origin
+
+import pytest
+
+import workings as wk
+from workings.core.model import Model
+from workings.documents.corpus import Reading
+
+# The classes of what public functions and methods return.
+RESULTS = [
+    "classifier.evaluation:Evaluation",
+    "classifier.model:Prediction",
+    "documents.filtering:Filtered",
+    "explain.results:Records",
+    "lm.comparison:Comparison",
+    "lm.language_model:Continuation",
+    "lm.language_model:Next",
+    "lm.scorer:Scored",
+    "lm.scorer:Scorer",
+    "lm.scores:Perplexity",
+    "lm.scores:Score",
+    "lm.scores:Scores",
+    "tokenizer.explanation:Token",
+    "tokenizer.formats.id_array:Written",
+    "tokenizer.model:Compression",
+    "vectors.evaluation:Judgement",
+    "vectors.queries:Neighbor",
+    "vectors.queries:Ranking",
+]
+# These lack an underscore only because other modules call them. A class's entry holds for its subclasses too.
+INTERNALS = {
+    "Classifier": ["measure", "predicted"],
+    "Evaluation": ["of"],
+    "LanguageModel": ["measure", "next_tokens", "score_chunk", "token_logs", "unwraps"],
+    "Model": ["pack", "saved_kind", "unpack", "write"],
+    "NgramModel": ["explain_word"],
+    "Prediction": ["explained"],
+    "Ranking": ["of"],
+    "Scores": ["of"],
+    "Tokenizer": ["encode_chunk", "prepare"],
+}
+NOT_YET_DOCUMENTED = []
+MAIN_METHODS = ["train", "predict", "encode", "decode", "score", "generate", "neighbors", "parse"]
+
+
+def members(cls):
+    """The public methods and properties that we wrote for a class or for its bases."""
+    ours = [base for base in cls.__mro__ if base.__module__.startswith("workings.")]
+    internal = {name for base in ours for name in INTERNALS.get(base.__name__, [])}
+    for name in sorted({name for base in ours for name in vars(base)} - internal):
+        member = inspect.getattr_static(cls, name)
+        is_ours = inspect.isfunction(member) and member.__module__.startswith("workings.")
+        if not name.startswith("_") and (is_ours or isinstance(member, classmethod | property | cached_property)):
+            yield name, getattr(cls, name)
+
+
+def public_names():
+    tops = {name: getattr(wk, name) for name in wk.__all__}
+    tops |= {name: pkgutil.resolve_name(f"workings.{name}") for name in RESULTS}
+    for name, top in tops.items():
+        if name not in NOT_YET_DOCUMENTED:
+            yield name, top
+            if inspect.isclass(top):
+                yield from ((f"{name}.{key}", member) for key, member in members(top))
+
+
+PUBLIC = {name: item for name, item in public_names() if name not in NOT_YET_DOCUMENTED}
+
+
+def docstring(item):
+    """A class has to have its own, and not the signature that a dataclass or a named tuple gets for want of one."""
+    if not inspect.isclass(item):
+        return inspect.getdoc(item) or ""
+    own = inspect.cleandoc(item.__doc__ or "")
+    return "" if own.startswith(f"{item.__name__}(") else own
+
+
+def entries(text, *sections):
+    """The names that have an entry, with a description beneath it, in these sections."""
+    names = set()
+    for title, body in re.findall(r"^(.+)\n-+\n((?:.+\n?)+)", text, re.MULTILINE):
+        if title in sections:
+            for heading in re.findall(r"^(\S.*)\n +\S", body, re.MULTILINE):
+                names.update(name.lstrip("*") for name in heading.split(", "))
+    return names
+
+
+def mentions(text):
+    return entries(text, "Parameters", "Other Parameters", "Attributes") | set(re.findall(r"`(\w+)", text))
+
+
+def hidden_options(parameter):
+    """The keywords behind `**options`, apart from those of `Corpus`."""
+    if get_origin(parameter.annotation) is not Unpack:
+        return set()
+    [options] = get_args(parameter.annotation)
+    return set(options.__annotations__) - set(Reading.__annotations__)
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_a_docstring_describes_every_parameter_and_field(name):
+    item = PUBLIC[name]
+    text = docstring(item)
+    assert text
+    if inspect.isroutine(item):
+        parameters = {key: value for key, value in inspect.signature(item).parameters.items() if key != "self"}
+        assert entries(text, "Parameters") == set(parameters)
+        if "As for `generate`" not in text:
+            assert set().union(*map(hidden_options, parameters.values())) <= mentions(text)
+    elif dataclasses.is_dataclass(item):
+        assert {field.name for field in dataclasses.fields(item)} <= mentions(text)
+    else:
+        assert set(getattr(item, "_fields", ())) <= mentions(text)
+
+
+def needs_example(name):
+    owner, _, method = name.partition(".")
+    if owner not in wk.__all__ or not inspect.isclass(cls := getattr(wk, owner)):
+        return False
+    return (issubclass(cls, Model) and method in MAIN_METHODS) if method else not issubclass(cls, Exception)
+
+
+@pytest.mark.parametrize("name", list(filter(needs_example, PUBLIC)))
+def test_a_class_or_a_main_method_has_an_example(name):
+    assert ">>>" in docstring(PUBLIC[name])
+
+
+# An inherited example is run once.
+EXAMPLES = {docstring(item): name for name, item in PUBLIC.items() if ">>>" in docstring(item)}
+
+
+@pytest.mark.parametrize("text", EXAMPLES, ids=EXAMPLES.values())
+def test_an_example_gives_what_it_shows(text, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    example = doctest.DocTestParser().get_doctest(text, {"wk": wk}, EXAMPLES[text], None, None)
+    report = []
+    outcome = doctest.DocTestRunner(verbose=False).run(example, out=report.append)
+    assert not outcome.failed, "".join(report)
