@@ -15,9 +15,27 @@ from workings.documents.labelled import label_text
 
 @dataclass(eq=False, repr=False)
 class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """For `Pipeline` and `GridSearchCV`. It takes texts or a matrix, and `Classifier.train`'s settings.
+    """A `Classifier` as a scikit-learn estimator, for `Pipeline` and `GridSearchCV`. It takes texts or a matrix.
 
-    After `fit`, `model_` is the Classifier, whose labels are the `classes_` as text.
+    Parameters
+    ----------
+    algorithm, tokenizer, min_count, calibrate, balance, seed, threads
+        As for `Classifier.train`.
+    order, char_ngrams, weighting, penalty, alpha, optimizer, epochs, rate, dim, average
+        The options of `Classifier.train`. None leaves the algorithm's default.
+
+    Attributes
+    ----------
+    classes_
+        After `fit`, the labels in sorted order.
+    model_
+        After `fit`, the Classifier, whose labels are the `classes_` as text.
+
+    Examples
+    --------
+    >>> estimator = wk.TextClassifier("naive-bayes").fit(["hot soup", "cold rain"], [1, 0])
+    >>> estimator.predict(["more soup"]).tolist()
+    [1]
     """
 
     algorithm: str | None = None
@@ -39,6 +57,15 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     threads: int | None = None
 
     def fit(self, X: Any, y: Any) -> Self:
+        """Train, and give this estimator back.
+
+        Parameters
+        ----------
+        X
+            Texts, or a matrix with a row for each example.
+        y
+            A label for each. None may be missing.
+        """
         if "" in map(label_text, y):
             raise UsageError("a label is missing", "Drop the rows that have none.")
         self.classes_, numbers = np.unique(y, return_inverse=True)
@@ -49,6 +76,13 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict_proba(self, X: Any) -> Array:
+        """Give probabilities, with a row for each example and a column for each of `classes_`.
+
+        Parameters
+        ----------
+        X
+            Texts or a matrix, as in `fit`.
+        """
         check_is_fitted(self)
         known = self.model_.decide(X, threads=self.threads)[1]
         probabilities = np.zeros((len(known), len(self.classes_)))
@@ -56,5 +90,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return probabilities
 
     def predict(self, X: Any) -> Array:
+        """Give each example's likeliest label, from `classes_`.
+
+        Parameters
+        ----------
+        X
+            Texts or a matrix, as in `fit`.
+        """
         chosen = self.predict_proba(X).argmax(axis=1)
         return self.classes_[chosen]

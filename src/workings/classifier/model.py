@@ -160,7 +160,7 @@ class Classifier(Model):
         alpha
             What `naive-bayes` adds to each count: 1.
         optimizer
-            For `logistic`: `lbfgs` or `sgd`. By default the size of the data decides.
+            For `logistic`: `lbfgs` or `sgd`. By default `lbfgs` for a small model at the usual `rate` and `epochs`.
         epochs
             Passes over the data: 50 for `svm`, 20 for `logistic`, 10 for `perceptron` and `dan`, 6 for `rnn`, 5 for
             `transformer`, 2 for `bert`. For `cbow` the size of the data decides.
@@ -255,7 +255,7 @@ class Classifier(Model):
         return self.features is not None
 
     @overload
-    def predict(self, text: str) -> Prediction: ...  # type: ignore[overload-overlap]
+    def predict(self, text: str) -> Prediction: ...
     @overload
     def predict(self, text: Iterable[Any]) -> Records[Prediction]: ...
     def predict(self, text: str | Iterable[Any]) -> Prediction | Records[Prediction]:

@@ -7,7 +7,15 @@ from workings.core.urls import public_url, without_secrets
 
 
 class WorkingsError(ValueError):
-    """The base of every error that is the input's fault and not the program's. None shows a URL's secrets."""
+    """The base of every error that is the input's fault and not the program's. None shows a URL's secrets.
+
+    Parameters
+    ----------
+    cause
+        What is wrong. It is kept as an attribute.
+    cure
+        What to do about it. It is kept likewise.
+    """
 
     def __init__(self, cause: str, cure: str = "") -> None:
         self.cause, self.cure = without_secrets(cause), without_secrets(cure)
@@ -18,7 +26,7 @@ class WorkingsError(ValueError):
 
 
 class UsageError(WorkingsError):
-    """A setting or a question that cannot be served."""
+    """A setting or a question that cannot be served. It has a `cause` and a `cure`."""
 
 
 class ArgumentError(UsageError, TypeError):
@@ -30,7 +38,17 @@ class NothingToLearnError(UsageError):
 
 
 class FormatError(WorkingsError):
-    """A file that is not what it should be."""
+    """A file that is not what it should be. Each parameter is kept as an attribute.
+
+    Parameters
+    ----------
+    source
+        The file's name.
+    cause, cure
+        What is wrong, and what to do about it.
+    line
+        Where, counted from 1, if that is known.
+    """
 
     def __init__(self, source: object, cause: str, cure: str, line: int | None = None) -> None:
         super().__init__(cause, cure)

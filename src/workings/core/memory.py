@@ -25,7 +25,15 @@ _mapped_files: list[weakref.ref[mmap.mmap]] = []
 
 @contextmanager
 def resources(memory: int | str | None = None, temp_dir: str | os.PathLike[str] | None = None) -> Iterator[None]:
-    """Within this block the whole process keeps to `memory`, such as "2GB", and puts the rest under `temp_dir`."""
+    """Keep the whole process to an amount of memory, within a `with` block.
+
+    Parameters
+    ----------
+    memory
+        A size such as "2GB", or a number of bytes. By default, half of what is free.
+    temp_dir
+        The folder for what does not fit. By default, the system's temporary one.
+    """
     global _given_cap
     earlier, is_over = (_given_cap, tempfile.tempdir), threading.Event()
     try:

@@ -30,6 +30,8 @@ LabelledData = Data | Mapping[str, Data]
 
 
 class Labelled(NamedTuple):
+    """Some `texts`, and their `labels` in the same order."""
+
     texts: list[str]
     labels: list[str]
 
@@ -41,7 +43,24 @@ def read_labelled(
     label_field: str | None = None,
     **reading: Unpack[Reading],
 ) -> Labelled:
-    """A mapping has a corpus for each label. Rows without a label or a text are counted, and left out."""
+    """Give the texts and labels that a classifier's training would see. Rows that lack either are left out.
+
+    Parameters
+    ----------
+    data
+        A labelled file, folder or data frame; a mapping from labels to corpora; or, with `labels`, texts.
+    labels
+        One for each text. They are turned into text.
+    label_field
+        The field that holds the label, such as `meta.topic`, or a level of folders. By default it is found.
+    **reading
+        The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+
+    Examples
+    --------
+    >>> wk.read_labelled({"food": ["hot soup"], "weather": ["cold rain"]})
+    Labelled(texts=['hot soup', 'cold rain'], labels=['food', 'weather'])
+    """
     if isinstance(data, Corpus) and data.unit == "sentence":
         return _by_sentence(read_labelled(data.uncut(), labels, label_field, **reading), data.abbreviations)
     if reading.get("unit") == "sentence" and not isinstance(data, Mapping):

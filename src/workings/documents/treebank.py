@@ -13,7 +13,17 @@ _OTHER_NAMES = {"features": "feats", "pos": "upos", "forms": "form", "lemmas": "
 
 
 class Token(NamedTuple):
-    """What the text has for the words from `first` up to `end`, which count from 0."""
+    """A token as the text has it, which can stand for several words.
+
+    Attributes
+    ----------
+    form
+        Its spelling.
+    first, end
+        Its words run from `first` up to `end`, which count from 0.
+    has_space
+        Whether a space follows it.
+    """
 
     form: str
     first: int
@@ -31,7 +41,27 @@ def column_name(name: str) -> str:
 
 @dataclass(repr=False)
 class Sentence:
-    """`sentence["upos"]` has a value for each word. `others` are ranges and empty nodes, each after so many words."""
+    """An annotated sentence. Make one with `of`, or get them from `read_treebank` or from a model's `predict`.
+
+    `sentence["upos"]` is a column, with a value for each word, and `sentence["misc.Key"]` is one key of MISC.
+
+    Attributes
+    ----------
+    columns
+        CoNLL-U's columns from `form` to `misc`, by name. A missing value is `_`.
+    others
+        The cells of ranges and empty nodes, each with the number of words before it.
+    comments
+        Its comment lines, with their `#`.
+    source, lines
+        The file that it came from, and each word's line there.
+
+    Examples
+    --------
+    >>> sentence = wk.Sentence.of(["dogs", "bark"], upos=["NOUN", "VERB"], head=[2, 0])
+    >>> sentence.text, sentence["upos"], sentence.heads
+    ('dogs bark', ['NOUN', 'VERB'], [2, 0])
+    """
 
     columns: dict[str, list[str]]
     others: list[tuple[int, list[str]]] = field(default_factory=list)
@@ -41,6 +71,15 @@ class Sentence:
 
     @classmethod
     def of(cls, words: Sequence[str], **columns: Sequence[object]) -> "Sentence":
+        """Make a sentence from its words and any of their annotations.
+
+        Parameters
+        ----------
+        words
+            Their forms.
+        **columns
+            A value for each word, in any of `lemma`, `upos`, `xpos`, `feats`, `head`, `deprel`, `deps` and `misc`.
+        """
         given = {"form": list(words)} | {column_name(name): list(map(str, values)) for name, values in columns.items()}
         if any(len(values) != len(words) for values in given.values()):
             raise FormatError("the sentence given", "its columns differ in length", "Give each word one value in each.")
@@ -70,22 +109,26 @@ class Sentence:
 
     @property
     def words(self) -> list[str]:
+        """The column `form`."""
         return self.columns["form"]
 
     @property
     def heads(self) -> list[int]:
-        """Words count from 1, and 0 is the root. A head that is not annotated is −1."""
+        """Each word's head. Words count from 1, and 0 is the root. A head that is not annotated is −1."""
         return [-1 if head == BLANK else int(head) for head in self.columns["head"]]
 
     @property
     def text(self) -> str:
+        """Its tokens, with the spacing that MISC records."""
         return "".join(token.form + " " * token.has_space for token in self.tokens()).rstrip(" ")
 
     @property
     def opens_paragraph(self) -> bool:
+        """Whether it has a comment `newpar` or `newdoc`."""
         return any(comment.lstrip("# ").startswith(("newpar", "newdoc")) for comment in self.comments)
 
     def tokens(self) -> Iterator[Token]:
+        """Give the tokens of its text. A range such as French "du" is one token for several words."""
         ranges, first = {place: cells for place, cells in self.others if "-" in cells[0]}, 0
         while first < len(self):
             cells = ranges.get(first) or [f"-{first + 1}", self.words[first], self.columns["misc"][first]]
@@ -93,6 +136,7 @@ class Sentence:
             first = end
 
     def copy(self) -> "Sentence":
+        """Give a copy whose columns can be replaced, and whose comments changed, without changing this one."""
         return replace(self, columns=dict(self.columns), comments=list(self.comments))
 
     def name(self, id: str) -> None:
@@ -106,20 +150,30 @@ class Sentence:
         return FormatError(self.source, cause, cure, self.lines[word] if self.lines else None)
 
     def conllu(self) -> str:
+        """Give it as CoNLL-U, with the blank line that ends it."""
         lines = list(map("\t".join, zip(map(str, range(1, len(self) + 1)), *self.columns.values(), strict=True)))
         for place, cells in reversed(self.others):
             lines.insert(place, "\t".join(cells))
         return "\n".join([*self.comments, *lines, "\n"])
 
     def to_records(self) -> list[dict[str, Any]]:
+        """Give a dict for each word, with its `id` and its columns, as pandas takes them."""
         columns = self.columns | {"head": [head if head >= 0 else None for head in self.heads]}
         rows = enumerate(zip(*columns.values(), strict=True), 1)
         return [{"id": number, **dict(zip(columns, row, strict=True))} for number, row in rows]
 
     def to_json(self) -> dict[str, Any]:
+        """Give its `text`, and its records as `words`."""
         return {"text": self.text, "words": self.to_records()}
 
     def drawing(self, column: str = "upos") -> Step:
+        """Give it as a step of a Working: with arcs if every word has a head, and otherwise as a row of words.
+
+        Parameters
+        ----------
+        column
+            The one that is shown with each word.
+        """
         if BLANK in self["head"]:
             return Tokens("", self.words, self[column])
         return Arcs(self.words, self[column], self.heads, self["deprel"])
@@ -135,18 +189,23 @@ class Sentence:
 
 
 class Document(list[Sentence]):
+    """A list of Sentences. It prints as CoNLL-U."""
+
     @property
     def text(self) -> str:
-        """With a blank line before each paragraph."""
+        """Its running text, with a blank line between paragraphs."""
         return "".join("\n\n" * s.opens_paragraph + s.text + " " * [*s.tokens()][-1].has_space for s in self).strip()
 
     def conllu(self) -> str:
+        """Give it as CoNLL-U."""
         return "".join(sentence.conllu() for sentence in self)
 
     def to_records(self) -> list[dict[str, Any]]:
+        """Give a dict for each word, with the number of its `sentence` from 1, as pandas takes them."""
         return [{"sentence": n, **word} for n, sentence in enumerate(self, 1) for word in sentence.to_records()]
 
     def working(self) -> Working:
+        """Give a drawing of each sentence."""
         return Working("", self, [sentence.drawing() for sentence in self])
 
     def __repr__(self) -> str:

@@ -67,7 +67,17 @@ def _saved(axes: "Axes", **options: Any) -> bytes:
 
 @dataclass(frozen=True)
 class Plot:
-    """It draws itself in a notebook. The size is in inches."""
+    """A plot, which draws itself in a notebook.
+
+    Attributes
+    ----------
+    title
+        That of its page.
+    draw
+        A function that draws it on Matplotlib's axes.
+    width, height
+        In inches.
+    """
 
     title: str
     draw: Callable[["Axes"], None]
@@ -75,17 +85,27 @@ class Plot:
     height: float
 
     def svg(self) -> str:
+        """Give it as an `<svg>` element, whose labels stay text."""
         with new_plot(self.width, self.height) as axes:
             self.draw(axes)
             return as_svg(axes)
 
     def png(self) -> bytes:
+        """Give the bytes of a PNG file."""
         with new_plot(self.width, self.height) as axes:
             self.draw(axes)
             return _saved(axes, format="png", dpi=160, metadata={"Software": None})
 
     def save(self, path: PathLike, *, above: str = "") -> None:
-        """As .svg, .png or .html. On a page, `above` is HTML that comes first."""
+        """Write it to a file.
+
+        Parameters
+        ----------
+        path
+            A name that ends in .svg, .png or .html.
+        above
+            On a page, HTML that comes before the plot.
+        """
         from workings.explain.html import page
 
         format = export_format(path, None, FORMATS)
@@ -109,7 +129,13 @@ class Plotted(ABC):
     def plot(self) -> Plot: ...
 
     def save(self, path: PathLike) -> None:
-        """The plot as .svg or .png, or with the table as .html."""
+        """Write the plot to a file.
+
+        Parameters
+        ----------
+        path
+            A name that ends in .svg or .png, or in .html for a page that has the table too.
+        """
         self.plot().save(path, above=self.working()._repr_html_())
 
     def __rich__(self) -> Any:

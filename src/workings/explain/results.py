@@ -33,7 +33,7 @@ class Record(Mapping[str, Any]):
 
 
 class Figures(dict[str, Any]):
-    """A Record whose names depend on the model."""
+    """Figures whose names depend on the model. They can be read as attributes or as keys."""
 
     to_records, __rich__, _repr_html_ = Record.to_records, Record.__rich__, Record._repr_html_
 

@@ -107,14 +107,36 @@ Step = Note | Formula | Table | Tokens | Bars | Tree | Arcs | Section
 
 @dataclass(frozen=True)
 class Working:
-    """A result and the steps that lead to it. It draws itself in a terminal and in a notebook."""
+    """A result and the steps that lead to it. It draws itself in a terminal and in a notebook.
+
+    Parameters
+    ----------
+    title
+        What was worked out.
+    result
+        The answer, such as the Prediction that is explained.
+    steps
+        Notes, formulas, tables, drawings and sections, as plain data.
+
+    Examples
+    --------
+    >>> working = wk.edit_distance("cat", "cut").working()
+    >>> working.result["distance"], working.to_dict()["steps"][0]["type"]
+    (1, 'formula')
+    """
 
     title: str
     result: Any
     steps: Sequence[Step] = field(default=())
 
     def render(self, format: str = "text") -> str:
-        """As `text`, `html` (a whole page), `markdown`, `latex` (a whole document), `json` or `svg`."""
+        """Draw it, and give the drawing as a str.
+
+        Parameters
+        ----------
+        format
+            `text`, `html` (a whole page), `markdown`, `latex` (a whole document), `json`, or `svg` (only its trees).
+        """
         require_choice("format", format, _ALL_FORMATS.values())
         if format == "json":
             return json.dumps(self.to_dict(), ensure_ascii=False) + "\n"
@@ -122,12 +144,21 @@ class Working:
         return pkgutil.resolve_name(f"workings.explain.{module}:render")(self)
 
     def save(self, path: PathLike, format: str | None = None) -> None:
-        """Write it in the format that the name shows: .txt, .html, .md, .tex, .json or .svg."""
+        """Draw it into a file.
+
+        Parameters
+        ----------
+        path
+            A name that ends in .txt, .html, .md, .tex, .json or .svg.
+        format
+            As for `render`. By default the name decides.
+        """
         format = export_format(path, format, _ALL_FORMATS)
         with exporting(path, DRAWINGS[format]) as file:
             file.write(self.render(format).encode(errors="backslashreplace"))
 
     def to_dict(self) -> dict[str, Any]:
+        """Give its `title`, `result` and `steps` as data that JSON can hold. Each step has a `type`."""
         return {"title": self.title, "result": jsonable(self.result), "steps": _as_data(self.steps)}
 
     def __repr__(self) -> str:

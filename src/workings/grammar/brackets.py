@@ -26,7 +26,20 @@ class _Open(NamedTuple):
 
 
 def read_trees(data: Trees, encoding: str = "utf-8") -> list[Tree]:
-    """From a file, folder, glob or URL, or from several; or Trees. A str that opens with a bracket is the trees."""
+    """Read trees in Penn-style brackets, on one line or indented.
+
+    Parameters
+    ----------
+    data
+        A file, folder, glob or URL, or several; or Trees. A str that opens with a bracket is the trees themselves.
+    encoding
+        That of the files.
+
+    Examples
+    --------
+    >>> wk.read_trees("(S (NP we) (VP fish))")[0].words
+    ['we', 'fish']
+    """
     trees: list[Tree] = []
     items = [data] if isinstance(data, str | os.PathLike) else list(data)
     for item in items:

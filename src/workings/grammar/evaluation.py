@@ -16,7 +16,19 @@ _SAME = {"PRT": "ADVP"}
 
 @dataclass(frozen=True)
 class Brackets(Record):
-    """A sentence without a tree counts too, with no brackets."""
+    """How well a grammar parsed some trees. A sentence without a tree counts too, with no brackets.
+
+    Attributes
+    ----------
+    f1, precision, recall
+        Of labelled brackets, without tags, punctuation and the outer bracket.
+    exact_match
+        The share of sentences whose brackets are all right.
+    tag_accuracy
+        The share of words, other than punctuation, whose tag is right.
+    sentences, pieced, unparsed
+        The numbers of all sentences, of those whose tree was pieced together, and of those without a tree.
+    """
 
     f1: float
     precision: float

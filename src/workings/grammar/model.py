@@ -1,8 +1,9 @@
 """The `Grammar`."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
 from random import Random
-from typing import Any, Self, Unpack
+from typing import Any, Self, Unpack, overload
 
 from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.files import PathLike, exporting
@@ -37,7 +38,14 @@ _MOST_DRAWS, _MOST_TREES = 1000, 10_000
 
 
 class Grammar(Model):
-    """A sentence is a list of words, or a str that is split. Only a treebank's grammar has a `splitter`."""
+    """A context-free grammar, with or without probabilities. Make one with `from_text`, `train` or `load`.
+
+    Examples
+    --------
+    >>> grammar = wk.Grammar.from_text("S -> S 'and' S | 'x'")
+    >>> grammar.count("x and x and x")
+    2
+    """
 
     kind = "grammar"
     foreign_suffixes = (".cfg", ".pcfg")
@@ -63,7 +71,45 @@ class Grammar(Model):
         threads: int | None = None,
         encoding: str = "utf-8",
     ) -> Self:
-        """From Penn-style brackets: a `latent` grammar, or a `plain` one with the refinements that are asked for."""
+        """Learn a grammar from a treebank, with a model of unknown words and a sentence splitter.
+
+        Parameters
+        ----------
+        data
+            Penn-style brackets in a file, folder, glob or URL, in several, or in a str; or Trees.
+        algorithm
+            `latent`, whose symbols have hidden subcategories, or `plain`, by relative frequency. By default `latent` if
+            `cycles` is given, or from 2,000 words if none of the next four options is.
+        parents
+            Mark each phrase with so many of its ancestors, as in `NP^S`.
+        split_tags
+            Mark the tags so too.
+        binarize
+            `left` or `right`, the side from which long rules are split; or `none`.
+        horizontal
+            Binarise, and remember only so many children. By default all in a `plain` grammar, and none in a `latent`
+            one.
+        cycles
+            Of splitting and merging subcategories, up to 6. By default 2 to 5, by the size of the treebank.
+        keep_functions
+            Keep labels such as `NP-SBJ` whole.
+        abbreviations
+            More for the sentence splitter: a list, or a file with one on each line.
+        dev
+            Trees on which it is scored, for `card.scores`.
+        seed
+            The same seed gives the same grammar.
+        threads
+            All cores by default.
+        encoding
+            That of the files.
+
+        Examples
+        --------
+        >>> grammar = wk.Grammar.train("(S (NP (N dogs)) (VP (V bark))) (S (NP (N cats)) (VP (V sleep)))")
+        >>> grammar.parse("dogs sleep").tree
+        (S (NP (N dogs)) (VP (V sleep)))
+        """
         require_range(0, seed=seed)
         given = read_abbreviations(abbreviations)
         trees = training.cleaned(read_trees(data, encoding), keep_functions)
@@ -87,14 +133,30 @@ class Grammar(Model):
 
     @classmethod
     def from_text(cls, text: str | Iterable[str], source: str = "the grammar given") -> Self:
-        """Rules in NLTK's notation, with or without probabilities."""
+        """Make a grammar from rules in NLTK's notation, with or without probabilities.
+
+        Parameters
+        ----------
+        text
+            The rules, as one text or as lines, such as `S -> NP VP [0.8] | 'yes' [0.2]`.
+        source
+            What an error calls the text.
+        """
         start, rules = notation.read_rules(text.splitlines() if isinstance(text, str) else text, source)
         rows = [[parent, children, None if chance is None else str(chance)] for parent, children, chance in rules]
         return cls(Search(start, rows, False, {}, False, None), None, Card({"algorithm": "written"}))
 
     @classmethod
     def from_trees(cls, trees: Trees, *, parents: int = 0) -> Self:
-        """Only the rules that a few trees have, as a textbook counts them: no unknown words, and no pieces."""
+        """Count the rules of a few trees as a textbook does: with no unknown words, and no trees pieced together.
+
+        Parameters
+        ----------
+        trees
+            As for `train`.
+        parents
+            Mark each phrase and tag with so many of its ancestors.
+        """
         rooted, has_outer = training.under_one_start(training.cleaned(read_trees(trees)), always=False)
         transform = Transform(parents, split_tags=parents > 0)
         changed = list(map(transform.apply, rooted))
@@ -104,26 +166,61 @@ class Grammar(Model):
 
     @classmethod
     def from_file(cls, path: PathLike, encoding: str = "utf-8") -> Self:
+        """Read a file of rules in NLTK's notation.
+
+        Parameters
+        ----------
+        path, encoding
+            The file, and its encoding.
+        """
         return next(cls.from_text(lines, source) for source, lines in each_file(path, encoding))
 
     @property
     def rules(self) -> Sequence[Rule]:
-        """Of a latent grammar, those without subcategories."""
+        """Its rules. Those of a latent grammar are without their subcategories."""
         return self.search.pcfg.rules
 
     def parse(self, sentence: Sentence, top: int = 1) -> Parse:
-        """The best tree, and with `top` the next best too."""
+        """Find the best tree of one sentence: the most probable, or without probabilities that with the fewest rules.
+
+        Parameters
+        ----------
+        sentence
+            A list of words, or a str that is split.
+        top
+            How many trees to find. Those after the best are in `others`.
+
+        Examples
+        --------
+        >>> parse = wk.Grammar.from_text("S -> 'very' S [1/3] | 'good' [2/3]").parse("very good")
+        >>> parse.tree, parse.probability
+        ((S very (S good)), Fraction(2, 9))
+        """
         require_range(1, _MOST_TREES, top=top)
         return self.search.parse(self._words(sentence), top)
 
-    def inside(self, sentence: Sentence) -> Any:
-        """The probability of a sentence over all its trees. A latent grammar sums those that pruning has left."""
+    def inside(self, sentence: Sentence) -> Fraction | float:
+        """Give a sentence's probability over all its trees, as a Fraction where that is cheap.
+
+        A latent grammar sums the trees that pruning has left.
+
+        Parameters
+        ----------
+        sentence
+            A list of up to 100 words, or a str that is split.
+        """
         if not self.search.pcfg.is_weighted:
             raise UsageError("this grammar has no probabilities", "Add them, or count the parses.")
         return self.search.total(self._words(sentence), "inside")[0]
 
-    def count(self, sentence: Sentence) -> Any:
-        """The number of parses. A unary cycle makes it infinite."""
+    def count(self, sentence: Sentence) -> int | float:
+        """Give the number of a sentence's parses. A unary cycle makes it infinite.
+
+        Parameters
+        ----------
+        sentence
+            A list of up to 100 words, or a str that is split.
+        """
         return self.search.total(self._words(sentence), "count")[0]
 
     def sums(self, sentence: Sentence) -> dict[str, Any]:
@@ -134,6 +231,28 @@ class Grammar(Model):
         inside = zip(("inside", "log10_inside"), self.search.total(words, "inside"), strict=True)
         return (dict(inside) if self.search.pcfg.is_weighted else {}) | {"parses": self.count(words)}
 
+    @overload
+    def predict(  # type: ignore[overload-overlap]
+        self,
+        text: str,
+        *,
+        top: int = ...,
+        tokenizer: str = ...,
+        one_sentence_per_line: bool = ...,
+        abbreviations: GivenAbbreviations | None = ...,
+        threads: int | None = ...,
+    ) -> Records[Parse]: ...
+    @overload
+    def predict(
+        self,
+        text: Iterable[str],
+        *,
+        top: int = ...,
+        tokenizer: str = ...,
+        one_sentence_per_line: bool = ...,
+        abbreviations: GivenAbbreviations | None = ...,
+        threads: int | None = ...,
+    ) -> list[Records[Parse]]: ...
     def predict(
         self,
         text: str | Iterable[str],
@@ -143,8 +262,8 @@ class Grammar(Model):
         one_sentence_per_line: bool = False,
         abbreviations: GivenAbbreviations | None = None,
         threads: int | None = None,
-    ) -> Any:
-        """Give a Parse for each sentence of a raw text, or such a list for each of many.
+    ) -> Records[Parse] | list[Records[Parse]]:
+        r"""Give a Parse for each sentence of a raw text, or such a list for each of many.
 
         Parameters
         ----------
@@ -154,6 +273,12 @@ class Grammar(Model):
             How many of the best trees each Parse has.
         tokenizer, one_sentence_per_line, abbreviations, threads
             As for `Tagger.predict`. For a written grammar, each line is a sentence.
+
+        Examples
+        --------
+        >>> grammar = wk.Grammar.from_text("S -> 'very' S | 'good'")
+        >>> [parse.tree for parse in grammar.predict("very good\ngood very")]
+        [(S very (S good)), None]
         """
         split = self._splitting(tokenizer, one_sentence_per_line, read_abbreviations(abbreviations))
         if isinstance(text, str):
@@ -171,7 +296,17 @@ class Grammar(Model):
         threads: int | None = None,
         **reading: Unpack[Reading],
     ) -> Iterator[Records[Parse]]:
-        """Stream the parses of each document. The parameters are those of `predict` and of `Corpus`."""
+        """Stream the parses of a corpus, in a list for each document.
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        top, tokenizer, one_sentence_per_line, threads
+            As for `predict`.
+        **reading
+            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+        """
         corpus = Corpus.of(data, **reading)
         if not self.splitter:
             return self._predicted(corpus, top, self._splitting(tokenizer, one_sentence_per_line, []), threads)
@@ -179,7 +314,17 @@ class Grammar(Model):
         return self._predicted(corpus.for_own_splitter(), top, split, threads)
 
     def evaluate(self, gold: Trees, *, encoding: str = "utf-8", threads: int | None = None) -> Brackets:
-        """On the trees' words, without their tags."""
+        """Parse the words of some trees, without their tags, and score the brackets as EVALB does.
+
+        Parameters
+        ----------
+        gold
+            Trees, as for `train`.
+        encoding
+            That of the files.
+        threads
+            All cores by default.
+        """
         trees, parses = training.cleaned(read_trees(gold, encoding)), []
         with Workers(threads) as workers, progress("Parsing", len(trees)) as advance:
             for parse in workers.map(self.search.parse, (tree.words for tree in trees)):
@@ -196,7 +341,20 @@ class Grammar(Model):
         one_sentence_per_line: bool = False,
         abbreviations: GivenAbbreviations | None = None,
     ) -> Working:
-        """Show each sentence's tree and chart. The parameters are those of `predict`."""
+        """Show each sentence's tree and chart.
+
+        Parameters
+        ----------
+        text
+            A raw text, or a list of one sentence's words.
+        top, tokenizer, one_sentence_per_line, abbreviations
+            As for `predict`.
+
+        Examples
+        --------
+        >>> wk.Grammar.from_text("S -> 'very' S | 'good'").explain("very good").save("chart.html")
+        """
+        parses: list[Parse]
         if isinstance(text, str):
             parses = self.predict(
                 text,
@@ -212,7 +370,17 @@ class Grammar(Model):
         )
 
     def sample(self, count: int = 1, *, seed: int = 0, max_words: int = 50) -> list[str]:
-        """Sentences drawn from the grammar. One that grows past `max_words` is drawn again."""
+        """Draw sentences from the grammar.
+
+        Parameters
+        ----------
+        count
+            How many.
+        seed
+            The same seed gives the same sentences.
+        max_words
+            One that grows past this is drawn again.
+        """
         require_range(1, count=count, max_words=max_words)
         random, source = Random(seed), self.search.latent or self.search.pcfg
 
@@ -233,7 +401,16 @@ class Grammar(Model):
         return [draw() for _ in range(count)]
 
     def export(self, path: PathLike, format: str | None = None) -> None:
-        """Write the rules in NLTK's notation (.cfg, .pcfg, .txt), or our own file (.wk)."""
+        """Write the rules in NLTK's notation, without the model of unknown words; or our own file.
+
+        Parameters
+        ----------
+        path
+            The file.
+        format
+            `nltk` (.cfg, .pcfg, .txt), which cannot hold a latent grammar, or `workings` (.wk). By default the name
+            decides.
+        """
         if export_format(path, format, _FORMATS) == "workings":
             return self.write(path)
         if self.search.latent:
@@ -242,6 +419,7 @@ class Grammar(Model):
             return file.writelines(line.encode() for line in notation.write_rules(self.search.start, self.rules))
 
     def sizes(self) -> dict[str, Any]:
+        """Give the numbers of `symbols`, `rules` and `lexical_rules`, and of any `subcategories`."""
         lexical, latent = sum(rule.is_lexical for rule in self.rules), self.search.latent
         sizes = {"symbols": self.search.pcfg.visible, "rules": len(self.rules) - lexical, "lexical_rules": lexical}
         return sizes | ({"subcategories": latent.subcategories} if latent else {})

@@ -13,12 +13,16 @@ from workings.grammar.tree import Tree
 
 
 class Scored(NamedTuple):
+    """A `tree`, with its `probability` and `log10_probability` if the grammar has those."""
+
     tree: Tree
     probability: Any
     log10_probability: float | None
 
 
 class Span(NamedTuple):
+    """The `symbols` that could be built over the words from `start` up to `end`, which count from 0."""
+
     start: int
     end: int
     symbols: list[str]
@@ -26,10 +30,23 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Parse(Record):
-    """`others` are the next best trees. One that was `pieced` together from parts has no probability.
+    """What a grammar says of a sentence.
 
-    Without a tree, `spans` has the largest that could be built, and `uncovered` the words that no rule has. `start` is
-    the symbol that was needed.
+    Attributes
+    ----------
+    words
+        The sentence as it was split.
+    tree
+        The best one, or None if there is none.
+    probability, log10_probability
+        Those of the tree. They are None if it was pieced, or if the grammar has no probabilities.
+    pieced
+        Whether the tree was put together from parts, for want of a whole one.
+    others
+        The next best trees.
+    start, spans, uncovered
+        Without a tree: the symbol that was needed, the largest spans that could be built, and the words that no rule
+        has.
     """
 
     words: list[str]
@@ -44,6 +61,7 @@ class Parse(Record):
 
     @property
     def failure(self) -> str:
+        """For a sentence without a tree, a message that says what was built and what is missing."""
         message = f"No parse from {self.start}."
         if self.uncovered:
             message += f" No rule has {', '.join(map(quote, self.uncovered))}."

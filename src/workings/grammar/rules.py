@@ -11,7 +11,15 @@ WORD = " "  # opens a terminal among a rule's children; no symbol has a space
 
 
 class Rule(NamedTuple):
-    """A grammar without probabilities has None for each."""
+    """A rule of a grammar.
+
+    Attributes
+    ----------
+    parent, children
+        Its two sides. A word among the children opens with a space, which tells it from a symbol.
+    probability
+        None in a grammar without probabilities.
+    """
 
     parent: str
     children: tuple[str, ...]
@@ -19,6 +27,7 @@ class Rule(NamedTuple):
 
     @property
     def is_lexical(self) -> bool:
+        """Whether its only child is a word."""
         return len(self.children) == 1 and self.children[0].startswith(WORD)
 
     def __repr__(self) -> str:

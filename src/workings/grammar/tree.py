@@ -14,21 +14,36 @@ _INDICES_BACKWARDS = re.compile(r"\A(?:\d+[-=])+")  # a search for those at the 
 
 @dataclass(frozen=True, repr=False)
 class Tree:
-    """It prints as Penn brackets on one line. An outer bracket without a name has the label ""."""
+    """A constituency tree. It prints as Penn brackets on one line, and draws itself in a notebook.
+
+    Parameters
+    ----------
+    label
+        That of the top node. An outer bracket without a name has "".
+    children
+        Trees and words, in order.
+
+    Examples
+    --------
+    >>> wk.Tree("NP", (wk.Tree("D", ("the",)), wk.Tree("N", ("dog",))))
+    (NP (D the) (N dog))
+    """
 
     label: str
     children: tuple["Tree | str", ...]
 
     @property
     def is_tag(self) -> bool:
+        """Whether its only child is a word."""
         return len(self.children) == 1 and isinstance(self.children[0], str)
 
     @property
     def words(self) -> list[str]:
+        """Its leaves, from left to right."""
         return [word for word, _ in self.tagged()]
 
     def tagged(self) -> list[tuple[str, str]]:
-        """Each word with the label above it."""
+        """Give each word with the label above it."""
         found, pending = [], list[tuple[str, Tree | str]]([("", self)])
         while pending:
             above, node = pending.pop()
@@ -39,14 +54,20 @@ class Tree:
         return found
 
     def nodes(self) -> Iterator["Tree"]:
-        """Each before those below it, and from the right."""
+        """Give this tree and all its subtrees: each before those below it, and from the right."""
         pending = [self]
         while pending:
             yield (node := pending.pop())
             pending += [child for child in node.children if isinstance(child, Tree)]
 
     def cleaned(self, *, keep_functions: bool = False) -> "Tree | None":
-        """Without empty elements, indices and function labels: `NP-SBJ-1` is `NP`. None if no word is left."""
+        """Give the tree without empty elements, indices and function labels, or None if no word is left.
+
+        Parameters
+        ----------
+        keep_functions
+            Take off only the indices, so that `NP-SBJ-1` is `NP-SBJ` and not `NP`.
+        """
         children = [c if isinstance(c, str) else c.cleaned(keep_functions=keep_functions) for c in self.children]
         if self.label == EMPTY_ELEMENT or not any(children):
             return None
@@ -55,10 +76,12 @@ class Tree:
         return Tree(label if is_kept else _FUNCTIONS.sub("", label), tuple(filter(None, children)))
 
     def drawing(self) -> working.Tree:
+        """Give the tree as a step of a Working."""
         children = [working.Tree(child) if isinstance(child, str) else child.drawing() for child in self.children]
         return working.Tree(self.label, "", children)
 
     def to_json(self) -> str:
+        """Give its brackets, which is how it stands in JSON."""
         return repr(self)
 
     def __repr__(self) -> str:

@@ -26,7 +26,15 @@ _ROWS_AT_ONCE = 1 << 16
 
 
 class Ngram(NamedTuple):
-    """pmi = log2 of the n-gram's share of all n-grams, over the product of its words' shares of all words."""
+    """A row of a table of n-grams.
+
+    Attributes
+    ----------
+    ngram, count
+        Its words with spaces between them, and how often it occurs.
+    pmi
+        log2 of its share of all n-grams, over the product of its words' shares of all words.
+    """
 
     ngram: str
     count: int  # type: ignore[assignment]
@@ -35,6 +43,16 @@ class Ngram(NamedTuple):
 
 @dataclass(frozen=True)
 class CountTable:
+    """A corpus's n-grams in order. Iterating over it gives each as an Ngram.
+
+    Attributes
+    ----------
+    names, grams
+        The words, and for each n-gram a row of their places in `names`.
+    counts, pmi
+        Arrays with a cell for each n-gram.
+    """
+
     names: list[str]
     grams: Array
     counts: Array
@@ -50,10 +68,11 @@ class CountTable:
                 yield Ngram(" ".join([self.names[word] for word in gram]), count, pmi)
 
     def to_records(self) -> list[dict[str, Any]]:
+        """Give each row's `ngram`, `count` and `pmi`, as pandas takes them."""
         return Records(self).to_records()
 
     def csv(self) -> Iterator[str]:
-        """In blocks of lines."""
+        """Give the table as CSV, in blocks of lines."""
         yield "ngram,count,pmi\n"
         rows = ((spreadsheet_text(ngram), count, f"{pmi:.4f}") for ngram, count, pmi in self)
         while block := list(islice(rows, _ROWS_AT_ONCE)):
@@ -61,7 +80,13 @@ class CountTable:
             yield text.getvalue()
 
     def save(self, path: PathLike) -> None:
-        """As CSV, with the byte-order mark by which spreadsheets know UTF-8."""
+        """Write the table as CSV, with the byte-order mark by which spreadsheets know UTF-8.
+
+        Parameters
+        ----------
+        path
+            The file.
+        """
         with exporting(path, NGRAM_TABLE) as file:
             file.write(b"\xef\xbb\xbf")
             file.writelines(block.encode() for block in self.csv())
@@ -83,7 +108,34 @@ def count_table(
     threads: int | None = None,
     **reading: Unpack[Reading],
 ) -> CountTable:
-    """The n-grams inside lines, by falling `count` or `pmi`. PMI flatters rare ones: its minimum count is 5."""
+    """List the n-grams inside a corpus's lines, with their counts and pointwise mutual information.
+
+    Parameters
+    ----------
+    data
+        A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+    order
+        Their length.
+    sort
+        By falling `count` or `pmi`.
+    min_count
+        Leave out rarer ones. By default 1, but 5 for `pmi`, which flatters the rare.
+    top
+        Keep only so many. By default, all.
+    tokenizer
+        `words`, `whitespace`, a `Words`, or a `Tokenizer` or its file.
+    seed
+        Decides the sample, if a `limit` is given.
+    threads
+        All cores by default.
+    **reading
+        The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+
+    Examples
+    --------
+    >>> [(row.ngram, row.count) for row in wk.count_table(["to be or not to be"], top=1)]
+    [('to be', 2)]
+    """
     require_choice("way to sort", sort, ("count", "pmi"))
     require_range(1, MAX_ORDER, order=order)
     require_range(1, min_count=min_count, top=top)

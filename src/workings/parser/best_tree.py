@@ -29,6 +29,20 @@ def decode(scores: Array, decoder: str, single_root: bool) -> tuple[list[int], A
 
 @dataclass(frozen=True)
 class BestTree:
+    """The dependency tree with the highest score.
+
+    Attributes
+    ----------
+    heads
+        Each word's head. Words count from 1, and 0 is the root.
+    scores
+        The square array `scores[head, word]`.
+    decoder, single_root
+        The algorithm that found it, and whether the root could have only one child.
+    chart
+        What the algorithm kept on its way, which `working` shows.
+    """
+
     heads: list[int]
     scores: Array
     decoder: str
@@ -42,6 +56,7 @@ class BestTree:
 
     @property
     def score(self) -> Any:
+        """The sum of its arcs' scores."""
         return sum(self._terms())
 
     def steps(self, words: Sequence[str]) -> list[Step]:
@@ -62,6 +77,13 @@ class BestTree:
         return [arcs, *(notes or [Note("The best heads form no cycle.")]), total]
 
     def working(self, words: Sequence[str] = ()) -> Working:
+        """Show the tree, the scores, and the algorithm's chart.
+
+        Parameters
+        ----------
+        words
+            Their names: by default w1, w2 and so on.
+        """
         words, blanks = words or [f"w{n}" for n in range(1, len(self.scores))], [""] * len(self.heads)
         steps = [Arcs(words, blanks, self.heads, blanks), *self.steps(words)]
         return Working(f"The best tree, by {self.decoder}", {"heads": self.heads, "score": self.score}, steps)
@@ -116,7 +138,23 @@ class BestTree:
 def best_tree(
     scores: Sequence[Sequence[Number]] | Array, algorithm: str = "eisner", *, single_root: bool = True
 ) -> BestTree:
-    """`scores` has a row for each head from 0, and a column for each word. Lists are exact; NumPy's floats are fast."""
+    """Find the dependency tree whose arcs have the highest total score.
+
+    Parameters
+    ----------
+    scores
+        A row for each head, the root's first, and a column for each word. Lists are exact, for up to 30 words; a NumPy
+        array is worked in floats.
+    algorithm
+        `eisner`, `eisner-shared` or `collins` for a projective tree, or `chu-liu-edmonds` for any.
+    single_root
+        Give the root only one child.
+
+    Examples
+    --------
+    >>> wk.best_tree([[1, 5], [0, 2], [4, 0]]).heads
+    [2, 0]
+    """
     require_choice("decoder", algorithm, DECODERS)
     if len(scores) < 2 or any(len(row) != len(scores) - 1 for row in scores):
         cure = "Give a row for the root and for each word, and a column for each word."

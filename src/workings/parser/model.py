@@ -31,7 +31,20 @@ from workings.vectors.model import Vectors
 
 
 class Parser(Annotator):
-    """A whole pipeline. Its `tagger` has the splitter and the lemmatiser."""
+    """A whole pipeline from raw text to dependency trees. Make one with `train` or `load`.
+
+    Attributes
+    ----------
+    tagger
+        Its Tagger, which has the splitter and the lemmatiser too.
+
+    Examples
+    --------
+    >>> gold = wk.Sentence.of(["dogs", "bark"], upos=["NOUN", "VERB"], head=[2, 0], deprel=["nsubj", "root"])
+    >>> parser = wk.Parser.train([gold] * 5)
+    >>> parser.predict("dogs bark")[0].heads
+    [2, 0]
+    """
 
     kind = "parser"
 
@@ -57,7 +70,45 @@ class Parser(Annotator):
         encoding: str = "utf-8",
         on_error: str = "stop",
     ) -> Self:
-        """It learns from all of the treebank. Without `dev`, the scores are those of a twin that did not see a part."""
+        """Learn a splitter, a tagger, a lemmatiser and a parser from all of a treebank.
+
+        Parameters
+        ----------
+        data
+            CoNLL-U in a file, folder, glob or URL, or in several; or Sentences.
+        algorithm
+            By transitions: `arc-standard` or `arc-hybrid`. By arc scores: `eisner`, `eisner-shared`, `collins` or
+            `chu-liu-edmonds`.
+        beam
+            How many sequences of transitions are kept: 8 by default, and 1 is greedy.
+        oracle
+            `static`, or `dynamic`, which is only for a greedy `arc-hybrid` and is the default there.
+        single_root
+            Give the root one child. Only the algorithms by arc scores can give it more.
+        epochs
+            The parser's passes over the treebank. By transitions 20, or 14 from 100,000 words; by arc scores 6.
+        vectors
+            Word vectors, or their file. Their clusters become features.
+        abbreviations
+            More for the sentence splitter: a list, or a file with one on each line.
+        dev
+            A treebank for `card.scores`. Without one, the scores are those of a second parser that is trained without a
+            part of `data`, on that part.
+        seed
+            The same seed gives the same model.
+        threads
+            All cores by default.
+        encoding
+            That of the files.
+        on_error
+            `stop` at a bad sentence, or `skip` it.
+
+        Examples
+        --------
+        >>> gold = wk.Sentence.of(["dogs", "bark"], upos=["NOUN", "VERB"], head=[2, 0], deprel=["nsubj", "root"])
+        >>> wk.Parser.train([gold] * 5, beam=1).evaluate([gold]).las
+        1.0
+        """
         given = read_abbreviations(abbreviations)
         sentences = read_treebank(data, encoding, on_error)
         judged = None if dev is None else read_treebank(dev, encoding, on_error)
@@ -87,6 +138,7 @@ class Parser(Annotator):
 
     @property
     def columns(self) -> list[str]:
+        """The columns that it predicts: the tagger's, and `head`, which comes with `deprel`."""
         return [*self.tagger.columns, "head"]
 
     def annotate(self, sentences: Sequence[Sentence]) -> None:
@@ -95,6 +147,18 @@ class Parser(Annotator):
         self._attach(sentences)
 
     def evaluate(self, gold: Treebank, *, encoding: str = "utf-8", **options: Any) -> Figures:
+        """Measure the attachment scores, `uas` and `las`, and the tagger's accuracies on a treebank.
+
+        Parameters
+        ----------
+        gold
+            A treebank, as for `train`.
+        encoding
+            That of the files.
+        **options
+            `raw=True` starts from the treebank's text in place of its words, and scores the splitting too. `threads` is
+            all cores by default.
+        """
         sentences = read_treebank(gold, encoding)
         check_heads(sentences, single_root=False)
         return super().evaluate(sentences, **options)
@@ -107,6 +171,7 @@ class Parser(Annotator):
         return [*steps, Section("The tags", self.tagger.labeller.explain(sentence.words, self.tagger.tagset)[:1])]
 
     def sizes(self) -> dict[str, Any]:
+        """Give the tagger's sizes, and the number of dependency `labels`."""
         labels = {self.root_label, *(label.partition(lifting.MARK)[0] for label in self.labels)}
         return self.tagger.sizes() | {"labels": len(labels)}
 

@@ -20,11 +20,12 @@ _SHOWN_OF_STACK = 4
 
 
 class Run:
-    """A sequence so far. Inside, an artificial root is word 1."""
+    """A sequence of transitions, and the arcs that it has built."""
 
     def __init__(self, words: int, system: str, root: bool) -> None:
         require_choice("transition system", system, SYSTEMS)
         require_range(1, 1000, words=words)
+        # Inside, an artificial root is word 1.
         self.size, self.is_hybrid, self.root = words + root, system == "arc-hybrid", root
         self.states, self.at = systems.empty_states(2 * self.size), 0
         if root:
@@ -36,10 +37,12 @@ class Run:
 
     @property
     def moves(self) -> list[str]:
+        """The transitions, such as SH, LA and RA."""
         return [MOVES[move] for move in self.states[1 + self.root : self.at + 1, systems.MOVE]]
 
     @property
     def heads(self) -> list[int]:
+        """Each word's head. Words count from 1, and 0 is the root."""
         arcs = {word: head - self.root for head, word in self.states[: self.at + 1, [HEAD, DEPENDENT]].tolist()}
         return [arcs.get(word, 0) for word in range(1 + self.root, self.size + 1)]
 
@@ -60,6 +63,13 @@ class Run:
         return Gold(shifted, np.bincount(shifted[1:], minlength=len(shifted)), shifted * 0)
 
     def table(self, words: Sequence[str]) -> Table:
+        """Give the stack, the buffer and the new arc at each transition, as a step of a Working.
+
+        Parameters
+        ----------
+        words
+            The sentence.
+        """
         names = [*["ROOT"] * self.root, *words]
         rows = [
             [*describe(self.states, at, names), move, describe_arc(self.states[at + 1], names)]
@@ -83,6 +93,22 @@ def run(moves: str | Sequence[str], words: int, system: str = "arc-standard", *,
 
 
 def oracle(heads: Heads, system: str = "arc-standard", *, root: bool = False) -> Run:
+    """Give the transitions by which the static oracle builds a projective tree.
+
+    Parameters
+    ----------
+    heads
+        Each word's head. Words count from 1, and 0 is the root.
+    system
+        `arc-standard` or `arc-hybrid`.
+    root
+        Start with an artificial root on the stack. Without one, the tree must have one top word.
+
+    Examples
+    --------
+    >>> wk.oracle([2, 0]).moves
+    ['SH', 'SH', 'LA']
+    """
     if not is_projective(heads) or not (root or list(heads).count(0) == 1):
         cure = "Give one that is projective and, without a root on the stack, has one top word."
         raise UsageError("no sequence builds this tree", cure)
@@ -94,9 +120,23 @@ def oracle(heads: Heads, system: str = "arc-standard", *, root: bool = False) ->
 
 
 def count_sequences(words: int, system: str = "arc-standard", *, root: bool = False) -> int:
-    """What is allowed depends only on the sizes of the stack and the buffer."""
+    """Count the complete sequences of transitions for a sentence.
+
+    Parameters
+    ----------
+    words
+        Its length, up to 200.
+    system, root
+        As for `oracle`.
+
+    Examples
+    --------
+    >>> wk.count_sequences(3)
+    8
+    """
     require_range(1, 200, words=words)
     start = Run(words, system, root)
+    # What is allowed depends only on the sizes of the stack and the buffer.
     ways, state = Counter({(int(root), 1 + root): 1}), start.states[0]
     for _ in range(2 * start.size - 1 - root):
         earlier, ways = ways, Counter()
@@ -112,7 +152,21 @@ def count_sequences(words: int, system: str = "arc-standard", *, root: bool = Fa
 def list_sequences(
     words: int | Heads, system: str = "arc-standard", *, root: bool = False
 ) -> list[tuple[str, list[int]]]:
-    """Each with its tree: all for so many words, or all that build the given heads."""
+    """List complete sequences of transitions, each with the heads that it builds.
+
+    Parameters
+    ----------
+    words
+        A sentence's length, for all its sequences, up to 100,000; or the heads of up to 24 words, for all that build
+        that tree.
+    system, root
+        As for `oracle`.
+
+    Examples
+    --------
+    >>> wk.list_sequences(2)
+    [('SH SH LA', [2, 0]), ('SH SH RA', [0, 1])]
+    """
     found = Run(words if isinstance(words, int) else len(words), system, root)
     if count_sequences(words, system, root=root) > MOST_LISTED if isinstance(words, int) else len(words) > 24:
         raise UsageError("there are too many sequences to list", "Use fewer words, or count them.")

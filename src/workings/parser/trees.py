@@ -55,12 +55,39 @@ def non_projective_words(heads: Heads) -> list[int]:
 
 
 def is_projective(heads: Heads) -> bool:
-    """Whether no two arcs cross, the root's included."""
+    """Say whether no two arcs of a tree cross, the root's included.
+
+    Parameters
+    ----------
+    heads
+        Each word's head. Words count from 1, and 0 is the root. Heads that make no tree are refused.
+
+    Examples
+    --------
+    >>> wk.is_projective([2, 0, 2]), wk.is_projective([3, 0, 2])
+    (True, False)
+    """
     require_tree(heads)
     return not non_projective_words(heads)
 
 
 def count_trees(words: int, *, projective: bool = True, single_root: bool = True) -> int:
+    """Count the unlabelled dependency trees of a sentence.
+
+    Parameters
+    ----------
+    words
+        Its length, up to 1,000.
+    projective
+        Only those in which no arcs cross.
+    single_root
+        Only those whose root has one child.
+
+    Examples
+    --------
+    >>> wk.count_trees(3), wk.count_trees(3, projective=False)
+    (7, 9)
+    """
     require_range(1, 1000, words=words)
     if not projective:
         return (words + (not single_root)) ** (words - 1)
@@ -70,6 +97,18 @@ def count_trees(words: int, *, projective: bool = True, single_root: bool = True
 
 
 def list_trees(words: int, *, projective: bool = True, single_root: bool = True) -> list[list[int]]:
+    """List the unlabelled dependency trees of a sentence, each as its heads. Over 100,000 are refused.
+
+    Parameters
+    ----------
+    words, projective, single_root
+        As for `count_trees`.
+
+    Examples
+    --------
+    >>> sorted(wk.list_trees(2))
+    [[0, 1], [2, 0]]
+    """
     if count_trees(words, projective=projective, single_root=single_root) > MOST_LISTED:
         raise UsageError(f"there are over {MOST_LISTED:,} such trees, the most that are listed", "Count them instead.")
 

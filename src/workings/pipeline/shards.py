@@ -128,10 +128,30 @@ def run_shards(
     rejected: PathLike | None = None,
     **options: Any,
 ) -> Figures:
-    """`encode`, `score`, `filter`, `predict` or `correct` each file of a corpus into a file in the folder `output`.
+    """Run a command on each file of a corpus, into a file of its own, and give the totals.
 
-    Options are those of the command. A file that an earlier run finished is skipped, unless its input, the model or the
-    settings have changed. `kind` is as for `load`.
+    A file that an earlier run finished is skipped, unless its input, the model or the settings have changed.
+
+    Parameters
+    ----------
+    command
+        `encode`, `score`, `filter`, `predict` or `correct`.
+    model
+        A model of a kind that has this command, or its file.
+    data
+        Files, folders, globs or URLs, or a `Corpus` of them.
+    output
+        The folder for the results.
+    kind
+        As for `load`.
+    scheduler
+        The address of a Dask scheduler, to share the files out on its cluster.
+    threads
+        All cores by default.
+    rejected
+        For `filter`: a folder for the other documents.
+    **options
+        Those of the command, such as `max_percentile` or `json`, and those of `Corpus`.
     """
     require_choice("command", command, COMMANDS)
     corpus = Corpus.of(data, **{name: options.pop(name) for name in Reading.__annotations__ if name in options})

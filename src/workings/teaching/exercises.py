@@ -21,7 +21,17 @@ _USUAL_BLANKS, _MOST_TRIES = 3, 30
 
 @dataclass(frozen=True)
 class Blank:
-    """`steps` show how the answer comes about."""
+    """One thing that a question asks for.
+
+    Attributes
+    ----------
+    label, answer
+        What is asked, and the answer as it is shown.
+    accepted
+        The forms of the answer that `mark` compares with.
+    steps
+        How the answer comes about.
+    """
 
     label: str
     answer: str
@@ -29,11 +39,32 @@ class Blank:
     steps: Sequence[Step]
 
     def mark(self, answer: str) -> bool:
+        """Say whether an answer is right.
+
+        Parameters
+        ----------
+        answer
+            As a student typed it.
+        """
         return is_right(answer, self.accepted)
 
 
 @dataclass(frozen=True)
 class Question:
+    """An exercise. It draws itself without its answers.
+
+    Attributes
+    ----------
+    title, points
+        Its heading, and what it is worth.
+    statement
+        What is given, as steps of a Working.
+    blanks
+        What is asked.
+    solution
+        The whole working.
+    """
+
     title: str
     points: int
     statement: Sequence[Step]
@@ -72,6 +103,7 @@ class Question:
         )
 
     def working(self) -> Working:
+        """Show what is given and what is asked, without the answers."""
         return Working(self.title, None, [*self.statement, Table("Find", (), [[blank.label] for blank in self.blanks])])
 
     def __rich__(self) -> Any:
@@ -89,9 +121,28 @@ def practice(
     vary: bool = False,
     course: Source | None = None,
 ) -> list[Question]:
-    """Each topic is a kind, a family of kinds, `all`, or a problem. A problem is asked once as it is, unless `vary`.
+    """Make fresh exercises, each with its solution.
 
-    Each `variant` of a seed has the same kinds, with other numbers.
+    Parameters
+    ----------
+    *topics
+        Each is a kind of problem, a family of kinds, `all` (the default), or a problem as for `solve`.
+    count
+        How many questions. By default one for each kind or problem, but five for `all`.
+    seed
+        The same seed gives the same questions.
+    variant
+        Each variant of a seed has the same kinds, with other numbers.
+    vary
+        Ask only variants of a given problem. Otherwise it is first asked as it stands.
+    course
+        Conventions, as for `solve`.
+
+    Examples
+    --------
+    >>> [question] = wk.practice("edit-distance")
+    >>> all(blank.mark(blank.answer) for blank in question.blanks)
+    True
     """
     require_range(1, 1000, count=count)
     random, sources = Random(f"{seed} {variant}"), list[str | Problem]()

@@ -37,7 +37,29 @@ def write_exercises(
     vary: bool = False,
     **options: Any,
 ) -> list[Path]:
-    """Returns the files. Variants are numbered, and each sheet has a `-key` beside it."""
+    """Write sheets of exercises, each with a `-key` beside it, and give the paths of all the files.
+
+    Parameters
+    ----------
+    path
+        The sheet's name. Several variants get -1, -2 and so on after its stem.
+    *topics, seed, vary
+        As for `practice`.
+    format
+        `html`, `latex` (.tex), `markdown` (.md) or `text` (.txt); or, in one file without a key, an `anki` deck (.apkg)
+        or a `page` that marks itself. By default the name decides.
+    variants
+        How many sheets, with the same kinds and other numbers.
+    title
+        The heading of each.
+    **options
+        `count` and `course`, as for `practice`.
+
+    Examples
+    --------
+    >>> [path.name for path in wk.write_exercises("week.md", "edit-distance")]
+    ['week.md', 'week-key.md']
+    """
     require_range(1, 500, variants=variants)
     format, path = export_format(path, format, FORMATS), Path(path)
     numbered = [path.with_stem(f"{path.stem}-{number}") for number in range(1, variants + 1)]

@@ -14,7 +14,20 @@ from workings.teaching.unreduced import unreduced
 
 
 def solve(problem: Source, *, course: Source | None = None) -> Working:
-    """A problem is a TOML file, its text, or a mapping. `course` has conventions, which the problem's own override."""
+    """Work a textbook problem step by step, with the code that the models run.
+
+    Parameters
+    ----------
+    problem
+        A TOML file, its text, or a mapping. Its `kind` says which other fields it has.
+    course
+        Conventions in the same forms, which the problem's own override.
+
+    Examples
+    --------
+    >>> wk.solve({"kind": "edit-distance", "source": "cat", "target": "cart"}).result["distance"]
+    1
+    """
     found = read_problem(problem, course)
     return working_of(found, solved(found))
 

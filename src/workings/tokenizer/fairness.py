@@ -18,7 +18,17 @@ from workings.words.splitting import Words
 
 
 class Cost(NamedTuple):
-    """`premium` is the tokens over those of the reference language. Words are what stands between white space."""
+    """What a text costs in one language.
+
+    Attributes
+    ----------
+    tokens, unknown
+        The number of all tokens, and of the unknown ones.
+    premium
+        Its tokens over those of the reference language.
+    bytes_per_token, tokens_per_word
+        Words are what stands between white space.
+    """
 
     tokens: int
     premium: float
@@ -29,32 +39,46 @@ class Cost(NamedTuple):
 
 @dataclass(frozen=True)
 class Fairness:
-    """`costs[tokeniser][language]`. `gini` and `languages` are those of the first tokeniser."""
+    """What the same text costs in each language. It draws itself in a notebook.
+
+    Attributes
+    ----------
+    reference
+        The language that premiums are over.
+    costs
+        `costs[tokeniser][language]` is a Cost.
+    """
 
     reference: str
     costs: dict[str, dict[str, Cost]]
 
     @property
     def ginis(self) -> dict[str, float]:
+        """Each tokeniser's Gini coefficient of the languages' tokens. It is 0 if all cost the same."""
         return {name: gini(np.array([cost.tokens for cost in costs.values()])) for name, costs in self.costs.items()}
 
     @property
     def gini(self) -> float:
+        """The first tokeniser's Gini coefficient."""
         return next(iter(self.ginis.values()))
 
     @property
     def languages(self) -> dict[str, Cost]:
+        """The first tokeniser's Cost for each language."""
         return next(iter(self.costs.values()))
 
     def to_records(self) -> list[dict[str, Any]]:
+        """Give a dict for each tokeniser and language, as pandas takes them."""
         rows = ((name, language, cost) for name, costs in self.costs.items() for language, cost in costs.items())
         return [{"tokenizer": name, "language": language, **cost._asdict()} for name, language, cost in rows]
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the `reference`, the first tokeniser's `gini` and `languages`, and those of all as `tokenizers`."""
         each = {name: {"gini": self.ginis[name], "languages": costs} for name, costs in self.costs.items()}
         return {"reference": self.reference, "gini": self.gini, "languages": self.languages, "tokenizers": each}
 
     def working(self) -> Working:
+        """Show the Gini coefficients, the premiums and each tokeniser's costs."""
         languages = sorted(self.languages, key=lambda language: self.languages[language].premium)
         totals = [
             (name, self.ginis[name], sum(cost.tokens for cost in costs.values())) for name, costs in self.costs.items()
@@ -97,7 +121,26 @@ def fairness(
     reference: str | None = None,
     languages: Sequence[str] | None = None,
 ) -> Fairness:
-    """Each line is encoded on its own, without a template. The reference is `en`, or else the first language."""
+    """Measure what the same text costs in each language. Each line is encoded on its own, without a template.
+
+    Parameters
+    ----------
+    tokenizers
+        A Tokenizer or its file, a list of them, or a mapping from names to them.
+    parallel
+        The same sentences in each language: a folder with a file for each, such as th.txt, or a mapping from languages
+        to lines.
+    reference
+        The language that premiums are over: by default `en`, or else the first.
+    languages
+        Measure only these. By default, all.
+
+    Examples
+    --------
+    >>> tokenizer = wk.Tokenizer.from_vocabulary(["dog", "hu", "##nd"])
+    >>> wk.fairness(tokenizer, {"en": ["dog"], "de": ["hund"]}).languages["de"].premium
+    2.0
+    """
     if isinstance(tokenizers, str) or not isinstance(tokenizers, Iterable):
         tokenizers = [tokenizers]
     if not isinstance(tokenizers, Mapping):

@@ -10,7 +10,7 @@ from workings.explain.plots import as_svg, new_plot, use_log_scales
 
 
 class PowerLaw(NamedTuple):
-    """y = factor × x ^ exponent"""
+    """The law y = `factor` × x ^ `exponent`. Call it on an array of x."""
 
     factor: float
     exponent: float

@@ -52,7 +52,7 @@ _NEEDLESS_SPACE = regex.compile(
 
 
 class Word(NamedTuple):
-    """`text` is the form that a model sees; it was original[start:end]."""
+    """A word's `text` in the form that a model sees. It stood in the original from `start` up to `end`."""
 
     text: str
     start: int
@@ -91,7 +91,7 @@ class Words:
 
     Examples
     --------
-    >>> Words(lowercase=True).split("It isn’t ﬁne")
+    >>> wk.Words(lowercase=True).split("It isn’t ﬁne")
     ['it', 'is', "n't", 'fine']
     """
 
@@ -128,6 +128,13 @@ class Words:
         return self.splitter != "whitespace"
 
     def split(self, text: str) -> list[str]:
+        """Give the words of a text, in the form that a model sees.
+
+        Parameters
+        ----------
+        text
+            One text.
+        """
         return [word.text for word in self.locate(text)]
 
     def split_entry(self, entry: str) -> list[str]:
@@ -139,12 +146,34 @@ class Words:
         return list(filter(None, words))
 
     def join(self, words: Iterable[str]) -> str:
-        """Words as running text. After `words`, signs and clitics are put back where they usually stand."""
+        """Give words as running text. With the splitter `words`, signs and clitics go back where they usually stand.
+
+        Parameters
+        ----------
+        words
+            Such as `split` gives.
+
+        Examples
+        --------
+        >>> wk.Words().join(["It", "is", "n't", "."])
+        "It isn't."
+        """
         text = " ".join(filter(None, words))
         return _NEEDLESS_SPACE.sub("", text) if self.splitter == "words" and not self.pattern else text
 
     def locate(self, text: str) -> list[Word]:
-        """The words with their offsets, in characters, into the text as given."""
+        """Give the words with their offsets, in characters, into the text as given.
+
+        Parameters
+        ----------
+        text
+            One text.
+
+        Examples
+        --------
+        >>> wk.Words(lowercase=True).locate("Hot soup")[0]
+        Word(text='hot', start=0, end=3)
+        """
         spans = self.cut(Chunk.of([as_bytes(text)])).spans
         starts, ends = character_offsets(spans.text, spans.starts), character_offsets(spans.text, spans.ends)
         words = (Word(self.form(text[start:end]), start, end) for start, end in zip(starts, ends, strict=True))
@@ -175,7 +204,13 @@ class Words:
         return Pieces(Spans(text, starts[:count], ends[:count]), offsets)
 
     def form(self, word: str) -> str:
-        """What a model sees of one word. It is empty for a stop word."""
+        """Give what a model sees of one word. That is empty for a stop word.
+
+        Parameters
+        ----------
+        word
+            It is not split.
+        """
         word = self._plain(word)
         if self._stop_forms and self._loosely(word) in self._stop_forms:
             return ""
@@ -226,6 +261,7 @@ class Words:
             log.warning("This looks like Turkish or Azerbaijani. Give --language tr or az, so that IŞIK is ışık.")
 
     def settings(self) -> dict[str, Any]:
+        """Give the options that it was made with, by name."""
         return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.compare}
 
     def pack(self) -> Stored:

@@ -25,7 +25,17 @@ _CHECKPOINTS = np.unique(np.geomspace(1, 1e13, 200).astype(np.int64))
 
 @dataclass(frozen=True)
 class Statistics:
-    """`counts` falls, and `words` follows it. `growth` has rows (tokens read, types seen so far)."""
+    """A corpus's words and their laws. It draws itself in a notebook.
+
+    Attributes
+    ----------
+    documents, bytes
+        The size of the corpus.
+    words, counts
+        The distinct words as rows of bytes, and their counts, the most frequent first.
+    growth
+        Rows of the tokens read and the types seen so far.
+    """
 
     documents: int
     bytes: int
@@ -43,10 +53,12 @@ class Statistics:
 
     @property
     def tokens(self) -> int:
+        """The number of running words."""
         return int(self.counts.sum())
 
     @property
     def types(self) -> int:
+        """The number of distinct words."""
         return len(self.counts)
 
     @property
@@ -56,28 +68,38 @@ class Statistics:
 
     @property
     def zipf(self) -> PowerLaw | None:
+        """Zipf's law of count against rank, fitted on logarithms. It is None under two types."""
         return PowerLaw.fit(self.ranks, self.counts[self.ranks - 1])
 
     @property
     def heaps(self) -> PowerLaw | None:
-        """The first few tokens are nearly all new, and are left out where there are enough others."""
+        """Heaps's law of types against tokens, without the first few tokens, which are nearly all new."""
         return PowerLaw.fit(*self.growth[self.growth[:, 0] >= min(1000, self.tokens / 100)].T)
 
     def most_common(self, count: int) -> list[tuple[str, int]]:
+        """Give the most frequent words, each with its count.
+
+        Parameters
+        ----------
+        count
+            How many.
+        """
         return [(as_text(self.words.row(i).tobytes()), int(self.counts[i])) for i in range(min(count, self.types))]
 
     def summary(self) -> dict[str, Any]:
+        """Give the sizes, both laws and the ten most common words, as plain data."""
         sizes = {"documents": self.documents, "bytes": self.bytes, "tokens": self.tokens, "types": self.types}
         laws = {"zipf": self.zipf and self.zipf._asdict(), "heaps": self.heaps and self.heaps._asdict()}
         once = int(np.sum(self.counts == 1))
         return sizes | {"types_seen_once": once, **laws, "most_common": dict(self.most_common(10))}
 
     def to_records(self) -> list[dict[str, Any]]:
+        """Give each word's `rank`, `word` and `count`, as pandas takes them."""
         ranked = enumerate(self.most_common(self.types), 1)
         return [{"rank": rank, "word": word, "count": count} for rank, (word, count) in ranked]
 
     def page(self) -> str:
-        """The summary and both plots, as a whole page."""
+        """Give the summary and both plots as a whole HTML page."""
         return html.page("A corpus and its laws", self._repr_html_())
 
     def _repr_html_(self) -> str:
@@ -97,6 +119,29 @@ def corpus_statistics(
     scheduler: Scheduler | None = None,
     **reading: Unpack[Reading],
 ) -> Statistics:
+    """Count a corpus's words, and fit Zipf's and Heaps's laws.
+
+    Parameters
+    ----------
+    data
+        A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+    words
+        How the text is split. By default `Words()`, which keeps case.
+    seed
+        Decides the sample, if a `limit` is given.
+    threads
+        All cores by default.
+    scheduler
+        The address of a Dask scheduler, to count on its cluster.
+    **reading
+        The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+
+    Examples
+    --------
+    >>> statistics = wk.corpus_statistics(["to be or not to be"])
+    >>> statistics.tokens, statistics.types
+    (6, 4)
+    """
     words = words or Words()
     with connected(scheduler) as cluster:
         text = TrainingText(data, "Counting", unwrap=words.unwraps, seed=seed, cluster=cluster, **reading)

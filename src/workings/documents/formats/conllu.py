@@ -37,7 +37,23 @@ def opens_conllu(opening: str) -> bool:
 
 
 def read_treebank(data: Treebank, encoding: str = "utf-8", on_error: str = "stop") -> Document:
-    """CoNLL-U from a file, folder, glob or URL, or from several; or Sentences; or lists of (word, tag)."""
+    """Read annotated sentences into a list.
+
+    Parameters
+    ----------
+    data
+        CoNLL-U in a file, folder, glob or URL, or in several; or Sentences; or lists of (word, tag), whose tags become
+        `upos`.
+    encoding
+        That of the files.
+    on_error
+        `stop` at a bad sentence, or `skip` it.
+
+    Examples
+    --------
+    >>> wk.read_treebank([[("dogs", "NOUN"), ("bark", "VERB")]])[0]["upos"]
+    ['NOUN', 'VERB']
+    """
     check_encoding(encoding)
     require_choice("way to treat errors", on_error, ("stop", "skip"))
     sentences, bad, names = Document(), BadRecords(skip=on_error == "skip"), []
