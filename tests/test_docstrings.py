@@ -6,7 +6,7 @@ import inspect
 import pkgutil
 import re
 from functools import cached_property
-from typing import Unpack, get_args, get_origin
+from typing import Any, Unpack, get_args, get_origin
 
 import pytest
 
@@ -42,6 +42,7 @@ RESULTS = [
     "lm.scores:Scores",
     "parser.best_tree:BestTree",
     "parser.sequences:Run",
+    "pipeline.built:Build",
     "teaching.exercises:Blank",
     "teaching.exercises:Question",
     "tokenizer.explanation:Token",
@@ -86,9 +87,7 @@ NOT_YET_DOCUMENTED = [
     "Parser.predict_corpus",
     "Speller",
     "Tagger",
-    "build",
     "edit_distance",
-    "load",
     "sentences",
 ]
 MAIN_METHODS = ["train", "predict", "encode", "decode", "score", "generate", "neighbors", "parse"]
@@ -156,12 +155,21 @@ def test_a_docstring_describes_every_parameter_and_field(name):
     if inspect.isroutine(item):
         parameters = {key: value for key, value in inspect.signature(item).parameters.items() if key != "self"}
         assert entries(text, "Parameters") == set(parameters)
-        if "As for `generate`" not in text:
+        if not re.search(r"\*\*\w+\n +As for `", text):  # unless it points to a method that lists them
             assert set().union(*map(hidden_options, parameters.values())) <= mentions(text)
     elif dataclasses.is_dataclass(item):
         assert {field.name for field in dataclasses.fields(item)} <= mentions(text)
     else:
         assert set(getattr(item, "_fields", ())) <= mentions(text)
+
+
+# The type that `load` returns depends on `kind`, and its overloads stand in `workings/__init__.py`.
+FUNCTIONS = [name for name, item in PUBLIC.items() if inspect.isroutine(item) and name != "load"]
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_a_function_says_what_type_it_returns(name):
+    assert inspect.signature(PUBLIC[name]).return_annotation is not Any
 
 
 def needs_example(name):

@@ -1,7 +1,7 @@
 """Train the foundations of NLP on your own text, and see the working behind every answer."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 if TYPE_CHECKING:
     from workings.classifier.estimator import TextClassifier as TextClassifier
@@ -9,9 +9,9 @@ if TYPE_CHECKING:
     from workings.core.errors import FormatError as FormatError
     from workings.core.errors import UsageError as UsageError
     from workings.core.errors import WorkingsError as WorkingsError
+    from workings.core.files import PathLike
     from workings.core.files import force as force
     from workings.core.memory import resources as resources
-    from workings.core.registry import load as load
     from workings.documents.corpus import Corpus as Corpus
     from workings.documents.formats.conllu import read_treebank as read_treebank
     from workings.documents.labelled import read_labelled as read_labelled
@@ -45,6 +45,28 @@ if TYPE_CHECKING:
     from workings.vectors.model import Vectors as Vectors
     from workings.words.splitting import Words as Words
     from workings.words.statistics import corpus_statistics as corpus_statistics
+
+    # These stand here because `load` lives in `core`, which cannot name the families' classes.
+    @overload
+    def load(source: PathLike, *, kind: Literal["tokenizer"], verify: bool = ...) -> Tokenizer: ...
+    @overload
+    def load(source: PathLike, *, kind: Literal["lm"], verify: bool = ...) -> LanguageModel: ...
+    @overload
+    def load(source: PathLike, *, kind: Literal["vectors"], verify: bool = ...) -> Vectors: ...
+    @overload
+    def load(source: PathLike, *, kind: Literal["classifier"], verify: bool = ...) -> Classifier: ...
+    @overload
+    def load(source: PathLike, *, kind: Literal["speller"], verify: bool = ...) -> Speller: ...
+    @overload
+    def load(source: PathLike, *, kind: Literal["tagger"], verify: bool = ...) -> Tagger: ...
+    @overload
+    def load(source: PathLike, *, kind: Literal["parser"], verify: bool = ...) -> Parser: ...
+    @overload
+    def load(source: PathLike, *, kind: Literal["grammar"], verify: bool = ...) -> Grammar: ...
+    @overload
+    def load(source: PathLike, *, kind: str | None = ..., verify: bool = ...) -> Any: ...
+    def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> Any: ...
+
 
 __version__ = "0.1.0"
 

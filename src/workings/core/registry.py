@@ -51,10 +51,18 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
     source
         A file, a folder of transformers', or `hf:owner/name`.
     kind
-        A folder or repository gives its tokeniser, or with `lm` or `classifier` its network.
+        A folder or repository gives its tokeniser, or with `lm` or `classifier` its network. A file gives the model
+        that it holds, whatever this says. To an editor or a type checker it names the class of the result: `tokenizer`,
+        `lm`, `vectors`, `classifier`, `speller`, `tagger`, `parser` or `grammar`.
     verify
         False skips the checksum and the checks of indices, which read the whole file. Use it only on a file that you
         know is sound.
+
+    Examples
+    --------
+    >>> wk.Vectors.from_vectors({"tea": [1, 0]}).save("vectors.wk")
+    >>> wk.load("vectors.wk").words
+    ['tea']
     """
     if kind in _NETWORK_READERS and (str(source).startswith("hf:") or Path(source, "config.json").is_file()):
         return pkgutil.resolve_name(_NETWORK_READERS[kind])(source)

@@ -85,7 +85,8 @@ class Grammar(Model):
         split_tags
             Mark the tags so too.
         binarize
-            `left` or `right`, the side from which long rules are split; or `none`.
+            `left` or `right`, the side from which long rules are split. `none` becomes `left` in a `latent` grammar,
+            and with `horizontal`.
         horizontal
             Binarise, and remember only so many children. By default all in a `plain` grammar, and none in a `latent`
             one.

@@ -58,10 +58,36 @@ def build(
     threads: int | None = None,
     **reading: Unpack[Reading],
 ) -> Build:
-    """Train on all but a held-out part, judge on that part, and write the models and report.html into `output`.
+    """Train on all but a held-out part of a corpus, judge on that part, and write the models and report.html.
 
-    `vocab_size` is the tokeniser's, `order` the language model's; `dim`, `epochs` and `min_count` are the vectors'.
-    A `treebank` adds a tagger and a parser, `trees` a grammar, and `labels` a classifier.
+    Parameters
+    ----------
+    data
+        A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+    output
+        The folder to write into.
+    only
+        Which of `tokenizer`, `lm`, `vectors` and `speller` to train: a list, or names parted by commas.
+    treebank
+        CoNLL-U, as for `read_treebank`. It adds a tagger, and a parser if it has heads.
+    trees
+        Brackets, as for `read_trees`. They add a grammar.
+    labels, label_field
+        Labelled texts and the field of their label, as for `read_labelled`. They add a classifier.
+    excerpts
+        Let the report quote the corpus.
+    vocab_size
+        The tokeniser's, at least 256. By default it is fitted to the corpus, as are the next four.
+    order
+        The language model's.
+    dim, epochs, min_count
+        The vectors'.
+    seed
+        Decides the held-out part, and seeds the training.
+    threads
+        All cores by default.
+    **reading
+        The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
     """
     wanted = [name.strip() for names in ([only] if isinstance(only, str) else only) for name in names.split(",")]
     for name in wanted or [""]:

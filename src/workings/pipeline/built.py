@@ -21,6 +21,18 @@ REPORT = "report.html"
 
 @dataclass
 class Build:
+    """The models that `build` has made.
+
+    Attributes
+    ----------
+    folder
+        Where they are saved.
+    tokenizer, lm, vectors, speller, tagger, parser, grammar, classifier
+        Each is None if it was not made.
+    example
+        The text of the report's workings.
+    """
+
     folder: Path
     tokenizer: Tokenizer | None = None
     lm: NgramModel | None = None
@@ -34,15 +46,25 @@ class Build:
 
     @property
     def models(self) -> dict[str, Model]:
+        """Those that were made, by name."""
         return {name: model for name in MODELS if (model := getattr(self, name)) is not None}
 
     @property
     def report(self) -> Path:
+        """The path of report.html."""
         return self.folder / REPORT
 
     def path(self, name: str) -> Path:
+        """Give the path of a model's file.
+
+        Parameters
+        ----------
+        name
+            A key of `models`.
+        """
         return self.folder / f"{name}.wk"
 
     def summary(self) -> dict[str, Any]:
+        """Give the path of the `report`, and each model's `path` and `info`, as plain data."""
         models = {name: {"path": str(self.path(name)), **model.info()} for name, model in self.models.items()}
         return {"report": str(self.report), **models}

@@ -522,7 +522,7 @@ class Tokenizer(Model):
         _ = self._encoder(False).segmenter, self._decoder
 
     def sizes(self) -> dict[str, Any]:
-        """Give the size of the vocabulary, and for BPE the number of `merges`."""
+        """Give the number of `tokens`, and for BPE that of `merges`."""
         merges = {"merges": len(self.description.merges)} if self.description.model["type"] == "BPE" else {}
         return {"tokens": self.vocab_size, **merges}
 
