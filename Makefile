@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint docs benchmark
 
 demo: .venv-demo/installed
 	.venv-demo/bin/workings demo
@@ -13,6 +13,10 @@ lint: .venv/installed
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+docs: .venv/installed
+	.venv/bin/python docs/gather.py
+	.venv/bin/zensical build --clean --strict
 
 benchmark: .venv/installed
 	.venv/bin/pip install --quiet -c constraints-dev.txt -r benchmarks/requirements.txt

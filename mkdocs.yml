@@ -1,0 +1,60 @@
+# The manual as a site, for Zensical. `make docs` builds it.
+site_name: workings
+docs_dir: build/manual # written by docs/gather.py
+site_dir: build/site
+
+theme:
+  font: false # or each page would fetch fonts from another host
+  features: [content.code.copy, navigation.footer, search.highlight]
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [src]
+          options:
+            docstring_style: numpy
+            filters: ["!^_"]
+            heading_level: 1
+            inherited_members: true
+            merge_init_into_class: true
+            separate_signature: true
+            show_root_heading: true
+            show_signature_annotations: true
+            show_source: false
+
+nav:
+  - Start: README.md
+  - Coming from other tools: docs/coming-from.md
+  - Guides:
+      - Clean a corpus: docs/guides/clean-a-corpus.md
+      - Extend a tokeniser: docs/guides/extend-a-tokenizer.md
+      - Parse a language: docs/guides/parse-a-language.md
+      - Sort tickets: docs/guides/sort-tickets.md
+      - Set a problem sheet: docs/guides/problem-sheets.md
+  - Using it:
+      - Build and demo: docs/build.md
+      - docs/text.md
+      - docs/formats.md
+      - docs/scaling.md
+      - docs/teaching.md
+      - docs/explorer.md
+  - Models:
+      - docs/tokenizers.md
+      - docs/language-models.md
+      - docs/vectors.md
+      - docs/classifiers.md
+      - docs/spelling.md
+      - docs/tagging.md
+      - docs/dependencies.md
+      - docs/grammars.md
+      - docs/neural.md
+  - Reference:
+      - Commands: commands.md
+      - Python: python/index.md
+      - Examples: examples/index.md
+  - The project:
+      - docs/benchmarks.md
+      - docs/architecture.md
+      - CHANGELOG.md
