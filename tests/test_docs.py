@@ -1,8 +1,12 @@
-"""The examples of each page run in order, in a folder with the files that they speak of."""
+"""The examples of each page run in order, in a folder with the files that they speak of.
+
+A block that opens with ```text title="Output" holds exactly what the example before it prints.
+"""
 
 import json
 import re
 import shlex
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -12,10 +16,34 @@ from samples import labelled, prose, treebank, trees
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 HINDI = str.maketrans("aeiouthsrnd", "ािीोुतहसरनद")
+OUTPUT_FENCE = '```text title="Output"'
+EXAMPLE = re.compile(
+    rf"^```(?P<language>sh|python)\n(?P<code>.*?)^```\n(?:\n{OUTPUT_FENCE}\n(?P<output>.*?)^```)?",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+@dataclass
+class Example:
+    language: str
+    code: str
+    output: str | None
 
 
 def examples(page):
-    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+    return [Example(**match.groupdict()) for match in EXAMPLE.finditer(page.read_text("utf-8"))]
+
+
+def run_commands(script, run):
+    """Run the script's `workings` commands, and return what they print."""
+    printed = ""
+    for line in script.replace("\\\n", "").splitlines():
+        words = shlex.split(line, comments=True)
+        if words[:1] == ["workings"] and words[1] not in ("demo", "serve"):
+            outcome = run(*words[1:])
+            assert outcome.status == 0, (words, outcome.err)
+            printed += outcome.out
+    return printed
 
 
 @pytest.fixture
@@ -46,18 +74,24 @@ def files(tmp_path):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_examples_run(page, run, files, hub):
+def test_examples_run_and_print_what_the_page_shows(page, run, files, hub, capsys):
     names = {}
-    for language, code in examples(page):
-        for repository in re.findall(r"hf:([\w./-]+)", code):
+    for example in examples(page):
+        for repository in re.findall(r"hf:([\w./-]+)", example.code):
             hub(repository)
-        if language == "python":
-            exec(code, names)
-            continue
-        for words in (shlex.split(line, comments=True) for line in code.replace("\\\n", "").splitlines()):
-            if words[:1] == ["workings"] and words[1] not in ("demo", "serve"):
-                outcome = run(*words[1:])
-                assert outcome.status == 0, (words, outcome.err)
+        if example.language == "python":
+            exec(example.code, names)
+            printed = capsys.readouterr().out
+        else:
+            printed = run_commands(example.code, run)
+        if example.output is not None:
+            assert printed == example.output
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_output_follows_its_example(page):
+    checked = [example for example in examples(page) if example.output is not None]
+    assert len(checked) == page.read_text("utf-8").count(OUTPUT_FENCE)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
