@@ -2,6 +2,7 @@
 site_name: workings
 docs_dir: build/manual # written by docs/gather.py
 site_dir: build/site
+extra_css: [site.css]
 
 theme:
   font: false # or each page would fetch fonts from another host

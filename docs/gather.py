@@ -22,9 +22,17 @@ def with_links_to_example_pages(markdown: str) -> str:
     return markdown.replace("](examples)", "](examples/index.md)")
 
 
+def with_plain_bars_in_code(markdown: str) -> str:
+    """In a table, GitHub needs a backslash before a bar even inside code. The site would show that backslash."""
+    return re.sub(r"`[^`\n]+`", lambda code: code[0].replace(r"\|", "|"), markdown)
+
+
 def written_pages() -> dict[str, str]:
-    paths = [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").rglob("*.md")]
-    return {path.relative_to(ROOT).as_posix(): with_links_to_example_pages(path.read_text("utf-8")) for path in paths}
+    pages = {}
+    for path in [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").rglob("*.md")]:
+        markdown = with_links_to_example_pages(path.read_text("utf-8"))
+        pages[path.relative_to(ROOT).as_posix()] = with_plain_bars_in_code(markdown)
+    return pages
 
 
 def example_pages() -> dict[str, str]:
@@ -61,6 +69,7 @@ def main() -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(markdown, "utf-8")
     shutil.copytree(ROOT / "docs" / "images", MANUAL / "docs" / "images")
+    shutil.copy(ROOT / "docs" / "site.css", MANUAL)
     shutil.copy(ROOT / "examples" / "tour.ipynb", MANUAL / "examples")
 
 
