@@ -28,6 +28,7 @@ def test_edited_text_is_left_alone_in_any_language(speller, shared, language):
         ("I recieved the pakage tomorow.", "I received the package tomorrow."),
         ("Now chek teh atached documnet.", "Now check the attached document."),
         ("I think Ive lost it, and Im sorry.", "I think I've lost it, and I'm sorry."),
+        ("Thanks alot, it helps alot when it rains", "Thanks a lot, it helps a lot when it rains"),
         ("It is abit late, and infact we have alot of work", "It is a bit late, and in fact we have a lot of work"),
     ],
 )

@@ -8,6 +8,7 @@ from workings.speller.context import NO_TOKEN
 from workings.speller.doubts import Doubts, Examined
 from workings.speller.ranked import Ranked, Slip
 from workings.speller.ranking import TINY_COUNT, Ranker
+from workings.speller.slips import is_fixed_phrase
 from workings.speller.writer import Scope
 
 # These were tuned together: on edited text, on web text with its typos marked, and on text with slips put in.
@@ -96,7 +97,8 @@ def weigh(ranker: Ranker, examined: Examined, scope: Scope) -> dict[str, Array]:
 
 def weigh_alone(ranker: Ranker, ranked: Ranked, letters: Array) -> dict[str, Array]:
     """The same for the words of a list."""
-    kinds = [ranked.slips == Slip.SPACE_LEFT_OUT, ranked.slips == Slip.KNOWN_MISSPELLING]
+    is_loose_split = (ranked.slips == Slip.SPACE_LEFT_OUT) & ~is_fixed_phrase(ranker.vocabulary, ranked)
+    kinds = [is_loose_split, ranked.slips == Slip.KNOWN_MISSPELLING]
     return {
         "edit cost": ranked.edits + np.select(kinds, [_LIST_SPLIT_COST, np.inf], 0),
         "prior": ranker.priors_alone(ranked, letters),
@@ -167,6 +169,7 @@ def _repeat_costs(ranker: Ranker, examined: Examined, trust: Array, uses: Array,
     costs += _AGAIN_COST * (uses - 2).clip(0) * _SHORT_TEXT / words
     is_misspelling = (doubts.slips == Slip.KNOWN_MISSPELLING) & (trust[:, None] < _MOST_HABIT_TRUST)
     is_habit = (doubts.slips == Slip.MARKS_LEFT_OUT) | is_misspelling
+    is_habit |= is_fixed_phrase(ranker.vocabulary, doubts.ranked)
     return np.where(is_habit, 0, (1 - trust[:, None]) * costs)
 
 

@@ -17,6 +17,7 @@ from workings.speller.context import NO_TOKEN, neighbors
 from workings.speller.ranked import Ranked, chances
 from workings.speller.ranking import TINY_COUNT, Evidence, Ranker
 from workings.speller.running_text import RunningText
+from workings.speller.slips import drop_halves_of_fixed_phrases, is_fixed_phrase
 from workings.speller.vocabulary import Vocabulary, is_word
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
 
@@ -108,6 +109,7 @@ def examine(ranker: Ranker, chunk: Chunk) -> Examined:
     vocabulary, text = ranker.vocabulary, RunningText(ranker.vocabulary, chunk)
     eligible = np.flatnonzero([len(form) > 1 for form in text.forms])
     ranked, evidence = ranker.rank_in_text(text.forms[eligible].tolist())
+    drop_halves_of_fixed_phrases(vocabulary, ranked)
     costs_alone = ranker.priors_alone(ranked, evidence.letters) + ranked.edits
     row_of = np.full(len(text.forms), -1)
     row_of[eligible] = np.arange(len(eligible))
@@ -218,7 +220,9 @@ def _in_context(vocabulary: Vocabulary, ranked: Ranked, before: Array, after: Ar
     tokens[:, 1] = np.where(seconds == NO_TOKEN, tokens[:, 1], vocabulary.tokens[seconds, 0])
     costs[rows, columns] = vocabulary.context.costs(before[rows], tokens, after[rows])
     attested[rows, columns] = vocabulary.context.attested(before[rows], tokens, after[rows])
-    return costs - costs[:, :1], attested
+    costs -= costs[:, :1]
+    # A corpus of one register has a fixed phrase in few of the places where it can stand.
+    return np.where(is_fixed_phrase(vocabulary, ranked), costs.clip(max=0), costs), attested
 
 
 def _is_curly(document: bytes) -> bool:

@@ -26,6 +26,8 @@ _LEAST_SHARE_BY_LENGTH = np.array([0, 3e-3, 1e-4, 0])  # nearly any short string
 _PREFIX_SHARE, _FEWEST_DERIVED = 4e-4, 5  # of the known words, a prefix starts this share, and this many
 _SHORTEST_STEM, _FUNCTION_WORD_SHARE = 4, 1e-3  # a shorter or a commoner word takes no prefix
 _PHRASE_SHARE = 2e-6  # the least share of the corpus that a common phrase has
+_FIXED_SHARE = 0.25  # of the uses of its rarer word, a fixed phrase has at least this share
+_STRAY_SHARE = 0.005  # if its words are run together more often than this, that is a word too
 _JOIN_COST, _VARIANT_SHARE = 1.4, 0.02
 _LEAST_JOINED_SHARE, _LEAST_SHARE_WITH_A_LETTER = 1e-6, 1e-4
 
@@ -132,6 +134,23 @@ class Spaces:
             is_slip &= ~vocabulary.is_listed[firsts] & ~vocabulary.is_listed[seconds]
         together_at = Ranked.of(Slip.SPACE_PUT_IN, joined, together, np.where(is_slip, _JOIN_COST, np.inf))
         return Ranked.beside([Ranked.of(Slip.NONE, firsts, apart, 0.0, seconds), together_at])
+
+
+def is_fixed_phrase(vocabulary: Vocabulary, ranked: Ranked) -> Array:
+    """Which candidates are two words of which one is much used in just that phrase, as in `a lot` and `at least`."""
+    rarer = np.minimum(vocabulary.counts[ranked.ids], vocabulary.counts[ranked.seconds])
+    is_fixed = ranked.counts >= np.maximum(_PHRASE_SHARE * vocabulary.total, _FIXED_SHARE * rarer)
+    is_no_word = ranked.counts[:, :1] < _STRAY_SHARE * ranked.counts
+    return (ranked.slips == Slip.SPACE_LEFT_OUT) & np.isfinite(ranked.edits) & is_fixed & is_no_word
+
+
+def drop_halves_of_fixed_phrases(vocabulary: Vocabulary, ranked: Ranked) -> None:
+    """Whoever types `alot` has left out a space, and has not put a stray letter before `lot`."""
+    rows, columns = np.nonzero(is_fixed_phrase(vocabulary, ranked))
+    halves = np.column_stack([ranked.ids[rows, columns], ranked.seconds[rows, columns]])
+    is_half = (ranked.ids[rows, :, None] == halves[:, None]).any(axis=2) & (ranked.seconds[rows] == NO_TOKEN)
+    is_half[:, 0] = False
+    ranked.edits[rows] = np.where(is_half, np.inf, ranked.edits[rows])
 
 
 class _RightWord(NamedTuple):
