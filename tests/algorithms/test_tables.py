@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from samples import mixed_text
 
-from workings.algorithms import heap
 from workings.algorithms.features import codes
-from workings.algorithms.sorting import RADIX, sort_by_high_half
-from workings.algorithms.wordtable import ABSENT, Spans, WordTable
 from workings.core.arrays import Ragged
+from workings.structures import heap
+from workings.structures.sorting import RADIX, sort_by_high_half
+from workings.structures.wordtable import ABSENT, Spans, WordTable
 
 
 def spans(words):

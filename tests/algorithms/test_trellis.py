@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from workings.algorithms.trellis import Lattice, forward_backward, viterbi
+from workings.algorithms.viterbi import Lattice, forward_backward, viterbi
 
 
 @pytest.mark.parametrize("order", [2, 3])

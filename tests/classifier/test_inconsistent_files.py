@@ -4,7 +4,7 @@ from inconsistent import assert_refused_or_usable
 from samples import labelled
 
 import workings as wk
-from workings.classifier.fasttext import FastTextHead, HashedFeatures, Hashing
+from workings.classifier.formats.fasttext import FastTextHead, HashedFeatures, Hashing
 from workings.core.arrays import Ragged
 from workings.core.model import Card
 

@@ -5,7 +5,8 @@ import pytest
 from samples import labelled, mixed_text, prose
 
 import workings as wk
-from workings.classifier import fasttext, features, long_texts
+from workings.classifier import features, long_texts
+from workings.classifier.formats import fasttext
 from workings.classifier.settings import WEIGHTINGS
 from workings.core.arrays import Ragged
 from workings.documents.chunk import Chunk, as_bytes

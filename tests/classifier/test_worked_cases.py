@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import workings as wk
-from workings.classifier.learners.logistic import one_step
+from workings.classifier.algorithms.logistic import one_step
 from workings.explain.working import Formula
 
 PLAIN = {"algorithm": "perceptron", "bias": False, "shuffle": False, "average": False, "classes": ["pos", "neg"]}

@@ -3,7 +3,7 @@
 import pytest
 
 import workings as wk
-from workings.grammar.brackets import read_trees
+from workings.grammar.formats.brackets import read_trees
 from workings.grammar.tree import Tree
 
 TREE = "(S (NP (PRP we)) (VP (VBP fish)))"

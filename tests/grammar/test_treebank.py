@@ -106,7 +106,7 @@ def test_subcategories_learn_attachments(latent):
 
 def test_latent_trees_add_up_to_the_inside_probability(monkeypatch):
     for name in ("_LEAST", "_LEAST_FINAL"):
-        monkeypatch.setattr(f"workings.grammar.latent.grammar.{name}", 1e-30)
+        monkeypatch.setattr(f"workings.grammar.algorithms.latent.grammar.{name}", 1e-30)
     grammar, words = (
         wk.Grammar.train(trees(), cycles=5),
         ["the", "dog", "watched", "the", "cat", "of", "the", "park", "."],

@@ -199,5 +199,5 @@ def test_a_zero_is_reported_with_its_ngram():
 def test_a_line_that_spans_many_passes_scores_as_in_one(algorithm, order, monkeypatch):
     model, texts = wk.NgramModel.train(prose(30), algorithm=algorithm, order=order), ["a", *prose(3), *prose(3, seed=1)]
     in_one_pass = model.score(texts)
-    monkeypatch.setattr("workings.lm.estimators.base._TOKENS_PER_PASS", 7)
+    monkeypatch.setattr("workings.lm.algorithms.base._TOKENS_PER_PASS", 7)
     assert model.score(texts) == in_one_pass

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 import workings as wk
-from workings.parser import lifting, sequences, systems
+from workings.parser import lifting, sequences
+from workings.parser.algorithms import transition_systems as systems
+from workings.parser.algorithms.transition_systems import SYSTEMS
 from workings.parser.best_tree import DECODERS
-from workings.parser.systems import SYSTEMS
 
 SCORES = [[3, 3, 7, 8], [0, 7, 2, 3], [5, 0, 5, 1], [9, 1, 0, 3], [7, 9, 2, 0]]
 

@@ -6,7 +6,7 @@ import pytest
 from samples import labelled, prose, trees
 
 import workings as wk
-from workings.grammar.brackets import read_trees
+from workings.grammar.formats.brackets import read_trees
 from workings.pipeline.demo import documentation
 
 

@@ -51,8 +51,8 @@ def test_spilled_word_counts_are_exact(corpus):
 
 
 def test_cooccurrences_are_exact_across_blocks(monkeypatch):
-    monkeypatch.setattr("workings.vectors.cooccurrence._PAIRS_PER_BLOCK", 500)
-    monkeypatch.setattr("workings.vectors.cooccurrence._CELLS_PER_JOB", 300)
+    monkeypatch.setattr("workings.vectors.algorithms.cooccurrence._PAIRS_PER_BLOCK", 500)
+    monkeypatch.setattr("workings.vectors.algorithms.cooccurrence._CELLS_PER_JOB", 300)
     lines, options = prose(30), {"window": 3, "weighting": "flat", "subsample": 0, "min_count": 1}
     model = wk.Vectors.train(lines, algorithm="co-occurrence", tokenizer="whitespace", **options)
     expected = np.zeros((len(model), len(model)))

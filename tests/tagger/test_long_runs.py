@@ -1,7 +1,7 @@
 import pytest
 
 import workings as wk
-from workings.tagger.splitter import _atoms
+from workings.treebank.splitter import _atoms
 
 
 @pytest.mark.parametrize(("sign", "width"), [("🇫", 2), ("\u0600", 1)], ids=["flags", "signs before a number"])

@@ -7,9 +7,9 @@ from samples import mixed_text
 
 import workings as wk
 from workings.explain.working import Section
-from workings.tagger.contractions import Analysis, Contractions
 from workings.tagger.edit_scripts import Script
-from workings.tagger.splitter import LONGEST_SENTENCE, Splitter
+from workings.treebank.contractions import Analysis, Contractions
+from workings.treebank.splitter import LONGEST_SENTENCE, Splitter
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +98,7 @@ def test_without_examples_rules_split():
     "text", ["the cat and " * 900, "中" * 9000, "x" * 9000 + " y", "The cat liked the dog. " * 400]
 )
 def test_long_texts_are_split_in_windows_and_nothing_is_lost(tagger, text, monkeypatch):
-    monkeypatch.setattr("workings.tagger.splitter._WINDOW", 5000)
+    monkeypatch.setattr("workings.treebank.splitter._WINDOW", 5000)
     found = tagger.predict(text)
     assert "".join(word for sentence in found for word in sentence.words) == text.replace(" ", "")
     assert max(map(len, found)) <= LONGEST_SENTENCE and (len(found) == 400 or "." not in text)

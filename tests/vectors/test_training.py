@@ -7,14 +7,14 @@ from samples import TOPICS, prose
 import workings as wk
 from workings.algorithms.rows import aligned_matrix
 from workings.core.jobs import Workers
-from workings.vectors import glove
-from workings.vectors.prediction.cbow import Cbow
-from workings.vectors.prediction.hierarchical import HierarchicalSoftmax, huffman_paths, log_probabilities
-from workings.vectors.prediction.negative_sampling import NegativeSampling
-from workings.vectors.prediction.objective import deal_blocks
-from workings.vectors.prediction.schedule import Windows
-from workings.vectors.prediction.skipgram import SkipGram
-from workings.vectors.prediction.softmax import FullSoftmax, log_softmax
+from workings.vectors.algorithms import glove
+from workings.vectors.algorithms.cbow import Cbow
+from workings.vectors.algorithms.hierarchical import HierarchicalSoftmax, huffman_paths, log_probabilities
+from workings.vectors.algorithms.negative_sampling import NegativeSampling
+from workings.vectors.algorithms.objective import deal_blocks
+from workings.vectors.algorithms.schedule import Windows
+from workings.vectors.algorithms.skip_gram import SkipGram
+from workings.vectors.algorithms.softmax import FullSoftmax, log_softmax
 from workings.vectors.settings import OBJECTIVES, Settings
 
 PREDICTORS = [{"algorithm": name, "objective": objective} for name in ("skip-gram", "cbow") for objective in OBJECTIVES]
@@ -153,7 +153,7 @@ def test_counts_equal_their_definition(weighting, weights):
 
 @pytest.mark.parametrize("exactly_up_to", [0, 1000])
 def test_svd_is_the_best_product_of_its_rank(exactly_up_to, monkeypatch):
-    monkeypatch.setattr("workings.vectors.svd._LARGEST_DONE_EXACTLY", exactly_up_to)
+    monkeypatch.setattr("workings.vectors.algorithms.svd._LARGEST_DONE_EXACTLY", exactly_up_to)
     counts = wk.Vectors.train(prose(), algorithm="co-occurrence").matrix.toarray()
     contexts = counts.sum(axis=0) ** 0.75
     with np.errstate(divide="ignore"):

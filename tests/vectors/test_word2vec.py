@@ -7,9 +7,9 @@ from samples import prose
 
 import workings as wk
 from workings.algorithms.rows import aligned_matrix
-from workings.vectors.prediction import sampling
-from workings.vectors.prediction.negative_sampling import step
-from workings.vectors.prediction.step import Terms, sigmoid
+from workings.vectors.algorithms import sampling
+from workings.vectors.algorithms.negative_sampling import step
+from workings.vectors.algorithms.step import Terms, sigmoid
 
 
 @pytest.fixture(scope="module")

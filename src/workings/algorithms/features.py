@@ -11,7 +11,6 @@ from zlib import crc32
 import numpy as np
 import xxhash
 
-from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, zeros
 from workings.core.kernel import kernel
 from workings.core.machine import (
@@ -27,6 +26,7 @@ from workings.core.machine import (
     unsigned,
 )
 from workings.core.stored import Stored
+from workings.structures.wordtable import Spans
 
 MOST_CLASSES = 4096
 _ARITY, _FEWEST_CELLS, _MOST_CELLS = 4, 1 << 17, 1 << 26

@@ -10,9 +10,10 @@ from typing import Any, Self, Unpack, overload
 
 import numpy as np
 
-from workings.classifier import explanation, fasttext, preparation, training
+from workings.classifier import explanation, preparation, training
 from workings.classifier.evaluation import Evaluation
 from workings.classifier.features import Features, Featurizer
+from workings.classifier.formats import fasttext
 from workings.classifier.heads import LARGEST_WEIGHT, Head, Linear
 from workings.classifier.preparation import Prepared
 from workings.classifier.settings import ALGORITHMS, NETWORKS, NetworkOptions, Options, check_types, checked, those_set

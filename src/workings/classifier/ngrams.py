@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from workings.algorithms.pairmap import map_of, number_pairs, values_of
 from workings.core.arrays import Array
 from workings.core.stored import Stored
+from workings.structures.pairmap import map_of, number_pairs, values_of
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
 
 ABSENT = UNKNOWN  # that symbol is never a feature, so its number can stand for every n-gram that has none

@@ -12,8 +12,8 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
 from workings.algorithms.rows import SparseRows
+from workings.classifier.algorithms.base import Examples, Learned
 from workings.classifier.heads import Linear, finite
-from workings.classifier.learners.base import Examples, Learned
 from workings.classifier.settings import Settings
 from workings.core.arrays import Array
 from workings.core.errors import UsageError

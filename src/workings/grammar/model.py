@@ -18,17 +18,18 @@ from workings.documents.sentences.abbreviations import GivenAbbreviations, read_
 from workings.documents.small_tables import each_file
 from workings.explain.results import Records
 from workings.explain.working import Formula, Note, Step, Working
-from workings.grammar import explanation, notation, spacing, training
-from workings.grammar.brackets import Trees, read_trees
+from workings.grammar import explanation, spacing, training
+from workings.grammar.algorithms.latent.grammar import Latent, PosteriorChart
 from workings.grammar.evaluation import Brackets
 from workings.grammar.forest import derivations
-from workings.grammar.latent.grammar import Latent, PosteriorChart
+from workings.grammar.formats import notation
+from workings.grammar.formats.brackets import Trees, read_trees
 from workings.grammar.parse import Parse
 from workings.grammar.rules import WORD, Rule, by_frequency, count_rules
 from workings.grammar.search import LONGEST_SENTENCE, Search
 from workings.grammar.transforms import Transform
-from workings.tagger.explanation import sentence_working
-from workings.tagger.splitter import TOKENIZERS, Splitter
+from workings.treebank.explanation import sentence_working
+from workings.treebank.splitter import TOKENIZERS, Splitter
 from workings.words.splitting import Words
 
 Sentence = str | Sequence[str]

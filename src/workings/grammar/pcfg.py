@@ -12,11 +12,11 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.exact import log10
-from workings.grammar.cky import Binary, Tables, fill_chart
+from workings.grammar.algorithms.cky import Binary, Tables, fill_chart
 from workings.grammar.forest import Derivation, Edge, Node
 from workings.grammar.rules import WORD, Rule, shown
-from workings.tagger.emissions import Emissions
-from workings.tagger.spelling import plain_spelling
+from workings.tagger.algorithms.emissions import Emissions
+from workings.treebank.spelling import plain_spelling
 
 _MOST_EXACT_STEPS, _MOST_EXACT_RULES = 3_000_000, 2000
 _HEADROOM = 16.0  # each word's weights are scaled to this, so that long sentences stay within a float's range

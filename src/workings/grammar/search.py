@@ -12,17 +12,17 @@ from typing import Any
 from workings.core.errors import UsageError
 from workings.core.progress import log
 from workings.core.stored import Stored
+from workings.grammar.algorithms.latent.grammar import Latent
 from workings.grammar.forest import Forest, derivations, trees_of
-from workings.grammar.latent.grammar import Latent
-from workings.grammar.notation import TOLERANCE
+from workings.grammar.formats.notation import TOLERANCE
 from workings.grammar.parse import Parse, Scored, fewest_pieces, largest_spans
 from workings.grammar.pcfg import Pcfg
 from workings.grammar.rules import WORD, Rule, by_frequency
 from workings.grammar.transforms import TOP, Origins
 from workings.grammar.tree import Tree
-from workings.tagger.emissions import MOST_USES, Emissions
+from workings.tagger.algorithms.emissions import MOST_USES, Emissions
 from workings.tagger.given_tables import is_fraction
-from workings.tagger.traits import normal
+from workings.treebank.attributes import normal
 
 LONGEST_SENTENCE = 100
 _LONGEST_PART = 30  # of a sentence that is over the limit

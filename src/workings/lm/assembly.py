@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.positions import tally
 from workings.core.arrays import Array, offsets_of
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
@@ -13,6 +12,7 @@ from workings.core.machine import LOW_HALF
 from workings.core.spill import Spool, blocks, scratch
 from workings.lm.counts import Codebook, Counts
 from workings.lm.trie import Trie
+from workings.structures.positions import tally
 
 # While counting, a count below this has the code count × SMALL + continuations, and a larger one the code LARGE.
 SMALL = 128

@@ -6,12 +6,12 @@ from workings.core.errors import UsageError
 from workings.core.progress import log
 from workings.documents.corpus import Data
 from workings.documents.training import Shelf, TrainingText
+from workings.lm.algorithms.base import Markers
+from workings.lm.algorithms.counted import Counted, estimator_for
+from workings.lm.algorithms.interpolation import weights_from_counts, weights_from_text
+from workings.lm.algorithms.mle import MaximumLikelihood
+from workings.lm.algorithms.smoothing import Smoothing
 from workings.lm.counts import Counts
-from workings.lm.estimators.base import Markers
-from workings.lm.estimators.counted import Counted, estimator_for
-from workings.lm.estimators.interpolation import weights_from_counts, weights_from_text
-from workings.lm.estimators.mle import MaximumLikelihood
-from workings.lm.estimators.smoothing import Smoothing
 from workings.tokenizer.lexicon import Lexicon, unwraps, with_boundaries
 
 

@@ -11,7 +11,7 @@ from workings.core.arrays import Array
 from workings.documents.chunk import Chunk, as_bytes
 from workings.explain.values import Quoted, Value, quote, show
 from workings.explain.working import Formula, Note, Section, Step, Table, Tokens, Working
-from workings.lm.estimators.base import Cell, Estimator, Level, Shown
+from workings.lm.algorithms.base import Cell, Estimator, Level, Shown
 from workings.lm.scores import Score
 from workings.lm.surprise import Surprise
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, with_boundaries

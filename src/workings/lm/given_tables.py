@@ -16,10 +16,10 @@ from workings.core.files import PathLike
 from workings.documents.chunk import as_bytes
 from workings.documents.small_tables import read_rows
 from workings.explain.values import quote
+from workings.lm.algorithms.base import Markers
+from workings.lm.algorithms.listed import GivenProbabilities
 from workings.lm.counting import MAX_ORDER
 from workings.lm.counts import Codebook, Counts
-from workings.lm.estimators.base import Markers
-from workings.lm.estimators.listed import GivenProbabilities
 from workings.lm.trie_builder import TrieBuilder
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
 

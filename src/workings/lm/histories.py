@@ -7,7 +7,7 @@ import numpy as np
 
 from workings.algorithms.distribution import Distribution
 from workings.documents.chunk import Chunk, as_bytes, unify_line_ends
-from workings.lm.estimators.base import Estimator
+from workings.lm.algorithms.base import Estimator
 from workings.lm.trie import UNSEEN, Matches
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon
 

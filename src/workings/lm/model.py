@@ -21,14 +21,15 @@ from workings.documents.chunk import Chunk, as_bytes, map_chunks
 from workings.documents.corpus import Data, Reading
 from workings.documents.training import Shelf, TrainingText
 from workings.explain.working import Step, Working
-from workings.lm import arpa_reader, arpa_writer, explanation, given_tables, pruning
+from workings.lm import explanation, given_tables, pruning
+from workings.lm.algorithms.base import Estimator, Markers
+from workings.lm.algorithms.counted import Counted, unpack_counted
+from workings.lm.algorithms.listed import Arpa, GivenProbabilities
+from workings.lm.algorithms.smoothing import ALGORITHMS, Smoothing, SmoothingOptions, canonical
 from workings.lm.comparison import Comparison
 from workings.lm.counting import MAX_ORDER, count_corpus
 from workings.lm.estimation import estimate, fit_weights
-from workings.lm.estimators.base import Estimator, Markers
-from workings.lm.estimators.counted import Counted, unpack_counted
-from workings.lm.estimators.listed import Arpa, GivenProbabilities
-from workings.lm.estimators.smoothing import ALGORITHMS, Smoothing, SmoothingOptions, canonical
+from workings.lm.formats import arpa_reader, arpa_writer
 from workings.lm.histories import Histories
 from workings.lm.language_model import LanguageModel
 from workings.lm.scorer import Scorer

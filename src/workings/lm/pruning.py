@@ -5,13 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from workings.algorithms.positions import even_ranges
-from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array, Ragged, padded
 from workings.core.errors import UsageError
 from workings.core.spill import Spool, scratch
 from workings.lm.counts import Counts, Pruned
 from workings.lm.trie import Trie
+from workings.structures.positions import even_ranges
+from workings.structures.wordtable import Spans, WordTable
 
 _NGRAMS_AT_ONCE = 1 << 19
 _ROW_BYTES = 3 * 8

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.sorting import RADIX, sort_by_high_half
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import LOW_HALF, signed
 from workings.core.spill import scratch
 from workings.lm.assembly import LARGE, SMALL, Branch, Slice
+from workings.structures.sorting import RADIX, sort_by_high_half
 from workings.tokenizer.lexicon import BOUNDARY
 
 

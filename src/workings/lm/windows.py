@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.positions import positions_by_key
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, signed, unsigned
+from workings.structures.positions import positions_by_key
 
 _IDS_PER_JOB = 1 << 20
 _MOST_JOBS = 1 << 12

@@ -12,7 +12,7 @@ from workings.core.errors import UsageError, require_choice
 from workings.core.exact import Number, as_written
 from workings.explain.values import Quoted, Value
 from workings.explain.working import Arcs, Formula, Note, Step, Table, Working
-from workings.parser.decoders import chu_liu_edmonds, collins, eisner
+from workings.parser.algorithms import chu_liu_edmonds, collins, eisner
 
 DECODERS = ("eisner", "eisner-shared", "collins", "chu-liu-edmonds")
 _LONGEST_EXACT, _LONGEST_SHOWN = 30, 14

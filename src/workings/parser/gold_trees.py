@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workings.algorithms.chain import Items
 from workings.algorithms.features import MOST_CLASSES
+from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError
 from workings.core.progress import log
 from workings.documents.treebank import BLANK, Sentence
 from workings.explain.values import quote
 from workings.parser import lifting
-from workings.parser.systems import Gold
+from workings.parser.algorithms.transition_systems import Gold
 from workings.parser.trees import first_fault
 
 _FEWEST_MARKED = 4  # a rarer lifted label could not be learned, and would only slow the others down

@@ -11,18 +11,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workings.algorithms.chain import Chain, Items
 from workings.algorithms.features import Features, Weights, find_cells, reward_all, templates_of
+from workings.algorithms.structured_perceptron import Chain, Items
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
 from workings.core.stored import Stored
 from workings.explain.working import Step
+from workings.parser.algorithms.transition_systems import Gold
+from workings.parser.attributes import TRAITS, usable
 from workings.parser.best_tree import BestTree, decode
-from workings.parser.systems import Gold
-from workings.parser.traits import TRAITS, usable
-from workings.tagger.perceptron import unpack_chain
+from workings.treebank.perceptron import unpack_chain
 
 LONGEST_SENTENCE = 2000
 _TEMPLATES = templates_of("""

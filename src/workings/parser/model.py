@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import Any, Self
 
-from workings.algorithms.chain import Items
 from workings.algorithms.features import MOST_CLASSES
+from workings.algorithms.structured_perceptron import Items
 from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Card
@@ -17,16 +17,16 @@ from workings.documents.treebank import Sentence
 from workings.explain.results import Figures
 from workings.explain.working import Note, Section, Step
 from workings.parser import lifting, training
+from workings.parser.attributes import items_of
 from workings.parser.gold_trees import GoldTrees, check_heads
 from workings.parser.training import Builder
-from workings.parser.traits import items_of
-from workings.tagger import scores
 from workings.tagger.annotator import Annotator
 from workings.tagger.model import Tagger
-from workings.tagger.perceptron import Perceptron
-from workings.tagger.splitter import Splitter
-from workings.tagger.tagset import Text
 from workings.tagger.training import Plan, facts, held_out
+from workings.treebank import scorer as scores
+from workings.treebank.perceptron import Perceptron
+from workings.treebank.splitter import Splitter
+from workings.treebank.tagset import Text
 from workings.vectors.model import Vectors
 
 

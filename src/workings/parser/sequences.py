@@ -12,8 +12,19 @@ from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice, require_range
 from workings.explain.values import Value
 from workings.explain.working import Table
-from workings.parser import systems
-from workings.parser.systems import BELOW, DEPENDENT, DEPTH, FRONT, HEAD, MOVES, SHIFT, SYSTEMS, TOP, Gold
+from workings.parser.algorithms import transition_systems as systems
+from workings.parser.algorithms.transition_systems import (
+    BELOW,
+    DEPENDENT,
+    DEPTH,
+    FRONT,
+    HEAD,
+    MOVES,
+    SHIFT,
+    SYSTEMS,
+    TOP,
+    Gold,
+)
 from workings.parser.trees import MOST_LISTED, Heads, is_projective
 
 _SHOWN_OF_STACK = 4

@@ -11,15 +11,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.chain import Items
 from workings.algorithms.features import Features, Weights, find_cells, reward_all, sum_rows, templates_of
 from workings.algorithms.rows import aligned_matrix
+from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
-from workings.parser import systems
-from workings.parser.systems import BELOW, CHILD, FRONT, ITEM, LEFT, NEXT_CHILD, RIGHT, RIGHT_ARC, SHIFT, TOP, is_legal
-from workings.parser.traits import TRAITS
+from workings.parser.algorithms import transition_systems as systems
+from workings.parser.algorithms.transition_systems import (
+    BELOW,
+    CHILD,
+    FRONT,
+    ITEM,
+    LEFT,
+    NEXT_CHILD,
+    RIGHT,
+    RIGHT_ARC,
+    SHIFT,
+    TOP,
+    is_legal,
+)
+from workings.parser.attributes import TRAITS
 
 MOVE_TEMPLATES = templates_of("""
     bias, s0.word, s0.tag, s0.word s0.tag, s0.morph, s0.lemma s0.pos, s1.word, s1.tag, s1.word s1.tag, s1.morph, b0.word

@@ -6,23 +6,23 @@ from typing import Any
 
 import numpy as np
 
-from workings.algorithms.chain import Items
 from workings.algorithms.features import Weights
+from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.jobs import Workers
 from workings.core.model import Card
 from workings.core.progress import progress
 from workings.documents.treebank import Sentence
+from workings.parser.algorithms.transition_systems import SYSTEMS
+from workings.parser.attributes import FORGOTTEN
 from workings.parser.best_tree import DECODERS
 from workings.parser.gold_trees import GoldTrees
 from workings.parser.graph import GraphParser
-from workings.parser.systems import SYSTEMS
-from workings.parser.traits import FORGOTTEN
 from workings.parser.transition import WIDEST_BEAM, TransitionParser
 from workings.tagger.model import Tagger
-from workings.tagger.splitter import Splitter
 from workings.tagger.training import Plan, copy_numbers
+from workings.treebank.splitter import Splitter
 
 ALGORITHMS = (*SYSTEMS, *DECODERS)
 FOLDS = 5

@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from workings.algorithms.chain import Items
 from workings.algorithms.features import Features, Weights
+from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
 from workings.core.stored import Stored
 from workings.explain.values import Value
 from workings.explain.working import Note, Step, Table
-from workings.parser import sequences, state_features, systems
-from workings.parser.search import Beam, learn_greedily, run_beam
+from workings.parser import sequences, state_features
+from workings.parser.algorithms import transition_systems as systems
+from workings.parser.algorithms.beam_search import Beam, learn_greedily, run_beam
+from workings.parser.algorithms.transition_systems import LEFT_ARC, MOVES, RIGHT_ARC, SHIFT, Gold
+from workings.parser.attributes import usable
 from workings.parser.state_features import LABEL_TEMPLATES, MOVE_TEMPLATES, Scorer, View, for_system
-from workings.parser.systems import LEFT_ARC, MOVES, RIGHT_ARC, SHIFT, Gold
-from workings.parser.traits import usable
 from workings.tagger import annotator
 
 WIDEST_BEAM, LONGEST_SENTENCE = 1024, 20_000

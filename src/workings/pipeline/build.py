@@ -20,7 +20,7 @@ from workings.documents.holdout import SHARE, canonical, hold_out
 from workings.documents.labelled import LabelledData, read_labelled
 from workings.documents.training import TrainingText
 from workings.documents.treebank import BLANK
-from workings.grammar.brackets import Trees, read_trees
+from workings.grammar.formats.brackets import Trees, read_trees
 from workings.grammar.model import Grammar
 from workings.grammar.tree import Tree
 from workings.lm.counting import MAX_ORDER

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from workings.core.arrays import Array
-from workings.lm.estimators.counted import Counted
+from workings.lm.algorithms.counted import Counted
 from workings.lm.model import NgramModel
 from workings.lm.trie import UNSEEN
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN

@@ -18,7 +18,7 @@ from workings.core.stored import Stored
 from workings.documents.chunk import as_bytes, as_text
 from workings.documents.small_tables import numbered_lines
 from workings.explain.values import quote
-from workings.speller.hunspell import read_hunspell
+from workings.speller.formats.hunspell import read_hunspell
 from workings.words.splitting import Words
 
 DictionarySource = PathLike | Mapping[str, float] | Iterable[str] | Iterable[os.PathLike[str]]

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array
 from workings.documents.chunk import Chunk, as_text
 from workings.speller import negations
@@ -19,6 +18,7 @@ from workings.speller.ranking import TINY_COUNT, Evidence, Ranker
 from workings.speller.running_text import RunningText
 from workings.speller.slips import drop_halves_of_fixed_phrases, is_fixed_phrase
 from workings.speller.vocabulary import Vocabulary, is_word
+from workings.structures.wordtable import Spans
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
 
 _CURLY_APOSTROPHE = regex.compile(r"\w’\w|[“”]")

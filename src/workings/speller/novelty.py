@@ -4,11 +4,11 @@ import numpy as np
 
 from workings.core.arrays import Array, Ragged
 from workings.core.stored import Stored
+from workings.lm.algorithms.base import Markers
+from workings.lm.algorithms.kneser_ney import KneserNey
+from workings.lm.algorithms.smoothing import Smoothing
 from workings.lm.counting import count_ngrams
 from workings.lm.counts import Counts
-from workings.lm.estimators.base import Markers
-from workings.lm.estimators.kneser_ney import KneserNey
-from workings.lm.estimators.smoothing import Smoothing
 from workings.tokenizer.lexicon import with_boundaries
 
 _ORDER = 6

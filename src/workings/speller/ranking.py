@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, Ragged
 from workings.core.jobs import Workers
 from workings.documents.chunk import as_bytes
@@ -26,6 +25,7 @@ from workings.speller.novelty import Novelty
 from workings.speller.ranked import Ranked, Slip
 from workings.speller.slips import CONTRACTION_COST, Marks, Misspellings, Spaces
 from workings.speller.vocabulary import Vocabulary
+from workings.structures.wordtable import Spans
 from workings.tokenizer.lexicon import UNKNOWN
 
 TINY_COUNT = 1e-300

@@ -3,10 +3,10 @@
 import numpy as np
 import regex
 
-from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array, Ragged, offsets_of, padded
 from workings.documents.chunk import Chunk, as_text
 from workings.speller.vocabulary import Vocabulary, is_word
+from workings.structures.wordtable import Spans, WordTable
 from workings.tokenizer.lexicon import BOUNDARY
 from workings.words.splitting import Words
 

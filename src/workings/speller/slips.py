@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, Ragged
 from workings.documents.chunk import as_bytes
 from workings.speller.context import NO_TOKEN
 from workings.speller.ranked import Ranked, Slip
 from workings.speller.vocabulary import Vocabulary
+from workings.structures.wordtable import Spans
 from workings.tokenizer.lexicon import UNKNOWN
 
 _ACCENT_COST, CONTRACTION_COST, _POSSESSIVE_COST = 3.0, 0.5, 7.0

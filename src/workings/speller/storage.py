@@ -4,8 +4,8 @@ import numpy as np
 
 from workings.core.model import Card
 from workings.core.stored import Stored
-from workings.lm.estimators.base import Markers
-from workings.lm.estimators.counted import Counted
+from workings.lm.algorithms.base import Markers
+from workings.lm.algorithms.counted import Counted
 from workings.lm.model import NgramModel
 from workings.speller.channel import Channel
 from workings.speller.context import ORDER, Context

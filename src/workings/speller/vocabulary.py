@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
-from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array, Ragged, offsets_of, padded
 from workings.documents.chunk import Chunk, as_bytes, as_text
 from workings.documents.wrapping import UNSPACED
@@ -13,6 +12,7 @@ from workings.speller import negations
 from workings.speller.candidates import LONGEST_WORD
 from workings.speller.context import NO_TOKEN, Context
 from workings.speller.dictionaries import WordList
+from workings.structures.wordtable import Spans, WordTable
 from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN
 from workings.words.splitting import Words
 

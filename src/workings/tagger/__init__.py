@@ -1,1 +1,1 @@
-"""Tagging, lemmas, and the splitting of raw text into sentences and words."""
+"""Tagging and lemmas."""

@@ -17,9 +17,9 @@ from workings.documents.sentences.abbreviations import GivenAbbreviations, read_
 from workings.documents.treebank import Document, Sentence
 from workings.explain.results import Figures
 from workings.explain.working import Step, Working
-from workings.tagger import scores
-from workings.tagger.explanation import sentence_working
-from workings.tagger.splitter import Split, Splitter
+from workings.treebank import scorer as scores
+from workings.treebank.explanation import sentence_working
+from workings.treebank.splitter import Split, Splitter
 
 _WORDS_PER_JOB, _MOST_WORDS_EXPLAINED = 2500, 300
 Numbered = list[tuple[int, Sentence]]

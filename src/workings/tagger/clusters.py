@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
 
 from workings.core.arrays import Array
-from workings.tagger.traits import normal, plain
+from workings.treebank.attributes import normal, plain
 from workings.vectors.model import Vectors
 from workings.vectors.space import unit
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from workings.algorithms.trellis import Lattice, Trellis, forward_backward, viterbi
+from workings.algorithms.viterbi import Lattice, Trellis, forward_backward, viterbi
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice
 from workings.core.exact import Number, as_written
@@ -21,8 +21,8 @@ from workings.core.stored import Stored
 from workings.documents.small_tables import read_toml
 from workings.explain.values import quote
 from workings.explain.working import Formula, Note, Step
-from workings.tagger import explanation
-from workings.tagger.tagset import Tagset, Text
+from workings.treebank import explanation
+from workings.treebank.tagset import Tagset, Text
 
 START, END = "BOS", "EOS"
 Tables = Mapping[str, Mapping[str, Number]]

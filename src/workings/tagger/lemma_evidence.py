@@ -6,9 +6,9 @@ from enum import Enum, auto
 from itertools import chain
 from typing import NamedTuple
 
-from workings.algorithms.chain import UNKNOWN
+from workings.algorithms.structured_perceptron import UNKNOWN
 from workings.documents.treebank import BLANK, Sentence
-from workings.tagger.spelling import plain_spelling
+from workings.treebank.spelling import plain_spelling
 from workings.words.casing import lower_case
 
 _FEWEST_USES_OF_A_SHORTHAND, _MOST_UNEXPLAINED_LETTERS = 2, 2

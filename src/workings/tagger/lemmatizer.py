@@ -11,9 +11,9 @@ from workings.core.stored import Stored
 from workings.documents.treebank import Sentence
 from workings.tagger.lemma_evidence import Entry, Evidence
 from workings.tagger.paradigms import Paradigms
-from workings.tagger.spelling import is_in_plain_spelling, plain_spelling
-from workings.tagger.tagset import Tag
-from workings.tagger.traits import normal
+from workings.treebank.attributes import normal
+from workings.treebank.spelling import is_in_plain_spelling, plain_spelling
+from workings.treebank.tagset import Tag
 from workings.words.casing import lower_case
 
 # A hashtag or an emoticon; a handle, an e-mail address or an identifier; a URL or a path; a domain or a file.

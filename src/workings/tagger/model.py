@@ -15,14 +15,15 @@ from workings.documents.sentences.abbreviations import GivenAbbreviations, read_
 from workings.documents.treebank import Sentence, column_name
 from workings.explain.results import Figures
 from workings.explain.working import Step, Tokens
-from workings.tagger import scores, training
+from workings.tagger import training
+from workings.tagger.algorithms.hmm import Hmm
 from workings.tagger.annotator import Annotator, require_length
 from workings.tagger.given_tables import GivenTables, Tables
-from workings.tagger.hmm import Hmm
 from workings.tagger.lemmatizer import Lemmatizer
-from workings.tagger.perceptron import Perceptron
-from workings.tagger.splitter import Splitter
-from workings.tagger.tagset import Tagset, Text
+from workings.treebank import scorer as scores
+from workings.treebank.perceptron import Perceptron
+from workings.treebank.splitter import Splitter
+from workings.treebank.tagset import Tagset, Text
 from workings.vectors.model import Vectors
 
 Labeller = Perceptron | Hmm | GivenTables

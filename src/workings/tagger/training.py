@@ -13,11 +13,11 @@ from workings.core.files import PathLike
 from workings.core.registry import load_as
 from workings.documents.chunk import as_bytes
 from workings.documents.treebank import BLANK, Sentence
-from workings.tagger.hmm import MOST_TRIGRAM_TAGS, Hmm
+from workings.tagger.algorithms.hmm import MOST_TRIGRAM_TAGS, Hmm
 from workings.tagger.lemmatizer import Lemmatizer
-from workings.tagger.perceptron import Perceptron
-from workings.tagger.tagset import Tagset, Text, choose_columns
-from workings.tagger.traits import normal
+from workings.treebank.attributes import normal
+from workings.treebank.perceptron import Perceptron
+from workings.treebank.tagset import Tagset, Text, choose_columns
 from workings.vectors.model import Vectors
 
 ALGORITHMS = ("perceptron", "hmm")

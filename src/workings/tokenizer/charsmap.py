@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.bytetrie import ByteTrie, longest_match
 from workings.core.arrays import Array, padded
 from workings.core.kernel import kernel
 from workings.core.machine import signed, unsigned
+from workings.structures.bytetrie import ByteTrie, longest_match
 from workings.tokenizer.home_unicode import NEW_MARKS
 from workings.tokenizer.normalizers import CompiledNormalizer, put
 from workings.words.characters import UNASSIGNED, code_point, installed_characters, mask_of

@@ -9,13 +9,13 @@ import numpy as np
 from workings.core.arrays import Array, Ragged
 from workings.documents.chunk import Chunk
 from workings.tokenizer.added import AddedTokens
-from workings.tokenizer.bpe import Bpe
+from workings.tokenizer.algorithms.bpe import Bpe
+from workings.tokenizer.algorithms.unigram import Unigram
+from workings.tokenizer.algorithms.wordpiece import WordPiece
 from workings.tokenizer.components import steps_of
 from workings.tokenizer.description import Description
 from workings.tokenizer.normalizers import Normalizer, Prefix, as_documents, own_origins
 from workings.tokenizer.segmenter import Segmenter
-from workings.tokenizer.unigram import Unigram
-from workings.tokenizer.wordpiece import WordPiece
 from workings.words.cache import CachedEncoder
 from workings.words.pieces import Pieces
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.positions import tally
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import NothingToLearnError
 from workings.core.kernel import kernel
@@ -15,6 +14,7 @@ from workings.core.machine import unsigned
 from workings.core.spill import Spool, scratch
 from workings.documents.chunk import map_chunks
 from workings.documents.training import TrainingText
+from workings.structures.positions import tally
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, Units
 from workings.words.counting import Tallies, Tally, WordCounts, count_anywhere
 from workings.words.splitting import Words

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.errors import UsageError
 from workings.core.exact import parse_number
@@ -21,6 +20,7 @@ from workings.core.registry import load_as
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.documents.corpus import Corpus
+from workings.structures.wordtable import Spans, WordTable
 from workings.tokenizer.model import Tokenizer
 from workings.tokenizer.spelling import readable
 from workings.words.cache import CachedEncoder

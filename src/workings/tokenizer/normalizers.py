@@ -9,11 +9,11 @@ from os.path import commonprefix
 import numpy as np
 import regex
 
-from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, Ragged, grown, offsets_of, padded
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, signed, trailing_zeros, unsigned
 from workings.documents.chunk import Chunk, as_bytes, as_text
+from workings.structures.wordtable import Spans
 from workings.words.characters import CODE_POINTS, code_point
 
 _NEWLINE = ord("\n")

@@ -5,11 +5,11 @@ from typing import Protocol
 
 import numpy as np
 
-from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, padded, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
 from workings.documents.chunk import Chunk
+from workings.structures.wordtable import Spans
 from workings.tokenizer import scanners
 from workings.words.characters import CODE_POINTS, JOINER, LETTER, MARK, NUMBER, Characters, code_point
 from workings.words.patterns import Pattern

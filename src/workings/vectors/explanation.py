@@ -10,8 +10,8 @@ from workings.core.errors import UsageError
 from workings.explain.values import Quoted, Value, quote, show
 from workings.explain.working import Formula, Note, Step, Table, Working
 from workings.vectors import queries
+from workings.vectors.algorithms.hierarchical import huffman_paths
 from workings.vectors.evaluation import mean_cosines
-from workings.vectors.prediction.hierarchical import huffman_paths
 from workings.vectors.space import Space
 
 SHOWN = 8
@@ -144,7 +144,7 @@ def contexts(space: Space, objective: str | None, rows: Sequence[int], base: flo
 
 
 def ppmi_cell(space: Space, settings: dict[str, Any], word: str, context: str) -> Working:
-    from workings.vectors.cooccurrence import Pmi
+    from workings.vectors.algorithms.cooccurrence import Pmi
 
     if space.cooccurrences is None:
         raise UsageError("these vectors keep no counts", "Train with --algorithm ppmi.")

@@ -22,8 +22,10 @@ from workings.explain.values import quote
 from workings.explain.working import Note, Working
 from workings.tokenizer.indexing import Choice, index_corpus
 from workings.tokenizer.lexicon import FIRST_ENTRY, Units, UnitsChoice, choose_units, unwraps
-from workings.vectors import debiasing, evaluation, explanation, formats, plots, queries, step_working
-from workings.vectors.prediction.sampling import noise_distribution
+from workings.vectors import evaluation, explanation, plots, queries, step_working
+from workings.vectors.algorithms import debiasing
+from workings.vectors.algorithms.sampling import noise_distribution
+from workings.vectors.formats import word2vec as formats
 from workings.vectors.queries import Ranking
 from workings.vectors.settings import ALGORITHMS, Options, Settings, check_stored, checked, fitting_min_count
 from workings.vectors.space import Space, unit
@@ -454,7 +456,7 @@ class Vectors(Model):
         encoding
             That of the file.
         """
-        from workings.vectors import retrofitting
+        from workings.vectors.algorithms import retrofitting
 
         require_range(0.001, 1000, alpha=alpha, beta=beta)
         links = retrofitting.links_of(self.space, read_groups(lexicon, encoding))
@@ -491,7 +493,7 @@ class Vectors(Model):
         encoding
             That of the files.
         """
-        from workings.vectors import bilingual
+        from workings.vectors.algorithms import bilingual
 
         require_range(0.001, 1000, alpha=alpha, beta=beta)
         require_range(0, induce=induce)

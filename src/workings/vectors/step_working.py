@@ -11,10 +11,10 @@ from workings.core.machine import single
 from workings.explain.values import Quoted, quote
 from workings.explain.working import Formula, Note, Step, Table, Working
 from workings.vectors import queries
+from workings.vectors.algorithms.hierarchical import huffman_paths
+from workings.vectors.algorithms.softmax import log_softmax, softmax_step
+from workings.vectors.algorithms.step import Terms, descend
 from workings.vectors.explanation import SHOWN, names, vectors_table
-from workings.vectors.prediction.hierarchical import huffman_paths
-from workings.vectors.prediction.softmax import log_softmax, softmax_step
-from workings.vectors.prediction.step import Terms, descend
 from workings.vectors.space import Space
 
 

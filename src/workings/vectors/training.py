@@ -13,14 +13,14 @@ from workings.core.errors import NothingToLearnError, UsageError
 from workings.core.jobs import Workers
 from workings.tokenizer.indexing import Indexed
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon
-from workings.vectors import glove, svd
-from workings.vectors.cooccurrence import Pmi, Sparse, count_cooccurrences, with_values
-from workings.vectors.prediction.cbow import Cbow
-from workings.vectors.prediction.hierarchical import HierarchicalSoftmax
-from workings.vectors.prediction.negative_sampling import NegativeSampling
-from workings.vectors.prediction.objective import Objective
-from workings.vectors.prediction.skipgram import SkipGram
-from workings.vectors.prediction.softmax import MOST_WORDS, FullSoftmax
+from workings.vectors.algorithms import glove, svd
+from workings.vectors.algorithms.cbow import Cbow
+from workings.vectors.algorithms.cooccurrence import Pmi, Sparse, count_cooccurrences, with_values
+from workings.vectors.algorithms.hierarchical import HierarchicalSoftmax
+from workings.vectors.algorithms.negative_sampling import NegativeSampling
+from workings.vectors.algorithms.objective import Objective
+from workings.vectors.algorithms.skip_gram import SkipGram
+from workings.vectors.algorithms.softmax import MOST_WORDS, FullSoftmax
 from workings.vectors.settings import Settings
 from workings.vectors.space import Space
 

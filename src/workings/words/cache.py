@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import DTypeLike
 
-from workings.algorithms.wordtable import WordTable
 from workings.core.arrays import Array, Ragged, grown
 from workings.core.jobs import Lender
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
+from workings.structures.wordtable import WordTable
 from workings.words.pieces import Pieces
 
 _MOST_WORDS = 1 << 21

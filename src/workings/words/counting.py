@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.positions import positions_by_key
-from workings.algorithms.wordtable import Spans, WordTable
 from workings.core import memory
 from workings.core.arrays import PADDING, Array, Ragged, grown, offsets_of
 from workings.core.jobs import Lender, thread_count
@@ -22,6 +20,8 @@ from workings.core.spill import Runs, Spool
 from workings.documents.chunk import Chunk, map_chunks
 from workings.documents.fingerprint import Fingerprint
 from workings.documents.training import TrainingText
+from workings.structures.positions import positions_by_key
+from workings.structures.wordtable import Spans, WordTable
 from workings.words.pieces import Pieces
 
 _PARTS = 64

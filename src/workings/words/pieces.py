@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array
+from workings.structures.wordtable import Spans
 
 
 class Pieces(NamedTuple):

@@ -5,10 +5,10 @@ Every text ends in a newline and padding, so no loop here needs to watch for its
 
 import numpy as np
 
-from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, eight_bytes, trailing_zeros, unsigned
+from workings.structures.wordtable import Spans
 from workings.words.characters import (
     CONNECTOR,
     CONSONANT,

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
-from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, Ragged, padded, read_only
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
@@ -18,6 +17,7 @@ from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, as_text
 from workings.documents.wrapping import UNSPACED
+from workings.structures.wordtable import Spans
 from workings.words.casing import has_dotless_i, looks_turkish, lower_case
 from workings.words.characters import DIGIT, WORD_LETTER, Characters, installed_characters
 from workings.words.normal_forms import normalize

@@ -6,7 +6,6 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from workings.algorithms.wordtable import Spans, WordTable
 from workings.core.arguments import checks_arguments
 from workings.core.arrays import Array, Ragged, grown
 from workings.core.cluster import Scheduler, connected
@@ -16,6 +15,7 @@ from workings.documents.training import TrainingText
 from workings.explain import html
 from workings.explain.results import facts_table
 from workings.explain.working import Tokens, Working
+from workings.structures.wordtable import Spans, WordTable
 from workings.words.counting import Tallies, Tally, WordCounts, count_anywhere
 from workings.words.power_laws import PowerLaw, law_plot
 from workings.words.splitting import Words

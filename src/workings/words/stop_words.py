@@ -7,11 +7,11 @@ from statistics import median
 
 import numpy as np
 
-from workings.algorithms.wordtable import Spans
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.files import PathLike
 from workings.documents.chunk import as_text
 from workings.documents.corpus import Corpus
+from workings.structures.wordtable import Spans
 from workings.words.cache import CachedEncoder
 from workings.words.pieces import Pieces
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from workings.classifier.learners import logistic, perceptron
+from workings.classifier.algorithms import logistic, perceptron
 from workings.classifier.model import Classifier
 from workings.core.errors import UsageError, require_choice
 from workings.core.exact import log10, softmax

@@ -10,8 +10,8 @@ from workings.core.errors import UsageError
 from workings.explain.working import Section
 from workings.speller.distance import edit_distance
 from workings.tagger.given_tables import GivenTables
-from workings.tagger.tagset import Tagset
 from workings.teaching.problem import Number, Problem, Solution, Text, about, tables_in, tenths
+from workings.treebank.tagset import Tagset
 
 _PAIRS = "form from, cart cat, brain grain, table cable, stone note, plant lane, drive diver, sport port, water later"
 _MOST_TIES = 2000

@@ -9,8 +9,8 @@ from pydantic import Field
 from workings.core.errors import UsageError
 from workings.explain.working import Arcs, Formula, Note, Section, Step, Table
 from workings.parser import sequences, trees
+from workings.parser.algorithms.transition_systems import SYSTEMS
 from workings.parser.best_tree import best_tree
-from workings.parser.systems import SYSTEMS
 from workings.teaching.problem import Number, Problem, Solution, Text, about, tenths
 
 System = Literal["arc-standard", "arc-hybrid"]
@@ -49,7 +49,7 @@ class Cky(Problem):
 
     def _model(self, parents: int = 0) -> Any:
         # Imported here, so that the other kinds do not wait for SciPy.
-        from workings.grammar.brackets import parse_brackets
+        from workings.grammar.formats.brackets import parse_brackets
         from workings.grammar.model import Grammar
 
         if self.grammar:

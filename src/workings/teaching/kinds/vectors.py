@@ -13,9 +13,8 @@ from workings.core.errors import UsageError, require_choice
 from workings.core.exact import softmax
 from workings.explain.working import Formula, Note, Section, Step, Table
 from workings.teaching.problem import Count, Matrix, Number, Problem, Solution, Text, Vector, about, floats, small
-from workings.vectors import debiasing, retrofitting
+from workings.vectors.algorithms import debiasing, hierarchical, retrofitting, sampling
 from workings.vectors.model import Vectors
-from workings.vectors.prediction import hierarchical, sampling
 from workings.vectors.space import unit
 
 Named = dict[Text, Vector]

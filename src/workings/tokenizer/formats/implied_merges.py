@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from workings.algorithms.wordtable import ABSENT, Spans, WordTable
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
-from workings.tokenizer.bpe import Bpe
+from workings.structures.wordtable import ABSENT, Spans, WordTable
+from workings.tokenizer.algorithms.bpe import Bpe
 from workings.tokenizer.description import Description
 
 _LONGEST_TOKEN = 4096  # the time for one grows with the square of its length

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.pairmap import empty_map, pair_key, prefetch_pair, slot_of, value_of
 from workings.core.arrays import Array, Ragged, grown
 from workings.core.errors import UsageError
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
+from workings.structures.pairmap import empty_map, pair_key, prefetch_pair, slot_of, value_of
 
 MAX_SYMBOLS = 16_000_000  # a cell has 24 bits for one, and a batch of merges may go past the number wanted
 # The columns of `pairs`.

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.pairmap import number_pairs
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
@@ -17,6 +16,7 @@ from workings.core.machine import prefetch, unsigned
 from workings.core.progress import progress
 from workings.explain.values import Quoted
 from workings.explain.working import Section, Table
+from workings.structures.pairmap import number_pairs
 from workings.tokenizer.spelling import readable
 from workings.tokenizer.training.history import History
 from workings.tokenizer.training.symbols import Symbols

@@ -1,0 +1,1 @@
+"""Finding a sentence's trees: CKY, and inside–outside for latent grammars."""

@@ -1,0 +1,1 @@
+"""Trees and rules as other tools write them."""

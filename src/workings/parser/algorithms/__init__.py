@@ -1,0 +1,1 @@
+"""Finding a dependency tree: a file for each algorithm."""

@@ -1,0 +1,1 @@
+"""Cutting a word into tokens: a file for each algorithm. Their trainers are in `training`."""

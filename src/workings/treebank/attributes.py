@@ -1,0 +1,136 @@
+"""What a tagger can see of a word: its spelling, and the tags that it had in training."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, repeat
+
+import numpy as np
+
+from workings.algorithms.features import codes
+from workings.core.arrays import Array
+from workings.core.stored import Stored
+from workings.structures.wordtable import Spans, WordTable
+from workings.treebank.spelling import is_in_plain_spelling, plain_spelling
+from workings.treebank.tagset import Tag
+from workings.words.casing import lower_case
+from workings.words.normal_forms import normalize
+
+_DIGIT, _REPEATS = re.compile(r"\d"), re.compile(r"(?<=(.))\1+")
+_LEAST_SHARE, _FREQUENT = 0.05, 8
+UNSEEN = "unseen"
+_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+class _Shapes(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        category = unicodedata.category(chr(code))
+        shape = {"Lu": "X", "Lt": "X", "Ll": "x", "Lo": "o", "Nd": "9", "Mn": "", "Mc": ""}.get(category, chr(code))
+        return self.setdefault(code, shape)
+
+
+_SHAPES = _Shapes()
+
+
+def shape(word: str) -> str:
+    """`Xx-9` for `Covid-19`."""
+    return "x" if word.isalpha() and word.islower() else _REPEATS.sub("", word.translate(_SHAPES))
+
+
+def normal(word: str) -> str:
+    """In NFC, and with the plain quotation marks that treebanks and texts mix with curled ones."""
+    return word if word.isascii() else normalize("NFC", word).translate(_QUOTES)
+
+
+def plain(word: str) -> str:
+    return word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower())
+
+
+@dataclass(frozen=True)
+class WordTraits:
+    """`usual` has each form's most common tag; `kinds`, each plain word's tags in the first column.
+
+    Those of format 1 are not `in_plain_spelling`: to them, a word with a ligature is another word.
+    """
+
+    usual: Mapping[str, str]
+    kinds: Mapping[str, str]
+    clusters: Mapping[str, str]
+    in_plain_spelling: bool = True
+
+    @classmethod
+    def learn(cls, counts: Mapping[tuple[str, Tag], int], clusters: Mapping[str, str]) -> "WordTraits":
+        """From the counts of (form, tag)."""
+        usual, by_word = {}, defaultdict[str, Counter[str]](Counter)
+        merged = Counter[tuple[str, Tag]]()
+        for (form, tag), count in counts.items():
+            merged[plain_spelling(form), tag] += count
+        for (form, tag), count in sorted(merged.items(), key=lambda item: item[1]):
+            usual[form] = " ".join(tag)
+            by_word[plain(lower_case(form))][tag[0]] += count
+        kinds = {}
+        for word, tags in by_word.items():
+            total = tags.total()
+            likely = [tag for tag, count in tags.most_common(3) if count >= _LEAST_SHARE * total]
+            kinds[word] = "/".join(likely) + "?" * (total < _FREQUENT)
+        return cls(usual, kinds, clusters)
+
+    def word(self, form: str) -> str:
+        """The trait `word` alone, for a parser."""
+        return plain(lower_case(plain_spelling(form)) if self.in_plain_spelling else normal(form))
+
+    def describe(self, words: Sequence[str]) -> dict[str, list[str]]:
+        forms = list(map(plain_spelling if self.in_plain_spelling else normal, words))
+        plains = list(map(plain, map(lower_case, forms) if self.in_plain_spelling else forms))
+        traits = {"form": forms, "word": plains, "shape": list(map(shape, forms))}
+        traits |= {f"prefix{n}": [word[:n] for word in plains] for n in (1, 2, 3, 4)}
+        traits |= {f"suffix{n}": [word[-n:] for word in plains] for n in (1, 2, 3, 4, 5)}
+        traits["usual"] = list(map(self.usual.get, forms, repeat(UNSEEN)))
+        traits["kinds"] = list(map(self.kinds.get, plains, repeat(UNSEEN)))
+        traits["stem"] = ["" if word in self.kinds else self._stem(word) for word in plains]
+        if self.clusters:
+            traits["cluster"] = list(map(self.clusters.get, plains, repeat(UNSEEN)))
+            traits["region"] = [cluster.partition(".")[0] for cluster in traits["cluster"]]
+        return traits
+
+    def table(self, words: Sequence[str]) -> Array:
+        """A row of codes for each word."""
+        rows, known = self._known
+        numbers = rows.find(Spans.of_texts(words))
+        table, new = known[numbers], np.flatnonzero(numbers < 0)
+        table[new] = self.fresh_table([words[place] for place in new.tolist()])
+        return table
+
+    def fresh_table(self, words: Sequence[str]) -> Array:
+        rows = {word: row for row, word in enumerate(dict.fromkeys(words))}
+        traits = self.describe(list(rows))
+        table = codes(list(chain.from_iterable(traits.values()))).reshape(len(traits), len(rows))
+        return table.T[[rows[word] for word in words]]
+
+    def pack(self) -> Stored:
+        stored = Stored({"in_plain_spelling": self.in_plain_spelling})
+        for name in ("usual", "kinds", "clusters"):
+            stored.add_rows(name, sorted(getattr(self, name).items()))
+        return stored
+
+    @classmethod
+    def unpack(cls, stored: Stored) -> "WordTraits":
+        usual, kinds, clusters = (dict(stored.rows(name, tuple[str, str])) for name in ("usual", "kinds", "clusters"))
+        return cls(usual, kinds, clusters, is_in_plain_spelling(stored))
+
+    def _stem(self, word: str) -> str:
+        """For a new word: the tags of the longest known one that it starts with, and what is left over."""
+        for cut in range(1, min(len(word) - 2, 5)):
+            if kinds := self.kinds.get(word[:-cut]):
+                return f"{kinds.partition('/')[0].rstrip('?')}+{word[-cut:]}"
+        return ""
+
+    @cached_property
+    def _known(self) -> tuple[WordTable, Array]:
+        forms = list(dict.fromkeys(["", *self.usual]))
+        rows = WordTable()
+        rows.add(Spans.of_texts(forms))
+        return rows, self.fresh_table(forms)

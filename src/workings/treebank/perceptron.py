@@ -1,0 +1,100 @@
+"""A tagger that weighs a word's spelling and its neighbours: the structured perceptron over their traits."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from workings.algorithms.features import codes, templates_of
+from workings.algorithms.structured_perceptron import UNKNOWN, Chain, Items, reference
+from workings.core.arrays import Array
+from workings.core.stored import Stored
+from workings.explain.working import Note, Step
+from workings.treebank import explanation
+from workings.treebank.attributes import WordTraits, normal
+from workings.treebank.tagset import Tagset, Text
+
+TEMPLATES = templates_of("""
+    bias, form, word, shape, usual, kinds, stem, shape kinds, shape suffix2, kinds suffix2
+    prefix1, prefix2, prefix3, prefix4, suffix1, suffix2, suffix3, suffix4, suffix5
+    word[-2], word[-1], word[1], word[2], word[-1] word, word word[1], suffix3[-1], suffix3[1], suffix2[-1] suffix2
+    shape[-1] shape, shape shape[1], shape[-1] shape shape[1], shape[-1] shape kinds
+    usual[-1], usual[1], kinds[1], kinds[2], kinds[-2], kinds[1] kinds[2], kinds[-1] kinds[1], kinds[-2] kinds[-1]
+    kinds kinds[1], kinds[-1] kinds, word kinds[1], kinds[-1] word, word kinds[2], word[-1] kinds, kinds word[1]
+    cluster, region, region shape, cluster[-1], cluster[1], region[-1] region, region region[1]
+""")
+_FOLDS = 10
+_KEY = (
+    "An emission is the sum of its features' weights. [1] is the next word. `usual` is a form's most common tag in "
+    "training, `kinds` are a word's likely tags, and `stem` has those of a known word that a new one starts with."
+)
+
+
+@dataclass(frozen=True)
+class Perceptron:
+    word_traits: WordTraits
+    chain: Chain
+
+    @classmethod
+    def train(
+        cls,
+        text: Text,
+        gold: Array,
+        tagset: Tagset,
+        *,
+        templates: Sequence[str] = TEMPLATES,
+        clusters: Mapping[str, str] | None = None,
+        epochs: int,
+        seed: int,
+        advance: Callable[[float], None],
+    ) -> "Perceptron":
+        """Each part of the text sees only the tags that its words have in the other parts, as new text will."""
+        edges, forms = np.linspace(0, len(gold), _FOLDS + 1).astype(int).tolist(), list(map(normal, text.words))
+        pairs = [
+            (form, tagset.tags[tag]) if tag != UNKNOWN else None for form, tag in zip(forms, gold.tolist(), strict=True)
+        ]
+        counts, tables = Counter(filter(None, pairs)), []
+        for first, end in pairwise(edges):
+            others = counts - Counter(filter(None, pairs[first:end]))
+            tables.append(WordTraits.learn(others, clusters or {}).fresh_table(forms[first:end]))
+        word_traits = WordTraits.learn(counts, clusters or {})
+        traits = [*word_traits.describe([]), *text.traits]
+        usable = [t for t in templates if all(reference(name)[0] in ("bias", *traits) for name in t.split())]
+        items, forgotten = _items(text, np.vstack(tables)), ("form", "word")
+        chain = Chain.train(
+            traits, usable, tagset.parts, items, gold, epochs=epochs, forgotten=forgotten, seed=seed, advance=advance
+        )
+        return cls(word_traits, chain)
+
+    def decode(self, text: Text) -> Array:
+        return self.chain.decode(_items(text, self.word_traits.table(text.words)))[0]
+
+    def explain(self, words: Sequence[str], tagset: Tagset) -> list[Step]:
+        _, decoded = self.chain.decode(_items(Text.of([words]), self.word_traits.table(words)))
+        path = explanation.path_table(words, tagset.names, decoded.lattice, self.chain.move, decoded.trellis)
+        traits = self.word_traits.describe(words)
+        return [path, Note(_KEY), *explanation.feature_sections(words, tagset.names, traits, self.chain, decoded)]
+
+    def pack(self) -> Stored:
+        return Stored().add("words", self.word_traits.pack()).add("chain", self.chain.pack())
+
+    @classmethod
+    def unpack(cls, stored: Stored, tagset: Tagset, given_traits: Sequence[str] = ()) -> "Perceptron":
+        """`given_traits` are those that each Text will bring."""
+        word_traits = WordTraits.unpack(stored.part("words"))
+        traits = [*word_traits.describe([]), *given_traits]
+        return cls(word_traits, unpack_chain(stored.part("chain"), traits, len(tagset.tags)))
+
+
+def unpack_chain(stored: Stored, traits: Sequence[str], tags: int) -> Chain:
+    """One that takes items with these traits, and chooses among so many tags."""
+    chain = Chain.unpack(stored)
+    stored.require(list(chain.traits) == list(traits), "traits")
+    stored.require(chain.parts.size == tags, "offsets", f"is not for {tags} tags")
+    return chain
+
+
+def _items(text: Text, table: Array) -> Items:
+    return Items.of(np.column_stack([table, *map(codes, text.traits.values())]), text.lengths)

@@ -1,0 +1,1 @@
+"""Learning and repairing word vectors: a file for each algorithm."""
