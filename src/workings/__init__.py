@@ -106,7 +106,7 @@ _HOMES = {
     "practice": "teaching.exercises",
     "read_labelled": "documents.labelled",
     "read_treebank": "documents.formats.conllu",
-    "read_trees": "grammar.brackets",
+    "read_trees": "grammar.formats.brackets",
     "resources": "core.memory",
     "run_shards": "pipeline.shards",
     "sentences": "documents.sentences.answers",
