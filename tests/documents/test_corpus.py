@@ -196,7 +196,7 @@ def test_a_limit_samples_evenly_in_order_and_by_seed(monkeypatch):
 
 
 def held_out_parts(data):
-    return [[text for chunk in shelf for text in chunk.texts()] for shelf in hold_out(TrainingText(data, ""), seed=0)]
+    return [[text for chunk in cached for text in chunk.texts()] for cached in hold_out(TrainingText(data, ""), seed=0)]
 
 
 def test_copies_of_a_document_fall_on_one_side():

@@ -13,8 +13,8 @@ TEXTS = [f"{text} Café {number}." for number, text in enumerate(prose(400))]
 
 
 def parts(data, seed=0, **reading):
-    shelves = hold_out(TrainingText(data, "", **reading), seed)
-    return [[text for chunk in shelf for text in chunk.texts()] for shelf in shelves]
+    parts = hold_out(TrainingText(data, "", **reading), seed)
+    return [[text for chunk in cached for text in chunk.texts()] for cached in parts]
 
 
 def lines_of(documents):

@@ -7,10 +7,10 @@ from workings.parser import lifting
 
 
 def tagged_by_lot(count):
-    lots = random.Random(0)
+    rng = random.Random(0)
     for _ in range(count):
-        words = ["".join(lots.choices("abcdefgh", k=9)) for _ in range(4)]
-        yield wk.Sentence.of(words, upos=lots.choices("ABCD", k=4), head=list("0123"), deprel=["root", *["dep"] * 3])
+        words = ["".join(rng.choices("abcdefgh", k=9)) for _ in range(4)]
+        yield wk.Sentence.of(words, upos=rng.choices("ABCD", k=4), head=list("0123"), deprel=["root", *["dep"] * 3])
 
 
 def test_no_copy_of_a_held_out_sentence_is_learned_from():

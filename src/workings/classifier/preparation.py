@@ -17,7 +17,7 @@ from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
 from workings.documents.chunk import in_chunks
 from workings.documents.corpus import Corpus
-from workings.documents.training import Shelf, TrainingText
+from workings.documents.training import CachedCorpus, TrainingText
 from workings.tokenizer.indexing import Choice, learn_lexicon
 from workings.tokenizer.lexicon import Lexicon, Units, fixed_vocabulary
 from workings.words.splitting import Words
@@ -87,7 +87,7 @@ def from_texts(
     if tries_characters:
         settings = replace(settings, char_ngrams=_CHARACTERS)
     if vocabulary is None:
-        text = TrainingText(Shelf(chunks), "Counting words")
+        text = TrainingText(CachedCorpus(chunks), "Counting words")
         lexicon = learn_lexicon(text, units, Choice.of_frequent(vocab_size, min_count), threads)[0]
         least = min_count or (2 if size > _MOST_BYTES_FOR_RAREST else 1)
         features, matrix = Features.fit(

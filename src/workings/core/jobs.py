@@ -60,8 +60,8 @@ class Workers:
         return list(self.map(function, items))
 
 
-class Lender(Generic[Item]):
-    """Lends each running thread an object of its own, such as a hash table, and keeps it for the next."""
+class ObjectPool(Generic[Item]):
+    """Gives each running thread an object of its own, such as a hash table, and keeps it for the next."""
 
     def __init__(self, make: Callable[[], Item]) -> None:
         self._make, self._held = make, threading.local()

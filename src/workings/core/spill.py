@@ -60,7 +60,7 @@ class _Filed(NamedTuple):
 
 
 class Spool:
-    """Arrays put by for a later pass. Many threads may read them at once."""
+    """Arrays stored for a later pass. Many threads may read them at once."""
 
     def __init__(self) -> None:
         self._entries: list[Array | _Filed] = []

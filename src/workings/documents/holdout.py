@@ -11,7 +11,7 @@ import xxhash
 
 from workings.core.arrays import Array, offsets_of
 from workings.documents.chunk import Chunk, as_bytes, as_text
-from workings.documents.training import Shelf, TrainingText
+from workings.documents.training import CachedCorpus, TrainingText
 
 SHARE, MOST_BYTES = 0.05, 2_000_000
 MANY_FILES = 40
@@ -31,27 +31,27 @@ class _Lines(NamedTuple):
     documents: Array  # the number of its document
 
 
-def hold_out(text: TrainingText, seed: int) -> tuple[Shelf, Shelf]:
+def hold_out(text: TrainingText, seed: int) -> tuple[CachedCorpus, CachedCorpus]:
     """Give the part to train on and the part held out, which is empty if nothing can be spared.
 
     Whole files are held out where there are many, or else whole documents, less what has a copy on the other side.
-    If that loses most of it, the lots are drawn again for smaller units, down to lines.
+    If that loses most of it, the draw is repeated with smaller units, down to lines.
 
     Parameters
     ----------
     text
         It is read once.
     seed
-        A unit's lot is a hash of its text and of this, so all copies of it draw the same.
+        Units are drawn in the order of a hash of their text and of this, so all copies of one go to the same side.
     """
-    whole = Shelf(text)
+    whole = CachedCorpus(text)
     lines = _lines_of(whole, seed)
-    for lots in _lots_by_unit(lines, [count for count in text.documents_by_part.values() if count]):
-        drawn = _lowest_lots(lots, lines.sizes, min(SHARE * whole.bytes, MOST_BYTES), whole.bytes / 4)
+    for hashes in _hashes_by_unit(lines, [count for count in text.documents_by_part.values() if count]):
+        drawn = _lowest_hashes(hashes, lines.sizes, min(SHARE * whole.bytes, MOST_BYTES), whole.bytes / 4)
         held = _without_copies(drawn, lines)
         if lines.sizes[held].sum() > lines.sizes[drawn].sum() / 2:
             break
-    return Shelf(_select(whole, ~held)), Shelf(_select(whole, held))
+    return CachedCorpus(_select(whole, ~held)), CachedCorpus(_select(whole, held))
 
 
 def canonical(text: bytes) -> bytes:
@@ -68,7 +68,7 @@ def canonical(text: bytes) -> bytes:
     return text.lower().translate(None, _ASCII_SPACE)
 
 
-def _lines_of(whole: Shelf, seed: int) -> _Lines:
+def _lines_of(whole: CachedCorpus, seed: int) -> _Lines:
     def hashed(texts: list[bytes]) -> Array:
         return np.fromiter((xxhash.xxh3_64_intdigest(text, seed) for text in texts), np.uint64, len(texts))
 
@@ -84,8 +84,8 @@ def _lines_of(whole: Shelf, seed: int) -> _Lines:
     return _Lines(np.concatenate(hashes), np.concatenate(document_hashes)[documents], np.concatenate(sizes), documents)
 
 
-def _lots_by_unit(lines: _Lines, documents_by_file: list[int]) -> Iterator[Array]:
-    """Each line's lot: that of its file, then that of its document, then its own."""
+def _hashes_by_unit(lines: _Lines, documents_by_file: list[int]) -> Iterator[Array]:
+    """Each line's hash: that of its file, then that of its document, then its own."""
     if len(documents_by_file) >= MANY_FILES:
         firsts = np.searchsorted(lines.documents, offsets_of(documents_by_file))
         yield np.repeat(np.add.reduceat(lines.hashes, firsts[:-1]), np.diff(firsts))
@@ -93,8 +93,8 @@ def _lots_by_unit(lines: _Lines, documents_by_file: list[int]) -> Iterator[Array
     yield lines.hashes
 
 
-def _lowest_lots(lots: Array, sizes: Array, wanted_bytes: float, largest: float) -> Array:
-    _, group = np.unique(lots, return_inverse=True)
+def _lowest_hashes(hashes: Array, sizes: Array, wanted_bytes: float, largest: float) -> Array:
+    _, group = np.unique(hashes, return_inverse=True)
     group_sizes = np.bincount(group, sizes.astype(float))
     group_sizes[group_sizes > largest] = 0
     return ((group_sizes > 0) & (np.cumsum(group_sizes) - group_sizes < wanted_bytes))[group]
@@ -118,7 +118,7 @@ def _is_among(hashes: Array, ordered: Array) -> Array:
     return np.searchsorted(ordered, hashes, "left") < np.searchsorted(ordered, hashes, "right")
 
 
-def _select(whole: Shelf, wanted_lines: Array) -> Iterator[Chunk]:
+def _select(whole: CachedCorpus, wanted_lines: Array) -> Iterator[Chunk]:
     """A document whose lines are all wanted comes as it is, and any other as its wanted lines."""
     done = 0
     for chunk in whole:

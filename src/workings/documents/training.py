@@ -18,8 +18,8 @@ from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.fingerprint import Fingerprint
 
 
-class Shelf:
-    """Clean documents that were read once and put by, so that a pipe or a generator can serve many passes."""
+class CachedCorpus:
+    """Clean documents that were read once and stored, so that a pipe or a generator can serve many passes."""
 
     def __init__(self, chunks: Iterable[Chunk] = ()) -> None:
         self._spool = Spool()
@@ -48,7 +48,7 @@ class TrainingText:
 
     def __init__(
         self,
-        data: Data | Shelf,
+        data: Data | CachedCorpus,
         task: str,
         *,
         unwrap: bool = True,
@@ -57,14 +57,16 @@ class TrainingText:
         **reading: Unpack[Reading],
     ) -> None:
         require_range(0, seed=seed)
-        self._data = data if isinstance(data, Shelf) else Corpus.of(data, **reading)
+        self._data = data if isinstance(data, CachedCorpus) else Corpus.of(data, **reading)
         self._task, self._unwrap, self._seed, self.cluster = task, unwrap, seed, cluster
         self._may_be_empty, self.fingerprint = False, Fingerprint()
         self.documents_by_part: dict[int, int] = {}
 
     def __iter__(self) -> Iterator[Chunk]:
         self.fingerprint = Fingerprint()
-        for chunk in joined(self._replay(self._data) if isinstance(self._data, Shelf) else self._read(self._data)):
+        for chunk in joined(
+            self._replay(self._data) if isinstance(self._data, CachedCorpus) else self._read(self._data)
+        ):
             self.fingerprint += Fingerprint.of(chunk)
             yield chunk
 
@@ -106,9 +108,9 @@ class TrainingText:
         if not self.documents:
             raise _no_text(self._data)
 
-    def _replay(self, shelf: Shelf) -> Iterator[Chunk]:
-        with progress(self._task, shelf.bytes) as advance:
-            for chunk in shelf:
+    def _replay(self, cached: CachedCorpus) -> Iterator[Chunk]:
+        with progress(self._task, cached.bytes) as advance:
+            for chunk in cached:
                 yield chunk
                 advance(len(chunk.text))
 
@@ -131,36 +133,39 @@ class TrainingText:
             log.info("Left out %s.", counted(empty, "empty document"))
 
     def _sample(self, corpus: Corpus, limit: int) -> Iterator[Chunk]:
-        """Each document draws a lot, and the lowest lots that fit are kept. Only those in the running are held."""
-        random, shelf, drawn = np.random.default_rng(self._seed), Shelf(), []
-        cut, pruned_at, total = 1.0, 0, 0
+        """Each document gets a random key, and those with the lowest keys that fit are kept (bottom-k sampling)."""
+        random = np.random.default_rng(self._seed)
+        cached = CachedCorpus()
+        drawn = []
+        cut = 1.0  # a document whose key is above this can no longer be kept, so it is not cached
+        pruned_at = total = 0
         for chunk in self._clean(corpus):
-            lots = random.random(chunk.size)
-            running = lots < cut
-            shelf.append(chunk.select(running))
-            drawn.append(np.stack([lots[running], chunk.lengths[running] + 1]))
+            keys = random.random(chunk.size)
+            candidates = keys < cut
+            cached.append(chunk.select(candidates))
+            drawn.append(np.stack([keys[candidates], chunk.lengths[candidates] + 1]))
             total += len(chunk.text)
-            if shelf.bytes > pruned_at + limit:
-                cut, pruned_at = min(cut, _first_lot_over(limit, *np.hstack(drawn))), shelf.bytes
-        lots, sizes = np.hstack(drawn)
-        kept = lots < min(cut, _first_lot_over(limit, lots, sizes))
+            if cached.bytes > pruned_at + limit:
+                cut, pruned_at = min(cut, _first_key_over(limit, *np.hstack(drawn))), cached.bytes
+        keys, sizes = np.hstack(drawn)
+        kept = keys < min(cut, _first_key_over(limit, keys, sizes))
         if not kept.any():
             raise UsageError(
                 f"a limit of {format_size(limit)} leaves no document", "Raise it, or use a smaller --unit."
             )
         log.info("Sampled %s of %s.", format_size(sizes[kept].sum()), format_size(total))
         self.documents_by_part = {0: int(kept.sum())}
-        return shelf.select(kept)
+        return cached.select(kept)
 
 
 def _no_text(corpus: Corpus) -> FormatError:
     return FormatError(corpus.name, "the corpus holds no text", "Check the file, and --text-field if it has any.")
 
 
-def _first_lot_over(limit: int, lots: Array, sizes: Array) -> float:
-    order = np.argsort(lots)
+def _first_key_over(limit: int, keys: Array, sizes: Array) -> float:
+    order = np.argsort(keys)
     over = order[np.cumsum(sizes[order]) > limit]
-    return lots[over[0]] if len(over) else 1.0
+    return keys[over[0]] if len(over) else 1.0
 
 
 def _with_plain_line_ends(chunk: Chunk) -> Chunk:

@@ -13,7 +13,7 @@ import numpy as np
 from workings.core import memory
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.errors import UsageError
-from workings.core.jobs import Lender, Workers, thread_count
+from workings.core.jobs import ObjectPool, Workers, thread_count
 from workings.core.progress import progress
 from workings.core.spill import Runs, blocks
 from workings.documents.fingerprint import Fingerprint
@@ -87,7 +87,7 @@ def _branches(stream: Array, jobs: Jobs, workers: Workers) -> Iterator[Branch]:
     # Longer blocks are slower, but a long corpus needs them, or its runs would be read in crumbs.
     size = max(min(affordable, max(_LARGEST_BLOCK, 1024 * jobs.total)), _SMALLEST_BLOCK)
     runs = Runs()
-    refiners = Lender(partial(Refiner, len(jobs.places)))
+    refiners = ObjectPool(partial(Refiner, len(jobs.places)))
 
     def refine(job: int) -> Branch:
         with refiners as refiner:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from workings.core.errors import UsageError
 from workings.core.progress import log
 from workings.documents.corpus import Data
-from workings.documents.training import Shelf, TrainingText
+from workings.documents.training import CachedCorpus, TrainingText
 from workings.lm.algorithms.base import Markers
 from workings.lm.algorithms.counted import Counted, estimator_for
 from workings.lm.algorithms.interpolation import weights_from_counts, weights_from_text
@@ -29,7 +29,7 @@ def fit_weights(
     order: int,
     markers: Markers,
     lexicon: Lexicon,
-    dev: Data | Shelf | None,
+    dev: Data | CachedCorpus | None,
     seed: int,
 ) -> Smoothing:
     """Give interpolation its weights, if it has none."""

@@ -23,7 +23,7 @@ from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpus
 from workings.documents.frames import each_text
-from workings.documents.training import Shelf, TrainingText
+from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.results import Records
 from workings.explain.values import Quoted, quote
 from workings.explain.working import Working
@@ -63,7 +63,7 @@ class LanguageModel(Model):
     kind = "lm"
 
     @classmethod
-    def train(cls, data: Data | Shelf, *, algorithm: str = "kneser-ney", **options: Any) -> "LanguageModel":
+    def train(cls, data: Data | CachedCorpus, *, algorithm: str = "kneser-ney", **options: Any) -> "LanguageModel":
         """Learn an n-gram model, or a network, from a corpus.
 
         Parameters
@@ -176,7 +176,9 @@ class LanguageModel(Model):
         chunks = corpus.chunks(unwrap=corpus.unit is not None and self.unwraps)
         return UnknownWatch().over(map_chunks(self.score_chunk, chunks, threads))
 
-    def evaluate(self, data: Data | Shelf, *, threads: int | None = None, **reading: Unpack[Reading]) -> Perplexity:
+    def evaluate(
+        self, data: Data | CachedCorpus, *, threads: int | None = None, **reading: Unpack[Reading]
+    ) -> Perplexity:
         """Measure perplexity and bits per byte over a whole corpus.
 
         Parameters

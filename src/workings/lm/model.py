@@ -19,7 +19,7 @@ from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, map_chunks
 from workings.documents.corpus import Data, Reading
-from workings.documents.training import Shelf, TrainingText
+from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.working import Step, Working
 from workings.lm import explanation, given_tables, pruning
 from workings.lm.algorithms.base import Estimator, Markers
@@ -70,7 +70,7 @@ class NgramModel(LanguageModel):
     @classmethod
     def train(  # type: ignore[override]
         cls,
-        data: Data | Shelf,
+        data: Data | CachedCorpus,
         *,
         algorithm: str = "kneser-ney",
         order: int | None = None,
@@ -316,7 +316,7 @@ class NgramModel(LanguageModel):
 
     def compare(
         self,
-        data: Data | Shelf,
+        data: Data | CachedCorpus,
         algorithms: Sequence[str] | None = None,
         orders: Sequence[int] | None = None,
         *,
@@ -342,8 +342,8 @@ class NgramModel(LanguageModel):
             `k`, `discount`, `redistribute`, `factor` and `weights`, as for `train`. Each goes to the estimators that
             take it.
         """
-        text = Shelf(TrainingText(data, "Reading", unwrap=self.unwraps))
-        held_out = None if dev is None else Shelf(TrainingText(dev, "Reading", unwrap=self.unwraps))
+        text = CachedCorpus(TrainingText(data, "Reading", unwrap=self.unwraps))
+        held_out = None if dev is None else CachedCorpus(TrainingText(dev, "Reading", unwrap=self.unwraps))
         results = {}
         for name in map(canonical, algorithms or ALGORITHMS):
             taken: Any = {setting: value for setting, value in options.items() if setting in ALGORITHMS[name][1]}

@@ -18,7 +18,7 @@ from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.documents.corpus import Data, Reading
 from workings.documents.holdout import hold_out
-from workings.documents.training import Shelf, TrainingText
+from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.values import quote
 from workings.explain.working import Note, Working
 from workings.lm.explanation import summary
@@ -49,7 +49,7 @@ class NeuralLanguageModel(Neural, LanguageModel):
     @classmethod
     def train(
         cls,
-        data: Data | Shelf,
+        data: Data | CachedCorpus,
         *,
         tokenizer: Tokenizer | PathLike | None = None,
         vocab_size: int | None = None,
@@ -64,7 +64,9 @@ class NeuralLanguageModel(Neural, LanguageModel):
         reading: Any = {name: options.pop(name) for name in Reading.__annotations__ if name in options}
         settings = Settings.of(cls.objective, seed, options)
         text = TrainingText(data, "Reading", seed=seed, **reading)
-        training, apart = hold_out(text, seed) if dev is None else (Shelf(text), Shelf(TrainingText(dev, "Reading")))
+        training, apart = (
+            hold_out(text, seed) if dev is None else (CachedCorpus(text), CachedCorpus(TrainingText(dev, "Reading")))
+        )
         if tokenizer is None:
             size = vocab_size or int(np.clip(2 ** round(np.log2(training.bytes**0.5 * 1.2)), 512, 32_768))
             tokenizer = Tokenizer.train(training, vocab_size=size, threads=threads)
@@ -161,7 +163,7 @@ class NeuralLanguageModel(Neural, LanguageModel):
         return cls(machine, card)
 
     @classmethod
-    def _rows(cls, reader: Reader, text: Shelf) -> list[Array]:
+    def _rows(cls, reader: Reader, text: CachedCorpus) -> list[Array]:
         lines = (ids for chunk in text for ids in reader.encode(chunk.sequences()[0]))
         return [row for ids in lines for row in cls.training_rows(reader, ids)]
 

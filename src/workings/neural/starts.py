@@ -15,7 +15,7 @@ from workings.core.model import Card, Model
 from workings.core.progress import log
 from workings.core.registry import load_as
 from workings.documents.chunk import as_bytes, in_chunks
-from workings.documents.training import Shelf, TrainingText
+from workings.documents.training import CachedCorpus, TrainingText
 from workings.neural import hub, networks
 from workings.neural.machine import Machine
 from workings.neural.masked import MaskedModel
@@ -51,7 +51,7 @@ def from_words(
     labels: int,
     device: str | None,
 ) -> Machine:
-    text = TrainingText(Shelf(in_chunks(map(as_bytes, texts))), "Counting words")
+    text = TrainingText(CachedCorpus(in_chunks(map(as_bytes, texts))), "Counting words")
     lexicon = learn_lexicon(text, units, Choice.of_frequent(vocab_size, min_count), None)[0]
     reader = Reader(lexicon, settings.context, BOUNDARY, BOUNDARY)
     machine = Machine(networks.blueprint(settings, FIRST_ENTRY + lexicon.size, labels), reader, device=device)

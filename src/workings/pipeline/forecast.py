@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from workings.core.sizes import counted, format_size
 from workings.documents.labelled import Labelled
-from workings.documents.training import Shelf
+from workings.documents.training import CachedCorpus
 from workings.documents.treebank import Sentence
 from workings.grammar.tree import Tree
 from workings.lm.counting import fitting_order
@@ -41,7 +41,7 @@ def costs_of_annotated(
     }
 
 
-def notice(training: Shelf, held_out: Shelf, costs: dict[str, Cost], threads: int) -> str:
+def notice(training: CachedCorpus, held_out: CachedCorpus, costs: dict[str, Cost], threads: int) -> str:
     work, size = map(sum, zip(*costs.values(), strict=True))
     seconds = 5 + training.bytes * 4e-8 + work / threads**0.9
     duration = f"{seconds:.0f} seconds" if seconds < 100 else f"{seconds / 60:,.0f} minutes"

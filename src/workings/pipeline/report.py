@@ -12,7 +12,7 @@ from markupsafe import Markup
 from workings.core.output_kinds import GENERATOR
 from workings.core.progress import progress
 from workings.core.sizes import format_size
-from workings.documents.training import Shelf, TrainingText
+from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain import html
 from workings.explain.colours import BLUE
 from workings.explain.plots import as_svg, new_plot
@@ -41,7 +41,7 @@ _HEADLINE_SCORES = {
 }
 
 
-def write_report(built: Build, training: Shelf, held_out: Shelf, *, excerpts: bool, threads: int) -> str:
+def write_report(built: Build, training: CachedCorpus, held_out: CachedCorpus, *, excerpts: bool, threads: int) -> str:
     statistics = Statistics.of(TrainingText(training, "Counting for the report"), Words(lowercase=True), threads)
     lines = _lines(held_out if held_out.documents else training)
     # Without excerpts, the workings are about two frequent words, which say nothing of any one document.
@@ -75,9 +75,9 @@ def _drawn(working: Working) -> Markup:
     return Markup(html.fragment(working, styled=False))
 
 
-def _lines(shelf: Shelf) -> list[str]:
+def _lines(cached: CachedCorpus) -> list[str]:
     lines: dict[str, None] = {}
-    for chunk in shelf:
+    for chunk in cached:
         lines |= dict.fromkeys(chunk.sequences()[0].texts())
         if len(lines) > 20_000:
             break
@@ -105,7 +105,7 @@ def _tokenizer(tokenizer: Tokenizer, example: str, excerpts: bool) -> dict[str, 
     }
 
 
-def _lm(lm: NgramModel, held_out: Shelf, lines: list[str], example: str, threads: int) -> dict[str, Any]:
+def _lm(lm: NgramModel, held_out: CachedCorpus, lines: list[str], example: str, threads: int) -> dict[str, Any]:
     section = {
         "card": lm.card,
         "order": lm.order,

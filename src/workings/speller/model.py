@@ -15,7 +15,7 @@ from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.chunk import Chunk, as_bytes, in_chunks
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.frames import plain_texts
-from workings.documents.training import Shelf, TrainingText
+from workings.documents.training import CachedCorpus, TrainingText
 from workings.documents.word_lists import Groups
 from workings.explain.working import Working
 from workings.lm.model import NgramModel
@@ -51,7 +51,7 @@ class Speller(Model):
     @classmethod
     def train(
         cls,
-        data: Data | Shelf,
+        data: Data | CachedCorpus,
         *,
         errors: Groups | None = None,
         dictionary: DictionarySource | None = None,
@@ -87,7 +87,7 @@ class Speller(Model):
         words, encoding = Words(lowercase=True), reading.get("encoding", "utf-8")
         pairs = usable_pairs(errors, encoding, words)
         listed = WordList.of(() if dictionary is None else read_dictionary(dictionary, encoding), words)
-        text = Shelf(TrainingText(data, "Reading", seed=seed, **reading))
+        text = CachedCorpus(TrainingText(data, "Reading", seed=seed, **reading))
         lm = NgramModel.train(text, order=ORDER, tokenizer=words, prune=[0, 0, 1], threads=threads)
         context = Context(lm)
         vocabulary = Vocabulary(words, context, name_costs(context, text, words, threads), listed)

@@ -4,7 +4,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.progress import log, progress
-from workings.documents.training import Shelf
+from workings.documents.training import CachedCorpus
 from workings.documents.word_lists import Groups
 from workings.speller.candidates import LONGEST_WORD
 from workings.speller.channel import Channel, codes_of
@@ -30,7 +30,7 @@ def usable_pairs(errors: Groups | None, encoding: str, words: Words) -> list[tup
     return usable
 
 
-def name_costs(context: Context, text: Shelf, words: Words, threads: int | None) -> Array:
+def name_costs(context: Context, text: CachedCorpus, words: Words, threads: int | None) -> Array:
     """−ln of the share of each word's uses that are in lower case."""
     cased = count_words(text, threads, words.cut)
     in_lower_case = np.bincount(context.lm.lexicon.ids(cased.words), cased.counts, len(context.counts))

@@ -20,7 +20,7 @@ from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.frames import each_text
 from workings.documents.parallel import Parallel
-from workings.documents.training import Shelf, TrainingText
+from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.results import Record, Records
 from workings.explain.working import Note, Working
 from workings.tokenizer import explanation, scanners
@@ -101,7 +101,7 @@ class Tokenizer(Model):
     @classmethod
     def train(
         cls,
-        data: Data | Shelf,
+        data: Data | CachedCorpus,
         *,
         algorithm: str = "bpe",
         vocab_size: int | None = None,
@@ -172,7 +172,7 @@ class Tokenizer(Model):
         """
         special = list(dict.fromkeys([special_tokens] if isinstance(special_tokens, str) else special_tokens))
         plan = Plan(algorithm, vocab_size, min_count, pretokenizer, split_digits, marker, lowercase, normalize, special)
-        corpus = data if isinstance(data, Shelf) else Corpus.of(data, **reading)
+        corpus = data if isinstance(data, CachedCorpus) else Corpus.of(data, **reading)
         balance = run.Balance(weights, parallel, pooled_merges, parity_window)
         with connected(scheduler) as cluster:
             return cls(*run.train(corpus, plan, balance, seed, threads, cluster=cluster))
@@ -422,7 +422,9 @@ class Tokenizer(Model):
                 raise self._not_an_id(id)
         return self._decoder.decode(self.template.remove(items))
 
-    def evaluate(self, data: Data | Shelf, *, threads: int | None = None, **reading: Unpack[Reading]) -> Compression:
+    def evaluate(
+        self, data: Data | CachedCorpus, *, threads: int | None = None, **reading: Unpack[Reading]
+    ) -> Compression:
         """Measure how compactly a corpus is encoded.
 
         Parameters

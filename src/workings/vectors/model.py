@@ -15,7 +15,7 @@ from workings.core.model import Card, Model, export_format
 from workings.core.registry import load_as
 from workings.core.stored import Stored
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.training import Shelf, TrainingText
+from workings.documents.training import CachedCorpus, TrainingText
 from workings.documents.word_lists import Groups, read_groups
 from workings.explain.plots import Plot
 from workings.explain.values import quote
@@ -25,7 +25,7 @@ from workings.tokenizer.lexicon import FIRST_ENTRY, Units, UnitsChoice, choose_u
 from workings.vectors import evaluation, explanation, plots, queries, step_working
 from workings.vectors.algorithms import debiasing
 from workings.vectors.algorithms.sampling import noise_distribution
-from workings.vectors.formats import word2vec as formats
+from workings.vectors.formats import word2vec
 from workings.vectors.queries import Ranking
 from workings.vectors.settings import ALGORITHMS, Options, Settings, check_stored, checked, fitting_min_count
 from workings.vectors.space import Space, unit
@@ -60,7 +60,7 @@ class Vectors(Model):
     """
 
     kind = "vectors"
-    foreign_suffixes = tuple(formats.FORMATS)
+    foreign_suffixes = tuple(word2vec.FORMATS)
 
     def __init__(self, space: Space, card: Card) -> None:
         self.space, self.card = space, card
@@ -68,7 +68,7 @@ class Vectors(Model):
     @classmethod
     def train(
         cls,
-        data: Data | Shelf,
+        data: Data | CachedCorpus,
         *,
         algorithm: str | None = None,
         start: "Vectors | PathLike | None" = None,
@@ -155,7 +155,7 @@ class Vectors(Model):
             return int((counts[:vocab_size] >= least(counts.sum())).sum())
 
         units = _units(tokenizer, lowercase, earlier)
-        corpus = data if isinstance(data, Shelf) else Corpus.of(data, **reading)
+        corpus = data if isinstance(data, CachedCorpus) else Corpus.of(data, **reading)
         text = TrainingText(corpus, "Reading", unwrap=unwraps(units), seed=seed)
         indexed = index_corpus(text, units, Choice(keep, space.lexicon.entries if space else None), threads)
         tokens = int(indexed.counts[1:].sum())
@@ -257,7 +257,7 @@ class Vectors(Model):
         threads
             All cores by default.
         """
-        words, matrix = formats.read(Path(path), threads)
+        words, matrix = word2vec.read(Path(path), threads)
         return cls(Space(Space.lexicon_of(words), matrix), Card({"algorithm": "given"}))
 
     @property
@@ -567,10 +567,10 @@ class Vectors(Model):
             word2vec's `text` (.txt, .vec) or `binary` (.bin), `glove` (.glove), or `workings` (.wk). By default the
             name decides.
         """
-        if (format := export_format(path, format, formats.FORMATS | {".wk": "workings"})) == "workings":
+        if (format := export_format(path, format, word2vec.FORMATS | {".wk": "workings"})) == "workings":
             self.write(path)
         else:
-            formats.write(path, self.space.lexicon.spellings(), self.space.dense(), format)
+            word2vec.write(path, self.space.lexicon.spellings(), self.space.dense(), format)
 
     def sizes(self) -> dict[str, Any]:
         """Give the number of `words`, and the length of a vector as `dim`."""

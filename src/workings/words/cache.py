@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from workings.core.arrays import Array, Ragged, grown
-from workings.core.jobs import Lender
+from workings.core.jobs import ObjectPool
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
 from workings.structures.wordtable import WordTable
@@ -22,7 +22,7 @@ class CachedEncoder:
     """Wraps a function from distinct words to their ids. Each thread gets a cache of its own, of bounded size."""
 
     def __init__(self, encode_words: Callable[[Ragged], Ragged], dtype: DTypeLike = np.int32) -> None:
-        self._encode_words, self._dtype, self._caches = encode_words, dtype, Lender(_Cache)
+        self._encode_words, self._dtype, self._caches = encode_words, dtype, ObjectPool(_Cache)
 
     def __call__(self, pieces: Pieces) -> Ragged:
         with self._caches as cache:

@@ -1,6 +1,6 @@
 """Counting the distinct pieces of a corpus.
 
-A table that outgrows its share of memory is put by as a run, sorted into parts by hash, and the runs are merged part
+A table that outgrows its share of memory is stored as a run, sorted into parts by hash, and the runs are merged part
 by part. On a cluster each file is such a run, and each part a task.
 """
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from workings.core import memory
 from workings.core.arrays import PADDING, Array, Ragged, grown, offsets_of
-from workings.core.jobs import Lender, thread_count
+from workings.core.jobs import ObjectPool, thread_count
 from workings.core.kernel import kernel
 from workings.core.machine import AHEAD, prefetch, unsigned
 from workings.core.spill import Runs, Spool
@@ -138,7 +138,7 @@ class Tallies:
 
 def count_words(chunks: Iterable[Chunk], threads: int | None, cut: Callable[[Chunk], Pieces]) -> Tally:
     """With a table for each thread. The counts never depend on the threads, but the order of the words does."""
-    tables, tallies, threads = Lender(WordCounts), Tallies(), thread_count(threads)
+    tables, tallies, threads = ObjectPool(WordCounts), Tallies(), thread_count(threads)
 
     def count(chunk: Chunk) -> None:
         with tables as table:

@@ -9,7 +9,7 @@ from workings.core.model import Card
 from workings.core.progress import log
 from workings.documents.corpus import Corpus
 from workings.documents.parallel import Parallel
-from workings.documents.training import Shelf
+from workings.documents.training import CachedCorpus
 from workings.tokenizer.description import Description
 from workings.tokenizer.encoder import Encoder
 from workings.tokenizer.training.history import History
@@ -31,7 +31,7 @@ class Balance:
 
 
 def train(
-    data: Corpus | Shelf,
+    data: Corpus | CachedCorpus,
     plan: Plan,
     balance: Balance,
     seed: int,

@@ -13,7 +13,7 @@ from workings.core.errors import require_choice, require_range
 from workings.documents.chunk import Chunk
 from workings.documents.corpus import Corpus
 from workings.documents.parallel import Parallel, by_language, read_parallel
-from workings.documents.training import Shelf, TrainingText
+from workings.documents.training import CachedCorpus, TrainingText
 from workings.words.counting import Tally, count_anywhere, count_words
 from workings.words.pieces import Pieces
 
@@ -28,7 +28,7 @@ class Counter:
     cluster: Cluster | None = None
     _read: list[dict[str, Any]] = field(default_factory=list)
 
-    def count(self, data: Corpus | Shelf) -> Tally:
+    def count(self, data: Corpus | CachedCorpus) -> Tally:
         text = TrainingText(data, "Counting words", seed=self.seed, cluster=self.cluster)
         counted = count_anywhere(text, self.threads, partial(count_words, cut=self.cut))
         self._read.append(text.facts())

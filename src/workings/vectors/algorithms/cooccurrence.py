@@ -1,6 +1,6 @@
 """How often each word occurs near each other, as a sparse matrix; and its positive pointwise mutual information.
 
-Each block of the text is summed on its own and put by as a run, and the runs are merged by ranges of rows. The blocks
+Each block of the text is summed on its own and stored as a run, and the runs are merged by ranges of rows. The blocks
 have a fixed length and are added in their order, so neither the threads nor the memory change a sum.
 """
 
