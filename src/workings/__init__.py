@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, overload
 
+# Editors and type checkers run no code, so they need the names spelled out.
 if TYPE_CHECKING:
     from workings.classifier.estimator import TextClassifier as TextClassifier
     from workings.classifier.model import Classifier as Classifier
@@ -70,58 +71,49 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-_HOMES = {
-    "Classifier": "classifier.model",
-    "Corpus": "documents.corpus",
-    "FormatError": "core.errors",
-    "Grammar": "grammar.model",
-    "LanguageModel": "lm.language_model",
-    "NgramModel": "lm.model",
-    "Parser": "parser.model",
-    "Sentence": "documents.treebank",
-    "Speller": "speller.model",
-    "Tagger": "tagger.model",
-    "TextClassifier": "classifier.estimator",
-    "Tokenizer": "tokenizer.model",
-    "Tree": "grammar.tree",
-    "UsageError": "core.errors",
-    "Vectors": "vectors.model",
-    "Words": "words.splitting",
-    "Working": "explain.working",
-    "WorkingsError": "core.errors",
-    "best_tree": "parser.best_tree",
-    "build": "pipeline.build",
-    "corpus_statistics": "words.statistics",
-    "count_sequences": "parser.sequences",
-    "count_table": "lm.count_table",
-    "count_trees": "parser.trees",
-    "edit_distance": "speller.distance",
-    "fairness": "tokenizer.fairness",
-    "force": "core.files",
-    "is_projective": "parser.trees",
-    "list_sequences": "parser.sequences",
-    "list_trees": "parser.trees",
-    "load": "core.registry",
-    "oracle": "parser.sequences",
-    "practice": "teaching.exercises",
-    "read_labelled": "documents.labelled",
-    "read_treebank": "documents.formats.conllu",
-    "read_trees": "grammar.formats.brackets",
-    "resources": "core.memory",
-    "run_shards": "pipeline.shards",
-    "sentences": "documents.sentences.answers",
-    "solve": "teaching.solving",
-    "write_exercises": "teaching.sheets",
+# The families declare theirs.
+_GENERAL_NAMES = {
+    "Corpus": "workings.documents.corpus",
+    "FormatError": "workings.core.errors",
+    "Sentence": "workings.documents.treebank",
+    "UsageError": "workings.core.errors",
+    "Words": "workings.words.splitting",
+    "Working": "workings.explain.working",
+    "WorkingsError": "workings.core.errors",
+    "build": "workings.pipeline.build",
+    "corpus_statistics": "workings.words.statistics",
+    "force": "workings.core.files",
+    "load": "workings.core.registry",
+    "practice": "workings.teaching.exercises",
+    "read_labelled": "workings.documents.labelled",
+    "read_treebank": "workings.documents.formats.conllu",
+    "resources": "workings.core.memory",
+    "run_shards": "workings.pipeline.shards",
+    "sentences": "workings.documents.sentences.answers",
+    "solve": "workings.teaching.solving",
+    "write_exercises": "workings.teaching.sheets",
 }
-__all__ = [*_HOMES]
+
+
+def _homes() -> dict[str, str]:
+    """The module of each public name."""
+    from workings.core.families import families
+
+    homes = dict(_GENERAL_NAMES)
+    for family in families().values():
+        homes |= family.public_names
+    return homes
 
 
 def __getattr__(name: str) -> Any:
-    """Import each name on first use, so that `workings --help` loads no family."""
-    if name not in _HOMES:
+    """Import each name on first use, so that `workings --help` loads no model."""
+    if name == "__all__":
+        return __dir__()
+    homes = _homes()
+    if name not in homes:
         raise AttributeError(f"module 'workings' has no attribute {name!r}")
-    return getattr(import_module(f"workings.{_HOMES[name]}"), name)
+    return getattr(import_module(homes[name]), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted(_homes())

@@ -13,6 +13,7 @@ from workings import __version__
 from workings.cli.console import complain, reporting
 from workings.cli.options import GENERAL, General
 from workings.core.errors import WorkingsError
+from workings.core.families import families
 from workings.core.files import check_standard_output, force
 from workings.core.memory import resources
 
@@ -28,7 +29,7 @@ app = App(
     default_parameter=Parameter(negative=(), json_list=False, json_dict=False),
 )
 # Only the command that is asked for is imported.
-_COMMANDS = {
+_GENERAL_COMMANDS = {
     "build": ("project:build", "Train a tokeniser, a language model, word vectors and a speller, and write a report."),
     "demo": ("project:demo", "Build from text that is already here: the documentation of Python, NumPy and SciPy."),
     "info": ("project:info", "A model's kind, settings, training data, scores and format version."),
@@ -36,17 +37,11 @@ _COMMANDS = {
     "practice": ("teaching:practice", "Ask fresh exercises, or write them as sheets with keys."),
     "serve": ("teaching:serve", "Open the explorer in a browser."),
     "corpus": ("corpus:app", "A corpus's words, counts and laws."),
-    "tokenizer": ("tokenizer:app", "Subword tokenisers."),
-    "lm": ("lm:app", "Language models: n-grams and Transformers."),
-    "vectors": ("vectors:app", "Word vectors."),
-    "classifier": ("classifier:app", "Text classifiers."),
-    "speller": ("speller:app", "Spelling correction and edit distance."),
-    "tagger": ("tagger:app", "Parts of speech, features and lemmas."),
-    "parser": ("parser:app", "Dependency trees."),
-    "grammar": ("grammar:app", "Constituency trees."),
 }
-for place, (name, (home, summary)) in enumerate(_COMMANDS.items()):
+for place, (name, (home, summary)) in enumerate(_GENERAL_COMMANDS.items()):
     app.command(f"workings.cli.{home}", name=name, help=summary, sort_key=place)
+for place, family in enumerate(families().values(), len(_GENERAL_COMMANDS)):
+    app.command(family.commands, name=family.kind, help=family.summary, sort_key=place)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -1,34 +1,30 @@
 """Telling which other tool wrote a model file."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 
 from workings.core.errors import FormatError
+from workings.core.families import ForeignFormat, families
 from workings.core.files import format_suffix, through_compression
 
-_FASTTEXT = (793712314).to_bytes(4, "little")
+_OPENING_BYTES = 1 << 14
 
 
-def foreign_format(path: Path) -> str:
-    """ARPA files and vectors go by many names, so their opening decides."""
-    opening = b""
+def foreign_format(path: Path) -> ForeignFormat:
+    """ARPA files and vectors go by many names, so a file's opening counts for more than its name."""
+    formats = [format for family in families().values() for format in family.foreign_formats]
+    opening = _opening(path)
+    by_opening = [format for format in formats if format.recognizes and format.recognizes(opening, path)]
+    by_name = [format for format in formats if any(name in path.name.lower() for name in format.names)]
+    by_suffix = [format for format in formats if format_suffix(path) in format.suffixes]
+    if matches := by_opening or by_name or by_suffix:
+        return matches[0]
+    endings = ", ".join(ending for format in formats for ending in (*format.suffixes, *format.names))
+    cure = f"Give a whole file that workings saved, or another tool's that ends in {endings}."
+    raise FormatError(path, "this is not a model that workings can read", cure)
+
+
+def _opening(path: Path) -> bytes:
     with path.open("rb") as file, suppress(Exception):  # a file that cannot be unpacked is its reader's to report
-        opening = through_compression(file, path, "rb").read(1 << 14)
-    if opening.startswith(b"mmap lm http://kheafield.com/code"):
-        cure = (
-            "Give the ARPA file that it was built from. `workings lm export` turns that into a file as quick to open."
-        )
-        raise FormatError(path, "this is KenLM's binary format, which workings does not read yet", cure)
-    if re.search(rb"(?im)^(\xef\xbb\xbf)?[ \t]*\\data\\\s+ngram\s", opening):
-        return ".arpa"
-    if re.match(r"\ufeff?(\s*[#%].*\n)*\s*[^\s{]+?\s*(->|→)", opening[:2000].decode(errors="ignore")):
-        return ".cfg"
-    if opening.startswith(_FASTTEXT):
-        return ".ftz"
-    if re.match(rb"\d+ \d+ *\r?\n|\S+( -?\d+\.\d\S*+){2}", opening) and format_suffix(path) not in (
-        ".json",
-        ".tiktoken",
-    ):
-        return ".vec"
-    return "vocab.txt" if "vocab.txt" in path.name.lower() else format_suffix(path)
+        return through_compression(file, path, "rb").read(_OPENING_BYTES)
+    return b""

@@ -10,6 +10,11 @@ from workings.core.files import PathLike
 _TOKENIZER_FILES = ("tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.txt")
 
 
+def holds_network(source: PathLike) -> bool:
+    """Whether it is a repository, or a folder of transformers'."""
+    return str(source).startswith("hf:") or Path(source, "config.json").is_file()
+
+
 def locate(source: PathLike) -> Path:
     """A folder or a repository stands for its tokeniser's file."""
     if isinstance(source, str) and source.startswith("hf:"):

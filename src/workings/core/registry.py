@@ -1,4 +1,4 @@
-"""Finding the class for a model file, ours or foreign. Classes are named here and imported on demand."""
+"""Finding the class for a model file, ours or foreign. The families' classes are imported on demand."""
 
 import pkgutil
 from collections.abc import Iterator
@@ -8,39 +8,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from workings.core.errors import FormatError, UsageError, WorkingsError
+from workings.core.families import families
 from workings.core.files import PathLike
 from workings.core.foreign_models import foreign_format
 from workings.core.model import Card, Model
-from workings.core.model_sources import locate
+from workings.core.model_sources import holds_network, locate
 from workings.core.modelfile import is_model_file, read_model
 from workings.core.stored import InconsistentError, Stored
 
 M = TypeVar("M", bound=Model)
-
-_KINDS = {
-    "tokenizer": "workings.tokenizer.model:Tokenizer",
-    "lm": "workings.lm.model:NgramModel",
-    "vectors": "workings.vectors.model:Vectors",
-    "classifier": "workings.classifier.model:Classifier",
-    "speller": "workings.speller.model:Speller",
-    "tagger": "workings.tagger.model:Tagger",
-    "parser": "workings.parser.model:Parser",
-    "grammar": "workings.grammar.model:Grammar",
-    "neural-classifier": "workings.neural.classifier:NeuralClassifier",
-    "causal-lm": "workings.neural.causal:CausalModel",
-    "masked-lm": "workings.neural.masked:MaskedModel",
-}
-_NETWORK_READERS = {
-    "lm": "workings.neural.causal:from_hub",
-    "classifier": "workings.neural.classifier:NeuralClassifier.from_hub",
-}
-_FOREIGN_READERS = {
-    **dict.fromkeys((".json", ".model", ".tiktoken", "vocab.txt"), "workings.tokenizer.formats.foreign:read"),
-    ".arpa": "workings.lm.model:NgramModel.from_arpa",
-    **dict.fromkeys((".cfg", ".pcfg"), "workings.grammar.model:Grammar.from_file"),
-    ".ftz": "workings.classifier.model:Classifier.from_fasttext",
-    **dict.fromkeys((".vec", ".bin", ".txt", ".glove"), "workings.vectors.model:Vectors.from_file"),
-}
 
 
 def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> Any:
@@ -64,15 +40,13 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
     >>> wk.load("vectors.wk").words
     ['tea']
     """
-    if kind in _NETWORK_READERS and (str(source).startswith("hf:") or Path(source, "config.json").is_file()):
-        return pkgutil.resolve_name(_NETWORK_READERS[kind])(source)
+    family = families().get(kind or "")
+    if family and family.network_reader and holds_network(source):
+        return pkgutil.resolve_name(family.network_reader)(source)
     path = locate(source)
     if is_model_file(path):
         return _unpack(path, replace(read_model(path, verify=verify), scans=verify))
-    if reader := _FOREIGN_READERS.get(foreign_format(path)):
-        return pkgutil.resolve_name(reader)(path)
-    cure = f"Give a whole file that workings saved, or another tool's that ends in {', '.join(_FOREIGN_READERS)}."
-    raise FormatError(path, "this is not a model that workings can read", cure)
+    return pkgutil.resolve_name(foreign_format(path).reader)(path)
 
 
 def load_as(expected: type[M], source: PathLike | M, name: str = "") -> M:
@@ -92,9 +66,10 @@ def load_as(expected: type[M], source: PathLike | M, name: str = "") -> M:
 def _unpack(path: Path, stored: Stored) -> Model:
     with _blaming(path):
         kind = stored.fact("variant" if "variant" in stored.facts else "kind", str)
-    if kind not in _KINDS:
+    classes = {name: home for family in families().values() for name, home in family.classes.items()}
+    if kind not in classes:
         raise FormatError(path, f"this release has no models of kind {kind!r}", "Upgrade workings.")
-    model_class: type[Model] = pkgutil.resolve_name(_KINDS[kind])
+    model_class: type[Model] = pkgutil.resolve_name(classes[kind])
     with _blaming(path):
         card = stored.part("card")
         model = model_class.unpack(

@@ -1,6 +1,7 @@
 """Answering a corpus file by file, here or on a cluster, in a way that can be stopped and taken up again."""
 
 import os
+import pkgutil
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ from workings.core.cluster import Cluster, Scheduler, connected
 from workings.core.drafts import remove_drafts
 from workings.core.errors import UsageError, require_choice
 from workings.core.export_folder import RECEIPTS, digest
+from workings.core.families import StreamingCommand, streaming_commands
 from workings.core.files import PathLike, check_output, exporting, format_suffix, refuse_inputs, without_suffixes
 from workings.core.model import Model
 from workings.core.progress import log, progress, unshown
@@ -26,22 +28,8 @@ from workings.documents.corpus import FORMATS, Corpus, Data, Reading
 from workings.documents.filtering import Bounds, measured_batches
 from workings.documents.sources import Source
 from workings.explain.results import Figures
-from workings.pipeline import answers, receipts
-from workings.tokenizer.formats.id_array import offsets_path
+from workings.pipeline import receipts
 
-# By command and kind of model: the function, and the suffix of its files if that is not the input's.
-COMMANDS: dict[str, dict[str, tuple[Callable[..., Any], str | None]]] = {
-    "encode": {"tokenizer": (answers.encode, ".npy")},
-    "score": {"lm": (answers.score, ".tsv")},
-    "filter": {"lm": (answers.sift, None), "classifier": (answers.sift, None)},
-    "correct": {"speller": (answers.correct, None)},
-    "predict": {
-        "classifier": (answers.classify, None),
-        "tagger": (answers.annotate, ".conllu"),
-        "parser": (answers.annotate, ".conllu"),
-        "grammar": (answers.bracket, ".trees"),
-    },
-}
 _ADDED_UP = ("documents", "tokens", "kept", "rejected")
 
 
@@ -73,16 +61,17 @@ class _SharedModel:
 
 @dataclass(frozen=True)
 class _Job:
-    function: Callable[..., Any]
+    command: StreamingCommand
     model: _SharedModel
     folders: list[Path]  # a filter's second is for the rejected documents
     threads: int | None
     options: dict[str, Any]
 
     def answer(self, shard: _Shard) -> tuple[Any, bool]:
-        outputs = _outputs(self.folders, shard.name)
+        outputs = _outputs(self.command, self.folders, shard.name)
         options = self._given | ({"rejected": outputs[1]} if len(self.folders) > 1 else {})
-        make = partial(self.function, self.model.model, shard.corpus, outputs[0], threads=self.threads, **options)
+        function = pkgutil.resolve_name(self.command.function)
+        make = partial(function, self.model.model, shard.corpus, outputs[0], threads=self.threads, **options)
         return receipts.unless_done(_receipts(self.folders, shard.name), self._key(shard), outputs, make)
 
     def check(self, bounds: Bounds) -> None:
@@ -111,7 +100,7 @@ class _Job:
         with source.open() as (_, raw):
             text = digest(raw)
         reading = [getattr(shard.corpus, name) for name in Reading.__annotations__]
-        settings = self.function.__name__, sorted(self.options.items()), len(self.folders), reading
+        settings = self.command.function, sorted(self.options.items()), len(self.folders), reading
         return xxhash.xxh3_128_hexdigest(ascii((version("workings"), self.model, settings, text)).encode())
 
 
@@ -153,31 +142,33 @@ def run_shards(
     **options
         Those of the command, such as `max_percentile` or `json`, and those of `Corpus`.
     """
-    require_choice("command", command, COMMANDS)
+    commands = streaming_commands()
+    require_choice("command", command, commands)
     corpus = Corpus.of(data, **{name: options.pop(name) for name in Reading.__annotations__ if name in options})
     shared = _SharedModel(model, kind)
-    if (found := shared.model.kind) not in COMMANDS[command] or kind not in (None, found):
-        wanted = kind or " or ".join(COMMANDS[command])
+    if (found := shared.model.kind) not in commands[command] or kind not in (None, found):
+        wanted = kind or " or ".join(commands[command])
         raise UsageError(f"this is a model of kind {found}", f"Give one of kind {wanted}.")
-    function, suffix = COMMANDS[command][found]
-    models = [source for source in (model, options.get("against")) if isinstance(source, str | os.PathLike)]
-    if options.get("against") is not None:
-        options["against"] = _SharedModel(options["against"], "lm")
+    declared = commands[command][found]
+    other_models = {name: options[name] for name in declared.model_options if options.get(name) is not None}
+    models = [source for source in (model, *other_models.values()) if isinstance(source, str | os.PathLike)]
+    options |= {name: _SharedModel(source, found) for name, source in other_models.items()}
     folders = [_as_folder(target) for target in (output, rejected) if target is not None]
     if len(set(folders)) < len(folders):
         raise UsageError("the kept and the rejected documents would go to the same folder", "Give each its own.")
-    if options.pop("json", False) and suffix not in (None, ".npy"):
-        suffix, options["json"] = ".jsonl", True
-    shards = _plan(corpus, folders, suffix)
-    outputs = [path for shard in shards for path in _outputs(folders, shard.name)]
+    if options.pop("json", False) and declared.suffix and not declared.is_binary:
+        declared = declared._replace(suffix=".jsonl")
+        options["json"] = True
+    shards = _plan(declared, corpus, folders)
+    outputs = [path for shard in shards for path in _outputs(declared, folders, shard.name)]
     refuse_inputs(outputs, [*models, *(file for shard in shards for file in shard.corpus.files)])
     for shard in shards:
-        receipts.require_receipts(_receipts(folders, shard.name), _outputs(folders, shard.name))
+        receipts.require_receipts(_receipts(folders, shard.name), _outputs(declared, folders, shard.name))
     bounds = Bounds.taken_from(options) if command == "filter" else Bounds()
     options = {name: value for name, value in options.items() if value is not None}
 
     with connected(scheduler) as cluster:
-        job = _Job(function, shared, folders, 1 if cluster else threads, options)
+        job = _Job(declared, shared, folders, 1 if cluster else threads, options)
         if command == "filter":
             job.check(bounds)
         if bounds.needs_all_values:
@@ -217,7 +208,7 @@ def _as_folder(target: PathLike) -> Path:
     return Path(target).expanduser().resolve()
 
 
-def _plan(corpus: Corpus, folders: list[Path], suffix: str | None) -> list[_Shard]:
+def _plan(command: StreamingCommand, corpus: Corpus, folders: list[Path]) -> list[_Shard]:
     """An output lies under the folder as its input does under the folder that all inputs share."""
     inputs, inside = [], set()
     for shard in corpus.shards():
@@ -228,13 +219,14 @@ def _plan(corpus: Corpus, folders: list[Path], suffix: str | None) -> list[_Shar
     parts = [PurePath(os.path.normpath(shard.name.replace("://", "/"))).parts for shard in inputs]
     levels = zip(*(path[:-1] for path in parts), strict=False)
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-    names = [_output_name(path[shared:], suffix, corpus.input_format) for path in parts]
-    for output, count in Counter(str(path).lower() for name in names for path in _outputs([Path()], name)).items():
+    names = [_output_name(path[shared:], command.suffix, corpus.input_format) for path in parts]
+    written = Counter(str(path).lower() for name in names for path in _outputs(command, [Path()], name))
+    for output, count in written.items():
         if count > 1:
             raise UsageError(f"{count} of the files would be written as {output}", "Rename all but one.")
     # An earlier run's outputs are found among the inputs if their folder lies in the input's.
     ours = receipts.names_with_receipts(folders[0])
-    earlier = {path for name in (*ours, *(names if ours else ())) for path in _outputs(folders, name)}
+    earlier = {path for name in (*ours, *(names if ours else ())) for path in _outputs(command, folders, name)}
     if at_risk := inside - earlier if inputs else inside:
         raise UsageError(
             f"{min(at_risk)} lies in the folder for the output, and could be lost", "Choose another folder."
@@ -242,9 +234,11 @@ def _plan(corpus: Corpus, folders: list[Path], suffix: str | None) -> list[_Shar
     return list(map(_Shard, inputs, names))
 
 
-def _outputs(folders: list[Path], name: str) -> list[Path]:
+def _outputs(command: StreamingCommand, folders: list[Path], name: str) -> list[Path]:
     paths = [folder / name for folder in folders]
-    return [*paths, offsets_path(paths[0])] if name.endswith(".npy") else paths
+    if command.companion:
+        paths.append(pkgutil.resolve_name(command.companion)(paths[0]))
+    return paths
 
 
 def _receipts(folders: list[Path], name: str) -> list[Path]:

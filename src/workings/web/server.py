@@ -1,7 +1,9 @@
 """The explorer's pages and its JSON API."""
 
 import socket
+import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from importlib.resources import files
 from typing import Annotated, Any
 
@@ -16,12 +18,13 @@ from workings.core.errors import UsageError, WorkingsError, require_choice, requ
 from workings.core.files import PathLike
 from workings.core.progress import log
 from workings.explain import html
+from workings.explain.exhibit import Exhibit
 from workings.explain.values import jsonable, printable
 from workings.explain.working import Working
 from workings.teaching import catalog, sheets
 from workings.teaching.exercises import practice
 from workings.teaching.solving import solve
-from workings.web.exhibits import Exhibit, open_exhibits
+from workings.web.exhibits import open_exhibits
 
 MOST_REQUEST_BYTES, LONGEST_TEXT = 64_000, 1000
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -62,6 +65,7 @@ class Answering(Drawing):
 def create_app(exhibits: Mapping[str, Exhibit], hosts: Sequence[str] = LOOPBACK) -> FastAPI:
     # FastAPI's own pages for the API would load from the network; the explorer has one.
     app = FastAPI(title="workings", version=__version__, docs_url=None, redoc_url=None)
+    locks = {name: threading.Lock() for name in exhibits}  # a model explains one text at a time
 
     @app.middleware("http")
     async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -95,14 +99,22 @@ def create_app(exhibits: Mapping[str, Exhibit], hosts: Sequence[str] = LOOPBACK)
     def models() -> list[dict[str, Any]]:
         """The models that are open."""
         return [
-            {"name": name, "kind": each.model.kind, "settings": jsonable(each.model.card.settings)}
+            {
+                "name": name,
+                "kind": each.model.kind,
+                "settings": jsonable(each.model.card.settings),
+                "has_map": each.has_map,
+            }
             for name, each in exhibits.items()
         ]
 
     @app.post("/api/explain")
     def explain(asking: Asking) -> dict[str, Any]:
         """A model's working for a text: its result, its steps as data, and those as HTML."""
-        return _drawn(exhibit(asking.model).explain(asking.text))
+        asked = exhibit(asking.model)
+        with locks[asking.model]:
+            working = asked.explain(asking.text)
+        return _drawn(working)
 
     @app.post("/api/map")
     def word_map(asking: Asking) -> dict[str, str]:
@@ -157,7 +169,8 @@ def serve(sources: Sequence[PathLike], host: str, port: int, other_names: Sequen
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         exhibits = open_exhibits(sources)
         for each in exhibits.values():
-            each.warm_up()
+            with suppress(WorkingsError):
+                each.explain(each.first_text())
         if host not in LOOPBACK:
             log.warning("Anyone who can reach %s can use these models.", host)
         address = f"[{host}]" if ":" in host else host

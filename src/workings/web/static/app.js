@@ -40,10 +40,10 @@ const pages = {
     if ($("#text").value !== text) $("#text").value = text;
     for (const box of document.querySelectorAll("#models input")) box.checked = !JSON.parse(hide).includes(box.value);
     const shown = models.filter(({ name }) => !JSON.parse(hide).includes(name));
-    return Promise.all(shown.map(async ({ name, kind }) => {
+    return Promise.all(shown.map(async ({ name, kind, has_map }) => {
       const made = await card(name, kind, "api/explain", { model: name, text });
       const map = element("div", { className: "map" });
-      if (kind === "vectors") setTimeout(() => map.isConnected && call("api/map", { model: name, text }).then(({ svg }) => (map.innerHTML = svg), () => {}), 400);
+      if (has_map) setTimeout(() => map.isConnected && call("api/map", { model: name, text }).then(({ svg }) => (map.innerHTML = svg), () => {}), 400);
       made.append(map);
       return made;
     }));

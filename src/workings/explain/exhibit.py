@@ -1,0 +1,25 @@
+"""What the explorer shows of a model."""
+
+from typing import Any, ClassVar
+
+from workings.explain.working import Working
+
+
+class Exhibit:
+    """The model's own working for the text. A family that shows something else declares a subclass."""
+
+    has_map: ClassVar[bool] = False
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def explain(self, text: str) -> Working:
+        return self.model.explain(text)
+
+    def map(self, text: str) -> str:
+        """A picture, as SVG. The page asks for it after the working, if the exhibit `has_map`."""
+        return ""
+
+    def first_text(self) -> str:
+        """It is explained when the server starts, so that no visitor waits for kernels."""
+        return "The first text loads the kernels, zzyzx."

@@ -1,0 +1,41 @@
+"""Language models, as the rest of the package knows them."""
+
+import re
+from pathlib import Path
+
+from workings.core.families import Family, ForeignFormat, InBuild, StreamingCommand
+from workings.core.output_kinds import SCORES
+
+
+def _is_arpa(opening: bytes, _: Path) -> bool:
+    return re.search(rb"(?im)^(\xef\xbb\xbf)?[ \t]*\\data\\\s+ngram\s", opening) is not None
+
+
+def _is_kenlm_binary(opening: bytes, _: Path) -> bool:
+    return opening.startswith(b"mmap lm http://kheafield.com/code")
+
+
+FAMILY = Family(
+    kind="lm",
+    place=20,
+    summary="Language models: n-grams and Transformers.",
+    model="workings.lm.model:NgramModel",
+    commands="workings.cli.lm:app",
+    variants={"causal-lm": "workings.neural.causal:CausalModel", "masked-lm": "workings.neural.masked:MaskedModel"},
+    algorithm_tables=("workings.lm.algorithms.smoothing:ALGORITHMS", "workings.lm.language_model:NETWORKS"),
+    public_names={
+        "LanguageModel": "workings.lm.language_model",
+        "NgramModel": "workings.lm.model",
+        "count_table": "workings.lm.count_table",
+    },
+    foreign_formats=(
+        ForeignFormat("workings.lm.formats.kenlm_binary:refuse", recognizes=_is_kenlm_binary),
+        ForeignFormat("workings.lm.model:NgramModel.from_arpa", suffixes=(".arpa",), recognizes=_is_arpa),
+    ),
+    network_reader="workings.neural.causal:from_hub",
+    streaming={
+        "score": StreamingCommand("workings.lm.streaming:score", suffix=".tsv", output_kind=SCORES),
+        "filter": StreamingCommand("workings.documents.streaming:sift", model_options=("against",)),
+    },
+    build=InBuild("workings.lm.building:LanguageModelPart"),
+)

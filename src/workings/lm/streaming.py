@@ -1,0 +1,21 @@
+"""`lm score`, from a corpus to a stream or a file."""
+
+from typing import Any
+
+from workings.documents.batch_writer import Target
+from workings.documents.corpus import Corpus
+from workings.documents.streaming import json_lines, write_blocks
+from workings.lm.language_model import LanguageModel
+from workings.lm.scores import Score
+
+
+def score(model: LanguageModel, corpus: Corpus, output: Target, *, json: bool = False, **options: Any) -> None:
+    batches = (batch.each() for batch in model.score_corpus(corpus, **options))
+    write_blocks((json_lines(scores) if json else "".join(map(_score_line, scores)) for scores in batches), output)
+
+
+def _score_line(score: Score) -> str:
+    if not score.tokens:
+        return "\n"
+    cause = "" if score.zero_ngram is None else "\t" + " ".join(score.zero_ngram.split())
+    return f"{score.log10_probability:.6f}\t{score.perplexity:.6g}\t{score.tokens}\t{score.unknown}{cause}\n"

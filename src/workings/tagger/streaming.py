@@ -1,0 +1,15 @@
+"""`tagger predict` and `parser predict`, from a corpus to a stream or a file."""
+
+from typing import Any
+
+from workings.documents.batch_writer import Target
+from workings.documents.corpus import Corpus
+from workings.documents.streaming import json_lines, write_blocks
+from workings.tagger.annotator import Annotator, as_conllu, as_documents
+
+
+def annotate(model: Annotator, corpus: Corpus, output: Target, *, json: bool = False, **options: Any) -> None:
+    jobs = model.predict_corpus(corpus, **options)
+    write_blocks(
+        (json_lines([{"sentences": found}]) for found in as_documents(jobs)) if json else as_conllu(jobs), output
+    )
