@@ -104,7 +104,7 @@ def _settled(settings: Settings, examples: Examples) -> Settings:
 
 
 def _learn(examples: Examples, settings: Settings) -> Learned:
-    learn = pkgutil.resolve_name(f"{__package__}.learners.{settings.algorithm.replace('-', '_')}:learn")
+    learn = pkgutil.resolve_name(f"{__package__}.algorithms.{settings.algorithm.replace('-', '_')}:learn")
     learned: Learned = learn(examples, _settled(settings, examples))
     learned.weights = np.ascontiguousarray(learned.weights, np.float32)
     largest = np.abs(learned.weights).max(initial=0) + np.abs(learned.bias).max()
