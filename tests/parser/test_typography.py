@@ -14,7 +14,7 @@ def test_a_parser_sees_the_same_words(small_treebank):
     parser = wk.Parser.train(small_treebank[0], epochs=2)
     sentences = wk.read_treebank(small_treebank[1])[:20]
     plain, typed = ([wk.Sentence.of(list(map(spell, s.words))) for s in sentences] for spell in (str, retyped))
-    assert (parser._items(plain).traits == parser._items(typed).traits).all()
+    assert (parser._items(plain).attributes == parser._items(typed).attributes).all()
     for one, other in zip(parser.predict(plain), parser.predict(typed), strict=True):
         assert [one[name] for name in ("lemma", "upos", "head")] == [other[name] for name in ("lemma", "upos", "head")]
 

@@ -26,18 +26,18 @@ _SHARE_FORGOTTEN = 0.15
 
 
 class Items(NamedTuple):
-    """A row of traits for each item of some sequences. REACH rows of zeros lie before and after each sequence."""
+    """A row of attributes for each item of some sequences. REACH rows of zeros lie before and after each sequence."""
 
-    traits: Array
+    attributes: Array
     firsts: Array
     lengths: Array
 
     @classmethod
-    def of(cls, traits: Array, lengths: Sequence[int]) -> "Items":
+    def of(cls, attributes: Array, lengths: Sequence[int]) -> "Items":
         sizes = np.array(lengths, np.int64)
         firsts = offsets_of(sizes + REACH) + REACH
-        items = cls(np.zeros((firsts[-1], traits.shape[1]), np.uint32), firsts[:-1], sizes)
-        items.traits[items.rows()] = traits
+        items = cls(np.zeros((firsts[-1], attributes.shape[1]), np.uint32), firsts[:-1], sizes)
+        items.attributes[items.rows()] = attributes
         return items
 
     def rows(self) -> Array:
@@ -45,15 +45,17 @@ class Items(NamedTuple):
 
     def spread(self, values: Array) -> Array:
         """A value for each item, at its row."""
-        spread = np.zeros(len(self.traits), np.int32)
+        spread = np.zeros(len(self.attributes), np.int32)
         spread[self.rows()] = values
         return spread
 
     def forgetting(self, columns: list[int], share: float, random: np.random.Generator) -> "Items":
-        """With those traits of some items hidden, as they are for a word that training never saw."""
-        traits = self.traits.copy()
-        traits[np.ix_((random.random(len(traits)) < share) & traits.any(axis=1), np.array(columns, int))] = 1
-        return self._replace(traits=traits)
+        """With those attributes of some items hidden, as they are for a word that training never saw."""
+        attributes = self.attributes.copy()
+        attributes[
+            np.ix_((random.random(len(attributes)) < share) & attributes.any(axis=1), np.array(columns, int))
+        ] = 1
+        return self._replace(attributes=attributes)
 
 
 class _Scorer(NamedTuple):
@@ -75,10 +77,10 @@ class Decoded(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Chain:
-    """In a template, `shape[-1]` is that trait of the item before. Tags with the same first part are neighbours."""
+class StructuredPerceptron:
+    """In a template, `shape[-1]` is that attribute of the item before. Tags with the same first part are neighbours."""
 
-    traits: Sequence[str]
+    attributes: Sequence[str]
     templates: Sequence[str]
     parts: Ragged
     weights: Weights
@@ -87,7 +89,7 @@ class Chain:
     @classmethod
     def train(
         cls,
-        traits: Sequence[str],
+        attributes: Sequence[str],
         templates: Sequence[str],
         parts: Ragged,
         items: Items,
@@ -97,29 +99,29 @@ class Chain:
         forgotten: Sequence[str] = (),
         seed: int,
         advance: Callable[[float], None],
-    ) -> "Chain":
+    ) -> "StructuredPerceptron":
         """The right tag must win by a margin. An item whose tag is UNKNOWN teaches nothing."""
         cells = int(len(gold) ** 0.6 * len(templates) * 110 * (len(parts.values) / parts.size) ** 0.7)
-        chain = cls(traits, templates, parts, Weights.table(cells), Weights.zeros((parts.size + 1) ** 2))
+        chain = cls(attributes, templates, parts, Weights.table(cells), Weights.zeros((parts.size + 1) ** 2))
         random, truths, scratch = np.random.default_rng(seed), items.spread(gold), chain._scratch(items)
         margin, found = float(len(templates)), np.zeros_like(truths)
         for _ in range(epochs):
-            shown = items.forgetting([traits.index(name) for name in forgotten], _SHARE_FORGOTTEN, random)
+            shown = items.forgetting([attributes.index(name) for name in forgotten], _SHARE_FORGOTTEN, random)
             for order in np.array_split(
                 random.permutation(len(items.firsts)), len(items.firsts) // _SEQUENCES_PER_CALL + 1
             ):
-                _run(chain._scorer, shown, shown.traits.ravel(), order, truths, margin, scratch, found)
+                _run(chain._scorer, shown, shown.attributes.ravel(), order, truths, margin, scratch, found)
                 advance(len(order) / len(items.firsts) / epochs)
         return replace(chain, weights=chain.weights.averaged(), moves=chain.moves.averaged())
 
     def decode(self, items: Items) -> tuple[Array, Decoded]:
         """A tag for each item."""
         found, scratch, order = (
-            np.zeros(len(items.traits), np.int32),
+            np.zeros(len(items.attributes), np.int32),
             self._scratch(items),
             np.arange(len(items.firsts)),
         )
-        _run(self._scorer, items, items.traits.ravel(), order, found[:0], 0.0, scratch, found)
+        _run(self._scorer, items, items.attributes.ravel(), order, found[:0], 0.0, scratch, found)
         return found[items.rows()], scratch
 
     @property
@@ -127,11 +129,11 @@ class Chain:
         return self.moves.values.reshape(1, self.parts.size + 1, -1)
 
     def pack(self) -> Stored:
-        stored = Stored({"traits": list(self.traits), "templates": list(self.templates)}, self.parts._asdict())
+        stored = Stored({"traits": list(self.attributes), "templates": list(self.templates)}, self.parts._asdict())
         return stored.add("weights", self.weights.pack()).add("moves", self.moves.pack())
 
     @classmethod
-    def unpack(cls, stored: Stored) -> "Chain":
+    def unpack(cls, stored: Stored) -> "StructuredPerceptron":
         values = stored.indices("values", np.int32, [None], below=MOST_CLASSES)
         parts = Ragged(values.copy(), stored.offsets("offsets", end=len(values)).copy())
         weights = Weights.unpack(stored.part("weights"))
@@ -143,10 +145,10 @@ class Chain:
     @cached_property
     def _scorer(self) -> _Scorer:
         def place(name: str) -> int:
-            trait, offset = reference(name)
-            if trait not in self.traits or abs(offset) > REACH:
+            attribute, offset = reference(name)
+            if attribute not in self.attributes or abs(offset) > REACH:
                 raise ValueError(f"a template cannot look at {name}")
-            return offset * len(self.traits) + self.traits.index(trait)
+            return offset * len(self.attributes) + self.attributes.index(attribute)
 
         firsts = np.append(self.parts.values[self.parts.offsets[:-1]], self.parts.values.max() + 1)
         kin = np.stack([np.searchsorted(firsts, firsts, side) for side in ("left", "right")], axis=1)
@@ -163,8 +165,8 @@ class Chain:
 
 
 def reference(name: str) -> tuple[str, int]:
-    trait, _, offset = name.removesuffix("]").partition("[")
-    return trait, int(offset or 0)
+    attribute, _, offset = name.removesuffix("]").partition("[")
+    return attribute, int(offset or 0)
 
 
 @kernel
@@ -221,7 +223,7 @@ def _run(
         for t in range(length + 2):  # an item's weights are read two turns after they were asked for
             if t < length:
                 find_cells(
-                    scorer.features, values, (first + t) * items.traits.shape[1], 0, table, len(scores), cells[t]
+                    scorer.features, values, (first + t) * items.attributes.shape[1], 0, table, len(scores), cells[t]
                 )
             if t >= 2:
                 sum_rows(table, cells[t - 2], scores)

@@ -8,15 +8,15 @@ import numpy as np
 from workings.algorithms.features import codes
 from workings.algorithms.structured_perceptron import Items
 from workings.documents.treebank import BLANK, Sentence
-from workings.treebank.attributes import UNSEEN, WordTraits, plain
+from workings.treebank.attributes import UNSEEN, WordAttributes, plain
 
-TRAITS = ("word", "lemma", "pos", "tag", "morph", "case", "cluster", "region")
-FORGOTTEN = [TRAITS.index("word"), TRAITS.index("lemma")]
+ATTRIBUTES = ("word", "lemma", "pos", "tag", "morph", "case", "cluster", "region")
+FORGOTTEN = [ATTRIBUTES.index("word"), ATTRIBUTES.index("lemma")]
 _SYNTACTIC = ("Case=", "VerbForm=", "PronType=", "Poss=")
 
 
-def describe(sentences: Sequence[Sentence], predicted: Sequence[str], known: WordTraits) -> list[tuple[str, ...]]:
-    """The TRAITS of each word. Only the `predicted` columns are read."""
+def describe(sentences: Sequence[Sentence], predicted: Sequence[str], known: WordAttributes) -> list[tuple[str, ...]]:
+    """The ATTRIBUTES of each word. Only the `predicted` columns are read."""
     rows: list[tuple[str, ...]] = []
     for sentence in sentences:
         columns = (
@@ -31,10 +31,10 @@ def describe(sentences: Sequence[Sentence], predicted: Sequence[str], known: Wor
     return rows
 
 
-def items_of(sentences: Sequence[Sentence], predicted: Sequence[str], known: WordTraits) -> Items:
+def items_of(sentences: Sequence[Sentence], predicted: Sequence[str], known: WordAttributes) -> Items:
     rows, numbers = describe(sentences, predicted, known), dict[tuple[str, ...], int]()
     places = [numbers.setdefault(row, len(numbers)) for row in rows]
-    table = codes([value for row in numbers for value in row]).reshape(-1, len(TRAITS))
+    table = codes([value for row in numbers for value in row]).reshape(-1, len(ATTRIBUTES))
     return Items.of(table[np.array(places, int)], list(map(len, sentences)))
 
 

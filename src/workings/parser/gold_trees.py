@@ -76,5 +76,5 @@ class GoldTrees:
 
     def gold(self, items: Items) -> Gold:
         head_rows = (np.repeat(items.firsts, items.lengths) + self.heads - 1)[self.heads > 0]
-        dependents = np.bincount(head_rows, minlength=len(items.traits)).astype(np.int32)
+        dependents = np.bincount(head_rows, minlength=len(items.attributes)).astype(np.int32)
         return Gold(items.spread(self.heads), dependents, items.spread(self.numbers))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workings.algorithms.features import Features, Weights, find_cells, reward_all, templates_of
-from workings.algorithms.structured_perceptron import Chain, Items
+from workings.algorithms.structured_perceptron import Items, StructuredPerceptron
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
 from workings.core.kernel import kernel
@@ -20,7 +20,7 @@ from workings.core.machine import unsigned
 from workings.core.stored import Stored
 from workings.explain.working import Step
 from workings.parser.algorithms.transition_systems import Gold
-from workings.parser.attributes import TRAITS, usable
+from workings.parser.attributes import ATTRIBUTES, usable
 from workings.parser.best_tree import BestTree, decode
 from workings.treebank.perceptron import unpack_chain
 
@@ -34,10 +34,15 @@ _TEMPLATES = templates_of("""
     h.cluster d.cluster, h.region d.region, h.pos d.cluster, h.cluster d.pos, h.pos between.tag d.pos
     h.tag between.pos d.tag, h.pos between.word d.pos, h.pos between.pos d.word
 """)
-_PLACES, _WIDTH, _TAG = ("h-", "h", "h+", "d-", "d", "d+", "between"), len(TRAITS), TRAITS.index("tag")
+_PLACES, _WIDTH, _TAG = ("h-", "h", "h+", "d-", "d", "d+", "between"), len(ATTRIBUTES), ATTRIBUTES.index("tag")
 _FARTHEST_SEEN = 12  # of the words under an arc, from each end
 _RELATIVES = ("head", "grandparent", "first", "second", "last", "head's_first")
-_LABEL_TRAITS = [*TRAITS, *(f"{relative}.{trait}" for relative in _RELATIVES for trait in TRAITS), "side", "length"]
+_LABEL_ATTRIBUTES = [
+    *ATTRIBUTES,
+    *(f"{relative}.{attribute}" for relative in _RELATIVES for attribute in ATTRIBUTES),
+    "side",
+    "length",
+]
 _LABEL_TEMPLATES = templates_of("""
     side word, side tag, side morph, side head.lemma, side head.morph, side head.tag tag, side head.pos word
     length head.pos pos, side head.lemma case, side head.lemma lemma, side head.pos morph, first.word pos
@@ -61,7 +66,7 @@ class GraphParser:
     templates: Sequence[str]
     labels: int
     weights: Weights
-    labeller: Chain | None = None
+    labeller: StructuredPerceptron | None = None
 
     @classmethod
     def untrained(cls, settings: dict[str, Any], labels: int, words: int, has_clusters: bool) -> "GraphParser":
@@ -78,8 +83,8 @@ class GraphParser:
     def finished(self, items: Items, gold: Gold) -> "GraphParser":
         rows, parts = items.rows(), Ragged.of_lists([[label] for label in range(self.labels)])
         seen, truths = _with_relatives(items, gold.heads[rows]), np.where(gold.heads, gold.labels, -1)[rows]
-        labeller = Chain.train(
-            _LABEL_TRAITS,
+        labeller = StructuredPerceptron.train(
+            _LABEL_ATTRIBUTES,
             _LABEL_TEMPLATES,
             parts,
             seen,
@@ -116,7 +121,7 @@ class GraphParser:
     def unpack(cls, stored: Stored, settings: Stored, labels: int) -> "GraphParser":
         settings.choice("single_root", (True, False))
         weights = Weights.unpack(stored.part("weights"))
-        labeller = unpack_chain(stored.part("labeller"), _LABEL_TRAITS, labels)
+        labeller = unpack_chain(stored.part("labeller"), _LABEL_ATTRIBUTES, labels)
         parser = cls(settings.facts, stored.fact("templates", list[str]), labels, weights, labeller)
         _ = parser._features  # refuses a template that it cannot compile
         return parser
@@ -137,7 +142,7 @@ class GraphParser:
     @cached_property
     def _features(self) -> tuple[Features, Features]:
         def place(name: str) -> int:
-            return _PLACES.index(name.partition(".")[0]) * _WIDTH + TRAITS.index(name.partition(".")[2])
+            return _PLACES.index(name.partition(".")[0]) * _WIDTH + ATTRIBUTES.index(name.partition(".")[2])
 
         own = [template for template in self.templates if "between" not in template]
         between = [template for template in self.templates if "between" in template]
@@ -145,26 +150,31 @@ class GraphParser:
 
 
 def _with_relatives(items: Items, heads: Array) -> Items:
-    """Each word with the traits of its _RELATIVES: `first`, `second` and `last` are among its dependents."""
-    rows, (head, first, second, last) = items.rows(), np.zeros((4, len(items.traits)), np.int64)
+    """Each word with the attributes of its _RELATIVES: `first`, `second` and `last` are among its dependents."""
+    rows, (head, first, second, last) = items.rows(), np.zeros((4, len(items.attributes)), np.int64)
     head[rows] = np.where(heads, np.repeat(items.firsts, items.lengths) + heads - 1, 0)
     children = rows[heads > 0][np.argsort(head[rows[heads > 0]], kind="stable")]
     parents, starts, counts = np.unique(head[children], return_index=True, return_counts=True)
     first[parents], last[parents] = children[starts], children[starts + counts - 1]
     second[parents[counts > 1]] = children[starts[counts > 1] + 1]
     offsets = np.where(head, head - np.arange(len(head)), 0)
-    relatives = [items.traits[places] for places in (head, head[head], first, second, last, first[head])]
-    traits = np.column_stack([items.traits, *relatives, np.sign(offsets), offsets.clip(-5, 5)])
-    return items._replace(traits=traits.astype(np.uint32))
+    relatives = [items.attributes[places] for places in (head, head[head], first, second, last, first[head])]
+    attributes = np.column_stack([items.attributes, *relatives, np.sign(offsets), offsets.clip(-5, 5)])
+    return items._replace(attributes=attributes.astype(np.uint32))
 
 
 @kernel
 def _arc_cells(scorer: _Scorer, items: Items, sentence: int, head: int, word: int, cells: Array) -> int:
-    traits, values, table, before = items.traits, scorer.values, scorer.weights.values, items.firsts[sentence] - 1
+    attributes, values, table, before = (
+        items.attributes,
+        scorer.values,
+        scorer.weights.values,
+        items.firsts[sentence] - 1,
+    )
     for place in range(6):
         row = before + (word + place - 4 if place > 2 else head + place - 1 if head else 0)
-        for trait in range(_WIDTH):
-            values[place * _WIDTH + trait] = traits[unsigned(row), trait]
+        for attribute in range(_WIDTH):
+            values[place * _WIDTH + attribute] = attributes[unsigned(row), attribute]
     side, length, count = (head > word) + 2 * (head == 0), abs(head - word), 0
     for salt in (side, side + 3 * (min(length, 5) + (length > 6) + (length > 10) + (length > 20))):
         find_cells(scorer.features, values, 0, salt, table, 1, cells[count:])
@@ -174,10 +184,10 @@ def _arc_cells(scorer: _Scorer, items: Items, sentence: int, head: int, word: in
         row, is_new = right - 1 - step // 2 if step % 2 else left + 1 + step // 2, True
         for earlier in range(step):
             passed = right - 1 - earlier // 2 if earlier % 2 else left + 1 + earlier // 2
-            is_new &= traits[passed, _TAG] != traits[row, _TAG]
+            is_new &= attributes[passed, _TAG] != attributes[row, _TAG]
         if is_new:
-            for trait in range(_WIDTH):
-                values[6 * _WIDTH + trait] = traits[row, trait]
+            for attribute in range(_WIDTH):
+                values[6 * _WIDTH + attribute] = attributes[row, attribute]
             find_cells(scorer.between, values, 0, side, table, 1, cells[count:])
             count += len(scorer.between.picks)
     return count

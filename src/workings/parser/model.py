@@ -23,7 +23,7 @@ from workings.parser.training import Builder
 from workings.tagger.annotator import Annotator
 from workings.tagger.model import Tagger
 from workings.tagger.training import Plan, facts, held_out
-from workings.treebank import scorer as scores
+from workings.treebank import scorer
 from workings.treebank.perceptron import Perceptron
 from workings.treebank.splitter import Splitter
 from workings.treebank.tagset import Text
@@ -125,7 +125,7 @@ class Parser(Annotator):
                 tagged = training.cross_tagged(plan, workers, advance)
                 tagger = Tagger(plan.tagset, *parts.result(), splitter.result(), Card(plan.settings, facts(sentences)))
             assert isinstance(tagger.labeller, Perceptron)
-            items = items_of(tagged, tagger.columns, tagger.labeller.word_traits)
+            items = items_of(tagged, tagger.columns, tagger.labeller.word_attributes)
             builders = training.learn_twice(settings, items, trees, shares, bool(plan.clusters), workers)
         card = Card(settings, tagger.card.data)
         models = [cls(tagger, builder, trees.labels, trees.root_label, card) for builder in builders]
@@ -133,7 +133,7 @@ class Parser(Annotator):
             card.scores = dict(models[0].evaluate(judged, threads=threads))
         elif found := list(compress(tagged, apart)):
             models[1]._attach(found)
-            card.scores = scores.score(list(compress(sentences, apart)), found, models[1].columns, splitting=False)
+            card.scores = scorer.score(list(compress(sentences, apart)), found, models[1].columns, splitting=False)
         return models[0]
 
     @property
@@ -193,7 +193,7 @@ class Parser(Annotator):
 
     def _items(self, sentences: Sequence[Sentence]) -> Items:
         assert isinstance(self.tagger.labeller, Perceptron)
-        return items_of(sentences, self.tagger.columns, self.tagger.labeller.word_traits)
+        return items_of(sentences, self.tagger.columns, self.tagger.labeller.word_attributes)
 
     def _attach(self, sentences: Sequence[Sentence]) -> None:
         text = Text.of([sentence.words for sentence in sentences])

@@ -1,7 +1,7 @@
 """The features of a parser's state, after Zhang and Nivre (2011), and the scores that they give its moves.
 
 `s0` is the top of the stack and `b0` the front of the buffer. `s0l` is the leftmost dependent of s0, `s0ll` the next,
-and `s0+` the word after s0. A word has its traits, and also `label`, `lefts`, `rights` and the sets `leftset`,
+and `s0+` the word after s0. A word has its attributes, and also `label`, `lefts`, `rights` and the sets `leftset`,
 `rightset`.
 """
 
@@ -31,7 +31,7 @@ from workings.parser.algorithms.transition_systems import (
     TOP,
     is_legal,
 )
-from workings.parser.attributes import TRAITS
+from workings.parser.attributes import ATTRIBUTES
 
 MOVE_TEMPLATES = templates_of("""
     bias, s0.word, s0.tag, s0.word s0.tag, s0.morph, s0.lemma s0.pos, s1.word, s1.tag, s1.word s1.tag, s1.morph, b0.word
@@ -69,8 +69,8 @@ LABEL_TEMPLATES = templates_of("""
 _OWNERS, _SIDES = ("s0", "s1", "b0"), ("l", "ll", "r", "rr")
 _OTHERS = ("s2", "b1", "b2", "s0-", "s0+", "s1-", "s1+", "b0-")
 _PLACES = (*_OWNERS, *_OTHERS, *(owner + side for owner in _OWNERS for side in _SIDES))
-_FIRST_CHILD, _WIDTH = _PLACES.index("s0l"), len(TRAITS)
-_ITEMS = len(_PLACES) * _WIDTH  # the values are the places' traits, then the owners' items, then two distances
+_FIRST_CHILD, _WIDTH = _PLACES.index("s0l"), len(ATTRIBUTES)
+_ITEMS = len(_PLACES) * _WIDTH  # the values are the places' attributes, then the owners' items, then two distances
 _GAP, _REACH = _ITEMS + 3 * ITEM, _ITEMS + 3 * ITEM + 1
 _FIELDS = {
     "lefts": LEFT + systems.COUNT,
@@ -96,13 +96,13 @@ def for_system(templates: Sequence[str], move: int, is_hybrid: bool) -> list[str
 
 
 def place(name: str) -> int:
-    word, _, trait = name.partition(".")
-    if trait in TRAITS:
-        return _PLACES.index(word) * _WIDTH + TRAITS.index(trait)
-    if not trait:
+    word, _, attribute = name.partition(".")
+    if attribute in ATTRIBUTES:
+        return _PLACES.index(word) * _WIDTH + ATTRIBUTES.index(attribute)
+    if not attribute:
         return _GAP if word == "gap" else _REACH
     side = (LEFT if word[2:3] == "l" else RIGHT) + (systems.NEXT_LABEL if word[3:] else systems.LABEL)
-    return _ITEMS + _OWNERS.index(word[:2]) * ITEM + _FIELDS.get(trait, side)
+    return _ITEMS + _OWNERS.index(word[:2]) * ITEM + _FIELDS.get(attribute, side)
 
 
 class Scorer(NamedTuple):
@@ -158,9 +158,9 @@ def look(scorer: Scorer, items: Items, sentence: int, states: Array, at: int, vi
         for field in range(ITEM):
             values[_ITEMS + owner * ITEM + field] = item[field]
     for number in range(len(places)):
-        traits = items.traits[unsigned(items.firsts[sentence] + places[number] - 1)]
-        for trait in range(_WIDTH):
-            values[number * _WIDTH + trait] = traits[trait]
+        attributes = items.attributes[unsigned(items.firsts[sentence] + places[number] - 1)]
+        for attribute in range(_WIDTH):
+            values[number * _WIDTH + attribute] = attributes[attribute]
     values[_GAP], values[_REACH] = _bucket(top - under) * (under > 0), _bucket(front - top) * (top > 0)
     for kind in range(3):
         if kind == SHIFT or is_legal(state, kind, items.lengths[sentence], scorer.is_hybrid):

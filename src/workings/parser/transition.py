@@ -95,7 +95,7 @@ class TransitionParser:
         return parser
 
     def _parse(self, items: Items) -> tuple[Array, Array, Beam]:
-        heads, labels = np.zeros((2, len(items.traits)), np.int32)
+        heads, labels = np.zeros((2, len(items.attributes)), np.int32)
         beam, order = Beam.empty(items.lengths.max(initial=0), self.settings["beam"]), np.arange(len(items.firsts))
         run_beam(self._scorer, items, order, _NO_GOLD, 0.0, beam, View.empty(self._scorer), heads, labels)
         return heads[items.rows()], labels[items.rows()], beam

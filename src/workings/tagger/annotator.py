@@ -17,7 +17,7 @@ from workings.documents.sentences.abbreviations import GivenAbbreviations, read_
 from workings.documents.treebank import Document, Sentence
 from workings.explain.results import Figures
 from workings.explain.working import Step, Working
-from workings.treebank import scorer as scores
+from workings.treebank import scorer
 from workings.treebank.explanation import sentence_working
 from workings.treebank.splitter import Split, Splitter
 
@@ -114,7 +114,7 @@ class Annotator(Model):
         """On the treebank's own words, or with `raw` on its text, a paragraph at a time."""
         sentences = read_treebank(gold, encoding)
         found = self.predict(sentences.text if raw else sentences, threads=threads)
-        figures = scores.score(sentences, found, self.columns, splitting=raw)
+        figures = scorer.score(sentences, found, self.columns, splitting=raw)
         measures = {"head": "uas"}
         if not any(measures.get(column, column) in figures for column in self.columns):
             raise UsageError(f"the treebank has no {' or '.join(self.columns)}", "Give one that is annotated.")

@@ -20,7 +20,7 @@ from workings.tagger.algorithms.hmm import Hmm
 from workings.tagger.annotator import Annotator, require_length
 from workings.tagger.given_tables import GivenTables, Tables
 from workings.tagger.lemmatizer import Lemmatizer
-from workings.treebank import scorer as scores
+from workings.treebank import scorer
 from workings.treebank.perceptron import Perceptron
 from workings.treebank.splitter import Splitter
 from workings.treebank.tagset import Tagset, Text
@@ -71,7 +71,7 @@ class Tagger(Annotator):
             models = [cls(plan.tagset, *found, splitter.result(), card) for found in learned]
         if gold := judged or list(compress(sentences, apart)):
             predicted = models[-1].predict(gold, threads=threads)
-            card.scores = scores.score(gold, predicted, models[0].columns, splitting=False)
+            card.scores = scorer.score(gold, predicted, models[0].columns, splitting=False)
         return models[0]
 
     @classmethod

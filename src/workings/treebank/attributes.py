@@ -50,7 +50,7 @@ def plain(word: str) -> str:
 
 
 @dataclass(frozen=True)
-class WordTraits:
+class WordAttributes:
     """`usual` has each form's most common tag; `kinds`, each plain word's tags in the first column.
 
     Those of format 1 are not `in_plain_spelling`: to them, a word with a ligature is another word.
@@ -62,7 +62,7 @@ class WordTraits:
     in_plain_spelling: bool = True
 
     @classmethod
-    def learn(cls, counts: Mapping[tuple[str, Tag], int], clusters: Mapping[str, str]) -> "WordTraits":
+    def learn(cls, counts: Mapping[tuple[str, Tag], int], clusters: Mapping[str, str]) -> "WordAttributes":
         """From the counts of (form, tag)."""
         usual, by_word = {}, defaultdict[str, Counter[str]](Counter)
         merged = Counter[tuple[str, Tag]]()
@@ -79,22 +79,22 @@ class WordTraits:
         return cls(usual, kinds, clusters)
 
     def word(self, form: str) -> str:
-        """The trait `word` alone, for a parser."""
+        """The attribute `word` alone, for a parser."""
         return plain(lower_case(plain_spelling(form)) if self.in_plain_spelling else normal(form))
 
     def describe(self, words: Sequence[str]) -> dict[str, list[str]]:
         forms = list(map(plain_spelling if self.in_plain_spelling else normal, words))
         plains = list(map(plain, map(lower_case, forms) if self.in_plain_spelling else forms))
-        traits = {"form": forms, "word": plains, "shape": list(map(shape, forms))}
-        traits |= {f"prefix{n}": [word[:n] for word in plains] for n in (1, 2, 3, 4)}
-        traits |= {f"suffix{n}": [word[-n:] for word in plains] for n in (1, 2, 3, 4, 5)}
-        traits["usual"] = list(map(self.usual.get, forms, repeat(UNSEEN)))
-        traits["kinds"] = list(map(self.kinds.get, plains, repeat(UNSEEN)))
-        traits["stem"] = ["" if word in self.kinds else self._stem(word) for word in plains]
+        attributes = {"form": forms, "word": plains, "shape": list(map(shape, forms))}
+        attributes |= {f"prefix{n}": [word[:n] for word in plains] for n in (1, 2, 3, 4)}
+        attributes |= {f"suffix{n}": [word[-n:] for word in plains] for n in (1, 2, 3, 4, 5)}
+        attributes["usual"] = list(map(self.usual.get, forms, repeat(UNSEEN)))
+        attributes["kinds"] = list(map(self.kinds.get, plains, repeat(UNSEEN)))
+        attributes["stem"] = ["" if word in self.kinds else self._stem(word) for word in plains]
         if self.clusters:
-            traits["cluster"] = list(map(self.clusters.get, plains, repeat(UNSEEN)))
-            traits["region"] = [cluster.partition(".")[0] for cluster in traits["cluster"]]
-        return traits
+            attributes["cluster"] = list(map(self.clusters.get, plains, repeat(UNSEEN)))
+            attributes["region"] = [cluster.partition(".")[0] for cluster in attributes["cluster"]]
+        return attributes
 
     def table(self, words: Sequence[str]) -> Array:
         """A row of codes for each word."""
@@ -106,8 +106,8 @@ class WordTraits:
 
     def fresh_table(self, words: Sequence[str]) -> Array:
         rows = {word: row for row, word in enumerate(dict.fromkeys(words))}
-        traits = self.describe(list(rows))
-        table = codes(list(chain.from_iterable(traits.values()))).reshape(len(traits), len(rows))
+        attributes = self.describe(list(rows))
+        table = codes(list(chain.from_iterable(attributes.values()))).reshape(len(attributes), len(rows))
         return table.T[[rows[word] for word in words]]
 
     def pack(self) -> Stored:
@@ -117,7 +117,7 @@ class WordTraits:
         return stored
 
     @classmethod
-    def unpack(cls, stored: Stored) -> "WordTraits":
+    def unpack(cls, stored: Stored) -> "WordAttributes":
         usual, kinds, clusters = (dict(stored.rows(name, tuple[str, str])) for name in ("usual", "kinds", "clusters"))
         return cls(usual, kinds, clusters, is_in_plain_spelling(stored))
 

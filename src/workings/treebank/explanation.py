@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from workings.algorithms.structured_perceptron import Chain, Decoded, reference
+from workings.algorithms.structured_perceptron import Decoded, StructuredPerceptron, reference
 from workings.algorithms.viterbi import Lattice, Trellis
 from workings.explain.terms import terms_table
 from workings.explain.values import Quoted, Value, quote, show
@@ -84,7 +84,11 @@ def trellis_tables(
 
 
 def feature_sections(
-    words: Sequence[str], names: Sequence[str], traits: Mapping[str, Sequence[str]], chain: Chain, decoded: Decoded
+    words: Sequence[str],
+    names: Sequence[str],
+    attributes: Mapping[str, Sequence[str]],
+    chain: StructuredPerceptron,
+    decoded: Decoded,
 ) -> Iterator[Section]:
     """Each word's tag against its nearest rival. The closest calls start open."""
     lattice, path = decoded.lattice, decoded.trellis.path
@@ -93,7 +97,9 @@ def feature_sections(
         tags, cells = lattice.tags[t + 1, choices], decoded.cells[t, :, None]
         terms = np.transpose([chain.weights.values[cells + chain.parts.row(tag)].sum(axis=1) for tag in tags])
         seen = [[reference(name) for name in template.removeprefix("bias").split()] for template in chain.templates]
-        values = [[traits[name][t + by] if 0 <= t + by < len(words) else "" for name, by in found] for found in seen]
+        values = [
+            [attributes[name][t + by] if 0 <= t + by < len(words) else "" for name, by in found] for found in seen
+        ]
         table = terms_table(chain.templates, values, terms, [names[tag] for tag in tags])
         before, after = (lattice.tags[place, path[place]] for place in (t, t + 2))
         moves = np.array([chain.move[0, before, tags], chain.move[0, tags, after]], float)

@@ -1,4 +1,4 @@
-"""A tagger that weighs a word's spelling and its neighbours: the structured perceptron over their traits."""
+"""A tagger that weighs a word's spelling and its neighbours: the structured perceptron over their attributes."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -8,12 +8,12 @@ from itertools import pairwise
 import numpy as np
 
 from workings.algorithms.features import codes, templates_of
-from workings.algorithms.structured_perceptron import UNKNOWN, Chain, Items, reference
+from workings.algorithms.structured_perceptron import UNKNOWN, Items, StructuredPerceptron, reference
 from workings.core.arrays import Array
 from workings.core.stored import Stored
 from workings.explain.working import Note, Step
 from workings.treebank import explanation
-from workings.treebank.attributes import WordTraits, normal
+from workings.treebank.attributes import WordAttributes, normal
 from workings.treebank.tagset import Tagset, Text
 
 TEMPLATES = templates_of("""
@@ -34,8 +34,8 @@ _KEY = (
 
 @dataclass(frozen=True)
 class Perceptron:
-    word_traits: WordTraits
-    chain: Chain
+    word_attributes: WordAttributes
+    chain: StructuredPerceptron
 
     @classmethod
     def train(
@@ -58,43 +58,51 @@ class Perceptron:
         counts, tables = Counter(filter(None, pairs)), []
         for first, end in pairwise(edges):
             others = counts - Counter(filter(None, pairs[first:end]))
-            tables.append(WordTraits.learn(others, clusters or {}).fresh_table(forms[first:end]))
-        word_traits = WordTraits.learn(counts, clusters or {})
-        traits = [*word_traits.describe([]), *text.traits]
-        usable = [t for t in templates if all(reference(name)[0] in ("bias", *traits) for name in t.split())]
+            tables.append(WordAttributes.learn(others, clusters or {}).fresh_table(forms[first:end]))
+        word_attributes = WordAttributes.learn(counts, clusters or {})
+        attributes = [*word_attributes.describe([]), *text.attributes]
+        usable = [t for t in templates if all(reference(name)[0] in ("bias", *attributes) for name in t.split())]
         items, forgotten = _items(text, np.vstack(tables)), ("form", "word")
-        chain = Chain.train(
-            traits, usable, tagset.parts, items, gold, epochs=epochs, forgotten=forgotten, seed=seed, advance=advance
+        chain = StructuredPerceptron.train(
+            attributes,
+            usable,
+            tagset.parts,
+            items,
+            gold,
+            epochs=epochs,
+            forgotten=forgotten,
+            seed=seed,
+            advance=advance,
         )
-        return cls(word_traits, chain)
+        return cls(word_attributes, chain)
 
     def decode(self, text: Text) -> Array:
-        return self.chain.decode(_items(text, self.word_traits.table(text.words)))[0]
+        return self.chain.decode(_items(text, self.word_attributes.table(text.words)))[0]
 
     def explain(self, words: Sequence[str], tagset: Tagset) -> list[Step]:
-        _, decoded = self.chain.decode(_items(Text.of([words]), self.word_traits.table(words)))
+        _, decoded = self.chain.decode(_items(Text.of([words]), self.word_attributes.table(words)))
         path = explanation.path_table(words, tagset.names, decoded.lattice, self.chain.move, decoded.trellis)
-        traits = self.word_traits.describe(words)
-        return [path, Note(_KEY), *explanation.feature_sections(words, tagset.names, traits, self.chain, decoded)]
+        attributes = self.word_attributes.describe(words)
+        return [path, Note(_KEY), *explanation.feature_sections(words, tagset.names, attributes, self.chain, decoded)]
 
     def pack(self) -> Stored:
-        return Stored().add("words", self.word_traits.pack()).add("chain", self.chain.pack())
+        return Stored().add("words", self.word_attributes.pack()).add("chain", self.chain.pack())
 
     @classmethod
-    def unpack(cls, stored: Stored, tagset: Tagset, given_traits: Sequence[str] = ()) -> "Perceptron":
-        """`given_traits` are those that each Text will bring."""
-        word_traits = WordTraits.unpack(stored.part("words"))
-        traits = [*word_traits.describe([]), *given_traits]
-        return cls(word_traits, unpack_chain(stored.part("chain"), traits, len(tagset.tags)))
+    def unpack(cls, stored: Stored, tagset: Tagset, given_attributes: Sequence[str] = ()) -> "Perceptron":
+        """`given_attributes` are those that each Text will bring."""
+        word_attributes = WordAttributes.unpack(stored.part("words"))
+        attributes = [*word_attributes.describe([]), *given_attributes]
+        return cls(word_attributes, unpack_chain(stored.part("chain"), attributes, len(tagset.tags)))
 
 
-def unpack_chain(stored: Stored, traits: Sequence[str], tags: int) -> Chain:
-    """One that takes items with these traits, and chooses among so many tags."""
-    chain = Chain.unpack(stored)
-    stored.require(list(chain.traits) == list(traits), "traits")
+def unpack_chain(stored: Stored, attributes: Sequence[str], tags: int) -> StructuredPerceptron:
+    """One that takes items with these attributes, and chooses among so many tags."""
+    chain = StructuredPerceptron.unpack(stored)
+    stored.require(list(chain.attributes) == list(attributes), "traits")
     stored.require(chain.parts.size == tags, "offsets", f"is not for {tags} tags")
     return chain
 
 
 def _items(text: Text, table: Array) -> Items:
-    return Items.of(np.column_stack([table, *map(codes, text.traits.values())]), text.lengths)
+    return Items.of(np.column_stack([table, *map(codes, text.attributes.values())]), text.lengths)

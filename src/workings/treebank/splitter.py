@@ -30,7 +30,13 @@ from workings.treebank.contractions import Analysis, Contractions
 from workings.treebank.paragraphs import Paragraph, Span
 from workings.treebank.perceptron import Perceptron
 from workings.treebank.punctuation import Punctuation
-from workings.treebank.splitter_attributes import FINAL_SIGN, STRETCH_TRAITS, final_signs, stretch_traits, word_classes
+from workings.treebank.splitter_attributes import (
+    FINAL_SIGN,
+    STRETCH_ATTRIBUTES,
+    final_signs,
+    stretch_attributes,
+    word_classes,
+)
 from workings.treebank.tagset import Tagset, Text
 from workings.words.splitting import Words, character_offsets
 
@@ -48,7 +54,7 @@ _ATOM = regex.compile(
 )
 _ATOM_TAGS = Tagset(["gap"], [("join",), ("split",)])
 _TOKEN_TAGS = Tagset(["end", "words"], [(a, b) for a in "01" for b in "01"])
-_ATOM_TRAITS, _TOKEN_TRAITS = ("space", "rule", "before", "after"), ("space", "rule", "contracted", "opener")
+_ATOM_ATTRIBUTES, _TOKEN_ATTRIBUTES = ("space", "rule", "before", "after"), ("space", "rule", "contracted", "opener")
 _ATOM_TEMPLATES = templates_of("""
     bias, space, rule, rule shape shape[1], rule word, rule word[1], space word word[1], space usual, space usual[1]
     space shape[-1] word shape[1], space shape word[1] shape[2], space word[-1] word, space word[1] word[2]
@@ -181,15 +187,19 @@ class Splitter:
 
     @classmethod
     def unpack(cls, stored: Stored) -> "Splitter":
-        def tagger(name: str, tagset: Tagset, traits: Sequence[str]) -> Perceptron | None:
-            return Perceptron.unpack(stored.part(name), tagset, traits) if name in stored.facts else None
+        def tagger(name: str, tagset: Tagset, attributes: Sequence[str]) -> Perceptron | None:
+            return Perceptron.unpack(stored.part(name), tagset, attributes) if name in stored.facts else None
 
         punctuation = Punctuation.unpack(stored.part("punctuation")) if "punctuation" in stored.facts else None
         return cls(
             Words.unpack(stored.part("words")),
             Contractions.unpack(stored.part("contractions")),
-            tagger("token_ends", _ATOM_TAGS, (*_ATOM_TRAITS, "verdict") if punctuation else _ATOM_TRAITS),
-            tagger("sentence_ends", _TOKEN_TAGS, (*_TOKEN_TRAITS, *STRETCH_TRAITS) if punctuation else _TOKEN_TRAITS),
+            tagger("token_ends", _ATOM_TAGS, (*_ATOM_ATTRIBUTES, "verdict") if punctuation else _ATOM_ATTRIBUTES),
+            tagger(
+                "sentence_ends",
+                _TOKEN_TAGS,
+                (*_TOKEN_ATTRIBUTES, *STRETCH_ATTRIBUTES) if punctuation else _TOKEN_ATTRIBUTES,
+            ),
             stored.fact("joins_spaces", bool),
             punctuation,
         )
@@ -264,14 +274,14 @@ class Splitter:
             tags = (_TOKEN_TAGS.tags[tag] for tag in self.sentence_ends.decode(seen).tolist())
             return [(end == "1", words == "1") for end, words in tags]
         ending = (FINAL_SIGN, Verdict.ENDS.value, Verdict.PROBABLY_ENDS.value)
-        traits = zip(seen.traits["rule"], seen.traits["contracted"], strict=True)
-        return [(rule in ending, bool(contracted)) for rule, contracted in traits]
+        attributes = zip(seen.attributes["rule"], seen.attributes["contracted"], strict=True)
+        return [(rule in ending, bool(contracted)) for rule, contracted in attributes]
 
     def _tokens(self, paragraphs: Sequence[Paragraph]) -> Iterator[list[Span]]:
         texts = [paragraph.text for paragraph in paragraphs]
         atoms = list(map(_atoms, texts))
         seen = self._atom_text(paragraphs, atoms)
-        splits = iter(self.token_ends.decode(seen).tolist() if self.token_ends else seen.traits["rule"])
+        splits = iter(self.token_ends.decode(seen).tolist() if self.token_ends else seen.attributes["rule"])
         for paragraph, text, spans in zip(paragraphs, texts, atoms, strict=True):
             settled = paragraph.token_edges(self.punctuation) if self.punctuation else {}
             is_last = [
@@ -285,17 +295,17 @@ class Splitter:
         """`before` and `after` are the rest of what stands between two spaces; `rule` is the choice of `words`."""
         texts = [paragraph.text for paragraph in paragraphs]
         pieces = self.words.cut(Chunk.of(list(map(as_bytes, texts)))).spans
-        traits = {name: list[str]() for name in ("rule", "before", "after")}
+        attributes = {name: list[str]() for name in ("rule", "before", "after")}
         firsts = accumulate((len(text) + 1 for text in texts), initial=0)
         ruled = set(character_offsets(pieces.text, pieces.ends))
         for text, spans, first in zip(texts, atoms, firsts, strict=False):
-            traits["rule"] += ["split" if first + end in ruled else "" for _, end in spans]
-            traits["before"] += [text[max(end - 10, 0) : end].rpartition(" ")[2].lower() for _, end in spans]
-            traits["after"] += [text[end : end + 10].partition(" ")[0].lower() for _, end in spans]
+            attributes["rule"] += ["split" if first + end in ruled else "" for _, end in spans]
+            attributes["before"] += [text[max(end - 10, 0) : end].rpartition(" ")[2].lower() for _, end in spans]
+            attributes["after"] += [text[end : end + 10].partition(" ")[0].lower() for _, end in spans]
         if self.punctuation:
             edges = zip(map(Paragraph.edge_verdicts, paragraphs), atoms, strict=True)
-            traits["verdict"] = [verdicts.get(end, "") for verdicts, spans in edges for _, end in spans]
-        return _text(texts, atoms, traits)
+            attributes["verdict"] = [verdicts.get(end, "") for verdicts, spans in edges for _, end in spans]
+        return _text(texts, atoms, attributes)
 
     def _token_text(self, paragraphs: Sequence[Paragraph], tokens: Sequence[Sequence[Span]]) -> Text:
         """`rule` is the rules' verdict after a token."""
@@ -307,10 +317,10 @@ class Splitter:
             rules = final_signs(seen)
         contracted = {word: "yes" if self.contractions.analyse(word) else "" for word in set(seen.words)}
         openers = [word.lower() if word[0].isupper() else word[:1] * (not word.isalpha()) for word in seen.words]
-        traits = {"rule": rules, "contracted": [contracted[word] for word in seen.words], "opener": openers}
+        attributes = {"rule": rules, "contracted": [contracted[word] for word in seen.words], "opener": openers}
         if self.punctuation:
-            traits |= stretch_traits(paragraphs, tokens)
-        return Text(seen.words, seen.lengths, {**seen.traits, **traits})
+            attributes |= stretch_attributes(paragraphs, tokens)
+        return Text(seen.words, seen.lengths, {**seen.attributes, **attributes})
 
 
 @dataclass(frozen=True)
@@ -363,10 +373,12 @@ def _atoms(text: str) -> list[Span]:
     return [match.span() for match in _ATOM.finditer(text)]
 
 
-def _text(texts: Sequence[str], spans: Sequence[Sequence[Span]], traits: dict[str, list[str]]) -> Text:
+def _text(texts: Sequence[str], spans: Sequence[Sequence[Span]], attributes: dict[str, list[str]]) -> Text:
     pieces = [(text, *span) for text, row in zip(texts, spans, strict=True) for span in row]
     spaces = ["space" if text[end : end + 1] in " " else "" for text, _, end in pieces]
-    return Text([text[start:end] for text, start, end in pieces], list(map(len, spans)), {"space": spaces, **traits})
+    return Text(
+        [text[start:end] for text, start, end in pieces], list(map(len, spans)), {"space": spaces, **attributes}
+    )
 
 
 def _sentence(tokens: Sequence[tuple[str, Analysis | None, bool]]) -> Sentence:

@@ -11,7 +11,7 @@ from workings.treebank.attributes import normal, plain
 from workings.treebank.paragraphs import Paragraph, Span
 from workings.treebank.tagset import Text
 
-STRETCH_TRAITS = ("prose", "behind", "ahead")
+STRETCH_ATTRIBUTES = ("prose", "behind", "ahead")
 _FEWEST_USES = 3
 _FINAL = regex.compile(r"[\p{Sentence_Terminal}…]+")
 FINAL_SIGN = "end"
@@ -27,23 +27,23 @@ def word_classes(sentences: Sequence[Sentence]) -> dict[str, str]:
     return {word: counts.most_common(1)[0][0] for word, counts in tags.items() if counts.total() >= _FEWEST_USES}
 
 
-def stretch_traits(paragraphs: Sequence[Paragraph], tokens: Sequence[Sequence[Span]]) -> dict[str, list[str]]:
+def stretch_attributes(paragraphs: Sequence[Paragraph], tokens: Sequence[Sequence[Span]]) -> dict[str, list[str]]:
     """Whether each token is in prose, and roughly how far it is from the last end that the rules see, and the next."""
-    traits = {name: list[str]() for name in STRETCH_TRAITS}
+    attributes = {name: list[str]() for name in STRETCH_ATTRIBUTES}
     for paragraph, spans in zip(paragraphs, tokens, strict=True):
-        traits["prose"] += ["yes" if is_prose else "" for is_prose in paragraph.prose(spans)]
+        attributes["prose"] += ["yes" if is_prose else "" for is_prose in paragraph.prose(spans)]
         ends = [number for number, verdict in enumerate(paragraph.verdicts(spans), 1) if verdict and verdict.ends]
         for first, end in pairwise([0, *ends, len(spans)]):
             distances = [str(count.bit_length()) for count in range(end - first)]
-            traits["behind"] += distances
-            traits["ahead"] += reversed(distances)
-    return traits
+            attributes["behind"] += distances
+            attributes["ahead"] += reversed(distances)
+    return attributes
 
 
 def final_signs(seen: Text) -> list[str]:
     """In place of verdicts: a final sign, with any closing ones after it, before what could open a sentence."""
     rules, is_closed = [], False
-    for word, following, space in zip(seen.words, [*seen.words[1:], "A"], seen.traits["space"], strict=False):
+    for word, following, space in zip(seen.words, [*seen.words[1:], "A"], seen.attributes["space"], strict=False):
         if word[0].isalnum():
             is_closed = False
         else:

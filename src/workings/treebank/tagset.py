@@ -26,11 +26,11 @@ Tag = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Text:
-    """The words of some sequences, one after another, with any more traits that the caller knows of each."""
+    """The words of some sequences, one after another, with any more attributes that the caller knows of each."""
 
     words: Sequence[str]
     lengths: Sequence[int]
-    traits: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    attributes: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, sequences: Sequence[Sequence[str]]) -> "Text":
