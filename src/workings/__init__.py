@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 if TYPE_CHECKING:
     from workings.classifier.estimator import TextClassifier as TextClassifier
     from workings.classifier.model import Classifier as Classifier
+    from workings.core.errors import FalseWorkingError as FalseWorkingError
     from workings.core.errors import FormatError as FormatError
     from workings.core.errors import UsageError as UsageError
     from workings.core.errors import WorkingsError as WorkingsError
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from workings.documents.labelled import read_labelled as read_labelled
     from workings.documents.sentences.answers import sentences as sentences
     from workings.documents.treebank import Sentence as Sentence
-    from workings.explain.working import Working as Working
+    from workings.explain.steps import Working as Working
     from workings.grammar.formats.brackets import read_trees as read_trees
     from workings.grammar.model import Grammar as Grammar
     from workings.grammar.tree import Tree as Tree
@@ -74,6 +75,7 @@ __version__ = "0.1.0"
 # The families declare theirs.
 _GENERAL_NAMES = {
     "Corpus": "workings.documents.corpus",
+    "FalseWorkingError": "workings.core.errors",
     "FormatError": "workings.core.errors",
     "Sentence": "workings.documents.treebank",
     "UsageError": "workings.core.errors",

@@ -6,7 +6,7 @@ import pytest
 
 import workings as wk
 from workings.classifier.algorithms.logistic import one_step
-from workings.explain.working import Formula
+from workings.explain.steps import Formula
 
 PLAIN = {"algorithm": "perceptron", "bias": False, "shuffle": False, "average": False, "classes": ["pos", "neg"]}
 TEXTS, LABELS = ["goodx", "great", "not greatq", "not good"], ["pos", "pos", "neg", "neg"]

@@ -9,7 +9,7 @@ import pytest
 from samples import prose
 
 import workings as wk
-from workings.explain.working import Formula, Section
+from workings.explain.steps import Formula, Section
 
 
 def train(lines, order):

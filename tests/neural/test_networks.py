@@ -9,7 +9,7 @@ import transformers
 from samples import labelled, prose
 
 import workings as wk
-from workings.explain.working import Formula
+from workings.explain.steps import Formula
 from workings.neural import loop
 
 SMALL = {"dim": 32, "layers": 2, "context": 16}

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import workings as wk
-from workings.explain.working import Section
+from workings.explain.steps import Section
 
 
 @pytest.mark.parametrize(

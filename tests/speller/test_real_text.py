@@ -3,7 +3,7 @@
 import pytest
 
 import workings as wk
-from workings.explain.working import Note
+from workings.explain.steps import Note
 
 
 @pytest.fixture(scope="module")

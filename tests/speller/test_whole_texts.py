@@ -5,7 +5,7 @@ import random
 import pytest
 
 from workings.documents.chunk import Chunk
-from workings.explain.working import Section
+from workings.explain.steps import Section
 from workings.speller.correction import corrected
 from workings.speller.writer import Scope
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import workings as wk
-from workings.explain.working import Table
+from workings.explain.steps import Table
 
 TAGS = ["AB", "PN", "PP", "VB"]
 MOVES = [[11, 10, 12, 11, 25], [11, 11, 11, 10, 14], [11, 12, 12, 10, 16], [13, 11, 12, 14, 18], [11, 10, 10, 13, 15]]

@@ -6,7 +6,7 @@ import pytest
 from samples import mixed_text
 
 import workings as wk
-from workings.explain.working import Section
+from workings.explain.steps import Section
 from workings.tagger.edit_scripts import Script
 from workings.treebank.contractions import Analysis, Contractions
 from workings.treebank.splitter import LONGEST_SENTENCE, Splitter

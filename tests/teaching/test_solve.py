@@ -12,7 +12,8 @@ from random import Random
 import pytest
 
 import workings as wk
-from workings.explain.working import FORMATS, Section, Working
+from workings.explain.steps import Section
+from workings.explain.working import FORMATS, Working
 from workings.teaching import catalog
 
 FILE = tomllib.loads(Path(__file__).with_name("worked_cases.toml").read_text("utf-8"))

@@ -5,8 +5,9 @@ from random import Random
 
 from workings.algorithms.decoding import BeamStep, Choice, Decoder, NextToken
 from workings.algorithms.distribution import EVERY_TOKEN
+from workings.explain.steps import Note, Section, Step, Table, Tokens
 from workings.explain.values import Quoted, Value, quote, show
-from workings.explain.working import Note, Section, Step, Table, Tokens, Working
+from workings.explain.working import Working
 
 _KEPT_SHOWN, _CUT_SHOWN = 8, 3
 

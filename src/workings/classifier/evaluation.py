@@ -13,8 +13,9 @@ from workings.core.progress import log
 from workings.documents.labelled import label_key
 from workings.explain.plots import Plot, Plotted
 from workings.explain.results import Record, Records, facts_table
+from workings.explain.steps import Table
 from workings.explain.values import show
-from workings.explain.working import Table, Working
+from workings.explain.working import Working
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,8 +10,8 @@ import numpy as np
 
 from workings.classifier.heads import Head, Linear
 from workings.core.arrays import Array
+from workings.explain.steps import Formula, Note, Step, Table, Tokens
 from workings.explain.values import Quoted, Value, quote, show
-from workings.explain.working import Formula, Note, Step, Table, Tokens
 
 LABELS_SHOWN = 5
 _TERMS_SHOWN, _MOST_FACTORS = 15, 30

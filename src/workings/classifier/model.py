@@ -33,8 +33,9 @@ from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpu
 from workings.documents.frames import plain_texts
 from workings.documents.labelled import LabelledData, label_text, read_labelled
 from workings.explain.results import Record, Records
+from workings.explain.steps import Note, Step
 from workings.explain.values import quote
-from workings.explain.working import Note, Step, Working
+from workings.explain.working import Working
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, UnitsChoice, choose_units, settings_of
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space

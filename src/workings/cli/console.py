@@ -110,7 +110,8 @@ def print_result(result: Any, general: General, *, key: str | None = None) -> No
 def print_facts(facts: Mapping[str, Any], general: General) -> None:
     """Facts in groups, such as a model's settings, get a table for each group."""
     from workings.explain.results import facts_table
-    from workings.explain.working import Section, Step, Working
+    from workings.explain.steps import Section, Step
+    from workings.explain.working import Working
 
     facts = facts if general.json else _abridged(facts)
     groups = {name: value for name, value in facts.items() if isinstance(value, Mapping)}

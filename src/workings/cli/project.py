@@ -83,8 +83,9 @@ def info(model: opt.ModelName, /, *, general: opt.General = opt.GENERAL) -> None
 
 def _summarize(built: "Build", general: opt.General) -> None:
     from workings.core.sizes import format_size
+    from workings.explain.steps import Table
     from workings.explain.values import printable
-    from workings.explain.working import Table, Working
+    from workings.explain.working import Working
     from workings.vectors.plots import telling_words
 
     if general.json:

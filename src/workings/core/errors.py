@@ -59,6 +59,10 @@ class FormatError(WorkingsError):
         return f"{self.source}{'' if self.line is None else f', line {self.line}'}: {super().__str__()}"
 
 
+class FalseWorkingError(ArithmeticError):
+    """A step of a working that does not hold, or a result that its steps do not give. `Working.check` raises it."""
+
+
 def require_choice(setting: str, value: object, choices: Collection[str]) -> None:
     if value not in choices:
         close = get_close_matches(str(value), choices, n=1)

@@ -3,7 +3,7 @@
 import math
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -12,15 +12,37 @@ from workings.core.errors import UsageError, require_range
 Number = int | float | Fraction | str
 
 
+def _in_decimals(operation: Callable[..., Any]) -> Callable[..., Any]:
+    def method(*operands: Any) -> Any:
+        result = operation(*operands)
+        return ExactDecimal(result) if isinstance(result, Fraction) else result
+
+    return method
+
+
+class ExactDecimal(Fraction):
+    """A Fraction that was written as a decimal. It is shown as one, and so is all that is calculated from it."""
+
+    __slots__ = ()
+
+    __add__, __radd__ = _in_decimals(Fraction.__add__), _in_decimals(Fraction.__radd__)
+    __sub__, __rsub__ = _in_decimals(Fraction.__sub__), _in_decimals(Fraction.__rsub__)
+    __mul__, __rmul__ = _in_decimals(Fraction.__mul__), _in_decimals(Fraction.__rmul__)
+    __truediv__, __rtruediv__ = _in_decimals(Fraction.__truediv__), _in_decimals(Fraction.__rtruediv__)
+    __pow__ = _in_decimals(Fraction.__pow__)
+    __neg__, __abs__ = _in_decimals(Fraction.__neg__), _in_decimals(Fraction.__abs__)
+
+
 def parse_number(text: str) -> Fraction | None:
     """`3`, `0.25`, `0,25`, `1e-4` or `1/4`."""
     if not re.fullmatch(r"[-+]?(\d{1,400}/0*[1-9]\d{0,400}|(\d{1,400}[.,]?|[.,]\d)\d{0,400}([eE][-+]?\d{1,3})?)", text):
         return None
-    return Fraction(text.replace(",", "."))
+    is_decimal = re.search(r"[.,]\d|[eE]-", text)
+    return (ExactDecimal if is_decimal else Fraction)(text.replace(",", "."))
 
 
 def as_written(value: Number, name: str, low: float, high: float = float("inf")) -> Fraction:
-    number = parse_number(str(value).strip())
+    number = value if isinstance(value, Fraction) else parse_number(str(value).strip())
     if number is None:
         raise UsageError(f"{name} cannot be {value!r}", "Give a number such as 0.5 or 1/3.")
     if not low <= number <= high:

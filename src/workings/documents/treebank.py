@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from workings.core.errors import FormatError, require_choice
-from workings.explain.working import Arcs, Step, Tokens, Working
+from workings.explain.steps import Arcs, Step, Tokens
+from workings.explain.working import Working
 
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 BLANK, NO_SPACE = "_", "SpaceAfter=No"

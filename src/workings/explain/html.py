@@ -1,7 +1,6 @@
 """A Working as HTML, with trees in SVG. It needs no script and no network."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
@@ -11,9 +10,11 @@ from typing import Any
 from workings.core.output_kinds import GENERATOR
 from workings.explain import svg
 from workings.explain.colours import PALETTE
-from workings.explain.layout import cells, equation, numeric_columns
+from workings.explain.layout import body, cell_text, cells, equation, labels, lines, numeric_columns, rule_text, where
+from workings.explain.mathml import MathML
+from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Rule, Section, Step, Table, Tokens, Tree, value_of
 from workings.explain.values import Quoted, show
-from workings.explain.working import Arcs, Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
+from workings.explain.working import Working
 
 
 def stylesheet() -> str:
@@ -28,12 +29,12 @@ def render(working: Working) -> str:
     return page(working.title, fragment(working))
 
 
-def page(title: str, body: str) -> str:
+def page(title: str, content: str) -> str:
     return (
         f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">{GENERATOR}'
         '<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">'
         f"<title>{_text(title)}</title></head>\n"
-        f'<body style="max-width:60rem;margin:2rem auto;padding:0 1rem">{body}</body></html>\n'
+        f'<body style="max-width:60rem;margin:2rem auto;padding:0 1rem">{content}</body></html>\n'
     )
 
 
@@ -41,7 +42,7 @@ def fragment(working: Working, *, styled: bool = True) -> str:
     style = f"<style>{stylesheet()}</style>" if styled else ""
     title = f"<h3>{_text(working.title)}</h3>" if working.title else ""
     # The two other classes keep a notebook's MathJax away from dollar signs in the text.
-    return f'{style}<div class="working tex2jax_ignore mathjax_ignore">{title}{_steps(working.steps)}</div>'
+    return f'{style}<div class="working tex2jax_ignore mathjax_ignore">{title}{_steps(body(working))}</div>'
 
 
 def _text(value: Any) -> str:
@@ -57,9 +58,15 @@ def _step(step: Step) -> str:
         case Note():
             return f"<p>{_text(step.text)}</p>"
         case Formula():
-            return f'<p class="formula">{escape(equation(step))}<b>{_text(step.value)}</b></p>'
+            return _formula(step)
+        case Rule():
+            written = _math(["<mo>=</mo>", MathML().write(step.expression)], rule_text(step))
+            return f'<p class="formula rule">{_text(step.name)} {written}{_text(where(step))}</p>'
+        case Key():
+            return f'<p class="key">{_text(step.note().text)}</p>'
         case Table():
-            return _figure(step.caption, _table(step))
+            worked = (_formula(formula, f' data-of="{r},{c}"') for (r, c), formula in lines(step).items())
+            return _figure(step.caption, _table(step) + "".join(worked))
         case Tokens():
             return _figure(step.caption, _tokens(step))
         case Bars():
@@ -71,24 +78,34 @@ def _step(step: Step) -> str:
             return f"<details{' open' * step.prominent}>{summary}{_steps(step.steps)}</details>"
 
 
-def _figure(caption: str, body: str) -> str:
-    return f"<figure>{caption and f'<figcaption>{_text(caption)}</figcaption>'}{body}</figure>"
+def _formula(formula: Formula, attributes: str = "") -> str:
+    written = _math(MathML().sides(formula), equation(formula))
+    return f'<p class="formula"{attributes}><bdi>{_text(formula.name)}</bdi> {written}</p>'
+
+
+def _math(parts: Sequence[str], in_plain_text: str) -> str:
+    return f'<math displaystyle="true" alttext="{escape(in_plain_text)}">{"".join(parts)}</math>'
+
+
+def _figure(caption: str, content: str) -> str:
+    return f"<figure>{caption and f'<figcaption>{_text(caption)}</figcaption>'}{content}</figure>"
 
 
 def _table(table: Table) -> str:
     aligns, marked = [' class="number"' if numeric else "" for numeric in numeric_columns(table)], set(table.marked)
-    sources = defaultdict(list)
-    for cell, source in [*table.pointers, *table.sources]:
-        sources[cell].append(f"{source[0]},{source[1]}")
+    sources = table.sources() if table.order else {}
 
     def data(r: int, c: int, text: str) -> str:
-        value, extras = table.rows[r][c], f' data-at="{r},{c}"' * bool(table.order)
-        extras += f' data-from="{" ".join(sources[r, c])}"' if table.order and sources[r, c] else ""
-        extras += (
-            f' style="background:rgba(240,110,40,{0.8 * value:.2f})"'
-            if table.shaded and isinstance(value, float)
-            else ""
-        )
+        cell, extras = table.rows[r][c], ""
+        if table.order:
+            extras += f' data-at="{r},{c}"'
+        if (r, c) in sources:
+            places = " ".join(f"{row},{column}" for row, column in sources[r, c])
+            extras += f' data-from="{places}"'
+        if isinstance(cell, Formula) and cell.expression is not None:
+            extras += f' title="{escape(equation(cell))}"'
+        if table.shaded and isinstance(value := value_of(cell), float):
+            extras += f' style="background:rgba(240,110,40,{0.8 * value:.2f})"'
         content = f"<mark>{escape(text)}</mark>" if (r, c) in marked else escape(text)
         return f'<td{aligns[c]}{extras} dir="auto">{content}</td>'
 
@@ -100,7 +117,7 @@ def _table(table: Table) -> str:
 
 def _tokens(step: Tokens) -> str:
     items = []
-    for index, (token, label) in enumerate(zip(step.tokens, step.labels, strict=True)):
+    for index, (token, label) in enumerate(zip(step.tokens, labels(step), strict=True)):
         shade = ""
         if step.weights:
             colour = "240,110,40" if step.weights[index] >= 0 else "60,130,240"
@@ -111,7 +128,8 @@ def _tokens(step: Tokens) -> str:
 
 def _bars(step: Bars) -> str:
     colours = dict(zip(step.series, cycle(PALETTE), strict=False))
-    longest = max((value for values in step.series.values() for value in values if math.isfinite(value)), default=0)
+    series = {name: [float(value_of(cell)) for cell in cells] for name, cells in step.series.items()}
+    longest = max((value for values in series.values() for value in values if math.isfinite(value)), default=0)
     legend = "".join(
         f'<span><i style="background:{colour}"></i>{_text(name)}</span>' for name, colour in colours.items()
     )
@@ -119,8 +137,8 @@ def _bars(step: Bars) -> str:
     for index, label in enumerate(step.labels):
         bars = "".join(
             f'<div><i style="background:{colours[name]};width:{85 * min(values[index] / (longest or 1), 1):.1f}%"></i>'
-            f"<small>{_text(values[index])}</small></div>"
-            for name, values in step.series.items()
+            f"<small>{_text(cell_text(step.series[name][index]))}</small></div>"
+            for name, values in series.items()
         )
         rows.append(f"<b>{_text(label)}</b><div>{bars}</div>")
     return f'<div class="legend">{legend}</div><div class="bars">{"".join(rows)}</div>'

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-from workings.explain.layout import arc_heights, cells, equation, numeric_columns
+from workings.explain.layout import arc_heights, body, cells, labels, lines, numeric_columns, where
+from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Rule, Section, Step, Table, Tokens, Tree
+from workings.explain.tex_math import TeXMath
 from workings.explain.values import Quoted, show
-from workings.explain.working import Arcs, Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
+from workings.explain.working import Working
 
 # \anychar{code point}{character} prints the character if the engine and font have it, and its code point if not.
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2cm]{geometry}
-\usepackage{graphicx,iftex,longtable}
+\usepackage{amsmath,graphicx,iftex,longtable}
 \newcommand{\codepoint}[1]{{\scriptsize[U+#1]}}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
@@ -47,6 +49,11 @@ _MATHS = {
     "²": "^2",
     "ᵀ": "^T",
     "ν": r"\nu",
+    "δ": r"\delta",
+    "η": r"\eta",
+    "≈": r"\approx",
+    "≤": r"\leq",
+    "³": "^3",
     "←": r"\leftarrow",
     "→": r"\rightarrow",
     "↑": r"\uparrow",
@@ -70,11 +77,14 @@ _ESCAPES = {
 
 
 def render(working: Working) -> str:
-    return f"{_PREAMBLE}\\section*{{{_text(working.title)}}}\n\n{_steps(working.steps)}\n\\end{{document}}\n"
+    return f"{_PREAMBLE}\\section*{{{_text(working.title)}}}\n\n{_steps(body(working))}\n\\end{{document}}\n"
 
 
 def _text(value: Any) -> str:
     return "".join(_ESCAPES.get(c, c if c.isascii() else f"\\anychar{{{ord(c):04X}}}{{{c}}}") for c in show(value))
+
+
+_MATH = TeXMath(_text, comma=r",\allowbreak")
 
 
 def _steps(steps: Sequence[Step]) -> str:
@@ -86,13 +96,17 @@ def _step(step: Step) -> str:
         case Note():
             return _text(step.text)
         case Formula():
-            return rf"{_text(equation(step))}\textbf{{{_text(step.value)}}}"
+            return _equation(step.name, _MATH.row(_MATH.sides(step)))
+        case Rule():
+            return _equation(step.name, f"= {_MATH.write(step.expression)}") + _text(where(step))
+        case Key():
+            return _step(step.note())
         case Table():
-            return _caption(step.caption) + _table(step)
+            return "\n\n".join([_caption(step.caption) + _table(step), *map(_step, lines(step).values())])
         case Tokens():
             boxes = (
                 _stack(rf"\fbox{{\strut\ttfamily {_text(Quoted(token))}}}", rf"\footnotesize {_text(label)}")
-                for token, label in zip(step.tokens, step.labels, strict=True)
+                for token, label in zip(step.tokens, labels(step), strict=True)
             )
             return _caption(step.caption) + "\n".join(boxes)
         case Bars():
@@ -103,6 +117,10 @@ def _step(step: Step) -> str:
             return _fitted(_arcs(step))
         case Section():
             return f"\\subsection*{{{_text(step.title)}}}\n\n{_steps(step.steps)}"
+
+
+def _equation(name: str, sides: str) -> str:
+    return rf"{_text(name)}$\displaystyle {{}} {sides}$"
 
 
 def _caption(caption: str) -> str:
@@ -148,9 +166,9 @@ def _arcs(arcs: Arcs) -> str:
 
 def _table(table: Table) -> str:
     marked = set(table.marked)
-    lines = [" & ".join(map(_text, table.columns)) + r" \\ \hline \endhead"] if table.columns else []
+    rows = [" & ".join(map(_text, table.columns)) + r" \\ \hline \endhead"] if table.columns else []
     for r, row in enumerate(cells(table)):
         texts = (rf"\textbf{{{_text(text)}}}" if (r, c) in marked else _text(text) for c, text in enumerate(row))
-        lines.append(" & ".join(texts) + r" \\")
+        rows.append(" & ".join(texts) + r" \\")
     aligns = "".join("r" if numeric else "l" for numeric in numeric_columns(table)) or "l"
-    return "\n".join([rf"{{\small\begin{{longtable}}[l]{{{aligns}}}", *lines, r"\end{longtable}}"])
+    return "\n".join([rf"{{\small\begin{{longtable}}[l]{{{aligns}}}", *rows, r"\end{longtable}}"])

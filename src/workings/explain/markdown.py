@@ -1,19 +1,34 @@
 """A Working as GitHub-flavoured Markdown."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from workings.explain.layout import arc_lines, cells, equation, numeric_columns, outline
+from workings.explain.layout import (
+    arc_lines,
+    body,
+    cells,
+    equation,
+    labels,
+    lines,
+    numeric_columns,
+    outline,
+    rule_text,
+    where,
+)
+from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Rule, Section, Step, Table, Tokens, Tree
+from workings.explain.tex_math import TeXMath
 from workings.explain.values import Quoted, show
-from workings.explain.working import Arcs, Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
+from workings.explain.working import Working
 
 # Characters that are markup anywhere, those that open a list, and those that turn text into a link.
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#~$&@]|^[-+](?= )|(?<=\d)[.)](?= )|:(?=\S)|(?<=www)\.")
+# What no escape keeps as text inside `$…$`, both where mathematics is set and where it is not.
+_UNSAFE_IN_MATH = re.compile(r"[\\`*_\[\]<>#~$&@%{}^]|:(?=\S)|www\.")
 
 
 def render(working: Working) -> str:
-    return f"## {_text(working.title)}\n\n{_steps(working.steps, 3)}\n"
+    return f"## {_text(working.title)}\n\n{_steps(body(working), 3)}\n"
 
 
 def _text(value: Any) -> str:
@@ -29,11 +44,16 @@ def _step(step: Step, depth: int) -> str:
         case Note():
             return _text(step.text)
         case Formula():
-            return f"{_text(equation(step))}**{_text(step.value)}**"
+            return _equation(step.name, lambda tex: tex.row(tex.sides(step))) or _text(equation(step))
+        case Rule():
+            written = _equation(step.name, lambda tex: f"= {tex.write(step.expression)}")
+            return written + _text(where(step)) if written else _text(rule_text(step))
+        case Key():
+            return _step(step.note(), depth)
         case Table():
-            return _table(step)
+            return "\n\n".join([_table(step), *(_step(formula, depth) for formula in lines(step).values())])
         case Tokens():
-            return _table(Table(step.caption, [Quoted(token) for token in step.tokens], [step.labels]))
+            return _table(Table(step.caption, [Quoted(token) for token in step.tokens], [labels(step)]))
         case Bars():
             return _table(step.table())
         case Tree():
@@ -44,13 +64,25 @@ def _step(step: Step, depth: int) -> str:
             return f"{'#' * min(depth, 6)} {_text(step.title)}\n\n{_steps(step.steps, depth + 1)}"
 
 
+def _equation(name: str, write: Callable[[TeXMath], str]) -> str | None:
+    """None if it holds a text that is not safe in mathematics. The name stays outside, as it is mostly a user's."""
+    texts = []
+
+    def noted(text: str) -> str:
+        texts.append(text)
+        return text
+
+    written = write(TeXMath(noted)).strip()
+    return None if any(map(_UNSAFE_IN_MATH.search, texts)) else f"{_text(name)} ${written}$"
+
+
 def _table(table: Table) -> str:
     def line(texts: Iterable[str]) -> str:
         return f"| {' | '.join(texts)} |"
 
     numeric, marked = numeric_columns(table), set(table.marked)
-    lines = [f"*{_text(table.caption)}*", ""] if table.caption else []
-    lines += [line(map(_text, table.columns or [""] * len(numeric))), line("--:" if n else "---" for n in numeric)]
+    rows = [f"*{_text(table.caption)}*", ""] if table.caption else []
+    rows += [line(map(_text, table.columns or [""] * len(numeric))), line("--:" if n else "---" for n in numeric)]
     for r, row in enumerate(cells(table)):
-        lines.append(line(f"**{_text(text)}**" if (r, c) in marked else _text(text) for c, text in enumerate(row)))
-    return "\n".join(lines)
+        rows.append(line(f"**{_text(text)}**" if (r, c) in marked else _text(text) for c, text in enumerate(row)))
+    return "\n".join(rows)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from typing import Any, TypeVar
 
-from workings.explain.working import Table, Working
+from workings.explain.steps import Table
+from workings.explain.working import Working
 
 Row = TypeVar("Row")
 

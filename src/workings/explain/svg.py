@@ -8,8 +8,9 @@ from rich.cells import cell_len
 
 from workings.core.errors import UsageError
 from workings.explain.layout import arc_heights
+from workings.explain.steps import Arcs, Section, Step, Tree
 from workings.explain.values import show
-from workings.explain.working import Arcs, Section, Step, Tree, Working
+from workings.explain.working import Working
 
 _LETTER_WIDTH, _LEVEL_HEIGHT, _ARC_HEIGHT = 8.5, 46, 22
 _NOTE = 'font-size="11" fill-opacity="0.7"'

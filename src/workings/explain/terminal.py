@@ -11,9 +11,11 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
-from workings.explain.layout import arc_lines, cells, equation, numeric_columns, outline
+from workings.explain.layout import arc_lines, body, cells, labels, lines, numeric_columns, outline, rule_text
+from workings.explain.notation import Notation
+from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Rule, Section, Step, Table, Tokens, Tree
 from workings.explain.values import Quoted, show
-from workings.explain.working import Arcs, Bars, Formula, Note, Section, Step, Table, Tokens, Tree, Working
+from workings.explain.working import Working
 
 _ALTERNATING = ("black on #cfe3ff", "black on #ffe3b8", "black on #d3f0d0", "black on #f3d4ee")
 
@@ -28,12 +30,12 @@ def render(working: Working) -> str:
 
 def draw(working: Working) -> RenderableType:
     title = [Text(show(working.title), "bold"), Text()] if working.title else []
-    return Group(*title, *_steps(working.steps))
+    return Group(*title, *_steps(body(working)))
 
 
 def _steps(steps: Sequence[Step]) -> Iterator[RenderableType]:
     for before, step in zip([None, *steps], steps, strict=False):
-        if before and not (isinstance(before, Formula) and isinstance(step, Formula)):
+        if before and not (isinstance(before, Formula | Rule) and isinstance(step, Formula | Rule)):
             yield Text()
         if isinstance(step, Table | Tokens | Bars) and step.caption:
             yield Text(show(step.caption), "italic")
@@ -45,9 +47,15 @@ def _step(step: Step) -> RenderableType:
         case Note():
             return Text(show(step.text))
         case Formula():
-            return Text.assemble(equation(step), (show(step.value), "bold"))
+            *working_out, value = Notation().sides(step)
+            return Text.assemble(show(step.name), _cut("".join(working_out)), (_cut(value), "bold"))
+        case Rule():
+            return Text(rule_text(step))
+        case Key():
+            return Text(show(step.note().text), "dim")
         case Table():
-            return _table(step)
+            formulas = list(lines(step).values())
+            return Group(_table(step), Text(), *_steps(formulas)) if formulas else _table(step)
         case Tokens():
             return _TokenRows(step)
         case Bars():
@@ -58,8 +66,8 @@ def _step(step: Step) -> RenderableType:
         case Arcs():
             return Text("\n".join(arc_lines(step)))
         case Section():
-            body = Padding(Group(*_steps(step.steps)), (0, 0, 0, 2), expand=False)
-            return Group(Text(show(step.title), "bold"), body)
+            indented = Padding(Group(*_steps(step.steps)), (0, 0, 0, 2), expand=False)
+            return Group(Text(show(step.title), "bold"), indented)
 
 
 def _cut(text: str) -> str:
@@ -87,8 +95,8 @@ class _TokenRows:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Text]:
         above, below, used = Text(), Text(style="dim"), 0
-        for index, (token, label) in enumerate(zip(self.step.tokens, self.step.labels, strict=True)):
-            token, label = show(Quoted(token)), show(label)
+        for index, (token, label) in enumerate(zip(self.step.tokens, labels(self.step), strict=True)):
+            token = show(Quoted(token))
             width = max(cell_len(token), cell_len(label)) + 1
             if used and used + width > options.max_width:
                 yield from (above, below)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from workings.core.arrays import Array
+from workings.explain.steps import Table
 from workings.explain.values import Value
-from workings.explain.working import Table
 
 _SHOWN = 6
 

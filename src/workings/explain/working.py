@@ -10,99 +10,14 @@ from workings.core.errors import require_choice
 from workings.core.files import PathLike, exporting
 from workings.core.model import export_format
 from workings.core.output_kinds import DRAWINGS
-from workings.explain.values import Value, jsonable, show
+from workings.explain.check import Checked, check
+from workings.explain.expression import Operation, Symbol
+from workings.explain.notation import plain
+from workings.explain.steps import Formula, Step
+from workings.explain.values import jsonable
 
 FORMATS = {".txt": "text", ".html": "html", ".md": "markdown", ".tex": "latex", ".json": "json"}
 _ALL_FORMATS = FORMATS | {".svg": "svg"}  # which has only the trees
-
-
-@dataclass(frozen=True)
-class Note:
-    text: str
-
-
-@dataclass(frozen=True)
-class Formula:
-    """`name = rule = value`, where each `{}` of the rule stands for one of the numbers."""
-
-    name: str
-    rule: str
-    numbers: Sequence[Value]
-    value: Value
-
-    def filled(self) -> str:
-        parts, text = self.rule.split("{}"), ""
-        for before, number, after in zip(parts, self.numbers, parts[1:], strict=False):
-            is_ambiguous = "/" in show(number) and (
-                before.endswith(("/ ", "^ ", "√")) or after.startswith((" /", " ^"))
-            )
-            text += before + (f"({show(number)})" if is_ambiguous else show(number))
-        return (text + parts[-1]).replace("+ -", "− ")
-
-
-@dataclass(frozen=True)
-class Table:
-    """`marked` lists the (row, column) cells that decided the result; `pointers` lead from a cell to its source."""
-
-    caption: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[Value]]
-    marked: Sequence[tuple[int, int]] = ()
-    pointers: Sequence[tuple[tuple[int, int], tuple[int, int]]] = ()
-    sources: Sequence[tuple[tuple[int, int], tuple[int, int]]] = ()  # like pointers, but shown only while stepping
-    order: str = ""  # in which a page steps through the cells: rows, columns or spans
-    shaded: bool = False  # by its numbers, which are from 0 to 1
-
-
-@dataclass(frozen=True)
-class Tokens:
-    """A row of tokens, each over a label. Weights from −1 to 1 shade them; without, neighbours differ."""
-
-    caption: str
-    tokens: Sequence[str]
-    labels: Sequence[Value]
-    weights: Sequence[float] = ()
-
-
-@dataclass(frozen=True)
-class Bars:
-    """A bar for each label in each series. Where it cannot be drawn, it is a table."""
-
-    caption: str
-    labels: Sequence[str]
-    series: Mapping[str, Sequence[float]]
-
-    def table(self) -> Table:
-        return Table(self.caption, ["", *self.series], list(zip(self.labels, *self.series.values(), strict=True)))
-
-
-@dataclass(frozen=True)
-class Tree:
-    label: str
-    note: str = ""
-    children: Sequence["Tree"] = ()
-
-
-@dataclass(frozen=True)
-class Arcs:
-    """A dependency tree. Words count from 1, and a head of 0 is the root."""
-
-    words: Sequence[str]
-    tags: Sequence[str]
-    heads: Sequence[int]
-    labels: Sequence[str]
-
-
-@dataclass(frozen=True)
-class Section:
-    """Where sections fold, as on a page, a `prominent` one starts open."""
-
-    title: str
-    steps: Sequence["Step"]
-    prominent: bool = False
-
-
-Step = Note | Formula | Table | Tokens | Bars | Tree | Arcs | Section
 
 
 @dataclass(frozen=True)
@@ -117,17 +32,40 @@ class Working:
         The answer, such as the Prediction that is explained.
     steps
         Notes, formulas, tables, drawings and sections, as plain data.
+    answer
+        The result in a sentence, with which the drawing opens.
+    conclusion
+        The result's shape, with the formula that gives each part in that part's place.
 
     Examples
     --------
     >>> working = wk.edit_distance("cat", "cut").working()
-    >>> working.result["distance"], working.to_dict()["steps"][0]["type"]
-    (1, 'formula')
+    >>> working.result["distance"]
+    1
     """
 
     title: str
     result: Any
-    steps: Sequence[Step] = field(default=())
+    steps: Sequence[Step] = ()
+    answer: str = field(default="", kw_only=True)
+    conclusion: Any = field(default=None, kw_only=True)
+
+    def check(self) -> Checked:
+        """Work every formula and cell out again, and confirm that they give the result.
+
+        Whole numbers and fractions must agree exactly, and floats to within their rounding.
+
+        Raises
+        ------
+        FalseWorkingError
+            It names the first step that does not hold.
+
+        Examples
+        --------
+        >>> wk.edit_distance("cat", "cut").working().check().formulas > 0
+        True
+        """
+        return check(self.steps, self.conclusion, self.result)
 
     def render(self, format: str = "text") -> str:
         """Draw it, and give the drawing as a str.
@@ -158,8 +96,9 @@ class Working:
             file.write(self.render(format).encode(errors="backslashreplace"))
 
     def to_dict(self) -> dict[str, Any]:
-        """Give its `title`, `result` and `steps` as data that JSON can hold. Each step has a `type`."""
-        return {"title": self.title, "result": jsonable(self.result), "steps": _as_data(self.steps)}
+        """Give its `title`, `answer`, `result` and `steps` as data that JSON can hold. Each step has a `type`."""
+        steps = _as_data(self.steps)
+        return {"title": self.title, "answer": self.answer, "result": jsonable(self.result), "steps": steps}
 
     def __repr__(self) -> str:
         return self.render().rstrip("\n")
@@ -172,6 +111,21 @@ class Working:
 
 
 def _as_data(item: Any) -> Any:
+    """A formula's expression is written out, with the names of the formulas that it uses."""
+    if isinstance(item, Formula):
+        expression = item.expression and plain(item.expression)
+        uses = list(dict.fromkeys(reference.name for reference in item.references()))
+        return {
+            "type": "formula",
+            "name": item.name,
+            "expression": expression,
+            "uses": uses,
+            "value": jsonable(item.value),
+        }
+    if isinstance(item, Operation | Symbol):
+        return plain(item)
     if is_dataclass(item):
         return {"type": type(item).__name__.lower()} | {f.name: _as_data(getattr(item, f.name)) for f in fields(item)}
+    if isinstance(item, Mapping):
+        return {str(key): _as_data(part) for key, part in item.items()}
     return [_as_data(part) for part in item] if isinstance(item, list | tuple) else jsonable(item)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from workings.explain.steps import Note, Step, Table
 from workings.explain.values import Quoted, Value, show
-from workings.explain.working import Note, Step, Table
 from workings.grammar.forest import Derivation, Edge, Forest, Node
 from workings.grammar.rules import shown
 

@@ -17,7 +17,8 @@ from workings.documents.frames import plain_texts
 from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
 from workings.documents.small_tables import each_file
 from workings.explain.results import Records
-from workings.explain.working import Formula, Note, Step, Working
+from workings.explain.steps import Formula, Note, Step
+from workings.explain.working import Working
 from workings.grammar import explanation, spacing, training
 from workings.grammar.algorithms.latent.grammar import Latent, PosteriorChart
 from workings.grammar.evaluation import Brackets

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from workings.explain.results import Record
+from workings.explain.steps import Note, Step, Table
 from workings.explain.values import quote
-from workings.explain.working import Note, Step, Table, Working
+from workings.explain.working import Working
 from workings.grammar.forest import Forest, Node
 from workings.grammar.tree import Tree
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from workings.explain import working
+from workings.explain import steps
+from workings.explain.working import Working
 
 EMPTY_ELEMENT = "-NONE-"
 _FUNCTIONS = re.compile(r"(?<=\w)[-=](?=\w).*|(?<=\$)[-=].+")
@@ -75,10 +76,10 @@ class Tree:
         label = _without_indices(self.label) if keep_functions and not self.is_tag else self.label
         return Tree(label if is_kept else _FUNCTIONS.sub("", label), tuple(filter(None, children)))
 
-    def drawing(self) -> working.Tree:
+    def drawing(self) -> steps.Tree:
         """Give the tree as a step of a Working."""
-        children = [working.Tree(child) if isinstance(child, str) else child.drawing() for child in self.children]
-        return working.Tree(self.label, "", children)
+        children = [steps.Tree(child) if isinstance(child, str) else child.drawing() for child in self.children]
+        return steps.Tree(self.label, "", children)
 
     def to_json(self) -> str:
         """Give its brackets, which is how it stands in JSON."""
@@ -97,10 +98,10 @@ class Tree:
         return " ".join(parts)
 
     def __rich__(self) -> Any:
-        return working.Working("", self, [self.drawing()]).__rich__()
+        return Working("", self, [self.drawing()]).__rich__()
 
     def _repr_html_(self) -> str:
-        return working.Working("", self, [self.drawing()])._repr_html_()
+        return Working("", self, [self.drawing()])._repr_html_()
 
 
 def _without_indices(label: str) -> str:

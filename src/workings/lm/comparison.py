@@ -7,7 +7,8 @@ import numpy as np
 
 from workings.explain.colours import PALETTE
 from workings.explain.plots import Plot, Plotted
-from workings.explain.working import Note, Step, Table, Working
+from workings.explain.steps import Note, Step, Table
+from workings.explain.working import Working
 from workings.lm.scores import Perplexity
 
 if TYPE_CHECKING:

@@ -9,8 +9,9 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.documents.chunk import Chunk, as_bytes
+from workings.explain.steps import Formula, Note, Section, Step, Table, Tokens
 from workings.explain.values import Quoted, Value, quote, show
-from workings.explain.working import Formula, Note, Section, Step, Table, Tokens, Working
+from workings.explain.working import Working
 from workings.lm.algorithms.base import Cell, Estimator, Level, Shown
 from workings.lm.scores import Score
 from workings.lm.surprise import Surprise

@@ -20,7 +20,8 @@ from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, map_chunks
 from workings.documents.corpus import Data, Reading
 from workings.documents.training import CachedCorpus, TrainingText
-from workings.explain.working import Step, Working
+from workings.explain.steps import Step
+from workings.explain.working import Working
 from workings.lm import explanation, given_tables, pruning
 from workings.lm.algorithms.base import Estimator, Markers
 from workings.lm.algorithms.counted import Counted, unpack_counted

@@ -15,7 +15,7 @@ import numpy as np
 from workings.core.arrays import Array, Ragged, padded
 from workings.core.kernel import kernel
 from workings.documents.chunk import Chunk
-from workings.explain.working import Formula
+from workings.explain.steps import Formula
 from workings.lm.scores import Scores
 from workings.tokenizer.lexicon import Units
 from workings.words.splitting import Words

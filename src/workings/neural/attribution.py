@@ -9,8 +9,8 @@ import torch
 from workings.classifier.explanation import LABELS_SHOWN, shaded_tokens
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
+from workings.explain.steps import Formula, Note, Section, Step, Table
 from workings.explain.values import Quoted, quote
-from workings.explain.working import Formula, Note, Section, Step, Table
 from workings.neural.machine import Machine
 
 _POINTS, _POINTS_PER_BATCH, _LONGEST_MAPPED = 48, 8, 24

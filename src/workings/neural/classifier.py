@@ -19,7 +19,8 @@ from workings.core.model import Card
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.documents.labelled import Labelled
-from workings.explain.working import Step, Working
+from workings.explain.steps import Step
+from workings.explain.working import Working
 from workings.neural import attribution, hub, starts
 from workings.neural.base import Neural
 from workings.neural.loop import History, fit, reproducibly

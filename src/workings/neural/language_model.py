@@ -19,8 +19,9 @@ from workings.documents.chunk import Chunk, as_bytes
 from workings.documents.corpus import Data, Reading
 from workings.documents.holdout import hold_out
 from workings.documents.training import CachedCorpus, TrainingText
+from workings.explain.steps import Note
 from workings.explain.values import quote
-from workings.explain.working import Note, Working
+from workings.explain.working import Working
 from workings.lm.explanation import summary
 from workings.lm.language_model import LanguageModel
 from workings.lm.scores import Scores

@@ -10,8 +10,9 @@ import numpy as np
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice
 from workings.core.exact import Number, as_written
+from workings.explain.steps import Arcs, Formula, Note, Step, Table
 from workings.explain.values import Quoted, Value
-from workings.explain.working import Arcs, Formula, Note, Step, Table, Working
+from workings.explain.working import Working
 from workings.parser.algorithms import chu_liu_edmonds, collins, eisner
 
 DECODERS = ("eisner", "eisner-shared", "collins", "chu-liu-edmonds")

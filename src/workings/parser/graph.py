@@ -18,7 +18,7 @@ from workings.core.errors import UsageError
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
 from workings.core.stored import Stored
-from workings.explain.working import Step
+from workings.explain.steps import Step
 from workings.parser.algorithms.transition_systems import Gold
 from workings.parser.attributes import ATTRIBUTES, usable
 from workings.parser.best_tree import BestTree, decode

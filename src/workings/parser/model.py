@@ -15,7 +15,7 @@ from workings.documents.formats.conllu import Treebank, read_treebank
 from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
 from workings.documents.treebank import Sentence
 from workings.explain.results import Figures
-from workings.explain.working import Note, Section, Step
+from workings.explain.steps import Note, Section, Step
 from workings.parser import lifting, training
 from workings.parser.attributes import items_of
 from workings.parser.gold_trees import GoldTrees, check_heads

@@ -10,8 +10,8 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice, require_range
+from workings.explain.steps import Table
 from workings.explain.values import Value
-from workings.explain.working import Table
 from workings.parser.algorithms import transition_systems as systems
 from workings.parser.algorithms.transition_systems import (
     BELOW,

@@ -11,8 +11,8 @@ from workings.algorithms.features import Features, Weights
 from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
 from workings.core.stored import Stored
+from workings.explain.steps import Note, Step, Table
 from workings.explain.values import Value
-from workings.explain.working import Note, Step, Table
 from workings.parser import sequences, state_features
 from workings.parser.algorithms import transition_systems as systems
 from workings.parser.algorithms.beam_search import Beam, learn_greedily, run_beam

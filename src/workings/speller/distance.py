@@ -14,8 +14,9 @@ from workings.algorithms.edit_distance import DELETE, DIAGONAL, INSERT, SWAP, Co
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice
 from workings.core.exact import Number, as_setting, as_written
+from workings.explain.steps import Formula, Note, Step, Table
 from workings.explain.values import Quoted, quote
-from workings.explain.working import Formula, Note, Step, Table, Working
+from workings.explain.working import Working
 from workings.speller.keyboards import LAYOUTS, neighboring_keys
 
 MOST_CELLS = 25_000_000

@@ -3,8 +3,9 @@
 import numpy as np
 
 from workings.documents.chunk import as_text
+from workings.explain.steps import Note, Section, Table
 from workings.explain.values import Quoted, quote, show
-from workings.explain.working import Note, Section, Table, Working
+from workings.explain.working import Working
 from workings.speller.correction import Settled
 from workings.speller.costs import total
 from workings.speller.doubts import Examined

@@ -16,7 +16,8 @@ from workings.documents.frames import plain_texts
 from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
 from workings.documents.treebank import Document, Sentence
 from workings.explain.results import Figures
-from workings.explain.working import Step, Working
+from workings.explain.steps import Step
+from workings.explain.working import Working
 from workings.treebank import scorer
 from workings.treebank.explanation import sentence_working
 from workings.treebank.splitter import Split, Splitter

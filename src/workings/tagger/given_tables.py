@@ -19,8 +19,8 @@ from workings.core.files import PathLike
 from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.small_tables import read_toml
+from workings.explain.steps import Formula, Note, Step
 from workings.explain.values import quote
-from workings.explain.working import Formula, Note, Step
 from workings.treebank import explanation
 from workings.treebank.tagset import Tagset, Text
 

@@ -14,7 +14,7 @@ from workings.documents.formats.conllu import Treebank, read_treebank
 from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
 from workings.documents.treebank import Sentence, column_name
 from workings.explain.results import Figures
-from workings.explain.working import Step, Tokens
+from workings.explain.steps import Step, Tokens
 from workings.tagger import training
 from workings.tagger.algorithms.hmm import Hmm
 from workings.tagger.annotator import Annotator, require_length

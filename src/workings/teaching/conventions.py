@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from workings.explain.working import Section, Step, Table
+from workings.explain.steps import Section, Step, Table
 
 
 class Conventions(BaseModel):
@@ -43,6 +43,6 @@ def transposed(table: Table) -> Table:
         return cell[1] - 1, cell[0] + 1
 
     grid: list[Any] = list(zip(table.columns, *table.rows, strict=True))
-    pointers, sources = ([(turn(a), turn(b)) for a, b in links] for links in (table.pointers, table.sources))
+    marked, pointers = list(map(turn, table.marked)), [(turn(a), turn(b)) for a, b in table.pointers]
     order = {"rows": "columns", "columns": "rows"}.get(table.order, table.order)
-    return Table(table.caption, list(grid[0]), grid[1:], list(map(turn, table.marked)), pointers, sources, order)
+    return replace(table, columns=list(grid[0]), rows=grid[1:], marked=marked, pointers=pointers, order=order)

@@ -9,11 +9,13 @@ from random import Random
 from typing import Any
 
 from workings.core.errors import UsageError, WorkingsError, require_choice, require_range
+from workings.explain.expression import Operation
+from workings.explain.steps import Formula, Place, Step, Table, value_of
 from workings.explain.values import is_number, show
-from workings.explain.working import Formula, Step, Table, Working
+from workings.explain.working import Working
 from workings.teaching.catalog import KINDS, TOPICS, Source, class_of, read_course, read_problem
 from workings.teaching.marking import atoms, is_right
-from workings.teaching.problem import Problem, Solution, tables_in
+from workings.teaching.problem import Problem, Solution
 from workings.teaching.solving import solved, title_of, working_of, written
 
 _USUAL_BLANKS, _MOST_TRIES = 3, 30
@@ -84,7 +86,7 @@ class Question:
         ):
             rows = [
                 [f"({cells.index((r, c)) + 1}) ?" if (r, c) in cells else value for c, value in enumerate(row)]
-                for r, row in enumerate(table.rows)
+                for r, row in enumerate(table.values())
             ]
             statement.append(Table(table.caption, table.columns, _without_givers(rows, cells, table)))
             blanks = [_cell_blank(table, cell, f"cell ({number})") for number, cell in enumerate(cells, 1)]
@@ -187,36 +189,33 @@ def _fresh(source: str | Problem, conventions: dict[str, Any], random: Random) -
     raise AssertionError
 
 
-def _cells(table: Table, wanted: int | list[tuple[int, int]], random: Random) -> list[tuple[int, int]]:
-    numbers = [
-        (r, c) for r, row in enumerate(table.rows) for c, value in enumerate(row) if c and value not in (None, "")
-    ]
+def _cells(table: Table, wanted: int | list[Place], random: Random) -> list[Place]:
+    values, sources = table.values(), table.sources()
+    filled = [(r, c) for r, row in enumerate(values) for c, value in enumerate(row) if c and value not in (None, "")]
     if isinstance(wanted, int):
-        inner = [
-            (r, c)
-            for r, c in numbers
-            if is_number(table.rows[r][c]) and (not table.sources or any((r, c) == at for at, _ in table.sources))
-        ]
+        inner = [(r, c) for r, c in filled if is_number(values[r][c]) and (not sources or (r, c) in sources)]
         return sorted(random.sample(inner, min(max(wanted, 0), len(inner))))
     for row, column in wanted:
-        if (row - 1, column) not in numbers:
+        if (row - 1, column) not in filled:
             raise UsageError(f"blanks: the table has no cell [{row}, {column}]", "Count from 1, without the headings.")
     return [(row - 1, column) for row, column in wanted]
 
 
-def _without_givers(rows: list[list[Any]], cells: Sequence[tuple[int, int]], table: Table) -> list[list[Any]]:
+def _without_givers(rows: list[list[Any]], cells: Sequence[Place], table: Table) -> list[list[Any]]:
     """The last cell of a recurrence is the result, which is asked too."""
-    if table.sources and (len(rows) - 1, len(rows[-1]) - 1) not in cells:
+    if table.sources() and (len(rows) - 1, len(rows[-1]) - 1) not in cells:
         rows[-1][-1] = "…"
     return rows
 
 
-def _cell_blank(table: Table, cell: tuple[int, int], label: str) -> Blank:
-    value, links = (
-        table.rows[cell[0]][cell[1]],
-        [link for link in dict.fromkeys([*table.pointers, *table.sources]) if link[0] == cell],
-    )
-    return Blank(label, written(value), [atoms(value)], [replace(table, marked=[cell], pointers=links, order="")])
+def _cell_blank(table: Table, place: Place, label: str) -> Blank:
+    """Its steps are the table, with arrows to the cell's sources, and the cell's own line."""
+    cell = table.rows[place[0]][place[1]]
+    pointers = [(place, source) for source in table.sources().get(place, [])]
+    steps: list[Step] = [replace(table, marked=[place], pointers=pointers, order="", has_lines=False)]
+    if isinstance(cell, Formula):
+        steps.append(cell)
+    return Blank(label, written(value_of(cell)), [atoms(value_of(cell))], steps)
 
 
 def _result_blanks(name: str, solution: Solution) -> Iterator[Blank]:
@@ -224,20 +223,12 @@ def _result_blanks(name: str, solution: Solution) -> Iterator[Blank]:
     for key, item in value.items() if isinstance(value, dict) else [("", value)]:
         item = list(item.values()) if isinstance(item, dict) else item
         accepted = [atoms(other) for other in [item, *solution.others.get(name, ())]]
-        yield Blank(f"{label}: {show(key)}" if key else label, written(item), accepted, _steps_to(item, solution.steps))
+        conclusion = solution.conclusion[name][key] if isinstance(value, dict) else solution.conclusion[name]
+        steps = _steps_to(conclusion, solution.steps)
+        yield Blank(f"{label}: {show(key)}" if key else label, written(item), accepted, steps)
 
 
-def _steps_to(value: Any, steps: Sequence[Step]) -> Sequence[Step]:
-    """The last formula or table that gives the value, or else them all."""
-
-    def formulas(steps: Sequence[Step]) -> list[Step]:
-        found = (
-            [step] * (bool(step.rule) and is_number(value) and bool(step.value == value))
-            if isinstance(step, Formula)
-            else formulas(getattr(step, "steps", ()))
-            for step in steps
-        )
-        return [formula for some in found for formula in some]
-
-    tables = [table for table in tables_in(steps) if is_number(value) and any(value in row for row in table.rows)]
-    return formulas(steps)[-1:] or tables[-1:] or steps
+def _steps_to(conclusion: Any, steps: Sequence[Step]) -> Sequence[Step]:
+    """The formula that gives a number, or else all the steps."""
+    is_calculated = isinstance(conclusion, Formula) and isinstance(conclusion.expression, Operation)
+    return [conclusion] if is_calculated and is_number(conclusion.value) else steps

@@ -4,21 +4,25 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from random import Random
 from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator
 
-from workings.core.exact import parse_number
+from workings.core.exact import ExactDecimal, parse_number
 from workings.explain.results import facts_table
-from workings.explain.working import Note, Step, Table
+from workings.explain.steps import Note, Step, Table, flattened, rewritten, value_of
+from workings.explain.values import Unreduced, show
 from workings.teaching.conventions import Conventions
 
 _LARGEST = 10**15
 
 
 def _number(value: Any) -> Fraction:
-    number = None if isinstance(value, bool) else parse_number(str(value).strip())
+    number = (
+        None if isinstance(value, bool) else value if isinstance(value, Fraction) else parse_number(str(value).strip())
+    )
     if number is None or abs(number) > _LARGEST or number.denominator > _LARGEST:
         raise ValueError('give a number of up to 15 digits, such as 3, 0.25 or "3/7"')
     return number
@@ -37,12 +41,29 @@ def about(description: str, default: Any = ..., **limits: Any) -> Any:
 
 @dataclass
 class Solution:
-    """`table` is one whose cells can be asked. `others` has every right answer where a result has several."""
+    """`conclusion` has the formula that gives each result, and `answer` says the main one in a sentence.
 
-    result: dict[str, Any]
+    `table` is one whose cells can be asked. `others` has every right answer where a result has several.
+    """
+
+    conclusion: dict[str, Any]
     steps: Sequence[Step]
     table: Table | None = None
     others: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    answer: str = ""
+
+    @cached_property
+    def result(self) -> dict[str, Any]:
+        return _plain(rewritten(self.conclusion, value_of))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    is_whole = isinstance(value, Fraction) and not isinstance(value, Unreduced) and value.denominator == 1
+    return int(value) if is_whole else value
 
 
 class Problem(BaseModel):
@@ -116,7 +137,7 @@ def _in_a_line(value: Any) -> Any:
     if not isinstance(value, list | tuple):
         return value
     is_numeric = all(isinstance(item, int | Fraction) for item in value)
-    return f"({', '.join(map(str, value))})" if is_numeric else "; ".join(str(_in_a_line(item)) for item in value)
+    return f"({', '.join(map(show, value))})" if is_numeric else "; ".join(show(_in_a_line(item)) for item in value)
 
 
 def _shaken(value: Any, random: Random) -> Any:
@@ -141,7 +162,7 @@ def small(random: Random, *shape: int, low: int = -2, high: int = 3) -> Any:
 def tenths(random: Random, names: Sequence[str]) -> dict[str, Fraction]:
     """Probabilities that add up to 1."""
     cuts = [0, *sorted(random.sample(range(1, 10), len(names) - 1)), 10]
-    return {name: Fraction(end - start, 10) for name, start, end in zip(names, cuts, cuts[1:], strict=False)}
+    return {name: ExactDecimal(end - start, 10) for name, start, end in zip(names, cuts, cuts[1:], strict=False)}
 
 
 def floats(values: Any) -> Any:
@@ -151,5 +172,4 @@ def floats(values: Any) -> Any:
 
 
 def tables_in(steps: Sequence[Step]) -> Iterator[Table]:
-    for step in steps:
-        yield from [step] if isinstance(step, Table) else tables_in(getattr(step, "steps", ()))
+    return (step for step in flattened(steps) if isinstance(step, Table))

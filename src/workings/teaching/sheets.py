@@ -18,7 +18,8 @@ from workings.core.files import PathLike, check_output, exporting, together
 from workings.core.model import export_format
 from workings.core.output_kinds import DECK, DRAWINGS, PAGE, FileKind, holds
 from workings.explain import html
-from workings.explain.working import Note, Section, Step, Table, Working
+from workings.explain.steps import Note, Section, Step, Table
+from workings.explain.working import Working
 from workings.teaching.catalog import Source
 from workings.teaching.exercises import Question, practice
 from workings.teaching.marking import RULE, TOLERANCE

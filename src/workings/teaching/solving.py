@@ -1,16 +1,17 @@
 """From a problem to its worked solution."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from fractions import Fraction
 from typing import Any
 
 from workings.core.errors import UsageError
 from workings.core.progress import muted
-from workings.explain.values import show
-from workings.explain.working import Section, Table, Working
+from workings.explain.steps import Section, Table, rewritten
+from workings.explain.values import show, show_with_decimal
+from workings.explain.working import Working
 from workings.teaching.catalog import Source, read_problem
 from workings.teaching.problem import Problem, Solution
-from workings.teaching.unreduced import unreduced
+from workings.teaching.unreduced import Unreducer
 
 
 def solve(problem: Source, *, course: Source | None = None) -> Working:
@@ -38,26 +39,23 @@ def solved(problem: Problem) -> Solution:
             solution, conventions = problem.solve(), problem.conventions
     except (OverflowError, ZeroDivisionError):
         raise UsageError("these numbers lead to a division by zero, or to one too large", "Check for zeros.") from None
-    steps, result = (
-        (solution.steps, solution.result)
-        if conventions.reduce_fractions
-        else unreduced(solution.steps, solution.result)
-    )
+    if not conventions.reduce_fractions:
+        unreduced = Unreducer(solution.steps)
+        parts = {name: rewritten(getattr(solution, name), unreduced) for name in ("steps", "conclusion", "table")}
+        solution = replace(solution, **parts)
     table = solution.table and conventions.oriented(solution.table)
     assert table is None or isinstance(table, Table)
-    return replace(solution, result=_plain(result), steps=list(map(conventions.oriented, steps)), table=table)
+    return replace(solution, steps=list(map(conventions.oriented, solution.steps)), table=table)
 
 
 def working_of(problem: Problem, solution: Solution) -> Working:
+    results = {name: value for name, value in solution.result.items() if name != "matrix"}
     answers = Table(
-        "",
-        (),
-        [(name.replace("_", " "), written(value)) for name, value in solution.result.items() if name != "matrix"],
+        "", (), [(name.replace("_", " "), written(value, show_with_decimal)) for name, value in results.items()]
     )
     parts = {"Problem": problem.statement(), "Working": solution.steps, "Answer": [answers]}
-    return Working(
-        title_of(problem), solution.result, [Section(name, steps, True) for name, steps in parts.items() if steps]
-    )
+    sections = [Section(name, steps, True) for name, steps in parts.items() if steps]
+    return Working(title_of(problem), solution.result, sections, answer=solution.answer, conclusion=solution.conclusion)
 
 
 def title_of(problem: Problem) -> str:
@@ -68,22 +66,14 @@ def title_of(problem: Problem) -> str:
     return problem.title or names.get(problem.kind, short)
 
 
-def written(value: Any) -> str:
+def written(value: Any, show_number: Callable[[Any], str] = show) -> str:
     """As a student would write it."""
     if isinstance(value, dict):
-        return "; ".join(f"{show(key)}: {written(item)}" for key, item in value.items())
-    if isinstance(value, list):
-        return ("; " if any(isinstance(item, list) or " " in str(item) for item in value) else " ").join(
-            map(written, value)
-        ) or "none"
+        return "; ".join(f"{show(key)}: {written(item, show_number)}" for key, item in value.items())
+    if isinstance(value, list | tuple):
+        items = [written(item, show_number) for item in value]
+        is_nested = any(isinstance(item, list | tuple) for item in value) or any(" " in item for item in items)
+        return ("; " if is_nested else " ").join(items) or "none"
     if value is None:
         return "none"
-    return str(value) if type(value) is int else show(value)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    return int(value) if type(value) is Fraction and value.denominator == 1 else value
+    return str(value) if type(value) is int else show_number(value)

@@ -1,71 +1,69 @@
-"""Fractions as a formula leaves them, before any cancelling."""
+"""Fractions as their formulas leave them, before any cancelling."""
 
-import ast
+import functools
+from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 from numbers import Rational
 from typing import Any
 
-from workings.explain.working import Formula, Section, Table
+from workings.core.exact import ExactDecimal
+from workings.explain.expression import Expression, Operation, Reference
+from workings.explain.steps import Formula, Step, expressions_in
+from workings.explain.values import Unreduced
+
+Terms = tuple[int, int]  # a numerator and a denominator
 
 
-class Unreduced(Fraction):
-    terms: tuple[int, int]
+class Unreducer:
+    """Rewrites a formula or a reference of these steps. A reference takes the form of the formula that it names."""
 
-    @classmethod
-    def of(cls, top: int, bottom: int) -> "Unreduced":
-        number = cls(top, bottom)
-        number.terms = top, bottom
-        return number
+    def __init__(self, steps: Sequence[Step]) -> None:
+        formulas = (item for item in expressions_in(steps) if isinstance(item, Formula))
+        self._pending = {formula.as_operand(): formula for formula in formulas}
+        self._done: dict[Reference, Formula] = {}
 
-    def __str__(self) -> str:
-        return str(self.terms[0]) if self.terms[1] == 1 else f"{self.terms[0]}/{self.terms[1]}"
-
-
-def unreduced(steps: Any, result: Any) -> tuple[Any, Any]:
-    """Each value that a formula gives, in its unreduced form wherever it recurs."""
-    known: dict[Any, Unreduced] = {}
-
-    def rewritten(item: Any) -> Any:
+    def __call__(self, item: Expression) -> Expression:
         match item:
-            case Formula():
-                numbers = [number if isinstance(number, int) else rewritten(number) for number in item.numbers]
-                if (
-                    item.rule
-                    and all(isinstance(number, Rational) for number in numbers)
-                    and (value := _value(item.rule, numbers)) == item.value
-                ):
-                    known[item.value] = value
-                return replace(item, numbers=numbers, value=rewritten(item.value))
-            case Section():
-                return replace(item, steps=rewritten(item.steps))
-            case Table():
-                return replace(item, rows=rewritten(item.rows))
-            case list() | tuple():
-                return list(map(rewritten, item))
-            case dict():
-                return {key: rewritten(value) for key, value in item.items()}
-        return known.get(item, item) if isinstance(item, Fraction) and item.denominator > 1 else item
-
-    rewritten(steps)  # a sum at the top may use the terms that come below it
-    return rewritten(steps), rewritten(result)
+            case Formula(expression=Expression() as expression):
+                expression = self(expression)
+                return replace(item, expression=expression, value=_as_left_by(expression, item.value))
+            case Reference():
+                # A formula is pending only once, so equations that refer to each other come to an end.
+                if formula := self._pending.pop(item, None):
+                    self._done[item] = self(formula)  # type: ignore[assignment]
+                return self._done[item].as_operand() if item in self._done else item
+            case Operation():
+                return replace(item, operands=tuple(map(self, item.operands)))
+        return item
 
 
-def _value(rule: str, numbers: list[Any]) -> Any:
-    """A rule is one of our own, and is only read, never run. None if it is more than arithmetic."""
-    pending = iter(numbers)
+def _as_left_by(expression: Expression, value: Any) -> Any:
+    terms = _terms(expression) if isinstance(value, Rational) and expression.value == value else None
+    return value if terms is None or terms[1] <= 0 else Unreduced.of(*terms)
 
-    def terms(node: ast.expr) -> tuple[int, int]:
-        if isinstance(node, ast.Name | ast.Constant):
-            number: Any = next(pending) if isinstance(node, ast.Name) else node.value
-            return getattr(number, "terms", (number.numerator, number.denominator))
-        assert isinstance(node, ast.BinOp)
-        (a, b), (c, d), sign = terms(node.left), terms(node.right), {ast.Add: 1, ast.Sub: -1}.get(type(node.op))
-        if sign:
-            return (a + sign * c, b) if b == d else (a * d + sign * c * b, b * d)
-        return (a * c, b * d) if isinstance(node.op, ast.Mult) else (a, c) if b == d else (a * d, b * c)
 
-    if set(rule) - set("{}()+−×/ 1"):
+def _terms(expression: Expression) -> Terms | None:
+    """None if it is in decimals, or is more than arithmetic."""
+    value = expression.value
+    if not isinstance(value, Rational) or isinstance(value, ExactDecimal):
         return None
-    top, bottom = terms(ast.parse(rule.replace("{}", "x").replace("×", "*").replace("−", "-"), mode="eval").body)
-    return Unreduced.of(top, bottom) if bottom else None
+    if not isinstance(expression, Operation):
+        return getattr(value, "terms", (value.numerator, value.denominator))
+    name = expression.operator.name
+    if name in ("min", "max"):
+        return _terms(next(operand for operand in expression.operands if operand.value == value))
+    operands = [terms for operand in expression.operands if (terms := _terms(operand))]
+    if name not in ("add", "subtract", "multiply", "divide") or len(operands) < len(expression.operands):
+        return None
+    return functools.reduce(functools.partial(_combined, name), operands)
+
+
+def _combined(operation: str, left: Terms, right: Terms) -> Terms:
+    """A denominator that both have is kept in a sum, and cancels in a quotient."""
+    (a, b), (c, d) = left, right
+    if operation == "multiply":
+        return a * c, b * d
+    if operation == "divide":
+        return (a, c) if b == d else (a * d, b * c)
+    c = c if operation == "add" else -c
+    return (a + c, b) if b == d else (a * d + c * b, b * d)

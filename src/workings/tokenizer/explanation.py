@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.documents.chunk import as_bytes
+from workings.explain.steps import Note, Section, Step, Tokens
 from workings.explain.values import Quoted, quote, show
-from workings.explain.working import Note, Section, Step, Tokens, Working
+from workings.explain.working import Working
 from workings.tokenizer.decoding import Template
 from workings.tokenizer.encoder import Encoder
 from workings.tokenizer.segmenter import Segment

@@ -12,7 +12,8 @@ from workings.core.files import PathLike
 from workings.core.registry import load_as
 from workings.documents.chunk import Chunk
 from workings.documents.parallel import Parallel, read_parallel
-from workings.explain.working import Bars, Note, Section, Step, Table, Working
+from workings.explain.steps import Bars, Note, Section, Step, Table
+from workings.explain.working import Working
 from workings.tokenizer.model import Tokenizer
 from workings.words.splitting import Words
 

@@ -22,7 +22,8 @@ from workings.documents.frames import each_text
 from workings.documents.parallel import Parallel
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.results import Record, Records
-from workings.explain.working import Note, Working
+from workings.explain.steps import Note
+from workings.explain.working import Working
 from workings.tokenizer import explanation, scanners
 from workings.tokenizer.decoding import Decoder, Template
 from workings.tokenizer.description import Description, byte_level, regex_split

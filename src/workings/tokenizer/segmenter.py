@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from workings.core.arrays import Ragged
-from workings.explain.working import Step
+from workings.explain.steps import Step
 
 Namer = Callable[[int], str]
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from workings.algorithms.structured_perceptron import Decoded, StructuredPerceptron, reference
 from workings.algorithms.viterbi import Lattice, Trellis
+from workings.explain.steps import Note, Section, Step, Table
 from workings.explain.terms import terms_table
 from workings.explain.values import Quoted, Value, quote, show
-from workings.explain.working import Note, Section, Step, Table, Working
+from workings.explain.working import Working
 
 _WORDS_PER_TABLE = 8
 

@@ -11,7 +11,7 @@ from workings.algorithms.features import codes, templates_of
 from workings.algorithms.structured_perceptron import UNKNOWN, Items, StructuredPerceptron, reference
 from workings.core.arrays import Array
 from workings.core.stored import Stored
-from workings.explain.working import Note, Step
+from workings.explain.steps import Note, Step
 from workings.treebank import explanation
 from workings.treebank.attributes import WordAttributes, normal
 from workings.treebank.tagset import Tagset, Text

@@ -1,8 +1,9 @@
 """Word vectors in the explorer: the neighbours of a text's rarest words, listed and mapped."""
 
 from workings.explain.exhibit import Exhibit
+from workings.explain.steps import Note, Section
 from workings.explain.values import quote
-from workings.explain.working import Note, Section, Working
+from workings.explain.working import Working
 from workings.vectors.model import Vectors
 from workings.words.splitting import Words
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
+from workings.explain.steps import Formula, Note, Step, Table
 from workings.explain.values import Quoted, Value, quote, show
-from workings.explain.working import Formula, Note, Step, Table, Working
+from workings.explain.working import Working
 from workings.vectors import queries
 from workings.vectors.algorithms.hierarchical import huffman_paths
 from workings.vectors.evaluation import mean_cosines

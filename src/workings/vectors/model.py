@@ -18,8 +18,9 @@ from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.documents.word_lists import Groups, read_groups
 from workings.explain.plots import Plot
+from workings.explain.steps import Note
 from workings.explain.values import quote
-from workings.explain.working import Note, Working
+from workings.explain.working import Working
 from workings.tokenizer.indexing import Choice, index_corpus
 from workings.tokenizer.lexicon import FIRST_ENTRY, Units, UnitsChoice, choose_units, unwraps
 from workings.vectors import evaluation, explanation, plots, queries, step_working

@@ -8,8 +8,9 @@ from workings.algorithms.rows import aligned_matrix
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.machine import single
+from workings.explain.steps import Formula, Note, Step, Table
 from workings.explain.values import Quoted, quote
-from workings.explain.working import Formula, Note, Step, Table, Working
+from workings.explain.working import Working
 from workings.vectors import queries
 from workings.vectors.algorithms.hierarchical import huffman_paths
 from workings.vectors.algorithms.softmax import log_softmax, softmax_step

@@ -4,6 +4,7 @@ import socket
 import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from importlib.resources import files
 from typing import Annotated, Any
 
@@ -187,7 +188,7 @@ def _host_name(header: str) -> str:
 
 
 def _drawn(working: Working) -> dict[str, Any]:
-    return working.to_dict() | {"html": html.fragment(Working("", None, working.steps), styled=False)}
+    return working.to_dict() | {"html": html.fragment(replace(working, title=""), styled=False)}
 
 
 def _refusal(message: str, status: int) -> Response:

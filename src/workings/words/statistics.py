@@ -14,7 +14,8 @@ from workings.documents.corpus import Data, Reading
 from workings.documents.training import TrainingText
 from workings.explain import html
 from workings.explain.results import facts_table
-from workings.explain.working import Tokens, Working
+from workings.explain.steps import Tokens
+from workings.explain.working import Working
 from workings.structures.wordtable import Spans, WordTable
 from workings.words.counting import Tallies, Tally, WordCounts, count_anywhere
 from workings.words.power_laws import PowerLaw, law_plot

@@ -13,7 +13,7 @@ from workings.algorithms.viterbi import Lattice, Trellis, forward_backward, vite
 from workings.core.arrays import Array, offsets_of
 from workings.core.errors import UsageError, require_range
 from workings.core.stored import Stored
-from workings.explain.working import Note, Step
+from workings.explain.steps import Note, Step
 from workings.tagger.algorithms.emissions import MOST_USES, Emissions
 from workings.treebank import explanation
 from workings.treebank.spelling import is_in_plain_spelling, plain_spelling

@@ -12,7 +12,7 @@ from workings.classifier.algorithms import logistic, perceptron
 from workings.classifier.model import Classifier
 from workings.core.errors import UsageError, require_choice
 from workings.core.exact import log10, softmax
-from workings.explain.working import Formula, Step, Table
+from workings.explain.steps import Formula, Step, Table
 from workings.teaching.problem import Number, Problem, Solution, Text, Vector, about, floats, small
 from workings.tokenizer.model import Tokenizer
 

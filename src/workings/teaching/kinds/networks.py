@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from workings.explain.working import Formula, Step, Table
+from workings.explain.steps import Formula, Step, Table
 from workings.teaching.problem import Count, Matrix, Number, Problem, Solution, Vector, about, floats
 
 Size = Annotated[int, Field(ge=1, le=1 << 16)]

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from workings.core.errors import UsageError
-from workings.explain.working import Formula, Section, Step, Table
+from workings.explain.steps import Formula, Section, Step, Table
 from workings.lm.model import NgramModel
 from workings.teaching.problem import Count, Number, Problem, Solution, Text, about, tenths
 

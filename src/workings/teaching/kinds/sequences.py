@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from workings.core.errors import UsageError
-from workings.explain.working import Section
+from workings.explain.steps import Section
 from workings.speller.distance import edit_distance
 from workings.tagger.given_tables import GivenTables
 from workings.teaching.problem import Number, Problem, Solution, Text, about, tables_in, tenths

@@ -11,8 +11,8 @@ import regex
 from pydantic import Field
 
 from workings.core.errors import UsageError, require_range
+from workings.explain.steps import Formula, Note, Step, Table, Tokens
 from workings.explain.values import Quoted
-from workings.explain.working import Formula, Note, Step, Table, Tokens
 from workings.teaching.problem import Count, Problem, Solution, Text, about, tables_in
 from workings.tokenizer.model import Tokenizer
 from workings.words import normal_forms

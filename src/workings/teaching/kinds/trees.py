@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from workings.core.errors import UsageError
-from workings.explain.working import Arcs, Formula, Note, Section, Step, Table
+from workings.explain.steps import Arcs, Formula, Note, Section, Step, Table
 from workings.parser import sequences, trees
 from workings.parser.algorithms.transition_systems import SYSTEMS
 from workings.parser.best_tree import best_tree

@@ -11,7 +11,7 @@ from pydantic import Field
 from workings.core.arrays import Ragged
 from workings.core.errors import UsageError, require_choice
 from workings.core.exact import softmax
-from workings.explain.working import Formula, Note, Section, Step, Table
+from workings.explain.steps import Formula, Note, Section, Step, Table
 from workings.teaching.problem import Count, Matrix, Number, Problem, Solution, Text, Vector, about, floats, small
 from workings.vectors.algorithms import debiasing, hierarchical, retrofitting, sampling
 from workings.vectors.model import Vectors

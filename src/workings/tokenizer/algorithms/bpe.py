@@ -7,7 +7,7 @@ import numpy as np
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.kernel import kernel
 from workings.core.machine import LOW_HALF, unsigned
-from workings.explain.working import Note, Step, Tree
+from workings.explain.steps import Note, Step, Tree
 from workings.structures.heap import pop, push
 from workings.structures.pairmap import map_of, prefetch_pair, value_of
 from workings.structures.wordtable import ABSENT, Spans, WordTable

@@ -8,7 +8,7 @@ from workings.core.arrays import Array, Ragged, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
 from workings.documents.chunk import as_bytes
-from workings.explain.working import Formula, Step, Table
+from workings.explain.steps import Formula, Step, Table
 from workings.structures.bytetrie import NO_NODE, NO_VALUE, ByteTrie, child
 from workings.tokenizer.description import Description
 from workings.tokenizer.segmenter import Namer, Segment

@@ -5,8 +5,8 @@ import numpy as np
 from workings.core.arrays import Array, Ragged
 from workings.core.kernel import kernel
 from workings.documents.chunk import as_bytes, as_text
+from workings.explain.steps import Note, Step, Table
 from workings.explain.values import Quoted
-from workings.explain.working import Note, Step, Table
 from workings.structures.bytetrie import NO_VALUE, ByteTrie, longest_match
 from workings.tokenizer.description import Description
 from workings.tokenizer.segmenter import Namer, Segment

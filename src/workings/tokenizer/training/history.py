@@ -7,8 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from workings.core.arrays import Array
+from workings.explain.steps import Section, Step, Table
 from workings.explain.values import Quoted, show
-from workings.explain.working import Section, Step, Table
 from workings.tokenizer.spelling import readable
 from workings.tokenizer.training.pairs import COUNT, LEFT, RIGHT, PairTable
 

@@ -14,8 +14,8 @@ from workings.core.jobs import Workers
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
 from workings.core.progress import progress
+from workings.explain.steps import Section, Table
 from workings.explain.values import Quoted
-from workings.explain.working import Section, Table
 from workings.structures.pairmap import number_pairs
 from workings.tokenizer.spelling import readable
 from workings.tokenizer.training.history import History

@@ -17,6 +17,8 @@ function addStepper(table) {
   const steps = isWide ? [...Map.groupBy(cells, (cell) => at(cell)[0]).values()] : cells.map((cell) => [cell]);
   const bar = Object.assign(document.createElement("div"), { className: "bar stepper" });
   const place = document.createElement("output");
+  const lines = [...table.parentElement.querySelectorAll(":scope > [data-of]")];
+  const fromTitle = Object.assign(document.createElement("p"), { className: "formula stepper" });
   let current = steps.length;
 
   function go(to, hides = true) {
@@ -27,6 +29,12 @@ function addStepper(table) {
     }));
     const sources = steps[current]?.[0].dataset.from?.split(" ") ?? [];
     table.querySelectorAll("td").forEach((cell) => cell.classList.toggle("source", sources.includes(cell.dataset.at)));
+    // While stepping, only the current cell's line stands under the table. A large table has it in the cell's title.
+    const isStepping = current < steps.length;
+    const here = isStepping ? steps[current].map((cell) => cell.dataset.at) : [];
+    lines.forEach((line) => (line.hidden = isStepping && !here.includes(line.dataset.of)));
+    const hasLine = lines.some((line) => !line.hidden);
+    fromTitle.textContent = isStepping && !hasLine ? steps[current].map((cell) => cell.title).filter(Boolean).join("; ") : "";
     place.value = current < steps.length ? `Step ${current + 1} of ${steps.length}` : `${steps.length} steps`;
   }
 
@@ -38,6 +46,7 @@ function addStepper(table) {
   steps.forEach((step, n) => step.forEach((cell) => (cell.onclick = () => go(n, false))));
   bar.append(place);
   table.before(bar);
+  table.after(fromTitle);
   go(current);
 }
 
