@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
-from workings.explain.expression import Given, Symbol, argmax, log2, most, norm, sqrt
+from workings.explain.expression import Given, Symbol, argmax, log2, most, norm, over, sqrt
 from workings.explain.steps import Arcs, Formula, Key, Note, Rule, Section, Table, Tokens, Tree
 from workings.explain.values import printable
 from workings.explain.working import Working
@@ -19,7 +19,7 @@ def working(text):
     table = Table(text, [text, "n"], [[text, Fraction(3, 7)], [text, float("inf")]], [(0, 1)], [((1, 1), (0, 1))])
     tokens = Tokens(text, [text, "b"], [text, 1], [0.0, 1.0])
     formula = Formula(text, argmax({text: sqrt(Given(1) - 2.5e-9) ** 2 / Fraction(3, 7), "b": -norm([3, 4]) * log2(3)}))
-    rule = Rule(text, most(Symbol(text), 0), text)
+    rule = Rule(text, over("sum", text, most(Symbol(text), 0)), text)
     tree = Tree(text, text, [Tree("[x"), Tree("*", children=[Tree(text)])])
     arcs = Arcs([text, "b", "c"], [text, "", ""], [3, 0, 2], [text, "root", ""])
     return Working(

@@ -64,7 +64,7 @@ def power(base: Any, exponent: Any) -> Any:
     if isinstance(base, Rational) and is_whole and abs(exponent) <= _LARGEST_EXACT_EXPONENT:
         whole = int(exponent)
         return base**whole if whole >= 0 else _quotient(1, base**-whole)
-    if isinstance(base, Rational) and base > 0 and not float(base):
+    if isinstance(base, Fraction) and base > 0 and not float(base):
         return exp(ln(base) * exponent)
     try:
         return math.pow(base, exponent)

@@ -16,7 +16,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 from workings.explain import arithmetic
 
@@ -177,6 +177,11 @@ def argmax(scores: Mapping[Any, Any]) -> Operation:
 def sequence(items: Iterable[Any]) -> Operation:
     """A vector, a path or a row of tokens, from its items."""
     return SEQUENCE(*items)
+
+
+def over(name: Literal["min", "max", "sum"], variable: str, body: Expression) -> Operation:
+    """For a rule: the least, the most or the sum of the body, as the variable ranges."""
+    return Operation(Operator(f"{name} over", arithmetic.sequence), (Symbol(variable), body), None)
 
 
 def parts_of(expression: Expression) -> Iterator[Expression]:

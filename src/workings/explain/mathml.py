@@ -37,6 +37,9 @@ class MathML(Notation):
             return f"<msub><mi>log</mi><mn>{name.removeprefix('log')}</mn></msub>"
         return f"<mi>{escape(name)}</mi>"
 
+    def ranging(self, name: str, variable: str) -> str:
+        return f"<munder><mo>{'∑' if name == 'sum' else name}</mo>{self.text(variable)}</munder>"
+
     def power(self, base: Expression, exponent: Expression) -> str:
         return f"<msup>{self.base(base)}{self.write(exponent)}</msup>"
 

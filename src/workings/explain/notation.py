@@ -37,6 +37,9 @@ class Notation:
     def function(self, name: str) -> str:
         return name
 
+    def ranging(self, name: str, variable: str) -> str:
+        return f"{name} over {variable} of "
+
     def power(self, base: Expression, exponent: Expression) -> str:
         return self._joined("^", [self.operand(base, _ATOM), self.operand(exponent, _ATOM)])
 
@@ -115,6 +118,9 @@ class Notation:
                 return self._joined("·", [self.operand(operand, _POWER) for operand in operands])
             case "norm":
                 return self.fenced(self.write(operands[0]), "‖‖")
+            case "min over" | "max over" | "sum over":
+                ranging = self.ranging(name.removesuffix(" over"), plain(operands[0]))
+                return self.row([ranging, self.fenced(self.write(operands[1]))])
             case "option":
                 return self._joined(":", list(map(self.write, operands)))
             case "sequence":

@@ -5,11 +5,13 @@ room given to an expression is its precision times its `scale`, the size that it
 """
 
 import math
+import sys
 from numbers import Rational, Real
 from typing import Any
 
 from workings.explain import arithmetic
 from workings.explain.expression import ARGMAX, ARGMIN, Expression, Operation
+from workings.explain.values import is_number
 
 # A few hundred roundings of a float of 64 bits, and a few dozen of one of 32.
 DOUBLE, SINGLE = 1e-12, 4e-6
@@ -58,7 +60,7 @@ def size(value: Any) -> float:
     """The largest finite magnitude in a value."""
     if isinstance(value, tuple):
         return max(map(size, value), default=0.0)
-    return abs(float(value)) if isinstance(value, Real) and abs(float(max(min(value, 1e308), -1e308))) < 1e308 else 0.0
+    return float(abs(value)) if is_number(value) and abs(value) <= sys.float_info.max else 0.0
 
 
 def are_close(first: Any, second: Any, room: float) -> bool:

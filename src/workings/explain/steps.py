@@ -9,7 +9,7 @@ from workings.core.exact import ExactDecimal
 from workings.explain import arithmetic
 from workings.explain.expression import Expression, Reference, lift, parts_of
 from workings.explain.rounding import DOUBLE, SINGLE, can_give, scale
-from workings.explain.values import Value
+from workings.explain.values import Value, is_number
 
 Place = tuple[int, int]  # a row and a column
 
@@ -61,7 +61,7 @@ def _in_the_form_of(expression: Expression, value: Any, precision: float) -> Any
     is_decimal = isinstance(expression.value, ExactDecimal) and isinstance(value, Fraction)
     if value is None or (is_decimal and value == expression.value):
         value = expression.value
-    if isinstance(value, float) and isinstance(expression.value, int | float | Fraction):
+    if isinstance(value, float) and is_number(expression.value):
         is_cancelled = abs(expression.value) <= precision / 32 * scale(expression)
         if is_cancelled and can_give(expression, value, precision):
             return 0.0

@@ -38,11 +38,14 @@ class TeXMath(Notation):
 
     def fenced(self, body: str, fences: str = "()") -> str:
         """Not with \\left and \\right, between which no line can break."""
-        left, right = (r"\lVert ", r"\rVert ") if fences == "‖‖" else fences
+        left, right = (r"\lVert ", r"\rVert ") if fences == "‖‖" else (fences[0], fences[1])
         return rf"\bigl{left}{body}\bigr{right}" if r"\frac" in body else f"{left}{body}{right}"
 
     def function(self, name: str) -> str:
         return f"\\{name}" if name in _BUILT_IN else _FUNCTIONS.get(name) or self.text(name)
+
+    def ranging(self, name: str, variable: str) -> str:
+        return rf"\{name}_{{{self.text(variable)}}}"
 
     def power(self, base: Expression, exponent: Expression) -> str:
         return f"{{{self.base(base)}}}^{{{self.write(exponent)}}}"

@@ -20,9 +20,7 @@ _LARGEST = 10**15
 
 
 def _number(value: Any) -> Fraction:
-    number = (
-        None if isinstance(value, bool) else value if isinstance(value, Fraction) else parse_number(str(value).strip())
-    )
+    number = value if isinstance(value, Fraction) else parse_number(str(value).strip())
     if number is None or abs(number) > _LARGEST or number.denominator > _LARGEST:
         raise ValueError('give a number of up to 15 digits, such as 3, 0.25 or "3/7"')
     return number

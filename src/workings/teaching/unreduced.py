@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Rational
+from fractions import Fraction
 from typing import Any
 
 from workings.core.exact import ExactDecimal
@@ -38,14 +38,14 @@ class Unreducer:
 
 
 def _as_left_by(expression: Expression, value: Any) -> Any:
-    terms = _terms(expression) if isinstance(value, Rational) and expression.value == value else None
+    terms = _terms(expression) if isinstance(value, int | Fraction) and expression.value == value else None
     return value if terms is None or terms[1] <= 0 else Unreduced.of(*terms)
 
 
 def _terms(expression: Expression) -> Terms | None:
     """None if it is in decimals, or is more than arithmetic."""
     value = expression.value
-    if not isinstance(value, Rational) or isinstance(value, ExactDecimal):
+    if not isinstance(value, int | Fraction) or isinstance(value, ExactDecimal):
         return None
     if not isinstance(expression, Operation):
         return getattr(value, "terms", (value.numerator, value.denominator))
