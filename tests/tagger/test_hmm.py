@@ -44,7 +44,7 @@ def test_h18_an_unseen_noun(small_treebank, order):
     )
     assert model.tag(words) == ["DET", "NOUN", "VERB", "DET", "NOUN", "PUNCT"]
     assert all(0.5 < chance <= 1 + 1e-9 for chance in model.confidences(words * 500))
-    np.testing.assert_allclose(model.labeller.move.sum(axis=2), 1)
+    np.testing.assert_allclose(model.labeller.transitions.sum(axis=-1), 1)
 
 
 @pytest.mark.slow

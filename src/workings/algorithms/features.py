@@ -42,6 +42,7 @@ def codes(values: Sequence[str]) -> Array:
 
 @kernel
 def _checksums(spans: Spans, found: Array) -> None:
+    """The CRC-32 of each piece, a byte at a time."""
     for i in range(len(found)):
         state = LOW_HALF
         for at in range(spans.starts[i], spans.ends[i]):
@@ -62,19 +63,25 @@ class Features(NamedTuple):
     @classmethod
     def of(cls, templates: Sequence[str], place: Callable[[str], int]) -> "Features":
         """`bias` is the template without values."""
-        picks, factors = np.zeros((len(templates), _ARITY), np.int64), np.zeros((len(templates), _ARITY + 1), np.uint64)
+        picks = np.zeros((len(templates), _ARITY), np.int64)
+        factors = np.zeros((len(templates), _ARITY + 1), np.uint64)
         for f, template in enumerate(templates):
             for i, name in enumerate(template.removeprefix("bias").split()):
-                picks[f, i], factors[f, i] = place(name), xxhash.xxh3_64_intdigest(template.encode(), i) | 1
+                picks[f, i] = place(name)
+                factors[f, i] = xxhash.xxh3_64_intdigest(template.encode(), i) | 1
             factors[f, _ARITY] = xxhash.xxh3_64_intdigest(template.encode(), _ARITY) | 1
         return cls(picks, factors)
 
 
 class Weights(NamedTuple):
-    """The mean of the values after each step is the last ones less `delays` over the steps, which `clock` counts."""
+    """The averaged perceptron's weights, without a sum of the whole table at each step (Daumé, 2006).
+
+    `clock` counts the steps, and `timed_changes` adds up each change times its step. The mean of the values over all
+    steps is then values − timed_changes / clock.
+    """
 
     values: Array
-    delays: Array
+    timed_changes: Array
     clock: Array
 
     @classmethod
@@ -91,7 +98,7 @@ class Weights(NamedTuple):
 
     def averaged(self) -> "Weights":
         values = zeros(self.values.shape, np.float32)
-        np.divide(self.delays, -max(int(self.clock[0]), 1), out=values)
+        np.divide(self.timed_changes, -max(int(self.clock[0]), 1), out=values)
         return self.fixed(np.add(values, self.values, out=values))
 
     def pack(self) -> Stored:
@@ -116,12 +123,14 @@ def find_cells(
     features: Features, values: Array, base: int, salt: int, table: Array, classes: int, cells: Array
 ) -> None:
     """Each template's cell for the values around `base`. Their rows start on their way into the cache."""
-    picks, factors, room = features.picks, features.factors, len(table) - MOST_CLASSES
+    picks, factors = features
+    room = len(table) - MOST_CLASSES
     for f in range(len(picks)):
         key = factors[f, _ARITY] * unsigned(2 * salt + 1)
         for i in range(_ARITY):
             key += factors[f, i] * values[unsigned(base + picks[f, i])]
-        cell = cells[f] = (scramble(signed(key)) >> 31) * room >> 32
+        cell = (scramble(signed(key)) >> 31) * room >> 32
+        cells[f] = cell
         prefetch(table, cell)
         if classes > 4:
             prefetch(table, cell + LANES)
@@ -130,7 +139,7 @@ def find_cells(
 
 @kernel
 def sum_rows(table: Array, cells: Array, scores: Array) -> None:
-    """`scores` has a whole number of lanes."""
+    """scores[c] = Σ over the features of table[cell + c]. `scores` has a whole number of lanes."""
     for d in range(0, len(scores), LANES):
         total = in_all_lanes(0)
         for f in range(len(cells)):
@@ -139,12 +148,14 @@ def sum_rows(table: Array, cells: Array, scores: Array) -> None:
 
 
 @kernel
-def reward(weights: Weights, cell: int, change: float) -> None:
+def update_weight(weights: Weights, cell: int, change: float) -> None:
+    """Change one weight, and note when for the average."""
     weights.values[unsigned(cell)] += change
-    weights.delays[unsigned(cell)] += change * weights.clock[0]
+    weights.timed_changes[unsigned(cell)] += change * weights.clock[0]
 
 
 @kernel
-def reward_all(weights: Weights, cells: Array, column: int, change: float) -> None:
+def update_weights(weights: Weights, cells: Array, column: int, change: float) -> None:
+    """Change each feature's weight for the class `column`."""
     for f in range(len(cells)):
-        reward(weights, cells[f] + column, change)
+        update_weight(weights, cells[f] + column, change)

@@ -1,7 +1,12 @@
 """The structured perceptron for sequences (Collins, 2002).
 
-A tag's score at an item is the sum of its parts' scores, so that `NOUN Case=Acc` learns from every noun and from every
-accusative. The few best tags of each item go into a lattice, and Viterbi adds the scores of neighbouring tags.
+    score(tags) = Σ over the items t of emission(t, tags[t]) + transition(tags[t − 1], tags[t])
+
+Viterbi finds the tags with the highest score. Where they are wrong, each weight that the gold tags use goes up by 1,
+and each that the predicted tags use goes down by 1. The model is the mean of the weights over all steps.
+
+An emission is the sum of the weights of an item's features for each part of the tag, so that `NOUN Case=Acc` learns
+from every noun and from every accusative. Only the few best tags of each item go into the lattice.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,9 +16,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.features import MOST_CLASSES, Features, Weights, find_cells, reward, reward_all, sum_rows
+from workings.algorithms.features import (
+    MOST_CLASSES,
+    Features,
+    Weights,
+    find_cells,
+    sum_rows,
+    update_weight,
+    update_weights,
+)
 from workings.algorithms.rows import aligned_matrix
-from workings.algorithms.viterbi import Lattice, Trellis, fill_trellis
+from workings.algorithms.viterbi import Lattice, Trellis, bigram_viterbi
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
@@ -21,8 +34,10 @@ from workings.core.stored import Stored
 
 REACH = 3
 UNKNOWN = -1
-_WIDTH, _SEQUENCES_PER_CALL = 4, 500
-_SHARE_FORGOTTEN = 0.15
+_WIDTH = 4  # of the lattice
+_SEQUENCES_PER_CALL = 500
+_FETCHED_AHEAD = 2  # an item's weights are on their way into the cache while those of the two before are added
+_DROPOUT = 0.15
 
 
 class Items(NamedTuple):
@@ -49,7 +64,7 @@ class Items(NamedTuple):
         spread[self.rows()] = values
         return spread
 
-    def forgetting(self, columns: list[int], share: float, random: np.random.Generator) -> "Items":
+    def with_dropout(self, columns: list[int], share: float, random: np.random.Generator) -> "Items":
         """With those attributes of some items hidden, as they are for a word that training never saw."""
         attributes = self.attributes.copy()
         attributes[
@@ -62,29 +77,31 @@ class _Scorer(NamedTuple):
     features: Features
     weights: Weights
     parts: Ragged
-    moves: Weights
-    move: Array  # the same values, by tag and next tag
-    kin: Array  # for each tag, the range of those with the same first part
+    transition_weights: Weights
+    transitions: Array  # the same values, by tag and next tag
+    siblings: Array  # for each tag, the range of those with the same first part
+    margin: float
 
 
 class Decoded(NamedTuple):
-    """Of the last sequence. Row t of `cells` has those of item t's features."""
+    """The work on the last sequence. Item t has row t of `cells`, and row t + 1 of the lattice, trellis and `tags`."""
 
     lattice: Lattice
     trellis: Trellis
+    tags: Array
     cells: Array
-    scores: Array
+    part_scores: Array
 
 
 @dataclass(frozen=True)
 class StructuredPerceptron:
-    """In a template, `shape[-1]` is that attribute of the item before. Tags with the same first part are neighbours."""
+    """In a template, `shape[-1]` is that attribute of the item before. Tags with the same first part lie together."""
 
     attributes: Sequence[str]
     templates: Sequence[str]
     parts: Ragged
     weights: Weights
-    moves: Weights
+    transition_weights: Weights
 
     @classmethod
     def train(
@@ -96,51 +113,52 @@ class StructuredPerceptron:
         gold: Array,
         *,
         epochs: int,
-        forgotten: Sequence[str] = (),
+        dropped: Sequence[str] = (),
         seed: int,
         advance: Callable[[float], None],
     ) -> "StructuredPerceptron":
-        """The right tag must win by a margin. An item whose tag is UNKNOWN teaches nothing."""
+        """An item whose tag is UNKNOWN teaches nothing. The `dropped` attributes are hidden now and then."""
         cells = int(len(gold) ** 0.6 * len(templates) * 110 * (len(parts.values) / parts.size) ** 0.7)
-        chain = cls(attributes, templates, parts, Weights.table(cells), Weights.zeros((parts.size + 1) ** 2))
-        random, truths, scratch = np.random.default_rng(seed), items.spread(gold), chain._scratch(items)
-        margin, found = float(len(templates)), np.zeros_like(truths)
+        model = cls(attributes, templates, parts, Weights.table(cells), Weights.zeros((parts.size + 1) ** 2))
+        random = np.random.default_rng(seed)
+        gold_by_row = items.spread(gold)
+        decoded = model._room_to_decode(items)
+        sequences = len(items.firsts)
         for _ in range(epochs):
-            shown = items.forgetting([attributes.index(name) for name in forgotten], _SHARE_FORGOTTEN, random)
-            for order in np.array_split(
-                random.permutation(len(items.firsts)), len(items.firsts) // _SEQUENCES_PER_CALL + 1
-            ):
-                _run(chain._scorer, shown, shown.attributes.ravel(), order, truths, margin, scratch, found)
-                advance(len(order) / len(items.firsts) / epochs)
-        return replace(chain, weights=chain.weights.averaged(), moves=chain.moves.averaged())
+            shown = items.with_dropout([attributes.index(name) for name in dropped], _DROPOUT, random)
+            for order in np.array_split(random.permutation(sequences), sequences // _SEQUENCES_PER_CALL + 1):
+                _learn(model._scorer, shown, shown.attributes.ravel(), order, gold_by_row, decoded)
+                advance(len(order) / sequences / epochs)
+        return replace(model, weights=model.weights.averaged(), transition_weights=model.transition_weights.averaged())
 
     def decode(self, items: Items) -> tuple[Array, Decoded]:
-        """A tag for each item."""
-        found, scratch, order = (
-            np.zeros(len(items.attributes), np.int32),
-            self._scratch(items),
-            np.arange(len(items.firsts)),
-        )
-        _run(self._scorer, items, items.attributes.ravel(), order, found[:0], 0.0, scratch, found)
-        return found[items.rows()], scratch
+        """A tag for each item, and the work on the last sequence."""
+        tags = np.full(len(items.attributes), UNKNOWN, np.int32)
+        decoded = self._room_to_decode(items)
+        _tag(self._scorer, items, items.attributes.ravel(), decoded, tags)
+        return tags[items.rows()], decoded
 
     @property
-    def move(self) -> Array:
-        return self.moves.values.reshape(1, self.parts.size + 1, -1)
+    def transitions(self) -> Array:
+        """By tag and next tag. The last stands for both ends."""
+        return self.transition_weights.values.reshape(self.parts.size + 1, -1)
 
     def pack(self) -> Stored:
         stored = Stored({"traits": list(self.attributes), "templates": list(self.templates)}, self.parts._asdict())
-        return stored.add("weights", self.weights.pack()).add("moves", self.moves.pack())
+        return stored.add("weights", self.weights.pack()).add("moves", self.transition_weights.pack())
 
     @classmethod
-    def unpack(cls, stored: Stored) -> "StructuredPerceptron":
+    def unpack(cls, stored: Stored, attributes: Sequence[str], tags: int) -> "StructuredPerceptron":
+        """One that takes items with these attributes, and chooses among so many tags."""
         values = stored.indices("values", np.int32, [None], below=MOST_CLASSES)
         parts = Ragged(values.copy(), stored.offsets("offsets", end=len(values)).copy())
+        stored.require(parts.size == tags, "offsets", f"is not for {tags} tags")
+        stored.require(stored.fact("traits", list[str]) == list(attributes), "traits")
         weights = Weights.unpack(stored.part("weights"))
-        moves = Weights.unpack(stored.part("moves"), (parts.size + 1) ** 2)
-        chain = cls(stored.fact("traits", list[str]), stored.fact("templates", list[str]), parts, weights, moves)
-        _ = chain._scorer  # refuses a template that looks at what is not there
-        return chain
+        transition_weights = Weights.unpack(stored.part("moves"), (tags + 1) ** 2)
+        model = cls(attributes, stored.fact("templates", list[str]), parts, weights, transition_weights)
+        _ = model._scorer  # refuses a template that looks at what is not there
+        return model
 
     @cached_property
     def _scorer(self) -> _Scorer:
@@ -151,89 +169,132 @@ class StructuredPerceptron:
             return offset * len(self.attributes) + self.attributes.index(attribute)
 
         firsts = np.append(self.parts.values[self.parts.offsets[:-1]], self.parts.values.max() + 1)
-        kin = np.stack([np.searchsorted(firsts, firsts, side) for side in ("left", "right")], axis=1)
-        return _Scorer(Features.of(self.templates, place), self.weights, self.parts, self.moves, self.move, kin)
-
-    def _scratch(self, items: Items) -> Decoded:
-        shape = int(items.lengths.max(initial=0)) + 2, min(_WIDTH, self.parts.size)
-        lattice = Lattice(np.zeros(shape, np.int32), np.zeros(shape[0], np.int32), np.zeros(shape))
-        cells, [scores] = (
-            np.zeros((shape[0], len(self.templates)), np.int32),
-            aligned_matrix(1, self.parts.values.max() + 1),
+        return _Scorer(
+            features=Features.of(self.templates, place),
+            weights=self.weights,
+            parts=self.parts,
+            transition_weights=self.transition_weights,
+            transitions=self.transitions,
+            siblings=np.stack([np.searchsorted(firsts, firsts, side) for side in ("left", "right")], axis=1),
+            margin=float(len(self.templates)),
         )
-        return Decoded(lattice, Trellis.empty(lattice, self.move), cells, scores)
+
+    def _room_to_decode(self, items: Items) -> Decoded:
+        rows = int(items.lengths.max(initial=0)) + 2
+        shape = rows, min(_WIDTH, self.parts.size)
+        lattice = Lattice(np.zeros(shape, np.int32), np.zeros(rows, np.int32), np.zeros(shape))
+        return Decoded(
+            lattice=lattice,
+            trellis=Trellis.empty(lattice, order=2),
+            tags=np.zeros(rows, np.int32),
+            cells=np.zeros((rows, len(self.templates)), np.int32),
+            part_scores=aligned_matrix(1, self.parts.values.max() + 1)[0],
+        )
 
 
 def reference(name: str) -> tuple[str, int]:
+    """The attribute and the offset that a template names: ("shape", -1) for `shape[-1]`."""
     attribute, _, offset = name.removesuffix("]").partition("[")
     return attribute, int(offset or 0)
 
 
 @kernel
-def _offer_best(parts: Ragged, scores: Array, truth: int, margin: float, tags: Array, emit: Array) -> None:
-    for place in range(len(emit)):
-        emit[place] = -np.inf
-    for tag in range(len(parts.offsets) - 1):
-        score = -margin * (tag == truth)
-        for at in range(parts.offsets[tag], parts.offsets[tag + 1]):
-            score += scores[unsigned(parts.values[unsigned(at)])]
-        if score > emit[len(emit) - 1]:
-            place = len(emit) - 1
-            while place and emit[place - 1] < score:
-                tags[place], emit[place], place = tags[place - 1], emit[place - 1], place - 1
-            tags[place], emit[place] = tag, score
+def _tag(scorer: _Scorer, items: Items, values: Array, decoded: Decoded, tags: Array) -> None:
+    """Replace each item's UNKNOWN in `tags` by the best tag. `values` are the items' attributes, flat."""
+    for sequence in range(len(items.firsts)):
+        first = items.firsts[sequence]
+        own = tags[first : first + items.lengths[sequence]]
+        _decode(scorer, items, values, first, own, decoded)
+        for t in range(len(own)):
+            own[t] = decoded.tags[t + 1]
 
 
 @kernel
-def _update(scorer: _Scorer, cells: Array, truths: Array, found: Array) -> None:
-    """Towards the right tags and away from those found, wherever they differ."""
-    (parts, offsets), end = scorer.parts, len(scorer.kin) - 1
-    right_before = found_before = end
-    for t in range(len(found) + 1):
-        chosen = found[t] if t < len(found) else end
-        right = truths[t] if t < len(found) and truths[t] != UNKNOWN else chosen
-        for before, tag, change in ((right_before, right + 0, 1.0), (found_before, chosen + 0, -1.0)):
-            for at in range(offsets[tag], offsets[tag + 1]) if right != chosen else range(0):
-                reward_all(scorer.weights, cells[t], parts[at], change)
-            if right != chosen or right_before != found_before:
-                reward(scorer.moves, before * (end + 1) + tag, change)
-                for a in range(scorer.kin[before, 0], scorer.kin[before, 1]):
-                    for b in range(scorer.kin[tag, 0], scorer.kin[tag, 1]):
-                        reward(scorer.moves, a * (end + 1) + b, change)
-        right_before, found_before = right + 0, chosen + 0
-    scorer.weights.clock[0] += 1
-    scorer.moves.clock[0] += 1
-
-
-@kernel
-def _run(
-    scorer: _Scorer,
-    items: Items,
-    values: Array,
-    order: Array,
-    truths: Array,
-    margin: float,
-    scratch: Decoded,
-    found: Array,
-) -> None:
-    """Tags the sequences, and learns from each if there are `truths`."""
-    (lattice, trellis, cells, scores), table = scratch, scorer.weights.values
+def _learn(scorer: _Scorer, items: Items, values: Array, order: Array, gold: Array, decoded: Decoded) -> None:
+    """A step of the perceptron for each sequence of `order`."""
     for sequence in order:
-        first, length = items.firsts[sequence], items.lengths[sequence]
-        for t in range(length + 2):  # an item's weights are read two turns after they were asked for
-            if t < length:
-                find_cells(
-                    scorer.features, values, (first + t) * items.attributes.shape[1], 0, table, len(scores), cells[t]
-                )
-            if t >= 2:
-                sum_rows(table, cells[t - 2], scores)
-                truth = truths[first + t - 2] if len(truths) else UNKNOWN
-                _offer_best(scorer.parts, scores, truth, margin, lattice.tags[t - 1], lattice.emit[t - 1])
-                lattice.widths[t - 1] = lattice.tags.shape[1]
-        for t in (0, length + 1):
-            lattice.tags[t, 0], lattice.widths[t], lattice.emit[t, 0] = len(scorer.kin) - 1, 1, 0
-        fill_trellis(lattice, length + 2, scorer.move, False, trellis)
-        for t in range(length):
-            found[first + t] = lattice.tags[t + 1, trellis.path[t + 1]]
-        if len(truths):
-            _update(scorer, cells, truths[first : first + length], found[first : first + length])
+        first = items.firsts[sequence]
+        own = gold[first : first + items.lengths[sequence]]
+        _decode(scorer, items, values, first, own, decoded)
+        _update(scorer, own, decoded)
+        scorer.weights.clock[0] += 1
+        scorer.transition_weights.clock[0] += 1
+
+
+@kernel
+def _decode(scorer: _Scorer, items: Items, values: Array, first: int, gold: Array, decoded: Decoded) -> None:
+    """Find the best tags of the sequence from row `first`. A gold tag, where one is known, must win by the margin."""
+    lattice, trellis, tags, cells, part_scores = decoded
+    table = scorer.weights.values
+    length = len(gold)
+    for ahead in range(length + _FETCHED_AHEAD):
+        if ahead < length:
+            base = (first + ahead) * items.attributes.shape[1]
+            find_cells(scorer.features, values, base, 0, table, len(part_scores), cells[ahead])
+        t = ahead - _FETCHED_AHEAD
+        if t >= 0:
+            sum_rows(table, cells[t], part_scores)
+            _keep_best_tags(scorer, part_scores, gold[t], lattice.tags[t + 1], lattice.emissions[t + 1])
+            lattice.widths[t + 1] = lattice.tags.shape[1]
+    for row in (0, length + 1):
+        lattice.tags[row, 0] = len(scorer.transitions) - 1
+        lattice.widths[row] = 1
+        lattice.emissions[row, 0] = 0
+    bigram_viterbi(lattice, length + 2, scorer.transitions, trellis)
+    for row in range(length + 2):
+        tags[row] = lattice.tags[row, trellis.path[row]]
+
+
+@kernel
+def _keep_best_tags(scorer: _Scorer, part_scores: Array, gold: int, tags: Array, emissions: Array) -> None:
+    """Fill a row of the lattice with the tags whose parts score highest, the best first."""
+    parts = scorer.parts
+    last = len(emissions) - 1
+    for place in range(len(emissions)):
+        emissions[place] = -np.inf
+    for tag in range(len(parts.offsets) - 1):
+        score = -scorer.margin if tag == gold else 0.0
+        for at in range(parts.offsets[tag], parts.offsets[tag + 1]):
+            score += part_scores[unsigned(parts.values[unsigned(at)])]
+        if score > emissions[last]:
+            place = last
+            while place and emissions[place - 1] < score:
+                tags[place] = tags[place - 1]
+                emissions[place] = emissions[place - 1]
+                place -= 1
+            tags[place] = tag
+            emissions[place] = score
+
+
+@kernel
+def _update(scorer: _Scorer, gold: Array, decoded: Decoded) -> None:
+    """Move the weights towards the gold tags and away from the predicted ones, wherever they differ."""
+    right_before = decoded.tags[0]
+    for t in range(len(gold) + 1):  # the last turn is for the transition to the end
+        predicted_before = decoded.tags[t]
+        predicted = decoded.tags[t + 1]
+        right = gold[t] if t < len(gold) and gold[t] != UNKNOWN else predicted
+        if right != predicted:
+            _update_emission(scorer, decoded.cells[t], right, 1.0)
+            _update_emission(scorer, decoded.cells[t], predicted, -1.0)
+        if right != predicted or right_before != predicted_before:
+            _update_transition(scorer, right_before, right, 1.0)
+            _update_transition(scorer, predicted_before, predicted, -1.0)
+        right_before = right
+
+
+@kernel
+def _update_emission(scorer: _Scorer, cells: Array, tag: int, change: float) -> None:
+    """Change the weights of an item's features for each part of a tag."""
+    for at in range(scorer.parts.offsets[tag], scorer.parts.offsets[tag + 1]):
+        update_weights(scorer.weights, cells, scorer.parts.values[at], change)
+
+
+@kernel
+def _update_transition(scorer: _Scorer, before: int, tag: int, change: float) -> None:
+    """Change the weight of a pair of tags, and then those of all pairs with the same first parts."""
+    size = len(scorer.transitions)
+    update_weight(scorer.transition_weights, before * size + tag, change)
+    for a in range(scorer.siblings[before, 0], scorer.siblings[before, 1]):
+        for b in range(scorer.siblings[tag, 0], scorer.siblings[tag, 1]):
+            update_weight(scorer.transition_weights, a * size + b, change)

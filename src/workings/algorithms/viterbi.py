@@ -1,7 +1,11 @@
-"""The best path through a lattice of tags, and the share of all paths that each tag has.
+"""The algorithm of Viterbi (1967): the best path through a lattice of tags.
 
-`move[a, b, c]` scores the tag c after a and b; a bigram model has just one a. The last tag stands for both ends of the
-sentence. A cell [t, i, j] is for paths whose choice is j at row t and i at the row before; with bigrams, i is always 0.
+    bigrams, max-sum       best[t, j]    = max over i of (best[t − 1, i] + transition(i, j)) + emission(t, j)
+    bigrams, max-product   best[t, j]    = max over i of (best[t − 1, i] × transition(i, j)) × emission(t, j)
+    trigrams, max-sum      best[t, i, j] = max over h of (best[t − 1, h, i] + transition(h, i, j)) + emission(t, j)
+
+h, i and j are choices among the tags of the rows t − 2, t − 1 and t. A cell's backpointer is the choice that gave its
+maximum, and ties go to the first. The last tag in `transitions` stands for both ends of the sentence.
 """
 
 from typing import NamedTuple
@@ -12,89 +16,138 @@ from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
 
+State = tuple[int, ...]
+
 
 class Lattice(NamedTuple):
-    """Row t offers the first widths[t] of tags[t], with the scores emit[t]. The first and last rows are the ends."""
+    """Row t offers the first widths[t] of tags[t], scored by emissions[t]. The first and last rows are the ends."""
 
     tags: Array
     widths: Array
-    emit: Array
+    emissions: Array
 
 
 class Trellis(NamedTuple):
-    """`back` has the choice that a cell's best path made just before those of the cell. `path` has one for each row."""
+    """A row has a cell for each state: (j,) with bigrams, and (i, j) with trigrams. `path` has each row's choice."""
 
     best: Array
-    back: Array
+    backpointers: Array
     path: Array
 
     @classmethod
-    def empty(cls, lattice: Lattice, move: Array) -> "Trellis":
+    def empty(cls, lattice: Lattice, order: int) -> "Trellis":
         rows, width = lattice.tags.shape
-        shape = rows, width if len(move) > 1 else 1, width
-        return cls(np.zeros(shape, lattice.emit.dtype), np.zeros(shape, np.int32), np.zeros(rows, np.int32))
+        shape = (rows, *[width] * (order - 1))
+        return cls(np.zeros(shape, lattice.emissions.dtype), np.zeros(shape, np.int32), np.zeros(rows, np.int32))
+
+    def rows_of_state(self, t: int) -> range:
+        """The rows whose choices make a state of row t."""
+        order = self.best.ndim
+        return range(t - order + 2, t + 1)
+
+    def state_on_path(self, t: int) -> State:
+        return tuple(int(self.path[row]) for row in self.rows_of_state(t))
+
+    def state_before(self, t: int, state: State) -> State:
+        """The state of row t − 1 on the best path to a state of row t."""
+        return (int(self.backpointers[t][state]), *state[:-1])
 
 
-def viterbi(lattice: Lattice, move: Array, *, multiply: bool = False) -> Trellis:
-    """Scores are logs, or probabilities with `multiply`. Arrays of Fractions give exact results."""
-    trellis, fill = Trellis.empty(lattice, move), fill_trellis.plain if move.dtype == object else fill_trellis
-    fill(lattice, len(lattice.tags), move, multiply, trellis)
+def viterbi(lattice: Lattice, transitions: Array) -> Trellis:
+    """For scores that add up, such as logs. `transitions` has two axes or three. Fractions give exact results."""
+    trellis = Trellis.empty(lattice, order=transitions.ndim)
+    fill = bigram_viterbi if transitions.ndim == 2 else trigram_viterbi
+    fill.for_dtype(transitions.dtype)(lattice, len(lattice.tags), transitions, trellis)
     return trellis
 
 
-def forward_backward(lattice: Lattice, move: Array) -> tuple[Array, Array]:
-    """From probabilities: each choice's posterior; and a factor for each row, whose product is the sum of all paths."""
-    forward, backward = (Trellis.empty(lattice, move).best for _ in range(2))
-    scales = np.ones(len(forward), forward.dtype)
-    (_sum_paths.plain if move.dtype == object else _sum_paths)(lattice, move, forward, backward, scales)
-    return (forward * backward).sum(axis=1), scales
+def max_product_viterbi(lattice: Lattice, transitions: Array) -> Trellis:
+    """For a bigram model's probabilities, as one works by hand. Floats underflow on a long text; Fractions do not."""
+    trellis = Trellis.empty(lattice, order=2)
+    _bigram_max_product.for_dtype(transitions.dtype)(lattice, len(lattice.tags), transitions, trellis)
+    return trellis
 
 
 @kernel
-def fill_trellis(lattice: Lattice, rows: int, move: Array, multiply: bool, trellis: Trellis) -> None:
-    """best[t, i, j] = max over h of (best[t − 1, h, i] + move[h, i, j]) + emit[t, j]. Ties go to the first."""
-    (tags, widths, emit), (best, back, path), is_trigram = lattice, trellis, len(move) > 1
-    best[0, 0, 0] = emit[0, 0]
+def bigram_viterbi(lattice: Lattice, rows: int, transitions: Array, trellis: Trellis) -> None:
+    """Fill the trellis for the lattice's first rows, by max-sum."""
+    tags, widths, emissions = lattice
+    best, backpointers, path = trellis
+    best[0, 0] = emissions[0, 0]
     for t in range(1, rows):
-        earlier = max(t - 2, 0)
         for j in range(widths[t]):
-            for kept in range(widths[t - 1] if is_trigram else 1):
-                arrive, source = best[0, 0, 0], 0
-                for dropped in range(widths[earlier] if is_trigram else widths[t - 1]):
-                    h, i = (dropped, kept) if is_trigram else (0, dropped)
-                    step = move[unsigned(tags[earlier, h] * is_trigram), unsigned(tags[t - 1, i]), unsigned(tags[t, j])]
-                    score = best[t - 1, h, i] * step if multiply else best[t - 1, h, i] + step
-                    if dropped == 0 or score > arrive:
-                        arrive, source = score, dropped
-                best[t, kept, j], back[t, kept, j] = arrive * emit[t, j] if multiply else arrive + emit[t, j], source
-    path[rows - 1] = path[rows - 2] = 0
-    for kept in range(widths[rows - 2] * is_trigram):
-        path[rows - 2] = kept if best[rows - 1, kept, 0] > best[rows - 1, path[rows - 2], 0] else path[rows - 2]
-    for t in range(rows - 1, 0 + is_trigram, -1):
-        path[t - 1 - is_trigram] = back[t, path[t - 1] * is_trigram, path[t]]
+            tag = unsigned(tags[t, j])
+            highest = best[t - 1, 0] + transitions[unsigned(tags[t - 1, 0]), tag]
+            source = 0
+            for i in range(1, widths[t - 1]):
+                score = best[t - 1, i] + transitions[unsigned(tags[t - 1, i]), tag]
+                if score > highest:
+                    highest = score
+                    source = i
+            best[t, j] = highest + emissions[t, j]
+            backpointers[t, j] = source
+    _follow_backpointers(backpointers, path[:rows])
 
 
 @kernel
-def _sum_paths(lattice: Lattice, move: Array, forward: Array, backward: Array, scales: Array) -> None:
-    """Each row of `forward` is scaled to add up to 1, so that long sentences do not underflow."""
-    (tags, widths, emit), is_trigram, rows = lattice, len(move) > 1, len(forward)
-    forward[0, 0, 0] = 1
-    for kept in range(forward.shape[1]):
-        backward[rows - 1, kept, 0] = 1
-    for turn in range(2 * rows - 2):
-        is_forward, total = turn < rows - 1, forward[0, 0, 0] * 0
-        t = turn + 1 if is_forward else 2 * rows - 2 - turn
-        for h in range(widths[max(t - 2, 0)] if is_trigram else 1):
+def _bigram_max_product(lattice: Lattice, rows: int, transitions: Array, trellis: Trellis) -> None:
+    """Fill the trellis for the lattice's first rows, by max-product."""
+    tags, widths, emissions = lattice
+    best, backpointers, path = trellis
+    best[0, 0] = emissions[0, 0]
+    for t in range(1, rows):
+        for j in range(widths[t]):
+            highest = best[t - 1, 0] * transitions[tags[t - 1, 0], tags[t, j]]
+            source = 0
+            for i in range(1, widths[t - 1]):
+                probability = best[t - 1, i] * transitions[tags[t - 1, i], tags[t, j]]
+                if probability > highest:
+                    highest = probability
+                    source = i
+            best[t, j] = highest * emissions[t, j]
+            backpointers[t, j] = source
+    _follow_backpointers(backpointers, path[:rows])
+
+
+@kernel
+def _follow_backpointers(backpointers: Array, path: Array) -> None:
+    """Fill `path` from the end, whose row has only one choice."""
+    path[-1] = 0
+    for t in range(len(path) - 1, 0, -1):
+        path[t - 1] = backpointers[t, path[t]]
+
+
+@kernel
+def trigram_viterbi(lattice: Lattice, rows: int, transitions: Array, trellis: Trellis) -> None:
+    """Fill the trellis for the lattice's first rows, by max-sum over pairs of tags."""
+    tags, widths, emissions = lattice
+    best, backpointers, path = trellis
+    best[0, 0, 0] = emissions[0, 0]
+    for t in range(1, rows):
+        two_back = max(t - 2, 0)  # the start counts twice
+        for j in range(widths[t]):
+            tag = unsigned(tags[t, j])
             for i in range(widths[t - 1]):
-                for j in range(widths[t]):
-                    step = move[tags[max(t - 2, 0), h] * is_trigram, tags[t - 1, i], tags[t, j]] * emit[t, j]
-                    if is_forward:
-                        forward[t, i * is_trigram, j] += forward[t - 1, h, i] * step
-                        total += forward[t - 1, h, i] * step
-                    elif scales[t]:
-                        backward[t - 1, h, i] += step * backward[t, i * is_trigram, j] / scales[t]
-        if is_forward:
-            scales[t] = total
-            for i in range(forward.shape[1] if total else 0):
-                for j in range(widths[t]):
-                    forward[t, i, j] /= total
+                previous = unsigned(tags[t - 1, i])
+                highest = best[t - 1, 0, i] + transitions[unsigned(tags[two_back, 0]), previous, tag]
+                source = 0
+                for h in range(1, widths[two_back]):
+                    score = best[t - 1, h, i] + transitions[unsigned(tags[two_back, h]), previous, tag]
+                    if score > highest:
+                        highest = score
+                        source = h
+                best[t, i, j] = highest + emissions[t, j]
+                backpointers[t, i, j] = source
+    _follow_trigram_backpointers(best[rows - 1, : widths[rows - 2], 0], backpointers, path[:rows])
+
+
+@kernel
+def _follow_trigram_backpointers(totals: Array, backpointers: Array, path: Array) -> None:
+    """Fill `path` from the end. totals[i] is the score of the best whole path whose last word has the choice i."""
+    path[-1] = 0
+    path[-2] = 0
+    for i in range(1, len(totals)):
+        if totals[i] > totals[path[-2]]:
+            path[-2] = i
+    for t in range(len(path) - 1, 1, -1):
+        path[t - 2] = backpointers[t, path[t - 1], path[t]]

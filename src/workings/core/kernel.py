@@ -42,6 +42,10 @@ class Kernel(Generic[P, R]):
         """The same function uncompiled, and so are those that it calls. It also runs on arrays of Fractions."""
         return self._linked(lambda callee: callee.plain)
 
+    def for_dtype(self, dtype: Any) -> Callable[P, R]:
+        """The form that runs on arrays of this type: `plain` for Python objects, such as Fractions."""
+        return self.plain if dtype.hasobject else self
+
     @cached_property
     def _entry(self) -> Any:
         function = self._linked(lambda callee: callee._inlined)

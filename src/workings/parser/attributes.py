@@ -11,7 +11,7 @@ from workings.documents.treebank import BLANK, Sentence
 from workings.treebank.attributes import UNSEEN, WordAttributes, plain
 
 ATTRIBUTES = ("word", "lemma", "pos", "tag", "morph", "case", "cluster", "region")
-FORGOTTEN = [ATTRIBUTES.index("word"), ATTRIBUTES.index("lemma")]
+DROPPED = [ATTRIBUTES.index("word"), ATTRIBUTES.index("lemma")]
 _SYNTACTIC = ("Case=", "VerbForm=", "PronType=", "Poss=")
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workings.algorithms.features import Features, Weights, find_cells, reward_all, templates_of
+from workings.algorithms.features import Features, Weights, find_cells, templates_of, update_weights
 from workings.algorithms.structured_perceptron import Items, StructuredPerceptron
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
@@ -22,7 +22,6 @@ from workings.explain.working import Step
 from workings.parser.algorithms.transition_systems import Gold
 from workings.parser.attributes import ATTRIBUTES, usable
 from workings.parser.best_tree import BestTree, decode
-from workings.treebank.perceptron import unpack_chain
 
 LONGEST_SENTENCE = 2000
 _TEMPLATES = templates_of("""
@@ -90,7 +89,7 @@ class GraphParser:
             seen,
             truths,
             epochs=5,
-            forgotten=("word", "lemma"),
+            dropped=("word", "lemma"),
             seed=self.settings["seed"],
             advance=lambda part: None,
         )
@@ -121,7 +120,7 @@ class GraphParser:
     def unpack(cls, stored: Stored, settings: Stored, labels: int) -> "GraphParser":
         settings.choice("single_root", (True, False))
         weights = Weights.unpack(stored.part("weights"))
-        labeller = unpack_chain(stored.part("labeller"), _LABEL_ATTRIBUTES, labels)
+        labeller = StructuredPerceptron.unpack(stored.part("labeller"), _LABEL_ATTRIBUTES, labels)
         parser = cls(settings.facts, stored.fact("templates", list[str]), labels, weights, labeller)
         _ = parser._features  # refuses a template that it cannot compile
         return parser
@@ -214,5 +213,5 @@ def _update(scorer: _Scorer, items: Items, sentence: int, right: Array, found: A
         for head, change in ((right[word], 1.0), (found[word], -1.0)):
             if right[word] != found[word]:
                 count = _arc_cells(scorer, items, sentence, head + 0, word + 1, scorer.cells[0])
-                reward_all(scorer.weights, scorer.cells[0, :count], 0, change)
+                update_weights(scorer.weights, scorer.cells[0, :count], 0, change)
     scorer.weights.clock[0] += 1

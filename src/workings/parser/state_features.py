@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.features import Features, Weights, find_cells, reward_all, sum_rows, templates_of
+from workings.algorithms.features import Features, Weights, find_cells, sum_rows, templates_of, update_weights
 from workings.algorithms.rows import aligned_matrix
 from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
@@ -190,5 +190,7 @@ def score_moves(scorer: Scorer, state: Array, words: int, view: View) -> None:
 
 @kernel
 def reward_move(scorer: Scorer, view: View, move: int, label: int, change: float) -> None:
-    reward_all(scorer.weights, view.cells[0, : len(scorer.features[0].picks)], move, change)
-    reward_all(scorer.weights, view.cells[move, : len(scorer.features[move].picks) * (move != SHIFT)], label, change)
+    update_weights(scorer.weights, view.cells[0, : len(scorer.features[0].picks)], move, change)
+    update_weights(
+        scorer.weights, view.cells[move, : len(scorer.features[move].picks) * (move != SHIFT)], label, change
+    )

@@ -15,7 +15,7 @@ from workings.core.model import Card
 from workings.core.progress import progress
 from workings.documents.treebank import Sentence
 from workings.parser.algorithms.transition_systems import SYSTEMS
-from workings.parser.attributes import FORGOTTEN
+from workings.parser.attributes import DROPPED
 from workings.parser.best_tree import DECODERS
 from workings.parser.gold_trees import GoldTrees
 from workings.parser.graph import GraphParser
@@ -26,7 +26,7 @@ from workings.treebank.splitter import Splitter
 
 ALGORITHMS = (*SYSTEMS, *DECODERS)
 FOLDS = 5
-_SENTENCES_PER_CALL, _SHARE_FORGOTTEN = 200, 0.1
+_SENTENCES_PER_CALL, _DROPOUT = 200, 0.1
 Builder = TransitionParser | GraphParser
 
 
@@ -113,7 +113,7 @@ def _learn(
     model = builder_of(settings["algorithm"]).untrained(settings, len(trees.labels), words, has_clusters)
     random = np.random.default_rng(settings["seed"])
     for epoch in range(epochs):
-        shown = items.forgetting(FORGOTTEN, _SHARE_FORGOTTEN, random)
+        shown = items.with_dropout(DROPPED, _DROPOUT, random)
         for order in np.array_split(random.permutation(places), len(places) // _SENTENCES_PER_CALL + 1):
             model.learn(shown, gold, order, epoch)
             advance(len(order) / len(places) / epochs)

@@ -11,7 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from workings.algorithms.viterbi import Lattice, Trellis, forward_backward, viterbi
+from workings.algorithms.forward_backward import PathSums, forward_backward
+from workings.algorithms.viterbi import Lattice, Trellis, max_product_viterbi, viterbi
+from workings.algorithms.viterbi_working import path_table, trellis_tables
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice
 from workings.core.exact import Number, as_written
@@ -21,7 +23,6 @@ from workings.core.stored import Stored
 from workings.documents.small_tables import read_toml
 from workings.explain.values import quote
 from workings.explain.working import Formula, Note, Step
-from workings.treebank import explanation
 from workings.treebank.tagset import Tagset, Text
 
 START, END = "BOS", "EOS"
@@ -31,7 +32,7 @@ _BOUNDS = {"probabilities": (0, 1), "costs": (-math.inf, math.inf)}
 
 @dataclass(frozen=True)
 class GivenTables:
-    """What a table leaves out is impossible. Without any move to EOS, a path may end in any tag at no cost."""
+    """What a table leaves out is impossible. Without any transition to EOS, a path may end in any tag at no cost."""
 
     tags: list[str]
     transition: dict[str, dict[str, str]]
@@ -51,54 +52,65 @@ class GivenTables:
             require_choice("tag with emissions", tag, [START, *emission])
             for following in row:
                 require_choice("tag with emissions", following, [*emission, END])
-        moves, words = _exact("transition", transition, scores), _exact("emission", emission, scores)
-        moves = {tag: {key: value for key, value in row.items() if end or key != END} for tag, row in moves.items()}
+        transitions = _exact("transition", transition, scores)
+        emissions = _exact("emission", emission, scores)
+        if not end:
+            for written in transitions.values():
+                written.pop(END, None)
         if scores == "probabilities":
-            for tag, row in [*moves.items(), *words.items()]:
+            for tag, row in [*transitions.items(), *emissions.items()]:
                 if (total := sum(map(Fraction, row.values()))) > Fraction(101, 100):
                     log.warning("The probabilities from %s add up to %g.", tag, total)
-        return cls(list(emission), moves, words, scores)
+        return cls(list(emission), transitions, emissions, scores)
 
     def best(self, words: Sequence[str]) -> tuple[list[int], Fraction]:
         """The best tags, and their probability or cost."""
         trellis = self._viterbi(self._lattice(words))
-        if (score := trellis.best[-1, 0, 0]) == self._impossible:
+        if (score := trellis.best[-1, 0]) == self._impossible:
             raise UsageError(f"the tables allow no tags for {quote(' '.join(words))}", "Check the transitions.")
         return trellis.path[1:-1].tolist(), -score if self.scores == "costs" else score
 
     def all_best(self, words: Sequence[str], most: int) -> list[list[str]]:
         """Every sequence of tags that ties for the best, up to so many."""
-        lattice, join = self._lattice(words), operator.add if self.scores == "costs" else operator.mul
-        best, paths = self._viterbi(lattice).best[:, 0], [[len(self.tags)]]
+        join = operator.add if self.scores == "costs" else operator.mul
+        best = self._viterbi(self._lattice(words)).best
+        paths = [[len(self.tags)]]
         for t in range(len(words), 0, -1):
-            reached = [(path, join(best[t], self._move[0, :-1, path[0]])) for path in paths]
+            reached = [(path, join(best[t], self._transitions[:-1, path[0]])) for path in paths]
             tied = ((path, np.flatnonzero(scores == scores.max()).tolist()) for path, scores in reached)
             paths = [[tag, *path] for path, tags in tied for tag in tags][:most]
         return [[self.tags[tag] for tag in path[:-1]] for path in paths]
 
     def total(self, words: Sequence[str]) -> Fraction:
         """The probability of the words, over all tags."""
-        return Fraction(math.prod(self._forward_backward(words)[1]))
+        return Fraction(math.prod(self._forward_backward(words).scales))
 
     def decode(self, text: Text) -> Array:
         return np.array([tag for words in text.sequences() if words for tag in self.best(words)[0]], np.int32)
 
     def confidences(self, text: Text) -> list[Any]:
-        tables = ((self._forward_backward(words)[0], self.best(words)[0]) for words in text.sequences() if words)
+        tables = (
+            (self._forward_backward(words).posteriors(), self.best(words)[0]) for words in text.sequences() if words
+        )
         return [posteriors[t, tag] for posteriors, tags in tables for t, tag in enumerate(tags, 1)]
 
     def explain(self, words: Sequence[str], tagset: Tagset) -> list[Step]:
-        lattice, move, are_costs = self._lattice(words), self._move, self.scores == "costs"
-        trellis, chances = self._viterbi(lattice), () if are_costs else self.confidences(Text.of([words]))
+        lattice = self._lattice(words)
+        transitions = self._transitions
+        trellis = self._viterbi(lattice)
+        are_costs = self.scores == "costs"
+        posteriors = () if are_costs else self.confidences(Text.of([words]))
         if are_costs:
-            lattice, move, trellis = lattice._replace(emit=-lattice.emit), -move, trellis._replace(best=-trellis.best)
+            lattice = lattice._replace(emissions=-lattice.emissions)
+            transitions = -transitions
+            trellis = trellis._replace(best=-trellis.best)
             rule = "the least of (cell before + transition) + emission"
         else:
             rule = "the most of (cell before × transition) × emission"
         steps: list[Step] = [
             Note(f"A cell is {rule}. Paths have {'an' if self._has_end else 'no'} end state."),
-            *explanation.trellis_tables(words, self.tags, lattice, trellis),
-            explanation.path_table(words, self.tags, lattice, move, trellis, chances),
+            *trellis_tables(words, self.tags, lattice, trellis),
+            path_table(words, self.tags, lattice, transitions, trellis, posteriors),
         ]
         return steps if are_costs else [*steps, Formula("P(words), over all paths", "", (), self.total(words))]
 
@@ -121,7 +133,7 @@ class GivenTables:
 
     @property
     def _free(self) -> Fraction:
-        return Fraction(self.scores != "costs")
+        return Fraction(0 if self.scores == "costs" else 1)
 
     @property
     def _has_end(self) -> bool:
@@ -132,29 +144,33 @@ class GivenTables:
         return Fraction(row[key]) * (-1 if self.scores == "costs" else 1) if key in row else self._impossible
 
     @cached_property
-    def _move(self) -> Array:
+    def _transitions(self) -> Array:
         rows = [self.transition.get(tag, {}) for tag in [*self.tags, START]]
-        move = np.array([[[self._score(row, tag) for tag in [*self.tags, END]] for row in rows]], object)
-        move[..., -1] = move[..., -1] if self._has_end else self._free
-        return move
+        transitions = np.array([[self._score(row, tag) for tag in [*self.tags, END]] for row in rows], object)
+        if not self._has_end:
+            transitions[:, -1] = self._free
+        return transitions
 
     def _lattice(self, words: Sequence[str]) -> Lattice:
         known = dict.fromkeys(word for row in self.emission.values() for word in row)
         for word in words:
             require_choice("word in the emissions", word, known)
         size = len(self.tags)
-        emit = [[self._score(self.emission[tag], word) for tag in self.tags] for word in words]
+        emissions = [[self._score(self.emission[tag], word) for tag in self.tags] for word in words]
         tags = np.array([[size] * size, *[list(range(size))] * len(words), [size] * size])
-        widths, ends = np.array([1, *[size] * len(words), 1]), [self._free] * size
-        return Lattice(tags, widths, np.array([ends, *emit, ends], object))
+        widths = np.array([1, *[size] * len(words), 1])
+        ends = [self._free] * size
+        return Lattice(tags, widths, np.array([ends, *emissions, ends], object))
 
     def _viterbi(self, lattice: Lattice) -> Trellis:
-        return viterbi(lattice, self._move, multiply=self.scores != "costs")
+        if self.scores == "costs":
+            return viterbi(lattice, self._transitions)
+        return max_product_viterbi(lattice, self._transitions)
 
-    def _forward_backward(self, words: Sequence[str]) -> tuple[Array, Array]:
+    def _forward_backward(self, words: Sequence[str]) -> PathSums:
         if self.scores == "costs":
             raise UsageError("costs give no probabilities", "Give the tables as probabilities.")
-        return forward_backward(self._lattice(words), self._move)
+        return forward_backward(self._lattice(words), self._transitions)
 
 
 def is_fraction(text: str, low: float, high: float) -> bool:

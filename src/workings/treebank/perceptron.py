@@ -8,11 +8,12 @@ from itertools import pairwise
 import numpy as np
 
 from workings.algorithms.features import codes, templates_of
+from workings.algorithms.perceptron_working import feature_sections
 from workings.algorithms.structured_perceptron import UNKNOWN, Items, StructuredPerceptron, reference
+from workings.algorithms.viterbi_working import path_table
 from workings.core.arrays import Array
 from workings.core.stored import Stored
 from workings.explain.working import Note, Step
-from workings.treebank import explanation
 from workings.treebank.attributes import WordAttributes, normal
 from workings.treebank.tagset import Tagset, Text
 
@@ -35,7 +36,7 @@ _KEY = (
 @dataclass(frozen=True)
 class Perceptron:
     word_attributes: WordAttributes
-    chain: StructuredPerceptron
+    model: StructuredPerceptron
 
     @classmethod
     def train(
@@ -51,57 +52,52 @@ class Perceptron:
         advance: Callable[[float], None],
     ) -> "Perceptron":
         """Each part of the text sees only the tags that its words have in the other parts, as new text will."""
-        edges, forms = np.linspace(0, len(gold), _FOLDS + 1).astype(int).tolist(), list(map(normal, text.words))
+        edges = np.linspace(0, len(gold), _FOLDS + 1).astype(int).tolist()
+        forms = list(map(normal, text.words))
         pairs = [
             (form, tagset.tags[tag]) if tag != UNKNOWN else None for form, tag in zip(forms, gold.tolist(), strict=True)
         ]
-        counts, tables = Counter(filter(None, pairs)), []
+        counts = Counter(filter(None, pairs))
+        tables = []
         for first, end in pairwise(edges):
             others = counts - Counter(filter(None, pairs[first:end]))
             tables.append(WordAttributes.learn(others, clusters or {}).fresh_table(forms[first:end]))
         word_attributes = WordAttributes.learn(counts, clusters or {})
         attributes = [*word_attributes.describe([]), *text.attributes]
         usable = [t for t in templates if all(reference(name)[0] in ("bias", *attributes) for name in t.split())]
-        items, forgotten = _items(text, np.vstack(tables)), ("form", "word")
-        chain = StructuredPerceptron.train(
+        items = _items(text, np.vstack(tables))
+        dropped = ("form", "word")
+        model = StructuredPerceptron.train(
             attributes,
             usable,
             tagset.parts,
             items,
             gold,
             epochs=epochs,
-            forgotten=forgotten,
+            dropped=dropped,
             seed=seed,
             advance=advance,
         )
-        return cls(word_attributes, chain)
+        return cls(word_attributes, model)
 
     def decode(self, text: Text) -> Array:
-        return self.chain.decode(_items(text, self.word_attributes.table(text.words)))[0]
+        return self.model.decode(_items(text, self.word_attributes.table(text.words)))[0]
 
     def explain(self, words: Sequence[str], tagset: Tagset) -> list[Step]:
-        _, decoded = self.chain.decode(_items(Text.of([words]), self.word_attributes.table(words)))
-        path = explanation.path_table(words, tagset.names, decoded.lattice, self.chain.move, decoded.trellis)
+        _, decoded = self.model.decode(_items(Text.of([words]), self.word_attributes.table(words)))
+        path = path_table(words, tagset.names, decoded.lattice, self.model.transitions, decoded.trellis)
         attributes = self.word_attributes.describe(words)
-        return [path, Note(_KEY), *explanation.feature_sections(words, tagset.names, attributes, self.chain, decoded)]
+        return [path, Note(_KEY), *feature_sections(words, tagset.names, attributes, self.model, decoded)]
 
     def pack(self) -> Stored:
-        return Stored().add("words", self.word_attributes.pack()).add("chain", self.chain.pack())
+        return Stored().add("words", self.word_attributes.pack()).add("chain", self.model.pack())
 
     @classmethod
     def unpack(cls, stored: Stored, tagset: Tagset, given_attributes: Sequence[str] = ()) -> "Perceptron":
         """`given_attributes` are those that each Text will bring."""
         word_attributes = WordAttributes.unpack(stored.part("words"))
         attributes = [*word_attributes.describe([]), *given_attributes]
-        return cls(word_attributes, unpack_chain(stored.part("chain"), attributes, len(tagset.tags)))
-
-
-def unpack_chain(stored: Stored, attributes: Sequence[str], tags: int) -> StructuredPerceptron:
-    """One that takes items with these attributes, and chooses among so many tags."""
-    chain = StructuredPerceptron.unpack(stored)
-    stored.require(list(chain.attributes) == list(attributes), "traits")
-    stored.require(chain.parts.size == tags, "offsets", f"is not for {tags} tags")
-    return chain
+        return cls(word_attributes, StructuredPerceptron.unpack(stored.part("chain"), attributes, len(tagset.tags)))
 
 
 def _items(text: Text, table: Array) -> Items:

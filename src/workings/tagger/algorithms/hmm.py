@@ -1,4 +1,10 @@
-"""A hidden Markov model of bigrams or trigrams, whose transitions mix the orders by deleted interpolation."""
+"""A hidden Markov model of bigrams or trigrams, after TnT (Brants, 2000).
+
+    P(words, tags) = Π over t of P(tags[t] | the tags before) × P(words[t] | tags[t])
+    P(c | a b)     = λ₁ f(c) + λ₂ f(c | b) + λ₃ f(c | a b)
+
+The f are relative frequencies, and the λ come from deleted interpolation. A bigram model has no λ₃.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,14 +14,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from workings.algorithms.forward_backward import forward_backward
 from workings.algorithms.structured_perceptron import UNKNOWN
-from workings.algorithms.viterbi import Lattice, Trellis, forward_backward, viterbi
+from workings.algorithms.viterbi import Lattice, Trellis, viterbi
+from workings.algorithms.viterbi_working import path_table, trellis_tables
 from workings.core.arrays import Array, offsets_of
 from workings.core.errors import UsageError, require_range
 from workings.core.stored import Stored
 from workings.explain.working import Note, Step
 from workings.tagger.algorithms.emissions import MOST_USES, Emissions
-from workings.treebank import explanation
 from workings.treebank.spelling import is_in_plain_spelling, plain_spelling
 from workings.treebank.tagset import Tagset, Text
 
@@ -53,20 +60,22 @@ class Hmm:
 
     def confidences(self, text: Text) -> list[float]:
         """The posterior of each chosen tag."""
-        chances = []
+        posteriors = []
         for lattice in self._lattices(text):
             path = self._viterbi(lattice).path
-            chances += forward_backward(lattice, self.move)[0][np.arange(len(path)), path][1:-1].tolist()
-        return chances
+            table = forward_backward(lattice, self.transitions).posteriors()
+            posteriors += table[np.arange(len(path)), path][1:-1].tolist()
+        return posteriors
 
     def explain(self, words: Sequence[str], tagset: Tagset) -> list[Step]:
         [lattice] = self._lattices(Text.of([words]))
-        logs, trellis = _in_logs(lattice), self._viterbi(lattice)
-        chances = self.confidences(Text.of([words]))
+        logs = _in_logs(lattice)
+        trellis = self._viterbi(lattice)
+        posteriors = self.confidences(Text.of([words]))
         return [
             Note("Scores are natural logs. The total is that of P(words, tags)."),
-            explanation.path_table(words, tagset.names, logs, self._log_move, trellis, chances),
-            *explanation.trellis_tables(words, tagset.names, logs, trellis, most=4),
+            path_table(words, tagset.names, logs, self._log_transitions, trellis, posteriors),
+            *trellis_tables(words, tagset.names, logs, trellis, most=4),
         ]
 
     def pack(self) -> Stored:
@@ -85,31 +94,33 @@ class Hmm:
         return cls(ngrams, Emissions(emitted, tags, is_in_plain_spelling(stored)))
 
     @cached_property
-    def move(self) -> Array:
-        """Each n-gram votes for the order that would have predicted it best without it."""
+    def transitions(self) -> Array:
+        """P(tag | those before). Each n-gram votes for the order that would have predicted it best without it."""
         seen = self.ngrams.astype(float)
         orders = [seen.sum(axis=(0, 1), keepdims=True) + 1, seen.sum(axis=0, keepdims=True)]
         if len(seen) > 1:
             orders.append(seen)
         without = [(counts - 1) / np.maximum(counts.sum(axis=2, keepdims=True) - 1, 1) for counts in orders]
         votes = 1 + np.bincount(np.argmax(np.broadcast_arrays(*without), axis=0).ravel(), seen.ravel(), len(orders))
-        move, estimate = np.zeros_like(seen), orders[0]
+        transitions = np.zeros_like(seen)
+        estimate = orders[0]
         for vote, counts in zip(votes, orders, strict=True):
             totals = counts.sum(axis=2, keepdims=True)
             estimate = np.where(totals, counts / np.maximum(totals, 1), estimate)
-            move += vote / votes.sum() * estimate
-        return move
+            transitions += vote / votes.sum() * estimate
+        return transitions if len(seen) > 1 else transitions[0]
 
     @cached_property
-    def _log_move(self) -> Array:
-        return np.log(self.move)
+    def _log_transitions(self) -> Array:
+        return np.log(self.transitions)
 
     def _viterbi(self, lattice: Lattice) -> Trellis:
-        return viterbi(_in_logs(lattice), self._log_move)
+        return viterbi(_in_logs(lattice), self._log_transitions)
 
     def _lattices(self, text: Text) -> Iterator[Lattice]:
         rows = {word: row for row, word in enumerate(dict.fromkeys(text.words), 1)}
-        table, places = self._candidates(list(rows)), [rows[word] for word in text.words]
+        table = self._candidates(list(rows))
+        places = [rows[word] for word in text.words]
         for first, end in pairwise(offsets_of(text.lengths).tolist()):
             yield Lattice(*(part[[0, *places[first:end], 0]] for part in table))
 
@@ -120,4 +131,4 @@ class Hmm:
 
 
 def _in_logs(lattice: Lattice) -> Lattice:
-    return lattice._replace(emit=np.log(lattice.emit))
+    return lattice._replace(emissions=np.log(lattice.emissions))
