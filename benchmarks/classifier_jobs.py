@@ -2,10 +2,11 @@ import gzip
 import random
 import re
 
-from harness import THREADS, WORK, Job, Side, Study, markdown, shared, timed
+from harness import THREADS, WORK, Race, Side, Study, on_one_and_two_threads, once, shared, table, timed
 from inputs import SAMPLE
 
 SETS = ("sst2", "sst5", "trec", "clinc150", "20news")
+FASTTEXT = ("fasttext-numpy2",)
 WORD = r"\w+|[^\w\s]"
 
 
@@ -31,16 +32,15 @@ def tfidf_svm():
 def accuracies():
     import workings as wk
 
-    table = []
+    lines = []
     for name in SETS:
         ours = wk.Classifier.train(path(name, "train")).evaluate(path(name, "test"))
         peer = tfidf_svm().fit(*rows(name, "train")).score(*rows(name, "test"))
         error = (peer * (1 - peer) / ours.documents) ** 0.5
-        table.append((name, *(f"{100 * share:.1f}" for share in (ours.accuracy, peer, error, ours.calibration_error))))
-    return markdown(
-        "Classifiers: test accuracy, %",
+        lines.append((name, *(f"{100 * share:.1f}" for share in (ours.accuracy, peer, error, ours.calibration_error))))
+    return table(
         ["", "workings", "TF-IDF SVM", "Its standard error", "Our calibration error"],
-        table,
+        lines,
     )
 
 
@@ -51,44 +51,52 @@ def our_training():
     data = rows("20news", "train")
     with timed():
         model = wk.Classifier.train(*data, threads=THREADS)
-    model.save(WORK / "news.wk")
+    return {"Accuracy": model.evaluate(path("20news", "test")).accuracy}
 
 
 def svm_training():
     model, data = tfidf_svm(), rows("20news", "train")
     with timed():
         model.fit(*data)
+    return {"Accuracy": model.score(*rows("20news", "test"))}
 
 
 def split(texts):
     return [" ".join(re.findall(WORD, text.lower())) for text in texts]
 
 
+@once
+def prepare_our_model():
+    import workings as wk
+
+    texts, labels = rows("20news", "train")
+    wk.Classifier.train(split(texts), labels).save(WORK / "news.wk")
+
+
+@once
 def prepare_prediction():
     import fasttext
 
-    if not (WORK / "news.wk").exists():
-        our_training()
+    prepare_our_model()
     texts, labels = rows("20news", "train")
     lines = [f"__label__{label} {text}\n" for label, text in zip(labels, split(texts), strict=True)]
     random.Random(0).shuffle(lines)
     (WORK / "news.txt").write_text("".join(lines), "utf-8")
     # With few threads, this build of fastText stops on a NaN.
     for name, options in {"plain": {}, "bigrams": {"epoch": 25, "lr": 0.5, "wordNgrams": 2}}.items():
-        if not (WORK / f"{name}.bin").exists():
-            fasttext.train_supervised(str(WORK / "news.txt"), thread=11, verbose=0, **options).save_model(
-                str(WORK / f"{name}.bin")
-            )
+        model = fasttext.train_supervised(str(WORK / "news.txt"), thread=11, verbose=0, **options)
+        model.save_model(str(WORK / f"{name}.bin"))
 
 
 def our_prediction():
     import workings as wk
 
     model, (texts, labels) = wk.load(WORK / "news.wk"), rows("20news", "test")
+    texts = split(texts)
     model.decide(SAMPLE)
     with timed():
         chosen, _ = model.decide(texts, threads=THREADS)
-    return {"accuracy": sum(model.labels[n] == label for n, label in zip(chosen, labels, strict=True)) / len(labels)}
+    return {"Accuracy": sum(model.labels[n] == label for n, label in zip(chosen, labels, strict=True)) / len(labels)}
 
 
 def fasttext_prediction(name):
@@ -99,25 +107,31 @@ def fasttext_prediction(name):
     with timed():
         chosen, _ = model.predict(texts)
     return {
-        "accuracy": sum(best == f"__label__{label}" for [best], label in zip(chosen, labels, strict=True)) / len(labels)
+        "Accuracy": sum(best == f"__label__{label}" for [best], label in zip(chosen, labels, strict=True)) / len(labels)
     }
 
 
 JOBS = {
-    "classifier-train": Job(
-        "Train on 20 Newsgroups, with our choice of settings",
-        [Side("workings", our_training), Side("TF-IDF SVM", svm_training)],
-        1,
-    ),
-    "classifier-predict": Job(
-        "Predict its test set; fastText gets the texts split already",
+    "classifier-train": Race(
+        "Train a classifier; only we also choose its settings",
+        "20 Newsgroups",
         [
-            Side("workings", our_prediction),
-            Side("fastText, defaults", fasttext_prediction, ("plain",)),
-            Side("fastText, bigrams, 25 epochs", fasttext_prediction, ("bigrams",)),
+            *on_one_and_two_threads(our_training),
+            Side("scikit-learn's TF-IDF and `LinearSVC`", svm_training, threads=1, packages=("scikit-learn",)),
         ],
-        3,
-        prepare_prediction,
     ),
-    "classifier-accuracy": Study(accuracies),
+    "classifier-predict": Race(
+        "Predict labels",
+        "the test set of 20 Newsgroups, split into words beforehand",
+        [
+            *on_one_and_two_threads(our_prediction),
+            Side("fastText, defaults", fasttext_prediction, ("plain",), threads=1, packages=FASTTEXT),
+            Side("fastText, bigrams, 25 epochs", fasttext_prediction, ("bigrams",), threads=1, packages=FASTTEXT),
+        ],
+        repeats=3,
+        setup=prepare_prediction,
+    ),
+    "classifier-accuracy": Study(
+        "Test accuracy with defaults, %", "five labelled sets", accuracies, packages=("scikit-learn",)
+    ),
 }

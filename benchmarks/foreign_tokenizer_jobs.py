@@ -4,7 +4,7 @@ import base64
 import gzip
 from unittest.mock import patch
 
-from harness import THREADS, Side, Study, markdown, medians_of, shared, timed
+from harness import THREADS, Side, Study, race, shared, table, timed
 from inputs import MULTILINGUAL, SAMPLE, from_hub, read_lines
 
 O200K = "reference/o200k_base.tiktoken.gz"
@@ -67,13 +67,21 @@ def study():
     homes, rows = {"json": in_tokenizers, "model": in_sentencepiece, "gz": in_tiktoken}, []
     for name, path in (paths | {"o200k_base": str(shared(O200K))}).items():
         home = homes[path.rpartition(".")[2]]
-        here, there = medians_of([Side(name, ours, (path,)), Side(name, home, (path,))], repeats=1)
-        if here["tokens"] != there["tokens"]:
-            raise SystemExit(f"{name} gives {here['tokens']} tokens here and {there['tokens']} at home")
-        seconds = here["inside"], there["inside"], there["inside"] / here["inside"]
-        rows.append((name, home.__name__.removeprefix("in_"), *(f"{figure:.3g}" for figure in seconds)))
+        library = home.__name__.removeprefix("in_")
+        here, there = race([Side(name, ours, (path,)), Side(name, home, (path,), packages=(library,))], repeats=1)
+        if here["figures"] != there["figures"]:
+            raise SystemExit(f"{name} gives {here['figures']} here and {there['figures']} at home")
+        seconds = here["seconds"], there["seconds"], there["seconds"] / here["seconds"]
+        rows.append((name, library, *(f"{figure:.3g}" for figure in seconds)))
     columns = ["", "Home", "Ours (s)", "At home (s)", "Time ÷ ours"]
-    return markdown("Encode parallel/train with published tokenisers", columns, rows)
+    return table(columns, rows)
 
 
-JOBS = {"foreign-encode": Study(study)}
+JOBS = {
+    "foreign-encode": Study(
+        "Encode with published tokenisers, against their own libraries",
+        "13 MB in 14 languages",
+        study,
+        packages=("tokenizers", "sentencepiece", "tiktoken"),
+    )
+}

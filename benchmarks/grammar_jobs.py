@@ -2,7 +2,7 @@ import json
 import math
 import time
 
-from harness import THREADS, WORK, Job, Side, Study, markdown, shared, timed
+from harness import THREADS, WORK, Race, Side, Study, once, shared, table, timed
 
 GRAMMARS = {
     "latent (default)": {},
@@ -22,13 +22,19 @@ def accuracies():
     for name, options in GRAMMARS.items():
         start, grammar = time.perf_counter(), wk.Grammar.train(path("train"), threads=THREADS, **options)
         middle, result = time.perf_counter(), grammar.evaluate(path("test"), threads=THREADS)
-        if not options:
-            grammar.save(WORK / "grammar.wk")
         shares = (f"{100 * share:.1f}" for share in (result.f1, result.exact_match, result.tag_accuracy))
         rows.append((name, *shares, result.pieced, f"{middle - start:.0f}", f"{time.perf_counter() - middle:.0f}"))
-    return markdown("GUM's test trees, %", ["", "F1", "Exact", "Tags", "Pieced", "Training (s)", "Parsing (s)"], rows)
+    return table(["", "F1", "Exact", "Tags", "Pieced", "Training (s)", "Parsing (s)"], rows)
 
 
+@once
+def prepare_default_grammar():
+    import workings as wk
+
+    wk.Grammar.train(path("train"), threads=THREADS).save(WORK / "grammar.wk")
+
+
+@once
 def prepare():
     """Ten test sentences of 5 to 10 known words that have a parse."""
     import workings as wk
@@ -60,11 +66,14 @@ def viterbi_parser():
 
 
 JOBS = {
-    "cky": Job(
-        "Parse short sentences with GUM's plain grammar",
-        [Side("workings", ours), Side("NLTK", viterbi_parser)],
-        1,
-        prepare,
+    "cky": Race(
+        "Parse with GUM's plain grammar",
+        "ten sentences of 5 to 10 words",
+        [
+            Side("workings", ours, threads=1),
+            Side("NLTK's `ViterbiParser`", viterbi_parser, threads=1, packages=("nltk",)),
+        ],
+        setup=prepare,
     ),
-    "grammar-accuracy": Study(accuracies),
+    "grammar-accuracy": Study("Test scores without gold tags, %", "GUM, with all 1,464 test trees", accuracies),
 }

@@ -1,4 +1,4 @@
-"""Running each side of a comparison in a process of its own, and tabulating the results."""
+"""What a job is, and how each side of a comparison is timed in a process of its own."""
 
 import gc
 import json
@@ -7,43 +7,82 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import wraps
+from importlib.metadata import version
 from pathlib import Path
 
-THREADS = 2
+# In a side's process, this is that side's number.
+THREADS = int(os.environ.get("WORKINGS_BENCHMARK_THREADS", "2"))
+THREAD_LIMITS = ("WORKINGS_BENCHMARK_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 WORK = Path(os.environ.get("WORKINGS_BENCHMARK_FOLDER") or Path(__file__).parent / "work").resolve()
 
 
 @dataclass(frozen=True)
 class Side:
-    """`function` takes the arguments, times its work with `timed`, and may return figures of quality."""
+    """`function` takes the arguments, times its work with `timed`, and may return figures of quality.
+
+    A peer names its `packages`, whose versions are recorded. `source` is another tree of ours to import from.
+    """
 
     name: str
-    function: object
+    function: Callable
     arguments: tuple = ()
+    threads: int = THREADS
+    packages: tuple = ()
     python: str = sys.executable
+    source: Path | None = None
+
+    @property
+    def is_ours(self):
+        return not self.packages
+
+
+def on_one_and_two_threads(function, *arguments):
+    """Our sides against a peer that has only one thread."""
+    return [Side("workings", function, arguments, threads) for threads in (1, 2)]
 
 
 @dataclass(frozen=True)
-class Job:
-    """The first side is ours."""
+class Race:
+    """A job that times sides against each other. Ours come first."""
 
     title: str
+    data: str
     sides: list
-    repeats: int = 5
-    setup: object = None
-
-    def report(self):
-        return compare(self)
+    repeats: int = 1
+    setup: Callable | None = None
 
 
 @dataclass(frozen=True)
 class Study:
-    """A job that lays out its own table."""
+    """A job whose function returns a `table` of its own."""
 
-    report: object
-    setup: object = None
+    title: str
+    data: str
+    function: Callable
+    setup: Callable | None = None
+    packages: tuple = ()
+
+
+def table(columns, rows):
+    return {"columns": list(columns), "rows": [[str(cell) for cell in row] for row in rows]}
+
+
+def once(setup):
+    """Skip a setup that has run to its end in this folder before."""
+
+    @wraps(setup)
+    def unless_done():
+        stamp = WORK / "prepared" / f"{setup.__module__}.{setup.__name__}"
+        if not stamp.exists():
+            stamp.parent.mkdir(parents=True, exist_ok=True)
+            setup()
+            stamp.touch()
+
+    return unless_done
 
 
 _seconds = []
@@ -61,48 +100,72 @@ def shared(path):
     return Path(os.environ["WORKINGS_SHARED"]) / path
 
 
-def answer(function, arguments):
-    """What a child process does."""
-    if function.__name__.startswith("our"):
+def versions_of(packages):
+    return {package: version(package) for package in packages}
+
+
+def answer(function, arguments, packages):
+    """What a side's process does. A function that has to time itself returns `seconds` among its figures."""
+    if sys.platform == "linux":  # which holds a tool to its number even if it has no setting for threads
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:THREADS])
+    if not packages:
         sys.modules["awkward"] = None  # gigatoken brings this plug-in of Numba's, which would count as our memory
     figures = function(*arguments) or {}
-    print(json.dumps({"inside": sum(_seconds), **figures}))
+    seconds = figures.pop("seconds", sum(_seconds))
+    print(json.dumps({"seconds": seconds, "figures": figures, "versions": versions_of(packages)}))
 
 
 def measure(side):
-    module, function = side.function.__module__, side.function.__name__
-    script = f"import harness, {module}; harness.answer({module}.{function}, {side.arguments!r})"
-    limits = dict.fromkeys(("RAYON_NUM_THREADS", "OMP_NUM_THREADS"), str(THREADS))
+    module = side.function.__module__
+    call = f"harness.answer({module}.{side.function.__name__}, {side.arguments!r}, {side.packages!r})"
+    command = [side.python, "-c", f"import harness, {module}; {call}"]
+    environment = os.environ | dict.fromkeys(THREAD_LIMITS, str(side.threads))
+    if side.source:
+        environment["PYTHONPATH"] = str(side.source)
     start = time.perf_counter()
     with (WORK / "stderr.log").open("ab") as log:
-        command, folder = [side.python, "-c", script], Path(__file__).parent
-        child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, cwd=folder, env=os.environ | limits)
+        child = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=log, cwd=Path(__file__).parent, env=environment
+        )
     output = child.stdout.read()
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         sys.exit(f"{side.name} failed; see {WORK / 'stderr.log'}")
-    peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    return {"whole": time.perf_counter() - start, "peak": peak, **json.loads(output.splitlines()[-1])}
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    outside = {"process_seconds": time.perf_counter() - start, "peak_mb": peak_bytes / 1e6}
+    return outside | json.loads(output.splitlines()[-1])
 
 
-def medians_of(sides, repeats):
+def last_compilation():
+    from platformdirs import user_cache_dir
+
+    kernels = Path(os.environ.get("WORKINGS_CACHE") or user_cache_dir("workings")) / "kernels"
+    return kernels.stat().st_mtime_ns if kernels.exists() else None
+
+
+def measure_compiled(side):
+    """A run of ours that had to compile a kernel is made again, as its time and memory would be the compiler's."""
+    before = last_compilation()
+    run = measure(side)
+    return measure(side) if side.is_ours and last_compilation() != before else run
+
+
+def medians(runs, keys):
+    return {key: statistics.median(run[key] for run in runs) for key in keys}
+
+
+def summary(side, runs):
+    return {
+        "name": side.name,
+        "ours": side.is_ours,
+        "threads": side.threads,
+        "versions": runs[0]["versions"],
+        **medians(runs, ("seconds", "process_seconds", "peak_mb")),
+        "figures": medians([run["figures"] for run in runs], runs[0]["figures"]),
+    }
+
+
+def race(sides, repeats):
     """The sides take turns, so that a drifting machine treats them alike."""
-    rounds = [[measure(side) for side in sides] for _ in range(repeats)]
-    return [{key: statistics.median(run[key] for run in runs) for key in runs[0]} for runs in zip(*rounds, strict=True)]
-
-
-def markdown(title, columns, rows):
-    lines = [columns, ["---", *["--:"] * (len(columns) - 1)], *rows]
-    return f"### {title}\n\n" + "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
-
-
-def compare(job):
-    medians, rows = medians_of(job.sides, job.repeats), []
-    ours = medians[0]["inside"]
-    for side, figures in zip(job.sides, medians, strict=True):
-        inside, whole, peak = (figures.pop(key) for key in ("inside", "whole", "peak"))
-        notes = "; ".join(
-            f"{name} {value:,.0f}" if value >= 1000 else f"{name} {value:.4g}" for name, value in figures.items()
-        )
-        rows.append((side.name, f"{inside:.3g}", f"{inside / ours:.2f}", f"{whole:.3g}", f"{peak:,.0f}", notes))
-    return markdown(job.title, ["", "Inside (s)", "Time ÷ ours", "Whole process (s)", "Peak (MB)", ""], rows)
+    rounds = [[measure_compiled(side) for side in sides] for _ in range(repeats)]
+    return [summary(side, runs) for side, runs in zip(sides, zip(*rounds, strict=True), strict=True)]

@@ -2,22 +2,21 @@
 
 import gzip
 
-from harness import WORK, shared
+from harness import WORK, once, shared
 
 ENGLISH, ENGLISH_TEST, TOKENIZED = WORK / "en.txt", WORK / "en.test.txt", WORK / "en.tok"
 # Text that a model of the other part has not seen: the last tenth of en.tok, which is whole articles.
 SEEN, UNSEEN = WORK / "seen.tok", WORK / "unseen.tok"
-# Every line of parallel/train: 14 languages, and 15 MB of which little repeats.
+# Every line of parallel/train: 14 languages, and 13 MB of which little repeats.
 MULTILINGUAL = WORK / "multilingual.txt"
+WIKIPEDIA = "113 MB of Wikipedia"
 SAMPLE = ["A first call loads the compiled kernels. " * 3, "It is not timed, as a peer's import is not."] * 50
 
 
+@once
 def prepare():
     import regex
 
-    WORK.mkdir(parents=True, exist_ok=True)
-    if UNSEEN.exists():
-        return
     ENGLISH.write_bytes(gzip.decompress(shared("data/text/en.train.txt.gz").read_bytes()))
     ENGLISH_TEST.write_bytes(gzip.decompress(shared("data/text/en.test.txt.gz").read_bytes()))
     languages = sorted(shared("data/parallel/train").iterdir())

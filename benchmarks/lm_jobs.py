@@ -5,8 +5,10 @@ import re
 import subprocess
 import time
 
-from harness import THREADS, WORK, Job, Side, Study, markdown, timed
-from inputs import ENGLISH, SAMPLE, SEEN, TOKENIZED, UNSEEN, read_lines
+from harness import THREADS, WORK, Race, Side, Study, on_one_and_two_threads, once, table, timed
+from inputs import ENGLISH, SAMPLE, SEEN, TOKENIZED, UNSEEN, WIKIPEDIA, read_lines
+
+KENLM = ("kenlm",)
 
 
 def megabytes(path):
@@ -26,8 +28,8 @@ def lmplz(corpus, arpa):
 def our_training():
     train(SAMPLE)
     with timed():
-        train(TOKENIZED).save(WORK / "all.wk")
-    return {"file (MB)": megabytes(WORK / "all.wk")}
+        train(TOKENIZED).save(WORK / "ours.wk")
+    return {"File (MB)": megabytes(WORK / "ours.wk")}
 
 
 def kenlm_training():
@@ -38,14 +40,18 @@ def kenlm_training():
         subprocess.run(["build_binary", WORK / "all.arpa", WORK / "all.probing"], check=True)
     if not (WORK / "all.trie").exists():
         subprocess.run(["build_binary", "-T", WORK, "trie", WORK / "all.arpa", WORK / "all.trie"], check=True)
-    sizes = {"file (MB)": megabytes(WORK / "all.probing"), "as a trie (MB)": megabytes(WORK / "all.trie")}
+    sizes = {"File (MB)": megabytes(WORK / "all.probing"), "As a trie (MB)": megabytes(WORK / "all.trie")}
     return {"`lmplz` alone (s)": counting, **sizes}
 
 
+@once
 def prepare_model():
     train(TOKENIZED).save(WORK / "all.wk")
-    if not (WORK / "all.arpa").exists():
-        lmplz(TOKENIZED, WORK / "all.arpa")
+
+
+@once
+def prepare_arpa():
+    lmplz(TOKENIZED, WORK / "input.arpa")
 
 
 def our_arpa_writing():
@@ -57,7 +63,8 @@ def our_arpa_writing():
 
 def lmplz_writing():
     with timed():
-        lmplz(TOKENIZED, WORK / "all.arpa")
+        lmplz(TOKENIZED, WORK / "peer.arpa")
+    (WORK / "peer.arpa").unlink()
 
 
 def our_arpa_reading():
@@ -66,12 +73,12 @@ def our_arpa_reading():
     train(SAMPLE).export(WORK / "small.arpa")
     wk.load(WORK / "small.arpa")
     with timed():
-        wk.NgramModel.from_arpa(WORK / "all.arpa", threads=THREADS).save(WORK / "from-arpa.wk")
+        wk.NgramModel.from_arpa(WORK / "input.arpa", threads=THREADS).save(WORK / "from-arpa.wk")
 
 
 def build_binary_reading():
     with timed():
-        subprocess.run(["build_binary", WORK / "all.arpa", WORK / "all.probing"], check=True)
+        subprocess.run(["build_binary", WORK / "input.arpa", WORK / "all.probing"], check=True)
 
 
 def our_opening_and_sampling():
@@ -91,9 +98,10 @@ def our_opening_and_sampling():
         tokens = sum(len(text.split()) for text in model.generate(samples=100, **decoding))
         name = "".join(f", `{name}={value}`" for name, value in decoding.items())
         rows.append((f"Sample 100 lines{name}", f"{tokens / (time.perf_counter() - start):,.0f} tokens/s"))
-    return markdown("Open the 5-gram model, and sample from it with empty caches", ["", ""], rows)
+    return table(["", ""], rows)
 
 
+@once
 def prepare_filtering():
     """One tokeniser and one model, in each side's formats."""
     import workings as wk
@@ -104,10 +112,9 @@ def prepare_filtering():
     tokenizer.export(WORK / "filter.model")
     model = wk.NgramModel.train(seen, order=5, tokenizer=tokenizer)
     model.save(WORK / "filter.wk")
-    if not (WORK / "filter.probing").exists():
-        model.export(WORK / "filter.arpa")
-        subprocess.run(["build_binary", WORK / "filter.arpa", WORK / "filter.probing"], check=True)
-        (WORK / "filter.arpa").unlink()
+    model.export(WORK / "filter.arpa")
+    subprocess.run(["build_binary", WORK / "filter.arpa", WORK / "filter.probing"], check=True)
+    (WORK / "filter.arpa").unlink()
     records = (json.dumps({"id": number, "text": text}, ensure_ascii=False) for number, text in enumerate(unseen))
     (WORK / "documents.jsonl").write_text("\n".join(records) + "\n", "utf-8")
 
@@ -119,7 +126,7 @@ def our_filtering():
     model.score(SAMPLE)
     with timed():
         result = model.filter(WORK / "documents.jsonl", WORK / "kept.jsonl", by="perplexity", max=200, threads=THREADS)
-    return {"kept": result.kept}
+    return {"Kept": result.kept}
 
 
 def loop_filtering():
@@ -134,25 +141,25 @@ def loop_filtering():
             if record["perplexity"] <= 200:
                 kept += 1
                 out.write(json.dumps(record) + "\n")
-    return {"kept": kept}
+    return {"Kept": kept}
 
 
+@once
 def prepare_scoring():
     train(SEEN).save(WORK / "seen.wk")
-    if not (WORK / "seen.probing").exists():
-        lmplz(SEEN, WORK / "seen.arpa")
-        subprocess.run(["build_binary", WORK / "seen.arpa", WORK / "seen.probing"], check=True)
-        (WORK / "seen.arpa").unlink()
+    lmplz(SEEN, WORK / "seen.arpa")
+    subprocess.run(["build_binary", WORK / "seen.arpa", WORK / "seen.probing"], check=True)
+    (WORK / "seen.arpa").unlink()
 
 
-def our_scoring(threads):
+def our_scoring():
     import workings as wk
 
     model = wk.load(WORK / "seen.wk")
     model.score(SAMPLE)
     with timed():
-        result = model.evaluate(UNSEEN, threads=threads)
-    return {"perplexity": result.perplexity}
+        result = model.evaluate(UNSEEN, threads=THREADS)
+    return {"Perplexity": result.perplexity}
 
 
 def kenlm_scoring():
@@ -165,40 +172,59 @@ def kenlm_scoring():
         )
         seconds.append(time.perf_counter() - start)
     return {
-        "inside": seconds[2] - seconds[1],
-        "perplexity": float(re.search(rb"including OOVs:\s*(\S+)", done.stdout)[1]),
+        "seconds": seconds[2] - seconds[1],
+        "Perplexity": float(re.search(rb"including OOVs:\s*(\S+)", done.stdout)[1]),
     }
 
 
 JOBS = {
-    "lm-train": Job(
-        "From text to a saved 5-gram model",
-        [Side("workings", our_training), Side("`lmplz` + `build_binary`", kenlm_training)],
-        repeats=1,
+    "arpa-write": Race(
+        "Train a 5-gram model, to an ARPA file",
+        WIKIPEDIA,
+        [Side("workings", our_arpa_writing), Side("KenLM's `lmplz`", lmplz_writing, packages=KENLM)],
     ),
-    "lm-score": Job(
-        "Score unseen text with a 5-gram model",
+    "lm-train": Race(
+        "Train a 5-gram model, to each tool's own file",
+        WIKIPEDIA,
+        [Side("workings", our_training), Side("`lmplz` + `build_binary`", kenlm_training, packages=KENLM)],
+    ),
+    "arpa-read": Race(
+        "Convert ARPA to each tool's own file",
+        f"the 5-gram model of {WIKIPEDIA}",
         [
-            Side("workings, one thread", our_scoring, (1,)),
-            Side("workings, two threads", our_scoring, (2,)),
-            Side("KenLM `query`, probing", kenlm_scoring),
+            Side("workings", our_arpa_reading, threads=1),
+            Side("`build_binary`, probing", build_binary_reading, threads=1, packages=KENLM),
         ],
+        setup=prepare_arpa,
+    ),
+    "lm-score": Race(
+        "Score text with a 5-gram model",
+        "a held-out tenth of the Wikipedia text",
+        [
+            *on_one_and_two_threads(our_scoring),
+            Side("KenLM's `query`, probing", kenlm_scoring, threads=1, packages=KENLM),
+        ],
+        repeats=5,
         setup=prepare_scoring,
     ),
-    "arpa-write": Job(
-        "From text to an ARPA file", [Side("workings", our_arpa_writing), Side("`lmplz`", lmplz_writing)], repeats=1
-    ),
-    "arpa-read": Job(
-        "From that ARPA file to a saved model",
-        [Side("workings", our_arpa_reading), Side("`build_binary`, probing", build_binary_reading)],
-        repeats=1,
-        setup=prepare_model,
-    ),
-    "lm-sample": Study(our_opening_and_sampling, setup=prepare_model),
-    "lm-filter": Job(
-        "Filter 22 MB of JSON Lines by perplexity",
-        [Side("workings", our_filtering), Side("a loop over sentencepiece and kenlm", loop_filtering)],
-        repeats=3,
+    "lm-filter": Race(
+        "Filter by perplexity",
+        "22 MB of JSON Lines",
+        [
+            *on_one_and_two_threads(our_filtering),
+            Side(
+                "a Python loop over sentencepiece and kenlm",
+                loop_filtering,
+                threads=1,
+                packages=("sentencepiece", "kenlm"),
+            ),
+        ],
         setup=prepare_filtering,
+    ),
+    "lm-sample": Study(
+        "Open a model, and sample from it with empty caches",
+        f"the 5-gram model of {WIKIPEDIA}",
+        our_opening_and_sampling,
+        setup=prepare_model,
     ),
 }

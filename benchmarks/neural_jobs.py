@@ -2,7 +2,7 @@ import time
 from functools import partial
 
 import numpy as np
-from harness import THREADS, WORK, Study, markdown, shared
+from harness import THREADS, WORK, Study, shared, table
 from inputs import ENGLISH, ENGLISH_TEST, read_lines
 from vector_jobs import prepare_default
 
@@ -19,7 +19,7 @@ def classifiers(runs):
             wk.Classifier.train(train, algorithm=name, dev=dev, threads=THREADS, **options),
         )
         rows.append((name, f"{time.perf_counter() - start:.0f}", f"{100 * model.evaluate(test).accuracy:.1f}"))
-    return markdown("Networks on SST-2, stopped early on its dev set", ["", "Training (s)", "Test accuracy, %"], rows)
+    return table(["", "Training (s)", "Test accuracy, %"], rows)
 
 
 def language_models():
@@ -29,7 +29,6 @@ def language_models():
     train, dev, start = lines[:SLICE_LINES], lines[SLICE_LINES:], time.perf_counter()
     network = wk.LanguageModel.train(train, algorithm="transformer", dev=dev, threads=THREADS)
     seconds, counts = time.perf_counter() - start, wk.NgramModel.train(train, tokenizer=network.tokenizer, order=5)
-    network.save(WORK / "transformer.wk")
     tuning, judged = (
         np.array([model.token_probabilities(text) for model in (network, counts)]) for text in (dev, test)
     )
@@ -39,16 +38,29 @@ def language_models():
         {"Transformer": 1, "Kneser–Ney, order 5": 0, f"mixed, {share:.2f} on the Transformer": share},
     )
     rows = [(name, f"{-np.log2([part, 1 - part] @ judged).sum() / size:.3f}") for name, part in mixes.items()]
-    megabytes, parameters = network.card.data["bytes"] / 1e6, network.sizes()["parameters"]
-    title = f"{megabytes:.0f} MB of en.train; {parameters:,} parameters in {seconds:.0f} s"
-    return markdown(title, ["", "Bits per byte on en.test"], rows)
+    rows[0] += (f"{network.sizes()['parameters']:,}", f"{seconds:.0f}")
+    rows[1:] = [(*row, "", "") for row in rows[1:]]
+    return table(["", "Bits per byte on en.test", "Parameters", "Training (s)"], rows)
 
 
 JOBS = {
     "networks": Study(
+        "Train networks from our default vectors",
+        "SST-2, stopping early on its dev set",
         partial(classifiers, {name: {"vectors": WORK / "default.wk"} for name in ("dan", "rnn", "transformer")}),
         prepare_default,
+        packages=("torch",),
     ),
-    "bert": Study(partial(classifiers, {"bert": {"base": "hf:distilbert/distilbert-base-uncased"}})),
-    "transformer-lm": Study(language_models),
+    "bert": Study(
+        "Fine-tune DistilBERT",
+        "SST-2, stopping early on its dev set",
+        partial(classifiers, {"bert": {"base": "hf:distilbert/distilbert-base-uncased"}}),
+        packages=("torch", "transformers"),
+    ),
+    "transformer-lm": Study(
+        "A Transformer and an n-gram model over one tokeniser",
+        "12 MB of Wikipedia",
+        language_models,
+        packages=("torch",),
+    ),
 }

@@ -6,23 +6,22 @@ import subprocess
 from itertools import islice
 
 import numpy as np
-from harness import THREADS, WORK, Job, Side, Study, markdown, medians_of, timed
-from inputs import ENGLISH, SAMPLE, TOKENIZED, read_lines
-from lm_jobs import prepare_filtering, train
+from harness import THREADS, WORK, Race, Side, Study, once, race, table, timed
+from inputs import ENGLISH, SAMPLE, TOKENIZED, WIKIPEDIA, read_lines
+from lm_jobs import KENLM, prepare_filtering, train
 
 TENFOLD, SHARDS, KEPT = WORK / "tenfold.txt", WORK / "shards", WORK / "kept"
 CAP = "500MB"
 
 
+@once
 def prepare_tenfold():
     """Ten copies of en.train. In each new one, some rare words get a prefix and some neighbours change places.
 
     As many words change as makes the vocabulary grow with the square root of the length, as Heaps's law has it. The
     swaps make new n-grams, which mere copies would not.
     """
-    prepare_filtering_once()
-    if TENFOLD.exists():
-        return
+    prepare_filtering()
     numbers, random = {}, np.random.default_rng(0)
     with ENGLISH.open(encoding="utf-8") as lines:
         ids = np.fromiter((numbers.setdefault(w, len(numbers)) for line in lines for w in [*line.split(), "\n"]), int)
@@ -39,18 +38,13 @@ def prepare_tenfold():
             file.write(" ".join(spelled[order]).replace(" \n ", "\n").replace(" \n", "\n").encode())
 
 
-def prepare_filtering_once():
-    if not (WORK / "filter.wk").exists():
-        prepare_filtering()
-
-
 def our_job(name, corpus):
     import workings as wk
 
     def work(data):
         if name == "filter":
             return {
-                "documents": sum(
+                "size": sum(
                     list(model.filter(data, WORK / "kept.txt", by="perplexity", max=200, threads=THREADS).values())[:2]
                 )
             }
@@ -75,13 +69,13 @@ def our_job(name, corpus):
 def tenfold():
     rows = []
     for name in ("tokenizer", "lm", "vectors", "filter"):
-        once, ten = medians_of([Side(name, our_job, (name, str(corpus))) for corpus in (ENGLISH, TENFOLD)], 1)
-        pairs = (f"{once[key]:,.0f} / {ten[key]:,.0f}" for key in ("peak", "documents" if name == "filter" else "size"))
-        rows.append(
-            (name, f"{once['inside']:.3g}", f"{ten['inside']:.3g}", f"{ten['inside'] / once['inside']:.1f}", *pairs)
-        )
+        small, large = race([Side(name, our_job, (name, str(corpus))) for corpus in (ENGLISH, TENFOLD)], repeats=1)
+        times = f"{small['seconds']:.3g}", f"{large['seconds']:.3g}", f"{large['seconds'] / small['seconds']:.1f}"
+        peaks = f"{small['peak_mb']:,.0f} / {large['peak_mb']:,.0f}"
+        sizes = f"{small['figures']['size']:,.0f} / {large['figures']['size']:,.0f}"
+        rows.append((name, *times, peaks, sizes))
     columns = ["", "en.train (s)", "Ten times (s)", "Ratio", "Peak (MB)", "Tokens, n-grams, words or documents"]
-    return markdown("A corpus ten times as long", columns, rows)
+    return table(columns, rows)
 
 
 def our_capped_training():
@@ -100,8 +94,9 @@ def kenlm_capped_training():
         subprocess.run(["build_binary", arpa, binary], check=True)
 
 
+@once
 def prepare_shards():
-    prepare_filtering_once()
+    prepare_filtering()
     SHARDS.mkdir(exist_ok=True)
     lines = read_lines(ENGLISH)
     for number in range(16):
@@ -117,7 +112,7 @@ def filter_shards(**where):
     shutil.rmtree(KEPT)
     with timed():
         return {
-            "kept": wk.run_shards("filter", WORK / "filter.wk", SHARDS, KEPT, by="perplexity", max=200, **where).kept
+            "Kept": wk.run_shards("filter", WORK / "filter.wk", SHARDS, KEPT, by="perplexity", max=200, **where).kept
         }
 
 
@@ -133,14 +128,20 @@ def our_cluster_filtering():
 
 
 JOBS = {
-    "tenfold": Study(tenfold, prepare_tenfold),
-    "lm-capped": Job(
-        f"A 5-gram model in {CAP}",
-        [Side("workings", our_capped_training), Side("`lmplz -S 500M` + `build_binary`", kenlm_capped_training)],
-        repeats=1,
+    "tenfold": Study(
+        "A corpus ten times as long", f"{WIKIPEDIA}, and ten altered copies of it", tenfold, prepare_tenfold
     ),
-    "cluster-filter": Job(
-        "Filter 16 files of JSON Lines",
+    "lm-capped": Race(
+        f"Train a 5-gram model under `--memory {CAP}`, to each tool's own file",
+        WIKIPEDIA,
+        [
+            Side("workings", our_capped_training),
+            Side("`lmplz -S 500M` + `build_binary`", kenlm_capped_training, packages=KENLM),
+        ],
+    ),
+    "cluster-filter": Race(
+        "Filter by perplexity on a cluster",
+        f"{WIKIPEDIA}, in 16 files of JSON Lines",
         [Side("two workers of one thread", our_cluster_filtering), Side("two local threads", our_local_filtering)],
         repeats=3,
         setup=prepare_shards,

@@ -2,7 +2,7 @@ import re
 from collections import Counter
 from importlib.resources import files
 
-from harness import THREADS, WORK, Job, Side, shared, timed
+from harness import THREADS, WORK, Race, Side, once, shared, timed
 from inputs import ENGLISH, ENGLISH_TEST, TOKENIZED, read_lines
 
 WORD = re.compile(r"[\w']+")
@@ -12,6 +12,7 @@ def pairs(name):
     return [line.lower().split("\t") for line in read_lines(shared(f"data/spelling/{name}.tsv"))]
 
 
+@once
 def prepare():
     import workings as wk
 
@@ -19,7 +20,7 @@ def prepare():
 
 
 def accuracy(answers, right):
-    return {"accuracy": sum(a == b for a, b in zip(answers, right, strict=True)) / len(right)}
+    return {"Accuracy": sum(a == b for a, b in zip(answers, right, strict=True)) / len(right)}
 
 
 def ours(name):
@@ -29,9 +30,7 @@ def ours(name):
     model.correct_words(["helo"])
     with timed():
         answers = model.correct_words(wrong, threads=THREADS)
-    clean = read_lines(ENGLISH_TEST)
-    changed = word_errors(model.correct(clean), clean) / sum(len(WORD.findall(line)) for line in clean)
-    return accuracy(answers, right) | {"% of clean en.test changed": 100 * changed}
+    return accuracy(answers, right)
 
 
 def symspell(name):
@@ -63,8 +62,8 @@ def in_running_text(correct):
         answers, corrected_news = correct(wrong), correct(news)
     words = sum(len(WORD.findall(line)) for line in news)
     return {
-        "errors removed": 1 - word_errors(answers, right) / word_errors(wrong, right),
-        "changes in 1,000 words of news": 1000 * word_errors(corrected_news, news) / words,
+        "Errors removed": 1 - word_errors(answers, right) / word_errors(wrong, right),
+        "Changes in 1,000 words of news": 1000 * word_errors(corrected_news, news) / words,
     }
 
 
@@ -73,7 +72,10 @@ def ours_in_text():
 
     model = wk.load(WORK / "speller.wk")
     model.correct("helo there")
-    return in_running_text(model.correct)
+    figures = in_running_text(model.correct)
+    clean = read_lines(ENGLISH_TEST)
+    changed = word_errors(model.correct(clean), clean) / sum(len(WORD.findall(line)) for line in clean)
+    return figures | {"Changes in 1,000 words of Wikipedia": 1000 * changed}
 
 
 def symspell_in_text():
@@ -90,18 +92,19 @@ def symspell_in_text():
     return in_running_text(lambda texts: [WORD.sub(corrected, text) for text in texts])
 
 
+def against_symspell(title, data, our_function, its_function, *arguments):
+    peer = Side("symspellpy", its_function, arguments, threads=1, packages=("symspellpy",))
+    return Race(title, data, [Side("workings", our_function, arguments, threads=1), peer], setup=prepare)
+
+
 JOBS = {
-    f"spell-{name}": Job(
-        f"Correct {name}.test, with the index built",
-        [Side("workings", ours, (f"{name}.test",)), Side("symspellpy", symspell, (f"{name}.test",))],
-        5 if name == "wikipedia" else 1,
-        prepare,
-    )
-    for name in ("wikipedia", "norvig")
+    "spell-wikipedia": against_symspell(
+        "Correct words", "823 misspellings from Wikipedia's list", ours, symspell, "wikipedia.test"
+    ),
+    "spell-norvig": against_symspell(
+        "Correct words", "7,443 misspellings from Norvig's list", ours, symspell, "norvig.test"
+    ),
+    "spell-text": against_symspell(
+        "Correct sentences", "662 lines by children, and 990 of edited news", ours_in_text, symspell_in_text
+    ),
 }
-JOBS["spell-text"] = Job(
-    "Correct children's sentences and edited news, with the index built",
-    [Side("workings", ours_in_text), Side("symspellpy", symspell_in_text)],
-    1,
-    prepare,
-)

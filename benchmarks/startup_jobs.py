@@ -1,11 +1,17 @@
-"""How long a whole command takes when it has next to nothing to do. The models are those that the other jobs leave."""
+"""How long a whole command takes when it has next to nothing to do."""
 
 import statistics
 import subprocess
 import sys
 import time
 
-from harness import WORK, Study, markdown
+import classifier_jobs
+import grammar_jobs
+import lm_jobs
+import speller_jobs
+import treebank_jobs
+import vector_jobs
+from harness import WORK, Study, once, table
 
 # gigatoken brings this plug-in of Numba's, which would count as our time.
 PROGRAM = "import sys; sys.modules['awkward'] = None; import workings.cli; workings.cli.main()"
@@ -32,16 +38,33 @@ def seconds(command):
     return time.perf_counter() - start
 
 
-def report():
+@once
+def prepare_files():
+    lm_jobs.prepare_model()
+    lm_jobs.prepare_filtering()
+    vector_jobs.prepare_default()
+    classifier_jobs.prepare_our_model()
+    speller_jobs.prepare()
+    treebank_jobs.prepare_our_parser()
+    grammar_jobs.prepare_default_grammar()
     (WORK / "line.txt").write_text("The cat sat on teh mat.\n")
     for kind in KINDS:
         seconds(f"solve --example {kind} -o {kind}.toml")
-    rows = []
+
+
+def prepare():
+    prepare_files()
     for command in COMMANDS:
-        if all((WORK / word).exists() for word in command.split()[2:3] if word.endswith(".wk")):
-            times = [seconds(command) for _ in range(4)]  # the first may compile
-            rows.append((f"`{command}`", f"{statistics.median(times[1:]):.2f}"))
-    return markdown("Start-up", ["", "Whole process (s)"], rows)
+        seconds(command)  # the first run may compile
 
 
-JOBS = {"start-up": Study(report)}
+def report():
+    rows = [(f"`{command}`", f"{statistics.median(seconds(command) for _ in range(3)):.2f}") for command in COMMANDS]
+    return table(["", "Whole process (s)"], rows)
+
+
+JOBS = {
+    "start-up": Study(
+        "Run a command that has next to nothing to do", "one line, and the models of the other jobs", report, prepare
+    )
+}

@@ -1,10 +1,10 @@
 import os
 
-from harness import THREADS, WORK, Job, Side, Study, markdown, shared, timed
-from inputs import ENGLISH, ENGLISH_TEST, SAMPLE, from_hub, read_lines
+from harness import THREADS, WORK, Race, Side, Study, shared, table, timed
+from inputs import ENGLISH, ENGLISH_TEST, SAMPLE, WIKIPEDIA, from_hub, read_lines
 
 # Version 1 of `tokenizers` encodes faster but cannot train, so it lives in an environment of its own.
-TOKENIZERS_1 = os.environ.get("TOKENIZERS_1_PYTHON")
+TOKENIZERS_1 = os.environ.get("TOKENIZERS_1_PYTHON", "")
 GPT2 = "openai-community/gpt2"
 
 
@@ -13,7 +13,7 @@ def compression(path):
 
     lines = read_lines(ENGLISH_TEST)
     tokens = sum(map(len, tokenizers.Tokenizer.from_file(str(path)).encode_batch(lines)))
-    return {"bytes per token": sum(len(line.encode()) for line in lines) / tokens}
+    return {"Bytes per token": sum(len(line.encode()) for line in lines) / tokens}
 
 
 def our_training(pretokenizer):
@@ -23,7 +23,7 @@ def our_training(pretokenizer):
     with timed():
         model = wk.Tokenizer.train(ENGLISH, vocab_size=32_000, pretokenizer=pretokenizer, threads=THREADS)
         model.save(WORK / "ours.wk")
-    return {"bytes per token": model.evaluate(ENGLISH_TEST).bytes_per_token}
+    return {"Bytes per token": model.evaluate(ENGLISH_TEST).bytes_per_token}
 
 
 def gigabpe_training():
@@ -43,7 +43,7 @@ def our_encoding():
     model = wk.load(from_hub(GPT2))
     with timed():
         batches = list(model.encode_corpus(ENGLISH, threads=THREADS))
-    return {"tokens": sum(len(batch.values) for batch in batches)}
+    return {"Tokens": sum(len(batch.values) for batch in batches)}
 
 
 def gigatoken_encoding():
@@ -53,7 +53,7 @@ def gigatoken_encoding():
     model = gigatoken.Tokenizer(from_hub(GPT2))
     with timed():
         ids = model.encode_files(gigatoken.TextFileSource([str(ENGLISH)], separator=b"\n"))
-    return {"tokens": int(awkward.sum(awkward.num(ids)))}
+    return {"Tokens": int(awkward.sum(awkward.num(ids)))}
 
 
 def tokie_encoding():
@@ -62,7 +62,7 @@ def tokie_encoding():
     model = tokie.Tokenizer.from_json(from_hub(GPT2))
     with timed():
         ids, _ = model.encode_files([str(ENGLISH)], separator=b"\n")
-    return {"tokens": len(ids)}
+    return {"Tokens": len(ids)}
 
 
 def tokenizers_encoding():
@@ -71,7 +71,7 @@ def tokenizers_encoding():
     model = tokenizers.Tokenizer.from_file(from_hub(GPT2)).compile()
     with timed():
         encodings = model.encode_batch(read_lines(ENGLISH))
-    return {"tokens": sum(map(len, encodings))}
+    return {"Tokens": sum(map(len, encodings))}
 
 
 def our_other_training(algorithm):
@@ -81,7 +81,7 @@ def our_other_training(algorithm):
     with timed():
         model = wk.Tokenizer.train(ENGLISH, algorithm=algorithm, vocab_size=32_000, threads=THREADS)
         model.save(WORK / "ours.wk")
-    return {"bytes per token": model.evaluate(ENGLISH_TEST).bytes_per_token}
+    return {"Bytes per token": model.evaluate(ENGLISH_TEST).bytes_per_token}
 
 
 def sentencepiece_training():
@@ -94,7 +94,7 @@ def sentencepiece_training():
         sentencepiece.SentencePieceTrainer.train(input=ENGLISH, model_prefix=WORK / "peer", **options)
     lines = read_lines(ENGLISH_TEST)
     tokens = sum(map(len, sentencepiece.SentencePieceProcessor(str(WORK / "peer.model")).encode(lines)))
-    return {"bytes per token": sum(len(line.encode()) for line in lines) / tokens}
+    return {"Bytes per token": sum(len(line.encode()) for line in lines) / tokens}
 
 
 def tokenizers_wordpiece_training():
@@ -130,37 +130,45 @@ def fairness_study():
         figures = result.ginis[name], highest, rate, costs["en"].bytes_per_token
         rows.append((name, *(f"{figure:.3f}" for figure in figures)))
     columns = ["", "Gini", "Highest premium", "Bytes per token", "The same, English"]
-    return markdown("Fairness over 14 languages, 16,000 tokens", columns, rows)
+    return table(columns, rows)
 
+
+ENCODERS = [
+    Side("workings", our_encoding),
+    Side("gigatoken", gigatoken_encoding, packages=("gigatoken",)),
+    Side("tokie", tokie_encoding, packages=("tokie",)),
+    Side("tokenizers 1", tokenizers_encoding, packages=("tokenizers",), python=TOKENIZERS_1),
+]
 
 JOBS = {
-    "unigram-train": Job(
-        "Train Unigram, 32,000 tokens",
-        [Side("workings", our_other_training, ("unigram",)), Side("sentencepiece", sentencepiece_training)],
-        repeats=1,
-    ),
-    "wordpiece-train": Job(
-        "Train WordPiece, 32,000 tokens",
-        [Side("workings", our_other_training, ("wordpiece",)), Side("tokenizers 0.23", tokenizers_wordpiece_training)],
-        repeats=1,
-    ),
-    "fairness": Study(fairness_study),
-    "bpe-train": Job(
+    "bpe-train": Race(
         "Train BPE, 32,000 tokens",
+        WIKIPEDIA,
         [
             Side("workings, `gpt2` pattern", our_training, ("gpt2",)),
             Side("workings, default pattern", our_training, ("marks",)),
-            Side("gigabpe", gigabpe_training),
+            Side("gigabpe", gigabpe_training, packages=("gigabpe",)),
         ],
+        repeats=3,
     ),
-    "bpe-encode": Job(
-        "Encode with GPT-2's vocabulary, from the file to ids in memory, caches empty",
+    "unigram-train": Race(
+        "Train Unigram, 32,000 tokens",
+        WIKIPEDIA,
         [
-            Side("workings", our_encoding),
-            Side("gigatoken", gigatoken_encoding),
-            Side("tokie", tokie_encoding),
-            *[Side("tokenizers 1", tokenizers_encoding, python=TOKENIZERS_1)] * bool(TOKENIZERS_1),
+            Side("workings", our_other_training, ("unigram",)),
+            Side("sentencepiece, set to be lossless", sentencepiece_training, packages=("sentencepiece",)),
         ],
-        repeats=7,
     ),
+    "wordpiece-train": Race(
+        "Train WordPiece, 32,000 tokens",
+        WIKIPEDIA,
+        [
+            Side("workings", our_other_training, ("wordpiece",)),
+            Side("tokenizers 0.23", tokenizers_wordpiece_training, packages=("tokenizers",)),
+        ],
+    ),
+    "bpe-encode": Race(
+        "Encode with GPT-2's vocabulary", WIKIPEDIA, [side for side in ENCODERS if side.python], repeats=5
+    ),
+    "fairness": Study("Fairness of 16,000 tokens", "text in 14 languages; judged on parallel news", fairness_study),
 }

@@ -2,9 +2,13 @@ import gzip
 import re
 from itertools import accumulate
 
-from harness import THREADS, WORK, Job, Side, Study, markdown, shared, timed
+from harness import THREADS, WORK, Race, Side, Study, on_one_and_two_threads, once, shared, table, timed
 
 AFRIKAANS, ENGLISH = "af_afribooms", "en_ewt"
+# UDPipe trains for over ten minutes on the whole Afrikaans treebank, so both sides get the start of each part.
+FIRST_SENTENCES = {"train": 200, "dev": 30}
+TAGGING_PASSES = 10  # one is too short to time
+UDPIPE = ("ufal.udpipe",)
 PARSERS = {
     "arc-standard (default)": {},
     "arc-hybrid": {"algorithm": "arc-hybrid"},
@@ -40,6 +44,7 @@ def crf_features(words):
         yield ["bias", f"shape={shape}", f"s4={lower[-4:]}", *affixes, *(f"w{k}={padded[n + k]}" for k in range(5))]
 
 
+@once
 def prepare_taggers():
     import pycrfsuite
 
@@ -56,61 +61,74 @@ def our_tagging():
     import workings as wk
 
     model, sentences = wk.load(WORK / "tagger.wk"), read(ENGLISH, "test")
+    words = [sentence.words for sentence in sentences]
     model.tag(["warm"])
     with timed():
-        tags = model.tag([sentence.words for sentence in sentences], threads=THREADS)
+        for _ in range(TAGGING_PASSES):
+            tags = model.tag(words, threads=THREADS)
     return accuracy(tags, sentences)
 
 
 def crf_tagging():
+    """Its features are made and converted beforehand, so that no Python of ours counts as its time."""
     import pycrfsuite
 
     model, sentences = pycrfsuite.Tagger(), read(ENGLISH, "test")
     model.open(str(WORK / "tagger.crfsuite"))
+    sequences = [pycrfsuite.ItemSequence(list(crf_features(sentence.words))) for sentence in sentences]
     with timed():
-        tags = [model.tag(list(crf_features(sentence.words))) for sentence in sentences]
+        for _ in range(TAGGING_PASSES):
+            tags = [model.tag(sequence) for sequence in sequences]
     return accuracy(tags, sentences)
 
 
-def our_training():
+@once
+def prepare_treebank():
+    for part, count in FIRST_SENTENCES.items():
+        sentences = gzip.decompress(path(AFRIKAANS, part).read_bytes()).split(b"\n\n")
+        (WORK / f"{part}.conllu").write_bytes(b"\n\n".join(sentences[:count]) + b"\n\n")
+    (WORK / "test.conllu").write_bytes(gzip.decompress(path(AFRIKAANS, "test").read_bytes()))
+
+
+def our_training(output):
     import workings as wk
 
     wk.Parser.train(read(AFRIKAANS, "dev")[:60], epochs=1).predict("Warm.")
     with timed():
-        wk.Parser.train(path(AFRIKAANS, "train"), dev=path(AFRIKAANS, "dev"), threads=THREADS).save(WORK / "parser.wk")
+        wk.Parser.train(WORK / "train.conllu", dev=WORK / "dev.conllu", threads=THREADS).save(WORK / output)
 
 
-def udpipe_training():
+def udpipe_training(output):
     """Without its tokeniser, which would take longer still."""
     from ufal import udpipe
 
     def sentences(part):
         reader, found = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
-        reader.setText(gzip.decompress(path(AFRIKAANS, part).read_bytes()).decode())
+        reader.setText((WORK / f"{part}.conllu").read_text("utf-8"))
         while reader.nextSentence(sentence := udpipe.Sentence()):
             found.append(sentence)
         return found
 
     with timed():
         model = udpipe.Trainer.train("morphodita_parsito", sentences("train"), sentences("dev"), "none", "", "")
-    (WORK / "parser.udpipe").write_bytes(model)
+        (WORK / output).write_bytes(model)
 
 
 def scores_of(file):
     from udtools import udeval
 
-    (WORK / "gold.conllu").write_bytes(gzip.decompress(path(AFRIKAANS, "test").read_bytes()))
-    found = udeval.evaluate(*(udeval.load_conllu_file(str(name)) for name in (WORK / "gold.conllu", file)))
+    found = udeval.evaluate(*(udeval.load_conllu_file(str(name)) for name in (WORK / "test.conllu", file)))
     return {name: found[name].f1 for name in ("UPOS", "LAS")}
 
 
-def our_parsing(threads):
+def our_parsing():
     import workings as wk
 
     model = wk.load(WORK / "parser.wk")
     model.predict("Opwarming.")
     with timed():
-        output = "".join(sentence.conllu() for sentence in model.predict(read(AFRIKAANS, "test"), threads=threads))
+        parsed = model.predict(wk.read_treebank(WORK / "test.conllu"), threads=THREADS)
+        output = "".join(sentence.conllu() for sentence in parsed)
     (WORK / "parsed.conllu").write_text(output, "utf-8")
     return scores_of(WORK / "parsed.conllu")
 
@@ -118,17 +136,24 @@ def our_parsing(threads):
 def udpipe_parsing():
     from ufal import udpipe
 
-    model, text = udpipe.Model.load(str(WORK / "parser.udpipe")), gzip.decompress(path(AFRIKAANS, "test").read_bytes())
+    model = udpipe.Model.load(str(WORK / "parser.udpipe"))
     with timed():
-        output = udpipe.Pipeline(model, "conllu", "", "", "conllu").process(text.decode())
+        text = (WORK / "test.conllu").read_text("utf-8")
+        output = udpipe.Pipeline(model, "conllu", "", "", "conllu").process(text)
     (WORK / "parsed.conllu").write_text(output, "utf-8")
     return scores_of(WORK / "parsed.conllu")
 
 
+@once
+def prepare_our_parser():
+    prepare_treebank()
+    our_training("parser.wk")
+
+
+@once
 def prepare_parsers():
-    our_training()
-    if not (WORK / "parser.udpipe").exists():
-        udpipe_training()
+    prepare_our_parser()
+    udpipe_training("parser.udpipe")
 
 
 def accuracies():
@@ -144,7 +169,7 @@ def accuracies():
         given, raw = (model.evaluate(path(treebank, "test"), raw=raw) for raw in (False, True))
         figures = [*(given.get(measure) for measure in ("upos", "feats", "lemma", "uas", "las")), raw.get("las")]
         rows.append((f"{treebank}, {name}", *(f"{100 * share:.1f}" if share else "" for share in figures)))
-    return markdown("Test scores, %", ["", "UPOS", "Features", "Lemmas", "UAS", "LAS", "LAS from raw text"], rows)
+    return table(["", "UPOS", "Features", "Lemmas", "UAS", "LAS", "LAS from raw text"], rows)
 
 
 def boundary_scores(split, lines):
@@ -174,29 +199,36 @@ def sentence_ends():
 
         cut = sum(len(split(line)) > 1 for line in lines)
         rows.append((name, *(f"{score:.3f}" for score in boundary_scores(split, lines)), cut))
-    return markdown("Sentence ends in English news", ["", "Precision", "Recall", "F1", "Lines cut"], rows)
+    return table(["", "Precision", "Recall", "F1", "Lines cut"], rows)
 
 
 JOBS = {
-    "tag": Job(
-        "Tag en_ewt's test set with UPOS",
-        [Side("workings", our_tagging), Side("CRFsuite", crf_tagging)],
-        5,
-        prepare_taggers,
-    ),
-    "parser-train": Job(
-        "Train a pipeline on af_afribooms", [Side("workings", our_training), Side("UDPipe", udpipe_training)], 1
-    ),
-    "parse": Job(
-        "Tag and parse its test set, from CoNLL-U to CoNLL-U",
+    "tag": Race(
+        "Tag with UPOS",
+        f"the English Web Treebank's test set, {TAGGING_PASSES} times",
         [
-            Side("workings, one thread", our_parsing, (1,)),
-            Side("workings, two threads", our_parsing, (2,)),
-            Side("UDPipe", udpipe_parsing),
+            *on_one_and_two_threads(our_tagging),
+            Side("CRFsuite, its features made beforehand", crf_tagging, threads=1, packages=("python-crfsuite",)),
         ],
-        3,
-        prepare_parsers,
+        repeats=3,
+        setup=prepare_taggers,
     ),
-    "parser-accuracy": Study(accuracies),
-    "sentences": Study(sentence_ends),
+    "parser-train": Race(
+        "Train a tagger and a parser",
+        f"the first {FIRST_SENTENCES['train']} sentences of an Afrikaans treebank",
+        [
+            *on_one_and_two_threads(our_training, "ours.wk"),
+            Side("UDPipe", udpipe_training, ("peer.udpipe",), threads=1, packages=UDPIPE),
+        ],
+        setup=prepare_treebank,
+    ),
+    "parse": Race(
+        "Tag and parse with those small models",
+        "the Afrikaans test set, as CoNLL-U",
+        [*on_one_and_two_threads(our_parsing), Side("UDPipe", udpipe_parsing, threads=1, packages=UDPIPE)],
+        repeats=3,
+        setup=prepare_parsers,
+    ),
+    "parser-accuracy": Study("Test scores, %", "three whole treebanks of Universal Dependencies", accuracies),
+    "sentences": Study("Find the ends of sentences", "990 lines of English news", sentence_ends),
 }

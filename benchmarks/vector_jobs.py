@@ -1,11 +1,15 @@
+from collections import Counter
 from itertools import product
 
-from harness import THREADS, WORK, Job, Side, Study, markdown, shared, timed
-from inputs import SAMPLE, TOKENIZED, read_lines
+import numpy as np
+from harness import THREADS, WORK, Race, Side, Study, on_one_and_two_threads, once, shared, table, timed
+from inputs import SAMPLE, TOKENIZED, WIKIPEDIA, read_lines
 
-SETTINGS = {"dim": 100, "window": 5, "negatives": 5, "subsample": 1e-4, "min_count": 5}
-SETS = {"analogy": "questions-words.txt", "WordSim-353": "wordsim353.tsv", "SimLex-999": "simlex999.tsv"}
-HIERARCHICAL = "hierarchical-softmax"
+DIM, WINDOW, NEGATIVES, MIN_COUNT, GENSIM_SAMPLE = 100, 5, 5, 5, 1e-4
+GENSIM = ("gensim",)
+KEPT = "Million tokens in an epoch"
+SETS = {"Analogy": "questions-words.txt", "WordSim-353": "wordsim353.tsv", "SimLex-999": "simlex999.tsv"}
+SAMPLING, HIERARCHICAL = "negative-sampling", "hierarchical-softmax"
 
 
 def gold(name):
@@ -17,60 +21,93 @@ def quality(vectors):
     scores = {}
     for measure, name in SETS.items():
         rows = [line for line in read_lines(gold(name)) if not line.startswith(":")][1::2]
-        (WORK / name).write_text("\n".join([": all"] * (measure == "analogy") + rows), "utf-8")
-        if measure == "analogy":
+        (WORK / name).write_text("\n".join([": all"] * (measure == "Analogy") + rows), "utf-8")
+        if measure == "Analogy":
             scores[measure] = vectors.evaluate_word_analogies(WORK / name, restrict_vocab=30_000)[0]
         else:
             scores[measure] = vectors.evaluate_word_pairs(WORK / name)[1].statistic
     return scores
 
 
-def our_training(algorithm, settings):
-    import workings as wk
+@once
+def prepare_counts():
+    with TOKENIZED.open(encoding="utf-8") as lines:
+        counts = Counter(word for line in lines for word in line.split())
+    np.save(WORK / "counts.npy", [count for count in counts.values() if count >= MIN_COUNT])
 
-    wk.Vectors.train(SAMPLE, algorithm=algorithm, tokenizer="whitespace", objective=settings.get("objective"))
-    with timed():
-        model = wk.Vectors.train(TOKENIZED, algorithm=algorithm, tokenizer="whitespace", threads=THREADS, **settings)
-    model.export(WORK / "ours.bin")
-    if algorithm == "skip-gram" and not settings:
-        model.save(WORK / "default.wk")
+
+def kept_by_us(counts, threshold):
+    """The tokens expected to stay in an epoch, where a word of frequency f stays with probability √(t / f)."""
+    return counts @ np.minimum(np.sqrt(threshold * counts.sum() / counts), 1)
+
+
+def kept_by_gensim(counts, threshold):
+    """Its probability is √(t / f) + t / f, so the same threshold would give it more tokens to train on."""
+    shares = threshold * counts.sum() / counts
+    return counts @ np.minimum(np.sqrt(shares) + shares, 1)
+
+
+def matching_threshold(counts):
+    """The threshold at which we keep as many tokens as gensim does at its own."""
+    from scipy.optimize import brentq
+
+    target = kept_by_gensim(counts, GENSIM_SAMPLE)
+    return brentq(lambda threshold: kept_by_us(counts, threshold) - target, GENSIM_SAMPLE, 1)
+
+
+def our_quality(model):
     from gensim.models import KeyedVectors
 
+    model.export(WORK / "ours.bin")
     return quality(KeyedVectors.load_word2vec_format(WORK / "ours.bin", binary=True))
 
 
-def gensim_training(algorithm, settings):
+def our_training(algorithm, objective, epochs):
+    import workings as wk
+
+    counts = np.load(WORK / "counts.npy")
+    threshold = matching_threshold(counts)
+    options = {"algorithm": algorithm, "objective": objective, "tokenizer": "whitespace", "threads": THREADS}
+    options |= {"dim": DIM, "window": WINDOW, "negatives": NEGATIVES, "min_count": MIN_COUNT}
+    wk.Vectors.train(SAMPLE, **options)
+    with timed():
+        model = wk.Vectors.train(TOKENIZED, subsample=threshold, epochs=epochs, **options)
+    return {KEPT: kept_by_us(counts, threshold) / 1e6, **our_quality(model)}
+
+
+def gensim_training(algorithm, objective, epochs):
     from gensim.models import Word2Vec
 
-    objective = {"hs": 1, "negative": 0} if settings.get("objective") else {"negative": 5}
-    options = {
-        "vector_size": 100,
-        "window": 5,
-        "sample": 1e-4,
-        "min_count": 5,
-        "epochs": settings["epochs"],
-        **objective,
-    }
+    options = {"vector_size": DIM, "window": WINDOW, "sample": GENSIM_SAMPLE, "min_count": MIN_COUNT}
+    options |= {"hs": 1, "negative": 0} if objective == HIERARCHICAL else {"negative": NEGATIVES}
+    model = Word2Vec(sg=algorithm == "skip-gram", workers=THREADS, **options)
     with timed():
-        model = Word2Vec(corpus_file=str(TOKENIZED), sg=algorithm == "skip-gram", workers=THREADS, **options)
-    return quality(model.wv)
+        model.build_vocab(corpus_file=str(TOKENIZED))
+        trained, _ = model.train(corpus_file=str(TOKENIZED), total_words=model.corpus_total_words, epochs=epochs)
+    return {KEPT: trained / epochs / 1e6, **quality(model.wv)}
 
 
-def race(title, algorithm, *others, **settings):
-    arguments = algorithm, SETTINGS | settings
-    return Job(
-        title,
-        [Side("workings", our_training, arguments), *others, Side("gensim", gensim_training, arguments)],
-        repeats=1,
-    )
+def against_gensim(title, *arguments):
+    sides = [Side("workings", our_training, arguments), Side("gensim", gensim_training, arguments, packages=GENSIM)]
+    return Race(title, WIKIPEDIA, sides, setup=prepare_counts)
 
 
+def our_default_training():
+    import workings as wk
+
+    wk.Vectors.train(SAMPLE, tokenizer="whitespace")
+    with timed():
+        model = wk.Vectors.train(TOKENIZED, tokenizer="whitespace", threads=THREADS)
+    return our_quality(model)
+
+
+@once
 def prepare_default():
     import workings as wk
 
-    if not (WORK / "default.wk").exists():
-        wk.Vectors.train(TOKENIZED, tokenizer="whitespace").save(WORK / "default.wk")
-    wk.load(WORK / "default.wk").export(WORK / "default.vec")
+    model = wk.Vectors.train(TOKENIZED, tokenizer="whitespace", threads=THREADS)
+    model.save(WORK / "default.wk")
+    model.export(WORK / "default.vec")
 
 
 def our_loading():
@@ -95,7 +132,7 @@ def our_analogies():
     model = wk.load(WORK / "default.vec")
     model.neighbors("the")
     with timed():
-        return {"accuracy": model.evaluate(gold(SETS["analogy"])).score}
+        return {"Accuracy": model.evaluate(gold(SETS["Analogy"])).score}
 
 
 def gensim_analogies():
@@ -103,7 +140,7 @@ def gensim_analogies():
 
     model = KeyedVectors.load_word2vec_format(WORK / "default.vec")
     with timed():
-        return {"accuracy": model.evaluate_word_analogies(gold(SETS["analogy"]), restrict_vocab=30_000)[0]}
+        return {"Accuracy": model.evaluate_word_analogies(gold(SETS["Analogy"]), restrict_vocab=30_000)[0]}
 
 
 def repairs():
@@ -136,29 +173,32 @@ def repairs():
         rows.append(
             (f"Debiasing: {measure.replace('_', ' ')}", scores[f"{measure}_before"], scores[f"{measure}_after"])
         )
-    return markdown(
-        "Repairs of the default vectors",
+    return table(
         ["", "Before", "After"],
         [(name, f"{a:.3f}", f"{b:.3f}") for name, a, b in rows],
     )
 
 
 JOBS = {
-    "skip-gram": race(
-        "Train skip-gram", "skip-gram", Side("workings, its defaults", our_training, ("skip-gram", {})), epochs=5
+    "skip-gram": against_gensim("Train skip-gram with the same settings, three epochs", "skip-gram", SAMPLING, 3),
+    "cbow": against_gensim("Train CBOW with the same settings, two epochs", "cbow", SAMPLING, 2),
+    "hierarchical": against_gensim(
+        "Train skip-gram with the hierarchical softmax, one epoch", "skip-gram", HIERARCHICAL, 1
     ),
-    "cbow": race("Train CBOW", "cbow", epochs=5),
-    "hierarchical": race(
-        "Train skip-gram with the hierarchical softmax, two epochs", "skip-gram", objective=HIERARCHICAL, epochs=2
+    "skip-gram-defaults": Race(
+        "Train skip-gram with our defaults", WIKIPEDIA, [Side("workings", our_default_training)]
     ),
-    "vectors-load": Job(
-        "Load the default vectors from text",
-        [Side("workings", our_loading), Side("gensim", gensim_loading)],
-        3,
-        prepare_default,
+    "vectors-load": Race(
+        "Load vectors from text",
+        "the default vectors",
+        [*on_one_and_two_threads(our_loading), Side("gensim", gensim_loading, threads=1, packages=GENSIM)],
+        setup=prepare_default,
     ),
-    "analogies": Job(
-        "Score the analogy set", [Side("workings", our_analogies), Side("gensim", gensim_analogies)], 1, prepare_default
+    "analogies": Race(
+        "Score Google's analogy set",
+        "the default vectors",
+        [Side("workings", our_analogies), Side("gensim", gensim_analogies, packages=GENSIM)],
+        setup=prepare_default,
     ),
-    "repairs": Study(repairs, prepare_default),
+    "repairs": Study("Retrofit, align and debias", "the default vectors", repairs, prepare_default),
 }
