@@ -1,12 +1,18 @@
 PYTHON ?= python3
 
-.PHONY: demo test lint docs benchmark
+.PHONY: demo test test-bounds lint docs benchmark
 
 demo: .venv-demo/installed
 	.venv-demo/bin/workings demo
 
 test: .venv/installed
 	OMP_WAIT_POLICY=passive .venv/bin/pytest -n 2 --dist loadfile
+
+# Numba checks no bounds unless asked. The folders left out have no kernels of their own.
+NO_KERNELS = $(addprefix tests/,cli explain fixtures neural pipeline scaling teaching web __pycache__)
+test-bounds: .venv/installed
+	NUMBA_BOUNDSCHECK=1 OMP_WAIT_POLICY=passive .venv/bin/pytest -q -n 2 --dist loadfile -m 'not slow' \
+		$(filter-out $(NO_KERNELS),$(patsubst %/,%,$(wildcard tests/*/)))
 
 lint: .venv/installed
 	.venv/bin/ruff check

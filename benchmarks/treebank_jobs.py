@@ -90,15 +90,15 @@ def prepare_treebank():
     (WORK / "test.conllu").write_bytes(gzip.decompress(path(AFRIKAANS, "test").read_bytes()))
 
 
-def our_training(output):
+def our_training():
     import workings as wk
 
     wk.Parser.train(read(AFRIKAANS, "dev")[:60], epochs=1).predict("Warm.")
     with timed():
-        wk.Parser.train(WORK / "train.conllu", dev=WORK / "dev.conllu", threads=THREADS).save(WORK / output)
+        wk.Parser.train(WORK / "train.conllu", dev=WORK / "dev.conllu", threads=THREADS).save(WORK / "parser.wk")
 
 
-def udpipe_training(output):
+def udpipe_training():
     """Without its tokeniser, which would take longer still."""
     from ufal import udpipe
 
@@ -111,7 +111,7 @@ def udpipe_training(output):
 
     with timed():
         model = udpipe.Trainer.train("morphodita_parsito", sentences("train"), sentences("dev"), "none", "", "")
-        (WORK / output).write_bytes(model)
+        (WORK / "parser.udpipe").write_bytes(model)
 
 
 def scores_of(file):
@@ -144,16 +144,17 @@ def udpipe_parsing():
     return scores_of(WORK / "parsed.conllu")
 
 
-@once
 def prepare_our_parser():
     prepare_treebank()
-    our_training("parser.wk")
+    if not (WORK / "parser.wk").exists():
+        our_training()
 
 
-@once
 def prepare_parsers():
+    """The job `parser-train` leaves both models behind."""
     prepare_our_parser()
-    udpipe_training("parser.udpipe")
+    if not (WORK / "parser.udpipe").exists():
+        udpipe_training()
 
 
 def accuracies():
@@ -217,8 +218,8 @@ JOBS = {
         "Train a tagger and a parser",
         f"the first {FIRST_SENTENCES['train']} sentences of an Afrikaans treebank",
         [
-            *on_one_and_two_threads(our_training, "ours.wk"),
-            Side("UDPipe", udpipe_training, ("peer.udpipe",), threads=1, packages=UDPIPE),
+            *on_one_and_two_threads(our_training),
+            Side("UDPipe", udpipe_training, threads=1, packages=UDPIPE),
         ],
         setup=prepare_treebank,
     ),

@@ -178,7 +178,7 @@ def test_safetensors_opens_the_file(model, saved, tmp_path):
 
 
 def test_the_same_text_gives_the_same_bytes_however_it_comes(algorithm, model, saved, tmp_path):
-    """Includes H12, the generator that can be read only once."""
+    """Includes the generator that can be read only once."""
     if algorithm.family.corpus is not prose:
         assert saved(algorithm.train(iter(algorithm.family.corpus()))) == saved(model)
         return
@@ -213,7 +213,6 @@ def test_alone_or_in_a_batch(algorithm, model):
 
 
 def test_empty_input_gets_an_empty_answer_in_its_place(algorithm, model):
-    """H19"""
     family, text = algorithm.family, algorithm.family.inputs[0]
     before, answer, after = family.predict(model, ["", text, ""])
     assert family.is_empty(before) and family.is_empty(after)

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -59,10 +60,13 @@ def test_plain_reaches_the_kernels_that_a_kernel_calls():
     assert (quarter(1.0), quarter.plain(Fraction(1, 3))) == (0.25, Fraction(1, 12))
 
 
-@pytest.mark.skipif(os.environ.get("NUMBA_BOUNDSCHECK") != "1", reason="only in the bounds-checked run")
 def test_the_bounds_checked_run_covers_primitives():
-    with pytest.raises(IndexError):
-        use_lanes(np.zeros(31, np.float32))
+    program = "import numpy, test_kernel; test_kernel.use_lanes(numpy.zeros(31, numpy.float32))"
+    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=Path(__file__).parent, env=environment, capture_output=True
+    )
+    assert b"IndexError" in done.stderr
 
 
 def test_the_cache_notices_an_edit_in_another_file(tmp_path):

@@ -117,7 +117,7 @@ def test_samples_follow_the_probabilities():
 def test_commands(run, tmp_path):
     (tmp_path / "fish.txt").write_text(FISHING, "utf-8-sig")
     outcome = run("grammar", "predict", "fish.txt", stdin="we catch fish\n\ncatch we\n")
-    assert outcome.out == "(S (NP we) (VP (V catch) (NP fish)))\n\n()\n" and "Built: VP: catch we" in outcome.err  # H19
+    assert outcome.out == "(S (NP we) (VP (V catch) (NP fish)))\n\n()\n" and "Built: VP: catch we" in outcome.err
     found = json.loads(run("grammar", "predict", "fish.txt", "--json", "--sums", stdin="we catch fish with nets").out)
     assert found["sentences"][0]["inside"] == "81/12500"
     assert (

@@ -7,7 +7,7 @@ from samples import prose
 
 import workings as wk
 
-H3 = "\\data\\\nngram 1=3\n\n\\1-grams:\n-0.30103\ta\n-0.60206\t</s>\n-0.60206\t<unk>\n\n\\end\\\n"
+UNIGRAMS = "\\data\\\nngram 1=3\n\n\\1-grams:\n-0.30103\ta\n-0.60206\t</s>\n-0.60206\t<unk>\n\n\\end\\\n"
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def sentences(seed):
 
 
 def test_a_file_of_order_one(load):
-    assert 10 ** load(H3).score("a").log10_probability == pytest.approx(0.125, rel=1e-5)
+    assert 10 ** load(UNIGRAMS).score("a").log10_probability == pytest.approx(0.125, rel=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -122,21 +122,21 @@ def test_a_file_over_tokens_takes_its_tokenizer(run, tmp_path, caplog):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (H3.replace("\\end\\", ""), "cut off"),
-        (H3.replace("1=3", "1=4"), "counts 4 1-grams, and the file has 3"),
-        (H3.replace("-0.30103", "0.3"), "line 5: .* is not an entry"),
-        (H3.replace("-0.30103", "-0.3x"), "line 5: .* is not an entry"),
-        (H3.replace("</s>", "a"), "'a' is listed twice"),
-        (H3.replace("=3", "=3\nngram 2=1"), "no section of 2-grams"),
+        (UNIGRAMS.replace("\\end\\", ""), "cut off"),
+        (UNIGRAMS.replace("1=3", "1=4"), "counts 4 1-grams, and the file has 3"),
+        (UNIGRAMS.replace("-0.30103", "0.3"), "line 5: .* is not an entry"),
+        (UNIGRAMS.replace("-0.30103", "-0.3x"), "line 5: .* is not an entry"),
+        (UNIGRAMS.replace("</s>", "a"), "'a' is listed twice"),
+        (UNIGRAMS.replace("=3", "=3\nngram 2=1"), "no section of 2-grams"),
         (
-            H3.replace("=3", "=3\nngram 2=1").replace("\\end", "\\2-grams:\n-1\ta b\n\\end"),
+            UNIGRAMS.replace("=3", "=3\nngram 2=1").replace("\\end", "\\2-grams:\n-1\ta b\n\\end"),
             "line 11: 'b' is not a unigram",
         ),
         (
-            H3.replace("=3", "=3\nngram 2=2").replace("\\end", "\\2-grams:\n-1\ta a\n-2\ta a\n\\end"),
+            UNIGRAMS.replace("=3", "=3\nngram 2=2").replace("\\end", "\\2-grams:\n-1\ta a\n-2\ta a\n\\end"),
             "'a a' is listed twice",
         ),
-        (H3.replace("1-grams", "2-grams"), "line 4: this section is out of place"),
+        (UNIGRAMS.replace("1-grams", "2-grams"), "line 4: this section is out of place"),
         ("", "has no line"),
         ("mmap lm http://kheafield.com/code format version 5\n\0", "KenLM's binary format"),
     ],

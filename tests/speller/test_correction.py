@@ -11,7 +11,7 @@ from workings.explain.working import Section
 @pytest.mark.parametrize(
     ("typed", "corrected"),
     [
-        ("Helo, room 12!", "Hello, room 12!"),  # H25
+        ("Helo, room 12!", "Hello, room 12!"),
         ("  the\tchese \u00a0and (rabit)…", "  the\tcheese \u00a0and (rabbit)…"),
         ("we ride a hose home\nwe paint a hose red", "we ride a horse home\nwe paint a house red"),
         ("a cafe of bread", "a café of bread"),

@@ -13,7 +13,7 @@ from workings.speller.distance import are_one_edit_apart
 words, prices = st.text("abcé😀", max_size=8), st.integers(1, 4)
 
 
-def test_ed_1_unit_costs():
+def test_unit_costs_fill_the_whole_matrix():
     found = wk.edit_distance("student", "teacher")
     rows = "01234567 11234567 21234567 32234567 43334567 54344556 65445566 76555667"
     assert found.matrix == [list(map(int, row)) for row in rows.split()]
@@ -39,16 +39,16 @@ def test_ed_1_unit_costs():
         ("a", "z", {"keyboard": "azerty"}, 0.5),
     ],
 )
-def test_ed_2_weighted(source, target, costs, distance):
+def test_each_edit_can_have_its_own_cost(source, target, costs, distance):
     assert wk.edit_distance(source, target, **costs).distance == distance
 
 
-def test_ed_3_spelling_repair():
+def test_a_misspelling_is_nearest_to_its_word():
     table = [[wk.edit_distance(a, b).distance for b in ("good", "great", "not")] for a in ("goodx", "greqat", "got")]
     assert table == [[1, 4, 4], [5, 1, 5], [2, 3, 1]]
 
 
-def test_h24_the_two_kinds_of_transposition(run):
+def test_the_two_kinds_of_transposition(run):
     for kind, distance in {"full": 2, "restricted": 3}.items():
         outcome = run("speller", "distance", "on", "neo", "--transpositions", kind, "--json")
         assert json.loads(outcome.out)["distance"] == distance

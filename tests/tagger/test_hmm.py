@@ -19,7 +19,7 @@ emission = {N = {fish = 0.7, swim = 0.3}, V = {fish = 0.4, swim = 0.6}}
 
 
 @pytest.mark.parametrize(("end", "tags", "cost"), [(True, ["PN", "VB", "AB"], 86), (False, ["PN", "VB", "PP"], 70)])
-def test_hmm_1_viterbi_on_costs(end, tags, cost):
+def test_viterbi_finds_the_cheapest_path(end, tags, cost):
     model = wk.Tagger.from_tables(TRANSITION, EMISSION, scores="costs", end=end)
     assert model.tag(["w1", "w2", "w3"]) == tags
     trellis, path = (step for step in model.explain("w1 w2 w3").steps if isinstance(step, Table))
@@ -27,7 +27,7 @@ def test_hmm_1_viterbi_on_costs(end, tags, cost):
     assert ((0, 3), (3, 2)) in trellis.pointers and path.rows[-1][4] == cost
 
 
-def test_hmm_2_probabilities(run, tmp_path):
+def test_the_best_path_and_the_total_have_exact_probabilities(run, tmp_path):
     (tmp_path / "fish.toml").write_text(FISH)
     run("tagger", "train", "fish.toml", "-o", "fish.wk")
     *_, path, total = json.loads(run("tagger", "explain", "fish.wk", "fish fish swim", "--json").out)["steps"]
@@ -37,7 +37,7 @@ def test_hmm_2_probabilities(run, tmp_path):
 
 
 @pytest.mark.parametrize("order", [2, 3])
-def test_h18_an_unseen_noun(small_treebank, order):
+def test_an_unseen_noun_is_tagged_by_its_context(small_treebank, order):
     model, words = (
         wk.Tagger.train(small_treebank[0], algorithm="hmm", order=order),
         ["The", "zyx", "liked", "the", "fish", "."],

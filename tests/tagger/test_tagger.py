@@ -115,7 +115,7 @@ def test_commands(run, small_treebank):
     assert run("tagger", "train", train, "-o", "tagger.wk", "--dev", test).status == 0
     assert json.loads(run("tagger", "eval", "tagger.wk", test, "--json").out)["accuracy"] > 0.99
     lines = run("tagger", "predict", "tagger.wk", "--json", stdin="\nThe cats.\n\n").out.splitlines()
-    assert [len(json.loads(line)["sentences"]) for line in lines] == [0, 1, 0]  # H19
+    assert [len(json.loads(line)["sentences"]) for line in lines] == [0, 1, 0]
     assert run("tagger", "predict", "tagger.wk", "--tokenizer", "whitespace", stdin="a. b.").out.count("\t") == 18
     outcome = run("corpus", "words", "--lemmas", "tagger.wk", stdin="The cats watched the dogs.\n\n")
     assert outcome.out == "The cat watch the dog .\n\n"

@@ -38,7 +38,7 @@ def agrees(found, expected):
     return found == expected and type(found) is type(expected)
 
 
-@pytest.mark.parametrize("case", FILE["cases"], ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", FILE["cases"], ids=lambda case: case["kind"])
 def test_worked_case(case):
     working = wk.solve(problem_of(case))
     result = json.loads(working.render("json"))["result"]

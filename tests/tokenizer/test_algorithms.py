@@ -18,7 +18,7 @@ from workings.tokenizer.training import unigram
 from workings.tokenizer.training.symbols import character_symbols
 from workings.words.characters import installed_characters
 
-TOK_4 = list(Counter({"tar": 6, "tart": 3, "star": 4, "art": 2, "sit": 1}).elements())
+TART_WORDS = list(Counter({"tar": 6, "tart": 3, "star": 4, "art": 2, "sit": 1}).elements())
 SPLITTERS = {pattern: Scanner(*style, installed_characters()) for pattern, style in SCANNED.items()}
 SPLITTERS |= {classes_pattern(single): classes_splitter(single, installed_characters()) for single in (False, True)}
 
@@ -36,17 +36,17 @@ def test_each_scanner_equals_its_pattern(pattern):
 
 
 def test_over_characters_and_its_replay():
-    model = wk.Tokenizer.train(TOK_4, algorithm="char-bpe", vocab_size=11)
+    model = wk.Tokenizer.train(TART_WORDS, algorithm="char-bpe", vocab_size=11)
     assert [model.tokenize(word) for word in ("start", "tarts", "rat")] == [["star", "t"], ["tart", "s"], list("rat")]
-    winners = [section.steps[0].rows[0] for section in model.replay(TOK_4).steps]
+    winners = [section.steps[0].rows[0] for section in model.replay(TART_WORDS).steps]
     assert winners == [("a", "r", 15), ("t", "ar", 13), ("s", "tar", 4), ("tar", "t", 3), ("ar", "t", 2)]
 
 
 def test_wordpiece_training():
-    model = wk.Tokenizer.train(TOK_4, algorithm="wordpiece", vocab_size=11, min_count=1)
+    model = wk.Tokenizer.train(TART_WORDS, algorithm="wordpiece", vocab_size=11, min_count=1)
     assert model.vocabulary[-3:] == [b"si", b"st", b"sit"]
     first, second, third = (
-        [(x, y, str(score)) for x, y, *_, score in step.steps[0].rows] for step in model.replay(TOK_4).steps
+        [(x, y, str(score)) for x, y, *_, score in step.steps[0].rows] for step in model.replay(TART_WORDS).steps
     )
     assert first == [
         ("s", "##i", "1/5"),

@@ -12,7 +12,7 @@ from workings.core.arrays import Ragged
 from workings.tokenizer.training.bpe import learn_merges
 from workings.tokenizer.training.pairs import PairTable
 
-TOK_4 = {"tar": 6, "tart": 3, "star": 4, "art": 2, "sit": 1}
+TART_WORDS = {"tar": 6, "tart": 3, "star": 4, "art": 2, "sit": 1}
 
 
 def learned(counts, limit):
@@ -67,9 +67,9 @@ def test_runs_out_of_pairs():
     assert wk.Tokenizer.train(["aaaa"], vocab_size=260).tokenize("aaaaaaa") == ["aaaa", "aa", "a"]
 
 
-def test_tok_4():
-    assert learned(TOK_4, 5) == [("a", "r", 15), ("t", "ar", 13), ("s", "tar", 4), ("tar", "t", 3), ("ar", "t", 2)]
-    model = wk.Tokenizer.train(Counter(TOK_4).elements(), vocab_size=261)
+def test_the_most_frequent_pair_is_merged_first():
+    assert learned(TART_WORDS, 5) == [("a", "r", 15), ("t", "ar", 13), ("s", "tar", 4), ("tar", "t", 3), ("ar", "t", 2)]
+    model = wk.Tokenizer.train(Counter(TART_WORDS).elements(), vocab_size=261)
     assert [model.tokenize(word) for word in ("start", "tarts", "rat")] == [
         ["star", "t"],
         ["tart", "s"],

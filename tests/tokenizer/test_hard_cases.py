@@ -16,6 +16,7 @@ ALGORITHMS = {
     "wordpiece, no marker": {"algorithm": "wordpiece", "marker": ""},
     **{name: {"algorithm": name} for name in ("char-bpe", "sp-bpe", "wordpiece", "unigram", "parity-bpe")},
 }
+LOSSLESS = [name for name in ALGORITHMS if not name.startswith("wordpiece")]  # WordPiece has an unknown token
 
 
 @pytest.fixture(params=ALGORITHMS)
@@ -42,9 +43,8 @@ def test_one_character_a_million_times(train, settings, character):
     assert model.decode(model.encode(text)).translate(spacing) == text.translate(spacing)
 
 
-def test_every_string_survives_a_round_trip(train, settings):
-    if settings.get("algorithm") == "wordpiece":
-        pytest.skip("WordPiece has an unknown token")
+@pytest.mark.parametrize("settings", LOSSLESS, indirect=True)
+def test_every_string_survives_a_round_trip(train):
     model = train(prose() + mixed_text(1000), vocab_size=2000, special_tokens=["<|end|>"])
     texts = [*mixed_text(3000, seed=2), "\ud800", "a\udfff b", "<0x41> <unk>", " <|end|> a<|end|><|end|>b", "▁"]
     assert model.decode(model.encode(texts)) == texts

@@ -22,7 +22,7 @@ def load(tmp_path):
 
 @pytest.mark.parametrize("name", ["v.txt", "v.vec.gz", "v.bin", "v.bin.bz2", "v.w2v", "glove.txt"])
 def test_gensims_files_load_exactly(name, tmp_path):
-    """Includes H14, the file without a header."""
+    """Includes the file without a header."""
     peer = KeyedVectors(4)
     peer.add_vectors(WORDS, MATRIX)
     peer.save_word2vec_format(

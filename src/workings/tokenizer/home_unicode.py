@@ -10,8 +10,8 @@ import numpy as np
 import regex
 
 from workings.core.arrays import Array
-from workings.words import normal_forms
-from workings.words.characters import NUMBER, UNASSIGNED, installed_characters, mask_of, unicode_16
+from workings.words import normal_forms, unicode_16
+from workings.words.characters import NUMBER, UNASSIGNED, installed_characters, mask_of
 
 
 def _members(ranges: str) -> str:
@@ -54,11 +54,13 @@ _IS = {
         "space": r"\p{White_Space}",
     }.items()
 }
-_NORMALIZABLE = regex.compile(f"[^{_NOT_NORMALIZED}]+")
+# What Unicode 17 would normalise, on a Python that has it.
+_NORMALIZED_IN_17 = NEW_MARKS + _members("A7F1 1E6E3-1E6F5")
+_NORMALIZABLE = regex.compile(f"[^{_NOT_NORMALIZED}{_NORMALIZED_IN_17}]+")
 
 
 def normalize(form: str, text: str) -> str:
-    return _NORMALIZABLE.sub(lambda run: normal_forms.normalize(form, run[0], unicode_16), text)
+    return _NORMALIZABLE.sub(lambda run: normal_forms.normalize(form, run[0], unicode_16.database), text)
 
 
 def lowercase(character: str) -> str:

@@ -7,6 +7,7 @@ import regex
 
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
+from workings.words.stemming import stemmer_languages
 
 _DOTLESS_I_LANGUAGES = {"tr", "tur", "turkish", "az", "aze", "azj", "azerbaijani", "azeri", "crh", "gag"}
 _LEAST_DOTLESS_SHARE = 0.03
@@ -20,9 +21,7 @@ def has_dotless_i(language: str) -> bool:
     name = language.lower()
     if tag := _LANGUAGE_TAG.fullmatch(name):
         return tag[1] in _DOTLESS_I_LANGUAGES
-    import Stemmer
-
-    if name not in _DOTLESS_I_LANGUAGES and name not in Stemmer.algorithms():
+    if name not in _DOTLESS_I_LANGUAGES and name not in stemmer_languages():
         raise UsageError(f"{language!r} is not a language that workings knows by name", "Give its code, such as tr.")
     return name in _DOTLESS_I_LANGUAGES
 

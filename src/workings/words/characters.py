@@ -1,12 +1,9 @@
 """What the scanners know about each character: a table of flags by code point, which a model keeps for good."""
 
-import sys
 from functools import cache, cached_property
-from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits, whitespace
-from typing import Any
 
 import numpy as np
 import regex
@@ -17,8 +14,7 @@ from workings.core.cache import read_cached, write_cached
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, signed, unsigned
 from workings.core.stored import Stored
-
-unicode_16: Any = import_module("unicodedata" if sys.version_info[:2] == (3, 14) else "unicodedata2")
+from workings.words import unicode_16
 
 CODE_POINTS = 0x110000
 

@@ -1,7 +1,7 @@
 """Words as a model sees them: how text is split, and the form in which words are compared."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import cached_property
 from itertools import pairwise
@@ -24,6 +24,7 @@ from workings.words.normal_forms import normalize
 from workings.words.patterns import Pattern
 from workings.words.pieces import Pieces
 from workings.words.scanner import ELIDED, scan_whitespace, scan_words
+from workings.words.stemming import stemmer_of
 from workings.words.stop_words import StopPhrases, read_stop_words
 from workings.words.typography import Typography, typography_for
 
@@ -216,7 +217,7 @@ class Words:
             return ""
         if not self._stemmer or len(word) > _LONGEST_STEMMED or _SURROGATE.search(word):
             return word
-        return self._stemmer.stemWord(word) or word
+        return self._stemmer(word) or word
 
     def shown(self, word: str) -> str:
         """`form`, but with the writer's own apostrophes and ligatures, unless `normalize` or `stem` is given."""
@@ -352,15 +353,8 @@ class Words:
         return StopPhrases(phrases, self._stop_key) if phrases else None
 
     @cached_property
-    def _stemmer(self) -> Any:
-        if self.stem is None:
-            return None
-        import Stemmer
-
-        try:
-            return Stemmer.Stemmer(self.stem.lower(), 0)
-        except (KeyError, UnicodeError):
-            return require_choice("stemmer", self.stem, Stemmer.algorithms())
+    def _stemmer(self) -> Callable[[str], str] | None:
+        return None if self.stem is None else stemmer_of(self.stem)
 
 
 def character_offsets(text: Array, byte_offsets: Array) -> list[int]:
