@@ -40,6 +40,14 @@ FIRM = [
     "A title|\nThe text of the page starts here, and it is long enough.",
     "The committee, which met in the town hall on Friday, heard from Mr.\nBrown and from the council of"
     " the city, and later on from the Bishop of\nNottingham, who spoke at length.| It rose at six.",
+    "The doors open at 5 p.m.| Bring a friend.",
+    "We meet at 5 p.m. Eastern, or at 9 a.m. Tuesday, or at 6 p.m. London time.| By 5 p.m. Ann had left.",
+    "The shop is on Main St.| Come early.",
+    "It was banned in the U.K.| Critics were angry.",
+    "The U.S. Navy met the U.K. Treasury and a U.S. Open winner on St. Kitts.",
+    "See Fed. R. Civ. P. 12(b)(6) and 5 Cal. App. 4th 10.| Id. at 5.| The court agreed.",
+    "I miss you.| P.P.S. Bring the dog.| N.B. It bites.",
+    "She said no.| 5 people left, as art. 5 allows.",
     "Buy these:|\n- two apples|\n- a loaf of bread|\n- milk",
 ]
 

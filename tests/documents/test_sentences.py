@@ -62,6 +62,39 @@ def test_abbreviations_can_be_given(tmp_path):
         wk.sentences(text, abbreviations=[3])
 
 
+@pytest.mark.parametrize("given", ["kom", "Kom.", "KOM."])
+@pytest.mark.parametrize("written", ["kom", "Kom", "KOM"])
+def test_given_abbreviations_hold_in_any_case(given, written):
+    text = f"Ask {written}. Morse about it."
+    assert len(split(text)) == 2
+    assert split(text, abbreviations=[given]) == [text]
+
+
+def test_a_given_abbreviation_does_not_take_in_a_common_word():
+    assert len(split("There he sat. Morse came on Sat. Night fell.", abbreviations=["Sat."])) == 2
+
+
+@pytest.mark.parametrize("width", range(36, 80, 7))
+def test_a_short_wrapped_file_is_not_cut_at_its_line_breaks(run, tmp_path, width):
+    sentences = ["The council met in the town hall on Friday and heard from the people who live there.", "It rose."]
+    (tmp_path / "note.txt").write_text(textwrap.fill(" ".join(sentences), width) + "\n")
+    assert run("corpus", "sentences", tmp_path / "note.txt").out.splitlines() == sentences
+    assert list(wk.Corpus(tmp_path / "note.txt", unit="sentence")) == sentences
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["the parcel came late and the box was wet", "the staff were kind to us and to the dog."],
+        ["The parcel came late and the box was wet", "The staff were kind to us and to the dog."],
+        ["The parcel came late and the box was wet", "ok", "good service."],
+    ],
+)
+def test_a_short_file_of_one_line_texts_keeps_its_lines(tmp_path, lines):
+    (tmp_path / "reviews.txt").write_text("\n".join(lines))
+    assert list(wk.Corpus(tmp_path / "reviews.txt", unit="sentence")) == lines
+
+
 def test_frames_series_and_missing_values():
     frame = pd.DataFrame({"id": [1, 2], "text": ["Go. Stop.", None]})
     assert wk.sentences(frame) == wk.sentences(frame["text"]) == [[("Go.", 0, 3), ("Stop.", 4, 9)], []]

@@ -33,6 +33,18 @@ def test_an_abbreviation_keeps_its_full_stop(tagger):
     assert tagger.predict("Prof. Lee liked Fig. 3")[0].words == ["Prof.", "Lee", "liked", "Fig.", "3"]
 
 
+def test_a_hashtag_or_a_handle_is_one_token(tagger):
+    words = tagger.predict("We like #cats and @dogs_2, but not #1.")[0].words
+    assert words[:6] == ["We", "like", "#cats", "and", "@dogs_2", ","]
+
+
+def test_a_short_wrapped_file_is_not_cut_at_its_line_breaks(run, tagger, tmp_path):
+    tagger.save(tmp_path / "tagger.wk")
+    (tmp_path / "note.txt").write_text("The council met in the town hall and heard from\nthe people who live there.\n")
+    found = run("tagger", "predict", tmp_path / "tagger.wk", tmp_path / "note.txt").out
+    assert found.count("# text = ") == 1 and "heard from the people" in found
+
+
 def test_prose_is_not_cut_between_words_though_the_treebank_is():
     tagger = wk.Tagger.train(tagged("It rains .", "It snows .", "Regards Chris", "Leslie wrote it .") * 30)
     assert texts(tagger.predict("Regards Chris Leslie wrote it.")) == ["Regards Chris Leslie wrote it."]

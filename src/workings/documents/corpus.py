@@ -28,6 +28,7 @@ from workings.documents.lines import TextFile, check_encoding
 from workings.documents.request import Request
 from workings.documents.sentences.abbreviations import GivenAbbreviations, StopLexicon, read_abbreviations
 from workings.documents.sentences.batches import by_sentence, with_opening
+from workings.documents.sentences.line_breaks import is_wrapped_note
 from workings.documents.sources import Source, find_sources
 from workings.documents.wrapping import SAMPLE_BYTES, Wrapping, paragraphs
 
@@ -116,6 +117,7 @@ class Corpus:
         self._word_files = find_sources(abbreviations) if isinstance(abbreviations, str | os.PathLike) else []
         self.limit = None if limit is None else parse_size(limit)
         self.expects_fields = False  # a reader of labels does, and so takes more files for tables
+        self.expects_sentences = False  # a model that finds them itself does
         self.is_shard = False  # its output lies in folders like its own, which then need no columns
         self.earlier_wrapping: Wrapping | None = None  # that of the files before these, which short ones may share
 
@@ -167,7 +169,9 @@ class Corpus:
         if self.unit == "sentence":
             cure = "Leave --unit out. If each line is a sentence already, give --one-sentence-per-line."
             raise UsageError("this model finds the sentences itself", cure)
-        return self.uncut()
+        twin = self.uncut()
+        twin.expects_sentences = True
+        return twin
 
     def uncut(self) -> "Corpus":
         """The same corpus with its documents whole, for a caller that splits their sentences."""
@@ -319,14 +323,19 @@ class _Reader:
             return "csv"
         return "text"
 
+    def _finds_sentences(self) -> bool:
+        return self.keeps_paragraphs or self.corpus.unit == "sentence" or self.corpus.expects_sentences
+
     def _plain_text(self, file: TextFile) -> Iterator[Batch]:
-        unit, wrapping, earlier = self.corpus.unit, None, None
+        unit, wrapping, earlier, is_note = self.corpus.unit, None, None, False
         if unit != "line" and (unit or self.unwrap or self.keeps_paragraphs):
             text, earlier = file.opening(SAMPLE_BYTES), self.wrapping or self.corpus.earlier_wrapping
             wrapping = Wrapping.detect(text) or (earlier if earlier and earlier.explains(text) else None)
             self.wrapping = wrapping or earlier
-        if wrapping and self.keeps_paragraphs and unit in (None, "sentence"):
-            if not earlier:
+            is_note = self._finds_sentences() and not wrapping and is_wrapped_note(text)
+        if (is_note or (wrapping and self.keeps_paragraphs)) and unit in (None, "sentence"):
+            if not (earlier or self.bad.is_silent or "wrapped" in self.said):
+                self.said.add("wrapped")
                 log.warning(
                     "%s is hard-wrapped, so a document is a paragraph (--unit line keeps the lines).", file.source
                 )

@@ -10,6 +10,7 @@ import regex
 from workings.documents.sentences.abbreviations import StopLexicon
 from workings.documents.sentences.splitter import Place, judge
 from workings.documents.sentences.stops import Verdict
+from workings.documents.wrapping import UNSPACED
 from workings.treebank.punctuation import Punctuation
 from workings.words.normal_forms import normalize
 
@@ -18,6 +19,7 @@ _BARE_WORD = regex.compile(r"['’]?\w(?:[\w'’,&-]|\.(?=\d))*")
 # A mail's header or a ruled line, in text whose line breaks were lost.
 _LAYOUT = regex.compile(r"\d/\d\d?/\d{2,4} \d\d?:\d\d|[-_=*~]{4}")
 _SIGNATURE = regex.compile(r"\w@\w|://|\d{3}[-. ]\d{4}|\w\.[a-z]{3}\b")  # an address, a telephone number or a file
+_HASHTAG_OR_HANDLE = regex.compile(rf"(?<![\w&#@/])[#@](?=\p{{L}})(?:(?!{UNSPACED})\w)+")
 _LONGEST_GREETING, _LONGEST_SIGN_OFF = 4, 10  # tokens
 _ARTICLES = ("A", "An", "The")  # these have a capital in titles too
 
@@ -48,8 +50,9 @@ class Paragraph:
         return [at.get(end) for _, end in tokens]
 
     def token_edges(self, punctuation: Punctuation) -> dict[int, bool]:
-        """Whether a token ends, at the offsets where the verdicts settle that."""
-        edges = {}
+        """Whether a token ends, at the offsets where the verdicts settle that, and inside a hashtag or a handle."""
+        names = _HASHTAG_OR_HANDLE.finditer(self.text)
+        edges = {offset: False for name in names for offset in range(name.start() + 1, name.end())}
         for place in self.places:
             if place.verdict is Verdict.ENDS:
                 edges[place.end] = True

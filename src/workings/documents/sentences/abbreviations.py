@@ -8,6 +8,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import regex
 
@@ -42,8 +43,13 @@ class StopLexicon:
     leading: frozenset[str] = lists.LEADING
     general: frozenset[str] = lists.GENERAL
     closing: frozenset[str] = lists.CLOSING
+    cited: frozenset[str] = lists.CITED
     before_number: frozenset[str] = lists.BEFORE_NUMBER
+    also_words: frozenset[str] = lists.ALSO_WORDS
+    counted: frozenset[str] = lists.COUNTED
+    after_time: frozenset[str] = lists.AFTER_TIME
     openers: frozenset[str] = lists.OPENERS
+    common_words: frozenset[str] = lists.COMMON_WORDS
     small_openers: frozenset[str] = lists.SMALL_OPENERS
     labelled: frozenset[str] = lists.LABELLED
     before_ordinal: frozenset[str] = lists.BEFORE_ORDINAL
@@ -87,6 +93,17 @@ class StopLexicon:
             openers=self.openers | _openers_in(sentences),
             before_ordinal=self.before_ordinal | _recurring(before_ordinal),
         )
+
+    def is_given(self, word: str) -> bool:
+        """Whether the user gave it, in any case. But `Sat.` does not make the word `sat` an abbreviation."""
+        if word.lower() not in self._given_in_lower_case:
+            return False
+        is_word = word in self.whole_words or word in self.also_words
+        return word in self.given or not is_word
+
+    @cached_property
+    def _given_in_lower_case(self) -> set[str]:
+        return {word.lower() for word in self.given}
 
     def pack(self) -> Stored:
         stored = Stored()

@@ -1,15 +1,20 @@
 """Whether a line break ends a sentence, as after a heading or an item of a list, or only wraps it."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 
 from workings.documents.sentences.abbreviations import StopLexicon
+from workings.documents.wrapping import paragraphs
 
 _WRAPPED_WIDTHS = range(20, 141)
 _LEAST_FILL = 0.7  # of the longest line nearby. People who wrap by hand leave a ragged edge.
+_LONGEST_NOTE, _NARROWEST_NOTE = 100, 30  # lines, and characters
 _ITEM = regex.compile(r"(?:[-*+•‣◦▪●·]|#{1,6}|\(?(?:\d{1,2}(?:\.\d{1,2})*|[a-z])[.)])\s|[•‣◦▪●|]")
 _HAS_STOP = regex.compile(r"\p{Sentence_Terminal}(?![a-z\d])")
+_ENDS_IN_STOP = regex.compile(r"\p{Sentence_Terminal}[\p{Pe}\p{Pf}\"']*$")
+_SMALL_WORD = regex.compile(r"\p{Ll}[\p{Ll}'’-]*+[.,;:?!]?(?!\S)")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 
 
@@ -36,6 +41,35 @@ def ending_breaks(paragraph: str, lexicon: StopLexicon) -> Iterator[int]:
         if text and (opens_item or text.startswith("# ") or _is_closed(text, following, width, is_prose, lexicon)):
             yield start + len(line.rstrip())
         start += len(line) + 1
+
+
+def is_wrapped_note(text: str) -> bool:
+    """Whether a text of a few lines has a sentence that plainly runs over a line break.
+
+    A list of one-line texts may seem to have one, but has other lines in lower case that continue nothing.
+
+    Parameters
+    ----------
+    text
+        The opening of a file.
+    """
+    lines = [line.strip() for line in text.split("\n")]
+    if len(lines) > _LONGEST_NOTE or max(map(len, lines)) >= _WRAPPED_WIDTHS.stop:
+        return False
+    runs_over = False
+    for run in paragraphs(lines):
+        if _SMALL_WORD.match(run[0]):
+            return False
+        least_width = max(_LEAST_FILL * max(map(len, run)), _NARROWEST_NOTE)
+        for number, (line, following) in enumerate(pairwise(run), 1):
+            if not _SMALL_WORD.match(following) or _ITEM.match(following):
+                continue
+            is_full = len(line) + 1 + len(following.partition(" ")[0]) >= least_width
+            if not (is_full or line.endswith(",")):
+                return False
+            is_finished = any(map(_HAS_STOP.search, run[number:]))
+            runs_over |= is_full and is_finished and not _ENDS_IN_STOP.search(line)
+    return runs_over
 
 
 def _is_closed(line: str, following: str, width: int, is_prose: bool, lexicon: StopLexicon) -> bool:

@@ -14,8 +14,8 @@ def _words(**by_language: str) -> frozenset[str]:
 LEADING = _words(
     english="""
         Mr Mrs Ms Mx Messrs Dr Drs Prof Profs Rev Revd Fr Hon Rt Pres Gov Govs Sen Sens Rep Reps Amb Atty Supt Insp Det
-        Gen Lt Lieut Col Maj Capt Cmdr Cdr Sgt Cpl Pvt Pfc Adm Brig Msgr Cllr Mt Asst e.g i.e eg ie cf viz vs v approx
-        incl excl a.k.a P.S
+        Gen Lt Lieut Col Maj Capt Cmdr Cdr Sgt Cpl Pvt Pfc Adm Brig Msgr Cllr Mt asst e.g i.e eg ie cf viz vs v approx
+        incl excl a.k.a P.S P.P.S P.P.P.S p.s p.p.s N.B n.b
     """,
     french="MM Mme Mmes Mlle Mlles Mgr Pr Ste p.ex c.-à-d env",
     german="Hr Hrn Frl Dipl Ing z.B d.h u.a bzw vgl ggf evtl inkl exkl zzgl sog bspw ca geb gest ehem hl",
@@ -35,14 +35,21 @@ LEADING = _words(
     arabic="أ.د",
 )
 
+# These stand in the short titles of laws, courts and journals, where the word before them is cut short too.
+CITED = _words(
+    english="""
+        Ct Cir Supp App Stat Civ Crim Evid Regs Proc Phys Chem Biol Sci Acad Soc Med Lett Res Eng Int Mol Appl Environ
+        Psychol Econ Comput
+    """,
+)
+
 # These may close a sentence, which shows in the word after them.
-GENERAL = _words(
+GENERAL = CITED | _words(
     english="""
         al St Sr Jr Esq Inc Ltd Co Corp Bros Pty plc Ave Blvd Rd Hwy Ft Sq dept univ assn assoc govt Inst Natl Intl ed
         eds ibid cit seq esp resp misc avg ft lb lbs oz yd yds sq hr hrs yr yrs wk mins Ph.D B.Sc M.Sc M.Phil Jan Feb
         Apr Jun Jul Aug Sep Sept Oct Nov Dec Tue Tues Thu Thur Thurs Fri Ala Ariz Calif Colo Conn Fla Ga Ky Md Mich Minn
-        Neb Nev Okla Tenn Va Vt Wis Wyo Ct Cir Supp App Stat Civ Crim Proc Phys Chem Biol Sci Acad Soc Am Med Lett Res
-        Eng Int Mol Appl Environ Psychol Econ Comput spp sp subsp
+        Neb Nev Okla Tenn Va Vt Wis Wyo Am Id spp sp subsp
     """,
     french="av apr J.-C éd Cie bd janv févr juil déc",
     german="Mio Mrd Tsd Str Chr Jh Jhd Aufl Bd Abt Fa Okt Dez med phil jur eigtl allg insb",
@@ -68,6 +75,43 @@ BEFORE_NUMBER = _words(
     other_latin="str sz sid kl",
     russian_and_ukrainian="стр рис табл гл ст кв тел",
     greek="σελ αρ",
+)
+
+# In lower case these are ordinary words too. A number after them opens a sentence if it counts something.
+ALSO_WORDS = _words(english="no art arts fig figs tab sect chap ex ref sat sun wed mar")
+COUNTED = _words(
+    english="people men women children others more percent times seconds minutes hours days weeks months years",
+)
+
+# A time of day goes on with one of these, or with a zone in capitals. Any other capital opens a sentence.
+AFTER_TIME = _words(
+    english="""
+        Monday Tuesday Wednesday Thursday Friday Saturday Sunday Mondays Tuesdays Wednesdays Thursdays Fridays Saturdays
+        Sundays January February March April May June July August September October November December Christmas Easter
+        Eastern Central Mountain Pacific Atlantic Greenwich
+    """,
+)
+
+# These are hardly ever part of a name. With a capital, and no capital after them, they open a sentence.
+COMMON_WORDS = _words(
+    english="""
+        add apply ask avoid bring buy call check choose click come consider contact enjoy enter expect feel find follow
+        get give go join keep know learn leave listen look make meet note pay pick put read remember send sign sit start
+        stay stop take tell think try turn use visit wait walk watch wear write
+        analysts authorities businesses children companies critics customers doctors employees experts families fans
+        friends guests investors lawyers men neighbors neighbours observers officials opponents parents participants
+        patients people prosecutors readers reporters researchers residents scientists students supporters teachers
+        tourists users visitors voters witnesses women workers
+        admission costs data demand details doors evidence exports growth imports parking prices profits reports results
+        sales shares studies talks things tickets traffic
+        actually afterwards almost already always anyone anything apparently around currently earlier eventually
+        everybody everyone everything few fortunately hopefully initially luckily nearly never often otherwise overall
+        previously recently sadly shortly similarly somebody someone something soon together tomorrow unfortunately
+        usually yesterday
+        above across against along among behind below beyond inside outside over through throughout within
+        according based being following given having including using
+        two three four five six seven eight nine ten dozens hundreds thousands millions
+    """,
 )
 
 # A capital on one of these shows that a sentence starts, as they are seldom names.
@@ -130,6 +174,6 @@ AFTER_ORDINAL = _words(
 REPORTING = _words(
     english="""
         said asked asks cried shouted yelled exclaimed replied answered whispered wondered demanded called wrote
-        added tweeted
+        added tweeted say says voted
     """,
 )

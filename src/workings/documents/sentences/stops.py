@@ -54,6 +54,8 @@ _SPEAKER = regex.compile(  # and a verb that has no clause of its own after it
 _PLAIN_OPENING = regex.compile(r"\s*+(?:[—–] |« )?[\p{Ps}\p{Pi}\"'¿¡$£€]{0,3}[\p{L}\p{N}]")
 _NO_VOWEL = regex.compile(r"[B-DF-HJ-NP-TV-XZ](?:([b-df-hj-np-tv-xz])(?!\1)){2,4}")  # Bldg, Mgmt; but not Hmm
 _NUMBER = regex.compile(r"\p{L}{0,2}\d.*|[IVX]{2,}|[VX§]")  # 3, S2, IV
+_NEXT_BUT_ONE = regex.compile(r"\s+[\w,.]{1,30}+\s(\p{L}{1,30})")
+_NEXT_IN_CITATION = regex.compile(r"(?:\s\p{Lu}\.){0,2}\s(\p{Lu}\p{Ll}{1,8})\.")  # past any single letters
 _FIRST_LETTER = regex.compile(r"\p{L}")
 _CASELESS_INITIAL, _THAI = regex.compile(r"[\p{Arabic}\p{Hebrew}]"), regex.compile(r"\p{Thai}")
 _DANDA_SCRIPT = regex.compile(r"[\p{Devanagari}\p{Bengali}\p{Gurmukhi}\p{Oriya}]")
@@ -70,6 +72,7 @@ _QUOTATIVE = (
     "하고",
     "며",
 )  # after a quotation, in Japanese and Korean
+_OPENING_WORDS = 3
 _REACH, _SURROUNDINGS = 40, 1000  # characters: for the words before a stop, and for the habits of its text
 
 
@@ -251,7 +254,7 @@ class Stop:
         # Where capitals are not kept, `Mr.` is written `mr.` or `MR.`.
         is_recased = (word.islower() and self._ignores_capitals()) or (word.isupper() and self.following.isupper())
         forms = [word, word.capitalize()] if is_recased and len(word) > 1 else [word]
-        is_numbered = bool(_NUMBER.fullmatch(self.following))
+        is_numbered = _NUMBER.fullmatch(self.following) and not self._is_word_before_count(word, lexicon)
         if is_numbered and not self.tail and any(_has(lexicon.before_number, form) for form in forms):
             return Verdict.ABBREVIATION
         is_leading = len(word) > 1 or word.islower() or not word.isascii()
@@ -260,15 +263,51 @@ class Stop:
             return Verdict.ENDS if is_street else Verdict.ABBREVIATION
         if _has(lexicon.closing, word):
             return Verdict.ENDS if first.isupper() else Verdict.ABBREVIATION
+        if self._is_in_citation(word, lexicon):
+            return Verdict.ABBREVIATION
         if not any(self._may_close(form, lexicon) for form in forms):
             return None
         if not first.isupper():
             return Verdict.ABBREVIATION
         if self._opens_sentence(lexicon) or self.tail or self._is_quoted_next():
             return Verdict.ENDS
-        if word not in lexicon.given and not self.precedes_stop and self._is_likely_last(word, lexicon):
-            return Verdict.PROBABLY_ENDS
-        return Verdict.ABBREVIATION
+        if lexicon.is_given(word) or self.precedes_stop:
+            return Verdict.ABBREVIATION
+        if len(word) > 1 and self._is_no_name_next(word, lexicon):
+            return Verdict.ENDS
+        return Verdict.PROBABLY_ENDS if self._is_likely_last(word, lexicon) else Verdict.ABBREVIATION
+
+    def _next_but_one(self) -> str:
+        match = _NEXT_BUT_ONE.match(self.paragraph, self.end)
+        return match[1] if match else ""
+
+    def _is_word_before_count(self, word: str, lexicon: StopLexicon) -> bool:
+        """As in `She said no. 5 left.` or `I like art. 2 years ago`, where the number is no label."""
+        if word not in lexicon.also_words:
+            return False
+        is_answer = word == "no" and self._word_before(word) in lexicon.reporting
+        return is_answer or self._next_but_one() in lexicon.counted
+
+    def _is_in_citation(self, word: str, lexicon: StopLexicon) -> bool:
+        """As the first word of `Cal. App.` or `Fed. R. Civ. P.` is."""
+        if not word.istitle() or len(word) > LONGEST_ABBREVIATION:
+            return False
+        match = _NEXT_IN_CITATION.match(self.paragraph, self.end)
+        return match is not None and not self.tail and match[1] in lexicon.cited
+
+    def _is_no_name_next(self, word: str, lexicon: StopLexicon) -> bool:
+        """Whether only the start of a sentence explains the next capital. Two in a row are a name or a headline."""
+        if not self.following.istitle() or self._next_but_one()[:1].isupper() or self.at - len(word) == self.start:
+            return False
+        if word in ("a.m", "p.m"):
+            return (
+                self.following not in lexicon.after_time and self._next_but_one() != "time" and not self._is_opening()
+            )
+        return self.following.lower() in lexicon.common_words
+
+    def _is_opening(self) -> bool:
+        """Whether the sentence has only begun, as at `By 5 p.m.`."""
+        return self.at - self.start < _REACH and len(self.paragraph[self.start : self.at].split()) <= _OPENING_WORDS
 
     def _is_only_for_abbreviations(self, word: str) -> bool:
         """So is the full stop in Thai, and in a text whose sentences end in a danda."""
@@ -283,7 +322,7 @@ class Stop:
 
     def _may_close(self, word: str, lexicon: StopLexicon) -> bool:
         """Whether it is an initial, or an abbreviation that can also be the last word of a sentence."""
-        if _has(lexicon.general, word) or _has(lexicon.found, word) or _has(lexicon.given, word):
+        if _has(lexicon.general, word) or _has(lexicon.found, word) or lexicon.is_given(word):
             return True
         if len(word) == 1 and (word.lower() != word.upper() or _CASELESS_INITIAL.match(word)):
             before = self.paragraph[max(self.at - 2, 0) : self.at - 1]
