@@ -1,14 +1,16 @@
 """The commands and options that `tagger` and `parser` share."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from cyclopts import App, Group, Parameter
+from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
 from workings.cli.answering import answer
 from workings.cli.console import print_result, print_working
+from workings.cli.flags import input_files
+from workings.tagger.settings import TrainingOptions
 
 if TYPE_CHECKING:
     from workings.tagger.annotator import Annotator
@@ -21,28 +23,10 @@ Tokenizer = Annotated[
 OneSentencePerLine = Annotated[bool, Parameter(help="Split only the words of each line.", show_default=False)]
 
 
-@Parameter(name="*", group=Group("Training", sort_key=5))
-@dataclass(frozen=True, kw_only=True)
-class Training:
-    dev: Annotated[str | None, Parameter(help="A treebank for the scores. By default, a part is held out.")] = None
-    vectors: Annotated[str | None, Parameter(help="Word vectors, whose clusters become features.")] = None
-    abbreviations: opt.Abbreviations = None
-    epochs: opt.Epochs = None
-    seed: opt.Seed = 0
-    threads: opt.Threads = None
-    encoding: str = "utf-8"
-    on_error: Annotated[Literal["stop", "skip"], Parameter(help="What to do about a malformed sentence.")] = "stop"
-
-    def options(self, data: tuple[str, ...], output: opt.Planned) -> dict[str, Any]:
-        opt.STREAMING.corpus(
-            (*data, *filter(None, [self.dev])),
-            output=output,
-            other_inputs=list(filter(None, [self.vectors, self.abbreviations])),
-        )
-        return asdict(self)
-
-
-TRAINING = Training()
+def check_training_files(data: tuple[str, ...], options: Mapping[str, Any], output: opt.Planned) -> None:
+    """Before any work is done: the treebanks are there, and the output replaces no input."""
+    treebanks = (*data, *filter(None, [options.get("dev")]))
+    opt.STREAMING.corpus(treebanks, output=output, other_inputs=input_files(TrainingOptions, options))
 
 
 def add_commands(app: App, family: str) -> None:

@@ -1,12 +1,12 @@
 """`workings grammar`."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
-from workings.cli.annotating import OneSentencePerLine, Tokenizer, Treebanks
+from workings.cli.annotating import OneSentencePerLine, Tokenizer, Treebanks, check_training_files
 from workings.cli.answering import answer
 from workings.cli.console import (
     export_model,
@@ -16,6 +16,8 @@ from workings.cli.console import (
     print_working,
     save_trained,
 )
+from workings.cli.flags import with_flags
+from workings.grammar.settings import TrainingOptions
 
 if TYPE_CHECKING:
     from workings.grammar.model import Grammar
@@ -32,49 +34,13 @@ def _load(model: str) -> "Grammar":
 
 
 @app.command
+@with_flags("Training")
 def train(
-    *data: Treebanks,
-    output: opt.Output,
-    algorithm: Annotated[str | None, Parameter(help="latent, or plain, which any refinement below implies.")] = None,
-    parents: Annotated[int, Parameter(help="Mark each phrase with so many of its ancestors.")] = 0,
-    split_tags: Annotated[bool, Parameter(help="Mark the tags so too.")] = False,
-    binarize: Annotated[
-        Literal["none", "left", "right"], Parameter(help="The side from which long rules grow.")
-    ] = "none",
-    horizontal: Annotated[int | None, Parameter(help="Binarise, and remember only so many children.")] = None,
-    cycles: Annotated[
-        int | None, Parameter(help="Of splitting and merging. Fitted to the treebank by default.")
-    ] = None,
-    keep_functions: Annotated[bool, Parameter(help="Keep labels such as NP-SBJ whole.")] = False,
-    abbreviations: opt.Abbreviations = None,
-    dev: Annotated[str | None, Parameter(help="Trees on which to score it.")] = None,
-    seed: opt.Seed = 0,
-    threads: opt.Threads = None,
-    encoding: str = "utf-8",
-    general: opt.General = opt.GENERAL,
+    *data: Treebanks, output: opt.Output, general: opt.General = opt.GENERAL, **options: Unpack[TrainingOptions]
 ) -> None:
     """Learn a grammar from Penn-style brackets."""
-    opt.STREAMING.corpus(
-        (*data, *filter(None, [dev])),
-        output=opt.planned_model(wk.Grammar, output),
-        other_inputs=list(filter(None, [abbreviations])),
-    )
-    model = wk.Grammar.train(
-        data,
-        algorithm=algorithm,
-        parents=parents,
-        split_tags=split_tags,
-        binarize=binarize,
-        horizontal=horizontal,
-        cycles=cycles,
-        keep_functions=keep_functions,
-        abbreviations=abbreviations,
-        dev=dev,
-        seed=seed,
-        threads=threads,
-        encoding=encoding,
-    )
-    save_trained(model, output, general)
+    check_training_files(data, options, opt.planned_model(wk.Grammar, output))
+    save_trained(wk.Grammar.train(data, **options), output, general)
 
 
 @app.command(name="eval")

@@ -5,8 +5,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
-from cyclopts import Group, Parameter
+from cyclopts import Parameter
 
+from workings.cli.flags import GROUPS
 from workings.core.errors import UsageError
 from workings.core.files import check_output, check_standard_output
 from workings.core.output_kinds import FileKind
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from workings.documents.corpus import Corpus
     from workings.words.splitting import Words
 
-_READING, _GENERAL = Group("Reading text", sort_key=8), Group("General", sort_key=9)
+_READING, _GENERAL = GROUPS["Reading text"], GROUPS["General"]
 
 Data = Annotated[str, Parameter(help="Files, folders, globs or URLs; - is standard input.", required=True)]
 Files = Annotated[str, Parameter(help="Files, folders, globs or URLs. Standard input if none are given.")]
@@ -118,7 +119,7 @@ class Reading(Streaming):
     limit: Annotated[str | None, Parameter(help="Use a seeded sample of this size, such as 200MB.")] = None
 
 
-@Parameter(name="*", group=Group("Splitting text", sort_key=7))
+@Parameter(name="*", group=GROUPS["Splitting text"])
 @dataclass(frozen=True, kw_only=True)
 class Splitting:
     tokenizer: Annotated[str | None, Parameter(help="words (the default), whitespace, or a tokeniser's name.")] = None
@@ -155,7 +156,7 @@ class Splitting:
         return self.tokenizer
 
 
-@Parameter(name="*", group=Group("Filtering", sort_key=5))
+@Parameter(name="*", group=GROUPS["Filtering"])
 @dataclass(frozen=True, kw_only=True)
 class Filtering:
     rejected: Annotated[str | None, Parameter(help="A file or folder for the other documents, with their scores.")] = (

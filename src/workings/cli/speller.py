@@ -1,7 +1,7 @@
 """`workings speller`."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
 
 from cyclopts import App, Parameter
 
@@ -9,6 +9,9 @@ import workings as wk
 from workings.cli import options as opt
 from workings.cli.answering import answer
 from workings.cli.console import print_result, print_working, save_trained
+from workings.cli.flags import with_flags
+from workings.core.options import picked
+from workings.speller.settings import Options, SlipOptions
 
 if TYPE_CHECKING:
     from workings.speller.model import Speller
@@ -39,33 +42,31 @@ def _files(dictionaries: list[str] | None) -> list[str]:
 
 
 @app.command
+@with_flags("Training")
 def train(
     *data: Annotated[str, Parameter(help="Files, folders or URLs of clean text, or - for standard input.")],
     output: opt.Output,
-    errors: Annotated[list[str] | None, Parameter(help="A file of pairs: wrong, right. Repeat it for more.")] = None,
-    dictionary: Dictionaries = None,
-    keyboard: Annotated[str, Parameter(help="qwerty, qwertz or azerty.")] = "qwerty",
-    min_count: opt.MinCount = None,
-    seed: opt.Seed = 0,
-    threads: opt.Threads = None,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[Options],
 ) -> None:
     """Learn words and their contexts from clean text, or words from a dictionary alone; and slips from pairs."""
     from workings.speller.dictionaries import read_files
     from workings.speller.pairs import read_errors
 
-    if not data and not dictionary:
+    typed: dict[str, Any] = dict(options)
+    errors = typed.pop("errors", [])
+    dictionaries = typed.pop("dictionary", [])
+    if not data and not dictionaries:
         raise wk.UsageError("there is nothing to learn from", "Give files of clean text, or --dictionary, or both.")
-    planned, other_inputs = opt.planned_model(wk.Speller, output), [*(errors or ()), *_files(dictionary)]
-    corpus = reading.corpus(data, output=planned, other_inputs=other_inputs)
-    pairs = [pair for name in errors or () for pair in read_errors(name, reading.encoding)] or None
-    words = read_files(dictionary, reading.encoding) if dictionary else None
-    settings: dict[str, Any] = {"errors": pairs, "keyboard": keyboard, "threads": threads}
+    inputs = [*errors, *_files(dictionaries)]
+    corpus = reading.corpus(data, output=opt.planned_model(wk.Speller, output), other_inputs=inputs)
+    typed["errors"] = [pair for name in errors for pair in read_errors(name, corpus.encoding)] or None
+    words = read_files(dictionaries, corpus.encoding) if dictionaries else None
     if words and not data:
-        speller = wk.Speller.from_dictionary(words, **settings)
+        speller = wk.Speller.from_dictionary(words, **picked(SlipOptions, typed))
     else:
-        speller = wk.Speller.train(corpus, dictionary=words, min_count=min_count, seed=seed, **settings)
+        speller = wk.Speller.train(corpus, dictionary=words, **typed)
     save_trained(speller, output, general)
 
 

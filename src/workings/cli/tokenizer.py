@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from cyclopts import App, Parameter
 
@@ -17,7 +17,9 @@ from workings.cli.console import (
     print_working,
     save_trained,
 )
+from workings.cli.flags import with_flags
 from workings.core.files import check_standard_output
+from workings.tokenizer.settings import Options
 
 if TYPE_CHECKING:
     from workings.tokenizer.model import Tokenizer
@@ -40,67 +42,19 @@ def _load(model: str) -> "Tokenizer":
 
 
 @app.command
+@with_flags("Training")
 def train(
     *data: opt.Data,
     output: opt.Output,
-    algorithm: Annotated[str, Parameter(help="bpe, char-bpe, sp-bpe, wordpiece, unigram or parity-bpe.")] = "bpe",
-    vocab_size: opt.VocabSize = None,
-    min_count: opt.MinCount = None,
-    special_token: Annotated[
-        list[str] | None, Parameter(alias="--special", help="Repeat it for more than one.")
-    ] = None,
-    pretokenizer: Pretokenizer = None,
-    split_digits: Annotated[bool, Parameter(help="Make each digit a token.")] = False,
-    lowercase: Annotated[bool, Parameter(help="Put text in lower case first.")] = False,
-    normalize: opt.Normalize = None,
-    marker: Annotated[
-        str | None, Parameter(help="WordPiece's mark of a word's later tokens: ##, or '' for none.")
-    ] = None,
-    weight: Annotated[list[str] | None, Parameter(help="STEM=NUMBER for a training file, or equal.")] = None,
-    parallel: ParallelFolder = None,
-    pooled_merges: Annotated[int, Parameter(help="In parity-bpe, make this many classical merges first.")] = 0,
-    parity_window: Annotated[int, Parameter(help="In parity-bpe, let no language dominate this many merges.")] = 0,
-    seed: opt.Seed = 0,
-    threads: opt.Threads = None,
-    scheduler: opt.Scheduler = None,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[Options],
 ) -> None:
     """Learn a tokeniser from a corpus."""
-    model = wk.Tokenizer.train(
-        reading.corpus(
-            data,
-            output=opt.planned_model(wk.Tokenizer, output),
-            other_inputs=wk.Corpus(parallel).files if parallel else (),
-        ),
-        algorithm=algorithm,
-        vocab_size=vocab_size,
-        min_count=min_count,
-        special_tokens=special_token or (),
-        pretokenizer=pretokenizer,
-        split_digits=split_digits,
-        lowercase=lowercase,
-        normalize=normalize,
-        marker=marker,
-        weights=_weights(weight or []),
-        parallel=parallel,
-        pooled_merges=pooled_merges,
-        parity_window=parity_window,
-        seed=seed,
-        threads=threads,
-        scheduler=scheduler,
-    )
-    save_trained(model, output, general)
-
-
-def _weights(entries: list[str]) -> dict[str, float] | str | None:
-    if entries == ["equal"]:
-        return "equal"
-    pairs = [pair.rpartition("=") for entry in entries for pair in entry.split(",")]
-    try:
-        return {name: float(weight) for name, _, weight in pairs} or None
-    except ValueError:
-        raise wk.UsageError("a weight is not of the form STEM=NUMBER", "Write it like --weight th=4.") from None
+    parallel = options.get("parallel")
+    inputs = wk.Corpus(parallel).files if parallel else ()
+    corpus = reading.corpus(data, output=opt.planned_model(wk.Tokenizer, output), other_inputs=inputs)
+    save_trained(wk.Tokenizer.train(corpus, **options), output, general)
 
 
 @app.command

@@ -1,4 +1,4 @@
-"""Errors about a wrong argument, in the name of the function that the user called.
+"""What a public function derives from its declared options, and errors in the name of what the user called.
 
 Options are passed on to parts that users never see, and methods are inherited from classes that they never named, so
 Python's own message would speak of those.
@@ -6,28 +6,41 @@ Python's own message would speak of those.
 
 import inspect
 import re
+import textwrap
 from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar, Unpack, get_args, get_origin
 
 from workings.core.errors import ArgumentError
+from workings.core.options import Option, checked, options_of, type_of
 
 P = ParamSpec("P")
 R = TypeVar("R")
+C = TypeVar("C", bound=type)
 
 _BINDING_ERROR = re.compile(r"[\w.<>]+\(\) (?P<complaint>got an unexpected keyword argument '(?P<name>\w+)'|.+)")
+_PARAMETERS_SECTION = re.compile(r"^Parameters\n-+\n(?:.+\n)*", re.MULTILINE)
+_OPTIONS_ENTRY = re.compile(r"^\*\*\w+\n(?: +.+\n)+", re.MULTILINE)
 
 
 def checks_arguments(function: Callable[P, R]) -> Callable[P, R]:
-    """For a public function or method. Its `**options` are known by their `Unpack` annotation, if they have one."""
+    """For a public function or method.
+
+    If it takes `**options: Unpack[Declaration]`, its signature and docstring list those options, and it gets the ones
+    that are given, checked.
+    """
+    declaration = declaration_of(function)
 
     @wraps(function)
-    def checked(*arguments: P.args, **keywords: P.kwargs) -> R:
+    def call(*arguments: P.args, **keywords: P.kwargs) -> R:
         if keywords:
             known, is_open = _keywords_of(function)
             if not is_open and (unknown := keywords.keys() - known):
                 raise _unexpected(_public_name(function, arguments), min(unknown), known)
+            if declaration:
+                given = {name: keywords.pop(name) for name in options_of(declaration) if name in keywords}
+                keywords.update(checked(declaration, given))
         try:
             return function(*arguments, **keywords)
         except TypeError as error:
@@ -39,7 +52,19 @@ def checks_arguments(function: Callable[P, R]) -> Callable[P, R]:
                 raise TypeError(f"{_public_name(function, arguments)}() {match['complaint']}") from None
             raise
 
-    return checked
+    if declaration:
+        call.__signature__ = _signature_with(declaration, function)  # type: ignore[attr-defined]
+        call.__doc__ = _docstring_with(declaration, function.__doc__)
+    return call
+
+
+def checks_constructor(cls: C) -> C:
+    """The same for a public class, whose own docstring has the parameters."""
+    constructor = vars(cls)["__init__"]
+    cls.__init__ = checks_arguments(constructor)  # type: ignore[misc]
+    if declaration := declaration_of(constructor):
+        cls.__doc__ = _docstring_with(declaration, cls.__doc__)
+    return cls
 
 
 def check_public_methods(cls: type) -> None:
@@ -53,26 +78,54 @@ def check_public_methods(cls: type) -> None:
             setattr(cls, name, checks_arguments(member))
 
 
+def declaration_of(function: Callable[..., Any]) -> Any:
+    """That of its `**options`, or None."""
+    for annotation in function.__annotations__.values():
+        if get_origin(annotation) is Unpack:
+            return get_args(annotation)[0]
+    return None
+
+
+def _signature_with(declaration: Any, function: Callable[..., Any]) -> inspect.Signature:
+    signature = inspect.signature(function)
+    parameters = [own for own in signature.parameters.values() if own.kind is not own.VAR_KEYWORD]
+    for name, option in options_of(declaration).items():
+        annotation = type_of(declaration, name)
+        parameters.append(
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=option.default, annotation=annotation)
+        )
+    return signature.replace(parameters=parameters)
+
+
+def _docstring_with(declaration: Any, docstring: str | None) -> str:
+    """The options follow the other parameters, in place of any entry for `**options`."""
+    text = _OPTIONS_ENTRY.sub("", inspect.cleandoc(docstring or "") + "\n")
+    if not _PARAMETERS_SECTION.search(text):
+        text += "\nParameters\n----------\n"
+    entries = "".join(_entry(name, option) for name, option in options_of(declaration).items())
+    return _PARAMETERS_SECTION.sub(lambda section: section[0] + entries, text, count=1)
+
+
+@cache
+def _entry(name: str, option: Option) -> str:
+    lines = textwrap.wrap(option.description(), width=100, break_on_hyphens=False)
+    return f"{name}\n" + "".join(f"    {line}\n" for line in lines)
+
+
 @cache
 def _keywords_of(function: Callable[..., Any]) -> tuple[frozenset[str], bool]:
     """Their names, and whether it takes others too."""
-    names, is_open = set(), False
-    for parameter in inspect.signature(function).parameters.values():
-        if parameter.kind is not parameter.VAR_KEYWORD:
-            names.add(parameter.name)
-        elif get_origin(parameter.annotation) is Unpack:
-            [options] = get_args(parameter.annotation)
-            names.update(options.__annotations__)
-        else:
-            is_open = True
-    return frozenset(names - {"self", "cls"}), is_open
+    declaration = declaration_of(function)
+    signature = _signature_with(declaration, function) if declaration else inspect.signature(function)
+    names = {name for name, parameter in signature.parameters.items() if parameter.kind is not parameter.VAR_KEYWORD}
+    return frozenset(names - {"self", "cls"}), len(names) < len(signature.parameters)
 
 
 def _public_name(function: Callable[..., Any], arguments: tuple[Any, ...]) -> str:
     if "." not in function.__qualname__ or not arguments:
         return function.__qualname__
     owner = arguments[0] if isinstance(arguments[0], type) else type(arguments[0])
-    return f"{owner.__name__}.{function.__name__}"
+    return owner.__name__ if function.__name__ == "__init__" else f"{owner.__name__}.{function.__name__}"
 
 
 def _unexpected(caller: str, name: str, known: Collection[str]) -> ArgumentError:

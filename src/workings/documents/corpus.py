@@ -9,10 +9,12 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, repeat
 from operator import itemgetter
 from pathlib import Path
-from typing import IO, TypedDict, Unpack
+from typing import IO, Unpack
 
-from workings.core.errors import FormatError, UsageError, require_choice
+from workings.core.arguments import checks_constructor
+from workings.core.errors import FormatError, UsageError
 from workings.core.files import PathLike
+from workings.core.options import Settings, settled
 from workings.core.progress import log, progress
 from workings.core.sizes import counted, parse_size
 from workings.documents.bad_records import BadRecords
@@ -26,9 +28,10 @@ from workings.documents.formats.parquet_reader import partition_of, read_parquet
 from workings.documents.frames import each_text, is_frame, plain_texts
 from workings.documents.lines import TextFile, check_encoding
 from workings.documents.request import Request
-from workings.documents.sentences.abbreviations import GivenAbbreviations, StopLexicon, read_abbreviations
+from workings.documents.sentences.abbreviations import StopLexicon, read_abbreviations
 from workings.documents.sentences.batches import by_sentence, with_opening
 from workings.documents.sentences.line_breaks import is_wrapped_note
+from workings.documents.settings import Reading as Reading
 from workings.documents.sources import Source, find_sources
 from workings.documents.wrapping import SAMPLE_BYTES, Wrapping, paragraphs
 
@@ -48,20 +51,7 @@ FORMATS = {
 _SNIFFED_BYTES = 1 << 16
 
 
-class Reading(TypedDict, total=False):
-    """The options of `Corpus`, which every function that reads one also takes."""
-
-    unit: str | None
-    abbreviations: GivenAbbreviations | None
-    encoding: str
-    text_field: str | None
-    input_format: str | None
-    sheet: str | None
-    header: bool | None
-    on_error: str
-    limit: int | str | None
-
-
+@checks_constructor
 class Corpus:
     """Documents from files, folders, globs, URLs, standard input (`-`) and iterables of texts.
 
@@ -69,53 +59,33 @@ class Corpus:
     ----------
     *sources
         A str is always a name; texts come in a list or any other iterable.
-    unit
-        What a document of plain text is: a `line`, a `paragraph` or a `file`. With `sentence`, each sentence of any
-        format is one.
-    abbreviations
-        More of them, for splitting sentences: a list, or a file with one on each line.
-    encoding
-        That of files without a byte-order mark.
-    text_field
-        The field or column that holds the text: a name, a path such as `post.text`, or a column's number.
-    input_format
-        `text`, `jsonl`, `csv`, `tsv`, `xlsx`, `parquet` or `conllu`, if the names do not show it.
-    sheet
-        The sheet of a workbook. By default, the fullest.
-    header
-        Whether a table has one. By default, its first rows show that.
-    on_error
-        A record that cannot be read makes the job `stop`; with `skip` it is logged, and taken as empty.
-    limit
-        For training and evaluation, the size of a seeded sample, such as "200MB".
+
+    Examples
+    --------
+    >>> list(wk.Corpus(["It rains. We stay in."], unit="sentence"))
+    ['It rains.', 'We stay in.']
     """
 
     def __init__(
-        self,
-        *sources: PathLike | Iterable[str] | Iterable[os.PathLike[str]],
-        unit: str | None = None,
-        abbreviations: GivenAbbreviations | None = None,
-        encoding: str = "utf-8",
-        text_field: str | None = None,
-        input_format: str | None = None,
-        sheet: str | None = None,
-        header: bool | None = None,
-        on_error: str = "stop",
-        limit: int | str | None = None,
+        self, *sources: PathLike | Iterable[str] | Iterable[os.PathLike[str]], **reading: Unpack[Reading]
     ) -> None:
-        require_choice("unit", unit or "line", ("line", "sentence", "paragraph", "file"))
-        require_choice("input format", input_format or "text", dict.fromkeys(FORMATS.values()))
-        require_choice("way to treat errors", on_error, ("stop", "skip"))
-        check_encoding(encoding)
-        self.parts = [part for source in sources for part in _parts(source, text_field)]
+        asked = Settings(**settled(Reading, reading))
+        check_encoding(asked.encoding)
+        self.parts = [part for source in sources for part in _parts(source, asked.text_field)]
         for part in self.parts:
-            if isinstance(part, Source) and not input_format:
+            if isinstance(part, Source) and not asked.input_format:
                 part.require_readable()
-        self.unit, self.encoding, self.text_field = unit, encoding, text_field
-        self.input_format, self.sheet, self.header, self.on_error = input_format, sheet, header, on_error
-        self.abbreviations = read_abbreviations(abbreviations)
-        self._word_files = find_sources(abbreviations) if isinstance(abbreviations, str | os.PathLike) else []
-        self.limit = None if limit is None else parse_size(limit)
+        self.unit: str | None = asked.unit
+        self.encoding: str = asked.encoding
+        self.text_field: str | None = asked.text_field
+        self.input_format: str | None = asked.input_format
+        self.sheet: str | None = asked.sheet
+        self.header: bool | None = asked.header
+        self.on_error: str = asked.on_error
+        self.abbreviations = read_abbreviations(asked.abbreviations)
+        has_word_file = isinstance(asked.abbreviations, str | os.PathLike)
+        self._word_files = find_sources(asked.abbreviations) if has_word_file else []
+        self.limit = None if asked.limit is None else parse_size(asked.limit)
         self.expects_fields = False  # a reader of labels does, and so takes more files for tables
         self.expects_sentences = False  # a model that finds them itself does
         self.is_shard = False  # its output lies in folders like its own, which then need no columns

@@ -19,7 +19,7 @@ FAMILY = Family(
     summary="Constituency trees.",
     model="workings.grammar.model:Grammar",
     commands="workings.cli.grammar:app",
-    algorithm_tables=("workings.grammar.training:ALGORITHMS",),
+    algorithm_tables=("workings.grammar.settings:ALGORITHMS",),
     public_names={
         "Grammar": "workings.grammar.model",
         "Tree": "workings.grammar.tree",

@@ -9,6 +9,7 @@ from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.files import PathLike, exporting
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model, export_format
+from workings.core.options import Settings, settled
 from workings.core.output_kinds import RULES
 from workings.core.progress import progress
 from workings.core.stored import Stored
@@ -19,7 +20,7 @@ from workings.documents.small_tables import each_file
 from workings.explain.results import Records
 from workings.explain.working import Formula, Note, Step, Working
 from workings.grammar import explanation, spacing, training
-from workings.grammar.algorithms.latent.grammar import Latent, PosteriorChart
+from workings.grammar.algorithms.latent.grammar import PosteriorChart
 from workings.grammar.evaluation import Brackets
 from workings.grammar.forest import derivations
 from workings.grammar.formats import notation
@@ -27,6 +28,7 @@ from workings.grammar.formats.brackets import Trees, read_trees
 from workings.grammar.parse import Parse
 from workings.grammar.rules import WORD, Rule, by_frequency, count_rules
 from workings.grammar.search import LONGEST_SENTENCE, Search
+from workings.grammar.settings import ALGORITHMS, TrainingOptions
 from workings.grammar.transforms import Transform
 from workings.treebank.explanation import sentence_working
 from workings.treebank.splitter import TOKENIZERS, Splitter
@@ -55,56 +57,13 @@ class Grammar(Model):
         self.search, self.splitter, self.card = search, splitter, card
 
     @classmethod
-    def train(
-        cls,
-        data: Trees,
-        *,
-        algorithm: str | None = None,
-        parents: int = 0,
-        split_tags: bool = False,
-        binarize: str = "none",
-        horizontal: int | None = None,
-        cycles: int | None = None,
-        keep_functions: bool = False,
-        abbreviations: GivenAbbreviations | None = None,
-        dev: Trees | None = None,
-        seed: int = 0,
-        threads: int | None = None,
-        encoding: str = "utf-8",
-    ) -> Self:
+    def train(cls, data: Trees, **options: Unpack[TrainingOptions]) -> Self:
         """Learn a grammar from a treebank, with a model of unknown words and a sentence splitter.
 
         Parameters
         ----------
         data
             Penn-style brackets in a file, folder, glob or URL, in several, or in a str; or Trees.
-        algorithm
-            `latent`, whose symbols have hidden subcategories, or `plain`, by relative frequency. By default `latent` if
-            `cycles` is given, or from 2,000 words if none of the next four options is.
-        parents
-            Mark each phrase with so many of its ancestors, as in `NP^S`.
-        split_tags
-            Mark the tags so too.
-        binarize
-            `left` or `right`, the side from which long rules are split. `none` becomes `left` in a `latent` grammar,
-            and with `horizontal`.
-        horizontal
-            Binarise, and remember only so many children. By default all in a `plain` grammar, and none in a `latent`
-            one.
-        cycles
-            Of splitting and merging subcategories, up to 6. By default 2 to 5, by the size of the treebank.
-        keep_functions
-            Keep labels such as `NP-SBJ` whole.
-        abbreviations
-            More for the sentence splitter: a list, or a file with one on each line.
-        dev
-            Trees on which it is scored, for `card.scores`.
-        seed
-            The same seed gives the same grammar.
-        threads
-            All cores by default.
-        encoding
-            That of the files.
 
         Examples
         --------
@@ -112,25 +71,12 @@ class Grammar(Model):
         >>> grammar.parse("dogs sleep").tree
         (S (NP (N dogs)) (VP (V sleep)))
         """
-        require_range(0, seed=seed)
-        given = read_abbreviations(abbreviations)
-        trees = training.cleaned(read_trees(data, encoding), keep_functions)
-        judged = dev and read_trees(dev, encoding)
-        facts = training.facts(trees)
-        asked = Transform(parents, split_tags, binarize, horizontal)
-        settings, transform = training.choose(algorithm, asked, cycles, facts["words"])
-        is_latent = settings["algorithm"] == "latent"
-        latent = None
-        rooted, has_outer = training.under_one_start(trees, always=is_latent)
-        changed = list(map(transform.apply, rooted))
-        with Workers(threads) as workers, progress("Training", 4 if is_latent else 1) as advance:
-            splitter = Splitter.train([spacing.as_sentence(tree.words) for tree in trees], seed, advance, given)
-            if is_latent:
-                latent = Latent.train(changed, settings["cycles"], seed, workers, lambda part: advance(3 * part))
-        counted = [[parent, children, count] for (parent, children), count in sorted(count_rules(changed).items())]
-        search = Search(changed[0].label, counted, True, transform.origins, has_outer, latent)
-        model = cls(search, splitter, Card(settings | {"keep_functions": keep_functions, "seed": seed}, facts))
-        model.card.scores = dict(model.evaluate(judged, threads=threads)) if judged else {}
+        asked = Settings(**settled(TrainingOptions, options))
+        abbreviations = read_abbreviations(asked.abbreviations)
+        trees = training.cleaned(read_trees(data, asked.encoding), asked.keep_functions)
+        judged = asked.dev and read_trees(asked.dev, asked.encoding)
+        model = cls(*training.train(trees, asked, abbreviations))
+        model.card.scores = dict(model.evaluate(judged, threads=asked.threads)) if judged else {}
         return model
 
     @classmethod
@@ -431,7 +377,7 @@ class Grammar(Model):
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        stored.settings(card.settings).choice("algorithm", [*training.ALGORITHMS, "written"])
+        stored.settings(card.settings).choice("algorithm", [*ALGORITHMS, "written"])
         splitter = Splitter.unpack(stored.part("splitter")) if "splitter" in stored.facts else None
         return cls(Search.unpack(stored), splitter, card)
 

@@ -6,13 +6,40 @@ from typing import Any
 
 import xxhash
 
-from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
+from workings.core.errors import NothingToLearnError, UsageError
+from workings.core.jobs import Workers
+from workings.core.model import Card
+from workings.core.options import Settings, options_of, picked
+from workings.core.progress import progress
 from workings.documents.chunk import as_bytes
+from workings.grammar import spacing
+from workings.grammar.algorithms.latent.grammar import Latent
+from workings.grammar.rules import count_rules
+from workings.grammar.search import Search
+from workings.grammar.settings import TransformOptions
 from workings.grammar.transforms import TOP, Transform
 from workings.grammar.tree import Tree
+from workings.treebank.splitter import Splitter
 
-ALGORITHMS = ("latent", "plain")
 _FEWEST_WORDS_FOR_LATENT = 2000
+
+
+def train(trees: Sequence[Tree], asked: Settings, abbreviations: Sequence[str]) -> tuple[Search, Splitter, Card]:
+    about = facts(trees)
+    by_hand = Transform(**picked(TransformOptions, vars(asked)))
+    settings, transform = choose(asked.algorithm, by_hand, asked.cycles, about["words"])
+    is_latent = settings["algorithm"] == "latent"
+    rooted, has_outer = under_one_start(trees, always=is_latent)
+    changed = list(map(transform.apply, rooted))
+    sentences = [spacing.as_sentence(tree.words) for tree in trees]
+    latent = None
+    with Workers(asked.threads) as workers, progress("Training", 4 if is_latent else 1) as advance:
+        splitter = Splitter.train(sentences, asked.seed, advance, abbreviations)
+        if is_latent:
+            latent = Latent.train(changed, settings["cycles"], asked.seed, workers, lambda part: advance(3 * part))
+    counted = [[parent, children, count] for (parent, children), count in sorted(count_rules(changed).items())]
+    search = Search(changed[0].label, counted, True, transform.origins, has_outer, latent)
+    return search, splitter, Card(settings | {"keep_functions": asked.keep_functions, "seed": asked.seed}, about)
 
 
 def cleaned(trees: Sequence[Tree], keep_functions: bool = False) -> list[Tree]:
@@ -32,9 +59,7 @@ def choose(
 ) -> tuple[dict[str, Any], Transform]:
     """Any refinement by hand asks for a plain grammar, and so does a treebank that is too small for a latent one."""
     is_latent = cycles is not None or (transform == Transform() and words >= _FEWEST_WORDS_FOR_LATENT)
-    algorithm = {"pcfg": "plain", None: "latent" if is_latent else "plain"}.get(algorithm, str(algorithm))
-    require_choice("grammar algorithm", algorithm, ALGORITHMS)
-    require_range(0, 6, cycles=cycles)
+    algorithm = algorithm or ("latent" if is_latent else "plain")
     settings: dict[str, Any] = {"algorithm": algorithm}
     if algorithm == "latent":
         transform = replace(transform, horizontal=transform.horizontal or 0, fold_unaries=True)
@@ -44,7 +69,7 @@ def choose(
         raise UsageError("a plain grammar has no cycles of splitting", "Leave --cycles out.")
     if transform.horizontal is not None and transform.binarize == "none":
         transform = replace(transform, binarize="left")
-    settings |= {name: getattr(transform, name) for name in ("parents", "split_tags", "binarize", "horizontal")}
+    settings |= {name: getattr(transform, name) for name in options_of(TransformOptions)}
     return settings, transform
 
 

@@ -9,7 +9,7 @@ FAMILY = Family(
     summary="Dependency trees.",
     model="workings.parser.model:Parser",
     commands="workings.cli.parser:app",
-    algorithm_tables=("workings.parser.training:ALGORITHMS",),
+    algorithm_tables=("workings.parser.settings:ALGORITHMS",),
     public_names={
         "Parser": "workings.parser.model",
         "best_tree": "workings.parser.best_tree",

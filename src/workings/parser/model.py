@@ -2,23 +2,24 @@
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from workings.algorithms.features import MOST_CLASSES
 from workings.algorithms.structured_perceptron import Items
-from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Card
+from workings.core.options import Settings, settled
 from workings.core.progress import progress
 from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
-from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
+from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Sentence
 from workings.explain.results import Figures
 from workings.explain.working import Note, Section, Step
 from workings.parser import lifting, training
 from workings.parser.attributes import items_of
 from workings.parser.gold_trees import GoldTrees, check_heads
+from workings.parser.settings import ALGORITHMS, TrainingOptions, fitted
 from workings.parser.training import Builder
 from workings.tagger.annotator import Annotator
 from workings.tagger.model import Tagger
@@ -27,7 +28,6 @@ from workings.treebank import scorer
 from workings.treebank.perceptron import Perceptron
 from workings.treebank.splitter import Splitter
 from workings.treebank.tagset import Text
-from workings.vectors.model import Vectors
 
 
 class Parser(Annotator):
@@ -53,55 +53,13 @@ class Parser(Annotator):
         self.labels, self.root_label = list(labels), root_label
 
     @classmethod
-    def train(
-        cls,
-        data: Treebank,
-        *,
-        algorithm: str = "arc-standard",
-        beam: int | None = None,
-        oracle: str | None = None,
-        single_root: bool = True,
-        epochs: int | None = None,
-        vectors: Vectors | PathLike | None = None,
-        abbreviations: GivenAbbreviations | None = None,
-        dev: Treebank | None = None,
-        seed: int = 0,
-        threads: int | None = None,
-        encoding: str = "utf-8",
-        on_error: str = "stop",
-    ) -> Self:
+    def train(cls, data: Treebank, **options: Unpack[TrainingOptions]) -> Self:
         """Learn a splitter, a tagger, a lemmatiser and a parser from all of a treebank.
 
         Parameters
         ----------
         data
             CoNLL-U in a file, folder, glob or URL, or in several; or Sentences.
-        algorithm
-            By transitions: `arc-standard` or `arc-hybrid`. By arc scores: `eisner`, `eisner-shared`, `collins` or
-            `chu-liu-edmonds`.
-        beam
-            How many sequences of transitions are kept: 8 by default, and 1 is greedy.
-        oracle
-            `static`, or `dynamic`, which is only for a greedy `arc-hybrid` and is the default there.
-        single_root
-            Give the root one child. Only the algorithms by arc scores can give it more.
-        epochs
-            The parser's passes over the treebank. By transitions 20, or 14 from 100,000 words; by arc scores 6.
-        vectors
-            Word vectors, or their file. Their clusters become features.
-        abbreviations
-            More for the sentence splitter: a list, or a file with one on each line.
-        dev
-            A treebank for `card.scores`. Without one, the scores are those of a second parser that is trained without a
-            part of `data`, on that part.
-        seed
-            The same seed gives the same model.
-        threads
-            All cores by default.
-        encoding
-            That of the files.
-        on_error
-            `stop` at a bad sentence, or `skip` it.
 
         Examples
         --------
@@ -109,19 +67,19 @@ class Parser(Annotator):
         >>> wk.Parser.train([gold] * 5, beam=1).evaluate([gold]).las
         1.0
         """
-        given = read_abbreviations(abbreviations)
-        sentences = read_treebank(data, encoding, on_error)
-        judged = None if dev is None else read_treebank(dev, encoding, on_error)
-        settings = training.checked(algorithm, beam, oracle, single_root, epochs, sum(map(len, sentences)))
-        settings["seed"] = seed
-        check_heads([*sentences, *(judged or ())], single_root)
-        trees = GoldTrees.of(sentences, projective=algorithm != "chu-liu-edmonds")
-        plan = Plan.of(sentences, vectors=vectors, seed=seed)
+        asked = Settings(**settled(TrainingOptions, options))
+        given = read_abbreviations(asked.abbreviations)
+        sentences = read_treebank(data, asked.encoding, asked.on_error)
+        judged = None if asked.dev is None else read_treebank(asked.dev, asked.encoding, asked.on_error)
+        settings = fitted(asked, sum(map(len, sentences)))
+        check_heads([*sentences, *(judged or ())], asked.single_root)
+        trees = GoldTrees.of(sentences, projective=asked.algorithm != "chu-liu-edmonds")
+        plan = Plan.of(sentences, vectors=asked.vectors, seed=asked.seed)
         apart, shares = held_out(sentences, has_dev=judged is not None)
-        with Workers(threads) as workers:
+        with Workers(asked.threads) as workers:
             with progress("Training the tagger", training.FOLDS + 2) as advance:
                 parts = workers.start(plan.learn, shares[0], advance)
-                splitter = workers.start(Splitter.train, sentences, seed, advance, given)
+                splitter = workers.start(Splitter.train, sentences, asked.seed, advance, given)
                 tagged = training.cross_tagged(plan, workers, advance)
                 tagger = Tagger(plan.tagset, *parts.result(), splitter.result(), Card(plan.settings, facts(sentences)))
             assert isinstance(tagger.labeller, Perceptron)
@@ -130,7 +88,7 @@ class Parser(Annotator):
         card = Card(settings, tagger.card.data)
         models = [cls(tagger, builder, trees.labels, trees.root_label, card) for builder in builders]
         if judged:
-            card.scores = dict(models[0].evaluate(judged, threads=threads))
+            card.scores = dict(models[0].evaluate(judged, threads=asked.threads))
         elif found := list(compress(tagged, apart)):
             models[1]._attach(found)
             card.scores = scorer.score(list(compress(sentences, apart)), found, models[1].columns, splitting=False)
@@ -187,7 +145,7 @@ class Parser(Annotator):
         stored.require(isinstance(tagger.labeller, Perceptron), "tagger", "is no perceptron")
         labels, settings = stored.fact("labels", list[str]), stored.settings(card.settings)
         stored.require(0 < len(labels) <= MOST_CLASSES, "labels")
-        kind = training.builder_of(settings.choice("algorithm", training.ALGORITHMS))
+        kind = training.builder_of(settings.choice("algorithm", ALGORITHMS))
         builder = kind.unpack(stored.part("builder"), settings, len(labels))
         return cls(tagger, builder, labels, stored.fact("root_label", str), card)
 

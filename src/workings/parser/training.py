@@ -9,46 +9,22 @@ import numpy as np
 from workings.algorithms.features import Weights
 from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
-from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.jobs import Workers
 from workings.core.model import Card
 from workings.core.progress import progress
 from workings.documents.treebank import Sentence
 from workings.parser.algorithms.transition_systems import SYSTEMS
 from workings.parser.attributes import DROPPED
-from workings.parser.best_tree import DECODERS
 from workings.parser.gold_trees import GoldTrees
 from workings.parser.graph import GraphParser
-from workings.parser.transition import WIDEST_BEAM, TransitionParser
+from workings.parser.transition import TransitionParser
 from workings.tagger.model import Tagger
 from workings.tagger.training import Plan, copy_numbers
 from workings.treebank.splitter import Splitter
 
-ALGORITHMS = (*SYSTEMS, *DECODERS)
 FOLDS = 5
 _SENTENCES_PER_CALL, _DROPOUT = 200, 0.1
 Builder = TransitionParser | GraphParser
-
-
-def checked(
-    algorithm: str, beam: int | None, oracle: str | None, single_root: bool, epochs: int | None, words: int
-) -> dict[str, Any]:
-    require_choice("parser algorithm", algorithm, ALGORITHMS)
-    require_choice("oracle", oracle or "static", ("static", "dynamic"))
-    require_range(1, WIDEST_BEAM, beam=beam)
-    require_range(1, 1024, epochs=epochs)
-    if algorithm in DECODERS:
-        if beam or oracle:
-            raise UsageError(f"{algorithm} has no beam and no oracle", "Use arc-standard or arc-hybrid.")
-        return {"algorithm": algorithm, "single_root": single_root, "epochs": epochs or 6}
-    if not single_root:
-        raise UsageError(f"{algorithm} gives the root one child", "For many, use --algorithm eisner.")
-    if oracle == "dynamic" and (algorithm != "arc-hybrid" or (beam or 1) > 1):
-        cure = "Give --algorithm arc-hybrid, and no --beam."
-        raise UsageError("the dynamic oracle is for arc-hybrid without a beam", cure)
-    beam = beam or (1 if oracle == "dynamic" else 8)
-    oracle = oracle or ("dynamic" if beam == 1 and algorithm == "arc-hybrid" else "static")
-    return {"algorithm": algorithm, "beam": beam, "oracle": oracle, "epochs": epochs or (20 if words < 100_000 else 14)}
 
 
 def builder_of(algorithm: str) -> type[Builder]:

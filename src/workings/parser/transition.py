@@ -18,10 +18,11 @@ from workings.parser.algorithms import transition_systems as systems
 from workings.parser.algorithms.beam_search import Beam, learn_greedily, run_beam
 from workings.parser.algorithms.transition_systems import LEFT_ARC, MOVES, RIGHT_ARC, SHIFT, Gold
 from workings.parser.attributes import usable
+from workings.parser.settings import WIDEST_BEAM
 from workings.parser.state_features import LABEL_TEMPLATES, MOVE_TEMPLATES, Scorer, View, for_system
 from workings.tagger import annotator
 
-WIDEST_BEAM, LONGEST_SENTENCE = 1024, 20_000
+LONGEST_SENTENCE = 20_000
 _LARGEST_WEIGHT = 1e30  # a sum of larger ones could overflow, and then no move would be legal
 _NO_GOLD = Gold(*[np.zeros(0, np.int32)] * 3)
 

@@ -7,9 +7,10 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 
-from workings.core.errors import NothingToLearnError, require_choice, require_range
+from workings.core.errors import NothingToLearnError, require_range
 from workings.core.files import check_output
 from workings.core.model import Card, Model
+from workings.core.options import Settings, picked, settled
 from workings.core.stored import Stored
 from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.chunk import Chunk, as_bytes, in_chunks
@@ -27,9 +28,9 @@ from workings.speller.distance import Alignment, require_size
 from workings.speller.doubts import examine
 from workings.speller.evaluation import Corrections, TextCorrections, compare_texts
 from workings.speller.explanation import working_of
-from workings.speller.keyboards import LAYOUTS
 from workings.speller.pairs import are_sentences, read_errors
 from workings.speller.ranking import Ranker
+from workings.speller.settings import SlipOptions, TrainingOptions
 from workings.speller.storage import pack_ranker, unpack_ranker
 from workings.speller.training import learn_ranker, name_costs, usable_pairs
 from workings.speller.vocabulary import Vocabulary
@@ -49,64 +50,38 @@ class Speller(Model):
         self.card, self._ranker, self._words = card, ranker, ranker.vocabulary.words
 
     @classmethod
-    def train(
-        cls,
-        data: Data | CachedCorpus,
-        *,
-        errors: Groups | None = None,
-        dictionary: DictionarySource | None = None,
-        keyboard: str = "qwerty",
-        min_count: int | None = None,
-        seed: int = 0,
-        threads: int | None = None,
-        **reading: Unpack[Reading],
-    ) -> Self:
+    def train(cls, data: Data | CachedCorpus, **options: Unpack[TrainingOptions]) -> Self:
         """Learn words and their contexts from clean text.
 
         Parameters
         ----------
         data
-            Files, or an iterable of texts.
-        errors
-            Pairs (wrong, right) of words or of sentences, or a file or data frame of them. They teach the likely slips.
-        dictionary
-            More words that are right, as for `from_dictionary`.
-        keyboard
-            `qwerty`, `qwertz` or `azerty`: neighbouring keys are taken for each other more often.
-        min_count
-            How often a word must occur to be a correction. By default 2, or 1 under 500,000 tokens.
-        seed
-            For the sample that `limit` draws.
-        threads
-            By default, one for each core. The result does not depend on it.
-        **reading
-            The options of `Corpus`. Its `encoding` is also that of the pairs and of a word list.
+            Files, or an iterable of texts. Their `encoding` is also that of the pairs and of a word list.
+
+        Examples
+        --------
+        >>> wk.Speller.train(["we like the cheese"] * 20).correct_words(["chese"])
+        ['cheese']
         """
-        require_choice("keyboard", keyboard.lower(), LAYOUTS)
-        require_range(1, min_count=min_count)
-        words, encoding = Words(lowercase=True), reading.get("encoding", "utf-8")
-        pairs = usable_pairs(errors, encoding, words)
-        listed = WordList.of(() if dictionary is None else read_dictionary(dictionary, encoding), words)
-        text = CachedCorpus(TrainingText(data, "Reading", seed=seed, **reading))
-        lm = NgramModel.train(text, order=ORDER, tokenizer=words, prune=[0, 0, 1], threads=threads)
+        asked = Settings(**settled(TrainingOptions, options))
+        words = Words(lowercase=True)
+        pairs = usable_pairs(asked.errors, asked.encoding, words)
+        entries = () if asked.dictionary is None else read_dictionary(asked.dictionary, asked.encoding)
+        listed = WordList.of(entries, words)
+        text = CachedCorpus(TrainingText(data, "Reading", seed=asked.seed, **picked(Reading, options)))
+        lm = NgramModel.train(text, order=ORDER, tokenizer=words, prune=[0, 0, 1], threads=asked.threads)
         context = Context(lm)
-        vocabulary = Vocabulary(words, context, name_costs(context, text, words, threads), listed)
-        min_count = min_count or 1 + (lm.card.data["tokens"] > 500_000)
+        vocabulary = Vocabulary(words, context, name_costs(context, text, words, asked.threads), listed)
+        min_count = asked.min_count or (2 if lm.card.data["tokens"] > 500_000 else 1)
         if not vocabulary.commonest(min_count)[1]:
             cure = "Give text whose words are parted by spaces."
             raise NothingToLearnError("the corpus has no words to correct to", cure)
-        card = Card({"keyboard": keyboard.lower(), "min_count": min_count}, lm.card.data)
-        return cls._learn(vocabulary, pairs, card, threads)
+        card = Card({"keyboard": asked.keyboard, "min_count": min_count}, lm.card.data)
+        return cls._learn(vocabulary, pairs, card, asked.threads)
 
     @classmethod
     def from_dictionary(
-        cls,
-        dictionary: DictionarySource,
-        *,
-        errors: Groups | None = None,
-        keyboard: str = "qwerty",
-        encoding: str = "utf-8",
-        threads: int | None = None,
+        cls, dictionary: DictionarySource, *, encoding: str = "utf-8", **options: Unpack[SlipOptions]
     ) -> Self:
         """Make a speller without a corpus. It has no context, and so never changes a word that the dictionary has.
 
@@ -115,32 +90,24 @@ class Speller(Model):
         dictionary
             A list of words, or a dict of their counts; or the name of a file that has a word on each line, with or
             without its count; or that of Hunspell's `.dic` file, with its `.aff` file beside it; or a list of `Path`s.
-        errors
-            Pairs (wrong, right) of words or of sentences, or a file or data frame of them. They teach the likely slips.
-        keyboard
-            `qwerty`, `qwertz` or `azerty`.
         encoding
             That of the pairs and of a word list. Hunspell's files name their own.
-        threads
-            By default, one for each core. The result does not depend on it.
 
         Examples
         --------
         >>> wk.Speller.from_dictionary({"the": 90, "cheese": 5, "chest": 1}).correct("the chese")
         'the cheese'
         """
-        require_choice("keyboard", keyboard.lower(), LAYOUTS)
+        asked = Settings(**settled(SlipOptions, options))
         words = Words(lowercase=True)
-        pairs, listed = (
-            usable_pairs(errors, encoding, words),
-            WordList.of(read_dictionary(dictionary, encoding), words),
-        )
+        pairs = usable_pairs(asked.errors, encoding, words)
+        listed = WordList.of(read_dictionary(dictionary, encoding), words)
         vocabulary = Vocabulary(words, None, np.zeros(FIRST_ENTRY, np.float32), listed)
         if not vocabulary.commonest(1)[1]:
             raise NothingToLearnError(
                 "the dictionary has no words to correct to", "Give words that are made of letters."
             )
-        return cls._learn(vocabulary, pairs, Card({"keyboard": keyboard.lower(), "min_count": 1}), threads)
+        return cls._learn(vocabulary, pairs, Card({"keyboard": asked.keyboard, "min_count": 1}), asked.threads)
 
     def with_dictionary(self, dictionary: DictionarySource, *, encoding: str = "utf-8") -> Self:
         """Give a copy of this speller that knows more words: it leaves them, and corrects to them.

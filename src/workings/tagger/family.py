@@ -9,7 +9,7 @@ FAMILY = Family(
     summary="Parts of speech, features and lemmas.",
     model="workings.tagger.model:Tagger",
     commands="workings.cli.tagger:app",
-    algorithm_tables=("workings.tagger.training:ALGORITHMS",),
+    algorithm_tables=("workings.tagger.settings:ALGORITHMS",),
     public_names={"Tagger": "workings.tagger.model"},
     streaming={"predict": StreamingCommand("workings.tagger.streaming:annotate", suffix=".conllu", output_kind=CONLLU)},
     build=InBuild("workings.tagger.building:TaggerPart", source="treebank"),

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, compress
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from workings.core.errors import UsageError
-from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Card
+from workings.core.options import Settings, settled
 from workings.core.progress import progress
 from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
-from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
+from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Sentence, column_name
 from workings.explain.results import Figures
 from workings.explain.working import Step, Tokens
@@ -20,11 +20,11 @@ from workings.tagger.algorithms.hmm import Hmm
 from workings.tagger.annotator import Annotator, require_length
 from workings.tagger.given_tables import GivenTables, Tables
 from workings.tagger.lemmatizer import Lemmatizer
+from workings.tagger.settings import TrainingOptions
 from workings.treebank import scorer
 from workings.treebank.perceptron import Perceptron
 from workings.treebank.splitter import Splitter
 from workings.treebank.tagset import Tagset, Text
-from workings.vectors.model import Vectors
 
 Labeller = Perceptron | Hmm | GivenTables
 _SENTENCES_PER_JOB = 250
@@ -42,35 +42,32 @@ class Tagger(Annotator):
         self.splitter, self.card = splitter, card
 
     @classmethod
-    def train(
-        cls,
-        data: Treebank,
-        *,
-        algorithm: str = "perceptron",
-        columns: str | Sequence[str] | None = None,
-        order: int | None = None,
-        epochs: int | None = None,
-        vectors: Vectors | PathLike | None = None,
-        abbreviations: GivenAbbreviations | None = None,
-        dev: Treebank | None = None,
-        seed: int = 0,
-        threads: int | None = None,
-        encoding: str = "utf-8",
-        on_error: str = "stop",
-    ) -> Self:
-        """From CoNLL-U, or lists of (word, tag). Without `dev`, the scores are those of a twin that saw less."""
-        given = read_abbreviations(abbreviations)
-        sentences = read_treebank(data, encoding, on_error)
-        judged = None if dev is None else read_treebank(dev, encoding, on_error)
-        plan = training.Plan.of(sentences, algorithm, columns, order, epochs, vectors, seed)
+    def train(cls, data: Treebank, **options: Unpack[TrainingOptions]) -> Self:
+        """Learn a splitter, a tagger and, if the treebank has lemmas, a lemmatiser.
+
+        Parameters
+        ----------
+        data
+            CoNLL-U in a file, folder, glob or URL, or in several; Sentences; or lists of (word, tag).
+
+        Examples
+        --------
+        >>> wk.Tagger.train([[("dogs", "NOUN"), ("bark", "VERB")]], algorithm="hmm").tag(["dogs", "bark"])
+        ['NOUN', 'VERB']
+        """
+        asked = Settings(**settled(TrainingOptions, options))
+        given = read_abbreviations(asked.abbreviations)
+        sentences = read_treebank(data, asked.encoding, asked.on_error)
+        judged = None if asked.dev is None else read_treebank(asked.dev, asked.encoding, asked.on_error)
+        plan = training.Plan.of(sentences, **options)
         apart, shares = training.held_out(sentences, has_dev=judged is not None)
-        with Workers(threads) as workers, progress("Training", len(shares) + 1) as advance:
-            splitter = workers.start(Splitter.train, sentences, seed, advance, given)
+        with Workers(asked.threads) as workers, progress("Training", len(shares) + 1) as advance:
+            splitter = workers.start(Splitter.train, sentences, asked.seed, advance, given)
             learned = workers.run(lambda wanted: plan.learn(wanted, advance), shares)
             card = Card(plan.settings, training.facts(sentences))
             models = [cls(plan.tagset, *found, splitter.result(), card) for found in learned]
         if gold := judged or list(compress(sentences, apart)):
-            predicted = models[-1].predict(gold, threads=threads)
+            predicted = models[-1].predict(gold, threads=asked.threads)
             card.scores = scorer.score(gold, predicted, models[0].columns, splitting=False)
         return models[0]
 

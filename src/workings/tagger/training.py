@@ -2,25 +2,24 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import xxhash
 
 from workings.core.arrays import Array
-from workings.core.errors import UsageError, require_choice, require_range
-from workings.core.files import PathLike
+from workings.core.options import Settings, settled
 from workings.core.registry import load_as
 from workings.documents.chunk import as_bytes
 from workings.documents.treebank import BLANK, Sentence
 from workings.tagger.algorithms.hmm import MOST_TRIGRAM_TAGS, Hmm
 from workings.tagger.lemmatizer import Lemmatizer
+from workings.tagger.settings import TrainingOptions
 from workings.treebank.attributes import normal
 from workings.treebank.perceptron import Perceptron
 from workings.treebank.tagset import Tagset, Text, choose_columns
 from workings.vectors.model import Vectors
 
-ALGORITHMS = ("perceptron", "hmm")
 _FEWEST_TO_HOLD_OUT, _MOST_HELD_OUT, _BLOCK = 100, 1000, 5
 
 
@@ -35,33 +34,24 @@ class Plan:
     clusters: Mapping[str, str]
 
     @classmethod
-    def of(
-        cls,
-        sentences: Sequence[Sentence],
-        algorithm: str = "perceptron",
-        columns: str | Sequence[str] | None = None,
-        order: int | None = None,
-        epochs: int | None = None,
-        vectors: Vectors | PathLike | None = None,
-        seed: int = 0,
-    ) -> "Plan":
-        require_choice("tagger algorithm", algorithm, ALGORITHMS)
-        require_range(1, epochs=epochs)
-        require_range(0, 2**32 - 1, seed=seed)
-        if (epochs or vectors is not None) if algorithm == "hmm" else order:
-            cure = "Give --order only to hmm, and --epochs or --vectors only to perceptron."
-            raise UsageError(f"{algorithm} does not take these settings", cure)
-        names = choose_columns(sentences, columns)
-        tagset, gold = Tagset.learn(sentences, names[:1] if algorithm == "hmm" and not columns else names)
-        clusters, settings = {}, {"epochs": epochs or (8 if len(gold) < 100_000 else 6), "seed": seed}
-        if algorithm == "hmm":
-            settings = {"order": order or 2 + (len(tagset.tags) <= MOST_TRIGRAM_TAGS)}
-        if vectors is not None:
+    def of(cls, sentences: Sequence[Sentence], **options: Unpack[TrainingOptions]) -> "Plan":
+        asked = Settings(**settled(TrainingOptions, options))
+        is_hmm = asked.algorithm == "hmm"
+        names = choose_columns(sentences, asked.columns)
+        tagset, gold = Tagset.learn(sentences, names[:1] if is_hmm and not asked.columns else names)
+        settings = {"algorithm": asked.algorithm, "columns": tagset.columns}
+        if is_hmm:
+            settings["order"] = asked.order or (3 if len(tagset.tags) <= MOST_TRIGRAM_TAGS else 2)
+        else:
+            settings["epochs"] = asked.epochs or (8 if len(gold) < 100_000 else 6)
+            settings["seed"] = asked.seed
+        clusters = {}
+        if asked.vectors is not None:
             from workings.tagger.clusters import word_clusters
 
-            clusters = word_clusters(load_as(Vectors, vectors), seed)
+            clusters = word_clusters(load_as(Vectors, asked.vectors), asked.seed)
             settings["clustered_words"] = len(clusters)
-        return cls(sentences, tagset, gold, {"algorithm": algorithm, "columns": tagset.columns, **settings}, clusters)
+        return cls(sentences, tagset, gold, settings, clusters)
 
     def learn(self, wanted: Array, advance: Callable[[float], None]) -> tuple[Hmm | Perceptron, Lemmatizer | None]:
         """From the wanted sentences."""

@@ -8,7 +8,7 @@ FAMILY = Family(
     summary="Subword tokenisers.",
     model="workings.tokenizer.model:Tokenizer",
     commands="workings.cli.tokenizer:app",
-    algorithm_tables=("workings.tokenizer.training.plan:ALGORITHMS",),
+    algorithm_tables=("workings.tokenizer.settings:ALGORITHMS",),
     public_names={"Tokenizer": "workings.tokenizer.model", "fairness": "workings.tokenizer.fairness"},
     foreign_formats=(
         ForeignFormat(

@@ -2,7 +2,7 @@
 
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self, Unpack, overload
@@ -10,10 +10,11 @@ from typing import Any, Self, Unpack, overload
 import numpy as np
 
 from workings.core.arrays import Ragged
-from workings.core.cluster import Scheduler, connected
+from workings.core.cluster import connected
 from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.files import PathLike, check_output
 from workings.core.model import Card, Model, export_format
+from workings.core.options import picked, settled
 from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
@@ -29,13 +30,13 @@ from workings.tokenizer.description import Description, byte_level, regex_split
 from workings.tokenizer.encoder import Encoder
 from workings.tokenizer.explanation import Token
 from workings.tokenizer.formats import id_array, sentencepiece_model, tiktoken_file, tokenizer_json, vocab_txt
+from workings.tokenizer.settings import MAX_SYMBOLS, Options, TrainingOptions
 from workings.tokenizer.spelling import readable
 from workings.tokenizer.splitters import STYLES
 from workings.tokenizer.training import extension, run
 from workings.tokenizer.training.history import History
-from workings.tokenizer.training.pairs import MAX_SYMBOLS
 from workings.tokenizer.training.plan import Plan
-from workings.tokenizer.training.sources import Counter, Weights
+from workings.tokenizer.training.sources import Counter
 from workings.words.splitting import Words
 
 _FORMATS = {".json": "json", ".tiktoken": "tiktoken", ".model": "sentencepiece", "": "transformers"}
@@ -99,83 +100,23 @@ class Tokenizer(Model):
         self._encoders: dict[bool, Encoder] = {}
 
     @classmethod
-    def train(
-        cls,
-        data: Data | CachedCorpus,
-        *,
-        algorithm: str = "bpe",
-        vocab_size: int | None = None,
-        min_count: int | None = None,
-        special_tokens: Sequence[str] = (),
-        pretokenizer: str | None = None,
-        split_digits: bool = False,
-        lowercase: bool = False,
-        normalize: str | None = None,
-        marker: str | None = None,
-        weights: Weights | None = None,
-        parallel: Parallel | None = None,
-        pooled_merges: int = 0,
-        parity_window: int = 0,
-        seed: int = 0,
-        threads: int | None = None,
-        scheduler: Scheduler | None = None,
-        **reading: Unpack[Reading],
-    ) -> Self:
+    def train(cls, data: Data | CachedCorpus, **options: Unpack[TrainingOptions]) -> Self:
         """Learn a vocabulary of subwords from a corpus.
 
         Parameters
         ----------
         data
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
-        algorithm
-            `bpe` (over bytes), `char-bpe`, `sp-bpe`, `wordpiece`, `unigram` or `parity-bpe`.
-        vocab_size
-            It counts every id: bytes or characters, what is learned, and the special tokens. By default it grows with
-            the square root of the corpus's size, up to 50,000.
-        min_count
-            Learn no token that occurs less often. By default 1 with `vocab_size` and 2 without; for `wordpiece`, about
-            the highest that still fills the vocabulary.
-        special_tokens
-            Tokens such as `<|endoftext|>`. They get the last ids.
-        pretokenizer
-            How `bpe`, `char-bpe` and `parity-bpe` cut text into words: `marks` (the default, which keeps marks with
-            their letters), `gpt2`, `cl100k` or `o200k`.
-        split_digits
-            Make each digit a token.
-        lowercase
-            Put text in lower case first. Decoding then no longer gives the text back.
-        normalize
-            A Unicode normal form to apply first: nfc, nfkc, nfd or nfkd. None by default.
-        marker
-            What opens a word's later tokens in `wordpiece`: `##` by default, or "" for nothing.
-        weights
-            A weight for each training file, by its stem, such as {"th": 4}; or `equal`.
-        parallel
-            For `parity-bpe`: the same sentences in each language, as a folder with a file for each or as a mapping.
-        pooled_merges
-            For `parity-bpe`: how many merges are first made on the counts of all languages together.
-        parity_window
-            For `parity-bpe`: no language picks over twice its share of so many last merges. 0 sets no limit.
-        seed
-            Decides the sample, if a `limit` is given.
-        threads
-            All cores by default.
-        scheduler
-            The address of a Dask scheduler, to count on its cluster.
-        **reading
-            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
 
         Examples
         --------
         >>> wk.Tokenizer.train(["low lower lowest"], vocab_size=258).tokenize("slow")
         ['s', 'low']
         """
-        special = list(dict.fromkeys([special_tokens] if isinstance(special_tokens, str) else special_tokens))
-        plan = Plan(algorithm, vocab_size, min_count, pretokenizer, split_digits, marker, lowercase, normalize, special)
-        corpus = data if isinstance(data, CachedCorpus) else Corpus.of(data, **reading)
-        balance = run.Balance(weights, parallel, pooled_merges, parity_window)
-        with connected(scheduler) as cluster:
-            return cls(*run.train(corpus, plan, balance, seed, threads, cluster=cluster))
+        plan = Plan(**settled(Options, options))
+        corpus = data if isinstance(data, CachedCorpus) else Corpus.of(data, **picked(Reading, options))
+        with connected(plan.scheduler) as cluster:
+            return cls(*run.train(corpus, plan, cluster=cluster))
 
     @classmethod
     def from_vocabulary(cls, tokens: Sequence[str], *, marker: str = "##") -> Self:
@@ -495,11 +436,8 @@ class Tokenizer(Model):
         settings, history = self.card.settings, History(steps)
         if "special_tokens" not in settings:
             raise UsageError("only training that was done here, from the start, can be replayed", "Train a tokeniser.")
-        plan = Plan(*(settings.get(field.name) for field in fields(Plan)))  # type: ignore[arg-type]
-        pooled_merges = settings.get("pooled_merges", 0)
-        parity_window = settings.get("parity_window", 0)
-        balance = run.Balance(settings.get("weights"), parallel, pooled_merges, parity_window)
-        _, card = run.train(Corpus.of(data, **reading), plan, balance, 0, None, history)
+        plan = Plan(**settled(Options, settings | {"parallel": parallel}))
+        _, card = run.train(Corpus.of(data, **reading), plan, history)
         shown = history.steps or [Note("There was nothing to merge or prune.")]
         if card.data != self.card.data:
             shown = [Note("This is not the corpus that the tokeniser was trained on."), *shown]

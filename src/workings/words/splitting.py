@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
+from workings.core.arguments import checks_constructor
 from workings.core.arrays import Array, Ragged, padded, read_only
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
@@ -25,11 +26,11 @@ from workings.words.patterns import Pattern
 from workings.words.pieces import Pieces
 from workings.words.scanner import ELIDED, scan_whitespace, scan_words
 from workings.words.stemming import stemmer_of
+from workings.words.settings import NORMAL_FORMS
+from workings.words.settings import SPLITTERS as SPLITTERS
 from workings.words.stop_words import StopPhrases, read_stop_words
 from workings.words.typography import Typography, typography_for
 
-SPLITTERS = ("words", "whitespace")
-NORMAL_FORMS = ("nfc", "nfkc", "nfd", "nfkd", "none")
 _STORED_SETTINGS = {
     "splitter": str,
     "lowercase": Any,
@@ -60,6 +61,7 @@ class Word(NamedTuple):
     end: int
 
 
+@checks_constructor
 @dataclass(frozen=True)
 class Words:
     """How text is split, and the form in which words are compared.

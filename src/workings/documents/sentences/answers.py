@@ -1,15 +1,23 @@
 """The sentences of texts and of corpora, for users."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import overload
 
+from workings.core.arguments import checks_arguments
 from workings.documents.corpus import Corpus
 from workings.documents.frames import plain_texts
 from workings.documents.sentences.abbreviations import GivenAbbreviations, StopLexicon
 from workings.documents.sentences.splitter import SentenceSpan, split_sentences
 
 
-def sentences(text: Any, *, abbreviations: GivenAbbreviations | None = None) -> Any:
+@overload
+def sentences(text: str, *, abbreviations: GivenAbbreviations | None = ...) -> list[SentenceSpan]: ...  # type: ignore[overload-overlap]
+@overload
+def sentences(text: Iterable[str], *, abbreviations: GivenAbbreviations | None = ...) -> list[list[SentenceSpan]]: ...
+@checks_arguments
+def sentences(
+    text: str | Iterable[str], *, abbreviations: GivenAbbreviations | None = None
+) -> list[SentenceSpan] | list[list[SentenceSpan]]:
     """Split a text into sentences, in any script and without a model.
 
     Parameters
@@ -21,7 +29,7 @@ def sentences(text: Any, *, abbreviations: GivenAbbreviations | None = None) -> 
 
     Examples
     --------
-    >>> [tuple(sentence) for sentence in sentences("Dr. Lee left. Why?")]
+    >>> [tuple(sentence) for sentence in wk.sentences("Dr. Lee left. Why?")]
     [('Dr. Lee left.', 0, 13), ('Why?', 14, 18)]
     """
     lexicon = StopLexicon().with_given(abbreviations)

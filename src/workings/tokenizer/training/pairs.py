@@ -15,7 +15,6 @@ from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
 from workings.structures.pairmap import empty_map, pair_key, prefetch_pair, slot_of, value_of
 
-MAX_SYMBOLS = 16_000_000  # a cell has 24 bits for one, and a batch of merges may go past the number wanted
 # The columns of `pairs`.
 LEFT, RIGHT, COUNT, _FIRST_PLACE, _PLACES = range(5)
 # What `used` counts.

@@ -1,51 +1,25 @@
 """From the options of training to an empty description, whose steps cut the corpus into words."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.options import Settings, picked
 from workings.tokenizer import scanners
 from workings.tokenizer.description import Component, Description, byte_level, regex_split, space_decoders
+from workings.tokenizer.settings import USUAL_MARKER, USUAL_PRETOKENIZER, VocabularyOptions
 from workings.tokenizer.splitters import STYLES, classes_pattern
-from workings.tokenizer.training.pairs import MAX_SYMBOLS
-from workings.words.splitting import NORMAL_FORMS
 
-ALGORITHMS = ("bpe", "char-bpe", "sp-bpe", "wordpiece", "unigram", "parity-bpe")
 _USUAL_SIZES = (512, 1000, 2000, 4000, 8000, 16000, 32000, 50000)
 
 
-@dataclass(frozen=True)
-class Plan:
-    algorithm: str
-    vocab_size: int | None
-    min_count: int | None
-    pretokenizer: str | None
-    split_digits: bool
-    marker: str | None
-    lowercase: bool
-    normalize: str | None
-    special_tokens: Sequence[str]
-
-    def __post_init__(self) -> None:
-        require_choice("tokenizer algorithm", self.algorithm, ALGORITHMS)
-        require_choice("pretokenizer", self.pretokenizer or "marks", STYLES)
-        require_choice("normal form", self.normalize or "none", NORMAL_FORMS)
-        require_range(1, MAX_SYMBOLS, vocab_size=self.vocab_size)
-        require_range(1, min_count=self.min_count)
-        if "" in self.special_tokens:
-            raise UsageError("a special token cannot be empty", "Give it a spelling, such as <|endoftext|>.")
-        if self.pretokenizer and self.algorithm not in ("bpe", "char-bpe", "parity-bpe"):
-            raise UsageError(f"{self.algorithm} splits text in its own way", "Leave --pretokenizer out.")
-        if self.marker is not None and self.algorithm != "wordpiece":
-            raise UsageError(f"{self.algorithm} has no marker", "Leave --marker out, or use --algorithm wordpiece.")
+class Plan(Settings):
+    """The settings of one run of training."""
 
     @property
     def continuation(self) -> str:
         """What marks a token that does not open its word."""
         if self.algorithm != "wordpiece":
             return ""
-        return "##" if self.marker is None else self.marker
+        return USUAL_MARKER if self.marker is None else str(self.marker)
 
     def fitted(self, corpus_bytes: int, characters: int) -> "Plan":
         """Vocabulary grows with about the square root of a corpus's size (Heaps's law), and so does the default."""
@@ -55,16 +29,17 @@ class Plan:
         min_count = self.min_count
         if min_count is None and self.algorithm != "wordpiece":
             min_count = 1 if self.vocab_size else 2
-        return replace(self, vocab_size=self.vocab_size or usual + len(self.special_tokens), min_count=min_count)
+        return self.replace(vocab_size=self.vocab_size or usual + len(self.special_tokens), min_count=min_count)
 
     def settings(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
+        kept: dict[str, Any] = picked(VocabularyOptions, vars(self))
+        return kept | {"special_tokens": list(self.special_tokens)}
 
     def outline(self) -> Description:
         normalizers: list[Component] = [{"type": "Lowercase"}] if self.lowercase else []
         if self.normalize not in (None, "none"):
             normalizers.insert(0, {"type": str(self.normalize).upper()})
-        style = STYLES[self.pretokenizer or "marks"]
+        style = STYLES[self.pretokenizer or USUAL_PRETOKENIZER]
         by_pattern = [regex_split(scanners.pattern(style, self.split_digits))]
         by_classes = [regex_split(classes_pattern(self.split_digits))]
         bpe = {"type": "BPE", "byte_fallback": True}

@@ -1,0 +1,27 @@
+"""The options that several families have. A family's declaration adds its own defaults with `replace`."""
+
+from workings.core.options import UNBOUNDED, Flag, Option
+
+SEED = Option("The same seed gives the same result.", default=0, range=(0, UNBOUNDED))
+THREADS = Option("All cores by default.", flag=Flag(group="General"))
+SCHEDULER = Option("The address of a Dask scheduler, to work on its cluster.", flag=Flag(group="General"))
+VOCAB_SIZE = Option("Keep only so many of the most frequent words.", range=(1, UNBOUNDED))
+# On the command line, the options of `Words` stand in for this.
+TOKENIZER = Option("`words` (the default), `whitespace`, a `Words`, or a `Tokenizer` or its file.", flag=None)
+INPUT = Flag(is_input=True)
+
+NETWORK = Flag(group="Neural networks")
+NETWORK_INPUT = Flag(group="Neural networks", is_input=True)
+NETWORK_SIZES = (1, 1 << 16)
+LONGEST_CONTEXT = 1 << 16
+LAYERS = Option("The depth of the network.", range=NETWORK_SIZES, flag=NETWORK)
+DISTINCT_LAYERS = Option(
+    "How many sets of weights the layers share. By default each has its own.", range=NETWORK_SIZES, flag=NETWORK
+)
+HEADS = Option("The attention heads of a layer.", range=NETWORK_SIZES, flag=NETWORK)
+CONTEXT = Option("The most tokens that it sees at once.", range=(4, LONGEST_CONTEXT), flag=NETWORK)
+DROPOUT = Option("The share of units that is hidden in training.", range=(0, 0.99), flag=NETWORK)
+BATCH_SIZE = Option("The sequences in a step.", range=NETWORK_SIZES, flag=NETWORK)
+PATIENCE = Option("Stop after so many checks without a better held-out loss.", range=NETWORK_SIZES, flag=NETWORK)
+DEVICE = Option("`cpu`, `cuda` or `mps`. By default a GPU, if there is one.", flag=NETWORK)
+CHECKPOINT = Option("A file that keeps the run, to resume it. The command keeps one beside its output.", flag=NETWORK)

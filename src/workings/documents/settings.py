@@ -1,0 +1,56 @@
+"""The options of reading a corpus or a treebank."""
+
+from collections.abc import Iterable
+from typing import Annotated, TypedDict
+
+from workings.core.common_options import INPUT
+from workings.core.files import PathLike
+from workings.core.options import Flag, Option
+
+ABBREVIATIONS = Option("More of them, for splitting sentences: a list, or a file with one on each line.", flag=INPUT)
+ENCODING = Option("That of files without a byte-order mark, such as cp1252 or utf-16.", default="utf-8")
+ON_ERROR = Option(
+    "What to do about a record that cannot be read. One that is skipped is logged.",
+    default="stop",
+    choices=("stop", "skip"),
+    noun="way to treat errors",
+)
+
+
+class Streaming(TypedDict, total=False):
+    """For a job that answers every document."""
+
+    unit: Annotated[
+        str | None,
+        Option(
+            "What a document of plain text is. With `sentence`, each sentence of any format is one.",
+            choices=("line", "sentence", "paragraph", "file"),
+        ),
+    ]
+    abbreviations: Annotated[PathLike | Iterable[str] | None, ABBREVIATIONS]
+    encoding: Annotated[str, ENCODING]
+    text_field: Annotated[
+        str | None,
+        Option("The field or column that holds the text: a name, a path such as `post.text`, or a column's number."),
+    ]
+    input_format: Annotated[
+        str | None,
+        Option(
+            "The files' format, if their names do not show it.",
+            choices=("text", "csv", "tsv", "parquet", "jsonl", "conllu", "xlsx"),
+        ),
+    ]
+    sheet: Annotated[str | None, Option("The sheet of a workbook. By default, the fullest.")]
+    header: Annotated[
+        bool | None,
+        Option("Whether a table has one. By default, its first rows show that.", flag=Flag(negative="--no-header")),
+    ]
+    on_error: Annotated[str, ON_ERROR]
+
+
+class Reading(Streaming, total=False):
+    """The options of `Corpus`, which every function that reads one also takes."""
+
+    limit: Annotated[
+        int | str | None, Option("For training and evaluation, the size of a seeded sample, such as 200MB.")
+    ]

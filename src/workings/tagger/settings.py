@@ -1,0 +1,83 @@
+"""The options of training a tagger, and those that parsers share."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, TypedDict
+
+from workings.core.common_options import INPUT, SEED, THREADS
+from workings.core.files import PathLike
+from workings.core.options import UNBOUNDED, Flag, Option
+from workings.documents.settings import ABBREVIATIONS, ENCODING, ON_ERROR
+
+if TYPE_CHECKING:
+    from workings.documents.formats.conllu import Treebank
+    from workings.vectors.model import Vectors
+
+ALGORITHMS = ("perceptron", "hmm")
+VECTORS = Option("Word vectors, or their file. Their clusters become features.", flag=INPUT)
+
+
+class TreebankOptions(TypedDict, total=False):
+    abbreviations: Annotated[PathLike | Iterable[str] | None, ABBREVIATIONS]
+    dev: Annotated[
+        "Treebank | None",
+        Option(
+            "A treebank for the scores. Without one, a second model is trained without a part of the data, and is "
+            "scored on that part."
+        ),
+    ]
+    seed: Annotated[int, replace(SEED, range=(0, 2**32 - 1))]
+    threads: Annotated[int | None, THREADS]
+    encoding: Annotated[str, ENCODING]
+    on_error: Annotated[str, ON_ERROR]
+
+
+class LabellerOptions(TypedDict, total=False):
+    algorithm: Annotated[
+        str,
+        Option(
+            "A structured perceptron, or a hidden Markov model.",
+            default="perceptron",
+            choices=ALGORITHMS,
+            noun="tagger algorithm",
+        ),
+    ]
+    columns: Annotated[
+        str | Sequence[str] | None,
+        Option(
+            "What to predict, of `upos`, `xpos`, `feats`, `deprel` and `misc.Key`. By default, those of the first "
+            "three that are filled; for `hmm`, the first of those.",
+            flag=Flag(alias="--column", example="upos,feats"),
+        ),
+    ]
+    order: Annotated[
+        int | None,
+        Option("The length of the tag n-grams. By default 3, or 2 for many tags.", range=(2, 3), algorithms=("hmm",)),
+    ]
+    epochs: Annotated[
+        int | None,
+        Option(
+            "Passes over the treebank. By default 8, or 6 from 100,000 words.",
+            range=(1, UNBOUNDED),
+            algorithms=("perceptron",),
+        ),
+    ]
+    vectors: Annotated["Vectors | PathLike | None", replace(VECTORS, algorithms=("perceptron",))]
+
+
+class TrainingOptions(LabellerOptions, TreebankOptions, total=False):
+    pass
+
+
+class SplittingOptions(TypedDict, total=False):
+    """How a model that finds sentences itself cuts raw text."""
+
+    tokenizer: Annotated[
+        str,
+        Option(
+            "With `whitespace`, each line is a sentence whose words are parted already.",
+            default="learned",
+            choices=("learned", "whitespace"),
+        ),
+    ]
+    one_sentence_per_line: Annotated[bool, Option("Split only the words of each line.", default=False)]
