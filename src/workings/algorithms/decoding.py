@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
-from typing import Any, NamedTuple, Protocol, TypedDict
+from typing import Any, NamedTuple, Protocol, Unpack
 
 import numpy as np
 
 from workings.algorithms.distribution import EVERY_TOKEN, Distribution
-from workings.core.errors import UsageError, require_choice, require_range
-from workings.core.exact import Number, as_written
+from workings.algorithms.settings import MOST_SEQUENCES, DecodingOptions
+from workings.core.errors import UsageError
+from workings.core.options import settled
 
-MOST_SEQUENCES = 20_000
 _WIDE_NUCLEUS, _MARGIN = 0.3, 1e-7
 _ROUNDING = 1e-12  # 0.8 + 0.15 must count as 0.95
 
@@ -35,17 +34,6 @@ class NextToken(Protocol):
     def text(self, prefix: str, ids: Sequence[int]) -> str: ...
 
 
-class DecodingOptions(TypedDict, total=False):
-    strategy: str | None
-    max_tokens: int
-    temperature: Number
-    top_k: int | None
-    top_p: Number | None
-    exceed_top_p: bool
-    beam: int | None
-    allow_unknown: bool
-
-
 class Hypothesis(NamedTuple):
     ids: tuple[int, ...]
     log10_probability: float
@@ -65,26 +53,20 @@ class BeamStep(NamedTuple):
     cut: list[Hypothesis]
 
 
-@dataclass(frozen=True)
 class Decoder:
     """Temperature, top-k and the nucleus apply in that order, each to what the one before has left."""
 
-    model: NextToken
-    strategy: str | None = None
-    max_tokens: int = 100
-    temperature: Number = 1
-    top_k: int | None = None
-    top_p: Number | None = None
-    exceed_top_p: bool = False
-    beam: int | None = None
-    allow_unknown: bool = False
-
-    def __post_init__(self) -> None:
-        require_choice("strategy", self.strategy or "sample", ("sample", "greedy", "beam"))
-        require_range(1, max_tokens=self.max_tokens, top_k=self.top_k)
-        require_range(1, MOST_SEQUENCES, beam=self.beam)
-        object.__setattr__(self, "temperature", as_written(self.temperature, "temperature", 0, 1000))
-        object.__setattr__(self, "top_p", None if self.top_p is None else as_written(self.top_p, "top-p", 0, 1))
+    def __init__(self, model: NextToken, **options: Unpack[DecodingOptions]) -> None:
+        asked = settled(DecodingOptions, options)
+        self.model = model
+        self.strategy: str | None = asked["strategy"]
+        self.max_tokens: int = asked["max_tokens"]
+        self.temperature = Fraction(asked["temperature"])
+        self.top_k: int | None = asked["top_k"]
+        self.top_p: Fraction | None = asked["top_p"]
+        self.exceed_top_p: bool = asked["exceed_top_p"]
+        self.beam: int | None = asked["beam"]
+        self.allow_unknown: bool = asked["allow_unknown"]
         if self.beam and self.strategy not in (None, "beam"):
             raise UsageError(f"--strategy {self.strategy} has no beam", "Leave one of the two out.")
 

@@ -16,12 +16,13 @@ from workings.classifier.features import Features, Featurizer
 from workings.classifier.formats import fasttext
 from workings.classifier.heads import LARGEST_WEIGHT, Head, Linear
 from workings.classifier.preparation import Prepared
-from workings.classifier.settings import ALGORITHMS, NETWORKS, NetworkOptions, Options, check_types, checked, those_set
+from workings.classifier.settings import ALGORITHMS, NETWORKS, AlgorithmOptions, TrainingOptions, check_types, those_set
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike, check_output, format_suffix
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model
+from workings.core.options import Settings, options_of, picked, settled
 from workings.core.output_kinds import records_kind
 from workings.core.progress import log
 from workings.core.stored import Stored
@@ -35,7 +36,7 @@ from workings.documents.labelled import LabelledData, label_text, read_labelled
 from workings.explain.results import Record, Records
 from workings.explain.values import quote
 from workings.explain.working import Note, Step, Working
-from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, UnitsChoice, choose_units, settings_of
+from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, choose_units, settings_of
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space
 
@@ -62,10 +63,6 @@ class Prediction(Record):
         if self.label is None:
             return Working("No label", self, [Note("The text is empty, so there is nothing to classify.")])
         return Working(f"{quote(text)} is {quote(self.label)}", self, steps())
-
-
-class TrainingOptions(Options, NetworkOptions, Reading, total=False):
-    pass
 
 
 class Classifier(Model):
@@ -95,19 +92,6 @@ class Classifier(Model):
         cls,
         data: LabelledData | Any,
         labels: Iterable[object] | None = None,
-        *,
-        algorithm: str | None = None,
-        label_field: str | None = None,
-        classes: Sequence[str] = (),
-        tokenizer: UnitsChoice = "words",
-        lowercase: bool | None = None,
-        vocabulary: Iterable[str] | PathLike | None = None,
-        min_count: int | None = None,
-        vocab_size: int | None = None,
-        calibrate: bool = True,
-        balance: bool = False,
-        seed: int = 0,
-        threads: int | None = None,
         **options: Unpack[TrainingOptions],
     ) -> Self:
         """Learn from labelled texts, or from labelled rows of numbers.
@@ -119,81 +103,6 @@ class Classifier(Model):
             matrix.
         labels
             One for each text or row. They are turned into text.
-        algorithm
-            `svm`, `logistic`, `naive-bayes`, `perceptron` or `cbow`; or a network: `dan`, `rnn`, `transformer` or
-            `bert`. By default an SVM (for a matrix, logistic regression) whose settings are chosen on held-out parts.
-        label_field
-            The field that holds the label, such as `meta.topic`, or a level of folders. By default it is found.
-        classes
-            Labels to put first, so that they win ties. The others follow in sorted order.
-        tokenizer
-            `words`, `whitespace`, a `Words`, or a `Tokenizer` or its file.
-        lowercase
-            Put words in lower case. By default, true for `words`; any other tokeniser keeps its own way.
-        vocabulary
-            The only words or n-grams to use: a list, or a file with one on each line.
-        min_count
-            Leave out the features that occur less often. By default 1, or 2 for n-grams past 40 MB of text.
-        vocab_size
-            Keep only so many of the most frequent words.
-        calibrate
-            Fit a temperature for the probabilities on held-out parts.
-        balance
-            Decide as if all labels were equally common.
-        seed
-            Decides the held-out parts, the order of the rows and any random start.
-        threads
-            All cores by default.
-        **options
-            Those below, and the options of `Corpus`. One that the algorithm does not take is refused.
-
-        Other Parameters
-        ----------------
-        order
-            The length of the longest word n-grams: 2 for `svm` and `logistic`, and otherwise 1.
-        char_ngrams
-            The shortest and longest character n-grams to add, such as (2, 5). None by default, but the automatic choice
-            tries (2, 5) on up to 4 MB.
-        weighting
-            `tfidf` (for `svm` and `logistic`), `counts` (`naive-bayes`, `perceptron`), `mean` (`cbow`), or `presence`.
-        penalty
-            On the squared weights, as 1 over scikit-learn's C: 1 for `svm`, and 0.05 for `logistic`.
-        alpha
-            What `naive-bayes` adds to each count: 1.
-        optimizer
-            For `logistic`: `lbfgs` or `sgd`. By default `lbfgs` for a small model at the usual `rate` and `epochs`.
-        epochs
-            Passes over the data: 50 for `svm`, 20 for `logistic`, 10 for `perceptron` and `dan`, 6 for `rnn`, 5 for
-            `transformer`, 2 for `bert`. For `cbow` the size of the data decides.
-        rate
-            The learning rate: 1 for `logistic`, 0.3 for `cbow`, 1e-3 for `dan` and `rnn`, 3e-4 for `transformer`, 5e-5
-            for `bert`.
-        dim
-            The length of an embedding: 64 for `cbow`, and 200 for a network.
-        bias, shuffle
-            Give each label a bias; shuffle the rows in each epoch. Both are true. Not for `naive-bayes` or networks.
-        average, multiclass
-            For `perceptron`: average the weights (true); give both of two labels their own weights (false).
-        base
-            For `bert`: `hf:owner/name`, a folder, or a `masked` language model.
-        vectors, freeze
-            For a network: the `Vectors` that its embeddings start from; keep the embeddings as they are (false).
-        dev, patience
-            For a network: labelled texts for early stopping, in place of a held-out part; and the number of checks
-            without a better loss after which it stops (4).
-        cell, bidirectional
-            For `rnn`: `lstm` (the default), `gru` or `elman`; read both ways (true).
-        layers, hidden
-            A network's depth (1), and the width of a layer: 200 for `dan`, 128 for `rnn`, 256 for `transformer`.
-        heads, distinct_layers
-            For `transformer`: attention heads (4); how many sets of weights the layers share (each has its own).
-        context, batch_size
-            For a network: the most tokens that it sees at once (256); the texts in a step (32).
-        dropout, word_dropout
-            The shares of units and of words that are hidden in training: 0.5 and 0.5 for `dan`, 0.4 and 0.2 for `rnn`,
-            0.2 and 0.2 for `transformer`. `bert` has only a dropout, of 0.1.
-        device, checkpoint
-            For a network: `cpu`, `cuda` or `mps`, by default a GPU if there is one; a file to resume the run from.
 
         Examples
         --------
@@ -201,40 +110,34 @@ class Classifier(Model):
         >>> wk.Classifier.train(texts, algorithm="naive-bayes", alpha=0.5).labels
         ['food', 'weather']
         """
-        require_range(1, min_count=min_count, vocab_size=vocab_size)
-        require_range(0, seed=seed)
-        reading: Any = {name: value for name, value in options.items() if name in Reading.__annotations__}
-        given: Any = {name: value for name, value in options.items() if name not in reading and value is not None}
-        if lowercase is None and tokenizer == "words":
-            lowercase = True
+        asked = Settings(**settled(TrainingOptions, options))
+        reading = picked(Reading, options)
+        tokenizer = asked.tokenizer or "words"
+        lowercase = True if asked.lowercase is None and tokenizer == "words" else asked.lowercase
         units = choose_units(tokenizer, lowercase=lowercase)
-        limits = those_set(min_count=min_count, vocab_size=vocab_size)
 
-        if algorithm in NETWORKS:
-            dev = read_labelled(given.pop("dev"), None, label_field, **reading) if "dev" in given else None
-            given |= limits | those_set(vocabulary=vocabulary, balance=balance)
-            given |= {"classes": classes, "calibrate": calibrate, "seed": seed, "threads": threads}
+        if asked.algorithm in NETWORKS:
+            dev = None if asked.dev is None else read_labelled(asked.dev, None, asked.label_field, **reading)
             network = pkgutil.resolve_name("workings.neural.classifier:NeuralClassifier")
-            return network.learn(algorithm, read_labelled(data, labels, label_field, **reading), dev, units, **given)
+            return network.learn(read_labelled(data, labels, asked.label_field, **reading), dev, units, options)
 
-        algorithm, given = checked(algorithm, given)
+        given = picked(AlgorithmOptions, options)
         if preparation.is_matrix(data):
             gold = _row_labels(labels)
-            names = preparation.label_names(gold, classes)
-            prepared = preparation.from_matrix(data, algorithm, given, seed)
+            names = preparation.label_names(gold, asked.classes)
+            prepared = preparation.from_matrix(data, asked, given)
             if len(gold) != prepared.matrix.shape[0] or "" in gold:
                 raise _mismatch()
             about = {}
         else:
-            texts, gold = read_labelled(data, labels, label_field, **reading)
-            names = preparation.label_names(gold, classes)
-            prepared = preparation.from_texts(
-                list(map(as_bytes, texts)), units, vocabulary, min_count, vocab_size, algorithm, given, seed, threads
-            )
-            about = settings_of(units) | those_set(given_vocabulary=bool(vocabulary))
-        model = cls._fit(prepared, names, gold, calibrate, balance, threads)
-        model.card.settings |= about | limits | those_set(balance=balance)
-        if not algorithm:
+            texts, gold = read_labelled(data, labels, asked.label_field, **reading)
+            names = preparation.label_names(gold, asked.classes)
+            prepared = preparation.from_texts(list(map(as_bytes, texts)), units, asked, given)
+            about = settings_of(units) | those_set(given_vocabulary=bool(asked.vocabulary))
+        model = cls._fit(prepared, names, gold, asked.calibrate, asked.balance, asked.threads)
+        model.card.settings |= about
+        model.card.settings |= those_set(min_count=asked.min_count, vocab_size=asked.vocab_size, balance=asked.balance)
+        if asked.algorithm == "auto":
             model._log_choice()
         return model
 
@@ -595,7 +498,7 @@ class Classifier(Model):
         """Those that train this model again."""
         if self.card.settings["algorithm"] not in ALGORITHMS:
             raise UsageError("only a model that was trained here can be cross-validated", "Leave --folds out.")
-        names = ("algorithm", "seed", "min_count", "vocab_size", "balance", *Options.__annotations__)
+        names = ("min_count", "vocab_size", "balance", *options_of(AlgorithmOptions))
         options = {name: self.card.settings[name] for name in names if name in self.card.settings}
         if isinstance(self.features, Features):
             units = self.features.channels[0].units

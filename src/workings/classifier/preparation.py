@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from scipy import sparse
 from workings.classifier.features import Features
 from workings.classifier.settings import Settings
 from workings.classifier.training import Candidate
+from workings.core import options
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
@@ -60,36 +60,31 @@ def as_matrix(data: Any) -> Any:
     return matrix
 
 
-def from_matrix(data: Any, algorithm: str | None, given: dict[str, Any], seed: int) -> Prepared:
+def from_matrix(data: Any, asked: options.Settings, given: dict[str, Any]) -> Prepared:
     matrix = as_matrix(data)
-    settings = Settings.of(algorithm or "logistic", seed, given)
-    choices = [settings] if algorithm else [replace(settings, penalty=penalty) for penalty in _PENALTIES]
-    return Prepared(None, matrix, row_hashes(matrix, seed), [Candidate(choice, matrix.shape[1]) for choice in choices])
+    chooses = asked.algorithm == "auto"
+    settings = Settings.of("logistic" if chooses else asked.algorithm, asked.seed, given)
+    choices = [settings.replace(penalty=penalty) for penalty in _PENALTIES] if chooses else [settings]
+    return Prepared(
+        None, matrix, row_hashes(matrix, asked.seed), [Candidate(choice, matrix.shape[1]) for choice in choices]
+    )
 
 
-def from_texts(
-    texts: Sequence[bytes],
-    units: Units,
-    vocabulary: Iterable[str] | PathLike | None,
-    min_count: int | None,
-    vocab_size: int | None,
-    algorithm: str | None,
-    given: dict[str, Any],
-    seed: int,
-    threads: int | None,
-) -> Prepared:
+def from_texts(texts: Sequence[bytes], units: Units, asked: options.Settings, given: dict[str, Any]) -> Prepared:
     """Left to choose, it tries an SVM's penalties, with characters too where the texts are few enough."""
     chunks = list(in_chunks(texts))
-    settings = Settings.of(algorithm or "svm", seed, given)
+    chooses = asked.algorithm == "auto"
+    vocabulary, threads = asked.vocabulary, asked.threads
+    settings = Settings.of("svm" if chooses else asked.algorithm, asked.seed, given)
     size = sum(map(len, texts))
     is_small = size <= _MOST_BYTES_FOR_CHARACTERS
-    tries_characters = not (algorithm or settings.char_ngrams or vocabulary) and is_small and isinstance(units, Words)
+    tries_characters = chooses and not (settings.char_ngrams or vocabulary) and is_small and isinstance(units, Words)
     if tries_characters:
-        settings = replace(settings, char_ngrams=_CHARACTERS)
+        settings = settings.replace(char_ngrams=_CHARACTERS)
     if vocabulary is None:
         text = TrainingText(CachedCorpus(chunks), "Counting words")
-        lexicon = learn_lexicon(text, units, Choice.of_frequent(vocab_size, min_count), threads)[0]
-        least = min_count or (2 if size > _MOST_BYTES_FOR_RAREST else 1)
+        lexicon = learn_lexicon(text, units, Choice.of_frequent(asked.vocab_size, asked.min_count), threads)[0]
+        least = asked.min_count or (2 if size > _MOST_BYTES_FOR_RAREST else 1)
         features, matrix = Features.fit(
             chunks, lexicon, settings.order, settings.char_ngrams, settings.weighting, least, threads
         )
@@ -97,13 +92,13 @@ def from_texts(
         features, matrix = _listed_features(vocabulary, units, settings).weighted(chunks, threads)
     candidates = [Candidate(settings, features.size)]
     if tries_characters:
-        candidates.append(Candidate(replace(settings, char_ngrams=None), features.channels[0].ngrams.size))
-    if not algorithm:
+        candidates.append(Candidate(settings.replace(char_ngrams=None), features.channels[0].ngrams.size))
+    if chooses:
         penalties = _PENALTIES if is_small else _PENALTIES[:3]
         candidates = [
-            Candidate(replace(s, penalty=penalty), columns) for s, columns in candidates for penalty in penalties
+            Candidate(s.replace(penalty=penalty), columns) for s, columns in candidates for penalty in penalties
         ]
-    return Prepared(features, matrix, hashes(texts, seed), candidates)
+    return Prepared(features, matrix, hashes(texts, asked.seed), candidates)
 
 
 def hashes(rows: Iterable[bytes], seed: int) -> Array:

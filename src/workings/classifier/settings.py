@@ -1,149 +1,298 @@
-"""The settings of a classifier, and each algorithm's defaults."""
+"""The options of training a classifier, and each algorithm's defaults."""
 
-from dataclasses import dataclass, fields
-from typing import Any, TypedDict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
 
-from workings.core.errors import UsageError, require_choice, require_range
-from workings.core.stored import Stored
+from workings.core import common_options as common
+from workings.core import options
+from workings.core.errors import UsageError, require_range
+from workings.core.files import PathLike
+from workings.core.options import HUGE, UNBOUNDED, Flag, Option, settled, taken_by, whole_numbers
+from workings.documents.settings import Reading
 
-WEIGHTINGS = ("counts", "presence", "tfidf", "mean")
-_STEPPING = {"bias": True, "shuffle": True}
-# Each algorithm's settings, with their defaults.
-ALGORITHMS: dict[str, dict[str, Any]] = {
-    "svm": {"order": 2, "weighting": "tfidf", "penalty": 1.0, "epochs": 50, **_STEPPING},
-    "logistic": {
-        "order": 2,
-        "weighting": "tfidf",
-        "penalty": 0.05,
-        "optimizer": None,
-        "epochs": 20,
-        "rate": 1.0,
-        **_STEPPING,
-    },
-    "naive-bayes": {"order": 1, "weighting": "counts", "alpha": 1.0},
-    "perceptron": {"order": 1, "weighting": "counts", "epochs": 10, "average": True, "multiclass": False, **_STEPPING},
-    "cbow": {"order": 1, "weighting": "mean", "dim": 64, "epochs": None, "rate": 0.3, **_STEPPING},
-}
+if TYPE_CHECKING:
+    from workings.core.stored import Stored
+    from workings.documents.labelled import LabelledData
+    from workings.lm.language_model import LanguageModel
+    from workings.tokenizer.lexicon import UnitsChoice
+    from workings.vectors.model import Vectors
+
+ALGORITHMS = ("svm", "logistic", "naive-bayes", "perceptron", "cbow")
 NETWORKS = ("dan", "rnn", "transformer", "bert")
-_OTHER_NAMES = {
-    "nb": "naive-bayes",
-    "logistic-regression": "logistic",
-    "averaged-perceptron": "perceptron",
-    "tf-idf": "tfidf",
-}
+WEIGHTINGS = ("counts", "presence", "tfidf", "mean")
+_LINEAR = ("auto", *ALGORITHMS)
+_STEPPING = ("svm", "logistic", "perceptron", "cbow")
+_FROM_WORDS = ("dan", "rnn", "transformer")
+
+LABEL_FIELD = Option(
+    "The field that holds the label, such as `meta.topic`, or a level of folders. By default it is found."
+)
 
 
-class Options(TypedDict, total=False):
-    order: int | None
-    char_ngrams: tuple[int, int] | None
-    weighting: str | None
-    penalty: float | None
-    alpha: float | None
-    optimizer: str | None
-    epochs: int | None
-    rate: float | None
-    dim: int | None
-    bias: bool | None
-    shuffle: bool | None
-    average: bool | None
-    multiclass: bool | None
+def _lengths(given: Iterable[int]) -> tuple[int, ...]:
+    lengths = tuple(given) if isinstance(given, Iterable) else ()
+    if len(lengths) != 2 or isinstance(given, str) or not 1 <= lengths[0] <= lengths[1] <= 10:
+        raise UsageError(f"char-ngrams cannot be {given}", "Give the shortest and the longest, such as 2,5.")
+    return lengths
+
+
+def _typed_lengths(text: str) -> tuple[int, int]:
+    lengths = whole_numbers(text.replace("-", ","), "--char-ngrams")
+    return lengths[0], lengths[-1]
+
+
+class AlgorithmOptions(TypedDict, total=False):
+    """What the card keeps, where the algorithm takes it."""
+
+    algorithm: Annotated[
+        str | None,
+        Option(
+            "`auto` is an SVM (for a matrix, logistic regression) whose settings are chosen on held-out parts. The "
+            "last four are neural networks.",
+            default="auto",
+            choices=(*_LINEAR, *NETWORKS),
+            other_names={"nb": "naive-bayes", "logistic-regression": "logistic", "averaged-perceptron": "perceptron"},
+            noun="classifier algorithm",
+        ),
+    ]
+    seed: Annotated[
+        int, replace(common.SEED, help="Decides the held-out parts, the order of the rows and any random start.")
+    ]
+    order: Annotated[
+        int | None,
+        Option(
+            "The length of the longest word n-grams. 0 leaves only the character n-grams.",
+            range=(0, 10),
+            algorithms=dict.fromkeys(_LINEAR, 1) | {"auto": 2, "svm": 2, "logistic": 2},
+        ),
+    ]
+    weighting: Annotated[
+        str | None,
+        Option(
+            "The value of a feature.",
+            choices=WEIGHTINGS,
+            other_names={"tf-idf": "tfidf"},
+            algorithms=dict.fromkeys(_LINEAR, "tfidf")
+            | {"naive-bayes": "counts", "perceptron": "counts", "cbow": "mean"},
+        ),
+    ]
+    char_ngrams: Annotated[
+        tuple[int, int] | None,
+        Option(
+            "The shortest and longest character n-grams to add. None by default, but `auto` tries 2 to 5 on up to "
+            "4 MB.",
+            check=_lengths,
+            algorithms=_LINEAR,
+            flag=Flag(parse=_typed_lengths, example="2,5"),
+        ),
+    ]
+    penalty: Annotated[
+        float | None,
+        Option(
+            "On the squared weights, as 1 over scikit-learn's C.",
+            range=(0, HUGE),
+            algorithms={"svm": 1.0, "logistic": 0.05},
+        ),
+    ]
+    alpha: Annotated[
+        float | None, Option("What is added to each count.", range=(0, HUGE), algorithms={"naive-bayes": 1.0})
+    ]
+    optimizer: Annotated[
+        str | None,
+        Option(
+            "By default `lbfgs` for a small model at the usual rate and epochs.",
+            choices=("lbfgs", "sgd"),
+            algorithms=("logistic",),
+        ),
+    ]
+    epochs: Annotated[
+        int | None,
+        Option(
+            "Passes over the data. For `cbow` the size of the data decides, and a network takes more for few texts.",
+            range=(1, 1_000_000),
+            algorithms={"svm": 50, "logistic": 20, "perceptron": 10, "cbow": None}
+            | {"dan": 10, "rnn": 6, "transformer": 5, "bert": 2},
+        ),
+    ]
+    rate: Annotated[
+        float | None,
+        Option(
+            "The highest learning rate.",
+            range=(0, HUGE),
+            algorithms={"logistic": 1.0, "cbow": 0.3, "dan": 1e-3, "rnn": 1e-3, "transformer": 3e-4, "bert": 5e-5},
+        ),
+    ]
+    dim: Annotated[
+        int | None,
+        Option(
+            "The length of an embedding.", range=(1, 4096), algorithms={"cbow": 64} | dict.fromkeys(_FROM_WORDS, 200)
+        ),
+    ]
+    bias: Annotated[
+        bool | None,
+        Option("Give each label a bias.", algorithms=dict.fromkeys(_STEPPING, True), flag=Flag(negative="--no-bias")),
+    ]
+    shuffle: Annotated[
+        bool | None,
+        Option(
+            "Shuffle the rows in each epoch.",
+            algorithms=dict.fromkeys(_STEPPING, True),
+            flag=Flag(negative="--no-shuffle"),
+        ),
+    ]
+    average: Annotated[
+        bool | None, Option("Average the weights.", algorithms={"perceptron": True}, flag=Flag(negative="--no-average"))
+    ]
+    multiclass: Annotated[
+        bool | None, Option("Give both of two labels their own weights.", algorithms={"perceptron": False})
+    ]
+
+
+class DataOptions(TypedDict, total=False):
+    label_field: Annotated[str | None, LABEL_FIELD]
+    classes: Annotated[
+        Sequence[str],
+        Option(
+            "Labels to put first, so that they win ties. The others follow in sorted order.",
+            default=(),
+            flag=Flag(parse=lambda text: text.split(",") if text else (), example="pos,neg"),
+        ),
+    ]
+    tokenizer: Annotated["UnitsChoice | None", common.TOKENIZER]
+    lowercase: Annotated[
+        bool | None,
+        replace(
+            common.LOWERCASE,
+            help="Put words in lower case. By default, true for `words`; any other tokeniser keeps its own way.",
+        ),
+    ]
+    vocabulary: Annotated[
+        Iterable[str] | PathLike | None,
+        Option(
+            "The only words or n-grams to use: a list, or a file with one on each line.",
+            algorithms=_LINEAR,
+            flag=common.INPUT,
+        ),
+    ]
+    min_count: Annotated[
+        int | None,
+        Option(
+            "Leave out the features that occur less often. By default 1, or 2 for n-grams past 40 MB of text.",
+            range=(1, UNBOUNDED),
+        ),
+    ]
+    vocab_size: Annotated[int | None, common.VOCAB_SIZE]
+    calibrate: Annotated[
+        bool,
+        Option(
+            "Fit a temperature for the probabilities on held-out parts.",
+            default=True,
+            flag=Flag(negative="--no-calibrate"),
+        ),
+    ]
+    balance: Annotated[bool, Option("Decide as if all labels were equally common.", default=False, algorithms=_LINEAR)]
+    threads: Annotated[int | None, common.THREADS]
 
 
 class NetworkOptions(TypedDict, total=False):
-    base: Any
-    vectors: Any
-    dev: Any
-    freeze: bool | None
-    cell: str | None
-    bidirectional: bool | None
-    layers: int | None
-    distinct_layers: int | None
-    heads: int | None
-    hidden: int | None
-    context: int | None
-    dropout: float | None
-    word_dropout: float | None
-    batch_size: int | None
-    patience: int | None
-    device: str | None
-    checkpoint: Any
+    base: Annotated[
+        "LanguageModel | PathLike | None",
+        Option(
+            "The network to start from: `hf:owner/name`, a folder, or a `masked` language model.",
+            algorithms=("bert",),
+            flag=common.NETWORK_INPUT,
+        ),
+    ]
+    vectors: Annotated[
+        "Vectors | PathLike | None",
+        Option("Word vectors for the embeddings to start from.", algorithms=_FROM_WORDS, flag=common.NETWORK_INPUT),
+    ]
+    freeze: Annotated[
+        bool | None,
+        Option("Keep the embeddings as they are.", algorithms=dict.fromkeys(NETWORKS, False), flag=common.NETWORK),
+    ]
+    dev: Annotated[
+        "LabelledData | None",
+        Option(
+            "Labelled texts for early stopping. By default, a part is held out.",
+            algorithms=NETWORKS,
+            flag=common.NETWORK_INPUT,
+        ),
+    ]
+    cell: Annotated[
+        str | None,
+        Option(
+            "The recurrent unit.", choices=("elman", "gru", "lstm"), algorithms={"rnn": "lstm"}, flag=common.NETWORK
+        ),
+    ]
+    bidirectional: Annotated[
+        bool | None,
+        Option("Read both ways.", algorithms={"rnn": True}, flag=replace(common.NETWORK, negative="--one-way")),
+    ]
+    layers: Annotated[int | None, replace(common.LAYERS, algorithms=dict.fromkeys(_FROM_WORDS, 1))]
+    distinct_layers: Annotated[int | None, replace(common.DISTINCT_LAYERS, algorithms=("transformer",))]
+    heads: Annotated[int | None, replace(common.HEADS, algorithms={"transformer": 4})]
+    hidden: Annotated[
+        int | None,
+        Option(
+            "The width of a hidden layer or a recurrent state.",
+            range=common.NETWORK_SIZES,
+            algorithms={"dan": 200, "rnn": 128, "transformer": 256},
+            flag=common.NETWORK,
+        ),
+    ]
+    context: Annotated[int | None, replace(common.CONTEXT, algorithms=dict.fromkeys(NETWORKS, 256))]
+    dropout: Annotated[
+        float | None, replace(common.DROPOUT, algorithms={"dan": 0.5, "rnn": 0.4, "transformer": 0.2, "bert": 0.1})
+    ]
+    word_dropout: Annotated[
+        float | None,
+        replace(
+            common.DROPOUT,
+            help="The share of words that is hidden in training.",
+            algorithms={"dan": 0.5, "rnn": 0.2, "transformer": 0.2},
+        ),
+    ]
+    batch_size: Annotated[int | None, replace(common.BATCH_SIZE, algorithms=dict.fromkeys(NETWORKS, 32))]
+    patience: Annotated[int | None, replace(common.PATIENCE, algorithms=dict.fromkeys(NETWORKS, 4))]
+    device: Annotated[str | None, replace(common.DEVICE, algorithms=NETWORKS)]
+    checkpoint: Annotated[PathLike | None, replace(common.CHECKPOINT, algorithms=NETWORKS)]
 
 
-@dataclass(frozen=True)
-class Settings:
-    algorithm: str
-    seed: int
-    order: int
-    weighting: str
-    char_ngrams: tuple[int, int] | None = None
-    penalty: float = 0
-    alpha: float = 0
-    optimizer: str = ""
-    epochs: int = 0
-    rate: float = 0
-    dim: int = 0
-    bias: bool = True
-    shuffle: bool = True
-    average: bool = False
-    multiclass: bool = False
+class Options(AlgorithmOptions, DataOptions, NetworkOptions, total=False):
+    pass
+
+
+class TrainingOptions(Options, Reading, total=False):
+    pass
+
+
+class Settings(options.Settings):
+    """The `AlgorithmOptions` of one linear model. One that is None is left for the size of the data to settle."""
 
     @classmethod
-    def of(cls, algorithm: str, seed: int, given: dict[str, Any]) -> "Settings":
-        """A default of None is left for the size of the data to settle."""
-        values = {name: value for name, value in (ALGORITHMS[algorithm] | given).items() if value is not None}
-        return cls(algorithm, seed, **values)
+    def of(cls, algorithm: str, seed: int, given: Mapping[str, Any]) -> Self:
+        settings = cls(**settled(AlgorithmOptions, {**given, "seed": seed}, algorithm))
+        if not settings.char_ngrams:
+            require_range(1, 10, order=settings.order)
+        return settings
 
     def taken(self) -> dict[str, Any]:
-        names = {"algorithm", "seed", *ALGORITHMS[self.algorithm]}
-        if self.optimizer == "lbfgs":
-            names -= {"epochs", "rate", "shuffle"}
-        taken = {field.name: getattr(self, field.name) for field in fields(self) if field.name in names}
+        """Those that affect the result."""
+        unused = ("char_ngrams", "epochs", "rate", "shuffle") if self.optimizer == "lbfgs" else ("char_ngrams",)
+        taken = {name: getattr(self, name) for name in taken_by(AlgorithmOptions, self.algorithm) if name not in unused}
         return taken | ({"char_ngrams": list(self.char_ngrams)} if self.char_ngrams else {})
 
 
-def checked(algorithm: str | None, options: Any) -> tuple[str | None, dict[str, Any]]:
-    """The algorithm's own name, or None if it is to be chosen; and the options that were given."""
-    if algorithm in (None, "auto"):
-        algorithm = None
-    else:
-        spelled = str(algorithm).lower()
-        algorithm = _OTHER_NAMES.get(spelled, spelled)
-    require_choice("classifier algorithm", algorithm or "svm", [*ALGORITHMS, *NETWORKS])
-    given = dict(options)
-    for name, value in given.items():
-        if name not in ("order", "char_ngrams", "weighting", *ALGORITHMS.get(algorithm or "", ())):
-            cause = f"{algorithm or 'the automatic choice'} has no setting {name.replace('_', '-')}"
-            raise UsageError(cause, _who_takes(name))
-        if name == "weighting":
-            given[name] = _OTHER_NAMES.get(value, value)
-            require_choice(name, given[name], WEIGHTINGS)
-        elif name == "optimizer":
-            require_choice(name, value, ("lbfgs", "sgd"))
-        elif name == "char_ngrams":
-            given[name] = tuple(value)
-            if len(value) != 2 or not 1 <= value[0] <= value[1] <= 10:
-                raise UsageError(f"char-ngrams cannot be {value}", "Give the shortest and the longest, such as 2,5.")
-        else:
-            ranges = {"order": (0 if "char_ngrams" in given else 1, 10), "epochs": (1, 1e6), "dim": (1, 4096)}
-            require_range(*ranges.get(name, (0, 1e30)), **{name: value})
-    return algorithm, given
-
-
-def check_types(settings: Stored) -> None:
+def check_types(settings: "Stored") -> None:
     """Of a saved model's settings, from which cross-validation trains again. Their ranges are checked then."""
-    whole_numbers = ("seed", "order", "epochs", "dim", "layers", "heads", "hidden", "context", "batch_size")
+    integers = ("seed", "order", "epochs", "dim", "layers", "heads", "hidden", "context", "batch_size")
     numbers = ("penalty", "alpha", "rate", "min_count", "vocab_size", "dropout", "word_dropout", "patience")
     kinds: dict[str, Any] = {"weighting": str, "optimizer": str, "cell": str, "char_ngrams": tuple[int, int]}
     kinds |= dict.fromkeys(("bias", "shuffle", "average", "multiclass", "freeze", "bidirectional"), bool | float)
-    settings.typed(kinds | dict.fromkeys(whole_numbers, int) | dict.fromkeys(numbers, float))
+    settings.typed(kinds | dict.fromkeys(integers, int) | dict.fromkeys(numbers, float))
 
 
 def those_set(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value}
-
-
-def _who_takes(name: str) -> str:
-    if name in NetworkOptions.__annotations__:
-        return f"It is for --algorithm {', '.join(NETWORKS)}."
-    takers = [algorithm for algorithm, settings in ALGORITHMS.items() if name in settings]
-    return f"It is for --algorithm {' or '.join(takers)}." if takers else "Check its spelling."

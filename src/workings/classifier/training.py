@@ -2,7 +2,6 @@
 
 import pkgutil
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -71,7 +70,7 @@ def train(
         def held_out_scores(job: tuple[Candidate, int]) -> Array:
             (settings, columns), fold = job
             if settings.algorithm == "svm" and len(folds) < FOLDS:  # long before it converges, it predicts as it will
-                settings = replace(settings, epochs=min(settings.epochs, _TRIAL_EPOCHS))
+                settings = settings.replace(epochs=min(settings.epochs, _TRIAL_EPOCHS))
             learned = _learn(examples[columns]._replace(rows=np.flatnonzero(fold_of != fold)), settings)
             return finite(examples[columns].matrix[fold_of == fold] @ learned.weights + learned.bias)
 
@@ -94,12 +93,13 @@ def train(
 def _settled(settings: Settings, examples: Examples) -> Settings:
     if settings.algorithm == "logistic" and not settings.optimizer:
         is_small = examples.matrix.shape[1] * examples.classes <= _LARGEST_FOR_LBFGS
-        is_default = (settings.rate, settings.epochs) == (1.0, 20)
-        return replace(settings, optimizer="lbfgs" if is_small and is_default else "sgd")
+        usual = Settings.of("logistic", settings.seed, {})
+        is_default = (settings.rate, settings.epochs) == (usual.rate, usual.epochs)
+        return settings.replace(optimizer="lbfgs" if is_small and is_default else "sgd")
     if settings.algorithm == "cbow" and not settings.epochs:  # long texts and many labels each dilute a step
         dilution = max(examples.matrix.nnz / len(examples.labels) / 20, 1) ** 0.5
         steps = _CBOW_STEPS * np.log2(examples.classes) * dilution / 4
-        return replace(settings, epochs=int(np.clip(steps / len(examples.labels), 5, 500)))
+        return settings.replace(epochs=int(np.clip(steps / len(examples.labels), 5, 500)))
     return settings
 
 
@@ -109,7 +109,10 @@ def _learn(examples: Examples, settings: Settings) -> Learned:
     learned.weights = np.ascontiguousarray(learned.weights, np.float32)
     largest = np.abs(learned.weights).max(initial=0) + np.abs(learned.bias).max()
     if settings.algorithm != "naive-bayes" and not largest < 1e30:
-        raise UsageError("training diverged", f"Use a --rate below {settings.rate:g}, or smaller features.")
+        cure = (
+            f"Use a --rate below {settings.rate:g}, or smaller features." if settings.rate else "Use smaller features."
+        )
+        raise UsageError("training diverged", cure)
     return learned
 
 

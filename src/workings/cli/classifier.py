@@ -1,12 +1,13 @@
 """`workings classifier`."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
-from cyclopts import App, Group, Parameter
+from cyclopts import App, Parameter
 
 import workings as wk
+from workings.classifier.settings import LABEL_FIELD, NETWORKS, Options
 from workings.cli import options as opt
 from workings.cli.answering import answer
 from workings.cli.console import (
@@ -14,7 +15,8 @@ from workings.cli.console import (
     print_result,
     print_working,
 )
-from workings.cli.networks import CLASSIFIER_NETWORK, Attention, ClassifierNetwork, attention_for
+from workings.cli.flags import flag_of, input_files, with_flags
+from workings.cli.networks import Attention, Curve, attention_for, check_curve, checkpoint_for, save_with_curve
 
 if TYPE_CHECKING:
     from workings.classifier.model import Classifier
@@ -22,49 +24,10 @@ if TYPE_CHECKING:
 app = App(name="classifier")
 
 Labelled = Annotated[str, Parameter(help="Tables, JSON Lines, __label__ lines, or a folder with one for each class.")]
-LabelField = Annotated[str | None, Parameter(help="The field that holds the label, or a level of folders.")]
+LabelField = Annotated[str | None, flag_of(LABEL_FIELD)]
 Classes = Annotated[
     list[str] | None, Parameter(name="--class", help="NAME=CORPUS, once for each label, in place of DATA.")
 ]
-
-
-@Parameter(name="*", group=Group("Training", sort_key=5))
-@dataclass(frozen=True, kw_only=True)
-class Training:
-    algorithm: Annotated[
-        str | None, Parameter(help="svm, logistic, naive-bayes, perceptron, cbow; dan, rnn, transformer, bert.")
-    ] = None
-    order: Annotated[int | None, Parameter(help="The length of the longest word n-grams.")] = None
-    char_ngrams: Annotated[str | None, Parameter(help="Also character n-grams, shortest and longest: 2,5.")] = None
-    weighting: Annotated[str | None, Parameter(help="counts, presence, tfidf or mean.")] = None
-    vocabulary: Annotated[
-        str | None, Parameter(help="A file with the only features: a word or n-gram on each line.")
-    ] = None
-    min_count: opt.MinCount = None
-    vocab_size: opt.VocabSize = None
-    penalty: Annotated[float | None, Parameter(help="On the squared weights: 1 over scikit-learn's C.")] = None
-    alpha: Annotated[float | None, Parameter(help="What Naive Bayes adds to each count.")] = None
-    optimizer: Annotated[str | None, Parameter(help="For logistic: lbfgs or sgd.")] = None
-    epochs: opt.Epochs = None
-    rate: Annotated[float | None, Parameter(help="The learning rate at the start.")] = None
-    dim: opt.Dim = None
-    bias: Annotated[bool | None, Parameter(negative="--no-bias", help="Give each label a bias.")] = None
-    shuffle: Annotated[bool | None, Parameter(negative="--no-shuffle", help="Shuffle the rows in each epoch.")] = None
-    average: Annotated[bool | None, Parameter(negative="--no-average", help="Average the perceptron's weights.")] = None
-    multiclass: Annotated[bool | None, Parameter(help="Give both of two labels their own perceptron weights.")] = None
-    classes: Annotated[str | None, Parameter(help="Labels to put first, which win ties: pos,neg.")] = None
-    balance: Annotated[bool, Parameter(help="Decide as if all labels were equally common.")] = False
-    calibrate: Annotated[bool, Parameter(negative="--no-calibrate", help="Fit the probabilities on held-out rows.")] = (
-        True
-    )
-
-    def options(self) -> dict[str, Any]:
-        lengths = self.char_ngrams and opt.whole_numbers(self.char_ngrams.replace("-", ","), "--char-ngrams")
-        characters = (lengths[0], lengths[-1]) if lengths else None
-        return asdict(self) | {"char_ngrams": characters, "classes": self.classes.split(",") if self.classes else ()}
-
-
-TRAINING = Training()
 
 
 def _load(model: str) -> "Classifier":
@@ -87,32 +50,28 @@ def _labelled(
 
 
 @app.command
+@with_flags("Training")
 def train(
     *data: Labelled,
     output: opt.Output,
-    label_field: LabelField = None,
     corpora: Classes = None,
-    seed: opt.Seed = 0,
-    threads: opt.Threads = None,
-    training: Training = TRAINING,
-    network: ClassifierNetwork = CLASSIFIER_NETWORK,
+    curve: Curve = None,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[Options],
 ) -> None:
     """Learn to label texts."""
-    from workings.classifier.settings import NETWORKS
-
-    inputs = filter(None, [training.vocabulary, network.base, network.vectors, network.dev])
-    labelled = _labelled(data, corpora, reading, opt.planned_model(wk.Classifier, output), *splitting.files, *inputs)
-    neural: dict[str, Any] = network.options(output, training.algorithm in NETWORKS) | (
-        {"dev": replace(reading, limit=None).corpus((network.dev,))} if network.dev else {}
-    )
-    units = splitting.units(lowercase=True)
-    model = wk.Classifier.train(
-        labelled, label_field=label_field, tokenizer=units, seed=seed, threads=threads, **training.options(), **neural
-    )
-    network.save(model, output, general)
+    inputs = [*splitting.files, *input_files(Options, options)]
+    labelled = _labelled(data, corpora, reading, opt.planned_model(wk.Classifier, output), *inputs)
+    is_neural = options.get("algorithm") in NETWORKS
+    check_curve(curve, is_neural)
+    if is_neural:
+        options["checkpoint"] = checkpoint_for(output, options.get("checkpoint"))
+    if "dev" in options:
+        options["dev"] = reading.held_out(options["dev"])
+    options["tokenizer"] = splitting.units(lowercase=True)
+    save_with_curve(wk.Classifier.train(labelled, **options), output, curve, general)
 
 
 @app.command(name="eval")

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from dataclasses import field, make_dataclass
 from functools import wraps
 from typing import Annotated, Any, ParamSpec
 
@@ -43,9 +44,15 @@ def flags_of(declaration: Any, heading: str | None) -> list[inspect.Parameter]:
     for name, option in options_of(declaration).items():
         if option.flag:
             typed_as = _typed_as(type_of(declaration, name), option.flag)
-            annotation = Annotated[typed_as, _parameter(option, option.flag, heading)]  # type: ignore[valid-type]
+            annotation = Annotated[typed_as, flag_of(option, heading)]  # type: ignore[valid-type]
             flags.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
     return flags
+
+
+def flags_class(declaration: Any, heading: str) -> Any:
+    """The base of a dataclass that many commands share. A flag that was not typed is None."""
+    fields = [(flag.name, flag.annotation, field(default=None)) for flag in flags_of(declaration, heading)]
+    return make_dataclass(declaration.__name__, fields, frozen=True, kw_only=True)
 
 
 def input_files(declaration: Any, options: Mapping[str, Any]) -> list[str]:
@@ -67,15 +74,18 @@ def _typed_as(declared: Any, flag: Flag) -> Any:
     return str | None
 
 
-def _parameter(option: Option, flag: Flag, heading: str | None) -> Parameter:
+def flag_of(option: Option, heading: str | None = None) -> Parameter:
+    flag = option.flag or Flag()
     help = option.description().replace("`", "")
     if flag.example:
-        help += f" For example: {flag.example}"
+        help += f" For example: {flag.example}."
     if flag.is_repeated:
         help += " Repeat it for more."
     heading = flag.group or heading
     group = GROUPS[heading] if heading else None
-    return Parameter(name=flag.name, alias=flag.alias, negative=flag.negative, help=help, group=group)
+    return Parameter(
+        name=flag.name, alias=flag.alias, negative=flag.negative or (), help=help, group=group, show_default=False
+    )
 
 
 def _parsed(declaration: Any, typed: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,13 +1,14 @@
 """`workings lm`."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Unpack
 
-from cyclopts import App, Group, Parameter
+from cyclopts import App, Parameter
 
 import workings as wk
+from workings.algorithms.settings import DecodingOptions
 from workings.cli import options as opt
 from workings.cli.answering import answer
 from workings.cli.console import (
@@ -17,48 +18,15 @@ from workings.cli.console import (
     print_stream,
     print_working,
 )
-from workings.cli.networks import LANGUAGE_NETWORK, Attention, LanguageNetwork, attention_for
+from workings.cli.flags import input_files, with_flags
+from workings.cli.networks import Attention, Curve, attention_for, check_curve, checkpoint_for, save_with_curve
+from workings.core.options import items, options_of, whole_numbers
+from workings.lm.settings import NETWORKS, EstimationOptions, Options, SmoothingOptions
 
 app = App(name="lm")
 
-_ALGORITHMS = "kneser-ney, witten-bell, absolute-discounting, katz, interpolation, add-k, mle, stupid-backoff"
 Exact = Annotated[bool, Parameter(help="Work in exact fractions.")]
 Prefix = Annotated[str, Parameter(help="The start of a line.")]
-
-
-@Parameter(name="*", group=Group("Smoothing", sort_key=5))
-@dataclass(frozen=True, kw_only=True)
-class Smoothing:
-    k: Annotated[str | None, Parameter(name="--k", alias="-k", help="What add-k adds: 1 by default.")] = None
-    discount: Annotated[str | None, Parameter(help="One fixed discount, in place of estimated ones.")] = None
-    redistribute: Annotated[
-        str | None, Parameter(help="For absolute discounting: interpolate, back-off, evenly or evenly-to-unseen.")
-    ] = None
-    factor: Annotated[str | None, Parameter(help="Stupid back-off's: 0.4 by default.")] = None
-    weights: Annotated[str | None, Parameter(help="Interpolation's, the unigrams' first: 0.2,0.3,0.5.")] = None
-    dev: Annotated[
-        str | None, Parameter(help="Held-out text, for interpolation's weights or a network's early stop.")
-    ] = None
-
-    def options(self, reading: opt.Streaming = opt.STREAMING) -> dict[str, Any]:
-        parsed = {"weights": self.weights and opt.items(self.weights), "dev": self.dev and reading.corpus((self.dev,))}
-        return {name: value for name, value in (asdict(self) | parsed).items() if value is not None}
-
-
-@Parameter(name="*", group=Group("Decoding", sort_key=5))
-@dataclass(frozen=True, kw_only=True)
-class Decoding:
-    strategy: Annotated[Literal["sample", "greedy", "beam"] | None, Parameter(help="sample by default.")] = None
-    max_tokens: Annotated[int, Parameter(help="Stop after this many, if the line has not ended.")] = 100
-    temperature: Annotated[str, Parameter(help="Below 1 favours the likely tokens.")] = "1"
-    top_k: Annotated[int | None, Parameter(help="Draw from this many of the likeliest.")] = None
-    top_p: Annotated[str | None, Parameter(help="Draw from the fewest that have this much probability.")] = None
-    exceed_top_p: Annotated[bool, Parameter(help="They must have more than that.")] = False
-    beam: Annotated[int | None, Parameter(help="Search with a beam of this width.")] = None
-    allow_unknown: Annotated[bool, Parameter(help="Let <unk> be generated.")] = False
-
-
-SMOOTHING, DECODING = Smoothing(), Decoding()
 
 
 def _load(model: str, splitting: opt.Splitting, *, needs_counts: bool = False) -> Any:
@@ -71,70 +39,56 @@ def _load(model: str, splitting: opt.Splitting, *, needs_counts: bool = False) -
 
 
 @app.command
+@with_flags("Training")
 def train(
     *data: opt.Data,
     output: opt.Output,
-    algorithm: Annotated[
-        str | None, Parameter(help=f"{_ALGORITHMS}; transformer, masked. The first is the default.")
-    ] = None,
-    order: opt.Order = None,
-    vocab_size: opt.VocabSize = None,
-    min_count: opt.MinCount = None,
-    vocabulary: Annotated[str | None, Parameter(help="A file of words; all others become <unk>.")] = None,
-    closed: Annotated[bool, Parameter(help="Keep no probability for unknown words, as textbooks do.")] = False,
-    prune: Annotated[str | None, Parameter(help="Drop n-grams seen at most this often, by order: 0,0,1.")] = None,
     table: Annotated[
         Literal["counts", "probabilities"] | None, Parameter(help="DATA is a table of n-grams with these.")
     ] = None,
-    seed: opt.Seed = 0,
-    threads: opt.Threads = None,
-    scheduler: opt.Scheduler = None,
-    smoothing: Smoothing = SMOOTHING,
-    network: LanguageNetwork = LANGUAGE_NETWORK,
+    curve: Curve = None,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[Options],
 ) -> None:
     """Count a corpus's n-grams and smooth them, or train a network."""
-    from workings.lm.language_model import NETWORKS
-
-    planned = opt.planned_model(wk.LanguageModel if algorithm in NETWORKS else wk.NgramModel, output)
-    inputs = [*splitting.files, *filter(None, (vocabulary, smoothing.dev))]
-    corpus = reading.corpus(data, output=planned, other_inputs=inputs)
-    options = smoothing.options(replace(reading, limit=None))
-    counting: dict[str, Any] = {
-        "order": order,
-        "vocab_size": vocab_size,
-        "min_count": min_count,
-        "vocabulary": vocabulary,
-    }
-    counting["prune"] = None if prune is None else opt.whole_numbers(prune, "--prune")
-    neural = network.options(output, algorithm in NETWORKS)
-    if scheduler and (table or algorithm in NETWORKS):
+    is_neural = options.get("algorithm") in NETWORKS
+    planned = opt.planned_model(wk.LanguageModel if is_neural else wk.NgramModel, output)
+    corpus = reading.corpus(data, output=planned, other_inputs=[*splitting.files, *input_files(Options, options)])
+    check_curve(curve, is_neural)
+    if "scheduler" in options and (table or is_neural):
         raise wk.UsageError("a cluster only counts the n-grams of a text", "Leave --scheduler out.")
-    if algorithm in NETWORKS:
-        units = None if splitting == opt.SPLITTING else splitting.units()
-        options |= {name: value for name, value in (counting | {"closed": closed, "table": table}).items() if value}
-        model = wk.LanguageModel.train(
-            corpus, algorithm=algorithm, tokenizer=units, seed=seed, threads=threads, **options, **neural
-        )
-    elif table is None:
-        options |= counting | {"closed": closed, "seed": seed, "threads": threads, "scheduler": scheduler}
-        model = wk.NgramModel.train(corpus, algorithm=algorithm or "kneser-ney", tokenizer=splitting.units(), **options)
-    elif len(data) > 1 or any(counting.values()) or smoothing.dev or (table != "counts" and (algorithm or options)):
+    if table:
+        model = _from_table(table, data, splitting, corpus.encoding, options)
+        return save_with_curve(model, output, curve, general)
+    if is_neural:
+        options["checkpoint"] = checkpoint_for(output, options.get("checkpoint"))
+    if "dev" in options:
+        options["dev"] = reading.held_out(options["dev"])
+    if splitting != opt.SPLITTING:
+        options["tokenizer"] = splitting.units()
+    return save_with_curve(wk.LanguageModel.train(corpus, **options), output, curve, general)
+
+
+def _from_table(
+    table: str, files: tuple[str, ...], splitting: opt.Splitting, encoding: str, options: Options
+) -> "wk.NgramModel":
+    harmless = {"closed", "seed", "threads"}
+    taken = {"algorithm", *options_of(SmoothingOptions)} if table == "counts" else set()
+    if len(files) > 1 or options.keys() - harmless - taken:
         raise wk.UsageError(
             "a table settles the order and the vocabulary by itself", "Give one file, and fewer options."
         )
-    else:
-        options |= {"tokenizer": splitting.units(default="whitespace"), "encoding": reading.encoding}
-        if table == "counts":
-            model = wk.NgramModel.from_counts(data[0], algorithm=algorithm or "mle", **options)
-        else:
-            model = wk.NgramModel.from_probabilities(data[0], **options)
-    network.save(model, output, general)
+    tokenizer = splitting.units(default="whitespace")
+    if table == "probabilities":
+        return wk.NgramModel.from_probabilities(files[0], tokenizer=tokenizer, encoding=encoding)
+    given: dict[str, Any] = {name: value for name, value in options.items() if name in taken}
+    return wk.NgramModel.from_counts(files[0], tokenizer=tokenizer, encoding=encoding, **given)
 
 
 @app.command(name="eval")
+@with_flags("Smoothing")
 def evaluate(
     model: opt.ModelName,
     /,
@@ -145,21 +99,20 @@ def evaluate(
     order: Annotated[list[str] | None, Parameter(help="Compare these orders, such as 2,3; or all.")] = None,
     output: Annotated[Path | None, Parameter(alias="-o", help="Plot the comparison as .svg, .png or .html.")] = None,
     threads: opt.Threads = None,
-    smoothing: Smoothing = SMOOTHING,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[EstimationOptions],
 ) -> None:
     """Measure its perplexity on a text, or compare estimators and orders without counting again."""
-    corpus, options = (
-        reading.corpus(data, output=opt.planned_plot(output), other_inputs=[model, *splitting.files]),
-        smoothing.options(replace(reading, limit=None)),
-    )
+    corpus = reading.corpus(data, output=opt.planned_plot(output), other_inputs=[model, *splitting.files])
+    if "dev" in options:
+        options["dev"] = reading.held_out(options["dev"])
     if not (algorithm or order or output or options):
         return print_result(_load(model, splitting).evaluate(corpus, threads=threads), general)
     lm = _load(model, splitting, needs_counts=True)
-    algorithms = opt.items(",".join(algorithm or [lm.card.settings["algorithm"]]))
-    orders = [] if order == ["all"] else opt.whole_numbers(",".join(order or [str(lm.order)]), "--order")
+    algorithms = items(",".join(algorithm or [lm.card.settings["algorithm"]]))
+    orders = [] if order == ["all"] else whole_numbers(",".join(order or [str(lm.order)]), "--order")
     if output or len(algorithms) * len(orders) != 1 or algorithms == ["all"]:
         compared = lm.compare(corpus, [] if algorithms == ["all"] else algorithms, orders, threads=threads, **options)
         if output:
@@ -185,6 +138,7 @@ def explain(
 
 
 @app.command
+@with_flags("Smoothing")
 def export(
     model: opt.ModelName,
     /,
@@ -194,14 +148,14 @@ def export(
     algorithm: Annotated[str | None, Parameter(help="Estimate again with this one first.")] = None,
     order: Annotated[int | None, Parameter(help="Or at this lower order.")] = None,
     threads: opt.Threads = None,
-    smoothing: Smoothing = SMOOTHING,
     splitting: opt.Splitting = opt.SPLITTING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[EstimationOptions],
 ) -> None:
     """Write n-grams as ARPA (.arpa), a network as a folder for transformers, or either as our own file (.wk)."""
-    changes = bool(algorithm or order is not None or smoothing.options())
+    changes = bool(algorithm or order is not None or options)
     lm = _load(model, splitting, needs_counts=changes)
-    lm = lm.reestimate(algorithm, order, **smoothing.options()) if changes else lm
+    lm = lm.reestimate(algorithm, order, **options) if changes else lm
     export_model(lm, model, output, format, threads=threads)
 
 
@@ -250,6 +204,7 @@ def following(
 
 
 @app.command
+@with_flags("Decoding")
 def generate(
     model: opt.ModelName,
     prefix: Prefix = "",
@@ -260,12 +215,12 @@ def generate(
     explain: Annotated[bool, Parameter(help="Show what each step kept and cut.")] = False,
     exact: Exact = False,
     seed: opt.Seed = 0,
-    decoding: Decoding = DECODING,
     splitting: opt.Splitting = opt.SPLITTING,
     showing: opt.Showing = opt.SHOWING,
+    **options: Unpack[DecodingOptions],
 ) -> None:
     """Make up the rest of a line."""
-    lm, options = _load(model, splitting), asdict(decoding)
+    lm = _load(model, splitting)
     if all:
         print_result(lm.sequences(prefix, exact=exact, **options), showing, key="sequences")
     elif explain or showing.output or showing.format:

@@ -1,16 +1,18 @@
 """Options that mean the same in every command."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from cyclopts import Parameter
 
-from workings.cli.flags import GROUPS
+from workings.cli.flags import GROUPS, flag_of, flags_class
+from workings.core.common_options import SCHEDULER, SEED, THREADS
 from workings.core.errors import UsageError
 from workings.core.files import check_output, check_standard_output
 from workings.core.output_kinds import FileKind
+from workings.documents import settings as documents
 
 if TYPE_CHECKING:
     from workings.core.model import Model
@@ -24,9 +26,9 @@ Files = Annotated[str, Parameter(help="Files, folders, globs or URLs. Standard i
 ModelName = Annotated[str, Parameter(help="A model file, ours or foreign, or hf:owner/name.")]
 Output = Annotated[Path, Parameter(alias="-o", help="The file to write. An earlier one of its kind is replaced.")]
 Format = Annotated[str | None, Parameter(help="The format, if the file's name does not show it.")]
-Seed = Annotated[int, Parameter(help="The same seed gives the same result.")]
-Threads = Annotated[int | None, Parameter(help="All cores by default.", group=_GENERAL)]
-Scheduler = Annotated[str | None, Parameter(help="A Dask scheduler's address, to work on its cluster.", group=_GENERAL)]
+Seed = Annotated[int, flag_of(SEED)]
+Threads = Annotated[int | None, flag_of(THREADS)]
+Scheduler = Annotated[str | None, flag_of(SCHEDULER)]
 Answers = Annotated[
     str | None, Parameter(alias="-o", help="A file, in place of printing; or FOLDER/, for a file for each input.")
 ]
@@ -36,7 +38,7 @@ Dim = Annotated[int | None, Parameter(help="The length of a vector. Fitted to th
 Epochs = Annotated[int | None, Parameter(help="Passes over the corpus. Fitted to it by default.")]
 VocabSize = Annotated[int | None, Parameter(help="The most entries in the vocabulary.")]
 Normalize = Annotated[str | None, Parameter(help="A Unicode normal form: nfc, nfkc, nfd, nfkd or none.")]
-Abbreviations = Annotated[str | None, Parameter(help="A file of more abbreviations, for splitting sentences.")]
+Abbreviations = Annotated[str | None, flag_of(documents.ABBREVIATIONS)]
 MinCount = Annotated[int | None, Parameter(help="Leave out what occurs less often than this.")]
 
 
@@ -84,21 +86,7 @@ class Showing(General):
 
 @Parameter(name="*", group=_READING)
 @dataclass(frozen=True, kw_only=True)
-class Streaming:
-    unit: Annotated[
-        Literal["line", "sentence", "paragraph", "file"] | None,
-        Parameter(help="A document of plain text. Records too can be cut into sentences."),
-    ] = None
-    abbreviations: Abbreviations = None
-    encoding: Annotated[str, Parameter(help="Such as cp1252 or utf-16.")] = "utf-8"
-    text_field: Annotated[str | None, Parameter(help="The text's field, such as body or post.text.")] = None
-    input_format: Annotated[str | None, Parameter(help="text, jsonl, csv, tsv, xlsx, parquet or conllu.")] = None
-    sheet: Annotated[str | None, Parameter(help="The sheet of a workbook; by default, the fullest.")] = None
-    header: Annotated[
-        bool | None, Parameter(negative="--no-header", help="Whether a table has one, if its rows do not show that.")
-    ] = None
-    on_error: Annotated[Literal["stop", "skip"], Parameter(help="What to do about a bad record.")] = "stop"
-
+class Streaming(flags_class(documents.Streaming, "Reading text")):  # type: ignore[misc]
     def corpus(
         self, sources: tuple[str, ...], *, output: Planned | None = None, other_inputs: Sequence[str] = ()
     ) -> "Corpus":
@@ -115,8 +103,10 @@ class Streaming:
 
 @Parameter(name="*", group=_READING)
 @dataclass(frozen=True, kw_only=True)
-class Reading(Streaming):
-    limit: Annotated[str | None, Parameter(help="Use a seeded sample of this size, such as 200MB.")] = None
+class Reading(flags_class(documents.Reading, "Reading text"), Streaming):  # type: ignore[misc]
+    def held_out(self, name: object) -> "Corpus":
+        """It is read as the training text is, but whole."""
+        return replace(self, limit=None).corpus((str(name),))
 
 
 @Parameter(name="*", group=GROUPS["Splitting text"])
@@ -167,16 +157,6 @@ class Filtering:
     min_percentile: Annotated[float | None, Parameter(help="Drop this percentage, the lowest.")] = None
     max_percentile: Annotated[float | None, Parameter(help="Keep this percentage, the lowest.")] = None
     field: Annotated[str | None, Parameter(help="The name of the field to add.")] = None
-
-
-def items(text: str) -> list[str]:
-    return text.replace(",", " ").split()
-
-
-def whole_numbers(text: str, option: str) -> list[int]:
-    if not items(text) or not all(item.isdecimal() for item in items(text)):
-        raise UsageError(f"{option} cannot be {text!r}", "Give whole numbers, parted by commas.")
-    return list(map(int, items(text)))
 
 
 FILTERING = Filtering()

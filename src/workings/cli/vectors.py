@@ -1,15 +1,16 @@
 """`workings vectors`."""
 
-from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
-from cyclopts import App, Group, Parameter
+from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
 from workings.cli.console import export_model, print_facts, print_result, print_working, save_trained
+from workings.cli.flags import input_files, with_flags
 from workings.core.progress import log
+from workings.vectors.settings import Options
 
 if TYPE_CHECKING:
     from workings.vectors.model import Vectors
@@ -17,27 +18,6 @@ if TYPE_CHECKING:
 app = App(name="vectors")
 
 Encoding = Annotated[str, Parameter(help="Of the files of words, such as cp1252.")]
-
-
-@Parameter(name="*", group=Group("Training", sort_key=5))
-@dataclass(frozen=True, kw_only=True)
-class Training:
-    objective: Annotated[str | None, Parameter(help="negative-sampling (default), hierarchical-softmax, softmax.")] = (
-        None
-    )
-    dim: opt.Dim = None
-    window: Annotated[int | None, Parameter(help="The farthest that a context can be: 5, or 10 for GloVe.")] = None
-    negatives: Annotated[int | None, Parameter(help="Noise words for each example: 5 by default.")] = None
-    subsample: Annotated[float | None, Parameter(help="Thin out words more frequent than this; 0 keeps all.")] = None
-    epochs: opt.Epochs = None
-    rate: Annotated[float | None, Parameter(help="The learning rate at the start.")] = None
-    weighting: Annotated[str | None, Parameter(help="Of counts by distance: flat, linear or harmonic.")] = None
-    shift: Annotated[float | None, Parameter(help="PPMI takes log2 of this off each cell: 1 by default.")] = None
-    smoothing: Annotated[float | None, Parameter(help="PPMI's power on the contexts' counts: 0.75 by default.")] = None
-    x_max: Annotated[float | None, Parameter(help="The count from which GloVe gives full weight.")] = None
-
-
-TRAINING = Training()
 
 
 def _load(model: str, output: opt.Planned | None = None, *inputs: str | None) -> "Vectors":
@@ -50,37 +30,21 @@ def _load(model: str, output: opt.Planned | None = None, *inputs: str | None) ->
 
 
 @app.command
+@with_flags("Training")
 def train(
     *data: opt.Data,
     output: opt.Output,
-    algorithm: Annotated[
-        str | None, Parameter(help="skip-gram (default), cbow, glove, co-occurrence, ppmi, svd.")
-    ] = None,
-    start: Annotated[str | None, Parameter(help="Go on from these vectors, ours or foreign.")] = None,
-    min_count: opt.MinCount = None,
-    vocab_size: opt.VocabSize = None,
-    seed: opt.Seed = 0,
-    threads: opt.Threads = None,
-    training: Training = TRAINING,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[Options],
 ) -> None:
     """Learn a vector for each word of a corpus."""
-    model = wk.Vectors.train(
-        reading.corpus(
-            data, output=opt.planned_model(wk.Vectors, output), other_inputs=[*splitting.files, *filter(None, [start])]
-        ),
-        algorithm=algorithm,
-        start=start,
-        min_count=min_count,
-        vocab_size=vocab_size,
-        tokenizer=None if splitting == opt.SPLITTING else splitting.units(lowercase=True),
-        seed=seed,
-        threads=threads,
-        **asdict(training),
-    )
-    save_trained(model, output, general)
+    inputs = [*splitting.files, *input_files(Options, options)]
+    corpus = reading.corpus(data, output=opt.planned_model(wk.Vectors, output), other_inputs=inputs)
+    if splitting != opt.SPLITTING:
+        options["tokenizer"] = splitting.units(lowercase=True)
+    save_trained(wk.Vectors.train(corpus, **options), output, general)
 
 
 @app.command(name="eval")

@@ -6,8 +6,9 @@ SEED = Option("The same seed gives the same result.", default=0, range=(0, UNBOU
 THREADS = Option("All cores by default.", flag=Flag(group="General"))
 SCHEDULER = Option("The address of a Dask scheduler, to work on its cluster.", flag=Flag(group="General"))
 VOCAB_SIZE = Option("Keep only so many of the most frequent words.", range=(1, UNBOUNDED))
-# On the command line, the options of `Words` stand in for this.
+# On the command line, the options of `Words` stand in for these two.
 TOKENIZER = Option("`words` (the default), `whitespace`, a `Words`, or a `Tokenizer` or its file.", flag=None)
+LOWERCASE = Option("Put words in lower case.", flag=None)
 INPUT = Flag(is_input=True)
 
 NETWORK = Flag(group="Neural networks")

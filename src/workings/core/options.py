@@ -46,8 +46,9 @@ class Option:
         What it means. Where the data decide its default, this says how. The other attributes are added to it.
     default
         Its value if it is left out.
-    algorithms
-        Those that take it, if not all do. A mapping gives each its own default.
+    algorithms, algorithms_called
+        Those that take it, if not all do. A mapping gives each its own default. The help lists them, unless they
+        have a name together.
     range
         The least and the most that a number may be.
     choices, other_names, noun
@@ -62,6 +63,7 @@ class Option:
     _: KW_ONLY
     default: Any = None
     algorithms: Mapping[str, Any] | Collection[str] = ()
+    algorithms_called: str | None = None
     range: tuple[float, float] | None = None
     choices: Collection[str] = ()
     other_names: Mapping[str, str] = field(default_factory=dict)
@@ -92,8 +94,7 @@ class Option:
 
     def description(self) -> str:
         """The help, with the values allowed, the algorithms that take it, and its defaults."""
-        sentences = [self.help, self._allowed(), self._takers(), self._defaults()]
-        return " ".join(filter(None, sentences))
+        return " ".join(filter(None, [self.help, self._allowed(), self._takers_and_defaults()]))
 
     def _allowed(self) -> str:
         if self.choices:
@@ -103,18 +104,18 @@ class Option:
         low, high = self.range
         return f"At least {low:,}." if high >= HUGE else f"From {low:,} to {high:,}."
 
-    def _takers(self) -> str:
-        return f"For {_listed(self.algorithms, 'and')}." if self.algorithms else ""
-
-    def _defaults(self) -> str:
+    def _takers_and_defaults(self) -> str:
         takers = defaultdict(list)
         for algorithm in self.algorithms:
-            takers[_shown(self.default_for(algorithm))].append(algorithm)
+            takers[_shown(self.default_for(algorithm)) or "fitted"].append(algorithm)
         if len(takers) > 1:
-            defaults = "; ".join(f"{value} for {_listed(names, 'and')}" for value, names in takers.items() if value)
-        else:
-            defaults = next(iter(takers), _shown(self.default))
-        return f"Default: {defaults}." if defaults else ""
+            defaults = "; ".join(f"{value} for {_listed(names)}" for value, names in takers.items())
+            return f"Default: {defaults}."
+        default = _shown(self.default_for(next(iter(self.algorithms), None)))
+        sentences = [f"For {self.algorithms_called or _listed(self.algorithms)}."] if self.algorithms else []
+        if default:
+            sentences.append(f"Default: {default}.")
+        return " ".join(sentences)
 
 
 class Settings(SimpleNamespace):
@@ -155,7 +156,7 @@ def require_taken(declaration: Any, options: Mapping[str, Any], algorithm: str |
     for name, value in picked(declaration, options).items():
         option = options_of(declaration)[name]
         if not option.is_for(algorithm) and (option.default is None or value != option.default):
-            cause = f"{algorithm or 'the automatic choice'} has no setting {name.replace('_', '-')}"
+            cause = f"the algorithm {algorithm} has no setting {name.replace('_', '-')}"
             raise UsageError(cause, f"It is for --algorithm {' or '.join(option.algorithms)}.")
 
 
@@ -189,7 +190,7 @@ def _require_number(name: str, value: object) -> None:
         raise UsageError(f"{name.replace('_', '-')} cannot be {value!r}", "Give a number.")
 
 
-def _listed(names: Collection[str], conjunction: str) -> str:
+def _listed(names: Collection[str], conjunction: str = "and") -> str:
     *others, last = (f"`{name}`" for name in names)
     return f"{', '.join(others)} {conjunction} {last}" if others else last
 

@@ -18,7 +18,8 @@ from workings.documents.corpus import Data, Reading
 from workings.documents.training import TrainingText
 from workings.explain.results import Records
 from workings.explain.values import spreadsheet_text
-from workings.lm.counting import MAX_ORDER, count_corpus
+from workings.lm.counting import count_corpus
+from workings.lm.settings import MAX_ORDER
 from workings.tokenizer.indexing import Choice
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UnitsChoice, choose_units, unwraps
 

@@ -25,7 +25,6 @@ from workings.lm.windows import Jobs
 from workings.tokenizer.indexing import Choice, id_streams, index_corpus, learn_lexicon
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, Units
 
-MAX_ORDER = 255
 MAX_TOKENS = (1 << 32) - 1
 _SMALLEST_BLOCK, _LARGEST_BLOCK = 1 << 14, 1 << 20
 _JOBS_PER_TASK = 32

@@ -22,7 +22,7 @@ FAMILY = Family(
     model="workings.lm.model:NgramModel",
     commands="workings.cli.lm:app",
     variants={"causal-lm": "workings.neural.causal:CausalModel", "masked-lm": "workings.neural.masked:MaskedModel"},
-    algorithm_tables=("workings.lm.algorithms.smoothing:ALGORITHMS", "workings.lm.language_model:NETWORKS"),
+    algorithm_tables=("workings.lm.settings:ESTIMATORS", "workings.lm.settings:NETWORKS"),
     public_names={
         "LanguageModel": "workings.lm.language_model",
         "NgramModel": "workings.lm.model",

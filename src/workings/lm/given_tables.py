@@ -18,8 +18,8 @@ from workings.documents.small_tables import read_rows
 from workings.explain.values import quote
 from workings.lm.algorithms.base import Markers
 from workings.lm.algorithms.listed import GivenProbabilities
-from workings.lm.counting import MAX_ORDER
 from workings.lm.counts import Codebook, Counts
+from workings.lm.settings import MAX_ORDER
 from workings.lm.trie_builder import TrieBuilder
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
 

@@ -5,17 +5,19 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from random import Random
-from typing import Any, NamedTuple, Unpack, overload
+from typing import NamedTuple, Unpack, overload
 
 import numpy as np
 
-from workings.algorithms.decoding import Decoder, DecodingOptions, NextToken
+from workings.algorithms.decoding import Decoder, NextToken
 from workings.algorithms.decoding_working import explain_generation
 from workings.algorithms.distribution import EVERY_TOKEN
+from workings.algorithms.settings import DecodingOptions
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import require_range
 from workings.core.files import PathLike
 from workings.core.model import Model
+from workings.core.options import picked, require_taken
 from workings.core.progress import log
 from workings.core.registry import load_as
 from workings.documents.batch_writer import Target
@@ -29,9 +31,10 @@ from workings.explain.values import Quoted, quote
 from workings.explain.working import Working
 from workings.lm.filter_measures import filter_measure
 from workings.lm.scores import Perplexity, Score, Scores, UnknownWatch, overall
+from workings.lm.settings import ESTIMATOR, NgramOptions, TrainingOptions
 from workings.tokenizer.lexicon import Units
 
-NETWORKS = {"transformer": "workings.neural.causal:CausalModel", "masked": "workings.neural.masked:MaskedModel"}
+_NETWORKS = {"transformer": "workings.neural.causal:CausalModel", "masked": "workings.neural.masked:MaskedModel"}
 
 
 class Next(NamedTuple):
@@ -63,48 +66,24 @@ class LanguageModel(Model):
     kind = "lm"
 
     @classmethod
-    def train(cls, data: Data | CachedCorpus, *, algorithm: str = "kneser-ney", **options: Any) -> "LanguageModel":
+    def train(cls, data: Data | CachedCorpus, **options: Unpack[TrainingOptions]) -> "LanguageModel":
         """Learn an n-gram model, or a network, from a corpus.
 
         Parameters
         ----------
         data
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
-        algorithm
-            One of those of `NgramModel.train`; `transformer`, which is GPT-2's architecture; or `masked`, BERT's.
-        **options
-            For n-grams, those of `NgramModel.train`. For a network, those below and the options of `Corpus`.
-
-        Other Parameters
-        ----------------
-        dim, layers, heads, hidden
-            The length of an embedding (192), the layers (3), their attention heads (4), and the width of their
-            feed-forward part (four times `dim`).
-        distinct_layers
-            How many sets of weights the layers share. By default each has its own.
-        context, batch_size
-            The most tokens that it sees at once (128); the sequences in a step (16).
-        epochs, patience
-            Passes over the corpus, by default fitted to it; the checks without a better held-out loss after which it
-            stops (4).
-        rate, dropout
-            The highest learning rate, and the share of units that is hidden in training: 2e-3 and 0 for `transformer`,
-            and 1e-3 and 0.1 for `masked`.
-        mask_rate, mask_split, left_to_right
-            For `masked`: the share of tokens to predict (0.15); how many of those are masked, replaced and kept (80,
-            10, 10); attend only to earlier tokens (false).
-        tokenizer, vocab_size, dev, device, checkpoint, seed, threads
-            The tokeniser, or the size of one to train; held-out text; `cpu`, `cuda` or `mps`; a file to resume the run
-            from; the seed (0); and the threads (all cores).
 
         Examples
         --------
         >>> wk.LanguageModel.train(["we drink tea"], algorithm="witten-bell", order=2).info()["settings"]["order"]
         2
         """
-        if algorithm in NETWORKS:
-            return pkgutil.resolve_name(NETWORKS[algorithm]).train(data, **options)
-        return pkgutil.resolve_name("workings.lm.model:NgramModel").train(data, algorithm=algorithm, **options)
+        algorithm = options.get("algorithm", ESTIMATOR.default)
+        require_taken(TrainingOptions, options, algorithm)
+        if algorithm in _NETWORKS:
+            return pkgutil.resolve_name(_NETWORKS[algorithm]).train(data, **options)
+        return pkgutil.resolve_name("workings.lm.model:NgramModel").train(data, **picked(NgramOptions, options))
 
     @property
     @abstractmethod
@@ -287,7 +266,7 @@ class LanguageModel(Model):
         self, prefix: str = ..., *, samples: int, seed: int = ..., **decoding: Unpack[DecodingOptions]
     ) -> list[str]: ...
     def generate(
-        self, prefix: str = "", *, samples: int | None = None, seed: int = 0, **decoding: Any
+        self, prefix: str = "", *, samples: int | None = None, seed: int = 0, **decoding: Unpack[DecodingOptions]
     ) -> str | list[str]:
         """Give the prefix and what follows it, up to the end of the line; or a list of such texts.
 
@@ -299,25 +278,6 @@ class LanguageModel(Model):
             How many texts to give, in a list. By default there is one, as a str.
         seed
             The same seed gives the same texts.
-        **decoding
-            Those below. `temperature`, `top_k` and `top_p` apply in that order.
-
-        Other Parameters
-        ----------------
-        strategy
-            `sample` (the default), `greedy` or `beam`.
-        beam
-            The width of the beam. It implies that strategy.
-        max_tokens
-            The most tokens to add: 100.
-        temperature
-            Under 1 it favours the likely tokens, and over 1 the others: 1.
-        top_k
-            Draw from only so many of the likeliest tokens. By default from all.
-        top_p, exceed_top_p
-            Draw from the fewest tokens that have at least this probability, or with `exceed_top_p` more than it.
-        allow_unknown
-            Let `<unk>` be drawn. By default it is drawn only where nothing else can follow.
 
         Examples
         --------
@@ -338,7 +298,7 @@ class LanguageModel(Model):
 
         Parameters
         ----------
-        prefix, seed, **decoding
+        prefix, seed
             As for `generate`.
         exact
             Show an n-gram model's probabilities as fractions.
@@ -352,7 +312,7 @@ class LanguageModel(Model):
 
         Parameters
         ----------
-        prefix, **decoding
+        prefix
             As for `generate`.
         exact
             Give an n-gram model's probabilities as Fractions.

@@ -1,6 +1,6 @@
 """The `NgramModel`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
@@ -10,11 +10,11 @@ from typing import Any, Self, Unpack
 import numpy as np
 
 from workings.core.arrays import Array, Ragged
-from workings.core.cluster import Scheduler, connected
+from workings.core.cluster import connected
 from workings.core.errors import UsageError, require_range
-from workings.core.exact import Number
 from workings.core.files import PathLike
 from workings.core.model import Card, export_format
+from workings.core.options import Settings, options_of, picked, settled, taken_by
 from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, map_chunks
@@ -25,15 +25,16 @@ from workings.lm import explanation, given_tables, pruning
 from workings.lm.algorithms.base import Estimator, Markers
 from workings.lm.algorithms.counted import Counted, unpack_counted
 from workings.lm.algorithms.listed import Arpa, GivenProbabilities
-from workings.lm.algorithms.smoothing import ALGORITHMS, Smoothing, SmoothingOptions, canonical
+from workings.lm.algorithms.smoothing import ALGORITHMS, Smoothing, canonical
 from workings.lm.comparison import Comparison
-from workings.lm.counting import MAX_ORDER, count_corpus
+from workings.lm.counting import count_corpus
 from workings.lm.estimation import estimate, fit_weights
 from workings.lm.formats import arpa_reader, arpa_writer
 from workings.lm.histories import Histories
 from workings.lm.language_model import LanguageModel
 from workings.lm.scorer import Scorer
 from workings.lm.scores import Scores, overall
+from workings.lm.settings import MAX_ORDER, NgramOptions, SmoothingOptions
 from workings.lm.surprise import Surprise
 from workings.tokenizer.indexing import Choice
 from workings.tokenizer.lexicon import (
@@ -49,7 +50,7 @@ from workings.tokenizer.lexicon import (
     with_boundaries,
 )
 
-_SMOOTHING_SETTINGS = SmoothingOptions.__annotations__
+_SMOOTHING_SETTINGS = options_of(SmoothingOptions)
 
 
 class NgramModel(LanguageModel):
@@ -68,77 +69,13 @@ class NgramModel(LanguageModel):
         self.lexicon, self.estimator, self.card = lexicon, estimator, card
 
     @classmethod
-    def train(  # type: ignore[override]
-        cls,
-        data: Data | CachedCorpus,
-        *,
-        algorithm: str = "kneser-ney",
-        order: int | None = None,
-        tokenizer: UnitsChoice = "words",
-        lowercase: bool | None = None,
-        vocab_size: int | None = None,
-        min_count: int | None = None,
-        vocabulary: Iterable[str] | PathLike | None = None,
-        closed: bool = False,
-        prune: int | Sequence[int] | None = None,
-        k: Number | None = None,
-        discount: Number | None = None,
-        redistribute: str | None = None,
-        factor: Number | None = None,
-        weights: Sequence[Number] | None = None,
-        dev: Data | None = None,
-        seed: int = 0,
-        threads: int | None = None,
-        scheduler: Scheduler | None = None,
-        **reading: Unpack[Reading],
-    ) -> Self:
+    def train(cls, data: Data | CachedCorpus, **options: Unpack[NgramOptions]) -> Self:  # type: ignore[override]
         """Count the n-grams of a corpus, and estimate probabilities from them. Each line is a sequence.
 
         Parameters
         ----------
         data
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
-        algorithm
-            `kneser-ney` (interpolated and modified), `witten-bell`, `absolute-discounting`, `katz`, `interpolation`,
-            `add-k`, `mle` or `stupid-backoff`.
-        order
-            The length of the longest n-grams. By default the number of `weights`, or else 3, 4 from 100,000 tokens, and
-            5 from a million.
-        tokenizer
-            `words`, `whitespace`, a `Words`, or a `Tokenizer` or its file.
-        lowercase
-            Put words in lower case. By default case is kept, unless a given `Words` says otherwise.
-        vocab_size, min_count, vocabulary
-            Keep only so many of the most frequent words, those that occur so often, or those in this list or file. All
-            others are counted as `<unk>`. By default all are kept.
-        closed
-            Leave `<unk>` out of the vocabulary unless it was counted, as textbooks do. An unknown word then has
-            probability zero.
-        prune
-            Drop the n-grams that occur at most so often: a count for each order, such as [0, 0, 1], or one for all from
-            the bigrams up.
-        k
-            What `add-k` adds to each count: 1 by default.
-        discount
-            For `kneser-ney` and `absolute-discounting`, between 0 and 1. By default it is estimated from the counts.
-        redistribute
-            Where `absolute-discounting` puts what it frees: `interpolate` (the default), `back-off`, `evenly` or
-            `evenly-to-unseen`.
-        factor
-            What `stupid-backoff` charges for each step down: 0.4 by default.
-        weights
-            For `interpolation`: one for each order, the unigrams' first. One more in front is the uniform
-            distribution's. By default EM fits them.
-        dev
-            A corpus on which to fit those weights, in place of the training corpus.
-        seed
-            Decides any sample: that of a `limit`, and that on which weights are fitted.
-        threads
-            All cores by default.
-        scheduler
-            The address of a Dask scheduler, to count on its cluster.
-        **reading
-            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
 
         Examples
         --------
@@ -146,27 +83,25 @@ class NgramModel(LanguageModel):
         >>> lm.probability("tea", "drink", exact=True)
         Fraction(2, 7)
         """
-        smoothing = Smoothing.of(
-            algorithm, k=k, discount=discount, redistribute=redistribute, factor=factor, weights=weights
-        )
-        if order is None and weights:
-            order = len(weights)
+        asked = Settings(**settled(NgramOptions, options))
+        smoothing = Smoothing.of(asked.algorithm, **picked(SmoothingOptions, options))
+        order = asked.order or (len(asked.weights) if asked.weights else None)
         require_range(1, MAX_ORDER, order=order)
-        require_range(1, vocab_size=vocab_size, min_count=min_count)
-        pruning.thresholds_by_order(prune or 0, 1)  # refuses bad ones before the corpus is read
-        units = choose_units(tokenizer, lowercase=lowercase)
-        fixed = None if vocabulary is None else fixed_vocabulary(vocabulary, units)
-        choice = Choice.of_frequent(vocab_size, min_count, fixed)
-        with connected(scheduler) as cluster:
-            text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=seed, cluster=cluster, **reading)
-            lexicon, word_counts, counts = count_corpus(text, units, choice, order, threads)
+        pruning.thresholds_by_order(asked.prune or 0, 1)  # refuses bad ones before the corpus is read
+        units = choose_units(asked.tokenizer or "words", lowercase=asked.lowercase)
+        fixed = None if asked.vocabulary is None else fixed_vocabulary(asked.vocabulary, units)
+        choice = Choice.of_frequent(asked.vocab_size, asked.min_count, fixed)
+        reading = picked(Reading, options)
+        with connected(asked.scheduler) as cluster:
+            text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=asked.seed, cluster=cluster, **reading)
+            lexicon, word_counts, counts = count_corpus(text, units, choice, order, asked.threads)
         order = counts.trie.order
-        markers = Markers(unknown=not closed or bool(word_counts[UNKNOWN]))
-        smoothing = fit_weights(smoothing, counts, order, markers, lexicon, dev, seed)
-        if any(thresholds := pruning.thresholds_by_order(prune or 0, order)):
+        markers = Markers(unknown=not asked.closed or bool(word_counts[UNKNOWN]))
+        smoothing = fit_weights(smoothing, counts, order, markers, lexicon, asked.dev, asked.seed)
+        if any(thresholds := pruning.thresholds_by_order(asked.prune or 0, order)):
             counts = pruning.prune(counts, thresholds)
         settings = smoothing.settings() | {"order": order} | lexicon.settings()
-        chosen = {"vocab_size": vocab_size, "min_count": min_count, "closed": closed}
+        chosen = {"vocab_size": asked.vocab_size, "min_count": asked.min_count, "closed": asked.closed}
         settings |= {name: value for name, value in chosen.items() if value}
         if counts.pruned:
             settings["prune"] = thresholds
@@ -198,8 +133,6 @@ class NgramModel(LanguageModel):
             How the texts that it scores are split, as for `train`.
         encoding
             That of the file.
-        **options
-            `k`, `discount`, `redistribute`, `factor` and `weights`, as for `train`.
 
         Examples
         --------
@@ -292,15 +225,12 @@ class NgramModel(LanguageModel):
         Parameters
         ----------
         algorithm, order
-            As for `train`. By default, this model's.
+            As for `train`. By default, this model's. With the same algorithm, so are the settings below.
         dev
             A corpus on which to fit the weights of `interpolation`.
-        **options
-            `k`, `discount`, `redistribute`, `factor` and `weights`, as for `train`. With the same algorithm, the
-            defaults are this model's.
         """
         old = self.card.settings
-        given = {name: value for name, value in options.items() if value is not None}
+        given: dict[str, Any] = dict(options)
         if not isinstance(self.estimator, Counted):
             raise UsageError("this model holds probabilities, and no counts to estimate from", "Train it from text.")
         counts, markers = self.estimator.counts, self.estimator.markers
@@ -331,22 +261,21 @@ class NgramModel(LanguageModel):
         data
             The corpus to measure on.
         algorithms
-            By default, all that these counts allow.
+            By default, all that these counts allow. Each gets those of the settings below that it takes.
         orders
             By default, all up to this model's.
         dev
             A corpus on which to fit the weights of `interpolation`.
         threads
             All cores by default.
-        **options
-            `k`, `discount`, `redistribute`, `factor` and `weights`, as for `train`. Each goes to the estimators that
-            take it.
         """
         text = CachedCorpus(TrainingText(data, "Reading", unwrap=self.unwraps))
         held_out = None if dev is None else CachedCorpus(TrainingText(dev, "Reading", unwrap=self.unwraps))
         results = {}
         for name in map(canonical, algorithms or ALGORITHMS):
-            taken: Any = {setting: value for setting, value in options.items() if setting in ALGORITHMS[name][1]}
+            taken: Any = {
+                setting: value for setting, value in options.items() if setting in taken_by(SmoothingOptions, name)
+            }
             if name == "interpolation":
                 taken["dev"] = held_out
             try:

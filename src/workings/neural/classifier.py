@@ -1,6 +1,6 @@
 """Classifiers on networks: `dan`, `rnn`, `transformer` and `bert`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any, Self
 
@@ -11,11 +11,13 @@ from torch.nn.functional import cross_entropy
 from workings.classifier import preparation, training
 from workings.classifier.heads import COLDEST, LARGEST_WEIGHT, softmax
 from workings.classifier.model import Classifier
-from workings.classifier.settings import NETWORKS, check_types, those_set
+from workings.classifier.settings import NETWORKS, Options, check_types, those_set
+from workings.core import options as declared
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card
+from workings.core.options import settled
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.documents.labelled import Labelled
@@ -25,7 +27,7 @@ from workings.neural.base import Neural
 from workings.neural.loop import History, fit, reproducibly
 from workings.neural.machine import Machine
 from workings.neural.reader import by_length
-from workings.neural.settings import ALGORITHMS, Settings
+from workings.neural.settings import Settings, names_of
 from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN, Lexicon, Units, settings_of
 
 _FEWEST_TO_HOLD_OUT, _PLENTY_HELD_OUT, _IDS_PER_BATCH = 100, 2000, 4096
@@ -44,34 +46,17 @@ class NeuralClassifier(Neural, Classifier):
         self.card = card
 
     @classmethod
-    def learn(
-        cls,
-        algorithm: str,
-        labelled: Labelled,
-        dev: Labelled | None,
-        units: Units,
-        *,
-        classes: Sequence[str],
-        min_count: int | None = None,
-        vocab_size: int | None = None,
-        calibrate: bool,
-        seed: int,
-        threads: int | None,
-        base: Any = None,
-        vectors: Any = None,
-        device: str | None = None,
-        checkpoint: PathLike | None = None,
-        **options: Any,
-    ) -> Self:
-        """What `Classifier.train` calls."""
-        if (base is None) == (algorithm == "bert") or (base is not None and vectors is not None):
-            raise UsageError(
-                "bert, and only bert, starts from a --base",
-                "Give one, such as hf:distilbert/distilbert-base-uncased, and no --vectors.",
-            )
-        given = starts.open_vectors(vectors, options)
+    def learn(cls, labelled: Labelled, dev: Labelled | None, units: Units, typed: Mapping[str, Any]) -> Self:
+        """What `Classifier.train` calls, with the options that it was given."""
+        options = dict(typed)
+        asked = declared.Settings(**settled(Options, options))
+        algorithm, base, seed = asked.algorithm, asked.base, asked.seed
+        min_count, vocab_size = asked.min_count, asked.vocab_size
+        if algorithm == "bert" and base is None:
+            raise UsageError("bert starts from a --base", "Give one, such as hf:distilbert/distilbert-base-uncased.")
+        given = starts.open_vectors(asked.vectors, options)
         settings = Settings.of(algorithm, seed, options)
-        names = preparation.label_names(labelled.labels, classes)
+        names = preparation.label_names(labelled.labels, asked.classes)
         texts, gold = labelled
         if dev:
             texts, gold = [*texts, *dev.texts], [*gold, *dev.labels]
@@ -88,20 +73,22 @@ class NeuralClassifier(Neural, Classifier):
         card.settings |= settings_of(units) if base is None else {}
         is_pretrained = base is not None or given is not None
         card.settings |= those_set(pretrained=is_pretrained, min_count=min_count, vocab_size=vocab_size)
-        with reproducibly(seed, threads):
+        with reproducibly(seed, asked.threads):
             if base is None:
                 seen = [text for text, apart in zip(texts, is_apart, strict=True) if not apart]
-                machine = starts.from_words(settings, seen, units, min_count, vocab_size, given, len(names), device)
+                machine = starts.from_words(
+                    settings, seen, units, min_count, vocab_size, given, len(names), asked.device
+                )
             else:
-                machine = starts.from_base(base, settings, len(names), device)
-            card.scores = asdict(_fit_texts(machine, texts, truths, is_apart, settings, checkpoint, facts))
+                machine = starts.from_base(base, settings, len(names), asked.device)
+            card.scores = asdict(_fit_texts(machine, texts, truths, is_apart, settings, asked.checkpoint, facts))
             if given is not None:
                 machine = starts.with_other_words(machine, given)
             model = cls(machine, names, 1.0, card)
             if len(judged := np.flatnonzero(is_apart & (truths >= 0))):
                 found = model.scores(Chunk.of([as_bytes(texts[place]) for place in judged]))
                 card.scores["held_out_accuracy"] = float(np.mean(found.argmax(axis=1) == truths[judged]))
-                if calibrate:
+                if asked.calibrate:
                     _, model.temperature = training.calibrated(found, truths[judged])
         return model
 
@@ -169,7 +156,7 @@ class NeuralClassifier(Neural, Classifier):
         settings, lexicon = self.card.settings, self.machine.reader.units
         if settings.get("pretrained") or not isinstance(lexicon, Lexicon):
             raise UsageError("this model does not keep the weights that it started from", "Leave --folds out.")
-        names = ("algorithm", "seed", "min_count", "vocab_size", *ALGORITHMS[settings["algorithm"]])
+        names = ("algorithm", "min_count", "vocab_size", *names_of(settings["algorithm"]))
         return {name: settings[name] for name in names if name in settings} | {"tokenizer": lexicon.units}
 
 

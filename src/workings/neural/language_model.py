@@ -4,15 +4,15 @@ import os
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self, Unpack
 
 import numpy as np
 import torch
 
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.errors import UsageError
-from workings.core.files import PathLike
 from workings.core.model import Card
+from workings.core.options import picked
 from workings.core.registry import load_as
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
@@ -24,6 +24,7 @@ from workings.explain.working import Note, Working
 from workings.lm.explanation import summary
 from workings.lm.language_model import LanguageModel
 from workings.lm.scores import Scores
+from workings.lm.settings import TrainingOptions
 from workings.neural import attribution, networks
 from workings.neural.base import Neural
 from workings.neural.loop import fit, reproducibly
@@ -47,23 +48,12 @@ class NeuralLanguageModel(Neural, LanguageModel):
         self.machine, self.card = machine, card
 
     @classmethod
-    def train(
-        cls,
-        data: Data | CachedCorpus,
-        *,
-        tokenizer: Tokenizer | PathLike | None = None,
-        vocab_size: int | None = None,
-        dev: Data | None = None,
-        seed: int = 0,
-        threads: int | None = None,
-        device: str | None = None,
-        checkpoint: PathLike | None = None,
-        **options: Any,
-    ) -> Self:
+    def train(cls, data: Data | CachedCorpus, **options: Unpack[TrainingOptions]) -> Self:
         """Without a tokeniser, it trains a byte-level BPE. Without `dev`, it holds some documents out."""
-        reading: Any = {name: options.pop(name) for name in Reading.__annotations__ if name in options}
+        tokenizer, vocab_size, dev = options.get("tokenizer"), options.get("vocab_size"), options.get("dev")
+        seed, threads = options.get("seed", 0), options.get("threads")
         settings = Settings.of(cls.objective, seed, options)
-        text = TrainingText(data, "Reading", seed=seed, **reading)
+        text = TrainingText(data, "Reading", seed=seed, **picked(Reading, options))
         training, apart = (
             hold_out(text, seed) if dev is None else (CachedCorpus(text), CachedCorpus(TrainingText(dev, "Reading")))
         )
@@ -85,14 +75,16 @@ class NeuralLanguageModel(Neural, LanguageModel):
         settings = replace(settings, epochs=settings.epochs or int(np.clip(round(_IDS_TO_SEE / ids), 1, _MOST_EPOCHS)))
         is_apart, rows = np.arange(len(rows) + len(others)) >= len(rows), rows + others
         with reproducibly(seed, threads):
-            machine = Machine(networks.blueprint(settings, reader.start + 3), reader, device=device)
+            machine = Machine(networks.blueprint(settings, reader.start + 3), reader, device=options.get("device"))
             model = cls(machine, Card({"algorithm": cls.algorithm, **settings.taken()}, text.facts() | {"tokens": ids}))
 
             def loss_of(batch: Array, random: np.random.Generator | None) -> tuple[torch.Tensor, int]:
                 return model.loss([rows[place] for place in batch], settings, random or np.random.default_rng(0))
 
             about = [model.card.data, int(rows[0].sum())]
-            model.card.scores = asdict(fit(machine, rows, is_apart, loss_of, settings, checkpoint, about))
+            model.card.scores = asdict(
+                fit(machine, rows, is_apart, loss_of, settings, options.get("checkpoint"), about)
+            )
         return model
 
     @staticmethod

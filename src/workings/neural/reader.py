@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from workings.core.arrays import Array
+from workings.core.common_options import LONGEST_CONTEXT
 from workings.core.model import Card
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
-from workings.neural.settings import LONGEST_CONTEXT
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon
 from workings.tokenizer.model import Tokenizer
 

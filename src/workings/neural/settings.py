@@ -1,47 +1,34 @@
-"""The settings of a network and of its training, and each algorithm's defaults."""
+"""The settings of a network and of its training. Its family declares them, with their defaults."""
 
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from workings.core.errors import UsageError, require_choice, require_range
+from workings.classifier import settings as classifier
+from workings.core.errors import UsageError, require_range
+from workings.core.options import settled, taken_by
+from workings.lm import settings as lm
 
-_TRAINING = {"patience": 4, "dropout": 0.1, "batch_size": 32, "context": 256}
-_WORDS = _TRAINING | {"dim": 200, "freeze": False, "word_dropout": 0.2, "epochs": 10, "rate": 1e-3}
-_STACK = {"dim": 192, "layers": 3, "distinct_layers": 0, "heads": 4, "hidden": 0}
-_PRETRAINING = _TRAINING | _STACK | {"context": 128, "epochs": 0, "batch_size": 16}
-ALGORITHMS: dict[str, dict[str, Any]] = {
-    "dan": _WORDS | {"layers": 1, "hidden": 200, "word_dropout": 0.5, "dropout": 0.5},
-    "rnn": _WORDS | {"layers": 1, "hidden": 128, "cell": "lstm", "bidirectional": True, "epochs": 6, "dropout": 0.4},
-    "transformer": _WORDS
-    | _STACK
-    | {"dim": 200, "layers": 1, "hidden": 256, "epochs": 5, "rate": 3e-4, "dropout": 0.2},
-    "bert": _TRAINING | {"freeze": False, "epochs": 2, "rate": 5e-5},
-    "causal": _PRETRAINING | {"rate": 2e-3, "dropout": 0.0},
-    "masked": _PRETRAINING | {"rate": 1e-3, "mask_rate": 0.15, "mask_split": (0.8, 0.1, 0.1), "left_to_right": False},
-}
-CELLS = ("elman", "gru", "lstm")
-LONGEST_CONTEXT = 1 << 16
-_RANGES = {
-    "dropout": (0, 0.99),
-    "word_dropout": (0, 0.99),
-    "mask_rate": (0.001, 1),
-    "rate": (0, 1e30),
-    "context": (4, LONGEST_CONTEXT),
+# Each network's declaration, and its algorithm's name there.
+_DECLARED: dict[str, tuple[Any, str]] = {
+    **{name: (classifier.Options, name) for name in classifier.NETWORKS},
+    "causal": (lm.Options, "transformer"),
+    "masked": (lm.Options, "masked"),
 }
 
 
 @dataclass(frozen=True)
 class Settings:
-    """A `hidden` of 0 is four times `dim`. With `distinct_layers`, layer n has the weights of layer n modulo that."""
+    """What a network does not take is empty. With `distinct_layers`, layer n has the weights of layer n modulo that."""
 
     algorithm: str
     seed: int
-    epochs: int
     rate: float
     batch_size: int
     context: int
     dropout: float
     patience: int
+    epochs: int = 0
     dim: int = 0
     hidden: int = 0
     layers: int = 0
@@ -56,22 +43,13 @@ class Settings:
     left_to_right: bool = False
 
     @classmethod
-    def of(cls, algorithm: str, seed: int, options: dict[str, Any]) -> "Settings":
-        given = {name: value for name, value in options.items() if value is not None}
+    def of(cls, algorithm: str, seed: int, given: Mapping[str, Any]) -> "Settings":
         require_range(0, 2**31, seed=seed)
-        for name, value in given.items():
-            if name not in ALGORITHMS[algorithm]:
-                cure = f"It takes: {', '.join(ALGORITHMS[algorithm]).replace('_', '-')}."
-                raise UsageError(f"this network has no setting {name.replace('_', '-')}", cure)
-            if name == "cell":
-                require_choice(name, value, CELLS)
-            elif name == "mask_split":
-                if len(value) != 3 or min(value) < 0 or not sum(value):
-                    raise UsageError(f"mask-split cannot be {value}", "Give the masked, replaced and kept: 80,10,10.")
-                given[name] = tuple(share / sum(value) for share in value)
-            elif not isinstance(value, bool):
-                require_range(*_RANGES.get(name, (1, 1 << 16)), **{name: value})
-        settings = cls(algorithm, seed, **ALGORITHMS[algorithm] | given)
+        declaration, declared_as = _DECLARED[algorithm]
+        values = settled(declaration, {**given, "seed": seed}, declared_as)
+        if split := values.get("mask_split"):
+            values["mask_split"] = tuple(share / sum(split) for share in split)
+        settings = cls(algorithm, **{name: values[name] for name in names_of(algorithm) if values[name] is not None})
         if settings.dim % settings.heads:
             raise UsageError(
                 f"{settings.heads} heads do not divide {settings.dim} dimensions", "Change --heads or --dim."
@@ -79,9 +57,15 @@ class Settings:
         return replace(settings, hidden=settings.hidden or 4 * settings.dim)
 
     def taken(self) -> dict[str, Any]:
-        kept = {name: value for name, value in asdict(self).items() if name in ("seed", *ALGORITHMS[self.algorithm])}
+        kept = {name: getattr(self, name) for name in names_of(self.algorithm)}
         return {
             name: list(value) if isinstance(value, tuple) else value
             for name, value in kept.items()
             if value or name != "distinct_layers"
         }
+
+
+def names_of(algorithm: str) -> list[str]:
+    """Of the settings that this network takes."""
+    taken = taken_by(*_DECLARED[algorithm])
+    return [field.name for field in fields(Settings) if field.name in taken and field.name != "algorithm"]

@@ -11,6 +11,7 @@ from workings.core.errors import NothingToLearnError, require_choice, require_ra
 from workings.core.files import PathLike, check_output, exporting, together
 from workings.core.jobs import thread_count
 from workings.core.modelfile import model_file_kind
+from workings.core.options import checked
 from workings.core.output_kinds import PAGE
 from workings.core.progress import log, progress
 from workings.documents.chunk import as_bytes
@@ -23,8 +24,8 @@ from workings.documents.treebank import BLANK
 from workings.grammar.formats.brackets import Trees, read_trees
 from workings.grammar.model import Grammar
 from workings.grammar.tree import Tree
-from workings.lm.counting import MAX_ORDER
 from workings.lm.model import NgramModel
+from workings.lm.settings import MAX_ORDER
 from workings.parser.model import Parser
 from workings.pipeline import forecast
 from workings.pipeline.built import FROM_TEXT, Build
@@ -33,7 +34,7 @@ from workings.speller.model import Speller
 from workings.tagger.model import Tagger
 from workings.tokenizer.model import Tokenizer
 from workings.vectors.model import Vectors
-from workings.vectors.settings import checked
+from workings.vectors.settings import AlgorithmOptions
 
 _FEWEST_TREES_TO_HOLD_OUT, _MOST_TREES_HELD_OUT = 100, 300
 
@@ -95,7 +96,7 @@ def build(
     require_range(256, vocab_size=vocab_size)
     require_range(1, MAX_ORDER, order=order)
     require_range(1, min_count=min_count)
-    checked("skip-gram", {"dim": dim, "epochs": epochs})
+    checked(AlgorithmOptions, {"dim": dim, "epochs": epochs})
     corpus, built, threads = Corpus.of(data, **reading), Build(Path(output).expanduser()), thread_count(threads)
     annotated = {"tagger": treebank, "parser": treebank, "grammar": trees, "classifier": labels}
     inputs = [*corpus.files, *(source for source in annotated.values() if isinstance(source, str | Path))]

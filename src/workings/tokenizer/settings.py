@@ -95,7 +95,7 @@ class Options(VocabularyOptions, total=False):
         Mapping[str, float] | str | None,
         Option(
             "A weight for each training file, by its stem; or `equal`.",
-            flag=Flag(name="--weight", is_repeated=True, parse=_typed_weights, example="th=4."),
+            flag=Flag(name="--weight", is_repeated=True, parse=_typed_weights, example="th=4"),
         ),
     ]
     parallel: Annotated[

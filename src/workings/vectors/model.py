@@ -12,6 +12,7 @@ from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card, Model, export_format
+from workings.core.options import checked, picked, require_taken, taken_by
 from workings.core.registry import load_as
 from workings.core.stored import Stored
 from workings.documents.corpus import Corpus, Data, Reading
@@ -27,7 +28,14 @@ from workings.vectors.algorithms import debiasing
 from workings.vectors.algorithms.sampling import noise_distribution
 from workings.vectors.formats import word2vec
 from workings.vectors.queries import Ranking
-from workings.vectors.settings import ALGORITHMS, Options, Settings, check_stored, checked, fitting_min_count
+from workings.vectors.settings import (
+    ALGORITHMS,
+    AlgorithmOptions,
+    Settings,
+    TrainingOptions,
+    check_stored,
+    fitting_min_count,
+)
 from workings.vectors.space import Space, unit
 
 # Each working, and the fewest and most words that it takes.
@@ -40,10 +48,6 @@ WORKINGS = {
     "ppmi": (2, 2),
     "step": (2, 50),
 }
-
-
-class TrainingOptions(Options, Reading, total=False):
-    pass
 
 
 class Vectors(Model):
@@ -69,15 +73,6 @@ class Vectors(Model):
     def train(
         cls,
         data: Data | CachedCorpus,
-        *,
-        algorithm: str | None = None,
-        start: "Vectors | PathLike | None" = None,
-        min_count: int | None = None,
-        vocab_size: int | None = None,
-        tokenizer: UnitsChoice | None = None,
-        lowercase: bool | None = None,
-        seed: int = 0,
-        threads: int | None = None,
         **options: Unpack[TrainingOptions],
     ) -> Self:
         """Learn vectors from a corpus. Settings that are left out are fitted to its size.
@@ -86,50 +81,6 @@ class Vectors(Model):
         ----------
         data
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
-        algorithm
-            `skip-gram` (the default), `cbow`, `glove`, `co-occurrence`, `ppmi` or `svd`.
-        start
-            Vectors to go on from, or their file. All their words stay. The defaults are then their settings, half the
-            usual rate and at most five epochs.
-        min_count
-            Leave out rarer words. By default 5, and 1 to 3 under 500,000 tokens.
-        vocab_size
-            Keep only so many of the most frequent words.
-        tokenizer
-            `words` (the default), `whitespace`, a `Words`, or a `Tokenizer` or its file.
-        lowercase
-            Put words in lower case. By default, true for `words`, unless `start` has capitals.
-        seed
-            With the same number of threads, the same seed gives the same vectors.
-        threads
-            All cores by default.
-        **options
-            Those below, and the options of `Corpus`. One that the algorithm does not take is refused.
-
-        Other Parameters
-        ----------------
-        dim
-            The length of a vector: 100, or 200 from 10 million tokens. Not for `co-occurrence` and `ppmi`.
-        window
-            The farthest that a context can be, within a line: 5, or 10 for `glove`.
-        objective
-            For `skip-gram` and `cbow`: `negative-sampling` (the default), `hierarchical-softmax` or `softmax`.
-        negatives
-            Noise words for each pair: 5, or 8 from 10 million tokens.
-        subsample
-            A word of frequency f is kept with probability √(subsample / f), and 0 keeps all. By default 100 / tokens
-            and at least 3e-5, but 0 for `co-occurrence`, `ppmi` and `svd`.
-        epochs
-            Passes over the corpus: 10 at 20 million tokens, and from 5 for a large corpus to 50 for a small one.
-        rate
-            The learning rate at the start: 0.035 for `skip-gram`, 0.05 for `cbow`, 0.1 for `glove`.
-        weighting
-            Of counts by distance: `flat` (the default), `linear`, or `harmonic` (the default for `glove`).
-        shift, smoothing
-            For `ppmi` and `svd`: log2 of `shift` (1) is taken off each cell, and the contexts' counts are raised to the
-            power `smoothing` (0.75).
-        x_max
-            The count from which `glove` gives full weight: 10, or 100 from 100 million tokens.
 
         Examples
         --------
@@ -140,12 +91,13 @@ class Vectors(Model):
         # Modules that need SciPy are imported where they are used, so that a query does not wait for it.
         from workings.vectors import training
 
-        reading: Any = {name: value for name, value in options.items() if name not in Options.__annotations__}
+        min_count, vocab_size = options.get("min_count"), options.get("vocab_size")
+        seed, threads, start = options.get("seed", 0), options.get("threads"), options.get("start")
         earlier = None if start is None else load_as(Vectors, start)
         inherited = earlier.card.settings if earlier and earlier.card.settings["algorithm"] in ALGORITHMS else {}
-        algorithm = algorithm or inherited.get("algorithm", "skip-gram")
-        algorithm, given = checked(algorithm, {name: options.get(name) for name in Options.__annotations__})
-        require_range(1, min_count=min_count, vocab_size=vocab_size)
+        algorithm = options.get("algorithm") or inherited.get("algorithm", "skip-gram")
+        given = picked(AlgorithmOptions, options)
+        require_taken(AlgorithmOptions, given, algorithm)
         space, given = earlier._as_start(algorithm, given) if earlier else (None, given)
 
         def least(tokens: int) -> int:
@@ -154,8 +106,8 @@ class Vectors(Model):
         def keep(counts: Array) -> int:
             return int((counts[:vocab_size] >= least(counts.sum())).sum())
 
-        units = _units(tokenizer, lowercase, earlier)
-        corpus = data if isinstance(data, CachedCorpus) else Corpus.of(data, **reading)
+        units = _units(options.get("tokenizer"), options.get("lowercase"), earlier)
+        corpus = data if isinstance(data, CachedCorpus) else Corpus.of(data, **picked(Reading, options))
         text = TrainingText(corpus, "Reading", unwrap=unwraps(units), seed=seed)
         indexed = index_corpus(text, units, Choice(keep, space.lexicon.entries if space else None), threads)
         tokens = int(indexed.counts[1:].sum())
@@ -236,7 +188,7 @@ class Vectors(Model):
         from workings.vectors.training import weigh
 
         require_choice("algorithm for a table", algorithm, ("ppmi", "co-occurrence"))
-        settings = {"algorithm": algorithm, **checked("ppmi", {"shift": shift, "smoothing": smoothing})[1]}
+        settings = {"algorithm": algorithm, **checked(AlgorithmOptions, {"shift": shift, "smoothing": smoothing})}
         if (
             any(len(row) != len(columns) or not all(0 <= count < np.inf for count in row) for row in counts.values())
             or not counts
@@ -608,16 +560,16 @@ class Vectors(Model):
 
     def _as_start(self, algorithm: str, given: dict[str, Any]) -> tuple[Space, dict[str, Any]]:
         """What training can go on from, and the settings with this model's beneath them."""
-        old, has_dim = self.card.settings, "dim" in ALGORITHMS[algorithm]
+        old, taken = self.card.settings, taken_by(AlgorithmOptions, algorithm)
         if algorithm in ("co-occurrence", "ppmi", "svd"):
             if self.space.cooccurrences is None or self.space.columns:
                 raise UsageError(f"{algorithm} can only go on from a corpus's counts", "Start from a ppmi model.")
         elif self.space.cooccurrences is not None:
             raise UsageError(f"{algorithm} cannot start from sparse counts", "Start from dense vectors, such as svd's.")
-        elif has_dim and given.setdefault("dim", self.matrix.shape[1]) != self.matrix.shape[1]:
+        elif "dim" in taken and given.setdefault("dim", self.matrix.shape[1]) != self.matrix.shape[1]:
             raise UsageError(f"the vectors to start from have {self.matrix.shape[1]} dimensions", "Leave --dim out.")
         carried = ("objective", "window", "negatives", "weighting", "shift", "smoothing")
-        given = {name: old[name] for name in carried if name in old and name in ALGORITHMS[algorithm]} | given
+        given = {name: old[name] for name in carried if name in old and name in taken} | given
         # A new vocabulary gets a new tree, whose nodes are not the old ones.
         keeps_contexts = self._objective == given.get("objective") != "hierarchical-softmax"
         return self.space if keeps_contexts else replace(self.space, contexts=None), given

@@ -1,130 +1,206 @@
-"""The settings of training, and the defaults that are fitted to a corpus."""
+"""The options of training word vectors, and the defaults that are fitted to a corpus."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, TypedDict
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
 
-import numpy as np
+from workings.core import options
+from workings.core.common_options import INPUT, LOWERCASE, SEED, THREADS, TOKENIZER, VOCAB_SIZE
+from workings.core.errors import UsageError
+from workings.core.options import HUGE, UNBOUNDED, Option, checked, options_of, settled, taken_by
+from workings.documents.settings import Reading
 
-from workings.core.arrays import Array
-from workings.core.errors import UsageError, require_choice, require_range
-from workings.core.stored import Stored
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
+    from workings.core.arrays import Array
+    from workings.core.files import PathLike
+    from workings.core.stored import Stored
+    from workings.tokenizer.lexicon import UnitsChoice
+    from workings.vectors.model import Vectors
+
+ALGORITHMS = ("skip-gram", "cbow", "glove", "co-occurrence", "ppmi", "svd")
 OBJECTIVES = ("negative-sampling", "hierarchical-softmax", "softmax")
-WEIGHTINGS = ("flat", "linear", "harmonic")
+_PREDICTING = ("skip-gram", "cbow")
+_DENSE = (*_PREDICTING, "glove", "svd")
 _LARGE_CORPUS = 10_000_000  # tokens
-_PREDICTING = ("objective", "dim", "window", "negatives", "subsample", "epochs", "rate", "seed")
-_COUNTING = ("window", "weighting", "subsample")
-# The settings that each algorithm takes.
-ALGORITHMS = {
-    "skip-gram": _PREDICTING,
-    "cbow": _PREDICTING,
-    "glove": (*_COUNTING, "dim", "epochs", "rate", "x_max", "seed"),
-    "co-occurrence": _COUNTING,
-    "ppmi": (*_COUNTING, "shift", "smoothing"),
-    "svd": (*_COUNTING, "shift", "smoothing", "dim", "epochs", "seed"),
-}
 _USUAL_RANGE = (1, 4096)
-_RANGES = {"subsample": (0, 1), "smoothing": (0, 1), "rate": (0, 1e30), "epochs": (1, 1e30), "x_max": (1, 1e30)}
-_OTHER_NAMES = {"skipgram": "skip-gram", "cooccurrence": "co-occurrence", "counts": "co-occurrence"}
-_OTHER_NAMES |= {"negative": "negative-sampling", "hierarchical": "hierarchical-softmax", "full-softmax": "softmax"}
 
 
-class Options(TypedDict, total=False):
-    objective: str | None
-    dim: int | None
-    window: int | None
-    negatives: int | None
-    subsample: float | None
-    epochs: int | None
-    rate: float | None
-    weighting: str | None
-    shift: float | None
-    smoothing: float | None
-    x_max: float | None
+class AlgorithmOptions(TypedDict, total=False):
+    """What the card keeps, where the algorithm takes it."""
+
+    algorithm: Annotated[
+        str | None,
+        Option(
+            "By default `skip-gram`, or that of the vectors to start from.",
+            choices=ALGORITHMS,
+            other_names={"skipgram": "skip-gram", "cooccurrence": "co-occurrence", "counts": "co-occurrence"},
+            noun="vector algorithm",
+        ),
+    ]
+    objective: Annotated[
+        str | None,
+        Option(
+            "How a word is predicted.",
+            choices=OBJECTIVES,
+            other_names={
+                "negative": "negative-sampling",
+                "hierarchical": "hierarchical-softmax",
+                "full-softmax": "softmax",
+            },
+            algorithms=dict.fromkeys(_PREDICTING, "negative-sampling"),
+        ),
+    ]
+    dim: Annotated[
+        int | None,
+        Option(
+            "The length of a vector. By default 100, or 200 from 10 million tokens.",
+            range=_USUAL_RANGE,
+            algorithms=_DENSE,
+        ),
+    ]
+    window: Annotated[
+        int | None,
+        Option(
+            "The farthest that a context can be, within a line.",
+            range=_USUAL_RANGE,
+            algorithms=dict.fromkeys(ALGORITHMS, 5) | {"glove": 10},
+        ),
+    ]
+    negatives: Annotated[
+        int | None,
+        Option(
+            "Noise words for each pair. By default 5, or 8 from 10 million tokens.",
+            range=_USUAL_RANGE,
+            algorithms=_PREDICTING,
+        ),
+    ]
+    weighting: Annotated[
+        str | None,
+        Option(
+            "How a pair's count falls with its distance.",
+            choices=("flat", "linear", "harmonic"),
+            algorithms={"co-occurrence": "flat", "ppmi": "flat", "svd": "flat", "glove": "harmonic"},
+        ),
+    ]
+    subsample: Annotated[
+        float | None,
+        Option(
+            "A word of frequency f is kept with probability √(subsample / f), and 0 keeps all. By default 100 / tokens "
+            "and at least 3e-5, but 0 for `co-occurrence`, `ppmi` and `svd`.",
+            range=(0, 1),
+        ),
+    ]
+    epochs: Annotated[
+        int | None,
+        Option(
+            "Passes over the corpus. By default 10 at 20 million tokens, and from 5 for a large corpus to 50 for a "
+            "small one.",
+            range=(1, HUGE),
+            algorithms=_DENSE,
+        ),
+    ]
+    rate: Annotated[
+        float | None,
+        Option(
+            "The learning rate at the start.",
+            range=(0, HUGE),
+            algorithms={"skip-gram": 0.035, "cbow": 0.05, "glove": 0.1},
+        ),
+    ]
+    shift: Annotated[
+        float | None,
+        Option("PPMI takes log2 of this off each cell.", range=_USUAL_RANGE, algorithms={"ppmi": 1, "svd": 1}),
+    ]
+    smoothing: Annotated[
+        float | None,
+        Option("PPMI raises the contexts' counts to this power.", range=(0, 1), algorithms={"ppmi": 0.75, "svd": 0.75}),
+    ]
+    x_max: Annotated[
+        float | None,
+        Option(
+            "The count from which a pair has full weight. By default 10, or 100 from 100 million tokens.",
+            range=(1, HUGE),
+            algorithms=("glove",),
+        ),
+    ]
 
 
-@dataclass(frozen=True)
-class Settings:
-    algorithm: str
-    objective: str
-    dim: int
-    window: int
-    negatives: int
-    subsample: float
-    epochs: int
-    rate: float
-    weighting: str
-    shift: float
-    smoothing: float
-    x_max: float
-    seed: int
+class Options(AlgorithmOptions, total=False):
+    start: Annotated[
+        "Vectors | PathLike | None",
+        Option(
+            "Vectors to go on from, ours or foreign, or their file. All their words stay. The defaults are then their "
+            "settings, half the usual rate and at most five epochs.",
+            flag=INPUT,
+        ),
+    ]
+    min_count: Annotated[
+        int | None,
+        Option("Leave out rarer words. By default 5, and 1 to 3 under 500,000 tokens.", range=(1, UNBOUNDED)),
+    ]
+    vocab_size: Annotated[int | None, VOCAB_SIZE]
+    tokenizer: Annotated["UnitsChoice | None", TOKENIZER]
+    lowercase: Annotated[
+        bool | None,
+        replace(LOWERCASE, help="Put words in lower case. By default, true for `words`, unless `start` has capitals."),
+    ]
+    seed: Annotated[int, replace(SEED, help="With the same number of threads, the same seed gives the same vectors.")]
+    threads: Annotated[int | None, THREADS]
+
+
+class TrainingOptions(Options, Reading, total=False):
+    pass
+
+
+class Settings(options.Settings):
+    """The `AlgorithmOptions` of one run, and its `seed`."""
 
     @classmethod
-    def fitted(
-        cls, algorithm: str, tokens: int, seed: int, given: dict[str, Any], *, goes_on: bool = False
-    ) -> "Settings":
-        objective = given.get("objective", OBJECTIVES[0])
-        is_large = tokens >= _LARGE_CORPUS
+    def fitted(cls, algorithm: str, tokens: int, seed: int, given: Mapping[str, Any], *, goes_on: bool = False) -> Self:
+        values = settled(AlgorithmOptions, given, algorithm)
         epochs = {"svd": 5, "glove": max(fitting_epochs(tokens), 15)}.get(algorithm, fitting_epochs(tokens))
-        defaults: dict[str, Any] = {
-            "objective": objective,
+        if values["objective"] == "softmax":
+            epochs = min(epochs, 10)
+        if goes_on:  # a little new text, passed over often and fast, would undo what the old taught
+            epochs = min(epochs, 5)
+            if values["rate"] and "rate" not in given:
+                values["rate"] /= 2
+        by_size = {
             "dim": fitting_dim(tokens),
-            "window": 10 if algorithm == "glove" else 5,
-            "negatives": 8 if is_large else 5,
-            "subsample": fitting_subsample(tokens) if algorithm in ("skip-gram", "cbow", "glove") else 0,
-            "epochs": min(epochs, 10) if objective == "softmax" else epochs,
-            "rate": {"glove": 0.1, "cbow": 0.05}.get(algorithm, 0.035),
-            "weighting": "harmonic" if algorithm == "glove" else "flat",
-            "shift": 1,
-            "smoothing": 0.75,
+            "negatives": 8 if tokens >= _LARGE_CORPUS else 5,
+            "subsample": fitting_subsample(tokens) if algorithm in (*_PREDICTING, "glove") else 0,
+            "epochs": epochs,
             "x_max": 10 if tokens < 100_000_000 else 100,
         }
-        if goes_on:  # a little new text, passed over often and fast, would undo what the old taught
-            defaults |= {"epochs": min(epochs, 5), "rate": defaults["rate"] / 2}
-        return cls(algorithm, **defaults | given, seed=seed)
+        values |= {name: value for name, value in by_size.items() if values[name] is None}
+        return cls(**values, seed=seed)
 
     def taken(self) -> dict[str, Any]:
         """Those that affect the result."""
-        names = ["algorithm", *ALGORITHMS[self.algorithm]]
-        if self.subsample:
+        names = taken_by(AlgorithmOptions, self.algorithm)
+        if self.algorithm in _PREDICTING and self.objective != "negative-sampling":
+            names.remove("negatives")
+        if self.algorithm in _DENSE or self.subsample:
             names.append("seed")
-        return {name: getattr(self, name) for name in names if name != "negatives" or self.objective == OBJECTIVES[0]}
+        return {name: getattr(self, name) for name in names}
 
 
-def checked(algorithm: str, options: Any) -> tuple[str, dict[str, Any]]:
-    """The algorithm's own name, and the options that were given."""
-    algorithm = _OTHER_NAMES.get(algorithm.lower(), algorithm.lower())
-    require_choice("vector algorithm", algorithm, ALGORITHMS)
-    given: dict[str, Any] = {
-        name: _OTHER_NAMES.get(value, value) for name, value in options.items() if value is not None
-    }
-    if extra := [name for name in given if name not in ALGORITHMS[algorithm]]:
-        cure = f"It takes: {', '.join(ALGORITHMS[algorithm]).replace('_', '-')}."
-        raise UsageError(f"{algorithm} has no setting {extra[0].replace('_', '-')}", cure)
-    require_choice("objective", given.get("objective", OBJECTIVES[0]), OBJECTIVES)
-    require_choice("weighting", given.get("weighting", WEIGHTINGS[0]), WEIGHTINGS)
-    for name, value in given.items():
-        if name not in ("objective", "weighting"):
-            require_range(*_RANGES.get(name, _USUAL_RANGE), **{name: value})
-    return algorithm, given
-
-
-def check_stored(settings: Stored) -> None:
+def check_stored(settings: "Stored") -> None:
     """Of a card's settings, those that workings and further training use."""
     settings.choice("algorithm", [*ALGORITHMS, "given"])
     settings.typed({"then": list[str]})
-    for name, choices in (("objective", OBJECTIVES), ("weighting", WEIGHTINGS)):
+    for name in ("objective", "weighting"):
         if name in settings.facts:
-            settings.choice(name, choices)
+            settings.choice(name, options_of(AlgorithmOptions)[name].choices)
     if settings.facts.get("objective") == "negative-sampling":
         settings.fact("negatives", int)
     numbers = settings.typed({"window": float, "negatives": int, "rate": float, "shift": float, "smoothing": float})
-    for name, value in numbers.items():
-        require_range(*_RANGES.get(name, _USUAL_RANGE), **{name: value})
+    checked(AlgorithmOptions, numbers)
 
 
-def require_stable(matrices: Iterable[Array], epoch: int, settings: Settings, *, loss_ratio: float = 0) -> None:
+def require_stable(matrices: "Iterable[Array]", epoch: int, settings: Settings, *, loss_ratio: float = 0) -> None:
     """`loss_ratio` is the epoch's loss over that of a model that knows nothing."""
     if not (loss_ratio < 3 and all(max(matrix.max(), -matrix.min()) < 1e6 for matrix in matrices)):
         raise UsageError(f"training diverged in epoch {epoch + 1}", f"Use a --rate below {settings.rate}.")
@@ -148,4 +224,4 @@ def fitting_subsample(tokens: int) -> float:
 
 def fitting_epochs(tokens: int) -> int:
     """A small corpus needs more passes for its vectors to settle."""
-    return int(np.clip(round(10 * (20e6 / tokens) ** 0.3), 5, 50))
+    return min(max(round(10 * (20e6 / tokens) ** 0.3), 5), 50)

@@ -94,7 +94,7 @@ class Counted(Estimator):
 
 def estimator_for(smoothing: Smoothing) -> type[Counted]:
     backs_off = smoothing.redistribute in ("back-off", "evenly-to-unseen")
-    name = "absolute:AbsoluteBackOff" if backs_off else ALGORITHMS[smoothing.algorithm][0]
+    name = "absolute:AbsoluteBackOff" if backs_off else ALGORITHMS[smoothing.algorithm]
     return pkgutil.resolve_name(f"{__package__}.{name}")
 
 

@@ -20,7 +20,7 @@ from workings.documents.lines import line_blocks
 from workings.documents.sources import Source
 from workings.lm.algorithms.base import Markers
 from workings.lm.algorithms.listed import LARGEST_BACKOFF, Arpa
-from workings.lm.counting import MAX_ORDER
+from workings.lm.settings import MAX_ORDER
 from workings.lm.trie_builder import TrieBuilder
 from workings.structures.wordtable import ABSENT, Spans, WordTable
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
