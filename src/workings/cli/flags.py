@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import field, make_dataclass
+from dataclasses import make_dataclass
 from functools import wraps
 from typing import Annotated, Any, ParamSpec
 
@@ -50,8 +50,9 @@ def flags_of(declaration: Any, heading: str | None) -> list[inspect.Parameter]:
 
 
 def flags_class(declaration: Any, heading: str) -> Any:
-    """The base of a dataclass that many commands share. A flag that was not typed is None."""
-    fields = [(flag.name, flag.annotation, field(default=None)) for flag in flags_of(declaration, heading)]
+    """The base of a dataclass that many commands share."""
+    declared = options_of(declaration)
+    fields = [(flag.name, flag.annotation, declared[flag.name].default) for flag in flags_of(declaration, heading)]
     return make_dataclass(declaration.__name__, fields, frozen=True, kw_only=True)
 
 
