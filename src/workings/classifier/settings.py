@@ -84,6 +84,7 @@ class AlgorithmOptions(TypedDict, total=False):
             "4 MB.",
             check=_lengths,
             algorithms=_LINEAR,
+            algorithms_called="all but the networks",
             flag=Flag(parse=_typed_lengths, example="2,5"),
         ),
     ]
@@ -172,6 +173,7 @@ class DataOptions(TypedDict, total=False):
         Option(
             "The only words or n-grams to use: a list, or a file with one on each line.",
             algorithms=_LINEAR,
+            algorithms_called="all but the networks",
             flag=common.INPUT,
         ),
     ]
@@ -191,7 +193,15 @@ class DataOptions(TypedDict, total=False):
             flag=Flag(negative="--no-calibrate"),
         ),
     ]
-    balance: Annotated[bool, Option("Decide as if all labels were equally common.", default=False, algorithms=_LINEAR)]
+    balance: Annotated[
+        bool,
+        Option(
+            "Decide as if all labels were equally common.",
+            default=False,
+            algorithms=_LINEAR,
+            algorithms_called="all but the networks",
+        ),
+    ]
     threads: Annotated[int | None, common.THREADS]
 
 

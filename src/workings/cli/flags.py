@@ -58,7 +58,7 @@ def flags_class(declaration: Any, heading: str) -> Any:
 
 def input_files(declaration: Any, options: Mapping[str, Any]) -> list[str]:
     """The files that these options name."""
-    files = []
+    files: list[str] = []
     for name, option in options_of(declaration).items():
         if option.flag and option.flag.is_input and options.get(name):
             files += options[name] if option.flag.is_repeated else [options[name]]

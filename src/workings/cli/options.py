@@ -1,7 +1,7 @@
 """Options that mean the same in every command."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
@@ -106,7 +106,7 @@ class Streaming(flags_class(documents.Streaming, "Reading text")):  # type: igno
 class Reading(flags_class(documents.Reading, "Reading text"), Streaming):  # type: ignore[misc]
     def held_out(self, name: object) -> "Corpus":
         """It is read as the training text is, but whole."""
-        return replace(self, limit=None).corpus((str(name),))
+        return type(self)(**asdict(self) | {"limit": None}).corpus((str(name),))
 
 
 @Parameter(name="*", group=GROUPS["Splitting text"])

@@ -81,7 +81,8 @@ def check_public_methods(cls: type) -> None:
 def declaration_of(function: Callable[..., Any]) -> Any:
     """That of its `**options`, or None."""
     for annotation in function.__annotations__.values():
-        if get_origin(annotation) is Unpack:
+        origin: object = get_origin(annotation)
+        if origin is Unpack:
             return get_args(annotation)[0]
     return None
 

@@ -7,7 +7,10 @@ from workings.core.common_options import INPUT
 from workings.core.files import PathLike
 from workings.core.options import Flag, Option
 
-ABBREVIATIONS = Option("More of them, for splitting sentences: a list, or a file with one on each line.", flag=INPUT)
+ABBREVIATIONS = Option(
+    "Abbreviations to add to those that the sentence splitter knows: a list, or a file with one on each line.",
+    flag=INPUT,
+)
 ENCODING = Option("That of files without a byte-order mark, such as cp1252 or utf-16.", default="utf-8")
 ON_ERROR = Option(
     "What to do about a record that cannot be read. One that is skipped is logged.",

@@ -60,7 +60,7 @@ def _discount(given: Number) -> Fraction:
 
 def _weights(given: Iterable[Number]) -> tuple[Fraction, ...]:
     weights = tuple(as_written(weight, "a weight", 0, 1) for weight in given)
-    if abs(sum(weights) - 1) > 0.011:
+    if abs(float(sum(weights)) - 1) > 0.011:
         raise UsageError(f"the weights add up to {float(sum(weights)):g}", "Make them add up to 1.")
     return weights
 

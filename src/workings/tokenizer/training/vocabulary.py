@@ -16,7 +16,7 @@ from workings.tokenizer.spelling import to_alphabet
 from workings.tokenizer.training import bpe, unigram, wordpiece
 from workings.tokenizer.training.frequent_pairs import Merge
 from workings.tokenizer.training.history import History
-from workings.tokenizer.training.pairs import MAX_SYMBOLS, PairTable
+from workings.tokenizer.training.pairs import PairTable
 from workings.tokenizer.training.parity import Parity
 from workings.tokenizer.training.plan import Plan
 from workings.tokenizer.training.symbols import byte_symbols, character_symbols, count_at_rank
@@ -42,7 +42,7 @@ def learn(
     room = plan.vocab_size - len(reserved) - len(special)
     words, counts, _ = counted
     if outline.is_byte_level:
-        require_range(256 + len(special), MAX_SYMBOLS, vocab_size=plan.vocab_size)
+        require_range(256 + len(special), vocab_size=plan.vocab_size)
         symbols = byte_symbols(words)
     else:
         if plan.algorithm == "unigram":
@@ -73,7 +73,7 @@ def learn(
         raise UsageError(f"the special token {min(clashes)!r} is also an ordinary one", "Spell it like <|this|>.")
     added = dict.fromkeys([*reserved[:1], *plan.special_tokens])
     outline = replace(outline, added=[AddedToken(spellings.index(token), token) for token in added])
-    return replace(outline, spellings=spellings, merges=merges, scores=scores), replace(plan, min_count=min_count)
+    return replace(outline, spellings=spellings, merges=merges, scores=scores), plan.replace(min_count=min_count)
 
 
 def take_merges(steps: Iterator[Merge], symbols: int, room: int, history: History | None = None) -> Array:
