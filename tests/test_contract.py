@@ -20,7 +20,7 @@ from workings.documents.formats.conllu import read_sentences
 from workings.documents.lines import TextFile
 from workings.explain.working import FORMATS
 from workings.lm.algorithms.smoothing import ALGORITHMS as LM_ALGORITHMS
-from workings.parser.training import ALGORITHMS as PARSER_ALGORITHMS
+from workings.parser.settings import ALGORITHMS as PARSER_ALGORITHMS
 
 TEXTS = ["The cat barks in the rain.", "A w3x of unseen Ünïcode 中文", "the soup\nthe wind"]
 

@@ -8,7 +8,7 @@ from udtools.validator import Validator
 
 import workings as wk
 from workings.explain.working import Table
-from workings.parser.training import ALGORITHMS
+from workings.parser.settings import ALGORITHMS
 from workings.parser.trees import first_fault
 from workings.tagger.annotator import as_conllu
 
