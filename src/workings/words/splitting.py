@@ -25,9 +25,9 @@ from workings.words.normal_forms import normalize
 from workings.words.patterns import Pattern
 from workings.words.pieces import Pieces
 from workings.words.scanner import ELIDED, scan_whitespace, scan_words
-from workings.words.stemming import stemmer_of
 from workings.words.settings import NORMAL_FORMS
 from workings.words.settings import SPLITTERS as SPLITTERS
+from workings.words.stemming import stemmer_of
 from workings.words.stop_words import StopPhrases, read_stop_words
 from workings.words.typography import Typography, typography_for
 
