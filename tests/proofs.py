@@ -9,11 +9,11 @@ import pytest
 
 from workings.core.errors import FalseWorkingError
 from workings.explain.expression import Expression, Given, Operation, Reference
-from workings.explain.steps import Bars, Formula, Note, Section, Table, Tokens, expressions_in
+from workings.explain.steps import Bars, Formula, Note, Omitted, Section, Table, Tokens, expressions_in
 from workings.explain.values import as_plain_data, is_number
 from workings.explain.working import FORMATS, Working
 
-HOLDERS = {Section: "steps", Table: "rows", Tokens: "labels", Bars: "series"}
+HOLDERS = {Section: "steps", Omitted: "steps", Table: "rows", Tokens: "labels", Bars: "series"}
 
 
 def assert_proves_itself(working, changes=40):

@@ -140,5 +140,9 @@ def label_of_most(*options: tuple[Any, Any]) -> Any:
     return max(options, key=operator.itemgetter(1))[0]
 
 
+def if_all(then: Any, otherwise: Any, *conditions: bool) -> Any:
+    return then if all(conditions) else otherwise
+
+
 def sequence(*items: Any) -> tuple[Any, ...]:
     return items

@@ -123,6 +123,7 @@ MAX = Operator("max", arithmetic.most)
 ARGMIN = Operator("argmin", arithmetic.label_of_least)
 ARGMAX = Operator("argmax", arithmetic.label_of_most)
 OPTION = Operator("option", arithmetic.sequence)
+IF_ALL = Operator("if all", arithmetic.if_all)
 SEQUENCE = Operator("sequence", arithmetic.sequence)
 
 ln = Operator("ln", arithmetic.ln)
@@ -177,6 +178,10 @@ def argmax(scores: Mapping[Any, Any]) -> Operation:
 def sequence(items: Iterable[Any]) -> Operation:
     """A vector, a path or a row of tokens, from its items."""
     return SEQUENCE(*items)
+
+
+def if_all(conditions: Iterable[Any], then: Any, otherwise: Any) -> Operation:
+    return IF_ALL(then, otherwise, *conditions)
 
 
 def over(name: Literal["min", "max", "sum"], variable: str, body: Expression) -> Operation:

@@ -12,7 +12,21 @@ from workings.explain import svg
 from workings.explain.colours import PALETTE
 from workings.explain.layout import body, cell_text, cells, equation, labels, lines, numeric_columns, rule_text, where
 from workings.explain.mathml import MathML
-from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Rule, Section, Step, Table, Tokens, Tree, value_of
+from workings.explain.steps import (
+    Arcs,
+    Bars,
+    Formula,
+    Key,
+    Note,
+    Omitted,
+    Rule,
+    Section,
+    Step,
+    Table,
+    Tokens,
+    Tree,
+    value_of,
+)
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
 
@@ -55,7 +69,7 @@ def _steps(steps: Sequence[Step]) -> str:
 
 def _step(step: Step) -> str:
     match step:
-        case Note():
+        case Note() | Omitted():
             return f"<p>{_text(step.text)}</p>"
         case Formula():
             return _formula(step)

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import Any
 
 from workings.explain.layout import arc_heights, body, cells, labels, lines, numeric_columns, where
-from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Rule, Section, Step, Table, Tokens, Tree
+from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Omitted, Rule, Section, Step, Table, Tokens, Tree
 from workings.explain.tex_math import TeXMath
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
@@ -93,7 +93,7 @@ def _steps(steps: Sequence[Step]) -> str:
 
 def _step(step: Step) -> str:
     match step:
-        case Note():
+        case Note() | Omitted():
             return _text(step.text)
         case Formula():
             return _equation(step.name, _MATH.row(_MATH.sides(step)))

@@ -16,7 +16,7 @@ from workings.explain.layout import (
     rule_text,
     where,
 )
-from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Rule, Section, Step, Table, Tokens, Tree
+from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Omitted, Rule, Section, Step, Table, Tokens, Tree
 from workings.explain.tex_math import TeXMath
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
@@ -41,7 +41,7 @@ def _steps(steps: Sequence[Step], depth: int) -> str:
 
 def _step(step: Step, depth: int) -> str:
     match step:
-        case Note():
+        case Note() | Omitted():
             return _text(step.text)
         case Formula():
             return _equation(step.name, lambda tex: tex.row(tex.sides(step))) or _text(equation(step))

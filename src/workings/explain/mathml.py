@@ -24,7 +24,9 @@ class MathML(Notation):
         return f"<mtext>{escape(text)}</mtext>"
 
     def sign(self, sign: str) -> str:
-        return '<mo form="prefix">−</mo>' if sign == "negative" else f"<mo>{escape(sign)}</mo>"
+        if sign == "negative":
+            return '<mo form="prefix">−</mo>'
+        return f"<mo>{escape(sign)}</mo>"
 
     def row(self, parts: Sequence[str]) -> str:
         return f"<mrow>{''.join(parts)}</mrow>"

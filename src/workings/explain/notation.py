@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from workings.explain.expression import Expression, Given, Operation, Reference, Symbol
+from workings.explain.expression import Expression, Given, Operation, Reference, Symbol, at_least, below
 from workings.explain.steps import Formula
-from workings.explain.values import Quoted, decimal_beside, is_number, show
+from workings.explain.values import Quoted, decimal_beside, is_number, quote, show
 
 # How tightly each binds. An operand that binds less tightly than its place needs is bracketed.
 _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
-_RELATIONS = {"below": "<", "at least": "≥"}
 _MOST_TERMS, _MOST_CANDIDATES, _MOST_COORDINATES, _MOST_TOKENS = 32, 8, 8, 60
-_LONGEST_OVER_A_BAR = 70
+_LONGEST_OVER_A_BAR, _LONGEST_WORD = 70, 60
 
 
 class Notation:
@@ -26,7 +25,7 @@ class Notation:
         return text
 
     def sign(self, sign: str) -> str:
-        return {",": ", ", ":": ": ", "negative": "−"}.get(sign, f" {sign} ")
+        return {",": ", ", ":": ": ", "as": ", as ", "negative": "−"}.get(sign, f" {sign} ")
 
     def row(self, parts: Sequence[str]) -> str:
         return "".join(parts)
@@ -60,6 +59,8 @@ class Notation:
         """What follows a formula's name, each part after its sign: the expression, the value and its decimal."""
         expression, value = formula.expression, formula.value
         parts = [self.sign("="), self.value(value)]
+        if isinstance(expression, Operation) and expression.operator in (below, at_least):
+            return [*parts, self.sign("as"), self.write(expression)]
         if expression is not None and plain(expression).replace(" / ", "/") != Notation().value(value):
             parts = [self.sign("="), self.write(expression), *parts]
         if (decimal := decimal_beside(value)) is not None:
@@ -71,7 +72,7 @@ class Notation:
         match expression:
             case Symbol():
                 return self.text(show(expression.name))
-            case Given() | Reference() if expression.name and _is_long(expression.value):
+            case Given() | Reference() if expression.name and _goes_by_name(expression.value):
                 return self.text(show(expression.name))
             case Operation():
                 return self._operation(expression)
@@ -81,7 +82,9 @@ class Notation:
         if is_number(value):
             return self.number(value)
         if not isinstance(value, tuple):
-            return self.text(show(value))
+            # Among other operands, a phrase needs to show where it ends.
+            is_phrase = type(value) is str and (" " in value or not 0 < len(value) <= _LONGEST_WORD)
+            return self.text(quote(value) if is_phrase else show(value))
         is_text = all(isinstance(item, str) for item in value)
         limit = _MOST_TOKENS if is_text else _MOST_COORDINATES
         if is_text:
@@ -121,12 +124,17 @@ class Notation:
             case "min over" | "max over" | "sum over":
                 ranging = self.ranging(name.removesuffix(" over"), plain(operands[0]))
                 return self.row([ranging, self.fenced(self.write(operands[1]))])
+            case "if all":
+                then, otherwise, *conditions = map(self.write, operands)
+                return self.row([then, self.sign("if"), self._joined("and", conditions), self.sign("else"), otherwise])
             case "option":
                 return self._joined(":", list(map(self.write, operands)))
             case "sequence":
                 return self._sequence(operation)
             case "below" | "at least":
-                return self._joined(_RELATIONS[name], list(map(self.write, operands)))
+                # Whichever of the two holds, so that no line is false.
+                is_below = (name == "below") == (operation.value is not False)
+                return self._joined("<" if is_below else "≥", list(map(self.write, operands)))
             case "min" | "max" | "argmin" | "argmax":
                 return self._call(name, self._candidates(operation))
         return self._call(name, self._shortened(operands))
@@ -188,7 +196,7 @@ def _binding(expression: Expression) -> int:
     if not isinstance(expression, Operation):
         return _PRODUCT if _is_fraction(expression) else _ATOM
     match expression.operator.name:
-        case "below" | "at least" | "option":
+        case "below" | "at least" | "option" | "if all":
             return _RELATION
         case "add" | "subtract":
             return _SUM
@@ -212,7 +220,8 @@ def _is_negative(expression: Expression) -> bool:
     return name == "negate" or (name in ("multiply", "divide") and _is_negative(expression.operands[0]))
 
 
-def _is_long(value: Any) -> bool:
+def _goes_by_name(value: Any) -> bool:
+    """A long vector, or a condition, whose yes or no would not say which it is."""
     if not isinstance(value, tuple):
-        return False
+        return isinstance(value, bool)
     return len(value) > (_MOST_TOKENS if all(isinstance(item, str) for item in value) else _MOST_COORDINATES)

@@ -84,7 +84,7 @@ class Key:
     signs: Mapping[str, str]
 
     def note(self) -> Note:
-        return Note(f"Key: {'; '.join(f'{sign} is {meaning}' for sign, meaning in self.signs.items())}.")
+        return Note(f"Key. {'; '.join(f'{sign}: {meaning}' for sign, meaning in self.signs.items())}.")
 
 
 Cell = Value | Formula | Reference
@@ -179,7 +179,15 @@ class Section:
     prominent: bool = False
 
 
-Step = Note | Formula | Rule | Key | Table | Tokens | Bars | Tree | Arcs | Section
+@dataclass(frozen=True)
+class Omitted:
+    """Steps that are too many to draw. They are checked all the same, and a note stands in their place."""
+
+    text: str
+    steps: Sequence["Step"]
+
+
+Step = Note | Formula | Rule | Key | Table | Tokens | Bars | Tree | Arcs | Section | Omitted
 
 
 def flattened(steps: Sequence[Step]) -> Iterator[Step]:
@@ -197,6 +205,8 @@ def expressions_in(steps: Sequence[Step]) -> Iterator[Expression]:
             cells = [cell for row in rows for cell in row]
         elif isinstance(step, Tokens):
             cells = step.labels
+        elif isinstance(step, Omitted):
+            cells = list(expressions_in(step.steps))
         yield from (cell for cell in cells if isinstance(cell, Expression))
 
 
@@ -205,7 +215,7 @@ def rewritten(item: Any, change: Callable[[Expression], Any]) -> Any:
     match item:
         case Expression():
             return change(item)
-        case Section():
+        case Section() | Omitted():
             return replace(item, steps=rewritten(item.steps, change))
         case Table():
             return replace(item, rows=rewritten(item.rows, change))

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from workings.explain.layout import arc_lines, body, cells, labels, lines, numeric_columns, outline, rule_text
 from workings.explain.notation import Notation
-from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Rule, Section, Step, Table, Tokens, Tree
+from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Omitted, Rule, Section, Step, Table, Tokens, Tree
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
 
@@ -44,7 +44,7 @@ def _steps(steps: Sequence[Step]) -> Iterator[RenderableType]:
 
 def _step(step: Step) -> RenderableType:
     match step:
-        case Note():
+        case Note() | Omitted():
             return Text(show(step.text))
         case Formula():
             *working_out, value = Notation().sides(step)

@@ -31,6 +31,8 @@ class TeXMath(Notation):
         return rf"\text{{{self._escape(text)}}}"
 
     def sign(self, sign: str) -> str:
+        if sign.isalpha() and sign not in _SIGNS:
+            return rf"\text{{ {sign} }}"
         return self._comma if sign == "," else _SIGNS.get(sign, sign)
 
     def row(self, parts: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from workings.core.output_kinds import DRAWINGS
 from workings.explain.check import Checked, check
 from workings.explain.expression import Operation, Symbol
 from workings.explain.notation import plain
-from workings.explain.steps import Formula, Step
+from workings.explain.steps import Formula, Note, Omitted, Step
 from workings.explain.values import jsonable
 
 FORMATS = {".txt": "text", ".html": "html", ".md": "markdown", ".tex": "latex", ".json": "json"}
@@ -122,6 +122,8 @@ def _as_data(item: Any) -> Any:
             "uses": uses,
             "value": jsonable(item.value),
         }
+    if isinstance(item, Omitted):
+        return _as_data(Note(item.text))
     if isinstance(item, Operation | Symbol):
         return plain(item)
     if is_dataclass(item):

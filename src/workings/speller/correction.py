@@ -18,7 +18,7 @@ from workings.speller.code_spans import CodeMask, without_code
 from workings.speller.costs import total, weigh, weigh_alone
 from workings.speller.doubts import Doubts, Examined, examine
 from workings.speller.ranked import choose
-from workings.speller.ranking import Ranker
+from workings.speller.ranking import AsTyped, Ranker
 from workings.speller.vocabulary import is_word
 from workings.speller.writer import Scope
 from workings.words.splitting import Words
@@ -26,7 +26,7 @@ from workings.words.splitting import Words
 # A longer file is taken for several texts, which bounds the memory and the wait.
 PASSAGE_DOCUMENTS, PASSAGE_BYTES = 1000, 200_000
 _COMMON = 100  # a word with this count is changed only for its context
-_CLEAR_LEAD = 0.7  # in nats, over the next correction: a reader can see through a slip, but not through a wrong word
+CLEAR_LEAD = 0.7  # in nats, over the next correction: a reader can see through a slip, but not through a wrong word
 _HIGHEST_COST = 1e9  # stands for no candidate, where infinities cannot be subtracted
 
 
@@ -37,20 +37,22 @@ class Settled(NamedTuple):
     """
 
     costs: dict[str, Array]
+    as_typed: AsTyped
+    is_in_list: Array
     columns: Array
     is_undecided: Array
     is_overruled: Array
 
 
 def settle(ranker: Ranker, examined: Examined, scope: Scope, threshold: float) -> Settled:
-    costs = weigh(ranker, examined, scope)
-    totals = total(costs)
+    weighed = weigh(ranker, examined, scope)
+    totals = total(weighed.costs)
     columns = choose(totals, threshold)
     best, second = np.sort(totals[:, 1:], axis=1)[:, :2].clip(max=_HIGHEST_COST).T
-    is_undecided = (columns > 0) & (second - best < _CLEAR_LEAD)
+    is_undecided = (columns > 0) & (second - best < CLEAR_LEAD)
     is_undecided &= ranker.vocabulary.context is not None  # a mere word list has near ties for most slips
     columns[is_undecided] = 0
-    return Settled(costs, columns, is_undecided, _overruled(examined.doubts, totals, np.flatnonzero(columns)))
+    return Settled(*weighed, columns, is_undecided, _overruled(examined.doubts, totals, np.flatnonzero(columns)))
 
 
 def corrected(

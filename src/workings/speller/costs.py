@@ -1,5 +1,7 @@
 """The costs by which each doubt of a text is settled. A working shows them under the same names."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from workings.core.arrays import Array
@@ -7,7 +9,7 @@ from workings.speller import writer
 from workings.speller.context import NO_TOKEN
 from workings.speller.doubts import Doubts, Examined
 from workings.speller.ranked import Ranked, Slip
-from workings.speller.ranking import TINY_COUNT, Ranker
+from workings.speller.ranking import TINY_COUNT, AsTyped, Ranker
 from workings.speller.slips import is_fixed_phrase
 from workings.speller.writer import Scope
 
@@ -62,12 +64,21 @@ _LIST_SPLIT_COST = 2.0  # for making two words of it
 _LIST_CASE_WEIGHT = 0.4  # of −ln P(lower case | the candidate)
 
 
-def weigh(ranker: Ranker, examined: Examined, scope: Scope) -> dict[str, Array]:
-    """Tables with a row for each doubt and a column for each candidate. Their sum decides."""
+class Weighed(NamedTuple):
+    """`costs` has tables with a row for each doubt and a column for each candidate. Their sum decides."""
+
+    costs: dict[str, Array]
+    as_typed: AsTyped
+    is_in_list: Array
+
+
+def weigh(ranker: Ranker, examined: Examined, scope: Scope) -> Weighed:
     doubts = examined.doubts
-    counts = _counts_in_case(ranker, doubts)
+    share_in_case = _share_in_case(ranker, doubts)
+    counts = doubts.counts[:, 0] * share_in_case
     trust = counts / (counts + ranker.vocabulary.total / _TOKENS_PER_STRAY_USE)
-    expected = np.column_stack([_as_typed(ranker, doubts, counts, trust), doubts.counts[:, 1:]])
+    as_typed = _as_typed(ranker, doubts, share_in_case, trust)
+    expected = np.column_stack([as_typed.uses(doubts.counts[:, 0]), doubts.counts[:, 1:]])
     context_weights = 1 + trust * (_KNOWN_CONTEXT_WEIGHT - 1)
     uses = writer.count_uses(examined, scope)
     costs = {
@@ -92,7 +103,10 @@ def weigh(ranker: Ranker, examined: Examined, scope: Scope) -> dict[str, Array]:
     alone = weigh_alone(ranker, doubts.ranked.take(in_list), doubts.letters[in_list])
     for name, table in costs.items():
         table[in_list] = alone.get(name, 0)
-    return costs
+    typed_alone = ranker.as_typed_alone(doubts.counts[in_list, 0], doubts.letters[in_list])
+    for part, part_alone in zip(as_typed, typed_alone, strict=True):
+        part[in_list] = part_alone
+    return Weighed(costs, as_typed, in_list)
 
 
 def weigh_alone(ranker: Ranker, ranked: Ranked, letters: Array) -> dict[str, Array]:
@@ -110,15 +124,15 @@ def total(costs: dict[str, Array]) -> Array:
     return np.sum(list(costs.values()), axis=0)
 
 
-def _counts_in_case(ranker: Ranker, doubts: Doubts) -> Array:
+def _share_in_case(ranker: Ranker, doubts: Doubts) -> Array:
     """The uses of Wen, a name, say little for wen."""
     name_costs = np.where(doubts.has_capital, 0, ranker.vocabulary.name_costs[doubts.ids[:, 0]])
-    return doubts.counts[:, 0] * np.exp(-_TYPED_CASE_WEIGHT * name_costs)
+    return np.exp(-_TYPED_CASE_WEIGHT * name_costs)
 
 
-def _as_typed(ranker: Ranker, doubts: Doubts, counts: Array, trust: Array) -> Array:
+def _as_typed(ranker: Ranker, doubts: Doubts, share_in_case: Array, trust: Array) -> AsTyped:
     """A word may be meant as one that is known, as a new one, or as a new form of a known one."""
-    known = counts * np.maximum(trust, _LEAST_TRUST)
+    share = share_in_case * np.maximum(trust, _LEAST_TRUST)
     new = (
         _NEW_WORD_WEIGHT
         * ranker.vocabulary.new_words
@@ -128,7 +142,7 @@ def _as_typed(ranker: Ranker, doubts: Doubts, counts: Array, trust: Array) -> Ar
     inflected = _INFLECTION_COUNT * doubts.regularity**2
     if ranker.vocabulary.has_full_dictionary:
         inflected *= _UNLISTED_INFLECTION_SHARE
-    return known + new + inflected
+    return AsTyped(share, new, inflected)
 
 
 def _real_word_costs(doubts: Doubts, trust: Array) -> Array:

@@ -260,7 +260,7 @@ class Speller(Model):
         examined = examine(ranker, without_code(chunk, None))._replace(texts=chunk.documents())
         settled = correction.settle(ranker, examined, Scope.ITSELF, threshold)
         [result] = correction.rewritten(ranker, examined, Scope.ITSELF, settled)
-        return working_of(ranker, text, result, examined, settled)
+        return working_of(ranker, text, result, examined, settled, threshold)
 
     def sizes(self) -> dict[str, Any]:
         context, listed = self._ranker.vocabulary.context, self._ranker.vocabulary.listed.forms.size

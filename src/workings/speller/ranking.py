@@ -29,7 +29,7 @@ from workings.structures.wordtable import Spans
 from workings.tokenizer.lexicon import UNKNOWN
 
 TINY_COUNT = 1e-300
-_PRIOR_POWER = 0.8  # flattens the corrections' priors: rare words are misspelled more often
+PRIOR_POWER = 0.8  # flattens the corrections' priors: rare words are misspelled more often
 _NEW_WORD_WEIGHT = 0.03  # in a list of words to be corrected, a new one is seldom meant
 _TRUSTED_COUNT, _LEAST_TRUST, _MOST_TRUST = 40, 0.02, 50  # a rare word may be the corpus's own slip
 _TOKENS_PER_SLIP = 500_000
@@ -62,6 +62,17 @@ class Evidence(NamedTuple):
     def none_for(cls, ranked: Ranked) -> "Evidence":
         zeros, nowhere = np.zeros(len(ranked.ids)), np.zeros(ranked.ids.shape, np.bool_)
         return cls(zeros, zeros, nowhere, nowhere)
+
+
+class AsTyped(NamedTuple):
+    """How often each word is meant as it is typed: a share of its own count, and a count as a new word or form."""
+
+    share: Array
+    as_new: Array
+    as_inflected: Array
+
+    def uses(self, counts: Array) -> Array:
+        return counts * self.share + self.as_new + self.as_inflected
 
 
 class _Typed(NamedTuple):
@@ -149,6 +160,11 @@ class Ranker:
     def priors_alone(self, ranked: Ranked, letters: Array) -> Array:
         return np.column_stack([self._typed_priors(ranked.counts[:, 0], letters), self._priors(ranked.counts[:, 1:])])
 
+    def as_typed_alone(self, counts: Array, letters: Array) -> AsTyped:
+        """A word has its own count, and its share of what is set aside for words that are not known."""
+        share = np.clip(counts / _TRUSTED_COUNT, _LEAST_TRUST, _MOST_TRUST)
+        return AsTyped(share, _NEW_WORD_WEIGHT * self.vocabulary.new_words * letters, np.zeros(len(counts)))
+
     @cached_property
     def spaces(self) -> Spaces:
         return Spaces(self.vocabulary, *self._corrections)
@@ -161,14 +177,12 @@ class Ranker:
         return _Typed(words, forms, codes, symbols, ids, self.vocabulary.counts[ids], letters)
 
     def _typed_priors(self, counts: Array, letters: Array) -> Array:
-        """A word's own count, and its share of what is set aside for words that are not known."""
-        seen = counts * np.clip(counts / _TRUSTED_COUNT, _LEAST_TRUST, _MOST_TRUST)
-        unseen = _NEW_WORD_WEIGHT * self.vocabulary.new_words * letters
-        return np.log(self.vocabulary.total) - np.log(seen + unseen + TINY_COUNT)
+        uses = self.as_typed_alone(counts, letters).uses(counts)
+        return np.log(self.vocabulary.total) - np.log(uses + TINY_COUNT)
 
     def _priors(self, counts: Array) -> Array:
         """A pair of words that was never seen has a count under 1, which is not flattened upwards."""
-        return np.log(self.vocabulary.total) - np.log(np.minimum(counts**_PRIOR_POWER, counts) + TINY_COUNT)
+        return np.log(self.vocabulary.total) - np.log(np.minimum(counts**PRIOR_POWER, counts) + TINY_COUNT)
 
     def _candidates(self, typed: _Typed, limits: Array, margin: float, workers: Workers | None) -> list[Ranked]:
         foreign_letters = typed.symbols._replace(values=typed.symbols.values == OTHER).sums()
