@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from workings.explain.expression import Operator, ln, log2, log10
 from workings.explain.steps import Section, Step, Table
 
 
@@ -27,6 +28,10 @@ class Conventions(BaseModel):
         """From the base in which the family gives a logarithm."""
         given, wanted = (math.log(math.e if base == "e" else base) for base in (usual, self.log_base or usual))
         return value * given / wanted
+
+    def logarithm(self, usual: Literal[2, "e"]) -> Operator:
+        """For a formula: the logarithm in the course's base, or else in the family's usual one."""
+        return {2: log2, 10: log10, "e": ln}[self.log_base or usual]
 
     def oriented(self, step: Step) -> Step:
         if isinstance(step, Section):
