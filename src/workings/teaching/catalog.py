@@ -1,6 +1,5 @@
 """The kinds of problem, and reading one from a file."""
 
-import json
 import os
 import pkgutil
 import re
@@ -12,7 +11,9 @@ from pathlib import Path
 from random import Random
 from typing import IO, Any
 
+import tomlkit
 from pydantic import ValidationError
+from tomlkit.items import Item
 
 from workings.core.errors import FormatError, require_choice
 from workings.core.exact import as_setting
@@ -123,27 +124,28 @@ def example(kind: str) -> str:
 
 
 def _assignments(name: str, value: Any) -> list[str]:
+    """A table has a line for each row, and no header, which would take in the fields that follow it."""
     if isinstance(value, dict) and all(isinstance(row, dict | list) for row in value.values()):
-        return [f"{name}.{_key(key)} = {_toml(row)}" for key, row in value.items()]
+        return [f"{tomlkit.key([name, key]).as_string()} = {_toml(row)}" for key, row in value.items()]
     return [f"{name} = {_toml(value)}"]
 
 
-def _key(key: str) -> str:
-    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else json.dumps(key, ensure_ascii=False)
-
-
 def _toml(value: Any) -> str:
+    return "…" if value is None else _inline(value).as_string()
+
+
+def _inline(value: Any) -> Item:
     if isinstance(value, dict):
-        return f"{{{', '.join(f'{_key(key)} = {_toml(item)}' for key, item in value.items())}}}"
+        table = tomlkit.inline_table()
+        table.update({key: _inline(item) for key, item in value.items()})
+        return table
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(_toml, value))}]"
+        array = tomlkit.array()
+        array.extend(map(_inline, value))
+        return array
     if isinstance(value, str) and "\n" in value:
-        return f'"""\n{value}\n"""'
-    return (
-        "…"
-        if value is None
-        else json.dumps(as_setting(value) if isinstance(value, Fraction) else value, ensure_ascii=False)
-    )
+        return tomlkit.string(f"\n{value}\n", multiline=True)
+    return tomlkit.item(as_setting(value) if isinstance(value, Fraction) else value)
 
 
 def _plain_keys(given: Mapping[str, Any]) -> dict[str, Any]:
