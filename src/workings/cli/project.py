@@ -5,7 +5,6 @@ import shlex
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +13,7 @@ from cyclopts import Parameter
 import workings as wk
 from workings.cli import options as opt
 from workings.cli.console import draw, print_facts, print_result
+from workings.core.families import kinds_built_from_text
 
 if TYPE_CHECKING:
     from workings.pipeline.built import Build
@@ -24,7 +24,7 @@ Folder = Annotated[Path, Parameter(alias="-o", help="The folder for the models a
 def build(
     *corpus: opt.Data,
     output: Folder,
-    only: Annotated[list[str] | None, Parameter(help="Some of tokenizer,lm,vectors,speller.")] = None,
+    only: Annotated[list[str] | None, Parameter(help=f"Some of {','.join(kinds_built_from_text())}.")] = None,
     treebank: Annotated[str | None, Parameter(help="CoNLL-U, for a tagger and a parser too.")] = None,
     trees: Annotated[str | None, Parameter(help="Penn-style brackets, for a grammar too.")] = None,
     labels: Annotated[str | None, Parameter(help="Labelled texts, for a classifier too.")] = None,
@@ -41,12 +41,10 @@ def build(
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Train a tokeniser, a language model, word vectors and a speller on a corpus, and write a report."""
-    from workings.pipeline.built import FROM_TEXT
-
     built = wk.build(
         reading.corpus(corpus),
         output,
-        only=only or FROM_TEXT,
+        only=only or kinds_built_from_text(),
         treebank=treebank,
         trees=trees,
         labels=labels,
@@ -83,46 +81,32 @@ def info(model: opt.ModelName, /, *, general: opt.General = opt.GENERAL) -> None
 
 def _summarize(built: "Build", general: opt.General) -> None:
     from workings.core.sizes import format_size
-    from workings.explain.values import printable
     from workings.explain.working import Table, Working
-    from workings.vectors.plots import telling_words
+    from workings.pipeline.built import part_of
 
     if general.json:
         print_result(built.summary(), general)
         return
     rows = [
-        (str(built.path(name)), format_size(built.path(name).stat().st_size), _gist(built, name))
-        for name in built.models
+        (str(built.path(name)), format_size(built.path(name).stat().st_size), part_of(name).gist(model))
+        for name, model in built.models.items()
     ]
     draw(Working("", None, [Table("", (), [*rows, (str(built.report), "", "open it in a browser")])]))
-    word = telling_words(built.vectors.space, 1)[0] if built.vectors else "word"
-    tries = {"vectors": ("neighbors", word), "speller": ("explain", word[:2] + word[1:])}
+    _print_suggestions(built)
+
+
+def _print_suggestions(built: "Build") -> None:
+    from workings.explain.values import printable
+    from workings.pipeline.built import part_of
+
+    words = (part_of(kind).telling_word(model) for kind, model in built.models.items())
+    word = next(filter(None, words), "word")
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     print("\nTry next:")
-    for name in built.models:
-        verb, argument = tries.get(name, ("explain", built.example))
-        words = [_program(), name, verb, str(built.path(name)), *["--"] * argument.startswith("-"), argument]
-        print(f"  {printable(join(words))}")
-
-
-def _gist(built: "Build", name: str) -> str:
-    model = built.models[name]
-    described, scored = {
-        "tokenizer": ("BPE, {tokens:,} tokens", "; {bytes_per_token:.2f} bytes per token held out"),
-        "lm": (
-            "Kneser–Ney, order {order}",
-            "; perplexity {perplexity:,.1f}, {bits_per_byte:.2f} bits per byte held out",
-        ),
-        "vectors": ("skip-gram, {words:,} words × {dim}; {epochs} epochs, minimum count {min_count}", ""),
-        "speller": ("a noisy channel, with trigrams for context", ""),
-        "tagger": ("{algorithm}", ""),
-        "parser": ("{algorithm}", "; LAS {las:.3f} held out"),
-        "grammar": ("{algorithm}", "; F1 {f1:.3f} held out"),
-        "classifier": ("{algorithm}", "; accuracy {held_out_accuracy:.3f} held out"),
-    }[name]
-    with suppress(KeyError):  # too little data leaves no scores
-        described += scored.format_map(model.card.scores)
-    return described.format_map({**model.card.settings, **model.sizes()})
+    for kind, model in built.models.items():
+        verb, argument = part_of(kind).suggestion(model, built.example, word)
+        arguments = ["--", argument] if argument.startswith("-") else [argument]
+        print(f"  {printable(join([_program(), kind, verb, str(built.path(kind)), *arguments]))}")
 
 
 def _program() -> str:

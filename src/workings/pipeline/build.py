@@ -1,42 +1,31 @@
 """The main job: a corpus in; a tokeniser, a language model, word vectors, a speller and a report out."""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, Unpack
 
-from workings.classifier.model import Classifier
+from workings.building.part import Materials
 from workings.core.arguments import checks_arguments
-from workings.core.errors import NothingToLearnError, require_choice, require_range
+from workings.core.errors import NothingToLearnError, require_choice
+from workings.core.families import families, kinds_built_from_text
 from workings.core.files import PathLike, check_output, exporting, together
 from workings.core.jobs import thread_count
+from workings.core.model import Model
 from workings.core.modelfile import model_file_kind
-from workings.core.options import checked
 from workings.core.output_kinds import PAGE
 from workings.core.progress import log, progress
-from workings.documents.chunk import as_bytes
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.formats.conllu import Treebank, read_treebank
-from workings.documents.holdout import SHARE, canonical, hold_out
-from workings.documents.labelled import LabelledData, read_labelled
+from workings.documents.formats.conllu import Treebank
+from workings.documents.holdout import hold_out
+from workings.documents.labelled import LabelledData
 from workings.documents.training import TrainingText
-from workings.documents.treebank import BLANK
-from workings.grammar.formats.brackets import Trees, read_trees
-from workings.grammar.model import Grammar
-from workings.grammar.tree import Tree
-from workings.lm.model import NgramModel
-from workings.lm.settings import MAX_ORDER
-from workings.parser.model import Parser
+from workings.grammar.formats.brackets import Trees
 from workings.pipeline import forecast
-from workings.pipeline.built import FROM_TEXT, Build
+from workings.pipeline.built import Build, part_of
 from workings.pipeline.report import write_report
-from workings.speller.model import Speller
-from workings.tagger.model import Tagger
-from workings.tokenizer.model import Tokenizer
-from workings.vectors.model import Vectors
-from workings.vectors.settings import AlgorithmOptions
 
-_FEWEST_TREES_TO_HOLD_OUT, _MOST_TREES_HELD_OUT = 100, 300
+FROM_TEXT = kinds_built_from_text()
 
 
 @checks_arguments
@@ -90,73 +79,82 @@ def build(
     **reading
         The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
     """
-    wanted = [name.strip() for names in ([only] if isinstance(only, str) else only) for name in names.split(",")]
-    for name in wanted or [""]:
-        require_choice("model", name, FROM_TEXT)
-    require_range(256, vocab_size=vocab_size)
-    require_range(1, MAX_ORDER, order=order)
-    require_range(1, min_count=min_count)
-    checked(AlgorithmOptions, {"dim": dim, "epochs": epochs})
-    corpus, built, threads = Corpus.of(data, **reading), Build(Path(output).expanduser()), thread_count(threads)
-    annotated = {"tagger": treebank, "parser": treebank, "grammar": trees, "classifier": labels}
-    inputs = [*corpus.files, *(source for source in annotated.values() if isinstance(source, str | Path))]
-    check_output(built.report, inputs, PAGE)
-    for name in (*wanted, *(name for name, source in annotated.items() if source is not None)):
-        check_output(built.path(name), inputs, model_file_kind(name))
+    settings = {
+        "vocab_size": vocab_size,
+        "order": order,
+        "dim": dim,
+        "epochs": epochs,
+        "min_count": min_count,
+        "label_field": label_field,
+    }
+    sources = {"treebank": treebank, "trees": trees, "labels": labels}
+    from_text = _chosen_kinds(only)
+    from_annotated = _kinds_with_a_source(sources)
+    kinds = [*from_text, *from_annotated]
+    for kind in (*FROM_TEXT, *from_annotated):
+        part_of(kind).check(settings)
+    corpus = Corpus.of(data, **reading)
+    built = Build(Path(output).expanduser())
+    threads = thread_count(threads)
+    _check_outputs(built, kinds, corpus, sources)
 
     # The annotated files come first, so that a fault in one shows before the long part has begun.
-    sentences = None if treebank is None else read_treebank(treebank, corpus.encoding, corpus.on_error)
-    bracketed = None if trees is None else read_trees(trees, corpus.encoding)
-    labelled = None if labels is None else read_labelled(labels, None, label_field, encoding=corpus.encoding)
+    annotated: dict[str, Any] = {}
+    for kind, source in from_annotated.items():
+        if source not in annotated:
+            annotated[source] = part_of(kind).read(sources[source], corpus, settings)
     training, held_out = hold_out(TrainingText(corpus, "Reading", seed=seed), seed)
-    costs = forecast.costs_of_text(training.bytes, order, dim, epochs)
-    costs = {name: costs[name] for name in wanted} | forecast.costs_of_annotated(sentences, bracketed, labelled)
-    log.info(forecast.notice(training, held_out, costs, threads))
-    general: dict[str, Any] = {"seed": seed, "threads": threads}
-    if labelled:
-        built.classifier = Classifier.train(*labelled, **general)
-    if sentences and any(BLANK not in sentence["head"] for sentence in sentences):
-        built.parser = Parser.train(sentences, **general)
-        built.tagger = built.parser.tagger
-    elif sentences:
-        built.tagger = Tagger.train(sentences, **general)
-    if bracketed:
-        built.grammar = _judged_grammar(bracketed, **general)
-    if "tokenizer" in wanted or "lm" in wanted:
-        tokenizer = Tokenizer.train(training, vocab_size=vocab_size, threads=threads)
-        built.tokenizer = tokenizer if "tokenizer" in wanted else None
-    if "lm" in wanted:
-        built.lm = NgramModel.train(training, order=order, tokenizer=tokenizer, threads=threads)
-    needing_words: dict[str, Any] = {
-        "vectors": partial(Vectors.train, dim=dim, epochs=epochs, min_count=min_count),
-        "speller": Speller.train,
-    }
-    for name in (name for name in needing_words if name in wanted):
-        try:
-            setattr(built, name, needing_words[name](training, **general))
-        except NothingToLearnError as error:
-            if not built.models:
-                raise
-            log.warning("%s is left out: %s.", built.path(name).name, error.cause)
-    for model in (built.tokenizer, built.lm):
-        if model and held_out.documents:
-            model.card.scores |= model.evaluate(held_out, threads=threads)
 
-    page = write_report(built, training, held_out, excerpts=excerpts, threads=threads)
-    with progress("Saving"), together():
-        for name, made in built.models.items():
-            made.save(built.path(name))
-        with exporting(built.report, PAGE) as file:
-            file.write(page.encode())
+    @cache
+    def model(kind: str) -> Model | None:
+        return part_of(kind).train(materials)
+
+    materials = Materials(training, held_out, annotated, settings, seed, threads, model)
+    log.info(forecast.notice(materials, [part_of(kind).cost(materials) for kind in kinds]))
+    built.models = _train(from_text, list(from_annotated), materials)
+    if held_out.documents:
+        for kind, made in built.models.items():
+            part_of(kind).judge(made, materials)
+    _save(built, write_report(built, materials, excerpts=excerpts))
     return built
 
 
-def _judged_grammar(trees: Sequence[Tree], seed: int, threads: int) -> Grammar:
-    """All trees of one sentence fall on one side."""
-    sentences = [canonical(as_bytes(" ".join(tree.words))) for tree in trees]
-    distinct = list(dict.fromkeys(sentences))
-    every = max(round(1 / SHARE), len(trees) // _MOST_TREES_HELD_OUT)
-    held = set(distinct[every - 1 :: every]) if len(trees) >= _FEWEST_TREES_TO_HOLD_OUT else set()
-    rest = [tree for tree, sentence in zip(trees, sentences, strict=True) if sentence not in held]
-    dev = [tree for tree, sentence in zip(trees, sentences, strict=True) if sentence in held]
-    return Grammar.train(rest, dev=dev, seed=seed, threads=threads)
+def _chosen_kinds(only: str | Iterable[str]) -> list[str]:
+    chosen = [name.strip() for names in ([only] if isinstance(only, str) else only) for name in names.split(",")]
+    for name in chosen or [""]:
+        require_choice("model", name, FROM_TEXT)
+    return [kind for kind in FROM_TEXT if kind in chosen]
+
+
+def _kinds_with_a_source(sources: Mapping[str, Any]) -> dict[str, str]:
+    """The name of the source of each family whose annotated data was given."""
+    declared = {kind: family.build.source for kind, family in families().items() if family.build}
+    return {kind: source for kind, source in declared.items() if source and sources[source] is not None}
+
+
+def _check_outputs(built: Build, kinds: Sequence[str], corpus: Corpus, sources: Mapping[str, Any]) -> None:
+    inputs = [*corpus.files, *(source for source in sources.values() if isinstance(source, str | Path))]
+    check_output(built.report, inputs, PAGE)
+    for kind in kinds:
+        check_output(built.path(kind), inputs, model_file_kind(kind))
+
+
+def _train(from_text: Sequence[str], from_annotated: Sequence[str], materials: Materials) -> dict[str, Model]:
+    """A corpus that is too small for one family still gives the others."""
+    trained = {kind: materials.model(kind) for kind in from_annotated}
+    for kind in from_text:
+        try:
+            trained[kind] = materials.model(kind)
+        except NothingToLearnError as error:
+            if not trained:
+                raise
+            log.warning("%s.wk is left out: %s.", kind, error.cause)
+    return {kind: trained[kind] for kind in (*from_text, *from_annotated) if trained.get(kind) is not None}
+
+
+def _save(built: Build, report: str) -> None:
+    with progress("Saving"), together():
+        for kind, model in built.models.items():
+            model.save(built.path(kind))
+        with exporting(built.report, PAGE) as file:
+            file.write(report.encode())

@@ -1,22 +1,31 @@
 """What `build` makes, and where each part is saved."""
 
-from dataclasses import dataclass
+import pkgutil
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from workings.classifier.model import Classifier
+from workings.building.part import Part
+from workings.core.families import families
 from workings.core.model import Model
-from workings.grammar.model import Grammar
-from workings.lm.model import NgramModel
-from workings.parser.model import Parser
-from workings.speller.model import Speller
-from workings.tagger.model import Tagger
-from workings.tokenizer.model import Tokenizer
-from workings.vectors.model import Vectors
 
-FROM_TEXT = ("tokenizer", "lm", "vectors", "speller")
-MODELS = (*FROM_TEXT, "tagger", "parser", "grammar", "classifier")
+if TYPE_CHECKING:
+    from workings.classifier.model import Classifier
+    from workings.grammar.model import Grammar
+    from workings.lm.model import NgramModel
+    from workings.parser.model import Parser
+    from workings.speller.model import Speller
+    from workings.tagger.model import Tagger
+    from workings.tokenizer.model import Tokenizer
+    from workings.vectors.model import Vectors
+
 REPORT = "report.html"
+
+
+def part_of(kind: str) -> Part[Any]:
+    declared = families()[kind].build
+    assert declared is not None
+    return pkgutil.resolve_name(declared.part)()
 
 
 @dataclass
@@ -27,27 +36,32 @@ class Build:
     ----------
     folder
         Where they are saved.
-    tokenizer, lm, vectors, speller, tagger, parser, grammar, classifier
-        Each is None if it was not made.
+    models
+        Those that were made, by kind. Each kind is an attribute too, such as `lm` or `parser`, which is None if that
+        model was not made.
     example
         The text of the report's workings.
     """
 
     folder: Path
-    tokenizer: Tokenizer | None = None
-    lm: NgramModel | None = None
-    vectors: Vectors | None = None
-    speller: Speller | None = None
-    tagger: Tagger | None = None
-    parser: Parser | None = None
-    grammar: Grammar | None = None
-    classifier: Classifier | None = None
-    example: str = ""  # the text of the report's workings
+    models: dict[str, Model] = field(default_factory=dict)
+    example: str = ""
 
-    @property
-    def models(self) -> dict[str, Model]:
-        """Those that were made, by name."""
-        return {name: model for name in MODELS if (model := getattr(self, name)) is not None}
+    # Editors and type checkers run no code, so they need the kinds spelled out.
+    if TYPE_CHECKING:
+        tokenizer: Tokenizer | None = None
+        lm: NgramModel | None = None
+        vectors: Vectors | None = None
+        classifier: Classifier | None = None
+        speller: Speller | None = None
+        tagger: Tagger | None = None
+        parser: Parser | None = None
+        grammar: Grammar | None = None
+
+    def __getattr__(self, kind: str) -> Any:
+        if kind not in families():
+            raise AttributeError(f"a Build has no attribute {kind!r}")
+        return self.models.get(kind)
 
     @property
     def report(self) -> Path:

@@ -1,0 +1,1 @@
+"""What a family implements to take part in `build` and in its report."""
