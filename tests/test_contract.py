@@ -1,152 +1,31 @@
-"""What holds for every algorithm of every family. A new algorithm joins by adding a row to ALGORITHMS."""
+"""What holds for every algorithm of every family. The families' declarations say which there are."""
 
 import gzip
-import io
 import json
 import pickle
+import pkgutil
 import textwrap
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pytest
+from contract_cases import CASES
 from safetensors import safe_open
-from samples import prose, treebank, trees
+from samples import prose
 
 import workings as wk
-from workings.classifier.settings import ALGORITHMS as CLASSIFIER_ALGORITHMS
-from workings.documents.bad_records import BadRecords
-from workings.documents.formats.conllu import read_sentences
-from workings.documents.lines import TextFile
+from workings.core.families import families
 from workings.explain.working import FORMATS
-from workings.lm.algorithms.smoothing import ALGORITHMS as LM_ALGORITHMS
-from workings.parser.settings import ALGORITHMS as PARSER_ALGORITHMS
-
-TEXTS = ["The cat barks in the rain.", "A w3x of unseen Ünïcode 中文", "the soup\nthe wind"]
+from workings.web.exhibits import open_exhibits
 
 
-@dataclass(frozen=True)
-class Family:
-    model: type
-    predict: Callable
-    inputs: list
-    is_empty: Callable = lambda answer: len(answer) == 0
-    explained: Callable = lambda answer: answer
-    examples: Callable = lambda corpus: corpus
-    corpus: Callable = prose
-
-
-@dataclass(frozen=True)
-class Algorithm:
-    family: Family
-    settings: dict = field(default_factory=dict)
-    only_counts: bool = True
-
-    def train(self, data, **settings):
-        return self.family.model.train(self.family.examples(data), **{"threads": 2, **self.settings, **settings})
-
-
-TOKENIZER = Family(wk.Tokenizer, wk.Tokenizer.encode, TEXTS)
-LM = Family(wk.NgramModel, wk.NgramModel.score, TEXTS, is_empty=lambda score: score.tokens == 0)
-VECTORS = Family(wk.Vectors, wk.Vectors.neighbors, ["cat", "Café"], explained=lambda near: pytest.approx(near[0].score))
-SPELLER = Family(wk.Speller, wk.Speller.correct, [*TEXTS, "The chese"])
-CLASSIFIER = Family(
-    wk.Classifier,
-    wk.Classifier.predict,
-    TEXTS,
-    is_empty=lambda prediction: prediction.label is None,
-    examples=lambda corpus: {"prose": corpus, "lists": ["soup, wind, cat"] * 3},
-)
-
-
-def sentences():
-    return list(read_sentences(TextFile(io.BytesIO(treebank().encode()), "sample", "utf-8"), BadRecords(skip=False)))
-
-
-TAGGER, PARSER = (Family(model, model.predict, TEXTS, corpus=sentences) for model in (wk.Tagger, wk.Parser))
-GRAMMAR = Family(wk.Grammar, wk.Grammar.predict, TEXTS, corpus=trees)
-
-
-def roughly(predict, name):
-    """A network's sums depend a little on the batch."""
-
-    def figure(answer):
-        return {**answer, "probabilities": None, "perplexity": None, name: answer[name] and round(answer[name], 2)}
-
-    def rounded(model, text):
-        return figure(predict(model, text)) if isinstance(text, str) else list(map(figure, predict(model, text)))
-
-    rounded.exactly = predict
-    return rounded
-
-
-NEURAL_CLASSIFIER = replace(
-    CLASSIFIER, predict=roughly(wk.Classifier.predict, "probability"), is_empty=lambda answer: not answer["label"]
-)
-NEURAL_LM = Family(
-    wk.LanguageModel, roughly(wk.LanguageModel.score, "log10_probability"), TEXTS, lambda answer: not answer["tokens"]
-)
-TINY = {"dim": 8, "epochs": 1, "batch_size": 128}
-
-ALGORITHMS = {
-    "bpe": Algorithm(TOKENIZER, {"vocab_size": 400, "special_tokens": ["<|end|>"]}),
-    **{
-        name: Algorithm(TOKENIZER, {"algorithm": name, "vocab_size": 400})
-        for name in ("char-bpe", "sp-bpe", "wordpiece", "unigram")
-    },
-    "kneser-ney": Algorithm(LM, {"order": 3}),
-    **{name: Algorithm(LM, {"algorithm": name}) for name in LM_ALGORITHMS if name != "kneser-ney"},
-    "pruned": Algorithm(LM, {"prune": 1, "min_count": 2}),
-    "kneser-ney over stems": Algorithm(LM, {"tokenizer": wk.Words(casefold=True, stem="english", stop_words=["of"])}),
-    "kneser-ney over tokens": Algorithm(LM, {"order": 4, "tokenizer": lambda: wk.Tokenizer.train(prose(50))}),
-    "skip-gram": Algorithm(VECTORS, {"dim": 20, "epochs": 2, "min_count": 1}, only_counts=False),
-    **{
-        f"{name}, {objective}": Algorithm(
-            VECTORS, {"algorithm": name, "objective": objective, "dim": 20, "epochs": 1}, only_counts=False
-        )
-        for name, objective in [
-            ("cbow", "negative-sampling"),
-            ("cbow", "hierarchical-softmax"),
-            ("skip-gram", "hierarchical-softmax"),
-            ("cbow", "softmax"),
-        ]
-    },
-    **{
-        name: Algorithm(VECTORS, {"algorithm": name, "dim": 20, "epochs": 2}, only_counts=False)
-        for name in ("glove", "svd")
-    },
-    **{name: Algorithm(VECTORS, {"algorithm": name}) for name in ("co-occurrence", "ppmi")},
-    "chosen classifier": Algorithm(CLASSIFIER, only_counts=False),
-    **{f"{name} classifier": Algorithm(CLASSIFIER, {"algorithm": name}) for name in CLASSIFIER_ALGORITHMS},
-    "speller": Algorithm(SPELLER, {"errors": [("chese", "cheese")]}),
-    "perceptron tagger": Algorithm(TAGGER),
-    **{f"hmm of order {order}": Algorithm(TAGGER, {"algorithm": "hmm", "order": order}) for order in (2, 3)},
-    **{name: Algorithm(PARSER, {"algorithm": name, "epochs": 2}) for name in PARSER_ALGORITHMS},
-    "dynamic oracle": Algorithm(PARSER, {"algorithm": "arc-hybrid", "oracle": "dynamic", "epochs": 2}),
-    "plain grammar": Algorithm(GRAMMAR, {"algorithm": "plain"}),
-    "annotated grammar": Algorithm(GRAMMAR, {"parents": 2, "horizontal": 1, "split_tags": True}),
-    "latent grammar": Algorithm(GRAMMAR, {"cycles": 2}),
-    **{
-        f"{name} network": Algorithm(NEURAL_CLASSIFIER, {"algorithm": name, **TINY}, False)
-        for name in ("dan", "rnn", "transformer")
-    },
-    **{
-        f"{name} language network": Algorithm(NEURAL_LM, {"algorithm": name, "layers": 1, **TINY}, False)
-        for name in ("transformer", "masked")
-    },
-}
-
-
-@pytest.fixture(scope="module", params=ALGORITHMS)
-def algorithm(request):
-    chosen = ALGORITHMS[request.param]
-    settings = {name: value() if callable(value) else value for name, value in chosen.settings.items()}
-    return Algorithm(chosen.family, settings, chosen.only_counts)
+@pytest.fixture(scope="module", params=CASES)
+def case(request):
+    return CASES[request.param].with_settings_made()
 
 
 @pytest.fixture(scope="module")
-def model(algorithm):
-    return algorithm.train(algorithm.family.corpus())
+def model(case):
+    return case.train(case.usage.corpus())
 
 
 @pytest.fixture
@@ -158,11 +37,24 @@ def saved(tmp_path):
     return saved
 
 
-def test_a_loaded_model_answers_and_saves_the_same(algorithm, model, saved, tmp_path):
-    content, family = saved(model), algorithm.family
+def test_the_model_is_of_a_declared_class_and_names_its_algorithm(case, model):
+    assert model.kind == case.kind
+    assert type(model) is pkgutil.resolve_name(families()[case.kind].classes[model.variant or model.kind])
+    if "algorithm" in case.settings:
+        assert model.card.settings["algorithm"] == case.settings["algorithm"]
+
+
+def test_the_explorer_shows_a_working(case, model, saved, tmp_path):
+    saved(model)
+    [exhibit] = open_exhibits([tmp_path]).values()
+    assert exhibit.explain(case.usage.inputs[0]).steps
+
+
+def test_a_loaded_model_answers_and_saves_the_same(case, model, saved, tmp_path):
+    content, usage = saved(model), case.usage
     loaded = wk.load(tmp_path / "model.wk")
     assert type(loaded) is type(model)
-    assert family.predict(loaded, family.inputs) == family.predict(model, family.inputs)
+    assert usage.predict(loaded, usage.inputs) == usage.predict(model, usage.inputs)
     assert loaded.info() == model.info()
     assert saved(loaded) == content
 
@@ -177,10 +69,10 @@ def test_safetensors_opens_the_file(model, saved, tmp_path):
             np.testing.assert_array_equal(file.get_tensor(name), array)
 
 
-def test_the_same_text_gives_the_same_bytes_however_it_comes(algorithm, model, saved, tmp_path):
-    """Includes the generator that can be read only once."""
-    if algorithm.family.corpus is not prose:
-        assert saved(algorithm.train(iter(algorithm.family.corpus()))) == saved(model)
+def test_the_same_text_gives_the_same_bytes_however_it_comes(case, model, saved, tmp_path):
+    """That includes a generator, which can be read only once."""
+    if case.usage.corpus is not prose:
+        assert saved(case.train(iter(case.usage.corpus()))) == saved(model)
         return
     lines = prose()
     (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress("\n".join(json.dumps({"text": t}) for t in lines).encode()))
@@ -192,10 +84,10 @@ def test_the_same_text_gives_the_same_bytes_however_it_comes(algorithm, model, s
         (f"{line}\n" for line in lines),
         *(tmp_path / n for n in ("a.jsonl.gz", "windows.txt", "wrapped.txt")),
     ):
-        assert saved(algorithm.train(data)) == expected, data
+        assert saved(case.train(data)) == expected, data
 
 
-def test_threads_chunks_and_memory_change_nothing(algorithm, model, saved, monkeypatch):
+def test_threads_chunks_and_memory_change_nothing(case, model, saved, monkeypatch):
     monkeypatch.setattr("workings.documents.chunk.CHUNK_BYTES", 5000)
     monkeypatch.setattr("workings.documents.chunk._WORTH_A_THREAD", 0)
     monkeypatch.setattr("workings.core.memory._half_of_what_is_free", lambda: 1)
@@ -203,35 +95,34 @@ def test_threads_chunks_and_memory_change_nothing(algorithm, model, saved, monke
     monkeypatch.setattr("workings.words.counting._FEWEST_WORDS_IN_A_RUN", 20)
     monkeypatch.setattr("workings.lm.windows._IDS_PER_JOB", 1000)
     monkeypatch.setattr("workings.lm.counting._SMALLEST_BLOCK", 3000)
-    for threads in (1, 5) if algorithm.only_counts else (2,):
-        assert saved(algorithm.train(algorithm.family.corpus(), threads=threads)) == saved(model)
+    for threads in (1, 5) if case.only_counts else (2,):
+        assert saved(case.train(case.usage.corpus(), threads=threads)) == saved(model)
 
 
-def test_alone_or_in_a_batch(algorithm, model):
-    family = algorithm.family
-    assert family.predict(model, iter(family.inputs)) == [family.predict(model, text) for text in family.inputs]
+def test_alone_or_in_a_batch(case, model):
+    usage = case.usage
+    assert usage.predict(model, iter(usage.inputs)) == [usage.predict(model, text) for text in usage.inputs]
 
 
-def test_empty_input_gets_an_empty_answer_in_its_place(algorithm, model):
-    family, text = algorithm.family, algorithm.family.inputs[0]
-    before, answer, after = family.predict(model, ["", text, ""])
-    assert family.is_empty(before) and family.is_empty(after)
-    assert answer == family.predict(model, text)
-    assert family.predict(model, []) == []
+def test_empty_input_gets_an_empty_answer_in_its_place(case, model):
+    usage, text = case.usage, case.usage.inputs[0]
+    before, answer, after = usage.predict(model, ["", text, ""])
+    assert usage.is_empty(before) and usage.is_empty(after)
+    assert answer == usage.predict(model, text)
+    assert usage.predict(model, []) == []
     assert model.explain("").render()
 
 
 @pytest.mark.parametrize("data", [[], ["", " \n\t"]])
-def test_an_empty_corpus_is_refused(algorithm, data):
+def test_an_empty_corpus_is_refused(case, data):
     with pytest.raises(wk.FormatError, match="holds no text"):
-        algorithm.train(data if algorithm.family.corpus is prose else [])
+        case.train(data if case.usage.corpus is prose else [])
 
 
-def test_the_working_ends_in_the_prediction(algorithm, model):
-    exactly = getattr(algorithm.family.predict, "exactly", algorithm.family.predict)
-    for text in algorithm.family.inputs:
+def test_the_working_ends_in_the_prediction(case, model):
+    for text in case.usage.inputs:
         working = model.explain(text)
-        assert working.result == algorithm.family.explained(exactly(model, text))
+        assert working.result == case.usage.explained(case.usage.predict_exactly(model, text))
         assert all(working.render(format) for format in FORMATS.values())
 
 
@@ -247,6 +138,6 @@ def test_a_damaged_file_is_refused(model, saved, tmp_path):
                 wk.load(tmp_path / "damaged.wk")
 
 
-def test_it_can_be_sent_to_another_process(algorithm, model):
-    family = algorithm.family
-    assert family.predict(pickle.loads(pickle.dumps(model)), family.inputs) == family.predict(model, family.inputs)
+def test_it_can_be_sent_to_another_process(case, model):
+    usage = case.usage
+    assert usage.predict(pickle.loads(pickle.dumps(model)), usage.inputs) == usage.predict(model, usage.inputs)
