@@ -60,4 +60,5 @@ nav:
   - The project:
       - docs/benchmarks.md
       - docs/architecture.md
+      - docs/extending.md
       - CHANGELOG.md

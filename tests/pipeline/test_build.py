@@ -82,3 +82,11 @@ def test_the_demo_corpus_is_about_a_million_words_of_prose(tmp_path):
     words = " ".join(documentation()).split()
     assert 600_000 < len(words) < 2_000_000
     assert words.count("the") > len(words) / 30
+
+
+@pytest.mark.parametrize("option", ["vocab_size", "order", "dim", "epochs", "min_count"])
+def test_a_bad_option_is_refused_before_the_corpus_is_read(option, tmp_path):
+    texts = iter(["one", "two"])
+    with pytest.raises(wk.UsageError, match=option.replace("_", "-")):
+        wk.build(texts, tmp_path, **{option: 0})
+    assert list(texts) == ["one", "two"]
