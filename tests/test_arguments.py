@@ -43,3 +43,37 @@ def test_another_type_error_is_left_as_it_is():
 
     with pytest.raises(TypeError, match="<lambda>"):
         wk.NgramModel.train(texts())
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: wk.Words(lowercse=True), r"Words\(\) .* 'lowercse'.\nDid you mean 'lowercase'"),
+        (lambda: wk.Words(True), "splitter cannot be True"),
+        (lambda: wk.Words(stem=True), "stem cannot be True"),
+        (lambda: wk.Words(pattern=3), "pattern cannot be 3"),
+        (lambda: wk.Words(stop_words=True), "stop_words cannot be True"),
+        (lambda: wk.Words(stop_words=["a", 1]), "stop_words cannot be 1"),
+        (lambda: wk.Words().split(["a"]), "must be a str"),
+        (lambda: wk.sentences("A.", abbreviation=["a"]), r"sentences\(\) .*\nDid you mean 'abbreviations'"),
+        (lambda: wk.sentences(3), "int is not a kind of text"),
+        (lambda: wk.sentences([["A."]]), r"text cannot be \['A.'\]"),
+        (lambda: wk.sentences("A.", abbreviations=3), "abbreviations cannot be 3"),
+    ],
+)
+def test_a_wrong_argument_for_splitting_is_named(call, message):
+    with pytest.raises(wk.UsageError, match=message):
+        call()
+
+
+def test_predict_corpus_streams_what_predict_gives_in_every_family():
+    texts = ["dogs bark", "", "bark dogs"]
+    classifier = wk.Classifier.train(["dogs", "bark"], ["noun", "verb"], algorithm="naive-bayes")
+    tagger = wk.Tagger.train([[("dogs", "NOUN"), ("bark", "VERB")]], algorithm="hmm")
+    grammar = wk.Grammar.from_text("S -> 'dogs' 'bark'")
+    for model, essence in [
+        (classifier, lambda prediction: prediction),
+        (tagger, lambda document: [sentence["upos"] for sentence in document]),
+        (grammar, lambda parses: [parse.tree for parse in parses]),
+    ]:
+        assert list(map(essence, model.predict_corpus(texts))) == list(map(essence, model.predict(texts)))

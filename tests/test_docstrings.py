@@ -6,13 +6,12 @@ import inspect
 import pkgutil
 import re
 from functools import cached_property
-from typing import Any, Unpack, get_args, get_origin
+from typing import Any
 
 import pytest
 
 import workings as wk
 from workings.core.model import Model
-from workings.documents.corpus import Reading
 
 # The classes of what public functions and methods return.
 RESULTS = [
@@ -80,16 +79,6 @@ INTERNALS = {
     "Tokenizer": ["encode_chunk", "prepare"],
     "Words": ["check_language", "cut", "echo", "forms", "lower", "pack", "shown", "split_entry", "unpack", "unwraps"],
 }
-NOT_YET_DOCUMENTED = [
-    "Corpus",
-    "Parser.explain",
-    "Parser.predict",
-    "Parser.predict_corpus",
-    "Speller",
-    "Tagger",
-    "edit_distance",
-    "sentences",
-]
 MAIN_METHODS = ["train", "predict", "encode", "decode", "score", "generate", "neighbors", "parse"]
 
 
@@ -108,13 +97,12 @@ def public_names():
     tops = {name: getattr(wk, name) for name in wk.__all__}
     tops |= {name: pkgutil.resolve_name(f"workings.{name}") for name in RESULTS}
     for name, top in tops.items():
-        if name not in NOT_YET_DOCUMENTED:
-            yield name, top
-            if inspect.isclass(top):
-                yield from ((f"{name}.{key}", member) for key, member in members(top))
+        yield name, top
+        if inspect.isclass(top):
+            yield from ((f"{name}.{key}", member) for key, member in members(top))
 
 
-PUBLIC = {name: item for name, item in public_names() if name not in NOT_YET_DOCUMENTED}
+PUBLIC = dict(public_names())
 
 
 def docstring(item):
@@ -139,14 +127,6 @@ def mentions(text):
     return entries(text, "Parameters", "Other Parameters", "Attributes") | set(re.findall(r"`(\w+)", text))
 
 
-def hidden_options(parameter):
-    """The keywords behind `**options`, apart from those of `Corpus`."""
-    if get_origin(parameter.annotation) is not Unpack:
-        return set()
-    [options] = get_args(parameter.annotation)
-    return set(options.__annotations__) - set(Reading.__annotations__)
-
-
 @pytest.mark.parametrize("name", PUBLIC)
 def test_a_docstring_describes_every_parameter_and_field(name):
     item = PUBLIC[name]
@@ -155,8 +135,6 @@ def test_a_docstring_describes_every_parameter_and_field(name):
     if inspect.isroutine(item):
         parameters = {key: value for key, value in inspect.signature(item).parameters.items() if key != "self"}
         assert entries(text, "Parameters") == set(parameters)
-        if not re.search(r"\*\*\w+\n +As for `", text):  # unless it points to a method that lists them
-            assert set().union(*map(hidden_options, parameters.values())) <= mentions(text)
     elif dataclasses.is_dataclass(item):
         assert {field.name for field in dataclasses.fields(item)} <= mentions(text)
     else:

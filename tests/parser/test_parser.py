@@ -76,7 +76,7 @@ def test_any_raw_text_gives_valid_conllu(parser, tmp_path):
         "The cat\tliked\n the  dog.\r\n\n# Dr. Lee cannot\xa0fish _",
         *(text.replace("\ufffd", "") for text in mixed_text(300)),
     ]
-    (tmp_path / "out.conllu").write_bytes("".join(as_conllu(parser.predict_corpus(texts))).encode())
+    (tmp_path / "out.conllu").write_bytes("".join(as_conllu(parser._numbered(wk.Corpus(texts)))).encode())
     validate(tmp_path / "out.conllu")
 
 

@@ -129,7 +129,7 @@ def test_words_without_tags_are_not_scored(tagger, small_treebank):
 def test_the_head_of_a_wrapped_file_is_unwrapped(tagger, tmp_path):
     lines = textwrap.wrap("The cat watched the old dog in a park. " * 30, 70)
     (tmp_path / "head.txt").write_text("\n".join(lines[:7]))
-    assert {number for job in tagger.predict_corpus(tmp_path / "head.txt") for number, _ in job} == {0}
+    assert len(list(tagger.predict_corpus(tmp_path / "head.txt"))) == 1
 
 
 @pytest.mark.parametrize(("words", "notices"), [(999, []), (3001, ["Ended 3 sentences at 1000 tokens, the limit."])])

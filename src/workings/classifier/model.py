@@ -178,14 +178,7 @@ class Classifier(Model):
         """
         if isinstance(text, str):
             return self.predict([text])[0]
-        chosen, probabilities = self.decide(text)
-        rows = zip(chosen.tolist(), probabilities.tolist(), strict=True)
-        return Records(
-            Prediction(self.labels[n], row[n], dict(zip(self.labels, row, strict=True)))
-            if n >= 0
-            else Prediction(None, None, {})
-            for n, row in rows
-        )
+        return self._predictions(*self.decide(text))
 
     def decide(self, texts: Any, *, threads: int | None = None) -> tuple[Array, Array]:
         """Predict as NumPy arrays, which is quicker than `predict` for many texts.
@@ -211,6 +204,22 @@ class Classifier(Model):
         return np.concatenate([chosen for chosen, _ in parts]), np.vstack([probabilities for _, probabilities in parts])
 
     def predict_corpus(
+        self, data: Data, *, threads: int | None = None, **reading: Unpack[Reading]
+    ) -> Iterator[Prediction]:
+        """Stream what `predict` gives for each document of a corpus.
+
+        Parameters
+        ----------
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        threads
+            All cores by default.
+        """
+        texts = (batch.texts for batch in Corpus.of(data, **reading).batches())
+        decisions = map_chunks(self._decide_chunk, texts, threads)
+        return (prediction for decided in decisions for prediction in self._predictions(*decided))
+
+    def write_predictions(
         self, data: Data, output: Target, *, threads: int | None = None, **reading: Unpack[Reading]
     ) -> None:
         """Copy each record of a corpus, with the fields `prediction` and `probability` added.
@@ -448,6 +457,15 @@ class Classifier(Model):
             features = replace(features, channels=features.channels[:1])
         facts = {"documents": len(gold), "fingerprint": preparation.fingerprint(identities, truths)}
         return cls(features, head, names, Card(settings.taken(), facts, scores))
+
+    def _predictions(self, chosen: Array, probabilities: Array) -> Records[Prediction]:
+        rows = zip(chosen.tolist(), probabilities.tolist(), strict=True)
+        return Records(
+            Prediction(self.labels[n], row[n], dict(zip(self.labels, row, strict=True)))
+            if n >= 0
+            else Prediction(None, None, {})
+            for n, row in rows
+        )
 
     def _log_choice(self) -> None:
         settings = self.card.settings

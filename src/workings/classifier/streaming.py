@@ -9,7 +9,7 @@ from workings.documents.streaming import json_lines, write_blocks
 def classify(model: Classifier, corpus: Corpus, output: Target, *, json: bool = False, threads: int | None) -> None:
     """Records get two more fields. A stream of plain text is answered with those two alone."""
     if not callable(output):
-        return model.predict_corpus(corpus, output, threads=threads)
+        return model.write_predictions(corpus, output, threads=threads)
     with writing_batches(output, needs_fields=True, format="jsonl" if json else None) as writer:
         for batch, added in model.predicted(corpus, threads):
             answers = zip(added["prediction"], added["probability"], strict=True)

@@ -1,7 +1,7 @@
 """The commands and options that `tagger` and `parser` share."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from cyclopts import App, Parameter
 
@@ -9,18 +9,13 @@ import workings as wk
 from workings.cli import options as opt
 from workings.cli.answering import answer
 from workings.cli.console import print_result, print_working
-from workings.cli.flags import input_files
-from workings.tagger.settings import TrainingOptions
+from workings.cli.flags import input_files, with_flags
+from workings.tagger.settings import EvaluationOptions, SplittingOptions, TextOptions, TrainingOptions
 
 if TYPE_CHECKING:
     from workings.tagger.annotator import Annotator
 
 Treebanks = Annotated[str, Parameter(help="Treebanks: files, folders, globs or URLs.", required=True)]
-Tokenizer = Annotated[
-    Literal["learned", "whitespace"],
-    Parameter(help="With whitespace, a line is a sentence whose words are parted already."),
-]
-OneSentencePerLine = Annotated[bool, Parameter(help="Split only the words of each line.", show_default=False)]
 
 
 def check_training_files(data: tuple[str, ...], options: Mapping[str, Any], output: opt.Planned) -> None:
@@ -40,49 +35,44 @@ def add_commands(app: App, family: str) -> None:
         )
 
     @app.command(name="eval")
+    @with_flags(None)
     def evaluate(
         model: opt.ModelName,
         /,
         *gold: Treebanks,
-        raw: Annotated[bool, Parameter(help="Start from the treebank's text, not from its words.")] = False,
-        encoding: str = "utf-8",
-        threads: opt.Threads = None,
         general: opt.General = opt.GENERAL,
+        **options: Unpack[EvaluationOptions],
     ) -> None:
         """Score it on a treebank, as the official scorer of Universal Dependencies does."""
-        print_result(load(model).evaluate(gold, raw=raw, encoding=encoding, threads=threads), general)
+        print_result(load(model).evaluate(gold, **options), general)
 
     @app.command
+    @with_flags("Splitting text")
     def explain(
         model: opt.ModelName,
         text: str,
         /,
         *,
-        tokenizer: Tokenizer = "learned",
-        one_sentence_per_line: OneSentencePerLine = False,
-        abbreviations: opt.Abbreviations = None,
         showing: opt.Showing = opt.SHOWING,
+        **options: Unpack[TextOptions],
     ) -> None:
         """Show each decision for a text."""
-        working = load(model).explain(
-            text, tokenizer=tokenizer, one_sentence_per_line=one_sentence_per_line, abbreviations=abbreviations
-        )
-        print_working(working, showing, model, *filter(None, [abbreviations]))
+        working = load(model).explain(text, **options)
+        print_working(working, showing, model, *input_files(TextOptions, options))
 
     @app.command
+    @with_flags("Splitting text")
     def predict(
         model: opt.ModelName,
         /,
         *files: opt.Files,
         output: opt.Answers = None,
         scheduler: opt.Scheduler = None,
-        tokenizer: Tokenizer = "learned",
-        one_sentence_per_line: OneSentencePerLine = False,
         threads: opt.Threads = None,
         reading: opt.Streaming = opt.STREAMING,
         general: opt.General = opt.GENERAL,
+        **options: Unpack[SplittingOptions],
     ) -> None:
         """Write CoNLL-U for raw text, or for CoNLL-U, whose words it keeps."""
-        options: dict[str, Any] = {"tokenizer": tokenizer, "threads": threads, "is_changed": family == "Tagger"}
-        options["one_sentence_per_line"] = one_sentence_per_line
-        answer("predict", family.lower(), model, load, reading.corpus(files), output, scheduler, general, **options)
+        passed: dict[str, Any] = {"threads": threads, "is_changed": family == "Tagger", **options}
+        answer("predict", family.lower(), model, load, reading.corpus(files), output, scheduler, general, **passed)

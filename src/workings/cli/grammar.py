@@ -6,7 +6,7 @@ from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
-from workings.cli.annotating import OneSentencePerLine, Tokenizer, Treebanks, check_training_files
+from workings.cli.annotating import Treebanks, check_training_files
 from workings.cli.answering import answer
 from workings.cli.console import (
     export_model,
@@ -16,8 +16,9 @@ from workings.cli.console import (
     print_working,
     save_trained,
 )
-from workings.cli.flags import with_flags
+from workings.cli.flags import input_files, with_flags
 from workings.grammar.settings import TrainingOptions
+from workings.tagger.settings import SplittingOptions, TextOptions
 
 if TYPE_CHECKING:
     from workings.grammar.model import Grammar
@@ -57,22 +58,19 @@ def evaluate(
 
 
 @app.command
+@with_flags("Splitting text")
 def explain(
     model: opt.ModelName,
     text: str,
     /,
     *,
     top: Top = 1,
-    tokenizer: Tokenizer = "learned",
-    one_sentence_per_line: OneSentencePerLine = False,
-    abbreviations: opt.Abbreviations = None,
     showing: opt.Showing = opt.SHOWING,
+    **options: Unpack[TextOptions],
 ) -> None:
     """Show a sentence's tree, chart, probability and number of parses."""
-    working = _load(model).explain(
-        text, top=top, tokenizer=tokenizer, one_sentence_per_line=one_sentence_per_line, abbreviations=abbreviations
-    )
-    print_working(working, showing, model, *filter(None, [abbreviations]))
+    working = _load(model).explain(text, top=top, **options)
+    print_working(working, showing, model, *input_files(TextOptions, options))
 
 
 @app.command
@@ -84,6 +82,7 @@ def export(
 
 
 @app.command
+@with_flags("Splitting text")
 def predict(
     model: opt.ModelName,
     /,
@@ -92,16 +91,14 @@ def predict(
     scheduler: opt.Scheduler = None,
     top: Top = 1,
     sums: Annotated[bool, Parameter(help="With --json: add the inside probability and the number of parses.")] = False,
-    tokenizer: Tokenizer = "learned",
-    one_sentence_per_line: OneSentencePerLine = False,
     threads: opt.Threads = None,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[SplittingOptions],
 ) -> None:
     """Print a line of trees for each document. () stands for a sentence without a parse."""
-    options: dict[str, Any] = {"top": top, "sums": sums, "tokenizer": tokenizer, "threads": threads}
-    options["one_sentence_per_line"] = one_sentence_per_line
-    answer("predict", "grammar", model, _load, reading.corpus(files), output, scheduler, general, **options)
+    passed: dict[str, Any] = {"top": top, "sums": sums, "threads": threads, **options}
+    answer("predict", "grammar", model, _load, reading.corpus(files), output, scheduler, general, **passed)
 
 
 @app.command

@@ -6,6 +6,7 @@ Python's own message would speak of those.
 
 import inspect
 import re
+import reprlib
 import textwrap
 from collections.abc import Callable, Collection
 from difflib import get_close_matches
@@ -76,6 +77,14 @@ def check_public_methods(cls: type) -> None:
             setattr(cls, name, classmethod(checks_arguments(member.__func__)))
         elif inspect.isfunction(member):
             setattr(cls, name, checks_arguments(member))
+
+
+def require_type(kinds: type | tuple[type, ...], /, **arguments: object) -> None:
+    """Refuse any of the arguments that is given and is of another type."""
+    for name, value in arguments.items():
+        if value is not None and not isinstance(value, kinds):
+            wanted = " or ".join(kind.__name__ for kind in (kinds if isinstance(kinds, tuple) else (kinds,)))
+            raise ArgumentError(f"{name} cannot be {reprlib.repr(value)}", f"Give a value of type {wanted}.")
 
 
 def declaration_of(function: Callable[..., Any]) -> Any:

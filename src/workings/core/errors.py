@@ -30,7 +30,7 @@ class UsageError(WorkingsError):
 
 
 class ArgumentError(UsageError, TypeError):
-    """A keyword that a function does not take."""
+    """A keyword that a function does not take, or an argument of a type that it does not."""
 
 
 class NothingToLearnError(UsageError):

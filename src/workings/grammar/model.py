@@ -5,17 +5,17 @@ from fractions import Fraction
 from random import Random
 from typing import Any, Self, Unpack, overload
 
-from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike, exporting
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model, export_format
-from workings.core.options import Settings, settled
+from workings.core.options import Settings, picked, settled
 from workings.core.output_kinds import RULES
 from workings.core.progress import progress
 from workings.core.stored import Stored
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.frames import plain_texts
-from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
+from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.small_tables import each_file
 from workings.explain.results import Records
 from workings.explain.working import Formula, Note, Step, Working
@@ -30,8 +30,9 @@ from workings.grammar.rules import WORD, Rule, by_frequency, count_rules
 from workings.grammar.search import LONGEST_SENTENCE, Search
 from workings.grammar.settings import ALGORITHMS, TrainingOptions
 from workings.grammar.transforms import Transform
+from workings.tagger.settings import PredictionOptions, StreamingOptions, TextOptions
 from workings.treebank.explanation import sentence_working
-from workings.treebank.splitter import TOKENIZERS, Splitter
+from workings.treebank.splitter import Splitter
 from workings.words.splitting import Words
 
 Sentence = str | Sequence[str]
@@ -180,47 +181,23 @@ class Grammar(Model):
         return (dict(inside) if self.search.pcfg.is_weighted else {}) | {"parses": self.count(words)}
 
     @overload
-    def predict(  # type: ignore[overload-overlap]
-        self,
-        text: str,
-        *,
-        top: int = ...,
-        tokenizer: str = ...,
-        one_sentence_per_line: bool = ...,
-        abbreviations: GivenAbbreviations | None = ...,
-        threads: int | None = ...,
-    ) -> Records[Parse]: ...
+    def predict(self, text: str, *, top: int = ..., **options: Unpack[PredictionOptions]) -> Records[Parse]: ...  # type: ignore[overload-overlap]
     @overload
     def predict(
-        self,
-        text: Iterable[str],
-        *,
-        top: int = ...,
-        tokenizer: str = ...,
-        one_sentence_per_line: bool = ...,
-        abbreviations: GivenAbbreviations | None = ...,
-        threads: int | None = ...,
+        self, text: Iterable[str], *, top: int = ..., **options: Unpack[PredictionOptions]
     ) -> list[Records[Parse]]: ...
     def predict(
-        self,
-        text: str | Iterable[str],
-        *,
-        top: int = 1,
-        tokenizer: str = "learned",
-        one_sentence_per_line: bool = False,
-        abbreviations: GivenAbbreviations | None = None,
-        threads: int | None = None,
+        self, text: str | Iterable[str], *, top: int = 1, **options: Unpack[PredictionOptions]
     ) -> Records[Parse] | list[Records[Parse]]:
         r"""Give a Parse for each sentence of a raw text, or such a list for each of many.
 
         Parameters
         ----------
         text
-            Many come in a list, a series or a data frame. A missing value is an empty text.
+            Many come in a list, a series or a data frame. A missing value is an empty text. For a written grammar, each
+            line is a sentence.
         top
             How many of the best trees each Parse has.
-        tokenizer, one_sentence_per_line, abbreviations, threads
-            As for `Tagger.predict`. For a written grammar, each line is a sentence.
 
         Examples
         --------
@@ -228,38 +205,32 @@ class Grammar(Model):
         >>> [parse.tree for parse in grammar.predict("very good\ngood very")]
         [(S very (S good)), None]
         """
-        split = self._splitting(tokenizer, one_sentence_per_line, read_abbreviations(abbreviations))
+        asked = Settings(**settled(PredictionOptions, options))
+        split = self._splitting(asked, read_abbreviations(asked.abbreviations))
         if isinstance(text, str):
             [parses] = self._predicted([text], top, split, threads=1)
             return parses
-        return list(self._predicted(plain_texts(text), top, split, threads))
+        return list(self._predicted(plain_texts(text), top, split, asked.threads))
 
     def predict_corpus(
-        self,
-        data: Data,
-        *,
-        top: int = 1,
-        tokenizer: str = "learned",
-        one_sentence_per_line: bool = False,
-        threads: int | None = None,
-        **reading: Unpack[Reading],
+        self, data: Data, *, top: int = 1, **options: Unpack[StreamingOptions]
     ) -> Iterator[Records[Parse]]:
-        """Stream the parses of a corpus, in a list for each document.
+        """Stream what `predict` gives for each document of a corpus.
 
         Parameters
         ----------
         data
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
-        top, tokenizer, one_sentence_per_line, threads
+        top
             As for `predict`.
-        **reading
-            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
         """
-        corpus = Corpus.of(data, **reading)
+        asked = Settings(**settled(StreamingOptions, options))
+        corpus = Corpus.of(data, **picked(Reading, options))
         if not self.splitter:
-            return self._predicted(corpus, top, self._splitting(tokenizer, one_sentence_per_line, []), threads)
-        split = self._splitting(tokenizer, one_sentence_per_line, corpus.abbreviations)
-        return self._predicted(corpus.for_own_splitter(), top, split, threads)
+            return self._predicted(corpus, top, self._splitting(asked, []), asked.threads)
+        return self._predicted(
+            corpus.for_own_splitter(), top, self._splitting(asked, corpus.abbreviations), asked.threads
+        )
 
     def evaluate(self, gold: Trees, *, encoding: str = "utf-8", threads: int | None = None) -> Brackets:
         """Parse the words of some trees, without their tags, and score the brackets as EVALB does.
@@ -285,9 +256,7 @@ class Grammar(Model):
         text: Sentence,
         *,
         top: int = 1,
-        tokenizer: str = "learned",
-        one_sentence_per_line: bool = False,
-        abbreviations: GivenAbbreviations | None = None,
+        **options: Unpack[TextOptions],
     ) -> Working:
         """Show each sentence's tree and chart.
 
@@ -295,7 +264,7 @@ class Grammar(Model):
         ----------
         text
             A raw text, or a list of one sentence's words.
-        top, tokenizer, one_sentence_per_line, abbreviations
+        top
             As for `predict`.
 
         Examples
@@ -304,13 +273,7 @@ class Grammar(Model):
         """
         parses: list[Parse]
         if isinstance(text, str):
-            parses = self.predict(
-                text,
-                top=top,
-                tokenizer=tokenizer,
-                one_sentence_per_line=one_sentence_per_line,
-                abbreviations=abbreviations,
-            )
+            parses = self.predict(text, top=top, **options)
         else:
             parses = [self.parse(text, top)] if len(text) else []
         return sentence_working(
@@ -381,16 +344,15 @@ class Grammar(Model):
         splitter = Splitter.unpack(stored.part("splitter")) if "splitter" in stored.facts else None
         return cls(Search.unpack(stored), splitter, card)
 
-    def _splitting(self, tokenizer: str, one_sentence_per_line: bool, abbreviations: Sequence[str]) -> _Splitting:
+    def _splitting(self, asked: Settings, abbreviations: Sequence[str]) -> _Splitting:
         """A function from a text to the words of each of its sentences."""
-        require_choice("tokenizer", tokenizer, TOKENIZERS)
-        if tokenizer == "whitespace":
+        if asked.tokenizer == "whitespace":
             return lambda text: [line.split() for line in text.splitlines()]
         if not self.splitter:
             if abbreviations:
                 raise UsageError("a written grammar takes each line for a sentence", "Leave the abbreviations out.")
             return lambda text: [self._words(line) for line in text.splitlines()]
-        split = self.splitter.chosen(tokenizer, one_sentence_per_line, abbreviations)
+        split = self.splitter.chosen(asked.tokenizer, asked.one_sentence_per_line, abbreviations)
         return lambda text: [self._quoted(sentence.words) for _, sentence in split([text])]
 
     def _predicted(

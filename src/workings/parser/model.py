@@ -23,6 +23,7 @@ from workings.parser.settings import ALGORITHMS, TrainingOptions, fitted
 from workings.parser.training import Builder
 from workings.tagger.annotator import Annotator
 from workings.tagger.model import Tagger
+from workings.tagger.settings import EvaluationOptions
 from workings.tagger.training import Plan, facts, held_out
 from workings.treebank import scorer
 from workings.treebank.perceptron import Perceptron
@@ -104,20 +105,15 @@ class Parser(Annotator):
         self.tagger.annotate(sentences)
         self._attach(sentences)
 
-    def evaluate(self, gold: Treebank, *, encoding: str = "utf-8", **options: Any) -> Figures:
+    def evaluate(self, gold: Treebank, **options: Unpack[EvaluationOptions]) -> Figures:
         """Measure the attachment scores, `uas` and `las`, and the tagger's accuracies on a treebank.
 
         Parameters
         ----------
         gold
             A treebank, as for `train`.
-        encoding
-            That of the files.
-        **options
-            `raw=True` starts from the treebank's text in place of its words, and scores the splitting too. `threads` is
-            all cores by default.
         """
-        sentences = read_treebank(gold, encoding)
+        sentences = read_treebank(gold, settled(EvaluationOptions, options)["encoding"])
         check_heads(sentences, single_root=False)
         return super().evaluate(sentences, **options)
 

@@ -148,9 +148,26 @@ def edit_distance(
     transpositions: str = "none",
     transpose: Number = 1,
 ) -> Alignment:
-    """`costs` has exceptions by (from, to), with "" for an insertion or a deletion. A substitution holds both ways
-    unless both are given. On a `keyboard`, neighbours cost half. `restricted` transpositions (optimal string alignment)
-    edit no character twice, and `full` ones are Damerau's.
+    """Find the cheapest edits that turn one string into another.
+
+    Parameters
+    ----------
+    source, target
+        The two strings.
+    insert, delete, substitute, transpose
+        The cost of each kind of edit.
+    costs
+        Exceptions by (from, to), with "" for an insertion or a deletion. A substitution holds both ways unless both are
+        given.
+    keyboard
+        `qwerty`, `qwertz` or `azerty`. Substituting a neighbouring key then costs half.
+    transpositions
+        `none`; `restricted` (optimal string alignment), which edits no character twice; or `full`, as Damerau's.
+
+    Examples
+    --------
+    >>> int(wk.edit_distance("kitten", "sitting").distance)
+    3
     """
     require_size(source, target)
     require_choice("kind of transpositions", transpositions, TRANSPOSITIONS)

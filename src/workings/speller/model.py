@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any, Self, Unpack
+from typing import Any, Self, Unpack, overload
 
 import numpy as np
 
@@ -42,7 +42,13 @@ THRESHOLD = 0.5
 
 
 class Speller(Model):
-    """Corrects spelling by a noisy channel, with trigrams for context. Make one with `train` or `from_dictionary`."""
+    """Corrects spelling by a noisy channel, with trigrams for context. Make one with `train` or `from_dictionary`.
+
+    Examples
+    --------
+    >>> wk.Speller.from_dictionary(["cheese"]).correct_words(["chese"])
+    ['cheese']
+    """
 
     kind = "speller"
 
@@ -124,9 +130,15 @@ class Speller(Model):
         vocabulary = Vocabulary(self._words, known.context, known.corpus_name_costs, listed)
         return type(self)(Ranker(vocabulary, ranker.channel, ranker.novelty, ranker.pairs, ranker.min_count), self.card)
 
+    @overload
+    def correct(self, text: str, *, threshold: float = ..., dictionary: DictionarySource | None = ...) -> str: ...  # type: ignore[overload-overlap]
+    @overload
+    def correct(
+        self, text: Iterable[str], *, threshold: float = ..., dictionary: DictionarySource | None = ...
+    ) -> list[str]: ...
     def correct(
         self, text: str | Iterable[str], *, threshold: float = THRESHOLD, dictionary: DictionarySource | None = None
-    ) -> Any:
+    ) -> str | list[str]:
         """Correct a text, or each of many. Names, numbers, addresses, code, case and spacing stay as they are.
 
         Parameters

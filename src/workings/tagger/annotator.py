@@ -3,20 +3,22 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 from workings.core.errors import UsageError
 from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Model
+from workings.core.options import Settings, picked, settled
 from workings.core.registry import load
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.formats.conllu import Treebank, TreebankBatch, read_treebank
 from workings.documents.frames import plain_texts
-from workings.documents.sentences.abbreviations import GivenAbbreviations, read_abbreviations
+from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Document, Sentence
 from workings.explain.results import Figures
 from workings.explain.working import Step, Working
+from workings.tagger.settings import EvaluationOptions, PredictionOptions, StreamingOptions, TextOptions
 from workings.treebank import scorer
 from workings.treebank.explanation import sentence_working
 from workings.treebank.splitter import Split, Splitter
@@ -26,14 +28,14 @@ Numbered = list[tuple[int, Sentence]]
 
 
 class Annotator(Model):
-    """With `tokenizer="whitespace"`, each line is a sentence whose words are parted by spaces already."""
+    """What a Tagger and a Parser have in common."""
 
     splitter: Splitter
 
     @property
     @abstractmethod
     def columns(self) -> list[str]:
-        """Those that it predicts."""
+        """The columns that it predicts."""
 
     @abstractmethod
     def annotate(self, sentences: Sequence[Sentence]) -> None:
@@ -43,54 +45,82 @@ class Annotator(Model):
     def explain_sentence(self, sentence: Sentence) -> list[Step]:
         """For one that it has annotated."""
 
+    @overload
+    def predict(self, text: str, **options: Unpack[PredictionOptions]) -> Document: ...  # type: ignore[overload-overlap]
+    @overload
+    def predict(self, text: Sentence, **options: Unpack[PredictionOptions]) -> Sentence: ...
+    @overload
+    def predict(self, text: Iterable[str], **options: Unpack[PredictionOptions]) -> list[Document]: ...
+    @overload
+    def predict(self, text: Iterable[Sentence], **options: Unpack[PredictionOptions]) -> list[Sentence]: ...
     def predict(
-        self,
-        text: str | Sentence | Iterable[str | Sentence],
-        *,
-        tokenizer: str = "learned",
-        one_sentence_per_line: bool = False,
-        abbreviations: GivenAbbreviations | None = None,
-        threads: int | None = None,
-    ) -> Any:
+        self, text: str | Sentence | Iterable[str | Sentence], **options: Unpack[PredictionOptions]
+    ) -> Document | Sentence | list[Document] | list[Sentence]:
         """Give a Document for a text, a new Sentence for a Sentence, or a list of them for many.
 
         Parameters
         ----------
         text
             Many come in a list, a series or a data frame. A missing value is an empty text.
-        tokenizer
-            `learned`, or `whitespace` where each line is a sentence whose words are parted already.
-        one_sentence_per_line
-            Split only the words of each line.
-        abbreviations
-            More than the model knows: a list, or a file with one on each line.
-        threads
-            All cores by default.
-        """
-        split = self.splitter.chosen(tokenizer, one_sentence_per_line, read_abbreviations(abbreviations))
-        if isinstance(text, str | Sentence):
-            return self._answers([text], split, threads)[0]
-        return self._answers(plain_texts(text), split, threads)
 
-    def predict_corpus(
-        self,
-        data: Data,
-        *,
-        tokenizer: str = "learned",
-        one_sentence_per_line: bool = False,
-        threads: int | None = None,
-        **reading: Unpack[Reading],
-    ) -> Iterator[Numbered]:
-        """Stream sentences, each with the number of its document. An empty document gives one without words.
+        Examples
+        --------
+        >>> tagger = wk.Tagger.train([[("dogs", "NOUN"), ("bark", "VERB")]], algorithm="hmm")
+        >>> tagger.predict("dogs bark")[0]["upos"]
+        ['NOUN', 'VERB']
+        """
+        asked = Settings(**settled(PredictionOptions, options))
+        abbreviations = read_abbreviations(asked.abbreviations)
+        split = self.splitter.chosen(asked.tokenizer, asked.one_sentence_per_line, abbreviations)
+        if isinstance(text, str | Sentence):
+            return self._answers([text], split, asked.threads)[0]
+        return self._answers(plain_texts(text), split, asked.threads)
+
+    def predict_corpus(self, data: Data, **options: Unpack[StreamingOptions]) -> Iterator[Document]:
+        """Stream what `predict` gives for each document of a corpus. CoNLL-U keeps its words.
 
         Parameters
         ----------
-        data, reading
-            As for `Corpus`.
-        tokenizer, one_sentence_per_line, threads
-            As for `predict`.
+        data
+            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
         """
-        corpus = Corpus.of(data, **reading)
+        return as_documents(self._numbered(Corpus.of(data, **picked(Reading, options)), **options))
+
+    def evaluate(self, gold: Treebank, **options: Unpack[EvaluationOptions]) -> Figures:
+        """Score its columns on a treebank, as the official scorer of Universal Dependencies does.
+
+        Parameters
+        ----------
+        gold
+            A treebank, as for `train`.
+        """
+        asked = Settings(**settled(EvaluationOptions, options))
+        sentences = read_treebank(gold, asked.encoding)
+        found = self.predict(sentences.text if asked.raw else sentences, threads=asked.threads)
+        figures = scorer.score(sentences, found, self.columns, splitting=asked.raw)
+        measures = {"head": "uas"}
+        if not any(measures.get(column, column) in figures for column in self.columns):
+            raise UsageError(f"the treebank has no {' or '.join(self.columns)}", "Give one that is annotated.")
+        return Figures(figures)
+
+    def explain(self, text: str | Sentence, **options: Unpack[TextOptions]) -> Working:
+        """Show each decision that `predict` makes.
+
+        Parameters
+        ----------
+        text
+            One text or Sentence.
+        """
+        result = self.predict(text, **options)
+        sentences = list(filter(None, [result] if isinstance(result, Sentence) else result))
+        if sum(map(len, sentences)) > _MOST_WORDS_EXPLAINED:
+            raise UsageError(f"a working takes up to {_MOST_WORDS_EXPLAINED} words", "Give a shorter text.")
+        return sentence_working(result, [(sentence.text, self.explain_sentence(sentence)) for sentence in sentences])
+
+    def _numbered(self, corpus: Corpus, **options: Unpack[StreamingOptions]) -> Iterator[Numbered]:
+        """Sentences, each with the number of its document. An empty document gives one without words."""
+        asked = Settings(**settled(StreamingOptions, options))
+        tokenizer, one_sentence_per_line = asked.tokenizer, asked.one_sentence_per_line
         split = self.splitter.chosen(tokenizer, one_sentence_per_line, corpus.abbreviations)
         batches = corpus.for_own_splitter().batches(unwrap=tokenizer != "whitespace" and not one_sentence_per_line)
 
@@ -106,36 +136,7 @@ class Annotator(Model):
                 first += len(items)
                 yield from ((empty, Sentence.of([])) for empty in range(done, first))
 
-        return self._annotated(sentences(), threads)
-
-    def evaluate(
-        self, gold: Treebank, *, raw: bool = False, encoding: str = "utf-8", threads: int | None = None
-    ) -> Figures:
-        """On the treebank's own words, or with `raw` on its text, a paragraph at a time."""
-        sentences = read_treebank(gold, encoding)
-        found = self.predict(sentences.text if raw else sentences, threads=threads)
-        figures = scorer.score(sentences, found, self.columns, splitting=raw)
-        measures = {"head": "uas"}
-        if not any(measures.get(column, column) in figures for column in self.columns):
-            raise UsageError(f"the treebank has no {' or '.join(self.columns)}", "Give one that is annotated.")
-        return Figures(figures)
-
-    def explain(
-        self,
-        text: str | Sentence,
-        *,
-        tokenizer: str = "learned",
-        one_sentence_per_line: bool = False,
-        abbreviations: GivenAbbreviations | None = None,
-    ) -> Working:
-        """Show each decision for one text. The parameters are those of `predict`."""
-        result = self.predict(
-            text, tokenizer=tokenizer, one_sentence_per_line=one_sentence_per_line, abbreviations=abbreviations
-        )
-        sentences = list(filter(None, [result] if isinstance(result, Sentence) else result))
-        if sum(map(len, sentences)) > _MOST_WORDS_EXPLAINED:
-            raise UsageError(f"a working takes up to {_MOST_WORDS_EXPLAINED} words", "Give a shorter text.")
-        return sentence_working(result, [(sentence.text, self.explain_sentence(sentence)) for sentence in sentences])
+        return self._annotated(sentences(), asked.threads)
 
     def _answers(self, items: Sequence[str | Sentence], split: Split, threads: int | None) -> list[Any]:
         answers: list[Any] = [Document() for _ in items]
@@ -210,5 +211,5 @@ def lemma_lists(model: PathLike, corpus: Corpus, threads: int | None) -> Iterato
     tagger = getattr(loaded, "tagger", loaded)
     if not isinstance(tagger, Annotator) or "lemma" not in tagger.columns:
         raise UsageError(f"{model} has no lemmatiser", "Train a tagger on a treebank that has lemmas.")
-    for document in as_documents(tagger.predict_corpus(corpus, threads=threads)):
+    for document in tagger.predict_corpus(corpus, threads=threads):
         yield [lemma for sentence in document for lemma in sentence["lemma"]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, compress
-from typing import Any, Self, Unpack
+from typing import Any, Self, Unpack, overload
 
 from workings.core.errors import UsageError
 from workings.core.jobs import Workers
@@ -20,7 +20,7 @@ from workings.tagger.algorithms.hmm import Hmm
 from workings.tagger.annotator import Annotator, require_length
 from workings.tagger.given_tables import GivenTables, Tables
 from workings.tagger.lemmatizer import Lemmatizer
-from workings.tagger.settings import TrainingOptions
+from workings.tagger.settings import EvaluationOptions, TrainingOptions
 from workings.treebank import scorer
 from workings.treebank.perceptron import Perceptron
 from workings.treebank.splitter import Splitter
@@ -33,6 +33,15 @@ _LABELLERS: dict[str, type[Labeller]] = {"perceptron": Perceptron, "hmm": Hmm, "
 
 
 class Tagger(Annotator):
+    """Splits raw text into sentences and words, and gives each word tags and a lemma. Make one with `train` or `load`.
+
+    Examples
+    --------
+    >>> tagger = wk.Tagger.train([[("dogs", "NOUN"), ("bark", "VERB")]], algorithm="hmm")
+    >>> tagger.tag(["dogs"])
+    ['NOUN']
+    """
+
     kind = "tagger"
 
     def __init__(
@@ -75,7 +84,19 @@ class Tagger(Annotator):
     def from_tables(
         cls, transition: Tables, emission: Tables, *, scores: str = "probabilities", end: bool = True
     ) -> Self:
-        """An HMM with transition[tag][next tag], where BOS and EOS are the ends, and emission[tag][word]."""
+        """Make a hidden Markov model from given tables, such as a textbook's.
+
+        Parameters
+        ----------
+        transition
+            `transition[tag][next tag]`, where `BOS` and `EOS` are the ends of a sentence.
+        emission
+            `emission[tag][word]`.
+        scores
+            What the numbers are: `probabilities`, or `costs`, which add up along a path.
+        end
+            Count the transitions to `EOS`, if there are any.
+        """
         tables = GivenTables.of(transition, emission, scores, end=end)
         card = Card({"algorithm": "tables", "columns": ["xpos"], "scores": scores})
         return cls(Tagset(["xpos"], [(tag,) for tag in tables.tags]), tables, None, Splitter.by_rules(), card)
@@ -84,10 +105,26 @@ class Tagger(Annotator):
     def columns(self) -> list[str]:
         return [*self.tagset.columns, "lemma"] if self.lemmatizer else list(self.tagset.columns)
 
+    @overload
+    def tag(self, words: Iterable[str], column: str | None = ..., *, threads: int | None = ...) -> list[str]: ...  # type: ignore[overload-overlap]
+    @overload
+    def tag(
+        self, words: Iterable[Sequence[str]], column: str | None = ..., *, threads: int | None = ...
+    ) -> list[list[str]]: ...
     def tag(
         self, words: Iterable[str] | Iterable[Sequence[str]], column: str | None = None, *, threads: int | None = None
-    ) -> Any:
-        """A tag for each word of a sentence, or of many. By default it is that of the first column."""
+    ) -> list[str] | list[list[str]]:
+        """Give a tag for each word of a sentence, or such a list for each of many.
+
+        Parameters
+        ----------
+        words
+            A list of words, or a list of such lists.
+        column
+            One of `columns`. By default, the first.
+        threads
+            All cores by default.
+        """
         sentences, is_one = _as_sentences(words)
         name = column_name(column or self.columns[0])
 
@@ -101,8 +138,14 @@ class Tagger(Annotator):
             found = list(chain.from_iterable(parts))
         return found[0] if is_one else found
 
-    def confidences(self, words: Iterable[str] | Iterable[Sequence[str]]) -> Any:
-        """For an HMM: the probability of each word's tag, given the whole sentence."""
+    def confidences(self, words: Iterable[str] | Iterable[Sequence[str]]) -> list[float] | list[list[float]]:
+        """Give an HMM's probability of each word's tag, given the whole sentence.
+
+        Parameters
+        ----------
+        words
+            As for `tag`.
+        """
         if isinstance(self.labeller, Perceptron):
             raise UsageError("a perceptron's scores are no probabilities", "Train with --algorithm hmm.")
         sentences, is_one = _as_sentences(words)
@@ -117,8 +160,14 @@ class Tagger(Annotator):
             for sentence, values in zip(sentences, text.split(self._values(text, tags, column)), strict=True):
                 sentence[column] = values
 
-    def evaluate(self, gold: Treebank, **options: Any) -> Figures:
-        """`accuracy` is that of the first column."""
+    def evaluate(self, gold: Treebank, **options: Unpack[EvaluationOptions]) -> Figures:
+        """Measure the accuracy of each column on a treebank. `accuracy` is that of the first.
+
+        Parameters
+        ----------
+        gold
+            A treebank, as for `train`.
+        """
         figures = super().evaluate(gold, **options)
         return Figures({"accuracy": figures.get(self.columns[0]), **figures})
 
@@ -129,6 +178,7 @@ class Tagger(Annotator):
         ]
 
     def sizes(self) -> dict[str, Any]:
+        """Give the number of its `tags`."""
         return {"tags": len(self.tagset.tags)}
 
     def pack(self) -> Stored:

@@ -1,4 +1,4 @@
-"""The options of training a tagger, and those that parsers share."""
+"""The options of training and using a tagger, and those that parsers share."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypedDict
 from workings.core.common_options import INPUT, SEED, THREADS
 from workings.core.files import PathLike
 from workings.core.options import UNBOUNDED, Flag, Option
-from workings.documents.settings import ABBREVIATIONS, ENCODING, ON_ERROR
+from workings.documents.settings import ABBREVIATIONS, ENCODING, ON_ERROR, Reading
 
 if TYPE_CHECKING:
     from workings.documents.formats.conllu import Treebank
@@ -81,3 +81,24 @@ class SplittingOptions(TypedDict, total=False):
         ),
     ]
     one_sentence_per_line: Annotated[bool, Option("Split only the words of each line.", default=False)]
+
+
+class TextOptions(SplittingOptions, total=False):
+    abbreviations: Annotated[PathLike | Iterable[str] | None, ABBREVIATIONS]
+
+
+class PredictionOptions(TextOptions, total=False):
+    threads: Annotated[int | None, THREADS]
+
+
+class StreamingOptions(SplittingOptions, Reading, total=False):
+    threads: Annotated[int | None, THREADS]
+
+
+class EvaluationOptions(TypedDict, total=False):
+    raw: Annotated[
+        bool,
+        Option("Start from the treebank's text in place of its words, and score the splitting too.", default=False),
+    ]
+    encoding: Annotated[str, ENCODING]
+    threads: Annotated[int | None, THREADS]

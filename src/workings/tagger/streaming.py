@@ -9,7 +9,7 @@ from workings.tagger.annotator import Annotator, as_conllu, as_documents
 
 
 def annotate(model: Annotator, corpus: Corpus, output: Target, *, json: bool = False, **options: Any) -> None:
-    jobs = model.predict_corpus(corpus, **options)
+    jobs = model._numbered(corpus, **options)
     write_blocks(
         (json_lines([{"sentences": found}]) for found in as_documents(jobs)) if json else as_conllu(jobs), output
     )

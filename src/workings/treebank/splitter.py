@@ -16,7 +16,7 @@ import numpy as np
 import regex
 
 from workings.algorithms.features import templates_of
-from workings.core.errors import UsageError, require_choice
+from workings.core.errors import UsageError
 from workings.core.progress import log
 from workings.core.sizes import counted
 from workings.core.stored import Stored
@@ -40,7 +40,6 @@ from workings.treebank.splitter_attributes import (
 from workings.treebank.tagset import Tagset, Text
 from workings.words.splitting import Words, character_offsets
 
-TOKENIZERS = ("learned", "whitespace")
 Split = Callable[[Sequence[str]], Iterator[tuple[int, Sentence]]]
 LONGEST_SENTENCE = 1000  # tokens
 _WINDOW, _FEWEST_EXAMPLES, _EPOCHS = 50_000, 50, 6
@@ -147,7 +146,6 @@ class Splitter:
 
     def chosen(self, tokenizer: str, one_sentence_per_line: bool, abbreviations: Sequence[str]) -> Split:
         """The way to split that a user's options ask for."""
-        require_choice("tokenizer", tokenizer, TOKENIZERS)
         if tokenizer == "whitespace":
             return _by_whitespace
         splitter = self._with_abbreviations(abbreviations)

@@ -1,5 +1,6 @@
 """Words as a model sees them: how text is split, and the form in which words are compared."""
 
+import os
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
-from workings.core.arguments import checks_constructor
+from workings.core.arguments import checks_constructor, require_type
 from workings.core.arrays import Array, Ragged, padded, read_only
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
@@ -112,13 +113,19 @@ class Words:
     revision: int = field(default=_REVISION, repr=False, compare=False)
 
     def __post_init__(self) -> None:
+        require_type(str, splitter=self.splitter, pattern=self.pattern, word_characters=self.word_characters)
+        require_type(str, normalize=self.normalize, stem=self.stem, language=self.language)
+        require_type((Iterable, os.PathLike), stop_words=self.stop_words)
         require_choice("word splitter", self.splitter, SPLITTERS)
         require_choice("normal form", self.normalize or "none", NORMAL_FORMS)
         if self.word_characters and (
             self.pattern or self.splitter != "words" or regex.search(r"\s", self.word_characters)
         ):
             raise UsageError("word characters are for the splitter `words`, and cannot be spaces", "Leave them out.")
-        object.__setattr__(self, "stop_words", sorted(set(read_stop_words(self.stop_words))))
+        stop_words = list(read_stop_words(() if self.stop_words is None else self.stop_words))
+        for word in stop_words:
+            require_type(str, stop_words=word)
+        object.__setattr__(self, "stop_words", sorted(set(stop_words)))
         _ = self._pattern, self._stemmer, self._has_dotless_i
 
     def __getstate__(self) -> dict[str, Any]:

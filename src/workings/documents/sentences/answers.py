@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import overload
 
-from workings.core.arguments import checks_arguments
+from workings.core.arguments import checks_arguments, require_type
 from workings.documents.corpus import Corpus
 from workings.documents.frames import plain_texts
 from workings.documents.sentences.abbreviations import GivenAbbreviations, StopLexicon
@@ -37,7 +37,10 @@ def sentences(
         return split_sentences(text, lexicon)
     if isinstance(text, Corpus):
         return [found for batch in corpus_sentences(text, lexicon) for found in batch]
-    return [split_sentences(each, lexicon) for each in plain_texts(text)]
+    texts = plain_texts(text)
+    for each in texts:
+        require_type(str, text=each)
+    return [split_sentences(each, lexicon) for each in texts]
 
 
 def corpus_sentences(corpus: Corpus, lexicon: StopLexicon | None = None) -> Iterator[list[list[SentenceSpan]]]:
