@@ -48,11 +48,21 @@ class Model(ABC):
         check_public_methods(cls)
 
     @abstractmethod
-    def pack(self) -> Stored: ...
+    def pack(self) -> Stored:
+        """Give the facts and arrays that its file holds. A new kind of model implements this and `unpack`."""
 
     @classmethod
     @abstractmethod
-    def unpack(cls, stored: Stored, card: Card) -> Self: ...
+    def unpack(cls, stored: Stored, card: Card) -> Self:
+        """Make the model again, checking all that it takes out of the file.
+
+        Parameters
+        ----------
+        stored
+            What `pack` gave.
+        card
+            Its settings, training data and scores.
+        """
 
     @abstractmethod
     def sizes(self) -> dict[str, Any]:

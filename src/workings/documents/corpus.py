@@ -93,6 +93,13 @@ class Corpus:
 
     @classmethod
     def of(cls, data: "Data", **reading: Unpack[Reading]) -> "Corpus":
+        """Give the corpus that a function's `data` stands for.
+
+        Parameters
+        ----------
+        data
+            A source, as for `Corpus`; or a Corpus, which is given back and takes no options.
+        """
         if not isinstance(data, Corpus):
             return cls(data, **reading)
         if reading:
@@ -107,6 +114,7 @@ class Corpus:
 
     @property
     def name(self) -> str:
+        """What messages call it."""
         names = [part.name if isinstance(part, Source) else "the texts given" for part in self.parts]
         return f"{names[0]} and {len(names) - 1:,} more" if len(names) > 1 else "".join(names)
 
@@ -115,13 +123,31 @@ class Corpus:
             yield from chunk.texts()
 
     def chunks(self, *, unwrap: bool = False) -> Iterator[Chunk]:
-        """Every document in order, the empty ones too. Unwrapping changes the texts, and never their number."""
+        """Stream every document in order, the empty ones too, about a megabyte at a time.
+
+        Parameters
+        ----------
+        unwrap
+            Join the lines of hard-wrapped text. That changes the texts, and never their number.
+        """
         return (batch.unwrapped() if unwrap else batch.texts for batch in self.batches(whole=False))
 
     def batches(
         self, task: str | None = None, *, whole: bool = True, again: bool = False, unwrap: bool = False
     ) -> Iterator[Batch]:
-        """The same with their records. On a pass that reads them `again`, bad ones are not reported."""
+        """Stream the documents with their records, so that a writer can copy them.
+
+        Parameters
+        ----------
+        task
+            The name under which progress is shown. By default none is.
+        whole
+            Read all of each record, and not only its text.
+        again
+            An earlier pass has reported the bad records, so this one does not.
+        unwrap
+            As for `chunks`.
+        """
         self._refuse_limit()
         reader = _Reader(self, BadRecords(skip=self.on_error == "skip", is_silent=again), unwrap, whole)
         return (batch for _, batch in self._in_units(reader, task))
