@@ -6,8 +6,7 @@ import pytest
 
 import workings as wk
 from workings.parser import lifting, sequences
-from workings.parser.algorithms import transition_systems as systems
-from workings.parser.algorithms.transition_systems import SYSTEMS
+from workings.parser.algorithms.transition_systems import SYSTEMS, hybrid_cost
 from workings.parser.best_tree import DECODERS
 
 SCORES = [[3, 3, 7, 8], [0, 7, 2, 3], [5, 0, 5, 1], [9, 1, 0, 3], [7, 9, 2, 0]]
@@ -79,7 +78,7 @@ def test_the_dynamic_oracle_counts_the_arcs_that_a_move_loses():
                 return sum(a != b for a, b in zip(run.heads, heads, strict=True))
             errors, costs = {}, {}
             for move in run.legal():
-                costs[move] = systems.hybrid_cost.plain(run.states, run.at, move, 5, np.array([0, *heads]))
+                costs[move] = hybrid_cost.plain(run.states, run.at, move, 5, np.array([0, *heads]))
                 run.take(move)
                 errors[move] = fewest_errors()
                 run.at -= 1

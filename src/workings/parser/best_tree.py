@@ -103,7 +103,7 @@ class BestTree:
 
             columns = ["", *(f"{e} {names[e]}" for e in places[1:])]
             rows = [[f"{h} {names[h]}", *(cell(h, e) for e in places[1:])] for h in places[first:]]
-            spans = product(places[first:], places[1:]) if values is chart.closed else ()
+            spans = product(places[first:], places[1:]) if values is chart.complete else ()
             sources = [((h - first, e), (int(splits[h, e]) - first, e)) for h, e in spans if h != e]
             return Table(caption, columns, rows, sources=sources, order="spans" if first else "spans-from-root")
 
@@ -113,11 +113,11 @@ class BestTree:
             opened = "Open spans, from a head to its dependent (the left half's last word)"
         closed = "Closed spans, from a head to their end (the head's outermost dependent)"
         steps: list[Step] = [
-            table(opened, chart.opened, chart.opened_splits, is_shared),
-            table(closed, chart.closed, chart.closed_splits, False),
+            table(opened, chart.incomplete, chart.splits, is_shared),
+            table(closed, chart.complete, chart.dependents, False),
         ]
         if self.single_root:
-            parts = [(self.scores[0, w], chart.closed[w, 1], chart.closed[w, -1]) for w in places[1:]]
+            parts = [(self.scores[0, w], chart.complete[w, 1], chart.complete[w, -1]) for w in places[1:]]
             rows = [[name, *map(_short, (*part, sum(part)))] for name, part in zip(names[1:], parts, strict=True)]
             columns = ["word", "arc", "left span", "right span", "total"]
             steps.append(Table("The root's child", columns, rows, [(self.heads.index(0), 4)]))

@@ -16,7 +16,7 @@ from workings.algorithms.structured_perceptron import Items, StructuredPerceptro
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
 from workings.core.kernel import kernel
-from workings.core.machine import unsigned
+from workings.core.machine import signed, unsigned
 from workings.core.stored import Stored
 from workings.explain.working import Step
 from workings.parser.algorithms.transition_systems import Gold
@@ -33,7 +33,10 @@ _TEMPLATES = templates_of("""
     h.cluster d.cluster, h.region d.region, h.pos d.cluster, h.cluster d.pos, h.pos between.tag d.pos
     h.tag between.pos d.tag, h.pos between.word d.pos, h.pos between.pos d.word
 """)
-_PLACES, _WIDTH, _TAG = ("h-", "h", "h+", "d-", "d", "d+", "between"), len(ATTRIBUTES), ATTRIBUTES.index("tag")
+_PLACES = ("h-", "h", "h+", "d-", "d", "d+", "between")
+_HEAD, _DEPENDENT, _BETWEEN = map(_PLACES.index, ("h", "d", "between"))
+_WIDTH = len(ATTRIBUTES)
+_TAG = ATTRIBUTES.index("tag")
 _FARTHEST_SEEN = 12  # of the words under an arc, from each end
 _RELATIVES = ("head", "grandparent", "first", "second", "last", "head's_first")
 _LABEL_ATTRIBUTES = [
@@ -80,8 +83,10 @@ class GraphParser:
             _update(scorer, items, sentence, right, np.array(self._decode(scores), np.int32))
 
     def finished(self, items: Items, gold: Gold) -> "GraphParser":
-        rows, parts = items.rows(), Ragged.of_lists([[label] for label in range(self.labels)])
-        seen, truths = _with_relatives(items, gold.heads[rows]), np.where(gold.heads, gold.labels, -1)[rows]
+        rows = items.rows()
+        parts = Ragged.of_lists([[label] for label in range(self.labels)])
+        seen = _with_relatives(items, gold.heads[rows])
+        truths = np.where(gold.heads, gold.labels, -1)[rows]
         labeller = StructuredPerceptron.train(
             _LABEL_ATTRIBUTES,
             _LABEL_TEMPLATES,
@@ -150,11 +155,13 @@ class GraphParser:
 
 def _with_relatives(items: Items, heads: Array) -> Items:
     """Each word with the attributes of its _RELATIVES: `first`, `second` and `last` are among its dependents."""
-    rows, (head, first, second, last) = items.rows(), np.zeros((4, len(items.attributes)), np.int64)
+    rows = items.rows()
+    head, first, second, last = np.zeros((4, len(items.attributes)), np.int64)
     head[rows] = np.where(heads, np.repeat(items.firsts, items.lengths) + heads - 1, 0)
     children = rows[heads > 0][np.argsort(head[rows[heads > 0]], kind="stable")]
     parents, starts, counts = np.unique(head[children], return_index=True, return_counts=True)
-    first[parents], last[parents] = children[starts], children[starts + counts - 1]
+    first[parents] = children[starts]
+    last[parents] = children[starts + counts - 1]
     second[parents[counts > 1]] = children[starts[counts > 1] + 1]
     offsets = np.where(head, head - np.arange(len(head)), 0)
     relatives = [items.attributes[places] for places in (head, head[head], first, second, last, first[head])]
@@ -164,41 +171,68 @@ def _with_relatives(items: Items, heads: Array) -> Items:
 
 @kernel
 def _arc_cells(scorer: _Scorer, items: Items, sentence: int, head: int, word: int, cells: Array) -> int:
-    attributes, values, table, before = (
-        items.attributes,
-        scorer.values,
-        scorer.weights.values,
-        items.firsts[sentence] - 1,
-    )
-    for place in range(6):
-        row = before + (word + place - 4 if place > 2 else head + place - 1 if head else 0)
-        for attribute in range(_WIDTH):
-            values[place * _WIDTH + attribute] = attributes[unsigned(row), attribute]
-    side, length, count = (head > word) + 2 * (head == 0), abs(head - word), 0
-    for salt in (side, side + 3 * (min(length, 5) + (length > 6) + (length > 10) + (length > 20))):
-        find_cells(scorer.features, values, 0, salt, table, 1, cells[count:])
+    """Find the cells of an arc's features, and give their number."""
+    table = scorer.weights.values
+    before = items.firsts[sentence] - 1  # a blank row, which stands for the root and its neighbours
+    for offset in range(-1, 2):
+        _read_word(items, before + head + offset if head else before, _HEAD + offset, scorer.values)
+        _read_word(items, before + word + offset, _DEPENDENT + offset, scorer.values)
+    direction = 2 if head == 0 else int(head > word)
+    count = 0
+    for salt in (direction, direction + 3 * _bucket(abs(head - word))):
+        find_cells(scorer.features, scorer.values, 0, salt, table, 1, cells[count:])
         count += len(scorer.features.picks)
-    left, right = before + min(head, word), before + max(head, word)
-    for step in range(min(length - 1, 2 * _FARTHEST_SEEN) if head else 0):
-        row, is_new = right - 1 - step // 2 if step % 2 else left + 1 + step // 2, True
+    if head:
+        left = before + min(head, word)
+        right = before + max(head, word)
+        count += _cells_between(scorer, items, left, right, direction, cells[count:])
+    return count
+
+
+@kernel
+def _cells_between(scorer: _Scorer, items: Items, left: int, right: int, direction: int, cells: Array) -> int:
+    """Find the cells for the first word with each tag between two rows, and give their number."""
+    count = 0
+    for step in range(min(right - left - 1, 2 * _FARTHEST_SEEN)):
+        row = _inwards(left, right, step)
+        is_new = True
         for earlier in range(step):
-            passed = right - 1 - earlier // 2 if earlier % 2 else left + 1 + earlier // 2
-            is_new &= attributes[passed, _TAG] != attributes[row, _TAG]
+            is_new &= items.attributes[_inwards(left, right, earlier), _TAG] != items.attributes[row, _TAG]
         if is_new:
-            for attribute in range(_WIDTH):
-                values[6 * _WIDTH + attribute] = attributes[row, attribute]
-            find_cells(scorer.between, values, 0, side, table, 1, cells[count:])
+            _read_word(items, row, _BETWEEN, scorer.values)
+            find_cells(scorer.between, scorer.values, 0, direction, scorer.weights.values, 1, cells[count:])
             count += len(scorer.between.picks)
     return count
 
 
 @kernel
+def _inwards(left: int, right: int, step: int) -> int:
+    """The rows between two others, taken from each end in turn."""
+    return right - 1 - step // 2 if step % 2 else left + 1 + step // 2
+
+
+@kernel
+def _read_word(items: Items, row: int, place: int, values: Array) -> None:
+    """Copy a word's attributes to one of the _PLACES."""
+    for attribute in range(_WIDTH):
+        values[place * _WIDTH + attribute] = items.attributes[unsigned(row), attribute]
+
+
+@kernel
+def _bucket(length: int) -> int:
+    """1 to 4 stand for themselves. Then come 5 to 6, 7 to 10, 11 to 20, and all that is longer."""
+    return min(length, 5) + (length > 6) + (length > 10) + (length > 20)
+
+
+@kernel
 def _score_arcs(scorer: _Scorer, items: Items, sentence: int, scores: Array) -> None:
-    """An arc's weights are read after the next one's have been asked for."""
-    size, waiting = len(scores), 0
+    """Fill scores[head, word]. An arc's weights are added up while the next one's are on their way into the cache."""
+    size = len(scores)
+    waiting = 0
     for arc in range(size * size + 1):
         head, word = divmod(arc, size)
-        count = _arc_cells(scorer, items, sentence, head, word, scorer.cells[arc % 2]) if 0 < word != head < size else 0
+        is_possible = head < size and word != 0 and word != head
+        count = _arc_cells(scorer, items, sentence, head, word, scorer.cells[arc % 2]) if is_possible else 0
         total = 0.0
         for cell in scorer.cells[1 - arc % 2, :waiting]:
             total += scorer.weights.values[unsigned(cell)]
@@ -208,10 +242,11 @@ def _score_arcs(scorer: _Scorer, items: Items, sentence: int, scores: Array) -> 
 
 
 @kernel
-def _update(scorer: _Scorer, items: Items, sentence: int, right: Array, found: Array) -> None:
-    for word in range(len(right)):
-        for head, change in ((right[word], 1.0), (found[word], -1.0)):
-            if right[word] != found[word]:
-                count = _arc_cells(scorer, items, sentence, head + 0, word + 1, scorer.cells[0])
+def _update(scorer: _Scorer, items: Items, sentence: int, gold: Array, predicted: Array) -> None:
+    """Move the weights towards each gold arc that was missed, and away from the arc predicted in its place."""
+    for place in range(len(gold)):
+        if gold[place] != predicted[place]:
+            for head, change in ((gold[place], 1.0), (predicted[place], -1.0)):
+                count = _arc_cells(scorer, items, sentence, signed(head), place + 1, scorer.cells[0])
                 update_weights(scorer.weights, scorer.cells[0, :count], 0, change)
     scorer.weights.clock[0] += 1

@@ -12,18 +12,25 @@ from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice, require_range
 from workings.explain.values import Value
 from workings.explain.working import Table
-from workings.parser.algorithms import transition_systems as systems
 from workings.parser.algorithms.transition_systems import (
     BELOW,
     DEPENDENT,
     DEPTH,
     FRONT,
     HEAD,
-    MOVES,
+    LEFT_ARC,
     SHIFT,
     SYSTEMS,
     TOP,
+    TRANSITION,
+    TRANSITIONS,
+    Arc,
     Gold,
+    apply_transition,
+    arc_of,
+    empty_states,
+    is_legal,
+    static_oracle,
 )
 from workings.parser.trees import MOST_LISTED, Heads, is_projective
 
@@ -37,8 +44,11 @@ class Run:
         require_choice("transition system", system, SYSTEMS)
         require_range(1, 1000, words=words)
         # Inside, an artificial root is word 1.
-        self.size, self.is_hybrid, self.root = words + root, system == "arc-hybrid", root
-        self.states, self.at = systems.empty_states(2 * self.size), 0
+        self.size = words + root
+        self.is_hybrid = system == "arc-hybrid"
+        self.root = root
+        self.states = empty_states(2 * self.size)
+        self.at = 0
         if root:
             self.take(SHIFT)
 
@@ -49,7 +59,7 @@ class Run:
     @property
     def moves(self) -> list[str]:
         """The transitions, such as SH, LA and RA."""
-        return [MOVES[move] for move in self.states[1 + self.root : self.at + 1, systems.MOVE]]
+        return [TRANSITIONS[transition] for transition in self.states[1 + self.root : self.at + 1, TRANSITION]]
 
     @property
     def heads(self) -> list[int]:
@@ -59,14 +69,14 @@ class Run:
 
     def legal(self) -> list[int]:
         state = self.states[self.at]
-        allowed = (move for move in range(3) if systems.is_legal.plain(state, move, self.size, self.is_hybrid))
-        return [move for move in allowed if not (self.root and move != SHIFT and self.arc(move)[1] == 1)]
+        allowed = [t for t in range(len(TRANSITIONS)) if is_legal.plain(state, t, self.size, self.is_hybrid)]
+        return [t for t in allowed if not (self.root and t != SHIFT and self.arc(t).dependent == 1)]
 
-    def arc(self, move: int) -> tuple[int, int]:
-        return systems.arc_of.plain(self.states, self.at, move, self.is_hybrid)
+    def arc(self, transition: int) -> Arc:
+        return arc_of.plain(self.states, self.at, transition, self.is_hybrid)
 
-    def take(self, move: int) -> None:
-        systems.advance.plain(self.states, self.at, move, 0, self.is_hybrid, self.at + 1)
+    def take(self, transition: int) -> None:
+        apply_transition.plain(self.states, self.at, transition, 0, self.is_hybrid, self.at + 1)
         self.at += 1
 
     def gold(self, heads: Heads) -> Gold:
@@ -83,21 +93,24 @@ class Run:
         """
         names = [*["ROOT"] * self.root, *words]
         rows = [
-            [*describe(self.states, at, names), move, describe_arc(self.states[at + 1], names)]
-            for at, move in enumerate(self.moves, self.root)
+            [*describe(self.states, at, names), transition, describe_arc(self.states[at + 1], names)]
+            for at, transition in enumerate(self.moves, self.root)
         ]
         rows.append([*describe(self.states, self.at, names), "", ""])
         return Table("", ["stack", "buffer", "transition", "new arc"], rows, order="rows")
 
 
-def run(moves: str | Sequence[str], words: int, system: str = "arc-standard", *, root: bool = False) -> Run:
+def run(sequence: str | Sequence[str], words: int, system: str = "arc-standard", *, root: bool = False) -> Run:
     """A whole sequence, such as `SH SH LA`."""
     found = Run(words, system, root)
-    for number, move in enumerate(moves.upper().replace(",", " ").split() if isinstance(moves, str) else moves, 1):
-        require_choice("transition", move, MOVES)
-        if MOVES.index(move) not in found.legal():
-            raise UsageError(f"transition {number}, {move}, is not allowed there", "Check the stack and the buffer.")
-        found.take(MOVES.index(move))
+    names = sequence.upper().replace(",", " ").split() if isinstance(sequence, str) else sequence
+    for number, transition in enumerate(names, 1):
+        require_choice("transition", transition, TRANSITIONS)
+        if TRANSITIONS.index(transition) not in found.legal():
+            raise UsageError(
+                f"transition {number}, {transition}, is not allowed there", "Check the stack and the buffer."
+            )
+        found.take(TRANSITIONS.index(transition))
     if not found.is_done:
         raise UsageError("the transitions stop too early", "End with an empty buffer and one item on the stack.")
     return found
@@ -126,7 +139,7 @@ def oracle(heads: Heads, system: str = "arc-standard", *, root: bool = False) ->
     found = Run(len(heads), system, root)
     gold = found.gold(heads)
     while not found.is_done:
-        found.take(systems.static_oracle.plain(found.states, found.at, found.size, found.is_hybrid, gold))
+        found.take(static_oracle.plain(found.states, found.at, found.size, found.is_hybrid, gold))
     return found
 
 
@@ -148,15 +161,18 @@ def count_sequences(words: int, system: str = "arc-standard", *, root: bool = Fa
     require_range(1, 200, words=words)
     start = Run(words, system, root)
     # What is allowed depends only on the sizes of the stack and the buffer.
-    ways, state = Counter({(int(root), 1 + root): 1}), start.states[0]
+    ways = Counter({(int(root), 1 + root): 1})
+    state = start.states[0]
     for _ in range(2 * start.size - 1 - root):
-        earlier, ways = ways, Counter()
+        earlier = ways
+        ways = Counter()
         for (depth, front), count in earlier.items():
-            state[DEPTH], state[FRONT] = depth, front
-            for move in range(3):
-                takes_bottom = move == systems.LEFT_ARC and depth == 2 - start.is_hybrid
-                if systems.is_legal.plain(state, move, start.size, start.is_hybrid) and not (root and takes_bottom):
-                    ways[(depth + 1, front + 1) if move == SHIFT else (depth - 1, front)] += count
+            state[DEPTH] = depth
+            state[FRONT] = front
+            for transition in range(len(TRANSITIONS)):
+                takes_bottom = transition == LEFT_ARC and depth == 2 - start.is_hybrid
+                if is_legal.plain(state, transition, start.size, start.is_hybrid) and not (root and takes_bottom):
+                    ways[(depth + 1, front + 1) if transition == SHIFT else (depth - 1, front)] += count
     return ways.total()
 
 
@@ -183,17 +199,17 @@ def list_sequences(
         raise UsageError("there are too many sequences to list", "Use fewer words, or count them.")
     gold = None if isinstance(words, int) else found.gold(words)
 
-    def is_right(move: int) -> bool:
-        if gold is None or move == SHIFT:
+    def is_right(transition: int) -> bool:
+        if gold is None or transition == SHIFT:
             return True
-        head, word = found.arc(move)
+        head, word = found.arc(transition)
         return bool(gold.heads[word] == head and found.heads.count(word - root) == gold.dependents[word])
 
     def extend() -> Iterator[tuple[str, list[int]]]:
         if found.is_done:
             yield " ".join(found.moves), found.heads
-        for move in list(filter(is_right, found.legal())):
-            found.take(move)
+        for transition in list(filter(is_right, found.legal())):
+            found.take(transition)
             yield from extend()
             found.at -= 1
 
@@ -202,9 +218,11 @@ def list_sequences(
 
 def describe(states: Array, at: int, words: Sequence[str]) -> list[Value]:
     """The near ends of the stack and the buffer."""
-    stack, buffer = list[str](), list(words[states[at, FRONT] - 1 :])
+    stack: list[str] = []
+    buffer = list(words[states[at, FRONT] - 1 :])
     while states[at, DEPTH]:
-        stack, at = [words[states[at, TOP] - 1], *stack], states[at, BELOW]
+        stack.insert(0, words[states[at, TOP] - 1])
+        at = states[at, BELOW]
     if len(stack) > _SHOWN_OF_STACK:
         stack = ["…", *stack[-_SHOWN_OF_STACK:]]
     if len(buffer) > _SHOWN_OF_STACK:

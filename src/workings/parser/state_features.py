@@ -1,4 +1,4 @@
-"""The features of a parser's state, after Zhang and Nivre (2011), and the scores that they give its moves.
+"""The features of a parser's state, after Zhang and Nivre (2011), and the scores that they give its transitions.
 
 `s0` is the top of the stack and `b0` the front of the buffer. `s0l` is the leftmost dependent of s0, `s0ll` the next,
 and `s0+` the word after s0. A word has its attributes, and also `label`, `lefts`, `rights` and the sets `leftset`,
@@ -17,23 +17,29 @@ from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
-from workings.parser.algorithms import transition_systems as systems
 from workings.parser.algorithms.transition_systems import (
     BELOW,
     CHILD,
+    COUNT,
     FRONT,
     ITEM,
+    LABEL,
+    LABELS,
     LEFT,
+    LEFT_ARC,
     NEXT_CHILD,
+    NEXT_LABEL,
     RIGHT,
     RIGHT_ARC,
     SHIFT,
     TOP,
+    TRANSITIONS,
+    WORD,
     is_legal,
 )
 from workings.parser.attributes import ATTRIBUTES
 
-MOVE_TEMPLATES = templates_of("""
+TRANSITION_TEMPLATES = templates_of("""
     bias, s0.word, s0.tag, s0.word s0.tag, s0.morph, s0.lemma s0.pos, s1.word, s1.tag, s1.word s1.tag, s1.morph, b0.word
     b0.tag, b0.word b0.tag, b0.morph, b1.word, b1.tag, b2.word, s2.word, s2.tag, h.word d.word, h.lemma d.lemma
     h.word h.tag d.tag, h.tag d.word d.tag, h.tag d.tag, h.pos d.pos, h.morph d.morph, h.lemma d.case, h.case d.lemma
@@ -66,23 +72,29 @@ LABEL_TEMPLATES = templates_of("""
     b0.tag h.pos d.pos, span h.pos d.pos, d.cluster, h.region d.region
 """)
 
-_OWNERS, _SIDES = ("s0", "s1", "b0"), ("l", "ll", "r", "rr")
+_OWNERS = ("s0", "s1", "b0")
 _OTHERS = ("s2", "b1", "b2", "s0-", "s0+", "s1-", "s1+", "b0-")
-_PLACES = (*_OWNERS, *_OTHERS, *(owner + side for owner in _OWNERS for side in _SIDES))
-_FIRST_CHILD, _WIDTH = _PLACES.index("s0l"), len(ATTRIBUTES)
-_ITEMS = len(_PLACES) * _WIDTH  # the values are the places' attributes, then the owners' items, then two distances
-_GAP, _REACH = _ITEMS + 3 * ITEM, _ITEMS + 3 * ITEM + 1
+_CHILDREN = ("l", "ll", "r", "rr")
+_PLACES = (*_OWNERS, *_OTHERS, *(owner + child for owner in _OWNERS for child in _CHILDREN))
+_S0, _S1, _B0, _S2, _B1, _B2, _BEFORE_S0, _AFTER_S0, _BEFORE_S1, _AFTER_S1, _BEFORE_B0, _FIRST_CHILD = range(12)
+_CHILD_FIELDS = (LEFT + CHILD, LEFT + NEXT_CHILD, RIGHT + CHILD, RIGHT + NEXT_CHILD)
+
+# The values that templates draw on: the attributes of each place, then the items of the owners, then two distances.
+_WIDTH = len(ATTRIBUTES)
+_ITEMS = len(_PLACES) * _WIDTH
+_GAP = _ITEMS + len(_OWNERS) * ITEM  # from s1 to s0
+_REACH = _GAP + 1  # from s0 to b0
 _FIELDS = {
-    "lefts": LEFT + systems.COUNT,
-    "rights": RIGHT + systems.COUNT,
-    "leftset": LEFT + systems.LABELS,
-    "rightset": RIGHT + systems.LABELS,
+    "lefts": LEFT + COUNT,
+    "rights": RIGHT + COUNT,
+    "leftset": LEFT + LABELS,
+    "rightset": RIGHT + LABELS,
 }
 
 
-def for_system(templates: Sequence[str], move: int, is_hybrid: bool) -> list[str]:
-    """`h` and `d` become the head and dependent of that move's arc. In arc-standard, b0 has no dependents."""
-    if move == RIGHT_ARC:
+def for_system(templates: Sequence[str], transition: int, is_hybrid: bool) -> list[str]:
+    """`h` and `d` become the head and dependent of its arc. In arc-standard, b0 has no dependents."""
+    if transition == RIGHT_ARC:
         head, dependent, span = "s1", "s0", "gap"
     elif is_hybrid:
         head, dependent, span = "b0", "s0", "reach"
@@ -96,101 +108,163 @@ def for_system(templates: Sequence[str], move: int, is_hybrid: bool) -> list[str
 
 
 def place(name: str) -> int:
+    """Where a name of a template, such as `s0.tag`, stands among the values."""
     word, _, attribute = name.partition(".")
     if attribute in ATTRIBUTES:
         return _PLACES.index(word) * _WIDTH + ATTRIBUTES.index(attribute)
     if not attribute:
         return _GAP if word == "gap" else _REACH
-    side = (LEFT if word[2:3] == "l" else RIGHT) + (systems.NEXT_LABEL if word[3:] else systems.LABEL)
+    side = (LEFT if word[2:3] == "l" else RIGHT) + (NEXT_LABEL if word[3:] else LABEL)
     return _ITEMS + _OWNERS.index(word[:2]) * ITEM + _FIELDS.get(attribute, side)
 
 
 class Scorer(NamedTuple):
-    """`features` has those for the move, the left arc's label, and the right arc's."""
+    """`features` go by transition: those of an arc choose its label, and those at SHIFT choose the transition."""
 
     features: tuple[Features, Features, Features]
     weights: Weights
     labels: int
     is_hybrid: bool
+    margin: float
 
 
-class View(NamedTuple):
-    """A state as the features see it. `cells` has a row for each set of features, `label_scores` one for each move."""
+class ScoredState(NamedTuple):
+    """The work on one state. `words` go by place, and all from `cells` on by transition, as `Scorer.features` do."""
 
-    places: Array
+    words: Array
     values: Array
     cells: Array
-    label_scores: Array
     scores: Array
-    labels: Array
+    label_scores: Array
+    best_labels: Array
 
     @classmethod
-    def empty(cls, scorer: Scorer) -> "View":
+    def empty(cls, scorer: Scorer) -> "ScoredState":
         return cls(
-            places=np.zeros(len(_PLACES), np.int64),
+            words=np.zeros(len(_PLACES), np.int64),
             values=np.zeros(_REACH + 1, np.uint32),
-            cells=np.zeros((3, max(len(features.picks) for features in scorer.features)), np.int32),
-            label_scores=aligned_matrix(3, scorer.labels),
-            scores=np.zeros(3),
-            labels=np.zeros(3, np.int64),
+            cells=np.zeros((len(TRANSITIONS), max(len(features.picks) for features in scorer.features)), np.int32),
+            scores=np.zeros(len(TRANSITIONS)),
+            label_scores=aligned_matrix(len(TRANSITIONS), scorer.labels),
+            best_labels=np.zeros(len(TRANSITIONS), np.int64),
         )
 
 
 @kernel
+def score_state(scorer: Scorer, items: Items, sentence: int, states: Array, at: int, scored: ScoredState) -> None:
+    """Find each transition's own score, or −∞ if it is not legal; and each arc's best label, whose score adds to it."""
+    find_features(scorer, items, sentence, states, at, scored)
+    _score_transitions(scorer, scored)
+    for transition in range(len(TRANSITIONS)):
+        scored.best_labels[transition] = 0
+        if not is_legal(states[at], transition, items.lengths[sentence], scorer.is_hybrid):
+            scored.scores[transition] = -np.inf
+        elif transition != SHIFT:
+            scored.best_labels[transition] = _best_label(scorer, scored, transition)
+
+
+@kernel
+def find_features(scorer: Scorer, items: Items, sentence: int, states: Array, at: int, scored: ScoredState) -> None:
+    """Find the cells of a state's features: those for the transition, and those for each legal arc's label."""
+    _read_state(states, at, scored)
+    _read_attributes(items, sentence, scored)
+    table = scorer.weights.values
+    for transition in range(len(TRANSITIONS)):
+        if transition == SHIFT or is_legal(states[at], transition, items.lengths[sentence], scorer.is_hybrid):
+            classes = len(TRANSITIONS) if transition == SHIFT else scorer.labels
+            cells = scored.cells[transition]
+            find_cells(scorer.features[transition], scored.values, 0, transition, table, classes, cells)
+
+
+@kernel
+def _read_state(states: Array, at: int, scored: ScoredState) -> None:
+    """Note the word at each place, or 0 for none, and the values that the state itself holds."""
+    state = states[at]
+    below = states[state[BELOW]]
+    _read_item(state[TOP:], _S0, scored)
+    _read_item(below[TOP:], _S1, scored)
+    _read_item(state[FRONT:], _B0, scored)
+    s0 = state[TOP + WORD]
+    s1 = below[TOP + WORD]
+    b0 = state[FRONT + WORD]
+    words = scored.words
+    words[_S2] = states[below[BELOW], TOP + WORD]
+    words[_B1] = b0 + 1
+    words[_B2] = b0 + 2
+    words[_BEFORE_S0] = s0 - 1
+    words[_AFTER_S0] = s0 + 1 if s0 else 0
+    words[_BEFORE_S1] = s1 - 1
+    words[_AFTER_S1] = s1 + 1 if s1 else 0
+    words[_BEFORE_B0] = b0 - 1
+    scored.values[_GAP] = _bucket(s0 - s1) if s1 else 0
+    scored.values[_REACH] = _bucket(b0 - s0) if s0 else 0
+
+
+@kernel
+def _read_item(item: Array, owner: int, scored: ScoredState) -> None:
+    """Note the word of s0, s1 or b0, its outermost dependents, and their labels and counts."""
+    scored.words[owner] = item[WORD]
+    for child in range(len(_CHILD_FIELDS)):
+        scored.words[_FIRST_CHILD + len(_CHILD_FIELDS) * owner + child] = item[_CHILD_FIELDS[child]]
+    for field in range(ITEM):
+        scored.values[_ITEMS + owner * ITEM + field] = item[field]
+
+
+@kernel
+def _read_attributes(items: Items, sentence: int, scored: ScoredState) -> None:
+    """Copy the attributes of the word at each place. The rows around a sentence are blank."""
+    before = items.firsts[sentence] - 1
+    for number in range(len(scored.words)):
+        attributes = items.attributes[unsigned(before + scored.words[number])]
+        for attribute in range(_WIDTH):
+            scored.values[number * _WIDTH + attribute] = attributes[attribute]
+
+
+@kernel
 def _bucket(distance: int) -> int:
+    """1 to 4 stand for themselves. Then come 5 to 6, 7 to 10, and all that is further."""
     return distance if distance < 5 else 5 + (distance > 6) + (distance > 10)
 
 
 @kernel
-def look(scorer: Scorer, items: Items, sentence: int, states: Array, at: int, view: View) -> None:
-    """Finds the cells of a state's features."""
-    places, values, cells = view.places, view.values, view.cells
-    state, second = states[at], states[states[at, BELOW]]
-    top, under, front = state[TOP], second[TOP], state[FRONT]
-    places[0], places[1], places[2], places[3] = top, under, front, states[second[BELOW], TOP]
-    places[4], places[5], places[10] = front + 1, front + 2, front - 1
-    places[6], places[7], places[8], places[9] = top - 1, top + (top > 0), under - 1, under + (under > 0)
-    for owner in range(3):
-        item = (second if owner == 1 else state)[FRONT if owner == 2 else TOP :]
-        for side in range(4):
-            child = (LEFT if side < 2 else RIGHT) + (NEXT_CHILD if side % 2 else CHILD)
-            places[_FIRST_CHILD + 4 * owner + side] = item[child]
-        for field in range(ITEM):
-            values[_ITEMS + owner * ITEM + field] = item[field]
-    for number in range(len(places)):
-        attributes = items.attributes[unsigned(items.firsts[sentence] + places[number] - 1)]
-        for attribute in range(_WIDTH):
-            values[number * _WIDTH + attribute] = attributes[attribute]
-    values[_GAP], values[_REACH] = _bucket(top - under) * (under > 0), _bucket(front - top) * (top > 0)
-    for kind in range(3):
-        if kind == SHIFT or is_legal(state, kind, items.lengths[sentence], scorer.is_hybrid):
-            classes = scorer.labels if kind else 3
-            find_cells(scorer.features[kind], values, 0, kind, scorer.weights.values, classes, cells[kind])
+def _feature_count(scorer: Scorer, transition: int) -> int:
+    """How many of a transition's row of cells are in use."""
+    return len(scorer.features[transition].picks)
 
 
 @kernel
-def score_moves(scorer: Scorer, state: Array, words: int, view: View) -> None:
-    """Each move's own score, or −∞ if it is not legal; and each arc's best label, whose score adds to that."""
-    table, shift, left, right = scorer.weights.values, 0.0, 0.0, 0.0
-    for f in range(len(scorer.features[0].picks)):
-        cell = unsigned(view.cells[0, f])
-        shift, left, right = shift + table[cell], left + table[cell + unsigned(1)], right + table[cell + unsigned(2)]
-    view.scores[0], view.scores[1], view.scores[2] = shift, left, right
-    for move in range(3):
-        view.labels[move], scores = 0, view.label_scores[move]
-        if not is_legal(state, move, words, scorer.is_hybrid):
-            view.scores[move] = -np.inf
-        elif move != SHIFT:
-            sum_rows(table, view.cells[move, : len(scorer.features[move].picks)], scores)
-            best, most = 0, scores[0]
-            for label in range(1, scorer.labels):
-                best, most = (label, scores[label]) if scores[label] > most else (best, most)
-            view.labels[move] = best
+def _score_transitions(scorer: Scorer, scored: ScoredState) -> None:
+    """Add up each feature's three weights, which lie side by side."""
+    table = scorer.weights.values
+    cells = scored.cells[SHIFT, : _feature_count(scorer, SHIFT)]
+    shift = left_arc = right_arc = 0.0
+    for f in range(len(cells)):
+        cell = unsigned(cells[f])
+        shift += table[cell]
+        left_arc += table[cell + unsigned(LEFT_ARC)]
+        right_arc += table[cell + unsigned(RIGHT_ARC)]
+    scored.scores[SHIFT] = shift
+    scored.scores[LEFT_ARC] = left_arc
+    scored.scores[RIGHT_ARC] = right_arc
 
 
 @kernel
-def reward_move(scorer: Scorer, view: View, move: int, label: int, change: float) -> None:
-    update_weights(scorer.weights, view.cells[0, : len(scorer.features[0].picks)], move, change)
-    update_weights(
-        scorer.weights, view.cells[move, : len(scorer.features[move].picks) * (move != SHIFT)], label, change
-    )
+def _best_label(scorer: Scorer, scored: ScoredState, transition: int) -> int:
+    """Score every label of a transition's arc, and give the first of the highest."""
+    scores = scored.label_scores[transition]
+    sum_rows(scorer.weights.values, scored.cells[transition, : _feature_count(scorer, transition)], scores)
+    best = 0
+    highest = scores[0]
+    for label in range(1, scorer.labels):
+        if scores[label] > highest:
+            best = label
+            highest = scores[label]
+    return best
+
+
+@kernel
+def update_transition(scorer: Scorer, scored: ScoredState, transition: int, label: int, change: float) -> None:
+    """Change the weights of a state's features for a transition, and for the label of its arc."""
+    update_weights(scorer.weights, scored.cells[SHIFT, : _feature_count(scorer, SHIFT)], transition, change)
+    if transition != SHIFT:
+        update_weights(scorer.weights, scored.cells[transition, : _feature_count(scorer, transition)], label, change)

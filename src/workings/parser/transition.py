@@ -1,4 +1,4 @@
-"""A parser that builds its tree move by move."""
+"""A parser that builds its tree one transition at a time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,17 +14,26 @@ from workings.core.stored import Stored
 from workings.explain.values import Value
 from workings.explain.working import Note, Step, Table
 from workings.parser import sequences, state_features
-from workings.parser.algorithms import transition_systems as systems
-from workings.parser.algorithms.beam_search import Beam, learn_greedily, run_beam
-from workings.parser.algorithms.transition_systems import LEFT_ARC, MOVES, RIGHT_ARC, SHIFT, Gold
+from workings.parser.algorithms.beam_search import Beam, parse_sentences
+from workings.parser.algorithms.greedy_training import Oracle, learn_greedily
+from workings.parser.algorithms.max_violation import learn_with_beam
+from workings.parser.algorithms.transition_systems import (
+    ARC_LABEL,
+    LEFT_ARC,
+    PREVIOUS,
+    RIGHT_ARC,
+    SHIFT,
+    TRANSITION,
+    TRANSITIONS,
+    Gold,
+)
 from workings.parser.attributes import usable
 from workings.parser.settings import WIDEST_BEAM
-from workings.parser.state_features import LABEL_TEMPLATES, MOVE_TEMPLATES, Scorer, View, for_system
+from workings.parser.state_features import LABEL_TEMPLATES, TRANSITION_TEMPLATES, ScoredState, Scorer, for_system
 from workings.tagger import annotator
 
 LONGEST_SENTENCE = 20_000
-_LARGEST_WEIGHT = 1e30  # a sum of larger ones could overflow, and then no move would be legal
-_NO_GOLD = Gold(*[np.zeros(0, np.int32)] * 3)
+_LARGEST_WEIGHT = 1e30  # a sum of larger ones could overflow, and then no transition would be legal
 
 
 @dataclass(frozen=True)
@@ -37,18 +46,18 @@ class TransitionParser:
     @classmethod
     def untrained(cls, settings: dict[str, Any], labels: int, words: int, has_clusters: bool) -> "TransitionParser":
         is_hybrid = settings["algorithm"] == "arc-hybrid"
-        kinds = (MOVE_TEMPLATES, LEFT_ARC), (LABEL_TEMPLATES, LEFT_ARC), (LABEL_TEMPLATES, RIGHT_ARC)
-        templates = [usable(for_system(kind, move, is_hybrid), has_clusters) for kind, move in kinds]
+        kinds = (TRANSITION_TEMPLATES, LEFT_ARC), (LABEL_TEMPLATES, LEFT_ARC), (LABEL_TEMPLATES, RIGHT_ARC)
+        templates = [usable(for_system(kind, arc, is_hybrid), has_clusters) for kind, arc in kinds]
         return cls(settings, templates, labels, Weights.table(int(1000 * words**0.5 * len(templates[0]))))
 
     def learn(self, items: Items, gold: Gold, order: Array, epoch: int) -> None:
-        scorer, margin = self._scorer, float(len(self.templates[0]))
-        beam, view = Beam.empty(items.lengths[order].max(), self.settings["beam"]), View.empty(scorer)
-        if self.settings["beam"] > 1:
-            run_beam(scorer, items, order, gold, margin, beam, view, _NO_GOLD.heads, _NO_GOLD.heads)
+        beam = Beam.empty(items.lengths[order].max(), self.settings["beam"])
+        scored = ScoredState.empty(self._scorer)
+        if beam.width > 1:
+            learn_with_beam(self._scorer, items, order, gold, beam, scored)
         else:
-            is_dynamic = self.settings["oracle"] == "dynamic"
-            learn_greedily(scorer, items, order, gold, margin, beam.states, view, is_dynamic, epoch << 40)
+            oracle = Oracle.for_epoch(epoch, is_dynamic=self.settings["oracle"] == "dynamic")
+            learn_greedily(self._scorer, items, order, gold, oracle, beam.states, scored)
 
     def finished(self, items: Items, gold: Gold) -> "TransitionParser":
         return replace(self, weights=self.weights.averaged())
@@ -59,29 +68,29 @@ class TransitionParser:
 
     def parse(self, items: Items) -> tuple[Array, Array]:
         """Each word's head and label."""
-        return self._parse(items)[:2]
+        heads, labels, _ = self._parse(items)
+        return heads, labels
 
     def explain(self, items: Items, words: Sequence[str], labels: Sequence[str]) -> list[Step]:
-        states, totals, *_ = self._parse(items)[2]
-        width, view = self.settings["beam"], View.empty(self._scorer)
-        rows, marked = list[list[Value]](), []
-        path = [1 + (2 * len(words) - 2) * (width + 1)]
-        while states[path[0], systems.PREVIOUS]:
-            path.insert(0, int(states[path[0], systems.PREVIOUS]))
-        for at in path:
-            before, move = int(states[at, systems.PREVIOUS]), states[at, systems.MOVE]
-            state_features.look(self._scorer, items, 0, states, before, view)
-            state_features.score_moves(self._scorer, states[before], len(words), view)
-            with_labels = view.scores + view.label_scores[range(3), view.labels]
-            scores = [round(float(score), 1) if np.isfinite(score) else None for score in with_labels]
-            name = MOVES[move] if move == SHIFT else f"{MOVES[move]} {labels[states[at, systems.ARC_LABEL]]}"
-            marked.append((len(rows), 3 + move))
-            rows.append([*sequences.describe(states, before, words), name, *scores, round(float(totals[at]), 1)])
-        columns = ["stack", "buffer", "transition", *MOVES, "total"]
+        _, _, beam = self._parse(items)
+        rows: list[list[Value]] = []
+        marked = []
+        columns = ["stack", "buffer", "transition", *TRANSITIONS, "total"]
+        for at in beam.best_path(len(words)):
+            state = beam.states[at]
+            before = int(state[PREVIOUS])
+            name = TRANSITIONS[state[TRANSITION]]
+            marked.append((len(rows), columns.index(name)))
+            if state[TRANSITION] != SHIFT:
+                name += f" {labels[state[ARC_LABEL]]}"
+            scores = self._shown_scores(items, beam, before)
+            total = round(float(beam.totals[at]), 1)
+            rows.append([*sequences.describe(beam.states, before, words), name, *scores, total])
         table = Table("The transitions, with the score of each move", columns, rows, marked, order="rows")
-        if width == 1:
+        if beam.width == 1:
             return [table]
-        return [table, Note(f"The best of {width} sequences in the beam, so a step need not take its highest score.")]
+        note = f"The best of {beam.width} sequences in the beam, so a step need not take its highest score."
+        return [table, Note(note)]
 
     def pack(self) -> Stored:
         return Stored({"templates": self.templates}).add("weights", self.weights.pack())
@@ -97,11 +106,24 @@ class TransitionParser:
 
     def _parse(self, items: Items) -> tuple[Array, Array, Beam]:
         heads, labels = np.zeros((2, len(items.attributes)), np.int32)
-        beam, order = Beam.empty(items.lengths.max(initial=0), self.settings["beam"]), np.arange(len(items.firsts))
-        run_beam(self._scorer, items, order, _NO_GOLD, 0.0, beam, View.empty(self._scorer), heads, labels)
+        beam = Beam.empty(items.lengths.max(initial=0), self.settings["beam"])
+        parse_sentences(self._scorer, items, beam, ScoredState.empty(self._scorer), heads, labels)
         return heads[items.rows()], labels[items.rows()], beam
+
+    def _shown_scores(self, items: Items, beam: Beam, at: int) -> list[Value]:
+        """Of each legal transition from a state of the first sentence, with its best label."""
+        scored = ScoredState.empty(self._scorer)
+        state_features.score_state(self._scorer, items, 0, beam.states, at, scored)
+        scores = scored.scores + scored.label_scores[range(len(TRANSITIONS)), scored.best_labels]
+        return [round(float(score), 1) if np.isfinite(score) else None for score in scores]
 
     @cached_property
     def _scorer(self) -> Scorer:
-        move, left, right = (Features.of(templates, state_features.place) for templates in self.templates)
-        return Scorer((move, left, right), self.weights, self.labels, self.settings["algorithm"] == "arc-hybrid")
+        transition, left, right = (Features.of(templates, state_features.place) for templates in self.templates)
+        return Scorer(
+            features=(transition, left, right),
+            weights=self.weights,
+            labels=self.labels,
+            is_hybrid=self.settings["algorithm"] == "arc-hybrid",
+            margin=float(len(transition.picks)),
+        )

@@ -1,9 +1,13 @@
-"""Eisner's algorithm (1996), in O(n³). Each chart is indexed by a head and the other end of its span.
+"""The algorithm of Eisner (1996): the best projective tree, in O(n³).
 
-open[h, d]   = max over k of closed[h, k] + closed[d, k ± 1] + score(h → d)
-closed[h, e] = max over d of open[h, d] + closed[d, e]
+    incomplete[h, d] = max over the split k of (complete[left, k] + complete[right, k + 1]) + score(h → d)
+    complete[h, e]   = max over the dependent d of incomplete[h, d] + complete[d, e]
 
-The two open spans between a pair of words differ only in their arc. In the shared form, one table has them without it.
+A span is indexed by its head and its other end; left and right are the lesser and the greater of h and d. A complete
+(or closed) span has all of the head's descendants on one side. An incomplete (or open) one ends at a dependent that
+still lacks those on its far side. Ties go to the leftmost choice.
+
+The two incomplete spans between a pair of words differ only in their arc. The shared form keeps one, without it.
 """
 
 from typing import NamedTuple
@@ -15,50 +19,113 @@ from workings.core.kernel import kernel
 
 
 class Chart(NamedTuple):
-    closed: Array
-    opened: Array
-    closed_splits: Array
-    opened_splits: Array
+    """The best score of each span, and the choice that gave it: d for a complete span, and k for an incomplete one."""
+
+    complete: Array
+    incomplete: Array
+    dependents: Array
+    splits: Array
+
+    @classmethod
+    def empty(cls, scores: Array) -> "Chart":
+        return cls(
+            complete=np.zeros(scores.shape, scores.dtype),
+            incomplete=np.zeros(scores.shape, scores.dtype),
+            dependents=np.zeros(scores.shape, np.int32),
+            splits=np.zeros(scores.shape, np.int32),
+        )
 
 
 def decode(scores: Array, single_root: bool, *, shared: bool = False) -> tuple[list[int], Chart]:
-    """A single root's child is chosen last, between its two closed spans."""
-    last = len(scores) - 1
-    closed, opened = np.zeros((2, *scores.shape), scores.dtype)
-    splits = np.zeros((2, *scores.shape), np.int32)
-    chart, heads = Chart(closed, opened, splits[0], splits[1]), [0] * last
-    (_fill.plain if scores.dtype == object else _fill)(scores, int(single_root), shared, chart)
-    top = 1 + int(np.argmax(scores[0, 1:] + closed[1:, 1] + closed[1:, last])) if single_root else 0
-    spans = [(top, last), (top, int(single_root))]
+    """Each word's head, from scores[head, word]. A single root stays out of the chart, and takes its child last."""
+    first = 1 if single_root else 0
+    chart = Chart.empty(scores)
+    fill = _fill_shared_chart if shared else _fill_chart
+    fill.for_dtype(scores.dtype)(scores, first, chart)
+    top = _best_child_of_root(scores, chart) if single_root else 0
+    return _follow_backpointers(chart, top, first), chart
+
+
+def _best_child_of_root(scores: Array, chart: Chart) -> int:
+    totals = scores[0, 1:] + chart.complete[1:, 1] + chart.complete[1:, -1]
+    return 1 + int(np.argmax(totals))
+
+
+def _follow_backpointers(chart: Chart, top: int, first: int) -> list[int]:
+    """The heads in the two complete spans from `top` to the ends of the sentence."""
+    last = len(chart.complete) - 1
+    heads = [0] * last
+    spans = [(top, last), (top, first)]
     while spans:
         head, end = spans.pop()
         if head != end:
-            word = int(chart.closed_splits[head, end])
-            left, right = sorted((head, word))
-            split, heads[word - 1] = int(chart.opened_splits[(left, right) if shared else (head, word)]), head
-            spans += [(word, end), (left, split), (right, split + 1)]
-    return heads, chart
+            dependent = int(chart.dependents[head, end])
+            heads[dependent - 1] = head
+            left, right = sorted((head, dependent))
+            split = int(chart.splits[left, right])
+            spans += [(dependent, end), (left, split), (right, split + 1)]
+    return heads
 
 
 @kernel
-def _fill(scores: Array, first: int, shared: bool, chart: Chart) -> None:
-    closed, opened, closed_splits, opened_splits = chart
+def _fill_chart(scores: Array, first: int, chart: Chart) -> None:
+    """Fill the spans of the words from `first` on, the narrowest first."""
     for width in range(1, len(scores) - first):
         for left in range(first, len(scores) - width):
             right = left + width
-            for head, word in ((left, right), (right, left)):
-                if word and (head == left or not shared):
-                    best, split = closed[left, left] + closed[right, left + 1], left
-                    for k in range(left + 1, right):
-                        if closed[left, k] + closed[right, k + 1] > best:
-                            best, split = closed[left, k] + closed[right, k + 1], k
-                    opened[head, word], opened_splits[head, word] = best if shared else best + scores[head, word], split
-            for head, end in ((left, right), (right, left)):
-                start = left + (head == left)
-                for word in range(start, start + width if end else 0):
-                    if shared:
-                        arc = opened[min(head, word), max(head, word)] + scores[head, word]
-                    else:
-                        arc = opened[head, word]
-                    if word == start or arc + closed[word, end] > closed[head, end]:
-                        closed[head, end], closed_splits[head, end] = arc + closed[word, end], word
+            halves = _join_halves(chart, left, right)
+            chart.incomplete[left, right] = halves + scores[left, right]
+            _complete(chart, left, right)
+            if left:  # the root is no word's dependent
+                chart.incomplete[right, left] = halves + scores[right, left]
+                _complete(chart, right, left)
+
+
+@kernel
+def _join_halves(chart: Chart, left: int, right: int) -> float:
+    """The best score of two complete spans that meet between these heads. Notes where they meet."""
+    best = chart.complete[left, left] + chart.complete[right, left + 1]
+    split = left
+    for k in range(left + 1, right):
+        score = chart.complete[left, k] + chart.complete[right, k + 1]
+        if score > best:
+            best = score
+            split = k
+    chart.splits[left, right] = split
+    chart.splits[right, left] = split
+    return best
+
+
+@kernel
+def _complete(chart: Chart, head: int, end: int) -> None:
+    """Fill a complete span, by choosing the head's outermost dependent in it."""
+    leftmost = min(head + 1, end)
+    for dependent in range(leftmost, leftmost + abs(end - head)):
+        score = chart.incomplete[head, dependent] + chart.complete[dependent, end]
+        if dependent == leftmost or score > chart.complete[head, end]:
+            chart.complete[head, end] = score
+            chart.dependents[head, end] = dependent
+
+
+@kernel
+def _fill_shared_chart(scores: Array, first: int, chart: Chart) -> None:
+    """Fill the spans in the shared form: incomplete[left, right] has no arc, and serves both directions."""
+    for width in range(1, len(scores) - first):
+        for left in range(first, len(scores) - width):
+            right = left + width
+            chart.incomplete[left, right] = _join_halves(chart, left, right)
+            _complete_with_arc(scores, chart, left, right)
+            if left:
+                _complete_with_arc(scores, chart, right, left)
+
+
+@kernel
+def _complete_with_arc(scores: Array, chart: Chart, head: int, end: int) -> None:
+    """Fill a complete span in the shared form, where the arc's score is added only now."""
+    leftmost = min(head + 1, end)
+    for dependent in range(leftmost, leftmost + abs(end - head)):
+        halves = chart.incomplete[min(head, dependent), max(head, dependent)]
+        score = halves + scores[head, dependent] + chart.complete[dependent, end]
+        if dependent == leftmost or score > chart.complete[head, end]:
+            chart.complete[head, end] = score
+            chart.dependents[head, end] = dependent

@@ -1,8 +1,15 @@
-"""The transition systems arc-standard and arc-hybrid, and their oracles.
+"""The transition systems arc-standard (Nivre, 2004) and arc-hybrid (Kuhlmann et al., 2011), and their oracles.
 
-A run starts with an empty stack, and ends with an empty buffer and one word on the stack, which is the root's child. A
-state is a row of a table. It holds only the top of its stack and the front of its buffer, and points to the state that
-has the rest of the stack, so the states of a beam share all else.
+    SHIFT                      moves b0 onto the stack
+    RIGHT_ARC                  adds s1 → s0, and removes s0
+    LEFT_ARC in arc-standard   adds s0 → s1, and removes s1
+    LEFT_ARC in arc-hybrid     adds b0 → s0, and removes s0
+
+s0 is the top of the stack, s1 the word under it, and b0 the front of the buffer. A run starts with an empty stack, and
+ends with an empty buffer and one word on the stack, which is the root's child.
+
+A state is a row of a table, with the columns named below. It holds only s0 and b0, and points to the state that has the
+rest of the stack, so the states of a beam share all else.
 """
 
 from typing import NamedTuple
@@ -11,16 +18,28 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
+from workings.core.machine import signed
 
 SYSTEMS = ("arc-standard", "arc-hybrid")
-MOVES = ("SH", "LA", "RA")
+TRANSITIONS = ("SH", "LA", "RA")
 SHIFT, LEFT_ARC, RIGHT_ARC = range(3)
 
-# An item is a word, and for each side: its outermost two dependents, their labels, their number, and all their labels.
-CHILD, NEXT_CHILD, LABEL, NEXT_LABEL, COUNT, LABELS = range(6)
-WORD, LEFT, RIGHT, ITEM = 0, 1, 7, 13
-TOP, FRONT = 0, ITEM
-BELOW, DEPTH, PREVIOUS, MOVE, HEAD, DEPENDENT, ARC_LABEL, IS_GOLD, FIELDS = range(2 * ITEM, 2 * ITEM + 9)
+# A side of a word: its outermost two dependents, their labels, the number of its dependents, and a bit for each label.
+CHILD, NEXT_CHILD, LABEL, NEXT_LABEL, COUNT, LABELS, SIDE = range(7)
+# An item: a word and its two sides.
+WORD = 0
+LEFT = 1
+RIGHT = LEFT + SIDE
+ITEM = RIGHT + SIDE
+# A state: the items s0 and b0; the state whose top is s1, and the stack's depth; and how the state was reached.
+TOP = 0
+FRONT = ITEM
+BELOW, DEPTH, PREVIOUS, TRANSITION, HEAD, DEPENDENT, ARC_LABEL, IS_GOLD, FIELDS = range(2 * ITEM, 2 * ITEM + 9)
+
+
+class Arc(NamedTuple):
+    head: int
+    dependent: int
 
 
 class Gold(NamedTuple):
@@ -34,70 +53,135 @@ class Gold(NamedTuple):
 def empty_states(count: int) -> Array:
     """State 0 is the start."""
     states = np.zeros((count, FIELDS), np.int32)
-    states[0, FRONT + WORD] = states[0, IS_GOLD] = 1
+    states[0, FRONT + WORD] = 1
+    states[0, IS_GOLD] = True
     return states
 
 
 @kernel
-def is_legal(state: Array, move: int, words: int, is_hybrid: bool) -> bool:
+def gold_of_sentence(gold: Gold, first: int) -> Gold:
+    """The part of a treebank's trees in which row `first` is word 1."""
+    return Gold(gold.heads[first - 1 :], gold.dependents[first - 1 :], gold.labels[first - 1 :])
+
+
+@kernel
+def is_legal(state: Array, transition: int, words: int, is_hybrid: bool) -> bool:
+    """Whether the stack and the buffer have the words that a transition needs."""
     has_buffer = state[FRONT + WORD] <= words
-    if move == SHIFT:
+    if transition == SHIFT:
         return has_buffer
-    return has_buffer and state[DEPTH] > 0 if move == LEFT_ARC and is_hybrid else state[DEPTH] > 1
+    if transition == LEFT_ARC and is_hybrid:
+        return has_buffer and state[DEPTH] > 0
+    return state[DEPTH] > 1
 
 
 @kernel
-def arc_of(states: Array, at: int, move: int, is_hybrid: bool) -> tuple[int, int]:
-    """Its head and dependent."""
-    top, second = states[at, TOP + WORD], states[states[at, BELOW], TOP + WORD]
-    if move == RIGHT_ARC:
-        return second, top
-    return (states[at, FRONT + WORD], top) if is_hybrid else (top, second)
+def arc_of(states: Array, at: int, transition: int, is_hybrid: bool) -> Arc:
+    """The arc that LEFT_ARC or RIGHT_ARC would add to state `at`."""
+    s0 = states[at, TOP + WORD]
+    s1 = states[states[at, BELOW], TOP + WORD]
+    if transition == RIGHT_ARC:
+        return Arc(s1, s0)
+    if is_hybrid:
+        return Arc(states[at, FRONT + WORD], s0)
+    return Arc(s0, s1)
 
 
 @kernel
-def advance(states: Array, at: int, move: int, label: int, is_hybrid: bool, to: int) -> None:
-    old, second, new = states[at], states[states[at, BELOW]], states[to]
-    keeps_top = move == LEFT_ARC and not is_hybrid
+def apply_transition(states: Array, at: int, transition: int, label: int, is_hybrid: bool, to: int) -> None:
+    """Write into row `to` the state that a transition leads to from state `at`."""
+    new = states[to]
+    new[PREVIOUS] = at
+    new[TRANSITION] = transition
+    new[ARC_LABEL] = label
+    if transition == SHIFT:
+        _shift(states, at, new)
+    else:
+        _reduce(states, at, arc_of(states, at, transition, is_hybrid), label, new)
+
+
+@kernel
+def _shift(states: Array, at: int, new: Array) -> None:
+    """Push b0. The next word, which has no dependents yet, comes to the front."""
+    old = states[at]
     for field in range(ITEM):
-        new[TOP + field] = old[FRONT + field] if move == SHIFT else (old if keeps_top else second)[TOP + field]
-        new[FRONT + field] = old[FRONT + field] * (move != SHIFT)
-    new[PREVIOUS], new[MOVE], new[ARC_LABEL], new[HEAD], new[DEPENDENT] = at, move, label, 0, 0
-    if move == SHIFT:
-        new[FRONT + WORD], new[BELOW], new[DEPTH] = old[FRONT + WORD] + 1, at, old[DEPTH] + 1
-        return
-    new[HEAD], new[DEPENDENT] = arc_of(states, at, move, is_hybrid)
-    new[BELOW], new[DEPTH] = second[BELOW], old[DEPTH] - 1
-    side = new[TOP + RIGHT if move == RIGHT_ARC else (FRONT if is_hybrid else TOP) + LEFT :]
-    side[NEXT_CHILD], side[NEXT_LABEL], side[CHILD], side[LABEL] = side[CHILD], side[LABEL], new[DEPENDENT], label + 1
+        new[TOP + field] = old[FRONT + field]
+        new[FRONT + field] = 0
+    new[FRONT + WORD] = old[FRONT + WORD] + 1
+    new[BELOW] = at
+    new[DEPTH] = old[DEPTH] + 1
+    new[HEAD] = 0
+    new[DEPENDENT] = 0
+
+
+@kernel
+def _reduce(states: Array, at: int, arc: Arc, label: int, new: Array) -> None:
+    """Add an arc, and take its dependent off the stack."""
+    old = states[at]
+    below = states[old[BELOW]]
+    staying = below if arc.dependent == old[TOP + WORD] else old
+    for field in range(ITEM):
+        new[TOP + field] = staying[TOP + field]
+        new[FRONT + field] = old[FRONT + field]
+    new[BELOW] = below[BELOW]
+    new[DEPTH] = old[DEPTH] - 1
+    new[HEAD] = arc.head
+    new[DEPENDENT] = arc.dependent
+    item = FRONT if arc.head == old[FRONT + WORD] else TOP
+    side = LEFT if arc.dependent < arc.head else RIGHT
+    _add_dependent(new[item + side :], arc.dependent, label)
+
+
+@kernel
+def _add_dependent(side: Array, dependent: int, label: int) -> None:
+    """Make a word the outermost dependent on one side of its head. Labels count from 1 here, as 0 is for none."""
+    side[NEXT_CHILD] = side[CHILD]
+    side[NEXT_LABEL] = side[LABEL]
+    side[CHILD] = dependent
+    side[LABEL] = label + 1
     side[COUNT] += 1
     side[LABELS] |= 1 << label % 31
 
 
 @kernel
 def static_oracle(states: Array, at: int, words: int, is_hybrid: bool, gold: Gold) -> int:
-    """Attach as soon as the arc is right and the dependent has all of its own dependents."""
-    for move in range(LEFT_ARC, RIGHT_ARC + 1):
-        if is_legal(states[at], move, words, is_hybrid):
-            head, word = arc_of(states, at, move, is_hybrid)
-            item = states[at if word == states[at, TOP + WORD] else states[at, BELOW]]
-            if gold.heads[word] == head and item[LEFT + COUNT] + item[RIGHT + COUNT] == gold.dependents[word]:
-                return move
+    """Attach as soon as the arc is right and the dependent has all of its own dependents. Otherwise shift."""
+    state = states[at]
+    for transition in range(LEFT_ARC, RIGHT_ARC + 1):
+        if is_legal(state, transition, words, is_hybrid):
+            head, dependent = arc_of(states, at, transition, is_hybrid)
+            holder = state if dependent == state[TOP + WORD] else states[state[BELOW]]
+            attached = holder[TOP + LEFT + COUNT] + holder[TOP + RIGHT + COUNT]
+            if gold.heads[dependent] == head and attached == gold.dependents[dependent]:
+                return transition
     return SHIFT
 
 
 @kernel
-def hybrid_cost(states: Array, at: int, move: int, words: int, heads: Array) -> int:
-    """The right arcs that a move of arc-hybrid puts out of reach (Goldberg and Nivre, 2013)."""
-    top, front, lost = states[at, TOP + WORD], states[at, FRONT + WORD], 0
-    if move == SHIFT:
-        lost += top > 0 and heads[front] == 0
-        while states[at, DEPTH]:
-            word, at = states[at, TOP + WORD], states[at, BELOW] + 0
-            lost += (heads[word] == front) + (heads[front] == word != top)
-        return lost
-    for word in range(front, words + 1):
-        lost += heads[word] == top
-    if move == RIGHT_ARC:
-        return lost + (heads[top] >= front)
-    return lost + (heads[top] > front or heads[top] == states[states[at, BELOW], TOP + WORD])
+def hybrid_cost(states: Array, at: int, transition: int, words: int, heads: Array) -> int:
+    """Arc-hybrid's dynamic oracle: the gold arcs that a transition puts out of reach (Goldberg and Nivre, 2013)."""
+    if transition == SHIFT:
+        return _cost_of_shift(states, at, heads)
+    s0 = states[at, TOP + WORD]
+    s1 = states[states[at, BELOW], TOP + WORD]
+    b0 = states[at, FRONT + WORD]
+    lost_dependents = 0
+    for word in range(b0, words + 1):
+        lost_dependents += heads[word] == s0
+    if transition == RIGHT_ARC:
+        return lost_dependents + (heads[s0] >= b0)
+    return lost_dependents + (heads[s0] > b0 or heads[s0] == s1)
+
+
+@kernel
+def _cost_of_shift(states: Array, at: int, heads: Array) -> int:
+    """Once pushed, b0 can take no dependent from the stack, and no head from it but s0. The root lies under it all."""
+    s0 = states[at, TOP + WORD]
+    b0 = states[at, FRONT + WORD]
+    lost = 1 if s0 and heads[b0] == 0 else 0
+    while states[at, DEPTH]:
+        word = states[at, TOP + WORD]
+        lost += heads[word] == b0
+        lost += heads[b0] == word and word != s0
+        at = signed(states[at, BELOW])
+    return lost
