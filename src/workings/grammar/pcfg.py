@@ -115,7 +115,7 @@ class Pcfg:
             left = self._number(children[:1])
             for end in range(2, len(children)):
                 left = self._number(children[:end], left)
-            self.binary.append((parent, left, self._number(children[-1:]), weight))
+            self.binary.append(Binary(parent, left, self._number(children[-1:]), weight))
 
     def _number(self, children: tuple[str, ...], left: int = 0) -> int:
         name = children[0] if len(children) == 1 else f"⟨{' '.join(map(shown, children))}⟩"
@@ -124,12 +124,12 @@ class Pcfg:
             if len(children) == 1:
                 self._add(number, children, Fraction(1))
             else:
-                self.binary.append((number, left, self._number(children[-1:]), Fraction(1)))
+                self.binary.append(Binary(number, left, self._number(children[-1:]), Fraction(1)))
         return self.numbers[name]
 
     def _tables_for(self, kind: str, exact: bool) -> Tables:
         if (kind, exact) not in self._tables:
-            binary = [(*rule[:3], _weight(rule[3], kind, exact)) for rule in self.binary]
+            binary = [rule._replace(weight=_weight(rule.weight, kind, exact)) for rule in self.binary]
             unary = {pair: _weight(weight, kind, exact) for pair, weight in self.unary.items()}
             self._tables[kind, exact] = Tables.of(binary, unary, kind != "best", object if exact else float)
         return self._tables[kind, exact]

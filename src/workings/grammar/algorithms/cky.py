@@ -1,8 +1,10 @@
-"""CKY over rules of one or two children. One recurrence gives the best parse's score, or the sum over all.
+"""CKY (Kasami, 1965; Younger, 1967) for the best parse, and the inside algorithm (Baker, 1979) for the sum over all.
 
-chart[i, j, A] = max or Σ over the rules A → B C and the splits k of P(rule) × chart[i, k, B] × chart[k, j, C]
+    best[i, j, A]   = max over the rules A → B C and the splits k of P(rule) × best[i, k, B] × best[k, j, C]
+    inside[i, j, A] =  Σ  over the rules A → B C and the splits k of P(rule) × inside[i, k, B] × inside[k, j, C]
 
-Unary rules are closed beforehand, so chains and cycles cost one step for each span.
+The span (i, j) has the words from i up to j. Unary rules are closed beforehand, so after the binary rules one step adds
+every chain A → … → B to a span, even where the rules form a cycle. With weights of 1, `inside` counts the parses.
 """
 
 import math
@@ -16,37 +18,70 @@ from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
 
-Binary = tuple[int, int, int, Any]  # parent, left, right, weight
+
+class Binary(NamedTuple):
+    """The rule parent → left right."""
+
+    parent: int
+    left: int
+    right: int
+    weight: Any
 
 
-class Tables(NamedTuple):
-    """Binary rules by their right child: `rights[n]` has those from firsts[n] on. `chains` are (top, bottom)."""
+class BinaryRules(NamedTuple):
+    """Grouped by their right child, so that one test skips a group: rights[n] has the rules from firsts[n] on."""
 
     rights: Array
     firsts: Array
     lefts: Array
     parents: Array
     weights: Array
-    chains: Array
-    chain_weights: Array
+
+    @classmethod
+    def of(cls, binary: Sequence[Binary], dtype: Any) -> "BinaryRules":
+        rules = sorted(binary, key=lambda rule: (rule.right, rule.left))
+        rights, firsts = np.unique(np.array([rule.right for rule in rules], np.int32), return_index=True)
+        return cls(
+            rights=rights,
+            firsts=np.append(firsts, len(rules)),
+            lefts=np.array([rule.left for rule in rules], np.int32),
+            parents=np.array([rule.parent for rule in rules], np.int32),
+            weights=np.array([rule.weight for rule in rules], dtype),
+        )
+
+
+class UnaryChains(NamedTuple):
+    """Unary rules lead from tops[n] down to bottoms[n], with weights[n] for the best way or for all ways."""
+
+    tops: Array
+    bottoms: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, chains: Mapping[tuple[int, int], Any], dtype: Any) -> "UnaryChains":
+        return cls(
+            tops=np.array([top for top, _ in chains], np.int32),
+            bottoms=np.array([bottom for _, bottom in chains], np.int32),
+            weights=np.array(list(chains.values()), dtype),
+        )
+
+
+class Tables(NamedTuple):
+    """A grammar made ready for one of the two recurrences."""
+
+    binary: BinaryRules
+    chains: UnaryChains
     is_sum: bool
 
     @classmethod
     def of(cls, binary: Sequence[Binary], unary: Mapping[tuple[int, int], Any], is_sum: bool, dtype: Any) -> "Tables":
-        rules = sorted(binary, key=lambda rule: (rule[2], rule[1]))
-        chains = closure(unary, is_sum)
-        parents, lefts, rights = (np.array([rule[part] for rule in rules], np.int32) for part in range(3))
-        distinct, firsts = np.unique(rights, return_index=True)
-        firsts = np.append(firsts, len(rules))
-        weights = np.array([rule[3] for rule in rules], dtype)
-        chain_ends = np.array(list(chains), np.int32).reshape(-1, 2)
-        chain_weights = np.array(list(chains.values()), dtype)
-        return cls(distinct, firsts, lefts, parents, weights, chain_ends, chain_weights, is_sum)
+        return cls(BinaryRules.of(binary, dtype), UnaryChains.of(closure(unary, is_sum), dtype), is_sum)
 
 
 def closure(unary: Mapping[tuple[int, int], Any], is_sum: bool) -> dict[tuple[int, int], Any]:
     """The best or the sum of all chains between two symbols. Going round a cycle of weight w adds up to 1 / (1 − w)."""
-    below, above = defaultdict[int, dict[int, Any]](dict), defaultdict[int, set[int]](set)
+    below = defaultdict[int, dict[int, Any]](dict)
+    above = defaultdict[int, set[int]](set)
     for (parent, child), weight in unary.items():
         below[parent][child] = weight
         above[child].add(parent)
@@ -58,7 +93,8 @@ def closure(unary: Mapping[tuple[int, int], Any], is_sum: bool) -> dict[tuple[in
         downs = list(below[middle].items())
         for top, up in [(top, below[top][middle]) for top in sorted(above[middle])]:
             for bottom, down in downs:
-                old, new = below[top].get(bottom, 0), up * rounds * down
+                old = below[top].get(bottom, 0)
+                new = up * rounds * down
                 below[top][bottom] = old + new if is_sum else max(old, new)
                 above[bottom].add(top)
     return {(top, bottom): weight for top, row in below.items() for bottom, weight in row.items()}
@@ -69,29 +105,80 @@ def fill_chart(tables: Tables, lexical: Array) -> Array:
     words, symbols = lexical.shape
     chart = np.zeros((words, words + 1, symbols), lexical.dtype)
     chart[range(words), range(1, words + 1)] = lexical
-    (_fill.plain if lexical.dtype == object else _fill)(tables, chart, np.zeros(symbols, lexical.dtype))
+    fill = inside if tables.is_sum else cky
+    fill.for_dtype(lexical.dtype)(tables.binary, tables.chains, chart, np.zeros(symbols, lexical.dtype))
     return chart
 
 
 @kernel
-def _fill(tables: Tables, chart: Array, before: Array) -> None:
-    rights, firsts, lefts, parents, weights, chains, chain_weights, is_sum = tables
-    for width in range(1, len(chart) + 1):
-        for start in range(len(chart) - width + 1):
-            cell = chart[start, start + width]
-            for split in range(start + 1, start + width):
-                left_cell, right_cell = chart[start, split], chart[split, start + width]
-                for n in range(len(rights)):
-                    right = right_cell[rights[n]]
-                    for rule in range(firsts[n], firsts[n + 1] if right else 0):
-                        left, parent = left_cell[unsigned(lefts[unsigned(rule)])], unsigned(parents[unsigned(rule)])
-                        if left:
-                            score = weights[unsigned(rule)] * left * right
-                            cell[parent] = cell[parent] + score if is_sum else max(cell[parent], score)
-            for symbol in range(len(cell)):
-                before[symbol] = cell[symbol]
-            for n in range(len(chains)):
-                top, score = chains[n, 0], before[chains[n, 1]]
-                if score:
-                    chained = chain_weights[n] * score
-                    cell[top] = cell[top] + chained if is_sum else max(cell[top], chained)
+def cky(rules: BinaryRules, chains: UnaryChains, chart: Array, spare: Array) -> None:
+    """Fill the chart with each symbol's best score, the narrowest spans first. `spare` has room for one cell."""
+    words = len(chart)
+    for width in range(1, words + 1):
+        for start in range(words - width + 1):
+            end = start + width
+            for split in range(start + 1, end):
+                _keep_best_rules(rules, chart[start, split], chart[split, end], chart[start, end])
+            _keep_best_chains(chains, chart[start, end], spare)
+
+
+@kernel
+def _keep_best_rules(rules: BinaryRules, left_cell: Array, right_cell: Array, cell: Array) -> None:
+    """Keep for each parent the best rule over one split, if it beats those of the other splits."""
+    for group in range(len(rules.rights)):
+        right = right_cell[rules.rights[group]]
+        if right:
+            for rule in range(unsigned(rules.firsts[group]), unsigned(rules.firsts[group + 1])):
+                left = left_cell[unsigned(rules.lefts[rule])]
+                if left:
+                    parent = unsigned(rules.parents[rule])
+                    cell[parent] = max(cell[parent], rules.weights[rule] * left * right)
+
+
+@kernel
+def _keep_best_chains(chains: UnaryChains, cell: Array, before: Array) -> None:
+    """Keep for each symbol the best chain down to one that was in the cell before."""
+    for symbol in range(len(cell)):
+        before[symbol] = cell[symbol]
+    for chain in range(len(chains.tops)):
+        bottom = before[chains.bottoms[chain]]
+        if bottom:
+            top = chains.tops[chain]
+            cell[top] = max(cell[top], chains.weights[chain] * bottom)
+
+
+@kernel
+def inside(rules: BinaryRules, chains: UnaryChains, chart: Array, spare: Array) -> None:
+    """Fill the chart with each symbol's sum over all its trees, the narrowest spans first."""
+    words = len(chart)
+    for width in range(1, words + 1):
+        for start in range(words - width + 1):
+            end = start + width
+            for split in range(start + 1, end):
+                _add_rules(rules, chart[start, split], chart[split, end], chart[start, end])
+            _add_chains(chains, chart[start, end], spare)
+
+
+@kernel
+def _add_rules(rules: BinaryRules, left_cell: Array, right_cell: Array, cell: Array) -> None:
+    """Add to each parent all its rules over one split."""
+    for group in range(len(rules.rights)):
+        right = right_cell[rules.rights[group]]
+        if right:
+            for rule in range(unsigned(rules.firsts[group]), unsigned(rules.firsts[group + 1])):
+                left = left_cell[unsigned(rules.lefts[rule])]
+                if left:
+                    parent = unsigned(rules.parents[rule])
+                    cell[parent] += rules.weights[rule] * left * right
+
+
+@kernel
+def _add_chains(chains: UnaryChains, cell: Array, before: Array) -> None:
+    """Add to each symbol all chains down to those that were in the cell before."""
+    for symbol in range(len(cell)):
+        before[symbol] = cell[symbol]
+    for chain in range(len(chains.tops)):
+        bottom = before[chains.bottoms[chain]]
+        if bottom:
+            top = chains.tops[chain]
+            cell[top] += chains.weights[chain] * bottom

@@ -142,7 +142,10 @@ class PosteriorChart:
 
     def __init__(self, grammar: Latent, words: Sequence[str], lexical: Array, scales: Array, found: Posteriors) -> None:
         self.words, self.root, self.inside = words, Node(0, len(words), 0), unscaled(found.total, scales)
-        self._grammar, self._lexical, self._scales, self._chances = grammar, lexical, scales, found.symbols
+        self._grammar = grammar
+        self._lexical = lexical
+        self._scales = scales
+        self._posteriors = found.symbols
         self._edges, best = defaultdict[Node, list[Edge]](list), defaultdict[Node, float](float)
 
         def add(node: Node, weight: float, children: tuple[Node, ...], *, is_unary: bool = False) -> None:
@@ -154,20 +157,20 @@ class PosteriorChart:
         places = range(len(words)), range(1, len(words) + 1)
         for place, tag in np.argwhere(tags := found.symbols[BELOW][places]).tolist():
             add(Node(place, place + 1, tag), float(tags[place, tag]), ())
-        narrowest_first = zip(found.edges[::-1].tolist(), found.chances[::-1].tolist(), strict=True)
-        for (start, split, end, parent, left, right), chance in narrowest_first:
+        narrowest_first = zip(found.edges[::-1].tolist(), found.edge_posteriors[::-1].tolist(), strict=True)
+        for (start, split, end, parent, left, right), posterior in narrowest_first:
             if right == NOTHING:
-                add(Node(start, end, parent), chance, (Node(start, end, ~left),), is_unary=True)
+                add(Node(start, end, parent), posterior, (Node(start, end, ~left),), is_unary=True)
             else:
-                add(Node(start, end, parent), chance, (Node(start, split, left), Node(split, end, right)))
+                add(Node(start, end, parent), posterior, (Node(start, split, left), Node(split, end, right)))
 
     def name(self, symbol: int) -> str:
         return self._grammar.names[max(symbol, ~symbol)]
 
     def cell(self, start: int, end: int) -> list[tuple[Node, Any]]:
-        chances = np.maximum(self._chances[ABOVE, start, end], self._chances[BELOW, start, end])
-        nodes = (Node(start, end, symbol) for symbol in np.argsort(-chances, kind="stable").tolist())
-        return [(node, float(chances[node.symbol])) for node in nodes if self.edges(node)]
+        by_symbol = np.maximum(self._posteriors[ABOVE, start, end], self._posteriors[BELOW, start, end])
+        nodes = (Node(start, end, symbol) for symbol in np.argsort(-by_symbol, kind="stable").tolist())
+        return [(node, float(by_symbol[node.symbol])) for node in nodes if self.edges(node)]
 
     def edges(self, node: Node) -> Sequence[Edge]:
         return sorted(self._edges.get(node, ()), key=lambda edge: -edge.score)

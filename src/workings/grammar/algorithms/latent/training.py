@@ -1,4 +1,12 @@
-"""Split–merge EM. Each cycle splits every subcategory in two, and undoes the half of the splits that help least."""
+"""Split–merge EM for latent subcategories (Petrov et al., 2006).
+
+Each cycle splits every subcategory in two, runs EM, and undoes the half of the splits that help least. The trees are
+known and only their nodes' subcategories are hidden, so the expectation step is inside–outside over a single tree:
+
+    inside[node, a]  = Σ over b and c of P(a → b c) × inside[left, b] × inside[right, c]
+    outside[left, b] = Σ over a and c of P(a → b c) × outside[node, a] × inside[right, c]
+    count(a → b c)  += P(a → b c) × outside[node, a] × inside[left, b] × inside[right, c] / P(tree)
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -74,6 +82,16 @@ class Stage(NamedTuple):
     word_counts: Array
 
 
+class _Rules(NamedTuple):
+    """A Refinement for kernels, flat in rows of `stride`. A rule's expected count is its `shares` times its weight."""
+
+    firsts: Array
+    sizes: Array
+    stride: int
+    weights: Array
+    shares: Array
+
+
 def train(
     treebank: Treebank, cycles: int, seed: int, workers: Workers, advance: Callable[[float], None]
 ) -> Iterator[Stage]:
@@ -102,15 +120,20 @@ def _normalized(counts: Refinement, smoothing: float) -> Refinement:
 
 def _iterate(treebank: Treebank, counts: Stage, iterations: int, workers: Workers) -> tuple[Stage, Array, Array]:
     """New expected counts, and each node's inside and outside weights."""
-    (layout, word_counts), nodes, leaves = counts, treebank.nodes, np.flatnonzero(treebank.nodes.rules == -1)
+    layout, word_counts = counts
+    rule_counts = layout.weights
+    nodes = treebank.nodes
+    leaves = np.flatnonzero(nodes.rules == -1)
     inside, outside = np.zeros((2, len(nodes.rules), layout.weights.shape[1]), np.float32)
-    inside[0, 0], by_entry = 1, adding(treebank.entries, len(word_counts))
-    shards, rule_counts = np.linspace(0, len(treebank.edges) - 1, _SHARDS + 1).astype(int).tolist(), layout.weights
+    inside[0, 0] = 1
+    by_entry = adding(treebank.entries, len(word_counts))
+    shards = np.linspace(0, len(treebank.edges) - 1, _SHARDS + 1).astype(int).tolist()
 
     def expect(shard: tuple[int, int]) -> Array:
+        first, end = shard
         shares = np.zeros_like(weights)
-        flats = weights.ravel(), shares.ravel(), inside.ravel(), outside.ravel()
-        _expect(nodes, treebank.edges[shard[0] : shard[1] + 1], layout.firsts, layout.sizes, inside.shape[1], *flats)
+        rules = _Rules(layout.firsts, layout.sizes, inside.shape[1], weights.ravel(), shares.ravel())
+        _expect(nodes, treebank.edges[first : end + 1], rules, inside.ravel(), outside.ravel())
         return shares
 
     for _ in range(iterations):
@@ -159,12 +182,14 @@ def _merge(treebank: Treebank, counts: Stage, inside: Array, outside: Array) -> 
 
 @kernel
 def _scale(values: Array, at: int, stride: int, factor: float) -> None:
+    """Multiply the row that starts at values[at]."""
     for d in range(at, at + stride, LANES):
         set_lanes(values, d, multiply_add(lanes(values, d), in_all_lanes(single(factor)), in_all_lanes(0)))
 
 
 @kernel
 def _dot(first: Array, at: int, second: Array, other: int, stride: int) -> float:
+    """The dot product of the rows that start at first[at] and second[other]."""
     total = in_all_lanes(0)
     for d in range(0, stride, LANES):
         total = multiply_add(lanes(first, at + d), lanes(second, other + d), total)
@@ -172,58 +197,90 @@ def _dot(first: Array, at: int, second: Array, other: int, stride: int) -> float
 
 
 @kernel
-def _expect(
-    nodes: Nodes,
-    edges: Array,
-    firsts: Array,
-    sizes: Array,
-    stride: int,
-    weights: Array,
-    shares: Array,
-    inside: Array,
-    outside: Array,
-) -> None:
-    """Inside and outside on the known trees. A rule's expected count is its `shares` times its weight.
+def _expect(nodes: Nodes, edges: Array, rules: _Rules, inside: Array, outside: Array) -> None:
+    """The expectation step, for the trees between these edges.
 
     Each node's inside is scaled to add up to 1, and its outside so that the dot product of the two is 1.
     """
-    rules, lefts, rights, symbols = nodes
+    stride = rules.stride
     for tree in range(len(edges) - 1):
-        for node in range(edges[tree], edges[tree + 1]):
-            if rules[node] >= 0:
-                left, right, total = lefts[node], rights[node], 0.0
-                for d in range(0, stride, LANES):
-                    sums, row = in_all_lanes(0), firsts[rules[node]] * stride + d
-                    for b in range(sizes[symbols[left]]):
-                        part = in_all_lanes(0)
-                        for c in range(sizes[symbols[right]]):
-                            part = multiply_add(in_all_lanes(inside[right * stride + c]), lanes(weights, row), part)
-                            row += stride
-                        sums = multiply_add(in_all_lanes(inside[left * stride + b]), part, sums)
-                    set_lanes(inside, node * stride + d, sums)
-                    total += sum_lanes(sums)
-                _scale(inside, node * stride, stride, 1 / total)
-        outside[(edges[tree + 1] - 1) * stride] = 1
-        for node in range(edges[tree + 1] - 1, edges[tree] - 1, -1):
-            _scale(outside, node * stride, stride, 1 / _dot(inside, node * stride, outside, node * stride, stride))
-            if rules[node] < 0:
-                continue
-            left, right, row, total = lefts[node] * stride, rights[node] * stride, firsts[rules[node]] * stride, 0.0
-            left_size, right_size = sizes[symbols[lefts[node]]], sizes[symbols[rights[node]]]
-            for c in range(right_size if right else 0):
-                outside[right + c] = 0
-            for b in range(left_size):
-                reached = single(0)
-                for c in range(right_size):
-                    through = _dot(weights, row + (b * right_size + c) * stride, outside, node * stride, stride)
-                    reached += through * inside[right + c]
-                    if right:
-                        outside[right + c] += through * inside[left + b]
-                outside[left + b], total = reached, total + reached * inside[left + b]
-            for b in range(left_size):
-                for c in range(right_size):
-                    weight = in_all_lanes(single(inside[left + b] * inside[right + c] / total))
-                    for d in range(0, stride, LANES):
-                        above = lanes(outside, node * stride + d)
-                        set_lanes(shares, row + d, multiply_add(weight, above, lanes(shares, row + d)))
-                    row += stride
+        first = edges[tree]
+        root = edges[tree + 1] - 1
+        for node in range(first, root + 1):
+            if nodes.rules[node] >= 0:
+                _find_inside(nodes, node, rules, inside)
+        outside[root * stride] = 1
+        for node in range(root, first - 1, -1):
+            at = node * stride
+            _scale(outside, at, stride, 1 / _dot(inside, at, outside, at, stride))
+            if nodes.rules[node] >= 0:
+                total = _pass_outside_down(nodes, node, rules, inside, outside)
+                _add_shares(nodes, node, rules, inside, outside, total)
+
+
+@kernel
+def _child(nodes: Nodes, child: int, rules: _Rules) -> tuple[int, int]:
+    """Where a node's row of inside or outside scores starts, and how many subcategories it has."""
+    return child * rules.stride, rules.sizes[nodes.symbols[child]]
+
+
+@kernel
+def _find_inside(nodes: Nodes, node: int, rules: _Rules, inside: Array) -> None:
+    """Fill a node's inside from its children's, a register of its subcategories at a time."""
+    stride = rules.stride
+    left, left_size = _child(nodes, nodes.lefts[node], rules)
+    right, right_size = _child(nodes, nodes.rights[node], rules)
+    total = 0.0
+    for d in range(0, stride, LANES):
+        row = rules.firsts[nodes.rules[node]] * stride + d
+        sums = in_all_lanes(0)
+        for b in range(left_size):
+            part = in_all_lanes(0)
+            for c in range(right_size):
+                part = multiply_add(in_all_lanes(inside[right + c]), lanes(rules.weights, row), part)
+                row += stride
+            sums = multiply_add(in_all_lanes(inside[left + b]), part, sums)
+        set_lanes(inside, node * stride + d, sums)
+        total += sum_lanes(sums)
+    _scale(inside, node * stride, stride, 1 / total)
+
+
+@kernel
+def _pass_outside_down(nodes: Nodes, node: int, rules: _Rules, inside: Array, outside: Array) -> float:
+    """Fill the outside of a node's children, and give P(tree) on the scale of these three nodes."""
+    stride = rules.stride
+    left, left_size = _child(nodes, nodes.lefts[node], rules)
+    right, right_size = _child(nodes, nodes.rights[node], rules)
+    is_binary = right != 0
+    if is_binary:
+        for c in range(right_size):
+            outside[right + c] = 0
+    row = rules.firsts[nodes.rules[node]] * stride
+    total = 0.0
+    for b in range(left_size):
+        left_outside = single(0)
+        for c in range(right_size):
+            from_above = _dot(rules.weights, row, outside, node * stride, stride)
+            left_outside += from_above * inside[right + c]
+            if is_binary:
+                outside[right + c] += from_above * inside[left + b]
+            row += stride
+        outside[left + b] = left_outside
+        total += left_outside * inside[left + b]
+    return total
+
+
+@kernel
+def _add_shares(nodes: Nodes, node: int, rules: _Rules, inside: Array, outside: Array, total: float) -> None:
+    """shares[a → b c] += outside[node, a] × inside[left, b] × inside[right, c] / total"""
+    stride = rules.stride
+    left, left_size = _child(nodes, nodes.lefts[node], rules)
+    right, right_size = _child(nodes, nodes.rights[node], rules)
+    row = rules.firsts[nodes.rules[node]] * stride
+    for b in range(left_size):
+        for c in range(right_size):
+            children = in_all_lanes(single(inside[left + b] * inside[right + c] / total))
+            for d in range(0, stride, LANES):
+                above = lanes(outside, node * stride + d)
+                set_lanes(rules.shares, row + d, multiply_add(children, above, lanes(rules.shares, row + d)))
+            row += stride
