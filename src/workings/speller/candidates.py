@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.edit_distance import ADJACENT_SWAPS, Costs, Source, Target, fill
+from workings.algorithms.edit_distance import Costs, Matrix, Source, Target, restricted_distance
 from workings.core.arrays import Array, Ragged
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
@@ -54,7 +54,8 @@ class Dictionary(NamedTuple):
         found, totals = np.full((typed.size, KEPT), -1, np.int32), np.full((typed.size, KEPT), np.inf, np.float32)
 
         def search_part(first: int) -> None:
-            matrix, moves = np.zeros((LONGEST_WORD + 1, LONGEST_WORD + 1), np.float32), np.zeros((0, 0), np.uint8)
+            matrix = np.zeros((LONGEST_WORD + 1, LONGEST_WORD + 1), np.float32)
+            moves = np.zeros((LONGEST_WORD + 1, 0), np.uint8)
             queues = np.empty((_MOST_EDITS + 1, _MOST_KEYS * _MOST_PER_KEY + 2), np.int32)
             keys, seen = np.empty(_MOST_KEYS + _PREFIX, np.int64), np.zeros(self.words.size, np.uint8)
             scratch = keys, queues, seen, matrix, moves
@@ -162,7 +163,7 @@ def _edit_cost(dictionary: Dictionary, word: int, target: Target, budget: float,
         prefetch(dictionary.costs.delete, row)
         prefetch(dictionary.costs.substitute[row], LANES)
         prefetch(dictionary.costs.insert[row], LANES)
-    return fill(source, target, dictionary.costs, ADJACENT_SWAPS, dictionary.starts, budget, matrix, moves)
+    return restricted_distance(source, target, dictionary.costs, budget, Matrix(matrix, moves))
 
 
 @kernel

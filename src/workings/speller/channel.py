@@ -13,8 +13,17 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from workings.algorithms import edit_distance as recurrence
-from workings.algorithms.edit_distance import ADJACENT_SWAPS, Costs, Source, Target
+from workings.algorithms.edit_distance import (
+    DELETE,
+    DIAGONAL,
+    INSERT,
+    Costs,
+    Matrix,
+    Source,
+    Target,
+    best_alignment,
+    restricted_distance,
+)
 from workings.core.arrays import Array, Ragged
 from workings.core.stored import Stored
 from workings.documents.chunk import as_bytes
@@ -98,7 +107,7 @@ class Channel:
         source, target = codes_of([meant]), codes_of([typed]).values
         contexts, rows = self.rows(source)
         sides = Source(source.values, rows.values), Target(target, self.symbols(target))
-        return Alignment.of((meant, typed), *sides, self.costs(contexts), ADJACENT_SWAPS, None)
+        return Alignment.of((meant, typed), *sides, self.costs(contexts), "restricted", None)
 
     def taught(self, pairs: Sequence[tuple[str, str]]) -> "Channel":
         """With the slips of (wrong, right) pairs, as this channel aligns them."""
@@ -106,17 +115,16 @@ class Channel:
         contexts, rows = self.rows(right)
         symbols = wrong._replace(values=self.symbols(wrong.values))
         costs, slips = self.costs(contexts), np.zeros((len(contexts), self.slips.shape[1]), np.float32)
-        shape = right.lengths.max() + 1, wrong.lengths.max() + 1
-        matrix, moves = np.zeros(shape), np.zeros(shape, np.uint8)
+        matrix = Matrix.empty(right.lengths.max(), wrong.lengths.max())
         for n, (typed, meant) in enumerate(pairs):
             row, symbol = rows.row(n), symbols.row(n)
             source, target = Source(right.row(n), row), Target(wrong.row(n), symbol)
-            recurrence.fill(source, target, costs, ADJACENT_SWAPS, rows.offsets, np.inf, matrix, moves)
-            for move, i, j, _, _ in recurrence.alignment(meant, typed, moves):
-                if move == recurrence.INSERT:
+            restricted_distance(source, target, costs, np.inf, matrix)
+            for operation, i, j, _, _ in best_alignment(meant, typed, matrix.backpointers):
+                if operation == INSERT:
                     slips[row[i], _SUBSTITUTE + self.size + symbol[j]] += 1
-                elif move != recurrence.DIAGONAL:
-                    slips[row[i + 1], _DELETE if move == recurrence.DELETE else _SWAP] += 1
+                elif operation != DIAGONAL:
+                    slips[row[i + 1], _DELETE if operation == DELETE else _SWAP] += 1
                 elif meant[i] != typed[j]:
                     slips[row[i + 1], _SUBSTITUTE + symbol[j]] += 1
         return replace(self, contexts=contexts, chances=np.bincount(rows.values).astype(float), slips=slips)

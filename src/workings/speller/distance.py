@@ -9,8 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from workings.algorithms import edit_distance as recurrence
-from workings.algorithms.edit_distance import DELETE, DIAGONAL, INSERT, SWAP, Costs, Source, Target
+from workings.algorithms.edit_distance import (
+    DELETE,
+    DIAGONAL,
+    INSERT,
+    SWAP,
+    TRANSPOSITIONS,
+    Costs,
+    Edit,
+    Source,
+    Target,
+    best_alignment,
+    edits_into,
+    fill_matrix,
+)
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice
 from workings.core.exact import Number, as_setting, as_written
@@ -19,8 +31,6 @@ from workings.explain.working import Formula, Note, Step, Table, Working
 from workings.speller.keyboards import LAYOUTS, neighboring_keys
 
 MOST_CELLS = 25_000_000
-TRANSPOSITIONS = {"none": recurrence.NO_SWAPS, "restricted": recurrence.ADJACENT_SWAPS, "full": recurrence.ANY_SWAPS}
-_MOST_CELLS_UNCOMPILED = 100  # starting Numba would take far longer
 _LONGEST_SHOWN, _MOST_STEPS_SHOWN = 30, 100
 
 
@@ -36,13 +46,16 @@ class Alignment:
 
     @classmethod
     def of(
-        cls, texts: tuple[str, str], source: Source, target: Target, costs: Costs, swaps: int, unit: Fraction | None
+        cls,
+        texts: tuple[str, str],
+        source: Source,
+        target: Target,
+        costs: Costs,
+        transpositions: str,
+        unit: Fraction | None,
     ) -> "Alignment":
-        shape = len(source.codes) + 1, len(target.codes) + 1
-        matrix, moves, last_rows = np.zeros(shape), np.zeros(shape, np.uint8), np.zeros(costs.insert.shape[1], np.int64)
-        fill = recurrence.fill if matrix.size > _MOST_CELLS_UNCOMPILED else recurrence.fill.plain
-        fill(source, target, costs, swaps, last_rows, np.inf, matrix, moves)
-        return cls(*texts, matrix, moves, unit)
+        matrix = fill_matrix(source, target, costs, transpositions)
+        return cls(*texts, matrix.distances, matrix.backpointers, unit)
 
     @property
     def distance(self) -> Any:
@@ -57,17 +70,17 @@ class Alignment:
     def edits(self) -> list[tuple[str, str, str, Any]]:
         """One best alignment: (operation, from, to, cost)."""
         edits = []
-        for move, i, j, next_i, next_j in recurrence.alignment(self.source, self.target, self.moves):
+        for operation, i, j, next_i, next_j in best_alignment(self.source, self.target, self.moves):
             old, new = self.source[i:next_i], self.target[j:next_j]
             cost = self._value(self.costs[next_i, next_j] - self.costs[i, j])
-            edits.append((_operation(move, old, new), old, new, cost))
+            edits.append((_operation(operation, old, new), old, new, cost))
         return edits
 
     def count(self) -> int:
         """How many alignments reach the distance."""
         ways: dict[tuple[int, ...], int] = {(0, 0): 1}
         for cell in list(product(*map(range, self.costs.shape)))[1:]:
-            ways[cell] = sum(ways[i, j] for _, i, j in recurrence.origins(self.source, self.target, self.moves, *cell))
+            ways[cell] = sum(ways[edit.i, edit.j] for edit in self._edits_into(*cell))
         return ways[len(self.source), len(self.target)]
 
     def all_best(self, most: int) -> list[list[str]]:
@@ -77,8 +90,9 @@ class Alignment:
             i, j, later = pending.pop()
             if i == j == 0:
                 found.append(later)
-            for move, up, left in reversed(list(recurrence.origins(self.source, self.target, self.moves, i, j))):
-                pending.append((up, left, [_operation(move, self.source[up:i], self.target[left:j]), *later]))
+            for edit in reversed(self._edits_into(i, j)):
+                name = _operation(edit.operation, self.source[edit.i : i], self.target[edit.j : j])
+                pending.append((edit.i, edit.j, [name, *later]))
         return found
 
     def to_dict(self) -> dict[str, Any]:
@@ -105,16 +119,19 @@ class Alignment:
     def _repr_html_(self) -> str:
         return self.working()._repr_html_()
 
+    def _edits_into(self, i: int, j: int) -> list[Edit]:
+        return list(edits_into(self.source, self.target, self.moves, i, j))
+
     def _matrix_table(self) -> Table:
-        path = recurrence.alignment(self.source, self.target, self.moves)
+        path = best_alignment(self.source, self.target, self.moves)
         columns = ["", "#", *map(Quoted, self.target)]
         rows = [(Quoted(name), *row) for name, row in zip("#" + self.source, self.matrix, strict=True)]
         marked = [(0, 1), *((i, j + 1) for *_, i, j in path)]
         pointers = [((next_i, next_j + 1), (i, j + 1)) for _, i, j, next_i, next_j in path]
         sources = [
-            ((i, j + 1), (up, left + 1))
+            ((i, j + 1), (edit.i, edit.j + 1))
             for i, j in np.ndindex(self.costs.shape)
-            for _, up, left in recurrence.origins(self.source, self.target, self.moves, i, j)
+            for edit in self._edits_into(i, j)
         ]
         return Table("The least cost between each pair of prefixes", columns, rows, marked, pointers, sources, "rows")
 
@@ -125,10 +142,10 @@ class Alignment:
         return Fraction(plain) if isinstance(plain, str) else plain
 
 
-def _operation(move: int, old: str, new: str) -> str:
-    if move == DIAGONAL:
+def _operation(operation: int, old: str, new: str) -> str:
+    if operation == DIAGONAL:
         return "keep" if old == new else "substitute"
-    return {DELETE: "delete", INSERT: "insert", SWAP: "transpose"}[move]
+    return {DELETE: "delete", INSERT: "insert", SWAP: "transpose"}[operation]
 
 
 def require_size(source: str, target: str) -> None:
@@ -195,7 +212,7 @@ def edit_distance(
     tables = Costs(0 * swaps, table, table[:, 0].copy(), np.tile(table[0], (len(table), 1)), swaps)
     rows, symbols = (np.array([0, *map(number.get, text)], np.int32) for text in (source, target))
     sides = Source(rows[1:], rows), Target(symbols[1:], symbols[1:])
-    return Alignment.of((source, target), *sides, tables, TRANSPOSITIONS[transpositions], Fraction(1, scale))
+    return Alignment.of((source, target), *sides, tables, transpositions, Fraction(1, scale))
 
 
 def are_one_edit_apart(first: str, second: str) -> bool:
