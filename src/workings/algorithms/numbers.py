@@ -16,7 +16,9 @@ def read_number(text: Array, at: int, end: int) -> float:
     """text[at:end], good to the last place or two of a float64. NaN if it is not a number."""
     negative = text[unsigned(at)] == _MINUS
     at += negative | (text[unsigned(at)] == _PLUS)
-    first, digits, exponent, point = at, 0, 0, -1
+    first = at
+    digits = exponent = 0
+    point = -1
     while at < end:
         digit = signed(text[unsigned(at)]) - _ZERO
         if 0 <= digit <= 9:
@@ -44,7 +46,9 @@ def read_number(text: Array, at: int, end: int) -> float:
 
 @kernel
 def _exponent(text: Array, at: int, end: int) -> float:
-    first, value = at + 1 + ((text[at + 1] == _MINUS) | (text[at + 1] == _PLUS)), 0
+    """The value of an exponent such as `e-7` in text[at:end], or NaN if that is something else."""
+    first = at + 1 + ((text[at + 1] == _MINUS) | (text[at + 1] == _PLUS))
+    value = 0
     if text[at] | 0x20 != _E or first >= end:
         return np.nan
     for i in range(first, end):

@@ -38,6 +38,7 @@ def aligned_matrix(rows: int, dim: int) -> Array:
 
 @kernel
 def fetch_row(matrix: Array, row: int, stride: int) -> None:
+    """Start the row that begins at matrix[row] on its way into the cache."""
     for d in range(0, stride, LANES):
         prefetch(matrix, row + d)
 

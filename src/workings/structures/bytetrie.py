@@ -43,6 +43,7 @@ class ByteTrie(NamedTuple):
 
 @kernel
 def child(trie: ByteTrie, node: int, byte: int) -> int:
+    """The node that a byte leads to, or NO_NODE."""
     first, end = signed(trie.children[unsigned(node)]), signed(trie.children[unsigned(node + 1)])
     while first < end:
         place = trailing_zeros(bytes_between(trie.labels, first, byte, byte))

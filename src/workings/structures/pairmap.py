@@ -6,6 +6,9 @@ from workings.core.arrays import Array, zeros
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, scramble, signed, unsigned
 
+_KEY, _VALUE = range(2)
+_FETCHED_AHEAD = 32
+
 
 def empty_map(entries: int) -> Array:
     """With room for that many entries while at most three quarters full."""
@@ -21,6 +24,7 @@ def map_of(lefts: Array, rights: Array, values: Array) -> Array:
 
 @kernel
 def pair_key(left: int, right: int) -> int:
+    """Both ids in one number, which is never the 0 of an empty slot."""
     return (signed(left) << 32 | right) + 1
 
 
@@ -28,28 +32,32 @@ def pair_key(left: int, right: int) -> int:
 def slot_of(slots: Array, key: int) -> int:
     """The slot that holds the key, or the empty one in which it belongs."""
     slot = scramble(key) & (len(slots) - 1)
-    while min(slots[unsigned(slot), 0] ^ key, slots[unsigned(slot), 0]):  # one branch for both tests
+    while min(slots[unsigned(slot), _KEY] ^ key, slots[unsigned(slot), _KEY]):  # one branch for both tests
         slot = (slot + 1) & (len(slots) - 1)
     return slot
 
 
 @kernel
 def prefetch_pair(slots: Array, left: int, right: int) -> None:
+    """Start a pair's first slot on its way into the cache."""
     prefetch(slots, 2 * (scramble(pair_key(left, right)) & (len(slots) - 1)))
 
 
 @kernel
 def value_of(slots: Array, left: int, right: int, default: int) -> int:
+    """A pair's value, or the default if the map lacks it."""
     slot = unsigned(slot_of(slots, pair_key(left, right)))
-    return slots[slot, 1] + default * (slots[slot, 0] == 0)
+    return slots[slot, _VALUE] + default * (slots[slot, _KEY] == 0)
 
 
 @kernel
 def _fill(slots: Array, lefts: Array, rights: Array, values: Array) -> None:
+    """Put each pair in the map, with its value."""
     for i in range(len(values)):
         key = pair_key(lefts[i], rights[i])
         slot = slot_of(slots, key)
-        slots[slot, 0], slots[slot, 1] = key, values[i]
+        slots[slot, _KEY] = key
+        slots[slot, _VALUE] = values[i]
 
 
 def number_pairs(lefts: Array, rights: Array, most: int) -> tuple[Array, Array]:
@@ -66,22 +74,26 @@ def values_of(slots: Array, lefts: Array, rights: Array, default: int) -> Array:
 
 @kernel
 def _look_up(slots: Array, lefts: Array, rights: Array, default: int, values: Array) -> None:
+    """Find each pair's value, while the slots of later ones are fetched."""
     for i in range(len(values)):
-        ahead = min(i + 32, len(values) - 1)
+        ahead = min(i + _FETCHED_AHEAD, len(values) - 1)
         prefetch_pair(slots, lefts[ahead], rights[ahead])
         values[i] = value_of(slots, lefts[i], rights[i], default)
 
 
 @kernel
 def _number(lefts: Array, rights: Array, slots: Array, ids: Array, firsts: Array) -> int:
+    """Give each pair its number in `ids`, and note in `firsts` where each new one came. Gives how many there are."""
     size = 0
     for i in range(len(ids)):
-        ahead = min(i + 32, len(ids) - 1)
+        ahead = min(i + _FETCHED_AHEAD, len(ids) - 1)
         prefetch_pair(slots, lefts[ahead], rights[ahead])
         key = pair_key(lefts[i], rights[i])
         slot = unsigned(slot_of(slots, key))
-        if not slots[slot, 0]:
-            slots[slot, 0], slots[slot, 1], firsts[size] = key, size, i
+        if not slots[slot, _KEY]:
+            slots[slot, _KEY] = key
+            slots[slot, _VALUE] = size
+            firsts[size] = i
             size += 1
-        ids[i] = slots[slot, 1]
+        ids[i] = slots[slot, _VALUE]
     return size

@@ -26,12 +26,14 @@ def even_ranges(offsets: Array, size: int) -> list[tuple[int, int]]:
 
 @kernel
 def tally(numbers: Array, counts: Array) -> None:
+    """Add one to counts[n] for each n of the numbers."""
     for i in range(len(numbers)):
         counts[np.uint32(numbers[i])] += 1
 
 
 @kernel
 def _distribute(keys: Array, cursors: Array, positions: Array) -> None:
+    """Write each position where its key's cursor stands, as counting sort does."""
     for position in range(len(keys)):
         key = np.uint32(keys[position])
         positions[unsigned(cursors[key])] = position

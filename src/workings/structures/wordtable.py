@@ -1,7 +1,7 @@
 """A hash table that numbers byte strings in the order in which it first sees them.
 
-A slot is a word's first 8 bytes, a tag, and its number plus one. For words of up to 15 bytes the tag holds the rest and
-the length, so the slot alone settles the look-up. For longer ones it is a hash, and the bytes are compared.
+A slot is a word's first 8 bytes (its head), a tag, and its number plus one. For words of up to 15 bytes the tag holds
+the rest and the length, so the slot alone settles a look-up. For longer ones it is a hash, and the bytes are compared.
 """
 
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ ABSENT = -1
 
 _INLINE_BYTES = 15
 _LONG = 0x7F << 56
+_HEAD, _TAG, _NUMBER = range(3)  # of a slot
 _BATCH = 64  # slots are fetched for this many words before the first is probed
 # _MASKS[n] keeps the first n of sixteen bytes.
 _MASKS = (255 * np.tri(_INLINE_BYTES + 1, k=-1)).astype(np.uint8).view(np.int64)
@@ -54,6 +55,15 @@ class Spans(NamedTuple):
         return [text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
 
 
+class _Table(NamedTuple):
+    """A WordTable as kernels take it. Word n is text[offsets[n]:offsets[n + 1]]."""
+
+    slots: Array
+    text: Array
+    offsets: Array
+    size: int
+
+
 class WordTable:
     def __init__(self, words: Ragged | None = None) -> None:
         self.size = 0
@@ -85,7 +95,8 @@ class WordTable:
 
     def _look_up(self, spans: Spans, first: int, numbers: Array, *, adding: bool) -> tuple[int, int]:
         keys = np.empty((3, _BATCH), np.int64)
-        return _look_up(spans, first, self._slots, self._text, self._offsets, self.size, adding, keys, numbers)
+        table = _Table(self._slots, self._text, self._offsets, self.size)
+        return _look_up(spans, first, table, adding, keys, numbers)
 
     def _make_room(self, length: int) -> None:
         self._text = grown(self._text, self._offsets[self.size] + length + PADDING)
@@ -98,6 +109,7 @@ class WordTable:
 
 @kernel
 def _key(text: Array, start: int, length: int) -> tuple[int, int]:
+    """A word's head and tag, as its slot holds them."""
     head = eight_bytes(text, start)
     if length <= _INLINE_BYTES:
         masks = _MASKS[unsigned(length)]
@@ -110,11 +122,13 @@ def _key(text: Array, start: int, length: int) -> tuple[int, int]:
 
 @kernel
 def _home(head: int, tag: int, capacity: int) -> int:
+    """The slot at which probing for a word starts."""
     return scramble(head ^ scramble(tag)) & (capacity - 1)
 
 
 @kernel
 def _hash(spans: Spans, hashes: Array) -> None:
+    """Hash each piece, otherwise than `_home` does."""
     for i in range(len(hashes)):
         head, tag = _key(spans.text, signed(spans.starts[i]), signed(spans.ends[i]) - signed(spans.starts[i]))
         hashes[i] = scramble(tag ^ scramble(head)) >> 32
@@ -130,34 +144,31 @@ def _same_bytes(text: Array, start: int, other: Array, other_start: int, length:
 
 
 @kernel
-def _look_up(
-    spans: Spans,
-    first: int,
-    slots: Array,
-    known: Array,
-    offsets: Array,
-    size: int,
-    adding: bool,
-    keys: Array,
-    out: Array,
-) -> tuple[int, int]:
+def _look_up(spans: Spans, first: int, table: _Table, adding: bool, keys: Array, out: Array) -> tuple[int, int]:
     """Returns how many pieces are done, which is fewer than all when the table is full, and the table's new size."""
     text, starts, ends = spans
+    slots, known, offsets, size = table
+    heads, tags, homes = keys[0], keys[1], keys[2]
     for batch in range(max(first, 0), len(starts), _BATCH):
         count = min(_BATCH, len(starts) - batch)
         for k in range(count):
             start = signed(starts[unsigned(batch + k)])
             head, tag = _key(text, start, ends[unsigned(batch + k)] - start)
             slot = _home(head, tag, len(slots))
-            keys[0, k], keys[1, k], keys[2, k] = head, tag, slot
+            heads[k] = head
+            tags[k] = tag
+            homes[k] = slot
             prefetch(slots, 3 * slot)
             prefetch(slots, 3 * slot + 2)
         for k in range(count):
-            i, head, tag, slot = unsigned(batch + k), keys[0, k], keys[1, k], keys[2, k]
+            i = unsigned(batch + k)
+            head = heads[k]
+            tag = tags[k]
+            slot = homes[k]
             while True:
                 entry = slots[unsigned(slot)]
-                number = entry[2] - 1
-                if (entry[0] ^ head) | (entry[1] ^ tag) == 0:
+                number = entry[_NUMBER] - 1
+                if (entry[_HEAD] ^ head) | (entry[_TAG] ^ tag) == 0:
                     if tag < _LONG:
                         break
                     at, length = offsets[number], signed(ends[i]) - starts[i]
@@ -170,8 +181,12 @@ def _look_up(
                             return batch + k, size
                         for j in range(length):
                             known[at + j] = text[starts[i] + j]
-                        number, size = size, size + 1
-                        entry[0], entry[1], entry[2], offsets[size] = head, tag, size, at + length
+                        number = size
+                        size += 1
+                        entry[_HEAD] = head
+                        entry[_TAG] = tag
+                        entry[_NUMBER] = size
+                        offsets[size] = at + length
                     break
                 slot = (slot + 1) & (len(slots) - 1)
             out[i] = number
@@ -180,10 +195,11 @@ def _look_up(
 
 @kernel
 def _rehash(full: Array, slots: Array) -> None:
+    """Copy each entry of a full table into a larger one."""
     for old in range(len(full)):
-        if full[old, 2]:
-            slot = _home(full[old, 0], full[old, 1], len(slots))
-            while slots[slot, 2]:
+        if full[old, _NUMBER]:
+            slot = _home(full[old, _HEAD], full[old, _TAG], len(slots))
+            while slots[slot, _NUMBER]:
                 slot = (slot + 1) & (len(slots) - 1)
             for column in range(3):
                 slots[slot, column] = full[old, column]
