@@ -19,11 +19,11 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import unsigned
+from workings.core.machine import single, unsigned
 
 TRANSPOSITIONS = ("none", "restricted", "full")
 DIAGONAL, DELETE, INSERT, SWAP = 1, 2, 4, 8
-_IMPOSSIBLE = np.float32(np.inf)  # a float64 would widen the speller's sums
+_IMPOSSIBLE = single(np.inf)  # a float64 would widen the speller's sums
 _MOST_CELLS_UNCOMPILED = 100  # starting Numba would take far longer
 
 

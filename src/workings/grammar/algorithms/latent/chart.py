@@ -71,11 +71,11 @@ class _Chart(NamedTuple):
 
 
 class _Edges(NamedTuple):
-    """Room for the likely uses of rules, of which count[0] are found so far."""
+    """Room for the likely uses of rules, of which found[0] are noted so far."""
 
     rows: Array
     posteriors: Array
-    count: Array
+    found: Array
 
 
 class _Cell(NamedTuple):
@@ -98,7 +98,7 @@ def posteriors(rules: Pass, lexical: Array, allowed: Array, least: float, *, wit
     if total:
         outside[ABOVE, 0, words, 0] = 1 / total
         _outside(rules, chart, edges)
-    [count] = edges.count
+    [count] = edges.found
     return Posteriors(float(total), chart.posteriors, edges.rows[:count], edges.posteriors[:count])
 
 
@@ -289,9 +289,9 @@ def _keep_likely(rules: Pass, chart: _Chart, layer: int, start: int, end: int) -
 @kernel
 def _add_edge(edges: _Edges, start: int, split: int, end: int, rule: Array, posterior: float) -> None:
     """Note a rule's use over a span, if there is room."""
-    count = edges.count[0]
+    count = edges.found[0]
     if count < len(edges.rows):
         for column, value in enumerate((start, split, end, rule[_PARENT], rule[_LEFT], rule[_RIGHT])):
             edges.rows[count, column] = value
         edges.posteriors[count] = posterior
-        edges.count[0] += 1
+        edges.found[0] += 1
