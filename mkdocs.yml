@@ -16,8 +16,8 @@ plugins:
           paths: [src]
           options:
             docstring_style: numpy
-            # Settings that arrive through **options are documented, but are not in the signature.
-            docstring_options: { warn_missing_types: false, warn_unknown_params: false }
+            extensions: [docs/declared_options.py]
+            docstring_options: { warn_missing_types: false }
             filters: ["!^_"]
             heading_level: 1
             inherited_members: true

@@ -21,7 +21,7 @@ def assert_refused_or_usable(model, use, folder, *, only="", skip=()):
     Names must open with `only`, and with none of `skip`, such as "lexicon." if another test changes that.
     """
     path = folder / "inconsistent.wk"
-    model.write(path)
+    model._write(path)
     use(wk.load(path))
     changed = list(_changed_models(read_model(path), only, tuple(skip)))
     assert changed

@@ -56,47 +56,13 @@ RESULTS = [
     "words.power_laws:PowerLaw",
     "words.statistics:Statistics",
 ]
-# These lack an underscore only because other modules call them. A class's entry holds for its subclasses too.
-INTERNALS = {
-    "Annotator": ["annotate", "explain_sentence"],
-    "BestTree": ["of", "steps"],
-    "Brackets": ["of"],
-    "Classifier": ["measure", "predicted"],
-    "Evaluation": ["of"],
-    "Grammar": ["sums"],
-    "LanguageModel": ["measure", "next_tokens", "score_chunk", "token_logs", "unwraps"],
-    "Corpus": [
-        "batches_to_split",
-        "chunks_by_part",
-        "for_own_splitter",
-        "own_wrapping",
-        "rereadable",
-        "shards",
-        "uncut",
-        "with_parts",
-    ],
-    "Model": ["saved_kind", "write"],
-    "NgramModel": ["explain_word"],
-    "Parse": ["steps"],
-    "PowerLaw": ["fit"],
-    "Prediction": ["explained"],
-    "Question": ["of"],
-    "Ranking": ["of"],
-    "Run": ["arc", "gold", "is_done", "legal", "take"],
-    "Scores": ["of"],
-    "Sentence": ["error", "name"],
-    "Statistics": ["of", "ranks"],
-    "Tokenizer": ["encode_chunk", "prepare"],
-    "Words": ["check_language", "cut", "echo", "forms", "lower", "pack", "shown", "split_entry", "unpack", "unwraps"],
-}
 MAIN_METHODS = ["train", "predict", "encode", "decode", "score", "generate", "neighbors", "parse"]
 
 
 def members(cls):
     """The public methods and properties that we wrote for a class or for its bases."""
     ours = [base for base in cls.__mro__ if base.__module__.startswith("workings.")]
-    internal = {name for base in ours for name in INTERNALS.get(base.__name__, [])}
-    for name in sorted({name for base in ours for name in vars(base)} - internal):
+    for name in sorted({name for base in ours for name in vars(base)}):
         member = inspect.getattr_static(cls, name)
         is_ours = inspect.isfunction(member) and member.__module__.startswith("workings.")
         if not name.startswith("_") and (is_ours or isinstance(member, classmethod | property | cached_property)):

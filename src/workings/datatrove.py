@@ -89,7 +89,7 @@ class LanguageModelFilter(_MeasureFilter):
         super().__init__(Bounds(min, max), exclusion_writer, batch_size)
 
     def _load_measure(self) -> Measure:
-        return load_as(LanguageModel, self.model).measure(self.against)
+        return load_as(LanguageModel, self.model)._measure(self.against)
 
 
 class ClassifierFilter(_MeasureFilter):
@@ -125,7 +125,7 @@ class ClassifierFilter(_MeasureFilter):
         super().__init__(Bounds(min, max), exclusion_writer, batch_size)
 
     def _load_measure(self) -> Measure:
-        return load_as(Classifier, self.model).measure(self.label)
+        return load_as(Classifier, self.model)._measure(self.label)
 
 
 def _portable(model: Model | PathLike) -> Any:

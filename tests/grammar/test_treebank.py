@@ -132,7 +132,7 @@ def test_evalb_conventions():
         "(ROOT (S (NP-SBJ (NP (N a))) (VP (V b) (PRT (RP c)) (NP (-NONE- *))) (. .)))"
         "(TOP (S (NP (N a)) (VP (V b) (ADVP (RB c)) (X (N .)))))"
     )
-    result = Brackets.of([gold.cleaned()], [Parse(found.words, found)])
+    result = Brackets._of([gold.cleaned()], [Parse(found.words, found)])
     assert (result.precision, result.recall, result.exact_match, result.tag_accuracy) == (1, 4 / 5, 0, 2 / 3)
 
 

@@ -31,7 +31,7 @@ def test_cky_and_inside():
         Fraction("0.00432"),
     )
     text += " with nets"
-    assert grammar.sums(text)["parses"] == 5
+    assert grammar._sums(text)["parses"] == 5
     assert (grammar.inside(text), grammar.parse(text).probability) == (Fraction("0.000864"), Fraction("0.0003456"))
     found = grammar.parse("catch we today")
     assert (found.tree, found.spans, found.uncovered) == (None, [(0, 2, ["VP"])], ["today"])

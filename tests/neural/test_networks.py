@@ -81,7 +81,7 @@ def test_no_position_sees_a_later_one(causal):
 
 
 def test_cached_steps_and_long_texts_agree_with_plain_passes(causal):
-    text, steps = " ".join(LINES * 4), causal.next_tokens()
+    text, steps = " ".join(LINES * 4), causal._next_tokens()
     ids = causal.machine.reader.marked(np.array(causal.tokenizer.encode(text)))
     scored = causal.token_probabilities([text])
     assert len(scored) == len(ids) - 1 == causal.score(text).tokens > 40

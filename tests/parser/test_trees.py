@@ -74,12 +74,12 @@ def test_the_dynamic_oracle_counts_the_arcs_that_a_move_loses():
         run = sequences.Run(5, "arc-hybrid", False)
 
         def fewest_errors(run=run, heads=heads):
-            if run.is_done:
+            if run._is_done:
                 return sum(a != b for a, b in zip(run.heads, heads, strict=True))
             errors, costs = {}, {}
-            for move in run.legal():
+            for move in run._legal():
                 costs[move] = hybrid_cost.plain(run.states, run.at, move, 5, np.array([0, *heads]))
-                run.take(move)
+                run._take(move)
                 errors[move] = fewest_errors()
                 run.at -= 1
             assert {m for m in costs if costs[m] == min(costs.values())} <= {

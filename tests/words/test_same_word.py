@@ -19,7 +19,7 @@ PLAIN = "It isn't Pat's O'Brien well-off office... I'll l'homme, qu'il м'яч f
 
 def forms(words, spellings):
     """By the path that training and scoring take."""
-    return [form.decode() for form in words.forms(Ragged.of_bytes([word.encode() for word in spellings])).to_bytes()]
+    return [form.decode() for form in words._forms(Ragged.of_bytes([word.encode() for word in spellings])).to_bytes()]
 
 
 def typed(words, text):

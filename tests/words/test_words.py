@@ -68,13 +68,13 @@ def test_whitespace_splits_as_bytes_do():
 
 
 def test_heaps_fit():
-    assert PowerLaw.fit(np.array([100, 400, 1600]), np.array([30, 60, 120])) == pytest.approx((3, 0.5))
+    assert PowerLaw._fit(np.array([100, 400, 1600]), np.array([30, 60, 120])) == pytest.approx((3, 0.5))
 
 
 def test_growth_counts_the_types_in_each_prefix(monkeypatch):
     monkeypatch.setattr("workings.documents.chunk.CHUNK_BYTES", 100)
     words = [f"{'wW'[n % 2]}{n * n % 301}" for n in range(3000)]
-    statistics = Statistics.of(TrainingText(words, ""), wk.Words(lowercase=True), 2)
+    statistics = Statistics._of(TrainingText(words, ""), wk.Words(lowercase=True), 2)
     assert len(statistics.growth) > 20
     for tokens, types in statistics.growth:
         assert types == len({word.lower() for word in words[:tokens]})

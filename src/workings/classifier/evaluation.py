@@ -57,7 +57,7 @@ class Evaluation(Plotted, Record):
     mistakes: list[dict[str, Any]]
 
     @classmethod
-    def of(
+    def _of(
         cls,
         names: Sequence[str],
         gold: Sequence[str],

@@ -49,13 +49,13 @@ class Characters:
         self._encoder = CachedEncoder(self._spell)
 
     def encode(self, chunk: Chunk) -> Ragged:
-        return self._encoder(self.words.cut(chunk))
+        return self._encoder(self.words._cut(chunk))
 
     def name(self, id: int) -> str:
         return chr(self.alphabet[id - FIRST_ENTRY])
 
     def _spell(self, words: Ragged) -> Ragged:
-        spaced = [form and form + b" " for form in self.words.forms(words).to_bytes()]
+        spaced = [form and form + b" " for form in self.words._forms(words).to_bytes()]
         codes, offsets = code_points(Ragged.of_bytes(spaced))
         return Ragged(self._ids[codes], offsets)
 
@@ -212,7 +212,7 @@ class Features:
                     uses.append((first + int(number), channel.name(number), covered))
         if isinstance(first_units, Lexicon):
             return first_units.echo(chunk), uses
-        return [word.text for word in first_units.words.echo(text)], uses
+        return [word.text for word in first_units.words._echo(text)], uses
 
     def pack(self) -> Stored:
         stored = Stored({"weighting": self.weighting, "orders": [channel.ngrams.order for channel in self.channels]})
@@ -221,7 +221,7 @@ class Features:
             if isinstance(channel.units, Lexicon):
                 part.add("lexicon", channel.units.pack())
             else:
-                part.add("words", channel.units.words.pack()).arrays["alphabet"] = channel.units.alphabet
+                part.add("words", channel.units.words._pack()).arrays["alphabet"] = channel.units.alphabet
             stored.add(f"channel{number}", part)
         return stored
 
@@ -236,7 +236,7 @@ class Features:
                 units = Lexicon.unpack(part.part("lexicon"))
             else:
                 alphabet = part.numbers("alphabet", np.integer, [None], 0, sys.maxunicode)
-                units = Characters(Words.unpack(part.part("words")), alphabet)
+                units = Characters(Words._unpack(part.part("words")), alphabet)
             ngrams = Ngrams.unpack(part, FIRST_ENTRY + units.size, order)
             channels.append(Channel(units, ngrams, part.numbers("scales", np.float32, [ngrams.size], 0, _HIGHEST_IDF)))
         return cls(channels, stored.choice("weighting", WEIGHTINGS))

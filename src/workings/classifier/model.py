@@ -59,7 +59,7 @@ class Prediction(Record):
     probability: float | None
     probabilities: dict[str, float]
 
-    def explained(self, text: str, steps: Callable[[], list[Step]]) -> Working:
+    def _explained(self, text: str, steps: Callable[[], list[Step]]) -> Working:
         if self.label is None:
             return Working("No label", self, [Note("The text is empty, so there is nothing to classify.")])
         return Working(f"{quote(text)} is {quote(self.label)}", self, steps())
@@ -239,10 +239,10 @@ class Classifier(Model):
         if not callable(output):
             check_output(output, corpus.files, records_kind(format_suffix(output), are_predictions=True))
         with writing_batches(output, needs_fields=True) as writer:
-            for batch, added in self.predicted(corpus, threads):
+            for batch, added in self._predicted(corpus, threads):
                 writer.write(batch, range(batch.texts.size), added)
 
-    def predicted(self, corpus: Corpus, threads: int | None) -> Iterator[tuple[Batch, dict[str, list[Any]]]]:
+    def _predicted(self, corpus: Corpus, threads: int | None) -> Iterator[tuple[Batch, dict[str, list[Any]]]]:
         """Each batch with the fields to add. Plain text from several files gets their names too."""
 
         def answer(job: tuple[str, Batch]) -> tuple[Batch, dict[str, list[Any]]]:
@@ -257,7 +257,7 @@ class Classifier(Model):
                 **origin,
             }
 
-        files = (corpus.with_parts([part]) for part in corpus.parts)
+        files = (corpus._with_parts([part]) for part in corpus.parts)
         jobs = ((file.name, batch) for file in files for batch in file.batches())
         first = list(islice(jobs, 1))
         names_files = len(corpus.parts) > 1 and any(batch.format == "text" for _, batch in first)
@@ -308,11 +308,11 @@ class Classifier(Model):
         >>> model.filter(["more soup", "more rain"], "food.jsonl", label="food", min=0.5).kept
         1
         """
-        bounds, measure = Bounds(min, max, min_percentile, max_percentile), self.measure(label, field)
+        bounds, measure = Bounds(min, max, min_percentile, max_percentile), self._measure(label, field)
         measure.check(bounds)
         return filter_corpus(Corpus.of(data, **reading), measure, bounds, output, rejected, threads)
 
-    def measure(self, label: str, field: str | None = None) -> Measure:
+    def _measure(self, label: str, field: str | None = None) -> Measure:
         """What `filter` goes by."""
         require_choice("label", label, self.labels)
 
@@ -365,7 +365,7 @@ class Classifier(Model):
             raise _mismatch()
         if folds:
             return self._cross_validate(rows, gold, texts, folds, threads)
-        return Evaluation.of(self.labels, gold, *self.decide(rows, threads=threads), texts)
+        return Evaluation._of(self.labels, gold, *self.decide(rows, threads=threads), texts)
 
     def explain(self, text: str | Sequence[float]) -> Working:
         """Show each word's part in a decision, and the terms that add up to the score.
@@ -382,7 +382,7 @@ class Classifier(Model):
         'food'
         """
         [prediction] = self.predict([text])
-        return prediction.explained(str(text), lambda: self._decision_steps(text))
+        return prediction._explained(str(text), lambda: self._decision_steps(text))
 
     def weights(self, label: str) -> dict[str, float]:
         """Give each feature's weight in a label's score. A matrix's columns are called x0, x1 and so on.
@@ -486,7 +486,7 @@ class Classifier(Model):
             model = self.train(rows[~held_out], names[truths[~held_out]], threads=threads, **self._options())
             _, found = model.decide(rows[held_out], threads=threads)
             probabilities[np.ix_(held_out, np.searchsorted(names, model.labels))] = found
-        return Evaluation.of(names.tolist(), gold, probabilities.argmax(axis=1), probabilities, texts)
+        return Evaluation._of(names.tolist(), gold, probabilities.argmax(axis=1), probabilities, texts)
 
     def _decision_steps(self, text: str | Sequence[float]) -> list[Step]:
         if self.features:

@@ -11,7 +11,7 @@ def classify(model: Classifier, corpus: Corpus, output: Target, *, json: bool = 
     if not callable(output):
         return model.write_predictions(corpus, output, threads=threads)
     with writing_batches(output, needs_fields=True, format="jsonl" if json else None) as writer:
-        for batch, added in model.predicted(corpus, threads):
+        for batch, added in model._predicted(corpus, threads):
             answers = zip(added["prediction"], added["probability"], strict=True)
             if batch.format != "text":
                 writer.write(batch, range(batch.texts.size), added)

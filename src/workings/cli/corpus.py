@@ -66,7 +66,7 @@ def words(
             for row in forms
         )
     elif general.json:
-        located = ([splitter.echo(text) for text in chunk.texts()] for chunk in corpus.chunks())
+        located = ([splitter._echo(text) for text in chunk.texts()] for chunk in corpus.chunks())
         print_stream(
             "".join(json_line({"words": [w.text for w in row], "offsets": [w[1:] for w in row]}) for row in rows)
             for rows in located

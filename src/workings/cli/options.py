@@ -50,7 +50,7 @@ class Planned(NamedTuple):
 
 
 def planned_model(model_class: type["Model"], path: Path) -> Planned:
-    return Planned(path, model_class.saved_kind(path))
+    return Planned(path, model_class._saved_kind(path))
 
 
 def planned_plot(path: Path | None) -> Planned | None:

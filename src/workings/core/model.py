@@ -79,7 +79,7 @@ class Model(ABC):
         raise UsageError(f"a {self.kind} has no other format", "Save it as a .wk file.")
 
     @classmethod
-    def saved_kind(cls, path: PathLike) -> output_kinds.FileKind:
+    def _saved_kind(cls, path: PathLike) -> output_kinds.FileKind:
         """The kind of file that `save` writes under this name."""
         suffix = format_suffix(path)
         return _FOREIGN_KINDS[suffix] if suffix in cls.foreign_suffixes else model_file_kind(cls.kind)
@@ -95,9 +95,9 @@ class Model(ABC):
         if format_suffix(path) in self.foreign_suffixes:
             self.export(path)
         else:
-            self.write(path)
+            self._write(path)
 
-    def write(self, path: PathLike) -> None:
+    def _write(self, path: PathLike) -> None:
         stored = self.pack()
         variant = {"variant": self.variant} if self.variant else {}
         write_model(

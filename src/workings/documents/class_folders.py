@@ -42,7 +42,7 @@ def class_folders(corpus: Corpus, wanted_level: str | None) -> list[str]:
 
 def _holds_its_own_labels(corpus: Corpus) -> bool:
     """As fastText's lines and a table saved as .txt do."""
-    first = corpus.with_parts(corpus.parts[:1])
+    first = corpus._with_parts(corpus.parts[:1])
     first.limit = None
     batch = next(first.batches(again=True), None)
     return batch is not None and (batch.format != "text" or b"__label__" in batch.texts.text[:1000])

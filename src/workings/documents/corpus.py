@@ -152,7 +152,7 @@ class Corpus:
         reader = _Reader(self, BadRecords(skip=self.on_error == "skip", is_silent=again), unwrap, whole)
         return (batch for _, batch in self._in_units(reader, task))
 
-    def batches_to_split(self, lexicon: StopLexicon) -> Iterator[tuple[Batch, StopLexicon]]:
+    def _batches_to_split(self, lexicon: StopLexicon) -> Iterator[tuple[Batch, StopLexicon]]:
         """Documents as they were written, each batch with the lexicon and what its file's opening adds to that."""
         self._refuse_limit()
         reader = _Reader(self, BadRecords(skip=self.on_error == "skip"), keeps_paragraphs=True)
@@ -160,55 +160,55 @@ class Corpus:
             # Lines that are asked for as lines are answered as they arrive.
             yield from zip(batches, repeat(lexicon)) if self.unit == "line" else with_opening(batches, lexicon)
 
-    def for_own_splitter(self) -> "Corpus":
+    def _for_own_splitter(self) -> "Corpus":
         """For a model that finds sentences itself, and takes the abbreviations over."""
         if self.unit == "sentence":
             cure = "Leave --unit out. If each line is a sentence already, give --one-sentence-per-line."
             raise UsageError("this model finds the sentences itself", cure)
-        twin = self.uncut()
+        twin = self._uncut()
         twin.expects_sentences = True
         return twin
 
-    def uncut(self) -> "Corpus":
+    def _uncut(self) -> "Corpus":
         """The same corpus with its documents whole, for a caller that splits their sentences."""
         twin = copy.copy(self)
         twin.unit, twin.abbreviations = None if self.unit == "sentence" else self.unit, []
         return twin
 
-    def chunks_by_part(self, *, unwrap: bool, task: str | None = None) -> Iterator[tuple[int, Chunk]]:
+    def _chunks_by_part(self, *, unwrap: bool, task: str | None = None) -> Iterator[tuple[int, Chunk]]:
         """Each chunk, with the place of its file in `parts`. With a `task`, progress is shown under that name."""
         reader = _Reader(self, BadRecords(skip=self.on_error == "skip"), unwrap=unwrap)
         return ((place, batch.texts) for place, batch in self._in_units(reader, task))
 
-    def with_parts(self, parts: list[Source | Iterable[str]], *, unit: str | None = None) -> "Corpus":
+    def _with_parts(self, parts: list[Source | Iterable[str]], *, unit: str | None = None) -> "Corpus":
         """Other sources, read in the same way."""
         twin = copy.copy(self)
         twin.parts, twin.unit = parts, unit or self.unit
         return twin
 
-    def shards(self) -> list["Corpus"]:
+    def _shards(self) -> list["Corpus"]:
         """Each file as a corpus that another process, in another folder, can read."""
         if self.limit is not None:
             raise UsageError("a sample cannot be drawn file by file", "Leave --limit out, or work on one machine.")
         if not all(isinstance(part, Source) and (part.is_url or part.size is not None) for part in self.parts):
             raise UsageError("a pipe or a list of texts cannot be read file by file", "Give files, folders or URLs.")
-        shards = [self.with_parts([part.absolute()]) for part in self.parts if isinstance(part, Source)]
+        shards = [self._with_parts([part.absolute()]) for part in self.parts if isinstance(part, Source)]
         for shard in shards:
             shard.is_shard = True
         return shards
 
-    def own_wrapping(self) -> Wrapping | None:
+    def _own_wrapping(self) -> Wrapping | None:
         """What the opening of the first file shows."""
         reader = _Reader(self, BadRecords(skip=True, is_silent=True), unwrap=True)
         next(self._read(reader, None), None)
         return reader.wrapping
 
     @contextmanager
-    def rereadable(self) -> Iterator["Corpus"]:
+    def _rereadable(self) -> Iterator["Corpus"]:
         """The same corpus, with what can be read only once put by in temporary files."""
         with tempfile.TemporaryDirectory() as folder:
             parts = enumerate(self.parts)
-            yield self.with_parts(
+            yield self._with_parts(
                 [p.copied(Path(folder, str(n))) if isinstance(p, Source) else list(p) for n, p in parts]
             )
 

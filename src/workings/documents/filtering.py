@@ -119,7 +119,7 @@ def filter_corpus(
         raise UsageError("the kept and the rejected documents would go to the same file", "Give each its own.")
 
     with together(), ExitStack() as stack:
-        corpus = stack.enter_context(corpus.rereadable()) if bounds.needs_all_values else corpus
+        corpus = stack.enter_context(corpus._rereadable()) if bounds.needs_all_values else corpus
         pairs, only_adds = measured_batches(corpus, measure, threads), bounds == Bounds()
         if bounds.needs_all_values:
             measured = [values for _, values in pairs] or [{measure.field: np.zeros(0)}]

@@ -62,7 +62,7 @@ def read_labelled(
     Labelled(texts=['hot soup', 'cold rain'], labels=['food', 'weather'])
     """
     if isinstance(data, Corpus) and data.unit == "sentence":
-        return _by_sentence(read_labelled(data.uncut(), labels, label_field, **reading), data.abbreviations)
+        return _by_sentence(read_labelled(data._uncut(), labels, label_field, **reading), data.abbreviations)
     if reading.get("unit") == "sentence" and not isinstance(data, Mapping):
         if isinstance(data, str | os.PathLike):
             return read_labelled(Corpus(data, **reading), labels, label_field)
@@ -90,11 +90,13 @@ def read_labelled(
         return _cleaned(rows, "the classes given", merge=False)
     corpus = Corpus.of(data, **reading)
     if classes := class_folders(corpus, label_field):
-        files = corpus.with_parts(corpus.parts, unit=corpus.unit or "file").chunks_by_part(unwrap=False, task="Reading")
+        files = corpus._with_parts(corpus.parts, unit=corpus.unit or "file")._chunks_by_part(
+            unwrap=False, task="Reading"
+        )
         return _cleaned([(text, classes[part]) for part, chunk in files for text in chunk.documents()], corpus.name)
     rows = []
     for part in corpus.parts:
-        one = corpus.with_parts([part])
+        one = corpus._with_parts([part])
         one.expects_fields = True
         rows += _labelled_rows(list(one.batches("Reading")), one.name, label_field)
     return _cleaned(rows, corpus.name)

@@ -20,7 +20,7 @@ def by_language(corpus: Corpus) -> dict[str, Corpus]:
         if not isinstance(part, Source):
             raise UsageError("languages are told apart by their files' names", "Give a file for each, such as th.txt.")
         language = PurePath(part.name).name.partition(".")[0]
-        languages.setdefault(language, corpus.with_parts([])).parts.append(part)
+        languages.setdefault(language, corpus._with_parts([])).parts.append(part)
     for part_corpus in languages.values():
         part_corpus.limit = corpus.limit and corpus.limit // len(languages)
     return dict(sorted(languages.items()))

@@ -24,7 +24,7 @@ def sift(
     """For any model that has `filter` and `measure`. The bounds of a shard are `settled` for all files together."""
     if settled is None:
         return dict(model.filter(corpus, output, rejected=rejected, threads=threads, **options))
-    return dict(filter_corpus(corpus, model.measure(**options), settled, output, rejected, threads))
+    return dict(filter_corpus(corpus, model._measure(**options), settled, output, rejected, threads))
 
 
 def json_lines(values: Iterable[Any]) -> str:

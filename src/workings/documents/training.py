@@ -85,13 +85,13 @@ class TrainingText:
     def files(self) -> list["TrainingText"]:
         """For the cluster's workers: a text for each file, which reads as it does within the whole."""
         assert self.cluster and isinstance(self._data, Corpus)
-        corpora = self._data.shards()
+        corpora = self._data._shards()
         if len(corpora) < self.cluster.threads:
             log.info(
                 "A worker reads a whole file, so only %d of %d can read at once.", len(corpora), self.cluster.threads
             )
         if (self._unwrap or self._data.unit == "sentence") and len(corpora) > 1:
-            own = self.cluster.map("Looking at the files", Corpus.own_wrapping, corpora[:-1])
+            own = self.cluster.map("Looking at the files", Corpus._own_wrapping, corpora[:-1])
             for (before, corpus), wrapping in zip(pairwise(corpora), own, strict=True):
                 corpus.earlier_wrapping = wrapping or before.earlier_wrapping
         texts = [TrainingText(corpus, self._task, unwrap=self._unwrap) for corpus in corpora]
@@ -121,7 +121,7 @@ class TrainingText:
 
     def _clean(self, corpus: Corpus) -> Iterator[Chunk]:
         empty = 0
-        for part, chunk in corpus.chunks_by_part(unwrap=self._unwrap, task=self._task):
+        for part, chunk in corpus._chunks_by_part(unwrap=self._unwrap, task=self._task):
             chunk = _with_plain_line_ends(chunk)
             filled = chunk.select(chunk.filled())
             empty += chunk.size - filled.size

@@ -139,14 +139,14 @@ class Sentence:
         """Give a copy whose columns can be replaced, and whose comments changed, without changing this one."""
         return replace(self, columns=dict(self.columns), comments=list(self.comments))
 
-    def name(self, id: str) -> None:
+    def _name(self, id: str) -> None:
         """Add the comments that CoNLL-U asks for, where they are missing."""
         keys = {comment.lstrip("# ").partition("=")[0].strip() for comment in self.comments}
         self.comments += [f"# sent_id = {id}"] * ("sent_id" not in keys)
         if "text" not in keys:
             self.comments.append(f"# text = {self.text}")
 
-    def error(self, word: int, cause: str, cure: str) -> FormatError:
+    def _error(self, word: int, cause: str, cure: str) -> FormatError:
         return FormatError(self.source, cause, cure, self.lines[word] if self.lines else None)
 
     def conllu(self) -> str:

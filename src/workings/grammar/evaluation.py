@@ -40,7 +40,7 @@ class Brackets(Record):
     unparsed: int
 
     @classmethod
-    def of(cls, gold: Sequence[Tree], parses: Sequence[Parse]) -> "Brackets":
+    def _of(cls, gold: Sequence[Tree], parses: Sequence[Parse]) -> "Brackets":
         totals = Counter[str]()
         for right, parse in zip(gold, parses, strict=True):
             counted = [tag not in _PUNCTUATION for _, tag in right.tagged()]

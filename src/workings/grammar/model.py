@@ -172,7 +172,7 @@ class Grammar(Model):
         """
         return self.search.total(self._words(sentence), "count")[0]
 
-    def sums(self, sentence: Sentence) -> dict[str, Any]:
+    def _sums(self, sentence: Sentence) -> dict[str, Any]:
         """Those of `inside` and `count` that it has."""
         words = self._words(sentence)
         if not 0 < len(words) <= LONGEST_SENTENCE:
@@ -229,7 +229,7 @@ class Grammar(Model):
         if not self.splitter:
             return self._predicted(corpus, top, self._splitting(asked, []), asked.threads)
         return self._predicted(
-            corpus.for_own_splitter(), top, self._splitting(asked, corpus.abbreviations), asked.threads
+            corpus._for_own_splitter(), top, self._splitting(asked, corpus.abbreviations), asked.threads
         )
 
     def evaluate(self, gold: Trees, *, encoding: str = "utf-8", threads: int | None = None) -> Brackets:
@@ -249,7 +249,7 @@ class Grammar(Model):
             for parse in workers.map(self.search.parse, (tree.words for tree in trees)):
                 parses.append(parse)
                 advance(1)
-        return Brackets.of(trees, parses)
+        return Brackets._of(trees, parses)
 
     def explain(
         self,
@@ -277,7 +277,7 @@ class Grammar(Model):
         else:
             parses = [self.parse(text, top)] if len(text) else []
         return sentence_working(
-            parses, [(" ".join(parse.words), [*parse.steps(), *self._chart_steps(parse)]) for parse in parses]
+            parses, [(" ".join(parse.words), [*parse._steps(), *self._chart_steps(parse)]) for parse in parses]
         )
 
     def sample(self, count: int = 1, *, seed: int = 0, max_words: int = 50) -> list[str]:
@@ -323,7 +323,7 @@ class Grammar(Model):
             decides.
         """
         if export_format(path, format, _FORMATS) == "workings":
-            return self.write(path)
+            return self._write(path)
         if self.search.latent:
             raise UsageError("a list of rules cannot hold a latent grammar's lexicon", "Train with --algorithm plain.")
         with exporting(path, RULES) as file:

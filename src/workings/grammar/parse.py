@@ -70,7 +70,7 @@ class Parse(Record):
             message += f" Built: {'; '.join(built)}."
         return message
 
-    def steps(self) -> list[Step]:
+    def _steps(self) -> list[Step]:
         if self.tree is None:
             return [Note(self.failure)]
         steps: list[Step] = [self.tree.drawing()]
@@ -82,10 +82,10 @@ class Parse(Record):
         return steps
 
     def __rich__(self) -> Any:
-        return Working("", self, self.steps()).__rich__()
+        return Working("", self, self._steps()).__rich__()
 
     def _repr_html_(self) -> str:
-        return Working("", self, self.steps())._repr_html_()
+        return Working("", self, self._steps())._repr_html_()
 
 
 def largest_spans(forest: Forest, hidden: Any) -> list[Span]:

@@ -20,7 +20,7 @@ def bracket(
             for parse in (parse for parse in parses if parse.pieced or not parse.tree):
                 log.warning("Document %d: %s", number, "A tree is pieced together." if parse.pieced else parse.failure)
             if json:
-                sentences = [dict(parse) | (model.sums(parse.words) if sums else {}) for parse in parses]
+                sentences = [dict(parse) | (model._sums(parse.words) if sums else {}) for parse in parses]
                 yield json_lines([{"sentences": sentences}])
             else:
                 trees = ([parse.tree or "()", *(other.tree for other in parse.others)] for parse in parses)

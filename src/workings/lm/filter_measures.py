@@ -25,7 +25,7 @@ def filter_measure(model: Scoring, general: Scoring | None, by: str, field: str 
     name = field or ("cross_entropy_difference" if general else by.replace("-", "_"))
 
     def values(chunk: Chunk) -> Values:
-        scores = watch.see(model.score_chunk(chunk))
+        scores = watch.see(model._score_chunk(chunk))
         if general:
             difference = _difference_per_byte if is_per_byte else _difference_per_token
             return {name: difference(chunk, scores, model, general)}
@@ -43,16 +43,16 @@ def filter_measure(model: Scoring, general: Scoring | None, by: str, field: str 
                 cause, "Give a lower one, or a percentile. For a bound on perplexity, add --by perplexity."
             )
 
-    return Measure(values, name, model.unwraps, check_bound)
+    return Measure(values, name, model._unwraps, check_bound)
 
 
 def _difference_per_byte(chunk: Chunk, scores: Scores, model: Scoring, general: Scoring) -> Array:
     """Moore and Lewis (2010)."""
-    general_bits = Surprise.of(chunk, general.score_chunk(chunk), general).bits_per_byte
+    general_bits = Surprise.of(chunk, general._score_chunk(chunk), general).bits_per_byte
     return Surprise.of(chunk, scores, model).bits_per_byte - np.minimum(general_bits, _MOST_GENERAL_BITS_PER_BYTE)
 
 
 def _difference_per_token(chunk: Chunk, scores: Scores, model: Scoring, general: Scoring) -> Array:
     with np.errstate(invalid="ignore"):
-        gain = general.score_chunk(chunk).log10_probability - scores.log10_probability
+        gain = general._score_chunk(chunk).log10_probability - scores.log10_probability
         return gain * math.log2(10) / scores.tokens

@@ -87,7 +87,7 @@ class LanguageModel(Model):
 
     @property
     @abstractmethod
-    def unwraps(self) -> bool:
+    def _unwraps(self) -> bool:
         """Whether hard-wrapped text is unwrapped for it."""
 
     @property
@@ -96,14 +96,14 @@ class LanguageModel(Model):
         """The splitter of words, or the tokeniser, that cuts its text."""
 
     @abstractmethod
-    def score_chunk(self, chunk: Chunk) -> Scores: ...
+    def _score_chunk(self, chunk: Chunk) -> Scores: ...
 
     @abstractmethod
-    def token_logs(self, lines: Chunk) -> Ragged:
+    def _token_logs(self, lines: Chunk) -> Ragged:
         """The log10 probability of each prediction in each line."""
 
     @abstractmethod
-    def next_tokens(self, *, exact: bool = False) -> NextToken: ...
+    def _next_tokens(self, *, exact: bool = False) -> NextToken: ...
 
     @overload
     def score(self, text: str) -> Score: ...  # type: ignore[overload-overlap]
@@ -124,8 +124,8 @@ class LanguageModel(Model):
         0.5
         """
         if isinstance(text, str):
-            return self.score_chunk(Chunk.of([as_bytes(text)])).each()[0]
-        batches = map_chunks(self.score_chunk, in_chunks(map(as_bytes, each_text(text))), None)
+            return self._score_chunk(Chunk.of([as_bytes(text)])).each()[0]
+        batches = map_chunks(self._score_chunk, in_chunks(map(as_bytes, each_text(text))), None)
         return Records(score for batch in batches for score in batch.each())
 
     def token_probabilities(self, texts: Iterable[str]) -> Array:
@@ -137,7 +137,7 @@ class LanguageModel(Model):
             One text or many. All their predictions come in one array.
         """
         chunks = in_chunks(map(as_bytes, [texts] if isinstance(texts, str) else each_text(texts)))
-        return 10 ** np.concatenate([np.zeros(0), *(self.token_logs(chunk.sequences()[0]).values for chunk in chunks)])
+        return 10 ** np.concatenate([np.zeros(0), *(self._token_logs(chunk.sequences()[0]).values for chunk in chunks)])
 
     def score_corpus(self, data: Data, *, threads: int | None = None, **reading: Unpack[Reading]) -> Iterator[Scores]:
         """Stream a corpus's scores as batches of NumPy arrays, with a cell for each document.
@@ -152,8 +152,8 @@ class LanguageModel(Model):
             The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
         """
         corpus = Corpus.of(data, **reading)
-        chunks = corpus.chunks(unwrap=corpus.unit is not None and self.unwraps)
-        return UnknownWatch().over(map_chunks(self.score_chunk, chunks, threads))
+        chunks = corpus.chunks(unwrap=corpus.unit is not None and self._unwraps)
+        return UnknownWatch().over(map_chunks(self._score_chunk, chunks, threads))
 
     def evaluate(
         self, data: Data | CachedCorpus, *, threads: int | None = None, **reading: Unpack[Reading]
@@ -175,8 +175,8 @@ class LanguageModel(Model):
         >>> round(coin.evaluate(["heads tails tails"]).perplexity, 3)
         2.0
         """
-        text = TrainingText(data, "Scoring", unwrap=self.unwraps, **reading)
-        result = overall(UnknownWatch().over(map_chunks(self.score_chunk, text, threads)))
+        text = TrainingText(data, "Scoring", unwrap=self._unwraps, **reading)
+        result = overall(UnknownWatch().over(map_chunks(self._score_chunk, text, threads)))
         if result.zero_ngram:
             log.warning("The perplexity is infinite: %s has probability zero.", quote(result.zero_ngram, 200))
         return result
@@ -223,11 +223,11 @@ class LanguageModel(Model):
         **reading
             The options of `Corpus`.
         """
-        bounds, measure = Bounds(min, max, min_percentile, max_percentile), self.measure(against, field, by)
+        bounds, measure = Bounds(min, max, min_percentile, max_percentile), self._measure(against, field, by)
         measure.check(bounds)
         return filter_corpus(Corpus.of(data, **reading), measure, bounds, output, rejected, threads)
 
-    def measure(
+    def _measure(
         self, against: "LanguageModel | PathLike | None" = None, field: str | None = None, by: str = "bits-per-byte"
     ) -> Measure:
         """What `filter` goes by."""
@@ -253,7 +253,7 @@ class LanguageModel(Model):
         [('drink', 1.0)]
         """
         require_range(0, top=top)
-        model = self.next_tokens(exact=exact)
+        model = self._next_tokens(exact=exact)
         ids, probabilities = model.distribution(model.start(prefix)).top(top or EVERY_TOKEN)
         return Records(
             Next(Quoted(model.name(id)), p) for id, p in zip(ids.tolist(), probabilities.tolist(), strict=True)
@@ -287,7 +287,7 @@ class LanguageModel(Model):
         """
         require_range(1, samples=samples)
         require_range(0, seed=seed)
-        decoder, random = Decoder(self.next_tokens(), **decoding), Random(seed)
+        decoder, random = Decoder(self._next_tokens(), **decoding), Random(seed)
         texts = [decoder.model.text(prefix, decoder.generate(prefix, random)) for _ in range(samples or 1)]
         return texts if samples else texts[0]
 
@@ -303,7 +303,7 @@ class LanguageModel(Model):
         exact
             Show an n-gram model's probabilities as fractions.
         """
-        return explain_generation(Decoder(self.next_tokens(exact=exact), **decoding), prefix, Random(seed))
+        return explain_generation(Decoder(self._next_tokens(exact=exact), **decoding), prefix, Random(seed))
 
     def sequences(
         self, prefix: str = "", *, exact: bool = False, **decoding: Unpack[DecodingOptions]
@@ -317,5 +317,5 @@ class LanguageModel(Model):
         exact
             Give an n-gram model's probabilities as Fractions.
         """
-        decoder = Decoder(self.next_tokens(exact=exact), **decoding)
+        decoder = Decoder(self._next_tokens(exact=exact), **decoding)
         return Records(Continuation(decoder.model.text(prefix, ids), p) for ids, p in decoder.reachable(prefix))

@@ -195,7 +195,7 @@ class NgramModel(LanguageModel):
         return self.lexicon.units
 
     @property
-    def unwraps(self) -> bool:
+    def _unwraps(self) -> bool:
         return unwraps(self.lexicon.units)
 
     def with_tokenizer(self, tokenizer: UnitsChoice) -> Self:
@@ -269,8 +269,8 @@ class NgramModel(LanguageModel):
         threads
             All cores by default.
         """
-        text = CachedCorpus(TrainingText(data, "Reading", unwrap=self.unwraps))
-        held_out = None if dev is None else CachedCorpus(TrainingText(dev, "Reading", unwrap=self.unwraps))
+        text = CachedCorpus(TrainingText(data, "Reading", unwrap=self._unwraps))
+        held_out = None if dev is None else CachedCorpus(TrainingText(dev, "Reading", unwrap=self._unwraps))
         results = {}
         for name in map(canonical, algorithms or ALGORITHMS):
             taken: Any = {
@@ -281,14 +281,14 @@ class NgramModel(LanguageModel):
             try:
                 for order in orders or range(1, self.order + 1):
                     model = self.reestimate(name, order, **taken)
-                    results[name, order] = overall(map_chunks(model.score_chunk, text, threads))
+                    results[name, order] = overall(map_chunks(model._score_chunk, text, threads))
             except UsageError as error:
                 if algorithms or not results:
                     raise
                 log.warning("Left out %s: %s. %s", name, error.cause, error.cure)
         return Comparison(results)
 
-    def token_logs(self, lines: Chunk) -> Ragged:
+    def _token_logs(self, lines: Chunk) -> Ragged:
         ids = self.lexicon.encode(lines)
         stream = with_boundaries(ids)
         logs = self.estimator.log10_probabilities(stream)
@@ -296,7 +296,7 @@ class NgramModel(LanguageModel):
             return Ragged(logs, ids.offsets + np.arange(ids.size + 1))
         return Ragged(logs[stream[1:] != BOUNDARY], ids.offsets)
 
-    def score_chunk(self, chunk: Chunk) -> Scores:
+    def _score_chunk(self, chunk: Chunk) -> Scores:
         lines, documents = chunk.sequences()
         ids = self.lexicon.encode_measuring(lines)
         unknown = np.flatnonzero(ids.values < UNKNOWN)
@@ -311,7 +311,7 @@ class NgramModel(LanguageModel):
         else:
             logs = Ragged(values[stream[1:] != BOUNDARY], ids.offsets[documents])
         zero_ngram = partial(self._zero_ngram, lines, documents, Ragged(values, boundaries))
-        return Scores.of(logs, unknown, lengths, np.diff(lines.offsets[documents]), zero_ngram)
+        return Scores._of(logs, unknown, lengths, np.diff(lines.offsets[documents]), zero_ngram)
 
     def probability(self, word: str, history: str | Sequence[str] = "", *, exact: bool = False) -> float | Fraction:
         """Give the probability of a word after some words.
@@ -342,7 +342,7 @@ class NgramModel(LanguageModel):
             state = model.advance(state, id)
         return Fraction(probability) if exact else float(probability)
 
-    def explain_word(self, word: str, history: str = "") -> list[Step]:
+    def _explain_word(self, word: str, history: str = "") -> list[Step]:
         """The exact formulas behind `probability`."""
         return explanation.word_steps(self.estimator.exactly(), self.lexicon, history.split(), word)
 
@@ -358,7 +358,7 @@ class NgramModel(LanguageModel):
         is_predicted = (stream[1:] != BOUNDARY) | self.estimator.markers.end
         return self.estimator.exactly().probabilities(stream)[1:][is_predicted].tolist()
 
-    def next_tokens(self, *, exact: bool = False) -> Histories:
+    def _next_tokens(self, *, exact: bool = False) -> Histories:
         return Histories(self.estimator.exactly(), self.lexicon) if exact else self._histories
 
     def scorer(self) -> Scorer:
@@ -383,7 +383,7 @@ class NgramModel(LanguageModel):
         """
         estimator = self.estimator.exactly() if exact else self.estimator
         chunk = Chunk.of([as_bytes(text)])
-        scores = self.score_chunk(chunk)
+        scores = self._score_chunk(chunk)
         return explanation.explain(estimator, self.lexicon, text, scores.each()[0], Surprise.of(chunk, scores, self))
 
     def export(self, path: PathLike, format: str | None = None, *, threads: int | None = None) -> None:
@@ -401,7 +401,7 @@ class NgramModel(LanguageModel):
         if export_format(path, format, {".arpa": "arpa", ".lm": "arpa", ".wk": "workings"}) == "arpa":
             arpa_writer.write(self.estimator, self.lexicon, path, threads)
         else:
-            self.write(path)
+            self._write(path)
 
     def sizes(self) -> dict[str, Any]:
         """Give the number of `ngrams` of each order."""

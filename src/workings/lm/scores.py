@@ -88,7 +88,7 @@ class Scores(NamedTuple):
     zero_ngram: Callable[[int], str]
 
     @classmethod
-    def of(cls, logs: Ragged, unknown: Array, lengths: Array, sizes: Array, zero: Callable[[int], str]) -> "Scores":
+    def _of(cls, logs: Ragged, unknown: Array, lengths: Array, sizes: Array, zero: Callable[[int], str]) -> "Scores":
         """`unknown` has the places of the unknown tokens among the logs, and `lengths` their bytes."""
         spelled = Ragged(lengths, np.searchsorted(unknown, logs.offsets))
         known = logs.values.copy()

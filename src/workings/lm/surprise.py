@@ -31,9 +31,9 @@ class Scoring(Protocol):
     def units(self) -> Units: ...
 
     @property
-    def unwraps(self) -> bool: ...
+    def _unwraps(self) -> bool: ...
 
-    def score_chunk(self, chunk: Chunk) -> Scores: ...
+    def _score_chunk(self, chunk: Chunk) -> Scores: ...
 
 
 class Surprise(NamedTuple):
@@ -53,7 +53,7 @@ class Surprise(NamedTuple):
         if not isinstance(model.units, Words) and is_padded.any():
             tidied = Chunk.of([_PADDING.sub(b" ", text) for text in chunk.select(is_padded).documents()])
             tidied = Chunk.of([_EDGE_SPACE.sub(b"", text) for text in tidied.documents()])
-            log10[is_padded] = model.score_chunk(tidied).log10_probability
+            log10[is_padded] = model._score_chunk(tidied).log10_probability
         # An unknown word is spelled out, and so is its end.
         unspelled = scores.unknown_bytes + scores.unknown + _bytes_passed_over(chunk, visible, model.units)
         return cls(-log10 * math.log2(10), unspelled, visible + gaps)
@@ -77,12 +77,12 @@ def _bytes_passed_over(chunk: Chunk, visible: Array, units: Units) -> Array | in
     if isinstance(units, Words):
         if not units.pattern:
             return 0
-        pieces = units.cut(chunk)
+        pieces = units._cut(chunk)
         matched = Ragged(pieces.spans.ends - pieces.spans.starts, pieces.offsets).sums()
         return np.maximum(visible - matched, 0)
     if units.unknown_id is None:
         return 0
-    ids = units.encode_chunk(chunk)
+    ids = units._encode_chunk(chunk)
     is_unknown = ids.values == units.unknown_id
     if not is_unknown.any():
         return 0

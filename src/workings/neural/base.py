@@ -33,7 +33,7 @@ class Neural(Model):
     def export(self, path: PathLike, format: str | None = None, **_: Any) -> None:
         """Write a folder that transformers loads, or our own file (.wk)."""
         if format == "workings" or (not format and format_suffix(path) == ".wk"):
-            self.write(path)
+            self._write(path)
         else:
             hub.export(self.machine, path, getattr(self, "labels", []))
 

@@ -52,7 +52,7 @@ class CausalModel(NeuralLanguageModel):
                     wanted[:] = -losses[len(ids) - 1 - len(wanted) : len(ids) - 1]
         return logs
 
-    def next_tokens(self, *, exact: bool = False) -> "Continuations":
+    def _next_tokens(self, *, exact: bool = False) -> "Continuations":
         refuse_exact(exact)
         return Continuations(self)
 

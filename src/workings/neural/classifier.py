@@ -126,7 +126,7 @@ class NeuralClassifier(Neural, Classifier):
                 self.machine, reader.marked(ids), names, prediction.probabilities, attention
             )
 
-        return prediction.explained(text, steps)
+        return prediction._explained(text, steps)
 
     def weights(self, label: str) -> dict[str, float]:
         raise UsageError("a network has no weight for each word", "Use `explain` on a text.")

@@ -101,7 +101,7 @@ class NeuralLanguageModel(Neural, LanguageModel):
         """The natural log of each prediction's probability."""
 
     @property
-    def unwraps(self) -> bool:
+    def _unwraps(self) -> bool:
         return True
 
     @property
@@ -110,7 +110,7 @@ class NeuralLanguageModel(Neural, LanguageModel):
         assert isinstance(self.machine.reader.units, Tokenizer)
         return self.machine.reader.units
 
-    def token_logs(self, lines: Chunk) -> Ragged:
+    def _token_logs(self, lines: Chunk) -> Ragged:
         logs = self.line_logs(self.machine.reader.encode(lines))
         return Ragged(np.concatenate([np.zeros(0), *logs]) / np.log(10), offsets_of([len(row) for row in logs]))
 
@@ -119,10 +119,10 @@ class NeuralLanguageModel(Neural, LanguageModel):
         assert isinstance(self.machine.reader.units, Tokenizer)
         return self.machine.reader.units
 
-    def score_chunk(self, chunk: Chunk) -> Scores:
+    def _score_chunk(self, chunk: Chunk) -> Scores:
         lines, documents = chunk.sequences()
-        logs, none = self.token_logs(lines), np.zeros(0, np.int64)
-        return Scores.of(
+        logs, none = self._token_logs(lines), np.zeros(0, np.int64)
+        return Scores._of(
             Ragged(logs.values, logs.offsets[documents]), none, none, np.diff(lines.offsets[documents]), str
         )
 
@@ -135,7 +135,7 @@ class NeuralLanguageModel(Neural, LanguageModel):
         if not score.tokens:
             return Working(title, score, [Note("The text is empty, so there is nothing to predict.")])
         lines = Chunk.of([as_bytes(text)]).sequences()[0]
-        rows, logs = list(map(reader.marked, reader.encode(lines))), self.token_logs(lines)
+        rows, logs = list(map(reader.marked, reader.encode(lines))), self._token_logs(lines)
         names = [
             reader.name(id) for row, count in zip(rows, logs.lengths, strict=True) for id in row[1 : 1 + count].tolist()
         ]

@@ -76,7 +76,7 @@ class MaskedModel(NeuralLanguageModel):
         maps = attribution.attention_steps(self.machine, row, list(map(self.machine.reader.name, row)), attention)
         return Working(quote(text), found, [found.table(), *maps])
 
-    def next_tokens(self, *, exact: bool = False) -> NoReturn:
+    def _next_tokens(self, *, exact: bool = False) -> NoReturn:
         raise UsageError("a masked model does not predict what comes next", f"Use `lm fill` on a text with {MASK}.")
 
     @property

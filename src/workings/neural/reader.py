@@ -38,7 +38,7 @@ class Reader:
         return (FIRST_ENTRY + self.units.size if isinstance(self.units, Lexicon) else self.units.vocab_size) - 1
 
     def encode(self, chunk: Chunk) -> list[Array]:
-        ids = self.units.encode(chunk) if isinstance(self.units, Lexicon) else self.units.encode_chunk(chunk)
+        ids = self.units.encode(chunk) if isinstance(self.units, Lexicon) else self.units._encode_chunk(chunk)
         return np.split(ids.values.astype(np.int64), ids.offsets[1:-1])[: chunk.size]
 
     def names(self, text: str) -> list[str]:

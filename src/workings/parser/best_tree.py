@@ -50,7 +50,7 @@ class BestTree:
     chart: Any
 
     @classmethod
-    def of(cls, scores: Array, decoder: str, single_root: bool) -> "BestTree":
+    def _of(cls, scores: Array, decoder: str, single_root: bool) -> "BestTree":
         heads, chart = decode(scores, decoder, single_root)
         return cls(heads, scores, decoder, single_root, chart)
 
@@ -59,7 +59,7 @@ class BestTree:
         """The sum of its arcs' scores."""
         return sum(self._terms())
 
-    def steps(self, words: Sequence[str]) -> list[Step]:
+    def _steps(self, words: Sequence[str]) -> list[Step]:
         names, size = [Quoted(name) for name in ("ROOT", *words)], len(self.scores)
         total = Formula("score", " + ".join(["{}"] * (size - 1)), list(map(_short, self._terms())), _short(self.score))
         if size > _LONGEST_SHOWN:
@@ -85,7 +85,7 @@ class BestTree:
             Their names: by default w1, w2 and so on.
         """
         words, blanks = words or [f"w{n}" for n in range(1, len(self.scores))], [""] * len(self.heads)
-        steps = [Arcs(words, blanks, self.heads, blanks), *self.steps(words)]
+        steps = [Arcs(words, blanks, self.heads, blanks), *self._steps(words)]
         return Working(f"The best tree, by {self.decoder}", {"heads": self.heads, "score": self.score}, steps)
 
     def _terms(self) -> list[Any]:
@@ -172,7 +172,7 @@ def best_tree(
             for h, row in enumerate(scores)
         ]
         matrix = np.array(cells, object)
-    return BestTree.of(np.insert(matrix, 0, 0, axis=1), algorithm, single_root)
+    return BestTree._of(np.insert(matrix, 0, 0, axis=1), algorithm, single_root)
 
 
 def _short(score: Any) -> Any:

@@ -25,14 +25,14 @@ def check_heads(sentences: Sequence[Sentence], single_root: bool) -> None:
         cure = f"Set column 7 (HEAD) to a word number from 1 to {len(sentence)}, or to 0 if this word is the root."
         for place, head in enumerate(sentence["head"]):
             if head != BLANK and not (head.isdecimal() and len(head) < 10):
-                raise sentence.error(place, f"the head {quote(head)} is not a word's number", cure)
+                raise sentence._error(place, f"the head {quote(head)} is not a word's number", cure)
         heads = sentence.heads
         if fault := first_fault(heads):
             word, cause = fault
-            raise sentence.error(word - 1, f"word {word} ({quote(sentence.words[word - 1])}) {cause}", cure)
+            raise sentence._error(word - 1, f"word {word} ({quote(sentence.words[word - 1])}) {cause}", cure)
         if single_root and heads.count(0) > 1:
             cure = "Attach it to the first, or train with --algorithm eisner --many-roots."
-            raise sentence.error(heads.index(0, heads.index(0) + 1), "this is the second word with the head 0", cure)
+            raise sentence._error(heads.index(0, heads.index(0) + 1), "this is the second word with the head 0", cure)
 
 
 @dataclass(frozen=True)

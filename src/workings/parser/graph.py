@@ -114,7 +114,7 @@ class GraphParser:
 
     def explain(self, items: Items, words: Sequence[str], labels: Sequence[str]) -> list[Step]:
         scores = self._scores(self._scorer(), items, 0)
-        return BestTree.of(scores, self.settings["algorithm"], self.settings["single_root"]).steps(words)
+        return BestTree._of(scores, self.settings["algorithm"], self.settings["single_root"])._steps(words)
 
     def pack(self) -> Stored:
         assert self.labeller

@@ -100,9 +100,9 @@ class Parser(Annotator):
         """The columns that it predicts: the tagger's, and `head`, which comes with `deprel`."""
         return [*self.tagger.columns, "head"]
 
-    def annotate(self, sentences: Sequence[Sentence]) -> None:
+    def _annotate(self, sentences: Sequence[Sentence]) -> None:
         self.builder.require_length(max(map(len, sentences), default=0))
-        self.tagger.annotate(sentences)
+        self.tagger._annotate(sentences)
         self._attach(sentences)
 
     def evaluate(self, gold: Treebank, **options: Unpack[EvaluationOptions]) -> Figures:
@@ -117,7 +117,7 @@ class Parser(Annotator):
         check_heads(sentences, single_root=False)
         return super().evaluate(sentences, **options)
 
-    def explain_sentence(self, sentence: Sentence) -> list[Step]:
+    def _explain_sentence(self, sentence: Sentence) -> list[Step]:
         items, names = self._items([sentence]), [label.replace(lifting.MARK, " ↑") for label in self.labels]
         steps = [sentence.drawing(self.columns[0]), *self.builder.explain(items, sentence.words, names)]
         if self.builder.parse(items)[0].tolist() != sentence.heads:

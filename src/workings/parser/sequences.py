@@ -50,10 +50,10 @@ class Run:
         self.states = empty_states(2 * self.size)
         self.at = 0
         if root:
-            self.take(SHIFT)
+            self._take(SHIFT)
 
     @property
-    def is_done(self) -> bool:
+    def _is_done(self) -> bool:
         return self.at == 2 * self.size - 1
 
     @property
@@ -67,19 +67,19 @@ class Run:
         arcs = {word: head - self.root for head, word in self.states[: self.at + 1, [HEAD, DEPENDENT]].tolist()}
         return [arcs.get(word, 0) for word in range(1 + self.root, self.size + 1)]
 
-    def legal(self) -> list[int]:
+    def _legal(self) -> list[int]:
         state = self.states[self.at]
         allowed = [t for t in range(len(TRANSITIONS)) if is_legal.plain(state, t, self.size, self.is_hybrid)]
-        return [t for t in allowed if not (self.root and t != SHIFT and self.arc(t).dependent == 1)]
+        return [t for t in allowed if not (self.root and t != SHIFT and self._arc(t).dependent == 1)]
 
-    def arc(self, transition: int) -> Arc:
+    def _arc(self, transition: int) -> Arc:
         return arc_of.plain(self.states, self.at, transition, self.is_hybrid)
 
-    def take(self, transition: int) -> None:
+    def _take(self, transition: int) -> None:
         apply_transition.plain(self.states, self.at, transition, 0, self.is_hybrid, self.at + 1)
         self.at += 1
 
-    def gold(self, heads: Heads) -> Gold:
+    def _gold(self, heads: Heads) -> Gold:
         shifted = np.array([0, *[0] * self.root, *(head + self.root for head in heads)])
         return Gold(shifted, np.bincount(shifted[1:], minlength=len(shifted)), shifted * 0)
 
@@ -106,12 +106,12 @@ def run(sequence: str | Sequence[str], words: int, system: str = "arc-standard",
     names = sequence.upper().replace(",", " ").split() if isinstance(sequence, str) else sequence
     for number, transition in enumerate(names, 1):
         require_choice("transition", transition, TRANSITIONS)
-        if TRANSITIONS.index(transition) not in found.legal():
+        if TRANSITIONS.index(transition) not in found._legal():
             raise UsageError(
                 f"transition {number}, {transition}, is not allowed there", "Check the stack and the buffer."
             )
-        found.take(TRANSITIONS.index(transition))
-    if not found.is_done:
+        found._take(TRANSITIONS.index(transition))
+    if not found._is_done:
         raise UsageError("the transitions stop too early", "End with an empty buffer and one item on the stack.")
     return found
 
@@ -137,9 +137,9 @@ def oracle(heads: Heads, system: str = "arc-standard", *, root: bool = False) ->
         cure = "Give one that is projective and, without a root on the stack, has one top word."
         raise UsageError("no sequence builds this tree", cure)
     found = Run(len(heads), system, root)
-    gold = found.gold(heads)
-    while not found.is_done:
-        found.take(static_oracle.plain(found.states, found.at, found.size, found.is_hybrid, gold))
+    gold = found._gold(heads)
+    while not found._is_done:
+        found._take(static_oracle.plain(found.states, found.at, found.size, found.is_hybrid, gold))
     return found
 
 
@@ -197,19 +197,19 @@ def list_sequences(
     found = Run(words if isinstance(words, int) else len(words), system, root)
     if count_sequences(words, system, root=root) > MOST_LISTED if isinstance(words, int) else len(words) > 24:
         raise UsageError("there are too many sequences to list", "Use fewer words, or count them.")
-    gold = None if isinstance(words, int) else found.gold(words)
+    gold = None if isinstance(words, int) else found._gold(words)
 
     def is_right(transition: int) -> bool:
         if gold is None or transition == SHIFT:
             return True
-        head, word = found.arc(transition)
+        head, word = found._arc(transition)
         return bool(gold.heads[word] == head and found.heads.count(word - root) == gold.dependents[word])
 
     def extend() -> Iterator[tuple[str, list[int]]]:
-        if found.is_done:
+        if found._is_done:
             yield " ".join(found.moves), found.heads
-        for transition in list(filter(is_right, found.legal())):
-            found.take(transition)
+        for transition in list(filter(is_right, found._legal())):
+            found._take(transition)
             yield from extend()
             found.at -= 1
 

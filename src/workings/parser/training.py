@@ -40,7 +40,7 @@ def cross_tagged(plan: Plan, workers: Workers, advance: Callable[[float], None])
     def tag(fold: int) -> None:
         others = (fold_of != fold) | (count < FOLDS)
         tagger = Tagger(plan.tagset, *plan.learn(others, advance), rules, Card())
-        tagger.annotate([tagged[place] for place in np.flatnonzero(fold_of == fold)])
+        tagger._annotate([tagged[place] for place in np.flatnonzero(fold_of == fold)])
 
     workers.run(tag, range(FOLDS))
     return tagged

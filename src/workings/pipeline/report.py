@@ -21,7 +21,7 @@ _SENTENCE_END = regex.compile(r"(?<=\p{Ll}{4}[.!?]) (?=\p{Lu})")
 def write_report(built: Build, materials: Materials, *, excerpts: bool) -> str:
     held_out = materials.held_out
     counted = TrainingText(materials.training, "Counting for the report")
-    statistics = Statistics.of(counted, Words(lowercase=True), materials.threads)
+    statistics = Statistics._of(counted, Words(lowercase=True), materials.threads)
     lines = _lines(held_out if held_out.documents else materials.training) if excerpts else []
     built.example = _example(lines) if excerpts else _two_frequent_words(statistics)
     showcase = Showcase(built.models, held_out, statistics, lines, built.example, materials.threads)

@@ -75,14 +75,14 @@ class _Job:
         return receipts.unless_done(_receipts(self.folders, shard.name), self._key(shard), outputs, make)
 
     def check(self, bounds: Bounds) -> None:
-        self.model.model.measure(**self._given).check(bounds)
+        self.model.model._measure(**self._given).check(bounds)
 
     def measure(self, shard: _Shard) -> tuple[Any, bool]:
         """A filter's values. They are kept beside the receipts, and serve any bounds."""
         path = self.folders[0] / RECEIPTS / f"{shard.name}.values"
 
         def make() -> None:
-            measure = self.model.model.measure(**self._given)
+            measure = self.model.model._measure(**self._given)
             with exporting(path) as file:
                 for _, values in measured_batches(shard.corpus, measure, self.threads):
                     file.write(values[measure.field].astype("<f8").tobytes())
@@ -211,7 +211,7 @@ def _as_folder(target: PathLike) -> Path:
 def _plan(command: StreamingCommand, corpus: Corpus, folders: list[Path]) -> list[_Shard]:
     """An output lies under the folder as its input does under the folder that all inputs share."""
     inputs, inside = [], set()
-    for shard in corpus.shards():
+    for shard in corpus._shards():
         paths = {path for file in shard.files if not set((path := Path(file).resolve()).parents).isdisjoint(folders)}
         inside |= paths
         if not paths:

@@ -79,7 +79,7 @@ def corrected_batches(
 ) -> Iterator[tuple[Batch, list[str]]]:
     """Each batch of a corpus, with its texts corrected."""
     for part in corpus.parts:
-        first, batches, ahead = tee(corpus.with_parts([part]).batches(), 3)
+        first, batches, ahead = tee(corpus._with_parts([part]).batches(), 3)
         scope = _scope_of(part, next(first, None))
         del first  # or it would keep every batch
         texts = corrected(ranker, (batch.texts for batch in ahead), scope, threshold, threads)

@@ -173,7 +173,7 @@ def _joins(ranker: Ranker, text: RunningText, is_free: Array, width: int) -> Dou
     """Neighbours that would be a known word without their space."""
     vocabulary = ranker.vocabulary
     places = np.flatnonzero(is_free[:-1] & is_free[1:] & text.is_before_space() & ~text.has_capital[1:])
-    joined = vocabulary.find(Spans.of_rows(vocabulary.words.forms(text.without_spaces(places))))
+    joined = vocabulary.find(Spans.of_rows(vocabulary.words._forms(text.without_spaces(places))))
     places, joined = places[joined != UNKNOWN], joined[joined != UNKNOWN]
     firsts, seconds = text.forms[text.numbers[places]].tolist(), text.forms[text.numbers[places + 1]].tolist()
     pairs = list(zip(firsts, seconds, strict=True))

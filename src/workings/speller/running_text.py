@@ -29,12 +29,12 @@ class RunningText:
 
     def __init__(self, vocabulary: Vocabulary, chunk: Chunk) -> None:
         self.chunk = chunk
-        pieces = vocabulary.words.cut(Chunk.of_lines(chunk.text))
+        pieces = vocabulary.words._cut(Chunk.of_lines(chunk.text))
         self._bytes, starts, ends = pieces.spans
         lines = np.repeat(np.arange(len(pieces.offsets) - 1), np.diff(pieces.offsets))
         table = WordTable()
         numbers = table.add(pieces.spans)
-        forms = vocabulary.words.forms(table.words())
+        forms = vocabulary.words._forms(table.words())
         # The stream is that of the language model: its tokens, with a boundary between lines.
         self.stream = np.full(len(numbers) + len(pieces.offsets), BOUNDARY, np.int32)
         positions = np.arange(len(numbers)) + lines + 1

@@ -25,7 +25,7 @@ def pack_ranker(ranker: Ranker) -> Stored:
         )
         stored.add("lm", vocabulary.context.lm.pack())
     else:
-        stored.add("words", vocabulary.words.pack())
+        stored.add("words", vocabulary.words._pack())
     if vocabulary.listed.forms.size:
         stored.add("dictionary", vocabulary.listed.pack())
     if ranker.pairs:
@@ -46,7 +46,7 @@ def unpack_ranker(stored: Stored, card: Card) -> Ranker:
 def _unpack_vocabulary(stored: Stored) -> Vocabulary:
     listed = WordList.unpack(stored.part("dictionary")) if "dictionary" in stored.facts else WordList.of((), Words())
     if "lm" not in stored.facts:
-        return Vocabulary(Words.unpack(stored.part("words")), None, np.zeros(FIRST_ENTRY, np.float32), listed)
+        return Vocabulary(Words._unpack(stored.part("words")), None, np.zeros(FIRST_ENTRY, np.float32), listed)
     lm = NgramModel.unpack(stored.part("lm"), Card(stored.fact("lm_settings", dict)))
     words = lm.lexicon.units
     is_trigrams = isinstance(lm.estimator, Counted) and lm.order == ORDER and lm.estimator.markers == Markers()

@@ -32,7 +32,7 @@ def usable_pairs(errors: Groups | None, encoding: str, words: Words) -> list[tup
 
 def name_costs(context: Context, text: CachedCorpus, words: Words, threads: int | None) -> Array:
     """−ln of the share of each word's uses that are in lower case."""
-    cased = count_words(text, threads, words.cut)
+    cased = count_words(text, threads, words._cut)
     in_lower_case = np.bincount(context.lm.lexicon.ids(cased.words), cased.counts, len(context.counts))
     costs = np.log((context.counts + 0.1) / (in_lower_case + 0.1)).clip(0, MOST_NAME_COST)
     costs[:FIRST_ENTRY] = 0

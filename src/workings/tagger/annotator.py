@@ -38,11 +38,11 @@ class Annotator(Model):
         """The columns that it predicts."""
 
     @abstractmethod
-    def annotate(self, sentences: Sequence[Sentence]) -> None:
+    def _annotate(self, sentences: Sequence[Sentence]) -> None:
         """Fill them in, from the forms alone."""
 
     @abstractmethod
-    def explain_sentence(self, sentence: Sentence) -> list[Step]:
+    def _explain_sentence(self, sentence: Sentence) -> list[Step]:
         """For one that it has annotated."""
 
     @overload
@@ -115,14 +115,14 @@ class Annotator(Model):
         sentences = list(filter(None, [result] if isinstance(result, Sentence) else result))
         if sum(map(len, sentences)) > _MOST_WORDS_EXPLAINED:
             raise UsageError(f"a working takes up to {_MOST_WORDS_EXPLAINED} words", "Give a shorter text.")
-        return sentence_working(result, [(sentence.text, self.explain_sentence(sentence)) for sentence in sentences])
+        return sentence_working(result, [(sentence.text, self._explain_sentence(sentence)) for sentence in sentences])
 
     def _numbered(self, corpus: Corpus, **options: Unpack[StreamingOptions]) -> Iterator[Numbered]:
         """Sentences, each with the number of its document. An empty document gives one without words."""
         asked = Settings(**settled(StreamingOptions, options))
         tokenizer, one_sentence_per_line = asked.tokenizer, asked.one_sentence_per_line
         split = self.splitter.chosen(tokenizer, one_sentence_per_line, corpus.abbreviations)
-        batches = corpus.for_own_splitter().batches(unwrap=tokenizer != "whitespace" and not one_sentence_per_line)
+        batches = corpus._for_own_splitter().batches(unwrap=tokenizer != "whitespace" and not one_sentence_per_line)
 
         def sentences() -> Iterator[tuple[int, Sentence]]:
             first = 0
@@ -150,7 +150,7 @@ class Annotator(Model):
 
     def _annotated(self, sentences: Iterable[tuple[int, Sentence]], threads: int | None) -> Iterator[Numbered]:
         def annotate(job: Numbered) -> Numbered:
-            self.annotate([sentence for _, sentence in job if sentence])
+            self._annotate([sentence for _, sentence in job if sentence])
             return job
 
         with Workers(threads) as workers:
@@ -196,7 +196,7 @@ def as_conllu(jobs: Iterable[Numbered]) -> Iterator[str]:
             document, place = number, place + 1 if number == document else 1
             if place == 1 and not sentence.lines:
                 sentence.comments.append("# newpar")
-            sentence.name(f"{document + 1}-{place}")
+            sentence._name(f"{document + 1}-{place}")
         yield "".join(sentence.conllu() for _, sentence in job if sentence)
 
 

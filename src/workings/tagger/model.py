@@ -152,7 +152,7 @@ class Tagger(Annotator):
         text = Text.of(sentences)
         return self.labeller.confidences(text) if is_one else text.split(self.labeller.confidences(text))
 
-    def annotate(self, sentences: Sequence[Sentence]) -> None:
+    def _annotate(self, sentences: Sequence[Sentence]) -> None:
         require_length(max(map(len, sentences), default=0), _LONGEST_SENTENCE)
         text = Text.of([sentence.words for sentence in sentences])
         tags = self.labeller.decode(text)
@@ -171,7 +171,7 @@ class Tagger(Annotator):
         figures = super().evaluate(gold, **options)
         return Figures({"accuracy": figures.get(self.columns[0]), **figures})
 
-    def explain_sentence(self, sentence: Sentence) -> list[Step]:
+    def _explain_sentence(self, sentence: Sentence) -> list[Step]:
         return [
             Tokens("", sentence.words, sentence[self.columns[0]]),
             *self.labeller.explain(sentence.words, self.tagset),

@@ -72,7 +72,7 @@ class Question:
     solution: Working
 
     @classmethod
-    def of(cls, problem: Problem, random: Random) -> "Question":
+    def _of(cls, problem: Problem, random: Random) -> "Question":
         solution, statement = solved(problem), problem.statement()
         for name in problem.ask:
             require_choice("result", name, solution.result)
@@ -164,7 +164,7 @@ def practice(
     for number, source in enumerate(islice(cycle(sources), count or len(sources))):
         is_as_given = isinstance(source, Problem) and not vary and number < len(sources)
         questions.append(
-            Question.of(source, random)
+            Question._of(source, random)
             if isinstance(source, Problem) and is_as_given
             else _fresh(source, conventions, random)
         )
@@ -180,7 +180,7 @@ def _fresh(source: str | Problem, conventions: dict[str, Any], random: Random) -
             fields = {name: getattr(source, name) for name in source.model_fields_set} | source.varied(random)
             fields["conventions"] = source.conventions.model_dump()
         try:
-            return Question.of(read_problem(fields), random)
+            return Question._of(read_problem(fields), random)
         except WorkingsError:
             if not tries:
                 raise

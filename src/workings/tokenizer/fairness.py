@@ -156,11 +156,11 @@ def fairness(
 
 
 def _costs(tokenizer: Tokenizer, texts: dict[str, Chunk], reference: str) -> dict[str, Cost]:
-    ids = {language: tokenizer.encode_chunk(text).values for language, text in texts.items()}
+    ids = {language: tokenizer._encode_chunk(text).values for language, text in texts.items()}
     costs = {}
     for language, text in texts.items():
         tokens = max(len(ids[language]), 1)
-        words = len(Words("whitespace").cut(text).spans.starts)
+        words = len(Words("whitespace")._cut(text).spans.starts)
         premium = tokens / max(len(ids[reference]), 1)
         unknown = int(np.sum(ids[language] == tokenizer.unknown_id))
         costs[language] = Cost(tokens, premium, int(text.lengths.sum()) / tokens, tokens / words, unknown)

@@ -107,7 +107,7 @@ def _count_units(text: TrainingText, threads: int | None, units: Units, numbered
         return _count_words(text, threads, units, numbered)
     tokens = Ragged.of_bytes(units.vocabulary)
     uses = np.zeros(units.vocab_size, np.int64)
-    for ids in map_chunks(lambda chunk: units.encode_chunk(chunk.sequences()[0]), text, threads):
+    for ids in map_chunks(lambda chunk: units._encode_chunk(chunk.sequences()[0]), text, threads):
         tally(ids.values, uses)
         if numbered:
             numbered.add(ids)
@@ -121,13 +121,13 @@ def _count_words(text: TrainingText, threads: int | None, units: Words, numbered
 
     def end_stretch() -> Tally:
         words, counts, firsts = table.release()
-        forms = units.forms(words)
+        forms = units._forms(words)
         if numbered:
             numbered.end_stretch(forms)
         return Tally(forms, counts, firsts)
 
     before = 0
-    for pieces in map_chunks(lambda chunk: units.cut(chunk.sequences()[0]), text, threads):
+    for pieces in map_chunks(lambda chunk: units._cut(chunk.sequences()[0]), text, threads):
         if table.is_full():
             tallies.add(end_stretch())
         numbers = table.number(pieces.spans)
@@ -155,7 +155,7 @@ def _choose(forms: Tally, units: Units, choice: Choice) -> tuple[Lexicon, Array]
     is_kept[candidates[: choice.keep(counts[candidates])]] = True
     lexicon = Lexicon(units, forms.words.take_text(ranking[is_kept]))
     if isinstance(units, Words):
-        units.check_language(lexicon.entries, counts[is_kept])
+        units._check_language(lexicon.entries, counts[is_kept])
     return lexicon, np.append([0, counts[~is_kept].sum()], counts[is_kept])
 
 

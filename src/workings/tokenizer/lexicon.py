@@ -47,7 +47,7 @@ def choose_units(tokenizer: UnitsChoice, *, lowercase: bool | None = None) -> Un
 
 
 def unwraps(units: Units) -> bool:
-    return isinstance(units, Tokenizer) or units.unwraps
+    return isinstance(units, Tokenizer) or units._unwraps
 
 
 def settings_of(units: Units) -> dict[str, Any]:
@@ -106,7 +106,7 @@ class Lexicon:
     def ids_of_entry(self, entry: str) -> list[int]:
         """The ids of a word or an n-gram, as a vocabulary lists it."""
         if isinstance(self.units, Words):
-            return self.ids(Ragged.of_bytes(list(map(as_bytes, self.units.split_entry(entry))))).tolist()
+            return self.ids(Ragged.of_bytes(list(map(as_bytes, self.units._split_entry(entry))))).tolist()
         return list(map(self.find, entry.split()))
 
     def ids_of_word(self, word: str, *, is_first: bool) -> list[int]:
@@ -121,12 +121,12 @@ class Lexicon:
         """The text of each unit, known or not."""
         if isinstance(self.units, Words):
             return [word for text in sequences.texts() for word in self.units.split(text)]
-        return [self.units.token(id) for id in self.units.encode_chunk(sequences).values]
+        return [self.units.token(id) for id in self.units._encode_chunk(sequences).values]
 
     def echo(self, sequences: Chunk) -> list[str]:
         """Like `split`, but for showing a text to its writer: words keep their apostrophes and ligatures."""
         if isinstance(self.units, Words):
-            return [word.text for text in sequences.texts() for word in self.units.echo(text)]
+            return [word.text for text in sequences.texts() for word in self.units._echo(text)]
         return self.split(sequences)
 
     def encode(self, sequences: Chunk) -> Ragged:
@@ -136,8 +136,8 @@ class Lexicon:
     def encode_measuring(self, sequences: Chunk) -> Ragged:
         """Like `encode`, but an unknown unit is minus its length in bytes."""
         if isinstance(self.units, Words):
-            return self._encoder(self.units.cut(sequences))
-        ids = self.units.encode_chunk(sequences)
+            return self._encoder(self.units._cut(sequences))
+        ids = self.units._encode_chunk(sequences)
         return Ragged(self._id_of_token[ids.values], ids.offsets)
 
     def settings(self) -> dict[str, Any]:
@@ -146,7 +146,7 @@ class Lexicon:
     def pack(self) -> Stored:
         stored = Stored({"is_spelled": self.is_spelled}, {"text": self.entries.values, "offsets": self.entries.offsets})
         if isinstance(self.units, Words):
-            return stored.add("words", self.units.pack())
+            return stored.add("words", self.units._pack())
         stored.facts["tokenizer_settings"] = self.units.card.settings
         return stored.add("tokenizer", self.units.pack())
 
@@ -154,7 +154,7 @@ class Lexicon:
     def unpack(cls, stored: Stored) -> "Lexicon":
         entries = stored.text("text", "offsets")
         if "words" in stored.facts:
-            units: Units = Words.unpack(stored.part("words"))
+            units: Units = Words._unpack(stored.part("words"))
         else:
             units = Tokenizer.unpack(stored.part("tokenizer"), Card(stored.fact("tokenizer_settings", dict)))
         return cls(units, entries, is_spelled=stored.fact("is_spelled", bool))
@@ -182,7 +182,7 @@ class Lexicon:
 
     def _look_up(self, words: Ragged) -> Ragged:
         assert isinstance(self.units, Words)
-        forms = self.units.forms(words)
+        forms = self.units._forms(words)
         return Ragged(self._measured_ids(forms)[forms.lengths > 0], offsets_of(forms.lengths > 0))
 
 
@@ -198,7 +198,7 @@ def fixed_vocabulary(words: Iterable[str] | PathLike, units: Units) -> Ragged:
         words = [word for cells in lines for word in cells[: 1 if has_counts else None]]
     words = [word for word in words if word not in ("<s>", "</s>", "<unk>")]
     if isinstance(units, Words):
-        return Ragged.of_bytes([as_bytes(form) for word in words for form in units.split_entry(word)])
+        return Ragged.of_bytes([as_bytes(form) for word in words for form in units._split_entry(word)])
     tokens = dict(zip((_spelled(as_bytes(s)) for s in units.description.spellings), units.vocabulary, strict=True))
     return Ragged.of_bytes([tokens.get(as_bytes(word), b"") for word in words])
 

@@ -256,7 +256,7 @@ class Tokenizer(Model):
         >>> wk.Tokenizer.from_vocabulary(["un", "##do", "do"]).encode(["undo", "do"])
         [[0, 1], [2]]
         """
-        encode = partial(self.encode_chunk, allow_special=allow_special, around=self.template if template else None)
+        encode = partial(self._encode_chunk, allow_special=allow_special, around=self.template if template else None)
         if isinstance(text, str):
             return encode(Chunk.of([as_bytes(text)])).values.tolist()
         return [
@@ -296,7 +296,7 @@ class Tokenizer(Model):
                 raise UsageError(f"there is no token {end_token!r}", cure)
             around = around._replace(after=[*around.after, self.description.ids[end_token]])
         self._encoder(allow_special)  # made here, so that the threads do not each make one
-        encode = partial(self.encode_chunk, allow_special=allow_special, around=around)
+        encode = partial(self._encode_chunk, allow_special=allow_special, around=around)
         return map_chunks(encode, Corpus.of(data, **reading).chunks(), threads)
 
     def encode_to_file(self, data: Data, path: PathLike, **options: Any) -> id_array.Written:
@@ -316,7 +316,7 @@ class Tokenizer(Model):
             check_output(target, corpus.files)
         return id_array.write(self.encode_corpus(corpus, **options), path, self.vocab_size)
 
-    def encode_chunk(self, chunk: Chunk, allow_special: bool = False, around: Template | None = None) -> Ragged:
+    def _encode_chunk(self, chunk: Chunk, allow_special: bool = False, around: Template | None = None) -> Ragged:
         ids = self._encoder(allow_special).encode(chunk)
         return around.apply(ids) if around else ids
 
@@ -387,7 +387,7 @@ class Tokenizer(Model):
         words = 0
 
         def measure(chunk: Chunk) -> tuple[Ragged, int]:
-            return self.encode_chunk(chunk), len(Words("whitespace").cut(chunk).spans.starts)
+            return self._encode_chunk(chunk), len(Words("whitespace")._cut(chunk).spans.starts)
 
         for ids, word_count in map_chunks(measure, text, threads):
             uses += np.bincount(ids.values, minlength=len(uses))
@@ -457,7 +457,7 @@ class Tokenizer(Model):
         format = format or ("transformers" if Path(path).is_dir() else None)
         _WRITERS[export_format(path, format, _FORMATS)](self.description, path)
 
-    def prepare(self) -> None:
+    def _prepare(self) -> None:
         """Build now all that is otherwise built on first use, so that what cannot be reproduced is refused at once."""
         _ = self._encoder(False).segmenter, self._decoder
 

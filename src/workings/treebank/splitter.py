@@ -175,7 +175,7 @@ class Splitter:
         yield from self._split_batch(batch, are_sentences=True)
 
     def pack(self) -> Stored:
-        stored = Stored({"joins_spaces": self.joins_spaces}).add("words", self.words.pack())
+        stored = Stored({"joins_spaces": self.joins_spaces}).add("words", self.words._pack())
         for name, model in (("token_ends", self.token_ends), ("sentence_ends", self.sentence_ends)):
             if model:
                 stored.add(name, model.pack())
@@ -190,7 +190,7 @@ class Splitter:
 
         punctuation = Punctuation.unpack(stored.part("punctuation")) if "punctuation" in stored.facts else None
         return cls(
-            Words.unpack(stored.part("words")),
+            Words._unpack(stored.part("words")),
             Contractions.unpack(stored.part("contractions")),
             tagger("token_ends", _ATOM_TAGS, (*_ATOM_ATTRIBUTES, "verdict") if punctuation else _ATOM_ATTRIBUTES),
             tagger(
@@ -292,7 +292,7 @@ class Splitter:
     def _atom_text(self, paragraphs: Sequence[Paragraph], atoms: Sequence[Sequence[Span]]) -> Text:
         """`before` and `after` are the rest of what stands between two spaces; `rule` is the choice of `words`."""
         texts = [paragraph.text for paragraph in paragraphs]
-        pieces = self.words.cut(Chunk.of(list(map(as_bytes, texts)))).spans
+        pieces = self.words._cut(Chunk.of(list(map(as_bytes, texts)))).spans
         attributes = {name: list[str]() for name in ("rule", "before", "after")}
         firsts = accumulate((len(text) + 1 for text in texts), initial=0)
         ruled = set(character_offsets(pieces.text, pieces.ends))

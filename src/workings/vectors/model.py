@@ -299,7 +299,7 @@ class Vectors(Model):
         require_range(3, 10_000, the_number_of_words=len(rows))
         means = evaluation.mean_cosines(self.space.units(rows))
         order = np.argsort(means, kind="stable")
-        return Ranking.of(self.space, rows[order], means[order], "mean cosine")
+        return Ranking._of(self.space, rows[order], means[order], "mean cosine")
 
     def evaluate(
         self, gold: PathLike, *, candidates: int = evaluation.ANALOGY_CANDIDATES, encoding: str = "utf-8"
@@ -520,7 +520,7 @@ class Vectors(Model):
             name decides.
         """
         if (format := export_format(path, format, word2vec.FORMATS | {".wk": "workings"})) == "workings":
-            self.write(path)
+            self._write(path)
         else:
             word2vec.write(path, self.space.lexicon.spellings(), self.space.dense(), format)
 

@@ -41,7 +41,7 @@ class Ranking(Records[Neighbor]):
         self.measure = measure
 
     @classmethod
-    def of(cls, space: Space, rows: Iterable[int], scores: Iterable[float], measure: str) -> "Ranking":
+    def _of(cls, space: Space, rows: Iterable[int], scores: Iterable[float], measure: str) -> "Ranking":
         counts: Any = space.counts
         pairs = zip(rows, scores, strict=True)
         return cls(
@@ -67,9 +67,9 @@ def nearest(space: Space, target: Array, excluded: Sequence[int], top: int, metr
     scores = space.cosines(target) if metric == "cosine" else space.matrix @ target
     if metric != "euclidean":
         rows = best_rows(scores, top, excluded)
-        return Ranking.of(space, rows, scores[rows], metric)
+        return Ranking._of(space, rows, scores[rows], metric)
     rows = best_rows(2 * scores - space.norms**2, top, excluded)
-    return Ranking.of(space, rows, np.linalg.norm(space.vectors(rows) - target, axis=1), "distance")
+    return Ranking._of(space, rows, np.linalg.norm(space.vectors(rows) - target, axis=1), "distance")
 
 
 def context_probabilities(space: Space, objective: str | None, rows: Sequence[int], base: float = np.e) -> Array:

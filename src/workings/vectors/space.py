@@ -107,7 +107,7 @@ class Space:
             typings += [plain, plain.replace("'", "’")]
         for typed in typings:
             yield typed
-            yield units.lower(typed) if isinstance(units, Words) else typed.lower()
+            yield units._lower(typed) if isinstance(units, Words) else typed.lower()
             yield from (typed.lower(), typed.capitalize(), typed.replace(" ", "_"))
 
     def pack(self) -> Stored:

@@ -14,14 +14,14 @@ _NEWLINE = ord("\n")
 
 def word_lines(chunks: Iterable[Chunk], words: Words, threads: int | None) -> Iterator[bytes]:
     def spell(raw: Ragged) -> Ragged:
-        forms = (form.replace(b"\n", b" ") for form in words.forms(raw, shown=True).to_bytes())
+        forms = (form.replace(b"\n", b" ") for form in words._forms(raw, shown=True).to_bytes())
         text, offsets = Ragged.of_bytes([form and form + b" " for form in forms])
         return Ragged(text.astype(np.int32), offsets)
 
     encode = CachedEncoder(spell, np.uint8)
 
     def lines(chunk: Chunk) -> bytes:
-        spelled = encode(words.cut(chunk))
+        spelled = encode(words._cut(chunk))
         filled = spelled.lengths > 0
         spelled.values[spelled.offsets[1:][filled] - 1] = _NEWLINE
         return np.insert(spelled.values, spelled.offsets[1:][~filled], _NEWLINE).tobytes()

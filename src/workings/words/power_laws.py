@@ -16,7 +16,7 @@ class PowerLaw(NamedTuple):
     exponent: float
 
     @classmethod
-    def fit(cls, x: Array, y: Array) -> "PowerLaw | None":
+    def _fit(cls, x: Array, y: Array) -> "PowerLaw | None":
         """By least squares on the logarithms. It takes two points."""
         if len(x) < 2:
             return None

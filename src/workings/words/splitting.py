@@ -133,7 +133,7 @@ class Words:
         return {entry.name: getattr(self, entry.name) for entry in fields(self)}
 
     @property
-    def unwraps(self) -> bool:
+    def _unwraps(self) -> bool:
         """`whitespace` promises to change nothing, and that includes hard wrapping."""
         return self.splitter != "whitespace"
 
@@ -147,7 +147,7 @@ class Words:
         """
         return [word.text for word in self.locate(text)]
 
-    def split_entry(self, entry: str) -> list[str]:
+    def _split_entry(self, entry: str) -> list[str]:
         """The words that an entry of a vocabulary stands for: `isn't` is two, and `l'` is one."""
         words = []
         for part in entry.split():
@@ -184,16 +184,16 @@ class Words:
         >>> wk.Words(lowercase=True).locate("Hot soup")[0]
         Word(text='hot', start=0, end=3)
         """
-        spans = self.cut(Chunk.of([as_bytes(text)])).spans
+        spans = self._cut(Chunk.of([as_bytes(text)])).spans
         starts, ends = character_offsets(spans.text, spans.starts), character_offsets(spans.text, spans.ends)
         words = (Word(self.form(text[start:end]), start, end) for start, end in zip(starts, ends, strict=True))
         return [word for word in words if word.text]
 
-    def echo(self, text: str) -> list[Word]:
+    def _echo(self, text: str) -> list[Word]:
         """Like `locate`, but with each word as `shown` gives it."""
-        return [Word(self.shown(text[start:end]), start, end) for _, start, end in self.locate(text)]
+        return [Word(self._shown(text[start:end]), start, end) for _, start, end in self.locate(text)]
 
-    def cut(self, chunk: Chunk) -> Pieces:
+    def _cut(self, chunk: Chunk) -> Pieces:
         """Where the words lie. Stop phrases are left out here; single stop words are left to `form`."""
         pieces = self._scan(chunk)
         return self._stop_phrases.drop_from(pieces) if self._stop_phrases else pieces
@@ -228,20 +228,20 @@ class Words:
             return word
         return self._stemmer(word) or word
 
-    def shown(self, word: str) -> str:
+    def _shown(self, word: str) -> str:
         """`form`, but with the writer's own apostrophes and ligatures, unless `normalize` or `stem` is given."""
         form = self.form(word)
         if not form or self.normalize or self.stem:
             return form
         return self._cased_and_normalized(word)
 
-    def lower(self, word: str) -> str:
+    def _lower(self, word: str) -> str:
         """In the lower case of the language, whatever `lowercase` is."""
         return word.lower() if self.revision == 1 else lower_case(word, dotless_i=self._has_dotless_i)
 
-    def forms(self, words: Ragged, *, shown: bool = False) -> Ragged:
+    def _forms(self, words: Ragged, *, shown: bool = False) -> Ragged:
         """`form`, or `shown`, for many words. It is applied to each distinct word once, and never to running text."""
-        form = self.shown if shown else self.form
+        form = self._shown if shown else self.form
         if self == Words("whitespace"):
             return words
         if self.stop_words or self.stem:
@@ -262,7 +262,7 @@ class Words:
         rows[others] = words.size + np.arange(len(others))
         return both.take_text(rows)
 
-    def check_language(self, forms: Ragged, counts: Array) -> None:
+    def _check_language(self, forms: Ragged, counts: Array) -> None:
         """Say so if a corpus's words, given by falling count, need a `language` for their lower case."""
         if not self._lowers or self.language or self.stem or self.revision == 1:
             return
@@ -274,14 +274,14 @@ class Words:
         """Give the options that it was made with, by name."""
         return {entry.name: getattr(self, entry.name) for entry in fields(self) if entry.compare}
 
-    def pack(self) -> Stored:
+    def _pack(self) -> Stored:
         stored = Stored({"settings": self.settings(), "revision": self.revision})
         if self.splitter == "words":
             stored.add("characters", (self.characters or installed_characters()).pack())
         return stored
 
     @classmethod
-    def unpack(cls, stored: Stored) -> "Words":
+    def _unpack(cls, stored: Stored) -> "Words":
         characters = Characters.unpack(stored.part("characters")) if "characters" in stored.facts else None
         settings = {name: stored.part("settings").fact(name, kind) for name, kind in _STORED_SETTINGS.items()}
         settings |= stored.part("settings").typed({"language": str | None})
@@ -300,7 +300,7 @@ class Words:
         if form.startswith("NFK"):  # this can bring out capitals, as in ㎒
             word = normalize("NFKC", word)
         if self._lowers:
-            word = self._fold(word) if self.casefold else self.lower(word)
+            word = self._fold(word) if self.casefold else self._lower(word)
         word = word if form == "NONE" else normalize(form, word)
         return word.replace(" ", "") if form.startswith("NFK") and not self.pattern else word
 

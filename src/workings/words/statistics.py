@@ -44,7 +44,7 @@ class Statistics:
     growth: Array
 
     @classmethod
-    def of(cls, text: TrainingText, words: Words, threads: int | None) -> "Statistics":
+    def _of(cls, text: TrainingText, words: Words, threads: int | None) -> "Statistics":
         forms = count_anywhere(text, threads, partial(_count_forms, words=words))
         tokens = forms.counts.sum()
         read = np.append(_CHECKPOINTS[tokens > _CHECKPOINTS], tokens)
@@ -62,19 +62,19 @@ class Statistics:
         return len(self.counts)
 
     @property
-    def ranks(self) -> Array:
+    def _ranks(self) -> Array:
         """Ranks spread evenly on a log scale, so that the long tail does not outweigh the rest."""
         return np.unique(np.geomspace(1, max(self.types, 1), 150).astype(np.int64))[: self.types]
 
     @property
     def zipf(self) -> PowerLaw | None:
         """Zipf's law of count against rank, fitted on logarithms. It is None under two types."""
-        return PowerLaw.fit(self.ranks, self.counts[self.ranks - 1])
+        return PowerLaw._fit(self._ranks, self.counts[self._ranks - 1])
 
     @property
     def heaps(self) -> PowerLaw | None:
         """Heaps's law of types against tokens, without the first few tokens, which are nearly all new."""
-        return PowerLaw.fit(*self.growth[self.growth[:, 0] >= min(1000, self.tokens / 100)].T)
+        return PowerLaw._fit(*self.growth[self.growth[:, 0] >= min(1000, self.tokens / 100)].T)
 
     def most_common(self, count: int) -> list[tuple[str, int]]:
         """Give the most frequent words, each with its count.
@@ -144,19 +144,19 @@ def corpus_statistics(
     """
     words = words or Words()
     with connected(scheduler) as cluster:
-        text = TrainingText(data, "Counting", unwrap=words.unwraps, seed=seed, cluster=cluster, **reading)
-        return Statistics.of(text, words, threads)
+        text = TrainingText(data, "Counting", unwrap=words._unwraps, seed=seed, cluster=cluster, **reading)
+        return Statistics._of(text, words, threads)
 
 
 def _count_forms(text: TrainingText, threads: int | None, words: Words) -> Tally:
     """Stop words take up no place, so the first places of the others show how the vocabulary grows."""
     tallies, raw, forms, form_of_raw, tokens = Tallies(), WordTable(), WordCounts(), np.zeros(0, np.int32), 0
-    for pieces in map_chunks(words.cut, text, threads):
+    for pieces in map_chunks(words._cut, text, threads):
         if forms.is_full(tables=2):
             tallies.add(forms.release())
             raw = WordTable()
         known, numbers = raw.size, raw.add(pieces.spans)
-        new = words.forms(raw.words(known))
+        new = words._forms(raw.words(known))
         kept = np.flatnonzero(new.lengths)  # a stop word's form is empty
         form_of_raw = grown(form_of_raw, raw.size)
         form_of_raw[known : raw.size] = -1
@@ -169,7 +169,7 @@ def _count_forms(text: TrainingText, threads: int | None, words: Words) -> Tally
 
 
 def zipf_plot(statistics: Statistics) -> str:
-    return law_plot(statistics.ranks, statistics.counts[statistics.ranks - 1], statistics.zipf, "rank", "count")
+    return law_plot(statistics._ranks, statistics.counts[statistics._ranks - 1], statistics.zipf, "rank", "count")
 
 
 def heaps_plot(statistics: Statistics) -> str:

@@ -137,7 +137,7 @@ class HashedFeatures:
         return cls(stored.text("values", "offsets"), hashing)
 
     def _shares(self, chunk: Chunk) -> Sparse:
-        pieces = Words("whitespace").cut(_as_lines(chunk))
+        pieces = Words("whitespace")._cut(_as_lines(chunk))
         own, hashes = self._own_rows(pieces), self._hashes(pieces)
         owners = np.repeat(np.arange(chunk.size), hashes.lengths)
         rows, columns = [np.repeat(np.arange(chunk.size), own.lengths)], [own.values]
@@ -152,7 +152,7 @@ class HashedFeatures:
     def _shares_of_long_text(self, text: Chunk) -> Sparse:
         """Each distinct word is taken apart once, and no feature is listed."""
         table, hashing = WordTable(), self._hashing
-        numbers = table.add(Words("whitespace").cut(_as_lines(text)).spans)
+        numbers = table.add(Words("whitespace")._cut(_as_lines(text)).spans)
         words, uses = table.words(), np.bincount(numbers)
         counts = np.zeros(self.size, np.int64)
         known = self._table.find(Spans.of_rows(words))

@@ -53,5 +53,5 @@ def corpus_sentences(corpus: Corpus, lexicon: StopLexicon | None = None) -> Iter
     lexicon
         What is known of abbreviations, beside the corpus's own.
     """
-    for batch, known in corpus.batches_to_split((lexicon or StopLexicon()).with_given(corpus.abbreviations)):
+    for batch, known in corpus._batches_to_split((lexicon or StopLexicon()).with_given(corpus.abbreviations)):
         yield [split_sentences(text, known) for text in batch.texts.texts()]

@@ -46,7 +46,7 @@ class Ngram(Problem):
             found = {word: model.probability(word, history, exact=True) for word in words}
             result |= {"probability": found[self.word]} if self.word else {"distribution": found}
             steps += [
-                Section(f"{word}: {chance}", model.explain_word(word, history), True) for word, chance in found.items()
+                Section(f"{word}: {chance}", model._explain_word(word, history), True) for word, chance in found.items()
             ]
         for text in self.sentences:
             working = model.explain(text, exact=True)

@@ -235,7 +235,7 @@ class Heaps(Problem):
     sizes: list[tuple[Count, Count]] = about("pairs of tokens and types", min_length=2)
 
     def solve(self) -> Solution:
-        law = PowerLaw.fit(*np.transpose(self.sizes)) if len({tokens for tokens, _ in self.sizes}) > 1 else None
+        law = PowerLaw._fit(*np.transpose(self.sizes)) if len({tokens for tokens, _ in self.sizes}) > 1 else None
         if law is None:
             raise UsageError("sizes: all have the same number of tokens", "Give at least two different ones.")
         logs = np.log(self.sizes)

@@ -36,7 +36,7 @@ class Cky(Problem):
         if not 0 < len(words) <= _LONGEST_SENTENCE:
             raise UsageError(f"sentence: it has {len(words)} words", f"Give one of 1 to {_LONGEST_SENTENCE} words.")
         model = self._model(self.parents or 0)
-        found, sums = model.parse(words, _MOST_TIES), model.sums(words)
+        found, sums = model.parse(words, _MOST_TIES), model._sums(words)
         result = {"parses": sums["parses"], "tree": found.tree and str(found.tree)}
         steps: list[Step] = []
         if "inside" in sums:

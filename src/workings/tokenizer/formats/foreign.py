@@ -38,7 +38,7 @@ def read(path: Path) -> Tokenizer:
         tokenizer = Tokenizer(
             description, Card({"algorithm": description.model["type"].lower(), "source": _FORMATS[suffix]})
         )
-        tokenizer.prepare()
+        tokenizer._prepare()
     except FormatError:
         raise
     except WorkingsError as error:
