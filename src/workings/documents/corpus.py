@@ -98,7 +98,9 @@ class Corpus:
         Parameters
         ----------
         data
-            A source, as for `Corpus`; or a Corpus, which is given back and takes no options.
+            A source, as for `Corpus`; or a Corpus, which is given back.
+        **reading
+            The options of `Corpus`, unless `data` is one already.
         """
         if not isinstance(data, Corpus):
             return cls(data, **reading)
