@@ -7,6 +7,9 @@ from collections import Counter
 import pytest
 
 import workings as wk
+from workings.tagger.english_exceptions import missing_exceptions
+from workings.tagger.lemmatizer import Lemmatizer
+from workings.treebank.tagset import Tagset
 
 PLURALS = "cats:cat dogs:dog hats:hat cups:cup pens:pen flies:fly cries:cry ferries:ferry wolves:wolf"
 GERUNDS = "making:make taking:take baking:bake walking:walk singing:sing"
@@ -128,6 +131,38 @@ def test_a_prefix_and_an_ending_that_never_met_are_both_undone():
     assert found == ["dans", "aanbring", "aanplak"]
 
 
+def test_a_known_lemma_loses_if_it_would_not_inflect_to_the_word():
+    seen = "boxes:box foxes:fox dishes:dish classes:class trees:tree bees:bee fees:fee"
+    seen += " houses:house horses:horse senses:sense expenses:expense lenses:lens"
+    tagger = trained(sentences_of(seen, "NOUN") + sentences_of("license:license", "VERB"))
+    assert lemma_of(tagger, "licensees", "NOUN") == "licensee"
+
+
+def test_english_exceptions_are_added_only_to_a_treebank_that_bears_them_out(tmp_path):
+    seen = sentences_of(
+        "went:go took:take gave:give kept:keep sold:sell told:tell met:meet sang:sing slew:slew", "VERB"
+    )
+    trained(seen + sentences_of(PLURALS, "NOUN")).save(tmp_path / "tagger.wk")
+    english = wk.load(tmp_path / "tagger.wk")
+    found = [lemma_of(english, word, "VERB") for word in ("fled", "Wove", "panicked", "slew")]
+    assert found == ["flee", "weave", "panic", "slew"]
+    assert lemma_of(english, "fled", "NOUN") == lemma_of(trained(seen[:3]), "fled", "VERB") == "fled"
+
+
+def test_new_english_words_get_words_for_lemmas(shared):
+    treebank = wk.read_treebank(shared / "data/ud/en_ewt/train.conllu.gz")
+    tagset, gold = Tagset.learn(treebank, ["upos", "xpos"])
+    lemmatizer = Lemmatizer.train(treebank, gold.tolist(), tagset.tags)
+    expected = {
+        ("NOUN", "NNS"): {"tomatoes": "tomato", "headaches": "headache", "licensees": "licensee"},
+        ("VERB", "VBD"): {"fled": "flee", "infringed": "infringe", "panicked": "panic"},
+        ("VERB", "VBG"): {"taping": "tape"},
+    }
+    for tag, lemmas in expected.items():
+        tags = [tagset.tags.index(tag)] * len(lemmas)
+        assert lemmatizer.lemmas(list(lemmas), tags) == list(lemmas.values())
+
+
 def test_a_treebank_with_a_dotless_i_teaches_it():
     tagger = trained(sentences_of("Işıklar:ışık Irmaklar:ırmak Isılar:ısı", "NOUN"))
     assert lemma_of(tagger, "Izgaralar", "NOUN") == "ızgara"
@@ -149,12 +184,14 @@ def test_every_lemma_of_another_corpus_is_explained(shared):
     """Whatever the tag, letters that are added end three lemmas in the treebank, or are those of a known word."""
     treebank = wk.read_treebank(shared / "data/ud/en_ewt/train.conllu.gz")
     tagger = trained(treebank[::8])
+    kinds = [tag[0] for tag in tagger.tagset.tags]
     pairs = {(form.lower(), lemma.lower()) for s in treebank for form, lemma in zip(s.words, s["lemma"], strict=True)}
 
     def change(form, lemma):
         kept = max(n for n in range(len(form) + 1) if lemma.startswith(form[:n]))
         return form[kept:], lemma[kept:]
 
+    listed = {(entry.form, entry.lemma) for entry in missing_exceptions(tagger.lemmatizer.entries, kinds)}
     paradigms = Counter(change(*pair) for pair in pairs)
     tweets = gzip.decompress((shared / "data/spans/wnut17/dev.conll.gz").read_bytes()).decode()
     words = sorted({word for word in re.findall(r"^\S+", tweets, re.MULTILINE) if word.isascii() and "`" not in word})
@@ -165,5 +202,5 @@ def test_every_lemma_of_another_corpus_is_explained(shared):
             is_known = any((form[first:], found[first:]) in pairs for first in range(len(form)))
             is_drawn_out = re.search(r"(.)\1\1", form)
             is_regular = form.startswith(found) or paradigms[change(form, found)] >= 3
-            assert is_regular or is_known or is_drawn_out, (word, lemma)
+            assert is_regular or is_known or is_drawn_out or (form, found) in listed, (word, lemma)
             assert "@" not in lemma or lemma == word

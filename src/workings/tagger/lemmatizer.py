@@ -9,6 +9,7 @@ import regex
 
 from workings.core.stored import Stored
 from workings.documents.treebank import Sentence
+from workings.tagger.english_exceptions import missing_exceptions
 from workings.tagger.lemma_evidence import Entry, Evidence
 from workings.tagger.paradigms import Paradigms
 from workings.treebank.attributes import normal
@@ -24,7 +25,10 @@ _DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")  # `sooooo`
 
 @dataclass(frozen=True)
 class Lemmatizer:
-    """Only `entries` teach paradigms; `shorthands` hold for their own forms. Both have the most frequent last."""
+    """Only `entries` teach paradigms. `shorthands`, which take in listed exceptions, hold for their own forms.
+
+    Both have the most frequent last.
+    """
 
     entries: Sequence[Entry]
     shorthands: Sequence[Entry]
@@ -35,7 +39,9 @@ class Lemmatizer:
     def train(cls, sentences: Sequence[Sentence], gold: Sequence[int], tags: Sequence[Tag]) -> "Lemmatizer":
         """`gold` has the number of each word's tag."""
         evidence = Evidence(sentences, gold)
-        return cls(evidence.standard_entries(), evidence.shorthands(), tags)
+        entries = evidence.standard_entries()
+        exceptions = missing_exceptions(entries, [tag[0] for tag in tags])
+        return cls(entries, exceptions + evidence.shorthands(), tags)
 
     def lemmas(self, forms: Sequence[str], tags: Sequence[int]) -> list[str]:
         words = list(zip(forms, tags, strict=True))

@@ -11,15 +11,13 @@ from typing import NamedTuple
 
 from workings.tagger.edit_scripts import THOUSANDS, Edit, Script
 from workings.tagger.lemma_evidence import Entry
+from workings.tagger.lemma_ranking import LemmaRanker
 from workings.words.casing import lower_case
 
 _LONGEST_ENDING, _LONGEST_EDITED, _SCRIPTS_TRIED, _LEAST_WEIGHT = 6, 60, 10, 1e-3
 _DOUBT = 4  # for how many words each script of a context leaves a vote to the wider contexts
 _FEWEST_OF_A_PARADIGM, _FEWEST_OF_A_PRODUCTIVE_PARADIGM = 3, 12  # lemmas
 _SHORTEST_NEW_LEMMA, _SHORTEST_RHYME, _SHORTEST_HEAD, _LONGEST_ACRONYM = 3, 3, 4, 5
-# The odds of a lemma that is known with this kind of tag, or with another; and for each ending that no known one has.
-_KNOWN_ODDS, _KNOWN_OTHERWISE_ODDS, _UNKNOWN_ENDING_ODDS = 80, 40, 1 / 3
-_LEMMA_ENDINGS = (2, 3, 4)
 _LAST_S = (Edit("s"), Edit("S"))
 
 
@@ -65,7 +63,6 @@ class Paradigms:
         self._kinds = kinds
         self._lemmas = {(entry.lemma, kinds[entry.tag]) for entry in entries}
         self._lemmas_of_any_kind = {entry.lemma for entry in entries}
-        self._lemma_endings = {(lemma[-length:], kind) for lemma, kind in self._lemmas for length in _LEMMA_ENDINGS}
         self._inflected = {(entry.form, entry.lemma) for entry in entries if entry.form != entry.lemma}
         self._tags_of_names = _tags_of_names(entries, kinds)
 
@@ -77,19 +74,22 @@ class Paradigms:
         self._prefixes = {edit.old for edit in regular_starts}
         self._starts = self._count_starts(examples, regular_starts | {Edit()})
         self._ends = self._count_ends(examples)
+        self._ranker = LemmaRanker(examples, kinds)
 
     def lemma(self, word: str, tag: int) -> str:
         """The likeliest that can be explained."""
         if len(word) > _LONGEST_EDITED:
             return word
-        kind, scores = self._kinds[tag], defaultdict[str, float](float)
+        votes, ends = defaultdict[str, float](float), dict[str, Edit]()
         starts = self._start_votes(word, tag)
         for at_end, vote in self._end_votes(word, tag).items():
             for start, share in starts.items() if at_end.stem(word) else ():
                 script = Script(at_end.respelling, start, at_end.end)
                 if self._is_explained(word, tag, script, vote.shared):
-                    scores[script.apply(word)] += vote.score * share
-        return max(scores, key=lambda lemma: scores[lemma] * self._odds(lemma, kind), default=word)
+                    lemma = script.apply(word)
+                    votes[lemma] += vote.score * share
+                    ends.setdefault(lemma, script.end)
+        return self._ranker.best(votes, ends, tag) if votes else word
 
     def lowers_a_name(self, word: str, tag: int, lemma: str) -> bool:
         """Whether a lemma would take the capital from a word whose tag marks a name."""
@@ -152,13 +152,6 @@ class Paradigms:
             ending = lower[len(lower) - length :]
             yield ending, writing, tag
             yield ending, writing, self._kinds[tag]
-
-    def _odds(self, lemma: str, kind: str) -> float:
-        if (lemma, kind) in self._lemmas:
-            return _KNOWN_ODDS
-        unknown_endings = sum((lemma[-length:], kind) not in self._lemma_endings for length in _LEMMA_ENDINGS)
-        odds = _KNOWN_OTHERWISE_ODDS if lemma in self._lemmas_of_any_kind else 1
-        return odds * _UNKNOWN_ENDING_ODDS**unknown_endings
 
     def _is_explained(self, word: str, tag: int, script: Script, shared: int) -> bool:
         """Whether there is reason to edit a word as some were that share so many of its last letters."""
