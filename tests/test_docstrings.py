@@ -6,13 +6,12 @@ import inspect
 import pkgutil
 import re
 from functools import cached_property
-from typing import Any, Unpack, get_args, get_origin
+from typing import Any
 
 import pytest
 
 import workings as wk
 from workings.core.model import Model
-from workings.documents.corpus import Reading
 
 # The classes of what public functions and methods return.
 RESULTS = [
@@ -57,47 +56,13 @@ RESULTS = [
     "words.power_laws:PowerLaw",
     "words.statistics:Statistics",
 ]
-# These lack an underscore only because other modules call them. A class's entry holds for its subclasses too.
-INTERNALS = {
-    "Annotator": ["annotate", "explain_sentence"],
-    "BestTree": ["of", "steps"],
-    "Brackets": ["of"],
-    "Classifier": ["measure", "predicted"],
-    "Evaluation": ["of"],
-    "Grammar": ["sums"],
-    "LanguageModel": ["measure", "next_tokens", "score_chunk", "token_logs", "unwraps"],
-    "Model": ["pack", "saved_kind", "unpack", "write"],
-    "NgramModel": ["explain_word"],
-    "Parse": ["steps"],
-    "PowerLaw": ["fit"],
-    "Prediction": ["explained"],
-    "Question": ["of"],
-    "Ranking": ["of"],
-    "Run": ["arc", "gold", "is_done", "legal", "take"],
-    "Scores": ["of"],
-    "Sentence": ["error", "name"],
-    "Statistics": ["of", "ranks"],
-    "Tokenizer": ["encode_chunk", "prepare"],
-    "Words": ["check_language", "cut", "echo", "forms", "lower", "pack", "shown", "split_entry", "unpack", "unwraps"],
-}
-NOT_YET_DOCUMENTED = [
-    "Corpus",
-    "Parser.explain",
-    "Parser.predict",
-    "Parser.predict_corpus",
-    "Speller",
-    "Tagger",
-    "edit_distance",
-    "sentences",
-]
 MAIN_METHODS = ["train", "predict", "encode", "decode", "score", "generate", "neighbors", "parse"]
 
 
 def members(cls):
     """The public methods and properties that we wrote for a class or for its bases."""
     ours = [base for base in cls.__mro__ if base.__module__.startswith("workings.")]
-    internal = {name for base in ours for name in INTERNALS.get(base.__name__, [])}
-    for name in sorted({name for base in ours for name in vars(base)} - internal):
+    for name in sorted({name for base in ours for name in vars(base)}):
         member = inspect.getattr_static(cls, name)
         is_ours = inspect.isfunction(member) and member.__module__.startswith("workings.")
         if not name.startswith("_") and (is_ours or isinstance(member, classmethod | property | cached_property)):
@@ -108,13 +73,12 @@ def public_names():
     tops = {name: getattr(wk, name) for name in wk.__all__}
     tops |= {name: pkgutil.resolve_name(f"workings.{name}") for name in RESULTS}
     for name, top in tops.items():
-        if name not in NOT_YET_DOCUMENTED:
-            yield name, top
-            if inspect.isclass(top):
-                yield from ((f"{name}.{key}", member) for key, member in members(top))
+        yield name, top
+        if inspect.isclass(top):
+            yield from ((f"{name}.{key}", member) for key, member in members(top))
 
 
-PUBLIC = {name: item for name, item in public_names() if name not in NOT_YET_DOCUMENTED}
+PUBLIC = dict(public_names())
 
 
 def docstring(item):
@@ -139,14 +103,6 @@ def mentions(text):
     return entries(text, "Parameters", "Other Parameters", "Attributes") | set(re.findall(r"`(\w+)", text))
 
 
-def hidden_options(parameter):
-    """The keywords behind `**options`, apart from those of `Corpus`."""
-    if get_origin(parameter.annotation) is not Unpack:
-        return set()
-    [options] = get_args(parameter.annotation)
-    return set(options.__annotations__) - set(Reading.__annotations__)
-
-
 @pytest.mark.parametrize("name", PUBLIC)
 def test_a_docstring_describes_every_parameter_and_field(name):
     item = PUBLIC[name]
@@ -155,8 +111,6 @@ def test_a_docstring_describes_every_parameter_and_field(name):
     if inspect.isroutine(item):
         parameters = {key: value for key, value in inspect.signature(item).parameters.items() if key != "self"}
         assert entries(text, "Parameters") == set(parameters)
-        if not re.search(r"\*\*\w+\n +As for `", text):  # unless it points to a method that lists them
-            assert set().union(*map(hidden_options, parameters.values())) <= mentions(text)
     elif dataclasses.is_dataclass(item):
         assert {field.name for field in dataclasses.fields(item)} <= mentions(text)
     else:

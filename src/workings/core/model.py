@@ -48,11 +48,21 @@ class Model(ABC):
         check_public_methods(cls)
 
     @abstractmethod
-    def pack(self) -> Stored: ...
+    def pack(self) -> Stored:
+        """Give the facts and arrays that its file holds. A new kind of model implements this and `unpack`."""
 
     @classmethod
     @abstractmethod
-    def unpack(cls, stored: Stored, card: Card) -> Self: ...
+    def unpack(cls, stored: Stored, card: Card) -> Self:
+        """Make the model again, checking all that it takes out of the file.
+
+        Parameters
+        ----------
+        stored
+            What `pack` gave.
+        card
+            Its settings, training data and scores.
+        """
 
     @abstractmethod
     def sizes(self) -> dict[str, Any]:
@@ -69,7 +79,7 @@ class Model(ABC):
         raise UsageError(f"a {self.kind} has no other format", "Save it as a .wk file.")
 
     @classmethod
-    def saved_kind(cls, path: PathLike) -> output_kinds.FileKind:
+    def _saved_kind(cls, path: PathLike) -> output_kinds.FileKind:
         """The kind of file that `save` writes under this name."""
         suffix = format_suffix(path)
         return _FOREIGN_KINDS[suffix] if suffix in cls.foreign_suffixes else model_file_kind(cls.kind)
@@ -85,9 +95,9 @@ class Model(ABC):
         if format_suffix(path) in self.foreign_suffixes:
             self.export(path)
         else:
-            self.write(path)
+            self._write(path)
 
-    def write(self, path: PathLike) -> None:
+    def _write(self, path: PathLike) -> None:
         stored = self.pack()
         variant = {"variant": self.variant} if self.variant else {}
         write_model(

@@ -51,7 +51,7 @@ class BestTree:
     chart: Any
 
     @classmethod
-    def of(cls, scores: Array, decoder: str, single_root: bool) -> "BestTree":
+    def _of(cls, scores: Array, decoder: str, single_root: bool) -> "BestTree":
         heads, chart = decode(scores, decoder, single_root)
         return cls(heads, scores, decoder, single_root, chart)
 
@@ -60,7 +60,7 @@ class BestTree:
         """The sum of its arcs' scores."""
         return sum(self._terms())
 
-    def steps(self, words: Sequence[str]) -> list[Step]:
+    def _steps(self, words: Sequence[str]) -> list[Step]:
         names, size = [Quoted(name) for name in ("ROOT", *words)], len(self.scores)
         total = Formula("score", " + ".join(["{}"] * (size - 1)), list(map(_short, self._terms())), _short(self.score))
         if size > _LONGEST_SHOWN:
@@ -86,7 +86,7 @@ class BestTree:
             Their names: by default w1, w2 and so on.
         """
         words, blanks = words or [f"w{n}" for n in range(1, len(self.scores))], [""] * len(self.heads)
-        steps = [Arcs(words, blanks, self.heads, blanks), *self.steps(words)]
+        steps = [Arcs(words, blanks, self.heads, blanks), *self._steps(words)]
         return Working(f"The best tree, by {self.decoder}", {"heads": self.heads, "score": self.score}, steps)
 
     def _terms(self) -> list[Any]:
@@ -104,7 +104,7 @@ class BestTree:
 
             columns = ["", *(f"{e} {names[e]}" for e in places[1:])]
             rows = [[f"{h} {names[h]}", *(cell(h, e) for e in places[1:])] for h in places[first:]]
-            spans = product(places[first:], places[1:]) if values is chart.closed else ()
+            spans = product(places[first:], places[1:]) if values is chart.complete else ()
             sources = [((h - first, e), (int(splits[h, e]) - first, e)) for h, e in spans if h != e]
             return Table(caption, columns, rows, sources=sources, order="spans" if first else "spans-from-root")
 
@@ -114,11 +114,11 @@ class BestTree:
             opened = "Open spans, from a head to its dependent (the left half's last word)"
         closed = "Closed spans, from a head to their end (the head's outermost dependent)"
         steps: list[Step] = [
-            table(opened, chart.opened, chart.opened_splits, is_shared),
-            table(closed, chart.closed, chart.closed_splits, False),
+            table(opened, chart.incomplete, chart.splits, is_shared),
+            table(closed, chart.complete, chart.dependents, False),
         ]
         if self.single_root:
-            parts = [(self.scores[0, w], chart.closed[w, 1], chart.closed[w, -1]) for w in places[1:]]
+            parts = [(self.scores[0, w], chart.complete[w, 1], chart.complete[w, -1]) for w in places[1:]]
             rows = [[name, *map(_short, (*part, sum(part)))] for name, part in zip(names[1:], parts, strict=True)]
             columns = ["word", "arc", "left span", "right span", "total"]
             steps.append(Table("The root's child", columns, rows, [(self.heads.index(0), 4)]))
@@ -173,7 +173,7 @@ def best_tree(
             for h, row in enumerate(scores)
         ]
         matrix = np.array(cells, object)
-    return BestTree.of(np.insert(matrix, 0, 0, axis=1), algorithm, single_root)
+    return BestTree._of(np.insert(matrix, 0, 0, axis=1), algorithm, single_root)
 
 
 def _short(score: Any) -> Any:

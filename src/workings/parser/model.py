@@ -23,6 +23,7 @@ from workings.parser.settings import ALGORITHMS, TrainingOptions, fitted
 from workings.parser.training import Builder
 from workings.tagger.annotator import Annotator
 from workings.tagger.model import Tagger
+from workings.tagger.settings import EvaluationOptions
 from workings.tagger.training import Plan, facts, held_out
 from workings.treebank import scorer
 from workings.treebank.perceptron import Perceptron
@@ -99,29 +100,24 @@ class Parser(Annotator):
         """The columns that it predicts: the tagger's, and `head`, which comes with `deprel`."""
         return [*self.tagger.columns, "head"]
 
-    def annotate(self, sentences: Sequence[Sentence]) -> None:
+    def _annotate(self, sentences: Sequence[Sentence]) -> None:
         self.builder.require_length(max(map(len, sentences), default=0))
-        self.tagger.annotate(sentences)
+        self.tagger._annotate(sentences)
         self._attach(sentences)
 
-    def evaluate(self, gold: Treebank, *, encoding: str = "utf-8", **options: Any) -> Figures:
+    def evaluate(self, gold: Treebank, **options: Unpack[EvaluationOptions]) -> Figures:
         """Measure the attachment scores, `uas` and `las`, and the tagger's accuracies on a treebank.
 
         Parameters
         ----------
         gold
             A treebank, as for `train`.
-        encoding
-            That of the files.
-        **options
-            `raw=True` starts from the treebank's text in place of its words, and scores the splitting too. `threads` is
-            all cores by default.
         """
-        sentences = read_treebank(gold, encoding)
+        sentences = read_treebank(gold, settled(EvaluationOptions, options)["encoding"])
         check_heads(sentences, single_root=False)
         return super().evaluate(sentences, **options)
 
-    def explain_sentence(self, sentence: Sentence) -> list[Step]:
+    def _explain_sentence(self, sentence: Sentence) -> list[Step]:
         items, names = self._items([sentence]), [label.replace(lifting.MARK, " ↑") for label in self.labels]
         steps = [sentence.drawing(self.columns[0]), *self.builder.explain(items, sentence.words, names)]
         if self.builder.parse(items)[0].tolist() != sentence.heads:

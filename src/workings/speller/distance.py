@@ -2,134 +2,105 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
 
-from workings.algorithms import edit_distance as recurrence
-from workings.algorithms.edit_distance import DELETE, DIAGONAL, INSERT, SWAP, Costs, Source, Target
-from workings.core.arrays import Array
+from workings.algorithms.edit_distance import (
+    TRANSPOSITIONS,
+    Costs,
+    Source,
+    Target,
+    fill_matrix,
+)
 from workings.core.errors import UsageError, require_choice
-from workings.core.exact import Number, as_setting, as_written
-from workings.explain.steps import Formula, Note, Step, Table
-from workings.explain.values import Quoted, quote
+from workings.core.exact import ExactDecimal, Number, as_written
 from workings.explain.working import Working
+from workings.speller.distance_working import working_of
+from workings.speller.edit_matrix import EditMatrix, as_result
 from workings.speller.keyboards import LAYOUTS, neighboring_keys
 
 MOST_CELLS = 25_000_000
-TRANSPOSITIONS = {"none": recurrence.NO_SWAPS, "restricted": recurrence.ADJACENT_SWAPS, "full": recurrence.ANY_SWAPS}
-_MOST_CELLS_UNCOMPILED = 100  # starting Numba would take far longer
-_LONGEST_SHOWN, _MOST_STEPS_SHOWN = 30, 100
+_LONGEST_WITH_MATRIX = 99
 
 
-@dataclass(frozen=True)
-class Alignment:
-    """Costs are multiples of `unit`, if there is one, and are then exact."""
-
-    source: str
-    target: str
-    costs: Array
-    moves: Array
-    unit: Fraction | None
+class Alignment(EditMatrix):
+    """The edit distance of two strings, and how it comes about. It draws itself as its working."""
 
     @classmethod
     def of(
-        cls, texts: tuple[str, str], source: Source, target: Target, costs: Costs, swaps: int, unit: Fraction | None
+        cls,
+        texts: tuple[str, str],
+        source: Source,
+        target: Target,
+        costs: Costs,
+        transpositions: str,
+        unit: Fraction | None,
     ) -> "Alignment":
-        shape = len(source.codes) + 1, len(target.codes) + 1
-        matrix, moves, last_rows = np.zeros(shape), np.zeros(shape, np.uint8), np.zeros(costs.insert.shape[1], np.int64)
-        fill = recurrence.fill if matrix.size > _MOST_CELLS_UNCOMPILED else recurrence.fill.plain
-        fill(source, target, costs, swaps, last_rows, np.inf, matrix, moves)
-        return cls(*texts, matrix, moves, unit)
+        filled = fill_matrix(source, target, costs, transpositions)
+        return cls(*texts, source, target, costs, transpositions, filled, unit)
 
     @property
     def distance(self) -> Any:
         """An int if it is whole, and a Fraction only if no decimal is exact."""
-        return self._value(self.costs[-1, -1])
+        return as_result(self.cell(len(self.source), len(self.target)))
 
     @property
     def matrix(self) -> list[list[Any]]:
-        return [list(map(self._value, row)) for row in self.costs.tolist()]
+        """The least cost between each pair of prefixes, with a row for each of the source's."""
+        columns = range(len(self.target) + 1)
+        return [[as_result(self.cell(i, j)) for j in columns] for i in range(len(self.source) + 1)]
 
     @property
     def edits(self) -> list[tuple[str, str, str, Any]]:
         """One best alignment: (operation, from, to, cost)."""
         edits = []
-        for move, i, j, next_i, next_j in recurrence.alignment(self.source, self.target, self.moves):
-            old, new = self.source[i:next_i], self.target[j:next_j]
-            cost = self._value(self.costs[next_i, next_j] - self.costs[i, j])
-            edits.append((_operation(move, old, new), old, new, cost))
+        for edit in self.path():
+            old, new = self.source[edit.i : edit.next_i], self.target[edit.j : edit.next_j]
+            cost = as_result(self.cell(edit.next_i, edit.next_j) - self.cell(edit.i, edit.j))
+            edits.append((self.operation(edit), old, new, cost))
         return edits
 
     def count(self) -> int:
-        """How many alignments reach the distance."""
-        ways: dict[tuple[int, ...], int] = {(0, 0): 1}
-        for cell in list(product(*map(range, self.costs.shape)))[1:]:
-            ways[cell] = sum(ways[i, j] for _, i, j in recurrence.origins(self.source, self.target, self.moves, *cell))
+        """Count the alignments that reach the distance."""
+        columns = range(len(self.target) + 1)
+        ways = {(0, 0): 1}
+        for i, j in islice(product(range(len(self.source) + 1), columns), 1, None):
+            ways[i, j] = sum(ways[edit.i, edit.j] for edit in self.best_ways_into(i, j))
         return ways[len(self.source), len(self.target)]
 
     def all_best(self, most: int) -> list[list[str]]:
-        """The operations of each best alignment, up to so many. The first is that of `edits`."""
+        """List the operations of each best alignment. The first is that of `edits`.
+
+        Parameters
+        ----------
+        most
+            How many to list, at the most.
+        """
         found, pending = list[list[str]](), [(len(self.source), len(self.target), list[str]())]
         while pending and len(found) < most:
             i, j, later = pending.pop()
             if i == j == 0:
                 found.append(later)
-            for move, up, left in reversed(list(recurrence.origins(self.source, self.target, self.moves, i, j))):
-                pending.append((up, left, [_operation(move, self.source[up:i], self.target[left:j]), *later]))
+            pending += [(edit.i, edit.j, [self.operation(edit), *later]) for edit in self.best_ways_into(i, j)[::-1]]
         return found
 
     def to_dict(self) -> dict[str, Any]:
-        is_small = max(self.costs.shape) <= _MOST_STEPS_SHOWN
+        """Give the `distance`, an `alignment` and, for strings of under 100 characters, the `matrix`."""
+        is_small = max(len(self.source), len(self.target)) <= _LONGEST_WITH_MATRIX
         return {"distance": self.distance, "alignment": self.edits} | ({"matrix": self.matrix} if is_small else {})
 
     def working(self) -> Working:
-        edits = self.edits
-        costs = [cost for *_, cost in edits if cost]
-        terms = " + ".join(["{}"] * len(costs)) if 1 < len(costs) <= _LONGEST_SHOWN else ""
-        rows = [(name, Quoted(a), Quoted(b), cost) for name, a, b, cost in edits[:_MOST_STEPS_SHOWN]]
-        caption = "A best alignment, at its start" if len(rows) < len(edits) else "A best alignment"
-        steps: list[Step] = [
-            Formula("distance", terms, costs, self.distance),
-            Table(caption, ("operation", "from", "to", "cost"), rows),
-        ]
-        if max(self.costs.shape) <= _LONGEST_SHOWN:
-            steps += [self._matrix_table(), Note(f"Alignments that reach this distance: {self.count():,}.")]
-        return Working(f"From {quote(self.source)} to {quote(self.target)}", self.to_dict(), steps)
+        """Show one best alignment, and how each cell of the matrix is calculated."""
+        return working_of(self, self.to_dict())
 
     def __rich__(self) -> Any:
         return self.working().__rich__()
 
     def _repr_html_(self) -> str:
         return self.working()._repr_html_()
-
-    def _matrix_table(self) -> Table:
-        path = recurrence.alignment(self.source, self.target, self.moves)
-        columns = ["", "#", *map(Quoted, self.target)]
-        rows = [(Quoted(name), *row) for name, row in zip("#" + self.source, self.matrix, strict=True)]
-        marked = [(0, 1), *((i, j + 1) for *_, i, j in path)]
-        pointers = [((next_i, next_j + 1), (i, j + 1)) for _, i, j, next_i, next_j in path]
-        sources = [
-            ((i, j + 1), (up, left + 1))
-            for i, j in np.ndindex(self.costs.shape)
-            for _, up, left in recurrence.origins(self.source, self.target, self.moves, i, j)
-        ]
-        return Table("The least cost between each pair of prefixes", columns, rows, marked, pointers, sources, "rows")
-
-    def _value(self, cost: float) -> Any:
-        if self.unit is None:
-            return float(cost)
-        plain = as_setting(round(cost) * self.unit)
-        return Fraction(plain) if isinstance(plain, str) else plain
-
-
-def _operation(move: int, old: str, new: str) -> str:
-    if move == DIAGONAL:
-        return "keep" if old == new else "substitute"
-    return {DELETE: "delete", INSERT: "insert", SWAP: "transpose"}[move]
 
 
 def require_size(source: str, target: str) -> None:
@@ -149,9 +120,26 @@ def edit_distance(
     transpositions: str = "none",
     transpose: Number = 1,
 ) -> Alignment:
-    """`costs` has exceptions by (from, to), with "" for an insertion or a deletion. A substitution holds both ways
-    unless both are given. On a `keyboard`, neighbours cost half. `restricted` transpositions (optimal string alignment)
-    edit no character twice, and `full` ones are Damerau's.
+    """Find the cheapest edits that turn one string into another.
+
+    Parameters
+    ----------
+    source, target
+        The two strings.
+    insert, delete, substitute, transpose
+        The cost of each kind of edit.
+    costs
+        Exceptions by (from, to), with "" for an insertion or a deletion. A substitution holds both ways unless both are
+        given.
+    keyboard
+        `qwerty`, `qwertz` or `azerty`. Substituting a neighbouring key then costs half.
+    transpositions
+        `none`; `restricted` (optimal string alignment), which edits no character twice; or `full`, as Damerau's.
+
+    Examples
+    --------
+    >>> int(wk.edit_distance("kitten", "sitting").distance)
+    3
     """
     require_size(source, target)
     require_choice("kind of transpositions", transpositions, TRANSPOSITIONS)
@@ -179,7 +167,12 @@ def edit_distance(
     tables = Costs(0 * swaps, table, table[:, 0].copy(), np.tile(table[0], (len(table), 1)), swaps)
     rows, symbols = (np.array([0, *map(number.get, text)], np.int32) for text in (source, target))
     sides = Source(rows[1:], rows), Target(symbols[1:], symbols[1:])
-    return Alignment.of((source, target), *sides, tables, TRANSPOSITIONS[transpositions], Fraction(1, scale))
+    # Half the cost of a whole number, on a keyboard, reads best as a decimal too.
+    has_fractions = any(
+        cost.denominator > 1 and not isinstance(cost, ExactDecimal) for cost in (*usual, *given.values())
+    )
+    unit = (Fraction if has_fractions else ExactDecimal)(1, scale)
+    return Alignment.of((source, target), *sides, tables, transpositions, unit)
 
 
 def are_one_edit_apart(first: str, second: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import overload
 
-from workings.core.arguments import checks_arguments
+from workings.core.arguments import checks_arguments, require_type
 from workings.documents.corpus import Corpus
 from workings.documents.frames import plain_texts
 from workings.documents.sentences.abbreviations import GivenAbbreviations, StopLexicon
@@ -37,7 +37,10 @@ def sentences(
         return split_sentences(text, lexicon)
     if isinstance(text, Corpus):
         return [found for batch in corpus_sentences(text, lexicon) for found in batch]
-    return [split_sentences(each, lexicon) for each in plain_texts(text)]
+    texts = plain_texts(text)
+    for each in texts:
+        require_type(str, text=each)
+    return [split_sentences(each, lexicon) for each in texts]
 
 
 def corpus_sentences(corpus: Corpus, lexicon: StopLexicon | None = None) -> Iterator[list[list[SentenceSpan]]]:
@@ -50,5 +53,5 @@ def corpus_sentences(corpus: Corpus, lexicon: StopLexicon | None = None) -> Iter
     lexicon
         What is known of abbreviations, beside the corpus's own.
     """
-    for batch, known in corpus.batches_to_split((lexicon or StopLexicon()).with_given(corpus.abbreviations)):
+    for batch, known in corpus._batches_to_split((lexicon or StopLexicon()).with_given(corpus.abbreviations)):
         yield [split_sentences(text, known) for text in batch.texts.texts()]

@@ -7,8 +7,11 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from workings.core.errors import UsageError
-from workings.explain.steps import Section
-from workings.speller.distance import edit_distance
+from workings.explain.expression import Operator, argmin
+from workings.explain.steps import Formula, Section, rewritten
+from workings.explain.values import quote, show
+from workings.speller.distance import Alignment, edit_distance
+from workings.speller.distance_working import count_ways, documented, ways_table
 from workings.tagger.given_tables import GivenTables
 from workings.teaching.problem import Number, Problem, Solution, Text, about, tables_in, tenths
 from workings.treebank.tagset import Tagset
@@ -59,6 +62,13 @@ class Viterbi(Problem):
         }
 
 
+def _initials(*operations: str) -> tuple[str, ...]:
+    return tuple(operation[0].upper() for operation in operations)
+
+
+_INITIALS = Operator("initials", _initials)
+
+
 class EditDistance(Problem):
     """Find the least cost of turning the source into the target. Write an alignment as its operations: K keeps, S
     substitutes, D deletes, I inserts and T transposes.
@@ -79,29 +89,35 @@ class EditDistance(Problem):
     def solve(self) -> Solution:
         if (self.target is None) == (not self.candidates):
             raise UsageError("target, candidates: exactly one of them is needed", 'Add a line such as target = "cut".')
-        if self.target is None:
-            found = {word: self._align(word) for word in self.candidates}
-            result = {
-                "distances": {word: each.distance for word, each in found.items()},
-                "nearest": min(found, key=lambda word: found[word].distance),
-            }
-            return Solution(result, [Section(word, each.working().steps) for word, each in found.items()])
-        alignment = self._align(self.target)
-        steps, best = (
-            alignment.working().steps,
-            [[name[0].upper() for name in row] for row in alignment.all_best(_MOST_TIES)],
-        )
-        result = {
-            "distance": alignment.distance,
-            "matrix": alignment.matrix,
-            "alignment": best[0],
-            "best_alignments": alignment.count(),
-        }
+        return self._nearest() if self.target is None else self._alignment(self.target)
+
+    def _nearest(self) -> Solution:
+        workings = {word: self._align(word).working() for word in self.candidates}
+        distances = {word: working.conclusion["distance"] for word, working in workings.items()}
+        nearest = Formula("nearest", argmin(distances))
+        sections = [Section(word, working.steps) for word, working in workings.items()]
+        conclusion = {"distances": rewritten(distances, documented), "nearest": nearest}
+        answer = f"The nearest is {quote(nearest.value)}, at the distance {show(distances[nearest.value].value)}."
+        return Solution(conclusion, [*sections, nearest], answer=answer)
+
+    def _alignment(self, target: str) -> Solution:
+        alignment = self._align(target)
+        working, ways = alignment.working(), count_ways(alignment)
+        best = [list(_initials(*operations)) for operations in alignment.all_best(_MOST_TIES)]
+        operations = [operation for operation, *_ in working.conclusion["alignment"]]
+        letters = Formula("alignment", _INITIALS(*operations), best[0])
+        count = Formula("best alignments", ways[len(self.source), len(target)], alignment.count())
+        costs = rewritten({name: working.conclusion[name] for name in ("distance", "matrix")}, documented)
+        counting = Section("Counting the best alignments", [ways_table(alignment, ways), count])
         return Solution(
-            result, steps, list(tables_in(steps))[-1], {"alignment": [*best, *("".join(row) for row in best)]}
+            costs | {"alignment": letters, "best_alignments": count},
+            [*working.steps, letters, counting],
+            list(tables_in(working.steps))[-1],
+            {"alignment": [*best, *map("".join, best)]},
+            working.answer,
         )
 
-    def _align(self, target: str) -> Any:
+    def _align(self, target: str) -> Alignment:
         costs: dict[Any, Fraction] = {tuple(pair.split(":", 1)): cost for pair, cost in self.costs.items()}
         prices: dict[str, Any] = {
             name: getattr(self, name) for name in ("insert", "delete", "substitute", "transpositions")
