@@ -25,7 +25,10 @@ def body(working: Working) -> list[Step]:
     if any(isinstance(step, Table) and step.pointers for step in steps):
         signs["an arrow"] = "the way to the cell that won"
     opening: list[Step] = [Note(working.answer)] if working.answer else []
-    return [*opening, *working.steps, *([Key(signs)] if signs else [])]
+    drawn = [*opening, *working.steps]
+    if drawn and isinstance(own := drawn[-1], Key):
+        return [*drawn[:-1], Key({**signs, **own.signs})]
+    return [*drawn, Key(signs)] if signs else drawn
 
 
 def _quoted_texts(step: Step) -> Sequence[str]:

@@ -48,7 +48,7 @@ def working_of(matrix: EditMatrix, result: dict[str, Any]) -> Working:
     steps += [
         distance,
         Formula("cells filled", (Given(height) + 1) * (Given(width) + 1)),
-        Formula(searched, _delannoy(height, width)),
+        Formula(searched, _delannoy(height, width) if height and width else Given(1)),
         Key({"#": "the empty start", "D(i, j)": "the least cost from the first i characters to the first j"}),
     ]
 
