@@ -110,13 +110,10 @@ def test_several_threads_learn_the_topics(settings):
         for word in words:
             assert max(set(everything) - {word}, key=lambda other: model.similarity(word, other)) in words
     if "objective" in settings:
-        assert sum(row[-1] for row in model.explain("cat", show="contexts").steps[-1].rows) == pytest.approx(1)
+        assert model.explain("cat", show="contexts").check().results == 8
         step = model.explain("cat dog", show="step", rate=0.01)
-        assert (
-            step.result["loss_after"]
-            < step.result["loss_before"]
-            == pytest.approx(-np.log(step.steps[0].numbers).sum(), rel=1e-4)
-        )
+        assert step.check().formulas
+        assert step.result["loss_after"] < step.result["loss_before"]
 
 
 @pytest.mark.parametrize("settings", LEARNERS, ids=name_of)

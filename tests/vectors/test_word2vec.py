@@ -112,10 +112,8 @@ def test_evaluation_equals_gensims(vectors, peer, tmp_path):
 
 
 def test_the_working_adds_up(vectors):
-    cosine, terms, *_ = vectors.explain("cat dog").steps
-    dot, first, second = cosine.numbers
-    assert sum(row[-1] for row in terms.rows) == pytest.approx(dot)
-    assert dot / (first * second) == pytest.approx(cosine.value, abs=1e-6)
+    _, _, terms, *_ = vectors.explain("cat dog").steps
+    assert sum(row[-1] for row in terms.values()) == pytest.approx(vectors["cat"] @ vectors["dog"], abs=1e-5)
 
 
 def test_an_unknown_word_gets_the_nearest_spellings(vectors):

@@ -96,12 +96,6 @@ def test_analogy_and_odd_one_out():
     )
     assert model.analogy("man", "woman", "king")[0][:2] == ("queen", close(0.903292))
     assert model.odd_one_out(model.words)[0][:2] == ("apple", close(-0.042705))
-    working = model.explain("man woman king")
-    b, a, c, norm = working.steps[0].numbers
-    assert (working.result, (b - a + c) / norm, model.explain(*model.words).result) == (
-        "queen",
-        close(0.903292),
-        "apple",
-    )
+    assert (model.explain("man woman king").result, model.explain(*model.words).result) == ("queen", "apple")
     assert model.explain("king", show="lookup").result == [1, 0, 3]
     assert model.neighbors("king", 1, metric="euclidean")[0][:2] == ("man", 3)

@@ -60,7 +60,8 @@ def evaluate(space: Space, gold: PathLike, encoding: str, candidates: int) -> Ju
 def mean_cosines(units: Array) -> Array:
     """Of each unit vector with the others."""
     cosines = units @ units.T
-    return (cosines.sum(axis=1) - cosines.diagonal()) / (len(units) - 1)
+    np.fill_diagonal(cosines, 0)
+    return cosines.sum(axis=1) / (len(units) - 1)
 
 
 class _Judge:

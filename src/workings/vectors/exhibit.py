@@ -1,10 +1,16 @@
 """Word vectors in the explorer: the neighbours of a text's rarest words, listed and mapped."""
 
+from typing import Any
+
 from workings.explain.exhibit import Exhibit
-from workings.explain.steps import Note, Section
-from workings.explain.values import quote
+from workings.explain.expression import argmax
+from workings.explain.rounding import SINGLE
+from workings.explain.steps import Formula, Section, Step, Table, premise
+from workings.explain.values import Quoted, quote, show
 from workings.explain.working import Working
 from workings.vectors.model import Vectors
+from workings.vectors.queries import Ranking
+from workings.vectors.vector_formulas import compared_vectors, cosine_of
 from workings.words.splitting import Words
 
 _MOST_NEIGHBORHOODS = 4
@@ -17,12 +23,18 @@ class NeighborsExhibit(Exhibit):
 
     def explain(self, text: str) -> Working:
         found = {word: self.model.neighbors(word, _NEIGHBORS) for word in self._rarest_known_words(text)}
-        steps = [
-            Section(word, [near.table(), *self.model.explain(word, near[0].word).steps[:1]], place == 0)
-            for place, (word, near) in enumerate(found.items())
-            if near
-        ]
-        return Working(f"Neighbours in {quote(text)}", found, steps or [Note("No word of the text has a vector.")])
+        worked = {word: self._neighborhood(word, near) for word, near in found.items() if near}
+        steps = [Section(word, steps, place == 0) for place, (word, (_, steps)) in enumerate(worked.items())]
+        nearest = "; ".join(f"to {quote(word)}, {quote(found[word][0].word)}" for word in worked)
+        return Working(
+            f"Neighbours in {quote(text)}",
+            {word: found[word] for word in worked},
+            steps,
+            answer=f"The nearest word is: {nearest}."
+            if worked
+            else "No word of the text has a vector and a neighbour.",
+            conclusion={word: records for word, (records, _) in worked.items()},
+        )
 
     def map(self, text: str) -> str:
         words = self._rarest_known_words(text)
@@ -30,6 +42,27 @@ class NeighborsExhibit(Exhibit):
 
     def first_text(self) -> str:
         return self.model.words[0]
+
+    def _neighborhood(self, word: str, near: Ranking) -> tuple[list[dict[str, Any]], list[Step]]:
+        """The formulas of each neighbour, and the steps."""
+        words = [word, *(neighbor.word for neighbor in near)]
+        vectors = compared_vectors(self.model.space, list(map(self.model.space.row, words)))
+        own, *others = (premise(f"v({show(name)})", vector) for name, vector in zip(words, vectors, strict=True))
+        records: list[dict[str, Any]] = [
+            {
+                "score": Formula(f"cos({show(word)}, {show(name)})", cosine_of(own, vector), score, SINGLE),
+                "count": None if count is None else premise(f"count({show(name)})", count),
+            }
+            for (name, score, count), vector in zip(near, others, strict=True)
+        ]
+        scores = {name: record["score"] for name, record in zip(words[1:], records, strict=True)}
+        cells = [[Quoted(name), *record.values()] for name, record in zip(words[1:], records, strict=True)]
+        records[0]["word"] = Formula(f"nearest to {show(word)}", argmax(scores), near[0].word, SINGLE)
+        return records, [
+            Table("", ("word", "cosine", "count"), cells, [(0, 1)], has_lines=False),
+            records[0]["score"],
+            Section("The vectors, and the choice", [own, *others, records[0]["word"]]),
+        ]
 
     def _rarest_known_words(self, text: str) -> list[str]:
         words = dict.fromkeys([*text.split(), *Words().split(text)])

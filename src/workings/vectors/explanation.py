@@ -1,174 +1,192 @@
-"""The workings of word vectors, all but that of a gradient step."""
+"""The workings of the queries that compare vectors, and of a vector's lookup."""
 
 from collections.abc import Sequence
-from typing import Any
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from workings.core.arrays import Array
-from workings.core.errors import UsageError
-from workings.explain.steps import Formula, Note, Step, Table
-from workings.explain.values import Quoted, Value, quote, show
+from workings.explain.expression import Given, Symbol, argmax, argmin, dot, norm, total
+from workings.explain.rounding import SINGLE
+from workings.explain.steps import Cell, Formula, Note, Rule, Section, Step, Table, premise
+from workings.explain.values import Quoted, quote, show
 from workings.explain.working import Working
 from workings.vectors import queries
-from workings.vectors.algorithms.hierarchical import huffman_paths
 from workings.vectors.evaluation import mean_cosines
 from workings.vectors.space import Space
-
-SHOWN = 8
-_RULES = {
-    "softmax": "P(c) = exp(score) / Σ exp(score), over all words.",
-    "negative-sampling": "P(c) is in proportion to count ^ 0.75 × exp(score), as scores are against noise.",
-    "hierarchical-softmax": "P(c) is the product of the branches on c's path. Branch 0 has σ(node · input).",
-}
+from workings.vectors.vector_formulas import SHOWN, compared_vectors, names, unit_vector, vector_formula
 
 
-def names(space: Space, rows: Sequence[int]) -> list[str]:
-    return [Quoted(space.words[row]) for row in rows]
+class Choice(NamedTuple):
+    """A word that a query picked, and the score that decided it."""
+
+    word: Formula
+    score: Formula
+    steps: list[Step]
+    answer: str
+
+    def working(self, title: str) -> Working:
+        return Working(title, self.word.value, self.steps, answer=self.answer, conclusion=self.word)
 
 
-def vectors_table(caption: str, labels: Sequence[str], vectors: Sequence[Array]) -> Table:
-    """The first few dimensions."""
-    dim = len(vectors[0])
-    rows = [
-        (label, *np.round(vector[:SHOWN].astype(float), 6).tolist())
-        for label, vector in zip(labels, vectors, strict=True)
-    ]
-    if dim > SHOWN:
-        caption += f" (the first {SHOWN} of {dim:,} dimensions)"
-    return Table(caption, ("", *map(str, range(min(dim, SHOWN)))), rows)
+def empty() -> Working:
+    return Working("Similarity", None, answer="The text is empty, so there is nothing to compare.")
 
 
 def cosine(space: Space, objective: str | None, rows: Sequence[int]) -> Working:
-    a, b = vectors = space.vectors(rows).astype(np.float64)
-    (first, second), products = names(space, rows), a * b
+    first, second = names(space, rows)
     x, y = show(first), show(second)
-    dot, norms = products.sum(), np.linalg.norm(vectors, axis=1)
-    result = float(np.dot(*space.units(rows)))
-    largest, rest = np.split(np.argsort(-np.abs(products), kind="stable"), [SHOWN])
-    columns = range(len(a)) if space.cooccurrences is None else space.columns or space.words
-    terms: list[tuple[Value, ...]] = [(Quoted(columns[d]), a[d], b[d], products[d]) for d in largest]
-    if len(rest):
-        terms.append((f"the other {len(rest):,}", None, None, products[rest].sum()))
-    steps: list[Step] = [
-        Formula(f"cos({x}, {y}) = {x} · {y} / (‖{x}‖ × ‖{y}‖)", "{} / ({} × {})", (dot, *norms), result),
-        Table("The dot product, largest terms first", ("dimension", first, second, "product"), terms),
-        Formula(f"‖{x}‖", "√{}", (a @ a,), norms[0]),
-        Formula(f"‖{y}‖", "√{}", (b @ b,), norms[1]),
+    found = np.dot(*space.units(rows))
+    terms, table = _dot_product(space, rows)
+    lengths = [
+        Formula(f"‖{word}‖", norm(Given(vector, f"v({word})")))
+        for word, vector in zip((x, y), compared_vectors(space, rows), strict=True)
     ]
+    has_angle = all(length.value for length in lengths)
+    expression = total(terms) / (lengths[0] * lengths[1]) if has_angle and terms else total(terms)
+    result = Formula(f"cos({x}, {y})", expression, found)
+    a, b = Symbol("a"), Symbol("b")
+    steps: list[Step] = [Rule("cos(a, b)", dot(a, b) / (norm(a) * norm(b))), result]
+    if not has_angle:
+        steps.append(Note("A vector of zeros has no direction, so its cosine is taken to be 0."))
+    steps += [table if terms else Note("They share no context, so their dot product is 0."), *lengths]
     if objective and space.counts is not None:
-        chances = np.stack([queries.context_probabilities(space, objective, [row]) for row in rows], axis=1)
-        lifts = chances / (space.counts / space.counts.sum())[:, None]
-        shared = queries.best_rows((chances * np.log(lifts.clip(1e-30))).min(axis=1), SHOWN, rows)
-        table = [(Quoted(space.words[c]), space.counts[c], *lifts[c]) for c in shared]
-        steps.append(Table("The contexts that both predict most strongly", ("context", "count", first, second), table))
-        steps.append(Note("Each figure says how many times likelier the context is near that word than anywhere."))
-    return Working(f"Similarity of {quote(first)} and {quote(second)}", result, steps)
+        steps += _shared_contexts(space, objective, rows)
+    pair = f"{quote(first)} and {quote(second)}"
+    answer = f"The cosine of {pair} is {show(result.value)}."
+    return Working(f"Similarity of {pair}", float(found), steps, answer=answer, conclusion=result)
+
+
+def _dot_product(space: Space, rows: Sequence[int]) -> tuple[list[Formula], Table]:
+    """Its largest terms, and the sum of the others."""
+    a, b = space.vectors(rows).astype(float)
+    words = names(space, rows)
+    x, y = map(show, words)
+    is_counted = space.cooccurrences is not None
+    dimensions = np.argsort(-np.abs(a * b), kind="stable")
+    if is_counted or len(a) > SHOWN:
+        dimensions = dimensions[: max(np.count_nonzero(a * b), not is_counted)]
+    terms: list[Formula] = []
+    cells: list[list[Cell]] = []
+    for d in dimensions[:SHOWN]:
+        label = Quoted((space.columns or space.words)[d] if is_counted else d)
+        left, right = premise(f"{x}[{show(label)}]", a[d]), premise(f"{y}[{show(label)}]", b[d])
+        terms.append(Formula(f"product[{show(label)}]", left * right))
+        cells.append([label, left, right, terms[-1]])
+    if len(rest := dimensions[SHOWN:]):
+        terms.append(Formula("the other products", dot(Given(a[rest], f"rest of {x}"), Given(b[rest], f"rest of {y}"))))
+        cells.append([f"the other {len(rest):,}", None, None, terms[-1]])
+    columns = ("context" if is_counted else "dimension", *words, "product")
+    return terms, Table("The dot product, largest terms first", columns, cells, has_lines=False)
+
+
+def _shared_contexts(space: Space, objective: str, rows: Sequence[int]) -> list[Step]:
+    assert space.counts is not None
+    words, tokens = names(space, rows), space.counts.sum()
+    chances = np.stack([queries.context_probabilities(space, objective, [row]) for row in rows], axis=1)
+    lifts = chances / (space.counts / tokens)[:, None]
+    cells: list[list[Cell]] = []
+    for row in queries.best_rows((chances * np.log(lifts.clip(1e-30))).min(axis=1), SHOWN, rows):
+        context = Quoted(space.words[row])
+        count = premise(f"count({show(context)})", space.counts[row])
+        ratios = [
+            Formula(f"lift({show(context)} | {show(word)})", Given(chance) / (count / tokens), lift)
+            for word, chance, lift in zip(words, chances[row], lifts[row], strict=True)
+        ]
+        cells.append([context, count, *ratios])
+    caption = "The contexts that both predict most strongly"
+    return [
+        Table(caption, ("context", "count", *words), cells, has_lines=False, decimals=2),
+        Note("Each figure is P(context | word) / P(context): how many times likelier it is near that word."),
+    ] * bool(cells)
 
 
 def lookup(space: Space, row: int) -> Working:
-    size, [name] = len(space.words), names(space, [row])
-    shown = sorted({0, max(row - 1, 0), row, min(row + 1, size - 1), size - 1}) if size > SHOWN else list(range(size))
-    one_hot = (np.arange(size) == row).astype(np.float32)
-    product = one_hot @ space.matrix
-    matrix = vectors_table("Rows of the matrix", names(space, shown), list(space.vectors(shown)))
-    rows = [(r, int(one_hot[r]), *cells) for r, cells in zip(shown, matrix.rows, strict=True)]
-    steps = [
-        Note(f"{quote(name)} is word {row:,} of {size:,}. Its one-hot vector picks that row."),
-        Table(matrix.caption, ("row", "one-hot", *matrix.columns), rows, [(shown.index(row), 1)]),
-        vectors_table("One-hot × matrix", [name], [product]),
-    ]
-    return Working(f"The vector of {quote(name)}", product.tolist(), steps)  # type: ignore[arg-type]
+    size, [word] = len(space.words), names(space, [row])
+    shown = list(range(max(row - 1, 0), min(row + 2, size)))
+    one_hot = [premise(f"one-hot[{r}]", int(r == row)) for r in shown]
+    vectors = [premise(f"row {r}", vector) for r, vector in zip(shown, space.vectors(shown), strict=True)]
+    found = space.vectors([row])[0]
+    product = Formula("one-hot × matrix", total(a * b for a, b in zip(one_hot, vectors, strict=True)), found)
+    cells = list(zip(map(str, shown), names(space, shown), one_hot, vectors, strict=True))
+    steps: list[Step] = [Table("", ("row", "word", "one-hot", "vector"), cells, [(shown.index(row), 2)]), product]
+    if size > len(shown):
+        steps.append(Note("Every other row of the matrix is multiplied by 0 too."))
+    answer = f"The vector of {quote(word)} is row {row:,} of the matrix, counting from 0: its one-hot vector picks it."
+    return Working(f"The vector of {quote(word)}", found.tolist(), steps, answer=answer, conclusion=product)
 
 
 def analogy(space: Space, rows: Sequence[int], answers: queries.Ranking) -> Working:
-    (a, b, c), units = map(show, names(space, rows)), space.units(rows)
-    target = units[1] - units[0] + units[2]
+    a, b, c = map(quote, names(space, rows))
+    title = f"{a} is to {b} as {c} is to what?"
+    if not answers:
+        return Working(title, None, answer="No other word has a vector, so there is no answer.")
+    return nearest_to_target(space, rows, answers).working(title)
+
+
+def nearest_to_target(space: Space, rows: Sequence[int], answers: queries.Ranking) -> Choice:
+    """For the rows of a, b and c, the target is b − a + c."""
+    a, b, c = names(space, rows)
+    units = _units(space, [rows[1], rows[0], rows[2], *(space.row(answer.word) for answer in answers)])
+    target = vector_formula("target", units[0] - units[1] + units[2], precision=SINGLE)
+    length = Formula("‖target‖", norm(target))
+    divisor = length if length.value else 1
+    cosines: list[list[Formula]] = []
+    scores: list[Formula] = []
+    for answer, unit in zip(answers, units[3:], strict=True):
+        dots = [dot(unit, other) for other in units[:3]]
+        word = show(Quoted(answer.word))
+        cosines.append(
+            [Formula(f"cos({word}, {show(x)})", d, precision=SINGLE) for x, d in zip((b, a, c), dots, strict=True)]
+        )
+        scores.append(Formula(f"cos({word}, target)", (dots[0] - dots[1] + dots[2]) / divisor, answer.score, SINGLE))
+    words = [answer.word for answer in answers]
+    best = Formula("answer", argmax(dict(zip(words, scores, strict=True))), words[0], SINGLE)
+    cells = [[Quoted(word), *row, score] for word, row, score in zip(words, cosines, scores, strict=True)]
+    with_b, with_a, with_c = cosines[0]
+    caption = f"The words nearest to the target {show(b)} − {show(a)} + {show(c)}, by their cosines"
     steps: list[Step] = [
-        vectors_table("Unit vectors", [b, f"− {a}", f"+ {c}", "= target"], [units[1], -units[0], units[2], target])
+        Table(caption, ("word", b, a, c, "target"), cells, [(0, 4)], has_lines=False),
+        Formula(scores[0].name, (with_b - with_a + with_c) / divisor, precision=SINGLE),
+        best,
+        Section("The vectors at length 1, whose dot products are cosines", [*units, target, length]),
     ]
-    cosines = space.units([space.row(answer.word) for answer in answers]) @ units.T
-    if answers:
-        numbers = (*cosines[0, [1, 0, 2]].tolist(), float(np.linalg.norm(target)))
-        best = answers[0]
-        steps.insert(0, Formula(f"cos({show(best.word)}, target)", "({} − {} + {}) / {}", numbers, best.score))
-    table = [(Quoted(answer.word), *row[[1, 0, 2]], answer.score) for answer, row in zip(answers, cosines, strict=True)]
-    steps.append(Table("The nearest other words, by their cosines", ("word", b, a, c, "target"), table, [(0, 4)]))
-    title = f"{quote(a)} is to {quote(b)} as {quote(c)} is to what?"
-    return Working(title, answers[0].word if answers else None, steps)
+    answer_text = f"The answer is {quote(words[0])}, whose cosine with the target is {show(scores[0].value)}."
+    return Choice(best, scores[0], steps, answer_text)
 
 
 def odd_one_out(space: Space, rows: Sequence[int]) -> Working:
-    units, words = space.units(rows), names(space, rows)
-    means = mean_cosines(units)
-    table = [
-        (word, *cosines, mean)
-        for word, cosines, mean in zip(words, (units @ units.T).astype(float).round(3), means, strict=True)
+    return farthest_from_the_rest(space, rows).working(f"The odd one out of {quote(' '.join(names(space, rows)))}")
+
+
+def farthest_from_the_rest(space: Space, rows: Sequence[int]) -> Choice:
+    words, units, places = names(space, rows), _units(space, rows), range(len(rows))
+    found = mean_cosines(space.units(rows))
+    grid: list[dict[int, Formula]] = [{} for _ in places]
+    for i, j in combinations(places, 2):
+        name = f"cos({show(words[i])}, {show(words[j])})"
+        grid[i][j] = grid[j][i] = Formula(name, dot(units[i], units[j]), precision=SINGLE)
+    # The means are taken over the dot products themselves, whose terms say how much rounding to expect.
+    means = [
+        Formula(f"mean({show(word)})", total(cell.expression for cell in row.values()) / len(row), mean)
+        for word, row, mean in zip(words, grid, found, strict=True)
     ]
-    marked = [(int(means.argmin()), len(rows) + 1)]
-    steps = [Table("Cosines. The odd one has the lowest mean with the others.", ("", *words, "mean"), table, marked)]
-    return Working(f"The odd one out is {quote(words[means.argmin()])}", str(words[means.argmin()]), steps)
-
-
-def contexts(space: Space, objective: str | None, rows: Sequence[int], base: float) -> Working:
-    probabilities = queries.context_probabilities(space, objective, rows, base)
-    given = names(space, rows)
-    best = queries.best_rows(probabilities, SHOWN)
-    words = space.columns or space.words
-    steps: list[Step] = []
-    figures: list[Any]
-    if space.contexts is None or objective is None:
-        column = "count"
-        figures = space.cooccurrences[list(rows)].sum(axis=0)[best].tolist()
-        steps.append(Note("P(c) is c's share of all that was counted near it."))
-    else:
-        mean = space.vectors(rows).mean(axis=0)
-        column = "score = context · input"
-        figures = (space.contexts[best] @ mean).tolist()
-        rule = _RULES[objective].replace("exp", "exp" if base == np.e else f"{show(base)} ^ ")
-        steps += [vectors_table("The input", ["mean" if len(rows) > 1 else given[0]], [mean]), Note(rule)]
-        if objective == "hierarchical-softmax" and space.counts is not None:
-            paths = huffman_paths(space.counts)
-            column = "path"
-            figures = ["".join(map(str, paths.row(row) & 1)) for row in best]
-            nodes, turns = paths.row(best[0]) >> 1, paths.row(best[0]) & 1
-            branches = np.exp(-np.logaddexp(0, (space.contexts[nodes] @ mean) * (2 * turns - 1)))
-            product = " × ".join(["{}"] * len(branches))
-            steps.append(Formula(f"P({show(words[best[0]])})", product, branches.tolist(), probabilities[best[0]]))
-    table: list[tuple[Value, ...]] = [
-        (Quoted(words[c]), figure, probabilities[c]) for c, figure in zip(best, figures, strict=True)
+    odd = int(found.argmin())
+    choice = Formula("odd one out", argmin(dict(zip(map(str, words), means, strict=True))), str(words[odd]), SINGLE)
+    cells: list[list[Cell]] = [
+        [words[i], *(grid[i][j].as_operand() if j < i else grid[i].get(j) for j in places), means[i]] for i in places
     ]
-    if len(probabilities) > len(best):
-        table.append((f"the other {len(probabilities) - len(best):,}", None, np.delete(probabilities, best).sum()))
-    steps.append(Table("", ("context", column, "probability"), table))
-    return Working(f"The words around {quote(' '.join(given))}", {words[c]: probabilities[c] for c in best}, steps)
-
-
-def ppmi_cell(space: Space, settings: dict[str, Any], word: str, context: str) -> Working:
-    from workings.vectors.algorithms.cooccurrence import Pmi
-
-    if space.cooccurrences is None:
-        raise UsageError("these vectors keep no counts", "Train with --algorithm ppmi.")
-    if space.columns and context not in space.columns:
-        columns = ", ".join(map(str, space.columns[:20]))
-        raise UsageError(f"{quote(context)} is no column of the table", f"They are: {columns}.")
-    row = space.row(word)
-    column = space.columns.index(context) if space.columns else space.row(context)
-    counts, smoothing = space.cooccurrences, settings.get("smoothing", 1)
-    pmi = Pmi.of(counts, settings.get("shift", 1), smoothing)
-    count = counts[row, column]
-    w, c = map(show, (word, context))
-    title = f"PPMI of {quote(word)} and {quote(context)}"
-    if not count:
-        return Working(title, 0.0, [Note("They never occur together, so the cell is 0.")])
-    value = float(pmi.of_cells(np.array(count), np.array(row), np.array(column)))
-    total = pmi.context_weights.sum()
-    near = count / pmi.row_totals[row]
-    anywhere = pmi.context_weights[column] / total
-    steps = [
-        Formula(f"P({c} | {w})", "{} / {}", (count, pmi.row_totals[row]), near),
-        Formula(f"P({c})", "{} ^ {} / {}", (counts[:, [column]].sum(), smoothing, total), anywhere),
-        Formula("shifted PMI", "log2({} / {}) − log2({})", (near, anywhere, pmi.shift), value),
-        Formula("PPMI", "max(0, {})", (value,), max(value, 0.0)),
+    steps: list[Step] = [
+        Table("Cosines", ("", *words, "mean"), cells, [(odd, len(rows) + 1)], has_lines=False, decimals=3),
+        Formula(means[odd].name, total(grid[odd].values()) / len(grid[odd]), precision=SINGLE),
+        choice,
+        Section("The vectors at length 1, whose dot products are cosines", units),
     ]
-    return Working(title, max(value, 0.0), steps)
+    answer = (
+        f"The odd one out is {quote(words[odd])}: its mean cosine with the others, {show(means[odd].value)}, is lowest."
+    )
+    return Choice(choice, means[odd], steps, answer)
+
+
+def _units(space: Space, rows: Sequence[int]) -> list[Formula]:
+    return list(map(unit_vector, map(show, names(space, rows)), compared_vectors(space, rows)))

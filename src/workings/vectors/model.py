@@ -19,12 +19,11 @@ from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.documents.word_lists import Groups, read_groups
 from workings.explain.plots import Plot
-from workings.explain.steps import Note
 from workings.explain.values import quote
 from workings.explain.working import Working
 from workings.tokenizer.indexing import Choice, index_corpus
 from workings.tokenizer.lexicon import FIRST_ENTRY, Units, UnitsChoice, choose_units, unwraps
-from workings.vectors import evaluation, explanation, plots, queries, step_working
+from workings.vectors import context_working, evaluation, explanation, plots, ppmi_working, queries, step_working
 from workings.vectors.algorithms import debiasing
 from workings.vectors.algorithms.sampling import noise_distribution
 from workings.vectors.formats import word2vec
@@ -358,7 +357,7 @@ class Vectors(Model):
         words = [word for text in texts for word in ([text] if text in self else text.split())]
         objective = self._objective
         if not words:
-            return Working("Similarity", None, [Note("The text is empty, so there is nothing to compare.")])
+            return explanation.empty()
         show = show or _usual_working(len(words))
         require_choice("working", show, WORKINGS)
         require_range(0, 1000, rate=rate, base=base - 1)
@@ -367,7 +366,7 @@ class Vectors(Model):
             needed = fewest if fewest == most else f"{fewest} to {most}"
             raise UsageError(f"{quote(' '.join(words))} has {len(words)} words", f"Give {needed} for {show}.")
         if show == "ppmi":
-            return explanation.ppmi_cell(self.space, self.card.settings, *words)
+            return ppmi_working.ppmi_cell(self.space, self.card.settings, *words)
         rows = self._rows(words)
         match show:
             case "cosine":
@@ -380,7 +379,7 @@ class Vectors(Model):
             case "lookup":
                 return explanation.lookup(self.space, rows[0])
             case "contexts":
-                return explanation.contexts(self.space, objective, rows, base)
+                return context_working.contexts(self.space, objective, rows, base)
         rate = self.card.settings.get("rate", 0.1) if rate is None else rate
         noise_rows = self._rows(noise) or self._noise(rows[-1], seed)
         return step_working.explain_step(self.space, objective, rows[:-1], rows[-1], noise_rows, rate)

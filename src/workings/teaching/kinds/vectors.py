@@ -9,13 +9,19 @@ import numpy as np
 from pydantic import Field
 
 from workings.core.arrays import Ragged
-from workings.core.errors import UsageError, require_choice
-from workings.core.exact import softmax
-from workings.explain.steps import Formula, Note, Section, Step, Table
+from workings.core.errors import UsageError, require_choice, require_range
+from workings.explain.expression import Expression, Given, dot, exp, most, norm, product, sequence, sigmoid, sqrt, total
+from workings.explain.notation import plain
+from workings.explain.rounding import SINGLE
+from workings.explain.steps import Cell, Formula, Key, Note, Section, Step, Table, premise
+from workings.explain.values import quote, show
 from workings.teaching.problem import Count, Matrix, Number, Problem, Solution, Text, Vector, about, floats, small
-from workings.vectors.algorithms import debiasing, hierarchical, retrofitting, sampling
+from workings.vectors import explanation, retrofit_working, step_working
+from workings.vectors.algorithms import debiasing, hierarchical, sampling
+from workings.vectors.algorithms.softmax import log_softmax
 from workings.vectors.model import Vectors
 from workings.vectors.space import unit
+from workings.vectors.vector_formulas import cosine_of, unit_vector, vector_formula
 
 Named = dict[Text, Vector]
 
@@ -26,8 +32,18 @@ def _matrix(field: str, *rows: Any) -> Any:
     return np.array(rows, object)
 
 
-def _table(caption: str, rows: dict[str, Any]) -> Table:
-    return Table(caption, (), [[name, *row] for name, row in rows.items()])
+def _shares(name: str, weights: dict[str, Formula], found: Any) -> tuple[list[Formula], list[Step]]:
+    """Each weight's share of their total. Exact shares stay exact, and the model's floats are held to them."""
+    whole = Formula("total", total(weights.values()))
+    held = [
+        Formula(f"{name}({label})", weight / whole, value)
+        for (label, weight), value in zip(weights.items(), found, strict=True)
+    ]
+    if isinstance(whole.value, float):
+        return held, [whole, *held]
+    exact = [Formula(share.name, share.expression) for share in held]
+    in_floats = Table("", (), [["As the model finds them, in floats:", *held]], has_lines=False)
+    return exact, [whole, *exact, in_floats]
 
 
 class Contexts(Problem):
@@ -42,17 +58,38 @@ class Contexts(Problem):
     right: Count | None = about("the word to find the loss of, from 1", None)
 
     def solve(self) -> Solution:
-        both = _matrix("inputs, outputs", *self.inputs, *self.outputs)
-        mean = both[: len(self.inputs)].sum(axis=0) / len(self.inputs)
-        powers, chances = softmax(scores := (both[len(self.inputs) :] @ mean).tolist(), self.base)
-        rows = [(f"word {n}", *row) for n, row in enumerate(zip(scores, powers, chances, strict=True), 1)]
-        result: dict[str, Any] = {"probabilities": chances}
-        steps: list[Step] = [_table("", {"mean": mean}), Table("", ("", "dot product", "power", "probability"), rows)]
+        _matrix("inputs, outputs", *self.inputs, *self.outputs)
+        mean = Formula("mean", total(map(Given, self.inputs)) / len(self.inputs))
+        outputs = {f"word {n}": premise(f"output {n}", row) for n, row in enumerate(self.outputs, 1)}
+        scores = {word: Formula(f"score({word})", dot(mean, output)) for word, output in outputs.items()}
+        base, powers = self._powers(scores)
+        exponents = np.array([float(score.value) for score in scores.values()]) * math.log(self.base or math.e)
+        chances, share_steps = _shares("P", powers, np.exp(log_softmax(exponents)))
+        rows = [[word, outputs[word], scores[word], powers[word]] for word in outputs]
+        steps: list[Step] = [mean, *base, Table("", ("word", "output", "score", "power"), rows), *share_steps]
+        conclusion: dict[str, Any] = {"probabilities": chances}
+        answer = f"The probabilities are {plain(sequence(chances))}"
         if self.right:
             require_choice("word", str(self.right), [str(n) for n in range(1, len(rows) + 1)])
-            result["loss"] = self.conventions.in_base(-math.log(chances[self.right - 1]), "e")
-            steps.append(Formula("loss", "−log {}", [chances[self.right - 1]], result["loss"]))
-        return Solution(result, steps)
+            conclusion["loss"] = Formula("loss", -self.conventions.logarithm("e")(chances[self.right - 1]))
+            steps.append(conclusion["loss"])
+            answer += f", and the loss is {show(conclusion['loss'].value)}"
+        return Solution(conclusion, steps, answer=f"{answer}.")
+
+    def _powers(self, scores: dict[str, Formula]) -> tuple[list[Step], dict[str, Formula]]:
+        """The step that names the base, if it is not e, and each word's power."""
+        require_range(0.001, 100, base=None if self.base is None else float(self.base))
+        # Powers between 1e-150 and 1e150 leave no share that a float would round to zero.
+        largest = int(150 / max(abs(math.log10(self.base or math.e)), 0.3))
+        if any(abs(score.value) > largest for score in scores.values()):
+            raise UsageError("a score's power is too large or too small", f"Keep the scores within ±{largest}.")
+        if self.base is None:
+            return [], {
+                word: Formula(f"power({word})", exp(score), None if score.value else 1)
+                for word, score in scores.items()
+            }
+        base = premise("base", self.base)
+        return [base], {word: Formula(f"power({word})", base**score) for word, score in scores.items()}
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -69,24 +106,72 @@ class Ppmi(Problem):
 
     def solve(self) -> Solution:
         weighted = Vectors.from_counts(self.counts, self.columns, shift=float(self.shift))
-        plain = Vectors.from_counts(self.counts, self.columns, algorithm="co-occurrence")
-        cells = {word: [weighted.explain(word, column, show="ppmi") for column in self.columns] for word in self.counts}
-        ppmi = {word: [self.conventions.in_base(cell.result, 2) for cell in row] for word, row in cells.items()}
-        pair = list(self.counts)[:2]
-        table = Table(
-            f"PPMI, to base {self.conventions.log_base or 2}",
-            ["", *self.columns],
-            [[word, *row] for word, row in ppmi.items()],
-        )
-        sections = [Section(cell.title, cell.steps) for row in cells.values() for cell in row if cell.result]
-        result = {
-            "ppmi": ppmi,
-            "count_dot": int(np.dot(self.counts[pair[0]], self.counts[pair[1]])),
-            "count_cosine": plain.similarity(*pair),
-            "ppmi_cosine": weighted.similarity(*pair),
+        unweighted = Vectors.from_counts(self.counts, self.columns, algorithm="co-occurrence")
+        counts = {
+            word: [premise(f"count({word}, {c})", count) for c, count in zip(self.columns, row, strict=True)]
+            for word, row in self.counts.items()
         }
-        note = Note("The cosines are those of the first two rows.")
-        return Solution(result, [*sections, table, note, *plain.explain(*pair).steps[:2]], table)
+        pmi, steps = self._pmi(counts, weighted)
+        ppmi = {
+            word: [
+                Formula(
+                    f"PPMI({word}, {c})",
+                    count if cell is None else most(0, cell),
+                    None if cell and cell.value > 0 else 0.0,
+                )
+                for c, count, cell in zip(self.columns, counts[word], row, strict=True)
+            ]
+            for word, row in pmi.items()
+        }
+        caption = f"PPMI, to base {self.conventions.log_base or 2}"
+        table = Table(caption, ["", *self.columns], [[word, *row] for word, row in ppmi.items()])
+        first, second = list(self.counts)[:2]
+        count_dot = Formula("count dot", dot(sequence(counts[first]), sequence(counts[second])))
+        count_cosine, ppmi_cosine = (
+            Formula(
+                name, cosine_of(sequence(rows[first]), sequence(rows[second])), model.similarity(first, second), SINGLE
+            )
+            for name, rows, model in (("count cosine", counts, unweighted), ("PPMI cosine", ppmi, weighted))
+        )
+        note = Note("The cosines are those of the first two rows. That of a row of zeros is taken to be 0.")
+        answer = (
+            f"The cosine of {quote(first)} and {quote(second)} is {show(count_cosine.value)} by their counts, "
+            f"and {show(ppmi_cosine.value)} by their PPMI."
+        )
+        conclusion = {"ppmi": ppmi, "count_dot": count_dot, "count_cosine": count_cosine, "ppmi_cosine": ppmi_cosine}
+        return Solution(conclusion, [*steps, table, note, count_dot, count_cosine, ppmi_cosine], table, answer=answer)
+
+    def _pmi(
+        self, counts: dict[str, list[Formula]], model: Vectors
+    ) -> tuple[dict[str, list[Formula | None]], list[Step]]:
+        """Each cell's PMI, where its count is not zero, and the steps."""
+        from workings.vectors.algorithms.cooccurrence import Pmi
+
+        of_word = {word: Formula(f"total({word})", total(row)) for word, row in counts.items()}
+        of_context = [
+            Formula(f"total({c})", total(column))
+            for c, column in zip(self.columns, zip(*counts.values(), strict=True), strict=True)
+        ]
+        whole = Formula("total", total(of_word.values()))
+        weigher = Pmi.of(model.space.cooccurrences, float(self.shift), 1)
+        log = self.conventions.logarithm(2)
+
+        def cell(row: int, word: str, column: int) -> Formula | None:
+            count = counts[word][column]
+            if not count.value:
+                return None
+            found = float(weigher.of_cells(np.array(count.value), np.array(row), np.array(column)))
+            expression = log(count * whole / (of_word[word] * of_context[column])) - log(self.shift)
+            return Formula(f"PMI({word}, {self.columns[column]})", expression, self.conventions.in_base(found, 2))
+
+        pmi = {word: [cell(r, word, c) for c in range(len(self.columns))] for r, word in enumerate(counts)}
+        rows: list[list[Cell]] = [[word, *row, of_word[word]] for word, row in counts.items()]
+        caption = "PMI: the log of count × total / (the word's total × the context's total)"
+        caption += ", less that of the shift" * (self.shift != 1)
+        return pmi, [
+            Table("Counts", ["", *self.columns, "total"], [*rows, ["total", *of_context, whole]], has_lines=False),
+            Table(caption, ["", *self.columns], [[word, *row] for word, row in pmi.items()]),
+        ]
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -112,14 +197,14 @@ class SkipGramStep(Problem):
 
     def solve(self) -> Solution:
         _matrix("target, positive, negatives", self.target, self.positive, *self.negatives)
-        noise = {f"n{n}": row for n, row in enumerate(self.negatives, 1)}
-        zero = [0.0] * len(self.target)
-        outputs = {"v": zero, "p": self.positive, **noise}
-        model = Vectors.from_vectors(floats(dict.fromkeys(outputs, zero) | {"v": self.target}), floats(outputs))
-        working = model.explain("v", "p", show="step", noise=list(noise), rate=float(self.rate))
-        before, after, target, (positive, *negatives) = working.result.values()
-        losses = {"loss_before": before, "loss_after": after}
-        return Solution(losses | {"target": target, "positive": positive, "negatives": negatives}, working.steps)
+        require_range(0, 1000, rate=float(self.rate))
+        v = premise("v", self.target)
+        outputs = [premise("p", self.positive), *(premise(f"n{n}", row) for n, row in enumerate(self.negatives, 1))]
+        step = step_working.sigmoid_step(v, outputs, [1] + [-1] * len(self.negatives), self.rate)
+        target, positive, *negatives = step.moved
+        losses = {"loss_before": step.loss_before, "loss_after": step.loss_after}
+        conclusion = losses | {"target": target, "positive": positive, "negatives": negatives}
+        return Solution(conclusion, [v, *outputs, *step.steps], answer=step.answer())
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -150,12 +235,15 @@ class HierarchicalSoftmax(Problem):
             )
         paths = [[2 * nodes.index(code[:depth]) + int(bit) for depth, bit in enumerate(code)] for code in self.codes]
         chances = np.exp(hierarchical.log_probabilities(Ragged.of_lists(paths), np.array(floats(self.scores)))).tolist()
-        signed = [[self.scores[edge // 2] * (1 - 2 * (edge % 2)) for edge in path] for path in paths]
-        steps = [
-            Formula(f"P({code})", " × ".join(["σ({})"] * len(code)), row, chance)
-            for code, row, chance in zip(self.codes, signed, chances, strict=True)
+        scores = [premise(f"score({node or 'root'})", score) for node, score in zip(nodes, self.scores, strict=True)]
+        branches = [sigmoid(signed) for score in scores for signed in (score, -score)]
+        leaves = [
+            Formula(f"P({code})", product(branches[edge] for edge in path), chance)
+            for code, path, chance in zip(self.codes, paths, chances, strict=True)
         ]
-        return Solution({"probabilities": chances}, steps)
+        note = Note("A node is named by the branches to it. Its branch 1 has 1 − σ(score), which is σ(−score).")
+        answer = f"The leaves' probabilities are {plain(sequence(leaves))}."
+        return Solution({"probabilities": leaves}, [note, *scores, *leaves], answer=answer)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -176,23 +264,28 @@ class Sampling(Problem):
     def solve(self) -> Solution:
         if not (0 < self.frequency <= 1 and self.threshold > 0):
             raise UsageError("frequency, threshold: they must be above 0, and f at most 1", "Give shares such as 0.01.")
-        noise = sampling.noise_distribution(np.array(self.counts)).tolist()
-        shares = np.array(floats([self.frequency, 1 - self.frequency]))
-        if all(round(count**0.25) ** 4 == count for count in self.counts):  # then the powers are whole
-            powers = [round(count**0.25) ** 3 for count in self.counts]
-            noise = [Fraction(power, sum(powers)) for power in powers]
-        discard = 1 - float(sampling.keep_probabilities(shares * 1e15, float(self.threshold))[0])
-        rows = [(count, count**sampling.NOISE_POWER, p) for count, p in zip(self.counts, noise, strict=True)]
-        steps: list[Step] = [
-            Table("", ("count", "count^0.75", "noise"), rows),
-            Formula("discard", "max(0, 1 − √({} / {}))", floats([self.threshold, self.frequency]), discard),
+        power = premise("power", sampling.NOISE_POWER)
+        weights = {}
+        for n, count in enumerate(self.counts, 1):
+            root = round(count**0.25)
+            weights[f"word {n}"] = Formula(
+                f"weight(word {n})", Given(count) ** power, root**3 if root**4 == count else None
+            )
+        noise, noise_steps = _shares("noise", weights, sampling.noise_distribution(np.array(self.counts)))
+        counts = np.array(floats([self.frequency, 1 - self.frequency])) * 1e15
+        kept = sampling.keep_probabilities(counts, float(self.threshold))[0]
+        discard = Formula("discard", most(0, 1 - sqrt(Given(self.threshold) / Given(self.frequency))), 1 - kept)
+        distances = [
+            Formula(f"P(distance {distance})", Given(self.window - distance + 1) / self.window)
+            for distance in range(1, self.window + 1)
         ]
-        distances = []
-        for distance in range(1, self.window + 1):
-            widths = self.window - distance + 1
-            distances.append(Fraction(widths, self.window))
-            steps.append(Formula(f"P(distance {distance})", "{} / {}", (widths, self.window), distances[-1]))
-        return Solution({"noise": noise, "discard": discard, "distances": distances}, steps)
+        widths = Note("A distance is used by each width that is at least as great.")
+        steps: list[Step] = [power, *weights.values(), *noise_steps, discard, widths, *distances]
+        answer = (
+            f"Noise is drawn with the chances {plain(sequence(noise))}, "
+            f"and the word is discarded with the chance {show(discard.value)}."
+        )
+        return Solution({"noise": noise, "discard": discard, "distances": distances}, steps, answer=answer)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -216,30 +309,20 @@ class Retrofit(Problem):
     beta: Number | None = about("β; by default, 1 over the word's links", None)
 
     def solve(self) -> Solution:
-        names, originals = list(self.vectors), _matrix("vectors", *self.vectors.values())
+        _matrix("vectors", *self.vectors.values())
+        names = list(self.vectors)
         for word in [*self.fixed, *(word for link in self.links for word in link)]:
             require_choice("word with a vector", word, names)
         if self.alpha <= 0 or (self.beta or 0) < 0:
             raise UsageError("alpha, beta: α must be above 0, and β not below", "Give 1 for both, as is usual.")
-        near = [[] if word in self.fixed else sorted(map(names.index, self._linked(word))) for word in names]
-        points = retrofitting.pull_exactly(originals, near, self.alpha, self.beta).tolist()
-        moved = dict(zip(names, points, strict=True))
-        steps: list[Step] = [
-            Note("These equations hold together, for the first coordinate and likewise for the others.")
-        ]
-        for word, others in zip(names, near, strict=True):
-            if others:
-                steps.append(self._equation(word, [points[j][0] for j in others], moved[word][0]))
-        return Solution({"vectors": moved}, [*steps, _table("The fixed point", moved)])
+        linked = {word: others for word in names if word not in self.fixed and (others := self._linked(word))}
+        points, steps = retrofit_working.fixed_point(self.vectors, linked, self.alpha, self.beta)
+        moves = "; ".join(f"{quote(word)} to {plain(sequence(points[word].value))}" for word in linked)
+        return Solution({"vectors": points}, steps, answer=f"Retrofitting moves {moves or 'no word'}.")
 
-    def _linked(self, word: str) -> set[str]:
-        return {other for link in self.links if word in link for other in link} - {word}
-
-    def _equation(self, word: str, others: list[Fraction], value: Fraction) -> Formula:
-        beta = Fraction(1, len(others)) if self.beta is None else self.beta
-        total = " + ".join(["{}"] * len(others))
-        numbers: list[Any] = [self.alpha, self.vectors[word][0], beta, *others, self.alpha, beta, len(others)]
-        return Formula(f"q({word})", "({} × {} + {} × (" + total + ")) / ({} + {} × {})", numbers, value)
+    def _linked(self, word: str) -> list[str]:
+        others = {other for link in self.links if word in link for other in link} - {word}
+        return [other for other in self.vectors if other in others]
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -261,19 +344,48 @@ class Debias(Problem):
     pair: tuple[Vector, Vector] = about("to equalise")
 
     def solve(self) -> Solution:
-        units = unit(_matrix("direction, word, pair", self.direction, self.word, *self.pair).astype(float))
-        [neutral] = debiasing.neutralize(units[1:2], units[0])
-        equal = debiasing.equalize(units[2:], units[0])
-        steps: list[Step] = [
-            _table("At length 1", dict(zip(("g", "word", "first", "second"), units, strict=True))),
-            Formula("word · g", "", (), float(units[1] @ units[0])),
-            _table(
-                "", {"ν, the pair's mean without g": equal.mean(axis=0), "√(1 − ‖ν‖²) × g": (equal[0] - equal[1]) / 2}
-            ),
-            _table("Afterwards", {"word": neutral, "first": equal[0], "second": equal[1]}),
+        given = {"g": self.direction, "word": self.word, "first": self.pair[0], "second": self.pair[1]}
+        matrix = _matrix("direction, word, pair", *given.values())
+        if not all(map(any, given.values())):
+            raise UsageError(
+                "direction, word, pair: a vector of zeros has no length 1", "Give each a value that is not 0."
+            )
+        if (matrix[0] @ matrix[1]) ** 2 == (matrix[0] @ matrix[0]) * (matrix[1] @ matrix[1]):
+            raise UsageError("word: it lies along the direction, so nothing of it is left", "Give another word.")
+        units = unit(matrix.astype(float))
+        [found_neutral] = debiasing.neutralize(units[1:2], units[0])
+        found_equal = debiasing.equalize(units[2:], units[0])
+
+        g, word, first, second = (unit_vector(name, vector) for name, vector in given.items())
+        bias = Formula("word · g", dot(word, g))
+        rest = vector_formula("word without g", word - bias * g)
+        # Rounding grows where a short vector is scaled up, and under the root of what is nearly 0.
+        neutral = vector_formula("neutralised", rest / norm(rest), found_neutral, SINGLE)
+        mean = vector_formula("μ", (first + second) / 2)
+        shared = vector_formula("ν", mean - dot(mean, g) * g)
+        left = Formula("1 − ‖ν‖²", 1 - dot(shared, shared))
+        reach = Formula("reach", sqrt(left))
+        lean = Formula("(first − second) · g", dot(first, g) - dot(second, g))
+        sides: list[Expression] = [shared + reach * g, shared - reach * g]
+        if (lean.value or (found_equal[0] - found_equal[1]) @ units[0]) < 0:  # in a tie, either side is right
+            sides.reverse()
+        equal = [
+            vector_formula(f"equalised {name}", side, found, SINGLE)
+            for name, side, found in zip(("first", "second"), sides, found_equal, strict=True)
         ]
-        result = {"neutralized": neutral.tolist(), "equalized": equal.tolist(), "cosines": (equal @ neutral).tolist()}
-        return Solution(result, steps)
+        cosines = [Formula(f"cos(neutralised, {one.name})", dot(neutral, one)) for one in equal]
+        key = Key({"μ": "the pair's mean", "ν": "that mean without g", "reach": "how much of g makes the length 1"})
+        side_note = Note("Each of the pair stays on its own side along g.")
+        steps: list[Step] = [
+            Section("Scale to length 1", [g, word, first, second], True),
+            Section("Neutralise", [bias, rest, neutral], True),
+            Section("Equalise", [key, mean, shared, left, reach, lean, side_note, *equal, *cosines], True),
+        ]
+        answer = (
+            f"The word becomes {plain(sequence(neutral.value))}, "
+            f"and has the cosine {show(cosines[0].value)} with each of the equalised pair."
+        )
+        return Solution({"neutralized": neutral, "equalized": equal, "cosines": cosines}, steps, answer=answer)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -287,27 +399,28 @@ class Analogy(Problem):
     """
 
     asks, varies = ("answer", "cosine", "odd_one_out"), ("vectors",)
-    vectors: Named = about("each word's", min_length=4)
+    vectors: Named = about("each word's", min_length=4, max_length=50)
     words: tuple[Text, Text, Text] = about("a is to b as c is to what?")
 
     def solve(self) -> Solution:
         model = Vectors.from_vectors(floats(self.vectors))
         ranked, odd = model.analogy(*self.words), model.odd_one_out(model.words)
-        result = {
-            "answer": ranked[0].word,
-            "cosine": ranked[0].score,
-            "odd_one_out": odd[0].word,
-            "its_mean_cosine": odd[0].score,
+        space = model.space
+        nearest = explanation.nearest_to_target(space, list(map(space.row, self.words)), ranked)
+        farthest = explanation.farthest_from_the_rest(space, range(len(model)))
+        conclusion = {
+            "answer": nearest.word,
+            "cosine": nearest.score,
+            "odd_one_out": farthest.word,
+            "its_mean_cosine": farthest.score,
         }
         others = {
             name: [row.word for row in rows if abs(row.score - rows[0].score) < 1e-6]
             for name, rows in (("answer", ranked), ("odd_one_out", odd))
         }
-        steps = [
-            *model.explain(*self.words, show="analogy").steps,
-            *model.explain(*model.words, show="odd-one-out").steps,
-        ]
-        return Solution(result, steps, others=others)
+        steps = [Section("The analogy", nearest.steps, True), Section("The odd one out", farthest.steps, True)]
+        answer = f"The answer is {quote(nearest.word.value)}, and the odd one out is {quote(farthest.word.value)}."
+        return Solution(conclusion, steps, others=others, answer=answer)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:

@@ -164,7 +164,8 @@ class Pmi(NamedTuple):
 
     def of_cells(self, counts: Array, rows: Array, columns: Array) -> Array:
         expected = self.row_totals[rows] * (self.context_weights / self.context_weights.sum())[columns]
-        return np.log2(counts / (expected * self.shift))
+        pmi = np.log2(counts / (expected * self.shift))
+        return pmi * (np.abs(pmi) > 1e-14)  # rounding must not give a row of zeros a direction
 
     def positive(self, counts: Sparse) -> Sparse:
         return with_values(counts, lambda *cells: self.of_cells(*cells).clip(0))

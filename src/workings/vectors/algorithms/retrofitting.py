@@ -3,9 +3,6 @@
 q(i) = (α × original(i) + Σ β(i) × q(j)) / (α + Σ β(i)),   over the words j that are linked to i
 """
 
-from collections.abc import Sequence
-from fractions import Fraction
-
 import numpy as np
 from scipy import sparse
 
@@ -44,19 +41,3 @@ def pull(originals: Array, links: Array, alpha: float, beta: float | None, ancho
     result = originals.copy()
     result[moving] = moved
     return result
-
-
-def pull_exactly(originals: Array, linked: Sequence[Sequence[int]], alpha: Fraction, beta: Fraction | None) -> Array:
-    """The same fixed point in fractions, by elimination. `linked[i]` has the words that pull on word i."""
-    size = len(originals)
-    system = np.hstack([np.eye(size, dtype=object) * alpha, originals * alpha])
-    for word, others in enumerate(linked):
-        for other in others:
-            system[word, [word, other]] += np.array([1, -1], object) * (
-                Fraction(1, len(others)) if beta is None else beta
-            )
-    for word in range(size):  # the diagonal outweighs each row, so no pivot is zero
-        row = system[word] / system[word, word]
-        system = system - np.outer(system[:, word], row)
-        system[word] = row
-    return system[:, size:]

@@ -29,7 +29,7 @@ from workings.core.machine import (
 
 Four = tuple[Any, Any, Any, Any]
 
-_REACH = 16  # beyond it, σ is 0 or 1 to within 1e-7
+REACH = 16  # beyond it, σ is 0 or 1 to within 1e-7
 _CELLS_AT_ONCE = 2 * LANES
 STEPS_PER_LOGARITHM = 32  # so many factors of 1e-7 fit in a float64
 
@@ -56,7 +56,7 @@ def private_rows(rows: int, length: int) -> Array:
 @kernel
 def sigmoid(score: float) -> float:
     """In arithmetic alone, which vectorises: a series gives exp(x / 32) − 1, and each doubling squares exp."""
-    x = min(max(-score, single(-_REACH)), single(_REACH)) * single(1 / 32)
+    x = min(max(-score, single(-REACH)), single(REACH)) * single(1 / 32)
     grown = x + x * x * (single(1 / 2) + x * (single(1 / 6) + x * (single(1 / 24) + x * single(1 / 120))))
     for _ in range(5):
         grown *= single(2) + grown
