@@ -5,6 +5,7 @@ import pytest
 from proofs import assert_proves_itself
 
 import workings as wk
+from workings.core.errors import FalseWorkingError
 from workings.vectors import step_working
 from workings.vectors.exhibit import NeighborsExhibit
 
@@ -21,10 +22,10 @@ def every_working(model, words):
         yield model.explain(*words[:3])
     if model.space.cooccurrences is not None:
         yield model.explain(words[0], (model.space.columns or words)[1], show="ppmi")
-    if model.space.cooccurrences is not None or model.space.contexts is not None:
+    if model.space.cooccurrences is not None or "objective" in model.card.settings:
         yield model.explain(words[0], show="contexts")
         yield model.explain(*words[:2], show="contexts", base=2)
-    if model.space.contexts is not None:
+    if "objective" in model.card.settings:
         yield model.explain(*words[:2], show="step")
         yield model.explain(*words[:3], show="step", noise=words[:1], rate=1)
 
@@ -84,5 +85,5 @@ def test_the_check_holds_the_step_to_the_trainer(monkeypatch):
     descend = step_working._descend
     monkeypatch.setattr(step_working, "_descend", lambda *arguments: descend(*arguments[:-1], 0.11))
     model = wk.Vectors.from_vectors({"a": [1, 2], "b": [0, 1]}, {"a": [1, 0], "b": [1, -1]})
-    with pytest.raises(wk.WorkingsError, match="in training"):
+    with pytest.raises(FalseWorkingError, match="in training"):
         model.explain("a b", show="step", noise=["a"], rate=0.1).check()
