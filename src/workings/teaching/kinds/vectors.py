@@ -133,7 +133,7 @@ class Ppmi(Problem):
             )
             for name, rows, model in (("count cosine", counts, unweighted), ("PPMI cosine", ppmi, weighted))
         )
-        note = Note("The cosines are those of the first two rows. That of a row of zeros is taken to be 0.")
+        note = Note("The cosines are those of the first two rows. With a row of zeros, a cosine is taken to be 0.")
         answer = (
             f"The cosine of {quote(first)} and {quote(second)} is {show(count_cosine.value)} by their counts, "
             f"and {show(ppmi_cosine.value)} by their PPMI."
@@ -362,7 +362,8 @@ class Debias(Problem):
         # Rounding grows where a short vector is scaled up, and under the root of what is nearly 0.
         neutral = vector_formula("neutralised", rest / norm(rest), found_neutral, SINGLE)
         mean = vector_formula("μ", (first + second) / 2)
-        shared = vector_formula("ν", mean - dot(mean, g) * g)
+        mean_bias = Formula("μ · g", dot(mean, g))
+        shared = vector_formula("ν", mean - mean_bias * g)
         left = Formula("1 − ‖ν‖²", 1 - dot(shared, shared))
         reach = Formula("reach", sqrt(left))
         lean = Formula("(first − second) · g", dot(first, g) - dot(second, g))
@@ -379,7 +380,7 @@ class Debias(Problem):
         steps: list[Step] = [
             Section("Scale to length 1", [g, word, first, second], True),
             Section("Neutralise", [bias, rest, neutral], True),
-            Section("Equalise", [key, mean, shared, left, reach, lean, side_note, *equal, *cosines], True),
+            Section("Equalise", [key, mean, mean_bias, shared, left, reach, lean, side_note, *equal, *cosines], True),
         ]
         answer = (
             f"The word becomes {plain(sequence(neutral.value))}, "
