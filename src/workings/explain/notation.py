@@ -61,7 +61,9 @@ class Notation:
         parts = [self.sign("="), self.value(value)]
         if isinstance(expression, Operation) and expression.operator in (below, at_least):
             return [*parts, self.sign("as"), self.write(expression)]
-        if expression is not None and plain(expression).replace(" / ", "/") != Notation().value(value):
+        if expression is not None and plain(expression).replace(" / ", "/").replace("−", "-") != Notation().value(
+            value
+        ):
             parts = [self.sign("="), self.write(expression), *parts]
         if (decimal := decimal_beside(value)) is not None:
             is_exact = Fraction(show(decimal).replace(",", "")) == value

@@ -13,12 +13,11 @@ from workings.explain.working import Working
 from workings.vectors import queries
 from workings.vectors.algorithms.hierarchical import huffman_paths
 from workings.vectors.algorithms.sampling import NOISE_POWER
-from workings.vectors.ppmi_working import as_count
 from workings.vectors.space import Space
 from workings.vectors.vector_formulas import SHOWN, input_vector, names
 
 _LARGEST_EXPONENT = 300  # of e, well within a float
-_sum = Operator("Σ", math.fsum)
+_sum = Operator("Σ", sum)
 
 Explained = tuple[list[Formula], list[Step]]  # each shown context's probability, and the steps
 
@@ -47,7 +46,9 @@ def contexts(space: Space, objective: str | None, rows: Sequence[int], base: flo
 
 
 def _by_counts(counts: Array, shown: dict[int, Quoted], found: Array) -> Explained:
-    weights = [premise(f"count({show(word)})", as_count(counts[row])) for row, word in shown.items()]
+    if not (counts % 1).any():  # those that are weighted by distance need not be whole
+        counts = counts.astype(np.int64)
+    weights = [premise(f"count({show(word)})", counts[row]) for row, word in shown.items()]
     cells: list[list[Cell]] = [[word, weight] for word, weight in zip(shown.values(), weights, strict=True)]
     chances, steps = _shares(("context", "count"), cells, weights, np.delete(counts, list(shown)), shown, found)
     return chances, [Note("A context's probability is its share of all that was counted nearby."), *steps]
@@ -140,7 +141,7 @@ def _by_paths(space: Space, rows: Sequence[int], shown: dict[int, Quoted], found
     if others := len(found) - len(shown):
         rest = Formula(f"P(the other {others:,})", 1 - total(chances), np.delete(found, list(shown)).sum())
         cells.append([f"the other {others:,}", None, rest])
-    node_cells = [[str(node), vectors[node], scores[node]] for node in nodes]
+    node_cells: list[list[Cell]] = [[str(node), vectors[node], scores[node]] for node in nodes]
     caption = "A node's score is u · v" + (f" × ln({show(base)})" if base != math.e else "")
     node_table = Table(caption, ("node", "u", "score"), node_cells, has_lines=False)
     return chances, [

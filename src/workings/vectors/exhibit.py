@@ -5,7 +5,7 @@ from typing import Any
 from workings.explain.exhibit import Exhibit
 from workings.explain.expression import argmax
 from workings.explain.rounding import SINGLE
-from workings.explain.steps import Formula, Section, Step, Table, premise
+from workings.explain.steps import Cell, Formula, Section, Step, Table, premise
 from workings.explain.values import Quoted, quote, show
 from workings.explain.working import Working
 from workings.vectors.model import Vectors
@@ -23,16 +23,15 @@ class NeighborsExhibit(Exhibit):
 
     def explain(self, text: str) -> Working:
         found = {word: self.model.neighbors(word, _NEIGHBORS) for word in self._rarest_known_words(text)}
-        worked = {word: self._neighborhood(word, near) for word, near in found.items() if near}
+        shown: set[Formula] = set()
+        worked = {word: self._neighborhood(word, near, shown) for word, near in found.items() if near}
         steps = [Section(word, steps, place == 0) for place, (word, (_, steps)) in enumerate(worked.items())]
-        nearest = "; ".join(f"to {quote(word)}, {quote(found[word][0].word)}" for word in worked)
+        nearest = "; ".join(f"{quote(found[word][0].word)} is nearest to {quote(word)}" for word in worked)
         return Working(
             f"Neighbours in {quote(text)}",
             {word: found[word] for word in worked},
             steps,
-            answer=f"The nearest word is: {nearest}."
-            if worked
-            else "No word of the text has a vector and a neighbour.",
+            answer=f"{nearest}." if worked else "No word of the text has a vector and a neighbour.",
             conclusion={word: records for word, (records, _) in worked.items()},
         )
 
@@ -43,8 +42,15 @@ class NeighborsExhibit(Exhibit):
     def first_text(self) -> str:
         return self.model.words[0]
 
-    def _neighborhood(self, word: str, near: Ranking) -> tuple[list[dict[str, Any]], list[Step]]:
-        """The formulas of each neighbour, and the steps."""
+    def _neighborhood(self, word: str, near: Ranking, shown: set[Formula]) -> tuple[list[dict[str, Any]], list[Step]]:
+        """The formulas of each neighbour, and the steps. `shown` has the premises that earlier ones have stated."""
+
+        def once(number: Formula | None) -> Cell:
+            if number is None or number in shown:
+                return number and number.as_operand()
+            shown.add(number)
+            return number
+
         words = [word, *(neighbor.word for neighbor in near)]
         vectors = compared_vectors(self.model.space, list(map(self.model.space.row, words)))
         own, *others = (premise(f"v({show(name)})", vector) for name, vector in zip(words, vectors, strict=True))
@@ -56,12 +62,17 @@ class NeighborsExhibit(Exhibit):
             for (name, score, count), vector in zip(near, others, strict=True)
         ]
         scores = {name: record["score"] for name, record in zip(words[1:], records, strict=True)}
-        cells = [[Quoted(name), *record.values()] for name, record in zip(words[1:], records, strict=True)]
+        cells = [
+            [Quoted(name), record["score"], once(record["count"])]
+            for name, record in zip(words[1:], records, strict=True)
+        ]
         records[0]["word"] = Formula(f"nearest to {show(word)}", argmax(scores), near[0].word, SINGLE)
+        new_vectors = [vector for vector in (own, *others) if vector not in shown]
+        shown.update(new_vectors)
         return records, [
             Table("", ("word", "cosine", "count"), cells, [(0, 1)], has_lines=False),
             records[0]["score"],
-            Section("The vectors, and the choice", [own, *others, records[0]["word"]]),
+            Section("The vectors, and the choice", [*new_vectors, records[0]["word"]]),
         ]
 
     def _rarest_known_words(self, text: str) -> list[str]:

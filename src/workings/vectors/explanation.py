@@ -72,7 +72,7 @@ def _dot_product(space: Space, rows: Sequence[int]) -> tuple[list[Formula], Tabl
         label = Quoted((space.columns or space.words)[d] if is_counted else d)
         left, right = premise(f"{x}[{show(label)}]", a[d]), premise(f"{y}[{show(label)}]", b[d])
         terms.append(Formula(f"product[{show(label)}]", left * right))
-        cells.append([label, left, right, terms[-1]])
+        cells.append([label, left, right.as_operand() if x == y else right, terms[-1]])
     if len(rest := dimensions[SHOWN:]):
         terms.append(Formula("the other products", dot(Given(a[rest], f"rest of {x}"), Given(b[rest], f"rest of {y}"))))
         cells.append([f"the other {len(rest):,}", None, None, terms[-1]])
@@ -142,7 +142,9 @@ def nearest_to_target(space: Space, rows: Sequence[int], answers: queries.Rankin
         scores.append(Formula(f"cos({word}, target)", (dots[0] - dots[1] + dots[2]) / divisor, answer.score, SINGLE))
     words = [answer.word for answer in answers]
     best = Formula("answer", argmax(dict(zip(words, scores, strict=True))), words[0], SINGLE)
-    cells = [[Quoted(word), *row, score] for word, row, score in zip(words, cosines, scores, strict=True)]
+    cells: list[list[Cell]] = [
+        [Quoted(word), *row, score] for word, row, score in zip(words, cosines, scores, strict=True)
+    ]
     with_b, with_a, with_c = cosines[0]
     caption = f"The words nearest to the target {show(b)} − {show(a)} + {show(c)}, by their cosines"
     steps: list[Step] = [

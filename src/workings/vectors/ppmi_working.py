@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from workings.core.errors import UsageError
-from workings.explain.expression import Given, log2, most
+from workings.explain.expression import Expression, Given, log2, most
 from workings.explain.steps import Formula, Note, Step, premise
 from workings.explain.values import quote, show
 from workings.explain.working import Working
 from workings.vectors.space import Space
 
 
-def as_count(number: float) -> int | float:
+def _as_count(number: float) -> int | float:
     """Counts that are weighted by distance need not be whole."""
     return int(number) if float(number).is_integer() else float(number)
 
@@ -30,7 +30,7 @@ def ppmi_cell(space: Space, settings: dict[str, Any], word: str, context: str) -
     counts, smoothing = space.cooccurrences, settings.get("smoothing", 1)
     w, c = show(word), show(context)
     pair = f"{quote(word)} and {quote(context)}"
-    count = premise(f"count({w}, {c})", as_count(counts[row, column]))
+    count = premise(f"count({w}, {c})", _as_count(counts[row, column]))
     if not count.value:
         zero = Formula("PPMI", count, 0.0)
         answer = f"The PPMI of {pair} is 0, as they never occur together."
@@ -38,11 +38,12 @@ def ppmi_cell(space: Space, settings: dict[str, Any], word: str, context: str) -
 
     model = Pmi.of(counts, settings.get("shift", 1), smoothing)
     found = float(model.of_cells(np.array(count.value), np.array(row), np.array(column)))
-    row_total = premise(f"count({w}, any)", as_count(model.row_totals[row]))
-    column_total = premise(f"count(any, {c})", as_count(counts[:, [column]].sum()))
+    row_total = premise(f"count({w}, any)", _as_count(model.row_totals[row]))
+    column_total = premise(f"count(any, {c})", _as_count(counts[:, [column]].sum()))
     steps: list[Step] = [count, row_total, column_total]
+    weight: Expression
     if smoothing == 1:
-        weight, whole = column_total.as_operand(), premise("count(any, any)", as_count(model.context_weights.sum()))
+        weight, whole = column_total, premise("count(any, any)", _as_count(model.context_weights.sum()))
     else:
         steps.append(power := premise("smoothing", smoothing))
         weight, whole = column_total**power, premise("Σ count(any, c) ^ smoothing", model.context_weights.sum())

@@ -66,7 +66,7 @@ def explain_step(
         step = sigmoid_step(v, outputs, (1 - 2 * (path & 1)).tolist(), rate, SINGLE)
     else:
         outputs, step = _softmax_step(space, v, truth, rate)
-    steps = [*step.steps, Section("The vectors before the step", [*input_steps, *outputs])]
+    steps = [*step.steps, Section("The vectors before the step", [*input_steps, *dict.fromkeys(outputs)])]
     if len(given) > 1:
         steps.append(Note(f"The input is a mean, so each of its {len(given)} words gets the same change."))
     if len({truth, *noise}) <= len(noise):
@@ -175,7 +175,7 @@ def _softmax_step(space: Space, v: Formula, truth: int, rate_value: float) -> tu
     after = Formula("loss after", log_sum_exp(*new_scores, *rest_after) - new_scores[place])
     kernel_errors = errors_of([dot(v, u) for u in outputs], log_total)
     trained = _trained(_moves(v, outputs, kernel_errors, rate, rest_pull), [*inputs, *matrix[shown]])
-    cells = [[u.name, score, error] for u, score, error in zip(outputs, scores, errors, strict=True)]
+    cells: list[list[Cell]] = [[u.name, score, error] for u, score, error in zip(outputs, scores, errors, strict=True)]
     steps: list[Step] = [
         Rule("P(u)", exp(Symbol("score(u)") - Symbol("ln Z")), "where Z is the sum of exp(score) over all words"),
         Note("The loss is −ln P of the true word. Its error is 1 − P, and that of any other word is −P."),
@@ -234,5 +234,5 @@ def _trained(moves: Sequence[tuple[Formula, Expression]], found: Sequence[Array]
 
 
 def _training_table(moved: Sequence[Formula], trained: Sequence[Formula]) -> Table:
-    cells = [[vector.name, found] for vector, found in zip(moved, trained, strict=True)]
+    cells: list[list[Cell]] = [[vector.name, found] for vector, found in zip(moved, trained, strict=True)]
     return Table("", ("vector", "in floats of 32 bits"), cells, has_lines=False)

@@ -55,4 +55,4 @@ def input_vector(space: Space, rows: Sequence[int]) -> tuple[Formula, list[Step]
         return only, [only]
     given = [premise(f"v({show(word)})", vector) for word, vector in zip(names(space, rows), vectors, strict=True)]
     mean = Formula("v", total(given) / len(given), vectors.mean(axis=0))
-    return mean, [*given, mean]
+    return mean, [*dict.fromkeys(given), mean]

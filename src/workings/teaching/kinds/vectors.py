@@ -65,7 +65,7 @@ class Contexts(Problem):
         base, powers = self._powers(scores)
         exponents = np.array([float(score.value) for score in scores.values()]) * math.log(self.base or math.e)
         chances, share_steps = _shares("P", powers, np.exp(log_softmax(exponents)))
-        rows = [[word, outputs[word], scores[word], powers[word]] for word in outputs]
+        rows: list[list[Cell]] = [[word, outputs[word], scores[word], powers[word]] for word in outputs]
         steps: list[Step] = [mean, *base, Table("", ("word", "output", "score", "power"), rows), *share_steps]
         conclusion: dict[str, Any] = {"probabilities": chances}
         answer = f"The probabilities are {plain(sequence(chances))}"
