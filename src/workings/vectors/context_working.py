@@ -35,7 +35,7 @@ def contexts(space: Space, objective: str | None, rows: Sequence[int], base: flo
         counts = None if objective == "softmax" else space.counts
         chances, steps = _by_softmax(space, rows, shown, found, base, counts)
     given = quote(" ".join(names(space, rows)))
-    answer = f"The likeliest word near {given} is {quote(words[best[0]])}, with probability {show(chances[0].value)}."
+    answer = f"The likeliest word near {given} is {quote(shown[best[0]])}, with probability {show(chances[0].value)}."
     return Working(
         f"The words around {given}",
         {words[row]: found[row] for row in best},
