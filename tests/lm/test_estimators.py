@@ -1,6 +1,5 @@
 import math
 import random
-import re
 from collections import Counter
 from fractions import Fraction
 from functools import cache
@@ -11,7 +10,6 @@ import pytest
 from samples import prose
 
 import workings as wk
-from workings.explain.steps import Formula, Section
 
 VARIANTS = {
     **{
@@ -67,12 +65,7 @@ def test_every_distribution_sums_to_one_and_agrees_with_the_scores(variant, seed
 def test_every_formula_of_the_working_is_true(variant, seed):
     model, lines = random_model(variant, seed)
     working = model.explain("\n".join(lines[-3:]), exact=True)
-    for section in (step for step in working.steps if isinstance(step, Section)):
-        for formula in (step for step in section.steps if isinstance(step, Formula)):
-            expression = formula.filled().replace("×", "*").replace("−", "-").replace(",", "")
-            assert eval(re.sub(r"\d+", r"Fraction(\g<0>)", expression)) == formula.value, formula
-    [logs] = [step.numbers for step in working.steps if getattr(step, "name", "") == "log10 probability"]
-    assert sum(logs) == pytest.approx(working.result.log10_probability)
+    assert working.check().results == 4
 
 
 @pytest.mark.parametrize("seed", range(12))

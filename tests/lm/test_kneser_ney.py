@@ -9,7 +9,7 @@ import pytest
 from samples import prose
 
 import workings as wk
-from workings.explain.steps import Formula, Section
+from workings.explain.steps import Section
 
 
 def train(lines, order):
@@ -19,7 +19,7 @@ def train(lines, order):
 def probability(model, history, word):
     """Of a word, or of the end, after a history that opens the line."""
     sections = [step for step in model.explain(" ".join([*history, word or ""])).steps if isinstance(step, Section)]
-    return sections[len(history)].steps[-1].value
+    return sections[len(history)].steps[-1].rows[-1][-1].value
 
 
 class Textbook:
@@ -109,12 +109,7 @@ def test_line_ends():
 
 def test_each_formula_of_the_working_is_true():
     working = train(prose(), 4).explain("The cat of unseen dog\nA soup")
-    formulas = [step for section in working.steps[5:] for step in section.steps if isinstance(step, Formula)]
-    assert len(formulas) > 15
-    for formula in formulas:
-        a, discount, total, weight, lower = formula.numbers
-        assert (a - discount) / total + weight * lower == pytest.approx(formula.value)
-    assert sum(working.steps[1].numbers) == pytest.approx(working.result.log10_probability)
+    assert working.check().formulas > 30
 
 
 @pytest.mark.parametrize("order", [1, 2, 3, 6])

@@ -22,8 +22,7 @@ def after(model, history):
     exact = [model.probability(word, history, exact=True) for word in ("a", "b", "c", "</s>")]
     listed = dict(model.next(history, top=None))
     assert [listed.get(word, 0) for word in ("a", "b", "c", "</s>")] == pytest.approx(exact)
-    sections = [model.explain(f"{history} {word}", exact=True).steps[5:] for word in ("a", "b", "c", "")]
-    assert [steps[len(history.split())].steps[-1].value for steps in sections] == exact
+    assert [model._explain_word(word, history)[0].expression.value for word in ("a", "b", "c", "</s>")] == exact
     return " ".join(map(str, exact))
 
 
@@ -39,7 +38,7 @@ def test_absolute_discounting():
     options = {"algorithm": "absolute-discounting", "discount": 0.2}
     model = wk.NgramModel.from_counts(SNOW, followers={"": 1_254_193, "purple": 2462}, **options)
     assert model.probability("snow") == pytest.approx(6.818929e-5, rel=1e-6)
-    assert model.explain("purple snow", exact=True).steps[-1].steps[-1].numbers[3] == Fraction(1231, 28045)
+    assert "0.2 × 2,462 / 11,218" in model.explain("purple snow", exact=True).render()
     for way, expected in {"evenly": 3.499760e-8, "evenly-to-unseen": 3.506643e-8, "interpolate": 2.993083e-6}.items():
         assert model.reestimate(redistribute=way).probability("snow", "purple") == pytest.approx(expected, rel=1e-6)
 

@@ -38,6 +38,8 @@ class Hypothesis(NamedTuple):
     ids: tuple[int, ...]
     log10_probability: float
     state: Any
+    probability: Any = 1  # exact, if the model's are
+    last_probability: Any = 1  # that of its last token
 
 
 class Choice(NamedTuple):
@@ -61,7 +63,7 @@ class Decoder:
         self.model = model
         self.strategy: str | None = asked["strategy"]
         self.max_tokens: int = asked["max_tokens"]
-        self.temperature = Fraction(asked["temperature"])
+        self.temperature: Fraction = asked["temperature"]
         self.top_k: int | None = asked["top_k"]
         self.top_p: Fraction | None = asked["top_p"]
         self.exceed_top_p: bool = asked["exceed_top_p"]
@@ -84,7 +86,7 @@ class Decoder:
             offered = self.model.distribution(state)
             if not offered.total:
                 break
-            ids.append(self._draw(self._before_nucleus(offered), random))
+            ids.append(self._draw(self.before_nucleus(offered), random))
             state = self.model.advance(state, ids[-1])
             if steps is not None and (kept := self.truncated(offered)):
                 steps.append(Choice(offered, kept, ids[-1]))
@@ -93,7 +95,7 @@ class Decoder:
     def reachable(self, prefix: str) -> list[tuple[tuple[int, ...], Any]]:
         """Every sequence that can come out, with its chance; for a beam, those left in it, with their probability."""
         if self.width:
-            return [(found.ids, 10**found.log10_probability) for found in self._search(self.model.start(prefix), None)]
+            return [(found.ids, found.probability) for found in self._search(self.model.start(prefix), None)]
         done: list[tuple[tuple[int, ...], Any]] = []
         growing: list[tuple[tuple[int, ...], Any, Any]] = [((), 1, self.model.start(prefix))]
         while growing:
@@ -112,7 +114,7 @@ class Decoder:
 
     def truncated(self, weights: Distribution) -> Distribution | None:
         """None at a dead end."""
-        return self._nucleus(self._before_nucleus(weights)) if weights.total else None
+        return self._nucleus(self.before_nucleus(weights)) if weights.total else None
 
     def _draw(self, weights: Distribution, random: Random) -> int:
         """A wide nucleus takes long to list. So a token is drawn from all, and drawn again if it lies outside."""
@@ -127,7 +129,7 @@ class Decoder:
             if is_at_edge and self._nucleus(weights).weight(id):
                 return id
 
-    def _before_nucleus(self, weights: Distribution) -> Distribution:
+    def before_nucleus(self, weights: Distribution) -> Distribution:
         unknown = self.model.unknown
         if (
             not self.allow_unknown
@@ -178,10 +180,11 @@ class Decoder:
         if not offered or not (kept := self.truncated(offered)):
             return [(known, False)]
         ids = kept.top(self.width + 1)[0]
-        logs = (known.log10_probability + math.log10(weight) for weight in offered.at(ids).tolist())
-        return [
-            (Hypothesis((*known.ids, id), log, known.state), True) for id, log in zip(ids.tolist(), logs, strict=True)
-        ]
+        extended = []
+        for id, weight in zip(ids.tolist(), offered.at(ids).tolist(), strict=True):
+            log = known.log10_probability + math.log10(weight)
+            extended.append((Hypothesis((*known.ids, id), log, known.state, known.probability * weight, weight), True))
+        return extended
 
     def _has_ended(self, ids: Sequence[int]) -> bool:
         return bool(ids) and ids[-1] == self.model.end

@@ -1,24 +1,24 @@
 """The working of an n-gram model: each token's probability, order by order."""
 
-import math
-import re
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
-
-import numpy as np
 
 from workings.core.arrays import Array
 from workings.documents.chunk import Chunk, as_bytes
-from workings.explain.steps import Formula, Note, Section, Step, Table, Tokens
-from workings.explain.values import Quoted, Value, quote, show
+from workings.explain.expression import Expression, Given, Reference
+from workings.explain.steps import Formula, Note, Section, Step, Table, rewritten
+from workings.explain.values import Quoted, quote, show
 from workings.explain.working import Working
-from workings.lm.algorithms.base import Cell, Estimator, Level, Shown
+from workings.lm.algorithms.base import Cell, Estimator, Level
+from workings.lm.algorithms.interpolation import Interpolation
+from workings.lm.estimator_working import Row, after_unseen_history, definition, expression_of, weighted_sum
+from workings.lm.score_working import Summary, empty_working, places_to_explain
 from workings.lm.scores import Score
 from workings.lm.surprise import Surprise
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, with_boundaries
 
-_NAME = re.compile(r"\{(.+?)\}")
-_LONGEST_IN_FULL, _SURPRISES_SHOWN = 60, 10
+Explained = tuple[Formula, list[Step]]  # a probability, and the steps that hold it
 
 
 class Line:
@@ -34,101 +34,136 @@ class Line:
         return ["<s>", *names[1:]] if order > 1 and self.stream[position - order + 1] == BOUNDARY else names
 
 
-def explain(estimator: Estimator, lexicon: Lexicon, text: str, score: Score, surprise: Surprise) -> Working:
+def explain(
+    estimator: Estimator, lexicon: Lexicon, text: str, logs: Array, score: Score, surprise: Surprise
+) -> Working:
+    """`logs` and `score` are what scoring the text gave."""
     title = f"{'Probability' if estimator.is_normalized else 'Score'} of {quote(text)}"
     if not score.tokens:
-        return Working(title, score, [Note("The text is empty, so there is nothing to predict.")])
+        return empty_working(title, score)
     lines = Chunk.of([as_bytes(text)]).sequences()[0]
     line, typed = Line(lexicon, lines), iter(lexicon.echo(lines))
-    levels = list[Level]()
-    probabilities = estimator.probabilities(line.stream, levels)
-    full_orders = estimator.full_orders(line.stream)
+    walk = Walk(estimator, line)
     positions = [p for p in range(1, len(line.stream)) if estimator.markers.end or line.stream[p] != BOUNDARY]
-    with np.errstate(divide="ignore"):
-        logs = np.log10(probabilities[positions].astype(float))
     names = [line.names[p] if line.stream[p] == BOUNDARY else next(typed) for p in positions]
-    steps = summary(names, probabilities[positions], logs, score)
-    if probabilities.dtype != object:  # exact fractions are for a textbook's sums, and not for `filter`'s
-        steps.insert(0 if len(positions) > _LONGEST_IN_FULL else len(steps), surprise.formula())
-    steps.append(Note(f"{estimator.key} The vocabulary has {estimator.size:,} words."))
-    is_long = len(positions) > _LONGEST_IN_FULL
-    for position in [positions[n] for n in _most_surprising(logs)] if is_long else positions:
-        body = _token(estimator, line, levels, position, int(full_orders[position]), probabilities[position])
-        unknown = " (unknown)" if line.stream[position] == UNKNOWN else ""
-        heading = f"{show(Quoted(line.names[position]))}{unknown}: {show(probabilities[position])}"
-        steps.append(Section(heading, body, prominent=position == positions[logs.argmin()]))
-    return Working(title, score, steps)
+    unknown = [name for name, p in zip(names, positions, strict=True) if line.stream[p] == UNKNOWN]
+    chances, sections = {}, []
+    for place in places_to_explain(logs):
+        position = positions[place]
+        chances[place], steps = walk.token(position)
+        heading = show(Quoted(line.names[position])) + " (unknown)" * bool(line.stream[position] == UNKNOWN)
+        sections.append(Section(f"{heading}: {show(chances[place].value)}", steps, place == int(logs.argmin())))
+    summary = Summary(names, logs, score, unknown, chances)
+    # Exact fractions are for a textbook's sums, and not for `filter`'s.
+    measures = [] if estimator.exact else surprise.formulas(summary.log)
+    return summary.working(title, measures, [*definition(estimator), *with_premises_once(sections)])
 
 
-def word_steps(estimator: Estimator, lexicon: Lexicon, history: Sequence[str], word: str) -> list[Step]:
-    """After those words alone, or after the start of a line if they open with `<s>`."""
+def explain_word(estimator: Estimator, lexicon: Lexicon, history: Sequence[str], word: str, value: Any) -> Explained:
+    """After those words alone, or after the start of a line if they open with `<s>`. `value` is the model's answer."""
     given = [unit for unit in history if unit != "<s>"]
     if history[:1] != ["<s>"]:
         given.insert(0, "<unk>")
     if word != "</s>":
         given.append(word)
-    levels: list[Level] = []
     line = Line(lexicon, Chunk.of([as_bytes(" ".join(given))]))
     position = len(line.stream) - 1 - (word != "</s>")
-    probabilities = estimator.probabilities(line.stream, levels)
-    order = min(int(estimator.full_orders(line.stream)[position]), len(history) + 1)
-    kept = [level for level in levels if level[0].order <= order]
-    return _token(estimator, line, kept, position, order, probabilities[position])
+    return Walk(estimator, line).token(position, len(history) + 1, value)
 
 
-def summary(names: list[str], probabilities: Array, logs: Array, score: Score) -> list[Step]:
-    """That of a long text leads with its perplexity, and with the tokens that raised it most."""
-    shades = np.minimum(-logs / 7, 1).clip(0).tolist()
-    tokens = Tokens("Each token over its log10 probability", names, np.round(logs, 2).tolist(), shades)
-    perplexity = Formula("perplexity", "10 ^ ({} / {})", (-score.log10_probability, score.tokens), score.perplexity)
-    steps: list[Step]
-    if len(names) > _LONGEST_IN_FULL:
-        worst = _most_surprising(logs)
-        rows: list[list[Value]] = [[Quoted(names[n]), " ".join(names[max(n - 5, 0) : n]), logs[n]] for n in worst]
-        rows.append([f"the other {len(names) - len(worst):,}", "", np.delete(logs, worst).sum()])
-        rows.append(["all", "", score.log10_probability])
-        steps = [perplexity, Table("The most surprising tokens", ("token", "after", "log10 probability"), rows), tokens]
-    else:
-        steps = [tokens]
-        if probabilities.dtype == object and len(names) <= 40:  # beyond, the product's digits would fill pages
-            rule = " × ".join(["{}"] * len(logs))
-            steps.append(Formula("probability", rule, [*probabilities], math.prod(probabilities)))
-        rule = " + ".join(["{}"] * len(logs))
-        steps += [Formula("log10 probability", rule, logs.tolist(), score.log10_probability), perplexity]
-    if score.zero_ngram:
-        steps.append(Note(f"The probability is zero because that of {quote(score.zero_ngram, 200)} is."))
-    return steps
+def with_premises_once(steps: Sequence[Step]) -> list[Step]:
+    """A count that several tables show is stated by the first, and the others refer to it."""
+    stated = set[Reference]()
+
+    def once(item: Expression) -> Expression:
+        if not isinstance(item, Formula) or item.expression is not None:
+            return item
+        is_stated = item.as_operand() in stated
+        stated.add(item.as_operand())
+        return item.as_operand() if is_stated else item
+
+    return rewritten(steps, once)
 
 
-def _most_surprising(logs: Array) -> list[int]:
-    return np.argsort(logs, kind="stable")[:_SURPRISES_SHOWN].tolist()
+class Walk:
+    """What each order did for the tokens of a line, as the estimator recorded it."""
+
+    def __init__(self, estimator: Estimator, line: Line) -> None:
+        self._estimator, self._line, self._levels = estimator, line, list[Level]()
+        self._probabilities = estimator.probabilities(line.stream, self._levels)
+        self._full_orders = estimator.full_orders(line.stream)
+
+    def token(self, position: int, longest: int | None = None, value: Any = None) -> Explained:
+        """A row for each order that had a part in the result, up to the `longest`."""
+        estimator, id = self._estimator, self._line.stream[position]
+        order = min(int(self._full_orders[position]), longest or estimator.order)
+        value = self._probabilities[position] if value is None else value
+        if (id == UNKNOWN and not estimator.markers.unknown) or (id == BOUNDARY and not estimator.markers.end):
+            zero = Formula(self._name(position, order), Given(0), value)
+            return zero, [Note("The vocabulary is closed, and this word is not in it."), zero]
+        cells, values = self._cells(position, order)
+        if isinstance(estimator, Interpolation):
+            rows = [Row(self._ngram(position, cell.order), self._uniform) for cell in cells]
+            if expression := weighted_sum(estimator, cells, rows):
+                mixed = Formula(self._name(position, order), expression, value)
+                return mixed, [_table([row for row in rows if row.figures]), mixed]
+        orders = [cell.order for cell in cells]
+        if estimator.minds_unseen_histories and orders[-1] < order:
+            orders.append(order)
+        values[len(orders) - 1 :] = [value]
+        rows = []
+
+        @cache
+        def probability(level: int) -> Formula:
+            is_lowest = not level or estimator.spreads_evenly
+            row = Row(
+                self._ngram(position, orders[level]), self._uniform if is_lowest else lambda: probability(level - 1)
+            )
+            if level < len(cells):
+                expression = expression_of(estimator, cells[level], row)
+            else:
+                expression = after_unseen_history(estimator, estimator.order - orders[level - 1], row)
+            row.figures["probability"] = formula = Formula(
+                self._name(position, orders[level]), expression, values[level]
+            )
+            rows.append(row)
+            return formula
+
+        result = probability(len(orders) - 1)
+        steps: list[Step] = [_table(rows)]
+        if orders[-1] < order:
+            history = " ".join(self._ngram(position, orders[-1] + 1)[:-1])
+            steps.insert(0, Note(f"The model has nothing after {quote(history)}, so a shorter history decides."))
+        return result, steps
+
+    def _cells(self, position: int, longest: int) -> tuple[list[Cell], list[Any]]:
+        """Of each order that knows the history, with the probability up to that order."""
+        cells, values = list[Cell](), []
+        for matches, terms, _, mixed in self._levels[:longest]:
+            i = matches.positions.searchsorted(position)
+            if i < len(matches.positions) and matches.positions[i] == position:
+                kept, freed, total = (column[i] for column in terms)
+                shorter = cells[-1].history if cells else 0
+                cells.append(Cell(matches.order, matches.histories[i], matches.nodes[i], kept, freed, total, shorter))
+                values.append(mixed[i])
+        return cells, values
+
+    def _uniform(self) -> Expression:
+        return 1 / Given(self._estimator.size)
+
+    def _ngram(self, position: int, order: int) -> list[str]:
+        """Unknown words were counted as `<unk>`, if the model has it."""
+        ids, has_unknown = self._line.stream[position - order + 1 : position + 1], self._estimator.markers.unknown
+        named = zip(ids, self._line.ngram(position, order), strict=True)
+        return ["<unk>" if id == UNKNOWN and has_unknown else show(Quoted(name)) for id, name in named]
+
+    def _name(self, position: int, order: int) -> str:
+        *history, word = self._ngram(position, order)
+        event = f"{word} | {' '.join(history)}" if history else word
+        return f"{'P' if self._estimator.is_normalized else 'S'}({event})"
 
 
-def _token(
-    estimator: Estimator, line: Line, levels: Sequence[Level], position: int, full_order: int, probability: Any
-) -> list[Step]:
-    """A row and a formula for each order that had a part in the result."""
-    parts: list[tuple[int, Shown, Any, Any]] = []
-    for matches, terms, lower, mixed in levels:
-        i = matches.positions.searchsorted(position)
-        if i < len(matches.positions) and matches.positions[i] == position:
-            cell = Cell(matches.order, matches.histories[i], matches.nodes[i], *(column[i] for column in terms))
-            parts.append((matches.order, estimator.show(cell), lower[i], mixed[i]))
-    if estimator.minds_unseen_histories and parts[-1][0] < full_order:
-        longest, _, _, below = parts[-1]
-        parts.append((full_order, estimator.show_unseen_history(estimator.order - longest), below, probability))
-    if line.stream[position] == UNKNOWN and not estimator.markers.unknown:
-        return [Note("The vocabulary is closed, and this word is not in it.")]
-    builds_on_lower = ["{lower}" in rule and not estimator.spreads_evenly for _, (rule, _), _, _ in parts]
-    parts = parts[max((i for i, builds in enumerate(builds_on_lower) if not builds), default=0) :]
-    columns = list(dict.fromkeys(name for _, (_, figures), _, _ in parts for name in figures))
-    rows: list[list[Value]] = []
-    formulas = []
-    for order, (rule, figures), lower, mixed in parts:
-        *history, word = gram = [show(Quoted(name)) for name in line.ngram(position, order)]
-        rows.append([" ".join(gram), *map(figures.get, columns), mixed])
-        numbers = [(figures | {"lower": lower})[name] for name in _NAME.findall(rule)]
-        event = f"{word} | {' '.join(history)}" if order > 1 else word
-        symbol = "P" if estimator.is_normalized else "S"
-        formulas.append(Formula(f"{symbol}({event})", _NAME.sub("{}", rule), numbers, mixed))
-    return [Table("", ("n-gram", *columns, "probability"), rows, [(len(rows) - 1, len(columns) + 1)]), *formulas]
+def _table(rows: Sequence[Row]) -> Table:
+    columns = sorted(dict.fromkeys(name for row in rows for name in row.figures), key="probability".__eq__)
+    marked = [(len(rows) - 1, len(columns))] * ("probability" in columns)
+    return Table("", ("n-gram", *columns), [[row.ngram, *map(row.figures.get, columns)] for row in rows], marked)

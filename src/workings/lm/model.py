@@ -20,7 +20,6 @@ from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, map_chunks
 from workings.documents.corpus import Data, Reading
 from workings.documents.training import CachedCorpus, TrainingText
-from workings.explain.steps import Step
 from workings.explain.working import Working
 from workings.lm import explanation, given_tables, pruning
 from workings.lm.algorithms.base import Estimator, Markers
@@ -343,9 +342,10 @@ class NgramModel(LanguageModel):
             state = model.advance(state, id)
         return Fraction(probability) if exact else float(probability)
 
-    def _explain_word(self, word: str, history: str = "") -> list[Step]:
-        """The exact formulas behind `probability`."""
-        return explanation.word_steps(self.estimator.exactly(), self.lexicon, history.split(), word)
+    def _explain_word(self, word: str, history: str = "") -> explanation.Explained:
+        """The exact formula that gives `probability`, and the steps that hold it."""
+        value = self.probability(word, history, exact=True)
+        return explanation.explain_word(self.estimator.exactly(), self.lexicon, history.split(), word, value)
 
     def exact_probabilities(self, text: str) -> list[Fraction]:
         """Give the probability of each prediction in a text, as Fractions.
@@ -385,7 +385,8 @@ class NgramModel(LanguageModel):
         estimator = self.estimator.exactly() if exact else self.estimator
         chunk = Chunk.of([as_bytes(text)])
         scores = self._score_chunk(chunk)
-        return explanation.explain(estimator, self.lexicon, text, scores.each()[0], Surprise.of(chunk, scores, self))
+        logs, surprise = self._token_logs(chunk.sequences()[0]).values, Surprise.of(chunk, scores, self)
+        return explanation.explain(estimator, self.lexicon, text, logs, scores.each()[0], surprise)
 
     def export(self, path: PathLike, format: str | None = None, *, threads: int | None = None) -> None:
         """Write an ARPA file, or our own. An estimator that ARPA cannot hold is refused.

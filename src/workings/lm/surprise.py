@@ -15,7 +15,8 @@ import numpy as np
 from workings.core.arrays import Array, Ragged, padded
 from workings.core.kernel import kernel
 from workings.documents.chunk import Chunk
-from workings.explain.steps import Formula
+from workings.explain.expression import log2
+from workings.explain.steps import Formula, premise
 from workings.lm.scores import Scores
 from workings.tokenizer.lexicon import Units
 from workings.words.splitting import Words
@@ -64,12 +65,19 @@ class Surprise(NamedTuple):
         bits = self.token_bits + _BITS_TO_SPELL_A_BYTE * self.unspelled_bytes
         return np.divide(bits, self.bytes, out=np.full(len(bits), np.nan), where=self.bytes > 0)
 
-    def formula(self) -> Formula:
-        """For a single document."""
-        numbers = [self.token_bits.item(), self.unspelled_bytes.item(), self.bytes.item()]
-        return Formula(
-            "bits per byte", f"({{}} + {_BITS_TO_SPELL_A_BYTE} × {{}}) / {{}}", numbers, self.bits_per_byte.item()
+    def formulas(self, log10_probability: Formula) -> list[Formula]:
+        """For a single document, of which this is the score."""
+        if not self.bytes.item():
+            return []
+        bits = Formula("bits", -log10_probability * log2(10), self.token_bits.item())
+        if not math.isclose(bits.value, -log10_probability.value * math.log2(10)):
+            bits = premise("bits, with runs of white space tidied", bits.value)
+        size, unspelled = (
+            premise("bytes", self.bytes.item()),
+            premise("bytes to spell out", self.unspelled_bytes.item()),
         )
+        rate = Formula("bits per byte", (bits + _BITS_TO_SPELL_A_BYTE * unspelled) / size, self.bits_per_byte.item())
+        return [bits, *[unspelled] * bool(unspelled.value), size, rate]
 
 
 def _bytes_passed_over(chunk: Chunk, visible: Array, units: Units) -> Array | int:

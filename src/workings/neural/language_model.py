@@ -22,8 +22,8 @@ from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.steps import Note
 from workings.explain.values import quote
 from workings.explain.working import Working
-from workings.lm.explanation import summary
 from workings.lm.language_model import LanguageModel
+from workings.lm.score_working import Summary, empty_working
 from workings.lm.scores import Scores
 from workings.lm.settings import TrainingOptions
 from workings.neural import attribution, networks
@@ -132,9 +132,10 @@ class NeuralLanguageModel(Neural, LanguageModel):
         refuse_exact(exact)
         score = self.score(text)
         reader = self.machine.reader
-        title = f"Probability of {quote(text)}"
+        is_masked = self.objective == "masked"
+        title = f"{'Pseudo-likelihood' if is_masked else 'Probability'} of {quote(text)}"
         if not score.tokens:
-            return Working(title, score, [Note("The text is empty, so there is nothing to predict.")])
+            return empty_working(title, score)
         lines = Chunk.of([as_bytes(text)]).sequences()[0]
         rows, logs = list(map(reader.marked, reader.encode(lines))), self._token_logs(lines)
         names = [
@@ -142,7 +143,10 @@ class NeuralLanguageModel(Neural, LanguageModel):
         ]
         first = rows[0][: reader.context]
         maps = attribution.attention_steps(self.machine, first, list(map(reader.name, first)), attention)
-        return Working(title, score, [*summary(names, 10**logs.values, logs.values, score), *maps])
+        seen = "all the others, when it alone is masked" if is_masked else "those before it"
+        note = Note(f"A token's probability is its share of the network's softmax, given {seen}.")
+        summary = Summary(names, logs.values, score, [], {})
+        return summary.working(title, [note], maps, "pseudo-perplexity" if is_masked else "perplexity")
 
     def pack(self) -> Stored:
         return self.machine.pack()

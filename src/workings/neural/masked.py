@@ -10,14 +10,16 @@ from torch.nn.functional import cross_entropy
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_range
 from workings.explain.results import Records
-from workings.explain.values import Quoted, quote
+from workings.explain.values import Quoted
 from workings.explain.working import Working
 from workings.neural import attribution
+from workings.neural.filling_working import explain_filling
 from workings.neural.language_model import LOGITS_PER_BATCH, NeuralLanguageModel
 from workings.neural.reader import Reader
 from workings.neural.settings import Settings
 
 MASK = "[MASK]"
+_FILLINGS = 5
 
 
 class Filling(NamedTuple):
@@ -57,24 +59,21 @@ class MaskedModel(NeuralLanguageModel):
         with self.machine.running():
             return [np.concatenate([np.zeros(0), *self._each_masked(ids)]) for ids in lines]
 
-    def fill(self, text: str, top: int = 5) -> Records[Filling]:
+    def fill(self, text: str, top: int = _FILLINGS) -> Records[Filling]:
         """The likeliest tokens for each [MASK]."""
         require_range(1, top=top)
-        row, reader = self._with_masks(text), self.machine.reader
-        with self.machine.running():
-            logits = self._logits([row], [np.flatnonzero(row == self._mask)])
-            chances = logits.softmax(1).cpu().numpy()[:, : self.tokenizer.vocab_size]
-        ranked = enumerate(np.argsort(-chances, kind="stable")[:, :top].tolist())
-        return Records(
-            Filling(n + 1, Quoted(reader.name(id)), float(chances[n, id])) for n, ids in ranked for id in ids
-        )
+        return self._fillings(self._logits_at_masks(self._with_masks(text)), top)[0]
 
     def explain(self, text: str, *, exact: bool = False, attention: str | None = None) -> Working:
         if MASK not in text:
             return super().explain(text, exact=exact, attention=attention)
-        row, found = self._with_masks(text), self.fill(text)
+        row = self._with_masks(text)
+        logits = self._logits_at_masks(row)
+        found, ids = self._fillings(logits, _FILLINGS)
         maps = attribution.attention_steps(self.machine, row, list(map(self.machine.reader.name, row)), attention)
-        return Working(quote(text), found, [found.table(), *maps])
+        return explain_filling(
+            text, found, np.take_along_axis(logits.numpy(), ids, 1), logits.logsumexp(1).numpy(), maps
+        )
 
     def _next_tokens(self, *, exact: bool = False) -> NoReturn:
         raise UsageError("a masked model does not predict what comes next", f"Use `lm fill` on a text with {MASK}.")
@@ -83,6 +82,17 @@ class MaskedModel(NeuralLanguageModel):
     def _mask(self) -> int:
         assert self.machine.reader.mask is not None
         return self.machine.reader.mask
+
+    def _logits_at_masks(self, row: Array) -> torch.Tensor:
+        with self.machine.running():
+            return self._logits([row], [np.flatnonzero(row == self._mask)]).cpu()
+
+    def _fillings(self, logits: torch.Tensor, top: int) -> tuple[Records[Filling], Array]:
+        """With their ids, in a row for each mask."""
+        chances, name = logits.softmax(1).numpy()[:, : self.tokenizer.vocab_size], self.machine.reader.name
+        ranked = np.argsort(-chances, kind="stable")[:, :top]
+        places = ((n, id) for n, ids in enumerate(ranked.tolist()) for id in ids)
+        return Records(Filling(n + 1, Quoted(name(id)), float(chances[n, id])) for n, id in places), ranked
 
     def _with_masks(self, text: str) -> Array:
         """A mask takes the space before it, as a word's token does."""

@@ -5,14 +5,11 @@ from typing import Any
 
 from workings.core.arrays import Array
 from workings.lm.algorithms.back_off import BackOff
-from workings.lm.algorithms.base import Cell, Shown
 from workings.lm.algorithms.counted import Counted
 from workings.lm.counts import Codebook
 
 
 class AbsoluteDiscounting(Counted):
-    key = "γ is the share of the history's count that its followers' discounts free."
-
     def discount(self, codebook: Codebook) -> Fraction:
         """Unless it is given, n(1) / (n(1) + 2 n(2)), where n(k) n-grams have the count k."""
         once, twice = (int(codebook.ngrams[codebook.counts == count].sum()) for count in (1, 2))
@@ -24,11 +21,6 @@ class AbsoluteDiscounting(Counted):
 
     def facts(self) -> dict[str, Any]:
         return {"discounts": [float(self.discount(codebook)) for codebook in self.counts.codebooks[: self.order]]}
-
-    def show(self, cell: Cell) -> Shown:
-        count, total = self.count(cell), round(cell.total)
-        figures = {"count": count, "discount": count - cell.kept, "history count": total, "γ": cell.freed / cell.total}
-        return "({count} − {discount}) / {history count} + {γ} × {lower}", figures
 
 
 class AbsoluteBackOff(BackOff, AbsoluteDiscounting):

@@ -5,12 +5,13 @@ P(w | h) = kept(hw) / c(h) if hw was seen, and else α(h) × P(w | h without its
 """
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.lm.algorithms.base import Cell, Shown, Terms
+from workings.lm.algorithms.base import Cell, Terms
 from workings.lm.algorithms.counted import Counted
 from workings.lm.counts import WIDE
 from workings.lm.trie import Matches, require_suffixes
@@ -19,11 +20,6 @@ _Followers = tuple[Array, Array, Array]  # those of history i are words[firsts[i
 
 
 class BackOff(Counted):
-    key = (
-        "α is the share that the discounts free after the history, over the share that the order below gives to the "
-        "words not seen after it."
-    )
-
     def terms(self, matches: Matches, below: Matches | None) -> Terms:
         (kept, freed, total), is_full = self._discounted(matches, super().terms(matches, below))
         passed = 0 * freed
@@ -31,11 +27,11 @@ class BackOff(Counted):
         passed[unseen] = freed[unseen] / self._unclaimed(matches.take(unseen), below)
         return Terms(kept, passed, total)
 
-    def show(self, cell: Cell) -> Shown:
-        figures = {"count": self.count(cell), "history count": round(cell.total)}
-        if cell.kept:
-            return "({count} − {discount}) / {history count}", {**figures, "discount": figures["count"] - cell.kept}
-        return "{α} × {lower}", {**figures, "α": cell.freed / cell.total}
+    def unclaimed(self, cell: Cell) -> Any:
+        """What the order below leaves for the words that were not seen after the history."""
+        matches = self.history_terms(cell.order, np.array([cell.history]))[0]
+        below = self.history_terms(cell.order - 1, np.array([cell.shorter_history]))[0]
+        return self._unclaimed(matches, below)[0]
 
     def _discounted(self, matches: Matches, terms: Terms) -> tuple[Terms, Array]:
         """A history that every word has followed is not discounted. One that would free nothing counts one more."""

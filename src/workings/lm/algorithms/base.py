@@ -8,13 +8,12 @@ Under the unigrams lies the uniform distribution. A history that was never seen 
 from abc import ABC, abstractmethod
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.stored import Stored
-from workings.explain.values import Value
 from workings.lm.trie import Matches, Trie
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
 
@@ -49,6 +48,7 @@ class Cell(NamedTuple):
     kept: Any
     freed: Any
     total: Any
+    shorter_history: int  # its node at the order below
 
 
 class Markers(NamedTuple):
@@ -59,12 +59,7 @@ class Markers(NamedTuple):
     unknown: bool = True
 
 
-# A formula with names in braces, and their values. `lower` stands for the order below.
-Shown = tuple[str, dict[str, Value]]
-
-
 class Estimator(ABC):
-    key: ClassVar[str]  # says what the names in its formulas mean
     is_normalized = True
     not_for_arpa = ""  # the reason, if there is one
     spreads_evenly = False  # every order mixes with the uniform distribution, and not with the order below
@@ -78,9 +73,6 @@ class Estimator(ABC):
     @abstractmethod
     def terms(self, matches: Matches, below: Matches | None) -> Terms:
         """`below` has the same positions, and maybe more, at the order below."""
-
-    @abstractmethod
-    def show(self, cell: Cell) -> Shown: ...
 
     @abstractmethod
     def exactly(self) -> "Estimator":
@@ -100,9 +92,6 @@ class Estimator(ABC):
     def unseen_history_weight(self, skipped_orders: Any) -> Any:
         """If it minds them: the factor on the lower order, or on the uniform distribution if it spreads evenly."""
         return 1
-
-    def show_unseen_history(self, skipped_orders: int) -> Shown:
-        return "{lower}", {}
 
     def number(self, value: Fraction | int) -> Any:
         return Fraction(value) if self.exact else float(value)

@@ -70,6 +70,20 @@ class Counted(Estimator):
     def count(self, cell: Cell) -> int:
         return int(self.counts.of(cell.order, np.array([cell.node]))[0])
 
+    def follower_codes(self, cell: Cell) -> Array:
+        first, end = self.trie.children[cell.order - 1][cell.history : cell.history + 2]
+        return self.counts.codes[cell.order - 1][first:end]
+
+    def follower_counts(self, cell: Cell) -> Array:
+        return self.counts.codebooks[cell.order - 1].counts[self.follower_codes(cell)]
+
+    def pruned_mass(self, cell: Cell) -> int:
+        """What the history's pruned followers free."""
+        if not self.counts.pruned:
+            return 0
+        pruned = self.counts.pruned[cell.order - 1]
+        return int(self.lost(cell.order, pruned)[pruned.codes[cell.history]])
+
     def history_terms(self, order: int, histories: Array) -> tuple[Matches, Terms]:
         """The plain sums over each history's followers, before a subclass has changed them."""
         places = np.arange(len(histories))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from workings.core.arrays import Array
-from workings.lm.algorithms.base import Cell, Level, Shown, Terms
+from workings.lm.algorithms.base import Level, Terms
 from workings.lm.algorithms.counted import Counted
 from workings.lm.trie import Matches
 
@@ -19,24 +19,22 @@ _SAMPLED_NGRAMS, _MOST_ROUNDS, _LEAST_SHARE = 200_000, 200, 1e-4
 
 
 class Interpolation(Counted):
-    key = "λ is this order's weight over the sum of the weights up to it, so the last line is the whole weighted sum."
-
-    def share(self, order: int, *, opens_line: bool) -> Any:
+    def weight(self, order: int, *, opens_line: bool) -> Any:
+        """Order 0 is the uniform distribution. A history that opens the line has the higher orders' weights too."""
         weights = self.smoothing.weights or ()
         weights = (Fraction(0), *weights)[-self.order - 1 :]  # the uniform distribution's may be left out
-        own = sum(weights[order:]) if opens_line else weights[order]
-        return self.number(Fraction(own, total) if (total := own + sum(weights[:order])) else 1)
+        return sum(weights[order:]) if opens_line else weights[order]
+
+    def share(self, order: int, *, opens_line: bool) -> Any:
+        own = self.weight(order, opens_line=opens_line)
+        total = own + sum(self.weight(k, opens_line=False) for k in range(order))
+        return self.number(Fraction(own, total) if total else 1)
 
     def terms(self, matches: Matches, below: Matches | None) -> Terms:
         kept, pruned, total = super().terms(matches, below)
         choices = (self.share(matches.order, opens_line=opens) for opens in (True, False))
         shares = np.where(self.opens_line(matches.order, matches.histories), *choices)
         return Terms(shares * kept, shares * pruned + (1 - shares) * total, total)
-
-    def show(self, cell: Cell) -> Shown:
-        share = self.share(cell.order, opens_line=self.opens_line(cell.order, cell.history))
-        figures = {"count": self.count(cell), "history count": round(cell.total), "λ": share}
-        return "{λ} × {count} / {history count} + {rest} × {lower}", figures | {"rest": cell.freed / cell.total}
 
 
 def weights_from_text(mle: Counted, streams: Iterable[Array]) -> list[float]:

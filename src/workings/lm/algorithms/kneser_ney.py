@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from workings.core.arrays import Array
-from workings.lm.algorithms.base import Cell, Shown
 from workings.lm.algorithms.counted import Counted
 from workings.lm.counts import Codebook, Pruned
 
@@ -20,10 +19,6 @@ FALLBACK = (Fraction(1, 2), Fraction(1), Fraction(3, 2))
 
 
 class KneserNey(Counted):
-    key = (
-        "a is the count at the top order; below it, the number of distinct words seen before the n-gram. Σ a adds it "
-        "over all n-grams with the same history, and γ is the share of Σ a that their discounts free."
-    )
     needs_every_count = True
 
     def adjusted(self, order: int, counted: Codebook | Pruned) -> Array:
@@ -51,12 +46,6 @@ class KneserNey(Counted):
             "discounts": [list(map(float, found)) for found in discounts],
             "orders_on_fallback_discounts": fallbacks,
         }
-
-    def show(self, cell: Cell) -> Shown:
-        adjusted = self.adjusted(cell.order, self.counts.codebooks[cell.order - 1])
-        a = int(adjusted[self.counts.codes[cell.order - 1][cell.node]]) if cell.node >= 0 else 0
-        figures = {"count": self.count(cell), "a": a, "discount": a - cell.kept, "Σ a": round(cell.total)}
-        return "({a} − {discount}) / {Σ a} + {γ} × {lower}", figures | {"γ": cell.freed / cell.total}
 
 
 def estimate_discounts(adjusted: Array, ngrams: Array) -> tuple[Fraction, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.stored import Stored
-from workings.lm.algorithms.base import Cell, Estimator, Markers, Shown, Terms
+from workings.lm.algorithms.base import Estimator, Markers, Terms
 from workings.lm.trie import Matches, Trie
 
 LARGEST_BACKOFF = 99
@@ -18,7 +18,6 @@ _LN_10 = np.log(10)
 class Arpa(Estimator):
     """`logs` and `backoffs` are log10, by order and node. NaN marks a history that the file uses but does not list."""
 
-    key = "The file lists log10 probabilities. For an n-gram that it lacks, the history's back-off weight applies."
     weighs_childless_histories = True
 
     def __init__(self, trie: Trie, markers: Markers, logs: Sequence[Array], backoffs: Sequence[Array]) -> None:
@@ -34,11 +33,6 @@ class Arpa(Estimator):
             logs = np.where(is_listed, logs, self.backoffs[matches.order - 2][matches.histories])
         values = np.nan_to_num(np.exp(logs * _LN_10))
         return Terms(values * is_listed, values * ~is_listed, np.ones(len(logs)))
-
-    def show(self, cell: Cell) -> Shown:
-        if cell.freed:
-            return "10 ^ {back-off} × {lower}", {"back-off": np.log10(cell.freed)}
-        return "10 ^ {listed}", {"listed": np.log10(cell.kept) if cell.kept else -np.inf}
 
     def sizes(self) -> list[int]:
         return [int(np.count_nonzero(~np.isnan(logs))) + (k == 1) for k, logs in enumerate(self.logs, 1)]
@@ -67,7 +61,6 @@ class Arpa(Estimator):
 class GivenProbabilities(Estimator):
     """A node's probability is values[codes[order − 1][node]]. The first value is zero."""
 
-    key = "The longest history that the table has decides. What it does not list after that has probability zero."
     not_for_arpa = "it has probabilities of zero"
 
     def __init__(
@@ -80,9 +73,6 @@ class GivenProbabilities(Estimator):
         codes = self._codes[matches.order - 1]
         kept = self._numbers[codes[matches.nodes] * (matches.nodes >= 0)]
         return Terms(kept, 0 * kept, 0 * kept + 1)
-
-    def show(self, cell: Cell) -> Shown:
-        return "", {}
 
     def exactly(self) -> Estimator:
         return GivenProbabilities(self.trie, self.markers, self._codes, self._values, exact=True)

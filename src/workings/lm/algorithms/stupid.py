@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from workings.lm.algorithms.base import Cell, Shown, Terms
+from workings.lm.algorithms.base import Terms
 from workings.lm.algorithms.counted import Counted
 from workings.lm.trie import Matches
 
 
 class StupidBackoff(Counted):
-    key = "These are scores, and do not add up to 1. Each order that lacks the n-gram costs one factor."
     not_for_arpa = "it charges a factor even for a history that was never seen"
     is_normalized, minds_unseen_histories = False, True
 
@@ -22,13 +21,3 @@ class StupidBackoff(Counted):
 
     def unseen_history_weight(self, skipped_orders: Any) -> Any:
         return np.power(self.number(self.smoothing.factor or 0), skipped_orders)
-
-    def show(self, cell: Cell) -> Shown:
-        figures = {"count": self.count(cell), "history count": round(cell.total)}
-        if cell.kept or cell.order == 1:
-            return "{count} / {history count}", {**figures}
-        return "{factor} × {lower}", {**figures, "factor": cell.freed / cell.total}
-
-    def show_unseen_history(self, skipped_orders: int) -> Shown:
-        weight = self.unseen_history_weight(skipped_orders)
-        return "{factor} × {lower}", {"count": 0, "history count": 0, "factor": weight}

@@ -2,15 +2,20 @@
 
 import math
 from fractions import Fraction
+from itertools import zip_longest
 from random import Random
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from workings.explain.steps import Formula, Step, Table
+from workings.core.errors import UsageError, require_range
+from workings.explain.expression import Given, Symbol, dot, exp, product, sqrt, tanh, total
+from workings.explain.steps import Formula, Rule, Step, Table, premise
+from workings.explain.values import show, show_with_decimal
 from workings.teaching.problem import Count, Matrix, Number, Problem, Solution, Vector, about, floats
 
 Size = Annotated[int, Field(ge=1, le=1 << 16)]
+_LARGEST_PLAIN_SCORE = 30  # beyond, the highest score is taken from all before they are raised
 
 
 class Parameters(Problem):
@@ -43,16 +48,18 @@ class Parameters(Problem):
                 for n, shape in shapes.items()
                 if (self.bias or "bias" not in n) and (self.classes or "output" not in n)
             }
-        first = [
-            (name, " × ".join(map(str, shape)), math.prod(shape))
-            for name, shape in shapes.items()
-            if not name[0].isdigit() or name[:2] == "0."
-        ]
-        one, total = sum(count for *_, count in first), sum(map(math.prod, shapes.values()))
-        steps: list[Step] = [Table("", ("tensor", "shape", "parameters"), [*first, ("sum", "", one)])]
-        if total != one:
-            steps.append(Formula("parameters", "{} × {}", (total // one, one), total))
-        return Solution({"parameters": total}, steps)
+        first = {name: shape for name, shape in shapes.items() if not name[0].isdigit() or name[:2] == "0."}
+        sizes = [Formula(name, product(map(Given, shape)), math.prod(shape)) for name, shape in first.items()]
+        rows = [(size.name, " × ".join(map(show, first[size.name])), size) for size in sizes]
+        steps: list[Step] = [Table("", ("tensor", "shape", "parameters"), rows, has_lines=False)]
+        expression = total(sizes)
+        if len(shapes) > len(first):
+            layer = Formula("one layer", expression)
+            steps.append(layer)
+            expression = Given(len({name.partition(".")[0] for name in shapes})) * layer
+        parameters = Formula("parameters", expression, sum(map(math.prod, shapes.values())))
+        answer = f"The network has {show(parameters.value)} parameters."
+        return Solution({"parameters": parameters}, [*steps, parameters], answer=answer)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -76,29 +83,46 @@ class Attention(Problem):
 
         keys = self.keys or self.queries
         weights, outputs = by_hand.attention(*floats([self.queries, keys, self.values or keys]), causal=self.causal)
-        dots = [
-            [
-                None if self.causal and k > q else sum(a * b for a, b in zip(query, key, strict=True))
-                for k, key in enumerate(keys)
-            ]
-            for q, query in enumerate(self.queries)
-        ]
-        grids: dict[str, Any] = {
-            f"Dot products, to be divided by √{len(keys[0])}": dots,
-            "Weights": weights,
-            "Outputs": outputs,
-        }
-        tables = [
+        seen = min(len(keys), len(self.queries)) if self.causal else len(keys)
+        vectors = {"q": self.queries, "k": keys[:seen], "v": (self.values or keys)[:seen]}
+        q, k, v = ([premise(f"{name}{n}", row) for n, row in enumerate(rows, 1)] for name, rows in vectors.items())
+        root = sqrt(len(keys[0])) if len(keys[0]) > 1 else 1
+        scores, sums, shares, mixed = [], [], [], []
+        for i, query in enumerate(q, 1):
+            visible = k[:i] if self.causal else k
+            scores.append([Formula(f"score({i}, {j})", dot(query, key) / root) for j, key in enumerate(visible, 1)])
+            top = max(scores[-1], key=lambda score: score.value)
+            powers = [exp(score - top if abs(top.value) > _LARGEST_PLAIN_SCORE else score) for score in scores[-1]]
+            sums.append(Formula(f"Z({i})", total(powers)))
+            parts = [*(power / sums[-1] for power in powers), *[Given(0)] * (len(keys) - len(powers))]
+            found = enumerate(zip(parts, weights[i - 1], strict=True), 1)
+            shares.append([Formula(f"weight({i}, {j})", part, weight) for j, (part, weight) in found])
+            terms = [share * value for share, value in zip(shares[-1], v[: len(visible)], strict=False)]
+            mixed.append(Formula(f"output({i})", total(terms), outputs[i - 1]))
+        weight_table = _grid("Weights", shares, len(keys))
+        steps: list[Step] = [
             Table(
-                name, ["row", *map(str, range(1, len(rows[0]) + 1))], [[str(n), *row] for n, row in enumerate(rows, 1)]
-            )
-            for name, rows in grids.items()
+                "", ("row", "query", "key", "value"), [(str(n), *row) for n, row in enumerate(zip_longest(q, k, v), 1)]
+            ),
+            Rule("weight(i, j)", exp(Symbol("score(i, j)")) / Symbol("Z(i)"), "where Z(i) adds up the row's powers"),
+            _grid("Scores", scores, len(keys)),
+            *sums,
+            weight_table,
+            *mixed,
         ]
-        return Solution({"weights": weights, "outputs": outputs, "last_output": outputs[-1]}, tables, tables[1])
+        answer = f"The last output is ({', '.join(map(show, outputs[-1]))})."
+        return Solution(
+            {"weights": shares, "outputs": mixed, "last_output": mixed[-1]}, steps, weight_table, answer=answer
+        )
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
         return {"queries": random.sample([[1, 0], [0, 1], [1, 1], [2, 0], [0, 2]], 3), "causal": random.random() < 0.5}
+
+
+def _grid(caption: str, rows: list[list[Formula]], width: int) -> Table:
+    cells = [[str(n), *row, *[None] * (width - len(row))] for n, row in enumerate(rows, 1)]
+    return Table(caption, ["row", *map(str, range(1, width + 1))], cells)  # type: ignore[arg-type]
 
 
 class Rnn(Problem):
@@ -114,12 +138,11 @@ class Rnn(Problem):
         from workings.neural import by_hand
 
         states = by_hand.rnn_states(*floats([self.inputs, self.recurrent, self.weight, self.bias]))
-        terms = enumerate(zip([0, *states], self.inputs, states, strict=False), 1)
-        steps = [
-            Formula(f"h{t}", "tanh({} × {} + {} × {} + {})", (self.recurrent, old, self.weight, x, self.bias), new)
-            for t, (old, x, new) in terms
-        ]
-        return Solution({"states": states}, steps)
+        steps: list[Formula] = []
+        for t, (x, state) in enumerate(zip(self.inputs, states, strict=True), 1):
+            carried = product([self.recurrent, steps[-1]]) if steps else 0
+            steps.append(Formula(f"h{t}", tanh(total([carried, product([self.weight, Given(x)]), self.bias])), state))
+        return Solution({"states": steps}, steps, answer=f"The last state is {show(steps[-1].value)}.")
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -135,13 +158,18 @@ class Masking(Problem):
     split: tuple[Number, Number, Number] = about("masked, replaced and kept", tuple(map(Fraction, (80, 10, 10))))
 
     def solve(self) -> Solution:
-        targets, whole = self.tokens * self.rate, sum(self.split)
-        parts = [
-            Formula(name, "{} × {} / {}", (targets, share, whole), targets * share / whole)
-            for name, share in zip(self.asks[1:], self.split, strict=True)
-        ]
-        steps = [Formula("targets", "{} × {}", (self.tokens, self.rate), targets), *parts]
-        return Solution({formula.name: formula.value for formula in steps}, steps)
+        require_range(0, 1, rate=float(self.rate))
+        require_range(0, split=float(min(self.split)))
+        tokens = premise("tokens", self.tokens)
+        targets, whole = Formula("targets", tokens * self.rate), Formula("all shares", total(self.split))
+        if not whole.value:
+            raise UsageError("split: all three shares are zero", "Give shares such as [80, 10, 10].")
+        parts = {
+            name: Formula(name, targets * share / whole) for name, share in zip(self.asks[1:], self.split, strict=True)
+        }
+        fates = ", ".join(f"{show_with_decimal(part.value)} {name}" for name, part in parts.items())
+        answer = f"Of the tokens, {show_with_decimal(targets.value)} are predicted: {fates}."
+        return Solution({"targets": targets, **parts}, [tokens, targets, whole, *parts.values()], answer=answer)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
