@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
     from workings.core.arrays import Array
     from workings.core.files import PathLike
+    from workings.core.model import Model
     from workings.core.stored import Stored
     from workings.tokenizer.lexicon import UnitsChoice
-    from workings.vectors.model import Vectors
 
 ALGORITHMS = ("skip-gram", "cbow", "glove", "co-occurrence", "ppmi", "svd")
 OBJECTIVES = ("negative-sampling", "hierarchical-softmax", "softmax")
@@ -129,7 +129,7 @@ class AlgorithmOptions(TypedDict, total=False):
 
 class Options(AlgorithmOptions, total=False):
     start: Annotated[
-        "Vectors | PathLike | None",
+        "Model | PathLike | None",
         Option(
             "Vectors to go on from, ours or foreign, or their file. All their words stay. The defaults are then their "
             "settings, half the usual rate and at most five epochs.",
