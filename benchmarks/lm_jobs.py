@@ -28,8 +28,8 @@ def lmplz(corpus, arpa):
 def our_training():
     train(SAMPLE)
     with timed():
-        train(TOKENIZED).save(WORK / "ours.wk")
-    return {"File (MB)": megabytes(WORK / "ours.wk")}
+        train(TOKENIZED).save(WORK / "lm.wk")
+    return {"File (MB)": megabytes(WORK / "lm.wk")}
 
 
 def kenlm_training():
@@ -135,7 +135,7 @@ def loop_filtering():
 
     pieces = sentencepiece.SentencePieceProcessor(str(WORK / "filter.model"))
     model, kept = kenlm.Model(str(WORK / "filter.probing")), 0
-    with timed(), (WORK / "documents.jsonl").open("rb") as lines, (WORK / "kept.jsonl").open("w") as out:
+    with timed(), (WORK / "documents.jsonl").open("rb") as lines, (WORK / "peer.jsonl").open("w") as out:
         for record in map(json.loads, lines):
             record["perplexity"] = model.perplexity(" ".join(pieces.encode(record["text"], out_type=str)))
             if record["perplexity"] <= 200:

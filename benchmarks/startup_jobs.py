@@ -19,9 +19,9 @@ KINDS = ("viterbi", "edit-distance", "best-tree", "ngram")
 COMMANDS = [
     "--help",
     *(f"solve {kind}.toml" for kind in KINDS),
-    "tokenizer train line.txt -o line.wk",
-    "lm train line.txt -o line.wk",
-    "vectors train line.txt -o line.wk",
+    "tokenizer train line.txt -o line-tokenizer.wk",
+    "lm train line.txt -o line-lm.wk",
+    "vectors train line.txt -o line-vectors.wk",
     "lm score all.wk line.txt",
     "lm filter filter.wk line.txt",
     "vectors neighbors default.wk cat",

@@ -22,7 +22,7 @@ def our_training(pretokenizer):
     wk.Tokenizer.train(SAMPLE)
     with timed():
         model = wk.Tokenizer.train(ENGLISH, vocab_size=32_000, pretokenizer=pretokenizer, threads=THREADS)
-        model.save(WORK / "ours.wk")
+        model.save(WORK / "tokenizer.wk")
     return {"Bytes per token": model.evaluate(ENGLISH_TEST).bytes_per_token}
 
 
@@ -80,7 +80,7 @@ def our_other_training(algorithm):
     wk.Tokenizer.train(SAMPLE, algorithm=algorithm)
     with timed():
         model = wk.Tokenizer.train(ENGLISH, algorithm=algorithm, vocab_size=32_000, threads=THREADS)
-        model.save(WORK / "ours.wk")
+        model.save(WORK / "tokenizer.wk")
     return {"Bytes per token": model.evaluate(ENGLISH_TEST).bytes_per_token}
 
 
