@@ -52,22 +52,35 @@ def character_table(ids: dict[str, int]) -> Array:
 def _spell(
     words: Ragged, character_ids: Array, byte_ids: Array, unknown: int, fuses: bool, out: Ragged, ends: Array
 ) -> None:
-    text, count = words.values, 0
+    """Fill `out` with each word's symbols. With `fuses`, a run of unknown characters makes one unknown symbol."""
+    text = words.values
+    count = 0
     for word in range(len(words.offsets) - 1):
-        at, after_unknown, whole_from = words.offsets[word], False, 0
+        at = words.offsets[word]
+        after_unknown = False
+        next_character = 0
         while at < words.offsets[word + 1]:
-            id, after = byte_ids[text[unsigned(at)]], at + 1
-            if len(character_ids) and at >= whole_from:
-                code, whole_from = code_point(text, at)
-                has_bytes = True
-                for i in range(at, whole_from):
-                    has_bytes &= byte_ids[text[i]] != MISSING
-                if character_ids[code] != MISSING or not has_bytes:
-                    id, after = character_ids[code], whole_from
+            id = byte_ids[text[unsigned(at)]]
+            after = at + 1
+            if len(character_ids) and at >= next_character:
+                code, next_character = code_point(text, at)
+                if character_ids[code] != MISSING or not _has_bytes(text, at, next_character, byte_ids):
+                    id = character_ids[code]
+                    after = next_character
             if id != MISSING or unknown != MISSING:
                 count += not (id == MISSING and fuses and after_unknown)
                 out.values[unsigned(count - 1)] = unknown if id == MISSING else id
                 if len(ends):
                     ends[count - 1] = after
-            at, after_unknown = after, id == MISSING
+            at = after
+            after_unknown = id == MISSING
         out.offsets[word + 1] = count
+
+
+@kernel
+def _has_bytes(text: Array, start: int, end: int, byte_ids: Array) -> bool:
+    """Whether each byte of a character has an id."""
+    has_all = True
+    for at in range(start, end):
+        has_all &= byte_ids[text[at]] != MISSING
+    return has_all

@@ -52,6 +52,15 @@ class _Table(NamedTuple):
         return cls(units, texts)
 
 
+class _Rules(NamedTuple):
+    """SentencePiece's normaliser."""
+
+    table: _Table
+    protected: ByteTrie
+    adds_prefix: bool
+    squeezes: bool
+
+
 class ClusterReplacer(CompiledNormalizer):
     def __init__(self, blob: bytes) -> None:
         self._table = _Table.parse(blob)
@@ -64,12 +73,10 @@ class SentencePieceNormalizer(CompiledNormalizer):
     """Replaces, puts a space in front, squeezes spaces, and writes them as `▁`. Protected texts pass unchanged."""
 
     def __init__(self, blob: bytes, protected: list[bytes], *, add_prefix: bool, squeeze: bool) -> None:
-        self._table = _Table.parse(blob)
-        self._protected = ByteTrie.of(protected)
-        self._options = (add_prefix, squeeze)
+        self._rules = _Rules(_Table.parse(blob), ByteTrie.of(protected), add_prefix, squeeze)
 
     def _rewrite(self, text: Array, documents: Array, out: Array, offsets: Array, origins: Array) -> None:
-        _normalize(text, documents, self._table, self._protected, self._options, out, offsets, origins)
+        _normalize(text, documents, self._rules, out, offsets, origins)
 
 
 @cache
@@ -80,24 +87,47 @@ def _cluster_classes() -> Array:
 
 
 @kernel
-def _match(units: Array, text: Array, start: int, stop: int, shortest: bool) -> tuple[int, int]:
-    """The end of a key that starts at `start`, and the place of its replacement; or -1 for both."""
-    end = place = -1
-    node = _step(units[0])
-    for at in range(start, stop):
-        node ^= text[unsigned(at)]
-        if node >= len(units) or not text[unsigned(at)] or units[unsigned(node)] & 0x800000FF != text[unsigned(at)]:
-            break
-        has_value, node = units[node] >> 8 & 1, node ^ _step(units[node])
-        if has_value and node < len(units) and units[node] >> 31:
-            end, place = at + 1, units[node] & 0x7FFFFFFF
-            if shortest:
-                break
-    return end, place
+def _follow(units: Array, node: int, byte: int) -> tuple[int, int]:
+    """The node after one more byte, and the place of the replacement of a key that ends there. Either may be -1."""
+    node ^= byte
+    if node >= len(units) or not byte or units[unsigned(node)] & 0x800000FF != byte:
+        return -1, -1
+    has_value = units[node] >> 8 & 1
+    node ^= _offset(units[node])
+    if has_value and node < len(units) and units[node] >> 31:
+        return node, units[node] & 0x7FFFFFFF
+    return node, -1
 
 
 @kernel
-def _step(unit: int) -> int:
+def _shortest_key(units: Array, text: Array, start: int, stop: int) -> int:
+    """The place of the replacement of the shortest key that starts at `start`, or -1."""
+    node = _offset(units[0])
+    for at in range(start, stop):
+        node, place = _follow(units, node, text[unsigned(at)])
+        if node < 0 or place >= 0:
+            return place
+    return -1
+
+
+@kernel
+def _longest_key(units: Array, text: Array, start: int, stop: int) -> tuple[int, int]:
+    """The end of the longest key that starts at `start`, and the place of its replacement; or -1 for both."""
+    end = longest = -1
+    node = _offset(units[0])
+    for at in range(start, stop):
+        node, place = _follow(units, node, text[unsigned(at)])
+        if node < 0:
+            break
+        if place >= 0:
+            end = at + 1
+            longest = place
+    return end, longest
+
+
+@kernel
+def _offset(unit: int) -> int:
+    """What leads from a unit of the double array to its children, by exclusive or."""
     return unit >> 10 << (unit >> 6 & 8)
 
 
@@ -123,82 +153,115 @@ def _cluster_end(text: Array, at: int, classes: Array) -> int:
         ):
             return at
         linked = flags & _EXTENDS != 0 and (linked or flags & _LINKER != 0)
-        at, last, base = after, flags, base if flags & _EXTENDS else flags
+        at = after
+        last = flags
+        base = base if flags & _EXTENDS else flags
 
 
 @kernel
 def _replace_clusters(
     text: Array, documents: Array, table: _Table, classes: Array, out: Array, offsets: Array, origins: Array
 ) -> None:
+    """Apply the table as `tokenizers` does."""
     written = 0
     for document in range(len(documents) - 1):
         at = cluster_end = documents[document]
         stop = documents[document + 1] - 1
         while at < stop:
-            place, end = -1, code_point(text, at)[1]
+            place = -1
+            end = code_point(text, at)[1]
             if at >= cluster_end:
                 is_plain = _SPACE <= text[unsigned(at)] < 128 and text[unsigned(at + 1)] < 128
                 cluster_end = end if is_plain else min(_cluster_end(text, at, classes), stop)
                 if end < cluster_end < at + _SHORT_CLUSTER:
-                    place = _match(table.units, text, at, cluster_end, True)[1]
+                    place = _shortest_key(table.units, text, at, cluster_end)
                     end = cluster_end if place >= 0 else end
             if place < 0:
-                place = _match(table.units, text, at, end, True)[1]
+                place = _shortest_key(table.units, text, at, end)
             if place < 0:
                 for i in range(at, end):
                     written = put(text[unsigned(i)], at, end, out, origins, written)
             while place >= 0 and table.texts[place]:
-                written, place = put(table.texts[place], at, end, out, origins, written), place + 1
+                written = put(table.texts[place], at, end, out, origins, written)
+                place += 1
             at = end
         offsets[document + 1] = written = put(_NEWLINE, at, at, out, origins, written)
 
 
 @kernel
 def _put_symbol(start: int, end: int, out: Array, origins: Array, at: int) -> int:
+    """Write a `▁` that came from start:end."""
     for byte in _SYMBOL:
         at = put(byte, start, end, out, origins, at)
     return at
 
 
 @kernel
-def _normalize(
-    text: Array,
-    documents: Array,
-    table: _Table,
-    protected: ByteTrie,
-    options: tuple[bool, bool],
-    out: Array,
-    offsets: Array,
-    origins: Array,
-) -> None:
-    add_prefix, squeeze = options
-    written = most = 0
+def _normalize(text: Array, documents: Array, rules: _Rules, out: Array, offsets: Array, origins: Array) -> None:
+    """Apply the rules as SentencePiece does."""
+    written = room_needed = 0
     for document in range(len(documents) - 1):
-        at, stop, first, after_space = documents[document], documents[document + 1] - 1, written, squeeze
-        if add_prefix and at < stop:
-            written = _put_symbol(at, at, out, origins, written)
-        while at < stop:
-            place, end = -1, longest_match(protected, 0, text, at, stop)[1] if len(protected.values) > 1 else at
-            if end == at:
-                end, place = _match(table.units, text, at, stop, False)
-            if end < 0:
-                end = code_point(text, at)[1]
-            source, i, leading = table.texts if place >= 0 else text, place if place >= 0 else at, after_space
-            while source[unsigned(i)] != 0 if place >= 0 else i < end:
-                byte, i = signed(source[unsigned(i)]), i + 1
-                leading = leading and byte == _SPACE
-                if byte != _SPACE:
-                    written, after_space = put(byte, at, end, out, origins, written), False
-                elif not leading:
-                    written, after_space = _put_symbol(at, end, out, origins, written), squeeze
-            at = end
-        most = max(most, written + 1)
-        while (
-            squeeze
-            and first < written - 2 < len(out) - 2
-            and (out[written - 3], out[written - 2], out[written - 1]) == _SYMBOL
-        ):
-            written -= 3
-        offsets[document + 1] = written = put(_NEWLINE, at, at, out, origins, written)
-    if most > len(out):
-        offsets[-1] = max(most, written)
+        start = documents[document]
+        stop = documents[document + 1] - 1
+        first = written
+        if rules.adds_prefix and start < stop:
+            written = _put_symbol(start, start, out, origins, written)
+        written, end = _put_replaced(text, start, stop, rules, out, origins, written)
+        room_needed = max(room_needed, written + 1)
+        while rules.squeezes and first < written - 2 < len(out) - 2 and _ends_in_symbol(out, written):
+            written -= len(_SYMBOL)
+        written = put(_NEWLINE, end, end, out, origins, written)
+        offsets[document + 1] = written
+    if room_needed > len(out):
+        offsets[-1] = max(room_needed, written)
+
+
+@kernel
+def _put_replaced(
+    text: Array, at: int, stop: int, rules: _Rules, out: Array, origins: Array, written: int
+) -> tuple[int, int]:
+    """Write one document, with its spaces as `▁`. Returns where it ends in `out`, and in the text."""
+    after_space = rules.squeezes
+    while at < stop:
+        end, place = _next_piece(text, at, stop, rules)
+        source = text if place < 0 else rules.table.texts
+        first = at if place < 0 else place
+        last = end if place < 0 else _zero_after(source, place)
+        skips_spaces = after_space
+        for i in range(first, last):
+            byte = signed(source[unsigned(i)])
+            if byte != _SPACE:
+                written = put(byte, at, end, out, origins, written)
+                after_space = skips_spaces = False
+            elif not skips_spaces:
+                written = _put_symbol(at, end, out, origins, written)
+                after_space = rules.squeezes
+        at = end
+    return written, at
+
+
+@kernel
+def _next_piece(text: Array, at: int, stop: int, rules: _Rules) -> tuple[int, int]:
+    """The end of a protected text, or else a key, or else a character; and the place of a key's replacement, or -1."""
+    if len(rules.protected.values) > 1:
+        _, end = longest_match(rules.protected, 0, text, at, stop)
+        if end != at:
+            return end, -1
+    end, place = _longest_key(rules.table.units, text, at, stop)
+    if place < 0:
+        _, end = code_point(text, at)
+    return end, place
+
+
+@kernel
+def _zero_after(texts: Array, at: int) -> int:
+    """The end of a replacement."""
+    while texts[unsigned(at)]:
+        at += 1
+    return at
+
+
+@kernel
+def _ends_in_symbol(out: Array, end: int) -> bool:
+    """Whether `▁` ends here."""
+    return (out[end - 3], out[end - 2], out[end - 1]) == _SYMBOL

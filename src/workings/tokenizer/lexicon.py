@@ -211,6 +211,7 @@ def with_boundaries(sequences: Ragged) -> Array:
 
 @kernel
 def _interleave(sequences: Ragged, stream: Array) -> None:
+    """Lay the sequences end to end, with a BOUNDARY before and after each."""
     stream[0] = BOUNDARY
     for row in range(len(sequences.offsets) - 1):
         for i in range(sequences.offsets[row], sequences.offsets[row + 1]):

@@ -58,7 +58,8 @@ def put(byte: int, start: int, end: int, out: Array, origins: Array, at: int) ->
     if at < len(out):
         out[unsigned(at)] = byte
         if len(origins):
-            origins[at, 0], origins[at, 1] = start, end
+            origins[at, 0] = start
+            origins[at, 1] = end
     return at + 1
 
 
@@ -148,11 +149,15 @@ def as_documents(spans: Spans, prefix: Prefix | None = None) -> Chunk:
 
 @kernel
 def _prefix_lengths(spans: Spans, length: int, unless: Ragged, added: Array) -> None:
+    """The length of prefix that each span gets: none if it is empty, or starts with one of `unless`."""
     for i in range(len(added)):
-        start, size = spans.starts[i], spans.ends[i] - spans.starts[i]
+        start = spans.starts[i]
+        size = spans.ends[i] - spans.starts[i]
         added[i] = length * (size > 0)
         for row in range(len(unless.offsets) - 1):
-            first, end, same = unless.offsets[row], unless.offsets[row + 1], 0
+            first = unless.offsets[row]
+            end = unless.offsets[row + 1]
+            same = 0
             while same < min(size, end - first) and spans.text[start + same] == unless.values[first + same]:
                 same += 1
             added[i] *= same < end - first
@@ -160,12 +165,14 @@ def _prefix_lengths(spans: Spans, length: int, unless: Ragged, added: Array) -> 
 
 @kernel
 def _copy_spans(spans: Spans, prefix: Array, added: Array, out: Array) -> None:
+    """Write each span as a line, after so many bytes of the prefix as `added` says."""
     at = 0
     for i in range(len(added)):
         for j in range(added[i]):
             out[unsigned(at + j)] = prefix[j]
         at += added[i]
-        start, size = signed(spans.starts[i]), signed(spans.ends[i] - spans.starts[i])
+        start = signed(spans.starts[i])
+        size = signed(spans.ends[i] - spans.starts[i])
         for j in range(0, size, 16):  # in fixed strides, which run over into what is written next
             for k in range(16):
                 out[unsigned(at + j + k)] = spans.text[unsigned(start + j + k)]
@@ -223,7 +230,9 @@ def own_origins(document: bytes) -> Array:
 def _have_any(text: Array, documents: Array, members: Array, found: Array) -> None:
     """No member may be ASCII."""
     for document in range(len(found)):
-        at, stop, found[document] = documents[document], documents[document + 1] - 1, False
+        at = documents[document]
+        stop = documents[document + 1] - 1
+        found[document] = False
         while at < stop and not found[document]:
             at += trailing_zeros(bytes_between(text, at, 128, 255))
             if at < stop:

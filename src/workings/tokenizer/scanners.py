@@ -3,6 +3,7 @@
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, trailing_zeros, unsigned
+from workings.structures.wordtable import Spans
 from workings.words.characters import (
     CASELESS,
     JOINER,
@@ -48,22 +49,16 @@ _LONG_CONTRACTIONS = tuple(a << 8 | b for a, b in (b"re", b"ve", b"ll"))
 
 
 @kernel
-def scan(
-    style: int,
-    single_digits: bool,
-    text: Array,
-    documents: Array,
-    table: Array,
-    starts: Array,
-    ends: Array,
-    offsets: Array,
-) -> None:
-    """Cut each document into pieces. The newline after a document stops every run but one of white space."""
+def scan(style: int, single_digits: bool, table: Array, documents: Array, pieces: Spans, offsets: Array) -> None:
+    """Cut each document of `pieces.text` into pieces. The newline after one stops every run but one of white space."""
+    text = pieces.text
     count = 0
     for document in range(len(documents) - 1):
-        at, stop = documents[document], documents[document + 1] - 1
+        at = documents[document]
+        stop = documents[document + 1] - 1
         while at < stop:
-            first, cuts = at, _plain_cuts(style, single_digits, text, at) if text[unsigned(at + 1)] < 128 else 0
+            first = at
+            cuts = _plain_cuts(style, single_digits, text, at) if text[unsigned(at + 1)] < 128 else 0
             while True:
                 if cuts:
                     end = first + trailing_zeros(cuts)
@@ -71,8 +66,11 @@ def scan(
                     end = _gpt2_end(style, single_digits, text, at, stop, table)
                 else:
                     end = _gpt4_end(style, single_digits, text, at, stop, table)
-                starts[unsigned(count)], ends[unsigned(count)] = at, end
-                at, count, cuts = end, count + 1, cuts & cuts - 1
+                pieces.starts[unsigned(count)] = at
+                pieces.ends[unsigned(count)] = end
+                count += 1
+                at = end
+                cuts &= cuts - 1
                 if not cuts:
                     break
         offsets[document + 1] = count
@@ -84,7 +82,8 @@ def _plain_cuts(style: int, single_digits: bool, text: Array, at: int) -> int:
 
     Taking a dozen pieces from one look spares the wait for each piece's end before the next can be read.
     """
-    letters, digits = ascii_letters(text, at), bytes_between(text, at, 48, 57)
+    letters = ascii_letters(text, at)
+    digits = bytes_between(text, at, 48, 57)
     blanks = bytes_between(text, at, _BLANK, _BLANK)
     plain = bytes_between(text, at, 32, 126) & ~bytes_between(text, at, _APOSTROPHE, _APOSTROPHE)
     plain &= ~(blanks & blanks << 1)
@@ -99,6 +98,7 @@ def _plain_cuts(style: int, single_digits: bool, text: Array, at: int) -> int:
 
 @kernel
 def _gpt2_end(style: int, single_digits: bool, text: Array, at: int, stop: int, table: Array) -> int:
+    """The end of the piece that starts here, in the styles GPT2 and MARKS."""
     if style == GPT2 and _contraction_end(text, at, False) > at:
         return _contraction_end(text, at, False)
     code, after = code_point(text, at)
@@ -106,7 +106,8 @@ def _gpt2_end(style: int, single_digits: bool, text: Array, at: int, stop: int, 
     if code == _BLANK or (style == MARKS and (code == _APOSTROPHE or code == _CURLY_APOSTROPHE)):
         following, beyond = flags_at(text, after, table)
         if following & LETTER or (code == _BLANK and not following & (SPACE | NUMBER * single_digits)):
-            flags, after = following, beyond
+            flags = following
+            after = beyond
     if flags & LETTER:
         return skip_while(text, after, table, LETTER if style == GPT2 else LETTER | MARK | JOINER)
     if flags & NUMBER:
@@ -118,8 +119,10 @@ def _gpt2_end(style: int, single_digits: bool, text: Array, at: int, stop: int, 
 
 @kernel
 def _gpt4_end(style: int, single_digits: bool, text: Array, at: int, stop: int, table: Array) -> int:
+    """The end of the piece that starts here, in the styles LLAMA3, CL100K and O200K."""
     code, after = code_point(text, at)
-    flags, following = table[code], flags_at(text, after, table)[0]
+    flags = table[code]
+    following = flags_at(text, after, table)[0]
     can_lead = not flags & (LETTER | NUMBER) and code != _RETURN and code != _NEWLINE
     if style == O200K:
         end, ends_lower = _cased_word_end(text, after if can_lead else at, table)
@@ -147,14 +150,16 @@ def _gpt4_end(style: int, single_digits: bool, text: Array, at: int, stop: int, 
 @kernel
 def _cased_word_end(text: Array, start: int, table: Array) -> tuple[int, bool]:
     """Upper* Lower+, or else Upper+, where a caseless letter or a mark is both; 0 for neither. And if the first."""
-    at, after_caseless = start, 0
+    at = start
+    after_caseless = 0
     while True:
         flags, after = flags_at(text, at, table)
         if flags & LOWER:
             return skip_while(text, after, table, LOWER | CASELESS | MARK), True
         if not flags & (UPPER | CASELESS | MARK):
             return (after_caseless, True) if after_caseless else (at if at > start else 0, False)
-        at, after_caseless = after, after_caseless if flags & UPPER else after
+        at = after
+        after_caseless = after_caseless if flags & UPPER else after
 
 
 @kernel
@@ -162,7 +167,8 @@ def _contraction_end(text: Array, at: int, any_case: bool) -> int:
     """Past 's, 'll and the like, if one stands here."""
     if text[at] != _APOSTROPHE:
         return at
-    first, second = text[at + 1] | 0x20 * any_case, text[at + 2] | 0x20 * any_case
+    first = text[at + 1] | 0x20 * any_case
+    second = text[at + 2] | 0x20 * any_case
     if first in _CONTRACTIONS:
         return at + 2
     if first << 8 | second in _LONG_CONTRACTIONS or (any_case and code_point(text, at + 1)[0] == _LONG_S):
@@ -191,5 +197,6 @@ def _space_end(style: int, text: Array, start: int, stop: int, table: Array) -> 
             return line_end or (last if last > start else at)
         if style > MARKS and (text[at] == _RETURN or text[at] == _NEWLINE):
             line_end = after
-        at, last = after, at
+        last = at
+        at = after
     return stop if style == CL100K else line_end or stop

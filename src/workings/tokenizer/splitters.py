@@ -34,7 +34,8 @@ class Scanner:
 
     def cut(self, chunk: Chunk) -> Pieces:
         text, documents, starts, ends, offsets = _room_for(chunk)
-        scanners.scan(self.style, self.single_digits, text, documents, self.characters.table, starts, ends, offsets)
+        spans = Spans(text, starts, ends)
+        scanners.scan(self.style, self.single_digits, self.characters.table, documents, spans, offsets)
         return Pieces(Spans(text, starts[: offsets[-1]], ends[: offsets[-1]]), offsets)
 
 
@@ -94,9 +95,11 @@ def _room_for(chunk: Chunk) -> tuple[Array, Array, Array, Array, Array]:
 
 @kernel
 def _cut_by_roles(text: Array, documents: Array, roles: Array, starts: Array, ends: Array, offsets: Array) -> None:
+    """Cut each document into pieces, by the role of each character and of the one before."""
     count = 0
     for document in range(len(documents) - 1):
-        at, previous = documents[document], DROPPED
+        at = documents[document]
+        previous = DROPPED
         while at < documents[document + 1] - 1:
             code, after = code_point(text, at)
             role = roles[unsigned(code)]
@@ -106,5 +109,6 @@ def _cut_by_roles(text: Array, documents: Array, roles: Array, starts: Array, en
             starts[unsigned(count)] = at
             count += opens
             ends[unsigned(count - (role != DROPPED))] = after
-            at, previous = after, role
+            at = after
+            previous = role
         offsets[document + 1] = count

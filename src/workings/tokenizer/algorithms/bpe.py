@@ -1,4 +1,31 @@
-"""Applying BPE: in each word, make the lowest-ranked merge that is possible, leftmost first, until none is."""
+"""Applying BPE: in each word, make the lowest-ranked merge that is possible, leftmost first, until none is.
+
+This is the whole algorithm. A merge's rank is its place in the order in which the merges were learned.
+
+>>> from itertools import pairwise
+>>> def plain_bpe(word, merges):
+...     symbols = list(word)
+...     while True:
+...         possible = [(merges.index(pair), at) for at, pair in enumerate(pairwise(symbols)) if pair in merges]
+...         if not possible:
+...             return symbols
+...         rank, at = min(possible)
+...         symbols[at : at + 2] = [symbols[at] + symbols[at + 1]]
+>>> merges = [("e", "s"), ("es", "t"), ("l", "o"), ("lo", "w"), ("w", "e"), ("o", "o"), ("low", "est")]
+>>> plain_bpe("slowest", merges)
+['s', 'lowest']
+
+The kernels keep each word as a linked list, and after a merge look up only the two pairs beside it. Short words are
+scanned for their best merge, and long ones keep theirs in a heap. The tokens are the same:
+
+>>> tokens = [*"elostw", *map("".join, merges)]
+>>> rows = [[*map(tokens.index, (left, right, left + right)), rank] for rank, (left, right) in enumerate(merges)]
+>>> words = ["slowest", "west", "wee", "looooo", "t", "lowestwooolow" * 5]
+>>> symbols = Ragged.of_lists([[*map(tokens.index, word)] for word in words])
+>>> merged = _apply_merges(symbols, _rank_table(np.array(rows)), _NO_LOG)
+>>> [[tokens[id] for id in ids] for ids in merged.to_lists()] == [plain_bpe(word, merges) for word in words]
+True
+"""
 
 from typing import NamedTuple
 
@@ -19,23 +46,40 @@ _NO_RANK = _EDGE = (1 << 31) - 1
 _NO_OFFER = _NO_RANK << 32
 _LONGEST_SCANNED = 40  # up to here, looking at every pair beats a heap
 _WORDS_AT_ONCE = 64
+# A word that may have merges left: the cells of its first and last symbols, and its best offer.
+_UNFINISHED = np.dtype([("first", np.int64), ("last", np.int64), ("offer", np.int64)], align=True)
+# A merge that was made: its rank, the symbol that it made, and the cells that it joined.
+_MADE = np.dtype([("rank", np.int64), ("id", np.int64), ("left", np.int64), ("right", np.int64)], align=True)
 
 
 class _Cells(NamedTuple):
     """Some words as linked lists of symbols, each word between _EDGE symbols, which merge with nothing."""
 
     ids: Array
-    before: Array
+    before: Array  # the cell of the symbol before
     after: Array
-    offers: Array  # a symbol's merge with the next, as rank and place in one key that sorts by both
+    offers: Array  # a symbol's merge with the next, as rank << 32 | cell, so the least offer is the one to take
     results: Array  # and the symbol that it would make
+
+
+class _Log(NamedTuple):
+    """The merges in the order in which they were made, for a working. One without room records nothing."""
+
+    merges: Array
+    size: Array  # one number
+
+    @classmethod
+    def with_room(cls, merges: int) -> "_Log":
+        return cls(np.zeros(merges, _MADE), np.zeros(1, np.int64))
+
+
+_NO_LOG = _Log.with_room(0)
 
 
 class Bpe:
     def __init__(self, description: Description, pieces: list[str]) -> None:
-        merges = description.merges.astype(np.int64)
         self._alphabet = Alphabet.of(description, pieces)
-        self._ranks = map_of(merges[:, 0], merges[:, 1], merges[:, 3] << 32 | merges[:, 2])
+        self._ranks = _rank_table(description.merges)
         self._whole_words = None
         if description.model.get("ignore_merges"):  # a word that is in the vocabulary is taken as it is
             self._ids = np.flatnonzero(list(map(bool, pieces))).astype(np.int32)
@@ -45,7 +89,8 @@ class Bpe:
         if self._whole_words is None:
             return self.merge_words(words)
         rows = self._whole_words.find(Spans.of_rows(words))
-        whole, others = rows != ABSENT, np.flatnonzero(rows == ABSENT)
+        whole = rows != ABSENT
+        others = np.flatnonzero(~whole)
         merged = self.merge_words(words.take_text(others))
         lengths = np.ones(words.size, np.int64)
         lengths[others] = merged.lengths
@@ -55,7 +100,7 @@ class Bpe:
         return Ragged(ids, offsets_of(lengths))
 
     def merge_words(self, words: Ragged) -> Ragged:
-        return self._merge(self._alphabet.spell(words), np.zeros((0, 4), np.int64))
+        return _apply_merges(self._alphabet.spell(words), self._ranks, _NO_LOG)
 
     def segment(self, word: bytes) -> list[Segment]:
         return [segment for segment, _ in self._derive(word, str)]
@@ -65,16 +110,18 @@ class Bpe:
         return [tree for _, tree in self._derive(word, name) if tree.children] or [Note("No merge applies.")]
 
     def _derive(self, word: bytes, name: Namer) -> list[tuple[Segment, Tree]]:
-        words, ends = Ragged.of_bytes([word]), np.zeros(len(word) + 1, np.int64)
+        words = Ragged.of_bytes([word])
+        ends = np.zeros(len(word) + 1, np.int64)
         symbols = self._alphabet.spell(words, ends[1:])
         bounds = ends.tolist()
         tokens = {
             i + 1: (Segment(id, *bounds[i : i + 2]), Tree(name(id))) for i, id in enumerate(symbols.values.tolist())
         }
-        log = np.zeros((1 + len(tokens), 4), np.int64)
-        self._merge(symbols, log)
-        for rank, id, left, right in log[1 : 1 + log[0, 0]].tolist():
-            (first, first_tree), (second, second_tree) = tokens[left], tokens.pop(right)
+        log = _Log.with_room(len(tokens))
+        _apply_merges(symbols, self._ranks, log)
+        for rank, id, left, right in log.merges[: log.size.item()].tolist():
+            first, first_tree = tokens[left]
+            second, second_tree = tokens.pop(right)
             tokens[left] = (
                 Segment(id, first.start, second.end),
                 Tree(name(id), f"rank {rank}", (first_tree, second_tree)),
@@ -83,99 +130,158 @@ class Bpe:
             return [(Segment(ids[0], 0, len(word)), Tree(name(ids[0])))]
         return list(tokens.values())
 
-    def _merge(self, symbols: Ragged, log: Array) -> Ragged:
-        blocks = np.diff(symbols.offsets[::_WORDS_AT_ONCE], append=symbols.offsets[-1])
-        cells = _Cells(*np.empty((5, blocks.max() + _WORDS_AT_ONCE + 1), np.int64))
-        heap = np.empty(3 * len(cells.ids), np.int64)
-        running = np.empty((_WORDS_AT_ONCE, 3), np.int64)
-        _merge_words(symbols, self._ranks, cells, running, heap, log)
-        return Ragged(symbols.values[: symbols.offsets[-1]], symbols.offsets)
+
+def _rank_table(merges: Array) -> Array:
+    """A map from each pair that merges to rank << 32 | the symbol that it makes."""
+    lefts, rights, results, ranks = merges.astype(np.int64).T
+    return map_of(lefts, rights, ranks << 32 | results)
+
+
+def _apply_merges(symbols: Ragged, ranks: Array, log: _Log) -> Ragged:
+    """Each word's tokens, which are written over its symbols."""
+    batch_sizes = np.diff(symbols.offsets[::_WORDS_AT_ONCE], append=symbols.offsets[-1])
+    cells = _Cells(*np.empty((5, batch_sizes.max() + _WORDS_AT_ONCE + 1), np.int64))
+    heap = np.empty(3 * len(cells.ids), np.int64)
+    unfinished = np.empty(_WORDS_AT_ONCE, _UNFINISHED)
+    _merge_words(symbols, ranks, cells, unfinished, heap, log)
+    return Ragged(symbols.values[: symbols.offsets[-1]], symbols.offsets)
 
 
 @kernel
-def _merge_words(words: Ragged, ranks: Array, cells: _Cells, running: Array, heap: Array, log: Array) -> None:
-    """Replaces each word's symbols by its tokens. A `log` gets a count, then (rank, id, left, right) by merge."""
-    symbols, offsets = words
-    read = written = 0
-    for block in range(0, len(offsets) - 1, _WORDS_AT_ONCE):
-        stop, size, short = min(block + _WORDS_AT_ONCE, len(offsets) - 1), 1, 0
-        cells.ids[0], cells.after[0] = _EDGE, 1
-        for word in range(block, stop):
-            first, size, read = size, _lay_out(symbols[read : offsets[word + 1]], cells, size), offsets[word + 1]
-            for at in range(first, size - 1):
+def _merge_words(words: Ragged, ranks: Array, cells: _Cells, unfinished: Array, heap: Array, log: _Log) -> None:
+    """Replace each word's symbols by its tokens, a batch of words at a time."""
+    word_count = len(words.offsets) - 1
+    read = 0
+    for batch_start in range(0, word_count, _WORDS_AT_ONCE):
+        batch_end = min(batch_start + _WORDS_AT_ONCE, word_count)
+        cells.ids[0] = _EDGE
+        cells.after[0] = 1
+        first = 1
+        short_words = 0
+        for word in range(batch_start, batch_end):
+            edge = _lay_out(words.values[read : words.offsets[word + 1]], cells, first)
+            read = words.offsets[word + 1]
+            for at in range(first, edge):
                 _offer(cells, at, ranks)
-            if size - first > _LONGEST_SCANNED:
-                _merge_long_word(cells, first, size - 1, ranks, heap, log)
+            if edge - first >= _LONGEST_SCANNED:
+                _merge_long_word(cells, first, edge, ranks, heap, log)
             else:
-                running[short, 0], running[short, 1], short = first, size - 2, short + 1
-        _merge_short_words(cells, running, short, ranks, log)
-        at = 1
-        for word in range(block, stop):
-            while cells.ids[unsigned(at)] != _EDGE:
-                symbols[unsigned(written)] = cells.ids[unsigned(at)]
-                written, at = written + 1, cells.after[unsigned(at)]
-            offsets[word + 1], at = written, at + 1
+                unfinished[short_words]["first"] = first
+                unfinished[short_words]["last"] = edge - 1
+                short_words += 1
+            first = edge + 1
+        _merge_short_words(cells, unfinished, short_words, ranks, log)
+        _write_tokens(cells, words, batch_start, batch_end)
 
 
 @kernel
 def _lay_out(symbols: Array, cells: _Cells, first: int) -> int:
+    """Link a word's symbols and an _EDGE from the cell `first` on. Returns the cell of that edge."""
     for i in range(len(symbols) + 1):
         at = unsigned(first + i)
         cells.ids[at] = symbols[i] if i < len(symbols) else _EDGE
-        cells.before[at], cells.after[at] = first + i - 1, first + i + 1
-    return first + len(symbols) + 1
+        cells.before[at] = first + i - 1
+        cells.after[at] = first + i + 1
+    return first + len(symbols)
+
+
+@kernel
+def _write_tokens(cells: _Cells, words: Ragged, batch_start: int, batch_end: int) -> None:
+    """Follow the links of a batch, and append its tokens to those of the words before."""
+    written = words.offsets[batch_start]
+    at = 1
+    for word in range(batch_start, batch_end):
+        while cells.ids[unsigned(at)] != _EDGE:
+            words.values[unsigned(written)] = cells.ids[unsigned(at)]
+            written += 1
+            at = cells.after[unsigned(at)]
+        words.offsets[word + 1] = written
+        at += 1
 
 
 @kernel
 def _offer(cells: _Cells, at: int, ranks: Array) -> None:
-    merge = value_of(ranks, cells.ids[unsigned(at)], cells.ids[unsigned(cells.after[unsigned(at)])], _NO_OFFER)
-    cells.offers[unsigned(at)], cells.results[unsigned(at)] = merge & ~LOW_HALF | at, merge & LOW_HALF
+    """Look up the merge of a cell's symbol with the next."""
+    cell = unsigned(at)
+    merge = value_of(ranks, cells.ids[cell], cells.ids[unsigned(cells.after[cell])], _NO_OFFER)
+    cells.offers[cell] = (merge & ~LOW_HALF) | at
+    cells.results[cell] = merge & LOW_HALF
 
 
 @kernel
-def _accept(cells: _Cells, offer: int, log: Array) -> int:
-    rank, at = unsigned(offer >> 32), unsigned(offer & LOW_HALF)
-    gone = unsigned(cells.after[at])
-    if len(log):
-        log[0, 0] += 1
-        entry = log[log[0, 0]]
-        entry[0], entry[1], entry[2], entry[3] = rank, cells.results[at], at, gone
-    cells.ids[at], cells.after[at], cells.offers[gone] = cells.results[at], cells.after[gone], _NO_OFFER
-    cells.before[unsigned(cells.after[at])] = at
+def _cell_of(offer: int) -> int:
+    """The cell that made an offer."""
     return offer & LOW_HALF
 
 
 @kernel
-def _merge_short_words(cells: _Cells, running: Array, count: int, ranks: Array, log: Array) -> None:
-    """One merge in each word in turn, so that their look-ups overlap. `running` has rows (first, last, offer)."""
-    ids = cells.ids
-    while count:
-        still = 0
-        for word in range(count):
-            first, last, best = running[word, 0], running[word, 1], _NO_OFFER
-            while first < last:
-                best, first = min(best, cells.offers[unsigned(first)]), cells.after[unsigned(first)]
-            running[still, 0], running[still, 1], running[still, 2] = running[word, 0], last, best
-            still += best < _NO_OFFER
-        count = still
-        for word in range(count):
-            at = unsigned(_accept(cells, running[word, 2], log))
-            prefetch_pair(ranks, ids[at], ids[unsigned(cells.after[at])])
-            prefetch_pair(ranks, ids[unsigned(cells.before[at])], ids[at])
-        for word in range(count):
-            _offer(cells, running[word, 2] & LOW_HALF, ranks)
-            _offer(cells, cells.before[running[word, 2] & LOW_HALF], ranks)
+def _accept(cells: _Cells, offer: int, log: _Log) -> None:
+    """Make a merge: its left cell takes the new symbol, and its right cell leaves the list."""
+    left = unsigned(_cell_of(offer))
+    right = unsigned(cells.after[left])
+    if len(log.merges):
+        made = log.merges[log.size[0]]
+        made["rank"] = offer >> 32
+        made["id"] = cells.results[left]
+        made["left"] = left
+        made["right"] = right
+        log.size[0] += 1
+    following = cells.after[right]
+    cells.ids[left] = cells.results[left]
+    cells.after[left] = following
+    cells.before[unsigned(following)] = left
+    cells.offers[right] = _NO_OFFER
 
 
 @kernel
-def _merge_long_word(cells: _Cells, first: int, end: int, ranks: Array, heap: Array, log: Array) -> None:
-    waiting = 0
-    for at in range(first, end):
-        waiting = push(heap, waiting, cells.offers[at])
-    while waiting and heap[0] < _NO_OFFER:
-        offer, waiting = pop(heap, waiting)
-        if cells.offers[offer & LOW_HALF] == offer:
-            at = _accept(cells, offer, log)
+def _merge_short_words(cells: _Cells, unfinished: Array, count: int, ranks: Array, log: _Log) -> None:
+    """Make one merge in each word in turn, so that the waits of their look-ups overlap."""
+    ids = cells.ids
+    while count:
+        count = _find_best_offers(cells, unfinished, count)
+        for word in range(count):
+            offer = unfinished[word]["offer"]
+            _accept(cells, offer, log)
+            at = unsigned(_cell_of(offer))
+            prefetch_pair(ranks, ids[at], ids[unsigned(cells.after[at])])
+            prefetch_pair(ranks, ids[unsigned(cells.before[at])], ids[at])
+        for word in range(count):
+            merged = _cell_of(unfinished[word]["offer"])
+            _offer(cells, merged, ranks)
+            _offer(cells, cells.before[merged], ranks)
+
+
+@kernel
+def _find_best_offers(cells: _Cells, unfinished: Array, count: int) -> int:
+    """Scan each word for its best offer, and drop the words that have none. Returns how many are left."""
+    kept = 0
+    for word in range(count):
+        at = first = unfinished[word]["first"]
+        last = unfinished[word]["last"]
+        best = _NO_OFFER
+        while at < last:
+            best = min(best, cells.offers[unsigned(at)])
+            at = cells.after[unsigned(at)]
+        entry = unfinished[unsigned(kept)]  # written even if it is dropped, which spares a branch
+        entry["first"] = first
+        entry["last"] = last
+        entry["offer"] = best
+        if best < _NO_OFFER:
+            kept += 1
+    return kept
+
+
+@kernel
+def _merge_long_word(cells: _Cells, first: int, edge: int, ranks: Array, heap: Array, log: _Log) -> None:
+    """Take a word's offers from a heap, and pass over those that an earlier merge has replaced."""
+    size = 0
+    for at in range(first, edge):
+        size = push(heap, size, cells.offers[at])
+    while size and heap[0] < _NO_OFFER:
+        offer, size = pop(heap, size)
+        at = _cell_of(offer)
+        if cells.offers[at] == offer:
+            _accept(cells, offer, log)
             for changed in (at, cells.before[at]):
                 _offer(cells, changed, ranks)
-                waiting = push(heap, waiting, cells.offers[changed])
+                size = push(heap, size, cells.offers[changed])

@@ -1,4 +1,9 @@
-"""Applying a Unigram model: of all ways to cut a word into tokens, take the one with the highest total score."""
+"""Applying a Unigram model: of all ways to cut a word into tokens, take the one with the highest total score.
+
+That is Viterbi's algorithm on a lattice, whose edges are the tokens that occur in the word:
+
+    best(end) = max over tokens word[start:end] of best(start) + ln P(token)
+"""
 
 from typing import NamedTuple
 
@@ -19,12 +24,20 @@ _UNKNOWN_PENALTY = 10
 _MOST_EDGES_SHOWN = 400
 
 
+class _Vocabulary(NamedTuple):
+    trie: ByteTrie
+    scores: Array  # by id. One more, the last, is an unknown character's.
+    unknown: int
+    byte_ids: Array  # the tokens that stand in for an unknown character's bytes; negative if there are none
+
+
 class _Lattice(NamedTuple):
     """By byte: the best score of a path to it, and the start and token of that path's last edge."""
 
     best: Array
     starts: Array
     ids: Array
+    edges: Array  # rows (start, end, id) for a working, as many as there is room for
 
 
 class Unigram:
@@ -32,114 +45,151 @@ class Unigram:
         # SentencePiece adds scores in single precision and `tokenizers` in double, which decides near ties.
         model = description.model
         scores = description.scores.astype(np.float32 if model.get("single_precision") else np.float64)
-        self._trie = ByteTrie.of(list(map(as_bytes, pieces)))
-        self._unknown = model["unk_id"]
-        fallback = description.fallback_ids
-        if fallback[0] >= 0:  # a vocabulary can have tokens for only some of the bytes
-            fallback = np.where(fallback < 0, np.int32(self._unknown), fallback)
-        self._fallback = read_only(fallback)
-        lowest = scores.min()
-        self._scores = np.append(scores, lowest - _UNKNOWN_PENALTY)  # the last is an unknown character's
+        byte_ids = description.fallback_ids
+        if byte_ids[0] >= 0:  # a vocabulary can have tokens for only some of the bytes
+            byte_ids = np.where(byte_ids < 0, np.int32(model["unk_id"]), byte_ids)
+        self._vocabulary = _Vocabulary(
+            trie=ByteTrie.of(list(map(as_bytes, pieces))),
+            scores=np.append(scores, scores.min() - _UNKNOWN_PENALTY),
+            unknown=model["unk_id"],
+            byte_ids=read_only(byte_ids),
+        )
 
     def encode_words(self, words: Ragged) -> Ragged:
-        return self._decode(words, np.zeros((0, 3), np.int64))[0]
+        ids, _, _ = self._decode(words)
+        return ids
 
     def segment(self, word: bytes) -> list[Segment]:
-        ids, ends, _ = self._decode(Ragged.of_bytes([word]), np.zeros((0, 3), np.int64))
+        ids, ends, _ = self._decode(Ragged.of_bytes([word]))
         return list(map(Segment, ids.values.tolist(), [0, *ends.tolist()], ends.tolist()))
 
     def explain(self, word: bytes, name: Namer) -> list[Step]:
-        edges = np.zeros((_MOST_EDGES_SHOWN, 3), np.int64)
-        unknown = len(self._scores) - 1
-        _, _, lattice = self._decode(Ragged.of_bytes([word]), edges)
-        path, at = [], len(word)
+        scores = self._vocabulary.scores
+        _, _, lattice = self._decode(Ragged.of_bytes([word]), edges_kept=_MOST_EDGES_SHOWN)
+        path = []
+        at = len(word)
         while at:
             path.append((lattice.starts[at], at, lattice.ids[at]))
             at = lattice.starts[at]
-        shown = sorted(map(tuple, edges[edges[:, 1] > 0].tolist()), key=lambda edge: (edge[1], edge[0]))
+        by_end = sorted((end, start, id) for start, end, id in lattice.edges.tolist() if end)
         character_at = character_offsets(np.frombuffer(word + b" ", np.uint8), np.arange(len(word) + 1))
-        rows = [
-            (character_at[start], character_at[end], "(unknown)" if id == unknown else name(id), self._scores[id],
-             lattice.best[start] + self._scores[id], "yes" * int(lattice.starts[end] == start))
-            for start, end, id in shown
-        ]  # fmt: skip
-        marked = [(row, 2) for row, edge in enumerate(shown) if edge in path]
-        scores = [self._scores[id] for *_, id in reversed(path)]
+        rows = []
+        for end, start, id in by_end:
+            token = "(unknown)" if id == len(scores) - 1 else name(id)
+            so_far = lattice.best[start] + scores[id]
+            is_best = "yes" if lattice.starts[end] == start else ""
+            rows.append((character_at[start], character_at[end], token, scores[id], so_far, is_best))
+        marked = [(row, 2) for row, (end, start, id) in enumerate(by_end) if (start, end, id) in path]
+        terms = [scores[id] for *_, id in reversed(path)]
         caption = "The lattice: every token that fits"
-        if len(shown) == len(edges):
+        if len(rows) == _MOST_EDGES_SHOWN:
             caption += " (the first of them)"
         return [
-            Formula("ln P(best path)", " + ".join(["{}"] * len(scores)), scores, lattice.best[len(word)]),
+            Formula("ln P(best path)", " + ".join(["{}"] * len(terms)), terms, lattice.best[len(word)]),
             Table(caption, ("from", "to", "token", "ln P", "path so far", "best to here"), rows, marked),
         ]
 
-    def _decode(self, words: Ragged, edges: Array) -> tuple[Ragged, Array, _Lattice]:
+    def _decode(self, words: Ragged, edges_kept: int = 0) -> tuple[Ragged, Array, _Lattice]:
         """The ids, and for the last word the end of each, and its lattice."""
         ids = Ragged(np.empty(words.offsets[-1], np.int32), np.zeros_like(words.offsets))
         size = words.lengths.max(initial=0) + 1
-        lattice = _Lattice(np.zeros(size, self._scores.dtype), np.empty(size, np.int32), np.empty(size, np.int32))
+        lattice = _Lattice(
+            best=np.zeros(size, self._vocabulary.scores.dtype),
+            starts=np.empty(size, np.int32),
+            ids=np.empty(size, np.int32),
+            edges=np.zeros((edges_kept, 3), np.int64),
+        )
         ends = np.empty(size, np.int64)
-        _decode(words, self._trie, self._scores, self._unknown, self._fallback, lattice, ids, ends, edges)
+        _decode(words, self._vocabulary, lattice, ids, ends)
         return Ragged(ids.values[: ids.offsets[-1]], ids.offsets), ends, lattice
 
 
 @kernel
-def _relax(lattice: _Lattice, start: int, end: int, id: int, scores: Array, edges: Array, count: int) -> int:
-    """Of equal paths, the one whose last token starts first stays."""
-    score, at = lattice.best[unsigned(start)] + scores[unsigned(id)], unsigned(end)
-    if score > lattice.best[at] or lattice.best[at] == -np.inf:  # a sum of very low scores can overflow
-        lattice.best[at], lattice.starts[at], lattice.ids[at] = score, start, id
-    if count < len(edges):
-        edges[count, 0], edges[count, 1], edges[count, 2] = start, end, id
-    return count + 1
+def _decode(words: Ragged, vocabulary: _Vocabulary, lattice: _Lattice, ids: Ragged, ends: Array) -> None:
+    """Fill `ids` with the best path of each word."""
+    for number in range(len(words.offsets) - 1):
+        word = words.values[words.offsets[number] :]
+        length = words.offsets[number + 1] - words.offsets[number]
+        path = ids.values[ids.offsets[number] :]
+        _viterbi(word, length, vocabulary, lattice)
+        count = _follow_backpointers(word, length, vocabulary, lattice, path, ends)
+        _reverse(path, count)
+        _reverse(ends, count)
+        ids.offsets[number + 1] = ids.offsets[number] + count
 
 
 @kernel
-def _fill(word: Array, length: int, trie: ByteTrie, scores: Array, lattice: _Lattice, edges: Array) -> None:
+def _relax(lattice: _Lattice, start: int, end: int, id: int, scores: Array, edges: int) -> int:
+    """Try one more edge, and return their number. Of equal paths, the one whose last token starts first stays."""
+    score = lattice.best[unsigned(start)] + scores[unsigned(id)]
+    at = unsigned(end)
+    if score > lattice.best[at] or lattice.best[at] == -np.inf:  # a sum of very low scores can overflow
+        lattice.best[at] = score
+        lattice.starts[at] = start
+        lattice.ids[at] = id
+    if edges < len(lattice.edges):
+        lattice.edges[edges, 0] = start
+        lattice.edges[edges, 1] = end
+        lattice.edges[edges, 2] = id
+    return edges + 1
+
+
+@kernel
+def _viterbi(word: Array, length: int, vocabulary: _Vocabulary, lattice: _Lattice) -> None:
+    """Fill the lattice from left to right. A character that is no token by itself gets an unknown's edge."""
+    trie = vocabulary.trie
+    scores = vocabulary.scores
     for at in range(1, length + 1):
         lattice.best[at] = -np.inf
-    start = count = 0
+    start = edges = 0
     while start < length:
-        node, after, is_known = 0, code_point(word, start)[1], False
+        _, next_character = code_point(word, start)
+        is_known = False
+        node = 0
         for at in range(start, length):
             node = child(trie, node, word[unsigned(at)])
             if node == NO_NODE:
                 break
             if trie.values[unsigned(node)] != NO_VALUE:
-                count = _relax(lattice, start, at + 1, trie.values[unsigned(node)], scores, edges, count)
-                is_known |= at + 1 == after
+                edges = _relax(lattice, start, at + 1, trie.values[unsigned(node)], scores, edges)
+                is_known |= at + 1 == next_character
         if not is_known:
-            count = _relax(lattice, start, after, len(scores) - 1, scores, edges, count)
-        start = after
+            edges = _relax(lattice, start, next_character, len(scores) - 1, scores, edges)
+        start = next_character
 
 
 @kernel
-def _decode(
-    words: Ragged,
-    trie: ByteTrie,
-    scores: Array,
-    unknown: int,
-    fallback: Array,
-    lattice: _Lattice,
-    ids: Ragged,
-    ends: Array,
-    edges: Array,
-) -> None:
-    """A run of unknown characters becomes its bytes if there are tokens for bytes, and one unknown token if not."""
-    for number in range(len(words.offsets) - 1):
-        word, at = words.values[words.offsets[number] :], words.offsets[number + 1] - words.offsets[number]
-        _fill(word, at, trie, scores, lattice, edges)
-        out, count, before_unknown = ids.values[ids.offsets[number] :], 0, False
-        while at:
-            start, id = lattice.starts[at], lattice.ids[at]
-            is_unknown = id == len(scores) - 1 or id == unknown
-            if is_unknown and fallback[0] >= 0:
-                for end in range(at, start, -1):
-                    out[count], ends[count], count = fallback[word[end - 1]], end, count + 1
-            elif not (is_unknown and before_unknown):
-                out[count], ends[count], count = unknown if is_unknown else id, at, count + 1
-            at, before_unknown = start, is_unknown
-        for i in range(count // 2):
-            j = count - 1 - i
-            out[i], out[j], ends[i], ends[j] = out[j], out[i], ends[j], ends[i]
-        ids.offsets[number + 1] = ids.offsets[number] + count
+def _follow_backpointers(
+    word: Array, length: int, vocabulary: _Vocabulary, lattice: _Lattice, ids: Array, ends: Array
+) -> int:
+    """Write the best path's tokens and their ends, the last first. Returns how many.
+
+    A run of unknown characters becomes its bytes if there are tokens for bytes, and one unknown token if not.
+    """
+    at = length
+    count = 0
+    before_unknown = False
+    while at:
+        start = lattice.starts[at]
+        id = lattice.ids[at]
+        is_unknown = id == len(vocabulary.scores) - 1 or id == vocabulary.unknown
+        if is_unknown and vocabulary.byte_ids[0] >= 0:
+            for end in range(at, start, -1):
+                ids[count] = vocabulary.byte_ids[word[end - 1]]
+                ends[count] = end
+                count += 1
+        elif not (is_unknown and before_unknown):
+            ids[count] = vocabulary.unknown if is_unknown else id
+            ends[count] = at
+            count += 1
+        at = start
+        before_unknown = is_unknown
+    return count
+
+
+@kernel
+def _reverse(values: Array, count: int) -> None:
+    """Reverse the first `count` values."""
+    for i in range(count // 2):
+        j = count - 1 - i
+        values[i], values[j] = values[j], values[i]

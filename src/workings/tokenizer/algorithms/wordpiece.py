@@ -1,5 +1,7 @@
 """Applying WordPiece: take the longest token that fits, again and again. A dead end makes the whole word unknown."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from workings.core.arrays import Array, Ragged
@@ -11,16 +13,27 @@ from workings.structures.bytetrie import NO_VALUE, ByteTrie, longest_match
 from workings.tokenizer.description import Description
 from workings.tokenizer.segmenter import Namer, Segment
 
+_FAILED = -1
+
+
+class _Vocabulary(NamedTuple):
+    opening: ByteTrie  # the tokens that can start a word
+    continuing: ByteTrie  # those that can follow, without their marker
+    unknown: int
+    longest_word: int  # in characters
+
 
 class WordPiece:
     def __init__(self, description: Description, pieces: list[str]) -> None:
         model = description.model
         marker = model["continuing_subword_prefix"]
-        self._unknown = description.ids[model["unk_token"]]
-        self._longest_word = min(model["max_input_chars_per_word"], 1 << 31)
-        self._opening = ByteTrie.of(list(map(as_bytes, pieces)))
         rests = [as_bytes(piece[len(marker) :]) if piece.startswith(marker) else b"" for piece in pieces]
-        self._following = ByteTrie.of(rests)
+        self._vocabulary = _Vocabulary(
+            opening=ByteTrie.of(list(map(as_bytes, pieces))),
+            continuing=ByteTrie.of(rests),
+            unknown=description.ids[model["unk_token"]],
+            longest_word=min(model["max_input_chars_per_word"], 1 << 31),
+        )
 
     def encode_words(self, words: Ragged) -> Ragged:
         return self._match(words)[0]
@@ -39,8 +52,8 @@ class WordPiece:
             if id == NO_VALUE or start == len(word):
                 break
         steps: list[Step] = [Table("", ("left to match", "longest token that fits"), rows)]
-        if len(as_text(word)) > self._longest_word:
-            return [Note(f"A word of over {self._longest_word} characters is unknown.")]
+        if len(as_text(word)) > self._vocabulary.longest_word:
+            return [Note(f"A word of over {self._vocabulary.longest_word} characters is unknown.")]
         if rows[-1][1] is None:
             steps.append(Note("No token fits, and WordPiece never goes back, so the word is unknown."))
         return steps
@@ -49,30 +62,50 @@ class WordPiece:
         """The ids, and for the last word each match that was tried, with its end."""
         ids = Ragged(np.empty(words.offsets[-1] + words.size, np.int32), np.zeros_like(words.offsets))
         tried, ends = np.zeros((2, words.lengths.max(initial=0) + 1), np.int64)
-        _match(words, self._opening, self._following, self._unknown, self._longest_word, ids, tried, ends)
+        _match(words, self._vocabulary, ids, tried, ends)
         return Ragged(ids.values[: ids.offsets[-1]], ids.offsets), tried, ends
 
 
 @kernel
-def _match(
-    words: Ragged,
-    opening: ByteTrie,
-    following: ByteTrie,
-    unknown: int,
-    longest: int,
-    ids: Ragged,
-    tried: Array,
-    ends: Array,
-) -> None:
+def _match(words: Ragged, vocabulary: _Vocabulary, ids: Ragged, tried: Array, ends: Array) -> None:
+    """Fill `ids` with each word's tokens, or with the unknown token alone."""
     for word in range(len(words.offsets) - 1):
-        start, stop, first, characters = words.offsets[word], words.offsets[word + 1], ids.offsets[word], 0
-        for at in range(start, stop if stop - start > longest else start):
-            characters += words.values[at] & 0xC0 != 0x80
-        at, count, id = start, 0, NO_VALUE if characters > longest else 0
-        while at < stop and id != NO_VALUE:
-            id, at = longest_match(following if count else opening, 0, words.values, at, stop)
-            ids.values[first + count] = tried[count] = id
-            ends[count], count = at - start, count + 1
+        start = words.offsets[word]
+        stop = words.offsets[word + 1]
+        first = ids.offsets[word]
+        count = _FAILED
+        if not _is_too_long(words.values, start, stop, vocabulary.longest_word):
+            count = _longest_match_first(words.values, start, stop, vocabulary, tried, ends)
+        if count == _FAILED:
+            ids.values[first] = vocabulary.unknown
+            ids.offsets[word + 1] = first + 1
+        else:
+            for i in range(count):
+                ids.values[first + i] = tried[i]
+            ids.offsets[word + 1] = first + count
+
+
+@kernel
+def _longest_match_first(text: Array, start: int, stop: int, vocabulary: _Vocabulary, ids: Array, ends: Array) -> int:
+    """Cut one word into `ids`, and note where each ends. Returns how many, or _FAILED at a dead end."""
+    at = start
+    count = 0
+    while at < stop:
+        id, at = longest_match(vocabulary.continuing if count else vocabulary.opening, 0, text, at, stop)
+        ids[count] = id
+        ends[count] = at - start
         if id == NO_VALUE:
-            ids.values[first], count = unknown, 1
-        ids.offsets[word + 1] = first + count
+            return _FAILED
+        count += 1
+    return count
+
+
+@kernel
+def _is_too_long(text: Array, start: int, stop: int, longest: int) -> bool:
+    """Whether a span of UTF-8 has more than so many characters."""
+    if stop - start <= longest:
+        return False
+    characters = 0
+    for at in range(start, stop):
+        characters += text[at] & 0xC0 != 0x80
+    return characters > longest

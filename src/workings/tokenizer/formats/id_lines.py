@@ -46,12 +46,16 @@ def format_id_lines(ids: Ragged) -> bytes:
 
 @kernel
 def _format(ids: Ragged, text: Array) -> int:
+    """Write a line of decimal ids for each row, and return the length of the text."""
     at = 0
     for row in range(len(ids.offsets) - 1):
         for i in range(ids.offsets[row], ids.offsets[row + 1]):
-            id, digits, bound = np.uint32(ids.values[i]), 1, 10
+            id = np.uint32(ids.values[i])
+            digits = 1
+            bound = 10
             while id >= bound:
-                digits, bound = digits + 1, 10 * bound
+                digits += 1
+                bound = 10 * bound
             for place in range(digits):
                 text[unsigned(at + digits - 1 - place)] = _ZERO + id % np.uint32(10)
                 id = np.uint32(id // np.uint32(10))

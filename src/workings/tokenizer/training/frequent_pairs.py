@@ -24,8 +24,11 @@ from workings.tokenizer.training.pairs import (
 
 # Without a limit, one long passage that occurs twice would grow tokens whose total length is quadratic.
 MAX_TOKEN_BYTES = 256
-# What `marks` holds: the heap's size, the rows that were offered to it, the symbols that are spelled, and two counts.
+# What `counters` holds: the heap's size, how many rows of the table were offered to it, how many symbols are spelled,
+# the lowest count that the heap takes now, and the lowest that it ever will.
 _SIZE, _SEEN, _SPELLED, _FLOOR, _MIN_COUNT = range(5)
+_ENTRY = np.dtype([("count", np.int64), ("row", np.int64)], align=True)
+_MERGE = np.dtype([("left", np.int64), ("right", np.int64), ("count", np.int64)], align=True)
 
 
 class Merge(NamedTuple):
@@ -35,11 +38,11 @@ class Merge(NamedTuple):
 
 
 class _Queue(NamedTuple):
-    heap: Array  # rows of (count when last seen, row of the table)
+    heap: Array  # of _ENTRY: a row of the table, and its count when last seen
     text: Array  # symbol i is spelled text[bounds[i]:bounds[i + 1]]
     bounds: Array
     taken: Array  # the symbols that no merge may spell again, in order of their spelling
-    marks: Array
+    counters: Array
 
 
 class FrequentPairs:
@@ -47,10 +50,13 @@ class FrequentPairs:
 
     def __init__(self, table: PairTable, spellings: list[bytes], min_count: int, *, only_new: bool = False) -> None:
         """With `only_new`, no pair is offered that would spell one of today's symbols."""
-        self._table, self._spellings = table, spellings
+        self._table = table
+        self._spellings = spellings
         taken = np.array(sorted(range(len(spellings) if only_new else 0), key=spellings.__getitem__), np.int64)
-        marks = np.array([0, 0, 0, max(table.pairs[:, COUNT].max(initial=0), min_count), min_count], np.int64)
-        self._queue = _Queue(np.zeros((0, 2), np.int64), np.zeros(0, np.uint8), np.zeros(1, np.int64), taken, marks)
+        counters = np.zeros(5, np.int64)
+        counters[_FLOOR] = max(table.pairs[:, COUNT].max(initial=0), min_count)
+        counters[_MIN_COUNT] = min_count
+        self._queue = _Queue(np.zeros(0, _ENTRY), np.zeros(0, np.uint8), np.zeros(1, np.int64), taken, counters)
 
     def best(self) -> Merge | None:
         self._catch_up(1)
@@ -61,124 +67,178 @@ class FrequentPairs:
         """Make up to so many merges, and one at least unless no pair is frequent enough."""
         self._table.make_room()
         self._catch_up(most)
-        made = np.empty((most, 3), np.int64)
-        return list(map(Merge._make, made[: _merge_best(self._table.state, self._queue, made)].tolist()))
+        made = np.empty(most, _MERGE)
+        count = _merge_best(self._table.state, self._queue, made)
+        return list(map(Merge._make, made[:count].tolist()))
 
     def _catch_up(self, merges: int) -> None:
         """Take in the symbols that others have made, and make room for so many merges."""
-        heap, text, bounds, taken, marks = self._queue
-        known, count = marks.item(_SPELLED), len(self._spellings)
-        new, start = Ragged.of_bytes(self._spellings[known:]), bounds[known]
-        bounds, text = (
-            grown(bounds, count + merges + 1),
-            grown(text, start + len(new.values) + merges * MAX_TOKEN_BYTES),
-        )
-        bounds[known : count + 1], text[start : start + len(new.values)] = start + new.offsets, new.values
-        marks[_SPELLED] = count
+        heap, text, bounds, taken, counters = self._queue
+        known = counters.item(_SPELLED)
+        count = len(self._spellings)
+        new = Ragged.of_bytes(self._spellings[known:])
+        start = bounds[known]
+        bounds = grown(bounds, count + merges + 1)
+        bounds[known : count + 1] = start + new.offsets
+        text = grown(text, start + len(new.values) + merges * MAX_TOKEN_BYTES)
+        text[start : start + len(new.values)] = new.values
+        counters[_SPELLED] = count
         if len(heap) < len(self._table.state.pairs):
-            heap = grown(heap[: marks[_SIZE]], len(self._table.state.pairs))
-        self._queue = _Queue(heap, text, bounds, taken, marks)
+            heap = grown(heap[: counters[_SIZE]], len(self._table.state.pairs))
+        self._queue = _Queue(heap, text, bounds, taken, counters)
 
 
 @kernel
 def _merge_best(table: State, queue: _Queue, made: Array) -> int:
+    """Fill `made` with merges, until the table lacks room or no pair is frequent enough. Returns how many."""
     for count in range(len(made)):
-        row = _best(table.pairs[: table.used[PAIRS_USED]], queue) if has_room(table) else -1
+        if not has_room(table):
+            return count
+        row = _best(table.pairs[: table.used[PAIRS_USED]], queue)
         if row < 0:
             return count
-        left, right = table.pairs[row, LEFT], table.pairs[row, RIGHT]
-        made[count, 0], made[count, 1], made[count, 2] = left, right, table.pairs[row, COUNT]
-        merge_pair(table, left, right)
-        queue.marks[_SPELLED] += 1
+        merge = made[count]
+        merge["left"] = table.pairs[row, LEFT]
+        merge["right"] = table.pairs[row, RIGHT]
+        merge["count"] = table.pairs[row, COUNT]
+        merge_pair(table, merge["left"], merge["right"])
+        queue.counters[_SPELLED] += 1
     return len(made)
 
 
 @kernel
-def _spell_next(queue: _Queue, left: int, right: int) -> bool:
-    """Write the pair as the next symbol's spelling, and say whether that is free."""
-    new = queue.marks[_SPELLED]
-    end = queue.bounds[new]
-    for half in (left, right):
-        for at in range(queue.bounds[half], queue.bounds[half + 1]):
-            queue.text[end], end = queue.text[at], end + 1
-    queue.bounds[new + 1], low, high = end, 0, len(queue.taken)
-    while low < high:
-        middle = (low + high) >> 1
-        order = _compare(queue, new, queue.taken[middle])
-        if not order:
-            return False
-        low, high = (low, middle) if order < 0 else (middle + 1, high)
-    return True
-
-
-@kernel
 def _best(pairs: Array, queue: _Queue) -> int:
-    """Its row, or -1. It is left spelled as the next symbol."""
-    heap, marks = queue.heap, queue.marks
+    """The row of the best pair, or -1. That pair is left spelled as the next symbol."""
+    counters = queue.counters
     while True:
         _admit(pairs, queue)
-        while marks[_SIZE]:
-            count, row = pairs[heap[0, 1], COUNT], heap[0, 1]
-            if count == heap[0, 0] and _spell_next(queue, pairs[row, LEFT], pairs[row, RIGHT]):
-                return row
-            if not marks[_FLOOR] <= count < heap[0, 0]:  # too rare or taken: the last entry replaces it
-                marks[_SIZE] -= 1
-                count, row = heap[marks[_SIZE], 0], heap[marks[_SIZE], 1]
-            _sink(pairs, queue, count, row)
-        if marks[_FLOOR] == marks[_MIN_COUNT]:
-            return -1
-        marks[_FLOOR], marks[_SEEN] = max(marks[_FLOOR] // 2, marks[_MIN_COUNT]), 0
+        row = _best_in_heap(pairs, queue)
+        if row >= 0 or counters[_FLOOR] == counters[_MIN_COUNT]:
+            return row
+        counters[_FLOOR] = max(counters[_FLOOR] // 2, counters[_MIN_COUNT])
+        counters[_SEEN] = 0
 
 
 @kernel
 def _admit(pairs: Array, queue: _Queue) -> None:
-    heap, bounds, marks = queue.heap, queue.bounds, queue.marks
-    for row in range(marks[_SEEN], len(pairs)):
-        left, right, count = pairs[row, LEFT], pairs[row, RIGHT], pairs[row, COUNT]
-        if (
-            count < marks[_FLOOR]
-            or bounds[left + 1] - bounds[left] + bounds[right + 1] - bounds[right] > MAX_TOKEN_BYTES
-        ):
-            continue
-        at = marks[_SIZE]
-        while at and _precedes(pairs, queue, count, row, (at - 1) >> 1):
-            parent = (at - 1) >> 1
-            heap[at, 0], heap[at, 1], at = heap[parent, 0], heap[parent, 1], parent
-        heap[at, 0], heap[at, 1], marks[_SIZE] = count, row, marks[_SIZE] + 1
-    marks[_SEEN] = len(pairs)
+    """Push the rows not yet seen that reach the floor, and would not make too long a token."""
+    for row in range(queue.counters[_SEEN], len(pairs)):
+        if pairs[row, COUNT] >= queue.counters[_FLOOR]:
+            length = _length(queue, pairs[row, LEFT]) + _length(queue, pairs[row, RIGHT])
+            if length <= MAX_TOKEN_BYTES:
+                _push(pairs, queue, pairs[row, COUNT], row)
+    queue.counters[_SEEN] = len(pairs)
 
 
 @kernel
-def _sink(pairs: Array, queue: _Queue, count: int, row: int) -> None:
-    """Put an entry in place of the top one."""
-    heap, size, at = queue.heap, queue.marks[_SIZE], 0
+def _best_in_heap(pairs: Array, queue: _Queue) -> int:
+    """Correct or drop the top entry until it is up to date and may be merged. Returns its row, or -1."""
+    counters = queue.counters
+    while counters[_SIZE]:
+        top = queue.heap[0]
+        row = top["row"]
+        count = pairs[row, COUNT]
+        if count == top["count"]:
+            new = _spell_next(queue, pairs[row, LEFT], pairs[row, RIGHT])
+            if not _is_taken(queue, new):
+                return row
+        if not counters[_FLOOR] <= count < top["count"]:  # too rare or taken: the last entry replaces it
+            counters[_SIZE] -= 1
+            last = queue.heap[counters[_SIZE]]
+            count = last["count"]
+            row = last["row"]
+        _replace_top(pairs, queue, count, row)
+    return -1
+
+
+@kernel
+def _push(pairs: Array, queue: _Queue, count: int, row: int) -> None:
+    """Add an entry at the bottom of the heap, and sift it up."""
+    heap = queue.heap
+    at = queue.counters[_SIZE]
+    queue.counters[_SIZE] += 1
+    while at:
+        parent = (at - 1) >> 1
+        if not _precedes(pairs, queue, count, row, parent):
+            break
+        heap[at] = heap[parent]
+        at = parent
+    heap[at]["count"] = count
+    heap[at]["row"] = row
+
+
+@kernel
+def _replace_top(pairs: Array, queue: _Queue, count: int, row: int) -> None:
+    """Put an entry in place of the top one, and sift it down."""
+    heap = queue.heap
+    size = queue.counters[_SIZE]
+    at = 0
     while 2 * at + 1 < size:
         child = 2 * at + 1
-        child += child + 1 < size and _precedes(pairs, queue, heap[child + 1, 0], heap[child + 1, 1], child)
+        if child + 1 < size and _precedes(pairs, queue, heap[child + 1]["count"], heap[child + 1]["row"], child):
+            child += 1
         if _precedes(pairs, queue, count, row, child):
             break
-        heap[at, 0], heap[at, 1], at = heap[child, 0], heap[child, 1], child
-    heap[at, 0], heap[at, 1] = count, row
+        heap[at] = heap[child]
+        at = child
+    heap[at]["count"] = count
+    heap[at]["row"] = row
 
 
 @kernel
 def _precedes(pairs: Array, queue: _Queue, count: int, row: int, at: int) -> bool:
     """Whether an entry comes before the one at that place in the heap."""
-    if count != queue.heap[at, 0]:
-        return count > queue.heap[at, 0]
-    other = queue.heap[at, 1]
+    other = queue.heap[at]
+    if count != other["count"]:
+        return count > other["count"]
     for side in range(LEFT, RIGHT + 1):
-        order = _compare(queue, pairs[row, side], pairs[other, side])
+        order = _compare(queue, pairs[row, side], pairs[other["row"], side])
         if order:
             return order < 0
-    return row < other
+    return row < other["row"]
+
+
+@kernel
+def _length(queue: _Queue, symbol: int) -> int:
+    """Of a symbol's spelling, in bytes."""
+    return queue.bounds[symbol + 1] - queue.bounds[symbol]
+
+
+@kernel
+def _spell_next(queue: _Queue, left: int, right: int) -> int:
+    """Write the pair as the spelling of the next symbol, and return that symbol."""
+    new = queue.counters[_SPELLED]
+    end = queue.bounds[new]
+    for half in (left, right):
+        for at in range(queue.bounds[half], queue.bounds[half + 1]):
+            queue.text[end] = queue.text[at]
+            end += 1
+    queue.bounds[new + 1] = end
+    return new
+
+
+@kernel
+def _is_taken(queue: _Queue, symbol: int) -> bool:
+    """Whether one of `taken` has the same spelling, by binary search."""
+    low = 0
+    high = len(queue.taken)
+    while low < high:
+        middle = (low + high) >> 1
+        order = _compare(queue, symbol, queue.taken[middle])
+        if order == 0:
+            return True
+        if order < 0:
+            high = middle
+        else:
+            low = middle + 1
+    return False
 
 
 @kernel
 def _compare(queue: _Queue, first: int, second: int) -> int:
-    """Negative if the first symbol's spelling sorts before the second's."""
-    text, bounds = queue.text, queue.bounds
-    one, other = text[bounds[first] : bounds[first + 1]], text[bounds[second] : bounds[second + 1]]
+    """Negative if the first symbol's spelling sorts before the second's, and 0 if they are the same."""
+    one = queue.text[queue.bounds[first] : queue.bounds[first + 1]]
+    other = queue.text[queue.bounds[second] : queue.bounds[second + 1]]
     for at in range(min(len(one), len(other))):
         if one[at] != other[at]:
             return signed(one[at]) - signed(other[at])

@@ -17,20 +17,38 @@ from workings.structures.pairmap import empty_map, pair_key, prefetch_pair, slot
 
 # The columns of `pairs`.
 LEFT, RIGHT, COUNT, _FIRST_PLACE, _PLACES = range(5)
+# The columns of `rows`.
+_KEY, _ROW = range(2)
 # What `used` counts.
 PAIRS_USED, SYMBOLS_USED, _PLACES_USED = range(3)
-_SYMBOL_BITS, _SYMBOL = 24, (1 << 24) - 1
+_SYMBOL_BITS = 24
+_SYMBOL_MASK = (1 << _SYMBOL_BITS) - 1
+_NONE = -1  # no symbol, or no row
+_PLACES_AHEAD = 16
+# A neighbour is a symbol on one side of the pair that is being merged. Its key is 2 × symbol + side.
+_BEFORE, _AFTER = range(2)
+_NEIGHBOR = np.dtype([("weight", np.int64), ("places", np.int32), ("next_place", np.int32)], align=True)
 
 
 class State(NamedTuple):
+    """The arrays of a `PairTable`, as kernels take them."""
+
     cells: Array
     widths: Array  # by symbol: how many cells it covers
     rows: Array  # (left, right) -> row of `pairs`
-    pairs: Array
-    places: Array
+    pairs: Array  # a pair's places are places[_FIRST_PLACE : _FIRST_PLACE + _PLACES]
+    places: Array  # cells at which a pair starts, or did before a merge took one of its symbols
     used: Array
-    neighbors: Array  # by 2 × symbol + side: weight and places seen in the merge under way
-    touched: Array
+    neighbors: Array  # by key: how often that neighbour was met in the merge under way
+    touched: Array  # the keys of those that were met
+
+
+class _Rule(NamedTuple):
+    """A merge: left + right → new."""
+
+    left: int
+    right: int
+    new: int
 
 
 class PairTable:
@@ -43,13 +61,15 @@ class PairTable:
         places = np.empty(3 * length, np.int32)
         used = np.array([0, symbols, 0], np.int64)
         _lay_out(words, weights.astype(np.int64), cells)
-        widths, pairs = np.ones(symbols, np.int32), np.zeros((0, 5), np.int64)
+        widths = np.ones(symbols, np.int32)
+        pairs = np.zeros((0, 5), np.int64)
         self.state = State(cells, widths, empty_map(0), pairs, places, used, *_merge_scratch(symbols))
-        at, rows = 0, places[length : 2 * length]  # the merges do not need this part yet
+        row_at = places[length : 2 * length]  # the merges do not need this part yet
+        at = 0
         while at < length - 1:
             self._make_room_for_pairs(max(self.size, 1000))
-            at = _count_pairs(self.state, at, rows)
-        _list_places(self.state, rows)
+            at = _count_pairs(self.state, at, row_at)
+        _list_places(self.state, row_at)
 
     @property
     def size(self) -> int:
@@ -62,7 +82,7 @@ class PairTable:
 
     def merge(self, left: int, right: int) -> int:
         """Join the pair everywhere, left to right, into the next new symbol. Returns the weight joined."""
-        while (joined := _try_merge(*self.state, left, right)) < 0:
+        while (joined := _try_merge(tuple(self.state), left, right)) < 0:
             self.make_room()
         return joined
 
@@ -85,20 +105,28 @@ class PairTable:
 
 
 def _merge_scratch(symbols: int) -> tuple[Array, Array]:
-    return np.zeros((2 * symbols, 2), np.int64), np.empty(2 * symbols, np.int32)
+    return np.zeros(2 * symbols, _NEIGHBOR), np.empty(2 * symbols, np.int32)
 
 
 @kernel
 def _symbol(cells: Array, at: int) -> int:
-    """-1 between words."""
-    return (cells[unsigned(at)] & _SYMBOL) - 1
+    """The symbol in a cell, which is _NONE between words."""
+    return (cells[unsigned(at)] & _SYMBOL_MASK) - 1
+
+
+@kernel
+def _weight(cells: Array, at: int) -> int:
+    """The weight of the word that a cell belongs to."""
+    return cells[unsigned(at)] >> _SYMBOL_BITS
 
 
 @kernel
 def _lay_out(words: Ragged, weights: Array, cells: Array) -> None:
+    """Write the words into cells that are all 0, leaving one before each word."""
     for word in range(len(weights)):
         for i in range(words.offsets[word], words.offsets[word + 1]):
-            cells[i + word + 1] = weights[word] << _SYMBOL_BITS | words.values[i] + 1 if words.values[i] >= 0 else 0
+            if words.values[i] >= 0:
+                cells[i + word + 1] = (weights[word] << _SYMBOL_BITS) | (words.values[i] + 1)
 
 
 @kernel
@@ -106,151 +134,216 @@ def _row(state: State, left: int, right: int) -> int:
     """The pair's row, which is added if there is none."""
     key = pair_key(left, right)
     slot = slot_of(state.rows, key)
-    if not state.rows[slot, 0]:
+    if not state.rows[slot, _KEY]:
         row = state.used[PAIRS_USED]
         state.used[PAIRS_USED] += 1
-        state.rows[slot, 0], state.rows[slot, 1] = key, row
-        state.pairs[row, LEFT], state.pairs[row, RIGHT] = left, right
-    return state.rows[slot, 1]
+        state.rows[slot, _KEY] = key
+        state.rows[slot, _ROW] = row
+        state.pairs[row, LEFT] = left
+        state.pairs[row, RIGHT] = right
+    return state.rows[slot, _ROW]
 
 
 @kernel
 def _index_live_pairs(state: State) -> None:
+    """Enter the pairs that still occur into an empty map of rows."""
     for row in range(state.used[PAIRS_USED]):
         if state.pairs[row, COUNT]:
             key = pair_key(state.pairs[row, LEFT], state.pairs[row, RIGHT])
             slot = slot_of(state.rows, key)
-            state.rows[slot, 0], state.rows[slot, 1] = key, row
+            state.rows[slot, _KEY] = key
+            state.rows[slot, _ROW] = row
 
 
 @kernel
-def _count_pairs(state: State, start: int, rows: Array) -> int:
-    """Notes the row of the pair at each place, or -1. Stops early, and says where, when `pairs` is full."""
-    cells, pairs = state.cells, state.pairs
+def _count_pairs(state: State, start: int, row_at: Array) -> int:
+    """Count the pairs from `start` on, and note the row of each. Stops early, and says where, when `pairs` is full."""
+    cells = state.cells
+    pairs = state.pairs
     for at in range(start, len(cells) - 1):
         if state.used[PAIRS_USED] == len(pairs):
             return at
-        rows[at] = -1
+        row_at[at] = _NONE
         if cells[at] and cells[at + 1]:
-            rows[at] = row = _row(state, _symbol(cells, at), _symbol(cells, at + 1))
-            pairs[row, COUNT] += cells[at] >> _SYMBOL_BITS
+            row = _row(state, _symbol(cells, at), _symbol(cells, at + 1))
+            row_at[at] = row
+            pairs[row, COUNT] += _weight(cells, at)
             pairs[row, _PLACES] += 1
     return len(cells) - 1
 
 
 @kernel
-def _list_places(state: State, rows: Array) -> None:
-    pairs, used = state.pairs, state.used
-    for row in range(used[PAIRS_USED]):
-        pairs[row, _FIRST_PLACE] = used[_PLACES_USED]
-        used[_PLACES_USED] += pairs[row, _PLACES]
+def _reserve_places(state: State, count: int) -> int:
+    """Take a run of `places`, and return its start."""
+    first = state.used[_PLACES_USED]
+    state.used[_PLACES_USED] += count
+    return first
+
+
+@kernel
+def _list_places(state: State, row_at: Array) -> None:
+    """Give each pair its run of places, by a counting sort."""
+    pairs = state.pairs
+    for row in range(state.used[PAIRS_USED]):
+        pairs[row, _FIRST_PLACE] = _reserve_places(state, pairs[row, _PLACES])
         pairs[row, _PLACES] = 0
-    for at in range(len(rows) - 1):
-        if rows[at] >= 0:
-            row = unsigned(rows[at])
+    for at in range(len(row_at) - 1):
+        if row_at[at] != _NONE:
+            row = unsigned(row_at[at])
             state.places[pairs[row, _FIRST_PLACE] + pairs[row, _PLACES]] = at
             pairs[row, _PLACES] += 1
 
 
 @kernel
 def has_room(state: State) -> bool:
-    """For a merge, which can make a pair on either side of each symbol."""
+    """Whether there is room for a merge, which can make a pair on either side of each symbol."""
     symbols = state.used[SYMBOLS_USED]
     return symbols < len(state.widths) and state.used[PAIRS_USED] + 2 * symbols + 2 <= len(state.pairs)
 
 
 @kernel
-def _try_merge(
-    cells: Array,
-    widths: Array,
-    rows: Array,
-    pairs: Array,
-    places: Array,
-    used: Array,
-    neighbors: Array,
-    touched: Array,
-    left: int,
-    right: int,
-) -> int:
-    """-1 without room. Numba takes in plain arguments much faster than a named tuple, and this runs for each merge."""
-    state = State(cells, widths, rows, pairs, places, used, neighbors, touched)
+def _try_merge(arrays: tuple[Array, ...], left: int, right: int) -> int:
+    """`merge_pair`, or -1 without room. Python calls this for each merge, and a plain tuple is quicker to pass."""
+    state = State(*arrays)
     return merge_pair(state, left, right) if has_room(state) else -1
 
 
 @kernel
 def merge_pair(state: State, left: int, right: int) -> int:
-    pairs, new = state.pairs, state.used[SYMBOLS_USED]
-    state.widths[new], state.used[SYMBOLS_USED] = state.widths[left] + state.widths[right], new + 1
-    row = value_of(state.rows, left, right, -1)
-    if row < 0:
+    """Join the pair everywhere into the next new symbol, and return the weight joined."""
+    rule = _Rule(left, right, state.used[SYMBOLS_USED])
+    state.used[SYMBOLS_USED] += 1
+    state.widths[rule.new] = state.widths[left] + state.widths[right]
+    row = value_of(state.rows, left, right, _NONE)
+    if row == _NONE:
         return 0
-    listed = state.places[pairs[row, _FIRST_PLACE] : pairs[row, _FIRST_PLACE] + pairs[row, _PLACES]]
-    count, weight = _join(state, listed, left, right, new)
-    _recount_neighbors(state, listed[:count], left, right, new)
-    pairs[row, COUNT] = pairs[row, _PLACES] = 0
+    first = state.pairs[row, _FIRST_PLACE]
+    listed = state.places[first : first + state.pairs[row, _PLACES]]
+    count, weight = _join(state, listed, rule)
+    _recount_neighbors(state, listed[:count], rule)
+    state.pairs[row, COUNT] = 0
+    state.pairs[row, _PLACES] = 0
     return weight
 
 
 @kernel
-def _join(state: State, listed: Array, left: int, right: int, new: int) -> tuple[int, int]:
-    """Write the new symbol at each listed place where the pair still stands, and move those to the list's front."""
-    cells, count, weight = state.cells, 0, 0
+def _join(state: State, listed: Array, rule: _Rule) -> tuple[int, int]:
+    """Write the new symbol at each listed place where the pair still stands, and move those to the list's front.
+
+    Returns their number and their weight.
+    """
+    cells = state.cells
+    count = weight = 0
     for i in range(len(listed)):
-        prefetch(cells, listed[min(i + 16, len(listed) - 1)])
+        prefetch(cells, listed[min(i + _PLACES_AHEAD, len(listed) - 1)])
         at = listed[i]
-        middle = at + state.widths[left]
-        if _symbol(cells, at) == left and _symbol(cells, middle) == right:
-            cells[at] = cells[middle] = cells[at + state.widths[new] - 1] = cells[at] + new - left
-            weight += cells[at] >> _SYMBOL_BITS
+        middle = at + state.widths[rule.left]
+        if _symbol(cells, at) == rule.left and _symbol(cells, middle) == rule.right:
+            last = at + state.widths[rule.new] - 1
+            merged = cells[at] - rule.left + rule.new
+            cells[at] = cells[middle] = cells[last] = merged
+            weight += merged >> _SYMBOL_BITS
             listed[count] = at
             count += 1
     return count, weight
 
 
 @kernel
-def _neighbor(state: State, at: int, side: int, new: int) -> int:
-    """The symbol before (side 0) or after (1) a new one, or -1. Between two new ones, only the second looks."""
-    symbol = _symbol(state.cells, at + state.widths[new] if side else at - 1)
-    return -1 if side and symbol == new else symbol
+def _recount_neighbors(state: State, joined: Array, rule: _Rule) -> None:
+    """Move weight from (x, left) to (x, new) and from (right, y) to (new, y): one look-up for each distinct x or y."""
+    keys = state.touched[: _tally_neighbors(state, joined, rule.new)]
+    for key in keys:
+        prefetch_pair(state.rows, *_old_pair(key, rule))
+        prefetch_pair(state.rows, *_new_pair(key, rule))
+    for key in keys:
+        _move_weight(state, key, rule)
+    _list_new_places(state, joined, rule.new)
+    for key in keys:
+        state.neighbors[key]["weight"] = 0
+        state.neighbors[key]["places"] = 0
 
 
 @kernel
-def _changed_pairs(key: int, left: int, right: int, new: int) -> tuple[tuple[int, int], tuple[int, int]]:
-    """The pair that a neighbour was in, and the one that it is in now."""
-    symbol = key >> 1
-    if key & 1:
-        return (right, symbol), (new, symbol)
-    return (right if symbol == new else symbol, left), (symbol, new)
+def _symbol_after(state: State, at: int, new: int) -> int:
+    """The symbol after a new one, or _NONE. Two new ones in a row are one pair, which the second counts."""
+    symbol = _symbol(state.cells, at + state.widths[new])
+    return _NONE if symbol == new else symbol
 
 
 @kernel
-def _recount_neighbors(state: State, joined: Array, left: int, right: int, new: int) -> None:
-    """Move weight from (x, left) to (x, new) and from (right, y) to (new, y): one look-up for each x or y."""
-    pairs, neighbors, distinct = state.pairs, state.neighbors, 0
+def _tally_neighbors(state: State, joined: Array, new: int) -> int:
+    """Count the symbols on both sides of the joined places. Returns how many keys that puts in `touched`."""
+    distinct = 0
     for i in range(len(joined)):
-        prefetch(state.cells, joined[min(i + 16, len(joined) - 1)])
-        for side in range(2):
-            key = 2 * _neighbor(state, joined[i], side, new) + side
-            if key >= 0:
-                state.touched[distinct] = key
-                distinct += neighbors[key, 1] == 0
-                neighbors[key, 0] += state.cells[joined[i]] >> _SYMBOL_BITS
-                neighbors[key, 1] += 1
-    for key in state.touched[:distinct]:
-        for pair in _changed_pairs(key, left, right, new):
-            prefetch_pair(state.rows, *pair)
-    for key in state.touched[:distinct]:
-        before, after = _changed_pairs(key, left, right, new)
-        old, row = _row(state, *before), _row(state, *after)
-        pairs[old, COUNT] -= neighbors[key, 0]
-        pairs[row, COUNT], pairs[row, _PLACES] = neighbors[key, 0], neighbors[key, 1]
-        pairs[row, _FIRST_PLACE] = neighbors[key, 0] = state.used[_PLACES_USED]
-        state.used[_PLACES_USED] += neighbors[key, 1]
+        prefetch(state.cells, joined[min(i + _PLACES_AHEAD, len(joined) - 1)])
+        at = joined[i]
+        weight = _weight(state.cells, at)
+        before = _symbol(state.cells, at - 1)
+        if before != _NONE:
+            distinct = _tally(state, 2 * before + _BEFORE, weight, distinct)
+        after = _symbol_after(state, at, new)
+        if after != _NONE:
+            distinct = _tally(state, 2 * after + _AFTER, weight, distinct)
+    return distinct
+
+
+@kernel
+def _tally(state: State, key: int, weight: int, distinct: int) -> int:
+    """Count one place of a neighbour, and return the number of distinct neighbours so far."""
+    neighbor = state.neighbors[unsigned(key)]
+    neighbor["weight"] += weight
+    neighbor["places"] += 1
+    state.touched[unsigned(distinct)] = key  # written even if it is not new, which spares a branch
+    return distinct + 1 if neighbor["places"] == 1 else distinct
+
+
+@kernel
+def _old_pair(key: int, rule: _Rule) -> tuple[int, int]:
+    """The pair that a neighbour was in before the merge."""
+    symbol = key >> 1
+    if key & 1 == _AFTER:
+        return rule.right, symbol
+    if symbol == rule.new:  # it was itself still two symbols then
+        return rule.right, rule.left
+    return symbol, rule.left
+
+
+@kernel
+def _new_pair(key: int, rule: _Rule) -> tuple[int, int]:
+    """The pair that a neighbour is in after the merge."""
+    symbol = key >> 1
+    return (rule.new, symbol) if key & 1 == _AFTER else (symbol, rule.new)
+
+
+@kernel
+def _move_weight(state: State, key: int, rule: _Rule) -> None:
+    """Take a neighbour's weight from its old pair, and start its new pair with that."""
+    neighbor = state.neighbors[key]
+    old = _row(state, *_old_pair(key, rule))
+    new = _row(state, *_new_pair(key, rule))
+    first_place = _reserve_places(state, neighbor["places"])
+    state.pairs[old, COUNT] -= neighbor["weight"]
+    state.pairs[new, COUNT] = neighbor["weight"]
+    state.pairs[new, _PLACES] = neighbor["places"]
+    state.pairs[new, _FIRST_PLACE] = first_place
+    neighbor["next_place"] = first_place
+
+
+@kernel
+def _list_new_places(state: State, joined: Array, new: int) -> None:
+    """Fill the runs of places that the new pairs have reserved."""
     for at in joined:
-        for side in range(2):
-            symbol = _neighbor(state, at, side, new)
-            if symbol >= 0:
-                state.places[neighbors[2 * symbol + side, 0]] = at if side else at - state.widths[symbol]
-                neighbors[2 * symbol + side, 0] += 1
-    for key in state.touched[:distinct]:
-        neighbors[key, 0] = neighbors[key, 1] = 0
+        before = _symbol(state.cells, at - 1)
+        if before != _NONE:
+            _add_place(state, 2 * before + _BEFORE, at - state.widths[before])
+        after = _symbol_after(state, at, new)
+        if after != _NONE:
+            _add_place(state, 2 * after + _AFTER, at)
+
+
+@kernel
+def _add_place(state: State, key: int, at: int) -> None:
+    """List a place of a neighbour's new pair."""
+    neighbor = state.neighbors[unsigned(key)]
+    state.places[neighbor["next_place"]] = at
+    neighbor["next_place"] += 1

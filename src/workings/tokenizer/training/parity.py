@@ -50,7 +50,7 @@ class Parity:
                 continue
             if history:
                 remark = f", for {chooser}" + ("" if chooser == _ALL else f" ({tokens[chooser]:,} tokens)")
-                history.add_merge(merge[:2], tables[chooser], spellings, min_count, remark=remark)
+                history.add_merge((merge.left, merge.right), tables[chooser], spellings, min_count, remark=remark)
             for table in tables.values():
                 table.merge(merge.left, merge.right)
             for language, table in judges.items():

@@ -4,6 +4,7 @@ Finding the substrings also finds every place of each, so the lattice of the who
 edges that only shrinks. No pass needs a trie.
 """
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ _KEPT_EACH_ROUND, _STEPS_EACH_ROUND = 0.75, 2
 _LONGEST_STRETCH = 60  # so that products of weights stay within the range of a float
 _SLICES = 8  # sums are taken over fixed slices, so that the threads change nothing
 _SCORE_STEP = 2**-8  # sums of such scores are exact in single precision, so all libraries break ties alike
+_WEIGHT, _EXPECTED = range(2)  # a piece's two cells, side by side so that one fetch brings both
 
 
 class _Lattice(NamedTuple):
@@ -66,10 +68,7 @@ def learn_pieces(
 
         while True:
             for _ in range(_STEPS_EACH_ROUND):
-                ratios = np.exp(
-                    _log_probabilities(pieces.counts) - scale[pieces.places + pieces.lengths] + scale[pieces.places]
-                )
-                pieces = pieces._replace(counts=_expected_counts(lattice, ratios, workers))
+                pieces = _em_step(lattice, pieces, scale, workers)
             if len(pieces.counts) <= size:
                 break
             losses = np.empty(len(pieces.counts))
@@ -78,18 +77,28 @@ def learn_pieces(
             by_loss = np.argsort(-losses, kind="stable")
             kept, dropped = np.split(by_loss, [max(size, int(_KEPT_EACH_ROUND * used))])
             if history and not history.is_full:
-                rows = [
-                    (Quoted(readable(spell(p))), pieces.counts[p], losses[p], p in kept[-3:])
-                    for p in (*kept[-3:], *dropped[:3])
-                ]
-                table = Table("The pieces at the cut", ("piece", "expected count", "loss without it", "kept"), rows)
-                title = f"Round {len(history.steps) + 1}: {len(losses):,} pieces pruned to {len(kept):,}"
-                history.steps.append(Section(title, [table], not history.steps))
+                _record_round(history, spell, pieces.counts, losses, kept, dropped)
             lattice, pieces = _only(lattice, pieces, np.sort(kept))
             advance(1)
     scores = np.round(_log_probabilities(np.maximum(pieces.counts, 0.5)) / _SCORE_STEP) * _SCORE_STEP
     ranked = sorted(zip((-scores).tolist(), map(spell, range(len(scores))), strict=True))
     return [spelling for _, spelling in ranked], -np.array([cost for cost, _ in ranked])
+
+
+def _em_step(lattice: _Lattice, pieces: _Pieces, scale: Array, workers: Workers) -> _Pieces:
+    """Probabilities from the counts, and from those the counts that are expected."""
+    ends = pieces.places + pieces.lengths
+    ratios = np.exp(_log_probabilities(pieces.counts) - scale[ends] + scale[pieces.places])
+    return pieces._replace(counts=_expected_counts(lattice, ratios, workers))
+
+
+def _record_round(
+    history: History, spell: Callable[[int], bytes], counts: Array, losses: Array, kept: Array, dropped: Array
+) -> None:
+    rows = [(Quoted(readable(spell(p))), counts[p], losses[p], p in kept[-3:]) for p in (*kept[-3:], *dropped[:3])]
+    table = Table("The pieces at the cut", ("piece", "expected count", "loss without it", "kept"), rows)
+    title = f"Round {len(history.steps) + 1}: {len(losses):,} pieces pruned to {len(kept):,}"
+    history.steps.append(Section(title, [table], not history.steps))
 
 
 def _log_probabilities(counts: Array) -> Array:
@@ -100,7 +109,8 @@ def _log_probabilities(counts: Array) -> Array:
 
 def _stretches(words: Ragged, counts: Array) -> tuple[Array, Array, Array]:
     """The words, cut at missing characters and where they are long: their symbols, offsets and weights."""
-    known, places = words.values >= 0, np.arange(len(words.values))
+    known = words.values >= 0
+    places = np.arange(len(words.values))
     opens = (places - np.repeat(words.offsets[:-1], words.lengths)) % _LONGEST_STRETCH == 0
     opens[1:] |= ~known[:-1]
     starts = np.flatnonzero(opens[known])
@@ -115,17 +125,21 @@ def _seed(
     text: Array, stretches: Array, weights: Array, characters: int, min_count: int, size: int
 ) -> tuple[_Lattice, _Pieces]:
     """Substrings grow a character at a time, and only while they are frequent. In a small corpus, once is enough."""
-    sizes, places = np.diff(stretches), np.arange(len(text), dtype=np.int32)
+    sizes = np.diff(stretches)
+    places = np.arange(len(text), dtype=np.int32)
     weight_at = np.repeat(weights, sizes)
     room_at = np.repeat(stretches[1:], sizes) - places
     floor = max(min_count, 1 if len(text) < 4 * size else 2)
     first_places = np.zeros(characters, np.int32)
     first_places[text] = places
     found = [_Pieces(first_places, np.ones(characters, np.int32), np.bincount(text, weight_at, characters))]
-    levels, ids, total = [(places, text)], text, characters
+    levels = [(places, text)]
+    ids = text
+    total = characters
     for length in range(2, MAX_PIECE_CHARACTERS + 1):
         grows = (room_at[places] >= length) & (found[-1].counts[ids] >= floor)
-        places, parents = places[grows], ids[grows]
+        places = places[grows]
+        parents = ids[grows]
         ids, firsts = number_pairs(parents, text[places + length - 1], len(found[-1].counts) * characters)
         uses = np.bincount(ids, weight_at[places], len(firsts))
         if length > 2:  # a substring that always goes on in the same way is of no use by itself
@@ -147,7 +161,8 @@ def _seed(
     )
     for depth, (places, ids) in enumerate(levels):
         edges = first_edges[places] + depth
-        lattice.lengths[edges], lattice.pieces[edges] = depth + 1, ids
+        lattice.lengths[edges] = depth + 1
+        lattice.pieces[edges] = ids
     return _only(lattice, pieces, np.concatenate([np.arange(characters), seeds]))
 
 
@@ -161,8 +176,9 @@ def _only(lattice: _Lattice, pieces: _Pieces, kept: Array) -> tuple[_Lattice, _P
 def _expected_counts(lattice: _Lattice, ratios: Array, workers: Workers) -> Array:
     def count(bounds: tuple[int, int]) -> Array:
         cells = np.stack([ratios, np.zeros(len(ratios))], axis=1)
-        _forward_backward(lattice, *bounds, cells, np.empty((2, _LONGEST_STRETCH + 1)))
-        return cells[:, 1]
+        forward, backward = np.empty((2, _LONGEST_STRETCH + 1))
+        _forward_backward(lattice, *bounds, cells, forward, backward)
+        return cells[:, _EXPECTED]
 
     slices = pairwise(np.linspace(0, len(lattice.weights), _SLICES + 1).astype(int).tolist())
     return sum(workers.map(count, slices), np.zeros(len(ratios)))
@@ -170,6 +186,7 @@ def _expected_counts(lattice: _Lattice, ratios: Array, workers: Workers) -> Arra
 
 @kernel
 def _drop_edges(lattice: _Lattice, renumbered: Array) -> None:
+    """Give each edge its piece's new number, and close up over those whose number is negative."""
     read = written = 0
     for place in range(len(lattice.first_edges) - 1):
         for edge in range(read, lattice.first_edges[place + 1]):
@@ -178,39 +195,56 @@ def _drop_edges(lattice: _Lattice, renumbered: Array) -> None:
             lattice.lengths[unsigned(written)] = lattice.lengths[unsigned(edge)]
             lattice.pieces[unsigned(written)] = piece
             written += piece >= 0
-        read, lattice.first_edges[place + 1] = lattice.first_edges[place + 1], written
+        read = lattice.first_edges[place + 1]
+        lattice.first_edges[place + 1] = written
 
 
 @kernel
-def _forward_backward(lattice: _Lattice, first: int, stop: int, cells: Array, sums: Array) -> None:
-    """A row of `cells` is a piece's weight, and its expected count, which is added to."""
-    stretches, weights, first_edges, lengths, pieces = lattice
-    forward, backward = sums[0], sums[1]
+def _forward_backward(lattice: _Lattice, first: int, stop: int, cells: Array, forward: Array, backward: Array) -> None:
+    """The E step for some stretches: add each edge's share of all paths to its piece's expected count."""
     for stretch in range(first, stop):
-        start, size = stretches[stretch], stretches[stretch + 1] - stretches[stretch]
-        for at in range(size + 1):
-            forward[at] = at == 0
-        for at in range(size):
-            for edge in range(first_edges[unsigned(start + at)], first_edges[unsigned(start + at + 1)]):
-                prefetch(cells, 2 * pieces[unsigned(min(edge + 48, len(pieces) - 1))])
-                end = unsigned(at + lengths[unsigned(edge)])
-                forward[end] += forward[at] * cells[unsigned(pieces[unsigned(edge)]), 0]
-        backward[size] = weights[stretch] / forward[size] if 1e-290 < forward[size] < 1e290 else 0
-        for at in range(size - 1, -1, -1):
-            total, before = 0.0, forward[unsigned(at)] if backward[size] else 0.0
-            for edge in range(first_edges[unsigned(start + at)], first_edges[unsigned(start + at + 1)]):
-                piece = unsigned(pieces[unsigned(edge)])
-                onward = cells[piece, 0] * backward[unsigned(at + lengths[unsigned(edge)])]
-                cells[piece, 1] += before * onward
-                total += onward
-            backward[unsigned(at)] = total
+        start = lattice.stretches[stretch]
+        size = lattice.stretches[stretch + 1] - start
+        _forward(lattice, start, size, cells, forward)
+        is_in_range = 1e-290 < forward[size] < 1e290
+        backward[size] = lattice.weights[stretch] / forward[size] if is_in_range else 0
+        _backward(lattice, start, size, cells, forward, backward)
+
+
+@kernel
+def _forward(lattice: _Lattice, start: int, size: int, cells: Array, forward: Array) -> None:
+    """forward[end] = Σ forward[at] × weight, over the edges from at to end."""
+    for at in range(size + 1):
+        forward[at] = at == 0
+    for at in range(size):
+        for edge in range(lattice.first_edges[unsigned(start + at)], lattice.first_edges[unsigned(start + at + 1)]):
+            prefetch(cells, 2 * lattice.pieces[unsigned(min(edge + 48, len(lattice.pieces) - 1))])
+            piece = unsigned(lattice.pieces[unsigned(edge)])
+            end = unsigned(at + lattice.lengths[unsigned(edge)])
+            forward[end] += forward[at] * cells[piece, _WEIGHT]
+
+
+@kernel
+def _backward(lattice: _Lattice, start: int, size: int, cells: Array, forward: Array, backward: Array) -> None:
+    """backward[at] = Σ weight × backward[end]. An edge is expected forward[at] × weight × backward[end] times."""
+    for at in range(size - 1, -1, -1):
+        before = forward[unsigned(at)] if backward[size] else 0.0
+        total = 0.0
+        for edge in range(lattice.first_edges[unsigned(start + at)], lattice.first_edges[unsigned(start + at + 1)]):
+            piece = unsigned(lattice.pieces[unsigned(edge)])
+            end = unsigned(at + lattice.lengths[unsigned(edge)])
+            onward = cells[piece, _WEIGHT] * backward[end]
+            cells[piece, _EXPECTED] += before * onward
+            total += onward
+        backward[unsigned(at)] = total
 
 
 @kernel
 def _losses(lattice: _Lattice, pieces: _Pieces, logs: Array, best: Array, losses: Array) -> None:
     """How far the corpus's log likelihood would fall if each piece's uses went to the best other way to spell it."""
     for piece in range(len(losses)):
-        start, size = pieces.places[piece], pieces.lengths[piece]
+        start = pieces.places[piece]
+        size = pieces.lengths[piece]
         best[0] = 0
         for at in range(1, size + 1):
             best[at] = -np.inf

@@ -50,9 +50,11 @@ def learn(
         # With bytes to fall back on, a character that is rarer than the last word to get a token does not earn one.
         rarest = count_at_rank(counts, room) if plan.algorithm in ("sp-bpe", "unigram") else 1
         symbols = character_symbols(words, counts, room, marker=plan.continuation, min_count=rarest)
-    tokens, marker = symbols.spellings, as_bytes(plan.continuation)
+    tokens = symbols.spellings
+    marker = as_bytes(plan.continuation)
     min_count = plan.min_count or wordpiece.fitting_min_count(symbols, counts, marker, max(room - len(tokens), 0))
-    merges, scores = np.zeros((0, 4), np.int32), np.zeros(0)
+    merges = np.zeros((0, 4), np.int32)
+    scores = np.zeros(0)
     if plan.algorithm == "unigram":
         tokens, scores = unigram.learn_pieces(symbols, counts, room, min_count, threads, history)
         scores = np.concatenate([np.zeros(len(reserved)), scores, np.zeros(len(special))])

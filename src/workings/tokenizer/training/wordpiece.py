@@ -17,7 +17,8 @@ from workings.tokenizer.training.history import History
 from workings.tokenizer.training.pairs import COUNT, LEFT, RIGHT, PairTable
 from workings.tokenizer.training.symbols import Symbols, count_at_rank
 
-_ROW, _LEFT, _RIGHT, _BOUND = range(4)
+# A pair that reaches the minimum count: its row in the table, its symbols, and its count when last seen.
+_CANDIDATE = np.dtype([("row", np.int64), ("left", np.int64), ("right", np.int64), ("count", np.int64)], align=True)
 
 
 def fitting_min_count(symbols: Symbols, counts: Array, marker: bytes, merges: int) -> int:
@@ -25,7 +26,8 @@ def fitting_min_count(symbols: Symbols, counts: Array, marker: bytes, merges: in
 
     Trials find it from above: the merges that a minimum allows grow a little slower than the words that reach it.
     """
-    rank, min_count = merges / 12, counts.sum()
+    rank = merges / 12
+    min_count = counts.sum()
     while (min_count := min(count_at_rank(counts, int(rank)), min_count - 1)) > 1:
         trial = learn_merges(symbols._replace(spellings=symbols.spellings.copy()), counts, marker, min_count)
         made = sum(1 for _ in islice(trial, merges))
@@ -40,59 +42,80 @@ def learn_merges(
 ) -> Iterator[Merge]:
     """Ties go to the smallest (left, right) by spelling. Each merge adds its spelling to `symbols.spellings`."""
     spellings, words = symbols
-    table, known = PairTable(words, counts, len(spellings)), words.values >= 0
+    table = PairTable(words, counts, len(spellings))
+    known = words.values >= 0
     uses = np.bincount(words.values[known], np.repeat(counts, words.lengths)[known], len(spellings))
     lengths = np.array(list(map(len, spellings)))
-    candidates = np.zeros((0, 4), np.int64)
+    candidates = np.zeros(0, _CANDIDATE)
     tied = np.zeros(0, np.int64)
     size = 0
     seen = 0
     while True:
         candidates = grown(candidates, size + table.size - seen)
         tied = grown(tied, len(candidates))
-        size, ties, score = _best(table.pairs, seen, min_count, uses, lengths, candidates, size, tied)
+        pairs = table.pairs
+        size = _admit(pairs, seen, min_count, lengths, candidates, size)
+        seen = len(pairs)
+        size, ties, score = _best(pairs, min_count, uses, candidates, size, tied)
         if not ties:
             return
-        seen, pairs = table.size, candidates[tied[:ties], _LEFT:_BOUND].tolist()
-        left, right = min(pairs, key=lambda pair: (spellings[pair[0]], spellings[pair[1]]))
+        best = pairs[tied[:ties], LEFT : RIGHT + 1].tolist()
+        left, right = min(best, key=lambda pair: (spellings[pair[LEFT]], spellings[pair[RIGHT]]))
         if history:
             history.add_merge((left, right), table, spellings, min_count, uses)
-        joined, new = table.merge(left, right), len(spellings)
+        joined = table.merge(left, right)
+        new = len(spellings)
         spellings.append(spellings[left] + spellings[right].removeprefix(marker))
-        uses, lengths = grown(uses, new + 1), grown(lengths, new + 1)
+        uses = grown(uses, new + 1)
         uses[left] -= joined
         uses[right] -= joined
-        uses[new], lengths[new] = joined, len(spellings[new])
+        uses[new] = joined
+        lengths = grown(lengths, new + 1)
+        lengths[new] = len(spellings[new])
         yield Merge(left, right, score)
 
 
 @kernel
+def _admit(pairs: Array, seen: int, min_count: int, lengths: Array, candidates: Array, size: int) -> int:
+    """Add the pairs from row `seen` on that are frequent and short enough. Returns the number of candidates."""
+    for row in range(seen, len(pairs)):
+        left = pairs[row, LEFT]
+        right = pairs[row, RIGHT]
+        if pairs[row, COUNT] >= min_count and lengths[left] + lengths[right] <= MAX_TOKEN_BYTES:
+            candidate = candidates[size]
+            candidate["row"] = row
+            candidate["left"] = left
+            candidate["right"] = right
+            candidate["count"] = pairs[row, COUNT]
+            size += 1
+    return size
+
+
+@kernel
 def _best(
-    pairs: Array, seen: int, min_count: int, uses: Array, lengths: Array, candidates: Array, size: int, tied: Array
+    pairs: Array, min_count: int, uses: Array, candidates: Array, size: int, tied: Array
 ) -> tuple[int, int, float]:
-    """Takes in the pairs from row `seen` on. Returns the number of candidates, that of the best, and their score.
+    """Put the rows of the best pairs in `tied`. Returns the number of candidates left, that of the best, and the score.
 
     A pair's count only falls, so a candidate keeps the last one known, and is looked up only if that could win.
     """
-    for row in range(seen, len(pairs)):
-        left, right = pairs[row, LEFT], pairs[row, RIGHT]
-        if pairs[row, COUNT] >= min_count and lengths[left] + lengths[right] <= MAX_TOKEN_BYTES:
-            entry, size = candidates[size], size + 1
-            entry[_ROW], entry[_LEFT], entry[_RIGHT], entry[_BOUND] = row, left, right, pairs[row, COUNT]
-    best, ties, i = 0.0, 0, 0
+    best = 0.0
+    ties = i = 0
     while i < size:
-        entry = candidates[unsigned(i)]
-        product = uses[unsigned(entry[_LEFT])] * uses[unsigned(entry[_RIGHT])]
-        if entry[_BOUND] >= 0.999 * best * product:
-            entry[_BOUND] = pairs[entry[_ROW], COUNT]
-            if entry[_BOUND] < min_count:
+        candidate = candidates[unsigned(i)]
+        product = uses[unsigned(candidate["left"])] * uses[unsigned(candidate["right"])]
+        if candidate["count"] >= 0.999 * best * product:
+            candidate["count"] = pairs[candidate["row"], COUNT]
+            if candidate["count"] < min_count:
                 size -= 1
-                for column in range(4):
-                    entry[column] = candidates[size, column]
+                candidates[i] = candidates[size]
                 continue
-            score = entry[_BOUND] / product
-            if score >= best:
-                ties, best = ties * (score == best) + 1, score
-                tied[ties - 1] = i
+            score = candidate["count"] / product
+            if score > best:
+                best = score
+                ties = 0
+            if score == best:
+                tied[ties] = candidate["row"]
+                ties += 1
         i += 1
     return size, ties, best
