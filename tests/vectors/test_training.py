@@ -9,9 +9,9 @@ from workings.algorithms.rows import aligned_matrix
 from workings.core.jobs import Workers
 from workings.vectors.algorithms import glove
 from workings.vectors.algorithms.cbow import Cbow
-from workings.vectors.algorithms.hierarchical import HierarchicalSoftmax, huffman_paths, log_probabilities
+from workings.vectors.algorithms.hierarchical_softmax import HierarchicalSoftmax, huffman_paths, log_probabilities
 from workings.vectors.algorithms.negative_sampling import NegativeSampling
-from workings.vectors.algorithms.objective import deal_blocks
+from workings.vectors.algorithms.objective import random_blocks
 from workings.vectors.algorithms.schedule import Windows
 from workings.vectors.algorithms.skip_gram import SkipGram
 from workings.vectors.algorithms.softmax import FullSoftmax, log_softmax
@@ -53,8 +53,8 @@ def test_a_round_follows_the_gradient_of_the_loss_that_it_reports(architecture, 
     trainer = architecture(
         None, counts, inputs, objective, Settings.fitted("cbow", 100, 0, {"dim": 3, "window": 3}), blocks
     )
-    trainer._block_of = block_of = deal_blocks(8, blocks, rng)
-    objective.deal(block_of)
+    trainer._block_of = block_of = random_blocks(8, blocks, rng)
+    objective.assign(block_of)
     words, windows = np.array([5, 2, 7, 2, 3, 4, 6]), [(0, 0, 4), (2, 0, 4), (3, 2, 6), (6, 3, 7)]
     around = [
         (words[centre], [words[at] for at in range(start, end) if at != centre]) for centre, start, end in windows

@@ -9,7 +9,7 @@ import workings as wk
 from workings.algorithms.rows import aligned_matrix
 from workings.vectors.algorithms import sampling
 from workings.vectors.algorithms.negative_sampling import step
-from workings.vectors.algorithms.step import Terms, sigmoid
+from workings.vectors.algorithms.step import Terms, Weights, sigmoid
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def test_one_step():
 
     def loss_of_step(rate):
         terms, rows = Terms.empty(2), (0, 0, 0, 0)
-        step(inputs.ravel(), rows, outputs.ravel(), rows, np.array([16, 32]), 16, np.float32(rate), terms, 1)
+        step(Weights.of(inputs, outputs), rows, rows, np.array([16, 32]), np.float32(rate), terms, 1)
         return -np.log(terms.likelihoods).sum()
 
     assert loss_of_step(0.1) == pytest.approx(2.646490, abs=2e-6)

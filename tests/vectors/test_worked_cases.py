@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import workings as wk
-from workings.vectors.algorithms.hierarchical import huffman_paths, log_probabilities
+from workings.vectors.algorithms.hierarchical_softmax import huffman_paths, log_probabilities
 from workings.vectors.algorithms.retrofitting import pull
 
 COFFEE = {"coffee": [35, 0, 11, 0], "tea": [1, 17, 4, 0]}, ["beans", "bubble", "cocoa", "taxi"]

@@ -10,7 +10,7 @@ from workings.core.errors import UsageError
 from workings.explain.values import Quoted, Value, quote, show
 from workings.explain.working import Formula, Note, Step, Table, Working
 from workings.vectors import queries
-from workings.vectors.algorithms.hierarchical import huffman_paths
+from workings.vectors.algorithms.hierarchical_softmax import huffman_paths
 from workings.vectors.evaluation import mean_cosines
 from workings.vectors.space import Space
 

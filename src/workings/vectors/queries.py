@@ -9,7 +9,7 @@ from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice, require_range
 from workings.explain.results import Records
 from workings.explain.working import Table
-from workings.vectors.algorithms.hierarchical import huffman_paths, log_probabilities
+from workings.vectors.algorithms.hierarchical_softmax import huffman_paths, log_probabilities
 from workings.vectors.algorithms.sampling import noise_distribution
 from workings.vectors.algorithms.softmax import log_softmax
 from workings.vectors.space import Space

@@ -11,9 +11,9 @@ from workings.core.machine import single
 from workings.explain.values import Quoted, quote
 from workings.explain.working import Formula, Note, Step, Table, Working
 from workings.vectors import queries
-from workings.vectors.algorithms.hierarchical import huffman_paths
+from workings.vectors.algorithms.hierarchical_softmax import huffman_paths
 from workings.vectors.algorithms.softmax import log_softmax, softmax_step
-from workings.vectors.algorithms.step import Terms, descend
+from workings.vectors.algorithms.step import Terms, Weights, descend
 from workings.vectors.explanation import SHOWN, names, vectors_table
 from workings.vectors.space import Space
 
@@ -82,10 +82,11 @@ def _stepper(inputs: Array, outputs: Array, signs: Array | None, truth: int) -> 
         return lambda rate: softmax_step(inputs, np.array([0]), outputs, np.array([truth]), rate)
 
     def take_step(rate: float) -> float:
-        terms, stride, first = Terms.empty(len(outputs)), inputs.shape[1], (0, 0, 0, 0)
+        weights = Weights.of(inputs, outputs)
+        terms = Terms.empty(len(outputs))
         terms.signs[4 : 4 + 4 * len(outputs) : 4] = signs
-        targets = stride * np.arange(len(outputs))
-        descend(inputs.ravel(), first, outputs.ravel(), first, False, targets, stride, single(rate), terms)
+        targets = weights.stride * np.arange(len(outputs))
+        descend(weights, (0, 0, 0, 0), targets, single(rate), terms)
         return float(-np.log(terms.likelihoods).sum())
 
     return take_step

@@ -16,7 +16,7 @@ from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon
 from workings.vectors.algorithms import glove, svd
 from workings.vectors.algorithms.cbow import Cbow
 from workings.vectors.algorithms.cooccurrence import Pmi, Sparse, count_cooccurrences, with_values
-from workings.vectors.algorithms.hierarchical import HierarchicalSoftmax
+from workings.vectors.algorithms.hierarchical_softmax import HierarchicalSoftmax
 from workings.vectors.algorithms.negative_sampling import NegativeSampling
 from workings.vectors.algorithms.objective import Objective
 from workings.vectors.algorithms.skip_gram import SkipGram

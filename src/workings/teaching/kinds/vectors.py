@@ -13,7 +13,7 @@ from workings.core.errors import UsageError, require_choice
 from workings.core.exact import softmax
 from workings.explain.working import Formula, Note, Section, Step, Table
 from workings.teaching.problem import Count, Matrix, Number, Problem, Solution, Text, Vector, about, floats, small
-from workings.vectors.algorithms import debiasing, hierarchical, retrofitting, sampling
+from workings.vectors.algorithms import debiasing, hierarchical_softmax, retrofitting, sampling
 from workings.vectors.model import Vectors
 from workings.vectors.space import unit
 
@@ -149,7 +149,9 @@ class HierarchicalSoftmax(Problem):
                 "codes, scores: they are not the leaves and inner nodes of one tree", "Give one score fewer than codes."
             )
         paths = [[2 * nodes.index(code[:depth]) + int(bit) for depth, bit in enumerate(code)] for code in self.codes]
-        chances = np.exp(hierarchical.log_probabilities(Ragged.of_lists(paths), np.array(floats(self.scores)))).tolist()
+        chances = np.exp(
+            hierarchical_softmax.log_probabilities(Ragged.of_lists(paths), np.array(floats(self.scores)))
+        ).tolist()
         signed = [[self.scores[edge // 2] * (1 - 2 * (edge % 2)) for edge in path] for path in paths]
         steps = [
             Formula(f"P({code})", " × ".join(["σ({})"] * len(code)), row, chance)

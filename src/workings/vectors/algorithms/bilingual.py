@@ -24,7 +24,8 @@ def retrofit(
     induce: int,
 ) -> tuple[Array, dict[str, Any]]:
     """The source's unit vectors, turned and then pulled; and their precision at each stage."""
-    originals, anchors = unit(source.dense()), unit(target.dense())
+    originals = unit(source.dense())
+    anchors = unit(target.dense())
     if originals.shape[1] != anchors.shape[1]:
         raise UsageError(
             f"the vectors have {originals.shape[1]} and {anchors.shape[1]} dimensions", "Train both with one --dim."
@@ -57,12 +58,14 @@ def procrustes(sources: Array, targets: Array) -> Array:
 
 def precision(vectors: Array, anchors: Array, links: Array) -> dict[str, float]:
     """The share of words that have a translation as their nearest target by cosine, or among their five nearest."""
-    translations, ranks = defaultdict(list), []
+    translations = defaultdict(list)
+    ranks = []
     for word, translation in links.tolist():
         translations[word].append(translation)
     for words in np.array_split(list(translations), len(translations) // 256 + 1):
         for word, cosines in zip(words.tolist(), vectors[words] @ anchors.T, strict=True):
-            best, cosines[translations[word]] = cosines[translations[word]].max(), -np.inf
+            best = cosines[translations[word]].max()
+            cosines[translations[word]] = -np.inf
             ranks.append(np.count_nonzero(cosines >= best))
     return {f"precision_at_{k}": float(np.mean(np.array(ranks) < k)) for k in (1, 5)}
 
@@ -83,5 +86,6 @@ def _mutual_neighbors(sources: Array, targets: Array) -> Array:
         crowding = np.concatenate([np.partition(c, -size)[:, -size:].mean(axis=1) for c in blocks(others, queries)])
         return np.concatenate([(2 * cosines - crowding).argmax(axis=1) for cosines in blocks(queries, others)])
 
-    forward, words = nearest(sources, targets), np.arange(len(sources))
+    forward = nearest(sources, targets)
+    words = np.arange(len(sources))
     return np.stack([words, forward], axis=1)[nearest(targets, sources)[forward] == words]

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from workings.algorithms.rows import SparseRows
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
@@ -101,7 +102,7 @@ def _merge_job(runs: Runs, edges: Array, job: int) -> tuple[Array, Array, Array]
     values = np.empty(len(cells))
     columns = np.empty(len(cells) + 1, np.int32)
     offsets = np.zeros(stop - first + 1, np.int32)
-    _sum_runs(cells, ends[:-1].copy(), ends[1:], first, np.zeros(words), columns, values, offsets)
+    _sum_runs(cells, ends[:-1].copy(), ends[1:], first, np.zeros(words), SparseRows(offsets, columns, values))
     used = offsets[-1]
     rows = sparse.csr_array((values[:used].copy(), columns[:used].copy(), offsets), (stop - first, words))
     rows.sort_indices()
@@ -112,6 +113,10 @@ def _merge_job(runs: Runs, edges: Array, job: int) -> tuple[Array, Array, Array]
 def _sum_windows(
     stream: Array, start: int, positions: Array, starts: Array, weights: Array, sums: Array, cells: Array
 ) -> int:
+    """Write a cell for each word and each distinct word near it, in order of rows. Returns how many.
+
+    Word w stands at start + positions[starts[w]:starts[w + 1]]. `sums` is one dense row, all zeros before and after.
+    """
     count = 0
     for row in range(len(starts) - 1):
         first = count
@@ -126,28 +131,30 @@ def _sum_windows(
                     count += sums[unsigned(id - FIRST_ENTRY)] == 0
                     sums[unsigned(id - FIRST_ENTRY)] += weights[distance]
         for cell in cells[first:count]:
-            cell["row"], cell["value"] = row, sums[cell["column"]]
+            cell["row"] = row
+            cell["value"] = sums[cell["column"]]
             sums[cell["column"]] = 0
     return count
 
 
 @kernel
-def _sum_runs(
-    cells: Array, cursors: Array, ends: Array, first: int, sums: Array, columns: Array, values: Array, offsets: Array
-) -> None:
+def _sum_runs(cells: Array, cursors: Array, ends: Array, first: int, sums: Array, out: SparseRows) -> None:
+    """Add up the runs cells[cursors[r]:ends[r]], row by row from the row `first`, in the dense row `sums`."""
     count = 0
-    for row in range(len(offsets) - 1):
+    for row in range(len(out.offsets) - 1):
         for run in range(len(cursors)):
             at = cursors[run]
             while at < ends[run] and cells[unsigned(at)]["row"] == first + row:
-                column = columns[unsigned(count)] = cells[unsigned(at)]["column"]
+                column = cells[unsigned(at)]["column"]
+                out.columns[unsigned(count)] = column
                 count += sums[unsigned(column)] == 0
                 sums[unsigned(column)] += cells[unsigned(at)]["value"]
                 at += 1
             cursors[run] = at
-        for cell in range(offsets[row], count):
-            values[cell], sums[columns[cell]] = sums[columns[cell]], 0
-        offsets[row + 1] = count
+        for cell in range(out.offsets[row], count):
+            out.values[cell] = sums[out.columns[cell]]
+            sums[out.columns[cell]] = 0
+        out.offsets[row + 1] = count
 
 
 class Pmi(NamedTuple):

@@ -52,7 +52,8 @@ class Side(NamedTuple):
 
 def entries_of(counts: Array, words: Array, contexts: Array, x_max: float) -> Array:
     entries = np.empty(len(counts), _ENTRY)
-    entries["word"], entries["context"] = words, contexts
+    entries["word"] = words
+    entries["context"] = contexts
     entries["log"] = np.log(counts)
     entries["weight"] = np.minimum(counts / x_max, 1) ** 0.75
     return entries
@@ -60,7 +61,8 @@ def entries_of(counts: Array, words: Array, contexts: Array, x_max: float) -> Ar
 
 def _shuffled(counts: Sparse, x_max: float, blocks: int, rounds: int, random: np.random.Generator) -> Spool:
     """The entries of each round and cell. Each draws its round, so that no shuffle needs more than one turn's."""
-    runs, turns = Runs(), Spool()
+    runs = Runs()
+    turns = Spool()
     for values, words, contexts, _ in cells_of(counts):
         drawn = random.integers(rounds, size=len(values), dtype=np.int32)
         keys = (drawn * blocks + words % blocks) * blocks + contexts.astype(np.int32) % blocks
@@ -101,7 +103,7 @@ def train(
 
 
 @kernel
-def _adapt(extras: Array, error: float, other_squares: float, rate: float) -> float:
+def _adagrad(extras: Array, error: float, other_squares: float, rate: float) -> float:
     """Steps the bias, and returns the factor of the row's step."""
     factor = -rate * error / math.sqrt(extras[_ROW_SQUARES])
     extras[_BIAS] -= rate * error / math.sqrt(extras[_BIAS_SQUARES])
@@ -111,31 +113,47 @@ def _adapt(extras: Array, error: float, other_squares: float, rate: float) -> fl
 
 
 @kernel
+def _fetch(side: Side, row: int, stride: int) -> None:
+    """Start to fetch a row's vector and extras."""
+    fetch_row(side.vectors, stride * signed(row), stride)
+    prefetch(side.extras, LANES * signed(row))
+
+
+@kernel
+def _products(words: Array, word: int, contexts: Array, context: int, stride: int) -> tuple[float, float, float]:
+    """w·c, w·w and c·c, for the vectors at two offsets."""
+    dot = word_squares = context_squares = in_all_lanes(0)
+    for d in range(0, stride, LANES):
+        w = lanes(words, word + d)
+        c = lanes(contexts, context + d)
+        dot = multiply_add(w, c, dot)
+        word_squares = multiply_add(w, w, word_squares)
+        context_squares = multiply_add(c, c, context_squares)
+    return sum_lanes(dot), sum_lanes(word_squares), sum_lanes(context_squares)
+
+
+@kernel
 def descend(entries: Array, words: Side, contexts: Side, stride: int, dim: int, rate: float) -> float:
+    """A gradient step for each entry of the matrix. Returns the sum of their losses."""
     loss = 0.0
     for i in range(len(entries)):
-        ahead, entry = entries[min(i + _AHEAD, len(entries) - 1)], entries[i]
-        fetch_row(words.vectors, stride * signed(ahead["word"]), stride)
-        fetch_row(contexts.vectors, stride * signed(ahead["context"]), stride)
-        prefetch(words.extras, LANES * signed(ahead["word"]))
-        prefetch(contexts.extras, LANES * signed(ahead["context"]))
-        word, context = stride * signed(entry["word"]), stride * signed(entry["context"])
-        dot = word_squares = context_squares = in_all_lanes(0)
-        for d in range(0, stride, LANES):
-            w, c = lanes(words.vectors, word + d), lanes(contexts.vectors, context + d)
-            dot, word_squares, context_squares = (
-                multiply_add(w, c, dot),
-                multiply_add(w, w, word_squares),
-                multiply_add(c, c, context_squares),
-            )
-        own, other = words.extras[entry["word"]], contexts.extras[entry["context"]]
-        gap = sum_lanes(dot) + own[_BIAS] + other[_BIAS] - entry["log"]
+        ahead = entries[min(i + _AHEAD, len(entries) - 1)]
+        _fetch(words, ahead["word"], stride)
+        _fetch(contexts, ahead["context"], stride)
+        entry = entries[i]
+        word = stride * signed(entry["word"])
+        context = stride * signed(entry["context"])
+        word_extras = words.extras[entry["word"]]
+        context_extras = contexts.extras[entry["context"]]
+        dot, word_squares, context_squares = _products(words.vectors, word, contexts.vectors, context, stride)
+        gap = dot + word_extras[_BIAS] + context_extras[_BIAS] - entry["log"]
         error = entry["weight"] * gap
         loss += 0.5 * error * gap
-        word_step = in_all_lanes(_adapt(own, error, sum_lanes(context_squares) / single(dim), rate))
-        context_step = in_all_lanes(_adapt(other, error, sum_lanes(word_squares) / single(dim), rate))
+        word_step = in_all_lanes(_adagrad(word_extras, error, context_squares / single(dim), rate))
+        context_step = in_all_lanes(_adagrad(context_extras, error, word_squares / single(dim), rate))
         for d in range(0, stride, LANES):
-            w, c = lanes(words.vectors, word + d), lanes(contexts.vectors, context + d)
+            w = lanes(words.vectors, word + d)
+            c = lanes(contexts.vectors, context + d)
             set_lanes(words.vectors, word + d, multiply_add(word_step, c, w))
             set_lanes(contexts.vectors, context + d, multiply_add(context_step, w, c))
     return loss

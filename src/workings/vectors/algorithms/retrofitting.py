@@ -36,9 +36,11 @@ def pull(originals: Array, links: Array, alpha: float, beta: float | None, ancho
     )
     shares = sparse.csr_array(((betas / totals)[rows], (rows, columns)), (len(moving), others))
     moved = originals[moving].astype(float)
-    own, scale = moved * (alpha / totals)[:, None], np.abs(moved).max()
+    own = moved * (alpha / totals)[:, None]
+    scale = np.abs(moved).max()
     for _ in range(_MOST_ROUNDS):
-        before, moved = moved, own + shares @ (moved if anchors is None else anchors)
+        before = moved
+        moved = own + shares @ (moved if anchors is None else anchors)
         if np.abs(moved - before).max() <= _TOLERANCE * scale:
             break
     result = originals.copy()

@@ -6,9 +6,12 @@ from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import scramble, unsigned
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY
+from workings.vectors.algorithms.objective import INPUT, TARGET
 
+CENTRE, START, END = range(3)  # the columns of an array of windows
 NOISE_POWER = 0.75
 _ONE = 1 << 31  # chances are whole multiples of 1 / _ONE
+_CHANCE, _WORD = range(2)  # the first columns of an alias table
 _STEP = 0x2545F4914F6CDD1D
 
 
@@ -33,7 +36,8 @@ def as_chances(probabilities: Array) -> Array:
 
 def alias_table(words: Array, weights: Array) -> Array:
     """Walker's table for drawing by weight in constant time. A row is (chance, word, the word drawn otherwise)."""
-    shares, others = weights * (len(weights) / weights.sum()), np.arange(len(words))
+    shares = weights * (len(weights) / weights.sum())
+    others = np.arange(len(words))
     _pair_off(shares, others, np.flatnonzero(shares < 1), np.flatnonzero(shares >= 1))
     return np.stack([as_chances(shares.clip(0, 1)), words, words[others]], axis=1).astype(np.uint32)
 
@@ -66,8 +70,10 @@ def below(limit: int, bits: int) -> int:
 
 @kernel
 def draw(table: Array, bits: int) -> int:
+    """A word from an alias table. The upper bits pick a row, and the lower ones one of its two words."""
     row = unsigned(below(len(table), bits))
-    return table[row, 1 + (bits & _ONE - 1 >= table[row, 0])]
+    takes_alias = bits & (_ONE - 1) >= table[row, _CHANCE]
+    return table[row, _WORD + takes_alias]
 
 
 @kernel
@@ -77,7 +83,7 @@ def subsample(stream: Array, start: int, stop: int, chances: Array, seed: int, k
     for position in range(start, stop):
         word = stream[unsigned(position)]
         kept[unsigned(count)] = word
-        count += random_bits(seed, position) & _ONE - 1 < chances[np.uint32(word)]
+        count += random_bits(seed, position) & (_ONE - 1) < chances[np.uint32(word)]
     return count
 
 
@@ -87,26 +93,32 @@ def draw_windows(kept: Array, first: int, stop: int, window: int, seed: int, win
 
     A centre that is alone on its line gets no row.
     """
-    count, sequence_start, sequence_end = 0, 0, -1
+    count = 0
+    sequence_start = 0
+    sequence_end = -1
     for centre in range(stop):
         if kept[centre] == BOUNDARY:
             sequence_start = centre + 1
         elif centre >= first:
             while sequence_end < centre or (sequence_end < len(kept) and kept[sequence_end] != BOUNDARY):
                 sequence_end += 1
-            width, row = 1 + below(window, random_bits(seed, centre)), windows[unsigned(count)]
-            row[0], row[1], row[2] = centre, max(centre - width, sequence_start), min(centre + width + 1, sequence_end)
-            count += row[2] - row[1] > 1
+            width = 1 + below(window, random_bits(seed, centre))
+            row = windows[unsigned(count)]
+            row[CENTRE] = centre
+            row[START] = max(centre - width, sequence_start)
+            row[END] = min(centre + width + 1, sequence_end)
+            count += row[END] - row[START] > 1
     return count
 
 
 @kernel
 def window_pairs(kept: Array, windows: Array, pairs: Array) -> int:
-    """Rows (context, centre)."""
+    """Pair each word of a window, as the input, with the window's centre. Returns how many pairs that makes."""
     count = 0
     for row in range(len(windows)):
-        centre = windows[row, 0]
-        for at in range(windows[row, 1], windows[row, 2]):
-            pairs[unsigned(count), 0], pairs[unsigned(count), 1] = kept[unsigned(at)], kept[unsigned(centre)]
-            count += at != centre
+        centre = windows[row, CENTRE]
+        for at in range(windows[row, START], windows[row, END]):
+            pairs[unsigned(count), INPUT] = kept[unsigned(at)]
+            pairs[unsigned(count), TARGET] = kept[unsigned(centre)]
+            count += at != centre  # the centre's pair with itself is written over, which spares a branch
     return count

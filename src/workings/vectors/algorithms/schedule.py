@@ -1,6 +1,8 @@
 """The course of training: epochs of rounds, each over a shuffled slice of the corpus for every block."""
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,12 +13,12 @@ from workings.core.arrays import Array
 from workings.core.jobs import Workers
 from workings.core.progress import progress
 from workings.vectors.algorithms import sampling
-from workings.vectors.algorithms.objective import Objective, deal_blocks
+from workings.vectors.algorithms.objective import Objective, random_blocks
 from workings.vectors.settings import Settings, require_stable
 
 _FEWEST_ROUNDS = 100  # the rate falls from round to round
 _WORK_PER_SLICE = 1 << 28  # in tokens × window × targets × dimensions: about a twentieth of a second
-_ROUNDS_PER_DEAL = 10
+_ROUNDS_PER_ASSIGNMENT = 10
 _LAST_RATE = 1e-4  # as a share of the first
 
 
@@ -28,11 +30,17 @@ class Windows(NamedTuple):
 
 
 class Architecture(ABC):
+    """Skip-gram or CBOW: how windows become the examples of an objective."""
+
     def __init__(
         self, stream: Array, counts: Array, inputs: Array, objective: Objective, settings: Settings, blocks: int
     ) -> None:
-        self._stream, self._inputs, self._objective = stream, inputs, objective
-        self._settings, self._blocks, self._counts = settings, blocks, counts
+        self._stream = stream
+        self._inputs = inputs
+        self._objective = objective
+        self._settings = settings
+        self._blocks = blocks
+        self._counts = counts
         self._random = np.random.default_rng([settings.seed, 1])
         self._chances = sampling.keep_chances(counts, settings.subsample)
         self._block_of = np.zeros(0, np.int32)
@@ -47,38 +55,59 @@ class Architecture(ABC):
 
     def train(self, workers: Workers) -> list[float]:
         """The mean loss of an example in each epoch."""
-        settings, length = self._settings, len(self._stream)
-        slice_length = int(_WORK_PER_SLICE / (settings.window * self._objective.targets * max(settings.dim, 100))) + 1
-        rounds = max(-(-length // (slice_length * self._blocks)), -(-_FEWEST_ROUNDS // settings.epochs))
-        slices = list(pairwise(np.linspace(0, length, rounds * self._blocks + 1).astype(np.int64).tolist()))
+        slices = self._slices()
         losses = []
-        with progress("Training vectors", settings.epochs * rounds) as advance:
-            for epoch in range(settings.epochs):
-                shuffled = self._random.permutation(slices).reshape(rounds, self._blocks, 2).tolist()
-                prepare, totals = partial(self._prepare_slice, self._seed()), np.zeros(2)
-                for number, spans in enumerate(shuffled):
-                    if number % _ROUNDS_PER_DEAL == 0:
-                        self._block_of = deal_blocks(len(self._counts), self._blocks, self._random)
-                        self._objective.deal(self._block_of)
-                    rate = settings.rate * max(1 - (epoch + number / rounds) / settings.epochs, _LAST_RATE)
-                    totals += self._round(workers.run(prepare, spans), rate, workers)
-                    advance(1)
-                losses.append(float(totals[0] / max(totals[1], 1)))
+        with progress("Training vectors", self._settings.epochs * len(slices) // self._blocks) as advance:
+            for epoch in range(self._settings.epochs):
+                losses.append(self._epoch(epoch, slices, workers, advance))
                 ratio = losses[-1] / self._objective.untrained_loss
-                require_stable((self._inputs, self._objective.outputs), epoch, settings, loss_ratio=ratio)
+                require_stable((self._inputs, self._objective.outputs), epoch, self._settings, loss_ratio=ratio)
         return losses
+
+    def _slices(self) -> list[tuple[int, int]]:
+        """The corpus in equal spans, one for each block in each round of an epoch."""
+        settings = self._settings
+        length = len(self._stream)
+        work_per_token = settings.window * self._objective.targets * max(settings.dim, 100)
+        longest = int(_WORK_PER_SLICE / work_per_token) + 1
+        rounds = max(math.ceil(length / (longest * self._blocks)), math.ceil(_FEWEST_ROUNDS / settings.epochs))
+        return list(pairwise(np.linspace(0, length, rounds * self._blocks + 1).astype(np.int64).tolist()))
+
+    def _epoch(
+        self, epoch: int, slices: list[tuple[int, int]], workers: Workers, advance: Callable[[int], object]
+    ) -> float:
+        """One pass over the slices, in a new order. Returns the mean loss of an example."""
+        rounds = self._random.permutation(slices).reshape(-1, self._blocks, 2).tolist()
+        prepare = partial(self._prepare_slice, self._seed())
+        total_loss = 0.0
+        total_examples = 0
+        for number, spans in enumerate(rounds):
+            if number % _ROUNDS_PER_ASSIGNMENT == 0:
+                self._block_of = random_blocks(len(self._counts), self._blocks, self._random)
+                self._objective.assign(self._block_of)
+            share_done = (epoch + number / len(rounds)) / self._settings.epochs
+            rate = self._settings.rate * max(1 - share_done, _LAST_RATE)
+            loss, examples = self._round(workers.run(prepare, spans), rate, workers)
+            total_loss += loss
+            total_examples += examples
+            advance(1)
+        return float(total_loss / max(total_examples, 1))
 
     def _seed(self) -> int:
         return int(self._random.integers(1 << 62))
 
     def _prepare_slice(self, seed: int, span: tuple[int, int]) -> object:
-        (start, stop), window = span, self._settings.window
+        """Subsample a span of the corpus, and draw a window around each word that stays."""
+        start, stop = span
+        window = self._settings.window
         margin = 20 * window  # windows reach over a slice's edges, and past the tokens that subsampling drops
-        edges = max(start - margin, 0), start, stop, min(stop + margin, len(self._stream))
-        kept, ends = np.empty(edges[-1] - edges[0] + 1, np.int32), [0]
-        for first, last in pairwise(edges):
-            ends.append(ends[-1] + sampling.subsample(self._stream, first, last, self._chances, seed, kept[ends[-1] :]))
-        kept, rows = kept[: ends[3]], np.empty((ends[2] - ends[1] + 1, 3), np.int32)
-        return self._prepare(
-            Windows(kept, rows[: sampling.draw_windows(kept, ends[1], ends[2], window, (seed >> 1) + start, rows)])
-        )
+        before = max(start - margin, 0)
+        after = min(stop + margin, len(self._stream))
+        kept = np.empty(after - before + 1, np.int32)
+        first = sampling.subsample(self._stream, before, start, self._chances, seed, kept)
+        end = first + sampling.subsample(self._stream, start, stop, self._chances, seed, kept[first:])
+        length = end + sampling.subsample(self._stream, stop, after, self._chances, seed, kept[end:])
+        kept = kept[:length]
+        rows = np.empty((end - first + 1, 3), np.int32)
+        count = sampling.draw_windows(kept, first, end, window, (seed >> 1) + start, rows)
+        return self._prepare(Windows(kept, rows[:count]))

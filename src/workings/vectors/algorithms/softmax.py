@@ -17,7 +17,8 @@ def log_softmax(scores: Array) -> Array:
 
 def softmax_step(inputs: Array, rows: Array, outputs: Array, truths: Array, rate: float) -> float:
     """Every gradient is taken from the old vectors. Returns the sum of the losses."""
-    old, places = inputs[rows], np.arange(len(rows))
+    old = inputs[rows]
+    places = np.arange(len(rows))
     logs = log_softmax(old @ outputs.T)
     errors = np.exp(logs.clip(-60))  # smaller ones would be denormal, and slow
     errors[places, truths] -= 1
@@ -42,7 +43,8 @@ class FullSoftmax(Objective):
         return np.log(len(self._counts) + 1)
 
     def train(self, pairs: Array, inputs: Array, block: int, rate: float, seed: int) -> float:
-        outputs, loss = self.outputs[FIRST_ENTRY:], 0.0
+        outputs = self.outputs[FIRST_ENTRY:]
+        loss = 0.0
         with np.errstate(all="ignore"):  # divergence is reported after the round
             for start in range(0, len(pairs), _PAIRS_PER_STEP):
                 rows, words = pairs[start : start + _PAIRS_PER_STEP].T

@@ -1,10 +1,10 @@
-"""The gradient step that negative sampling and the hierarchical softmax share.
+"""The parts of the gradient step that negative sampling and the hierarchical softmax share.
 
 For an input vector v and output vectors u, each with a sign y: loss = −Σ ln σ(y × v·u).
+With error = rate × y × (1 − σ(y × v·u)), v moves by Σ error × u, and each u by error × v.
 
 A step takes four pairs at once, with the same shared targets, so that each of those is loaded once for four products
-that stay in registers. Every gradient is taken from the old vectors. Matrices are flat float32 arrays whose rows are
-padded to whole lanes, and a row is named by its offset.
+that stay in registers. Every error is taken from the old vectors.
 """
 
 import math
@@ -27,23 +27,38 @@ from workings.core.machine import (
     unsigned,
 )
 
-Four = tuple[Any, Any, Any, Any]
+Four = tuple[Any, Any, Any, Any]  # one for each pair of a step
 
 _REACH = 16  # beyond it, σ is 0 or 1 to within 1e-7
 _CELLS_AT_ONCE = 2 * LANES
 STEPS_PER_LOGARITHM = 32  # so many factors of 1e-7 fit in a float64
 
 
-class Terms(NamedTuple):
-    """Cell 4 t + i is for pair i and target t. A sign of 0 leaves a cell out."""
+class Weights(NamedTuple):
+    """The two matrices, flat. Rows are padded to `stride` floats, which fill whole lanes, and named by their offset."""
 
-    signs: Array
-    errors: Array
-    likelihoods: Array
+    inputs: Array
+    outputs: Array
+    stride: int
+
+    @classmethod
+    def of(cls, inputs: Array, outputs: Array) -> "Weights":
+        return cls(inputs.reshape(-1), outputs.reshape(-1), inputs.shape[1])
+
+
+class Terms(NamedTuple):
+    """The terms of a step's loss. Cell 4 t + i is for pair i and target t.
+
+    Target 0 is each pair's own, and the shared ones follow.
+    """
+
+    signs: Array  # y, or 0 to leave a cell out
+    errors: Array  # first the score v·u, and then the error
+    likelihoods: Array  # the product of the cell's σ(y × v·u) since the loss was last collected
 
     @classmethod
     def empty(cls, shared: int) -> "Terms":
-        cells = -(-4 * (1 + shared) // _CELLS_AT_ONCE) * _CELLS_AT_ONCE
+        cells = math.ceil(4 * (1 + shared) / _CELLS_AT_ONCE) * _CELLS_AT_ONCE
         signs, errors = aligned_matrix(2, cells)
         return cls(signs, errors, np.ones(cells + 32)[16:-16])  # padded: two threads must not share a cache line
 
@@ -54,9 +69,9 @@ def private_rows(rows: int, length: int) -> Array:
 
 
 @kernel
-def sigmoid(score: float) -> float:
+def sigmoid(logit: float) -> float:
     """In arithmetic alone, which vectorises: a series gives exp(x / 32) − 1, and each doubling squares exp."""
-    x = min(max(-score, single(-_REACH)), single(_REACH)) * single(1 / 32)
+    x = min(max(-logit, single(-_REACH)), single(_REACH)) * single(1 / 32)
     grown = x + x * x * (single(1 / 2) + x * (single(1 / 6) + x * (single(1 / 24) + x * single(1 / 120))))
     for _ in range(5):
         grown *= single(2) + grown
@@ -64,7 +79,8 @@ def sigmoid(score: float) -> float:
 
 
 @kernel
-def _load(matrix: Array, rows: Four, d: int) -> Four:
+def load_four(matrix: Array, rows: Four, d: int) -> Four:
+    """The lanes of four rows, from dimension d on."""
     return (
         lanes(matrix, rows[0] + d),
         lanes(matrix, rows[1] + d),
@@ -74,69 +90,92 @@ def _load(matrix: Array, rows: Four, d: int) -> Four:
 
 
 @kernel
-def _multiply_add(a: Four, b: Four, c: Four) -> Four:
-    first, second = multiply_add(a[0], b[0], c[0]), multiply_add(a[1], b[1], c[1])
-    return first, second, multiply_add(a[2], b[2], c[2]), multiply_add(a[3], b[3], c[3])
+def four_zeros() -> Four:
+    """The start of four sums."""
+    zero = in_all_lanes(0)
+    return zero, zero, zero, zero
 
 
 @kernel
-def _spread(errors: Array, t: int) -> Four:
-    cells = errors[unsigned(4 * t) :]
+def multiply_add_four(a: Four, b: Four, c: Four) -> Four:
+    """a × b + c, for each of four pairs."""
+    return (
+        multiply_add(a[0], b[0], c[0]),
+        multiply_add(a[1], b[1], c[1]),
+        multiply_add(a[2], b[2], c[2]),
+        multiply_add(a[3], b[3], c[3]),
+    )
+
+
+@kernel
+def add_scaled(matrix: Array, at: int, factor: Array, values: Array) -> None:
+    """Add factor × values to the lanes at an offset."""
+    set_lanes(matrix, at, multiply_add(factor, values, lanes(matrix, at)))
+
+
+@kernel
+def errors_of(terms: Terms, t: int) -> Four:
+    """The four pairs' errors on target t, each in all lanes."""
+    cells = terms.errors[unsigned(4 * t) :]
     return in_all_lanes(cells[0]), in_all_lanes(cells[1]), in_all_lanes(cells[2]), in_all_lanes(cells[3])
 
 
 @kernel
-def _score(inputs: Array, words: Four, outputs: Array, targets: Four, stride: int, scores: Array, t: int) -> None:
-    zero = in_all_lanes(0)
-    sums = zero, zero, zero, zero
-    for d in range(0, stride, LANES):
-        sums = _multiply_add(_load(inputs, words, d), _load(outputs, targets, d), sums)
+def score(weights: Weights, words: Four, targets: Four, terms: Terms, t: int) -> None:
+    """Put each pair's v·u into the cells of target t."""
+    sums = four_zeros()
+    for d in range(0, weights.stride, LANES):
+        sums = multiply_add_four(load_four(weights.inputs, words, d), load_four(weights.outputs, targets, d), sums)
     for i in range(4):
-        scores[unsigned(4 * t + i)] = sum_lanes(sums[i])
+        terms.errors[unsigned(4 * t + i)] = sum_lanes(sums[i])
 
 
 @kernel
-def descend(
-    inputs: Array,
-    words: Four,
-    outputs: Array,
-    own: Four,
-    has_own: bool,
-    shared: Array,
-    stride: int,
-    rate: float,
-    terms: Terms,
-) -> None:
-    """Target 0 is each input's `own`, and the others are `shared`. Each term's exp(−loss) joins `terms.likelihoods`."""
-    signs, errors, likelihoods = terms
-    if has_own:
-        _score(inputs, words, outputs, own, stride, errors, 0)
+def score_shared(weights: Weights, words: Four, shared: Array, terms: Terms) -> None:
+    """Score the four inputs against each shared target."""
     for t in range(len(shared)):
-        _score(inputs, words, outputs, (shared[t], shared[t], shared[t], shared[t]), stride, errors, t + 1)
-    for cell in range(min(len(errors), (4 * len(shared) + 4 + _CELLS_AT_ONCE - 1) & -_CELLS_AT_ONCE)):
-        right = sigmoid(signs[cell] * errors[cell])
-        errors[cell] = signs[cell] * rate * (single(1) - right)
-        likelihoods[cell] *= right if signs[cell] else single(1)
-    zero, one, own_errors = in_all_lanes(0), in_all_lanes(1), _spread(errors, 0)
-    for d in range(0, stride, LANES):
-        old, changes = _load(inputs, words, d), (zero, zero, zero, zero)
-        if has_own:
-            changes = _multiply_add(own_errors, _load(outputs, own, d), changes)
-        for t in range(len(shared)):
-            pushes, row = _spread(errors, t + 1), lanes(outputs, shared[t] + d)
-            changes = _multiply_add(pushes, (row, row, row, row), changes)
-            for i in range(4):
-                row = multiply_add(pushes[i], old[i], row)
-            set_lanes(outputs, shared[t] + d, row)
-        for i in range(4):  # loaded again, because two pairs can share a row
-            if has_own:
-                set_lanes(outputs, own[i] + d, multiply_add(own_errors[i], old[i], lanes(outputs, own[i] + d)))
-            set_lanes(inputs, words[i] + d, multiply_add(changes[i], one, lanes(inputs, words[i] + d)))
+        score(weights, words, (shared[t], shared[t], shared[t], shared[t]), terms, t + 1)
+
+
+@kernel
+def scores_to_errors(terms: Terms, targets: int, rate: float) -> None:
+    """Replace the scores of so many targets by their errors, and take their likelihoods."""
+    cells = (4 * targets + _CELLS_AT_ONCE - 1) & -_CELLS_AT_ONCE  # rounded up, so that the loop vectorises whole
+    for cell in range(min(len(terms.errors), cells)):
+        sign = terms.signs[cell]
+        likelihood = sigmoid(sign * terms.errors[cell])
+        terms.errors[cell] = sign * rate * (single(1) - likelihood)
+        terms.likelihoods[cell] *= likelihood if sign else single(1)
+
+
+@kernel
+def move_shared(outputs: Array, shared: Array, d: int, vectors: Four, terms: Terms, changes: Four) -> Four:
+    """In the lanes at d, move each shared target u by Σ error × v. Returns the inputs' `changes` plus Σ error × u."""
+    for t in range(len(shared)):
+        errors = errors_of(terms, t + 1)
+        target = lanes(outputs, shared[t] + d)
+        changes = multiply_add_four(errors, (target, target, target, target), changes)
+        for i in range(4):
+            target = multiply_add(errors[i], vectors[i], target)
+        set_lanes(outputs, shared[t] + d, target)
+    return changes
+
+
+@kernel
+def descend(weights: Weights, words: Four, shared: Array, rate: float, terms: Terms) -> None:
+    """A whole step on shared targets alone, whose signs are in `terms`."""
+    score_shared(weights, words, shared, terms)
+    scores_to_errors(terms, 1 + len(shared), rate)
+    for d in range(0, weights.stride, LANES):
+        vectors = load_four(weights.inputs, words, d)
+        changes = move_shared(weights.outputs, shared, d, vectors, terms, four_zeros())
+        for i in range(4):  # one by one, because two pairs can share a row
+            add_scaled(weights.inputs, words[i] + d, in_all_lanes(1), changes[i])
 
 
 @kernel
 def collect_loss(terms: Terms) -> float:
-    """It is due at least every STEPS_PER_LOGARITHM steps."""
+    """The loss since the last call, which is due at least every STEPS_PER_LOGARITHM steps."""
     loss = 0.0
     for cell in range(len(terms.likelihoods)):
         if terms.likelihoods[cell] != 1:

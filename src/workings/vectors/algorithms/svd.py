@@ -22,7 +22,8 @@ def factorize(matrix: Sparse, settings: Settings, workers: Workers) -> tuple[Arr
         left, values, right = np.linalg.svd(matrix.toarray().astype(float))
         losses.append(1 - np.square(values[:dim]).sum() / norm)
     else:
-        forward, backward = _slices(matrix), _slices(matrix.T.tocsr())
+        forward = _slices(matrix)
+        backward = _slices(matrix.T.tocsr())
         right = np.random.default_rng(settings.seed).standard_normal((dim + dim // 5 + 10, matrix.shape[1]), np.float32)
         with progress("Factorising", settings.epochs) as advance:
             for _ in range(settings.epochs):
@@ -31,7 +32,8 @@ def factorize(matrix: Sparse, settings: Settings, workers: Workers) -> tuple[Arr
                 losses.append(1 - np.square(values[:dim], dtype=float).sum() / norm)
                 advance(1)
         left = basis @ turn
-    left, right = left[:, :dim], right[:dim].T
+    left = left[:, :dim]
+    right = right[:dim].T
     scale = np.sqrt(values[:dim]) * np.sign(left[np.abs(left).argmax(axis=0), np.arange(dim)])  # signs are arbitrary
     return left * scale, right * scale, [max(float(loss), 0) for loss in losses]
 

@@ -123,7 +123,9 @@ def _text_rows(dim: int, source: str, numbered: tuple[int, bytes]) -> _Rows:
 @kernel
 def _take_vectors(fields: Spans, count: int, matrix: Array) -> tuple[int, int]:
     """Leaves only the words in `fields`; one can hold spaces. Returns the rows, and where a bad one starts or -1."""
-    (text, starts, ends), first, rows = fields, 0, 0
+    (text, starts, ends) = fields
+    first = 0
+    rows = 0
     while first < count:
         last = last_field_of_line(fields, first, count)
         word_end = last - matrix.shape[1]
@@ -137,8 +139,10 @@ def _take_vectors(fields: Spans, count: int, matrix: Array) -> tuple[int, int]:
             if not abs(number) <= _LARGEST:
                 return rows, signed(starts[first])
             matrix[rows, d] = number
-        starts[rows], ends[rows] = starts[first], ends[word_end]
-        first, rows = last + 1, rows + 1
+        starts[rows] = starts[first]
+        ends[rows] = ends[word_end]
+        first = last + 1
+        rows += 1
     return rows, -1
 
 
