@@ -256,13 +256,16 @@ def _count(
         first = written
         for row in range(len(ids)):
             for at in range(edges[document], edges[document + 1]):
-                ahead, id = ids[row, min(at + 24, ids.shape[1] - 1)], unsigned(ids[row, at])
+                ahead = ids[row, min(at + 24, ids.shape[1] - 1)]
+                id = unsigned(ids[row, at])
                 prefetch(cells, ahead)
                 prefetch(scales, ahead)
                 if cells[id] > first:
                     counts[unsigned(cells[id] - 1)] += 1
                 elif scales[id]:
-                    columns[written], counts[written], cells[id] = id, 1, written + 1
+                    columns[written] = id
+                    counts[written] = 1
+                    cells[id] = written + 1
                     written += 1
         offsets[document + 1] = written
 
@@ -271,7 +274,9 @@ def _count(
 def _weigh(offsets: Array, columns: Array, values: Array, scales: Array, weighting: int) -> None:
     """From counts, in place. TF-IDF is (1 + ln count) × idf, scaled to length 1."""
     for document in range(len(offsets) - 1):
-        first, end, total = offsets[document], offsets[document + 1], 0.0
+        first = offsets[document]
+        end = offsets[document + 1]
+        total = 0.0
         for cell in range(first, end):
             if weighting == _TFIDF:
                 prefetch(scales, columns[min(cell + 24, len(columns) - 1)])

@@ -82,6 +82,7 @@ def _product(matrix: Any, weights: Array) -> Array:
 
 @kernel
 def _add_rows(rows: SparseRows, weights: Array, product: Array) -> None:
+    """Add the sparse rows times the weights to `product`."""
     width = weights.shape[1]
     for row in range(len(product)):
         sums = product[row]
@@ -89,6 +90,7 @@ def _add_rows(rows: SparseRows, weights: Array, product: Array) -> None:
             ahead = width * signed(rows.columns[unsigned(min(i + _ROWS_AHEAD, len(rows.columns) - 1))])
             for cell in range(0, width + LANES - 1, LANES):
                 prefetch(weights, ahead + min(cell, width - 1))
-            value, own = rows.values[unsigned(i)], weights[unsigned(rows.columns[unsigned(i)])]
+            value = rows.values[unsigned(i)]
+            own = weights[unsigned(rows.columns[unsigned(i)])]
             for label in range(width):
                 sums[label] += value * own[label]

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
 from workings.algorithms.rows import SparseRows, add_outer, aligned_matrix, times_matrix
-from workings.classifier.algorithms.base import Examples, Learned
+from workings.classifier.algorithms.base import Epoch, Examples, Learned, Linear
 from workings.classifier.settings import Settings
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
@@ -25,7 +25,7 @@ def _by_lbfgs(examples: Examples, settings: Settings) -> Learned:
     matrix = examples.matrix[examples.rows].astype(float)
     labels = examples.labels[examples.rows]
     classes = examples.classes
-    free = classes - (classes == 2)
+    free = 1 if classes == 2 else classes  # the labels that have weights
     truths = (np.arange(len(labels)), labels)
     losses = list[float]()
 
@@ -49,17 +49,16 @@ def _by_lbfgs(examples: Examples, settings: Settings) -> Learned:
 
 def _by_sgd(examples: Examples, settings: Settings) -> Learned:
     """The rate falls evenly from epoch to epoch."""
-    classes, random, losses = examples.classes, np.random.default_rng(settings.seed), []
-    weights = aligned_matrix(examples.matrix.shape[1], classes)
-    bias, scores = aligned_matrix(2, classes)
-    for epoch in range(settings.epochs):
-        order = examples.order(settings.shuffle, random)
-        rate = settings.rate * (1 - epoch / settings.epochs)
-        decay = 1 / (1 + rate * settings.penalty / len(order))
-        flat = weights.reshape(-1)
-        loss = descend(examples.sparse, examples.labels, order, classes, rate, decay, settings.bias, flat, bias, scores)
-        losses.append(loss / len(order))
-    return Learned(weights[:, :classes], bias[:classes], {"loss": losses})
+    random = np.random.default_rng(settings.seed)
+    weights = aligned_matrix(examples.matrix.shape[1], examples.classes)
+    model = Linear.around(weights, examples.classes, learns_bias=settings.bias)
+    losses = []
+    for number in range(settings.epochs):
+        rate = settings.rate * (1 - number / settings.epochs)
+        decay = 1 / (1 + rate * settings.penalty / len(examples.rows))
+        loss = _descend(examples.epoch(settings.shuffle, random), model, rate, decay)
+        losses.append(loss / len(examples.rows))
+    return Learned(weights[:, : examples.classes], model.bias, {"loss": losses})
 
 
 def one_step(
@@ -67,19 +66,19 @@ def one_step(
 ) -> tuple[float, list[float], float]:
     """Of SGD on two labels, with no penalty: the loss before it, and the weights and the bias after."""
     matrix = aligned_matrix(len(x), 2)
-    biases, scores = aligned_matrix(2, 2)
-    first = np.zeros(1, np.int64)
-    matrix[:, 0], biases[0] = weights, bias
-    loss = descend(
-        SparseRows.of(csr_array([x])), first + 1 - y, first, 2, rate, 1.0, True, matrix.ravel(), biases, scores
-    )
-    return loss, matrix[:, 0].tolist(), float(biases[0])
+    matrix[:, 0] = weights
+    model = Linear.around(matrix, 2, learns_bias=True)
+    model.bias[0] = bias
+    epoch = Epoch(SparseRows.of(csr_array([x])), labels=np.array([1 - y]), order=np.array([0]))
+    loss = _descend(epoch, model, rate, 1.0)
+    return loss, matrix[:, 0].tolist(), float(model.bias[0])
 
 
 @kernel
 def softmax_errors(scores: Array, classes: int, truth: int) -> float:
     """Turns scores into wanted − probability, and returns the loss."""
-    top, total = scores[0], 0.0
+    top = scores[0]
+    total = 0.0
     for label in range(classes):
         top = max(top, scores[label])
     true_score = scores[truth] - top
@@ -92,33 +91,33 @@ def softmax_errors(scores: Array, classes: int, truth: int) -> float:
 
 
 @kernel
-def descend(
-    rows: SparseRows,
-    labels: Array,
-    order: Array,
-    classes: int,
-    rate: float,
-    decay: float,
-    has_bias: bool,
-    weights: Array,
-    bias: Array,
-    scores: Array,
-) -> float:
-    """A step for each example. The weights shrink by `decay` at each, which one factor keeps track of."""
-    loss, scale = 0.0, 1.0
-    for step in range(len(order)):
-        times_matrix(rows, order[step], weights, scores)
+def _descend(epoch: Epoch, model: Linear, rate: float, decay: float) -> float:
+    """A gradient step for each example. Returns the sum of their losses.
+
+    The penalty shrinks all weights by `decay` at each step. To spare that pass, the true weights are `scale` times the
+    stored ones.
+    """
+    scores = model.scores
+    classes = len(model.bias)
+    loss = 0.0
+    scale = 1.0
+    for step in range(len(epoch.order)):
+        row = epoch.order[step]
+        times_matrix(epoch.rows, row, model.weights, scores)
         for label in range(classes):
-            scores[label] = scale * scores[label] + bias[label]
-        loss += softmax_errors(scores, classes, labels[order[step]])
-        scores[1] *= classes > 2
+            scores[label] = scale * scores[label] + model.bias[label]
+        loss += softmax_errors(scores, classes, epoch.labels[row])
+        errors = scores
+        if classes == 2:
+            errors[1] = 0
         scale *= decay
         for label in range(classes):
-            bias[label] += has_bias * rate * scores[label]
-            scores[label] *= rate / scale
-        add_outer(rows, order[step], scores, weights)
-        if scale < _LEAST_SCALE or step == len(order) - 1:
-            for i in range(len(weights)):
-                weights[i] *= scale
+            if model.learns_bias:
+                model.bias[label] += rate * errors[label]
+            errors[label] *= rate / scale
+        add_outer(epoch.rows, row, errors, model.weights)
+        if scale < _LEAST_SCALE or step == len(epoch.order) - 1:
+            for i in range(len(model.weights)):
+                model.weights[i] *= scale
             scale = 1.0
     return loss

@@ -9,7 +9,8 @@ from workings.core.errors import UsageError
 
 
 def learn(examples: Examples, settings: Settings) -> Learned:
-    matrix, labels = examples.matrix, examples.labels[examples.rows]
+    matrix = examples.matrix
+    labels = examples.labels[examples.rows]
     if matrix.data.min(initial=0) < 0:
         raise UsageError("Naive Bayes counts features, and the matrix has a negative one", "Choose another algorithm.")
     members = sparse.csr_array((np.ones(len(labels)), (labels, examples.rows)), (examples.classes, matrix.shape[0]))

@@ -3,77 +3,111 @@
 The binary form has weights for the first label alone, which a score of 0 or more picks. Ties go to the first label.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from workings.algorithms.rows import SparseRows, aligned_matrix, times_matrix
-from workings.classifier.algorithms.base import Examples, Learned
+from workings.classifier.algorithms.base import Epoch, Examples, Learned
 from workings.classifier.settings import Settings
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 
 
+class _Perceptron(NamedTuple):
+    """The mean of the weights after each step is the last ones, less `delays` over the number of steps."""
+
+    weights: Array  # by feature and label. The last row is the bias.
+    flat_weights: Array  # the same memory
+    delays: Array  # Σ update × the number of steps before it
+    learns_bias: bool
+    scores: Array  # of the latest example, padded to whole lanes
+
+    @classmethod
+    def untrained(cls, features: int, classes: int, *, learns_bias: bool) -> "_Perceptron":
+        weights = aligned_matrix(features + 1, classes)
+        [scores] = aligned_matrix(1, classes)
+        return cls(weights, weights.reshape(-1), np.zeros((features + 1, classes)), learns_bias, scores)
+
+
 def learn(examples: Examples, settings: Settings) -> Learned:
-    size = examples.matrix.shape[1]
     classes = examples.classes
     random = np.random.default_rng(settings.seed)
-    weights, scores = aligned_matrix(size + 1, classes), aligned_matrix(1, classes)[0]  # the last row is the bias
-    # The mean of the weights after each step is the last ones less this sum of update × its step, over the steps.
-    delays, mistakes = np.zeros((size + 1, classes)), list[int]()
-    shape = classes, 1 if classes == 2 and not settings.multiclass else classes, settings.bias
-    for epoch in range(settings.epochs):
-        order = examples.order(settings.shuffle, random)
-        done, flat = epoch * len(order), weights.reshape(-1)
-        mistakes.append(_epoch(examples.sparse, examples.labels, order, done, *shape, weights, flat, delays, scores))
-    final = weights[:, :classes] - settings.average * delays / (settings.epochs * len(examples.rows))
+    model = _Perceptron.untrained(examples.matrix.shape[1], classes, learns_bias=settings.bias)
+    train = _form(classes, settings.multiclass)
+    mistakes = []
+    for number in range(settings.epochs):
+        mistakes.append(train(examples.epoch(settings.shuffle, random), model, number * len(examples.rows)))
+    final = model.weights[:, :classes] - settings.average * model.delays / (settings.epochs * len(examples.rows))
     return Learned(final[:-1], final[-1], {"mistakes": mistakes})
 
 
 def trace(rows: Array, labels: Array, epochs: int, multiclass: bool) -> Iterator[tuple[Array, int, Array]]:
     """Plain training in the given order: each example's scores, the label chosen, and the weights after it."""
-    classes, sparse = int(labels.max()) + 1, SparseRows.of(csr_array(rows))
-    weights = aligned_matrix(rows.shape[1] + 1, classes)
-    [scores] = aligned_matrix(1, classes)
-    shape = (classes, 1 if classes == 2 and not multiclass else classes, False)
-    delays = np.zeros((len(weights), classes))
+    classes = int(labels.max()) + 1
+    sparse = SparseRows.of(csr_array(rows))
+    model = _Perceptron.untrained(rows.shape[1], classes, learns_bias=False)
+    train = _form(classes, multiclass)
     for row in [*range(len(rows))] * epochs:
-        _epoch(sparse, labels, np.array([row]), 0, *shape, weights, weights.reshape(-1), delays, scores)
-        yield scores[:classes].copy(), int(scores[:classes].argmax()), weights[:-1, :classes].copy()
+        train(Epoch(sparse, labels, np.array([row])), model, 0)
+        scores = model.scores[:classes].copy()
+        yield scores, int(scores.argmax()), model.weights[:-1, :classes].copy()
+
+
+def _form(classes: int, multiclass: bool) -> Callable[[Epoch, _Perceptron, int], int]:
+    return _train_binary if classes == 2 and not multiclass else _train_multiclass
 
 
 @kernel
-def _epoch(
-    rows: SparseRows,
-    labels: Array,
-    order: Array,
-    steps_before: int,
-    classes: int,
-    with_weights: int,
-    has_bias: bool,
-    weights: Array,
-    flat: Array,
-    delays: Array,
-    scores: Array,
-) -> int:
+def _train_binary(epoch: Epoch, model: _Perceptron, steps_before: int) -> int:
+    """One epoch of the binary perceptron. Returns the number of mistakes."""
     mistakes = 0
-    for step in range(len(order)):
-        row, chosen = order[step], 0
-        times_matrix(rows, row, flat, scores)
-        for label in range(classes):
-            scores[label] += weights[-1, label]
-            chosen = label if scores[label] > scores[chosen] else chosen
-        if chosen != labels[row]:
+    for step in range(len(epoch.order)):
+        row = epoch.order[step]
+        truth = epoch.labels[row]
+        if _predict(epoch.rows, row, model) != truth:
             mistakes += 1
-            for label, sign in ((labels[row], 1), (chosen, -1)):
-                for i in range(rows.offsets[row], rows.offsets[row + 1] + has_bias if label < with_weights else 0):
-                    is_bias = i == rows.offsets[row + 1]
-                    feature, change = (
-                        (len(weights) - 1, 1.0 * sign)
-                        if is_bias
-                        else (rows.columns[i] + 0, sign * rows.values[i] + 0.0)
-                    )
-                    weights[feature, label] += change
-                    delays[feature, label] += change * (steps_before + step)
+            _update(epoch.rows, row, model, 0, 1 if truth == 0 else -1, steps_before + step)
     return mistakes
+
+
+@kernel
+def _train_multiclass(epoch: Epoch, model: _Perceptron, steps_before: int) -> int:
+    """One epoch of the multiclass perceptron. Returns the number of mistakes."""
+    mistakes = 0
+    for step in range(len(epoch.order)):
+        row = epoch.order[step]
+        truth = epoch.labels[row]
+        chosen = _predict(epoch.rows, row, model)
+        if chosen != truth:
+            mistakes += 1
+            _update(epoch.rows, row, model, truth, 1, steps_before + step)
+            _update(epoch.rows, row, model, chosen, -1, steps_before + step)
+    return mistakes
+
+
+@kernel
+def _predict(rows: SparseRows, row: int, model: _Perceptron) -> int:
+    """The first of the labels with the highest score."""
+    scores = model.scores
+    times_matrix(rows, row, model.flat_weights, scores)
+    best = 0
+    for label in range(model.delays.shape[1]):
+        scores[label] += model.weights[-1, label]
+        if scores[label] > scores[best]:
+            best = label
+    return best
+
+
+@kernel
+def _update(rows: SparseRows, row: int, model: _Perceptron, label: int, sign: int, steps_before: int) -> None:
+    """Add sign × the example's features to one label's weights."""
+    for i in range(rows.offsets[row], rows.offsets[row + 1]):
+        change = sign * rows.values[i]
+        model.weights[rows.columns[i], label] += change
+        model.delays[rows.columns[i], label] += change * steps_before
+    if model.learns_bias:
+        model.weights[-1, label] += sign
+        model.delays[-1, label] += sign * steps_before

@@ -1,13 +1,17 @@
 """A linear support vector machine for each label against the rest, with the squared hinge loss.
 
-It minimises Σ max(0, 1 − y × score)² + penalty × ‖w‖² / 2 by coordinate descent on the dual (Hsieh et al., 2008). All
-labels take their step on an example together, so its features are read once.
+It minimises Σ max(0, 1 − y × score)² + penalty × ‖w‖² / 2 by coordinate descent on the dual (Hsieh et al., 2008).
+Each example x has a dual variable α ≥ 0, and w = Σ α y x. With ridge = penalty / 2, a step on one example is
+
+    α += max((1 − y × score − ridge × α) / (‖x‖² + ridge), −α)
+
+All labels take their step on an example together, so its features are read once.
 """
 
 import numpy as np
 
 from workings.algorithms.rows import SparseRows, add_outer, aligned_matrix, times_matrix
-from workings.classifier.algorithms.base import Examples, Learned
+from workings.classifier.algorithms.base import Epoch, Examples, Learned, Linear
 from workings.classifier.settings import Settings
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
@@ -20,43 +24,45 @@ def learn(examples: Examples, settings: Settings) -> Learned:
     classes = examples.classes
     random = np.random.default_rng(settings.seed)
     weights = aligned_matrix(matrix.shape[1], classes)
-    bias, scores = aligned_matrix(2, classes)
+    model = Linear.around(weights, classes, learns_bias=settings.bias)
     duals = np.zeros((matrix.shape[0], classes), np.float32)
     ridge = max(float(settings.penalty), 1e-6) / 2
     for _ in range(settings.epochs):
-        order = examples.order(settings.shuffle, random)
-        flat = weights.reshape(-1)
-        steepest = _epoch(examples.sparse, examples.labels, order, ridge, settings.bias, duals, flat, bias, scores)
+        steepest = _descend(examples.epoch(settings.shuffle, random), model, duals, ridge)
         if steepest < _TOLERANCE:
             break
-    return Learned(weights[:, :classes], bias[:classes])
+    return Learned(weights[:, :classes], model.bias)
 
 
 @kernel
-def _epoch(
-    rows: SparseRows,
-    labels: Array,
-    order: Array,
-    ridge: float,
-    has_bias: bool,
-    duals: Array,
-    weights: Array,
-    bias: Array,
-    scores: Array,
-) -> float:
-    """Returns the steepest slope that it met."""
+def _descend(epoch: Epoch, model: Linear, duals: Array, ridge: float) -> float:
+    """A step on each example's dual variables. Returns the steepest slope that it met."""
+    scores = model.scores
     steepest = 0.0
-    for row in order:
-        times_matrix(rows, row, weights, scores)
-        curvature, largest = ridge + has_bias, 0.0
-        for i in range(rows.offsets[row], rows.offsets[row + 1]):
-            curvature += rows.values[i] ** 2
-        for label in range(duals.shape[1]):
-            sign, old = 2 * (label == labels[row]) - 1, duals[row, label]
-            step = max((1 - sign * (scores[label] + bias[label]) - ridge * old) / curvature, -old)
-            duals[row, label], scores[label], largest = old + step, sign * step, max(largest, abs(step))
-            bias[label] += has_bias * sign * step
+    for row in epoch.order:
+        times_matrix(epoch.rows, row, model.weights, scores)
+        curvature = _curvature(epoch.rows, row, ridge + model.learns_bias)  # the bias is a feature that is always 1
+        changes = scores  # each takes the place of the score that it comes from
+        largest = 0.0
+        for label in range(len(model.bias)):
+            y = 1 if label == epoch.labels[row] else -1
+            dual = duals[row, label]
+            step = max((1 - y * (scores[label] + model.bias[label]) - ridge * dual) / curvature, -dual)
+            duals[row, label] = dual + step
+            changes[label] = y * step
+            if model.learns_bias:
+                model.bias[label] += y * step
+            largest = max(largest, abs(step))
         if largest:
-            add_outer(rows, row, scores, weights)
+            add_outer(epoch.rows, row, changes, model.weights)
         steepest = max(steepest, largest * curvature)
     return steepest
+
+
+@kernel
+def _curvature(rows: SparseRows, row: int, constant: float) -> float:
+    """The constant plus ‖x‖²."""
+    total = constant
+    for i in range(rows.offsets[row], rows.offsets[row + 1]):
+        total += rows.values[i] ** 2
+    return total

@@ -211,6 +211,7 @@ def _mixed(state: int, byte: int) -> int:
 
 @kernel
 def _hash_all(words: Ragged, hashes: Array) -> None:
+    """Each word's FNV-1a hash, as fastText takes it."""
     for word in range(len(hashes)):
         state = _FNV_BASIS
         for at in range(words.offsets[word], words.offsets[word + 1]):
@@ -223,9 +224,12 @@ def _runs_from(word: Array, start: int, hashing: Hashing, buckets: Array) -> int
     """The buckets of the runs of characters that start at a byte, and how many. `<` and `>` alone are no runs."""
     if word[start] & 0xC0 == 0x80:
         return 0
-    state, length, count = _FNV_BASIS, 0, 0
+    state = _FNV_BASIS
+    length = 0
+    count = 0
     for at in range(start, len(word)):
-        state, is_last = _mixed(state, word[at] + 0), at + 1 == len(word)
+        state = _mixed(state, word[at] + 0)
+        is_last = at + 1 == len(word)
         ends_character = is_last or word[at + 1] & 0xC0 != 0x80
         length += ends_character
         if length > hashing.longest:
@@ -243,7 +247,8 @@ def _rows(marked: Ragged, known: Array, hashing: Hashing, first_bucket: int, row
     for number in range(len(known)):
         rows.values[count] = known[number]
         count += known[number] >= 0
-        word, first_run = marked.values[marked.offsets[number] : marked.offsets[number + 1]], count
+        word = marked.values[marked.offsets[number] : marked.offsets[number + 1]]
+        first_run = count
         for start in range(len(word)):
             count += _runs_from(word, start, hashing, rows.values[count:])
         for run in range(first_run, count):
