@@ -37,12 +37,16 @@ class Fingerprint:
 
 @kernel
 def _digest(text: Array, offsets: Array) -> int:
+    """The documents' hashes, read as the digits of one number in base _BASE."""
     digest = unsigned(0)  # the compiler may assume that signed numbers never wrap around
     for document in range(len(offsets) - 1):
-        start, end = offsets[document], offsets[document + 1]
-        even, odd = end - start, _BASE  # two chains, so that their multiplications overlap
+        start = offsets[document]
+        end = offsets[document + 1]
+        even = end - start  # two chains, so that their multiplications overlap
+        odd = _BASE
         for at in range(start, end - 15, 16):
-            even, odd = scramble(even ^ eight_bytes(text, at)), scramble(odd ^ eight_bytes(text, at + 8))
+            even = scramble(even ^ eight_bytes(text, at))
+            odd = scramble(odd ^ eight_bytes(text, at + 8))
         for at in range(end - (end - start) % 16, end):
             even = scramble(even ^ text[unsigned(at)])
         digest = digest * unsigned(_BASE) + unsigned(scramble(unsigned(scramble(even)) + unsigned(odd)))

@@ -132,23 +132,28 @@ class Masses:
 
 @kernel
 def _add_up(codes: Array, first: int, end: int, amounts: Array) -> tuple[float, float]:
+    """The counts that the n-grams first:end keep, and those that they free."""
     kept = freed = 0 * amounts[0, 0]
     for node in range(first, end):
         code = codes[unsigned(node)]
-        kept, freed = kept + amounts[code, 0], freed + amounts[code, 1]
+        kept = kept + amounts[code, 0]
+        freed = freed + amounts[code, 1]
     return kept, freed
 
 
 @kernel
 def _sum_wide(children: Array, codes: Array, amounts: Array, wide: Array) -> None:
+    """Add up, once and for all, each history that has WIDE children or more."""
     for history in range(len(children) - 1):
-        first, end = signed(children[history]), signed(children[history + 1])
+        first = signed(children[history])
+        end = signed(children[history + 1])
         if end - first >= WIDE:
             wide[first // WIDE, 0], wide[first // WIDE, 1] = _add_up(codes, first, end, amounts)
 
 
 @kernel
 def _gather(firsts: Array, ends: Array, nodes: Array, codes: Array, amounts: Array, wide: Array, out: Array) -> None:
+    """Fill the rows of `out`: what each n-gram keeps, and what all of its history's keep and free."""
     for i in range(len(nodes)):
         ahead = unsigned(min(i + AHEAD // 2, len(nodes) - 1))
         is_wide = ends[ahead] - firsts[ahead] >= WIDE
@@ -156,7 +161,8 @@ def _gather(firsts: Array, ends: Array, nodes: Array, codes: Array, amounts: Arr
         prefetch(codes, 0 if is_wide else ends[ahead] - 1)
         prefetch(wide, 2 * (firsts[ahead] // WIDE) * is_wide)
         if ends[i] - firsts[i] >= WIDE:
-            out[1, i], out[2, i] = wide[firsts[i] // WIDE, 0], wide[firsts[i] // WIDE, 1]
+            out[1, i] = wide[firsts[i] // WIDE, 0]
+            out[2, i] = wide[firsts[i] // WIDE, 1]
         elif ends[i] > firsts[i]:
             out[1, i], out[2, i] = _add_up(codes, firsts[i], ends[i], amounts)
         if len(codes):

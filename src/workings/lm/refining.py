@@ -62,8 +62,12 @@ class Refiner:
         for k in range(2, order + 1):
             groups, per_history = refined(groups, windows[k], k)
             codes = np.empty(len(groups.words), np.uint16)
-            large = _encode_counts(groups, windows, keys, self._stamp, k < order, self._seen_in, codes, spare)
-            self._stamp += len(codes)
+            continuations = groups.counts  # the top order has no use for others
+            if k < order:
+                continuations = spare[: len(codes)]
+                _count_continuations(groups, windows, keys, self._stamp, self._seen_in, continuations)
+                self._stamp += len(codes)
+            large = _encode_counts(groups.counts, continuations, codes, spare)
             branch.slices.append(Slice(groups.words.copy(), per_history, codes, spare[:large].copy()))
         return branch
 
@@ -85,45 +89,61 @@ def _refine(
     """Split each group by its next word. A key is that word above the number of a row."""
     size = 0
     for parent in range(len(parents.words)):
-        start, before = parents.starts[parent], size
+        start = parents.starts[parent]
+        before = size
         end = start + parents.counts[parent] * (parents.words[parent] != BOUNDARY)
         for i in range(start, end):
             row = keys[i] & LOW_HALF
             keys[i] = signed(next_words[row]) << 32 | row
         sort_by_high_half(keys, start, end, spare, digits)
-        last, first = -1, start
+        last = -1
+        first = start
         for i in range(start, end):
             is_new = keys[i] >> 32 != last
-            size, first, last = size + is_new, i if is_new else first, keys[i] >> 32
-            groups.words[size - 1], groups.starts[size - 1], groups.counts[size - 1] = last, first, i + 1 - first
+            size = size + is_new
+            first = i if is_new else first
+            last = keys[i] >> 32
+            groups.words[size - 1] = last
+            groups.starts[size - 1] = first
+            groups.counts[size - 1] = i + 1 - first
         per_history[parent] = size - before
     return size
 
 
 @kernel
-def _encode_counts(
-    groups: _Groups,
-    windows: Array,
-    keys: Array,
-    first_stamp: int,
-    continued: bool,
-    seen_in: Array,
-    codes: Array,
-    large: Array,
-) -> int:
-    """Give each n-gram its code, and return how many are large. `seen_in[word]` is the last n-gram that it preceded."""
-    larges = 0
-    for group in range(len(codes)):
-        start, count = groups.starts[group], groups.counts[group]
-        continuations = count
-        if count > 1 and continued and windows[1, keys[start] & LOW_HALF] != BOUNDARY:
-            continuations, stamp = 0, first_stamp + group
+def _count_continuations(
+    groups: _Groups, windows: Array, keys: Array, first_stamp: int, seen_in: Array, continuations: Array
+) -> None:
+    """For each n-gram, the number of distinct words before it; for one that opens a line, its count.
+
+    Each n-gram has a stamp, and `seen_in[word]` is that of the last one that the word preceded.
+    """
+    for group in range(len(continuations)):
+        start = groups.starts[group]
+        count = groups.counts[group]
+        distinct = count
+        if count > 1 and windows[1, keys[start] & LOW_HALF] != BOUNDARY:
+            distinct = 0
+            stamp = first_stamp + group
             for i in range(start, start + count):
                 before = windows[0, keys[i] & LOW_HALF]
-                continuations += seen_in[before] != stamp
+                distinct += seen_in[before] != stamp
                 seen_in[before] = stamp
-        codes[group] = count * SMALL + continuations if count < SMALL else LARGE
-        if count >= SMALL:
-            large[larges] = count << 32 | continuations
-            larges += 1
-    return larges
+        continuations[group] = distinct
+
+
+@kernel
+def _encode_counts(counts: Array, continuations: Array, codes: Array, large: Array) -> int:
+    """Give each n-gram its code, and list those too large for one. Returns how many are.
+
+    `large` may be the memory of `continuations`: it is never written ahead of where that is read.
+    """
+    size = 0
+    for group in range(len(codes)):
+        if counts[group] < SMALL:
+            codes[group] = counts[group] * SMALL + continuations[group]
+        else:
+            codes[group] = LARGE
+            large[size] = counts[group] << 32 | continuations[group]
+            size += 1
+    return size

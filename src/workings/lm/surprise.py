@@ -102,15 +102,19 @@ def _count_bytes(chunk: Chunk) -> tuple[Array, Array]:
 def _count_visible(text: Array, offsets: Array, visible: Array, gaps: Array) -> None:
     """For each document, count the bytes that are not white space, and the gaps that follow them."""
     for document in range(len(visible)):
-        at, end = offsets[document], offsets[document + 1]
-        shown, runs, is_in_word = 0, 0, False
+        at = offsets[document]
+        end = offsets[document + 1]
+        shown = 0
+        runs = 0
+        is_in_word = False
         while at < end:
             space = _length_of_space(text, at)
             shown += space == 0
             runs += is_in_word and space > 0
             is_in_word = space == 0
             at += max(space, 1)
-        visible[document], gaps[document] = shown, runs
+        visible[document] = shown
+        gaps[document] = runs
 
 
 @kernel
@@ -119,7 +123,8 @@ def _length_of_space(text: Array, at: int) -> int:
     first = text[at]
     if first < 0xC2:
         return 1 if first <= _SPACE else 0
-    second, third = text[at + 1], text[at + 2]
+    second = text[at + 1]
+    third = text[at + 2]
     if first == 0xC2 and second == 0xA0:  # the no-break space
         return 2
     is_general_space = first == 0xE2 and second == 0x80 and (third <= 0x8F or third == 0xAF)  # U+2000 to 200F, 202F

@@ -35,6 +35,23 @@ class Matches(NamedTuple):
         return Matches(self.order, *(column[rows] for column in self[1:]))
 
 
+class _Queries(NamedTuple):
+    """The columns of `Matches` before the search, with the word that is wanted among each history's children."""
+
+    positions: Array
+    histories: Array
+    firsts: Array
+    ends: Array
+    wanted: Array
+
+
+class _Searches(NamedTuple):
+    """The binary searches under way. That of query q has come down to so many words from nodes[q] on."""
+
+    queries: Array
+    lengths: Array
+
+
 class Trie:
     def __init__(self, words: Sequence[Array], children: Sequence[Array]) -> None:
         """Both lists start at order 1. children[k] has the offsets into words[k] of each node of the order below."""
@@ -55,16 +72,17 @@ class Trie:
         matches = Matches(1, positions, root, root, root + self.size(1), stream.astype(np.int64))
         yield matches
         for k in range(2, order + 1):
-            found = np.empty((5, len(matches.nodes)), np.int64)
+            found = _Queries(*np.empty((5, len(matches.nodes)), np.int64))
             count = _follow(matches.positions, matches.nodes, stream, self.children[k - 1], childless, found)
-            positions, histories, firsts, ends, wanted = found[:, :count]
+            positions, histories, firsts, ends, wanted = (column[:count] for column in found)
             matches = Matches(k, positions, histories, firsts, ends, self.search(k, firsts, ends, wanted))
             yield matches
 
     def search(self, order: int, firsts: Array, ends: Array, wanted: Array) -> Array:
         """The node of each wanted word within its range, or UNSEEN."""
         nodes = np.empty(len(wanted), np.int64)
-        _search(self.words[order - 1], firsts, ends, wanted, nodes, np.empty((2, _BATCH + 1), np.int64))
+        running = _Searches(*np.empty((2, _BATCH + 1), np.int64))
+        _search(self.words[order - 1], firsts, ends, wanted, nodes, running)
         return nodes
 
     def ranges(self, order: int, histories: Array) -> tuple[Array, Array]:
@@ -123,54 +141,81 @@ def require_suffixes(are_found: Array) -> None:
 
 
 @kernel
-def _follow(positions: Array, nodes: Array, stream: Array, children: Array, childless: bool, found: Array) -> int:
-    """Each n-gram that was found and has children is the history of the token after it."""
-    positions_out, histories, firsts, ends, wanted = found[0], found[1], found[2], found[3], found[4]
+def _follow(positions: Array, nodes: Array, stream: Array, children: Array, childless: bool, found: _Queries) -> int:
+    """Each n-gram that was found and has children is the history of the token after it. Returns how many are.
+
+    Every row is written, and only the count says whether it stays, so that no branch depends on the text.
+    """
     count = 0
     for i in range(len(nodes)):
-        positions_out[unsigned(count)], histories[unsigned(count)] = positions[i] + 1, nodes[i]
+        found.positions[unsigned(count)] = positions[i] + 1
+        found.histories[unsigned(count)] = nodes[i]
         count += (nodes[i] != UNSEEN) & (positions[i] + 1 < len(stream))
     for i in range(count):
-        prefetch(children, histories[unsigned(min(i + AHEAD, count - 1))])
-        firsts[i], ends[i] = children[unsigned(histories[i])], children[unsigned(histories[i] + 1)]
+        prefetch(children, found.histories[unsigned(min(i + AHEAD, count - 1))])
+        history = found.histories[i]
+        found.firsts[i] = children[unsigned(history)]
+        found.ends[i] = children[unsigned(history + 1)]
     kept = 0
     for i in range(count):
-        at, position, first, end = unsigned(kept), positions_out[i], firsts[i], ends[i]
-        positions_out[at], histories[at], firsts[at], ends[at] = position, histories[i], first, end
-        wanted[at] = stream[unsigned(position)]
+        position = found.positions[i]
+        first = found.firsts[i]
+        end = found.ends[i]
+        at = unsigned(kept)
+        found.positions[at] = position
+        found.histories[at] = found.histories[i]
+        found.firsts[at] = first
+        found.ends[at] = end
+        found.wanted[at] = stream[unsigned(position)]
         kept += (first < end) | childless
     return kept
 
 
 @kernel
-def _search(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: Array, space: Array) -> None:
+def _search(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: Array, running: _Searches) -> None:
     """Many binary searches, a step of each in turn: their loads overlap, and no branch depends on what is loaded."""
-    running, lengths = space[0], space[1]
     for batch in range(0, len(wanted), _BATCH):
-        stop, count = min(batch + _BATCH, len(wanted)), 0
+        stop = min(batch + _BATCH, len(wanted))
+        count = 0
         for i in range(batch, stop):
             # Word w has at most w before it, and frequent words have low ids.
             length = min(ends[i] - firsts[i], wanted[i] + 1)
-            nodes[i], running[unsigned(count)], lengths[unsigned(count)] = firsts[i], i, length
+            nodes[i] = firsts[i]
+            running.queries[unsigned(count)] = i
+            running.lengths[unsigned(count)] = length
             count += length > _SCANNED
         while count:
-            still = 0
-            for k in range(count):
-                ahead = unsigned(min(k + AHEAD, count - 1))
-                prefetch(words, nodes[unsigned(running[ahead])] + (lengths[ahead] >> 1))
-                query, half = unsigned(running[k]), lengths[k] >> 1
-                nodes[query] += half * (words[unsigned(nodes[query] + half)] <= wanted[query])
-                lengths[k] -= half
-            for k in range(count):
-                length = lengths[k]
-                running[unsigned(still)], lengths[unsigned(still)] = running[k], length
-                still += length > _SCANNED
-            count = still
+            _halve(words, wanted, nodes, running, count)
+            count = _drop_short(running, count)
         for i in range(batch, stop):
             ahead = unsigned(min(i + AHEAD // 2, stop - 1))
             prefetch(words, nodes[ahead])
             prefetch(words, nodes[ahead] + _SCANNED - 1)
             nodes[i] = _scan(words, nodes[i], ends[i], wanted[i])
+
+
+@kernel
+def _halve(words: Array, wanted: Array, nodes: Array, running: _Searches, count: int) -> None:
+    """One step of each search: keep the half of its range in which the word must be."""
+    for k in range(count):
+        ahead = unsigned(min(k + AHEAD, count - 1))
+        prefetch(words, nodes[unsigned(running.queries[ahead])] + (running.lengths[ahead] >> 1))
+        query = unsigned(running.queries[k])
+        half = running.lengths[k] >> 1
+        nodes[query] += half * (words[unsigned(nodes[query] + half)] <= wanted[query])
+        running.lengths[k] -= half
+
+
+@kernel
+def _drop_short(running: _Searches, count: int) -> int:
+    """Drop the searches whose range is short enough to scan. Returns how many are left."""
+    kept = 0
+    for k in range(count):
+        length = running.lengths[k]
+        running.queries[unsigned(kept)] = running.queries[k]
+        running.lengths[unsigned(kept)] = length
+        kept += length > _SCANNED
+    return kept
 
 
 @kernel

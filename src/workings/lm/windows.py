@@ -49,15 +49,18 @@ class Jobs(NamedTuple):
 
 @kernel
 def _choose_jobs(stream: Array, places: Array, jobs_per_place: float, last: int, jobs: Array) -> None:
+    """Give each position a job, by its first two words' estimated place among all windows in sorted order."""
     for i in range(len(jobs)):
         prefetch(places, 3 * signed(stream[unsigned(min(i + 16, len(jobs)))]))
-        first, second = np.uint32(stream[i]), np.uint32(stream[i + 1])
+        first = np.uint32(stream[i])
+        second = np.uint32(stream[i + 1])
         place = signed(places[first, 0]) + (signed(places[first, 1]) * signed(places[second, 2]) >> _SHARE_BITS)
         jobs[i] = min(int(place * jobs_per_place), last)
 
 
 @kernel
 def _copy_windows(stream: Array, start: int, positions: Array, windows: Array) -> None:
+    """For each position, copy the word before it and the n words from it on."""
     width = windows.shape[1]
     for i in range(len(positions)):
         prefetch(stream, start + signed(positions[unsigned(min(i + 16, len(positions) - 1))]))

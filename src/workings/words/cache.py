@@ -64,9 +64,12 @@ class _Cache:
 
 @kernel
 def _store(fresh: Ragged, entries: Array, overflow: Array, used: int) -> int:
+    """Write each word's ids into its entry, or into `overflow` if they are many. Returns how much of that is used."""
     for word in range(len(fresh.offsets) - 1):
-        first, count = fresh.offsets[word], fresh.offsets[word + 1] - fresh.offsets[word]
-        entries[word, 0], entries[word, 1] = count, used
+        first = fresh.offsets[word]
+        count = fresh.offsets[word + 1] - fresh.offsets[word]
+        entries[word, 0] = count
+        entries[word, 1] = used
         for i in range(count):
             if count <= _INLINE:
                 entries[word, 1 + i] = fresh.values[first + i]
@@ -79,7 +82,8 @@ def _store(fresh: Ragged, entries: Array, overflow: Array, used: int) -> int:
 @kernel
 def _expand(numbers: Array, documents: Array, entries: Array, overflow: Array, ids: Array, offsets: Array) -> None:
     """Counts on past the end of `ids`, so that the caller learns how much room it takes."""
-    at, room = 0, len(ids) - _INLINE
+    at = 0
+    room = len(ids) - _INLINE
     for document in range(len(documents) - 1):
         for i in range(documents[document], documents[document + 1]):
             prefetch(entries, (1 + _INLINE) * numbers[unsigned(min(i + 32, len(numbers) - 1))])

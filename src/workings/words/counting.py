@@ -180,6 +180,7 @@ def _count_file(
 
 @kernel
 def _count(numbers: Array, before: int, counts: Array, firsts: Array) -> None:
+    """Count each word by its number, and note the place at which it first occurs."""
     for i in range(len(numbers)):
         prefetch(counts, numbers[unsigned(min(i + AHEAD, len(numbers) - 1))])
         number = np.uint32(numbers[i])

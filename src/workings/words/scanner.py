@@ -57,12 +57,14 @@ _LONGEST_MAILBOX = 64
 
 @kernel
 def scan_whitespace(text: Array, length: int, starts: Array, ends: Array) -> int:
+    """Find the runs between ASCII white space, 64 bytes at a time. Returns how many."""
     opened = closed = in_word = 0
     for at in range(0, length, 64):
         inside = ~(bytes_between(text, at, 9, 13) | bytes_between(text, at, _SPACE, _SPACE))
         if length - at < 64:
             inside &= (1 << length - at) - 1
-        after_inside, in_word = inside << 1 | in_word, inside >> 63 & 1
+        after_inside = inside << 1 | in_word
+        in_word = inside >> 63 & 1
         opened = _list_bits(inside & ~after_inside, at, starts, opened)
         closed = _list_bits(~inside & after_inside, at, ends, closed)
     return closed
@@ -80,9 +82,11 @@ def last_field_of_line(fields: Spans, first: int, count: int) -> int:
 
 @kernel
 def _list_bits(bits: int, first: int, places: Array, count: int) -> int:
+    """Append first + i to `places` for each bit i that is set. Returns the new count."""
     while bits:
         places[unsigned(count)] = first + trailing_zeros(bits)
-        bits, count = bits ^ 1 << trailing_zeros(bits), count + 1
+        bits = bits ^ 1 << trailing_zeros(bits)
+        count += 1
     return count
 
 
@@ -107,7 +111,8 @@ def scan_words(text: Array, length: int, table: Array, lone_clitics: bool, start
                     end = _cluster_end(text, at, table)
             else:
                 end = _cluster_end(text, at, table)
-        starts[count], ends[count] = at, end
+        starts[count] = at
+        ends[count] = end
         count += 1
         at = end + (text[unsigned(end)] == _SPACE)
     return count
@@ -128,6 +133,7 @@ def _suffix(text: Array, at: int, table: Array) -> tuple[int, int]:
 
 @kernel
 def _clitic_end(text: Array, at: int, table: Array) -> int:
+    """The end of a clitic such as 's or 'll that stands here, or 0."""
     code, after = code_point(text, at)
     if code != _APOSTROPHE and code != _CURLY_APOSTROPHE:
         return 0
@@ -137,12 +143,15 @@ def _clitic_end(text: Array, at: int, table: Array) -> int:
 
 @kernel
 def _word_end(text: Array, start: int, table: Array) -> int:
-    at, last = start, 0
+    """The end of a word. It goes on over a sign between letters or digits, and stops before a clitic."""
+    at = start
+    last = 0
     while True:
         code, after = code_point(text, at)
         flags = table[code]
         if flags & (_WORD | EXTEND):
-            at, last = after, last if flags & EXTEND else flags
+            at = after
+            last = last if flags & EXTEND else flags
             continue
         if not flags & (MID_LETTER | MID_NUMBER | HYPHEN) and code != _QUOTE:
             return at
@@ -178,7 +187,8 @@ def _address_end(text: Array, start: int, word_end: int, table: Array) -> int:
         at += 1
     if text[at] != _AT:
         return word_end
-    end, dots = word_end, 0
+    end = word_end
+    dots = 0
     while _IN_HOST[text[at + 1]]:
         at += 1
         dots += text[at] == _DOT
@@ -190,7 +200,8 @@ def _address_end(text: Array, start: int, word_end: int, table: Array) -> int:
 @kernel
 def _url_end(text: Array, at: int, table: Array) -> int:
     """Punctuation at its end belongs to the sentence, and so does a bracket that it did not open."""
-    end, depth = at, 0
+    end = at
+    depth = 0
     while True:
         byte = text[at]
         flags, at = flags_at(text, at, table)
@@ -205,7 +216,9 @@ def _url_end(text: Array, at: int, table: Array) -> int:
 def _cluster_end(text: Array, at: int, table: Array) -> int:
     """One grapheme cluster: a character with its marks, a conjunct, an emoji sequence or a flag; or `...`, `--`."""
     first, at = code_point(text, at)
-    base, linked, previous = table[first], False, first
+    base = table[first]
+    linked = False
+    previous = first
     while (first == _DOT or first == _DASH) and text[at] == first:
         at += 1
     while True:
@@ -219,4 +232,5 @@ def _cluster_end(text: Array, at: int, table: Array) -> int:
             base = 0
         elif not (base & flags & PICTOGRAPH and previous == _ZERO_WIDTH_JOINER):
             return at
-        at, previous = after, code
+        at = after
+        previous = code

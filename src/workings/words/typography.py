@@ -144,6 +144,7 @@ def _possible_variants(text: Array, at: int) -> int:
 
 @kernel
 def _find_edits(text: Array, length: int, table: Array, stand_ins: Array, edits: _Edits) -> int:
+    """List the characters that are read as another or as nothing. Returns how many."""
     count = 0
     hidden_from = hidden_to = -1  # the latest run of characters that are read as nothing
     for block in range(0, length, 64):
@@ -163,15 +164,18 @@ def _find_edits(text: Array, length: int, table: Array, stand_ins: Array, edits:
                 is_letter = code == _LETTER_APOSTROPHE_CODE and _is_lone_t(text, visible_end, table, stand_ins)
                 stand_in = _APOSTROPHE if is_inside and not is_letter else _ITSELF
             if stand_in == _NOTHING:
-                hidden_from, hidden_to = visible_end, after
+                hidden_from = visible_end
+                hidden_to = after
             if stand_in != _ITSELF:
-                edits.places[count], edits.stand_ins[count] = at, stand_in
+                edits.places[count] = at
+                edits.stand_ins[count] = stand_in
                 count += 1
     return count
 
 
 @kernel
 def _start_before(text: Array, end: int) -> int:
+    """The start of the character that ends here."""
     at = end - 1
     while at > 0 and text[at] & 0xC0 == 0x80:
         at -= 1
@@ -180,22 +184,26 @@ def _start_before(text: Array, end: int) -> int:
 
 @kernel
 def _code_before(text: Array, end: int) -> int:
+    """The code point that ends here, or a newline at the start of the text."""
     return code_point(text, _start_before(text, end))[0] if end else _NEWLINE
 
 
 @kernel
 def _joins_nothing(text: Array, at: int, table: Array) -> bool:
+    """Whether a joiner here has no effect: it follows ASCII, a cased letter or a space."""
     code = _code_before(text, at)
     return code < 128 or table[code] & (UPPER | LOWER | SPACE) != 0
 
 
 @kernel
 def _ends_word(text: Array, end: int, table: Array) -> bool:
+    """Whether a letter, digit or mark ends here."""
     return table[_code_before(text, end)] & (WORD_LETTER | DIGIT | MARK) != 0
 
 
 @kernel
 def _starts_word(text: Array, at: int, table: Array, stand_ins: Array) -> bool:
+    """Whether the next visible character is a letter or digit."""
     code, at = code_point(text, at)
     while _is_hidden(stand_ins[code]):
         code, at = code_point(text, at)
@@ -215,6 +223,7 @@ def _is_lone_t(text: Array, end: int, table: Array, stand_ins: Array) -> bool:
 
 @kernel
 def _is_hidden(stand_in: int) -> bool:
+    """Whether a character with this stand-in may be read as nothing."""
     return stand_in == _NOTHING or stand_in == _NOTHING_IF_IDLE
 
 
@@ -233,6 +242,7 @@ def _apply(edits: _Edits, text: Array, length: int, plain: Array) -> int:
 
 @kernel
 def _copy(source: Array, start: int, end: int, target: Array, at: int) -> int:
+    """Copy source[start:end] to target[at:], and return where it ends there."""
     for i in range(end - start):
         target[unsigned(at + i)] = source[unsigned(start + i)]
     return at + end - start
@@ -243,7 +253,8 @@ def _restore_offsets(edits: _Edits, text: Array, table: Array, starts: Array, en
     """From the edited text to the original. What is invisible at a word's edge stays outside, but for a selector."""
     edit = shift = 0
     for word in range(len(starts)):
-        start, end = int(starts[word]), int(ends[word])
+        start = int(starts[word])
+        end = int(ends[word])
         while edit < len(edits.places) and edits.places[edit] <= start + shift and edits.stand_ins[edit] == _NOTHING:
             shift += _bytes_saved(edits, edit, text)
             edit += 1
@@ -259,5 +270,6 @@ def _restore_offsets(edits: _Edits, text: Array, table: Array, starts: Array, en
 
 @kernel
 def _bytes_saved(edits: _Edits, edit: int, text: Array) -> int:
+    """How much shorter an edit makes the text."""
     place = int(edits.places[edit])
     return code_point(text, place)[1] - place - int(edits.stand_ins[edit] != _NOTHING)

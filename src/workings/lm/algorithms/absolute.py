@@ -26,7 +26,8 @@ class AbsoluteDiscounting(Counted):
         return {"discounts": [float(self.discount(codebook)) for codebook in self.counts.codebooks[: self.order]]}
 
     def show(self, cell: Cell) -> Shown:
-        count, total = self.count(cell), round(cell.total)
+        count = self.count(cell)
+        total = round(cell.total)
         figures = {"count": count, "discount": count - cell.kept, "history count": total, "γ": cell.freed / cell.total}
         return "({count} − {discount}) / {history count} + {γ} × {lower}", figures
 

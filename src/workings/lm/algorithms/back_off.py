@@ -55,7 +55,8 @@ class BackOff(Counted):
         shorter, terms = self.history_terms(below.order, below.histories[places])
         require_suffixes(shorter.ends - shorter.firsts >= matches.ends - matches.firsts)
         (_, _, total), is_full = self._discounted(shorter, terms)
-        claimed, lower = 0 * total, self._masses[below.order - 1]
+        claimed = 0 * total
+        lower = self._masses[below.order - 1]
         known = self._claimed_by_wide[matches.order - 1]
         longer, shorter_followers = ((m.firsts, m.ends, self.trie.words[m.order - 1]) for m in (matches, shorter))
         add_up = _claimed.plain if self.exact else _claimed
@@ -85,7 +86,8 @@ def _claimed(
     claimed: Array,
 ) -> None:
     """What the shorter history keeps for the longer one's followers, all of which follow it too."""
-    (firsts, ends, words), (lower_firsts, lower_ends, lower_words) = longer, shorter
+    (firsts, ends, words) = longer
+    (lower_firsts, lower_ends, lower_words) = shorter
     for i in range(len(claimed)):
         is_wide = ends[i] - firsts[i] >= WIDE
         if is_wide and known[firsts[i] // WIDE]:

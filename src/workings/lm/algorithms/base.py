@@ -72,7 +72,10 @@ class Estimator(ABC):
     minds_unseen_histories = False
 
     def __init__(self, trie: Trie, order: int, markers: Markers, *, exact: bool = False) -> None:
-        self.trie, self.order, self.markers, self.exact = trie, order, markers, exact
+        self.trie = trie
+        self.order = order
+        self.markers = markers
+        self.exact = exact
         self.size = trie.size(1) - (not markers.end) - (not markers.unknown)
 
     @abstractmethod
@@ -123,14 +126,17 @@ class Estimator(ABC):
 
     def probabilities(self, stream: Array, levels: list[Level] | None = None) -> Array:
         """Of each id of a stream, given those before it. `levels` collects what each order did."""
-        walk, below = self.trie.walk(stream, self.order, childless=self.weighs_childless_histories), None
+        walk = self.trie.walk(stream, self.order, childless=self.weighs_childless_histories)
+        below = None
         if levels is None and not self.exact and len(stream) > _FEWEST_TO_TABULATE:
-            probabilities, below = self._unigrams[stream], next(walk)
+            probabilities = self._unigrams[stream]
+            below = next(walk)
         else:
             probabilities = self.uniform(stream)
         reached = np.ones(len(stream) * self.minds_unseen_histories, np.int64)
         for matches in walk:
-            positions, terms = matches.positions, self.terms(matches, below)
+            positions = matches.positions
+            terms = self.terms(matches, below)
             lower = self.uniform(stream[positions]) if self.spreads_evenly else probabilities[positions]
             probabilities[positions] = mixed = terms.mix(lower)
             below = matches
@@ -149,7 +155,8 @@ class Estimator(ABC):
         """Of each id after the first. It goes in passes, each with the history that it needs, however long a line."""
         logs = np.empty(len(stream))
         for start in range(1, len(stream), _TOKENS_PER_PASS):
-            stop, history = start + _TOKENS_PER_PASS, min(start, self.order)
+            stop = start + _TOKENS_PER_PASS
+            history = min(start, self.order)
             with np.errstate(divide="ignore"):
                 np.log10(self.probabilities(stream[start - history : stop])[history:], out=logs[start:stop])
         return logs[1:]

@@ -32,7 +32,8 @@ class Counted(Estimator):
         wide: Sequence[Array] | None = None,
     ) -> None:
         super().__init__(counts.trie, order, markers, exact=exact)
-        self.counts, self.smoothing = counts, smoothing
+        self.counts = counts
+        self.smoothing = smoothing
         if counts.is_partial and self.needs_every_count:
             cause = f"{smoothing.algorithm} needs every n-gram, and the table lists only some of a history's followers"
             raise UsageError(cause, "List them all, or choose another --algorithm.")
@@ -100,7 +101,8 @@ def estimator_for(smoothing: Smoothing) -> type[Counted]:
 
 def unpack_counted(stored: Stored, settings: Stored, markers: Markers) -> Counted:
     """The estimator that a card's settings name, over its stored counts."""
-    counts, smoothing = Counts.unpack(stored.part("counts")), Smoothing.from_settings(settings.facts)
+    counts = Counts.unpack(stored.part("counts"))
+    smoothing = Smoothing.from_settings(settings.facts)
     order = settings.number("order", int, 1, counts.trie.order)
     if smoothing.algorithm == "interpolation":
         settings.require(len(smoothing.weights or ()) in (order, order + 1), "weights")

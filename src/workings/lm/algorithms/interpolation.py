@@ -69,10 +69,13 @@ def _estimates(mle: Counted, stream: Array, left_out: int) -> Array:
 def _maximize(estimates: Array) -> list[float]:
     """By EM: an order's λ becomes the expected share that it explains of the tokens that come down to it."""
     estimates = estimates[:, estimates[0] > 0]
-    knows, estimates = ~np.isnan(estimates), np.nan_to_num(estimates)
+    knows = ~np.isnan(estimates)
+    estimates = np.nan_to_num(estimates)
     shares = np.append(1, np.full(len(estimates) - 1, 0.5))
     for _ in range(_MOST_ROUNDS):
-        own, mixed, before = shares[:, None] * knows, estimates.copy(), shares.copy()
+        own = shares[:, None] * knows
+        mixed = estimates.copy()
+        before = shares.copy()
         for k in range(1, len(shares)):
             mixed[k] = own[k] * estimates[k] + (1 - own[k]) * mixed[k - 1]
         arriving = np.ones(estimates.shape[1])

@@ -23,7 +23,8 @@ class Arpa(Estimator):
 
     def __init__(self, trie: Trie, markers: Markers, logs: Sequence[Array], backoffs: Sequence[Array]) -> None:
         super().__init__(trie, trie.order, markers)
-        self.logs, self.backoffs = logs, backoffs
+        self.logs = logs
+        self.backoffs = backoffs
 
     def terms(self, matches: Matches, below: Matches | None) -> Terms:
         logs = np.full(len(matches.nodes), np.nan)
@@ -74,7 +75,9 @@ class GivenProbabilities(Estimator):
         self, trie: Trie, markers: Markers, codes: Sequence[Array], values: Sequence[Fraction], *, exact: bool = False
     ) -> None:
         super().__init__(trie, trie.order, markers, exact=exact)
-        self._codes, self._values, self._numbers = codes, values, self.numbers(values)
+        self._codes = codes
+        self._values = values
+        self._numbers = self.numbers(values)
 
     def terms(self, matches: Matches, below: Matches | None) -> Terms:
         codes = self._codes[matches.order - 1]

@@ -221,14 +221,19 @@ def _take_numbers(fields: Spans, count: int, order: int, values: Array) -> tuple
     text, starts, ends = fields
     first = rows = 0
     while first < count:
-        last, opening = last_field_of_line(fields, first, count), signed(starts[first])
+        last = last_field_of_line(fields, first, count)
+        opening = signed(starts[first])
         probability = read_number(text, opening, ends[first])
         backoff = read_number(text, signed(starts[last]), ends[last]) if last - first == order + 1 else 0.0
         if not (order <= last - first <= order + 1 and probability <= 0 and backoff < LARGEST_BACKOFF):
             return rows, opening
-        values[rows, 0], values[rows, 1] = probability, backoff
+        values[rows, 0] = probability
+        values[rows, 1] = backoff
         for k in range(order):
-            at, source = unsigned(rows * order + k), unsigned(first + 1 + k)
-            starts[at], ends[at] = starts[source], ends[source]
-        first, rows = last + 1, rows + 1
+            at = unsigned(rows * order + k)
+            source = unsigned(first + 1 + k)
+            starts[at] = starts[source]
+            ends[at] = ends[source]
+        first = last + 1
+        rows += 1
     return rows, -1

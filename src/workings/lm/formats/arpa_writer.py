@@ -136,6 +136,7 @@ def _lines(columns: _Listed | _Estimated, names: Ragged, order: int, nodes: Arra
 
 @kernel
 def _text_size(grams: Array, offsets: Array) -> int:
+    """A number of bytes that is enough for the lines of these n-grams."""
     size = grams.shape[1] * 2 * (_DECIMALS + 7)
     for k in range(len(grams)):
         for i in range(grams.shape[1]):
@@ -145,11 +146,13 @@ def _text_size(grams: Array, offsets: Array) -> int:
 
 @kernel
 def _put_number(value: float, text: Array, at: int) -> int:
+    """Write a number under 1000 in size, to _DECIMALS places unless it is whole. Returns where it ends."""
     scaled = unsigned(abs(value) * _SCALE + 0.5)
     if value < 0 and scaled:
         text[at] = _MINUS
         at += 1
-    whole, fraction = scaled // unsigned(_SCALE), scaled % unsigned(_SCALE)
+    whole = scaled // unsigned(_SCALE)
+    fraction = scaled % unsigned(_SCALE)
     for power in (100, 10):
         if whole >= power:
             text[at] = _ZERO + whole // unsigned(power) % unsigned(10)
@@ -166,6 +169,7 @@ def _put_number(value: float, text: Array, at: int) -> int:
 
 @kernel
 def _format(grams: Array, logs: Array, backoffs: Array, names: Ragged, text: Array) -> int:
+    """Write each n-gram's line: log probability, words, and back-off weight if there are any. Returns the length."""
     at = 0
     for i in range(len(logs)):
         at = _put_number(logs[i], text, at)
