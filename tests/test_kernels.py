@@ -36,3 +36,20 @@ def test_the_example_that_opens_a_module_gives_what_it_shows(name, tmp_path, mon
     report = []
     outcome = doctest.DocTestRunner(verbose=False).run(example, out=report.append)
     assert outcome.attempted and not outcome.failed, "".join(report)
+
+
+def kernels_in(tree):
+    functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))
+    return [function for function in functions if "kernel" in map(ast.unparse, function.decorator_list)]
+
+
+KERNELS = {f"{name}.{kernel.name}": kernel for name, tree in MODULES.items() for kernel in kernels_in(tree)}
+
+
+def test_every_kernel_has_a_docstring():
+    assert KERNELS
+    assert [name for name, kernel in KERNELS.items() if not ast.get_docstring(kernel)] == []
+
+
+def test_no_kernel_takes_eight_arguments():
+    assert [name for name, kernel in KERNELS.items() if len(kernel.args.args) >= 8] == []
