@@ -79,20 +79,20 @@ class Cluster:
     def regroup(
         self,
         task: str,
-        deal: Callable[[Item], tuple[Note, Sequence[Piece]]],
+        partition: Callable[[Item], tuple[Note, Sequence[Piece]]],
         items: Sequence[Item],
         merge: Callable[[list[Piece]], Result],
         parts: int,
     ) -> tuple[list[Note], Iterator[Result]]:
-        """`deal` cuts an item into a piece for each part, and `merge` gets a part's pieces in the items' order.
+        """`partition` cuts an item into a piece for each part, and `merge` gets a part's pieces in the items' order.
 
         The pieces go from worker to worker. Only a note on each item, and the merged parts, come to this machine.
         """
         client, merging = self._client, self._shared(merge)
-        dealt = client.map(_call, items, packed=self._shared(deal), pure=False)
-        notes = client.map(_note, dealt)
-        pieces = deque(client.map(_piece, dealt, part=part) for part in range(parts))
-        del dealt  # or the workers would keep each item whole, beside its pieces
+        partitioned = client.map(_call, items, packed=self._shared(partition), pure=False)
+        notes = client.map(_note, partitioned)
+        pieces = deque(client.map(_piece, partitioned, part=part) for part in range(parts))
+        del partitioned  # or the workers would keep each item whole, beside its pieces
         merged = (client.submit(_call, pieces.popleft(), merging, pure=False) for _ in range(parts))
         return list(self._results(task, notes, len(items))), self._results("Merging", merged, parts)
 
@@ -129,11 +129,11 @@ def _unpacked(packed: bytes) -> Any:
     return pickle.loads(packed)
 
 
-def _note(dealt: Any) -> Any:
-    (note, _), notices = dealt
+def _note(partitioned: Any) -> Any:
+    (note, _), notices = partitioned
     return note, notices
 
 
-def _piece(dealt: Any, part: int) -> Any:
-    (_, pieces), _ = dealt
+def _piece(partitioned: Any, part: int) -> Any:
+    (_, pieces), _ = partitioned
     return pieces[part]

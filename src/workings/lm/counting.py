@@ -66,9 +66,9 @@ def _count_on_cluster(text: TrainingText, lexicon: Lexicon, word_counts: Array, 
     jobs = Jobs.of(word_counts, order)
     tasks = min(max(jobs.total // _JOBS_PER_TASK, 2 * text.cluster.threads), jobs.total)
     edges = np.linspace(0, jobs.total, tasks + 1).astype(int).tolist()
-    deal = partial(_deal_file, lexicon, jobs, edges)
+    partition = partial(_partition_file, lexicon, jobs, edges)
     refine = partial(_refine_task, len(word_counts))
-    notes, branches = text.cluster.regroup("Sorting n-grams", deal, text.files, refine, tasks)
+    notes, branches = text.cluster.regroup("Sorting n-grams", partition, text.files, refine, tasks)
     text.add_up(fingerprint for fingerprint, _ in notes)
     word_counts[BOUNDARY] = sum(lines for _, lines in notes)
     _check_size(word_counts)
@@ -102,7 +102,7 @@ def _branches(stream: Array, jobs: Jobs, workers: Workers) -> Iterator[Branch]:
             advance(1)
 
 
-def _deal_file(
+def _partition_file(
     lexicon: Lexicon, jobs: Jobs, edges: list[int], text: TrainingText
 ) -> tuple[tuple[Fingerprint, int], list[Ragged]]:
     """The file's fingerprint and number of lines, and its run for each task."""

@@ -57,7 +57,7 @@ class Tally(NamedTuple):
     def take(self, rows: Array) -> "Tally":
         return Tally(self.words.take_text(rows), self.counts[rows], self.firsts[rows])
 
-    def dealt(self, parts: int) -> list["Tally"]:
+    def partitioned(self, parts: int) -> list["Tally"]:
         rows = positions_by_key(Spans.of_rows(self.words).hashes() % parts, parts)
         return [self.take(rows.row(part)) for part in range(parts)]
 
@@ -162,8 +162,8 @@ def count_anywhere(text: TrainingText, threads: int | None, count: Counting) -> 
     if not text.cluster:
         return count(text, threads)
     parts = min(2 * text.cluster.threads, _PARTS)
-    deal = partial(_count_file, count, parts)
-    notes, merged = text.cluster.regroup("Counting words", deal, list(enumerate(text.files)), Tally.merged, parts)
+    partition = partial(_count_file, count, parts)
+    notes, merged = text.cluster.regroup("Counting words", partition, list(enumerate(text.files)), Tally.merged, parts)
     fingerprints, sizes = zip(*notes, strict=True)
     text.add_up(fingerprints)
     words, counts, firsts = Tally.joined(merged)
@@ -175,7 +175,9 @@ def _count_file(
 ) -> tuple[tuple[Fingerprint, int], Sequence[Tally]]:
     number, text = file
     words, counts, firsts = count(text, 1)
-    return (text.fingerprint, int(counts.sum())), Tally(words, counts, firsts + (number << _PLACE_BITS)).dealt(parts)
+    return (text.fingerprint, int(counts.sum())), Tally(words, counts, firsts + (number << _PLACE_BITS)).partitioned(
+        parts
+    )
 
 
 @kernel
