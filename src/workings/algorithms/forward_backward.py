@@ -36,10 +36,23 @@ def forward_backward(lattice: Lattice, transitions: Array) -> PathSums:
     shape = (rows, *[width] * (transitions.ndim - 1))
     dtype = lattice.emissions.dtype
     sums = PathSums(np.zeros(shape, dtype), np.zeros(shape, dtype), np.ones(rows, dtype))
-    passes = (bigram_forward, bigram_backward) if transitions.ndim == 2 else (trigram_forward, trigram_backward)
-    for fill in passes:
-        fill.for_dtype(dtype)(lattice, transitions, sums)
+    fill = _bigram_passes if transitions.ndim == 2 else _trigram_passes
+    fill.for_dtype(dtype)(lattice, transitions, sums)
     return sums
+
+
+@kernel
+def _bigram_passes(lattice: Lattice, transitions: Array, sums: PathSums) -> None:
+    """Both passes in one call, as calling costs about as much as a short sentence does."""
+    bigram_forward(lattice, transitions, sums)
+    bigram_backward(lattice, transitions, sums)
+
+
+@kernel
+def _trigram_passes(lattice: Lattice, transitions: Array, sums: PathSums) -> None:
+    """Both passes over pairs of tags."""
+    trigram_forward(lattice, transitions, sums)
+    trigram_backward(lattice, transitions, sums)
 
 
 @kernel

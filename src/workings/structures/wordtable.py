@@ -18,6 +18,7 @@ ABSENT = -1
 _INLINE_BYTES = 15
 _LONG = 0x7F << 56
 _HEAD, _TAG, _NUMBER = range(3)  # of a slot
+_HOME = 2  # a batch's keys have the home slot after the head and tag
 _BATCH = 64  # slots are fetched for this many words before the first is probed
 # _MASKS[n] keeps the first n of sixteen bytes.
 _MASKS = (255 * np.tri(_INLINE_BYTES + 1, k=-1)).astype(np.uint8).view(np.int64)
@@ -148,23 +149,22 @@ def _look_up(spans: Spans, first: int, table: _Table, adding: bool, keys: Array,
     """Returns how many pieces are done, which is fewer than all when the table is full, and the table's new size."""
     text, starts, ends = spans
     slots, known, offsets, size = table
-    heads, tags, homes = keys[0], keys[1], keys[2]
     for batch in range(max(first, 0), len(starts), _BATCH):
         count = min(_BATCH, len(starts) - batch)
         for k in range(count):
             start = signed(starts[unsigned(batch + k)])
             head, tag = _key(text, start, ends[unsigned(batch + k)] - start)
             slot = _home(head, tag, len(slots))
-            heads[k] = head
-            tags[k] = tag
-            homes[k] = slot
+            keys[_HEAD, k] = head
+            keys[_TAG, k] = tag
+            keys[_HOME, k] = slot
             prefetch(slots, 3 * slot)
             prefetch(slots, 3 * slot + 2)
         for k in range(count):
             i = unsigned(batch + k)
-            head = heads[k]
-            tag = tags[k]
-            slot = homes[k]
+            head = keys[_HEAD, k]
+            tag = keys[_TAG, k]
+            slot = keys[_HOME, k]
             while True:
                 entry = slots[unsigned(slot)]
                 number = entry[_NUMBER] - 1

@@ -91,7 +91,7 @@ def _search(scorer: Scorer, items: Items, sentence: int, beam: Beam, scored: Sco
     first = 0
     size = 1
     for step in range(2 * items.lengths[sentence] - 1):
-        kept = 0
+        kept = signed(0)  # a plain 0 would have the callees compiled once more, for that constant
         for at in range(first, first + size):
             score_state(scorer, items, sentence, beam.states, at, scored)
             kept = offer_transitions(beam, kept, at, scored)

@@ -60,13 +60,12 @@ def _greatest_violation(
 ) -> Violation:
     """Search as in parsing, with the gold state alongside. Of equal violations, the last counts."""
     words = items.lengths[sentence]
-    first = 0
-    size = 1
-    gold_row = 0
+    first = gold_row = signed(0)  # a plain 0 would have each callee compiled once more, for that constant
+    size = signed(1)
     greatest = 0.0
     violation = Violation(first, gold_row)
     for step in range(2 * words - 1):
-        kept = 0
+        kept = signed(0)
         for at in range(first, first + size):
             score_state(scorer, items, sentence, beam.states, at, scored)
             _add_margins(scorer, beam.states, at, gold, scored)
