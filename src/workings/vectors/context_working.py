@@ -11,7 +11,7 @@ from workings.explain.steps import Cell, Formula, Key, Note, Rule, Section, Step
 from workings.explain.values import Quoted, quote, show
 from workings.explain.working import Working
 from workings.vectors import queries
-from workings.vectors.algorithms.hierarchical import huffman_paths
+from workings.vectors.algorithms.hierarchical_softmax import huffman_paths
 from workings.vectors.algorithms.sampling import NOISE_POWER
 from workings.vectors.space import Space
 from workings.vectors.vector_formulas import SHOWN, input_vector, names

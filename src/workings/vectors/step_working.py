@@ -16,7 +16,7 @@ from workings.explain.steps import Cell, Formula, Key, Note, Rule, Section, Step
 from workings.explain.values import quote, show
 from workings.explain.working import Working
 from workings.vectors import queries
-from workings.vectors.algorithms.hierarchical import huffman_paths
+from workings.vectors.algorithms.hierarchical_softmax import huffman_paths
 from workings.vectors.algorithms.softmax import log_softmax, softmax_step
 from workings.vectors.algorithms.step import REACH, Terms, descend
 from workings.vectors.space import Space

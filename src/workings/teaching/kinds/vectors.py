@@ -17,7 +17,7 @@ from workings.explain.steps import Cell, Formula, Key, Note, Section, Step, Tabl
 from workings.explain.values import quote, show
 from workings.teaching.problem import Count, Matrix, Number, Problem, Solution, Text, Vector, about, floats, small
 from workings.vectors import explanation, retrofit_working, step_working
-from workings.vectors.algorithms import debiasing, hierarchical, sampling
+from workings.vectors.algorithms import debiasing, hierarchical_softmax, sampling
 from workings.vectors.algorithms.softmax import log_softmax
 from workings.vectors.model import Vectors
 from workings.vectors.space import unit
@@ -234,7 +234,9 @@ class HierarchicalSoftmax(Problem):
                 "codes, scores: they are not the leaves and inner nodes of one tree", "Give one score fewer than codes."
             )
         paths = [[2 * nodes.index(code[:depth]) + int(bit) for depth, bit in enumerate(code)] for code in self.codes]
-        chances = np.exp(hierarchical.log_probabilities(Ragged.of_lists(paths), np.array(floats(self.scores)))).tolist()
+        chances = np.exp(
+            hierarchical_softmax.log_probabilities(Ragged.of_lists(paths), np.array(floats(self.scores)))
+        ).tolist()
         scores = [premise(f"score({node or 'root'})", score) for node, score in zip(nodes, self.scores, strict=True)]
         branches = [sigmoid(signed) for score in scores for signed in (score, -score)]
         leaves = [
