@@ -159,12 +159,12 @@ def definition(estimator: Estimator) -> list[Step]:
     return [rule, Key(signs)]
 
 
-def _relative_frequency(estimator: Any, cell: Cell, row: Row) -> Expression:
+def _relative_frequency(estimator: Any, cell: Cell, row: Row, weight: Any = 1) -> Expression:
     count: Expression = row.figure("count", estimator.count(cell))
     history = _history_count(cell, row)
     if (pruned := estimator.pruned_mass(cell)) and row.lower().value:
         count = count + row.figure("pruned", pruned) * row.lower()
-    return count / history
+    return product([weight, count]) / history
 
 
 def _add_k(estimator: AddK, cell: Cell, row: Row) -> Expression:
@@ -197,7 +197,7 @@ def _interpolation(estimator: Interpolation, cell: Cell, row: Row) -> Expression
     if not share:
         return row.lower()
     weight = row.figure("λ", share)
-    return weight * _relative_frequency(estimator, cell, row) + (1 - weight) * row.lower()
+    return _relative_frequency(estimator, cell, row, weight) + (1 - weight) * row.lower()
 
 
 def _stupid_backoff(estimator: StupidBackoff, cell: Cell, row: Row) -> Expression:
