@@ -6,7 +6,21 @@ from typing import Any
 from rich.cells import cell_len, set_cell_size
 
 from workings.explain.notation import Notation, plain
-from workings.explain.steps import Arcs, Formula, Key, Note, Place, Rule, Step, Table, Tokens, Tree, flattened, value_of
+from workings.explain.steps import (
+    Arcs,
+    Formula,
+    Key,
+    Note,
+    Place,
+    Rule,
+    Step,
+    Table,
+    Tokens,
+    Tree,
+    flattened,
+    value_of,
+    visible,
+)
 from workings.explain.values import Quoted, is_number, show, show_with_decimal
 from workings.explain.working import Working
 
@@ -25,7 +39,7 @@ def body(working: Working) -> list[Step]:
     if any(isinstance(step, Table) and step.pointers for step in steps):
         signs["an arrow"] = "the way to the cell that won"
     opening: list[Step] = [Note(working.answer)] if working.answer else []
-    drawn = [*opening, *working.steps]
+    drawn = [*opening, *visible(working.steps)]
     if drawn and isinstance(own := drawn[-1], Key):
         return [*drawn[:-1], Key({**signs, **own.signs})]
     return [*drawn, Key(signs)] if signs else drawn

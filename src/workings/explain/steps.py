@@ -181,7 +181,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Omitted:
-    """Steps that are too many to draw. They are checked all the same, and a note stands in their place."""
+    """Steps that are too many to draw. They are checked all the same, and a note, if any, stands in their place."""
 
     text: str
     steps: Sequence["Step"]
@@ -194,6 +194,12 @@ def flattened(steps: Sequence[Step]) -> Iterator[Step]:
     """In reading order, with each section's steps in its place."""
     for step in steps:
         yield from flattened(step.steps) if isinstance(step, Section) else [step]
+
+
+def visible(steps: Sequence[Step]) -> list[Step]:
+    """Without what is omitted in silence, such as the numbering of words."""
+    kept = (step for step in steps if not isinstance(step, Omitted) or step.text)
+    return [replace(step, steps=visible(step.steps)) if isinstance(step, Section) else step for step in kept]
 
 
 def expressions_in(steps: Sequence[Step]) -> Iterator[Expression]:

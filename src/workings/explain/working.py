@@ -13,7 +13,7 @@ from workings.core.output_kinds import DRAWINGS
 from workings.explain.check import Checked, check
 from workings.explain.expression import Operation, Symbol
 from workings.explain.notation import plain
-from workings.explain.steps import Formula, Note, Omitted, Step
+from workings.explain.steps import Formula, Note, Omitted, Step, visible
 from workings.explain.values import jsonable
 
 FORMATS = {".txt": "text", ".html": "html", ".md": "markdown", ".tex": "latex", ".json": "json"}
@@ -97,7 +97,7 @@ class Working:
 
     def to_dict(self) -> dict[str, Any]:
         """Give its `title`, `answer`, `result` and `steps` as data that JSON can hold. Each step has a `type`."""
-        steps = _as_data(self.steps)
+        steps = _as_data(visible(self.steps))
         return {"title": self.title, "answer": self.answer, "result": jsonable(self.result), "steps": steps}
 
     def __repr__(self) -> str:

@@ -17,11 +17,10 @@ from workings.documents.frames import plain_texts
 from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Document, Sentence
 from workings.explain.results import Figures
-from workings.explain.steps import Step
 from workings.explain.working import Working
 from workings.tagger.settings import EvaluationOptions, PredictionOptions, StreamingOptions, TextOptions
 from workings.treebank import scorer
-from workings.treebank.explanation import sentence_working
+from workings.treebank.explanation import Annotation, as_explained, sentence_working
 from workings.treebank.splitter import Split, Splitter
 
 _WORDS_PER_JOB, _MOST_WORDS_EXPLAINED = 2500, 300
@@ -43,7 +42,7 @@ class Annotator(Model):
         """Fill them in, from the forms alone."""
 
     @abstractmethod
-    def _explain_sentence(self, sentence: Sentence) -> list[Step]:
+    def _explain_sentence(self, sentence: Sentence) -> Annotation:
         """For one that it has annotated."""
 
     @overload
@@ -116,7 +115,7 @@ class Annotator(Model):
         sentences = list(filter(None, [result] if isinstance(result, Sentence) else result))
         if sum(map(len, sentences)) > _MOST_WORDS_EXPLAINED:
             raise UsageError(f"a working takes up to {_MOST_WORDS_EXPLAINED} words", "Give a shorter text.")
-        return sentence_working(result, [(sentence.text, self._explain_sentence(sentence)) for sentence in sentences])
+        return sentence_working(result, [as_explained(each, self._explain_sentence(each)) for each in sentences])
 
     def _numbered(self, corpus: Corpus, **options: Unpack[StreamingOptions]) -> Iterator[Numbered]:
         """Sentences, each with the number of its document. An empty document gives one without words."""

@@ -1,18 +1,64 @@
 """The working of a text, from those of its sentences."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from workings.explain.steps import Note, Section, Step
+from workings.core.sizes import counted
+from workings.documents.treebank import Sentence
+from workings.explain.expression import Given
+from workings.explain.steps import Formula, Omitted, Section, Step, premise
 from workings.explain.values import quote
 from workings.explain.working import Working
 
+Columns = Mapping[str, Sequence[Formula]]
 
-def sentence_working(result: Any, sentences: Sequence[tuple[str, Sequence[Step]]]) -> Working:
-    """From each sentence's text and steps. Several get a section each."""
-    title = quote(" ".join(text for text, _ in sentences))
+
+class Explained(NamedTuple):
+    """The working of one sentence. `answer` and `conclusion` are as in a Working."""
+
+    text: str
+    answer: str
+    steps: Sequence[Step]
+    conclusion: Any
+
+
+class Annotation(NamedTuple):
+    """How a sentence was annotated. `columns` has, by CoNLL-U's names, the formula that gives each word's value."""
+
+    answer: str
+    steps: Sequence[Step]
+    columns: Columns
+
+
+def sentence_working(result: Any, sentences: Sequence[Explained], closing: Sequence[Step] = ()) -> Working:
+    """The result is a list with an item for each sentence, or else that of the only one. Several get a section each."""
+    title = quote(" ".join(sentence.text for sentence in sentences))
+    conclusions = [sentence.conclusion for sentence in sentences]
+    conclusion = conclusions if isinstance(result, list) or not sentences else conclusions[0]
     if not sentences:
-        return Working(title, result, [Note("The text is empty.")])
+        return Working(title, result, answer="The text is empty.")
     if len(sentences) == 1:
-        return Working(title, result, sentences[0][1])
-    return Working(title, result, [Section(quote(text), steps, True) for text, steps in sentences])
+        return Working(
+            title, result, [*sentences[0].steps, *closing], answer=sentences[0].answer, conclusion=conclusion
+        )
+    sections = [Section(quote(sentence.text), sentence.steps, True) for sentence in sentences]
+    answer = f"The text has {counted(len(sentences), 'sentence')}. In the first: {sentences[0].answer}"
+    return Working(title, result, [*sections, *closing], answer=answer, conclusion=conclusion)
+
+
+def as_explained(sentence: Sentence, annotation: Annotation) -> Explained:
+    """With a conclusion in the shape of the sentence's JSON. A head that was not predicted came with the sentence."""
+    ids = [Formula("id(1)", Given(1))][: len(sentence)]
+    for number in range(2, len(sentence) + 1):
+        ids.append(Formula(f"id({number})", ids[-1] + 1))
+    words: list[dict[str, Any]] = [{"id": id} for id in ids]
+    for column, formulas in annotation.columns.items():
+        for word, formula in zip(words, formulas, strict=True):
+            word[column] = formula
+    kept = []
+    for number, (word, head) in enumerate(zip(words, sentence.heads, strict=True), 1):
+        if head >= 0 and "head" not in word:
+            word["head"] = premise(f"given head({number})", head)
+            kept.append(word["head"])
+    steps = [*annotation.steps, Omitted("", [*ids, *kept])]
+    return Explained(sentence.text, annotation.answer, steps, {"words": words})
