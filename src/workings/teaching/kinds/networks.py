@@ -122,7 +122,7 @@ class Attention(Problem):
 
 def _grid(caption: str, rows: list[list[Formula]], width: int) -> Table:
     cells = [[str(n), *row, *[None] * (width - len(row))] for n, row in enumerate(rows, 1)]
-    return Table(caption, ["row", *map(str, range(1, width + 1))], cells)  # type: ignore[arg-type]
+    return Table(caption, ["row", *map(str, range(1, width + 1))], cells)
 
 
 class Rnn(Problem):
