@@ -18,7 +18,7 @@ from workings.explain.working import Working
 from workings.vectors import queries
 from workings.vectors.algorithms.hierarchical_softmax import huffman_paths
 from workings.vectors.algorithms.softmax import log_softmax, softmax_step
-from workings.vectors.algorithms.step import REACH, Terms, descend
+from workings.vectors.algorithms.step import REACH, Terms, Weights, descend
 from workings.vectors.space import Space
 from workings.vectors.vector_formulas import SHOWN, input_vector, names, vector_formula
 
@@ -133,10 +133,10 @@ def _sigmoid_loss(name: str, scores: Sequence[Formula], signs: Sequence[int]) ->
 
 
 def _descend(inputs: Array, outputs: Array, signs: Sequence[int], rate: float) -> None:
-    terms, stride, first = Terms.empty(len(outputs)), inputs.shape[1], (0, 0, 0, 0)
+    weights, terms = Weights.of(inputs, outputs), Terms.empty(len(outputs))
     terms.signs[4 : 4 + 4 * len(outputs) : 4] = signs
-    targets = stride * np.arange(len(outputs))
-    descend(inputs.ravel(), first, outputs.ravel(), first, False, targets, stride, single(rate), terms)
+    targets = weights.stride * np.arange(len(outputs))
+    descend(weights, (0, 0, 0, 0), targets, single(rate), terms)
 
 
 def _softmax_step(space: Space, v: Formula, truth: int, rate_value: float) -> tuple[list[Formula], GradientStep]:
