@@ -38,6 +38,7 @@ nav:
       - Set a problem sheet: docs/guides/problem-sheets.md
   - Using it:
       - Build and demo: docs/build.md
+      - docs/workings.md
       - docs/text.md
       - docs/formats.md
       - docs/scaling.md

@@ -9,12 +9,12 @@ import textwrap
 import numpy as np
 import pytest
 from contract_cases import CASES
+from proofs import assert_proves_itself
 from safetensors import safe_open
 from samples import prose
 
 import workings as wk
 from workings.core.families import families
-from workings.explain.working import FORMATS
 from workings.web.exhibits import open_exhibits
 
 
@@ -119,11 +119,13 @@ def test_an_empty_corpus_is_refused(case, data):
         case.train(data if case.usage.corpus is prose else [])
 
 
-def test_the_working_ends_in_the_prediction(case, model):
+def test_the_working_proves_the_prediction(case, model):
     for text in case.usage.inputs:
         working = model.explain(text)
         assert working.result == case.usage.explained(case.usage.predict_exactly(model, text))
-        assert all(working.render(format) for format in FORMATS.values())
+        if text.strip():
+            assert_proves_itself(working, changes=10)
+        working.check()
 
 
 def test_a_damaged_file_is_refused(model, saved, tmp_path):
