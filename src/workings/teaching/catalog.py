@@ -39,7 +39,8 @@ TOPICS = {
         "analogy",
     ),
     "sequences": ("viterbi", "edit-distance"),
-    "trees": ("cky", "count-trees", "transitions", "best-tree"),
+    "trees": ("cky",),
+    "dependencies": ("count-trees", "transitions", "best-tree"),
     "networks": ("parameters", "attention", "rnn", "masking"),
 }
 KINDS = {kind: topic for topic, kinds in TOPICS.items() for kind in kinds}
