@@ -22,17 +22,18 @@ emission = {N = {fish = 0.7, swim = 0.3}, V = {fish = 0.4, swim = 0.6}}
 def test_viterbi_finds_the_cheapest_path(end, tags, cost):
     model = wk.Tagger.from_tables(TRANSITION, EMISSION, scores="costs", end=end)
     assert model.tag(["w1", "w2", "w3"]) == tags
-    trellis, path = (step for step in model.explain("w1 w2 w3").steps if isinstance(step, Table))
-    assert trellis.rows == [["AB", 36, 59, 72], ["PN", 23, 60, 82], ["PP", 37, 60, 70], ["VB", 36, 47, 79]]
-    assert ((0, 3), (3, 2)) in trellis.pointers and path.rows[-1][4] == cost
+    path, trellis = (step for step in model.explain("w1 w2 w3").steps if isinstance(step, Table))
+    assert trellis.values() == [["AB", 36, 59, 72], ["PN", 23, 60, 82], ["PP", 37, 60, 70], ["VB", 36, 47, 79]]
+    assert ((0, 3), (3, 2)) in trellis.pointers and path.values()[-1][4] == cost
 
 
 def test_the_best_path_and_the_total_have_exact_probabilities(run, tmp_path):
     (tmp_path / "fish.toml").write_text(FISH)
     run("tagger", "train", "fish.toml", "-o", "fish.wk")
-    *_, path, total = json.loads(run("tagger", "explain", "fish.wk", "fish fish swim", "--json").out)["steps"]
-    assert [row[1] for row in path["rows"]] == ["N", "N", "V", None]
-    assert (Fraction(path["rows"][-1][4]), Fraction(total["value"])) == (Fraction("0.007056"), Fraction("0.02208"))
+    working = json.loads(run("tagger", "explain", "fish.wk", "fish fish swim", "--json").out)
+    assert working["answer"] == "The best tags are N N V, with the probability 0.007056."
+    [sums] = (step["steps"] for step in working["steps"] if step.get("title") == "The sum over all paths")
+    assert Fraction(sums[-1]["value"]) == Fraction("0.02208")
     assert "no word in the emissions called 'fly'" in run("tagger", "explain", "fish.wk", "fish fly").err
 
 

@@ -1,12 +1,12 @@
 import pytest
 
 import workings as wk
-from workings.treebank.splitter import _atoms
+from workings.treebank.splitter import atoms_of
 
 
 @pytest.mark.parametrize(("sign", "width"), [("🇫", 2), ("\u0600", 1)], ids=["flags", "signs before a number"])
 def test_a_long_run_of_signs_is_read_once(sign, width):
-    assert _atoms(sign * 300_000 + " ") == [(start, start + width) for start in range(0, 300_000, width)]
+    assert atoms_of(sign * 300_000 + " ") == [(start, start + width) for start in range(0, 300_000, width)]
 
 
 def test_a_sentence_past_the_limit_is_refused():

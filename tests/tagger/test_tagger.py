@@ -6,7 +6,6 @@ import pytest
 from samples import mixed_text
 
 import workings as wk
-from workings.explain.steps import Section
 from workings.tagger.edit_scripts import Script
 from workings.treebank.contractions import Analysis, Contractions
 from workings.treebank.splitter import LONGEST_SENTENCE, Splitter
@@ -32,15 +31,6 @@ def test_it_splits_tags_and_lemmatises_raw_text(tagger, small_treebank):
         "Number=Plur",
     )
     assert min(tagger.evaluate(small_treebank[1], raw=True).values()) > 0.99
-
-
-def test_the_features_add_up_to_the_emissions(tagger):
-    steps = tagger.explain("The blorps cannot fish the fish.").steps
-    for row, section in zip(steps[1].rows, (step for step in steps if isinstance(step, Section)), strict=False):
-        *terms, score = (line[2] for line in section.steps[0].rows[:-3])
-        assert section.steps[0].rows[-1][2] >= section.steps[0].rows[-1][3]
-        assert sum(terms) == pytest.approx(score, abs=0.05) and score == pytest.approx(row[3], abs=0.01)
-    assert sum(row[2] + (row[3] or 0) for row in steps[1].rows) == pytest.approx(steps[1].rows[-1][4])
 
 
 @pytest.mark.parametrize("algorithm", ["perceptron", "hmm"])

@@ -143,6 +143,11 @@ class StructuredPerceptron:
         """By tag and next tag. The last stands for both ends."""
         return self.transition_weights.values.reshape(self.parts.size + 1, -1)
 
+    @property
+    def margin(self) -> int:
+        """By how much training asks a gold tag to win: as much as one update adds to its score."""
+        return len(self.templates)
+
     def pack(self) -> Stored:
         stored = Stored({"traits": list(self.attributes), "templates": list(self.templates)}, self.parts._asdict())
         return stored.add("weights", self.weights.pack()).add("moves", self.transition_weights.pack())
@@ -176,7 +181,7 @@ class StructuredPerceptron:
             transition_weights=self.transition_weights,
             transitions=self.transitions,
             siblings=np.stack([np.searchsorted(firsts, firsts, side) for side in ("left", "right")], axis=1),
-            margin=float(len(self.templates)),
+            margin=float(self.margin),
         )
 
     def _room_to_decode(self, items: Items) -> Decoded:

@@ -17,13 +17,16 @@ from workings.documents.frames import plain_texts
 from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Document, Sentence
 from workings.explain.results import Figures
+from workings.explain.steps import Note, Step
 from workings.explain.working import Working
 from workings.tagger.settings import EvaluationOptions, PredictionOptions, StreamingOptions, TextOptions
 from workings.treebank import scorer
-from workings.treebank.explanation import Annotation, as_explained, sentence_working
+from workings.treebank.explanation import Annotation, Division, as_explained, sentence_working
 from workings.treebank.splitter import Split, Splitter
+from workings.treebank.splitter_working import splitter_working
 
 _WORDS_PER_JOB, _MOST_WORDS_EXPLAINED = 2500, 300
+_MOST_CHARACTERS_SPLIT = 5000  # in a working, where each letter run, digit run and sign has a decision
 Numbered = list[tuple[int, Sentence]]
 
 
@@ -115,7 +118,20 @@ class Annotator(Model):
         sentences = list(filter(None, [result] if isinstance(result, Sentence) else result))
         if sum(map(len, sentences)) > _MOST_WORDS_EXPLAINED:
             raise UsageError(f"a working takes up to {_MOST_WORDS_EXPLAINED} words", "Give a shorter text.")
-        return sentence_working(result, [as_explained(each, self._explain_sentence(each)) for each in sentences])
+        splitting, divisions = self._explain_split(text, sentences, **options)
+        annotations = map(self._explain_sentence, sentences)
+        return sentence_working(result, list(map(as_explained, sentences, annotations, divisions)), splitting)
+
+    def _explain_split(
+        self, text: str | Sentence, sentences: Sequence[Sentence], **options: Unpack[TextOptions]
+    ) -> tuple[list[Step], Sequence[Division | None]]:
+        asked, as_given = Settings(**settled(TextOptions, options)), [None] * len(sentences)
+        if isinstance(text, Sentence) or asked.tokenizer == "whitespace" or not sentences:
+            return [], as_given
+        if len(text) > _MOST_CHARACTERS_SPLIT:
+            return [Note(f"The split is shown for texts of up to {_MOST_CHARACTERS_SPLIT:,} characters.")], as_given
+        splitter = self.splitter.with_abbreviations(read_abbreviations(asked.abbreviations))
+        return splitter_working(splitter, text, sentences, are_lines=asked.one_sentence_per_line)
 
     def _numbered(self, corpus: Corpus, **options: Unpack[StreamingOptions]) -> Iterator[Numbered]:
         """Sentences, each with the number of its document. An empty document gives one without words."""

@@ -5,6 +5,7 @@ import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from decimal import Context, Inexact
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -13,19 +14,16 @@ import numpy as np
 
 from workings.algorithms.forward_backward import PathSums, forward_backward
 from workings.algorithms.viterbi import Lattice, Trellis, max_product_viterbi, viterbi
-from workings.algorithms.viterbi_working import path_table, trellis_tables
+from workings.algorithms.viterbi_working import END, START
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice
-from workings.core.exact import Number, as_written
+from workings.core.exact import ExactDecimal, Number, as_written
 from workings.core.files import PathLike
-from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.small_tables import read_toml
-from workings.explain.steps import Formula, Note, Step
 from workings.explain.values import quote
 from workings.treebank.tagset import Tagset, Text
 
-START, END = "BOS", "EOS"
 Tables = Mapping[str, Mapping[str, Number]]
 _BOUNDS = {"probabilities": (0, 1), "costs": (-math.inf, math.inf)}
 
@@ -57,62 +55,42 @@ class GivenTables:
         if not end:
             for written in transitions.values():
                 written.pop(END, None)
-        if scores == "probabilities":
-            for tag, row in [*transitions.items(), *emissions.items()]:
-                if (total := sum(map(Fraction, row.values()))) > Fraction(101, 100):
-                    log.warning("The probabilities from %s add up to %g.", tag, total)
         return cls(list(emission), transitions, emissions, scores)
 
-    def best(self, words: Sequence[str]) -> tuple[list[int], Fraction]:
-        """The best tags, and their probability or cost."""
-        trellis = self._viterbi(self._lattice(words))
-        if (score := trellis.best[-1, 0]) == self._impossible:
+    def search(self, words: Sequence[str]) -> tuple[Lattice, Trellis]:
+        """Their scores are the higher the better, so costs are negated."""
+        lattice = self._lattice(words)
+        fill = viterbi if self.scores == "costs" else max_product_viterbi
+        trellis = fill(lattice, self.transitions)
+        if trellis.best[-1, 0] == self._impossible:
             raise UsageError(f"the tables allow no tags for {quote(' '.join(words))}", "Check the transitions.")
-        return trellis.path[1:-1].tolist(), -score if self.scores == "costs" else score
+        return lattice, trellis
+
+    def sums(self, words: Sequence[str]) -> PathSums:
+        if self.scores == "costs":
+            raise UsageError("costs give no probabilities", "Give the tables as probabilities.")
+        return forward_backward(self._lattice(words), self.transitions)
+
+    def best(self, words: Sequence[str]) -> list[int]:
+        return self.search(words)[1].path[1:-1].tolist()
 
     def all_best(self, words: Sequence[str], most: int) -> list[list[str]]:
         """Every sequence of tags that ties for the best, up to so many."""
         join = operator.add if self.scores == "costs" else operator.mul
-        best = self._viterbi(self._lattice(words)).best
+        best = self.search(words)[1].best
         paths = [[len(self.tags)]]
         for t in range(len(words), 0, -1):
-            reached = [(path, join(best[t], self._transitions[:-1, path[0]])) for path in paths]
+            reached = [(path, join(best[t], self.transitions[:-1, path[0]])) for path in paths]
             tied = ((path, np.flatnonzero(scores == scores.max()).tolist()) for path, scores in reached)
             paths = [[tag, *path] for path, tags in tied for tag in tags][:most]
         return [[self.tags[tag] for tag in path[:-1]] for path in paths]
 
-    def total(self, words: Sequence[str]) -> Fraction:
-        """The probability of the words, over all tags."""
-        return Fraction(math.prod(self._forward_backward(words).scales))
-
     def decode(self, text: Text) -> Array:
-        return np.array([tag for words in text.sequences() if words for tag in self.best(words)[0]], np.int32)
+        return np.array([tag for words in text.sequences() if words for tag in self.best(words)], np.int32)
 
     def confidences(self, text: Text) -> list[Any]:
-        tables = (
-            (self._forward_backward(words).posteriors(), self.best(words)[0]) for words in text.sequences() if words
-        )
+        tables = ((self.sums(words).posteriors(), self.best(words)) for words in text.sequences() if words)
         return [posteriors[t, tag] for posteriors, tags in tables for t, tag in enumerate(tags, 1)]
-
-    def explain(self, words: Sequence[str], tagset: Tagset) -> list[Step]:
-        lattice = self._lattice(words)
-        transitions = self._transitions
-        trellis = self._viterbi(lattice)
-        are_costs = self.scores == "costs"
-        posteriors = () if are_costs else self.confidences(Text.of([words]))
-        if are_costs:
-            lattice = lattice._replace(emissions=-lattice.emissions)
-            transitions = -transitions
-            trellis = trellis._replace(best=-trellis.best)
-            rule = "the least of (cell before + transition) + emission"
-        else:
-            rule = "the most of (cell before × transition) × emission"
-        steps: list[Step] = [
-            Note(f"A cell is {rule}. Paths have {'an' if self._has_end else 'no'} end state."),
-            *trellis_tables(words, self.tags, lattice, trellis),
-            path_table(words, self.tags, lattice, transitions, trellis, posteriors),
-        ]
-        return steps if are_costs else [*steps, Formula("P(words), over all paths", "", (), self.total(words))]
 
     def pack(self) -> Stored:
         return Stored(asdict(self))
@@ -124,7 +102,7 @@ class GivenTables:
         stored.require([(tag,) for tag in tags] == list(tagset.tags) and sorted(tags) == sorted(emission), "tags")
         for name, table in (("transition", transition), ("emission", emission)):
             values = (value for row in table.values() for value in row.values())
-            stored.require(all(is_fraction(value, *_BOUNDS[scores]) for value in values), name, f"has no {scores}")
+            stored.require(all(_is_entry(value, *_BOUNDS[scores]) for value in values), name, f"has no {scores}")
         return cls(tags, transition, emission, scores)
 
     @property
@@ -136,18 +114,18 @@ class GivenTables:
         return Fraction(0 if self.scores == "costs" else 1)
 
     @property
-    def _has_end(self) -> bool:
+    def has_end(self) -> bool:
         return any(END in row for row in self.transition.values())
 
     def _score(self, row: Mapping[str, str], key: str) -> Any:
         """The higher the better, so a cost is negated."""
-        return Fraction(row[key]) * (-1 if self.scores == "costs" else 1) if key in row else self._impossible
+        return number_of(row[key]) * (-1 if self.scores == "costs" else 1) if key in row else self._impossible
 
     @cached_property
-    def _transitions(self) -> Array:
+    def transitions(self) -> Array:
         rows = [self.transition.get(tag, {}) for tag in [*self.tags, START]]
         transitions = np.array([[self._score(row, tag) for tag in [*self.tags, END]] for row in rows], object)
-        if not self._has_end:
+        if not self.has_end:
             transitions[:, -1] = self._free
         return transitions
 
@@ -162,25 +140,35 @@ class GivenTables:
         ends = [self._free] * size
         return Lattice(tags, widths, np.array([ends, *emissions, ends], object))
 
-    def _viterbi(self, lattice: Lattice) -> Trellis:
-        if self.scores == "costs":
-            return viterbi(lattice, self._transitions)
-        return max_product_viterbi(lattice, self._transitions)
-
-    def _forward_backward(self, words: Sequence[str]) -> PathSums:
-        if self.scores == "costs":
-            raise UsageError("costs give no probabilities", "Give the tables as probabilities.")
-        return forward_backward(self._lattice(words), self._transitions)
-
 
 def is_fraction(text: str, low: float, high: float) -> bool:
     """Whether a text is what `str` makes of a Fraction within these bounds."""
     return bool(re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", text)) and low <= Fraction(text) <= high
 
 
+def number_of(text: str) -> Fraction:
+    """An entry of a table, in the form that it was given in."""
+    return ExactDecimal(text) if "." in text else Fraction(text)
+
+
+def _is_entry(text: str, low: float, high: float) -> bool:
+    is_decimal = bool(re.fullmatch(r"-?[0-9]+\.[0-9]+", text))
+    return low <= Fraction(text) <= high if is_decimal else is_fraction(text, low, high)
+
+
+def _entry(number: Fraction) -> str:
+    """A decimal stays one, if it ends."""
+    if isinstance(number, ExactDecimal):
+        digits = Context(prec=number.numerator.bit_length() + number.denominator.bit_length())
+        decimal = digits.divide(number.numerator, number.denominator)
+        if not digits.flags[Inexact]:
+            return f"{decimal:f}"
+    return str(number)
+
+
 def _exact(name: str, table: Tables, scores: str) -> dict[str, dict[str, str]]:
     return {
-        tag: {key: str(as_written(value, f"{name}.{tag}.{key}", *_BOUNDS[scores])) for key, value in row.items()}
+        tag: {key: _entry(as_written(value, f"{name}.{tag}.{key}", *_BOUNDS[scores])) for key, value in row.items()}
         for tag, row in table.items()
     }
 

@@ -13,7 +13,7 @@ from workings.tagger.lemma_evidence import Entry
 from workings.words.casing import lower_case
 
 # Fitted by logistic regression on held-out parts of English, Afrikaans and Hungarian treebanks, and rounded.
-_INFLECTION_WEIGHT, _SPELLING_WEIGHT, _KNOWN_WEIGHT, _UNKNOWN_ENDING_WEIGHT = 1.2, 0.6, 4.0, -1.0
+INFLECTION_WEIGHT, SPELLING_WEIGHT, KNOWN_WEIGHT, UNKNOWN_ENDING_PENALTY = 1.2, 0.6, 4, 1
 _CHANCE_OF_ANY_EDIT, _CHANCE_OF_ANY_LETTER = 1 / 1000, 1 / 50
 _LONGEST_CONTEXT, _LONGEST_SHARED_CONTEXT = 4, 2  # letters; the shorter contexts are shared by all kinds of tag
 _ENDING_LENGTHS = (2, 3, 4)
@@ -44,27 +44,37 @@ class LemmaRanker:
 
     def best(self, votes: Mapping[str, float], ends: Mapping[str, Edit], tag: int) -> str:
         """Of candidates with their votes by analogy, and the edits of the word's end that lead to them."""
+        close = self.shortlist(votes, ends, tag)
+        if len(close) == 1:
+            return next(iter(close))
+        return max(close, key=lambda lemma: self.with_spelling(close[lemma], lemma, tag))
+
+    def shortlist(self, votes: Mapping[str, float], ends: Mapping[str, Edit], tag: int) -> dict[str, float]:
+        """The candidates that could win, scored by all the evidence but that of the letter model, which is slow."""
         scores = {lemma: math.log(vote) + self._fit(lemma, ends[lemma], tag) for lemma, vote in votes.items()}
         least = max(scores.values()) - _BEAM
-        close = [lemma for lemma, score in scores.items() if score >= least]
-        if len(close) == 1:
-            return close[0]
-        return max(close, key=lambda lemma: scores[lemma] + _SPELLING_WEIGHT * self._spelling(lemma, self._kinds[tag]))
+        return {lemma: score for lemma, score in scores.items() if score >= least}
 
-    def _fit(self, lemma: str, end: Edit, tag: int) -> float:
-        """All the evidence but that of the letter model, which is slow."""
+    def with_spelling(self, score: float, lemma: str, tag: int) -> float:
+        return score + SPELLING_WEIGHT * self.spelling(lemma, tag)
+
+    def evidence(self, lemma: str, end: Edit, tag: int) -> tuple[float, int, int]:
+        """P(the word's end | lemma, tag); 1 if the lemma is known; and how many of its endings are not."""
         inflection = self._edits.probability(end, _edit_contexts(lemma, tag), _CHANCE_OF_ANY_EDIT)
         unknown_endings = sum((lemma[-length:], self._kinds[tag]) not in self._endings for length in _ENDING_LENGTHS)
+        return inflection, int(lemma in self._known), unknown_endings
+
+    def _fit(self, lemma: str, end: Edit, tag: int) -> float:
+        inflection, known, unknown_endings = self.evidence(lemma, end, tag)
         return (
-            _INFLECTION_WEIGHT * math.log(inflection)
-            + _KNOWN_WEIGHT * (lemma in self._known)
-            + _UNKNOWN_ENDING_WEIGHT * unknown_endings
+            INFLECTION_WEIGHT * math.log(inflection) + KNOWN_WEIGHT * known - UNKNOWN_ENDING_PENALTY * unknown_endings
         )
 
-    def _spelling(self, lemma: str, kind: str) -> float:
+    def spelling(self, lemma: str, tag: int) -> float:
+        """The log probability of its letters."""
         return sum(
             math.log(self._letters.probability(letter, contexts, _CHANCE_OF_ANY_LETTER))
-            for letter, contexts in _letters_in_context(lemma, kind)
+            for letter, contexts in _letters_in_context(lemma, self._kinds[tag])
         )
 
 

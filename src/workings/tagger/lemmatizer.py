@@ -63,26 +63,36 @@ class Lemmatizer:
             return cls(entries("entries"), [], tags, in_plain_spelling=False)
         return cls(entries("entries"), entries("shorthands"), tags)
 
-    def _lemma(self, form: str, tag: int) -> str:
-        if _EMOJI.search(form):
-            return form
-        word = plain_spelling(form) if self.in_plain_spelling else normal(form)
-        if _ADDRESS.search(word):
-            return word
-        for lemma in self._looked_up(word, tag):
-            if lemma and not self._paradigms.lowers_a_name(word, tag, lemma):
-                return lemma
-        return self._paradigms.lemma(word, tag).strip() or word
+    def spelling(self, form: str) -> str:
+        return plain_spelling(form) if self.in_plain_spelling else normal(form)
 
-    def _looked_up(self, word: str, tag: int) -> Iterator[str | None]:
-        """What the dictionary has, the closest match first."""
+    def proposals(self, form: str, tag: int) -> Iterator[tuple[str, str | None]]:
+        """Each source that comes before analogy, with its lemma if it has one. The first lemma holds."""
+        word = self.spelling(form)
+        if _EMOJI.search(form):
+            yield "an emoji stays", form
+        if _ADDRESS.search(word):
+            yield "an address stays", word
+        for source, key in self._keys(word, tag):
+            lemma = self._dictionary.get(key)
+            yield source, None if lemma and self.paradigms.lowers_a_name(word, tag, lemma) else lemma
+
+    def _lemma(self, form: str, tag: int) -> str:
+        for _, lemma in self.proposals(form, tag):
+            if lemma:
+                return lemma
+        word = self.spelling(form)
+        return self.paradigms.lemma(word, tag).strip() or word
+
+    def _keys(self, word: str, tag: int) -> Iterator[tuple[str, tuple[str, int | str]]]:
+        """To the dictionary, the closest match first."""
         kind = self._kinds[tag]
-        yield self._dictionary.get((word, tag))
-        yield self._dictionary.get((lower_case(word), tag))
-        yield self._dictionary.get((word, kind))
+        yield "the dictionary", (word, tag)
+        yield "the dictionary, in lower case", (lower_case(word), tag)
+        yield "the dictionary, by its part of speech", (word, kind)
         if word.islower() and _DRAWN_OUT.search(word):
-            yield self._dictionary.get((_DRAWN_OUT.sub(r"\1\1", word), kind))
-            yield self._dictionary.get((_DRAWN_OUT.sub(r"\1", word), kind))
+            for letters in (r"\1\1", r"\1"):
+                yield "the dictionary, without its repeated letters", (_DRAWN_OUT.sub(letters, word), kind)
 
     @cached_property
     def _kinds(self) -> list[str]:
@@ -95,5 +105,5 @@ class Lemmatizer:
         return {(form, key): lemma for form, tag, lemma in entries for key in (tag, self._kinds[tag])}
 
     @cached_property
-    def _paradigms(self) -> Paradigms:
+    def paradigms(self) -> Paradigms:
         return Paradigms([entry for entry in self.entries if not _ADDRESS.search(entry.form)], self._kinds)

@@ -8,20 +8,23 @@ from workings.core.errors import UsageError
 from workings.core.jobs import Workers
 from workings.core.model import Card
 from workings.core.options import Settings, settled
-from workings.core.progress import progress
+from workings.core.progress import log, progress
 from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
 from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Sentence, column_name
 from workings.explain.results import Figures
-from workings.explain.steps import Step, Tokens
-from workings.tagger import training
+from workings.tagger import explanation, training
 from workings.tagger.algorithms.hmm import Hmm
 from workings.tagger.annotator import Annotator, require_length
 from workings.tagger.given_tables import GivenTables, Tables
+from workings.tagger.hmm_working import hmm_working
 from workings.tagger.lemmatizer import Lemmatizer
 from workings.tagger.settings import EvaluationOptions, TrainingOptions
+from workings.tagger.table_mistakes import mistakes
+from workings.tagger.tables_working import tables_working
 from workings.treebank import scorer
+from workings.treebank.explanation import Annotation
 from workings.treebank.perceptron import Perceptron
 from workings.treebank.splitter import Splitter
 from workings.treebank.tagset import Tagset, Text
@@ -98,6 +101,8 @@ class Tagger(Annotator):
             Count the transitions to `EOS`, if there are any.
         """
         tables = GivenTables.of(transition, emission, scores, end=end)
+        for mistake in mistakes(tables):
+            log.warning("Check the tables: %s.", mistake.cause)
         card = Card({"algorithm": "tables", "columns": ["xpos"], "scores": scores})
         return cls(Tagset(["xpos"], [(tag,) for tag in tables.tags]), tables, None, Splitter.by_rules(), card)
 
@@ -171,11 +176,16 @@ class Tagger(Annotator):
         figures = super().evaluate(gold, **options)
         return Figures({"accuracy": figures.get(self.columns[0]), **figures})
 
-    def _explain_sentence(self, sentence: Sentence) -> list[Step]:
-        return [
-            Tokens("", sentence.words, sentence[self.columns[0]]),
-            *self.labeller.explain(sentence.words, self.tagset),
-        ]
+    def _explain_sentence(self, sentence: Sentence) -> Annotation:
+        words, names = sentence.words, self.tagset.names
+        match self.labeller:
+            case Perceptron():
+                tagging = explanation.perceptron_working(self.labeller.working(Text.of([words]), names))
+            case Hmm():
+                tagging = hmm_working(self.labeller, words, names)
+            case GivenTables():
+                tagging = tables_working(self.labeller, words).tagging
+        return explanation.annotation(sentence, tagging, self.tagset, self.lemmatizer)
 
     def sizes(self) -> dict[str, Any]:
         """Give the number of its `tags`."""

@@ -74,13 +74,18 @@ class Paradigms:
         self._prefixes = {edit.old for edit in regular_starts}
         self._starts = self._count_starts(examples, regular_starts | {Edit()})
         self._ends = self._count_ends(examples)
-        self._ranker = LemmaRanker(examples, kinds)
+        self.ranker = LemmaRanker(examples, kinds)
 
     def lemma(self, word: str, tag: int) -> str:
         """The likeliest that can be explained."""
-        if len(word) > _LONGEST_EDITED:
-            return word
+        votes, ends = self.candidates(word, tag)
+        return self.ranker.best(votes, ends, tag) if votes else word
+
+    def candidates(self, word: str, tag: int) -> tuple[dict[str, float], dict[str, Edit]]:
+        """The vote for each, and the edit of the word's end that leads to it."""
         votes, ends = defaultdict[str, float](float), dict[str, Edit]()
+        if len(word) > _LONGEST_EDITED:
+            return votes, ends
         starts = self._start_votes(word, tag)
         for at_end, vote in self._end_votes(word, tag).items():
             for start, share in starts.items() if at_end.stem(word) else ():
@@ -89,7 +94,7 @@ class Paradigms:
                     lemma = script.apply(word)
                     votes[lemma] += vote.score * share
                     ends.setdefault(lemma, script.end)
-        return self._ranker.best(votes, ends, tag) if votes else word
+        return votes, ends
 
     def lowers_a_name(self, word: str, tag: int, lemma: str) -> bool:
         """Whether a lemma would take the capital from a word whose tag marks a name."""

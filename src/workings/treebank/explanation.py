@@ -30,6 +30,13 @@ class Annotation(NamedTuple):
     columns: Columns
 
 
+class Division(NamedTuple):
+    """The formulas by which a splitter gave a sentence its text and its words."""
+
+    text: Formula
+    forms: Sequence[Formula]
+
+
 def sentence_working(result: Any, sentences: Sequence[Explained], closing: Sequence[Step] = ()) -> Working:
     """The result is a list with an item for each sentence, or else that of the only one. Several get a section each."""
     title = quote(" ".join(sentence.text for sentence in sentences))
@@ -46,13 +53,13 @@ def sentence_working(result: Any, sentences: Sequence[Explained], closing: Seque
     return Working(title, result, [*sections, *closing], answer=answer, conclusion=conclusion)
 
 
-def as_explained(sentence: Sentence, annotation: Annotation) -> Explained:
+def as_explained(sentence: Sentence, annotation: Annotation, division: Division | None = None) -> Explained:
     """With a conclusion in the shape of the sentence's JSON. A head that was not predicted came with the sentence."""
     ids = [Formula("id(1)", Given(1))][: len(sentence)]
     for number in range(2, len(sentence) + 1):
         ids.append(Formula(f"id({number})", ids[-1] + 1))
     words: list[dict[str, Any]] = [{"id": id} for id in ids]
-    for column, formulas in annotation.columns.items():
+    for column, formulas in {**annotation.columns, **({"form": division.forms} if division else {})}.items():
         for word, formula in zip(words, formulas, strict=True):
             word[column] = formula
     kept = []
@@ -61,4 +68,4 @@ def as_explained(sentence: Sentence, annotation: Annotation) -> Explained:
             word["head"] = premise(f"given head({number})", head)
             kept.append(word["head"])
     steps = [*annotation.steps, Omitted("", [*ids, *kept])]
-    return Explained(sentence.text, annotation.answer, steps, {"words": words})
+    return Explained(sentence.text, annotation.answer, steps, {"text": division and division.text, "words": words})

@@ -8,12 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from workings.algorithms.features import codes, templates_of
-from workings.algorithms.perceptron_working import feature_sections
+from workings.algorithms.perceptron_working import PerceptronWorking
 from workings.algorithms.structured_perceptron import UNKNOWN, Items, StructuredPerceptron, reference
-from workings.algorithms.viterbi_working import path_table
 from workings.core.arrays import Array
 from workings.core.stored import Stored
-from workings.explain.steps import Note, Step
 from workings.treebank.attributes import WordAttributes, normal
 from workings.treebank.tagset import Tagset, Text
 
@@ -27,10 +25,6 @@ TEMPLATES = templates_of("""
     cluster, region, region shape, cluster[-1], cluster[1], region[-1] region, region region[1]
 """)
 _FOLDS = 10
-_KEY = (
-    "An emission is the sum of its features' weights. [1] is the next word. `usual` is a form's most common tag in "
-    "training, `kinds` are a word's likely tags, and `stem` has those of a known word that a new one starts with."
-)
 
 
 @dataclass(frozen=True)
@@ -83,11 +77,11 @@ class Perceptron:
     def decode(self, text: Text) -> Array:
         return self.model.decode(_items(text, self.word_attributes.table(text.words)))[0]
 
-    def explain(self, words: Sequence[str], tagset: Tagset) -> list[Step]:
-        _, decoded = self.model.decode(_items(Text.of([words]), self.word_attributes.table(words)))
-        path = path_table(words, tagset.names, decoded.lattice, self.model.transitions, decoded.trellis)
-        attributes = self.word_attributes.describe(words)
-        return [path, Note(_KEY), *feature_sections(words, tagset.names, attributes, self.model, decoded)]
+    def working(self, text: Text, names: Sequence[str]) -> PerceptronWorking:
+        """For a text of one sequence. `names` are the tags'."""
+        _, decoded = self.model.decode(_items(text, self.word_attributes.table(text.words)))
+        attributes = {**self.word_attributes.describe(text.words), **text.attributes}
+        return PerceptronWorking(text.words, names, attributes, self.model, decoded)
 
     def pack(self) -> Stored:
         return Stored().add("words", self.word_attributes.pack()).add("chain", self.model.pack())

@@ -127,19 +127,19 @@ class Splitter:
         )
         token_ends = sentence_ends = None
         if sum(not token.has_space for sentence in sentences for token in sentence.tokens()) >= _FEWEST_EXAMPLES:
-            atoms = [_atoms(passage.text) for passage in once]
+            atoms = [atoms_of(passage.text) for passage in once]
             gold = []
             for passage, spans in zip(once, atoms, strict=True):
                 ends = {end for _, end in passage.spans}
                 gold += [end in ends for _, end in spans]
-            text = splitter._atom_text([passage.judged(punctuation.lexicon) for passage in once], atoms)
+            text = splitter.atom_text([passage.judged(punctuation.lexicon) for passage in once], atoms)
             token_ends = learn(
                 text, np.array(gold, np.int32), _ATOM_TAGS, templates=_ATOM_TEMPLATES, epochs=_ATOM_EPOCHS
             )
         if len(sentences) >= _FEWEST_EXAMPLES:
             passages.sort(key=lambda passage: passage.line)  # so that copies of a sentence share a fold
             paragraphs = [passage.judged(punctuation.lexicon) for passage in passages]
-            text = splitter._token_text(paragraphs, [passage.spans for passage in passages])
+            text = splitter.token_text(paragraphs, [passage.spans for passage in passages])
             tags = [tag for passage in passages for tag in passage.tags]
             sentence_ends = learn(text, np.array(tags, np.int32), _TOKEN_TAGS, templates=_TOKEN_TEMPLATES)
         return replace(splitter, token_ends=token_ends, sentence_ends=sentence_ends)
@@ -148,7 +148,7 @@ class Splitter:
         """The way to split that a user's options ask for."""
         if tokenizer == "whitespace":
             return _by_whitespace
-        splitter = self._with_abbreviations(abbreviations)
+        splitter = self.with_abbreviations(abbreviations)
         return splitter.split_words if one_sentence_per_line else splitter.split
 
     def split(self, texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
@@ -165,10 +165,9 @@ class Splitter:
         batch: list[tuple[int, Paragraph]] = []
         size = 0
         for number, text in enumerate(texts):
-            lexicon = self._lexicon_for(text)
-            for line in text.splitlines():
-                batch.append((number, Paragraph.of(line, lexicon)))
-                size += len(line) + 1
+            for line in self.paragraphs(text, are_lines=True):
+                batch.append((number, line))
+                size += len(line.text) + 1
                 if size > _WINDOW:
                     yield from self._split_batch(batch, are_sentences=True)
                     batch, size = [], 0
@@ -202,7 +201,7 @@ class Splitter:
             punctuation,
         )
 
-    def _with_abbreviations(self, abbreviations: Sequence[str]) -> "Splitter":
+    def with_abbreviations(self, abbreviations: Sequence[str]) -> "Splitter":
         if not abbreviations:
             return self
         if not self.punctuation:
@@ -210,16 +209,17 @@ class Splitter:
         lexicon = self.punctuation.lexicon.with_given(abbreviations)
         return replace(self, punctuation=replace(self.punctuation, lexicon=lexicon))
 
-    def _lexicon_for(self, text: str) -> StopLexicon | None:
-        return self.punctuation.lexicon.with_text(text) if self.punctuation else None
+    def paragraphs(self, text: str, *, are_lines: bool) -> Iterator[Paragraph]:
+        """What stands between blank lines, or else each line."""
+        lexicon = self.punctuation.lexicon.with_text(text) if self.punctuation else None
+        parts = text.splitlines() if are_lines else re.split(r"\n\s*\n", text)
+        return (Paragraph.of(part, lexicon) for part in parts)
 
     def _split_paragraphs(self, texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
         batch: list[tuple[int, Paragraph]] = []
         size = 0
         for number, text in enumerate(texts):
-            lexicon = self._lexicon_for(text)
-            for written in re.split(r"\n\s*\n", text):
-                paragraph = Paragraph.of(written, lexicon)
+            for paragraph in self.paragraphs(text, are_lines=False):
                 length = len(paragraph.text)
                 if size + length > _WINDOW:
                     yield from self._split_batch(batch)
@@ -251,8 +251,8 @@ class Splitter:
         self, paragraphs: Sequence[Paragraph], *, are_sentences: bool = False
     ) -> Iterator[tuple[int, Sentence, int]]:
         """Each with its paragraph's number, and the place where it ends."""
-        tokens = list(self._tokens(paragraphs))
-        tags = iter(self._token_tags(self._token_text(paragraphs, tokens)))
+        tokens = list(self.tokens(paragraphs))
+        tags = iter(self.token_tags(self.token_text(paragraphs, tokens)))
         for number, (paragraph, spans) in enumerate(zip(paragraphs, tokens, strict=True)):
             text, own_tags = paragraph.text, list(islice(tags, len(spans)))
             ends = [is_last for is_last, _ in own_tags]
@@ -266,7 +266,7 @@ class Splitter:
                     yield number, _sentence(pending), end
                     pending = []
 
-    def _token_tags(self, seen: Text) -> list[tuple[bool, bool]]:
+    def token_tags(self, seen: Text) -> list[tuple[bool, bool]]:
         """For each token: whether it ends a sentence, and whether it holds several words."""
         if self.sentence_ends:
             tags = (_TOKEN_TAGS.tags[tag] for tag in self.sentence_ends.decode(seen).tolist())
@@ -275,10 +275,10 @@ class Splitter:
         attributes = zip(seen.attributes["rule"], seen.attributes["contracted"], strict=True)
         return [(rule in ending, bool(contracted)) for rule, contracted in attributes]
 
-    def _tokens(self, paragraphs: Sequence[Paragraph]) -> Iterator[list[Span]]:
+    def tokens(self, paragraphs: Sequence[Paragraph]) -> Iterator[list[Span]]:
         texts = [paragraph.text for paragraph in paragraphs]
-        atoms = list(map(_atoms, texts))
-        seen = self._atom_text(paragraphs, atoms)
+        atoms = list(map(atoms_of, texts))
+        seen = self.atom_text(paragraphs, atoms)
         splits = iter(self.token_ends.decode(seen).tolist() if self.token_ends else seen.attributes["rule"])
         for paragraph, text, spans in zip(paragraphs, texts, atoms, strict=True):
             settled = paragraph.token_edges(self.punctuation) if self.punctuation else {}
@@ -289,7 +289,7 @@ class Splitter:
             firsts, lasts = compress(spans, [True, *is_last]), compress(spans, is_last)
             yield [(start, end) for (start, _), (_, end) in zip(firsts, lasts, strict=True)]
 
-    def _atom_text(self, paragraphs: Sequence[Paragraph], atoms: Sequence[Sequence[Span]]) -> Text:
+    def atom_text(self, paragraphs: Sequence[Paragraph], atoms: Sequence[Sequence[Span]]) -> Text:
         """`before` and `after` are the rest of what stands between two spaces; `rule` is the choice of `words`."""
         texts = [paragraph.text for paragraph in paragraphs]
         pieces = self.words._cut(Chunk.of(list(map(as_bytes, texts)))).spans
@@ -305,7 +305,7 @@ class Splitter:
             attributes["verdict"] = [verdicts.get(end, "") for verdicts, spans in edges for _, end in spans]
         return _text(texts, atoms, attributes)
 
-    def _token_text(self, paragraphs: Sequence[Paragraph], tokens: Sequence[Sequence[Span]]) -> Text:
+    def token_text(self, paragraphs: Sequence[Paragraph], tokens: Sequence[Sequence[Span]]) -> Text:
         """`rule` is the rules' verdict after a token."""
         seen = _text([paragraph.text for paragraph in paragraphs], tokens, {})
         if self.punctuation:
@@ -335,7 +335,7 @@ class _Passage:
     def of(cls, sentences: Sequence[Sentence]) -> "_Passage":
         tokens = [(sentence, token) for sentence in sentences for token in sentence.tokens()]
         text = "".join(token.form + " " * token.has_space for _, token in tokens)
-        ends, start, end, words = {end for _, end in _atoms(text)}, 0, 0, list[str]()
+        ends, start, end, words = {end for _, end in atoms_of(text)}, 0, 0, list[str]()
         passage = cls(text.rstrip(" "), [], [], [], sentences[0].lines[0] if sentences[0].lines else 0)
         for sentence, token in tokens:
             end, words = end + len(token.form), words + sentence.words[token.first : token.end]
@@ -367,7 +367,7 @@ def _by_whitespace(texts: Sequence[str]) -> Iterator[tuple[int, Sentence]]:
                 yield number, Sentence.of(words)
 
 
-def _atoms(text: str) -> list[Span]:
+def atoms_of(text: str) -> list[Span]:
     return [match.span() for match in _ATOM.finditer(text)]
 
 

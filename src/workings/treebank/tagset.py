@@ -43,6 +43,12 @@ class Text:
     def sequences(self) -> list[Sequence[str]]:
         return self.split(self.words)
 
+    def sequence(self, number: int) -> "Text":
+        """That one alone, with its attributes."""
+        first = sum(self.lengths[:number])
+        own = slice(first, first + self.lengths[number])
+        return Text(self.words[own], [self.lengths[number]], {name: row[own] for name, row in self.attributes.items()})
+
 
 @dataclass(frozen=True)
 class Tagset:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -19,8 +19,19 @@ from workings.treebank.spelling import plain_spelling
 
 MOST_USES = 2**32 - 1
 _RARE, _LONGEST_SUFFIX, _MOST_CANDIDATES, _LEAST_CHANCE = 10, 5, 17, 1e-4
+_SUFFIX_LENGTHS = range(_LONGEST_SUFFIX + 1)
 # For how many counts the estimate so far stands, against each kind of evidence.
 _DOUBTS = (*[5.0] * (_LONGEST_SUFFIX + 1), 0.7, 0.5)
+
+
+class Clue(NamedTuple):
+    """Something about a word that training saw so many `uses` of, some of them with a certain tag."""
+
+    description: str
+    count_with_tag: int
+    uses: int
+    doubt: float
+    is_the_form: bool
 
 
 @dataclass(frozen=True)
@@ -34,8 +45,7 @@ class Emissions:
     def candidates(self, words: Sequence[str]) -> tuple[Array, Array, Array]:
         """For each word: some tags, the likeliest first; how many of them are worth trying; and their emissions."""
         rows, counts, totals = self._evidence
-        spelling = plain_spelling if self.in_plain_spelling else normal
-        keys = [_keys(spelling(word)) for word in words]
+        keys = [_keys(self._spelling(word)) for word in words]
         chances, uses = np.tile(totals / totals.sum(), (len(words), 1)), np.zeros((len(words), 1))
         evidence = counts[[rows.get((level, key[level]), 0) for level in range(len(_DOUBTS)) for key in keys]]
         for level, doubt in enumerate(_DOUBTS):
@@ -53,6 +63,28 @@ class Emissions:
         table = np.zeros((len(words), self.tags))
         np.put_along_axis(table, tags, emit * (np.arange(tags.shape[1]) < widths[:, None]), axis=1)
         return table
+
+    def share_of(self, tag: int) -> tuple[int, int]:
+        """The uses of a tag, and those of all."""
+        _, _, totals = self._evidence
+        return int(totals[tag]), int(totals.sum())
+
+    def clues(self, word: str, tag: int) -> list[Clue]:
+        """Those that correct P(tag | word), in their order."""
+        rows, counts, _ = self._evidence
+        form = self._spelling(word)
+        lower = plain(form)
+        endings = [f"a rare word ending in “{lower[-n:]}”" if n else "a rare word" for n in _SUFFIX_LENGTHS]
+        descriptions = [*endings, f"“{lower}” in any case", f"“{form}”"]
+        clues = []
+        for level, (key, doubt) in enumerate(zip(_keys(form), _DOUBTS, strict=True)):
+            if row := rows.get((level, key)):
+                [seen] = counts[[row]].toarray().tolist()
+                clues.append(Clue(descriptions[level], seen[tag], sum(seen), doubt, level == len(_DOUBTS) - 1))
+        return clues
+
+    def _spelling(self, word: str) -> str:
+        return plain_spelling(word) if self.in_plain_spelling else normal(word)
 
     @cached_property
     def _evidence(self) -> tuple[dict[Any, int], Any, Array]:
@@ -72,4 +104,4 @@ class Emissions:
 
 def _keys(form: str) -> list[str]:
     word, kind = plain(form), shape(form)[:1]
-    return [kind + word[max(len(word) - length, 0) :] for length in range(_LONGEST_SUFFIX + 1)] + [word, form]
+    return [kind + word[max(len(word) - length, 0) :] for length in _SUFFIX_LENGTHS] + [word, form]

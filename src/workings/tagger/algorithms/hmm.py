@@ -7,7 +7,7 @@ The f are relative frequencies, and the λ come from deleted interpolation. A bi
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -17,11 +17,9 @@ import numpy as np
 from workings.algorithms.forward_backward import forward_backward
 from workings.algorithms.structured_perceptron import UNKNOWN
 from workings.algorithms.viterbi import Lattice, Trellis, viterbi
-from workings.algorithms.viterbi_working import path_table, trellis_tables
 from workings.core.arrays import Array, offsets_of
 from workings.core.errors import UsageError, require_range
 from workings.core.stored import Stored
-from workings.explain.steps import Note, Step
 from workings.tagger.algorithms.emissions import MOST_USES, Emissions
 from workings.treebank.spelling import is_in_plain_spelling, plain_spelling
 from workings.treebank.tagset import Tagset, Text
@@ -53,30 +51,19 @@ class Hmm:
 
     def decode(self, text: Text) -> Array:
         paths = [np.zeros(0, np.int32)]
-        for lattice in self._lattices(text):
-            path = self._viterbi(lattice).path
+        for lattice in self.lattices(text):
+            path = self.viterbi(lattice).path
             paths.append(lattice.tags[np.arange(len(path)), path][1:-1])
         return np.concatenate(paths)
 
     def confidences(self, text: Text) -> list[float]:
         """The posterior of each chosen tag."""
         posteriors = []
-        for lattice in self._lattices(text):
-            path = self._viterbi(lattice).path
+        for lattice in self.lattices(text):
+            path = self.viterbi(lattice).path
             table = forward_backward(lattice, self.transitions).posteriors()
             posteriors += table[np.arange(len(path)), path][1:-1].tolist()
         return posteriors
-
-    def explain(self, words: Sequence[str], tagset: Tagset) -> list[Step]:
-        [lattice] = self._lattices(Text.of([words]))
-        logs = _in_logs(lattice)
-        trellis = self._viterbi(lattice)
-        posteriors = self.confidences(Text.of([words]))
-        return [
-            Note("Scores are natural logs. The total is that of P(words, tags)."),
-            path_table(words, tagset.names, logs, self._log_transitions, trellis, posteriors),
-            *trellis_tables(words, tagset.names, logs, trellis, most=4),
-        ]
 
     def pack(self) -> Stored:
         facts = {"in_plain_spelling": self.emissions.in_plain_spelling}
@@ -94,30 +81,49 @@ class Hmm:
         return cls(ngrams, Emissions(emitted, tags, is_in_plain_spelling(stored)))
 
     @cached_property
-    def transitions(self) -> Array:
-        """P(tag | those before). Each n-gram votes for the order that would have predicted it best without it."""
-        seen = self.ngrams.astype(float)
-        orders = [seen.sum(axis=(0, 1), keepdims=True) + 1, seen.sum(axis=0, keepdims=True)]
-        if len(seen) > 1:
-            orders.append(seen)
+    def votes(self) -> Array:
+        """The λ, unscaled. Each n-gram votes for the order that would have predicted it best without it."""
+        orders = self._counts_by_order()
         without = [(counts - 1) / np.maximum(counts.sum(axis=2, keepdims=True) - 1, 1) for counts in orders]
-        votes = 1 + np.bincount(np.argmax(np.broadcast_arrays(*without), axis=0).ravel(), seen.ravel(), len(orders))
-        transitions = np.zeros_like(seen)
-        estimate = orders[0]
-        for vote, counts in zip(votes, orders, strict=True):
-            totals = counts.sum(axis=2, keepdims=True)
-            estimate = np.where(totals, counts / np.maximum(totals, 1), estimate)
-            transitions += vote / votes.sum() * estimate
-        return transitions if len(seen) > 1 else transitions[0]
+        best = np.argmax(np.broadcast_arrays(*without), axis=0)
+        return 1 + np.bincount(best.ravel(), self.ngrams.ravel(), len(orders))
 
     @cached_property
-    def _log_transitions(self) -> Array:
+    def transitions(self) -> Array:
+        """P(tag | those before). Where training never saw those, the next lower order stands in."""
+        orders = self._counts_by_order()
+        transitions = np.zeros(self.ngrams.shape)
+        estimate = orders[0]
+        for vote, counts in zip(self.votes, orders, strict=True):
+            totals = counts.sum(axis=2, keepdims=True)
+            estimate = np.where(totals, counts / np.maximum(totals, 1), estimate)
+            transitions += vote / self.votes.sum() * estimate
+        return transitions if len(self.ngrams) > 1 else transitions[0]
+
+    def frequencies(self, ngrams: Iterable[Sequence[int]]) -> Iterator[list[tuple[int, int]]]:
+        """For each n-gram and each order, the two counts whose quotient is its f."""
+        orders = self._counts_by_order()
+        for *before, tag in ngrams:
+            found: list[tuple[int, int]] = []
+            for length, counts in enumerate(orders):
+                row = counts[(0, 0, *before[len(before) - length :])[-2:]]
+                found.append((int(row[tag]), int(row.sum())) if row.any() else found[-1])
+            yield found
+
+    def _counts_by_order(self) -> list[Array]:
+        """Each has three axes. A tag alone is counted once more, so that none is impossible."""
+        seen = self.ngrams.astype(float)
+        orders = [seen.sum(axis=(0, 1), keepdims=True) + 1, seen.sum(axis=0, keepdims=True)]
+        return [*orders, seen] if len(seen) > 1 else orders
+
+    @cached_property
+    def log_transitions(self) -> Array:
         return np.log(self.transitions)
 
-    def _viterbi(self, lattice: Lattice) -> Trellis:
-        return viterbi(_in_logs(lattice), self._log_transitions)
+    def viterbi(self, lattice: Lattice) -> Trellis:
+        return viterbi(in_logs(lattice), self.log_transitions)
 
-    def _lattices(self, text: Text) -> Iterator[Lattice]:
+    def lattices(self, text: Text) -> Iterator[Lattice]:
         rows = {word: row for row, word in enumerate(dict.fromkeys(text.words), 1)}
         table = self._candidates(list(rows))
         places = [rows[word] for word in text.words]
@@ -130,5 +136,5 @@ class Hmm:
         return Lattice(*(np.insert(part, 0, end, axis=0) for part, end in parts))
 
 
-def _in_logs(lattice: Lattice) -> Lattice:
+def in_logs(lattice: Lattice) -> Lattice:
     return lattice._replace(emissions=np.log(lattice.emissions))

@@ -13,8 +13,10 @@ from workings.explain.values import quote, show
 from workings.speller.distance import Alignment, edit_distance
 from workings.speller.distance_working import count_ways, documented, ways_table
 from workings.tagger.given_tables import GivenTables
+from workings.tagger.table_mistakes import mistakes
+from workings.tagger.tables_working import tables_working
+from workings.tagger.tag_working import tags_answer
 from workings.teaching.problem import Number, Problem, Solution, Text, about, tables_in, tenths
-from workings.treebank.tagset import Tagset
 
 _PAIRS = "form from, cart cat, brain grain, table cable, stone note, plant lane, drive diver, sport port, water later"
 _MOST_TIES = 2000
@@ -40,10 +42,13 @@ class Viterbi(Problem):
     def solve(self) -> Solution:
         ranked = dict(list(self.emission.items())[:: 1 if self.conventions.ties == "first" else -1])
         model = GivenTables.of(self.transition, ranked, self.scores, end=self.conventions.end_state)
-        (tags, score), steps = model.best(self.words), model.explain(self.words, Tagset(["xpos"], []))
-        result: dict[str, Any] = {"tags": [model.tags[tag] for tag in tags]}
-        result |= {"cost": score} if self.scores == "costs" else {"probability": score, "sum": model.total(self.words)}
-        return Solution(result, steps, next(tables_in(steps)), {"tags": model.all_best(self.words, _MOST_TIES)})
+        if mistake := next(mistakes(model, self.words), None):
+            raise mistake
+        (search, steps, remark), best, total = tables_working(model, self.words)
+        scores = {"cost": best} if total is None else {"probability": best, "sum": total}
+        trellis = next(table for table in tables_in(steps) if table.order)
+        ties = {"tags": model.all_best(self.words, _MOST_TIES)}
+        return Solution({"tags": search.tags, **scores}, steps, trellis, ties, tags_answer(search.tags, remark))
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:

@@ -1,0 +1,112 @@
+"""The working of forward–backward: the probability of the words over all paths, and each chosen tag's share of it."""
+
+import operator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from workings.algorithms.forward_backward import PathSums
+from workings.algorithms.viterbi_working import MOST_LINES, Cells, ViterbiWorking
+from workings.explain.expression import Given, Symbol, over, product, total
+from workings.explain.steps import Formula, Note, Rule, Section, Step
+
+_FORWARD = over("sum", "i", Symbol("α(t − 1, i)") * Symbol("transition(i, j)")) * Symbol("emission(j, word t)")
+_BACKWARD = over("sum", "j", Symbol("transition(i, j)") * Symbol("emission(j, word t + 1)") * Symbol("β(t + 1, j)"))
+
+
+@dataclass(frozen=True)
+class ExactSums:
+    """For a bigram model in fractions. They cannot underflow, so the kernel's scales are multiplied back in.
+
+    The cells that have formulas are those that have one in the `search`.
+    """
+
+    search: ViterbiWorking
+    sums: PathSums
+
+    @cached_property
+    def forward(self) -> Cells:
+        search, cells = self.search, Cells()
+        scales = list(accumulate(self.sums.scales, operator.mul))
+        for t, (j,) in search.cells:
+            ways = []
+            for i in range(search.lattice.widths[t - 1]):
+                before = cells.get((t - 1, (i,))) or Given(self.sums.forward[t - 1, i] * scales[t - 1])
+                ways.append(_product(before if t > 1 else None, self._transition(t, i, j)))
+            name = f"α({t}, {search.heading(t, (j,))})" if t < search.end else "P(words)"
+            expression = _product(total(ways), search.terms.emission(t, j) if t < search.end else None)
+            cells[t, (j,)] = Formula(name, expression, self.sums.forward[t, j] * scales[t])
+        return cells
+
+    @cached_property
+    def backward(self) -> Cells:
+        search, cells = self.search, Cells()
+        scales = list(accumulate(self.sums.scales[:0:-1], operator.mul))[::-1]  # of the rows after each
+        for t, (i,) in reversed(search.cells):
+            if t == search.end:
+                continue
+            ways = []
+            for j in range(search.lattice.widths[t + 1]):
+                onward: list[Any] = [self._transition(t + 1, i, j)]
+                if t + 1 < search.end:
+                    after = cells.get((t + 1, (j,))) or Given(self.sums.backward[t + 1, j] * scales[t + 1])
+                    onward += [search.terms.emission(t + 1, j), after]
+                ways.append(_product(*onward))
+            name = f"β({t}, {search.heading(t, (i,))})"
+            cells[t, (i,)] = Formula(name, total(ways), self.sums.backward[t, i] * scales[t])
+        return cells
+
+    @property
+    def total(self) -> Formula:
+        return self.forward[self.search.end, (0,)]
+
+    @cached_property
+    def posteriors(self) -> list[Formula]:
+        found = self.sums.posteriors()
+        return [
+            Formula(name, self.forward[t, (j,)] * self.backward[t, (j,)] / self.total, found[t, j])
+            for name, t, j in _chosen(self.search)
+        ]
+
+    def steps(self) -> list[Step]:
+        search = self.search
+        is_whole = search.most_shown is None and len(search.cells) <= MOST_LINES
+        path = [(t, (j,)) for _, t, j in _chosen(search)]
+        forward: list[Step] = [
+            Rule("α(t, j)", _FORWARD, "with the same cost and paths as δ"),
+            *search.tables("The forward probabilities", self.forward, has_lines=is_whole),
+            *([] if is_whole else [self.forward[cell] for cell in path]),
+            self.total,
+        ]
+        backward: list[Step] = [
+            Rule("β(t, i)", _BACKWARD, "filled from the last word"),
+            *search.tables("The backward probabilities", self.backward, has_lines=False),
+            *(self.backward.values() if is_whole else [self.backward[cell] for cell in reversed(path)]),
+            Note("Each tag's share of all paths is α × β / P(words)."),
+            *self.posteriors,
+        ]
+        return [Section("The sum over all paths", forward), Section("How sure each tag is", backward)]
+
+    def _transition(self, t: int, i: int, j: int) -> Formula | None:
+        return self.search.terms.transition((self.search.tag(t - 1, i), self.search.tag(t, j)))
+
+
+def scaled_posteriors(search: ViterbiWorking, sums: PathSums) -> list[Formula]:
+    """For a model in floats: each chosen tag's forward × backward, over the states that end in it."""
+    found, formulas = sums.posteriors(), []
+    for name, t, j in _chosen(search):
+        states = [state for state in search.states(t) if state[-1] == j]
+        shares = total(Given(sums.forward[t][state]) * Given(sums.backward[t][state]) for state in states)
+        formulas.append(Formula(name, shares, found[t, j]))
+    return formulas
+
+
+def _chosen(search: ViterbiWorking) -> list[tuple[str, int, int]]:
+    """For each word: the name of its tag's posterior, its row, and its choice."""
+    rows = range(1, search.end)
+    return [(f"P({search.names[search.tag(t)]} at {t} | words)", t, int(search.trellis.path[t])) for t in rows]
+
+
+def _product(*factors: Any) -> Any:
+    return product(factor for factor in factors if factor is not None)
