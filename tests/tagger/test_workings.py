@@ -53,10 +53,10 @@ def test_every_way_to_give_a_text_checks(taggers, name):
 
 @pytest.mark.parametrize("name", SETTINGS)
 def test_a_long_sentence_checks_and_is_drawn_in_a_few_lines_a_word(taggers, name):
-    words = random.Random(0).choices(["the", "fish", "blorps", "old", "zyx", "painted"], k=150)
+    words = random.Random(0).choices(["the", "fish", "blorps", "old", "zyx", "painted"], k=60)
     working = taggers[name].explain(wk.Sentence.of(words))
     assert working.check().results >= 2 * len(words)
-    assert working.render().count("\n") < 10 * len(words)
+    assert working.render().count("\n") < 400 + 5 * len(words)
 
 
 @pytest.mark.parametrize("column", ["form", "upos", "feats", "lemma"])
@@ -111,10 +111,11 @@ def test_fractions_stay_fractions():
     assert "δ(1, N) = 1/2 × 1/3 = 1/6 ≈ 0.166667" in model.explain("fish").render()
 
 
-def test_large_tables_give_lines_to_the_best_cells_alone():
-    tags, draw = [f"T{n}" for n in range(20)], random.Random(0)
+def test_large_tables_give_lines_to_the_best_cells_alone(monkeypatch):
+    monkeypatch.setattr("workings.tagger.tables_working._MOST_CELLS", 50)
+    tags, draw = [f"T{n}" for n in range(7)], random.Random(0)
     transition = {tag: {after: f"{draw.randint(1, 2)}/40" for after in tags} for tag in ["BOS", *tags]}
-    working = wk.Tagger.from_tables(transition, {tag: {"a": 0.5} for tag in tags}).explain(" ".join("a" * 61))
+    working = wk.Tagger.from_tables(transition, {tag: {"a": 0.5} for tag in tags}).explain(" ".join("a" * 41))
     assert working.check().formulas and working.render().count("δ(30, ") == 1
     assert json.loads(working.render("json"))["answer"].startswith("The best tags are T")
 

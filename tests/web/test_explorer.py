@@ -103,7 +103,7 @@ def test_a_trellis_steps_both_ways_and_shows_its_source(server, page):
     following = page.get_by_role("button", name="Next")
     for _ in range(3):
         following.click()
-    expect(page.locator("td.source")).to_have_count(1)
+    expect(page.locator("td.source")).to_have_count(2)
     assert (
         page.locator(".current").get_attribute("data-at"),
         page.locator("td.source").get_attribute("data-at")[-1],

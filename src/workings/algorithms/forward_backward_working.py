@@ -7,9 +7,9 @@ from itertools import accumulate
 from typing import Any
 
 from workings.algorithms.forward_backward import PathSums
-from workings.algorithms.viterbi_working import MOST_LINES, Cells, ViterbiWorking
+from workings.algorithms.viterbi_working import Cells, ViterbiWorking
 from workings.explain.expression import Given, Symbol, over, product, total
-from workings.explain.steps import Formula, Note, Rule, Section, Step
+from workings.explain.steps import Formula, Note, Omitted, Rule, Section, Step
 
 _FORWARD = over("sum", "i", Symbol("α(t − 1, i)") * Symbol("transition(i, j)")) * Symbol("emission(j, word t)")
 _BACKWARD = over("sum", "j", Symbol("transition(i, j)") * Symbol("emission(j, word t + 1)") * Symbol("β(t + 1, j)"))
@@ -70,8 +70,7 @@ class ExactSums:
         ]
 
     def steps(self) -> list[Step]:
-        search = self.search
-        is_whole = search.most_shown is None and len(search.cells) <= MOST_LINES
+        search, is_whole = self.search, self.search.is_small
         path = [(t, (j,)) for _, t, j in _chosen(search)]
         forward: list[Step] = [
             Rule("α(t, j)", _FORWARD, "with the same cost and paths as δ"),
@@ -86,7 +85,8 @@ class ExactSums:
             Note("Each tag's share of all paths is α × β / P(words)."),
             *self.posteriors,
         ]
-        return [Section("The sum over all paths", forward), Section("How sure each tag is", backward)]
+        unshown = Omitted("", [*self.forward.values(), *self.backward.values()])
+        return [Section("The sum over all paths", forward), Section("How sure each tag is", backward), unshown]
 
     def _transition(self, t: int, i: int, j: int) -> Formula | None:
         return self.search.terms.transition((self.search.tag(t - 1, i), self.search.tag(t, j)))

@@ -27,8 +27,8 @@ from workings.explain.steps import Cell, Formula, Omitted, Place, Rule, Step, Ta
 from workings.explain.values import Quoted
 
 START, END = "BOS", "EOS"
-MOST_LINES = 150
-_WORDS_PER_TABLE = 8
+_MOST_LINES = 150
+_WORDS_PER_TABLE, _MOST_WORDS_DRAWN = 8, 40
 
 Ngram = tuple[int, ...]
 Cells = dict[tuple[int, State], Formula]
@@ -131,6 +131,11 @@ class ViterbiWorking:
                 cells[t, state] = Formula(name, expression, self.trellis.best[t][state], self.precision)
         return cells
 
+    @property
+    def is_small(self) -> bool:
+        """Whether every cell's line is written out."""
+        return self.most_shown is None and len(self.cells) <= _MOST_LINES and len(self.words) <= _MOST_WORDS_DRAWN
+
     def on_path(self, t: int) -> Formula:
         return self.cells[t, self.trellis.state_on_path(t)]
 
@@ -172,9 +177,8 @@ class ViterbiWorking:
 
     def trellis_steps(self, decimals: int | None = None) -> list[Step]:
         """The trellis, with every cell's line if it is small, and otherwise those of the best path."""
-        is_whole = self.most_shown is None and len(self.cells) <= MOST_LINES
-        tables = self.tables("The trellis", self.cells, has_lines=is_whole, has_pointers=True, decimals=decimals)
-        lines = [self.on_path(self.end)] if is_whole else self.path_lines()
+        tables = self.tables("The trellis", self.cells, has_lines=self.is_small, has_pointers=True, decimals=decimals)
+        lines = [self.on_path(self.end)] if self.is_small else self.path_lines()
         return [self.recurrence(), *tables, *lines]
 
     def path_lines(self) -> list[Formula]:
@@ -195,7 +199,12 @@ class ViterbiWorking:
     def tables(
         self, caption: str, cells: Cells, *, has_lines: bool, has_pointers: bool = False, decimals: int | None = None
     ) -> Iterator[Table]:
-        """Cells by state and word, a few words to a table. Each table opens with the last word of the one before."""
+        """Cells by state and word, a few words to a table. Each table opens with the last word of the one before.
+
+        A long sentence gets none.
+        """
+        if len(self.words) > _MOST_WORDS_DRAWN:
+            return
         by_word = defaultdict[int, list[State]](list)
         for t, state in cells:
             by_word[t].append(state)

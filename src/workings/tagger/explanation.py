@@ -1,5 +1,7 @@
 """The working of a sentence's tags and lemmas."""
 
+from collections.abc import Sequence
+
 from workings.algorithms.perceptron_working import Contest, PerceptronWorking
 from workings.core.sizes import counted
 from workings.documents.treebank import Sentence
@@ -51,7 +53,8 @@ def perceptron_working(perceptron: PerceptronWorking) -> TagWorking:
     closest, remark = ranked[0], ""
     if closest.margin:
         word, sides = quote(search.words[closest.t - 1]), _told_apart(perceptron.labels_of(closest, names))
-        remark = f"; the closest call is {word}, {' over '.join(map(show, sides))}, by a margin of {closest.margin.value:.2f}"
+        remark = f"; the closest call is {word}, {' over '.join(map(show, sides))}"
+        remark += f", by a margin of {closest.margin.value:.2f}"
     return TagWorking(search, steps, remark)
 
 

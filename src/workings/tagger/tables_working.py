@@ -27,7 +27,10 @@ def tables_working(model: GivenTables, words: Sequence[str]) -> TablesWorking:
     best, are_costs = search.on_path(search.end), model.scores == "costs"
     sums = None if are_costs else ExactSums(search, model.sums(words))
     ending = [] if model.has_end else [Note("There is no end state, so a path may end in any tag.")]
-    way_back = [Note("Each tag is the one that won in the cell of the tag after it."), *reversed(search.tags)]
+    way_back: list[Step] = [
+        Note("Each tag is the one that won in the cell of the tag after it."),
+        *reversed(search.tags),
+    ]
     steps: list[Step] = [
         search.path_table({"P(tag | words)": sums.posteriors} if sums else {}),
         *ending,
