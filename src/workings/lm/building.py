@@ -11,8 +11,8 @@ from workings.core.options import checked
 from workings.explain.colours import BLUE
 from workings.explain.plots import as_svg, new_plot
 from workings.lm.counting import fitting_order
+from workings.lm.evaluation import Perplexity
 from workings.lm.model import NgramModel
-from workings.lm.scores import Perplexity
 from workings.lm.settings import CountingOptions
 
 _BYTES_PER_TOKEN = 4.4

@@ -9,7 +9,7 @@ from workings.explain.colours import PALETTE
 from workings.explain.plots import Plot, Plotted
 from workings.explain.steps import Note, Step, Table
 from workings.explain.working import Working
-from workings.lm.scores import Perplexity
+from workings.lm.evaluation import Perplexity
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -13,8 +13,8 @@ from workings.explain.working import Working
 from workings.lm.algorithms.base import Cell, Estimator, Level
 from workings.lm.algorithms.interpolation import Interpolation
 from workings.lm.estimator_working import Row, after_unseen_history, definition, expression_of, weighted_sum
+from workings.lm.evaluation import Score
 from workings.lm.score_working import Summary, empty_working, places_to_explain
-from workings.lm.scores import Score
 from workings.lm.surprise import Surprise
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, with_boundaries
 

@@ -8,7 +8,7 @@ from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice
 from workings.documents.chunk import Chunk
 from workings.documents.filtering import Measure, Values
-from workings.lm.scores import Scores, UnknownWatch
+from workings.lm.evaluation import Scores, UnknownWatch
 from workings.lm.surprise import Scoring, Surprise
 
 # Random bytes cost 8 bits each, so a bound above this was meant as a perplexity.

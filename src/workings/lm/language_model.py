@@ -29,8 +29,8 @@ from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.results import Records
 from workings.explain.values import Quoted, quote
 from workings.explain.working import Working
+from workings.lm.evaluation import Perplexity, Score, Scores, UnknownWatch, overall
 from workings.lm.filter_measures import filter_measure
-from workings.lm.scores import Perplexity, Score, Scores, UnknownWatch, overall
 from workings.lm.settings import ESTIMATOR, NgramOptions, TrainingOptions
 from workings.tokenizer.lexicon import Units
 

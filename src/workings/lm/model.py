@@ -28,14 +28,14 @@ from workings.lm.algorithms.listed import Arpa, GivenProbabilities
 from workings.lm.algorithms.smoothing import ALGORITHMS, Smoothing, canonical
 from workings.lm.comparison import Comparison
 from workings.lm.counting import count_corpus
-from workings.lm.estimation import estimate, fit_weights
+from workings.lm.evaluation import Scores, overall
 from workings.lm.formats import arpa_reader, arpa_writer
 from workings.lm.histories import Histories
 from workings.lm.language_model import LanguageModel
 from workings.lm.scorer import Scorer
-from workings.lm.scores import Scores, overall
 from workings.lm.settings import MAX_ORDER, NgramOptions, SmoothingOptions
 from workings.lm.surprise import Surprise
+from workings.lm.training import estimate, fit_weights
 from workings.tokenizer.indexing import Choice
 from workings.tokenizer.lexicon import (
     BOUNDARY,

@@ -11,7 +11,7 @@ from workings.explain.expression import Expression, Given, length, log10, produc
 from workings.explain.steps import Formula, Step, Table, Tokens
 from workings.explain.values import Quoted, quote, show
 from workings.explain.working import Working
-from workings.lm.scores import Score
+from workings.lm.evaluation import Score
 
 _LONGEST_IN_FULL, _SURPRISES_SHOWN, _WORDS_BEFORE = 60, 10, 5
 _DARKEST_LOG = -7

@@ -5,8 +5,8 @@ from typing import Any
 from workings.documents.batch_writer import Target
 from workings.documents.corpus import Corpus
 from workings.documents.streaming import json_lines, write_blocks
+from workings.lm.evaluation import Score
 from workings.lm.language_model import LanguageModel
-from workings.lm.scores import Score
 
 
 def score(model: LanguageModel, corpus: Corpus, output: Target, *, json: bool = False, **options: Any) -> None:

@@ -17,7 +17,7 @@ from workings.core.kernel import kernel
 from workings.documents.chunk import Chunk
 from workings.explain.expression import log2
 from workings.explain.steps import Formula, premise
-from workings.lm.scores import Scores
+from workings.lm.evaluation import Scores
 from workings.tokenizer.lexicon import Units
 from workings.words.splitting import Words
 

@@ -22,9 +22,9 @@ from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.steps import Note
 from workings.explain.values import quote
 from workings.explain.working import Working
+from workings.lm.evaluation import Scores
 from workings.lm.language_model import LanguageModel
 from workings.lm.score_working import Summary, empty_working
-from workings.lm.scores import Scores
 from workings.lm.settings import TrainingOptions
 from workings.neural import attribution, networks
 from workings.neural.base import Neural
