@@ -44,7 +44,7 @@ RESULTS = [
     "pipeline.built:Build",
     "teaching.exercises:Blank",
     "teaching.exercises:Question",
-    "tokenizer.explanation:Token",
+    "tokenizer.locating:Token",
     "tokenizer.fairness:Cost",
     "tokenizer.fairness:Fairness",
     "tokenizer.formats.id_array:Written",

@@ -45,12 +45,17 @@ class Encoder:
         return partial(Encoder, allow_special=self._allow_special), (self._description,)
 
     @cached_property
-    def segmenter(self) -> Segmenter:
+    def pieces(self) -> list[str]:
+        """By id, the spellings that the segmenter may use. The others are empty."""
         description, pieces = self._description, list(self._description.spellings)
         hidden = [token.id for token in description.added if token.special and not self._allow_special]
         for id in (*hidden, *description.model.get("hidden", ())):
             pieces[id] = ""
-        return SEGMENTERS[description.model["type"]](description, pieces)
+        return pieces
+
+    @cached_property
+    def segmenter(self) -> Segmenter:
+        return SEGMENTERS[self._description.model["type"]](self._description, self.pieces)
 
     def encode(self, chunk: Chunk, first_step: int = 0) -> Ragged:
         step = self._steps[first_step]

@@ -1,66 +1,146 @@
-"""Where each token of a text came from: its place in the text, and its working."""
+"""The working of a text's tokens.
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+`Encoder.trace` walks the text a second time, to find its words. The check holds that walk to `encode`: the words' ids,
+joined, must be the text's.
+"""
 
-import numpy as np
+from collections.abc import Iterator, Sequence
 
+from workings.core.arrays import Ragged
 from workings.documents.chunk import as_bytes
-from workings.explain.steps import Note, Section, Step, Tokens
+from workings.explain.expression import Operator
+from workings.explain.steps import Formula, Key, Note, Omitted, Section, Step, Table, Tokens, premise
 from workings.explain.values import Quoted, quote, show
 from workings.explain.working import Working
+from workings.tokenizer.algorithms.bpe import Bpe
+from workings.tokenizer.algorithms.unigram import Unigram
+from workings.tokenizer.algorithms.wordpiece import WordPiece
+from workings.tokenizer.bpe_working import BpeExplainer
 from workings.tokenizer.decoding import Template
+from workings.tokenizer.description import Description
 from workings.tokenizer.encoder import Encoder
-from workings.tokenizer.segmenter import Segment
-from workings.tokenizer.spelling import readable
-from workings.words.splitting import character_offsets
+from workings.tokenizer.spelling import in_a_working
+from workings.tokenizer.unigram_working import UnigramExplainer
+from workings.tokenizer.word_working import (
+    LONGEST_DRAWN,
+    Namer,
+    Split,
+    WordExplainer,
+    joined,
+    shortened,
+    signs_in,
+    spaced,
+)
+from workings.tokenizer.wordpiece_working import WordPieceExplainer
+
+_MOST_TOKENS, _MOST_WORDS, _MOST_CHARACTERS = 300, 12, 20
 
 
-class Token(NamedTuple):
-    """A token, and where it stands.
-
-    Attributes
-    ----------
-    id, text
-        Its id, and its spelling as people read it.
-    start, end
-        Offsets, in characters. Tokens that share a character each cover all of it; a template's cover nothing.
-    """
-
-    id: int
-    text: str
-    start: int
-    end: int
+def _look_up(tokens: Split, entries: tuple[tuple[str, int], ...]) -> tuple[int, ...]:
+    """There is an entry for each token, as two tokens of a vocabulary can read the same."""
+    return tuple(id for token, (spelling, id) in zip(tokens, entries, strict=False) if token == spelling)
 
 
-def locate(token: Callable[[int], str], template: Template, encoder: Encoder, text: str) -> Iterator[Token]:
-    document, ids = as_bytes(text), []
-    bounds: list[int] = []
-    for word in encoder.trace(document):
-        added = [] if word.added_id is None else [Segment(word.added_id, 0, len(word.text))]
-        for id, start, end in added or encoder.segmenter.segment(word.text):
-            ids.append(id)
-            bounds += word.origins[start, 0], word.origins[end - 1, 1]
-    places = character_offsets(np.frombuffer(document + b" ", np.uint8), np.array(bounds, np.int64))
-    for id, start, end in zip(ids, places[::2], places[1::2], strict=True):
-        if template.trims:
-            start = end - len(text[start:end].lstrip(" "))
-            end = start + len(text[start:end].rstrip(" "))
-        yield Token(id, token(id), start, end)
+look_up = Operator("look up", _look_up)
 
 
-def explain(token: Callable[[int], str], template: Template, encoder: Encoder, text: str, ids: list[int]) -> Working:
-    steps: list[Step] = [Tokens(f"{len(ids)} tokens, over their ids", list(map(token, ids)), list(map(str, ids)))]
-    words = dict.fromkeys(word.text for word in encoder.trace(as_bytes(text)) if word.added_id is None)
-    longest = max(words, key=len, default=None)
+def explain(description: Description, encoder: Encoder, text: str, ids: list[int]) -> Working:
+    """`ids` are those that encoding gave."""
 
     def name(id: int) -> str:
-        return Quoted(token(id))
+        return in_a_working(description.vocabulary[id])
 
+    explainer, template = _explainer(description, encoder, name), Template.of(description)
+    traced = list(encoder.trace(as_bytes(text)))
+    words = list(dict.fromkeys(word.text for word in traced if word.added_id is None))
+    ids_of = dict(zip(words, encoder.segmenter.encode_words(Ragged.of_bytes(words)).to_lists(), strict=True))
+    detailed = set(sorted(words, key=lambda word: -len(ids_of[word]))[:_MOST_WORDS])
+    longest = max((word for word in words if word in detailed), key=len, default=b"")
+
+    sections: list[Step] = []
+    undrawn: list[Step] = []
+    word_ids: dict[bytes, Formula] = {}
     for word in words:
-        tokens = " ".join(show(name(segment.id)) for segment in encoder.segmenter.segment(word))
-        title = f"{show(Quoted(readable(word)))} → {tokens}"
-        steps.append(Section(title, encoder.segmenter.explain(word, name), prominent=word == longest))
+        tokens, spelled = tuple(map(name, ids_of[word])), in_a_working(word)
+        working = explainer.explain(word, tokens, in_detail=word in detailed)
+        entries = premise(f"entries for {quote(spelled)}", list(zip(tokens, ids_of[word], strict=True)))
+        word_ids[word] = Formula(f"ids of {quote(spelled)}", look_up(working.tokens, entries))
+        undrawn += [*working.undrawn, entries, word_ids[word]]
+        if working.drawn and word in detailed:
+            sections.append(Section(f"{show(shortened(spelled))} → {spaced(tokens)}", working.drawn, word == longest))
+        else:
+            undrawn += working.drawn
+    parts = [word_ids[word.text] if word.added_id is None else (word.added_id,) for word in traced]
+    all_ids = Formula("ids", joined(template.before, *parts, template.after), ids)
+
+    shown = ids[:_MOST_TOKENS]
+    caption = "The tokens, over their ids" if shown == ids else f"The first {len(shown)} tokens, over their ids"
+    steps: list[Step] = [Tokens(caption, list(map(name, shown)), list(map(str, shown)))] if ids else []
+    steps += _characters_in_pieces([description.vocabulary[id] for id in shown])
     if around := template.before + template.after:
-        steps.append(Note(f"The tokeniser's template adds {' and '.join(map(token, around))}."))
-    return Working(f"Tokens of {quote(text)}", ids, steps)
+        steps.append(Note(f"The tokeniser's template adds {' and '.join(map(name, around))}."))
+    if added := list(dict.fromkeys(name(word.added_id) for word in traced if word.added_id is not None)):
+        steps.append(Note(f"Found whole, before the text is cut into words: {spaced(added)}"))
+    steps += [*explainer.rule, *sections] if sections else []
+    if isinstance(explainer, BpeExplainer):
+        steps += _largest_tree(explainer, [word for word in words if word in detailed])
+    steps.append(Omitted(_what_is_undrawn(len(words), len(sections)), [*undrawn, all_ids]))
+    if signs := _signs(description, encoder, name, shown, detailed):
+        steps.append(Key(signs))
+    answer = f"The text is {len(ids):,} token{'s' * (len(ids) != 1)}" + (f": {spaced(map(name, shown))}" if ids else ".")
+    return Working(f"Tokens of {quote(text)}", ids, steps, answer=answer, conclusion=all_ids)
+
+
+def _explainer(description: Description, encoder: Encoder, name: Namer) -> WordExplainer:
+    segmenter = encoder.segmenter
+    if isinstance(segmenter, Bpe):
+        takes_whole_words = bool(description.model.get("ignore_merges"))
+        return BpeExplainer(segmenter, description.merges, name, takes_whole_words=takes_whole_words)
+    if isinstance(segmenter, WordPiece):
+        return WordPieceExplainer(segmenter, description.model, encoder.pieces)
+    assert isinstance(segmenter, Unigram)
+    return UnigramExplainer(segmenter, description, name)
+
+
+def _what_is_undrawn(words: int, drawn: int) -> str:
+    if words > _MOST_WORDS:
+        return f"Of the {words:,} distinct words, only those with the most tokens are drawn."
+    if words > drawn:
+        return f"Each {'other ' * bool(drawn)}word is a token as it stands."
+    return "Each token's id is its place in the vocabulary."
+
+
+def _largest_tree(explainer: BpeExplainer, words: list[bytes]) -> list[Step]:
+    trees = [tree for word in words if len(word) <= LONGEST_DRAWN for tree in explainer.trees(word) if tree.children]
+    largest = max(trees, key=lambda tree: len(tree.label), default=None)
+    return [Section("The longest token, as a tree of merges", [largest])] if largest else []
+
+
+def _characters_in_pieces(tokens: Sequence[bytes]) -> list[Step]:
+    groups = list(dict.fromkeys(group for group in _grouped(tokens) if len(group) > 1))[:_MOST_CHARACTERS]
+    characters = [Quoted(in_a_working(b"".join(group))) for group in groups]
+    rows = [(text, spaced(map(in_a_working, group))) for text, group in zip(characters, groups, strict=True)]
+    return [Table("Byte tokens, by the characters that they spell", ("text", "tokens"), rows)] if rows else []
+
+
+def _grouped(tokens: Sequence[bytes]) -> Iterator[tuple[bytes, ...]]:
+    """A token that opens in the middle of a character stays with the one before."""
+    group: list[bytes] = []
+    for token in tokens:
+        if group and not b"\x80" <= token[:1] <= b"\xbf":
+            yield tuple(group)
+            group = []
+        group.append(token)
+    yield tuple(group)
+
+
+def _signs(
+    description: Description, encoder: Encoder, name: Namer, ids: list[int], words: set[bytes]
+) -> dict[str, str]:
+    """Those of the tokens, and of the symbols that BPE's tables start from."""
+    model, segmenter = description.model, encoder.segmenter
+    if isinstance(segmenter, Bpe):
+        ids = ids + [symbol.id for word in sorted(words) for symbol in segmenter.symbols(word)[:LONGEST_DRAWN]]
+    marker = model.get("continuing_subword_prefix") or ""
+    unknown = name(model["unk_id"]) if "unk_id" in model else model.get("unk_token") or ""
+    return signs_in([*map(name, ids), marker], marker=marker, unknown=unknown)

@@ -23,13 +23,12 @@ from workings.documents.frames import each_text
 from workings.documents.parallel import Parallel
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.results import Record, Records
-from workings.explain.steps import Note
 from workings.explain.working import Working
-from workings.tokenizer import explanation, scanners
+from workings.tokenizer import explanation, locating, scanners, training_working
 from workings.tokenizer.decoding import Decoder, Template
 from workings.tokenizer.description import Description, byte_level, regex_split
 from workings.tokenizer.encoder import Encoder
-from workings.tokenizer.explanation import Token
+from workings.tokenizer.locating import Token
 from workings.tokenizer.formats import id_array, sentencepiece_model, tiktoken_file, tokenizer_json, vocab_txt
 from workings.tokenizer.settings import MAX_SYMBOLS, Options, TrainingOptions
 from workings.tokenizer.spelling import readable
@@ -333,7 +332,7 @@ class Tokenizer(Model):
         """
         before, after = ([Token(id, self.token(id), 0, 0) for id in ids if template] for ids in self.template[:2])
         return Records(
-            [*before, *explanation.locate(self.token, self.template, self._encoder(allow_special), text), *after]
+            [*before, *locating.locate(self.token, self.template, self._encoder(allow_special), text), *after]
         )
 
     @overload
@@ -415,12 +414,12 @@ class Tokenizer(Model):
         >>> wk.Tokenizer.train(["low lower lowest"]).explain("slow").save("merges.html")
         """
         [ids] = self.encode([text], allow_special=allow_special)
-        return explanation.explain(self.token, self.template, self._encoder(allow_special), text, ids)
+        return explanation.explain(self.description, self._encoder(allow_special), text, ids)
 
     def replay(
         self, data: Data, *, steps: int = 20, parallel: Parallel | None = None, **reading: Unpack[Reading]
     ) -> Working:
-        """Train again with this tokeniser's settings, and show the best candidates at each of the first steps.
+        """Train again with this tokeniser's settings, and show the candidates and the words at each of the first steps.
 
         Parameters
         ----------
@@ -439,10 +438,7 @@ class Tokenizer(Model):
             raise UsageError("only training that was done here, from the start, can be replayed", "Train a tokeniser.")
         plan = Plan(**settled(Options, settings | {"parallel": parallel}))
         _, card = run.train(Corpus.of(data, **reading), plan, history)
-        shown = history.steps or [Note("There was nothing to merge or prune.")]
-        if card.data != self.card.data:
-            shown = [Note("This is not the corpus that the tokeniser was trained on."), *shown]
-        return Working(f"Training {plan.algorithm}, step by step", len(history.steps), shown)
+        return training_working.working_of(history, plan.algorithm, plan.continuation, is_same_corpus=card.data == self.card.data)
 
     def export(self, path: PathLike, format: str | None = None) -> None:
         """Write the tokeniser for another library. A format that cannot hold it exactly is refused.

@@ -1,12 +1,8 @@
 """What BPE, WordPiece and Unigram have in common: each cuts one word into tokens."""
 
-from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from workings.core.arrays import Ragged
-from workings.explain.steps import Step
-
-Namer = Callable[[int], str]
 
 
 class Segment(NamedTuple):
@@ -21,5 +17,3 @@ class Segmenter(Protocol):
     def encode_words(self, words: Ragged) -> Ragged: ...
 
     def segment(self, word: bytes) -> list[Segment]: ...
-
-    def explain(self, word: bytes, name: Namer) -> list[Step]: ...

@@ -23,3 +23,11 @@ def from_alphabet(spelling: str) -> bytes | None:
 def readable(token: bytes) -> str:
     r"""For people: the text, with `\xe0` for a byte that is only part of a character."""
     return token.decode("utf-8", "backslashreplace")
+
+
+def in_a_working(token: bytes) -> str:
+    """As `readable`, but a lone surrogate stays the one character that it is in the text."""
+    try:
+        return token.decode("utf-8", "surrogatepass")
+    except UnicodeDecodeError:
+        return readable(token)

@@ -34,13 +34,12 @@ import numpy as np
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.kernel import kernel
 from workings.core.machine import LOW_HALF, unsigned
-from workings.explain.steps import Note, Step, Tree
 from workings.structures.heap import pop, push
 from workings.structures.pairmap import map_of, prefetch_pair, value_of
 from workings.structures.wordtable import ABSENT, Spans, WordTable
 from workings.tokenizer.alphabet import Alphabet
 from workings.tokenizer.description import Description
-from workings.tokenizer.segmenter import Namer, Segment
+from workings.tokenizer.segmenter import Segment
 
 _NO_RANK = _EDGE = (1 << 31) - 1
 _NO_OFFER = _NO_RANK << 32
@@ -76,6 +75,15 @@ class _Log(NamedTuple):
 _NO_LOG = _Log.with_room(0)
 
 
+class MadeMerge(NamedTuple):
+    """`left` and `right` are the places, among a word's first symbols, at which the two halves start."""
+
+    rank: int
+    id: int
+    left: int
+    right: int
+
+
 class Bpe:
     def __init__(self, description: Description, pieces: list[str]) -> None:
         self._alphabet = Alphabet.of(description, pieces)
@@ -103,32 +111,26 @@ class Bpe:
         return _apply_merges(self._alphabet.spell(words), self._ranks, _NO_LOG)
 
     def segment(self, word: bytes) -> list[Segment]:
-        return [segment for segment, _ in self._derive(word, str)]
-
-    def explain(self, word: bytes, name: Namer) -> list[Step]:
-        """Each token as the tree of the merges that built it. Lower ranks were learned, and are applied, first."""
-        return [tree for _, tree in self._derive(word, name) if tree.children] or [Note("No merge applies.")]
-
-    def _derive(self, word: bytes, name: Namer) -> list[tuple[Segment, Tree]]:
-        words = Ragged.of_bytes([word])
-        ends = np.zeros(len(word) + 1, np.int64)
-        symbols = self._alphabet.spell(words, ends[1:])
-        bounds = ends.tolist()
-        tokens = {
-            i + 1: (Segment(id, *bounds[i : i + 2]), Tree(name(id))) for i, id in enumerate(symbols.values.tolist())
-        }
-        log = _Log.with_room(len(tokens))
-        _apply_merges(symbols, self._ranks, log)
-        for rank, id, left, right in log.merges[: log.size.item()].tolist():
-            first, first_tree = tokens[left]
-            second, second_tree = tokens.pop(right)
-            tokens[left] = (
-                Segment(id, first.start, second.end),
-                Tree(name(id), f"rank {rank}", (first_tree, second_tree)),
-            )
-        if self._whole_words and len(tokens) > 1 and len(ids := self.encode_words(words).values.tolist()) == 1:
-            return [(Segment(ids[0], 0, len(word)), Tree(name(ids[0])))]
+        symbols = self.symbols(word)
+        tokens = dict(enumerate(symbols))
+        for _, id, left, right in self.merges_made([symbol.id for symbol in symbols]):
+            tokens[left] = Segment(id, tokens[left].start, tokens.pop(right).end)
+        if self._whole_words and len(ids := self.encode_words(Ragged.of_bytes([word])).values.tolist()) == 1:
+            return [Segment(ids[0], 0, len(word))]
         return list(tokens.values())
+
+    def symbols(self, word: bytes) -> list[Segment]:
+        """Those that a word starts from."""
+        ends = np.zeros(len(word) + 1, np.int64)
+        ids = self._alphabet.spell(Ragged.of_bytes([word]), ends[1:]).values.tolist()
+        return list(map(Segment, ids, ends.tolist(), ends[1:].tolist()))
+
+    def merges_made(self, symbols: list[int]) -> list[MadeMerge]:
+        """In one word, in order."""
+        log = _Log.with_room(len(symbols))
+        _apply_merges(Ragged(np.array(symbols, np.int32), offsets_of([len(symbols)])), self._ranks, log)
+        made = log.merges[: log.size.item()].tolist()
+        return [MadeMerge(rank, id, left - 1, right - 1) for rank, id, left, right in made]  # cell 0 is an edge
 
 
 def _rank_table(merges: Array) -> Array:

@@ -13,15 +13,12 @@ from workings.core.arrays import Array, Ragged, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
 from workings.documents.chunk import as_bytes
-from workings.explain.steps import Formula, Step, Table
 from workings.structures.bytetrie import NO_NODE, NO_VALUE, ByteTrie, child
 from workings.tokenizer.description import Description
-from workings.tokenizer.segmenter import Namer, Segment
+from workings.tokenizer.segmenter import Segment
 from workings.words.characters import code_point
-from workings.words.splitting import character_offsets
 
-_UNKNOWN_PENALTY = 10
-_MOST_EDGES_SHOWN = 400
+UNKNOWN_PENALTY = 10
 
 
 class _Vocabulary(NamedTuple):
@@ -40,6 +37,23 @@ class _Lattice(NamedTuple):
     edges: Array  # rows (start, end, id) for a working, as many as there is room for
 
 
+class Edge(NamedTuple):
+    """A token that fits from one byte of a word to another. An unknown character has no id."""
+
+    start: int
+    end: int
+    id: int | None
+    score: np.floating
+
+
+class Search(NamedTuple):
+    """The edges that were tried; and by byte, the best score of a path to it and the start of that path's last edge."""
+
+    edges: list[Edge]
+    best: Array
+    starts: Array
+
+
 class Unigram:
     def __init__(self, description: Description, pieces: list[str]) -> None:
         # SentencePiece adds scores in single precision and `tokenizers` in double, which decides near ties.
@@ -50,7 +64,7 @@ class Unigram:
             byte_ids = np.where(byte_ids < 0, np.int32(model["unk_id"]), byte_ids)
         self._vocabulary = _Vocabulary(
             trie=ByteTrie.of(list(map(as_bytes, pieces))),
-            scores=np.append(scores, scores.min() - _UNKNOWN_PENALTY),
+            scores=np.append(scores, scores.min() - UNKNOWN_PENALTY),
             unknown=model["unk_id"],
             byte_ids=read_only(byte_ids),
         )
@@ -63,31 +77,13 @@ class Unigram:
         ids, ends, _ = self._decode(Ragged.of_bytes([word]))
         return list(map(Segment, ids.values.tolist(), [0, *ends.tolist()], ends.tolist()))
 
-    def explain(self, word: bytes, name: Namer) -> list[Step]:
-        scores = self._vocabulary.scores
-        _, _, lattice = self._decode(Ragged.of_bytes([word]), edges_kept=_MOST_EDGES_SHOWN)
-        path = []
-        at = len(word)
-        while at:
-            path.append((lattice.starts[at], at, lattice.ids[at]))
-            at = lattice.starts[at]
-        by_end = sorted((end, start, id) for start, end, id in lattice.edges.tolist() if end)
-        character_at = character_offsets(np.frombuffer(word + b" ", np.uint8), np.arange(len(word) + 1))
-        rows = []
-        for end, start, id in by_end:
-            token = "(unknown)" if id == len(scores) - 1 else name(id)
-            so_far = lattice.best[start] + scores[id]
-            is_best = "yes" if lattice.starts[end] == start else ""
-            rows.append((character_at[start], character_at[end], token, scores[id], so_far, is_best))
-        marked = [(row, 2) for row, (end, start, id) in enumerate(by_end) if (start, end, id) in path]
-        terms = [scores[id] for *_, id in reversed(path)]
-        caption = "The lattice: every token that fits"
-        if len(rows) == _MOST_EDGES_SHOWN:
-            caption += " (the first of them)"
-        return [
-            Formula("ln P(best path)", " + ".join(["{}"] * len(terms)), terms, lattice.best[len(word)]),
-            Table(caption, ("from", "to", "token", "ln P", "path so far", "best to here"), rows, marked),
-        ]
+    def search(self, word: bytes) -> Search:
+        words, scores, room = Ragged.of_bytes([word]), self._vocabulary.scores, 4 * len(word) + 1
+        while (lattice := self._decode(words, edges_kept=room)[2]).edges[-1].any():
+            room *= 4
+        rows = (row for row in lattice.edges.tolist() if any(row))
+        edges = [Edge(start, end, None if id == len(scores) - 1 else id, scores[id]) for start, end, id in rows]
+        return Search(edges, lattice.best, lattice.starts)
 
     def _decode(self, words: Ragged, edges_kept: int = 0) -> tuple[Ragged, Array, _Lattice]:
         """The ids, and for the last word the end of each, and its lattice."""

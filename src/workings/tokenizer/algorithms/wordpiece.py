@@ -1,17 +1,16 @@
 """Applying WordPiece: take the longest token that fits, again and again. A dead end makes the whole word unknown."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from workings.core.arrays import Array, Ragged
 from workings.core.kernel import kernel
-from workings.documents.chunk import as_bytes, as_text
-from workings.explain.steps import Note, Step, Table
-from workings.explain.values import Quoted
+from workings.documents.chunk import as_bytes
 from workings.structures.bytetrie import NO_VALUE, ByteTrie, longest_match
 from workings.tokenizer.description import Description
-from workings.tokenizer.segmenter import Namer, Segment
+from workings.tokenizer.segmenter import Segment
 
 _FAILED = -1
 
@@ -43,20 +42,11 @@ class WordPiece:
         bounds = [0, *ends[: len(ids.values) - 1].tolist(), len(word)]
         return [Segment(id, *bounds[i : i + 2]) for i, id in enumerate(ids.values.tolist())]
 
-    def explain(self, word: bytes, name: Namer) -> list[Step]:
+    def matches(self, word: bytes) -> list[Segment]:
+        """Those that are made from the left, up to a dead end if there is one."""
         _, tried, ends = self._match(Ragged.of_bytes([word]))
-        rows: list[tuple[str, str | None]] = []
-        for id, start in zip(tried.tolist(), [0, *ends.tolist()], strict=False):
-            if start < len(word):
-                rows.append((Quoted(as_text(word[start:][:80])), None if id == NO_VALUE else name(id)))
-            if id == NO_VALUE or start == len(word):
-                break
-        steps: list[Step] = [Table("", ("left to match", "longest token that fits"), rows)]
-        if len(as_text(word)) > self._vocabulary.longest_word:
-            return [Note(f"A word of over {self._vocabulary.longest_word} characters is unknown.")]
-        if rows[-1][1] is None:
-            steps.append(Note("No token fits, and WordPiece never goes back, so the word is unknown."))
-        return steps
+        segments = map(Segment, tried.tolist(), [0, *ends.tolist()], ends.tolist())
+        return list(takewhile(lambda segment: segment.id != NO_VALUE and segment.end > segment.start, segments))
 
     def _match(self, words: Ragged) -> tuple[Ragged, Array, Array]:
         """The ids, and for the last word each match that was tried, with its end."""

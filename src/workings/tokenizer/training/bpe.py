@@ -59,4 +59,6 @@ def learn_merges(
             return
         for merge in merges:
             spellings.append(spellings[merge.left] + spellings[merge.right])
+            if history:
+                history.add_outcome(table, spellings)
             yield merge

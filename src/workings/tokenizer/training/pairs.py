@@ -80,6 +80,14 @@ class PairTable:
         """A row for every pair that has ever occurred, with LEFT, RIGHT and today's COUNT."""
         return self.state.pairs[: self.size]
 
+    def words(self) -> tuple[Ragged, Array]:
+        """The words as they are split now, and their weights. A symbol that is in no pair parts its word in two."""
+        cells = self.state.cells
+        starts = np.flatnonzero((cells[:-1] == 0) & (cells[1:] != 0)) + 1
+        words = Ragged(np.empty(len(cells), np.int32), np.zeros(len(starts) + 1, np.int64))
+        _read_words(self.state, starts, words)
+        return Ragged(words.values[: words.offsets[-1]], words.offsets), cells[starts] >> _SYMBOL_BITS
+
     def merge(self, left: int, right: int) -> int:
         """Join the pair everywhere, left to right, into the next new symbol. Returns the weight joined."""
         while (joined := _try_merge(tuple(self.state), left, right)) < 0:
@@ -127,6 +135,19 @@ def _lay_out(words: Ragged, weights: Array, cells: Array) -> None:
         for i in range(words.offsets[word], words.offsets[word + 1]):
             if words.values[i] >= 0:
                 cells[i + word + 1] = (weights[word] << _SYMBOL_BITS) | (words.values[i] + 1)
+
+
+@kernel
+def _read_words(state: State, starts: Array, words: Ragged) -> None:
+    """Fill `words` with the symbols from each start on."""
+    count = 0
+    for word in range(len(starts)):
+        at = starts[word]
+        while state.cells[at]:
+            words.values[count] = _symbol(state.cells, at)
+            at += state.widths[words.values[count]]
+            count += 1
+        words.offsets[word + 1] = count
 
 
 @kernel

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from workings.core.arrays import Array, Ragged
 from workings.tokenizer.training.frequent_pairs import FrequentPairs, Merge
-from workings.tokenizer.training.history import History
+from workings.tokenizer.training.history import History, Turn
 from workings.tokenizer.training.pairs import PairTable
 from workings.words.counting import Tally
 
@@ -49,13 +49,16 @@ class Parity:
                 del queues[chooser], tables[chooser]
                 continue
             if history:
-                remark = f", for {chooser}" + ("" if chooser == _ALL else f" ({tokens[chooser]:,} tokens)")
-                history.add_merge((merge.left, merge.right), tables[chooser], spellings, min_count, remark=remark)
+                rivals = {name: tokens[name] for name in queues if name != _ALL and turns[name][:2] == turns[chooser][:2]}
+                turn = Turn(chooser, rivals)
+                history.add_merge((merge.left, merge.right), tables[chooser], spellings, min_count, turn=turn)
             for table in tables.values():
                 table.merge(merge.left, merge.right)
             for language, table in judges.items():
                 tokens[language] -= table.merge(merge.left, merge.right)
             spellings.append(spellings[merge.left] + spellings[merge.right])
+            if history:
+                history.add_outcome(tables[chooser], spellings)
             recent.append(chooser)
             made += 1
             yield merge

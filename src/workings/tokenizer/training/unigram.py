@@ -5,6 +5,7 @@ edges that only shrinks. No pass needs a trie.
 """
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,16 +16,14 @@ from workings.core.jobs import Workers
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
 from workings.core.progress import progress
-from workings.explain.steps import Section, Table
-from workings.explain.values import Quoted
 from workings.structures.pairmap import number_pairs
-from workings.tokenizer.spelling import readable
-from workings.tokenizer.training.history import History
+from workings.tokenizer.training.history import History, PieceAtCut, Pruning
 from workings.tokenizer.training.symbols import Symbols
 
 MAX_PIECE_CHARACTERS = 16
 _SEEDS = 1_000_000
 _KEPT_EACH_ROUND, _STEPS_EACH_ROUND = 0.75, 2
+_NEAR_CUT = 3  # pieces on each side of the cut that a working shows
 _LONGEST_STRETCH = 60  # so that products of weights stay within the range of a float
 _SLICES = 8  # sums are taken over fixed slices, so that the threads change nothing
 _SCORE_STEP = 2**-8  # sums of such scores are exact in single precision, so all libraries break ties alike
@@ -77,7 +76,9 @@ def learn_pieces(
             by_loss = np.argsort(-losses, kind="stable")
             kept, dropped = np.split(by_loss, [max(size, int(_KEPT_EACH_ROUND * used))])
             if history and not history.is_full:
-                _record_round(history, spell, pieces.counts, losses, kept, dropped)
+                describe = partial(_at_cut, lattice, pieces, losses, spell)
+                nearest = list(map(describe, kept[-_NEAR_CUT:])), list(map(describe, dropped[:_NEAR_CUT]))
+                history.steps.append(Pruning(len(losses), used, _KEPT_EACH_ROUND, size, len(kept), *nearest))
             lattice, pieces = _only(lattice, pieces, np.sort(kept))
             advance(1)
     scores = np.round(_log_probabilities(np.maximum(pieces.counts, 0.5)) / _SCORE_STEP) * _SCORE_STEP
@@ -92,13 +93,17 @@ def _em_step(lattice: _Lattice, pieces: _Pieces, scale: Array, workers: Workers)
     return pieces._replace(counts=_expected_counts(lattice, ratios, workers))
 
 
-def _record_round(
-    history: History, spell: Callable[[int], bytes], counts: Array, losses: Array, kept: Array, dropped: Array
-) -> None:
-    rows = [(Quoted(readable(spell(p))), counts[p], losses[p], p in kept[-3:]) for p in (*kept[-3:], *dropped[:3])]
-    table = Table("The pieces at the cut", ("piece", "expected count", "loss without it", "kept"), rows)
-    title = f"Round {len(history.steps) + 1}: {len(losses):,} pieces pruned to {len(kept):,}"
-    history.steps.append(Section(title, [table], not history.steps))
+def _at_cut(lattice: _Lattice, pieces: _Pieces, losses: Array, spell: Callable[[int], bytes], piece: int) -> PieceAtCut:
+    """A piece with the best other way to spell it, of which `_losses` keeps no record. The working checks the loss."""
+    logs, start, size = _log_probabilities(pieces.counts), pieces.places[piece], int(pieces.lengths[piece])
+    paths: dict[int, list[int]] = {0: []}
+    for at in range(size):
+        for edge in range(lattice.first_edges[start + at], lattice.first_edges[start + at + 1]):
+            end, path = at + int(lattice.lengths[edge]), [*paths[at], lattice.pieces[edge]]
+            if end <= size and path != [piece] and (end not in paths or logs[path].sum() > logs[paths[end]].sum()):
+                paths[end] = path
+    instead = [(spell(other), logs[other]) for other in paths.get(size, [])]
+    return PieceAtCut(spell(piece), pieces.counts[piece], logs[piece], instead, losses[piece])
 
 
 def _log_probabilities(counts: Array) -> Array:

@@ -72,6 +72,8 @@ def learn_merges(
         uses[new] = joined
         lengths = grown(lengths, new + 1)
         lengths[new] = len(spellings[new])
+        if history:
+            history.add_outcome(table, spellings)
         yield Merge(left, right, score)
 
 
