@@ -13,6 +13,7 @@ import workings as wk
 from workings.core.arrays import Ragged
 from workings.core.jobs import Workers
 from workings.documents.chunk import Chunk
+from workings.explain.steps import Section
 from workings.tokenizer.splitters import SCANNED, Scanner, classes_pattern, classes_splitter
 from workings.tokenizer.training import unigram
 from workings.tokenizer.training.symbols import character_symbols
@@ -35,10 +36,18 @@ def test_each_scanner_equals_its_pattern(pattern):
         assert pieces[start:end] == [piece for piece, _ in split.pre_tokenize_str(text)], ascii(text)
 
 
+def sections(working):
+    return [step for step in working.steps if isinstance(step, Section)]
+
+
+def candidates(replay):
+    return [section.steps[0].values() for section in sections(replay)]
+
+
 def test_over_characters_and_its_replay():
     model = wk.Tokenizer.train(TART_WORDS, algorithm="char-bpe", vocab_size=11)
     assert [model.tokenize(word) for word in ("start", "tarts", "rat")] == [["star", "t"], ["tart", "s"], list("rat")]
-    winners = [section.steps[0].rows[0] for section in model.replay(TART_WORDS).steps]
+    winners = [tuple(table[0]) for table in candidates(model.replay(TART_WORDS))]
     assert winners == [("a", "r", 15), ("t", "ar", 13), ("s", "tar", 4), ("tar", "t", 3), ("ar", "t", 2)]
 
 
@@ -46,7 +55,7 @@ def test_wordpiece_training():
     model = wk.Tokenizer.train(TART_WORDS, algorithm="wordpiece", vocab_size=11, min_count=1)
     assert model.vocabulary[-3:] == [b"si", b"st", b"sit"]
     first, second, third = (
-        [(x, y, str(score)) for x, y, *_, score in step.steps[0].rows] for step in model.replay(TART_WORDS).steps
+        [(x, y, str(score)) for x, y, *_, score in table] for table in candidates(model.replay(TART_WORDS))
     )
     assert first == [
         ("s", "##i", "1/5"),
@@ -100,7 +109,7 @@ def test_longest_match_never_backtracks():
         "[UNK]",
         "[UNK]",
     ]
-    assert model.explain("abc").steps[1].steps[0].rows == [("abc", "ab"), ("c", None)]
+    assert sections(model.explain("abc"))[0].steps[0].values() == [["abc", ("a", "ab"), "ab"], ["c", (), None]]
 
 
 def segmentations(word, vocabulary):
@@ -119,12 +128,14 @@ def test_unigram_takes_the_best_of_all_segmentations_and_shows_every_edge():
     assert sum(math.exp(score) for score in model.description.scores[257:]) == pytest.approx(1, abs=0.01)
     for word in (f" {word}" for word in words[250:]):
         best = max(sum(map(scores.get, tokens)) for tokens in segmentations(word, scores))
-        formula, lattice = model.explain(word[1:]).steps[1].steps
-        assert sum(map(scores.get, model.tokenize(word[1:]))) == formula.value == sum(formula.numbers) == best
-        assert {row[:2] for row in lattice.rows} == {
-            (a, b) for a in range(len(word)) for b in range(a + 1, len(word) + 1) if word[a:b] in scores
-        }
-        assert [lattice.rows[row][2] for row, _ in lattice.marked] == model.tokenize(word[1:])
+        lattice, searched, tried = sections(model.explain(word[1:]))[0].steps
+        assert sum(map(scores.get, model.tokenize(word[1:]))) == best
+        for j, (_, _, cell, _, count) in enumerate(lattice.values(), 1):
+            paths = list(segmentations(word[:j], scores))
+            assert (cell, count) == (max(sum(map(scores.get, path)) for path in paths), len(paths))
+        assert searched.value == len(paths)
+        assert tried.value == sum(word[a:b] in scores for b in range(len(word) + 1) for a in range(b))
+        assert [lattice.values()[row][column] for row, column in sorted(lattice.marked)] == model.tokenize(word[1:])
 
 
 def test_unigram_expected_counts_equal_those_of_enumeration():

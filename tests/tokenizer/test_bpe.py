@@ -9,6 +9,7 @@ from samples import mixed_text, prose
 
 import workings as wk
 from workings.core.arrays import Ragged
+from workings.explain.steps import Tree, flattened
 from workings.tokenizer.training.bpe import learn_merges
 from workings.tokenizer.training.pairs import PairTable
 
@@ -75,7 +76,7 @@ def test_the_most_frequent_pair_is_merged_first():
         ["tart", "s"],
         ["r", "a", "t"],
     ]
-    [star] = model.explain("start").steps[1].steps
+    [star] = [step for step in flattened(model.explain("start").steps) if isinstance(step, Tree)]
     tar = star.children[1]
     assert [(node.label, node.note) for node in (star, tar, tar.children[1])] == [
         ("star", "rank 2"),

@@ -10,6 +10,7 @@ import pytest
 import sentencepiece
 import tiktoken
 import tokenizers
+from proofs import assert_proves_itself
 from samples import mixed_text, prose
 from tokenizers import Regex, normalizers, pre_tokenizers
 
@@ -59,6 +60,11 @@ def test_ids_on_every_character(pair):
 
 def test_ids_on_21_languages(pair, parallel):
     assert_as_home(*pair, parallel)
+
+
+def test_workings_prove_themselves(pair):
+    for text in ("Unbelievable cats: 中文, नमस्ते 🙂\n\tcafé", *mixed_text(5)):
+        assert_proves_itself(pair[0].explain(text), changes=10)
 
 
 def test_offsets_and_decoding(pair):

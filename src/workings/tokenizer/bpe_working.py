@@ -1,4 +1,4 @@
-"""The working of BPE on a word: how it is split after each merge. Plain Python makes each merge again, for the check."""
+"""The working of BPE on a word: how it is split after each merge. The check makes each merge again in plain Python."""
 
 import heapq
 from collections.abc import Iterator, Sequence

@@ -30,6 +30,7 @@ from workings.tokenizer.word_working import (
     shortened,
     signs_in,
     spaced,
+    without_repeats,
 )
 from workings.tokenizer.wordpiece_working import WordPieceExplainer
 
@@ -84,10 +85,12 @@ def explain(description: Description, encoder: Encoder, text: str, ids: list[int
     steps += [*explainer.rule, *sections] if sections else []
     if isinstance(explainer, BpeExplainer):
         steps += _largest_tree(explainer, [word for word in words if word in detailed])
-    steps.append(Omitted(_what_is_undrawn(len(words), len(sections)), [*undrawn, all_ids]))
+    steps.append(Omitted(_what_is_undrawn(len(words), len(sections)), [*without_repeats(undrawn), all_ids]))
     if signs := _signs(description, encoder, name, shown, detailed):
         steps.append(Key(signs))
-    answer = f"The text is {len(ids):,} token{'s' * (len(ids) != 1)}" + (f": {spaced(map(name, shown))}" if ids else ".")
+    answer = f"The text is {len(ids):,} token{'s' * (len(ids) != 1)}" + (
+        f": {spaced(map(name, shown))}" if ids else "."
+    )
     return Working(f"Tokens of {quote(text)}", ids, steps, answer=answer, conclusion=all_ids)
 
 
@@ -105,9 +108,7 @@ def _explainer(description: Description, encoder: Encoder, name: Namer) -> WordE
 def _what_is_undrawn(words: int, drawn: int) -> str:
     if words > _MOST_WORDS:
         return f"Of the {words:,} distinct words, only those with the most tokens are drawn."
-    if words > drawn:
-        return f"Each {'other ' * bool(drawn)}word is a token as it stands."
-    return "Each token's id is its place in the vocabulary."
+    return f"Each {'other ' * bool(drawn)}word is one token as it stands." if words > drawn else ""
 
 
 def _largest_tree(explainer: BpeExplainer, words: list[bytes]) -> list[Step]:

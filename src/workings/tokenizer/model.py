@@ -28,8 +28,8 @@ from workings.tokenizer import explanation, locating, scanners, training_working
 from workings.tokenizer.decoding import Decoder, Template
 from workings.tokenizer.description import Description, byte_level, regex_split
 from workings.tokenizer.encoder import Encoder
-from workings.tokenizer.locating import Token
 from workings.tokenizer.formats import id_array, sentencepiece_model, tiktoken_file, tokenizer_json, vocab_txt
+from workings.tokenizer.locating import Token
 from workings.tokenizer.settings import MAX_SYMBOLS, Options, TrainingOptions
 from workings.tokenizer.spelling import readable
 from workings.tokenizer.splitters import STYLES
@@ -438,7 +438,9 @@ class Tokenizer(Model):
             raise UsageError("only training that was done here, from the start, can be replayed", "Train a tokeniser.")
         plan = Plan(**settled(Options, settings | {"parallel": parallel}))
         _, card = run.train(Corpus.of(data, **reading), plan, history)
-        return training_working.working_of(history, plan.algorithm, plan.continuation, is_same_corpus=card.data == self.card.data)
+        return training_working.working_of(
+            history, plan.algorithm, plan.continuation, is_same_corpus=card.data == self.card.data
+        )
 
     def export(self, path: PathLike, format: str | None = None) -> None:
         """Write the tokeniser for another library. A format that cannot hold it exactly is refused.

@@ -6,21 +6,20 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from workings.core.exact import ExactDecimal
-from workings.explain.expression import Expression, Given, Operator, argmax, length, most, sequence, total
-from workings.explain.steps import Cell, Formula, Key, Note, Omitted, Section, Step, Table, premise
+from workings.explain.expression import Expression, Operator, Symbol, argmax, length, most, sequence, total
+from workings.explain.steps import Cell, Formula, Key, Note, Omitted, Rule, Section, Step, Table, premise
 from workings.explain.values import Quoted, quote, show
 from workings.explain.working import Working
 from workings.tokenizer.spelling import in_a_working
 from workings.tokenizer.training.history import Candidate, History, Merging, PieceAtCut, Pruning, Uses
-from workings.tokenizer.word_working import Split, pair_text, signs_in, spaced
+from workings.tokenizer.word_working import Split, pair_text, signs_in, spaced, without_repeats
 
 _BY_COUNT = (
-    "Each step merges the pair x + y with the highest count c(x + y): "
-    "a word's count for each time that the word has the pair."
+    "Each step merges the pair x + y with the highest count c(x + y): the sum of the counts of the words that have it."
 )
 _BY_SCORE = (
     "Each step merges the pair x + y with the highest score c(x + y) / (c(x) × c(y)), "
-    "where c adds a word's count for each time that the word has the pair or the symbol."
+    "where c is the sum of the counts of the words that have the pair or the symbol."
 )
 _BY_LOSS = (
     "Each round drops the pieces with the least loss: how far the corpus's log likelihood would fall without one, "
@@ -52,7 +51,7 @@ class MergeSteps(NamedTuple):
 
 def working_of(history: History, algorithm: str, marker: str, *, is_same_corpus: bool) -> Working:
     """Its result is the number of steps shown."""
-    merges = [step for step in history.steps if isinstance(step, Merging)]
+    merges = history.merges
     rounds = [step for step in history.steps if isinstance(step, Pruning)]
     if merges:
         drawn, undrawn, decisions, _ = merge_steps(merges)
@@ -67,7 +66,10 @@ def working_of(history: History, algorithm: str, marker: str, *, is_same_corpus:
         spellings = [piece.spelling for round in rounds for piece in (*round.last_kept, *round.first_dropped)]
     count = Formula("steps shown", length(sequence(decisions)), len(history.steps))
     steps: list[Step] = [] if is_same_corpus else [Note("This is not the corpus that the tokeniser was trained on.")]
-    steps += [*drawn, Omitted("Each step shows only the candidates that came closest." * bool(drawn), [*undrawn, count])]
+    steps += [
+        *drawn,
+        Omitted("Each step shows only the candidates that came closest." * bool(drawn), [*undrawn, count]),
+    ]
     if signs := signs_in(map(in_a_working, spellings), marker=marker):
         steps.append(Key(signs))
     return Working(f"Training {algorithm}, step by step", len(history.steps), steps, answer=answer, conclusion=count)
@@ -79,10 +81,9 @@ def merge_steps(merges: Sequence[Merging]) -> MergeSteps:
     for number, merge in enumerate(merges, 1):
         if number == 1:
             found.drawn.append(Note(_BY_SCORE if merge.candidates[0].uses_of_halves else _BY_COUNT))
-        if number == 1 and merge.has_all_words and not merge.turn:
-            words = [(show(word.weight), spaced(_texts(word.split))) for word in merge.before.values()]
-            found.drawn.append(Table("The words at first", ("count", "split"), words))
         step = _MergeStep(number, merge)
+        if number == 1 and merge.has_all_words and not merge.turn:
+            found.drawn.append(step.words_before(splits))
         steps = [*step.turn(), *step.candidates()]
         pair = Formula(f"merge {number}", argmax(step.scores), next(iter(step.scores)))
         steps.append(step.words_after(pair, splits))
@@ -91,7 +92,7 @@ def merge_steps(merges: Sequence[Merging]) -> MergeSteps:
         found.undrawn.extend([*step.undrawn, *step.counts.values(), pair])
         found.pairs.append(pair)
         found.scores.append(step.scores[pair.value])
-    return found
+    return found._replace(undrawn=without_repeats(found.undrawn))
 
 
 def _texts(split: Sequence[bytes]) -> Split:
@@ -125,19 +126,27 @@ class _MergeStep:
             steps.append(Note("Of the pairs that tie, the first by code points wins."))
         return steps
 
+    def words_before(self, splits: dict[Split, Formula]) -> Table:
+        rows = [(self._count(n).as_operand(), self._before(n, splits).as_operand()) for n in self._merge.before]
+        return Table("The words at first", ("count", "split"), rows)
+
     def words_after(self, pair: Formula, splits: dict[Split, Formula]) -> Table:
         merge, rows, changed = self._merge, list[list[Cell]](), []
         for number, word in merge.after.items():
-            before, after = _texts(merge.before[number].split), _texts(word.split)
-            if before not in splits:
-                splits[before] = premise(f"word {number} before merge {self._number}", before)
-                self.undrawn.append(splits[before])
-            merged = merge_everywhere(splits[before], pair, in_a_working(merge.token))
+            before, after = self._before(number, splits), _texts(word.split)
+            merged = merge_everywhere(before, pair, in_a_working(merge.token))
             splits[after] = Formula(f"word {number} after merge {self._number}", merged, after)
-            changed += [(len(rows), 1)] * (before != after)
+            changed += [(len(rows), 1)] * (before.value != after)
             rows.append([self._count(number).as_operand(), splits[after]])
         caption = "The words after it" if merge.has_all_words else "The words that have it most, after it"
         return Table(caption, ("count", "split"), rows, changed, has_lines=False)
+
+    def _before(self, number: int, splits: dict[Split, Formula]) -> Formula:
+        split = _texts(self._merge.before[number].split)
+        if split not in splits:
+            splits[split] = premise(f"word {number} before merge {self._number}", split)
+            self.undrawn.append(splits[split])
+        return splits[split]
 
     def _candidate_row(self, candidate: Candidate) -> list[Cell]:
         """Of WordPiece's candidates, only the winner has lines for its counts."""
@@ -170,19 +179,22 @@ in_other_words = Operator("other words", int)
 
 def _pruning_steps(rounds: Sequence[Pruning]) -> tuple[list[Step], list[Step], list[Formula]]:
     drawn: list[Step] = [Note(_BY_LOSS)] if rounds else []
+    drawn += [
+        Rule("pieces kept", most(Symbol("those wanted"), floor(Symbol("share") * Symbol("those in use"))))
+    ] * bool(rounds)
     undrawn: list[Step] = []
     decisions = []
     for number, round in enumerate(rounds, 1):
-        wanted, used = premise("pieces wanted", round.wanted), premise("pieces in use", round.used)
+        wanted, used = premise("pieces wanted", round.wanted), premise(f"pieces in use in round {number}", round.used)
         share = premise("share kept", ExactDecimal(Fraction(str(round.share))))
-        undrawn.append(share)
+        undrawn += [wanted, used, share]
         decisions.append(Formula("pieces kept", most(wanted, floor(share * used)), round.kept))
         fates = [("kept", round.last_kept), ("dropped", round.first_dropped)]
         rows = [[*_piece_row(piece, undrawn), fate] for fate, pieces in fates for piece in pieces]
         table = Table("The pieces at the cut", ("piece", "instead", "expected count", "loss", ""), rows)
         title = f"Round {number}: {round.pieces:,} pieces pruned to {round.kept:,}"
-        drawn.append(Section(title, [wanted, used, decisions[-1], table], prominent=number == 1))
-    return drawn, undrawn, decisions
+        drawn.append(Section(title, [decisions[-1], table], prominent=number == 1))
+    return drawn, without_repeats(undrawn), decisions
 
 
 def _piece_row(piece: PieceAtCut, undrawn: list[Step]) -> list[Cell]:
@@ -194,6 +206,6 @@ def _piece_row(piece: PieceAtCut, undrawn: list[Step]) -> list[Cell]:
         premise(f"ln P({quote(in_a_working(spelling))})", log)
         for spelling, log in [(piece.spelling, piece.log_probability), *piece.instead]
     )
-    undrawn += [own, *others]
+    undrawn += [count, own, *others]
     loss = Formula(f"loss({show(text)})", count * (own - total(others)), piece.loss)
-    return [text, spaced(_texts([spelling for spelling, _ in piece.instead])), count, loss]
+    return [text, spaced(_texts([spelling for spelling, _ in piece.instead])), count.as_operand(), loss]

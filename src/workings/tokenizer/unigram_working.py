@@ -122,7 +122,9 @@ class UnigramExplainer:
         ]
         if any(edge.id is None for edge in search.edges):
             becomes = "its bytes" if self._byte_ids[0] >= 0 else self._name(self._unknown)
-            remark = f"A character without a token scores {UNKNOWN_PENALTY} below the rarest one, and becomes {becomes}."
+            remark = (
+                f"A character without a token scores {UNKNOWN_PENALTY} below the rarest one, and becomes {becomes}."
+            )
             drawn.append(Note(remark))
         return WordWorking(final, drawn, undrawn)
 

@@ -47,6 +47,12 @@ def _join(*rows: tuple[Any, ...]) -> tuple[Any, ...]:
 joined = Operator("join", _join)
 
 
+def without_repeats(steps: Sequence[Step]) -> list[Step]:
+    """A premise that several words or steps use is stated once."""
+    premises = dict.fromkeys(step for step in steps if isinstance(step, Formula) and step.expression is None)
+    return [*premises, *(step for step in steps if not (isinstance(step, Formula) and step.expression is None))]
+
+
 def shortened(text: str) -> Quoted:
     return Quoted(text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}…")
 

@@ -1,35 +1,94 @@
 """Bytes, merges, matches and counts of words."""
 
 from collections import Counter
-from fractions import Fraction
-from functools import partial
+from collections.abc import Mapping, Sequence
 from random import Random
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import regex
 from pydantic import Field
 
 from workings.core.errors import UsageError, require_range
-from workings.explain.steps import Formula, Note, Step, Table, Tokens
-from workings.explain.values import Quoted
-from workings.teaching.problem import Count, Problem, Solution, Text, about, tables_in
-from workings.tokenizer.model import Tokenizer
+from workings.explain.expression import ADD, Given, Operator, exp, length, ln, sequence, total
+from workings.explain.steps import Formula, Key, Note, Omitted, Section, Step, Table, Tokens, premise
+from workings.explain.values import Quoted, quote, show, show_with_decimal
+from workings.teaching import typed_words
+from workings.teaching.problem import Count, Problem, Solution, Text, about
+from workings.tokenizer.bpe_working import BpeExplainer
+from workings.tokenizer.spelling import in_a_working
+from workings.tokenizer.training.history import History
+from workings.tokenizer.training_working import merge_steps
+from workings.tokenizer.word_working import WordWorking, joined, signs_in, spaced
+from workings.tokenizer.wordpiece_working import WordPieceExplainer
 from workings.words import normal_forms
 from workings.words.power_laws import PowerLaw
 from workings.words.splitting import Words
 
+_MOST_WORDS_FOLLOWED = 40
 _FAMILIES = ("low lower slow owl wool", "tan ant tant nat stan", "hug pug pun bun hugs", "ring sing singer grin rig")
 _SAMPLES = ("café", "niño", "Köln", "año", "αβ", "да", "日本", "señor", "€5", "über")
-WordCounts = dict[Annotated[str, Field(pattern=r"^[^\s\p{P}]{1,40}$")], Annotated[int, Field(ge=1, le=10_000)]]
+WordCounts = dict[Annotated[str, Field(min_length=1, max_length=80)], Annotated[int, Field(ge=1, le=10_000)]]
 
 
 def _counted(random: Random) -> dict[str, int]:
     return {word: random.randint(1, 7) for word in random.choice(_FAMILIES).split()}
 
 
-def _splitting_steps(model: Tokenizer, words: list[str]) -> list[Step]:
-    return [step for word in words for step in model.explain(word).steps[1:]]
+def _in_hexadecimal(text: str) -> str:
+    return text.encode().hex(" ")
+
+
+def _bytes_in(text: str) -> int:
+    return len(text.encode())
+
+
+def _matches(pattern: str, text: str) -> tuple[str, ...]:
+    """In the form that a model sees, such as with a straight apostrophe for a curly one."""
+    form = Words(pattern=pattern).form
+    return tuple(filter(None, (form(match[0]) for match in regex.finditer(pattern, text))))
+
+
+def _between_white_space(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+def _to_nine_places(number: float) -> float:
+    return round(number, 9)
+
+
+utf8, bytes_in = Operator("UTF-8", _in_hexadecimal), Operator("bytes", _bytes_in)
+matches, between_white_space = Operator("matches", _matches), Operator("split", _between_white_space)
+rounded, as_a_merge = Operator("rounded", _to_nine_places), Operator("as a merge", "+".join)
+
+
+def _word_sections(workings: Mapping[str, WordWorking]) -> list[Step]:
+    return [
+        Section(
+            f"{show(Quoted(word))} → {spaced(tokens.value)}", drawn or [Note("It is one token as it stands.")], True
+        )
+        for word, (tokens, drawn, _) in workings.items()
+    ]
+
+
+def _undrawn(workings: Mapping[str, WordWorking]) -> list[Step]:
+    return [step for working in workings.values() for step in working.undrawn]
+
+
+def _splits(tokens: Mapping[str, Formula]) -> str:
+    return "; ".join(f"{quote(word)} is {spaced(split.value)}" for word, split in tokens.items())
+
+
+def _bytes_of(text: str) -> typed_words.Spelling:
+    return tuple(bytes([byte]) for byte in text.encode())
+
+
+def _numbered(caption: str, tokens: Sequence[str]) -> Tokens:
+    return Tokens(caption, tokens, [str(number) for number in range(1, len(tokens) + 1)])
+
+
+def _key(signs: Mapping[str, str]) -> list[Step]:
+    return [Key(signs)] if signs else []
 
 
 class Utf8(Problem):
@@ -41,12 +100,17 @@ class Utf8(Problem):
 
     def solve(self) -> Solution:
         text = normal_forms.normalize(self.normalize, self.text) if self.normalize else self.text
+        lengths = [Formula(f"length of character {n}", bytes_in(letter)) for n, letter in enumerate(text, 1)]
         rows = [
-            (Quoted(letter), f"U+{ord(letter):04X}", letter.encode().hex(" "), len(letter.encode())) for letter in text
+            (Quoted(letter), f"U+{ord(letter):04X}", _in_hexadecimal(letter), size)
+            for letter, size in zip(text, lengths, strict=True)
         ]
-        total = Formula("length", " + ".join(["{}"] * len(rows)), [row[3] for row in rows], len(text.encode()))
-        table = Table("", ("character", "code point", "bytes", "length"), rows)
-        return Solution({"bytes": text.encode().hex(" "), "length": total.value}, [table, total])
+        table = Table("", ("character", "code point", "bytes", "length"), rows, has_lines=False)
+        size, encoded = Formula("length", total(lengths), _bytes_in(text)), Formula("bytes", utf8(text))
+        sizes = "A code point takes 1 byte up to U+007F, 2 up to U+07FF, 3 up to U+FFFF, and 4 above that."
+        steps: list[Step] = [Omitted(sizes, [encoded]), table, size]
+        answer = f"In UTF-8, the text takes {size.value} byte{'s' * (size.value > 1)}."
+        return Solution({"bytes": encoded, "length": size}, steps, answer=answer)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -54,41 +118,59 @@ class Utf8(Problem):
 
 
 class Bpe(Problem):
-    """Learn merges from the counted words, and apply them. Pairs are counted inside words, with no end mark. Of tied
-    pairs, the first by code points wins. Write a merge as a+b.
+    """Learn merges from the counted words, and apply them. Pairs are counted inside words. An end mark, if there is
+    one, is each word's last symbol. Of tied pairs, the first by code points wins. Write a merge as a+b.
     """
 
     asks, varies = ("merges", "tokens"), ("counts",)
+    marker: ClassVar[str] = ""
     counts: WordCounts = about("each word's count; without any, only the size of a vocabulary over bytes is found", {})
     merges: Annotated[int, Field(ge=1, le=10**6)] = about("the most to learn")
     encode: list[Text] = about("words to split with them", [])
+    end_mark: Annotated[str, Field(max_length=10)] | None = about(
+        "a symbol that ends each word, such as _ or </w>; by default, the one that is typed on the words", None
+    )
 
     def solve(self) -> Solution:
         if not self.counts:
-            size = 256 + self.merges
-            return Solution({"size": size}, [Formula("size", "{} + {}", (256, self.merges), size)])
+            size = Formula("size", Given(256) + Given(self.merges))
+            note = Note("There is a token for each of the 256 bytes, and each merge adds one.")
+            return Solution({"size": size}, [note, size], answer=f"The vocabulary has {size.value:,} tokens.")
         require_range(1, 100, merges=self.merges)
-        corpus = list(Counter(self.counts).elements())
-        model = self._trained(corpus)
-        steps = list(model.replay(corpus, steps=self.merges).steps)
-        winners = [table.rows[0] for table in tables_in(steps)]
-        result: dict[str, Any] = {
-            "merges": [f"{row[0]}+{row[1]}" for row in winners],
-            "scores": [row[-1] for row in winners],
-        }
-        if self.encode:
-            result["tokens"] = {word: model.tokenize(word) for word in self.encode}
-        if len(winners) < self.merges:
-            steps.append(Note(f"No pair is left after {len(winners)} merges."))
-        return Solution(result, steps + _splitting_steps(model, self.encode))
+        end_mark = typed_words.typed_end_mark(list(self.counts)) if self.end_mark is None else self.end_mark.strip()
+        counts = Counter[typed_words.Spelling]()
+        for word, count in self.counts.items():
+            counts[typed_words.symbols_of(word, end_mark, self.marker)] += count
+        history = History(self.merges, few_words=_MOST_WORDS_FOLLOWED)
+        learned = typed_words.learn(counts, self.merges, self.marker, history)
+        steps, undrawn, pairs, scores = merge_steps(history.merges)
+        merges = [Formula(f"{pair.name}, as written", as_a_merge(pair)) for pair in pairs]
+        conclusion: dict[str, Any] = {"merges": merges, "scores": scores}
+        if not merges:
+            none = Formula("merges", sequence(pairs))
+            conclusion, undrawn = {"merges": none, "scores": none}, [none]
+        answer = f"The merges are {', '.join(show(merge.value) for merge in merges)}" if merges else "Nothing is merged"
+
+        words = {word: self._split(learned, word, end_mark) for word in self.encode}
+        if words:
+            conclusion["tokens"] = {word: working.tokens for word, working in words.items()}
+            answer += f". Then {_splits(conclusion['tokens'])}"
+        ending = "No pair is left to merge." if len(merges) < self.merges else ""
+        steps += [Omitted(ending, [*undrawn, *merges, *_undrawn(words)])]
+        if words:
+            steps += [*(WordPieceExplainer if self.marker else BpeExplainer).rule, *_word_sections(words)]
+        tokens = [*map(in_a_working, learned.spellings), *(token for w in words.values() for token in w.tokens.value)]
+        signs = signs_in(tokens, marker=self.marker, unknown=typed_words.UNKNOWN * bool(self.marker))
+        return Solution(
+            conclusion, steps + _key(signs | ({end_mark: "the end of a word"} if end_mark else {})), answer=answer + "."
+        )
 
     def given(self) -> dict[str, Any]:
         """`merges` is also the name of what is asked."""
         return {"number_of_merges" if name == "merges" else name: value for name, value in super().given().items()}
 
-    def _trained(self, corpus: list[str]) -> Tokenizer:
-        letters = set("".join(self.counts))
-        return Tokenizer.train(corpus, algorithm="char-bpe", vocab_size=len(letters) + 1 + self.merges, threads=1)
+    def _split(self, learned: typed_words.Learned, word: str, end_mark: str) -> WordWorking:
+        return learned.split_by_bpe(word, typed_words.symbols_of(word, end_mark))
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -102,13 +184,12 @@ class Wordpiece(Bpe):
     """
 
     asks = ("merges", "scores")
+    marker = "##"
     counts: WordCounts = about("each word's count", min_length=1)
 
-    def _trained(self, corpus: list[str]) -> Tokenizer:
-        symbols = {(place > 0, letter) for word in self.counts for place, letter in enumerate(word)}
-        train = partial(Tokenizer.train, corpus, algorithm="wordpiece", threads=1)
-        unmerged = train(min_count=10**9, vocab_size=2 * len(symbols) + 1)
-        return train(min_count=1, vocab_size=unmerged.vocab_size + self.merges)
+    def _split(self, learned: typed_words.Learned, word: str, end_mark: str) -> WordWorking:
+        whole = in_a_working(b"".join(typed_words.symbols_of(word, end_mark)))
+        return typed_words.split_by_longest_match(map(in_a_working, learned.spellings), self.marker, whole)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -126,9 +207,21 @@ class LongestMatch(Problem):
     words: list[Text] = about("those to split", min_length=1)
 
     def solve(self) -> Solution:
-        model = Tokenizer.from_vocabulary(self.vocabulary, marker=self.marker)
-        tokens = {word: model.tokenize(word) for word in self.words}
-        return Solution({"tokens": tokens}, _splitting_steps(model, self.words))
+        has_phrases = any(" " in token for token in self.vocabulary)
+        parts = {text: [text] if has_phrases else text.split() for text in self.words}
+        words = {
+            word: typed_words.split_by_longest_match(self.vocabulary, self.marker, word)
+            for text in self.words
+            for word in parts[text]
+        }
+        tokens = {
+            text: Formula(f"split of {quote(text)}", joined(*(words[word].tokens for word in parts[text])))
+            for text in self.words
+        }
+        rule = Omitted("At each place, the longest token that fits is taken.", [*_undrawn(words), *tokens.values()])
+        found = [token for split in tokens.values() for token in split.value]
+        key = _key(signs_in(found, marker=self.marker, unknown=typed_words.UNKNOWN))
+        return Solution({"tokens": tokens}, [rule, *_word_sections(words), *key], answer=f"{_splits(tokens)}.")
 
     def varied(self, random: Random) -> dict[str, Any]:
         inner = [token.removeprefix(self.marker) for token in self.vocabulary if token.startswith(self.marker)]
@@ -163,21 +256,22 @@ class Compression(Problem):
     texts: tuple[Text, Text] = about("the same thing, said in two ways")
 
     def solve(self) -> Solution:
-        merges = sum(len(piece.encode()) - 1 for piece in self.pieces)
-        model = Tokenizer.train(self.pieces, min_count=1, vocab_size=256 + merges, threads=1)
-        tokens = [model.tokenize(text) for text in self.texts]
-        sizes = [(len(text.encode()), len(row)) for text, row in zip(self.texts, tokens, strict=True)]
-        rates = [
-            Formula(f"bytes per token of {text}", "{} / {}", size, Fraction(*size))
-            for text, size in zip(self.texts, sizes, strict=True)
-        ]
-        premium = Formula("premium", "{} / {}", (sizes[0][1], sizes[1][1]), Fraction(sizes[0][1], sizes[1][1]))
-        result = {
-            "tokens": list(map(len, tokens)),
-            "bytes_per_token": [rate.value for rate in rates],
-            "premium": premium.value,
-        }
-        return Solution(result, [*(Tokens("", row, [""] * len(row)) for row in tokens), *rates, premium])
+        learned = typed_words.learn(Counter(map(_bytes_of, self.pieces)), sum(map(_bytes_in, self.pieces)))
+        words = {text: learned.split_by_bpe(text, _bytes_of(text)) for text in self.texts}
+        steps: list[Step] = []
+        counts, rates = [], []
+        for number, text in enumerate(self.texts, 1):
+            tokens = words[text].tokens
+            size = Formula(f"bytes of text {number}", total(map(Given, map(_bytes_in, text))), _bytes_in(text))
+            counts.append(Formula(f"tokens of text {number}", length(tokens)))
+            rates.append(Formula(f"bytes per token of text {number}", size / counts[-1]))
+            steps += [_numbered(f"Text {number}: {quote(text)}", tokens.value), size, counts[-1], rates[-1]]
+        premium = Formula("premium", counts[0] / counts[1])
+        merging = [step for word in words.values() for step in (*word.drawn, *word.undrawn)]
+        steps = [Omitted("A byte that no merge takes in is a token by itself.", merging), *steps, premium]
+        steps += _key(signs_in(token for word in words.values() for token in word.tokens.value))
+        answer = f"The first text takes {show_with_decimal(premium.value)} times as many tokens as the second."
+        return Solution({"tokens": counts, "bytes_per_token": rates, "premium": premium}, steps, answer=answer)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -205,12 +299,18 @@ class WordSplit(Problem):
             regex.findall(self.pattern, self.text, timeout=1)  # one that backtracks without end is refused here
         except (regex.error, TimeoutError) as error:
             raise UsageError(f"pattern: {error}", "Give a simple regular expression.") from None
-        tokens, plain = Words(pattern=self.pattern).split(self.text), self.text.split()
-        steps = [
-            Tokens(name, row, range(1, len(row) + 1))
-            for name, row in (("By the pattern", tokens), ("By white space", plain))
+        tokens = Formula("tokens", matches(self.pattern, self.text), Words(pattern=self.pattern).split(self.text))
+        plain = Formula("tokens by white space", between_white_space(self.text))
+        count, plain_count = Formula("count", length(tokens)), Formula("count by white space", length(plain))
+        steps: list[Step] = [
+            Omitted("Each match of the pattern is a token, and what no match covers is dropped.", [tokens, plain]),
+            _numbered("By the pattern", tokens.value),
+            _numbered("By white space", plain.value),
+            count,
+            plain_count,
         ]
-        return Solution({"tokens": tokens, "count": len(tokens), "count_by_whitespace": len(plain)}, steps)
+        answer = f"The count of tokens is {count.value} by the pattern, and {plain_count.value} by white space."
+        return Solution({"tokens": tokens, "count": count, "count_by_whitespace": plain_count}, steps, answer=answer)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -238,18 +338,22 @@ class Heaps(Problem):
         law = PowerLaw._fit(*np.transpose(self.sizes)) if len({tokens for tokens, _ in self.sizes}) > 1 else None
         if law is None:
             raise UsageError("sizes: all have the same number of tokens", "Give at least two different ones.")
-        logs = np.log(self.sizes)
-        x, y = logs.mean(axis=0)
-        moments = (logs - (x, y)).prod(axis=1).sum(), np.square(logs[:, 0] - x).sum()
-        k, beta = round(law.factor, 9), round(law.exponent, 9)
-        rows = [(*size, *log) for size, log in zip(self.sizes, logs, strict=True)]
-        steps: list[Step] = [
-            Table("", ("tokens", "types", "x = ln tokens", "y = ln types"), rows),
-            Note("β is Σ (x − mean) × (y − mean) over Σ (x − mean)², and the line goes through the means."),
-            Formula("β", "{} / {}", moments, beta),
-            Formula("K", "exp({} − {} × {})", (y, beta, x), k),
-        ]
-        return Solution({"k": k, "beta": beta}, steps)
+        rows, xs, ys = [], [], []
+        for number, size in enumerate(self.sizes, 1):
+            tokens, types = premise(f"tokens({number})", size[0]), premise(f"types({number})", size[1])
+            xs.append(Formula(f"x({number})", ln(tokens)))
+            ys.append(Formula(f"y({number})", ln(types)))
+            rows.append((tokens, types, xs[-1], ys[-1]))
+        mean_x, mean_y = Formula("mean of x", total(xs) / len(xs)), Formula("mean of y", total(ys) / len(ys))
+        # ADD keeps a term that comes to 0, so that there is one for each size.
+        covariation = ADD(*((x - mean_x) * (y - mean_y) for x, y in zip(xs, ys, strict=True)))
+        beta = Formula("β", covariation / ADD(*((x - mean_x) ** 2 for x in xs)), law.exponent)
+        k = Formula("K", exp(mean_y - beta * mean_x), law.factor)
+        results = {"k": Formula("K, rounded", rounded(k)), "beta": Formula("β, rounded", rounded(beta))}
+        method = "β is Σ (x − mean) × (y − mean) over Σ (x − mean)², and the line goes through the means."
+        table = Table("", ("tokens", "types", "x = ln tokens", "y = ln types"), rows, has_lines=False)
+        steps: list[Step] = [table, mean_x, mean_y, Omitted(method, list(results.values())), beta, k]
+        return Solution(results, steps, answer=f"The fit is types = {show(k.value)} × tokens^{show(beta.value)}.")
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:

@@ -108,7 +108,11 @@ class Bpe:
         return Ragged(ids, offsets_of(lengths))
 
     def merge_words(self, words: Ragged) -> Ragged:
-        return _apply_merges(self._alphabet.spell(words), self._ranks, _NO_LOG)
+        return self.merge_symbols(self._alphabet.spell(words))
+
+    def merge_symbols(self, words: Ragged) -> Ragged:
+        """The tokens are written over the symbols."""
+        return _apply_merges(words, self._ranks, _NO_LOG)
 
     def segment(self, word: bytes) -> list[Segment]:
         symbols = self.symbols(word)

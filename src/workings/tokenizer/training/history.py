@@ -87,6 +87,10 @@ class History:
     def is_full(self) -> bool:
         return len(self.steps) >= self.length
 
+    @property
+    def merges(self) -> list[Merging]:
+        return [step for step in self.steps if isinstance(step, Merging)]
+
     def add_merge(
         self,
         chosen: tuple[int, int],
@@ -129,7 +133,13 @@ def _best_pairs(
     scores = pairs[:, 2] / divisors
     close = (scores >= np.sort(scores)[-_MOST_PAIRS:][0]) | (pairs[:, :2] == chosen).all(axis=1)
     ranked = sorted(
-        ((left, right) != chosen, -Fraction(count, int(divisor)), spellings[left], spellings[right], [left, right, count])
+        (
+            (left, right) != chosen,
+            -Fraction(count, int(divisor)),
+            spellings[left],
+            spellings[right],
+            [left, right, count],
+        )
         for (left, right, count), divisor in zip(pairs[close].tolist(), divisors[close].tolist(), strict=True)
     )
     return [row for *_, row in ranked[:_MOST_PAIRS]]

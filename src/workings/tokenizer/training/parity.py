@@ -49,7 +49,9 @@ class Parity:
                 del queues[chooser], tables[chooser]
                 continue
             if history:
-                rivals = {name: tokens[name] for name in queues if name != _ALL and turns[name][:2] == turns[chooser][:2]}
+                rivals = {
+                    name: tokens[name] for name in queues if name != _ALL and turns[name][:2] == turns[chooser][:2]
+                }
                 turn = Turn(chooser, rivals)
                 history.add_merge((merge.left, merge.right), tables[chooser], spellings, min_count, turn=turn)
             for table in tables.values():
