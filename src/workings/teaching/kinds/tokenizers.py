@@ -344,7 +344,8 @@ class Heaps(Problem):
             xs.append(Formula(f"x({number})", ln(tokens)))
             ys.append(Formula(f"y({number})", ln(types)))
             rows.append((tokens, types, xs[-1], ys[-1]))
-        mean_x, mean_y = Formula("mean of x", total(xs) / len(xs)), Formula("mean of y", total(ys) / len(ys))
+        n = premise("number of sizes", len(rows))
+        mean_x, mean_y = Formula("mean of x", total(xs) / n), Formula("mean of y", total(ys) / n)
         # ADD keeps a term that comes to 0, so that there is one for each size.
         covariation = ADD(*((x - mean_x) * (y - mean_y) for x, y in zip(xs, ys, strict=True)))
         beta = Formula("β", covariation / ADD(*((x - mean_x) ** 2 for x in xs)), law.exponent)
@@ -352,7 +353,7 @@ class Heaps(Problem):
         results = {"k": Formula("K, rounded", rounded(k)), "beta": Formula("β, rounded", rounded(beta))}
         method = "β is Σ (x − mean) × (y − mean) over Σ (x − mean)², and the line goes through the means."
         table = Table("", ("tokens", "types", "x = ln tokens", "y = ln types"), rows, has_lines=False)
-        steps: list[Step] = [table, mean_x, mean_y, Omitted(method, list(results.values())), beta, k]
+        steps: list[Step] = [table, n, mean_x, mean_y, Omitted(method, list(results.values())), beta, k]
         return Solution(results, steps, answer=f"The fit is types = {show(k.value)} × tokens^{show(beta.value)}.")
 
     @staticmethod

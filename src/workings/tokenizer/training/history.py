@@ -167,6 +167,6 @@ class _Corpus(NamedTuple):
         named = list(range(len(numbers)))
         if len(numbers) > self.most_named:  # ties go by spelling, as the words' order depends on the threads
             close = np.flatnonzero(shares >= np.sort(shares)[-self.most_named]).tolist()
-            named = sorted(close, key=lambda i: (-shares[i], self.word(numbers[i]).split))[: self.most_named]
+            named = sorted(close, key=lambda i: (-shares[i], self.word(numbers.item(i)).split))[: self.most_named]
         words = dict(zip(numbers[named].tolist(), times[named].tolist(), strict=True))
         return Uses(total, words, len(numbers) - len(named), int(shares.sum() - shares[named].sum()))
