@@ -21,7 +21,7 @@ from workings.core.stored import Stored
 from workings.explain.steps import Step
 from workings.parser.algorithms.transition_systems import Gold
 from workings.parser.attributes import ATTRIBUTES, usable
-from workings.parser.best_tree import BestTree, decode
+from workings.parser.decoding import decode
 
 LONGEST_SENTENCE = 2000
 _TEMPLATES = templates_of("""

@@ -23,14 +23,14 @@ class Chart(NamedTuple):
     dependents: Array
 
 
-def decode(scores: Array, single_root: bool) -> tuple[list[int], Array]:
-    """Each word's head, from scores[head, word], and the best score of each span."""
+def decode(scores: Array, single_root: bool) -> tuple[list[int], Chart]:
+    """Each word's head, from scores[head, word], and the chart."""
     first = 1 if single_root else 0
     shape = (len(scores),) * 3
     chart = Chart(np.zeros(shape, scores.dtype), np.zeros(shape, np.int32), np.zeros(shape, np.int32))
     _fill_chart.for_dtype(scores.dtype)(scores, first, chart)
     top = 1 + int(np.argmax(scores[0, 1:] + chart.best[1, -1, 1:])) if single_root else 0
-    return _follow_backpointers(chart, top, first), chart.best
+    return _follow_backpointers(chart, top, first), chart
 
 
 def _follow_backpointers(chart: Chart, top: int, first: int) -> list[int]:

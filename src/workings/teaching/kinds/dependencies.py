@@ -1,20 +1,57 @@
 """Dependency trees: their number, their transitions, and the best of them."""
 
-from fractions import Fraction
+from collections.abc import Sequence
+from itertools import combinations
 from random import Random
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from workings.core.errors import UsageError
-from workings.explain.steps import Arcs, Formula, Note, Section, Step, Table
-from workings.parser import sequences, trees
+from workings.core.sizes import counted
+from workings.explain.expression import Given, Operator, Symbol, length
+from workings.explain.steps import Arcs, Formula, Key, Note, Omitted, Rule, Section, Step, Table
+from workings.explain.values import show
+from workings.parser import plain_moves, sequences, tree_working, trees
 from workings.parser.algorithms.transition_systems import SYSTEMS
-from workings.parser.best_tree import best_tree
+from workings.parser.arc_formulas import arc_name, arc_names, number_of_trees
+from workings.parser.best_tree import square_scores
+from workings.parser.decoding import Search, score_of
+from workings.parser.sequence_working import count_table, oracle_table, signs_of
 from workings.teaching.problem import Number, Problem, Solution, Text, about
 
 System = Literal["arc-standard", "arc-hybrid"]
-_MOST_LISTED, _LONGEST_CHECKED_FOR_TIES = 60, 6
+_MOST_LISTED, _LONGEST_CHECKED_FOR_TIES, _LONGEST_COUNTED_IN_TABLES = 60, 6, 8
+
+
+def _crossing(tree: str) -> str:
+    """The first two arcs that cross, of a tree that is written as its heads."""
+    arcs = [(int(head), word) for word, head in enumerate(tree.split(), 1)]
+    for left, right in combinations(sorted(arcs, key=min), 2):
+        if min(left) < min(right) < max(left) < max(right):
+            return f"{arc_name(*left)} and {arc_name(*right)}"
+    return "none"
+
+
+def _trees_where(is_projective: bool, *listed: str) -> tuple[tuple[int, ...], ...]:
+    return tuple(tuple(map(int, tree.split())) for tree in listed if (_crossing(tree) == "none") == is_projective)
+
+
+def _arcs_of(*heads: int) -> tuple[str, ...]:
+    return arc_names(heads)
+
+
+def _not_in(arcs: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:
+    return tuple(arc for arc in arcs if arc not in others)
+
+
+def _in_a_row(*moves: str) -> str:
+    return " ".join(moves)
+
+
+crossing, trees_where = Operator("crossing", _crossing), Operator("trees", _trees_where)
+arcs_of, not_in = Operator("arcs", _arcs_of), Operator("not in", _not_in)
+in_a_row, sequences_for = Operator("in a row", _in_a_row), Operator("sequences", plain_moves.sequences_for)
 
 
 class CountTrees(Problem):
@@ -25,27 +62,48 @@ class CountTrees(Problem):
     single_root: bool = about("whether the root has just one child", True)
 
     def solve(self) -> Solution:
+        conclusion: dict[str, Any] = {}
+        for name in ("projective", "all"):
+            kind = {"projective": name == "projective", "single_root": self.single_root}
+            conclusion[name] = Formula(name, number_of_trees(self.words, **kind), trees.count_trees(self.words, **kind))
+        projective, every = conclusion["projective"].value, conclusion["all"].value
+        steps: list[Step] = [*conclusion.values()]
+
+        counts, counting = self._sequences()
+        conclusion |= counts
+        if every <= _MOST_LISTED:
+            lists, listing = self._listed()
+            conclusion |= lists
+            steps += listing
+        steps.append(Section("Transition sequences", counting, True))
+        steps.append(Key({"projective": "no two arcs cross", "binomial(n, k)": "the ways to choose k of n"}))
+        answer = f"Trees over {counted(self.words, 'word')}: {show(projective)} projective, and {show(every)} in all."
+        return Solution(conclusion, steps, answer=answer)
+
+    def _sequences(self) -> tuple[dict[str, Formula], list[Step]]:
         n, root = self.words, self.conventions.artificial_root
-        counts = {
-            name: trees.count_trees(n, projective=name != "all", single_root=self.single_root)
-            for name in ("projective", "all")
-        }
-        result: dict[str, Any] = counts | {
-            system.replace("-", "_"): sequences.count_sequences(n, system, root=root) for system in SYSTEMS
-        }
-        terms = (3 * n - 2, n - 1, n) if self.single_root else (3 * n, n, 2 * n + 1)
+        ways = Symbol("ways(stack + 1, buffer − 1)") + Symbol("arcs allowed") * Symbol("ways(stack − 1, buffer)")
         steps: list[Step] = [
-            Formula("projective", "C({}, {}) / {}", terms, counts["projective"]),
-            Formula("all", "{} ^ {}", (n if self.single_root else n + 1, n - 1), counts["all"]),
-            Note(f"A transition sequence has {2 * n - 1 + root} moves."),
+            Formula("moves in each", 2 * Given(n) - (0 if root else 1)),
+            Rule("ways(stack, buffer)", ways, "by a shift or by a left or right arc; ways(1, 0) is 1"),
         ]
-        if counts["all"] <= _MOST_LISTED:
-            listed = trees.list_trees(n, projective=False, single_root=self.single_root)
-            result["projective_trees"] = [heads for heads in listed if trees.is_projective(heads)]
-            result["other_trees"] = [heads for heads in listed if not trees.is_projective(heads)]
-            rows = [(" ".join(map(str, heads)), trees.is_projective(heads)) for heads in listed]
-            steps.append(Table("", ("heads", "projective"), rows))
-        return Solution(result, steps)
+        counts = {}
+        for system in SYSTEMS:
+            table, count = count_table(n, system, root, sequences.count_sequences(n, system, root=root))
+            counts[system.replace("-", "_")] = count
+            steps += [table if n <= _LONGEST_COUNTED_IN_TABLES else Omitted("", [table]), count]
+        return counts, steps
+
+    def _listed(self) -> tuple[dict[str, Formula], list[Step]]:
+        listed = trees.list_trees(self.words, projective=False, single_root=self.single_root)
+        texts = [" ".join(map(str, heads)) for heads in listed]
+        lists = {}
+        for name, wanted in (("projective_trees", True), ("other_trees", False)):
+            found = [heads for heads in listed if trees.is_projective(heads) == wanted]
+            lists[name] = Formula(name, trees_where(wanted, *texts), found)
+        rows = [(text, Formula(f"crossing in {text}", crossing(text))) for text in texts]
+        table = Table("Every tree", ("heads", "arcs that cross"), rows, has_lines=False)
+        return lists, [table, Omitted("", list(lists.values()))]
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -66,23 +124,27 @@ class Transitions(Problem):
         if len(words) != len(self.heads):
             raise UsageError("words, heads: their lengths differ", "Give a head for each word.")
         found = [moves for moves, _ in sequences.list_sequences(self.heads, self.system, root=root)]
-        tree = Arcs(words, [""] * len(words), self.heads, [""] * len(words))
+        every = Formula("sequences", sequences_for(self.system, root, arc_names(self.heads)), found)
+        count = Formula("count", length(every), len(found))
+        conclusion = {"sequence": None, "count": count, "sequences": every}
+        steps: list[Step] = [Arcs(words, [""] * len(words), self.heads, [""] * len(words)), Omitted("", [every, count])]
         if not found:
-            why = "two of its arcs cross"
+            why = f"the arcs {_crossing(' '.join(map(str, self.heads)))} cross"
             if trees.is_projective(self.heads):
                 why = "it has several top words, and no artificial root"
-            note = Note(f"No sequence builds this tree: {why}.")
-            return Solution({"sequence": None, "count": 0, "sequences": []}, [tree, note])
+            return Solution(conclusion, steps, answer=f"No sequence builds this tree: {why}.")
+
         run = sequences.oracle(self.heads, self.system, root=root)
-        steps: list[Step] = [
-            tree,
-            Note("The static oracle attaches a word as soon as it has all its own dependents."),
-            run.table(words),
-        ]
+        table, moves = oracle_table(run, self.system, words)
+        conclusion["sequence"] = sequence = Formula("sequence", in_a_row(*moves), " ".join(run.moves))
+        steps += [Note("The static oracle attaches a word as soon as it has all its own dependents."), table]
         if len(found) > 1:
-            steps.append(Table("Every sequence", (), [[moves] for moves in found[:_MOST_LISTED]]))
-        result = {"sequence": " ".join(run.moves), "count": len(found), "sequences": found}
-        return Solution(result, steps, others={"sequence": found})
+            caption = "Every sequence" if len(found) <= _MOST_LISTED else f"The first {_MOST_LISTED} sequences"
+            steps.append(Table(caption, (), [[moves] for moves in found[:_MOST_LISTED]]))
+        steps += [Omitted("", [sequence]), Key(signs_of(self.system))]
+        others = f"and so can {counted(len(found) - 1, 'other sequence')}" if len(found) > 1 else "and no other does"
+        answer = f"The sequence {sequence.value} builds this tree, {others}."
+        return Solution(conclusion, steps, others={"sequence": found}, answer=answer)
 
     def varied(self, random: Random) -> dict[str, Any]:
         return {"heads": random.choice(trees.list_trees(min(len(self.heads), 7))), "words": []}
@@ -106,34 +168,49 @@ class BestTree(Problem):
     gold: list[int] = about("the right heads: then a perceptron takes one step, with a feature for each arc", [])
 
     def solve(self) -> Solution:
-        tree = best_tree(self.scores, self.algorithm, single_root=self.single_root)
-        result = {"heads": tree.heads, "score": tree.score}
-        steps = list(tree.working().steps)
-        places = range(1, len(self.scores))
-        rivals = []
-        if len(places) <= _LONGEST_CHECKED_FOR_TIES:
-            is_projective = self.algorithm != "chu-liu-edmonds"
-            rivals = trees.list_trees(len(places), projective=is_projective, single_root=self.single_root)
+        search = Search.of(square_scores(self.scores), self.algorithm, self.single_root)
+        words = [f"w{n}" for n in range(1, len(self.scores))]
+        proof = tree_working.prove(search, words, tree_working.rivals_of(search))
+        conclusion: dict[str, Any] = {"heads": proof.heads, "score": proof.score}
+        steps = tree_working.steps_of(search, proof, words)
         if self.gold:
-            trees.require_tree(self.gold)
-            if len(self.gold) != len(places):
-                raise UsageError("gold: it has the wrong length", "Give a head for each word.")
-            scores = tree.scores.copy()
-            for heads, change in ((self.gold, 1), (tree.heads, -1)):
-                scores[heads, places] += change
-            wrong = [(w, g, h) for w, g, h in zip(places, self.gold, tree.heads, strict=True) if g != h]
-            after = best_tree(scores[:, 1:].tolist(), self.algorithm, single_root=self.single_root)
-            updates = {"raised": [f"{g}→{w}" for w, g, _ in wrong], "lowered": [f"{h}→{w}" for w, _, h in wrong]}
-            result |= {
-                "uas": 1 - Fraction(len(wrong), len(places)),
-                **updates,
-                "next_heads": after.heads,
-                "next_score": after.score,
-            }
-            table = Table("", ("+1", "−1"), list(zip(*updates.values(), strict=True)))
-            steps.append(Section("After the update", [table, *after.working().steps], True))
-        ties = [heads for heads in rivals if tree.scores[heads, places].sum() == tree.score]
-        return Solution(result, steps, others={"heads": ties})
+            learned, learning = self._update(search, proof, words)
+            conclusion |= learned
+            steps += learning
+        ties = []
+        if len(words) <= _LONGEST_CHECKED_FOR_TIES:
+            is_projective = self.algorithm != "chu-liu-edmonds"
+            rivals = trees.list_trees(len(words), projective=is_projective, single_root=self.single_root)
+            ties = [heads for heads in rivals if score_of(search.scores, heads) == search.score]
+        steps.append(Key(tree_working.SIGNS))
+        return Solution(conclusion, steps, others={"heads": ties}, answer=tree_working.answer_of(search, proof))
+
+    def _update(self, search: Search, proof: tree_working.Proof, words: list[str]) -> tuple[dict[str, Any], list[Step]]:
+        """The perceptron's step towards the gold tree, and the search after it."""
+        trees.require_tree(self.gold)
+        if len(self.gold) != len(words):
+            raise UsageError("gold: it has the wrong length", "Give a head for each word.")
+        gold, predicted = arc_names(self.gold), Formula("predicted", arcs_of(*proof.heads))
+        raised, lowered = Formula("raised", not_in(gold, predicted)), Formula("lowered", not_in(predicted, gold))
+        wrong = Formula("wrong", length(raised))
+        uas = Formula("uas", (Given(len(words)) - wrong) / Given(len(words)))
+
+        scores, changed = search.scores.copy(), {}
+        for word in tree_working.changed_words(self.gold, search.heads):
+            for arc, change in (((self.gold[word - 1], word), 1), ((search.heads[word - 1], word), -1)):
+                scores[arc] += change
+                changed[arc] = Formula(f"new s({arc_name(*arc)})", proof.arcs.operand(arc) + change, scores[arc])
+        after = Search.of(scores, self.algorithm, self.single_root)
+        next_proof = tree_working.prove(after, words, [], lambda arc: changed.get(arc) or proof.arcs.formulas[arc])
+
+        note = "Each gold arc that was missed gains 1, and the arc that was predicted in its place loses 1."
+        update: list[Step] = [Omitted("", [predicted, raised, lowered, wrong]), uas]
+        update += [Note(note if changed else "The tree is right, so no score changes."), *changed.values()]
+        learned: dict[str, Any] = {"uas": uas, "raised": raised, "lowered": lowered}
+        learned |= {"next_heads": next_proof.heads, "next_score": next_proof.score}
+        again = tree_working.steps_of(after, next_proof, words)
+        again_step = Section("After the update", again, True) if changed else Omitted("", again)
+        return learned, [Section("The update", update, True), again_step]
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
