@@ -103,7 +103,9 @@ def derive(chart: ChartReader, arcs: ArcScores, names: Sequence[str]) -> Derivat
     steps = chart.rules()
     on_the_way = [lines.cells[span] for span in reversed(used)]
     if not arcs.is_whole:
-        note = f"The chart is large, so only the best tree's cells are written, with up to {MOST_CANDIDATES} choices each."
+        note = (
+            f"Of so large a chart, only the best tree's cells are written, with up to {MOST_CANDIDATES} choices each."
+        )
         last = on_the_way[-_MOST_LINES:]
         note += f" These are the last {len(last)} of them." * (len(last) < len(on_the_way))
         return Derivation([*steps, Omitted(note, [*on_the_way[:-_MOST_LINES], way_back]), *last, best], attached)

@@ -43,7 +43,6 @@ def derive(search: Search, arcs: ArcScores) -> Derivation:
         gains.append(gain)
         rows.append([node.name, ", ".join(node.members), choice, gain])
 
-    # An arc of a cycle can be in the tree only once, so the last node that took it is the one that kept it.
     kept = {word: choice for (head, word), choice in choices if search.heads[word - 1] == head}
     for row in rows:
         row.append("kept" if any(row[2] is choice for choice in kept.values()) else "replaced")
@@ -55,7 +54,9 @@ def derive(search: Search, arcs: ArcScores) -> Derivation:
     if arcs.is_whole:
         steps += gains
     if search.chart:
-        steps.append(Note("The cycles are opened, the last first. The arc into each replaces that of the member it enters."))
+        steps.append(
+            Note("Cycles are opened, the last first. The arc into each replaces that of the member it enters.")
+        )
     return Derivation([*steps, Formula("best", total(gains), search.score)], kept)
 
 
@@ -101,6 +102,6 @@ def _rules(search: Search) -> list[Step]:
     gain = over("max", "h→d", Symbol("s(h→d)") - Symbol("the gains of d and of the inner cycles that hold it"))
     where = "for the arcs that enter the node"
     if search.single_root:
-        where += ". The root's count only when one node is left, so that it gets one child"
+        where += ". Arcs from the root count only when one node is left, so that it gets one child"
     words = Given(len(search.heads))
     return [Rule("gain(node)", gain, where), Formula("arcs compared, in O(n²) time", words * words)]

@@ -41,7 +41,7 @@ class Search(NamedTuple):
         return score_of(self.scores, self.heads)
 
     def rivals(self) -> list[list[int]]:
-        """For each word of two or more, the best tree that gives it another head. The best of these is the runner-up."""
+        """For each word of two or more, the best tree that gives it another head. The runner-up is among them."""
         decoder = "chu-liu-edmonds" if self.decoder == "chu-liu-edmonds" else "eisner"
         more_than_any_lead = 2 * len(self.scores) * abs(self.scores).max() + 1
         trees = []

@@ -12,18 +12,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workings.algorithms.features import Features, Weights, find_cells, templates_of, update_weights
-from workings.algorithms.structured_perceptron import Items, StructuredPerceptron
+from workings.algorithms.structured_perceptron import Decoded, Items, StructuredPerceptron
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
 from workings.core.kernel import kernel
 from workings.core.machine import signed, unsigned
 from workings.core.stored import Stored
-from workings.explain.steps import Step
 from workings.parser.algorithms.transition_systems import Gold
 from workings.parser.attributes import ATTRIBUTES, usable
-from workings.parser.decoding import decode
+from workings.parser.decoding import Search, decode
 
 LONGEST_SENTENCE = 2000
+LONGEST_TOLD_APART = 5  # of the lengths of arcs, by the features for labels
 _TEMPLATES = templates_of("""
     h.word, h.tag, h.word h.tag, d.word, d.tag, h.word d.word, h.lemma d.lemma, h.word d.tag, h.tag d.word, h.tag d.tag
     h.pos d.pos, h.morph d.morph, h.lemma d.case, h.morph d.pos, h.pos d.morph, h.pos d-.word d.pos, h.pos d.pos d+.word
@@ -79,7 +79,7 @@ class GraphParser:
         for sentence in order.tolist():
             scores = self._scores(scorer, items, sentence)
             right = gold.heads[items.firsts[sentence] :][: items.lengths[sentence]]
-            scores[right, np.arange(1, len(scores))] -= 3 * len(self.templates)
+            scores[right, np.arange(1, len(scores))] -= self.margin
             _update(scorer, items, sentence, right, np.array(self._decode(scores), np.int32))
 
     def finished(self, items: Items, gold: Gold) -> "GraphParser":
@@ -109,12 +109,35 @@ class GraphParser:
         scorer = self._scorer()
         trees = (self._decode(self._scores(scorer, items, sentence)) for sentence in range(len(items.firsts)))
         heads = np.array([head for tree in trees for head in tree], np.int32)
-        assert self.labeller
-        return heads, self.labeller.decode(_with_relatives(items, heads))[0]
+        return heads, self.label(items, heads)[0]
 
-    def explain(self, items: Items, words: Sequence[str], labels: Sequence[str]) -> list[Step]:
+    def label(self, items: Items, heads: Array) -> tuple[Array, Decoded]:
+        """Each arc's label, and the work on the last sentence."""
+        assert self.labeller
+        return self.labeller.decode(_with_relatives(items, heads))
+
+    def search(self, items: Items) -> Search:
+        """For the first sentence."""
         scores = self._scores(self._scorer(), items, 0)
-        return BestTree._of(scores, self.settings["algorithm"], self.settings["single_root"])._steps(words)
+        return Search.of(scores, self.settings["algorithm"], self.settings["single_root"])
+
+    @property
+    def margin(self) -> int:
+        """By how much training asks each right arc to win."""
+        return 3 * len(self.templates)
+
+    @property
+    def arc_features(self) -> list[str]:
+        own, between = self._own_and_between
+        return [*own, *(f"{template} length" for template in own), *between]
+
+    def arc_weights(self, items: Items, head: int, word: int) -> Array:
+        """Of the `arc_features` of an arc in the first sentence. Those for the words between are added up."""
+        scorer, (own, between) = self._scorer(), self._own_and_between
+        count = _arc_cells(scorer, items, 0, head, word, scorer.cells[0])
+        weights = self.weights.values[scorer.cells[0, :count]].astype(float)
+        passed = weights[2 * len(own) :]
+        return np.append(weights[: 2 * len(own)], [passed[n :: len(between)].sum() for n in range(len(between))])
 
     def pack(self) -> Stored:
         assert self.labeller
@@ -148,13 +171,17 @@ class GraphParser:
         def place(name: str) -> int:
             return _PLACES.index(name.partition(".")[0]) * _WIDTH + ATTRIBUTES.index(name.partition(".")[2])
 
-        own = [template for template in self.templates if "between" not in template]
-        between = [template for template in self.templates if "between" in template]
+        own, between = self._own_and_between
         return Features.of(own, place), Features.of(between, place)
 
+    @cached_property
+    def _own_and_between(self) -> tuple[list[str], list[str]]:
+        own = [template for template in self.templates if "between" not in template]
+        return own, [template for template in self.templates if "between" in template]
 
-def _with_relatives(items: Items, heads: Array) -> Items:
-    """Each word with the attributes of its _RELATIVES: `first`, `second` and `last` are among its dependents."""
+
+def relatives_of(items: Items, heads: Array) -> dict[str, Array]:
+    """By row, the row of each of its _RELATIVES, or 0. `first`, `second` and `last` are among its dependents."""
     rows = items.rows()
     head, first, second, last = np.zeros((4, len(items.attributes)), np.int64)
     head[rows] = np.where(heads, np.repeat(items.firsts, items.lengths) + heads - 1, 0)
@@ -163,9 +190,16 @@ def _with_relatives(items: Items, heads: Array) -> Items:
     first[parents] = children[starts]
     last[parents] = children[starts + counts - 1]
     second[parents[counts > 1]] = children[starts[counts > 1] + 1]
-    offsets = np.where(head, head - np.arange(len(head)), 0)
-    relatives = [items.attributes[places] for places in (head, head[head], first, second, last, first[head])]
-    attributes = np.column_stack([items.attributes, *relatives, np.sign(offsets), offsets.clip(-5, 5)])
+    return dict(zip(_RELATIVES, (head, head[head], first, second, last, first[head]), strict=True))
+
+
+def _with_relatives(items: Items, heads: Array) -> Items:
+    """Each word with the attributes of its relatives, and the side and the length of its arc."""
+    relatives = relatives_of(items, heads)
+    head = relatives["head"]
+    offsets = np.where(head, head - np.arange(len(head)), 0).clip(-LONGEST_TOLD_APART, LONGEST_TOLD_APART)
+    seen = [items.attributes[places] for places in relatives.values()]
+    attributes = np.column_stack([items.attributes, *seen, np.sign(offsets), offsets])
     return items._replace(attributes=attributes.astype(np.uint32))
 
 

@@ -15,17 +15,20 @@ from workings.documents.formats.conllu import Treebank, read_treebank
 from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Sentence
 from workings.explain.results import Figures
-from workings.explain.steps import Note, Section, Step
-from workings.parser import lifting, training
-from workings.parser.attributes import items_of
+from workings.parser import explanation, lifting, training
+from workings.parser.attributes import describe, items_of
 from workings.parser.gold_trees import GoldTrees, check_heads
+from workings.parser.graph import GraphParser
+from workings.parser.graph_working import GraphWorking
 from workings.parser.settings import ALGORITHMS, TrainingOptions, fitted
 from workings.parser.training import Builder
+from workings.parser.transition_working import TransitionWorking
 from workings.tagger.annotator import Annotator
 from workings.tagger.model import Tagger
 from workings.tagger.settings import EvaluationOptions
 from workings.tagger.training import Plan, facts, held_out
 from workings.treebank import scorer
+from workings.treebank.explanation import Annotation
 from workings.treebank.perceptron import Perceptron
 from workings.treebank.splitter import Splitter
 from workings.treebank.tagset import Text
@@ -117,12 +120,17 @@ class Parser(Annotator):
         check_heads(sentences, single_root=False)
         return super().evaluate(sentences, **options)
 
-    def _explain_sentence(self, sentence: Sentence) -> list[Step]:
-        items, names = self._items([sentence]), [label.replace(lifting.MARK, " ↑") for label in self.labels]
-        steps = [sentence.drawing(self.columns[0]), *self.builder.explain(items, sentence.words, names)]
-        if self.builder.parse(items)[0].tolist() != sentence.heads:
-            steps.append(Note("An arc whose label has ↑ was then moved down to a word with the second label."))
-        return [*steps, Section("The tags", self.tagger.labeller.explain(sentence.words, self.tagger.tagset)[:1])]
+    def _explain_sentence(self, sentence: Sentence) -> Annotation:
+        assert isinstance(self.tagger.labeller, Perceptron)
+        items, words, labels = self._items([sentence]), sentence.words, explanation.shown_labels(self.labels)
+        attributes = describe([sentence], self.tagger.columns, self.tagger.labeller.word_attributes)
+        if isinstance(self.builder, GraphParser):
+            parse = GraphWorking(self.builder, items, words, attributes, labels).parse()
+        else:
+            search, system = self.builder.search(items, labels), self.builder.settings["algorithm"]
+            parse = TransitionWorking(search, system, self.builder.templates, words, attributes).parse()
+        tags = self.tagger._explain_sentence(sentence)
+        return explanation.annotation(sentence, parse, self.root_label, tags, self.columns[0])
 
     def sizes(self) -> dict[str, Any]:
         """Give the tagger's sizes, and the number of dependency `labels`."""

@@ -11,23 +11,17 @@ from workings.algorithms.features import Features, Weights
 from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
 from workings.core.stored import Stored
-from workings.explain.steps import Note, Step, Table
-from workings.explain.values import Value
-from workings.parser import sequences, state_features
+from workings.parser import state_features
 from workings.parser.algorithms.beam_search import Beam, parse_sentences
 from workings.parser.algorithms.greedy_training import Oracle, learn_greedily
 from workings.parser.algorithms.max_violation import learn_with_beam
 from workings.parser.algorithms.transition_systems import (
-    ARC_LABEL,
     LEFT_ARC,
-    PREVIOUS,
     RIGHT_ARC,
-    SHIFT,
-    TRANSITION,
-    TRANSITIONS,
     Gold,
 )
 from workings.parser.attributes import usable
+from workings.parser.scored_sequences import ScoredSequences
 from workings.parser.settings import WIDEST_BEAM
 from workings.parser.state_features import LABEL_TEMPLATES, TRANSITION_TEMPLATES, ScoredState, Scorer, for_system
 from workings.tagger import annotator
@@ -71,26 +65,9 @@ class TransitionParser:
         heads, labels, _ = self._parse(items)
         return heads, labels
 
-    def explain(self, items: Items, words: Sequence[str], labels: Sequence[str]) -> list[Step]:
-        _, _, beam = self._parse(items)
-        rows: list[list[Value]] = []
-        marked = []
-        columns = ["stack", "buffer", "transition", *TRANSITIONS, "total"]
-        for at in beam.best_path(len(words)):
-            state = beam.states[at]
-            before = int(state[PREVIOUS])
-            name = TRANSITIONS[state[TRANSITION]]
-            marked.append((len(rows), columns.index(name)))
-            if state[TRANSITION] != SHIFT:
-                name += f" {labels[state[ARC_LABEL]]}"
-            scores = self._shown_scores(items, beam, before)
-            total = round(float(beam.totals[at]), 1)
-            rows.append([*sequences.describe(beam.states, before, words), name, *scores, total])
-        table = Table("The transitions, with the score of each move", columns, rows, marked, order="rows")
-        if beam.width == 1:
-            return [table]
-        note = f"The best of {beam.width} sequences in the beam, so a step need not take its highest score."
-        return [table, Note(note)]
+    def search(self, items: Items, labels: Sequence[str]) -> ScoredSequences:
+        """For one sentence."""
+        return ScoredSequences(self._scorer, items, self._parse(items)[2], labels)
 
     def pack(self) -> Stored:
         return Stored({"templates": self.templates}).add("weights", self.weights.pack())
@@ -109,13 +86,6 @@ class TransitionParser:
         beam = Beam.empty(items.lengths.max(initial=0), self.settings["beam"])
         parse_sentences(self._scorer, items, beam, ScoredState.empty(self._scorer), heads, labels)
         return heads[items.rows()], labels[items.rows()], beam
-
-    def _shown_scores(self, items: Items, beam: Beam, at: int) -> list[Value]:
-        """Of each legal transition from a state of the first sentence, with its best label."""
-        scored = ScoredState.empty(self._scorer)
-        state_features.score_state(self._scorer, items, 0, beam.states, at, scored)
-        scores = scored.scores + scored.label_scores[range(len(TRANSITIONS)), scored.best_labels]
-        return [round(float(score), 1) if np.isfinite(score) else None for score in scores]
 
     @cached_property
     def _scorer(self) -> Scorer:

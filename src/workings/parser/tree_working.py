@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from workings.explain.expression import total
+from workings.explain.expression import Expression, total
 from workings.explain.steps import Arcs, Formula, Key, Note, Omitted, Section, Step, Table, premise
 from workings.explain.values import show
 from workings.explain.working import Working
@@ -23,11 +23,11 @@ class RunnerUp(NamedTuple):
 
     heads: list[int]
     words: list[int]
-    margin: Formula
+    lead: Formula
 
 
 class Proof(NamedTuple):
-    """`summary` has the tree's score and the runner-up's margin, and `search` the decoder's steps."""
+    """`summary` has the tree's score and the lead over the runner-up, and `search` the decoder's steps."""
 
     heads: list[Formula]
     score: Formula
@@ -50,8 +50,8 @@ def answer_of(search: Search, proof: Proof) -> str:
     answer = f"The best tree {heads}scores {show(proof.score.value)}"
     if not proof.runner_up:
         return f"{answer}."
-    margin = proof.runner_up.margin.value
-    return f"{answer}, which is {show(margin)} more than the next." if margin else f"{answer}. Another ties with it."
+    lead = proof.runner_up.lead.value
+    return f"{answer}, which is {show(lead)} more than the next." if lead else f"{answer}. Another ties with it."
 
 
 def steps_of(search: Search, proof: Proof, words: Sequence[str]) -> list[Step]:
@@ -72,7 +72,9 @@ def rivals_of(search: Search) -> list[list[int]]:
     return sorted(rivals, key=lambda heads: -score_of(search.scores, heads))
 
 
-def prove(search: Search, words: Sequence[str], rivals: list[list[int]], scored: Callable[[Arc], Formula] | None = None) -> Proof:
+def prove(
+    search: Search, words: Sequence[str], rivals: list[list[int]], scored: Callable[[Arc], Formula] | None = None
+) -> Proof:
     """`scored` gives an arc's formula, by default a premise. A long sentence has them only for the trees at hand."""
     places, is_whole = range(1, len(words) + 1), len(words) <= _LONGEST_CHARTED
     wanted = [(head, word) for head, word in product(range(len(words) + 1), places) if head != word] if is_whole else []
@@ -90,22 +92,26 @@ def prove(search: Search, words: Sequence[str], rivals: list[list[int]], scored:
         return Proof(heads, score, None, arcs, [], steps)
 
     second = rivals[0]
-    margin = lead_over(search, arcs, second, "margin")
+    lead = Formula("lead", lead_over(search, arcs, second))
     changed = changed_words(search.heads, second)
-    swaps = "; ".join(f"{arc_name(second[w - 1], w)} for {arc_name(search.heads[w - 1], w)}" for w in changed)
-    summary: list[Step] = [Note(f"It has {swaps}."), margin]
-    return Proof(heads, score, RunnerUp(second, changed, margin), arcs, summary, steps)
+    summary: list[Step] = [Note(f"It has {swaps(search.heads, second)}."), lead]
+    return Proof(heads, score, RunnerUp(second, changed, lead), arcs, summary, steps)
 
 
 def changed_words(heads: Sequence[Any], others: Sequence[Any]) -> list[int]:
     return [word for word, (own, other) in enumerate(zip(heads, others, strict=True), 1) if own != other]
 
 
-def lead_over(search: Search, arcs: ArcScores, rival: list[int], name: str) -> Formula:
+def swaps(heads: Sequence[int], others: Sequence[int]) -> str:
+    changed = changed_words(heads, others)
+    return "; ".join(f"{arc_name(others[w - 1], w)} in place of {arc_name(heads[w - 1], w)}" for w in changed)
+
+
+def lead_over(search: Search, arcs: ArcScores, rival: list[int]) -> Expression:
     """The arcs that both trees have cancel."""
     words = changed_words(search.heads, rival)
     own, other = (total(arcs.operand((heads[word - 1], word)) for word in words) for heads in (search.heads, rival))
-    return Formula(name, own - other)
+    return own - other
 
 
 def _derivation(search: Search, arcs: ArcScores, names: Sequence[str]) -> Derivation:

@@ -60,15 +60,6 @@ class Beam(NamedTuple):
         sources, transitions, labels = np.zeros((3, width), np.int64)
         return cls(width, empty_states(rows), np.zeros(rows), Candidates(sources, transitions, labels, np.zeros(width)))
 
-    def best_path(self, words: int) -> list[int]:
-        """The states of the last sentence's best parse, after the start."""
-        path = []
-        at = first_row.plain(self, 2 * words - 2)
-        while at:
-            path.append(at)
-            at = int(self.states[at, PREVIOUS])
-        return path[::-1]
-
 
 @kernel
 def first_row(beam: Beam, step: int) -> int:
