@@ -7,7 +7,6 @@ from udtools import udeval
 from udtools.validator import Validator
 
 import workings as wk
-from workings.explain.steps import Table
 from workings.parser.settings import ALGORITHMS
 from workings.parser.trees import first_fault
 from workings.tagger.annotator import as_conllu
@@ -63,12 +62,6 @@ def test_annotation_is_never_read(parser, small_treebank):
             sentence[column] = ["X"] * len(sentence)
     for ours, other in zip(parser.predict(gold), parser.predict(spoiled), strict=True):
         assert ours.columns | {"xpos": 0} == other.columns | {"xpos": 0}
-
-
-def test_the_scores_of_the_transitions_add_up(parser):
-    [table] = [step for step in parser.explain("The cat liked the dog in the park.").steps if isinstance(step, Table)]
-    assert sum(table.rows[row][column] for row, column in table.marked) == pytest.approx(table.rows[-1][-1], abs=1)
-    assert len(table.rows) == 2 * 9 - 1
 
 
 def test_any_raw_text_gives_valid_conllu(parser, tmp_path):

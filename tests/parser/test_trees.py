@@ -7,7 +7,7 @@ import pytest
 import workings as wk
 from workings.parser import lifting, sequences
 from workings.parser.algorithms.transition_systems import SYSTEMS, hybrid_cost
-from workings.parser.best_tree import DECODERS
+from workings.parser.decoding import DECODERS
 
 SCORES = [[3, 3, 7, 8], [0, 7, 2, 3], [5, 0, 5, 1], [9, 1, 0, 3], [7, 9, 2, 0]]
 
@@ -97,7 +97,7 @@ def test_best_tree(decoder):
     ]
     crossing = [([3, 4, 0, 0], 33), ([3, 4, 2, 0], 31)]
     assert found == (crossing if decoder == "chu-liu-edmonds" else [([3, 1, 0, 0], 31), ([4, 4, 2, 0], 29)])
-    assert wk.best_tree(SCORES, decoder).working().render().rstrip().endswith(f"= {found[1][1]}")
+    assert wk.best_tree(SCORES, decoder).working().result["score"] == found[1][1]
 
 
 def test_structured_perceptron():
