@@ -49,6 +49,8 @@ class Derivation(NamedTuple):
 
 def number_of_trees(words: int, *, projective: bool, single_root: bool) -> Expression:
     n = Given(words)
+    if words == 1:
+        return n
     if not projective:
         return (n if single_root else n + 1) ** (n - 1)
     return binomial(3 * n - 2, n - 1) / n if single_root else binomial(3 * n, n) / (2 * n + 1)
