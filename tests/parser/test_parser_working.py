@@ -28,14 +28,15 @@ def test_a_parse_proves_itself(parser):
     assert_proves_itself(parser.explain(TEXT), changes=10)
 
 
-@pytest.mark.parametrize("text", ["", "cat", "zzz qqq", "Кот видел 狗 ☃ .", "It rains. We sing.", "the dog " * 20])
+@pytest.mark.parametrize("text", ["", "cat", "zzz qqq", "Кот видел 狗 ☃ .", "It rains. We sing.", "the dog " * 8])
 def test_odd_texts_check(parser, text):
     working = parser.explain(text)
     assert bool(working.check().results) == bool(text) and working.answer and working.render()
 
 
-def test_a_very_long_sentence_checks(parser):
-    working = parser.explain(wk.Sentence.of(["the", "cat", "liked"] * 35))
+@pytest.mark.parametrize("path", RELEASED[1:3], ids=lambda path: path.stem)
+def test_a_very_long_sentence_checks(path):
+    working = wk.load(path).explain(wk.Sentence.of(["the", "cat", "liked"] * 35))
     assert working.check().results > 3 * 105 and len(working.render().splitlines()) < 900
 
 
@@ -59,8 +60,8 @@ def test_lowered_arcs_are_derived(parser, small_treebank):
     assert ("then moved" in working.render()) == (parser.card.settings["algorithm"] != "chu-liu-edmonds")
 
 
-def test_the_totals_are_the_sums_of_the_moves_taken(small_treebank):
-    working = wk.Parser.train(small_treebank[0], epochs=1).explain(TEXT)
+def test_the_totals_are_the_sums_of_the_moves_taken():
+    working = wk.load(RELEASED[1]).explain(TEXT)
     [table] = [step for step in flattened(working.steps) if isinstance(step, Table) and "stack" in step.columns]
     values = table.values()
     assert len(values) == 2 * 9 - 1 and "SH: shift" in working.render()

@@ -159,7 +159,9 @@ class _Lines:
         return {way.name: total(self._terms(way)) for way in ways}
 
     def _terms(self, way: Way) -> list[Expression]:
-        parts = [self.cells.get(part) or Given(self.chart.value(part)) for part in way.parts if part.width]
+        parts: list[Expression] = [
+            self.cells.get(part) or Given(self.chart.value(part)) for part in way.parts if part.width
+        ]
         return [*parts, self.arcs.operand(way.arc)] if way.arc else parts
 
     def _score(self, way: Way) -> Any:

@@ -11,7 +11,7 @@ from workings.explain.steps import Formula, Note, Omitted, Rule, Step, Table
 from workings.parser.arc_formulas import MOST_CANDIDATES, Arc, ArcScores, Derivation, arc_name
 from workings.parser.decoding import Search
 
-_MOST_ROWS = 40
+_MOST_ROWS, _MOST_TERMS = 40, 2
 
 
 class _Node(NamedTuple):
@@ -23,22 +23,39 @@ class _Node(NamedTuple):
     arc: Arc
 
 
+class _GivenUp:
+    """By word, the gains of the nodes so far that hold it: those which an arc into that word would replace."""
+
+    def __init__(self, search: Search, is_whole: bool) -> None:
+        self.is_whole = is_whole
+        self.sums = np.zeros(len(search.scores), search.scores.dtype)
+        self.terms: dict[int, list[Formula]] = {}
+        self.formulas: list[Formula] = []
+
+    def add(self, node: _Node, gain: Formula) -> None:
+        self.sums[node.words] += gain.value
+        for word in node.words:
+            self.terms[word] = terms = [*self.terms.get(word, []), gain] if self.is_whole else [gain]
+            if len(terms) > _MOST_TERMS:
+                self.formulas.append(Formula(f"gains of {word} within {node.name}", total(terms)))
+                self.terms[word] = self.formulas[-1:]
+
+    def operand(self, word: int) -> Expression | int:
+        if word not in self.terms:
+            return 0
+        return total(self.terms[word]) if self.is_whole else Given(self.sums[word])
+
+
 def derive(search: Search, arcs: ArcScores) -> Derivation:
-    gains_of_word: dict[int, list[Formula]] = {word: [] for word in range(1, len(search.scores))}
-    given_up = np.zeros(len(search.scores), search.scores.dtype)  # by word, the sum of those gains
+    given_up = _GivenUp(search, arcs.is_whole)
     rows: list[list[Any]] = []
     choices, gains = [], []
     for node in _nodes(search):
-        options: dict[str, Expression] = {}
-        for arc in _candidates(search, node, given_up, arcs.is_whole):
-            replaced = gains_of_word[arc[1]]
-            is_summed = replaced and not arcs.is_whole
-            options[arc_name(*arc)] = arcs.operand(arc) - (Given(given_up[arc[1]]) if is_summed else _sum(replaced))
+        candidates = _candidates(search, node, given_up.sums, arcs.is_whole)
+        options = {arc_name(*arc): arcs.operand(arc) - given_up.operand(arc[1]) for arc in candidates}
         gain = Formula(f"gain({node.name})", most(*options.values()))
         choice = Formula(f"arc into {node.name}", argmax(options), arc_name(*node.arc))
-        for word in node.words:
-            gains_of_word[word].append(gain)
-        given_up[node.words] += gain.value
+        given_up.add(node, gain)
         choices.append((node.arc, choice))
         gains.append(gain)
         rows.append([node.name, ", ".join(node.members), choice, gain])
@@ -52,7 +69,7 @@ def derive(search: Search, arcs: ArcScores) -> Derivation:
     if earlier := rows[:-_MOST_ROWS]:
         steps.append(Omitted(f"{len(earlier):,} nodes came before these.", [Table("", columns, earlier)]))
     if arcs.is_whole:
-        steps += gains
+        steps += [*gains, Omitted("", given_up.formulas)]
     if search.chart:
         steps.append(
             Note("Cycles are opened, the last first. The arc into each replaces that of the member it enters.")
@@ -60,14 +77,10 @@ def derive(search: Search, arcs: ArcScores) -> Derivation:
     return Derivation([*steps, Formula("best", total(gains), search.score)], kept)
 
 
-def _sum(gains: list[Formula]) -> Expression | int:
-    return total(gains) if gains else 0
-
-
 def _nodes(search: Search) -> Iterator[_Node]:
     """The words, and then the cycles in the order in which they were contracted."""
     groups = [[word] for word in range(1, len(search.scores))]
-    names = {(word,): str(word) for [word] in groups}
+    names: dict[tuple[int, ...], str] = {(word,): str(word) for [word] in groups}
     members, taken = dict[tuple[int, ...], list[str]](), dict[tuple[int, ...], Arc]()
     for number, cycle in enumerate(search.chart, 1):
         words = sorted(word for member in cycle.members for word in member)
@@ -90,7 +103,7 @@ def _candidates(search: Search, node: _Node, given_up: Array, is_whole: bool) ->
     outside = np.setdiff1d(np.arange(len(search.scores)), node.words)
     if search.single_root and len(outside) > 1:
         outside = outside[1:]
-    gains = search.scores[np.ix_(outside, node.words)] - given_up[node.words]
+    gains = search.scores[outside[:, None], node.words] - given_up[node.words]
     places = np.arange(gains.size)
     if not is_whole and gains.size > MOST_CANDIDATES:
         places = np.argpartition(-gains.ravel(), MOST_CANDIDATES)[: MOST_CANDIDATES - 1]

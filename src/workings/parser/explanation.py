@@ -57,9 +57,7 @@ def annotation(sentence: Sentence, parse: Parse, root_label: str, tags: Annotati
     ]
     steps = [sentence.drawing(tag_column), *parse.steps, *_lowering_notes(sentence, parse)]
     steps.append(Omitted("", [tree, *heads, *labels]))
-    steps.append(
-        Omitted("The tags are the tagger's guesses. Its own working, from this same model, shows why.", tags.steps)
-    )
+    steps.append(Omitted("The tags are the tagger's guesses. `workings tagger explain` shows why.", tags.steps))
     signs = dict(parse.signs)
     if any(LIFTED in label.value for label in parse.labels):
         signs[f"a{LIFTED}b"] = "the label a, on an arc that is to move down to a word with the label b"
@@ -87,7 +85,7 @@ def doubt_about(words: Sequence[str], heads: Sequence[int], others: Sequence[int
         change += ", among other changes" * (len(changed) > 1)
     if margin < 0:
         return f"The search missed a tree with a higher score, which {change}."
-    return f"The runner-up {change}: {'a close call' if margin < 1 else 'it is well behind'} (margin {margin:.2f})."
+    return f"The runner-up {change}: {'a close call' if margin < 1 else 'not a close call'} (margin {margin:.2f})."
 
 
 def close_calls(title: str, sections: Sequence[Section], count: int) -> list[Step]:

@@ -1,6 +1,7 @@
 """The working of a transition parser: each move's score, the beam, the runner-up, and the features of close calls.
 
-A raw score means little, so a lead is also given as a margin: a share of what training asks a right arc to win by.
+A raw score means little, so a lead is also given as a margin, which is the lead for each feature. Training asks a right
+arc to win by a margin of 1.
 """
 
 from collections.abc import Sequence
@@ -64,7 +65,7 @@ class TransitionWorking:
         margins = [contest.margin for contest in (*self._contests.values(), *self._label_contests)]
         steps.append(Omitted("", [*deriving, *margins, *self.search.formulas]))
         signs = signs_of(self.system) | {
-            "margin": "a lead, as a share of the one that training asks of a right move. Below 1 is a close call"
+            "margin": "a lead divided by the number of features. Training asks a right arc for 1; less is a close call"
         }
         return Parse(heads, labels, doubt, steps, signs | _PLACES if self._contests else signs)
 
@@ -76,8 +77,8 @@ class TransitionWorking:
     def _is_greedy(self) -> bool:
         return self.search.beam.width == 1
 
-    def _margin(self, name: str, lead: Expression) -> Formula:
-        return Formula(name, lead / Given(int(self.search.scorer.margin)))
+    def _margin(self, name: str, lead: Expression, features: int = SHIFT) -> Formula:
+        return Formula(name, lead / Given(len(self.templates[features])))
 
     def _scores(self, move: Taken) -> dict[int, Formula]:
         return {each: self.search.score(move.step, move.source, each) for each in self.search.legal(move.source)}
@@ -118,7 +119,9 @@ class TransitionWorking:
     @cached_property
     def _label_contests(self) -> list[_Contest]:
         return [
-            _Contest(move, rival, self._margin(f"label margin({move.step})", scores[own] - scores[rival]))
+            _Contest(
+                move, rival, self._margin(f"label margin({move.step})", scores[own] - scores[rival], move.transition)
+            )
             for move, scores in self._label_scores.items()
             if len(scores) > 1
             for own, rival in [scores]
@@ -180,7 +183,7 @@ class TransitionWorking:
             behind = self._margin(f"margin over #{place}", search.final_total(first) - search.final_total(row))
             changes = "" if row == first else self._changes(row) or "the same tree, by other moves"
             rows.append([f"#{place}", search.final_total(row).as_operand(), None if row == first else behind, changes])
-        kept = f"the {search.beam.width} best totals are kept at each step"
+        kept = f"where each of the 2n − 1 steps keeps only the {search.beam.width} best totals so far"
         rule = Rule("best", over("max", "the last beam", over("sum", "steps", Symbol("score of the move"))), kept)
         note = Note("So a move with a margin below 0 can win, by what follows it.")
         is_overtaken = any(contest.margin.value < 0 for contest in self._contests.values())
@@ -215,7 +218,7 @@ class TransitionWorking:
         heads, labels = zip(*search.tree(row), strict=True)
         pairs = zip(self._best, search.path(row), strict=True)
         own, other = next(pair for pair in pairs if pair[0].transition != pair[1].transition)
-        steps = [Note(origin), Arcs(self.words, [""] * len(heads), heads, labels), margin]
+        steps: list[Step] = [Note(origin), Arcs(self.words, [""] * len(heads), heads, labels), margin]
         steps.append(self._move_section(own, other.transition, "They part at step"))
         doubt = doubt_about(self.words, [head for head, _ in search.tree(best)], heads, margin.value)
         self._shown.add((own.step, other.transition))

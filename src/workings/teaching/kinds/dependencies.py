@@ -14,7 +14,7 @@ from workings.explain.steps import Arcs, Formula, Key, Note, Omitted, Rule, Sect
 from workings.explain.values import show
 from workings.parser import plain_moves, sequences, tree_working, trees
 from workings.parser.algorithms.transition_systems import SYSTEMS
-from workings.parser.arc_formulas import arc_name, arc_names, number_of_trees
+from workings.parser.arc_formulas import Arc, arc_name, arc_names, number_of_trees
 from workings.parser.best_tree import square_scores
 from workings.parser.decoding import Search, score_of
 from workings.parser.sequence_working import count_table, oracle_table, signs_of
@@ -195,17 +195,22 @@ class BestTree(Problem):
         wrong = Formula("wrong", length(raised))
         uas = Formula("uas", (Given(len(words)) - wrong) / Given(len(words)))
 
-        scores, changed = search.scores.copy(), {}
+        scores, changes = search.scores.copy(), dict[Arc, int]()
         for word in tree_working.changed_words(self.gold, search.heads):
-            for arc, change in (((self.gold[word - 1], word), 1), ((search.heads[word - 1], word), -1)):
-                scores[arc] += change
-                changed[arc] = Formula(f"new s({arc_name(*arc)})", proof.arcs.operand(arc) + change, scores[arc])
+            changes |= {(self.gold[word - 1], word): 1, (search.heads[word - 1], word): -1}
+        for arc, change in changes.items():
+            scores[arc] += change
+        new_scores = {
+            arc: Formula(f"new {old.name}", old + changes.get(arc, 0), scores[arc])
+            for arc, old in proof.arcs.formulas.items()
+        }
+        changed = [new_scores[arc] for arc in changes]
         after = Search.of(scores, self.algorithm, self.single_root)
-        next_proof = tree_working.prove(after, words, [], lambda arc: changed.get(arc) or proof.arcs.formulas[arc])
+        next_proof = tree_working.prove(after, words, [], new_scores.__getitem__)
 
         note = "Each gold arc that was missed gains 1, and the arc that was predicted in its place loses 1."
         update: list[Step] = [Omitted("", [predicted, raised, lowered, wrong]), uas]
-        update += [Note(note if changed else "The tree is right, so no score changes."), *changed.values()]
+        update += [Note(note if changed else "The tree is right, so no score changes."), *changed]
         learned: dict[str, Any] = {"uas": uas, "raised": raised, "lowered": lowered}
         learned |= {"next_heads": next_proof.heads, "next_score": next_proof.score}
         again = tree_working.steps_of(after, next_proof, words)
