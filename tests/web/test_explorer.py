@@ -106,7 +106,7 @@ def test_a_trellis_steps_both_ways_and_shows_its_source(server, page):
     expect(page.locator("td.source")).to_have_count(2)
     assert (
         page.locator(".current").get_attribute("data-at"),
-        page.locator("td.source").get_attribute("data-at")[-1],
+        page.locator("td.source").first.get_attribute("data-at")[-1],
     ) == ("0,2", "1")
     following.press("ArrowLeft")
     expect(page.locator(".current")).to_have_attribute("data-at", "1,1")

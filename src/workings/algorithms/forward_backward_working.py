@@ -8,7 +8,7 @@ from typing import Any
 
 from workings.algorithms.forward_backward import PathSums
 from workings.algorithms.viterbi_working import Cells, ViterbiWorking
-from workings.explain.expression import Given, Symbol, over, product, total
+from workings.explain.expression import ADD, Expression, Given, Symbol, over, product, total
 from workings.explain.steps import Formula, Note, Omitted, Rule, Section, Step
 
 _FORWARD = over("sum", "i", Symbol("α(t − 1, i)") * Symbol("transition(i, j)")) * Symbol("emission(j, word t)")
@@ -35,7 +35,7 @@ class ExactSums:
                 before = cells.get((t - 1, (i,))) or Given(self.sums.forward[t - 1, i] * scales[t - 1])
                 ways.append(_product(before if t > 1 else None, self._transition(t, i, j)))
             name = f"α({t}, {search.heading(t, (j,))})" if t < search.end else "P(words)"
-            expression = _product(total(ways), search.terms.emission(t, j) if t < search.end else None)
+            expression = _product(_sum(ways), search.terms.emission(t, j) if t < search.end else None)
             cells[t, (j,)] = Formula(name, expression, self.sums.forward[t, j] * scales[t])
         return cells
 
@@ -54,7 +54,7 @@ class ExactSums:
                     onward += [search.terms.emission(t + 1, j), after]
                 ways.append(_product(*onward))
             name = f"β({t}, {search.heading(t, (i,))})"
-            cells[t, (i,)] = Formula(name, total(ways), self.sums.backward[t, i] * scales[t])
+            cells[t, (i,)] = Formula(name, _sum(ways), self.sums.backward[t, i] * scales[t])
         return cells
 
     @property
@@ -108,5 +108,10 @@ def _chosen(search: ViterbiWorking) -> list[tuple[str, int, int]]:
     return [(f"P({search.names[search.tag(t)]} at {t} | words)", t, int(search.trellis.path[t])) for t in rows]
 
 
-def _product(*factors: Any) -> Any:
+def _sum(ways: list[Expression]) -> Expression:
+    """A way that comes to 0 stays, to show why it does."""
+    return ADD(*ways) if len(ways) > 1 else ways[0]
+
+
+def _product(*factors: Any) -> Expression:
     return product(factor for factor in factors if factor is not None)
