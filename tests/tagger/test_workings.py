@@ -59,6 +59,12 @@ def test_a_long_sentence_checks_and_is_drawn_in_a_few_lines_a_word(taggers, name
     assert working.render().count("\n") < 400 + 5 * len(words)
 
 
+def test_the_later_sentences_of_a_text_are_checked_but_not_drawn_in_full(taggers):
+    working = taggers["perceptron"].explain("The cats fish. " * 5)
+    assert_proves_itself(working, changes=4)
+    assert (working.render().count("The best tags are"), working.render().count("The best path")) == (5, 3)
+
+
 @pytest.mark.parametrize("column", ["form", "upos", "feats", "lemma"])
 def test_no_decision_can_be_changed_unnoticed(taggers, column):
     working = taggers["perceptron"].explain(TEXTS[0])

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 from workings.core.sizes import counted
 from workings.documents.treebank import Sentence
 from workings.explain.expression import Given
-from workings.explain.steps import Formula, Omitted, Section, Step, premise
+from workings.explain.steps import Formula, Note, Omitted, Section, Step, premise
 from workings.explain.values import quote
 from workings.explain.working import Working
+
+_MOST_IN_FULL = 3  # sentences
 
 Columns = Mapping[str, Sequence[Formula]]
 
@@ -48,9 +50,15 @@ def sentence_working(result: Any, sentences: Sequence[Explained], closing: Seque
         return Working(
             title, result, [*sentences[0].steps, *closing], answer=sentences[0].answer, conclusion=conclusion
         )
-    sections = [Section(quote(sentence.text), sentence.steps, True) for sentence in sentences]
-    answer = f"The text has {counted(len(sentences), 'sentence')}. In the first: {sentences[0].answer}"
+    sections = [_section(sentence, is_in_full=number < _MOST_IN_FULL) for number, sentence in enumerate(sentences)]
+    answer = f"The text has {counted(len(sentences), 'sentence')}, and each has its own answer below."
     return Working(title, result, [*sections, *closing], answer=answer, conclusion=conclusion)
+
+
+def _section(sentence: Explained, *, is_in_full: bool) -> Section:
+    """In short, it has its answer and its first step, which draws that."""
+    short = [*sentence.steps[:1], Omitted("Explain this sentence alone to see its steps.", sentence.steps[1:])]
+    return Section(quote(sentence.text), [Note(sentence.answer), *(sentence.steps if is_in_full else short)], True)
 
 
 def as_explained(sentence: Sentence, annotation: Annotation, division: Division | None = None) -> Explained:
