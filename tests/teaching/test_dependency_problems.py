@@ -45,3 +45,8 @@ def test_a_best_tree_and_its_update_prove_themselves(algorithm, gold):
 def test_an_update_keeps_decimals():
     working = wk.solve({"kind": "best-tree", "scores": [[0.1, 5], [0, 2], [4, 0]], "gold": [0, 1]})
     assert "new s(0→1) = 0.1 + 1 = 1.1" in working.render()
+
+
+def test_the_topic_of_trees_has_them():
+    titles = {question.solution.title for question in wk.practice("trees", count=20, seed=1)}
+    assert titles >= {"Count trees", "Transitions", "Best tree"}

@@ -201,13 +201,14 @@ class TransitionWorking:
         for row in self.search.finalists():
             if self._changes(row):
                 return row, "The best other tree in the last beam."
+        totals = {}
         for move, rival, _ in sorted(self._contests.values(), key=lambda contest: contest.margin.value)[:_MOST_DETOURS]:
             if self._changes(row := self.search.greedy_after(move.step, move.source, rival)):
-                return (
-                    row,
-                    "It takes the other move at the closest call that changes the tree, and then always the best.",
-                )
-        return None
+                totals[move.step, move.source, rival] = self.search.beam.totals[row]
+        if not totals:
+            return None
+        row = self.search.greedy_after(*max(totals, key=totals.__getitem__))
+        return row, "The best other tree from taking the next best move at one of the closest calls, and then the best."
 
     def _runner_up(self) -> tuple[str, list[Step]]:
         if not (found := self._second_best()):

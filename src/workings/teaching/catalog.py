@@ -39,11 +39,12 @@ TOPICS = {
         "analogy",
     ),
     "sequences": ("viterbi", "edit-distance"),
-    "trees": ("cky",),
-    "dependencies": ("count-trees", "transitions", "best-tree"),
+    "trees": ("cky", "count-trees", "transitions", "best-tree"),
     "networks": ("parameters", "attention", "rnn", "masking"),
 }
 KINDS = {kind: topic for topic, kinds in TOPICS.items() for kind in kinds}
+# A kind is in the file named for its topic, except in a topic that takes two.
+_FILES = KINDS | dict.fromkeys(("count-trees", "transitions", "best-tree"), "dependencies")
 COURSE_FILE = "course.toml"
 MOST_VALUES, _DEEPEST = 2000, 6
 _LONGEST_EXAMPLE = 1 << 20
@@ -53,7 +54,7 @@ Source = PathLike | Mapping[str, Any]
 
 def class_of(kind: str) -> type[Problem]:
     require_choice("kind of problem", kind, KINDS)
-    return pkgutil.resolve_name(f"workings.teaching.kinds.{KINDS[kind]}:{kind.title().replace('-', '')}")
+    return pkgutil.resolve_name(f"workings.teaching.kinds.{_FILES[kind]}:{kind.title().replace('-', '')}")
 
 
 def read_course(course: Source | None, beside: Source = "") -> dict[str, Any]:
