@@ -1,5 +1,6 @@
 import fasttext
 import pytest
+from proofs import assert_proves_itself
 from samples import labelled, mixed_text
 
 import workings as wk
@@ -28,9 +29,10 @@ def test_predictions_are_fasttexts(tmp_path, loss, features):
         expected = {label.removeprefix("__label__"): p for label, p in zip(labels, probabilities, strict=True)}
         assert {label: ours.probabilities[label] for label in expected} == pytest.approx(expected, abs=1e-4)
         assert expected[ours.label] == max(probabilities)
-    working = model.explain(texts[0])
-    assert working.result == model.predict(texts[0])
-    assert sum(row[3] for row in working.steps[1].rows[:-1]) == pytest.approx(working.steps[1].rows[-1][3])
+    for text in (texts[0], "qqq", texts[-1], " ".join(texts[:50])):
+        working = model.explain(text)
+        assert working.result == model.predict(text)
+        assert_proves_itself(working, changes=5)
 
 
 def test_a_cut_file_is_refused(tmp_path):

@@ -71,14 +71,14 @@ def test_sorted_rows_give_a_good_and_calibrated_model(algorithm):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-def test_the_terms_add_up_to_the_score(algorithm):
+def test_the_words_parts_add_up_to_the_lead(algorithm):
     model = wk.Classifier.train(TEXTS, LABELS, algorithm=algorithm, char_ngrams=(2, 3))
-    words, terms, ranking, *_ = model.explain("The cold soup tastes of salt and snow").steps
-    *parts, score = np.array([row[3:] for row in terms.rows])
-    np.testing.assert_allclose(np.sum(parts, axis=0), score, atol=1e-4)
-    assert sum(words.labels) == pytest.approx((score - parts[-1]) @ [1, -1], abs=0.05)
-    logs = np.log([row[2] for row in ranking.rows[:2]])
-    assert logs @ [1, -1] == pytest.approx(score @ [1, -1] / model.head.temperature, rel=1e-3)
+    working = model.explain("The cold soup tastes of salt and snow")
+    probabilities = np.array(list(working.result.probabilities.values()))
+    pair = np.argsort(-probabilities)[:2]
+    lead = np.log(probabilities[pair]) @ [1, -1] * model.head.temperature
+    parts = sum(part.value for part in working.steps[0].labels)
+    assert parts + model.head.bias[pair] @ [1, -1] == pytest.approx(lead, rel=1e-4)
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

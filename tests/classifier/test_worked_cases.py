@@ -45,15 +45,12 @@ def test_naive_bayes():
     classes = {"pos": ["fun fun plot", "fun cast", "good plot"], "neg": ["dull plot dull", "dull cast"]}
     working = wk.Classifier.train(classes, algorithm="naive-bayes").explain("fun dull dull zzz")
     assert (working.result.label, working.result.probability) == ("neg", pytest.approx(576 / 701))
-    exact = {step.name: step.value for step in working.steps if isinstance(step, Formula)}
-    assert exact == {
-        "P(pos, text)": Fraction(1, 720),
-        "P(neg, text)": Fraction(4, 625),
-        "P(neg | text)": Fraction(576, 701),
-    }
-    assert working.steps[1].rows[-1][3:] == pytest.approx((-5.051457, -6.579251), abs=1e-6)
+    found = {step.name: step.value for step in working.steps if isinstance(step, Formula)}
+    exact = [found[name] for name in ("P(pos, text)", "P(neg, text)", "P(neg | text)")]
+    assert exact == [Fraction(1, 720), Fraction(4, 625), Fraction(576, 701)]
+    assert (found["score(neg)"], found["score(pos)"]) == pytest.approx((-5.051457, -6.579251), abs=1e-6)
     unsmoothed = wk.Classifier.train(classes, algorithm="naive-bayes", alpha=0).explain("fun dull dull zzz")
-    assert [step.value for step in unsmoothed.steps if isinstance(step, Formula)] == [0, 0]
+    assert [step.value for step in unsmoothed.steps if getattr(step, "name", "").endswith(", text)")] == [0, 0]
 
 
 def test_logistic_step():

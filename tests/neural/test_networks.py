@@ -40,12 +40,10 @@ def test_a_classifier_overfits_ignores_padding_and_explains(settings):
     batch = ["soup", texts[0], texts[1] * 9, texts[2] * 200]
     np.testing.assert_allclose(model.decide(batch)[1], [model.decide([text])[1][0] for text in batch], atol=1e-5)
     working = model.explain(texts[0])
-    [lead] = [step for step in working.steps if isinstance(step, Formula)]
+    found = {step.name: step.value for step in working.steps if isinstance(step, Formula)}
     first, second = sorted(working.result.probabilities.values())[::-1][:2]
-    assert lead.value == pytest.approx(np.log(first / second), rel=1e-3)
-    assert abs(lead.numbers[2]) < 0.1 * lead.value and sum(working.steps[0].labels) == pytest.approx(
-        lead.numbers[0], abs=0.05
-    )
+    assert found["lead"] == pytest.approx(np.log(first / second), rel=1e-3)
+    assert abs(found["remainder"]) < 0.1 * found["lead"]
 
 
 def test_the_end_of_a_long_text_counts():

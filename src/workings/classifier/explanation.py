@@ -1,89 +1,94 @@
-"""The working of a decision: each feature's part in the chosen label's score, and in its nearest rival's."""
+"""The working of a decision: the answer in a sentence, and the reasons that the kind of model gives."""
 
-import math
-from collections import Counter
-from collections.abc import Sequence
-from fractions import Fraction
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
+from workings.classifier import fasttext_working, linear_working, naive_bayes_working
+from workings.classifier.evidence import Evidence, Reasons
+from workings.classifier.formats.fasttext import FastTextHead
 from workings.classifier.heads import Head, Linear
-from workings.core.arrays import Array
-from workings.explain.steps import Formula, Note, Step, Table, Tokens
-from workings.explain.values import Quoted, Value, quote, show
+from workings.classifier.softmax_working import Verdict
+from workings.core.exact import as_written
+from workings.explain.steps import Key, Note, Omitted, premise
+from workings.explain.values import quote, show
+from workings.explain.working import Working
 
-LABELS_SHOWN = 5
-_TERMS_SHOWN, _MOST_FACTORS = 15, 30
-Uses = Sequence[tuple[int, str, list[int]]]
+_VALUES = {
+    "counts": "how often the text has the feature",
+    "presence": "1 if the text has the feature",
+    "tfidf": "(1 + ln count) × idf, over the length of the vector of all those, of words or of characters",
+    "mean": "the feature's share of all in the text",
+}
 
 
-def decision_steps(head: Head, labels: Sequence[str], row: Any, words: Sequence[str], uses: Uses) -> list[Step]:
-    [chosen], [probabilities] = head.decide(row)
-    ranked = [int(chosen), *(n for n in np.argsort(-probabilities, kind="stable").tolist() if n != chosen)]
-    pair = ranked[:2] if len(ranked) > 1 else ranked * 2
-    names = {column: name for column, name, _ in uses}
-    weights = head.weights_of(row.indices).astype(float)
-    terms = row.data[:, None] * weights
-    scores, margins = terms.sum(axis=0) + head.bias, terms[:, pair].clip(-1e6) @ [1, -1]
-    best, rest = np.split(np.argsort(-np.abs(margins), kind="stable"), [_TERMS_SHOWN])
-    first, second = (show(labels[n]) for n in pair)
-    rows: list[tuple[Value, ...]] = [
-        (Quoted(names.get(row.indices[t], f"x{row.indices[t]}")), row.data[t], weights[t, chosen], *terms[t, pair])
-        for t in best
-    ]
-    if len(rest):
-        rows.append((f"the other {len(rest):,}", None, None, *terms[rest][:, pair].sum(axis=0)))
-    rows += [("bias", None, None, *head.bias[pair]), ("score", None, None, *scores[pair])]
-    columns = ("feature", "value", f"weight for {first}", f"term for {first}", f"term for {second}")
-    ranking = [(labels[n], scores[n], probabilities[n]) for n in ranked[:LABELS_SHOWN]]
-    steps: list[Step] = [
-        Table("Each term is value × weight. Those that decide most come first.", columns, rows, [(len(rows) - 1, 3)]),
-        Table("", ("label", "score", "probability"), ranking, [(0, 0)]),
-    ]
-    if isinstance(head, Linear):
-        steps.append(
-            Note(f"The probabilities are the softmax of the scores over the temperature {show(head.temperature)}.")
+def working_of(text: str, prediction: Any, reasons: Reasons) -> Working:
+    steps, outcome, strongest = reasons
+    (label, chance), *rivals = ((name, formula.value) for name, formula in outcome.probabilities.items())
+    answer = f"The label is {quote(label)}, with probability {_roughly(chance)}"
+    if rivals and rivals[0][1] == chance:
+        answer += f". It ties with {quote(rivals[0][0])}, and the order of the labels decides."
+    elif rivals:
+        answer += f", ahead of {quote(rivals[0][0])} with {_roughly(rivals[0][1])}."
+        answer += f" {quote(strongest)} adds most to its lead." if strongest is not None else ""
+    else:
+        answer += "."
+    title = f"{quote(text)} is {quote(label)}"
+    return Working(title, prediction, [*steps, *outcome.steps], answer=answer, conclusion=outcome.conclusion())
+
+
+def _roughly(probability: float) -> str:
+    return "over 0.999" if probability > 0.9995 else f"{probability:.3g}"
+
+
+def without_label(prediction: Any) -> Working:
+    label = premise("label", None)
+    answer = "The text is empty, so there is nothing to classify."
+    return Working("No label", prediction, [Omitted("", [label])], answer=answer, conclusion={"label": label})
+
+
+def reasons_of(
+    head: Head, evidence: Evidence, verdict: Verdict, settings: Mapping[str, Any], features: int | None
+) -> Reasons:
+    """`settings` are those on the model's card, and `features` is how many it has."""
+    labels = list(verdict.probabilities)
+    if isinstance(head, FastTextHead):
+        signs = {
+            "value": _VALUES["mean"],
+            "weight": "the dot product of the feature's vector and an output vector",
+            "</s>": "the end of the text",
+        }
+        return _with_key(fasttext_working.reasons(head, evidence, verdict), signs)
+    assert isinstance(head, Linear) and features is not None
+    if "counts" in head.kept:
+        alpha = as_written(str(settings["alpha"]).removesuffix(".0"), "alpha", 0)
+        model = naive_bayes_working.Counted(head, labels, alpha, features, bool(settings.get("balance")))
+        return _with_key(naive_bayes_working.reasons(model, evidence, verdict), _signs_in(evidence))
+    [scores] = head.scores(evidence.row)
+    scorers = linear_working.scorers_of(labels, head.weights[evidence.row.indices], head.bias, scores)
+    reasons = linear_working.softmax_reasons(evidence, scorers, verdict, head.temperature)
+    if head.temperature == 1 and settings["algorithm"] in ("perceptron", "svm"):
+        note = (
+            "This model is not calibrated, so its probabilities rank the labels, but do not say how often it is right."
         )
-    if words:
-        shares = _by_word(len(words), uses, dict(zip(row.indices.tolist(), margins.tolist(), strict=True)))
-        caption = f"Each word's part in the lead of {quote(first)} over {quote(second)}"
-        steps.insert(0, shaded_tokens(caption, words, shares))
-    return steps
+        reasons.outcome.steps.append(Note(note))
+    weighting = _VALUES.get(show(settings.get("weighting"))) if evidence.words else None
+    return _with_key(reasons, ({"value": weighting} if weighting else {}) | _signs_in(evidence))
 
 
-def naive_bayes_steps(head: Linear, labels: Sequence[str], row: Any, alpha: Fraction, features: int) -> list[Step]:
-    """The same products in fractions, where they are short enough to write out."""
-    counts, totals, documents = (head.kept[name] for name in ("counts", "totals", "documents"))
-    if row.data.sum() > _MOST_FACTORS or (row.data % 1).any() or (totals % 1).any() or not (totals + alpha).all():
-        return []
-    steps: list[Step] = [
-        Note(f"Each factor is (count + {alpha}) / (the label's total + {alpha} × {features:,}), after the prior.")
-    ]
-    joints = []
-    for n, label in enumerate(labels):
-        factors = [Fraction(int(documents[n]), int(documents.sum()))]
-        for column in np.repeat(row.indices, row.data.astype(int)):
-            factors.append((int(counts[column, n]) + alpha) / (int(totals[n]) + alpha * features))
-        joints.append(math.prod(factors))
-        if len(labels) <= LABELS_SHOWN:
-            steps.append(Formula(f"P({show(label)}, text)", " × ".join(["{}"] * len(factors)), factors, joints[-1]))
-    if any(joints):
-        name = f"P({show(labels[joints.index(max(joints))])} | text)"
-        if head.temperature != 1:
-            name += ", before calibration"
-        steps.append(Formula(name, "{} / {}", (max(joints), sum(joints)), Fraction(max(joints), sum(joints))))
-    return steps
+def _signs_in(evidence: Evidence) -> dict[str, str]:
+    signs = {}
+    if any(len(name) > 2 and name[0] + name[-1] == "[]" for name in evidence.names):
+        signs["[ ]"] = "a run of characters"
+    if any("<s>" in name or "</s>" in name for name in evidence.names):
+        signs["<s> and </s>"] = "the start and the end of the text"
+    return signs
 
 
-def shaded_tokens(caption: str, tokens: Sequence[str], values: Array) -> Tokens:
-    shades = values / (np.abs(values).max(initial=0) or 1)
-    return Tokens(caption, tokens, np.round(values, 2).tolist(), shades.tolist())
-
-
-def _by_word(words: int, uses: Uses, margins: dict[int, float]) -> Array:
-    """A feature's part is shared among its uses, and each use's among the words that it covers."""
-    shares, counts = np.zeros(words), Counter(column for column, *_ in uses)
-    for column, _, covered in uses:
-        np.add.at(shares, covered, margins[column] / counts[column] / max(len(covered), 1))
-    return shares
+def _with_key(reasons: Reasons, signs: Mapping[str, str]) -> Reasons:
+    """One key, at the end."""
+    steps = reasons.outcome.steps
+    if isinstance(own := steps[-1], Key):
+        steps[-1] = Key({**signs, **own.signs})
+    elif signs:
+        steps.append(Key(signs))
+    return reasons

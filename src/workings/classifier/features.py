@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Protocol
 
 import numpy as np
@@ -198,18 +198,23 @@ class Features:
         place = int(np.searchsorted(self._firsts, column, "right")) - 1
         return self.channels[place].name(column - self._firsts[place])
 
+    def idfs(self, columns: Array) -> tuple[Array, Array]:
+        """Each column's, and the number of its channel."""
+        scales = np.concatenate([channel.scales for channel in self.channels])
+        return scales[columns], np.searchsorted(self._firsts, columns, "right") - 1
+
     def locate(self, text: str) -> tuple[list[str], list[tuple[int, str, list[int]]]]:
         chunk, uses, first_units = Chunk.of([as_bytes(text)]), [], self.channels[0].units
         for channel, first in zip(self.channels, self._firsts.tolist(), strict=False):
             stream = with_boundaries(channel.units.encode(chunk))
-            owners = np.arange(len(stream) - 2)
+            owners, name = np.arange(len(stream) - 2), cache(channel.name)
             if isinstance(channel.units, Characters):
                 forms = channel.units.words.split(text)
                 owners = np.repeat(np.arange(len(forms)), [len(form) + 1 for form in forms])
             for (length, place), number in np.ndenumerate(channel.ngrams.find(stream)):
                 if channel.scales[number]:
                     covered = owners[max(place - 1, 0) : place + length].tolist()
-                    uses.append((first + int(number), channel.name(number), covered))
+                    uses.append((first + int(number), name(number), covered))
         if isinstance(first_units, Lexicon):
             return first_units.echo(chunk), uses
         return [word.text for word in first_units.words._echo(text)], uses

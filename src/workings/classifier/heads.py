@@ -17,12 +17,8 @@ _ROWS_AHEAD = 24
 
 
 class Head(Protocol):
-    bias: Array
-
     def decide(self, matrix: Any) -> tuple[Array, Array]:
         """For each row, its label's number and the probability of every label."""
-
-    def weights_of(self, columns: Array) -> Array: ...
 
     def pack(self) -> Stored: ...
 
@@ -37,11 +33,11 @@ class Linear:
     kept: dict[str, Array] = field(default_factory=dict)
 
     def decide(self, matrix: Any) -> tuple[Array, Array]:
-        scores = finite(_product(matrix, self.weights) + self.bias)
-        return scores.argmax(axis=1), softmax(scores / self.temperature)
+        scores = finite(self.scores(matrix))
+        return scores.argmax(axis=1), softmax(scores, self.temperature)
 
-    def weights_of(self, columns: Array) -> Array:
-        return self.weights[columns]
+    def scores(self, matrix: Any) -> Array:
+        return times(matrix, self.weights) + self.bias
 
     def pack(self) -> Stored:
         return Stored({"temperature": self.temperature}, {"weights": self.weights, "bias": self.bias, **self.kept})
@@ -63,19 +59,19 @@ class Linear:
 
 def finite(scores: Array) -> Array:
     """Unsmoothed Naive Bayes can rule out every label, and then they are all alike."""
-    return np.maximum(scores.astype(float), -1e300)
+    return np.maximum(scores, -1e300, dtype=float)
 
 
-def softmax(scores: Array) -> Array:
-    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+def softmax(scores: Array, temperature: float = 1) -> Array:
+    weights = np.exp((scores - scores.max(axis=1, keepdims=True)) / temperature)
     return weights / weights.sum(axis=1, keepdims=True)
 
 
-def _product(matrix: Any, weights: Array) -> Array:
-    """SciPy's own waits for each row of weights in turn."""
+def times(matrix: Any, weights: Array) -> Array:
+    """SciPy's product waits for each row of weights in turn, and its sums of 32 bits drift in a long text."""
     if not (sparse.issparse(matrix) and matrix.format == "csr" and matrix.dtype == weights.dtype == np.float32):
         return matrix @ weights
-    product = np.zeros((matrix.shape[0], weights.shape[1]), np.float32)
+    product = np.zeros((matrix.shape[0], weights.shape[1]))
     _add_rows(SparseRows.of(matrix), read_only(np.ascontiguousarray(weights)), product)
     return product
 
@@ -90,7 +86,7 @@ def _add_rows(rows: SparseRows, weights: Array, product: Array) -> None:
             ahead = width * signed(rows.columns[unsigned(min(i + _ROWS_AHEAD, len(rows.columns) - 1))])
             for cell in range(0, width + LANES - 1, LANES):
                 prefetch(weights, ahead + min(cell, width - 1))
-            value = rows.values[unsigned(i)]
+            value = np.float64(rows.values[unsigned(i)])
             own = weights[unsigned(rows.columns[unsigned(i)])]
             for label in range(width):
                 sums[label] += value * own[label]

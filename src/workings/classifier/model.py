@@ -1,9 +1,8 @@
 """The `Classifier`."""
 
 import pkgutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Self, Unpack, overload
@@ -12,11 +11,13 @@ import numpy as np
 
 from workings.classifier import explanation, preparation, training
 from workings.classifier.evaluation import Evaluation
+from workings.classifier.evidence import Evidence
 from workings.classifier.features import Features, Featurizer
 from workings.classifier.formats import fasttext
 from workings.classifier.heads import LARGEST_WEIGHT, Head, Linear
 from workings.classifier.preparation import Prepared
 from workings.classifier.settings import ALGORITHMS, NETWORKS, AlgorithmOptions, TrainingOptions, check_types, those_set
+from workings.classifier.softmax_working import Verdict
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike, check_output, format_suffix
@@ -34,8 +35,6 @@ from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpu
 from workings.documents.frames import plain_texts
 from workings.documents.labelled import LabelledData, label_text, read_labelled
 from workings.explain.results import Record, Records
-from workings.explain.steps import Note, Step
-from workings.explain.values import quote
 from workings.explain.working import Working
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, choose_units, settings_of
 from workings.vectors.model import Vectors
@@ -59,11 +58,6 @@ class Prediction(Record):
     label: str | None
     probability: float | None
     probabilities: dict[str, float]
-
-    def _explained(self, text: str, steps: Callable[[], list[Step]]) -> Working:
-        if self.label is None:
-            return Working("No label", self, [Note("The text is empty, so there is nothing to classify.")])
-        return Working(f"{quote(text)} is {quote(self.label)}", self, steps())
 
 
 class Classifier(Model):
@@ -383,7 +377,12 @@ class Classifier(Model):
         'food'
         """
         [prediction] = self.predict([text])
-        return prediction._explained(str(text), lambda: self._decision_steps(text))
+        if prediction.label is None:
+            return explanation.without_label(prediction)
+        verdict = Verdict(prediction.label, prediction.probabilities)
+        features = self.sizes().get("features")
+        reasons = explanation.reasons_of(self.head, self._evidence(text), verdict, self.card.settings, features)
+        return explanation.working_of(str(text), prediction, reasons)
 
     def weights(self, label: str) -> dict[str, float]:
         """Give each feature's weight in a label's score. A matrix's columns are called x0, x1 and so on.
@@ -489,17 +488,13 @@ class Classifier(Model):
             probabilities[np.ix_(held_out, np.searchsorted(names, model.labels))] = found
         return Evaluation._of(names.tolist(), gold, probabilities.argmax(axis=1), probabilities, texts)
 
-    def _decision_steps(self, text: str | Sequence[float]) -> list[Step]:
-        if self.features:
-            row = self.features.matrix(Chunk.of([as_bytes(str(text))]))
-            words, uses = self.features.locate(str(text))
-        else:
-            row, words, uses = self._numeric([text]), [], []
-        steps = explanation.decision_steps(self.head, self.labels, row, words, uses)
-        if isinstance(self.head, Linear) and "counts" in self.head.kept:
-            alpha = Fraction(str(self.card.settings["alpha"]))
-            steps += explanation.naive_bayes_steps(self.head, self.labels, row, alpha, self.sizes()["features"])
-        return steps
+    def _evidence(self, text: str | Sequence[float]) -> Evidence:
+        if self.features is None:
+            return Evidence(self._numeric([text]))
+        row, (words, uses) = self.features.matrix(Chunk.of([as_bytes(str(text))])), self.features.locate(str(text))
+        if isinstance(self.features, Features) and self.features.weighting == "tfidf":
+            return Evidence(row, words, uses, *self.features.idfs(row.indices))
+        return Evidence(row, words, uses)
 
     def _decide_chunk(self, chunk: Chunk) -> tuple[Array, Array]:
         if self.features is None:

@@ -3,7 +3,7 @@
 import math
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -64,18 +64,3 @@ def log10(number: float | Fraction) -> float:
     if isinstance(number, Fraction) and number < sys.float_info.min:
         return math.log10(number.numerator) - math.log10(number.denominator)
     return math.log10(number)
-
-
-def softmax(scores: Sequence[Fraction], base: Fraction | None = None) -> tuple[list[Any], list[Any]]:
-    """The powers of e or of the base, and their shares. Those of a base to whole scores are exact."""
-    require_range(0.001, 100, base=None if base is None else float(base))
-    # Powers between 1e-150 and 1e150 leave no share that a float would round to zero.
-    largest = int(150 / max(abs(math.log10(base or math.e)), 0.3))
-    if max(map(abs, scores)) > largest:
-        raise UsageError("a score's power is too large or too small", f"Keep the scores within ±{largest}.")
-    is_exact = not any(scores) or (base is not None and all(score.denominator == 1 for score in scores))
-    powers = [
-        (base or Fraction(1)) ** int(score) if is_exact else float(base or math.e) ** float(score) for score in scores
-    ]
-    total = sum(powers)
-    return powers, [power / total for power in powers]

@@ -1,45 +1,22 @@
 """The working of a network's decision: integrated gradients, attention, and what moves a recurrent state."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
 
-from workings.classifier.explanation import LABELS_SHOWN, shaded_tokens
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
-from workings.explain.steps import Formula, Note, Section, Step, Table
-from workings.explain.values import Quoted, quote
+from workings.explain.steps import Note, Section, Step, Table
+from workings.explain.values import Quoted
 from workings.neural.machine import Machine
 
 _POINTS, _POINTS_PER_BATCH, _LONGEST_MAPPED = 48, 8, 24
 
 
-def decision_steps(
-    machine: Machine, ids: Array, names: Sequence[str], probabilities: Mapping[str, float], attention: str | None
-) -> list[Step]:
-    labels = list(probabilities)
-    ranked = sorted(range(len(labels)), key=lambda n: -probabilities[labels[n]])
-    shares, baseline, lead = integrated_gradients(machine, ids, ranked[:2])
-    caption = f"Each token's part in the lead of {quote(labels[ranked[0]])} over {quote(labels[ranked[1]])}"
-    ranking = [(labels[n], probabilities[labels[n]]) for n in ranked[:LABELS_SHOWN]]
-    steps: list[Step] = [
-        shaded_tokens(caption, names[1:-1], shares),
-        Formula("lead", "{} + {} + {}", (shares.sum(), baseline, lead - shares.sum() - baseline), lead),
-        Note("That is: the tokens' integrated gradients, the lead with zero embeddings, and the remainder."),
-        Table("", ("label", "probability"), ranking, [(0, 0)]),
-    ]
-    if machine.plan["kind"] == "rnn":
-        caption = "How far the final state moves when each embedding is zero"
-        steps.append(shaded_tokens(caption, names[1:-1], state_moves(machine, ids)))
-    if machine.is_transformer:
-        steps += attention_steps(machine, ids, names, attention)
-    return steps
-
-
-def integrated_gradients(machine: Machine, ids: Array, pair: Sequence[int]) -> tuple[Array, float, float]:
-    """For the lead of one label over another: each token's part, the lead without any, and the lead with all."""
+def integrated_gradients(machine: Machine, ids: Array, pair: Sequence[int]) -> tuple[Array, float]:
+    """For the lead of one label over another: each token's part, and the lead without any."""
     points, weights = np.polynomial.legendre.leggauss(_POINTS)
     quadrature = np.stack([(points + 1) / 2, weights / 2], axis=1).astype(np.float32)
     with machine.running(gradients=True) as network:
@@ -57,17 +34,18 @@ def integrated_gradients(machine: Machine, ids: Array, pair: Sequence[int]) -> t
             embedded = (full - (1 - along[:, None, None]) * change).requires_grad_()
             with torch.backends.cudnn.flags(enabled=False):  # its RNNs have no gradients outside training
                 slopes += torch.autograd.grad(leads(embedded) @ weight, embedded)[0].sum(dim=0)
-        baseline, lead = leads(torch.stack([full - change, full])).tolist()
-    return (slopes * change).sum(dim=1)[1:-1].cpu().numpy().astype(float), baseline, lead
+        [baseline] = leads((full - change)[None]).tolist()
+    return (slopes * change).sum(dim=1)[1:-1].cpu().numpy().astype(float), baseline
 
 
 def state_moves(machine: Machine, ids: Array) -> Array:
+    """For each token, the change in the final state when its embedding is zero."""
     with machine.running() as network:
         kept = 1 - torch.eye(len(ids), device=machine.device)
         kept[0, 0] = 1
         embedded = _embedded(machine, ids) * kept[..., None]
         states = network(inputs_embeds=embedded, attention_mask=torch.ones_like(kept).long()).state
-        return (states - states[0]).norm(dim=1)[1:-1].cpu().numpy().astype(float)
+        return (states - states[0])[1:-1].cpu().numpy().astype(float)
 
 
 def attention_maps(machine: Machine, ids: Array) -> Array:

@@ -8,22 +8,22 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
-from workings.classifier import preparation, training
+from workings.classifier import explanation, preparation, training
 from workings.classifier.heads import COLDEST, LARGEST_WEIGHT, softmax
 from workings.classifier.model import Classifier
 from workings.classifier.settings import NETWORKS, Options, check_types, those_set
+from workings.classifier.softmax_working import Verdict
 from workings.core import options as declared
 from workings.core.arrays import Array
-from workings.core.errors import UsageError, require_range
+from workings.core.errors import UsageError
 from workings.core.files import PathLike
 from workings.core.model import Card
 from workings.core.options import settled
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.documents.labelled import Labelled
-from workings.explain.steps import Step
 from workings.explain.working import Working
-from workings.neural import attribution, hub, starts
+from workings.neural import classifier_working, hub, starts
 from workings.neural.base import Neural
 from workings.neural.loop import History, fit, reproducibly
 from workings.neural.machine import Machine
@@ -108,26 +108,20 @@ class NeuralClassifier(Neural, Classifier):
     def scores(self, chunk: Chunk) -> Array:
         rows, owners = _windows(self.machine, chunk)
         totals = np.zeros((chunk.size, len(self.labels)))
-        with self.machine.running() as network:
-            for batch in by_length(rows, _IDS_PER_BATCH):
-                logits = network(**self.machine.batch([rows[place] for place in batch])).logits
-                np.add.at(totals, owners[batch], logits.cpu().numpy())
+        np.add.at(totals, owners, self._window_scores(rows))
         return totals / np.bincount(owners, minlength=chunk.size)[:, None]
 
     def explain(self, text: str | Sequence[float], *, attention: str | None = None) -> Working:
         """Each token's part in the lead over the runner-up. `attention` picks the maps: `all`, `2` or `2.3`."""
         text = str(text)
-        prediction, reader = self.predict(text), self.machine.reader
-
-        def steps() -> list[Step]:
-            [ids] = reader.encode(Chunk.of([as_bytes(text)]))
-            require_range(0, reader.context - 2, the_number_of_tokens=len(ids))
-            names = ["<s>", *reader.names(text), "</s>"]
-            return attribution.decision_steps(
-                self.machine, reader.marked(ids), names, prediction.probabilities, attention
-            )
-
-        return prediction._explained(text, steps)
+        prediction = self.predict(text)
+        if prediction.label is None:
+            return explanation.without_label(prediction)
+        rows, _ = _windows(self.machine, Chunk.of([as_bytes(text)]))
+        read = classifier_working.Read(self.machine.reader.names(text), rows, self._window_scores(rows))
+        verdict = Verdict(prediction.label, prediction.probabilities)
+        reasons = classifier_working.reasons(self.machine, read, verdict, self.temperature, attention)
+        return explanation.working_of(text, prediction, reasons)
 
     def weights(self, label: str) -> dict[str, float]:
         raise UsageError("a network has no weight for each word", "Use `explain` on a text.")
@@ -149,9 +143,16 @@ class NeuralClassifier(Neural, Classifier):
         machine = Machine.unpack(stored.part("machine"), ("dan", "rnn", "classifier"), len(labels))
         return cls(machine, labels, stored.number("temperature", float, COLDEST, LARGEST_WEIGHT), card)
 
+    def _window_scores(self, rows: Sequence[Array]) -> Array:
+        scores = np.zeros((len(rows), len(self.labels)))
+        with self.machine.running() as network:
+            for batch in by_length(rows, _IDS_PER_BATCH):
+                scores[batch] = network(**self.machine.batch([rows[place] for place in batch])).logits.cpu().numpy()
+        return scores
+
     def _decide_chunk(self, chunk: Chunk) -> tuple[Array, Array]:
         scores = self.scores(chunk)
-        return np.where(chunk.filled(), scores.argmax(axis=1), -1), softmax(scores / self.temperature)
+        return np.where(chunk.filled(), scores.argmax(axis=1), -1), softmax(scores, self.temperature)
 
     def _options(self) -> dict[str, Any]:
         settings, lexicon = self.card.settings, self.machine.reader.units

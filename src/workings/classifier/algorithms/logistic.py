@@ -15,6 +15,7 @@ from workings.core.arrays import Array
 from workings.core.kernel import kernel
 
 _MOST_ITERATIONS, _LEAST_SCALE = 500, 1e-3
+LOWEST_EXPONENT = -50  # so that no error is a denormal number, which is slow
 
 
 def learn(examples: Examples, settings: Settings) -> Learned:
@@ -83,7 +84,7 @@ def softmax_errors(scores: Array, classes: int, truth: int) -> float:
         top = max(top, scores[label])
     true_score = scores[truth] - top
     for label in range(classes):
-        scores[label] = math.exp(max(scores[label] - top, -50))
+        scores[label] = math.exp(max(scores[label] - top, LOWEST_EXPONENT))
         total += scores[label]
     for label in range(classes):
         scores[label] = (label == truth) - scores[label] / total

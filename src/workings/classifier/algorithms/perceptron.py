@@ -44,16 +44,25 @@ def learn(examples: Examples, settings: Settings) -> Learned:
     return Learned(final[:-1], final[-1], {"mistakes": mistakes})
 
 
-def trace(rows: Array, labels: Array, epochs: int, multiclass: bool) -> Iterator[tuple[Array, int, Array]]:
-    """Plain training in the given order: each example's scores, the label chosen, and the weights after it."""
+class Traced(NamedTuple):
+    """An example's scores, the label chosen, 1 if that was wrong, and the weights after it."""
+
+    scores: Array
+    chosen: int
+    mistakes: int
+    weights: Array
+
+
+def trace(rows: Array, labels: Array, epochs: int, multiclass: bool) -> Iterator[Traced]:
+    """Plain training in the given order, an example at a time."""
     classes = int(labels.max()) + 1
     sparse = SparseRows.of(csr_array(rows))
     model = _Perceptron.untrained(rows.shape[1], classes, learns_bias=False)
     train = _form(classes, multiclass)
     for row in [*range(len(rows))] * epochs:
-        train(Epoch(sparse, labels, np.array([row])), model, 0)
+        mistakes = train(Epoch(sparse, labels, np.array([row])), model, 0)
         scores = model.scores[:classes].copy()
-        yield scores, int(scores.argmax()), model.weights[:-1, :classes].copy()
+        yield Traced(scores, int(scores.argmax()), mistakes, model.weights[:-1, :classes].copy())
 
 
 def _form(classes: int, multiclass: bool) -> Callable[[Epoch, _Perceptron, int], int]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from workings.classifier.heads import softmax
+from workings.classifier.heads import softmax, times
 from workings.classifier.long_texts import WINDOW, Sparse, as_row, count_apart
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import FormatError
@@ -271,24 +271,26 @@ class FastTextHead:
 
     def __init__(self, embeddings: Array, outputs: Array, counts: Array, loss: str) -> None:
         self._embeddings, self._outputs, self._counts, self.loss = embeddings, outputs, counts, loss
-        self.bias = np.zeros(len(counts))
 
     def decide(self, matrix: Any) -> tuple[Array, Array]:
-        scores = (matrix @ self._embeddings @ self._outputs.T).astype(float)
+        scores = self.scores(matrix)
         if self.loss == "softmax":
             probabilities = softmax(scores)
         elif self.loss == "hs":
-            rights, lefts = ((self._branches == sign).astype(float) for sign in (1, -1))
+            rights, lefts = ((self.branches == sign).astype(float) for sign in (1, -1))
             probabilities = np.exp(-np.logaddexp(0, -scores) @ rights - np.logaddexp(0, scores) @ lefts)
         else:  # its sigmoid is a table of 512 steps from −8 to 8
             stepped = 1 / (1 + np.exp(-np.floor(scores.clip(-8, 8) * 32) / 32))
             probabilities = np.where(np.abs(scores) > 8, scores > 0, stepped)
-        return len(self.bias) - 1 - probabilities[:, ::-1].argmax(axis=1), probabilities  # ties go to the last
+        return len(self._counts) - 1 - probabilities[:, ::-1].argmax(axis=1), probabilities  # ties go to the last
+
+    def scores(self, matrix: Any) -> Array:
+        """Of the labels, or under `hs` of the tree's nodes."""
+        return times(matrix, self._embeddings) @ self._outputs.T
 
     def weights_of(self, columns: Array) -> Array:
-        """Under `hs`, a label's score is the sum of those of the branches that lead to it."""
-        weights = self._embeddings[columns] @ self._outputs.T
-        return weights @ self._branches if self.loss == "hs" else weights
+        """What each of these features adds to each score."""
+        return self._embeddings[columns].astype(float) @ self._outputs.T
 
     def pack(self) -> Stored:
         return Stored(
@@ -303,7 +305,7 @@ class FastTextHead:
         return cls(embeddings, outputs, counts, stored.choice("loss", LOSSES.values()))
 
     @cached_property
-    def _branches(self) -> Array:
+    def branches(self) -> Array:
         """By node and label: 1 if the label lies to the right, −1 if to the left. Nodes count from the leaves."""
         branches = np.zeros((len(self._counts), len(self._counts)), np.int8)
         leaves = [(count, [label]) for label, count in enumerate(self._counts.tolist())]

@@ -1,6 +1,7 @@
 """Perceptrons, Naive Bayes, logistic regression and the softmax."""
 
 import math
+import operator
 from fractions import Fraction
 from random import Random
 from typing import Annotated, Any
@@ -8,19 +9,20 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from workings.classifier.algorithms import logistic, perceptron
+from workings.classifier import logistic_working, naive_bayes_working, perceptron_working
+from workings.classifier.heads import Linear, softmax
 from workings.classifier.model import Classifier
-from workings.core.errors import UsageError, require_choice
-from workings.core.exact import log10, softmax
-from workings.explain.steps import Formula, Step, Table
+from workings.core.errors import UsageError, require_choice, require_range
+from workings.explain.expression import Expression, Operator, Symbol, argmax, exp, over, sequence, total
+from workings.explain.notation import Notation
+from workings.explain.steps import Cell, Formula, Omitted, Rule, Step, Table, premise
+from workings.explain.values import Quoted, quote, show, show_with_decimal
 from workings.teaching.problem import Number, Problem, Solution, Text, Vector, about, floats, small
 from workings.tokenizer.model import Tokenizer
 
-_UPDATES_SHOWN = 24
+_CLASSES_SHOWN = 20
 
-
-def _listed(values: Any) -> str:
-    return f"({', '.join(map(str, values))})"
+_count = Operator("count", operator.countOf)
 
 
 class Perceptron(Problem):
@@ -39,47 +41,38 @@ class Perceptron(Problem):
     bias: bool = about("a last feature that is always 1", False)
 
     def solve(self) -> Solution:
-        rows = [[*row, 1] if self.bias else row for row in self._rows()]
-        names = list(dict.fromkeys(self.labels))
-        if len(rows) != len(self.labels) or len({len(row) for row in rows}) != 1 or len(names) < 2 or not rows[0]:
+        examples, features = self._examples()
+        names, widths = list(dict.fromkeys(self.labels)), {len(example.value) for example in examples}
+        if len(examples) != len(self.labels) or len(widths) != 1 or len(names) < 2 or 0 in widths:
             raise UsageError(
                 "labels, rows: they do not match",
                 "Give rows of one length, or texts, each with one of two or more labels.",
             )
         ranked = names if self.conventions.ties == "first" else names[::-1]
-        truths = np.array([ranked.index(label) for label in self.labels])
-        is_binary = len(names) == 2 and not self.multiclass
-        shown = names[:1] if is_binary else names
-        sign = -1 if is_binary and ranked != names else 1  # the other label's weights, negated
+        scored = names[:1] if len(names) == 2 and not self.multiclass else names
+        steps, weights, mistakes, accuracy = perceptron_working.Training(examples, self.labels, ranked, scored).run(
+            self.epochs
+        )
+        conclusion = {"features": examples, "weights": weights, "mistakes": mistakes, "accuracy": accuracy}
+        vectors = ", ".join(f"{Notation().value(w.value)} for {quote(name)}" for name, w in weights.items())
+        answer = f"The weights are {vectors}, and their accuracy is {show_with_decimal(accuracy.value)}."
+        return Solution(conclusion, [*features, *steps], answer=answer)
 
-        def of(values: Any, name: str) -> Any:
-            return (sign * values[..., 0 if is_binary else ranked.index(name)]).astype(int).tolist()
-
-        mistakes, lines = [0] * self.epochs, list[Any]()
-        trace = perceptron.trace(np.array(rows), truths, self.epochs, self.multiclass)
-        for step, (scores, chosen, weights) in enumerate(trace):
-            epoch, place = divmod(step, len(rows))
-            mistakes[epoch] += chosen != truths[place]
-            seen = [of(scores, name) for name in shown]
-            after = [_listed(of(weights, name)) for name in shown]
-            lines.append([epoch + 1, _listed(rows[place]), self.labels[place], *seen, ranked[chosen], *after])
-        columns = ["epoch", "x", "label", *(f"score of {name}" for name in shown)]
-        columns += ["chosen", *(f"w of {name}" for name in shown)]
-        accuracy = Fraction(int(((np.array(rows) @ weights).argmax(axis=1) == truths).sum()), len(rows))
-        result = {
-            "features": rows,
-            "weights": {name: of(weights, name) for name in shown},
-            "mistakes": list(map(int, mistakes)),
-            "accuracy": accuracy,
-        }
-        caption = "Each example, and the weights after it"
-        if len(lines) > _UPDATES_SHOWN:
-            caption += ", at the start"
-        return Solution(result, [Table(caption, columns, lines[:_UPDATES_SHOWN], order="rows")])
-
-    def _rows(self) -> list[list[int]]:
+    def _examples(self) -> tuple[list[Formula], list[Step]]:
+        """Each one's features, and the steps that give them."""
+        last = [1] * self.bias
+        if self.rows:
+            examples = [premise(f"x{number}", [*row, *last]) for number, row in enumerate(self.rows, 1)]
+            return examples, [Omitted("Each x ends in the bias's feature, 1." * self.bias, examples)]
         split = Tokenizer.from_vocabulary(self.vocabulary, marker="").tokenize if self.subwords else str.split
-        return self.rows or [[split(text).count(token) for token in self.vocabulary] for text in self.texts]
+        examples, rows = [], list[list[Cell]]()
+        for number, tokens in enumerate(map(split, self.texts), 1):
+            counts = [Formula(f"count({word}, text {number})", _count(tokens, word)) for word in self.vocabulary]
+            examples.append(Formula(f"x{number}", sequence([*counts, *last])))
+            rows.append([" ".join(tokens), *counts])
+        caption = "The features x: each word's count" + ", and then a 1 for the bias" * self.bias
+        table = Table(caption, ["text", *map(Quoted, self.vocabulary)], rows, has_lines=False)
+        return examples, [table, Omitted("", examples)]
 
     def varied(self, random: Random) -> dict[str, Any]:
         order = random.sample(range(len(self.labels)), len(self.labels))
@@ -110,17 +103,28 @@ class NaiveBayes(Problem):
             classes=list(self.classes),
             threads=1,
         )
-        model.card.settings["alpha"] = str(self.alpha)
-        working = model.explain(self.text)
-        formulas: list[Any] = [step for step in working.steps if isinstance(step, Formula)]
-        if not formulas:
-            raise UsageError("text: it is too long to work in fractions", "Give one of up to 30 words.")
-        joints = {label: formula.value for label, formula in zip(self.classes, formulas, strict=False)}
-        logs = {label: self.conventions.in_base(math.log(10) * log10(joint), "e") for label, joint in joints.items()}
-        result: dict[str, Any] = {"joint": joints, "log_joint": logs, "label": None}
-        if any(joints.values()):
-            result |= {"label": working.result.label, "posterior": formulas[-1].value}
-        return Solution(result, working.steps[-len(formulas) - 1 :])
+        assert isinstance(model.head, Linear)
+        counted = naive_bayes_working.Counted(model.head, model.labels, self.alpha, model.sizes()["features"])
+        evidence = model._evidence(self.text)
+        products = naive_bayes_working.Products(counted, evidence, model.labels, range(len(evidence.names)))
+        joints, log = products.joints, self.conventions.logarithm("e")
+        [found] = model.head.scores(evidence.row)
+        scores = Omitted("", list(map(products.score, model.labels, found)))
+        logs = {label: Formula(f"{log.name} {joint.name}", log(joint)) for label, joint in joints.items()}
+        steps = [*evidence.skipped(), *products.steps(), *joints.values(), *logs.values(), scores]
+        conclusion: dict[str, Any] = {"joint": joints, "log_joint": logs, "label": None}
+        answer = "No label is possible: each has a factor of 0."
+        if any(joint.value for joint in joints.values()):
+            label = Formula("label", argmax(joints))
+            posterior = products.posterior(label.value)
+            conclusion |= {"label": label, "posterior": posterior}
+            steps += [label, posterior]
+            answer = f"The label is {quote(label.value)}, with probability {show_with_decimal(posterior.value)}."
+            if tied := [
+                name for name in joints if name != label.value and joints[name].value == joints[label.value].value
+            ]:
+                answer += f" It ties with {quote(tied[0])}, and comes first."
+        return Solution(conclusion, [*steps, *products.key()], answer=answer)
 
     def varied(self, random: Random) -> dict[str, Any]:
         words = [word for texts in self.classes.values() for text in texts for word in text.split()]
@@ -151,23 +155,16 @@ class LogisticStep(Problem):
     def solve(self) -> Solution:
         if len(self.x) != len(self.weights):
             raise UsageError("x, weights: their lengths differ", "Give a weight for each feature.")
-        loss, weights, bias = logistic.one_step(
-            floats(self.weights), float(self.bias), floats(self.x), self.y, float(self.rate)
+        base = None if self.conventions.log_base == "e" else self.conventions.log_base
+        example = logistic_working.Example(self.x, self.y)
+        steps, probability, loss, weights, bias = logistic_working.step(
+            self.weights, self.bias, example, self.rate, base
         )
-        chance = math.exp(-loss) if self.y else -math.expm1(-loss)
-        loss_in_base = self.conventions.in_base(loss, "e")
-        terms = [n for pair in zip(self.weights, self.x, strict=True) for n in pair]
-
-        def move(name: str, old: Fraction, x: Fraction, new: float) -> Formula:
-            return Formula(name, "{} + {} × ({} − {}) × {}", (old, self.rate, self.y, chance, x), new)
-
-        steps = [
-            Formula("p", f"σ({' + '.join(['{} × {}'] * len(self.x))} + {{}})", [*terms, self.bias], chance),
-            Formula("loss", "−log {}", [math.exp(-loss)], loss_in_base),
-            *(move(f"w{n}", *values) for n, values in enumerate(zip(self.weights, self.x, weights, strict=True), 1)),
-            move("b", self.bias, Fraction(1), bias),
-        ]
-        return Solution({"probability": chance, "loss": loss_in_base, "weights": weights, "bias": bias}, steps)
+        answer = f"The probability of 1 is {show(probability.value)}. The weights become "
+        answer += f"{Notation().write(sequence(weights))}, and the bias {show(bias.value)}."
+        return Solution(
+            {"probability": probability, "loss": loss, "weights": weights, "bias": bias}, steps, answer=answer
+        )
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -177,6 +174,10 @@ class LogisticStep(Problem):
             "y": random.randint(0, 1),
             "rate": "0.1",
         }
+
+
+def _power(base: Formula | None, score: Expression) -> Expression:
+    return exp(score) if base is None else base**score
 
 
 class Softmax(Problem):
@@ -193,16 +194,62 @@ class Softmax(Problem):
     def solve(self) -> Solution:
         scores = self.scores or [Fraction(0)] * (self.classes or 0)
         require_choice("class", str(self.right), [str(n) for n in range(1, len(scores) + 1)])
-        powers, chances = softmax(scores, self.base)
-        chance = chances[self.right - 1]
-        loss = self.conventions.in_base(-math.log(chance), "e")
-        steps: list[Step] = [
-            Table("", ("score", "power", "probability"), list(zip(scores, powers, chances, strict=True))[:20]),
-            Formula("probability", "{} / {}", (powers[self.right - 1], sum(powers)), chance),
-            Formula("cross-entropy", "−log {}", [chance], loss),
+        found = self._as_a_classifier_finds(scores)
+        is_exact = not any(scores) or (self.base is not None and all(score.denominator == 1 for score in scores))
+        given = [premise(f"score({number})", score) for number, score in enumerate(scores, 1)]
+        base = None if self.base is None else premise("base", self.base)
+        powers = [  # exp(0) would be a float, and so would the shares of classes that are all alike
+            Formula(f"power({number})", _power(base, score), None if score.value else 1)
+            for number, score in enumerate(given, 1)
         ]
-        result = {"probabilities": chances} if self.scores else {}
-        return Solution({**result, "cross_entropy": loss}, steps)
+        normaliser = Formula("Z", total(powers))
+        chances = [
+            Formula(f"P({number})", power / normaliser, None if is_exact else chance)
+            for number, (power, chance) in enumerate(zip(powers, found, strict=True), 1)
+        ]
+        held = [
+            Formula(f"{exact.name} in a classifier", exact, chance)
+            for exact, chance in zip(chances, found, strict=True)
+        ]
+        right = chances[self.right - 1]
+        loss = Formula("cross-entropy", -self.conventions.logarithm("e")(right))
+
+        places = [*range(len(scores))][:_CLASSES_SHOWN] if self.scores else []
+        places += [self.right - 1] * (self.right - 1 not in places)
+        rest = sorted(set(range(len(scores))) - set(places))
+        rows: list[list[Cell]] = [
+            [str(n + 1), given[n], powers[n].as_operand(), chances[n].as_operand()] for n in places
+        ]
+        power = _power(base, Symbol("score(class)"))
+        steps: list[Step] = [
+            Rule("P(class)", power / Symbol("Z")),
+            Rule("Z", over("sum", "classes", power)),
+            Omitted("", [base] if base else []),
+            Table("", ("class", "score", "power", "probability"), rows, [(places.index(self.right - 1), 3)]),
+            Omitted(
+                f"The other {len(rest):,} classes are not shown." * bool(rest),
+                [of[n] for n in rest for of in (given, powers, chances)],
+            ),
+            *(powers[n] for n in places),
+            normaliser,
+            *(chances[n] for n in places),
+            loss,
+            Omitted("", held if is_exact else []),
+        ]
+        answer = f"Class {self.right} has the probability {show_with_decimal(right.value)}, "
+        answer += f"so the cross-entropy is {show(loss.value)}."
+        return Solution(
+            {**({"probabilities": chances} if self.scores else {}), "cross_entropy": loss}, steps, answer=answer
+        )
+
+    def _as_a_classifier_finds(self, scores: list[Fraction]) -> list[float]:
+        require_range(0.001, 100, base=None if self.base is None else float(self.base))
+        base = float(self.base or math.e)
+        # Powers between 1e-150 and 1e150 leave no share that a float would round to zero.
+        largest = int(150 / max(abs(math.log10(base)), 0.3))
+        if max(map(abs, scores)) > largest:
+            raise UsageError("a score's power is too large or too small", f"Keep the scores within ±{largest}.")
+        return softmax(np.array([floats(scores)]) * math.log(base))[0].tolist()
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:

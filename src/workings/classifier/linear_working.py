@@ -1,0 +1,98 @@
+"""A score as a sum of terms, each a feature's value times its weight."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from workings.classifier.evidence import Evidence, Reasons, by_influence, lead_caption, strongest
+from workings.classifier.softmax_working import Verdict, shown_and_rest, softmax_outcome
+from workings.core.arrays import Array
+from workings.explain.expression import Expression, Given, dot, total
+from workings.explain.steps import Cell, Formula, Omitted, Step, Table, premise
+from workings.explain.values import Quoted, show
+
+_TERMS_SHOWN = 12
+
+
+class Scorer(NamedTuple):
+    """It has a weight for each of the text's features. `score` is the one that the model found."""
+
+    weights: Array
+    bias: float
+    score: float
+
+
+class Terms(NamedTuple):
+    steps: list[Step]
+    scores: dict[str, Formula]
+    strongest: str | None
+
+
+def scorers_of(names: Sequence[str], weights: Array, bias: Array, scores: Array) -> dict[str, Scorer]:
+    return dict(zip(names, map(Scorer, weights.astype(float).T, bias.tolist(), scores.tolist()), strict=True))
+
+
+def softmax_reasons(evidence: Evidence, scorers: Mapping[str, Scorer], verdict: Verdict, temperature: float) -> Reasons:
+    ranked = verdict.ranked({label: scorer.score for label, scorer in scorers.items()})
+    found = terms(evidence, {label: scorers[label] for label in ranked}, ranked[:2], lead_caption("word", ranked))
+    return Reasons(found.steps, softmax_outcome(found.scores, verdict, temperature), found.strongest)
+
+
+def terms(evidence: Evidence, scorers: Mapping[str, Scorer], shown: Sequence[str], caption: str) -> Terms:
+    """Every scorer's score, with a table of the terms of the one or two that are `shown`. `caption` is the words'."""
+    values = evidence.row.data.astype(float)
+    weights = [scorers[name].weights for name in shown]
+    leads = values * (weights[0] - (weights[1] if len(shown) > 1 else 0))
+
+    def lead_of(cell: int) -> Expression:
+        return Given(values[cell]) * (Given(weights[0][cell]) - (weights[1][cell] if len(shown) > 1 else 0))
+
+    table, tabled = _table(evidence, {name: scorers[name] for name in shown}, by_influence(leads))
+    others = {
+        name: Formula(f"score({name})", _sum_of_terms(values, scorer.weights) + scorer.bias, scorer.score)
+        for name, scorer in scorers.items()
+        if name not in shown
+    }
+    steps = [*evidence.word_parts(caption, lead_of), *evidence.skipped(), *table, Omitted("", list(others.values()))]
+    scores = tabled | others
+    return Terms(steps, {name: scores[name] for name in scorers}, strongest(evidence.names, leads))
+
+
+def _table(
+    evidence: Evidence, scorers: Mapping[str, Scorer], order: list[int]
+) -> tuple[list[Step], dict[str, Formula]]:
+    cells, rest = shown_and_rest(order, _TERMS_SHOWN)
+    values, features = evidence.row.data.astype(float), [evidence.names[cell] for cell in cells]
+    given, lengths = evidence.values(cells)
+    has_bias = any(scorer.bias for scorer in scorers.values())
+    closing = [f"the other {len(rest):,}"] * bool(rest) + ["bias"] * has_bias + ["score"]
+    blanks = [None] * len(closing)
+    columns: list[Sequence[Cell]] = [[*map(Quoted, features), *closing], [*given, *blanks]]
+    headings, scores = ["feature", "value"], {}
+    for name, scorer in scorers.items():
+        weights, parts = [], []
+        for feature, cell, value in zip(features, cells, given, strict=True):
+            weights.append(premise(f"weight({feature}, {name})", scorer.weights[cell]))
+            parts.append(Formula(f"term({feature}, {name})", value * weights[-1]))
+        if rest:
+            parts.append(Formula(f"other terms({name})", _sum_of_terms(values[rest], scorer.weights[rest])))
+        if has_bias:
+            parts.append(premise(f"bias({name})", scorer.bias))
+        scores[name] = Formula(f"score({name})", total(parts), scorer.score)
+        columns += [[*weights, *blanks], [*parts, scores[name]]]
+        headings += [f"weight for {show(name)}", "term"]
+    rows = list(zip(*columns, strict=True))
+    caption = "Each term is value × weight, and the score is their sum. Those that decide most come first."
+    table = Table(caption, headings, rows, [(len(rows) - 1, 3)], has_lines=False)
+    first_row = [given[0], *(column[0] for column in columns[3::2])] if cells else []
+    lines = [line for line in first_row if isinstance(line, Formula) and line.expression is not None]
+    if len(scores) > 1:
+        first, second = scores.values()
+        lines.append(Formula("lead", first - second))
+    return [table, Omitted("", lengths), *lines], scores
+
+
+def _sum_of_terms(values: Array, weights: Array) -> Expression:
+    used = np.flatnonzero(values * weights)
+    return dot(Given(values[used], "values"), Given(weights[used], "weights")) if len(used) else Given(0)

@@ -1,0 +1,81 @@
+"""The end of a decision's working: from the labels' scores to their probabilities, and to the label that wins."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from workings.explain.expression import Expression, Given, Symbol, argmax, exp, over, total
+from workings.explain.steps import Cell, Formula, Omitted, Rule, Step, Table, premise
+
+LABELS_SHOWN = 5
+
+
+class Verdict(NamedTuple):
+    """What the model predicted. The probabilities are in the order of its labels."""
+
+    label: str
+    probabilities: Mapping[str, float]
+
+    def ranked(self, scores: Mapping[str, float]) -> list[str]:
+        """The winner first."""
+        return sorted(self.probabilities, key=lambda label: (label != self.label, -scores[label]))
+
+
+class Outcome(NamedTuple):
+    """The formulas that give a prediction, and the steps in which they stand."""
+
+    label: Formula
+    probabilities: dict[str, Formula]
+    steps: list[Step]
+
+    def conclusion(self) -> dict[str, Any]:
+        chosen = self.probabilities[self.label.value]
+        return {"label": self.label, "probability": chosen, "probabilities": self.probabilities}
+
+
+def softmax_outcome(
+    scores: Mapping[str, Formula], verdict: Verdict, temperature: float, *, has_lines: bool = True
+) -> Outcome:
+    """The scores come in the order of their rank, and must stand in other steps."""
+    best = scores[verdict.label]
+    label = Formula("label", argmax(scores), verdict.label)
+    rules: list[Step] = []
+    powers: dict[str, Expression] = dict.fromkeys(scores, Given(1))
+    if best.value > -math.inf:
+        divisor = 1 if temperature == 1 or len(scores) == 1 else premise("temperature", temperature)
+        powers |= {name: exp((score - best) / divisor) for name, score in scores.items() if score is not best}
+        rules = _rules(divisor)
+    normaliser = Formula("Z", total(powers.values()))
+    probabilities = {
+        name: Formula(f"P({name})", power / normaliser, verdict.probabilities[name]) for name, power in powers.items()
+    }
+    lines = [*rules, normaliser, *list(probabilities.values())[:2]]
+    steps = [*ranking(probabilities, scores), label, *(lines if has_lines else [Omitted("", lines)])]
+    return Outcome(label, probabilities, steps)
+
+
+def _rules(temperature: Formula | int) -> list[Step]:
+    gap = Symbol("score(label)") - Symbol("best score")
+    power = exp(gap / Symbol(temperature.name) if isinstance(temperature, Formula) else gap)
+    rules: list[Step] = [Rule("P(label)", power / Symbol("Z"), "the softmax"), Rule("Z", over("sum", "labels", power))]
+    return [*rules, temperature] if isinstance(temperature, Formula) else rules
+
+
+def shown_and_rest(items: list[Any], most: int) -> tuple[list[Any], list[Any]]:
+    """One or two more are shown, sooner than summed up."""
+    return (items, []) if len(items) <= most + 2 else (items[:most], items[most:])
+
+
+def ranking(probabilities: Mapping[str, Formula], scores: Mapping[str, Formula] | None = None) -> list[Step]:
+    """A table of the leading labels, which come first."""
+    labels = list(probabilities)
+    shown, others = shown_and_rest(labels, LABELS_SHOWN)
+    rest = [probabilities[label] for label in others]
+    rows: list[list[Cell]] = [
+        [label, *([scores[label].as_operand()] if scores else []), probabilities[label]] for label in shown
+    ]
+    if rest:
+        name = f"the other {len(rest):,}"
+        rows.append([name, *([None] if scores else []), Formula(f"P({name})", total(rest))])
+    columns = ["label", "score", "probability"] if scores else ["label", "probability"]
+    return [Table("", columns, rows, [(0, 0)], has_lines=False), Omitted("", rest)]
