@@ -121,7 +121,7 @@ def test_commands(run, tmp_path):
     found = json.loads(run("grammar", "predict", "fish.txt", "--json", "--sums", stdin="we catch fish with nets").out)
     assert found["sentences"][0]["inside"] == "81/12500"
     assert (
-        "VP → VP PP at 3: 9/625"
+        "VP → VP PP at 3: 0.0144"
         in run("grammar", "explain", "fish.txt", "we catch fish with nets", "--format", "html").out
     )
     run("grammar", "export", "fish.txt", "-o", "out.pcfg")

@@ -110,6 +110,7 @@ class Table:
     shaded: bool = False  # by its numbers, which are from 0 to 1
     has_lines: bool = True  # false where the caption says it all, such as “each term is value × weight”
     decimals: int | None = None  # to which floats are rounded for show
+    links: Sequence[tuple[Place, Place]] = ()  # to its sources, from a text that sums up formulas outside the table
 
     def values(self) -> list[list[Any]]:
         return [list(map(value_of, row)) for row in self.rows]
@@ -126,6 +127,8 @@ class Table:
             place: [places[name] for name in dict.fromkeys(r.name for r in formula.references()) if name in places]
             for place, formula in formulas.items()
         }
+        for place, source in self.links:
+            found.setdefault(place, []).append(source)
         return {place: sources for place, sources in found.items() if sources}
 
 

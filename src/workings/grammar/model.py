@@ -18,16 +18,13 @@ from workings.documents.frames import plain_texts
 from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.small_tables import each_file
 from workings.explain.results import Records
-from workings.explain.steps import Formula, Note, Step
 from workings.explain.working import Working
 from workings.grammar import explanation, spacing, training
-from workings.grammar.algorithms.latent.grammar import PosteriorChart
 from workings.grammar.evaluation import Brackets
-from workings.grammar.forest import derivations
 from workings.grammar.formats import notation
 from workings.grammar.formats.brackets import Trees, read_trees
 from workings.grammar.parse import Parse
-from workings.grammar.rules import WORD, Rule, by_frequency, count_rules
+from workings.grammar.rules import WORD, Rule, as_text, by_frequency, count_rules
 from workings.grammar.search import LONGEST_SENTENCE, Search
 from workings.grammar.settings import ALGORITHMS, TrainingOptions
 from workings.grammar.transforms import Transform
@@ -93,7 +90,7 @@ class Grammar(Model):
             What an error calls the text.
         """
         start, rules = notation.read_rules(text.splitlines() if isinstance(text, str) else text, source)
-        rows = [[parent, children, None if chance is None else str(chance)] for parent, children, chance in rules]
+        rows = [[parent, children, None if chance is None else as_text(chance)] for parent, children, chance in rules]
         return cls(Search(start, rows, False, {}, False, None), None, Card({"algorithm": "written"}))
 
     @classmethod
@@ -110,8 +107,9 @@ class Grammar(Model):
         rooted, has_outer = training.under_one_start(training.cleaned(read_trees(trees)), always=False)
         transform = Transform(parents, split_tags=parents > 0)
         changed = list(map(transform.apply, rooted))
-        rows = [[parent, children, str(chance)] for parent, children, chance in by_frequency(count_rules(changed))]
-        search = Search(changed[0].label, rows, False, transform.origins, has_outer, None)
+        counts = count_rules(changed)
+        rows = [[parent, children, str(chance)] for parent, children, chance in by_frequency(counts)]
+        search = Search(changed[0].label, rows, False, transform.origins, has_outer, None, counts)
         return cls(search, None, Card({"algorithm": "written"}))
 
     @classmethod
@@ -259,7 +257,7 @@ class Grammar(Model):
         top: int = 1,
         **options: Unpack[TextOptions],
     ) -> Working:
-        """Show each sentence's tree and chart.
+        """Show each sentence's tree, how the chart gives it, and the sum and the number of all its trees.
 
         Parameters
         ----------
@@ -277,9 +275,7 @@ class Grammar(Model):
             parses = self.predict(text, top=top, **options)
         else:
             parses = [self.parse(text, top)] if len(text) else []
-        return sentence_working(
-            parses, [(" ".join(parse.words), [*parse._steps(), *self._chart_steps(parse)]) for parse in parses]
-        )
+        return sentence_working(parses, [explanation.explain_parse(self.search, parse).explained for parse in parses])
 
     def sample(self, count: int = 1, *, seed: int = 0, max_words: int = 50) -> list[str]:
         """Draw sentences from the grammar.
@@ -382,22 +378,3 @@ class Grammar(Model):
 
     def _quoted(self, words: list[str]) -> list[str]:
         return spacing.with_penn_quotes(words) if self.search.pcfg.uncovered(['"', "``"]) == ['"'] else words
-
-    def _chart_steps(self, parse: Parse) -> list[Step]:
-        if len(parse.words) > LONGEST_SENTENCE:
-            return [Note(f"The sentence has over {LONGEST_SENTENCE} words, the limit for one chart.")]
-        forest = self.search.forest(parse.words)
-        best = next(derivations(forest, forest.root), [])
-        is_weighted, is_latent = self.search.pcfg.is_weighted, isinstance(forest, PosteriorChart)
-        if is_latent:
-            figure, weight, label = "its posterior", "posterior", "P(tree), over its subcategories"
-        else:
-            figure, weight, label = "the best probability", "probability", "P(tree)"
-        steps = explanation.chart_steps(forest, best, figure if is_weighted else None)
-        if best and is_weighted:
-            steps.append(explanation.rules_table(forest, best, weight))
-            steps.append(Formula(label, "", (), parse.probability))
-            steps.append(Formula("P(sentence), over all trees", "", (), self.inside(parse.words)))
-        if not is_latent:
-            steps.append(Formula("parses", "", (), self.count(parse.words)))
-        return steps

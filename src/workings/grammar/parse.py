@@ -10,6 +10,7 @@ from workings.explain.steps import Note, Step, Table
 from workings.explain.values import quote
 from workings.explain.working import Working
 from workings.grammar.forest import Forest, Node
+from workings.grammar.transforms import TOP
 from workings.grammar.tree import Tree
 
 
@@ -87,6 +88,22 @@ class Parse(Record):
 
     def _repr_html_(self) -> str:
         return Working("", self, self._steps())._repr_html_()
+
+
+def whole_tree(parts: Sequence[Tree | str], has_outer: bool) -> Tree:
+    """Under an outer bracket without a name, if the treebank has one or the parts need one."""
+    if len(parts) == 1 and isinstance(parts[0], Tree) and not has_outer:
+        return parts[0]
+    return Tree("", tuple(parts))
+
+
+def pieced_tree(parts: Sequence[Tree | str], start: str, has_outer: bool) -> Tree:
+    """The parts side by side under the start symbol."""
+    outer = ("", start) if start.upper() in ("ROOT", "TOP") else ("",)
+    inner: list[Tree | str] = []
+    for part in parts:
+        inner += part.children if isinstance(part, Tree) and part.label in outer else [part]
+    return whole_tree([Tree("X" if start == TOP else start, tuple(inner))], has_outer)
 
 
 def largest_spans(forest: Forest, hidden: Any) -> list[Span]:

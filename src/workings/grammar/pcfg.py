@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from random import Random
@@ -20,6 +20,7 @@ from workings.treebank.spelling import plain_spelling
 
 _MOST_EXACT_STEPS, _MOST_EXACT_RULES = 3_000_000, 2000
 _HEADROOM = 16.0  # each word's weights are scaled to this, so that long sentences stay within a float's range
+_ALMOST_ONE = 1 - 1e-9
 
 
 class Pcfg:
@@ -36,6 +37,7 @@ class Pcfg:
         self.numbers = {name: n for n, name in enumerate(dict.fromkeys([start, *(rule.parent for rule in rules)]))}
         self.visible, self.tags = len(self.numbers), [self.numbers[tag] for tag in tags]
         self.binary, self.unary = list[Binary](), dict[tuple[int, int], Any]()
+        self._stands_for: dict[int, tuple[str, ...]] = {}
         self.lexicon = defaultdict[str, dict[int, Any]](dict)
         for rule in rules:
             # Without probabilities, a tree of fewer rules is better.
@@ -60,13 +62,26 @@ class Pcfg:
     def forest(self, words: Sequence[str], *, exact: bool = False, guessing: bool = False) -> "Chart":
         """With `guessing`, known words too can take any likely tag."""
         lexical, scales = self._lexical(words, "best", exact, guessing)
-        return Chart(self, words, lexical, scales, fill_chart(self._tables_for("best", exact), lexical))
+        return Chart(self, words, lexical, scales, fill_chart(self._tables_for("best", exact), lexical), guessing)
 
-    def total(self, words: Sequence[str], kind: str) -> tuple[Any, float]:
-        """The `inside` probability or the `count` of parses, exact where that is cheap; and its log10."""
+    def sums(self, words: Sequence[str], kind: str) -> "Chart":
+        """The chart of `inside` probabilities or of the `count` of parses, exact where that is cheap."""
         exact = self.can_be_exact(words)
         lexical, scales = self._lexical(words, kind, exact, False)
-        return unscaled(fill_chart(self._tables_for(kind, exact), lexical)[0, -1, 0], scales)
+        return Chart(self, words, lexical, scales, fill_chart(self._tables_for(kind, exact), lexical))
+
+    def total(self, words: Sequence[str], kind: str) -> tuple[Any, float]:
+        """The top of that chart, and its log10."""
+        chart = self.sums(words, kind)
+        return chart.score(chart.root), chart.log10_score(chart.root)
+
+    def as_written(self, symbols: Iterable[int]) -> tuple[str, ...]:
+        """The children of the rule that has these in the chart, where some may be hidden."""
+        return tuple(child for symbol in symbols for child in self._stands_for.get(symbol, (self.names[symbol],)))
+
+    def spelling(self, word: str) -> str:
+        """As the rules have it."""
+        return word if word in self.lexicon else self._spellings.get(plain_spelling(word), word)
 
     def expand(self, symbol: Any, random: Random) -> Sequence[Any]:
         """Draw a rule's children; with no symbol, the start."""
@@ -89,8 +104,9 @@ class Pcfg:
 
     @cached_property
     def unary_by_parent(self) -> dict[int, list[tuple[int, Fraction, float]]]:
+        """Rules of probability 1 come last. They can form a cycle, whose way out must win the tie."""
         groups = defaultdict(list)
-        for (parent, child), weight in self.unary.items():
+        for (parent, child), weight in sorted(self.unary.items(), key=lambda rule: rule[1] == 1):
             groups[parent].append((child, weight, float(weight)))
         return dict(groups)
 
@@ -104,7 +120,7 @@ class Pcfg:
         return choices
 
     def _entries(self, word: str) -> dict[int, Any]:
-        return self.lexicon.get(word) or self.lexicon.get(self._spellings.get(plain_spelling(word), word), {})
+        return self.lexicon.get(self.spelling(word), {})
 
     def _add(self, parent: int, children: tuple[str, ...], weight: Any) -> None:
         if len(children) == 1 and children[0].startswith(WORD):
@@ -121,6 +137,7 @@ class Pcfg:
         name = children[0] if len(children) == 1 else f"⟨{' '.join(map(shown, children))}⟩"
         if name not in self.numbers:
             number = self.numbers[name] = len(self.numbers)
+            self._stands_for[number] = children
             if len(children) == 1:
                 self._add(number, children, Fraction(1))
             else:
@@ -148,10 +165,12 @@ class Pcfg:
 
 
 class Chart:
-    """The best score of each symbol over each span. It is a Forest."""
+    """The score of each symbol over each span. If those are the best scores, and not sums, it is a Forest."""
 
-    def __init__(self, grammar: Pcfg, words: Sequence[str], lexical: Array, scales: Array, best: Array) -> None:
-        self.words, self.root = words, Node(0, len(words), 0)
+    def __init__(
+        self, grammar: Pcfg, words: Sequence[str], lexical: Array, scales: Array, best: Array, is_guessing: bool = False
+    ) -> None:
+        self.words, self.root, self.is_guessing = words, Node(0, len(words), 0), is_guessing
         self._grammar, self._lexical, self._scales, self._best = grammar, lexical, scales, best
         self._edges: dict[Node, list[Edge]] = {}
 
@@ -162,6 +181,22 @@ class Chart:
         scores = self._best[start, end]
         symbols = sorted(np.flatnonzero(scores).tolist(), key=lambda symbol: -scores[symbol])
         return [(Node(start, end, symbol), unscaled(scores[symbol], self._scales[start:end])[0]) for symbol in symbols]
+
+    def score(self, node: Node) -> Any:
+        score = self._best[node]
+        if self._best.dtype == object:
+            return score
+        return math.prod(self._scales[node.start : node.end].tolist(), start=float(score))
+
+    def log10_score(self, node: Node) -> float:
+        return unscaled(self._best[node], self._scales[node.start : node.end])[1]
+
+    def nodes(self) -> list[Node]:
+        """All that can be built."""
+        return [Node(*place) for place in np.argwhere(self._best).tolist()]
+
+    def count_nodes(self) -> int:
+        return int(np.count_nonzero(self._best))
 
     def edges(self, node: Node) -> Sequence[Edge]:
         if node not in self._edges:
@@ -187,7 +222,8 @@ class Chart:
                 found.append(Edge(score, weight, (Node(start, split, left), Node(split, end, right))))
         for child, fraction, rounded in self._grammar.unary_by_parent.get(symbol, ()):
             weight = fraction if is_exact else rounded
-            found.append(Edge(weight * best[start, end, child], weight, (Node(start, end, child),)))
+            ranked = weight if is_exact else min(weight, _ALMOST_ONE)  # or rounding could break that tie
+            found.append(Edge(ranked * best[start, end, child], weight, (Node(start, end, child),)))
         return found
 
 

@@ -1,9 +1,9 @@
 """Finding trees with whichever grammar can: the latent one, the plain one, or pieces of what they built."""
 
-import math
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
@@ -15,22 +15,25 @@ from workings.core.stored import Stored
 from workings.grammar.algorithms.latent.grammar import Latent
 from workings.grammar.forest import Forest, derivations, trees_of
 from workings.grammar.formats.notation import TOLERANCE
-from workings.grammar.parse import Parse, Scored, fewest_pieces, largest_spans
+from workings.grammar.parse import Parse, Scored, fewest_pieces, largest_spans, pieced_tree, whole_tree
 from workings.grammar.pcfg import Pcfg
-from workings.grammar.rules import WORD, Rule, by_frequency
-from workings.grammar.transforms import TOP, Origins
+from workings.grammar.rules import WORD, Rule, by_frequency, from_text
+from workings.grammar.transforms import Origins
 from workings.grammar.tree import Tree
 from workings.tagger.algorithms.emissions import MOST_USES, Emissions
-from workings.tagger.given_tables import is_fraction
 from workings.treebank.attributes import normal
 
 LONGEST_SENTENCE = 100
 _LONGEST_PART = 30  # of a sentence that is over the limit
+_PROBABILITY = re.compile(r"[0-9]+(/[1-9][0-9]*|\.[0-9]+)?")
 
 
 @dataclass(frozen=True)
 class Search:
-    """`rows` are [parent, children, weight], where a weight is a count, a fraction in a str, or None."""
+    """`rows` are [parent, children, weight], where a weight is a count, a fraction or decimal in a str, or None.
+
+    `counts` are those behind a textbook grammar's fractions. Only its workings need them, and they are not saved.
+    """
 
     start: str
     rows: Sequence[Any]
@@ -38,13 +41,21 @@ class Search:
     origins: Origins
     has_outer: bool
     latent: Latent | None
+    counts: Mapping[tuple[str, tuple[str, ...]], int] = field(default_factory=dict)
+
+    @cached_property
+    def rule_counts(self) -> Mapping[tuple[str, tuple[str, ...]], int]:
+        """By parent and children. A written grammar has none."""
+        if not self.is_counted:
+            return self.counts
+        return {(parent, tuple(children)): count for parent, children, count in self.rows}
 
     @cached_property
     def pcfg(self) -> Pcfg:
         if not self.is_counted:
-            given = [Rule(parent, tuple(children), text and Fraction(text)) for parent, children, text in self.rows]
+            given = [Rule(parent, tuple(children), text and from_text(text)) for parent, children, text in self.rows]
             return Pcfg(self.start, given)
-        rules = by_frequency({(parent, tuple(children)): count for parent, children, count in self.rows})
+        rules = by_frequency(self.rule_counts)
         lexical = [
             (normal(children[0][1:]), parent, count)
             for parent, children, count in self.rows
@@ -69,13 +80,13 @@ class Search:
         forest, found = self.forest(words), []
         for derivation in islice(derivations(forest, forest.root), top):
             scores = forest.probability(derivation) if self.pcfg.is_weighted else (None, None)
-            found.append(Scored(self._whole(trees_of(forest, derivation, self._origins)), *scores))
+            found.append(Scored(whole_tree(trees_of(forest, derivation, self.all_origins), self.has_outer), *scores))
         if found:
             return Parse(words, *found[0], others=found[1:])
         if not self.is_counted:
-            spans = largest_spans(forest, self._origins)
+            spans = largest_spans(forest, self.all_origins)
             return Parse(words, spans=spans, uncovered=self.pcfg.uncovered(words), start=self.start)
-        pieces = (trees_of(forest, next(derivations(forest, node)), self._origins) for node in fewest_pieces(forest))
+        pieces = (trees_of(forest, next(derivations(forest, node)), self.all_origins) for node in fewest_pieces(forest))
         return self._pieced(words, [tree for piece in pieces for tree in piece])
 
     def total(self, words: Sequence[str], kind: str) -> tuple[Any, float]:
@@ -102,7 +113,8 @@ class Search:
         return cls(start, rows, is_counted, origins, stored.fact("has_outer", bool), latent)
 
     @cached_property
-    def _origins(self) -> Origins:
+    def all_origins(self) -> Origins:
+        """With those of the symbols through which long rules are built."""
         return {**self.origins, **self.pcfg.hidden}
 
     def _forests(self, words: Sequence[str]) -> Iterator[Forest]:
@@ -112,31 +124,24 @@ class Search:
         if self.is_counted:
             yield self.pcfg.forest(words, guessing=True)
 
-    def _whole(self, parts: Sequence[Tree | str]) -> Tree:
-        if len(parts) == 1 and isinstance(parts[0], Tree) and not self.has_outer:
-            return parts[0]
-        return Tree("", tuple(parts))
-
     def _pieced(self, words: list[str], parts: Sequence[Tree | str]) -> Parse:
-        outer = ("", self.start) if self.start.upper() in ("ROOT", "TOP") else ("",)
-        inner: list[Tree | str] = []
-        for part in parts:
-            inner += part.children if isinstance(part, Tree) and part.label in outer else [part]
-        label = "X" if self.start == TOP else self.start
-        return Parse(words, self._whole([Tree(label, tuple(inner))]), pieced=True)
+        return Parse(words, pieced_tree(parts, self.start, self.has_outer), pieced=True)
 
     def _parse_long(self, words: list[str]) -> Parse:
-        """In parts, which end at a sign where they can."""
         if not self.is_counted:
             log.warning("A sentence of %s words is not parsed: the limit is %d.", f"{len(words):,}", LONGEST_SENTENCE)
             return Parse(words, uncovered=self.pcfg.uncovered(words), start=self.start)
-        parts, start = [], 0
-        while start < len(words):
-            ends = range(min(start + _LONGEST_PART, len(words)), start + _LONGEST_PART // 3, -1)
-            end = next((end for end in ends if end == len(words) or words[end - 1] in ",;:."), start + _LONGEST_PART)
-            parts.append(self.parse(words[start:end]).tree)
-            start = end
-        return self._pieced(words, list(filter(None, parts)))
+        return self._pieced(words, list(filter(None, (self.parse(part).tree for part in in_parts(words)))))
+
+
+def in_parts(words: list[str]) -> Iterator[list[str]]:
+    """A sentence that is too long for one chart, in parts which end at a sign where they can."""
+    start = 0
+    while start < len(words):
+        ends = range(min(start + _LONGEST_PART, len(words)), start + _LONGEST_PART // 3, -1)
+        end = next((end for end in ends if end == len(words) or words[end - 1] in ",;:."), start + _LONGEST_PART)
+        yield words[start:end]
+        start = end
 
 
 def _are_counts(rows: Sequence[Any]) -> bool:
@@ -151,7 +156,7 @@ def _are_probabilities(rows: Sequence[Any]) -> bool:
         return True
     totals = defaultdict[str, Fraction](Fraction)
     for parent, _, text in rows:
-        if text is None or not is_fraction(text, 0, math.inf):
+        if text is None or not _PROBABILITY.fullmatch(text):
             return False
         totals[parent] += Fraction(text)
     return all(abs(total - 1) <= TOLERANCE for total in totals.values())

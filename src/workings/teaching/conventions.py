@@ -50,4 +50,6 @@ def transposed(table: Table) -> Table:
     grid: list[Any] = list(zip(table.columns, *table.rows, strict=True))
     marked, pointers = list(map(turn, table.marked)), [(turn(a), turn(b)) for a, b in table.pointers]
     order = {"rows": "columns", "columns": "rows"}.get(table.order, table.order)
-    return replace(table, columns=list(grid[0]), rows=grid[1:], marked=marked, pointers=pointers, order=order)
+    links = [(turn(a), turn(b)) for a, b in table.links]
+    turned = replace(table, columns=list(grid[0]), rows=grid[1:], order=order)
+    return replace(turned, marked=marked, pointers=pointers, links=links)

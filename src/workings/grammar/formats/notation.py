@@ -44,8 +44,11 @@ def read_rules(lines: Iterable[str], source: str) -> tuple[str, list[Rule]]:
     start = start or found[0][1].parent
     _check(found, start, source)
     merged: dict[tuple[str, tuple[str, ...]], Fraction | None] = {}
-    for _, (parent, children, probability) in found:
-        merged[parent, children] = probability and probability + (merged.get((parent, children)) or 0)
+    for number, (parent, children, probability) in found:
+        merged[parent, children] = total = probability and probability + (merged.get((parent, children)) or 0)
+        if total and total > 1 and children[1:] == () and not children[0].startswith(WORD):
+            cause = f"{Rule(parent, children, None)} is given more than once, with probabilities that add up to over 1"
+            raise FormatError(source, cause, "Give it once.", number)  # in a cycle, each round would beat the last
     return start, [Rule(*sides, probability) for sides, probability in merged.items()]
 
 

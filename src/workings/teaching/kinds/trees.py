@@ -1,12 +1,13 @@
 """Charts of constituents."""
 
+from dataclasses import replace
 from random import Random
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from workings.core.errors import UsageError
-from workings.explain.steps import Step, Table
+from workings.explain.steps import Section
 from workings.teaching.problem import Problem, Solution, Text, about, tenths
 
 _MOST_TIES = 200
@@ -25,25 +26,28 @@ class Cky(Problem):
     sentence: Text = about("words parted by spaces")
 
     def solve(self) -> Solution:
+        # Imported here, so that the other kinds do not wait for SciPy.
+        from workings.grammar.entries import counted_rules
+        from workings.grammar.explanation import explain_parse
+
         if (self.grammar is None) == (not self.trees):
             raise UsageError("grammar, trees: exactly one of them is needed", "Give rules, or bracketed trees.")
         words = self.sentence.split()
         if not 0 < len(words) <= _LONGEST_SENTENCE:
             raise UsageError(f"sentence: it has {len(words)} words", f"Give one of 1 to {_LONGEST_SENTENCE} words.")
         model = self._model(self.parents or 0)
-        found, sums = model.parse(words, _MOST_TIES), model._sums(words)
-        result = {"parses": sums["parses"], "tree": found.tree and str(found.tree)}
-        steps: list[Step] = []
-        if "inside" in sums:
-            result |= {"probability": found.probability or 0, "inside": sums["inside"]}
-        if self.trees:
-            result["rules"] = list(map(str, model.rules))
-            steps.append(Table("Rules, by relative frequency", (), [[str(rule)] for rule in model.rules]))
+        found = model.parse(words, _MOST_TIES)
         ties = [str(tree) for tree, probability, _ in found.others if probability == found.probability]
-        return Solution(result, [*steps, *model.explain(words).steps], others={"tree": ties})
+        (_, answer, steps, best), sums = explain_parse(model.search, replace(found, others=[]), with_counts=False)
+        conclusion = {"parses": sums["parses"], "tree": best.get("tree")}
+        if "inside" in sums:
+            conclusion |= {"probability": best.get("probability", sums["inside"]), "inside": sums["inside"]}
+        if self.trees:
+            conclusion["rules"], counting = counted_rules(model.search)
+            steps = [Section("The rules, by relative frequency", counting, True), *steps]
+        return Solution(conclusion, steps, others={"tree": ties}, answer=answer)
 
     def _model(self, parents: int = 0) -> Any:
-        # Imported here, so that the other kinds do not wait for SciPy.
         from workings.grammar.formats.brackets import parse_brackets
         from workings.grammar.model import Grammar
 

@@ -144,7 +144,7 @@ class PosteriorChart:
         self.words, self.root, self.inside = words, Node(0, len(words), 0), unscaled(found.total, scales)
         self._grammar = grammar
         self._lexical = lexical
-        self._scales = scales
+        self.scales = scales
         self._posteriors = found.symbols
         self._edges, best = defaultdict[Node, list[Edge]](list), defaultdict[Node, float](float)
 
@@ -177,12 +177,21 @@ class PosteriorChart:
 
     def probability(self, derivation: Derivation) -> tuple[Any, float]:
         """Summed over the subcategories."""
-        sizes, built = self._grammar.stages[-1].refinement.sizes, list[Array]()
+        return unscaled(float(self.insides(derivation)[self.root][0]), self.scales)
+
+    def insides(self, derivation: Derivation) -> dict[Node, Array]:
+        """The probability of what is below each node of one tree, by its subcategory, and divided by the `scales`."""
+        sizes, found = self._grammar.stages[-1].refinement.sizes, dict[Node, Array]()
         for node, edge in reversed(derivation):
-            parent, *children = (max(part.symbol, ~part.symbol) for part in (node, *edge.children))
-            if children:
-                left, right = built.pop(), built.pop() if len(children) > 1 else np.ones(1)
-                built.append(left @ (right @ self._grammar.weights(parent, *[*children, NOTHING][:2])))
+            if edge.children:
+                left, right = [*(found[child] for child in edge.children), np.ones(1)][:2]
+                found[node] = left @ (right @ self.weights(node, edge))
             else:
-                built.append(self._lexical[node.start, parent, : sizes[parent]])
-        return unscaled(float(built[0][0]), self._scales)
+                tag = max(node.symbol, ~node.symbol)
+                found[node] = self._lexical[node.start, tag, : sizes[tag]]
+        return found
+
+    def weights(self, node: Node, edge: Edge) -> Array:
+        """Of the edge's rule, by the subcategories of its left child, right child and parent."""
+        parent, *children = (max(part.symbol, ~part.symbol) for part in (node, *edge.children))
+        return self._grammar.weights(parent, *[*children, NOTHING][:2])
