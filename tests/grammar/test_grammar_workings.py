@@ -66,7 +66,7 @@ def test_a_cell_of_the_chart_leads_to_those_of_all_its_ways():
 def test_another_tree_does_not_follow_from_the_steps():
     grammar = wk.Grammar.from_text(FISHING)
     parse = grammar.parse(AMBIGUOUS, top=2)
-    _, _, steps, conclusion = explain_parse(grammar.search, replace(parse, tree=parse.others[0].tree)).explained
+    _, _, steps, conclusion = explain_parse(grammar.search, replace(parse, tree=parse.others[0].tree), set()).explained
     with pytest.raises(FalseWorkingError, match="in tree"):
         wk.Working("", parse, steps, conclusion=conclusion).check()
 

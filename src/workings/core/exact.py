@@ -4,6 +4,7 @@ import math
 import re
 import sys
 from collections.abc import Callable
+from decimal import Context, Inexact
 from fractions import Fraction
 from typing import Any
 
@@ -55,6 +56,21 @@ def as_setting(number: Fraction) -> int | float | str:
     if number.denominator == 1:
         return int(number)
     return float(number) if Fraction(str(float(number))) == number else str(number)
+
+
+def exact_text(number: Fraction) -> str:
+    """For a model's file. A decimal stays one, if it ends."""
+    if isinstance(number, ExactDecimal):
+        digits = Context(prec=number.numerator.bit_length() + number.denominator.bit_length())
+        decimal = digits.divide(number.numerator, number.denominator)
+        if not digits.flags[Inexact]:
+            return f"{decimal:f}"
+    return str(number)
+
+
+def number_of(text: str) -> Fraction:
+    """The number that `exact_text` wrote, in the form that it was given in."""
+    return ExactDecimal(text) if "." in text else Fraction(text)
 
 
 def log10(number: float | Fraction) -> float:

@@ -42,7 +42,7 @@ class BestChart:
     def rules_table(self, caption: str) -> Table:
         """With the runner-up wherever there was one."""
         weight = "posterior" if self.lines.measure is _POSTERIORS else "probability"
-        columns = ["span", "rule", weight, self.lines.measure.name, "runner-up", "with"]
+        columns = ["span", "rule", weight, self.lines.measure.name, "runner-up", f"its {self.lines.measure.name}"]
         rows: list[list[Cell]] = []
         for node, edge in self.best:
             own = self.entries.weight(node, edge) if self.entries.search.pcfg.is_weighted else None
@@ -93,7 +93,7 @@ class BestChart:
             best = over("min", RULES_AND_SPLITS, measure.term(1, [left, right]))
         else:
             best = over("max", RULES_AND_SPLITS, measure.term(weight, [left, right]))
-        return Rule(f"{measure.name}(A, i, j)", best, "and likewise for a rule A → B or A → 'word'")
+        return Rule(f"{measure.name}(A, i, j)", best, "and likewise for unary rules")
 
     def _cost(self) -> list[Step]:
         words = Given(len(self.forest.words))

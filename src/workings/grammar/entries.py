@@ -65,11 +65,11 @@ def parent_counts(search: Search) -> Counter[str]:
 
 
 class Entries:
-    """One sentence's chart. `weights` gathers the rules' probabilities as lines refer to them."""
+    """One sentence's chart. `weights` gathers the model's own numbers as lines refer to them."""
 
     def __init__(self, search: Search, forest: Forest) -> None:
         self.search, self.forest = search, forest
-        self.weights: dict[tuple[str, Any], Formula] = {}
+        self.weights: dict[Reference, Formula] = {}
         self.symbols: dict[str, None] = {}  # those that have been named, which the key explains
         self.is_small = isinstance(forest, Chart) and forest.count_nodes() <= _MOST_IN_A_SMALL_CHART
 
@@ -96,7 +96,10 @@ class Entries:
             return None
         else:
             formula = self._probability(node, edge)
-        return self.weights.setdefault((formula.name, formula.value), formula)
+        return self.noted(formula)
+
+    def noted(self, weight: Formula) -> Formula:
+        return self.weights.setdefault(weight.as_operand(), weight)
 
     def in_order(self, nodes: Iterable[Node]) -> list[Node]:
         """As they are filled: the narrowest spans first, and in a span each after the child of its best unary rule."""
@@ -112,7 +115,7 @@ class Entries:
         children = pcfg.as_written(child.symbol for child in edge.children) or (WORD + pcfg.spelling(word),)
         rule = Rule(self.forest.name(node.symbol), children, None)
         if not edge.children and self._is_guessed(word):
-            return premise(f"guess({rule})", edge.weight)
+            return premise(str(rule), edge.weight)
         if count := self.search.rule_counts.get((rule.parent, children)):
             return relative_frequency(rule._replace(probability=edge.weight), count, self._parent_counts[rule.parent])
         return premise(f"P({rule})", edge.weight)

@@ -1,13 +1,25 @@
 """The working of a parse: the tree, what decided it, the chart, and the sums over all trees."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 from workings.core.sizes import counted
-from workings.explain.expression import Given, Operator, below, least, length, log10, most, product, total
-from workings.explain.steps import Cell, Formula, Note, Omitted, Section, Step, Table, premise
+from workings.explain.expression import (
+    Expression,
+    Given,
+    Operator,
+    Reference,
+    below,
+    least,
+    length,
+    log10,
+    most,
+    product,
+    total,
+)
+from workings.explain.steps import Cell, Formula, Note, Omitted, Section, Step, Table, expressions_in, premise
 from workings.explain.values import quote, show, show_with_decimal
 from workings.grammar import latent_working, signs, sums_working
 from workings.grammar.algorithms.latent.grammar import PosteriorChart
@@ -73,19 +85,24 @@ _tree_of, _pieces_of = Operator("tree of", _follow), Operator("pieces of", _foll
 _joined, _all_but = Operator("joined", _join), Operator("all but", _without)
 
 
-def explain_parse(search: Search, parse: Parse, *, with_counts: bool = True) -> Worked:
-    """`with_counts` shows how the probabilities of the tree's rules were counted."""
+def explain_parses(search: Search, parses: Iterable[Parse], stated: set[Reference] | None = None) -> list[Explained]:
+    stated = set() if stated is None else stated
+    return [explain_parse(search, parse, stated).explained for parse in parses]
+
+
+def explain_parse(search: Search, parse: Parse, stated: set[Reference], *, with_counts: bool = True) -> Worked:
+    """`stated` has the weights that earlier sentences gave, and gains this one's. `with_counts` shows their counts."""
     text = " ".join(parse.words)
     if len(parse.words) > LONGEST_SENTENCE:
-        return Worked(Explained(text, *_too_long(search, parse)), {})
-    working = _ParseWorking(search, parse, with_counts)
+        return Worked(Explained(text, *_too_long(search, parse, stated)), {})
+    working = _ParseWorking(search, parse, stated, with_counts)
     return Worked(Explained(text, working.answer, working.steps, working.conclusion), working.sums)
 
 
 class _ParseWorking:
     """Of a sentence that fits one chart."""
 
-    def __init__(self, search: Search, parse: Parse, with_counts: bool) -> None:
+    def __init__(self, search: Search, parse: Parse, stated: set[Reference], with_counts: bool) -> None:
         self._with_counts = with_counts
         self.search, self.parse, self.forest = search, parse, search.forest(parse.words)
         self.entries = Entries(search, self.forest)
@@ -102,11 +119,17 @@ class _ParseWorking:
             chart = BestChart(self.entries, best)
             self.steps = [parse.tree.drawing(), *self._parsed(chart, parse.tree, others)]
             self.answer = self._answer(chart) + " Another ties with it." * chart.has_tie
-        weights = list(self.entries.weights.values())
-        has_guesses = any(weight.name.startswith("guess(") for weight in weights)
-        is_latent = isinstance(self.forest, PosteriorChart)
-        key = signs.key(self.entries.symbols, search.all_origins, is_latent=is_latent, has_guesses=has_guesses)
-        self.steps += [Omitted("", [*weights, *self._unseen]), key]
+        key = signs.key(self.entries.symbols, search.all_origins, is_latent=isinstance(self.forest, PosteriorChart))
+        self.steps += [Omitted("", [*self._weights_to_state(stated), *self._unseen]), key]
+
+    def _weights_to_state(self, stated: set[Reference]) -> list[Formula]:
+        """Each that the steps use stands once in a text's working."""
+        used = set[Expression]()
+        for item in expressions_in([*self.steps, *self._unseen]):
+            used.update(item.references() if isinstance(item, Formula) else [item])
+        new = {name: weight for name, weight in self.entries.weights.items() if name in used and name not in stated}
+        stated.update(new)
+        return list(new.values())
 
     def _answer(self, chart: BestChart) -> str:
         parse, parses = self.parse, self.sums.get("parses")
@@ -175,7 +198,13 @@ class _ParseWorking:
         if not (self._with_counts and self.search.rule_counts) or isinstance(self.forest, PosteriorChart):
             return []
         weights = {weight.name: weight for step in derivation if (weight := self.entries.weight(*step))}
-        return [Note("A rule's probability is its count, divided by that of its parent."), *weights.values()]
+        shares = [weight for weight in weights.values() if weight.expression is not None]
+        steps: list[Step] = []
+        if guessed := [name for name, weight in weights.items() if weight.expression is None]:
+            steps.append(Note(f"Not counted, but guessed from the word's suffix and capitals: {', '.join(guessed)}."))
+        if shares:
+            steps += [Note("A rule's probability is its count, divided by that of its parent."), *shares]
+        return steps
 
     def _next_best(self, others: Sequence[Derivation]) -> list[Step]:
         rows: list[list[Cell]] = []
@@ -253,14 +282,14 @@ def _uncovered(search: Search, parse: Parse) -> Formula:
     return Formula("words that no rule has", _all_but(parse.words, known), parse.uncovered)
 
 
-def _too_long(search: Search, parse: Parse) -> tuple[str, list[Step], dict[str, Any]]:
+def _too_long(search: Search, parse: Parse, stated: set[Reference]) -> tuple[str, list[Step], dict[str, Any]]:
     words = Formula("words", length(Given(parse.words, "the sentence")))
     steps: list[Step] = [words, Formula("too long for one chart", below(LONGEST_SENTENCE, words))]
     limit = f"The sentence has over {LONGEST_SENTENCE} words, so it is"
     if parse.tree is None:
         uncovered = _uncovered(search, parse)
         return f"{limit} not parsed.", [*steps, Omitted("", [uncovered])], {"uncovered": uncovered}
-    first, *rest = (explain_parse(search, search.parse(part)).explained for part in in_parts(parse.words))
+    first, *rest = explain_parses(search, map(search.parse, in_parts(parse.words)), stated)
     parts = (part.conclusion["tree"] for part in (first, *rest))
     tree = Formula("whole tree", _joined(search.start, search.has_outer, *parts), _brackets(parse.tree))
     steps.append(Section(f"The first part, {quote(first.text)}", first.steps, True))

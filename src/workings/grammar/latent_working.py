@@ -36,10 +36,11 @@ def log10_probability(
             expression = _over_subcategories(weights, *(vectors[child] for child in edge.children))
             vectors[node] = Formula(name, expression, found[node])
         else:
-            vectors[node] = premise(name, found[node])
+            vectors[node] = entries.noted(premise(name, found[node]))
     top = Formula(f"scaled P({tree})", dot(vectors[forest.root], (1,)))
     scale = Formula("log10 of the words' scales", total(map(log10, forest.scales.tolist())))
-    return Formula(f"log10 P({tree})", log10(top) + scale, value), [*vectors.values(), top, scale]
+    calculated = [vector for vector in vectors.values() if vector.expression is not None]
+    return Formula(f"log10 P({tree})", log10(top) + scale, value), [*calculated, top, scale]
 
 
 def trees_left(entries: Entries) -> list[Step]:

@@ -6,6 +6,7 @@ from random import Random
 from typing import Any, Self, Unpack, overload
 
 from workings.core.errors import UsageError, require_range
+from workings.core.exact import exact_text
 from workings.core.files import PathLike, exporting
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model, export_format
@@ -24,7 +25,7 @@ from workings.grammar.evaluation import Brackets
 from workings.grammar.formats import notation
 from workings.grammar.formats.brackets import Trees, read_trees
 from workings.grammar.parse import Parse
-from workings.grammar.rules import WORD, Rule, as_text, by_frequency, count_rules
+from workings.grammar.rules import WORD, Rule, by_frequency, count_rules
 from workings.grammar.search import LONGEST_SENTENCE, Search
 from workings.grammar.settings import ALGORITHMS, TrainingOptions
 from workings.grammar.transforms import Transform
@@ -90,7 +91,9 @@ class Grammar(Model):
             What an error calls the text.
         """
         start, rules = notation.read_rules(text.splitlines() if isinstance(text, str) else text, source)
-        rows = [[parent, children, None if chance is None else as_text(chance)] for parent, children, chance in rules]
+        rows = [
+            [parent, children, None if chance is None else exact_text(chance)] for parent, children, chance in rules
+        ]
         return cls(Search(start, rows, False, {}, False, None), None, Card({"algorithm": "written"}))
 
     @classmethod
@@ -275,7 +278,7 @@ class Grammar(Model):
             parses = self.predict(text, top=top, **options)
         else:
             parses = [self.parse(text, top)] if len(text) else []
-        return sentence_working(parses, [explanation.explain_parse(self.search, parse).explained for parse in parses])
+        return sentence_working(parses, explanation.explain_parses(self.search, parses))
 
     def sample(self, count: int = 1, *, seed: int = 0, max_words: int = 50) -> list[str]:
         """Draw sentences from the grammar.

@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from decimal import Context, Inexact
 from fractions import Fraction
 from typing import NamedTuple
 
-from workings.core.exact import ExactDecimal
+from workings.core.exact import exact_text
 from workings.grammar.tree import Tree
 
 WORD = " "  # opens a terminal among a rule's children; no symbol has a space
@@ -34,22 +33,7 @@ class Rule(NamedTuple):
 
     def __repr__(self) -> str:
         text = f"{self.parent} → {' '.join(map(shown, self.children))}"
-        return text if self.probability is None else f"{text} [{as_text(self.probability)}]"
-
-
-def as_text(probability: Fraction) -> str:
-    """Exact, and in the form in which it was written: a decimal or a fraction."""
-    if isinstance(probability, ExactDecimal):
-        # A decimal that ends has no more digits than its denominator has bits.
-        context = Context(prec=probability.denominator.bit_length() + 1)
-        decimal = context.divide(probability.numerator, probability.denominator)
-        if not context.flags[Inexact]:
-            return f"{decimal:f}"
-    return str(probability)
-
-
-def from_text(text: str) -> Fraction:
-    return ExactDecimal(text) if "." in text else Fraction(text)
+        return text if self.probability is None else f"{text} [{exact_text(self.probability)}]"
 
 
 def shown(symbol: str) -> str:

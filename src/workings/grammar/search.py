@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any
 
 from workings.core.errors import UsageError
+from workings.core.exact import number_of
 from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.grammar.algorithms.latent.grammar import Latent
@@ -17,7 +18,7 @@ from workings.grammar.forest import Forest, derivations, trees_of
 from workings.grammar.formats.notation import TOLERANCE
 from workings.grammar.parse import Parse, Scored, fewest_pieces, largest_spans, pieced_tree, whole_tree
 from workings.grammar.pcfg import Pcfg
-from workings.grammar.rules import WORD, Rule, by_frequency, from_text
+from workings.grammar.rules import WORD, Rule, by_frequency
 from workings.grammar.transforms import Origins
 from workings.grammar.tree import Tree
 from workings.tagger.algorithms.emissions import MOST_USES, Emissions
@@ -53,7 +54,7 @@ class Search:
     @cached_property
     def pcfg(self) -> Pcfg:
         if not self.is_counted:
-            given = [Rule(parent, tuple(children), text and from_text(text)) for parent, children, text in self.rows]
+            given = [Rule(parent, tuple(children), text and number_of(text)) for parent, children, text in self.rows]
             return Pcfg(self.start, given)
         rules = by_frequency(self.rule_counts)
         lexical = [

@@ -7,7 +7,7 @@ from workings.grammar.rules import WORD, shown
 from workings.grammar.transforms import TOP, Origins
 
 
-def key(symbols: Iterable[str], origins: Origins, *, is_latent: bool, has_guesses: bool) -> Key:
+def key(symbols: Iterable[str], origins: Origins, *, is_latent: bool) -> Key:
     """Each kind of made symbol is explained by the first of those in the working."""
     signs = {"i–j or (A, i, j)": "the words after the i-th, up to the j-th", "at k": "split after the k-th word"}
     examples: dict[str, str] = {}
@@ -19,8 +19,6 @@ def key(symbols: Iterable[str], origins: Origins, *, is_latent: bool, has_guesse
     if is_latent:
         signs["posterior"] = "the share of the sentence's probability in trees that have this rule here"
         signs["A°"] = "an A that is under a unary rule, and so cannot have one itself"
-    if has_guesses:
-        signs["guess"] = "a word's weight from its suffix and capitals, in place of a rule's probability"
     return Key(signs)
 
 

@@ -88,8 +88,7 @@ def _as_count(counts: Chart, node: Node) -> int | float:
 def recurrence(measure: Measure) -> Rule:
     children: list[Expression] = [Symbol(f"{measure.name}(B, i, k)"), Symbol(f"{measure.name}(C, k, j)")]
     term = measure.term(Symbol("P(A → B C)") if measure is INSIDE else None, children)
-    word = "its probability" if measure is INSIDE else "1"
-    where = f"and likewise for A → B; A → 'word' adds {word}"
+    where = "and likewise for unary rules" if measure is INSIDE else "or 1 for a word"
     return Rule(f"{measure.name}(A, i, j)", over("sum", RULES_AND_SPLITS, term), where)
 
 

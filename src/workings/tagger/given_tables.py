@@ -5,7 +5,6 @@ import operator
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from decimal import Context, Inexact
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -17,7 +16,7 @@ from workings.algorithms.viterbi import Lattice, Trellis, max_product_viterbi, v
 from workings.algorithms.viterbi_working import END, START
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_choice
-from workings.core.exact import ExactDecimal, Number, as_written
+from workings.core.exact import Number, as_written, exact_text, number_of
 from workings.core.files import PathLike
 from workings.core.stored import Stored
 from workings.documents.small_tables import read_toml
@@ -146,29 +145,14 @@ def is_fraction(text: str, low: float, high: float) -> bool:
     return bool(re.fullmatch(r"-?[0-9]+(/[1-9][0-9]*)?", text)) and low <= Fraction(text) <= high
 
 
-def number_of(text: str) -> Fraction:
-    """An entry of a table, in the form that it was given in."""
-    return ExactDecimal(text) if "." in text else Fraction(text)
-
-
 def _is_entry(text: str, low: float, high: float) -> bool:
     is_decimal = bool(re.fullmatch(r"-?[0-9]+\.[0-9]+", text))
     return low <= Fraction(text) <= high if is_decimal else is_fraction(text, low, high)
 
 
-def _entry(number: Fraction) -> str:
-    """A decimal stays one, if it ends."""
-    if isinstance(number, ExactDecimal):
-        digits = Context(prec=number.numerator.bit_length() + number.denominator.bit_length())
-        decimal = digits.divide(number.numerator, number.denominator)
-        if not digits.flags[Inexact]:
-            return f"{decimal:f}"
-    return str(number)
-
-
 def _exact(name: str, table: Tables, scores: str) -> dict[str, dict[str, str]]:
     return {
-        tag: {key: _entry(as_written(value, f"{name}.{tag}.{key}", *_BOUNDS[scores])) for key, value in row.items()}
+        tag: {key: exact_text(as_written(value, f"{name}.{tag}.{key}", *_BOUNDS[scores])) for key, value in row.items()}
         for tag, row in table.items()
     }
 

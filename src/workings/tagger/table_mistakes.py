@@ -5,8 +5,9 @@ from difflib import get_close_matches
 from fractions import Fraction
 
 from workings.core.errors import UsageError
+from workings.core.exact import number_of
 from workings.explain.values import quote, show
-from workings.tagger.given_tables import GivenTables, number_of
+from workings.tagger.given_tables import GivenTables
 
 _SHORTEST_WORD, _LEAST_LIKENESS = 3, 0.66
 _FLOAT_ERROR = Fraction(1, 10**9)

@@ -38,7 +38,9 @@ class Cky(Problem):
         model = self._model(self.parents or 0)
         found = model.parse(words, _MOST_TIES)
         ties = [str(tree) for tree, probability, _ in found.others if probability == found.probability]
-        (_, answer, steps, best), sums = explain_parse(model.search, replace(found, others=[]), with_counts=False)
+        (_, answer, steps, best), sums = explain_parse(
+            model.search, replace(found, others=[]), set(), with_counts=False
+        )
         conclusion = {"parses": sums["parses"], "tree": best.get("tree")}
         if "inside" in sums:
             conclusion |= {"probability": best.get("probability", sums["inside"]), "inside": sums["inside"]}
