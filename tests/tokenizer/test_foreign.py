@@ -107,6 +107,13 @@ def test_published_sentencepiece_models(repository, name, hub, parallel):
     )
 
 
+@pytest.mark.parametrize(("repository", "name"), [(T5, "spiece.model"), (XLM, "sentencepiece.bpe.model")])
+def test_published_sentencepiece_models_prove_their_tokens(repository, name, hub):
+    model = wk.load(hub(repository, name))
+    for text in ("Unbelievable cats: 中文, नमस्ते 🙂🙂", *mixed_text(5)):
+        assert_proves_itself(model.explain(text), changes=10)
+
+
 @pytest.mark.parametrize("model_type", ["bpe", "unigram"])
 @pytest.mark.parametrize(
     "options",

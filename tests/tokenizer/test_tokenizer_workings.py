@@ -8,7 +8,7 @@ from samples import mixed_text, prose
 
 import workings as wk
 from workings.core.errors import FalseWorkingError
-from workings.explain.steps import Key, Table, flattened
+from workings.explain.steps import Key, Section, Table, flattened
 from workings.tokenizer.algorithms.bpe import Bpe
 from workings.tokenizer.encoder import Encoder
 
@@ -60,6 +60,15 @@ def test_bpe_is_proved_when_ranks_tie_or_are_out_of_order(seed):
     assert_proves_itself(
         wk.Tokenizer(replace(trained.description, merges=merges), trained.card).explain("\n".join(words))
     )
+
+
+@pytest.mark.parametrize("algorithm", ["sp-bpe", "unigram"])
+def test_a_line_that_sentencepiece_takes_at_once_is_shown_by_its_words(algorithm, tmp_path):
+    wk.Tokenizer.train(LOW, algorithm=algorithm, vocab_size=270).export(tmp_path / "low.model")
+    working = wk.load(tmp_path / "low.model").explain("slowest lower " * 5)
+    titles = [step.title.split()[0] for step in working.steps if isinstance(step, Section)]
+    assert titles[:2] == ["▁slowest", "▁lower"]
+    assert_proves_itself(working)
 
 
 def test_a_word_taken_whole_is_said_to_be():

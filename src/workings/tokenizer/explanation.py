@@ -4,6 +4,7 @@
 joined, must be the text's.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from workings.core.arrays import Ragged
@@ -34,6 +35,7 @@ from workings.tokenizer.word_working import (
 )
 from workings.tokenizer.wordpiece_working import WordPieceExplainer
 
+_BETWEEN_WORDS = re.compile("(?<=[^▁])(?=▁)")
 _MOST_TOKENS, _MOST_WORDS, _MOST_CHARACTERS = 300, 12, 20
 
 
@@ -53,8 +55,10 @@ def explain(description: Description, encoder: Encoder, text: str, ids: list[int
 
     explainer, template = _explainer(description, encoder, name), Template.of(description)
     traced = list(encoder.trace(as_bytes(text)))
-    words = list(dict.fromkeys(word.text for word in traced if word.added_id is None))
-    ids_of = dict(zip(words, encoder.segmenter.encode_words(Ragged.of_bytes(words)).to_lists(), strict=True))
+    stretches = _ids_by_word(encoder, [word.text for word in traced if word.added_id is None])
+    words_of = _cut_at_spaces(encoder, stretches, is_byte_level=description.is_byte_level)
+    ids_of = _ids_by_word(encoder, [word for words in words_of.values() for word in words])
+    words = list(ids_of)
     detailed = set(sorted(words, key=lambda word: -len(ids_of[word]))[:_MOST_WORDS])
     longest = max((word for word in words if word in detailed), key=len, default=b"")
 
@@ -71,7 +75,11 @@ def explain(description: Description, encoder: Encoder, text: str, ids: list[int
             sections.append(Section(f"{show(shortened(spelled))} → {spaced(tokens)}", working.drawn, word == longest))
         else:
             undrawn += working.drawn
-    parts = [word_ids[word.text] if word.added_id is None else (word.added_id,) for word in traced]
+    parts: list[Formula | tuple[int]] = []
+    for stretch in traced:
+        parts += (
+            map(word_ids.__getitem__, words_of[stretch.text]) if stretch.added_id is None else [(stretch.added_id,)]
+        )
     all_ids = Formula("ids", joined(template.before, *parts, template.after), ids)
 
     shown = ids[:_MOST_TOKENS]
@@ -92,6 +100,28 @@ def explain(description: Description, encoder: Encoder, text: str, ids: list[int
         f": {spaced(map(name, shown))}" if ids else "."
     )
     return Working(f"Tokens of {quote(text)}", ids, steps, answer=answer, conclusion=all_ids)
+
+
+def _ids_by_word(encoder: Encoder, words: list[bytes]) -> dict[bytes, list[int]]:
+    distinct = list(dict.fromkeys(words))
+    return dict(zip(distinct, encoder.segmenter.encode_words(Ragged.of_bytes(distinct)).to_lists(), strict=True))
+
+
+def _cut_at_spaces(
+    encoder: Encoder, stretches: dict[bytes, list[int]], *, is_byte_level: bool
+) -> dict[bytes, list[bytes]]:
+    """SentencePiece segments a whole line at once. Where no token can span two words, each is shown on its own."""
+    words = {stretch: _BETWEEN_WORDS.split(in_a_working(stretch)) for stretch in stretches}
+    cut = {stretch: [stretch] for stretch in stretches}
+    lines = [stretch for stretch in stretches if len(words[stretch]) > 1 and not is_byte_level]
+    spanning = [as_bytes(piece) for piece in encoder.pieces if _BETWEEN_WORDS.search(piece)] if lines else []
+    for line in lines:
+        parts = list(map(as_bytes, words[line]))
+        apart = encoder.segmenter.encode_words(Ragged.of_bytes(parts)).values.tolist()
+        # In single precision, a near tie can fall differently in a word and in its line.
+        if apart == stretches[line] and not any(token in line for token in spanning):
+            cut[line] = parts
+    return cut
 
 
 def _explainer(description: Description, encoder: Encoder, name: Namer) -> WordExplainer:
@@ -144,4 +174,6 @@ def _signs(
         ids = ids + [symbol.id for word in sorted(words) for symbol in segmenter.symbols(word)[:LONGEST_DRAWN]]
     marker = model.get("continuing_subword_prefix") or ""
     unknown = name(model["unk_id"]) if "unk_id" in model else model.get("unk_token") or ""
-    return signs_in([*map(name, ids), marker], marker=marker, unknown=unknown)
+    tokens = list(map(name, ids))
+    # The matches before a dead end are drawn too.
+    return signs_in(tokens + [marker] * (unknown in tokens), marker=marker, unknown=unknown)

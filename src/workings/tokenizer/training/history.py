@@ -165,8 +165,8 @@ class _Corpus(NamedTuple):
         numbers, times = np.unique(owners, return_counts=True)
         shares = times * self.weights[numbers]
         named = list(range(len(numbers)))
-        if len(numbers) > self.most_named:  # ties go by spelling, as the words' order depends on the threads
-            close = np.flatnonzero(shares >= np.sort(shares)[-self.most_named]).tolist()
+        if self.words.size > self.most_named:  # ties go by spelling, as the words' order depends on the threads
+            close = np.flatnonzero(shares >= np.sort(shares)[-self.most_named :][0]).tolist()
             named = sorted(close, key=lambda i: (-shares[i], self.word(numbers.item(i)).split))[: self.most_named]
         words = dict(zip(numbers[named].tolist(), times[named].tolist(), strict=True))
         return Uses(total, words, len(numbers) - len(named), int(shares.sum() - shares[named].sum()))
