@@ -98,7 +98,7 @@ def test_a_short_file_of_one_line_texts_keeps_its_lines(tmp_path, lines):
 def test_frames_series_and_missing_values():
     frame = pd.DataFrame({"id": [1, 2], "text": ["Go. Stop.", None]})
     assert wk.sentences(frame) == wk.sentences(frame["text"]) == [[("Go.", 0, 3), ("Stop.", 4, 9)], []]
-    with pytest.raises(wk.UsageError, match="must be a str, not int"):
+    with pytest.raises(wk.UsageError, match="text cannot be 5"):
         wk.sentences([5])
 
 

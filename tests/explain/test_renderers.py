@@ -47,9 +47,8 @@ def test_text_never_becomes_markup(format):
         return Page(rendered if format != "markdown" else MarkdownIt().enable("table").render(rendered))
 
     assert page(HOSTILE).tags == page("plain").tags
-    assert page(HOSTILE).text.count(printable(HOSTILE)) == page("plain").text.count("plain") - (
-        format != "svg"
-    )  # a token shows ␣
+    altered = 0 if format == "svg" else 3  # a token shows ␣, and a formula shortens its long label, twice
+    assert page(HOSTILE).text.count(printable(HOSTILE)) == page("plain").text.count("plain") - altered
 
 
 def test_the_terminal_gets_no_control_characters_and_reads_no_markup():

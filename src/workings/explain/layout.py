@@ -1,6 +1,7 @@
 """Decisions about layout that all renderers share."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rich.cells import cell_len, set_cell_size
@@ -13,6 +14,7 @@ from workings.explain.steps import (
     Note,
     Place,
     Rule,
+    Section,
     Step,
     Table,
     Tokens,
@@ -40,9 +42,17 @@ def body(working: Working) -> list[Step]:
         signs["an arrow"] = "the way to the cell that won"
     opening: list[Step] = [Note(working.answer)] if working.answer else []
     drawn = [*opening, *visible(working.steps)]
-    if drawn and isinstance(own := drawn[-1], Key):
-        return [*drawn[:-1], Key({**signs, **own.signs})]
+    if keys := [step for step in steps if isinstance(step, Key)]:
+        return list(_with_signs(drawn, keys[-1], signs))
     return [*drawn, Key(signs)] if signs else drawn
+
+
+def _with_signs(steps: Sequence[Step], key: Key, signs: dict[str, str]) -> Iterator[Step]:
+    for step in steps:
+        if isinstance(step, Section):
+            yield replace(step, steps=list(_with_signs(step.steps, key, signs)))
+        else:
+            yield Key({**signs, **key.signs}) if step is key else step
 
 
 def _quoted_texts(step: Step) -> Sequence[str]:
