@@ -104,4 +104,5 @@ def lead_caption(unit: str, ranked: Sequence[str]) -> str:
 def shaded_tokens(caption: str, tokens: Sequence[str], parts: Sequence[Formula]) -> Tokens:
     values = np.array([part.value for part in parts], float)
     largest = np.abs(values[np.isfinite(values)]).max(initial=0) or 1
-    return Tokens(caption, tokens, parts, np.nan_to_num(values / largest).clip(-1, 1).tolist(), decimals=2)
+    decimals = max(2, 1 - int(np.floor(np.log10(largest))))  # the largest keeps two digits
+    return Tokens(caption, tokens, parts, np.nan_to_num(values / largest).clip(-1, 1).tolist(), decimals=decimals)

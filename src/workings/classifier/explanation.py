@@ -16,7 +16,7 @@ from workings.explain.working import Working
 _VALUES = {
     "counts": "how often the text has the feature",
     "presence": "1 if the text has the feature",
-    "tfidf": "(1 + ln count) × idf, over the length of the vector of all those, of words or of characters",
+    "tfidf": "(1 + ln count) × idf / the length of the text's vector of these",
     "mean": "the feature's share of all in the text",
 }
 
@@ -78,7 +78,7 @@ def reasons_of(
 def _signs_in(evidence: Evidence) -> dict[str, str]:
     signs = {}
     if any(len(name) > 2 and name[0] + name[-1] == "[]" for name in evidence.names):
-        signs["[ ]"] = "a run of characters"
+        signs["[ ]"] = "a run of characters, which are weighted apart from the words"
     if any("<s>" in name or "</s>" in name for name in evidence.names):
         signs["<s> and </s>"] = "the start and the end of the text"
     return signs

@@ -65,7 +65,7 @@ def reasons(model: Counted, evidence: Evidence, verdict: Verdict) -> Reasons:
     steps += [scores[label] for label in ranked[:2]]
     hidden = [products.joints[label] for label in ranked[len(drawn) :]] if products.is_exact else []
     steps.append(Omitted("", [*hidden, *(scores[label] for label in ranked[2:])]))
-    if model.is_balanced:
+    if model.is_balanced and np.ptp(model.head.kept["documents"]):
         steps.append(
             Note("The model is balanced: each score's last term takes back what its label gains by being common.")
         )

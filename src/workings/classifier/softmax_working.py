@@ -40,17 +40,28 @@ def softmax_outcome(
     best = scores[verdict.label]
     label = Formula("label", argmax(scores), verdict.label)
     rules: list[Step] = []
+    hidden: list[Step] = []
     powers: dict[str, Expression] = dict.fromkeys(scores, Given(1))
     if best.value > -math.inf:
         divisor = 1 if temperature == 1 or len(scores) == 1 else premise("temperature", temperature)
         powers |= {name: exp((score - best) / divisor) for name, score in scores.items() if score is not best}
         rules = _rules(divisor)
-    normaliser = Formula("Z", total(powers.values()))
+    leading, rest = shown_and_rest(list(powers.values()), LABELS_SHOWN - 1)
+    if rest:
+        hidden.append(summed := Formula("the other powers", total(rest)))
+        leading.append(Formula(f"the part of the other {len(rest):,} labels in Z", summed))
+        rules.append(leading[-1])
+    normaliser = Formula("Z", total(leading))
     probabilities = {
         name: Formula(f"P({name})", power / normaliser, verdict.probabilities[name]) for name, power in powers.items()
     }
     lines = [*rules, normaliser, *list(probabilities.values())[:2]]
-    steps = [*ranking(probabilities, scores), label, *(lines if has_lines else [Omitted("", lines)])]
+    steps = [
+        *ranking(probabilities, scores),
+        Omitted("", hidden),
+        label,
+        *(lines if has_lines else [Omitted("", lines)]),
+    ]
     return Outcome(label, probabilities, steps)
 
 
