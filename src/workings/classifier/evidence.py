@@ -66,7 +66,7 @@ class Evidence:
         shares: list[list[Expression]] = [[] for _ in words]
         for column, _, places in self.uses:
             if places and places[0] < len(words) and (lead := lead_of(cells[column])).value:
-                for place in places[: len(words) - places[0]]:
+                for place in (place for place in places if place < len(words)):
                     shares[place].append(lead / (self._counts[column] * len(places)))
         parts = [Formula(f"part of word {place}", total(own)) for place, own in enumerate(shares, 1)]
         if len(words) < len(self.words):
