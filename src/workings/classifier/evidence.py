@@ -66,7 +66,7 @@ class Evidence:
         shares: list[list[Expression]] = [[] for _ in words]
         for column, _, places in self.uses:
             if places and places[0] < len(words) and (lead := lead_of(cells[column])).value:
-                for place in places[: len(words) - places[0]]:
+                for place in (place for place in places if place < len(words)):
                     shares[place].append(lead / (self._counts[column] * len(places)))
         parts = [Formula(f"part of word {place}", total(own)) for place, own in enumerate(shares, 1)]
         if len(words) < len(self.words):
@@ -104,4 +104,5 @@ def lead_caption(unit: str, ranked: Sequence[str]) -> str:
 def shaded_tokens(caption: str, tokens: Sequence[str], parts: Sequence[Formula]) -> Tokens:
     values = np.array([part.value for part in parts], float)
     largest = np.abs(values[np.isfinite(values)]).max(initial=0) or 1
-    return Tokens(caption, tokens, parts, np.nan_to_num(values / largest).clip(-1, 1).tolist(), decimals=2)
+    decimals = max(2, 1 - int(np.floor(np.log10(largest))))  # the largest keeps two digits
+    return Tokens(caption, tokens, parts, np.nan_to_num(values / largest).clip(-1, 1).tolist(), decimals=decimals)
