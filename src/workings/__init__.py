@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from workings.documents.labelled import read_labelled as read_labelled
     from workings.documents.sentences.answers import sentences as sentences
     from workings.documents.treebank import Sentence as Sentence
-    from workings.explain.steps import Working as Working
+    from workings.explain.working import Working as Working
     from workings.grammar.formats.brackets import read_trees as read_trees
     from workings.grammar.model import Grammar as Grammar
     from workings.grammar.tree import Tree as Tree

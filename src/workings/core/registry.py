@@ -49,7 +49,7 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
     return pkgutil.resolve_name(foreign_format(path).reader)(path)
 
 
-def load_as(expected: type[M], source: PathLike | M, name: str = "") -> M:
+def load_as(expected: type[M], source: PathLike | Model, name: str = "") -> M:
     """The model itself or the one in the file, which must be of the expected kind."""
     model = source if isinstance(source, Model) else load(source, kind=expected.kind)
     if not isinstance(model, expected) and model.kind == expected.kind:

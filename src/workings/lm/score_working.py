@@ -74,7 +74,7 @@ class Summary:
     def _answer(self, noun: str) -> str:
         if self._score.zero_ngram:
             return f"The probability is zero because that of {quote(self._score.zero_ngram, 200)} is."
-        worst = quote(self._names[self._logs.argmin()])
+        worst = quote(self._names[int(self._logs.argmin())])
         surprise = f", and the most surprising token is {worst}" if self._logs.min() < self._logs.max() else ""
         return f"The {noun} is {show(self._score.perplexity)}{surprise}."
 

@@ -144,7 +144,9 @@ def _header(matrix: EditMatrix) -> list[str]:
 
 def _matrix_table(matrix: EditMatrix, cells: Cells, on_path: list[Place]) -> Table:
     width = len(matrix.target)
-    rows = [[Quoted(name), *(cells[i, j] for j in range(width + 1))] for i, name in enumerate("#" + matrix.source)]
+    rows: list[list[Cell]] = [
+        [Quoted(name), *(cells[i, j] for j in range(width + 1))] for i, name in enumerate("#" + matrix.source)
+    ]
     marked = [(i, j + 1) for i, j in on_path]
     pointers = [(later, earlier) for earlier, later in pairwise(marked)]
     return Table("The least cost between each pair of prefixes", _header(matrix), rows, marked, pointers, "rows")
