@@ -89,7 +89,7 @@ class LanguageModelFilter(_MeasureFilter):
         super().__init__(Bounds(min, max), exclusion_writer, batch_size)
 
     def _load_measure(self) -> Measure:
-        return load_as(LanguageModel, self.model)._measure(self.against)
+        return load_as(LanguageModel, self.model)._measure(self.against)  # type: ignore[type-abstract]
 
 
 class ClassifierFilter(_MeasureFilter):

@@ -75,3 +75,12 @@ def test_latex_compiles_whatever_the_text(engine, tmp_path):
     working(HOSTILE + " «ł» ‘€’ ѣ ẞ ſ").save(tmp_path / "w.tex")
     result = subprocess.run([engine, "-interaction=nonstopmode", "w.tex"], cwd=tmp_path, capture_output=True)
     assert result.returncode == 0, result.stdout.decode(errors="replace")[-2000:]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_no_table_runs_off_the_page(tmp_path):
+    numbers = Table("", [f"column {n}" for n in range(20)], [[0.123456] * 20] * 70)
+    prose = Table("", (), [["answer", "several words " * 60]])
+    Working("", None, [numbers, prose]).save(tmp_path / "w.tex")
+    subprocess.run(["pdflatex", "-interaction=nonstopmode", "w.tex"], cwd=tmp_path, capture_output=True, check=True)
+    assert "Overfull" not in (tmp_path / "w.log").read_text("latin-1")

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 from decimal import Context, Inexact
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 from workings.core.errors import UsageError, require_range
 
@@ -34,6 +34,30 @@ class ExactDecimal(Fraction):
     __neg__, __abs__ = _in_decimals(Fraction.__neg__), _in_decimals(Fraction.__abs__)
 
 
+class Unreduced(Fraction):
+    """A Fraction that is shown in the `terms` that it was typed in, or that its formula left it in, such as 2/4."""
+
+    __slots__ = ("terms",)
+    terms: tuple[int, int]
+
+    def __new__(cls, top: int, bottom: int) -> Self:
+        number = super().__new__(cls, top, bottom)
+        number.terms = top, bottom
+        return number
+
+    def __str__(self) -> str:
+        return str(self.terms[0]) if self.terms[1] == 1 else f"{self.terms[0]}/{self.terms[1]}"
+
+    def __reduce__(self) -> tuple[type, tuple[int, int]]:
+        return type(self), self.terms
+
+
+def in_typed_terms(number: Fraction, text: str) -> Fraction:
+    """So that `8/10` is not restated as 4/5."""
+    top, _, bottom = text.partition("/")
+    return Unreduced(int(top), int(bottom)) if bottom and int(bottom) != number.denominator else number
+
+
 def parse_number(text: str) -> Fraction | None:
     """`3`, `0.25`, `0,25`, `1e-4` or `1/4`."""
     if not re.fullmatch(r"[-+]?(\d{1,400}/0*[1-9]\d{0,400}|(\d{1,400}[.,]?|[.,]\d)\d{0,400}([eE][-+]?\d{1,3})?)", text):
@@ -55,7 +79,7 @@ def as_setting(number: Fraction) -> int | float | str:
     """For a model's card: a plain number where that is exact."""
     if number.denominator == 1:
         return int(number)
-    return float(number) if Fraction(str(float(number))) == number else str(number)
+    return float(number) if Fraction(str(float(number))) == number else str(Fraction(number))
 
 
 def exact_text(number: Fraction) -> str:

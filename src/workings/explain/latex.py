@@ -27,6 +27,9 @@ _PREAMBLE = r"""\documentclass{article}
 \raggedright
 \begin{document}
 """
+# In points. A letter is taken to be a little wider than the average, and TeX cannot measure a box of over 16,000.
+_LINE_WIDTH, _LETTER_WIDTH, _COLUMN_GAP, _WIDEST_BOX = 490, 5, 12, 8000
+_ROWS_ON_A_PAGE = 50
 _MATHS = {
     "×": r"\times",
     "−": "-",
@@ -165,10 +168,34 @@ def _arcs(arcs: Arcs) -> str:
 
 
 def _table(table: Table) -> str:
-    marked = set(table.marked)
-    rows = [" & ".join(map(_text, table.columns)) + r" \\ \hline \endhead"] if table.columns else []
-    for r, row in enumerate(cells(table)):
-        texts = (rf"\textbf{{{_text(text)}}}" if (r, c) in marked else _text(text) for c, text in enumerate(row))
-        rows.append(" & ".join(texts) + r" \\")
-    aligns = "".join("r" if numeric else "l" for numeric in numeric_columns(table)) or "l"
-    return "\n".join([rf"{{\small\begin{{longtable}}[l]{{{aligns}}}", *rows, r"\end{longtable}}"])
+    """One that is too wide for the page has its one long column of text wrapped, or else is scaled down."""
+    marked, texts = set(table.marked), cells(table)
+    header = [" & ".join(map(_text, table.columns)) + r" \\ \hline"] if table.columns else []
+    rows = [
+        " & ".join(rf"\textbf{{{_text(text)}}}" if (r, c) in marked else _text(text) for c, text in enumerate(row))
+        + r" \\"
+        for r, row in enumerate(texts)
+    ]
+    aligns = ["r" if numeric else "l" for numeric in numeric_columns(table)] or ["l"]
+    columns = zip(*([list(map(show, table.columns))] if header else []), *texts, strict=True)
+    widths = [_LETTER_WIDTH * max(map(len, column)) + _COLUMN_GAP for column in columns]
+    if sum(widths) > _LINE_WIDTH:
+        widest = widths.index(max(widths))
+        room = _LINE_WIDTH - (sum(widths) - widths[widest])
+        if aligns[widest] == "l" and room >= _LINE_WIDTH / 2:
+            aligns[widest] = f"p{{{room - _COLUMN_GAP}pt}}"
+        elif sum(widths) < _WIDEST_BOX:
+            return _scaled_table("".join(aligns), header, rows)
+    opening = rf"{{\small\begin{{longtable}}[l]{{{''.join(aligns)}}}"
+    return "\n".join([opening, *(rf"{line} \endhead" for line in header), *rows, r"\end{longtable}}"])
+
+
+def _scaled_table(aligns: str, header: list[str], rows: list[str]) -> str:
+    """A box cannot be broken across pages, so each has only as many rows as fit on one."""
+    parts = (
+        "\n".join(
+            [rf"\small\begin{{tabular}}{{{aligns}}}", *header, *rows[start : start + _ROWS_ON_A_PAGE], r"\end{tabular}"]
+        )
+        for start in range(0, len(rows) or 1, _ROWS_ON_A_PAGE)
+    )
+    return "\n\n".join(map(_fitted, parts))

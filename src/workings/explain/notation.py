@@ -25,7 +25,7 @@ class Notation:
         return text
 
     def sign(self, sign: str) -> str:
-        return {",": ", ", ":": ": ", "as": ", as ", "negative": "−"}.get(sign, f" {sign} ")
+        return {",": ", ", ";": "; ", ":": ": ", "as": ", as ", "negative": "−"}.get(sign, f" {sign} ")
 
     def row(self, parts: Sequence[str]) -> str:
         return "".join(parts)
@@ -92,8 +92,12 @@ class Notation:
         if is_text:
             shown = [show(Quoted(item)) for item in value[:limit]] + ["…"] * (len(value) > limit)
             return self.text(" ".join(shown) or "none")
-        items = [self.value(item) for item in value[:limit]] + [self.text("…")] * (len(value) > limit)
-        return self.fenced(self._joined(",", items))
+        return self.vector(value[:limit] + ("…",) * (len(value) > limit))
+
+    def vector(self, items: Sequence[Any]) -> str:
+        """Semicolons part numbers that have commas of their own."""
+        has_commas = any(is_number(item) and "," in show(item) for item in items)
+        return self.fenced(self._joined(";" if has_commas else ",", list(map(self.value, items))))
 
     def operand(self, expression: Expression, needed: int, *, is_first: bool = False) -> str:
         """A minus sign needs brackets, unless nothing comes before it."""

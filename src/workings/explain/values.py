@@ -8,7 +8,7 @@ from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
-from workings.core.exact import ExactDecimal
+from workings.core.exact import ExactDecimal, Unreduced
 
 Value = str | int | float | Fraction | None
 
@@ -23,21 +23,6 @@ class Quoted(str):
     """A piece of the user's text, such as a token, whose spaces a renderer must make visible."""
 
     __slots__ = ()
-
-
-class Unreduced(Fraction):
-    """A fraction that is shown in the `terms` that its formula left it in, such as 2/4."""
-
-    terms: tuple[int, int]
-
-    @classmethod
-    def of(cls, top: int, bottom: int) -> "Unreduced":
-        number = cls(top, bottom)
-        number.terms = top, bottom
-        return number
-
-    def __str__(self) -> str:
-        return str(self.terms[0]) if self.terms[1] == 1 else f"{self.terms[0]}/{self.terms[1]}"
 
 
 def printable(text: str) -> str:
@@ -80,15 +65,15 @@ def _fraction(value: Fraction) -> str:
 
 
 def _decimal(value: Fraction) -> str:
-    """In full if it ends soon, and otherwise as a float is shown. It may be too large or too small for a float."""
+    """In full if it ends soon, and otherwise to six digits. It may be too large or too small for a float."""
     context = Context(prec=_MOST_DIGITS_OF_A_FRACTION)
     decimal = context.divide(value.numerator, value.denominator)
     if context.flags[Inexact]:
-        if 1e-300 < abs(value) < 1e300:
+        if 1e-4 <= abs(value) < 1e300:
             return show(float(value))
         decimal = Context(prec=6).plus(decimal)
     decimal = decimal.normalize()
-    return f"{decimal:f}" if -9 < decimal.adjusted() < _MOST_DIGITS else f"{decimal:e}"
+    return f"{decimal:f}" if -8 < decimal.adjusted() < _MOST_DIGITS else f"{decimal:e}"
 
 
 def decimal_beside(value: Any) -> ExactDecimal | None:

@@ -13,6 +13,11 @@ from workings.explain.working import Working
 from workings.speller.edit_matrix import EditMatrix, as_result
 
 _LONGEST_DRAWN, _MOST_EDITS_DRAWN = 29, 100
+_SIGNS = {
+    "#": "the empty start",
+    "D(i, j)": "the least cost from the first i characters to the first j",
+    "Delannoy(m, n)": "the number of paths from corner to corner, by steps down, right or both",
+}
 Cells = dict[Place, Formula]
 
 
@@ -49,7 +54,7 @@ def working_of(matrix: EditMatrix, result: dict[str, Any]) -> Working:
         distance,
         Formula("cells filled", (Given(height) + 1) * (Given(width) + 1)),
         Formula(searched, _delannoy(height, width) if height and width else Given(1)),
-        Key({"#": "the empty start", "D(i, j)": "the least cost from the first i characters to the first j"}),
+        Key(_SIGNS),
     ]
 
     conclusion: dict[str, Any] = {

@@ -10,10 +10,11 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator
 
-from workings.core.exact import ExactDecimal, parse_number
+from workings.core.exact import ExactDecimal, Unreduced, in_typed_terms, parse_number
+from workings.explain.notation import Notation
 from workings.explain.results import facts_table
 from workings.explain.steps import Note, Step, Table, flattened, rewritten, value_of
-from workings.explain.values import Unreduced, show
+from workings.explain.values import show
 from workings.teaching.conventions import Conventions
 
 _LARGEST = 10**15
@@ -23,7 +24,7 @@ def _number(value: Any) -> Fraction:
     number = value if isinstance(value, Fraction) else parse_number(str(value).strip())
     if number is None or abs(number) > _LARGEST or number.denominator > _LARGEST:
         raise ValueError('give a number of up to 15 digits, such as 3, 0.25 or "3/7"')
-    return number
+    return in_typed_terms(number, value) if isinstance(value, str) else number
 
 
 Number = Annotated[Fraction, PlainValidator(_number)]
@@ -102,9 +103,9 @@ class Problem(BaseModel):
 
     def stated_conventions(self) -> list[Step]:
         values = {name: getattr(self.conventions, name) for name in self.uses}
-        return [
-            facts_table({name: "as named" if value is None else value for name, value in values.items()}, "Conventions")
-        ] * bool(values)
+        if values.get("log_base", 2) is None:
+            values["log_base"] = "2 for information, e for losses and scores"
+        return [facts_table(values, "Conventions")] if values else []
 
     def statement(self) -> list[Step]:
         given = self.given()
@@ -126,7 +127,7 @@ def _as_table(name: str, value: Any) -> Table | None:
         return Table(name, ["", *columns], [[key, *map(row.get, columns)] for key, row in value.items()])
     if isinstance(value, dict):
         return Table(name, (), [[key or "(all)", _in_a_line(item)] for key, item in value.items()])
-    if isinstance(value, list) and isinstance(value[0], list) and len({len(row) for row in value}) == 1:
+    if isinstance(value, list) and isinstance(value[0], list | tuple) and len({len(row) for row in value}) == 1:
         return Table(name, (), value)
     return None
 
@@ -134,8 +135,9 @@ def _as_table(name: str, value: Any) -> Table | None:
 def _in_a_line(value: Any) -> Any:
     if not isinstance(value, list | tuple):
         return value
-    is_numeric = all(isinstance(item, int | Fraction) for item in value)
-    return f"({', '.join(map(show, value))})" if is_numeric else "; ".join(show(_in_a_line(item)) for item in value)
+    if all(isinstance(item, int | Fraction) for item in value):
+        return Notation().vector(value)
+    return "; ".join(show(_in_a_line(item)) for item in value)
 
 
 def _shaken(value: Any, random: Random) -> Any:

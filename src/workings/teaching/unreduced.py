@@ -6,10 +6,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from workings.core.exact import ExactDecimal
+from workings.core.exact import ExactDecimal, Unreduced
 from workings.explain.expression import Expression, Operation, Reference
 from workings.explain.steps import Formula, Step, expressions_in
-from workings.explain.values import Unreduced
 
 Terms = tuple[int, int]  # a numerator and a denominator
 
@@ -39,7 +38,7 @@ class Unreducer:
 
 def _as_left_by(expression: Expression, value: Any) -> Any:
     terms = _terms(expression) if isinstance(value, int | Fraction) and expression.value == value else None
-    return value if terms is None or terms[1] <= 0 else Unreduced.of(*terms)
+    return value if terms is None or terms[1] <= 0 else Unreduced(*terms)
 
 
 def _terms(expression: Expression) -> Terms | None:
