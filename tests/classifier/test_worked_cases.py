@@ -65,3 +65,15 @@ def test_cross_entropy_and_softmax():
     model = wk.Classifier.train(POINTS, ["pos", "neg"] * 2, **PLAIN)
     model.head.weights[:] = np.eye(2)
     assert model.predict([[2, 0.5]])[0].probability == pytest.approx(0.817574, abs=1e-6)
+
+
+def test_naive_bayes_tells_its_prior_from_its_calibrated_posterior():
+    model = wk.Classifier.train({"pos": ["fun", "fun plot"], "neg": ["dull"]}, algorithm="naive-bayes", calibrate=False)
+    model.head.temperature = 2.0
+    working = model.explain("fun")
+    working.check()
+    lines = working.render().splitlines()
+    assert [line for line in lines if line.startswith("P(pos) =")] == ["P(pos) = 2/3 ≈ 0.666667"]
+    [posterior] = [line for line in lines if line.startswith("P(pos | text) =")]
+    assert float(posterior.split()[-1]) == pytest.approx(1 / (1 + (1 / 12 / (1 / 3)) ** 0.5), abs=1e-6)
+    assert "The temperature was fitted" in working.render()

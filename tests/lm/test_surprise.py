@@ -96,3 +96,10 @@ def test_a_scorers_words_add_up_to_their_line(algorithm, order):
             log, state = scorer.score(state, word)
             logs.append(log)
         assert math.fsum([*logs, scorer.end(state)]) == pytest.approx(model.score(line).log10_probability)
+
+
+def test_the_bytes_to_spell_out_are_explained_where_there_are_any():
+    model = wk.NgramModel.train(["we drink tea", "we drink coffee"])
+    shown = model.explain("we drink milk").render()
+    assert "bytes to spell out = 5" in shown and "one more for the end of each" in shown
+    assert "spell out" not in model.explain("we drink tea").render()

@@ -107,3 +107,42 @@ def test_the_check_holds_a_problem_to_the_models_code(monkeypatch, owner, name, 
     monkeypatch.setattr(owner, name, lambda *arguments: wrong(true(*arguments)))
     with pytest.raises(wk.FalseWorkingError):
         wk.solve(problem).check()
+
+
+@pytest.mark.parametrize(
+    ("fields", "weights"),
+    [
+        ({"labels": [-1, 1, -1]}, {"1": [1, -2]}),
+        ({"labels": [0, 1, 0]}, {"1": [1, -2]}),
+        ({"labels": ["-1", "+1", "-1"], "positive": "+1"}, {"+1": [1, -2]}),
+        ({"labels": ["-1", "+1", "-1"]}, {"-1": [-2, 1]}),
+        ({"labels": [-1, 1, -1], "positive": -1}, {"-1": [-2, 1]}),
+    ],
+)
+def test_the_positive_class_owns_the_weights(fields, weights):
+    working = wk.solve({"kind": "perceptron", "rows": [[1, 1], [2, -1], [0, 1]], **fields})
+    assert working.result["weights"] == weights
+    is_surprising = fields == {"labels": ["-1", "+1", "-1"]}
+    assert ("“-1” is the positive class here" in working.answer) == is_surprising
+    assert_proves_itself(working)
+
+
+def test_decimal_features_are_exact_even_at_a_tie():
+    rows = [[0.1, 0.2, 0.3], [0.7, 0.7, -0.7], [1, 0.5, 0]]
+    working = wk.solve({"kind": "perceptron", "rows": rows, "labels": [-1, 1, 1]})
+    assert working.result["weights"] == {"1": [Fraction("0.9"), Fraction("0.3"), Fraction("-0.3")]}
+    assert working.result["mistakes"] == [2] and "(0.9, 0.3, -0.3)" in working.answer
+    assert_proves_itself(working)
+
+
+@pytest.mark.parametrize("fields", [{"positive": "c"}, {"rows": [[1000]] * 3}, {"rows": [[1.00001]] * 3}])
+def test_a_perceptron_refuses_what_it_cannot_work(fields):
+    with pytest.raises(wk.UsageError):
+        wk.solve(POINTS | fields)
+
+
+def test_an_answer_keeps_its_fraction_unreduced():
+    assert (
+        "probability 2/4"
+        in wk.solve({"kind": "softmax", "scores": [1, 1], "base": 2, "reduce_fractions": False}).answer
+    )

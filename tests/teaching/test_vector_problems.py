@@ -79,3 +79,11 @@ def test_decimals_in_mean_decimals_out():
     working = wk.solve({"kind": "retrofit", "vectors": {"a": ["0.3"], "b": ["0.9"]}, "links": [["a", "b"]]})
     assert working.result["vectors"] == {"a": [Fraction(1, 2)], "b": [Fraction(7, 10)]}
     assert "“a” to (0.5); “b” to (0.7)" in working.answer
+
+
+def test_ppmi_is_the_answer_of_its_problem():
+    small = wk.solve({"kind": "ppmi", "columns": ["a", "b"], "counts": {"x": [4, 0], "y": [0, 4]}})
+    assert small.answer == "The PPMI with “a”, “b” is (1, 0) for “x”; (0, 1) for “y”."
+    counts = {"x": [1, 1, 1, 1, 1, 1, 0], "y": [0, 0, 0, 0, 0, 0, 2]}
+    large = wk.solve({"kind": "ppmi", "columns": list("abcdefg"), "counts": counts})
+    assert large.answer == "The highest PPMI is 2, that of “y” with “g”."

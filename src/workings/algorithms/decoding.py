@@ -77,6 +77,10 @@ class Decoder:
         """Of the beam, or 0."""
         return self.beam or 5 * (self.strategy == "beam")
 
+    @property
+    def is_greedy(self) -> bool:
+        return self.strategy == "greedy" or not self.temperature
+
     def generate(self, prefix: str, random: Random, steps: list[Any] | None = None) -> list[int]:
         """`steps` collects a Choice or a BeamStep for each token."""
         state, ids = self.model.start(prefix), list[int]()
@@ -137,7 +141,7 @@ class Decoder:
             and 0 < weights.weight(unknown) < weights.total * (1 - _ROUNDING)
         ):
             weights = weights.without(unknown)
-        top_k = 1 if self.strategy == "greedy" or not self.temperature else self.top_k
+        top_k = 1 if self.is_greedy else self.top_k
         if top_k:
             weights = Distribution.of(*weights.top(top_k))
         if self.temperature not in (0, 1):

@@ -47,14 +47,14 @@ def explain_generation(decoder: Decoder, prefix: str, random: Random) -> Working
         steps = [Note(procedure(decoder)), *(section for _, section in choices)]
         spelled = Operator("spelled", partial(_text_of, {names: text}))
         result = Formula("text", spelled(sequence(token for token, _ in choices)), text)
-        answer = f"{'Greedy decoding' if _is_greedy(decoder) else 'Sampling'} gives {quote(text, 200)}."
+        answer = f"{'Greedy decoding' if decoder.is_greedy else 'Sampling'} gives {quote(text, 200)}."
     tokens = Tokens("Each token over its step", names, [str(n + 1) for n in range(len(ids))])
     return Working(f"Generating {quote(text)}", text, [tokens, *steps, result], answer=answer, conclusion=result)
 
 
 def procedure(decoder: Decoder) -> str:
     """What each step does, in a sentence."""
-    if _is_greedy(decoder):
+    if decoder.is_greedy:
         return "Each step takes the likeliest token."
     acts = []
     if decoder.top_k:
@@ -87,7 +87,7 @@ def offer(
         shown, cut, hidden_cut = list(dict.fromkeys([*shown[:_KEPT_SHOWN], drawn])), cut[:_CUT_SHOWN], cut[_CUT_SHOWN:]
     names = {id: Quoted(decoder.model.name(id)) for id in (*shown, *cut)}
     probabilities = {id: premise(f"P({show(name)} {place})", form(offered.weight(id))) for id, name in names.items()}
-    is_tempered = decoder.temperature not in (0, 1) and not _is_greedy(decoder)
+    is_tempered = decoder.temperature not in (0, 1) and not decoder.is_greedy
     weights = {id: probabilities[id] for id in shown}
     if is_tempered:
         peak, power = probabilities[shown[0]], 1 / Given(decoder.temperature)
@@ -129,7 +129,7 @@ def offer(
 
 def _choice(decoder: Decoder, number: int, choice: Choice) -> tuple[Formula, Section]:
     name, place = Quoted(decoder.model.name(choice.id)), f"at step {number}"
-    if _is_greedy(decoder):
+    if decoder.is_greedy:
         steps, token = _likeliest(decoder, number, choice)
     else:
         steps, chances = offer(decoder, place, choice.offered, choice.kept, drawn=choice.id)
@@ -147,7 +147,3 @@ def _likeliest(decoder: Decoder, number: int, choice: Choice) -> tuple[list[Step
     }
     table = Table("", ("token", "probability"), list(scores.items()), [(0, 0)])
     return [table], Formula(f"token {number}", argmax(scores), Quoted(decoder.model.name(choice.id)))
-
-
-def _is_greedy(decoder: Decoder) -> bool:
-    return decoder.strategy == "greedy" or not decoder.temperature

@@ -39,7 +39,8 @@ def _each_alone(evidence: Evidence, scorers: dict[str, Scorer], verdict: Verdict
     ranked = verdict.ranked({label: scorer.score for label, scorer in scorers.items()})
     found = terms(evidence, scorers, ranked[:2], lead_caption("word", ranked))
     chances = {
-        label: Formula(f"P({label})", _stepped(found.scores[label]), verdict.probabilities[label]) for label in ranked
+        label: Formula(f"P({label} | text)", _stepped(found.scores[label]), verdict.probabilities[label])
+        for label in ranked
     }
     label = Formula("label", argmax(chances), verdict.label)
     steps = [
@@ -74,7 +75,7 @@ def _by_forks(head: FastTextHead, evidence: Evidence, scorers: dict[str, Scorer]
             expression = sigmoid(score if side == towards[node] else -score)
             turns[node, side] = Formula(f"P({'right' if side > 0 else 'left'} at {forks[node]})", expression)
     chances = {
-        name: Formula(f"P({name})", product(turns[turn] for turn in path), verdict.probabilities[name])
+        name: Formula(f"P({name} | text)", product(turns[turn] for turn in path), verdict.probabilities[name])
         for name, path in paths.items()
     }
     label = Formula("label", argmax(chances), verdict.label)

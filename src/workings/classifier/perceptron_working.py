@@ -1,7 +1,9 @@
 """The perceptron's training, with each score and each update as a calculation."""
 
+import math
 import operator
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +21,10 @@ def _mismatches(chosen: Sequence[str], labels: Sequence[str]) -> int:
 
 
 _mistakes = Operator("mismatches", _mismatches)
+
+
+def common_denominator(examples: Sequence[Formula]) -> int:
+    return math.lcm(*(feature.denominator for example in examples for feature in example.value))
 
 
 class Trained(NamedTuple):
@@ -44,12 +50,14 @@ class Training:
     ) -> None:
         self._examples, self._labels, self._ranked, self._scored = examples, labels, ranked, scored
         self._is_binary = len(scored) == 1
+        # Scaling all features changes no choice, and whole numbers keep a score of 0 from being rounded off a tie.
+        self._scale = common_denominator(examples)
         zeros = [0] * len(examples[0].value)
         self._weights = {name: premise(f"{self._of('w', name)} at the start", zeros) for name in scored}
 
     def run(self, epochs: int) -> Trained:
         start, size = list(self._weights.values()), len(self._examples)
-        rows = np.array([example.value for example in self._examples])
+        rows = np.array([[int(feature * self._scale) for feature in example.value] for example in self._examples])
         truths = np.array([self._ranked.index(label) for label in self._labels])
         traced = list(perceptron.trace(rows, truths, epochs, multiclass=not self._is_binary))
         visits = [self._visit(number, found) for number, found in enumerate(traced)]
@@ -97,7 +105,8 @@ class Training:
         return [
             Rule("score", dot(Symbol("w"), x)),
             Note(
-                f"A score {bound} chooses {quote(first)}. After a mistake, x is added to w if its label is "
+                f"The positive class is {quote(first)}: a score {bound} chooses it. "
+                "After a mistake, x is added to w if its label is "
                 f"{quote(first)}, and taken from w if not."
             ),
         ]
@@ -108,14 +117,16 @@ class Training:
         scores = {}
         for name, weights in self._weights.items():
             expression, score = dot(weights, x), self._column(found.scores, name)
-            score = expression.value if int(score) == expression.value else score  # a whole number, unless rounded
+            is_exact = int(score) == expression.value * self._scale**2
+            score = expression.value if is_exact else score / self._scale**2
             scores[name] = Formula(f"{self._of('score', name)} at step {step}", expression, score)
         chosen = Formula(f"chosen at step {step}", self._choice(scores), self._ranked[found.chosen])
         lines = list(scores.values())
         for name in self._scored:
             if found.mistakes and name in (truth, chosen.value):
                 moved = self._weights[name] + x if name == truth else self._weights[name] - x
-                after = self._column(found.weights, name).astype(int)
+                after = tuple(Fraction(int(weight), self._scale) for weight in self._column(found.weights, name))
+                after = moved.value if after == moved.value else after  # in the form of the features
                 self._weights[name] = Formula(f"{self._of('w', name)} after step {step}", moved, after)
                 lines.append(self._weights[name])
         results = [cell.as_operand() for cell in (*scores.values(), chosen, *self._weights.values())]

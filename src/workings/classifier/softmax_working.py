@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from workings.explain.expression import Expression, Given, Symbol, argmax, exp, over, total
-from workings.explain.steps import Cell, Formula, Omitted, Rule, Step, Table, premise
+from workings.explain.steps import Cell, Formula, Note, Omitted, Rule, Step, Table, premise
 
 LABELS_SHOWN = 5
 
@@ -53,7 +53,8 @@ def softmax_outcome(
         rules.append(leading[-1])
     normaliser = Formula("Z", total(leading))
     probabilities = {
-        name: Formula(f"P({name})", power / normaliser, verdict.probabilities[name]) for name, power in powers.items()
+        name: Formula(f"P({name} | text)", power / normaliser, verdict.probabilities[name])
+        for name, power in powers.items()
     }
     lines = [*rules, normaliser, *list(probabilities.values())[:2]]
     steps = [
@@ -68,8 +69,17 @@ def softmax_outcome(
 def _rules(temperature: Formula | int) -> list[Step]:
     gap = Symbol("score(label)") - Symbol("best score")
     power = exp(gap / Symbol(temperature.name) if isinstance(temperature, Formula) else gap)
-    rules: list[Step] = [Rule("P(label)", power / Symbol("Z"), "the softmax"), Rule("Z", over("sum", "labels", power))]
-    return [*rules, temperature] if isinstance(temperature, Formula) else rules
+    rules: list[Step] = [
+        Rule("P(label | text)", power / Symbol("Z"), "the softmax"),
+        Rule("Z", over("sum", "labels", power)),
+    ]
+    if not isinstance(temperature, Formula):
+        return rules
+    purpose = Note(
+        "The temperature was fitted on held-out texts, so that a probability says how often the model is right. "
+        "Above 1 it makes the model less sure, and below 1 more so. It never changes the label."
+    )
+    return [*rules, temperature, purpose]
 
 
 def shown_and_rest(items: list[Any], most: int) -> tuple[list[Any], list[Any]]:

@@ -61,14 +61,25 @@ def explain(
 
 def explain_word(estimator: Estimator, lexicon: Lexicon, history: Sequence[str], word: str, value: Any) -> Explained:
     """After those words alone, or after the start of a line if they open with `<s>`. `value` is the model's answer."""
+    line, position = _line_to(lexicon, history, word)
+    return Walk(estimator, line).token(position, len(history) + 1, value)
+
+
+def unseen_history(estimator: Estimator, lexicon: Lexicon, history: Sequence[str]) -> str:
+    """As much of a history as the model's order takes in, if the model has nothing after that; or else empty."""
+    line, position = _line_to(lexicon, history, "</s>")
+    return Walk(estimator, line).unseen_history(position, len(history) + 1)
+
+
+def _line_to(lexicon: Lexicon, history: Sequence[str], word: str) -> tuple[Line, int]:
+    """With the word's position in it."""
     given = [unit for unit in history if unit != "<s>"]
     if history[:1] != ["<s>"]:
         given.insert(0, "<unk>")
     if word != "</s>":
         given.append(word)
     line = Line(lexicon, Chunk.of([as_bytes(" ".join(given))]))
-    position = len(line.stream) - 1 - (word != "</s>")
-    return Walk(estimator, line).token(position, len(history) + 1, value)
+    return line, len(line.stream) - 1 - (word != "</s>")
 
 
 def with_premises_once(steps: Sequence[Step]) -> list[Step]:
@@ -135,6 +146,11 @@ class Walk:
             history = " ".join(self._ngram(position, orders[-1] + 1)[:-1])
             steps.insert(0, Note(f"The model has nothing after {quote(history)}, so a shorter history decides."))
         return result, steps
+
+    def unseen_history(self, position: int, longest: int) -> str:
+        order = min(int(self._full_orders[position]), longest)
+        cells, _ = self._cells(position, order)
+        return " ".join(self._line.ngram(position, order)[:-1]) if cells[-1].order < order else ""
 
     def _cells(self, position: int, longest: int) -> tuple[list[Cell], list[Any]]:
         """Of each order that knows the history, with the probability up to that order."""

@@ -28,6 +28,7 @@ Table = Mapping[Ngram, Number] | PathLike
 _Gram = tuple[int, ...]
 
 MOST_FOLLOWERS = 10_000_000
+_START = (BOUNDARY,)  # as a history
 _GROUPED_DIGITS = re.compile(r"\d{1,3}([,. \xa0\u202f]\d{3})+")
 
 
@@ -45,6 +46,10 @@ class _Numbering:
 
     def __len__(self) -> int:
         return len(self._ids)
+
+    def vocabulary_size(self) -> int:
+        """The words named so far that can be predicted."""
+        return len(self._named - {"<s>"})
 
     def id(self, word: str) -> int:
         self._named.add(word)
@@ -72,7 +77,8 @@ def counts_of(table: Table, followers: Mapping[Ngram, int] | None, encoding: str
     """An n-gram that is not listed has the sum of those that hold it. The empty one's count is the corpus's size."""
     numbering = _Numbering()
     cells, follower_cells = _cells(table, encoding, counts=True)
-    listed = _by_gram({ngram: _whole(count) for ngram, count in cells.items()}, numbering)
+    counts = {ngram: _whole(count) for ngram, count in cells.items()}
+    listed = _by_gram(counts, numbering)
     types = {numbering.gram(ngram): _whole(count) for ngram, count in {**follower_cells, **(followers or {})}.items()}
     require_range(0, MOST_FOLLOWERS, followers=int(sum(types.values())))
     order = max(map(len, listed), default=0)
@@ -82,6 +88,11 @@ def counts_of(table: Table, followers: Mapping[Ngram, int] | None, encoding: str
     gaps = {history: gap for k in range(order, 0, -1) for history, gap in _complete(levels, k, numbering).items()}
     if not order or not levels[0].get(()):
         raise UsageError("the table counts nothing", "Give n-grams with their counts, such as: the cat, 3.")
+    lines = max((int(n) for ngram, n in counts.items() if "<s>" in ngram and numbering.gram(ngram) is None), default=0)
+    if order > 1 and (unlisted := _unlisted_openings(lines, levels[2])):
+        gaps[_START] = unlisted
+        if None in types:
+            types[_START] = types[None]
     _fill_gaps(levels, gaps, types, numbering)
     return _as_counts(levels, numbering, is_partial=any(gaps))
 
@@ -162,6 +173,17 @@ def _complete(levels: list[dict[_Gram, int]], order: int, numbering: _Numbering)
     return {gram: gap for gram, gap in gaps.items() if gap}
 
 
+def _unlisted_openings(lines: int, bigrams: Mapping[_Gram, int]) -> int:
+    """What the bigrams leave of `lines`, the count of `<s>`. That is no unigram's count, but it is a history's."""
+    openings = [count for gram, count in bigrams.items() if gram[:-1] == _START]
+    if not (lines and openings):
+        return 0
+    if lines < sum(openings):
+        cause = f"“<s>” has the count {lines:,}, and the n-grams that hold it {sum(openings):,}"
+        raise UsageError(cause, "Correct one of them.")
+    return lines - sum(openings)
+
+
 def _fill_gaps(
     levels: list[dict[_Gram, int]],
     gaps: dict[_Gram, int],
@@ -170,6 +192,7 @@ def _fill_gaps(
 ) -> None:
     """What the table leaves out goes to made-up words: as many as `types` needs, or else one."""
     listed = Counter(gram[:-1] for level in levels[1:] for gram, count in level.items() if count)
+    listed[()] = numbering.vocabulary_size()  # a word is in the vocabulary even with a count of 0
     others: list[int] = []
     for history in dict.fromkeys([*gaps, *(gram for gram in types if gram is not None)]):
         gap = gaps.get(history, 0)

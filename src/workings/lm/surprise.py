@@ -16,7 +16,7 @@ from workings.core.arrays import Array, Ragged, padded
 from workings.core.kernel import kernel
 from workings.documents.chunk import Chunk
 from workings.explain.expression import log2
-from workings.explain.steps import Formula, premise
+from workings.explain.steps import Formula, Note, Step, premise
 from workings.lm.evaluation import Scores
 from workings.tokenizer.lexicon import Units
 from workings.words.splitting import Words
@@ -65,7 +65,7 @@ class Surprise(NamedTuple):
         bits = self.token_bits + _BITS_TO_SPELL_A_BYTE * self.unspelled_bytes
         return np.divide(bits, self.bytes, out=np.full(len(bits), np.nan), where=self.bytes > 0)
 
-    def formulas(self, log10_probability: Formula) -> list[Formula]:
+    def formulas(self, log10_probability: Formula) -> list[Step]:
         """For a single document, of which this is the score."""
         if not self.bytes.item():
             return []
@@ -77,7 +77,13 @@ class Surprise(NamedTuple):
             premise("bytes to spell out", self.unspelled_bytes.item()),
         )
         rate = Formula("bits per byte", (bits + _BITS_TO_SPELL_A_BYTE * unspelled) / size, self.bits_per_byte.item())
-        return [bits, *[unspelled] * bool(unspelled.value), size, rate]
+        if not unspelled.value:
+            return [bits, size, rate]
+        meaning = Note(
+            "The bytes to spell out are those of the unknown words, one more for the end of each, and any that the "
+            f"model passes over. No token says what they are, so each costs {_BITS_TO_SPELL_A_BYTE} bits."
+        )
+        return [bits, unspelled, meaning, size, rate]
 
 
 def _bytes_passed_over(chunk: Chunk, visible: Array, units: Units) -> Array | int:

@@ -9,6 +9,7 @@ from typing import Any
 from workings.core.exact import ExactDecimal, Unreduced
 from workings.explain.expression import Expression, Operation, Reference
 from workings.explain.steps import Formula, Step, expressions_in
+from workings.teaching.conventions import Conventions
 
 Terms = tuple[int, int]  # a numerator and a denominator
 
@@ -34,6 +35,11 @@ class Unreducer:
             case Operation():
                 return replace(item, operands=tuple(map(self, item.operands)))
         return item
+
+
+def as_shown(item: Expression, steps: Sequence[Step], conventions: Conventions) -> Expression:
+    """In the form that it will have among these steps, for a sentence or a heading that quotes it."""
+    return item if conventions.reduce_fractions else Unreducer(steps)(item)
 
 
 def _as_left_by(expression: Expression, value: Any) -> Any:

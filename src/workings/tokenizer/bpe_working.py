@@ -73,7 +73,7 @@ class BpeExplainer:
     rule: Sequence[Step] = (
         Note(
             "In each word, BPE makes the merge of lowest rank, leftmost first, until none is possible. "
-            "A merge's rank is its place in the order of learning, from 0."
+            "A merge's rank is its place in the order of learning, from 0: merge 1 has rank 0."
         ),
     )
 

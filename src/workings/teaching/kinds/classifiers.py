@@ -7,7 +7,7 @@ from random import Random
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from workings.classifier import logistic_working, naive_bayes_working, perceptron_working
 from workings.classifier.heads import Linear, softmax
@@ -18,31 +18,48 @@ from workings.explain.notation import Notation
 from workings.explain.steps import Cell, Formula, Omitted, Rule, Step, Table, premise
 from workings.explain.values import Quoted, quote, show, show_with_decimal
 from workings.teaching.problem import Number, Problem, Solution, Text, Vector, about, floats, small
+from workings.teaching.unreduced import as_shown
 from workings.tokenizer.model import Tokenizer
 
 _CLASSES_SHOWN = 20
+_LARGEST_FEATURE, _LARGEST_NUMERATOR = 999, 9999
+_NEGATIVE_LABELS = ("-1", "−1", "0", "-", "−", "neg", "negative", "no", "false")
 
 _count = Operator("count", operator.countOf)
 
 
 class Perceptron(Problem):
     """Train a perceptron from zero weights, with step 1, in the given order and without averaging. The binary form has
-    weights for the first label only.
+    weights for the positive class only, which is the first label unless another is named.
     """
 
     asks, varies, uses = ("weights", "mistakes"), ("rows",), ("ties",)
-    rows: list[list[Annotated[int, Field(ge=-999, le=999)]]] = about("the features of each example", [])
+    rows: list[list[Number]] = about("the features of each example", [])
     texts: list[Text] = about("in place of rows; their features are counts of the vocabulary", [])
     vocabulary: list[Text] = about("with texts; other words are dropped", [])
     subwords: bool = about("split the texts' words by longest match", False)
     labels: list[Text] = about("one for each; they rank as they first come", min_length=2)
+    positive: Text | None = about(
+        "the label that ranks first; by default 1, if the labels are ±1 or 0 and 1 as numbers", None
+    )
     epochs: Annotated[int, Field(ge=1, le=1000)] = about("passes", 1)
     multiclass: bool = about("weights for both of two labels", False)
     bias: bool = about("a last feature that is always 1", False)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_labels_as_texts(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        labels, positive = fields.get("labels"), fields.get("positive")
+        if not isinstance(labels, list | tuple):
+            return fields
+        if positive is None and all(type(label) is int for label in labels) and set(labels) in ({-1, 1}, {0, 1}):
+            positive = 1
+        positive, *labels = (str(label) if type(label) is int else label for label in (positive, *labels))
+        return fields | {"labels": labels, "positive": positive}
+
     def solve(self) -> Solution:
         examples, features = self._examples()
-        names, widths = list(dict.fromkeys(self.labels)), {len(example.value) for example in examples}
+        names, widths = self._names(), {len(example.value) for example in examples}
         if len(examples) != len(self.labels) or len(widths) != 1 or len(names) < 2 or 0 in widths:
             raise UsageError(
                 "labels, rows: they do not match",
@@ -55,14 +72,33 @@ class Perceptron(Problem):
         )
         conclusion = {"features": examples, "weights": weights, "mistakes": mistakes, "accuracy": accuracy}
         vectors = ", ".join(f"{Notation().value(w.value)} for {quote(name)}" for name, w in weights.items())
-        answer = f"The weights are {vectors}, and their accuracy is {show_with_decimal(accuracy.value)}."
+        share = show_with_decimal(as_shown(accuracy, steps, self.conventions).value)
+        answer = f"The weights are {vectors}, and their accuracy is {share}."
+        if len(scored) == 1 and not self.positive and names[0].lower() in _NEGATIVE_LABELS:
+            answer += f" {quote(names[0])} is the positive class here, because it comes first."
+            answer += f' For the other way round, give positive = "{show(names[1])}".'
         return Solution(conclusion, [*features, *steps], answer=answer)
+
+    def _names(self) -> list[str]:
+        """The labels, each once, in the order of their rank."""
+        names = list(dict.fromkeys(self.labels))
+        if self.positive:
+            require_choice("label", self.positive, names)
+        return sorted(names, key=lambda name: name != self.positive)
 
     def _examples(self) -> tuple[list[Formula], list[Step]]:
         """Each one's features, and the steps that give them."""
         last = [1] * self.bias
         if self.rows:
-            examples = [premise(f"x{number}", [*row, *last]) for number, row in enumerate(self.rows, 1)]
+            given: list[list[Any]] = [[int(x) if x.denominator == 1 else x for x in row] + last for row in self.rows]
+            examples = [premise(f"x{number}", row) for number, row in enumerate(given, 1)]
+            largest = max((abs(x) for row in given for x in row), default=0)
+            if (
+                largest > _LARGEST_FEATURE
+                or largest * perceptron_working.common_denominator(examples) > _LARGEST_NUMERATOR
+            ):
+                cure = f"Keep the features within ±{_LARGEST_FEATURE}, and to four digits, as in 12.25 and 0.75."
+                raise UsageError("rows: the features have too many digits", cure)
             return examples, [Omitted("Each x ends in the bias's feature, 1." * self.bias, examples)]
         split = Tokenizer.from_vocabulary(self.vocabulary, marker="").tokenize if self.subwords else str.split
         examples, rows = [], list[list[Cell]]()
@@ -119,7 +155,8 @@ class NaiveBayes(Problem):
             posterior = products.posterior(label.value)
             conclusion |= {"label": label, "posterior": posterior}
             steps += [label, posterior]
-            answer = f"The label is {quote(label.value)}, with probability {show_with_decimal(posterior.value)}."
+            share = show_with_decimal(as_shown(posterior, steps, self.conventions).value)
+            answer = f"The label is {quote(label.value)}, with probability {share}."
             if tied := [
                 name for name in joints if name != label.value and joints[name].value == joints[label.value].value
             ]:
@@ -236,7 +273,8 @@ class Softmax(Problem):
             loss,
             Omitted("", held if is_exact else []),
         ]
-        answer = f"Class {self.right} has the probability {show_with_decimal(right.value)}, "
+        share = show_with_decimal(as_shown(right, steps, self.conventions).value)
+        answer = f"Class {self.right} has the probability {share}, "
         answer += f"so the cross-entropy is {show(loss.value)}."
         return Solution(
             {**({"probabilities": chances} if self.scores else {}), "cross_entropy": loss}, steps, answer=answer

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from random import Random
@@ -10,19 +11,23 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from workings.algorithms.beam_working import beam_steps
-from workings.algorithms.decoding import Decoder
+from workings.algorithms.decoding import Decoder, NextToken
 from workings.algorithms.decoding_working import offer, procedure
+from workings.algorithms.distribution import EVERY_TOKEN, Distribution
 from workings.core.errors import UsageError
 from workings.core.exact import ExactDecimal
-from workings.explain.expression import Expression, Given, argmax, length, product, total
-from workings.explain.steps import Formula, Key, Note, Section, Step, Table
+from workings.explain.expression import Expression, Given, Operator, argmax, product, total
+from workings.explain.steps import Formula, Note, Omitted, Section, Step, Table
 from workings.explain.values import quote, show, show_with_decimal
 from workings.lm.estimator_working import definition
-from workings.lm.explanation import with_premises_once
+from workings.lm.explanation import unseen_history, with_premises_once
 from workings.lm.model import NgramModel
 from workings.teaching.problem import Count, Number, Problem, Solution, Text, about, tenths
+from workings.teaching.unreduced import as_shown
 
 _MARKER = re.compile(r"</?s>|<unk>", re.IGNORECASE)
+_MADE_UP = re.compile(r"<other\d+>")
+_MOST_WORDS_LISTED = 2000
 Reachable = list[tuple[tuple[int, ...], Any]]  # the ids of each sequence, and its chance
 
 
@@ -51,9 +56,16 @@ def _form_of(numbers: Any) -> type[Fraction]:
     return ExactDecimal if any(isinstance(number, ExactDecimal) for number in numbers) else Fraction
 
 
+def _count_of(*items: Any) -> int:
+    return len(items)
+
+
+_how_many = Operator("how many", _count_of)
+
+
 class Ngram(Problem):
-    """Estimate an n-gram model. Each sentence starts after <s> and ends in </s>, which is predicted and is in the
-    vocabulary. Perplexity counts it too. If <UNK> is counted, it stands for every unknown word.
+    """Estimate an n-gram model. Each sentence of the corpus starts after <s> and ends in </s>, which is predicted and
+    is in the vocabulary. Perplexity counts it too. If <UNK> is counted, it stands for every unknown word.
     """
 
     asks, varies = ("probability", "distribution", "sentences"), ("corpus",)
@@ -63,6 +75,7 @@ class Ngram(Problem):
         'in place of a corpus: n-grams; "" is the number of tokens', {}
     )
     followers: dict[str, Count] = about("with counts: how many different words follow a history", {})
+    vocabulary_size: Count | None = about("with counts: V, if the table has only some of the words", None)
     order: Annotated[int, Field(ge=1, le=6)] | None = about("for a corpus; 2 by default", None)
     algorithm: str = about(
         "mle, add-k, interpolation, absolute-discounting, katz, stupid-backoff, witten-bell, kneser-ney", "mle"
@@ -75,33 +88,109 @@ class Ngram(Problem):
     word: Text | None = about("or only this word's probability", None)
     sentences: list[Text] = about("find the probability and perplexity of each", [])
 
+    def statement(self) -> list[Step]:
+        """A table of counts has only the markers that it lists."""
+        if not self.counts:
+            return super().statement()
+        listed = self._listed_words()
+        task = ["Estimate an n-gram model from the counts."]
+        if "<s>" in listed:
+            task.append("A sentence starts after <s>.")
+        if "</s>" in listed:
+            task.append(
+                "A sentence ends in </s>, which is predicted and is in the vocabulary. Perplexity counts it too."
+            )
+        else:
+            task.append("They have no </s>, so the end of a sentence is not predicted, and perplexity leaves it out.")
+        if "<unk>" in listed:
+            task.append("<UNK> stands for every unknown word.")
+        return [Note(" ".join(task)), *super().statement()[1:]]
+
     def solve(self) -> Solution:
         model, result, answers = self._model(), dict[str, Any](), []
-        steps = definition(model.estimator)
+        steps, assumed = definition(model.estimator), self._assumed_vocabulary(model)
+        if assumed and self.algorithm != "add-k":  # where V decides the answer, it is said there
+            steps.append(Note(assumed))
         if self.word or self.history is not None:
-            history = self._history()
-            found = {word: model._explain_word(word, history) for word in self._words(model)}
-            chances = {word: chance for word, (chance, _) in found.items()}
-            steps += [Section(f"{word}: {show(chance.value)}", body, True) for word, (chance, body) in found.items()]
-            word = max(chances, key=lambda word: chances[word].value)
-            result |= {"probability": chances[word]} if self.word else {"distribution": chances}
-            after, value = f" after {quote(history)}" * bool(history), show_with_decimal(chances[word].value)
-            subject = f"{quote(word)}{after}" if self.word else f"The likeliest word{after}, {quote(word)},"
-            answers.append(f"{subject} has {'probability' if model.estimator.is_normalized else 'score'} {value}.")
+            chances, sections, answer = self._after_history(model)
+            result |= {"probability": next(iter(chances.values()))} if self.word else {"distribution": chances}
+            steps += sections
+            answers.append(answer)
         for text in self.sentences:
             probability, perplexity, section = self._sentence(model, text)
             result.setdefault("sentences", {})[text] = probability
             result.setdefault("perplexities", {})[text] = perplexity
             steps.append(section)
-            value = show_with_decimal(probability.value)
-            answers.append(f"{quote(text)} has probability {value} and perplexity {show(perplexity.value)}.")
+            value = show_with_decimal(as_shown(probability, [section], self.conventions).value)
+            caveat = self._caveat_of_sentence(model, text) if probability.value else ""
+            answers.append(f"{caveat}{quote(text)} has probability {value} and perplexity {show(perplexity.value)}.")
         if self.corpus:
-            result["training_entropy"], section = self._entropy(model)
+            is_asked = not answers or "training_entropy" in self.ask
+            result["training_entropy"], section = self._entropy(model, in_full=is_asked)
             steps.append(section)
             answers.append(f"The entropy of the corpus is {show(result['training_entropy'].value)}.")
         if not answers:
             raise UsageError("nothing is asked of these counts", "Give a word, a history or sentences.")
-        return Solution(result, with_premises_once(steps), answer=answers[0])
+        answer = f"{answers[0]} {assumed}" if assumed and self.algorithm == "add-k" else answers[0]
+        return Solution(result, with_premises_once(steps), answer=answer)
+
+    def _after_history(self, model: NgramModel) -> tuple[dict[str, Formula], list[Step], str]:
+        """Each word's probability, the steps to them, and the answer."""
+        history, chances, values = self._history(), {}, {}
+        sections, alike = list[Step](), list[Step]()
+        for word in self._words(model):
+            chances[word], body = model._explain_word(word, history)
+            values[word] = as_shown(chances[word], body, self.conventions).value
+            is_drawn = self.word or word == "<other1>" or not _MADE_UP.fullmatch(word)
+            (sections if is_drawn else alike).append(Section(f"{word}: {show(values[word])}", body, True))
+        if alike:
+            sections.append(Omitted(f"The other {len(alike):,} made-up words are not shown.", alike))
+        word = max(values, key=values.__getitem__)
+        after, measure = (
+            f" after {quote(history)}" * bool(history),
+            "probability" if model.estimator.is_normalized else "score",
+        )
+        subject = f"{quote(word)}{after}" if self.word else f"The likeliest word{after}, {quote(word)},"
+        answer = f"{subject} has {measure} {show_with_decimal(values[word])}."
+        return chances, sections, self._caveat(model, history.split()) + answer
+
+    def _caveat(self, model: NgramModel, history: list[str]) -> str:
+        """What an answer must open with, if the history was never seen."""
+        if not (unseen := unseen_history(model.estimator, model.lexicon, history)):
+            return ""
+        if self.algorithm != "mle":
+            return f"The history {quote(unseen)} was never seen. "
+        return (
+            f"The history {quote(unseen)} was never seen, so the maximum-likelihood estimate is 0/0, which is "
+            "undefined. What follows backs off to a shorter history. "
+        )
+
+    def _caveat_of_sentence(self, model: NgramModel, text: str) -> str:
+        """Smoothing is made for unseen histories, and only an estimate without it is undefined there."""
+        caveats = (self._caveat(model, history) for history, _ in self._predictions(model, text))
+        return next(filter(None, caveats), "") if self.algorithm == "mle" else ""
+
+    @staticmethod
+    def _predictions(model: NgramModel, text: str) -> Iterator[tuple[list[str], str]]:
+        """Each word that is predicted, after the words of its sentence that come before it."""
+        for sentence in _sentences_in(text, "sentences"):
+            words = ["<s>", *sentence.split(), *["</s>"] * model.estimator.markers.end]
+            yield from ((words[:place], words[place]) for place in range(1, len(words)))
+
+    def _listed_words(self) -> set[str]:
+        return {word for ngram in self.counts for word in _with_markers(ngram).split()}
+
+    def _assumed_vocabulary(self, model: NgramModel) -> str:
+        """Where V comes from, if it is not given and the algorithm can need it."""
+        is_given = self.corpus or self.vocabulary_size or "" in _by_ngram(self.followers)
+        if is_given or self.algorithm in ("mle", "stupid-backoff"):
+            return ""
+        size, listed = model.estimator.size, len(self._listed_words() - {"<s>"})
+        made_up = f", and {size - listed:,} made up for those that it leaves out" * (size > listed)
+        return (
+            f"V is taken to be {size:,}: the {listed:,} words of the table{made_up}. "
+            "Give vocabulary_size if it is another."
+        )
 
     def _history(self) -> str:
         """What comes before the end of a sentence is no history."""
@@ -110,6 +199,8 @@ class Ngram(Problem):
 
     def _words(self, model: NgramModel) -> list[str]:
         if not self.word:
+            if (self.vocabulary_size or 0) > _MOST_WORDS_LISTED:
+                raise UsageError("vocabulary_size: there are too many words to list the distribution", "Give a word.")
             markers = model.estimator.markers
             return [*sorted(model.lexicon.names()), *["<unk>"] * markers.unknown, *["</s>"] * markers.end]
         word = _with_markers(self.word)
@@ -124,26 +215,34 @@ class Ngram(Problem):
         lines = "\n".join(_sentences_in(text, "sentences"))
         working, stated = model.explain(lines, exact=True), definition(model.estimator)
         steps = [step for step in working.steps if step not in stated]
+        if not self.conventions.reduce_fractions:  # a token's heading ends in its probability, reduced
+            steps = [replace(s, title=s.title.rpartition(": ")[0]) if isinstance(s, Section) else s for s in steps]
         products = [step for step in steps if isinstance(step, Formula) and step.name == "probability"]
         if not products:  # the working of a long text leaves it out
-            products = [Formula("probability", self._product(model, lines))]
+            products = [Formula("probability", self._product(model, text))]
             steps.append(products[0])
         return products[0], working.conclusion["perplexity"], Section(f"Probability of {quote(text)}", steps, True)
 
-    def _entropy(self, model: NgramModel) -> tuple[Formula, Section]:
+    def _entropy(self, model: NgramModel, *, in_full: bool) -> tuple[Formula, Section]:
         sentences, logarithm = self._corpus(), self.conventions.logarithm(2)
         chances = [Formula(f"P({quote(text)})", self._product(model, text)) for text in sentences]
         scores = [model.score(text) for text in sentences]
         tokens = Formula("tokens of the corpus", total(score.tokens for score in scores))
         bits = -sum(score.log10_probability for score in scores) / math.log10(2) / tokens.value
-        expression = -total(map(logarithm, chances)) / tokens
-        entropy = Formula("entropy of the corpus", expression, self.conventions.in_base(bits, 2))
+        log = Formula(f"{logarithm.name} P(corpus)", total(map(logarithm, chances)))
+        entropy = Formula("entropy of the corpus", -log / tokens, self.conventions.in_base(bits, 2))
         table = Table("", ("sentence", "probability"), list(zip(sentences, chances, strict=True)))
-        return entropy, Section("Entropy of the corpus", [table, tokens, entropy])
+        parts: list[Step] = [table, log, tokens]
+        summary = f"It is minus the {logarithm.name} of the corpus's probability, over its number of tokens."
+        return entropy, Section("Entropy of the corpus", [*(parts if in_full else [Omitted(summary, parts)]), entropy])
 
     def _product(self, model: NgramModel, text: str) -> Expression:
+        if not self.conventions.reduce_fractions:
+            explained = (model._explain_word(word, " ".join(before)) for before, word in self._predictions(model, text))
+            return product(Given(as_shown(chance, steps, self.conventions).value) for chance, steps in explained)
         form = _form_of([self.k, self.discount, self.factor, *(self.weights or ())])
-        return product(Given(form(chance)) for chance in model.exact_probabilities(text))
+        lines = "\n".join(_sentences_in(text, "sentences"))
+        return product(Given(form(chance)) for chance in model.exact_probabilities(lines))
 
     def _corpus(self) -> list[str]:
         return [sentence for text in self.corpus for sentence in _sentences_in(text, "corpus")]
@@ -156,13 +255,29 @@ class Ngram(Problem):
         }
         options["redistribute"] = self.conventions.discounted_mass if self.algorithm.startswith("absolute") else None
         if self.counts:
-            counts, followers = (_by_ngram(table) for table in (self.counts, self.followers))
-            return NgramModel.from_counts(counts, followers=followers, **options)
+            return self._model_of_counts(options)
+        if self.vocabulary_size:
+            raise UsageError("vocabulary_size: a corpus has its own", "Leave it out, or give counts.")
         order, sentences = self.order or (len(self.weights) if self.weights else 2), self._corpus()
         words = list(dict.fromkeys(word for sentence in sentences for word in sentence.split()))
         if "<unk>" in words:  # a fixed vocabulary never has it, so it is counted as unknown
             options["vocabulary"] = words
         return NgramModel.train(iter(sentences), order=order, closed=True, tokenizer="whitespace", threads=1, **options)
+
+    def _model_of_counts(self, options: dict[str, Any]) -> NgramModel:
+        counts, followers = (_by_ngram(table) for table in (self.counts, self.followers))
+        if not (size := self.vocabulary_size):
+            return NgramModel.from_counts(counts, followers=followers, **options)
+        if followers.get("", size) != size:
+            raise UsageError("vocabulary_size, followers: they give different sizes", "Keep one of them.")
+        listed = self._listed_words()
+        if "<unk>" not in listed:  # a word that is asked about is one of the V, even if the table leaves it out
+            asked = _with_markers(" ".join([self.word or "", *self.sentences])).split()
+            counts |= {word: 0 for word in asked if word not in listed and not _MARKER.fullmatch(word)}
+        least = NgramModel.from_counts(counts, followers={h: n for h, n in followers.items() if h}).estimator.size
+        if size < least:
+            raise UsageError(f"vocabulary_size: this problem needs {least:,} words or more", "Raise it.")
+        return NgramModel.from_counts(counts, followers=followers | {"": size}, **options)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
@@ -186,9 +301,14 @@ class Ngram(Problem):
         }
 
 
+def _likeliest_token(model: NextToken, last: str, offered: Distribution, taken: int, form: type[Fraction]) -> Formula:
+    weights = {model.name(id): form(offered.weight(id)) for id in offered.top(EVERY_TOKEN)[0].tolist()}
+    return Formula(f"token after {show(last)}", argmax(weights), model.name(taken))
+
+
 class Decoding(Problem):
-    """Generate exactly so many tokens. What is kept at each step is scaled to add up to 1. Find every sequence that can
-    come out, and its chance.
+    """Generate so many tokens, or fewer if </s> comes. In sampling, what is kept at each step is scaled to add up to 1.
+    Find every sequence that can come out, and its chance.
     """
 
     asks, varies, uses = ("count", "likeliest", "its_chance"), ("after",), ("nucleus",)
@@ -202,6 +322,17 @@ class Decoding(Problem):
     temperature: Number | None = about("divides the log probabilities", None)
     beam: Count | None = about("its width", None)
 
+    def statement(self) -> list[Step]:
+        if self.beam or self.strategy == "beam":
+            task = "Keep the likeliest sequences at each step, as many as the beam is wide. "
+            task += "Find those that are left, and their probabilities."
+        elif self.strategy == "greedy" or self.temperature == 0:
+            task = "Take the likeliest token at each step. "
+            task += "Find the sequence that comes out, and its probability under the model."
+        else:
+            return super().statement()
+        return [Note(f"Generate so many tokens, or fewer if </s> comes. {task}"), *super().statement()[1:]]
+
     def solve(self) -> Solution:
         table = {f"{history} {word}": p for history, row in self.after.items() for word, p in row.items()}
         model = NgramModel.from_probabilities({_with_markers(bigram): p for bigram, p in table.items()})
@@ -214,17 +345,52 @@ class Decoding(Problem):
         if not found[0][0]:
             raise UsageError("after: nothing can come first", "Give the probabilities after <s>.")
         explained = self._searched if decoder.width else self._sampled
-        steps, chances = explained(decoder, found, _form_of(table.values()))
+        form = _form_of(table.values())
+        steps, chances = explained(decoder, found, form)
         sequences = {decoder.model.text("", ids): chance for (ids, _), chance in zip(found, chances, strict=True)}
         likeliest = Formula("likeliest", argmax(sequences), next(iter(sequences)))
-        count = Formula("count", length(Given(list(sequences), "the sequences")), len(found))
+        count = Formula("count", _how_many(*sequences), len(found))
         best = sequences[likeliest.value]
+        if decoder.width:
+            probability = best
+            steps += [Omitted(f"Sequences left in the beam: {count.value:,}.", [count]), likeliest]
+        else:
+            probability = self._under_the_model(decoder.model, found[0][0], form)
+            if decoder.is_greedy:
+                certain = "Nothing is left to chance, so one sequence can come out, and its chance of doing so is 1."
+                steps += [probability, Omitted(certain, [count, likeliest])]
+            else:
+                steps += [Omitted(f"Sequences that can come out: {count.value:,}.", [count]), likeliest, probability]
+        conclusion = {"count": count, "likeliest": likeliest, "its_chance": best, "its_probability": probability}
         return Solution(
-            {"count": count, "likeliest": likeliest, "its_chance": best, "sequences": sequences},
-            [*steps, count, likeliest, *[Key({"␣": "a space"})] * any(" " in text for text in sequences)],
+            conclusion | {"sequences": sequences},
+            steps,
             others={"likeliest": [text for text, chance in sequences.items() if chance.value == best.value]},
-            answer=f"The likeliest sequence is {quote(likeliest.value)}, with {show_with_decimal(best.value)}.",
+            answer=self._answer(
+                decoder, likeliest.value, *(as_shown(p, steps, self.conventions).value for p in (best, probability))
+            ),
         )
+
+    @staticmethod
+    def _answer(decoder: Decoder, text: str, chance: Any, probability: Any) -> str:
+        under_the_model = f"probability under the model is {show_with_decimal(probability)}"
+        if decoder.width:
+            return f"A beam of {decoder.width:,} finds {quote(text)}, whose {under_the_model}."
+        if decoder.is_greedy:
+            return f"Greedy decoding gives {quote(text)}, whose {under_the_model}."
+        answer = (
+            f"The likeliest sequence is {quote(text)}, which comes out with the chance {show_with_decimal(chance)}."
+        )
+        return answer if chance == probability else f"{answer} Its {under_the_model}."
+
+    @staticmethod
+    def _under_the_model(model: NextToken, ids: tuple[int, ...], form: type[Fraction]) -> Formula:
+        """Before anything is cut, tempered or scaled."""
+        state, factors = model.start(""), []
+        for id in ids:
+            factors.append(Given(form(model.distribution(state).weight(id))))
+            state = model.advance(state, id)
+        return Formula(f"P({show(' '.join(map(model.name, ids)))}) under the model", product(factors))
 
     @staticmethod
     def _searched(decoder: Decoder, found: Reachable, form: type[Fraction]) -> tuple[list[Step], list[Formula]]:
@@ -246,12 +412,15 @@ class Decoding(Problem):
                     offered = model.distribution(state)
                     kept = decoder.truncated(offered) or offered
                     body, offers[state] = offer(decoder, f"after {show(last)}", offered, kept, form=form)
+                    if decoder.is_greedy:
+                        body = [_likeliest_token(model, last, offered, id, form), Omitted("", body)]
                     steps.append(Section(f"After {show(last)}", body, True))
                 factors.append(offers[state][id])
                 state, last = model.advance(state, id), model.name(id)
-            chances.append(Formula(f"P({show(' '.join(map(model.name, ids)))})", product(factors), chance))
+            chances.append(Formula(f"chance({show(' '.join(map(model.name, ids)))})", product(factors), chance))
         rows = [(model.text("", ids), chance) for (ids, _), chance in zip(found, chances, strict=True)]
-        steps.append(Table("A sequence's chance is the product of its tokens'", ("text", "chance"), rows, [(0, 1)]))
+        table = Table("A sequence's chance is the product of its tokens'", ("text", "chance"), rows, [(0, 1)])
+        steps.append(Omitted("", [table]) if decoder.is_greedy else table)
         return steps, chances
 
     @staticmethod

@@ -16,6 +16,7 @@ from workings.explain.rounding import SINGLE
 from workings.explain.steps import Cell, Formula, Key, Note, Section, Step, Table, premise
 from workings.explain.values import quote, show
 from workings.teaching.problem import Count, Matrix, Number, Problem, Solution, Text, Vector, about, floats, small
+from workings.teaching.unreduced import as_shown
 from workings.vectors import explanation, retrofit_working, step_working
 from workings.vectors.algorithms import debiasing, hierarchical_softmax, sampling
 from workings.vectors.algorithms.softmax import log_softmax
@@ -24,6 +25,7 @@ from workings.vectors.space import unit
 from workings.vectors.vector_formulas import cosine_of, unit_vector, vector_formula
 
 Named = dict[Text, Vector]
+_CELLS_IN_AN_ANSWER = 12
 
 
 def _matrix(field: str, *rows: Any) -> Any:
@@ -68,7 +70,7 @@ class Contexts(Problem):
         rows: list[list[Cell]] = [[word, outputs[word], scores[word], powers[word]] for word in outputs]
         steps: list[Step] = [mean, *base, Table("", ("word", "output", "score", "power"), rows), *share_steps]
         conclusion: dict[str, Any] = {"probabilities": chances}
-        answer = f"The probabilities are {plain(sequence(chances))}"
+        answer = f"The probabilities are {plain(as_shown(sequence(chances), steps, self.conventions))}"
         if self.right:
             require_choice("word", str(self.right), [str(n) for n in range(1, len(rows) + 1)])
             conclusion["loss"] = Formula("loss", -self.conventions.logarithm("e")(chances[self.right - 1]))
@@ -134,12 +136,20 @@ class Ppmi(Problem):
             for name, rows, model in (("count cosine", counts, unweighted), ("PPMI cosine", ppmi, weighted))
         )
         note = Note("The cosines are those of the first two rows. With a row of zeros, a cosine is taken to be 0.")
-        answer = (
-            f"The cosine of {quote(first)} and {quote(second)} is {show(count_cosine.value)} by their counts, "
-            f"and {show(ppmi_cosine.value)} by their PPMI."
-        )
+        answer = self._answer(ppmi)
         conclusion = {"ppmi": ppmi, "count_dot": count_dot, "count_cosine": count_cosine, "ppmi_cosine": ppmi_cosine}
         return Solution(conclusion, [*steps, table, note, count_dot, count_cosine, ppmi_cosine], table, answer=answer)
+
+    def _answer(self, ppmi: dict[str, list[Formula]]) -> str:
+        """All of a small table, and the highest cell of a large one."""
+        if len(ppmi) * len(self.columns) <= _CELLS_IN_AN_ANSWER:
+            rows = "; ".join(f"{plain(sequence(row))} for {quote(word)}" for word, row in ppmi.items())
+            return f"The PPMI with {', '.join(map(quote, self.columns))} is {rows}."
+        cells = {(word, c): cell.value for word, row in ppmi.items() for c, cell in zip(self.columns, row, strict=True)}
+        (word, context), highest = max(cells.items(), key=lambda item: item[1])
+        if not highest:
+            return "Every PPMI is 0."
+        return f"The highest PPMI is {show(highest)}, that of {quote(word)} with {quote(context)}."
 
     def _pmi(
         self, counts: dict[str, list[Formula]], model: Vectors
@@ -284,7 +294,7 @@ class Sampling(Problem):
         widths = Note("A distance is used by each width that is at least as great.")
         steps: list[Step] = [power, *weights.values(), *noise_steps, discard, widths, *distances]
         answer = (
-            f"Noise is drawn with the chances {plain(sequence(noise))}, "
+            f"Noise is drawn with the chances {plain(as_shown(sequence(noise), steps, self.conventions))}, "
             f"and the word is discarded with the chance {show(discard.value)}."
         )
         return Solution({"noise": noise, "discard": discard, "distances": distances}, steps, answer=answer)
