@@ -82,3 +82,22 @@ def test_many_roots_and_one_label():
 @pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
 def test_released_models_prove_themselves(path):
     assert_proves_itself(wk.load(path).explain(TEXT), changes=5)
+
+
+def test_the_key_names_what_margins_are_divided_by():
+    working = wk.load(RELEASED[1]).explain(TEXT)
+    text = " ".join(working.render().split())
+    formulas = [item for item in expressions_in(working.steps) if isinstance(item, Formula)]
+    [of_moves], [of_labels] = (
+        {formula.expression.operands[1].value for formula in formulas if formula.name.startswith(name)}
+        for name in ("margin over", "label margin")
+    )
+    assert f"a lead divided by {of_moves}," in text and f"a label's lead divided by those {of_labels}" in text
+
+
+@pytest.mark.parametrize("text", [TEXT, "Astronomers saw stars with ears", "the dog " * 8])
+def test_rows_of_the_last_beam_are_told_apart(text):
+    steps = flattened(wk.load(RELEASED[1]).explain(text).steps)
+    [table] = [step for step in steps if isinstance(step, Table) and step.caption == "The last beam"]
+    differences = [row[-1] for row in table.rows if not row[-1].startswith("the same tree as #")]
+    assert len(set(differences)) == len(differences) > 1

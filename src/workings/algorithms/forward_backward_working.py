@@ -11,6 +11,7 @@ from workings.algorithms.viterbi_working import Cells, ViterbiWorking
 from workings.explain.expression import ADD, Expression, Given, Symbol, over, product, total
 from workings.explain.steps import Formula, Note, Omitted, Rule, Section, Step
 
+_MOST_CELLS_WITH_LINES = 20
 _FORWARD = over("sum", "i", Symbol("α(t − 1, i)") * Symbol("transition(i, j)")) * Symbol("emission(j, word t)")
 _BACKWARD = over("sum", "j", Symbol("transition(i, j)") * Symbol("emission(j, word t + 1)") * Symbol("β(t + 1, j)"))
 
@@ -35,7 +36,7 @@ class ExactSums:
                 before = cells.get((t - 1, (i,))) or Given(self.sums.forward[t - 1, i] * scales[t - 1])
                 ways.append(_product(before if t > 1 else None, self._transition(t, i, j)))
             name = f"α({t}, {search.heading(t, (j,))})" if t < search.end else "P(words)"
-            expression = _product(_sum(ways), search.terms.emission(t, j) if t < search.end else None)
+            expression = _product(self._sum(ways), search.terms.emission(t, j) if t < search.end else None)
             cells[t, (j,)] = Formula(name, expression, self.sums.forward[t, j] * scales[t])
         return cells
 
@@ -54,7 +55,7 @@ class ExactSums:
                     onward += [search.terms.emission(t + 1, j), after]
                 ways.append(_product(*onward))
             name = f"β({t}, {search.heading(t, (i,))})"
-            cells[t, (i,)] = Formula(name, _sum(ways), self.sums.backward[t, i] * scales[t])
+            cells[t, (i,)] = Formula(name, self._sum(ways), self.sums.backward[t, i] * scales[t])
         return cells
 
     @property
@@ -70,23 +71,30 @@ class ExactSums:
         ]
 
     def steps(self) -> list[Step]:
-        search, is_whole = self.search, self.search.is_small
-        path = [(t, (j,)) for _, t, j in _chosen(search)]
+        """The search is what is asked for, so the cells here have their lines only if they are few."""
+        search = self.search
+        has_lines = search.is_small and len(self.backward) <= _MOST_CELLS_WITH_LINES
+        of_words = [cell for (t, _), cell in self.forward.items() if t < search.end]
         forward: list[Step] = [
             Rule("α(t, j)", _FORWARD, "with the same cost and paths as δ"),
-            *search.tables("The forward probabilities", self.forward, has_lines=is_whole),
-            *([] if is_whole else [self.forward[cell] for cell in path]),
+            *search.tables("The forward probabilities", self.forward, has_lines=False),
+            *(search.possible(of_words) if has_lines else []),
             self.total,
         ]
         backward: list[Step] = [
             Rule("β(t, i)", _BACKWARD, "filled from the last word"),
             *search.tables("The backward probabilities", self.backward, has_lines=False),
-            *(self.backward.values() if is_whole else [self.backward[cell] for cell in reversed(path)]),
+            *(search.possible(self.backward.values()) if has_lines else []),
             Note("Each tag's share of all paths is α × β / P(words)."),
             *self.posteriors,
         ]
         unshown = Omitted("", [*self.forward.values(), *self.backward.values()])
         return [Section("The sum over all paths", forward), Section("How sure each tag is", backward), unshown]
+
+    def _sum(self, ways: list[Expression]) -> Expression:
+        """If all come to 0, they stay, to show why."""
+        ways = self.search.possible(ways) or ways
+        return ADD(*ways) if len(ways) > 1 else ways[0]
 
     def _transition(self, t: int, i: int, j: int) -> Formula | None:
         return self.search.terms.transition((self.search.tag(t - 1, i), self.search.tag(t, j)))
@@ -106,11 +114,6 @@ def _chosen(search: ViterbiWorking) -> list[tuple[str, int, int]]:
     """For each word: the name of its tag's posterior, its row, and its choice."""
     rows = range(1, search.end)
     return [(f"P({search.names[search.tag(t)]} at {t} | words)", t, int(search.trellis.path[t])) for t in rows]
-
-
-def _sum(ways: list[Expression]) -> Expression:
-    """A way that comes to 0 stays, to show why it does."""
-    return ADD(*ways) if len(ways) > 1 else ways[0]
 
 
 def _product(*factors: Any) -> Expression:

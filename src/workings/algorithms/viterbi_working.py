@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -32,6 +32,7 @@ _WORDS_PER_TABLE, _MOST_WORDS_DRAWN = 8, 40
 
 Ngram = tuple[int, ...]
 Cells = dict[tuple[int, State], Formula]
+Way = TypeVar("Way", bound=Expression)
 
 
 class Scoring(NamedTuple):
@@ -83,7 +84,7 @@ class ViterbiWorking:
     """Formulas for a trellis that a kernel has filled. Row t is for word t, counting from 1.
 
     With `most_shown`, only so many of a word's best cells get one, and those that later ones come from. The others
-    enter as given.
+    enter as given. `impossible` is the score of what no path can take: such ways and cells are left out of the lines.
     """
 
     words: Sequence[str]
@@ -94,11 +95,19 @@ class ViterbiWorking:
     terms: Terms
     most_shown: int | None = None
     precision: float = DOUBLE
+    impossible: Any = None
 
     @property
     def end(self) -> int:
         """The row after the last word's."""
         return len(self.words) + 1
+
+    @property
+    def has_end_state(self) -> bool:
+        return self.terms.transition(self.ngram_on_path(self.end)) is not None
+
+    def possible(self, ways: Iterable[Way]) -> list[Way]:
+        return [way for way in ways if way.value != self.impossible]
 
     def tag(self, t: int, choice: int | None = None) -> int:
         """The number of a row's tag, by default the one on the best path. Rows before the start repeat it."""
@@ -125,15 +134,16 @@ class ViterbiWorking:
         for t, states in enumerate(self._shown_states()[1:], 1):
             for state in sorted(states):
                 emission = [self.terms.emission(t, state[-1])] if t < self.end else []
-                arriving = self.scoring.best(self._ways_into(t, state, cells))
+                ways = self._ways_into(t, state, cells)
+                arriving = self.scoring.best(self.possible(ways) or ways)
                 expression = self._joined(arriving, *emission)
-                name = f"δ({t}, {self.heading(t, state)})"
+                name = f"δ({t}, {self.heading(t, state)})" if t < self.end or self.has_end_state else "best path"
                 cells[t, state] = Formula(name, expression, self.trellis.best[t][state], self.precision)
         return cells
 
     @property
     def is_small(self) -> bool:
-        """Whether every cell's line is written out."""
+        """Whether every possible cell's line is written out."""
         return self.most_shown is None and len(self.cells) <= _MOST_LINES and len(self.words) <= _MOST_WORDS_DRAWN
 
     def on_path(self, t: int) -> Formula:
@@ -145,7 +155,8 @@ class ViterbiWorking:
         for t in range(1, self.end):
             by_label = defaultdict[str, list[Any]](list)
             for choice, way in enumerate(self._ways_through(t)):
-                by_label[labels[self.tag(t, choice)]].append(way)
+                if way.value != self.impossible:
+                    by_label[labels[self.tag(t, choice)]].append(way)
             choice_made = self.scoring.choose({label: self.scoring.best(ways) for label, ways in by_label.items()})
             label = labels[self.tag(t)] if found is None else found[t - 1]
             formulas.append(Formula(f"{name}({t})", choice_made, label, self.precision))
@@ -176,9 +187,11 @@ class ViterbiWorking:
         return Rule(f"δ(t, {state})", expression, f"at a cost of words × tags{'²' if order == 2 else '³'} steps")
 
     def trellis_steps(self, decimals: int | None = None) -> list[Step]:
-        """The trellis, with every cell's line if it is small, and otherwise those of the best path."""
-        tables = self.tables("The trellis", self.cells, has_lines=self.is_small, has_pointers=True, decimals=decimals)
-        lines = [self.on_path(self.end)] if self.is_small else self.path_lines()
+        """The trellis, with every possible cell's line if it is small, and otherwise those of the best path."""
+        possible = self.possible(self.cells.values())
+        is_full = self.is_small and len(possible) == len(self.cells)
+        tables = self.tables("The trellis", self.cells, has_lines=is_full, has_pointers=True, decimals=decimals)
+        lines = [self.on_path(self.end)] if is_full else possible if self.is_small else self.path_lines()
         return [self.recurrence(), *tables, *lines]
 
     def path_lines(self) -> list[Formula]:
@@ -229,11 +242,10 @@ class ViterbiWorking:
 
     def _pointers(self, places: Mapping[tuple[int, State], Place], first: int) -> list[tuple[Place, Place]]:
         """A cell that no path reaches has none."""
-        impossible = 0 if self.scoring == PROBABILITIES else math.inf
         return [
             (place, places[t - 1, self.trellis.state_before(t, state)])
             for (t, state), place in places.items()
-            if t > first and self.cells[t, state].value != impossible
+            if t > first and self.cells[t, state].value != self.impossible
         ]
 
     def _rank(self, t: int, state: State) -> Ngram:

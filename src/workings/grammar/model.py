@@ -6,7 +6,6 @@ from random import Random
 from typing import Any, Self, Unpack, overload
 
 from workings.core.errors import UsageError, require_range
-from workings.core.exact import exact_text
 from workings.core.files import PathLike, exporting
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model, export_format
@@ -91,10 +90,7 @@ class Grammar(Model):
             What an error calls the text.
         """
         start, rules = notation.read_rules(text.splitlines() if isinstance(text, str) else text, source)
-        rows = [
-            [parent, children, None if chance is None else exact_text(chance)] for parent, children, chance in rules
-        ]
-        return cls(Search(start, rows, False, {}, False, None), None, Card({"algorithm": "written"}))
+        return cls(Search.written(start, rules), None, Card({"algorithm": "written"}))
 
     @classmethod
     def from_trees(cls, trees: Trees, *, parents: int = 0) -> Self:

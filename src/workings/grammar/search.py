@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from workings.core.errors import UsageError
-from workings.core.exact import number_of
+from workings.core.exact import exact_text, number_of
 from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.grammar.algorithms.latent.grammar import Latent
@@ -43,6 +43,13 @@ class Search:
     has_outer: bool
     latent: Latent | None
     counts: Mapping[tuple[str, tuple[str, ...]], int] = field(default_factory=dict)
+
+    @classmethod
+    def written(cls, start: str, rules: Sequence[Rule]) -> "Search":
+        rows = [
+            [parent, children, None if chance is None else exact_text(chance)] for parent, children, chance in rules
+        ]
+        return cls(start, rows, False, {}, False, None)
 
     @cached_property
     def rule_counts(self) -> Mapping[tuple[str, tuple[str, ...]], int]:

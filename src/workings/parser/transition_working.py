@@ -1,7 +1,7 @@
 """The working of a transition parser: each move's score, the beam, the runner-up, and the features of close calls.
 
-A raw score means little, so a lead is also given as a margin, which is the lead for each feature. Training asks a right
-arc to win by a margin of 1.
+A raw score means little, so a lead is also given as a margin, which is the lead for each feature that all moves
+have, or for each of a label's. Training asks a right arc to win by a margin of 1.
 """
 
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from workings.explain.steps import Arcs, Cell, Formula, Note, Omitted, Rule, Sec
 from workings.explain.terms import Choice, summed, terms_table
 from workings.explain.values import quote
 from workings.parser import plain_moves, sequences
-from workings.parser.algorithms.transition_systems import DEPENDENT, SHIFT, TRANSITIONS
+from workings.parser.algorithms.transition_systems import DEPENDENT, LEFT_ARC, RIGHT_ARC, SHIFT, TRANSITIONS
 from workings.parser.explanation import MOST_CLOSE_CALLS, Parse, close_calls, doubt_about, head_in, label_in
 from workings.parser.scored_sequences import ScoredSequences, Taken
 from workings.parser.sequence_working import signs_of
@@ -64,10 +64,17 @@ class TransitionWorking:
         steps = [*self._moves_steps(), *self._beam_steps(), *runner_up, *self._close_calls()]
         margins = [contest.margin for contest in (*self._contests.values(), *self._label_contests)]
         steps.append(Omitted("", [*deriving, *margins, *self.search.formulas]))
-        signs = signs_of(self.system) | {
-            "margin": "a lead divided by the number of features. Training asks a right arc for 1; less is a close call"
-        }
+        signs = signs_of(self.system) | self._margin_signs()
         return Parse(heads, labels, doubt, steps, signs | _PLACES if self._contests else signs)
+
+    def _margin_signs(self) -> dict[str, str]:
+        shared = len(self.templates[SHIFT])
+        of_label = " or ".join(dict.fromkeys(str(len(self.templates[arc])) for arc in (LEFT_ARC, RIGHT_ARC)))
+        return {
+            "margin": f"a lead divided by {shared}, the number of features that every move has (an arc has {of_label} "
+            "more, for its label). Training asks a right arc for 1, and less is a close call",
+            "label margin": f"a label's lead divided by those {of_label}",
+        }
 
     @cached_property
     def _best(self) -> list[Taken]:
@@ -181,17 +188,31 @@ class TransitionWorking:
         rows: list[list[Cell]] = []
         for place, row in enumerate(search.finalists(), 1):
             behind = self._margin(f"margin over #{place}", search.final_total(first) - search.final_total(row))
-            changes = "" if row == first else self._changes(row) or "the same tree, by other moves"
+            changes = self._difference(row, search.finalists()[: place - 1])
             rows.append([f"#{place}", search.final_total(row).as_operand(), None if row == first else behind, changes])
         kept = f"where each of the 2n − 1 steps keeps only the {search.beam.width} best totals so far"
         rule = Rule("best", over("max", "the last beam", over("sum", "steps", Symbol("score of the move"))), kept)
         note = Note("So a move with a margin below 0 can win, by what follows it.")
         is_overtaken = any(contest.margin.value < 0 for contest in self._contests.values())
         table = Table("The last beam", ["", "total", "margin", "differs in"], rows, has_lines=False, decimals=2)
-        return [rule, *[note] * is_overtaken, table]
+        has_twins = len({tuple(search.tree(row)) for row in search.finalists()}) < len(rows)
+        on_twins = Note("A total scores the moves, so one tree can have several totals.")
+        return [rule, *[note] * is_overtaken, table, *[on_twins] * has_twins]
 
-    def _changes(self, row: int) -> str:
-        names, best = ["ROOT", *self.words], self.search.tree(self._best[-1].row)
+    def _difference(self, row: int, above: Sequence[int]) -> str:
+        """From the best tree, or from a row above that would otherwise read the same."""
+        for place, other in enumerate(above, 1):
+            if not self._changes(row, other):
+                return f"the same tree as #{place}, by other moves"
+        changes = self._changes(row)
+        for place, other in enumerate(above, 1):
+            if self._changes(other) == changes:
+                return f"as #{place}, but {self._changes(row, other)}"
+        return changes
+
+    def _changes(self, row: int, other: int | None = None) -> str:
+        """The arcs that another row's tree lacks, by default the best one."""
+        names, best = ["ROOT", *self.words], self.search.tree(self._best[-1].row if other is None else other)
         arcs = enumerate(zip(self.search.tree(row), best, strict=True), 1)
         changes = [f"{names[arc[0]]} → {names[word]} {arc[1]}".rstrip() for word, (arc, own) in arcs if arc != own]
         return "; ".join(changes[:_MOST_CHANGES] + ["…"] * (len(changes) > _MOST_CHANGES))

@@ -1,4 +1,4 @@
-"""A hidden Markov model from tables of probabilities or costs, in exact fractions."""
+"""A hidden Markov model from tables of probabilities, costs or weights, in exact fractions."""
 
 import math
 import operator
@@ -20,11 +20,13 @@ from workings.core.exact import Number, as_written, exact_text, number_of
 from workings.core.files import PathLike
 from workings.core.stored import Stored
 from workings.documents.small_tables import read_toml
-from workings.explain.values import quote
+from workings.explain.values import quote, show
+from workings.tagger.table_spellings import with_usual_ends, without_impossible
 from workings.treebank.tagset import Tagset, Text
 
 Tables = Mapping[str, Mapping[str, Number]]
-_BOUNDS = {"probabilities": (0, 1), "costs": (-math.inf, math.inf)}
+_BOUNDS = {"probabilities": (0, 1), "costs": (-math.inf, math.inf), "weights": (-math.inf, math.inf)}
+OTHER_SCORES = 'For sums, say scores = "costs" if the least wins, or "weights" if the highest does.'
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class GivenTables:
             if not (isinstance(table, Mapping) and table and all(isinstance(row, Mapping) for row in table.values())):
                 cause = "transition and emission must each be a table of tables"
                 raise UsageError(cause, "Write [transition.BOS] and so on.")
+        emission = without_impossible(emission, scores)
+        transition = with_usual_ends(without_impossible(transition, scores), emission)
         if START not in transition or {START, END} & set(emission):
             raise UsageError(f"{START} must have transitions, and only tags emit words", f"Add [transition.{START}].")
         for tag, row in transition.items():
@@ -59,15 +63,15 @@ class GivenTables:
     def search(self, words: Sequence[str]) -> tuple[Lattice, Trellis]:
         """Their scores are the higher the better, so costs are negated."""
         lattice = self._lattice(words)
-        fill = viterbi if self.scores == "costs" else max_product_viterbi
+        fill = viterbi if self.adds_up else max_product_viterbi
         trellis = fill(lattice, self.transitions)
         if trellis.best[-1, 0] == self._impossible:
             raise UsageError(f"the tables allow no tags for {quote(' '.join(words))}", "Check the transitions.")
         return lattice, trellis
 
     def sums(self, words: Sequence[str]) -> PathSums:
-        if self.scores == "costs":
-            raise UsageError("costs give no probabilities", "Give the tables as probabilities.")
+        if self.adds_up:
+            raise UsageError(f"{self.scores} give no probabilities", "Give the tables as probabilities.")
         return forward_backward(self._lattice(words), self.transitions)
 
     def best(self, words: Sequence[str]) -> list[int]:
@@ -75,7 +79,7 @@ class GivenTables:
 
     def all_best(self, words: Sequence[str], most: int) -> list[list[str]]:
         """Every sequence of tags that ties for the best, up to so many."""
-        join = operator.add if self.scores == "costs" else operator.mul
+        join = operator.add if self.adds_up else operator.mul
         best = self.search(words)[1].best
         paths = [[len(self.tags)]]
         for t in range(len(words), 0, -1):
@@ -105,12 +109,17 @@ class GivenTables:
         return cls(tags, transition, emission, scores)
 
     @property
+    def adds_up(self) -> bool:
+        """Whether the numbers along a path are added, and not multiplied."""
+        return self.scores != "probabilities"
+
+    @property
     def _impossible(self) -> Any:
-        return -math.inf if self.scores == "costs" else Fraction(0)
+        return -math.inf if self.adds_up else Fraction(0)
 
     @property
     def _free(self) -> Fraction:
-        return Fraction(0 if self.scores == "costs" else 1)
+        return Fraction(0 if self.adds_up else 1)
 
     @property
     def has_end(self) -> bool:
@@ -151,10 +160,13 @@ def _is_entry(text: str, low: float, high: float) -> bool:
 
 
 def _exact(name: str, table: Tables, scores: str) -> dict[str, dict[str, str]]:
-    return {
-        tag: {key: exact_text(as_written(value, f"{name}.{tag}.{key}", *_BOUNDS[scores])) for key, value in row.items()}
-        for tag, row in table.items()
-    }
+    def entry(place: str, value: Number) -> str:
+        number, (low, high) = as_written(value, place, -math.inf), _BOUNDS[scores]
+        if not low <= number <= high:
+            raise UsageError(f"{place} cannot be {show(number)}", f"Give a number from 0 to 1. {OTHER_SCORES}")
+        return exact_text(number)
+
+    return {tag: {key: entry(f"{name}.{tag}.{key}", value) for key, value in row.items()} for tag, row in table.items()}
 
 
 def read_tables(path: PathLike) -> dict[str, Any]:

@@ -92,11 +92,12 @@ class Tagger(Annotator):
         Parameters
         ----------
         transition
-            `transition[tag][next tag]`, where `BOS` and `EOS` are the ends of a sentence.
+            `transition[tag][next tag]`, where `BOS` and `EOS` (or `<s>` and `</s>`) are the ends of a sentence.
         emission
             `emission[tag][word]`.
         scores
-            What the numbers are: `probabilities`, or `costs`, which add up along a path.
+            What the numbers are: `probabilities`, which multiply along a path; `costs`, whose least sum wins; or
+            `weights`, such as log-probabilities, whose highest sum wins.
         end
             Count the transitions to `EOS`, if there are any.
         """

@@ -7,7 +7,7 @@ from fractions import Fraction
 from workings.core.errors import UsageError
 from workings.core.exact import number_of
 from workings.explain.values import quote, show
-from workings.tagger.given_tables import GivenTables
+from workings.tagger.given_tables import OTHER_SCORES, GivenTables
 
 _SHORTEST_WORD, _LEAST_LIKENESS = 3, 0.66
 _FLOAT_ERROR = Fraction(1, 10**9)
@@ -34,7 +34,7 @@ def _excess(name: str, table: Mapping[str, Mapping[str, str]]) -> Iterator[Usage
         rounding = Fraction(len(row), 2 * 10**places) if places > 1 else 0
         if added - 1 >= max(rounding, _FLOAT_ERROR):
             cause = f"the probabilities of {name}.{show(tag)} add up to {show(added)}, which is more than 1"
-            yield UsageError(cause, 'Correct the row. If the numbers are costs, say scores = "costs".')
+            yield UsageError(cause, f"Correct the row. {OTHER_SCORES}")
 
 
 def _misspellings(emission: Mapping[str, Mapping[str, str]], words: Sequence[str]) -> Iterator[UsageError]:

@@ -22,8 +22,11 @@ _NO_SHORTHAND = "Write out each alternative: no part is optional, repeated or em
 TOLERANCE = Fraction(1, 100)  # NLTK's, which lets three rules have 0.333 each
 
 
-def read_rules(lines: Iterable[str], source: str) -> tuple[str, list[Rule]]:
-    """The start symbol, which is the first rule's unless `%start` names one, and the rules."""
+def read_rules(lines: Iterable[str], source: str, *, allow_fragment: bool = False) -> tuple[str, list[Rule]]:
+    """The start symbol, which is the first rule's unless `%start` names one, and the rules.
+
+    In a fragment of a grammar, the probabilities of a symbol's rules may add up to less than 1.
+    """
     start, found, pending = "", list[tuple[int, Rule]](), list[str]()
     for number, line in enumerate(lines, 1):
         if line.lstrip().startswith("#"):
@@ -42,7 +45,7 @@ def read_rules(lines: Iterable[str], source: str) -> tuple[str, list[Rule]]:
     if not found:
         raise FormatError(source, "the grammar has no rule", "Write rules such as S -> NP VP.")
     start = start or found[0][1].parent
-    _check(found, start, source)
+    _check(found, start, source, allow_fragment)
     merged: dict[tuple[str, tuple[str, ...]], Fraction | None] = {}
     for number, (parent, children, probability) in found:
         merged[parent, children] = total = probability and probability + (merged.get((parent, children)) or 0)
@@ -85,7 +88,7 @@ def _alternatives(line: str, source: str, number: int) -> Iterator[Rule]:
             children += [WORD + part for part in word[1:-1].split()] if word else [_unescaped(str(symbol))]
 
 
-def _check(found: Sequence[tuple[int, Rule]], start: str, source: str) -> None:
+def _check(found: Sequence[tuple[int, Rule]], start: str, source: str, allow_fragment: bool) -> None:
     is_weighted = any(rule.probability is not None for _, rule in found)
     by_parent = defaultdict(list)
     for number, rule in found:
@@ -102,10 +105,10 @@ def _check(found: Sequence[tuple[int, Rule]], start: str, source: str) -> None:
             raise FormatError(source, cause, "Add one, such as [0.5].", number)
     for parent, rules in by_parent.items():
         total = sum((rule.probability or 0 for _, rule in rules), Fraction(0))
-        if is_weighted and not 1 - TOLERANCE <= total <= 1 + TOLERANCE:
+        if is_weighted and (total > 1 + TOLERANCE or (total < 1 - TOLERANCE and not allow_fragment)):
             listed = "; ".join(str(rule) for _, rule in rules[:6])
             cause = f"the probabilities of {parent} add up to {float(total):g}: {listed}"
-            raise FormatError(source, cause, "Make them add up to 1.", rules[0][0])
+            raise FormatError(source, cause, f"Make them add up to 1{' or less' * allow_fragment}.", rules[0][0])
 
 
 def _escaped(symbol: str) -> str:

@@ -18,7 +18,8 @@ from workings.parser.arc_formulas import Arc, arc_name, arc_names, number_of_tre
 from workings.parser.best_tree import square_scores
 from workings.parser.decoding import Search, score_of
 from workings.parser.sequence_working import count_table, oracle_table, signs_of
-from workings.teaching.problem import Number, Problem, Solution, Text, about
+from workings.teaching.problem import Number, Problem, Solution, about
+from workings.teaching.word_fields import Words
 
 System = Literal["arc-standard", "arc-hybrid"]
 _MOST_LISTED, _LONGEST_CHECKED_FOR_TIES, _LONGEST_COUNTED_IN_TABLES = 60, 6, 8
@@ -115,7 +116,7 @@ class Transitions(Problem):
 
     asks, uses = ("sequence", "count"), ("artificial_root",)
     heads: list[int] = about("one for each word", min_length=1, max_length=12)
-    words: list[Text] = about("their forms", [])
+    words: Words = about("their forms", [])
     system: System = about("the transitions", "arc-standard")
 
     def solve(self) -> Solution:
@@ -165,11 +166,15 @@ class BestTree(Problem):
     )
     single_root: bool = about("whether the root has just one child", True)
     scores: list[list[Number | Literal["-", "–", ""]]] = about("a word's arc to itself is ignored", max_length=14)
+    words: Words = about("their forms, without the root", [])
     gold: list[int] = about("the right heads: then a perceptron takes one step, with a feature for each arc", [])
 
     def solve(self) -> Solution:
         search = Search.of(square_scores(self.scores), self.algorithm, self.single_root)
-        words = [f"w{n}" for n in range(1, len(self.scores))]
+        words = self.words or [f"w{n}" for n in range(1, len(self.scores))]
+        if len(words) != len(search.heads):
+            cause = f"words: it has {len(words)}, but the scores are for {counted(len(search.heads), 'word')}"
+            raise UsageError(cause, "Give a word for each column, and none for the root.")
         proof = tree_working.prove(search, words, tree_working.rivals_of(search))
         conclusion: dict[str, Any] = {"heads": proof.heads, "score": proof.score}
         steps = tree_working.steps_of(search, proof, words)

@@ -1,51 +1,71 @@
 """Viterbi and edit distance."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from random import Random
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from workings.core.errors import UsageError
 from workings.explain.expression import Operator, argmin
-from workings.explain.steps import Formula, Section, rewritten
+from workings.explain.steps import Formula, Section, Step, rewritten
 from workings.explain.values import quote, show
 from workings.speller.distance import Alignment, edit_distance
 from workings.speller.distance_working import count_ways, documented, ways_table
 from workings.tagger.given_tables import GivenTables
 from workings.tagger.table_mistakes import mistakes
-from workings.tagger.tables_working import tables_working
+from workings.tagger.table_spellings import without_impossible
+from workings.tagger.tables_working import MEASURES, tables_working
 from workings.tagger.tag_working import tags_answer
 from workings.teaching.problem import Number, Problem, Solution, Text, about, tables_in, tenths
+from workings.teaching.word_fields import Words
 
 _PAIRS = "form from, cart cat, brain grain, table cable, stone note, plant lane, drive diver, sport port, water later"
 _MOST_TIES = 2000
 Short = Annotated[str, Field(max_length=29)]
-Words = Annotated[list[Text], BeforeValidator(lambda words: words.split() if isinstance(words, str) else words)]
 
 
 class Viterbi(Problem):
-    """Find the best tags for the words. Costs add up and the least wins; probabilities multiply and the most wins."""
+    """Find the best tags for the words. Probabilities multiply and the most wins; costs add up and the least wins;
+    weights add up and the most wins.
+    """
 
     asks, varies, uses = (
-        ("tags", "cost", "probability"),
+        ("tags", "cost", "score", "probability"),
         ("transition", "emission"),
         ("ties", "end_state", "orientation"),
     )
-    scores: Literal["costs", "probabilities"] = about("what the tables hold", "probabilities")
+    scores: Literal["costs", "probabilities", "weights"] = about(
+        "what the tables hold: probabilities, costs or weights", "probabilities"
+    )
     words: Words = about("the sentence", min_length=1, max_length=40)
     transition: dict[Text, dict[Text, Number]] = about(
-        "from BOS or a tag, to a tag or EOS; what is left out is impossible"
+        "from BOS (or <s>) or a tag, to a tag or EOS (or </s>); what is left out is impossible"
     )
     emission: dict[Text, dict[Text, Number]] = about("from a tag to a word", max_length=30)
 
-    def solve(self) -> Solution:
+    @field_validator("transition", "emission", mode="before")
+    @classmethod
+    def _without_infinities(cls, table: Any, fields: ValidationInfo) -> Any:
+        is_table = isinstance(table, Mapping) and all(isinstance(row, Mapping) for row in table.values())
+        return without_impossible(table, fields.data.get("scores", "")) if is_table else table
+
+    def _model(self) -> GivenTables:
         ranked = dict(list(self.emission.items())[:: 1 if self.conventions.ties == "first" else -1])
-        model = GivenTables.of(self.transition, ranked, self.scores, end=self.conventions.end_state)
+        return GivenTables.of(self.transition, ranked, self.scores, end=self.conventions.end_state)
+
+    def stated_conventions(self) -> list[Step]:
+        """Tables without EOS have no end state, whatever the course says."""
+        in_force = self.conventions.model_copy(update={"end_state": self._model().has_end})
+        return Problem.stated_conventions(self.model_copy(update={"conventions": in_force}))
+
+    def solve(self) -> Solution:
+        model = self._model()
         if mistake := next(mistakes(model, self.words), None):
             raise mistake
         (search, steps, remark), best, total = tables_working(model, self.words)
-        scores = {"cost": best} if total is None else {"probability": best, "sum": total}
+        scores = {MEASURES[self.scores].name: best} | ({"sum": total} if total else {})
         trellis = next(table for table in tables_in(steps) if table.order)
         ties = {"tags": model.all_best(self.words, _MOST_TIES)}
         return Solution({"tags": search.tags, **scores}, steps, trellis, ties, tags_answer(search.tags, remark))

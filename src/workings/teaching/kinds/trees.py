@@ -1,24 +1,40 @@
 """Charts of constituents."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from random import Random
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from workings.core.errors import UsageError
-from workings.explain.steps import Section
+from workings.explain.steps import Note, Section
+from workings.explain.values import show
 from workings.teaching.problem import Problem, Solution, Text, about, tenths
 
 _MOST_TIES = 200
 _LONGEST_SENTENCE = 20
 
 
+def _on_fragment(rules: Sequence[Any]) -> list[Note]:
+    from workings.grammar.formats.notation import TOLERANCE
+
+    totals = defaultdict[str, Fraction](Fraction)
+    for parent, _, probability in rules:
+        if probability is not None:
+            totals[parent] += probability
+    if short := ", ".join(show(parent) for parent, total in totals.items() if total < 1 - TOLERANCE):
+        return [Note(f"This is a fragment: the rules of {short} add up to less than 1, and are used as they stand.")]
+    return []
+
+
 class Cky(Problem):
     """Parse the sentence with CKY. Count its parses, and find the best one and the sum over all."""
 
     asks = ("parses", "probability", "inside")
-    grammar: str | None = about("rules in NLTK's notation", None)
+    grammar: str | None = about("rules in NLTK's notation; those of a symbol may add up to less than 1", None)
     trees: list[str] = about("in place of rules: bracketed trees, whose rules are counted", [])
     parents: Annotated[int, Field(ge=0, le=5)] | None = about(
         "with trees: mark each label, tags too, with so many ancestors", None
@@ -47,14 +63,19 @@ class Cky(Problem):
         if self.trees:
             conclusion["rules"], counting = counted_rules(model.search)
             steps = [Section("The rules, by relative frequency", counting, True), *steps]
+        steps = [*_on_fragment(model.search.pcfg.rules), *steps]
         return Solution(conclusion, steps, others={"tree": ties}, answer=answer)
 
     def _model(self, parents: int = 0) -> Any:
+        from workings.core.model import Card
         from workings.grammar.formats.brackets import parse_brackets
+        from workings.grammar.formats.notation import read_rules
         from workings.grammar.model import Grammar
+        from workings.grammar.search import Search
 
         if self.grammar:
-            return Grammar.from_text(self.grammar, "grammar")
+            start, rules = read_rules(self.grammar.splitlines(), "grammar", allow_fragment=True)
+            return Grammar(Search.written(start, rules), None, Card({"algorithm": "written"}))
         trees = [tree for text in self.trees for tree in parse_brackets(text.splitlines(), "trees")]
         return Grammar.from_trees(trees, parents=parents)
 
