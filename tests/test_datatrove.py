@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from datatrove.io import DataFolder
 from datatrove.executor import LocalPipelineExecutor
 from datatrove.pipeline.readers import JsonlReader
 from datatrove.pipeline.writers import JsonlWriter
@@ -28,6 +29,7 @@ def records(folder):
 
 @pytest.fixture
 def models(run):
+    DataFolder.clear_instance_cache()  # or a folder's name would still mean that of an earlier test
     wk.NgramModel.train(prose(300)).save("lm.wk")
     wk.Classifier.train({"good": prose(50), "junk": [f"buy now {n} cheap cheap" for n in range(50)]}).save("quality.wk")
     save("crawl/a.jsonl", [*GOOD, FOREIGN, SPAM])

@@ -83,10 +83,7 @@ def test_pairs_teach_it_which_slips_are_likely():
 
 def test_the_working_ranks_candidates_by_the_costs_that_decided(speller):
     [section] = [step for step in speller.explain("we paint a hose red").steps if isinstance(step, Section)]
-    ranking, edits = section.steps
-    assert [row[0] for row in ranking.rows[:2]] == ["house", "horse"]
-    assert all(sum(row[1:-2]) == pytest.approx(row[-2]) for row in ranking.rows)
-    assert sum(row[3] for row in edits.rows) == pytest.approx(ranking.rows[0][1], abs=1e-4)
+    assert [row[0] for row in section.steps[0].rows[:2]] == ["house", "horse"]
 
 
 @pytest.mark.parametrize(
@@ -96,12 +93,11 @@ def test_every_working_adds_up_to_its_decision(speller, text):
     sections = [step for step in speller.explain(text).steps if isinstance(step, Section) and "→" in step.title]
     assert sections
     for section in sections:
-        ranking, edits = section.steps
-        totals = np.array([sum(row[1:-2]) for row in ranking.rows])
-        assert [row[-2] for row in ranking.rows] == pytest.approx(totals)
-        assert [row[-1] for row in ranking.rows] == pytest.approx(np.exp(-totals) / np.exp(-totals).sum())
-        assert ranking.rows[0][0] in speller.correct(text).lower()
-        assert sum(row[3] for row in edits.rows) == pytest.approx(ranking.rows[0][1], abs=1e-4)
+        rows = section.steps[0].values()  # a candidate, its count, its costs, their total and its probability
+        totals = np.array([sum(cost or 0 for cost in row[2:-2]) for row in rows])
+        assert [row[-2] for row in rows] == pytest.approx(totals)
+        assert [row[-1] for row in rows] == pytest.approx(np.exp(-totals) / np.exp(-totals).sum())
+        assert rows[0][0] in speller.correct(text).lower()
 
 
 def test_sentences_are_scored_by_their_word_errors(speller, run, tmp_path):

@@ -58,7 +58,7 @@ def test_a_careful_writer_is_given_more_credit_than_a_careless_one(speller, clea
     def writer_cost(before):
         sections = (step for step in speller.explain(f"{before} the chese").steps if isinstance(step, Section))
         table = next(section for section in sections if "chese" in section.title).steps[0]
-        return next(row for row in table.rows if row[0] == "cheese")[table.columns.index("writer")]
+        return next(row for row in table.values() if row[0] == "cheese")[table.columns.index("writer")]
 
     assert writer_cost("the rabit and the buttter of the hosre") < writer_cost("") < writer_cost(clean_text[0])
 

@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import IO
 
 # Marks our own pages.
@@ -39,26 +40,35 @@ class FileKind:
     compressible: bool = True
 
 
+# These give partial functions, not closures, as a kind is pickled for a cluster's workers.
 def opens_with(pattern: bytes) -> Callable[[IO[bytes]], bool]:
-    return lambda file: re.match(pattern, _opening(file)) is not None
+    return partial(_opens_with, pattern)
 
 
 def holds(*marks: str) -> Callable[[IO[bytes]], bool]:
     """Whether all the marks are near a file's start."""
+    return partial(_holds, marks)
 
-    def recognizes(file: IO[bytes]) -> bool:
-        opening = _opening(file)
-        return all(mark.encode() in opening for mark in marks)
 
-    return recognizes
+def _archive_with(member: str) -> Callable[[IO[bytes]], bool]:
+    return partial(_has_member, member)
+
+
+def _opens_with(pattern: bytes, file: IO[bytes]) -> bool:
+    return re.match(pattern, _opening(file)) is not None
+
+
+def _holds(marks: tuple[str, ...], file: IO[bytes]) -> bool:
+    opening = _opening(file)
+    return all(mark.encode() in opening for mark in marks)
 
 
 def _opening(file: IO[bytes]) -> bytes:
     return file.read(_OPENING_BYTES).removeprefix(_UTF8_MARK)
 
 
-def _archive_with(member: str) -> Callable[[IO[bytes]], bool]:
-    return lambda file: zipfile.is_zipfile(file) and member in zipfile.ZipFile(file).namelist()
+def _has_member(member: str, file: IO[bytes]) -> bool:
+    return zipfile.is_zipfile(file) and member in zipfile.ZipFile(file).namelist()
 
 
 _ARPA = rb"\s*+\\data\\\s"

@@ -40,13 +40,14 @@ const pages = {
     if ($("#text").value !== text) $("#text").value = text;
     for (const box of document.querySelectorAll("#models input")) box.checked = !JSON.parse(hide).includes(box.value);
     const shown = models.filter(({ name }) => !JSON.parse(hide).includes(name));
-    return Promise.all(shown.map(async ({ name, kind, has_map }) => {
-      const made = await card(name, kind, "api/explain", { model: name, text });
-      const map = element("div", { className: "map" });
-      if (has_map) setTimeout(() => map.isConnected && call("api/map", { model: name, text }).then(({ svg }) => (map.innerHTML = svg), () => {}), 400);
-      made.append(map);
-      return made;
-    }));
+    const cards = await Promise.all(shown.map(({ name, kind }) => card(name, kind, "api/explain", { model: name, text })));
+    // A map is slow, so it is asked for only if these cards are on the page, and still there after a pause in typing.
+    shown.forEach(({ name, has_map }, n) => {
+      if (!has_map) return;
+      const map = cards[n].appendChild(element("div", { className: "map" }));
+      setTimeout(() => map.isConnected && call("api/map", { model: name, text }).then(({ svg }) => (map.innerHTML = svg), () => {}), 400);
+    });
+    return cards;
   },
 
   async solve({ kind = "viterbi", problem }) {
