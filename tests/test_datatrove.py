@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 import pytest
-from datatrove.io import DataFolder
 from datatrove.executor import LocalPipelineExecutor
+from datatrove.io import DataFolder
 from datatrove.pipeline.readers import JsonlReader
 from datatrove.pipeline.writers import JsonlWriter
 from samples import prose
