@@ -77,6 +77,8 @@ class EisnerReader(ChartReader):
             opened = Rule("O(h, d)", halves + arc, "where i and j are h and d in order, and i ≤ k < j")
             closing = Symbol("O(h, d)") + rest
             cells = 2 * n * (n - 1)
+        if self.words == 1:
+            cells = Given(0)
         return [
             opened,
             Rule("C(h, e)", over("max", "d", closing), "for d past h and as far as e; C(h, h) is 0 and is not written"),
