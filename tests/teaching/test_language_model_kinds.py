@@ -7,8 +7,9 @@ import pytest
 from proofs import assert_proves_itself
 
 import workings as wk
+from workings.teaching.kinds.decoding import Decoding
 from workings.teaching.kinds.networks import Attention, Masking, Parameters, Rnn
-from workings.teaching.kinds.ngrams import Decoding, Ngram
+from workings.teaching.kinds.ngrams import Ngram
 
 KINDS = {"ngram": Ngram, "decoding": Decoding, "masking": Masking}
 NETWORKS = {"parameters": Parameters, "attention": Attention, "rnn": Rnn}

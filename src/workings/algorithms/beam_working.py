@@ -58,4 +58,4 @@ def _shown(taken: Sequence[BeamStep], most: int) -> list[list[tuple[Hypothesis, 
 
 def _spelled(model: NextToken, ids: Ids) -> str:
     names = [show(Quoted(model.name(id))) for id in ids[-_TOKENS_SPELLED:]]
-    return " ".join(["…"] * (len(ids) > _TOKENS_SPELLED) + names) or "nothing"
+    return " ".join(["…", *names] if len(ids) > _TOKENS_SPELLED else names) or "nothing"

@@ -105,7 +105,7 @@ def offer(
     }
 
     def row(label: str, probability: Any, weight: Any, chance: Any) -> list[Any]:
-        return [label, probability, *[weight] * is_tempered, chance]
+        return [label, probability, weight, chance] if is_tempered else [label, probability, chance]
 
     rows = [row(names[id], probabilities[id], weights[id], chances[id]) for id in shown]
     if len(survivors) > len(shown):
@@ -116,7 +116,7 @@ def offer(
     if hidden_cut:
         losses.append(premise(f"the others cut {place}", offered.at(np.array(hidden_cut, everything.dtype)).sum()))
         rows.append(row(f"{len(hidden_cut):,} more", losses[-1], None, "cut"))
-    totals: list[Step] = [mass, *[Formula(f"cut {place}", total(losses))] * bool(losses)]
+    totals: list[Step] = [mass, Formula(f"cut {place}", total(losses))] if losses else [mass]
     if decoder.top_p is not None and abs((whole := decoder.before_nucleus(offered).total) - 1) > 1e-9:
         totals.append(Formula(f"share of the nucleus {place}", mass / Given(form(whole))))
     marked = [] if drawn is None else [(shown.index(drawn), 0)]

@@ -101,7 +101,8 @@ class Evaluation(Plotted, Record):
             for row in worst
         ]
         losses = -np.log(probabilities[is_known, truths[is_known]].clip(_LEAST_PROBABILITY))
-        gaps = np.bincount((sureness * 10).astype(int).clip(0, 9), sureness - is_right)
+        bins = (sureness * 10).astype(int).clip(0, 9)
+        gaps = np.bincount(bins, weights=sureness - is_right.astype(float))
         return cls(
             accuracy=float(is_right.mean()),
             interval=wilson_interval(int(is_right.sum()), len(gold)),

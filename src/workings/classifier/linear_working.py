@@ -66,7 +66,9 @@ def _table(
     values, features = evidence.row.data.astype(float), [evidence.names[cell] for cell in cells]
     given, lengths = evidence.values(cells)
     has_bias = any(scorer.bias for scorer in scorers.values())
-    closing = [f"the other {len(rest):,}"] * bool(rest) + ["bias"] * has_bias + ["score"]
+    closing = ["bias", "score"] if has_bias else ["score"]
+    if rest:
+        closing.insert(0, f"the other {len(rest):,}")
     blanks = [None] * len(closing)
     columns: list[Sequence[Cell]] = [[*map(Quoted, features), *closing], [*given, *blanks]]
     headings, scores = ["feature", "value"], {}

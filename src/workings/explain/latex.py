@@ -29,7 +29,7 @@ _PREAMBLE = r"""\documentclass{article}
 """
 # In points. A letter is taken to be a little wider than the average, and TeX cannot measure a box of over 16,000.
 _LINE_WIDTH, _LETTER_WIDTH, _COLUMN_GAP, _WIDEST_BOX = 490, 5, 12, 8000
-_ROWS_ON_A_PAGE = 50
+_ROWS_KEPT_TOGETHER, _ROWS_ON_A_PAGE = 15, 50
 _MATHS = {
     "×": r"\times",
     "−": "-",
@@ -168,7 +168,10 @@ def _arcs(arcs: Arcs) -> str:
 
 
 def _table(table: Table) -> str:
-    """One that is too wide for the page has its one long column of text wrapped, or else is scaled down."""
+    """One that is too wide for the page has its one long column of text wrapped, or else is scaled down.
+
+    A short one is not broken across pages.
+    """
     marked, texts = set(table.marked), cells(table)
     header = [" & ".join(map(_text, table.columns)) + r" \\ \hline"] if table.columns else []
     rows = [
@@ -186,6 +189,8 @@ def _table(table: Table) -> str:
             aligns[widest] = f"p{{{room - _COLUMN_GAP}pt}}"
         elif sum(widths) < _WIDEST_BOX:
             return _scaled_table("".join(aligns), header, rows)
+    if len(rows) <= _ROWS_KEPT_TOGETHER and sum(widths) <= _LINE_WIDTH:
+        return _scaled_table("".join(aligns), header, rows)
     opening = rf"{{\small\begin{{longtable}}[l]{{{''.join(aligns)}}}"
     return "\n".join([opening, *(rf"{line} \endhead" for line in header), *rows, r"\end{longtable}}"])
 

@@ -42,8 +42,9 @@ def body(working: Working) -> list[Step]:
         signs["an arrow"] = "the way to the cell that won"
     opening: list[Step] = [Note(working.answer)] if working.answer else []
     drawn = [*opening, *visible(working.steps)]
-    if keys := [step for step in steps if isinstance(step, Key)]:
-        return list(_with_signs(drawn, keys[-1], signs))
+    keys = [step for step in steps if isinstance(step, Key)]
+    if len(keys) == 1:  # one of several is about its own section, which may not have these signs
+        return list(_with_signs(drawn, keys[0], signs))
     return [*drawn, Key(signs)] if signs else drawn
 
 

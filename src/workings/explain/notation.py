@@ -6,7 +6,7 @@ from typing import Any
 
 from workings.explain.expression import Expression, Given, Operation, Reference, Symbol, at_least, below
 from workings.explain.steps import Formula
-from workings.explain.values import Quoted, decimal_beside, is_number, quote, show
+from workings.explain.values import Quoted, decimal_beside, first_few, is_number, quote, show
 
 # How tightly each binds. An operand that binds less tightly than its place needs is bracketed.
 _RELATION, _SUM, _PRODUCT, _POWER, _ATOM = range(5)
@@ -90,9 +90,9 @@ class Notation:
         is_text = all(isinstance(item, str) for item in value)
         limit = _MOST_TOKENS if is_text else _MOST_COORDINATES
         if is_text:
-            shown = [show(Quoted(item)) for item in value[:limit]] + ["…"] * (len(value) > limit)
+            shown = [show(Quoted(item)) for item in first_few(value, limit)]
             return self.text(" ".join(shown) or "none")
-        return self.vector(value[:limit] + ("…",) * (len(value) > limit))
+        return self.vector(first_few(value, limit))
 
     def vector(self, items: Sequence[Any]) -> str:
         """Semicolons part numbers that have commas of their own."""
@@ -158,7 +158,9 @@ class Notation:
 
     def _product(self, factors: Sequence[Expression]) -> str:
         parts = [self.operand(factor, _PRODUCT, is_first=not n) for n, factor in enumerate(factors[:_MOST_TERMS])]
-        return self._joined("×", parts + [self._more(len(factors) - _MOST_TERMS)] * (len(factors) > _MOST_TERMS))
+        if len(factors) > _MOST_TERMS:
+            parts.append(self._more(len(factors) - _MOST_TERMS))
+        return self._joined("×", parts)
 
     def _sequence(self, operation: Operation) -> str:
         if not any(isinstance(item, Operation | Symbol) for item in operation.operands):
@@ -167,7 +169,9 @@ class Notation:
 
     def _shortened(self, items: Sequence[Expression]) -> list[str]:
         written = list(map(self.write, items[:_MOST_TERMS]))
-        return written + [self._more(len(items) - _MOST_TERMS)] * (len(items) > _MOST_TERMS)
+        if len(items) > _MOST_TERMS:
+            written.append(self._more(len(items) - _MOST_TERMS))
+        return written
 
     def _candidates(self, choice: Operation) -> list[str]:
         """Of many, those that came closest."""

@@ -25,7 +25,8 @@ class TeXMath(Notation):
             written = rf"\frac{{{written}}}{{{denominator}}}"
         if exponent:
             written += rf" \times 10^{{{exponent}}}"
-        return "-" * is_negative + written.replace(",", "{,}")
+        sign = "-" if is_negative else ""
+        return sign + written.replace(",", "{,}")
 
     def text(self, text: str) -> str:
         return rf"\text{{{self._escape(text)}}}"

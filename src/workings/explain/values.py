@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Context, Inexact
 from fractions import Fraction
 from numbers import Integral, Real
@@ -133,6 +133,11 @@ def _json_number(number: Any) -> float | str:
     if isinstance(number, Fraction):
         return str(number)
     return float(number) if math.isfinite(number) else str(float(number))
+
+
+def first_few(items: Sequence[Any], most: int) -> list[Any]:
+    """With an ellipsis in place of the rest."""
+    return [*items[:most], "…"] if len(items) > most else list(items)
 
 
 def quote(text: str, limit: int = 60) -> str:

@@ -80,7 +80,7 @@ def weighted_sum(estimator: Interpolation, cells: list[Cell], rows: list[Row]) -
     uniform = estimator.weight(0, opens_line=False)
     if estimator.counts.pruned or not any(weights):
         return None
-    used: list[Expression] = [Given(_setting(estimator, uniform))] * bool(uniform)
+    used: list[Expression] = [Given(_setting(estimator, uniform))] if uniform else []
     terms = [weight / estimator.size for weight in used]
     for cell, row, weight in zip(cells, rows, weights, strict=True):
         if weight:
@@ -249,9 +249,9 @@ def _back_off(estimator: BackOff, cell: Cell, row: Row) -> Expression:
     if isinstance(estimator, AbsoluteDiscounting):
         freed = _freed(estimator, cell, row, _discount(estimator, cell, row), followers)
     else:
-        freed = row.figure(
-            "freed", estimator.history_terms(cell.order, np.array([cell.history]))[1].freed[0] + is_raised
-        )
+        _, terms = estimator.history_terms(cell.order, np.array([cell.history]))
+        [mass] = terms.freed
+        freed = row.figure("freed", mass + 1 if is_raised else mass)
     if cell.order == 1 or estimator.spreads_evenly:
         seen = row.figure("T", int(np.count_nonzero(followers)))
         return freed / history / (row.figure("V", estimator.size) - seen)

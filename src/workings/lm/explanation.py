@@ -181,5 +181,5 @@ class Walk:
 
 def _table(rows: Sequence[Row]) -> Table:
     columns = sorted(dict.fromkeys(name for row in rows for name in row.figures), key="probability".__eq__)
-    marked = [(len(rows) - 1, len(columns))] * ("probability" in columns)
+    marked = [(len(rows) - 1, len(columns))] if "probability" in columns else []
     return Table("", ("n-gram", *columns), [[row.ngram, *map(row.figures.get, columns)] for row in rows], marked)

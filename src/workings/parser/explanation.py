@@ -91,4 +91,6 @@ def doubt_about(words: Sequence[str], heads: Sequence[int], others: Sequence[int
 def close_calls(title: str, sections: Sequence[Section], count: int) -> list[Step]:
     """`sections` are for the closest of so many."""
     note = Note(f"These are the {len(sections)} closest of {count:,}.")
-    return [Section(title, [*sections, *[note] * (count > len(sections))], True)] * bool(sections)
+    if not sections:
+        return []
+    return [Section(title, [*sections, note] if count > len(sections) else sections, True)]

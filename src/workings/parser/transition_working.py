@@ -15,7 +15,7 @@ from workings.explain.expression import Expression, Given, Operator, Symbol, arg
 from workings.explain.rounding import SINGLE
 from workings.explain.steps import Arcs, Cell, Formula, Note, Omitted, Rule, Section, Step, Table
 from workings.explain.terms import Choice, summed, terms_table
-from workings.explain.values import quote
+from workings.explain.values import first_few, quote
 from workings.parser import plain_moves, sequences
 from workings.parser.algorithms.transition_systems import DEPENDENT, LEFT_ARC, RIGHT_ARC, SHIFT, TRANSITIONS
 from workings.parser.explanation import MOST_CLOSE_CALLS, Parse, close_calls, doubt_about, head_in, label_in
@@ -179,7 +179,9 @@ class TransitionWorking:
         table = Table(
             caption, columns[kept], [row[kept] for row in rows[:_MOST_ROWS]], marked, order="rows", decimals=1
         )
-        return [table, *[Note(f"{len(rows) - _MOST_ROWS:,} more moves follow.")] * (len(rows) > _MOST_ROWS)]
+        if len(rows) > _MOST_ROWS:
+            return [table, Note(f"{len(rows) - _MOST_ROWS:,} more moves follow.")]
+        return [table]
 
     def _beam_steps(self) -> list[Step]:
         if self._is_greedy or len(self.words) == 1:
@@ -192,12 +194,13 @@ class TransitionWorking:
             rows.append([f"#{place}", search.final_total(row).as_operand(), None if row == first else behind, changes])
         kept = f"where each of the 2n − 1 steps keeps only the {search.beam.width} best totals so far"
         rule = Rule("best", over("max", "the last beam", over("sum", "steps", Symbol("score of the move"))), kept)
-        note = Note("So a move with a margin below 0 can win, by what follows it.")
-        is_overtaken = any(contest.margin.value < 0 for contest in self._contests.values())
-        table = Table("The last beam", ["", "total", "margin", "differs in"], rows, has_lines=False, decimals=2)
-        has_twins = len({tuple(search.tree(row)) for row in search.finalists()}) < len(rows)
-        on_twins = Note("A total scores the moves, so one tree can have several totals.")
-        return [rule, *[note] * is_overtaken, table, *[on_twins] * has_twins]
+        steps: list[Step] = [rule]
+        if any(contest.margin.value < 0 for contest in self._contests.values()):
+            steps.append(Note("So a move with a margin below 0 can win, by what follows it."))
+        steps.append(Table("The last beam", ["", "total", "margin", "differs in"], rows, has_lines=False, decimals=2))
+        if len({tuple(search.tree(row)) for row in search.finalists()}) < len(rows):
+            steps.append(Note("A total scores the moves, so one tree can have several totals."))
+        return steps
 
     def _difference(self, row: int, above: Sequence[int]) -> str:
         """From the best tree, or from a row above that would otherwise read the same."""
@@ -215,7 +218,7 @@ class TransitionWorking:
         names, best = ["ROOT", *self.words], self.search.tree(self._best[-1].row if other is None else other)
         arcs = enumerate(zip(self.search.tree(row), best, strict=True), 1)
         changes = [f"{names[arc[0]]} → {names[word]} {arc[1]}".rstrip() for word, (arc, own) in arcs if arc != own]
-        return "; ".join(changes[:_MOST_CHANGES] + ["…"] * (len(changes) > _MOST_CHANGES))
+        return "; ".join(first_few(changes, _MOST_CHANGES))
 
     def _second_best(self) -> tuple[int, str] | None:
         """A sequence for another tree, and where it is from."""

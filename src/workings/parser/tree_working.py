@@ -130,4 +130,4 @@ def _scores_step(search: Search, arcs: ArcScores, names: Sequence[str]) -> Step:
 
 
 def _drawing(words: Sequence[str], heads: Sequence[int]) -> list[Step]:
-    return [Arcs(words, [""] * len(words), heads, [""] * len(words))] * (len(words) <= _LONGEST_DRAWN)
+    return [Arcs(words, [""] * len(words), heads, [""] * len(words))] if len(words) <= _LONGEST_DRAWN else []

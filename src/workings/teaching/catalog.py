@@ -44,7 +44,12 @@ TOPICS = {
 }
 KINDS = {kind: topic for topic, kinds in TOPICS.items() for kind in kinds}
 # A kind is in the file named for its topic, except in a topic that takes two.
-_FILES = KINDS | dict.fromkeys(("count-trees", "transitions", "best-tree"), "dependencies")
+_SECOND_FILES = {
+    "decoding": ("decoding",),
+    "word2vec": ("contexts", "skip-gram-step", "hierarchical-softmax", "sampling"),
+    "dependencies": ("count-trees", "transitions", "best-tree"),
+}
+_FILES = KINDS | {kind: file for file, kinds in _SECOND_FILES.items() for kind in kinds}
 COURSE_FILE = "course.toml"
 MOST_VALUES, _DEEPEST = 2000, 6
 _LONGEST_EXAMPLE = 1 << 20

@@ -7,7 +7,7 @@ from itertools import pairwise
 from workings.core.arrays import Array
 from workings.explain.expression import Operator
 from workings.explain.steps import Cell, Formula, Note, Step, Table, Tree, premise
-from workings.explain.values import Quoted, quote, show
+from workings.explain.values import Quoted, first_few, quote, show
 from workings.tokenizer.algorithms.bpe import Bpe, MadeMerge
 from workings.tokenizer.spelling import in_a_working
 from workings.tokenizer.word_working import LONGEST_DRAWN, Namer, Split, WordWorking, pair_text
@@ -33,7 +33,7 @@ def _next_rank(split: Split, merges: Merges) -> int:
 
 def _rivals(split: Split, merges: Merges) -> str:
     rivals = [f"{pair_text(*split[at : at + 2])} ({rank:,})" for rank, at, _ in _offers(split, merges)[1:]]
-    return ", ".join(rivals[:_MOST_RIVALS] + ["…"] * (len(rivals) > _MOST_RIVALS))
+    return ", ".join(first_few(rivals, _MOST_RIVALS))
 
 
 def _merge_once(split: Split, merges: Merges) -> Split:
@@ -113,7 +113,7 @@ class BpeExplainer:
             table = Table("", columns[:width], [row[:width] for row in rows], [(len(made), 2)], has_lines=False)
             return WordWorking(final, [table], [merges, final])
         remark = "The word is too long to draw each merge." if made else "No merge applies."
-        return WordWorking(final, [Note(remark)] * (len(tokens) > 1 or bool(made)), [merges, split, final])
+        return WordWorking(final, [Note(remark)] if len(tokens) > 1 or made else [], [merges, split, final])
 
     def trees(self, word: bytes) -> list[Tree]:
         """Each token of a word, as the tree of the merges that built it."""

@@ -136,7 +136,8 @@ class _MergeStep:
             before, after = self._before(number, splits), _texts(word.split)
             merged = merge_everywhere(before, pair, in_a_working(merge.token))
             splits[after] = Formula(f"word {number} after merge {self._number}", merged, after)
-            changed += [(len(rows), 1)] * (before.value != after)
+            if before.value != after:
+                changed.append((len(rows), 1))
             rows.append([self._count(number).as_operand(), splits[after]])
         caption = "The words after it" if merge.has_all_words else "The words that have it most, after it"
         return Table(caption, ("count", "split"), rows, changed, has_lines=False)
@@ -179,9 +180,11 @@ in_other_words = Operator("other words", int)
 
 def _pruning_steps(rounds: Sequence[Pruning]) -> tuple[list[Step], list[Step], list[Formula]]:
     drawn: list[Step] = [Note(_BY_LOSS)] if rounds else []
-    drawn += [
-        Rule("pieces kept", most(Symbol("those wanted"), floor(Symbol("share") * Symbol("those in use"))))
-    ] * bool(rounds)
+    drawn += (
+        [Rule("pieces kept", most(Symbol("those wanted"), floor(Symbol("share") * Symbol("those in use"))))]
+        if rounds
+        else []
+    )
     undrawn: list[Step] = []
     decisions = []
     for number, round in enumerate(rounds, 1):

@@ -79,10 +79,12 @@ def _by_softmax(
         weights.append(Formula(f"weight({show(word)})", weight_of(score, count)))
         cells.append([word, *([] if count is None else [count]), score, weights[-1]])
     all_weights = base ** (all_scores - offset) * (1 if counts is None else counts**NOISE_POWER)
-    columns = ("context", *["count"] * (counts is not None), "score", "weight")
+    columns = ("context", "score", "weight") if counts is None else ("context", "count", "score", "weight")
     chances, share_steps = _shares(columns, cells, weights, np.delete(all_weights, list(shown)), shown, found)
     weight = weight_of(dot(Symbol("u(c)"), Symbol("v")), None if counts is None else Symbol("count(c)"))
-    used = [settings["base"]] * (base != math.e) + [settings["power"]] * (counts is not None)
+    used = [] if base == math.e else [settings["base"]]
+    if counts is not None:
+        used.append(settings["power"])
     return chances, [
         Rule("weight(c)", weight, "" if counts is None else "as the scores were learned against noise"),
         Rule("P(c)", Symbol("weight(c)") / over("sum", "w", Symbol("weight(w)"))),

@@ -95,10 +95,14 @@ def _shared_contexts(space: Space, objective: str, rows: Sequence[int]) -> list[
         ]
         cells.append([context, count, *ratios])
     caption = "The contexts that both predict most strongly"
-    return [
-        Table(caption, ("context", "count", *words), cells, has_lines=False, decimals=2),
-        Note("Each figure is P(context | word) / P(context): how many times likelier it is near that word."),
-    ] * bool(cells)
+    return (
+        [
+            Table(caption, ("context", "count", *words), cells, has_lines=False, decimals=2),
+            Note("Each figure is P(context | word) / P(context): how many times likelier it is near that word."),
+        ]
+        if cells
+        else []
+    )
 
 
 def lookup(space: Space, row: int) -> Working:

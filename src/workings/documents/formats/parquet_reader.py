@@ -99,7 +99,8 @@ def _sample(file: Any, names: Iterable[str]) -> dict[str, list[Any]]:
 def partition_of(path: str) -> dict[str, str | None]:
     """The columns that a partitioned table keeps in the names of its folders, as in `lang=en/part-0.parquet`."""
     found = (re.fullmatch(r"(\w++)=(.*)", folder) for folder in PurePath(path).parent.parts)
-    return {match[1]: None if match[2] == _NULL_PARTITION else unquote(match[2]) for match in found if match}
+    pairs = (match.groups() for match in found if match)
+    return {column: None if value == _NULL_PARTITION else unquote(value) for column, value in pairs}
 
 
 def _is_string(kind: Any) -> bool:

@@ -33,7 +33,7 @@ class Arpa(Estimator):
         if matches.order > 1:
             logs = np.where(is_listed, logs, self.backoffs[matches.order - 2][matches.histories])
         values = np.nan_to_num(np.exp(logs * _LN_10))
-        return Terms(values * is_listed, values * ~is_listed, np.ones(len(logs)))
+        return Terms(np.where(is_listed, values, 0), np.where(is_listed, 0, values), np.ones(len(logs)))
 
     def sizes(self) -> list[int]:
         return [int(np.count_nonzero(~np.isnan(logs))) + (k == 1) for k, logs in enumerate(self.logs, 1)]
