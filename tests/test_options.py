@@ -8,9 +8,11 @@ import sys
 import pytest
 
 import workings as wk
+from workings.classifier.settings import EstimatorOptions
 from workings.cli import app, run
 from workings.core.arguments import declaration_of
 from workings.core.options import options_of
+from workings.words.settings import WordsSettings
 
 # Each command, and the method that it calls.
 COMMANDS = {
@@ -27,6 +29,22 @@ COMMANDS = {
     "parser predict": wk.Parser.predict_corpus,
     "grammar train": wk.Grammar.train,
     "grammar predict": wk.Grammar.predict_corpus,
+    "grammar eval": wk.Grammar.evaluate,
+    "grammar sample": wk.Grammar.sample,
+    "tokenizer extend": wk.Tokenizer.extend,
+    "tokenizer encode": wk.Tokenizer.encode_corpus,
+    "lm filter": wk.LanguageModel.filter,
+    "corpus ngrams": wk.count_table,
+    "vectors eval": wk.Vectors.evaluate,
+    "vectors explain": wk.Vectors.explain,
+    "vectors neighbors": wk.Vectors.neighbors,
+    "vectors retrofit": wk.Vectors.retrofit,
+    "vectors debias": wk.Vectors.debias,
+    "vectors plot": wk.Vectors.plot,
+    "classifier filter": wk.Classifier.filter,
+    "speller eval": wk.Speller.evaluate,
+    "speller correct": wk.Speller.correct_corpus,
+    "speller distance": wk.edit_distance,
 }
 TRAINING = [command for command in COMMANDS if command.endswith(" train")]
 
@@ -126,3 +144,13 @@ sys.exit(" ".join(sys.modules.keys() & {{"numpy", "numba", "torch"}}) or 0)
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, encoding="utf-8")
     assert finished.returncode == 0, finished.stderr
     assert "--mask-rate" in finished.stdout
+
+
+def test_the_flags_of_splitting_and_the_estimator_follow_their_declarations():
+    flags, docstring = flags_in("corpus words"), " ".join(inspect.getdoc(wk.Words).split())
+    for name, option in options_of(WordsSettings).items():
+        assert f"{name} {option.description()}" in docstring
+        assert not option.flag or option.description().replace("`", "") in flags[flag_name(name, option)].parameter.help
+    trained_with = declared("classifier train")
+    assert wk.TextClassifier().get_params().keys() == options_of(EstimatorOptions).keys() < trained_with.keys()
+    assert wk.TextClassifier("rnn", cell="gru").get_params()["cell"] == "gru"

@@ -1,28 +1,28 @@
 """The classifier in scikit-learn's terms."""
 
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from workings.classifier.model import Classifier
+from workings.classifier.settings import EstimatorOptions
+from workings.core.arguments import lists_options
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
+from workings.core.options import options_of
 from workings.documents.labelled import label_text
 
 
-@dataclass(eq=False, repr=False)
+@lists_options(EstimatorOptions)
 class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A `Classifier` as a scikit-learn estimator, for `Pipeline` and `GridSearchCV`. It takes texts or a matrix.
 
     Parameters
     ----------
-    algorithm, tokenizer, min_count, calibrate, balance, seed, threads
-        As for `Classifier.train`.
-    order, char_ngrams, weighting, penalty, alpha, optimizer, epochs, rate, dim, average
-        The options of `Classifier.train`. None leaves the algorithm's default.
+    **options
+        Those of `Classifier.train`.
 
     Attributes
     ----------
@@ -38,23 +38,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     [1]
     """
 
-    algorithm: str | None = None
-    order: int | None = None
-    char_ngrams: tuple[int, int] | None = None
-    weighting: str | None = None
-    tokenizer: Any = "words"
-    min_count: int | None = None
-    penalty: float | None = None
-    alpha: float | None = None
-    optimizer: str | None = None
-    epochs: int | None = None
-    rate: float | None = None
-    dim: int | None = None
-    average: bool | None = None
-    calibrate: bool = True
-    balance: bool = False
-    seed: int = 0
-    threads: int | None = None
+    def __init__(self, algorithm: str | None = None, **options: Unpack[EstimatorOptions]) -> None:  # type: ignore[misc]
+        # scikit-learn wants each setting kept as it was given, and checked only by `fit`.
+        for name, option in options_of(EstimatorOptions).items():
+            setattr(self, name, option.default)
+        self.set_params(algorithm=algorithm, **options)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train, and give this estimator back.

@@ -16,14 +16,22 @@ from workings.classifier.features import Features, Featurizer
 from workings.classifier.formats import fasttext
 from workings.classifier.heads import LARGEST_WEIGHT, Head, Linear
 from workings.classifier.preparation import Prepared
-from workings.classifier.settings import ALGORITHMS, NETWORKS, AlgorithmOptions, TrainingOptions, check_types, those_set
+from workings.classifier.settings import (
+    ALGORITHMS,
+    NETWORKS,
+    AlgorithmOptions,
+    CorpusFilterOptions,
+    TrainingOptions,
+    check_types,
+    those_set,
+)
 from workings.classifier.softmax_working import Verdict
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike, check_output, format_suffix
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model
-from workings.core.options import Settings, options_of, picked, settled
+from workings.core.options import options_of, picked, settings_from
 from workings.core.output_kinds import records_kind
 from workings.core.progress import log
 from workings.core.stored import Stored
@@ -105,7 +113,7 @@ class Classifier(Model):
         >>> wk.Classifier.train(texts, algorithm="naive-bayes", alpha=0.5).labels
         ['food', 'weather']
         """
-        asked = Settings(**settled(TrainingOptions, options))
+        asked = settings_from(TrainingOptions, options)
         reading = picked(Reading, options)
         tokenizer = asked.tokenizer or "words"
         lowercase = True if asked.lowercase is None and tokenizer == "words" else asked.lowercase
@@ -259,21 +267,7 @@ class Classifier(Model):
         with Workers(threads) as workers:
             yield from workers.map(answer, chain(first, jobs), at_once=lambda job: is_small(job[1].texts))
 
-    def filter(
-        self,
-        data: Data,
-        output: Target,
-        *,
-        label: str,
-        min: float | None = None,
-        max: float | None = None,
-        min_percentile: float | None = None,
-        max_percentile: float | None = None,
-        rejected: PathLike | None = None,
-        field: str | None = None,
-        threads: int | None = None,
-        **reading: Unpack[Reading],
-    ) -> Filtered:
+    def filter(self, data: Data, output: Target, *, label: str, **options: Unpack[CorpusFilterOptions]) -> Filtered:
         """Copy the documents whose probability of a label is within bounds, and add it to each as a field.
 
         Parameters
@@ -283,19 +277,7 @@ class Classifier(Model):
         output
             The file for the documents that are kept, or a function that takes its bytes.
         label
-            The label whose probability counts.
-        min, max
-            Inclusive bounds, from 0 to 1. Without any bound, every document is kept.
-        min_percentile, max_percentile
-            Bounds as shares of the documents, from 0 to 100.
-        rejected
-            A file for the other documents.
-        field
-            The name of the added field: by default, `probability_` and the label.
-        threads
-            All cores by default.
-        **reading
-            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
+            The label whose probability is the score.
 
         Examples
         --------
@@ -303,9 +285,12 @@ class Classifier(Model):
         >>> model.filter(["more soup", "more rain"], "food.jsonl", label="food", min=0.5).kept
         1
         """
-        bounds, measure = Bounds(min, max, min_percentile, max_percentile), self._measure(label, field)
+        asked = settings_from(CorpusFilterOptions, options)
+        bounds = Bounds(asked.min, asked.max, asked.min_percentile, asked.max_percentile)
+        measure = self._measure(label, asked.field)
         measure.check(bounds)
-        return filter_corpus(Corpus.of(data, **reading), measure, bounds, output, rejected, threads)
+        corpus = Corpus.of(data, **picked(Reading, options))
+        return filter_corpus(corpus, measure, bounds, output, asked.rejected, asked.threads)
 
     def _measure(self, label: str, field: str | None = None) -> Measure:
         """What `filter` goes by."""

@@ -1,4 +1,4 @@
-"""The options of training a classifier, and each algorithm's defaults."""
+"""The options of training and using a classifier, and each algorithm's defaults."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +9,7 @@ from workings.core import options
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike
 from workings.core.options import HUGE, UNBOUNDED, Flag, Option, settled, taken_by, whole_numbers
+from workings.documents import settings as documents
 from workings.documents.settings import Reading
 
 if TYPE_CHECKING:
@@ -150,7 +151,7 @@ class AlgorithmOptions(TypedDict, total=False):
     ]
 
 
-class DataOptions(TypedDict, total=False):
+class LabelOptions(TypedDict, total=False):
     label_field: Annotated[str | None, LABEL_FIELD]
     classes: Annotated[
         Sequence[str],
@@ -160,6 +161,17 @@ class DataOptions(TypedDict, total=False):
             flag=Flag(parse=lambda text: text.split(",") if text else (), example="pos,neg"),
         ),
     ]
+    dev: Annotated[
+        "LabelledData | None",
+        Option(
+            "Labelled texts for early stopping. By default, a part is held out.",
+            algorithms=NETWORKS,
+            flag=common.NETWORK_INPUT,
+        ),
+    ]
+
+
+class DataOptions(TypedDict, total=False):
     tokenizer: Annotated["UnitsChoice | None", common.TOKENIZER]
     lowercase: Annotated[
         bool | None,
@@ -222,14 +234,6 @@ class NetworkOptions(TypedDict, total=False):
         bool | None,
         Option("Keep the embeddings as they are.", algorithms=dict.fromkeys(NETWORKS, False), flag=common.NETWORK),
     ]
-    dev: Annotated[
-        "LabelledData | None",
-        Option(
-            "Labelled texts for early stopping. By default, a part is held out.",
-            algorithms=NETWORKS,
-            flag=common.NETWORK_INPUT,
-        ),
-    ]
     cell: Annotated[
         str | None,
         Option(
@@ -270,11 +274,23 @@ class NetworkOptions(TypedDict, total=False):
     checkpoint: Annotated[PathLike | None, replace(common.CHECKPOINT, algorithms=NETWORKS)]
 
 
-class Options(AlgorithmOptions, DataOptions, NetworkOptions, total=False):
+class EstimatorOptions(AlgorithmOptions, DataOptions, NetworkOptions, total=False):
+    """Those that do not name labels, as scikit-learn gives the labels."""
+
+
+class Options(EstimatorOptions, LabelOptions, total=False):
     pass
 
 
 class TrainingOptions(Options, Reading, total=False):
+    pass
+
+
+class FilterOptions(documents.FilterOptions, total=False):
+    field: Annotated[str | None, Option("The name of the added field. By default, `probability_` and the label.")]
+
+
+class CorpusFilterOptions(FilterOptions, Reading, total=False):
     pass
 
 

@@ -1,13 +1,12 @@
 """`workings classifier`."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from cyclopts import App, Parameter
 
 import workings as wk
-from workings.classifier.settings import LABEL_FIELD, NETWORKS, Options
+from workings.classifier.settings import LABEL_FIELD, NETWORKS, FilterOptions, Options
 from workings.cli import options as opt
 from workings.cli.answering import answer
 from workings.cli.console import (
@@ -126,18 +125,18 @@ def predict(
 
 
 @app.command(name="filter")
+@with_flags("Filtering")
 def sift(
     model: opt.ModelName,
     /,
     *files: opt.Files,
     label: Annotated[str, Parameter(help="The label whose probability is the score.")],
-    threads: opt.Threads = None,
     output: opt.Answers = None,
     scheduler: opt.Scheduler = None,
-    filtering: opt.Filtering = opt.FILTERING,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[FilterOptions],
 ) -> None:
     """Add a label's probability to each document, or keep those within bounds."""
-    options: dict[str, Any] = asdict(filtering) | {"label": label, "threads": threads}
-    answer("filter", "classifier", model, _load, reading.corpus(files), output, scheduler, general, **options)
+    corpus = reading.corpus(files)
+    answer("filter", "classifier", model, _load, corpus, output, scheduler, general, label=label, **options)

@@ -1,15 +1,17 @@
 """`workings corpus`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
 from workings.cli.console import json_line, print_facts, print_stream
+from workings.cli.flags import with_flags
 from workings.core.files import exporting
 from workings.core.output_kinds import NGRAM_TABLE, PAGE
+from workings.lm.settings import CountTableOptions
 
 if TYPE_CHECKING:
     from workings.documents.sentences.splitter import SentenceSpan
@@ -90,25 +92,20 @@ def sentences(*files: opt.Files, reading: opt.Streaming = opt.STREAMING, general
 
 
 @app.command
+@with_flags(None)
 def ngrams(
     *data: opt.Data,
     output: Annotated[Path | None, Parameter(alias="-o", help="The CSV file to write, in place of printing.")] = None,
-    order: Annotated[int, Parameter(help="The length of the n-grams.")] = 2,
-    sort: Annotated[Literal["count", "pmi"], Parameter(help="pmi finds collocations.")] = "count",
-    min_count: opt.MinCount = None,
-    top: Annotated[int | None, Parameter(help="Only this many.")] = None,
-    seed: opt.Seed = 0,
-    threads: opt.Threads = None,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[CountTableOptions],
 ) -> None:
     """List n-grams with their counts and pointwise mutual information, as CSV."""
     planned = opt.Planned(output, NGRAM_TABLE) if output else None
-    corpus, units = reading.corpus(data, output=planned, other_inputs=splitting.files), splitting.units()
-    table = wk.count_table(
-        corpus, order=order, sort=sort, min_count=min_count, top=top, tokenizer=units, seed=seed, threads=threads
-    )
+    corpus = reading.corpus(data, output=planned, other_inputs=splitting.files)
+    options["tokenizer"] = splitting.units()
+    table = wk.count_table(corpus, **options)
     if output:
         table.save(output)
     else:

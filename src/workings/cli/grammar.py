@@ -17,7 +17,7 @@ from workings.cli.console import (
     save_trained,
 )
 from workings.cli.flags import input_files, with_flags
-from workings.grammar.settings import TrainingOptions
+from workings.grammar.settings import EvaluationOptions, SamplingOptions, TrainingOptions
 from workings.tagger.settings import SplittingOptions, TextOptions
 
 if TYPE_CHECKING:
@@ -45,16 +45,12 @@ def train(
 
 
 @app.command(name="eval")
+@with_flags(None)
 def evaluate(
-    model: opt.ModelName,
-    /,
-    *gold: Treebanks,
-    encoding: str = "utf-8",
-    threads: opt.Threads = None,
-    general: opt.General = opt.GENERAL,
+    model: opt.ModelName, /, *gold: Treebanks, general: opt.General = opt.GENERAL, **options: Unpack[EvaluationOptions]
 ) -> None:
     """Score its labelled brackets, as EVALB does."""
-    print_result(_load(model).evaluate(gold, encoding=encoding, threads=threads), general)
+    print_result(_load(model).evaluate(gold, **options), general)
 
 
 @app.command
@@ -102,15 +98,15 @@ def predict(
 
 
 @app.command
+@with_flags(None)
 def sample(
     model: opt.ModelName,
     /,
     *,
     samples: Annotated[int, Parameter(help="How many.")] = 10,
-    max_words: Annotated[int, Parameter(help="A longer one is drawn again.")] = 50,
-    seed: opt.Seed = 0,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[SamplingOptions],
 ) -> None:
     """Draw sentences from the grammar."""
-    texts = _load(model).sample(samples, seed=seed, max_words=max_words)
+    texts = _load(model).sample(samples, **options)
     print_stream(json_line({"text": text}) if general.json else text + "\n" for text in texts)

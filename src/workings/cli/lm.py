@@ -1,6 +1,5 @@
 """`workings lm`."""
 
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Unpack
@@ -21,7 +20,7 @@ from workings.cli.console import (
 from workings.cli.flags import input_files, with_flags
 from workings.cli.networks import Attention, Curve, attention_for, check_curve, checkpoint_for, save_with_curve
 from workings.core.options import items, options_of, whole_numbers
-from workings.lm.settings import NETWORKS, EstimationOptions, Options, SmoothingOptions
+from workings.lm.settings import NETWORKS, EstimationOptions, FilterOptions, Options, SmoothingOptions
 
 app = App(name="lm")
 
@@ -242,27 +241,23 @@ def fill(model: opt.ModelName, text: str, /, *, top: opt.Top = 5, general: opt.G
 
 
 @app.command(name="filter")
+@with_flags("Filtering")
 def sift(
     model: opt.ModelName,
     /,
     *files: opt.Files,
-    by: Annotated[
-        Literal["bits-per-byte", "perplexity"], Parameter(help="By perplexity, foreign text can look fluent.")
-    ] = "bits-per-byte",
-    against: Annotated[str | None, Parameter(help="Measure the cross-entropy less this model's.")] = None,
-    threads: opt.Threads = None,
     output: opt.Answers = None,
     scheduler: opt.Scheduler = None,
-    filtering: opt.Filtering = opt.FILTERING,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[FilterOptions],
 ) -> None:
     """Add its bits per byte and its perplexity to each document, or keep those within bounds."""
     load, changes = partial(_load, splitting=splitting), splitting != opt.SPLITTING
-    options = asdict(filtering) | {"against": load(against) if against and changes else against}
-    options |= {"by": by, "threads": threads}
-    inputs = [*splitting.files, *filter(None, [against])]
+    inputs = [*splitting.files, *input_files(FilterOptions, options)]
+    if "against" in options and changes:
+        options["against"] = load(str(options["against"]))
     answer(
         "filter",
         "lm",

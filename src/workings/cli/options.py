@@ -13,6 +13,7 @@ from workings.core.errors import UsageError
 from workings.core.files import check_output, check_standard_output
 from workings.core.output_kinds import FileKind
 from workings.documents import settings as documents
+from workings.words.settings import WordsSettings
 
 if TYPE_CHECKING:
     from workings.core.model import Model
@@ -33,13 +34,6 @@ Answers = Annotated[
     str | None, Parameter(alias="-o", help="A file, in place of printing; or FOLDER/, for a file for each input.")
 ]
 Top = Annotated[int, Parameter(help="How many to list.")]
-Order = Annotated[int | None, Parameter(help="The length of the longest n-grams. Fitted to the corpus by default.")]
-Dim = Annotated[int | None, Parameter(help="The length of a vector. Fitted to the corpus by default.")]
-Epochs = Annotated[int | None, Parameter(help="Passes over the corpus. Fitted to it by default.")]
-VocabSize = Annotated[int | None, Parameter(help="The most entries in the vocabulary.")]
-Normalize = Annotated[str | None, Parameter(help="A Unicode normal form: nfc, nfkc, nfd, nfkd or none.")]
-Abbreviations = Annotated[str | None, flag_of(documents.ABBREVIATIONS)]
-MinCount = Annotated[int | None, Parameter(help="Leave out what occurs less often than this.")]
 
 
 class Planned(NamedTuple):
@@ -111,16 +105,8 @@ class Reading(flags_class(documents.Reading, "Reading text"), Streaming):  # typ
 
 @Parameter(name="*", group=GROUPS["Splitting text"])
 @dataclass(frozen=True, kw_only=True)
-class Splitting:
+class Splitting(flags_class(WordsSettings, "Splitting text")):  # type: ignore[misc]
     tokenizer: Annotated[str | None, Parameter(help="words (the default), whitespace, or a tokeniser's name.")] = None
-    pattern: Annotated[str | None, Parameter(help="A regular expression whose matches are the words.")] = None
-    lowercase: Annotated[bool | None, Parameter(negative="--keep-case", help="Put words in lower case.")] = None
-    casefold: Annotated[bool | None, Parameter(help="Fold case fully, so that ß is ss.")] = None
-    normalize: Normalize = None
-    word_characters: Annotated[str | None, Parameter(help="Characters to count as letters, such as '7.")] = None
-    stop_words: Annotated[str | None, Parameter(help="Drop the words in this file, or english.")] = None
-    stem: Annotated[str | None, Parameter(help="The language of a Snowball stemmer.")] = None
-    language: Annotated[str | None, Parameter(help="The text's language: in tr and az, I is the capital of ı.")] = None
 
     @property
     def files(self) -> list[str]:
@@ -146,18 +132,4 @@ class Splitting:
         return self.tokenizer
 
 
-@Parameter(name="*", group=GROUPS["Filtering"])
-@dataclass(frozen=True, kw_only=True)
-class Filtering:
-    rejected: Annotated[str | None, Parameter(help="A file or folder for the other documents, with their scores.")] = (
-        None
-    )
-    min: Annotated[float | None, Parameter(help="Keep documents that score at least this.")] = None
-    max: Annotated[float | None, Parameter(help="Keep documents that score at most this.")] = None
-    min_percentile: Annotated[float | None, Parameter(help="Drop this percentage, the lowest.")] = None
-    max_percentile: Annotated[float | None, Parameter(help="Keep this percentage, the lowest.")] = None
-    field: Annotated[str | None, Parameter(help="The name of the field to add.")] = None
-
-
-FILTERING = Filtering()
 GENERAL, SHOWING, STREAMING, READING, SPLITTING = General(), Showing(), Streaming(), Reading(), Splitting()

@@ -6,14 +6,15 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from cyclopts import Parameter
 
 import workings as wk
 from workings.cli import options as opt
 from workings.cli.console import draw, print_facts, print_result
-from workings.core.families import kinds_built_from_text
+from workings.cli.flags import with_flags
+from workings.pipeline.settings import Options
 
 if TYPE_CHECKING:
     from workings.pipeline.built import Build
@@ -21,44 +22,16 @@ if TYPE_CHECKING:
 Folder = Annotated[Path, Parameter(alias="-o", help="The folder for the models and the report.")]
 
 
+@with_flags(None)
 def build(
     *corpus: opt.Data,
     output: Folder,
-    only: Annotated[list[str] | None, Parameter(help=f"Some of {','.join(kinds_built_from_text())}.")] = None,
-    treebank: Annotated[str | None, Parameter(help="CoNLL-U, for a tagger and a parser too.")] = None,
-    trees: Annotated[str | None, Parameter(help="Penn-style brackets, for a grammar too.")] = None,
-    labels: Annotated[str | None, Parameter(help="Labelled texts, for a classifier too.")] = None,
-    label_field: Annotated[str | None, Parameter(help="Their field or column that holds the label.")] = None,
-    excerpts: Annotated[bool, Parameter(negative="--no-excerpts", help="Quote the corpus in the report.")] = True,
-    vocab_size: opt.VocabSize = None,
-    order: opt.Order = None,
-    dim: opt.Dim = None,
-    epochs: opt.Epochs = None,
-    min_count: opt.MinCount = None,
-    seed: opt.Seed = 0,
-    threads: opt.Threads = None,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[Options],
 ) -> None:
     """Train a tokeniser, a language model, word vectors and a speller on a corpus, and write a report."""
-    built = wk.build(
-        reading.corpus(corpus),
-        output,
-        only=only or kinds_built_from_text(),
-        treebank=treebank,
-        trees=trees,
-        labels=labels,
-        label_field=label_field,
-        excerpts=excerpts,
-        vocab_size=vocab_size,
-        order=order,
-        dim=dim,
-        epochs=epochs,
-        min_count=min_count,
-        seed=seed,
-        threads=threads,
-    )
-    _summarize(built, general)
+    _summarize(wk.build(reading.corpus(corpus), output, **options), general)
 
 
 def demo(

@@ -1,7 +1,7 @@
 """`workings speller`."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from cyclopts import App, Parameter
 
@@ -10,16 +10,20 @@ from workings.cli import options as opt
 from workings.cli.answering import answer
 from workings.cli.console import print_result, print_working, save_trained
 from workings.cli.flags import with_flags
-from workings.core.options import picked
-from workings.speller.settings import Options, SlipOptions
+from workings.core.options import picked, settings_from
+from workings.speller.settings import (
+    BatchOptions,
+    CorrectionOptions,
+    DistanceOptions,
+    EvaluationOptions,
+    Options,
+    SlipOptions,
+)
 
 if TYPE_CHECKING:
     from workings.speller.model import Speller
 
 app = App(name="speller")
-
-Threshold = Annotated[float, Parameter(help="Change a word if the chance that it is wrong is over this.")]
-
 
 Dictionaries = Annotated[
     list[str] | None,
@@ -71,37 +75,38 @@ def train(
 
 
 @app.command(name="eval")
+@with_flags(None)
 def evaluate(
     model: opt.ModelName,
     pairs: Annotated[str, Parameter(help="A file of pairs of words or of sentences: wrong, right.")],
     /,
     *,
     dictionary: Dictionaries = None,
-    threshold: Threshold = 0.5,
-    encoding: str = "utf-8",
-    threads: opt.Threads = None,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[EvaluationOptions],
 ) -> None:
     """Correct each wrong word or sentence alone, and count the errors removed and made."""
-    speller = _load(model, dictionary, encoding)
-    print_result(speller.evaluate(pairs, threshold=threshold, encoding=encoding, threads=threads), general)
+    speller = _load(model, dictionary, settings_from(EvaluationOptions, options).encoding)
+    print_result(speller.evaluate(pairs, **options), general)
 
 
 @app.command
+@with_flags(None)
 def explain(
     model: opt.ModelName,
     text: str,
     /,
     *,
     dictionary: Dictionaries = None,
-    threshold: Threshold = 0.5,
     showing: opt.Showing = opt.SHOWING,
+    **options: Unpack[CorrectionOptions],
 ) -> None:
     """Rank the candidates for each doubtful word."""
-    print_working(_load(model, dictionary).explain(text, threshold=threshold), showing, model, *_files(dictionary))
+    print_working(_load(model, dictionary).explain(text, **options), showing, model, *_files(dictionary))
 
 
 @app.command
+@with_flags(None)
 def correct(
     model: opt.ModelName,
     /,
@@ -109,46 +114,31 @@ def correct(
     output: opt.Answers = None,
     dictionary: Dictionaries = None,
     scheduler: opt.Scheduler = None,
-    threshold: Threshold = 0.5,
-    threads: opt.Threads = None,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[BatchOptions],
 ) -> None:
     """Correct plain text, or add the field `corrected` to records."""
-    options: dict[str, Any] = {"threshold": threshold, "threads": threads}
-    options |= {"is_changed": bool(dictionary), "other_inputs": _files(dictionary)}
+    passed: dict[str, Any] = {"is_changed": bool(dictionary), "other_inputs": _files(dictionary), **options}
     load = partial(_load, dictionaries=dictionary, encoding=reading.encoding)
-    answer("correct", "speller", model, load, reading.corpus(files), output, scheduler, general, **options)
+    answer("correct", "speller", model, load, reading.corpus(files), output, scheduler, general, **passed)
 
 
 @app.command
+@with_flags(None)
 def distance(
     source: str,
     target: str,
     /,
     *,
-    insert: str = "1",
-    delete: str = "1",
-    substitute: str = "1",
-    cost: Annotated[
-        list[str] | None, Parameter(help="An exception: d:s=0.5 changes, :e=2 inserts, e:=2 deletes.")
-    ] = None,
-    keyboard: Annotated[str | None, Parameter(help="Neighbours on qwerty, qwertz or azerty cost half.")] = None,
-    transpositions: Annotated[Literal["none", "restricted", "full"], Parameter(help="full is Damerau's.")] = "none",
-    transpose: Annotated[str, Parameter(help="The cost of one.")] = "1",
     model: Annotated[str | None, Parameter(help="Use this speller's learned costs.")] = None,
     showing: opt.Showing = opt.SHOWING,
+    **options: Unpack[DistanceOptions],
 ) -> None:
     """The edit distance, with its matrix and an alignment."""
-    costs: dict[Any, str] = {
-        tuple(pair.split(":", 1)): value for pair, _, value in (entry.rpartition("=") for entry in cost or ())
-    }
-    prices = {"insert": insert, "delete": delete, "substitute": substitute, "transpose": transpose}
     if model is None:
-        found = wk.edit_distance(
-            source, target, costs=costs, keyboard=keyboard, transpositions=transpositions, **prices
-        )
-    elif costs or keyboard or set(prices.values()) != {"1"}:
+        found = wk.edit_distance(source, target, **options)
+    elif options:
         raise wk.UsageError("a speller brings all of its own costs", "Leave the other costs out.")
     else:
         found = _load(model).distance(source, target)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from typing import TYPE_CHECKING, Annotated, Unpack
 
 from cyclopts import App, Parameter
 
@@ -19,20 +19,20 @@ from workings.cli.console import (
 )
 from workings.cli.flags import with_flags
 from workings.core.files import check_standard_output
-from workings.tokenizer.settings import Options
+from workings.core.options import picked
+from workings.tokenizer.settings import (
+    ExtensionOptions,
+    Options,
+    ReplayOptions,
+    SpecialTokenOptions,
+    StreamingOptions,
+    WorkingOptions,
+)
 
 if TYPE_CHECKING:
     from workings.tokenizer.model import Tokenizer
 
 app = App(name="tokenizer")
-
-Pretokenizer = Annotated[
-    str | None, Parameter(help="marks (keeps marks with letters; the default), gpt2, cl100k, o200k.")
-]
-ParallelFolder = Annotated[
-    str | None, Parameter(help="For parity-bpe: the same sentences, in a file for each language.")
-]
-AllowSpecial = Annotated[bool, Parameter(help="Read a special token's spelling as that token, and not as text.")]
 
 
 def _load(model: str) -> "Tokenizer":
@@ -58,32 +58,19 @@ def train(
 
 
 @app.command
+@with_flags(None)
 def extend(
     model: opt.ModelName,
     /,
     *data: opt.Data,
     output: opt.Output,
-    new_tokens: Annotated[int | None, Parameter(help="How many to add; or give --vocab-size.")] = None,
-    vocab_size: opt.VocabSize = None,
-    min_count: Annotated[int, Parameter(help="Merge no pair that occurs less often than this.")] = 2,
-    pretokenizer: Pretokenizer = None,
-    seed: opt.Seed = 0,
-    threads: opt.Threads = None,
     reading: opt.Reading = opt.READING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[ExtensionOptions],
 ) -> None:
     """Go on with BPE training on new text, keeping every old id."""
     corpus = reading.corpus(data, output=opt.planned_model(wk.Tokenizer, output), other_inputs=[model])
-    extended = _load(model).extend(
-        corpus,
-        new_tokens=new_tokens,
-        vocab_size=vocab_size,
-        min_count=min_count,
-        pretokenizer=pretokenizer,
-        seed=seed,
-        threads=threads,
-    )
-    save_trained(extended, output, general)
+    save_trained(_load(model).extend(corpus, **options), output, general)
 
 
 @app.command
@@ -118,23 +105,22 @@ def evaluate(
 
 
 @app.command
+@with_flags(None)
 def explain(
     model: opt.ModelName,
     text: str | None = None,
     /,
     *,
-    allow_special: AllowSpecial = False,
     replay: Annotated[str | None, Parameter(help="In place of a text, show training on this corpus.")] = None,
-    steps: Annotated[int, Parameter(help="How many steps of training to show.")] = 20,
-    parallel: ParallelFolder = None,
     reading: opt.Streaming = opt.STREAMING,
     showing: opt.Showing = opt.SHOWING,
+    **options: Unpack[WorkingOptions],
 ) -> None:
     """Show how each token of a text comes about, or how training chose its merges."""
     tokenizer, corpus = _load(model), reading.corpus((replay,)) if replay else None
-    working = tokenizer.explain(text, allow_special=allow_special) if text is not None else None
+    working = tokenizer.explain(text, **picked(SpecialTokenOptions, options)) if text is not None else None
     if corpus:
-        training = tokenizer.replay(corpus, steps=steps, parallel=parallel)
+        training = tokenizer.replay(corpus, **picked(ReplayOptions, options))
         working = replace(working, steps=[*working.steps, *training.steps]) if working else training
     if working is None:
         raise wk.UsageError("there is nothing to explain", "Give a text, or --replay CORPUS.")
@@ -150,6 +136,7 @@ def export(
 
 
 @app.command
+@with_flags(None)
 def encode(
     model: opt.ModelName,
     /,
@@ -158,27 +145,12 @@ def encode(
         str | None, Parameter(alias="-o", help="ids.npy, with ids.offsets.npy beside it; or FOLDER/, for each input's.")
     ] = None,
     scheduler: opt.Scheduler = None,
-    end_token: Annotated[str | None, Parameter(help="A token to put after each document.")] = None,
-    template: Annotated[bool, Parameter(negative="--no-template", help="Add tokens such as [CLS], as at home.")] = True,
-    allow_special: AllowSpecial = False,
-    threads: opt.Threads = None,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[StreamingOptions],
 ) -> None:
     """Print a line of ids for each document."""
-    options: dict[str, Any] = {"allow_special": allow_special, "template": template, "end_token": end_token}
-    answer(
-        "encode",
-        "tokenizer",
-        model,
-        _load,
-        reading.corpus(files),
-        output,
-        scheduler,
-        general,
-        threads=threads,
-        **options,
-    )
+    answer("encode", "tokenizer", model, _load, reading.corpus(files), output, scheduler, general, **options)
 
 
 @app.command

@@ -68,6 +68,19 @@ def checks_constructor(cls: C) -> C:
     return cls
 
 
+def lists_options(declaration: Any) -> Callable[[C], C]:
+    """For a class that checks its options itself: its docstring gets their entries, and so does an open signature."""
+
+    def decorate(cls: C) -> C:
+        cls.__doc__ = _docstring_with(declaration, cls.__doc__)
+        constructor = vars(cls)["__init__"]
+        if declaration_of(constructor):
+            constructor.__signature__ = _signature_with(declaration, constructor)
+        return cls
+
+    return decorate
+
+
 def check_public_methods(cls: type) -> None:
     """Put `checks_arguments` round each public method that a class defines."""
     for name, member in list(vars(cls).items()):
@@ -100,10 +113,11 @@ def _signature_with(declaration: Any, function: Callable[..., Any]) -> inspect.S
     signature = inspect.signature(function)
     parameters = [own for own in signature.parameters.values() if own.kind is not own.VAR_KEYWORD]
     for name, option in options_of(declaration).items():
-        annotation = type_of(declaration, name)
-        parameters.append(
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=option.default, annotation=annotation)
-        )
+        if name not in signature.parameters:
+            annotation = type_of(declaration, name)
+            parameters.append(
+                inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=option.default, annotation=annotation)
+            )
     return signature.replace(parameters=parameters)
 
 

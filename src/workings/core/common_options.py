@@ -1,9 +1,12 @@
 """The options that several families have. A family's declaration adds its own defaults with `replace`."""
 
+from dataclasses import replace
+
 from workings.core.options import UNBOUNDED, Flag, Option
 
 SEED = Option("The same seed gives the same result.", default=0, range=(0, UNBOUNDED))
 THREADS = Option("All cores by default.", flag=Flag(group="General"))
+SAMPLE_SEED = replace(SEED, help="Decides the sample, if a `limit` is given.")
 SCHEDULER = Option("The address of a Dask scheduler, to work on its cluster.", flag=Flag(group="General"))
 VOCAB_SIZE = Option("Keep only so many of the most frequent words.", range=(1, UNBOUNDED))
 # On the command line, the options of `Words` stand in for these two.

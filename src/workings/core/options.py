@@ -5,6 +5,8 @@ A *declaration* is a TypedDict whose fields are `Annotated[type, Option(...)]`. 
 docstring and its checks from the declaration, and `cli/flags.py` the flags of a command. The command line imports
 declarations to show its help, so they import nothing heavy.
 
+A dataclass with such fields is a declaration too, and keeps its defaults on its fields.
+
 None always means that an option is left out.
 """
 
@@ -127,7 +129,8 @@ class Settings(SimpleNamespace):
 
 @cache
 def options_of(declaration: Any) -> dict[str, Option]:
-    return {name: get_args(annotation)[1] for name, annotation in declaration.__annotations__.items()}
+    annotated = {name: get_args(annotation) for name, annotation in declaration.__annotations__.items()}
+    return {name: parts[1] for name, parts in annotated.items() if parts}  # a dataclass's KW_ONLY has none
 
 
 def type_of(declaration: Any, name: str) -> Any:
@@ -172,6 +175,11 @@ def settled(declaration: Any, options: Mapping[str, Any], algorithm: str | None 
         given["algorithm"] = algorithm
     require_taken(declaration, given, algorithm)
     return {name: given.get(name, option.default_for(algorithm)) for name, option in declared.items()}
+
+
+def settings_from(declaration: Any, options: Mapping[str, Any]) -> Settings:
+    """What `settled` gives, as attributes."""
+    return Settings(**settled(declaration, options))
 
 
 def items(text: str) -> list[str]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,11 +14,13 @@ from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike, check_output, format_suffix, together
 from workings.core.jobs import Workers, thread_count
 from workings.core.memory import affordable_threads
+from workings.core.options import checked
 from workings.core.output_kinds import records_kind
 from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, is_small
 from workings.documents.corpus import Corpus
+from workings.documents.settings import FilterOptions
 from workings.explain.results import Record
 
 # By the name of a field, its value for each document.
@@ -41,7 +43,7 @@ class Bounds:
 
     def check(self) -> None:
         require_range(-np.inf, min=self.min, max=self.max)
-        require_range(0, 100, min_percentile=self.min_percentile, max_percentile=self.max_percentile)
+        checked(FilterOptions, asdict(self))
         for low, high in ((self.min, self.max), (self.min_percentile, self.max_percentile)):
             if low is not None and high is not None and low > high:
                 raise UsageError(f"nothing is at least {low:g} and at most {high:g}", "Swap the two bounds.")

@@ -1,16 +1,14 @@
 """Corpora in several languages, where each file is one language, named by its stem."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import PurePath
 
 from workings.core.errors import FormatError, UsageError
-from workings.core.files import PathLike
 from workings.documents.chunk import Chunk
 from workings.documents.corpus import Corpus
+from workings.documents.settings import Parallel as Parallel
 from workings.documents.sources import Source
-
-Parallel = PathLike | Mapping[str, Iterable[str]]
 
 
 def by_language(corpus: Corpus) -> dict[str, Corpus]:

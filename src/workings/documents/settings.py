@@ -1,11 +1,13 @@
 """The options of reading a corpus or a treebank."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, TypedDict
 
-from workings.core.common_options import INPUT
+from workings.core.common_options import INPUT, THREADS
 from workings.core.files import PathLike
 from workings.core.options import Flag, Option
+
+Parallel = PathLike | Mapping[str, Iterable[str]]
 
 ABBREVIATIONS = Option(
     "Abbreviations to add to those that the sentence splitter knows: a list, or a file with one on each line.",
@@ -57,3 +59,14 @@ class Reading(Streaming, total=False):
     limit: Annotated[
         int | str | None, Option("For training and evaluation, the size of a seeded sample, such as 200MB.")
     ]
+
+
+class FilterOptions(TypedDict, total=False):
+    """Without any bound, every document is kept."""
+
+    min: Annotated[float | None, Option("Keep the documents that score at least this.")]
+    max: Annotated[float | None, Option("Keep the documents that score at most this.")]
+    min_percentile: Annotated[float | None, Option("Drop this percentage of them, the lowest.", range=(0, 100))]
+    max_percentile: Annotated[float | None, Option("Keep this percentage of them, the lowest.", range=(0, 100))]
+    rejected: Annotated[PathLike | None, Option("A file for the other documents, with their scores.")]
+    threads: Annotated[int | None, THREADS]

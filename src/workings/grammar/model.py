@@ -9,7 +9,7 @@ from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike, exporting
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model, export_format
-from workings.core.options import Settings, picked, settled
+from workings.core.options import Settings, picked, settings_from
 from workings.core.output_kinds import RULES
 from workings.core.progress import progress
 from workings.core.stored import Stored
@@ -26,7 +26,7 @@ from workings.grammar.formats.brackets import Trees, read_trees
 from workings.grammar.parse import Parse
 from workings.grammar.rules import WORD, Rule, by_frequency, count_rules
 from workings.grammar.search import LONGEST_SENTENCE, Search
-from workings.grammar.settings import ALGORITHMS, TrainingOptions
+from workings.grammar.settings import ALGORITHMS, EvaluationOptions, SamplingOptions, TrainingOptions
 from workings.grammar.transforms import Transform
 from workings.tagger.settings import PredictionOptions, StreamingOptions, TextOptions
 from workings.treebank.explanation import sentence_working
@@ -70,7 +70,7 @@ class Grammar(Model):
         >>> grammar.parse("dogs sleep").tree
         (S (NP (N dogs)) (VP (V sleep)))
         """
-        asked = Settings(**settled(TrainingOptions, options))
+        asked = settings_from(TrainingOptions, options)
         abbreviations = read_abbreviations(asked.abbreviations)
         trees = training.cleaned(read_trees(data, asked.encoding), asked.keep_functions)
         judged = asked.dev and read_trees(asked.dev, asked.encoding)
@@ -203,7 +203,7 @@ class Grammar(Model):
         >>> [parse.tree for parse in grammar.predict("very good\ngood very")]
         [(S very (S good)), None]
         """
-        asked = Settings(**settled(PredictionOptions, options))
+        asked = settings_from(PredictionOptions, options)
         split = self._splitting(asked, read_abbreviations(asked.abbreviations))
         if isinstance(text, str):
             [parses] = self._predicted([text], top, split, threads=1)
@@ -222,7 +222,7 @@ class Grammar(Model):
         top
             As for `predict`.
         """
-        asked = Settings(**settled(StreamingOptions, options))
+        asked = settings_from(StreamingOptions, options)
         corpus = Corpus.of(data, **picked(Reading, options))
         if not self.splitter:
             return self._predicted(corpus, top, self._splitting(asked, []), asked.threads)
@@ -230,20 +230,17 @@ class Grammar(Model):
             corpus._for_own_splitter(), top, self._splitting(asked, corpus.abbreviations), asked.threads
         )
 
-    def evaluate(self, gold: Trees, *, encoding: str = "utf-8", threads: int | None = None) -> Brackets:
+    def evaluate(self, gold: Trees, **options: Unpack[EvaluationOptions]) -> Brackets:
         """Parse the words of some trees, without their tags, and score the brackets as EVALB does.
 
         Parameters
         ----------
         gold
             Trees, as for `train`.
-        encoding
-            That of the files.
-        threads
-            All cores by default.
         """
-        trees, parses = training.cleaned(read_trees(gold, encoding)), []
-        with Workers(threads) as workers, progress("Parsing", len(trees)) as advance:
+        asked = settings_from(EvaluationOptions, options)
+        trees, parses = training.cleaned(read_trees(gold, asked.encoding)), []
+        with Workers(asked.threads) as workers, progress("Parsing", len(trees)) as advance:
             for parse in workers.map(self.search.parse, (tree.words for tree in trees)):
                 parses.append(parse)
                 advance(1)
@@ -276,33 +273,37 @@ class Grammar(Model):
             parses = [self.parse(text, top)] if len(text) else []
         return sentence_working(parses, explanation.explain_parses(self.search, parses))
 
-    def sample(self, count: int = 1, *, seed: int = 0, max_words: int = 50) -> list[str]:
+    def sample(self, count: int = 1, **options: Unpack[SamplingOptions]) -> list[str]:
         """Draw sentences from the grammar.
 
         Parameters
         ----------
         count
             How many.
-        seed
-            The same seed gives the same sentences.
-        max_words
-            One that grows past this is drawn again.
         """
-        require_range(1, count=count, max_words=max_words)
-        random, source = Random(seed), self.search.latent or self.search.pcfg
+        asked = settings_from(SamplingOptions, options)
+        require_range(1, count=count)
+        random, source = Random(asked.seed), self.search.latent or self.search.pcfg
+
+        def expanded() -> list[str] | None:
+            """The words of one derivation, or None if it grows too long."""
+            words: list[str] = []
+            pending: list[Any] = [None]  # stands for the start symbol
+            for _ in range(100 * asked.max_words - 1):  # unary rules could go round for ever
+                if not pending or len(words) + len(pending) > asked.max_words:
+                    break
+                symbol = pending.pop()
+                if isinstance(symbol, str) and symbol.startswith(WORD):
+                    words.append(symbol[1:])
+                else:
+                    pending += reversed(source.expand(symbol, random))
+            return None if pending else words
 
         def draw() -> str:
             for _ in range(_MOST_DRAWS):
-                words, pending, steps = list[str](), list[Any]([None]), 0
-                while pending and len(words) + len(pending) <= max_words and (steps := steps + 1) < 100 * max_words:
-                    symbol = pending.pop()
-                    if isinstance(symbol, str) and symbol.startswith(WORD):
-                        words.append(symbol[1:])
-                    else:
-                        pending += reversed(source.expand(symbol, random))
-                if not pending:
+                if (words := expanded()) is not None:
                     return " ".join(words)
-            cause = f"no sentence of up to {max_words} words came in {_MOST_DRAWS:,} draws"
+            cause = f"no sentence of up to {asked.max_words} words came in {_MOST_DRAWS:,} draws"
             raise UsageError(cause, "Raise --max-words.")
 
         return [draw() for _ in range(count)]

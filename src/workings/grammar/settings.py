@@ -1,4 +1,4 @@
-"""The options of training a grammar."""
+"""The options of training and using a grammar."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, TypedDict
@@ -65,3 +65,15 @@ class TrainingOptions(TransformOptions, total=False):
     seed: Annotated[int, SEED]
     threads: Annotated[int | None, THREADS]
     encoding: Annotated[str, ENCODING]
+
+
+class SamplingOptions(TypedDict, total=False):
+    max_words: Annotated[
+        int, Option("A sentence that grows past this is drawn again.", default=50, range=(1, UNBOUNDED))
+    ]
+    seed: Annotated[int, SEED]
+
+
+class EvaluationOptions(TypedDict, total=False):
+    encoding: Annotated[str, ENCODING]
+    threads: Annotated[int | None, THREADS]

@@ -11,17 +11,17 @@ import numpy as np
 
 from workings.core.arguments import checks_arguments
 from workings.core.arrays import Array
-from workings.core.errors import require_choice, require_range
 from workings.core.files import PathLike, exporting
+from workings.core.options import picked, settings_from
 from workings.core.output_kinds import NGRAM_TABLE
 from workings.documents.corpus import Data, Reading
 from workings.documents.training import TrainingText
 from workings.explain.results import Records
 from workings.explain.values import spreadsheet_text
 from workings.lm.counting import count_corpus
-from workings.lm.settings import MAX_ORDER
+from workings.lm.settings import CorpusCountOptions
 from workings.tokenizer.indexing import Choice
-from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UnitsChoice, choose_units, unwraps
+from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, choose_units, unwraps
 
 _ROWS_AT_ONCE = 1 << 16
 
@@ -97,57 +97,28 @@ class CountTable:
 
 
 @checks_arguments
-def count_table(
-    data: Data,
-    *,
-    order: int = 2,
-    sort: str = "count",
-    min_count: int | None = None,
-    top: int | None = None,
-    tokenizer: UnitsChoice = "words",
-    seed: int = 0,
-    threads: int | None = None,
-    **reading: Unpack[Reading],
-) -> CountTable:
+def count_table(data: Data, **options: Unpack[CorpusCountOptions]) -> CountTable:
     """List the n-grams inside a corpus's lines, with their counts and pointwise mutual information.
 
     Parameters
     ----------
     data
         A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
-    order
-        Their length.
-    sort
-        By falling `count` or `pmi`.
-    min_count
-        Leave out rarer ones. By default 1, but 5 for `pmi`, which flatters the rare.
-    top
-        Keep only so many. By default, all.
-    tokenizer
-        `words`, `whitespace`, a `Words`, or a `Tokenizer` or its file.
-    seed
-        Decides the sample, if a `limit` is given.
-    threads
-        All cores by default.
-    **reading
-        The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
 
     Examples
     --------
     >>> [(row.ngram, row.count) for row in wk.count_table(["to be or not to be"], top=1)]
     [('to be', 2)]
     """
-    require_choice("way to sort", sort, ("count", "pmi"))
-    require_range(1, MAX_ORDER, order=order)
-    require_range(1, min_count=min_count, top=top)
-    units = choose_units(tokenizer)
-    text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=seed, **reading)
-    lexicon, word_counts, counted = count_corpus(text, units, Choice(), order, threads)
-    counts = counted.of(order, slice(None))
-    grams = counted.trie.spell(order, np.arange(counted.trie.size(order))).T
+    asked = settings_from(CorpusCountOptions, options)
+    units = choose_units(asked.tokenizer or "words")
+    text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=asked.seed, **picked(Reading, options))
+    lexicon, word_counts, counted = count_corpus(text, units, Choice(), asked.order, asked.threads)
+    counts = counted.of(asked.order, slice(None))
+    grams = counted.trie.spell(asked.order, np.arange(counted.trie.size(asked.order))).T
     inside = (grams != BOUNDARY).all(axis=1)
-    kept = inside & (counts >= (min_count or (5 if sort == "pmi" else 1)))
+    kept = inside & (counts >= (asked.min_count or (5 if asked.sort == "pmi" else 1)))
     shares = word_counts[grams[kept]] / word_counts[FIRST_ENTRY:].sum()
     pmi = np.log2(counts[kept] / max(counts[inside].sum(), 1)) - np.log2(shares).sum(axis=1)
-    ranked = np.argsort(-(pmi if sort == "pmi" else counts[kept]), kind="stable")[:top]
+    ranked = np.argsort(-(pmi if asked.sort == "pmi" else counts[kept]), kind="stable")[: asked.top]
     return CountTable(lexicon.names(), grams[kept][ranked] - FIRST_ENTRY, counts[kept][ranked], pmi[ranked])

@@ -17,7 +17,7 @@ from workings.core.arrays import Array, Ragged
 from workings.core.errors import require_range
 from workings.core.files import PathLike
 from workings.core.model import Model
-from workings.core.options import picked, require_taken
+from workings.core.options import picked, require_taken, settings_from
 from workings.core.progress import log
 from workings.core.registry import load_as
 from workings.documents.batch_writer import Target
@@ -31,7 +31,7 @@ from workings.explain.values import Quoted, quote
 from workings.explain.working import Working
 from workings.lm.evaluation import Perplexity, Score, Scores, UnknownWatch, overall
 from workings.lm.filter_measures import filter_measure
-from workings.lm.settings import ESTIMATOR, NgramOptions, TrainingOptions
+from workings.lm.settings import ESTIMATOR, CorpusFilterOptions, NgramOptions, TrainingOptions
 from workings.tokenizer.lexicon import Units
 
 _NETWORKS = {"transformer": "workings.neural.causal:CausalModel", "masked": "workings.neural.masked:MaskedModel"}
@@ -181,22 +181,7 @@ class LanguageModel(Model):
             log.warning("The perplexity is infinite: %s has probability zero.", quote(result.zero_ngram, 200))
         return result
 
-    def filter(
-        self,
-        data: Data,
-        output: Target,
-        *,
-        min: float | None = None,
-        max: float | None = None,
-        min_percentile: float | None = None,
-        max_percentile: float | None = None,
-        rejected: PathLike | None = None,
-        by: str = "bits-per-byte",
-        against: "LanguageModel | PathLike | None" = None,
-        field: str | None = None,
-        threads: int | None = None,
-        **reading: Unpack[Reading],
-    ) -> Filtered:
+    def filter(self, data: Data, output: Target, **options: Unpack[CorpusFilterOptions]) -> Filtered:
         """Copy the documents whose surprise is within bounds, and add `perplexity` and `bits_per_byte` to each.
 
         Parameters
@@ -205,27 +190,13 @@ class LanguageModel(Model):
             A corpus.
         output
             The file for the documents that are kept, or a function that takes its bytes.
-        min, max
-            Bounds on the measure. Without any bound, every document is kept.
-        min_percentile, max_percentile
-            Bounds as shares of the documents, from 0 to 100.
-        rejected
-            A file for the other documents.
-        by
-            The measure: `bits-per-byte`, or `perplexity`, by which foreign text and gibberish can look fluent.
-        against
-            A model of general text. The measure is then this model's less that one's, as `cross_entropy_difference`:
-            in bits per byte, or by `perplexity` in bits per token of this model.
-        field
-            Another name for the measure's field, which is then the only one added.
-        threads
-            All cores by default.
-        **reading
-            The options of `Corpus`.
         """
-        bounds, measure = Bounds(min, max, min_percentile, max_percentile), self._measure(against, field, by)
+        asked = settings_from(CorpusFilterOptions, options)
+        bounds = Bounds(asked.min, asked.max, asked.min_percentile, asked.max_percentile)
+        measure = self._measure(asked.against, asked.field, asked.by)
         measure.check(bounds)
-        return filter_corpus(Corpus.of(data, **reading), measure, bounds, output, rejected, threads)
+        corpus = Corpus.of(data, **picked(Reading, options))
+        return filter_corpus(corpus, measure, bounds, output, asked.rejected, asked.threads)
 
     def _measure(
         self, against: "LanguageModel | PathLike | None" = None, field: str | None = None, by: str = "bits-per-byte"

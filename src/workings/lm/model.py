@@ -14,7 +14,7 @@ from workings.core.cluster import connected
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card, export_format
-from workings.core.options import Settings, options_of, picked, settled, taken_by
+from workings.core.options import options_of, picked, settings_from, taken_by
 from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, map_chunks
@@ -83,7 +83,7 @@ class NgramModel(LanguageModel):
         >>> lm.probability("tea", "drink", exact=True)
         Fraction(2, 7)
         """
-        asked = Settings(**settled(NgramOptions, options))
+        asked = settings_from(NgramOptions, options)
         smoothing = Smoothing.of(asked.algorithm, **picked(SmoothingOptions, options))
         order = asked.order or (len(asked.weights) if asked.weights else None)
         require_range(1, MAX_ORDER, order=order)

@@ -1,4 +1,4 @@
-"""The options of training a language model, and each algorithm's defaults."""
+"""The options of training and using a language model, and each algorithm's defaults."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,10 +11,12 @@ from workings.core.errors import UsageError
 from workings.core.exact import Number, as_written
 from workings.core.files import PathLike
 from workings.core.options import HUGE, UNBOUNDED, Flag, Option, items, whole_numbers
+from workings.documents import settings as documents
 from workings.documents.settings import Reading
 
 if TYPE_CHECKING:
     from workings.documents.corpus import Data
+    from workings.lm.language_model import LanguageModel
     from workings.tokenizer.lexicon import UnitsChoice
 
 ESTIMATORS = (
@@ -269,4 +271,54 @@ class Options(_AnyAlgorithm, CorpusOptions, NetworkOptions, total=False):
 
 
 class TrainingOptions(Options, Reading, total=False):
+    pass
+
+
+class FilterOptions(documents.FilterOptions, total=False):
+    by: Annotated[
+        str,
+        Option(
+            "The score. By perplexity, foreign text and gibberish can look fluent.",
+            default="bits-per-byte",
+            choices=("bits-per-byte", "perplexity"),
+            noun="measure",
+        ),
+    ]
+    against: Annotated[
+        "LanguageModel | PathLike | None",
+        Option(
+            "A model of general text. The score is then this model's less that one's, as `cross_entropy_difference`: "
+            "in bits per byte, or by `perplexity` in bits per token of this model.",
+            flag=common.INPUT,
+        ),
+    ]
+    field: Annotated[str | None, Option("Another name for the score's field, which is then the only one added.")]
+
+
+class CorpusFilterOptions(FilterOptions, Reading, total=False):
+    pass
+
+
+class CountTableOptions(TypedDict, total=False):
+    order: Annotated[int, Option("The length of the n-grams.", default=2, range=(1, MAX_ORDER))]
+    sort: Annotated[
+        str,
+        Option(
+            "What they are ranked by. `pmi` finds collocations.",
+            default="count",
+            choices=("count", "pmi"),
+            noun="way to sort",
+        ),
+    ]
+    min_count: Annotated[
+        int | None,
+        Option("Leave out rarer ones. By default 1, but 5 for `pmi`, which flatters the rare.", range=(1, UNBOUNDED)),
+    ]
+    top: Annotated[int | None, Option("Keep only so many. By default, all.", range=(1, UNBOUNDED))]
+    tokenizer: Annotated["UnitsChoice | None", common.TOKENIZER]
+    seed: Annotated[int, common.SAMPLE_SEED]
+    threads: Annotated[int | None, common.THREADS]
+
+
+class CorpusCountOptions(CountTableOptions, Reading, total=False):
     pass

@@ -8,7 +8,7 @@ from workings.algorithms.features import MOST_CLASSES
 from workings.algorithms.structured_perceptron import Items
 from workings.core.jobs import Workers
 from workings.core.model import Card
-from workings.core.options import Settings, settled
+from workings.core.options import settings_from, settled
 from workings.core.progress import progress
 from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
@@ -71,7 +71,7 @@ class Parser(Annotator):
         >>> wk.Parser.train([gold] * 5, beam=1).evaluate([gold]).las
         1.0
         """
-        asked = Settings(**settled(TrainingOptions, options))
+        asked = settings_from(TrainingOptions, options)
         given = read_abbreviations(asked.abbreviations)
         sentences = read_treebank(data, asked.encoding, asked.on_error)
         judged = None if asked.dev is None else read_treebank(asked.dev, asked.encoding, asked.on_error)

@@ -13,41 +13,22 @@ from workings.core.files import PathLike, check_output, exporting, together
 from workings.core.jobs import thread_count
 from workings.core.model import Model
 from workings.core.modelfile import model_file_kind
+from workings.core.options import picked, settings_from, settled
 from workings.core.output_kinds import PAGE
 from workings.core.progress import log, progress
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.formats.conllu import Treebank
 from workings.documents.holdout import hold_out
-from workings.documents.labelled import LabelledData
 from workings.documents.training import TrainingText
-from workings.grammar.formats.brackets import Trees
 from workings.pipeline import forecast
 from workings.pipeline.built import Build, part_of
 from workings.pipeline.report import write_report
+from workings.pipeline.settings import BuildOptions, PartOptions, SourceOptions
 
 FROM_TEXT = kinds_built_from_text()
 
 
 @checks_arguments
-def build(
-    data: Data,
-    output: PathLike,
-    *,
-    only: str | Iterable[str] = FROM_TEXT,
-    treebank: Treebank | None = None,
-    trees: Trees | None = None,
-    labels: LabelledData | None = None,
-    label_field: str | None = None,
-    excerpts: bool = True,
-    vocab_size: int | None = None,
-    order: int | None = None,
-    dim: int | None = None,
-    epochs: int | None = None,
-    min_count: int | None = None,
-    seed: int = 0,
-    threads: int | None = None,
-    **reading: Unpack[Reading],
-) -> Build:
+def build(data: Data, output: PathLike, **options: Unpack[BuildOptions]) -> Build:
     """Train on all but a held-out part of a corpus, judge on that part, and write the models and report.html.
 
     Parameters
@@ -56,46 +37,17 @@ def build(
         A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
     output
         The folder to write into.
-    only
-        Which of `tokenizer`, `lm`, `vectors` and `speller` to train: a list, or names parted by commas.
-    treebank
-        CoNLL-U, as for `read_treebank`. It adds a tagger, and a parser if it has heads.
-    trees
-        Brackets, as for `read_trees`. They add a grammar.
-    labels, label_field
-        Labelled texts and the field of their label, as for `read_labelled`. They add a classifier.
-    excerpts
-        Let the report quote the corpus.
-    vocab_size
-        The tokeniser's, at least 256. By default it is fitted to the corpus, as are the next four.
-    order
-        The language model's.
-    dim, epochs, min_count
-        The vectors'.
-    seed
-        Decides the held-out part, and seeds the training.
-    threads
-        All cores by default.
-    **reading
-        The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
     """
-    settings = {
-        "vocab_size": vocab_size,
-        "order": order,
-        "dim": dim,
-        "epochs": epochs,
-        "min_count": min_count,
-        "label_field": label_field,
-    }
-    sources = {"treebank": treebank, "trees": trees, "labels": labels}
-    from_text = _chosen_kinds(only)
+    asked = settings_from(BuildOptions, options)
+    settings = settled(PartOptions, options)
+    sources = settled(SourceOptions, options)
+    from_text = _chosen_kinds(FROM_TEXT if asked.only is None else asked.only)
     from_annotated = _kinds_with_a_source(sources)
     kinds = [*from_text, *from_annotated]
     for kind in (*FROM_TEXT, *from_annotated):
         part_of(kind).check(settings)
-    corpus = Corpus.of(data, **reading)
+    corpus = Corpus.of(data, **picked(Reading, options))
     built = Build(Path(output).expanduser())
-    threads = thread_count(threads)
     _check_outputs(built, kinds, corpus, sources)
 
     # The annotated files come first, so that a fault in one shows before the long part has begun.
@@ -103,19 +55,19 @@ def build(
     for kind, source in from_annotated.items():
         if source not in annotated:
             annotated[source] = part_of(kind).read(sources[source], corpus, settings)
-    training, held_out = hold_out(TrainingText(corpus, "Reading", seed=seed), seed)
+    training, held_out = hold_out(TrainingText(corpus, "Reading", seed=asked.seed), asked.seed)
 
     @cache
     def model(kind: str) -> Model | None:
         return part_of(kind).train(materials)
 
-    materials = Materials(training, held_out, annotated, settings, seed, threads, model)
+    materials = Materials(training, held_out, annotated, settings, asked.seed, thread_count(asked.threads), model)
     log.info(forecast.notice(materials, [part_of(kind).cost(materials) for kind in kinds]))
     built.models = _train(from_text, list(from_annotated), materials)
     if held_out.documents:
         for kind, made in built.models.items():
             part_of(kind).judge(made, materials)
-    _save(built, write_report(built, materials, excerpts=excerpts))
+    _save(built, write_report(built, materials, excerpts=asked.excerpts))
     return built
 
 

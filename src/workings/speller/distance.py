@@ -1,26 +1,27 @@
 """The edit distance of two strings, with its matrix and alignment."""
 
 import math
-from collections.abc import Mapping
 from fractions import Fraction
 from itertools import islice, product
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from workings.algorithms.edit_distance import (
-    TRANSPOSITIONS,
     Costs,
     Source,
     Target,
     fill_matrix,
 )
-from workings.core.errors import UsageError, require_choice
-from workings.core.exact import ExactDecimal, Number, as_written
+from workings.core.arguments import checks_arguments
+from workings.core.errors import UsageError
+from workings.core.exact import ExactDecimal, as_written
+from workings.core.options import settings_from
 from workings.explain.working import Working
 from workings.speller.distance_working import working_of
 from workings.speller.edit_matrix import EditMatrix, as_result
-from workings.speller.keyboards import LAYOUTS, neighboring_keys
+from workings.speller.keyboards import neighboring_keys
+from workings.speller.settings import DistanceOptions
 
 MOST_CELLS = 25_000_000
 _LONGEST_WITH_MATRIX = 99
@@ -108,51 +109,33 @@ def require_size(source: str, target: str) -> None:
         raise UsageError(f"the matrix would have over {MOST_CELLS:,} cells, the limit", "Compare shorter texts.")
 
 
-def edit_distance(
-    source: str,
-    target: str,
-    *,
-    insert: Number = 1,
-    delete: Number = 1,
-    substitute: Number = 1,
-    costs: Mapping[tuple[str, str], Number] | None = None,
-    keyboard: str | None = None,
-    transpositions: str = "none",
-    transpose: Number = 1,
-) -> Alignment:
+@checks_arguments
+def edit_distance(source: str, target: str, **options: Unpack[DistanceOptions]) -> Alignment:
     """Find the cheapest edits that turn one string into another.
 
     Parameters
     ----------
     source, target
         The two strings.
-    insert, delete, substitute, transpose
-        The cost of each kind of edit.
-    costs
-        Exceptions by (from, to), with "" for an insertion or a deletion. A substitution holds both ways unless both are
-        given.
-    keyboard
-        `qwerty`, `qwertz` or `azerty`. Substituting a neighbouring key then costs half.
-    transpositions
-        `none`; `restricted` (optimal string alignment), which edits no character twice; or `full`, as Damerau's.
 
     Examples
     --------
     >>> int(wk.edit_distance("kitten", "sitting").distance)
     3
     """
+    asked = settings_from(DistanceOptions, options)
     require_size(source, target)
-    require_choice("kind of transpositions", transpositions, TRANSPOSITIONS)
-    require_choice("keyboard", (keyboard or "qwerty").lower(), LAYOUTS)
-    usual = [as_written(cost, "a cost", 0, 1e6) for cost in (insert, delete, substitute, transpose)]
-    given = {pair: as_written(cost, "a cost", 0, 1e6) for pair, cost in (costs or {}).items()}
+    usual = [
+        as_written(cost, "a cost", 0, 1e6) for cost in (asked.insert, asked.delete, asked.substitute, asked.transpose)
+    ]
+    given = {pair: as_written(cost, "a cost", 0, 1e6) for pair, cost in (asked.costs or {}).items()}
     if any(len(pair) != 2 or max(map(len, pair)) != 1 for pair in given):
         raise UsageError("a cost is for more than one character, or for none", "Give one to change, insert or delete.")
-    near = neighboring_keys(keyboard.lower()) if keyboard else set()
+    near = neighboring_keys(asked.keyboard) if asked.keyboard else set()
     special = {pair: usual[2] / 2 for a, b in near for pair in product((a, a.upper()), (b, b.upper()))}
     special |= {(b, a): cost for (a, b), cost in given.items() if a and b} | given
     scale = math.lcm(*(cost.denominator for cost in (*usual, *special.values())))
-    if transpositions == "full" and (2 * usual[3] < usual[0] + usual[1] or not all(a and b for a, b in given)):
+    if asked.transpositions == "full" and (2 * usual[3] < usual[0] + usual[1] or not all(a and b for a, b in given)):
         cause = (
             "full transpositions are exact only with one cost for each of insert and delete, and at least their mean"
         )
@@ -172,7 +155,7 @@ def edit_distance(
         cost.denominator > 1 and not isinstance(cost, ExactDecimal) for cost in (*usual, *given.values())
     )
     unit = (Fraction if has_fractions else ExactDecimal)(1, scale)
-    return Alignment.of((source, target), *sides, tables, transpositions, unit)
+    return Alignment.of((source, target), *sides, tables, asked.transpositions, unit)
 
 
 def are_one_edit_apart(first: str, second: str) -> bool:

@@ -7,10 +7,10 @@ from typing import Any, Self, Unpack, overload
 
 import numpy as np
 
-from workings.core.errors import NothingToLearnError, require_range
+from workings.core.errors import NothingToLearnError
 from workings.core.files import check_output
 from workings.core.model import Card, Model
-from workings.core.options import Settings, picked, settled
+from workings.core.options import picked, settings_from
 from workings.core.stored import Stored
 from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.chunk import Chunk, as_bytes, in_chunks
@@ -30,15 +30,20 @@ from workings.speller.evaluation import Corrections, TextCorrections, compare_te
 from workings.speller.explanation import working_of
 from workings.speller.pairs import are_sentences, read_errors
 from workings.speller.ranking import Ranker
-from workings.speller.settings import SlipOptions, TrainingOptions
+from workings.speller.settings import (
+    BatchOptions,
+    CorpusOptions,
+    CorrectionOptions,
+    EvaluationOptions,
+    SlipOptions,
+    TrainingOptions,
+)
 from workings.speller.storage import pack_ranker, unpack_ranker
 from workings.speller.training import learn_ranker, name_costs, usable_pairs
 from workings.speller.vocabulary import Vocabulary
 from workings.speller.writer import Scope
 from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN
 from workings.words.splitting import Words
-
-THRESHOLD = 0.5
 
 
 class Speller(Model):
@@ -69,7 +74,7 @@ class Speller(Model):
         >>> wk.Speller.train(["we like the cheese"] * 20).correct_words(["chese"])
         ['cheese']
         """
-        asked = Settings(**settled(TrainingOptions, options))
+        asked = settings_from(TrainingOptions, options)
         words = Words(lowercase=True)
         pairs = usable_pairs(asked.errors, asked.encoding, words)
         entries = () if asked.dictionary is None else read_dictionary(asked.dictionary, asked.encoding)
@@ -104,7 +109,7 @@ class Speller(Model):
         >>> wk.Speller.from_dictionary({"the": 90, "cheese": 5, "chest": 1}).correct("the chese")
         'the cheese'
         """
-        asked = Settings(**settled(SlipOptions, options))
+        asked = settings_from(SlipOptions, options)
         words = Words(lowercase=True)
         pairs = usable_pairs(asked.errors, encoding, words)
         listed = WordList.of(read_dictionary(dictionary, encoding), words)
@@ -131,13 +136,19 @@ class Speller(Model):
         return type(self)(Ranker(vocabulary, ranker.channel, ranker.novelty, ranker.pairs, ranker.min_count), self.card)
 
     @overload
-    def correct(self, text: str, *, threshold: float = ..., dictionary: DictionarySource | None = ...) -> str: ...  # type: ignore[overload-overlap]
+    def correct(
+        self, text: str, *, dictionary: DictionarySource | None = ..., **options: Unpack[CorrectionOptions]
+    ) -> str: ...  # type: ignore[overload-overlap]
     @overload
     def correct(
-        self, text: Iterable[str], *, threshold: float = ..., dictionary: DictionarySource | None = ...
+        self, text: Iterable[str], *, dictionary: DictionarySource | None = ..., **options: Unpack[CorrectionOptions]
     ) -> list[str]: ...
     def correct(
-        self, text: str | Iterable[str], *, threshold: float = THRESHOLD, dictionary: DictionarySource | None = None
+        self,
+        text: str | Iterable[str],
+        *,
+        dictionary: DictionarySource | None = None,
+        **options: Unpack[CorrectionOptions],
     ) -> str | list[str]:
         """Correct a text, or each of many. Names, numbers, addresses, code, case and spacing stay as they are.
 
@@ -146,26 +157,18 @@ class Speller(Model):
         text
             A string; or a list, a series or a data frame of them, for which a list is returned. A missing value is an
             empty text. Each string is judged alone, so give one writer's lines as one string.
-        threshold
-            A word changes if the chance that it is wrong is over this.
         dictionary
             More words that are right. For many calls, use `with_dictionary` once instead.
         """
+        asked = settings_from(CorrectionOptions, options)
         if dictionary is not None:
-            return self.with_dictionary(dictionary).correct(text, threshold=threshold)
+            return self.with_dictionary(dictionary).correct(text, threshold=asked.threshold)
         if isinstance(text, str):
-            return self.correct([text], threshold=threshold)[0]
-        return self._correct_each(plain_texts(text), threshold, None)
+            return self.correct([text], threshold=asked.threshold)[0]
+        return self._correct_each(plain_texts(text), asked.threshold, None)
 
     def correct_corpus(
-        self,
-        data: Data,
-        output: Target,
-        *,
-        threshold: float = THRESHOLD,
-        threads: int | None = None,
-        format: str | None = None,
-        **reading: Unpack[Reading],
+        self, data: Data, output: Target, *, format: str | None = None, **options: Unpack[CorpusOptions]
     ) -> None:
         """Copy plain text with its corrections, or records with the field `corrected` added.
 
@@ -177,49 +180,35 @@ class Speller(Model):
             Files, or an iterable of texts.
         output
             The name of a file, or a function that takes each block.
-        threshold
-            A word changes if the chance that it is wrong is over this.
-        threads
-            By default, one for each core. The result does not depend on it.
         format
             That of the output, if its name does not show it.
-        **reading
-            The options of `Corpus`.
         """
-        require_range(0, 1, threshold=threshold)
-        corpus = Corpus.of(data, **reading)
+        asked = settings_from(CorpusOptions, options)
+        corpus = Corpus.of(data, **picked(Reading, options))
         if not callable(output):
             check_output(output, corpus.files)
         with writing_batches(
             output, needs_fields=False, paragraphs=corpus.unit == "paragraph", format=format
         ) as writer:
-            for batch, texts in correction.corrected_batches(self._ranker, corpus, threshold, threads):
+            for batch, texts in correction.corrected_batches(self._ranker, corpus, asked.threshold, asked.threads):
                 if batch.format == "text":
                     writer.write(replace(batch, texts=Chunk.of(list(map(as_bytes, texts)))), range(len(texts)), {})
                 else:
                     writer.write(batch, range(len(texts)), {"corrected": texts})
 
-    def correct_words(
-        self, words: Iterable[str], *, threshold: float = THRESHOLD, threads: int | None = None
-    ) -> list[str]:
+    def correct_words(self, words: Iterable[str], **options: Unpack[BatchOptions]) -> list[str]:
         """Correct each word of a list alone, in lower case.
 
         Parameters
         ----------
         words
             Words that are thought to be wrong: a rare one is changed far sooner than in running text.
-        threshold
-            A word changes if the chance that it is wrong is over this.
-        threads
-            By default, one for each core.
         """
-        require_range(0, 1, threshold=threshold)
+        asked = settings_from(BatchOptions, options)
         forms = list(map(self._words.form, plain_texts(words)))
-        return correction.corrected_alone(self._ranker, forms, threshold, threads)
+        return correction.corrected_alone(self._ranker, forms, asked.threshold, asked.threads)
 
-    def evaluate(
-        self, pairs: Groups, *, threshold: float = THRESHOLD, encoding: str = "utf-8", threads: int | None = None
-    ) -> Corrections | TextCorrections:
+    def evaluate(self, pairs: Groups, **options: Unpack[EvaluationOptions]) -> Corrections | TextCorrections:
         """Correct the wrong side of each pair alone, and compare it with the right side.
 
         Parameters
@@ -227,19 +216,14 @@ class Speller(Model):
         pairs
             Pairs (wrong, right), or a file or data frame of them. Words give the share that is put right. Sentences
             give the share of word errors removed, and that of the right words changed.
-        threshold
-            A word changes if the chance that it is wrong is over this.
-        encoding
-            That of the file.
-        threads
-            By default, one for each core.
         """
-        rows = read_errors(pairs, encoding)
+        asked = settings_from(EvaluationOptions, options)
+        rows = read_errors(pairs, asked.encoding)
         wrong, right = zip(*rows, strict=True)
         if are_sentences(rows):
-            return compare_texts(wrong, self._correct_each(wrong, threshold, threads), right)
+            return compare_texts(wrong, self._correct_each(wrong, asked.threshold, asked.threads), right)
         typed, meant = list(map(self._words.form, wrong)), list(map(self._words.form, right))
-        answers = np.array(self.correct_words(typed, threshold=threshold, threads=threads))
+        answers = np.array(self.correct_words(typed, threshold=asked.threshold, threads=asked.threads))
         known = self._ranker.vocabulary.ids(meant) != UNKNOWN
         accuracy, unchanged, coverage = (float(np.mean(hits)) for hits in (answers == meant, answers == typed, known))
         return Corrections(accuracy, unchanged, coverage, len(rows))
@@ -257,22 +241,20 @@ class Speller(Model):
         require_size(source, target)
         return self._ranker.channel.align(source, target)
 
-    def explain(self, text: str, *, threshold: float = THRESHOLD) -> Working:
+    def explain(self, text: str, **options: Unpack[CorrectionOptions]) -> Working:
         """Show the candidates for each word that has a close rival, with the costs that decided.
 
         Parameters
         ----------
         text
             One text. The working's result is what `correct` gives for it.
-        threshold
-            A word changes if the chance that it is wrong is over this.
         """
-        require_range(0, 1, threshold=threshold)
+        asked = settings_from(CorrectionOptions, options)
         chunk, ranker = Chunk.of([as_bytes(text)]), self._ranker
         examined = examine(ranker, without_code(chunk, None))._replace(texts=chunk.documents())
-        settled = correction.settle(ranker, examined, Scope.ITSELF, threshold)
+        settled = correction.settle(ranker, examined, Scope.ITSELF, asked.threshold)
         [result] = correction.rewritten(ranker, examined, Scope.ITSELF, settled)
-        return working_of(ranker, text, result, examined, settled, threshold)
+        return working_of(ranker, text, result, examined, settled, asked.threshold)
 
     def sizes(self) -> dict[str, Any]:
         context, listed = self._ranker.vocabulary.context, self._ranker.vocabulary.listed.forms.size
@@ -291,6 +273,5 @@ class Speller(Model):
         return cls(ranker, replace(card, data=card.data | {"error_pairs": len(pairs)}))
 
     def _correct_each(self, texts: Sequence[str], threshold: float, threads: int | None) -> list[str]:
-        require_range(0, 1, threshold=threshold)
         chunks = in_chunks(map(as_bytes, texts))
         return list(correction.corrected(self._ranker, chunks, Scope.ITSELF, threshold, threads))

@@ -1,10 +1,12 @@
-"""The options of training a speller."""
+"""The options of training and using a speller, and of the edit distance."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from workings.core.common_options import SEED, THREADS
+from workings.core.exact import Number
 from workings.core.options import UNBOUNDED, Flag, Option
-from workings.documents.settings import Reading
+from workings.documents.settings import ENCODING, Reading
 from workings.speller.keyboards import LAYOUTS
 
 if TYPE_CHECKING:
@@ -49,3 +51,56 @@ class Options(SlipOptions, total=False):
 
 class TrainingOptions(Options, Reading, total=False):
     pass
+
+
+class CorrectionOptions(TypedDict, total=False):
+    threshold: Annotated[
+        float, Option("A word changes if the chance that it is wrong is over this.", default=0.5, range=(0, 1))
+    ]
+
+
+class BatchOptions(CorrectionOptions, total=False):
+    threads: Annotated[int | None, THREADS]
+
+
+class CorpusOptions(BatchOptions, Reading, total=False):
+    pass
+
+
+class EvaluationOptions(BatchOptions, total=False):
+    encoding: Annotated[str, ENCODING]
+
+
+def _typed_costs(entries: list[str]) -> dict[tuple[str, ...], str]:
+    pairs = (entry.rpartition("=") for entry in entries)
+    return {tuple(edit.split(":", 1)): cost for edit, _, cost in pairs}
+
+
+class DistanceOptions(TypedDict, total=False):
+    insert: Annotated[Number, Option("The cost of an insertion.", default=1)]
+    delete: Annotated[Number, Option("The cost of a deletion.", default=1)]
+    substitute: Annotated[Number, Option("The cost of a substitution.", default=1)]
+    costs: Annotated[
+        Mapping[tuple[str, str], Number] | None,
+        Option(
+            "Exceptions, by the character before and the one after. One of the two is empty for an insertion or a "
+            "deletion. A substitution holds both ways unless both are given.",
+            flag=Flag(
+                name="--cost",
+                is_repeated=True,
+                parse=_typed_costs,
+                example="d:s=0.5 changes, :e=2 inserts, e:=2 deletes",
+            ),
+        ),
+    ]
+    keyboard: Annotated[str | None, Option("Substituting a neighbouring key costs half.", choices=LAYOUTS)]
+    transpositions: Annotated[
+        str,
+        Option(
+            "`restricted` (optimal string alignment) edits no character twice, and `full` is Damerau's.",
+            default="none",
+            choices=("none", "restricted", "full"),
+            noun="kind of transpositions",
+        ),
+    ]
+    transpose: Annotated[Number, Option("The cost of a transposition.", default=1)]

@@ -9,7 +9,7 @@ from workings.core.errors import UsageError
 from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Model
-from workings.core.options import Settings, picked, settled
+from workings.core.options import picked, settings_from
 from workings.core.registry import load
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.formats.conllu import Treebank, TreebankBatch, read_treebank
@@ -72,7 +72,7 @@ class Annotator(Model):
         >>> tagger.predict("dogs bark")[0]["upos"]
         ['NOUN', 'VERB']
         """
-        asked = Settings(**settled(PredictionOptions, options))
+        asked = settings_from(PredictionOptions, options)
         abbreviations = read_abbreviations(asked.abbreviations)
         split = self.splitter.chosen(asked.tokenizer, asked.one_sentence_per_line, abbreviations)
         if isinstance(text, str | Sentence):
@@ -97,7 +97,7 @@ class Annotator(Model):
         gold
             A treebank, as for `train`.
         """
-        asked = Settings(**settled(EvaluationOptions, options))
+        asked = settings_from(EvaluationOptions, options)
         sentences = read_treebank(gold, asked.encoding)
         found = self.predict(sentences.text if asked.raw else sentences, threads=asked.threads)
         figures = scorer.score(sentences, found, self.columns, splitting=asked.raw)
@@ -125,7 +125,7 @@ class Annotator(Model):
     def _explain_split(
         self, text: str | Sentence, sentences: Sequence[Sentence], **options: Unpack[TextOptions]
     ) -> tuple[list[Step], Sequence[Division | None]]:
-        asked, as_given = Settings(**settled(TextOptions, options)), [None] * len(sentences)
+        asked, as_given = settings_from(TextOptions, options), [None] * len(sentences)
         if isinstance(text, Sentence) or asked.tokenizer == "whitespace" or not sentences:
             return [], as_given
         if len(text) > _MOST_CHARACTERS_SPLIT:
@@ -135,7 +135,7 @@ class Annotator(Model):
 
     def _numbered(self, corpus: Corpus, **options: Unpack[StreamingOptions]) -> Iterator[Numbered]:
         """Sentences, each with the number of its document. An empty document gives one without words."""
-        asked = Settings(**settled(StreamingOptions, options))
+        asked = settings_from(StreamingOptions, options)
         tokenizer, one_sentence_per_line = asked.tokenizer, asked.one_sentence_per_line
         split = self.splitter.chosen(tokenizer, one_sentence_per_line, corpus.abbreviations)
         batches = corpus._for_own_splitter().batches(unwrap=tokenizer != "whitespace" and not one_sentence_per_line)

@@ -7,7 +7,7 @@ from typing import Any, Self, Unpack, overload
 from workings.core.errors import UsageError
 from workings.core.jobs import Workers
 from workings.core.model import Card
-from workings.core.options import Settings, settled
+from workings.core.options import settings_from
 from workings.core.progress import log, progress
 from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
@@ -67,7 +67,7 @@ class Tagger(Annotator):
         >>> wk.Tagger.train([[("dogs", "NOUN"), ("bark", "VERB")]], algorithm="hmm").tag(["dogs", "bark"])
         ['NOUN', 'VERB']
         """
-        asked = Settings(**settled(TrainingOptions, options))
+        asked = settings_from(TrainingOptions, options)
         given = read_abbreviations(asked.abbreviations)
         sentences = read_treebank(data, asked.encoding, asked.on_error)
         judged = None if asked.dev is None else read_treebank(asked.dev, asked.encoding, asked.on_error)

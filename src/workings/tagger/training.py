@@ -8,7 +8,7 @@ import numpy as np
 import xxhash
 
 from workings.core.arrays import Array
-from workings.core.options import Settings, settled
+from workings.core.options import settings_from
 from workings.core.registry import load_as
 from workings.documents.chunk import as_bytes
 from workings.documents.treebank import BLANK, Sentence
@@ -35,7 +35,7 @@ class Plan:
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence], **options: Unpack[TrainingOptions]) -> "Plan":
-        asked = Settings(**settled(TrainingOptions, options))
+        asked = settings_from(TrainingOptions, options)
         is_hmm = asked.algorithm == "hmm"
         names = choose_columns(sentences, asked.columns)
         tagset, gold = Tagset.learn(sentences, names[:1] if is_hmm and not asked.columns else names)

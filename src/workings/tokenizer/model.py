@@ -11,16 +11,15 @@ import numpy as np
 
 from workings.core.arrays import Ragged
 from workings.core.cluster import connected
-from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike, check_output
 from workings.core.model import Card, Model, export_format
-from workings.core.options import picked, settled
+from workings.core.options import picked, settings_from, settled
 from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.frames import each_text
-from workings.documents.parallel import Parallel
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.results import Record, Records
 from workings.explain.working import Working
@@ -30,7 +29,16 @@ from workings.tokenizer.description import Description, byte_level, regex_split
 from workings.tokenizer.encoder import Encoder
 from workings.tokenizer.formats import id_array, sentencepiece_model, tiktoken_file, tokenizer_json, vocab_txt
 from workings.tokenizer.locating import Token
-from workings.tokenizer.settings import MAX_SYMBOLS, Options, TrainingOptions
+from workings.tokenizer.settings import (
+    MAX_SYMBOLS,
+    CorpusEncodingOptions,
+    CorpusExtensionOptions,
+    CorpusReplayOptions,
+    EncodingOptions,
+    Options,
+    SpecialTokenOptions,
+    TrainingOptions,
+)
 from workings.tokenizer.spelling import readable
 from workings.tokenizer.splitters import STYLES
 from workings.tokenizer.training import extension, run
@@ -132,57 +140,34 @@ class Tokenizer(Model):
         description = vocab_txt.word_piece(list(dict.fromkeys([*tokens, "[UNK]"])), marker, [])
         return cls(description, Card({"algorithm": "wordpiece", "marker": marker}))
 
-    def extend(
-        self,
-        data: Data,
-        *,
-        new_tokens: int | None = None,
-        vocab_size: int | None = None,
-        min_count: int = 2,
-        pretokenizer: str | None = None,
-        seed: int = 0,
-        threads: int | None = None,
-        **reading: Unpack[Reading],
-    ) -> Self:
+    def extend(self, data: Data, **options: Unpack[CorpusExtensionOptions]) -> Self:
         """Give a BPE tokeniser with every id of this one, and after them tokens that are learned from new text.
 
         Parameters
         ----------
         data
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
-        new_tokens, vocab_size
-            How many tokens to add, or how many to have in all. Give one of the two.
-        min_count
-            Merge no pair that occurs less often.
-        pretokenizer
-            For a byte-level tokeniser, another pattern, as in `train`. Old ids keep their meaning, but some text is
-            then split differently.
-        seed
-            Decides the sample, if a `limit` is given.
-        threads
-            All cores by default.
-        **reading
-            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
         """
+        asked = settings_from(CorpusExtensionOptions, options)
         description = self.description
         extension.require_bpe(description)
-        if (new_tokens is None) == (vocab_size is None):
+        if (asked.new_tokens is None) == (asked.vocab_size is None):
             raise UsageError("it is not clear how many tokens to add", "Give either --new-tokens or --vocab-size.")
-        require_range(1, MAX_SYMBOLS - self.vocab_size, new_tokens=new_tokens, min_count=min_count)
-        require_range(self.vocab_size + 1, MAX_SYMBOLS, vocab_size=vocab_size)
-        if pretokenizer:
-            require_choice("pretokenizer", pretokenizer, STYLES)
+        require_range(1, MAX_SYMBOLS - self.vocab_size, new_tokens=asked.new_tokens)
+        require_range(self.vocab_size + 1, MAX_SYMBOLS, vocab_size=asked.vocab_size)
+        if asked.pretokenizer:
             if not description.is_byte_level:
                 raise UsageError("only a byte-level tokeniser can change its pattern", "Leave --pretokenizer out.")
-            split = regex_split(scanners.pattern(STYLES[pretokenizer], False))
+            split = regex_split(scanners.pattern(STYLES[asked.pretokenizer], False))
             description = replace(description, pre_tokenizers=[split, byte_level(use_regex=False)])
-        counter = Counter(Encoder(description).cut, seed, threads)
-        size = vocab_size or self.vocab_size + (new_tokens or 0)
-        description = extension.extended(description, counter.count(Corpus.of(data, **reading)), size, min_count)
+        counter = Counter(Encoder(description).cut, asked.seed, asked.threads)
+        size = asked.vocab_size or self.vocab_size + (asked.new_tokens or 0)
+        counts = counter.count(Corpus.of(data, **picked(Reading, options)))
+        description = extension.extended(description, counts, size, asked.min_count)
         if len(description.spellings) < size:
             log.warning("The corpus yields only %d new tokens.", len(description.spellings) - self.vocab_size)
         settings = {"algorithm": self.card.settings["algorithm"], "extended_from": self.vocab_size, "vocab_size": size}
-        return type(self)(description, Card(settings | {"min_count": min_count}, counter.facts()))
+        return type(self)(description, Card(settings | {"min_count": asked.min_count}, counter.facts()))
 
     @property
     def vocabulary(self) -> list[bytes]:
@@ -234,70 +219,51 @@ class Tokenizer(Model):
         return list(map(self.token, self.encode(text, template=False)))
 
     @overload
-    def encode(self, text: str, *, allow_special: bool = ..., template: bool = ...) -> list[int]: ...  # type: ignore[overload-overlap]
+    def encode(self, text: str, **options: Unpack[EncodingOptions]) -> list[int]: ...  # type: ignore[overload-overlap]
     @overload
-    def encode(self, text: Iterable[str], *, allow_special: bool = ..., template: bool = ...) -> list[list[int]]: ...
-    def encode(
-        self, text: str | Iterable[str], *, allow_special: bool = False, template: bool = True
-    ) -> list[int] | list[list[int]]:
+    def encode(self, text: Iterable[str], **options: Unpack[EncodingOptions]) -> list[list[int]]: ...
+    def encode(self, text: str | Iterable[str], **options: Unpack[EncodingOptions]) -> list[int] | list[list[int]]:
         """Give the ids of a text, or of each of many.
 
         Parameters
         ----------
         text
             A str, or many in a list or a series.
-        allow_special
-            Let a special token's spelling in the text become that token. Otherwise it is ordinary text.
-        template
-            Put round each text the tokens that the tokeniser's home library would, such as `[CLS]` and `[SEP]`.
 
         Examples
         --------
         >>> wk.Tokenizer.from_vocabulary(["un", "##do", "do"]).encode(["undo", "do"])
         [[0, 1], [2]]
         """
-        encode = partial(self._encode_chunk, allow_special=allow_special, around=self.template if template else None)
+        asked = settings_from(EncodingOptions, options)
+        encode = partial(
+            self._encode_chunk, allow_special=asked.allow_special, around=self.template if asked.template else None
+        )
         if isinstance(text, str):
             return encode(Chunk.of([as_bytes(text)])).values.tolist()
         return [
             row for ids in map_chunks(encode, in_chunks(map(as_bytes, each_text(text))), None) for row in ids.to_lists()
         ]
 
-    def encode_corpus(
-        self,
-        data: Data,
-        *,
-        allow_special: bool = False,
-        template: bool = True,
-        end_token: str | None = None,
-        threads: int | None = None,
-        **reading: Unpack[Reading],
-    ) -> Iterator[Ragged]:
+    def encode_corpus(self, data: Data, **options: Unpack[CorpusEncodingOptions]) -> Iterator[Ragged]:
         """Stream a corpus's ids as NumPy arrays: in each batch, document i has values[offsets[i]:offsets[i + 1]].
 
         Parameters
         ----------
         data
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
-        allow_special, template
-            As for `encode`.
-        end_token
-            A token of the vocabulary to put after each document.
-        threads
-            All cores by default.
-        **reading
-            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
         """
-        around = self.template if template else Template([], [], False)
-        if end_token is not None:
-            if end_token not in self.description.ids:
+        asked = settings_from(CorpusEncodingOptions, options)
+        around = self.template if asked.template else Template([], [], False)
+        if asked.end_token is not None:
+            if asked.end_token not in self.description.ids:
                 special = ", ".join(token.content for token in self.description.added[:5])
                 cure = f"This tokeniser's special tokens: {special or 'none (see --special-token)'}."
-                raise UsageError(f"there is no token {end_token!r}", cure)
-            around = around._replace(after=[*around.after, self.description.ids[end_token]])
-        self._encoder(allow_special)  # made here, so that the threads do not each make one
-        encode = partial(self._encode_chunk, allow_special=allow_special, around=around)
-        return map_chunks(encode, Corpus.of(data, **reading).chunks(), threads)
+                raise UsageError(f"there is no token {asked.end_token!r}", cure)
+            around = around._replace(after=[*around.after, self.description.ids[asked.end_token]])
+        self._encoder(asked.allow_special)  # made here, so that the threads do not each make one
+        encode = partial(self._encode_chunk, allow_special=asked.allow_special, around=around)
+        return map_chunks(encode, Corpus.of(data, **picked(Reading, options)).chunks(), asked.threads)
 
     def encode_to_file(self, data: Data, path: PathLike, **options: Any) -> id_array.Written:
         """Write a corpus's ids as one NumPy array, in the smallest type that fits.
@@ -399,45 +365,36 @@ class Tokenizer(Model):
         rates = text.bytes / max(tokens, 1), tokens / words
         return Compression(*rates, tokens, unknown, text.bytes, text.documents, float(np.mean(uses > 0)))
 
-    def explain(self, text: str, *, allow_special: bool = False) -> Working:
+    def explain(self, text: str, **options: Unpack[SpecialTokenOptions]) -> Working:
         """Show the tokens of a text, and for each word BPE's merges, WordPiece's matches or Unigram's lattice.
 
         Parameters
         ----------
         text
             One text.
-        allow_special
-            As for `encode`.
 
         Examples
         --------
         >>> wk.Tokenizer.train(["low lower lowest"]).explain("slow").save("merges.html")
         """
-        [ids] = self.encode([text], allow_special=allow_special)
-        return explanation.explain(self.description, self._encoder(allow_special), text, ids)
+        asked = settings_from(SpecialTokenOptions, options)
+        [ids] = self.encode([text], allow_special=asked.allow_special)
+        return explanation.explain(self.description, self._encoder(asked.allow_special), text, ids)
 
-    def replay(
-        self, data: Data, *, steps: int = 20, parallel: Parallel | None = None, **reading: Unpack[Reading]
-    ) -> Working:
+    def replay(self, data: Data, **options: Unpack[CorpusReplayOptions]) -> Working:
         """Train again with this tokeniser's settings, and show the candidates and the words at each of the first steps.
 
         Parameters
         ----------
         data
             The corpus that it was trained on.
-        steps
-            How many to show.
-        parallel
-            For `parity-bpe`, as in `train`.
-        **reading
-            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
         """
-        require_range(1, steps=steps)
-        settings, history = self.card.settings, History(steps)
+        asked = settings_from(CorpusReplayOptions, options)
+        settings, history = self.card.settings, History(asked.steps)
         if "special_tokens" not in settings:
             raise UsageError("only training that was done here, from the start, can be replayed", "Train a tokeniser.")
-        plan = Plan(**settled(Options, settings | {"parallel": parallel}))
-        _, card = run.train(Corpus.of(data, **reading), plan, history)
+        plan = Plan(**settled(Options, settings | {"parallel": asked.parallel}))
+        _, card = run.train(Corpus.of(data, **picked(Reading, options)), plan, history)
         return training_working.working_of(
             history, plan.algorithm, plan.continuation, is_same_corpus=card.data == self.card.data
         )

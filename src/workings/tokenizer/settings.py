@@ -1,19 +1,24 @@
-"""The options of training a tokeniser."""
+"""The options of training and using a tokeniser."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, TypedDict
 
-from workings.core.common_options import SCHEDULER, SEED, THREADS
+from workings.core.common_options import SAMPLE_SEED, SCHEDULER, SEED, THREADS
 from workings.core.errors import UsageError
-from workings.core.files import PathLike
 from workings.core.options import UNBOUNDED, Flag, Option
-from workings.documents.settings import Reading
+from workings.documents.settings import Parallel, Reading
 from workings.words.settings import NORMAL_FORMS
 
 ALGORITHMS = ("bpe", "char-bpe", "sp-bpe", "wordpiece", "unigram", "parity-bpe")
 MAX_SYMBOLS = 16_000_000  # a cell has 24 bits for one, and a batch of merges may go past the number wanted
 USUAL_MARKER = "##"
+PRETOKENIZERS = ("marks", "gpt2", "cl100k", "o200k")
 USUAL_PRETOKENIZER = "marks"
+
+PARALLEL = Option(
+    "The same sentences in each language: a folder with a file for each, or a mapping.", algorithms=("parity-bpe",)
+)
 
 
 def _distinct_tokens(given: str | Iterable[str]) -> list[str]:
@@ -60,7 +65,7 @@ class VocabularyOptions(TypedDict, total=False):
         str | None,
         Option(
             f"How text is cut into words. The default, `{USUAL_PRETOKENIZER}`, keeps marks with their letters.",
-            choices=("marks", "gpt2", "cl100k", "o200k"),
+            choices=PRETOKENIZERS,
             algorithms=("bpe", "char-bpe", "parity-bpe"),
         ),
     ]
@@ -98,13 +103,7 @@ class Options(VocabularyOptions, total=False):
             flag=Flag(name="--weight", is_repeated=True, parse=_typed_weights, example="th=4"),
         ),
     ]
-    parallel: Annotated[
-        PathLike | Mapping[str, Iterable[str]] | None,
-        Option(
-            "The same sentences in each language: a folder with a file for each, or a mapping.",
-            algorithms=("parity-bpe",),
-        ),
-    ]
+    parallel: Annotated[Parallel | None, PARALLEL]
     pooled_merges: Annotated[
         int,
         Option(
@@ -129,4 +128,67 @@ class Options(VocabularyOptions, total=False):
 
 
 class TrainingOptions(Options, Reading, total=False):
+    pass
+
+
+class ExtensionOptions(TypedDict, total=False):
+    new_tokens: Annotated[int | None, Option("How many tokens to add. Give this or `vocab_size`.")]
+    vocab_size: Annotated[int | None, Option("How many tokens to have in all.")]
+    min_count: Annotated[int, Option("Merge no pair that occurs less often.", default=2, range=(1, UNBOUNDED))]
+    pretokenizer: Annotated[
+        str | None,
+        Option(
+            "For a byte-level tokeniser, another way to cut text into words. Old ids keep their meaning, but some "
+            "text is then split differently.",
+            choices=PRETOKENIZERS,
+        ),
+    ]
+    seed: Annotated[int, SAMPLE_SEED]
+    threads: Annotated[int | None, THREADS]
+
+
+class CorpusExtensionOptions(ExtensionOptions, Reading, total=False):
+    pass
+
+
+class SpecialTokenOptions(TypedDict, total=False):
+    allow_special: Annotated[
+        bool,
+        Option(
+            "Let a special token's spelling in the text become that token. Otherwise it is ordinary text.",
+            default=False,
+        ),
+    ]
+
+
+class EncodingOptions(SpecialTokenOptions, total=False):
+    template: Annotated[
+        bool,
+        Option(
+            "Put round each text the tokens that the tokeniser's home library would, such as `[CLS]` and `[SEP]`.",
+            default=True,
+            flag=Flag(negative="--no-template"),
+        ),
+    ]
+
+
+class StreamingOptions(EncodingOptions, total=False):
+    end_token: Annotated[str | None, Option("A token of the vocabulary to put after each document.")]
+    threads: Annotated[int | None, THREADS]
+
+
+class CorpusEncodingOptions(StreamingOptions, Reading, total=False):
+    pass
+
+
+class ReplayOptions(TypedDict, total=False):
+    steps: Annotated[int, Option("How many steps of training to show.", default=20, range=(1, UNBOUNDED))]
+    parallel: Annotated[Parallel | None, replace(PARALLEL, algorithms=())]
+
+
+class CorpusReplayOptions(ReplayOptions, Reading, total=False):
+    pass
+
+
+class WorkingOptions(SpecialTokenOptions, ReplayOptions, total=False):
     pass

@@ -17,7 +17,6 @@ from workings.tokenizer.lexicon import FIRST_ENTRY
 from workings.vectors.space import Space, unit
 from workings.words.splitting import Words
 
-ANALOGY_CANDIDATES = 30_000
 _QUESTIONS_PER_BATCH = 512
 _CURE = "Each line needs four words (an analogy), two words and a rating, or a category, its members and its outliers."
 

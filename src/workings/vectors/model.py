@@ -12,7 +12,7 @@ from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card, Model, export_format
-from workings.core.options import checked, picked, require_taken, taken_by
+from workings.core.options import checked, picked, require_taken, settings_from, taken_by
 from workings.core.registry import load_as
 from workings.core.stored import Stored
 from workings.documents.corpus import Corpus, Data, Reading
@@ -28,6 +28,16 @@ from workings.vectors.algorithms import debiasing
 from workings.vectors.algorithms.sampling import noise_distribution
 from workings.vectors.formats import word2vec
 from workings.vectors.queries import Ranking
+from workings.vectors.query_settings import (
+    WORKINGS,
+    BilingualOptions,
+    DebiasOptions,
+    EvaluationOptions,
+    MapOptions,
+    NeighborOptions,
+    RetrofitOptions,
+    WorkingOptions,
+)
 from workings.vectors.settings import (
     ALGORITHMS,
     AlgorithmOptions,
@@ -37,17 +47,6 @@ from workings.vectors.settings import (
     fitting_min_count,
 )
 from workings.vectors.space import Space, unit
-
-# Each working, and the fewest and most words that it takes.
-WORKINGS = {
-    "cosine": (1, 2),
-    "analogy": (3, 3),
-    "odd-one-out": (3, 50),
-    "lookup": (1, 1),
-    "contexts": (1, 50),
-    "ppmi": (2, 2),
-    "step": (2, 50),
-}
 
 
 class Vectors(Model):
@@ -243,10 +242,12 @@ class Vectors(Model):
         return float(np.dot(*self.space.units(self._rows([first, second]))))
 
     @overload
-    def neighbors(self, word: str, top: int = ..., *, metric: str = ...) -> Ranking: ...  # type: ignore[overload-overlap]
+    def neighbors(self, word: str, top: int = ..., **options: Unpack[NeighborOptions]) -> Ranking: ...  # type: ignore[overload-overlap]
     @overload
-    def neighbors(self, word: Iterable[str], top: int = ..., *, metric: str = ...) -> list[Ranking]: ...
-    def neighbors(self, word: str | Iterable[str], top: int = 10, *, metric: str = "cosine") -> Ranking | list[Ranking]:
+    def neighbors(self, word: Iterable[str], top: int = ..., **options: Unpack[NeighborOptions]) -> list[Ranking]: ...
+    def neighbors(
+        self, word: str | Iterable[str], top: int = 10, **options: Unpack[NeighborOptions]
+    ) -> Ranking | list[Ranking]:
         """Find the words nearest to a word, or to each of many. The word itself is left out.
 
         Parameters
@@ -255,8 +256,6 @@ class Vectors(Model):
             A word of the vocabulary, or a list of them.
         top
             How many to give, the nearest first.
-        metric
-            `cosine`, `dot` or `euclidean`.
 
         Examples
         --------
@@ -264,9 +263,10 @@ class Vectors(Model):
         >>> vectors.neighbors("tea", top=1)[0].word
         'coffee'
         """
+        asked = settings_from(NeighborOptions, options)
         if not isinstance(word, str):
-            return [self.neighbors(one, top, metric=metric) for one in word]
-        return queries.nearest(self.space, self[word], self._rows([word]), top, metric) if word else Ranking()
+            return [self.neighbors(one, top, metric=asked.metric) for one in word]
+        return queries.nearest(self.space, self[word], self._rows([word]), top, asked.metric) if word else Ranking()
 
     def analogy(self, a: str, b: str, c: str, top: int = 10) -> Ranking:
         """Answer "a is to b as c is to what?" with the other words nearest to b − a + c, on unit vectors.
@@ -301,9 +301,7 @@ class Vectors(Model):
         order = np.argsort(means, kind="stable")
         return Ranking._of(self.space, rows[order], means[order], "mean cosine")
 
-    def evaluate(
-        self, gold: PathLike, *, candidates: int = evaluation.ANALOGY_CANDIDATES, encoding: str = "utf-8"
-    ) -> evaluation.Judgement:
+    def evaluate(self, gold: PathLike, **options: Unpack[EvaluationOptions]) -> evaluation.Judgement:
         """Score the vectors on analogies, rated pairs or outliers. The lines of the file show which it holds.
 
         Parameters
@@ -311,42 +309,17 @@ class Vectors(Model):
         gold
             A file whose lines each have four words; two words and a rating; or a category, its members and its
             outliers.
-        candidates
-            An analogy is answered from only so many of the most frequent words.
-        encoding
-            That of the file.
         """
-        require_range(1, candidates=candidates)
-        return evaluation.evaluate(self.space, gold, encoding, candidates)
+        asked = settings_from(EvaluationOptions, options)
+        return evaluation.evaluate(self.space, gold, asked.encoding, asked.candidates)
 
-    def explain(
-        self,
-        *texts: str,
-        show: str | None = None,
-        noise: Sequence[str] = (),
-        rate: float | None = None,
-        base: float = np.e,
-        seed: int = 0,
-    ) -> Working:
+    def explain(self, *texts: str, **options: Unpack[WorkingOptions]) -> Working:
         """Show the arithmetic behind a query, or behind one step of training.
 
         Parameters
         ----------
         *texts
             Words, given apart or in one text.
-        show
-            `cosine` (of two words, or of one and its nearest), `analogy`, `odd-one-out`, `lookup` (a vector as a
-            one-hot product), `contexts` (what the words predict), `ppmi` (a cell from its counts), or `step` (of the
-            gradient, from the other words to the last). By default `cosine` for up to two words, `analogy` for three,
-            and `odd-one-out` for more.
-        noise
-            For `step`: the noise words. By default they are drawn, if the objective needs any.
-        rate
-            For `step`: the learning rate. By default that of training, or else 0.1.
-        base
-            For `contexts`: the number that stands in for e.
-        seed
-            Decides which noise words are drawn.
 
         Examples
         --------
@@ -354,21 +327,20 @@ class Vectors(Model):
         >>> "0.6" in vectors.explain("tea", "rain").render()
         True
         """
+        asked = settings_from(WorkingOptions, options)
         words = [word for text in texts for word in ([text] if text in self else text.split())]
         objective = self._objective
         if not words:
             return explanation.empty()
-        show = show or _usual_working(len(words))
-        require_choice("working", show, WORKINGS)
-        require_range(0, 1000, rate=rate, base=base - 1)
-        fewest, most = WORKINGS[show]
+        shown = asked.show or _usual_working(len(words))
+        fewest, most = WORKINGS[shown]
         if not fewest <= len(words) <= most:
             needed = fewest if fewest == most else f"{fewest} to {most}"
-            raise UsageError(f"{quote(' '.join(words))} has {len(words)} words", f"Give {needed} for {show}.")
-        if show == "ppmi":
+            raise UsageError(f"{quote(' '.join(words))} has {len(words)} words", f"Give {needed} for {shown}.")
+        if shown == "ppmi":
             return ppmi_working.ppmi_cell(self.space, self.card.settings, *words)
         rows = self._rows(words)
-        match show:
+        match shown:
             case "cosine":
                 others = [] if len(words) == 2 else [near.word for near in self.neighbors(words[0], 1)] or words
                 return explanation.cosine(self.space, objective, rows + self._rows(others))
@@ -379,53 +351,29 @@ class Vectors(Model):
             case "lookup":
                 return explanation.lookup(self.space, rows[0])
             case "contexts":
-                return context_working.contexts(self.space, objective, rows, base)
-        rate = self.card.settings.get("rate", 0.1) if rate is None else rate
-        noise_rows = self._rows(noise) or self._noise(rows[-1], seed)
-        return step_working.explain_step(self.space, objective, rows[:-1], rows[-1], noise_rows, rate)
+                return context_working.contexts(self.space, objective, rows, asked.base)
+        step_rate = self.card.settings.get("rate", 0.1) if asked.rate is None else asked.rate
+        noise_rows = self._rows(asked.noise) or self._noise(rows[-1], asked.seed)
+        return step_working.explain_step(self.space, objective, rows[:-1], rows[-1], noise_rows, step_rate)
 
-    def retrofit(
-        self,
-        lexicon: Groups,
-        *,
-        alpha: float = 1,
-        beta: float | None = None,
-        normalize: bool = False,
-        encoding: str = "utf-8",
-    ) -> Self:
+    def retrofit(self, lexicon: Groups, **options: Unpack[RetrofitOptions]) -> Self:
         """Give new vectors in which related words are pulled together.
 
         Parameters
         ----------
         lexicon
             A file, a list of rows or a mapping. Each row links its first word to the others.
-        alpha
-            The weight of a word's original vector.
-        beta
-            The weight of each link. By default, 1 over the number of the word's links.
-        normalize
-            Start from unit vectors.
-        encoding
-            That of the file.
         """
         from workings.vectors.algorithms import retrofitting
 
-        require_range(0.001, 1000, alpha=alpha, beta=beta)
-        links = retrofitting.links_of(self.space, read_groups(lexicon, encoding))
+        asked = settings_from(RetrofitOptions, options)
+        links = retrofitting.links_of(self.space, read_groups(lexicon, asked.encoding))
         matrix = self.space.dense()
-        moved = retrofitting.pull(unit(matrix) if normalize else matrix, links, alpha, beta)
+        moved = retrofitting.pull(unit(matrix) if asked.normalize else matrix, links, asked.alpha, asked.beta)
         return self._moved(moved, "retrofitted", {"links": len(links) // 2, "words_moved": len(np.unique(links))})
 
     def retrofit_bilingual(
-        self,
-        target: "Vectors | PathLike",
-        dictionary: Groups,
-        *,
-        test: Groups | None = None,
-        alpha: float = 1,
-        beta: float | None = None,
-        induce: int = 0,
-        encoding: str = "utf-8",
+        self, target: "Vectors | PathLike", dictionary: Groups, **options: Unpack[BilingualOptions]
     ) -> Self:
         """Give these vectors turned into another language's space, and pulled towards their translations.
 
@@ -435,78 +383,48 @@ class Vectors(Model):
             The other language's vectors, or their file. They stay as they are.
         dictionary
             Pairs of a word and its translation: a file, a list or a mapping.
-        test
-            Pairs on which precision is measured at each stage, for `card.scores`. Their words are taken out of the
-            dictionary.
-        alpha, beta
-            As for `retrofit`.
-        induce
-            Mutual nearest neighbours among so many frequent words count as translations too.
-        encoding
-            That of the files.
         """
         from workings.vectors.algorithms import bilingual
 
-        require_range(0.001, 1000, alpha=alpha, beta=beta)
-        require_range(0, induce=induce)
-        pairs = read_groups(dictionary, encoding, 2)
-        held_out = None if test is None else read_groups(test, encoding, 2)
+        asked = settings_from(BilingualOptions, options)
+        pairs = read_groups(dictionary, asked.encoding, 2)
+        held_out = None if asked.test is None else read_groups(asked.test, asked.encoding, 2)
         target_space = load_as(Vectors, target).space
-        moved, scores = bilingual.retrofit(self.space, target_space, pairs, held_out, alpha, beta, induce)
+        moved, scores = bilingual.retrofit(
+            self.space, target_space, pairs, held_out, asked.alpha, asked.beta, asked.induce
+        )
         return self._moved(moved, "aligned", scores)
 
-    def debias(
-        self,
-        pairs: Groups,
-        *,
-        equalize: Groups | None = None,
-        specific: Groups | None = None,
-        neutral: Groups | None = None,
-        encoding: str = "utf-8",
-    ) -> Self:
+    def debias(self, pairs: Groups, **options: Unpack[DebiasOptions]) -> Self:
         """Give new vectors without the direction that some pairs define. The bias is measured in `card.scores`.
 
         Parameters
         ----------
         pairs
             Pairs such as she and he: a file, a list or a mapping.
-        equalize
-            Pairs to make equal but for that direction. By default, `pairs`.
-        specific
-            Words that keep the direction, such as queen.
-        neutral
-            Words on which the bias is measured, such as professions.
-        encoding
-            That of the files.
         """
+        asked = settings_from(DebiasOptions, options)
 
         def words(source: Groups) -> list[str]:
-            return [word for group in read_groups(source, encoding) for word in group]
+            return [word for group in read_groups(source, asked.encoding) for word in group]
 
-        defining, equal = (read_groups(source, encoding, 2) for source in (pairs, equalize or pairs))
-        spared = words(specific) if specific else []
-        measured = words(neutral) if neutral else None
+        defining, equal = (read_groups(source, asked.encoding, 2) for source in (pairs, asked.equalize or pairs))
+        spared = words(asked.specific) if asked.specific else []
+        measured = words(asked.neutral) if asked.neutral else None
         moved, scores = debiasing.debias(self.space, defining, equal, spared, measured)
         return self._moved(moved, "debiased", scores)
 
-    def plot(
-        self, words: Iterable[str] = (), *, neighbors: int | None = None, method: str | None = None, seed: int = 0
-    ) -> Plot:
+    def plot(self, words: Iterable[str] = (), **options: Unpack[MapOptions]) -> Plot:
         """Draw a map of words in two dimensions, each in one colour with its neighbours.
 
         Parameters
         ----------
         words
             By default, some telling ones.
-        neighbors
-            How many to add for each word. By default 6, or none if six words or more are given.
-        method
-            `tsne` or `pca`. By default `pca` for a map of under 30 words, and otherwise `tsne`.
-        seed
-            For t-SNE's random start.
         """
+        asked = settings_from(MapOptions, options)
         rows = self._rows(words.split() if isinstance(words, str) else words)
-        return plots.word_map(self.space, rows, neighbors, method, seed)
+        return plots.word_map(self.space, rows, asked.neighbors, asked.method, asked.seed)
 
     def export(self, path: PathLike, format: str | None = None) -> None:
         """Write the vectors for another tool. Its formats hold no counts and no context vectors.

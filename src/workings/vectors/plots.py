@@ -7,7 +7,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from workings.core.arrays import Array
-from workings.core.errors import require_choice, require_range
+from workings.core.errors import require_range
 from workings.explain.colours import PALETTE
 from workings.explain.plots import Plot
 from workings.explain.values import show
@@ -25,8 +25,6 @@ _LETTER = np.array([0.076 / _WIDTH, 0.16 / _HEIGHT])  # as shares of the plot
 
 def word_map(space: Space, rows: Sequence[int], neighbors: int | None, method: str | None, seed: int) -> Plot:
     """A few words come with their neighbours unless told otherwise, and many alone."""
-    require_range(0, neighbors=neighbors, seed=seed)
-    require_choice("method", method or "pca", ("tsne", "pca"))
     neighbors = _NEIGHBORS * (len(rows) < 6) if neighbors is None else neighbors
     rows = rows or [space.words.index(word) for word in telling_words(space, _GROUPS)]
     require_range(1, MOST_WORDS, the_number_of_words=len(rows) * (1 + neighbors))

@@ -6,15 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workings.core.arrays import Array
-from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.errors import UsageError, require_range
 from workings.explain.results import Records
 from workings.explain.steps import Table
 from workings.vectors.algorithms.hierarchical_softmax import huffman_paths, log_probabilities
 from workings.vectors.algorithms.sampling import noise_distribution
 from workings.vectors.algorithms.softmax import log_softmax
 from workings.vectors.space import Space
-
-METRICS = ("cosine", "dot", "euclidean")
 
 
 class Neighbor(NamedTuple):
@@ -63,7 +61,6 @@ def best_rows(scores: Array, top: int, excluded: Sequence[int] = ()) -> list[int
 
 
 def nearest(space: Space, target: Array, excluded: Sequence[int], top: int, metric: str = "cosine") -> Ranking:
-    require_choice("metric", metric, METRICS)
     scores = space.cosines(target) if metric == "cosine" else space.matrix @ target
     if metric != "euclidean":
         rows = best_rows(scores, top, excluded)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import cached_property
 from itertools import pairwise
@@ -11,10 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
-from workings.core.arguments import checks_constructor, require_type
+from workings.core.arguments import checks_constructor, lists_options, require_type
 from workings.core.arrays import Array, Ragged, padded, read_only
 from workings.core.errors import UsageError, require_choice
-from workings.core.files import PathLike
 from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, as_text
@@ -26,7 +25,7 @@ from workings.words.normal_forms import normalize
 from workings.words.patterns import Pattern
 from workings.words.pieces import Pieces
 from workings.words.scanner import ELIDED, scan_whitespace, scan_words
-from workings.words.settings import NORMAL_FORMS
+from workings.words.settings import NORMAL_FORMS, WordsSettings
 from workings.words.settings import SPLITTERS as SPLITTERS
 from workings.words.stemming import stemmer_of
 from workings.words.stop_words import StopPhrases, read_stop_words
@@ -63,8 +62,9 @@ class Word(NamedTuple):
 
 
 @checks_constructor
+@lists_options(WordsSettings)
 @dataclass(frozen=True)
-class Words:
+class Words(WordsSettings):
     """How text is split, and the form in which words are compared.
 
     A word is spelled plainly (without curly quotes, invisible marks or ligatures), put in lower case, normalised,
@@ -72,24 +72,6 @@ class Words:
 
     Parameters
     ----------
-    splitter
-        `words` splits by Unicode's rules. `whitespace` splits on ASCII white space, and changes no spelling.
-    lowercase
-        Put words in lower case.
-    pattern
-        A regular expression whose matches are the words, in place of the splitter's.
-    casefold
-        Fold case fully, so that ß is ss.
-    normalize
-        nfc, nfkc, nfd, nfkd, or none, which changes no spelling. By default nfc, but none after `whitespace`.
-    word_characters
-        Characters that count as letters too.
-    stop_words
-        Words or phrases to drop, a file of them, or `english`.
-    stem
-        The language of a Snowball stemmer. It implies lower case.
-    language
-        A code or an English name; by default, that of `stem`. In Turkish and Azerbaijani, I is the capital of ı.
     characters, revision
         The Unicode classes and the rules that a saved model was trained with. Leave them out.
 
@@ -99,16 +81,7 @@ class Words:
     ['it', 'is', "n't", 'fine']
     """
 
-    splitter: str = "words"
-    lowercase: bool = False
     _: KW_ONLY
-    pattern: str | None = None
-    casefold: bool = False
-    normalize: str | None = None
-    word_characters: str = ""
-    stop_words: Collection[str] | PathLike = ()
-    stem: str | None = None
-    language: str | None = None
     characters: Characters | None = field(default=None, repr=False, compare=False)
     revision: int = field(default=_REVISION, repr=False, compare=False)
 
