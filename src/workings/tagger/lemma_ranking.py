@@ -44,7 +44,7 @@ class LemmaRanker:
 
     def best(self, votes: Mapping[str, float], ends: Mapping[str, Edit], tag: int) -> str:
         """Of candidates with their votes by analogy, and the edits of the word's end that lead to them."""
-        close = self.shortlist(votes, ends, tag)
+        close = self.shortlist(votes, ends, tag) if len(votes) > 1 else votes
         if len(close) == 1:
             return next(iter(close))
         return max(close, key=lambda lemma: self.with_spelling(close[lemma], lemma, tag))

@@ -1,9 +1,9 @@
 """Lemmas from a dictionary, and for new words from the paradigms of known ones."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import regex
 
@@ -21,6 +21,7 @@ from workings.words.casing import lower_case
 _ADDRESS = re.compile(r"^[#$:;]-?\w|[@_\\=]|^[/~]\w|^[ru]/\w|/[^/]*/|\w\.[^\W\d]{2}")
 _EMOJI = regex.compile(r"\p{Extended_Pictographic}")  # its plain spelling would lose its selectors
 _DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")  # `sooooo`
+_MOST_REMEMBERED = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,7 @@ class Lemmatizer:
         return cls(entries, exceptions + evidence.shorthands(), tags)
 
     def lemmas(self, forms: Sequence[str], tags: Sequence[int]) -> list[str]:
-        words = list(zip(forms, tags, strict=True))
-        found = {word: self._lemma(*word) for word in set(words)}
-        return [found[word] for word in words]
+        return [self._remembered_lemma(form, tag) for form, tag in zip(forms, tags, strict=True)]
 
     def pack(self) -> Stored:
         stored = Stored({"in_plain_spelling": self.in_plain_spelling})
@@ -93,6 +92,11 @@ class Lemmatizer:
         if word.islower() and _DRAWN_OUT.search(word):
             for letters in (r"\1\1", r"\1"):
                 yield "the dictionary, without its repeated letters", (_DRAWN_OUT.sub(letters, word), kind)
+
+    @cached_property
+    def _remembered_lemma(self) -> Callable[[str, int], str]:
+        """Analogy is slow, and a text's new words come again in its later batches."""
+        return lru_cache(_MOST_REMEMBERED)(self._lemma)
 
     @cached_property
     def _kinds(self) -> list[str]:
