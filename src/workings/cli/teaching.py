@@ -13,7 +13,7 @@ from workings.cli.console import draw, json_line, print_stream, print_working
 from workings.core.progress import log
 
 if TYPE_CHECKING:
-    from workings.teaching.exercises import Question
+    from workings.teaching.questions import Question
 
 Course = Annotated[
     str | None, Parameter(help="A TOML file of conventions. By default, course.toml beside the problem.")
@@ -94,7 +94,7 @@ def practice(
 def _ask(question: "Question") -> list[bool]:
     from workings.explain.working import Working
 
-    draw(Working(question.title, None, question.statement))
+    draw(Working(question.title, None, [*question.statement, *filter(None, [question.grid])]))
     marks = []
     for blank in question.blanks:
         print(f"\n{blank.label}? ", end="", flush=True)

@@ -1,7 +1,7 @@
 """Questions: drawn afresh, or from a teacher's own problem."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
@@ -11,108 +11,36 @@ from typing import Any
 from workings.core.errors import UsageError, WorkingsError, require_choice, require_range
 from workings.explain.expression import Operation
 from workings.explain.steps import Formula, Place, Step, Table, value_of
-from workings.explain.values import is_number, show
-from workings.explain.working import Working
+from workings.explain.values import is_number
 from workings.teaching.catalog import KINDS, TOPICS, Source, class_of, read_course, read_problem
-from workings.teaching.marking import atoms, is_right
+from workings.teaching.marking import atoms
 from workings.teaching.problem import Problem, Solution
+from workings.teaching.questions import Blank, Question
 from workings.teaching.solving import solved, title_of, working_of, written
 
 _USUAL_BLANKS, _MOST_TRIES = 3, 30
 
 
-@dataclass(frozen=True)
-class Blank:
-    """One thing that a question asks for.
-
-    Attributes
-    ----------
-    label, answer
-        What is asked, and the answer as it is shown.
-    accepted
-        The forms of the answer that `mark` compares with.
-    steps
-        How the answer comes about.
-    """
-
-    label: str
-    answer: str
-    accepted: list[list[str | float]]
-    steps: Sequence[Step]
-
-    def mark(self, answer: str) -> bool:
-        """Say whether an answer is right.
-
-        Parameters
-        ----------
-        answer
-            As a student typed it.
-        """
-        return is_right(answer, self.accepted)
-
-
-@dataclass(frozen=True)
-class Question:
-    """An exercise. It draws itself without its answers.
-
-    Attributes
-    ----------
-    title, points
-        Its heading, and what it is worth.
-    statement
-        What is given, as steps of a Working.
-    blanks
-        What is asked.
-    solution
-        The whole working.
-    """
-
-    title: str
-    points: int
-    statement: Sequence[Step]
-    blanks: list[Blank]
-    solution: Working
-
-    @classmethod
-    def _of(cls, problem: Problem, random: Random) -> "Question":
-        solution, statement = solved(problem), problem.statement()
-        for name in problem.ask:
-            require_choice("result", name, solution.result)
-        blanks, table = list[Blank](), solution.table
-        if table and (
-            cells := _cells(
-                table, _USUAL_BLANKS if problem.blanks is None and not problem.ask else problem.blanks or 0, random
-            )
-        ):
-            rows = [
-                [f"({cells.index((r, c)) + 1}) ?" if (r, c) in cells else value for c, value in enumerate(row)]
-                for r, row in enumerate(table.values())
-            ]
-            statement.append(Table(table.caption, table.columns, _without_givers(rows, cells, table)))
-            blanks = [_cell_blank(table, cell, f"cell ({number})") for number, cell in enumerate(cells, 1)]
-        elif problem.blanks:
-            raise UsageError(f"a problem of the kind {problem.kind} has no table to blank", "Leave `blanks` out.")
-        for name in problem.ask or [name for name in problem.asks if name in solution.result]:
-            blanks += _result_blanks(name, solution)
-        if not blanks:
-            raise UsageError("this problem has nothing to ask", f"Name some of {', '.join(solution.result)} in `ask`.")
-        return cls(
-            title_of(problem),
-            len(blanks) if problem.points is None else problem.points,
-            statement,
-            blanks,
-            working_of(problem, solution),
-        )
-
-    def working(self) -> Working:
-        """Show what is given and what is asked, without the answers."""
-        return Working(self.title, None, [*self.statement, Table("Find", (), [[blank.label] for blank in self.blanks])])
-
-    def __rich__(self) -> Any:
-        return self.working().__rich__()
-
-    def _repr_html_(self) -> str:
-        return self.working()._repr_html_()
+def question_of(problem: Problem, random: Random) -> Question:
+    solution = solved(problem)
+    for name in problem.ask:
+        require_choice("result", name, solution.result)
+    blanks, table, grid = list[Blank](), solution.table, None
+    wanted = _USUAL_BLANKS if problem.blanks is None and not problem.ask else problem.blanks or 0
+    if table and (cells := _cells(table, wanted, random)):
+        rows = [
+            [None if (r, c) in cells else value for c, value in enumerate(row)] for r, row in enumerate(table.values())
+        ]
+        grid = Table(table.caption, table.columns, _without_givers(rows, cells, table))
+        blanks = [_cell_blank(table, cell, problem.cell_label(table, cell)) for cell in cells]
+    elif problem.blanks:
+        raise UsageError(f"a problem of the kind {problem.kind} has no table to blank", "Leave `blanks` out.")
+    for name in problem.ask or [name for name in problem.asks if name in solution.result]:
+        blanks += _result_blanks(problem, name, solution)
+    if not blanks:
+        raise UsageError("this problem has nothing to ask", f"Name some of {', '.join(solution.result)} in `ask`.")
+    points = problem.worth if problem.points is None else problem.points
+    return Question(title_of(problem), points, problem.statement(), blanks, working_of(problem, solution), grid)
 
 
 def practice(
@@ -166,7 +94,7 @@ def practice(
     for number, source in enumerate(islice(cycle(sources), count or len(sources))):
         is_as_given = isinstance(source, Problem) and not vary and number < len(sources)
         questions.append(
-            Question._of(source, random)
+            question_of(source, random)
             if isinstance(source, Problem) and is_as_given
             else _fresh(source, conventions, random)
         )
@@ -182,7 +110,7 @@ def _fresh(source: str | Problem, conventions: dict[str, Any], random: Random) -
             fields = {name: getattr(source, name) for name in source.model_fields_set} | source.varied(random)
             fields["conventions"] = source.conventions.model_dump()
         try:
-            return Question._of(read_problem(fields), random)
+            return question_of(read_problem(fields), random)
         except WorkingsError:
             if not tries:
                 raise
@@ -215,17 +143,17 @@ def _cell_blank(table: Table, place: Place, label: str) -> Blank:
     steps: list[Step] = [replace(table, marked=[place], pointers=pointers, order="", has_lines=False)]
     if isinstance(cell, Formula):
         steps.append(cell)
-    return Blank(label, written(value_of(cell)), [atoms(value_of(cell))], steps)
+    return Blank(label, written(value_of(cell)), [atoms(value_of(cell))], steps, place)
 
 
-def _result_blanks(name: str, solution: Solution) -> Iterator[Blank]:
-    value, label = solution.result[name], name.replace("_", " ")
+def _result_blanks(problem: Problem, name: str, solution: Solution) -> Iterator[Blank]:
+    value = solution.result[name]
     for key, item in value.items() if isinstance(value, dict) else [("", value)]:
         item = list(item.values()) if isinstance(item, dict) else item
         accepted = [atoms(other) for other in [item, *solution.others.get(name, ())]]
         conclusion = solution.conclusion[name][key] if isinstance(value, dict) else solution.conclusion[name]
         steps = _steps_to(conclusion, solution.steps)
-        yield Blank(f"{label}: {show(key)}" if key else label, written(item), accepted, steps)
+        yield Blank(problem.label(name, key), written(item), accepted, steps)
 
 
 def _steps_to(conclusion: Any, steps: Sequence[Step]) -> Sequence[Step]:

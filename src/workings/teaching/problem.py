@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator
 from workings.core.exact import ExactDecimal, Unreduced, in_typed_terms, parse_number
 from workings.explain.notation import Notation
 from workings.explain.results import facts_table
-from workings.explain.steps import Note, Step, Table, flattened, rewritten, value_of
+from workings.explain.steps import Formula, Note, Place, Step, Table, flattened, rewritten, value_of
 from workings.explain.values import show
 from workings.teaching.conventions import Conventions
 
@@ -65,19 +65,33 @@ def _plain(value: Any) -> Any:
     return int(value) if is_whole else value
 
 
+@dataclass(frozen=True)
+class Misconception:
+    """What a student finds who makes one well-known mistake throughout, and the `remark` that names it to them.
+
+    `result` has those results that it changes, shaped as the solution's. `cells` has, by the name of a cell's
+    formula, the values that it puts in the table.
+    """
+
+    remark: str
+    result: Mapping[str, Any] = field(default_factory=dict)
+    cells: Mapping[str, Any] = field(default_factory=dict)
+
+
 class Problem(BaseModel):
-    """A kind's docstring is its task. It `asks` those results in an exercise, `uses` those conventions, and has new
-    numbers in the fields that it `varies`.
+    """A kind's docstring says what it is for. It `asks` those results in an exercise, which is `worth` so many points,
+    `uses` those conventions, and has new numbers in the fields that it `varies`.
     """
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
     asks: ClassVar[tuple[str, ...]]
     uses: ClassVar[tuple[str, ...]] = ()
     varies: ClassVar[tuple[str, ...]] = ()
+    worth: ClassVar[int] = 4
 
     kind: str
     title: str = about("the heading", "")
-    points: Annotated[int, Field(ge=0)] | None = about("on a sheet; by default, one for each answer", None)
+    points: Annotated[int, Field(ge=0)] | None = about("what it is worth on a sheet", None)
     ask: list[str] = about("the results to ask for in an exercise", [])
     blanks: int | list[tuple[int, int]] | None = about(
         "cells of the table to ask for: how many, or each [row, column] from 1", None
@@ -97,6 +111,20 @@ class Problem(BaseModel):
         given = {name: getattr(self, name) for name in self.varies if getattr(self, name)}
         return {name: _shaken(value, random) for name, value in given.items()} or self.draw(random)
 
+    def label(self, name: str, key: Any = "") -> str:
+        """What a blank for this result is called. A result that is a mapping has a blank for each `key`."""
+        words = name.replace("_", " ")
+        return f"{words}: {show(key)}" if key != "" else words
+
+    def cell_label(self, table: Table, place: Place) -> str:
+        """What a cell of the solution's table is called, where it is asked apart from the table."""
+        row, column = place
+        cell = table.rows[row][column]
+        return cell.name if isinstance(cell, Formula) else f"{show(table.rows[row][0])}, {table.columns[column]}"
+
+    def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
+        return iter(())
+
     def given(self) -> dict[str, Any]:
         names = (name for name in type(self).model_fields if name not in Problem.model_fields)
         return {name: value for name in names if (value := getattr(self, name)) not in (None, [], {})}
@@ -108,6 +136,7 @@ class Problem(BaseModel):
         return [facts_table(values, "Conventions")] if values else []
 
     def statement(self) -> list[Step]:
+        """The question in sentences, with all that is needed to answer it."""
         given = self.given()
         tables = {name: table for name, value in given.items() if (table := _as_table(name.replace("_", " "), value))}
         facts = {name: _in_a_line(value) for name, value in given.items() if name not in tables}

@@ -21,8 +21,9 @@ from workings.explain import html
 from workings.explain.steps import Note, Section, Step, Table
 from workings.explain.working import Working
 from workings.teaching.catalog import Source
-from workings.teaching.exercises import Question, practice
+from workings.teaching.exercises import practice
 from workings.teaching.marking import RULE, TOLERANCE
+from workings.teaching.questions import Question
 
 FORMATS = {".html": "html", ".tex": "latex", ".md": "markdown", ".txt": "text", ".apkg": "anki", "": "page"}
 
@@ -108,7 +109,8 @@ def _key_path(sheet_path: Path) -> Path:
 
 def sheet(title: str, questions: Sequence[Question]) -> Working:
     def body(question: Question) -> list[Step]:
-        return [*question.statement, Table("", (), [[blank.label, "_" * 30] for blank in question.blanks])]
+        lines = [[blank.label, "_" * 30] for blank in question.blanks if blank.place is None]
+        return [*question.statement, *filter(None, [question.grid]), Table("", (), lines)]
 
     opening = Note(f"{sum(question.points for question in questions)} points. {RULE}")
     return Working(
@@ -139,7 +141,7 @@ def as_data(question: Question) -> dict[str, Any]:
     return {
         "title": question.title,
         "points": question.points,
-        "statement": _markup(question.statement),
+        "statement": _markup([*question.statement, *filter(None, [question.grid])]),
         "blanks": blanks,
         "rule": RULE,
         "tolerance": TOLERANCE,
