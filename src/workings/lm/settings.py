@@ -15,8 +15,8 @@ from workings.documents import settings as documents
 from workings.documents.settings import Reading
 
 if TYPE_CHECKING:
+    from workings.core.model import Model
     from workings.documents.corpus import Data
-    from workings.lm.language_model import LanguageModel
     from workings.tokenizer.lexicon import UnitsChoice
 
 ESTIMATORS = (
@@ -285,7 +285,7 @@ class FilterOptions(documents.FilterOptions, total=False):
         ),
     ]
     against: Annotated[
-        "LanguageModel | PathLike | None",
+        "Model | PathLike | None",
         Option(
             "A model of general text. The score is then this model's less that one's, as `cross_entropy_difference`: "
             "in bits per byte, or by `perplexity` in bits per token of this model.",

@@ -10,8 +10,8 @@ from workings.core.options import Flag, Option
 from workings.documents.settings import Reading
 
 if TYPE_CHECKING:
+    from workings.documents.formats.conllu import Treebank
     from workings.documents.labelled import LabelledData
-    from workings.documents.treebank import Treebank
     from workings.grammar.formats.brackets import Trees
 
 

@@ -136,9 +136,9 @@ class Speller(Model):
         return type(self)(Ranker(vocabulary, ranker.channel, ranker.novelty, ranker.pairs, ranker.min_count), self.card)
 
     @overload
-    def correct(
+    def correct(  # type: ignore[overload-overlap]
         self, text: str, *, dictionary: DictionarySource | None = ..., **options: Unpack[CorrectionOptions]
-    ) -> str: ...  # type: ignore[overload-overlap]
+    ) -> str: ...
     @overload
     def correct(
         self, text: Iterable[str], *, dictionary: DictionarySource | None = ..., **options: Unpack[CorrectionOptions]
