@@ -65,7 +65,7 @@ def practice(
     """Ask fresh exercises and mark them, or write them as sheets, a page or a deck."""
     from secrets import randbelow
 
-    from workings.teaching import marking, sheets
+    from workings.teaching import marking, quiz_page
 
     if output:
         written = wk.write_exercises(
@@ -85,7 +85,7 @@ def practice(
     seed = randbelow(10_000) * sys.stdin.isatty() if seed is None else seed
     questions = wk.practice(*topics, count=count, seed=seed, vary=vary, course=course)
     if general.json:
-        return print_stream(json_line(sheets.as_data(question)) for question in questions)
+        return print_stream(json_line(quiz_page.as_data(question)) for question in questions)
     print(f"{marking.RULE} The seed is {seed}.\n")
     marks = [mark for question in questions for mark in _ask(question)]
     return print(f"{sum(marks)} of {len(marks)} right.")

@@ -1,11 +1,8 @@
 """Questions for others: a printable sheet with its key, a page that marks itself, and an Anki deck."""
 
-import json
 import os
 import tempfile
 from collections.abc import Sequence
-from html import escape
-from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -22,8 +19,9 @@ from workings.explain.steps import Note, Section, Step, Table
 from workings.explain.working import Working
 from workings.teaching.catalog import Source
 from workings.teaching.exercises import practice
-from workings.teaching.marking import RULE, TOLERANCE
+from workings.teaching.marking import RULE
 from workings.teaching.questions import Question
+from workings.teaching.quiz_page import page
 
 FORMATS = {".html": "html", ".tex": "latex", ".md": "markdown", ".txt": "text", ".apkg": "anki", "": "page"}
 
@@ -130,29 +128,6 @@ def key(title: str, questions: Sequence[Question]) -> Working:
         ]
 
     return Working(f"{title}: key", None, [Section(_heading(n, q), body(q), True) for n, q in enumerate(questions, 1)])
-
-
-def as_data(question: Question) -> dict[str, Any]:
-    """For quiz.js."""
-    blanks = [
-        {"label": b.label, "answer": b.answer, "accepted": b.accepted, "step": _markup(b.steps)}
-        for b in question.blanks
-    ]
-    return {
-        "title": question.title,
-        "points": question.points,
-        "statement": _markup([*question.statement, *filter(None, [question.grid])]),
-        "blanks": blanks,
-        "rule": RULE,
-        "tolerance": TOLERANCE,
-    }
-
-
-def page(title: str, questions: Sequence[Question]) -> str:
-    data, assets = json.dumps(list(map(as_data, questions))).replace("<", "\\u003c"), files(__package__)
-    style = html.stylesheet() + html.page_style()
-    script = f"{assets.joinpath('quiz.js').read_text('utf-8')}\nshowQuiz(document.querySelector('main'), {data});"
-    return html.page(title, f"<style>{style}</style><h1>{escape(title)}</h1><main></main><script>{script}</script>")
 
 
 def deck(title: str, questions: Sequence[Question]) -> bytes:

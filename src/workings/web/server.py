@@ -22,7 +22,7 @@ from workings.explain import html
 from workings.explain.exhibit import Exhibit
 from workings.explain.values import jsonable, printable
 from workings.explain.working import Working
-from workings.teaching import catalog, sheets
+from workings.teaching import catalog, quiz_page
 from workings.teaching.exercises import practice
 from workings.teaching.solving import solve
 from workings.web.exhibits import open_exhibits
@@ -140,7 +140,7 @@ def create_app(exhibits: Mapping[str, Exhibit], hosts: Sequence[str] = LOOPBACK)
     @app.post("/api/practice")
     def draw(drawing: Drawing) -> list[dict[str, Any]]:
         """Fresh questions, with their answers."""
-        return list(map(sheets.as_data, questions(drawing)))
+        return list(map(quiz_page.as_data, questions(drawing)))
 
     @app.post("/api/mark")
     def mark(answering: Answering) -> list[list[bool]]:
