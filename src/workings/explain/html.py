@@ -17,6 +17,7 @@ from workings.explain.steps import (
     Bars,
     Formula,
     Key,
+    Listing,
     Note,
     Omitted,
     Rule,
@@ -87,6 +88,9 @@ def _step(step: Step) -> str:
             return _figure(step.caption, _bars(step))
         case Tree() | Arcs():
             return _figure("", svg.picture(step))
+        case Listing():
+            code = "\n".join(map(_text, step.lines))
+            return _figure(step.caption, f"<pre>{code}</pre>")
         case Section():
             summary = f"<summary>{_text(step.title)}</summary>"
             return f"<details{' open' * step.prominent}>{summary}{_steps(step.steps)}</details>"

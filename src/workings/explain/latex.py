@@ -5,7 +5,21 @@ from itertools import accumulate
 from typing import Any
 
 from workings.explain.layout import arc_heights, body, cells, labels, lines, numeric_columns, where
-from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Omitted, Rule, Section, Step, Table, Tokens, Tree
+from workings.explain.steps import (
+    Arcs,
+    Bars,
+    Formula,
+    Key,
+    Listing,
+    Note,
+    Omitted,
+    Rule,
+    Section,
+    Step,
+    Table,
+    Tokens,
+    Tree,
+)
 from workings.explain.tex_math import TeXMath
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
@@ -118,6 +132,8 @@ def _step(step: Step) -> str:
             return _fitted(_tree(step))
         case Arcs():
             return _fitted(_arcs(step))
+        case Listing():
+            return _caption(step.caption) + _listing(step.lines)
         case Section():
             return f"\\subsection*{{{_text(step.title)}}}\n\n{_steps(step.steps)}"
 
@@ -128,6 +144,11 @@ def _equation(name: str, sides: str) -> str:
 
 def _caption(caption: str) -> str:
     return caption and f"\\textit{{{_text(caption)}}}\\nopagebreak\n\n"
+
+
+def _listing(code: Sequence[str]) -> str:
+    paragraphs = (r"\strut{}" + _text(line).replace(" ", r"\ ") + r"\par" for line in code)
+    return "\n".join([r"{\footnotesize\ttfamily\setlength{\parskip}{0pt}", *paragraphs, "}"])
 
 
 def _stack(*rows: str) -> str:

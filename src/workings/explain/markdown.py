@@ -16,7 +16,21 @@ from workings.explain.layout import (
     rule_text,
     where,
 )
-from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Omitted, Rule, Section, Step, Table, Tokens, Tree
+from workings.explain.steps import (
+    Arcs,
+    Bars,
+    Formula,
+    Key,
+    Listing,
+    Note,
+    Omitted,
+    Rule,
+    Section,
+    Step,
+    Table,
+    Tokens,
+    Tree,
+)
 from workings.explain.tex_math import TeXMath
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
@@ -60,6 +74,9 @@ def _step(step: Step, depth: int) -> str:
             return "\n".join(f"    {lead}{show(n.label)}  {show(n.note)}".rstrip() for lead, n in outline(step))
         case Arcs():
             return "\n".join(f"    {line}" for line in arc_lines(step))
+        case Listing():
+            code = "\n".join(f"    {show(line)}" for line in step.lines)
+            return f"*{_text(step.caption)}*\n\n{code}" if step.caption else code
         case Section():
             return f"{'#' * min(depth, 6)} {_text(step.title)}\n\n{_steps(step.steps, depth + 1)}"
 

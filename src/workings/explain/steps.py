@@ -174,6 +174,14 @@ class Arcs:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """Lines of code, or of what code prints, whose spaces are kept."""
+
+    caption: str
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Section:
     """Where sections fold, as on a page, a `prominent` one starts open."""
 
@@ -190,7 +198,7 @@ class Omitted:
     steps: Sequence["Step"]
 
 
-Step = Note | Formula | Rule | Key | Table | Tokens | Bars | Tree | Arcs | Section | Omitted
+Step = Note | Formula | Rule | Key | Table | Tokens | Bars | Tree | Arcs | Listing | Section | Omitted
 
 
 def flattened(steps: Sequence[Step]) -> Iterator[Step]:

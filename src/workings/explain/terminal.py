@@ -13,7 +13,21 @@ from rich.text import Text
 
 from workings.explain.layout import arc_lines, body, cells, labels, lines, numeric_columns, outline, rule_text
 from workings.explain.notation import Notation
-from workings.explain.steps import Arcs, Bars, Formula, Key, Note, Omitted, Rule, Section, Step, Table, Tokens, Tree
+from workings.explain.steps import (
+    Arcs,
+    Bars,
+    Formula,
+    Key,
+    Listing,
+    Note,
+    Omitted,
+    Rule,
+    Section,
+    Step,
+    Table,
+    Tokens,
+    Tree,
+)
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
 
@@ -37,7 +51,7 @@ def _steps(steps: Sequence[Step]) -> Iterator[RenderableType]:
     for before, step in zip([None, *steps], steps, strict=False):
         if before and not (isinstance(before, Formula | Rule) and isinstance(step, Formula | Rule)):
             yield Text()
-        if isinstance(step, Table | Tokens | Bars) and step.caption:
+        if isinstance(step, Table | Tokens | Bars | Listing) and step.caption:
             yield Text(show(step.caption), "italic")
         yield _step(step)
 
@@ -65,6 +79,8 @@ def _step(step: Step) -> RenderableType:
             return Group(*(Text.assemble(lead, show(n.label), "  ", (show(n.note), "dim")) for lead, n in nodes))
         case Arcs():
             return Text("\n".join(arc_lines(step)))
+        case Listing():
+            return Text("\n".join(map(show, step.lines)))
         case Section():
             indented = Padding(Group(*_steps(step.steps)), (0, 0, 0, 2), expand=False)
             return Group(Text(show(step.title), "bold"), indented)
