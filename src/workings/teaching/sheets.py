@@ -1,29 +1,72 @@
-"""Questions for others: a printable sheet with its key, a page that marks itself, and an Anki deck."""
+"""Writing questions to files, in each of the formats."""
 
 import os
-import tempfile
-from collections.abc import Sequence
-from importlib.util import find_spec
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import xxhash
-
 from workings.core.arguments import checks_arguments
-from workings.core.errors import UsageError, require_range
+from workings.core.errors import require_range
 from workings.core.files import PathLike, check_output, exporting, together
 from workings.core.model import export_format
 from workings.core.output_kinds import DECK, DRAWINGS, PAGE, FileKind, holds
-from workings.explain import html
-from workings.explain.steps import Note, Section, Step, Table
 from workings.explain.working import Working
+from workings.teaching import anki, printed
 from workings.teaching.catalog import Source
 from workings.teaching.exercises import practice
-from workings.teaching.marking import RULE
 from workings.teaching.questions import Question
 from workings.teaching.quiz_page import page
 
-FORMATS = {".html": "html", ".tex": "latex", ".md": "markdown", ".txt": "text", ".apkg": "anki", "": "page"}
+Variant = Sequence[Question]
+
+
+@dataclass(frozen=True)
+class _File:
+    """One that is written for each variant, from its title and questions. `ending` follows the stem of its name."""
+
+    kind: FileKind
+    content: Callable[[str, Variant], bytes]
+    ending: str = ""
+
+
+@dataclass(frozen=True)
+class _Bank:
+    """One file that holds all the variants."""
+
+    kind: FileKind
+    content: Callable[[str, Sequence[Variant]], bytes]
+
+
+@dataclass(frozen=True)
+class _Format:
+    suffix: str
+    files: Sequence[_File] = ()
+    bank: _Bank | None = None
+
+
+def _sheet_and_key(format: str) -> list[_File]:
+    def drawn(working: Working) -> bytes:
+        return working.render(format).encode(errors="backslashreplace")
+
+    sheet_kind = key_kind = DRAWINGS[format]
+    if format in ("text", "markdown"):  # they have no mark of ours, and are known by their wording
+        sheet_kind = FileKind("a sheet of exercises", sheet_kind.suffixes, holds(" points. Give numbers as"))
+        key_kind = FileKind("a sheet's key", key_kind.suffixes, holds("key\n\n", " point", "Answers"))
+    return [
+        _File(sheet_kind, lambda title, questions: drawn(printed.sheet(title, questions))),
+        _File(key_kind, lambda title, questions: drawn(printed.key(title, questions)), "-key"),
+    ]
+
+
+_FORMATS = {
+    "html": _Format(".html", _sheet_and_key("html")),
+    "latex": _Format(".tex", _sheet_and_key("latex")),
+    "markdown": _Format(".md", _sheet_and_key("markdown")),
+    "text": _Format(".txt", _sheet_and_key("text")),
+    "anki": _Format(".apkg", [_File(DECK, anki.deck)]),
+    "page": _Format("", [_File(PAGE, lambda title, questions: page(title, questions).encode())]),
+}
 
 
 @checks_arguments
@@ -61,10 +104,14 @@ def write_exercises(
     ['week.md', 'week-key.md']
     """
     require_range(1, 500, variants=variants)
-    format, path = export_format(path, format, FORMATS), Path(path)
-    numbered = [path.with_stem(f"{path.stem}-{number}") for number in range(1, variants + 1)]
-    targets = numbered if variants > 1 else [path]
-    kinds = {target: kind for each in targets for target, kind in _kinds_at(each, format).items()}
+    chosen = _FORMATS[export_format(path, format, {each.suffix: name for name, each in _FORMATS.items()})]
+    path = Path(path)
+    planned = {
+        _variant_path(path, variant, variants, file.ending): (variant, file)
+        for variant in range(variants)
+        for file in chosen.files
+    }
+    kinds = {path: chosen.bank.kind} if chosen.bank else {target: file.kind for target, (_, file) in planned.items()}
     names = [source for source in (*topics, options.get("course")) if isinstance(source, str | Path)]
     inputs = list(filter(os.path.isfile, names))
     for target, kind in kinds.items():
@@ -74,85 +121,16 @@ def write_exercises(
         with exporting(target, kinds[target]) as file:
             file.write(content)
 
+    drawn = [practice(*topics, seed=seed, variant=n, vary=vary or n > 0, **options) for n in range(variants)]
     with together():
-        for variant, target in enumerate(targets):
-            questions = practice(*topics, seed=seed, variant=variant, vary=vary or variant > 0, **options)
-            name = title if variants == 1 else f"{title}, variant {variant + 1}"
-            if format == "page":
-                write(target, page(name, questions).encode())
-            elif format == "anki":
-                write(target, deck(name, questions))
-            else:
-                write(target, sheet(name, questions).render(format).encode(errors="backslashreplace"))
-                write(_key_path(target), key(name, questions).render(format).encode(errors="backslashreplace"))
+        if chosen.bank:
+            write(path, chosen.bank.content(title, drawn))
+        for target, (variant, file) in planned.items():
+            heading = title if variants == 1 else f"{title}, variant {variant + 1}"
+            write(target, file.content(heading, drawn[variant]))
     return list(kinds)
 
 
-def _kinds_at(target: Path, format: str) -> dict[Path, FileKind]:
-    """Text and Markdown have no mark of ours, so a sheet and a key are known by their wording."""
-    if format in ("page", "anki"):
-        return {target: PAGE if format == "page" else DECK}
-    drawing = DRAWINGS[format]
-    if format in ("html", "latex"):
-        return {target: drawing, _key_path(target): drawing}
-    return {
-        target: FileKind("a sheet of exercises", drawing.suffixes, holds(" points. Give numbers as")),
-        _key_path(target): FileKind("a sheet's key", drawing.suffixes, holds("key\n\n", " point", "Answers")),
-    }
-
-
-def _key_path(sheet_path: Path) -> Path:
-    return sheet_path.with_stem(f"{sheet_path.stem}-key")
-
-
-def sheet(title: str, questions: Sequence[Question]) -> Working:
-    def body(question: Question) -> list[Step]:
-        lines = [[blank.label, "_" * 30] for blank in question.blanks if blank.place is None]
-        return [*question.statement, *filter(None, [question.grid]), Table("", (), lines)]
-
-    opening = Note(f"{sum(question.points for question in questions)} points. {RULE}")
-    return Working(
-        title, None, [opening, *(Section(_heading(n, q), body(q), True) for n, q in enumerate(questions, 1))]
-    )
-
-
-def key(title: str, questions: Sequence[Question]) -> Working:
-    def body(question: Question) -> list[Step]:
-        answers = [
-            [blank.label, blank.answer + " (or any as good)" * (len(set(map(tuple, blank.accepted))) > 1)]
-            for blank in question.blanks
-        ]
-        return [
-            Table("Answers", (), answers),
-            *(step for part in question.solution.steps[1:-1] for step in getattr(part, "steps", ())),
-        ]
-
-    return Working(f"{title}: key", None, [Section(_heading(n, q), body(q), True) for n, q in enumerate(questions, 1)])
-
-
-def deck(title: str, questions: Sequence[Question]) -> bytes:
-    if not find_spec("genanki"):
-        raise UsageError("an Anki deck needs genanki", "Install it: pip install 'workings[web]'")
-    import genanki
-
-    template = {"name": "Problem", "qfmt": "{{Question}}", "afmt": "{{FrontSide}}<hr id=answer>{{Solution}}"}
-    model = genanki.Model(
-        1_837_260_417, "workings", [{"name": "Question"}, {"name": "Solution"}], [template], html.stylesheet()
-    )
-    cards = genanki.Deck((1 << 30) + xxhash.xxh32_intdigest(title.encode()) % (1 << 30), title)
-    for question in questions:
-        [back] = key(title, [question]).steps
-        cards.add_note(
-            genanki.Note(model, [html.fragment(question.working(), styled=False), _markup(getattr(back, "steps", ()))])
-        )
-    with tempfile.TemporaryDirectory() as folder:
-        genanki.Package(cards).write_to_file(Path(folder, "deck.apkg"))
-        return Path(folder, "deck.apkg").read_bytes()
-
-
-def _heading(number: int, question: Question) -> str:
-    return f"{number}. {question.title} ({question.points} point{'s' * (question.points != 1)})"
-
-
-def _markup(steps: Sequence[Step]) -> str:
-    return html.fragment(Working("", None, steps), styled=False)
+def _variant_path(path: Path, variant: int, variants: int, ending: str) -> Path:
+    number = f"-{variant + 1}" if variants > 1 else ""
+    return path.with_stem(f"{path.stem}{number}{ending}")

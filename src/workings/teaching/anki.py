@@ -1,0 +1,39 @@
+"""Questions as an Anki deck."""
+
+import tempfile
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+import xxhash
+
+from workings.core.errors import UsageError
+from workings.explain import html
+from workings.explain.steps import Step
+from workings.explain.working import Working
+from workings.teaching.printed import key
+from workings.teaching.questions import Question
+
+
+def deck(title: str, questions: Sequence[Question]) -> bytes:
+    if not find_spec("genanki"):
+        raise UsageError("an Anki deck needs genanki", "Install it: pip install 'workings[web]'")
+    import genanki
+
+    template = {"name": "Problem", "qfmt": "{{Question}}", "afmt": "{{FrontSide}}<hr id=answer>{{Solution}}"}
+    model = genanki.Model(
+        1_837_260_417, "workings", [{"name": "Question"}, {"name": "Solution"}], [template], html.stylesheet()
+    )
+    cards = genanki.Deck((1 << 30) + xxhash.xxh32_intdigest(title.encode()) % (1 << 30), title)
+    for question in questions:
+        [back] = key(title, [question]).steps
+        cards.add_note(
+            genanki.Note(model, [html.fragment(question.working(), styled=False), _markup(getattr(back, "steps", ()))])
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        genanki.Package(cards).write_to_file(Path(folder, "deck.apkg"))
+        return Path(folder, "deck.apkg").read_bytes()
+
+
+def _markup(steps: Sequence[Step]) -> str:
+    return html.fragment(Working("", None, steps), styled=False)
