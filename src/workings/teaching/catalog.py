@@ -41,6 +41,7 @@ TOPICS = {
     "sequences": ("viterbi", "edit-distance"),
     "trees": ("cky", "count-trees", "transitions", "best-tree"),
     "networks": ("parameters", "attention", "rnn", "masking"),
+    "ideas": ("choice",),
 }
 KINDS = {kind: topic for topic, kinds in TOPICS.items() for kind in kinds}
 # A kind is in the file named for its topic, except in a topic that takes two.
@@ -134,6 +135,8 @@ def _assignments(name: str, value: Any) -> list[str]:
     """A table has a line for each row, and no header, which would take in the fields that follow it."""
     if isinstance(value, dict) and all(isinstance(row, dict | list) for row in value.values()):
         return [f"{tomlkit.key([name, key]).as_string()} = {_toml(row)}" for key, row in value.items()]
+    if isinstance(value, list) and value and all(isinstance(row, dict) for row in value):
+        return [f"{name} = [", *(f"    {_toml(row)}," for row in value), "]"]
     return [f"{name} = {_toml(value)}"]
 
 

@@ -12,7 +12,9 @@ from workings.core.errors import UsageError, WorkingsError, require_choice, requ
 from workings.explain.expression import Operation
 from workings.explain.steps import Formula, Place, Step, Table, value_of
 from workings.explain.values import is_number
+from workings.teaching import deck
 from workings.teaching.catalog import KINDS, TOPICS, Source, class_of, read_course, read_problem
+from workings.teaching.kinds.ideas import Choice
 from workings.teaching.marking import atoms
 from workings.teaching.problem import Problem, Solution
 from workings.teaching.questions import Blank, Question
@@ -35,8 +37,11 @@ def question_of(problem: Problem, random: Random) -> Question:
         blanks = [_cell_blank(table, cell, problem.cell_label(table, cell)) for cell in cells]
     elif problem.blanks:
         raise UsageError(f"a problem of the kind {problem.kind} has no table to blank", "Leave `blanks` out.")
-    for name in problem.ask or [name for name in problem.asks if name in solution.result]:
-        blanks += _result_blanks(problem, name, solution)
+    if isinstance(problem, Choice):
+        blanks.append(problem.blank(solution))
+    else:
+        for name in problem.ask or [name for name in problem.asks if name in solution.result]:
+            blanks += _result_blanks(problem, name, solution)
     if not blanks:
         raise UsageError("this problem has nothing to ask", f"Name some of {', '.join(solution.result)} in `ask`.")
     points = problem.worth if problem.points is None else problem.points
@@ -56,7 +61,8 @@ def practice(
     Parameters
     ----------
     *topics
-        Each is a kind of problem, a family of kinds, `all` (the default), or a problem as for `solve`.
+        Each is a kind of problem, a family of kinds, `all` (the default), or a problem as for `solve`. `ideas`,
+        `ideas/FAMILY` and `ideas/NAME` ask from the deck of questions about ideas.
     count
         How many questions. By default one for each kind or problem, but five for `all`.
     seed
@@ -79,6 +85,8 @@ def practice(
     for topic in topics or ["all"]:
         if isinstance(topic, Mapping) or "\n" in str(topic) or Path(topic).suffix:
             sources.append(read_problem(topic, course))
+        elif deck.is_topic(topic):
+            sources += [str(topic)] * (1 if count else deck.usual_count(str(topic)))
         else:
             require_choice("topic", topic, ["all", *TOPICS, *KINDS])
             kinds = [
@@ -91,8 +99,11 @@ def practice(
                 kinds if count is None and topic != "all" else Random(seed).sample(kinds, len(kinds))[: count or 5]
             )
     conventions, questions = read_course(course), []
+    dealer = deck.Dealer(seed, (source for source in sources if isinstance(source, str)))
     for number, source in enumerate(islice(cycle(sources), count or len(sources))):
         is_as_given = isinstance(source, Problem) and not vary and number < len(sources)
+        if deck.is_topic(source):
+            source = read_problem(dealer.deal(str(source)))
         questions.append(
             question_of(source, random)
             if isinstance(source, Problem) and is_as_given
