@@ -81,10 +81,10 @@ def lines(table: Table) -> dict[Place, Formula]:
     places = list(formulas)
     if len(places) > _MOST_LINES:
         places = [place for place in table.marked if place in formulas][:_MOST_LINES]
-    return {place: formulas[place] for place in sorted(places, key=lambda place: _turn(table.order, *place))}
+    return {place: formulas[place] for place in sorted(places, key=lambda place: filling_turn(table.order, *place))}
 
 
-def _turn(order: str, row: int, column: int) -> Place:
+def filling_turn(order: str, row: int, column: int) -> Place:
     if order.startswith("spans"):
         return abs(column - row - (order == "spans")), row
     return (column, row) if order == "columns" else (row, column)

@@ -14,38 +14,32 @@ from workings.explain.steps import Formula, Place, Step, Table, value_of
 from workings.explain.values import is_number
 from workings.teaching import deck
 from workings.teaching.catalog import KINDS, TOPICS, Source, class_of, read_course, read_problem
-from workings.teaching.kinds.ideas import Choice
+from workings.teaching.grids import Grid
 from workings.teaching.marking import atoms
 from workings.teaching.problem import Problem, Solution
 from workings.teaching.questions import Blank, Question
 from workings.teaching.solving import solved, title_of, working_of, written
 
-_USUAL_BLANKS, _MOST_TRIES = 3, 30
+_MOST_TRIES = 30
 
 
 def question_of(problem: Problem, random: Random) -> Question:
     solution = solved(problem)
     for name in problem.ask:
         require_choice("result", name, solution.result)
-    blanks, table, grid = list[Blank](), solution.table, None
-    wanted = _USUAL_BLANKS if problem.blanks is None and not problem.ask else problem.blanks or 0
-    if table and (cells := _cells(table, wanted, random)):
-        rows = [
-            [None if (r, c) in cells else value for c, value in enumerate(row)] for r, row in enumerate(table.values())
-        ]
-        grid = Table(table.caption, table.columns, _without_givers(rows, cells, table))
-        blanks = [_cell_blank(table, cell, problem.cell_label(table, cell)) for cell in cells]
-    elif problem.blanks:
-        raise UsageError(f"a problem of the kind {problem.kind} has no table to blank", "Leave `blanks` out.")
-    if isinstance(problem, Choice):
-        blanks.append(problem.blank(solution))
-    else:
-        for name in problem.ask or [name for name in problem.asks if name in solution.result]:
+    names = problem.ask or [name for name in problem.asks if name in solution.result]
+    grid = Grid(problem, solution, [solution.conclusion[name] for name in names], random)
+    blanks = list[Blank]()
+    if table := solution.table:
+        blanks += [_cell_blank(table, place, problem.cell_label(table, place)) for place in grid.asked]
+    for name in names:
+        if problem.ask or not grid.places_of(solution.conclusion[name]):
             blanks += _result_blanks(problem, name, solution)
     if not blanks:
         raise UsageError("this problem has nothing to ask", f"Name some of {', '.join(solution.result)} in `ask`.")
     points = problem.worth if problem.points is None else problem.points
-    return Question(title_of(problem), points, problem.statement(), blanks, working_of(problem, solution), grid)
+    working = working_of(problem, solution)
+    return Question(title_of(problem), points, problem.statement(), blanks, working, grid.to_fill_in())
 
 
 def practice(
@@ -126,25 +120,6 @@ def _fresh(source: str | Problem, conventions: dict[str, Any], random: Random) -
             if not tries:
                 raise
     raise AssertionError
-
-
-def _cells(table: Table, wanted: int | list[Place], random: Random) -> list[Place]:
-    values, sources = table.values(), table.sources()
-    filled = [(r, c) for r, row in enumerate(values) for c, value in enumerate(row) if c and value not in (None, "")]
-    if isinstance(wanted, int):
-        inner = [(r, c) for r, c in filled if is_number(values[r][c]) and (not sources or (r, c) in sources)]
-        return sorted(random.sample(inner, min(max(wanted, 0), len(inner))))
-    for row, column in wanted:
-        if (row - 1, column) not in filled:
-            raise UsageError(f"blanks: the table has no cell [{row}, {column}]", "Count from 1, without the headings.")
-    return [(row - 1, column) for row, column in wanted]
-
-
-def _without_givers(rows: list[list[Any]], cells: Sequence[Place], table: Table) -> list[list[Any]]:
-    """The last cell of a recurrence is the result, which is asked too."""
-    if table.sources() and (len(rows) - 1, len(rows[-1]) - 1) not in cells:
-        rows[-1][-1] = "…"
-    return rows
 
 
 def _cell_blank(table: Table, place: Place, label: str) -> Blank:

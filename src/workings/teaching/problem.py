@@ -1,12 +1,12 @@
 """What every kind of problem has."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from random import Random
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator
 
@@ -93,8 +93,8 @@ class Problem(BaseModel):
     title: str = about("the heading", "")
     points: Annotated[int, Field(ge=0)] | None = about("what it is worth on a sheet", None)
     ask: list[str] = about("the results to ask for in an exercise", [])
-    blanks: int | list[tuple[int, int]] | None = about(
-        "cells of the table to ask for: how many, or each [row, column] from 1", None
+    blanks: int | Literal["all"] | list[tuple[int, int]] | None = about(
+        'cells of the table to ask for: how many, each [row, column] from 1, or "all", as is usual without `ask`', None
     )
     conventions: Conventions = Conventions.model_validate({})
 
@@ -121,6 +121,10 @@ class Problem(BaseModel):
         row, column = place
         cell = table.rows[row][column]
         return cell.name if isinstance(cell, Formula) else f"{show(table.rows[row][0])}, {table.columns[column]}"
+
+    def given_cells(self, table: Table) -> Iterable[Place]:
+        """Cells of the solution's table that are calculated, but too plain to ask, such as a recurrence's boundary."""
+        return ()
 
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
         return iter(())

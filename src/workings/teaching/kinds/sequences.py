@@ -9,7 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from workings.core.errors import UsageError
 from workings.explain.expression import Operator, argmin
-from workings.explain.steps import Formula, Section, Step, rewritten
+from workings.explain.steps import Formula, Place, Section, Step, Table, rewritten
 from workings.explain.values import quote, show
 from workings.speller.distance import Alignment, edit_distance
 from workings.speller.distance_working import count_ways, documented, ways_table
@@ -115,6 +115,10 @@ class EditDistance(Problem):
         if (self.target is None) == (not self.candidates):
             raise UsageError("target, candidates: exactly one of them is needed", 'Add a line such as target = "cut".')
         return self._nearest() if self.target is None else self._alignment(self.target)
+
+    def given_cells(self, table: Table) -> list[Place]:
+        """The distances from and to the empty string."""
+        return [(row, column) for row, column in table.formulas() if row == 0 or column == 1]
 
     def _nearest(self) -> Solution:
         workings = {word: self._align(word).working() for word in self.candidates}
