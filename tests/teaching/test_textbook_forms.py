@@ -40,7 +40,7 @@ def test_the_ends_have_several_names_and_words_may_be_numbers(start, end):
     working = viterbi(words=[3, 1, 3], transition=transition, emission=ICE_CREAMS)
     assert working.result["tags"] == ["H", "H", "H"]
     assert float(working.result["probability"]) == pytest.approx(0.8 * 0.4 * 0.6 * 0.2 * 0.6 * 0.4 * 0.1)
-    assert "end state yes" in lines_of(working)
+    assert "ends with a transition to EOS" in " ".join(lines_of(working))
     assert wk.Tagger.from_tables(transition, ICE_CREAMS).tag(["3", "1", "3"]) == ["H", "H", "H"]
 
 
@@ -100,7 +100,7 @@ def test_sparse_tables_have_lines_only_for_what_is_possible(scores):
     assert cells == [f"δ({t}, {tag})" for t, word in enumerate(words, 1) for tag in allowed[word]]
     assert not any(" 0 ×" in line or "(0 ×" in line or "∞ +" in line for line in lines)
     assert " ".join(lines).count("left out of the lines") == 1
-    assert "end state no" in lines and "EOS" not in working.render()
+    assert "with no end state" in " ".join(lines) and "EOS" not in working.render()
 
 
 def test_a_fragment_of_a_grammar_is_not_rescaled():

@@ -13,6 +13,7 @@ from workings.explain.steps import Formula, Note, Omitted, Rule, Section, Step
 
 _MOST_CELLS_WITH_LINES = 20
 _FORWARD = over("sum", "i", Symbol("α(t − 1, i)") * Symbol("transition(i, j)")) * Symbol("emission(j, word t)")
+FORWARD_RULE = Rule("α(t, j)", _FORWARD, "at a cost of words × tags² steps")
 _BACKWARD = over("sum", "j", Symbol("transition(i, j)") * Symbol("emission(j, word t + 1)") * Symbol("β(t + 1, j)"))
 
 
@@ -76,7 +77,7 @@ class ExactSums:
         has_lines = search.is_small and len(self.backward) <= _MOST_CELLS_WITH_LINES
         of_words = [cell for (t, _), cell in self.forward.items() if t < search.end]
         forward: list[Step] = [
-            Rule("α(t, j)", _FORWARD, "with the same cost and paths as δ"),
+            FORWARD_RULE,
             *search.tables("The forward probabilities", self.forward, has_lines=False),
             *(search.possible(of_words) if has_lines else []),
             self.total,

@@ -18,6 +18,7 @@ _SIGNS = {
     "D(i, j)": "the least cost from the first i characters to the first j",
     "Delannoy(m, n)": "the number of paths from corner to corner, by steps down, right or both",
 }
+_SIGNS_OF_WORDS = {"D(i, j)": "the least cost from the first i words to the first j"}
 Cells = dict[Place, Formula]
 
 
@@ -54,7 +55,7 @@ def working_of(matrix: EditMatrix, result: dict[str, Any]) -> Working:
         distance,
         Formula("cells filled", (Given(height) + 1) * (Given(width) + 1)),
         Formula(searched, _delannoy(height, width) if height and width else Given(1)),
-        Key(_SIGNS),
+        Key(_SIGNS | _SIGNS_OF_WORDS if matrix.words else _SIGNS),
     ]
 
     conclusion: dict[str, Any] = {
@@ -63,8 +64,9 @@ def working_of(matrix: EditMatrix, result: dict[str, Any]) -> Working:
     }
     if "matrix" in result:
         conclusion["matrix"] = [[cells[i, j] for j in range(width + 1)] for i in range(height + 1)]
-    answer = f"Turning {quote(matrix.source)} into {quote(matrix.target)} costs {show(distance.value)} at the least."
-    title = f"From {quote(matrix.source)} to {quote(matrix.target)}"
+    source, target = quote(matrix.spelled(matrix.source)), quote(matrix.spelled(matrix.target))
+    answer = f"Turning {source} into {target} costs {show(distance.value)} at the least."
+    title = f"From {source} to {target}"
     return Working(title, result, steps, answer=answer, conclusion=conclusion)
 
 
@@ -84,7 +86,7 @@ def count_ways(matrix: EditMatrix) -> Cells:
 
 def ways_table(matrix: EditMatrix, ways: Cells) -> Table:
     columns = range(len(matrix.target) + 1)
-    rows = [[Quoted(name), *(ways.get((i, j)) for j in columns)] for i, name in enumerate("#" + matrix.source)]
+    rows = [[name, *(ways.get((i, j)) for j in columns)] for i, name in enumerate(_headings(matrix, matrix.source))]
     caption = "The best alignments that reach each cell: the sum of those of the cells that tie to give it"
     return Table(caption, _header(matrix), rows, has_lines=False)
 
@@ -116,7 +118,8 @@ def _edit_row(matrix: EditMatrix, cells: Cells, edit: Edit) -> list[Any]:
     choice = argmin(_totals(matrix, cells, next_i, next_j))
     operation = Formula(f"edit into ({next_i}, {next_j})", choice, matrix.operation(edit), SINGLE)
     cost = Formula(f"its cost, into ({next_i}, {next_j})", cells[next_i, next_j] - cells[i, j])
-    return [operation, Quoted(matrix.source[i:next_i]), Quoted(matrix.target[j:next_j]), cost]
+    old, new = matrix.spelled(matrix.source[i:next_i]), matrix.spelled(matrix.target[j:next_j])
+    return [operation, Quoted(old), Quoted(new), cost]
 
 
 def _alignment_steps(edits: list[list[Cell]]) -> list[Step]:
@@ -144,13 +147,17 @@ def _recurrence(matrix: EditMatrix) -> Rule:
 
 
 def _header(matrix: EditMatrix) -> list[str]:
-    return ["", "#", *map(Quoted, matrix.target)]
+    return ["", *_headings(matrix, matrix.target)]
+
+
+def _headings(matrix: EditMatrix, text: str) -> list[str]:
+    return ["#", *(Quoted(matrix.spelled(character)) for character in text)]
 
 
 def _matrix_table(matrix: EditMatrix, cells: Cells, on_path: list[Place]) -> Table:
     width = len(matrix.target)
     rows: list[list[Cell]] = [
-        [Quoted(name), *(cells[i, j] for j in range(width + 1))] for i, name in enumerate("#" + matrix.source)
+        [name, *(cells[i, j] for j in range(width + 1))] for i, name in enumerate(_headings(matrix, matrix.source))
     ]
     marked = [(i, j + 1) for i, j in on_path]
     pointers = [(later, earlier) for earlier, later in pairwise(marked)]

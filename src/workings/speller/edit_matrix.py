@@ -1,6 +1,7 @@
 """A filled matrix of edit distances, read by the names of its edits."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -34,6 +35,7 @@ class EditMatrix:
     """Two texts, what their edits cost, and what the recurrence made of that.
 
     If there is a `unit`, the kernel's numbers are whole multiples of it, and so are exact.
+    If there are `words`, each character of the texts stands for one of them.
     """
 
     source: str
@@ -44,6 +46,11 @@ class EditMatrix:
     transpositions: str
     _filled: Matrix
     _unit: Fraction | None
+    words: Mapping[str, str] = field(default_factory=dict)
+
+    def spelled(self, part: str) -> str:
+        """A part of the source or the target, as its reader knows it."""
+        return " ".join(map(self.words.__getitem__, part)) if self.words else part
 
     def cell(self, i: int, j: int) -> Any:
         """The least cost from the source's first i characters to the target's first j."""

@@ -49,7 +49,7 @@ class TablesWorking(NamedTuple):
 
 
 def tables_working(model: GivenTables, words: Sequence[str]) -> TablesWorking:
-    search = _search(model, words)
+    search = search_of(model, words)
     best = search.on_path(search.end)
     sums = None if model.adds_up else ExactSums(search, model.sums(words))
     way_back: list[Step] = [
@@ -90,7 +90,7 @@ def _look_like_weights(model: GivenTables) -> bool:
     return min(numbers) < 0 and max(numbers) <= 0
 
 
-def _search(model: GivenTables, words: Sequence[str]) -> ViterbiWorking:
+def search_of(model: GivenTables, words: Sequence[str]) -> ViterbiWorking:
     """The kernel seeks the highest score, so costs went in negated, and are turned back here."""
     lattice, trellis = model.search(words)
     sign, (_, scoring, impossible) = -1 if model.scores == "costs" else 1, MEASURES[model.scores]

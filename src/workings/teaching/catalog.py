@@ -38,7 +38,7 @@ TOPICS = {
         "debias",
         "analogy",
     ),
-    "sequences": ("viterbi", "edit-distance"),
+    "sequences": ("viterbi", "forward", "edit-distance"),
     "trees": ("cky", "count-trees", "transitions", "best-tree"),
     "networks": ("parameters", "attention", "rnn", "masking"),
     "ideas": ("choice",),
@@ -47,6 +47,7 @@ KINDS = {kind: topic for topic, kinds in TOPICS.items() for kind in kinds}
 # A kind is in the file named for its topic, except in a topic that takes two.
 _SECOND_FILES = {
     "decoding": ("decoding",),
+    "edit_distance": ("edit-distance",),
     "word2vec": ("contexts", "skip-gram-step", "hierarchical-softmax", "sampling"),
     "dependencies": ("count-trees", "transitions", "best-tree"),
 }

@@ -1,29 +1,38 @@
-"""Viterbi and edit distance."""
+"""Hidden Markov models from given tables: the Viterbi and forward algorithms."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import ValidationInfo, field_validator
 
+from workings.algorithms.forward_backward_working import FORWARD_RULE, ExactSums
+from workings.algorithms.viterbi_working import END, START, Cells
 from workings.core.errors import UsageError
-from workings.explain.expression import Operator, argmin
-from workings.explain.steps import Formula, Place, Section, Step, Table, rewritten
-from workings.explain.values import quote, show
-from workings.speller.distance import Alignment, edit_distance
-from workings.speller.distance_working import count_ways, documented, ways_table
+from workings.core.exact import ExactDecimal
+from workings.explain.steps import Note, Omitted, Step, Table
+from workings.explain.values import Quoted, show, show_with_decimal
 from workings.tagger.given_tables import GivenTables
 from workings.tagger.table_mistakes import mistakes
-from workings.tagger.table_spellings import without_impossible
-from workings.tagger.tables_working import MEASURES, tables_working
+from workings.tagger.table_spellings import with_usual_ends, without_impossible
+from workings.tagger.tables_working import MEASURES, search_of, tables_working
 from workings.tagger.tag_working import tags_answer
-from workings.teaching.problem import Number, Problem, Solution, Text, about, tables_in, tenths
+from workings.teaching.mistaken import differing
+from workings.teaching.phrases import in_full, listed, paragraph
+from workings.teaching.problem import Misconception, Number, Problem, Solution, Text, about, tables_in, tenths
 from workings.teaching.word_fields import Words
 
-_PAIRS = "form from, cart cat, brain grain, table cable, stone note, plant lane, drive diver, sport port, water later"
+Tables = dict[Text, dict[Text, Number]]
+
 _MOST_TIES = 2000
-Short = Annotated[str, Field(max_length=29)]
+_TAGS = ["N", "V"]
+_SUBJECTS = ("bears", "cooks", "ducks", "guards", "judges", "nurses", "people", "police", "spies")
+_VERBS = ("book", "catch", "film", "help", "paint", "race", "spot", "watch")
+_OBJECTS = ("fish", "flies", "plays", "ships", "shows", "trains", "waves")
+_BEST = {"probabilities": "most probable", "costs": "cheapest", "weights": "highest-scoring"}
+_ABOUT_TRANSITIONS = "from BOS (or <s>) or a tag, to a tag or EOS (or </s>); what is left out is impossible"
 
 
 class Viterbi(Problem):
@@ -31,19 +40,16 @@ class Viterbi(Problem):
     weights add up and the most wins.
     """
 
-    asks, varies, uses = (
-        ("tags", "cost", "score", "probability"),
-        ("transition", "emission"),
-        ("ties", "end_state", "orientation"),
-    )
+    asks = ("tags", "cost", "score", "probability")
+    varies = ("transition", "emission")
+    uses = ("ties", "end_state", "orientation")
+    worth = 6
     scores: Literal["costs", "probabilities", "weights"] = about(
         "what the tables hold: probabilities, costs or weights", "probabilities"
     )
     words: Words = about("the sentence", min_length=1, max_length=40)
-    transition: dict[Text, dict[Text, Number]] = about(
-        "from BOS (or <s>) or a tag, to a tag or EOS (or </s>); what is left out is impossible"
-    )
-    emission: dict[Text, dict[Text, Number]] = about("from a tag to a word", max_length=30)
+    transition: Tables = about(_ABOUT_TRANSITIONS)
+    emission: Tables = about("from a tag to a word", max_length=30)
 
     @field_validator("transition", "emission", mode="before")
     @classmethod
@@ -51,118 +57,220 @@ class Viterbi(Problem):
         is_table = isinstance(table, Mapping) and all(isinstance(row, Mapping) for row in table.values())
         return without_impossible(table, fields.data.get("scores", "")) if is_table else table
 
-    def _model(self) -> GivenTables:
-        ranked = dict(list(self.emission.items())[:: 1 if self.conventions.ties == "first" else -1])
-        return GivenTables.of(self.transition, ranked, self.scores, end=self.conventions.end_state)
+    def statement(self) -> list[Step]:
+        model, best, measure = self._model(), _BEST[self.scores], MEASURES[self.scores].name
+        return [
+            paragraph(
+                _introduction(model),
+                f"Use the Viterbi algorithm to find the {best} sequence of tags for {in_full(' '.join(self.words))}.",
+                _about_paths(model),
+            ),
+            *_given_tables(model, self.transition, self.emission),
+            Note(
+                f"In the trellis, δ(t, j) is the {measure} of the {best} path that gives word t the tag j, "
+                "up to and including that word's emission."
+            ),
+        ]
 
-    def stated_conventions(self) -> list[Step]:
-        """Tables without EOS have no end state, whatever the course says."""
-        in_force = self.conventions.model_copy(update={"end_state": self._model().has_end})
-        return Problem.stated_conventions(self.model_copy(update={"conventions": in_force}))
+    def label(self, name: str, key: Any = "") -> str:
+        best = _BEST[self.scores]
+        if name == "tags":
+            return f"the {best} sequence of tags"
+        if name == "sum":
+            return "the probability of the words, over all paths"
+        return f"the {name} of the {best} path"
 
     def solve(self) -> Solution:
-        model = self._model()
-        if mistake := next(mistakes(model, self.words), None):
-            raise mistake
+        model = _checked(self._model(), self.words)
         (search, steps, remark), best, total = tables_working(model, self.words)
         scores = {MEASURES[self.scores].name: best} | ({"sum": total} if total else {})
         trellis = next(table for table in tables_in(steps) if table.order)
         ties = {"tags": model.all_best(self.words, _MOST_TIES)}
         return Solution({"tags": search.tags, **scores}, steps, trellis, ties, tags_answer(search.tags, remark))
 
+    def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
+        model, measure = self._model(), MEASURES[self.scores].name
+        for remark, misread in _misreadings(model, self.words):
+            search = search_of(misread, self.words)
+            result = {"tags": [tag.value for tag in search.tags], measure: search.on_path(search.end).value}
+            yield from differing(solution, Misconception(remark, result, _named("δ", search.cells, misread)))
+        search = search_of(model, self.words)
+        if not model.adds_up:
+            sums = ExactSums(search, model.sums(self.words))
+            remark = "You added the ways into a cell, as the forward algorithm does. Viterbi keeps only the best."
+            cells = _named("δ", sums.forward, model)
+            yield from differing(solution, Misconception(remark, {measure: sums.total.value}, cells))
+        columns = model.search(self.words)[1].best[1:-1]
+        greedy = [model.tags[column.argmax()] for column in columns]
+        if greedy not in solution.others["tags"]:
+            remark = "You took each word's best cell. The tags come from following the backpointers from the end."
+            yield Misconception(remark, {"tags": greedy})
+
+    def _model(self) -> GivenTables:
+        rows = list(self.emission.items())
+        ranked = dict(rows if self.conventions.ties == "first" else reversed(rows))
+        return GivenTables.of(self.transition, ranked, self.scores, end=self.conventions.end_state)
+
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        tags, words, is_costs = ["N", "V"], ["fish", "swim"], random.random() < 0.6
-
-        def row(names: list[str]) -> dict[str, Any]:
-            return {name: random.randint(1, 9) for name in names} if is_costs else tenths(random, names)
-
-        transition = {"BOS": row(tags), **{tag: row([*tags, "EOS"]) for tag in tags}}
-        scores = "costs" if is_costs else "probabilities"
-        return {
-            "scores": scores,
-            "words": random.choices(words, k=2 + is_costs),
-            "transition": transition,
-            "emission": {tag: row(words) for tag in tags},
-        }
+        scores = random.choice(["costs", "probabilities"])
+        while True:
+            fields = _drawn_costs(random) if scores == "costs" else _drawn_probabilities(random)
+            models = [
+                GivenTables.of(fields["transition"], fields["emission"], scores, end=end) for end in (True, False)
+            ]
+            paths = [model.all_best(fields["words"], 2) for model in models]
+            is_plain = all(len(best) == 1 for best in paths) and len(set(paths[0][0])) > 1
+            if is_plain and _are_short(models[0].search(fields["words"])[1].best.ravel(), 3):
+                return {"scores": scores, **fields}
 
 
-def _initials(*operations: str) -> tuple[str, ...]:
-    return tuple(operation[0].upper() for operation in operations)
+class Forward(Problem):
+    """Find the probability of the words under a hidden Markov model, over all sequences of tags."""
 
+    asks = ("probability",)
+    varies = ("transition", "emission")
+    uses = ("end_state", "orientation")
+    worth = 6
+    words: Words = about("the sentence", min_length=1, max_length=40)
+    transition: Tables = about(_ABOUT_TRANSITIONS)
+    emission: Tables = about("from a tag to a word", max_length=30)
 
-_INITIALS = Operator("initials", _initials)
+    def statement(self) -> list[Step]:
+        model = self._model()
+        return [
+            paragraph(
+                _introduction(model),
+                f"Use the forward algorithm to find the probability of {in_full(' '.join(self.words))}.",
+                _about_paths(model),
+            ),
+            *_given_tables(model, self.transition, self.emission),
+            Note(
+                "In the trellis, α(t, j) is the probability that the first t words are emitted and word t has the tag j."
+            ),
+        ]
 
-
-class EditDistance(Problem):
-    """Find the least cost of turning the source into the target. Write an alignment as its operations: K keeps, S
-    substitutes, D deletes, I inserts and T transposes.
-    """
-
-    asks, uses = ("distance", "alignment", "distances"), ("orientation",)
-    source: Short = about("a word")
-    target: Short | None = about("another", None)
-    candidates: list[Short] = about("in place of a target: several, of which the nearest is wanted", [])
-    insert: Number = about("its cost", Fraction(1))
-    delete: Number = about("its cost", Fraction(1))
-    substitute: Number = about("its cost", Fraction(1))
-    costs: dict[Annotated[str, Field(pattern="^.?:.?$")], Number] = about(
-        'exceptions, such as {"d:s" = 0.5, ":e" = 2}', {}
-    )
-    transpositions: Literal["none", "restricted", "full"] = about("of two neighbours, at the cost 1", "none")
+    def label(self, name: str, key: Any = "") -> str:
+        return "the probability of the words"
 
     def solve(self) -> Solution:
-        if (self.target is None) == (not self.candidates):
-            raise UsageError("target, candidates: exactly one of them is needed", 'Add a line such as target = "cut".')
-        return self._nearest() if self.target is None else self._alignment(self.target)
+        model = _checked(self._model(), self.words)
+        search = search_of(model, self.words)
+        sums = ExactSums(search, model.sums(self.words))
+        tables = list(search.tables("The trellis", sums.forward, has_lines=True))
+        unshown = Omitted("", [*sums.forward.values(), *search.terms.used()])
+        answer = f"Over all paths, the words have the probability {show_with_decimal(sums.total.value)}."
+        steps = [FORWARD_RULE, *tables, sums.total, unshown]
+        return Solution({"probability": sums.total}, steps, tables[0], answer=answer)
 
-    def given_cells(self, table: Table) -> list[Place]:
-        """The distances from and to the empty string."""
-        return [(row, column) for row, column in table.formulas() if row == 0 or column == 1]
+    def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
+        model = self._model()
+        for remark, misread in _misreadings(model, self.words):
+            sums = ExactSums(search_of(misread, self.words), misread.sums(self.words))
+            cells = _named("α", sums.forward, misread)
+            yield from differing(solution, Misconception(remark, {"probability": sums.total.value}, cells))
+        search = search_of(model, self.words)
+        remark = "You kept only the best way into a cell, as Viterbi does. The forward algorithm adds them all."
+        result = {"probability": search.on_path(search.end).value}
+        yield from differing(solution, Misconception(remark, result, _named("α", search.cells, model)))
 
-    def _nearest(self) -> Solution:
-        workings = {word: self._align(word).working() for word in self.candidates}
-        distances = {word: working.conclusion["distance"] for word, working in workings.items()}
-        nearest = Formula("nearest", argmin(distances))
-        sections = [Section(word, working.steps) for word, working in workings.items()]
-        conclusion = {"distances": rewritten(distances, documented), "nearest": nearest}
-        answer = f"The nearest is {quote(nearest.value)}, at the distance {show(distances[nearest.value].value)}."
-        return Solution(conclusion, [*sections, nearest], answer=answer)
-
-    def _alignment(self, target: str) -> Solution:
-        alignment = self._align(target)
-        working, ways = alignment.working(), count_ways(alignment)
-        best = [list(_initials(*operations)) for operations in alignment.all_best(_MOST_TIES)]
-        operations = [operation for operation, *_ in working.conclusion["alignment"]]
-        letters = Formula("alignment", _INITIALS(*operations), best[0])
-        count = Formula("best alignments", ways[len(self.source), len(target)], alignment.count())
-        costs = rewritten({name: working.conclusion[name] for name in ("distance", "matrix")}, documented)
-        counting = Section("Counting the best alignments", [ways_table(alignment, ways), count])
-        return Solution(
-            costs | {"alignment": letters, "best_alignments": count},
-            [*working.steps, letters, counting],
-            list(tables_in(working.steps))[-1],
-            {"alignment": [*best, *map("".join, best)]},
-            working.answer,
-        )
-
-    def _align(self, target: str) -> Alignment:
-        costs: dict[Any, Fraction] = {tuple(pair.split(":", 1)): cost for pair, cost in self.costs.items()}
-        prices: dict[str, Any] = {
-            name: getattr(self, name) for name in ("insert", "delete", "substitute", "transpositions")
-        }
-        return edit_distance(self.source, target, costs=costs, **prices)
-
-    def varied(self, random: Random) -> dict[str, Any]:
-        """The same letters, with a few of them changed round."""
-
-        def changed(word: str) -> str:
-            letters = self.source + (self.target or "")
-            return "".join(random.choice(letters) if random.random() < 0.4 else letter for letter in word)
-
-        return {"source": changed(self.source), "target": self.target and changed(self.target)}
+    def _model(self) -> GivenTables:
+        return GivenTables.of(self.transition, self.emission, "probabilities", end=self.conventions.end_state)
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        source, target = random.sample(random.choice(_PAIRS.split(", ")).split(), 2)
-        return {"source": source, "target": target, "substitute": random.randint(1, 2)}
+        while True:
+            fields = _drawn_probabilities(random)
+            sums = GivenTables.of(fields["transition"], fields["emission"], "probabilities").sums(fields["words"])
+            if _are_short((sums.forward * sums.scales.cumprod()[:, None]).ravel(), 3):
+                return fields
+
+
+def _checked(model: GivenTables, words: Sequence[str]) -> GivenTables:
+    if mistake := next(mistakes(model, words), None):
+        raise mistake
+    return model
+
+
+def _introduction(model: GivenTables) -> str:
+    name = "A tagger" if model.adds_up else "A hidden Markov model"
+    return f"{name} has the tag{'s' if len(model.tags) > 1 else ''} {listed(model.tags)}, and the {model.scores} below."
+
+
+def _about_paths(model: GivenTables) -> str:
+    end = f"ends with a transition to {END}" if model.has_end else "stops at the last word, with no end state"
+    joined = "sum" if model.adds_up else "product"
+    measure = MEASURES[model.scores].name
+    return f"A path starts at {START} and {end}. Its {measure} is the {joined} of its transitions and emissions."
+
+
+def _given_tables(model: GivenTables, transition: Tables, emission: Tables) -> list[Step]:
+    """In the numbers as they were typed."""
+    impossible, tags = MEASURES[model.scores].impossible, list(emission)
+    transition = with_usual_ends(transition, tags)
+    following = [*tags, END] if model.has_end else tags
+    words = list(dict.fromkeys(word for row in emission.values() for word in row))
+    moves = [[tag, *(transition.get(tag, {}).get(to, impossible) for to in following)] for tag in [START, *tags]]
+    emitted = [[tag, *(emission[tag].get(word, impossible) for word in words)] for tag in tags]
+    steps: list[Step] = [
+        Table(f"Transition {model.scores}, from the row's tag to the column's", ["from", *following], moves),
+        Table(f"Emission {model.scores}, of the column's word by the row's tag", ["tag", *map(Quoted, words)], emitted),
+    ]
+    if not model.adds_up and any(sum(numbers) < 1 for _, *numbers in [*moves, *emitted]):
+        steps.append(Note("A row that adds up to less than 1 is an excerpt. Use its numbers as they are."))
+    return steps
+
+
+def _misreadings(model: GivenTables, words: Sequence[str]) -> Iterator[tuple[str, GivenTables]]:
+    """The models that students take it for, where those allow a path, each after the remark that says so."""
+    rows, free = model.transition, "0" if model.adds_up else "1"
+    endless = {tag: {to: number for to, number in row.items() if to != END} for tag, row in rows.items()}
+    turned = {tag: {to: rows[to][tag] for to in model.tags if tag in rows.get(to, {})} for tag in model.tags}
+    for tag, row in turned.items():
+        if END in rows.get(tag, {}):
+            row[END] = rows[tag][END]
+    transitions = {
+        f"You left out the last transition, to {END}.": endless,
+        f"You left out the first transition, from {START}.": rows | {START: dict.fromkeys(model.tags, free)},
+        "You read the transitions from the column's tag to the row's. They go from row to column.": rows | turned,
+    }
+    models = {remark: replace(model, transition=table) for remark, table in transitions.items() if table != rows}
+    if model.scores == "costs":
+        models["You kept the highest sum. These are costs, so the least wins."] = replace(model, scores="weights")
+    if model.scores == "weights":
+        models["You kept the least sum. These are weights, so the highest wins."] = replace(model, scores="costs")
+    for remark, misread in models.items():
+        try:
+            misread.search(words)
+        except UsageError:
+            continue
+        yield remark, misread
+
+
+def _named(letter: str, cells: Cells, model: GivenTables) -> dict[str, Any]:
+    """The values of a trellis, under the names that they have in one of δ or of α."""
+    return {f"{letter}({t}, {model.tags[tag]})": cell.value for (t, (tag,)), cell in cells.items()}
+
+
+def _drawn_sentence(random: Random) -> list[str]:
+    return [random.choice(words) for words in (_SUBJECTS, _VERBS, _OBJECTS)]
+
+
+def _drawn_costs(random: Random) -> dict[str, Any]:
+    def row(names: list[str]) -> dict[str, int]:
+        return {name: random.randint(1, 9) for name in names}
+
+    words = _drawn_sentence(random)
+    transition = {START: row(_TAGS), **{tag: row([*_TAGS, END]) for tag in _TAGS}}
+    return {"words": words, "transition": transition, "emission": {tag: row(words) for tag in _TAGS}}
+
+
+def _drawn_probabilities(random: Random) -> dict[str, Any]:
+    words = _drawn_sentence(random)
+    transition = {START: tenths(random, _TAGS), **{tag: tenths(random, [*_TAGS, END]) for tag in _TAGS}}
+    return {"words": words, "transition": transition, "emission": {tag: tenths(random, words) for tag in _TAGS}}
+
+
+def _are_short(numbers: Sequence[Fraction], digits: int) -> bool:
+    """Whether none has more significant digits."""
+    return all(len(show(ExactDecimal(number)).strip("-0.")) <= digits for number in numbers)
