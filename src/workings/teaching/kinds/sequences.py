@@ -145,9 +145,7 @@ class Forward(Problem):
                 _about_paths(model),
             ),
             *_given_tables(model, self.transition, self.emission),
-            Note(
-                "In the trellis, α(t, j) is the probability that the first t words are emitted and word t has the tag j."
-            ),
+            Note("In the trellis, α(t, j) is the joint probability of the first t words and of the tag j at word t."),
         ]
 
     def label(self, name: str, key: Any = "") -> str:
