@@ -1,0 +1,1 @@
+"""TOML as people type it. `tomllib` reads it; these files find the place of a slip and name its cure."""
