@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from workings.teaching.problem import Text
+from workings.teaching.problem import Problem, Text
 
 
 def _spelled(name: Any) -> Any:
@@ -17,3 +17,8 @@ def _parted(words: Any) -> Any:
 
 
 Words = Annotated[list[Annotated[Text, BeforeValidator(_spelled)]], BeforeValidator(_parted)]
+
+
+def is_sentence(problem: Problem, name: str) -> bool:
+    field = type(problem).model_fields.get(name)
+    return field is not None and BeforeValidator(_parted) in field.metadata
