@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from workings.speller.distance import edit_distance as edit_distance
     from workings.speller.model import Speller as Speller
     from workings.tagger.model import Tagger as Tagger
-    from workings.teaching.exercises import practice as practice
+    from workings.teaching.practising import practice as practice
     from workings.teaching.sheets import write_exercises as write_exercises
     from workings.teaching.solving import solve as solve
     from workings.tokenizer.fairness import fairness as fairness
@@ -86,7 +86,7 @@ _GENERAL_NAMES = {
     "corpus_statistics": "workings.words.statistics",
     "force": "workings.core.files",
     "load": "workings.core.registry",
-    "practice": "workings.teaching.exercises",
+    "practice": "workings.teaching.practising",
     "read_labelled": "workings.documents.labelled",
     "read_treebank": "workings.documents.formats.conllu",
     "resources": "workings.core.memory",

@@ -78,11 +78,11 @@ def test_the_example_is_solved_and_spoiled_ones_get_our_own_error(kind, run):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('kind = "edit-distance"\nsource = "a"\ntraget = "b"', "traget: there is no such field.\nDid you mean target"),
+        ('kind = "edit-distance"\nsource = "a"\ntraget = "b"', "traget: there is no such field.\n.*\n.*\nDid you mean target"),
         ('kind = "rnn"\ninputs = [1, "x"]\nrecurrent = 1', "inputs.2: give a number"),
         ('kind = "rnn"\ninputs = [1]', "recurrent: field required"),
         ('kind = "viterbo"', "Did you mean viterbi"),
-        ("kind = viterbi", "not TOML.*line 1"),
+        ("kind = viterbi", "line 1: a text needs quotes"),
         ('kind = "count-trees"\nwords = 1000000', "words: .*less than or equal to 100"),
         (f'kind = "rnn"\nrecurrent = 1\ninputs = {[1] * 10_000}', "too many"),
     ],

@@ -3,21 +3,20 @@
 import sys
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, Unpack
 
 from cyclopts import Parameter
 
 import workings as wk
 from workings.cli import options as opt
 from workings.cli.console import draw, json_line, print_stream, print_working
+from workings.cli.flags import flag_of, with_flags
+from workings.core.options import picked
 from workings.core.progress import log
+from workings.teaching.settings import COURSE, DrawingOptions, SheetOptions
 
 if TYPE_CHECKING:
     from workings.teaching.questions import Question
-
-Course = Annotated[
-    str | None, Parameter(help="A TOML file of conventions. By default, course.toml beside the problem.")
-]
 
 
 def solve(
@@ -25,7 +24,7 @@ def solve(
     /,
     *,
     example: Annotated[str | None, Parameter(help="Print a commented problem of this kind, to edit.")] = None,
-    course: Course = None,
+    course: Annotated[str | None, flag_of(COURSE)] = None,
     showing: opt.Showing = opt.SHOWING,
 ) -> None:
     """Work a textbook problem step by step, in exact fractions."""
@@ -43,13 +42,9 @@ def solve(
         )
 
 
+@with_flags(None)
 def practice(
     *topics: Annotated[str, Parameter(help="Kinds of problem, their families, all, or your own TOML files.")],
-    count: Annotated[int | None, Parameter(help="How many questions. By default, one of each.")] = None,
-    seed: Annotated[
-        int | None, Parameter(help="The same seed gives the same questions. New each time in a terminal.")
-    ] = None,
-    vary: Annotated[bool, Parameter(help="Ask variants of your own problems, and not those as they stand.")] = False,
     output: Annotated[
         Path | None, Parameter(alias="-o", help="A sheet and its key (.html, .tex, .md), or a deck (.apkg).")
     ] = None,
@@ -57,10 +52,8 @@ def practice(
         Literal["html", "latex", "markdown", "text", "page", "anki"] | None,
         Parameter(help="page marks itself, without a server."),
     ] = None,
-    variants: Annotated[int, Parameter(help="How many different sheets.")] = 1,
-    title: str = "Exercises",
-    course: Course = None,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[SheetOptions],
 ) -> None:
     """Ask fresh exercises and mark them, or write them as sheets, a page or a deck."""
     from secrets import randbelow
@@ -68,22 +61,12 @@ def practice(
     from workings.teaching import marking, quiz_page
 
     if output:
-        written = wk.write_exercises(
-            output,
-            *topics,
-            format=format,
-            variants=variants,
-            title=title,
-            count=count,
-            seed=seed or 0,
-            vary=vary,
-            course=course,
-        )
+        written = wk.write_exercises(output, *topics, format=format, **options)
         return log.info("Wrote %s.", ", ".join(map(str, written)))
-    if format or variants != 1:
+    if format or options.get("variants", 1) != 1:
         raise wk.UsageError("--format and --variants are for files", "Name one with -o.")
-    seed = randbelow(10_000) * sys.stdin.isatty() if seed is None else seed
-    questions = wk.practice(*topics, count=count, seed=seed, vary=vary, course=course)
+    seed = options.setdefault("seed", randbelow(10_000) if sys.stdin.isatty() else 0)
+    questions = wk.practice(*topics, **picked(DrawingOptions, options))
     if general.json:
         return print_stream(json_line(quiz_page.as_data(question)) for question in questions)
     print(f"{marking.RULE} The seed is {seed}.\n")

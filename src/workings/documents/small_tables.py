@@ -1,11 +1,9 @@
 """Small files of rows, such as word pairs with ratings, as people save them: with any separator and maybe a header."""
 
 import re
-import tomllib
 from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from workings.core.errors import FormatError
 from workings.core.exact import parse_number
@@ -47,18 +45,6 @@ def numbered_lines(name: PathLike, encoding: str) -> list[tuple[str, int, str]]:
         for number, line in enumerate(lines, 1)
         if line.strip(' \t;,"')
     ]
-
-
-def read_toml(path: PathLike) -> dict[str, Any]:
-    return next(parse_toml("\n".join(lines), source) for source, lines in each_file(path, "utf-8"))
-
-
-def parse_toml(text: str, source: str) -> dict[str, Any]:
-    """A decimal comes as it was written, so that it can be read as an exact fraction."""
-    try:
-        return tomllib.loads(text, parse_float=Decimal)
-    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
-        raise FormatError(source, f"it is not TOML: {error}", 'Texts and fractions go in quotes: "3/7".') from None
 
 
 def read_rows(

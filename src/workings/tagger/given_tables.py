@@ -19,7 +19,7 @@ from workings.core.errors import UsageError, require_choice
 from workings.core.exact import Number, as_written, exact_text, number_of
 from workings.core.files import PathLike
 from workings.core.stored import Stored
-from workings.documents.small_tables import read_toml
+from workings.documents.toml.reading import TomlText
 from workings.explain.values import quote, show
 from workings.tagger.table_spellings import with_usual_ends, without_impossible
 from workings.treebank.tagset import Tagset, Text
@@ -171,7 +171,7 @@ def _exact(name: str, table: Tables, scores: str) -> dict[str, dict[str, str]]:
 
 def read_tables(path: PathLike) -> dict[str, Any]:
     """The arguments of `Tagger.from_tables`, from TOML."""
-    given, names = read_toml(path), ("transition", "emission", "scores", "end")
+    given, names = TomlText.read(path).parse(), ("transition", "emission", "scores", "end")
     for name in given.keys() - {"kind", "title", "words"}:  # a problem for `solve` serves too
         require_choice(f"key of {path}", name, names)
     return {"transition": {}, "emission": {}} | {name: given[name] for name in names if name in given}

@@ -5,23 +5,23 @@ import pkgutil
 import re
 import tomllib
 from collections.abc import Mapping
-from difflib import get_close_matches
 from fractions import Fraction
+from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 from typing import IO, Any
 
 import tomlkit
-from pydantic import ValidationError
 from tomlkit.items import Item
 
-from workings.core.errors import FormatError, require_choice
+from workings.core.errors import FormatError, UsageError, require_choice
 from workings.core.exact import as_setting
 from workings.core.files import PathLike, exporting
 from workings.core.output_kinds import FileKind
 from workings.core.progress import log
-from workings.documents.small_tables import parse_toml, read_toml
+from workings.documents.toml.reading import TomlText
 from workings.teaching.conventions import Conventions
+from workings.teaching.field_errors import Origin, plain_key
 from workings.teaching.problem import Problem
 
 TOPICS = {
@@ -52,9 +52,10 @@ _SECOND_FILES = {
     "dependencies": ("count-trees", "transitions", "best-tree"),
 }
 _FILES = KINDS | {kind: file for file, kinds in _SECOND_FILES.items() for kind in kinds}
+_NEED_PYTORCH = ("parameters", "attention", "rnn")
 COURSE_FILE = "course.toml"
 MOST_VALUES, _DEEPEST = 2000, 6
-_LONGEST_EXAMPLE = 1 << 20
+_LONGEST_FILE = 100_000
 
 Source = PathLike | Mapping[str, Any]
 
@@ -64,46 +65,73 @@ def class_of(kind: str) -> type[Problem]:
     return pkgutil.resolve_name(f"workings.teaching.kinds.{_FILES[kind]}:{kind.title().replace('-', '')}")
 
 
+def kinds_in(topic: str) -> list[str]:
+    """Of a family, of one kind, or `all` that can be solved with what is installed."""
+    require_choice("topic", topic, ["all", *TOPICS, *KINDS])
+    if topic != "all":
+        return [kind for kind in KINDS if topic in (kind, KINDS[kind])]
+    if find_spec("torch"):
+        return list(KINDS)
+    log.info("These kinds need the extra neural, and are left out: %s.", ", ".join(_NEED_PYTORCH))
+    return [kind for kind in KINDS if kind not in _NEED_PYTORCH]
+
+
 def read_course(course: Source | None, beside: Source = "") -> dict[str, Any]:
     """By default, that in the course.toml beside a problem's file."""
     is_file = isinstance(beside, str | os.PathLike) and "\n" not in str(beside) and Path(beside).name
     if course is None and is_file and (path := Path(str(beside)).with_name(COURSE_FILE)).is_file():
         log.info("The conventions are from %s.", course := path)
-    given = _plain_keys(course if isinstance(course, Mapping) else read_toml(course) if course else {})
-    given = given.get("conventions", given)
-    _validated(Conventions, given, "the course" if isinstance(course, Mapping) else str(course))
-    return given
+    fields, origin = _fields_of(course or {}, "the course")
+    if isinstance(fields.get("conventions"), Mapping):
+        fields = _plain_keys(fields.pop("conventions")) | fields
+    origin.validated(Conventions, fields)
+    return fields
 
 
 def read_problem(source: Source, course: Source | None = None) -> Problem:
     """From a file, a str of TOML with more than one line, or a mapping."""
-    if isinstance(source, Mapping) or "\n" in str(source):
-        name, given = "the problem", source if isinstance(source, Mapping) else parse_toml(str(source), "the problem")
-    else:
-        name, given = str(source), read_toml(source)
-    if _size(given) > MOST_VALUES:
-        raise FormatError(
-            name, f"it has over {MOST_VALUES:,} values, too many to work step by step", "Use the family's own commands."
-        )
-    fields = _plain_keys(given)
-    if not isinstance(fields.get("kind"), str) or not isinstance(own := fields.pop("conventions", {}), Mapping):
-        raise FormatError(
-            name, 'it needs a line such as kind = "viterbi" before any table', f"The kinds are: {', '.join(KINDS)}."
-        )
+    fields, origin = _fields_of(source, "the problem")
+    kind = _kind_in(fields, origin)
+    own = fields.pop("conventions", {})
+    if not isinstance(own, Mapping):
+        raise origin.error(("conventions",), "conventions: it must be a table", 'Write lines such as ties = "last".')
     loose = {key: fields.pop(key) for key in Conventions.model_fields if key in fields}
-    kind = fields["kind"].strip().lower().replace("_", "-").replace(" ", "-")
-    return _validated(
-        class_of(kind),
-        fields | {"kind": kind, "conventions": read_course(course, source) | _plain_keys(own) | loose},
-        name,
-    )
+    conventions = read_course(course, source) | _plain_keys(own) | loose
+    return class_of(kind).read(fields | {"kind": kind, "conventions": conventions}, origin)
+
+
+def _fields_of(source: Source, name: str) -> tuple[dict[str, Any], Origin]:
+    """`name` is for a source that is no file."""
+    too_much = f"it has over {MOST_VALUES:,} values, too many to work step by step", "Use the family's own commands."
+    if isinstance(source, Mapping):
+        given, origin = source, Origin(name)
+    else:
+        toml = TomlText(name, str(source)) if "\n" in str(source) else TomlText.read(source, _LONGEST_FILE)
+        if len(toml.text) > _LONGEST_FILE:
+            raise FormatError(toml.source, f"it is too long, at over {_LONGEST_FILE:,} characters", too_much[1])
+        given, origin = toml.parse(), Origin(toml.source, toml)
+    if _size(given) > MOST_VALUES:
+        raise FormatError(origin.name, *too_much)
+    return _plain_keys(given), origin
+
+
+def _kind_in(fields: Mapping[str, Any], origin: Origin) -> str:
+    if not isinstance(fields.get("kind"), str):
+        cause, cure = 'it needs a line such as kind = "viterbi" before any table', f"The kinds are: {', '.join(KINDS)}."
+        raise origin.stray("kind", Problem.model_fields) or origin.error(("kind",), cause, cure)
+    kind = re.sub("[_ ]", "-", fields["kind"].strip().lower())
+    try:
+        require_choice("kind of problem", kind, KINDS)
+    except UsageError as error:
+        raise origin.located(UsageError(f"kind: {error.cause}", error.cure)) from None
+    return kind
 
 
 def write_example(kind: str, path: PathLike) -> None:
     """It replaces only an example that nobody has edited."""
 
     def is_unedited(file: IO[bytes]) -> bool:
-        content = file.read(_LONGEST_EXAMPLE).decode()
+        content = file.read(_LONGEST_FILE).decode()
         return content == example(tomllib.loads(content)["kind"])
 
     with exporting(path, FileKind("an unedited example", (".toml", ".txt"), is_unedited)) as file:
@@ -117,7 +145,7 @@ def example(kind: str) -> str:
     lines = [*(f"# {line.strip()}" for line in (model.__doc__ or "").strip().splitlines()), f'kind = "{kind}"']
     own = [name for name in model.model_fields if name not in Problem.model_fields]
     fields = [
-        *((name, model.model_fields[name]) for name in [*own, "title", "points", "ask", "blanks"]),
+        *((name, model.model_fields[name]) for name in _in_order(own, drawn)),
         *((name, Conventions.model_fields[name]) for name in model.uses),
     ]
     for name, entry in fields:
@@ -130,6 +158,12 @@ def example(kind: str) -> str:
                 f"# {name} = {_toml(entry.default)}   # {entry.description}" + (f": {choices[1]}" if choices else "")
             )
     return "\n".join(lines) + "\n"
+
+
+def _in_order(own: list[str], drawn: Mapping[str, Any]) -> list[str]:
+    """A kind's own fields come before those that all kinds share."""
+    shared = [name for name in Problem.model_fields if name not in ("kind", "conventions")]
+    return [*(name for name in shared if name in drawn), *own, *(name for name in shared if name not in drawn)]
 
 
 def _assignments(name: str, value: Any) -> list[str]:
@@ -160,7 +194,7 @@ def _inline(value: Any) -> Item:
 
 
 def _plain_keys(given: Mapping[str, Any]) -> dict[str, Any]:
-    return {str(key).lower().replace("-", "_"): value for key, value in given.items()}
+    return {plain_key(key): value for key, value in given.items()}
 
 
 def _size(value: Any, depth: int = 0) -> int:
@@ -168,21 +202,3 @@ def _size(value: Any, depth: int = 0) -> int:
         items = [*value, *value.values()] if isinstance(value, Mapping) else value
         return 1 + (MOST_VALUES if depth == _DEEPEST else sum(_size(item, depth + 1) for item in items))
     return 1 + len(value) // 5 if isinstance(value, str) else 1
-
-
-def _validated(model: Any, fields: Mapping[str, Any], name: str) -> Any:
-    try:
-        return model.model_validate(fields)
-    except ValidationError as failure:
-        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
-        field = ".".join(str(part + 1 if isinstance(part, int) else part) for part in error["loc"])
-        cause = error["msg"].removeprefix("Value error, ")
-        cure = (
-            f"`workings solve --example {fields['kind']}` prints one to edit."
-            if "kind" in fields
-            else f"The conventions are: {', '.join(Conventions.model_fields)}."
-        )
-        if error["type"] == "extra_forbidden":
-            close = get_close_matches(str(error["loc"][-1]), [*model.model_fields, *Conventions.model_fields], 1)
-            cause, cure = "there is no such field", "".join(f"Did you mean {word}? " for word in close) + cure
-        raise FormatError(name, f"{field}: {cause[:1].lower()}{cause[1:]}", cure) from None

@@ -7,7 +7,7 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from workings.core.errors import WorkingsError
+from workings.core.errors import UsageError, WorkingsError
 from workings.core.progress import log
 from workings.explain.steps import expressions_in
 from workings.teaching.catalog import class_of, read_problem
@@ -46,7 +46,7 @@ class Drawer:
         self._on_this_sheet.clear()
 
     def as_given(self, problem: Problem, place: int, random: Random) -> Question:
-        return self._handed_out(question_of(problem, random), place)
+        return self._handed_out(_question_of(problem, random), place)
 
     def fresh(self, source: str | Problem, place: int, random: Random) -> Question:
         """From the name of a kind, or a teacher's problem to vary. Failing a flawless draw, the best is taken."""
@@ -67,10 +67,11 @@ class Drawer:
                 break
         if not ranked:
             assert failure
-            raise WorkingsError(f"no new numbers were found for this problem: {failure.cause}", failure.cure)
+            raise UsageError(f"no new numbers were found for this problem: {failure.cause}", failure.cure)
         _, best = min(ranked, key=lambda entry: entry[0])
         if isinstance(source, Problem):
-            require_changes_shown(source, best)
+            with source.locating_errors():
+                require_changes_shown(source, best)
         question = question_of(best, random)
         self._note_repeat(question, original)
         return self._handed_out(question, place)
@@ -89,7 +90,7 @@ class Drawer:
     def _verdict(self, problem: Problem) -> _Verdict | WorkingsError:
         if (key := repr(problem)) not in self._verdicts:
             try:
-                question = question_of(problem, Random(0))
+                question = _question_of(problem, Random(0))
             except WorkingsError as error:
                 self._verdicts[key] = error
             else:
@@ -122,6 +123,11 @@ class Drawer:
         self._times_asked[look] += 1
         self._on_this_sheet.add(look)
         return replace(question, points=self._first_at.setdefault(place, question).points)
+
+
+def _question_of(problem: Problem, random: Random) -> Question:
+    with problem.locating_errors():
+        return question_of(problem, random)
 
 
 def _look_of(question: Question) -> int:

@@ -1,21 +1,24 @@
 """What every kind of problem has."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from random import Random
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator
+from pydantic import BaseModel, ConfigDict, Field, PlainValidator, PrivateAttr
 
+from workings.core.errors import UsageError
 from workings.core.exact import ExactDecimal, Unreduced, in_typed_terms, parse_number
 from workings.explain.notation import Notation
 from workings.explain.results import facts_table
 from workings.explain.steps import Formula, Note, Place, Step, Table, flattened, rewritten, value_of
 from workings.explain.values import show
 from workings.teaching.conventions import Conventions
+from workings.teaching.field_errors import Origin
 
 _LARGEST = 10**15
 
@@ -88,15 +91,42 @@ class Problem(BaseModel):
     uses: ClassVar[tuple[str, ...]] = ()
     varies: ClassVar[tuple[str, ...]] = ()
     worth: ClassVar[int] = 4
+    takes_wording: ClassVar[bool] = True  # false where `question` is the kind's own field, without placeholders
+    _origin: Origin = PrivateAttr(Origin("the problem"))
 
     kind: str
     title: str = about("the heading", "")
+    question: str = about("your own wording, in which {name} stands for the field of that name", "")
     points: Annotated[int, Field(ge=0)] | None = about("what it is worth on a sheet", None)
     ask: list[str] = about("the results to ask for in an exercise", [])
     blanks: int | Literal["all"] | list[tuple[int, int]] | None = about(
         'cells of the table to ask for: how many, each [row, column] from 1, or "all", as is usual without `ask`', None
     )
+    blank_labels: dict[str, Text] = about("your own names for the blanks, by the names of their results", {})
     conventions: Conventions = Conventions.model_validate({})
+
+    @classmethod
+    def read(cls, fields: Mapping[str, Any], origin: Origin) -> "Problem":
+        problem: Problem = origin.validated(cls, fields)
+        problem._origin = origin
+        return problem
+
+    @contextmanager
+    def locating_errors(self) -> Iterator[None]:
+        """An error about one of its fields is given that field's line in the file."""
+        try:
+            yield
+        except UsageError as error:
+            raise self._origin.located(error) from None
+
+    def own_fields(self) -> dict[str, Any]:
+        """Those that its kind adds, and that have a value."""
+        names = (name for name in type(self).model_fields if name not in Problem.model_fields)
+        return {name: value for name in names if (value := getattr(self, name)) not in (None, [], {})}
+
+    def asked(self, results: Collection[str]) -> list[str]:
+        """The names of those results that an exercise asks for."""
+        return self.ask or [name for name in self.asks if name in results]
 
     @abstractmethod
     def solve(self) -> Solution: ...
@@ -130,8 +160,7 @@ class Problem(BaseModel):
         return iter(())
 
     def given(self) -> dict[str, Any]:
-        names = (name for name in type(self).model_fields if name not in Problem.model_fields)
-        return {name: value for name in names if (value := getattr(self, name)) not in (None, [], {})}
+        return self.own_fields()
 
     def stated_conventions(self) -> list[Step]:
         values = {name: getattr(self.conventions, name) for name in self.uses}

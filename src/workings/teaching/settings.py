@@ -20,7 +20,8 @@ class DrawingOptions(TypedDict, total=False):
         int, Option("The same seed gives the same questions. Asking in a terminal draws a new one.", default=0)
     ]
     vary: Annotated[
-        bool, Option("Ask only variants of your own problems. Otherwise each is first asked as it stands.")
+        bool,
+        Option("Ask only variants of your own problems. Otherwise each is first asked as it stands.", default=False),
     ]
     course: Annotated[PathLike | Mapping[str, Any] | None, COURSE]
 

@@ -4,19 +4,20 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from workings.core.arguments import checks_arguments
-from workings.core.errors import require_range
 from workings.core.files import PathLike, check_output, exporting, together
 from workings.core.model import export_format
+from workings.core.options import settings_from
 from workings.core.output_kinds import DECK, DRAWINGS, PAGE, FileKind, holds
 from workings.explain.working import Working
 from workings.teaching import anki, printed
 from workings.teaching.catalog import Source
-from workings.teaching.exercises import practice
+from workings.teaching.practising import variants_of
 from workings.teaching.questions import Question
 from workings.teaching.quiz_page import page
+from workings.teaching.settings import SheetOptions
 
 Variant = Sequence[Question]
 
@@ -74,11 +75,7 @@ def write_exercises(
     path: PathLike,
     *topics: Source,
     format: str | None = None,
-    variants: int = 1,
-    title: str = "Exercises",
-    seed: int = 0,
-    vary: bool = False,
-    **options: Any,
+    **options: Unpack[SheetOptions],
 ) -> list[Path]:
     """Write sheets of exercises, each with a `-key` beside it, and give the paths of all the files.
 
@@ -86,24 +83,19 @@ def write_exercises(
     ----------
     path
         The sheet's name. Several variants get -1, -2 and so on after its stem.
-    *topics, seed, vary
+    *topics
         As for `practice`.
     format
         `html`, `latex` (.tex), `markdown` (.md) or `text` (.txt); or, in one file without a key, an `anki` deck (.apkg)
         or a `page` that marks itself. By default the name decides.
-    variants
-        How many sheets, with the same kinds and other numbers.
-    title
-        The heading of each.
-    **options
-        `count` and `course`, as for `practice`.
 
     Examples
     --------
     >>> [path.name for path in wk.write_exercises("week.md", "edit-distance")]
     ['week.md', 'week-key.md']
     """
-    require_range(1, 500, variants=variants)
+    settings = settings_from(SheetOptions, options)
+    variants, title = settings.variants, settings.title
     chosen = _FORMATS[export_format(path, format, {each.suffix: name for name, each in _FORMATS.items()})]
     path = Path(path)
     planned = {
@@ -121,7 +113,7 @@ def write_exercises(
         with exporting(target, kinds[target]) as file:
             file.write(content)
 
-    drawn = [practice(*topics, seed=seed, variant=n, vary=vary or n > 0, **options) for n in range(variants)]
+    drawn = list(variants_of(topics, range(variants), settings))
     with together():
         if chosen.bank:
             write(path, chosen.bank.content(title, drawn))

@@ -12,6 +12,7 @@ from workings.explain.working import Working
 from workings.teaching.catalog import Source, read_problem
 from workings.teaching.problem import Problem, Solution
 from workings.teaching.unreduced import Unreducer
+from workings.teaching.wording import statement_of
 
 
 def solve(problem: Source, *, course: Source | None = None) -> Working:
@@ -30,7 +31,8 @@ def solve(problem: Source, *, course: Source | None = None) -> Working:
     1
     """
     found = read_problem(problem, course)
-    return working_of(found, solved(found))
+    with found.locating_errors():
+        return working_of(found, solved(found))
 
 
 def solved(problem: Problem) -> Solution:
@@ -53,7 +55,7 @@ def working_of(problem: Problem, solution: Solution) -> Working:
     answers = Table(
         "", (), [(name.replace("_", " "), written(value, show_with_decimal)) for name, value in results.items()]
     )
-    parts = {"Problem": problem.statement(), "Working": solution.steps, "Answer": [answers]}
+    parts = {"Problem": statement_of(problem), "Working": solution.steps, "Answer": [answers]}
     sections = [Section(name, steps, True) for name, steps in parts.items() if steps]
     return Working(title_of(problem), solution.result, sections, answer=solution.answer, conclusion=solution.conclusion)
 

@@ -21,7 +21,7 @@ def varied_fields(problem: Problem, random: Random) -> dict[str, Any]:
 def shape_of(value: Any) -> Any:
     """The sizes of its tables and lists, without their contents."""
     if isinstance(value, Problem):
-        return {name: shape_of(part) for name, part in value.given().items()}
+        return {name: shape_of(part) for name, part in value.own_fields().items()}
     if isinstance(value, Mapping | list | tuple):
         parts = value.values() if isinstance(value, Mapping) else value
         return sorted(map(shape_of, parts), key=repr)

@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from workings.core.errors import UsageError
+from workings.core.errors import UsageError, require_choice
 from workings.explain.notation import Notation
 from workings.explain.steps import Note, Step, Table
 from workings.explain.values import is_number, quote, show
@@ -42,6 +42,17 @@ def label_of(problem: Problem, name: str, key: Any = "") -> str:
     return show(key).join(filled(part, problem) for part in label.split("{key}"))
 
 
+def require_results(problem: Problem, results: Collection[str]) -> None:
+    """Refuse a name in `ask` or `blank_labels` that is not one of these."""
+    named = {"ask": problem.ask, "blank_labels": [name.partition(".")[0] for name in problem.blank_labels]}
+    for field, names in named.items():
+        try:
+            for name in names:
+                require_choice("result", name, results)
+        except UsageError as error:
+            raise UsageError(f"{field}: {error.cause}", error.cure) from None
+
+
 def require_changes_shown(original: Problem, variant: Problem) -> None:
     """Or the sheet would have the numbers that were typed into the wording, and the key would have others."""
     if not _wording_of(original):
@@ -49,11 +60,11 @@ def require_changes_shown(original: Problem, variant: Problem) -> None:
     shown = [*_paths_in(original), *((name,) for name in _unplaced_tables(original))]
     if (USUAL,) in shown:
         return
-    for name in original.given():
+    for name in original.own_fields():
         for path in _changes((name,), getattr(original, name), getattr(variant, name)):
             if not any(path[: len(each)] == each for each in shown):
                 cause = f"question: a variant has another {name}, which this wording does not show"
-                raise original.located(UsageError(cause, f"Put {{{name}}} where its value belongs."))
+                raise UsageError(cause, f"Put {{{name}}} where its value belongs.")
 
 
 def filled(text: str, problem: Problem) -> str:
@@ -73,7 +84,7 @@ def filled(text: str, problem: Problem) -> str:
 
 
 def _wording_of(problem: Problem) -> str:
-    return problem.question.strip() if problem.words_itself else ""
+    return problem.question.strip() if problem.takes_wording else ""
 
 
 def _paragraph(text: str, problem: Problem) -> Iterator[Step]:
@@ -107,13 +118,13 @@ def _paths_in(problem: Problem) -> list[Path]:
 
 def _unplaced_tables(problem: Problem) -> list[str]:
     placed = {path[0] for path in _paths_in(problem)}
-    tables = [name for name, value in problem.given().items() if _is_tabular(value)]
+    tables = [name for name, value in problem.own_fields().items() if _is_tabular(value)]
     return [] if USUAL in placed else [name for name in tables if name not in placed]
 
 
 def _values_of(problem: Problem) -> dict[str, Any]:
     conventions = {name: getattr(problem.conventions, name) for name in problem.uses}
-    return problem.given() | {name: value for name, value in conventions.items() if value is not None}
+    return problem.own_fields() | {name: value for name, value in conventions.items() if value is not None}
 
 
 def _path_of(placeholder: str, problem: Problem) -> Path:

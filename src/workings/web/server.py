@@ -23,7 +23,7 @@ from workings.explain.exhibit import Exhibit
 from workings.explain.values import jsonable, printable
 from workings.explain.working import Working
 from workings.teaching import catalog, quiz_page
-from workings.teaching.exercises import practice
+from workings.teaching.practising import practice
 from workings.teaching.solving import solve
 from workings.web.exhibits import open_exhibits
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 from typing import NamedTuple
 
 from workings.documents.toml.places import CLOSING, Span, Token, line_around, line_number, tokens_of
@@ -90,7 +91,7 @@ def decimal_comma_in_a_list(text: str) -> Slip | None:
     """`[0,5, 0,25]` is valid TOML for four numbers, but its spaces show that two may be meant."""
     tokens = tokens_of(text)
     brackets = [token for token in tokens if token.text in ("[", "]")]
-    for opening, closing in zip(brackets, brackets[1:], strict=False):
+    for opening, closing in pairwise(brackets):
         items = re.split(r",[ \t]+", text[opening.end : closing.start].strip())
         is_spaced = len(items) > 1 and all(re.fullmatch(r"[-+]?\d+(,\d+)?", item) for item in items)
         decimals = [item for item in items if "," in item] if is_spaced else []
@@ -126,8 +127,7 @@ def _repeat(scene: _Scene) -> Slip | None:
     if not scene.complaint.startswith(_REPEATED):
         return None
     if scene.bracket == "{":
-        statement = scene.statement
-        keys = [key for key, sign in zip(statement, statement[1:], strict=False) if sign.text == "="]
+        keys = [key for key, sign in pairwise(scene.statement) if sign.text == "="]
         key = next((key for key in reversed(keys) if key.text.strip("\"'") in scene.complaint), keys[-1])
         return Slip(key.span, f"{quote(key.text)} is given twice in this row", "Keep one of them, or mend its name.")
     span = _key_of(scene.statement)
@@ -176,7 +176,7 @@ def _quotes(scene: _Scene) -> Slip | None:
         if re.search(r"""[,\]}=]\s*["']$""", previous.text) and rest.count(previous.text[0]) % 2:
             return Slip(previous.span, "this text has no closing quote", f"End it with {previous.text[0]}.")
         if previous.text[0] in rest:
-            cure = "Put the whole text in the other kind of quotes, as in \"don't\" or 'a \"word\"'."
+            cure = 'Put the whole text in the other kind of quotes, as in "don\'t" or \'a "word"\'.'
             return Slip(Span(previous.end - 1, previous.end), "this quote ends the text too early", cure)
     for unclosed in (each for each in [*scene.before, token] if each.kind == "unclosed"):
         span = Span(unclosed.start, line_around(scene.text, unclosed.start).end)
@@ -215,7 +215,9 @@ def _brackets(scene: _Scene) -> Slip | None:
     token = scene.token
     if not scene.open_brackets:
         is_spare = token.text in CLOSING.values() and not scene.complaint.startswith("Expected '='")
-        return Slip(token.span, f"this {token.text} closes nothing", "Delete it, or add its twin.") if is_spare else None
+        return (
+            Slip(token.span, f"this {token.text} closes nothing", "Delete it, or add its twin.") if is_spare else None
+        )
     opening, closing = scene.open_brackets[-1], CLOSING[scene.bracket]
     if token.text in CLOSING.values() and token.text != closing:
         return Slip(token.span, f"this {token.text} closes a {opening.text}", f"Write {closing}.")
@@ -245,7 +247,9 @@ def _key(scene: _Scene) -> Slip | None:
         return Slip(scene.previous.span, "no entry follows this comma", "Delete it.")
     if not scene.statement and scene.token.kind == "sign":
         if scene.token.text == "{":
-            return Slip(span, "this looks like JSON", 'Give each field a line, as in name = "text", with no { } round all.')
+            return Slip(
+                span, "this looks like JSON", 'Give each field a line, as in name = "text", with no { } round all.'
+            )
         return Slip(span, f"a name is missing before {scene.token.text}", "Start the line with a name and =.")
     if following != "=" and ":" in phrase:
         colon = span.start + phrase.index(":")

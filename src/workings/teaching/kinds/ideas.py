@@ -39,6 +39,7 @@ class Choice(Problem):
     """Choose one option, or all that apply. The key gives the reason for each."""
 
     asks, worth = ("answer",), 2
+    takes_wording = False
     question: Prose = about("a blank line starts a new paragraph")
     listing: str = about("lines to show under it as they are, such as a grammar", "")
     options: Annotated[list[Option], Field(min_length=2, max_length=12)] = about(
