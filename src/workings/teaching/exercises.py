@@ -10,6 +10,7 @@ from workings.explain.expression import Operation
 from workings.explain.steps import Formula, Place, Step, Table, value_of
 from workings.explain.values import is_number
 from workings.teaching.grids import Grid
+from workings.teaching.kinds.ideas import Choice
 from workings.teaching.marking import atoms
 from workings.teaching.problem import Problem, Solution
 from workings.teaching.questions import Blank, Question
@@ -26,7 +27,9 @@ def question_of(problem: Problem, random: Random) -> Question:
     if table := solution.table:
         blanks += [_cell_blank(table, place, problem.cell_label(table, place)) for place in grid.asked]
     for name in names:
-        if problem.ask or name in problem.blank_labels or not grid.places_of(solution.conclusion[name]):
+        if isinstance(problem, Choice):
+            blanks.append(problem.blank(solution, label_of(problem, name)))
+        elif problem.ask or name in problem.blank_labels or not grid.places_of(solution.conclusion[name]):
             blanks += _result_blanks(problem, name, solution)
     if not blanks:
         raise UsageError("this problem has nothing to ask", f"Name some of {', '.join(solution.result)} in `ask`.")

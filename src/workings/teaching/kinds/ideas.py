@@ -80,12 +80,13 @@ class Choice(Problem):
         steps = [Table("", ("", "option", "it is", "why"), rows), Omitted("", [letters]), *self._demonstration()]
         return Solution({"answer": letters}, steps, answer=f"The answer is {', '.join(letters.value)}.")
 
-    def blank(self, solution: Solution) -> questions.Blank:
+    def label(self, name: str, key: Any = "") -> str:
+        return "Choose all that apply" if self._takes_many() else "Choose one"
+
+    def blank(self, solution: Solution, label: str) -> questions.Blank:
         letters = solution.result["answer"]
-        takes_many = bool(self.all_that_apply) or len(letters) > 1
-        label = "Choose all that apply" if takes_many else "Choose one"
         return questions.Blank(
-            label, " ".join(letters), [letters], solution.steps, choices=self._choices(), takes_many=takes_many
+            label, " ".join(letters), [letters], solution.steps, choices=self._choices(), takes_many=self._takes_many()
         )
 
     def varied(self, random: Random) -> dict[str, Any]:
@@ -100,6 +101,9 @@ class Choice(Problem):
     def draw(random: Random) -> dict[str, Any]:
         fields = deck.read(random.choice(deck.names()))
         return {name: fields[name] for name in ("question", "options", "all_that_apply") if name in fields}
+
+    def _takes_many(self) -> bool:
+        return bool(self.all_that_apply) or sum(option.right for option in self.options) > 1
 
     def _names_letters(self) -> bool:
         return any(_NAMES_LETTERS.search(text) for option in self.options for text in (option.text, option.reason))
