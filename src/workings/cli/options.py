@@ -74,7 +74,7 @@ class Showing(General):
         Literal["text", "html", "markdown", "latex", "json", "svg"] | None, Parameter(help="How to draw it.")
     ] = None
     output: Annotated[
-        Path | None, Parameter(alias="-o", help="Write it to a .txt, .html, .md, .tex, .json or .svg.")
+        Path | None, Parameter(alias="-o", help="Write it to a .txt, .html, .md, .tex, .pdf, .json or .svg.")
     ] = None
 
 

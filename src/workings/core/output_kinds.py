@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
-# Marks our own pages.
+# Marks our own pages and PDFs.
 GENERATOR = '<meta name="generator" content="workings">'
+PDF_KEYWORD = "made by workings"
 
 _OPENING_BYTES = 1 << 16
 _UTF8_MARK, _UTF16_MARKS = b"\xef\xbb\xbf", (b"\xff\xfe", b"\xfe\xff")
@@ -71,6 +72,10 @@ def _has_member(member: str, file: IO[bytes]) -> bool:
     return zipfile.is_zipfile(file) and member in zipfile.ZipFile(file).namelist()
 
 
+def _is_our_pdf(file: IO[bytes]) -> bool:
+    return file.read(5) == b"%PDF-" and f"<pdf:Keywords>{PDF_KEYWORD}<".encode() in file.read()
+
+
 _ARPA = rb"\s*+\\data\\\s"
 _WORD2VEC = rb"\d++ \d++ *+\r?\n\S++ "
 _GLOVE = rb"\S++(?: -?\d++(?:\.\d++)?(?:e[-+]\d++)?)++ ?\r?\n"
@@ -115,6 +120,7 @@ OFFSETS = FileKind("an array of offsets", (".npy",), opens_with(_ROW_OF % b"<i8"
 PAGE = FileKind("a page made by workings", (".html", ".htm"), holds(GENERATOR))
 SVG = FileKind("an SVG picture", (".svg",), opens_with(rb"<svg "))
 PNG = FileKind("a PNG picture", (".png",), opens_with(rb"\x89PNG"))
+PDF = FileKind("a PDF made by workings", (".pdf",), _is_our_pdf)
 DECK = FileKind("an Anki deck", (".apkg",), _archive_with("collection.anki2"))
 WORKING_TEXT = FileKind("a working as text", (".txt",), opens_with(rb"(?:.{90,}+\n){0,20}.++\n\n"))
 WORKING_MARKDOWN = FileKind("a working in Markdown", (".md", ".txt"), opens_with(rb"## .*+\n\n"))
@@ -125,6 +131,7 @@ DRAWINGS = {
     "html": PAGE,
     "svg": SVG,
     "png": PNG,
+    "pdf": PDF,
     "text": WORKING_TEXT,
     "markdown": WORKING_MARKDOWN,
     "latex": WORKING_LATEX,

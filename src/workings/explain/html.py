@@ -8,18 +8,21 @@ from itertools import cycle
 from typing import Any
 
 from workings.core.output_kinds import GENERATOR
-from workings.explain import svg
+from workings.explain import paper, svg
 from workings.explain.colours import PALETTE
 from workings.explain.layout import body, cell_text, cells, equation, labels, lines, numeric_columns, rule_text, where
 from workings.explain.mathml import MathML
 from workings.explain.steps import (
+    AnswerLine,
     Arcs,
     Bars,
     Formula,
+    Gap,
     Key,
     Listing,
     Note,
     Omitted,
+    Room,
     Rule,
     Section,
     Step,
@@ -41,7 +44,8 @@ def page_style() -> str:
 
 
 def render(working: Working) -> str:
-    return page(working.title, fragment(working))
+    style = files(__package__).joinpath("paper.css").read_text("utf-8")
+    return page(working.title, f"<style>{style}</style>{fragment(working, for_paper=True)}")
 
 
 def page(title: str, content: str) -> str:
@@ -53,22 +57,23 @@ def page(title: str, content: str) -> str:
     )
 
 
-def fragment(working: Working, *, styled: bool = True) -> str:
+def fragment(working: Working, *, styled: bool = True, for_paper: bool = False) -> str:
+    """`for_paper` adds a second form of whatever is too wide to print, which needs paper.css."""
     style = f"<style>{stylesheet()}</style>" if styled else ""
     title = f"<h3>{_text(working.title)}</h3>" if working.title else ""
     # The two other classes keep a notebook's MathJax away from dollar signs in the text.
-    return f'{style}<div class="working tex2jax_ignore mathjax_ignore">{title}{_steps(body(working))}</div>'
+    return f'{style}<div class="working tex2jax_ignore mathjax_ignore">{title}{_steps(body(working), for_paper)}</div>'
 
 
 def _text(value: Any) -> str:
     return escape(show(value))
 
 
-def _steps(steps: Sequence[Step]) -> str:
-    return "\n".join(map(_step, steps))
+def _steps(steps: Sequence[Step], for_paper: bool) -> str:
+    return "\n".join(_step(step, for_paper) for step in steps)
 
 
-def _step(step: Step) -> str:
+def _step(step: Step, for_paper: bool) -> str:
     match step:
         case Note() | Omitted():
             return f"<p>{_text(step.text)}</p>"
@@ -81,19 +86,34 @@ def _step(step: Step) -> str:
             return f'<p class="key">{_text(step.note().text)}</p>'
         case Table():
             worked = (_formula(formula, f' data-of="{r},{c}"') for (r, c), formula in lines(step).items())
+            panels = paper.panels(step) if for_paper else []
+            if len(panels) > 1 or any(panel.shares for panel in panels):
+                printed = (_figure(panel.caption, _table(step, panel)) for panel in panels)
+                return _by_medium(_figure(step.caption, _table(step)), "".join(printed)) + "".join(worked)
             return _figure(step.caption, _table(step) + "".join(worked))
         case Tokens():
             return _figure(step.caption, _tokens(step))
         case Bars():
             return _figure(step.caption, _bars(step))
         case Tree() | Arcs():
-            return _figure("", svg.picture(step))
+            picture = _figure("", svg.picture(step))
+            if for_paper and not svg.drawing(step).points_to_a_unit():
+                return _by_medium(picture, _step(paper.down_the_page(step), for_paper))
+            return picture
+        case AnswerLine():
+            return f'<p class="answer-line"><span>{_text(step.label)}</span></p>'
+        case Room():
+            return f'<div class="room" style="height:{7 * step.lines}mm"><small>Working</small></div>'
         case Listing():
             code = "\n".join(map(_text, step.lines))
             return _figure(step.caption, f"<pre>{code}</pre>")
         case Section():
             summary = f"<summary>{_text(step.title)}</summary>"
-            return f"<details{' open' * step.prominent}>{summary}{_steps(step.steps)}</details>"
+            return f"<details{' open' * step.prominent}>{summary}{_steps(step.steps, for_paper)}</details>"
+
+
+def _by_medium(on_screen: str, on_paper: str) -> str:
+    return f'<div class="on-screen">{on_screen}</div><div class="on-paper">{on_paper}</div>'
 
 
 def _formula(formula: Formula, attributes: str = "") -> str:
@@ -109,12 +129,14 @@ def _figure(caption: str, content: str) -> str:
     return f"<figure>{caption and f'<figcaption>{_text(caption)}</figcaption>'}{content}</figure>"
 
 
-def _table(table: Table) -> str:
+def _table(table: Table, panel: paper.Panel | None = None) -> str:
     aligns, marked = [' class="number"' if numeric else "" for numeric in numeric_columns(table)], set(table.marked)
     sources = table.sources() if table.order else {}
 
     def data(r: int, c: int, text: str) -> str:
         cell, extras = table.rows[r][c], ""
+        if isinstance(cell, Gap):
+            return f'<td class="gap" style="min-width:{len(cell)}ch"></td>'
         if table.order:
             extras += f' data-at="{r},{c}"'
         if (r, c) in sources:
@@ -127,9 +149,14 @@ def _table(table: Table) -> str:
         content = f"<mark>{escape(text)}</mark>" if (r, c) in marked else escape(text)
         return f'<td{aligns[c]}{extras} dir="auto">{content}</td>'
 
-    rows = ["".join(f"<th{aligns[c]}>{_text(name)}</th>" for c, name in enumerate(table.columns))]
-    rows += ["".join(data(r, c, text) for c, text in enumerate(row)) for r, row in enumerate(cells(table))]
+    columns = panel.columns if panel else range(len(aligns))
+    header = "".join(f"<th{aligns[c]}>{_text(table.columns[c])}</th>" for c in columns if table.columns)
+    rows = ("".join(data(r, c, row[c]) for c in columns) for r, row in enumerate(cells(table)))
     opening = f'<table data-order="{table.order}">' if table.order else "<table>"
+    if panel and panel.shares:
+        opening += "".join(f'<col style="width:{share:.1%}">' for share in panel.shares)
+    if header:
+        opening += f"<thead><tr>{header}</tr></thead>"
     return f"{opening}{''.join(f'<tr>{row}</tr>' for row in rows if row)}</table>"
 
 

@@ -1,18 +1,22 @@
 """A Working as a LaTeX document that compiles with pdfLaTeX, XeLaTeX and LuaLaTeX, whatever the text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
-from workings.explain.layout import arc_heights, body, cells, labels, lines, numeric_columns, where
+from workings.explain import paper, svg
+from workings.explain.layout import arc_heights, body, cells, labels, lines, numeric_columns, outline, where
 from workings.explain.steps import (
+    AnswerLine,
     Arcs,
     Bars,
     Formula,
+    Gap,
     Key,
     Listing,
     Note,
     Omitted,
+    Room,
     Rule,
     Section,
     Step,
@@ -26,8 +30,8 @@ from workings.explain.working import Working
 
 # \anychar{code point}{character} prints the character if the engine and font have it, and its code point if not.
 _PREAMBLE = r"""\documentclass{article}
-\usepackage[margin=2cm]{geometry}
-\usepackage{amsmath,graphicx,iftex,longtable}
+\usepackage[paperwidth=210mm,paperheight=279mm,margin=18mm]{geometry}
+\usepackage{amsmath,amssymb,array,graphicx,iftex,longtable}
 \newcommand{\codepoint}[1]{{\scriptsize[U+#1]}}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
@@ -38,12 +42,11 @@ _PREAMBLE = r"""\documentclass{article}
 \newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6em}
+\setlength{\tabcolsep}{4.5pt}
 \raggedright
+\raggedbottom
 \begin{document}
 """
-# In points. A letter is taken to be a little wider than the average, and TeX cannot measure a box of over 16,000.
-_LINE_WIDTH, _LETTER_WIDTH, _COLUMN_GAP, _WIDEST_BOX = 490, 5, 12, 8000
-_ROWS_KEPT_TOGETHER, _ROWS_ON_A_PAGE = 15, 50
 _MATHS = {
     "×": r"\times",
     "−": "-",
@@ -71,6 +74,8 @@ _MATHS = {
     "≈": r"\approx",
     "≤": r"\leq",
     "³": "^3",
+    "☐": r"\square",
+    "☒": r"\boxtimes",
     "←": r"\leftarrow",
     "→": r"\rightarrow",
     "↑": r"\uparrow",
@@ -98,7 +103,11 @@ def render(working: Working) -> str:
 
 
 def _text(value: Any) -> str:
-    return "".join(_ESCAPES.get(c, c if c.isascii() else f"\\anychar{{{ord(c):04X}}}{{{c}}}") for c in show(value))
+    return r"\allowbreak{}".join(map(_escaped, paper.breakable(show(value))))
+
+
+def _escaped(text: str) -> str:
+    return "".join(_ESCAPES.get(c, c if c.isascii() else f"\\anychar{{{ord(c):04X}}}{{{c}}}") for c in text)
 
 
 _MATH = TeXMath(_text, comma=r",\allowbreak")
@@ -119,7 +128,7 @@ def _step(step: Step) -> str:
         case Key():
             return _step(step.note())
         case Table():
-            return "\n\n".join([_caption(step.caption) + _table(step), *map(_step, lines(step).values())])
+            return "\n\n".join([*_panels(step), *map(_step, lines(step).values())])
         case Tokens():
             boxes = (
                 _stack(rf"\fbox{{\strut\ttfamily {_text(Quoted(token))}}}", rf"\footnotesize {_text(label)}")
@@ -128,14 +137,22 @@ def _step(step: Step) -> str:
             return _caption(step.caption) + "\n".join(boxes)
         case Bars():
             return _step(step.table())
+        case Tree() | Arcs() if not svg.drawing(step).points_to_a_unit():
+            return _step(_as_table(step))
         case Tree():
             return _fitted(_tree(step))
         case Arcs():
             return _fitted(_arcs(step))
         case Listing():
             return _caption(step.caption) + _listing(step.lines)
+        case AnswerLine():
+            return rf"\medskip {_text(step.label)}\ \rule{{0pt}}{{1.5em}}\rule{{3cm}}{{0.4pt}}\hrulefill\null"
+        case Room():
+            return rf"\fbox{{\parbox[t][{7 * step.lines}mm]{{\dimexpr\linewidth-7pt}}{{\footnotesize Working}}}}"
         case Section():
-            return f"\\subsection*{{{_text(step.title)}}}\n\n{_steps(step.steps)}"
+            section = f"\\subsection*{{{_text(step.title)}}}\n\n{_steps(step.steps)}"
+            # A page breaks at the last \filbreak that it has room for.
+            return f"{section}\n\\filbreak" if paper.is_written_on(step) else section
 
 
 def _equation(name: str, sides: str) -> str:
@@ -160,12 +177,20 @@ def _tree(tree: Tree) -> str:
     return _stack(label, "\\hline\n" + "\\ \\ \n".join(map(_tree, tree.children))) if tree.children else label
 
 
+def _as_table(step: Tree | Arcs) -> Table | Listing:
+    """For a drawing that is too wide to read. TeX's fonts have no box-drawing characters."""
+    if isinstance(step, Tree):
+        return Listing("", [f"{' ' * len(lead)}{node.label}  {node.note}" for lead, node in outline(step)])
+    rows = zip(range(1, len(step.words) + 1), step.words, step.tags, step.heads, step.labels, strict=True)
+    return Table("", ["", "word", "tag", "head", "relation"], list(rows))
+
+
 def _fitted(drawing: str) -> str:
     return rf"\fitted{{{drawing}}}"
 
 
 def _arcs(arcs: Arcs) -> str:
-    """In points. TeX cannot measure over 16,000 of them, so a long sentence is drawn in smaller ones."""
+    """In points."""
     cells, heights = list(zip(arcs.words, arcs.tags, arcs.labels, strict=True)), arc_heights(arcs.heads)
     widths = [6 * max(len(show(word)), len(tag), len(label), 4) + 8 for word, tag, label in cells]
     middles, shapes = [edge - width // 2 for edge, width in zip(accumulate(widths), widths, strict=True)], []
@@ -183,45 +208,42 @@ def _arcs(arcs: Arcs) -> str:
             ((x + start) // 2, 27 + rise, rf"\scriptsize {_text(label)}"),
         ):
             shapes.append(rf"\put({at},{y}){{\makebox[0pt]{{{text}}}}}")
-    unit, size = min(1, 15_000 / sum(widths)), f"({sum(widths)},{36 + 16 * max(heights)})"
-    opening = rf"\setlength{{\unitlength}}{{{unit:.3f}pt}}\begin{{picture}}{size}"
+    opening = rf"\setlength{{\unitlength}}{{1pt}}\begin{{picture}}({sum(widths)},{36 + 16 * max(heights)})"
     return "\n".join([opening, *shapes, r"\end{picture}"])
 
 
-def _table(table: Table) -> str:
-    """One that is too wide for the page has its one long column of text wrapped, or else is scaled down.
+def _panels(table: Table) -> Iterator[str]:
+    """A short one is a box with its caption. A long one has the caption in its head, on every page."""
+    marked, texts, is_grid = set(table.marked), cells(table), paper.has_gaps(table)
+    ending = r" \\ \hline" if is_grid else r" \\"
 
-    A short one is not broken across pages.
-    """
-    marked, texts = set(table.marked), cells(table)
-    header = [" & ".join(map(_text, table.columns)) + r" \\ \hline"] if table.columns else []
-    rows = [
-        " & ".join(rf"\textbf{{{_text(text)}}}" if (r, c) in marked else _text(text) for c, text in enumerate(row))
-        + r" \\"
-        for r, row in enumerate(texts)
-    ]
-    aligns = ["r" if numeric else "l" for numeric in numeric_columns(table)] or ["l"]
-    columns = zip(*([list(map(show, table.columns))] if header else []), *texts, strict=True)
-    widths = [_LETTER_WIDTH * max(map(len, column)) + _COLUMN_GAP for column in columns]
-    if sum(widths) > _LINE_WIDTH:
-        widest = widths.index(max(widths))
-        room = _LINE_WIDTH - (sum(widths) - widths[widest])
-        if aligns[widest] == "l" and room >= _LINE_WIDTH / 2:
-            aligns[widest] = f"p{{{room - _COLUMN_GAP}pt}}"
-        elif sum(widths) < _WIDEST_BOX:
-            return _scaled_table("".join(aligns), header, rows)
-    if len(rows) <= _ROWS_KEPT_TOGETHER and sum(widths) <= _LINE_WIDTH:
-        return _scaled_table("".join(aligns), header, rows)
-    opening = rf"{{\small\begin{{longtable}}[l]{{{''.join(aligns)}}}"
-    return "\n".join([opening, *(rf"{line} \endhead" for line in header), *rows, r"\end{longtable}}"])
+    def cell(r: int, c: int) -> str:
+        if isinstance(table.rows[r][c], Gap):
+            return rf"\rule[-3mm]{{0pt}}{{9mm}}\hspace*{{{len(texts[r][c]) / 2}em}}"
+        return rf"\textbf{{{_text(texts[r][c])}}}" if (r, c) in marked else _text(texts[r][c])
+
+    for panel in paper.panels(table):
+        head = [r"\hline"] if is_grid else []
+        if table.columns:
+            head.append(" & ".join(_text(table.columns[c]) for c in panel.columns) + r" \\ \hline")
+        rows = [" & ".join(cell(r, c) for c in panel.columns) + ending for r in range(len(texts))]
+        specifiers = _column_specifiers(table, panel)
+        if panel.is_short:
+            box = "\n".join([rf"\small\begin{{tabular}}{{{specifiers}}}", *head, *rows, r"\end{tabular}"])
+            caption = _caption(panel.caption) and _caption(panel.caption) + r"\smallskip"
+            yield rf"\begin{{minipage}}{{\linewidth}}\raggedright {caption}{_fitted(box)}\end{{minipage}}"
+            continue
+        if panel.caption:
+            caption = rf"\rlap{{\parbox[b]{{\textwidth}}{{\itshape {_text(panel.caption)}}}}}"
+            head.insert(0, rf"\multicolumn{{{len(panel.columns)}}}{{@{{}}l}}{{{caption}}} \\")
+        opening = rf"{{\small\begin{{longtable}}[l]{{{specifiers}}}"
+        yield "\n".join([opening, *head, r"\endhead", *rows, r"\end{longtable}}"])
 
 
-def _scaled_table(aligns: str, header: list[str], rows: list[str]) -> str:
-    """A box cannot be broken across pages, so each has only as many rows as fit on one."""
-    parts = (
-        "\n".join(
-            [rf"\small\begin{{tabular}}{{{aligns}}}", *header, *rows[start : start + _ROWS_ON_A_PAGE], r"\end{tabular}"]
-        )
-        for start in range(0, len(rows) or 1, _ROWS_ON_A_PAGE)
-    )
-    return "\n\n".join(map(_fitted, parts))
+def _column_specifiers(table: Table, panel: paper.Panel) -> str:
+    numeric = numeric_columns(table)
+    specifiers = ["r" if numeric[c] else "l" for c in panel.columns] or ["l"]
+    for place, share in enumerate(panel.shares):
+        ragged = r"\raggedleft" if specifiers[place] == "r" else r"\raggedright"
+        specifiers[place] = rf">{{{ragged}\arraybackslash}}p{{\dimexpr{share:.3f}\linewidth-10pt}}"
+    return f"|{'|'.join(specifiers)}|" if paper.has_gaps(table) else "".join(specifiers)

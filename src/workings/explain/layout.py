@@ -10,6 +10,7 @@ from workings.explain.notation import Notation, plain
 from workings.explain.steps import (
     Arcs,
     Formula,
+    Gap,
     Key,
     Note,
     Place,
@@ -106,7 +107,7 @@ def numeric_columns(table: Table) -> list[bool]:
     if not table.rows:
         return [False] * len(table.columns)
     columns = zip(*table.values(), strict=True)
-    return [all(value is None or is_number(value) for value in column) for column in columns]
+    return [all(value is None or isinstance(value, Gap) or is_number(value) for value in column) for column in columns]
 
 
 def equation(formula: Formula) -> str:

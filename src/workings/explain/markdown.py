@@ -4,19 +4,19 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from workings.explain import paper
 from workings.explain.layout import (
-    arc_lines,
     body,
     cells,
     equation,
     labels,
     lines,
     numeric_columns,
-    outline,
     rule_text,
     where,
 )
 from workings.explain.steps import (
+    AnswerLine,
     Arcs,
     Bars,
     Formula,
@@ -24,6 +24,7 @@ from workings.explain.steps import (
     Listing,
     Note,
     Omitted,
+    Room,
     Rule,
     Section,
     Step,
@@ -70,10 +71,12 @@ def _step(step: Step, depth: int) -> str:
             return _table(Table(step.caption, [Quoted(token) for token in step.tokens], [labels(step)]))
         case Bars():
             return _table(step.table())
-        case Tree():
-            return "\n".join(f"    {lead}{show(n.label)}  {show(n.note)}".rstrip() for lead, n in outline(step))
-        case Arcs():
-            return "\n".join(f"    {line}" for line in arc_lines(step))
+        case Tree() | Arcs():
+            return _step(paper.down_the_page(step), depth)
+        case AnswerLine():
+            return _text(f"{step.label}: {'_' * 30}")
+        case Room():
+            return "<br>" * step.lines
         case Listing():
             code = "\n".join(f"    {show(line)}" for line in step.lines)
             return f"*{_text(step.caption)}*\n\n{code}" if step.caption else code
@@ -98,8 +101,13 @@ def _table(table: Table) -> str:
         return f"| {' | '.join(texts)} |"
 
     numeric, marked = numeric_columns(table), set(table.marked)
-    rows = [f"*{_text(table.caption)}*", ""] if table.caption else []
-    rows += [line(map(_text, table.columns or [""] * len(numeric))), line("--:" if n else "---" for n in numeric)]
-    for r, row in enumerate(cells(table)):
-        rows.append(line(f"**{_text(text)}**" if (r, c) in marked else _text(text) for c, text in enumerate(row)))
-    return "\n".join(rows)
+    texts, rows = cells(table), []
+    for panel in paper.panels(table):
+        if panel.caption:
+            rows += [f"*{_text(panel.caption)}*", ""]
+        rows.append(line(_text(table.columns[c]) if table.columns else "" for c in panel.columns))
+        rows.append(line("--:" if numeric[c] else "---" for c in panel.columns))
+        for r, row in enumerate(texts):
+            rows.append(line(f"**{_text(row[c])}**" if (r, c) in marked else _text(row[c]) for c in panel.columns))
+        rows.append("")
+    return "\n".join(rows[:-1])

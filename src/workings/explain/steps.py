@@ -87,6 +87,12 @@ class Key:
         return Note(f"Key. {'; '.join(f'{sign}: {meaning}' for sign, meaning in self.signs.items())}.")
 
 
+class Gap(str):
+    """A cell to fill in by hand. Its text is a row of underscores, as wide as the cell should be."""
+
+    __slots__ = ()
+
+
 Cell = Value | Formula | Reference
 
 
@@ -182,6 +188,20 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class AnswerLine:
+    """A line to write on, after what it is for."""
+
+    label: str
+
+
+@dataclass(frozen=True)
+class Room:
+    """Space to work in, for so many lines of handwriting."""
+
+    lines: int
+
+
+@dataclass(frozen=True)
 class Section:
     """Where sections fold, as on a page, a `prominent` one starts open."""
 
@@ -198,7 +218,9 @@ class Omitted:
     steps: Sequence["Step"]
 
 
-Step = Note | Formula | Rule | Key | Table | Tokens | Bars | Tree | Arcs | Listing | Section | Omitted
+Step = (
+    Note | Formula | Rule | Key | Table | Tokens | Bars | Tree | Arcs | Listing | AnswerLine | Room | Section | Omitted
+)
 
 
 def flattened(steps: Sequence[Step]) -> Iterator[Step]:

@@ -1,8 +1,10 @@
 """Trees and arcs as SVG."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from html import escape
 from itertools import accumulate
+from typing import NamedTuple
 
 from rich.cells import cell_len
 
@@ -14,22 +16,54 @@ from workings.explain.working import Working
 
 _LETTER_WIDTH, _LEVEL_HEIGHT, _ARC_HEIGHT = 8.5, 46, 22
 _NOTE = 'font-size="11" fill-opacity="0.7"'
+# In points: the room on a page, and the usual and the smallest legible size of a drawing's unit.
+_PAGE_WIDTH, _PAGE_HEIGHT, _USUAL_UNIT, _SMALLEST_UNIT = 490, 600, 0.7, 0.45
+
+
+class Label(NamedTuple):
+    """Placed by the middle of its baseline."""
+
+    x: float
+    y: float
+    text: str
+    is_note: bool = False
+
+
+@dataclass(frozen=True)
+class Drawing:
+    strokes: Sequence[str]
+    labels: Sequence[Label]
+    width: float
+    height: float
+
+    def shapes(self) -> str:
+        return "".join([*self.strokes, *map(_text, self.labels)])
+
+    def points_to_a_unit(self) -> float | None:
+        """The scale at which it fits a page. None if it could not be read at that."""
+        unit = min(_USUAL_UNIT, _PAGE_WIDTH / self.width, _PAGE_HEIGHT / self.height)
+        return unit if unit >= _SMALLEST_UNIT else None
 
 
 def render(working: Working) -> str:
     """The working's trees, one above another."""
-    drawings = [_tree(step) if isinstance(step, Tree) else _arcs(step) for step in _drawn(working.steps)]
+    drawings = list(map(drawing, _drawn(working.steps)))
     if not drawings:
         raise UsageError("this working has no tree to draw", "Save it as .html.")
-    tops = list(accumulate((height + 16 for *_, height in drawings), initial=0))
+    tops = list(accumulate((each.height + 16 for each in drawings), initial=0))
     groups = (
-        f'<g transform="translate(0 {top:.0f})">{shapes}</g>' for (shapes, *_), top in zip(drawings, tops, strict=False)
+        f'<g transform="translate(0 {top:.0f})">{each.shapes()}</g>' for each, top in zip(drawings, tops, strict=False)
     )
-    return _picture("".join(groups), max(width for _, width, _ in drawings), tops[-1]) + "\n"
+    return document("".join(groups), max(each.width for each in drawings), tops[-1]) + "\n"
+
+
+def drawing(step: Tree | Arcs) -> Drawing:
+    return _tree(step) if isinstance(step, Tree) else _arcs(step)
 
 
 def picture(step: Tree | Arcs) -> str:
-    return _picture(*(_tree(step) if isinstance(step, Tree) else _arcs(step)))
+    drawn = drawing(step)
+    return document(drawn.shapes(), drawn.width, drawn.height)
 
 
 def _drawn(steps: Sequence[Step]) -> Iterator[Tree | Arcs]:
@@ -40,16 +74,17 @@ def _drawn(steps: Sequence[Step]) -> Iterator[Tree | Arcs]:
             yield step
 
 
-def _picture(shapes: str, width: float, height: float) -> str:
+def document(shapes: str, width: float, height: float) -> str:
     style = (
         'font-family="ui-monospace, Menlo, Consolas, monospace" font-size="14" fill="currentColor" text-anchor="middle"'
     )
-    size = f'width="{width:.0f}" height="{height:.0f}"'
+    size = f'width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {size} {style}>{shapes}</svg>'
 
 
-def _text(x: float, y: float, text: str, style: str = "") -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}" {style}>{escape(show(text))}</text>'
+def _text(label: Label) -> str:
+    style = _NOTE if label.is_note else ""
+    return f'<text x="{label.x:.0f}" y="{label.y:.0f}" {style}>{escape(show(label.text))}</text>'
 
 
 def _line(path: str) -> str:
@@ -60,8 +95,8 @@ def _width(label: str, *notes: str) -> float:
     return max(cell_len(show(label)), *(0.8 * cell_len(show(note)) for note in notes)) * _LETTER_WIDTH + 14
 
 
-def _tree(tree: Tree) -> tuple[str, float, float]:
-    shapes, widths = list[str](), dict[int, float]()
+def _tree(tree: Tree) -> Drawing:
+    strokes, labels, widths = list[str](), list[Label](), dict[int, float]()
 
     def measure(node: Tree) -> float:
         widths[id(node)] = max(_width(node.label, node.note), sum(map(measure, node.children)))
@@ -70,25 +105,28 @@ def _tree(tree: Tree) -> tuple[str, float, float]:
     def place(node: Tree, left: float, y: float) -> float:
         """Draw the node and all below it, and return the height reached."""
         x, bottom = left + widths[id(node)] / 2, y
-        shapes.extend([_text(x, y, node.label), *[_text(x, y + 13, node.note, _NOTE)] * bool(node.note)])
+        labels.append(Label(x, y, node.label))
+        if node.note:
+            labels.append(Label(x, y + 13, node.note, is_note=True))
         left = x - sum(widths[id(child)] for child in node.children) / 2
         for child in node.children:
             start = y + (17 if node.note else 6)
-            shapes.append(_line(f"M{x:.0f} {start}L{left + widths[id(child)] / 2:.0f} {y + _LEVEL_HEIGHT - 14}"))
+            strokes.append(_line(f"M{x:.0f} {start}L{left + widths[id(child)] / 2:.0f} {y + _LEVEL_HEIGHT - 14}"))
             bottom = max(bottom, place(child, left, y + _LEVEL_HEIGHT))
             left += widths[id(child)]
         return bottom
 
     width, height = measure(tree), place(tree, 0, 16) + 20
-    return "".join(shapes), width, height
+    return Drawing(strokes, labels, width, height)
 
 
-def _arcs(arcs: Arcs) -> tuple[str, float, float]:
+def _arcs(arcs: Arcs) -> Drawing:
     widths, heights = (
         [max(_width(*cell), 40) for cell in zip(arcs.words, arcs.tags, arcs.labels, strict=True)],
         arc_heights(arcs.heads),
     )
-    edges, base, shapes = list(accumulate(widths, initial=0)), _ARC_HEIGHT * (max(heights) + 1), []
+    edges, base = list(accumulate(widths, initial=0)), _ARC_HEIGHT * (max(heights) + 1)
+    strokes, labels = list[str](), list[Label]()
     middles = [edge + width / 2 for edge, width in zip(edges, widths, strict=False)]
     for n, (x, head) in enumerate(zip(middles, arcs.heads, strict=True)):
         y, way = base - _ARC_HEIGHT * heights[n], 1 if head <= n else -1
@@ -98,10 +136,10 @@ def _arcs(arcs: Arcs) -> tuple[str, float, float]:
             if head
             else f"M{x:.0f} {y}"
         )
-        shapes += [
-            _line(f"{bends}V{base}"),
-            f'<path d="M{x:.0f} {base + 1}l-3 -7h6z"/>',
-            _text((start + x) / 2, y - 3, arcs.labels[n], _NOTE),
+        strokes += [_line(f"{bends}V{base}"), f'<path d="M{x:.0f} {base + 1}l-3 -7h6z"/>']
+        labels += [
+            Label((start + x) / 2, y - 3, arcs.labels[n], is_note=True),
+            Label(x, base + 17, arcs.words[n]),
+            Label(x, base + 33, arcs.tags[n], is_note=True),
         ]
-        shapes += [_text(x, base + 17, arcs.words[n]), _text(x, base + 33, arcs.tags[n], _NOTE)]
-    return "".join(shapes), edges[-1], base + 40
+    return Drawing(strokes, labels, edges[-1], base + 40)

@@ -11,9 +11,11 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
+from workings.explain import paper
 from workings.explain.layout import arc_lines, body, cells, labels, lines, numeric_columns, outline, rule_text
 from workings.explain.notation import Notation
 from workings.explain.steps import (
+    AnswerLine,
     Arcs,
     Bars,
     Formula,
@@ -21,6 +23,7 @@ from workings.explain.steps import (
     Listing,
     Note,
     Omitted,
+    Room,
     Rule,
     Section,
     Step,
@@ -34,11 +37,12 @@ from workings.explain.working import Working
 _ALTERNATING = ("black on #cfe3ff", "black on #ffe3b8", "black on #d3f0d0", "black on #f3d4ee")
 
 _LONGEST_CELL = 5000
+_GAP = 3  # between columns
 
 
-def render(working: Working) -> str:
+def render(working: Working, width: int = 120) -> str:
     text = io.StringIO()
-    Console(file=text, width=120, color_system=None, force_jupyter=False).print(draw(working))
+    Console(file=text, width=width, color_system=None, force_jupyter=False).print(draw(working))
     return "".join(line.rstrip() + "\n" for line in text.getvalue().splitlines())
 
 
@@ -51,7 +55,7 @@ def _steps(steps: Sequence[Step]) -> Iterator[RenderableType]:
     for before, step in zip([None, *steps], steps, strict=False):
         if before and not (isinstance(before, Formula | Rule) and isinstance(step, Formula | Rule)):
             yield Text()
-        if isinstance(step, Table | Tokens | Bars | Listing) and step.caption:
+        if isinstance(step, Tokens | Listing) and step.caption:
             yield Text(show(step.caption), "italic")
         yield _step(step)
 
@@ -69,11 +73,11 @@ def _step(step: Step) -> RenderableType:
             return Text(show(step.note().text), "dim")
         case Table():
             formulas = list(lines(step).values())
-            return Group(_table(step), Text(), *_steps(formulas)) if formulas else _table(step)
+            return Group(_Panels(step), Text(), *_steps(formulas)) if formulas else _Panels(step)
         case Tokens():
             return _TokenRows(step)
         case Bars():
-            return _table(step.table())
+            return _Panels(step.table())
         case Tree():
             nodes = outline(step)
             return Group(*(Text.assemble(lead, show(n.label), "  ", (show(n.note), "dim")) for lead, n in nodes))
@@ -81,6 +85,10 @@ def _step(step: Step) -> RenderableType:
             return Text("\n".join(arc_lines(step)))
         case Listing():
             return Text("\n".join(map(show, step.lines)))
+        case AnswerLine():
+            return Text(f"{show(step.label)}: {'_' * 30}")
+        case Room():
+            return Text("\n" * step.lines)
         case Section():
             indented = Padding(Group(*_steps(step.steps)), (0, 0, 0, 2), expand=False)
             return Group(Text(show(step.title), "bold"), indented)
@@ -91,15 +99,30 @@ def _cut(text: str) -> str:
     return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
 
 
-def _table(table: Table) -> Grid:
-    has_header = bool(table.columns)
+@dataclass
+class _Panels:
+    """A table, in as many parts as the terminal's width needs."""
+
+    table: Table
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
+        texts = cells(self.table)
+        for number, panel in enumerate(paper.panels(self.table, options.max_width + _GAP, cell_len, _GAP)):
+            if number:
+                yield Text()
+            if panel.caption:
+                yield Text(show(panel.caption), "italic")
+            yield _grid(self.table, texts, panel.columns)
+
+
+def _grid(table: Table, texts: Sequence[Sequence[str]], columns: Sequence[int]) -> Grid:
+    has_header, numeric, marked = bool(table.columns), numeric_columns(table), set(table.marked)
     grid = Grid(box=box.SIMPLE_HEAD if has_header else None, show_header=has_header, show_edge=False, pad_edge=False)
-    for index, numeric in enumerate(numeric_columns(table)):
-        name = Text(show(table.columns[index]) if has_header else "")
-        grid.add_column(name, justify="right" if numeric else "left", overflow="fold")
-    marked = set(table.marked)
-    for r, row in enumerate(cells(table)):
-        grid.add_row(*(Text(_cut(text), "bold green" if (r, c) in marked else "") for c, text in enumerate(row)))
+    for c in columns:
+        name = Text(show(table.columns[c]) if has_header else "")
+        grid.add_column(name, justify="right" if numeric[c] else "left", overflow="fold")
+    for r, row in enumerate(texts):
+        grid.add_row(*(Text(_cut(row[c]), "bold green" if (r, c) in marked else "") for c in columns))
     return grid
 
 

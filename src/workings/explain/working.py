@@ -87,13 +87,13 @@ class Working:
         Parameters
         ----------
         path
-            A name that ends in .txt, .html, .md, .tex, .json or .svg.
+            A name that ends in .txt, .html, .md, .tex, .pdf, .json or .svg.
         format
-            As for `render`. By default the name decides.
+            As for `render`, or `pdf`. By default the name decides.
         """
-        format = export_format(path, format, _ALL_FORMATS)
+        format = export_format(path, format, _ALL_FORMATS | {".pdf": "pdf"})
         with exporting(path, DRAWINGS[format]) as file:
-            file.write(self.render(format).encode(errors="backslashreplace"))
+            file.write(file_content(self, format))
 
     def to_dict(self) -> dict[str, Any]:
         """Give its `title`, `answer`, `result` and `steps` as data that JSON can hold. Each step has a `type`."""
@@ -108,6 +108,12 @@ class Working:
 
     def _repr_html_(self) -> str:
         return pkgutil.resolve_name("workings.explain.html:fragment")(self)
+
+
+def file_content(working: Working, format: str) -> bytes:
+    if format == "pdf":
+        return pkgutil.resolve_name("workings.explain.pdf:render")(working)
+    return working.render(format).encode(errors="backslashreplace")
 
 
 def _as_data(item: Any) -> Any:

@@ -1,0 +1,86 @@
+// How each step of a working is set. pdf.py appends the calls, with every text as a string.
+
+// The first two come with Typst. Scripts that none of these has are found among the system's other fonts.
+#let text-fonts = (
+  "Libertinus Serif", "New Computer Modern Math",
+  "Noto Serif", "Noto Naskh Arabic", "Noto Serif Devanagari", "Noto Serif Thai", "Noto Serif CJK SC",
+  "Times New Roman",
+)
+#let code-fonts = ((name: "DejaVu Sans Mono", covers: regex("\P{Arabic}")), ..text-fonts)
+#let faint = luma(90)
+#let hairline = 0.4pt + luma(170)
+
+#let working(title, mark, width, height, margin, body) = {
+  set document(title: title, keywords: mark)
+  set text(font: text-fonts, size: 11pt, ligatures: false, top-edge: 0.75em, bottom-edge: -0.2em)
+  set par(leading: 0.35em, spacing: 0.75em)
+  set page(width: width, height: height, margin: margin, footer: context {
+    set text(size: 8pt, fill: faint)
+    align(right, counter(page).display("1 / 1", both: true))
+  })
+  show heading: set block(above: 1.2em, below: 0.6em)
+  show heading.where(level: 1): set text(size: 16pt)
+  show heading.where(level: 2): set text(size: 12.5pt)
+  heading(level: 1, title)
+  body
+}
+
+// On one page, if one can hold it.
+#let question(body) = layout(size => {
+  block(breakable: measure(body, width: size.width).height > size.height, width: 100%, inset: (top: 0.8em), body)
+})
+
+#let words(content) = box(text(font: text-fonts, content))
+#let small(content) = text(size: 9pt, fill: faint, content)
+#let caption(content) = block(sticky: true, above: 1em, below: 0.4em, emph(content))
+
+#let formula(name, sides, after) = {
+  show math.equation: set text(top-edge: "bounds", bottom-edge: "bounds")
+  block(par(hanging-indent: 2em, leading: 0.5em, name + sym.lrm + " " + sides + after))
+}
+
+#let panel(widths, aligns, header, is-short, is-grid, ..cells) = block(breakable: not is-short, below: 1em, {
+  set text(size: 10pt)
+  table(
+    columns: widths,
+    align: (x, y) => aligns.at(x) + if is-grid { horizon } else { top },
+    inset: (x: 4.5pt, y: 3pt),
+    stroke: if is-grid { hairline } else { (x, y) => (bottom: hairline) },
+    ..if header.len() > 0 { (table.header(..header.map(strong), table.hline(stroke: 0.6pt)),) },
+    ..cells,
+  )
+})
+#let marked(content) = table.cell(fill: rgb("#dcf0e2"), strong(content))
+#let shaded(level, content) = table.cell(fill: color.mix((rgb("#f06e28"), level), (white, 100% - level)), content)
+#let gap(digits) = table.cell(stroke: 0.8pt, box(width: digits * 5pt, height: 7mm))
+
+#let token(content, label, fill) = box(inset: (bottom: 3pt), grid(
+  align: center,
+  inset: (x: 3pt, y: 2pt),
+  grid.cell(fill: fill, text(font: code-fonts, size: 9pt, content)),
+  small(label),
+))
+
+#let listing(..lines) = {
+  set text(font: code-fonts, size: 8pt)
+  set par(leading: 0.22em, spacing: 0.22em, hanging-indent: 4em)
+  block(below: 1.2em, lines.pos().map(par).join())
+}
+
+// Lengths are the drawing's own, and `unit` is one of them on the page.
+#let drawing(strokes, width, height, unit, ..labels) = block(width: width * unit, height: height * unit, breakable: false, {
+  place(image(bytes(strokes), format: "svg", width: 100%))
+  for (x, y, content, is-note) in labels.pos() {
+    set text(size: if is-note { 13 } else { 16 } * unit, top-edge: "baseline", bottom-edge: "baseline")
+    place(dx: (x - width) * unit, dy: y * unit, box(width: 2 * width * unit, align(center, content)))
+  }
+})
+
+#let answer-line(label) = block(breakable: false, above: 1.5em, layout(size => grid(
+  columns: (calc.min(measure(label).width + 1pt, 0.6 * size.width), 1fr),
+  column-gutter: 0.6em,
+  align: bottom,
+  label, line(length: 100%, stroke: 0.5pt),
+)))
+
+#let room(lines) = block(width: 100%, height: lines * 7mm, stroke: hairline, inset: 4pt, breakable: false, small("Working"))
