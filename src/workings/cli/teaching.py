@@ -46,10 +46,10 @@ def solve(
 def practice(
     *topics: Annotated[str, Parameter(help="Kinds of problem, their families, all, or your own TOML files.")],
     output: Annotated[
-        Path | None, Parameter(alias="-o", help="A sheet and its key (.html, .tex, .md), or a deck (.apkg).")
+        Path | None, Parameter(alias="-o", help="A sheet and its key (.pdf, .html, .tex, .md), or a deck (.apkg).")
     ] = None,
     format: Annotated[
-        Literal["html", "latex", "markdown", "text", "page", "anki"] | None,
+        Literal["pdf", "html", "latex", "markdown", "text", "page", "anki"] | None,
         Parameter(help="page marks itself, without a server."),
     ] = None,
     general: opt.General = opt.GENERAL,

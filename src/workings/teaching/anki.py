@@ -9,9 +9,8 @@ import xxhash
 
 from workings.core.errors import UsageError
 from workings.explain import html
-from workings.explain.steps import Step
 from workings.explain.working import Working
-from workings.teaching.printed import key
+from workings.teaching.printed import answered, asked
 from workings.teaching.questions import Question
 
 
@@ -26,14 +25,13 @@ def deck(title: str, questions: Sequence[Question]) -> bytes:
     )
     cards = genanki.Deck((1 << 30) + xxhash.xxh32_intdigest(title.encode()) % (1 << 30), title)
     for question in questions:
-        [back] = key(title, [question]).steps
-        cards.add_note(
-            genanki.Note(model, [html.fragment(question.working(), styled=False), _markup(getattr(back, "steps", ()))])
-        )
+        sides = Working(question.title, None, asked(question)), Working("", None, answered(question))
+        cards.add_note(genanki.Note(model, list(map(_field, sides))))
     with tempfile.TemporaryDirectory() as folder:
         genanki.Package(cards).write_to_file(Path(folder, "deck.apkg"))
         return Path(folder, "deck.apkg").read_bytes()
 
 
-def _markup(steps: Sequence[Step]) -> str:
-    return html.fragment(Working("", None, steps), styled=False)
+def _field(side: Working) -> str:
+    """Anki reads [sound:…] and [latex] in a field as commands."""
+    return html.fragment(side, styled=False).replace("[", "&#91;")

@@ -1,37 +1,109 @@
 """Questions as they are printed: a sheet to write on, and its key."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from string import ascii_uppercase
 
-from workings.explain.steps import Note, Section, Step, Table
+from workings.explain.steps import AnswerLine, Gap, Note, Place, Room, Section, Step, Table
 from workings.explain.working import Working
 from workings.teaching.marking import RULE
-from workings.teaching.questions import Question
+from workings.teaching.questions import Blank, Question
+
+_TICK_BOX = "☐"
+# In digits of print. Handwriting is wider.
+_HANDWRITING, _NARROWEST_GAP, _WIDEST_GAP = 1.6, 5, 14
+_LEAST_ROOM, _MOST_ROOM = 4, 12  # lines
 
 
 def sheet(title: str, questions: Sequence[Question]) -> Working:
-    def body(question: Question) -> list[Step]:
-        lines = [[blank.label, "_" * 30] for blank in question.blanks if blank.place is None]
-        return [*question.statement, *filter(None, [question.grid]), Table("", (), lines)]
-
-    opening = Note(f"{sum(question.points for question in questions)} points. {RULE}")
-    return Working(
-        title, None, [opening, *(Section(_heading(n, q), body(q), True) for n, q in enumerate(questions, 1))]
-    )
+    instructions = f"{_points(sum(question.points for question in questions))} in all. Write each answer in its place."
+    if any(map(_is_calculated, questions)):
+        instructions += f" {RULE}"
+    sections = [
+        Section(_heading(number, question), [*asked(question), *_room(question)], True)
+        for number, question in enumerate(questions, 1)
+    ]
+    return Working(title, None, [AnswerLine("Name"), Note(instructions), *sections])
 
 
 def key(title: str, questions: Sequence[Question]) -> Working:
-    def body(question: Question) -> list[Step]:
-        answers = [
-            [blank.label, blank.answer + " (or any as good)" * (len(set(map(tuple, blank.accepted))) > 1)]
-            for blank in question.blanks
-        ]
-        return [
-            Table("Answers", (), answers),
-            *(step for part in question.solution.steps[1:-1] for step in getattr(part, "steps", ())),
-        ]
+    sections = []
+    for number, question in enumerate(questions, 1):
+        # The reasons for and against an option make no sense without the question.
+        statement = () if _is_calculated(question) else question.statement
+        sections.append(Section(_heading(number, question), [*statement, *answered(question)], True))
+    return Working(f"{title}: key", None, sections)
 
-    return Working(f"{title}: key", None, [Section(_heading(n, q), body(q), True) for n, q in enumerate(questions, 1)])
+
+def asked(question: Question) -> list[Step]:
+    """The statement, and a place for each answer."""
+    steps = list(question.statement)
+    if question.grid:
+        answers = _cell_answers(question)
+        # All are as wide, so that none hints at its answer.
+        width = math.ceil(_HANDWRITING * max(map(len, answers.values()), default=0))
+        gap = Gap("_" * min(max(width, _NARROWEST_GAP), _WIDEST_GAP))
+        steps.append(_filled(question.grid, dict.fromkeys(answers, gap)))
+    for blank in question.blanks:
+        if blank.choices:
+            rows = [
+                (f"{_TICK_BOX} {letter}", c.text) for letter, c in zip(ascii_uppercase, blank.choices, strict=False)
+            ]
+            steps.append(Table(blank.label, (), rows))
+        elif blank.place is None:
+            steps.append(AnswerLine(blank.label))
+    return steps
+
+
+def answered(question: Question) -> list[Step]:
+    """In the order in which a marker needs them: the answers, the filled table, and then the working, all unfolded."""
+    steps: list[Step] = []
+    if rows := [(_label(blank), _answer(blank)) for blank in question.blanks if blank.place is None]:
+        steps.append(Table("Answers", (), rows))
+    if question.grid:
+        answers = _cell_answers(question)
+        caption = f"Answers, in bold. {question.grid.caption}".strip()
+        steps.append(replace(_filled(question.grid, answers), caption=caption, marked=list(answers)))
+    parts = [part for part in question.solution.steps if isinstance(part, Section) and part.title == "Working"]
+    if _is_calculated(question):
+        return [*steps, *map(_unfolded, parts)]
+    return [*steps, *(_unfolded(step) for part in parts for step in part.steps)]
+
+
+def _cell_answers(question: Question) -> dict[Place, str]:
+    return {blank.place: blank.answer for blank in question.blanks if blank.place is not None}
+
+
+def _filled(grid: Table, texts: Mapping[Place, str]) -> Table:
+    rows = [[texts.get((r, c), cell) for c, cell in enumerate(row)] for r, row in enumerate(grid.rows)]
+    return replace(grid, rows=rows)
+
+
+def _label(blank: Blank) -> str:
+    return "To tick" if blank.choices else blank.label
+
+
+def _answer(blank: Blank) -> str:
+    has_others = len(set(map(tuple, blank.accepted))) > 1
+    return f"{blank.answer} (or any as good)" if has_others else blank.answer
+
+
+def _unfolded(step: Step) -> Step:
+    return Section(step.title, list(map(_unfolded, step.steps)), True) if isinstance(step, Section) else step
+
+
+def _is_calculated(question: Question) -> bool:
+    return not all(blank.choices for blank in question.blanks)
+
+
+def _room(question: Question) -> list[Step]:
+    return [Room(min(_LEAST_ROOM + question.points, _MOST_ROOM))] if _is_calculated(question) else []
 
 
 def _heading(number: int, question: Question) -> str:
-    return f"{number}. {question.title} ({question.points} point{'s' * (question.points != 1)})"
+    return f"{number}. {question.title} ({_points(question.points)})"
+
+
+def _points(points: int) -> str:
+    return "1 point" if points == 1 else f"{points} points"

@@ -10,8 +10,9 @@ from workings.core.arguments import checks_arguments
 from workings.core.files import PathLike, check_output, exporting, together
 from workings.core.model import export_format
 from workings.core.options import settings_from
-from workings.core.output_kinds import DECK, DRAWINGS, PAGE, FileKind, holds
-from workings.explain.working import Working
+from workings.core.output_kinds import DECK, DRAWINGS, PAGE, FileKind, holds, opens_with
+from workings.explain import terminal
+from workings.explain.working import Working, file_content
 from workings.teaching import anki, printed
 from workings.teaching.catalog import Source
 from workings.teaching.practising import variants_of
@@ -20,6 +21,9 @@ from workings.teaching.quiz_page import page
 from workings.teaching.settings import SheetOptions
 
 Variant = Sequence[Question]
+
+_COLUMNS_OF_PRINTED_TEXT = 78
+_SHEET_OPENING = rb"(?s).{1,2000}?\d points?(?: in all\. Write each answer|\. Give numbers as)"
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,13 @@ class _Format:
 
 def _sheet_and_key(format: str) -> list[_File]:
     def drawn(working: Working) -> bytes:
-        return working.render(format).encode(errors="backslashreplace")
+        if format == "text":
+            return terminal.render(working, _COLUMNS_OF_PRINTED_TEXT).encode(errors="backslashreplace")
+        return file_content(working, format)
 
     sheet_kind = key_kind = DRAWINGS[format]
     if format in ("text", "markdown"):  # they have no mark of ours, and are known by their wording
-        sheet_kind = FileKind("a sheet of exercises", sheet_kind.suffixes, holds(" points. Give numbers as"))
+        sheet_kind = FileKind("a sheet of exercises", sheet_kind.suffixes, opens_with(_SHEET_OPENING))
         key_kind = FileKind("a sheet's key", key_kind.suffixes, holds("key\n\n", " point", "Answers"))
     return [
         _File(sheet_kind, lambda title, questions: drawn(printed.sheet(title, questions))),
@@ -61,6 +67,7 @@ def _sheet_and_key(format: str) -> list[_File]:
 
 
 _FORMATS = {
+    "pdf": _Format(".pdf", _sheet_and_key("pdf")),
     "html": _Format(".html", _sheet_and_key("html")),
     "latex": _Format(".tex", _sheet_and_key("latex")),
     "markdown": _Format(".md", _sheet_and_key("markdown")),
@@ -86,7 +93,7 @@ def write_exercises(
     *topics
         As for `practice`.
     format
-        `html`, `latex` (.tex), `markdown` (.md) or `text` (.txt); or, in one file without a key, an `anki` deck (.apkg)
+        `pdf`, `html`, `latex` (.tex), `markdown` (.md) or `text` (.txt); or, in one file without a key, an `anki` deck (.apkg)
         or a `page` that marks itself. By default the name decides.
 
     Examples
