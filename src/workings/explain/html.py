@@ -102,6 +102,8 @@ def _step(step: Step, for_paper: bool) -> str:
             return picture
         case AnswerLine():
             return f'<p class="answer-line"><span>{_text(step.label)}</span></p>'
+        case Room(lines=0):
+            return '<div class="room" hidden></div>'
         case Room():
             return f'<div class="room" style="height:{7 * step.lines}mm"><small>Working</small></div>'
         case Listing():

@@ -147,6 +147,8 @@ def _step(step: Step) -> str:
             return _caption(step.caption) + _listing(step.lines)
         case AnswerLine():
             return rf"\medskip {_text(step.label)}\ \rule{{0pt}}{{1.5em}}\rule{{3cm}}{{0.4pt}}\hrulefill\null"
+        case Room(lines=0):
+            return ""
         case Room():
             return rf"\fbox{{\parbox[t][{7 * step.lines}mm]{{\dimexpr\linewidth-7pt}}{{\footnotesize Working}}}}"
         case Section():

@@ -8,7 +8,7 @@ import regex
 from rich.cells import cell_len
 
 from workings.explain.layout import arc_lines, cells, outline
-from workings.explain.steps import AnswerLine, Arcs, Gap, Listing, Room, Section, Table, Tree
+from workings.explain.steps import Arcs, Gap, Listing, Room, Section, Table, Tree
 from workings.explain.values import show
 
 # As narrow as A4 and as short as Letter, so that it prints on either at full size.
@@ -119,4 +119,4 @@ def has_gaps(table: Table) -> bool:
 
 def is_written_on(section: Section) -> bool:
     """Such a section, a question of a sheet, is best kept on one page."""
-    return any(isinstance(step, AnswerLine | Room) for step in section.steps)
+    return any(isinstance(step, Room) for step in section.steps)

@@ -131,7 +131,7 @@ def _step(step: Step, depth: int) -> str:
         case AnswerLine():
             return _call("answer-line", _text(step.label))
         case Room():
-            return _call("room", step.lines)
+            return _call("room", step.lines) if step.lines else "none"
         case Section():
             section = _joined([_call("heading", f"level: {depth}", _text(step.title)), _steps(step.steps, depth + 1)])
             return _call("question", section) if paper.is_written_on(step) else section

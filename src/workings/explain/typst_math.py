@@ -11,9 +11,9 @@ from workings.explain.values import number_parts
 # Typst breaks a formula only after an operator, so this is one that does not show.
 _BREAK = 'class("binary", zws)'
 _SIGNS = {
-    ",": rf"\, #h(-0.35em) {_BREAK}",
-    ";": rf"\; #h(-0.35em) {_BREAK}",
-    ":": "colon thin",
+    ",": rf"\, {_BREAK} thin",
+    ";": rf"\; {_BREAK} thin",
+    ":": 'class("punctuation", colon)',
     "<": "lt",
     "/": "slash",
 }

@@ -25,9 +25,11 @@
   body
 }
 
-// On one page, if one can hold it.
-#let question(body) = layout(size => {
-  block(breakable: measure(body, width: size.width).height > size.height, width: 100%, inset: (top: 0.8em), body)
+// On one page, if one can hold it. The first stays with the title.
+#let questions = counter("questions")
+#let question(body) = questions.step() + layout(size => {
+  let may-break = questions.get() == (1,) or measure(body, width: size.width).height + 1em.to-absolute() > size.height
+  block(breakable: may-break, width: 100%, inset: (top: 0.8em), body)
 })
 
 #let words(content) = box(text(font: text-fonts, content))

@@ -21,7 +21,7 @@ def sheet(title: str, questions: Sequence[Question]) -> Working:
     if any(map(_is_calculated, questions)):
         instructions += f" {RULE}"
     sections = [
-        Section(_heading(number, question), [*asked(question), *_room(question)], True)
+        Section(_heading(number, question), [*asked(question), _room(question)], True)
         for number, question in enumerate(questions, 1)
     ]
     return Working(title, None, [AnswerLine("Name"), Note(instructions), *sections])
@@ -97,8 +97,8 @@ def _is_calculated(question: Question) -> bool:
     return not all(blank.choices for blank in question.blanks)
 
 
-def _room(question: Question) -> list[Step]:
-    return [Room(min(_LEAST_ROOM + question.points, _MOST_ROOM))] if _is_calculated(question) else []
+def _room(question: Question) -> Room:
+    return Room(min(_LEAST_ROOM + question.points, _MOST_ROOM) if _is_calculated(question) else 0)
 
 
 def _heading(number: int, question: Question) -> str:

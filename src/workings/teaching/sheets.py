@@ -93,8 +93,8 @@ def write_exercises(
     *topics
         As for `practice`.
     format
-        `pdf`, `html`, `latex` (.tex), `markdown` (.md) or `text` (.txt); or, in one file without a key, an `anki` deck (.apkg)
-        or a `page` that marks itself. By default the name decides.
+        `pdf`, `html`, `latex` (.tex), `markdown` (.md) or `text` (.txt); or, in one file without a key, an `anki`
+        deck (.apkg) or a `page` that marks itself. By default the name decides.
 
     Examples
     --------
