@@ -43,6 +43,7 @@ nav:
       - docs/formats.md
       - docs/scaling.md
       - docs/teaching.md
+      - Setting exercises: exercises.md
       - docs/ideas.md
       - docs/explorer.md
   - Models:

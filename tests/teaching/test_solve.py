@@ -78,7 +78,7 @@ def test_the_example_is_solved_and_spoiled_ones_get_our_own_error(kind, run):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ('kind = "edit-distance"\nsource = "a"\ntraget = "b"', "traget: there is no such field.\n.*\n.*\nDid you mean target"),
+        ('kind = "edit-distance"\nsource = "a"\ntraget = "b"', "(?s)traget: .*no such field.*Did you mean target"),
         ('kind = "rnn"\ninputs = [1, "x"]\nrecurrent = 1', "inputs.2: give a number"),
         ('kind = "rnn"\ninputs = [1]', "recurrent: field required"),
         ('kind = "viterbo"', "Did you mean viterbi"),

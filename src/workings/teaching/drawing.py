@@ -105,7 +105,7 @@ class Drawer:
         first = self._first_at.get(place)
         return (
             verdict.look in self._on_this_sheet,
-            self._times_asked[verdict.look] + is_original,
+            max(self._times_asked[verdict.look], is_original),
             len(verdict.flaws - original.flaws if original else verdict.flaws),
             abs(verdict.blanks - len(first.blanks)) if first else 0,
         )

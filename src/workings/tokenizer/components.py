@@ -29,7 +29,7 @@ from workings.tokenizer.splitters import (
     classes_splitter,
 )
 from workings.words.characters import SPACE, Characters, mask_of
-from workings.words.patterns import Pattern
+from workings.words.patterns import Pattern, compile_pattern
 
 Step = Normalizer | AddedTokens | Splitter
 
@@ -94,7 +94,7 @@ def _normalizers(component: Component) -> Iterator[Normalizer]:
         case {"type": "Replace", "pattern": {"String": old}, "content": str(new)} if len(old) == 1 and len(new) < 60:
             yield CharacterMap(lambda character: new if character == old else character)
         case {"type": "Replace", "pattern": pattern, "content": str(new)}:
-            yield Substitution(regex.compile(_portable(pattern)), lambda _: new)
+            yield Substitution(compile_pattern(_portable(pattern)), lambda _: new)
         case {"type": "Strip", "strip_left": left, "strip_right": right}:
             edges = [r"\A\s+"] * left + [r"(?<!\s)\s++\Z"] * right
             yield Substitution(regex.compile("|".join(edges) or "(?!)"), lambda _: "")
