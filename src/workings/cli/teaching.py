@@ -46,10 +46,15 @@ def solve(
 def practice(
     *topics: Annotated[str, Parameter(help="Kinds of problem, their families, all, or your own TOML files.")],
     output: Annotated[
-        Path | None, Parameter(alias="-o", help="A sheet and its key (.pdf, .html, .tex, .md), or a deck (.apkg).")
+        Path | None,
+        Parameter(
+            alias="-o",
+            help="A sheet and its key (.pdf, .html, .tex, .md), a deck (.apkg), or a quiz for Moodle (.xml) or Canvas"
+            " (.zip).",
+        ),
     ] = None,
     format: Annotated[
-        Literal["pdf", "html", "latex", "markdown", "text", "page", "anki"] | None,
+        Literal["pdf", "html", "latex", "markdown", "text", "page", "anki", "moodle", "qti"] | None,
         Parameter(help="page marks itself, without a server."),
     ] = None,
     general: opt.General = opt.GENERAL,

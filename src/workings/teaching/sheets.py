@@ -15,6 +15,7 @@ from workings.explain import terminal
 from workings.explain.working import Working, file_content
 from workings.teaching import anki, printed
 from workings.teaching.catalog import Source
+from workings.teaching.platforms import canvas, moodle
 from workings.teaching.practising import variants_of
 from workings.teaching.questions import Question
 from workings.teaching.quiz_page import page
@@ -73,6 +74,8 @@ _FORMATS = {
     "markdown": _Format(".md", _sheet_and_key("markdown")),
     "text": _Format(".txt", _sheet_and_key("text")),
     "anki": _Format(".apkg", [_File(DECK, anki.deck)]),
+    "moodle": _Format(".xml", bank=_Bank(moodle.KIND, moodle.quiz)),
+    "qti": _Format(".zip", bank=_Bank(canvas.KIND, canvas.package)),
     "page": _Format("", [_File(PAGE, lambda title, questions: page(title, questions).encode())]),
 }
 
@@ -94,7 +97,8 @@ def write_exercises(
         As for `practice`.
     format
         `pdf`, `html`, `latex` (.tex), `markdown` (.md) or `text` (.txt); or, in one file without a key, an `anki`
-        deck (.apkg) or a `page` that marks itself. By default the name decides.
+        deck (.apkg) or a `page` that marks itself. By default the name decides. A quiz for `moodle` (.xml), or in
+        `qti` (.zip) for Canvas, holds all the variants in one file.
 
     Examples
     --------
