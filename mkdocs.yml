@@ -36,6 +36,7 @@ nav:
       - Parse a language: docs/guides/parse-a-language.md
       - Sort tickets: docs/guides/sort-tickets.md
       - Set a problem sheet: docs/guides/problem-sheets.md
+      - Set a graded quiz: docs/guides/graded-quiz.md
   - Using it:
       - Build and demo: docs/build.md
       - docs/workings.md
@@ -45,6 +46,7 @@ nav:
       - docs/teaching.md
       - Setting exercises: exercises.md
       - docs/ideas.md
+      - docs/platforms.md
       - docs/explorer.md
   - Models:
       - docs/tokenizers.md

@@ -107,7 +107,9 @@ def working(html: PlainHTML, question: Question) -> list[str]:
     return list(html.blocks(body(Working("", None, steps))))
 
 
-def add(parent: etree._Element, path: str, text: str | int | etree.CDATA | None = None, **attributes: str) -> etree._Element:
+def add(
+    parent: etree._Element, path: str, text: str | int | etree.CDATA | None = None, **attributes: str
+) -> etree._Element:
     """Append a new element for each name in `a/b/c`. The innermost gets the text and attributes, and is returned."""
     for tag in path.split("/"):
         parent = etree.SubElement(parent, tag)

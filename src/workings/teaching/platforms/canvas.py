@@ -94,7 +94,9 @@ def _add_group(section: etree._Element, ident: str, pool: bank.Pool) -> None:
 def _write_choice(item: etree._Element, question: Question, blank: Blank) -> None:
     kind = "multiple_answers_question" if blank.takes_many else "multiple_choice_question"
     presentation, processing = _begin(item, kind, question, bank.choice_text(_HTML, question, blank))
-    response = add(presentation, "response_lid", ident="choice", rcardinality="Multiple" if blank.takes_many else "Single")
+    response = add(
+        presentation, "response_lid", ident="choice", rcardinality="Multiple" if blank.takes_many else "Single"
+    )
     labels = add(response, "render_choice")
     options = {str(number): option for number, option in enumerate(blank.choices, 1)}
     for ident, option in options.items():

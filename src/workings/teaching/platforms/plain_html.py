@@ -34,7 +34,9 @@ class PlainHTML:
     def text(self, value: Any) -> str:
         """A character that would open the platform's own markup is parted from the next by a tag."""
         pieces = filter(None, _OPENING.split(show(value)))
-        return "".join(self.piece(escape(piece, quote=False), bool(_OPENING.match(piece) or piece == "[")) for piece in pieces)
+        return "".join(
+            self.piece(escape(piece, quote=False), bool(_OPENING.match(piece) or piece == "[")) for piece in pieces
+        )
 
     def piece(self, escaped: str, is_opening: bool) -> str:
         return f"<span>{escaped}</span>" if is_opening else escaped
