@@ -45,6 +45,7 @@ nav:
       - docs/scaling.md
       - docs/teaching.md
       - Setting exercises: exercises.md
+      - docs/sheets.md
       - docs/ideas.md
       - docs/platforms.md
       - docs/explorer.md

@@ -1,7 +1,71 @@
+import re
 import sqlite3
 import zipfile
 
+import pytest
+from printing import ROUTES, in_the_margins, printed, text_of  # noqa: F401
+
 import workings as wk
+
+# ruff: noqa: F811 (a fixture is imported, and then named as a parameter)
+
+TAGGER = {
+    "kind": "viterbi",
+    "transition": {"BOS": {"N": 0.7, "V": 0.3}, "N": {"N": 0.3, "V": 0.7}, "V": {"N": 0.6, "V": 0.4}},
+    "emission": {"N": {"cooks": 0.3, "paint": 0.2, "fish": 0.5}, "V": {"cooks": 0.1, "paint": 0.7, "fish": 0.2}},
+    "end_state": False,
+}
+FIVE_WORDS, TWELVE_WORDS = (TAGGER | {"words": (["cooks", "paint", "fish"] * 4)[:length]} for length in (5, 12))
+NINE_WORDS = {
+    "kind": "cky",
+    "grammar": """
+        S -> NP VP [1]
+        VP -> V NP [0.3] | VP PP [0.7]
+        NP -> NP PP [0.1] | 'we' [0.1] | 'fish' [0.3] | 'nets' [0.5]
+        PP -> P NP [1]
+        V -> 'catch' [1]
+        P -> 'with' [1]
+    """,
+    "sentence": "we catch fish with nets with fish with nets",
+}
+CHOICE = {
+    "kind": "choice",
+    "question": "Which grow with the sentence?",
+    "options": [
+        {"text": "The trellis", "right": True, "reason": "It has a column for each word."},
+        {"text": "The tag set", "reason": "Training fixed it."},
+    ],
+}
+PROBLEMS = [FIVE_WORDS, TWELVE_WORDS, NINE_WORDS, CHOICE]
+
+
+@pytest.mark.parametrize(("suffix", "paper"), ROUTES)
+def test_a_printed_sheet_has_places_for_answers_and_its_key_has_them_all(suffix, paper, printed, tmp_path):
+    sheet, key = (printed(path, paper) for path in wk.write_exercises(tmp_path / f"s{suffix}", *PROBLEMS))
+    assert in_the_margins(sheet + key) == []
+    on_sheet, in_key = ("".join(text_of(words).split()) for words in (sheet, key))
+    assert "Name" in on_sheet and "Thetagset" in on_sheet and "Trainingfixedit" not in on_sheet
+    assert "Trainingfixedit" in in_key and "Whichgrow" in in_key
+    assert in_key.index("Answers") < in_key.index("inbold") < in_key.index("Working")
+    cells = [blank.answer for question in wk.practice(*PROBLEMS) for blank in question.blanks if blank.place]
+    telling = [answer for answer in cells if len(answer) > 5 and " " not in answer]
+    assert len(telling) > 20
+    assert [answer for answer in telling if answer not in in_key or answer in on_sheet] == []
+
+
+@pytest.mark.parametrize("suffix", [".md", ".txt"])
+def test_a_sheet_in_plain_text_has_a_gap_for_each_cell_and_can_be_written_again(suffix, tmp_path):
+    for _ in range(2):
+        sheet, key = (path.read_text("utf-8") for path in wk.write_exercises(tmp_path / f"s{suffix}", *PROBLEMS[1::2]))
+    name_and_blanks = 1 + len(wk.practice(TWELVE_WORDS)[0].blanks)
+    assert len(re.findall("_{5,}", sheet.replace("\\", ""))) == name_and_blanks
+    assert sheet.count("☐") == 2 and "Training fixed it" in key
+    assert suffix == ".md" or max(map(len, (sheet + key).splitlines())) <= 78
+
+
+def test_a_key_has_no_folded_section(tmp_path):
+    _, key = wk.write_exercises(tmp_path / "s.html", "bpe")
+    assert "Merge 2" in key.read_text("utf-8") and "<details>" not in key.read_text("utf-8")
 
 
 def test_sheets_in_variants_with_their_keys(run, tmp_path):
@@ -15,9 +79,12 @@ def test_sheets_in_variants_with_their_keys(run, tmp_path):
 
 
 def test_an_anki_deck(tmp_path):
-    wk.write_exercises(tmp_path / "deck.apkg", {"kind": "utf8", "text": "<b>é"}, "cky")
+    wk.write_exercises(tmp_path / "deck.apkg", {"kind": "utf8", "text": "<b>é[sound:a]"}, FIVE_WORDS, CHOICE)
     with zipfile.ZipFile(tmp_path / "deck.apkg") as archive:
         notes = (
             sqlite3.connect(archive.extract("collection.anki2", tmp_path)).execute("select flds from notes").fetchall()
         )
-    assert len(notes) == 2 and "&lt;b&gt;é" in notes[0][0]
+    (text, _), (grid, _), (options, reasons) = (fields.split("\x1f") for (fields,) in notes)
+    assert "&lt;b&gt;é" in text and "[sound:" not in text
+    assert grid.count('class="gap"') == 2 * 5
+    assert "The tag set" in options and "Training fixed it" not in options and "Training fixed it" in reasons

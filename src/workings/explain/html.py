@@ -87,7 +87,7 @@ def _step(step: Step, for_paper: bool) -> str:
         case Table():
             worked = (_formula(formula, f' data-of="{r},{c}"') for (r, c), formula in lines(step).items())
             panels = paper.panels(step) if for_paper else []
-            if len(panels) > 1 or any(panel.shares for panel in panels):
+            if len(panels) > 1 or any(panel.must_wrap for panel in panels):
                 printed = (_figure(panel.caption, _table(step, panel)) for panel in panels)
                 return _by_medium(_figure(step.caption, _table(step)), "".join(printed)) + "".join(worked)
             return _figure(step.caption, _table(step) + "".join(worked))
@@ -155,7 +155,7 @@ def _table(table: Table, panel: paper.Panel | None = None) -> str:
     header = "".join(f"<th{aligns[c]}>{_text(table.columns[c])}</th>" for c in columns if table.columns)
     rows = ("".join(data(r, c, row[c]) for c in columns) for r, row in enumerate(cells(table)))
     opening = f'<table data-order="{table.order}">' if table.order else "<table>"
-    if panel and panel.shares:
+    if panel and panel.must_wrap:
         opening += "".join(f'<col style="width:{share:.1%}">' for share in panel.shares)
     if header:
         opening += f"<thead><tr>{header}</tr></thead>"

@@ -35,6 +35,7 @@ _PREAMBLE = r"""\documentclass{article}
 \newcommand{\codepoint}[1]{{\scriptsize[U+#1]}}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
   \newcommand{\anychar}[2]{\ifcsname u8:\detokenize{#2}\endcsname#2\else\codepoint{#1}\fi}
 \else
   \newcommand{\anychar}[2]{\iffontchar\font"#1\relax#2\else\codepoint{#1}\fi}
@@ -42,6 +43,7 @@ _PREAMBLE = r"""\documentclass{article}
 \newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6em}
+\setlength{\lineskip}{0.5em}
 \setlength{\tabcolsep}{4.5pt}
 \raggedright
 \raggedbottom
@@ -154,7 +156,7 @@ def _step(step: Step) -> str:
         case Section():
             section = f"\\subsection*{{{_text(step.title)}}}\n\n{_steps(step.steps)}"
             # A page breaks at the last \filbreak that it has room for.
-            return f"{section}\n\\filbreak" if paper.is_written_on(step) else section
+            return f"{section}\n\\filbreak" if any(isinstance(part, Room) for part in step.steps) else section
 
 
 def _equation(name: str, sides: str) -> str:
@@ -245,7 +247,8 @@ def _panels(table: Table) -> Iterator[str]:
 def _column_specifiers(table: Table, panel: paper.Panel) -> str:
     numeric = numeric_columns(table)
     specifiers = ["r" if numeric[c] else "l" for c in panel.columns] or ["l"]
-    for place, share in enumerate(panel.shares):
+    # Left to measure its own columns, longtable needs a second run.
+    for place, share in enumerate(panel.shares if panel.must_wrap or not panel.is_short else ()):
         ragged = r"\raggedleft" if specifiers[place] == "r" else r"\raggedright"
-        specifiers[place] = rf">{{{ragged}\arraybackslash}}p{{\dimexpr{share:.3f}\linewidth-10pt}}"
+        specifiers[place] = rf">{{{ragged}\arraybackslash}}p{{\dimexpr{share:.3f}\linewidth-9.5pt}}"
     return f"|{'|'.join(specifiers)}|" if paper.has_gaps(table) else "".join(specifiers)

@@ -8,7 +8,7 @@ import regex
 from rich.cells import cell_len
 
 from workings.explain.layout import arc_lines, cells, outline
-from workings.explain.steps import Arcs, Gap, Listing, Room, Section, Table, Tree
+from workings.explain.steps import Arcs, Gap, Listing, Table, Tree
 from workings.explain.values import show
 
 # As narrow as A4 and as short as Letter, so that it prints on either at full size.
@@ -25,12 +25,13 @@ _PIECE_OF_A_WORD = regex.compile(r"\X{1,6}")
 class Panel:
     """As many of a table's columns as fit side by side. Each panel opens with the first, which names the rows.
 
-    `shares` has each column's part of the page's width, if cells must wrap. A short panel stays on one page.
+    `shares` has each column's part of the page's width. A short panel stays on one page.
     """
 
     caption: str
     columns: Sequence[int]
     shares: Sequence[float]
+    must_wrap: bool
     is_short: bool
 
 
@@ -54,7 +55,7 @@ def panels(
             for row in rows
         )
         must_wrap = sum(full[c] for c in chosen) > room
-        return Panel(caption, chosen, [width / room for width in widths if must_wrap], lines <= _LINES_KEPT_TOGETHER)
+        return Panel(caption, chosen, [width / room for width in widths], must_wrap, lines <= _LINES_KEPT_TOGETHER)
 
     groups = _even_groups(least, room)
     if len(groups) == 1:
@@ -115,8 +116,3 @@ def down_the_page(step: Tree | Arcs) -> Listing:
 
 def has_gaps(table: Table) -> bool:
     return any(isinstance(cell, Gap) for row in table.rows for cell in row)
-
-
-def is_written_on(section: Section) -> bool:
-    """Such a section, a question of a sheet, is best kept on one page."""
-    return any(isinstance(step, Room) for step in section.steps)

@@ -131,10 +131,17 @@ def _step(step: Step, depth: int) -> str:
         case AnswerLine():
             return _call("answer-line", _text(step.label))
         case Room():
-            return _call("room", step.lines) if step.lines else "none"
+            return _call("room", step.lines)
         case Section():
-            section = _joined([_call("heading", f"level: {depth}", _text(step.title)), _steps(step.steps, depth + 1)])
-            return _call("question", section) if paper.is_written_on(step) else section
+            return _section(step, depth)
+
+
+def _section(section: Section, depth: int) -> str:
+    heading = _call("heading", f"level: {depth}", _text(section.title))
+    match section.steps:
+        case [*steps, Room() as room]:
+            return _call("question", _joined([heading, _steps(steps, depth + 1)]), room.lines)
+    return _joined([heading, _steps(section.steps, depth + 1)])
 
 
 def _equation(name: str, sides: Sequence[str], after: str = "") -> str:
@@ -157,7 +164,7 @@ def _panels(table: Table) -> Iterator[str]:
         return _call("shaded", f"{80 * value:.0f}%", text) if table.shaded and isinstance(value, float) else text
 
     for panel in paper.panels(table):
-        widths = _array(f"{share:.2%}" for share in panel.shares) if panel.shares else max(len(panel.columns), 1)
+        widths = _array(f"{share:.2%}" for share in panel.shares) if panel.must_wrap else max(len(panel.columns), 1)
         aligns = _array("right" if numeric[c] else "left" for c in panel.columns)
         header = _array(_text(table.columns[c]) for c in panel.columns if table.columns)
         content = (cell(r, c) for r in range(len(texts)) for c in panel.columns)

@@ -196,7 +196,7 @@ class AnswerLine:
 
 @dataclass(frozen=True)
 class Room:
-    """Space to work in, for so many lines of handwriting. A section with one, even of 0, stays on one page."""
+    """Space to work in, in lines of handwriting. A section that ends in it, even in 0, stays on one page."""
 
     lines: int
 

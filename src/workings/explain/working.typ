@@ -25,13 +25,6 @@
   body
 }
 
-// On one page, if one can hold it. The first stays with the title.
-#let questions = counter("questions")
-#let question(body) = questions.step() + layout(size => {
-  let may-break = questions.get() == (1,) or measure(body, width: size.width).height + 1em.to-absolute() > size.height
-  block(breakable: may-break, width: 100%, inset: (top: 0.8em), body)
-})
-
 #let words(content) = box(text(font: text-fonts, content))
 #let small(content) = text(size: 9pt, fill: faint, content)
 #let caption(content) = block(sticky: true, above: 1em, below: 0.4em, emph(content))
@@ -45,7 +38,7 @@
   set text(size: 10pt)
   table(
     columns: widths,
-    align: (x, y) => aligns.at(x) + if is-grid { horizon } else { top },
+    align: (x, y) => if is-grid and x > 0 { center } else { aligns.at(x) } + if is-grid { horizon } else { top },
     inset: (x: 4.5pt, y: 3pt),
     stroke: if is-grid { hairline } else { (x, y) => (bottom: hairline) },
     ..if header.len() > 0 { (table.header(..header.map(strong), table.hline(stroke: 0.6pt)),) },
@@ -85,4 +78,20 @@
   label, line(length: 100%, stroke: 0.5pt),
 )))
 
-#let room(lines) = block(width: 100%, height: lines * 7mm, stroke: hairline, inset: 4pt, breakable: false, small("Working"))
+#let handwritten-line = 7mm
+#let room(lines) = if lines > 0 {
+  block(width: 100%, height: lines * handwritten-line, stroke: hairline, inset: 4pt, breakable: false, small("Working"))
+}
+
+// On one page if one can hold it, if need be with less room to work. The first stays with the title.
+#let questions = counter("questions")
+#let question(body, lines) = questions.step() + context {
+  let is-first = questions.get() == (1,)
+  let taken = if is-first { here().position().y - page.margin } else { 0pt }
+  layout(size => {
+    let spare = size.height - taken - measure(body, width: size.width).height - 30pt
+    let fits = spare / handwritten-line >= calc.min(lines, 3)
+    let drawn = body + room(if fits { calc.min(lines, spare / handwritten-line) } else { lines })
+    block(breakable: is-first or not fits, width: 100%, inset: (top: 0.8em), drawn)
+  })
+}
