@@ -77,3 +77,8 @@ def test_a_problem_with_few_forms_repeats_them_evenly_and_says_so(run, tmp_path)
     looks = [repr(question.statement) for question in wk.practice("own.toml", count=6)]
     assert sorted(map(looks.count, set(looks))) == [3, 3]
     assert "too few different forms" in run("practice", "own.toml", "--count", 6, "--json").err
+
+
+def test_the_help_lists_every_option(run):
+    listed = run("practice", "--help").out
+    assert all(f"--{name} " in listed for name in ("count", "seed", "vary", "course", "variants", "title"))

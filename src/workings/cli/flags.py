@@ -83,10 +83,9 @@ def flag_of(option: Option, heading: str | None = None) -> Parameter:
     if flag.is_repeated:
         help += " Repeat it for more."
     heading = flag.group or heading
-    group = GROUPS[heading] if heading else None
-    return Parameter(
-        name=flag.name, alias=flag.alias, negative=flag.negative or (), help=help, group=group, show_default=False
-    )
+    parameter = Parameter(name=flag.name, alias=flag.alias, negative=flag.negative or (), help=help, show_default=False)
+    # With group=None, the help would leave it out.
+    return Parameter.combine(parameter, Parameter(group=GROUPS[heading])) if heading else parameter
 
 
 def _parsed(declaration: Any, typed: Mapping[str, Any]) -> dict[str, Any]:
