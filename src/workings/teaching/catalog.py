@@ -20,6 +20,7 @@ from workings.core.files import PathLike, exporting
 from workings.core.output_kinds import FileKind
 from workings.core.progress import log
 from workings.documents.toml.reading import TomlText
+from workings.teaching import deck
 from workings.teaching.conventions import Conventions
 from workings.teaching.field_errors import Origin, plain_key
 from workings.teaching.problem import Problem
@@ -89,7 +90,9 @@ def read_course(course: Source | None, beside: Source = "") -> dict[str, Any]:
 
 
 def read_problem(source: Source, course: Source | None = None) -> Problem:
-    """From a file, a str of TOML with more than one line, or a mapping."""
+    """From a file, a str of TOML with more than one line, a mapping, or the deck's `ideas/NAME`."""
+    if deck.is_part(source):
+        source = deck.text_of(str(source))
     fields, origin = _fields_of(source, "the problem")
     kind = _kind_in(fields, origin)
     own = fields.pop("conventions", {})
@@ -139,7 +142,9 @@ def write_example(kind: str, path: PathLike) -> None:
 
 
 def example(kind: str) -> str:
-    """A commented problem to edit."""
+    """A commented problem to edit, or the file of the deck's `ideas/NAME`."""
+    if deck.is_part(kind):
+        return deck.text_of(kind)
     model = class_of(kind)
     drawn = {"kind": kind, **model.draw(Random(1))}
     lines = [*(f"# {line.strip()}" for line in (model.__doc__ or "").strip().splitlines()), f'kind = "{kind}"']

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from itertools import zip_longest
+from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -31,6 +32,9 @@ def names() -> list[str]:
 
 
 def text_of(name: str) -> str:
+    """The file of a question, whose name may have `ideas/` before it."""
+    name = name.removeprefix(_PREFIX)
+    require_choice("question of the deck", name, names())
     family = next(family for family, own in families().items() if name in own)
     return files(__name__).joinpath(family, f"{name}.toml").read_text("utf-8")
 
@@ -39,13 +43,17 @@ def read(name: str) -> dict[str, Any]:
     return tomllib.loads(text_of(name))
 
 
+def is_part(topic: object) -> bool:
+    """`ideas/FAMILY` or `ideas/NAME`, and not a file in a folder called ideas."""
+    return isinstance(topic, str) and topic.startswith(_PREFIX) and not Path(topic).suffix
+
+
 def is_topic(topic: object) -> bool:
-    """`choice`, `ideas`, `ideas/FAMILY` or `ideas/NAME`, and not a file in a folder called ideas."""
-    return isinstance(topic, str) and (topic in ("choice", WHOLE) or (topic.startswith(_PREFIX) and "." not in topic))
+    return topic in ("choice", WHOLE) or is_part(topic)
 
 
 def names_in(topic: str) -> list[str]:
-    if not topic.startswith(_PREFIX):
+    if not is_part(topic):
         return names()
     part = topic.removeprefix(_PREFIX)
     require_choice("family or question of the deck", part, [*families(), *names()])
@@ -71,7 +79,7 @@ class Dealer:
         random.shuffle(piles)
         self._order = [name for turn in zip_longest(*piles) for name in turn if name]
         # A question that the sheet asks for by name counts as dealt from the start.
-        self._times_dealt = Counter(topic.removeprefix(_PREFIX) for topic in topics if topic.startswith(_PREFIX))
+        self._times_dealt = Counter(topic.removeprefix(_PREFIX) for topic in topics if is_part(topic))
 
     def deal(self, topic: str) -> dict[str, Any]:
         wanted = names_in(topic)

@@ -17,7 +17,8 @@ Prose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 # Options whose sense depends on the order: “None of the above”, and “Both A and C”.
 _SUMS_UP = re.compile(r"(all|none|both|neither|any) of (the )?(above|these|them|others?)\b", re.IGNORECASE)
-_NAMES_LETTERS = re.compile(r"\b[A-H]\)?(,| and| or| nor| but not) \(?[A-H]\b|\b([Oo]ption|[Aa]nswer) \(?[A-H]\b")
+_LETTER = r"(?:\b[A-L]\b|\([A-La-l]\))"
+_NAMES_LETTERS = re.compile(rf"{_LETTER}(?:,|,? (?:and|or|nor|but not)) {_LETTER}|\b(?:[Oo]ption|[Aa]nswer) {_LETTER}")
 
 
 def _letters_of_the_right(*verdicts: str) -> tuple[str, ...]:
