@@ -11,14 +11,10 @@ from proofs import assert_proves_itself
 import workings as wk
 from workings.classifier.algorithms import logistic
 from workings.classifier.heads import Linear
-from workings.teaching.kinds import classifiers
+from workings.teaching.catalog import class_of
+from workings.teaching.kinds import logistic as logistic_kinds
 
-KINDS = {
-    "perceptron": classifiers.Perceptron,
-    "naive-bayes": classifiers.NaiveBayes,
-    "logistic-step": classifiers.LogisticStep,
-    "softmax": classifiers.Softmax,
-}
+KINDS = ("perceptron", "naive-bayes", "logistic-step", "softmax")
 FILE = tomllib.loads((Path(__file__).parent / "worked_cases.toml").read_text("utf-8"))
 WORKED = [
     {name: value for name, value in case.items() if name not in ("id", "expect")}
@@ -62,7 +58,7 @@ def test_worked_and_odd_problems_prove_themselves(problem):
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("kind", KINDS)
 def test_drawn_problems_prove_themselves(kind, seed):
-    assert_proves_itself(wk.solve({"kind": kind, **KINDS[kind].draw(Random(seed))}))
+    assert_proves_itself(wk.solve({"kind": kind, **class_of(kind).draw(Random(seed))}))
 
 
 def test_naive_bayes_names_its_words_and_keeps_the_form_of_alpha():
@@ -98,7 +94,7 @@ def test_the_perceptron_shows_each_score_and_update():
     ("owner", "name", "wrong", "problem"),
     [
         (Linear, "scores", lambda scores: scores + 0.001, SOUP | {"text": "soup"}),
-        (classifiers, "softmax", lambda shares: shares[:, ::-1], {"kind": "softmax", "scores": [1, 2], "base": 2}),
+        (logistic_kinds, "softmax", lambda shares: shares[:, ::-1], {"kind": "softmax", "scores": [1, 2], "base": 2}),
         (logistic, "one_step", lambda found: (*found[:2], found[2] + 0.001), STEP),
     ],
 )

@@ -83,7 +83,7 @@ class Evaluation(Plotted, Record):
         is_known = truths < probabilities.shape[1]
         counts = np.bincount(truths * len(names) + chosen, minlength=len(names) ** 2).reshape(len(names), -1)
         classes = {
-            name: _class_scores(counts, n) for n, name in enumerate(names) if counts[n].any() or counts[:, n].any()
+            name: class_scores(counts, n) for n, name in enumerate(names) if counts[n].any() or counts[:, n].any()
         }
         confusion = {
             name: {names[p]: int(counts[n, p]) for p in np.flatnonzero(counts[n])}
@@ -155,13 +155,14 @@ def wilson_interval(right: int, total: int) -> tuple[float, float]:
     return max((centre - reach) / (total + _Z**2), 0), min((centre + reach) / (total + _Z**2), 1)
 
 
-def _class_scores(counts: Array, label: int) -> dict[str, float]:
+def class_scores(counts: Array, label: int) -> dict[str, float]:
+    """From a confusion matrix with a row for each gold label. A score with nothing to divide by is 0."""
     right = int(counts[label, label])
     gold = int(counts[label].sum())
     predicted = int(counts[:, label].sum())
     return {
         "precision": right / max(predicted, 1),
         "recall": right / max(gold, 1),
-        "f1": 2 * right / (gold + predicted),
+        "f1": 2 * right / max(gold + predicted, 1),
         "documents": gold,
     }

@@ -77,7 +77,7 @@ class Channel:
 
     def matrix(self, chunk: Chunk, weighting: str) -> Sparse:
         matrix = count_apart(chunk, self._counts, self._counts_in_windows)
-        _weigh(matrix.indptr, matrix.indices, matrix.data, read_only(self.scales), WEIGHTINGS.index(weighting))
+        weigh(matrix, self.scales, weighting)
         return matrix
 
     def name(self, number: int) -> str:
@@ -169,11 +169,11 @@ class Features:
         return cls([Channel(lexicon, ngrams, scales)], weighting)
 
     def weighted(self, chunks: Sequence[Chunk], threads: int | None) -> tuple["Features", Sparse]:
-        """With these texts' document frequencies: idf = 1 + ln((1 + texts) / (1 + texts that have the n-gram))."""
+        """With these texts' document frequencies."""
         features = self
         if self.weighting == "tfidf":
             found = replace(self, weighting="presence").stacked(chunks, threads)
-            idf = 1 + np.log((1 + found.shape[0]) / (1 + np.bincount(found.indices, minlength=self.size)))
+            idf = smoothed_idf(found.shape[0], np.bincount(found.indices, minlength=self.size))
             parts = np.split(idf.astype(np.float32), self._firsts[1:-1])
             channels = [replace(c, scales=c.scales * part) for c, part in zip(self.channels, parts, strict=True)]
             features = replace(self, channels=channels)
@@ -273,6 +273,15 @@ def _count(
                     cells[id] = written + 1
                     written += 1
         offsets[document + 1] = written
+
+
+def smoothed_idf(texts: int, document_frequencies: Array) -> Array:
+    return 1 + np.log((1 + texts) / (1 + document_frequencies))
+
+
+def weigh(counts: Sparse, scales: Array, weighting: str) -> None:
+    """In place. `scales` has each column's idf, or 1."""
+    _weigh(counts.indptr, counts.indices, counts.data, read_only(scales), WEIGHTINGS.index(weighting))
 
 
 @kernel

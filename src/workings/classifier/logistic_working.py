@@ -30,6 +30,7 @@ class Example(NamedTuple):
 
 class Stepped(NamedTuple):
     steps: list[Step]
+    score: Formula
     probability: Formula
     loss: Formula
     weights: list[Formula]
@@ -59,7 +60,7 @@ def step(weights: Sequence[Fraction], bias: Fraction, example: Example, rate: Fr
     ]
     new_bias = Formula("new b", bias + Given(rate) * error)
     held = Omitted("", _as_in_training(terms, weights, bias, example, rate))
-    return Stepped([*rules, z, p, loss, error, *moved, new_bias, held], p, loss, moved, new_bias)
+    return Stepped([*rules, z, p, loss, error, *moved, new_bias, held], z, p, loss, moved, new_bias)
 
 
 def _as_in_training(

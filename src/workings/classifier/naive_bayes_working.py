@@ -118,6 +118,11 @@ class Products:
             joints[label] = Formula(f"P({label}, text)", product([prior, *factors]))
         return joints
 
+    def factors(self) -> list[list[Formula]]:
+        """The shown labels' priors, and then each feature's probability under them."""
+        priors = [self._priors[label] for label in self._shown]
+        return [priors, *([self._chances[cell, label] for label in self._shown] for cell in self._cells)]
+
     def posterior(self, label: str) -> Formula:
         return Formula(f"P({label} | text)", self.joints[label] / total(self.joints.values()))
 

@@ -27,19 +27,22 @@ def common_denominator(examples: Sequence[Formula]) -> int:
     return math.lcm(*(feature.denominator for example in examples for feature in example.value))
 
 
+class Visit(NamedTuple):
+    """One example in one epoch: its row of the table, and the lines that are calculated in it."""
+
+    row: list[Cell]
+    lines: list[Formula]
+    scores: list[Formula]
+    chosen: Formula
+    weights: list[Formula]  # after it
+
+
 class Trained(NamedTuple):
     steps: list[Step]
     weights: dict[str, Formula]
     mistakes: list[Formula]
     accuracy: Formula
-
-
-class _Visit(NamedTuple):
-    """One example in one epoch: its row of the table, and the lines that are calculated in it."""
-
-    row: list[Cell]
-    lines: list[Formula]
-    chosen: Formula
+    visits: list[Visit]
 
 
 class Training:
@@ -59,7 +62,7 @@ class Training:
         start, size = list(self._weights.values()), len(self._examples)
         rows = np.array([[int(feature * self._scale) for feature in example.value] for example in self._examples])
         truths = np.array([self._ranked.index(label) for label in self._labels])
-        traced = list(perceptron.trace(rows, truths, epochs, multiclass=not self._is_binary))
+        traced = list(perceptron.trace(rows, truths, len(self._ranked), epochs, multiclass=not self._is_binary))
         visits = [self._visit(number, found) for number, found in enumerate(traced)]
         mistakes = []
         for epoch in range(epochs):
@@ -86,7 +89,7 @@ class Training:
             wrong,
             accuracy,
         ]
-        return Trained(steps, self._weights, mistakes, accuracy)
+        return Trained(steps, self._weights, mistakes, accuracy, visits)
 
     def _of(self, symbol: str, label: str) -> str:
         return symbol if self._is_binary else f"{symbol}({show(label)})"
@@ -111,7 +114,7 @@ class Training:
             ),
         ]
 
-    def _visit(self, number: int, found: perceptron.Traced) -> _Visit:
+    def _visit(self, number: int, found: perceptron.Traced) -> Visit:
         epoch, place = divmod(number, len(self._examples))
         x, truth, step = self._examples[place], self._labels[place], number + 1
         scores = {}
@@ -130,7 +133,8 @@ class Training:
                 self._weights[name] = Formula(f"{self._of('w', name)} after step {step}", moved, after)
                 lines.append(self._weights[name])
         results = [cell.as_operand() for cell in (*scores.values(), chosen, *self._weights.values())]
-        return _Visit([str(step), str(epoch + 1), x.as_operand(), truth, *results], lines, chosen)
+        row: list[Cell] = [str(step), str(epoch + 1), x.as_operand(), truth, *results]
+        return Visit(row, lines, list(scores.values()), chosen, list(self._weights.values()))
 
     def _column(self, values: Any, label: str) -> Any:
         """The binary form keeps the weights of the label that wins ties. The other's are their negatives."""

@@ -28,10 +28,11 @@ from workings.teaching.problem import Problem
 TOPICS = {
     "tokenizers": ("utf8", "bpe", "wordpiece", "longest-match", "compression", "word-split", "heaps"),
     "ngrams": ("ngram", "decoding"),
-    "classifiers": ("perceptron", "naive-bayes", "logistic-step", "softmax"),
+    "classifiers": ("perceptron", "naive-bayes", "logistic-step", "softmax", "precision-recall"),
     "vectors": (
         "contexts",
         "ppmi",
+        "tf-idf",
         "skip-gram-step",
         "hierarchical-softmax",
         "sampling",
@@ -49,7 +50,18 @@ KINDS = {kind: topic for topic, kinds in TOPICS.items() for kind in kinds}
 _SECOND_FILES = {
     "decoding": ("decoding",),
     "edit_distance": ("edit-distance",),
-    "word2vec": ("contexts", "skip-gram-step", "hierarchical-softmax", "sampling"),
+    "perceptron": ("perceptron",),
+    "naive_bayes": ("naive-bayes",),
+    "logistic": ("logistic-step", "softmax"),
+    "precision_recall": ("precision-recall",),
+    "ppmi": ("ppmi",),
+    "tf_idf": ("tf-idf",),
+    "skip_gram": ("skip-gram-step",),
+    "word2vec": ("contexts", "hierarchical-softmax"),
+    "sampling": ("sampling",),
+    "retrofit": ("retrofit",),
+    "debias": ("debias",),
+    "analogy": ("analogy",),
     "dependencies": ("count-trees", "transitions", "best-tree"),
 }
 _FILES = KINDS | {kind: file for file, kinds in _SECOND_FILES.items() for kind in kinds}

@@ -16,7 +16,9 @@ class Conventions(BaseModel):
     ties: Literal["first", "last"] = Field("first", description="which tag or label wins a tie")
     end_state: bool = Field(True, description="whether a path pays for its step to EOS")
     artificial_root: bool = Field(False, description="whether the stack starts with the word 0")
-    log_base: Literal[2, 10, "e"] | None = Field(None, description="by default 2 for PMI and entropy, and e for losses")
+    log_base: Literal[2, 10, "e"] | None = Field(
+        None, description="by default 2 for PMI and entropy, 10 for idf, and e for losses"
+    )
     discounted_mass: Literal["interpolate", "back-off", "evenly", "evenly-to-unseen"] = Field(
         "interpolate", description="where it goes"
     )
@@ -29,7 +31,7 @@ class Conventions(BaseModel):
         given, wanted = (math.log(math.e if base == "e" else base) for base in (usual, self.log_base or usual))
         return value * given / wanted
 
-    def logarithm(self, usual: Literal[2, "e"]) -> Operator:
+    def logarithm(self, usual: Literal[2, 10, "e"]) -> Operator:
         """For a formula: the logarithm in the course's base, or else in the family's usual one."""
         return {2: log2, 10: log10, "e": ln}[self.log_base or usual]
 

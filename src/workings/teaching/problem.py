@@ -126,7 +126,11 @@ class Problem(BaseModel):
 
     def asked(self, results: Collection[str]) -> list[str]:
         """The names of those results that an exercise asks for."""
-        return self.ask or [name for name in self.asks if name in results]
+        return self.ask or [name for name in self.usual_asks() if name in results]
+
+    def usual_asks(self) -> Sequence[str]:
+        """Without `ask`. A kind leaves out those that its fields make trivial."""
+        return self.asks
 
     @abstractmethod
     def solve(self) -> Solution: ...

@@ -62,6 +62,16 @@ def working_of(problem: Problem, solution: Solution) -> Working:
 
 def title_of(problem: Problem) -> str:
     names = {"utf8": "UTF-8", "bpe": "BPE", "wordpiece": "WordPiece", "ngram": "N-grams", "naive-bayes": "Naive Bayes"}
+    names |= {
+        "logistic-step": "A step of logistic regression",
+        "precision-recall": "Precision and recall",
+        "contexts": "Predicting a word with word2vec",
+        "tf-idf": "TF-IDF",
+        "skip-gram-step": "A step of skip-gram",
+        "sampling": "Sampling in word2vec",
+        "retrofit": "Retrofitting",
+        "debias": "Debiasing",
+    }
     short = (
         problem.kind.upper() if problem.kind in ("ppmi", "cky", "rnn") else problem.kind.replace("-", " ").capitalize()
     )

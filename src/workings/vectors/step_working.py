@@ -40,6 +40,7 @@ log_sum_exp = Operator("ln Σ exp", _log_sum_exp)
 class GradientStep(NamedTuple):
     """`moved` has the new input vector and then the outputs, and `trained` the same as the trainer left them."""
 
+    scores: list[Formula]
     loss_before: Formula
     loss_after: Formula
     moved: list[Formula]
@@ -124,7 +125,7 @@ def sigmoid_step(
         Key({"v": "the input vector", "′": "after the step"}),
         Section("The same step by training's own code", training_steps),
     ]
-    return GradientStep(before, after, moved, trained, steps)
+    return GradientStep(scores, before, after, moved, trained, steps)
 
 
 def _sigmoid_loss(name: str, scores: Sequence[Formula], signs: Sequence[int]) -> Formula:
@@ -193,7 +194,7 @@ def _softmax_step(space: Space, v: Formula, truth: int, rate_value: float) -> tu
         Key({"v": "the input vector", "′": "after the step"}),
         Section("The same step by training's own code", [_training_table(moved, trained)]),
     ]
-    return outputs, GradientStep(before, after, moved, trained, steps)
+    return outputs, GradientStep(scores, before, after, moved, trained, steps)
 
 
 def _outputs(labels: Sequence[str], vectors: Array) -> list[Formula]:

@@ -53,9 +53,8 @@ class Traced(NamedTuple):
     weights: Array
 
 
-def trace(rows: Array, labels: Array, epochs: int, multiclass: bool) -> Iterator[Traced]:
+def trace(rows: Array, labels: Array, classes: int, epochs: int, multiclass: bool) -> Iterator[Traced]:
     """Plain training in the given order, an example at a time."""
-    classes = int(labels.max()) + 1
     sparse = SparseRows.of(csr_array(rows))
     model = _Perceptron.untrained(rows.shape[1], classes, learns_bias=False)
     train = _form(classes, multiclass)
