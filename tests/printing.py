@@ -16,6 +16,7 @@ MARGIN = 45  # points, of the 51 that are asked for
 class Word(NamedTuple):
     text: str
     page: int
+    left: float
     room_at_the_sides: float
     height: float
 
@@ -48,6 +49,7 @@ def words_of(pdf):
         Word(
             word.text or "",
             number,
+            float(word.get("xmin")),
             min(float(word.get("xmin")), float(page.get("width")) - float(word.get("xmax"))),
             float(word.get("ymax")) - float(word.get("ymin")),
         )

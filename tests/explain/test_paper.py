@@ -72,6 +72,21 @@ def test_a_pdf_has_any_script_in_every_kind_of_step(word, tmp_path):
     assert all(text.count(letter) >= 6 * word.count(letter) for letter in word)
 
 
+@pytest.mark.parametrize(("suffix", "paper"), ROUTES[:2])
+def test_a_condition_in_arabic_stays_after_the_bar(suffix, paper, printed, tmp_path):
+    Working("Title", None, [Formula("P(كتب | قط)", None, 0.5)]).save(tmp_path / f"w{suffix}")
+    words = printed(tmp_path / f"w{suffix}", paper)
+    event, condition = (
+        next(word for word in words if letter in unicodedata.normalize("NFKC", word.text)) for letter in "كق"
+    )
+    assert event.left < condition.left
+
+
+def test_devanagari_is_set_in_a_font_that_joins_it(tmp_path):
+    Working("Title", None, [Note("बिल्ली")]).save(tmp_path / "w.pdf")
+    assert b"NotoSerifDevanagari" in (tmp_path / "w.pdf").read_bytes()
+
+
 def test_characters_that_no_font_has_are_named_and_nothing_is_written(tmp_path):
     with pytest.raises(wk.UsageError, match=r"no font .* has . \(U\+0378 unnamed\), . \(U\+0530 unnamed\)\W+Install"):
         Working("Title", None, [Note("é \u0378 ж"), Tree("\u0530")]).save(tmp_path / "w.pdf")

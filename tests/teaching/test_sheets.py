@@ -57,8 +57,8 @@ def test_a_printed_sheet_has_places_for_answers_and_its_key_has_them_all(suffix,
 def test_a_sheet_in_plain_text_has_a_gap_for_each_cell_and_can_be_written_again(suffix, tmp_path):
     for _ in range(2):
         sheet, key = (path.read_text("utf-8") for path in wk.write_exercises(tmp_path / f"s{suffix}", *PROBLEMS[1::2]))
-    name_and_blanks = 1 + len(wk.practice(TWELVE_WORDS)[0].blanks)
-    assert len(re.findall("_{5,}", sheet.replace("\\", ""))) == name_and_blanks
+    lines = 1 + sum(blank.place is None for blank in wk.practice(TWELVE_WORDS)[0].blanks)
+    assert len(re.findall("_{5,}", sheet.replace("\\", ""))) == 2 * 12 + lines
     assert sheet.count("☐") == 2 and "Training fixed it" in key
     assert suffix == ".md" or max(map(len, (sheet + key).splitlines())) <= 78
 

@@ -212,7 +212,7 @@ class ViterbiWorking:
     def tables(
         self, caption: str, cells: Cells, *, has_lines: bool, has_pointers: bool = False, decimals: int | None = None
     ) -> Iterator[Table]:
-        """Cells by state and word, a few words to a table. Each table opens with the last word of the one before.
+        """Cells by state and word, a few words to a table if it is pruned. Each opens with the last word of the one before.
 
         A long sentence gets none.
         """
@@ -221,8 +221,10 @@ class ViterbiWorking:
         by_word = defaultdict[int, list[State]](list)
         for t, state in cells:
             by_word[t].append(state)
-        for first in range(1, max(len(self.words), 2), _WORDS_PER_TABLE - 1):
-            span = range(first, min(first + _WORDS_PER_TABLE, self.end))
+        # A trellis that shows every state is one table, which can be set as an exercise.
+        width = _MOST_WORDS_DRAWN if self.most_shown is None else _WORDS_PER_TABLE
+        for first in range(1, max(len(self.words), 2), width - 1):
+            span = range(first, min(first + width, self.end))
             own = sorted(((t, state) for t in span for state in by_word[t]), key=lambda cell: self._rank(*cell))
             headings = list(dict.fromkeys(self.heading(*cell) for cell in own))
             places = {(t, state): (headings.index(self.heading(t, state)), t - first + 1) for t, state in own}

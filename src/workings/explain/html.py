@@ -76,7 +76,7 @@ def _steps(steps: Sequence[Step], for_paper: bool) -> str:
 def _step(step: Step, for_paper: bool) -> str:
     match step:
         case Note() | Omitted():
-            return f"<p>{_text(step.text)}</p>"
+            return f"<p{' dir=rtl' if paper.is_right_to_left(step.text) else ''}>{_text(step.text)}</p>"
         case Formula():
             return _formula(step)
         case Rule():
@@ -120,7 +120,7 @@ def _by_medium(on_screen: str, on_paper: str) -> str:
 
 def _formula(formula: Formula, attributes: str = "") -> str:
     written = _math(MathML().sides(formula), equation(formula))
-    return f'<p class="formula"{attributes}><bdi>{_text(formula.name)}</bdi> {written}</p>'
+    return f'<p class="formula"{attributes}><bdi>{_text(paper.in_reading_order(formula.name))}</bdi> {written}</p>'
 
 
 def _math(parts: Sequence[str], in_plain_text: str) -> str:

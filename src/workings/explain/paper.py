@@ -19,6 +19,9 @@ _LINES_KEPT_TOGETHER = 24
 _BROAD_LETTER = regex.compile(r"[\p{Lu}mwжмфшщыю←-↙−+=<>%@&…]")
 _LONG_WORD = regex.compile(rf"\S{{{_LONGEST_WORD + 1},}}")
 _PIECE_OF_A_WORD = regex.compile(r"\X{1,6}")
+_RIGHT_TO_LEFT = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]"
+_OPENS_RIGHT_TO_LEFT = regex.compile(rf"\P{{L}}*+{_RIGHT_TO_LEFT}")
+_END_OF_AN_OPERAND = regex.compile(rf"{_RIGHT_TO_LEFT}\p{{M}}*+(?= ?[|,;:)”'+=→])")
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,16 @@ def breakable(text: str) -> list[str]:
             parts.append(text[start : word.start() + piece.end()])
             start = word.start() + piece.end()
     return [*parts, text[start:]]
+
+
+def is_right_to_left(text: str) -> bool:
+    """As its first letter is."""
+    return _OPENS_RIGHT_TO_LEFT.match(text) is not None
+
+
+def in_reading_order(text: str) -> str:
+    """Left to itself, P(a | b) shows as P(b | a) if both are Arabic words. A mark keeps each in its place."""
+    return text if is_right_to_left(text) else _END_OF_AN_OPERAND.sub("\\g<0>\u200e", text)
 
 
 def down_the_page(step: Tree | Arcs) -> Listing:

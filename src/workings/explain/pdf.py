@@ -101,7 +101,7 @@ def _joined(parts: Iterable[str]) -> str:
 
 
 def _text(value: Any) -> str:
-    return string(_ZERO_WIDTH_SPACE.join(paper.breakable(show(value))))
+    return string(_ZERO_WIDTH_SPACE.join(paper.breakable(paper.in_reading_order(show(value)))))
 
 
 def _steps(steps: Sequence[Step], depth: int) -> str:
@@ -111,7 +111,7 @@ def _steps(steps: Sequence[Step], depth: int) -> str:
 def _step(step: Step, depth: int) -> str:
     match step:
         case Note() | Omitted():
-            return _call("par", _text(step.text))
+            return _call("right-to-left" if paper.is_right_to_left(step.text) else "par", _text(step.text))
         case Formula():
             return _equation(step.name, _MATH.sides(step))
         case Rule():

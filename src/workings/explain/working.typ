@@ -2,9 +2,11 @@
 
 // The first two come with Typst. Scripts that none of these has are found among the system's other fonts.
 #let text-fonts = (
-  "Libertinus Serif", "New Computer Modern Math",
+  "Libertinus Serif",
+  // It has the letters of some scripts too, but cannot join them.
+  (name: "New Computer Modern Math", covers: regex("[\p{Common}\p{Greek}]")),
   "Noto Serif", "Noto Naskh Arabic", "Noto Serif Devanagari", "Noto Serif Thai", "Noto Serif CJK SC",
-  "Times New Roman",
+  "Times New Roman", "Nirmala UI", "Kohinoor Devanagari", "Lohit Devanagari", "FreeSerif",
 )
 #let code-fonts = ((name: "DejaVu Sans Mono", covers: regex("\P{Arabic}")), ..text-fonts)
 #let faint = luma(90)
@@ -12,7 +14,7 @@
 
 #let working(title, mark, width, height, margin, body) = {
   set document(title: title, keywords: mark)
-  set text(font: text-fonts, size: 11pt, ligatures: false, top-edge: 0.75em, bottom-edge: -0.2em)
+  set text(font: text-fonts, size: 11pt, top-edge: 0.75em, bottom-edge: -0.2em)
   set par(leading: 0.35em, spacing: 0.75em)
   set page(width: width, height: height, margin: margin, footer: context {
     set text(size: 8pt, fill: faint)
@@ -25,6 +27,10 @@
   body
 }
 
+#let right-to-left(content) = {
+  set text(dir: rtl)
+  par(content)
+}
 #let words(content) = box(text(font: text-fonts, content))
 #let small(content) = text(size: 9pt, fill: faint, content)
 #let caption(content) = block(sticky: true, above: 1em, below: 0.4em, emph(content))

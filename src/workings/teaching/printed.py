@@ -13,7 +13,7 @@ from workings.teaching.questions import Blank, Question
 _TICK_BOX = "☐"
 # In digits of print. Handwriting is wider.
 _HANDWRITING, _NARROWEST_GAP, _WIDEST_GAP = 1.6, 5, 14
-_LEAST_ROOM, _MOST_ROOM = 4, 12  # lines
+_LEAST_ROOM, _MOST_ROOM = 2, 12  # lines
 
 
 def sheet(title: str, questions: Sequence[Question]) -> Working:
