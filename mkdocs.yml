@@ -44,6 +44,7 @@ nav:
       - docs/formats.md
       - docs/scaling.md
       - docs/teaching.md
+      - docs/tree-and-network-problems.md
       - Setting exercises: exercises.md
       - docs/sheets.md
       - docs/ideas.md

@@ -8,8 +8,9 @@ from proofs import assert_proves_itself
 
 import workings as wk
 from workings.teaching.kinds.decoding import Decoding
-from workings.teaching.kinds.networks import Attention, Masking, Parameters, Rnn
+from workings.teaching.kinds.networks import Attention, Masking, Rnn
 from workings.teaching.kinds.ngrams import Ngram
+from workings.teaching.kinds.parameters import Parameters
 
 KINDS = {"ngram": Ngram, "decoding": Decoding, "masking": Masking}
 NETWORKS = {"parameters": Parameters, "attention": Attention, "rnn": Rnn}
@@ -26,8 +27,6 @@ def solve(kind, **fields):
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("kind", KINDS | NETWORKS)
 def test_random_draws_prove_themselves(kind, seed):
-    if kind in NETWORKS:
-        pytest.importorskip("transformers")
     solve(kind, **(KINDS | NETWORKS)[kind].draw(Random(seed)))
 
 
@@ -93,7 +92,6 @@ def test_beam_search_shows_its_beams():
 
 
 def test_attention_to_large_scores_proves_itself():
-    pytest.importorskip("transformers")
     solve("attention", queries=[[100, 0]], keys=[[100, 0], [0, 1], [99, 2]], values=[[1], [0], [2]])
 
 

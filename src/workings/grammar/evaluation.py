@@ -9,9 +9,9 @@ from workings.explain.results import Record
 from workings.grammar.parse import Parse
 from workings.grammar.tree import Tree
 
-_PUNCTUATION = {",", ":", "``", "''", "."}
-_OUTER = {"", "TOP", "ROOT"}
-_SAME = {"PRT": "ADVP"}
+PUNCTUATION = {",", ":", "``", "''", "."}
+OUTER = {"", "TOP", "ROOT"}
+SAME = {"PRT": "ADVP"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Brackets(Record):
     def _of(cls, gold: Sequence[Tree], parses: Sequence[Parse]) -> "Brackets":
         totals = Counter[str]()
         for right, parse in zip(gold, parses, strict=True):
-            counted = [tag not in _PUNCTUATION for _, tag in right.tagged()]
+            counted = [tag not in PUNCTUATION for _, tag in right.tagged()]
             expected = brackets(right, counted)
             totals.update(expected=expected.total(), words=sum(counted))
             if found := parse.tree and parse.tree.cleaned():
@@ -72,8 +72,8 @@ def brackets(tree: Tree, counted: Sequence[bool]) -> Counter[tuple[str, int, int
         end = start
         for child in node.children:
             end = end + 1 if isinstance(child, str) else walk(child, end)
-        if not node.is_tag and node.label not in _OUTER and places[start] < places[end]:
-            found[_SAME.get(node.label, node.label), places[start], places[end]] += 1
+        if not node.is_tag and node.label not in OUTER and places[start] < places[end]:
+            found[SAME.get(node.label, node.label), places[start], places[end]] += 1
         return end
 
     walk(tree, 0)

@@ -6,7 +6,6 @@ import re
 import tomllib
 from collections.abc import Mapping
 from fractions import Fraction
-from importlib.util import find_spec
 from pathlib import Path
 from random import Random
 from typing import IO, Any
@@ -41,8 +40,8 @@ TOPICS = {
         "analogy",
     ),
     "sequences": ("viterbi", "forward", "edit-distance"),
-    "trees": ("cky", "count-trees", "transitions", "best-tree"),
-    "networks": ("parameters", "attention", "rnn", "masking"),
+    "trees": ("cky", "cnf", "count-trees", "transitions", "best-tree", "parse-scores"),
+    "networks": ("parameters", "attention", "rnn", "masking", "backprop"),
     "ideas": ("choice",),
 }
 KINDS = {kind: topic for topic, kinds in TOPICS.items() for kind in kinds}
@@ -62,10 +61,14 @@ _SECOND_FILES = {
     "retrofit": ("retrofit",),
     "debias": ("debias",),
     "analogy": ("analogy",),
-    "dependencies": ("count-trees", "transitions", "best-tree"),
+    "dependencies": ("count-trees", "transitions"),
+    "best_tree": ("best-tree",),
+    "normal_form": ("cnf",),
+    "parse_scores": ("parse-scores",),
+    "parameters": ("parameters",),
+    "backprop": ("backprop",),
 }
 _FILES = KINDS | {kind: file for file, kinds in _SECOND_FILES.items() for kind in kinds}
-_NEED_PYTORCH = ("parameters", "attention", "rnn")
 COURSE_FILE = "course.toml"
 MOST_VALUES, _DEEPEST = 2000, 6
 _LONGEST_FILE = 100_000
@@ -79,14 +82,9 @@ def class_of(kind: str) -> type[Problem]:
 
 
 def kinds_in(topic: str) -> list[str]:
-    """Of a family, of one kind, or `all` that can be solved with what is installed."""
+    """Of a family, of one kind, or `all`."""
     require_choice("topic", topic, ["all", *TOPICS, *KINDS])
-    if topic != "all":
-        return [kind for kind in KINDS if topic in (kind, KINDS[kind])]
-    if find_spec("torch"):
-        return list(KINDS)
-    log.info("These kinds need the extra neural, and are left out: %s.", ", ".join(_NEED_PYTORCH))
-    return [kind for kind in KINDS if kind not in _NEED_PYTORCH]
+    return [kind for kind in KINDS if topic in (kind, KINDS[kind], "all")]
 
 
 def read_course(course: Source | None, beside: Source = "") -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """What every kind of problem has."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -124,7 +124,7 @@ class Problem(BaseModel):
         names = (name for name in type(self).model_fields if name not in Problem.model_fields)
         return {name: value for name in names if (value := getattr(self, name)) not in (None, [], {})}
 
-    def asked(self, results: Collection[str]) -> list[str]:
+    def asked(self, results: Mapping[str, Any]) -> list[str]:
         """The names of those results that an exercise asks for."""
         return self.ask or [name for name in self.usual_asks() if name in results]
 

@@ -71,6 +71,8 @@ def title_of(problem: Problem) -> str:
         "sampling": "Sampling in word2vec",
         "retrofit": "Retrofitting",
         "debias": "Debiasing",
+        "cnf": "Chomsky normal form",
+        "backprop": "Backpropagation",
     }
     short = (
         problem.kind.upper() if problem.kind in ("ppmi", "cky", "rnn") else problem.kind.replace("-", " ").capitalize()

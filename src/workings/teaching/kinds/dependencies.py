@@ -1,6 +1,6 @@
-"""Dependency trees: their number, their transitions, and the best of them."""
+"""Dependency trees: their number, and their transitions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from random import Random
 from typing import Annotated, Any, Literal
@@ -12,17 +12,19 @@ from workings.core.sizes import counted
 from workings.explain.expression import Given, Operator, Symbol, length
 from workings.explain.steps import Arcs, Formula, Key, Note, Omitted, Rule, Section, Step, Table
 from workings.explain.values import show
-from workings.parser import plain_moves, sequences, tree_working, trees
+from workings.parser import plain_moves, sequences, trees
 from workings.parser.algorithms.transition_systems import SYSTEMS
-from workings.parser.arc_formulas import Arc, arc_name, arc_names, number_of_trees
-from workings.parser.best_tree import square_scores
-from workings.parser.decoding import Search, score_of
+from workings.parser.arc_formulas import arc_name, arc_names, number_of_trees
 from workings.parser.sequence_working import count_table, oracle_table, signs_of
-from workings.teaching.problem import Number, Problem, Solution, about
+from workings.teaching.problem import Misconception, Problem, Solution, about
+from workings.teaching.sample_sentences import draw_analysis, draw_projective_heads
 from workings.teaching.word_fields import Words
 
 System = Literal["arc-standard", "arc-hybrid"]
-_MOST_LISTED, _LONGEST_CHECKED_FOR_TIES, _LONGEST_COUNTED_IN_TABLES = 60, 6, 8
+_MOST_LISTED, _LONGEST_WITH_AN_ARC, _LONGEST_COUNTED_IN_TABLES = 60, 5, 8
+PROJECTIVE = (
+    "A tree is projective if no two arcs cross when all are drawn above the words, with the root before the first word."
+)
 
 
 def _crossing(tree: str) -> str:
@@ -38,12 +40,8 @@ def _trees_where(is_projective: bool, *listed: str) -> tuple[tuple[int, ...], ..
     return tuple(tuple(map(int, tree.split())) for tree in listed if (_crossing(tree) == "none") == is_projective)
 
 
-def _arcs_of(*heads: int) -> tuple[str, ...]:
-    return arc_names(heads)
-
-
-def _not_in(arcs: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:
-    return tuple(arc for arc in arcs if arc not in others)
+def _having(arc: str, listed: Sequence[str]) -> tuple[str, ...]:
+    return tuple(tree for tree in listed if arc in arc_names(list(map(int, tree.split()))))
 
 
 def _in_a_row(*moves: str) -> str:
@@ -51,16 +49,37 @@ def _in_a_row(*moves: str) -> str:
 
 
 crossing, trees_where = Operator("crossing", _crossing), Operator("trees", _trees_where)
-arcs_of, not_in = Operator("arcs", _arcs_of), Operator("not in", _not_in)
+having = Operator("those with", _having)
 in_a_row, sequences_for = Operator("in a row", _in_a_row), Operator("sequences", plain_moves.sequences_for)
+
+
+def children_of_root(single_root: bool) -> str:
+    return "The root has exactly one dependent." if single_root else "The root may have any number of dependents."
+
+
+def _moves_in_words(system: str) -> Table:
+    return Table(f"The transitions of {system}", (), list(signs_of(system).items()))
+
+
+def _start_and_end(has_root: bool) -> str:
+    if has_root:
+        return (
+            "The parser starts with ROOT on the stack and the words in the buffer. ROOT never becomes a dependent. "
+            "It stops when the buffer is empty and only ROOT is on the stack."
+        )
+    return (
+        "The parser starts with an empty stack and the words in the buffer. It stops when the buffer is empty and one "
+        "word is on the stack. That word is the root's dependent, and needs no transition."
+    )
 
 
 class CountTrees(Problem):
     """Count the dependency trees over so many words, and the transition sequences. A tree is its list of heads."""
 
-    asks, uses = ("projective", "all"), ("artificial_root",)
+    asks, uses = ("projective", "all", "projective_with_arc", "all_with_arc"), ("artificial_root",)
     words: Annotated[int, Field(ge=1, le=100)] = about("how many")
     single_root: bool = about("whether the root has just one child", True)
+    arc: tuple[int, int] | None = about("[head, dependent]: also count the trees that have this arc", None)
 
     def solve(self) -> Solution:
         conclusion: dict[str, Any] = {}
@@ -70,6 +89,10 @@ class CountTrees(Problem):
         projective, every = conclusion["projective"].value, conclusion["all"].value
         steps: list[Step] = [*conclusion.values()]
 
+        if self.arc:
+            with_arc, choosing = self._with_arc(*self.arc)
+            conclusion |= with_arc
+            steps += choosing
         counts, counting = self._sequences()
         conclusion |= counts
         if every <= _MOST_LISTED:
@@ -80,6 +103,21 @@ class CountTrees(Problem):
         steps.append(Key({"projective": "no two arcs cross", "binomial(n, k)": "the ways to choose k of n"}))
         answer = f"Trees over {counted(self.words, 'word')}: {show(projective)} projective, and {show(every)} in all."
         return Solution(conclusion, steps, answer=answer)
+
+    def _with_arc(self, head: int, word: int) -> tuple[dict[str, Formula], list[Step]]:
+        if head == word or not (0 <= head <= self.words and 1 <= word <= self.words):
+            raise UsageError(f"arc: no tree has {arc_name(head, word)}", "Count the words from 1, with 0 for the root.")
+        if self.words > _LONGEST_WITH_AN_ARC:
+            raise UsageError(f"arc: it is for up to {_LONGEST_WITH_AN_ARC} words", "Leave it out, or give fewer.")
+        arc, counts, steps = arc_name(head, word), {}, list[Step]()
+        for name in ("projective", "all"):
+            listed = trees.list_trees(self.words, projective=name == "projective", single_root=self.single_root)
+            texts = [" ".join(map(str, heads)) for heads in listed]
+            found = [text for text, heads in zip(texts, listed, strict=True) if heads[word - 1] == head]
+            counts[f"{name}_with_arc"] = Formula(f"{name} with {arc}", length(having(arc, texts)), len(found))
+            if len(found) <= _MOST_LISTED:
+                steps.append(Note(f"The heads of {name} trees with {arc}: {'; '.join(found)}."))
+        return counts, [*steps, Omitted("", list(counts.values()))]
 
     def _sequences(self) -> tuple[dict[str, Formula], list[Step]]:
         n, root = self.words, self.conventions.artificial_root
@@ -106,9 +144,65 @@ class CountTrees(Problem):
         table = Table("Every tree", ("heads", "arcs that cross"), rows, has_lines=False)
         return lists, [table, Omitted("", list(lists.values()))]
 
+    def statement(self) -> list[Step]:
+        steps: list[Step] = [
+            Note(
+                f"A sentence has {counted(self.words, 'word')}, numbered from 1. An unlabelled dependency tree gives "
+                "each word one head, which is another word or the root, numbered 0, and has no cycle. "
+                f"{children_of_root(self.single_root)} {PROJECTIVE}"
+            )
+        ]
+        if systems := [system for system in SYSTEMS if system.replace("-", "_") in self.ask]:
+            steps += [*map(_moves_in_words, systems), Note(_start_and_end(self.conventions.artificial_root))]
+        return steps
+
+    def label(self, name: str, key: Any = "") -> str:
+        head, word = self.arc or (0, 0)
+        having_arc = f"in which the head of word {word} is {f'word {head}' if head else 'the root'}"
+        in_order = "each as its words' heads, in numerical order"
+        return {
+            "projective": "The number of projective trees",
+            "all": "The number of trees, projective or not",
+            "projective_with_arc": f"The number of projective trees {having_arc}",
+            "all_with_arc": f"The number of trees, projective or not, {having_arc}",
+            "arc_standard": "The number of complete sequences of arc-standard transitions",
+            "arc_hybrid": "The number of complete sequences of arc-hybrid transitions",
+            "projective_trees": f"The projective trees, {in_order}",
+            "other_trees": f"The trees that are not projective, {in_order}",
+        }[name]
+
+    def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
+        if self.words == 1:
+            return
+        other_root = self.model_copy(update={"single_root": not self.single_root}).solve().result
+        counts = {name: other_root[name] for name in self.asks if name in other_root}
+        yield Misconception(f"That is the count under the other rule. {children_of_root(self.single_root)}", counts)
+        remark = "That counts every choice of heads, but some have a cycle or the wrong number of root dependents."
+        yield Misconception(remark, {"all": self.words**self.words})
+
+    def varied(self, random: Random) -> dict[str, Any]:
+        if self.arc:
+            return {"arc": _draw_arc(random, self.words)}
+        return {"words": random.randint(max(self.words - 2, 3), min(self.words + 2, 100))}
+
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        return {"words": random.randint(2, 3), "single_root": random.random() < 0.5}
+        """Few enough trees to list, and an arc that some trees with crossing arcs have."""
+        while True:
+            words = random.randint(3, 4)
+            fields = {
+                "words": words,
+                "single_root": words == 4 or random.random() < 0.5,
+                "arc": _draw_arc(random, words),
+            }
+            result = CountTrees.model_validate({"kind": "count-trees", **fields}).solve().result
+            if 1 < result["projective_with_arc"] < result["all_with_arc"]:
+                return fields
+
+
+def _draw_arc(random: Random, words: int) -> list[int]:
+    word = random.randint(1, words)
+    return [random.choice([head for head in range(words + 1) if head != word]), word]
 
 
 class Transitions(Problem):
@@ -119,16 +213,19 @@ class Transitions(Problem):
     words: Words = about("their forms", [])
     system: System = about("the transitions", "arc-standard")
 
+    @property
+    def _words(self) -> list[str]:
+        return self.words or [f"w{n}" for n in range(1, len(self.heads) + 1)]
+
     def solve(self) -> Solution:
-        words = self.words or [f"w{n}" for n in range(1, len(self.heads) + 1)]
-        root = self.conventions.artificial_root
+        words, root = self._words, self.conventions.artificial_root
         if len(words) != len(self.heads):
             raise UsageError("words, heads: their lengths differ", "Give a head for each word.")
         found = [moves for moves, _ in sequences.list_sequences(self.heads, self.system, root=root)]
         every = Formula("sequences", sequences_for(self.system, root, arc_names(self.heads)), found)
         count = Formula("count", length(every), len(found))
         conclusion = {"sequence": None, "count": count, "sequences": every}
-        steps: list[Step] = [Arcs(words, [""] * len(words), self.heads, [""] * len(words)), Omitted("", [every, count])]
+        steps: list[Step] = [Omitted("", [every, count])]
         if not found:
             why = f"the arcs {_crossing(' '.join(map(str, self.heads)))} cross"
             if trees.is_projective(self.heads):
@@ -142,86 +239,51 @@ class Transitions(Problem):
         if len(found) > 1:
             caption = "Every sequence" if len(found) <= _MOST_LISTED else f"The first {_MOST_LISTED} sequences"
             steps.append(Table(caption, (), [[moves] for moves in found[:_MOST_LISTED]]))
-        steps += [Omitted("", [sequence]), Key(signs_of(self.system))]
+        steps += [Omitted("", [sequence])]
         others = f"and so can {counted(len(found) - 1, 'other sequence')}" if len(found) > 1 else "and no other does"
         answer = f"The sequence {sequence.value} builds this tree, {others}."
         return Solution(conclusion, steps, others={"sequence": found}, answer=answer)
 
-    def varied(self, random: Random) -> dict[str, Any]:
-        return {"heads": random.choice(trees.list_trees(min(len(self.heads), 7))), "words": []}
+    def statement(self) -> list[Step]:
+        blank = [""] * len(self.heads)
+        return [
+            Note(
+                f"A parser with {self.system} transitions is to build this tree. An arc points from head to dependent."
+            ),
+            Arcs(self._words, blank, self.heads, blank),
+            _moves_in_words(self.system),
+            Note(_start_and_end(self.conventions.artificial_root)),
+        ]
 
-    @staticmethod
-    def draw(random: Random) -> dict[str, Any]:
-        return {"heads": random.choice(trees.list_trees(4)), "system": random.choice(SYSTEMS)}
+    def label(self, name: str, key: Any = "") -> str:
+        return {
+            "sequence": "Any one sequence of SH, LA and RA that builds the tree, or “none”",
+            "count": "The number of different sequences that build it",
+            "sequences": "All the sequences that build it, with SH before LA and RA where they first differ",
+        }[name]
 
+    def asked(self, results: Mapping[str, Any]) -> list[str]:
+        return super().asked(results) if self.ask or results["count"] else ["sequence"]
 
-class BestTree(Problem):
-    """Find the tree whose arcs have the highest sum, as its list of heads. The scores have a row for each head from 0,
-    the root, and a column for each word.
-    """
-
-    asks, varies = ("heads", "score"), ("scores",)
-    algorithm: Literal["eisner", "eisner-shared", "collins", "chu-liu-edmonds"] = about(
-        "only the last lets arcs cross", "eisner"
-    )
-    single_root: bool = about("whether the root has just one child", True)
-    scores: list[list[Number | Literal["-", "–", ""]]] = about("a word's arc to itself is ignored", max_length=14)
-    words: Words = about("their forms, without the root", [])
-    gold: list[int] = about("the right heads: then a perceptron takes one step, with a feature for each arc", [])
-
-    def solve(self) -> Solution:
-        search = Search.of(square_scores(self.scores), self.algorithm, self.single_root)
-        words = self.words or [f"w{n}" for n in range(1, len(self.scores))]
-        if len(words) != len(search.heads):
-            cause = f"words: it has {len(words)}, but the scores are for {counted(len(search.heads), 'word')}"
-            raise UsageError(cause, "Give a word for each column, and none for the root.")
-        proof = tree_working.prove(search, words, tree_working.rivals_of(search))
-        conclusion: dict[str, Any] = {"heads": proof.heads, "score": proof.score}
-        steps = tree_working.steps_of(search, proof, words)
-        if self.gold:
-            learned, learning = self._update(search, proof, words)
-            conclusion |= learned
-            steps += learning
-        ties = []
-        if len(words) <= _LONGEST_CHECKED_FOR_TIES:
-            is_projective = self.algorithm != "chu-liu-edmonds"
-            rivals = trees.list_trees(len(words), projective=is_projective, single_root=self.single_root)
-            ties = [heads for heads in rivals if score_of(search.scores, heads) == search.score]
-        steps.append(Key(tree_working.SIGNS))
-        return Solution(conclusion, steps, others={"heads": ties}, answer=tree_working.answer_of(search, proof))
-
-    def _update(self, search: Search, proof: tree_working.Proof, words: list[str]) -> tuple[dict[str, Any], list[Step]]:
-        """The perceptron's step towards the gold tree, and the search after it."""
-        trees.require_tree(self.gold)
-        if len(self.gold) != len(words):
-            raise UsageError("gold: it has the wrong length", "Give a head for each word.")
-        gold, predicted = arc_names(self.gold), Formula("predicted", arcs_of(*proof.heads))
-        raised, lowered = Formula("raised", not_in(gold, predicted)), Formula("lowered", not_in(predicted, gold))
-        wrong = Formula("wrong", length(raised))
-        uas = Formula("uas", (Given(len(words)) - wrong) / Given(len(words)))
-
-        scores, changes = search.scores.copy(), dict[Arc, int]()
-        for word in tree_working.changed_words(self.gold, search.heads):
-            changes |= {(self.gold[word - 1], word): 1, (search.heads[word - 1], word): -1}
-        for arc, change in changes.items():
-            scores[arc] += change
-        new_scores = {
-            arc: Formula(f"new {old.name}", old + changes.get(arc, 0), scores[arc])
-            for arc, old in proof.arcs.formulas.items()
+    def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
+        moves = (solution.result["sequence"] or "").split()
+        mistaken = {
+            "LA and RA are swapped: after LA the dependent is to the left of its head.": [
+                {"LA": "RA", "RA": "LA"}.get(move, move) for move in moves
+            ]
         }
-        changed = [new_scores[arc] for arc in changes]
-        after = Search.of(scores, self.algorithm, self.single_root)
-        next_proof = tree_working.prove(after, words, [], new_scores.__getitem__)
+        if self.conventions.artificial_root:
+            mistaken["ROOT is on the stack, so it takes one more RA to attach the last word."] = moves[:-1]
+        else:
+            mistaken["There is no ROOT on the stack, so the last word needs no RA."] = [*moves, "RA"]
+        for remark, sequence in mistaken.items():
+            if moves and sequence != moves:
+                yield Misconception(remark, {"sequence": " ".join(sequence)})
 
-        note = "Each gold arc that was missed gains 1, and the arc that was predicted in its place loses 1."
-        update: list[Step] = [Omitted("", [predicted, raised, lowered, wrong]), uas]
-        update += [Note(note if changed else "The tree is right, so no score changes."), *changed]
-        learned: dict[str, Any] = {"uas": uas, "raised": raised, "lowered": lowered}
-        learned |= {"next_heads": next_proof.heads, "next_score": next_proof.score}
-        again = tree_working.steps_of(after, next_proof, words)
-        again_step = Section("After the update", again, True) if changed else Omitted("", again)
-        return learned, [Section("The update", update, True), again_step]
+    def varied(self, random: Random) -> dict[str, Any]:
+        return {"heads": draw_projective_heads(random, len(self.heads))}
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        return {"scores": [[0 if head == word else random.randint(1, 9) for word in (1, 2, 3)] for head in range(4)]}
+        words, heads, _ = draw_analysis(random)
+        return {"heads": heads, "words": words, "system": random.choice(SYSTEMS)}
