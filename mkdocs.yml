@@ -45,6 +45,7 @@ nav:
       - docs/scaling.md
       - docs/teaching.md
       - docs/tree-and-network-problems.md
+      - docs/marking.md
       - Setting exercises: exercises.md
       - docs/sheets.md
       - docs/ideas.md

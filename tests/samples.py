@@ -165,4 +165,55 @@ ANSWERS = [
     ("N", ["N", "V"], False),
     ("∞", float("inf"), True),
     ("(S(NP we) (VP go))", "(S (NP we) (VP go))", True),
+    ("[S [NP we] [VP go]]", "(S (NP we) (VP go))", True),
+    ("(S (NP we (VP go)))", "(S (NP we) (VP go))", False),
+    *((typed, 0.2, True) for typed in ("20%", "20 %", "⅕", "0.2.", "P = 1/5 = 0.2", "1/5 (0.2)", "≈ .2", "٠٫٢")),
+    *((typed, 0.2, False) for typed in ("20", "0.2%", "-0.2", "<0.2", "<= 0.2", "0.3 = 0.2", "0.2 or 0.3", "0.2 0.2")),
+    *((typed, 0.0075, True) for typed in ("7.5 × 10^-3", "7.5E-03", "7,5·10⁻³", "7.5x10^(−3)", "7.5*10**-3", "0.75%")),
+    *((typed, 0.0075, False) for typed in ("7.5 × 10^3", "7.5 × 10-3", "7.5 10^-3", "0")),
+    *((typed, 1000, True) for typed in ("1,000", "1 000", "1_000", "10³", "1e3", "1000.0", "+1000", "1000 bytes")),
+    *((typed, 1000, False) for typed in ("1.000", "1001", "1000.1", "10,00", "1 thousand")),
+    *((typed, -1.5, True) for typed in ("−1.5", "– 1,5", "-1 1/2", "-1½", "-3/2 bits")),
+    *(
+        (typed, ["N", "V", "N"], True)
+        for typed in ("NVN", "N-V-N", "n→v→n", "N -> V -> N.", "['N', 'V', 'N']", "N/V/N")
+    ),
+    *((typed, ["N", "V", "N"], False) for typed in ("NV N", "NVV", "N V N V", "N V", "N V N?")),
+    ("NNN", ["N", "NN"], False),
+    ("1,000", 1, False),
+    ("1,000", [1, 0], False),
+    ("1,386", 1.3863, True),
+    ("1,000, 2,000", [1000, 2000], True),
+    ("10²", 102, False),
+    ("1½", 5.5, False),
+    ("0", 3e-9, False),
+    ("1 -2", [1, 2], False),
+    ("12", [1, 2], False),
+    ("1/2", [1, 2], False),
+    ("-∞", float("inf"), False),
+    ("-inf", -float("inf"), True),
+    ("0 -∞", [0, float("inf")], False),
+    ("[]", [], True),
+    (str(20**19), 20**19, True),
+    (str(20**19 + 1), 20**19, False),
+]
+
+# Typed, right, its form, and whether the two are the same.
+CUTS = [
+    *((typed, ["bun", "g", "s"], "tokens", True) for typed in ("['bun', 'g', 's']", "bun|g|s", "Bun, g, s.")),
+    *((typed, ["bun", "g", "s"], "tokens", False) for typed in ("bungs", "bun gs", "bun g, s", "['bun g', 's']")),
+    ("['bun g s']", ["bun", "g", "s"], "tokens", False),
+    ("ACG", ["A", "C", "G"], "tokens", False),
+    ("the cat", ["The", "cat"], "tokens", False),
+    ("un do", ["un", "##do"], "tokens", False),
+    ("""["don", "'t", ",", "go"]""", ["don", "'t", ",", "go"], "tokens", True),
+    ("hi , you .", ["hi", ",", "you", "."], "tokens", True),
+    ("hi, you.", ["hi", ",", "you", "."], "tokens", False),
+    ("hi you .", ["hi", "you"], "tokens", False),
+    *(
+        (typed, ["p+u", "b+u"], "merges", True)
+        for typed in ("p + u, b + u", "(p, u), (b, u)", "[('p', 'u'), ('b', 'u')]", "p+u -> pu; b+u -> bu.")
+    ),
+    *((typed, ["p+u", "b+u"], "merges", False) for typed in ("b+u p+u", "pu bu", "p u+b u", "p+u → up, b+u → bu")),
+    ("b+un", ["bu+n"], "merges", False),
 ]

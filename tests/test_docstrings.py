@@ -42,6 +42,8 @@ RESULTS = [
     "parser.best_tree:BestTree",
     "parser.sequences:Run",
     "pipeline.built:Build",
+    "teaching.feedback:Mark",
+    "teaching.feedback:Marking",
     "teaching.questions:Blank",
     "teaching.questions:Choice",
     "teaching.questions:Question",

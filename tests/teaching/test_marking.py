@@ -36,7 +36,7 @@ def test_chosen_cells_are_blanked_and_a_wrong_answer_is_shown_its_step(run, tmp_
         'kind = "edit-distance"\nsource = "cat"\ntarget = "cut"\nblanks = [[3, 3]]\nask = ["distance"]'
     )
     out = run("practice", "own.toml", stdin="5\n1\n").out
-    assert "It is 1." in out and "1 ↖" in out and out.endswith("1 of 2 right.\n")
+    assert "It is 1." in out and "D(2, 2) = min(" in out and out.endswith("1 of 2 right.\n")
 
 
 def test_a_long_run_of_spaces_is_marked_at_once():

@@ -1,17 +1,16 @@
 import http.client
 import json
 import re
-import shutil
 import subprocess
 import sys
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from samples import ANSWERS, labelled, prose, trees
+from playwright.sync_api import expect
+from samples import labelled, prose, trees
 
 import workings as wk
-from workings.teaching.marking import TOLERANCE, atoms
+from workings.teaching.feedback import points_text
 
 MARKUP = "The <img src=x onerror=alert(1)> cat </script><b>watched</b> the dog."
 expect.set_options(timeout=60_000)
@@ -35,29 +34,6 @@ def server(tmp_path_factory, small_treebank):
             yield re.search(r"http\S+", process.stdout.readline())[0]
         finally:
             process.terminate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium on the path")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def page(browser):
-    """No script may fail or raise a dialog, and nothing may come from elsewhere."""
-    page = browser.new_page(viewport={"width": 390, "height": 800}, color_scheme="dark")
-    faults = []
-    page.on("pageerror", faults.append)
-    page.on("dialog", faults.append)
-    page.on(
-        "request", lambda request: urlsplit(request.url).hostname in (None, "127.0.0.1") or faults.append(request.url)
-    )
-    yield page
-    assert not faults and page.evaluate("document.documentElement.scrollWidth") <= 390
-    page.close()
 
 
 def card(page, name):
@@ -118,17 +94,17 @@ def test_practice_is_marked_on_the_server_and_on_a_static_page(server, page, tmp
     [question] = wk.practice("edit-distance", seed=3)
     wk.write_exercises(tmp_path / "quiz.html", "edit-distance", seed=3, format="page", title=MARKUP)
     answers = ["999", *(blank.answer for blank in question.blanks[1:])]
+    marking = question.mark(answers)
     for address in (f"{server}#page=practice&topic=edit-distance&seed=3", (tmp_path / "quiz.html").as_uri()):
         page.goto(address)
         for blank, answer in zip(question.blanks, answers, strict=True):
-            page.get_by_role("textbox", name=blank.label).fill(answer)
+            page.get_by_role("textbox", name=blank.label, exact=True).fill(answer)
         page.keyboard.press("Enter")
-        expect(page.locator(".score")).to_have_text(f"{len(answers) - 1} of {len(answers)} points")
-        expect(page.locator(".wrong mark")).to_be_visible()
-    for answer, right, verdict in ANSWERS:
-        assert page.evaluate("given => isRight(...given)", [answer, [atoms(right)], TOLERANCE]) == verdict, answer
-    marks = ask(server, "/api/mark", {"topic": "edit-distance", "seed": 3, "answers": [answers]})[1]
-    assert marks == [[False, *[True] * (len(answers) - 1)]]
+        expect(page.locator(".score")).to_have_text(points_text(marking.points, question.points))
+        expect(page.locator(".calculation")).to_contain_text(marking.calculation[0])
+    asked = {"topic": "edit-distance", "seed": 3, "answers": [answers]}
+    assert ask(server, "/api/mark", asked)[1] == [[False, *[True] * (len(answers) - 1)]]
+    assert ask(server, "/api/feedback", asked)[1] == json.loads(json.dumps([marking.to_dict()]))
 
 
 def test_the_api_page_calls_the_api(server, page):

@@ -3,20 +3,17 @@
 import sys
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, Unpack
+from typing import Annotated, Literal, Unpack
 
 from cyclopts import Parameter
 
 import workings as wk
 from workings.cli import options as opt
-from workings.cli.console import draw, json_line, print_stream, print_working
+from workings.cli.console import json_line, print_stream, print_working
 from workings.cli.flags import flag_of, with_flags
 from workings.core.options import picked
 from workings.core.progress import log
 from workings.teaching.settings import COURSE, DrawingOptions, SheetOptions
-
-if TYPE_CHECKING:
-    from workings.teaching.questions import Question
 
 
 def solve(
@@ -63,7 +60,8 @@ def practice(
     """Ask fresh exercises and mark them, or write them as sheets, a page or a deck."""
     from secrets import randbelow
 
-    from workings.teaching import marking, quiz_page
+    from workings.cli.quiz import ask_all
+    from workings.teaching import quiz_page
 
     if output:
         written = wk.write_exercises(output, *topics, format=format, **options)
@@ -74,24 +72,7 @@ def practice(
     questions = wk.practice(*topics, **picked(DrawingOptions, options))
     if general.json:
         return print_stream(json_line(quiz_page.as_data(question)) for question in questions)
-    print(f"{marking.RULE} The seed is {seed}.\n")
-    marks = [mark for question in questions for mark in _ask(question)]
-    return print(f"{sum(marks)} of {len(marks)} right.")
-
-
-def _ask(question: "Question") -> list[bool]:
-    from workings.explain.working import Working
-
-    draw(Working(question.title, None, [*question.statement, *filter(None, [question.grid])]))
-    marks = []
-    for blank in question.blanks:
-        print(f"\n{blank.label}? ", end="", flush=True)
-        if not (answer := sys.stdin.readline()):
-            break
-        marks.append(blank.mark(answer))
-        draw(Working("Right.", None) if marks[-1] else Working(f"It is {blank.answer}.", None, blank.steps))
-    print()
-    return marks
+    return ask_all(questions, seed)
 
 
 def serve(

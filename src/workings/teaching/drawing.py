@@ -11,10 +11,11 @@ from workings.core.errors import UsageError, WorkingsError
 from workings.core.progress import log
 from workings.explain.steps import expressions_in
 from workings.teaching.catalog import class_of, read_problem
-from workings.teaching.exercises import question_of
+from workings.teaching.exercises import draft_of, question_of
 from workings.teaching.flaws import flaws_of
 from workings.teaching.problem import Problem
 from workings.teaching.questions import Question
+from workings.teaching.solving import solved
 from workings.teaching.variation import shape_of, varied_fields
 from workings.teaching.wording import require_changes_shown
 
@@ -90,7 +91,8 @@ class Drawer:
     def _verdict(self, problem: Problem) -> _Verdict | WorkingsError:
         if (key := repr(problem)) not in self._verdicts:
             try:
-                question = _question_of(problem, Random(0))
+                with problem.locating_errors():
+                    question = draft_of(problem, solved(problem), Random(0))
             except WorkingsError as error:
                 self._verdicts[key] = error
             else:

@@ -11,6 +11,7 @@ from workings.explain.steps import Formula, Place, Step, Table, value_of
 from workings.explain.values import is_number
 from workings.teaching.grids import Grid
 from workings.teaching.kinds.ideas import Choice
+from workings.teaching.markable import markable
 from workings.teaching.marking import atoms
 from workings.teaching.problem import Problem, Solution
 from workings.teaching.questions import Blank, Question
@@ -20,6 +21,11 @@ from workings.teaching.wording import label_of, require_results, statement_of
 
 def question_of(problem: Problem, random: Random) -> Question:
     solution = solved(problem)
+    return markable(draft_of(problem, solution, random), problem, solution)
+
+
+def draft_of(problem: Problem, solution: Solution, random: Random) -> Question:
+    """Enough to judge the question by. It lacks what marking needs, which takes solving it in mistaken ways too."""
     require_results(problem, solution.result)
     names = problem.asked(solution.result)
     grid = Grid(problem, solution, [solution.conclusion[name] for name in names], random)
@@ -55,7 +61,8 @@ def _result_blanks(problem: Problem, name: str, solution: Solution) -> Iterator[
         accepted = [atoms(other) for other in [item, *solution.others.get(name, ())]]
         conclusion = solution.conclusion[name][key] if isinstance(value, dict) else solution.conclusion[name]
         steps = _steps_to(conclusion, solution.steps)
-        yield Blank(label_of(problem, name, key), written(item), accepted, steps)
+        keys = (name, key) if isinstance(value, dict) else (name,)
+        yield Blank(label_of(problem, name, key), written(item), accepted, steps, result=keys)
 
 
 def _steps_to(conclusion: Any, steps: Sequence[Step]) -> Sequence[Step]:

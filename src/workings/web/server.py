@@ -23,6 +23,7 @@ from workings.explain.exhibit import Exhibit
 from workings.explain.values import jsonable, printable
 from workings.explain.working import Working
 from workings.teaching import catalog, quiz_page
+from workings.teaching.feedback import Marking
 from workings.teaching.practising import practice
 from workings.teaching.solving import solve
 from workings.web.exhibits import open_exhibits
@@ -39,7 +40,6 @@ _ASSETS = {
     "": ("workings.web", "static/index.html"),
     **{name: ("workings.web", f"static/{name}") for name in ("app.js", "app.css", "stepper.js")},
     **{name: ("workings.explain", name) for name in ("working.css", "page.css")},
-    "quiz.js": ("workings.teaching", "quiz.js"),
 }
 _MEDIA = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 
@@ -96,6 +96,10 @@ def create_app(exhibits: Mapping[str, Exhibit], hosts: Sequence[str] = LOOPBACK)
         require_choice("topic", drawing.topic, ["all", *catalog.TOPICS, *catalog.KINDS])  # and never a file
         return practice(drawing.topic, count=drawing.count, seed=drawing.seed)
 
+    def markings(answering: Answering) -> list[Marking]:
+        pairs = zip(questions(answering), answering.answers, strict=False)
+        return [question.mark(answers[: len(question.blanks)]) for question, answers in pairs]
+
     @app.get("/api/models")
     def models() -> list[dict[str, Any]]:
         """The models that are open."""
@@ -144,9 +148,20 @@ def create_app(exhibits: Mapping[str, Exhibit], hosts: Sequence[str] = LOOPBACK)
 
     @app.post("/api/mark")
     def mark(answering: Answering) -> list[list[bool]]:
-        """Which answers to those questions are right."""
-        pairs = zip(questions(answering), answering.answers, strict=False)
-        return [[blank.mark(answer) for blank, answer in zip(q.blanks, answers, strict=False)] for q, answers in pairs]
+        """Which answers to those questions earn their whole mark."""
+        return [
+            [mark.credit == 1 for mark in marking.marks[: len(answers)]]
+            for marking, answers in zip(markings(answering), answering.answers, strict=False)
+        ]
+
+    @app.post("/api/feedback")
+    def feedback(answering: Answering) -> list[dict[str, Any]]:
+        """Each question's points, a verdict on each answer, and the calculation of the first wrong one."""
+        return [marking.to_dict() for marking in markings(answering)]
+
+    @app.get("/quiz.js", include_in_schema=False)
+    def quiz_script() -> Response:
+        return Response(quiz_page.script(), media_type=_MEDIA["js"])
 
     @app.get("/{name:path}", include_in_schema=False)
     def asset(name: str) -> Response:
