@@ -1,5 +1,7 @@
+import math
 import tomllib
 from collections import Counter
+from fractions import Fraction
 from itertools import pairwise
 from pathlib import Path
 from random import Random
@@ -104,3 +106,52 @@ def test_the_words_after_each_merge_are_those_of_the_textbook_loop(seed):
                 if symbols[at : at + 2] == [x, y]:
                     symbols[at : at + 2] = [x + y]
         assert table.values() == [[counts[word], tuple(symbols)] for word, symbols in words.items()]
+
+
+def test_a_vocabulary_size_counts_the_first_symbols():
+    assert solve("bpe", counts=SENNRICH, vocab_size=14, end_mark="_")["merges"] == ["e+s", "es+t", "est+_"]
+    assert solve("bpe", vocab_size=1000) == {"number_of_merges": 744}
+    with pytest.raises(wk.WorkingsError, match="start with 10 symbols"):
+        wk.solve({"kind": "bpe", "counts": SENNRICH, "vocab_size": 10})
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_wordpiece_breaks_ties_as_its_sheet_says(seed):
+    random = Random(seed)
+    words = {"".join(random.choices("abc!", k=random.randint(2, 4))) for _ in range(4)}
+    splits = [[word[0], *(f"##{letter}" for letter in word[1:])] for word in words]
+    symbols = Counter(symbol for split in splits for symbol in split)
+    pairs = Counter(pair for split in splits for pair in pairwise(split))
+    first = min(pairs, key=lambda pair: (-Fraction(pairs[pair], symbols[pair[0]] * symbols[pair[1]]), pair))
+    found = wk.solve({"kind": "wordpiece", "counts": dict.fromkeys(words, 1), "merges": 1})
+    assert found.result["merges"] == ["+".join(first)]
+
+
+def splits_of(word, tokens):
+    if not word:
+        return [[]]
+    return [[t, *rest] for t in tokens if word.startswith(t) for rest in splits_of(word.removeprefix(t), tokens)]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_unigram_tokenizer_accepts_exactly_the_best_splits(seed):
+    random = Random(seed)
+    tokens = sorted({"".join(random.choices("aé", k=random.randint(1, 3))) for _ in range(7)})
+    chances = {token: Fraction(1, random.choice([2, 4]) ** len(token)) for token in tokens}
+    word = "".join(random.choices(tokens, k=3))
+    scores = {" ".join(split): math.prod(map(chances.get, split)) for split in splits_of(word, tokens)}
+    problem = {"kind": "unigram-tokenizer", "word": word, "probabilities": chances, "ask": ["tokens"]}
+    [question] = wk.practice(problem)
+    assert question.solution.result["probability"] == max(scores.values())
+    assert all(question.blanks[0].mark(split) == (score == max(scores.values())) for split, score in scores.items())
+    assert_proves_itself(question.solution, changes=10)
+
+
+def test_a_unigram_tokenizer_adds_log_probabilities():
+    logs = {"un": -2, "h": -6, "happy": -5, "unh": -4, "appy": -3.5}
+    assert solve("unigram-tokenizer", word="unhappy", log_probabilities=logs) == {
+        "tokens": ["un", "happy"],
+        "log_probability": -7,
+    }
+    with pytest.raises(wk.WorkingsError, match="cannot spell"):
+        wk.solve({"kind": "unigram-tokenizer", "word": "unhappier", "log_probabilities": logs})

@@ -55,6 +55,12 @@ class BeamStep(NamedTuple):
     cut: list[Hypothesis]
 
 
+def _best_first(extension: tuple[Hypothesis, bool]) -> Any:
+    """Exact probabilities tie exactly, which their logarithms may not."""
+    hypothesis, _ = extension
+    return -hypothesis.probability if isinstance(hypothesis.probability, Fraction) else -hypothesis.log10_probability
+
+
 class Decoder:
     """Temperature, top-k and the nucleus apply in that order, each to what the one before has left."""
 
@@ -169,7 +175,7 @@ class Decoder:
         for _ in range(self.max_tokens):
             if all(self._has_ended(known.ids) for known in beam):
                 break
-            ranked = sorted((new for known in beam for new in self._extended(known)), key=lambda new: -new[0][1])
+            ranked = sorted((new for known in beam for new in self._extended(known)), key=_best_first)
             beam = [
                 new._replace(state=self.model.advance(new.state, new.ids[-1])) if grew else new
                 for new, grew in ranked[: self.width]

@@ -25,8 +25,17 @@ from workings.teaching.field_errors import Origin, plain_key
 from workings.teaching.problem import Problem
 
 TOPICS = {
-    "tokenizers": ("utf8", "bpe", "wordpiece", "longest-match", "compression", "word-split", "heaps"),
-    "ngrams": ("ngram", "decoding"),
+    "tokenizers": (
+        "utf8",
+        "bpe",
+        "wordpiece",
+        "longest-match",
+        "unigram-tokenizer",
+        "compression",
+        "word-split",
+        "heaps",
+    ),
+    "ngrams": ("ngram", "good-turing", "decoding"),
     "classifiers": ("perceptron", "naive-bayes", "logistic-step", "softmax", "precision-recall"),
     "vectors": (
         "contexts",
@@ -39,7 +48,7 @@ TOPICS = {
         "debias",
         "analogy",
     ),
-    "sequences": ("viterbi", "forward", "edit-distance"),
+    "sequences": ("viterbi", "forward", "hmm-counts", "edit-distance", "noisy-channel"),
     "trees": ("cky", "cnf", "count-trees", "transitions", "best-tree", "parse-scores"),
     "networks": ("parameters", "attention", "rnn", "masking", "backprop"),
     "ideas": ("choice",),
@@ -48,7 +57,13 @@ KINDS = {kind: topic for topic, kinds in TOPICS.items() for kind in kinds}
 # A kind is in the file named for its topic, except in a topic that takes two.
 _SECOND_FILES = {
     "decoding": ("decoding",),
+    "good_turing": ("good-turing",),
+    "merges": ("bpe", "wordpiece"),
+    "segmenting": ("longest-match", "unigram-tokenizer"),
+    "words": ("word-split", "heaps"),
+    "hmm_counts": ("hmm-counts",),
     "edit_distance": ("edit-distance",),
+    "noisy_channel": ("noisy-channel",),
     "perceptron": ("perceptron",),
     "naive_bayes": ("naive-bayes",),
     "logistic": ("logistic-step", "softmax"),

@@ -2,100 +2,60 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from fractions import Fraction
 from random import Random
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from workings.core.errors import UsageError
-from workings.core.exact import ExactDecimal
-from workings.explain.expression import Expression, Given, product, total
-from workings.explain.steps import Formula, Note, Omitted, Section, Step, Table
+from workings.explain.expression import Expression, Given, Operation, Reference, product, total
+from workings.explain.steps import Formula, Note, Omitted, Section, Step, Table, expressions_in, rewritten
 from workings.explain.values import quote, show, show_with_decimal
+from workings.lm.algorithms.smoothing import canonical
 from workings.lm.estimator_working import definition
 from workings.lm.explanation import unseen_history, with_premises_once
 from workings.lm.model import NgramModel
-from workings.teaching.problem import Count, Number, Problem, Solution, Text, about
+from workings.teaching.kinds.ngram_draws import drawn_problem
+from workings.teaching.kinds.ngram_models import GivenNgrams, by_ngram, form_of, predictions, sentences_in, with_markers
+from workings.teaching.kinds.ngram_statement import statement_of
+from workings.teaching.kinds.ngram_variants import varied_corpus, varied_counts
+from workings.teaching.mistaken import differing, solved_as
+from workings.teaching.phrases import in_full
+from workings.teaching.problem import Misconception, Solution
 from workings.teaching.unreduced import as_shown
 
-_MARKER = re.compile(r"</?s>|<unk>", re.IGNORECASE)
 _MADE_UP = re.compile(r"<other\d+>")
-_MOST_WORDS_LISTED = 2000
+_MOST_WORDS_LISTED = 500
 
 
-def with_markers(text: str) -> str:
-    """They are markers in any case, and even with no space beside them."""
-    return " ".join(_MARKER.sub(lambda marker: f" {marker[0].lower()} ", text).split())
-
-
-def _sentences_in(text: str, field: str) -> list[str]:
-    """Without `<s>` and `</s>`, which the model supplies."""
-    sentences = [part.strip() for part in re.split(r"</?s>", with_markers(text)) if part.strip()]
-    if not sentences:
-        raise UsageError(f"{field}: {quote(text)} has no words", "Give each sentence at least one word.")
-    return sentences
-
-
-def _by_ngram(table: dict[str, int]) -> dict[Any, Any]:
-    numbers: dict[str, int] = {}
-    for ngram, number in table.items():
-        if numbers.setdefault(with_markers(ngram), number) != number:
-            raise UsageError(f"{quote(ngram)} is listed twice, with different numbers", "Keep one of them.")
-    return numbers
-
-
-def form_of(numbers: Any) -> type[Fraction]:
-    return ExactDecimal if any(isinstance(number, ExactDecimal) for number in numbers) else Fraction
-
-
-class Ngram(Problem):
+class Ngram(GivenNgrams):
     """Estimate an n-gram model. Each sentence of the corpus starts after <s> and ends in </s>, which is predicted and
     is in the vocabulary. Perplexity counts it too. If <UNK> is counted, it stands for every unknown word.
     """
 
-    asks, varies = ("probability", "distribution", "sentences"), ("corpus",)
+    asks, worth = ("probability", "distribution", "sentences"), 5
     uses = ("discounted_mass", "log_base", "reduce_fractions")
-    corpus: list[Text] = about("sentences, with spaces between the words", [])
-    counts: dict[str, Annotated[int, Field(ge=0)]] = about(
-        'in place of a corpus: n-grams; "" is the number of tokens', {}
-    )
-    followers: dict[str, Count] = about("with counts: how many different words follow a history", {})
-    vocabulary_size: Count | None = about("with counts: V, if the table has only some of the words", None)
-    order: Annotated[int, Field(ge=1, le=6)] | None = about("for a corpus; 2 by default", None)
-    algorithm: str = about(
-        "mle, add-k, interpolation, absolute-discounting, katz, stupid-backoff, witten-bell, kneser-ney", "mle"
-    )
-    k: Number | None = about("for add-k", None)
-    discount: Number | None = about("for absolute-discounting and kneser-ney", None)
-    weights: list[Number] | None = about("for interpolation, the unigrams' first", None)
-    factor: Number | None = about("for stupid-backoff", None)
-    history: str | None = about("find the distribution after these words", None)
-    word: Text | None = about("or only this word's probability", None)
-    sentences: list[Text] = about("find the probability and perplexity of each", [])
 
     def statement(self) -> list[Step]:
-        """A table of counts has only the markers that it lists."""
-        if not self.counts:
-            return super().statement()
-        listed = self._listed_words()
-        task = ["Estimate an n-gram model from the counts."]
-        if "<s>" in listed:
-            task.append("A sentence starts after <s>.")
-        if "</s>" in listed:
-            task.append(
-                "A sentence ends in </s>, which is predicted and is in the vocabulary. Perplexity counts it too."
-            )
-        else:
-            task.append("They have no </s>, so the end of a sentence is not predicted, and perplexity leaves it out.")
-        if "<unk>" in listed:
-            task.append("<UNK> stands for every unknown word.")
-        return [Note(" ".join(task)), *super().statement()[1:]]
+        return statement_of(self)
+
+    def label(self, name: str, key: Any = "") -> str:
+        is_score = canonical(self.algorithm) == "stupid-backoff"
+        if name == "training_entropy":
+            base = self.conventions.log_base or 2
+            return f"the corpus's entropy per predicted token, with logarithms to the base {base}"
+        if name == "perplexities":
+            return f"the perplexity of {in_full(key)}, per predicted token"
+        if name == "sentences":
+            return f"the {'product of the scores' if is_score else 'probability'} of the sentence {in_full(key)}"
+        event = " | ".join(filter(None, [key or with_markers(self.word or ""), self.asked_history()]))
+        return f"{'S' if is_score else 'P'}({show(event)})"
+
+    def asked(self, results: Collection[str]) -> list[str]:
+        return super().asked(results) or ["training_entropy"]
 
     def solve(self) -> Solution:
-        model, result, answers = self._model(), dict[str, Any](), []
+        model, result, answers = self.estimated(), dict[str, Any](), []
         steps, assumed = definition(model.estimator), self._assumed_vocabulary(model)
         if assumed and self.algorithm != "add-k":  # where V decides the answer, it is said there
             steps.append(Note(assumed))
@@ -120,11 +80,33 @@ class Ngram(Problem):
         if not answers:
             raise UsageError("nothing is asked of these counts", "Give a word, a history or sentences.")
         answer = f"{answers[0]} {assumed}" if assumed and self.algorithm == "add-k" else answers[0]
-        return Solution(result, with_premises_once(steps), answer=answer)
+        return Solution(result, with_premises_once(steps), _factors(result, steps), answer=answer)
+
+    def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
+        model = self.estimated()
+        smoothing = model.estimator.smoothing
+        settings = dict.fromkeys(["k", "discount", "weights", "factor"]) | {"order": model.order}
+        if smoothing.algorithm != "mle":
+            remark = "You used the plain relative frequency, with no smoothing."
+            yield from solved_as(self, solution, remark, algorithm="mle", **settings)
+        if smoothing.weights:
+            remark = "You gave the weights to the wrong orders."
+            yield from solved_as(self, solution, remark, weights=list(smoothing.weights[::-1]), order=model.order)
+        if smoothing.algorithm == "kneser-ney" and self.discount:
+            remark = "You used plain counts for the lower order. Kneser–Ney counts the different tokens before a word."
+            yield from solved_as(self, solution, remark, algorithm="absolute-discounting")
+        if smoothing.algorithm == "add-k":
+            size = model.estimator.size
+            yield from _with_vocabulary(solution, 0, "You added to the count, but not to the denominator.")
+            yield from _with_vocabulary(solution, size - 1, f"Your V is one too small: it is {size:,}.")
+            yield from _with_vocabulary(solution, size + 1, f"Your V is one too large: it is {size:,}, without <s>.")
+        if self.sentences and model.estimator.markers.end:
+            endless = {text: math.prod(model.exact_probabilities(self._lines(text))[:-1]) for text in self.sentences}
+            yield from differing(solution, Misconception("You left out the last token, </s>.", {"sentences": endless}))
 
     def _after_history(self, model: NgramModel) -> tuple[dict[str, Formula], list[Step], str]:
         """Each word's probability, the steps to them, and the answer."""
-        history, chances, values = self._history(), {}, {}
+        history, chances, values = self.asked_history(), {}, {}
         sections, alike = list[Step](), list[Step]()
         for word in self._words(model):
             chances[word], body = model._explain_word(word, history)
@@ -155,40 +137,28 @@ class Ngram(Problem):
 
     def _caveat_of_sentence(self, model: NgramModel, text: str) -> str:
         """Smoothing is made for unseen histories, and only an estimate without it is undefined there."""
-        caveats = (self._caveat(model, history) for history, _ in self._predictions(model, text))
+        caveats = (self._caveat(model, history) for history, _ in predictions(model, text))
         return next(filter(None, caveats), "") if self.algorithm == "mle" else ""
-
-    @staticmethod
-    def _predictions(model: NgramModel, text: str) -> Iterator[tuple[list[str], str]]:
-        """Each word that is predicted, after the words of its sentence that come before it."""
-        for sentence in _sentences_in(text, "sentences"):
-            words = ["<s>", *sentence.split(), *["</s>"] * model.estimator.markers.end]
-            yield from ((words[:place], words[place]) for place in range(1, len(words)))
-
-    def _listed_words(self) -> set[str]:
-        return {word for ngram in self.counts for word in with_markers(ngram).split()}
 
     def _assumed_vocabulary(self, model: NgramModel) -> str:
         """Where V comes from, if it is not given and the algorithm can need it."""
-        is_given = self.corpus or self.vocabulary_size or "" in _by_ngram(self.followers)
+        is_given = self.corpus or self.vocabulary_size or "" in by_ngram(self.followers)
         if is_given or self.algorithm in ("mle", "stupid-backoff"):
             return ""
-        size, listed = model.estimator.size, len(self._listed_words() - {"<s>"})
+        size, listed = model.estimator.size, len(self.listed_words() - {"<s>"})
         made_up = f", and {size - listed:,} made up for those that it leaves out" * (size > listed)
         return (
             f"V is taken to be {size:,}: the {listed:,} words of the table{made_up}. "
             "Give vocabulary_size if it is another."
         )
 
-    def _history(self) -> str:
-        """What comes before the end of a sentence is no history."""
-        *earlier, last = re.split(r"</?s>", with_markers(self.history or ""))
-        return " ".join(["<s>"] * bool(earlier) + last.split())
-
     def _words(self, model: NgramModel) -> list[str]:
         if not self.word:
-            if (self.vocabulary_size or 0) > _MOST_WORDS_LISTED:
-                raise UsageError("vocabulary_size: there are too many words to list the distribution", "Give a word.")
+            if model.estimator.size > _MOST_WORDS_LISTED:
+                cause = (
+                    f"a distribution is listed for up to {_MOST_WORDS_LISTED} words, and V is {model.estimator.size:,}"
+                )
+                raise UsageError(cause, "Give a word, or lower vocabulary_size or followers.")
             markers = model.estimator.markers
             return [*sorted(model.lexicon.names()), *["<unk>"] * markers.unknown, *["</s>"] * markers.end]
         word = with_markers(self.word)
@@ -198,9 +168,13 @@ class Ngram(Problem):
             )
         return [word]
 
+    @staticmethod
+    def _lines(text: str) -> str:
+        return "\n".join(sentences_in(text, "sentences"))
+
     def _sentence(self, model: NgramModel, text: str) -> tuple[Formula, Formula, Section]:
         """Its probability and its perplexity."""
-        lines = "\n".join(_sentences_in(text, "sentences"))
+        lines = self._lines(text)
         working, stated = model.explain(lines, exact=True), definition(model.estimator)
         steps = [step for step in working.steps if step not in stated]
         if not self.conventions.reduce_fractions:  # a token's heading ends in its probability, reduced
@@ -212,7 +186,7 @@ class Ngram(Problem):
         return products[0], working.conclusion["perplexity"], Section(f"Probability of {quote(text)}", steps, True)
 
     def _entropy(self, model: NgramModel, *, in_full: bool) -> tuple[Formula, Section]:
-        sentences, logarithm = self._corpus(), self.conventions.logarithm(2)
+        sentences, logarithm = self.training_sentences(), self.conventions.logarithm(2)
         chances = [Formula(f"P({quote(text)})", self._product(model, text)) for text in sentences]
         scores = [model.score(text) for text in sentences]
         tokens = Formula("tokens of the corpus", total(score.tokens for score in scores))
@@ -226,64 +200,55 @@ class Ngram(Problem):
 
     def _product(self, model: NgramModel, text: str) -> Expression:
         if not self.conventions.reduce_fractions:
-            explained = (model._explain_word(word, " ".join(before)) for before, word in self._predictions(model, text))
+            explained = (model._explain_word(word, " ".join(before)) for before, word in predictions(model, text))
             return product(Given(as_shown(chance, steps, self.conventions).value) for chance, steps in explained)
         form = form_of([self.k, self.discount, self.factor, *(self.weights or ())])
-        lines = "\n".join(_sentences_in(text, "sentences"))
+        lines = self._lines(text)
         return product(Given(form(chance)) for chance in model.exact_probabilities(lines))
 
-    def _corpus(self) -> list[str]:
-        return [sentence for text in self.corpus for sentence in _sentences_in(text, "corpus")]
-
-    def _model(self) -> Any:
-        if bool(self.corpus) == bool(self.counts):
-            raise UsageError("corpus, counts: exactly one of them is needed", "Give sentences, or a table of n-grams.")
-        options: dict[str, Any] = {
-            name: getattr(self, name) for name in ("algorithm", "k", "discount", "weights", "factor")
-        }
-        options["redistribute"] = self.conventions.discounted_mass if self.algorithm.startswith("absolute") else None
+    def varied(self, random: Random) -> dict[str, Any]:
         if self.counts:
-            return self._model_of_counts(options)
-        if self.vocabulary_size:
-            raise UsageError("vocabulary_size: a corpus has its own", "Leave it out, or give counts.")
-        order, sentences = self.order or (len(self.weights) if self.weights else 2), self._corpus()
-        words = list(dict.fromkeys(word for sentence in sentences for word in sentence.split()))
-        if "<unk>" in words:  # a fixed vocabulary never has it, so it is counted as unknown
-            options["vocabulary"] = words
-        return NgramModel.train(iter(sentences), order=order, closed=True, tokenizer="whitespace", threads=1, **options)
-
-    def _model_of_counts(self, options: dict[str, Any]) -> NgramModel:
-        counts, followers = (_by_ngram(table) for table in (self.counts, self.followers))
-        if not (size := self.vocabulary_size):
-            return NgramModel.from_counts(counts, followers=followers, **options)
-        if followers.get("", size) != size:
-            raise UsageError("vocabulary_size, followers: they give different sizes", "Keep one of them.")
-        listed = self._listed_words()
-        if "<unk>" not in listed:  # a word that is asked about is one of the V, even if the table leaves it out
-            asked = with_markers(" ".join([self.word or "", *self.sentences])).split()
-            counts |= {word: 0 for word in asked if word not in listed and not _MARKER.fullmatch(word)}
-        least = NgramModel.from_counts(counts, followers={h: n for h, n in followers.items() if h}).estimator.size
-        if size < least:
-            raise UsageError(f"vocabulary_size: this problem needs {least:,} words or more", "Raise it.")
-        return NgramModel.from_counts(counts, followers=followers | {"": size}, **options)
+            grams = {ngram: tuple(with_markers(ngram).split()) for ngram in self.counts}
+            counts = varied_counts({grams[ngram]: count for ngram, count in self.counts.items()}, random)
+            return {"counts": {ngram: counts[gram] for ngram, gram in grams.items()}}
+        model = self.estimated()
+        asked = [pair for text in self.sentences for pair in predictions(model, text)]
+        if self.word:
+            asked.append((self.asked_history().split(), with_markers(self.word)))
+        grams_asked = [(*history, word)[-model.order :] for history, word in asked]
+        return {"corpus": varied_corpus(self.training_sentences(), grams_asked, random)}
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        corpus = [" ".join(random.choices("abc", k=random.randint(2, 3))) for _ in range(4)]
-        smoothing: Any = random.choice(
-            [
-                {"algorithm": "mle"},
-                {"algorithm": "add-k", "k": 1},
-                {"algorithm": "absolute-discounting", "discount": "1/2"},
-                {"algorithm": "interpolation", "weights": ["1/4", "3/4"]},
-            ]
-        )
-        words = " ".join(corpus).split()
-        return {
-            "corpus": corpus,
-            "order": 2,
-            **smoothing,
-            "history": random.choice(words),
-            "word": random.choice(words),
-            "sentences": corpus[:1],
-        }
+        return drawn_problem(random)
+
+
+def _factors(result: dict[str, Any], steps: list[Step]) -> Table | None:
+    """The probabilities of the sentences' tokens, each once, except any that is a result itself."""
+    formulas = {item.as_operand(): item for item in expressions_in(steps) if isinstance(item, Formula)}
+    results = [result.get("probability"), *result.get("distribution", {}).values()]
+    names = {formula.name for formula in results if formula}
+    uses = dict.fromkeys(use for sentence in result.get("sentences", {}).values() for use in sentence.references())
+    rows = [(use.name, formulas[use]) for use in uses if use.name not in names]
+    return Table("The factors, token by token", ("factor", "value"), rows) if rows else None
+
+
+def _with_vocabulary(solution: Solution, size: int, remark: str) -> Iterator[Misconception]:
+    """Add-k's answers, worked out again with another V."""
+    formulas = {item.as_operand(): item for item in expressions_in(solution.steps) if isinstance(item, Formula)}
+
+    def value(part: Expression) -> Any:
+        if isinstance(part, Operation):
+            return part.operator.apply(*map(value, part.operands))
+        formula = formulas.get(part.as_operand()) if isinstance(part, Formula | Reference) else None
+        if formula and formula.name.startswith("V("):
+            return size
+        return value(formula.expression) if formula and formula.expression else part.value
+
+    names = [name for name in ("probability", "distribution", "sentences") if name in solution.conclusion]
+    try:
+        result = {name: rewritten(solution.conclusion[name], value) for name in names}
+        cells = {cell.name: value(cell) for cell in solution.table.formulas().values()} if solution.table else {}
+    except ZeroDivisionError:
+        return
+    yield from differing(solution, Misconception(remark, result, cells))
