@@ -73,6 +73,9 @@ def title_of(problem: Problem) -> str:
         "debias": "Debiasing",
         "cnf": "Chomsky normal form",
         "backprop": "Backpropagation",
+        "hmm-counts": "An HMM from counts",
+        "good-turing": "Good–Turing",
+        "heaps": "Heaps's law",
     }
     short = (
         problem.kind.upper() if problem.kind in ("ppmi", "cky", "rnn") else problem.kind.replace("-", " ").capitalize()

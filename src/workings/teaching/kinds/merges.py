@@ -53,7 +53,8 @@ class Bpe(Problem):
     one, is each word's last symbol. Of tied pairs, the first by code points wins. Write a merge as a+b.
     """
 
-    asks, varies, worth = ("merges", "tokens", "size", "number_of_merges"), ("counts",), 6
+    asks: ClassVar[tuple[str, ...]] = ("merges", "tokens", "size", "number_of_merges")
+    varies, worth = ("counts",), 6
     marker: ClassVar[str] = ""
     measure: ClassVar[str] = "count"
     counts: WordCounts = about("each word's count; without any, only the size of a vocabulary over bytes is found", {})
@@ -217,17 +218,16 @@ class Bpe(Problem):
         return all(1 < len(tokens) < len(word) for word, tokens in splits.items())
 
     @classmethod
-    def _drawn(cls, random: Random, merges: int) -> dict[str, Any]:
-        family = random.choice(_FAMILIES).split()
+    def _drawn(cls, random: Random, merges: int, families: int) -> dict[str, Any]:
         while True:
-            new, *words = random.sample(family, 6)
+            new, *words = random.sample(" ".join(random.sample(_FAMILIES, families)).split(), 6)
             fields = {"counts": {word: random.randint(1, 7) for word in words}, "merges": merges, "encode": [new]}
             if cls.model_validate({"kind": "", **fields})._suits_an_exam():
                 return fields
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        return Bpe._drawn(random, merges=3)
+        return Bpe._drawn(random, merges=3, families=1)
 
 
 class Wordpiece(Bpe):
@@ -271,4 +271,4 @@ class Wordpiece(Bpe):
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        return Wordpiece._drawn(random, merges=2)
+        return Wordpiece._drawn(random, merges=2, families=2)

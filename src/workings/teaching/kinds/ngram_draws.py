@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from fractions import Fraction
-from itertools import pairwise, permutations
+from itertools import count, pairwise, permutations
 from random import Random
 from typing import Any
 
@@ -23,17 +23,20 @@ _SMOOTHINGS: tuple[dict[str, Any], ...] = (
     {"algorithm": "witten-bell"},
     {"algorithm": "kneser-ney", "discount": "1/2"},
 )
+_TRIES_OF_AN_ESTIMATOR = 60
 _LARGEST_OF_A_TOKEN, _LARGEST_OF_A_SENTENCE = 48, 1000  # denominators
 
 
 def drawn_problem(random: Random) -> dict[str, Any]:
     """It asks for a sentence of two words, and for one more bigram, which is unseen if the model is smoothed."""
-    smoothing = random.choice(_SMOOTHINGS)
-    while True:
+    for tries in count():
+        if tries % _TRIES_OF_AN_ESTIMATOR == 0:
+            smoothing = random.choice(_SMOOTHINGS)
         words = {"N": random.sample(_NOUNS, 2), "V": random.sample(_VERBS, 2)}
         corpus = [[random.choice(words[tag]) for tag in pattern] for pattern in random.choices(_PATTERNS, k=5)]
         if len({word for sentence in corpus for word in sentence}) == 4 and (asked := _asked(corpus, words, smoothing)):
             return {"corpus": list(map(" ".join, corpus)), "order": 2, **smoothing, **random.choice(asked)}
+    raise AssertionError
 
 
 def _asked(corpus: list[list[str]], words: dict[str, list[str]], smoothing: dict[str, Any]) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import Any
 
 from workings.explain.expression import Symbol, most
 from workings.explain.steps import Note, Rule, Step, Table
@@ -122,7 +123,7 @@ def _kneser_ney(estimator: KneserNey) -> list[Step]:
             Rule(_NAME, most(adjusted - _D, 0) / added + _D * _T / added * _LOWER),
             paragraph(meaning, _FOLLOWERS, _SHORTER, _FLOOR),
         ]
-    rows = [(name_of_order(order), *estimator.discounts(order)) for order in orders]
+    rows: list[Any] = [(name_of_order(order), *estimator.discounts(order)) for order in orders]
     freed = "γ(h) is the sum of D over the words seen after h, divided by a(h)."
     return [
         Note("Use modified Kneser–Ney smoothing."),

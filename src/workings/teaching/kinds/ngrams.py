@@ -240,14 +240,14 @@ def _with_vocabulary(solution: Solution, size: int, remark: str) -> Iterator[Mis
     def value(part: Expression) -> Any:
         if isinstance(part, Operation):
             return part.operator.apply(*map(value, part.operands))
-        formula = formulas.get(part.as_operand()) if isinstance(part, Formula | Reference) else None
+        formula = formulas.get(Reference(part.name, part.value)) if isinstance(part, Formula | Reference) else None
         if formula and formula.name.startswith("V("):
             return size
         return value(formula.expression) if formula and formula.expression else part.value
 
     names = [name for name in ("probability", "distribution", "sentences") if name in solution.conclusion]
     try:
-        result = {name: rewritten(solution.conclusion[name], value) for name in names}
+        result: dict[str, Any] = {name: rewritten(solution.conclusion[name], value) for name in names}
         cells = {cell.name: value(cell) for cell in solution.table.formulas().values()} if solution.table else {}
     except ZeroDivisionError:
         return

@@ -145,7 +145,12 @@ class UnigramTokenizer(Problem):
         rows = [(Quoted(self.word[:end]), cell) for end, cell in best.items()]
         table = Table("The best split of each prefix", ("first j characters", "best(j)"), rows)
         way = scoring.join([Symbol("best(i)"), Symbol(f"the {self._measure} of the token from i to j")])
-        steps = [Rule("best(j)", over("max", "i", way)), table, Note("The tokens are found from the end."), *path[::-1]]
+        steps: list[Step] = [
+            Rule("best(j)", over("max", "i", way)),
+            table,
+            Note("The tokens are found from the end."),
+            *path[::-1],
+        ]
         whole = best[len(self.word)]
         answer = (
             f"{quote(self.word)} is {spaced(token.value for token in path)}, "
@@ -207,7 +212,9 @@ class UnigramTokenizer(Problem):
         while True:
             word = random.choice(_WORDS)
             pairs = [word[:2], *random.sample([word[1:3], word[2:4], word[3:]], 2)]
-            chances = {letter: ExactDecimal(random.choice([5, 10, 10, 20]), 100) for letter in sorted(set(word))}
+            chances: dict[str, Any] = {
+                letter: ExactDecimal(random.choice([5, 10, 10, 20]), 100) for letter in sorted(set(word))
+            }
             chances |= {pair: ExactDecimal(random.choice([5, 8, 20, 30, 40]), 1000) for pair in pairs}
             start = random.randrange(3)
             chances[word[start : start + 3]] = ExactDecimal(random.randint(1, 6), 1000)

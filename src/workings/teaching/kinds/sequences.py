@@ -1,6 +1,6 @@
 """Hidden Markov models from given tables: the Viterbi and forward algorithms."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from random import Random
@@ -158,7 +158,7 @@ class Forward(Problem):
         tables = list(search.tables("The trellis", sums.forward, has_lines=True))
         unshown = Omitted("", [*sums.forward.values(), *search.terms.used()])
         answer = f"Over all paths, the words have the probability {show_with_decimal(sums.total.value)}."
-        steps = [FORWARD_RULE, *tables, sums.total, unshown]
+        steps: list[Step] = [FORWARD_RULE, *tables, sums.total, unshown]
         return Solution({"probability": sums.total}, steps, tables[0], answer=answer)
 
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
@@ -208,8 +208,10 @@ def _given_tables(model: GivenTables, transition: Tables, emission: Tables) -> l
     transition = with_usual_ends(transition, tags)
     following = [*tags, END] if model.has_end else tags
     words = list(dict.fromkeys(word for row in emission.values() for word in row))
-    moves = [[tag, *(transition.get(tag, {}).get(to, impossible) for to in following)] for tag in [START, *tags]]
-    emitted = [[tag, *(emission[tag].get(word, impossible) for word in words)] for tag in tags]
+    moves: list[Any] = [
+        [tag, *(transition.get(tag, {}).get(to, impossible) for to in following)] for tag in [START, *tags]
+    ]
+    emitted: list[Any] = [[tag, *(emission[tag].get(word, impossible) for word in words)] for tag in tags]
     steps: list[Step] = [
         Table(f"Transition {model.scores}, from the row's tag to the column's", ["from", *following], moves),
         Table(f"Emission {model.scores}, of the column's word by the row's tag", ["tag", *map(Quoted, words)], emitted),
@@ -269,6 +271,6 @@ def _drawn_probabilities(random: Random) -> dict[str, Any]:
     return {"words": words, "transition": transition, "emission": {tag: tenths(random, words) for tag in _TAGS}}
 
 
-def _are_short(numbers: Sequence[Fraction], digits: int) -> bool:
+def _are_short(numbers: Iterable[Fraction], digits: int) -> bool:
     """Whether none has more significant digits."""
     return all(len(show(ExactDecimal(number)).strip("-0.")) <= digits for number in numbers)

@@ -169,7 +169,7 @@ class Compression(Problem):
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
         first, second = counts = solution.result["tokens"]
         rates = [Fraction(len(text), count) for text, count in zip(self.texts, counts, strict=True)]
-        mistakes = {
+        mistakes: dict[str, Any] = {
             "You counted characters. Count bytes.": {"bytes_per_token": rates},
             "You divided the wrong way round.": {"premium": Fraction(second, first)},
         }
