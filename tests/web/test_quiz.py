@@ -106,7 +106,7 @@ def test_a_table_is_filled_by_keyboard_and_kept_for_its_own_quiz(page, tmp_path)
     page.reload()
     expect(first).to_have_value("77")
     expect(page.locator("[aria-invalid=true]")).to_have_count(1)
-    expect(page.get_by_role("status")).to_contain_text(f"The first wrong answer is {question.blanks[0].label}")
+    expect(page.get_by_role("status")).to_contain_text(f"The first wrong answer is for {question.blanks[0].label}")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     wk.write_exercises(path, problem | {"target": "extension"}, format="page")
     page.reload()

@@ -60,7 +60,7 @@ class Marking:
         """Show the marks, the first wrong answer's calculation, and the remarks."""
         steps: list[Step] = [Table("", (), [[mark.label, mark.answer, mark.verdict] for mark in self.marks])]
         if self.first_wrong:
-            steps += [Note(f"The first wrong answer is {self.first_wrong.label}."), *map(Note, self.calculation)]
+            steps += [Note(f"The first wrong answer is for {self.first_wrong.label}."), *map(Note, self.calculation)]
         remarks = dict.fromkeys(remark for mark in self.marks for remark in mark.remarks)
         return Working(points_text(self.points, self.out_of), None, [*steps, *map(Note, remarks)])
 

@@ -118,6 +118,7 @@ def _scheme(question: Question, solution: Solution, formulas: Formulas) -> Schem
             nodes = compiler.best_path(last, table, _labels(table, own))
         if not is_right(written(compiler.values(nodes)), blank.accepted, blank.form):
             nodes = []
+        own = [formulas.explaining(origin, askers) for origin in own]
         sources = (id(source) for origin in own for source in formulas.sources(origin.expression))
         read = {source: askers[source] for source in sources if askers.get(source, number) != number}
         calculation = formulas.lines(own)

@@ -96,7 +96,7 @@ function feedbackOn(marking, blanks) {
   const count = (verdict) => marking.marks.filter((mark) => mark.verdict === verdict).length;
   const parts = [paragraph(pointsText(marking.points, marking.out_of), "score")];
   if (marking.first_wrong) {
-    parts.push(paragraph(`✗ The first wrong answer is ${marking.first_wrong.label}.`));
+    parts.push(paragraph(`✗ The first wrong answer is for ${marking.first_wrong.label}.`));
     parts.push(element("div", { className: "calculation" }, ...marking.calculation.map((line) => paragraph(line))));
   }
   const remarked = marking.marks.filter((mark, n) => mark.remarks.length && !blanks[n].choices.length);

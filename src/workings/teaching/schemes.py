@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from workings.explain.expression import (
@@ -19,7 +18,7 @@ from workings.explain.expression import (
     parts_of,
 )
 from workings.explain.layout import equation, filling_turn
-from workings.explain.notation import plain
+from workings.explain.notation import Notation, plain
 from workings.explain.steps import Formula, Step, Table, expressions_in, value_of
 from workings.explain.values import is_number, show
 from workings.teaching.follow_through import OPERATIONS, Confusion, Reckoning, Term, leaves, nodes_in
@@ -84,10 +83,23 @@ class Formulas:
 
     def lines(self, formulas: Sequence[Formula], veiled: Collection[int] = ()) -> list[str]:
         """Their equations, with names for the values of the `veiled` formulas."""
-        return [
-            equation(replace(formula, expression=self._with_names(expression, veiled)))
-            for formula, expression in _calculated(formulas)
-        ]
+        lines = []
+        for formula, expression in _calculated(formulas):
+            written = self._with_names(expression, veiled)
+            if written is expression:
+                lines.append(equation(formula))
+            else:
+                lines.append(f"{show(formula.name)} = {plain(written)} = {Notation().value(formula.value)}")
+        return lines
+
+    def explaining(self, formula: Formula, asked: Collection[int]) -> Formula:
+        """The formula itself, unless it only spells another's value in a new way, as `p+u` does the pair `p u`."""
+        expression = formula.expression
+        if isinstance(expression, Operation) and isinstance(formula.value, str) and len(expression.operands) == 1:
+            source = self.origin(expression.operands[0])
+            if source and isinstance(source.expression, Operation) and id(source) not in asked:
+                return source
+        return formula
 
     def hints(self, formulas: Sequence[Formula]) -> list[list[str]]:
         """The first of the equations without its value: in names, and then in numbers."""
@@ -101,7 +113,9 @@ class Formulas:
         if isinstance(expression, Reference) and id(self.origin(expression)) in veiled:
             return Symbol(expression.name)
         if isinstance(expression, Operation):
-            return replace(expression, operands=tuple(self._with_names(each, veiled) for each in expression.operands))
+            operands = tuple(self._with_names(each, veiled) for each in expression.operands)
+            if any(new is not old for new, old in zip(operands, expression.operands, strict=True)):
+                return Operation(expression.operator, operands, None)
         return expression
 
 
