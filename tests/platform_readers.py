@@ -37,8 +37,9 @@ class ClozeBox:
         if self.kind == "NUMERICAL":
             value, tolerance = map(float, answer.split(":"))
             return abs(float(typed) - value) <= tolerance
+        flags = re.NOFLAG if self.kind == "SHORTANSWER_C" else re.IGNORECASE
         literals = (re.escape(part.replace(r"\*", "*")) for part in re.split(r"(?<!\\)\*", answer))
-        return re.fullmatch(".*".join(literals), typed.strip(), re.IGNORECASE) is not None
+        return re.fullmatch(".*".join(literals), typed.strip(), flags) is not None
 
 
 def _unescaped(text):

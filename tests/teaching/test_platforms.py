@@ -24,7 +24,7 @@ from workings.explain.working import Working
 from workings.teaching.catalog import KINDS
 from workings.teaching.platforms import canvas, moodle
 from workings.teaching.platforms.typed_numbers import typed_forms
-from workings.teaching.questions import Blank, Choice, Question
+from workings.teaching.questions import Blank, Choice, Mistake, Question
 
 CAT_TO_CUT = {"kind": "edit-distance", "source": "cat", "target": "cut", "blanks": [[3, 3], [2, 4]], "points": 6}
 AWKWARD_TEXTS = [
@@ -65,7 +65,7 @@ def in_canvas(question):
 def typed_answers(blank):
     """What a student types who follows the instructions, box by box."""
     right = blank.accepted[0]
-    is_numbers = all(not isinstance(atom, str) or atom.endswith("inf") for atom in right)
+    is_numbers = all(not isinstance(atom, str) or atom in ("∞", "-∞") for atom in right)
     texts = [
         f"{float(f'{atom:.3g}'):.12f}".rstrip("0").rstrip(".") if type(atom) is float else str(atom) for atom in right
     ]
@@ -138,6 +138,30 @@ def test_a_users_text_stays_text(text):
         assert not re.search(r"\{#|\[box|\\\(|\$\$|@@|<script", markup)
 
 
+def test_moodle_minds_capitals_only_where_we_do():
+    tags, tokens = moodle_boxes(asking(blank_for(["N", "V"]), replace(blank_for(["The", "m"]), form="tokens")))
+    assert tags.takes("n v") and tags.takes("NV")
+    assert tokens.takes("The m") and not tokens.takes("the m") and not tokens.takes("Them")
+
+
+def test_an_infinite_value_has_a_box_of_its_own_and_a_way_to_type_it():
+    question = asking(blank_for([-0.5, "-∞"]))
+    number, infinity = moodle_boxes(question)
+    assert number.takes("-0.5") and infinity.takes("-inf") and not infinity.takes("inf")
+    assert "Write inf or -inf" in canvas_text(in_canvas(question))
+
+
+def test_a_misconception_is_named_and_earns_nothing():
+    remark = "You added {a} & <b> ~ #1."
+    question = asking(replace(blank_for([0.5, 0.25]), mistakes=[Mistake(remark, [0.5, 0.75])]))
+    unchanged, changed = moodle_boxes(question)
+
+    assert unchanged.match("0.5").feedback == ""
+    assert not changed.takes("0.751") and visible_text(changed.match("0.751").feedback) == remark
+    comment = canvas_comments(in_canvas(question))["general_incorrect_fb"]
+    assert f"If you found 0.5 0.75 for it: {remark}" in visible_text(comment)
+
+
 def test_characters_that_xml_forbids_are_spelled_out():
     question = replace(asking(blank_for(["a\x01"]), text="\x00\ufffe\ud800"), title="\x0b")
     for markup in (in_moodle(question).findtext("questiontext/text"), canvas_text(in_canvas(question))):
@@ -153,7 +177,7 @@ def test_moodles_filters_leave_our_text_alone():
     ("verdicts", "takes_many", "fractions"),
     [
         ((False, True, False), False, ["0", "100", "0"]),
-        ((True, True, False, True), True, ["33.33333", "33.33333", "-33.33333", "33.33333"]),
+        ((True, True, False, True), True, ["33.33333", "33.33333", "-100", "33.33333"]),
     ],
 )
 def test_moodle_gives_each_option_its_share_and_its_reason(verdicts, takes_many, fractions):

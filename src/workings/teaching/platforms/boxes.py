@@ -12,7 +12,7 @@ Atoms = Sequence[str | float]
 
 _SEPARATORS = (" ", ", ", ",", "; ", "-", "")
 _MOST_ANSWERS_RESPELLED = 20
-_INFINITIES = {"inf": ("inf", "∞", "infinity"), "-inf": ("-inf", "-∞", "−∞", "-infinity")}
+_INFINITIES = {"∞": ("inf", "∞", "infinity"), "-∞": ("-inf", "-∞", "−∞", "-infinity")}
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class TextBox:
     spellings: list[str]
     mistakes: dict[str, str] = field(default_factory=dict)
     starts_row: bool = False
+    minds_case: bool = False
 
 
 Box = NumberBox | TextBox
@@ -39,21 +40,23 @@ Box = NumberBox | TextBox
 def boxes_of(blank: Blank) -> list[Box]:
     """A box for each number of a vector or matrix. Anything else is typed whole, so that tied answers cannot mix."""
     answers = list(dict.fromkeys(map(tuple, blank.accepted)))
-    right, mistakes = answers[0], mistakes_of(blank)
+    right = answers[0]
     if len(answers) > 1 or not all(map(_is_quantity, right)):
-        spellings = [text for atoms in answers for text in _spellings(atoms, len(answers)) if blank.mark(text)]
-        remarks = {_joined(atoms, " "): remark for atoms, remark in mistakes}
-        return [TextBox(list(dict.fromkeys([_joined(right, " "), *spellings])), remarks)]
-    alike = [(atoms, remark) for atoms, remark in mistakes if len(atoms) == len(right)]
+        return [_text_box(blank, answers)]
+    alike = [mistake for mistake in blank.mistakes if len(mistake.answer) == len(right)]
     row_starts = _row_starts(blank.answer, len(right))
     return [
-        _quantity_box(value, [(atoms[index], remark) for atoms, remark in alike], index in row_starts)
+        _quantity_box(value, [(mistake.answer[index], mistake.remark) for mistake in alike], index in row_starts)
         for index, value in enumerate(right)
     ]
 
 
-def mistakes_of(blank: Blank) -> list[tuple[Atoms, str]]:
-    return []
+def _text_box(blank: Blank, answers: Sequence[Atoms]) -> TextBox:
+    plainest = _joined(answers[0], " ")
+    spellings = [text for atoms in answers for text in _spellings(atoms, len(answers)) if blank.mark(text)]
+    remarks = {_joined(mistake.answer, " "): mistake.remark for mistake in reversed(blank.mistakes)}
+    minds_case = not blank.mark(plainest.lower())
+    return TextBox(list(dict.fromkeys([plainest, *spellings])), remarks, minds_case=minds_case)
 
 
 def _is_quantity(atom: str | float) -> bool:
@@ -84,6 +87,7 @@ def _spellings(atoms: Atoms, n_answers: int) -> Iterator[str]:
         yield re.sub(r"(?<=\S)\+(?=\S)", " + ", text)
     yield f"[{_joined(atoms, ', ')}]"
     yield f"({_joined(atoms, ', ')})"
+    yield str([atom.replace("␣", " ") if isinstance(atom, str) else atom for atom in atoms])
 
 
 def _joined(atoms: Atoms, separator: str) -> str:

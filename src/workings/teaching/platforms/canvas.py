@@ -18,7 +18,7 @@ from workings.core.output_kinds import FileKind
 from workings.explain.values import show
 from workings.teaching.platforms import bank
 from workings.teaching.platforms.bank import add
-from workings.teaching.platforms.boxes import Box, NumberBox, boxes_of, mistakes_of
+from workings.teaching.platforms.boxes import Box, NumberBox, boxes_of
 from workings.teaching.platforms.plain_html import PlainHTML
 from workings.teaching.platforms.typed_numbers import typed_forms
 from workings.teaching.questions import Blank, Question
@@ -144,8 +144,8 @@ def _mistakes(question: Question) -> Iterator[str]:
     """A blank of Canvas's has no wrong answers, so each misconception is told once, by the first blank it changes."""
     signs = dict[str, str]()
     for blank in question.blanks:
-        for atoms, remark in mistakes_of(blank):
-            signs.setdefault(remark, f"If you found {' '.join(map(show, atoms))} for {blank.label}:")
+        for mistake in blank.mistakes:
+            signs.setdefault(mistake.remark, f"If you found {' '.join(map(show, mistake.answer))} for {blank.label}:")
     return (_HTML.paragraph(f"{sign} {remark}") for remark, sign in signs.items())
 
 

@@ -19,11 +19,11 @@ _MARK = " Moodle XML made by workings "
 KIND = FileKind("a quiz for Moodle", (".xml",), holds(f"<!--{_MARK}-->"))
 
 _NUMBER_RULE = (
-    f"Give each number as a decimal such as 0.429 or 7.5e-3, to within {TOLERANCE:.1%}; counts must be exact."
+    f"Give each number as a decimal such as 0.429 or 7.5e-3, to within {TOLERANCE:.1%}, and whole numbers exactly."
     " Fractions and percentages are not understood here."
 )
 _FINEST_WEIGHT = 60
-_MOST_RIGHT_CHOICES = 10  # Moodle's importer takes the grade 1/n only up to here
+_FINEST_SHARE = 10  # Moodle's importer takes an option's grade of ±1/n only up to this n
 _MOST_SPELLINGS = 300
 # Moodle makes a box as wide as its longest answer. These wrong answers keep the width from hinting at the right one.
 _WIDE_NUMBER, _WIDE_TEXT = "-98765432109:0", "_" * 30
@@ -53,7 +53,7 @@ def quiz(title: str, variants: Sequence[Sequence[Question]]) -> bytes:
 
 def _add_question(root: etree._Element, name: str, question: Question) -> None:
     choice = bank.sole_choice(question)
-    if choice and sum(option.is_right for option in choice.choices) > _MOST_RIGHT_CHOICES:
+    if choice and sum(option.is_right for option in choice.choices) > _FINEST_SHARE:
         choice = None
     element = add(root, "question", type="multichoice" if choice else "cloze")
     add(element, "name/text", name)
@@ -76,7 +76,8 @@ def _add_options(element: etree._Element, blank: Blank) -> None:
     add(element, "answernumbering", "ABCD")
     add(element, "showstandardinstruction", 0)
     n_right = sum(option.is_right for option in blank.choices)
-    gain, loss = (100 / n_right, -100 / n_right) if blank.takes_many else (100, 0)
+    n_wrong = min(len(blank.choices) - n_right, _FINEST_SHARE)
+    gain, loss = (100 / n_right, -100 / max(n_wrong, 1)) if blank.takes_many else (100, 0)
     for option in blank.choices:
         answer = add(element, "answer", fraction=f"{gain if option.is_right else loss:.7g}", format="html")
         add(answer, "text", etree.CDATA(_HTML.text(option.text)))
@@ -113,7 +114,7 @@ def _cloze(box: Box, weight: int, question: Question) -> str:
         wrong = {_range(value): remark for value, remark in box.mistakes.items()}
     else:
         _require_few_spellings(box, question)
-        kind, wide = "SHORTANSWER", _WIDE_TEXT
+        kind, wide = "SHORTANSWER_C" if box.minds_case else "SHORTANSWER", _WIDE_TEXT
         right = list(map(_pattern, box.spellings))
         wrong = {_pattern(text): remark for text, remark in box.mistakes.items()}
     alternatives = [f"={answer}" for answer in right]
