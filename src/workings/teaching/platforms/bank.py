@@ -1,15 +1,12 @@
 """What the platforms' files share: a pool of variants for each question, and the wording round its boxes."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from string import ascii_uppercase
 
 from lxml import etree
 
-from workings.explain.layout import body
-from workings.explain.steps import Section, Step, Table
 from workings.explain.values import printable
-from workings.explain.working import Working
 from workings.teaching.platforms.boxes import Box, NumberBox, TextBox
 from workings.teaching.platforms.plain_html import PlainHTML
 from workings.teaching.questions import Blank, Question
@@ -51,7 +48,7 @@ def sole_choice(question: Question) -> Blank | None:
 
 
 def statement(html: PlainHTML, question: Question) -> str:
-    return html.heading(question.title) + "".join(html.blocks(body(Working("", None, question.statement))))
+    return html.heading(question.title) + "".join(html.blocks(question.statement))
 
 
 def choice_text(html: PlainHTML, question: Question, blank: Blank) -> str:
@@ -88,23 +85,6 @@ def instructions(html: PlainHTML, boxes: Sequence[Box], number_rule: str) -> str
     if set(texts) - {"inf", "-inf"}:
         sentences.append("Where a box takes a list, put one space between its items.")
     return f"<p><i>{html.text(' '.join(sentences))}</i></p>"
-
-
-def answers(html: PlainHTML, question: Question) -> list[str]:
-    """Those of the cells are shown in the grid."""
-    steps: list[Step] = []
-    if question.grid:
-        found = {blank.place: blank.answer for blank in question.blanks if blank.place}
-        rows = [[found.get((r, c), cell) for c, cell in enumerate(row)] for r, row in enumerate(question.grid.rows)]
-        steps.append(replace(question.grid, rows=rows, marked=list(found)))
-    if others := [[blank.label, blank.answer] for blank in question.blanks if blank.place is None]:
-        steps.append(Table("", (), others))
-    return [html.heading("Answers"), *html.blocks(steps)]
-
-
-def working(html: PlainHTML, question: Question) -> list[str]:
-    steps = [part for part in question.solution.steps if isinstance(part, Section) and part.title == "Working"]
-    return list(html.blocks(body(Working("", None, steps))))
 
 
 def add(

@@ -15,12 +15,14 @@ from lxml import etree
 
 from workings.core.errors import UsageError
 from workings.core.output_kinds import FileKind
+from workings.explain.steps import Section
 from workings.explain.values import show
 from workings.teaching.platforms import bank
 from workings.teaching.platforms.bank import add
 from workings.teaching.platforms.boxes import Box, NumberBox, boxes_of
 from workings.teaching.platforms.plain_html import PlainHTML
 from workings.teaching.platforms.typed_numbers import typed_forms
+from workings.teaching.printed import answered
 from workings.teaching.questions import Blank, Question
 
 _MARK = b"QTI made by workings"
@@ -97,6 +99,7 @@ def _write_choice(item: etree._Element, question: Question, blank: Blank) -> Non
     response = add(
         presentation, "response_lid", ident="choice", rcardinality="Multiple" if blank.takes_many else "Single"
     )
+    _add_feedback(item, _always(processing), "general_fb", _fitted(_HTML.blocks(answered(question))))
     labels = add(response, "render_choice")
     options = {str(number): option for number, option in enumerate(blank.choices, 1)}
     for ident, option in options.items():
@@ -135,9 +138,16 @@ def _write_blanks(item: etree._Element, question: Question) -> None:
             add(add(labels, "response_label", ident=str(n_labels)), "material/mattext", form, texttype="text/plain")
             add(any_form, "varequal", n_labels, respident=f"response_{name}")
         add(condition, "setvar", f"{100 / len(named):.4f}", action="Add", varname="SCORE")
-    # Canvas shows this comment to those who have not got everything right.
-    comment = _fitted([*bank.answers(_HTML, question), *_mistakes(question)])
-    _add_feedback(item, _always(processing), "general_incorrect_fb", comment)
+    _add_comments(item, processing, question)
+
+
+def _add_comments(item: etree._Element, processing: etree._Element, question: Question) -> None:
+    """The working has a comment to itself, for room. The answers are in the one for those who have lost a mark."""
+    key = answered(question)
+    working = _HTML.blocks([step for step in key if isinstance(step, Section)])
+    answers = _HTML.blocks([step for step in key if not isinstance(step, Section)])
+    _add_feedback(item, _always(processing), "general_fb", _fitted(working))
+    _add_feedback(item, _always(processing), "general_incorrect_fb", _fitted([*answers, *_mistakes(question)]))
 
 
 def _mistakes(question: Question) -> Iterator[str]:
@@ -165,8 +175,6 @@ def _begin(item: etree._Element, kind: str, question: Question, text: str) -> tu
     presentation, processing = add(item, "presentation"), add(item, "resprocessing")
     _add_html(presentation, f"<div>{text}</div>")
     add(processing, "outcomes/decvar", maxvalue="100", minvalue="0", varname="SCORE", vartype="Decimal")
-    if working := bank.working(_HTML, question):
-        _add_feedback(item, _always(processing), "general_fb", _fitted(working))
     return presentation, processing
 
 

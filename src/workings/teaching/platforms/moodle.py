@@ -13,6 +13,7 @@ from workings.teaching.platforms import bank
 from workings.teaching.platforms.bank import add
 from workings.teaching.platforms.boxes import Box, NumberBox, TextBox, boxes_of
 from workings.teaching.platforms.plain_html import PlainHTML
+from workings.teaching.printed import answered
 from workings.teaching.questions import Blank, Question
 
 _MARK = " Moodle XML made by workings "
@@ -63,7 +64,7 @@ def _add_question(root: etree._Element, name: str, question: Question) -> None:
         _add_options(element, choice)
     else:
         _add_html(element, "questiontext", _cloze_text(question))
-    _add_html(element, "generalfeedback", "".join([*bank.answers(_HTML, question), *bank.working(_HTML, question)]))
+    _add_html(element, "generalfeedback", "".join(_HTML.blocks(answered(question))))
 
 
 def _add_html(parent: etree._Element, tag: str, markup: str) -> None:

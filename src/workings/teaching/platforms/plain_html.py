@@ -1,11 +1,11 @@
 """Steps in the HTML that learning platforms keep: no style sheet, MathML, SVG or folding sections."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
-from workings.explain.layout import arc_lines, cells, equation, labels, lines, outline, rule_text
+from workings.explain.layout import arc_lines, body, cells, equation, labels, lines, outline, rule_text
 from workings.explain.steps import (
     Arcs,
     Bars,
@@ -21,9 +21,9 @@ from workings.explain.steps import (
     Table,
     Tokens,
     Tree,
-    visible,
 )
 from workings.explain.values import Quoted, show
+from workings.explain.working import Working
 
 # What opens a blank, a placeholder or TeX. An entity would not disarm it, as editors and sanitisers decode those.
 _OPENING = re.compile(r"([{\\$@]|\[(?=[\w/.-]+\]))")
@@ -47,10 +47,9 @@ class PlainHTML:
     def heading(self, text: str) -> str:
         return f"<p><b>{self.text(text)}</b></p>"
 
-    def blocks(self, steps: Sequence[Step]) -> Iterator[str]:
+    def blocks(self, steps: Sequence[Step]) -> list[str]:
         """Whole elements, so that a working can be cut short after any of them."""
-        for step in visible(steps):
-            yield from self._step(step)
+        return [block for step in body(Working("", None, steps)) for block in self._step(step)]
 
     def table(self, table: Table, inputs: Mapping[Place, str] | None = None) -> str:
         """`inputs` has markup that takes the place of some cells."""
@@ -85,7 +84,7 @@ class PlainHTML:
             case Listing():
                 return [self._caption(step.caption) + self._lines(step.lines)]
             case Section():
-                return [self.heading(step.title), *self.blocks(step.steps)]
+                return [self.heading(step.title), *(block for part in step.steps for block in self._step(part))]
 
     def _caption(self, caption: str) -> str:
         return caption and f"<p><i>{self.text(caption)}</i></p>"
