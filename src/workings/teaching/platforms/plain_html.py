@@ -7,6 +7,7 @@ from typing import Any
 
 from workings.explain.layout import arc_lines, body, cells, equation, labels, lines, outline, rule_text
 from workings.explain.steps import (
+    AnswerLine,
     Arcs,
     Bars,
     Formula,
@@ -15,6 +16,7 @@ from workings.explain.steps import (
     Note,
     Omitted,
     Place,
+    Room,
     Rule,
     Section,
     Step,
@@ -83,6 +85,8 @@ class PlainHTML:
                 return [self._lines(arc_lines(step))]
             case Listing():
                 return [self._caption(step.caption) + self._lines(step.lines)]
+            case AnswerLine() | Room():
+                return []
             case Section():
                 return [self.heading(step.title), *(block for part in step.steps for block in self._step(part))]
 
