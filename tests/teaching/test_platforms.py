@@ -144,6 +144,12 @@ def test_moodle_minds_capitals_only_where_we_do():
     assert tokens.takes("The m") and not tokens.takes("the m") and not tokens.takes("Them")
 
 
+def test_a_tree_may_be_typed_with_fewer_spaces_or_in_square_brackets():
+    [box] = moodle_boxes(asking(blank_for(["(S", "(N", "we)", "(V", "go))"])))
+    assert all(map(box.takes, ["(S (N we)(V go))", "(S(N we)(V go))", "[S [N we] [V go]]"]))
+    assert not box.takes("(S (N we) (V go)")
+
+
 def test_an_infinite_value_has_a_box_of_its_own_and_a_way_to_type_it():
     question = asking(blank_for([-0.5, "-∞"]))
     number, infinity = moodle_boxes(question)

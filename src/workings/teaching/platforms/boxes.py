@@ -85,6 +85,10 @@ def _spellings(atoms: Atoms, n_answers: int) -> Iterator[str]:
         text = _joined(atoms, separator)
         yield text
         yield re.sub(r"(?<=\S)\+(?=\S)", " + ", text)
+    spaced = _joined(atoms, " ")
+    for tree in (spaced, spaced.replace(") (", ")("), spaced.replace(" (", "(")):
+        yield tree
+        yield tree.replace("(", "[").replace(")", "]")
     yield f"[{_joined(atoms, ', ')}]"
     yield f"({_joined(atoms, ', ')})"
     yield str([atom.replace("␣", " ") if isinstance(atom, str) else atom for atom in atoms])
