@@ -105,6 +105,14 @@ def test_what_is_known_without_work_is_not_asked(problem, trivial):
     assert not any(trivial in label for label in answers_of(problem))
 
 
+def test_an_analogy_in_another_case_has_the_same_candidates():
+    vectors = {"Man": [1, 0], "Woman": [0, 1], "King": [3, 4], "Queen": [-3, 4], "Duke": [4, 3]}
+    problem = {"kind": "analogy", "vectors": vectors}
+    typed = answers_of(problem | {"words": ["man", "woman", "king"]})
+    assert typed == answers_of(problem | {"words": ["Man", "Woman", "King"]})
+    assert typed["The word that completes the analogy"] == "Queen"
+
+
 def test_a_perceptron_has_weights_for_a_class_without_examples():
     working = wk.solve(POINTS | {"classes": ["a", "b", "c", "d"]})
     assert working.result["weights"] == {"a": [-1, -1], "b": [1, 0], "c": [0, 1], "d": [0, 0]}
@@ -163,6 +171,8 @@ def test_a_misconception_has_the_answer_of_one_who_holds_it(problem, words, name
         POINTS | {"classes": ["a", "b"]},
         POINTS | {"rows": [[1, 0]] * 100, "labels": ["b", "c"] * 50, "epochs": 1000},
         {"kind": "softmax"},
+        SOFTMAX | {"scores": [400] * 500},
+        SOUP | {"classes": {"food": ["soup"], "weather": []}},
     ],
 )
 def test_fields_that_do_not_fit_together_are_refused(problem):

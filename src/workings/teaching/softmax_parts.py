@@ -22,7 +22,7 @@ from workings.explain.steps import Formula, Step, Table
 from workings.explain.values import show
 from workings.teaching.mistakes import Changes, in_other_bases
 
-_LARGEST_EXPONENT = 700
+_LARGEST_EXPONENT, _MOST_DIGITS = 700, 20_000
 _UNITS = {
     ln: "the natural logarithm (in nats)",
     log2: "the logarithm to base 2 (in bits)",
@@ -32,6 +32,8 @@ _UNITS = {
 
 def require_workable(scores: Sequence[Any], base: Fraction | None) -> None:
     require_range(0.001, 100, base=None if base is None else float(base))
+    if base and len(str(base.denominator)) * sum(map(abs, scores)) > _MOST_DIGITS:
+        raise UsageError("base: its exact powers have too many digits", "Give fewer or smaller scores, or no base.")
     # Powers between 1e-150 and 1e150 leave no share that a float would round to zero.
     largest = int(150 / max(abs(math.log10(base or math.e)), 0.3))
     if any(abs(score) > largest for score in scores):

@@ -14,7 +14,6 @@ from workings.teaching.mistakes import Changes, formulas_of, reworked
 from workings.teaching.problem import Misconception, Problem, Solution, Text, about, floats
 from workings.teaching.vector_fields import (
     Named,
-    require_distinct,
     turned,
     vector_table,
 )
@@ -45,7 +44,6 @@ class Analogy(Problem):
     words: tuple[Text, Text, Text] = about("a is to b as c is to what?")
 
     def solve(self) -> Solution:
-        require_distinct("words", self.words)
         model = Vectors.from_vectors(floats(self.vectors))
         ranked, odd = model.analogy(*self.words, top=len(model)), model.odd_one_out(model.words)
         space = model.space
@@ -77,15 +75,21 @@ class Analogy(Problem):
         table = Table("The candidates", ("word", "cosine with t"), list(cosines.items()))
         return Solution(conclusion, [*steps, Omitted("", list(cosines.values()))], table, others, answer)
 
+    def _given_words(self) -> list[str]:
+        """a, b and c as the table spells them, which may be in another case."""
+        space = Vectors.from_vectors(floats(self.vectors)).space
+        return [list(self.vectors)[space.row(word)] for word in self.words]
+
     def _candidates(self) -> list[str]:
-        return [word for word in self.vectors if word not in self.words]
+        given = self._given_words()
+        return [word for word in self.vectors if word not in given]
 
     def usual_asks(self) -> Sequence[str]:
         """A lone candidate is the answer whatever the numbers are."""
         return self.asks if len(self._candidates()) > 1 else ("target",)
 
     def statement(self) -> list[Step]:
-        a, b, c = self.words
+        a, b, c = self._given_words()
         return [
             Note(f"Use these vectors to complete the analogy: {quote(a)} is to {quote(b)} as {quote(c)} is to what?"),
             vector_table("Word vectors", "word", self.vectors),
@@ -109,8 +113,8 @@ class Analogy(Problem):
 
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
         assert solution.table
-        a, b, c = (Given(self.vectors[word]) for word in self.words)
-        unit_a, unit_b, unit_c = (unit_vector(word, self.vectors[word]).value for word in self.words)
+        a, b, c = (Given(self.vectors[word]) for word in self._given_words())
+        unit_a, unit_b, unit_c = (unit_vector(word, self.vectors[word]).value for word in self._given_words())
         targets = {
             "You did not scale the vectors to length 1 before you formed t.": b - a + c,
             "You took the difference the wrong way round.": Given(unit_a) - unit_b + unit_c,

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from random import Random
 from typing import Annotated, Any
@@ -62,7 +62,7 @@ class LogisticStep(Problem):
     asks = ("score", "probability", "loss", "weights", "bias")
     worth = 5
     uses = ("log_base",)
-    weights: Vector = about("before the step")
+    weights: Vector = about("before the step", max_length=200)
     bias: Number = about("before the step", Fraction(0))
     x: Vector = about("the features")
     y: Annotated[int, Field(ge=0, le=1)] = about("the label, 0 or 1")
@@ -198,6 +198,10 @@ class Softmax(Problem):
         cells: list[list[Cell]] = [[str(n + 1), powers[n], chances[n]] for n in places]
         table = Table("The softmax", ("class", power_heading(self.base), "probability"), cells)
         return Solution({"probabilities": chances, "cross_entropy": loss}, steps, table, answer=answer)
+
+    def usual_asks(self) -> Sequence[str]:
+        """Of many classes, only those in the table."""
+        return self.asks if len(self.scores) <= _CLASSES_SHOWN else ("cross_entropy",)
 
     def statement(self) -> list[Step]:
         if not self.scores:

@@ -10,6 +10,7 @@ from typing import Any
 from workings.classifier import naive_bayes_working
 from workings.classifier.heads import Linear
 from workings.classifier.model import Classifier
+from workings.core.errors import UsageError
 from workings.explain.expression import (
     argmax,
     product,
@@ -72,6 +73,9 @@ class NaiveBayes(Problem):
     alpha: Number = about("0 for no smoothing", Fraction(1))
 
     def solve(self) -> Solution:
+        for name, texts in self.classes.items():
+            if not "".join(texts).strip():
+                raise UsageError(f"classes: {quote(name)} has no document", "Give it one, or leave it out.")
         model = Classifier.train(
             {label: iter(texts) for label, texts in self.classes.items()},
             algorithm="naive-bayes",

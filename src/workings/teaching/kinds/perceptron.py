@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import Field, model_validator
 
 from workings.classifier import perceptron_working
-from workings.core.errors import UsageError, require_choice
+from workings.core.errors import UsageError, require_choice, require_range
 from workings.explain.expression import (
     ADD,
     Given,
@@ -25,8 +25,8 @@ from workings.teaching.vector_fields import coordinates, listed, require_distinc
 from workings.tokenizer.model import Tokenizer
 
 _LARGEST_FEATURE, _LARGEST_NUMERATOR = 999, 9999
-_MOST_CLASSES, _MOST_SCORES, _MOST_PRODUCTS = 20, 20_000, 400_000
-_STEPS_ASKED, _EPOCHS_ASKED = 12, 5
+_MOST_CLASSES, _MOST_COUNTS, _MOST_SCORES, _MOST_PRODUCTS = 20, 5_000, 10_000, 100_000
+_STEPS_ASKED, _CELLS_ASKED, _EPOCHS_ASKED = 12, 48, 5
 _NEGATIVE_LABELS = ("-1", "−1", "0", "-", "−", "neg", "negative", "no", "false")
 _TASKS = [("pos", "neg"), ("spam", "ham"), ("sport", "politics"), ("formal", "casual"), ("fact", "opinion")]
 
@@ -89,7 +89,7 @@ class Perceptron(Problem):
         if len(scored) == 1 and not self.positive and names[0].lower() in _NEGATIVE_LABELS:
             answer += f" {quote(names[0])} is the positive class here, because it comes first."
             answer += f' For the other way round, give positive = "{show(names[1])}".'
-        table = self._table(trained.visits[:_STEPS_ASKED], examples)
+        table = self._table(trained.visits[: self._steps_asked()], examples)
         return Solution(conclusion, [*feature_steps, *steps], table, answer=answer)
 
     def _require_workable(self, examples: Sequence[Formula]) -> None:
@@ -108,8 +108,9 @@ class Perceptron(Problem):
 
     def _names(self) -> list[str]:
         """The labels, each once, in the order of their rank."""
-        require_distinct("classes", self.classes)
         names = self.classes or list(dict.fromkeys(self.labels))
+        require_range(1, _MOST_CLASSES, the_number_of_classes=len(names))
+        require_distinct("classes", names)
         for label in filter(None, [*self.labels, self.positive]):
             require_choice("label", label, names)
         return sorted(names, key=lambda name: name != self.positive)
@@ -137,6 +138,9 @@ class Perceptron(Problem):
                 cure = f"Keep the features within ±{_LARGEST_FEATURE}, and to four digits, as in 12.25 and 0.75."
                 raise UsageError("rows: the features have too many digits", cure)
             return examples, [Omitted("Each x ends in the bias's feature, 1." if self.bias else "", examples)]
+        if len(self.texts) * len(self.vocabulary) > _MOST_COUNTS:
+            cure = "Give fewer texts or words, or use `workings classifier train`."
+            raise UsageError(f"texts, vocabulary: they make over {_MOST_COUNTS:,} counts, too many to show", cure)
         split = Tokenizer.from_vocabulary(self.vocabulary, marker="").tokenize if self.subwords else str.split
         examples, rows = [], list[list[Cell]]()
         for number, tokens in enumerate(map(split, self.texts), 1):
@@ -146,6 +150,10 @@ class Perceptron(Problem):
         caption = "The features x: each word's count" + (", and then a 1 for the bias" if self.bias else "")
         table = Table(caption, ["text", *map(Quoted, self.vocabulary)], rows, has_lines=False)
         return examples, [table, Omitted("", examples)]
+
+    def _steps_asked(self) -> int:
+        """A step has a prediction, and a score and weights for each label that is scored."""
+        return min(_STEPS_ASKED, max(2, _CELLS_ASKED // (1 + 2 * len(self._scored()))))
 
     def _table(self, visits: Sequence[perceptron_working.Visit], examples: Sequence[Formula]) -> Table:
         """The first step's scores are 0 and its prediction is the tie's winner, so they are given."""
@@ -172,7 +180,7 @@ class Perceptron(Problem):
 
     def usual_asks(self) -> Sequence[str]:
         """The weights only where the table ends before training does."""
-        asks = ["weights"] if self.epochs * len(self.labels) > _STEPS_ASKED else []
+        asks = ["weights"] if self.epochs * len(self.labels) > self._steps_asked() else []
         if asks and self.epochs <= _EPOCHS_ASKED:
             asks.append("mistakes")
         return [*asks, "accuracy"]

@@ -171,11 +171,11 @@ class PrecisionRecall(Problem):
 
     @staticmethod
     def _rules() -> list[Step]:
-        right, precision, recall = map(Symbol, ("count(c as c)", "precision(c)", "recall(c)"))
+        right, precision, recall = map(Symbol, ("count(class as class)", "precision", "recall"))
         return [
-            Rule("precision(c)", right / Symbol("predicted(c)")),
-            Rule("recall(c)", right / Symbol("gold(c)")),
-            Rule("F1(c)", 2 * precision * recall / (precision + recall)),
+            Rule("precision", right / Symbol("predicted(class)")),
+            Rule("recall", right / Symbol("gold(class)")),
+            Rule("F1", 2 * precision * recall / (precision + recall)),
         ]
 
     def _as_evaluated(self, matrix: Any, scores: Mapping[str, _Scores]) -> list[Formula]:
@@ -202,7 +202,11 @@ class PrecisionRecall(Problem):
         """Over all the classes, the three micro averages and the accuracy are one number."""
         if len(self._scored()) == 1:
             return ("accuracy",)
-        return (*self.asks, "micro_precision", "micro_recall") if self.ignore else self.asks
+        return (
+            [f"{average}_{measure}" for average in ("macro", "micro") for measure in _MEASURES]
+            if self.ignore
+            else self.asks
+        )
 
     def statement(self) -> list[Step]:
         scored, matrix = self._scored(), self._gold_by_predicted()
@@ -234,8 +238,10 @@ class PrecisionRecall(Problem):
     def label(self, name: str, key: Any = "") -> str:
         if name in _MEASURES:
             return f"The {_MEASURES[name]} of {quote(key)}"
-        average, _, measure = name.partition("_")
-        return f"The {average}-averaged {_MEASURES[measure]}" if measure else "The accuracy over all items"
+        if name == "accuracy":
+            return "The accuracy: the share of all items whose predicted label is the gold one"
+        average, measure = name.split("_")
+        return f"The {average}-averaged {_MEASURES[measure]}"
 
     def cell_label(self, table: Table, place: Place) -> str:
         row, column = place

@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 from typing import Annotated, Any
 
@@ -15,6 +15,7 @@ from workings.classifier import features
 from workings.core.errors import UsageError, require_choice, require_range
 from workings.explain.expression import (
     Given,
+    Reference,
     argmax,
     dot,
     least,
@@ -48,6 +49,7 @@ from workings.teaching.vector_fields import (
 )
 
 Bag = dict[str, int]  # the count of each term that a document has
+Weights = dict[str, Formula | Reference]  # that of a term which a document lacks repeats its count, 0
 
 _QUERY = "query"
 _MOST_DOCUMENTS, _MOST_TERMS = 20, 100
@@ -200,18 +202,18 @@ class TfIdf(Problem):
         found = {term: Formula(f"df({term})", total(least(own[term], 1) for own in documents)) for term in terms}
         return premise("N", len(documents)), found
 
-    def _weights(self, name: str, counts: Mapping[str, Formula], idfs: Mapping[str, Formula]) -> dict[str, Formula]:
+    def _weights(self, name: str, counts: Mapping[str, Formula], idfs: Mapping[str, Formula]) -> Weights:
         values = [count.value for count in counts.values()]
         length, highest = Given(sum(values)), Given(max(values))
-        weights = {}
+        weights: Weights = {}
         for term, count in counts.items():
             tf = term_frequency(self.tf, InDocument(count, length, highest), self.conventions.logarithm(10))
-            weights[term] = Formula(f"weight({term}, {name})", tf * idfs[term] if count.value else count)
+            weights[term] = Formula(f"weight({term}, {name})", tf * idfs[term]) if count.value else count.as_operand()
         return weights
 
     def _as_a_classifier_weighs(
         self,
-        weights: Mapping[str, Mapping[str, Formula]],
+        weights: Mapping[str, Weights],
         lengths: Mapping[str, Formula],
         size: Formula,
         frequencies: Mapping[str, Formula],
@@ -228,7 +230,7 @@ class TfIdf(Problem):
             for (name, own), found in zip(weights.items(), matrix.toarray(), strict=True)
         ]
 
-    def _table(self, idfs: Mapping[str, Formula], weights: Mapping[str, Mapping[str, Formula]]) -> Table:
+    def _table(self, idfs: Mapping[str, Formula], weights: Mapping[str, Weights]) -> Table:
         """Of the documents that are compared."""
         names = list(dict.fromkeys(name for pair in self._pairs() for name in pair)) or list(weights)
         rows: list[list[Cell]] = [[term, idf, *(weights[name][term] for name in names)] for term, idf in idfs.items()]
@@ -238,19 +240,28 @@ class TfIdf(Problem):
         collection = "These documents are a whole collection."
         if self.collection_size:
             collection = f"These documents are from a collection of N = {self.collection_size:,}."
-        rules = "N is the number of documents in the collection, and df(t) the number of them that contain t."
-        if self.query:
-            rules += (
-                f" The query {listed([self.query])} is weighted in the same way, but is no part of the collection."
-                " Drop any of its words that no document of the collection is known to have."
-            )
         return [
             Note(collection),
             *self._given_tables(),
             Note("A term t has the weight tf(t, d) × idf(t) in a document d that contains it, and 0 in any other."),
             *definitions(self.tf, self.idf, self.conventions.logarithm(10)),
-            Note(rules),
+            *map(Note, self._rules()),
         ]
+
+    def _rules(self) -> Iterator[str]:
+        if self.idf != "none":
+            yield "N is the number of documents in the collection, and df(t) the number of them that contain t."
+        if self.query:
+            is_known = set(self._query_terms()) <= set(self._terms())
+            unknown = "" if is_known else " Drop any of its words that has no document frequency."
+            query = listed([self.query])
+            yield f"The query {query} is weighted in the same way, but is no part of the collection.{unknown}"
+        if not all(any(own.values()) for own in self.solve().result["weights"].values()):
+            yield "A cosine with a vector of zeros is taken to be 0."
+
+    def usual_asks(self) -> Sequence[str]:
+        """A lone document is the best match whatever the numbers are."""
+        return self.asks if len(self._bags()) > 1 else ("cosines",)
 
     def _given_tables(self) -> list[Step]:
         terms, bags = self._terms(), self._bags()
