@@ -63,6 +63,7 @@ def test_constants_stay_exact():
         ("ln(-x)", "no finite value"),
         ("sqrt(x - 2)", "no finite value"),
         ("((x ^ 9999) ^ 9999) ^ 9999", "is over"),
+        ("tanh(x * 1e15)", "lost in the rounding"),
         ("x * 1e999", "too many digits"),
         ("-" * 900 + "x", "over 40 operations|cannot be read"),
         ("(" * 400 + "x" + ")" * 400, "cannot be read"),
@@ -125,6 +126,19 @@ def test_attention_states_its_keys_and_values_and_asks_no_masked_weight():
     [question] = wk.practice({"kind": "attention", "queries": [[1, 0], [0, 2]], "causal": True})
     assert "2 (0, 2) (0, 2) (0, 2)" in " ".join(question.working().render().split())
     assert [blank.place for blank in question.blanks] == [(1, 1), (1, 2), None]
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        {"kind": "attention", "queries": [[10**15]]},
+        {"kind": "attention", "queries": [[1] * 60] * 30},
+        {"kind": "rnn", "inputs": [1, 1], "recurrent": 10**15},
+    ],
+)
+def test_numbers_too_large_to_work_are_refused(problem):
+    with pytest.raises(wk.WorkingsError, match="10,000"):
+        wk.solve(problem)
 
 
 def test_masking_does_not_ask_one_count_twice():

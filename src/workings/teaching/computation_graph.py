@@ -31,7 +31,7 @@ from workings.explain.expression import (
 )
 from workings.explain.steps import Formula, Rule
 
-_LARGEST, _LONGEST_DENOMINATOR = 1e100, 10**30
+_LARGEST, _NEGLIGIBLE, _LONGEST_DENOMINATOR = 1e100, 1e-9, 10**30
 
 
 class Gate(NamedTuple):
@@ -149,4 +149,7 @@ def _finite(name: str, expression: Expression) -> Formula:
         cause = f"{name} has no finite value at these inputs" if is_undefined else f"{name} is over {_LARGEST:g}"
         raise UsageError(cause, "Check for a division by 0, a large power, or a log or root of a number up to 0.")
     is_long = isinstance(value, Fraction) and value.denominator > _LONGEST_DENOMINATOR
-    return Formula(name, expression, float(value) if is_long else value)
+    formula = Formula(name, expression, float(value) if is_long else value)
+    if not formula.value and abs(value) > _NEGLIGIBLE:
+        raise UsageError(f"{name} is lost in the rounding of much larger numbers", "Give smaller values.")
+    return formula

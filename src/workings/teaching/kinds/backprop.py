@@ -29,6 +29,7 @@ _EXPRESSIONS = (
     "({a} ^ 2 + {b}) * {c} * {a}",
     "3 * ({a} * {b} + {c}) * {a}",
 )
+_CHAIN_RULE = "A gradient is the sum, over the nodes that use the value, of that node's gradient times its own slope."
 _LEAD = "1 if a is greater than b, 1/2 if they are equal, and otherwise 0"
 
 
@@ -186,9 +187,6 @@ class Backprop(Problem):
             found = {gradients[name].value for name in names} - {0, 1}
             if len(found) == len(names) and max(map(abs, found)) < 200:
                 return {"expression": expression, "values": values}
-
-
-_CHAIN_RULE = "A gradient is the sum, over the nodes that use the value, of that node's gradient times its own slope."
 
 
 def _moved(given: Any, random: Random) -> Any:

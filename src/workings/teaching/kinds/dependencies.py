@@ -152,19 +152,22 @@ class CountTrees(Problem):
                 f"{children_of_root(self.single_root)} {PROJECTIVE}"
             )
         ]
+        if self.arc:
+            head, word = self.arc
+            source = f"word {head}" if head else "the root"
+            steps.append(Note(f"The arc {arc_name(head, word)} makes {source} the head of word {word}."))
         if systems := [system for system in SYSTEMS if system.replace("-", "_") in self.ask]:
             steps += [*map(_moves_in_words, systems), Note(_start_and_end(self.conventions.artificial_root))]
         return steps
 
     def label(self, name: str, key: Any = "") -> str:
-        head, word = self.arc or (0, 0)
-        having_arc = f"in which the head of word {word} is {f'word {head}' if head else 'the root'}"
+        arc = arc_name(*self.arc) if self.arc else ""
         in_order = "each as its words' heads, in numerical order"
         return {
             "projective": "The number of projective trees",
             "all": "The number of trees, projective or not",
-            "projective_with_arc": f"The number of projective trees {having_arc}",
-            "all_with_arc": f"The number of trees, projective or not, {having_arc}",
+            "projective_with_arc": f"The number of projective trees that have the arc {arc}",
+            "all_with_arc": f"The number of trees, projective or not, that have the arc {arc}",
             "arc_standard": "The number of complete sequences of arc-standard transitions",
             "arc_hybrid": "The number of complete sequences of arc-hybrid transitions",
             "projective_trees": f"The projective trees, {in_order}",

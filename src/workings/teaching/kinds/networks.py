@@ -15,7 +15,13 @@ from workings.explain.values import show, show_with_decimal
 from workings.teaching.problem import Count, Matrix, Misconception, Number, Problem, Solution, Vector, about, small
 
 _LARGEST_PLAIN_SCORE = 30  # beyond, the highest score is taken from all before they are raised
-_MOST_POSITIONS, _MOST_INPUTS = 30, 200
+_MOST_POSITIONS, _MOST_PRODUCTS, _MOST_INPUTS = 30, 10_000, 200
+_LARGEST_FACTOR = 10_000  # past it, rounding in a power or a tanh can be as large as the answer
+
+
+def _require_moderate(fields: str, numbers: Iterable[Fraction]) -> None:
+    if max(map(abs, numbers)) > _LARGEST_FACTOR:
+        raise UsageError(f"{fields}: a number is beyond ±{_LARGEST_FACTOR:,}", "Give smaller ones.")
 
 
 class _Attended(NamedTuple):
@@ -83,6 +89,9 @@ class Attention(Problem):
             raise UsageError("queries, keys: their rows differ in length", "Give every query and key the same width.")
         if len(self._values) != len(self._keys) or len({len(row) for row in self._values}) > 1:
             raise UsageError("values: they do not fit the keys", "Give a value for each key, all of one width.")
+        if len(self.queries) * len(self._keys) * len(self.queries[0]) > _MOST_PRODUCTS:
+            raise UsageError(f"queries, keys: their scores take over {_MOST_PRODUCTS:,} products", "Give fewer.")
+        _require_moderate("queries, keys", (number for row in [*self.queries, *self._keys] for number in row))
 
     def _rows(self, *, is_scaled: bool, is_masked: bool) -> tuple[list[Formula], list[_Attended]]:
         """The vectors that are used, and each query's row."""
@@ -170,6 +179,7 @@ class Rnn(Problem):
     bias: Number = about("added at each step", Fraction(0))
 
     def solve(self) -> Solution:
+        _require_moderate("inputs, recurrent, weight, bias", [*self.inputs, self.recurrent, self.weight, self.bias])
         states = self._states(self.recurrent, self.weight, self.bias)
         table = Table("The states", ("t", "h(t)"), [(str(t), state) for t, state in enumerate(states, 1)], order="rows")
         return Solution({"states": states}, [table], table, answer=f"The last state is {show(states[-1].value)}.")

@@ -19,6 +19,11 @@ from workings.teaching.typed_grammars import drawn_grammar, grammar_in_words, re
 
 _MOST_SYMBOLS, _MOST_UNARY_RULES, _MOST_RULES_MADE = 300, 20, 300
 _ARROW = " → "
+_RECURRENCE = Recurrence(
+    "P′(A → β)",
+    Symbol("P(A → β)") + over("sum", "A → B", Symbol("P(A → B)") * Symbol("P′(B → β)")),
+    "where P is the probability before this step, and P′ that after it",
+)
 
 
 def _text(rule: Rule) -> str:
@@ -188,13 +193,6 @@ class Cnf(Problem):
             "N": [f"'{scene.subject}'", f"'{scene.object}'"],
         }
         return {"grammar": drawn_grammar(sides, random)}
-
-
-_RECURRENCE = Recurrence(
-    "P′(A → β)",
-    Symbol("P(A → β)") + over("sum", "A → B", Symbol("P(A → B)") * Symbol("P′(B → β)")),
-    "where P is the probability before this step, and P′ that after it",
-)
 
 
 def _listed(rules: Sequence[Rule]) -> Table:

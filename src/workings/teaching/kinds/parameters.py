@@ -138,7 +138,8 @@ class Parameters(Problem):
         if self.length:
             order = "texts, heads, positions, features" if self._is_transformer else "texts, positions, features"
             batch = f"It reads a batch of {counted(self.batch, 'text')}, each of {counted(self.length, 'token')}."
-            steps.append(Note(f"{batch} Write a shape as the sizes of the axes that it has, in the order: {order}."))
+            form = f"Write a shape as its sizes, parted by commas, in the order {order}, where it has them."
+            steps.append(Note(f"{batch} {form}"))
         return steps
 
     def _transformer_in_words(self) -> str:

@@ -18,30 +18,15 @@ from workings.grammar.evaluation import OUTER, PUNCTUATION, SAME, Brackets, brac
 from workings.grammar.formats.brackets import parse_brackets
 from workings.grammar.parse import Parse
 from workings.grammar.tree import Tree
-from workings.parser.trees import first_fault, require_tree
+from workings.parser.trees import require_tree
+from workings.teaching.parser_mistakes import RELATIONS, draw_two_trees, reattached, rebracketed, relabelled
 from workings.teaching.problem import Misconception, Problem, Solution, about
-from workings.teaching.sample_sentences import draw_analysis, draw_projective_heads, draw_scene
+from workings.teaching.sample_sentences import draw_analysis
 from workings.teaching.word_fields import Words
 from workings.treebank import scorer
 
 _LONGEST = 60
 Heads = Annotated[list[Annotated[int, Field(ge=0)]], Field(max_length=_LONGEST)]
-_RELATIONS = ("nsubj", "obj", "obl", "nmod", "amod", "det", "case", "advmod")
-_PHRASES = "(S (NP (D the) (N {subject})) {})"
-_OBJECT, _PLACE = "(A {adjective}) (N {object})", "(P {preposition}) (NP (D the) (N {noun}))"
-_READINGS = (
-    f"(VP (V {{verb}}) (NP {_OBJECT}) (PP {_PLACE}))",
-    f"(VP (V {{verb}}) (NP (NP {_OBJECT}) (PP {_PLACE})))",
-    f"(VP (VP (V {{verb}}) (NP {_OBJECT})) (PP {_PLACE}))",
-)
-_MISREADINGS = (
-    f"(VP (V {{verb}}) (NP {_OBJECT} (PP {_PLACE})))",
-    f"(VP (V {{verb}}) (NP {_OBJECT} {_PLACE}))",
-    f"(VP (V {{verb}}) (NP {_OBJECT})) (PP {_PLACE})",
-    f"(VP (V {{verb}}) (ADJP {_OBJECT}) (NP {_PLACE}))",
-    f"(VP (VP (V {{verb}}) (A {{adjective}})) (NP (N {{object}}) (PP {_PLACE})))",
-    f"(VP (V {{verb}}) (S (NP {_OBJECT}) (VP {_PLACE})))",
-)
 
 
 def _common(first: Sequence[str], second: Sequence[str]) -> tuple[str, ...]:
@@ -222,14 +207,14 @@ class ParseScores(Problem):
         """The gold trees stay, and the parser makes other mistakes."""
         fields: dict[str, Any] = {}
         if self.gold_heads:
-            fields["predicted_heads"] = _reattached(self.gold_heads, random)
+            fields["predicted_heads"] = reattached(self.gold_heads, random)
         if self.gold_labels:
-            fields["predicted_labels"] = _relabelled(
+            fields["predicted_labels"] = relabelled(
                 self.gold_labels, [*self.gold_labels, *self.predicted_labels], random
             )
         if self.gold_tree:
             gold, _ = self._trees
-            fields["predicted_tree"] = str(_rebracketed(gold, random))
+            fields["predicted_tree"] = str(rebracketed(gold, random))
         return fields
 
     @staticmethod
@@ -237,18 +222,15 @@ class ParseScores(Problem):
         """No score is 0 or 1, and no two are alike."""
         while True:
             words, heads, labels = draw_analysis(random)
-            scene = draw_scene(random)._asdict()
-            gold, predicted = (
-                random.choice(options).format(**scene) for options in (_READINGS, _READINGS + _MISREADINGS)
-            )
+            gold, predicted = draw_two_trees(random)
             fields = {
                 "words": words,
                 "gold_heads": heads,
-                "predicted_heads": _reattached(heads, random),
+                "predicted_heads": reattached(heads, random),
                 "gold_labels": labels,
-                "predicted_labels": _relabelled(labels, _RELATIONS, random),
-                "gold_tree": _PHRASES.format(gold, **scene),
-                "predicted_tree": _PHRASES.format(predicted, **scene),
+                "predicted_labels": relabelled(labels, RELATIONS, random),
+                "gold_tree": gold,
+                "predicted_tree": predicted,
             }
             scores = ParseScores.model_validate({"kind": "parse-scores", **fields}).solve().result.values()
             if len(set(scores) - {0, 1}) == len(scores):
@@ -273,38 +255,3 @@ def _arcs(sentence: Sentence, *, is_labelled: bool) -> list[str]:
     if not is_labelled:
         return arcs
     return [f"{arc} {_relation(label)}" for arc, label in zip(arcs, sentence["deprel"], strict=True)]
-
-
-def _reattached(heads: Sequence[int], random: Random) -> list[int]:
-    """Still a tree, with other heads for a few words."""
-    changed = list(heads)
-    for word in random.sample(range(len(heads)), random.randint(1, (len(heads) + 1) // 2)):
-        options = (
-            [*changed[:word], head, *changed[word + 1 :]] for head in range(1, len(heads) + 1) if head != heads[word]
-        )
-        changed = random.choice([option for option in options if not first_fault(option)] or [changed])
-    return changed if changed != list(heads) else draw_projective_heads(random, len(heads))
-
-
-def _relabelled(labels: Sequence[str], known: Sequence[str], random: Random) -> list[str]:
-    changed, inner = list(labels), [word for word, label in enumerate(labels) if label != "root"]
-    for word in random.sample(inner, min(random.randint(1, 2), len(inner))):
-        changed[word] = random.choice(
-            [label for label in known if label not in (labels[word], "root")] or [labels[word]]
-        )
-    return changed
-
-
-def _rebracketed(tree: Tree, random: Random) -> Tree:
-    """Some phrases are dissolved, and some neighbours are grouped under their parent's label."""
-    children: list[Tree | str] = []
-    for child in tree.children:
-        if isinstance(child, str) or child.is_tag:
-            children.append(child)
-        else:
-            changed = _rebracketed(child, random)
-            children += changed.children if tree.label not in OUTER and random.random() < 0.3 else [changed]
-    if len(children) > 2 and random.random() < 0.6:
-        start = random.randrange(len(children) - 1)
-        children[start : start + 2] = [Tree(tree.label, tuple(children[start : start + 2]))]
-    return Tree(tree.label, tuple(children))

@@ -12,7 +12,6 @@ from pydantic import Field
 
 from workings.core.errors import UsageError
 from workings.core.model import Card
-from workings.core.sizes import counted
 from workings.explain.expression import Operator
 from workings.explain.steps import Cell, Formula, Note, Omitted, Place, Section, Step, Table, expressions_in
 from workings.grammar.entries import BEST, Entries, counted_rules
@@ -175,9 +174,12 @@ class Cky(Problem):
     def _treebank_in_words(self) -> list[Step]:
         sentences = ["Estimate a probabilistic context-free grammar from these trees, by relative frequency."]
         if self.parents:
+            marks = "its parent's, as in NP^S"
+            if self.parents > 1:
+                marks = f"those of its {self.parents} nearest ancestors, as in NP^VP^S"
             sentences.append(
-                f"First mark each label, those over single words too, with up to {counted(self.parents, 'ancestor')}, "
-                "the nearest first, as in NP^S. Give the parse tree without these marks."
+                f"First mark each label, those over single words too, with {marks}. "
+                "Give the parse tree without these marks."
             )
         if self._model.search.start == TOP:
             sentences.append(f"The start symbol is {TOP}, which stands above each tree's top label and is not written.")
