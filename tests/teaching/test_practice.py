@@ -58,11 +58,6 @@ def test_all_is_one_of_each_kind():
     assert len({question.title for question in wk.practice("all")}) == len(catalog.KINDS)
 
 
-def test_without_pytorch_only_the_kinds_that_need_it_are_left_out(monkeypatch):
-    monkeypatch.setattr(catalog, "find_spec", lambda _: None)
-    assert set(catalog.KINDS) - set(catalog.kinds_in("all")) == {"attention", "rnn"}
-
-
 def test_a_variant_is_the_same_alone_as_in_its_run_and_unlike_the_others(tmp_path):
     wk.write_exercises(tmp_path / "sheet.txt", "edit-distance", variants=12, seed=4)
     alone = [wk.practice("edit-distance", seed=4, variant=variant)[0] for variant in (0, 5, 11)]

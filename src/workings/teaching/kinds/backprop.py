@@ -1,8 +1,9 @@
 """Backpropagation, through a typed expression or a small network."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
+from operator import itemgetter
 from random import Random
 from typing import Annotated, Any, Literal
 
@@ -10,7 +11,7 @@ from pydantic import Field
 
 from workings.core.errors import UsageError
 from workings.core.exact import ExactDecimal
-from workings.explain.expression import Given
+from workings.explain.expression import Expression, Given, total
 from workings.explain.notation import Notation
 from workings.explain.steps import Formula, Key, Note, Place, Section, Step, Table
 from workings.explain.values import show, show_with_decimal
@@ -146,21 +147,15 @@ class Backprop(Problem):
         values = graph.forward()
         right = graph.backward(values)
         one_path = "A value that is used several times gets the sum of the gradients from all its uses, not just one."
-        mistakes = [
-            (one_path, lambda: graph.backward(values, lambda flows: flows[0])),
-            (one_path, lambda: graph.backward(values, lambda flows: flows[-1])),
-            (
-                "ReLU passes no gradient where its input is not positive.",
-                lambda: self._without_slope(RELU).backward(values),
-            ),
-            (
-                "The sigmoid's own slope, σ × (1 − σ), is left out.",
-                lambda: self._without_slope(SIGMOID).backward(values),
-            ),
+        mistakes: list[tuple[str, Graph, Callable[[list[Expression]], Expression]]] = [
+            (one_path, graph, itemgetter(0)),
+            (one_path, graph, itemgetter(-1)),
+            ("ReLU passes no gradient where its input is not positive.", self._without_slope(RELU), total),
+            ("The sigmoid's own slope, σ × (1 − σ), is left out.", self._without_slope(SIGMOID), total),
         ]
-        for remark, backward in mistakes:
+        for remark, mistaken, combine in mistakes:
             try:
-                gradients = backward()
+                gradients = mistaken.backward(values, combine)
             except UsageError:  # only the right gradients need be finite
                 continue
             cells = {found.name: found.value for name, found in gradients.items() if found.value != right[name].value}
