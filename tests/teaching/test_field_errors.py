@@ -47,3 +47,26 @@ def test_a_long_file_is_refused_unread(tmp_path):
     (tmp_path / "own.toml").write_text("# a remark\n" * 100_000)
     with pytest.raises(wk.FormatError, match="too long"):
         wk.solve("own.toml")
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"kind": "word-split", "text": "a", "pattern": "((a{1000}){1000}){100}"}, "repeats its parts"),
+        ({"kind": "word-split", "text": "a", "pattern": "((?1)a)"}, "calls itself"),
+        ({"kind": "word-split", "text": "a" * 60 + "!", "pattern": r"(a|a|\w)+\1$"}, "timed out"),
+        (
+            {
+                "kind": "ngram",
+                "algorithm": "witten-bell",
+                "counts": {"": 200_000, "a": 5, "a b": 2, "b": 3},
+                "followers": {"": 90_000, "a": 2},
+                "history": "a",
+            },
+            "too many|up to",
+        ),
+    ],
+)
+def test_a_problem_that_would_run_long_is_refused(fields, words):
+    with pytest.raises(wk.UsageError, match=words):
+        wk.solve(fields)

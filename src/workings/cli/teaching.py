@@ -25,12 +25,12 @@ def solve(
     showing: opt.Showing = opt.SHOWING,
 ) -> None:
     """Work a textbook problem step by step, in exact fractions."""
-    from workings.teaching import catalog
+    from workings.teaching import catalog, examples
 
     if example and showing.output:
-        catalog.write_example(example, showing.output)
+        examples.write_example(example, showing.output)
     elif example:
-        print_stream([catalog.example(example)])
+        print_stream([examples.example(example)])
     elif problem:
         print_working(wk.solve(problem, course=course), showing, problem, *filter(None, [course]))
     else:

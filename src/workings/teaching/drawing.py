@@ -10,11 +10,12 @@ from typing import Any
 from workings.core.errors import UsageError, WorkingsError
 from workings.core.progress import log
 from workings.explain.steps import expressions_in
-from workings.teaching.catalog import class_of, read_problem
+from workings.teaching.catalog import class_of
 from workings.teaching.exercises import draft_of, question_of
 from workings.teaching.flaws import flaws_of
 from workings.teaching.problem import Problem
 from workings.teaching.questions import Question
+from workings.teaching.reading import read_problem
 from workings.teaching.solving import solved
 from workings.teaching.variation import shape_of, varied_fields
 from workings.teaching.wording import require_changes_shown

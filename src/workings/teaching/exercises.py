@@ -9,13 +9,14 @@ from workings.core.errors import UsageError
 from workings.explain.expression import Operation
 from workings.explain.steps import Formula, Place, Step, Table, value_of
 from workings.explain.values import is_number
+from workings.teaching.catalog import title_of
 from workings.teaching.grids import Grid
 from workings.teaching.kinds.ideas import Choice
 from workings.teaching.markable import markable
 from workings.teaching.marking import atoms
 from workings.teaching.problem import Problem, Solution
 from workings.teaching.questions import Blank, Question
-from workings.teaching.solving import solved, title_of, working_of, written
+from workings.teaching.solving import solved, working_of, written
 from workings.teaching.wording import label_of, require_results, statement_of
 
 

@@ -13,9 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, PrivateAttr
 
 from workings.core.errors import UsageError
 from workings.core.exact import ExactDecimal, Unreduced, in_typed_terms, parse_number
-from workings.explain.notation import Notation
-from workings.explain.results import facts_table
-from workings.explain.steps import Formula, Note, Place, Step, Table, flattened, rewritten, value_of
+from workings.explain.steps import Formula, Place, Step, Table, flattened, rewritten, value_of
 from workings.explain.values import show
 from workings.teaching.conventions import Conventions
 from workings.teaching.field_errors import Origin
@@ -163,47 +161,9 @@ class Problem(BaseModel):
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
         return iter(())
 
-    def given(self) -> dict[str, Any]:
-        return self.own_fields()
-
-    def stated_conventions(self) -> list[Step]:
-        values = {name: getattr(self.conventions, name) for name in self.uses}
-        if values.get("log_base", 2) is None:
-            values["log_base"] = "2 for information, e for losses and scores"
-        return [facts_table(values, "Conventions")] if values else []
-
+    @abstractmethod
     def statement(self) -> list[Step]:
         """The question in sentences, with all that is needed to answer it."""
-        given = self.given()
-        tables = {name: table for name, value in given.items() if (table := _as_table(name.replace("_", " "), value))}
-        facts = {name: _in_a_line(value) for name, value in given.items() if name not in tables}
-        return [
-            Note(" ".join((self.__doc__ or "").split())),
-            *[facts_table(facts)] * bool(facts),
-            *tables.values(),
-            *self.stated_conventions(),
-        ]
-
-
-def _as_table(name: str, value: Any) -> Table | None:
-    if isinstance(value, str) and "\n" in value.strip():
-        return Table(name, (), [[line.strip()] for line in value.strip().splitlines()])
-    if isinstance(value, dict) and all(isinstance(row, dict) for row in value.values()):
-        columns = list(dict.fromkeys(key for row in value.values() for key in row))
-        return Table(name, ["", *columns], [[key, *map(row.get, columns)] for key, row in value.items()])
-    if isinstance(value, dict):
-        return Table(name, (), [[key or "(all)", _in_a_line(item)] for key, item in value.items()])
-    if isinstance(value, list) and isinstance(value[0], list | tuple) and len({len(row) for row in value}) == 1:
-        return Table(name, (), value)
-    return None
-
-
-def _in_a_line(value: Any) -> Any:
-    if not isinstance(value, list | tuple):
-        return value
-    if all(isinstance(item, int | Fraction) for item in value):
-        return Notation().vector(value)
-    return "; ".join(show(_in_a_line(item)) for item in value)
 
 
 def _shaken(value: Any, random: Random) -> Any:

@@ -14,11 +14,11 @@ from workings.core.output_kinds import DECK, DRAWINGS, PAGE, FileKind, holds, op
 from workings.explain import terminal
 from workings.explain.working import Working, file_content
 from workings.teaching import anki, printed
-from workings.teaching.catalog import Source
 from workings.teaching.platforms import canvas, moodle
 from workings.teaching.practising import variants_of
 from workings.teaching.questions import Question
 from workings.teaching.quiz_page import page
+from workings.teaching.reading import Source
 from workings.teaching.settings import SheetOptions
 
 Variant = Sequence[Question]

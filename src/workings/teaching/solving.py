@@ -9,8 +9,9 @@ from workings.core.progress import muted
 from workings.explain.steps import Section, Table, rewritten
 from workings.explain.values import show, show_with_decimal
 from workings.explain.working import Working
-from workings.teaching.catalog import Source, read_problem
+from workings.teaching.catalog import title_of
 from workings.teaching.problem import Problem, Solution
+from workings.teaching.reading import Source, read_problem
 from workings.teaching.unreduced import Unreducer
 from workings.teaching.wording import statement_of
 
@@ -58,29 +59,6 @@ def working_of(problem: Problem, solution: Solution) -> Working:
     parts = {"Problem": statement_of(problem), "Working": solution.steps, "Answer": [answers]}
     sections = [Section(name, steps, True) for name, steps in parts.items() if steps]
     return Working(title_of(problem), solution.result, sections, answer=solution.answer, conclusion=solution.conclusion)
-
-
-def title_of(problem: Problem) -> str:
-    names = {"utf8": "UTF-8", "bpe": "BPE", "wordpiece": "WordPiece", "ngram": "N-grams", "naive-bayes": "Naive Bayes"}
-    names |= {
-        "logistic-step": "A step of logistic regression",
-        "precision-recall": "Precision and recall",
-        "contexts": "Predicting a word with word2vec",
-        "tf-idf": "TF-IDF",
-        "skip-gram-step": "A step of skip-gram",
-        "sampling": "Sampling in word2vec",
-        "retrofit": "Retrofitting",
-        "debias": "Debiasing",
-        "cnf": "Chomsky normal form",
-        "backprop": "Backpropagation",
-        "hmm-counts": "An HMM from counts",
-        "good-turing": "Good–Turing",
-        "heaps": "Heaps's law",
-    }
-    short = (
-        problem.kind.upper() if problem.kind in ("ppmi", "cky", "rnn") else problem.kind.replace("-", " ").capitalize()
-    )
-    return problem.title or names.get(problem.kind, short)
 
 
 def written(value: Any, show_number: Callable[[Any], str] = show) -> str:

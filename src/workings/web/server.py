@@ -22,7 +22,7 @@ from workings.explain import html
 from workings.explain.exhibit import Exhibit
 from workings.explain.values import jsonable, printable
 from workings.explain.working import Working
-from workings.teaching import catalog, quiz_page
+from workings.teaching import catalog, examples, quiz_page
 from workings.teaching.feedback import Marking
 from workings.teaching.practising import practice
 from workings.teaching.solving import solve
@@ -134,7 +134,7 @@ def create_app(exhibits: Mapping[str, Exhibit], hosts: Sequence[str] = LOOPBACK)
     @app.get("/api/examples/{kind}")
     def example(kind: str) -> dict[str, str]:
         """A commented problem to edit."""
-        return {"problem": catalog.example(kind)}
+        return {"problem": examples.example(kind)}
 
     @app.post("/api/solve")
     def work(solving: Solving) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Splitting a text into words, and the growth of its vocabulary."""
 
 import math
+import re
 from collections.abc import Iterator
 from random import Random
 from typing import Any
@@ -16,6 +17,7 @@ from workings.teaching.mistaken import differing
 from workings.teaching.phrases import in_full, paragraph
 from workings.teaching.problem import Count, Misconception, Problem, Solution, Text, about
 from workings.teaching.subword_steps import numbered
+from workings.words.patterns import compile_pattern
 from workings.words.power_laws import PowerLaw
 from workings.words.splitting import Words
 
@@ -28,6 +30,21 @@ _CLASSES = {
     r"\d": "a digit",
     r"\s": "white space",
 }
+_RECURSION = re.compile(r"\(\?(?:R|[-+]?\d|&|P[>&])")
+_MOST_SECONDS = 0.5
+
+
+def _require_quick(pattern: str, text: str) -> None:
+    """A pattern that calls itself can fill the memory well within the time allowed."""
+    cure = "Give a simple regular expression."
+    if _RECURSION.search(re.sub(r"\\.", "_", pattern)):
+        raise UsageError("pattern: it calls itself or one of its groups", cure)
+    try:
+        compile_pattern(pattern).findall(text, timeout=_MOST_SECONDS)
+    except UsageError as error:
+        raise UsageError(f"pattern: {error.cause}", error.cure) from None
+    except (TimeoutError, MemoryError):
+        raise UsageError("pattern: it timed out, as there are too many ways to try it", cure) from None
 
 
 def _matches(pattern: str, text: str) -> tuple[str, ...]:
@@ -75,10 +92,7 @@ class WordSplit(Problem):
         }[name]
 
     def solve(self) -> Solution:
-        try:
-            regex.findall(self.pattern, self.text, timeout=1)  # one that backtracks without end is refused here
-        except (regex.error, TimeoutError) as error:
-            raise UsageError(f"pattern: {error}", "Give a simple regular expression.") from None
+        _require_quick(self.pattern, self.text)
         tokens = Formula("tokens", matches(self.pattern, self.text), Words(pattern=self.pattern).split(self.text))
         plain = Formula("tokens by white space", between_white_space(self.text))
         count, plain_count = Formula("count", length(tokens)), Formula("count by white space", length(plain))
