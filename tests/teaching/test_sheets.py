@@ -3,7 +3,7 @@ import sqlite3
 import zipfile
 
 import pytest
-from printing import ROUTES, in_the_margins, printed, text_of  # noqa: F401
+from printing import ROUTES, in_the_margins, printed, text_of, words_of  # noqa: F401
 
 import workings as wk
 
@@ -61,6 +61,12 @@ def test_a_sheet_in_plain_text_has_a_gap_for_each_cell_and_can_be_written_again(
     assert len(re.findall("_{5,}", sheet.replace("\\", ""))) == 2 * 12 + lines
     assert sheet.count("☐") == 2 and "Training fixed it" in key
     assert suffix == ".md" or max(map(len, (sheet + key).splitlines())) <= 78
+
+
+def test_every_kind_fits_the_page(tmp_path):
+    for path in wk.write_exercises(tmp_path / "s.pdf", "all"):
+        words = words_of(path)
+        assert len(words) > 1000 and in_the_margins(words) == []
 
 
 def test_a_key_has_no_folded_section(tmp_path):

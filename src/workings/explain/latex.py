@@ -66,6 +66,7 @@ _MATHS = {
     **{sign: f"_{digit}" for digit, sign in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{sign: f"^{digit}" for digit, sign in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     "⁻": "^-",
+    "ⁿ": "^n",
     "′": "'",
     "∂": r"\partial",
     "∈": r"\in",

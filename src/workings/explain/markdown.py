@@ -74,7 +74,7 @@ def _step(step: Step, depth: int) -> str:
         case Tree() | Arcs():
             return _step(paper.down_the_page(step), depth)
         case AnswerLine():
-            return _text(f"{step.label}: {'_' * 30}")
+            return _text(f"{step.label} {'_' * 30}".lstrip())
         case Room():
             return "<br>" * step.lines
         case Listing():

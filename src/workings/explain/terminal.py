@@ -86,7 +86,7 @@ def _step(step: Step) -> RenderableType:
         case Listing():
             return Text("\n".join(map(show, step.lines)))
         case AnswerLine():
-            return Text(f"{show(step.label)}: {'_' * 30}")
+            return Text(f"{show(step.label)} {'_' * 30}".lstrip())
         case Room():
             return Text("\n" * step.lines)
         case Section():

@@ -53,7 +53,7 @@
 })
 #let marked(content) = table.cell(fill: rgb("#dcf0e2"), strong(content))
 #let shaded(level, content) = table.cell(fill: color.mix((rgb("#f06e28"), level), (white, 100% - level)), content)
-#let gap(digits) = table.cell(stroke: 0.8pt, box(width: digits * 5pt, height: 7mm))
+#let gap(digits) = table.cell(stroke: 0.8pt + black, box(width: digits * 5pt, height: 7mm))
 
 #let token(content, label, fill) = box(inset: (bottom: 3pt), grid(
   align: center,
@@ -77,12 +77,15 @@
   }
 })
 
-#let answer-line(label) = block(breakable: false, above: 1.5em, layout(size => grid(
-  columns: (calc.min(measure(label).width + 1pt, 0.6 * size.width), 1fr),
-  column-gutter: 0.6em,
-  align: bottom,
-  label, line(length: 100%, stroke: 0.5pt),
-)))
+// A long label has its line below it.
+#let answer-line(label) = block(breakable: false, above: 1.5em, layout(size => {
+  let rule = line(length: 100%, stroke: 0.5pt)
+  if measure(label).width > 0.6 * size.width {
+    grid(row-gutter: 7mm, label, rule)
+  } else {
+    grid(columns: (auto, 1fr), column-gutter: 0.6em, align: bottom, box(height: 1em, label), rule)
+  }
+}))
 
 #let handwritten-line = 7mm
 #let room(lines) = if lines > 0 {

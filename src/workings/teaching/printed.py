@@ -13,6 +13,7 @@ from workings.teaching.questions import Blank, Question
 _TICK_BOX = "☐"
 # In digits of print. Handwriting is wider.
 _HANDWRITING, _NARROWEST_GAP, _WIDEST_GAP = 1.6, 5, 14
+_HANDWRITTEN_LINE, _MOST_EXTRA_LINES = 40, 4  # characters; lines for a long answer
 _LEAST_ROOM, _MOST_ROOM = 2, 12  # lines
 
 
@@ -53,6 +54,7 @@ def asked(question: Question) -> list[Step]:
             steps.append(Table(blank.label, (), rows))
         elif blank.place is None:
             steps.append(AnswerLine(blank.label))
+            steps += [AnswerLine("") for _ in range(min(len(blank.answer) // _HANDWRITTEN_LINE, _MOST_EXTRA_LINES))]
     return steps
 
 
