@@ -97,7 +97,7 @@ def test_text_never_becomes_typst(tmp_path):
     text = '#panic("a")\\"$x$*b*_c_//<d>@e]})'
     steps = [Note(text), Section(text, [Table(text, [text], [[text]]), Formula(text, None, text), Tree(text)])]
     Working(text, None, steps).save(tmp_path / "w.pdf")
-    assert "".join(word.text for word in words_of(tmp_path / "w.pdf")).replace("\u200b", "").count(text) == 9
+    assert "".join(word.text for word in words_of(tmp_path / "w.pdf")).replace("\u200b", "").count(text) == 10
 
 
 def test_a_pdf_is_the_same_each_time_and_replaces_only_our_own(run, tmp_path):

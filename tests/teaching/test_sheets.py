@@ -46,7 +46,7 @@ def test_a_printed_sheet_has_places_for_answers_and_its_key_has_them_all(suffix,
     on_sheet, in_key = ("".join(text_of(words).split()) for words in (sheet, key))
     assert "Name" in on_sheet and "Thetagset" in on_sheet and "Trainingfixedit" not in on_sheet
     assert "Trainingfixedit" in in_key and "Whichgrow" in in_key
-    assert in_key.index("Answers") < in_key.index("inbold") < in_key.index("Working")
+    assert in_key.index("Answers") < in_key.index("filledin") < in_key.index("Working")
     cells = [blank.answer for question in wk.practice(*PROBLEMS) for blank in question.blanks if blank.place]
     telling = [answer for answer in cells if len(answer) > 5 and " " not in answer]
     assert len(telling) > 20
@@ -61,6 +61,29 @@ def test_a_sheet_in_plain_text_has_a_gap_for_each_cell_and_can_be_written_again(
     assert len(re.findall("_{5,}", sheet.replace("\\", ""))) == 2 * 12 + lines
     assert sheet.count("☐") == 2 and "Training fixed it" in key
     assert suffix == ".md" or max(map(len, (sheet + key).splitlines())) <= 78
+
+
+@pytest.mark.parametrize(("suffix", "paper"), ROUTES)
+def test_every_printed_page_names_its_variant(suffix, paper, printed, tmp_path):
+    title = "A long title " * 30 + '"#1" </style> 5%'
+    *_, sheet, _ = wk.write_exercises(tmp_path / f"s{suffix}", "bpe", "viterbi", "cky", title=title, variants=2)
+    words = printed(sheet, paper)
+    pages = [text_of(word for word in words if word.page == page) for page in range(words[-1].page + 1)]
+    assert len(pages) > 1 and all("</style> 5%, variant 2" in page for page in pages)
+    assert in_the_margins(words) == []
+
+
+def test_a_sign_is_explained_at_the_question_that_has_it(tmp_path):
+    paths = wk.write_exercises(tmp_path / "s.txt", {"kind": "utf8", "text": "a é"}, FIVE_WORDS, CHOICE)
+    sheet, key = (" ".join(path.read_text("utf-8").split()) for path in paths)
+    assert sheet.count("a space") == 1 and sheet.index("a space") < sheet.index("2. Viterbi")
+    assert key.count("an arrow") == 1 and key.index("an arrow") < key.index("Which grow")
+
+
+def test_a_gap_for_a_vector_is_wider_than_its_answer(tmp_path):
+    sheet, _ = wk.write_exercises(tmp_path / "s.txt", "debias")
+    longest = max(len(blank.answer) for blank in wk.practice("debias")[0].blanks if blank.place)
+    assert min(map(len, re.findall("_{5,}", sheet.read_text("utf-8")))) > longest > 14
 
 
 def test_every_kind_fits_the_page(tmp_path):

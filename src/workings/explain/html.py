@@ -45,7 +45,13 @@ def page_style() -> str:
 
 def render(working: Working) -> str:
     style = files(__package__).joinpath("paper.css").read_text("utf-8")
-    return page(working.title, f"<style>{style}</style>{fragment(working, for_paper=True)}")
+    footer = f"@page {{ @bottom-left {{ content: {_css_string(paper.footer(working.title))}; }} }}"
+    return page(working.title, f"<style>{style}{footer}</style>{fragment(working, for_paper=True)}")
+
+
+def _css_string(text: str) -> str:
+    escaped = "".join(f"\\{ord(character):x}" for character in show(text))
+    return f'"{escaped}"'
 
 
 def page(title: str, content: str) -> str:

@@ -41,6 +41,9 @@ _PREAMBLE = r"""\documentclass{article}
   \newcommand{\anychar}[2]{\iffontchar\font"#1\relax#2\else\codepoint{#1}\fi}
 \fi
 \newcommand{\fitted}[1]{\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{#1}}
+\makeatletter
+\newcommand{\footer}[1]{\def\@oddfoot{\footnotesize\parbox[t]{0.9\textwidth}{\raggedright#1}\hfil\thepage}}
+\makeatother
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6em}
 \setlength{\lineskip}{0.5em}
@@ -112,7 +115,8 @@ _ESCAPES = {
 
 
 def render(working: Working) -> str:
-    return f"{_PREAMBLE}\\section*{{{_text(working.title)}}}\n\n{_steps(body(working))}\n\\end{{document}}\n"
+    opening = f"\\footer{{{_text(paper.footer(working.title))}}}\n\\section*{{{_text(working.title)}}}"
+    return f"{_PREAMBLE}{opening}\n\n{_steps(body(working))}\n\\end{{document}}\n"
 
 
 def _text(value: Any) -> str:

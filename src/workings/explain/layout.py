@@ -35,18 +35,27 @@ _MOST_LINES = 150
 
 def body(working: Working) -> list[Step]:
     """The answer, the steps, and a key to the signs that drawing them brings in."""
-    steps = list(flattened(working.steps))
+    opening: list[Step] = [Note(working.answer)] if working.answer else []
+    return _keyed([*opening, *visible(working.steps)], working.steps)
+
+
+def with_key(steps: Sequence[Step]) -> list[Step]:
+    """For a part that is read on its own, as one question of a sheet is."""
+    return _keyed(steps, steps)
+
+
+def _keyed(drawn: Sequence[Step], whole: Sequence[Step]) -> list[Step]:
+    steps = list(flattened(whole))
+    keys = [step for step in steps if isinstance(step, Key)]
     signs = {}
     if any(" " in text for step in steps for text in _quoted_texts(step)):
         signs["␣"] = "a space"
     if any(isinstance(step, Table) and step.pointers for step in steps):
         signs["an arrow"] = "the way to the cell that won"
-    opening: list[Step] = [Note(working.answer)] if working.answer else []
-    drawn = [*opening, *visible(working.steps)]
-    keys = [step for step in steps if isinstance(step, Key)]
     if len(keys) == 1:  # one of several is about its own section, which may not have these signs
         return list(_with_signs(drawn, keys[0], signs))
-    return [*drawn, Key(signs)] if signs else drawn
+    unexplained = {sign: meaning for sign, meaning in signs.items() if all(sign not in key.signs for key in keys)}
+    return [*drawn, Key(unexplained)] if unexplained else list(drawn)
 
 
 def _with_signs(steps: Sequence[Step], key: Key, signs: dict[str, str]) -> Iterator[Step]:

@@ -16,6 +16,7 @@ PAGE_MILLIMETRES, MARGIN_MILLIMETRES = (210, 279), 18
 PAGE_WIDTH = 92
 _NEVER_WRAPPED, _NARROWEST_WRAPPED, _LONGEST_WORD = 16, 12, 24
 _LINES_KEPT_TOGETHER = 24
+_FOOTER_OPENING, _FOOTER_ENDING = 60, 25  # characters
 _BROAD_LETTER = regex.compile(r"[\p{Lu}mwжмфшщыю←-↙−+=<>%@&…]")
 _LONG_WORD = regex.compile(rf"\S{{{_LONGEST_WORD + 1},}}")
 _PIECE_OF_A_WORD = regex.compile(r"\X{1,6}")
@@ -108,6 +109,14 @@ def breakable(text: str) -> list[str]:
             parts.append(text[start : word.start() + piece.end()])
             start = word.start() + piece.end()
     return [*parts, text[start:]]
+
+
+def footer(title: str) -> str:
+    """The title, for the foot of each page. A long one keeps its end, which is where a sheet names its variant."""
+    characters = regex.findall(r"\X", title)
+    if len(characters) <= _FOOTER_OPENING + _FOOTER_ENDING:
+        return title
+    return "".join([*characters[:_FOOTER_OPENING], "…", *characters[-_FOOTER_ENDING:]])
 
 
 def is_right_to_left(text: str) -> bool:

@@ -83,7 +83,8 @@ def _without_a_font(characters: Sequence[str]) -> Iterator[str]:
 def _source(working: Working) -> str:
     template = files(__package__).joinpath("working.typ").read_text("utf-8")
     lengths = (f"{length}mm" for length in (*paper.PAGE_MILLIMETRES, paper.MARGIN_MILLIMETRES))
-    document = _call("working", _text(working.title), string(PDF_KEYWORD), *lengths, _steps(body(working), 2))
+    titles = _text(working.title), _text(paper.footer(working.title))
+    document = _call("working", *titles, string(PDF_KEYWORD), *lengths, _steps(body(working), 2))
     return f"{template}\n#{document}\n"
 
 

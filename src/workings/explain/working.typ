@@ -12,13 +12,13 @@
 #let faint = luma(90)
 #let hairline = 0.4pt + luma(170)
 
-#let working(title, mark, width, height, margin, body) = {
+#let working(title, footer, mark, width, height, margin, body) = {
   set document(title: title, keywords: mark)
   set text(font: text-fonts, size: 11pt, top-edge: 0.75em, bottom-edge: -0.2em)
   set par(leading: 0.35em, spacing: 0.75em)
   set page(width: width, height: height, margin: margin, footer: context {
     set text(size: 8pt, fill: faint)
-    align(right, counter(page).display("1 / 1", both: true))
+    grid(columns: (1fr, auto), column-gutter: 2em, footer, counter(page).display("1 / 1", both: true))
   })
   show heading: set block(above: 1.2em, below: 0.6em)
   show heading.where(level: 1): set text(size: 16pt)

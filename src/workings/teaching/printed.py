@@ -1,10 +1,12 @@
 """Questions as they are printed: a sheet to write on, and its key."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from string import ascii_uppercase
 
+from workings.explain.layout import with_key
 from workings.explain.steps import AnswerLine, Gap, Note, Place, Room, Section, Step, Table
 from workings.explain.working import Working
 from workings.teaching.marking import RULE
@@ -12,7 +14,8 @@ from workings.teaching.questions import Blank, Question
 
 _TICK_BOX = "☐"
 # In digits of print. Handwriting is wider.
-_HANDWRITING, _NARROWEST_GAP, _WIDEST_GAP = 1.6, 5, 14
+_HANDWRITING, _NARROWEST_GAP, _WIDE_GAP = 1.6, 5, 14
+_ROW_OF_GAPS = 48  # gaps may be wider while they stay within this, for a vector in a cell
 _HANDWRITTEN_LINE, _MOST_EXTRA_LINES = 40, 4  # characters; lines for a long answer
 _LEAST_ROOM, _MOST_ROOM = 2, 12  # lines
 
@@ -22,7 +25,7 @@ def sheet(title: str, questions: Sequence[Question]) -> Working:
     if any(map(_is_calculated, questions)):
         instructions += f" {RULE}"
     sections = [
-        Section(_heading(number, question), [*asked(question), _room(question)], True)
+        Section(_heading(number, question), [*with_key(asked(question)), _room(question)], True)
         for number, question in enumerate(questions, 1)
     ]
     return Working(title, None, [AnswerLine("Name"), Note(instructions), *sections])
@@ -33,7 +36,7 @@ def key(title: str, questions: Sequence[Question]) -> Working:
     for number, question in enumerate(questions, 1):
         # The reasons for and against an option make no sense without the question.
         statement = () if _is_calculated(question) else question.statement
-        sections.append(Section(_heading(number, question), [*statement, *answered(question)], True))
+        sections.append(Section(_heading(number, question), with_key([*statement, *answered(question)]), True))
     return Working(f"{title}: key", None, sections)
 
 
@@ -44,7 +47,8 @@ def asked(question: Question) -> list[Step]:
         answers = _cell_answers(question)
         # All are as wide, so that none hints at its answer.
         width = math.ceil(_HANDWRITING * max(map(len, answers.values()), default=0))
-        gap = Gap("_" * min(max(width, _NARROWEST_GAP), _WIDEST_GAP))
+        widest = max(_WIDE_GAP, _ROW_OF_GAPS // max(len({column for _, column in answers}), 1))
+        gap = Gap("_" * min(max(width, _NARROWEST_GAP), widest))
         steps.append(_filled(question.grid, dict.fromkeys(answers, gap)))
     for blank in question.blanks:
         if blank.choices:
@@ -53,7 +57,7 @@ def asked(question: Question) -> list[Step]:
             ]
             steps.append(Table(blank.label, (), rows))
         elif blank.place is None:
-            steps.append(AnswerLine(blank.label))
+            steps.append(AnswerLine(_label(blank)))
             steps += [AnswerLine("") for _ in range(min(len(blank.answer) // _HANDWRITTEN_LINE, _MOST_EXTRA_LINES))]
     return steps
 
@@ -65,7 +69,7 @@ def answered(question: Question) -> list[Step]:
         steps.append(Table("Answers", (), rows))
     if question.grid:
         answers = _cell_answers(question)
-        caption = f"Answers, in bold. {question.grid.caption}".strip()
+        caption = f"Answers filled in. {question.grid.caption}".strip()
         steps.append(replace(_filled(question.grid, answers), caption=caption, marked=list(answers)))
     parts = [part for part in question.solution.steps if isinstance(part, Section) and part.title == "Working"]
     if _is_calculated(question):
@@ -83,7 +87,8 @@ def _filled(grid: Table, texts: Mapping[Place, str]) -> Table:
 
 
 def _label(blank: Blank) -> str:
-    return "To tick" if blank.choices else blank.label
+    """Only an article gets a capital: other words may be symbols, whose case matters."""
+    return "To tick" if blank.choices else re.sub("^the ", "The ", blank.label)
 
 
 def _answer(blank: Blank) -> str:
