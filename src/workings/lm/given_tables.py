@@ -43,9 +43,10 @@ class _Numbering:
     def __init__(self) -> None:
         self._ids = {"</s>": BOUNDARY, "<unk>": UNKNOWN}
         self._named: set[str] = set()
+        self.made_up = range(0)  # the numbers of the words <other1>, <other2>, ... that follow all the named ones
 
     def __len__(self) -> int:
-        return len(self._ids)
+        return len(self._ids) + len(self.made_up)
 
     def vocabulary_size(self) -> int:
         """The words named so far that can be predicted."""
@@ -69,7 +70,8 @@ class _Numbering:
         return quote(" ".join("<s>" if id == BOUNDARY and not place else names[id] for place, id in enumerate(gram)))
 
     def finish(self) -> Tabulated:
-        entries = Ragged.of_bytes([as_bytes(word) for word in list(self._ids)[FIRST_ENTRY:]])
+        named = map(as_bytes, list(self._ids)[FIRST_ENTRY:])
+        entries = Ragged.of_bytes([*named, *(b"<other%d>" % n for n in self.made_up)])
         return Tabulated(entries, Markers(*(marker in self._named for marker in ("<s>", "</s>", "<unk>"))))
 
 
@@ -93,8 +95,8 @@ def counts_of(table: Table, followers: Mapping[Ngram, int] | None, encoding: str
         gaps[_START] = unlisted
         if None in types:
             types[_START] = types[None]
-    _fill_gaps(levels, gaps, types, numbering)
-    return _as_counts(levels, numbering, is_partial=any(gaps))
+    alone = _fill_gaps(levels, gaps, types, numbering)
+    return _as_counts(levels, alone, numbering, is_partial=any(gaps))
 
 
 def probabilities_of(table: Table, encoding: str) -> tuple[Tabulated, GivenProbabilities]:
@@ -189,27 +191,39 @@ def _fill_gaps(
     gaps: dict[_Gram, int],
     types: Mapping[_Gram | None, Fraction],
     numbering: _Numbering,
-) -> None:
-    """What the table leaves out goes to made-up words: as many as `types` needs, or else one."""
+) -> Array:
+    """What the table leaves out goes to made-up words: as many as `types` needs, or else one.
+
+    Returns the counts of those that are only unigrams. There may be millions, so they stay out of `levels`.
+    """
     listed = Counter(gram[:-1] for level in levels[1:] for gram, count in level.items() if count)
     listed[()] = numbering.vocabulary_size()  # a word is in the vocabulary even with a count of 0
-    others: list[int] = []
+    shares: dict[_Gram, Array] = {}
     for history in dict.fromkeys([*gaps, *(gram for gram in types if gram is not None)]):
         gap = gaps.get(history, 0)
         wanted = int(types[history]) - listed[history] if history in types else 1
         if not (0 < wanted <= gap or wanted == gap == 0 or (not history and wanted > 0)):
             cause = f"{numbering.spell(history)} cannot have {types[history]} followers, with the counts given"
             raise UsageError(cause, "Correct its count or its followers.")
-        others += [numbering.id(f"<other{n}>") for n in range(len(others) + 1, wanted + 1)]
-        for n, other in enumerate(others[:wanted]):
-            levels[len(history) + 1][*history, other] = gap // wanted + (n < gap % wanted)
+        if wanted:
+            shares[history] = gap // wanted + (np.arange(wanted) < gap % wanted)
+    in_longer_grams = max((len(counts) for history, counts in shares.items() if history), default=0)
+    others = [numbering.id(f"<other{n}>") for n in range(1, in_longer_grams + 1)]
+    for history, counts in shares.items():
+        for other, count in zip(others, counts[: len(others)].tolist(), strict=False):
+            levels[len(history) + 1][*history, other] = count
+    alone = shares.get((), np.zeros(0, np.int64))[len(others) :]
+    numbering.made_up = range(len(others) + 1, len(others) + len(alone) + 1)
+    return alone
 
 
-def _as_counts(levels: list[dict[_Gram, int]], numbering: _Numbering, *, is_partial: bool) -> tuple[Tabulated, Counts]:
+def _as_counts(
+    levels: list[dict[_Gram, int]], alone: Array, numbering: _Numbering, *, is_partial: bool
+) -> tuple[Tabulated, Counts]:
     before = Counter(gram[1:] for level in levels[2:] for gram, count in level.items() if count)
     # What nothing is known to precede, such as an n-gram that opens with `<s>`, has its count in both places.
     rows = [{g: (count, before.get(g, count)) for g, count in level.items() if count} for level in levels[1:]]
-    builder, codes, codebooks = _build(rows, len(numbering), (0, 0)), [], []
+    builder, codes, codebooks = _build(rows, len(numbering), (0, 0), alone), [], []
     for values in builder.values:
         pairs, code, uses = np.unique(values[:, 0] + 1j * values[:, 1], return_inverse=True, return_counts=True)
         codes.append(code.astype(np.uint32))
@@ -217,7 +231,11 @@ def _as_counts(levels: list[dict[_Gram, int]], numbering: _Numbering, *, is_part
     return numbering.finish(), Counts(builder.trie, codes, codebooks, is_partial=is_partial)
 
 
-def _build(levels: Sequence[Mapping[_Gram, tuple[int, ...]]], words: int, blank: tuple[int, ...]) -> TrieBuilder:
+def _build(
+    levels: Sequence[Mapping[_Gram, tuple[int, ...]]], words: int, blank: tuple[int, ...], last: Array | None = None
+) -> TrieBuilder:
+    """`last` has one value for each of the words at the end of the vocabulary, which `levels` lacks."""
+
     def as_arrays(level: Mapping[_Gram, tuple[int, ...]], order: int) -> tuple[Array, Array]:
         values = np.array(list(level.values()), np.int64).reshape(-1, len(blank))
         return np.array(list(level), np.int32).reshape(-1, order).T, values
@@ -225,6 +243,8 @@ def _build(levels: Sequence[Mapping[_Gram, tuple[int, ...]]], words: int, blank:
     ids, values = as_arrays(levels[0], 1)
     unigrams = np.zeros((words, len(blank)), np.int64)
     unigrams[ids[0]] = values
+    if last is not None:
+        unigrams[words - len(last) :] = last[:, None]
     builder = TrieBuilder(unigrams, blank)
     for order, level in enumerate(levels[1:], 2):
         grams, values = as_arrays(level, order)

@@ -14,7 +14,7 @@ from workings.lm.model import NgramModel
 from workings.teaching.problem import Count, Number, Problem, Text, about
 
 _MARKER = re.compile(r"</?s>|<unk>", re.IGNORECASE)
-_MOST_MADE_UP = 100_000
+_MOST_FOLLOWERS, _MOST_WORDS = 100_000, 2_000_000
 
 
 def with_markers(text: str) -> str:
@@ -53,7 +53,7 @@ class GivenNgrams(Problem):
     """The fields of an n-gram problem, and the model that they describe."""
 
     corpus: list[Text] = about("sentences, with spaces between the words", [])
-    counts: dict[str, Annotated[int, Field(ge=0)]] = about(
+    counts: dict[str, Annotated[int, Field(ge=0, le=10**15)]] = about(
         'in place of a corpus: n-grams; "" is the number of tokens', {}
     )
     followers: dict[str, Count] = about("with counts: how many different words follow a history", {})
@@ -100,8 +100,11 @@ class GivenNgrams(Problem):
 
     def _model_of_counts(self, options: dict[str, Any]) -> NgramModel:
         counts, followers = (by_ngram(table) for table in (self.counts, self.followers))
-        if sum((followers | {"": self.vocabulary_size or followers.get("", 0)}).values()) > _MOST_MADE_UP:
-            cause = f"followers, vocabulary_size: they add up to over {_MOST_MADE_UP:,}, too many to work exactly"
+        if max(self.vocabulary_size or 0, followers.get("", 0)) > _MOST_WORDS:
+            field = "vocabulary_size" if self.vocabulary_size else "followers"
+            raise UsageError(f"{field}: V is over {_MOST_WORDS:,}, too many words to work exactly", "Give fewer.")
+        if sum(number for history, number in followers.items() if history) > _MOST_FOLLOWERS:
+            cause = f"followers: those of the histories add up to over {_MOST_FOLLOWERS:,}, too many to work exactly"
             raise UsageError(cause, "Give smaller numbers.")
         if not (size := self.vocabulary_size):
             return NgramModel.from_counts(counts, followers=followers, **options)
