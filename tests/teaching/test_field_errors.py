@@ -6,6 +6,8 @@ pytestmark = pytest.mark.usefixtures("run")  # which moves to a folder of its ow
 WORDS = 'kind = "edit-distance"\nsource = "cat"\n'
 HMM = 'kind = "viterbi"\nwords = "x"\ntransition.BOS = {N = 1}\n'
 
+LONG_VECTORS = {f"w{word}": [(word * axis + word // 7) % 7 + 1 for axis in range(37)] for word in range(50)}
+
 
 @pytest.mark.parametrize(
     ("text", "line", "place", "words"),
@@ -20,6 +22,10 @@ HMM = 'kind = "viterbi"\nwords = "x"\ntransition.BOS = {N = 1}\n'
         (WORDS + 'target = "cut"\nties = "both"', 4, '"both"', "'first' or 'last'"),
         (WORDS + 'target = "cut"\n[conventions]\nlog-base = 3', 5, "3", "2, 10"),
         (HMM + 'emission.N = {x = "half"}', 4, '"half"', "emission.N.x: give a number"),
+        (HMM + "emission.N = {x = 1.7}", 4, "1.7", "emission.N.x cannot be 1.7"),
+        (HMM + "emission.N = {x = 0.7; y = 0.3}", 4, ";", "Write a comma"),
+        ('kind = "bpe"\ncounts = {low = 5}\nmerges = 500', 3, "500", "from 1 to 100"),
+        ('kind = "transitions"\nheads = [0, 1000000000000000]', 2, "heads", "there is no word"),
         ('kind = "bpe"\n[counts]\nlow = 5\n[other]\nx = 1', 4, "[other]", "no such field"),
         ('kind = "viterbi"\n[emission]\nN = {x = 1}\nwords = "x"', 4, "words", "Move it above"),
         ('[emission]\nN = {x = 1}\nkind = "viterbi"', 3, "kind", "Move it above"),
@@ -54,7 +60,9 @@ def test_a_long_file_is_refused_unread(tmp_path):
     [
         ({"kind": "word-split", "text": "a", "pattern": "((a{1000}){1000}){100}"}, "repeats its parts"),
         ({"kind": "word-split", "text": "a", "pattern": "((?1)a)"}, "calls itself"),
-        ({"kind": "word-split", "text": "a" * 60 + "!", "pattern": r"(a|a|\w)+\1$"}, "timed out"),
+        ({"kind": "word-split", "text": "a" * 200, "pattern": r"(.*)(.*)(.*)(.*)\1\2\3\4\d"}, "timed out"),
+        ({"kind": "ngram", "counts": {"a": 5}, "vocabulary_size": 10**9, "word": "a"}, "too many words"),
+        ({"kind": "analogy", "vectors": LONG_VECTORS, "words": ["w0", "w1", "w2"]}, "too large"),
         (
             {
                 "kind": "ngram",

@@ -14,11 +14,25 @@ A term that changes nothing is left out as the expression is built: a bare `+ 0`
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal
 
 from workings.explain import arithmetic
+
+_meter: ContextVar[Callable[[list[Any]], None] | None] = ContextVar("meter", default=None)
+
+
+@contextmanager
+def metered(meter: Callable[[list[Any]], None]) -> Iterator[None]:
+    """It is given the operands' values before each operation, and may raise to stop a working that grows too large."""
+    token = _meter.set(meter)
+    try:
+        yield
+    finally:
+        _meter.reset(token)
 
 
 class Expression:
@@ -101,6 +115,8 @@ class Operator:
     def __call__(self, *operands: Any) -> "Operation":
         parts = tuple(map(lift, operands))
         values = [part.value for part in parts]
+        if meter := _meter.get():
+            meter(values)
         is_symbolic = any(value is None for value in values)
         return Operation(self, parts, None if is_symbolic else self.apply(*values))
 

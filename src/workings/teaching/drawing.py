@@ -136,7 +136,8 @@ def _question_of(problem: Problem, random: Random) -> Question:
 def _look_of(question: Question) -> int:
     """Two questions that a student could not tell apart have the same."""
     options = [choice.text for blank in question.blanks for choice in blank.choices]
-    return hash(repr((question.statement, options)))
+    labels = [blank.label for blank in question.blanks if blank.place is None]  # they may name the words to work on
+    return hash(repr((question.statement, options, labels)))
 
 
 def _tries_for(original: _Verdict | None) -> int:

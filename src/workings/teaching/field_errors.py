@@ -25,7 +25,7 @@ _WRONG_TYPES = {
     "int_parsing": ("it must be a whole number", "Give only digits, without quotes."),
     "bool_parsing": ("it must be true or false", "Give one of them, without quotes."),
 }
-_NAMED_FIELD = re.compile(r"(\w+)(?:, \w+)*: ")
+_NAMED_FIELD = re.compile(r"([\w-]+(?:\.[^\s:,]+)*)(?:(?:, \w+)*: |,? )")
 _PLACEHOLDER = re.compile(r"\{[^{}]+\}")
 
 
@@ -47,11 +47,12 @@ class Origin:
         return self.toml.error(Slip(entry.key if at_key else entry.value, cause, cure))
 
     def located(self, error: WorkingsError) -> WorkingsError:
-        """An error that opens with the name of a field is given that field's line."""
+        """An error that opens with the name of a field, or of an entry such as emission.N.fish, is given its line."""
         field = _NAMED_FIELD.match(error.cause)
-        if type(error) is not UsageError or not field or not self.toml or not (entry := self._entry((field[1],))):
+        entry = self._entry(tuple(field[1].split("."))) if field else None
+        if type(error) is not UsageError or not self.toml or not entry:
             return error
-        span, text = entry.key, self.toml.text
+        span, text = entry.value if " cannot be " in error.cause else entry.key, self.toml.text
         if placeholder := _PLACEHOLDER.search(error.cause):
             start = text.find(placeholder[0])
             span = Span(start, start + len(placeholder[0])) if start >= 0 else span

@@ -6,10 +6,12 @@ from typing import Any
 
 from workings.core.errors import UsageError
 from workings.core.progress import muted
+from workings.explain.expression import metered
 from workings.explain.steps import Section, Table, rewritten
 from workings.explain.values import show, show_with_decimal
 from workings.explain.working import Working
 from workings.teaching.catalog import title_of
+from workings.teaching.limits import Allowance
 from workings.teaching.problem import Problem, Solution
 from workings.teaching.reading import Source, read_problem
 from workings.teaching.unreduced import Unreducer
@@ -38,7 +40,7 @@ def solve(problem: Source, *, course: Source | None = None) -> Working:
 
 def solved(problem: Problem) -> Solution:
     try:
-        with muted():
+        with muted(), metered(Allowance().spend):
             solution, conventions = problem.solve(), problem.conventions
     except (OverflowError, ZeroDivisionError):
         raise UsageError("these numbers lead to a division by zero, or to one too large", "Check for zeros.") from None

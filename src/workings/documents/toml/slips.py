@@ -277,7 +277,7 @@ def _value(scene: _Scene) -> Slip | None:
         if match := re.fullmatch(pattern, phrase):
             return Slip(span, cause, match.expand(cure))
     is_word = scene.complaint == "Invalid value" or (scene.token.kind == "bare" and scene.token.start < scene.offset)
-    if not is_word or scene.token.kind != "bare" or re.fullmatch(r"[\d.;]*;[\d.; ]*", phrase):
+    if not is_word or scene.token.kind != "bare" or re.match(r"[-+]?[\d.]* ?;", phrase):
         return None
     if scene.bracket and " " in phrase:
         return Slip(span, "a text needs quotes", 'Put each one in quotes, with commas between, as in "a", "b".')

@@ -224,6 +224,8 @@ class Transitions(Problem):
         words, root = self._words, self.conventions.artificial_root
         if len(words) != len(self.heads):
             raise UsageError("words, heads: their lengths differ", "Give a head for each word.")
+        if strays := [head for head in self.heads if not 0 <= head <= len(words)]:
+            raise UsageError(f"heads: there is no word {strays[0]}", f"Give 1 to {len(words)}, or 0 for the root.")
         found = [moves for moves, _ in sequences.list_sequences(self.heads, self.system, root=root)]
         every = Formula("sequences", sequences_for(self.system, root, arc_names(self.heads)), found)
         count = Formula("count", length(every), len(found))

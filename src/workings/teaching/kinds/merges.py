@@ -109,6 +109,13 @@ class Bpe(Problem):
             "number_of_merges": "the number of merges",
         }[name]
 
+    def varied(self, random: Random) -> dict[str, Any]:
+        if self.counts:
+            return super().varied(random)
+        merges = self.merges or max((self.vocab_size or 0) - _BYTES, 1)
+        merges = random.randint(merges // 2 + 1, 2 * merges + 10)
+        return {"merges": merges} if self.merges else {"vocab_size": _BYTES + merges}
+
     def cell_label(self, table: Table, place: Place) -> str:
         row, column = place
         return f"the {'pair' if column == 1 else self.measure} of merge {row + 1}"

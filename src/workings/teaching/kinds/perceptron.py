@@ -109,7 +109,7 @@ class Perceptron(Problem):
     def _names(self) -> list[str]:
         """The labels, each once, in the order of their rank."""
         names = self.classes or list(dict.fromkeys(self.labels))
-        require_range(1, _MOST_CLASSES, the_number_of_classes=len(names))
+        require_range(1, _MOST_CLASSES, **{"the number of classes": len(names)})
         require_distinct("classes", names)
         for label in filter(None, [*self.labels, self.positive]):
             require_choice("label", label, names)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from workings.core.errors import UsageError
 from workings.explain.expression import (
     Symbol,
     dot,
@@ -56,6 +57,8 @@ class Ppmi(Problem):
 
     def solve(self) -> Solution:
         require_distinct("columns", self.columns)
+        if not any(map(any, self.counts.values())):
+            raise UsageError("counts: they are all 0, so there are no probabilities", "Give some that are above 0.")
         weighted = Vectors.from_counts(self.counts, self.columns, shift=float(self.shift))
         unweighted = Vectors.from_counts(self.counts, self.columns, algorithm="co-occurrence")
         counts = {

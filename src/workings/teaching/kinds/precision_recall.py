@@ -152,7 +152,7 @@ class PrecisionRecall(Problem):
                 "confusion, gold: just one of them is needed", "Give a matrix, or gold and predicted labels."
             )
         require_distinct("classes", names)
-        require_range(2, _MOST_CLASSES, the_number_of_classes=len(names))
+        require_range(2, _MOST_CLASSES, **{"the number of classes": len(names)})
         if self.confusion:
             if {len(self.confusion), *map(len, self.confusion)} != {len(names)}:
                 raise UsageError(

@@ -179,7 +179,7 @@ class TfIdf(Problem):
         bags = self._bags()
         if empty := [name for name, bag in (bags | self._query_bag()).items() if not bag]:
             raise UsageError(f"{quote(empty[0])} has none of the collection's terms", "Give it one, or leave it out.")
-        require_range(1, _MOST_TERMS, the_number_of_terms=len(self._terms()))
+        require_range(1, _MOST_TERMS, **{"the number of terms": len(self._terms())})
         if self.query and (self.compare or _QUERY in bags):
             raise UsageError("query: there is a second one", "Leave out `compare`, and any document named “query”.")
         for name in self.compare or ():
