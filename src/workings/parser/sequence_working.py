@@ -14,13 +14,13 @@ _oracle = Operator("static oracle", plain_moves.oracle_move)
 
 
 def signs_of(system: str) -> dict[str, str]:
-    left = "the buffer's first word becomes the head of the stack's top, which leaves"
+    left = "the buffer's first word becomes the head of the stack's top, which is removed"
     if system == "arc-standard":
-        left = "the stack's top becomes the head of the word under it, which leaves"
+        left = "the stack's top becomes the head of the word under it, which is removed"
     return {
         "SH": "shift, the buffer's first word goes onto the stack",
         "LA": f"left arc, {left}",
-        "RA": "right arc, the word under the stack's top becomes the head of the top, which leaves",
+        "RA": "right arc, the word under the stack's top becomes the head of the top, which is removed",
     }
 
 

@@ -20,9 +20,9 @@ _FAMILIES = {
         "bpe": Kind("merges", "BPE"),
         "wordpiece": Kind("merges", "WordPiece"),
         "longest-match": Kind("segmenting", "Longest match"),
-        "unigram-tokenizer": Kind("segmenting", "Unigram tokenizer"),
-        "compression": Kind("tokenizers", "Compression"),
-        "word-split": Kind("words", "Word split"),
+        "unigram-tokenizer": Kind("segmenting", "A unigram tokeniser"),
+        "compression": Kind("tokenizers", "Bytes per token"),
+        "word-split": Kind("words", "Splitting a text into words"),
         "heaps": Kind("words", "Heaps's law"),
     },
     "ngrams": {
@@ -50,7 +50,7 @@ _FAMILIES = {
     },
     "sequences": {
         "viterbi": Kind("sequences", "Viterbi"),
-        "forward": Kind("sequences", "Forward"),
+        "forward": Kind("sequences", "The forward algorithm"),
         "hmm-counts": Kind("hmm_counts", "An HMM from counts"),
         "edit-distance": Kind("edit_distance", "Edit distance"),
         "noisy-channel": Kind("noisy_channel", "Noisy channel"),
@@ -58,10 +58,10 @@ _FAMILIES = {
     "trees": {
         "cky": Kind("trees", "CKY"),
         "cnf": Kind("normal_form", "Chomsky normal form"),
-        "count-trees": Kind("dependencies", "Count trees"),
-        "transitions": Kind("dependencies", "Transitions"),
-        "best-tree": Kind("best_tree", "Best tree"),
-        "parse-scores": Kind("parse_scores", "Parse scores"),
+        "count-trees": Kind("dependencies", "Counting dependency trees"),
+        "transitions": Kind("dependencies", "Transition-based parsing"),
+        "best-tree": Kind("best_tree", "The best dependency tree"),
+        "parse-scores": Kind("parse_scores", "Scoring a parser"),
     },
     "networks": {
         "parameters": Kind("parameters", "Parameters"),

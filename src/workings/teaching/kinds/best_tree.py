@@ -186,14 +186,15 @@ class BestTree(Problem):
         return steps
 
     def label(self, name: str, key: Any = "") -> str:
+        best = "any one best tree" if _has_tie(self._search) else "the best tree"
         return {
-            "heads": "The number of each word's head in the best tree, in order (any one tree of a tie)",
-            "score": "The best tree's score",
-            "uas": "The share of words that have their gold head in the best tree",
-            "raised": "The arcs whose scores rise, each as h→d, in the order of d",
-            "lowered": "The arcs whose scores fall, each as h→d, in the order of d",
-            "next_heads": "The heads in the best tree after the update",
-            "next_score": "The score of the best tree after the update",
+            "heads": f"the heads of words 1 to {len(self._words)} in {best}, as numbers",
+            "score": "the best tree's score",
+            "uas": "the share of words that have their gold head in the best tree",
+            "raised": "the arcs whose scores rise, each as h→d, in the order of d",
+            "lowered": "the arcs whose scores fall, each as h→d, in the order of d",
+            "next_heads": "the heads in the best tree after the update",
+            "next_score": "the score of the best tree after the update",
         }[name]
 
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:

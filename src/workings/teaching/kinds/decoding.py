@@ -42,9 +42,10 @@ def _likeliest_token(model: NextToken, last: str, offered: Distribution, taken: 
 
 
 def _spellings(model: NextToken, found: Reachable, chance: Any) -> list[str]:
-    """The sequences that have this chance, each with and without its </s>."""
+    """The sequences that have this chance, each with and without its <s> and its </s>."""
     tied = [ids for ids, own in found if own == chance]
-    return [text for ids in tied for text in (model.text("", ids), " ".join(map(model.name, ids))) if text]
+    texts = [text for ids in tied for text in (model.text("", ids), " ".join(map(model.name, ids))) if text]
+    return [*texts, *(f"<s> {text}" for text in texts)]
 
 
 class Decoding(Problem):
@@ -223,7 +224,7 @@ class Decoding(Problem):
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        """No two tokens tie in a row, and nor do the best sequences."""
+        """No two tokens tie in a row, and nor do the best sequences. A beam finds what greedy decoding misses."""
         way: dict[str, Any] = random.choice([{"top_k": 2}, {"top_p": "0.7"}, {"top_p": "0.8"}, {"beam": 2}])
         words = random.sample(random.choice(_PHRASES).split(), 3)
         while True:
@@ -234,8 +235,13 @@ class Decoding(Problem):
             problem = Decoding(kind="decoding", **fields)
             widest = problem.model_copy(update={"beam": 3}) if problem.beam else problem
             chances = [chance for _, chance in widest._decoder().reachable("")[:3]]
-            if len(set(chances)) == 3:
+            if len(set(chances)) == 3 and (problem.beam is None or not _greedy_suffices(problem)):
                 return fields
+
+
+def _greedy_suffices(problem: Decoding) -> bool:
+    beam, greedy = (way._decoder().reachable("")[0][0] for way in (problem, problem.model_copy(update={"beam": 1})))
+    return beam == greedy
 
 
 def _distinct_tenths(random: Random, tokens: list[str]) -> dict[str, Fraction]:

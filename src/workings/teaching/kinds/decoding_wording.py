@@ -29,12 +29,12 @@ def method_of(decoder: Decoder) -> Iterator[str]:
         cuts.append(f"raise each probability to the power 1/T, with the temperature T = {show(decoder.temperature)}")
     if decoder.top_p is not None and not decoder.is_greedy:
         bound = "more than" if decoder.exceed_top_p else "at least"
-        cuts.append(f"keep the fewest likeliest tokens that have {bound} {show(decoder.top_p)} of the total (top-p)")
+        share = f"{bound} {show(decoder.top_p)} of the total"
+        cuts.append(f"keep tokens, from the likeliest down, until they have {share} (top-p)")
     if cuts:
         yield f"At each step, {', then '.join(cuts)}."
     if decoder.width:
         yield "The beam keeps the sequences with the highest probability under the model, not normalised for length."
-        yield "One that has ended keeps its place until better ones push it out."
     elif not decoder.is_greedy:
         yield "A token is drawn from those that are left, with their probabilities scaled to add up to 1."
 
@@ -52,6 +52,9 @@ def special_cases(rows: Rows, decoder: Decoder) -> Iterator[str]:
     tokens = {token for row in rows.values() for token in row}
     chances = [[p for p in row.values() if p] for row in rows.values()]
     if decoder.width:
+        first = rows.get("<s>", {})
+        if decoder.max_tokens > 2 or not first or first.keys() - rows.keys():  # one can end before the last step
+            yield "One that has ended keeps its place until better ones push it out."
         yield "Of sequences that tie, the one from the better sequence wins, and then the token further left."
     elif any(len(set(row)) < len(row) for row in chances):
         yield "Of tokens that tie, the one further left in the table comes first."

@@ -58,7 +58,8 @@ def children_of_root(single_root: bool) -> str:
 
 
 def _moves_in_words(system: str) -> Table:
-    return Table(f"The transitions of {system}", (), list(signs_of(system).items()))
+    rows = [(move, *meaning.split(", ", 1)) for move, meaning in signs_of(system).items()]
+    return Table(f"The transitions of {system}", ("move", "name", "what happens"), rows)
 
 
 def _start_and_end(has_root: bool) -> str:
@@ -87,7 +88,8 @@ class CountTrees(Problem):
             kind = {"projective": name == "projective", "single_root": self.single_root}
             conclusion[name] = Formula(name, number_of_trees(self.words, **kind), trees.count_trees(self.words, **kind))
         projective, every = conclusion["projective"].value, conclusion["all"].value
-        steps: list[Step] = [*conclusion.values()]
+        why = "Both numbers have closed forms: a ternary relative of Catalan's numbers, and Cayley's formula."
+        steps: list[Step] = [Note(why), *conclusion.values()]
 
         if self.arc:
             with_arc, choosing = self._with_arc(*self.arc)
@@ -99,7 +101,9 @@ class CountTrees(Problem):
             lists, listing = self._listed()
             conclusion |= lists
             steps += listing
-        steps.append(Section("Transition sequences", counting, True))
+        section = Section("Transition sequences", counting, True)
+        is_aside = self.arc and not counts.keys() & self.ask
+        steps.append(Omitted("", [section]) if is_aside else section)
         steps.append(Key({"projective": "no two arcs cross", "binomial(n, k)": "the ways to choose k of n"}))
         answer = f"Trees over {counted(self.words, 'word')}: {show(projective)} projective, and {show(every)} in all."
         return Solution(conclusion, steps, answer=answer)
@@ -164,14 +168,14 @@ class CountTrees(Problem):
         arc = arc_name(*self.arc) if self.arc else ""
         in_order = "each as its words' heads, in numerical order"
         return {
-            "projective": "The number of projective trees",
-            "all": "The number of trees, projective or not",
-            "projective_with_arc": f"The number of projective trees that have the arc {arc}",
-            "all_with_arc": f"The number of trees, projective or not, that have the arc {arc}",
-            "arc_standard": "The number of complete sequences of arc-standard transitions",
-            "arc_hybrid": "The number of complete sequences of arc-hybrid transitions",
-            "projective_trees": f"The projective trees, {in_order}",
-            "other_trees": f"The trees that are not projective, {in_order}",
+            "projective": "the number of projective trees",
+            "all": "the number of trees, projective or not",
+            "projective_with_arc": f"the number of projective trees that have the arc {arc}",
+            "all_with_arc": f"the number of trees, projective or not, that have the arc {arc}",
+            "arc_standard": "the number of complete sequences of arc-standard transitions",
+            "arc_hybrid": "the number of complete sequences of arc-hybrid transitions",
+            "projective_trees": f"the projective trees, {in_order}",
+            "other_trees": f"the trees that are not projective, {in_order}",
         }[name]
 
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
@@ -262,9 +266,9 @@ class Transitions(Problem):
 
     def label(self, name: str, key: Any = "") -> str:
         return {
-            "sequence": "Any one sequence of SH, LA and RA that builds the tree, or “none”",
-            "count": "The number of different sequences that build it",
-            "sequences": "All the sequences that build it, with SH before LA and RA where they first differ",
+            "sequence": "any one sequence of SH, LA and RA that builds the tree, or “none”",
+            "count": "the number of different sequences that build it",
+            "sequences": "all the sequences that build it, with SH before LA and RA where they first differ",
         }[name]
 
     def asked(self, results: Mapping[str, Any]) -> list[str]:

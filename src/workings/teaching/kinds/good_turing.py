@@ -48,13 +48,13 @@ class GoodTuring(Problem):
 
     def statement(self) -> list[Step]:
         if self.counts:
-            opening = "A sample has these words, so many times each."
+            opening = "The table lists every word of a sample, with its count."
             table = Table("", ("word", "count"), [(Quoted(word), count) for word, count in self.counts.items()])
         else:
             size = f"a sample of {counted(self.tokens, 'token')}" if self.tokens else "a sample"
             opening = f"The table counts the {'rarest ' if self.tokens else ''}words of {size} by how often they occur."
             table = Table("", ("r", "N(r)"), sorted(self.frequencies.items()))
-        unseen = f"The vocabulary also has {counted(self.unseen, 'unseen word')}." if self.unseen else ""
+        unseen = f"The vocabulary has {counted(self.unseen, 'more word')}, never seen in it." if self.unseen else ""
         return [
             paragraph(opening, unseen),
             table,
@@ -68,7 +68,7 @@ class GoodTuring(Problem):
     def label(self, name: str, key: Any = "") -> str:
         return {
             "unseen_mass": "the probability that the next token is an unseen word",
-            "unseen_probability": "the probability of each single unseen word",
+            "unseen_probability": "the probability of one unseen word, if all are equally likely",
             "adjusted_counts": f"r* for r = {key}",
             "probabilities": f"P(r) for r = {key}",
         }[name]

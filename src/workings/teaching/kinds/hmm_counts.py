@@ -24,9 +24,11 @@ from workings.treebank.spelling import plain_spelling
 Counts = dict[str, Counter[str]]  # by tag, of what follows it or what it emits
 
 _MOST_TAGS, _MOST_WORDS = 20, 200
-_NOUNS, _VERBS = ("bears", "cooks", "ducks", "guards", "people", "spies"), ("help", "hear", "see", "let")
-_EITHER = ("fish", "watch", "race", "paint", "dance", "play")
-_PATTERNS = ("NV", "NVN", "NNV", "NVV", "VN", "VNV", "NVNV", "NNVN")
+_NOUNS = ("bears", "cooks", "ducks", "guards", "people", "spies")
+_VERB = "help"  # it takes a noun, a bare verb or both
+_EITHER = ("fish", "race", "paint", "dance", "park", "shop")
+# n and v are a plain noun and verb, and N and V the word that can be either. Each reads as English.
+_PATTERNS = ("nV", "nvn", "nvN", "nvnV", "vn", "vnV", "Nnvn", "nvNn", "NnV", "nvV")
 
 
 class Tagged(NamedTuple):
@@ -191,10 +193,10 @@ class HmmCounts(Problem):
     def draw(random: Random) -> dict[str, Any]:
         """Every transition is seen, and so is one word with both tags."""
         while True:
-            noun, verb, either = map(random.choice, (_NOUNS, _VERBS, _EITHER))
-            words, patterns = {"N": [noun, either], "V": [verb, either]}, random.sample(_PATTERNS, 4)
-            corpus = [[Tagged(random.choice(words[tag]), tag) for tag in pattern] for pattern in patterns]
-            moves = {pair for pattern in patterns for pair in pairwise([START, *pattern, END])}
+            noun, either = random.choice(_NOUNS), random.choice(_EITHER)
+            words, patterns = {"n": noun, "v": _VERB, "N": either, "V": either}, random.sample(_PATTERNS, 4)
+            corpus = [[Tagged(words[slot], slot.upper()) for slot in pattern] for pattern in patterns]
+            moves = {pair for pattern in patterns for pair in pairwise([START, *pattern.upper(), END])}
             if len(moves) == 8 and len({token for sentence in corpus for token in sentence}) == 4:
                 fields: dict[str, Any] = {"corpus": list(map(_written, corpus)), "sentence": f"{noun}/N {either}/V"}
                 if HmmCounts(kind="hmm-counts", **fields).solve().result["probability"].denominator <= 200:

@@ -37,6 +37,7 @@ _FAMILIES = (
     "car cart art rat cat tar arc scar star cats",
     "ten net nest sent tent tens nets send end dent",
 )
+_ABOUT_TIES = "Of pairs that tie, take the first in Unicode order, by the left symbol and then the right."
 
 as_a_merge = Operator("as a merge", "+".join)
 
@@ -46,6 +47,11 @@ def _score(candidate: Candidate) -> Fraction:
     for half in candidate.uses_of_halves:
         score /= half.total
     return score
+
+
+def _has_tie(history: History) -> bool:
+    scores = (list(map(_score, merge.candidates)) for merge in history.merges)
+    return any(best in others for best, *others in scores)
 
 
 class Bpe(Problem):
@@ -71,7 +77,9 @@ class Bpe(Problem):
         if not self.counts:
             extent = f"learns {counted(self.merges, 'merge')}" if self.merges else f"has {show(self.vocab_size)} tokens"
             return [Note(f"A byte-level BPE tokeniser {extent}. It has no special tokens.")]
-        goal = f"Make {counted(self.merges or 0, 'merge')}, or as many as are possible."
+        _, history = self._learned()
+        runs_out = len(history.merges) < history.length
+        goal = f"Make {counted(self.merges or 0, 'merge')}."
         if self.vocab_size:
             goal = f"Stop when the vocabulary has {self.vocab_size:,} tokens, the symbols that you start with included."
         end_mark = f"Each word ends in the symbol {show(self._end_mark)}." if self._end_mark else ""
@@ -81,8 +89,9 @@ class Bpe(Problem):
             Table("", ("word", "count"), rows),
             paragraph(
                 self._rule(),
-                "Of pairs that tie, take the first in Unicode order, by the left symbol and then the right.",
+                _ABOUT_TIES if _has_tie(history) else "",
                 goal,
+                "Stop sooner if no pair is left." if runs_out else "",
                 self._about_encoding() if self.encode else "",
             ),
         ]
@@ -217,10 +226,8 @@ class Bpe(Problem):
     def _suits_an_exam(self) -> bool:
         """No merge is decided by a tie or has a long score, and each new word comes out in several tokens."""
         learned, history = self._learned()
-        for merge in history.merges:
-            best, *others = map(_score, merge.candidates)
-            if best in others or best.denominator > 30:
-                return False
+        if _has_tie(history) or any(_score(merge.candidates[0]).denominator > 30 for merge in history.merges):
+            return False
         splits = {word: self._split(learned, word).tokens.value for word in self.encode}
         return all(1 < len(tokens) < len(word) for word, tokens in splits.items())
 
@@ -258,8 +265,8 @@ class Wordpiece(Bpe):
 
     def _about_encoding(self) -> str:
         return (
-            "To split a new word, take the longest token that fits, from the left, among the first symbols and all "
-            f"merged ones. If none fits at some place, the whole word is {typed_words.UNKNOWN}."
+            "To split a new word, take the longest token that fits, from the left. The tokens are the symbols in "
+            f"the table and those that the merges made. If none fits, the whole word is {typed_words.UNKNOWN}."
         )
 
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:

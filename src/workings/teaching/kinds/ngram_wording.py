@@ -114,8 +114,8 @@ def _kneser_ney(estimator: KneserNey) -> list[Step]:
     orders = range(1, estimator.order + 1)
     meaning = (
         f"For a {name_of_order(estimator.order)}, a(h w) is the count of the word w after the history h. For a shorter "
-        "n-gram it is the number of different tokens seen before it, or its count if there are none, as when it opens "
-        "with <s>. a(h) is the sum of a(h w) over all w."
+        "n-gram it is the number of different tokens seen before it, or its count if there are none"
+        f"{', as when it opens with <s>' if estimator.order > 2 else ''}. a(h) is the sum of a(h w) over all w."
     )
     if discount := estimator.smoothing.discount:
         return [

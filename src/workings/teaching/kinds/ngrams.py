@@ -15,6 +15,7 @@ from workings.lm.algorithms.smoothing import canonical
 from workings.lm.estimator_working import definition
 from workings.lm.explanation import unseen_history, with_premises_once
 from workings.lm.model import NgramModel
+from workings.teaching import phrases
 from workings.teaching.kinds.ngram_draws import drawn_problem
 from workings.teaching.kinds.ngram_models import GivenNgrams, by_ngram, form_of, predictions, sentences_in, with_markers
 from workings.teaching.kinds.ngram_statement import statement_of
@@ -230,7 +231,10 @@ def _factors(result: dict[str, Any], steps: list[Step]) -> Table | None:
     names = {formula.name for formula in results if formula}
     uses = dict.fromkeys(use for sentence in result.get("sentences", {}).values() for use in sentence.references())
     rows = [(use.name, formulas[use]) for use in uses if use.name not in names]
-    return Table("The factors, token by token", ("factor", "value"), rows) if rows else None
+    if not rows:
+        return None
+    texts = phrases.listed(map(in_full, result["sentences"]))
+    return Table(f"The factors of {texts}, token by token", ("factor", "value"), rows)
 
 
 def _with_vocabulary(solution: Solution, size: int, remark: str) -> Iterator[Misconception]:

@@ -13,17 +13,16 @@ from workings.teaching.mistaken import differing
 from workings.teaching.phrases import in_full, paragraph
 from workings.teaching.problem import Count, Misconception, Number, Problem, Solution, Text, about
 
-_SLIPS = {
-    "thew": ("the", "threw", "thaw", "them"),
-    "wich": ("which", "with", "wish", "witch"),
-    "frm": ("from", "form", "farm", "firm"),
+_SLIPS = {  # the commonest candidate is first
+    "thew": ("the", "them", "threw", "thaw"),
+    "wich": ("with", "which", "wish", "witch"),
+    "frm": ("from", "form", "firm", "farm"),
     "hte": ("the", "hate", "ate", "hoe"),
-    "peice": ("piece", "peace", "price", "pence"),
-    "stor": ("store", "story", "stop", "star"),
-    "realy": ("really", "relay", "ready", "realm"),
-    "wether": ("whether", "weather", "wetter", "wither"),
+    "peice": ("price", "piece", "peace", "pence"),
+    "stor": ("story", "stop", "store", "star"),
+    "realy": ("really", "ready", "realm", "relay"),
     "cource": ("course", "source", "coerce"),
-    "plase": ("please", "place", "phase", "plate"),
+    "plase": ("place", "please", "phase", "plate"),
 }
 
 
@@ -113,11 +112,11 @@ class NoisyChannel(Problem):
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        """The posteriors are short decimals, and neither model alone tells the answer."""
+        """The posteriors are short decimals, commoner words have higher priors, and the two models disagree."""
         typed = random.choice(list(_SLIPS))
-        words = random.sample(_SLIPS[typed], 3)
+        words = sorted(random.sample(_SLIPS[typed], 3), key=_SLIPS[typed].index)
         while True:
-            slips, shares = random.sample(range(1, 10), 3), random.sample(range(1, 10), 3)
+            slips, shares = random.sample(range(1, 10), 3), sorted(random.sample(range(1, 10), 3), reverse=True)
             scores = [slip * share for slip, share in zip(slips, shares, strict=True)]
             leaders = {numbers.index(max(numbers)) for numbers in (slips, shares)}
             if sum(scores) in (25, 40, 50, 80, 100) and len(set(scores)) == 3 and len(leaders) == 2:

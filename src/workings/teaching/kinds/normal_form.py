@@ -138,8 +138,9 @@ class Cnf(Problem):
             "Step 2. While a rule has over two symbols on its right, replace its first two by a new symbol. So "
             "A → B C D E becomes A → ⟨B C D⟩ E, with ⟨B C D⟩ → ⟨B C⟩ D and ⟨B C⟩ → B C. All rules share one new symbol "
             "for the same word or sequence.",
-            "Step 3. Remove the unary rules A → B: give A a copy of each other rule of every symbol that it reaches by "
-            "them. Equal rules count as one. Keep all symbols, even those that are no longer used.",
+            "Step 3. Wherever unary rules lead from A to B, in one step or several, give A a copy of each rule of B "
+            "that is not unary. Then remove the unary rules. "
+            "Equal rules count as one. Keep all symbols, even those that are no longer used.",
         ]
         if self._is_weighted:
             steps.append("A new symbol's rule has probability 1, and every sentence must keep its probability.")
@@ -148,11 +149,11 @@ class Cnf(Problem):
 
     def label(self, name: str, key: Any = "") -> str:
         return {
-            "new_symbols": "The number of new symbols",
-            "rule_count": "The number of rules in the end, those for words included",
-            "rules_of": f"The number of rules for {key} in the end",
-            "probabilities": f"The probability of {key} in the end",
-            "rules": "The rules in the end, in alphabetical order",
+            "new_symbols": "the number of new symbols",
+            "rule_count": "the number of rules in the end, those for words included",
+            "rules_of": f"the number of rules for {key} in the end",
+            "probabilities": f"the probability of {key} in the end",
+            "rules": "the rules in the end, in alphabetical order",
         }[name]
 
     def cell_label(self, table: Table, place: Place) -> str:

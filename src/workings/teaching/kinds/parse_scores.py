@@ -155,7 +155,9 @@ class ParseScores(Problem):
             "predicted label": self.predicted_labels,
         }
         columns = {name: cells for name, cells in columns.items() if cells}
-        rule = "Head 0 is the root. Every word counts, the root's dependent and any punctuation too."
+        rule = "Head 0 is the root. Every word counts, the root's dependent too."
+        if "punct" in self.gold_labels or not all(any(map(str.isalnum, word)) for word in self._words):
+            rule += " So does punctuation."
         if any(":" in label for label in [*self.gold_labels, *self.predicted_labels]):
             rule += " Labels are compared without the subtype after a colon."
         opening = Note(f"Score a dependency parser's output against the gold tree. {rule}")
@@ -181,11 +183,11 @@ class ParseScores(Problem):
 
     def label(self, name: str, key: Any = "") -> str:
         return {
-            "uas": "The unlabelled attachment score (UAS), from 0 to 1",
-            "las": "The labelled attachment score (LAS), from 0 to 1",
-            "precision": "The precision of labelled brackets",
-            "recall": "The recall of labelled brackets",
-            "f1": "The F1 of labelled brackets",
+            "uas": "the unlabelled attachment score (UAS), from 0 to 1",
+            "las": "the labelled attachment score (LAS), from 0 to 1",
+            "precision": "the precision of labelled brackets",
+            "recall": "the recall of labelled brackets",
+            "f1": "the F1 of labelled brackets",
         }[name]
 
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:

@@ -268,7 +268,9 @@ def _drawn_costs(random: Random) -> dict[str, Any]:
 def _drawn_probabilities(random: Random) -> dict[str, Any]:
     words = _drawn_sentence(random)
     transition = {START: tenths(random, _TAGS), **{tag: tenths(random, [*_TAGS, END]) for tag in _TAGS}}
-    return {"words": words, "transition": transition, "emission": {tag: tenths(random, words) for tag in _TAGS}}
+    while (noun := tenths(random, words)) == (verb := tenths(random, words)):  # or the words would tell nothing
+        pass
+    return {"words": words, "transition": transition, "emission": dict(zip(_TAGS, (noun, verb), strict=True))}
 
 
 def _are_short(numbers: Iterable[Fraction], digits: int) -> bool:

@@ -1,7 +1,7 @@
 """Bytes of a text, and how many of them a token holds."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from random import Random
 from typing import Any, Literal
@@ -57,6 +57,16 @@ def _bytes_in(text: str) -> int:
     return len(text.encode())
 
 
+def _in_bits(text: str) -> str:
+    return " ".join(f"{byte:08b}" for byte in text.encode())
+
+
+def _hexadecimal_spellings(text: str) -> list[str]:
+    """Run together, or with the prefixes that programs print."""
+    digits = _in_hexadecimal(text).split()
+    return [gap.join(prefix + pair for pair in digits) for prefix in ("", "0x", "\\x") for gap in ("", " ")]
+
+
 utf8, bytes_in = Operator("UTF-8", _in_hexadecimal), Operator("bytes", _bytes_in)
 
 
@@ -71,7 +81,7 @@ def _code_point(letter: str) -> str:
 class Utf8(Problem):
     """Encode the text in UTF-8, and count its bytes."""
 
-    asks, worth = ("length",), 2
+    asks, worth = ("length", "widest"), 2
     text: Text = about("any characters")
     normalize: Literal["NFC", "NFD", "NFKC", "NFKD"] | None = about("a normal form to apply first", None)
 
@@ -85,7 +95,15 @@ class Utf8(Problem):
         ]
 
     def label(self, name: str, key: Any = "") -> str:
-        return "the number of bytes" if name == "length" else "the bytes, each as two hexadecimal digits"
+        return {
+            "length": "the number of bytes",
+            "bytes": "the bytes, each as two hexadecimal digits",
+            "widest": f"the bytes of {in_full(self._widest)}, in hexadecimal",
+        }[name]
+
+    def usual_asks(self) -> Sequence[str]:
+        """The byte of an ASCII character is its code point, which is shown."""
+        return ("length",) if self._widest.isascii() else self.asks
 
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
         text = self._normalized
@@ -103,8 +121,13 @@ class Utf8(Problem):
     def _normalized(self) -> str:
         return normal_forms.normalize(self.normalize, self.text) if self.normalize else self.text
 
+    @property
+    def _widest(self) -> str:
+        """The first of the characters that take the most bytes."""
+        return max(self._normalized, key=_bytes_in)
+
     def solve(self) -> Solution:
-        text = self._normalized
+        text, widest = self._normalized, self._widest
         lengths = [Formula(f"length of character {n}", bytes_in(letter)) for n, letter in enumerate(text, 1)]
         rows = [
             (Quoted(letter), _code_point(letter), _in_hexadecimal(letter), size)
@@ -113,9 +136,18 @@ class Utf8(Problem):
         table = Table("", ("character", "code point", "bytes", "length"), rows, has_lines=False)
         size, encoded = Formula("length", total(lengths), _bytes_in(text)), Formula("bytes", utf8(text))
         sizes = "A code point takes 1 byte up to U+007F, 2 up to U+07FF, 3 up to U+FFFF, and 4 above that."
-        steps: list[Step] = [Omitted(sizes, [encoded]), table, size]
+        its_bytes = Formula(f"bytes of {_code_point(widest)}", utf8(widest))
+        steps: list[Step] = [Omitted(sizes, [encoded, its_bytes]), table, size]
+        if not widest.isascii():
+            steps.append(
+                Note(
+                    f"{_code_point(widest)} is {ord(widest):b} in binary. These bits fill the free places of its bytes "
+                    f"from the right: {_in_bits(widest)}, which is {its_bytes.value} in hexadecimal."
+                )
+            )
         answer = f"In UTF-8, the text takes {size.value} byte{'s' * (size.value > 1)}."
-        return Solution({"bytes": encoded, "length": size}, steps, answer=answer)
+        others = {"bytes": _hexadecimal_spellings(text), "widest": _hexadecimal_spellings(widest)}
+        return Solution({"bytes": encoded, "length": size, "widest": its_bytes}, steps, others=others, answer=answer)
 
     def varied(self, random: Random) -> dict[str, Any]:
         """As many characters, drawn from the text's own and from one more word's."""
@@ -206,9 +238,13 @@ class Compression(Problem):
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        foreign, english = random.choice(_TRANSLATIONS.split(", ")).split()
-        pieces = [_piece_of(english, random.randint(3, 4), random), _piece_of(foreign, 2, random)]
-        return {"pieces": pieces, "texts": [foreign, english]}
+        """No two answers are alike, and none is 1."""
+        while True:
+            foreign, english = random.choice(_TRANSLATIONS.split(", ")).split()
+            pieces = [_piece_of(english, random.randint(3, 4), random), _piece_of(foreign, 2, random)]
+            result = Compression(kind="compression", pieces=pieces, texts=(foreign, english)).solve().result
+            if len({1, result["premium"], *result["bytes_per_token"]}) == 4:
+                return {"pieces": pieces, "texts": [foreign, english]}
 
 
 def _piece_of(text: str, size: int, random: Random) -> str:

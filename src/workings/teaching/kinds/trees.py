@@ -166,9 +166,7 @@ class Cky(Problem):
         steps = self._treebank_in_words() if self.trees else grammar_in_words(search.start, search.pcfg.rules)
         task = f"Parse {in_full(' '.join(self._words))} with the CKY algorithm."
         if self._has_grid:
-            task += (
-                " The span from i to j has the words after position i up to word j, so the first word is from 0 to 1."
-            )
+            task += " Positions lie between the words, so the first word spans from 0 to 1."
         return [*steps, Note(f"{task} Write a tree in brackets, as in (X (Y word) (Z word)).")]
 
     def _treebank_in_words(self) -> list[Step]:
@@ -186,21 +184,22 @@ class Cky(Problem):
         return [Note(" ".join(sentences)), Table("", (), [[str(tree.cleaned())] for tree in self._treebank])]
 
     def label(self, name: str, key: Any = "") -> str:
+        best = "any one of the most probable trees" if self._ties else "the most probable tree"
         return {
-            "tree": "The most probable tree (any one of a tie)" if self._is_weighted else "A parse tree",
-            "probability": "The probability of the most probable tree",
-            "parses": "The number of parse trees",
-            "inside": "The probability of the sentence, summed over all its trees",
-            "rules": "The rules, each with its probability",
+            "tree": best if self._is_weighted else "a parse tree",
+            "probability": "the probability of the most probable tree",
+            "parses": "the number of parse trees",
+            "inside": "the probability of the sentence, summed over all its trees",
+            "rules": "the rules, each with its probability",
         }[name]
 
     def cell_label(self, table: Table, place: Place) -> str:
         row, end = place
         heading = table.values()[row][0]
         return (
-            f"The probability of the best {heading} to {end}"
+            f"the probability of the best {heading} to {end}"
             if self._is_weighted
-            else f"The symbols {heading} to {end}"
+            else f"the symbols {heading} to {end}"
         )
 
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:

@@ -47,6 +47,9 @@ def _require_quick(pattern: str, text: str) -> None:
         raise UsageError("pattern: it timed out, as there are too many ways to try it", cure) from None
 
 
+Sizes = list[tuple[Formula, Formula]]  # tokens and types
+
+
 def _matches(pattern: str, text: str) -> tuple[str, ...]:
     """In the form that a model sees, such as with a straight apostrophe for a curly one."""
     form = Words(pattern=pattern).form
@@ -68,7 +71,7 @@ rounded = Operator("rounded", _to_nine_places)
 class WordSplit(Problem):
     """Split the text by the pattern, and count the tokens. Count them also when only white space splits it."""
 
-    asks, worth = ("count", "count_by_whitespace"), 2
+    asks, worth = ("tokens", "count"), 2
     text: Text = about("a sentence")
     pattern: Text = about("a regular expression whose matches are the tokens", r"\w+(?:-\w+)*|'\w+|[^\w\s]")
 
@@ -147,22 +150,13 @@ class Heaps(Problem):
         law = PowerLaw._fit(*np.transpose(self.sizes)) if len({tokens for tokens, _ in self.sizes}) > 1 else None
         if law is None:
             raise UsageError("sizes: all have the same number of tokens", "Give at least two different ones.")
-        rows, xs, ys = [], [], []
-        for number, size in enumerate(self.sizes, 1):
-            tokens, types = premise(f"tokens({number})", size[0]), premise(f"types({number})", size[1])
-            xs.append(Formula(f"x({number})", ln(tokens)))
-            ys.append(Formula(f"y({number})", ln(types)))
-            rows.append((tokens, types, xs[-1], ys[-1]))
-        n = premise("number of sizes", len(rows))
-        mean_x, mean_y = Formula("mean of x", total(xs) / n), Formula("mean of y", total(ys) / n)
-        # ADD keeps a term that comes to 0, so that there is one for each size.
-        covariation = ADD(*((x - mean_x) * (y - mean_y) for x, y in zip(xs, ys, strict=True)))
-        beta = Formula("β", covariation / ADD(*((x - mean_x) ** 2 for x in xs)), law.exponent)
-        k = Formula("K", exp(mean_y - beta * mean_x), law.factor)
+        sizes = [
+            (premise(f"tokens({number})", tokens), premise(f"types({number})", types))
+            for number, (tokens, types) in enumerate(self.sizes, 1)
+        ]
+        steps, beta, k = (_through_two_points if len(sizes) == 2 else _by_least_squares)(sizes, law)
         results = {"k": Formula("K, rounded", rounded(k)), "beta": Formula("β, rounded", rounded(beta))}
-        method = "β is Σ (x − mean) × (y − mean) over Σ (x − mean)², and the line goes through the means."
-        table = Table("", ("tokens", "types", "x = ln tokens", "y = ln types"), rows, has_lines=False)
-        steps: list[Step] = [table, n, mean_x, mean_y, Omitted(method, list(results.values())), beta, k]
+        steps += [beta, k, Omitted("", list(results.values()))]
         return Solution(results, steps, answer=f"The fit is types = {show(k.value)} × tokens^{show(beta.value)}.")
 
     def varied(self, random: Random) -> dict[str, Any]:
@@ -172,8 +166,32 @@ class Heaps(Problem):
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        """The sizes are perfect powers, so that K is whole and β a simple fraction."""
+        """The sizes are perfect powers, so that K is whole and β a simple fraction. A small β has a larger K."""
         top, bottom = random.choice([(1, 2), (2, 3), (2, 5), (3, 4), (3, 5)])
-        base, k = 100 if bottom == 2 else 10, random.randint(2, 9)
+        base, k = 100 if bottom == 2 else 10, random.randint(2, 9) * (5 if 2 * top <= bottom else 1)
         roots = (base, base * random.randint(2, 4))
         return {"sizes": [[root**bottom, k * root**top] for root in roots]}
+
+
+def _through_two_points(sizes: Sizes, law: PowerLaw) -> tuple[list[Step], Formula, Formula]:
+    """The steps that lead up to β and K, and those two."""
+    (tokens, types), (later_tokens, later_types) = sizes
+    beta = Formula("β", ln(later_types / types) / ln(later_tokens / tokens), law.exponent)
+    k = Formula("K", types / tokens**beta, law.factor)
+    method = "Divide one measurement's equation by the other's, and K drops out: V₂ / V₁ = (N₂ / N₁)^β."
+    return [Table("", ("tokens, N", "types, V"), sizes, has_lines=False), Note(method)], beta, k
+
+
+def _by_least_squares(sizes: Sizes, law: PowerLaw) -> tuple[list[Step], Formula, Formula]:
+    xs = [Formula(f"x({number})", ln(tokens)) for number, (tokens, _) in enumerate(sizes, 1)]
+    ys = [Formula(f"y({number})", ln(types)) for number, (_, types) in enumerate(sizes, 1)]
+    n = premise("number of sizes", len(sizes))
+    mean_x, mean_y = Formula("mean of x", total(xs) / n), Formula("mean of y", total(ys) / n)
+    # ADD keeps a term that comes to 0, so that there is one for each size.
+    covariation = ADD(*((x - mean_x) * (y - mean_y) for x, y in zip(xs, ys, strict=True)))
+    beta = Formula("β", covariation / ADD(*((x - mean_x) ** 2 for x in xs)), law.exponent)
+    k = Formula("K", exp(mean_y - beta * mean_x), law.factor)
+    method = "β is Σ (x − mean) × (y − mean) over Σ (x − mean)², and the line goes through the means."
+    rows = [(*size, x, y) for size, x, y in zip(sizes, xs, ys, strict=True)]
+    table = Table("", ("tokens", "types", "x = ln tokens", "y = ln types"), rows, has_lines=False)
+    return [table, n, mean_x, mean_y, Note(method)], beta, k
