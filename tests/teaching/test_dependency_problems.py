@@ -31,7 +31,7 @@ def test_the_transitions_of_any_tree_prove_themselves(system, root):
 
 def test_transitions_say_why_and_have_a_key():
     shown = wk.solve({"kind": "transitions", "heads": [0, 1, 2], "words": ["看", "ёж", "x"]}).render()
-    assert "not yet: ёж lacks x" in shown and "SH  shift" in shown
+    assert "not yet: ёж lacks x" in shown and "SH shift" in " ".join(shown.split())
     assert "the arcs 0→2 and 1→3 cross" in wk.solve({"kind": "transitions", "heads": [2, 0, 1]}).answer
 
 
@@ -49,7 +49,7 @@ def test_an_update_keeps_decimals():
 
 def test_the_topic_of_trees_has_them():
     titles = {question.solution.title for question in wk.practice("trees", count=20, seed=1)}
-    assert titles >= {"Count trees", "Transitions", "Best tree"}
+    assert titles >= {"Counting dependency trees", "Transition-based parsing", "The best dependency tree"}
 
 
 def test_trees_with_an_arc_are_counted():

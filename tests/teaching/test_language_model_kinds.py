@@ -106,8 +106,10 @@ YES = {
 def test_the_count_of_the_start_marker_is_a_historys_count():
     working = solve("ngram", counts=RESTAURANT, sentences=["i want to"])
     assert working.result["sentences"]["i want to"] == Fraction(25, 100) * Fraction(827, 2533) * Fraction(608, 927)
-    assert "There is no </s>" in working.render() and "which is predicted" not in working.render()
-    assert "which is predicted" in solve("ngram", counts={"a </s>": 1}, history="a").render()
+    shown = " ".join(working.render().split())
+    assert "There is no </s>" in shown and "which is predicted" not in shown
+    with_end = solve("ngram", counts={"<s> a": 1, "a </s>": 1}, sentences=["a"])
+    assert "which is predicted" in " ".join(with_end.render().split())
     padded = wk.NgramModel.from_counts({"<s> <s>": 10, "<s> <s> a": 4, "<s> a b": 4})
     assert padded.probability("a", "<s>", exact=True) == Fraction(4, 10)
     discounted = {"algorithm": "absolute-discounting", "discount": 0.5, "followers": {"<s>": 7}}

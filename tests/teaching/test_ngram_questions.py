@@ -180,3 +180,9 @@ def test_greedy_decoding_asks_for_nothing_that_is_always_one():
     [question] = wk.practice({"kind": "decoding", "after": TIED, "strategy": "greedy"})
     assert [blank.answer for blank in question.blanks] == ["b", "0.2"]
     assert question.blanks[0].mark("b </s>")
+
+
+def test_a_sequence_is_taken_with_or_without_its_markers():
+    after = {"<s>": {"a": "0.6", "b": "0.4"}, "a": {"</s>": 1}, "b": {"a": 1}}
+    [blank] = wk.practice({"kind": "decoding", "after": after, "ask": ["likeliest"]})[0].blanks
+    assert all(map(blank.mark, ["a", "a </s>", "<s> a", "<s> a </s>"])) and not blank.mark("<s> b a")

@@ -97,7 +97,8 @@ def test_conventions_come_from_the_course_and_are_stated(run, tmp_path):
     (tmp_path / "tied.toml").write_text(TIED)
     assert wk.solve("tied.toml").result["tags"] == ["A"]
     (tmp_path / "course.toml").write_text('ties = "last"')
-    assert wk.solve("tied.toml").result["tags"] == ["B"] and re.search(r"ties +last", run("solve", "tied.toml").out)
+    assert wk.solve("tied.toml").result["tags"] == ["B"]
+    assert re.search(r"tags B and A.* take the one named first", " ".join(run("solve", "tied.toml").out.split()))
     assert wk.solve(TIED + 'ties = "first"', course="course.toml").result["tags"] == ["A"]
 
 

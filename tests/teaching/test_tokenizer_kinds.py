@@ -155,3 +155,34 @@ def test_a_unigram_tokenizer_adds_log_probabilities():
     }
     with pytest.raises(wk.WorkingsError, match="cannot spell"):
         wk.solve({"kind": "unigram-tokenizer", "word": "unhappier", "log_probabilities": logs})
+
+
+def test_utf8_asks_for_the_bytes_of_a_wide_character():
+    [question] = wk.practice({"kind": "utf8", "text": "é €5"})
+    assert question.blanks[1].label == "the bytes of “€”, in hexadecimal"
+    assert all(map(question.blanks[1].mark, ["E2 82 AC", "e282ac", "0xE2, 0x82, 0xAC", r"\xe2\x82\xac"]))
+    assert not any(map(question.blanks[1].mark, ["20 AC", "e2 82 ad"]))
+    assert "11100010 10000010 10101100" in " ".join(question.solution.render().split())
+    assert len(wk.practice({"kind": "utf8", "text": "plain"})[0].blanks) == 1
+
+
+def test_word_split_asks_for_tokens_that_can_be_listed():
+    tokens, _ = wk.practice({"kind": "word-split", "text": "It's 3.50, too!"})[0].blanks
+    assert tokens.mark("It 's 3 . 50 , too !") and not tokens.mark("It 's 3.50 , too !")
+    spaced = wk.practice({"kind": "word-split", "text": "a b c", "pattern": r"\w \w|\w"})[0]
+    assert [blank.answer for blank in spaced.blanks] == ["2", "3"]
+
+
+@pytest.mark.parametrize(
+    ("counts", "merges", "stated"),
+    [({"ab": 2, "cd": 1}, 2, []), ({"ab": 1, "cd": 1}, 2, ["that tie"]), ({"ab": 2, "cd": 1}, 3, ["Stop sooner"])],
+)
+def test_a_rule_of_merging_is_stated_only_where_it_applies(counts, merges, stated):
+    rules = wk.practice({"kind": "bpe", "counts": counts, "merges": merges})[0].statement[-1].text
+    assert [rule for rule in ("that tie", "Stop sooner") if rule in rules] == stated
+
+
+def test_two_measurements_are_fitted_by_their_ratio():
+    sizes = [[100_000, 800], [24_300_000, 7200]]
+    assert solve("heaps", sizes=sizes) == {"k": 8, "beta": 0.4}
+    assert "mean" not in wk.solve({"kind": "heaps", "sizes": sizes}).render()

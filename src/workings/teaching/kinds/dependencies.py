@@ -88,7 +88,7 @@ class CountTrees(Problem):
             kind = {"projective": name == "projective", "single_root": self.single_root}
             conclusion[name] = Formula(name, number_of_trees(self.words, **kind), trees.count_trees(self.words, **kind))
         projective, every = conclusion["projective"].value, conclusion["all"].value
-        why = "Both numbers have closed forms: a ternary relative of Catalan's numbers, and Cayley's formula."
+        why = "Both have closed forms: a Fuss–Catalan number for projective trees, and Cayley's formula for all."
         steps: list[Step] = [Note(why), *conclusion.values()]
 
         if self.arc:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from workings.core.errors import UsageError
 from workings.core.sizes import counted
-from workings.explain.expression import Given, Operator, Symbol, total
+from workings.explain.expression import Given, Symbol, length, total
 from workings.explain.steps import Formula, Note, Rule, Step, Table, premise
 from workings.explain.values import Quoted, show_with_decimal
 from workings.lm.algorithms.katz import adjusted_count
@@ -24,13 +24,6 @@ _TOPICS = (
     "ash beech birch cedar elm fir larch maple oak pine willow yew",
     "apple cherry date fig grape lemon lime mango melon peach pear plum",
 )
-
-
-def _words_with_count(count: int, counts: tuple[int, ...]) -> int:
-    return counts.count(count)
-
-
-words_with_count = Operator("words with the count", _words_with_count)
 
 
 class GoodTuring(Problem):
@@ -131,8 +124,10 @@ class GoodTuring(Problem):
         """Each N(r) that is not 0."""
         if not self.counts:
             return {r: premise(f"N({r})", size) for r, size in self._frequencies().items()}
-        counts = Given(tuple(self.counts.values()), "the counts")
-        return {r: Formula(f"N({r})", words_with_count(r, counts), size) for r, size in self._frequencies().items()}
+        return {
+            r: Formula(f"N({r})", length(Given(tuple(word for word in self.counts if self.counts[word] == r))), size)
+            for r, size in self._frequencies().items()
+        }
 
     def _tokens(self, sizes: dict[int, Formula]) -> Formula:
         listed = Formula("tokens", total(Given(r) * size for r, size in sizes.items()))

@@ -64,6 +64,7 @@ class Viterbi(Problem):
                 _introduction(model),
                 f"Use the Viterbi algorithm to find the {best} sequence of tags for {in_full(' '.join(self.words))}.",
                 _about_paths(model),
+                "Of tags that tie, take the one named first." if len(model.all_best(self.words, 2)) > 1 else "",
             ),
             *_given_tables(model, self.transition, self.emission),
             Note(

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
@@ -86,6 +86,12 @@ class WordSplit(Problem):
                 f"Here {'; '.join(signs)}." if signs else "",
             ),
         ]
+
+    def usual_asks(self) -> Sequence[str]:
+        """Tokens that hold white space cannot be written with spaces between them."""
+        tokens = _matches(self.pattern, self.text)
+        can_be_listed = tokens and all(token.split() == [token] for token in tokens)
+        return self.asks if can_be_listed else ("count", "count_by_whitespace")
 
     def label(self, name: str, key: Any = "") -> str:
         return {
