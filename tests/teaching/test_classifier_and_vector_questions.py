@@ -27,6 +27,8 @@ MATRIX = {"kind": "precision-recall", "classes": ["a", "b"], "confusion": [[1, 1
 TREE = {"kind": "hierarchical-softmax", "codes": ["0", "10", "11"], "scores": [0, 0]}
 NOISE = {"kind": "sampling", "counts": [16, 81], "threshold": "0.01", "frequency": "0.16", "window": 1}
 PAIR = {"kind": "retrofit", "vectors": {"a": [0], "b": [6], "c": [1]}, "links": [["a", "b"]]}
+GRAPH = {"kind": "backprop", "values": {"a": 2, "b": 5}}
+SHARED_CONTEXT = PPMI | {"counts": {"a": [3, 1], "b": [4, 1], "c": [1, 5]}}
 TERMS = {"kind": "tf-idf", "documents": ["a a a b", "b"], "log_base": 2}
 
 
@@ -82,7 +84,7 @@ def test_the_softmax_marks_in_the_base_that_it_states(log_base, words, log):
 
 
 def test_a_posterior_names_its_class_unless_that_is_asked_too():
-    assert answers_of(SOUP)["The posterior probability P(weather | d)"] == "8/89"
+    assert answers_of(SOUP | {"ask": ["posteriors"]})["The posterior probability P(weather | d)"] == "8/89"
     assert answers_of(SOUP | {"ask": ["posterior"]}) == {"The posterior probability P(food | d)": "81/89"}
     assert not any("food" in label for label in answers_of(SOUP | {"ask": ["posterior", "label"]}))
 
@@ -98,7 +100,9 @@ def test_ppmi_is_defined_with_its_base_and_shift():
         (PPMI, "PPMI vectors"),
         (NOISE, "distance"),
         (PAIR, "“c”"),
+        (SOUP, "P(weather | d)"),
         (POINTS, "Step 1: score"),
+        (POINTS, "Step 1: w"),
         (POINTS, "final weights w"),
     ],
 )
@@ -106,12 +110,46 @@ def test_what_is_known_without_work_is_not_asked(problem, trivial):
     assert not any(trivial in label for label in answers_of(problem))
 
 
+@pytest.mark.parametrize(
+    ("problem", "words", "change"),
+    [
+        (GRAPH | {"expression": "max(a, b) * a"}, "half of the gradient", {"values": {"a": 3, "b": 3}}),
+        (GRAPH | {"expression": "min(a, 3) * b"}, "half of the gradient", {"values": {"a": 3, "b": 5}}),
+        (GRAPH | {"expression": "relu(b - a) * a"}, "slope of ReLU at 0", {"values": {"a": 3, "b": 3}}),
+        (SHARED_CONTEXT, "all zeros", {"counts": {"a": [1, 1], "b": [3, 1], "c": [1, 3]}}),
+        (NOISE, "width", {"window": 3}),
+        (NOISE | {"ask": ["discard"]}, "power 0.75", {"blanks": "all"}),
+    ],
+)
+def test_a_rule_is_stated_only_where_it_matters(problem, words, change):
+    assert words not in sheet_of(problem)
+    assert words in sheet_of(problem | change)
+
+
+@pytest.mark.parametrize(
+    ("kind", "in_order"),
+    [
+        ("contexts", ["The vector h", "The prediction", "The loss"]),
+        ("analogy", ["The target t", "The candidates", "The word that"]),
+    ],
+)
+def test_a_sheet_asks_for_what_a_table_needs_before_that_table(kind, in_order, tmp_path):
+    sheet, _ = wk.write_exercises(tmp_path / "sheet.txt", kind)
+    text = sheet.read_text("utf-8")
+    assert sorted(in_order, key=text.index) == in_order and text.count(in_order[0]) == 1
+
+
+def test_a_list_of_topics_is_refused_with_the_cure():
+    with pytest.raises(wk.UsageError, match="separate arguments"):
+        wk.practice(["softmax", "ppmi"])
+
+
 def test_an_analogy_in_another_case_has_the_same_candidates():
     vectors = {"Man": [1, 0], "Woman": [0, 1], "King": [3, 4], "Queen": [-3, 4], "Duke": [4, 3]}
     problem = {"kind": "analogy", "vectors": vectors}
     typed = answers_of(problem | {"words": ["man", "woman", "king"]})
     assert typed == answers_of(problem | {"words": ["Man", "Woman", "King"]})
-    assert typed["The word that completes the analogy"] == "Queen"
+    assert typed["The word that the vectors give"] == "Queen"
 
 
 def test_a_perceptron_has_weights_for_a_class_without_examples():
@@ -135,7 +173,8 @@ def test_the_perceptrons_table_follows_the_stated_rule(seed, ties):
     for step, (x, label) in enumerate(zip(np.array(fields["rows"]), fields["labels"], strict=True), 1):
         is_positive = weights @ x >= 0 if ties == "first" else weights @ x > 0
         weights += (int(label == positive) - int(is_positive)) * x
-        assert answers[f"Step {step}: w after the step"] == f"{weights[0]} {weights[1]}"
+        is_given = step == 1 and not weights.any()
+        assert answers.get(f"Step {step}: w after the step") == (None if is_given else f"{weights[0]} {weights[1]}")
 
 
 @pytest.mark.parametrize(

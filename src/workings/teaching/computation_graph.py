@@ -40,6 +40,7 @@ class Gate(NamedTuple):
     forward: Callable[..., Expression]
     slope: Callable[..., Any]
     convention: str = ""  # for a question to state
+    kink: str = ""  # the same, but only where it meets the point at which it has no slope
 
 
 def _step(number: Any) -> int:
@@ -69,8 +70,8 @@ OVER = Gate(DIVIDE, lambda place, own, a, b: -a / b**2 if place else 1 / b)
 TO_THE = Gate(POWER, _power_slope)
 NEGATIVE = Gate(lambda a: -a, lambda place, own, a: -1)
 SAME = Gate(lift, lambda place, own, a: 1)
-MAX = Gate(most, lambda place, own, a, b: _leads(b, a) if place else _leads(a, b), _ON_A_TIE)
-MIN = Gate(least, lambda place, own, a, b: _leads(a, b) if place else _leads(b, a), _ON_A_TIE)
+MAX = Gate(most, lambda place, own, a, b: _leads(b, a) if place else _leads(a, b), kink=_ON_A_TIE)
+MIN = Gate(least, lambda place, own, a, b: _leads(a, b) if place else _leads(b, a), kink=_ON_A_TIE)
 EXP = Gate(exp, lambda place, own, a: own)
 LOG = Gate(ln, lambda place, own, a: 1 / a, "Logarithms are natural.")
 SQRT = Gate(sqrt, lambda place, own, a: 1 / (2 * own))
@@ -79,7 +80,8 @@ TANH = Gate(tanh, lambda place, own, a: 1 - own**2)
 RELU = Gate(
     Operator("ReLU", lambda number: max(number, 0)),
     lambda place, own, a: _relu_slope(a),
-    "ReLU(z) is max(0, z), and its slope at 0 is taken to be 0.",
+    "ReLU(z) is max(0, z).",
+    "Take the slope of ReLU at 0 to be 0.",
 )
 
 
@@ -132,6 +134,17 @@ class Graph(NamedTuple):
                     slope = node.gate.slope(place, lift(values[node.name]), *operands)
                     flows[operand].append(MULTIPLY(gradients.get(node.name, 1), slope))
         return gradients | {name: _finite(self.gradient_name(name), combine(flows[name])) for name in self.inputs}
+
+    def conventions(self) -> list[str]:
+        """The sentences that are needed to work it at these inputs."""
+        values, sentences = self.forward(), []
+        for node in self.nodes:
+            sentences.append(node.gate.convention)
+            if node.gate.kink:
+                first, second, *_ = (*(operand.value for operand in self._operands(node, values)), 0)
+                if first == second:  # ReLU is a max with 0
+                    sentences.append(node.gate.kink)
+        return list(dict.fromkeys(filter(None, sentences)))
 
     def gradient_name(self, name: str) -> str:
         return f"∂{self.output}/∂{name}"

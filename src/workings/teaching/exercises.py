@@ -58,6 +58,8 @@ def _cell_blank(table: Table, place: Place, label: str) -> Blank:
 def _result_blanks(problem: Problem, name: str, solution: Solution) -> Iterator[Blank]:
     value = solution.result[name]
     for key, item in value.items() if isinstance(value, dict) else [("", value)]:
+        if not problem.ask and problem.is_implied(name, key):
+            continue
         item = list(item.values()) if isinstance(item, dict) else item
         accepted = [atoms(other) for other in [item, *solution.others.get(name, ())]]
         conclusion = solution.conclusion[name][key] if isinstance(value, dict) else solution.conclusion[name]

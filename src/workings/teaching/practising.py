@@ -1,5 +1,6 @@
 """From topics to sets of questions, in variants."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import cycle, islice
 from pathlib import Path
@@ -7,6 +8,7 @@ from random import Random
 from typing import Unpack
 
 from workings.core.arguments import checks_arguments
+from workings.core.errors import UsageError
 from workings.core.options import Settings, settings_from
 from workings.teaching import deck
 from workings.teaching.catalog import kinds_in
@@ -65,6 +67,9 @@ def variants_of(
 
 def _sources_in(topic: Source, settings: Settings) -> Sequence[str | Problem]:
     """Problems, and the names of kinds and of parts of the deck."""
+    if not isinstance(topic, str | os.PathLike | Mapping):
+        cause = f"a topic is a name, a path or a mapping, not of the type {type(topic).__name__}"
+        raise UsageError(cause, "Give several topics as separate arguments, as in practice(*topics).")
     if isinstance(topic, Mapping) or "\n" in str(topic) or Path(topic).suffix:
         return [read_problem(topic, settings.course)]
     if deck.is_topic(topic):

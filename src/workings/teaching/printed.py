@@ -42,7 +42,8 @@ def key(title: str, questions: Sequence[Question]) -> Working:
 
 def asked(question: Question) -> list[Step]:
     """The statement, and a place for each answer."""
-    steps = list(question.statement)
+    needed = _needed_for_grid(question)
+    steps = [*question.statement, *(step for blank in needed for step in _place_for(blank))]
     if question.grid:
         answers = _cell_answers(question)
         # All are as wide, so that none hints at its answer.
@@ -51,15 +52,24 @@ def asked(question: Question) -> list[Step]:
         gap = Gap("_" * min(max(width, _NARROWEST_GAP), widest))
         steps.append(_filled(question.grid, dict.fromkeys(answers, gap)))
     for blank in question.blanks:
-        if blank.choices:
-            rows = [
-                (f"{_TICK_BOX} {letter}", c.text) for letter, c in zip(ascii_uppercase, blank.choices, strict=False)
-            ]
-            steps.append(Table(blank.label, (), rows))
-        elif blank.place is None:
-            steps.append(AnswerLine(_label(blank)))
-            steps += [AnswerLine("") for _ in range(min(len(blank.answer) // _HANDWRITTEN_LINE, _MOST_EXTRA_LINES))]
+        if blank.place is None and blank not in needed:
+            steps += _place_for(blank)
     return steps
+
+
+def _needed_for_grid(question: Question) -> list[Blank]:
+    """The blanks outside the grid that its cells are calculated from, and that are therefore asked before it."""
+    in_order = [question.blanks[turn.blank] for turn in question.scheme.turns]
+    last_cell = max((number for number, blank in enumerate(in_order) if blank.place), default=0)
+    return [blank for blank in in_order[:last_cell] if blank.place is None]
+
+
+def _place_for(blank: Blank) -> list[Step]:
+    if blank.choices:
+        lettered = zip(ascii_uppercase, blank.choices, strict=False)
+        return [Table(blank.label, (), [(f"{_TICK_BOX} {letter}", choice.text) for letter, choice in lettered])]
+    extra_lines = min(len(blank.answer) // _HANDWRITTEN_LINE, _MOST_EXTRA_LINES)
+    return [AnswerLine(_label(blank)), *(AnswerLine("") for _ in range(extra_lines))]
 
 
 def answered(question: Question) -> list[Step]:

@@ -158,6 +158,10 @@ class Problem(BaseModel):
         """Cells of the solution's table that are calculated, but too plain to ask, such as a recurrence's boundary."""
         return ()
 
+    def is_implied(self, name: str, key: Any) -> bool:
+        """Whether this `key` of a result follows so plainly from its others that it is asked only by `ask`."""
+        return False
+
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:
         return iter(())
 

@@ -24,9 +24,9 @@ from workings.teaching.mistakes import Changes, in_other_bases
 
 _LARGEST_EXPONENT, _MOST_DIGITS = 700, 20_000
 _UNITS = {
-    ln: "the natural logarithm (in nats)",
-    log2: "the logarithm to base 2 (in bits)",
-    log10: "the logarithm to base 10",
+    ln: "in nats",
+    log2: "in bits",
+    log10: "with the logarithm to base 10",
 }
 
 
@@ -69,14 +69,15 @@ def power_heading(base: Fraction | None) -> str:
 
 def softmax_in_words(base: Fraction | None, each: str) -> str:
     """`each` is what gets a probability."""
-    rule = f"the probability of a {each} is {power_heading(base)} divided by Z, the sum of that over every {each}."
+    power = power_heading(base)
+    rule = f"the probability of a {each} is its {power}, divided by the sum of {power} over every {each}."
     if base is None:
-        return f"By the softmax, {rule}"
+        return f"Under the softmax, {rule}"
     return f"This softmax takes powers of {show(base)} in place of powers of e: {rule}"
 
 
 def loss_in_words(logarithm: Operator, event: str) -> str:
-    return f"−{logarithm.name} P({event}), with {_UNITS[logarithm]}"
+    return f"−{logarithm.name} P({event}), {_UNITS[logarithm]}"
 
 
 def softmax_mistakes(powers: Sequence[Formula], scores: Sequence[Formula], base: Fraction | None) -> dict[str, Changes]:

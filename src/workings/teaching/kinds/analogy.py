@@ -91,7 +91,10 @@ class Analogy(Problem):
     def statement(self) -> list[Step]:
         a, b, c = self._given_words()
         return [
-            Note(f"Use these vectors to complete the analogy: {quote(a)} is to {quote(b)} as {quote(c)} is to what?"),
+            Note(
+                f"{quote(a)} is to {quote(b)} as {quote(c)} is to what? "
+                "Find the answer that these vectors give, which need not be the one that you would give."
+            ),
             vector_table("Word vectors", "word", self.vectors),
             Note(
                 f"First scale every vector to length 1. Then form the target t = {show(b)} − {show(a)} + {show(c)}. "
@@ -102,8 +105,8 @@ class Analogy(Problem):
     def label(self, name: str, key: Any = "") -> str:
         return {
             "target": "The target t",
-            "answer": "The word that completes the analogy",
-            "cosine": "The cosine with t of the word that completes the analogy",
+            "answer": "The word that the vectors give",
+            "cosine": "The cosine with t of the word that the vectors give",
             "odd_one_out": "The odd one out of all the words: the one with the lowest mean cosine with the others",
             "its_mean_cosine": "The lowest mean cosine that any word has with all the other words",
         }[name]

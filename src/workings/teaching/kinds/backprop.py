@@ -92,7 +92,7 @@ class Backprop(Problem):
     def statement(self) -> list[Step]:
         graph = self._graph
         steps = self._network_in_words() if self.expression is None else self._expression_in_words()
-        sentences = list(dict.fromkeys(node.gate.convention for node in graph.nodes if node.gate.convention))
+        sentences = graph.conventions()
         sentences.append(f"Find the value of each node, and then the gradients of {graph.output} by backpropagation.")
         if self.rate is not None:
             sentences.append(f"Then take one step of gradient descent, with the learning rate {show(self.rate)}.")

@@ -208,7 +208,7 @@ class Softmax(Problem):
             return [Note(f"A softmax classifier gives the same score to each of {self.classes:,} classes.")]
         rows: list[list[Cell]] = [[str(number), score] for number, score in enumerate(self.scores, 1)]
         return [
-            Note(f"A classifier gives an example these scores. Its true class is class {self.right}."),
+            Note(f"A classifier gives these scores to an example that belongs to class {self.right}."),
             Table("Scores", ("class", "score"), rows),
             Note(softmax_in_words(self.base, "class")),
         ]

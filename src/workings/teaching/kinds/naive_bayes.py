@@ -114,13 +114,17 @@ class NaiveBayes(Problem):
     def _vocabulary(self) -> list[str]:
         return list(dict.fromkeys(word for texts in self.classes.values() for text in texts for word in text.split()))
 
+    def is_implied(self, name: str, key: Any) -> bool:
+        """The last class's posterior is what the others leave of 1."""
+        return name == "posteriors" and key == list(self.classes)[-1]
+
     def statement(self) -> list[Step]:
         rows = [[text, label] for label, texts in self.classes.items() for text in texts]
         smoothing = "by relative frequency, with no smoothing"
         if self.alpha:
             name = "add-one (Laplace) smoothing" if self.alpha == 1 else f"add-α smoothing with α = {show(self.alpha)}"
             smoothing = f"with {name}, over the vocabulary of all the training documents"
-        rules = f"The prior P(c) is the share of the documents that have the class c. Estimate P(word | c) {smoothing}."
+        rules = f"The prior P(c) is the share of the documents that are in class c. Estimate P(word | c) {smoothing}."
         words = [*self._vocabulary(), *self.text.split()]
         if not all(word.isalnum() and word == word.lower() for word in words):
             rules += " A word is whatever stands between spaces, with its capitals and punctuation."
@@ -130,7 +134,10 @@ class NaiveBayes(Problem):
             Note("A multinomial Naive Bayes classifier is trained on these documents."),
             Table("Training documents", ("document", "class"), rows),
             Note(rules),
-            Note(f"The document to classify is d = {listed([self.text])}."),
+            Note(
+                f"The document to classify is d = {listed([self.text])}. "
+                "P(d | c) is the probability of its words in this order, with no multinomial coefficient."
+            ),
         ]
 
     def label(self, name: str, key: Any = "") -> str:

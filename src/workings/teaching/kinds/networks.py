@@ -117,7 +117,7 @@ class Attention(Problem):
             mask = "The mask is causal: a query attends only to the keys at its own and at earlier positions."
         return [
             Note("One head of scaled dot-product attention has these queries, keys and values, already projected."),
-            Table("", ("position", "query", "key", "value"), rows),
+            Table("The vectors", ("position", "query", "key", "value"), rows),
             Note(
                 f"A score is the dot product of a query and a key, divided by √d, where d = {len(self.queries[0])}. "
                 "A query's weights are the softmax of its scores, and its output is the sum of the values, each times "
@@ -166,7 +166,7 @@ class Attention(Problem):
 
 def _by_query_and_key(caption: str, rows: Sequence[Sequence[Any]], keys: int) -> Table:
     cells = [[f"query {n}", *row, *[None] * (keys - len(row))] for n, row in enumerate(rows, 1)]
-    return Table(caption, ["from \\ to", *(f"key {n}" for n in range(1, keys + 1))], cells)
+    return Table(caption, ["", *(f"key {n}" for n in range(1, keys + 1))], cells)
 
 
 class Rnn(Problem):
@@ -264,9 +264,9 @@ class Masking(Problem):
         masked, replaced, kept = _FATES.values()
         return [
             Note(
-                f"A masked language model is trained on a text of {counted(self.tokens, 'token')}. Each is chosen "
-                f"as a target, to be predicted, with probability {show(self.rate)}. The targets are {masked}, "
-                f"{replaced} or {kept}, at random in the ratio {' : '.join(map(show, self.split))}."
+                f"A masked language model is trained on a text of {counted(self.tokens, 'token')}. Each token is "
+                f"chosen as a target for prediction with probability {show(self.rate)}. The targets are "
+                f"{masked}, {replaced} or {kept}, at random in the ratio {' : '.join(map(show, self.split))}."
             )
         ]
 

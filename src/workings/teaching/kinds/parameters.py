@@ -136,27 +136,26 @@ class Parameters(Problem):
     def statement(self) -> list[Step]:
         steps: list[Step] = [Note(self._transformer_in_words() if self._is_transformer else self._averaging_in_words())]
         if self.length:
-            order = "texts, heads, positions, features" if self._is_transformer else "texts, positions, features"
+            order = "the batch first, any heads second," if self._is_transformer else "the batch first"
             batch = f"It reads a batch of {counted(self.batch, 'text')}, each of {counted(self.length, 'token')}."
-            form = f"Write a shape as its sizes, parted by commas, in the order {order}, where it has them."
+            form = f"Write a shape as the sizes of its axes, separated by commas, with {order} and any features last."
             steps.append(Note(f"{batch} {form}"))
         return steps
 
     def _transformer_in_words(self) -> str:
         sentences = [
             f"A Transformer of width {show(self.dim)} has {counted(self.layers, 'layer')}.",
-            f"A layer has self-attention with {counted(self.heads, 'head')}, whose query, key, value and output "
-            f"projections each map {show(self.dim)} features to {show(self.dim)} for all heads; a feed-forward "
-            f"block with one hidden layer of {counted(self._feed_forward_width, 'unit')}; and two layer norms, each "
-            "with a gain and a bias for every feature.",
+            f"Each layer has self-attention with {counted(self.heads, 'head')}, a feed-forward block with one hidden "
+            f"layer of {counted(self._feed_forward_width, 'unit')}, and two layer norms.",
+            f"The query, key, value and output projections each map {show(self.dim)} features to {show(self.dim)}"
+            + (", which the heads divide among them." if self.heads > 1 else "."),
+            "A layer norm has a gain and a bias for every feature.",
             "Every linear map has a bias.",
         ]
         if self._sets_of_weights < self.layers:
             sets = counted(self._sets_of_weights, "set")
             sentences.append(f"The layers share their parameters: between them they have {sets}, used in turn.")
-        sentences.append(
-            "Count the parameters of the layers alone, without the embeddings. The output is the last layer's."
-        )
+        sentences.append("Count the parameters of the layers alone, without the embeddings.")
         return " ".join(sentences)
 
     def _averaging_in_words(self) -> str:
@@ -181,6 +180,8 @@ class Parameters(Problem):
         return names
 
     def label(self, name: str, key: Any = "") -> str:
+        if name == "output_shape" and self._is_transformer:
+            return "The shape of the last layer's output"
         return f"The shape of {_TENSORS[name]}" if name in _TENSORS else "The number of parameters in all"
 
     def cell_label(self, table: Table, place: Place) -> str:

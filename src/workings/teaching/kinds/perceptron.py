@@ -1,7 +1,7 @@
 """Training a perceptron by hand."""
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import Annotated, Any
 
@@ -174,9 +174,14 @@ class Perceptron(Problem):
                 w if w in visit.lines else Formula(f"{heading} after step {step}", ADD(w, unmoved))
                 for heading, w in zip(headings, visit.weights, strict=True)
             ]
-            rows.append([f"{step} (example {example + 1})", *decision, *weights])
+            rows.append([f"{step} (example {example + 1})" if self.epochs > 1 else str(step), *decision, *weights])
         is_whole = len(visits) == self.epochs * len(self.labels)
         return Table("Training, step by step" if is_whole else f"The first {len(visits)} steps", columns, rows)
+
+    def given_cells(self, table: Table) -> Iterable[Place]:
+        """Weights that the first step leaves at 0."""
+        first_step = enumerate(table.values()[0])
+        return [(0, column) for column, value in first_step if isinstance(value, list | tuple) and not any(value)]
 
     def usual_asks(self) -> Sequence[str]:
         """The weights only where the table ends before training does."""
@@ -260,8 +265,8 @@ class Perceptron(Problem):
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        """The second example is of the other class than the first, so the weights move early whoever wins ties."""
+        """The first two examples differ in class, so the weights move early: at once, if ties go to the first."""
         classes = random.choice(_TASKS)
-        labels = [*random.sample(classes, 2), *random.sample(classes, 2)]
+        labels = [*reversed(classes), *random.sample(classes, 2)]
         points = [[x, y] for x in range(-3, 4) for y in range(-3, 4) if x and y]
         return {"rows": random.sample(points, 4), "labels": labels, "classes": list(classes)}

@@ -147,8 +147,8 @@ class Ppmi(Problem):
         log = self.conventions.logarithm(2)
         pmi = log(Symbol("P(w, c)") / (Symbol("P(w)") * Symbol("P(c)"))) - log(self.shift)
         rules = (
-            "P(w, c) is a cell's share of the total of all cells. "
-            "P(w) and P(c) are the shares that the word's total and the context's total have of it."
+            "P(w, c) is the cell's count, P(w) the word's total and P(c) the context's total, "
+            "each divided by the sum of all the counts."
         )
         name = "positive" if self.shift == 1 else "shifted positive"
         if not all(map(all, self.counts.values())):
@@ -165,10 +165,12 @@ class Ppmi(Problem):
         if name == "ppmi":
             return f"The PPMI of {quote(key)} with {listed(self.columns)}, in that order"
         pair = listed(list(self.counts)[:2])
+        if name == "ppmi_cosine" and not all(map(any, list(self.solve().result["ppmi"].values())[:2])):
+            pair += " (0 if either is all zeros)"
         return {
             "count_dot": f"The dot product of the count vectors of {pair}",
             "count_cosine": f"The cosine similarity of the count vectors of {pair}",
-            "ppmi_cosine": f"The cosine similarity of the PPMI vectors of {pair} (0 if either is all zeros)",
+            "ppmi_cosine": f"The cosine similarity of the PPMI vectors of {pair}",
         }[name]
 
     def misconceptions(self, solution: Solution) -> Iterator[Misconception]:

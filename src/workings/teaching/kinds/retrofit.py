@@ -71,7 +71,7 @@ class Retrofit(Problem):
 
     def statement(self) -> list[Step]:
         pairs = {frozenset(link): link for link in self.links if len(set(link)) == 2}
-        links = "; ".join(f"{quote(first)} with {quote(second)}" for first, second in pairs.values()) or "no words"
+        links = ", and ".join(f"{quote(first)} with {quote(second)}" for first, second in pairs.values()) or "no words"
         alpha, beta = Symbol("α"), Symbol("β")
         pulled = alpha * Symbol("v(i)") + beta * over("sum", "j", Symbol("q(j)"))
         weight = "1 / n(i)" if self.beta is None else show(self.beta)
@@ -83,7 +83,9 @@ class Retrofit(Problem):
         return [
             Note(f"These vectors are retrofitted to a lexicon, which links {links}. Each link holds both ways."),
             vector_table("The original vectors v", "word", self.vectors),
-            Note("Retrofitting runs until it converges, when the new vectors q satisfy this for all words i at once:"),
+            Note(
+                "Find the vectors q to which retrofitting converges, by solving this equation for all words i at once:"
+            ),
             Rule("q(i)", pulled / (alpha + beta * Symbol("n(i)"))),
             Note(rules),
         ]

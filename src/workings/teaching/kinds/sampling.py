@@ -91,27 +91,33 @@ class Sampling(Problem):
         return self.asks if self.window > 1 else ("noise", "discard")
 
     def statement(self) -> list[Step]:
-        return [
+        """Its three parts have nothing to do with each other, so those that are not asked are left out."""
+        noise: list[Step] = [
             Note(
-                "Word2vec draws each negative sample with a probability in proportion to the word's count raised to "
-                "the power 0.75. A small corpus has just these words."
+                "Negative samples: word2vec draws a word with a probability in proportion to its count raised to the "
+                "power 0.75. A small corpus has just these words."
             ),
             Table("Counts", ("word", "count"), list(self._counts().items())),
+        ]
+        discard: list[Step] = [
             Note(
-                "In another corpus, frequent words are subsampled: each use of a word with the relative frequency f is "
-                f"discarded with this probability, where the threshold is t = {show(self.threshold)}."
+                "Subsampling: in a large corpus, word2vec discards each use of a word of relative frequency f with "
+                f"this probability, where the threshold is t = {show(self.threshold)}."
             ),
             Rule("P(discard)", most(0, 1 - sqrt(Symbol("t") / Symbol("f")))),
-            Note(
-                f"For each target word, a width is drawn uniformly from the whole numbers 1 to {self.window}. "
-                "The words up to that distance on either side are its context."
-            ),
         ]
+        window = Note(
+            f"The window: for each target word, word2vec draws a width uniformly from the whole numbers 1 to "
+            f"{self.window}. The words up to that distance on either side are its context."
+        )
+        parts: dict[str, list[Step]] = {"noise": noise, "discard": discard, "distances": [window]}
+        asked = {*(self.ask or self.usual_asks()), *(["noise"] if self.blanks else [])}
+        return [step for name, steps in parts.items() if name in asked for step in steps]
 
     def label(self, name: str, key: Any = "") -> str:
         return {
             "noise": "Each word's probability of being drawn as a negative sample, in the table's order",
-            "discard": f"The probability of discarding a word with f = {show(self.frequency)}",
+            "discard": f"The probability of discarding one use of a word with f = {show(self.frequency)}",
             "distances": f"For each distance from 1 to {self.window}, the probability that a word "
             "at that distance from the target is in its context",
         }[name]

@@ -40,7 +40,7 @@ class SkipGramStep(Problem):
             [output.name, score, moved]
             for output, score, moved in zip(outputs, step.scores, [positive, *negatives], strict=True)
         ]
-        table = Table("The output vectors", ("vector", "dot product with v before the step", "after the step"), rows)
+        table = Table("The output vectors", ("vector", "dot product with v before the step", "new vector"), rows)
         return Solution(conclusion, [v, *outputs, *step.steps], table, answer=step.answer())
 
     def statement(self) -> list[Step]:
@@ -51,12 +51,11 @@ class SkipGramStep(Problem):
         for number, negative in enumerate(self.negatives, 1):
             rows.append([f"n{number}", "output vector of a negative sample", coordinates(negative)])
         v, p, n = map(Symbol, "vpn")
+        loss = -ln(sigmoid(dot(v, p))) - over("sum", "n", ln(sigmoid(-dot(v, n))))
         return [
-            Note(
-                "A skip-gram model is trained with negative sampling, on one example with these vectors and this loss."
-            ),
+            Note("A skip-gram model is trained with negative sampling. One example involves these vectors."),
             Table("Before the step", ("vector", "role", "value"), rows),
-            Rule("loss", -ln(sigmoid(dot(v, p))) - over("sum", "n", ln(sigmoid(-dot(v, n))))),
+            Rule("loss", loss, "where n ranges over the negative samples"),
             Rule("σ(z)", 1 / (1 + exp(-Symbol("z")))),
             Note(
                 f"Take one step of gradient descent with the learning rate {show(self.rate)}. "
@@ -102,11 +101,11 @@ class SkipGramStep(Problem):
 
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
-        """The dot products are small and differ. So no error is tiny, and every vector visibly moves."""
+        """The vectors differ, and so do their small dot products. So no error is tiny, and each visibly moves."""
         while True:
             target, positive, *negatives = (nonzero(random, 2) for _ in range(4))
             scores = set(np.array([positive, *negatives]) @ target)
-            if len(scores) == 3 and scores <= {-2, -1, 1, 2}:
+            if len(scores) == 3 and scores <= {-2, -1, 1, 2} and target not in [positive, *negatives]:
                 return {
                     "target": target,
                     "positive": positive,

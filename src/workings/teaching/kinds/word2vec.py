@@ -119,11 +119,11 @@ class Contexts(Problem):
         else:
             *others, last = map(coordinates, self.inputs)
             model = (
-                "A CBOW model predicts a word from h, the mean of its context words' input vectors. "
-                f"These are {', '.join(others)} and {last}."
+                f"A CBOW model predicts a word from context words whose input vectors are {', '.join(others)} and "
+                f"{last}. Let h be their mean."
             )
         return [
-            Note(f"{model} Each word of the vocabulary has as its score the dot product of h with its output vector."),
+            Note(f"{model} A word's score is the dot product of h with its output vector."),
             vector_table("The whole vocabulary, with its output vectors", "word", self._outputs()),
             Note(softmax_in_words(self.base, "word")),
         ]
@@ -131,7 +131,8 @@ class Contexts(Problem):
     def label(self, name: str, key: Any = "") -> str:
         if name == "loss" and self.right:
             word = list(self._outputs())[self.right - 1]
-            return f"The loss if {quote(word)} is right, {loss_in_words(self.conventions.logarithm('e'), show(word))}"
+            loss = loss_in_words(self.conventions.logarithm("e"), show(word))
+            return f"The loss if the true word is {quote(word)}, {loss}"
         return {"mean": "The vector h", "probabilities": "The probability of each word, in the table's order"}[name]
 
     def cell_label(self, table: Table, place: Place) -> str:
@@ -209,13 +210,13 @@ class HierarchicalSoftmax(Problem):
     def statement(self) -> list[Step]:
         words = list(zip(word_names(self.words, len(self.codes)), self.codes, strict=True))
         nodes: list[list[Cell]] = [
-            [f"reached by {node}" if node else "the root", score]
+            [f"after the path {node}" if node else "the root", score]
             for node, score in zip(self._nodes(), self.scores, strict=True)
         ]
         return [
             Note(
                 "In a hierarchical softmax, the words are the leaves of a binary tree. A word's code lists the "
-                "branches, 0 or 1, that lead to it from the root. For one context, the inner nodes have these scores."
+                "branches, 0 or 1, that lead to it from the root. The inner nodes' scores are those for one context."
             ),
             Table("The words", ("word", "code"), words),
             Table("The inner nodes", ("node", "score"), nodes),
