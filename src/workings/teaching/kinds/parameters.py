@@ -180,6 +180,8 @@ class Parameters(Problem):
         return names
 
     def label(self, name: str, key: Any = "") -> str:
+        if name == "embedded_shape" and not self._is_transformer:
+            return "The shape of the embedded input, before it is averaged"
         if name == "output_shape" and self._is_transformer:
             return "The shape of the last layer's output"
         return f"The shape of {_TENSORS[name]}" if name in _TENSORS else "The number of parameters in all"

@@ -147,8 +147,8 @@ class Ppmi(Problem):
         log = self.conventions.logarithm(2)
         pmi = log(Symbol("P(w, c)") / (Symbol("P(w)") * Symbol("P(c)"))) - log(self.shift)
         rules = (
-            "P(w, c) is the cell's count, P(w) the word's total and P(c) the context's total, "
-            "each divided by the sum of all the counts."
+            "For P(w, c), P(w) and P(c), divide the cell's count, the word's total and the context's total "
+            "by the sum of all the counts."
         )
         name = "positive" if self.shift == 1 else "shifted positive"
         if not all(map(all, self.counts.values())):
