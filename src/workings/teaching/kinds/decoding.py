@@ -1,6 +1,6 @@
 """Generating from a table of probabilities: sampling, greedy decoding and beam search."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from random import Random
@@ -72,7 +72,7 @@ class Decoding(Problem):
             paragraph(*method_of(decoder), *special_cases(rows, decoder)),
         ]
 
-    def asked(self, results: Collection[str]) -> list[str]:
+    def asked(self, results: Mapping[str, Any]) -> list[str]:
         """Where nothing is left to chance, the count and the chance are known beforehand."""
         decoder = self._decoder()
         if self.ask or not (decoder.width or decoder.is_greedy):

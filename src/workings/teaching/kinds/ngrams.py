@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from random import Random
 from typing import Any
@@ -52,7 +52,7 @@ class Ngram(GivenNgrams):
         event = " | ".join(filter(None, [key or with_markers(self.word or ""), self.asked_history()]))
         return f"{'S' if is_score else 'P'}({show(event)})"
 
-    def asked(self, results: Collection[str]) -> list[str]:
+    def asked(self, results: Mapping[str, Any]) -> list[str]:
         return super().asked(results) or ["training_entropy"]
 
     def solve(self) -> Solution:
