@@ -176,11 +176,16 @@ def _shaken(value: Any, random: Random) -> Any:
     items = list(value.values() if isinstance(value, dict) else value)
     if not all(isinstance(item, int | Fraction) for item in items):
         items = [_shaken(item, random) if not isinstance(item, Fraction) else item for item in items]
-    elif all(item.denominator == 1 for item in items) and not (sum(items) == 1 and isinstance(value, dict)):
+    elif all(item.denominator == 1 for item in items) and not _is_distribution(value):
         items = [random.randint(int(min(items)), int(max(items)) + 1) for _ in items]
     else:
         items = random.sample(items, len(items))
     return dict(zip(value, items, strict=True)) if isinstance(value, dict) else items
+
+
+def _is_distribution(value: Any) -> bool:
+    """Counts are ints, even where they add up to 1."""
+    return isinstance(value, dict) and type(total := sum(value.values())) is not int and total == 1
 
 
 def small(random: Random, *shape: int, low: int = -2, high: int = 3) -> Any:
