@@ -179,6 +179,15 @@ ANSWERS = [
         for typed in ("NVN", "N-V-N", "n→v→n", "N -> V -> N.", "['N', 'V', 'N']", "N/V/N")
     ),
     *((typed, ["N", "V", "N"], False) for typed in ("NV N", "NVV", "N V N V", "N V", "N V N?")),
+    *((typed, 3 / 7, True) for typed in ("3÷7", r"$\frac{3}{7}$", "0.4285…", "about 0.429", "42.9 per cent")),
+    *((typed, 7068, True) for typed in ("7,068 parameters", r"7.068 \times 10^{3}")),
+    *((typed, [1, -2], True) for typed in ("w = (1, -2)", "⟨1, −2⟩ᵀ", "[1 -2]^T", "array([ 1., -2.])", "1 and -2")),
+    *((typed, [1, -2], False) for typed in ("(2, 1) = (1, -2)", "1 or -2", "w = (-2, 1)")),
+    *((typed, [32, 15, 8], True) for typed in ("32 x 15 x 8", "32×15×8", "torch.Size([32, 15, 8])")),
+    *((typed, ["N", "V"], True) for typed in ("fish/N swim/V", "tags: N V")),
+    *((typed, ["N", "V"], False) for typed in ("V/N N/V", "fish/V swim/N", "fish/V/N swim/V")),
+    ("-(1/2)", -0.5, True),
+    ("2 × 3", 6, False),
     ("NNN", ["N", "NN"], False),
     ("1,000", 1, False),
     ("1,000", [1, 0], False),
@@ -201,6 +210,7 @@ ANSWERS = [
 # Typed, right, its form, and whether the two are the same.
 CUTS = [
     *((typed, ["bun", "g", "s"], "tokens", True) for typed in ("['bun', 'g', 's']", "bun|g|s", "Bun, g, s.")),
+    *((typed, ["bun", "g", "s"], "tokens", True) for typed in ("[bun][g][s]", "bun，g，s")),
     *((typed, ["bun", "g", "s"], "tokens", False) for typed in ("bungs", "bun gs", "bun g, s", "['bun g', 's']")),
     ("['bun g s']", ["bun", "g", "s"], "tokens", False),
     ("ACG", ["A", "C", "G"], "tokens", False),

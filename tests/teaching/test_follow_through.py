@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from random import Random
 
 import pytest
@@ -77,6 +78,57 @@ def test_a_table_of_zeros_earns_nothing():
     emission = {"N": {"fish": 0.9, "swim": 0.1}, "V": {"fish": 0.3, "swim": 0.7}}
     [question] = wk.practice({"kind": "viterbi", "words": WORDS, "transition": transition, "emission": emission})
     assert question.mark([0] * len(question.blanks)).points == 0
+
+
+@pytest.mark.parametrize("kind", ["masking", "precision-recall", "naive-bayes", "parse-scores", "noisy-channel"])
+@pytest.mark.parametrize("filler", ["0", "1", "0.5", "1000"])
+def test_one_number_in_every_blank_is_hardly_followed(kind, filler):
+    for question in wk.practice(kind, count=3):
+        assert verdicts(question.mark([filler] * len(question.blanks))).count("follows") <= 1
+
+
+def test_a_slip_that_is_multiplied_by_one_is_still_followed():
+    transition = {"BOS": {"N": 0.6, "V": 0.4}, "N": {"N": 1}, "V": {"N": 0.5, "V": 0.5}}
+    emission = {"N": {"fish": 1}, "V": {"fish": 0.3, "swim": 0.7}}
+    problem = {"kind": "viterbi", "words": ["fish"] * 2, "transition": transition, "emission": emission}
+    assert verdicts(wk.practice(problem)[0].mark([0.9, 0.12, 0.9]))[:3] == ["wrong", "right", "follows"]
+
+
+def test_an_analogy_is_completed_from_the_students_own_cosines():
+    [question] = wk.practice("analogy")
+    target, *cosines, word = question.blanks
+    loser = next(blank for blank in cosines if f"“{word.answer}”" not in blank.label)
+    answers = {blank.label: blank.answer for blank in (target, *cosines)}
+    marking = question.mark(answers | {loser.label: "1.5", word.label: re.search("“(.*)”", loser.label)[1]})
+    assert marking.marks[-1].verdict == "follows"
+
+
+def test_heaps_factor_follows_from_the_students_exponent():
+    [question] = wk.practice({"kind": "heaps", "points": [[100, 50], [10_000, 500]]})
+    assert verdicts(question.mark([0.5, 5])) == ["right", "right"]
+    assert verdicts(question.mark([1, math.sqrt(50 * 500) / 1000])) == ["wrong", "follows"]
+
+
+def test_a_merge_is_explained_without_the_count_that_is_asked_next(run, tmp_path):
+    (tmp_path / "own.toml").write_text('kind = "bpe"\ncounts = {aab = 400, aac = 371}\nmerges = 2')
+    [question] = wk.practice(tmp_path / "own.toml")
+    assert question.blanks[1].answer == "771"
+    assert "400" in question.mark(["a+b"]).calculation[0] and "771" not in str(question.mark(["a+b"]).calculation)
+    assert "771" in question.mark(["a+b", "400"]).calculation[0]
+    out = run("practice", "own.toml", stdin="?\n?\na+b\n").out
+    assert "argmax" in out and "771" not in out
+
+
+def test_a_sequence_is_asked_before_its_probability_and_keeps_the_runner_up_back():
+    [question] = wk.practice("decoding", seed=3)
+    first, *later = (question.blanks[turn.blank] for turn in question.scheme.turns)
+    shown = " ".join(question.mark({first.label: "hail"}).calculation)
+    assert first.answer in shown and "probability" in later[0].label
+    assert not any(blank.answer in shown for blank in later)
+
+
+def test_a_cells_calculation_has_the_step_that_no_blank_asks_for():
+    assert "log" in wk.practice("ppmi")[0].mark(["77"]).calculation[-3]
 
 
 def test_feedback_shows_nothing_that_is_still_to_be_answered():

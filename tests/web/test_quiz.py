@@ -1,7 +1,10 @@
 """The page that marks itself: it marks as Python does, and can be used."""
 
+import io
 import json
 import re
+import subprocess
+import sys
 from collections import Counter
 from random import Random
 
@@ -10,7 +13,9 @@ from playwright.sync_api import expect
 from samples import ANSWERS, CUTS
 
 import workings as wk
+from workings.cli.quiz import ask_all
 from workings.teaching import catalog, quiz_page
+from workings.teaching.feedback import points_text
 from workings.teaching.follow_through import OPERATIONS, Follower
 from workings.teaching.marking import TOLERANCE, atoms, is_right
 
@@ -18,11 +23,29 @@ SIGNS = [*" ,;.-−+/|()[]{}'\"%=^×→·0159eE²⁻½∞“”İΣ😀\\\t\u00a
 OPTIONS = [{"text": f"<b>claim {n}", "right": n < 2, "reason": f"<img src=x> {n}"} for n in range(4)]
 CHOICE = {"kind": "choice", "question": "Which?", "options": OPTIONS}
 
+RESPONSES = {
+    "Right.": "right",
+    "That follows": "follows",
+    "No.": "wrong",
+    "Partly": "partly right",
+    "It is": "unanswered",
+}
+
 
 @pytest.fixture
 def marker(page):
     page.add_script_tag(content=quiz_page.script())
     return page
+
+
+@pytest.fixture
+def post(page):
+    with subprocess.Popen([sys.executable, "-m", "workings", "serve", "--port", "0"], stdout=subprocess.PIPE) as server:
+        try:
+            address = re.search(r"http://[^/\s]+", server.stdout.readline().decode())[0]
+            yield lambda path, **body: page.request.post(address + path, data=body).json()
+        finally:
+            server.terminate()
 
 
 def garbled(text, random):
@@ -77,16 +100,49 @@ def test_the_page_reads_answers_as_python_does(marker):
     assert set(marker.evaluate("Object.keys(OPERATIONS)")) == set(OPERATIONS)
 
 
-def test_the_page_marks_every_kind_as_python_does(marker):
-    random, seen = Random(0), Counter()
+def marked_on_page(marker, data, attempts):
     mark_all = """data => {
         const [question, attempts] = JSON.parse(data);
         return JSON.stringify(attempts.map((answers) => markQuestion(question, answers)));
     }"""
+    return json.loads(marker.evaluate(mark_all, json.dumps([data, attempts], allow_nan=False)))
+
+
+def marked_in_terminal(out, question):
+    """The verdicts in the order of the blanks, read from what follows each prompt."""
+    verdicts = {}
+    for turn in question.scheme.turns:
+        out = out.split(f"\n{question.blanks[turn.blank].label}? ", 1)[1]
+        verdicts[turn.blank] = next(verdict for words, verdict in RESPONSES.items() if out.startswith(words))
+    return [verdicts[number] for number in sorted(verdicts)]
+
+
+def test_the_page_the_terminal_and_the_server_mark_alike(marker, post, monkeypatch, capsys):
+    random, seen = Random(1), Counter()
+    for kind in catalog.KINDS:
+        [question], [data] = wk.practice(kind), post("/api/practice", topic=kind)
+        attempts = [attempt(question, random) for _ in range(max(1, len(question.blanks) - 2))]
+        for answers, on_page in zip(attempts, marked_on_page(marker, data, attempts), strict=True):
+            [served] = post("/api/feedback", topic=kind, answers=[answers])
+            assert on_page == served | {"points": pytest.approx(served["points"])}, (kind, answers)
+            typed = "".join(f"{answers[turn.blank]}\n" for turn in question.scheme.turns)
+            monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+            ask_all([question], seed=0)
+            out = capsys.readouterr().out
+            verdicts = [mark["verdict"] for mark in served["marks"]]
+            assert marked_in_terminal(out, question) == verdicts, (kind, answers)
+            assert out.splitlines()[-1].startswith(points_text(served["points"], served["out_of"]))
+            seen.update(verdicts)
+    assert seen.total() > 1500 and min(seen[verdict] for verdict in ("right", "follows", "wrong")) > 100, seen
+
+
+def test_the_page_marks_every_kind_as_python_does(marker):
+    random, seen = Random(0), Counter()
     for question in (question for kind in catalog.KINDS for question in wk.practice(kind, count=2)):
-        attempts = [attempt(question, random) for _ in range(20)]
-        on_page = marker.evaluate(mark_all, json.dumps([quiz_page.as_data(question), attempts], allow_nan=False))
-        for answers, found in zip(attempts, json.loads(on_page), strict=True):
+        attempts = [attempt(question, random) for _ in range(12)]
+        attempts += [[filler] * len(question.blanks) for filler in ("0", "0.5") if not question.blanks[0].choices]
+        on_page = marked_on_page(marker, quiz_page.as_data(question), attempts)
+        for answers, found in zip(attempts, on_page, strict=True):
             expected = json.loads(json.dumps(question.mark(answers).to_dict()))
             assert found == expected | {"points": pytest.approx(expected["points"])}, (question.title, answers)
             seen.update("named" if mark["remarks"] else mark["verdict"] for mark in found["marks"])

@@ -48,7 +48,9 @@ def _ask(question: Question, answers: list[str]) -> None:
             draw(Working("", None, question.solution.steps[1:]))
             return
         answers[turn.blank] = answer
-        _say(_response(blank, turn, question.mark(answers).marks[turn.blank]))
+        has_its_sources = {earlier.blank for earlier in turns[:done]}.issuperset(turn.reads)
+        calculation = turn.calculation if has_its_sources else turn.veiled
+        _say(_response(blank, calculation, question.mark(answers).marks[turn.blank]))
         following = in_order[done].place if done < len(turns) else None
         if question.grid and blank.place and _ends_a_line(blank.place, following):
             print()
@@ -74,14 +76,13 @@ def _read_answer(blank: Blank, turn: Turn) -> str:
             return answer
 
 
-def _response(blank: Blank, turn: Turn, mark: Mark) -> list[str]:
-    """Every blank that its calculation reads has been asked before it."""
+def _response(blank: Blank, calculation: Sequence[str], mark: Mark) -> list[str]:
     if mark.verdict == "right":
         return ["Right.", *mark.remarks]
     if mark.verdict == "follows":
         return [f"That follows from your own values, and earns its mark. From the right ones, it is {blank.answer}."]
     opening = {"wrong": "No. ", "partly right": f"Partly right, for {mark.credit:.0%} of the mark. "}
-    return [f"{opening.get(mark.verdict, '')}It is {blank.answer}.", *turn.calculation, *mark.remarks]
+    return [f"{opening.get(mark.verdict, '')}It is {blank.answer}.", *calculation, *mark.remarks]
 
 
 def _ends_a_line(place: Place, following: Place | None) -> bool:

@@ -6,6 +6,7 @@ const IN_THOUSANDS = String.raw`[1-9][0-9]{0,2}(?:,[0-9]{3}){1,130}(?:\.[0-9]{0,
 const WITH_DECIMAL_COMMA = "(?:0|[1-9][0-9]{0,400}),[0-9]{1,400}";
 const POWER_OF_TEN = String.raw`10 ?(?:\^|\*\*) ?[({]?`;
 const EXPONENT = "[-+]?[0-9]{1,3}";
+const UNITS = "bit|nat|byte|token|word|parameter|param|tree|rule|symbol|sequence|target";
 const ZEROS = [0x660, 0x6f0, 0x966];
 const COMMAS = {
   "groups thousands": numberPattern(`${IN_THOUSANDS}|${WITH_POINT}`),
@@ -19,7 +20,7 @@ const SIGNS = "()[]→+|:=";
 const FENCES = "()[]{}'\"`";
 const SEPARATORS = ",;|→、";
 const SEPARATORS_OF_WORDS = "-/+>·";
-const TOKEN_SEPARATORS = [" ", ",", ";", "|", "/", "-", "+", "·", "→", "->", "、"];
+const TOKEN_SEPARATORS = [" ", ",", ";", "|", "/", "-", "+", "·", "→", "->", "、", "，", "][", "] ["];
 const QUOTED = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|‘[^’]*’|“[^”]*”`;
 const SYNONYMS = new Map([
   ["none", ["-", "[]", "()", "{}", "∅", "nothing", "empty"]],
@@ -76,7 +77,13 @@ function numberAt(text, start, comma, wantsWhole) {
 }
 
 function asOneNumber(text) {
-  text = text.replace(/ ?(bits?|nats?|bytes?)\.?$/, "");
+  text = text
+    .replace(new RegExp(String.raw`^(about|approx\.?|approximately) | ?(${UNITS})s?\.?$|(?<=[0-9])\.\.\.$`, "g"), "")
+    .replace(/ ?per ?cent$/, "%")
+    .replace(/\\d?frac\{([0-9.]+)\}\{([0-9.]+)\}/g, "$1/$2")
+    .replaceAll("÷", "/")
+    .replace(/\\times|\\cdot/g, "×")
+    .replace(/^-\(([0-9./ ]+)\)$/, "-$1");
   const mixed = /^([-+]?)([0-9]{1,9}) ([0-9]{1,9})\/([0-9]{1,9})\.?$/.exec(text);
   if (mixed) {
     const [whole, top, bottom] = mixed.slice(2).map(BigInt);
@@ -100,12 +107,13 @@ function isRight(answer, accepted, form, tolerance) {
 function numbersIn(answer, count) {
   const text = plainText(answer);
   if ([...text].length > LONGEST_ANSWER) return undefined;
-  return readings(count === 1 ? sidesOf(text).at(-1) : text, Array(count).fill(ANY_NUMBER))[0];
+  return readings(count === 1 ? sidesOf(text).at(-1) : bareList(text), Array(count).fill(ANY_NUMBER))[0];
 }
 
 function plainText(text) {
   return tidied(withPlainNumerals(text))
     .toLowerCase()
+    .replace(/^\$([^$]+)\$$/, "$1")
     .replace(/[‘’]/g, "'")
     .replace(/[“”]/g, '"')
     .replace(/-{1,2}>|=>|[⇒⟶]/g, "→")
@@ -118,7 +126,17 @@ function areValues(text, right, tolerance) {
   if (pieces.length === 1 && SYNONYMS.get(pieces[0])?.includes(withoutStop(text))) return true;
   if (canRunTogether(right) && fits(text, [pieces.join("")], tolerance)) return true;
   if (pieces.includes("(") && !pieces.includes("[") && !text.includes("(")) text = text.replaceAll("[", "(").replaceAll("]", ")");
-  return fits(text, pieces, tolerance);
+  return fits(text, pieces, tolerance) || fits(bareList(text), pieces, tolerance);
+}
+
+function bareList(text) {
+  text = text
+    .replace(/^[a-zα-ωŷ][^=:,]{0,30}[=:] ?/u, "")
+    .replace(/^(np\.array|array|tensor|torch\.size)(?=\()|(?<=[)\]>⟩])\^?t$/g, "")
+    .replace(/^[<⟨](.*)[>⟩]$/, "$1")
+    .replaceAll(" and ", " ");
+  if (matchesAll("[0-9]+( ?[x×] ?[0-9]+)+", text)) return text.replace(/[x×]/g, " ");
+  return matchesAll("[^ /]{2,}/[a-z][^ /]*( [^ /]+/[a-z][^ /]*)+", text) ? text.replace(/[^ /]+\//g, "") : text;
 }
 
 function piecesOf(right) {

@@ -1,5 +1,6 @@
 """What a student is told of their answers."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
@@ -60,7 +61,8 @@ class Marking:
         """Show the marks, the first wrong answer's calculation, and the remarks."""
         steps: list[Step] = [Table("", (), [[mark.label, mark.answer, mark.verdict] for mark in self.marks])]
         if self.first_wrong:
-            steps += [Note(f"The first wrong answer is for {self.first_wrong.label}."), *map(Note, self.calculation)]
+            label = re.sub("^The ", "the ", self.first_wrong.label)
+            steps += [Note(f"The first wrong answer is for {label}."), *map(Note, self.calculation)]
         remarks = dict.fromkeys(remark for mark in self.marks for remark in mark.remarks)
         return Working(points_text(self.points, self.out_of), None, [*steps, *map(Note, remarks)])
 

@@ -22,7 +22,7 @@ class Turn:
     """A blank's part in the calculation. It comes after the turns of all the blanks that it depends on.
 
     Its `terms` are the next nodes, which are numbered through all turns, and its answer holds the nodes in `parts`.
-    Its `calculation` has the values of the blanks that it `reads`, and the `veiled` one has their names instead.
+    Its `calculation` has the values of the blanks that it `reads`, and the `veiled` one gives none of them away.
     """
 
     blank: int
@@ -109,6 +109,8 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "ln σ": lambda number: arithmetic.ln(arithmetic.sigmoid(number)),
     "ln Σ exp": lambda numbers: arithmetic.ln(_add(*map(arithmetic.exp, numbers))),
     "tanh": math.tanh,
+    "ReLU′": lambda number: float(number > 0),
+    "leads": lambda own, other: 0.5 if own == other else float(own > other),
     "Σ": lambda numbers: _add(0.0, *numbers),
     "dot": _dot,
     "norm": lambda vector: arithmetic.sqrt(_dot(vector, vector)),
@@ -117,6 +119,13 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
 
 def leaves(value: Any) -> list[Any]:
     return [leaf for item in value for leaf in leaves(item)] if isinstance(value, list | tuple) else [value]
+
+
+def operations_in(term: Term) -> list[str]:
+    if not isinstance(term, list):
+        return []
+    name, *operands = term
+    return [name, *(inner for operand in operands for inner in operations_in(operand))]
 
 
 def nodes_in(term: Term) -> list[int]:
@@ -177,7 +186,19 @@ class Follower:
         """The answers that are right given the student's earlier values."""
         own = (self._as_typed, *self._with_slips)
         departed = (each for each in own if any(each.departed[node] for node in turn.parts))
-        return [answer for reckoning in departed for answer in reckoning.answer(turn)]
+        return [answer for each in departed if not self._is_filler(each, turn) for answer in each.answer(turn)]
+
+    def _is_filler(self, reckoning: Reckoning, turn: Turn) -> bool:
+        """Whether one number comes out as it went in, as from 0 × 3 or from the mean of 1 and 1, and should not.
+
+        Otherwise that number in every blank would earn most marks. A sum or a minimum may pass a value on unchanged.
+        """
+        if not any(name in ("multiply", "divide") for term in turn.terms for name in operations_in(term)):
+            return False
+        first = len(reckoning.values) - len(turn.terms)
+        sources = [node for term in turn.terms for node in nodes_in(term) if node < first and reckoning.departed[node]]
+        own, true = ([each.values[node] for node in (*sources, *turn.parts)] for each in (reckoning, self._truth))
+        return bool(sources) and _is_one_number(own) and not _is_one_number(true)
 
     def mistaken(self, turn: Turn) -> dict[str, list[list[Atom]]]:
         """By its remark, the answer that each confusion gives from those values."""
@@ -192,6 +213,13 @@ class Follower:
                 self._as_typed.adopt(node, (typed or truths)[index], truths[index])
             for reckoning in (*self._with_slips, *self._confused.values()) if meant else ():
                 reckoning.adopt(node, meant[index], truths[index])
+
+
+def _is_one_number(values: list[Any]) -> bool:
+    first, *others = numbers = leaves(values)
+    if any(isinstance(leaf, str) for leaf in numbers):
+        return False
+    return all(abs(other - first) <= _ROUNDING * abs(first) for other in others)
 
 
 def _shaped_like(truths: list[Any], answer: str) -> list[Any]:

@@ -9,6 +9,7 @@ from workings.core.progress import muted
 from workings.explain.expression import Operation, Reference
 from workings.explain.steps import Formula, Table, rewritten, value_of
 from workings.explain.values import show
+from workings.teaching.calculations import Calculations
 from workings.teaching.catalog import KINDS
 from workings.teaching.follow_through import Scheme, Turn
 from workings.teaching.grids import HIDDEN
@@ -109,8 +110,10 @@ def _scheme(question: Question, solution: Solution, formulas: Formulas) -> Schem
     for number, each in enumerate(origins):
         for origin in each:
             askers.setdefault(id(origin), number)
-    compiler = Compiler(formulas, askers, _shown(question.grid, table, formulas) - askers.keys())
-    turns = []
+    shown = _shown(question.grid, table, formulas) - askers.keys()
+    compiler = Compiler(formulas, askers, shown)
+    calculations = Calculations(formulas, origins, askers, shown, [blank.answer for blank in question.blanks])
+    turns: dict[int, Turn] = {}
     for number in _in_order_of_working(origins, askers, formulas):
         blank, own = question.blanks[number], origins[number]
         nodes = compiler.nodes(parts[number]) if own else []
@@ -118,14 +121,8 @@ def _scheme(question: Question, solution: Solution, formulas: Formulas) -> Schem
             nodes = compiler.best_path(last, table, _labels(table, own))
         if not is_right(written(compiler.values(nodes)), blank.accepted, blank.form):
             nodes = []
-        own = [formulas.explaining(origin, askers) for origin in own]
-        sources = (id(source) for origin in own for source in formulas.sources(origin.expression))
-        read = {source: askers[source] for source in sources if askers.get(source, number) != number}
-        calculation = formulas.lines(own)
-        veiled = formulas.lines(own, read) if read else calculation
-        reads = sorted(set(read.values()))
-        turns.append(Turn(number, compiler.new_terms(), nodes, reads, calculation, veiled, formulas.hints(own)))
-    return Scheme(turns, compiler.confusions())
+        turns[number] = calculations.explained(Turn(number, compiler.new_terms(), nodes), earlier=turns)
+    return Scheme(list(turns.values()), compiler.confusions())
 
 
 def _parts_of(blank: Blank, table: Table, solution: Solution) -> list[Any]:
@@ -161,6 +158,8 @@ def _in_order_of_working(
             visited.add(number)
             sources = [source for origin in origins[number] for source in formulas.sources(origin.expression)]
             needed = {askers[id(each)] for each in formulas.ancestry(sources, askers) if id(each) in askers}
+            if len(needed) == 1 and any(is_choice(origin.expression) for origin in origins[number]):
+                needed = {other for other in needed if other < number}  # "the best", and then "its probability"
             for earlier in sorted(needed):
                 visit(earlier)
             ordered.append(number)

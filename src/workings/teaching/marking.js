@@ -48,6 +48,8 @@ const OPERATIONS = {
   "ln σ": (number) => Math.log(sigmoid(number)),
   "ln Σ exp": (numbers) => Math.log(add(...numbers.map(Math.exp))),
   tanh: Math.tanh,
+  "ReLU′": (number) => Number(number > 0),
+  leads: (own, other) => (own === other ? 0.5 : Number(own > other)),
   Σ: (numbers) => add(0, ...numbers),
   dot,
   norm: (vector) => Math.sqrt(dot(vector, vector)),
@@ -57,6 +59,17 @@ function nodesIn(term) {
   if (!Array.isArray(term)) return [];
   const [name, ...operands] = term;
   return name === "node" ? operands : operands.flatMap(nodesIn);
+}
+
+function operationsIn(term) {
+  if (!Array.isArray(term)) return [];
+  const [name, ...operands] = term;
+  return [name, ...operands.flatMap(operationsIn)];
+}
+
+function isOneNumber(values) {
+  const [first, ...others] = leaves(values);
+  return !leaves(values).some(isWord) && others.every((other) => Math.abs(other - first) <= ROUNDING * Math.abs(first));
 }
 
 function atomOf(leaf) {
@@ -113,7 +126,15 @@ class Follower {
 
   following(turn) {
     const departed = [this.asTyped, ...this.withSlips].filter((reckoning) => turn.parts.some((node) => reckoning.departed[node]));
-    return departed.flatMap((reckoning) => reckoning.answer(turn));
+    return departed.filter((reckoning) => !this.isFiller(reckoning, turn)).flatMap((reckoning) => reckoning.answer(turn));
+  }
+
+  isFiller(reckoning, turn) {
+    if (!turn.terms.flatMap(operationsIn).some((name) => ["multiply", "divide"].includes(name))) return false;
+    const first = reckoning.values.length - turn.terms.length;
+    const sources = turn.terms.flatMap(nodesIn).filter((node) => node < first && reckoning.departed[node]);
+    const [own, truth] = [reckoning, this.truth].map(({ values }) => [...sources, ...turn.parts].map((node) => values[node]));
+    return sources.length > 0 && isOneNumber(own) && !isOneNumber(truth);
   }
 
   mistaken(turn) {

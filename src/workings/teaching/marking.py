@@ -32,7 +32,7 @@ _LONGEST_ANSWER = 20_000
 _SPACE = re.compile("[\t-\r \x85\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]+")
 _SIGNS = "()[]→+|:="  # they need no space round them
 _FENCES, _SEPARATORS, _SEPARATORS_OF_WORDS = "()[]{}'\"`", ",;|→、", "-/+>·"
-_TOKEN_SEPARATORS = (" ", ",", ";", "|", "/", "-", "+", "·", "→", "->", "、")
+_TOKEN_SEPARATORS = (" ", ",", ";", "|", "/", "-", "+", "·", "→", "->", "、", "，", "][", "] [")
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|‘[^’]*’|“[^”]*”"""
 _SYNONYMS = {
     "none": ("-", "[]", "()", "{}", "∅", "nothing", "empty"),
@@ -96,8 +96,7 @@ def numbers_in(answer: str, count: int) -> list[Fraction] | None:
     text = _plain(answer)
     if len(text) > _LONGEST_ANSWER:
         return None
-    if count == 1:
-        text = _sides(text)[-1]
+    text = _sides(text)[-1] if count == 1 else _bare_list(text)
     return next(_readings(text, [0.5] * count), None)
 
 
@@ -123,7 +122,7 @@ def choice_credit(chosen: set[int], are_right: Sequence[bool], *, takes_many: bo
 
 
 def _plain(text: str) -> str:
-    text = tidied(with_plain_numerals(text)).lower()
+    text = re.sub(r"^\$([^$]+)\$$", r"\1", tidied(with_plain_numerals(text)).lower())
     text = re.sub("[“”]", '"', re.sub("[‘’]", "'", text))
     text = re.sub("-{1,2}>|=>|[⇒⟶]", "→", text)
     return re.sub(r"(?<![a-z])\+?inf(inity)?(?![a-z])|\+∞", "∞", text)
@@ -139,7 +138,19 @@ def _are_values(text: str, right: Sequence[Atom]) -> bool:
         return True
     if "(" in pieces and "[" not in pieces and "(" not in text:
         text = text.replace("[", "(").replace("]", ")")
-    return _fits(text, pieces)
+    return _fits(text, pieces) or _fits(_bare_list(text), pieces)
+
+
+def _bare_list(text: str) -> str:
+    """Of `w = ⟨1, 2⟩ᵀ`, `array([1, 2])`, `1 and 2`, the shape `32 × 8`, or the tagged words `fish/N swim/V`."""
+    text = re.sub(r"^[a-z\u03b1-\u03c9ŷ][^=:,]{0,30}[=:] ?", "", text)
+    text = re.sub(r"^(np\.array|array|tensor|torch\.size)(?=\()|(?<=[)\]>⟩])\^?t$", "", text)
+    text = re.sub("^[<⟨](.*)[>⟩]$", r"\1", text).replace(" and ", " ")
+    if re.fullmatch("[0-9]+( ?[x×] ?[0-9]+)+", text):
+        return re.sub("[x×]", " ", text)
+    if re.fullmatch("[^ /]{2,}/[a-z][^ /]*( [^ /]+/[a-z][^ /]*)+", text):
+        return re.sub("[^ /]+/", "", text)
+    return text
 
 
 def _pieces(right: Sequence[Atom]) -> list[Atom]:

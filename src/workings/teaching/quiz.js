@@ -2,7 +2,7 @@
 // A `statement` and a `solution` are markup from the renderer, which has escaped every text. All else goes in as text.
 
 const VERDICT_SIGNS = { right: "✓", follows: "↪", "partly right": "◐", wrong: "✗", unanswered: "" };
-const [NARROWEST_CELL, WIDEST_CELL] = [2, 18]; // in characters
+const [NARROWEST_CELL, ROOM_FOR_DECIMALS, WIDEST_CELL] = [2, 5, 18]; // in characters
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -81,7 +81,8 @@ function choiceField(blank) {
 
 // All its inputs have one width, so that none tells how long its answer is.
 function gridWithFields({ grid, blanks }, fields) {
-  const longest = Math.max(NARROWEST_CELL, ...blanks.filter(({ place }) => place).map(({ answer }) => answer.length));
+  const room = ({ answer }) => Math.max(answer.length, answer.includes("/") ? ROOM_FOR_DECIMALS : 0);
+  const longest = Math.max(NARROWEST_CELL, ...blanks.filter(({ place }) => place).map(room));
   const atPlace = new Map(blanks.flatMap(({ place }, n) => (place ? [[String(place), fields[n]]] : [])));
   for (const { input } of atPlace.values()) input.style.width = `${Math.min(longest, WIDEST_CELL) + 1.5}ch`;
   const cell = (text, row, column) => element("td", { dir: "auto" }, atPlace.get(String([row, column]))?.node ?? text);
@@ -96,7 +97,7 @@ function feedbackOn(marking, blanks) {
   const count = (verdict) => marking.marks.filter((mark) => mark.verdict === verdict).length;
   const parts = [paragraph(pointsText(marking.points, marking.out_of), "score")];
   if (marking.first_wrong) {
-    parts.push(paragraph(`✗ The first wrong answer is for ${marking.first_wrong.label}.`));
+    parts.push(paragraph(`✗ The first wrong answer is for ${marking.first_wrong.label.replace(/^The /, "the ")}.`));
     parts.push(element("div", { className: "calculation" }, ...marking.calculation.map((line) => paragraph(line))));
   }
   const remarked = marking.marks.filter((mark, n) => mark.remarks.length && !blanks[n].choices.length);

@@ -14,16 +14,13 @@ from workings.explain.expression import (
     Given,
     Operation,
     Reference,
-    Symbol,
     parts_of,
 )
-from workings.explain.layout import equation, filling_turn
-from workings.explain.notation import Notation, plain
+from workings.explain.layout import filling_turn
 from workings.explain.steps import Formula, Step, Table, expressions_in, value_of
 from workings.explain.values import is_number, show
-from workings.teaching.follow_through import OPERATIONS, Confusion, Reckoning, Term, leaves, nodes_in
+from workings.teaching.follow_through import OPERATIONS, Confusion, Reckoning, Term, leaves, nodes_in, operations_in
 
-_MOST_LINES = 12
 _BASES = {"ln": "natural logarithms", "log2": "logarithms to base 2", "log10": "logarithms to base 10"}
 _CONFUSIONS = [
     Confusion("That comes of adding the candidates up. Only the largest counts.", {"max": "add"}),
@@ -51,11 +48,13 @@ class Formulas:
                 self._by_name[item.name].append(item)
 
     def origin(self, item: Any) -> Formula | None:
-        """The formula that a cell, a result or a reference is, or merely repeats."""
+        """The formula that a cell, a result or a reference is, or merely repeats or rounds."""
         seen, found = set[int](), None
         while isinstance(item, Formula | Reference) and (formula := self._named(item)) and id(formula) not in seen:
             seen.add(id(formula))
             found, item = formula, formula.expression
+            if isinstance(item, Operation) and item.operator.name == "rounded":
+                [item] = item.operands
         return found
 
     def _named(self, item: Formula | Reference) -> Formula | None:
@@ -80,49 +79,6 @@ class Formulas:
                 waiting.append((formula, True))
                 if id(formula) not in ends:
                     waiting += [(source, False) for source in self.sources(formula.expression)]
-
-    def lines(self, formulas: Sequence[Formula], veiled: Collection[int] = ()) -> list[str]:
-        """Their equations, with names for the values of the `veiled` formulas."""
-        lines = []
-        for formula, expression in _calculated(formulas):
-            written = self._with_names(expression, veiled)
-            if written is expression:
-                lines.append(equation(formula))
-            else:
-                lines.append(f"{show(formula.name)} = {plain(written)} = {Notation().value(formula.value)}")
-        return lines
-
-    def explaining(self, formula: Formula, asked: Collection[int]) -> Formula:
-        """The formula itself, unless it only spells another's value in a new way, as `p+u` does the pair `p u`."""
-        expression = formula.expression
-        if isinstance(expression, Operation) and isinstance(formula.value, str) and len(expression.operands) == 1:
-            source = self.origin(expression.operands[0])
-            if source and isinstance(source.expression, Operation) and id(source) not in asked:
-                return source
-        return formula
-
-    def hints(self, formulas: Sequence[Formula]) -> list[list[str]]:
-        """The first of the equations without its value: in names, and then in numbers."""
-        hints = []
-        for formula, expression in _calculated(formulas)[:1]:
-            in_names = self._with_names(expression, set(map(id, self.sources(expression))))
-            hints += [f"{show(formula.name)} = {plain(written)}" for written in (in_names, expression)]
-        return [[hint] for hint in dict.fromkeys(hints)]
-
-    def _with_names(self, expression: Expression, veiled: Collection[int]) -> Expression:
-        if isinstance(expression, Reference) and id(self.origin(expression)) in veiled:
-            return Symbol(expression.name)
-        if isinstance(expression, Operation):
-            operands = tuple(self._with_names(each, veiled) for each in expression.operands)
-            if any(new is not old for new, old in zip(operands, expression.operands, strict=True)):
-                return Operation(expression.operator, operands, None)
-        return expression
-
-
-def _calculated(formulas: Sequence[Formula]) -> list[tuple[Formula, Operation]]:
-    distinct = {id(formula): formula for formula in formulas}.values()
-    found = [(formula, formula.expression) for formula in distinct if isinstance(formula.expression, Operation)]
-    return found[:_MOST_LINES]
 
 
 class Compiler:
@@ -196,11 +152,11 @@ class Compiler:
     def _add(self, term: Term) -> int:
         self._truth.work([term])
         self._new_terms.append(term)
-        self._used.update(_operations_in(term))
+        self._used.update(operations_in(term))
         return len(self._truth.values) - 1
 
     def _can_change(self, term: Term) -> bool:
-        return bool(nodes_in(term)) or not _CONFUSABLE.isdisjoint(_operations_in(term))
+        return bool(nodes_in(term)) or not _CONFUSABLE.isdisjoint(operations_in(term))
 
     def _checked_term(self, formula: Formula) -> Term:
         """A formula that floats cannot follow, as when they overflow, keeps its true value."""
@@ -230,13 +186,6 @@ class Compiler:
 def is_choice(expression: Expression | None) -> bool:
     """Of a label, where any of those that tie may be the formula's value."""
     return isinstance(expression, Operation) and expression.operator in (ARGMIN, ARGMAX)
-
-
-def _operations_in(term: Term) -> list[str]:
-    if not isinstance(term, list):
-        return []
-    name, *operands = term
-    return [name, *(inner for operand in operands for inner in _operations_in(operand))]
 
 
 def _constant(value: Any) -> Term:

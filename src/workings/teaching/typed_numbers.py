@@ -10,6 +10,7 @@ _IN_THOUSANDS = r"[1-9][0-9]{0,2}(?:,[0-9]{3}){1,130}(?:\.[0-9]{0,400})?"
 _WITH_DECIMAL_COMMA = r"(?:0|[1-9][0-9]{0,400}),[0-9]{1,400}"
 _POWER_OF_TEN = r"10 ?(?:\^|\*\*) ?[({]?"
 _EXPONENT = r"[-+]?[0-9]{1,3}"
+_UNITS = "bit|nat|byte|token|word|parameter|param|tree|rule|symbol|sequence|target"
 _ZEROS = "\u0660\u06f0\u0966"  # Arabic, Persian and Devanagari
 
 
@@ -62,8 +63,11 @@ def number_at(text: str, start: int, comma: str, *, is_whole: bool) -> Found | N
 
 
 def as_one_number(text: str) -> str:
-    """Forms that would be two items in a list: `1 1/2` and `1 000`. A unit goes too."""
-    text = re.sub(r" ?(bits?|nats?|bytes?)\.?$", "", text)
+    """Forms that would be two items in a list: `1 1/2` and `1 000`. A unit goes too, and LaTeX is made plain."""
+    text = re.sub(rf"^(about|approx\.?|approximately) | ?({_UNITS})s?\.?$|(?<=[0-9])\.\.\.$", "", text)
+    text = re.sub(" ?per ?cent$", "%", text)
+    text = re.sub(r"\\d?frac\{([0-9.]+)\}\{([0-9.]+)\}", r"\1/\2", text).replace("÷", "/")
+    text = re.sub(r"^-\(([0-9./ ]+)\)$", r"-\1", re.sub(r"\\times|\\cdot", "×", text))
     if mixed := re.fullmatch(r"([-+]?)([0-9]{1,9}) ([0-9]{1,9})/([0-9]{1,9})\.?", text):
         whole, top, bottom = map(int, mixed.groups()[1:])
         return f"{mixed[1]}{whole * bottom + top}/{bottom}" if top < bottom else text

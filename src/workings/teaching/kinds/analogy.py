@@ -73,7 +73,9 @@ class Analogy(Problem):
             for word in self._candidates()
         }
         table = Table("The candidates", ("word", "cosine with t"), list(cosines.items()))
-        return Solution(conclusion, [*steps, Omitted("", list(cosines.values()))], table, others, answer)
+        conclusion["answer"] = Formula("best candidate", argmax(cosines), nearest.word.value, precision=SINGLE)
+        omitted = Omitted("", [*cosines.values(), conclusion["answer"]])
+        return Solution(conclusion, [*steps, omitted], table, others, answer)
 
     def _given_words(self) -> list[str]:
         """a, b and c as the table spells them, which may be in another case."""
