@@ -39,8 +39,8 @@ if TYPE_CHECKING:
     from workings.speller.distance import edit_distance as edit_distance
     from workings.speller.model import Speller as Speller
     from workings.tagger.model import Tagger as Tagger
+    from workings.teaching.outputs.sheets import write_exercises as write_exercises
     from workings.teaching.practising import practice as practice
-    from workings.teaching.sheets import write_exercises as write_exercises
     from workings.teaching.solving import solve as solve
     from workings.tokenizer.fairness import fairness as fairness
     from workings.tokenizer.model import Tokenizer as Tokenizer
@@ -93,7 +93,7 @@ _GENERAL_NAMES = {
     "run_shards": "workings.pipeline.shards",
     "sentences": "workings.documents.sentences.answers",
     "solve": "workings.teaching.solving",
-    "write_exercises": "workings.teaching.sheets",
+    "write_exercises": "workings.teaching.outputs.sheets",
 }
 
 

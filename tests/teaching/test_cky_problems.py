@@ -4,7 +4,7 @@ import pytest
 from proofs import assert_proves_itself
 
 import workings as wk
-from workings.teaching.kinds.trees import Cky
+from workings.teaching.kinds.trees.cky import Cky
 
 TREES = ["(S (NP (N we)) (VP (V help) (NP (N them))))", "(S (NP (N we)) (VP (V help) (NP (D the) (A old) (N dog))))"]
 

@@ -10,7 +10,7 @@ from proofs import assert_proves_itself
 
 import workings as wk
 from workings.teaching.catalog import TOPICS, class_of
-from workings.teaching.reading import read_problem
+from workings.teaching.problems.reading import read_problem
 from workings.teaching.solving import solved
 
 KINDS = [*TOPICS["classifiers"], *TOPICS["vectors"]]

@@ -9,7 +9,7 @@ import pytest
 import workings as wk
 from workings.teaching import deck
 from workings.teaching.catalog import TOPICS
-from workings.teaching.reading import read_problem
+from workings.teaching.problems.reading import read_problem
 
 QUESTIONS = {name: read_problem(f"ideas/{name}") for name in deck.names()}
 ONE_ANSWER = [question for question in QUESTIONS.values() if not question.all_that_apply]

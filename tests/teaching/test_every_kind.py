@@ -9,13 +9,14 @@ import pytest
 import workings as wk
 from workings.core.options import settings_from
 from workings.explain.values import is_number
-from workings.teaching import catalog, examples
-from workings.teaching.flaws import flaws_of, shown_answers, texts_in
+from workings.teaching import catalog
+from workings.teaching.asking.flaws import flaws_of, shown_answers, texts_in
+from workings.teaching.asking.variation import shape_of, varied_fields
 from workings.teaching.practising import variants_of
-from workings.teaching.reading import read_problem
+from workings.teaching.problems import examples
+from workings.teaching.problems.reading import read_problem
 from workings.teaching.settings import DrawingOptions
 from workings.teaching.solving import solved, written
-from workings.teaching.variation import shape_of, varied_fields
 
 CALCULATIONS = [kind for kind in catalog.KINDS if kind != "choice"]
 FIELD_NAME = re.compile(r"\b[a-z]{2,}_[a-z]{2,}\b")

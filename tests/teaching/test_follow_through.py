@@ -9,7 +9,7 @@ import pytest
 from samples import CUTS
 
 import workings as wk
-from workings.teaching.marking import is_right
+from workings.teaching.marking.answers import is_right
 
 TAGS, WORDS = ["N", "V"], ["fish", "swim", "fish"]
 CAT = {"kind": "edit-distance", "source": "cat", "target": "cut"}

@@ -7,10 +7,10 @@ import pytest
 from proofs import assert_proves_itself
 
 import workings as wk
-from workings.teaching.kinds.decoding import Decoding
-from workings.teaching.kinds.networks import Attention, Masking, Rnn
-from workings.teaching.kinds.ngrams import Ngram
-from workings.teaching.kinds.parameters import Parameters
+from workings.teaching.kinds.networks.layers import Attention, Masking, Rnn
+from workings.teaching.kinds.networks.parameters import Parameters
+from workings.teaching.kinds.ngrams.decoding import Decoding
+from workings.teaching.kinds.ngrams.ngram import Ngram
 
 KINDS = {"ngram": Ngram, "decoding": Decoding, "masking": Masking}
 NETWORKS = {"parameters": Parameters, "attention": Attention, "rnn": Rnn}

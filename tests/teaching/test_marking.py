@@ -2,7 +2,7 @@ import pytest
 from samples import ANSWERS
 
 import workings as wk
-from workings.teaching.marking import atoms, is_right
+from workings.teaching.marking.answers import atoms, is_right
 
 
 @pytest.mark.parametrize(("answer", "right", "verdict"), ANSWERS)

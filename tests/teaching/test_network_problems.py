@@ -6,7 +6,7 @@ import pytest
 from proofs import assert_proves_itself
 
 import workings as wk
-from workings.teaching.reading import read_problem
+from workings.teaching.problems.reading import read_problem
 
 NETWORK = {
     "kind": "backprop",

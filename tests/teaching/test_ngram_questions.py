@@ -10,7 +10,7 @@ import pytest
 from proofs import assert_proves_itself
 
 import workings as wk
-from workings.teaching.reading import read_problem
+from workings.teaching.problems.reading import read_problem
 
 CORPUS = ["a b c", "a b", "b a a c", "c", "a b c b"]
 HALF = Fraction(1, 2)

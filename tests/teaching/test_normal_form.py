@@ -8,7 +8,7 @@ from proofs import assert_proves_itself
 import workings as wk
 from workings.grammar.normal_form import normal_form
 from workings.grammar.rules import WORD
-from workings.teaching.typed_grammars import drawn_grammar, read_grammar
+from workings.teaching.kinds.trees.typed_grammars import drawn_grammar, read_grammar
 
 LONGEST = 4
 

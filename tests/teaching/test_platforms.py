@@ -21,10 +21,10 @@ from platform_readers import (
 import workings as wk
 from workings.explain.steps import Note, Section
 from workings.explain.working import Working
+from workings.teaching.asking.questions import Blank, Choice, Mistake, Question
 from workings.teaching.catalog import KINDS
 from workings.teaching.platforms import canvas, moodle
 from workings.teaching.platforms.typed_numbers import typed_forms
-from workings.teaching.questions import Blank, Choice, Mistake, Question
 
 CAT_TO_CUT = {"kind": "edit-distance", "source": "cat", "target": "cut", "blanks": [[3, 3], [2, 4]], "points": 6}
 AWKWARD_TEXTS = [

@@ -4,7 +4,7 @@ import pytest
 
 import workings as wk
 from workings.teaching import catalog
-from workings.teaching.grids import HIDDEN
+from workings.teaching.asking.grids import HIDDEN
 
 WORDS = {"kind": "edit-distance", "source": "cat", "target": "cut"}
 WITHOUT_AN_END = {

@@ -11,7 +11,7 @@ from proofs import assert_proves_itself
 
 import workings as wk
 from workings.teaching.catalog import class_of
-from workings.teaching.reading import read_problem
+from workings.teaching.problems.reading import read_problem
 
 TAGGED = ["the/D dog/N barks/V", "dogs/N chase/V the/D dog/N", "the/D old/N dog/V the/D young/N"]
 

@@ -7,10 +7,10 @@ from random import Random
 import pytest
 
 import workings as wk
+from workings.teaching.asking.flaws import texts_in
+from workings.teaching.asking.variation import shape_of, varied_fields
 from workings.teaching.catalog import KINDS, class_of
-from workings.teaching.flaws import texts_in
-from workings.teaching.reading import read_problem
-from workings.teaching.variation import shape_of, varied_fields
+from workings.teaching.problems.reading import read_problem
 
 FILE = tomllib.loads(Path(__file__).with_name("worked_cases.toml").read_text("utf-8"))
 SMALL_CASES = [case for case in FILE["cases"] if "followers" not in case]

@@ -9,7 +9,7 @@ import pytest
 from proofs import assert_proves_itself
 
 import workings as wk
-from workings.teaching.kinds.sequences import Viterbi
+from workings.teaching.kinds.sequences.trellises import Viterbi
 
 TRANSITION = {"BOS": {"N": 0.8, "V": 0.2}, "N": {"N": 0.4, "V": 0.6}, "V": {"N": 0.7, "V": 0.3}}
 EMISSION = {"N": {"we": 0.4, "can": 0.2, "fish": 0.4}, "V": {"we": 0.1, "can": 0.5, "fish": 0.4}}

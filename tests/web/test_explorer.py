@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from samples import labelled, prose, trees
 
 import workings as wk
-from workings.teaching.feedback import points_text
+from workings.teaching.marking.feedback import points_text
 
 MARKUP = "The <img src=x onerror=alert(1)> cat </script><b>watched</b> the dog."
 expect.set_options(timeout=60_000)

@@ -14,10 +14,11 @@ from samples import ANSWERS, CUTS
 
 import workings as wk
 from workings.cli.quiz import ask_all
-from workings.teaching import catalog, quiz_page
-from workings.teaching.feedback import points_text
-from workings.teaching.follow_through import OPERATIONS, Follower
-from workings.teaching.marking import TOLERANCE, atoms, is_right
+from workings.teaching import catalog
+from workings.teaching.marking.answers import TOLERANCE, atoms, is_right
+from workings.teaching.marking.feedback import points_text
+from workings.teaching.marking.follow_through import OPERATIONS, Follower
+from workings.teaching.outputs import quiz_page
 
 SIGNS = [*" ,;.-−+/|()[]{}'\"%=^×→·0159eE²⁻½∞“”İΣ😀\\\t\u00a0\u200b", "->", ", ", "10^", ",000", "inf", "e-3", "##"]
 OPTIONS = [{"text": f"<b>claim {n}", "right": n < 2, "reason": f"<img src=x> {n}"} for n in range(4)]

@@ -212,9 +212,9 @@ class ViterbiWorking:
     def tables(
         self, caption: str, cells: Cells, *, has_lines: bool, has_pointers: bool = False, decimals: int | None = None
     ) -> Iterator[Table]:
-        """Cells by state and word, a few words to a table if it is pruned. Each opens with the last word of the one before.
+        """Cells by state and word, a few words to a table if it is pruned.
 
-        A long sentence gets none.
+        Each table opens with the last word of the one before. A long sentence gets none.
         """
         if len(self.words) > _MOST_WORDS_DRAWN:
             return

@@ -10,10 +10,10 @@ from workings.cli.console import draw
 from workings.explain.steps import Note, Place, Table
 from workings.explain.values import printable
 from workings.explain.working import Working
-from workings.teaching.feedback import Mark, points_text
-from workings.teaching.follow_through import Turn
-from workings.teaching.marking import CREDIT_RULE, RULE, chosen_options
-from workings.teaching.questions import Blank, Question
+from workings.teaching.asking.questions import Blank, Question
+from workings.teaching.marking.answers import CREDIT_RULE, RULE, chosen_options
+from workings.teaching.marking.feedback import Mark, points_text
+from workings.teaching.marking.follow_through import Turn
 
 _HINT, _GIVE_UP, _GIVE_UP_QUESTION = "?", "", "!"
 _KEYS = "Type ? for a hint, nothing to give up a blank, or ! to give up the question and see its solution."

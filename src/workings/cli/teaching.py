@@ -25,7 +25,8 @@ def solve(
     showing: opt.Showing = opt.SHOWING,
 ) -> None:
     """Work a textbook problem step by step, in exact fractions."""
-    from workings.teaching import catalog, examples
+    from workings.teaching import catalog
+    from workings.teaching.problems import examples
 
     if example and showing.output:
         examples.write_example(example, showing.output)
@@ -61,7 +62,7 @@ def practice(
     from secrets import randbelow
 
     from workings.cli.quiz import ask_all
-    from workings.teaching import quiz_page
+    from workings.teaching.outputs import quiz_page
 
     if output:
         written = wk.write_exercises(output, *topics, format=format, **options)

@@ -4,11 +4,11 @@ import pkgutil
 from typing import NamedTuple
 
 from workings.core.errors import require_choice
-from workings.teaching.problem import Problem
+from workings.teaching.problems.problem import Problem
 
 
 class Kind(NamedTuple):
-    """Its class is in this `file` of `kinds/`, which is imported only when it is needed."""
+    """Its class is in this `file` of its family's folder in `kinds/`, which is imported only when it is needed."""
 
     file: str
     title: str
@@ -16,17 +16,17 @@ class Kind(NamedTuple):
 
 _FAMILIES = {
     "tokenizers": {
-        "utf8": Kind("tokenizers", "UTF-8"),
+        "utf8": Kind("bytes", "UTF-8"),
         "bpe": Kind("merges", "BPE"),
         "wordpiece": Kind("merges", "WordPiece"),
         "longest-match": Kind("segmenting", "Longest match"),
         "unigram-tokenizer": Kind("segmenting", "A unigram tokeniser"),
-        "compression": Kind("tokenizers", "Bytes per token"),
+        "compression": Kind("bytes", "Bytes per token"),
         "word-split": Kind("words", "Splitting a text into words"),
         "heaps": Kind("words", "Heaps's law"),
     },
     "ngrams": {
-        "ngram": Kind("ngrams", "N-grams"),
+        "ngram": Kind("ngram", "N-grams"),
         "good-turing": Kind("good_turing", "Good–Turing"),
         "decoding": Kind("decoding", "Decoding"),
     },
@@ -49,14 +49,14 @@ _FAMILIES = {
         "analogy": Kind("analogy", "Analogy"),
     },
     "sequences": {
-        "viterbi": Kind("sequences", "Viterbi"),
-        "forward": Kind("sequences", "The forward algorithm"),
+        "viterbi": Kind("trellises", "Viterbi"),
+        "forward": Kind("trellises", "The forward algorithm"),
         "hmm-counts": Kind("hmm_counts", "An HMM from counts"),
         "edit-distance": Kind("edit_distance", "Edit distance"),
         "noisy-channel": Kind("noisy_channel", "Noisy channel"),
     },
     "trees": {
-        "cky": Kind("trees", "CKY"),
+        "cky": Kind("cky", "CKY"),
         "cnf": Kind("normal_form", "Chomsky normal form"),
         "count-trees": Kind("dependencies", "Counting dependency trees"),
         "transitions": Kind("dependencies", "Transition-based parsing"),
@@ -65,13 +65,13 @@ _FAMILIES = {
     },
     "networks": {
         "parameters": Kind("parameters", "Parameters"),
-        "attention": Kind("networks", "Attention"),
-        "rnn": Kind("networks", "RNN"),
-        "masking": Kind("networks", "Masking"),
+        "attention": Kind("layers", "Attention"),
+        "rnn": Kind("layers", "RNN"),
+        "masking": Kind("layers", "Masking"),
         "backprop": Kind("backprop", "Backpropagation"),
     },
     "ideas": {
-        "choice": Kind("ideas", "Choice"),
+        "choice": Kind("choice", "Choice"),
     },
 }
 TOPICS = {topic: tuple(kinds) for topic, kinds in _FAMILIES.items()}
@@ -81,8 +81,9 @@ KINDS = {kind: topic for topic, kinds in TOPICS.items() for kind in kinds}
 def class_of(kind: str) -> type[Problem]:
     """That of `edit-distance` is `EditDistance`."""
     require_choice("kind of problem", kind, KINDS)
-    file = _FAMILIES[KINDS[kind]][kind].file
-    return pkgutil.resolve_name(f"workings.teaching.kinds.{file}:{kind.title().replace('-', '')}")
+    family = KINDS[kind]
+    file = _FAMILIES[family][kind].file
+    return pkgutil.resolve_name(f"workings.teaching.kinds.{family}.{file}:{kind.title().replace('-', '')}")
 
 
 def title_of(problem: Problem) -> str:

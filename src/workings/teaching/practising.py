@@ -11,11 +11,11 @@ from workings.core.arguments import checks_arguments
 from workings.core.errors import UsageError
 from workings.core.options import Settings, settings_from
 from workings.teaching import deck
+from workings.teaching.asking.drawing import Drawer
+from workings.teaching.asking.questions import Question
 from workings.teaching.catalog import kinds_in
-from workings.teaching.drawing import Drawer
-from workings.teaching.problem import Problem
-from workings.teaching.questions import Question
-from workings.teaching.reading import Source, read_course, read_problem
+from workings.teaching.problems.problem import Problem
+from workings.teaching.problems.reading import Source, read_course, read_problem
 from workings.teaching.settings import PracticeOptions
 
 _MOST_RECALLED = 50  # a later variant, such as a student's number, is drawn without drawing all those before it

@@ -11,11 +11,11 @@ from workings.explain.steps import Section, Table, rewritten
 from workings.explain.values import show, show_with_decimal
 from workings.explain.working import Working
 from workings.teaching.catalog import title_of
-from workings.teaching.limits import Allowance
-from workings.teaching.problem import Problem, Solution
-from workings.teaching.reading import Source, read_problem
-from workings.teaching.unreduced import Unreducer
-from workings.teaching.wording import statement_of
+from workings.teaching.problems.limits import Allowance
+from workings.teaching.problems.problem import Problem, Solution
+from workings.teaching.problems.reading import Source, read_problem
+from workings.teaching.problems.unreduced import Unreducer
+from workings.teaching.problems.wording import statement_of
 
 
 def solve(problem: Source, *, course: Source | None = None) -> Working:

@@ -22,9 +22,11 @@ from workings.explain import html
 from workings.explain.exhibit import Exhibit
 from workings.explain.values import jsonable, printable
 from workings.explain.working import Working
-from workings.teaching import catalog, examples, quiz_page
-from workings.teaching.feedback import Marking
+from workings.teaching import catalog
+from workings.teaching.marking.feedback import Marking
+from workings.teaching.outputs import quiz_page
 from workings.teaching.practising import practice
+from workings.teaching.problems import examples
 from workings.teaching.solving import solve
 from workings.web.exhibits import open_exhibits
 

@@ -1,1 +1,1 @@
-"""The kinds of problem: a file for each family."""
+"""The kinds of problem: a folder for each family, beside the parts that several families share."""

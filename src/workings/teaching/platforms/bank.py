@@ -7,9 +7,9 @@ from string import ascii_uppercase
 from lxml import etree
 
 from workings.explain.values import printable
+from workings.teaching.asking.questions import Blank, Question
 from workings.teaching.platforms.boxes import Box, NumberBox, TextBox
 from workings.teaching.platforms.plain_html import PlainHTML
-from workings.teaching.questions import Blank, Question
 
 _LONGEST_NAME = 200  # both platforms keep 255 characters
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from workings.explain.values import printable
-from workings.teaching.questions import Blank
+from workings.teaching.asking.questions import Blank
 
 Atoms = Sequence[str | float]
 

@@ -17,13 +17,13 @@ from workings.core.errors import UsageError
 from workings.core.output_kinds import FileKind
 from workings.explain.steps import Section
 from workings.explain.values import show
+from workings.teaching.asking.questions import Blank, Question
+from workings.teaching.outputs.printed import answered
 from workings.teaching.platforms import bank
 from workings.teaching.platforms.bank import add
 from workings.teaching.platforms.boxes import Box, NumberBox, boxes_of
 from workings.teaching.platforms.plain_html import PlainHTML
 from workings.teaching.platforms.typed_numbers import typed_forms
-from workings.teaching.printed import answered
-from workings.teaching.questions import Blank, Question
 
 _MARK = b"QTI made by workings"
 _QTI = "http://www.imsglobal.org/xsd/ims_qtiasiv1p2"

@@ -8,13 +8,13 @@ from lxml import etree
 
 from workings.core.errors import UsageError
 from workings.core.output_kinds import FileKind, holds
-from workings.teaching.marking import TOLERANCE
+from workings.teaching.asking.questions import Blank, Question
+from workings.teaching.marking.answers import TOLERANCE
+from workings.teaching.outputs.printed import answered
 from workings.teaching.platforms import bank
 from workings.teaching.platforms.bank import add
 from workings.teaching.platforms.boxes import Box, NumberBox, TextBox, boxes_of
 from workings.teaching.platforms.plain_html import PlainHTML
-from workings.teaching.printed import answered
-from workings.teaching.questions import Blank, Question
 
 _MARK = " Moodle XML made by workings "
 KIND = FileKind("a quiz for Moodle", (".xml",), holds(f"<!--{_MARK}-->"))

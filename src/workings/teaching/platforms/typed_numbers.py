@@ -5,7 +5,7 @@ from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from math import isclose
 
-from workings.teaching.marking import TOLERANCE
+from workings.teaching.marking.answers import TOLERANCE
 
 ASKED_DIGITS = 3  # the fewest to which every number can be rounded within the tolerance
 _MOST_DIGITS = 6

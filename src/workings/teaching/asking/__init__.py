@@ -1,0 +1,1 @@
+"""From a problem to a question: its blanks, its numbers and its variants."""

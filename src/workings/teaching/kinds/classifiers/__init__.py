@@ -1,0 +1,1 @@
+"""Problems about classifiers and their scores."""

@@ -1,0 +1,1 @@
+"""Problems about n-gram models, and decoding from them."""

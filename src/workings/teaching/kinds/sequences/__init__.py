@@ -1,0 +1,1 @@
+"""Problems about hidden Markov models, edits and spelling."""

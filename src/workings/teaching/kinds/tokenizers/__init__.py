@@ -1,0 +1,1 @@
+"""Problems about words and subwords."""

@@ -1,0 +1,1 @@
+"""Problems about grammars and dependency trees."""

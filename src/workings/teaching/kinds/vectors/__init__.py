@@ -1,0 +1,1 @@
+"""Problems about the vectors of words and documents."""

@@ -1,0 +1,1 @@
+"""Questions as sheets, keys, cards and a page that marks itself."""

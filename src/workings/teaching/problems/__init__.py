@@ -1,0 +1,1 @@
+"""What every kind of problem has, and how a problem is read from a file."""
