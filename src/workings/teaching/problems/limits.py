@@ -27,4 +27,4 @@ class Allowance:
 def _cost(value: Any) -> int:
     if isinstance(value, tuple):
         return sum(map(_cost, value))
-    return 1 + value.denominator.bit_length() // _BITS_OF_AN_OPERAND if isinstance(value, Rational) else 1
+    return 1 + int(value.denominator).bit_length() // _BITS_OF_AN_OPERAND if isinstance(value, Rational) else 1
