@@ -86,6 +86,13 @@ def test_a_gap_for_a_vector_is_wider_than_its_answer(tmp_path):
     assert min(map(len, re.findall("_{5,}", sheet.read_text("utf-8")))) > longest > 14
 
 
+def test_a_key_writes_vectors_in_brackets_and_words_without(tmp_path):
+    step = {"kind": "perceptron", "rows": [[-2, 1], [1, 1]], "labels": [-1, 1], "ask": ["weights"]}
+    _, key = wk.write_exercises(tmp_path / "s.txt", step | {"epochs": 1, "bias": False}, FIVE_WORDS)
+    first, second = re.findall("Answers\n(.*)", key.read_text("utf-8"))
+    assert first.endswith("  (2, -1)") and re.search("  [NV]( [NV]){4}$", second)
+
+
 def test_every_kind_fits_the_page(tmp_path):
     for path in wk.write_exercises(tmp_path / "s.pdf", "all"):
         words = words_of(path)

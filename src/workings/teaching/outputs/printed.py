@@ -88,7 +88,7 @@ def answered(question: Question) -> list[Step]:
 
 
 def _cell_answers(question: Question) -> dict[Place, str]:
-    return {blank.place: blank.answer for blank in question.blanks if blank.place is not None}
+    return {blank.place: _in_brackets(blank) for blank in question.blanks if blank.place is not None}
 
 
 def _filled(grid: Table, texts: Mapping[Place, str]) -> Table:
@@ -103,7 +103,15 @@ def _label(blank: Blank) -> str:
 
 def _answer(blank: Blank) -> str:
     has_others = len(set(map(tuple, blank.accepted))) > 1
-    return f"{blank.answer} (or any as good)" if has_others else blank.answer
+    return f"{_in_brackets(blank)} (or any as good)" if has_others else _in_brackets(blank)
+
+
+def _in_brackets(blank: Blank) -> str:
+    """A vector, or each row of a matrix, as the question writes one: `2 -1` would read as a subtraction."""
+    values = blank.accepted[0]
+    if len(values) == 1 or any(isinstance(value, str) for value in values):
+        return blank.answer
+    return "; ".join(f"({', '.join(row.split())})" for row in blank.answer.split(";"))
 
 
 def _unfolded(step: Step) -> Step:
