@@ -12,7 +12,7 @@ import workings as wk
 from workings.classifier.algorithms import logistic
 from workings.classifier.heads import Linear
 from workings.teaching.catalog import class_of
-from workings.teaching.kinds import logistic as logistic_kinds
+from workings.teaching.kinds.classifiers import logistic as logistic_kinds
 
 KINDS = ("perceptron", "naive-bayes", "logistic-step", "softmax")
 FILE = tomllib.loads((Path(__file__).parent / "worked_cases.toml").read_text("utf-8"))

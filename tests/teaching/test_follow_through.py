@@ -104,9 +104,9 @@ def test_an_analogy_is_completed_from_the_students_own_cosines():
 
 
 def test_heaps_factor_follows_from_the_students_exponent():
-    [question] = wk.practice({"kind": "heaps", "points": [[100, 50], [10_000, 500]]})
+    [question] = wk.practice({"kind": "heaps", "sizes": [[100, 50], [10_000, 500]]})
     assert verdicts(question.mark([0.5, 5])) == ["right", "right"]
-    assert verdicts(question.mark([1, math.sqrt(50 * 500) / 1000])) == ["wrong", "follows"]
+    assert verdicts(question.mark([1, 50 / 100])) == ["wrong", "follows"]
 
 
 def test_a_merge_is_explained_without_the_count_that_is_asked_next(run, tmp_path):

@@ -6,7 +6,7 @@ from proofs import assert_proves_itself
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 import workings as wk
-from workings.teaching.kinds import precision_recall
+from workings.teaching.kinds.classifiers import precision_recall
 
 MEASURES = ("precision", "recall", "f1")
 MAIL = {

@@ -40,4 +40,4 @@ def test_a_statement_keeps_the_form_of_what_was_typed():
         {"kind": "retrofit", "vectors": vectors, "links": [["happy", "glad"], ["glad", "joyful"]]}
     ).render()
     assert "(1,200; 0)" in drawn
-    assert ["glad", "joyful"] in [line.split() for line in drawn.splitlines()]
+    assert "links “happy” with “glad”, and “glad” with “joyful”" in drawn

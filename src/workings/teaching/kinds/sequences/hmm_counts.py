@@ -28,7 +28,9 @@ _NOUNS = ("bears", "cooks", "ducks", "guards", "people", "spies")
 _VERB = "help"  # it takes a noun, a bare verb or both
 _EITHER = ("fish", "race", "paint", "dance", "park", "shop")
 # n and v are a plain noun and verb, and N and V the word that can be either. Each reads as English.
-_PATTERNS = ("nV", "nvn", "nvN", "nvnV", "vn", "vnV", "Nnvn", "nvNn", "NnV", "nvV")
+_STATEMENTS = ("nV", "nvn", "nvN", "nvnV", "Nnvn", "nvNn", "NnV", "nvV")
+_COMMANDS = ("vn", "vnV", "vV", "vNn", "vNnV", "vnvV")
+_SENTENCES = 4
 
 
 class Tagged(NamedTuple):
@@ -192,9 +194,12 @@ class HmmCounts(Problem):
     @staticmethod
     def draw(random: Random) -> dict[str, Any]:
         """Every transition is seen, and so is one word with both tags."""
+        commands = random.randrange(1, _SENTENCES)  # drawn once, as the search below would favour one number
         while True:
             noun, either = random.choice(_NOUNS), random.choice(_EITHER)
-            words, patterns = {"n": noun, "v": _VERB, "N": either, "V": either}, random.sample(_PATTERNS, 4)
+            words = {"n": noun, "v": _VERB, "N": either, "V": either}
+            patterns = [*random.sample(_STATEMENTS, _SENTENCES - commands), *random.sample(_COMMANDS, commands)]
+            random.shuffle(patterns)
             corpus = [[Tagged(words[slot], slot.upper()) for slot in pattern] for pattern in patterns]
             moves = {pair for pattern in patterns for pair in pairwise([START, *pattern.upper(), END])}
             if len(moves) == 8 and len({token for sentence in corpus for token in sentence}) == 4:
