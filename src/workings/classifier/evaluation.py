@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from workings.algorithms.calibration import calibration_error
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.progress import log
@@ -79,7 +80,7 @@ class Evaluation(Plotted, Record):
         names = [*names, *new]
         truths = np.array([numbers[label if label in numbers else label_key(label)] for label in gold])
         is_right = chosen == truths
-        sureness = probabilities[np.arange(len(chosen)), chosen]
+        confidence = probabilities[np.arange(len(chosen)), chosen]
         is_known = truths < probabilities.shape[1]
         counts = np.bincount(truths * len(names) + chosen, minlength=len(names) ** 2).reshape(len(names), -1)
         classes = {
@@ -90,10 +91,10 @@ class Evaluation(Plotted, Record):
             for n, name in enumerate(names)
             if counts[n].any()
         }
-        worst = [row for row in np.argsort(-sureness, kind="stable").tolist() if not is_right[row]][:_MISTAKES_SHOWN]
+        worst = [row for row in np.argsort(-confidence, kind="stable").tolist() if not is_right[row]][:_MISTAKES_SHOWN]
         mistakes = [
             {
-                "probability": float(sureness[row]),
+                "probability": float(confidence[row]),
                 "predicted": names[chosen[row]],
                 "gold": gold[row],
                 "text": texts[row][:200] if texts else row,
@@ -101,14 +102,12 @@ class Evaluation(Plotted, Record):
             for row in worst
         ]
         losses = -np.log(probabilities[is_known, truths[is_known]].clip(_LEAST_PROBABILITY))
-        bins = (sureness * 10).astype(int).clip(0, 9)
-        gaps = np.bincount(bins, weights=sureness - is_right.astype(float))
         return cls(
             accuracy=float(is_right.mean()),
             interval=wilson_interval(int(is_right.sum()), len(gold)),
             macro_f1=float(np.mean([scores["f1"] for scores in classes.values()])),
             cross_entropy=float(losses.sum() / max(len(losses), 1)),
-            calibration_error=float(np.abs(gaps).sum() / len(gold)),
+            calibration_error=calibration_error(confidence, is_right),
             documents=len(gold),
             classes=classes,
             confusion=confusion,

@@ -2,8 +2,7 @@
 
 import pkgutil
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, islice
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, Unpack, overload
 
@@ -13,9 +12,10 @@ from workings.classifier import explanation, preparation, training
 from workings.classifier.evaluation import Evaluation
 from workings.classifier.evidence import Evidence
 from workings.classifier.features import Features, Featurizer
+from workings.classifier.fitting import fit, labels_mismatch, row_labels
 from workings.classifier.formats import fasttext
 from workings.classifier.heads import LARGEST_WEIGHT, Head, Linear
-from workings.classifier.preparation import Prepared
+from workings.classifier.records import predicted_batches
 from workings.classifier.settings import (
     ALGORITHMS,
     NETWORKS,
@@ -23,32 +23,26 @@ from workings.classifier.settings import (
     CorpusFilterOptions,
     TrainingOptions,
     check_types,
-    those_set,
 )
 from workings.classifier.softmax_working import Verdict
 from workings.core.arrays import Array
-from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
+from workings.core.errors import UsageError, require_choice, require_range
 from workings.core.files import PathLike, check_output, format_suffix
-from workings.core.jobs import Workers
 from workings.core.model import Card, Model
 from workings.core.options import options_of, picked, settings_from
 from workings.core.output_kinds import records_kind
-from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.batch_writer import Target, writing_batches
-from workings.documents.batches import Batch
-from workings.documents.chunk import Chunk, as_bytes, in_chunks, is_small, map_chunks
+from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpus
 from workings.documents.frames import plain_texts
-from workings.documents.labelled import LabelledData, label_text, read_labelled
+from workings.documents.labelled import LabelledData, read_labelled
 from workings.explain.results import Record, Records
 from workings.explain.working import Working
-from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, choose_units, settings_of
+from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, choose_units
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space
-
-_LOPSIDED = 5
 
 
 @dataclass(frozen=True)
@@ -123,26 +117,7 @@ class Classifier(Model):
             dev = None if asked.dev is None else read_labelled(asked.dev, None, asked.label_field, **reading)
             network = pkgutil.resolve_name("workings.neural.classifier:NeuralClassifier")
             return network.learn(read_labelled(data, labels, asked.label_field, **reading), dev, units, options)
-
-        given = picked(AlgorithmOptions, options)
-        if preparation.is_matrix(data):
-            gold = _row_labels(labels)
-            names = preparation.label_names(gold, asked.classes)
-            prepared = preparation.from_matrix(data, asked, given)
-            if len(gold) != prepared.matrix.shape[0] or "" in gold:
-                raise _mismatch()
-            about = {}
-        else:
-            texts, gold = read_labelled(data, labels, asked.label_field, **reading)
-            names = preparation.label_names(gold, asked.classes)
-            prepared = preparation.from_texts(list(map(as_bytes, texts)), units, asked, given)
-            about = settings_of(units) | those_set(given_vocabulary=bool(asked.vocabulary))
-        model = cls._fit(prepared, names, gold, asked.calibrate, asked.balance, asked.threads)
-        model.card.settings |= about
-        model.card.settings |= those_set(min_count=asked.min_count, vocab_size=asked.vocab_size, balance=asked.balance)
-        if asked.algorithm == "auto":
-            model._log_choice()
-        return model
+        return cls(*fit(data, labels, units, options))
 
     @classmethod
     def from_fasttext(cls, path: PathLike) -> Self:
@@ -242,30 +217,8 @@ class Classifier(Model):
         if not callable(output):
             check_output(output, corpus.files, records_kind(format_suffix(output), are_predictions=True))
         with writing_batches(output, needs_fields=True) as writer:
-            for batch, added in self._predicted(corpus, threads):
+            for batch, added in predicted_batches(corpus, self.labels, self._decide_chunk, threads):
                 writer.write(batch, range(batch.texts.size), added)
-
-    def _predicted(self, corpus: Corpus, threads: int | None) -> Iterator[tuple[Batch, dict[str, list[Any]]]]:
-        """Each batch with the fields to add. Plain text from several files gets their names too."""
-
-        def answer(job: tuple[str, Batch]) -> tuple[Batch, dict[str, list[Any]]]:
-            file, batch = job
-            origin = {"file": [file] * batch.texts.size} if names_files else {}
-            chosen, probabilities = self._decide_chunk(batch.texts)
-            rows = list(zip(chosen.tolist(), probabilities[np.arange(len(chosen)), chosen].tolist(), strict=True))
-            names = [*self.labels, None]
-            return batch, {
-                "prediction": [names[n] for n, _ in rows],
-                "probability": [p if n >= 0 else None for n, p in rows],
-                **origin,
-            }
-
-        files = (corpus._with_parts([part]) for part in corpus.parts)
-        jobs = ((file.name, batch) for file in files for batch in file.batches())
-        first = list(islice(jobs, 1))
-        names_files = len(corpus.parts) > 1 and any(batch.format == "text" for _, batch in first)
-        with Workers(threads) as workers:
-            yield from workers.map(answer, chain(first, jobs), at_once=lambda job: is_small(job[1].texts))
 
     def filter(self, data: Data, output: Target, *, label: str, **options: Unpack[CorpusFilterOptions]) -> Filtered:
         """Copy the documents whose probability of a label is within bounds, and add it to each as a field.
@@ -340,9 +293,9 @@ class Classifier(Model):
             texts, gold = read_labelled(data, labels, label_field, **reading)
             rows = np.array(texts, object)
         else:
-            rows, gold = self._numeric(data), _row_labels(labels)
+            rows, gold = self._numeric(data), row_labels(labels)
         if rows.shape[0] != len(gold):
-            raise _mismatch()
+            raise labels_mismatch()
         if folds:
             return self._cross_validate(rows, gold, texts, folds, threads)
         return Evaluation._of(self.labels, gold, *self.decide(rows, threads=threads), texts)
@@ -420,29 +373,6 @@ class Classifier(Model):
             settings.number("alpha", float, 0, LARGEST_WEIGHT)
         return cls(features, head, labels, card)
 
-    @classmethod
-    def _fit(
-        cls, prepared: Prepared, names: list[str], gold: list[str], calibrate: bool, balance: bool, threads: int | None
-    ) -> Self:
-        features, matrix, identities, candidates = prepared
-        used = features.used if features else np.ones(matrix.shape[1])
-        if features and not used.any():
-            raise NothingToLearnError("no feature is left to learn from", "Lower --min-count, or check the texts.")
-        truths = preparation.label_numbers(gold, names)
-        (settings, columns), head, scores = training.train(
-            matrix, used, truths, identities, candidates, calibrate=calibrate, threads=threads
-        )
-        sizes = np.bincount(truths)
-        if balance:
-            head.bias = head.bias - head.temperature * np.log(sizes / sizes.mean())
-        elif sizes.max() >= _LOPSIDED * sizes.min():
-            rarest = names[sizes.argmin()]
-            log.info("%r is rare, and will seldom be chosen. --balance treats all labels as equally common.", rarest)
-        if features and columns < features.size:
-            features = replace(features, channels=features.channels[:1])
-        facts = {"documents": len(gold), "fingerprint": preparation.fingerprint(identities, truths)}
-        return cls(features, head, names, Card(settings.taken(), facts, scores))
-
     def _predictions(self, chosen: Array, probabilities: Array) -> Records[Prediction]:
         rows = zip(chosen.tolist(), probabilities.tolist(), strict=True)
         return Records(
@@ -451,13 +381,6 @@ class Classifier(Model):
             else Prediction(None, None, {})
             for n, row in rows
         )
-
-    def _log_choice(self) -> None:
-        settings = self.card.settings
-        choice = settings["algorithm"]
-        if self.takes_texts:
-            choice += " over words and characters" if "char_ngrams" in settings else " over words"
-        log.info("Chose %s, at the penalty %g.", choice, settings["penalty"])
 
     def _cross_validate(
         self, rows: Any, gold: list[str], texts: list[str] | None, folds: int, threads: int | None
@@ -505,11 +428,3 @@ class Classifier(Model):
             if self.card.settings.get("given_vocabulary"):
                 options["vocabulary"] = list(self.weights(self.labels[0]))
         return options
-
-
-def _row_labels(labels: Iterable[object] | None) -> list[str]:
-    return [] if labels is None else list(map(label_text, labels))
-
-
-def _mismatch() -> UsageError:
-    return UsageError("the matrix and its labels do not match", "Give each row one label.")

@@ -1,7 +1,7 @@
 """Running the same functions on a Dask cluster.
 
 Dask schedules the tasks, and repeats those of a worker that dies. For that, every task here can be computed again from
-its arguments: nothing is scattered.
+its arguments: nothing is scattered. Functions travel pickled, as all of Dask's tasks do; no file is ever unpickled.
 """
 
 import pickle

@@ -123,7 +123,7 @@ class _MachineCode:
             from numba.core.compiler import CompileResult
 
             if (content := read_cached(self._entry_name(signature, context))) is not None:
-                compiled_for, parts = pickle.loads(content)
+                compiled_for, parts = pickle.loads(content)  # Numba's own format, from the user's own cache
                 # The entry's name cannot tell apart two classes that have one name.
                 return CompileResult._rebuild(context, *parts) if compiled_for == signature else None
         return None
@@ -132,7 +132,7 @@ class _MachineCode:
         with suppress(*_MISSING_NAMES):
             from numba.core.serialize import dumps
 
-            if not compiled.library.has_dynamic_globals:  # addresses hold only in this process
+            if not compiled.library.has_dynamic_globals:  # such code holds pointers, which a later run cannot use
                 content = dumps((signature, compiled._reduce()))
                 write_cached(self._entry_name(signature, compiled.target_context), content)
 

@@ -159,11 +159,11 @@ def _gather(firsts: Array, ends: Array, nodes: Array, codes: Array, amounts: Arr
         is_wide = ends[ahead] - firsts[ahead] >= WIDE
         prefetch(codes, max(nodes[ahead], 0) if is_wide else firsts[ahead])
         prefetch(codes, 0 if is_wide else ends[ahead] - 1)
-        prefetch(wide, 2 * (firsts[ahead] // WIDE) * is_wide)
+        prefetch(wide, 2 * (firsts[ahead] // WIDE) if is_wide else 0)
         if ends[i] - firsts[i] >= WIDE:
             out[1, i] = wide[firsts[i] // WIDE, 0]
             out[2, i] = wide[firsts[i] // WIDE, 1]
         elif ends[i] > firsts[i]:
             out[1, i], out[2, i] = _add_up(codes, firsts[i], ends[i], amounts)
         if len(codes):
-            out[0, i] = amounts[codes[max(nodes[i], 0)], 0] * int(nodes[i] >= 0)
+            out[0, i] = amounts[codes[nodes[i]], 0] if nodes[i] >= 0 else 0

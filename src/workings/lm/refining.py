@@ -91,7 +91,7 @@ def _refine(
     for parent in range(len(parents.words)):
         start = parents.starts[parent]
         before = size
-        end = start + parents.counts[parent] * (parents.words[parent] != BOUNDARY)
+        end = start if parents.words[parent] == BOUNDARY else start + parents.counts[parent]
         for i in range(start, end):
             row = keys[i] & LOW_HALF
             keys[i] = signed(next_words[row]) << 32 | row
@@ -100,7 +100,7 @@ def _refine(
         first = start
         for i in range(start, end):
             is_new = keys[i] >> 32 != last
-            size = size + is_new
+            size = size + 1 if is_new else size
             first = i if is_new else first
             last = keys[i] >> 32
             groups.words[size - 1] = last

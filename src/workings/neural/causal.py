@@ -61,7 +61,7 @@ class CausalModel(NeuralLanguageModel):
         ids, is_real = self.machine.batch(rows).values()
         logits = self.machine.network(input_ids=ids[:, :-1], use_cache=False).logits
         losses = cross_entropy(logits.flatten(0, 1).float(), ids[:, 1:].flatten(), reduction="none")
-        return losses.view(len(ids), -1) * is_real[:, 1:]
+        return losses.view(len(ids), -1).masked_fill(is_real[:, 1:] == 0, 0.0)
 
 
 @dataclass

@@ -39,6 +39,12 @@ _DELETE, _SWAP, _SUBSTITUTE = range(3)  # columns: these, a substitution for eac
 _DOUBT, _MOST_USES = 3.0, 2**48
 _POWER = 1.2  # lists of errors are richer in bad ones than real text is
 
+# The first guess: a rate for each kind of slip, and how many times that rate is added where the slip is likelier.
+_SUBSTITUTION_RATE, _INSERTION_RATE, _DELETION_RATE, _SWAP_RATE = 4e-4, 6e-4, 0.03, 0.015
+_NEIGHBORING_KEY, _VOWEL_FOR_VOWEL, _OTHER_ACCENT = 4, 15, 60
+_VOWEL_INSERTED, _LETTER_DOUBLED, _DOUBLE_DELETED = 3, 20, 5
+_AT_FIRST_LETTER, _OTHER_TYPED = 0.25, 0.05  # these two multiply it
+
 
 def codes_of(words: Sequence[str]) -> Ragged:
     return code_points(Ragged.of_bytes(list(map(as_bytes, words))))
@@ -156,21 +162,35 @@ class Channel:
     def _guess(self, contexts: Array) -> Array:
         """Vowels, accents, neighbouring keys and double letters go wrong most, and a word's first letter least."""
         before, letter, after = contexts // self.size**2, contexts // self.size % self.size, contexts % self.size
-        letters = ["", "", *map(chr, self.alphabet.tolist())]
-        bases, near = np.array(self._bases), neighboring_keys(self.keyboard)
-        are_near = np.array([[(a, b) in near for b in letters] for a in letters])
-        is_letter, is_same = np.arange(self.size) != EDGE, np.eye(self.size, dtype=np.bool_)
-        share_base = (bases[:, None] == bases) & (bases != "")
-        likeness = 1 + 4 * are_near + 15 * np.outer(self.vowels, self.vowels) + 60 * share_base
-        typed = np.append([0, 0.05], self.commonness)  # a letter that is hardly used is hardly typed by mistake
-        substitute = 4e-4 * likeness * ~is_same * is_letter[:, None] * typed
-        insert = 6e-4 * (1 + 3 * self.vowels + 20 * is_same) * is_letter * typed
-        rates = np.hstack([np.zeros((self.size, _SUBSTITUTE)), substitute, insert])[letter]
-        rates[:, _DELETE] = 0.03 * (1 + 5 * (letter == before) + self.vowels[letter]) * is_letter[letter]
-        rates[:, _SWAP] = 0.015 * (after != EDGE) * is_letter[letter]
-        rates[before == EDGE] *= 0.25
+        rates = np.hstack([np.zeros((self.size, _SUBSTITUTE)), self._substitutions(), self._insertions()])[letter]
+        is_letter = letter != EDGE
+        doubling = np.where(letter == before, _DOUBLE_DELETED, 0)
+        rates[:, _DELETE] = np.where(is_letter, _DELETION_RATE * (1 + doubling + self.vowels[letter]), 0)
+        rates[:, _SWAP] = np.where(is_letter & (after != EDGE), _SWAP_RATE, 0)
+        rates[before == EDGE] *= _AT_FIRST_LETTER
         rates += 1e-12
         return rates
+
+    def _substitutions(self) -> Array:
+        """The guessed rate at which a row's symbol is replaced by a column's."""
+        letters = ["", "", *map(chr, self.alphabet.tolist())]
+        bases, near = np.array(self._bases), neighboring_keys(self.keyboard)
+        likeness = 1.0 + _VOWEL_FOR_VOWEL * np.outer(self.vowels, self.vowels)
+        likeness[np.array([[(a, b) in near for b in letters] for a in letters])] += _NEIGHBORING_KEY
+        likeness[(bases[:, None] == bases) & (bases != "")] += _OTHER_ACCENT
+        rates = _SUBSTITUTION_RATE * likeness * self._typing_weights()
+        np.fill_diagonal(rates, 0)
+        rates[EDGE] = 0
+        return rates
+
+    def _insertions(self) -> Array:
+        """The guessed rate at which a column's symbol is inserted at a row's."""
+        likeness = 1 + _VOWEL_INSERTED * self.vowels + _LETTER_DOUBLED * np.identity(self.size)
+        return _INSERTION_RATE * likeness * self._typing_weights()
+
+    def _typing_weights(self) -> Array:
+        """A letter that is hardly used is hardly typed by mistake, and a word's edge never is."""
+        return np.append([0, _OTHER_TYPED], self.commonness)
 
     def _overall_factors(self, expected: Array) -> Array:
         """For each kind of slip, wherever it happens."""

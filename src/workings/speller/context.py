@@ -69,7 +69,7 @@ class Context:
         is_in_line = np.logical_and.accumulate(rest != BOUNDARY, axis=1)
         anywhere = np.log(self.counts[tokens[:, 0]].clip(1) / self._total)
         anywhere[is_pair] += np.log(self.following(tokens[is_pair, 0], tokens[is_pair, 1]))
-        return anywhere - logs[:, 0] - (logs[:, 1:] * is_in_line).sum(axis=1)
+        return anywhere - logs[:, 0] - np.where(is_in_line, logs[:, 1:], 0).sum(axis=1)
 
     def _probabilities(self, rows: Array) -> Array:
         stream = np.append(rows.ravel(), BOUNDARY).astype(np.int32)

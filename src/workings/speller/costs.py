@@ -81,11 +81,13 @@ def weigh(ranker: Ranker, examined: Examined, scope: Scope) -> Weighed:
     expected = np.column_stack([as_typed.uses(doubts.counts[:, 0]), doubts.counts[:, 1:]])
     context_weights = 1 + trust * (_KNOWN_CONTEXT_WEIGHT - 1)
     uses = writer.count_uses(examined, scope)
+    farther = np.where(doubts.is_farther, _FARTHER_COST, 0)
+    passed_over = np.where(doubts.is_passed_over, _PASSED_OVER_COST, 0)
     costs = {
         "edit cost": doubts.edits.copy(),
         "prior": np.log(ranker.vocabulary.total) - np.log(expected + TINY_COUNT),
         "context": context_weights[:, None] * doubts.contexts,
-        "rival": _FARTHER_COST * doubts.is_farther + _PASSED_OVER_COST * doubts.is_passed_over,
+        "rival": farther + passed_over,
         "real word": _on_corrections(_real_word_costs(doubts, trust)),
         "name": _on_corrections(_name_costs(ranker, doubts)),
         "repeats": _on_corrections(_repeat_costs(ranker, examined, trust, uses, scope)),

@@ -43,8 +43,10 @@ class Pass(NamedTuple):
         stride = int(refinement.sizes.max())
         rules = np.column_stack([refinement.rules, refinement.firsts[:-1] * stride])
         binary = rules[rules[:, _RIGHT] != NOTHING]
-        keys = 2 * binary[:, _LEFT] + is_tag[binary[:, _RIGHT]]
-        ranges = np.searchsorted(np.sort(keys), 2 * np.arange(len(is_tag))[:, None] + np.arange(3))
+        groups = np.where(is_tag[binary[:, _RIGHT]], _WITH_TAG, _WITH_PHRASE)
+        keys = _END * binary[:, _LEFT] + groups
+        first_keys = _END * np.arange(len(is_tag))
+        ranges = np.searchsorted(np.sort(keys), np.add.outer(first_keys, [_WITH_PHRASE, _WITH_TAG, _END]))
         weights = refinement.weights[:, :stride].astype(float).ravel()
         binary = binary[np.argsort(keys, kind="stable")]
         unary = rules[rules[:, _RIGHT] == NOTHING]
@@ -265,7 +267,8 @@ def _add_outside(rules: Pass, rule: Array, left: _Cell, right: _Cell, parent: _C
                 from_above += parent.outside[unsigned(first + a)] * rules.weights[unsigned(at + a)]
             sibling = right.inside[c] if is_binary else 1.0
             left.outside[b] += from_above * sibling
-            right.outside[c] += from_above * left.inside[b] * is_binary
+            if is_binary:
+                right.outside[c] += from_above * left.inside[b]
             posterior += from_above * sibling * left.inside[b]
             at += rules.stride
     return posterior

@@ -1,0 +1,100 @@
+"""From labelled texts or rows to the parts of a linear classifier."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workings.classifier import preparation, training
+from workings.classifier.features import Features
+from workings.classifier.heads import Linear
+from workings.classifier.preparation import Prepared
+from workings.classifier.settings import AlgorithmOptions, TrainingOptions, those_set
+from workings.core.errors import NothingToLearnError, UsageError
+from workings.core.model import Card
+from workings.core.options import picked, settings_from
+from workings.core.progress import log
+from workings.documents.chunk import as_bytes
+from workings.documents.corpus import Reading
+from workings.documents.labelled import label_text, read_labelled
+from workings.tokenizer.lexicon import Units, settings_of
+
+_LOPSIDED = 5  # the commonest label's examples for each of the rarest's
+
+
+class Fitted(NamedTuple):
+    features: Features | None
+    head: Linear
+    labels: list[str]
+    card: Card
+
+
+def fit(data: Any, labels: Iterable[object] | None, units: Units, options: TrainingOptions) -> Fitted:
+    """Read the examples, find their features, and learn the weights.
+
+    Parameters
+    ----------
+    data, labels, options
+        As for `Classifier.train`.
+    units
+        What cuts a text into tokens.
+    """
+    asked, given = settings_from(TrainingOptions, options), picked(AlgorithmOptions, options)
+    if preparation.is_matrix(data):
+        gold = row_labels(labels)
+        names = preparation.label_names(gold, asked.classes)
+        prepared = preparation.from_matrix(data, asked, given)
+        if len(gold) != prepared.matrix.shape[0] or "" in gold:
+            raise labels_mismatch()
+        about = {}
+    else:
+        texts, gold = read_labelled(data, labels, asked.label_field, **picked(Reading, options))
+        names = preparation.label_names(gold, asked.classes)
+        prepared = preparation.from_texts(list(map(as_bytes, texts)), units, asked, given)
+        about = settings_of(units) | those_set(given_vocabulary=bool(asked.vocabulary))
+    fitted = _learn(prepared, names, gold, calibrate=asked.calibrate, balance=asked.balance, threads=asked.threads)
+    fitted.card.settings |= about
+    fitted.card.settings |= those_set(min_count=asked.min_count, vocab_size=asked.vocab_size, balance=asked.balance)
+    if asked.algorithm == "auto":
+        _log_choice(fitted)
+    return fitted
+
+
+def row_labels(labels: Iterable[object] | None) -> list[str]:
+    return [] if labels is None else list(map(label_text, labels))
+
+
+def labels_mismatch() -> UsageError:
+    return UsageError("the matrix and its labels do not match", "Give each row one label.")
+
+
+def _learn(
+    prepared: Prepared, names: list[str], gold: list[str], *, calibrate: bool, balance: bool, threads: int | None
+) -> Fitted:
+    features, matrix, identities, candidates = prepared
+    used = features.used if features else np.ones(matrix.shape[1])
+    if features and not used.any():
+        raise NothingToLearnError("no feature is left to learn from", "Lower --min-count, or check the texts.")
+    truths = preparation.label_numbers(gold, names)
+    (settings, columns), head, scores = training.train(
+        matrix, used, truths, identities, candidates, calibrate=calibrate, threads=threads
+    )
+    sizes = np.bincount(truths)
+    if balance:
+        head.bias = head.bias - head.temperature * np.log(sizes / sizes.mean())
+    elif sizes.max() >= _LOPSIDED * sizes.min():
+        rarest = names[sizes.argmin()]
+        log.info("%r is rare, and will seldom be chosen. --balance treats all labels as equally common.", rarest)
+    if features and columns < features.size:
+        features = replace(features, channels=features.channels[:1])
+    facts = {"documents": len(gold), "fingerprint": preparation.fingerprint(identities, truths)}
+    return Fitted(features, head, names, Card(settings.taken(), facts, scores))
+
+
+def _log_choice(fitted: Fitted) -> None:
+    settings = fitted.card.settings
+    choice = settings["algorithm"]
+    if fitted.features is not None:
+        choice += " over words and characters" if "char_ngrams" in settings else " over words"
+    log.info("Chose %s, at the penalty %g.", choice, settings["penalty"])
