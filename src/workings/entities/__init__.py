@@ -1,0 +1,1 @@
+"""Names and other spans of words."""
