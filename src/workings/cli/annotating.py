@@ -15,12 +15,16 @@ from workings.tagger.settings import EvaluationOptions, SplittingOptions, TextOp
 if TYPE_CHECKING:
     from workings.tagger.annotator import Annotator
 
-Treebanks = Annotated[str, Parameter(help="Treebanks: files, folders, globs or URLs.", required=True)]
+Treebanks = Annotated[
+    str, Parameter(help="Treebanks: files, folders, globs, URLs, or names such as ud:English-EWT.", required=True)
+]
 
 
 def check_training_files(data: tuple[str, ...], options: Mapping[str, Any], output: opt.Planned) -> None:
     """Before any work is done: the treebanks are there, and the output replaces no input."""
-    treebanks = (*data, *filter(None, [options.get("dev")]))
+    from workings.documents.universal_dependencies import with_part
+
+    treebanks = (*data, *filter(None, [with_part(options.get("dev"), "dev")]))
     opt.STREAMING.corpus(treebanks, output=output, other_inputs=input_files(TrainingOptions, options))
 
 
@@ -29,7 +33,7 @@ def add_commands(app: App, family: str) -> None:
         """A parser holds a tagger, and serves as one."""
         from workings.core.registry import load_as
 
-        model = wk.load(name)
+        model = wk.load(name, kind=family.lower())
         return load_as(
             getattr(wk, family), model.tagger if (family, model.kind) == ("Tagger", "parser") else model, name
         )

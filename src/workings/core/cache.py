@@ -25,7 +25,7 @@ def read_cached(name: str) -> bytes | None:
         A relative path. It must change with all that the content depends on.
     """
     try:
-        entry = (_folder() / name).read_bytes()
+        entry = (cache_folder() / name).read_bytes()
     except OSError:
         return None
     checksum, content = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
@@ -42,7 +42,7 @@ def write_cached(name: str, content: bytes) -> None:
     content
         It replaces whatever had that name.
     """
-    path = _folder() / name
+    path = cache_folder() / name
     draft = path.with_name(f".{secrets.token_hex(8)}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -55,7 +55,7 @@ def write_cached(name: str, content: bytes) -> None:
             draft.unlink()
 
 
-def _folder() -> Path:
+def cache_folder() -> Path:
     from platformdirs import user_cache_dir
 
     return Path(os.environ.get("WORKINGS_CACHE") or user_cache_dir("workings"))

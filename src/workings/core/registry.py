@@ -25,7 +25,7 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
     Parameters
     ----------
     source
-        A file, a folder of transformers', or `hf:owner/name`.
+        A file, a folder of transformers', `hf:owner/name`, or one of tiktoken's names, such as `o200k_base`.
     kind
         A folder or repository gives its tokeniser, or with `lm` or `classifier` its network. A file gives the model
         that it holds, whatever this says. To an editor or a type checker it names the class of the result: `tokenizer`,
@@ -43,7 +43,11 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
     family = families().get(kind or "")
     if family and family.network_reader and holds_network(source):
         return pkgutil.resolve_name(family.network_reader)(source)
-    path = locate(source)
+    if family and family.kind != "tokenizer" and holds_network(source):
+        kinds = ["tokenizer", *(other.kind for other in families().values() if other.network_reader)]
+        cure = f"A network of transformers' opens as one of these kinds: {', '.join(kinds)}."
+        raise UsageError(f"{source} cannot serve as a model of kind {family.kind}", cure)
+    path = locate(source, family)
     if is_model_file(path):
         return _unpack(path, replace(read_model(path, verify=verify), scans=verify))
     return pkgutil.resolve_name(foreign_format(path).reader)(path)

@@ -28,6 +28,7 @@ from workings.core.sizes import counted
 from workings.core.spill import writing_temporarily
 from workings.core.urls import public_url
 from workings.documents import archives, file_kinds
+from workings.documents.universal_dependencies import UdName
 
 STANDARD_INPUT = "-"
 
@@ -199,8 +200,11 @@ def find_sources(name: PathLike) -> list[Source]:
     Parameters
     ----------
     name
-        A file, a folder, a glob, `-`, or a URL of any of them, which may be chained: `zip://*.txt::texts.zip`.
+        A file, a folder, a glob, `-`, or a URL of any of them, which may be chained: `zip://*.txt::texts.zip`. Or a
+        treebank's name, as in `ud:English-EWT`.
     """
+    if treebank := UdName.of(name):
+        return [Source(str(file)) for file in treebank.files()]
     location = os.fspath(name)
     if location == STANDARD_INPUT or _WEB.match(location):
         return [Source(location)]

@@ -14,6 +14,7 @@ from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
 from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Sentence
+from workings.documents.universal_dependencies import dev_for, with_part
 from workings.explain.results import Figures
 from workings.parser import explanation, lifting, training
 from workings.parser.attributes import describe, items_of
@@ -74,7 +75,8 @@ class Parser(Annotator):
         asked = settings_from(TrainingOptions, options)
         given = read_abbreviations(asked.abbreviations)
         sentences = read_treebank(data, asked.encoding, asked.on_error)
-        judged = None if asked.dev is None else read_treebank(asked.dev, asked.encoding, asked.on_error)
+        dev = dev_for(data, asked.dev)
+        judged = None if dev is None else read_treebank(dev, asked.encoding, asked.on_error)
         settings = fitted(asked, sum(map(len, sentences)))
         check_heads([*sentences, *(judged or ())], asked.single_root)
         trees = GoldTrees.of(sentences, projective=asked.algorithm != "chu-liu-edmonds")
@@ -116,7 +118,7 @@ class Parser(Annotator):
         gold
             A treebank, as for `train`.
         """
-        sentences = read_treebank(gold, settled(EvaluationOptions, options)["encoding"])
+        sentences = read_treebank(with_part(gold, "test"), settled(EvaluationOptions, options)["encoding"])
         check_heads(sentences, single_root=False)
         return super().evaluate(sentences, **options)
 

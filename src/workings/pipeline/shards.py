@@ -22,6 +22,7 @@ from workings.core.export_folder import RECEIPTS, digest
 from workings.core.families import StreamingCommand, streaming_commands
 from workings.core.files import PathLike, check_output, exporting, format_suffix, refuse_inputs, without_suffixes
 from workings.core.model import Model
+from workings.core.model_sources import is_published
 from workings.core.progress import log, progress, unshown
 from workings.core.registry import load
 from workings.documents.corpus import FORMATS, Corpus, Data, Reading
@@ -42,7 +43,7 @@ class _SharedModel:
     """A worker opens a model from its name, and is sent one that has no name."""
 
     def __init__(self, source: PathLike | Model, kind: str | None) -> None:
-        is_path = not isinstance(source, Model) and not str(source).startswith("hf:")
+        is_path = not isinstance(source, Model) and not is_published(source)
         self._source, self._kind = Path(source).expanduser().absolute() if is_path else source, kind  # type: ignore[arg-type]
         self.model: Any = source if isinstance(source, Model) else load(source, kind=kind)
         self.fingerprint = self.model.fingerprint()

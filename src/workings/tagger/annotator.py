@@ -16,6 +16,7 @@ from workings.documents.formats.conllu import Treebank, TreebankBatch, read_tree
 from workings.documents.frames import plain_texts
 from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Document, Sentence
+from workings.documents.universal_dependencies import with_part
 from workings.explain.results import Figures
 from workings.explain.steps import Note, Step
 from workings.explain.working import Working
@@ -98,7 +99,7 @@ class Annotator(Model):
             A treebank, as for `train`.
         """
         asked = settings_from(EvaluationOptions, options)
-        sentences = read_treebank(gold, asked.encoding)
+        sentences = read_treebank(with_part(gold, "test"), asked.encoding)
         found = self.predict(sentences.text if asked.raw else sentences, threads=asked.threads)
         figures = scorer.score(sentences, found, self.columns, splitting=asked.raw)
         measures = {"head": "uas"}

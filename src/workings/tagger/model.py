@@ -13,6 +13,7 @@ from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
 from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Sentence, column_name
+from workings.documents.universal_dependencies import dev_for
 from workings.explain.results import Figures
 from workings.tagger import explanation, training
 from workings.tagger.algorithms.hmm import Hmm
@@ -70,7 +71,8 @@ class Tagger(Annotator):
         asked = settings_from(TrainingOptions, options)
         given = read_abbreviations(asked.abbreviations)
         sentences = read_treebank(data, asked.encoding, asked.on_error)
-        judged = None if asked.dev is None else read_treebank(asked.dev, asked.encoding, asked.on_error)
+        dev = dev_for(data, asked.dev)
+        judged = None if dev is None else read_treebank(dev, asked.encoding, asked.on_error)
         plan = training.Plan.of(sentences, **options)
         apart, shares = training.held_out(sentences, has_dev=judged is not None)
         with Workers(asked.threads) as workers, progress("Training", len(shares) + 1) as advance:

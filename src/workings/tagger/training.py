@@ -12,6 +12,7 @@ from workings.core.options import settings_from
 from workings.core.registry import load_as
 from workings.documents.chunk import as_bytes
 from workings.documents.treebank import BLANK, Sentence
+from workings.documents.universal_dependencies import credit_for
 from workings.tagger.algorithms.hmm import MOST_TRIGRAM_TAGS, Hmm
 from workings.tagger.lemmatizer import Lemmatizer
 from workings.tagger.settings import TrainingOptions
@@ -94,4 +95,5 @@ def facts(sentences: Sequence[Sentence]) -> dict[str, Any]:
     digest = xxhash.xxh3_128()
     for sentence in sentences:
         digest.update(as_bytes("\n".join("\t".join(column) for column in sentence.columns.values())))
-    return {"sentences": len(sentences), "words": sum(map(len, sentences)), "fingerprint": digest.hexdigest()}
+    sizes = {"sentences": len(sentences), "words": sum(map(len, sentences))}
+    return {**sizes, "fingerprint": digest.hexdigest(), **credit_for(sentence.source for sentence in sentences)}

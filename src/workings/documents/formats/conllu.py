@@ -17,6 +17,7 @@ from workings.documents.lines import TextFile, check_encoding
 from workings.documents.request import Request
 from workings.documents.sources import find_sources
 from workings.documents.treebank import BLANK, COLUMNS, Document, Sentence, column_name
+from workings.documents.universal_dependencies import announce
 from workings.explain.values import quote
 
 Treebank = PathLike | Iterable[PathLike | Sentence | Sequence[tuple[str, str]]]
@@ -69,6 +70,7 @@ def read_treebank(data: Treebank, encoding: str = "utf-8", on_error: str = "stop
             sentences.append(Sentence.of([word for word, _ in item], upos=[tag for _, tag in item]))
         else:
             raise UsageError("this is no treebank", "Give CoNLL-U files, Sentences, or lists of (word, tag).")
+    announce(names)
     if bad.count:
         log.warning("Skipped %s in all.", counted(bad.count, "bad sentence"))
     if not any(sentences):

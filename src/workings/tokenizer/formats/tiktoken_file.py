@@ -13,6 +13,7 @@ import numpy as np
 
 from workings.core.errors import FormatError, UsageError
 from workings.core.files import PathLike, exporting
+from workings.core.model_sources import TIKTOKEN_HASHES
 from workings.core.output_kinds import TIKTOKEN, TIKTOKEN_SETTINGS
 from workings.tokenizer import scanners
 from workings.tokenizer.added import AddedToken
@@ -23,12 +24,12 @@ from workings.tokenizer.splitters import SCANNED, STYLES
 
 _END, _PROMPT = "<|endoftext|>", "<|endofprompt|>"
 _FILL_IN = {"<|fim_prefix|>": 100258, "<|fim_middle|>": 100259, "<|fim_suffix|>": 100260}
-# By the start of the file's SHA-256: o200k_base, cl100k_base, p50k_base and r50k_base.
+# The pattern and special tokens of OpenAI's files, by their SHA-256.
 _KNOWN = {
-    "446a9538cb6c348e": ("o200k", {_END: 199999, _PROMPT: 200018}),
-    "223921b76ee99bde": ("cl100k", {_END: 100257, **_FILL_IN, _PROMPT: 100276}),
-    "94b5ca7dff4d0076": ("gpt2", {_END: 50256}),
-    "306cd27f03c1a714": ("gpt2", {_END: 50256}),
+    TIKTOKEN_HASHES["o200k_base"]: ("o200k", {_END: 199999, _PROMPT: 200018}),
+    TIKTOKEN_HASHES["cl100k_base"]: ("cl100k", {_END: 100257, **_FILL_IN, _PROMPT: 100276}),
+    TIKTOKEN_HASHES["p50k_base"]: ("gpt2", {_END: 50256}),
+    TIKTOKEN_HASHES["r50k_base"]: ("gpt2", {_END: 50256}),
 }
 
 
@@ -37,7 +38,7 @@ def parse(content: bytes, path: Path) -> Description:
     tokens = {base64.b64decode(token, validate=True): int(rank) for token, rank in lines}
     if len(set(tokens.values())) < len(lines):  # as when the file is cut inside its last rank
         raise ValueError("a token or a rank is listed twice")
-    fingerprint = hashlib.sha256(b"".join(b"%b %b\n" % tuple(line) for line in lines)).hexdigest()[:16]
+    fingerprint = hashlib.sha256(b"".join(b"%b %b\n" % tuple(line) for line in lines)).hexdigest()
     if _companion(path).exists():
         settings = json.loads(_companion(path).read_bytes())
         pattern, special = settings["pat_str"], settings.get("special_tokens", {})
