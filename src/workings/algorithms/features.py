@@ -119,17 +119,23 @@ class Weights(NamedTuple):
 
 
 @kernel
+def feature_hash(features: Features, f: int, values: Array, base: int, salt: int) -> int:
+    """32 bits that stand for what template f sees among the values around `base`."""
+    picks, factors = features
+    key = factors[f, _ARITY] * unsigned(2 * salt + 1)
+    for i in range(_ARITY):
+        key += factors[f, i] * values[unsigned(base + picks[f, i])]
+    return scramble(signed(key)) >> 31
+
+
+@kernel
 def find_cells(
     features: Features, values: Array, base: int, salt: int, table: Array, classes: int, cells: Array
 ) -> None:
     """Each template's cell for the values around `base`. Their rows start on their way into the cache."""
-    picks, factors = features
     room = len(table) - MOST_CLASSES
-    for f in range(len(picks)):
-        key = factors[f, _ARITY] * unsigned(2 * salt + 1)
-        for i in range(_ARITY):
-            key += factors[f, i] * values[unsigned(base + picks[f, i])]
-        cell = (scramble(signed(key)) >> 31) * room >> 32
+    for f in range(len(features.picks)):
+        cell = feature_hash(features, f, values, base, salt) * room >> 32
         cells[f] = cell
         prefetch(table, cell)
         if classes > 4:

@@ -23,7 +23,7 @@ _CHECKSUM = slice(8 + len(_OPENING), 8 + len(_OPENING) + 16)
 _DTYPES = {
     **{f"U{bits}": np.dtype(f"<u{bits // 8}") for bits in (8, 16, 32, 64)},
     **{f"I{bits}": np.dtype(f"<i{bits // 8}") for bits in (8, 16, 32, 64)},
-    **{f"F{bits}": np.dtype(f"<f{bits // 8}") for bits in (32, 64)},
+    **{f"F{bits}": np.dtype(f"<f{bits // 8}") for bits in (16, 32, 64)},
 }
 _DTYPE_NAMES = {dtype: name for name, dtype in _DTYPES.items()}
 # Windows cannot replace a file that is mapped, so only models too large to copy cheaply are mapped.
