@@ -9,19 +9,25 @@ from typing import Any, ClassVar, TypeVar
 
 from workings.documents.chunk import Chunk, in_chunks
 from workings.documents.lines import TextStyle
+from workings.documents.records import SourceRecord
 from workings.documents.wrapping import Wrapping
+from workings.documents.written import Written
 
 Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Plain text, which has no other fields. `unread` has the skipped records as they were written, by place."""
+    """Plain text, which has no other fields. `unread` has the skipped records as they were written, by place.
+
+    `written` is for a model that finds sentences itself, and only where documents were made of several lines.
+    """
 
     format: ClassVar[str] = "text"
     texts: Chunk
     style: TextStyle = field(default=TextStyle(), kw_only=True)
     unread: Mapping[int, str] = field(default_factory=dict, kw_only=True)
+    written: Sequence[Written] = field(default=(), kw_only=True)
 
     def records(self) -> list[dict[str, Any]]:
         """The fields of each document. One that could not be read has none."""
@@ -40,6 +46,19 @@ class WrappedBatch(Batch):
 
     def unwrapped(self) -> Chunk:
         return Chunk.of(["\n".join(self.wrapping.undo(text.split("\n"))).encode() for text in self.texts.texts()])
+
+
+def source_records(batch: Batch, first: int, file: str | None, line: int | None) -> list[SourceRecord]:
+    """Its documents, numbered from `first`. `line` is that of the first if each is a line, and None without a file."""
+    texts = batch.texts.texts()
+    if batch.format != "text":
+        records = enumerate(zip(texts, batch.records(), strict=True), first)
+        return [SourceRecord.of(number, text, fields) for number, (text, fields) in records]
+    if line is None:
+        return [SourceRecord(number, text) for number, text in enumerate(texts, first)]
+    written = batch.written or [Written(number, text) for number, text in enumerate(texts, line)]
+    named = {"file": file} if file else {}
+    return [SourceRecord(number, own.text, {**named, "line": own.line}) for number, own in enumerate(written, first)]
 
 
 def in_batches(items: Iterable[Item], text_of: Callable[[Item], bytes]) -> Iterator[tuple[Chunk, Sequence[Item]]]:

@@ -18,7 +18,7 @@ from workings.core.options import Settings, settled
 from workings.core.progress import log, progress
 from workings.core.sizes import counted, parse_size
 from workings.documents.bad_records import BadRecords
-from workings.documents.batches import Batch, WrappedBatch, in_batches
+from workings.documents.batches import Batch, WrappedBatch, in_batches, source_records
 from workings.documents.chunk import Chunk, as_bytes, in_chunks
 from workings.documents.file_kinds import refuse_foreign
 from workings.documents.formats.conllu import opens_conllu, read_column
@@ -27,6 +27,7 @@ from workings.documents.formats.json_reader import opens_json, read_json
 from workings.documents.formats.parquet_reader import partition_of, read_parquet
 from workings.documents.frames import each_text, is_frame, plain_texts
 from workings.documents.lines import TextFile, check_encoding
+from workings.documents.records import SourceRecord
 from workings.documents.request import Request
 from workings.documents.sentences.abbreviations import StopLexicon, read_abbreviations
 from workings.documents.sentences.batches import by_sentence, with_opening
@@ -34,6 +35,7 @@ from workings.documents.sentences.line_breaks import is_wrapped_note
 from workings.documents.settings import Reading as Reading
 from workings.documents.sources import Source, find_sources
 from workings.documents.wrapping import SAMPLE_BYTES, Wrapping, paragraphs
+from workings.documents.written import Written, WrittenLines
 
 FORMATS = {
     ".txt": "text",
@@ -170,6 +172,19 @@ class Corpus:
         twin = self._uncut()
         twin.expects_sentences = True
         return twin
+
+    def _batches_with_records(self, *, unwrap: bool) -> Iterator[tuple[Batch, list[SourceRecord]]]:
+        """For a model that finds sentences itself: each batch, with its documents as the user has them."""
+        twin, number = self._for_own_splitter(), 1
+        self._refuse_limit()
+        reader = _Reader(twin, BadRecords(skip=self.on_error == "skip"), unwrap, whole=True)
+        for place, batches in twin._by_part(reader, None):
+            part, first = self.parts[place], number
+            file = part.name if isinstance(part, Source) and len(self.parts) > 1 else None
+            for batch in batches:
+                line = number - first + 1 if isinstance(part, Source) else None
+                yield batch, source_records(batch, number, file, line)
+                number += batch.texts.size
 
     def _uncut(self) -> "Corpus":
         """The same corpus with its documents whole, for a caller that splits their sentences."""
@@ -338,26 +353,31 @@ class _Reader:
                     "%s is hard-wrapped, so a document is a paragraph (--unit line keeps the lines).", file.source
                 )
             unit = "paragraph"
+        kept = WrittenLines(file, self.bad) if self.corpus.expects_sentences else None
+        lines = kept.lines() if kept else file.checked_lines(self.bad)
         documents: Iterable[str]
         if wrapping and self.unwrap:
             if not (earlier or self.bad.is_silent):
                 notice = "%s is hard-wrapped, so its paragraphs are unwrapped (--unit line keeps the lines)."
                 log.warning(notice, file.source)
-            documents, wrapping = wrapping.undo(file.checked_lines(self.bad)), None
+            documents, wrapping = wrapping.undo(lines), None
         elif unit == "paragraph":
-            documents = map("\n".join, paragraphs(file.checked_lines(self.bad)))
+            documents = map("\n".join, paragraphs(lines))
         elif unit == "file":
-            documents = file.checked_lines(self.bad)
+            documents = lines
         else:
             yield from (Batch(chunk, style=file.style, unread=unread) for chunk, unread in file.chunks(self.bad))
             return
         documents = ["\n".join(documents)] if unit == "file" else documents
         for chunk, taken in in_batches(documents, lambda text: b"" if file.fault(text) else text.encode()):
             unread = {place: text for place, text in enumerate(taken) if file.fault(text)}
+            written: list[Written] = []
+            if kept:
+                written = [kept.claim_all()] if unit == "file" else list(map(kept.claim, taken))
             if wrapping:
-                yield WrappedBatch(chunk, wrapping, style=file.style, unread=unread)
+                yield WrappedBatch(chunk, wrapping, style=file.style, unread=unread, written=written)
             elif chunk.size:
-                yield Batch(chunk, style=file.style, unread=unread)
+                yield Batch(chunk, style=file.style, unread=unread, written=written)
 
 
 def _parts(

@@ -28,6 +28,13 @@ def plain_texts(data: Any, field: str | None = None) -> list[str]:
     return list(each_text(data, field))
 
 
+def frame_records(frame: Any) -> list[dict[str, Any]]:
+    """The fields of each row. A missing value is None."""
+    keys = list(getattr(frame, "column_names", frame.columns))
+    columns = ([None if is_missing(value) else value for value in _values(frame[key])] for key in keys)
+    return [dict(zip(map(str, keys), row, strict=True)) for row in zip(*columns, strict=True)]
+
+
 def _text_column(frame: Any, wanted: str | None) -> Any:
     keys = {str(key): key for key in getattr(frame, "column_names", frame.columns)}
     if len(keys) == 1 and wanted is None:

@@ -1,16 +1,19 @@
 """Annotated sentences, in the terms of CoNLL-U."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from workings.core.errors import FormatError, require_choice
+from workings.documents.records import SourceRecord
 from workings.explain.steps import Arcs, Step, Tokens
 from workings.explain.working import Working
 
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 BLANK, NO_SPACE = "_", "SpaceAfter=No"
 _OTHER_NAMES = {"features": "feats", "pos": "upos", "forms": "form", "lemmas": "lemma", "deprels": "deprel"}
+
+Offsets = tuple[int, int]  # a start and an end, as for a slice
 
 
 class Token(NamedTuple):
@@ -56,6 +59,12 @@ class Sentence:
         Its comment lines, with their `#`.
     source, lines
         The file that it came from, and each word's line there.
+    record
+        If it was found in raw text, its document: `record.id`, `record.fields` and `record.text`.
+    offsets
+        Then also the start and the end of each word, so that `record.text[start:end]` is the word as it was written.
+    confidence
+        If it was asked for: by column, the probability that each word's value is right.
 
     Examples
     --------
@@ -69,6 +78,9 @@ class Sentence:
     comments: list[str] = field(default_factory=list)
     source: str = field(default="the sentences given", compare=False)
     lines: Sequence[int] = field(default=(), compare=False)
+    record: SourceRecord | None = field(default=None, compare=False)
+    offsets: Sequence[Offsets] = field(default=(), compare=False)
+    confidence: Mapping[str, Sequence[float]] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, words: Sequence[str], **columns: Sequence[object]) -> "Sentence":
@@ -147,19 +159,56 @@ class Sentence:
         if "text" not in keys:
             self.comments.append(f"# text = {self.text}")
 
+    def _comment(self, key: str) -> str | None:
+        parts = (comment.lstrip("# ").partition("=") for comment in self.comments)
+        return next((value.strip() for name, _, value in parts if name.strip() == key), None)
+
     def _error(self, word: int, cause: str, cure: str) -> FormatError:
         return FormatError(self.source, cause, cure, self.lines[word] if self.lines else None)
 
-    def conllu(self) -> str:
-        """Give it as CoNLL-U, with the blank line that ends it."""
+    def conllu(self, *, details: bool = False) -> str:
+        """Give it as CoNLL-U, with the blank line that ends it.
+
+        Parameters
+        ----------
+        details
+            Add its offsets to MISC as UDPipe's `TokenRange`, and any confidence as `UposConfidence` and so on.
+        """
+        if details:
+            return self._with_details().conllu()
         lines = list(map("\t".join, zip(map(str, range(1, len(self) + 1)), *self.columns.values(), strict=True)))
         for place, cells in reversed(self.others):
             lines.insert(place, "\t".join(cells))
         return "\n".join([*self.comments, *lines, "\n"])
 
+    def _with_details(self) -> "Sentence":
+        detailed = self.copy()
+        for column, values in self.confidence.items():
+            key = column.removeprefix("misc.")
+            detailed[f"misc.{key[0].upper()}{key[1:]}Confidence"] = [f"{value:.3f}" for value in values]
+        if not self.offsets:
+            return detailed
+        bare = detailed["misc"]
+        notes = [_noted(cell, start, end) for cell, (start, end) in zip(bare, self.offsets, strict=True)]
+        detailed["misc"], detailed.others = notes, []
+        for first, cells in self.others:
+            if "-" in cells[0]:  # a token of several words has the range in their place
+                words = slice(first, int(cells[0].partition("-")[2]))
+                starts, ends = zip(*self.offsets[words], strict=True)
+                notes[words], cells = bare[words], [*cells[:-1], _noted(cells[-1], starts[0], ends[-1])]
+            detailed.others.append((first, cells))
+        return detailed
+
     def to_records(self) -> list[dict[str, Any]]:
-        """Give a dict for each word, with its `id` and its columns, as pandas takes them."""
-        columns = self.columns | {"head": [head if head >= 0 else None for head in self.heads]}
+        """Give a dict for each word, as pandas takes them.
+
+        It has the word's `id` and its columns; and where they are known, its `start`, its `end`, and its
+        `upos_confidence` and so on.
+        """
+        columns: dict[str, Any] = self.columns | {"head": [head if head >= 0 else None for head in self.heads]}
+        if self.offsets:
+            columns["start"], columns["end"] = zip(*self.offsets, strict=True)
+        columns |= {f"{column}_confidence": values for column, values in self.confidence.items()}
         rows = enumerate(zip(*columns.values(), strict=True), 1)
         return [{"id": number, **dict(zip(columns, row, strict=True))} for number, row in rows]
 
@@ -189,6 +238,10 @@ class Sentence:
         return Document([self])._repr_html_()
 
 
+def _noted(misc: str, start: int, end: int) -> str:
+    return f"TokenRange={start}:{end}" if misc == BLANK else f"{misc}|TokenRange={start}:{end}"
+
+
 class Document(list[Sentence]):
     """A list of Sentences. It prints as CoNLL-U."""
 
@@ -197,9 +250,15 @@ class Document(list[Sentence]):
         """Its running text, with a blank line between paragraphs."""
         return "".join("\n\n" * s.opens_paragraph + s.text + " " * [*s.tokens()][-1].has_space for s in self).strip()
 
-    def conllu(self) -> str:
-        """Give it as CoNLL-U."""
-        return "".join(sentence.conllu() for sentence in self)
+    def conllu(self, *, details: bool = False) -> str:
+        """Give it as CoNLL-U.
+
+        Parameters
+        ----------
+        details
+            Add offsets and any confidence to MISC, as `Sentence.conllu` does.
+        """
+        return "".join(sentence.conllu(details=details) for sentence in self)
 
     def to_records(self) -> list[dict[str, Any]]:
         """Give a dict for each word, with the number of its `sentence` from 1, as pandas takes them."""

@@ -1,8 +1,10 @@
 """What taggers and parsers share: they take raw text or CoNLL-U, fill in columns, and are judged on a treebank."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
+from operator import itemgetter
 from typing import Any, Unpack, overload
 
 from workings.core.errors import UsageError
@@ -10,19 +12,25 @@ from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Model
 from workings.core.options import picked, settings_from
+from workings.core.progress import log
 from workings.core.registry import load
+from workings.documents.batches import free_name
 from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.fields import flattened
 from workings.documents.formats.conllu import Treebank, TreebankBatch, read_treebank
-from workings.documents.frames import plain_texts
+from workings.documents.frames import frame_records, is_frame, plain_texts
+from workings.documents.records import SourceRecord, comment_text
 from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Document, Sentence
 from workings.documents.universal_dependencies import with_part
+from workings.documents.values import json_value
 from workings.explain.results import Figures
 from workings.explain.steps import Note, Step
 from workings.explain.working import Working
 from workings.tagger.settings import EvaluationOptions, PredictionOptions, StreamingOptions, TextOptions
 from workings.treebank import scorer
 from workings.treebank.explanation import Annotation, Division, as_explained, sentence_working
+from workings.treebank.offsets import Locator
 from workings.treebank.splitter import Split, Splitter
 from workings.treebank.splitter_working import splitter_working
 
@@ -77,8 +85,9 @@ class Annotator(Model):
         abbreviations = read_abbreviations(asked.abbreviations)
         split = self.splitter.chosen(asked.tokenizer, asked.one_sentence_per_line, abbreviations)
         if isinstance(text, str | Sentence):
-            return self._answers([text], split, asked.threads)[0]
-        return self._answers(plain_texts(text), split, asked.threads)
+            return self._answers([text], [{}], split, asked.threads)[0]
+        texts = plain_texts(text)
+        return self._answers(texts, frame_records(text) if is_frame(text) else [{}] * len(texts), split, asked.threads)
 
     def predict_corpus(self, data: Data, **options: Unpack[StreamingOptions]) -> Iterator[Document]:
         """Stream what `predict` gives for each document of a corpus. CoNLL-U keeps its words.
@@ -88,6 +97,11 @@ class Annotator(Model):
         data
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
         """
+        if is_frame(data):  # a Corpus would keep only its texts
+            texts, asked = plain_texts(data, options.get("text_field")), settings_from(StreamingOptions, options)
+            abbreviations = read_abbreviations(asked.abbreviations)
+            split = self.splitter.chosen(asked.tokenizer, asked.one_sentence_per_line, abbreviations)
+            return iter(self._answers(texts, frame_records(data), split, asked.threads))
         return as_documents(self._numbered(Corpus.of(data, **picked(Reading, options)), **options))
 
     def evaluate(self, gold: Treebank, **options: Unpack[EvaluationOptions]) -> Figures:
@@ -139,25 +153,27 @@ class Annotator(Model):
         asked = settings_from(StreamingOptions, options)
         tokenizer, one_sentence_per_line = asked.tokenizer, asked.one_sentence_per_line
         split = self.splitter.chosen(tokenizer, one_sentence_per_line, corpus.abbreviations)
-        batches = corpus._for_own_splitter().batches(unwrap=tokenizer != "whitespace" and not one_sentence_per_line)
+        batches = corpus._batches_with_records(unwrap=tokenizer != "whitespace" and not one_sentence_per_line)
 
         def sentences() -> Iterator[tuple[int, Sentence]]:
-            first = 0
-            for batch in batches:
+            for batch, records in batches:
                 items = batch.sentences if isinstance(batch, TreebankBatch) else batch.texts.texts()
-                done = first
-                for number, sentence in _sentences(items, split, first):
-                    yield from ((empty, Sentence.of([])) for empty in range(done, number))
-                    yield number, sentence
-                    done = number + 1
-                first += len(items)
-                yield from ((empty, Sentence.of([])) for empty in range(done, first))
+                done = 0
+                for place, sentence in _sentences(items, records, split):
+                    yield from map(_without_words, records[done:place])
+                    yield records[place].number - 1, sentence
+                    done = place + 1
+                yield from map(_without_words, records[done:])
 
         return self._annotated(sentences(), asked.threads)
 
-    def _answers(self, items: Sequence[str | Sentence], split: Split, threads: int | None) -> list[Any]:
+    def _answers(
+        self, items: Sequence[str | Sentence], fields: Sequence[Mapping[str, Any]], split: Split, threads: int | None
+    ) -> list[Any]:
         answers: list[Any] = [Document() for _ in items]
-        for job in self._annotated(_sentences(items, split, 0), threads):
+        texts = (item if isinstance(item, str) else "" for item in items)
+        records = [SourceRecord(n, text, own) for n, (text, own) in enumerate(zip(texts, fields, strict=True), 1)]
+        for job in self._annotated(_sentences(items, records, split), threads):
             for number, sentence in job:
                 if isinstance(items[number], Sentence):
                     answers[number] = sentence
@@ -181,8 +197,11 @@ def require_length(words: int, limit: int) -> None:
         raise UsageError(cause, "Give a sentence on each line, or leave out the option that takes a line for one.")
 
 
-def _sentences(items: Sequence[str | Sentence], split: Split, first: int) -> Iterator[tuple[int, Sentence]]:
-    for are_given, group in groupby(enumerate(items, first), lambda item: isinstance(item[1], Sentence)):
+def _sentences(
+    items: Sequence[str | Sentence], records: Sequence[SourceRecord], split: Split
+) -> Iterator[tuple[int, Sentence]]:
+    """Each with the place of its item. Those that are found in a text get its record, and their offsets there."""
+    for are_given, group in groupby(enumerate(items), lambda item: isinstance(item[1], Sentence)):
         numbers, parts = zip(*group, strict=True)
         if are_given:
             yield from zip(numbers, map(Sentence.copy, parts), strict=True)
@@ -190,7 +209,16 @@ def _sentences(items: Sequence[str | Sentence], split: Split, first: int) -> Ite
         if not all(isinstance(text, str) for text in parts):
             cure = "For a list of words, use wk.Sentence.of(words)."
             raise UsageError("this is neither a text nor a Sentence", cure)
-        yield from ((numbers[n], sentence) for n, sentence in split(parts))
+        for n, found in groupby(split(parts), itemgetter(0)):
+            record = records[numbers[n]]
+            locator = Locator(record.text)
+            for _, sentence in found:
+                sentence.record, sentence.offsets = record, locator.offsets(sentence)
+                yield numbers[n], sentence
+
+
+def _without_words(record: SourceRecord) -> tuple[int, Sentence]:
+    return record.number - 1, replace(Sentence.of([]), record=record)
 
 
 def _in_jobs(sentences: Iterable[tuple[int, Sentence]]) -> Iterator[Numbered]:
@@ -212,14 +240,34 @@ def as_conllu(jobs: Iterable[Numbered]) -> Iterator[str]:
         for number, sentence in job:
             document, place = number, place + 1 if number == document else 1
             if place == 1 and not sentence.lines:
+                id = sentence.record._own_id() if sentence.record else None
+                sentence.comments += [] if id in (None, "") else [f"# newdoc id = {comment_text(str(id))}"]
                 sentence.comments.append("# newpar")
             sentence._name(f"{document + 1}-{place}")
-        yield "".join(sentence.conllu() for _, sentence in job if sentence)
+            if sentence.record:
+                sentence.comments += sentence.record._comments
+        yield "".join(sentence.conllu(details=True) for _, sentence in job if sentence)
 
 
 def as_documents(jobs: Iterable[Numbered]) -> Iterator[Document]:
     for _, group in groupby((numbered for job in jobs for numbered in job), lambda numbered: numbered[0]):
         yield Document(sentence for _, sentence in group if sentence)
+
+
+def as_records(jobs: Iterable[Numbered]) -> Iterator[dict[str, Any]]:
+    """Each document's record, with its `sentences` added. That of plain text gets its `text` too."""
+    renamed: set[str] = set()
+    for _, group in groupby((numbered for job in jobs for numbered in job), itemgetter(0)):
+        sentences = [sentence for _, sentence in group]
+        record = sentences[0].record
+        fields = json_value(record.fields) if record else {}
+        if record and record.text and record.text not in flattened(fields).values():
+            fields[free_name("text", fields)] = record.text
+        name = free_name("sentences", fields)
+        if name != "sentences" and name not in renamed:
+            renamed.add(name)
+            log.warning("The input has a field sentences already, so ours is called %s.", name)
+        yield fields | {name: list(filter(None, sentences))}
 
 
 def lemma_lists(model: PathLike, corpus: Corpus, threads: int | None) -> Iterator[list[str]]:

@@ -62,7 +62,7 @@ def _section(sentence: Explained, *, is_in_full: bool) -> Section:
 
 
 def as_explained(sentence: Sentence, annotation: Annotation, division: Division | None = None) -> Explained:
-    """With a conclusion in the shape of the sentence's JSON. A head that was not predicted came with the sentence."""
+    """With a conclusion in the shape of the sentence's JSON. Offsets, and a head that was not predicted, are given."""
     ids = [Formula("id(1)", Given(1))][: len(sentence)]
     for number in range(2, len(sentence) + 1):
         ids.append(Formula(f"id({number})", ids[-1] + 1))
@@ -75,5 +75,8 @@ def as_explained(sentence: Sentence, annotation: Annotation, division: Division 
         if head >= 0 and "head" not in word:
             word["head"] = premise(f"given head({number})", head)
             kept.append(word["head"])
+    for number, (word, (start, end)) in enumerate(zip(words, sentence.offsets, strict=False), 1):
+        word |= {"start": premise(f"start({number})", start), "end": premise(f"end({number})", end)}
+        kept += [word["start"], word["end"]]
     steps = [*annotation.steps, Omitted("", [*ids, *kept])]
     return Explained(sentence.text, annotation.answer, steps, {"text": division and division.text, "words": words})
