@@ -74,7 +74,7 @@ class PerceptronWorking:
         choices = [
             self._choice(t, side)._replace(heading=heading) for side, heading in zip(sides, headings, strict=True)
         ]
-        values = [_values_of(template, self.attributes, t - 1) for template in self.model.templates]
+        values = [values_seen(template, self.attributes, t - 1) for template in self.model.templates]
         table, scores = terms_table(self.model.templates, values, choices)
         wholes = [self._through[t, choice] for choice in sides]
         rest = [Formula(f"the rest of {w.name}", w - score) for w, score in zip(wholes, scores, strict=True)]
@@ -119,7 +119,7 @@ class PerceptronWorking:
         return Choice(name, f"emission({t}, {name})", weights.sum(axis=1, dtype=float), score)
 
 
-def _values_of(template: str, attributes: Mapping[str, Sequence[str]], t: int) -> list[str]:
+def values_seen(template: str, attributes: Mapping[str, Sequence[str]], t: int) -> list[str]:
     """What a template sees from item t, counting from 0. Beyond the ends it sees the empty string."""
     values = []
     for name, offset in map(reference, template.removeprefix("bias").split()):

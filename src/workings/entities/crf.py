@@ -12,7 +12,9 @@ from workings.core.stored import Stored
 from workings.entities.algorithms.best_spans import Found
 from workings.entities.algorithms.linear_chain import LinearChain
 from workings.entities.algorithms.platt_scaling import PlattScaling
+from workings.entities.explanation import CrfWorking
 from workings.entities.features import SentenceFeatures
+from workings.entities.path_sums_working import PathSumsWorking
 from workings.entities.spans import SpanSteps, WordSpan
 
 MOST_EAGERNESS = 10.0
@@ -39,14 +41,12 @@ class Crf:
             return [spans for part in parts for spans in part]
 
     def steps(self, words: Sequence[str]) -> SpanSteps:
-        from workings.explain.steps import premise
-
-        spans = self._find([words])[0]
-        conclusion = [
-            {name: premise(f"{name}({n})", value) for name, value in span._asdict().items()}
-            for n, span in enumerate(spans, 1)
-        ]
-        return SpanSteps([formula for fields in conclusion for formula in fields.values()], conclusion)
+        if not words:
+            return SpanSteps([], [])
+        found, work = self.model.decode(self.features.items([words]), self.eagerness)
+        sums = PathSumsWorking(self.model, self.model.weights_in(work), self.eagerness, work.sums)
+        working = CrfWorking(words, self.features.describe(words), sums, work.search, self.scaling)
+        return working.span_steps(self._spans_of(found, 1)[0], found.shares)
 
     def pack(self) -> Stored:
         stored = Stored({"eagerness": self.eagerness}).add("features", self.features.pack())

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from workings.core.arrays import Array, offsets_of
-from workings.entities.spans import Example
+from workings.entities.spans import Example, WordSpan
 
 MOST_LABELS = 200
 OUTSIDE = 0
@@ -54,6 +54,16 @@ class Bioes:
             has[ROLES * n + END, [inside, last, 2]] = True
             has[ROLES * n + SINGLE, [inside, first, last, 1, 2, 3]] = True
         return has
+
+    @cached_property
+    def labels_of_tags(self) -> list[str]:
+        return ["O", *(label for label in self.labels for _ in range(ROLES))]
+
+    def spans_of(self, tags: Sequence[int]) -> list[WordSpan]:
+        """Of a legal path."""
+        firsts = [t for t, tag in enumerate(tags) if self.names[tag][0] in "BS"]
+        ends = [t for t, tag in enumerate(tags, 1) if self.names[tag][0] in "ES"]
+        return [WordSpan(self.labels_of_tags[tags[first]], first, end) for first, end in zip(firsts, ends, strict=True)]
 
     def span_tags(self, label: str, length: int) -> list[int]:
         before = ROLES * self.labels.index(label)

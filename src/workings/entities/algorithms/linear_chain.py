@@ -32,6 +32,7 @@ G = {"fewest": 2, "prune": 0.01}
 class Work(NamedTuple):
     """What decoding leaves of the last sentence."""
 
+    cells: Array  # where each feature's row starts among the flat weights, by word and template
     sums: Sums
     search: Search
 
@@ -99,11 +100,15 @@ class LinearChain:
     def decode(self, items: Items, eagerness: float = 0.0) -> tuple[Found, Work]:
         """The spans of the best paths. `eagerness` is taken off each word's score for O."""
         longest = int(items.lengths.max(initial=0))
-        work = Work(Sums.empty(self.chain, longest), Search.empty(self._legal_transitions, longest))
-        found = Found.empty(int(items.lengths.sum()))
         cells = np.empty((longest, len(self.templates)), np.int64)
-        size = _decode(self._scorer, items, items.attributes.ravel(), float(eagerness), cells, work, found)
+        work = Work(cells, Sums.empty(self.chain, longest), Search.empty(self._legal_transitions, longest))
+        found = Found.empty(int(items.lengths.sum()))
+        size = _decode(self._scorer, items, items.attributes.ravel(), float(eagerness), work, found)
         return found.head(size), work
+
+    def weights_in(self, work: Work) -> Array:
+        """Those that the last sentence used, by word, template and part."""
+        return self._scorer.weights[work.cells[:, :, None] + np.arange(len(self.scheme.part_names))].astype(float)
 
     @cached_property
     def chain(self) -> Chain:
@@ -168,10 +173,9 @@ def _hash_template(features: Features, f: int, values: Array, bases: Array, hash
 
 
 @kernel
-def _decode(
-    scorer: _Scorer, items: Items, values: Array, eagerness: float, cells: Array, work: Work, found: Found
-) -> int:
+def _decode(scorer: _Scorer, items: Items, values: Array, eagerness: float, work: Work, found: Found) -> int:
     """Fill `found`, and give its size. `values` are the items' attributes, flat."""
+    cells = work.cells
     size = 0
     for sentence in range(len(items.firsts)):
         words = items.lengths[sentence]
