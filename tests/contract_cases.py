@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pytest
-from samples import prose, treebank, trees
+from samples import names, prose, treebank, trees
 
 import workings as wk
 from workings.core.families import families
@@ -102,7 +102,11 @@ SPELLER = Case("speller", {"errors": [("chese", "cheese")]}, Usage("correct", (*
 TAGGER = Case("tagger", usage=Usage(corpus=sentences))
 PARSER = Case("parser", {"epochs": 2}, Usage(corpus=sentences))
 GRAMMAR = Case("grammar", usage=Usage(corpus=trees))
-BY_FAMILY = {case.kind: case for case in (TOKENIZER, LM, VECTORS, CLASSIFIER, SPELLER, TAGGER, PARSER, GRAMMAR)}
+_WITH_NAMES = ("Ada Lovelace flew to Paris.", "Zoë Li of Acme, Ünïcode 中文", "It rains.\nIn  New York, said Ada.")
+ENTITIES = Case("entities", usage=Usage(inputs=_WITH_NAMES, corpus=names))
+BY_FAMILY = {
+    case.kind: case for case in (TOKENIZER, LM, VECTORS, CLASSIFIER, SPELLER, TAGGER, ENTITIES, PARSER, GRAMMAR)
+}
 
 PARITY = Case(
     "tokenizer",

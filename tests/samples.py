@@ -227,3 +227,39 @@ CUTS = [
     *((typed, ["p+u", "b+u"], "merges", False) for typed in ("b+u p+u", "pu bu", "p u+b u", "p+u → up, b+u → bu")),
     ("b+un", ["bu+n"], "merges", False),
 ]
+
+
+_NAMES = {
+    "PER": ["Ada Lovelace", "Grace Hopper", "Alan Turing", "Wangari Maathai", "Zoë Li", "Turing", "Ada"],
+    "LOC": ["London", "New York", "Nairobi", "São Paulo", "Lagos", "Paris"],
+    "ORG": ["Acme", "Bell Labs", "Royal Society", "Bank of England"],
+}
+_SENTENCES = [
+    "PER flew to LOC .",
+    "PER works for ORG in LOC .",
+    "The ORG hired PER .",
+    "It rains in LOC , said PER .",
+    "We met PER and PER at ORG .",
+    "The cat barks in the rain .",
+    "Soup is cheap in LOC .",
+]
+
+
+def names(count=150, seed=0):
+    """Sentences as lists of (word, tag), in BIO."""
+    rng, sentences = random.Random(seed), []
+    for _ in range(count):
+        sentence = []
+        for slot in rng.choice(_SENTENCES).split():
+            if slot in _NAMES:
+                first, *rest = rng.choice(_NAMES[slot]).split()
+                sentence += [(first, f"B-{slot}"), *((word, f"I-{slot}") for word in rest)]
+            else:
+                sentence.append((slot, "O"))
+        sentences.append(sentence)
+    return sentences
+
+
+def name_columns(count=150, seed=0):
+    """The same, with a word and its tag on each line."""
+    return "".join("".join(f"{word} {tag}\n" for word, tag in sentence) + "\n" for sentence in names(count, seed))

@@ -35,6 +35,7 @@ def answerers(small_treebank):
         "correct": wk.Speller.train(prose()).correct,
         "tag": parser.tagger.predict,
         "parse": parser.predict,
+        "recognize": wk.EntityRecognizer.train([[(word, "B-X")] for word in ("cat", "soup")]).predict,
         "bracket": grammar.predict,
         "sentences": wk.sentences,
     }

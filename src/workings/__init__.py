@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from workings.documents.labelled import read_labelled as read_labelled
     from workings.documents.sentences.answers import sentences as sentences
     from workings.documents.treebank import Sentence as Sentence
+    from workings.entities.model import EntityRecognizer as EntityRecognizer
     from workings.explain.working import Working as Working
     from workings.grammar.formats.brackets import read_trees as read_trees
     from workings.grammar.model import Grammar as Grammar
@@ -61,6 +62,8 @@ if TYPE_CHECKING:
     def load(source: PathLike, *, kind: Literal["speller"], verify: bool = ...) -> Speller: ...
     @overload
     def load(source: PathLike, *, kind: Literal["tagger"], verify: bool = ...) -> Tagger: ...
+    @overload
+    def load(source: PathLike, *, kind: Literal["entities"], verify: bool = ...) -> EntityRecognizer: ...
     @overload
     def load(source: PathLike, *, kind: Literal["parser"], verify: bool = ...) -> Parser: ...
     @overload

@@ -5,7 +5,7 @@ import sys
 import time
 
 import pytest
-from samples import labelled, prose, trees
+from samples import labelled, names, prose, trees
 
 import workings as wk
 
@@ -31,6 +31,7 @@ def models(tmp_path_factory, small_treebank):
         wk.Classifier.train(*labelled(200), algorithm="naive-bayes"),
         wk.Speller.train(prose()),
         wk.Tagger.train(small_treebank[0]),
+        wk.EntityRecognizer.train(names()),
         wk.Parser.train(small_treebank[0], epochs=1),
         wk.Grammar.train(trees(), algorithm="plain"),
     ):

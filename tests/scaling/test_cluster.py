@@ -108,6 +108,7 @@ def test_a_short_file_is_unwrapped_like_the_one_before_it(run, cluster, tmp_path
         "classifier filter --label food --min 0.5",
         "speller correct",
         "tagger predict",
+        "entities predict",
         "parser predict",
         "grammar predict",
     ],

@@ -3,7 +3,7 @@
 import copy
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import groupby, repeat
@@ -90,6 +90,8 @@ class Corpus:
         self.limit = None if asked.limit is None else parse_size(asked.limit)
         self.expects_fields = False  # a reader of labels does, and so takes more files for tables
         self.expects_sentences = False  # a model that finds them itself does
+        # For a family's own format. It gives None for a file that is in another.
+        self.own_reader: Callable[[TextFile, Request], Iterator[Batch] | None] | None = None
         self.is_shard = False  # its output lies in folders like its own, which then need no columns
         self.earlier_wrapping: Wrapping | None = None  # that of the files before these, which short ones may share
 
@@ -299,6 +301,8 @@ class _Reader:
 
             return read_workbook(stream, corpus.sheet, request)
         file = TextFile(stream, source, corpus.encoding)
+        if corpus.own_reader and not corpus.input_format and (batches := corpus.own_reader(file, request)):
+            return batches
         match corpus.input_format or self._format_of(file, named_format, request):
             case "jsonl":
                 return read_json(file, request)

@@ -11,6 +11,7 @@ from workings.core.model import Model
 
 if TYPE_CHECKING:
     from workings.classifier.model import Classifier
+    from workings.entities.model import EntityRecognizer
     from workings.grammar.model import Grammar
     from workings.lm.model import NgramModel
     from workings.parser.model import Parser
@@ -55,6 +56,7 @@ class Build:
         classifier: Classifier | None = None
         speller: Speller | None = None
         tagger: Tagger | None = None
+        entities: EntityRecognizer | None = None
         parser: Parser | None = None
         grammar: Grammar | None = None
 

@@ -12,6 +12,7 @@ from workings.documents.settings import Reading
 if TYPE_CHECKING:
     from workings.documents.formats.conllu import Treebank
     from workings.documents.labelled import LabelledData
+    from workings.entities.reading import AnnotatedData
     from workings.grammar.formats.brackets import Trees
 
 
@@ -21,6 +22,9 @@ class SourceOptions(TypedDict, total=False):
     treebank: Annotated["Treebank | None", Option("CoNLL-U. It adds a tagger, and a parser if it has heads.")]
     trees: Annotated["Trees | None", Option("Penn-style brackets. They add a grammar.")]
     labels: Annotated["LabelledData | None", Option("Labelled texts. They add a classifier.")]
+    entities: Annotated[
+        "AnnotatedData | None", Option("Spans, as columns or as JSON with offsets. They add an entity recogniser.")
+    ]
 
 
 class PartOptions(TypedDict, total=False):

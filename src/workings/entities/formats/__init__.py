@@ -1,0 +1,1 @@
+"""Files of annotated spans, as other tools write them."""

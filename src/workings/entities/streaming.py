@@ -1,0 +1,65 @@
+"""`entities predict`, from a corpus to a stream or a file."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from itertools import chain
+from typing import Any
+
+from workings.core.files import exporting, format_suffix
+from workings.documents.batch_writer import Target, writing_batches
+from workings.documents.batches import Batch
+from workings.documents.chunk import Chunk, as_bytes
+from workings.documents.corpus import FORMATS, Corpus
+from workings.documents.formats.writer import Added, Output, TextOutput
+from workings.entities.answers import Entities
+from workings.entities.formats.columns import COLUMNS, SUFFIXES, ColumnsBatch, ColumnSentence, two_columns
+from workings.entities.model import Answered, EntityRecognizer
+
+
+def recognize(model: EntityRecognizer, corpus: Corpus, output: Target, *, json: bool = False, **options: Any) -> None:
+    """Columns get one more, unless the output is JSON or a table. Other documents get the field `spans`.
+
+    Under a name such as .conll, any input becomes columns.
+    """
+    answered = model._answered(corpus, **options)
+    first = next(answered, None)
+    answered = chain([first] if first else [], answered)
+    suffix = "" if callable(output) else format_suffix(output)
+    are_columns = first is not None and isinstance(first.batch, ColumnsBatch)
+    if not json and (suffix in SUFFIXES or (are_columns and FORMATS.get(suffix) in (None, "text", "tsv"))):
+        _write_columns(answered, output)
+        return
+    with writing_batches(output, needs_fields=True, format="jsonl" if json else None) as writer:
+        for batch, answers in answered:
+            records, added = _as_records(batch, answers)
+            writer.write(records, range(len(answers)), added)
+
+
+def _write_columns(answered: Iterable[Answered], output: Target) -> None:
+    with ExitStack() as stack:
+        file = None if callable(output) else stack.enter_context(exporting(output, COLUMNS))
+        put: Any = file.write if file else output
+        text = None
+        for batch, answers in answered:
+            text = text or TextOutput(Output(put, file), batch.style)
+            if isinstance(batch, ColumnsBatch):
+                text.write("".join(map(_with_tags, batch.sentences, answers)) + batch.closing)
+            else:
+                cuts = ((cut, entities._tags(cut)) for entities in answers for cut in entities.sentences)
+                text.write("".join(two_columns(cut.words, tags) for cut, tags in cuts))
+
+
+def _with_tags(sentence: ColumnSentence, entities: Entities) -> str:
+    """One that was skipped has no words, and comes back as it was."""
+    return sentence.with_tags([tag for cut in entities.sentences for tag in entities._tags(cut)])
+
+
+def _as_records(batch: Batch, answers: Sequence[Entities]) -> tuple[Batch, Added]:
+    """Documents that were no records become some: the text that the offsets count, and where it was found."""
+    spans = {"spans": [entities.to_records() for entities in answers]}
+    if batch.format not in ("text", "columns", "conllu"):
+        return batch, spans
+    places = [entities.record.fields if entities.record else {} for entities in answers]
+    names = dict.fromkeys(name for place in places for name in place)
+    texts = Chunk.of([as_bytes(entities.text) for entities in answers])
+    return Batch(texts), spans | {name: [place.get(name) for place in places] for name in names}
