@@ -27,9 +27,9 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
     source
         A file, a folder of transformers', `hf:owner/name`, or one of tiktoken's names, such as `o200k_base`.
     kind
-        A folder or repository gives its tokeniser, or with `lm` or `classifier` its network. A file gives the model
-        that it holds, whatever this says. To an editor or a type checker it names the class of the result: `tokenizer`,
-        `lm`, `vectors`, `classifier`, `speller`, `tagger`, `parser` or `grammar`.
+        A folder or repository gives its tokeniser, or with `lm`, `classifier` or `entities` its network. A file gives
+        the model that it holds, whatever this says. To an editor or a type checker it names the class of the result:
+        `tokenizer`, `lm`, `vectors`, `classifier`, `speller`, `tagger`, `parser` or `grammar`.
     verify
         False skips the checksum and the checks of indices, which read the whole file. Use it only on a file that you
         know is sound.

@@ -35,7 +35,11 @@ class Neural(Model):
         if format == "workings" or (not format and format_suffix(path) == ".wk"):
             self._write(path)
         else:
-            hub.export(self.machine, path, getattr(self, "labels", []))
+            hub.export(self.machine, path, self._output_names())
+
+    def _output_names(self) -> list[str]:
+        """What its last layer scores, if not tokens."""
+        return getattr(self, "labels", [])
 
     def sizes(self) -> dict[str, Any]:
         return self.machine.sizes()

@@ -21,6 +21,7 @@ _KINDS = {
     "causal": ("LMHeadModel", "ForCausalLM"),
     "masked": ("ForMaskedLM",),
     "classifier": ("ForSequenceClassification",),
+    "entities": ("ForTokenClassification",),
 }
 
 

@@ -13,6 +13,7 @@ _HEADS = {
     "causal": "AutoModelForCausalLM",
     "masked": "AutoModelForMaskedLM",
     "classifier": "AutoModelForSequenceClassification",
+    "entities": "AutoModelForTokenClassification",
 }
 
 
