@@ -9,7 +9,7 @@ from udtools.validator import Validator
 import workings as wk
 from workings.parser.settings import ALGORITHMS
 from workings.parser.trees import first_fault
-from workings.tagger.annotator import as_conllu
+from workings.tagger.answers import as_conllu
 
 SETTINGS = [
     *({"algorithm": name} for name in ALGORITHMS),

@@ -9,7 +9,7 @@ An emission is the sum of the weights of an item's features for each part of the
 from every noun and from every accusative. Only the few best tags of each item go into the lattice.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -138,6 +138,15 @@ class StructuredPerceptron:
         _tag(self._scorer, items, items.attributes.ravel(), decoded, tags)
         return tags[items.rows()], decoded
 
+    def lattices(self, items: Items, width: int) -> Iterator[Lattice]:
+        """For each sequence, the `width` best tags of each item."""
+        tags = np.full(len(items.attributes), UNKNOWN, np.int32)
+        decoded = self._room_to_decode(items, width)
+        for number, length in enumerate(items.lengths.tolist()):
+            alone = Items(items.attributes, items.firsts[number : number + 1], items.lengths[number : number + 1])
+            _tag(self._scorer, alone, items.attributes.ravel(), decoded, tags)
+            yield Lattice(*(part[: length + 2].copy() for part in decoded.lattice))
+
     @property
     def transitions(self) -> Array:
         """By tag and next tag. The last stands for both ends."""
@@ -184,9 +193,9 @@ class StructuredPerceptron:
             margin=float(self.margin),
         )
 
-    def _room_to_decode(self, items: Items) -> Decoded:
+    def _room_to_decode(self, items: Items, width: int = _WIDTH) -> Decoded:
         rows = int(items.lengths.max(initial=0)) + 2
-        shape = rows, min(_WIDTH, self.parts.size)
+        shape = rows, min(width, self.parts.size)
         lattice = Lattice(np.zeros(shape, np.int32), np.zeros(rows, np.int32), np.zeros(shape))
         return Decoded(
             lattice=lattice,

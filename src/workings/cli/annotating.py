@@ -1,6 +1,7 @@
 """The commands and options that `tagger` and `parser` share."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from cyclopts import App, Parameter
@@ -10,7 +11,8 @@ from workings.cli import options as opt
 from workings.cli.answering import answer
 from workings.cli.console import print_result, print_working
 from workings.cli.flags import input_files, with_flags
-from workings.tagger.settings import EvaluationOptions, SplittingOptions, TextOptions, TrainingOptions
+from workings.core.output_kinds import CONLLU
+from workings.tagger.settings import AnswerOptions, ChoosingOptions, EvaluationOptions, TextOptions, TrainingOptions
 
 if TYPE_CHECKING:
     from workings.tagger.annotator import Annotator
@@ -75,8 +77,32 @@ def add_commands(app: App, family: str) -> None:
         threads: opt.Threads = None,
         reading: opt.Streaming = opt.STREAMING,
         general: opt.General = opt.GENERAL,
-        **options: Unpack[SplittingOptions],
+        **options: Unpack[AnswerOptions],
     ) -> None:
         """Write CoNLL-U for raw text, or for CoNLL-U, whose words it keeps."""
         passed: dict[str, Any] = {"threads": threads, "is_changed": family == "Tagger", **options}
         answer("predict", family.lower(), model, load, reading.corpus(files), output, scheduler, general, **passed)
+
+    @app.command
+    @with_flags(None)
+    def review(
+        model: opt.ModelName,
+        /,
+        *files: opt.Files,
+        output: Annotated[
+            Path | None, Parameter(alias="-o", help="Write the sentences as CoNLL-U, to correct.")
+        ] = None,
+        reading: opt.Streaming = opt.STREAMING,
+        general: opt.General = opt.GENERAL,
+        **options: Unpack[ChoosingOptions],
+    ) -> None:
+        """List the sentences most worth correcting: the least sure of raw text, or a treebank's likeliest errors."""
+        from workings.documents.streaming import write_blocks
+
+        planned = opt.Planned(output, CONLLU) if output else None
+        corpus = reading.corpus(files, output=planned, other_inputs=[model])
+        found = load(model).review(corpus, **options)
+        if output:
+            write_blocks([found.conllu()], output)
+        if general.json or not (output and general.quiet):
+            print_result(found, general, key="sentences")

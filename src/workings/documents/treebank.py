@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workings.core.errors import FormatError, require_choice
 from workings.documents.records import SourceRecord
+from workings.documents.spacy_doc import spacy_doc
 from workings.explain.steps import Arcs, Step, Tokens
 from workings.explain.working import Working
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+    from spacy.tokens import Doc
 
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 BLANK, NO_SPACE = "_", "SpaceAfter=No"
@@ -216,6 +222,28 @@ class Sentence:
         """Give its `text`, and its records as `words`."""
         return {"text": self.text, "words": self.to_records()}
 
+    def to_spacy(self, nlp: "Language | None" = None) -> "Doc":
+        """Give it as a spaCy Doc of its own `text`. Otherwise as `Document.to_spacy`.
+
+        Parameters
+        ----------
+        nlp
+            The spaCy pipeline whose vocabulary it is to share. By default, a blank one for any language.
+        """
+        return Document([replace(self, offsets=())]).to_spacy(nlp)
+
+    def _offsets_from(self, start: int) -> list[Offsets]:
+        """Those of its words, if its `text` stands at `start`."""
+        offsets = []
+        for token in self.tokens():
+            words, end = self.words[token.first : token.end], start + len(token.form)
+            if "".join(words) == token.form:
+                offsets += list(pairwise(accumulate(map(len, words), initial=start)))
+            else:
+                offsets += [(start, end)] * len(words)
+            start = end + token.has_space
+        return offsets
+
     def drawing(self, column: str = "upos") -> Step:
         """Give it as a step of a Working: with arcs if every word has a head, and otherwise as a row of words.
 
@@ -263,6 +291,45 @@ class Document(list[Sentence]):
     def to_records(self) -> list[dict[str, Any]]:
         """Give a dict for each word, with the number of its `sentence` from 1, as pandas takes them."""
         return [{"sentence": n, **word} for n, sentence in enumerate(self, 1) for word in sentence.to_records()]
+
+    def to_spacy(self, nlp: "Language | None" = None) -> "Doc":
+        """Give it as a spaCy Doc, with its sentences, lemmas, tags, features and trees.
+
+        What `predict` gave keeps its text as it was written, so `token.idx` is a word's `start`, and its record's
+        fields are in `doc.user_data["record"]`. Words that share their characters, as in French "du", are one token.
+
+        Parameters
+        ----------
+        nlp
+            The spaCy pipeline whose vocabulary it is to share. By default, a blank one for any language.
+        """
+        sentences = [sentence for sentence in self if sentence]
+        text = self._written_text()
+        if text is None:
+            text, given, sentences = "", sentences, []
+            for sentence in given:
+                sentences.append(replace(sentence, offsets=sentence._offsets_from(len(text))))
+                text += sentence.text + " " * ([*sentence.tokens()][-1].has_space and sentence is not given[-1])
+        doc = spacy_doc(text, [sentence.to_records() for sentence in sentences], nlp)
+        if record := self._record():
+            doc.user_data["record"] = dict(record.fields)
+        return doc
+
+    def _record(self) -> SourceRecord | None:
+        """The one that all its sentences came from."""
+        return self[0].record if self and all(sentence.record is self[0].record for sentence in self) else None
+
+    def _written_text(self) -> str | None:
+        """That of its record, if its sentences are all of that, in order."""
+        if not (record := self._record()) or not all(sentence.offsets for sentence in self):
+            return None
+        end = 0
+        for sentence in self:
+            starts, ends = zip(*sentence.offsets, strict=True)
+            if starts[0] < end or record.text[end : starts[0]].strip():
+                return None
+            end = ends[-1]
+        return None if record.text[end:].strip() else record.text
 
     def working(self) -> Working:
         """Give a drawing of each sentence."""

@@ -1,48 +1,65 @@
 """What taggers and parsers share: they take raw text or CoNLL-U, fill in columns, and are judged on a treebank."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from functools import partial
+from itertools import compress
 from typing import Any, Unpack, overload
 
+from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Model
-from workings.core.options import picked, settings_from
-from workings.core.progress import log
+from workings.core.options import Settings, picked, settings_from
+from workings.core.progress import Advance, log, progress
 from workings.core.registry import load
-from workings.documents.batches import free_name
+from workings.core.sizes import counted
+from workings.documents.bad_records import Fault
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.fields import flattened
-from workings.documents.formats.conllu import Treebank, TreebankBatch, read_treebank
+from workings.documents.formats.conllu import Treebank, read_if_tagged, read_treebank
 from workings.documents.frames import frame_records, is_frame, plain_texts
-from workings.documents.records import SourceRecord, comment_text
 from workings.documents.sentences.abbreviations import read_abbreviations
-from workings.documents.treebank import Document, Sentence
+from workings.documents.treebank import BLANK, Document, Sentence
 from workings.documents.universal_dependencies import with_part
-from workings.documents.values import json_value
 from workings.explain.results import Figures
 from workings.explain.steps import Note, Step
 from workings.explain.working import Working
-from workings.tagger.settings import EvaluationOptions, PredictionOptions, StreamingOptions, TextOptions
+from workings.tagger.answers import Numbered, as_documents
+from workings.tagger.doubts import least_sure, likely_errors
+from workings.tagger.settings import (
+    AnnotationOptions,
+    CorpusAnnotationOptions,
+    EvaluationOptions,
+    ReviewOptions,
+    SplittingOptions,
+    TextOptions,
+)
+from workings.tagger.training import facts, folds_of
 from workings.treebank import scorer
+from workings.treebank.confidence import Calibration, Evidence, sample_to_fit
 from workings.treebank.explanation import Annotation, Division, as_explained, sentence_working
-from workings.treebank.offsets import Locator
+from workings.treebank.located import records_of, sentences_in, sentences_of, with_empty_ones
+from workings.treebank.review import DoubtfulSentence, Review
+from workings.treebank.seen import Seen
 from workings.treebank.splitter import Split, Splitter
 from workings.treebank.splitter_working import splitter_working
+from workings.treebank.tagset import Text
 
 _WORDS_PER_JOB, _MOST_WORDS_EXPLAINED = 2500, 300
 _MOST_CHARACTERS_SPLIT = 5000  # in a working, where each letter run, digit run and sign has a decision
-Numbered = list[tuple[int, Sentence]]
+_LEAST_SHARE_SEEN = 0.1  # any two treebanks share some short sentences
+Fill = Callable[[Sequence[Sentence]], None]
+Weigh = Callable[[Sequence[Sentence]], dict[str, Evidence]]
 
 
 class Annotator(Model):
     """What a Tagger and a Parser have in common."""
 
     splitter: Splitter
+    _calibration = Calibration({})
+    _seen: Seen | None = None  # models of format 1 do not say
 
     @property
     @abstractmethod
@@ -53,20 +70,37 @@ class Annotator(Model):
     def _annotate(self, sentences: Sequence[Sentence]) -> None:
         """Fill them in, from the forms alone."""
 
+    @property
+    @abstractmethod
+    def _reviewed(self) -> Sequence[str]:
+        """The columns that `review` looks at."""
+
+    @abstractmethod
+    def _weigh(self, sentences: Sequence[Sentence]) -> dict[str, Evidence]:
+        """Annotate them, and give the evidence on each column but the lemma."""
+
+    @abstractmethod
+    def _learner(self, sentences: Sequence[Sentence]) -> Callable[[Array, Advance], Weigh]:
+        """A function that trains a model like this one on the wanted sentences of a treebank."""
+
+    def _fitted(self, treebank: Sequence[Sentence]) -> Sequence[Sentence]:
+        """A treebank, checked and ready to be compared with its answers."""
+        return treebank
+
     @abstractmethod
     def _explain_sentence(self, sentence: Sentence) -> Annotation:
         """For one that it has annotated."""
 
     @overload
-    def predict(self, text: str, **options: Unpack[PredictionOptions]) -> Document: ...  # type: ignore[overload-overlap]
+    def predict(self, text: str, **options: Unpack[AnnotationOptions]) -> Document: ...  # type: ignore[overload-overlap]
     @overload
-    def predict(self, text: Sentence, **options: Unpack[PredictionOptions]) -> Sentence: ...
+    def predict(self, text: Sentence, **options: Unpack[AnnotationOptions]) -> Sentence: ...
     @overload
-    def predict(self, text: Iterable[str], **options: Unpack[PredictionOptions]) -> list[Document]: ...
+    def predict(self, text: Iterable[str], **options: Unpack[AnnotationOptions]) -> list[Document]: ...
     @overload
-    def predict(self, text: Iterable[Sentence], **options: Unpack[PredictionOptions]) -> list[Sentence]: ...
+    def predict(self, text: Iterable[Sentence], **options: Unpack[AnnotationOptions]) -> list[Sentence]: ...
     def predict(
-        self, text: str | Sentence | Iterable[str | Sentence], **options: Unpack[PredictionOptions]
+        self, text: str | Sentence | Iterable[str | Sentence], **options: Unpack[AnnotationOptions]
     ) -> Document | Sentence | list[Document] | list[Sentence]:
         """Give a Document for a text, a new Sentence for a Sentence, or a list of them for many.
 
@@ -81,15 +115,15 @@ class Annotator(Model):
         >>> tagger.predict("dogs bark")[0]["upos"]
         ['NOUN', 'VERB']
         """
-        asked = settings_from(PredictionOptions, options)
+        asked = settings_from(AnnotationOptions, options)
         abbreviations = read_abbreviations(asked.abbreviations)
         split = self.splitter.chosen(asked.tokenizer, asked.one_sentence_per_line, abbreviations)
         if isinstance(text, str | Sentence):
-            return self._answers([text], [{}], split, asked.threads)[0]
+            return self._answers([text], [{}], split, asked)[0]
         texts = plain_texts(text)
-        return self._answers(texts, frame_records(text) if is_frame(text) else [{}] * len(texts), split, asked.threads)
+        return self._answers(texts, frame_records(text) if is_frame(text) else [{}] * len(texts), split, asked)
 
-    def predict_corpus(self, data: Data, **options: Unpack[StreamingOptions]) -> Iterator[Document]:
+    def predict_corpus(self, data: Data, **options: Unpack[CorpusAnnotationOptions]) -> Iterator[Document]:
         """Stream what `predict` gives for each document of a corpus. CoNLL-U keeps its words.
 
         Parameters
@@ -97,12 +131,46 @@ class Annotator(Model):
         data
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
         """
-        if is_frame(data):  # a Corpus would keep only its texts
-            texts, asked = plain_texts(data, options.get("text_field")), settings_from(StreamingOptions, options)
-            abbreviations = read_abbreviations(asked.abbreviations)
-            split = self.splitter.chosen(asked.tokenizer, asked.one_sentence_per_line, abbreviations)
-            return iter(self._answers(texts, frame_records(data), split, asked.threads))
-        return as_documents(self._numbered(Corpus.of(data, **picked(Reading, options)), **options))
+        return as_documents(self._numbered(data, **options))
+
+    def review(self, data: Data | Iterable[Sentence], **options: Unpack[ReviewOptions]) -> Review:
+        """List the sentences most worth correcting: the least sure of raw text, or a treebank's likeliest errors.
+
+        A tagger looks at the tags, and a parser at the heads and their labels.
+
+        Parameters
+        ----------
+        data
+            A corpus, as for `predict_corpus`; or a treebank, in files or as Sentences.
+
+        Examples
+        --------
+        >>> tagger = wk.Tagger.train([[("dogs", "NOUN"), ("bark", "VERB")]], algorithm="hmm")
+        >>> [found] = tagger.review([wk.Sentence.of(["dogs"], upos=["VERB"])])
+        >>> found.doubts[0].given, found.doubts[0].predicted
+        ('VERB', 'NOUN')
+        """
+        asked, treebank, raw = settings_from(ReviewOptions, options), list[Sentence](), 0
+        if not self._calibration.weights:
+            log.warning("The confidences are not calibrated, as %s. %s", *self._lack())
+
+        def unannotated() -> Iterator[tuple[int, Sentence]]:
+            nonlocal raw
+            for number, sentence in self._split(data, options, expects_tags=True):
+                if self._is_annotated(sentence):
+                    treebank.append(sentence)
+                elif sentence:
+                    raw += 1
+                    if not treebank:
+                        yield number, sentence
+
+        jobs = self._annotated(unannotated(), asked.threads, self._weigh_for_review)
+        unsure = Review.of((least_sure(sentence) for job in jobs for _, sentence in job), asked.top)
+        if not treebank:
+            return unsure
+        if raw:
+            log.warning("Left out %s without annotation.", counted(raw, "sentence"))
+        return Review.of(self._errors(self._fitted(treebank), asked.cross_validate, asked.threads), asked.top)
 
     def evaluate(self, gold: Treebank, **options: Unpack[EvaluationOptions]) -> Figures:
         """Score its columns on a treebank, as the official scorer of Universal Dependencies does.
@@ -113,7 +181,7 @@ class Annotator(Model):
             A treebank, as for `train`.
         """
         asked = settings_from(EvaluationOptions, options)
-        sentences = read_treebank(with_part(gold, "test"), asked.encoding)
+        sentences = Document(self._fitted(read_treebank(with_part(gold, "test"), asked.encoding)))
         found = self.predict(sentences.text if asked.raw else sentences, threads=asked.threads)
         figures = scorer.score(sentences, found, self.columns, splitting=asked.raw)
         measures = {"head": "uas"}
@@ -148,32 +216,31 @@ class Annotator(Model):
         splitter = self.splitter.with_abbreviations(read_abbreviations(asked.abbreviations))
         return splitter_working(splitter, text, sentences, are_lines=asked.one_sentence_per_line)
 
-    def _numbered(self, corpus: Corpus, **options: Unpack[StreamingOptions]) -> Iterator[Numbered]:
-        """Sentences, each with the number of its document. An empty document gives one without words."""
-        asked = settings_from(StreamingOptions, options)
-        tokenizer, one_sentence_per_line = asked.tokenizer, asked.one_sentence_per_line
-        split = self.splitter.chosen(tokenizer, one_sentence_per_line, corpus.abbreviations)
-        batches = corpus._batches_with_records(unwrap=tokenizer != "whitespace" and not one_sentence_per_line)
+    def _numbered(self, data: Data, **options: Unpack[CorpusAnnotationOptions]) -> Iterator[Numbered]:
+        """Annotated sentences, each with the number of its document. An empty document gives one without words."""
+        asked = settings_from(CorpusAnnotationOptions, options)
+        return self._annotated(self._split(data, options), asked.threads, self._filler(confidence=asked.confidence))
 
-        def sentences() -> Iterator[tuple[int, Sentence]]:
-            for batch, records in batches:
-                items = batch.sentences if isinstance(batch, TreebankBatch) else batch.texts.texts()
-                done = 0
-                for place, sentence in _sentences(items, records, split):
-                    yield from map(_without_words, records[done:place])
-                    yield records[place].number - 1, sentence
-                    done = place + 1
-                yield from map(_without_words, records[done:])
-
-        return self._annotated(sentences(), asked.threads)
+    def _split(self, data: Any, options: Any, *, expects_tags: bool = False) -> Iterator[tuple[int, Sentence]]:
+        asked = settings_from(SplittingOptions, picked(SplittingOptions, options))
+        if isinstance(data, list | tuple) and data and isinstance(data[0], Sentence):
+            return enumerate(sentence.copy() for sentence in read_treebank(data))
+        corpus = copy(Corpus.of(data, **picked(Reading, options)))
+        if expects_tags:
+            corpus.own_reader = read_if_tagged
+        split = self.splitter.chosen(asked.tokenizer, asked.one_sentence_per_line, corpus.abbreviations)
+        if is_frame(data):  # a Corpus keeps only its texts
+            texts = plain_texts(data, corpus.text_field)
+            return with_empty_ones(texts, records_of(texts, frame_records(data)), split)
+        unwrap = asked.tokenizer != "whitespace" and not asked.one_sentence_per_line
+        return sentences_in(corpus._batches_with_records(unwrap=unwrap), split)
 
     def _answers(
-        self, items: Sequence[str | Sentence], fields: Sequence[Mapping[str, Any]], split: Split, threads: int | None
+        self, items: Sequence[str | Sentence], fields: Sequence[Mapping[str, Any]], split: Split, asked: Settings
     ) -> list[Any]:
         answers: list[Any] = [Document() for _ in items]
-        texts = (item if isinstance(item, str) else "" for item in items)
-        records = [SourceRecord(n, text, own) for n, (text, own) in enumerate(zip(texts, fields, strict=True), 1)]
-        for job in self._annotated(_sentences(items, records, split), threads):
+        sentences = sentences_of(items, records_of(items, fields), split)
+        for job in self._annotated(sentences, asked.threads, self._filler(confidence=asked.confidence)):
             for number, sentence in job:
                 if isinstance(items[number], Sentence):
                     answers[number] = sentence
@@ -181,9 +248,95 @@ class Annotator(Model):
                     answers[number].append(sentence)
         return answers
 
-    def _annotated(self, sentences: Iterable[tuple[int, Sentence]], threads: int | None) -> Iterator[Numbered]:
+    def _calibrations(self) -> Calibration:
+        """For all of its columns."""
+        return self._calibration
+
+    def _lack(self) -> Fault:
+        """Why it has no calibration."""
+        if self.card.settings["algorithm"] == "tables":
+            return Fault("a model from tables has seen no treebank", "Its `confidences` are exact under the tables.")
+        if self._seen is None:
+            return Fault("this model was saved before models had a calibration", "Train it again.")
+        cause = "this model had no held-out sentences to calibrate it on"
+        return Fault(cause, "Train it with --dev, or on at least 100 different sentences.")
+
+    def _filler(self, *, confidence: bool) -> Fill:
+        if not confidence:
+            return self._annotate
+        if not self._calibration.weights:
+            raise UsageError(*self._lack())
+        return partial(self._annotate_with_confidence, columns=list(self._calibrations().weights))
+
+    def _weigh_for_review(self, sentences: Sequence[Sentence]) -> None:
+        self._annotate_with_confidence(sentences, self._reviewed)
+
+    def _annotate_with_confidence(self, sentences: Sequence[Sentence], columns: Sequence[str]) -> None:
+        evidence, calibration = self._weigh(sentences), self._calibrations()
+        text = Text.of([sentence.words for sentence in sentences])
+        found = {
+            column: text.split(calibration.probabilities(column, evidence[column]).tolist())
+            for column in evidence
+            if column in columns
+        }
+        for place, sentence in enumerate(sentences):
+            sentence.confidence = {column: rows[place] for column, rows in found.items()}
+
+    def _calibrated_on(self, gold: Sequence[Sentence]) -> Calibration:
+        """For sentences that it did not learn from."""
+        gold = sample_to_fit(gold)
+        predicted = [sentence.copy() for sentence in gold]
+        return Calibration.fit(self._weigh(predicted), predicted, gold)
+
+    def _is_annotated(self, sentence: Sentence) -> bool:
+        return any(value != BLANK for column in self._reviewed for value in sentence[column])
+
+    def _errors(
+        self, treebank: Sequence[Sentence], cross_validate: bool | None, threads: int | None
+    ) -> list[DoubtfulSentence]:
+        def errors(given: Sequence[Sentence], weigh: Weigh = self._weigh) -> list[DoubtfulSentence]:
+            predicted = [sentence.copy() for sentence in given]
+            evidence = {column: found for column, found in weigh(predicted).items() if column in self._reviewed}
+            return list(likely_errors(given, predicted, evidence, self._calibration))
+
+        with Workers(threads) as workers:
+            if not (self._learned_from(treebank) if cross_validate is None else cross_validate):
+                parts = workers.map(errors, _in_parts(treebank))
+                return [found for part in parts for found in part]
+            learn, folds = self._learner(treebank), folds_of(treebank)
+            with progress("Cross-validating", len(folds)) as advance:
+
+                def errors_in(fold: Array) -> list[DoubtfulSentence]:
+                    weigh = learn(~fold, advance)
+                    return [found for part in _in_parts(compress(treebank, fold)) for found in errors(part, weigh)]
+
+                return [found for part in workers.run(errors_in, folds) for found in part]
+
+    def _learned_from(self, treebank: Sequence[Sentence]) -> bool:
+        if self._seen:
+            share = self._seen.share_of(treebank)
+        else:
+            share = float(self.card.data.get("fingerprint") == facts(treebank)["fingerprint"])
+            if not share and self.card.data:
+                log.warning("This model does not say which sentences it learned. If these, give --cross-validate.")
+        if share < _LEAST_SHARE_SEEN:
+            return False
+        notice = (
+            "The model learned %.0f%% of this treebank, errors and all, so new models judge it by cross-validation."
+        )
+        log.info(notice, 100 * share)
+        if 2 * sum(map(len, treebank)) < self.card.data.get("words", 0):
+            log.warning("They learn only from what is given here. Review the whole treebank to find more errors.")
+        return True
+
+    def _annotated(
+        self, sentences: Iterable[tuple[int, Sentence]], threads: int | None, fill: Fill
+    ) -> Iterator[Numbered]:
         def annotate(job: Numbered) -> Numbered:
-            self._annotate([sentence for _, sentence in job if sentence])
+            if filled := [sentence for _, sentence in job if sentence]:
+                for sentence in filled:
+                    sentence.confidence = {}  # any that it had was for other answers
+                fill(filled)
             return job
 
         with Workers(threads) as workers:
@@ -195,30 +348,6 @@ def require_length(words: int, limit: int) -> None:
     if words > limit:
         cause = f"a sentence has {words:,} words, and the limit is {limit:,}"
         raise UsageError(cause, "Give a sentence on each line, or leave out the option that takes a line for one.")
-
-
-def _sentences(
-    items: Sequence[str | Sentence], records: Sequence[SourceRecord], split: Split
-) -> Iterator[tuple[int, Sentence]]:
-    """Each with the place of its item. Those that are found in a text get its record, and their offsets there."""
-    for are_given, group in groupby(enumerate(items), lambda item: isinstance(item[1], Sentence)):
-        numbers, parts = zip(*group, strict=True)
-        if are_given:
-            yield from zip(numbers, map(Sentence.copy, parts), strict=True)
-            continue
-        if not all(isinstance(text, str) for text in parts):
-            cure = "For a list of words, use wk.Sentence.of(words)."
-            raise UsageError("this is neither a text nor a Sentence", cure)
-        for n, found in groupby(split(parts), itemgetter(0)):
-            record = records[numbers[n]]
-            locator = Locator(record.text)
-            for _, sentence in found:
-                sentence.record, sentence.offsets = record, locator.offsets(sentence)
-                yield numbers[n], sentence
-
-
-def _without_words(record: SourceRecord) -> tuple[int, Sentence]:
-    return record.number - 1, replace(Sentence.of([]), record=record)
 
 
 def _in_jobs(sentences: Iterable[tuple[int, Sentence]]) -> Iterator[Numbered]:
@@ -233,41 +362,8 @@ def _in_jobs(sentences: Iterable[tuple[int, Sentence]]) -> Iterator[Numbered]:
         yield job
 
 
-def as_conllu(jobs: Iterable[Numbered]) -> Iterator[str]:
-    """With the comments that the format asks for. A sentence without an id gets its document's number and its own."""
-    document, place = -1, 0
-    for job in jobs:
-        for number, sentence in job:
-            document, place = number, place + 1 if number == document else 1
-            if place == 1 and not sentence.lines:
-                id = sentence.record._own_id() if sentence.record else None
-                sentence.comments += [] if id in (None, "") else [f"# newdoc id = {comment_text(str(id))}"]
-                sentence.comments.append("# newpar")
-            sentence._name(f"{document + 1}-{place}")
-            if sentence.record:
-                sentence.comments += sentence.record._comments
-        yield "".join(sentence.conllu(details=True) for _, sentence in job if sentence)
-
-
-def as_documents(jobs: Iterable[Numbered]) -> Iterator[Document]:
-    for _, group in groupby((numbered for job in jobs for numbered in job), lambda numbered: numbered[0]):
-        yield Document(sentence for _, sentence in group if sentence)
-
-
-def as_records(jobs: Iterable[Numbered]) -> Iterator[dict[str, Any]]:
-    """Each document's record, with its `sentences` added. That of plain text gets its `text` too."""
-    renamed: set[str] = set()
-    for _, group in groupby((numbered for job in jobs for numbered in job), itemgetter(0)):
-        sentences = [sentence for _, sentence in group]
-        record = sentences[0].record
-        fields = json_value(record.fields) if record else {}
-        if record and record.text and record.text not in flattened(fields).values():
-            fields[free_name("text", fields)] = record.text
-        name = free_name("sentences", fields)
-        if name != "sentences" and name not in renamed:
-            renamed.add(name)
-            log.warning("The input has a field sentences already, so ours is called %s.", name)
-        yield fields | {name: list(filter(None, sentences))}
+def _in_parts(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    return ([sentence for _, sentence in job] for job in _in_jobs(enumerate(sentences)))
 
 
 def lemma_lists(model: PathLike, corpus: Corpus, threads: int | None) -> Iterator[list[str]]:

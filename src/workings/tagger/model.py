@@ -1,32 +1,42 @@
 """The `Tagger`."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
 from itertools import chain, compress
 from typing import Any, Self, Unpack, overload
 
+import numpy as np
+
+from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.jobs import Workers
 from workings.core.model import Card
-from workings.core.options import settings_from
-from workings.core.progress import log, progress
+from workings.core.options import options_of, settings_from
+from workings.core.progress import Advance, log, progress
 from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
 from workings.documents.sentences.abbreviations import read_abbreviations
-from workings.documents.treebank import Sentence, column_name
+from workings.documents.treebank import BLANK, Sentence, column_name
 from workings.documents.universal_dependencies import dev_for
 from workings.explain.results import Figures
 from workings.tagger import explanation, training
 from workings.tagger.algorithms.hmm import Hmm
-from workings.tagger.annotator import Annotator, require_length
+from workings.tagger.annotator import Annotator, Weigh, require_length
 from workings.tagger.given_tables import GivenTables, Tables
 from workings.tagger.hmm_working import hmm_working
 from workings.tagger.lemmatizer import Lemmatizer
+from workings.tagger.posteriors import SIGNALS, Posteriors, posteriors, tag_evidence
 from workings.tagger.settings import EvaluationOptions, TrainingOptions
 from workings.tagger.table_mistakes import mistakes
 from workings.tagger.tables_working import tables_working
 from workings.treebank import scorer
+from workings.treebank.confidence import Calibration, Evidence
 from workings.treebank.explanation import Annotation
 from workings.treebank.perceptron import Perceptron
+from workings.treebank.seen import Seen
+from workings.treebank.spelling import plain_spelling
 from workings.treebank.splitter import Splitter
 from workings.treebank.tagset import Tagset, Text
 
@@ -61,7 +71,8 @@ class Tagger(Annotator):
         Parameters
         ----------
         data
-            CoNLL-U in a file, folder, glob or URL, or in several; Sentences; or lists of (word, tag).
+            CoNLL-U, lines of `word/TAG` or two columns, in a file, folder, glob or URL, or in several; Sentences; or
+            lists of (word, tag).
 
         Examples
         --------
@@ -80,9 +91,11 @@ class Tagger(Annotator):
             learned = workers.run(lambda wanted: plan.learn(wanted, advance), shares)
             card = Card(plan.settings, training.facts(sentences))
             models = [cls(plan.tagset, *found, splitter.result(), card) for found in learned]
-        if gold := judged or list(compress(sentences, apart)):
+        if gold := models[0]._fitted(judged) if judged else list(compress(sentences, apart)):
             predicted = models[-1].predict(gold, threads=asked.threads)
             card.scores = scorer.score(gold, predicted, models[0].columns, splitting=False)
+            models[0]._calibration = models[-1]._calibrated_on(gold)
+        models[0]._seen = Seen.of(sentences)
         return models[0]
 
     @classmethod
@@ -155,7 +168,7 @@ class Tagger(Annotator):
             As for `tag`.
         """
         if isinstance(self.labeller, Perceptron):
-            raise UsageError("a perceptron's scores are no probabilities", "Train with --algorithm hmm.")
+            raise UsageError("a perceptron's scores are no probabilities", "Use predict(…, confidence=True).")
         sentences, is_one = _as_sentences(words)
         text = Text.of(sentences)
         return self.labeller.confidences(text) if is_one else text.split(self.labeller.confidences(text))
@@ -168,8 +181,60 @@ class Tagger(Annotator):
             for sentence, values in zip(sentences, text.split(self._values(text, tags, column)), strict=True):
                 sentence[column] = values
 
+    @property
+    def _reviewed(self) -> Sequence[str]:
+        return self.tagset.columns
+
+    def _weigh(self, sentences: Sequence[Sentence]) -> dict[str, Evidence]:
+        self._annotate(sentences)
+        return self._evidence(sentences, posteriors(self.labeller, Text.of([s.words for s in sentences])))
+
+    def _evidence(self, tagged: Sequence[Sentence], found: Posteriors) -> dict[str, Evidence]:
+        is_new = np.array([plain_spelling(word) not in self._known for sentence in tagged for word in sentence.words])
+        return tag_evidence(tagged, self.tagset, found, is_new)
+
+    @cached_property
+    def _known(self) -> Container[str]:
+        match self.labeller:
+            case Perceptron():
+                return self.labeller.word_attributes.usual
+            case Hmm():
+                return {form for form, _, _ in self.labeller.emissions.counts}
+        return ()
+
+    def _learner(self, sentences: Sequence[Sentence]) -> Callable[[Array, Advance], Weigh]:
+        if isinstance(self.labeller, GivenTables):
+            raise UsageError("a model from tables cannot be trained again", "Leave --cross-validate out.")
+        own = {name: value for name, value in self.card.settings.items() if name in options_of(TrainingOptions)}
+        plan = training.Plan.of(sentences, **own)
+        if isinstance(self.labeller, Perceptron):
+            plan = replace(plan, clusters=self.labeller.word_attributes.clusters)
+
+        def learn(wanted: Array, advance: Advance) -> Weigh:
+            labeller, _ = plan.learn(wanted, advance)
+            return Tagger(plan.tagset, labeller, None, self.splitter, self.card)._weigh
+
+        return learn
+
+    def _is_annotated(self, sentence: Sentence) -> bool:
+        return super()._is_annotated(sentence) or any(tag != BLANK for tag in sentence["upos"])
+
+    def _fitted(self, treebank: Sequence[Sentence]) -> Sequence[Sentence]:
+        """Tags that come alone are read as `upos`. If they are plainly this model's `xpos`, they move there."""
+        if "xpos" not in self.tagset.columns or any(set(sentence["xpos"]) != {BLANK} for sentence in treebank):
+            return treebank
+        tags = Counter(tag for sentence in treebank for tag in sentence["upos"])
+        known = {"upos": 0}
+        for column, values in zip(self.tagset.columns, zip(*self.tagset.tags, strict=True), strict=True):
+            known[column] = sum(tags[value] for value in set(values) - {BLANK})
+        if known["xpos"] <= max(known["upos"], tags.total() / 2):
+            return treebank
+        log.info("The tags are this model's xpos, and are compared with that.")
+        moved = ({"upos": sentence["xpos"], "xpos": sentence["upos"]} for sentence in treebank)
+        return [replace(s, columns=s.columns | columns) for s, columns in zip(treebank, moved, strict=True)]
+
     def evaluate(self, gold: Treebank, **options: Unpack[EvaluationOptions]) -> Figures:
-        """Measure the accuracy of each column on a treebank. `accuracy` is that of the first.
+        """Measure the accuracy of each column on a treebank. `accuracy` is that of the first that it has.
 
         Parameters
         ----------
@@ -177,7 +242,8 @@ class Tagger(Annotator):
             A treebank, as for `train`.
         """
         figures = super().evaluate(gold, **options)
-        return Figures({"accuracy": figures.get(self.columns[0]), **figures})
+        accuracy = next(figures[column] for column in self.columns if column in figures)
+        return Figures({"accuracy": accuracy, **figures})
 
     def _explain_sentence(self, sentence: Sentence) -> Annotation:
         words, names = sentence.words, self.tagset.names
@@ -197,6 +263,10 @@ class Tagger(Annotator):
     def pack(self) -> Stored:
         stored = Stored().add_rows("tags", list(self.tagset.tags)).add("labeller", self.labeller.pack())
         stored.add("splitter", self.splitter.pack())
+        if self._calibration.weights:
+            stored.add("calibration", self._calibration.pack())
+        if self._seen:
+            stored.add("seen", self._seen.pack())
         return stored.add("lemmatizer", self.lemmatizer.pack()) if self.lemmatizer else stored
 
     @classmethod
@@ -205,7 +275,10 @@ class Tagger(Annotator):
         tagset = Tagset.unpack(stored, settings)
         labeller = _LABELLERS[settings.choice("algorithm", _LABELLERS)].unpack(stored.part("labeller"), tagset)
         lemmatizer = Lemmatizer.unpack(stored.part("lemmatizer"), tagset.tags) if "lemmatizer" in stored.facts else None
-        return cls(tagset, labeller, lemmatizer, Splitter.unpack(stored.part("splitter")), card)
+        tagger = cls(tagset, labeller, lemmatizer, Splitter.unpack(stored.part("splitter")), card)
+        tagger._calibration = Calibration.unpack(stored, tagset.columns, SIGNALS)
+        tagger._seen = Seen.unpack(stored.part("seen")) if "seen" in stored.facts else None
+        return tagger
 
     def _values(self, text: Text, tags: Any, column: str) -> list[str]:
         if column not in self.columns:

@@ -87,12 +87,48 @@ class TextOptions(SplittingOptions, total=False):
     abbreviations: Annotated[PathLike | Iterable[str] | None, ABBREVIATIONS]
 
 
+class ConfidenceOptions(TypedDict, total=False):
+    confidence: Annotated[
+        bool,
+        Option("Give the probability that each tag, head and label is right. That takes longer.", default=False),
+    ]
+
+
+class AnswerOptions(SplittingOptions, ConfidenceOptions, total=False):
+    pass
+
+
+class ChoosingOptions(SplittingOptions, total=False):
+    top: Annotated[int, Option("How many sentences to list.", default=20, range=(1, UNBOUNDED))]
+    cross_validate: Annotated[
+        bool | None,
+        Option(
+            "Judge each fifth of a treebank by a model that is trained on the rest. By default that is done if this "
+            "model learned from the treebank.",
+            flag=Flag(negative="--no-cross-validate"),
+        ),
+    ]
+    threads: Annotated[int | None, THREADS]
+
+
+class ReviewOptions(ChoosingOptions, Reading, total=False):
+    pass
+
+
 class PredictionOptions(TextOptions, total=False):
     threads: Annotated[int | None, THREADS]
 
 
 class StreamingOptions(SplittingOptions, Reading, total=False):
     threads: Annotated[int | None, THREADS]
+
+
+class AnnotationOptions(PredictionOptions, ConfidenceOptions, total=False):
+    pass
+
+
+class CorpusAnnotationOptions(StreamingOptions, ConfidenceOptions, total=False):
+    pass
 
 
 class EvaluationOptions(TypedDict, total=False):

@@ -5,7 +5,8 @@ from typing import Any
 from workings.documents.batch_writer import Target
 from workings.documents.corpus import Corpus
 from workings.documents.streaming import json_lines, write_blocks
-from workings.tagger.annotator import Annotator, as_conllu, as_records
+from workings.tagger.annotator import Annotator
+from workings.tagger.answers import as_conllu, as_records
 
 
 def annotate(model: Annotator, corpus: Corpus, output: Target, *, json: bool = False, **options: Any) -> None:

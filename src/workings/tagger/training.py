@@ -8,6 +8,7 @@ import numpy as np
 import xxhash
 
 from workings.core.arrays import Array
+from workings.core.errors import UsageError
 from workings.core.options import settings_from
 from workings.core.registry import load_as
 from workings.documents.chunk import as_bytes
@@ -22,6 +23,7 @@ from workings.treebank.tagset import Tagset, Text, choose_columns
 from workings.vectors.model import Vectors
 
 _FEWEST_TO_HOLD_OUT, _MOST_HELD_OUT, _BLOCK = 100, 1000, 5
+_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,14 @@ def held_out(sentences: Sequence[Sentence], *, has_dev: bool) -> tuple[Array, li
     every = max(10, count // _MOST_HELD_OUT)
     apart = numbers // _BLOCK % every == every - 1
     return apart, [everything, ~apart]
+
+
+def folds_of(sentences: Sequence[Sentence]) -> list[Array]:
+    """Which sentences are in each fold. Copies stay together, and neighbours part, so a text helps to judge itself."""
+    numbers = copy_numbers(sentences)
+    if numbers.max() < 1:
+        raise UsageError("one sentence cannot be cross-validated", "Give the whole treebank, or --no-cross-validate.")
+    return [numbers % _FOLDS == fold for fold in range(min(_FOLDS, numbers.max() + 1))]
 
 
 def facts(sentences: Sequence[Sentence]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A tagger that weighs a word's spelling and its neighbours: the structured perceptron over their attributes."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,6 +10,7 @@ import numpy as np
 from workings.algorithms.features import codes, templates_of
 from workings.algorithms.perceptron_working import PerceptronWorking
 from workings.algorithms.structured_perceptron import UNKNOWN, Items, StructuredPerceptron, reference
+from workings.algorithms.viterbi import Lattice
 from workings.core.arrays import Array
 from workings.core.stored import Stored
 from workings.treebank.attributes import WordAttributes, normal
@@ -76,6 +77,9 @@ class Perceptron:
 
     def decode(self, text: Text) -> Array:
         return self.model.decode(_items(text, self.word_attributes.table(text.words)))[0]
+
+    def lattices(self, text: Text, width: int) -> Iterator[Lattice]:
+        return self.model.lattices(_items(text, self.word_attributes.table(text.words)), width)
 
     def working(self, text: Text, names: Sequence[str]) -> PerceptronWorking:
         """For a text of one sequence. `names` are the tags'."""

@@ -13,6 +13,7 @@ from workings.core.sizes import counted
 from workings.documents.bad_records import BadRecords, Fault
 from workings.documents.batches import Batch
 from workings.documents.chunk import in_chunks
+from workings.documents.formats.tagged import layout_of, read_tagged
 from workings.documents.lines import TextFile, check_encoding
 from workings.documents.request import Request
 from workings.documents.sources import find_sources
@@ -23,7 +24,7 @@ from workings.explain.values import quote
 Treebank = PathLike | Iterable[PathLike | Sentence | Sequence[tuple[str, str]]]
 
 _OTHER_ID = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})|\.[0-9]+)")
-_BYTES_PER_BATCH = 100_000
+_BYTES_PER_BATCH, _SNIFFED_BYTES = 100_000, 1 << 16
 _FIRST_WORD = re.compile(r"(?:1|1-\d++|0\.1)(?:\t[^\t]*+){9}\s*+")
 
 
@@ -43,8 +44,8 @@ def read_treebank(data: Treebank, encoding: str = "utf-8", on_error: str = "stop
     Parameters
     ----------
     data
-        CoNLL-U in a file, folder, glob or URL, or in several; or Sentences; or lists of (word, tag), whose tags become
-        `upos`.
+        CoNLL-U, lines of `word/TAG` or two columns, in a file, folder, glob or URL, or in several; or Sentences; or
+        lists of (word, tag). Tags that come alone become `upos`.
     encoding
         That of the files.
     on_error
@@ -80,6 +81,13 @@ def read_treebank(data: Treebank, encoding: str = "utf-8", on_error: str = "stop
 
 def read_sentences(file: TextFile, bad: BadRecords) -> Iterator[Sentence]:
     """A sentence that is skipped as bad comes without words."""
+    opening = file.opening(_SNIFFED_BYTES, wait=False)
+    if not opens_conllu(opening) and (layout := layout_of(opening)):
+        return read_tagged(file, layout, bad)
+    return _read_conllu(file, bad)
+
+
+def _read_conllu(file: TextFile, bad: BadRecords) -> Iterator[Sentence]:
     comments: list[str] = []
     lines: list[tuple[int, str]] = []
     for is_filled, block in groupby(enumerate(file.lines(), 1), lambda numbered: bool(numbered[1].strip())):
@@ -118,6 +126,15 @@ def read_column(file: TextFile, request: Request) -> Iterator[TreebankBatch]:
         sentences.clear()
 
 
+def read_if_tagged(file: TextFile, request: Request) -> Iterator[TreebankBatch] | None:
+    """For a corpus that may be raw text or a treebank: lines of `word/TAG` and two columns are taken for the latter."""
+    opening = file.opening(_SNIFFED_BYTES)
+    if request.text_field or opening.lstrip().startswith(("{", "[")) or opens_conllu(opening) or not layout_of(opening):
+        return None
+    request.say("it is read as words with tags (--input-format text reads it as it stands)")
+    return read_column(file, request)
+
+
 def _cells(line: str) -> list[str]:
     cells = line.split("\t")
     if len(cells) == 10 and "" not in cells and " " not in line:
@@ -140,7 +157,8 @@ def _sentence(rows: list[tuple[int, list[str]]], comments: list[str], source: st
             raise FormatError(
                 source,
                 cause,
-                "CoNLL-U has ID, FORM, LEMMA, UPOS and six more, parted by tabs, with _ in an empty one.",
+                "CoNLL-U has ID, FORM, LEMMA, UPOS and six more, parted by tabs, with _ in an empty one. "
+                "Tags alone can be lines of word/TAG, or two columns.",
                 number,
             )
         if cells[0] == str(len(words) + 1):
