@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from harness import THREADS, WORK, Race, Side, Study, on_one_and_two_threads, once, shared, table, timed
 
-AFRIKAANS, ENGLISH = "af_afribooms", "en_ewt"
+AFRIKAANS, CHINESE, ENGLISH = "af_afribooms", "zh_gsdsimp", "en_ewt"
 # UDPipe trains for over ten minutes on the whole Afrikaans treebank, so both sides get the start of each part.
 FIRST_SENTENCES = {"train": 200, "dev": 30}
 TAGGING_PASSES = 10  # one is too short to time
@@ -173,6 +173,38 @@ def accuracies():
     return table(["", "UPOS", "Features", "Lemmas", "UAS", "LAS", "LAS from raw text"], rows)
 
 
+def without_spaces():
+    import workings as wk
+
+    model, rows = wk.Parser.train(path(CHINESE, "train"), threads=THREADS), []
+    for name, raw in {"From raw text": True, "From gold tokens": False}.items():
+        found = model.evaluate(path(CHINESE, "test"), raw=raw)
+        shares = (found.get(measure) for measure in ("token_f1", "sentence_f1", "upos", "uas", "las"))
+        rows.append((name, *("" if share is None else f"{100 * share:.1f}" for share in shares)))
+    return table(["", "Tokens", "Sentences", "UPOS", "UAS", "LAS"], rows)
+
+
+@once
+def prepare_parsers_with_vectors():
+    import workings as wk
+
+    vectors = wk.Vectors.train(shared("data/text/en.train.txt.gz"), window=2, threads=THREADS)
+    for name, given in {"plain": None, "vectors": vectors}.items():
+        model = wk.Parser.train(path(ENGLISH, "train"), dev=path(ENGLISH, "dev"), vectors=given, threads=THREADS)
+        model.save(WORK / f"english-{name}.wk")
+
+
+def english_parsing(name):
+    import workings as wk
+
+    model, sentences = wk.load(WORK / f"english-{name}.wk"), read(ENGLISH, "test")
+    model.predict("Warm up.")
+    with timed():
+        model.predict(sentences, threads=THREADS)
+    given, raw = (model.evaluate(sentences, raw=raw) for raw in (False, True))
+    return {"UPOS": given.upos, "UAS": given.uas, "LAS": given.las, "LAS from raw text": raw.las}
+
+
 def boundary_scores(split, lines):
     """Lines that end as a sentence does are joined in fives, and the ends inside each five are to be found."""
 
@@ -231,5 +263,16 @@ JOBS = {
         setup=prepare_parsers,
     ),
     "parser-accuracy": Study("Test scores, %", "three whole treebanks of Universal Dependencies", accuracies),
+    "parser-chinese": Study("Test scores on Chinese, F1 in %", "the treebank zh_gsdsimp", without_spaces),
+    "parser-vectors": Race(
+        "Tag and parse, with and without word vectors",
+        "the English Web Treebank's test set, and vectors from 21 million words of Wikipedia",
+        [
+            Side("workings", english_parsing, ("plain",), threads=1),
+            Side("workings, `--vectors`", english_parsing, ("vectors",), threads=1),
+        ],
+        repeats=3,
+        setup=prepare_parsers_with_vectors,
+    ),
     "sentences": Study("Find the ends of sentences", "990 lines of English news", sentence_ends),
 }

@@ -150,6 +150,7 @@ VARIATIONS = {
     "vectors cbow by softmax": DENSE_VECTORS.but(algorithm="cbow", objective="softmax", epochs=1),
     "classifier chosen": replace(CLASSIFIER, only_counts=False),
     "tagger hmm of bigrams": TAGGER.but(algorithm="hmm", order=2),
+    "parser with a network": PARSER.but(network_epochs=1, vectors=lambda: wk.Vectors.train(prose(50), dim=20)),
     "parser dynamic oracle": PARSER.but(algorithm="arc-hybrid", oracle="dynamic"),
     "grammar annotated": GRAMMAR.but(parents=2, horizontal=1, split_tags=True),
 }

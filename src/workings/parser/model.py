@@ -14,6 +14,7 @@ from workings.core.jobs import Workers
 from workings.core.model import Card
 from workings.core.options import settings_from, settled
 from workings.core.progress import Advance, progress
+from workings.core.registry import load_as
 from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
 from workings.documents.sentences.abbreviations import read_abbreviations
@@ -40,6 +41,7 @@ from workings.treebank.perceptron import Perceptron
 from workings.treebank.seen import Seen
 from workings.treebank.splitter import Splitter
 from workings.treebank.tagset import Text
+from workings.vectors.model import Vectors
 
 _ARC_COLUMNS = ("head", "deprel")
 _MOST_EPOCHS_TO_REVIEW = 5
@@ -92,7 +94,8 @@ class Parser(Annotator):
         settings = fitted(asked, sum(map(len, sentences)))
         check_heads([*sentences, *(judged or ())], asked.single_root)
         trees = GoldTrees.of(sentences, projective=asked.algorithm != "chu-liu-edmonds")
-        plan = Plan.of(sentences, vectors=asked.vectors, seed=asked.seed)
+        vectors = None if asked.vectors is None else load_as(Vectors, asked.vectors)
+        plan = Plan.of(sentences, vectors=vectors, seed=asked.seed)
         apart, shares = held_out(sentences, has_dev=judged is not None)
         with Workers(asked.threads) as workers:
             with progress("Training the tagger", training.FOLDS + len(shares) + 1) as advance:
@@ -104,7 +107,8 @@ class Parser(Annotator):
                 blind = [Tagger(plan.tagset, *other.result(), tagger.splitter, tagger.card) for other in others]
             assert isinstance(tagger.labeller, Perceptron)
             items = items_of(tagged, tagger.columns, tagger.labeller.word_attributes)
-            builders = training.learn_twice(settings, items, trees, shares, bool(plan.clusters), workers)
+            inputs = training.network_inputs(settings, items, vectors, tagger.labeller.word_attributes)
+            builders = training.learn_twice(settings, items, trees, shares, bool(plan.clusters), inputs, workers)
         card = Card(settings, tagger.card.data)
         models = [cls(tagger, builder, trees.labels, trees.root_label, card) for builder in builders]
         if judged:

@@ -82,9 +82,17 @@ class ScoredSequences:
         return np.flatnonzero(np.isfinite(self.scored(source).scores)).tolist()
 
     def weights(self, source: int, features: int, column: int) -> Array:
-        """`features` is SHIFT for those that choose the transition, or else the arc whose label they choose."""
-        cells = self.scored(source).cells[features, : len(self.scorer.features[features].picks)]
-        return self.scorer.weights.values[cells + column].astype(float)
+        """`features` is SHIFT for those that choose the transition, or else the arc whose label they choose.
+
+        A network's term comes last.
+        """
+        scored = self.scored(source)
+        cells = scored.cells[features, : len(self.scorer.features[features].picks)]
+        weights = self.scorer.weights.values[cells + column].astype(float)
+        if self.scorer.network is None:
+            return weights
+        terms = scored.head_terms if features == SHIFT else scored.label_terms[features]
+        return np.append(weights, terms[column])
 
     def choice(self, step: int, source: int, transition: int) -> Choice:
         """The weights for the transition, and then those for the best label of its arc."""

@@ -1,5 +1,6 @@
 """The options of training a parser."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, TypedDict
 
 from workings.core.errors import UsageError
@@ -55,7 +56,18 @@ class ParserOptions(TypedDict, total=False):
             range=(1, 1024),
         ),
     ]
-    vectors: Annotated["Vectors | PathLike | None", VECTORS]
+    vectors: Annotated[
+        "Vectors | PathLike | None",
+        replace(VECTORS, help=f"{VECTORS.help} A transition parser also learns a network that reads them."),
+    ]
+    network_epochs: Annotated[
+        int | None,
+        Option(
+            "The passes of that network over the treebank: by default 30, or 16 from 100,000 words. 0 leaves it out.",
+            range=(0, 1024),
+            algorithms=BY_TRANSITIONS,
+        ),
+    ]
 
 
 class TrainingOptions(ParserOptions, TreebankOptions, total=False):
@@ -75,4 +87,14 @@ def fitted(asked: Settings, words: int) -> dict[str, Any]:
         raise UsageError("the dynamic oracle is for arc-hybrid without a beam", cure)
     oracle = asked.oracle or ("dynamic" if can_be_dynamic else "static")
     epochs = asked.epochs or (20 if words < 100_000 else 14)
-    return {"algorithm": algorithm, "beam": beam, "oracle": oracle, "epochs": epochs, "seed": asked.seed}
+    settings = {"algorithm": algorithm, "beam": beam, "oracle": oracle, "epochs": epochs, "seed": asked.seed}
+    return settings | _of_network(asked, words)
+
+
+def _of_network(asked: Settings, words: int) -> dict[str, Any]:
+    if asked.vectors is None:
+        if asked.network_epochs:
+            raise UsageError("the network reads word vectors", "Give --vectors too, or leave out --network-epochs.")
+        return {}
+    usual = 30 if words < 100_000 else 16
+    return {"network_epochs": usual if asked.network_epochs is None else asked.network_epochs}

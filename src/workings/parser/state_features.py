@@ -21,6 +21,7 @@ from workings.parser.algorithms.transition_systems import (
     BELOW,
     CHILD,
     COUNT,
+    DEPTH,
     FRONT,
     ITEM,
     LABEL,
@@ -35,9 +36,11 @@ from workings.parser.algorithms.transition_systems import (
     TOP,
     TRANSITIONS,
     WORD,
+    arc_of,
     is_legal,
 )
 from workings.parser.attributes import ATTRIBUTES
+from workings.parser.network.terms import NetworkScores, find_label_terms, head_term, word_zero
 
 TRANSITION_TEMPLATES = templates_of("""
     bias, s0.word, s0.tag, s0.word s0.tag, s0.morph, s0.lemma s0.pos, s1.word, s1.tag, s1.word s1.tag, s1.morph, b0.word
@@ -126,10 +129,14 @@ class Scorer(NamedTuple):
     labels: int
     is_hybrid: bool
     margin: float
+    network: NetworkScores | None
 
 
 class ScoredState(NamedTuple):
-    """The work on one state. `words` go by place, and all from `cells` on by transition, as `Scorer.features` do."""
+    """The work on one state. `words` go by place, and all from `cells` on by transition, as `Scorer.features` do.
+
+    `head_terms` and `label_terms` are the network's parts of `scores` and `label_scores`.
+    """
 
     words: Array
     values: Array
@@ -137,6 +144,8 @@ class ScoredState(NamedTuple):
     scores: Array
     label_scores: Array
     best_labels: Array
+    head_terms: Array
+    label_terms: Array
 
     @classmethod
     def empty(cls, scorer: Scorer) -> "ScoredState":
@@ -147,6 +156,8 @@ class ScoredState(NamedTuple):
             scores=np.zeros(len(TRANSITIONS)),
             label_scores=aligned_matrix(len(TRANSITIONS), scorer.labels),
             best_labels=np.zeros(len(TRANSITIONS), np.int64),
+            head_terms=np.zeros(len(TRANSITIONS)),
+            label_terms=aligned_matrix(len(TRANSITIONS), scorer.labels),
         )
 
 
@@ -160,6 +171,11 @@ def score_state(scorer: Scorer, items: Items, sentence: int, states: Array, at: 
         if not is_legal(states[at], transition, items.lengths[sentence], scorer.is_hybrid):
             scored.scores[transition] = -np.inf
         elif transition != SHIFT:
+            cells = scored.cells[transition, : _feature_count(scorer, transition)]
+            sum_rows(scorer.weights.values, cells, scored.label_scores[transition])
+    _add_network_terms(scorer.network, scorer, items, sentence, states, at, scored)
+    for transition in range(LEFT_ARC, RIGHT_ARC + 1):
+        if scored.scores[transition] > -np.inf:
             scored.best_labels[transition] = _best_label(scorer, scored, transition)
 
 
@@ -249,10 +265,38 @@ def _score_transitions(scorer: Scorer, scored: ScoredState) -> None:
 
 
 @kernel
+def _add_network_terms(
+    network: NetworkScores | None,
+    scorer: Scorer,
+    items: Items,
+    sentence: int,
+    states: Array,
+    at: int,
+    scored: ScoredState,
+) -> None:
+    """Add the terms of each legal arc and of its labels. Where the argument is None, this compiles to nothing."""
+    if network is None:
+        return
+    before = word_zero(items, sentence)
+    is_last = states[at, DEPTH] == 2 and states[at, FRONT + WORD] > items.lengths[sentence]
+    for transition in range(LEFT_ARC, RIGHT_ARC + 1):
+        if scored.scores[transition] > -np.inf:
+            arc = arc_of(states, at, transition, scorer.is_hybrid)
+            head, dependent = before + arc.head, before + arc.dependent
+            scored.head_terms[transition] = head_term(network, head, dependent)
+            if is_last:  # its head is left as the root's child
+                scored.head_terms[transition] += head_term(network, head, head)
+            scored.scores[transition] += scored.head_terms[transition]
+            terms, scores = scored.label_terms[transition], scored.label_scores[transition]
+            find_label_terms(network, head, dependent, scorer.labels, terms)
+            for label in range(len(scores)):
+                scores[label] += terms[label]
+
+
+@kernel
 def _best_label(scorer: Scorer, scored: ScoredState, transition: int) -> int:
-    """Score every label of a transition's arc, and give the first of the highest."""
+    """The first of an arc's labels with the highest score."""
     scores = scored.label_scores[transition]
-    sum_rows(scorer.weights.values, scored.cells[transition, : _feature_count(scorer, transition)], scores)
     best = 0
     highest = scores[0]
     for label in range(1, scorer.labels):

@@ -21,6 +21,7 @@ from workings.parser.algorithms.transition_systems import (
     Gold,
 )
 from workings.parser.attributes import usable
+from workings.parser.network.model import ArcNetwork
 from workings.parser.scored_sequences import ScoredSequences
 from workings.parser.settings import WIDEST_BEAM
 from workings.parser.state_features import LABEL_TEMPLATES, TRANSITION_TEMPLATES, ScoredState, Scorer, for_system
@@ -36,6 +37,7 @@ class TransitionParser:
     templates: Sequence[Sequence[str]]
     labels: int
     weights: Weights
+    network: ArcNetwork | None = None
 
     @classmethod
     def untrained(cls, settings: dict[str, Any], labels: int, words: int, has_clusters: bool) -> "TransitionParser":
@@ -67,25 +69,30 @@ class TransitionParser:
 
     def search(self, items: Items, labels: Sequence[str]) -> ScoredSequences:
         """For one sentence."""
-        return ScoredSequences(self._scorer, items, self._parse(items)[2], labels)
+        return ScoredSequences(self._scorer_of(items), items, self._parse(items)[2], labels)
 
     def pack(self) -> Stored:
-        return Stored({"templates": self.templates}).add("weights", self.weights.pack())
+        stored = Stored({"templates": self.templates}).add("weights", self.weights.pack())
+        return stored.add("network", self.network.pack()) if self.network else stored
 
     @classmethod
     def unpack(cls, stored: Stored, settings: Stored, labels: int) -> "TransitionParser":
         settings.number("beam", int, 1, WIDEST_BEAM)
         stored.part("weights").numbers("values", np.float32, [None], -_LARGEST_WEIGHT, _LARGEST_WEIGHT)
         templates = stored.fact("templates", tuple[list[str], list[str], list[str]])
-        parser = cls(settings.facts, templates, labels, Weights.unpack(stored.part("weights")))
+        network = ArcNetwork.unpack(stored.part("network"), labels) if "network" in stored.facts else None
+        parser = cls(settings.facts, templates, labels, Weights.unpack(stored.part("weights")), network)
         _ = parser._scorer  # refuses a template that it cannot compile
         return parser
 
     def _parse(self, items: Items) -> tuple[Array, Array, Beam]:
         heads, labels = np.zeros((2, len(items.attributes)), np.int32)
         beam = Beam.empty(items.lengths.max(initial=0), self.settings["beam"])
-        parse_sentences(self._scorer, items, beam, ScoredState.empty(self._scorer), heads, labels)
+        parse_sentences(self._scorer_of(items), items, beam, ScoredState.empty(self._scorer), heads, labels)
         return heads[items.rows()], labels[items.rows()], beam
+
+    def _scorer_of(self, items: Items) -> Scorer:
+        return self._scorer._replace(network=self.network.read(items)) if self.network else self._scorer
 
     @cached_property
     def _scorer(self) -> Scorer:
@@ -96,4 +103,5 @@ class TransitionParser:
             labels=self.labels,
             is_hybrid=self.settings["algorithm"] == "arc-hybrid",
             margin=float(len(transition.picks)),
+            network=None,
         )

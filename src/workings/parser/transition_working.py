@@ -31,6 +31,7 @@ _PLACES = {
     "s0-, s0+": "the words before and after it",
     "gap, reach": "the distances from s1 to s0 and from s0 to b0",
 }
+_NETWORK_HEAD, _NETWORK_LABEL = "network's head", "network's label"
 
 
 def _labelled(transition: str, label: str) -> str:
@@ -64,7 +65,7 @@ class TransitionWorking:
         steps = [*self._moves_steps(), *self._beam_steps(), *runner_up, *self._close_calls()]
         margins = [contest.margin for contest in (*self._contests.values(), *self._label_contests)]
         steps.append(Omitted("", [*deriving, *margins, *self.search.formulas]))
-        signs = signs_of(self.system) | self._margin_signs()
+        signs = signs_of(self.system) | self._margin_signs() | self._network_signs()
         return Parse(heads, labels, doubt, steps, signs | _PLACES if self._contests else signs)
 
     def _margin_signs(self) -> dict[str, str]:
@@ -75,6 +76,20 @@ class TransitionWorking:
             "more, for its label). Training asks a right arc for 1, and less is a close call",
             "label margin": f"a label's lead divided by those {of_label}",
         }
+
+    def _network_signs(self) -> dict[str, str]:
+        if (network := self.search.scorer.network) is None:
+            return {}
+        return {
+            _NETWORK_HEAD: f"{network.head_weight:g} × ln(P(this head) / P(the word's likeliest head)), by a network "
+            "that reads the whole sentence's word vectors. The last arc has the root's term too",
+            _NETWORK_LABEL: f"{network.label_weight:g} × ln(P(this label) / P(the arc's likeliest label))",
+        }
+
+    def _terms(self, features: int) -> list[str]:
+        """The names of what adds up to a transition's score, at SHIFT, or else to that of an arc's label."""
+        of_network = _NETWORK_HEAD if features == SHIFT else _NETWORK_LABEL
+        return [*self.templates[features], of_network] if self.search.scorer.network else list(self.templates[features])
 
     @cached_property
     def _best(self) -> list[Taken]:
@@ -265,23 +280,22 @@ class TransitionWorking:
 
     def _sees(self, move: Taken, templates: Sequence[str]) -> list[list[str]]:
         built = self.search.arcs(self._best[: move.step - 1])
-        return list(map(StateDescription(self.search.scored(move.source), self.attributes, built).sees, templates))
+        state = StateDescription(self.search.scored(move.source), self.attributes, built)
+        return [["the sentence"] if t in (_NETWORK_HEAD, _NETWORK_LABEL) else state.sees(t) for t in templates]
 
     def _move_section(self, move: Taken, rival: int, opening: str) -> Section:
         """The features for an arc's label count towards that arc alone, so each side has zeros for the other's."""
-        sides, shared = (move.transition, rival), len(self.templates[SHIFT])
+        sides, shared = (move.transition, rival), len(self._terms(SHIFT))
         arcs = [side for side in sides if side != SHIFT]
-        templates = [*self.templates[SHIFT], *(template for arc in arcs for template in self.templates[arc])]
+        templates = [*self._terms(SHIFT), *(template for arc in arcs for template in self._terms(arc))]
         names = [
-            *self.templates[SHIFT],
-            *(f"{TRANSITIONS[arc]} label: {t}" for arc in arcs for t in self.templates[arc]),
+            *self._terms(SHIFT),
+            *(f"{TRANSITIONS[arc]} label: {t}" for arc in arcs for t in self._terms(arc)),
         ]
         choices = []
         for side in sides:
             choice = self.search.choice(move.step, move.source, side)
-            for_labels = [
-                choice.weights[shared:] if arc == side else np.zeros(len(self.templates[arc])) for arc in arcs
-            ]
+            for_labels = [choice.weights[shared:] if arc == side else np.zeros(len(self._terms(arc))) for arc in arcs]
             choices.append(choice._replace(weights=np.concatenate([choice.weights[:shared], *for_labels])))
         table, _ = terms_table(names, self._sees(move, templates), choices)
         stack, buffer = sequences.describe(self.search.beam.states, move.source, self.words)
@@ -289,7 +303,7 @@ class TransitionWorking:
         return Section(title, [table], True)
 
     def _label_section(self, contest: _Contest) -> Section:
-        move, templates = contest.move, self.templates[contest.move.transition]
+        move, templates = contest.move, self._terms(contest.move.transition)
         choices = [self._label_choice(move, label) for label in self._label_scores[move]]
         table, _ = terms_table(templates, self._sees(move, templates), choices)
         word = self.words[self.search.beam.states[move.row, DEPENDENT] - 1]

@@ -1,0 +1,1 @@
+"""A small network over word vectors, whose scores for arcs join those of a transition parser."""
