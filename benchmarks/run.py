@@ -11,6 +11,7 @@ from datetime import date
 from pathlib import Path
 
 import classifier_jobs
+import entity_jobs
 import foreign_tokenizer_jobs
 import grammar_jobs
 import inputs
@@ -27,7 +28,7 @@ from harness import THREADS, Race, race, versions_of
 
 JOBS = tokenizer_jobs.JOBS | foreign_tokenizer_jobs.JOBS | lm_jobs.JOBS | vector_jobs.JOBS
 JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS | treebank_jobs.JOBS | grammar_jobs.JOBS
-JOBS |= startup_jobs.JOBS | scaling_jobs.JOBS | neural_jobs.JOBS
+JOBS |= entity_jobs.JOBS | startup_jobs.JOBS | scaling_jobs.JOBS | neural_jobs.JOBS
 
 
 def succeeds_apart(function, *arguments):

@@ -40,6 +40,35 @@ def codes(values: Sequence[str]) -> Array:
     return found
 
 
+def affix_codes(words: Sequence[str], prefixes: int, suffixes: int) -> Array:
+    """By affix and word: the codes of the first 1 to `prefixes` characters, and then of the last 1 to `suffixes`."""
+    spans = Spans.of_texts(words)
+    starts, ends = np.tile(spans.starts, (prefixes + suffixes, 1)), np.tile(spans.ends, (prefixes + suffixes, 1))
+    _cut_affixes(spans, ends[:prefixes], starts[prefixes:])
+    found = np.empty(starts.shape, np.uint32)
+    _checksums(Spans(spans.text, starts.ravel(), ends.ravel()), found.ravel())
+    return found
+
+
+@kernel
+def _cut_affixes(words: Spans, prefix_ends: Array, suffix_starts: Array) -> None:
+    """Step over a character at a time from each end of a word. In UTF-8, a byte 10xxxxxx starts none."""
+    for w in range(len(words.starts)):
+        start, end = signed(words.starts[w]), signed(words.ends[w])
+        at = start
+        for n in range(len(prefix_ends)):
+            at = min(at + 1, end)
+            while at < end and words.text[at] >> 6 == 2:
+                at += 1
+            prefix_ends[n, w] = at
+        at = end
+        for n in range(len(suffix_starts)):
+            at = max(at - 1, start)
+            while at > start and words.text[at] >> 6 == 2:
+                at -= 1
+            suffix_starts[n, w] = at
+
+
 @kernel
 def _checksums(spans: Spans, found: Array) -> None:
     """The CRC-32 of each piece, a byte at a time."""

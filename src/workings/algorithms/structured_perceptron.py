@@ -11,7 +11,7 @@ from every noun and from every accusative. Only the few best tags of each item g
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -176,15 +176,9 @@ class StructuredPerceptron:
 
     @cached_property
     def _scorer(self) -> _Scorer:
-        def place(name: str) -> int:
-            attribute, offset = reference(name)
-            if attribute not in self.attributes or abs(offset) > REACH:
-                raise ValueError(f"a template cannot look at {name}")
-            return offset * len(self.attributes) + self.attributes.index(attribute)
-
         firsts = np.append(self.parts.values[self.parts.offsets[:-1]], self.parts.values.max() + 1)
         return _Scorer(
-            features=Features.of(self.templates, place),
+            features=Features.of(self.templates, partial(place_among, self.attributes)),
             weights=self.weights,
             parts=self.parts,
             transition_weights=self.transition_weights,
@@ -210,6 +204,14 @@ def reference(name: str) -> tuple[str, int]:
     """The attribute and the offset that a template names: ("shape", -1) for `shape[-1]`."""
     attribute, _, offset = name.removesuffix("]").partition("[")
     return attribute, int(offset or 0)
+
+
+def place_among(attributes: Sequence[str], name: str) -> int:
+    """Where the value that a template names lies among the flat attributes, counted from an item's first."""
+    attribute, offset = reference(name)
+    if attribute not in attributes or abs(offset) > REACH:
+        raise ValueError(f"a template cannot look at {name}")
+    return offset * len(attributes) + attributes.index(attribute)
 
 
 @kernel

@@ -57,7 +57,7 @@ class Crf:
         features = SentenceFeatures.unpack(stored.part("features"))
         return cls(
             features,
-            LinearChain.unpack(stored.part("chain"), features.attributes),
+            LinearChain.unpack(stored.part("chain"), features.view.attributes),
             stored.number("eagerness", float, -MOST_EAGERNESS, MOST_EAGERNESS),
             PlattScaling.unpack(stored.part("scaling")),
         )

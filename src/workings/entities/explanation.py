@@ -121,7 +121,7 @@ class CrfWorking:
         """The best path against another, over the words where they differ."""
         places = [t for t, tag in enumerate(rival) if tag != self._path[t]]
         span_of_words = range(places[0], places[-1] + 1)
-        templates = self.sums.model.templates
+        templates = self.sums.model.view.templates
         features = [f"{self.words[t - 1]}: {template}" for t in span_of_words for template in templates]
         values = [values_seen(template, self.attributes, t - 1) for t in span_of_words for template in templates]
         readings = [self._spelled(self._spans_only_in(*paths)) for paths in ((self._path, rival), (rival, self._path))]

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, groupby
 from pathlib import PurePath
 
 import numpy as np
@@ -19,9 +20,11 @@ from workings.core.errors import FormatError, UsageError
 from workings.core.files import PathLike
 from workings.core.kernel import kernel
 from workings.core.stored import Stored
-from workings.documents.small_tables import numbered_lines
+from workings.documents.formats.dialects import SEPARATORS
+from workings.documents.small_tables import cells_of, numbered_lines
 from workings.entities.algorithms.bioes import BEGIN, END, INSIDE, OUTSIDE, ROLES, SINGLE, Bioes
 from workings.entities.settings import NameLists
+from workings.explain.values import quote
 from workings.structures.bytetrie import NO_NODE, NO_VALUE, ByteTrie, child
 from workings.structures.wordtable import Spans
 from workings.treebank.spelling import plain_spelling
@@ -51,6 +54,9 @@ class Gazetteer:
     def column(self, words: Sequence[str], lengths: Sequence[int]) -> Array:
         """The codes of what `describe` gives, for the words of many sentences."""
         return self._codes[self._tags(words, lengths)]
+
+    def is_found_in(self, sentences: Sequence[Sequence[str]]) -> bool:
+        return bool(self._tags(list(chain.from_iterable(sentences)), list(map(len, sentences))).any())
 
     def pack(self) -> Stored:
         return Stored().add_rows("kinds", list(self.kinds.items()))
@@ -102,8 +108,22 @@ def _names_in_files(files: PathLike | Sequence[PathLike], encoding: str) -> Iter
         lines = numbered_lines(file, encoding)
         if not lines:
             raise FormatError(file, "it has no names", "Write a name on each line.")
-        for source, _, line in lines:
-            yield PurePath(source).name.partition(".")[0], line
+        for source, own in groupby(lines, lambda line: line[0]):
+            kind = PurePath(source).name.partition(".")[0]
+            yield from ((kind, name) for name in _one_column(list(own)))
+
+
+def _one_column(lines: Sequence[tuple[str, int, str]]) -> Iterator[str]:
+    """Without the quotes and empty cells that a spreadsheet adds. A comma in a few of the names is part of them."""
+    texts = [text for *_, text in lines]
+    separators = [mark for mark in SEPARATORS if all(mark in text for text in texts) and len(texts) > 1]
+    for source, number, text in lines:
+        for separator in ("\t", *separators):
+            if len([cell for cell in cells_of(text, separator) if cell]) > 1:
+                cure = "Keep only the column of names, in a file for each kind. Put quotes around a name with commas."
+                raise FormatError(source, f"{quote(text)} has more than one column", cure, number)
+        name = text.strip().strip("".join(SEPARATORS)).strip()
+        yield name[1:-1].replace('""', '"') if name.startswith('"') and name.endswith('"') else name
 
 
 @kernel

@@ -24,7 +24,7 @@ class CrfOptions(TypedDict, total=False):
     ]
     epochs: Annotated[
         int | None,
-        Option("Passes over the sentences. By default 10, and more for few words.", range=(1, UNBOUNDED)),
+        Option("Passes over the sentences. By default 6, and up to 40 for few words.", range=(1, UNBOUNDED)),
     ]
     vectors: Annotated["Vectors | PathLike | None", VECTORS]
     gazetteer: Annotated[

@@ -1,137 +1,144 @@
-"""Training a CRF, and tuning it on sentences that it did not learn from."""
+"""Training a CRF, and choosing the sentences on which it is tuned and scored."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import xxhash
 
+from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.jobs import Workers
 from workings.core.model import Card
 from workings.core.options import picked, settings_from
-from workings.core.progress import Advance, progress
+from workings.core.progress import Advance, log, progress
 from workings.core.registry import load_as
+from workings.entities.algorithms.adagrad import Schedule
 from workings.entities.algorithms.bioes import MOST_LABELS, Bioes
-from workings.entities.algorithms.linear_chain import LinearChain
-from workings.entities.algorithms.platt_scaling import PlattScaling
+from workings.entities.algorithms.linear_chain import LinearChain, View
 from workings.entities.crf import Crf
 from workings.entities.features import SentenceFeatures
 from workings.entities.gazetteer import Gazetteer
 from workings.entities.settings import CrfOptions
 from workings.entities.spans import Example
+from workings.entities.tuning import HeldOut, tune
 from workings.vectors.model import Vectors
 
-T: dict[str, Any] = {"drop": 0.3, "wdrop": 0.15, "eager": [0.0, 0.5, 1.0, 1.5, 2.0]}
+_FOLDS, _RUNS_PER_FOLD = 5, 3
+_FEWEST_TO_HOLD_OUT = 50  # sentences
+_ENOUGH_HELD_OUT = 300  # spans
+_FEWEST_EPOCHS, _MOST_EPOCHS, _WORDS_FOR_FEWEST_EPOCHS = 6, 40, 50_000
+_MASKS, _DROPOUT, _WORD_DROPOUT = 1024, 0.3, 0.35
 
 
 @dataclass(frozen=True)
 class Plan:
+    """The examples as numbers, with a row of `table` and a tag of `gold` for each word, and the way to learn them."""
+
+    examples: Sequence[Example]
     scheme: Bioes
-    clusters: Mapping[str, str]
-    gazetteer: Gazetteer | None
+    view: View
+    table: Array
+    gold: Array
     epochs: int
     seed: int
 
-    def learn(self, examples: Sequence[Example], advance: Advance) -> Crf:
-        features, items = SentenceFeatures.learn(examples, self.clusters, self.gazetteer)
+    def learn(self, wanted: Array, advance: Advance) -> LinearChain:
+        """From the wanted sentences."""
         random = np.random.default_rng(self.seed)
-        model = LinearChain.train(
-            self.scheme,
-            features.attributes,
-            features.templates,
-            items,
-            self.scheme.tags_of(examples),
-            masks=_masks(features.templates, random),
-            epochs=self.epochs,
-            random=random,
-            advance=advance,
-        )
-        return Crf(features, model)
+        schedule = Schedule(self.epochs, _masks(self.view.templates, random), random)
+        gold = self.gold[np.repeat(wanted, self._lengths())]
+        return LinearChain.train(self.scheme, self.view, self._items(wanted), gold, schedule, advance)
 
+    def held_out(self, model: LinearChain, wanted: Array) -> HeldOut:
+        return HeldOut(model, self._items(wanted), list(compress(self.examples, wanted)))
 
-def _masks(templates: Sequence[str], random: np.random.Generator) -> Array:
-    is_lexical = np.array([bool({"form", "word"} & set(template.split())) for template in templates])
-    shown = random.random((1024, len(templates))) >= T["drop"]
-    shown &= ~(is_lexical & (random.random((1024, 1)) < T["wdrop"]))
-    return (shown / (1 - T["drop"])).astype(np.float32)
+    def _lengths(self) -> Array:
+        return np.array([len(example.words) for example in self.examples])
 
-
-class Trial(NamedTuple):
-    """The spans that models found in sentences that they did not learn from."""
-
-    shares: Array
-    is_right: Array
-    gold_spans: int
-
-    @classmethod
-    def of(cls, judged: Sequence[tuple[Crf, Sequence[Example]]], eagerness: float) -> "Trial":
-        shares, is_right, gold_spans = [], [], 0
-        for crf, examples in judged:
-            gold = {
-                (n, span.label, span.first, span.end) for n, example in enumerate(examples) for span in example.spans
-            }
-            found, _ = crf.model.decode(crf.features.items([example.words for example in examples]), eagerness)
-            labels = [crf.labels[label] for label in found.labels]
-            spans = zip(found.sentences.tolist(), labels, found.firsts.tolist(), found.ends.tolist(), strict=True)
-            is_right += [span in gold for span in spans]
-            shares += found.shares.tolist()
-            gold_spans += len(gold)
-        return cls(np.array(shares), np.array(is_right, np.bool_), gold_spans)
-
-    @property
-    def f1(self) -> float:
-        return 2 * int(self.is_right.sum()) / max(len(self.is_right) + self.gold_spans, 1)
+    def _items(self, wanted: Array) -> Items:
+        lengths = self._lengths()
+        return Items.of(self.table[np.repeat(wanted, lengths)], lengths[wanted].tolist())
 
 
 def train(examples: Sequence[Example], dev: Sequence[Example] | None, options: Mapping[str, Any]) -> tuple[Crf, Card]:
-    """Of the `options`, it takes those of `CrfOptions`."""
+    """Of the `options`, it takes those of `CrfOptions`. Without `dev`, further models each leave out a fold."""
     asked = settings_from(CrfOptions, picked(CrfOptions, options))
+    scheme, facts = Bioes(_labels(examples)), _facts(examples)
+    settings = {"algorithm": asked.algorithm, "epochs": asked.epochs or _epochs(facts["words"]), "seed": asked.seed}
+    clusters, gazetteer = {}, None
+    if asked.gazetteer is not None:
+        gazetteer = Gazetteer.read(asked.gazetteer, asked.encoding)
+        settings["listed_names"] = len(gazetteer.kinds)
+        if not gazetteer.is_found_in([example.words for example in examples]):
+            log.warning("No name of the gazetteer is in the training data, so the model cannot learn to use it.")
+    if asked.vectors is not None:
+        from workings.tagger.clusters import word_clusters
+
+        clusters = word_clusters(load_as(Vectors, asked.vectors), asked.seed)
+        settings["clustered_words"] = len(clusters)
+
+    copies = _copy_numbers(examples)
+    folds = _folds(copies)
+    features, table = SentenceFeatures.learn(examples, folds, clusters, gazetteer)
+    plan = Plan(examples, scheme, features.view, table, scheme.tags_of(examples), settings["epochs"], asked.seed)
+    apart = [] if dev or copies.max() + 1 < _FEWEST_TO_HOLD_OUT else _folds_to_hold_out(examples, folds)
+    shares = [np.ones(len(examples), np.bool_), *(~fold for fold in apart)]
+    with Workers(asked.threads) as workers, progress("Training", len(shares)) as advance:
+        model, *others = workers.run(lambda wanted: plan.learn(wanted, advance), shares)
+
+    held_out = list(map(plan.held_out, others, apart))
+    if dev:
+        held_out.append(HeldOut(model, features.items([example.words for example in dev]), dev))
+    tuned = tune(held_out)
+    return Crf(features, model, tuned.eagerness, tuned.scaling), Card(settings, facts, tuned.scores)
+
+
+def _labels(examples: Sequence[Example]) -> list[str]:
     labels = sorted({span.label for example in examples for span in example.spans})
     if not labels:
         raise UsageError("the training data has no spans", "Give sentences in which some words are labelled.")
     if len(labels) > MOST_LABELS:
         cause = f"the training data has {len(labels):,} labels, and the limit is {MOST_LABELS}"
         raise UsageError(cause, "Check that the labels are the kinds of the spans, or merge some.")
-    settings = {"algorithm": asked.algorithm, "epochs": asked.epochs or 10, "seed": asked.seed}
-    clusters, gazetteer = {}, None
-    if asked.vectors is not None:
-        from workings.tagger.clusters import word_clusters
-
-        clusters = word_clusters(load_as(Vectors, asked.vectors), asked.seed)
-        settings["clustered_words"] = len(clusters)
-    if asked.gazetteer is not None:
-        gazetteer = Gazetteer.read(asked.gazetteer, asked.encoding)
-        settings["listed_names"] = len(gazetteer.kinds)
-    plan = Plan(Bioes(labels), clusters, gazetteer, settings["epochs"], asked.seed)
-    folds = [] if dev else _held_out(examples)
-    shares = [examples, *(list(compress(examples, ~fold)) for fold in folds)]
-    with Workers(asked.threads) as workers, progress("Training", len(shares)) as advance:
-        crf, *others = workers.run(lambda share: plan.learn(share, advance), shares)
-    judged = (
-        [(crf, dev)]
-        if dev
-        else [(other, list(compress(examples, fold))) for other, fold in zip(others, folds, strict=True)]
-    )
-    card = Card(settings, _facts(examples))
-    if judged:
-        trials = {eagerness: Trial.of(judged, eagerness) for eagerness in T["eager"]}
-        eagerness = max(trials, key=lambda eagerness: trials[eagerness].f1)
-        trial = trials[eagerness]
-        crf = replace(crf, eagerness=eagerness, scaling=PlattScaling.fit(trial.shares, trial.is_right))
-        card.scores = {"f1": trial.f1}
-    return crf, card
+    return labels
 
 
-def _held_out(examples: Sequence[Example]) -> list[Array]:
-    """A tenth of the sentences, in runs from all over the data. Copies of a sentence stay together."""
+def _epochs(words: int) -> int:
+    wanted = round(_FEWEST_EPOCHS * math.sqrt(_WORDS_FOR_FEWEST_EPOCHS / words))
+    return min(max(wanted, _FEWEST_EPOCHS), _MOST_EPOCHS)
+
+
+def _masks(templates: Sequence[str], random: np.random.Generator) -> Array:
+    """Each hides some features by chance, and some hide all that know the word itself, as if it were a new one."""
+    knows_the_word = np.array([not {"form", "word"}.isdisjoint(template.split()) for template in templates])
+    is_shown = random.random((_MASKS, len(templates))) >= _DROPOUT
+    is_shown &= ~(knows_the_word & (random.random((_MASKS, 1)) < _WORD_DROPOUT))
+    return (is_shown / (1 - _DROPOUT)).astype(np.float32)
+
+
+def _copy_numbers(examples: Sequence[Example]) -> Array:
+    """Sentences are numbered as they first come, and those with the same words get the same number."""
     numbers: dict[tuple[str, ...], int] = {}
-    places = np.array([numbers.setdefault(tuple(example.words), len(numbers)) for example in examples])
-    return [places // 10 % 10 == 9] if len(numbers) >= 100 else []
+    return np.array([numbers.setdefault(tuple(example.words), len(numbers)) for example in examples])
+
+
+def _folds(copies: Array) -> Array:
+    """Each sentence's fold. A fold has long runs, since the sentences of one article share its names."""
+    count = copies.max() + 1
+    return copies * min(_FOLDS * _RUNS_PER_FOLD, count) // count % _FOLDS
+
+
+def _folds_to_hold_out(examples: Sequence[Example], folds: Array) -> list[Array]:
+    """As few as have enough spans."""
+    spans = np.bincount(folds, [len(example.spans) for example in examples])
+    needed = np.searchsorted(spans.cumsum(), _ENOUGH_HELD_OUT) + 1
+    return [folds == fold for fold in range(min(needed, _FOLDS))]
 
 
 def _facts(examples: Sequence[Example]) -> dict[str, Any]:

@@ -5,12 +5,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, repeat
 
 import numpy as np
 
-from workings.algorithms.features import codes
+from workings.algorithms.features import affix_codes, codes
 from workings.core.arrays import Array
 from workings.core.stored import Stored
 from workings.structures.wordtable import Spans, WordTable
@@ -21,6 +21,7 @@ from workings.words.normal_forms import normalize
 
 _DIGIT, _REPEATS = re.compile(r"\d"), re.compile(r"(?<=(.))\1+")
 _LEAST_SHARE, _FREQUENT = 0.05, 8
+_PREFIXES, _SUFFIXES = 4, 5
 UNSEEN = "unseen"
 _QUOTES = str.maketrans("‘’“”", "''\"\"")
 
@@ -37,7 +38,13 @@ _SHAPES = _Shapes()
 
 def shape(word: str) -> str:
     """`Xx-9` for `Covid-19`."""
-    return "x" if word.isalpha() and word.islower() else _REPEATS.sub("", word.translate(_SHAPES))
+    return "x" if word.isalpha() and word.islower() else _without_repeats(word.translate(_SHAPES))
+
+
+@lru_cache(maxsize=1 << 12)
+def _without_repeats(classes: str) -> str:
+    """Few words differ in the classes of their characters, so most are in the cache."""
+    return _REPEATS.sub("", classes)
 
 
 def normal(word: str) -> str:
@@ -83,18 +90,10 @@ class WordAttributes:
         return plain(lower_case(plain_spelling(form)) if self.in_plain_spelling else normal(form))
 
     def describe(self, words: Sequence[str]) -> dict[str, list[str]]:
-        forms = list(map(plain_spelling if self.in_plain_spelling else normal, words))
-        plains = list(map(plain, map(lower_case, forms) if self.in_plain_spelling else forms))
-        attributes = {"form": forms, "word": plains, "shape": list(map(shape, forms))}
-        attributes |= {f"prefix{n}": [word[:n] for word in plains] for n in (1, 2, 3, 4)}
-        attributes |= {f"suffix{n}": [word[-n:] for word in plains] for n in (1, 2, 3, 4, 5)}
-        attributes["usual"] = list(map(self.usual.get, forms, repeat(UNSEEN)))
-        attributes["kinds"] = list(map(self.kinds.get, plains, repeat(UNSEEN)))
-        attributes["stem"] = ["" if word in self.kinds else self._stem(word) for word in plains]
-        if self.clusters:
-            attributes["cluster"] = list(map(self.clusters.get, plains, repeat(UNSEEN)))
-            attributes["region"] = [cluster.partition(".")[0] for cluster in attributes["cluster"]]
-        return attributes
+        spelled = self._spelled(words)
+        prefixes = {f"prefix{n}": [word[:n] for word in spelled["word"]] for n in range(1, _PREFIXES + 1)}
+        suffixes = {f"suffix{n}": [word[-n:] for word in spelled["word"]] for n in range(1, _SUFFIXES + 1)}
+        return spelled | prefixes | suffixes | self._learned(spelled["form"], spelled["word"])
 
     def table(self, words: Sequence[str]) -> Array:
         """A row of codes for each word."""
@@ -106,8 +105,10 @@ class WordAttributes:
 
     def fresh_table(self, words: Sequence[str]) -> Array:
         rows = {word: row for row, word in enumerate(dict.fromkeys(words))}
-        attributes = self.describe(list(rows))
-        table = codes(list(chain.from_iterable(attributes.values()))).reshape(len(attributes), len(rows))
+        spelled = self._spelled(list(rows))
+        learned = self._learned(spelled["form"], spelled["word"])
+        affixes = affix_codes(spelled["word"], _PREFIXES, _SUFFIXES)
+        table = np.vstack([_codes_of(spelled), affixes, _codes_of(learned)])
         return table.T[[rows[word] for word in words]]
 
     def pack(self) -> Stored:
@@ -120,6 +121,20 @@ class WordAttributes:
     def unpack(cls, stored: Stored) -> "WordAttributes":
         usual, kinds, clusters = (dict(stored.rows(name, tuple[str, str])) for name in ("usual", "kinds", "clusters"))
         return cls(usual, kinds, clusters, is_in_plain_spelling(stored))
+
+    def _spelled(self, words: Sequence[str]) -> dict[str, list[str]]:
+        forms = list(map(plain_spelling if self.in_plain_spelling else normal, words))
+        plains = list(map(plain, map(lower_case, forms) if self.in_plain_spelling else forms))
+        return {"form": forms, "word": plains, "shape": list(map(shape, forms))}
+
+    def _learned(self, forms: Sequence[str], plains: Sequence[str]) -> dict[str, list[str]]:
+        attributes = {"usual": list(map(self.usual.get, forms, repeat(UNSEEN)))}
+        attributes["kinds"] = list(map(self.kinds.get, plains, repeat(UNSEEN)))
+        attributes["stem"] = ["" if word in self.kinds else self._stem(word) for word in plains]
+        if self.clusters:
+            attributes["cluster"] = list(map(self.clusters.get, plains, repeat(UNSEEN)))
+            attributes["region"] = [cluster.partition(".")[0] for cluster in attributes["cluster"]]
+        return attributes
 
     def _stem(self, word: str) -> str:
         """For a new word: the tags of the longest known one that it starts with, and what is left over."""
@@ -134,3 +149,8 @@ class WordAttributes:
         rows = WordTable()
         rows.add(Spans.of_texts(forms))
         return rows, self.fresh_table(forms)
+
+
+def _codes_of(attributes: Mapping[str, Sequence[str]]) -> Array:
+    """By attribute and word."""
+    return codes(list(chain.from_iterable(attributes.values()))).reshape(len(attributes), -1)

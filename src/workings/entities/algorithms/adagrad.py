@@ -1,11 +1,11 @@
 """Training a CRF by AdaGrad (Duchi, Hazan and Singer, 2011), a sentence at a time.
 
-    ∂ log P(gold tags) / ∂ score(t, j)      = [j is gold at t] − forward[t, j] × backward[t, j]
-    ∂ log P(gold tags) / ∂ transition(i, j) = how often gold has i and then j
-                                              − Σ over t of forward[t − 1, i] × step(i, j) × arrivals[t, j]
+    ∂ log P(gold) / ∂ score(t, j)      = [j is gold at t] − forward[t, j] × backward[t, j]
+    ∂ log P(gold) / ∂ transition(i, j) = its gold count − Σ over t of forward[t − 1, i] × step(i, j) × arrivals[t, j]
 
 A feature's weights share one sum of squares. Dropout is the regulariser: each word is shown a random part of its
-features, so that its neighbours and its spelling learn what the word itself would have told.
+features, so that its neighbours and its spelling learn what the word itself would have told. Most words are O, which
+makes a plain CRF miss names, so O gets a start at the words of a gold span (softmax-margin: Gimpel and Smith, 2010).
 """
 
 import math
@@ -17,21 +17,16 @@ import numpy as np
 from workings.algorithms.rows import aligned_matrix
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import (
-    LANES,
-    in_all_lanes,
-    lanes,
-    multiply_add,
-    set_lanes,
-    single,
-    unsigned,
-)
+from workings.core.machine import LANES, in_all_lanes, lanes, multiply_add, set_lanes, single, unsigned
 from workings.entities.algorithms.bioes import OUTSIDE, Bioes
 from workings.entities.algorithms.path_sums import LARGEST_TRANSITION, Chain, Sums, dot, multiply, sum_paths, times
 
-H = {"rate": 0.15, "trate": 0.1, "floor": 0.1, "cost": 1.0, "rcost": 0.0, "least": 1e-4, "decay": 1.0, "l2": 0.0}
-_SENTENCES_PER_CALL = 2000
 NO_ROW = 0
+_RATE = 0.1  # at the start, from where it falls to 0
+_TRANSITION_SPEED = 2.0
+_COST_OF_A_MISS = 1.3
+_NEGLIGIBLE = 3e-3  # as the square of a gradient
+_SENTENCES_PER_CALL = 2000
 
 
 class Lessons(NamedTuple):
@@ -42,7 +37,16 @@ class Lessons(NamedTuple):
     offsets: Array
 
 
+class Dropout(NamedTuple):
+    """Word w has its features multiplied by masks[choices[w]]."""
+
+    masks: Array
+    choices: Array
+
+
 class Learner(NamedTuple):
+    """The parameters, the sums of their squared gradients, and room for the work on a sentence."""
+
     weights: Array
     squares: Array
     transitions: Array
@@ -52,7 +56,6 @@ class Learner(NamedTuple):
     tag_gradient: Array
     part_gradient: Array
     transition_gradient: Array
-    h: Array
 
     @classmethod
     def new(cls, scheme: Bioes, features: int, longest: int) -> "Learner":
@@ -61,7 +64,7 @@ class Learner(NamedTuple):
         chain = Chain.of(scheme, transitions)
         return cls(
             weights=aligned_matrix(features, parts),
-            squares=np.full(features, H["floor"], np.float32),
+            squares=np.ones(features, np.float32),
             transitions=transitions,
             transition_squares=np.ones((tags, tags), np.float32),
             chain=chain,
@@ -69,52 +72,49 @@ class Learner(NamedTuple):
             tag_gradient=aligned_matrix(1, tags)[0],
             part_gradient=aligned_matrix(1, parts)[0],
             transition_gradient=aligned_matrix(tags, tags),
-            h=np.array([H["trate"] / H["rate"], H["cost"], H["rcost"], H["least"], H["l2"]], np.float32),
         )
 
 
-def learn(
-    scheme: Bioes,
-    lessons: Lessons,
-    masks: Array,
-    epochs: int,
-    random: np.random.Generator,
-    advance: Callable[[float], None],
-) -> Learner:
-    sentences = len(lessons.offsets) - 1
-    learner = Learner.new(scheme, int(lessons.rows.max(initial=0)) + 1, int(np.diff(lessons.offsets).max()))
-    rates = np.linspace(
-        H["rate"], H["rate"] * (1 - H["decay"]), epochs * sentences, endpoint=False, dtype=np.float32
-    ).reshape(epochs, -1)
+class Schedule(NamedTuple):
+    """`masks` are the ways to hide features: rows of factors, by template."""
+
+    epochs: int
+    masks: Array
+    random: np.random.Generator
+
+
+def learn(scheme: Bioes, lessons: Lessons, schedule: Schedule, advance: Callable[[float], None]) -> Learner:
+    epochs, masks, random = schedule
+    lengths = np.diff(lessons.offsets)
+    learner = Learner.new(scheme, int(lessons.rows.max(initial=NO_ROW)) + 1, int(lengths.max(initial=0)))
     for epoch in range(epochs):
-        order = random.permutation(sentences)
-        shown = random.integers(len(masks), size=len(lessons.gold))
-        for first in range(0, sentences, _SENTENCES_PER_CALL):
+        order = random.permutation(len(lengths))
+        dropout = Dropout(masks, random.integers(len(masks), size=len(lessons.gold)))
+        done = np.linspace(epoch, epoch + 1, len(order), endpoint=False) / epochs
+        rates = (_RATE * (1 - done)).astype(np.float32)
+        for first in range(0, len(order), _SENTENCES_PER_CALL):
             part = slice(first, first + _SENTENCES_PER_CALL)
-            _learn(learner, lessons, masks, shown, order[part], rates[epoch, part])
-            advance(len(order[part]) / sentences / epochs)
+            _learn(learner, lessons, dropout, order[part], rates[part])
+            advance(len(order[part]) / len(order) / epochs)
     return learner
 
 
 @kernel
-def _learn(learner: Learner, lessons: Lessons, masks: Array, shown: Array, order: Array, rates: Array) -> None:
+def _learn(learner: Learner, lessons: Lessons, dropout: Dropout, order: Array, rates: Array) -> None:
     """A step for each sentence of `order`."""
-    sums = learner.sums
     for n in range(len(order)):
         first, end = lessons.offsets[order[n]], lessons.offsets[order[n] + 1]
-        gold = lessons.gold[first:end]
         for w in range(first, end):
-            _score(learner.weights, lessons.rows[w], masks[shown[w]], sums.part_scores[w - first + 1])
-            if lessons.gold[w] == OUTSIDE:
-                sums.part_scores[w - first + 1, 0] -= learner.h[1]
-            else:
-                sums.part_scores[w - first + 1, 0] += learner.h[2]
-        sum_paths(learner.chain, len(gold), sums)
+            part_scores = learner.sums.part_scores[w - first + 1]
+            _score(learner.weights, lessons.rows[w], dropout.masks[dropout.choices[w]], part_scores)
+            if lessons.gold[w] != OUTSIDE:
+                part_scores[OUTSIDE] += _COST_OF_A_MISS
+        sum_paths(learner.chain, end - first, learner.sums)
         for w in range(first, end):
             find_part_gradient(learner, w - first + 1, lessons.gold[w])
-            _update_weights(learner, lessons.rows[w], masks[shown[w]], rates[n])
-        find_transition_gradient(learner, gold)
-        _update_transitions(learner, rates[n] * learner.h[0])
+            _update_weights(learner, lessons.rows[w], dropout.masks[dropout.choices[w]], rates[n])
+        find_transition_gradient(learner, lessons.gold[first:end])
+        _update_transitions(learner, rates[n] * _TRANSITION_SPEED)
 
 
 @kernel
@@ -158,31 +158,25 @@ def _update_weights(learner: Learner, rows: Array, mask: Array, rate: float) -> 
     """Step along `part_gradient`. Most words are right already, and are passed over."""
     gradient = learner.part_gradient
     square = dot(gradient, gradient)
-    if square < learner.h[3]:
+    if square < _NEGLIGIBLE:
         return
     for f in range(len(rows)):
-        row = unsigned(rows[f])
-        shown = mask[f] * single(rows[f] != NO_ROW)
-        learner.squares[row] += shown * shown * square
-        s = rate * shown / math.sqrt(learner.squares[row])
-        step = in_all_lanes(s)
-        keep = in_all_lanes(single(1) - s * learner.h[4])
-        weights = learner.weights[row]
-        for d in range(0, len(gradient), LANES):
-            set_lanes(
-                weights,
-                d,
-                multiply_add(step, lanes(gradient, d), multiply_add(keep, lanes(weights, d), in_all_lanes(0))),
-            )
+        if rows[f] != NO_ROW:
+            row = unsigned(rows[f])
+            learner.squares[row] += mask[f] * mask[f] * square
+            step = in_all_lanes(rate * mask[f] / math.sqrt(learner.squares[row]))
+            weights = learner.weights[row]
+            for d in range(0, len(gradient), LANES):
+                set_lanes(weights, d, multiply_add(step, lanes(gradient, d), lanes(weights, d)))
 
 
 @kernel
 def _update_transitions(learner: Learner, rate: float) -> None:
-    """Step along `transition_gradient`, and keep the chain's steps in line."""
+    """Step along `transition_gradient`, and keep the chain's steps in line. An illegal step has no gradient."""
     for i in range(len(learner.transitions)):
         for j in range(len(learner.transitions)):
             gradient = learner.transition_gradient[i, j]
-            if gradient * gradient >= learner.h[3]:
+            if gradient * gradient >= _NEGLIGIBLE:
                 learner.transition_squares[i, j] += gradient * gradient
                 moved = learner.transitions[i, j] + rate * gradient / math.sqrt(learner.transition_squares[i, j])
                 learner.transitions[i, j] = min(max(moved, -LARGEST_TRANSITION), LARGEST_TRANSITION)

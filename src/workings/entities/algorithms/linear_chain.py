@@ -9,24 +9,43 @@ it sees, and has a row of weights. Row 0, all zeros, is for the features that tr
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from workings.algorithms.features import Features, feature_hash, sum_rows
 from workings.algorithms.rows import fetch_row
-from workings.algorithms.structured_perceptron import REACH, Items, reference
+from workings.algorithms.structured_perceptron import Items, place_among
 from workings.core.arrays import Array, offsets_of
 from workings.core.kernel import kernel
 from workings.core.stored import Stored
-from workings.entities.algorithms.adagrad import NO_ROW, Lessons, learn
+from workings.entities.algorithms.adagrad import NO_ROW, Lessons, Schedule, learn
 from workings.entities.algorithms.best_spans import Found, Search, add_best_spans
 from workings.entities.algorithms.bioes import MOST_LABELS, OUTSIDE, Bioes
 from workings.entities.algorithms.path_sums import LARGEST_TRANSITION, Chain, Sums, in_lanes
 from workings.structures.pairmap import map_of, number_pairs, prefetch_pair, value_of
 
-G = {"fewest": 2, "prune": 0.01}
+_LEAST_WEIGHT = 0.015  # that a feature needs to stay in the model
+_WORDS_PER_OCCURRENCE = 500_000  # that a feature needs to be trained
+
+
+class View(NamedTuple):
+    """The attributes that items have, and the templates that look at them."""
+
+    attributes: Sequence[str]
+    templates: Sequence[str]
+
+    def features(self) -> Features:
+        return Features.of(self.templates, partial(place_among, self.attributes))
+
+
+class _Numbered(NamedTuple):
+    """The rows of the weights by word and template; and from row 1 on, the template and the hash that each is for."""
+
+    rows: Array
+    templates: Array
+    hashes: Array
 
 
 class Work(NamedTuple):
@@ -49,8 +68,7 @@ class LinearChain:
     """Row r + 1 of the weights is for the template feature_templates[r] when it sees what has feature_hashes[r]."""
 
     scheme: Bioes
-    attributes: Sequence[str]
-    templates: Sequence[str]
+    view: View
     feature_templates: Array
     feature_hashes: Array
     weights: Array
@@ -58,49 +76,20 @@ class LinearChain:
 
     @classmethod
     def train(
-        cls,
-        scheme: Bioes,
-        attributes: Sequence[str],
-        templates: Sequence[str],
-        items: Items,
-        gold: Array,
-        *,
-        masks: Array,
-        epochs: int,
-        random: np.random.Generator,
-        advance: Callable[[float], None],
+        cls, scheme: Bioes, view: View, items: Items, gold: Array, schedule: Schedule, advance: Callable[[float], None]
     ) -> "LinearChain":
-        features, bases = _features(templates, attributes), items.rows() * len(attributes)
-        rows = np.empty((len(templates), len(gold)), np.int32)
-        hashes, kept_hashes, size = np.empty(len(gold), np.int64), [], 1
-        for f in range(len(templates)):
-            _hash_template(features, f, items.attributes.ravel(), bases, hashes)
-            numbers, firsts = number_pairs(np.zeros_like(hashes), hashes, len(hashes))
-            is_kept = np.bincount(numbers) >= G["fewest"]
-            is_kept[numbers[gold != OUTSIDE]] = True
-            rows[f] = np.where(is_kept, size - 1 + np.cumsum(is_kept), NO_ROW)[numbers]
-            kept_hashes.append(hashes[firsts[is_kept]])
-            size += len(kept_hashes[-1])
-        lessons = Lessons(np.ascontiguousarray(rows.T), gold, offsets_of(items.lengths))
-        learner = learn(scheme, lessons, masks, epochs, random, advance)
-        weights = learner.weights[1:, : len(scheme.part_names)]
-        matters = np.abs(weights).max(axis=1) >= G["prune"]
-        feature_templates = np.repeat(np.arange(len(templates), dtype=np.uint8), list(map(len, kept_hashes)))
-        feature_hashes = np.concatenate(kept_hashes).astype(np.uint32)
-        return cls(
-            scheme,
-            attributes,
-            templates,
-            feature_templates[matters],
-            feature_hashes[matters],
-            weights[matters].astype(np.float16),
-            learner.transitions,
-        )
+        """`gold` has a tag for each item."""
+        numbered = _number_features(view, items)
+        learner = learn(scheme, Lessons(numbered.rows, gold, offsets_of(items.lengths)), schedule, advance)
+        weights = learner.weights[NO_ROW + 1 :, : len(scheme.part_names)]
+        kept = np.flatnonzero(np.abs(weights).max(axis=1) >= _LEAST_WEIGHT)
+        halved = weights[kept].astype(np.float16)
+        return cls(scheme, view, numbered.templates[kept], numbered.hashes[kept], halved, learner.transitions)
 
     def decode(self, items: Items, eagerness: float = 0.0) -> tuple[Found, Work]:
         """The spans of the best paths. `eagerness` is taken off each word's score for O."""
         longest = int(items.lengths.max(initial=0))
-        cells = np.empty((longest, len(self.templates)), np.int64)
+        cells = np.empty((longest, len(self.view.templates)), np.int64)
         work = Work(cells, Sums.empty(self.chain, longest), Search.empty(self._legal_transitions, longest))
         found = Found.empty(int(items.lengths.sum()))
         size = _decode(self._scorer, items, items.attributes.ravel(), float(eagerness), work, found)
@@ -115,11 +104,7 @@ class LinearChain:
         return Chain.of(self.scheme, self.transitions)
 
     def pack(self) -> Stored:
-        facts = {
-            "labels": list(self.scheme.labels),
-            "attributes": list(self.attributes),
-            "templates": list(self.templates),
-        }
+        facts = {"labels": list(self.scheme.labels)} | {name: list(part) for name, part in self.view._asdict().items()}
         names = ("feature_templates", "feature_hashes", "weights", "transitions")
         return Stored(facts, {name: getattr(self, name) for name in names})
 
@@ -129,14 +114,14 @@ class LinearChain:
         labels, templates = stored.fact("labels", list[str]), stored.fact("templates", list[str])
         stored.require(0 < len(set(labels)) == len(labels) <= MOST_LABELS, "labels")
         stored.require(stored.fact("attributes", list[str]) == list(attributes), "attributes")
-        _features(templates, attributes)  # refuses a template that looks at what is not there
+        view = View(attributes, templates)
+        view.features()  # refuses a template that looks at what is not there
         scheme = Bioes(labels)
         tags, parts = scheme.parts.shape
         feature_templates = stored.indices("feature_templates", np.uint8, [None], below=len(templates))
         return cls(
             scheme,
-            attributes,
-            templates,
+            view,
             feature_templates,
             stored.array("feature_hashes", np.uint32, feature_templates.shape),
             stored.finite("weights", np.float16, [len(feature_templates), parts]),
@@ -152,17 +137,24 @@ class LinearChain:
         weights = in_lanes(np.pad(self.weights, [(1, 0), (0, 0)]))
         starts = np.arange(1, len(weights)) * weights.shape[1]
         rows = map_of(self.feature_templates, self.feature_hashes, starts)
-        return _Scorer(_features(self.templates, self.attributes), rows, weights.ravel(), self.chain)
+        return _Scorer(self.view.features(), rows, weights.ravel(), self.chain)
 
 
-def _features(templates: Sequence[str], attributes: Sequence[str]) -> Features:
-    def place(name: str) -> int:
-        attribute, offset = reference(name)
-        if attribute not in attributes or abs(offset) > REACH:
-            raise ValueError(f"a template cannot look at {name}")
-        return offset * len(attributes) + attributes.index(attribute)
-
-    return Features.of(templates, place)
+def _number_features(view: View, items: Items) -> _Numbered:
+    """A large text has too many to keep the rarest. Which stay must not depend on the tags, or that would tell them."""
+    features, bases = view.features(), items.rows() * len(view.attributes)
+    fewest = 1 + len(bases) // _WORDS_PER_OCCURRENCE
+    rows = np.empty((len(view.templates), len(bases)), np.int32)
+    hashes, kept_hashes, size = np.empty(len(bases), np.int64), [], 0
+    for f in range(len(view.templates)):
+        _hash_template(features, f, items.attributes.ravel(), bases, hashes)
+        numbers, firsts = number_pairs(np.zeros_like(hashes), hashes, len(hashes))
+        is_kept = np.bincount(numbers) >= fewest
+        rows[f] = np.where(is_kept, size + np.cumsum(is_kept), NO_ROW)[numbers]
+        kept_hashes.append(hashes[firsts[is_kept]].astype(np.uint32))
+        size += len(kept_hashes[-1])
+    templates = np.repeat(np.arange(len(rows), dtype=np.uint8), list(map(len, kept_hashes)))
+    return _Numbered(np.ascontiguousarray(rows.T), templates, np.concatenate(kept_hashes))
 
 
 @kernel

@@ -11,7 +11,7 @@ from workings.core.arrays import Array
 from workings.core.stored import Stored
 
 SUREST = 1e-4  # float32 cannot tell how near to 1 a larger share is
-_PRIOR_WEIGHT, _NEWTON_STEPS, _LARGEST = 1.0, 25, 100.0
+_PRIOR_WEIGHT, _NEWTON_STEPS, _LARGEST = 1.0, 60, 20.0
 _LEAST_SLOPE = 0.05  # so that the order of spans stays
 
 
@@ -28,10 +28,13 @@ class PlattScaling(NamedTuple):
             probabilities = cls(*curve).probabilities(shares)
             gradient = (inputs * (is_right - probabilities)).sum(axis=1) - _PRIOR_WEIGHT * (curve - unscaled)
             hessian = (inputs[:, None] * inputs * probabilities * (1 - probabilities)).sum(axis=2)
-            step = np.linalg.solve(hessian + _PRIOR_WEIGHT * np.eye(2), gradient)
+            hessian += _PRIOR_WEIGHT * np.eye(2)
+            step = np.linalg.solve(hessian, gradient)
+            if curve[0] + step[0] < _LEAST_SLOPE:  # then only the intercept is free
+                step[0] = _LEAST_SLOPE - curve[0]
+                step[1] = (gradient[1] - hessian[1, 0] * step[0]) / hessian[1, 1]
             curve = curve + step / max(1, 4 * np.abs(step).max())  # a whole step from far away can overshoot
-        slope, intercept = curve.round(4).tolist()
-        return cls(max(slope, _LEAST_SLOPE), intercept)
+        return cls(*curve.round(4).tolist())
 
     def probabilities(self, shares: Array) -> Array:
         return 1 / (1 + np.exp(-(self.slope * log_odds(shares) + self.intercept)))
@@ -41,7 +44,7 @@ class PlattScaling(NamedTuple):
 
     @classmethod
     def unpack(cls, stored: Stored) -> "PlattScaling":
-        return cls(stored.number("slope", float, 0, 10), stored.number("intercept", float, -_LARGEST, _LARGEST))
+        return cls(stored.number("slope", float, 0, _LARGEST), stored.number("intercept", float, -_LARGEST, _LARGEST))
 
 
 def log_odds(shares: Array) -> Array:
