@@ -137,7 +137,7 @@ def _folds(copies: Array) -> Array:
 def _folds_to_hold_out(examples: Sequence[Example], folds: Array) -> list[Array]:
     """As few as have enough spans."""
     spans = np.bincount(folds, [len(example.spans) for example in examples])
-    needed = np.searchsorted(spans.cumsum(), _ENOUGH_HELD_OUT) + 1
+    needed = int(np.searchsorted(spans.cumsum(), _ENOUGH_HELD_OUT)) + 1
     return [folds == fold for fold in range(min(needed, _FOLDS))]
 
 
