@@ -29,6 +29,7 @@ COMMANDS = {
     "parser predict": wk.Parser.predict_corpus,
     "entities train": wk.EntityRecognizer.train,
     "entities predict": wk.EntityRecognizer.predict_corpus,
+    "entities review": wk.EntityRecognizer.review,
     "entities eval": wk.EntityRecognizer.evaluate,
     "grammar train": wk.Grammar.train,
     "grammar predict": wk.Grammar.predict_corpus,

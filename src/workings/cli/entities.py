@@ -1,5 +1,6 @@
 """`workings entities`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from cyclopts import App, Parameter
@@ -9,7 +10,7 @@ from workings.cli import options as opt
 from workings.cli.answering import answer
 from workings.cli.console import print_result, print_working, save_trained
 from workings.cli.flags import input_files, with_flags
-from workings.entities.data_settings import EvaluationOptions, InputOptions, TrainingOptions
+from workings.entities.data_settings import EvaluationOptions, InputOptions, ReviewingOptions, TrainingOptions
 from workings.tagger.settings import TextOptions
 
 if TYPE_CHECKING:
@@ -75,3 +76,27 @@ def predict(
     """Add its spans to each record or line of text. Columns come back with a tag last."""
     passed: dict[str, Any] = {"threads": threads, **options}
     answer("predict", "entities", model, _load, reading.corpus(files), output, scheduler, general, **passed)
+
+
+@app.command
+@with_flags(None)
+def review(
+    model: opt.ModelName,
+    /,
+    *files: opt.Files,
+    output: Annotated[
+        Path | None, Parameter(alias="-o", help="Write the sentences to correct: as .jsonl with offsets, or as columns.")
+    ] = None,
+    reading: opt.Streaming = opt.STREAMING,
+    general: opt.General = opt.GENERAL,
+    **options: Unpack[ReviewingOptions],
+) -> None:
+    """List the sentences most worth correcting: the least sure of raw text, or the likeliest annotation errors."""
+    from workings.entities.formats.to_correct import kind_for, write_review
+
+    corpus = reading.corpus(files, output=output and opt.Planned(output, kind_for(output)), other_inputs=[model])
+    found = _load(model).review(corpus, **options)
+    if output:
+        write_review(found, output)
+    if general.json or not (output and general.quiet):
+        print_result(found, general, key="sentences")

@@ -2,10 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from workings.documents.treebank import Sentence
 from typing import TYPE_CHECKING, Any
 
 from workings.documents.records import SourceRecord
-from workings.entities.formats.spacy_doc import as_doc
+from workings.documents.spacy_doc import spacy_doc
 from workings.entities.passages import Cut, Span
 from workings.entities.tags import tags_of
 from workings.explain.results import Records
@@ -14,7 +16,7 @@ from workings.explain.working import Working
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
-    from spacy.vocab import Vocab
+    from spacy.language import Language
 
 
 class Entities(Records[Span]):
@@ -49,13 +51,13 @@ class Entities(Records[Span]):
     def _tags(self, cut: Cut) -> list[str]:
         return tags_of(list(map(cut.word_span, self._within(cut))), len(cut.words))
 
-    def to_spacy(self, vocab: "Vocab | None" = None) -> "Doc":
+    def to_spacy(self, nlp: "Language | None" = None) -> "Doc":
         """Give a spaCy `Doc` with the same text, words and sentences, and with the spans as its `ents`.
 
         Parameters
         ----------
-        vocab
-            That of your pipeline, `nlp.vocab`. By default, an empty one.
+        nlp
+            The spaCy pipeline whose vocabulary it is to share. By default, a blank one for any language.
 
         Examples
         --------
@@ -63,7 +65,12 @@ class Entities(Records[Span]):
         >>> [(entity.text, entity.label_) for entity in recognizer.predict("Ada left").to_spacy().ents]
         [('Ada', 'PER')]
         """
-        return as_doc(self.text, self.sentences, self, vocab)
+        located = (replace(Sentence.of(cut.words), offsets=cut.offsets) for cut in self.sentences)
+        doc = spacy_doc(self.text, [sentence.to_records() for sentence in located], nlp)
+        doc.ents = tuple(filter(None, (doc.char_span(span.start, span.end, span.label) for span in self)))
+        if self.record:
+            doc.user_data["record"] = dict(self.record.fields)
+        return doc
 
     def working(self) -> Working:
         """Give a drawing of the spans in each sentence, and their table."""

@@ -7,7 +7,7 @@ from workings.core.common_options import THREADS
 from workings.core.options import UNBOUNDED, Flag, Option
 from workings.documents.settings import ENCODING, ON_ERROR, Reading
 from workings.entities.settings import CrfOptions
-from workings.tagger.settings import SplittingOptions
+from workings.tagger.settings import ChoosingOptions, SplittingOptions
 
 if TYPE_CHECKING:
     from workings.entities.reading import AnnotatedData
@@ -61,3 +61,11 @@ class InputOptions(SplittingOptions, total=False):
 
 class StreamingOptions(InputOptions, Reading, total=False):
     threads: Annotated[int | None, THREADS]
+
+
+class ReviewingOptions(ChoosingOptions, InputOptions, AnnotationOptions, total=False):
+    pass
+
+
+class ReviewOptions(ReviewingOptions, Reading, total=False):
+    pass

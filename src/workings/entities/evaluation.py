@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from workings.core.progress import log
+from workings.explain.values import first_few, show
 from workings.entities.passages import Passage, Span
 from workings.explain.results import Record, Records, facts_table
 from workings.explain.steps import Step, Table
@@ -99,6 +101,12 @@ def score(passages: Sequence[Passage], predictions: Sequence[Sequence[Span]]) ->
         mistakes={kind: len(found) for kind, found in mistakes.items()},
         examples=[example for found in mistakes.values() for example in _examples(found)],
     )
+
+
+def check_labels(passages: Sequence[Passage], known: Sequence[str]) -> None:
+    """Data sets spell their labels differently, and a score would not show that."""
+    if unknown := sorted({span.label for passage in passages for span in passage.spans}.difference(known)):
+        log.warning("The model has no label %s. Its own are %s.", show(first_few(unknown, 10)), show(first_few(known, 10)))
 
 
 def mistakes_in(gold: Sequence[Span], predicted: Sequence[Span]) -> Iterator[Mistake]:

@@ -7,7 +7,6 @@ from typing import Any, ClassVar, NamedTuple, Self, Unpack, overload
 from workings.core.errors import UsageError
 from workings.core.model import Card, Model
 from workings.core.options import picked, settings_from
-from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.batches import Batch
 from workings.documents.corpus import Corpus, Data, Reading
@@ -21,12 +20,16 @@ from workings.entities.crf import Crf
 from workings.entities.data_settings import (
     DataOptions,
     EvaluationOptions,
+    ReviewOptions,
     StreamingOptions,
     TrainingOptions,
 )
 from workings.entities.evaluation import Evaluation
 from workings.entities.passages import Cut, Passage
 from workings.entities.reading import AnnotatedData, passage_of, read_annotated, read_texts
+from workings.entities.review import Reviewer
+from workings.treebank.review import Review
+from workings.treebank.seen import Seen
 from workings.entities.spans import SpanFinder
 from workings.entities.splitter import Splitting, WordSplitter
 from workings.entities.tags import tags_of
@@ -56,8 +59,8 @@ class EntityRecognizer(Model):
     kind = "entities"
     _finder_class: ClassVar[type[SpanFinder]] = Crf  # a variant names its own
 
-    def __init__(self, finder: SpanFinder, splitter: WordSplitter, card: Card) -> None:
-        self.finder, self.splitter, self.card = finder, splitter, card
+    def __init__(self, finder: SpanFinder, splitter: WordSplitter, card: Card, seen: Seen | None = None) -> None:
+        self.finder, self.splitter, self.card, self._seen = finder, splitter, card, seen
 
     @classmethod
     def train(cls, data: AnnotatedData, **options: Unpack[TrainingOptions]) -> Self:
@@ -79,8 +82,9 @@ class EntityRecognizer(Model):
         splitter = WordSplitter.learn([passage.cut.words for passage in passages if passage.cut])
         dev = options.get("dev")
         dev_examples = None if dev is None else examples_in(read_annotated(dev, **reading), splitter)
-        finder, card = training.train(examples_in(passages, splitter), dev_examples, options)
-        return cls(finder, splitter, card)
+        examples = examples_in(passages, splitter)
+        finder, card = training.train(examples, dev_examples, options)
+        return cls(finder, splitter, card, Seen.of([Sentence.of(example.words) for example in examples]))
 
     @property
     def labels(self) -> list[str]:
@@ -165,9 +169,27 @@ class EntityRecognizer(Model):
         for passage, entities in zip(passages, answers, strict=True):
             misfits.look_for(passage, entities.sentences)
         misfits.report(if_cutting="it cannot be found", if_overlapping="at most one of them can be found")
-        if unknown := sorted({span.label for passage in passages for span in passage.spans} - set(self.labels)):
-            log.warning("The model has no label %s. Its own are %s.", ", ".join(unknown), ", ".join(self.labels))
+        evaluation.check_labels(passages, self.labels)
         return evaluation.score(passages, answers)
+
+    def review(self, data: Data | AnnotatedData, **options: Unpack[ReviewOptions]) -> Review:
+        """List the sentences most worth correcting: the least sure of raw text, or the likeliest annotation errors.
+
+        Each sentence has its tags in the column `misc.NER`.
+
+        Parameters
+        ----------
+        data
+            A corpus, as for `predict_corpus`; or annotated data, as for `train`.
+
+        Examples
+        --------
+        >>> recognizer = wk.EntityRecognizer.train([[("Ada", "B-PER"), ("left", "O")]] * 5)
+        >>> [found] = recognizer.review([("Ada left early", [])])
+        >>> found.doubts[0].given, found.doubts[0].predicted
+        ('no span', 'PER')
+        """
+        return Reviewer(self.finder, self.splitter, self.card, self._seen).review(data, options)
 
     def explain(self, text: str | Sentence, **options: Unpack[TextOptions]) -> Working:
         """Draw the spans that `predict` gives, and show what decided each.
@@ -187,11 +209,13 @@ class EntityRecognizer(Model):
         return {"labels": self.labels}
 
     def pack(self) -> Stored:
-        return Stored().add("finder", self.finder.pack()).add("splitter", self.splitter.pack())
+        stored = Stored().add("finder", self.finder.pack()).add("splitter", self.splitter.pack())
+        return stored.add("seen", self._seen.pack()) if self._seen else stored
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        return cls(cls._finder_class.unpack(stored.part("finder")), WordSplitter.unpack(stored.part("splitter")), card)
+        finder, splitter = cls._finder_class.unpack(stored.part("finder")), WordSplitter.unpack(stored.part("splitter"))
+        return cls(finder, splitter, card, Seen.unpack(stored.part("seen")) if "seen" in stored.facts else None)
 
     def _answered(self, corpus: Corpus, **options: Unpack[StreamingOptions]) -> Iterator[Answered]:
         asked = settings_from(StreamingOptions, options)

@@ -44,6 +44,10 @@ class Cut(NamedTuple):
             [end for cut in cuts for end in cut.ends],
         )
 
+    @property
+    def offsets(self) -> list[tuple[int, int]]:
+        return list(zip(self.starts, self.ends, strict=True))
+
     def word_span(self, span: Span) -> WordSpan:
         """For a span that fits its words."""
         first, end = bisect_left(self.starts, span.start), bisect_left(self.starts, span.end)

@@ -10,6 +10,7 @@ from typing import Any
 
 from workings.core.errors import FormatError, UsageError
 from workings.core.files import PathLike, format_suffix
+from workings.core.options import Settings
 from workings.core.progress import log
 from workings.core.sizes import counted
 from workings.documents.bad_records import BadRecords
@@ -17,13 +18,14 @@ from workings.documents.batches import Batch
 from workings.documents.corpus import FORMATS, Corpus
 from workings.documents.formats.conllu import TreebankBatch, opens_conllu
 from workings.documents.formats.json_reader import JsonBatch, opens_json
+from workings.documents.formats.tables import TableBatch
 from workings.documents.lines import TextFile
 from workings.documents.records import SourceRecord
 from workings.documents.request import Request
 from workings.documents.treebank import Sentence
 from workings.entities.formats import columns
-from workings.entities.formats.columns import ColumnsBatch, ColumnSentence
-from workings.entities.formats.offsets import Row, read_offsets
+from workings.entities.formats.columns import ColumnsBatch
+from workings.entities.formats.offsets import Row, has_annotation, read_offsets
 from workings.entities.passages import Passage
 from workings.entities.tags import is_tag, spans_of
 from workings.explain.values import quote
@@ -39,7 +41,7 @@ _GIVEN = "the texts given"
 class ColumnFinder:
     """A corpus's own reader. It takes a file whose name or opening shows columns, and leaves the others."""
 
-    needs_tags: bool = False
+    needs_tags: bool | None = False
     tag_column: int | None = None
     takes_any_text: bool = False
 
@@ -64,12 +66,39 @@ class ColumnFinder:
 def read_texts(corpus: Corpus, *, unwrap: bool, are_columns: bool) -> Iterator[tuple[Batch, list[Passage]]]:
     """Each batch with a passage for each document. Columns and CoNLL-U keep their words."""
     for batch, records in ColumnFinder(takes_any_text=are_columns).reading(corpus)._batches_with_records(unwrap=unwrap):
-        if isinstance(batch, ColumnsBatch | TreebankBatch):
-            given = [s.passage if isinstance(s, ColumnSentence) else passage_of(s) for s in batch.sentences]
-            pairs = zip(given, records, strict=True)
-            yield batch, [_with_record(passage, record.number, len(corpus.parts) > 1) for passage, record in pairs]
-        else:
-            yield batch, [Passage(record.text, record=record) for record in records]
+        yield batch, _passages(batch, records, names_file=len(corpus.parts) > 1)
+
+
+def read_any(corpus: Corpus, annotated: list[Passage], *, unwrap: bool, asked: Settings) -> Iterator[list[Passage]]:
+    """Stream the passages that have no annotation, and put the others in `annotated`."""
+    bad = BadRecords(skip=corpus.on_error == "skip")
+    finder = ColumnFinder(needs_tags=None, tag_column=asked.tag_column, takes_any_text=asked.columns)
+    for part in corpus.parts:
+        file, rows = finder.reading(corpus._with_parts([part])), list[Row]()
+        for batch, records in file._batches_with_records(unwrap=unwrap):
+            if isinstance(batch, ColumnsBatch) and batch.has_tags:
+                annotated += [sentence.passage for sentence in batch.sentences]
+            elif rows or asked.span_field or has_annotation(rows_in(batch)):
+                rows += rows_in(batch)
+            else:
+                passages = _passages(batch, records, names_file=False)
+                yield [_in_file(passage, file.name) for passage in passages] if len(corpus.parts) > 1 else passages
+        annotated += read_offsets(rows, file.name, asked.span_field, bad)
+
+
+def _in_file(passage: Passage, name: str) -> Passage:
+    record = passage.record
+    return replace(passage, record=record and replace(record, fields={"file": name, **record.fields}))
+
+
+def _passages(batch: Batch, records: Sequence[SourceRecord], *, names_file: bool) -> list[Passage]:
+    if isinstance(batch, ColumnsBatch):
+        given = [sentence.passage for sentence in batch.sentences]
+    elif isinstance(batch, TreebankBatch):
+        given = list(map(passage_of, batch.sentences))
+    else:
+        return [Passage(record.text, record=record) for record in records]
+    return [_with_record(passage, record.number, names_file) for passage, record in zip(given, records, strict=True)]
 
 
 def _with_record(passage: Passage, number: int, names_file: bool) -> Passage:
@@ -89,7 +118,11 @@ def passage_of(item: Any) -> Passage:
 
 
 def rows_in(batch: Batch) -> list[Row]:
-    lines = [item.line for item in batch.items] if isinstance(batch, JsonBatch) else [None] * batch.texts.size
+    lines: Sequence[int | None] = [None] * batch.texts.size
+    if isinstance(batch, JsonBatch):
+        lines = [item.line for item in batch.items]
+    elif isinstance(batch, TableBatch):
+        lines = [row.line for row in batch.rows]
     return list(map(Row, batch.texts.texts(), batch.records(), lines))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from workings.entities.spans import WordSpan
 
 OUTSIDE = "O"
+TAG_COLUMN = "misc.NER"  # where a Sentence keeps such tags
 
 # BILOU and BMES are BIOES under other letters.
 _BEGINS, _INSIDE, _ENDS = "B", "IM", "EL"

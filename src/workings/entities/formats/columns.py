@@ -63,6 +63,7 @@ class ColumnsBatch(Batch):
     format = "columns"
     sentences: Sequence[ColumnSentence]
     closing: str = ""
+    has_tags: bool = False  # that were read
 
 
 @dataclass(frozen=True)
@@ -110,15 +111,20 @@ def opens_columns(opening: str) -> bool:
 
 
 def read_columns(
-    file: TextFile, request: Request, *, needs_tags: bool, tag_column: int | None = None
+    file: TextFile, request: Request, *, needs_tags: bool | None, tag_column: int | None = None
 ) -> Iterator[ColumnsBatch]:
-    """`tag_column` counts from 1. A sentence that is skipped as bad comes without words."""
+    """`tag_column` counts from 1. A sentence that is skipped as bad comes without words.
+
+    If `needs_tags` is None, they are read if there are any.
+    """
     rows = _rows(file.opening(_SAMPLE_BYTES))
+    if needs_tags is None:
+        needs_tags = tag_column is not None or bool(_tag_places(rows))
     layout = _layout(rows, request, tag_column) if needs_tags and rows else Layout(_width(rows), _word_place(rows))
     closing: list[str] = []
     sentences = _sentences(file, layout, request, closing)
     for chunk, taken in in_batches(sentences, lambda sentence: sentence.passage.text.encode()):
-        yield ColumnsBatch(chunk, taken, style=file.style)
+        yield ColumnsBatch(chunk, taken, has_tags=needs_tags, style=file.style)
     if closing:
         yield ColumnsBatch(Chunk.of([]), [], ColumnSentence(closing).with_tags([]), style=file.style)
 

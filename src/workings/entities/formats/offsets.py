@@ -39,11 +39,18 @@ class _BadSpanError(Exception):
         self.fault = Fault(cause, cure)
 
 
-def span_fields(rows: Sequence[Row]) -> list[str]:
+def _span_fields(rows: Sequence[Row]) -> list[str]:
     """The fields that hold spans; or if none does, the one that would."""
     filled = {name: None for row in rows for name, value in row.fields.items() if _holds_spans(_decoded(value))}
     empty = {name for row in rows for name, value in row.fields.items() if _decoded(value) == []}
     return list(filled) or [name for name in _USUAL_FIELDS if name in empty][:1]
+
+
+def has_annotation(rows: Sequence[Row]) -> bool:
+    """Whether any record has a span that is not a model's guess, which would have a probability."""
+    lists = (_decoded(value) for row in rows for value in row.fields.values())
+    entries = (entry for spans in lists if _holds_spans(spans) for entry in spans)
+    return any(not isinstance(entry, Mapping) or "probability" not in entry for entry in entries)
 
 
 def read_offsets(rows: Sequence[Row], source: str, span_field: str | None, bad: BadRecords) -> Iterator[Passage]:
@@ -98,7 +105,7 @@ def _span_field(rows: Sequence[Row], source: str, wanted: str | None) -> str:
         if wanted not in names:
             raise FormatError(source, f"no record has a field {wanted!r}", f"Give one of {listed(names)}.")
         return wanted
-    found = span_fields(rows)
+    found = _span_fields(rows)
     if len(found) > 1:
         raise FormatError(source, f"several fields hold spans: {listed(found)}", "Name one with --span-field.")
     if not found:
