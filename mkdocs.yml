@@ -58,6 +58,7 @@ nav:
       - docs/classifiers.md
       - docs/spelling.md
       - docs/tagging.md
+      - docs/entities.md
       - docs/dependencies.md
       - docs/parsing-with-vectors.md
       - docs/treebanks.md

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 import xlsxwriter
-from samples import labelled, prose, treebank, trees
+from samples import labelled, name_columns, prose, treebank, trees
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -63,6 +63,7 @@ def files(tmp_path):
     }
     for name, seed in (("train", 0), ("test", 1)):
         contents |= {f"{name}.conllu": [treebank(seed=seed)], f"{name}.ptb": trees(seed=seed)}
+        contents[f"{name}.conll"] = [name_columns(seed=seed)]
     for name, lines in contents.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("\n".join(lines), "utf-8")

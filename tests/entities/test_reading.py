@@ -80,6 +80,11 @@ def test_words_that_look_like_something_else(read):
     assert read("in O\nNew York B-X\nnow O\n")[0].cut.words == ["in", "New York", "now"]
 
 
+def test_words_that_a_spreadsheet_has_quoted(read):
+    [passage] = read('""""\tO\n"1,000"\tB-X\n"\tO\n""\tO\n"a"\tO\n', "a.txt")
+    assert passage.cut.words == ['"', "1,000", '"', '""', '"a"']
+
+
 def test_another_column_can_be_asked_for(read):
     assert found(read(lines("{word} {tag} O"), tag_column=2)) == [(TEXT, SPANS)]
 

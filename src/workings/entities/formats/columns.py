@@ -29,6 +29,7 @@ _DOCUMENT_START = "-DOCSTART-"
 _SPACE = " \t\r\n"  # a word may be any other kind of space
 _NOTE = re.compile(r"# ?(?:(?P<key>\w[\w. ]*?) *=(?P<value>.*)|new(?:doc|par)\s*$)")
 _NUMBER, _RANGE = re.compile(r"[0-9]+"), re.compile(r"[0-9]+[-.][0-9]+")
+_QUOTED = re.compile(r'"[^",;]*(?:""|[,;])(?:[^"]|"")*"')
 _TAG_HEADINGS = ("tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "entity", "bio", "iob")
 _FEWEST_WITHOUT_LABELS = 10
 _SHARE_OF_TAGS = 0.7  # in a column of tags, so that its slips are reported and do not hide it
@@ -165,8 +166,14 @@ def _read(
 
 def _cells(line: str) -> list[str]:
     if "\t" in line.strip(_SPACE):
-        return [cell.strip(" ") for cell in line.rstrip(_SPACE).split("\t")]
+        cells = [cell.strip(" ") for cell in line.rstrip(_SPACE).split("\t")]
+        return list(map(_unquoted, cells)) if '"' in line else cells
     return [cell for cell in line.strip(_SPACE).split(" ") if cell]
+
+
+def _unquoted(cell: str) -> str:
+    """A spreadsheet puts a word in quotation marks if it holds one, or a comma."""
+    return cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
 
 
 def _is_comment(line: str) -> bool:
