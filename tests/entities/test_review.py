@@ -30,7 +30,9 @@ def test_shares_are_those_of_all_paths(model):
     for path in itertools.product(range(len(scheme.names)), repeat=len(words)):
         steps = list(itertools.pairwise([0, *path, 0]))
         if all(scheme.legal[step] for step in steps):
-            score = sum(crf.model.transitions[step] for step in steps) + sum(scores[t, j] for t, j in enumerate(path, 1))
+            score = sum(crf.model.transitions[step] for step in steps) + sum(
+                scores[t, j] for t, j in enumerate(path, 1)
+            )
             weights[tuple(scheme.names[tag] for tag in path)] = math.exp(score)
 
     def share(first, tags):
@@ -81,10 +83,10 @@ def test_annotation_errors_are_named_with_their_lines(model, run, tmp_path):
 
 
 def test_records_with_offsets_keep_their_ids(model, tmp_path):
-    record = {"id": 9, "text": "It rains. Ada flew to Paris.", "label": [[10, 13, "PER"]]}
+    record = {"id": 9, "text": "The cat barks. Ada flew to Paris.", "label": [[15, 18, "PER"]]}
     (tmp_path / "a.jsonl").write_text("\n" + json.dumps(record) + "\n")
     [found] = model.review(tmp_path / "a.jsonl")
-    assert (found.place["id"], found.place["line"], found.place["start"]) == (9, 2, 10)
+    assert (found.place["id"], found.place["line"], found.place["start"]) == (9, 2, 15)
     assert found.doubts[0].predicted == "LOC"
     assert model.review(iter([record]))[0].doubts == found.doubts
 

@@ -85,7 +85,8 @@ def review(
     /,
     *files: opt.Files,
     output: Annotated[
-        Path | None, Parameter(alias="-o", help="Write the sentences to correct: as .jsonl with offsets, or as columns.")
+        Path | None,
+        Parameter(alias="-o", help="Write the sentences to correct: as .jsonl with offsets, or as columns."),
     ] = None,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
@@ -94,7 +95,8 @@ def review(
     """List the sentences most worth correcting: the least sure of raw text, or the likeliest annotation errors."""
     from workings.entities.formats.to_correct import kind_for, write_review
 
-    corpus = reading.corpus(files, output=output and opt.Planned(output, kind_for(output)), other_inputs=[model])
+    planned = opt.Planned(output, kind_for(output)) if output else None
+    corpus = reading.corpus(files, output=planned, other_inputs=[model])
     found = _load(model).review(corpus, **options)
     if output:
         write_review(found, output)

@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from workings.documents.treebank import Sentence
 from typing import TYPE_CHECKING, Any
 
 from workings.documents.records import SourceRecord
 from workings.documents.spacy_doc import spacy_doc
+from workings.documents.treebank import Sentence
 from workings.entities.passages import Cut, Span
 from workings.entities.tags import tags_of
 from workings.explain.results import Records
@@ -15,8 +15,8 @@ from workings.explain.steps import Step, Tokens
 from workings.explain.working import Working
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
     from spacy.language import Language
+    from spacy.tokens import Doc
 
 
 class Entities(Records[Span]):

@@ -1,5 +1,6 @@
 """What is in doubt in a sentence: the least sure spans of raw text, or the likeliest errors of an annotation."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -63,9 +64,13 @@ def likely_errors(
         else:
             our_share = ours.probability if ours else _SURE
             their_share = 1 - our_share
-        odds = _READINESS[mistake.kind] * our_share / max(their_share, _NO_SHARE)
+        # Every word of a long span costs it some share, so that long names would come first though they are right.
+        lead = (our_share / max(their_share, _NO_SHARE)) ** (1 / math.sqrt(end - first))
+        odds = _READINESS[mistake.kind] * lead
         confidence = ours.probability if ours else our_share
-        doubt = Doubt(first, end, "span", _shown(theirs, words, first, end), _shown(ours, words, first, end), confidence)
+        doubt = Doubt(
+            first, end, "span", _shown(theirs, words, first, end), _shown(ours, words, first, end), confidence
+        )
         weighed.append(Doubts(_tempered(odds, finder), [doubt]))
     weighed.sort(key=lambda one: -one.score)
     return Doubts(weighed[0].score if weighed else 0.0, [doubt for one in weighed for doubt in one.doubts])

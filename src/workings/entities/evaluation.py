@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from workings.core.progress import log
-from workings.explain.values import first_few, show
 from workings.entities.passages import Passage, Span
 from workings.explain.results import Record, Records, facts_table
 from workings.explain.steps import Step, Table
+from workings.explain.values import first_few, show
 from workings.explain.working import Working
 
 MISTAKES = ("wrong_label", "wrong_edges", "wrong_label_and_edges", "missed", "spurious")
@@ -106,7 +106,9 @@ def score(passages: Sequence[Passage], predictions: Sequence[Sequence[Span]]) ->
 def check_labels(passages: Sequence[Passage], known: Sequence[str]) -> None:
     """Data sets spell their labels differently, and a score would not show that."""
     if unknown := sorted({span.label for passage in passages for span in passage.spans}.difference(known)):
-        log.warning("The model has no label %s. Its own are %s.", show(first_few(unknown, 10)), show(first_few(known, 10)))
+        log.warning(
+            "The model has no label %s. Its own are %s.", show(first_few(unknown, 10)), show(first_few(known, 10))
+        )
 
 
 def mistakes_in(gold: Sequence[Span], predicted: Sequence[Span]) -> Iterator[Mistake]:

@@ -28,8 +28,6 @@ from workings.entities.evaluation import Evaluation
 from workings.entities.passages import Cut, Passage
 from workings.entities.reading import AnnotatedData, passage_of, read_annotated, read_texts
 from workings.entities.review import Reviewer
-from workings.treebank.review import Review
-from workings.treebank.seen import Seen
 from workings.entities.spans import SpanFinder
 from workings.entities.splitter import Splitting, WordSplitter
 from workings.entities.tags import tags_of
@@ -37,6 +35,8 @@ from workings.entities.text_working import text_working
 from workings.explain.working import Working
 from workings.tagger.model import _as_sentences
 from workings.tagger.settings import PredictionOptions, TextOptions
+from workings.treebank.review import Review
+from workings.treebank.seen import Seen
 
 _MOST_WORDS_EXPLAINED = 300
 

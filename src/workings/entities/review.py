@@ -104,7 +104,11 @@ class Reviewer:
             raise UsageError("only a CRF can be trained again", "Leave --cross-validate out.")
         features, settings = crf.features, self.card.settings
         plan = Plan(
-            crf.model.scheme, features.word_attributes.clusters, features.gazetteer, settings["epochs"], settings["seed"]
+            crf.model.scheme,
+            features.word_attributes.clusters,
+            features.gazetteer,
+            settings["epochs"],
+            settings["seed"],
         )
         examples = [
             Example(words, [span for span in spans if span.label in crf.labels]) for _, (words, spans) in annotated
