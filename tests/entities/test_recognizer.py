@@ -207,3 +207,10 @@ def test_build_trains_one_and_reports_it(run, tmp_path):
     assert run("build", "a.txt", "--only", "lm", "--entities", "a.conll", "-o", "out").status == 0
     assert wk.load("out/entities.wk").labels == ["LOC", "ORG", "PER"]
     assert "F1 of spans" in (tmp_path / "out/report.html").read_text("utf-8")
+
+
+def test_a_tagger_that_is_given_spans_points_here(caplog):
+    wk.Tagger.train([[("dogs", "NOUN"), ("bark", "VERB")]], algorithm="hmm")
+    assert "workings entities" not in caplog.text
+    wk.Tagger.train(names(10), algorithm="hmm")
+    assert "Tags such as B-LOC mark spans. `workings entities`" in caplog.text

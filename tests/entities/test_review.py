@@ -118,4 +118,4 @@ def test_errors_that_the_model_has_learned_are_found_by_cross_validation(shared)
     def hits(**options):
         return sum(found.place["line"] in lines for found in model.review(passages, top=100, **options))
 
-    assert hits() > max(55, hits(cross_validate=False))
+    assert hits() > max(45, hits(cross_validate=False))

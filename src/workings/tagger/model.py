@@ -85,6 +85,7 @@ class Tagger(Annotator):
         dev = dev_for(data, asked.dev)
         judged = None if dev is None else read_treebank(dev, asked.encoding, asked.on_error)
         plan = training.Plan.of(sentences, **options)
+        _point_to_entities(plan.tagset)
         apart, shares = training.held_out(sentences, has_dev=judged is not None)
         with Workers(asked.threads) as workers, progress("Training", len(shares) + 1) as advance:
             splitter = workers.start(Splitter.train, sentences, asked.seed, advance, given)
@@ -242,6 +243,7 @@ class Tagger(Annotator):
             A treebank, as for `train`.
         """
         figures = super().evaluate(gold, **options)
+        _point_to_entities(self.tagset)
         accuracy = next(figures[column] for column in self.columns if column in figures)
         return Figures({"accuracy": accuracy, **figures})
 
@@ -286,6 +288,19 @@ class Tagger(Annotator):
         if self.lemmatizer and column == "lemma":
             return self.lemmatizer.lemmas(text.words, tags.tolist())
         return self.tagset.values(tags, column)
+
+
+def _point_to_entities(tagset: Tagset) -> None:
+    """Tags that mark spans come out in illegal orders, and their accuracy mostly counts the words outside."""
+    for values in map(set, zip(*tagset.tags, strict=True)):
+        marks = values - {"O", "_"}
+        if marks and all(mark[:2] in ("B-", "I-", "E-", "S-", "L-", "U-") for mark in marks):
+            log.warning(
+                "Tags such as %s mark spans. `workings entities` (wk.EntityRecognizer) gives only legal ones, and "
+                "scores them by F1, where a tagger's accuracy flatters.",
+                min(marks),
+            )
+            return
 
 
 def _as_sentences(words: Iterable[Any]) -> tuple[list[Sequence[str]], bool]:
