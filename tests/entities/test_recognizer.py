@@ -5,6 +5,7 @@ import random
 
 import openpyxl
 import pytest
+from inconsistent import assert_refused_or_usable
 from pyarrow import parquet
 from samples import name_columns, names, prose, treebank
 from seqeval.metrics import classification_report
@@ -214,3 +215,12 @@ def test_a_tagger_that_is_given_spans_points_here(caplog):
     assert "workings entities" not in caplog.text
     wk.Tagger.train(names(10), algorithm="hmm")
     assert "Tags such as B-LOC mark spans. `workings entities`" in caplog.text
+
+
+def test_an_inconsistent_file_is_refused_or_usable(tmp_path):
+    def use(opened):
+        opened.predict("Dr. Li of AT&T flew to well-known Paris.")
+        opened.review(names(2))
+
+    small = wk.EntityRecognizer.train(names(5) + [[("AT&T", "B-ORG")]] * 2)
+    assert_refused_or_usable(small, use, tmp_path, skip=["finder.", "splitter.words.", "card.scores"])

@@ -58,9 +58,10 @@ class EntityRecognizer(Model):
 
     kind = "entities"
     _finder_class: ClassVar[type[SpanFinder]] = Crf  # a variant names its own
+    _seen: Seen | None = None  # the sentences that it learned from, if it was trained here
 
-    def __init__(self, finder: SpanFinder, splitter: WordSplitter, card: Card, seen: Seen | None = None) -> None:
-        self.finder, self.splitter, self.card, self._seen = finder, splitter, card, seen
+    def __init__(self, finder: SpanFinder, splitter: WordSplitter, card: Card) -> None:
+        self.finder, self.splitter, self.card = finder, splitter, card
 
     @classmethod
     def train(cls, data: AnnotatedData, **options: Unpack[TrainingOptions]) -> Self:
@@ -84,7 +85,9 @@ class EntityRecognizer(Model):
         dev_examples = None if dev is None else examples_in(read_annotated(dev, **reading), splitter)
         examples = examples_in(passages, splitter)
         finder, card = training.train(examples, dev_examples, options)
-        return cls(finder, splitter, card, Seen.of([Sentence.of(example.words) for example in examples]))
+        model = cls(finder, splitter, card)
+        model._seen = Seen.of([Sentence.of(example.words) for example in examples])
+        return model
 
     @property
     def labels(self) -> list[str]:
@@ -215,7 +218,9 @@ class EntityRecognizer(Model):
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
         finder, splitter = cls._finder_class.unpack(stored.part("finder")), WordSplitter.unpack(stored.part("splitter"))
-        return cls(finder, splitter, card, Seen.unpack(stored.part("seen")) if "seen" in stored.facts else None)
+        model = cls(finder, splitter, card)
+        model._seen = Seen.unpack(stored.part("seen")) if "seen" in stored.facts else None
+        return model
 
     def _answered(self, corpus: Corpus, **options: Unpack[StreamingOptions]) -> Iterator[Answered]:
         asked = settings_from(StreamingOptions, options)

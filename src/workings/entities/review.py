@@ -93,6 +93,11 @@ class Reviewer:
         share = self.seen.share_of(sentences) if self.seen and sentences else 0
         if share < _LEAST_SHARE_SEEN:
             return False
+        if 2 * sum(map(len, sentences)) < self.card.data.get("words", 0):  # too little for new models to learn from
+            log.warning(
+                "The model learned %.0f%% of this, errors and all. Review all its data to find more.", 100 * share
+            )
+            return False
         log.info("The model learned %.0f%% of this, errors and all, so new models judge it.", 100 * share)
         return True
 

@@ -158,7 +158,7 @@ def _sentence(rows: list[tuple[int, list[str]]], comments: list[str], source: st
                 source,
                 cause,
                 "CoNLL-U has ID, FORM, LEMMA, UPOS and six more, parted by tabs, with _ in an empty one. "
-                "Tags alone can be lines of word/TAG, or two columns.",
+                "Tags alone can be lines of word/TAG, or two columns. `workings entities` reads tags such as B-PER.",
                 number,
             )
         if cells[0] == str(len(words) + 1):
