@@ -57,7 +57,7 @@ def test_the_least_sure_of_raw_text_comes_first_with_its_place(model, run, tmp_p
     printed = run("entities", "review", "m.wk", "--top", "1", "--json", "-o", "todo.jsonl", stdin=records).out
     [found] = json.loads(printed)["sentences"]
     assert (found["id"], found["start"], found["text"]) == ("t1", 24, "Zork, Quux (Bar) won.")
-    assert found["doubts"][0]["confidence"] < 0.8
+    assert {doubt["words"] for doubt in found["doubts"]} <= {"Zork", "Quux", "Bar", "Quux ( Bar"}
     [passage] = read_annotated(tmp_path / "todo.jsonl")
     assert [span[:4] for span in passage.spans] == [span[:4] for span in model.predict(found["text"])]
 

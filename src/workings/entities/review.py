@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, compress, islice, pairwise
 from typing import Any, NamedTuple
 
@@ -26,7 +26,7 @@ from workings.entities.reading import read_annotated, read_any
 from workings.entities.spans import Example, SpanFinder, WordSpan
 from workings.entities.splitter import Splitting, WordSplitter
 from workings.entities.tags import TAG_COLUMN, tags_of
-from workings.entities.training import Plan
+from workings.entities.training import train_alike
 from workings.tagger.training import folds_of
 from workings.treebank.review import DoubtfulSentence, Review
 from workings.treebank.seen import Seen
@@ -90,10 +90,9 @@ class Reviewer:
         return self._cross_validated(annotated, folds_of(sentences), asked.threads)
 
     def _learned_from(self, sentences: Sequence[Sentence]) -> bool:
-        share = self.seen.share_of(sentences) if self.seen and sentences else 0
-        if share < _LEAST_SHARE_SEEN:
+        if not (self.seen and sentences) or (share := self.seen.share_of(sentences)) < _LEAST_SHARE_SEEN:
             return False
-        if 2 * sum(map(len, sentences)) < self.card.data.get("words", 0):  # too little for new models to learn from
+        if 2 * len(sentences) < len(self.seen.checksums):  # too little for new models to learn from
             log.warning(
                 "The model learned %.0f%% of this, errors and all. Review all its data to find more.", 100 * share
             )
@@ -107,21 +106,12 @@ class Reviewer:
         crf = self.finder
         if not isinstance(crf, Crf):
             raise UsageError("only a CRF can be trained again", "Leave --cross-validate out.")
-        features, settings = crf.features, self.card.settings
-        plan = Plan(
-            crf.model.scheme,
-            features.word_attributes.clusters,
-            features.gazetteer,
-            settings["epochs"],
-            settings["seed"],
-        )
         examples = [
             Example(words, [span for span in spans if span.label in crf.labels]) for _, (words, spans) in annotated
         ]
 
         def errors_in(fold: Array) -> list[DoubtfulSentence]:
-            judge = plan.learn(list(compress(examples, ~fold)), advance)
-            judge = replace(judge, eagerness=crf.eagerness, scaling=crf.scaling)
+            judge = train_alike(crf, self.card.settings, list(compress(examples, ~fold)), advance)
             return list(_errors_by(judge, list(compress(annotated, fold)), threads=1))
 
         with Workers(threads) as workers, progress("Cross-validating", len(folds)) as advance:

@@ -99,6 +99,16 @@ def train(examples: Sequence[Example], dev: Sequence[Example] | None, options: M
     return Crf(features, model, tuned.eagerness, tuned.scaling), Card(settings, facts, tuned.scores)
 
 
+def train_alike(crf: Crf, settings: Mapping[str, Any], examples: Sequence[Example], advance: Advance) -> Crf:
+    """From other examples of its labels, with the same settings, word clusters, gazetteer and tuning."""
+    scheme, clusters = crf.model.scheme, crf.features.word_attributes.clusters
+    features, table = SentenceFeatures.learn(
+        examples, _folds(_copy_numbers(examples)), clusters, crf.features.gazetteer
+    )
+    plan = Plan(examples, scheme, features.view, table, scheme.tags_of(examples), settings["epochs"], settings["seed"])
+    return Crf(features, plan.learn(np.ones(len(examples), np.bool_), advance), crf.eagerness, crf.scaling)
+
+
 def _labels(examples: Sequence[Example]) -> list[str]:
     labels = sorted({span.label for example in examples for span in example.spans})
     if not labels:
