@@ -1,6 +1,6 @@
 """How sure each arc is: how many of some weakened copies of the parser choose it (after Mejer and Crammer, 2012).
 
-Each voter has a random half of the feature templates, and reads tags that are drawn from the tagger's posteriors. So an
+Each voter has a random part of the feature templates, and reads tags that are drawn from the tagger's posteriors. So an
 arc is sure only if much evidence supports it, and if it outlasts the tagger's likely mistakes. The draws are fixed, and
 depend only on a word's place in its sentence.
 """
@@ -18,21 +18,24 @@ from workings.treebank.confidence import Evidence, log_odds, values_of
 from workings.treebank.tagset import Text
 
 VOTERS, SIGNALS = 24, 6
-_KEPT, _WIDEST_BEAM = 0.5, 4
+# These did best on dev sets. A saved calibration holds only for the voters that it was fitted with.
+_KEPT, _KEPT_FOR_LABELS, _WIDEST_BEAM = 0.65, 0.8, 8
 _PLACES = 64  # after so many words, the draws repeat
 
 
 def voters_of(builder: Builder) -> list[Builder]:
     random = np.random.default_rng(0)
 
-    def some(templates: Sequence[str]) -> list[str]:
+    def some(templates: Sequence[str], share: float) -> list[str]:
         """The first always stays, so that there is one."""
-        return [template for n, template in enumerate(templates) if random.random() < _KEPT or n == 0]
+        return [template for n, template in enumerate(templates) if random.random() < share or n == 0]
 
     if isinstance(builder, GraphParser):
-        return [replace(builder, templates=some(builder.templates)) for _ in range(VOTERS)]
+        return [replace(builder, templates=some(builder.templates, _KEPT)) for _ in range(VOTERS)]
     settings = builder.settings | {"beam": min(builder.settings["beam"], _WIDEST_BEAM)}
-    return [replace(builder, settings=settings, templates=list(map(some, builder.templates))) for _ in range(VOTERS)]
+    shares = (_KEPT, _KEPT_FOR_LABELS, _KEPT_FOR_LABELS)  # for moves, and for the labels of left and of right arcs
+    drawn = (list(map(some, builder.templates, shares)) for _ in range(VOTERS))
+    return [replace(builder, settings=settings, templates=templates) for templates in drawn]
 
 
 def quantiles(text: Text) -> Array:
