@@ -12,14 +12,14 @@ from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
 from workings.core.jobs import Workers
 from workings.core.model import Card
-from workings.core.options import settings_from, settled
+from workings.core.options import settings_from
 from workings.core.progress import Advance, progress
 from workings.core.registry import load_as
 from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
 from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Sentence
-from workings.documents.universal_dependencies import dev_for, with_part
+from workings.documents.universal_dependencies import dev_for
 from workings.explain.results import Figures
 from workings.parser import explanation, lifting, training, votes
 from workings.parser.attributes import describe, items_of
@@ -165,6 +165,10 @@ class Parser(Annotator):
         builders = votes.voters_of(self.builder)
         return [Parser(self.tagger, builder, self.labels, self.root_label, self.card) for builder in builders]
 
+    def _fitted(self, treebank: Sequence[Sentence]) -> Sequence[Sentence]:
+        check_heads(treebank, single_root=False)
+        return treebank
+
     def _calibrations(self) -> Calibration:
         return Calibration({**self.tagger._calibration.weights, **self._calibration.weights})
 
@@ -195,9 +199,7 @@ class Parser(Annotator):
         gold
             A treebank, as for `train`.
         """
-        sentences = read_treebank(with_part(gold, "test"), settled(EvaluationOptions, options)["encoding"])
-        check_heads(sentences, single_root=False)
-        return super().evaluate(sentences, **options)
+        return super().evaluate(gold, **options)
 
     def _explain_sentence(self, sentence: Sentence) -> Annotation:
         assert isinstance(self.tagger.labeller, Perceptron)

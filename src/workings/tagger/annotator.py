@@ -41,6 +41,7 @@ from workings.treebank import scorer
 from workings.treebank.confidence import Calibration, Evidence, sample_to_fit
 from workings.treebank.explanation import Annotation, Division, as_explained, sentence_working
 from workings.treebank.located import records_of, sentences_in, sentences_of, with_empty_ones
+from workings.treebank.patterns import Patterns
 from workings.treebank.review import DoubtfulSentence, Review
 from workings.treebank.seen import Seen
 from workings.treebank.splitter import Split, Splitter
@@ -294,10 +295,13 @@ class Annotator(Model):
     def _errors(
         self, treebank: Sequence[Sentence], cross_validate: bool | None, threads: int | None
     ) -> list[DoubtfulSentence]:
+        is_of_arcs = "head" in self._reviewed
+        patterns = {column: Patterns(treebank, column, is_of_arcs=is_of_arcs) for column in self._reviewed}
+
         def errors(given: Sequence[Sentence], weigh: Weigh = self._weigh) -> list[DoubtfulSentence]:
             predicted = [sentence.copy() for sentence in given]
             evidence = {column: found for column, found in weigh(predicted).items() if column in self._reviewed}
-            return list(likely_errors(given, predicted, evidence, self._calibration))
+            return list(likely_errors(given, predicted, evidence, self._calibration, patterns))
 
         with Workers(threads) as workers:
             if not (self._learned_from(treebank) if cross_validate is None else cross_validate):

@@ -8,9 +8,11 @@ import numpy as np
 from workings.core.arrays import Array, offsets_of
 from workings.documents.treebank import Sentence
 from workings.treebank.confidence import Calibration, Evidence, is_annotated, values_of
+from workings.treebank.patterns import Patterns
 from workings.treebank.review import Doubt, DoubtfulSentence, errors_per_word
 
 _SURE = 0.8
+_SLIP = 1e-4  # the chance of one particular slip of an annotator
 _UNSEEN_SHARE = 0.02  # of what a prediction leaves to its rivals, that which goes to a value without any share
 
 
@@ -20,20 +22,23 @@ class _Weighed(NamedTuple):
 
 
 def least_sure(sentence: Sentence) -> DoubtfulSentence:
-    """For one with confidences. Each word counts by its least sure column, and that word is listed in any case."""
+    """For one with confidences. Each word counts by its least sure column. The least sure word is always listed."""
     columns, table = list(sentence.confidence), np.array(list(sentence.confidence.values()))
     lowest, doubts = table.min(axis=0), list[Doubt]()
-    for word in np.argsort(lowest, kind="stable").tolist():
-        if lowest[word] >= _SURE and doubts:
-            break
+    for word in np.flatnonzero(lowest <= max(_SURE, lowest.min())).tolist():
         # The first column that is unsure explains the others: a label is seldom right under a wrong head.
         column = columns[np.argmax(table[:, word] <= max(_SURE, lowest[word]))]
         doubts.append(Doubt(word, word + 1, column, None, sentence[column][word], sentence.confidence[column][word]))
+    doubts.sort(key=lambda doubt: doubt.confidence)
     return DoubtfulSentence(sentence, errors_per_word(lowest.tolist(), len(sentence)), doubts)
 
 
 def likely_errors(
-    given: Sequence[Sentence], predicted: Sequence[Sentence], evidence: Mapping[str, Evidence], calibration: Calibration
+    given: Sequence[Sentence],
+    predicted: Sequence[Sentence],
+    evidence: Mapping[str, Evidence],
+    calibration: Calibration,
+    patterns: Mapping[str, Patterns],
 ) -> Iterator[DoubtfulSentence]:
     """The sentences where the two differ. Each scores as its likeliest error does."""
     starts = offsets_of(list(map(len, given)))
@@ -44,7 +49,7 @@ def likely_errors(
         if column == "deprel" and "head" in evidence:  # under another head, another label is no news
             differs &= values_of(given, "head") == values_of(predicted, "head")
         confidence = calibration.probabilities(column, own)
-        scores = _lead(confidence, own.share_of(ours), own.share_of(theirs))
+        scores = _suspicion(confidence, own.share_of(ours), own.share_of(theirs), patterns[column].shares(given))
         for at in np.flatnonzero(differs).tolist():
             number = int(np.searchsorted(starts, at, "right")) - 1
             word = at - int(starts[number])
@@ -55,8 +60,12 @@ def likely_errors(
         yield DoubtfulSentence(given[number], ranked[0].score, [weighed.doubt for weighed in ranked])
 
 
-def _lead(confidence: Array, predicted_share: Array, given_share: Array) -> Array:
-    """P(predicted) / (P(predicted) + P(given)), where the rivals divide what the prediction leaves by their shares."""
+def _suspicion(confidence: Array, predicted_share: Array, given_share: Array, usualness: Array) -> Array:
+    """The odds of a slip against those of the model's being wrong in just this way, from 0 to 1.
+
+    What the prediction leaves is divided among its rivals by their shares, and weighed by how usual each is. The root
+    is there because the model has counted some of that already; it found the most planted errors in dev sets.
+    """
     among_rivals = (given_share / (1 - predicted_share).clip(1e-12)).clip(0, 1)
-    given = (1 - confidence) * (_UNSEEN_SHARE + (1 - _UNSEEN_SHARE) * among_rivals)
-    return confidence / (confidence + given)
+    given = (1 - confidence) * (_UNSEEN_SHARE + (1 - _UNSEEN_SHARE) * among_rivals) * np.sqrt(usualness)
+    return _SLIP * confidence / (_SLIP * confidence + given)

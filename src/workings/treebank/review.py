@@ -86,6 +86,8 @@ class DoubtfulSentence:
     def _drawing(self, rank: int) -> Section:
         place = self.place
         fields = place.pop("fields", {})
+        if self.sentence.record and self.sentence.record._own_id() is None and "line" in fields:
+            del place["id"]  # a mere number, which the line makes needless
         place = {name: fields[name] for name in ("file", "line") if name in fields} | place
         where = "".join(f", {name} {value}" for name, value in place.items())
         shown = self.doubts[:_MOST_DOUBTS_DRAWN]
@@ -139,6 +141,7 @@ class Review(list[DoubtfulSentence]):
         blocks = []
         for rank, found in enumerate(self, 1):
             sentence = found.sentence.copy()
+            sentence.comments = [comment for comment in sentence.comments if not comment.startswith("# review_")]
             sentence._name(f"review-{rank}")
             if record := sentence.record:
                 sentence.comments += [f"# record = {comment_text(str(record.id))}", *record._comments]
