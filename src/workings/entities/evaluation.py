@@ -1,8 +1,10 @@
 """Scoring spans. One is right if its edges and its label are, as in conlleval and seqeval."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from workings.core.progress import log
@@ -112,22 +114,24 @@ def check_labels(passages: Sequence[Passage], known: Sequence[str]) -> None:
 
 
 def mistakes_in(gold: Sequence[Span], predicted: Sequence[Span]) -> Iterator[Mistake]:
-    """An annotated span is compared with the prediction that shares most characters with it."""
+    """An annotated span is compared with the prediction that shares most characters with it. Predictions are in order."""
     right = set(map(_identity, gold)) & set(map(_identity, predicted))
-    wrong = [span for span in predicted if _identity(span) not in right]
+    starts, ends = [span.start for span in predicted], [span.end for span in predicted]
+    touched: set[Span] = set()
     for span in gold:
+        touching = predicted[bisect_right(ends, span.start) : bisect_left(starts, span.end)]
+        touched.update(touching)
         if _identity(span) in right:
             continue
-        nearest = max(wrong, key=lambda other: _shared(span, other), default=None)
-        if nearest is None or not _shared(span, nearest):
+        wrong = (other for other in touching if _identity(other) not in right)
+        nearest = max(wrong, key=partial(_shared, span), default=None)
+        if nearest is None:
             yield Mistake("missed", span, None)
         elif (nearest.start, nearest.end) == (span.start, span.end):
             yield Mistake("wrong_label", span, nearest)
         else:
             yield Mistake("wrong_edges" if nearest.label == span.label else "wrong_label_and_edges", span, nearest)
-    for span in wrong:
-        if not any(_shared(span, other) for other in gold):
-            yield Mistake("spurious", None, span)
+    yield from (Mistake("spurious", None, span) for span in predicted if span not in touched)
 
 
 def described(span: Span | None) -> str | None:
@@ -139,7 +143,7 @@ def _identity(span: Span) -> tuple[str, int, int]:
 
 
 def _shared(one: Span, other: Span) -> int:
-    return max(min(one.end, other.end) - max(one.start, other.start), 0)
+    return min(one.end, other.end) - max(one.start, other.start)
 
 
 def _scores(right: int, predicted: int, gold: int) -> dict[str, Any]:
