@@ -4,6 +4,7 @@ import json
 import random
 
 import openpyxl
+import pandas as pd
 import pytest
 from inconsistent import assert_refused_or_usable
 from pyarrow import parquet
@@ -41,6 +42,16 @@ def test_a_spacy_doc_has_the_same_text_sentences_and_spans(model):
     assert [(entity.label_, entity.text) for entity in doc.ents] == SPANS
     assert [sentence[0].text for sentence in doc.sents] == ["😀", "Zoe\u0308"]
     assert [model.predict(text).to_spacy().text for text in ("", " \n", " Ada ")] == ["", " \n", " Ada "]
+
+
+def test_a_data_frame_keeps_its_fields_and_may_be_annotated(model):
+    frame = pd.DataFrame({"id": ["a", "b"], "text": ["Ada flew to Paris.", None]})
+    for answers in (model.predict(frame), model.predict_corpus(frame)):
+        assert [(entities.record.id, len(entities)) for entities in answers] == [("a", 2), ("b", 0)]
+    assert model.review(frame)[0].place["id"] == "a"
+    frame["label"] = [[(0, 3, "PER")], []]
+    assert model.evaluate(frame).precision == 0.5
+    assert model.review(frame)[0].doubts[0].given == "no span"
 
 
 def test_given_words_are_kept(model):
@@ -196,6 +207,11 @@ class TestPredict:
             )
         for name in ("a.conll", "b.jsonl"):
             assert (tmp_path / "out" / name).read_text("utf-8") == run("entities", "predict", "m.wk", f"in/{name}").out
+
+    def test_records_after_columns_do_not_lose_their_fields(self, run, tmp_path):
+        (tmp_path / "a.conll").write_text("Ada\n")
+        (tmp_path / "b.jsonl").write_text('{"id": 1, "text": "Ada"}\n')
+        assert "only some of the inputs are columns" in run("entities", "predict", "m.wk", "a.conll", "b.jsonl").err
 
     def test_no_input_is_replaced(self, run, tmp_path):
         (tmp_path / "a.conll").write_text(name_columns(5), "utf-8")

@@ -114,7 +114,7 @@ def check_labels(passages: Sequence[Passage], known: Sequence[str]) -> None:
 
 
 def mistakes_in(gold: Sequence[Span], predicted: Sequence[Span]) -> Iterator[Mistake]:
-    """An annotated span is compared with the prediction that shares most characters with it. Predictions are in order."""
+    """An annotated span is compared with the prediction that shares most of it. Predictions must be in order."""
     right = set(map(_identity, gold)) & set(map(_identity, predicted))
     starts, ends = [span.start for span in predicted], [span.end for span in predicted]
     touched: set[Span] = set()

@@ -10,7 +10,7 @@ from workings.core.options import picked, settings_from
 from workings.core.stored import Stored
 from workings.documents.batches import Batch
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.frames import plain_texts
+from workings.documents.frames import is_frame, plain_texts
 from workings.documents.sentences.abbreviations import read_abbreviations
 from workings.documents.treebank import Sentence
 from workings.entities import evaluation, training
@@ -26,7 +26,7 @@ from workings.entities.data_settings import (
 )
 from workings.entities.evaluation import Evaluation
 from workings.entities.passages import Cut, Passage
-from workings.entities.reading import AnnotatedData, passage_of, read_annotated, read_texts
+from workings.entities.reading import AnnotatedData, frame_passages, passage_of, read_annotated, read_texts
 from workings.entities.review import Reviewer
 from workings.entities.spans import SpanFinder
 from workings.entities.splitter import Splitting, WordSplitter
@@ -116,7 +116,10 @@ class EntityRecognizer(Model):
         [1, 0]
         """
         is_one = isinstance(text, str | Sentence)
-        passages = list(map(passage_of, [text] if is_one else plain_texts(text)))
+        if not is_one and is_frame(text):
+            passages = frame_passages(text, None)
+        else:
+            passages = list(map(passage_of, [text] if is_one else plain_texts(text)))
         splitting = Splitting.of(options, read_abbreviations(options.get("abbreviations")))
         answers = self._answers(passages, splitting, options.get("threads"))
         return answers[0] if is_one else answers
@@ -130,7 +133,11 @@ class EntityRecognizer(Model):
             A file, folder, glob or URL, a list of texts, or a `Corpus`. Columns and CoNLL-U keep their words, and
             each of their sentences is a document.
         """
-        batches = self._answered(Corpus.of(data, **picked(Reading, options)), **options)
+        corpus = Corpus.of(data, **picked(Reading, options))
+        if is_frame(data):
+            splitting = Splitting.of(options, corpus.abbreviations)
+            return iter(self._answers(frame_passages(data, corpus.text_field), splitting, options.get("threads")))
+        batches = self._answered(corpus, **options)
         return (entities for _, answers in batches for entities in answers)
 
     @overload

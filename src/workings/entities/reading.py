@@ -19,6 +19,7 @@ from workings.documents.corpus import FORMATS, Corpus
 from workings.documents.formats.conllu import TreebankBatch, opens_conllu
 from workings.documents.formats.json_reader import JsonBatch, opens_json
 from workings.documents.formats.tables import TableBatch
+from workings.documents.frames import frame_records, is_frame, plain_texts
 from workings.documents.lines import TextFile
 from workings.documents.records import SourceRecord
 from workings.documents.request import Request
@@ -117,6 +118,18 @@ def passage_of(item: Any) -> Passage:
     return Passage(item)
 
 
+def frame_rows(frame: Any, text_field: str | None) -> list[Row]:
+    """Each row's number stands for its line."""
+    texts = plain_texts(frame, text_field)
+    return list(map(Row, texts, frame_records(frame), range(1, len(texts) + 1)))
+
+
+def frame_passages(frame: Any, text_field: str | None) -> list[Passage]:
+    """A Corpus would keep only the texts."""
+    rows = enumerate(frame_rows(frame, text_field), 1)
+    return [replace(passage_of(row.text), record=SourceRecord(number, row.text, row.fields)) for number, row in rows]
+
+
 def rows_in(batch: Batch) -> list[Row]:
     lines: Sequence[int | None] = [None] * batch.texts.size
     if isinstance(batch, JsonBatch):
@@ -133,11 +146,15 @@ def read_annotated(
     bad = BadRecords(skip=reading.get("on_error") == "skip")
     passages: list[Passage] = []
     names, rows = [], []
-    for number, item in enumerate([data] if isinstance(data, str | os.PathLike | Corpus) else data, 1):
+    for number, item in enumerate(
+        [data] if isinstance(data, str | os.PathLike | Corpus) or is_frame(data) else data, 1
+    ):
         if isinstance(item, str | os.PathLike | Corpus):
             corpus = item if isinstance(item, Corpus) else Corpus(item, **reading)
             names.append(corpus.name)
             passages += _read_corpus(corpus, tag_column, span_field)
+        elif is_frame(item) and not isinstance(item, Sentence):
+            rows += frame_rows(item, reading.get("text_field"))
         elif isinstance(item, Passage):
             passages.append(item)
         elif row := _row_of(item, number, reading.get("text_field") or "text"):

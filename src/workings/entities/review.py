@@ -21,8 +21,9 @@ from workings.entities.crf import Crf
 from workings.entities.data_settings import DataOptions, ReviewOptions
 from workings.entities.doubts import least_sure, likely_errors
 from workings.entities.evaluation import check_labels
+from workings.entities.formats.offsets import has_annotation
 from workings.entities.passages import Cut, Passage
-from workings.entities.reading import read_annotated, read_any
+from workings.entities.reading import frame_passages, frame_rows, read_annotated, read_any
 from workings.entities.spans import Example, SpanFinder, WordSpan
 from workings.entities.splitter import Splitting, WordSplitter
 from workings.entities.tags import TAG_COLUMN, tags_of
@@ -51,13 +52,17 @@ class Reviewer:
     def review(self, data: Any, options: Mapping[str, Any]) -> Review:
         """If any of the data is annotated, only that is reviewed."""
         asked, annotated = settings_from(ReviewOptions, options), list[Passage]()
-        data, holds_examples = _looked_at(data)
+        data, holds_examples = _looked_at(data, asked.text_field)
         if holds_examples:
             annotated = read_annotated(data, **picked(DataOptions, options))
         else:
             corpus = Corpus.of(data, **picked(Reading, options))
             splitting = Splitting.of(options, corpus.abbreviations)
-            raw = read_any(corpus, annotated, unwrap=not splitting.are_lines, asked=asked)
+            raw: Iterable[list[Passage]]
+            if is_frame(data):
+                raw = [frame_passages(data, corpus.text_field)]
+            else:
+                raw = read_any(corpus, annotated, unwrap=not splitting.are_lines, asked=asked)
             unsure = (found for passages in raw for found in self._least_sure(passages, splitting, asked.threads))
             review = Review.of(unsure, asked.top)
             if not annotated:
@@ -126,9 +131,11 @@ def _errors_by(finder: SpanFinder, annotated: Sequence[_Annotated], threads: int
             yield DoubtfulSentence(sentence, score, doubts)
 
 
-def _looked_at(data: Any) -> tuple[Any, bool]:
+def _looked_at(data: Any, text_field: str | None) -> tuple[Any, bool]:
     """The same data, and whether it is annotated examples in Python, as against files or texts."""
-    if isinstance(data, str | os.PathLike | Corpus | Mapping) or is_frame(data) or not isinstance(data, Iterable):
+    if is_frame(data):
+        return data, has_annotation(frame_rows(data, text_field))
+    if isinstance(data, str | os.PathLike | Corpus | Mapping) or not isinstance(data, Iterable):
         return data, False
     rest = iter(data)
     first = list(islice(rest, 1))

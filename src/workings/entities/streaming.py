@@ -10,7 +10,7 @@ from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, as_bytes
 from workings.documents.corpus import FORMATS, Corpus
-from workings.documents.formats.writer import Added, Output, TextOutput
+from workings.documents.formats.writer import Added, Output, TextOutput, cannot_hold
 from workings.entities.answers import Entities
 from workings.entities.formats.columns import COLUMNS, SUFFIXES, ColumnsBatch, ColumnSentence, two_columns
 from workings.entities.model import Answered, EntityRecognizer
@@ -27,7 +27,7 @@ def recognize(model: EntityRecognizer, corpus: Corpus, output: Target, *, json: 
     suffix = "" if callable(output) else format_suffix(output)
     are_columns = first is not None and isinstance(first.batch, ColumnsBatch)
     if not json and (suffix in SUFFIXES or (are_columns and FORMATS.get(suffix) in (None, "text", "tsv"))):
-        _write_columns(answered, output)
+        _write_columns(answered, output, takes_records=suffix in SUFFIXES)
         return
     with writing_batches(output, needs_fields=True, format="jsonl" if json else None) as writer:
         for batch, answers in answered:
@@ -35,7 +35,8 @@ def recognize(model: EntityRecognizer, corpus: Corpus, output: Target, *, json: 
             writer.write(records, range(len(answers)), added)
 
 
-def _write_columns(answered: Iterable[Answered], output: Target) -> None:
+def _write_columns(answered: Iterable[Answered], output: Target, *, takes_records: bool) -> None:
+    """Columns have no place for a record's fields, so those are given up only on request."""
     with ExitStack() as stack:
         file = None if callable(output) else stack.enter_context(exporting(output, COLUMNS))
         put: Any = file.write if file else output
@@ -44,6 +45,8 @@ def _write_columns(answered: Iterable[Answered], output: Target) -> None:
             text = text or TextOutput(Output(put, file), batch.style)
             if isinstance(batch, ColumnsBatch):
                 text.write("".join(map(_with_tags, batch.sentences, answers)) + batch.closing)
+            elif not takes_records:
+                raise cannot_hold("CoNLL", "only some of the inputs are columns")
             else:
                 cuts = ((cut, entities._tags(cut)) for entities in answers for cut in entities.sentences)
                 text.write("".join(two_columns(cut.words, tags) for cut, tags in cuts))

@@ -27,7 +27,7 @@ COLUMNS = FileKind(
 _SAMPLE_BYTES = 1 << 18
 _DOCUMENT_START = "-DOCSTART-"
 _SPACE = " \t\r\n"  # a word may be any other kind of space
-_NOTE = re.compile(r"# ?(?:(?P<key>\w[\w. ]*?) *=(?P<value>.*)|new(?:doc|par)\s*$)")
+_NOTE = re.compile(r"# ?(?:(?P<key>\w[\w. ]{0,60}?) *+=(?P<value>.*)|new(?:doc|par)\s*$)")
 _NUMBER, _RANGE = re.compile(r"[0-9]+"), re.compile(r"[0-9]+[-.][0-9]+")
 _QUOTED = re.compile(r'"[^",;]*(?:""|[,;])(?:[^"]|"")*"')
 _TAG_HEADINGS = ("tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags", "entity", "bio", "iob")

@@ -13,6 +13,8 @@ from contextlib import suppress
 from numbers import Integral
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from workings.core.errors import FormatError
 from workings.core.progress import log
 from workings.core.sizes import counted
@@ -115,7 +117,9 @@ def _span_field(rows: Sequence[Row], source: str, wanted: str | None) -> str:
 
 
 def _decoded(value: Any) -> Any:
-    """A table holds a list as JSON."""
+    """A table holds a list as JSON, and a data frame may hold it as an array."""
+    if isinstance(value, np.ndarray):
+        return value.tolist()
     if isinstance(value, str) and value.startswith("["):
         with suppress(ValueError, RecursionError):
             return json.loads(value)
