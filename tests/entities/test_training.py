@@ -111,6 +111,13 @@ def test_the_number_of_threads_changes_nothing():
     assert one.finder.find(sentences, 2)[-50:] == [one.finder.find([words])[0] for words in sentences[-50:]]
 
 
+def test_a_text_without_sentence_breaks_is_learned_and_calibrated():
+    whole, other = ([pair for sentence in names(600, seed) for pair in sentence] for seed in (0, 1))
+    model = wk.EntityRecognizer.train([whole])
+    assert model.evaluate([other])["f1"] > 0.99
+    assert model.card.scores["f1"] > 0.99
+
+
 def test_a_single_sentence_is_learned():
     words, tags = ["the", "red", "sea", "near", "aden"], ["O", "B-WATER", "I-WATER", "O", "B-CITY"]
     assert wk.EntityRecognizer.train([list(zip(words, tags, strict=True))]).tag(words) == tags

@@ -1,6 +1,6 @@
 """The working of a CRF's sums over all paths, from the weights to a span's share. Words count from 1."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, pairwise
@@ -12,19 +12,22 @@ from workings.core.arrays import Array
 from workings.entities.algorithms.bioes import OUTSIDE, Bioes
 from workings.entities.algorithms.linear_chain import LinearChain
 from workings.entities.algorithms.path_sums import WIDEST_GAP, Sums
-from workings.explain.expression import Expression, Given, exp, most, product, total
+from workings.explain.expression import Expression, Given, dot, exp, most, product, sequence, total
 from workings.explain.rounding import SINGLE
 from workings.explain.steps import Formula, Omitted
 
 Row = dict[int, Formula]  # by tag
 
 
-class _ForwardPass(NamedTuple):
-    """The cells that some path reaches, before and after they are scaled."""
+class _Pass(NamedTuple):
+    """The forward or the backward table."""
 
-    arriving: dict[int, Row]
-    scales: dict[int, Formula]
     cells: dict[int, Row]
+    scales: dict[int, Formula]
+    intermediates: list[Formula]
+
+    def formulas(self) -> list[Formula]:
+        return [*_cells(self.cells), *self.intermediates]
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,8 @@ class PathSumsWorking:
 
     @cached_property
     def scores(self) -> dict[int, Row]:
-        return {t: {tag: self._score(t, tag) for tag in self._tags(t)} for t in range(1, self.end)}
+        tags = range(len(self.scheme.names))
+        return {t: {tag: self._score(t, tag) for tag in tags} for t in range(1, self.end)}
 
     @cached_property
     def transitions(self) -> dict[tuple[int, int], Formula]:
@@ -63,20 +67,16 @@ class PathSumsWorking:
         share = product([self._forward.cells[first][tags[0]]])
         for t, (before, tag) in enumerate(pairwise(tags), first + 1):
             share = share * (self._steps[before, tag] * self._factors[t][tag] / scales[t])
-        return share * self._backward[first + len(tags) - 1][tags[-1]]
+        return share * self._backward.cells[first + len(tags) - 1][tags[-1]]
 
     def unshown_scores(self) -> Omitted:
         parts = (part for row in self._parts.values() for part in row)
         return Omitted("", [*parts, *_cells(self.scores), *self.transitions.values()])
 
     def unshown_sums(self) -> Omitted:
-        scales = self._forward.scales
-        tables = (self._factors, self._forward.arriving, self._forward.cells, self._backward)
-        cells = (cell for table in tables for cell in _cells(table))
-        return Omitted("", [*self._steps.values(), *self._highest.values(), *scales.values(), *cells])
-
-    def _tags(self, t: int) -> range:
-        return range(len(self.scheme.names) if 0 < t < self.end else OUTSIDE + 1)
+        steps = [*self._steps.values(), *self._steps_into, *self._steps_from]
+        factors = [*self._highest.values(), *_cells(self._factors)]
+        return Omitted("", [*steps, *factors, *self._forward.formulas(), *self._backward.formulas()])
 
     def _pair(self, before: int, tag: int) -> str:
         return f"{self.scheme.names[before]}, {self.scheme.names[tag]}"
@@ -120,32 +120,51 @@ class PathSumsWorking:
         return factors | {self.end: {OUTSIDE: self._cell("factor", self.end, OUTSIDE, Given(1))}}
 
     @cached_property
-    def _forward(self) -> _ForwardPass:
-        arriving, scales, cells = forward = _ForwardPass({}, {}, {})
-        cells[0] = {OUTSIDE: self._cell("forward", 0, OUTSIDE, Given(1))}
-        for t in range(1, self.end + 1):
-            arriving[t] = {}
-            for j in self._tags(t):
-                if ways := [cell * self._steps[i, j] for i, cell in cells[t - 1].items() if (i, j) in self._steps]:
-                    arriving[t][j] = self._cell("arriving", t, j, total(ways) * self._factors[t][j])
-            scales[t] = Formula(f"scale({t})", total(arriving[t].values()), self.sums.scales[t])
-            cells[t] = {
-                j: self._cell("forward", t, j, cell / scales[t], self.sums.forward) for j, cell in arriving[t].items()
-            }
-        return forward
+    def _steps_into(self) -> list[Formula]:
+        """A vector for each tag, by the tag before. An illegal step is 0."""
+        tags = range(len(self.scheme.names))
+        columns = (sequence(self._steps.get((i, j), 0) for i in tags) for j in tags)
+        return [Formula(f"steps into {name}", column) for name, column in zip(self.scheme.names, columns, strict=True)]
 
     @cached_property
-    def _backward(self) -> dict[int, Row]:
-        """The cells from which some path goes on."""
-        scales = self._forward.scales
-        backward = {self.end: {OUTSIDE: self._cell("backward", self.end, OUTSIDE, Given(1))}}
+    def _steps_from(self) -> list[Formula]:
+        """A vector for each tag, by the next tag."""
+        tags = range(len(self.scheme.names))
+        rows = (sequence(self._steps.get((i, j), 0) for j in tags) for i in tags)
+        return [Formula(f"steps from {name}", row) for name, row in zip(self.scheme.names, rows, strict=True)]
+
+    def _vector(self, name: str, cells: Mapping[int, Expression]) -> Formula:
+        return Formula(name, sequence(cells.get(tag, 0) for tag in range(len(self.scheme.names))))
+
+    @cached_property
+    def _forward(self) -> _Pass:
+        cells = {0: {OUTSIDE: self._cell("forward", 0, OUTSIDE, Given(1))}}
+        scales, intermediates = {}, []
+        for t in range(1, self.end + 1):
+            before = self._vector(f"forward({t - 1})", cells[t - 1])
+            arriving = {
+                j: self._cell("arriving", t, j, dot(before, self._steps_into[j]) * factor)
+                for j, factor in self._factors[t].items()
+            }
+            scales[t] = Formula(f"scale({t})", total(arriving.values()), self.sums.scales[t])
+            cells[t] = {
+                j: self._cell("forward", t, j, cell / scales[t], self.sums.forward) for j, cell in arriving.items()
+            }
+            intermediates += [before, *arriving.values(), scales[t]]
+        return _Pass(cells, scales, intermediates)
+
+    @cached_property
+    def _backward(self) -> _Pass:
+        cells = {self.end: {OUTSIDE: self._cell("backward", self.end, OUTSIDE, Given(1))}}
+        scales, intermediates = self._forward.scales, []
         for t in range(self.end, 1, -1):
-            backward[t - 1] = {}
-            for i in self._tags(t - 1):
-                onward = [j for j in backward[t] if (i, j) in self._steps]
-                if ways := [self._steps[i, j] * self._factors[t][j] * backward[t][j] for j in onward]:
-                    backward[t - 1][i] = self._cell("backward", t - 1, i, total(ways) / scales[t], self.sums.backward)
-        return backward
+            onward = self._vector(f"onward({t})", {j: self._factors[t][j] * cell for j, cell in cells[t].items()})
+            cells[t - 1] = {
+                i: self._cell("backward", t - 1, i, dot(steps, onward) / scales[t], self.sums.backward)
+                for i, steps in enumerate(self._steps_from)
+            }
+            intermediates.append(onward)
+        return _Pass(cells, scales, intermediates)
 
 
 def _cells(table: dict[int, Row]) -> list[Formula]:

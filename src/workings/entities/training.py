@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -29,8 +30,9 @@ from workings.entities.spans import Example
 from workings.entities.tuning import HeldOut, tune
 from workings.vectors.model import Vectors
 
+_LONGEST_PIECE = 100  # words
 _FOLDS, _RUNS_PER_FOLD = 5, 3
-_FEWEST_TO_HOLD_OUT = 50  # sentences
+_FEWEST_TO_HOLD_OUT = 20  # sentences
 _ENOUGH_HELD_OUT = 300  # spans
 _FEWEST_EPOCHS, _MOST_EPOCHS, _WORDS_FOR_FEWEST_EPOCHS = 6, 40, 50_000
 _MASKS, _DROPOUT, _WORD_DROPOUT = 1024, 0.3, 0.35
@@ -83,6 +85,7 @@ def train(examples: Sequence[Example], dev: Sequence[Example] | None, options: M
         clusters = word_clusters(load_as(Vectors, asked.vectors), asked.seed)
         settings["clustered_words"] = len(clusters)
 
+    examples = [piece for example in examples for piece in _pieces(example)]
     copies = _copy_numbers(examples)
     folds = _folds(copies)
     features, table = SentenceFeatures.learn(examples, folds, clusters, gazetteer)
@@ -130,6 +133,24 @@ def _masks(templates: Sequence[str], random: np.random.Generator) -> Array:
     is_shown = random.random((_MASKS, len(templates))) >= _DROPOUT
     is_shown &= ~(knows_the_word & (random.random((_MASKS, 1)) < _WORD_DROPOUT))
     return (is_shown / (1 - _DROPOUT)).astype(np.float32)
+
+
+def _pieces(example: Example) -> Iterator[Example]:
+    """Training takes a step for each example, so a whole text is cut into pieces of even length, between its spans."""
+    words, spans = example
+    if len(words) <= _LONGEST_PIECE:
+        yield example
+        return
+    length = math.ceil(len(words) / math.ceil(len(words) / _LONGEST_PIECE))
+    ahead, first = deque(spans), 0
+    while first < len(words):
+        end, own = first + length, []
+        while ahead and ahead[0].first < end:
+            span = ahead.popleft()
+            own.append(span._replace(first=span.first - first, end=span.end - first))
+            end = max(end, span.end)
+        yield Example(words[first:end], own)
+        first = end
 
 
 def _copy_numbers(examples: Sequence[Example]) -> Array:
