@@ -59,6 +59,7 @@ nav:
       - docs/spelling.md
       - docs/tagging.md
       - docs/entities.md
+      - docs/entity-model.md
       - docs/dependencies.md
       - docs/parsing-with-vectors.md
       - docs/treebanks.md
