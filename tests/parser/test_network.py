@@ -9,6 +9,7 @@ from scipy.special import expit, log_softmax
 
 import workings as wk
 from workings.algorithms.features import Weights
+from workings.explain.steps import Table, flattened
 from workings.parser.network.biaffine import FARTHEST
 from workings.parser.network.inputs import EMBEDDING_SIZE, VECTOR_SIZE
 from workings.parser.network.layers import Pass
@@ -120,9 +121,10 @@ def test_a_full_beam_without_the_perceptron_finds_the_networks_best_tree(parser,
 
 
 def test_a_parse_proves_itself_and_shows_the_networks_terms(parser):
-    working = parser.explain(TEXT)
-    assert_proves_itself(working, changes=10)
-    assert "network's head" in working.render()
+    assert_proves_itself(parser.explain(TEXT), changes=10)
+    working = parser.explain(wk.Sentence.of(["zzz", "the", "the", "liked", "in", "qqq"]))
+    tables = [step for step in flattened(working.steps) if isinstance(step, Table) and "sees" in step.columns]
+    assert ["network's head", "the sentence"] in [list(row[:2]) for table in tables for row in table.rows]
 
 
 @pytest.mark.parametrize("text", ["", "cat", "Кот видел 狗 ☃ .", "It rains. We sing.", "the dog " * 8])
@@ -145,6 +147,12 @@ def test_vectors_tell_the_heads_of_new_words():
         for epochs in (0, 5)
     )
     assert without["uas"] < 0.9 and with_network["uas"] > 0.94
+
+
+def test_confidences_come_with_the_same_tree(sentences, vectors):
+    model = wk.Parser.train(sentences[:40], dev=sentences[40:], vectors=vectors, epochs=2, network_epochs=3)
+    [plain], [weighed] = model.predict(TEXT), model.predict(TEXT, confidence=True)
+    assert weighed.heads == plain.heads and all(0 < share <= 1 for share in weighed.confidence["head"])
 
 
 def test_threads_do_not_change_the_model(sentences, vectors, tmp_path):

@@ -20,6 +20,7 @@ from workings.treebank.tagset import Text
 VOTERS, SIGNALS = 24, 6
 # These did best on dev sets. A saved calibration holds only for the voters that it was fitted with.
 _KEPT, _KEPT_FOR_LABELS, _WIDEST_BEAM = 0.65, 0.8, 8
+_NETWORK_SHARE = 0.25  # all voters have the same network, and at its full weight they would agree too often
 _PLACES = 64  # after so many words, the draws repeat
 
 
@@ -32,6 +33,8 @@ def voters_of(builder: Builder) -> list[Builder]:
 
     if isinstance(builder, GraphParser):
         return [replace(builder, templates=some(builder.templates, _KEPT)) for _ in range(VOTERS)]
+    if builder.network:
+        builder = replace(builder, network=builder.network.weakened(_NETWORK_SHARE))
     settings = builder.settings | {"beam": min(builder.settings["beam"], _WIDEST_BEAM)}
     shares = (_KEPT, _KEPT_FOR_LABELS, _KEPT_FOR_LABELS)  # for moves, and for the labels of left and of right arcs
     drawn = (list(map(some, builder.templates, shares)) for _ in range(VOTERS))

@@ -1,7 +1,7 @@
 """The network as a part of a parser: learning it, reading sentences with it, and storing it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -55,6 +55,9 @@ class ArcNetwork:
         rows = self.inputs.rows(items.attributes[items.rows()])
         roles = Pass(self.parameters, items.lengths).forward(self.inputs.read(rows, self.parameters["embeddings"]))
         return NetworkScores.of(roles, items.lengths, self.head_weight, self.label_weight)
+
+    def weakened(self, share: float) -> "ArcNetwork":
+        return replace(self, head_weight=share * self.head_weight, label_weight=share * self.label_weight)
 
     def pack(self) -> Stored:
         facts = {"head_weight": self.head_weight, "label_weight": self.label_weight}
