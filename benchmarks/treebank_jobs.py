@@ -263,7 +263,7 @@ JOBS = {
         setup=prepare_parsers,
     ),
     "parser-accuracy": Study("Test scores, %", "three whole treebanks of Universal Dependencies", accuracies),
-    "parser-chinese": Study("Test scores on Chinese, F1 in %", "the treebank zh_gsdsimp", without_spaces),
+    "parser-chinese": Study("Test scores on Chinese, F1 in %", "500 sentences of zh_gsdsimp", without_spaces),
     "parser-vectors": Race(
         "Tag and parse, with and without word vectors",
         "the English Web Treebank's test set, and vectors from 21 million words of Wikipedia",
