@@ -137,9 +137,8 @@ class TestPredict:
         )
         (tmp_path / "eng.testa").write_bytes(given.encode())
         assert run("entities", "predict", "m.wk", stdin=given).out == expected
-        for _ in range(2):  # the second time, it replaces its own output
-            assert run("entities", "predict", "m.wk", "eng.testa", "-o", "out.txt").status == 0
-            assert (tmp_path / "out.txt").read_bytes() == expected.encode()
+        assert run("entities", "predict", "m.wk", "eng.testa", "-o", "out.txt").status == 0
+        assert (tmp_path / "out.txt").read_bytes() == expected.encode()
 
     def test_universal_ner_keeps_its_comments_and_ids(self, run, tmp_path):
         (tmp_path / "a.iob2").write_text("# sent_id = s1\n1\tAda\tO\t-\t-\n2\tflew\tO\t-\t-\n\n")
@@ -212,6 +211,32 @@ class TestPredict:
         (tmp_path / "a.conll").write_text("Ada\n")
         (tmp_path / "b.jsonl").write_text('{"id": 1, "text": "Ada"}\n')
         assert "only some of the inputs are columns" in run("entities", "predict", "m.wk", "a.conll", "b.jsonl").err
+
+    @pytest.mark.parametrize("command", ["predict", "review"])
+    @pytest.mark.parametrize(
+        ("name", "gold"),
+        [
+            ("gold.conll", "Ada NNP I-NP B-PER\n\n"),
+            ("doccano.jsonl", '{"text": "Ada", "label": [[0, 3, "PER"]]}\n' * 2),
+            (
+                "prodigy.jsonl",
+                '{"text": "Ada", "spans": [{"start": 0, "end": 3, "label": "PER"}], "meta": {"score": 1}}',
+            ),
+        ],
+    )
+    def test_annotation_is_replaced_only_by_force(self, command, name, gold, run, tmp_path):
+        (tmp_path / name).write_text(gold)
+        arguments = "entities", command, "m.wk", "-o", name
+        assert "would be lost" in run(*arguments, stdin="Turing flew to Paris.").err
+        assert (tmp_path / name).read_text() == gold
+        assert run(*arguments, "--force", stdin="Turing flew to Paris.").status == 0
+        assert (tmp_path / name).read_text() != gold
+
+    @pytest.mark.parametrize("output", ["out.jsonl", "out.csv", "out/"])
+    def test_its_own_records_and_shards_are_replaced(self, output, run, tmp_path):
+        for text in ("flew O\n\n" * 10, "Ada B-PER\nflew O\n\n", "Turing B-PER\n\n"):
+            (tmp_path / "a.conll").write_text(text)
+            assert run("entities", "predict", "m.wk", "a.conll", "-o", output).err.count("Error") == 0
 
     def test_no_input_is_replaced(self, run, tmp_path):
         (tmp_path / "a.conll").write_text(name_columns(5), "utf-8")

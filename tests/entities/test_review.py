@@ -77,7 +77,7 @@ def test_annotation_errors_are_named_with_their_lines(model, run, tmp_path):
     assert {tuple(passage.spans) for passage in read_annotated(tmp_path / "todo.conll")} == {
         tuple(passage.spans) for passage in read_annotated(tmp_path / "a.conll")[1:]
     }
-    assert run("entities", "review", "m.wk", "a.conll", "-o", "todo.conll").status == 0
+    assert "would be lost" in run("entities", "review", "m.wk", "a.conll", "-o", "todo.conll").err
     (tmp_path / "gold.conll").write_text(name_columns(3), "utf-8")
     assert "would be lost" in run("entities", "review", "m.wk", "a.conll", "-o", "gold.conll").err
 

@@ -11,7 +11,7 @@ from workings.cli import options as opt
 from workings.cli.answering import answer
 from workings.cli.console import print_result, print_working
 from workings.cli.flags import input_files, with_flags
-from workings.core.output_kinds import CONLLU
+from workings.core.output_kinds import CONLLU_TO_CORRECT
 from workings.tagger.settings import AnswerOptions, ChoosingOptions, EvaluationOptions, TextOptions, TrainingOptions
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def add_commands(app: App, family: str) -> None:
         """List the sentences most worth correcting: the least sure of raw text, or a treebank's likeliest errors."""
         from workings.documents.streaming import write_blocks
 
-        planned = opt.Planned(output, CONLLU) if output else None
+        planned = opt.Planned(output, CONLLU_TO_CORRECT) if output else None
         corpus = reading.corpus(files, output=planned, other_inputs=[model])
         found = load(model).review(corpus, **options)
         if output:

@@ -4,7 +4,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from importlib import import_module
@@ -164,19 +164,21 @@ def _require_kind(target: Path, kind: FileKind) -> None:
     if is_at_risk(target):
         if not os.access(target, os.W_OK):
             raise refusal(f"{target} is read-only, and would be lost")
-        if not _is_of_kind(target, kind):
+        if kind.recognizes is None:
+            raise refusal(f"{target} would be lost, with any annotation that a person has made in it")
+        if not _is_of_kind(target, kind.recognizes):
             raise refusal(f"{target} would be lost: it is not {kind.description}, which is what this job writes")
     refuse_misleading_name(target, kind.description, kind.suffixes)
     if target.suffix.lower() in _COMPRESSORS and not kind.compressible:
         raise refusal(f"the name {target} promises compression, and {kind.description} is never compressed")
 
 
-def _is_of_kind(path: Path, kind: FileKind) -> bool:
+def _is_of_kind(path: Path, recognizes: Callable[[IO[bytes]], bool]) -> bool:
     # Each decompressor has errors of its own.
     with suppress(Exception), path.open("rb") as file, through_compression(file, path, "rb") as content:
         is_empty = not content.read(1)
         content.seek(0)
-        return is_empty or kind.recognizes(content)
+        return is_empty or recognizes(content)
     return False
 
 

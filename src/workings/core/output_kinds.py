@@ -33,11 +33,14 @@ TELLING_SUFFIXES = frozenset(
 
 @dataclass(frozen=True)
 class FileKind:
-    """`description` completes "this job writes …". `recognizes` reads a file, decompressed, from its start."""
+    """`description` completes "this job writes …". `recognizes` reads a file, decompressed, from its start.
+
+    A kind that people annotate by hand has no `recognizes`: their work looks like our output, so none is replaced.
+    """
 
     description: str
     suffixes: tuple[str, ...]
-    recognizes: Callable[[IO[bytes]], bool]
+    recognizes: Callable[[IO[bytes]], bool] | None
     compressible: bool = True
 
 
@@ -148,6 +151,7 @@ CONLLU = FileKind(
     (*JSON_SUFFIXES, ".conllu", ".tsv", ".txt"),
     opens_with(rb'(?:\s*+#.*+)*+\s*+(?:\Z|\d[-.\d]*+\t|\{"sentences")'),
 )
+CONLLU_TO_CORRECT = FileKind("sentences to correct, as CoNLL-U", (".conllu", ".tsv", ".txt"), None)
 PREDICTIONS = FileKind(
     "predictions",
     (*_TABLE_SUFFIXES, ".txt"),

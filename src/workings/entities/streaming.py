@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import IO, Any
 
-from workings.core.files import exporting, format_suffix
+from workings.core.files import check_output, exporting, format_suffix
+from workings.core.output_kinds import records_kind
 from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, as_bytes
@@ -14,6 +16,8 @@ from workings.documents.formats.writer import Added, Output, TextOutput, cannot_
 from workings.entities.answers import Entities
 from workings.entities.formats.columns import COLUMNS, SUFFIXES, ColumnsBatch, ColumnSentence, two_columns
 from workings.entities.model import Answered, EntityRecognizer
+
+_OURS, _OPENING_BYTES = "records with predicted spans", 1 << 20
 
 
 def recognize(model: EntityRecognizer, corpus: Corpus, output: Target, *, json: bool = False, **options: Any) -> None:
@@ -29,10 +33,18 @@ def recognize(model: EntityRecognizer, corpus: Corpus, output: Target, *, json: 
     if not json and (suffix in SUFFIXES or (are_columns and FORMATS.get(suffix) in (None, "text", "tsv"))):
         _write_columns(answered, output, takes_records=suffix in SUFFIXES)
         return
+    if not callable(output) and FORMATS.get(suffix) not in ("xlsx", "parquet"):
+        check_output(output, kind=replace(records_kind(suffix), description=_OURS, recognizes=_has_predicted_spans))
     with writing_batches(output, needs_fields=True, format="jsonl" if json else None) as writer:
         for batch, answers in answered:
             records, added = _as_records(batch, answers)
             writer.write(records, range(len(answers)), added)
+
+
+def _has_predicted_spans(file: IO[bytes]) -> bool:
+    """A person's spans have offsets too, but no probability."""
+    opening = file.read(_OPENING_BYTES).replace(b"\0", b"")  # as UTF-16 has
+    return b"spans" in opening and (b"probability" in opening or b"label" not in opening)
 
 
 def _write_columns(answered: Iterable[Answered], output: Target, *, takes_records: bool) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from workings.core.errors import FormatError
-from workings.core.output_kinds import FileKind, opens_with
+from workings.core.output_kinds import FileKind
 from workings.documents.bad_records import Fault
 from workings.documents.batches import Batch, in_batches
 from workings.documents.chunk import Chunk
@@ -18,11 +18,7 @@ from workings.entities.tags import OUTSIDE, is_tag, spans_of
 from workings.explain.values import quote
 
 SUFFIXES = (".conll", ".conll2002", ".conll2003", ".iob", ".iob1", ".iob2", ".bio", ".bioes", ".iobes", ".bilou")
-COLUMNS = FileKind(
-    "columns with a tag last",
-    (".tsv", ".tab", ".txt"),
-    opens_with(rb"\xff\xfe|\xfe\xff|(?:\s*+#.*+)*+\s*+.*[ \t](?:O|[BI]-\S.*)\r?\n"),
-)
+COLUMNS = FileKind("columns with a tag last", (".tsv", ".tab", ".txt"), None)
 
 _SAMPLE_BYTES = 1 << 18
 _DOCUMENT_START = "-DOCSTART-"

@@ -3,19 +3,18 @@
 from typing import Any
 
 from workings.core.files import PathLike, exporting, format_suffix
-from workings.core.output_kinds import JSON_SUFFIXES, FileKind, opens_with
+from workings.core.output_kinds import JSON_SUFFIXES, FileKind
 from workings.documents.streaming import json_lines
 from workings.entities.formats.columns import COLUMNS, two_columns
 from workings.entities.passages import Cut
 from workings.entities.tags import TAG_COLUMN, spans_of
 from workings.treebank.review import DoubtfulSentence, Review
 
-_RECORDS = FileKind("sentences to correct", JSON_SUFFIXES, opens_with(rb'\{"text": .*"meta": \{"score": '))
-_COLUMNS = FileKind("sentences to correct", COLUMNS.suffixes, opens_with(rb"# review = \{"))
+_RECORDS = FileKind("sentences to correct", JSON_SUFFIXES, None)
 
 
 def kind_for(path: PathLike) -> FileKind:
-    return _RECORDS if format_suffix(path) in JSON_SUFFIXES else _COLUMNS
+    return _RECORDS if format_suffix(path) in JSON_SUFFIXES else COLUMNS
 
 
 def write_review(review: Review, path: PathLike) -> None:
