@@ -48,13 +48,13 @@ class ColumnFinder:
 
     def __call__(self, file: TextFile, request: Request) -> Iterator[Batch] | None:
         suffix = format_suffix(file.source)
-        if FORMATS.get(suffix) not in (None, "text", "tsv"):
+        if FORMATS.get(suffix) not in (None, "text", "tsv", "csv"):
             return None
         opening = file.opening(_SNIFFED_BYTES, wait=False)
         if opens_conllu(opening) or opens_json(opening):
             return None
-        is_taken = suffix in columns.SUFFIXES or (self.takes_any_text and not _CELL_OF_SPANS.search(opening))
-        if not (is_taken or columns.opens_columns(opening)):
+        is_any_text = self.takes_any_text and suffix != ".csv" and not _CELL_OF_SPANS.search(opening)
+        if not (suffix in columns.SUFFIXES or is_any_text or columns.sample_of(file, wait=False).shows_columns):
             return None
         return columns.read_columns(file, request, needs_tags=self.needs_tags, tag_column=self.tag_column)
 

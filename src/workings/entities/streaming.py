@@ -29,8 +29,7 @@ def recognize(model: EntityRecognizer, corpus: Corpus, output: Target, *, json: 
     first = next(answered, None)
     answered = chain([first] if first else [], answered)
     suffix = "" if callable(output) else format_suffix(output)
-    are_columns = first is not None and isinstance(first.batch, ColumnsBatch)
-    if not json and (suffix in SUFFIXES or (are_columns and FORMATS.get(suffix) in (None, "text", "tsv"))):
+    if not json and (suffix in SUFFIXES or (first is not None and _stays_columns(first.batch, suffix))):
         _write_columns(answered, output, takes_records=suffix in SUFFIXES)
         return
     if not callable(output) and FORMATS.get(suffix) not in ("xlsx", "parquet"):
@@ -39,6 +38,14 @@ def recognize(model: EntityRecognizer, corpus: Corpus, output: Target, *, json: 
         for batch, answers in answered:
             records, added = _as_records(batch, answers)
             writer.write(records, range(len(answers)), added)
+
+
+def _stays_columns(batch: Batch, suffix: str) -> bool:
+    """Whether the output's name suits the input's columns, as they are parted."""
+    if not isinstance(batch, ColumnsBatch):
+        return False
+    is_csv = any(sentence.delimiter for sentence in batch.sentences)
+    return FORMATS.get(suffix) in (None, "text", "csv" if is_csv else "tsv")
 
 
 def _has_predicted_spans(file: IO[bytes]) -> bool:
