@@ -38,6 +38,15 @@ def test_a_hashtag_or_a_handle_is_one_token(tagger):
     assert words[:6] == ["We", "like", "#cats", "and", "@dogs_2", ","]
 
 
+@pytest.mark.parametrize(
+    "whole", ["https://www.gov.za/a?b=1&c=%20#d", "WWW.Example.org/x_y/", "re\xadg\xade\u2060ring"]
+)
+def test_a_url_or_a_word_with_an_invisible_joint_is_one_token(tagger, whole):
+    text = f"See {whole}, and ({whole}) or {whole}."
+    assert tagger.predict(text)[0].words.count(whole) == 3
+    tagger.explain(text).check()
+
+
 def test_a_short_wrapped_file_is_not_cut_at_its_line_breaks(run, tagger, tmp_path):
     tagger.save(tmp_path / "tagger.wk")
     (tmp_path / "note.txt").write_text("The council met in the town hall and heard from\nthe people who live there.\n")

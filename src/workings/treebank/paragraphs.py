@@ -20,6 +20,8 @@ _BARE_WORD = regex.compile(r"['’]?\w(?:[\w'’,&-]|\.(?=\d))*")
 _LAYOUT = regex.compile(r"\d/\d\d?/\d{2,4} \d\d?:\d\d|[-_=*~]{4}")
 _SIGNATURE = regex.compile(r"\w@\w|://|\d{3}[-. ]\d{4}|\w\.[a-z]{3}\b")  # an address, a telephone number or a file
 _HASHTAG_OR_HANDLE = regex.compile(rf"(?<![\w&#@/])[#@](?=\p{{L}})(?:(?!{UNSPACED})\w)+")
+_URL = regex.compile(r"(?<![a-z])(?:https?://|www\.)[a-z0-9/._~:?#@&+=%-]*[a-z0-9/=]", regex.IGNORECASE)
+_INVISIBLE_JOINT = regex.compile(r"\w[\xad\u2060]++\w")  # a soft hyphen or a word joiner
 _LONGEST_GREETING, _LONGEST_SIGN_OFF = 4, 10  # tokens
 _ARTICLES = ("A", "An", "The")  # these have a capital in titles too
 
@@ -50,9 +52,10 @@ class Paragraph:
         return [at.get(end) for _, end in tokens]
 
     def token_edges(self, punctuation: Punctuation) -> dict[int, bool]:
-        """Whether a token ends, at the offsets where the verdicts settle that, and inside a hashtag or a handle."""
-        names = _HASHTAG_OR_HANDLE.finditer(self.text)
-        edges = {offset: False for name in names for offset in range(name.start() + 1, name.end())}
+        """Whether a token ends, at the offsets where the verdicts settle that, and inside what is never cut."""
+        wholes = [*_HASHTAG_OR_HANDLE.finditer(self.text), *_URL.finditer(self.text)]
+        wholes += _INVISIBLE_JOINT.finditer(self.text, overlapped=True)
+        edges = {offset: False for whole in wholes for offset in range(whole.start() + 1, whole.end())}
         for place in self.places:
             if place.verdict is Verdict.ENDS:
                 edges[place.end] = True

@@ -150,7 +150,7 @@ def _token_forms(
         settled = SPLIT if is_plain else _GAP_LABELS[edges[end]] if end in edges else ""
         gap = record.formula(f"gap({t})", _UNLESS_SETTLED(proposal.formula, settled), _GAP_LABELS[end in starts])
         if not is_plain and (not has_space or gap.value == JOIN):
-            reason = {SPLIT: "the sentence's end", JOIN: "an abbreviation, hashtag or handle", "": ""}[settled]
+            reason = {SPLIT: "the sentence's end", JOIN: "an abbreviation, a hashtag or the like", "": ""}[settled]
             record.gaps.append(_Decision(_place(text, end), proposal, reason, gap))
         pending += [text[start : end + has_space], gap]
         if end in starts:
