@@ -142,6 +142,26 @@ def test_the_command_names_the_line_and_writes_conllu(run, saved, small_treebank
     assert "nothing to correct" in run("parser", "review", saved, stdin="").out
 
 
+@pytest.mark.parametrize("algorithm", ["perceptron", "hmm"])
+def test_any_column_of_any_tagger_has_a_confidence(small_treebank, algorithm):
+    tagger = wk.Tagger.train(small_treebank[0], algorithm=algorithm, columns="deprel,misc.SpaceAfter")
+    empty, [sentence] = tagger.predict(["", ODD], confidence=True, one_sentence_per_line=True)
+    assert not empty and list(sentence.confidence) == ["deprel", "misc.SpaceAfter"]
+    assert "SpaceAfterConfidence=" in sentence.conllu(details=True)
+    assert tagger.review(small_treebank[0], top=1)[0].doubts[0].given
+    with pytest.raises(wk.UsageError, match="has no deprel"):
+        tagger.review([[("The", "DET")]])
+
+
+@pytest.mark.parametrize("settings", [{"algorithm": "eisner"}, {"algorithm": "arc-hybrid", "beam": 1}], ids=str)
+def test_other_parsers_have_confidences_and_reviews(small_treebank, settings):
+    train = wk.read_treebank(small_treebank[0])
+    lines, model = plant(train, "head", 3), wk.Parser.train(train, **settings)
+    [plain], [odd] = model.predict([PLAIN, ODD], confidence=True)
+    assert 0 < min(odd.confidence["head"]) < min(plain.confidence["head"]) < 1
+    assert lines_found(model.review(train, top=3)) == lines
+
+
 def test_a_users_text_stays_text_in_a_drawing(parser):
     assert "<b>" not in parser.review(["The <b> cat."], tokenizer="whitespace")._repr_html_()
 

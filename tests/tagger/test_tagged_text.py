@@ -32,6 +32,7 @@ FILES = {
     "spaces": "-DOCSTART- O\n\n" + joined("   ", "\r\n", "\r\n \r\n"),
     "comments": "\ufeff# sent_id = 1\n" + joined("\t", "\t\n", "\n\n"),
     "csv": as_table(),
+    "tag first": "POS\tToken\n" + "\n".join("".join(f"{tag}\t{word}\n" for word, tag in pairs) for pairs in PAIRS),
     "semicolons": as_table(delimiter=";"),
     "excel": as_table(dialect="excel-tab"),
 }
@@ -52,6 +53,12 @@ def test_a_word_without_a_tag_is_named(tmp_path, text, message):
     with pytest.raises(wk.FormatError, match=message):
         wk.read_treebank(tmp_path / "tagged")
     assert wk.read_treebank(tmp_path / "tagged", on_error="skip") == wk.read_treebank(PAIRS)
+
+
+def test_columns_in_the_wrong_order_get_a_warning(tmp_path, caplog):
+    (tmp_path / "tagged").write_text("NN\tcat\nNN\tdog\nNN\tsoup\n")
+    wk.read_treebank(tmp_path / "tagged")
+    assert "must come before its tag" in caplog.text
 
 
 def test_raw_text_is_no_treebank(tmp_path):

@@ -38,7 +38,9 @@ def voters_of(builder: Builder) -> list[Builder]:
     settings = builder.settings | {"beam": min(builder.settings["beam"], _WIDEST_BEAM)}
     shares = (_KEPT, _KEPT_FOR_LABELS, _KEPT_FOR_LABELS)  # for moves, and for the labels of left and of right arcs
     drawn = (list(map(some, builder.templates, shares)) for _ in range(VOTERS))
-    return [replace(builder, settings=settings, templates=templates) for templates in drawn]
+    voters = [replace(builder, settings=settings, templates=templates) for templates in drawn]
+    # A network that all of them shared would make them agree on its mistakes.
+    return [voter if number % 2 else replace(voter, network=None) for number, voter in enumerate(voters)]
 
 
 def quantiles(text: Text) -> Array:

@@ -27,7 +27,7 @@ from workings.explain.results import Figures
 from workings.explain.steps import Note, Step
 from workings.explain.working import Working
 from workings.tagger.answers import Numbered, as_documents
-from workings.tagger.doubts import least_sure, likely_errors
+from workings.tagger.doubts import combined, least_sure, likely_errors
 from workings.tagger.settings import (
     AnnotationOptions,
     CorpusAnnotationOptions,
@@ -38,7 +38,7 @@ from workings.tagger.settings import (
 )
 from workings.tagger.training import facts, folds_of
 from workings.treebank import scorer
-from workings.treebank.confidence import Calibration, Evidence, sample_to_fit
+from workings.treebank.confidence import Calibration, Evidence, is_annotated, sample_to_fit
 from workings.treebank.explanation import Annotation, Division, as_explained, sentence_working
 from workings.treebank.located import records_of, sentences_in, sentences_of, with_empty_ones
 from workings.treebank.patterns import Patterns
@@ -134,7 +134,7 @@ class Annotator(Model):
         """
         return as_documents(self._numbered(data, **options))
 
-    def review(self, data: Data | Iterable[Sentence], **options: Unpack[ReviewOptions]) -> Review:
+    def review(self, data: Data | Sequence[Sentence], **options: Unpack[ReviewOptions]) -> Review:
         """List the sentences most worth correcting: the least sure of raw text, or a treebank's likeliest errors.
 
         A tagger looks at the tags, and a parser at the heads and their labels.
@@ -171,7 +171,10 @@ class Annotator(Model):
             return unsure
         if raw:
             log.warning("Left out %s without annotation.", counted(raw, "sentence"))
-        return Review.of(self._errors(self._fitted(treebank), asked.cross_validate, asked.threads), asked.top)
+        fitted = self._fitted(treebank)
+        if not any(is_annotated(fitted, column).any() for column in self._reviewed):
+            raise UsageError(f"the treebank has no {' or '.join(self._reviewed)}", "Give one with this model's tags.")
+        return Review.of(self._errors(fitted, asked.cross_validate, asked.threads), asked.top)
 
     def evaluate(self, gold: Treebank, **options: Unpack[EvaluationOptions]) -> Figures:
         """Score its columns on a treebank, as the official scorer of Universal Dependencies does.
@@ -224,7 +227,7 @@ class Annotator(Model):
 
     def _split(self, data: Any, options: Any, *, expects_tags: bool = False) -> Iterator[tuple[int, Sentence]]:
         asked = settings_from(SplittingOptions, picked(SplittingOptions, options))
-        if isinstance(data, list | tuple) and data and isinstance(data[0], Sentence):
+        if isinstance(data, list | tuple) and data and isinstance(data[0], Sentence | list | tuple):
             return enumerate(sentence.copy() for sentence in read_treebank(data))
         corpus = copy(Corpus.of(data, **picked(Reading, options)))
         if expects_tags:
@@ -304,9 +307,9 @@ class Annotator(Model):
             return list(likely_errors(given, predicted, evidence, self._calibration, patterns))
 
         with Workers(threads) as workers:
+            own = [found for part in workers.map(errors, _in_parts(treebank)) for found in part]
             if not (self._learned_from(treebank) if cross_validate is None else cross_validate):
-                parts = workers.map(errors, _in_parts(treebank))
-                return [found for part in parts for found in part]
+                return own
             learn, folds = self._learner(treebank), folds_of(treebank)
             with progress("Cross-validating", len(folds)) as advance:
 
@@ -314,7 +317,8 @@ class Annotator(Model):
                     weigh = learn(~fold, advance)
                     return [found for part in _in_parts(compress(treebank, fold)) for found in errors(part, weigh)]
 
-                return [found for part in workers.run(errors_in, folds) for found in part]
+                cross_validated = [found for part in workers.run(errors_in, folds) for found in part]
+        return list(combined(own, cross_validated))
 
     def _learned_from(self, treebank: Sequence[Sentence]) -> bool:
         if self._seen:
@@ -325,9 +329,7 @@ class Annotator(Model):
                 log.warning("This model does not say which sentences it learned. If these, give --cross-validate.")
         if share < _LEAST_SHARE_SEEN:
             return False
-        notice = (
-            "The model learned %.0f%% of this treebank, errors and all, so new models judge it by cross-validation."
-        )
+        notice = "The model learned %.0f%% of this treebank, errors and all, so it is also cross-validated."
         log.info(notice, 100 * share)
         if 2 * sum(map(len, treebank)) < self.card.data.get("words", 0):
             log.warning("They learn only from what is given here. Review the whole treebank to find more errors.")

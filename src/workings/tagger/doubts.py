@@ -1,17 +1,20 @@
 """What is in doubt in a sentence: the least sure answers for raw text, or the likeliest errors of an annotation."""
 
+from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from workings.core.arrays import Array, offsets_of
 from workings.documents.treebank import Sentence
-from workings.treebank.confidence import Calibration, Evidence, is_annotated, values_of
+from workings.treebank.confidence import Calibration, Evidence, is_annotated, log_odds, values_of
 from workings.treebank.patterns import Patterns
 from workings.treebank.review import Doubt, DoubtfulSentence, errors_per_word
 
 _SURE = 0.8
+_LOWEST_LOG_ODDS = -6  # a model that has learned an error sees nothing wrong, which must not hide it
 _SLIP = 1e-4  # the chance of one particular slip of an annotator
 _UNSEEN_SHARE = 0.02  # of what a prediction leaves to its rivals, that which goes to a value without any share
 
@@ -58,6 +61,15 @@ def likely_errors(
     for number in sorted(found):
         ranked = sorted(found[number], key=lambda weighed: -weighed.score)
         yield DoubtfulSentence(given[number], ranked[0].score, [weighed.doubt for weighed in ranked])
+
+
+def combined(*reviews: Sequence[DoubtfulSentence]) -> Iterator[DoubtfulSentence]:
+    """Reviews of one treebank as one, by the mean of their log-odds. The first to list a sentence gives its doubts."""
+    by_sentence = [{id(found.sentence): found for found in review} for review in reviews]
+    for key, found in ChainMap(*by_sentence).items():
+        scores = np.array([review[key].score if key in review else 0 for review in by_sentence])
+        mean = log_odds(scores).clip(_LOWEST_LOG_ODDS).mean()
+        yield replace(found, score=float(1 / (1 + np.exp(-mean))))
 
 
 def _suspicion(confidence: Array, predicted_share: Array, given_share: Array, usualness: Array) -> Array:

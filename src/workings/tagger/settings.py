@@ -103,7 +103,7 @@ class ChoosingOptions(SplittingOptions, total=False):
     cross_validate: Annotated[
         bool | None,
         Option(
-            "Judge each fifth of a treebank by a model that is trained on the rest. By default that is done if this "
+            "Also judge each fifth of a treebank by a model trained on the rest. By default that is done if this "
             "model learned from the treebank.",
             flag=Flag(negative="--no-cross-validate"),
         ),

@@ -15,9 +15,10 @@ from workings.documents.treebank import BLANK, Sentence
 from workings.explain.values import quote
 
 _MOST = 0.7  # of a file's opening must fit a layout; the rest is then reported line by line
-_LONGEST_LIKELY_SENTENCE = 1000
+_LONGEST_LIKELY_SENTENCE, _ENOUGH_KINDS = 1000, 5000
 _JOINERS, _DELIMITERS = "/_", "\t ,;"
-_WORD_NAMES, _TAG_NAMES = ("word", "token", "form"), ("tag", "pos", "upos", "xpos", "label", "pos_tag", "postag")
+_WORD_NAMES = ("word", "words", "token", "tokens", "form")
+_TAG_NAMES = ("tag", "tags", "pos", "upos", "xpos", "label", "pos_tag", "postag")
 _QUOTED = re.compile(r'"(?:[^"]|"")+"')
 _ITEM = re.compile(r"[^ \t]+")
 
@@ -59,6 +60,7 @@ class TwoColumns:
     """A blank line ends a sentence. A `delimiter` that is a space stands for any run of spaces and tabs."""
 
     delimiter: str
+    has_tag_first: bool = False  # which only a header can show
 
     def fits(self, lines: list[str]) -> bool:
         rows = [cells for line in lines if not self._is_comment(line) and (cells := self._cells(line))]
@@ -75,7 +77,7 @@ class TwoColumns:
         if len(cells) != 2 or not cells[0]:
             cure = "Give a word and its tag on each line, with _ for a missing tag, and a blank line after a sentence."
             raise FormatError(source, f"{quote(line)} is not a word and a tag", cure, number)
-        form, tag = cells
+        form, tag = reversed(cells) if self.has_tag_first else cells
         yield _Word(form, tag, number)
 
     def _cells(self, line: str) -> list[str]:
@@ -91,6 +93,10 @@ class TwoColumns:
             cells.pop()
         return cells
 
+    def in_order_of(self, first_line: str) -> "TwoColumns":
+        turned = TwoColumns(self.delimiter, has_tag_first=True)
+        return turned if turned._is_header(first_line) else self
+
     def _is_comment(self, line: str) -> bool:
         """`#` with a tag is a word."""
         if self.delimiter == " ":
@@ -98,9 +104,9 @@ class TwoColumns:
         return line.startswith("# ") and (self.delimiter not in line or " = " in line)
 
     def _is_header(self, line: str) -> bool:
-        match self._cells(line.lower()):
+        match self._cells(line.lower())[:: -1 if self.has_tag_first else 1]:
             case [word, tag]:
-                return word.removesuffix("s") in _WORD_NAMES and (tag in _TAG_NAMES or tag == "tags")
+                return word in _WORD_NAMES and tag in _TAG_NAMES
         return False
 
 
@@ -111,12 +117,16 @@ def layout_of(opening: str) -> Layout | None:
     """That of tagged text which opens so, if it is any."""
     lines = [line for line in opening.split("\n") if line.strip()]
     delimiters = (delimiter for delimiter in _DELIMITERS if sum(delimiter in line for line in lines) > len(lines) / 2)
-    layouts: list[Layout] = [*map(WordSlashTag, _JOINERS), *map(TwoColumns, delimiters)]
+    layouts: list[Layout] = [
+        *map(WordSlashTag, _JOINERS),
+        *(TwoColumns(each).in_order_of(lines[0]) for each in delimiters),
+    ]
     return next((layout for layout in layouts if layout.fits(lines)), None)
 
 
 def read_tagged(file: TextFile, layout: Layout, bad: BadRecords) -> Iterator[Sentence]:
     """A sentence that is skipped as bad comes without words."""
+    forms, tags = set[str](), set[str]()
     for block in layout.blocks(enumerate(file.lines(), 1)):
         words: list[_Word] = []
         try:
@@ -132,4 +142,9 @@ def read_tagged(file: TextFile, layout: Layout, bad: BadRecords) -> Iterator[Sen
             log.warning(notice, file.source, words[0].line, f"{len(words):,}")
         sentence = Sentence.of([word.form for word in words], upos=[word.tag or BLANK for word in words])
         sentence.source, sentence.lines = file.source, [word.line for word in words]
+        if len(tags) < _ENOUGH_KINDS:
+            forms.update(sentence.words)
+            tags.update(sentence["upos"])
         yield sentence
+    if len(tags) > 2 * len(forms):
+        log.warning("%s has far more different tags than words. Each word must come before its tag.", file.source)
