@@ -33,6 +33,9 @@ _KEY = Key(
         "B, I, E": "the first, an inner and the last word of a span",
         "S": "a span of a single word",
         "O": "outside all spans",
+        "usual": "a form's most common label in training",
+        "kinds": "a word's likely labels, with ? if it is rare",
+        "eagerness": "a fitted amount that is taken off the score of each O",
         "share": "the probability of all paths with the span, by forward–backward",
         "P": "the share after calibration",
     }
