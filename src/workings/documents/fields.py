@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from workings.core.errors import FormatError
 
 Item = TypeVar("Item")
+TextField = str | Sequence[str]
 Columns = Mapping[str, Sequence[object]]
 
 TEXT_NAMES = ("text", "content", "body", "document", "sentence", "message", "review", "utterance")
@@ -24,6 +25,19 @@ _LETTER, _DIGIT = re.compile(r"[^\W\d_]"), re.compile(r"\d")
 def plain_name(name: str) -> str:
     """Without the differences that people do not mean: case, spaces, the width of letters, how accents are stored."""
     return " ".join(unicodedata.normalize("NFKC", name[:_LONGEST_NAME]).casefold().split()) + name[_LONGEST_NAME:]
+
+
+def text_fields(text_field: TextField | None) -> tuple[str, ...]:
+    """The names in `subject,body`, or in a list of them."""
+    if not isinstance(text_field, str):
+        return tuple(text_field or ())
+    names = tuple(name.strip() for name in text_field.split(","))
+    return names if len(names) > 1 and all(names) else (text_field,)
+
+
+def joined_fields(texts: Iterable[str]) -> str:
+    """One text from those of several fields. A blank line parts them, as it ends a sentence and survives unwrapping."""
+    return "\n\n".join(text for text in texts if text.strip())
 
 
 def find_field(names: Sequence[str], wanted: str | None) -> int | None:

@@ -1,13 +1,10 @@
 """Texts with labels: from tables and records, fastText's lines, a folder for each class, or a corpus for each."""
 
-import json
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Unpack
-
-import numpy as np
 
 from workings.core.arguments import checks_arguments
 from workings.core.errors import FormatError, UsageError
@@ -17,14 +14,17 @@ from workings.documents.batches import Batch
 from workings.documents.chunk import as_bytes, as_text, unify_line_ends
 from workings.documents.class_folders import class_folders
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.fields import LABEL_NAMES, columns_of, find_field, flattened, listed, plain_name
+from workings.documents.fields import LABEL_NAMES, columns_of, find_field, flattened, listed
 from workings.documents.frames import is_frame, plain_texts
+from workings.documents.labels import Label as Label
+from workings.documents.labels import Untyped, in_one_form, label_of
+from workings.documents.labels import label_key as label_key
+from workings.documents.labels import label_text as label_text
 from workings.documents.sentences.abbreviations import GivenAbbreviations, StopLexicon
 from workings.documents.sentences.splitter import split_sentences
 from workings.documents.training import TrainingText
 from workings.documents.values import is_missing
 
-_WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]0")
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+) ?")
 LabelledData = Data | Mapping[str, Data]
 
@@ -33,7 +33,25 @@ class Labelled(NamedTuple):
     """Some `texts`, and their `labels` in the same order."""
 
     texts: list[str]
-    labels: list[str]
+    labels: list[Any]
+
+    @property
+    def is_multi_label(self) -> bool:
+        """Whether each text has a list of labels."""
+        return bool(self.labels) and isinstance(self.labels[0], list)
+
+
+class LabelledRows(NamedTuple):
+    """`places` has for each text the records that it came from: the number of the part, and of the record in it."""
+
+    texts: list[str]
+    labels: list[Any]
+    places: list[list[tuple[int, int]]]
+
+    @property
+    def is_multi_label(self) -> bool:
+        """Whether each text has a list of labels."""
+        return bool(self.labels) and isinstance(self.labels[0], list)
 
 
 @checks_arguments
@@ -41,6 +59,8 @@ def read_labelled(
     data: LabelledData,
     labels: Iterable[object] | None = None,
     label_field: str | None = None,
+    *,
+    multi_label: bool | None = None,
     **reading: Unpack[Reading],
 ) -> Labelled:
     """Give the texts and labels that a classifier's training would see. Rows that lack either are left out.
@@ -53,6 +73,8 @@ def read_labelled(
         One for each text. They are turned into text.
     label_field
         The field that holds the label, such as `meta.topic`, or a level of folders. By default it is found.
+    multi_label
+        Whether a text can have several labels. By default the data shows that.
     **reading
         The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
 
@@ -61,13 +83,34 @@ def read_labelled(
     >>> wk.read_labelled({"food": ["hot soup"], "weather": ["cold rain"]})
     Labelled(texts=['hot soup', 'cold rain'], labels=['food', 'weather'])
     """
+    texts, found, _ = read_rows(data, labels, label_field, multi_label=multi_label, **reading)
+    return Labelled(texts, found)
+
+
+def read_rows(
+    data: LabelledData,
+    labels: Iterable[object] | None = None,
+    label_field: str | None = None,
+    *,
+    multi_label: bool | None = None,
+    **reading: Unpack[Reading],
+) -> LabelledRows:
+    """`read_labelled`, with the records that each text came from."""
     if isinstance(data, Corpus) and data.unit == "sentence":
-        return _by_sentence(read_labelled(data._uncut(), labels, label_field, **reading), data.abbreviations)
+        rows = read_rows(data._uncut(), labels, label_field, multi_label=multi_label, **reading)
+        return _by_sentence(rows, data.abbreviations)
     if reading.get("unit") == "sentence" and not isinstance(data, Mapping):
         if isinstance(data, str | os.PathLike):
-            return read_labelled(Corpus(data, **reading), labels, label_field)
+            return read_rows(Corpus(data, **reading), labels, label_field, multi_label=multi_label)
         uncut: Reading = {**reading, "unit": None, "abbreviations": None}
-        return _by_sentence(read_labelled(data, labels, label_field, **uncut), reading.get("abbreviations"))
+        rows = read_rows(data, labels, label_field, multi_label=multi_label, **uncut)
+        return _by_sentence(rows, reading.get("abbreviations"))
+    return _cleaned(*_read(data, labels, label_field, reading), multi_label)
+
+
+def _read(
+    data: Any, labels: Iterable[object] | None, label_field: str | None, reading: Reading
+) -> tuple[list[tuple[int, bytes, Any]], str, bool]:
     if labels is None and isinstance(data, tuple) and len(data) == 2 and not isinstance(data[0], str | os.PathLike):
         data, labels = data
     if labels is None and is_frame(data):
@@ -81,51 +124,37 @@ def read_labelled(
         given = list(labels)
         if len(texts) != len(given):
             raise UsageError(f"there are {len(texts):,} texts and {len(given):,} labels", "Give each text one label.")
-        return _cleaned(
-            list(zip(map(as_bytes, texts), map(label_text, given), strict=True)), "the texts given", merge=False
-        )
+        return [(0, as_bytes(text), label) for text, label in zip(texts, given, strict=True)], "the texts given", False
     if isinstance(data, Mapping):
-        parts = ((str(label), TrainingText(corpus, "Reading", **reading)) for label, corpus in data.items())
-        rows = [(text, label) for label, part in parts for chunk in part for text in chunk.documents()]
-        return _cleaned(rows, "the classes given", merge=False)
+        parts = enumerate((label, TrainingText(corpus, "Reading", **reading)) for label, corpus in data.items())
+        rows = [(n, text, label) for n, (label, part) in parts for chunk in part for text in chunk.documents()]
+        return rows, "the classes given", False
     corpus = Corpus.of(data, **reading)
     if classes := class_folders(corpus, label_field):
         files = corpus._with_parts(corpus.parts, unit=corpus.unit or "file")._chunks_by_part(
             unwrap=False, task="Reading"
         )
-        return _cleaned([(text, classes[part]) for part, chunk in files for text in chunk.documents()], corpus.name)
+        return [(n, text, classes[n]) for n, chunk in files for text in chunk.documents()], corpus.name, True
     rows = []
-    for part in corpus.parts:
+    for n, part in enumerate(corpus.parts):
         one = corpus._with_parts([part])
         one.expects_fields = True
-        rows += _labelled_rows(list(one.batches("Reading")), one.name, label_field)
-    return _cleaned(rows, corpus.name)
+        rows += [(n, *row) for row in _labelled_rows(list(one.batches("Reading")), one.name, label_field)]
+    return rows, corpus.name, True
 
 
-def _by_sentence(rows: Labelled, abbreviations: GivenAbbreviations | None) -> Labelled:
+def _by_sentence(rows: LabelledRows, abbreviations: GivenAbbreviations | None) -> LabelledRows:
     """Each sentence takes the label of its text."""
-    lexicon, found = StopLexicon().with_given(abbreviations), Labelled([], [])
-    for text, label in zip(rows.texts, rows.labels, strict=True):
+    lexicon, found = StopLexicon().with_given(abbreviations), LabelledRows([], [], [])
+    for text, label, places in zip(*rows, strict=True):
         for sentence in split_sentences(text, lexicon):
             found.texts.append(sentence.on_one_line())
             found.labels.append(label)
+            found.places.append(places)
     return found
 
 
-def label_text(value: object) -> str:
-    """A missing value is empty, and 1.0 is 1, as a column with gaps turns whole numbers into floats."""
-    if is_missing(value):
-        return ""
-    if isinstance(value, float | np.floating) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, list) and len(value) < 2:
-        return label_text(value[0] if value else None)
-    if isinstance(value, list | dict):
-        raise UsageError(f"a text has the labels {json.dumps(value)[:60]}", "Give each text one label.")
-    return str(value).strip()
-
-
-def _labelled_rows(batches: list[Batch], source: str, wanted: str | None) -> list[tuple[bytes, str]]:
+def _labelled_rows(batches: list[Batch], source: str, wanted: str | None) -> list[tuple[bytes, Any]]:
     texts = [text for batch in batches for text in batch.texts.texts()]
     if all(batch.format == "text" for batch in batches):
         found = [_FASTTEXT_LABEL.findall(text) for text in texts]
@@ -134,14 +163,13 @@ def _labelled_rows(batches: list[Batch], source: str, wanted: str | None) -> lis
                 "Give a table with a column of labels, lines with __label__NAME, a folder for each class, or --class."
             )
             raise FormatError(source, "it has no labels", cure)
-        if several := [line for line, labels in enumerate(found, 1) if len(set(labels)) > 1]:
-            raise FormatError(source, "this text has several labels", "Give each text one label.", several[0])
-        return [
-            (as_bytes(_FASTTEXT_LABEL.sub("", t).strip()), "".join(f[:1])) for t, f in zip(texts, found, strict=True)
-        ]
+        return [(as_bytes(_FASTTEXT_LABEL.sub("", t).strip()), f or None) for t, f in zip(texts, found, strict=True)]
     records = [flattened(record) for batch in batches for record in batch.records()]
     field = _label_field(records, texts, source, wanted) if records else ""
-    return [(as_bytes(text), label_text(_value(record, field))) for text, record in zip(texts, records, strict=True)]
+    cells = [_value(record, field) for record in records]
+    if hasattr(batches[0], "dialect"):
+        cells = [Untyped(cell or "") for cell in cells]
+    return list(zip(map(as_bytes, texts), cells, strict=True))
 
 
 def _value(record: dict[str, Any], field: str) -> Any:
@@ -180,32 +208,29 @@ def _is_the_text(value: object, text: str) -> bool:
     return isinstance(value, str) and (value == text or value.replace("\r\n", "\n").replace("\r", "\n") == text)
 
 
-def label_key(label: str) -> str:
-    """The same for two spellings of one label. pandas writes 1 as 1.0 once a column has a gap."""
-    whole = _WHOLE_FLOAT.fullmatch(label)
-    return whole[1] if whole else plain_name(label)
-
-
-def _cleaned(rows: list[tuple[bytes, str]], source: str, *, merge: bool = True) -> Labelled:
-    """With `merge`, labels that differ only in their spelling are one."""
-    if unlabelled := sum(not label for text, label in rows if text.strip()):
+def _cleaned(rows: list[tuple[int, bytes, Any]], source: str, merge: bool, multi_label: bool | None) -> LabelledRows:
+    seen: Counter[int] = Counter()
+    found = LabelledRows([], [], [])
+    is_multi = multi_label or any(isinstance(cell, list | tuple | set) and len(set(cell)) > 1 for *_, cell in rows)
+    unlabelled = empty = 0
+    for part, text, cell in rows:
+        seen[part] += 1
+        is_list = isinstance(cell, list | tuple | set)
+        items = cell if is_list else re.split("[,;|]", cell) if multi_label and isinstance(cell, str) else [cell]
+        labels = [label for label in map(label_of, items) if label is not None]
+        if not (labels or (is_multi and is_list)):
+            unlabelled += bool(text.strip())
+        elif not text.strip():
+            empty += 1
+        else:
+            found.texts.append(as_text(unify_line_ends(text).strip(b"\n")))
+            found.labels.append(labels)
+            found.places.append([(part, seen[part] - 1)])
+    if unlabelled:
         log.warning("Left out %s without a label.", counted(unlabelled, "row"))
-    if empty := sum(bool(label) for text, label in rows if not text.strip()):
+    if empty:
         log.warning("Left out %s without a text.", counted(empty, "row"))
-    rows = [(unify_line_ends(text).strip(b"\n"), label) for text, label in rows if label and text.strip()]
-    if not rows:
+    if not found.texts:
         raise FormatError(source, "it holds no text with a label", "Check the file, --text-field and --label-field.")
-    labels = [label for _, label in rows]
-    return Labelled([as_text(text) for text, _ in rows], _in_one_spelling(labels) if merge else labels)
-
-
-def _in_one_spelling(labels: list[str]) -> list[str]:
-    """The most common, but 1 before 1.0."""
-    spellings = [label for label, _ in Counter(labels).most_common()]
-    usual: dict[str, str] = {}
-    for label in sorted(spellings, key=lambda label: bool(_WHOLE_FLOAT.fullmatch(label))):
-        usual.setdefault(label_key(label), label)
-    chosen = {label: usual[label_key(label)] for label in spellings}
-    if others := [label for label in spellings if chosen[label] != label]:
-        log.warning("Spellings of one label count as one: %r is %r.", others[0], chosen[others[0]])
-    return [chosen[label] for label in labels]
+    lists = in_one_form(found.labels, merge=merge)
+    return found._replace(labels=lists if is_multi else [row[0] for row in lists])
