@@ -3,7 +3,7 @@
 import io
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -117,6 +117,23 @@ class Plot:
 
     def _repr_html_(self) -> str:
         return self.svg()
+
+
+def side_by_side(title: str, plots: Sequence[Plot]) -> Plot:
+    """One plot of several, each at about its own size, with their tops in line."""
+    height = max(plot.height for plot in plots)
+
+    def draw(axes: "Axes") -> None:
+        figure, area = axes.figure, axes.get_subplotspec()
+        assert area
+        axes.set_visible(False)
+        columns = area.subgridspec(1, len(plots), width_ratios=[plot.width for plot in plots])
+        for number, plot in enumerate(plots):
+            part = figure.add_subfigure(columns[number], facecolor="none")
+            top, _ = part.subfigures(2, 1, height_ratios=[plot.height, height - plot.height + 0.01], facecolor="none")
+            plot.draw(top.add_subplot())
+
+    return Plot(title, draw, sum(plot.width for plot in plots), height)
 
 
 class Plotted(ABC):

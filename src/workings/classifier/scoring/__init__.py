@@ -1,0 +1,1 @@
+"""The parts of `evaluation.py`: answers on labelled data, their scores and curves, and the page."""
