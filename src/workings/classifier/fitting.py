@@ -1,6 +1,6 @@
 """From labelled texts or rows to the parts of a linear classifier."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from workings.core.options import picked, settings_from
 from workings.core.progress import log
 from workings.documents.chunk import as_bytes
 from workings.documents.corpus import Reading
-from workings.documents.labelled import label_text, read_labelled
+from workings.documents.labelled import Label, read_labelled
 from workings.tokenizer.lexicon import Units, settings_of
 
 _LOPSIDED = 5  # the commonest label's examples for each of the rarest's
@@ -26,7 +26,7 @@ _LOPSIDED = 5  # the commonest label's examples for each of the rarest's
 class Fitted(NamedTuple):
     features: Features | None
     head: Linear
-    labels: list[str]
+    labels: list[Label]
     card: Card
 
 
@@ -41,19 +41,23 @@ def fit(data: Any, labels: Iterable[object] | None, units: Units, options: Train
         What cuts a text into tokens.
     """
     asked, given = settings_from(TrainingOptions, options), picked(AlgorithmOptions, options)
+    multi_label = options.get("multi_label")
     if preparation.is_matrix(data):
-        gold = row_labels(labels)
+        gold = row_labels(labels, multi_label)
         names = preparation.label_names(gold, asked.classes)
         prepared = preparation.from_matrix(data, asked, given)
-        if len(gold) != prepared.matrix.shape[0] or "" in gold:
+        if len(gold) != prepared.matrix.shape[0]:
             raise labels_mismatch()
         about = {}
     else:
-        texts, gold = read_labelled(data, labels, asked.label_field, **picked(Reading, options))
+        texts, gold = read_labelled(
+            data, labels, asked.label_field, multi_label=multi_label, **picked(Reading, options)
+        )
         names = preparation.label_names(gold, asked.classes)
         prepared = preparation.from_texts(list(map(as_bytes, texts)), units, asked, given)
         about = settings_of(units) | those_set(given_vocabulary=bool(asked.vocabulary))
-    fitted = _learn(prepared, names, gold, calibrate=asked.calibrate, balance=asked.balance, threads=asked.threads)
+    has_target = options.get("precision") is not None or options.get("recall") is not None
+    fitted = _learn(prepared, names, gold, training.Wishes(asked.calibrate, asked.balance, has_target, asked.threads))
     fitted.card.settings |= about
     fitted.card.settings |= those_set(min_count=asked.min_count, vocab_size=asked.vocab_size, balance=asked.balance)
     if asked.algorithm == "auto":
@@ -61,29 +65,29 @@ def fit(data: Any, labels: Iterable[object] | None, units: Units, options: Train
     return fitted
 
 
-def row_labels(labels: Iterable[object] | None) -> list[str]:
-    return [] if labels is None else list(map(label_text, labels))
+def row_labels(labels: Iterable[object] | None, multi_label: bool | None = None) -> list[Any]:
+    """Those of a matrix's rows. They take the forms that the labels of texts take, but none may be missing."""
+    given = labels if isinstance(labels, Sized) else list(labels or ())
+    rows = given.shape[0] if hasattr(given, "shape") else len(given)
+    gold = read_labelled(["row"] * rows, given, multi_label=multi_label).labels if rows else []
+    if not rows or len(gold) != rows:
+        raise labels_mismatch()
+    return gold
 
 
 def labels_mismatch() -> UsageError:
     return UsageError("the matrix and its labels do not match", "Give each row one label.")
 
 
-def _learn(
-    prepared: Prepared, names: list[str], gold: list[str], *, calibrate: bool, balance: bool, threads: int | None
-) -> Fitted:
+def _learn(prepared: Prepared, names: list[Label], gold: list[Any], wishes: training.Wishes) -> Fitted:
     features, matrix, identities, candidates = prepared
     used = features.used if features else np.ones(matrix.shape[1])
     if features and not used.any():
         raise NothingToLearnError("no feature is left to learn from", "Lower --min-count, or check the texts.")
     truths = preparation.label_numbers(gold, names)
-    (settings, columns), head, scores = training.train(
-        matrix, used, truths, identities, candidates, calibrate=calibrate, threads=threads
-    )
-    sizes = np.bincount(truths)
-    if balance:
-        head.bias = head.bias - head.temperature * np.log(sizes / sizes.mean())
-    elif sizes.max() >= _LOPSIDED * sizes.min():
+    (settings, columns), head, scores, _ = training.train(matrix, used, truths, identities, candidates, wishes)
+    sizes = training.label_sizes(truths)
+    if head.sigmoids is None and not wishes.balance and sizes.max() >= _LOPSIDED * sizes.min():
         rarest = names[sizes.argmin()]
         log.info("%r is rare, and will seldom be chosen. --balance treats all labels as equally common.", rarest)
     if features and columns < features.size:

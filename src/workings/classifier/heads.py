@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from workings.algorithms.rows import SparseRows
+from workings.classifier.multi_label import Sigmoids
 from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import LANES, prefetch, signed, unsigned
@@ -25,22 +26,41 @@ class Head(Protocol):
 
 @dataclass
 class Linear:
-    """P(label) = softmax(scores / temperature). Ties go to the first label."""
+    """P(label) = softmax(scores / temperature), or with `sigmoids` each label's own. Ties go to the first label."""
 
     weights: Array
     bias: Array
     temperature: float = 1.0
     kept: dict[str, Array] = field(default_factory=dict)
+    sigmoids: Sigmoids | None = None
 
     def decide(self, matrix: Any) -> tuple[Array, Array]:
-        scores = finite(self.scores(matrix))
-        return scores.argmax(axis=1), softmax(scores, self.temperature)
+        return self.decide_by(finite(self.scores(matrix)))
+
+    def decide_by(self, scores: Array) -> tuple[Array, Array]:
+        if self.sigmoids is None:
+            return scores.argmax(axis=1), softmax(scores, self.temperature)
+        probabilities = self.sigmoids.probabilities(scores)
+        return probabilities.argmax(axis=1), probabilities
 
     def scores(self, matrix: Any) -> Array:
         return times(matrix, self.weights) + self.bias
 
+    def weights_of(self, features: Array) -> Array:
+        """A row for each of these features, with its weight for every label."""
+        return self.weights[features]
+
+    def weights_for(self, label: int) -> Array:
+        """The weight of every feature, for the label of this number."""
+        return self.weights[:, label]
+
+    def counts_of(self, features: Array) -> Array:
+        """Naive Bayes's: a row for each of these features, with its count under every label."""
+        return self.kept["counts"][features]
+
     def pack(self) -> Stored:
-        return Stored({"temperature": self.temperature}, {"weights": self.weights, "bias": self.bias, **self.kept})
+        stored = Stored({"temperature": self.temperature}, {"weights": self.weights, "bias": self.bias, **self.kept})
+        return stored.add("sigmoids", self.sigmoids.pack()) if self.sigmoids else stored
 
     @classmethod
     def unpack(cls, stored: Stored, columns: int | None, labels: int) -> "Linear":
@@ -54,7 +74,8 @@ class Linear:
             kept["documents"] = stored.numbers("documents", np.integer, [labels], 1, 2**48)
         if "embeddings" in stored.arrays:
             kept["embeddings"] = stored.array("embeddings", np.float32, [len(weights), None])
-        return cls(weights, bias, stored.number("temperature", float, COLDEST, LARGEST_WEIGHT), kept)
+        sigmoids = Sigmoids.unpack(stored.part("sigmoids"), labels) if "sigmoids" in stored.facts else None
+        return cls(weights, bias, stored.number("temperature", float, COLDEST, LARGEST_WEIGHT), kept, sigmoids)
 
 
 def finite(scores: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
 from workings.documents.chunk import in_chunks
 from workings.documents.corpus import Corpus
+from workings.documents.labels import Label, label_text
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.tokenizer.indexing import Choice, learn_lexicon
 from workings.tokenizer.lexicon import Lexicon, Units, fixed_vocabulary
@@ -114,20 +116,31 @@ def fingerprint(identities: Array, truths: Array) -> str:
     return xxhash.xxh3_128_hexdigest(identities.tobytes() + truths.tobytes())
 
 
-def label_names(gold: Sequence[str], first: Sequence[str]) -> list[str]:
-    names = sorted(set(gold))
+def is_multi_label(gold: Sequence[Any]) -> bool:
+    return len(gold) > 0 and isinstance(gold[0], list)
+
+
+def label_names(gold: Sequence[Any], first: Sequence[Label]) -> list[Label]:
+    """The labels in `gold`, which has a label or a list of them for each row. Those in `first` go by their text."""
+    fewest, names = (1, set(chain.from_iterable(gold))) if is_multi_label(gold) else (2, set(gold))
+    by_text = {label_text(name): name for name in sorted(names)}
     for name in first:
-        require_choice("label", name, names)
-    if not 2 <= len(names) <= _MOST_LABELS:
-        cause = f"the texts have {len(names):,} different labels, and a classifier takes 2 to {_MOST_LABELS:,}"
+        require_choice("label", label_text(name), list(by_text))
+    if not fewest <= len(names) <= _MOST_LABELS:
+        cause = f"the texts have {len(names):,} different labels, and a classifier takes {fewest} to {_MOST_LABELS:,}"
         raise UsageError(cause, "Check which column holds them (--label-field).")
-    return list(dict.fromkeys([*first, *names]))
+    return list(dict.fromkeys([*(by_text[label_text(name)] for name in first), *by_text.values()]))
 
 
-def label_numbers(gold: Sequence[str], names: Sequence[str]) -> Array:
-    """Each label's place among the names, or −1."""
+def label_numbers(gold: Sequence[Any], names: Sequence[Label]) -> Array:
+    """Each label's place among the names, or −1. For lists of labels, whether each row has each of the names."""
     numbers = {name: number for number, name in enumerate(names)}
-    return np.array([numbers.get(label, -1) for label in gold])
+    if not is_multi_label(gold):
+        return np.array([numbers.get(label, -1) for label in gold])
+    truths = np.zeros((len(gold), len(names)), bool)
+    for row, labels in enumerate(gold):
+        truths[row, [numbers[label] for label in labels if label in numbers]] = True
+    return truths
 
 
 def _listed_features(vocabulary: Iterable[str] | PathLike, units: Units, settings: Settings) -> Features:

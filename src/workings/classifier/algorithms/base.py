@@ -4,13 +4,15 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from workings.algorithms.rows import SparseRows, aligned_matrix
 from workings.core.arrays import Array
+from workings.core.kernel import kernel
 
 
 class Epoch(NamedTuple):
-    """One pass over the examples, as kernels take it: the rows in `order`, and the label of each row."""
+    """One pass over the examples, as kernels take it: the rows in `order`, and the labels of all rows."""
 
     rows: SparseRows
     labels: Array
@@ -33,7 +35,10 @@ class Linear(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """Only `rows` of the matrix are to be learned from. `labels` are numbers below `classes`."""
+    """Only `rows` of the matrix are to be learned from.
+
+    `labels` has a number below `classes` for each row; or for several labels to a row, a yes or no for each label.
+    """
 
     matrix: Any
     sparse: SparseRows
@@ -41,6 +46,22 @@ class Examples(NamedTuple):
     rows: Array
     classes: int
     features: int  # those columns that can be other than zero
+
+    @property
+    def is_multi_label(self) -> bool:
+        return self.labels.ndim == 2
+
+    def members(self) -> Any:
+        """A sparse row for each label, with a 1 for each of the `rows` that has it."""
+        labels = self.labels[self.rows]
+        places, labels = np.nonzero(labels) if self.is_multi_label else (slice(None), labels)
+        cells = np.ones(len(labels)), (labels, self.rows[places])
+        return csr_array(cells, (self.classes, self.matrix.shape[0]))
+
+    def log_odds(self) -> Array:
+        """That one of the `rows` has each label. Half a row is added to each side, as either may have none."""
+        sizes = np.diff(self.members().indptr)
+        return np.log((sizes + 0.5) / (len(self.rows) - sizes + 0.5))
 
     def epoch(self, shuffle: bool, random: np.random.Generator) -> Epoch:
         return Epoch(self.sparse, self.labels, random.permutation(self.rows) if shuffle else self.rows)
@@ -54,3 +75,11 @@ class Learned:
     bias: Array
     history: dict[str, list[Any]] = field(default_factory=dict)
     kept: dict[str, Array] = field(default_factory=dict)  # what a working needs besides
+
+
+@kernel
+def has_label(labels: Array, row: int, label: int) -> bool:
+    """For `labels` of either shape. The compiler keeps only the branch that applies."""
+    if labels.ndim == 2:
+        return labels[row, label]
+    return labels[row] == label

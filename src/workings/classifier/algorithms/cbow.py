@@ -1,4 +1,7 @@
-"""Averaged embeddings under a softmax. The product of its two matrices is a linear model, which is what predicts."""
+"""Averaged embeddings under a softmax, or a sigmoid for each of several labels.
+
+The product of its two matrices is a linear model, which is what predicts.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +9,7 @@ import numpy as np
 
 from workings.algorithms.rows import add_outer, aligned_matrix, times_matrix
 from workings.classifier.algorithms.base import Epoch, Examples, Learned
-from workings.classifier.algorithms.logistic import softmax_errors
+from workings.classifier.algorithms.logistic import label_errors
 from workings.classifier.settings import Settings
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
@@ -33,6 +36,8 @@ def learn(examples: Examples, settings: Settings) -> Learned:
     outputs = aligned_matrix(examples.classes, dim)
     mean, change = aligned_matrix(2, dim)
     bias, scores = np.zeros((2, examples.classes), np.float32)
+    if examples.is_multi_label and settings.bias:  # or the embeddings would first be spent on saying no
+        bias[:] = examples.log_odds()
     network = _Network(embeddings.reshape(-1), outputs.reshape(-1), bias, settings.bias, mean, change, scores)
     losses = []
     for number in range(settings.epochs):
@@ -53,7 +58,7 @@ def _descend(epoch: Epoch, network: _Network, first_rate: float, last_rate: floa
         rate = first_rate + (last_rate - first_rate) * step / len(epoch.order)
         times_matrix(epoch.rows, row, network.embeddings, network.mean)
         _score_labels(network)
-        loss += softmax_errors(network.scores, len(network.scores), epoch.labels[row])
+        loss += label_errors(network.scores, len(network.scores), epoch.labels, row)
         _backpropagate(network, network.scores, rate)
         add_outer(epoch.rows, row, network.change, network.embeddings)
     return loss

@@ -1,4 +1,7 @@
-"""Logistic regression: it minimises −Σ ln P(label) + penalty × ‖w‖² / 2. Of two labels, only the first has weights."""
+"""Logistic regression: it minimises −Σ ln P(label) + penalty × ‖w‖² / 2. Of two labels, only the first has weights.
+
+With several labels to a row, each label has a regression of its own against the rest.
+"""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
-from scipy.special import log_softmax
+from scipy.special import expit, log_softmax
 
 from workings.algorithms.rows import SparseRows, add_outer, aligned_matrix, times_matrix
 from workings.classifier.algorithms.base import Epoch, Examples, Learned, Linear
@@ -26,8 +29,7 @@ def _by_lbfgs(examples: Examples, settings: Settings) -> Learned:
     matrix = examples.matrix[examples.rows].astype(float)
     labels = examples.labels[examples.rows]
     classes = examples.classes
-    free = 1 if classes == 2 else classes  # the labels that have weights
-    truths = (np.arange(len(labels)), labels)
+    free = 1 if classes == 2 and not examples.is_multi_label else classes  # the labels that have weights
     losses = list[float]()
 
     def unpacked(parameters: Array) -> Array:
@@ -35,17 +37,25 @@ def _by_lbfgs(examples: Examples, settings: Settings) -> Learned:
 
     def objective(parameters: Array) -> tuple[float, Array]:
         weights = unpacked(parameters)
-        logs = log_softmax(matrix @ weights[:-1] + weights[-1], axis=1)
-        errors = np.exp(logs)
-        errors[truths] -= 1
+        loss, errors = _loss_and_slopes(matrix @ weights[:-1] + weights[-1], labels)
         slopes = np.vstack([matrix.T @ errors + settings.penalty * weights[:-1], errors.sum(axis=0) * settings.bias])
-        losses.append(float(settings.penalty * np.square(weights[:-1]).sum() / 2 - logs[truths].sum()) / len(labels))
+        losses.append(float(settings.penalty * np.square(weights[:-1]).sum() / 2 + loss) / len(labels))
         return losses[-1], slopes[:, :free].ravel() / len(labels)
 
     options = {"maxiter": _MOST_ITERATIONS, "gtol": 1e-3 / len(labels), "ftol": 1e-8, "maxcor": 6}
     start = np.zeros((matrix.shape[1] + 1) * free)
     found = unpacked(minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x)
     return Learned(found[:-1], found[-1], {"loss": [losses[0], min(losses)]})
+
+
+def _loss_and_slopes(scores: Array, labels: Array) -> tuple[float, Array]:
+    """−Σ ln P(labels), and its slope by each score."""
+    if labels.ndim == 2:
+        return np.logaddexp(0, np.where(labels, -scores, scores)).sum(), expit(scores) - labels
+    logs, truths = log_softmax(scores, axis=1), (np.arange(len(labels)), labels)
+    slopes = np.exp(logs)
+    slopes[truths] -= 1
+    return -logs[truths].sum(), slopes
 
 
 def _by_sgd(examples: Examples, settings: Settings) -> Learned:
@@ -76,8 +86,27 @@ def one_step(
 
 
 @kernel
-def softmax_errors(scores: Array, classes: int, truth: int) -> float:
-    """Turns scores into wanted − probability, and returns the loss."""
+def label_errors(scores: Array, classes: int, labels: Array, row: int) -> float:
+    """Turns a row's scores into wanted − probability, and returns the loss."""
+    if labels.ndim == 2:
+        return _sigmoid_errors(scores, classes, labels[row])
+    return _softmax_errors(scores, classes, labels[row])
+
+
+@kernel
+def _sigmoid_errors(scores: Array, classes: int, truths: Array) -> float:
+    loss = 0.0
+    for label in range(classes):
+        y = 1 if truths[label] else -1
+        margin = y * scores[label]
+        odds = math.exp(max(-abs(margin), LOWEST_EXPONENT))  # of the less likely answer
+        loss += math.log1p(odds) + max(-margin, 0)
+        scores[label] = y * (odds if margin > 0 else 1) / (1 + odds)
+    return loss
+
+
+@kernel
+def _softmax_errors(scores: Array, classes: int, truth: int) -> float:
     top = scores[0]
     total = 0.0
     for label in range(classes):
@@ -107,9 +136,9 @@ def _descend(epoch: Epoch, model: Linear, rate: float, decay: float) -> float:
         times_matrix(epoch.rows, row, model.weights, scores)
         for label in range(classes):
             scores[label] = scale * scores[label] + model.bias[label]
-        loss += softmax_errors(scores, classes, epoch.labels[row])
+        loss += label_errors(scores, classes, epoch.labels, row)
         errors = scores
-        if classes == 2:
+        if classes == 2 and epoch.labels.ndim == 1:
             errors[1] = 0
         scale *= decay
         for label in range(classes):

@@ -1,6 +1,7 @@
 """The perceptron: after a mistake, add the features to the right label's weights and take them from the chosen one's.
 
 The binary form has weights for the first label alone, which a score of 0 or more picks. Ties go to the first label.
+With several labels to a row, each label has a binary perceptron of its own against the rest.
 """
 
 from collections.abc import Callable, Iterator
@@ -36,7 +37,7 @@ def learn(examples: Examples, settings: Settings) -> Learned:
     classes = examples.classes
     random = np.random.default_rng(settings.seed)
     model = _Perceptron.untrained(examples.matrix.shape[1], classes, learns_bias=settings.bias)
-    train = _form(classes, settings.multiclass)
+    train = _train_each_label if examples.is_multi_label else _form(classes, settings.multiclass)
     mistakes = []
     for number in range(settings.epochs):
         mistakes.append(train(examples.epoch(settings.shuffle, random), model, number * len(examples.rows)))
@@ -93,6 +94,20 @@ def _train_multiclass(epoch: Epoch, model: _Perceptron, steps_before: int) -> in
             mistakes += 1
             _update(epoch.rows, row, model, truth, 1, steps_before + step)
             _update(epoch.rows, row, model, chosen, -1, steps_before + step)
+    return mistakes
+
+
+@kernel
+def _train_each_label(epoch: Epoch, model: _Perceptron, steps_before: int) -> int:
+    """One epoch of a binary perceptron for each label. Returns the number of mistakes, over all labels."""
+    mistakes = 0
+    for step in range(len(epoch.order)):
+        row = epoch.order[step]
+        _predict(epoch.rows, row, model)
+        for label in range(epoch.labels.shape[1]):
+            if (model.scores[label] >= 0) != epoch.labels[row, label]:
+                mistakes += 1
+                _update(epoch.rows, row, model, label, 1 if epoch.labels[row, label] else -1, steps_before + step)
     return mistakes
 
 

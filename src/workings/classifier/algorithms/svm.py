@@ -11,7 +11,7 @@ All labels take their step on an example together, so its features are read once
 import numpy as np
 
 from workings.algorithms.rows import SparseRows, add_outer, aligned_matrix, times_matrix
-from workings.classifier.algorithms.base import Epoch, Examples, Learned, Linear
+from workings.classifier.algorithms.base import Epoch, Examples, Learned, Linear, has_label
 from workings.classifier.settings import Settings
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
@@ -45,7 +45,7 @@ def _descend(epoch: Epoch, model: Linear, duals: Array, ridge: float) -> float:
         changes = scores  # each takes the place of the score that it comes from
         largest = 0.0
         for label in range(len(model.bias)):
-            y = 1 if label == epoch.labels[row] else -1
+            y = 1 if has_label(epoch.labels, row, label) else -1
             dual = duals[row, label]
             step = max((1 - y * (scores[label] + model.bias[label]) - ridge * dual) / curvature, -dual)
             duals[row, label] = dual + step
