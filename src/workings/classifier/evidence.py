@@ -1,20 +1,28 @@
 """A text as a classifier sees it, and what each of its words has to do with a decision."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
+from workings.classifier.features import Features, Featurizer
 from workings.classifier.softmax_working import Outcome
+from workings.classifier.stretches import Stretch, Written, closed_up
+from workings.classifier.word_parts import Caption, cited, marked_text, strongest_stretch, totals
 from workings.core.arrays import Array
-from workings.explain.expression import Expression, Given, ln, norm, total
-from workings.explain.steps import Formula, Note, Step, Tokens, premise
+from workings.documents.chunk import Chunk, as_bytes
+from workings.explain.expression import Expression, Given, dot, ln, norm, total
+from workings.explain.rounding import SINGLE
+from workings.explain.steps import Cell, Formula, Note, Step, Table, premise
 from workings.explain.values import quote
+from workings.tokenizer.lexicon import Lexicon, Units
 
-_WORDS_SHOWN, _SKIPPED_NAMED = 300, 10
+_SKIPPED_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,7 @@ class Evidence:
     """`row` has a cell for each of the text's features. `words` and `uses` are what `Featurizer.locate` gives.
 
     Under TF-IDF, `idfs` has each cell's idf, and `channels` the number of the channel in which it is scaled.
+    The `units` made the words of the `text`, and `fields` says how many of them, in order, came from each field.
     """
 
     row: Any
@@ -29,16 +38,41 @@ class Evidence:
     uses: Sequence[tuple[int, str, list[int]]] = ()
     idfs: Array | None = None
     channels: Array | None = None
+    text: str = ""
+    units: Units | None = None
+    fields: Mapping[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, features: Featurizer, text: str) -> Self:
+        row, (words, uses) = features.matrix(Chunk.of([as_bytes(text)])), features.locate(text)
+        if not isinstance(features, Features):
+            return cls(row, words, uses)
+        idfs, channels = features.idfs(row.indices) if features.weighting == "tfidf" else (None, None)
+        first = features.channels[0].units
+        return cls(row, words, uses, idfs, channels, text, first.units if isinstance(first, Lexicon) else first.words)
+
+    def with_fields(self, counts: Mapping[str, int]) -> Self:
+        return replace(self, fields=counts)
+
+    @cached_property
+    def written(self) -> Written:
+        return Written.of(self.words, self.text, self.units, self.fields)
 
     @cached_property
     def names(self) -> list[str]:
-        """For each cell."""
+        """For each cell. What was written without spaces is named without them."""
+        joined = self.written.is_joined
         known = {column: name for column, name, _ in self.uses}
+        if joined.any():
+            unbroken = (use for use in self.uses if use[2] and joined[use[2][0] + 1 : use[2][-1] + 1].all())
+            known |= {column: closed_up(name) for column, name, _ in unbroken}
         return [known.get(column, f"x{column}") for column in self.row.indices.tolist()]
 
     def values(self, cells: Sequence[int]) -> tuple[list[Formula], list[Formula]]:
         """Those of some cells, and the lengths by which TF-IDF divides them."""
         names = [f"value({self.names[cell]})" for cell in cells]
+        # fastText's parts of one word share a name, and the check tells formulas apart by theirs.
+        names = [f"{name} {place + 1}" if name in names[:place] else name for place, name in enumerate(names)]
         if self.idfs is None or self.channels is None:
             return list(map(premise, names, self.row.data[cells])), []
         counts = np.array([self._counts[column] for column in self.row.indices.tolist()])
@@ -52,34 +86,102 @@ class Evidence:
 
     def skipped(self) -> list[Step]:
         """A note on the words that no feature covers."""
-        covered = {place for *_, places in self.uses for place in places}
-        words = list(dict.fromkeys(word for place, word in enumerate(self.words) if place not in covered))
+        unknown = [place for place in range(len(self.words)) if place not in self.covers]
+        words = list(dict.fromkeys(self.written.runs(unknown)))
         named = [quote(word) for word in words[:_SKIPPED_NAMED]]
         if len(words) > _SKIPPED_NAMED:
             named.append(f"and {len(words) - _SKIPPED_NAMED:,} more")
         return [Note(f"Skipped, as unknown to the model: {', '.join(named)}.")] if words else []
 
-    def word_parts(self, caption: str, lead_of: Callable[[int], Expression]) -> list[Step]:
-        """A cell's part in the lead is shared among its feature's uses, and each use's among the words it covers."""
-        words = self.words[:_WORDS_SHOWN]
+    @cached_property
+    def covers(self) -> dict[int, list[tuple[int, int]]]:
+        """For a word's place, the cells whose features cover it, each with the number of shares that it is cut into.
+
+        A cell's part is shared among its feature's uses, and each use's among the words that it covers.
+        """
         cells = {column: cell for cell, column in enumerate(self.row.indices.tolist())}
-        shares: list[list[Expression]] = [[] for _ in words]
+        covers = defaultdict(list)
         for column, _, places in self.uses:
-            if places and places[0] < len(words) and (lead := lead_of(cells[column])).value:
-                for place in (place for place in places if place < len(words)):
-                    shares[place].append(lead / (self._counts[column] * len(places)))
-        parts = [Formula(f"part of word {place}", total(own)) for place, own in enumerate(shares, 1)]
-        if len(words) < len(self.words):
-            caption += f" (the first {len(words)} words of {len(self.words):,})"
-        return [shaded_tokens(caption, words, parts)] if words else []
+            for place in places:
+                covers[place].append((cells[column], self._counts[column] * len(places)))
+        return dict(covers)
+
+    @cached_property
+    def shares(self) -> Any:
+        """The same as a sparse matrix, of words by cells."""
+        triples = [(place, *cover) for place, covers in self.covers.items() for cover in covers]
+        places, cells, pieces = np.array(triples, int).reshape(-1, 3).T
+        return sparse.csr_array((1 / pieces, (places, cells)), (len(self.words), len(self.row.indices)))
 
     @cached_property
     def _counts(self) -> Counter[int]:
         return Counter(column for column, *_ in self.uses)
 
 
+class Parts:
+    """A lead or a score, shared among a text's words. `leads` has each cell's part in it."""
+
+    def __init__(self, evidence: Evidence, leads: Array) -> None:
+        self._evidence, self._leads, self._written = evidence, leads, evidence.written
+        self.of_words = evidence.shares @ np.nan_to_num(leads, posinf=1e6, neginf=-1e6)
+        self.stretches = self._written.stretches(self.of_words)
+
+    def marked(self, caption: Caption, lead_of: Callable[[int], Expression]) -> list[Step]:
+        """`lead_of` works out a cell's part."""
+
+        def part_of(places: range) -> Expression:
+            shares: dict[int, Fraction] = defaultdict(Fraction)
+            for place in places:
+                for cell, pieces in self._evidence.covers.get(place, ()):
+                    shares[cell] += Fraction(1, pieces)
+            leads = ((lead_of(cell), share) for cell, share in shares.items())
+            return total(lead * share.numerator / share.denominator for lead, share in leads if lead.value)
+
+        return marked_text(self._written, self.stretches, caption, part_of)
+
+    def by_field(self, caption: Caption, rest: Formula, whole: float) -> list[Step]:
+        """With the `rest`, which no word gives, the fields' parts must add up to the `whole` that the model found."""
+        parts = {}
+        for name, places in self._written.field_places.items():
+            shares = self._evidence.shares[places.start : places.stop].sum(axis=0)
+            used = np.flatnonzero((shares != 0) & (self._leads != 0))
+            summed = dot(Given(self._leads[used], "the features' parts"), Given(shares[used], "their shares in it"))
+            parts[name] = Formula(f"part of {name}", summed if len(used) else Given(0))
+        if not parts:
+            return []
+        summed = Formula("all parts", total([*parts.values(), rest]), whole, SINGLE)
+        rows: list[Sequence[Cell]] = [*parts.items(), (rest.name, rest), ("total", summed)]
+        return [Table(f"Each field's part {caption.share}", ["field", "part"], rows, has_lines=False)]
+
+    def whereabouts(self, cells: Sequence[int]) -> dict[str, list[Cell]]:
+        """Columns for a table of features, where the text calls for them: each one's stretch, and its fields."""
+        columns: dict[str, list[Cell]] = {}
+        if self._written.is_joined.any():
+            columns["in"] = [self._stretch_of(cell).text for cell in cells]
+        if self._written.fields:
+            columns["field"] = [", ".join(self._written.fields_of(self._places(cell))) for cell in cells]
+        return columns
+
+    def strongest(self) -> str | None:
+        """For a sentence: the feature that adds most, or in a script without spaces the stretch."""
+        if self._written.is_joined.any():
+            return strongest_stretch(self._written, self.stretches, self.of_words)
+        if not (self._leads > 0).any():
+            return None
+        cell = int(np.nanargmax(self._leads))
+        return cited(self._evidence.names[cell], self._written.fields_of(self._places(cell)))
+
+    def _places(self, cell: int) -> list[int]:
+        return self._evidence.shares[:, [cell]].nonzero()[0].tolist()
+
+    def _stretch_of(self, cell: int) -> Stretch:
+        """The one that gets most of a cell's part."""
+        shares = self._evidence.shares[:, [cell]].toarray().ravel()
+        return self.stretches[int(totals(self.stretches, shares).argmax())]
+
+
 class Reasons(NamedTuple):
-    """The steps to the scores, and on from there. `strongest` is the feature that adds most to the lead, if any."""
+    """The steps to the scores, and on from there. `strongest` cites what adds most to the lead, if anything does."""
 
     steps: list[Step]
     outcome: Outcome
@@ -89,20 +191,3 @@ class Reasons(NamedTuple):
 def by_influence(leads: Array) -> list[int]:
     """The cells, with those that part the two leading labels most in front."""
     return np.argsort(-np.abs(leads), kind="stable").tolist()
-
-
-def strongest(names: Sequence[str], leads: Array) -> str | None:
-    return names[int(leads.argmax())] if (leads > 0).any() else None
-
-
-def lead_caption(unit: str, ranked: Sequence[str]) -> str:
-    if len(ranked) == 1:
-        return f"Each {unit}'s part in the score"
-    return f"Each {unit}'s part in the lead of {quote(ranked[0])} over {quote(ranked[1])}"
-
-
-def shaded_tokens(caption: str, tokens: Sequence[str], parts: Sequence[Formula]) -> Tokens:
-    values = np.array([part.value for part in parts], float)
-    largest = np.abs(values[np.isfinite(values)]).max(initial=0) or 1
-    decimals = max(2, 1 - int(np.floor(np.log10(largest))))  # the largest keeps two digits
-    return Tokens(caption, tokens, parts, np.nan_to_num(values / largest).clip(-1, 1).tolist(), decimals=decimals)

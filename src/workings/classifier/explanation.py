@@ -1,15 +1,20 @@
 """The working of a decision: the answer in a sentence, and the reasons that the kind of model gives."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from workings.classifier import fasttext_working, linear_working, naive_bayes_working
+from workings.classifier import multi_label_working as several
 from workings.classifier.evidence import Evidence, Reasons
 from workings.classifier.formats.fasttext import FastTextHead
 from workings.classifier.heads import Head, Linear
-from workings.classifier.softmax_working import Verdict
+from workings.classifier.multi_label_working import LabelReasons, sigmoid_steps
+from workings.classifier.softmax_working import Outcome, Verdict
+from workings.classifier.threshold_working import Decision, roughly
+from workings.classifier.word_parts import Caption
 from workings.core.exact import as_written
-from workings.explain.steps import Key, Note, Omitted, premise
+from workings.explain.steps import Key, Note, Omitted, Step, premise
 from workings.explain.values import quote, show
 from workings.explain.working import Working
 
@@ -21,35 +26,90 @@ _VALUES = {
 }
 
 
-def working_of(text: str, prediction: Any, reasons: Reasons) -> Working:
+def working_of(text: str, prediction: Any, reasons: Reasons, thresholds: Mapping[Any, float] | None = None) -> Working:
+    """For a model that gives one label, or under `thresholds` maybe none."""
     steps, outcome, strongest = reasons
+    label = None if prediction.label is None else str(prediction.label)
+    closing, answer = outcome.steps, _answer(outcome, strongest)
+    if thresholds:
+        named = {str(name): threshold for name, threshold in thresholds.items()}
+        decision = Decision(outcome.probabilities, named, label, outcome.label.value)
+        if label == outcome.label.value:
+            answer = _answer(outcome, strongest, decision.passed())
+        else:
+            answer = decision.overruled()
+            answer += f" {strongest} does most for {quote(label)}." if strongest and label is not None else ""
+        closing = [replace(step, name="likeliest") if step is outcome.label else step for step in closing]
+        before_key = len(closing) - isinstance(closing[-1], Key)
+        closing[before_key:before_key] = decision.steps()
+        outcome = outcome._replace(label=decision.label)
+    title = f"{quote(text)} is {'left open' if label is None else quote(label)}"
+    return Working(title, prediction, [*steps, *closing], answer=answer, conclusion=outcome.conclusion())
+
+
+def _answer(outcome: Outcome, strongest: str | None, threshold: str = "") -> str:
     (label, chance), *rivals = ((name, formula.value) for name, formula in outcome.probabilities.items())
-    answer = f"The label is {quote(label)}, with probability {_roughly(chance)}"
-    if rivals and rivals[0][1] == chance:
-        answer += f". It ties with {quote(rivals[0][0])}, and the order of the labels decides."
-    elif rivals:
-        answer += f", ahead of {quote(rivals[0][0])} with {_roughly(rivals[0][1])}."
-        answer += f" {quote(strongest)} adds most to its lead." if strongest is not None else ""
-    else:
-        answer += "."
-    title = f"{quote(text)} is {quote(label)}"
-    return Working(title, prediction, [*steps, *outcome.steps], answer=answer, conclusion=outcome.conclusion())
+    answer = f"The label is {quote(label)}, with probability {roughly(chance)}"
+    if not rivals:
+        return f"{answer}.{threshold}"
+    if rivals[0][1] == chance:
+        decider = "" if threshold else ", and the order of the labels decides"
+        return f"{answer}. It ties with {quote(rivals[0][0])}{decider}.{threshold}"
+    answer += f", ahead of {quote(rivals[0][0])} with {roughly(rivals[0][1])}.{threshold}"
+    return answer if strongest is None else f"{answer} {strongest} adds most to its lead."
 
 
-def _roughly(probability: float) -> str:
-    return "over 0.999" if probability > 0.9995 else f"{probability:.3g}"
+def multi_label_working(
+    text: str,
+    prediction: Any,
+    thresholds: Mapping[Any, float],
+    reasons_for: Callable[[Any], LabelReasons],
+    asked: Any = None,
+) -> Working:
+    """`asked` is a label whose working is wanted, whether it is given or not."""
+    if not prediction.probabilities:
+        return without_label(prediction)
+    return several.working(text, prediction, thresholds, reasons_for, asked)
 
 
 def without_label(prediction: Any) -> Working:
-    label = premise("label", None)
+    nothing = premise("labels", ()) if "labels" in prediction else premise("label", None)
     answer = "The text is empty, so there is nothing to classify."
-    return Working("No label", prediction, [Omitted("", [label])], answer=answer, conclusion={"label": label})
+    return Working("No label", prediction, [Omitted("", [nothing])], answer=answer, conclusion={nothing.name: nothing})
+
+
+def label_reasons(
+    head: Head,
+    evidence: Evidence,
+    labels: Sequence[Any],
+    label: Any,
+    probability: float,
+    settings: Mapping[str, Any],
+    features: int | None,
+) -> LabelReasons:
+    """For one label of a linear model that gives several. `settings` and `features` are as for `reasons_of`."""
+    assert isinstance(head, Linear) and head.sigmoids is not None
+    names, [scores] = list(map(str, labels)), head.scores(evidence.row)
+    scorers = linear_working.scorers_of(names, head.weights_of(evidence.row.indices), head.bias, scores)
+    lines = dict(
+        zip(names, zip(head.sigmoids.slopes.tolist(), head.sigmoids.intercepts.tolist(), strict=True), strict=True)
+    )
+
+    def in_brief(other: str, chance: float) -> list[Step]:
+        score = linear_working.summed_score(other, evidence.row.data.astype(float), scorers[other])
+        return [score, *sigmoid_steps(other, score, *lines[other], chance)]
+
+    name = str(label)
+    found = linear_working.terms(evidence, {name: scorers[name]}, [name], Caption(f"in the score of {quote(name)}"))
+    steps = [*found.steps, *sigmoid_steps(name, found.scores[name], *lines[name], probability)]
+    return LabelReasons(steps, found.strongest, in_brief, evidence.skipped(), _signs_of_terms(evidence, settings))
 
 
 def reasons_of(
     head: Head, evidence: Evidence, verdict: Verdict, settings: Mapping[str, Any], features: int | None
 ) -> Reasons:
     """`settings` are those on the model's card, and `features` is how many it has."""
+    verdict = verdict.in_words()
     labels = list(verdict.probabilities)
     if isinstance(head, FastTextHead):
         signs = {
@@ -64,15 +124,19 @@ def reasons_of(
         model = naive_bayes_working.Counted(head, labels, alpha, features, bool(settings.get("balance")))
         return _with_key(naive_bayes_working.reasons(model, evidence, verdict), _signs_in(evidence))
     [scores] = head.scores(evidence.row)
-    scorers = linear_working.scorers_of(labels, head.weights[evidence.row.indices], head.bias, scores)
+    scorers = linear_working.scorers_of(labels, head.weights_of(evidence.row.indices), head.bias, scores)
     reasons = linear_working.softmax_reasons(evidence, scorers, verdict, head.temperature)
     if head.temperature == 1 and settings["algorithm"] in ("perceptron", "svm"):
         note = (
             "This model is not calibrated, so its probabilities rank the labels, but do not say how often it is right."
         )
         reasons.outcome.steps.append(Note(note))
+    return _with_key(reasons, _signs_of_terms(evidence, settings))
+
+
+def _signs_of_terms(evidence: Evidence, settings: Mapping[str, Any]) -> dict[str, str]:
     weighting = _VALUES.get(show(settings.get("weighting"))) if evidence.words else None
-    return _with_key(reasons, ({"value": weighting} if weighting else {}) | _signs_in(evidence))
+    return ({"value": weighting} if weighting else {}) | _signs_in(evidence)
 
 
 def _signs_in(evidence: Evidence) -> dict[str, str]:

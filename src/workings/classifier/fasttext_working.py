@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workings.classifier.evidence import Evidence, Reasons, lead_caption
+from workings.classifier.evidence import Evidence, Reasons
 from workings.classifier.formats.fasttext import FastTextHead
 from workings.classifier.linear_working import Scorer, scorers_of, softmax_reasons, terms
 from workings.classifier.softmax_working import Outcome, Verdict, ranking
+from workings.classifier.word_parts import Caption, lead_caption
 from workings.explain import arithmetic
 from workings.explain.expression import Operator, argmax, product, sigmoid
 from workings.explain.steps import Formula, Key, Note, Omitted, Step
@@ -37,12 +38,12 @@ def reasons(head: FastTextHead, evidence: Evidence, verdict: Verdict) -> Reasons
 def _each_alone(evidence: Evidence, scorers: dict[str, Scorer], verdict: Verdict) -> Reasons:
     """The losses `ns` and `ova`."""
     ranked = verdict.ranked({label: scorer.score for label, scorer in scorers.items()})
-    found = terms(evidence, scorers, ranked[:2], lead_caption("word", ranked))
+    found = terms(evidence, scorers, ranked[:2], lead_caption(ranked, is_ahead=verdict.is_ahead), evidence.skipped())
     chances = {
         label: Formula(f"P({label} | text)", _stepped(found.scores[label]), verdict.probabilities[label])
         for label in ranked
     }
-    label = Formula("label", argmax(chances), verdict.label)
+    label = Formula("label", argmax(chances), verdict.likeliest)
     steps = [
         *ranking(chances, found.scores),
         label,
@@ -64,8 +65,9 @@ def _by_forks(head: FastTextHead, evidence: Evidence, scorers: dict[str, Scorer]
         fork: Scorer(sign * scorer.weights, 0, sign * scorer.score)
         for (fork, scorer), sign in zip(scorers.items(), towards.tolist(), strict=True)
     }
-    caption = lead_caption("word", ranked) + f" at {forks[parting]}, where their paths part" * (len(ranked) > 1)
-    found = terms(evidence, turned, [forks[parting]], caption)
+    share = lead_caption(ranked, is_ahead=verdict.is_ahead).share
+    caption = Caption(share + f" at {forks[parting]}, where their paths part" * (len(ranked) > 1))
+    found = terms(evidence, turned, [forks[parting]], caption, evidence.skipped())
     turns: dict[tuple[int, int], Formula] = {}
     paths = {}
     for name in ranked:
@@ -78,14 +80,14 @@ def _by_forks(head: FastTextHead, evidence: Evidence, scorers: dict[str, Scorer]
         name: Formula(f"P({name} | text)", product(turns[turn] for turn in path), verdict.probabilities[name])
         for name, path in paths.items()
     }
-    label = Formula("label", argmax(chances), verdict.label)
+    label = Formula("label", argmax(chances), verdict.likeliest)
     drawn: Sequence[tuple[int, int]] = list(dict.fromkeys(turn for name in ranked[:2] for turn in paths[name]))
     steps: list[Step] = [
         *ranking(chances),
         label,
         Note(
             "The labels are the leaves of a tree, and a label's probability is that of each turn on its path. "
-            f"On the path of {quote(verdict.label)}, a positive score favours its side."
+            f"On the path of {quote(ranked[0])}, a positive score favours its side."
         ),
         *(turns[turn] for turn in drawn),
         Omitted("", [formula for turn, formula in turns.items() if turn not in drawn]),

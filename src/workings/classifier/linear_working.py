@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.classifier.evidence import Evidence, Reasons, by_influence, lead_caption, strongest
+from workings.classifier.evidence import Evidence, Parts, Reasons, by_influence
 from workings.classifier.softmax_working import Verdict, shown_and_rest, softmax_outcome
+from workings.classifier.word_parts import Caption, lead_caption
 from workings.core.arrays import Array
 from workings.explain.expression import Expression, Given, dot, total
 from workings.explain.steps import Cell, Formula, Omitted, Step, Table, premise
@@ -35,12 +36,22 @@ def scorers_of(names: Sequence[str], weights: Array, bias: Array, scores: Array)
 
 def softmax_reasons(evidence: Evidence, scorers: Mapping[str, Scorer], verdict: Verdict, temperature: float) -> Reasons:
     ranked = verdict.ranked({label: scorer.score for label, scorer in scorers.items()})
-    found = terms(evidence, {label: scorers[label] for label in ranked}, ranked[:2], lead_caption("word", ranked))
+    caption = lead_caption(ranked, is_ahead=verdict.is_ahead)
+    found = terms(evidence, {label: scorers[label] for label in ranked}, ranked[:2], caption, evidence.skipped())
     return Reasons(found.steps, softmax_outcome(found.scores, verdict, temperature), found.strongest)
 
 
-def terms(evidence: Evidence, scorers: Mapping[str, Scorer], shown: Sequence[str], caption: str) -> Terms:
-    """Every scorer's score, with a table of the terms of the one or two that are `shown`. `caption` is the words'."""
+def terms(
+    evidence: Evidence,
+    scorers: Mapping[str, Scorer],
+    shown: Sequence[str],
+    caption: Caption,
+    notes: Sequence[Step] = (),
+) -> Terms:
+    """Every scorer's score, with a table of the terms of the one or two that are `shown`.
+
+    The `caption` stands above the words, and the `notes` below them.
+    """
     values = evidence.row.data.astype(float)
     weights = [scorers[name].weights for name in shown]
     leads = values * (weights[0] - (weights[1] if len(shown) > 1 else 0))
@@ -48,19 +59,28 @@ def terms(evidence: Evidence, scorers: Mapping[str, Scorer], shown: Sequence[str
     def lead_of(cell: int) -> Expression:
         return Given(values[cell]) * (Given(weights[0][cell]) - (weights[1][cell] if len(shown) > 1 else 0))
 
-    table, tabled = _table(evidence, {name: scorers[name] for name in shown}, by_influence(leads))
-    others = {
-        name: Formula(f"score({name})", _sum_of_terms(values, scorer.weights) + scorer.bias, scorer.score)
-        for name, scorer in scorers.items()
-        if name not in shown
-    }
-    steps = [*evidence.word_parts(caption, lead_of), *evidence.skipped(), *table, Omitted("", list(others.values()))]
+    parts = Parts(evidence, leads)
+    table, tabled = _table(evidence, {name: scorers[name] for name in shown}, by_influence(leads), parts)
+    others = {name: summed_score(name, values, scorer) for name, scorer in scorers.items() if name not in shown}
+    first, rival = scorers[shown[0]], scorers[shown[1]] if len(shown) > 1 else Scorer(np.zeros(0), 0, 0)
+    steps = [
+        *parts.marked(caption, lead_of),
+        *notes,
+        *parts.by_field(caption, Formula("bias", Given(first.bias) - rival.bias), first.score - rival.score),
+        *table,
+        Omitted("", list(others.values())),
+    ]
     scores = tabled | others
-    return Terms(steps, {name: scores[name] for name in scorers}, strongest(evidence.names, leads))
+    return Terms(steps, {name: scores[name] for name in scorers}, parts.strongest())
+
+
+def summed_score(name: str, values: Array, scorer: Scorer) -> Formula:
+    """The score of a label that gets no column."""
+    return Formula(f"score({name})", _sum_of_terms(values, scorer.weights) + scorer.bias, scorer.score)
 
 
 def _table(
-    evidence: Evidence, scorers: Mapping[str, Scorer], order: list[int]
+    evidence: Evidence, scorers: Mapping[str, Scorer], order: list[int], shared: Parts
 ) -> tuple[list[Step], dict[str, Formula]]:
     cells, rest = shown_and_rest(order, _TERMS_SHOWN)
     values, features = evidence.row.data.astype(float), [evidence.names[cell] for cell in cells]
@@ -70,8 +90,12 @@ def _table(
     if rest:
         closing.insert(0, f"the other {len(rest):,}")
     blanks = [None] * len(closing)
-    columns: list[Sequence[Cell]] = [[*map(Quoted, features), *closing], [*given, *blanks]]
-    headings, scores = ["feature", "value"], {}
+    whereabouts = shared.whereabouts(cells)
+    columns: list[Sequence[Cell]] = [[*map(Quoted, features), *closing]]
+    columns += [[*column, *[""] * len(closing)] for column in whereabouts.values()]
+    columns.append([*given, *blanks])
+    headings, scores = ["feature", *whereabouts, "value"], {}
+    first_term = len(headings) + 1
     for name, scorer in scorers.items():
         weights, parts = [], []
         for feature, cell, value in zip(features, cells, given, strict=True):
@@ -86,8 +110,8 @@ def _table(
         headings += [f"weight for {show(name)}", "term"]
     rows = list(zip(*columns, strict=True))
     caption = "Each term is value × weight, and the score is their sum. Those that decide most come first."
-    table = Table(caption, headings, rows, [(len(rows) - 1, 3)], has_lines=False)
-    first_row = [given[0], *(column[0] for column in columns[3::2])] if cells else []
+    table = Table(caption, headings, rows, [(len(rows) - 1, first_term)], has_lines=False)
+    first_row = [given[0], *(column[0] for column in columns[first_term::2])] if cells else []
     lines = [line for line in first_row if isinstance(line, Formula) and line.expression is not None]
     if len(scores) > 1:
         first, second = scores.values()

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workings.classifier.evidence import Evidence, Reasons, by_influence, lead_caption, strongest
+from workings.classifier.evidence import Evidence, Parts, Reasons, by_influence
 from workings.classifier.heads import Linear
 from workings.classifier.softmax_working import LABELS_SHOWN, Verdict, shown_and_rest, softmax_outcome
+from workings.classifier.word_parts import lead_caption
 from workings.explain import arithmetic
 from workings.explain.expression import Expression, Given, Operator, Symbol, ln, product, total
 from workings.explain.rounding import SINGLE
@@ -47,21 +48,27 @@ class Counted(NamedTuple):
 def reasons(model: Counted, evidence: Evidence, verdict: Verdict) -> Reasons:
     [found] = model.head.scores(evidence.row)
     ranked = verdict.ranked(dict(zip(model.labels, found.tolist(), strict=True)))
-    weights = model.head.weights[evidence.row.indices][:, [model.labels.index(label) for label in ranked[:2]]]
-    leads = evidence.row.data * (weights.astype(float).clip(-1e6) @ [1, -1][: weights.shape[1]])
+    pair = [model.labels.index(label) for label in ranked[:2]]
+    signs = [1, -1][: len(pair)]
+    weights = model.head.weights_of(evidence.row.indices)[:, pair]
+    leads = evidence.row.data * (weights.astype(float).clip(-1e6) @ signs)
     products = Products(model, evidence, ranked[:2], *shown_and_rest(by_influence(leads), _FEATURES_SHOWN))
     scores = {label: products.score(label, found[model.labels.index(label)]) for label in ranked}
     is_possible = found.max() > -math.inf
 
-    steps = evidence.word_parts(lead_caption("word", ranked), products.lead_of) if is_possible else []
-    steps += [*evidence.skipped(), *products.steps()]
+    parts, caption = Parts(evidence, leads), lead_caption(ranked, is_ahead=verdict.is_ahead)
+    steps = [*(parts.marked(caption, products.lead_of) if is_possible else []), *evidence.skipped()]
+    if np.isfinite(found[pair]).all():
+        priors = Formula("the labels' priors", Given(model.head.bias[pair] @ signs))
+        steps += parts.by_field(caption, priors, found[pair] @ signs)
+    steps += products.steps(parts)
     is_plain = products.is_exact and model.head.temperature == 1 and not model.is_balanced
     has_posterior = is_plain and is_possible and len(ranked) <= LABELS_SHOWN
     drawn = ranked if has_posterior else ranked[:2]
     if products.is_exact:
         steps += [products.joints[label] for label in drawn]
     if has_posterior:
-        steps.append(products.posterior(verdict.label))
+        steps.append(products.posterior(ranked[0]))
     steps += [scores[label] for label in ranked[:2]]
     hidden = [products.joints[label] for label in ranked[len(drawn) :]] if products.is_exact else []
     steps.append(Omitted("", [*hidden, *(scores[label] for label in ranked[2:])]))
@@ -73,7 +80,7 @@ def reasons(model: Counted, evidence: Evidence, verdict: Verdict) -> Reasons:
         steps.append(Note("Every label has a factor of 0, so they are taken as alike. An α above 0 prevents that."))
     outcome = softmax_outcome(scores, verdict, model.head.temperature, has_lines=not has_posterior)
     outcome.steps.extend(products.key())
-    return Reasons(steps, outcome, strongest(evidence.names, leads) if is_possible else None)
+    return Reasons(steps, outcome, parts.strongest() if is_possible else None)
 
 
 class Products:
@@ -86,7 +93,7 @@ class Products:
         self._unit = "word" if evidence.words else "feature"
         kept, labels = model.head.kept, model.labels
         self._uses = evidence.row.data.astype(float)
-        self._counts = dict(zip(labels, kept["counts"][evidence.row.indices].astype(float).T, strict=True))
+        self._counts = dict(zip(labels, model.head.counts_of(evidence.row.indices).astype(float).T, strict=True))
         self._alpha, self._size = premise("α", model.alpha), premise("V", model.features)
         self._texts = {
             label: premise(f"texts({label})", texts) for label, texts in zip(labels, kept["documents"], strict=True)
@@ -148,12 +155,12 @@ class Products:
             return _whole(self._uses[cell]) * ln(chance)
         return _whole(self._uses[cell]) * ln(chance / rivals[0])
 
-    def steps(self) -> list[Step]:
-        """From the counts to the factors."""
+    def steps(self, parts: Parts | None = None) -> list[Step]:
+        """From the counts to the factors. With `parts`, the table says where in the text each feature stands."""
         hidden = [label for label in self._priors if label not in self._shown]
         unseen = [self._texts, self._priors, *([self._totals] if self._cells else [])]
         steps: list[Step] = [
-            self._table(),
+            self._table(parts.whereabouts(self._cells) if parts else {}),
             Omitted("", [self._all_texts, *(of[label] for label in hidden for of in unseen)]),
             *(self._rule() if self._cells else []),
         ]
@@ -179,7 +186,7 @@ class Products:
             return [Rule(name, count / label_total)]
         return [Rule(name, (count + alpha) / (label_total + alpha * Symbol("V"))), self._alpha, self._size]
 
-    def _table(self) -> Table:
+    def _table(self, whereabouts: Mapping[str, Sequence[Cell]]) -> Table:
         rows: list[list[Cell]] = [
             [Quoted(self._evidence.names[cell]), *(self._tabled_counts[cell, label] for label in self._shown)]
             for cell in self._cells
@@ -188,7 +195,9 @@ class Products:
             rows.append(["total", *(self._totals[label] for label in self._shown)])
         rows.append(["texts" if self._evidence.words else "rows", *(self._texts[label] for label in self._shown)])
         caption = "Counts in training" + (f", of the {len(self._cells)} that decide most" if self._rest else "")
-        return Table(caption, [self._unit, *map(show, self._shown)], rows, has_lines=False)
+        for place, row in enumerate(rows):
+            row[1:1] = [column[place] if place < len(column) else "" for column in whereabouts.values()]
+        return Table(caption, [self._unit, *whereabouts, *map(show, self._shown)], rows, has_lines=False)
 
     @cached_property
     def _others(self) -> Mapping[str, Formula]:

@@ -11,14 +11,32 @@ LABELS_SHOWN = 5
 
 
 class Verdict(NamedTuple):
-    """What the model predicted. The probabilities are in the order of its labels."""
+    """What the model predicted. The probabilities are in the order of its labels.
 
-    label: str
-    probabilities: Mapping[str, float]
+    Under thresholds, the label may be another than the likeliest, or None.
+    """
+
+    label: Any
+    probabilities: Mapping[Any, float]
+
+    def in_words(self) -> "Verdict":
+        """A working names every label by its text, so that 2024 is not 2,024 and True is not yes."""
+        label = None if self.label is None else str(self.label)
+        return Verdict(label, {str(name): chance for name, chance in self.probabilities.items()})
+
+    @property
+    def likeliest(self) -> str:
+        return max(self.probabilities, key=lambda label: (self.probabilities[label], label == self.label))
+
+    @property
+    def is_ahead(self) -> bool:
+        """Whether the label that is ranked first is the likeliest."""
+        return self.label in (None, self.likeliest)
 
     def ranked(self, scores: Mapping[str, float]) -> list[str]:
         """The winner first."""
-        return sorted(self.probabilities, key=lambda label: (label != self.label, -scores[label]))
+        likeliest = self.likeliest
+        return sorted(self.probabilities, key=lambda label: (label != self.label, label != likeliest, -scores[label]))
 
 
 class Outcome(NamedTuple):
@@ -29,7 +47,7 @@ class Outcome(NamedTuple):
     steps: list[Step]
 
     def conclusion(self) -> dict[str, Any]:
-        chosen = self.probabilities[self.label.value]
+        chosen = self.probabilities.get(self.label.value)
         return {"label": self.label, "probability": chosen, "probabilities": self.probabilities}
 
 
@@ -37,8 +55,8 @@ def softmax_outcome(
     scores: Mapping[str, Formula], verdict: Verdict, temperature: float, *, has_lines: bool = True
 ) -> Outcome:
     """The scores come in the order of their rank, and must stand in other steps."""
-    best = scores[verdict.label]
-    label = Formula("label", argmax(scores), verdict.label)
+    best = scores[verdict.likeliest]
+    label = Formula("label", argmax(scores), verdict.likeliest)
     rules: list[Step] = []
     hidden: list[Step] = []
     powers: dict[str, Expression] = dict.fromkeys(scores, Given(1))
@@ -77,7 +95,7 @@ def _rules(temperature: Formula | int) -> list[Step]:
         return rules
     purpose = Note(
         "The temperature was fitted on held-out texts, so that a probability says how often the model is right. "
-        "Above 1 it makes the model less sure, and below 1 more so. It never changes the label."
+        "Above 1 it makes the model less sure, and below 1 more so. It never changes which label is likeliest."
     )
     return [*rules, temperature, purpose]
 

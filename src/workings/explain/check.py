@@ -45,9 +45,16 @@ def check(steps: Sequence[Step], conclusion: Any, result: Any) -> Checked:
     for path, reference, value in claims:
         formula = known.find(reference, path)
         room = formula.precision * (size(formula.value) if formula.expression is None else scale(formula.expression))
-        if not are_close(formula.value, arithmetic.native(value), room):
+        if not are_close(formula.value, _in_terms_of(formula.value, arithmetic.native(value)), room):
             raise FalseWorkingError(f"the {path} is {show(value)}, but {show(formula.name)} is {show(formula.value)}")
     return Checked(calculated, len(claims))
+
+
+def _in_terms_of(given: Any, value: Any) -> Any:
+    """A step names a label by its text, also where the result has a whole number or a truth value."""
+    if isinstance(given, tuple) and isinstance(value, tuple) and len(given) == len(value):
+        return tuple(map(_in_terms_of, given, value))
+    return str(value) if isinstance(given, str) and isinstance(value, int) else value
 
 
 class _Formulas:

@@ -16,7 +16,7 @@ _POINTS, _POINTS_PER_BATCH, _LONGEST_MAPPED = 48, 8, 24
 
 
 def integrated_gradients(machine: Machine, ids: Array, pair: Sequence[int]) -> tuple[Array, float]:
-    """For the lead of one label over another: each token's part, and the lead without any."""
+    """For the lead of one label over another, or the score of one alone: each token's part, and the rest."""
     points, weights = np.polynomial.legendre.leggauss(_POINTS)
     quadrature = np.stack([(points + 1) / 2, weights / 2], axis=1).astype(np.float32)
     with machine.running(gradients=True) as network:
@@ -27,7 +27,7 @@ def integrated_gradients(machine: Machine, ids: Array, pair: Sequence[int]) -> t
         def leads(embedded: torch.Tensor) -> torch.Tensor:
             mask = machine.batch([ids] * len(embedded))["attention_mask"]
             logits = network(inputs_embeds=embedded, attention_mask=mask).logits
-            return logits[:, pair[0]] - logits[:, pair[1]]
+            return logits[:, pair[0]] - (logits[:, pair[1]] if len(pair) > 1 else 0)
 
         for part in np.array_split(quadrature, _POINTS // _POINTS_PER_BATCH):
             along, weight = machine.tensor(part).T
