@@ -3,16 +3,21 @@
 from typing import Any, Self, Unpack
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.preprocessing import MultiLabelBinarizer
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from workings.classifier.deciding import NO_LABEL, label_number
 from workings.classifier.model import Classifier
 from workings.classifier.settings import EstimatorOptions
 from workings.core.arguments import lists_options
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.options import options_of
-from workings.documents.labelled import label_text
+from workings.documents.labels import label_of
+
+_LISTS = (list, tuple, set, frozenset, np.ndarray)
 
 
 @lists_options(EstimatorOptions)
@@ -52,15 +57,17 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         X
             Texts, or a matrix with a row for each example.
         y
-            A label for each. None may be missing.
+            A label for each, and none may be missing. For several labels: a matrix of 0 and 1 with a column for each,
+            or a list of labels for each example.
         """
-        if "" in map(label_text, y):
-            raise UsageError("a label is missing", "Drop the rows that have none.")
-        self.classes_, numbers = np.unique(y, return_inverse=True)
+        self.classes_, gold, self._gives_lists = _numbered(y)
         names = list(map(str, self.classes_))
-        self.model_ = Classifier.train(X, numbers, **self.get_params(deep=False))
-        self._columns = np.array(list(map(int, self.model_.labels)))
-        self.model_.labels = [names[number] for number in self._columns]
+        options = self.get_params(deep=False)
+        if options["label"] is not None:
+            options["label"] = label_number(options["label"], names)
+        self.model_ = Classifier.train(X, gold, multi_label=isinstance(gold, list), **options)
+        self._columns = np.array(self.model_.labels)
+        self.model_._rename({number: names[number] for number in self._columns.tolist()})
         return self
 
     def predict_proba(self, X: Any) -> Array:
@@ -72,18 +79,76 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             Texts or a matrix, as in `fit`.
         """
         check_is_fitted(self)
-        known = self.model_.decide(X, threads=self.threads)[1]
-        probabilities = np.zeros((len(known), len(self.classes_)))
-        probabilities[:, self._columns] = known
-        return probabilities
+        return self._by_class(self.model_.decide(X, threads=self.threads)[1])
 
-    def predict(self, X: Any) -> Array:
-        """Give each example's likeliest label, from `classes_`.
+    def predict(self, X: Any) -> Any:
+        """Give each example's label, from `classes_`; or its several labels, in the form that `fit` was given.
+
+        scikit-learn has no open answers, so an example that the thresholds leave open gets its likeliest label.
 
         Parameters
         ----------
         X
             Texts or a matrix, as in `fit`.
         """
-        chosen = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[chosen]
+        check_is_fitted(self)
+        chosen, probabilities = self.model_.decide(X, threads=self.threads)
+        if not self.model_.multi_label:
+            return self.classes_[self._columns[np.where(chosen == NO_LABEL, probabilities.argmax(axis=1), chosen)]]
+        if self._gives_lists:
+            return [self.classes_[row].tolist() for row in self._by_class(chosen)]
+        return self._by_class(chosen).astype(int)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give the share of examples whose label, or whole set of labels, is right.
+
+        Parameters
+        ----------
+        X, y
+            As in `fit`.
+        sample_weight
+            How much each example counts.
+        """
+        if not self._gives_lists:
+            return float(super().score(X, y, sample_weight))
+        is_right = [set(given) == set(gold) for given, gold in zip(self.predict(X), y, strict=True)]
+        return float(np.average(is_right, weights=sample_weight))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+    def _by_class(self, known: Array) -> Array:
+        """The model has no column for a class that no example had."""
+        table = np.zeros((len(known), len(self.classes_)), known.dtype)
+        table[:, self._columns] = known
+        return table
+
+
+def _numbered(y: Any) -> tuple[Array, Array | list[list[int]], bool]:
+    """The classes; each example's place among them, or its list of places; and whether `y` has lists of labels."""
+    if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
+        y = column_or_1d(y)
+    if _is_indicator(y):
+        rows = sparse.csr_array(y if sparse.issparse(y) else np.asarray(y, int)) != 0
+        return np.arange(rows.shape[1]), [row.tolist() for row in np.split(rows.indices, rows.indptr[1:-1])], False
+    if not all(isinstance(row, _LISTS) for row in y):
+        if any(isinstance(label, _LISTS) or label_of(label) is None for label in y):
+            raise UsageError("a label is missing, or only some are lists", "Drop the rows that have none.")
+        classes, numbers = np.unique(y, return_inverse=True)
+        return classes, numbers, False
+    binarizer = MultiLabelBinarizer()
+    gold = [np.flatnonzero(row).tolist() for row in binarizer.fit_transform(y)]
+    return binarizer.classes_, gold, True
+
+
+def _is_indicator(y: Any) -> bool:
+    """A matrix, or lists of one length that hold only 0 and 1."""
+    if getattr(y, "ndim", 1) == 2:
+        if not sparse.issparse(y) and not np.isin(np.asarray(y), (0, 1)).all():
+            raise UsageError("a matrix of labels holds only 0 and 1", "Give one column for each label.")
+        return True
+    if not all(isinstance(row, list | tuple | np.ndarray) for row in y) or len({len(row) for row in y}) != 1:
+        return False
+    return len(next(iter(y))) > 1 and all(cell in (0, 1) for row in y for cell in row)

@@ -28,6 +28,7 @@ class Fitted(NamedTuple):
     head: Linear
     labels: list[Label]
     card: Card
+    held_out: training.HeldOut | None
 
 
 def fit(data: Any, labels: Iterable[object] | None, units: Units, options: TrainingOptions) -> Fitted:
@@ -85,7 +86,7 @@ def _learn(prepared: Prepared, names: list[Label], gold: list[Any], wishes: trai
     if features and not used.any():
         raise NothingToLearnError("no feature is left to learn from", "Lower --min-count, or check the texts.")
     truths = preparation.label_numbers(gold, names)
-    (settings, columns), head, scores, _ = training.train(matrix, used, truths, identities, candidates, wishes)
+    (settings, columns), head, scores, held_out = training.train(matrix, used, truths, identities, candidates, wishes)
     sizes = training.label_sizes(truths)
     if head.sigmoids is None and not wishes.balance and sizes.max() >= _LOPSIDED * sizes.min():
         rarest = names[sizes.argmin()]
@@ -93,7 +94,7 @@ def _learn(prepared: Prepared, names: list[Label], gold: list[Any], wishes: trai
     if features and columns < features.size:
         features = replace(features, channels=features.channels[:1])
     facts = {"documents": len(gold), "fingerprint": preparation.fingerprint(identities, truths)}
-    return Fitted(features, head, names, Card(settings.taken(), facts, scores))
+    return Fitted(features, head, names, Card(settings.taken(), facts, scores), held_out)
 
 
 def _log_choice(fitted: Fitted) -> None:

@@ -1,32 +1,37 @@
 """The `Classifier`."""
 
 import pkgutil
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, Unpack, overload
 
 import numpy as np
 
-from workings.classifier import explanation, preparation, training
-from workings.classifier.evaluation import Evaluation
-from workings.classifier.evidence import Evidence
+from workings.classifier import evaluation, explanation, preparation, summary, text_fields
+from workings.classifier.deciding import NO_LABEL, Decisions, Rule, label_number, pack_labels, unpack_labels
+from workings.classifier.evidence import Evidence, Reasons
 from workings.classifier.features import Features, Featurizer
 from workings.classifier.fitting import fit, labels_mismatch, row_labels
 from workings.classifier.formats import fasttext
 from workings.classifier.heads import LARGEST_WEIGHT, Head, Linear
-from workings.classifier.records import predicted_batches
+from workings.classifier.records import Columns, decided_batches
 from workings.classifier.settings import (
     ALGORITHMS,
+    LEAST_PROBABILITY,
     NETWORKS,
     AlgorithmOptions,
+    CorpusAnswerOptions,
+    CorpusEvaluationOptions,
     CorpusFilterOptions,
+    TargetOptions,
     TrainingOptions,
     check_types,
 )
 from workings.classifier.softmax_working import Verdict
+from workings.classifier.thresholds import check_target
 from workings.core.arrays import Array
-from workings.core.errors import UsageError, require_choice, require_range
+from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike, check_output, format_suffix
 from workings.core.model import Card, Model
 from workings.core.options import options_of, picked, settings_from
@@ -34,41 +39,31 @@ from workings.core.output_kinds import records_kind
 from workings.core.stored import Stored
 from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
-from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.corpus import FORMATS, Corpus, Data, Reading
+from workings.documents.fields import joined_fields
 from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpus
 from workings.documents.frames import plain_texts
-from workings.documents.labelled import LabelledData, read_labelled
-from workings.explain.results import Record, Records
+from workings.documents.labelled import LabelledData, read_labelled, read_rows
+from workings.documents.labels import Label, label_text
+from workings.explain.results import Records
 from workings.explain.working import Working
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, choose_units
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space
 
-
-@dataclass(frozen=True)
-class Prediction(Record):
-    """A text's likeliest label.
-
-    Attributes
-    ----------
-    label, probability
-        The label and its probability. Both are None for an empty text.
-    probabilities
-        That of every label.
-    """
-
-    label: str | None
-    probability: float | None
-    probabilities: dict[str, float]
+# From a text's probabilities and one of its labels, to the reasons for that label.
+Reasoner = Callable[[dict[Label, float], Label], Reasons]
 
 
 class Classifier(Model):
-    """A model that gives each text, or each row of numbers, one label. Make one with `train` or `load`.
+    """A model that gives each text, or each row of numbers, one label or several. Make one with `train` or `load`.
 
     Attributes
     ----------
     labels
-        Its labels, in the order of the columns of `decide`.
+        Its labels, in the order of the columns of `decide`. They are texts, or integers or booleans if training's were.
+    thresholds
+        The probability at which a label is given, for those labels that have one. It can be changed, and is saved.
     card
         Its settings, the facts of its training data, and its scores.
 
@@ -81,8 +76,9 @@ class Classifier(Model):
 
     kind = "classifier"
 
-    def __init__(self, features: Featurizer | None, head: Head, labels: Sequence[str], card: Card) -> None:
+    def __init__(self, features: Featurizer | None, head: Head, labels: Sequence[Label], card: Card) -> None:
         self.features, self.head, self.labels, self.card = features, head, list(labels), card
+        self.thresholds: dict[Label, float] = {}
 
     @classmethod
     def train(
@@ -99,7 +95,7 @@ class Classifier(Model):
             A labelled file, folder or data frame; a mapping from labels to corpora; or, with `labels`, texts or a
             matrix.
         labels
-            One for each text or row. They are turned into text.
+            One for each text or row; or a list of them for each, or a row of 0 and 1.
 
         Examples
         --------
@@ -108,16 +104,22 @@ class Classifier(Model):
         ['food', 'weather']
         """
         asked = settings_from(TrainingOptions, options)
+        check_target(asked.precision, asked.recall, asked.label)
         reading = picked(Reading, options)
         tokenizer = asked.tokenizer or "words"
         lowercase = True if asked.lowercase is None and tokenizer == "words" else asked.lowercase
         units = choose_units(tokenizer, lowercase=lowercase)
 
         if asked.algorithm in NETWORKS:
-            dev = None if asked.dev is None else read_labelled(asked.dev, None, asked.label_field, **reading)
+            labelled = read_labelled(data, labels, asked.label_field, multi_label=asked.multi_label, **reading)
             network = pkgutil.resolve_name("workings.neural.classifier:NeuralClassifier")
-            return network.learn(read_labelled(data, labels, asked.label_field, **reading), dev, units, options)
-        return cls(*fit(data, labels, units, options))
+            model, held_out = network.learn(labelled, units, options)
+        else:
+            features, head, names, card, held_out = fit(data, labels, units, options)
+            model = cls(features, head, names, card)
+        model.thresholds = summary.conclude(model.card, model.labels, held_out, asked, multi_label=model.multi_label)
+        model.card.settings |= text_fields.remembered(data, asked.text_field)
+        return model
 
     @classmethod
     def from_fasttext(cls, path: PathLike) -> Self:
@@ -136,69 +138,86 @@ class Classifier(Model):
         """Whether it was trained on texts, and not on rows of numbers."""
         return self.features is not None
 
+    @property
+    def multi_label(self) -> bool:
+        """Whether it gives a text any number of labels, and not exactly one."""
+        return isinstance(self.head, Linear) and self.head.sigmoids is not None
+
+    @property
+    def text_fields(self) -> tuple[str, ...]:
+        """The fields that it reads from a record, if it was trained on several."""
+        return text_fields.names(self.card)
+
     @overload
-    def predict(self, text: str) -> Prediction: ...
+    def predict(self, text: str | Mapping[str, Any], *, min: float | None = None) -> Any: ...
     @overload
-    def predict(self, text: Iterable[Any]) -> Records[Prediction]: ...
-    def predict(self, text: str | Iterable[Any]) -> Prediction | Records[Prediction]:
-        """Give a Prediction for a text, or a list of them for many texts or for a matrix.
+    def predict(self, text: Iterable[Any], *, min: float | None = None) -> Records[Any]: ...
+    def predict(self, text: str | Iterable[Any], *, min: float | None = None) -> Any:
+        """Give a Prediction for a text, or a list of them for many. With several labels it is a MultiLabelPrediction.
 
         Parameters
         ----------
         text
-            A str; many in a list, a series or a data frame; or a matrix, if the model was trained on one.
+            A str, or a dict of its `text_fields`; many in a list, a series or a data frame; or a matrix, if the model
+            was trained on one.
+        min
+            Give no label at a lower probability, and so leave unsure texts open.
 
         Examples
         --------
         >>> model = wk.Classifier.train(["hot soup", "cold rain"], ["food", "weather"], algorithm="naive-bayes")
-        >>> [prediction.label for prediction in model.predict(["soup", "rain", ""])]
-        ['food', 'weather', None]
+        >>> [prediction.label for prediction in model.predict(["soup", "rain", "snow", ""], min=0.6)]
+        ['food', 'weather', None, None]
         """
-        if isinstance(text, str):
-            return self.predict([text])[0]
-        return self._predictions(*self.decide(text))
+        if isinstance(text, str) or (isinstance(text, Mapping) and self.text_fields):
+            return self.predict([text], min=min)[0]
+        rule = self._rule(min)
+        return rule.predictions(rule.apply(*self._likeliest(text)))
 
-    def decide(self, texts: Any, *, threads: int | None = None) -> tuple[Array, Array]:
+    def decide(self, texts: Any, *, min: float | None = None, threads: int | None = None) -> tuple[Array, Array]:
         """Predict as NumPy arrays, which is quicker than `predict` for many texts.
 
         Parameters
         ----------
         texts
             Many texts, or a matrix if the model was trained on one.
+        min
+            As for `predict`.
         threads
             All cores by default.
 
         Returns
         -------
         chosen
-            The place in `labels` of each text's label, or −1 for an empty text.
+            The place in `labels` of each text's label, or −1 for a text that is empty or left open. With several
+            labels, a row of booleans for each text.
         probabilities
             A row for each text, and a column for each label.
         """
-        if not self.takes_texts:
-            return self.head.decide(self._numeric(texts))
-        chunks = in_chunks(map(as_bytes, plain_texts(texts)))
-        parts = list(map_chunks(self._decide_chunk, chunks, threads)) or [self._decide_chunk(Chunk.of([]))]
-        return np.concatenate([chosen for chosen, _ in parts]), np.vstack([probabilities for _, probabilities in parts])
+        decisions = self._rule(min).apply(*self._likeliest(texts, threads))
+        return decisions.chosen, decisions.probabilities
 
     def predict_corpus(
-        self, data: Data, *, threads: int | None = None, **reading: Unpack[Reading]
-    ) -> Iterator[Prediction]:
+        self, data: Data, *, min: float | None = None, threads: int | None = None, **reading: Unpack[Reading]
+    ) -> Iterator[Any]:
         """Stream what `predict` gives for each document of a corpus.
 
         Parameters
         ----------
         data
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        min
+            As for `predict`.
         threads
             All cores by default.
         """
-        texts = (batch.texts for batch in Corpus.of(data, **reading).batches())
-        decisions = map_chunks(self._decide_chunk, texts, threads)
-        return (prediction for decided in decisions for prediction in self._predictions(*decided))
+        rule = self._rule(min)
+        texts = (batch.texts for batch in self._corpus(data, reading).batches())
+        decided = map_chunks(partial(self._decisions, rule=rule), texts, threads)
+        return (prediction for decisions in decided for prediction in rule.predictions(decisions))
 
     def write_predictions(
-        self, data: Data, output: Target, *, threads: int | None = None, **reading: Unpack[Reading]
+        self, data: Data, output: Target, *, threads: int | None = None, **options: Unpack[CorpusAnswerOptions]
     ) -> None:
         """Copy each record of a corpus, with the fields `prediction` and `probability` added.
 
@@ -210,17 +229,18 @@ class Classifier(Model):
             The file to write, in the format that its name shows, or a function that takes its bytes.
         threads
             All cores by default.
-        **reading
-            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
         """
-        corpus = Corpus.of(data, **reading)
+        asked = settings_from(CorpusAnswerOptions, options)
+        corpus = self._corpus(data, picked(Reading, options))
+        columns, format = Columns(self.labels, asked.top, asked.probabilities), None
         if not callable(output):
             check_output(output, corpus.files, records_kind(format_suffix(output), are_predictions=True))
+            format = FORMATS.get(format_suffix(output))
         with writing_batches(output, needs_fields=True) as writer:
-            for batch, added in predicted_batches(corpus, self.labels, self._decide_chunk, threads):
-                writer.write(batch, range(batch.texts.size), added)
+            for decided in decided_batches(corpus, partial(self._decisions, rule=self._rule(asked.min)), threads):
+                writer.write(decided.batch, range(decided.batch.texts.size), columns.fields(decided, format))
 
-    def filter(self, data: Data, output: Target, *, label: str, **options: Unpack[CorpusFilterOptions]) -> Filtered:
+    def filter(self, data: Data, output: Target, *, label: Label, **options: Unpack[CorpusFilterOptions]) -> Filtered:
         """Copy the documents whose probability of a label is within bounds, and add it to each as a field.
 
         Parameters
@@ -242,18 +262,17 @@ class Classifier(Model):
         bounds = Bounds(asked.min, asked.max, asked.min_percentile, asked.max_percentile)
         measure = self._measure(label, asked.field)
         measure.check(bounds)
-        corpus = Corpus.of(data, **picked(Reading, options))
+        corpus = self._corpus(data, picked(Reading, options))
         return filter_corpus(corpus, measure, bounds, output, asked.rejected, asked.threads)
 
-    def _measure(self, label: str, field: str | None = None) -> Measure:
+    def _measure(self, label: Label, field: str | None = None) -> Measure:
         """What `filter` goes by."""
-        require_choice("label", label, self.labels)
-
-        name = field or f"probability_{label}"
+        number = label_number(label, self.labels)
+        name = field or f"probability_{label_text(self.labels[number])}"
 
         def values(chunk: Chunk) -> dict[str, Array]:
-            chosen, probabilities = self._decide_chunk(chunk)
-            return {name: np.where(chosen >= 0, probabilities[:, self.labels.index(label)], np.nan)}
+            likeliest, probabilities = self._decide_chunk(chunk)
+            return {name: np.where(likeliest == NO_LABEL, np.nan, probabilities[:, number])}
 
         return Measure(values, name, check_bound=lambda bound: require_range(0, 1, a_probability=bound))
 
@@ -261,25 +280,16 @@ class Classifier(Model):
         self,
         data: LabelledData | Any,
         labels: Iterable[object] | None = None,
-        *,
-        label_field: str | None = None,
-        folds: int | None = None,
-        threads: int | None = None,
-        **reading: Unpack[Reading],
-    ) -> Evaluation:
-        """Measure accuracy, F1 and calibration on labelled data, and find the most confident mistakes.
+        **options: Unpack[CorpusEvaluationOptions],
+    ) -> Any:
+        """Measure F1 and calibration on labelled data, and find the most confident mistakes.
+
+        The result is an Evaluation, or with several labels a MultiLabelEvaluation. Its `save` writes a report.
 
         Parameters
         ----------
-        data, labels, label_field
+        data, labels
             As for `train`.
-        folds
-            Cut the data into so many parts, and predict each by a model with these settings that is trained on the
-            others. By default, this model predicts them all.
-        threads
-            All cores by default.
-        **reading
-            The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
 
         Examples
         --------
@@ -287,26 +297,29 @@ class Classifier(Model):
         >>> model.evaluate(["soup", "cold soup, cold"], ["food", "food"]).accuracy
         0.5
         """
-        require_range(2, 1000, folds=folds)
+        asked = settings_from(CorpusEvaluationOptions, options)
+        check_target(asked.precision, asked.recall, asked.label)
         texts: list[str] | None = None
         if self.takes_texts:
-            texts, gold = read_labelled(data, labels, label_field, **reading)
+            data, reading = text_fields.as_trained(self.card, data, picked(Reading, options))
+            texts, gold, _ = read_rows(data, labels, asked.label_field, multi_label=self.multi_label, **reading)
             rows = np.array(texts, object)
         else:
-            rows, gold = self._numeric(data), row_labels(labels)
+            rows, gold = self._numeric(data), row_labels(labels, self.multi_label)
         if rows.shape[0] != len(gold):
             raise labels_mismatch()
-        if folds:
-            return self._cross_validate(rows, gold, texts, folds, threads)
-        return Evaluation._of(self.labels, gold, *self.decide(rows, threads=threads), texts)
+        target = picked(TargetOptions, options)
+        return evaluation.evaluate(self, rows, gold, texts, folds=asked.folds, threads=asked.threads, **target)
 
-    def explain(self, text: str | Sequence[float]) -> Working:
+    def explain(self, text: str | Mapping[str, Any] | Sequence[float], *, label: Label | None = None) -> Working:
         """Show each word's part in a decision, and the terms that add up to the score.
 
         Parameters
         ----------
         text
-            One text, or one row of numbers if the model was trained on those.
+            One text, or a dict of its `text_fields`; or one row of numbers, if the model was trained on those.
+        label
+            For a multi-label model, the one label to explain. By default those given are, and the nearest miss.
 
         Examples
         --------
@@ -314,15 +327,9 @@ class Classifier(Model):
         >>> model.explain("more soup").result.label
         'food'
         """
-        [prediction] = self.predict([text])
-        if prediction.label is None:
-            return explanation.without_label(prediction)
-        verdict = Verdict(prediction.label, prediction.probabilities)
-        features = self.sizes().get("features")
-        reasons = explanation.reasons_of(self.head, self._evidence(text), verdict, self.card.settings, features)
-        return explanation.working_of(str(text), prediction, reasons)
+        return self._explain(text, label, self._reasoner)
 
-    def weights(self, label: str) -> dict[str, float]:
+    def weights(self, label: Label) -> dict[str, float]:
         """Give each feature's weight in a label's score. A matrix's columns are called x0, x1 and so on.
 
         Parameters
@@ -330,10 +337,10 @@ class Classifier(Model):
         label
             One of `labels`.
         """
-        require_choice("label", label, self.labels)
+        number = label_number(label, self.labels)
         if not isinstance(self.head, Linear):
             raise UsageError("fastText hashes its features, so they cannot be listed", "Use `explain` on a text.")
-        column = self.head.weights[:, self.labels.index(label)].tolist()
+        column = self.head.weights_for(number).tolist()
         if not isinstance(self.features, Features):
             return {f"x{number}": weight for number, weight in enumerate(column)}
         return {self.features.name(number): column[number] for number in np.flatnonzero(self.features.used).tolist()}
@@ -350,16 +357,24 @@ class Classifier(Model):
         """Give its `labels`, and the number of its `features` where they can be counted."""
         if isinstance(self.features, Features):
             return {"labels": self.labels, "features": int(self.features.used.sum())}
-        return {"labels": self.labels} | ({"features": len(self.head.weights)} if isinstance(self.head, Linear) else {})
+        return {"labels": self.labels} | (
+            {"features": self.head.weights.shape[0]} if isinstance(self.head, Linear) else {}
+        )
 
     def pack(self) -> Stored:
-        stored = Stored({"labels": self.labels}).add("head", self.head.pack())
+        stored = Stored(pack_labels(self.labels, self.thresholds)).add("head", self.head.pack())
         return stored.add("features", self.features.pack()) if self.features else stored
 
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
-        labels, settings = stored.fact("labels", list[str]), stored.settings(card.settings)
-        stored.require(labels, "labels", "is empty")
+        labels, thresholds = unpack_labels(stored)
+        model = cls._unpacked(stored, labels, card)
+        model.thresholds = thresholds
+        return model
+
+    @classmethod
+    def _unpacked(cls, stored: Stored, labels: list[Label], card: Card) -> Self:
+        settings = stored.settings(card.settings)
         if settings.choice("algorithm", [*ALGORITHMS, "fasttext"]) == "fasttext":
             hashed = fasttext.HashedFeatures.unpack(stored.part("features"))
             return cls(
@@ -373,30 +388,66 @@ class Classifier(Model):
             settings.number("alpha", float, 0, LARGEST_WEIGHT)
         return cls(features, head, labels, card)
 
-    def _predictions(self, chosen: Array, probabilities: Array) -> Records[Prediction]:
-        rows = zip(chosen.tolist(), probabilities.tolist(), strict=True)
-        return Records(
-            Prediction(self.labels[n], row[n], dict(zip(self.labels, row, strict=True)))
-            if n >= 0
-            else Prediction(None, None, {})
-            for n, row in rows
-        )
+    def _rule(self, least: float | None = None) -> Rule:
+        least = None if least is None else LEAST_PROBABILITY.checked("min", least)
+        return Rule(self.labels, self.multi_label, self.thresholds, least)
 
-    def _cross_validate(
-        self, rows: Any, gold: list[str], texts: list[str] | None, folds: int, threads: int | None
-    ) -> Evaluation:
-        names, truths = np.unique(gold, return_inverse=True)
-        identities = preparation.row_hashes(rows, 0) if texts is None else preparation.hashes(map(as_bytes, texts), 0)
-        fold_of = training.stratified_folds(truths, identities, folds)
-        probabilities = np.zeros((len(gold), len(names)))
-        for fold in np.unique(fold_of):
-            held_out = fold_of == fold
-            model = self.train(rows[~held_out], names[truths[~held_out]], threads=threads, **self._options())
-            _, found = model.decide(rows[held_out], threads=threads)
-            probabilities[np.ix_(held_out, np.searchsorted(names, model.labels))] = found
-        return Evaluation._of(names.tolist(), gold, probabilities.argmax(axis=1), probabilities, texts)
+    def _corpus(self, data: Data, reading: Reading) -> Corpus:
+        data, reading = text_fields.as_trained(self.card, data, reading)
+        return Corpus.of(data, **reading)
 
-    def _evidence(self, text: str | Sequence[float]) -> Evidence:
+    def _as_trained(self, corpus: Corpus) -> Corpus:
+        return self._corpus(corpus, {})
+
+    def _decisions(self, chunk: Chunk, rule: Rule) -> Decisions:
+        return rule.apply(*self._decide_chunk(chunk))
+
+    def _likeliest(self, texts: Any, threads: int | None = None) -> tuple[Array, Array]:
+        """Each text's likeliest label and all its probabilities, before any threshold."""
+        if not self.takes_texts:
+            return self.head.decide(self._numeric(texts))
+        chunks = in_chunks(map(as_bytes, plain_texts(texts, self.card.settings.get("text_field"))))
+        parts = list(map_chunks(self._decide_chunk, chunks, threads)) or [self._decide_chunk(Chunk.of([]))]
+        return np.concatenate([chosen for chosen, _ in parts]), np.vstack([probabilities for _, probabilities in parts])
+
+    def _rename(self, names: Mapping[Label, Label]) -> None:
+        """Give the labels other names, wherever the model has them."""
+        self.labels = [names[label] for label in self.labels]
+        self.thresholds = {names[label]: threshold for label, threshold in self.thresholds.items()}
+        summary.rename(self.card, names)
+
+    def _retrained(self, rows: Any, gold: Sequence[Any], threads: int | None) -> Self:
+        """A model with the same settings, and thresholds that are chosen in the same way."""
+        target = picked(TargetOptions, self.card.settings)
+        return self.train(rows, gold, threads=threads, multi_label=self.multi_label, **self._options(), **target)
+
+    def _explain(self, text: Any, label: Label | None, reasoner: Callable[[Any, dict[str, str]], Reasoner]) -> Working:
+        if label is not None and not self.multi_label:
+            raise UsageError("this model gives a text one label, and explains that", "Leave --label out.")
+        asked = None if label is None else self.labels[label_number(label, self.labels)]
+        fields = text_fields.of_record(self.card, text) if isinstance(text, Mapping) else {}
+        text = joined_fields(fields.values()) if fields else text
+        [prediction] = self.predict([text])
+        if not prediction.probabilities:
+            return explanation.without_label(prediction)
+        reasons_for = partial(reasoner(text, fields), prediction.probabilities)
+        if self.multi_label:
+            return explanation.multi_label_working(str(text), prediction, self.thresholds, reasons_for, asked)
+        return explanation.working_of(str(text), prediction, reasons_for(prediction.label))
+
+    def _reasoner(self, text: str | Sequence[float], fields: dict[str, str]) -> Reasoner:
+        evidence, settings, size = self._evidence(text, fields), self.card.settings, self.sizes().get("features")
+
+        def reasons(probabilities: dict[Label, float], label: Label) -> Reasons:
+            if not self.multi_label:
+                return explanation.reasons_of(self.head, evidence, Verdict(label, probabilities), settings, size)
+            return explanation.label_reasons(
+                self.head, evidence, self.labels, label, probabilities[label], settings, size
+            )
+
+        return reasons
+
+    def _evidence(self, text: str | Sequence[float], fields: dict[str, str]) -> Evidence:
         if self.features is None:
             return Evidence(self._numeric([text]))
         row, (words, uses) = self.features.matrix(Chunk.of([as_bytes(str(text))])), self.features.locate(str(text))
@@ -408,7 +459,7 @@ class Classifier(Model):
         if self.features is None:
             raise UsageError("this classifier was trained on rows of numbers", "Give it a matrix, in Python.")
         chosen, probabilities = self.head.decide(self.features.matrix(chunk))
-        return np.where(chunk.filled(), chosen, -1), probabilities
+        return np.where(chunk.filled(), chosen, NO_LABEL), probabilities
 
     def _numeric(self, data: Any) -> Any:
         matrix, width = preparation.as_matrix(data), self.sizes()["features"]

@@ -1,60 +1,93 @@
 """The fields that a classifier adds to the records of a corpus."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from workings.classifier.deciding import NO_LABEL, Decisions
 from workings.core.arrays import Array
 from workings.core.jobs import Workers
 from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, is_small
 from workings.documents.corpus import Corpus
+from workings.documents.labels import Label, label_text
+from workings.documents.values import cell_text
 
 Fields = dict[str, list[Any]]
+_WITH_CELLS = ("csv", "tsv", "xlsx", "text")
 
 
-class _Job(NamedTuple):
-    file: str
+class Decided(NamedTuple):
     batch: Batch
+    decisions: Decisions
+    file: str | None  # for plain text from several files
 
 
-def predicted_batches(
-    corpus: Corpus, labels: Sequence[str], decide: Callable[[Chunk], tuple[Array, Array]], threads: int | None
-) -> Iterator[tuple[Batch, Fields]]:
-    """Give each batch with the fields to add. Plain text from several files gets their names too.
+def decided_batches(corpus: Corpus, decide: Callable[[Chunk], Decisions], threads: int | None) -> Iterator[Decided]:
+    """Each batch of the corpus with its decisions, in order."""
 
-    Parameters
-    ----------
-    corpus
-        The documents to label.
-    labels
-        The classifier's labels.
-    decide
-        Gives the numbers of the chosen labels and all probabilities, as `Classifier.decide` does.
-    threads
-        How many batches are labelled at once.
-    """
-
-    def answer(job: _Job) -> tuple[Batch, Fields]:
-        fields = _fields(labels, *decide(job.batch.texts))
-        if names_files:
-            fields["file"] = [job.file] * job.batch.texts.size
-        return job.batch, fields
+    def answer(job: tuple[str, Batch]) -> Decided:
+        file, batch = job
+        return Decided(batch, decide(batch.texts), file if names_files else None)
 
     files = (corpus._with_parts([part]) for part in corpus.parts)
-    jobs = (_Job(file.name, batch) for file in files for batch in file.batches())
+    jobs = ((file.name, batch) for file in files for batch in file.batches())
     first = list(islice(jobs, 1))
-    names_files = len(corpus.parts) > 1 and any(job.batch.format == "text" for job in first)
+    names_files = len(corpus.parts) > 1 and any(batch.format == "text" for _, batch in first)
     with Workers(threads) as workers:
-        yield from workers.map(answer, chain(first, jobs), at_once=lambda job: is_small(job.batch.texts))
+        yield from workers.map(answer, chain(first, jobs), at_once=lambda job: is_small(job[1].texts))
 
 
-def _fields(labels: Sequence[str], chosen: Array, probabilities: Array) -> Fields:
-    """An empty text has the label number −1, and None in both fields."""
-    numbers, confidences = chosen.tolist(), probabilities[np.arange(len(chosen)), chosen].tolist()
-    return {
-        "prediction": [labels[number] if number >= 0 else None for number in numbers],
-        "probability": [p if number >= 0 else None for number, p in zip(numbers, confidences, strict=True)],
-    }
+@dataclass(frozen=True)
+class Columns:
+    """Which fields are added: the answer, the `top` likeliest labels, and all `probabilities`."""
+
+    labels: Sequence[Label]
+    top: int | None = None
+    probabilities: bool = False
+
+    def fields(self, decided: Decided, format: str | None) -> Fields:
+        """For records that are written in this format, or by default in their own. An empty text has None in all."""
+        decisions = decided.decisions
+        fields = self._answers(decisions)
+        has_cells = format in _WITH_CELLS if format else decided.batch.format in ("csv", "tsv", "xlsx")
+        if decisions.chosen.ndim == 2 and has_cells:
+            fields = {name: list(map(in_one_cell, values)) for name, values in fields.items()}
+        rows = np.arange(len(decisions.likeliest))
+        for rank, numbers in enumerate(self._ranking(decisions).T, 1):
+            fields[f"top_{rank}"] = [self.labels[number] for number in numbers.tolist()]
+            fields[f"top_{rank}_probability"] = decisions.probabilities[rows, numbers].tolist()
+        if self.probabilities:
+            for label, column in zip(self.labels, decisions.probabilities.T, strict=True):
+                fields[f"probability_{label_text(label)}"] = column.tolist()
+        for row in np.flatnonzero(decisions.likeliest == NO_LABEL).tolist():
+            for values in fields.values():
+                values[row] = None
+        return fields | ({"file": [decided.file] * len(rows)} if decided.file else {})
+
+    def _answers(self, decisions: Decisions) -> Fields:
+        if decisions.chosen.ndim == 1:
+            numbers = decisions.chosen.tolist()
+            return {
+                "prediction": [None if number == NO_LABEL else self.labels[number] for number in numbers],
+                "probability": decisions.confidences().tolist(),
+            }
+        choices = list(map(decisions.ranked_choices, range(len(decisions.chosen))))
+        return {
+            "prediction": [[self.labels[number] for number in numbers] for numbers in choices],
+            "probability": [decisions.probabilities[row, numbers].tolist() for row, numbers in enumerate(choices)],
+        }
+
+    def _ranking(self, decisions: Decisions) -> Array:
+        if not self.top:
+            return np.zeros((len(decisions.likeliest), 0), int)
+        return np.argsort(-decisions.probabilities, axis=1, kind="stable")[:, : self.top]
+
+
+def in_one_cell(values: Sequence[Label | float]) -> str:
+    """Parted by semicolons, which `--multi-label` reads back; or as a JSON list, if a label has one itself."""
+    texts = [f"{value:.4g}" if isinstance(value, float) else label_text(value) for value in values]
+    return cell_text(list(values)) if any(";" in text for text in texts) else "; ".join(texts)

@@ -14,7 +14,7 @@ from workings.documents.settings import Reading
 
 if TYPE_CHECKING:
     from workings.core.stored import Stored
-    from workings.documents.labelled import LabelledData
+    from workings.documents.labelled import Label, LabelledData
     from workings.lm.language_model import LanguageModel
     from workings.tokenizer.lexicon import UnitsChoice
     from workings.vectors.model import Vectors
@@ -29,6 +29,12 @@ _FROM_WORDS = ("dan", "rnn", "transformer")
 LABEL_FIELD = Option(
     "The field that holds the label, such as `meta.topic`, or a level of folders. By default it is found."
 )
+MULTI_LABEL = Option(
+    "Give a text any number of labels, and split cells such as `food,price` at commas, semicolons or bars. By default "
+    "the shape of the data decides.",
+    flag=Flag(negative="--no-multi-label"),
+)
+LEAST_PROBABILITY = Option("Give no label at a lower probability, and so leave unsure texts open.", range=(0, 1))
 
 
 def _lengths(given: Iterable[int]) -> tuple[int, ...]:
@@ -153,6 +159,7 @@ class AlgorithmOptions(TypedDict, total=False):
 
 class LabelOptions(TypedDict, total=False):
     label_field: Annotated[str | None, LABEL_FIELD]
+    multi_label: Annotated[bool | None, MULTI_LABEL]
     classes: Annotated[
         Sequence[str],
         Option(
@@ -167,6 +174,24 @@ class LabelOptions(TypedDict, total=False):
             "Labelled texts for early stopping. By default, a part is held out.",
             algorithms=NETWORKS,
             flag=common.NETWORK_INPUT,
+        ),
+    ]
+
+
+class TargetOptions(TypedDict, total=False):
+    precision: Annotated[
+        float | None,
+        Option("Set thresholds at which this share of the labels given is right, on held-out folds.", range=(0, 1)),
+    ]
+    recall: Annotated[
+        float | None,
+        Option("Set thresholds at which this share of a label's texts is found, on held-out folds.", range=(0, 1)),
+    ]
+    label: Annotated[
+        "Label | None",
+        Option(
+            "The one label whose precision or recall is meant. By default all are, but the recall of two classes is "
+            "that of the rarer."
         ),
     ]
 
@@ -274,8 +299,8 @@ class NetworkOptions(TypedDict, total=False):
     checkpoint: Annotated[PathLike | None, replace(common.CHECKPOINT, algorithms=NETWORKS)]
 
 
-class EstimatorOptions(AlgorithmOptions, DataOptions, NetworkOptions, total=False):
-    """Those that do not name labels, as scikit-learn gives the labels."""
+class EstimatorOptions(AlgorithmOptions, DataOptions, TargetOptions, NetworkOptions, total=False):
+    """Those that do not say how to read labels, as scikit-learn gives the labels."""
 
 
 class Options(EstimatorOptions, LabelOptions, total=False):
@@ -283,6 +308,38 @@ class Options(EstimatorOptions, LabelOptions, total=False):
 
 
 class TrainingOptions(Options, Reading, total=False):
+    pass
+
+
+class EvaluationOptions(TargetOptions, total=False):
+    label_field: Annotated[str | None, LABEL_FIELD]
+    folds: Annotated[
+        int | None,
+        Option(
+            "Cut the data into so many parts, and predict each by a model with these settings that is trained on the "
+            "others. By default, this model predicts them all.",
+            range=(2, 1000),
+        ),
+    ]
+    threads: Annotated[int | None, common.THREADS]
+
+
+class CorpusEvaluationOptions(EvaluationOptions, Reading, total=False):
+    pass
+
+
+class AnswerOptions(TypedDict, total=False):
+    top: Annotated[
+        int | None,
+        Option(
+            "Add this many of the likeliest labels, as `top_1`, `top_1_probability` and so on.", range=(1, UNBOUNDED)
+        ),
+    ]
+    probabilities: Annotated[bool, Option("Add a field for each label, such as `probability_food`.", default=False)]
+    min: Annotated[float | None, LEAST_PROBABILITY]
+
+
+class CorpusAnswerOptions(AnswerOptions, Reading, total=False):
     pass
 
 
@@ -317,6 +374,8 @@ def check_types(settings: "Stored") -> None:
     numbers = ("penalty", "alpha", "rate", "min_count", "vocab_size", "dropout", "word_dropout", "patience")
     kinds: dict[str, Any] = {"weighting": str, "optimizer": str, "cell": str, "char_ngrams": tuple[int, int]}
     kinds |= dict.fromkeys(("bias", "shuffle", "average", "multiclass", "freeze", "bidirectional"), bool | float)
+    kinds |= {"multi_label": bool, "precision": float, "recall": float, "label": str | int | bool}
+    kinds |= {"text_field": str | list[str]}
     settings.typed(kinds | dict.fromkeys(integers, int) | dict.fromkeys(numbers, float))
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Unpack
 from cyclopts import App, Parameter
 
 import workings as wk
-from workings.classifier.settings import LABEL_FIELD, NETWORKS, FilterOptions, Options
+from workings.classifier.settings import NETWORKS, AnswerOptions, EvaluationOptions, FilterOptions, Options
 from workings.cli import options as opt
 from workings.cli.answering import answer
 from workings.cli.console import (
@@ -14,7 +14,7 @@ from workings.cli.console import (
     print_result,
     print_working,
 )
-from workings.cli.flags import flag_of, input_files, with_flags
+from workings.cli.flags import input_files, with_flags
 from workings.cli.networks import Attention, Curve, attention_for, check_curve, checkpoint_for, save_with_curve
 
 if TYPE_CHECKING:
@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 app = App(name="classifier")
 
 Labelled = Annotated[str, Parameter(help="Tables, JSON Lines, __label__ lines, or a folder with one for each class.")]
-LabelField = Annotated[str | None, flag_of(LABEL_FIELD)]
+Report = Annotated[
+    Path | None, Parameter(alias="-o", help="A report to send on (.html), or the confusions and curves (.svg, .png).")
+]
 Classes = Annotated[
     list[str] | None, Parameter(name="--class", help="NAME=CORPUS, once for each label, in place of DATA.")
 ]
@@ -74,21 +76,20 @@ def train(
 
 
 @app.command(name="eval")
+@with_flags(None)
 def evaluate(
     model: opt.ModelName,
     /,
     *data: Labelled,
-    label_field: LabelField = None,
     corpora: Classes = None,
-    folds: Annotated[int | None, Parameter(help="Cross-validate the model's settings on the data.")] = None,
-    output: Annotated[Path | None, Parameter(alias="-o", help="The confusion plot: .svg, .png or .html.")] = None,
-    threads: opt.Threads = None,
+    output: Report = None,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[EvaluationOptions],
 ) -> None:
-    """Measure its accuracy, and list its most confident mistakes."""
+    """Measure how well it does, and list its most confident mistakes."""
     labelled = _labelled(data, corpora, reading, opt.planned_plot(output), model)
-    result = _load(model).evaluate(labelled, label_field=label_field, folds=folds, threads=threads)
+    result = _load(model).evaluate(labelled, **options)
     if output:
         result.save(output)
     print_result(result, general)
@@ -96,11 +97,26 @@ def evaluate(
 
 @app.command
 def explain(
-    model: opt.ModelName, text: str, /, *, attention: Attention = None, showing: opt.Showing = opt.SHOWING
+    model: opt.ModelName,
+    text: Annotated[str, Parameter(help="The text; or one for each field, if the model learned from several.")],
+    /,
+    *other_fields: Annotated[str, Parameter(show=False)],
+    label: Annotated[str | None, Parameter(help="For a multi-label model, the one label to explain.")] = None,
+    attention: Attention = None,
+    showing: opt.Showing = opt.SHOWING,
 ) -> None:
-    """Show which words decided a text's label."""
+    """Show which words decided a text's labels."""
     classifier = _load(model)
-    print_working(classifier.explain(text, **attention_for(classifier, attention)), showing, model)
+    record = _record(classifier, (text, *other_fields)) if other_fields else text
+    print_working(classifier.explain(record, label=label, **attention_for(classifier, attention)), showing, model)
+
+
+def _record(classifier: "Classifier", texts: tuple[str, ...]) -> dict[str, str]:
+    fields = classifier.text_fields
+    if len(texts) != len(fields):
+        cure = f"Give one for each of its fields: {', '.join(fields)}." if fields else "Put the text in quotes."
+        raise wk.UsageError(f"this model does not take {len(texts)} texts", cure)
+    return dict(zip(fields, texts, strict=True))
 
 
 @app.command
@@ -110,6 +126,7 @@ def export(model: opt.ModelName, /, *, output: opt.Output, general: opt.General 
 
 
 @app.command
+@with_flags(None)
 def predict(
     model: opt.ModelName,
     /,
@@ -119,9 +136,11 @@ def predict(
     threads: opt.Threads = None,
     reading: opt.Streaming = opt.STREAMING,
     general: opt.General = opt.GENERAL,
+    **options: Unpack[AnswerOptions],
 ) -> None:
     """Add a prediction and its probability to each record. A line of plain text is answered with those two."""
-    answer("predict", "classifier", model, _load, reading.corpus(files), output, scheduler, general, threads=threads)
+    corpus = reading.corpus(files)
+    answer("predict", "classifier", model, _load, corpus, output, scheduler, general, threads=threads, **options)
 
 
 @app.command(name="filter")

@@ -104,6 +104,10 @@ class Model(ABC):
             path, Stored({**stored.facts, **variant, "kind": self.kind, "card": asdict(self.card)}, stored.arrays)
         )
 
+    def _as_trained(self, corpus: Any) -> Any:
+        """The corpus as this model must read it, for a kind that remembers how its training text was read."""
+        return corpus
+
     def fingerprint(self) -> str:
         """Give a hash of its contents and settings, which is the same for two models only if they are the same."""
         stored = self.pack()

@@ -35,7 +35,14 @@ class Neural(Model):
         if format == "workings" or (not format and format_suffix(path) == ".wk"):
             self._write(path)
         else:
-            hub.export(self.machine, path, self._output_names())
+            hub.export(self.machine, path, self._exported_config())
+
+    def _exported_config(self) -> dict[str, Any]:
+        """What transformers must be told about its last layer."""
+        names = list(map(str, self._output_names()))
+        if not names:
+            return {}
+        return {"id2label": dict(enumerate(names)), "label2id": {name: number for number, name in enumerate(names)}}
 
     def _output_names(self) -> list[str]:
         """What its last layer scores, if not tokens."""

@@ -2,17 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import torch
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from workings.classifier import explanation, preparation, training
+from workings.classifier import preparation, training
+from workings.classifier.deciding import NO_LABEL, pack_labels
+from workings.classifier.evidence import Reasons
 from workings.classifier.heads import COLDEST, LARGEST_WEIGHT, softmax
-from workings.classifier.model import Classifier
+from workings.classifier.model import Classifier, Reasoner
+from workings.classifier.multi_label import Sigmoids
 from workings.classifier.settings import NETWORKS, Options, check_types, those_set
 from workings.classifier.softmax_working import Verdict
+from workings.classifier.training import HeldOut
 from workings.core import options as declared
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
@@ -21,7 +26,9 @@ from workings.core.model import Card
 from workings.core.options import settled
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
-from workings.documents.labelled import Labelled
+from workings.documents.corpus import Reading
+from workings.documents.labelled import Labelled, read_labelled
+from workings.documents.labels import Label
 from workings.explain.working import Working
 from workings.neural import classifier_working, hub, starts
 from workings.neural.base import Neural
@@ -33,6 +40,7 @@ from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN, Lexicon, Units, set
 
 _FEWEST_TO_HOLD_OUT, _PLENTY_HELD_OUT, _IDS_PER_BATCH = 100, 2000, 4096
 _FEWEST_STEPS, _FEWEST_TO_FINE_TUNE = 1200, 100
+_MULTI_LABEL = "multi_label_classification"  # as transformers calls it
 
 
 class NeuralClassifier(Neural, Classifier):
@@ -40,14 +48,16 @@ class NeuralClassifier(Neural, Classifier):
 
     variant = "neural-classifier"
 
-    def __init__(self, machine: Machine, labels: Sequence[str], temperature: float, card: Card) -> None:
+    def __init__(self, machine: Machine, labels: Sequence[Label], card: Card, sigmoids: Sigmoids | None = None) -> None:
         self.machine = machine
         self.labels = list(labels)
-        self.temperature = temperature
         self.card = card
+        self.temperature = 1.0
+        self.sigmoids = sigmoids  # in place of the softmax, for several labels
+        self.thresholds = {}
 
     @classmethod
-    def learn(cls, labelled: Labelled, dev: Labelled | None, units: Units, typed: Mapping[str, Any]) -> Self:
+    def learn(cls, labelled: Labelled, units: Units, typed: Mapping[str, Any]) -> tuple[Self, HeldOut | None]:
         """What `Classifier.train` calls, with the options that it was given."""
         options = dict(typed)
         asked = declared.Settings(**settled(Options, options))
@@ -59,12 +69,14 @@ class NeuralClassifier(Neural, Classifier):
         settings = Settings.of(algorithm, seed, options)
         names = preparation.label_names(labelled.labels, asked.classes)
         texts, gold = labelled
-        if dev:
+        if asked.dev is not None:
+            reading = declared.picked(Reading, options)
+            dev = read_labelled(asked.dev, None, asked.label_field, multi_label=labelled.is_multi_label, **reading)
             texts, gold = [*texts, *dev.texts], [*gold, *dev.labels]
         truths = preparation.label_numbers(gold, names)
         identities = preparation.hashes(map(as_bytes, texts), seed)
         is_apart = np.arange(len(texts)) >= len(labelled.texts)
-        if dev is None and len(texts) >= _FEWEST_TO_HOLD_OUT:
+        if asked.dev is None and len(texts) >= _FEWEST_TO_HOLD_OUT:
             is_apart = training.stratified_folds(truths, identities, max(10, len(texts) // _PLENTY_HELD_OUT)) == 1
         facts = {"documents": len(labelled.texts), "fingerprint": preparation.fingerprint(identities, truths)}
         if not options.get("epochs"):
@@ -85,25 +97,34 @@ class NeuralClassifier(Neural, Classifier):
             card.scores = asdict(_fit_texts(machine, texts, truths, is_apart, settings, asked.checkpoint, facts))
             if given is not None:
                 machine = starts.with_other_words(machine, given)
-            model = cls(machine, names, 1.0, card)
-            if len(judged := np.flatnonzero(is_apart & (truths >= 0))):
-                found = model.scores(Chunk.of([as_bytes(texts[place]) for place in judged]))
-                card.scores["held_out_accuracy"] = float(np.mean(found.argmax(axis=1) == truths[judged]))
-                if asked.calibrate:
-                    _, model.temperature = training.calibrated(found, truths[judged])
-        return model
+            model = cls(machine, names, card, Sigmoids.identity(len(names)) if labelled.is_multi_label else None)
+            judged = np.flatnonzero(is_apart if labelled.is_multi_label else is_apart & (truths >= 0))
+            if not len(judged):
+                return model, None
+            scores = model.scores(Chunk.of([as_bytes(texts[place]) for place in judged]))
+        if asked.calibrate and labelled.is_multi_label:
+            model.sigmoids = Sigmoids.fit(scores, truths[judged])
+        elif asked.calibrate:
+            _, model.temperature = training.calibrated(scores, truths[judged])
+        return model, HeldOut(model._probabilities(scores), truths[judged])
 
     @classmethod
     def from_hub(cls, source: PathLike) -> Self:
         machine = hub.open_network(source, ("classifier",))
-        names = machine.network.config.id2label
-        return cls(
-            machine, [names[number] for number in sorted(names)], 1.0, Card({"algorithm": "bert", "pretrained": True})
-        )
+        config = machine.network.config
+        labels = [config.id2label[number] for number in sorted(config.id2label)]
+        model = cls(machine, labels, Card({"algorithm": "bert", "pretrained": True}))
+        if config.problem_type == _MULTI_LABEL or len(labels) == 1:  # the softmax of one score is always 1
+            model.sigmoids, model.thresholds = Sigmoids.identity(len(labels)), dict.fromkeys(labels, 0.5)
+        return model
 
     @property
     def takes_texts(self) -> bool:
         return True
+
+    @property
+    def multi_label(self) -> bool:
+        return self.sigmoids is not None
 
     def scores(self, chunk: Chunk) -> Array:
         rows, owners = _windows(self.machine, chunk)
@@ -111,17 +132,16 @@ class NeuralClassifier(Neural, Classifier):
         np.add.at(totals, owners, self._window_scores(rows))
         return totals / np.bincount(owners, minlength=chunk.size)[:, None]
 
-    def explain(self, text: str | Sequence[float], *, attention: str | None = None) -> Working:
-        """Each token's part in the lead over the runner-up. `attention` picks the maps: `all`, `2` or `2.3`."""
-        text = str(text)
-        prediction = self.predict(text)
-        if prediction.label is None:
-            return explanation.without_label(prediction)
-        rows, _ = _windows(self.machine, Chunk.of([as_bytes(text)]))
-        read = classifier_working.Read(self.machine.reader.names(text), rows, self._window_scores(rows))
-        verdict = Verdict(prediction.label, prediction.probabilities)
-        reasons = classifier_working.reasons(self.machine, read, verdict, self.temperature, attention)
-        return explanation.working_of(text, prediction, reasons)
+    def explain(
+        self,
+        text: str | Mapping[str, Any] | Sequence[float],
+        *,
+        label: Label | None = None,
+        attention: str | None = None,
+    ) -> Working:
+        """Each token's part in the decision. `attention` picks the maps: `all`, `2` or `2.3`."""
+        text = text if isinstance(text, Mapping) else str(text)
+        return self._explain(text, label, partial(self._network_reasoner, attention=attention))
 
     def weights(self, label: str) -> dict[str, float]:
         raise UsageError("a network has no weight for each word", "Use `explain` on a text.")
@@ -133,15 +153,42 @@ class NeuralClassifier(Neural, Classifier):
         return {"labels": self.labels, **super().sizes()}
 
     def pack(self) -> Stored:
-        return Stored({"labels": self.labels, "temperature": self.temperature}).add("machine", self.machine.pack())
+        stored = Stored(pack_labels(self.labels, self.thresholds) | {"temperature": self.temperature})
+        stored.add("machine", self.machine.pack())
+        return stored.add("sigmoids", self.sigmoids.pack()) if self.sigmoids else stored
 
     @classmethod
-    def unpack(cls, stored: Stored, card: Card) -> Self:
-        settings, labels = stored.settings(card.settings), stored.fact("labels", list[str])
+    def _unpacked(cls, stored: Stored, labels: list[Label], card: Card) -> Self:
+        settings = stored.settings(card.settings)
         settings.choice("algorithm", NETWORKS)
         check_types(settings)
         machine = Machine.unpack(stored.part("machine"), ("dan", "rnn", "classifier"), len(labels))
-        return cls(machine, labels, stored.number("temperature", float, COLDEST, LARGEST_WEIGHT), card)
+        sigmoids = Sigmoids.unpack(stored.part("sigmoids"), len(labels)) if "sigmoids" in stored.facts else None
+        model = cls(machine, labels, card, sigmoids)
+        model.temperature = stored.number("temperature", float, COLDEST, LARGEST_WEIGHT)
+        return model
+
+    def _exported_config(self) -> dict[str, Any]:
+        problem = {"problem_type": _MULTI_LABEL} if self.multi_label and len(self.labels) > 1 else {}
+        return super()._exported_config() | problem
+
+    def _network_reasoner(self, text: str, fields: dict[str, str], attention: str | None) -> Reasoner:
+        machine = self.machine
+        rows, _ = _windows(machine, Chunk.of([as_bytes(text)]))
+        read = classifier_working.Read(machine.reader.names(text), rows, self._window_scores(rows))
+
+        def reasons(probabilities: dict[Label, float], label: Label) -> Reasons:
+            if self.sigmoids is None:
+                verdict = Verdict(label, probabilities)
+                return classifier_working.reasons(machine, read, verdict, self.temperature, attention)
+            return classifier_working.label_reasons(
+                machine, read, self.labels, label, probabilities[label], self.sigmoids
+            )
+
+        return reasons
+
+    def _probabilities(self, scores: Array) -> Array:
+        return self.sigmoids.probabilities(scores) if self.sigmoids else softmax(scores, self.temperature)
 
     def _window_scores(self, rows: Sequence[Array]) -> Array:
         scores = np.zeros((len(rows), len(self.labels)))
@@ -151,8 +198,8 @@ class NeuralClassifier(Neural, Classifier):
         return scores
 
     def _decide_chunk(self, chunk: Chunk) -> tuple[Array, Array]:
-        scores = self.scores(chunk)
-        return np.where(chunk.filled(), scores.argmax(axis=1), -1), softmax(scores, self.temperature)
+        probabilities = self._probabilities(self.scores(chunk))
+        return np.where(chunk.filled(), probabilities.argmax(axis=1), NO_LABEL), probabilities
 
     def _options(self) -> dict[str, Any]:
         settings, lexicon = self.card.settings, self.machine.reader.units
@@ -177,6 +224,9 @@ def _fit_texts(
         shown = [_thinned(rows[place], settings.word_dropout, random) if random else rows[place] for place in batch]
         targets = machine.tensor(truths[owners[batch]])
         logits = machine.network(**machine.batch(shown)).logits.float()
+        if truths.ndim == 2:
+            loss = binary_cross_entropy_with_logits(logits, targets.float(), reduction="sum")
+            return loss / len(batch), len(batch)
         count = int((targets >= 0).sum())
         return cross_entropy(logits, targets, ignore_index=-1, reduction="sum") / max(count, 1), count
 

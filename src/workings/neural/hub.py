@@ -73,8 +73,8 @@ def open_network(source: PathLike, kinds: tuple[str, ...], device: str | None = 
     return Machine(plan, reader, network, device)
 
 
-def export(machine: Machine, folder: PathLike, labels: list[str]) -> None:
-    """Shared layers are written out in full."""
+def export(machine: Machine, folder: PathLike, config: dict[str, Any]) -> None:
+    """Shared layers are written out in full. `config` is added to the network's own."""
     reader = machine.reader
     if not machine.is_transformer or not isinstance(reader.units, Tokenizer):
         raise UsageError(
@@ -82,9 +82,7 @@ def export(machine: Machine, folder: PathLike, labels: list[str]) -> None:
         )
     network = networks.build(machine.plan | {"distinct_layers": 0})
     network.load_state_dict(machine.network.state_dict())
-    if labels:
-        network.config.id2label = dict(enumerate(labels))
-        network.config.label2id = {label: n for n, label in enumerate(labels)}
+    network.config.update(config)
     with exporting_folder(folder) as draft:
         reader.units.export(draft, "transformers")
         _declare_markers(str(draft), reader, is_causal=machine.plan["kind"] == "causal")

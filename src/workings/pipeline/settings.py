@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
+from workings.classifier.settings import MULTI_LABEL
 from workings.core.common_options import SEED, THREADS
 from workings.core.families import kinds_built_from_text
 from workings.core.options import Flag, Option
@@ -31,6 +32,7 @@ class PartOptions(TypedDict, total=False):
     """What is passed on to the families, which check it."""
 
     label_field: Annotated[str | None, Option("The field or column of `labels` that holds the label.")]
+    multi_label: Annotated[bool | None, MULTI_LABEL]
     vocab_size: Annotated[int | None, Option("The tokeniser's, at least 256. By default it is fitted to the corpus.")]
     order: Annotated[int | None, Option("The language model's. By default it is fitted to the corpus.")]
     dim: Annotated[int | None, Option("The length of a word's vector. By default it is fitted to the corpus.")]

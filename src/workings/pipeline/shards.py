@@ -160,7 +160,7 @@ def run_shards(
     if options.pop("json", False) and declared.suffix and not declared.is_binary:
         declared = declared._replace(suffix=".jsonl")
         options["json"] = True
-    shards = _plan(declared, corpus, folders)
+    shards = _plan(declared, shared.model._as_trained(corpus), folders)
     outputs = [path for shard in shards for path in _outputs(declared, folders, shard.name)]
     refuse_inputs(outputs, [*models, *(file for shard in shards for file in shard.corpus.files)])
     for shard in shards:
