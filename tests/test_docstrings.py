@@ -16,7 +16,9 @@ from workings.core.model import Model
 # The classes of what public functions and methods return.
 RESULTS = [
     "classifier.evaluation:Evaluation",
-    "classifier.model:Prediction",
+    "classifier.evaluation:MultiLabelEvaluation",
+    "classifier.deciding:Prediction",
+    "classifier.deciding:MultiLabelPrediction",
     "documents.filtering:Filtered",
     "documents.labelled:Labelled",
     "documents.records:SourceRecord",

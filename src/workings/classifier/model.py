@@ -10,7 +10,7 @@ import numpy as np
 
 from workings.classifier import evaluation, explanation, preparation, summary, text_fields
 from workings.classifier.deciding import NO_LABEL, Decisions, Rule, label_number, pack_labels, unpack_labels
-from workings.classifier.evidence import Evidence, Reasons
+from workings.classifier.evidence import Evidence
 from workings.classifier.features import Features, Featurizer
 from workings.classifier.fitting import fit, labels_mismatch, row_labels
 from workings.classifier.formats import fasttext
@@ -51,8 +51,8 @@ from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, choose_units
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space
 
-# From a text's probabilities and one of its labels, to the reasons for that label.
-Reasoner = Callable[[dict[Label, float], Label], Reasons]
+# From a text's probabilities and one of its labels, to the Reasons for that label, or with several labels the LabelReasons.
+Reasoner = Callable[[dict[Label, float], Label], Any]
 
 
 class Classifier(Model):
@@ -433,12 +433,12 @@ class Classifier(Model):
         reasons_for = partial(reasoner(text, fields), prediction.probabilities)
         if self.multi_label:
             return explanation.multi_label_working(str(text), prediction, self.thresholds, reasons_for, asked)
-        return explanation.working_of(str(text), prediction, reasons_for(prediction.label))
+        return explanation.working_of(str(text), prediction, reasons_for(prediction.label), self.thresholds)
 
     def _reasoner(self, text: str | Sequence[float], fields: dict[str, str]) -> Reasoner:
         evidence, settings, size = self._evidence(text, fields), self.card.settings, self.sizes().get("features")
 
-        def reasons(probabilities: dict[Label, float], label: Label) -> Reasons:
+        def reasons(probabilities: dict[Label, float], label: Label) -> Any:
             if not self.multi_label:
                 return explanation.reasons_of(self.head, evidence, Verdict(label, probabilities), settings, size)
             return explanation.label_reasons(
@@ -450,10 +450,8 @@ class Classifier(Model):
     def _evidence(self, text: str | Sequence[float], fields: dict[str, str]) -> Evidence:
         if self.features is None:
             return Evidence(self._numeric([text]))
-        row, (words, uses) = self.features.matrix(Chunk.of([as_bytes(str(text))])), self.features.locate(str(text))
-        if isinstance(self.features, Features) and self.features.weighting == "tfidf":
-            return Evidence(row, words, uses, *self.features.idfs(row.indices))
-        return Evidence(row, words, uses)
+        counts = {name: len(self.features.locate(own)[0]) for name, own in fields.items()}
+        return Evidence.of(self.features, str(text)).with_fields(counts)
 
     def _decide_chunk(self, chunk: Chunk) -> tuple[Array, Array]:
         if self.features is None:

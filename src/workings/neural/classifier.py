@@ -11,7 +11,6 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from workings.classifier import preparation, training
 from workings.classifier.deciding import NO_LABEL, pack_labels
-from workings.classifier.evidence import Reasons
 from workings.classifier.heads import COLDEST, LARGEST_WEIGHT, softmax
 from workings.classifier.model import Classifier, Reasoner
 from workings.classifier.multi_label import Sigmoids
@@ -175,9 +174,10 @@ class NeuralClassifier(Neural, Classifier):
     def _network_reasoner(self, text: str, fields: dict[str, str], attention: str | None) -> Reasoner:
         machine = self.machine
         rows, _ = _windows(machine, Chunk.of([as_bytes(text)]))
-        read = classifier_working.Read(machine.reader.names(text), rows, self._window_scores(rows))
+        counts = {name: len(machine.reader.names(own)) for name, own in fields.items()}
+        read = classifier_working.Read(machine.reader.names(text), rows, self._window_scores(rows), counts, text)
 
-        def reasons(probabilities: dict[Label, float], label: Label) -> Reasons:
+        def reasons(probabilities: dict[Label, float], label: Label) -> Any:
             if self.sigmoids is None:
                 verdict = Verdict(label, probabilities)
                 return classifier_working.reasons(machine, read, verdict, self.temperature, attention)

@@ -87,7 +87,7 @@ class NaiveBayes(Problem):
         )
         assert isinstance(model.head, Linear)
         counted = naive_bayes_working.Counted(model.head, model.labels, self.alpha, model.sizes()["features"])
-        evidence = model._evidence(self.text)
+        evidence = model._evidence(self.text, {})
         products = naive_bayes_working.Products(counted, evidence, model.labels, range(len(evidence.names)))
         joints, log = products.joints, self.conventions.logarithm("e")
         [found] = model.head.scores(evidence.row)
