@@ -51,7 +51,7 @@ from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, choose_units
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space
 
-# From a text's probabilities and one of its labels, to the Reasons for that label, or with several labels the LabelReasons.
+# From a text's probabilities and one of its labels, to the Reasons or LabelReasons for that label.
 Reasoner = Callable[[dict[Label, float], Label], Any]
 
 
