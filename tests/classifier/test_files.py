@@ -123,7 +123,7 @@ def test_filter_by_a_model_of_one_corpus_for_each_label(run, tmp_path):
 def test_data_frames_and_their_missing_values():
     frame = pd.DataFrame([*ROWS, ("no label", None), (None, "NA")], columns=["Text", "label"]).convert_dtypes()
     assert rows_of(frame) == rows_of((frame["Text"], frame["label"])) == sorted(ROWS)
-    assert rows_of(["a", "b"], labels=np.array([1, np.nan], np.float32)) == [("a", "1")]
+    assert rows_of(["a", "b"], labels=np.array([1, np.nan], np.float32)) == [("a", 1)]
     assert [p.label for p in wk.Classifier.train(frame).predict(frame)[3::2]] == ["007", None]
 
 

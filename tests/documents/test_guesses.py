@@ -216,7 +216,7 @@ def test_train_and_test_alone_are_not_classes(saved, tmp_path):
 def test_excels_unicode_text(saved, header, mark, encoding):
     lines = [header, *(f'"{text}, é"\t{n % 2}' for n, text in enumerate(LONG))]
     path = saved("a.txt", mark + "\r\n".join(lines).encode(encoding))
-    assert wk.read_labelled(path) == ([f"{text}, é" for text in LONG], ["0", "1", "0", "1"])
+    assert wk.read_labelled(path) == ([f"{text}, é" for text in LONG], [0, 1, 0, 1])
     assert list(wk.Corpus(path)) == [f"{text}, é" for text in LONG]
 
 

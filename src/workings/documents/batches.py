@@ -33,6 +33,10 @@ class Batch:
         """The fields of each document. One that could not be read has none."""
         return [{"text": text} for text in self.texts.texts()]
 
+    def text_fields(self) -> Sequence[str]:
+        """The names of the fields that the texts were taken from."""
+        return ["text"]
+
     def unwrapped(self) -> Chunk:
         """The texts as a trainer would see them."""
         return self.texts

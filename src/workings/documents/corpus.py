@@ -264,7 +264,8 @@ class Corpus:
         with progress(task, total) if task else nullcontext(lambda amount: None) as advance:
             for place, part in enumerate(self.parts):
                 if not isinstance(part, Source):
-                    yield from ((place, Batch(chunk)) for chunk in in_chunks(map(as_bytes, each_text(part))))
+                    texts = map(as_bytes, each_text(part, self.text_field))
+                    yield from ((place, Batch(chunk)) for chunk in in_chunks(texts))
                     continue
                 input_format, done = self.input_format or FORMATS.get(part.suffix), 0
                 with part.open(seekable=input_format == "parquet") as (stream, raw):

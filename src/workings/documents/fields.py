@@ -35,6 +35,15 @@ def text_fields(text_field: TextField | None) -> tuple[str, ...]:
     return names if len(names) > 1 and all(names) else (text_field,)
 
 
+def as_typed(text_field: TextField | None) -> str | None:
+    """A list of names as the command line has it, which is how readers take it."""
+    if isinstance(text_field, str | None):
+        return text_field
+    if not isinstance(text_field, Iterable):
+        return str(text_field)
+    return ",".join(map(str, text_field)) or None
+
+
 def joined_fields(texts: Iterable[str]) -> str:
     """One text from those of several fields. A blank line parts them, as it ends a sentence and survives unwrapping."""
     return "\n\n".join(text for text in texts if text.strip())
@@ -49,6 +58,39 @@ def find_field(names: Sequence[str], wanted: str | None) -> int | None:
     candidates = usual if wanted is None else [plain_name(wanted)]
     places = [place for place, name in enumerate(plain) if name in candidates]
     return places[0] if len(places) == 1 else None
+
+
+def find_fields(names: Sequence[str], wanted: str | None) -> list[int]:
+    """`find_field` for names that are parted by commas. Unless all are there, it finds none."""
+    if (place := find_field(names, wanted)) is not None:
+        return [place]
+    places, missing = _match_fields(names, wanted) if wanted and "," in wanted else ([], None)
+    return [] if missing else places
+
+
+def missing_field(names: Sequence[str], wanted: str) -> str:
+    """The name to speak of when `find_fields` finds none."""
+    places, missing = _match_fields(names, wanted)
+    return missing[0] if places and missing else wanted
+
+
+def _match_fields(names: Sequence[str], wanted: str) -> tuple[list[int], list[str]]:
+    """The places of those that are there, and the names of the others. A name may itself have commas."""
+    spelled: dict[tuple[str, ...], list[int]] = {}
+    for place, name in enumerate(names):
+        spelled.setdefault(tuple(map(plain_name, name.split(","))), []).append(place)
+    longest = max(map(len, spelled), default=1)
+    parts, places, missing = wanted.split(","), [], []
+    while parts:
+        for length in range(min(longest, len(parts)), 0, -1):
+            alike, name = spelled.get(tuple(map(plain_name, parts[:length])), []), ",".join(parts[:length]).strip()
+            if len(found := [place for place in alike if len(alike) == 1 or names[place] == name]) == 1:
+                places += found
+                break
+        else:
+            missing += [name] if name else []
+        parts = parts[length:]
+    return list(dict.fromkeys(places)), missing
 
 
 def flattened(record: Mapping[str, Any], depth: int = 0) -> dict[str, Any]:
@@ -85,6 +127,39 @@ def named_text_field(columns: Columns, wanted: str | None) -> str | None:
     if place is None and wanted is None:
         place = find_field([name.rpartition(".")[2] for name in names], None)
     return None if place is None else names[place]
+
+
+def named_text_fields(columns: Columns, wanted: str | None) -> list[str]:
+    """`named_text_field` for names that are parted by commas."""
+    if wanted is None:
+        return [] if (name := named_text_field(columns, None)) is None else [name]
+    names = list(columns)
+    return [names[place] for place in find_fields(names, wanted)]
+
+
+def chosen_text_fields(source: str, columns: Columns, wanted: str | None, line: int | None = None) -> list[str]:
+    """From a sample of records, which may write one name in several ways, such as Text and text."""
+    first: dict[str, str] = {}
+    spellings = {name: columns[name] for name in columns if first.setdefault(name.strip().casefold(), name) == name}
+    names = named_text_fields(columns, wanted) or named_text_fields(spellings, wanted)
+    if not names:
+        return [guess_text_field(source, columns, wanted, line)]
+    return names if wanted else [overruled_name(source, columns, names[0]) or names[0]]
+
+
+def values_in(record: Mapping[str, Any], names: Sequence[str]) -> list[Any]:
+    """Those of the named fields that the record has, in any case. The fields of a null object are null."""
+    values = []
+    for name in names:
+        if name in record:
+            values.append(record[name])
+            continue
+        fields = {str(own): value for own, value in flattened(record).items()}
+        if (place := find_field(list(fields), name)) is not None:
+            values.append(list(fields.values())[place])
+        elif any(value is None and name.startswith(f"{own}.") for own, value in fields.items()):
+            values.append(None)
+    return values
 
 
 def prose_fields(columns: Columns) -> list[str]:
@@ -129,7 +204,8 @@ def confirm_guess(source: str, columns: Columns, guess: str) -> None:
 
 
 def no_text_field(source: str, names: Iterable[str], wanted: str | None, line: int | None) -> FormatError:
-    cause = f"no single field is called {wanted or 'text'!r}; the fields are {listed(names)}"
+    names = list(names)
+    cause = f"no single field is called {missing_field(names, wanted or 'text')!r}; the fields are {listed(names)}"
     return FormatError(source, cause, "Name the one that holds the text with --text-field.", line)
 
 

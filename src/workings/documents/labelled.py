@@ -1,36 +1,38 @@
 """Texts with labels: from tables and records, fastText's lines, a folder for each class, or a corpus for each."""
 
 import os
-import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Unpack
 
-from workings.core.arguments import checks_arguments
+from workings.core.arguments import checks_arguments, require_type
 from workings.core.errors import FormatError, UsageError
 from workings.core.progress import log
 from workings.core.sizes import counted
-from workings.documents.batches import Batch
+from workings.documents import label_tables, repeated_texts
 from workings.documents.chunk import as_bytes, as_text, unify_line_ends
 from workings.documents.class_folders import class_folders
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.fields import LABEL_NAMES, columns_of, find_field, flattened, listed
+from workings.documents.fields import TextField, as_typed
 from workings.documents.frames import is_frame, plain_texts
+from workings.documents.label_cells import Cell
+from workings.documents.label_fields import cells_in, label_fields
+from workings.documents.label_tables import Table
 from workings.documents.labels import Label as Label
-from workings.documents.labels import Untyped, in_one_form, label_of
+from workings.documents.labels import in_one_form, label_of
 from workings.documents.labels import label_key as label_key
 from workings.documents.labels import label_text as label_text
+from workings.documents.repeated_texts import Row
 from workings.documents.sentences.abbreviations import GivenAbbreviations, StopLexicon
 from workings.documents.sentences.splitter import split_sentences
 from workings.documents.training import TrainingText
-from workings.documents.values import is_missing
 
-_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+) ?")
-LabelledData = Data | Mapping[str, Data]
+LabelledData = Data | Mapping[Any, Data] | Iterable[Mapping[str, Any]]
+Place = tuple[int, int]
 
 
 class Labelled(NamedTuple):
-    """Some `texts`, and their `labels` in the same order."""
+    """Some `texts`, and their `labels` in the same order: one for each text, or a list for each."""
 
     texts: list[str]
     labels: list[Any]
@@ -38,7 +40,7 @@ class Labelled(NamedTuple):
     @property
     def is_multi_label(self) -> bool:
         """Whether each text has a list of labels."""
-        return bool(self.labels) and isinstance(self.labels[0], list)
+        return _are_lists(self.labels)
 
 
 class LabelledRows(NamedTuple):
@@ -46,19 +48,23 @@ class LabelledRows(NamedTuple):
 
     texts: list[str]
     labels: list[Any]
-    places: list[list[tuple[int, int]]]
+    places: list[list[Place]]
 
     @property
     def is_multi_label(self) -> bool:
         """Whether each text has a list of labels."""
-        return bool(self.labels) and isinstance(self.labels[0], list)
+        return _are_lists(self.labels)
+
+
+def _are_lists(labels: Sequence[object]) -> bool:
+    return bool(labels) and isinstance(labels[0], list)
 
 
 @checks_arguments
 def read_labelled(
     data: LabelledData,
     labels: Iterable[object] | None = None,
-    label_field: str | None = None,
+    label_field: TextField | None = None,
     *,
     multi_label: bool | None = None,
     **reading: Unpack[Reading],
@@ -68,13 +74,17 @@ def read_labelled(
     Parameters
     ----------
     data
-        A labelled file, folder or data frame; a mapping from labels to corpora; or, with `labels`, texts.
+        A labelled file, folder, data frame or list of dicts; a mapping from labels to corpora; or, with `labels`,
+        texts.
     labels
-        One for each text. They are turned into text.
+        For each text a label or a list of them; or a matrix or frame of 0 and 1, with a column for each label.
+        Integers and booleans keep their type, if all labels have it.
     label_field
-        The field that holds the label, such as `meta.topic`, or a level of folders. By default it is found.
+        The field that holds the label, such as `meta.topic`; several, such as `food,price`, that are each a column of
+        0 and 1; or a level of folders. By default it is found.
     multi_label
-        Whether a text can have several labels. By default the data shows that.
+        Whether each text has a list of labels. If true, a cell such as `food,price` is split; if false, it is one
+        label. By default the shape of the data decides, and such a cell is an error.
     **reading
         The options of `Corpus`, such as `unit`, `text_field` and `encoding`.
 
@@ -82,6 +92,8 @@ def read_labelled(
     --------
     >>> wk.read_labelled({"food": ["hot soup"], "weather": ["cold rain"]})
     Labelled(texts=['hot soup', 'cold rain'], labels=['food', 'weather'])
+    >>> wk.read_labelled(["dear soup", "hot soup"], ["food;price", "food"], multi_label=True).labels
+    [['food', 'price'], ['food']]
     """
     texts, found, _ = read_rows(data, labels, label_field, multi_label=multi_label, **reading)
     return Labelled(texts, found)
@@ -90,7 +102,7 @@ def read_labelled(
 def read_rows(
     data: LabelledData,
     labels: Iterable[object] | None = None,
-    label_field: str | None = None,
+    label_field: TextField | None = None,
     *,
     multi_label: bool | None = None,
     **reading: Unpack[Reading],
@@ -105,42 +117,161 @@ def read_rows(
         uncut: Reading = {**reading, "unit": None, "abbreviations": None}
         rows = read_rows(data, labels, label_field, multi_label=multi_label, **uncut)
         return _by_sentence(rows, reading.get("abbreviations"))
-    return _cleaned(*_read(data, labels, label_field, reading), multi_label)
-
-
-def _read(
-    data: Any, labels: Iterable[object] | None, label_field: str | None, reading: Reading
-) -> tuple[list[tuple[int, bytes, Any]], str, bool]:
-    if labels is None and isinstance(data, tuple) and len(data) == 2 and not isinstance(data[0], str | os.PathLike):
+    require_type(bool, multi_label=multi_label)
+    if labels is None and isinstance(data, tuple) and len(data) == 2 and not _is_one_item(data[0]):
         data, labels = data
-    if labels is None and is_frame(data):
-        records, texts = data.to_dict("records"), plain_texts(data, reading.get("text_field"))  # type: ignore[union-attr]
-        records = [flattened({str(name): None if is_missing(v) else v for name, v in r.items()}) for r in records]
-        field = _label_field(records, texts, "the table", label_field)
-        data, labels = texts, [record.get(field) for record in records]
     if labels is not None:
-        is_named = isinstance(data, str | os.PathLike | Corpus)
-        texts = list(Corpus.of(data, **reading)) if is_named else plain_texts(data, reading.get("text_field"))
-        given = list(labels)
-        if len(texts) != len(given):
-            raise UsageError(f"there are {len(texts):,} texts and {len(given):,} labels", "Give each text one label.")
-        return [(0, as_bytes(text), label) for text, label in zip(texts, given, strict=True)], "the texts given", False
+        return _of_given(data, labels, multi_label, reading)
     if isinstance(data, Mapping):
-        parts = enumerate((label, TrainingText(corpus, "Reading", **reading)) for label, corpus in data.items())
-        rows = [(n, text, label) for n, (label, part) in parts for chunk in part for text in chunk.documents()]
-        return rows, "the classes given", False
-    corpus = Corpus.of(data, **reading)
+        return _of_classes(data, multi_label, reading)
+    if isinstance(data, Iterator) or (hasattr(data, "column_names") and not is_frame(data)):
+        data = list(data)
+    if is_frame(data):
+        table = label_tables.of_frame(data, reading.get("text_field"))
+    elif isinstance(data, list | tuple) and data and all(isinstance(record, Mapping) for record in data):
+        table = label_tables.of_records(data, reading.get("text_field"))
+    else:
+        return _of_corpus(Corpus.of(data, **reading), as_typed(label_field), multi_label)  # type: ignore[arg-type]
+    gathered = _Gathered(table.source, multi_label)
+    gathered.add_table(table, as_typed(label_field), _places(0, len(table.texts)))
+    return gathered.finished(merge_spellings=False)
+
+
+def labels_alone(labels: Iterable[object], multi_label: bool | None = None) -> list[Any]:
+    """For the rows of a matrix. They take the forms that the labels of texts take. One that is missing is left out."""
+    table = label_tables.of_labels(labels)
+    cells = [cell for cell in cells_in(table, list(table.columns), multi_label) if cell is not None]
+    rows = in_one_form(cells, merge=False)
+    if multi_label is False and (several := [row for row in rows if len(row) > 1]):
+        raise _several_labels(table.source, several[0], None)
+    is_multi_label = any(len(row) != 1 for row in rows) if multi_label is None else multi_label
+    return rows if is_multi_label else [row[0] for row in rows if row]
+
+
+def _is_one_item(item: object) -> bool:
+    """Rather than the texts of a pair of texts and labels."""
+    return isinstance(item, str | os.PathLike | Mapping)
+
+
+def _places(part: int, count: int) -> list[Place]:
+    return [(part, record) for record in range(count)]
+
+
+def _of_given(data: Any, labels: Iterable[object], multi_label: bool | None, reading: Reading) -> LabelledRows:
+    if isinstance(data, str | os.PathLike | Corpus):
+        corpus = Corpus.of(data, **reading)
+        corpus._refuse_limit()
+        texts, places = _texts_by_part(corpus, None)
+    else:
+        texts = label_tables.checked_texts(plain_texts(data, reading.get("text_field")))
+        places = _places(0, len(texts))
+    table = label_tables.of_labels(labels)
+    if len(texts) != len(table.texts):
+        cause = f"there are {len(texts):,} texts and {len(table.texts):,} labels"
+        raise UsageError(cause, "Give each text one label, or one list of labels.")
+    table.texts = texts
+    gathered = _Gathered("the texts given", multi_label)
+    gathered.add_table(table, None, places)
+    return gathered.finished(merge_spellings=False)
+
+
+def _of_classes(classes: Mapping[Any, Data], multi_label: bool | None, reading: Reading) -> LabelledRows:
+    # Corpora that overlap are no sign of several labels.
+    gathered = _Gathered("the classes given", multi_label or False)
+    for part, (name, corpus) in enumerate(classes.items()):
+        texts = [text for chunk in TrainingText(corpus, "Reading", **reading) for text in chunk.texts()]
+        for text, place in zip(texts, _places(part, len(texts)), strict=True):
+            gathered.add(text, _cell_of(name), place)
+    return gathered.finished(merge_spellings=False)
+
+
+def _of_corpus(corpus: Corpus, label_field: str | None, multi_label: bool | None) -> LabelledRows:
+    gathered = _Gathered(corpus.name, multi_label)
     if classes := class_folders(corpus, label_field):
-        files = corpus._with_parts(corpus.parts, unit=corpus.unit or "file")._chunks_by_part(
-            unwrap=False, task="Reading"
-        )
-        return [(n, text, classes[n]) for n, chunk in files for text in chunk.documents()], corpus.name, True
-    rows = []
-    for n, part in enumerate(corpus.parts):
+        files = corpus._with_parts(corpus.parts, unit=corpus.unit or "file")
+        for text, place in zip(*_texts_by_part(files, "Reading"), strict=True):
+            gathered.add(text, _cell_of(classes[place[0]]), place)
+        return gathered.finished(merge_spellings=True)
+    for number, part in enumerate(corpus.parts):
         one = corpus._with_parts([part])
         one.expects_fields = True
-        rows += [(n, *row) for row in _labelled_rows(list(one.batches("Reading")), one.name, label_field)]
-    return rows, corpus.name, True
+        table = label_tables.of_batches(list(one.batches("Reading")), one.name)
+        if table.texts:
+            gathered.add_table(table, label_field, _places(number, len(table.texts)))
+    return gathered.finished(merge_spellings=True)
+
+
+def _texts_by_part(corpus: Corpus, task: str | None) -> tuple[list[str], list[Place]]:
+    parts: dict[int, list[str]] = {}
+    for part, chunk in corpus._chunks_by_part(unwrap=False, task=task):
+        parts.setdefault(part, []).extend(chunk.texts())
+    places = [place for part, texts in parts.items() for place in _places(part, len(texts))]
+    return [text for texts in parts.values() for text in texts], places
+
+
+def _cell_of(name: object) -> Cell:
+    return None if (label := label_of(name)) is None else [label]
+
+
+def _several_labels(source: str, labels: Sequence[Label], line: int | None) -> FormatError:
+    cause = f"a text has several labels, {labels[0]!r} and {labels[1]!r}, where each is to have one"
+    return FormatError(source, cause, "Give each text one label, or train with --multi-label.", line)
+
+
+@dataclass
+class _Gathered:
+    """The rows of all parts of the data, and how many were left out."""
+
+    source: str
+    multi_label: bool | None
+    rows: list[Row] = field(default_factory=list)
+    unlabelled: int = 0
+    empty: int = 0
+
+    def add_table(self, table: Table, label_field: str | None, places: Sequence[Place]) -> None:
+        names = label_fields(table, label_field, self.multi_label)
+        cells = cells_in(table, names, self.multi_label)
+        ids, annotators = repeated_texts.shared_ids(table, names), repeated_texts.annotators(table, names)
+        texts = repeated_texts.with_texts_repeated(table.texts, ids)
+        for row, cell in enumerate(cells):
+            if self.multi_label is False and cell and len(cell) > 1 and len(set(map(label_key, cell))) > 1:
+                raise _several_labels(table.source, list(dict.fromkeys(cell)), table.line(row))
+            self.add(texts[row], cell, places[row], ids[row], annotators[row])
+
+    def add(self, text: str, cell: Cell, place: Place, id: str | None = None, annotator: str | None = None) -> None:
+        has_text = bool(as_bytes(text).strip())
+        if cell is None or (self.multi_label is False and not cell):
+            self.unlabelled += has_text
+        elif has_text:
+            self.rows.append(Row(as_text(unify_line_ends(as_bytes(text))).strip("\n"), cell, [place], id, annotator))
+        else:
+            self.empty += bool(cell)
+
+    def finished(self, *, merge_spellings: bool) -> LabelledRows:
+        rows = self.rows
+        if rows and self.multi_label is not False and all(len(row.labels) == 1 for row in rows):
+            rows = repeated_texts.merged_rows(rows, self.source, self.multi_label)
+        labels = in_one_form((row.labels for row in rows), merge=merge_spellings)
+        is_multi_label = any(len(own) != 1 for own in labels) if self.multi_label is None else self.multi_label
+        self._say_what_is_missing(labels, is_multi_label=is_multi_label)
+        # With `multi_label`, a small test set may rightly have no label that applies.
+        if not rows or not (any(labels) or self.multi_label):
+            cure = "Check the file, --text-field and --label-field."
+            raise FormatError(self.source, "it holds no text with a label", cure)
+        found = labels if is_multi_label else [own[0] for own in labels]
+        return LabelledRows([row.text for row in rows], found, [row.places for row in rows])
+
+    def _say_what_is_missing(self, labels: Sequence[list[Label]], *, is_multi_label: bool) -> None:
+        if self.unlabelled:
+            hint = " If no label applies to a text, give it [], or 0 in every column." if is_multi_label else ""
+            log.warning("Left out %s without a label.%s", counted(self.unlabelled, "row"), hint)
+        if self.empty:
+            log.warning("Left out %s without a text.", counted(self.empty, "row"))
+        if without := sum(not own for own in labels):
+            hint = (
+                "" if any(len(own) > 1 for own in labels) or self.multi_label else " --no-multi-label leaves them out."
+            )
+            log.info("Kept %s to which no label applies.%s", counted(without, "row"), hint)
 
 
 def _by_sentence(rows: LabelledRows, abbreviations: GivenAbbreviations | None) -> LabelledRows:
@@ -152,85 +283,3 @@ def _by_sentence(rows: LabelledRows, abbreviations: GivenAbbreviations | None) -
             found.labels.append(label)
             found.places.append(places)
     return found
-
-
-def _labelled_rows(batches: list[Batch], source: str, wanted: str | None) -> list[tuple[bytes, Any]]:
-    texts = [text for batch in batches for text in batch.texts.texts()]
-    if all(batch.format == "text" for batch in batches):
-        found = [_FASTTEXT_LABEL.findall(text) for text in texts]
-        if not any(found):
-            cure = (
-                "Give a table with a column of labels, lines with __label__NAME, a folder for each class, or --class."
-            )
-            raise FormatError(source, "it has no labels", cure)
-        return [(as_bytes(_FASTTEXT_LABEL.sub("", t).strip()), f or None) for t, f in zip(texts, found, strict=True)]
-    records = [flattened(record) for batch in batches for record in batch.records()]
-    field = _label_field(records, texts, source, wanted) if records else ""
-    cells = [_value(record, field) for record in records]
-    if hasattr(batches[0], "dialect"):
-        cells = [Untyped(cell or "") for cell in cells]
-    return list(zip(map(as_bytes, texts), cells, strict=True))
-
-
-def _value(record: dict[str, Any], field: str) -> Any:
-    """Records need not agree on the case of a name."""
-    if field in record:
-        return record[field]
-    return next((value for name, value in record.items() if name.casefold() == field.casefold()), None)
-
-
-def _label_field(records: Sequence[dict[str, Any]], texts: Sequence[str], source: str, wanted: str | None) -> str:
-    """The one that is named so, at the top or further in; or else the only one whose values recur."""
-    pairs = zip(records, texts, strict=True)
-    columns = columns_of(
-        {name: value for name, value in record.items() if value is not None and not _is_the_text(value, text)}
-        for record, text in pairs
-    )
-    names = list({name.casefold(): name for name in reversed(columns)}.values())[::-1]
-    if wanted in columns:
-        return wanted
-    if (place := find_field(names, wanted or "label")) is not None:
-        return names[place]
-    values = {name: Counter(filter(None, map(str, columns[name]))) for name in names}
-    recurring = [name for name in names if 1 < len(values[name]) <= max(values[name].total() / 2, 2)]
-    usual = [name for name in names if name.rpartition(".")[2].strip().casefold() in LABEL_NAMES]
-    candidates = usual or recurring or names
-    if not wanted and len(candidates) == 1:
-        log.info("%s: taking the field %r as the label (--label-field names another).", source, candidates[0])
-        return candidates[0]
-    cause = (
-        f"no single field is called {wanted or 'label'!r}; the candidates are {listed(names if wanted else candidates)}"
-    )
-    raise FormatError(source, cause, "Name the one that holds the label with --label-field.")
-
-
-def _is_the_text(value: object, text: str) -> bool:
-    return isinstance(value, str) and (value == text or value.replace("\r\n", "\n").replace("\r", "\n") == text)
-
-
-def _cleaned(rows: list[tuple[int, bytes, Any]], source: str, merge: bool, multi_label: bool | None) -> LabelledRows:
-    seen: Counter[int] = Counter()
-    found = LabelledRows([], [], [])
-    is_multi = multi_label or any(isinstance(cell, list | tuple | set) and len(set(cell)) > 1 for *_, cell in rows)
-    unlabelled = empty = 0
-    for part, text, cell in rows:
-        seen[part] += 1
-        is_list = isinstance(cell, list | tuple | set)
-        items = cell if is_list else re.split("[,;|]", cell) if multi_label and isinstance(cell, str) else [cell]
-        labels = [label for label in map(label_of, items) if label is not None]
-        if not (labels or (is_multi and is_list)):
-            unlabelled += bool(text.strip())
-        elif not text.strip():
-            empty += 1
-        else:
-            found.texts.append(as_text(unify_line_ends(text).strip(b"\n")))
-            found.labels.append(labels)
-            found.places.append([(part, seen[part] - 1)])
-    if unlabelled:
-        log.warning("Left out %s without a label.", counted(unlabelled, "row"))
-    if empty:
-        log.warning("Left out %s without a text.", counted(empty, "row"))
-    if not found.texts:
-        raise FormatError(source, "it holds no text with a label", "Check the file, --text-field and --label-field.")
-    lists = in_one_form(found.labels, merge=merge)
-    return found._replace(labels=lists if is_multi else [row[0] for row in lists])

@@ -15,11 +15,12 @@ from workings.documents.values import is_missing
 Label = str | int | bool
 
 _WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]0")
-_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_WHOLE_NUMBER = re.compile(r"(?:0|-?[1-9][0-9]{0,17})(?:[.,]0)?")
+_TRUTH_VALUES = ("True", "TRUE", "true", "False", "FALSE", "false")
 
 
 class Untyped(str):
-    """A label from CSV, which has no types. It is a number only if all the others are numbers too."""
+    """A label from a cell that has no type, as in CSV. It is a number only if all the others are numbers too."""
 
     __slots__ = ()
 
@@ -52,6 +53,10 @@ def label_key(label: Label) -> str:
     return whole[1] if whole else plain_name(str(label))
 
 
+def is_whole_float(text: str) -> bool:
+    return bool(_WHOLE_FLOAT.fullmatch(text))
+
+
 def in_one_form(rows: Iterable[Iterable[Label]], *, merge: bool) -> list[list[Label]]:
     """The labels of each row, each once, and all of one type. With `merge`, the spellings of a label are one."""
     rows = [list(row) for row in rows]
@@ -61,7 +66,7 @@ def in_one_form(rows: Iterable[Iterable[Label]], *, merge: bool) -> list[list[La
         spellings[str(label)] += count
     chosen = _usual_spellings(spellings) if merge else {text: text for text in spellings}
     kind = _common_type([(own, chosen[str(label)]) for own, label in counts])
-    typed = {text: text.casefold() == "true" if kind is bool else kind(usual) for text, usual in chosen.items()}
+    typed = {text: _as_type(kind, usual) for text, usual in chosen.items()}
     return [list(dict.fromkeys(typed[str(label)] for label in row)) for row in rows]
 
 
@@ -69,7 +74,7 @@ def _usual_spellings(spellings: Counter[str]) -> dict[str, str]:
     """The most common, but 1 before 1.0."""
     common = [text for text, _ in spellings.most_common()]
     usual: dict[str, str] = {}
-    for text in sorted(common, key=lambda text: bool(_WHOLE_FLOAT.fullmatch(text))):
+    for text in sorted(common, key=is_whole_float):
         usual.setdefault(label_key(text), text)
     chosen = {text: usual[label_key(text)] for text in common}
     if others := [text for text in common if chosen[text] != text]:
@@ -78,7 +83,14 @@ def _usual_spellings(spellings: Counter[str]) -> dict[str, str]:
 
 
 def _common_type(labels: Collection[tuple[type, str]]) -> type:
-    if all(kind is bool for kind, _ in labels):
+    """Cells without a type are read as pandas reads them, so that answers compare equal to its column."""
+    if all(kind is bool or (kind is Untyped and text in _TRUTH_VALUES) for kind, text in labels):
         return bool
     are_whole = (kind is int or (kind is Untyped and _WHOLE_NUMBER.fullmatch(text)) for kind, text in labels)
     return int if all(are_whole) else str
+
+
+def _as_type(kind: type, text: str) -> Label:
+    if kind is bool:
+        return label_key(text) == "true"
+    return int(label_key(text)) if kind is int else text

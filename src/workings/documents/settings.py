@@ -1,11 +1,12 @@
 """The options of reading a corpus or a treebank."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, TypedDict
 
 from workings.core.common_options import INPUT, THREADS
 from workings.core.files import PathLike
 from workings.core.options import Flag, Option
+from workings.documents.fields import as_typed
 
 Parallel = PathLike | Mapping[str, Iterable[str]]
 
@@ -35,8 +36,12 @@ class Streaming(TypedDict, total=False):
     abbreviations: Annotated[PathLike | Iterable[str] | None, ABBREVIATIONS]
     encoding: Annotated[str, ENCODING]
     text_field: Annotated[
-        str | None,
-        Option("The field or column that holds the text: a name, a path such as `post.text`, or a column's number."),
+        str | Sequence[str] | None,
+        Option(
+            "The field or column that holds the text: a name, a path such as `post.text`, or a column's number. "
+            "Several, as in `subject,body`, are joined.",
+            check=as_typed,
+        ),
     ]
     input_format: Annotated[
         str | None,

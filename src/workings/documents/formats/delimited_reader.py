@@ -81,7 +81,7 @@ def read_delimited(file: TextFile, named_format: str, request: Request) -> Itera
         raise FormatError(request.source, cause, "Give --input-format text, or a column's number with --text-field.")
     whole_rows = [row for row in rows if len(row.cells) == len(layout.names) and row.line > layout.heading_end]
     opens_with_figure = (
-        layout.text_column > 0 and bool(whole_rows) and all(is_figure(row.cells[0]) for row in whole_rows)
+        0 not in layout.text_columns and bool(whole_rows) and all(is_figure(row.cells[0]) for row in whole_rows)
     )
     title, first_line = "", 1
     if header := layout.header:
@@ -218,10 +218,11 @@ def _misfit(row: Row, layout: Layout, dialect: Dialect, opens_with_figure: bool)
         return None
     if len(cells) < width:
         is_second_half = opens_with_figure and bool(cells[0]) and not is_figure(cells[0])
-        fits = len(cells) > layout.text_column and not is_second_half
+        fits = len(cells) > min(layout.text_columns) and not is_second_half
     else:
-        following = cells[layout.text_column + 1]
-        fits = not "".join(cells[width:]).strip() and not (following.startswith(" ") and following.strip())
+        following = [cells[column + 1] for column in layout.text_columns]
+        is_cut = any(cell.startswith(" ") and cell.strip() for cell in following)
+        fits = not "".join(cells[width:]).strip() and not is_cut
     if fits:
         return None
     cause = f"the row has {len(row.cells)} cells, and {'the header' if layout.header else 'the others have'} {width}"

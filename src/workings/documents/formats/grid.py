@@ -40,8 +40,8 @@ class Grid:
         return [[record.get(name) for name in self.names] for record in records]
 
 
-def _numbered_text_column(batch: Batch) -> int | None:
-    return batch.layout.text_column if isinstance(batch, TableBatch) and batch.layout.header is None else None
+def _numbered_text_column(batch: Batch) -> list[int] | None:
+    return batch.layout.text_columns if isinstance(batch, TableBatch) and batch.layout.header is None else None
 
 
 def _table_of(batch: Batch) -> tuple[list[str], Sequence[Sequence[Any]]]:

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from workings.core.errors import FormatError
 from workings.documents.fields import (
-    find_field,
+    find_fields,
     guess_text_field,
     is_figure,
     overruled_name,
     prose_fields,
+    text_fields,
 )
 from workings.documents.formats.dialects import Row
 from workings.documents.formats.header_signs import Role, role_of
@@ -24,7 +25,7 @@ _QUALTRICS_ROW = '{"ImportId":'
 class Layout:
     header: Row | None
     names: list[str]  # all different; a column without a name has its number
-    text_column: int
+    text_columns: list[int]
     is_guess: bool  # whether the text's column was chosen by what it holds
     heading_end: int  # the line of the last row above the records, or 0
 
@@ -48,26 +49,23 @@ def find_layout(rows: Sequence[Row], request: Request, numbers: Sequence[int] | 
         numbers = range(1, (len(header.cells) if header else _width_without_header(rows)) + 1)
     given = header.cells if header else []
     names = _distinct_names(given, numbers)
-    column = find_field(given if header else names, request.text_field)
-    if column is None and request.text_field in names:
-        column = names.index(request.text_field)
-    is_guess = column is None
-    if column is None:
-        column = _guess_column(names, below, request, header.line if header else None)
-    elif request.text_field is None:
-        column = names.index(
-            overruled_name(request.source, columns_by_name(names, below), names[column]) or names[column]
-        )
-    request.say_text_field(names[column])
-    return Layout(header, names, column, is_guess, heading_end)
+    wanted = request.text_field
+    columns = find_fields(given if header else names, wanted) or (find_fields(names, wanted) if wanted else [])
+    is_guess = not columns
+    if is_guess:
+        columns = [_guess_column(names, below, request, header.line if header else None)]
+    elif wanted is None and (other := overruled_name(request.source, columns_by_name(names, below), names[columns[0]])):
+        columns = [names.index(other)]
+    request.say_text_field(names[columns[0]])
+    return Layout(header, names, columns, is_guess, heading_end)
 
 
 def named_header(rows: Sequence[Row], wanted: str | None) -> int | None:
     """The place of the row that names the text's column."""
     found = None
     for place, row in enumerate(rows[:_MOST_ROWS_ABOVE_HEADER]):
-        column = find_field(row.cells, wanted)
-        if column is None or _is_data_that_reads_as_a_name(rows, place, column, wanted):
+        columns = find_fields(row.cells, wanted)
+        if not columns or _is_data_that_reads_as_a_name(rows, place, columns[0], wanted):
             continue
         if filled(row) > 1 or all(filled(below) <= 1 for below in rows[place + 1 : place + 4]):
             return place
@@ -94,7 +92,7 @@ def columns_by_name(names: Sequence[str], rows: Sequence[Row]) -> dict[str, list
 def _is_data_that_reads_as_a_name(rows: Sequence[Row], place: int, column: int, wanted: str | None) -> bool:
     """A label can be "review", and an id can be the 2 of `--text-field 2`."""
     row, below = rows[place], rows[place + 1 :]
-    if wanted is not None and wanted.isdecimal():
+    if _are_numbers(wanted):
         return role_of(row, below) is not Role.HEADER
     like_rows_above = _rows_like_it_above(rows, place)
     if wanted is not None and like_rows_above < 2:
@@ -106,6 +104,10 @@ def _is_data_that_reads_as_a_name(rows: Sequence[Row], place: int, column: int, 
     if row.cells[column].strip().casefold() == "text" and not like_rows_above:
         return recurs and role is Role.RECORD
     return role is Role.RECORD or (role is Role.UNCLEAR and (like_rows_above > 0 or (recurs and filled(row) > 1)))
+
+
+def _are_numbers(wanted: str | None) -> bool:
+    return wanted is not None and all(map(str.isdecimal, text_fields(wanted)))
 
 
 def _rows_like_it_above(rows: Sequence[Row], place: int) -> int:
@@ -132,7 +134,7 @@ def _unnamed_header(rows: Sequence[Row], request: Request) -> int | None:
                 return place
     if request.header:
         return openers[0]
-    if first is Role.RECORD or (request.text_field is not None and request.text_field.isdecimal()):
+    if first is Role.RECORD or _are_numbers(request.text_field):
         return None
     row = rows[openers[0]]
     cause = f"it is not clear whether {quote(', '.join(row.cells))} is a header or the first record"

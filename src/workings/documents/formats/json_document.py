@@ -8,7 +8,16 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from workings.core.errors import FormatError
-from workings.documents.fields import TEXT_NAMES, columns_of, listed, named_text_field, prose_fields, spread
+from workings.documents.fields import (
+    TEXT_NAMES,
+    columns_of,
+    listed,
+    named_text_field,
+    named_text_fields,
+    prose_fields,
+    spread,
+    text_fields,
+)
 from workings.documents.request import Request
 
 Path = tuple[str, ...]
@@ -63,7 +72,7 @@ def split_document(text: str, request: Request) -> tuple[Frame, list[JsonRecord]
     name, wanted = ".".join(path), request.text_field
     request.say(f"its records are the items of {name!r}")
     if wanted is not None and wanted.startswith(f"{name}."):
-        request = replace(request, text_field=wanted.removeprefix(f"{name}."))
+        request = replace(request, text_field=",".join(own.removeprefix(f"{name}.") for own in text_fields(wanted)))
     for key in path:
         start = _start_of_field(text, start, key)
     return *_split_array(text, start), request
@@ -99,11 +108,11 @@ def _array_of_records(document: dict[str, Any], request: Request) -> Path | None
     """None if the object is itself the one record."""
     arrays, wanted = dict(_arrays_in(document, ())), request.text_field
     own = {name: values for name, values in columns_of([document]).items() if isinstance(values[0], str)}
-    if named_text_field(own, wanted or "text") is not None and not is_titled_wrapper(document):
+    if named_text_fields(own, wanted or "text") and not is_titled_wrapper(document):
         return None
     if wanted is not None:
         named = [path for path in arrays if f"{wanted}.".startswith(".".join(path) + ".")]
-        candidates = named or [path for path in arrays if named_text_field(_columns(arrays[path]), wanted)]
+        candidates = named or [path for path in arrays if named_text_fields(_columns(arrays[path]), wanted)]
     else:
         candidates = [path for path in arrays if _holds_texts(arrays[path])]
     if not candidates:

@@ -12,15 +12,18 @@ from workings.documents.batches import Batch, in_batches
 from workings.documents.chunk import Chunk
 from workings.documents.fields import (
     SAMPLE_RECORDS,
+    TEXT_NAMES,
+    chosen_text_fields,
     columns_of,
     confirm_guess,
-    find_field,
     flattened,
-    guess_text_field,
+    joined_fields,
     named_text_field,
+    named_text_fields,
     no_text_field,
-    overruled_name,
+    plain_name,
     spread,
+    values_in,
 )
 from workings.documents.formats.json_document import (
     ONE_OBJECT_EACH,
@@ -32,6 +35,7 @@ from workings.documents.formats.json_document import (
 )
 from workings.documents.lines import TextFile
 from workings.documents.request import Request
+from workings.documents.values import is_missing
 
 _OPENS_ARRAY_OF_OBJECTS = re.compile(r'\s*+\[\s*+\{\s*+"')
 
@@ -43,6 +47,10 @@ class JsonBatch(Batch):
     format = "jsonl"
     items: Sequence[JsonRecord]
     frame: Frame | None
+    fields: Sequence[str]
+
+    def text_fields(self) -> Sequence[str]:
+        return self.fields
 
     def records(self) -> list[dict[str, Any]]:
         values = (item.value for item in self.items)
@@ -99,8 +107,8 @@ def _names_its_text(block: Sequence[tuple[int, str]], request: Request) -> bool:
         return False
     # An object with arrays may be a wrapper round the records, whose "message" is no text of theirs.
     has_arrays = any(isinstance(value, list) for value in flattened(first).values())
-    name = named_text_field(columns_of([first]), request.text_field or ("text" if has_arrays else None))
-    return name is not None and isinstance(flattened(first)[name], str | None)
+    names = named_text_fields(columns_of([first]), request.text_field or ("text" if has_arrays else None))
+    return bool(names) and all(isinstance(flattened(first)[name], str | None) for name in names)
 
 
 def _is_json_lines(opening: Sequence[str], request: Request) -> bool:
@@ -139,17 +147,16 @@ class _Texts:
         self._file, self._request = file, request
         self._unread: dict[int, str] = {}
         self._taken = 0
-        objects = [record for record in spread(sample) if isinstance(record.value, dict)]
+        wanted = request.text_field
+        # Of several fields, one may be in few records.
+        objects = [record for record in (sample if wanted else spread(sample)) if isinstance(record.value, dict)]
         columns = columns_of(record.value for record in objects)
-        field = named_text_field(columns, request.text_field)
-        field = field or named_text_field(_first_spellings(columns), request.text_field)
-        self._is_guess = field is None and bool(objects)
-        if self._is_guess:
-            field = guess_text_field(request.source, columns, request.text_field, objects[0].line)
-        elif field and request.text_field is None:
-            field = overruled_name(request.source, columns, field) or field
-        self._field = field or request.text_field or "text"
-        request.say_text_field(self._field)
+        self._fields = [wanted or "text"]
+        if objects:
+            self._fields = chosen_text_fields(request.source, columns, wanted, objects[0].line)
+        is_named = wanted or named_text_field(columns, None) or plain_name(self._fields[0]) in TEXT_NAMES
+        self._is_guess = not is_named
+        request.say_text_field(self._fields[0])
 
     def of(self, record: JsonRecord) -> bytes:
         self._taken += 1
@@ -175,26 +182,17 @@ class _Texts:
             ]
         if self._is_guess:
             objects = (record.value for record in spread(records) if isinstance(record.value, dict))
-            confirm_guess(self._request.source, columns_of(objects), self._field)
-        return JsonBatch(texts, records, frame, style=self._file.style, unread=unread)
+            confirm_guess(self._request.source, columns_of(objects), self._fields[0])
+        return JsonBatch(texts, records, frame, self._fields, style=self._file.style, unread=unread)
 
     def _value_in(self, record: JsonRecord) -> Any:
         value = record.value
         if not isinstance(value, dict):
             return value
-        if self._field in value:
-            return value[self._field]
-        fields = flattened(value)
-        names = list(fields)
-        if (place := find_field(names, self._field)) is not None:
-            return fields[names[place]]
-        if any(fields[name] is None and self._field.startswith(f"{name}.") for name in names):
-            return None
-        error = no_text_field(self._request.source, names, self._field, record.line)
-        return Fault(error.cause, error.cure)
-
-
-def _first_spellings(columns: dict[str, list[Any]]) -> dict[str, list[Any]]:
-    """A name that records write in several ways, such as Text and text, is one name."""
-    first: dict[str, str] = {}
-    return {name: values for name, values in columns.items() if first.setdefault(name.strip().casefold(), name) == name}
+        if not (values := values_in(value, self._fields)):
+            error = no_text_field(self._request.source, flattened(value), self._fields[-1], record.line)
+            return Fault(error.cause, error.cure)
+        if len(self._fields) == 1:
+            return values[0]
+        nested = [value for value in values if isinstance(value, list | dict)]
+        return nested[0] if nested else joined_fields(str(value) for value in values if not is_missing(value))

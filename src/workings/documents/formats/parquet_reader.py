@@ -1,7 +1,7 @@
 """Documents that are rows of Parquet."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO, Any
@@ -11,7 +11,14 @@ from workings.core.errors import FormatError
 from workings.documents.bad_records import Fault
 from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, in_chunks
-from workings.documents.fields import SAMPLE_RECORDS, guess_text_field, named_text_field, overruled_name, plain_name
+from workings.documents.fields import (
+    SAMPLE_RECORDS,
+    guess_text_field,
+    joined_fields,
+    named_text_fields,
+    overruled_name,
+    plain_name,
+)
 from workings.documents.request import Request
 
 _ROWS_AT_ONCE = 4096
@@ -23,6 +30,10 @@ _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 class ArrowBatch(Batch):
     format = "parquet"
     table: Any
+    fields: Sequence[str]
+
+    def text_fields(self) -> Sequence[str]:
+        return self.fields
 
     def values(self) -> list[list[Any]]:
         """Column by column."""
@@ -38,7 +49,7 @@ def read_parquet(stream: IO[bytes], partition: Mapping[str, str | None], request
 
     file = parquet.ParquetFile(stream if stream.seekable() else pa.BufferReader(stream.read()))
     empty = pa.Table.from_batches([], file.schema_arrow)
-    name = _text_field(file, _leaves(empty), request)
+    names = _text_fields(file, _leaves(empty), request)
 
     def partitioned(table: Any) -> Any:
         for column, value in partition.items():
@@ -47,12 +58,13 @@ def read_parquet(stream: IO[bytes], partition: Mapping[str, str | None], request
         return table
 
     if not file.metadata.num_rows:
-        yield ArrowBatch(Chunk.of([]), partitioned(empty))
+        yield ArrowBatch(Chunk.of([]), partitioned(empty), names)
     first_row = 1
-    for batch in file.iter_batches(_ROWS_AT_ONCE, columns=None if request.whole else [name]):
+    for batch in file.iter_batches(_ROWS_AT_ONCE, columns=None if request.whole else names):
         table, done = partitioned(pa.Table.from_batches([batch])), 0
-        for texts in in_chunks(_texts(_leaves(table)[name], first_row, request)):
-            yield ArrowBatch(texts, table.slice(done, texts.size))
+        columns = [_texts(_leaves(table)[name], first_row, request) for name in names]
+        for texts in in_chunks(columns[0] if len(columns) == 1 else map(_joined, *columns)):
+            yield ArrowBatch(texts, table.slice(done, texts.size), names)
             done += texts.size
         first_row += done
 
@@ -66,18 +78,23 @@ def _leaves(table: Any) -> dict[str, Any]:
     return dict(zip(table.schema.names, table.columns, strict=True))
 
 
-def _text_field(file: Any, columns: dict[str, Any], request: Request) -> str:
+def _text_fields(file: Any, columns: dict[str, Any], request: Request) -> list[str]:
     import pyarrow as pa
 
-    name = named_text_field({name: [""] for name in columns}, request.text_field)
-    if name is None:
-        name = guess_text_field(request.source, _sample(file, columns), request.text_field)
-    elif request.text_field is None and plain_name(name) != "text":
-        name = overruled_name(request.source, _sample(file, columns), name) or name
-    if pa.types.is_nested(kind := columns[name].type):
-        raise FormatError(request.source, f"the column {name!r} holds {kind}, not strings", "Check --text-field.")
-    request.say_text_field(name)
-    return name
+    names = named_text_fields({name: [""] for name in columns}, request.text_field)
+    if not names:
+        names = [guess_text_field(request.source, _sample(file, columns), request.text_field)]
+    elif request.text_field is None and plain_name(names[0]) != "text":
+        names = [overruled_name(request.source, _sample(file, columns), names[0]) or names[0]]
+    for name in names:
+        if pa.types.is_nested(kind := columns[name].type):
+            raise FormatError(request.source, f"the column {name!r} holds {kind}, not strings", "Check --text-field.")
+    request.say_text_field(names[0])
+    return names
+
+
+def _joined(*texts: bytes) -> bytes:
+    return joined_fields(text.decode() for text in texts).encode()
 
 
 def _sample(file: Any, names: Iterable[str]) -> dict[str, list[Any]]:

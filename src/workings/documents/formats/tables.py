@@ -7,7 +7,7 @@ from typing import Any
 from workings.core.errors import FormatError
 from workings.documents.batches import Batch
 from workings.documents.chunk import unify_line_ends
-from workings.documents.fields import confirm_guess, spread
+from workings.documents.fields import confirm_guess, joined_fields, spread
 from workings.documents.formats.dialects import Row
 from workings.documents.formats.headers import Layout, columns_by_name
 from workings.documents.request import Request
@@ -22,6 +22,13 @@ class TableBatch(Batch):
     def values(self) -> Sequence[Sequence[Any]]:
         """The cells of each row, in their own types where the format has any. A row may end early."""
         return [[] if row.fault else row.cells for row in self.rows]
+
+    def text_fields(self) -> Sequence[str]:
+        return [self.layout.names[column] for column in self.layout.text_columns]
+
+    def merged_texts(self) -> dict[int, int]:
+        """For each line whose text is in a cell that is merged with one above, the line of that one."""
+        return {}
 
     def records(self) -> list[dict[str, Any]]:
         """A column without a name is left out where it is empty."""
@@ -38,9 +45,8 @@ class TableBatch(Batch):
 
 
 def text_in(row: Row, layout: Layout) -> bytes:
-    if row.fault or layout.text_column >= len(row.cells):
-        return b""
-    return unify_line_ends(row.cells[layout.text_column].encode(errors="replace"))
+    cells = [row.cells[column] for column in layout.text_columns if column < len(row.cells) and not row.fault]
+    return unify_line_ends((cells[0] if len(cells) == 1 else joined_fields(cells)).encode(errors="replace"))
 
 
 def is_record(row: Row, layout: Layout, request: Request) -> bool:
@@ -62,4 +68,4 @@ def is_record(row: Row, layout: Layout, request: Request) -> bool:
 
 def confirm_layout(layout: Layout, rows: Sequence[Row], request: Request) -> None:
     if layout.is_guess:
-        confirm_guess(request.source, columns_by_name(layout.names, spread(rows)), layout.names[layout.text_column])
+        confirm_guess(request.source, columns_by_name(layout.names, spread(rows)), layout.names[layout.text_columns[0]])

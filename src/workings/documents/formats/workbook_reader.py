@@ -64,6 +64,15 @@ class SheetBatch(TableBatch):
     def values(self) -> list[list[Any]]:
         return [self.sheet.values(row.line) for row in self.rows]
 
+    def merged_texts(self) -> dict[int, int]:
+        numbers, sheet = list(self.sheet.cells), self.sheet
+        return {
+            number: top
+            for top, column, bottom in sheet.merges
+            if sheet.places.get(column) in self.layout.text_columns
+            for number in numbers[bisect_right(numbers, top) : bisect_right(numbers, bottom)]
+        }
+
 
 def read_workbook(stream: IO[bytes], wanted_sheet: str | None, request: Request) -> Iterator[SheetBatch]:
     sheet = _read_sheet(stream.read(), wanted_sheet, request.source)
@@ -76,7 +85,7 @@ def read_workbook(stream: IO[bytes], wanted_sheet: str | None, request: Request)
     layout = find_layout(sample, request, list(sheet.places))
     _fill_merged_cells(sheet, layout)
     for number, column in sheet.uncalculated:
-        if number > layout.heading_end and sheet.places.get(column) == layout.text_column:
+        if number > layout.heading_end and sheet.places.get(column) in layout.text_columns:
             request.report(number, _UNCALCULATED)
     records = (row for row in rows if is_record(row, layout, request))
     for texts, taken in in_batches(records, partial(text_in, layout=layout)):
@@ -89,7 +98,7 @@ def _fill_merged_cells(sheet: Sheet, layout: Layout) -> None:
     numbers = list(sheet.cells)
     for top, column, bottom in sheet.merges:
         value = sheet.cells.get(top, {}).get(column)
-        if value is not None and top > layout.heading_end and sheet.places[column] != layout.text_column:
+        if value is not None and top > layout.heading_end and sheet.places[column] not in layout.text_columns:
             for number in numbers[bisect_right(numbers, top) : bisect_right(numbers, bottom)]:
                 sheet.cells[number].setdefault(column, value)
 
