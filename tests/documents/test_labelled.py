@@ -392,7 +392,7 @@ def test_records_may_lack_a_field(tmp_path):
 
 
 def test_several_columns_by_their_numbers(tmp_path):
-    with open(tmp_path / "a.csv", "w", newline="") as file:
+    with (tmp_path / "a.csv").open("w", newline="") as file:
         csv.writer(file).writerows((n % 2, f"Title {n}", text) for n, text in enumerate(TEXTS))
     texts, labels = read(tmp_path / "a.csv", text_field="2,3")
     assert (texts[1], labels) == (f"Title 1\n\n{TEXTS[1]}", [0, 1] * 30)
