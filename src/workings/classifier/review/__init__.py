@@ -1,0 +1,1 @@
+"""Finding the rows whose labels are likeliest to be wrong."""
