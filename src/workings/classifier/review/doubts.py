@@ -148,7 +148,7 @@ class Review(list[Doubt]):
         if not all(doubt.is_judged for doubt in self[: self._rows_drawn]):
             steps.append(Note(f"? means that {_LONE}."))
         if len(self) > len(rows):
-            steps.append(Note(f"And {len(self) - len(rows):,} more. --top shows more, and -o FILE writes them all."))
+            steps.append(Note(f"And {len(self) - len(rows):,} more, which --top N shows and -o FILE writes."))
         if self.conflicts:
             notes: list[Step] = [
                 Note(f"{quote(text, _CHARACTERS_DRAWN)}: {self._listed(copies)}")

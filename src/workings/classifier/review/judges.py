@@ -36,7 +36,7 @@ class NaiveBayes(NamedTuple):
 
     @classmethod
     def learn(cls, examples: Examples) -> "NaiveBayes":
-        """A weight is ln P(feature | label). With several labels to a row, ln P(feature | not the label) is taken off."""
+        """A weight is ln P(feature | label). With several labels to a row, it is less ln P(feature | not label)."""
         counts = sparse.csr_array((examples.members() @ examples.matrix).T)
         added = _ALPHA * examples.features
         totals = counts.sum(axis=0)

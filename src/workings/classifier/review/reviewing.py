@@ -22,6 +22,7 @@ from workings.core.arrays import Array
 from workings.core.files import PathLike, check_output
 from workings.core.options import Settings, picked, settings_from
 from workings.core.progress import log
+from workings.core.sizes import counted
 from workings.documents.chunk import as_bytes
 from workings.documents.corpus import Reading
 from workings.documents.labelled import LabelledRows
@@ -58,6 +59,7 @@ def review(data: Any, labels: Iterable[object] | None, output: PathLike | None, 
     found = Review(doubts, len(source.rows.texts), disputed, conflicts, also=source.missing(records), top=asked.top)
     if output is not None:
         write_review(found, records, len(found) if listed else 0, output)
+        log.info("Wrote %s to %s.", counted(len(found) if listed else 0, "row"), output)
     if not listed:
         found.clear()
     return found
