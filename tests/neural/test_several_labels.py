@@ -17,7 +17,7 @@ LABELS = [[TOPICS[word] for word in words] for words in SUBSETS] * 40
 
 @pytest.mark.parametrize("algorithm", ["dan", "rnn", "transformer"])
 def test_a_network_learns_each_label_and_explains_it(algorithm, tmp_path):
-    settings = {"dim": 16, "hidden": 16, "epochs": 25, "rate": 0.02, "dropout": 0, "word_dropout": 0}
+    settings = {"dim": 32, "hidden": 32, "epochs": 40, "rate": 0.003, "dropout": 0, "word_dropout": 0}
     wk.Classifier.train(TEXTS, LABELS, algorithm=algorithm, **settings).save(tmp_path / "m.wk")
     model = wk.load(tmp_path / "m.wk")
     assert model.thresholds.keys() == set(TOPICS.values())
