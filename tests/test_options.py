@@ -46,6 +46,7 @@ COMMANDS = {
     "vectors debias": wk.Vectors.debias,
     "vectors plot": wk.Vectors.plot,
     "classifier filter": wk.Classifier.filter,
+    "classifier review": wk.Classifier.review,
     "speller eval": wk.Speller.evaluate,
     "speller correct": wk.Speller.correct_corpus,
     "speller distance": wk.edit_distance,

@@ -16,6 +16,8 @@ from workings.classifier.fitting import fit, labels_mismatch, row_labels
 from workings.classifier.formats import fasttext
 from workings.classifier.heads import LARGEST_WEIGHT, Head, Linear
 from workings.classifier.records import Columns, decided_batches
+from workings.classifier.review.doubts import Review
+from workings.classifier.review.settings import ReviewOptions
 from workings.classifier.settings import (
     ALGORITHMS,
     LEAST_PROBABILITY,
@@ -120,6 +122,36 @@ class Classifier(Model):
         model.thresholds = summary.conclude(model.card, model.labels, held_out, asked, multi_label=model.multi_label)
         model.card.settings |= text_fields.remembered(data, asked.text_field)
         return model
+
+    @classmethod
+    def review(
+        cls,
+        data: LabelledData | Any,
+        labels: Iterable[object] | None = None,
+        *,
+        output: PathLike | None = None,
+        **options: Unpack[ReviewOptions],
+    ) -> Review:
+        """List the rows likeliest to be mislabelled, each judged by models that saw neither it nor a copy of it.
+
+        Parameters
+        ----------
+        data, labels
+            Labelled texts, as for `train`.
+        output
+            A file for the rows, with all their own columns: .xlsx, .csv, .tsv, .jsonl or .parquet. One that is there
+            already may hold corrections, and is replaced only under `workings.force()`.
+
+        Examples
+        --------
+        >>> texts = [f"{word} {thing}" for thing in ("soup", "rain") for word in "hot cold more no some my".split()]
+        >>> [first] = wk.Classifier.review(texts, ["food"] * 5 + ["weather"] * 7, top=1)
+        >>> first.row, first.label, first.suggested, first.words
+        (5, 'weather', 'food', ['soup'])
+        """
+        from workings.classifier.review.reviewing import review
+
+        return review(data, labels, output, options)
 
     @classmethod
     def from_fasttext(cls, path: PathLike) -> Self:

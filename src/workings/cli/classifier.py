@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Unpack
 from cyclopts import App, Parameter
 
 import workings as wk
+from workings.classifier.review.settings import ReviewingOptions
 from workings.classifier.settings import NETWORKS, AnswerOptions, EvaluationOptions, FilterOptions, Options
 from workings.cli import options as opt
 from workings.cli.answering import answer
@@ -25,6 +26,9 @@ app = App(name="classifier")
 Labelled = Annotated[str, Parameter(help="Tables, JSON Lines, __label__ lines, or a folder with one for each class.")]
 Report = Annotated[
     Path | None, Parameter(alias="-o", help="A report to send on (.html), or the confusions and curves (.svg, .png).")
+]
+Doubts = Annotated[
+    Path | None, Parameter(alias="-o", help="Write the rows to correct: .xlsx, .csv, .tsv, .jsonl or .parquet.")
 ]
 Classes = Annotated[
     list[str] | None, Parameter(name="--class", help="NAME=CORPUS, once for each label, in place of DATA.")
@@ -159,3 +163,19 @@ def sift(
     """Add a label's probability to each document, or keep those within bounds."""
     corpus = reading.corpus(files)
     answer("filter", "classifier", model, _load, corpus, output, scheduler, general, label=label, **options)
+
+
+@app.command
+@with_flags(None)
+def review(
+    *data: Labelled,
+    output: Doubts = None,
+    corpora: Classes = None,
+    reading: opt.Streaming = opt.STREAMING,
+    general: opt.General = opt.GENERAL,
+    **options: Unpack[ReviewingOptions],
+) -> None:
+    """List the rows likeliest to be mislabelled, and equal texts with different labels."""
+    found = wk.Classifier.review(_labelled(data, corpora, reading, None), output=output, **options)
+    if general.json or not (output and general.quiet):
+        print_result(found, general)
