@@ -149,8 +149,8 @@ class Parts:
             parts[name] = Formula(f"part of {name}", summed if len(used) else Given(0))
         if not parts:
             return []
-        summed = Formula("all parts", total([*parts.values(), rest]), whole, SINGLE)
-        rows: list[Sequence[Cell]] = [*parts.items(), (rest.name, rest), ("total", summed)]
+        all_parts = Formula("all parts", total([*parts.values(), rest]), whole, SINGLE)
+        rows: list[Sequence[Cell]] = [*parts.items(), (rest.name, rest), ("total", all_parts)]
         return [Table(f"Each field's part {caption.share}", ["field", "part"], rows, has_lines=False)]
 
     def whereabouts(self, cells: Sequence[int]) -> dict[str, list[Cell]]:

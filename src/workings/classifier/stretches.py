@@ -13,6 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import regex
 
+from workings.classifier.syllables import inside_syllables
 from workings.core.arrays import Array
 from workings.documents.wrapping import UNSPACED
 from workings.tokenizer.lexicon import Units
@@ -21,19 +22,10 @@ from workings.words.splitting import Words
 _UNSPACED_LETTER = regex.compile(rf"(?=[\p{{L}}\p{{M}}]){UNSPACED}")
 _BETWEEN_LETTERS = regex.compile(r"(?<=[\p{L}\p{M}\p{N}])[\p{L}\p{M}\p{N}]")
 _SPACE_PUT_IN = regex.compile(f"(?<={UNSPACED}) (?={UNSPACED})")
-_IDEOGRAPH = regex.compile(r"\p{Han}")
-_INSIDE_A_SYLLABLE = regex.compile(
-    r"""
-    (?<=[\p{Logical_Order_Exception}\u17d2\u1039])  # after a vowel that is written first, or a sign that stacks
-    | (?<=[\u0e31\u0eb1\u0ebb]\p{M}?)               # before the consonant that these Thai and Lao vowels need
-    | (?<=เ\p{L}{1,2}ี\p{M}?)ย | (?<=ื\p{M}?)อ       # the last letter of the Thai vowels ia and uea
-    | [\p{M}ะาำๅๆະາຳຽໆ\p{lb=CJ}々]                  # what cannot come first, such as a small kana
-    | \p{L}\p{M}?[\u0e4c\u0ecc\u103a\u17cb]         # a consonant that is marked as silent or as final
-    """,
-    regex.VERBOSE,
-)
+_SPELLS_SYLLABLES = regex.compile(r"\p{lb=SA}")
 # A stretch starts at a peak of at least a share of the text's highest, and takes in what has a share of that peak.
-_LEAST_PEAK, _LEAST_NEIGHBOUR = 0.25, 0.3
+# The syllables of a Thai word are less alike in their parts than the characters of a Chinese one.
+_LEAST_PEAK, _LEAST_SYLLABLE, _LEAST_CHARACTER = 0.25, 0.2, 0.3
 _MOST_SYLLABLES = 12
 
 
@@ -96,10 +88,10 @@ class Written:
         """All the words in order, grouped by their `parts` in a decision."""
         if not self.is_joined.any():
             return [Stretch(word, range(place, place + 1)) for place, word in enumerate(self.words)]
-        starts = [place for place in range(len(self.words)) if self._starts_a_syllable(place)]
+        starts = self._syllable_starts
         sums = np.add.reduceat(np.nan_to_num(parts, posinf=1e6, neginf=-1e6), starts)
-        can_stand_alone = [bool(_IDEOGRAPH.match(self.text, self.spans[place][0])) for place in starts]
-        cuts = _cuts(sums.tolist(), self.is_joined[starts].tolist(), can_stand_alone)
+        least_share = _LEAST_SYLLABLE if _SPELLS_SYLLABLES.search(self.text) else _LEAST_CHARACTER
+        cuts = _cuts(sums.tolist(), self.is_joined[starts].tolist(), least_share)
         edges = [*(starts[cut] for cut in cuts), len(self.words)]
         return [self._stretch(range(first, end)) for first, end in pairwise(edges)]
 
@@ -111,12 +103,15 @@ class Written:
             runs.append(range(runs.pop().start if goes_on else place, place + 1))
         return [self._stretch(run).text for run in runs]
 
-    def _starts_a_syllable(self, place: int) -> bool:
-        """As far as spelling shows. Two tokens can also share the bytes of a character."""
-        if not self.is_joined[place]:
-            return True
-        start = self.spans[place][0]
-        return start >= self.spans[place - 1][1] and not _INSIDE_A_SYLLABLE.match(self.text, start)
+    @cached_property
+    def _syllable_starts(self) -> list[int]:
+        """The places before which a cut may fall. It cannot part two tokens that share the bytes of a character."""
+        inside = inside_syllables(self.text)
+        return [
+            place
+            for place, (start, _) in enumerate(self.spans)
+            if not self.is_joined[place] or (start >= self.spans[place - 1][1] and start not in inside)
+        ]
 
     def _stretch(self, places: range) -> Stretch:
         if len(places) == 1:
@@ -124,13 +119,13 @@ class Written:
         return Stretch(self.text[self.spans[places[0]][0] : self.spans[places[-1]][1]], places)
 
 
-def _cuts(parts: Sequence[float], is_joined: Sequence[bool], can_stand_alone: Sequence[bool]) -> list[int]:
+def _cuts(parts: Sequence[float], is_joined: Sequence[bool], least_share: float) -> list[int]:
     """The syllables at which stretches start. Those that matter grow from their peaks, the highest first."""
     sizes = np.abs(parts)
     is_free, cuts = [True] * len(parts), {place for place, joined in enumerate(is_joined) if not joined}
-    largest = 0.0
+    largest, least_peak = 0.0, _LEAST_PEAK * sizes.max(initial=0)
     for peak in np.argsort(-sizes, kind="stable").tolist():
-        if sizes[peak] <= _LEAST_PEAK * sizes.max(initial=0):
+        if sizes[peak] <= least_peak:
             break
         if not is_free[peak]:
             continue
@@ -139,7 +134,7 @@ def _cuts(parts: Sequence[float], is_joined: Sequence[bool], can_stand_alone: Se
             neighbours = [first - 1] if is_joined[first] else []
             neighbours += [end] if end < len(parts) and is_joined[end] else []
             shares = {place: parts[place] / parts[peak] for place in neighbours if is_free[place]}
-            least = _LEAST_NEIGHBOUR if end - first > 1 else 0 if can_stand_alone[peak] else -0.5
+            least = least_share if end - first > 1 else 0  # a syllable alone says little
             if not shares or max(shares.values()) <= least:
                 break
             taken = max(shares, key=shares.__getitem__)
