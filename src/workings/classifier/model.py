@@ -17,6 +17,7 @@ from workings.classifier.formats import fasttext
 from workings.classifier.heads import LARGEST_WEIGHT, Head, Linear
 from workings.classifier.records import Columns, decided_batches
 from workings.classifier.review.doubts import Review
+from workings.classifier.review.reading import reading_rows
 from workings.classifier.review.settings import ReviewOptions
 from workings.classifier.settings import (
     ALGORITHMS,
@@ -45,7 +46,7 @@ from workings.documents.corpus import FORMATS, Corpus, Data, Reading
 from workings.documents.fields import joined_fields
 from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpus
 from workings.documents.frames import plain_texts
-from workings.documents.labelled import LabelledData, read_labelled, read_rows
+from workings.documents.labelled import LabelledData, read_labelled
 from workings.documents.labels import Label, label_text
 from workings.explain.results import Records
 from workings.explain.working import Working
@@ -331,17 +332,18 @@ class Classifier(Model):
         """
         asked = settings_from(CorpusEvaluationOptions, options)
         check_target(asked.precision, asked.recall, asked.label)
-        texts: list[str] | None = None
-        if self.takes_texts:
-            data, reading = text_fields.as_trained(self.card, data, picked(Reading, options))
-            texts, gold, _ = read_rows(data, labels, asked.label_field, multi_label=self.multi_label, **reading)
-            rows = np.array(texts, object)
-        else:
-            rows, gold = self._numeric(data), row_labels(labels, self.multi_label)
-        if rows.shape[0] != len(gold):
-            raise labels_mismatch()
-        target = picked(TargetOptions, options)
-        return evaluation.evaluate(self, rows, gold, texts, folds=asked.folds, threads=asked.threads, **target)
+        judging = {"folds": asked.folds, "threads": asked.threads, **picked(TargetOptions, options)}
+        if not self.takes_texts:
+            matrix, gold = self._numeric(data), row_labels(labels, self.multi_label)
+            if matrix.shape[0] != len(gold):
+                raise labels_mismatch()
+            return evaluation.evaluate(self, matrix, gold, None, **judging)
+        data, reading = text_fields.as_trained(self.card, data, picked(Reading, options))
+        with reading_rows(data, labels, asked.replace(multi_label=self.multi_label), reading) as source:
+            texts, gold, places = source.rows
+            found = source.locate([first for first, *_ in places])
+        origins = [(origin.file, origin.row) for origin in found]
+        return evaluation.evaluate(self, np.array(texts, object), gold, texts, origins=origins, **judging)
 
     def explain(self, text: str | Mapping[str, Any] | Sequence[float], *, label: Label | None = None) -> Working:
         """Show each word's part in a decision, and the terms that add up to the score.
