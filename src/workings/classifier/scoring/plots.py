@@ -82,14 +82,6 @@ def precision_recall(trial: Trial) -> Plot:
     return Plot("Precision and recall", draw, 0.7 + 1.5 * columns, 0.7 + 1.4 * rows)
 
 
-def label_curve(trial: Trial, number: int) -> Plot:
-    def draw(axes: "Axes") -> None:
-        _draw_curve(axes, trial.answers, number, BLUE)
-        _label_curve_axes(axes)
-
-    return Plot("Precision and recall", draw, 3, 2.4)
-
-
 def coverage(trial: Trial) -> Plot:
     def draw(axes: "Axes") -> None:
         least, answered, accuracy = curves.coverage(trial.answers)
@@ -160,15 +152,10 @@ def _draw_cell(axes: "Axes", row: int, column: int, count: int, share: float) ->
 def _draw_together(trial: Trial, numbers: Sequence[int], axes: "Axes") -> None:
     lines = [_draw_curve(axes, trial.answers, number, colour) for number, colour in zip(numbers, PALETTE, strict=False)]
     names = [short_name(trial.gold.names.labels[number], 20) for number in numbers]
-    _label_curve_axes(axes)
-    axes.set_xlabel("recall; a dot marks the model's answers")
+    axes.set(xlabel="recall; a dot marks the model's answers", ylabel="precision", xlim=(0, 1.02), ylim=(0, 1.02))
+    in_percent(axes.xaxis, axes.yaxis)
     if lines:
         axes.legend(lines, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, fontsize=9)
-
-
-def _label_curve_axes(axes: "Axes") -> None:
-    axes.set(xlabel="recall", ylabel="precision", xlim=(0, 1.02), ylim=(0, 1.02))
-    in_percent(axes.xaxis, axes.yaxis)
 
 
 def _draw_curve(axes: "Axes", answers: Answers, number: int, colour: str) -> Any:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-from workings.classifier.scoring import curves, plots
+from workings.classifier.scoring import curves, plots, remarks
 from workings.classifier.scoring.curves import Coverage, PrecisionRecall
 from workings.classifier.scoring.trial import Trial
 from workings.core.errors import require_choice
-from workings.core.files import PathLike
+from workings.core.files import PathLike, exporting
+from workings.core.output_kinds import PAGE
 from workings.documents.labelled import Label, label_text
-from workings.explain.plots import Plot, Plotted
+from workings.explain.plots import Plot, Plotted, plot_kind
 from workings.explain.results import Record, Records, facts_table
 from workings.explain.steps import Note, Step, Table
 from workings.explain.working import Working
@@ -64,14 +65,20 @@ class Result(Plotted, Record):
             A name that ends in .svg or .png, for the confusions and the curves. One that ends in .html gives a page
             that also has the scores, each label's strongest words, the mistakes and a learning curve.
         """
-        self.plot("all").save(path, above=self.working()._repr_html_())
+        if plot_kind(path) is not PAGE:
+            self.plot("all").save(path)
+            return
+        from workings.classifier.scoring.page import page_of
+
+        with exporting(path, PAGE) as file:
+            file.write(page_of(self, self._trial).encode())
 
     def working(self) -> Working:
         """Give the figures and the mistakes as tables."""
         is_plain = {name: not isinstance(value, dict | list | None) for name, value in self.items()}
         facts = {name: value for name, value in self.items() if is_plain[name] and name not in self._unremarkable()}
         facts["commonest_label"] = label_text(self["commonest_label"])
-        steps: list[Step] = [facts_table(facts), self._label_table(), *map(Note, self._notes())]
+        steps: list[Step] = [facts_table(facts), self._label_table(), *map(Note, remarks.on_target(self))]
         if self["mistakes"]:
             steps.append(Records(map(_as_shown, self["mistakes"])).table("The most confident mistakes"))
         return Working("", self, steps)
@@ -99,18 +106,18 @@ class Result(Plotted, Record):
             classes = {label: own | {"threshold": self["thresholds"].get(label)} for label, own in classes.items()}
         names = list(next(iter(classes.values()), ()))
         columns = ["label", *("F1" if name == "f1" else name.replace("_", " ") for name in names)]
-        rows = [
-            [label_text(label), *(None if own[name] is None else round(own[name], 3) for name in names)]
-            for label, own in classes.items()
-        ]
+        rows = [[label_text(label), *(_rounded(name, own[name]) for name in names)] for label, own in classes.items()]
         return Table(caption, columns, rows)
-
-    def _notes(self) -> list[str]:
-        return []
 
     def _repr_html_(self) -> str:
         drawn = (self.plot(kind).svg() for kind in _PLOTS if kind != "all")
         return self.working()._repr_html_() + "".join(drawn)
+
+
+def _rounded(name: str, score: float | None) -> float | str | None:
+    if name == "threshold" and score is not None:
+        return "never" if score > 1 else score
+    return score and round(score, 3)
 
 
 def _as_shown(mistake: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from workings.classifier.scoring.answers import Answers, first_labels, label_tab
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.model import Card
-from workings.core.progress import log
+from workings.core.progress import log, muted
 from workings.documents.chunk import as_bytes
 from workings.documents.labelled import Label, label_key, label_text
 
@@ -153,13 +153,19 @@ def cross_validate(model: Judged, gold: Gold, folds: int, threads: int | None) -
         raise UsageError("the data has one distinct row, so nothing is left to train on", "Leave --folds out.")
     for fold in np.unique(fold_of):
         seen, held_out = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
-        retrained = model._retrained(gold.rows[seen], gold.labels_of(seen), threads)
+        with muted():
+            retrained = model._retrained(gold.rows[seen], gold.labels_of(seen), threads)
         parts.append(answers_of(retrained, gold, held_out, threads))
         places.append(held_out)
         for label, threshold in retrained.thresholds.items():
             thresholds.setdefault(gold.names.find(label), []).append(threshold)
     medians = {gold.names.labels[number]: float(np.median(own)) for number, own in sorted(thresholds.items())}
     return Answers.joined(parts, places), medians
+
+
+def can_be_retrained(model: Judged) -> bool:
+    """Not if its weights, or those that it started from, were made elsewhere."""
+    return model.card.settings.get("algorithm") != "fasttext" and not model.card.settings.get("pretrained")
 
 
 def was_trained_on(model: Judged, gold: Gold) -> bool:
