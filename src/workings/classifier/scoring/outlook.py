@@ -48,9 +48,7 @@ class Outlook:
         axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
         axes.minorticks_off()
         low, high = axes.get_ylim()
-        axes.set_ylim(
-            max(min(low, high - 0.1), -0.02), min(high, 1.01)
-        )  # a tall axis would make noise look like a rise
+        axes.set_ylim(max(min(low, high - 0.1), -0.02), min(high, 1.01))  # so that noise is not blown up
         in_percent(axes.yaxis)
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, fontsize=9, columnspacing=1, handletextpad=0.4)
 
@@ -58,9 +56,7 @@ class Outlook:
 def outlook_of(trial: Trial, model: Judged) -> Outlook:
     gold, settings = trial.gold, model.card.settings
     if not can_be_retrained(model):
-        reason = (
-            "A learning curve needs the model to be trained again, and this one started from weights made elsewhere."
-        )
+        reason = "A learning curve trains the model again, and this one has weights that were made elsewhere."
         return Outlook("This page cannot tell.", [reason])
     try:
         curve = learning_curve(model, gold, trial.threads)

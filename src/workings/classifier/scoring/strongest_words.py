@@ -5,6 +5,7 @@ with a label in the data are put to the model one by one, and those that raise t
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import regex
@@ -139,7 +140,7 @@ def _chosen(counts: dict[str, int], lifts: dict[str, float]) -> list[str]:
 def _overlap(phrase: str, other: str) -> bool:
     if regex.match(f"(?V1){_UNSPACED}", phrase):
         clusters = _CLUSTER.findall(phrase)
-        pairs = map("".join, zip(clusters, clusters[1:], strict=False))
+        pairs = map("".join, pairwise(clusters))
         return phrase in other or other in phrase or any(pair in other for pair in pairs)
     words, others = set(phrase.lower().split(" ")), set(other.lower().split(" "))
     return words <= others or others <= words
