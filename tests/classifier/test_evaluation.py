@@ -11,12 +11,13 @@ import pytest
 from samples import labelled
 from scipy import sparse
 from sklearn import metrics
-from workings.classifier.deciding import Rule
 
 import workings as wk
 from workings.classifier import evaluation
+from workings.classifier.deciding import Rule
 from workings.classifier.scoring import answers
 from workings.core.model import Card
+from workings.explain.values import jsonable
 
 (TEXTS, LABELS), (NEW_TEXTS, NEW_LABELS) = labelled(300), labelled(600, seed=1)
 
@@ -220,14 +221,13 @@ def test_a_matrix_is_scored_and_recognised():
     assert result.is_training_data and all(mistake["gold"] == labels[mistake["row"]] for mistake in result.mistakes)
 
 
-def test_the_command_names_rows_and_keeps_its_json_small(run, tmp_path):
-    wk.Classifier.train(TEXTS, LABELS, algorithm="naive-bayes").save(tmp_path / "model.wk")
-    lines = ["text,label", ",food", *map(",".join, zip(NEW_TEXTS, NEW_LABELS, strict=True))]
-    (tmp_path / "new.csv").write_text("\n".join(lines), "utf-8")
-    printed = run("classifier", "eval", tmp_path / "model.wk", tmp_path / "new.csv", "--json").out
+def test_mistakes_name_their_origins_and_the_json_has_no_curves():
+    probabilities, truths = one_label(0, 3000)
+    result = Table(probabilities).judge(truths, origins=[(f"part{n % 2}.csv", n + 2) for n in range(3000)])
+    printed = json.dumps(jsonable(result))
     assert len(printed) < 5000
     for mistake in json.loads(printed)["mistakes"]:
-        assert mistake["file"].endswith("new.csv") and lines[mistake["row"] - 1].startswith(mistake["text"])
+        assert (mistake["file"], mistake["row"]) == (f"part{int(mistake['text']) % 2}.csv", int(mistake["text"]) + 2)
 
 
 def test_a_result_can_be_pickled():

@@ -74,10 +74,17 @@ def test_the_page_says_whether_more_labels_would_help(data, verdict, page_of):
     assert verdict in page_of(wk.Classifier.train(*data, **QUICK).evaluate(*data, folds=2))
 
 
-def test_a_curve_that_ends_far_below_the_model_gives_no_verdict(page_of):
-    model = wk.Classifier.train(*with_cues(3000, 100), **QUICK)
-    page = page_of(model.evaluate(*with_cues(300, 100, seed=1)))
-    assert "cannot tell for this model" in page and "learned from 3,000 texts" in page and "Yes," not in page
+@pytest.mark.parametrize(
+    ("training", "data", "verdict"),
+    [
+        (with_cues(3000, 200), with_cues(200, 200, seed=1), "Whether still more would, this curve cannot tell"),
+        (with_cues(3000, 2), with_cues(200, 2, seed=1), "Probably not much, if"),
+        (with_cues(3000, 1), with_cues(200, 4, seed=1), "texts like these would probably help"),
+    ],
+)
+def test_the_page_is_wary_if_the_curve_ends_far_below_the_model(training, data, verdict, page_of):
+    page = page_of(wk.Classifier.train(*training, **QUICK).evaluate(*data))
+    assert verdict in page and "learned from 3,000 texts" in page and "Yes," not in page
 
 
 def test_the_learning_curve_never_sees_the_rows_that_it_judges():

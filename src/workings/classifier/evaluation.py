@@ -31,7 +31,7 @@ def evaluate(
     precision: float | None = None,
     recall: float | None = None,
     label: Label | None = None,
-    origins: Sequence[tuple[str, int]] | None = None,
+    origins: Sequence[tuple[str | None, int]] | None = None,
 ) -> Evaluation | MultiLabelEvaluation:
     """Score a model on labelled data that has been read.
 
@@ -48,7 +48,7 @@ def evaluate(
     folds, threads, precision, recall, label
         As for `Classifier.evaluate`.
     origins
-        For each row, the name of its file and its number there.
+        For each row, the name of its file and its number there; or None, and its place among texts in Python.
     """
     check_target(precision, recall, label)
     has_target = precision is not None or recall is not None

@@ -4,7 +4,7 @@ import io
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -65,6 +65,27 @@ def _saved(axes: "Axes", **options: Any) -> bytes:
     return content.getvalue()
 
 
+def _add_fallback_fonts(axes: "Axes") -> None:
+    """Matplotlib's own font lacks many scripts, and it does not look for an installed one that has them."""
+    from matplotlib import font_manager
+    from matplotlib.text import Text
+
+    figure = axes.get_figure(root=True)
+    assert figure
+    texts = [text for text in figure.findobj(Text) if not text.get_text().isascii()]
+    usual = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    missing = {code for text in texts for code in map(ord, text.get_text()) if not usual.get_char_index(code)}
+    families = []
+    for entry in sorted(font_manager.fontManager.ttflist, key=lambda entry: ("Sans" not in entry.name, entry.name)):
+        if missing and (entry.style, entry.weight) == ("normal", 400) and not entry.name.startswith("Last Resort"):
+            with suppress(OSError, RuntimeError):  # a font that was removed since Matplotlib listed it
+                if found := set(filter(font_manager.get_font(entry.fname).get_char_index, missing)):
+                    families.append(entry.name)
+                    missing -= found
+    for text in texts:
+        text.set_fontfamily([*text.get_fontfamily(), *families])
+
+
 @dataclass(frozen=True)
 class Plot:
     """A plot, which draws itself in a notebook.
@@ -94,6 +115,7 @@ class Plot:
         """Give the bytes of a PNG file."""
         with new_plot(self.width, self.height) as axes:
             self.draw(axes)
+            _add_fallback_fonts(axes)
             return _saved(axes, format="png", dpi=160, metadata={"Software": None})
 
     def save(self, path: PathLike, *, above: str = "") -> None:

@@ -43,7 +43,5 @@ def _by_probability(errors: Any, probabilities: Any, most: int, *, highest_first
 
 
 def _place(gold: Gold, row: int) -> dict[str, Any]:
-    if gold.origins is None:
-        return {"row": row}
-    file, number = gold.origins[row]
-    return {"file": file, "row": number}
+    file, number = (None, row) if gold.origins is None else gold.origins[row]
+    return {"row": number} if file is None else {"file": file, "row": number}

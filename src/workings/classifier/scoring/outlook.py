@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _FAR_MORE = 2  # times the rows at which the curve ends
-_CURE = "For an answer, make this page from the data that it was trained on, with --folds 5."
+_CURE = "For a firm answer, make this page from the data that it was trained on, with --folds 5."
 
 
 @dataclass(frozen=True)
@@ -75,15 +75,15 @@ def outlook_of(trial: Trial, model: Judged) -> Outlook:
         own = Point(trained_on, scores[0])
     end = curve.points[-1].rows
     if trained_on > _FAR_MORE * end:
-        verdict = "This curve cannot tell for this model."
-        reasons.append(f"But the model learned from {trained_on:,} texts, far past where the curve ends.")
+        verdict, advice = _verdict_past_the_end(curve, own, names[0])
+        reasons += [f"But the model learned from {trained_on:,} texts, far past where the curve ends.", advice]
         reasons.append(_CURE if trained_on > _FAR_MORE * gold.size else "A longer curve would take too long to draw.")
     else:
         verdict, advice = _verdict(curve.verdicts())
         reasons.append(advice)
     if settings.get("algorithm") in (*NETWORKS, "cbow"):
         reasons.append("Every size had the same number of epochs, so some of a rise may come from longer training.")
-    return Outlook(verdict, reasons, curve, names, own)
+    return Outlook(verdict, list(filter(None, reasons)), curve, names, own)
 
 
 def _last_doubling(curve: LearningCurve, names: tuple[str, ...]) -> str:
@@ -93,6 +93,25 @@ def _last_doubling(curve: LearningCurve, names: tuple[str, ...]) -> str:
         for name, old, new, margin in zip(names, before.scores, last.scores, curve.margins, strict=True)
     ]
     return f"With {last.rows:,} texts to learn from in place of {before.rows:,}, {' and '.join(changes)}."
+
+
+def _verdict_past_the_end(curve: LearningCurve, own: Point | None, name: str) -> tuple[str, str]:
+    """All that is known of the stretch from the curve's end to the model is the score at each end."""
+    if own is None:
+        return "This curve cannot tell for this model.", ""
+    last = curve.points[-1]
+    gains, margins = own.scores - last.scores, np.maximum(curve.margins, WORTHWHILE)
+    reached = f"Its {name} here is {own.scores[0]:.1%}"
+    if gains[0] < -margins[0]:
+        advice = f"{reached}, below that of the smaller models, so its training texts seem to be of another kind."
+        return "Labelling texts like these would probably help.", advice
+    if (gains > margins).any():
+        advice = f"{reached}, which is {100 * gains[0] / np.log2(own.rows / last.rows):+.1f} points for each doubling."
+        return "More labels have helped so far. Whether still more would, this curve cannot tell.", advice
+    return (
+        "Probably not much, if the model learned from texts like these.",
+        f"{reached}, about that of the smaller models.",
+    )
 
 
 def _verdict(verdicts: list[str]) -> tuple[str, str]:

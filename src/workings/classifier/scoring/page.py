@@ -71,7 +71,7 @@ def page_of(result: Mapping[str, Any], trial: Trial) -> str:
         has_texts=gold.texts is not None,
         folds=trial.folds,
         card=trial.model.card if trial.model else None,
-        files=_short_names([file for file, _ in gold.origins or ()]),
+        files=_short_names([file for file, _ in gold.origins or () if file]),
         unknown=remarks.named(new) if (new := gold.names.labels[trial.known :]) else "",
         on_target=remarks.on_target(result),
         weakest=weakest,

@@ -41,19 +41,22 @@ def confusion(trial: Trial) -> Plot:
     else:
         counts = (answers.truths[:, numbers].T @ answers.chosen[:, numbers]).toarray()
         captions = {"xlabel": f"predicted{some}", "ylabel": "gold"}
-    shares = counts / np.maximum(answers.truths[:, numbers].sum(axis=0), 1)[:, None]
+    sizes, columns = answers.truths[:, numbers].sum(axis=0), names
+    if not trial.gold.is_multi_label and (rest := sizes - counts.sum(axis=1)).any():
+        counts, columns = np.c_[counts, rest], [*names, "(any other)" if some else "(left open)"]
+    shares = counts / np.maximum(sizes, 1)[:, None]
 
     def draw(axes: "Axes") -> None:
         for row, column in np.argwhere(counts):
             _draw_cell(axes, row, column, counts[row, column], shares[row, column])
-        axes.set_xticks(np.arange(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+        axes.set_xticks(np.arange(len(columns)), columns, rotation=45, ha="right", rotation_mode="anchor")
         axes.set_yticks(np.arange(len(names)), names)
-        axes.set(xlim=(-0.5, len(names) - 0.5), ylim=(len(names) - 0.5, -0.5), **captions)
+        axes.set(xlim=(-0.5, max(len(columns), 1) - 0.5), ylim=(max(len(names), 1) - 0.5, -0.5), **captions)
         axes.set_axisbelow(True)
         axes.grid(color=GREY, alpha=0.12)
 
     cell = max(0.3, 0.08 * len(str(counts.max(initial=0))))
-    side = max(1.1 + 0.07 * max(map(cell_len, names), default=0) + cell * len(names), 3.4)
+    side = max(1.1 + 0.07 * max(map(cell_len, names), default=0) + cell * len(columns), 3.4)
     return Plot("Confusion", draw, side + 0.5, side)
 
 

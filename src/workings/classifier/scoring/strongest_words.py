@@ -19,13 +19,14 @@ from workings.core.arrays import Array
 _SHOWN, _TRIED = 8, 60
 _MOST_CHARACTERS, _CHARACTERS_OF_A_TEXT = 1_500_000, 1500
 _LONGEST_WORD, _LONGEST_STRETCH = 30, 8
-_MOSTLY, _FEW_TEXTS = 0.8, 10
-_LEAST_LIFT, _PAIR_OVER_WORD = 0.1, 1.2
+_MOSTLY, _FEW_TEXTS, _PRIOR_TEXTS = 0.8, 20, 2
+_LEAST_LIFT, _PAIR_OVER_WORD = 0.1, 1.3
 _BATCH = 500
 
 _UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{lb=SA}ー]&&[\p{L}\p{M}]]"
 _LETTER = rf"[\w--{_UNSPACED}]"
 _UNIT = regex.compile(rf"(?V1)({_UNSPACED}+)|({_LETTER}+(?:['’.-]{_LETTER}+)*)|((?=\p{{Emoji_Presentation}})\X)")
+_STRETCH = regex.compile(f"(?V1){_UNSPACED}")
 # Thai and Lao write some vowels before their consonant, and others after it as letters of their own.
 _CLUSTER = regex.compile(r"\p{Logical_Order_Exception}?\X[ะาๅະາ]*")
 
@@ -40,20 +41,19 @@ def strongest_words(trial: Trial, model: Judged, numbers: Sequence[int]) -> dict
 
     members = ((trial.answers.truths + trial.answers.chosen)[rows] > 0).astype(np.int64).tocsc()
     together, totals = (members.T @ presence).tocsr(), presence.sum(axis=0)
-    shares = members.sum(axis=0) / len(rows)
-    candidates = {number: _associated(together[[number]], totals, shares[number]) for number in numbers}
+    sizes = members.sum(axis=0)
+    candidates = {
+        number: _associated(together[[number]], totals, sizes[number], len(rows), phrases) for number in numbers
+    }
 
-    tried = sorted({phrases[place] for places, _ in candidates.values() for place in places.tolist()})
-    tried = sorted({*tried, *(word for phrase in tried for word in phrase.split(" "))})
+    tried = sorted({word for own in candidates.values() for phrase in own for word in (phrase, *phrase.split(" "))})
     columns = {trial.gold.names.find(label): column for column, label in enumerate(model.labels)}
-    known = [number for number in numbers if number in columns and tried]
+    known = [number for number in numbers if number in columns]
     lifts = _lifts(model, tried, [columns[number] for number in known], trial.threads)
-    strongest = {}
-    for column, number in enumerate(known):
-        places, counts = candidates[number]
-        own = {phrases[place]: count for place, count in zip(places.tolist(), counts.tolist(), strict=True)}
-        strongest[number] = _chosen(own, dict(zip(tried, lifts[:, column].tolist(), strict=True)))
-    return strongest
+    return {
+        number: _chosen(candidates[number], dict(zip(tried, lifts[:, column].tolist(), strict=True)))
+        for column, number in enumerate(known)
+    }
 
 
 def _phrases_in(text: str) -> Iterator[str]:
@@ -91,7 +91,7 @@ def _is_whole(numbers: dict[str, int], totals: Array) -> Array:
     """Where no spaces tell, a stretch is only a piece of a word if it mostly goes on in the same way."""
     is_whole = np.ones(len(numbers), bool)
     for phrase, number in numbers.items():
-        if phrase.isascii() or not regex.match(f"(?V1){_UNSPACED}", phrase):
+        if not _STRETCH.match(phrase):
             continue
         if totals[number] == 1:
             is_whole[number] = False
@@ -102,15 +102,25 @@ def _is_whole(numbers: dict[str, int], totals: Array) -> Array:
     return is_whole
 
 
-def _associated(together: sparse.csr_array, totals: Array, share: float) -> tuple[Array, Array]:
-    """The phrases that a label's texts have most above chance, and how many of them have each."""
-    places, counts = together.indices, together.data
-    expected = totals[places] * share
-    excess = counts * np.log(counts / np.maximum(expected, 1e-9))
-    if counts.max(initial=0) >= _FEW_TEXTS:
-        excess = np.where(counts > 1, excess, 0)
-    best = np.lexsort((places, -excess))[: min(_TRIED, int((excess > 0).sum()))]
-    return places[best], counts[best]
+def _associated(
+    together: sparse.csr_array, totals: Array, size: int, texts: int, phrases: list[str]
+) -> dict[str, float]:
+    """The phrases that go most with a label of `size` texts, each with a weight for being common in it and only in it.
+
+    A pair counts only if it points to the label more surely than either of its words.
+    """
+    places, counts, share = together.indices, together.data, size / texts
+    purity = (counts + _PRIOR_TEXTS * share) / (totals[places] + _PRIOR_TEXTS)  # P(label | phrase), smoothed
+    weights = np.log1p(counts) * np.sqrt((purity - share).clip(0)) * (counts > (size >= _FEW_TEXTS))
+    purities = dict(zip((phrases[place] for place in places), purity.tolist(), strict=True))
+    associated: dict[str, float] = {}
+    for cell in np.lexsort((places, -weights)):
+        if len(associated) == _TRIED or weights[cell] <= 0:
+            break
+        words = phrases[places[cell]].split(" ")
+        if len(words) == 1 or purity[cell] > _PAIR_OVER_WORD * max(purities.get(word, 0) for word in words):
+            associated[phrases[places[cell]]] = float(weights[cell])
+    return associated
 
 
 def _lifts(model: Judged, phrases: list[str], columns: list[int], threads: int | None) -> Array:
@@ -122,23 +132,23 @@ def _lifts(model: Judged, phrases: list[str], columns: list[int], threads: int |
     return odds[1:] - odds[0]
 
 
-def _chosen(counts: dict[str, int], lifts: dict[str, float]) -> list[str]:
-    """A phrase is strong if it lifts much and is met often. None repeats another, and a pair must beat its words."""
+def _chosen(weights: dict[str, float], lifts: dict[str, float]) -> list[str]:
+    """A phrase ranks by its lift times its weight. None repeats another, and a pair must lift more than its words."""
 
     def is_telling(phrase: str) -> bool:
         words = phrase.split(" ")
-        beats_its_words = len(words) == 1 or lifts[phrase] > _PAIR_OVER_WORD * max(lifts[word] for word in words)
+        beats_its_words = len(words) == 1 or lifts[phrase] > max(lifts[word] for word in words)
         return lifts[phrase] > _LEAST_LIFT and beats_its_words
 
     chosen: list[str] = []
-    for phrase in sorted(filter(is_telling, counts), key=lambda phrase: -lifts[phrase] * np.log1p(counts[phrase])):
+    for phrase in sorted(filter(is_telling, weights), key=lambda phrase: -lifts[phrase] * weights[phrase]):
         if len(chosen) < _SHOWN and not any(_overlap(phrase, other) for other in chosen):
             chosen.append(phrase)
     return chosen
 
 
 def _overlap(phrase: str, other: str) -> bool:
-    if regex.match(f"(?V1){_UNSPACED}", phrase):
+    if _STRETCH.match(phrase):
         clusters = _CLUSTER.findall(phrase)
         pairs = map("".join, pairwise(clusters))
         return phrase in other or other in phrase or any(pair in other for pair in pairs)

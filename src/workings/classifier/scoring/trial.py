@@ -60,7 +60,7 @@ class Gold:
     names: Names
     truths: Any
     is_multi_label: bool
-    origins: Sequence[tuple[str, int]] | None = None
+    origins: Sequence[tuple[str | None, int]] | None = None
 
     @property
     def size(self) -> int:
