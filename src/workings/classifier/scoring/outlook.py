@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workings.classifier.scoring.learning_curve import FEWEST_ROWS, LearningCurve, Point, learning_curve, scores_of
+from workings.classifier.scoring.learning_curve import (
+    FEWEST_ROWS,
+    WORTHWHILE,
+    LearningCurve,
+    Point,
+    learning_curve,
+    scores_of,
+)
 from workings.classifier.scoring.plots import in_percent
 from workings.classifier.scoring.trial import Judged, Trial, can_be_retrained
 from workings.classifier.settings import NETWORKS
@@ -77,7 +84,7 @@ def outlook_of(trial: Trial, model: Judged) -> Outlook:
     if trained_on > _FAR_MORE * end:
         verdict, advice = _verdict_past_the_end(curve, own, names[0])
         reasons += [f"But the model learned from {trained_on:,} texts, far past where the curve ends.", advice]
-        reasons.append(_CURE if trained_on > _FAR_MORE * gold.size else "A longer curve would take too long to draw.")
+        reasons.append(_CURE if trained_on > gold.size else "A longer curve would take too long to draw.")
     else:
         verdict, advice = _verdict(curve.verdicts())
         reasons.append(advice)
@@ -103,15 +110,13 @@ def _verdict_past_the_end(curve: LearningCurve, own: Point | None, name: str) ->
     gains, margins = own.scores - last.scores, np.maximum(curve.margins, WORTHWHILE)
     reached = f"Its {name} here is {own.scores[0]:.1%}"
     if gains[0] < -margins[0]:
-        advice = f"{reached}, below that of the smaller models, so its training texts seem to be of another kind."
+        advice = f"{reached}, below the curve's end: these texts resemble each other more than they do its own."
         return "Labelling texts like these would probably help.", advice
     if (gains > margins).any():
         advice = f"{reached}, which is {100 * gains[0] / np.log2(own.rows / last.rows):+.1f} points for each doubling."
         return "More labels have helped so far. Whether still more would, this curve cannot tell.", advice
-    return (
-        "Probably not much, if the model learned from texts like these.",
-        f"{reached}, about that of the smaller models.",
-    )
+    advice = f"{reached}, about that of the smaller models."
+    return "Probably not much, if the model learned from texts like these.", advice
 
 
 def _verdict(verdicts: list[str]) -> tuple[str, str]:

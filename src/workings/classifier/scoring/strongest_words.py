@@ -18,7 +18,7 @@ from workings.core.arrays import Array
 
 _SHOWN, _TRIED = 8, 60
 _MOST_CHARACTERS, _CHARACTERS_OF_A_TEXT = 1_500_000, 1500
-_LONGEST_WORD, _LONGEST_STRETCH = 30, 8
+_LONGEST_WORD, _LONGEST_STRETCH = 30, 10
 _MOSTLY, _FEW_TEXTS, _PRIOR_TEXTS = 0.8, 20, 2
 _LEAST_LIFT, _PAIR_OVER_WORD = 0.1, 1.3
 _BATCH = 500
@@ -95,7 +95,10 @@ def _is_whole(numbers: dict[str, int], totals: Array) -> Array:
             continue
         if totals[number] == 1:
             is_whole[number] = False
-        elif len(clusters := _CLUSTER.findall(phrase)) > 1:
+            continue
+        clusters = _CLUSTER.findall(phrase)
+        is_whole[number] &= len(clusters) < _LONGEST_STRETCH  # how the longest go on is not known
+        if len(clusters) > 1:
             for piece in ("".join(clusters[1:]), "".join(clusters[:-1])):
                 if piece in numbers and totals[number] >= _MOSTLY * totals[numbers[piece]]:
                     is_whole[numbers[piece]] = False
@@ -140,8 +143,12 @@ def _chosen(weights: dict[str, float], lifts: dict[str, float]) -> list[str]:
         beats_its_words = len(words) == 1 or lifts[phrase] > max(lifts[word] for word in words)
         return lifts[phrase] > _LEAST_LIFT and beats_its_words
 
+    def strength(phrase: str) -> float:
+        is_one_character = _STRETCH.match(phrase) and _CLUSTER.fullmatch(phrase)  # seldom a word by itself
+        return lifts[phrase] * weights[phrase] * (0.5 if is_one_character else 1)
+
     chosen: list[str] = []
-    for phrase in sorted(filter(is_telling, weights), key=lambda phrase: -lifts[phrase] * weights[phrase]):
+    for phrase in sorted(filter(is_telling, weights), key=strength, reverse=True):
         if len(chosen) < _SHOWN and not any(_overlap(phrase, other) for other in chosen):
             chosen.append(phrase)
     return chosen
