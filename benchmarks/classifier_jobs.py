@@ -16,7 +16,8 @@ def path(name, part):
 
 def rows(name, part):
     """Texts and labels."""
-    with (gzip.open if name == "20news" else open)(path(name, part), "rb") as file:
+    source = path(name, part)
+    with (gzip.open if source.suffix == ".gz" else open)(source, "rb") as file:
         labels, texts = zip(*(line.decode().rstrip("\n").split("\t") for line in list(file)[1:]), strict=True)
     return list(texts), list(labels)
 
