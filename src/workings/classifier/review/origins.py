@@ -9,6 +9,7 @@ from workings.core.progress import log
 from workings.documents.batches import Batch
 from workings.documents.class_folders import class_folders
 from workings.documents.corpus import Corpus
+from workings.documents.fields import TextField, as_typed
 from workings.documents.formats.delimited_reader import DelimitedBatch
 from workings.documents.formats.dialects import Dialect, RowReader
 from workings.documents.formats.json_reader import JsonBatch
@@ -26,7 +27,7 @@ class Origin(NamedTuple):
 
 
 def origins(
-    corpus: Corpus, places: Iterable[tuple[int, int]], label_field: str | None = None
+    corpus: Corpus, places: Iterable[tuple[int, int]], label_field: TextField | None = None
 ) -> list[tuple[str | None, int]]:
     """Give the file and the row of each of the places that `read_rows` gave. The corpus is read again for that.
 
@@ -40,14 +41,16 @@ def origins(
     return [(origin.file, origin.row) for origin in located(corpus, list(places), label_field)]
 
 
-def located(corpus: Corpus, places: Sequence[tuple[int, int]], label_field: str | None) -> list[Origin]:
-    """`origins`, with the records."""
+def located(
+    corpus: Corpus, places: Sequence[tuple[int, int]], label_field: TextField | None, *, is_labelled: bool = True
+) -> list[Origin]:
+    """`origins`, with the records. `is_labelled` is false if the labels were given beside the corpus."""
     corpus, parts = corpus._uncut(), {}
     with _said_before():
-        are_documents = corpus.unit in (None, "file") and class_folders(corpus, label_field)
+        are_documents = is_labelled and corpus.unit in (None, "file") and class_folders(corpus, as_typed(label_field))
         for part in {part for part, _ in places}:
             one = corpus._with_parts([corpus.parts[part]])
-            one.expects_fields = True
+            one.expects_fields = is_labelled
             parts[part] = [Origin(one.name, 1)] if are_documents else list(records_of(one, again=True))
     return [parts[part][record] for part, record in places]
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from workings.classifier.preparation import is_matrix
 from workings.classifier.review.origins import Origin, located, records_of
-from workings.core.errors import UsageError
+from workings.core.errors import FormatError
 from workings.core.options import Settings
 from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk
 from workings.documents.corpus import Corpus, Reading
 from workings.documents.frames import frame_records, is_frame
 from workings.documents.labelled import LabelledRows, read_rows
+from workings.documents.values import is_missing
 
 Place = tuple[int, int]
 
@@ -25,10 +25,15 @@ class RecordsBatch(Batch):
     """Records that no file holds as they are, such as the rows of a data frame."""
 
     format = "jsonl"
-    held: Sequence[dict[str, Any]]
+    held: Sequence[Mapping[str, Any]]
 
     def records(self) -> list[dict[str, Any]]:
-        return list(self.held)
+        return [{str(name): _plain(value) for name, value in record.items()} for record in self.held]
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays as Python's, and a gap as None."""
+    return None if is_missing(value) else value.tolist() if hasattr(value, "tolist") else value
 
 
 @dataclass(frozen=True)
@@ -75,32 +80,30 @@ def files_in(data: Any) -> list[str]:
 
 @contextmanager
 def reading_rows(data: Any, labels: Iterable[object] | None, asked: Settings, reading: Reading) -> Iterator[Sourced]:
-    """Inside the block, the records can be located even if they came through a pipe."""
+    """Read as `read_rows` does. Inside the block, the records can be located even if they came through a pipe."""
     if labels is None and _is_pair(data):
         data, labels = data
-    if is_matrix(data):
-        raise UsageError("a review is of texts, and these are rows of numbers", "Give texts with their labels.")
+    if isinstance(data, Iterator) or (hasattr(data, "column_names") and not is_frame(data)):
+        data = list(data)
     read = partial(read_rows, label_field=asked.label_field, multi_label=asked.multi_label)
     with ExitStack() as stack:
 
         def opened(source: Any) -> Corpus:
             return stack.enter_context(Corpus.of(source, **reading)._rereadable())
 
-        if is_frame(data):
-            yield _of_frame(data, read(data, labels, **reading), labels is None, reading)
-        elif isinstance(data, Mapping):
-            yield _of_classes({label: opened(source) for label, source in data.items()}, read)
-        elif labels is not None:
-            corpus = opened(data)
-            yield _of_records(list(records_of(corpus._uncut())), labels, corpus, read)
+        if isinstance(data, Mapping) and labels is None:
+            yield _of_classes({label: opened(source) for label, source in data.items()}, asked.multi_label)
+        elif _names_files(data):
+            corpus, is_labelled = opened(data), labels is None
+            locate = partial(located, corpus, label_field=asked.label_field, is_labelled=is_labelled)
+            yield Sourced(read(corpus, labels), locate, len(corpus.parts) > 1, is_labelled, corpus.unit == "sentence")
         else:
-            corpus = opened(data)
-            locate = partial(located, corpus, label_field=asked.label_field)
-            yield Sourced(read(corpus), locate, len(corpus.parts) > 1, True, corpus.unit == "sentence")
+            rows = read(data, labels, **reading)
+            yield Sourced(rows, partial(_in_python, data), False, labels is None, reading.get("unit") == "sentence")
 
 
 def _is_pair(data: Any) -> bool:
-    return isinstance(data, tuple) and len(data) == 2 and not isinstance(data[0], str | os.PathLike)
+    return isinstance(data, tuple) and len(data) == 2 and not isinstance(data[0], str | os.PathLike | Mapping)
 
 
 def _names_files(data: Any) -> bool:
@@ -108,43 +111,36 @@ def _names_files(data: Any) -> bool:
     return isinstance(data, str | os.PathLike | Corpus) or (is_list and isinstance(data[0], os.PathLike))
 
 
-def _of_frame(frame: Any, rows: LabelledRows, holds_labels: bool, reading: Reading) -> Sourced:
-    def plain(value: Any) -> Any:
-        """NumPy's numbers and arrays as Python's."""
-        return value.tolist() if hasattr(value, "tolist") else value
-
-    records = [{name: plain(value) for name, value in record.items()} for record in frame_records(frame)]
-    batch = RecordsBatch(Chunk.of([]), records)
-
-    def locate(places: Sequence[Place]) -> list[Origin]:
-        return [Origin(None, record, batch, record) for _, record in places]
-
-    return Sourced(rows, locate, False, holds_labels, reading.get("unit") == "sentence")
+def _in_python(data: Any, places: Sequence[Place]) -> list[Origin]:
+    """In a frame, among records, or among texts."""
+    batch = None
+    if is_frame(data) or (isinstance(data, list | tuple) and all(isinstance(record, Mapping) for record in data)):
+        records = frame_records(data) if is_frame(data) else data
+        batch = RecordsBatch(Chunk.of([]), records)
+    return [Origin(None, record, batch, record) for _, record in places]
 
 
-def _of_classes(corpora: Mapping[Any, Corpus], read: Callable[..., LabelledRows]) -> Sourced:
-    if not corpora:
-        raise UsageError("no class is given", "Give a corpus for each label.")
-    records = {label: list(records_of(corpus._uncut(), unwrap=True)) for label, corpus in corpora.items()}
-    filled = [
-        (origin, label)
-        for label, own in records.items()
-        for origin, text in zip(own, _texts(own), strict=True)
-        if text.strip()
-    ]
-    first = next(iter(corpora.values()))
-    return _of_records([origin for origin, _ in filled], [label for _, label in filled], first, read)
-
-
-def _of_records(
-    records: Sequence[Origin], labels: Iterable[object], corpus: Corpus, read: Callable[..., LabelledRows]
-) -> Sourced:
-    """For labels that are given beside the records."""
-    is_cut = corpus.unit == "sentence"
-    cutting = {"unit": "sentence", "abbreviations": corpus.abbreviations} if is_cut else {}
-    rows = read(list(_texts(records)), labels, **cutting)
+def _of_classes(corpora: Mapping[Any, Corpus], multi_label: bool | None) -> Sourced:
+    """Training's reader of classes drops empty texts and cuts sentences before it counts, so their rows are lost."""
+    if any(corpus.limit is not None for corpus in corpora.values()):  # rows then count within each class's sample
+        return Sourced(read_rows(corpora, multi_label=multi_label), partial(_in_python, None), False, False, False)
+    records, texts, labels = list[Origin](), list[str](), list[Any]()
+    for label, corpus in corpora.items():
+        own = list(records_of(corpus._uncut(), unwrap=True))
+        filled = [(origin, text) for origin, text in zip(own, _texts(own), strict=True) if text.strip()]
+        if not filled:
+            raise FormatError(corpus.name, "it holds no text", f"Give texts for {label!r}, or leave that class out.")
+        records += [origin for origin, _ in filled]
+        texts += [text for _, text in filled]
+        labels += [label] * len(filled)
+    cut = [corpus for corpus in corpora.values() if corpus.unit == "sentence"]
+    cutting: Reading = {"unit": "sentence", "abbreviations": cut[0].abbreviations} if cut else {}
+    if multi_label:  # a class's name is one label, even with a comma in it
+        rows = read_rows(texts, [[label] for label in labels], multi_label=True, **cutting)
+    else:
+        rows = read_rows(texts, labels, multi_label=False, **cutting)
     has_several_files = len({origin.file for origin in records}) > 1
-    return Sourced(rows, lambda places: [records[record] for _, record in places], has_several_files, False, is_cut)
+    return Sourced(rows, lambda places: [records[record] for _, record in places], has_several_files, False, bool(cut))
 
 
 def _texts(records: Iterable[Origin]) -> Iterator[str]:

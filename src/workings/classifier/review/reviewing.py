@@ -19,6 +19,7 @@ from workings.classifier.review.words import words_that_add_most
 from workings.classifier.review.writing import kind_for, write_review
 from workings.classifier.settings import TrainingOptions
 from workings.core.arrays import Array
+from workings.core.errors import UsageError
 from workings.core.files import PathLike, check_output
 from workings.core.options import Settings, picked, settings_from
 from workings.core.progress import log
@@ -42,6 +43,8 @@ class _Findings(NamedTuple):
 def review(data: Any, labels: Iterable[object] | None, output: PathLike | None, options: Mapping[str, Any]) -> Review:
     """Do all the work of `Classifier.review`."""
     asked = settings_from(ReviewOptions, options)
+    if preparation.is_matrix(data):
+        raise UsageError("a review is of texts, and these are rows of numbers", "Give texts with their labels.")
     if output is not None:
         check_output(output, files_in(data), kind_for(output))
     with reading_rows(data, labels, asked, picked(Reading, options)) as source:

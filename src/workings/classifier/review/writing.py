@@ -92,7 +92,7 @@ def _of_tables(picked: Picked[TableBatch]) -> Batch:
 def _of_json(picked: Picked[JsonBatch]) -> Batch:
     items = (batch.items[place] for batch, place in picked)
     bare = [item._replace(written=item.written.strip(), before="") for item in items]
-    return JsonBatch(_NO_TEXTS, bare, Frame("[\n", "\n]\n"))
+    return JsonBatch(_NO_TEXTS, bare, Frame("[\n", "\n]\n"), fields=())
 
 
 def _of_parquet(picked: Picked[ArrowBatch]) -> Batch | None:
@@ -101,6 +101,6 @@ def _of_parquet(picked: Picked[ArrowBatch]) -> Batch | None:
 
     rows = [batch.table.slice(place, 1) for batch, place in picked]
     try:
-        return ArrowBatch(_NO_TEXTS, pa.concat_tables(rows, promote_options="permissive").combine_chunks())
+        return ArrowBatch(_NO_TEXTS, pa.concat_tables(rows, promote_options="permissive").combine_chunks(), fields=())
     except pa.ArrowException:
         return None
