@@ -302,6 +302,12 @@ def test_a_second_opinion_is_not_a_second_label(stored):
     assert read(stored(frame))[1] == list(frame["label"])
 
 
+def test_records_with_ids_of_their_own_are_different_documents(stored):
+    rows = [{"text": text, "label": label} for n, text in enumerate(TEXTS) for label in NAMES[n % 2 :][: 1 + (n < 12)]]
+    assert len(read(stored(rows))[0]) == 60
+    assert len(read(stored([{"ID": n, **row} for n, row in enumerate(rows)]))[0]) == 72
+
+
 def test_texts_that_come_once_with_every_class_are_not_several_labels(stored):
     assert read(stored({"text": np.repeat(TEXTS, 3), "label": NAMES * 60}))[1] == NAMES * 60
 
@@ -375,6 +381,8 @@ def test_a_fields_name_may_have_a_comma(stored, form):
     assert list(wk.Corpus(data, text_field="If so, why?")) == [text or "" for text in MAIL["body"]]
     for field in ("subject,If so, why?", ["subject", "If so, why?"]):
         assert list(wk.Corpus(data, text_field=field)) == JOINED
+    data = stored({"If so, why?": TEXTS, "label": NAMES * 20}, form)
+    assert wk.read_labelled(data, text_field="If so, why?").text_fields == ("If so, why?",)
 
 
 @pytest.mark.parametrize("form", FORMS)

@@ -1,9 +1,10 @@
 """Texts with labels: from tables and records, fastText's lines, a folder for each class, or a corpus for each."""
 
 import os
+import string
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Self, Unpack
 
 from workings.core.arguments import checks_arguments, require_type
 from workings.core.errors import FormatError, UsageError
@@ -13,8 +14,8 @@ from workings.documents import label_tables, repeated_texts
 from workings.documents.chunk import as_bytes, as_text, unify_line_ends
 from workings.documents.class_folders import class_folders
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.fields import TextField, as_typed
-from workings.documents.frames import is_frame, plain_texts
+from workings.documents.fields import TextField, as_typed, text_fields
+from workings.documents.frames import frame_text_fields, is_frame, plain_texts
 from workings.documents.label_cells import Cell
 from workings.documents.label_fields import cells_in, label_fields
 from workings.documents.label_tables import Table
@@ -22,7 +23,7 @@ from workings.documents.labels import Label as Label
 from workings.documents.labels import in_one_form, label_of
 from workings.documents.labels import label_key as label_key
 from workings.documents.labels import label_text as label_text
-from workings.documents.repeated_texts import Row
+from workings.documents.repeated_texts import About, Row
 from workings.documents.sentences.abbreviations import GivenAbbreviations, StopLexicon
 from workings.documents.sentences.splitter import split_sentences
 from workings.documents.training import TrainingText
@@ -31,33 +32,42 @@ LabelledData = Data | Mapping[Any, Data] | Iterable[Mapping[str, Any]]
 Place = tuple[int, int]
 
 
-class Labelled(NamedTuple):
-    """Some `texts`, and their `labels` in the same order: one for each text, or a list for each."""
-
+class _Pair(NamedTuple):
     texts: list[str]
     labels: list[Any]
 
-    @property
-    def is_multi_label(self) -> bool:
-        """Whether each text has a list of labels."""
-        return _are_lists(self.labels)
 
-
-class LabelledRows(NamedTuple):
-    """`places` has for each text the records that it came from: the number of the part, and of the record in it."""
-
+class _Triple(NamedTuple):
     texts: list[str]
     labels: list[Any]
     places: list[list[Place]]
 
+
+class _Description:
+    """What is known beside the items of the tuple, which callers unpack."""
+
+    labels: list[Any]
+    text_fields: tuple[str, ...] = ()
+
     @property
     def is_multi_label(self) -> bool:
         """Whether each text has a list of labels."""
-        return _are_lists(self.labels)
+        return bool(self.labels) and isinstance(self.labels[0], list)
+
+    def _from_fields(self, names: Sequence[str]) -> Self:
+        self.text_fields = tuple(names)
+        return self
 
 
-def _are_lists(labels: Sequence[object]) -> bool:
-    return bool(labels) and isinstance(labels[0], list)
+class Labelled(_Pair, _Description):
+    """Some `texts`, and their `labels` in the same order: one for each text, or a list for each.
+
+    `text_fields` has the names of the fields that the texts were taken from, if they came from records.
+    """
+
+
+class LabelledRows(_Triple, _Description):
+    """`places` has for each text the records that it came from: the number of the part, and of the record in it."""
 
 
 @checks_arguments
@@ -95,8 +105,8 @@ def read_labelled(
     >>> wk.read_labelled(["dear soup", "hot soup"], ["food;price", "food"], multi_label=True).labels
     [['food', 'price'], ['food']]
     """
-    texts, found, _ = read_rows(data, labels, label_field, multi_label=multi_label, **reading)
-    return Labelled(texts, found)
+    rows = read_rows(data, labels, label_field, multi_label=multi_label, **reading)
+    return Labelled(rows.texts, rows.labels)._from_fields(rows.text_fields)
 
 
 def read_rows(
@@ -118,6 +128,12 @@ def read_rows(
         rows = read_rows(data, labels, label_field, multi_label=multi_label, **uncut)
         return _by_sentence(rows, reading.get("abbreviations"))
     require_type(bool, multi_label=multi_label)
+    return _of_any(data, labels, as_typed(label_field), multi_label, reading)
+
+
+def _of_any(
+    data: Any, labels: Any, label_field: str | None, multi_label: bool | None, reading: Reading
+) -> LabelledRows:
     if labels is None and isinstance(data, tuple) and len(data) == 2 and not _is_one_item(data[0]):
         data, labels = data
     if labels is not None:
@@ -131,9 +147,9 @@ def read_rows(
     elif isinstance(data, list | tuple) and data and all(isinstance(record, Mapping) for record in data):
         table = label_tables.of_records(data, reading.get("text_field"))
     else:
-        return _of_corpus(Corpus.of(data, **reading), as_typed(label_field), multi_label)  # type: ignore[arg-type]
+        return _of_corpus(Corpus.of(data, **reading), label_field, multi_label)
     gathered = _Gathered(table.source, multi_label)
-    gathered.add_table(table, as_typed(label_field), _places(0, len(table.texts)))
+    gathered.add_table(table, label_field, _places(0, len(table.texts)))
     return gathered.finished(merge_spellings=False)
 
 
@@ -162,14 +178,20 @@ def _of_given(data: Any, labels: Iterable[object], multi_label: bool | None, rea
         corpus = Corpus.of(data, **reading)
         corpus._refuse_limit()
         texts, places = _texts_by_part(corpus, None)
+        fields: Sequence[str] = text_fields(corpus.text_field)
     else:
+        fields = (
+            frame_text_fields(data, reading.get("text_field"))
+            if is_frame(data)
+            else text_fields(reading.get("text_field"))
+        )
         texts = label_tables.checked_texts(plain_texts(data, reading.get("text_field")))
         places = _places(0, len(texts))
     table = label_tables.of_labels(labels)
     if len(texts) != len(table.texts):
         cause = f"there are {len(texts):,} texts and {len(table.texts):,} labels"
         raise UsageError(cause, "Give each text one label, or one list of labels.")
-    table.texts = texts
+    table.texts, table.text_fields = texts, fields
     gathered = _Gathered("the texts given", multi_label)
     gathered.add_table(table, None, places)
     return gathered.finished(merge_spellings=False)
@@ -177,11 +199,11 @@ def _of_given(data: Any, labels: Iterable[object], multi_label: bool | None, rea
 
 def _of_classes(classes: Mapping[Any, Data], multi_label: bool | None, reading: Reading) -> LabelledRows:
     # Corpora that overlap are no sign of several labels.
-    gathered = _Gathered("the classes given", multi_label or False)
+    gathered = _Gathered("the classes given", multi_label or False, text_fields=text_fields(reading.get("text_field")))
     for part, (name, corpus) in enumerate(classes.items()):
         texts = [text for chunk in TrainingText(corpus, "Reading", **reading) for text in chunk.texts()]
         for text, place in zip(texts, _places(part, len(texts)), strict=True):
-            gathered.add(text, _cell_of(name), place)
+            gathered.add(text, _cell_of(name), place, About())
     return gathered.finished(merge_spellings=False)
 
 
@@ -190,7 +212,7 @@ def _of_corpus(corpus: Corpus, label_field: str | None, multi_label: bool | None
     if classes := class_folders(corpus, label_field):
         files = corpus._with_parts(corpus.parts, unit=corpus.unit or "file")
         for text, place in zip(*_texts_by_part(files, "Reading"), strict=True):
-            gathered.add(text, _cell_of(classes[place[0]]), place)
+            gathered.add(text, _cell_of(classes[place[0]]), place, About())
         return gathered.finished(merge_spellings=True)
     for number, part in enumerate(corpus.parts):
         one = corpus._with_parts([part])
@@ -227,23 +249,26 @@ class _Gathered:
     rows: list[Row] = field(default_factory=list)
     unlabelled: int = 0
     empty: int = 0
+    text_fields: tuple[str, ...] = ()
 
     def add_table(self, table: Table, label_field: str | None, places: Sequence[Place]) -> None:
         names = label_fields(table, label_field, self.multi_label)
         cells = cells_in(table, names, self.multi_label)
-        ids, annotators = repeated_texts.shared_ids(table, names), repeated_texts.annotators(table, names)
-        texts = repeated_texts.with_texts_repeated(table.texts, ids)
+        about = repeated_texts.about_records(table, names)
+        texts = repeated_texts.with_texts_repeated(table.texts, about)
+        self.text_fields = self.text_fields or tuple(table.text_fields)
         for row, cell in enumerate(cells):
             if self.multi_label is False and cell and len(cell) > 1 and len(set(map(label_key, cell))) > 1:
                 raise _several_labels(table.source, list(dict.fromkeys(cell)), table.line(row))
-            self.add(texts[row], cell, places[row], ids[row], annotators[row])
+            self.add(texts[row], cell, places[row], about[row])
 
-    def add(self, text: str, cell: Cell, place: Place, id: str | None = None, annotator: str | None = None) -> None:
-        has_text = bool(as_bytes(text).strip())
+    def add(self, text: str, cell: Cell, place: Place, about: About) -> None:
+        has_text = bool(text.strip(string.whitespace))
         if cell is None or (self.multi_label is False and not cell):
             self.unlabelled += has_text
         elif has_text:
-            self.rows.append(Row(as_text(unify_line_ends(as_bytes(text))).strip("\n"), cell, [place], id, annotator))
+            plain = as_text(unify_line_ends(as_bytes(text))) if "\r" in text else text
+            self.rows.append(Row(plain.strip("\n"), cell, [place], about))
         else:
             self.empty += bool(cell)
 
@@ -259,7 +284,9 @@ class _Gathered:
             cure = "Check the file, --text-field and --label-field."
             raise FormatError(self.source, "it holds no text with a label", cure)
         found = labels if is_multi_label else [own[0] for own in labels]
-        return LabelledRows([row.text for row in rows], found, [row.places for row in rows])
+        return LabelledRows([row.text for row in rows], found, [row.places for row in rows])._from_fields(
+            self.text_fields
+        )
 
     def _say_what_is_missing(self, labels: Sequence[list[Label]], *, is_multi_label: bool) -> None:
         if self.unlabelled:
@@ -282,4 +309,4 @@ def _by_sentence(rows: LabelledRows, abbreviations: GivenAbbreviations | None) -
             found.texts.append(sentence.on_one_line())
             found.labels.append(label)
             found.places.append(places)
-    return found
+    return found._from_fields(rows.text_fields)

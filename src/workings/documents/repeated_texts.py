@@ -7,46 +7,64 @@ is the other way round: it has no reason to give a text the same label twice.
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import repeat
+from typing import NamedTuple
 
 from workings.core.progress import log
 from workings.core.sizes import counted
 from workings.documents.fields import plain_name
 from workings.documents.label_tables import Table
 from workings.documents.labels import Label, label_key
+from workings.documents.values import is_missing
 
 _ID = re.compile(r"(.*[ _.-])?(id|uid|uuid|guid|docid|key|index|idx|no\.?|nr\.?|number|url)|unnamed: 0|#|ticket|doc")
 _CAMEL_CASE_ID = re.compile(r".*[a-z]I[dD]")
 _ANNOTATOR = re.compile(r"(?<![a-z])(annotator|rater|worker|coder|judge|label+er|assessor|voter|label+ed.by)")
+_OPPOSITES = ({"0", "1"}, {"-1", "1"}, {"true", "false"}, {"yes", "no"}, {"pos", "neg"}, {"positive", "negative"})
 
 # The least share of texts that have several labels, and the fewest such texts, by what else speaks for it.
 _WITH_IDS = ((0.01, 2), (0.1, 1))
-_WITH_NEIGHBOURS = ((0.05, 10), (0.2, 2))
-_WITH_NOTHING = ((0.1, 10), (0.3, 3))
+_WITH_NEIGHBOURS = ((0.05, 10), (0.12, 3), (0.2, 2))
+_WITH_NOTHING = ((0.12, 10), (0.3, 3))
+_AGAINST_IDS = ((0.3, 3),)
 _SHARE_WORTH_A_NOTICE = 0.02
 
 
-@dataclass
+class About(NamedTuple):
+    """What a record says about which text it has, and who labelled it."""
+
+    shared_id: str | None = None
+    has_own_id: bool = False  # one that no other record has
+    annotator: str | None = None
+
+
+@dataclass(slots=True)
 class Row:
-    """A text with its labels, and what its record says about which text it is and who labelled it."""
+    """A text with its labels, and the records that they came from."""
 
     text: str
     labels: list[Label]
     places: list[tuple[int, int]]
-    id: Hashable = None
-    annotator: Hashable = None
+    about: About
 
 
 def is_id_name(name: str) -> bool:
     return bool(_ID.fullmatch(plain_name(name)) or _CAMEL_CASE_ID.fullmatch(name))
 
 
-def shared_ids(table: Table, label_fields: Sequence[str]) -> list[str | None]:
+def about_records(table: Table, label_fields: Sequence[str]) -> list[About]:
+    others = {name.casefold(): values for name, values in table.columns.items() if name not in label_fields}
+    annotators = next((list(map(str, others[name])) for name in others if _ANNOTATOR.search(name)), repeat(None))
+    have_own_ids = len(set(map(str, others.get("id", ())))) == len(table.texts)
+    return list(map(About, _shared_ids(table, label_fields), repeat(have_own_ids), annotators))
+
+
+def _shared_ids(table: Table, label_fields: Sequence[str]) -> list[str | None]:
     """From a column of ids in which some recur, each time with the same text or none. Without one, all are None."""
     # pandas writes its index in a first column without a name, and repeats it when it explodes a list.
     names = [name for name in table.columns if (is_id_name(name) or name == "1") and name not in label_fields]
     for values in [*(table.columns[name] for name in names if not _ANNOTATOR.search(name.casefold())), table.index]:
-        ids = [None if value in (None, "") else str(value) for value in values]
+        ids = [None if is_missing(value) else str(value) or None for value in values]
         filled = [own for own in ids if own is not None]
         pairs = {(own, text) for own, text in zip(ids, table.texts, strict=False) if own is not None and text.strip()}
         if 0 < len(pairs) <= 1.01 * len({own for own, _ in pairs}) and len(set(filled)) < len(filled):
@@ -54,14 +72,9 @@ def shared_ids(table: Table, label_fields: Sequence[str]) -> list[str | None]:
     return [None] * len(table.texts)
 
 
-def annotators(table: Table, label_fields: Sequence[str]) -> list[Any]:
-    names = [name for name in table.columns if _ANNOTATOR.search(name.casefold()) and name not in label_fields]
-    return list(map(str, table.columns[names[0]])) if names else [None] * len(table.texts)
-
-
-def with_texts_repeated(texts: Sequence[str], ids: Sequence[str | None]) -> list[str]:
+def with_texts_repeated(texts: Sequence[str], about: Sequence[About]) -> list[str]:
     """A text may be written only in the first of the rows that have its id."""
-    filled = list(texts)
+    filled, ids = list(texts), [own.shared_id for own in about]
     for row in range(1, len(filled)):
         if not filled[row].strip() and ids[row] is not None and ids[row] == ids[row - 1]:
             filled[row] = filled[row - 1]
@@ -72,7 +85,7 @@ def merged_rows(rows: list[Row], source: str, multi_label: bool | None) -> list[
     """Rows of one label each. If they are a row for each label, they come back as a row for each text."""
     groups: dict[Hashable, list[int]] = {}
     for number, row in enumerate(rows):
-        groups.setdefault((row.id, row.text), []).append(number)
+        groups.setdefault((row.about.shared_id, row.text), []).append(number)
     repeated = [group for group in groups.values() if len(group) > 1]
     several = [group for group in repeated if len(_labels_of(rows, group)) > 1]
     if not several:
@@ -87,7 +100,7 @@ def merged_rows(rows: list[Row], source: str, multi_label: bool | None) -> list[
     for group in several:
         labels = [label for number in group for label in rows[number].labels]
         places = [place for number in group for place in rows[number].places]
-        merged |= dict.fromkeys(group) | {group[0]: Row(rows[group[0]].text, labels, places)}
+        merged |= dict.fromkeys(group) | {group[0]: Row(rows[group[0]].text, labels, places, About())}
     return [own for number, row in enumerate(rows) if (own := merged.get(number, row))]
 
 
@@ -103,16 +116,19 @@ def _is_row_for_each_label(
 
     labels = _labels_of(rows, range(len(rows)))
     with_a_label_twice = sum(len(_labels_of(rows, group)) < len(group) for group in repeated)
-    by_different_people = sum(len({rows[number].annotator for number in group}) > 1 for group in several)
+    by_different_people = sum(len({rows[number].about.annotator for number in group}) > 1 for group in several)
     if 4 * with_a_label_twice > len(several) or 2 * by_different_people > len(several):
         return False
     # As where each premise comes with a hypothesis of every class. Labels that all texts have tell nothing.
     if sum(len(_labels_of(rows, group)) == len(labels) for group in several) >= 0.9 * texts:
         return False
-    if labels in ({"0", "1"}, {"-1", "1"}, {"true", "false"}, {"yes", "no"}, {"pos", "neg"}, {"positive", "negative"}):
+    if labels in _OPPOSITES:
         return False
-    if is_usual(sum(rows[group[0]].id is not None for group in several)):
+    bars: tuple[tuple[float, int], ...]
+    if is_usual(sum(rows[group[0]].about.shared_id is not None for group in several)):
         bars = _WITH_IDS
+    elif is_usual(sum(rows[group[0]].about.has_own_id for group in several)):
+        bars = _AGAINST_IDS
     elif is_usual(sum(group[-1] - group[0] == len(group) - 1 for group in several)):
         bars = _WITH_NEIGHBOURS
     else:
