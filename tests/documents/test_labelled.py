@@ -215,6 +215,11 @@ def test_a_slip_in_a_column_is_named(stored):
         read(stored({"text": TEXTS, **columns}))
 
 
+def test_a_row_of_totals_is_no_slip(stored):
+    columns = {name: [f"{mark:e}" for mark in marks] + [sum(marks)] for name, marks in marked().items()}
+    assert read(stored({"text": [*TEXTS, ""], **columns})) == (TEXTS, LABELS)
+
+
 def test_blank_rows_of_a_sheet(stored, caplog):
     def with_rows(columns, place, count):
         blanks = {name: [*values[:place], *[None] * count, *values[place:]] for name, values in columns.items()}

@@ -1,6 +1,7 @@
 """A column for each label, in which 1, TRUE, yes or x says that the label applies."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -11,12 +12,13 @@ from workings.documents.label_cells import Cell, items_of
 from workings.documents.labels import Label, label_key, label_of
 
 _MARKS: dict[str, bool | None] = {
-    **dict.fromkeys(("1", "1.", "1.00", "true", "t", "yes", "y", "x", "×", "✓", "✔", "✔️", "☑", "✅"), True),
-    **dict.fromkeys(("0", "0.", "0.00", "false", "f", "no", "n", "-", "–", "☐"), False),
+    **dict.fromkeys(("true", "t", "yes", "y", "x", "×", "✓", "✔", "✔️", "☑", "✅"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "-", "–", "☐"), False),
     **dict.fromkeys(("wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "ja", "oui", "sí"), True),
     **dict.fromkeys(("falsch", "faux", "falso", "onwaar", "nein", "nee", "non"), False),
     **dict.fromkeys(("na", "n/a", "nan", "null", "<na>"), None),
 }
+_ZERO_OR_ONE = re.compile(r"([01])(?:[.,]0*)?(?:e[-+]?0+)?")
 _SHARE_OF_STRAYS = 0.02
 _SHORTEST_UNLABELLED_END, _CHANCE_OF_A_BLANK_END = 10, 1e-6
 
@@ -24,7 +26,7 @@ _SHORTEST_UNLABELLED_END, _CHANCE_OF_A_BLANK_END = 10, 1e-6
 class Marks:
     """The cells of a column as True, False, or None for a blank. `strays` has the rows that hold anything else."""
 
-    def __init__(self, values: Sequence[Any]) -> None:
+    def __init__(self, values: Sequence[Any], texts: Sequence[str] = ()) -> None:
         self.values: list[bool | None] = []
         self.strays: list[int] = []
         known: dict[Any, Any] = {}
@@ -33,7 +35,7 @@ class Marks:
                 mark = known[value] if value in known else known.setdefault(value, _mark(value))
             else:
                 mark = _mark(value)
-            if mark is ...:
+            if mark is ... and (not texts or texts[row].strip()):  # a row of totals has no text
                 self.strays.append(row)
             self.values.append(None if mark is ... else mark)
         self.ones, self.zeros = self.values.count(True), self.values.count(False)
@@ -53,7 +55,10 @@ def _mark(value: object) -> Any:
     """An ellipsis for what is no mark."""
     if items_of(value) is not None:
         return ...
-    return None if (label := label_of(value)) is None else _MARKS.get(label_key(label), ...)
+    if (label := label_of(value)) is None:
+        return None
+    number = _ZERO_OR_ONE.fullmatch(key := label_key(label))
+    return number[1] == "1" if number else _MARKS.get(key, ...)
 
 
 def matrix_columns(values: Sequence[Any]) -> dict[Label, Marks] | None:

@@ -45,12 +45,12 @@ def label_fields(table: Table, wanted: str | None, multi_label: bool | None) -> 
 
 def cells_in(table: Table, names: Sequence[str], multi_label: bool | None) -> list[Cell]:
     if not names:
-        return [None] * len(table.texts)
+        return [None] * table.size
     if len(names) == 1 and not (multi_label and _stands_for_one_label(table, names[0])):
         values = as_lists(table.cells(names[0]), may_be_several=multi_label is not False)
         matrix = matrix_columns(values)
         return read_marks(matrix, table.source) if matrix else read_cells(values, table.source, multi_label)
-    marks = {name: Marks(table.columns[name]) for name in names}
+    marks = {name: Marks(table.columns[name], table.texts) for name in names}
     if not any(column.is_column_of_marks for column in marks.values()):
         return _one_label_in_each(table, names, multi_label)
     for name, column in marks.items():
@@ -63,13 +63,13 @@ def cells_in(table: Table, names: Sequence[str], multi_label: bool | None) -> li
 def _stands_for_one_label(table: Table, name: str) -> bool:
     """A small test set may have marks in only one of its columns."""
     is_named_as_labels_are = table.has_only_labels or _own_name(name) in (*LABEL_NAMES, *_PLURAL_NAMES)
-    return not is_named_as_labels_are and not Marks(table.columns[name]).strays
+    return not is_named_as_labels_are and not Marks(table.columns[name], table.texts).strays
 
 
 def _one_label_in_each(table: Table, names: Sequence[str], multi_label: bool | None) -> list[Cell]:
     """As in the columns topic_1 and topic_2."""
     values = as_lists([value for name in names for value in table.cells(name)], may_be_several=True)
-    cells, rows = read_cells(values, table.source, multi_label or False), len(table.texts)
+    cells, rows = read_cells(values, table.source, multi_label or False), table.size
     return [[label for cell in cells[row::rows] for label in cell or ()] or None for row in range(rows)]
 
 
@@ -97,7 +97,7 @@ def _lists_of_labels(table: Table, names: list[str], recurring: list[str], multi
     if not plural or multi_label:
         return plural
     others = [name for name in recurring if name not in plural and not _is_about_the_record(table, name)]
-    flags = [name for name in others if Marks(table.columns[name]).is_column_of_marks]
+    flags = [name for name in others if Marks(table.columns[name], table.texts).is_column_of_marks]
     return plural if not others or (others == flags and plural[0] in recurring) else []
 
 
@@ -122,7 +122,7 @@ def _column_for_each_label(table: Table, names: list[str], recurring: list[str],
 def _columns_of_marks(table: Table, names: Sequence[str], multi_label: bool | None) -> list[str]:
     """None, unless at least two of them tell rows apart."""
     is_short = len(table.texts) < _FEWEST_TO_JUDGE_BY
-    marks = {name: Marks(table.columns[name]) for name in (_but_ids(names) if is_short else names)}
+    marks = {name: Marks(table.columns[name], table.texts) for name in (_but_ids(names) if is_short else names)}
     marks = {name: column for name, column in marks.items() if column.is_column_of_marks}
     if not is_short:  # a column such as `checked`, which is 1 throughout
         marks = {name: column for name, column in marks.items() if column.ones < len(table.texts)}

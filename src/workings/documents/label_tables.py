@@ -41,6 +41,10 @@ class Table:
     index: Sequence[Any] = ()  # a frame's
     has_only_labels: bool = False  # so that no field needs to be found
 
+    @property
+    def size(self) -> int:
+        return max(map(len, self.columns.values()), default=len(self.texts))
+
     def line(self, row: int) -> int | None:
         return self.lines[row] if self.lines else None
 
@@ -98,8 +102,7 @@ def of_labels(labels: Any) -> Table:
     values = frame_records(labels) if keys else _python_values(labels)
     is_table = bool(values) and all(isinstance(value, Mapping) for value in values)
     columns = _columns(values, ()) if is_table else {"label": values}
-    texts = [""] * len(values)
-    return Table("the labels given", texts, columns, keys=keys, index=_index(labels), has_only_labels=True)
+    return Table("the labels given", [], columns, keys=keys, index=_index(labels), has_only_labels=True)
 
 
 def checked_texts(texts: Iterable[Any]) -> list[str]:

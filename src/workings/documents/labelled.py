@@ -188,8 +188,8 @@ def _of_given(data: Any, labels: Iterable[object], multi_label: bool | None, rea
         texts = label_tables.checked_texts(plain_texts(data, reading.get("text_field")))
         places = _places(0, len(texts))
     table = label_tables.of_labels(labels)
-    if len(texts) != len(table.texts):
-        cause = f"there are {len(texts):,} texts and {len(table.texts):,} labels"
+    if len(texts) != table.size:
+        cause = f"there are {len(texts):,} texts and {table.size:,} labels"
         raise UsageError(cause, "Give each text one label, or one list of labels.")
     table.texts, table.text_fields = texts, fields
     gathered = _Gathered("the texts given", multi_label)
