@@ -1,5 +1,6 @@
 """A text as a classifier sees it, and what each of its words has to do with a decision."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,7 @@ from workings.explain.values import quote
 from workings.tokenizer.lexicon import Lexicon, Units
 
 _SKIPPED_NAMED = 10
+_NEEDS_A_KEY = re.compile(r"^\[.+\]$|</?s>")
 
 
 @dataclass(frozen=True)
@@ -68,12 +70,12 @@ class Evidence:
             known |= {column: closed_up(name) for column, name, _ in unbroken}
         return [known.get(column, f"x{column}") for column in self.row.indices.tolist()]
 
-    def values(self, cells: Sequence[int]) -> tuple[list[Formula], list[Formula]]:
-        """Those of some cells, and the lengths by which TF-IDF divides them."""
+    def values(self, cells: Sequence[int], table: str) -> tuple[list[Formula], list[Formula]]:
+        """Those of some cells, for the `table` of that name, and the lengths by which TF-IDF divides them."""
         names = [f"value({self.names[cell]})" for cell in cells]
-        # fastText's parts of one word share a name, and the check tells formulas apart by theirs.
-        names = [f"{name} {place + 1}" if name in names[:place] else name for place, name in enumerate(names)]
         if self.idfs is None or self.channels is None:
+            # A wrong premise would pass the check beside a right one of the same name.
+            names = [f"{name} in row {row} for {table}" for row, name in enumerate(names, 1)]
             return list(map(premise, names, self.row.data[cells])), []
         counts = np.array([self._counts[column] for column in self.row.indices.tolist()])
         unscaled = (1 + np.log(counts)) * self.idfs
@@ -163,13 +165,14 @@ class Parts:
         return columns
 
     def strongest(self) -> str | None:
-        """For a sentence: the feature that adds most, or in a script without spaces the stretch."""
-        if self._written.is_joined.any():
-            return strongest_stretch(self._written, self.stretches, self.of_words)
+        """For a sentence: the feature that adds most, or the word or stretch where a feature's name would puzzle."""
         if not (self._leads > 0).any():
             return None
         cell = int(np.nanargmax(self._leads))
-        return cited(self._evidence.names[cell], self._written.fields_of(self._places(cell)))
+        name = self._evidence.names[cell]
+        if self._written.is_joined.any() or _NEEDS_A_KEY.search(name):
+            return strongest_stretch(self._written, self.stretches, self.of_words)
+        return cited(name, self._written.fields_of(self._places(cell)))
 
     def _places(self, cell: int) -> list[int]:
         return self._evidence.shares[:, [cell]].nonzero()[0].tolist()

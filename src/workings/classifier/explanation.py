@@ -1,19 +1,22 @@
 """The working of a decision: the answer in a sentence, and the reasons that the kind of model gives."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from workings.classifier import fasttext_working, linear_working, naive_bayes_working
 from workings.classifier import multi_label_working as several
+from workings.classifier.deciding import threshold_row
 from workings.classifier.evidence import Evidence, Reasons
 from workings.classifier.formats.fasttext import FastTextHead
 from workings.classifier.heads import Head, Linear
 from workings.classifier.multi_label_working import LabelReasons, sigmoid_steps
 from workings.classifier.softmax_working import Outcome, Verdict
 from workings.classifier.threshold_working import Decision, roughly
-from workings.classifier.word_parts import Caption
+from workings.classifier.word_parts import Caption, in_a_title
 from workings.core.exact import as_written
+from workings.documents.labels import Label
 from workings.explain.steps import Key, Note, Omitted, Step, premise
 from workings.explain.values import quote, show
 from workings.explain.working import Working
@@ -24,15 +27,25 @@ _VALUES = {
     "tfidf": "(1 + ln count) × idf / the length of the text's vector of these",
     "mean": "the feature's share of all in the text",
 }
+_LOG_ODDS = {
+    "weight": "ln(P(feature | label) / P(feature | not the label))",
+    "bias": "ln(P(label) / P(not the label))",
+}
+_WITHOUT_PROBABILITIES = ("perceptron", "svm")
+_UNCALIBRATED = Note(
+    "This model is not calibrated, so its probabilities rank the labels, but do not say how often it is right."
+)
 
 
-def working_of(text: str, prediction: Any, reasons: Reasons, thresholds: Mapping[Any, float] | None = None) -> Working:
+def working_of(
+    text: str, prediction: Any, reasons: Reasons, thresholds: Mapping[Label, float] | None = None
+) -> Working:
     """For a model that gives one label, or under `thresholds` maybe none."""
     steps, outcome, strongest = reasons
     label = None if prediction.label is None else str(prediction.label)
     closing, answer = outcome.steps, _answer(outcome, strongest)
     if thresholds:
-        named = {str(name): threshold for name, threshold in thresholds.items()}
+        named = _by_name(thresholds, list(prediction.probabilities), math.nan)
         decision = Decision(outcome.probabilities, named, label, outcome.label.value)
         if label == outcome.label.value:
             answer = _answer(outcome, strongest, decision.passed())
@@ -43,8 +56,14 @@ def working_of(text: str, prediction: Any, reasons: Reasons, thresholds: Mapping
         before_key = len(closing) - isinstance(closing[-1], Key)
         closing[before_key:before_key] = decision.steps()
         outcome = outcome._replace(label=decision.label)
-    title = f"{quote(text)} is {'left open' if label is None else quote(label)}"
+    title = f"{in_a_title(text)} is {'left open' if label is None else quote(label)}"
     return Working(title, prediction, [*steps, *closing], answer=answer, conclusion=outcome.conclusion())
+
+
+def _by_name(thresholds: Mapping[Label, float], labels: Sequence[Label], otherwise: float) -> dict[str, float]:
+    """As the model's rule reads them."""
+    row = threshold_row(thresholds, labels, otherwise).tolist()
+    return {str(label): threshold for label, threshold in zip(labels, row, strict=True) if not math.isnan(threshold)}
 
 
 def _answer(outcome: Outcome, strongest: str | None, threshold: str = "") -> str:
@@ -62,14 +81,15 @@ def _answer(outcome: Outcome, strongest: str | None, threshold: str = "") -> str
 def multi_label_working(
     text: str,
     prediction: Any,
-    thresholds: Mapping[Any, float],
-    reasons_for: Callable[[Any], LabelReasons],
-    asked: Any = None,
+    thresholds: Mapping[Label, float],
+    reasons_for: Callable[[Label], LabelReasons],
+    asked: Label | None = None,
 ) -> Working:
     """`asked` is a label whose working is wanted, whether it is given or not."""
     if not prediction.probabilities:
         return without_label(prediction)
-    return several.working(text, prediction, thresholds, reasons_for, asked)
+    named = _by_name(thresholds, list(prediction.probabilities), 0.5)
+    return several.working(text, prediction, named, reasons_for, asked)
 
 
 def without_label(prediction: Any) -> Working:
@@ -81,8 +101,8 @@ def without_label(prediction: Any) -> Working:
 def label_reasons(
     head: Head,
     evidence: Evidence,
-    labels: Sequence[Any],
-    label: Any,
+    labels: Sequence[Label],
+    label: Label,
     probability: float,
     settings: Mapping[str, Any],
     features: int | None,
@@ -102,7 +122,12 @@ def label_reasons(
     name = str(label)
     found = linear_working.terms(evidence, {name: scorers[name]}, [name], Caption(f"in the score of {quote(name)}"))
     steps = [*found.steps, *sigmoid_steps(name, found.scores[name], *lines[name], probability)]
-    return LabelReasons(steps, found.strongest, in_brief, evidence.skipped(), _signs_of_terms(evidence, settings))
+    notes, signs = evidence.skipped(), _signs_of_terms(evidence, settings)
+    if settings["algorithm"] == "naive-bayes":
+        signs |= _LOG_ODDS
+    elif lines[name] == (1, 0) and settings["algorithm"] in _WITHOUT_PROBABILITIES:
+        notes.append(_UNCALIBRATED)
+    return LabelReasons(steps, found.strongest, in_brief, notes, signs)
 
 
 def reasons_of(
@@ -126,11 +151,8 @@ def reasons_of(
     [scores] = head.scores(evidence.row)
     scorers = linear_working.scorers_of(labels, head.weights_of(evidence.row.indices), head.bias, scores)
     reasons = linear_working.softmax_reasons(evidence, scorers, verdict, head.temperature)
-    if head.temperature == 1 and settings["algorithm"] in ("perceptron", "svm"):
-        note = (
-            "This model is not calibrated, so its probabilities rank the labels, but do not say how often it is right."
-        )
-        reasons.outcome.steps.append(Note(note))
+    if head.temperature == 1 and settings["algorithm"] in _WITHOUT_PROBABILITIES:
+        reasons.outcome.steps.append(_UNCALIBRATED)
     return _with_key(reasons, _signs_of_terms(evidence, settings))
 
 

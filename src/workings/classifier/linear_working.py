@@ -84,7 +84,7 @@ def _table(
 ) -> tuple[list[Step], dict[str, Formula]]:
     cells, rest = shown_and_rest(order, _TERMS_SHOWN)
     values, features = evidence.row.data.astype(float), [evidence.names[cell] for cell in cells]
-    given, lengths = evidence.values(cells)
+    given, lengths = evidence.values(cells, next(iter(scorers)))
     has_bias = any(scorer.bias for scorer in scorers.values())
     closing = ["bias", "score"] if has_bias else ["score"]
     if rest:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from workings.classifier.threshold_working import Hurdle, roughly
-from workings.classifier.word_parts import listed
+from workings.classifier.word_parts import in_a_title, listed
 from workings.explain.expression import Operator, Symbol, sequence, sigmoid
 from workings.explain.rounding import SINGLE
 from workings.explain.steps import Cell, Formula, Key, Omitted, Rule, Section, Step, Table, premise
@@ -49,24 +49,24 @@ _those_given = Operator("those that reach their thresholds", _likeliest_first)
 
 
 def working(
-    text: str, prediction: Any, thresholds: Mapping[Any, float], reasons_for: Callable[[Any], LabelReasons], asked: Any
+    text: str, prediction: Any, thresholds: Mapping[str, float], reasons_for: Callable[[Any], LabelReasons], asked: Any
 ) -> Working:
-    """It has a section for each label that is given, and for the nearest miss or the label that is `asked` about."""
+    """It has a section for the label that is `asked` about, or else for those given and for the nearest miss."""
     labels = {str(label): label for label in prediction.probabilities}
     chances = {name: prediction.probabilities[label] for name, label in labels.items()}
     given = [str(label) for label in prediction.labels]
     misses = sorted(
         (name for name in labels if name not in given),
-        key=lambda name: -chances[name] / (thresholds[labels[name]] or 1),
+        key=lambda name: -chances[name] / (thresholds[name] or 1),
     )
     asked = None if asked is None else str(asked)
-    worked = [*given[:_MOST_WORKED], *misses[:1]] if asked is None else [asked, *given[:_MOST_WORKED]]
-    reasons = {name: reasons_for(labels[name]) for name in dict.fromkeys(worked)}
+    worked = [*given[:_MOST_WORKED], *misses[:1]] if asked is None else [asked]
+    reasons = {name: reasons_for(labels[name]) for name in worked}
     shared = reasons[worked[0]]
     steps_of = {
         name: reasons[name].steps if name in reasons else shared.in_brief(name, chances[name]) for name in labels
     }
-    hurdles = {name: Hurdle.of(name, _last(steps_of[name]), thresholds[label]) for name, label in labels.items()}
+    hurdles = {name: Hurdle.of(name, _last(steps_of[name]), thresholds[name]) for name in labels}
     chosen = Formula(
         "labels", _those_given(*(sequence([name, own.probability, own.is_reached]) for name, own in hurdles.items()))
     )
@@ -80,12 +80,15 @@ def working(
         steps.append(Section(f"{quote(name)}: {role}", [*steps_of[name], hurdles[name].is_reached], is_prominent))
     unworked = [step for name in labels if name not in reasons for step in steps_of[name]]
     steps.append(Omitted("--label shows the working of any other label." * bool(unworked), [*unworked, chosen]))
-    steps.append(Key({**shared.signs, **_signs(steps_of[worked[0]])}))
+    nearness = {"nearest miss": "the label not given that has the largest share of what it needs"}
+    steps.append(Key({**shared.signs, **_signs(shared.steps), **(nearness if misses and asked is None else {})}))
 
-    answer = _answer(given, hurdles, reasons)
-    answer += _about(asked, hurdles[asked]) if asked is not None else _nearest(misses, hurdles)
+    if asked is None:
+        answer = _answer(given, hurdles, reasons) + _nearest(misses, hurdles)
+    else:
+        answer = _about(asked, hurdles[asked], reasons[asked].strongest)
     conclusion = {"labels": chosen, "probabilities": {name: own.probability for name, own in hurdles.items()}}
-    title = f"{quote(text)} is {_named(list(map(quote, given)))}" if given else f"{quote(text)} has no label"
+    title = f"{in_a_title(text)} is {_named(list(map(quote, given)))}" if given else f"{in_a_title(text)} has no label"
     return Working(title, prediction, steps, answer=answer, conclusion=conclusion)
 
 
@@ -99,7 +102,8 @@ def _table(hurdles: Mapping[str, Hurdle], tabled: Sequence[str]) -> list[Step]:
     marked = [(row, 0) for row, name in enumerate(tabled) if hurdles[name].is_reached.value]
     others = [hurdle for name, hurdle in hurdles.items() if name not in tabled]
     more_given = sum(hurdle.is_reached.value for hurdle in others)
-    note = f"Not shown: {len(others):,} more, " + (f"{more_given:,} of them given." if more_given else "not given.")
+    note = f"The table leaves out {len(others):,} of the {len(hurdles):,} labels"
+    note += f", {more_given:,} of them given." if more_given else ", none of them given."
     caption = "A label is given if its probability reaches its threshold. The probabilities need not add up to 1."
     return [
         Table(caption, ["label", "probability", "threshold", "given"], rows, marked, has_lines=False),
@@ -127,9 +131,13 @@ def _answer(given: Sequence[str], hurdles: Mapping[str, Hurdle], reasons: Mappin
         answer = f"The label is {quote(given[0])}, with probability {chances[given[0]]}."
     else:
         answer = f"The labels are {_named([f'{quote(name)} ({chance})' for name, chance in chances.items()])}."
-    cited = [(reasons[name].strongest, quote(name)) for name in given[:3] if reasons[name].strongest is not None]
-    clauses = [f"{words} {'to' if place else 'adds most to'} {name}" for place, (words, name) in enumerate(cited)]
-    return f"{answer} {', and '.join(clauses) if len(clauses) < 3 else listed(clauses)}." if clauses else answer
+    cited = [(quote(name), reasons[name].strongest) for name in given[:3] if reasons[name].strongest is not None]
+    if not cited:
+        return answer
+    if len(given) == 1:
+        return f"{answer} {cited[0][1]} adds most to its score."
+    others = "".join(f"; for {name}, {words}" for name, words in cited[1:])
+    return f"{answer} For {cited[0][0]}, {cited[0][1]} adds most{others}."
 
 
 def _nearest(misses: Sequence[str], hurdles: Mapping[str, Hurdle]) -> str:
@@ -139,7 +147,8 @@ def _nearest(misses: Sequence[str], hurdles: Mapping[str, Hurdle]) -> str:
     return f" The nearest miss is {quote(misses[0])}, which has {chance} and needs {threshold}."
 
 
-def _about(asked: str, hurdle: Hurdle) -> str:
+def _about(asked: str, hurdle: Hurdle, strongest: str | None) -> str:
     chance, threshold = hurdle.figures()
     verdict = "is given" if hurdle.is_reached.value else "is not given"
-    return f" {quote(asked)} {verdict}, as it has {chance} and needs {threshold}."
+    answer = f"{quote(asked)} {verdict}, as it has probability {chance} and needs {threshold}."
+    return answer if strongest is None else f"{answer} {strongest} adds most to its score."

@@ -47,7 +47,8 @@ class Outcome(NamedTuple):
     steps: list[Step]
 
     def conclusion(self) -> dict[str, Any]:
-        chosen = self.probabilities.get(self.label.value)
+        """A text that is left open has the probability of its likeliest label, which then comes first."""
+        chosen = self.probabilities.get(self.label.value) or next(iter(self.probabilities.values()))
         return {"label": self.label, "probability": chosen, "probabilities": self.probabilities}
 
 

@@ -4,6 +4,7 @@ A model sees Thai as clusters and Chinese as characters, and a reader cannot jud
 that pull the same way are shown together. A stretch's part is the sum of theirs.
 """
 
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +16,7 @@ import regex
 
 from workings.classifier.syllables import inside_syllables
 from workings.core.arrays import Array
+from workings.documents.fields import joined_fields
 from workings.documents.wrapping import UNSPACED
 from workings.tokenizer.lexicon import Units
 from workings.words.splitting import Words
@@ -32,6 +34,19 @@ _MOST_SYLLABLES = 12
 def closed_up(name: str) -> str:
     """An n-gram without the spaces that its name has between characters or clusters."""
     return _SPACE_PUT_IN.sub("", name)
+
+
+def words_by_field(units: Units, fields: Mapping[str, str]) -> dict[str, int]:
+    """How many words of the joined text each field gives. A tokeniser may split a field alone in another way."""
+    texts = list(fields.values())
+    ends = [end for _, end in _spans(units, joined_fields(texts))]
+    edges = [bisect_right(ends, len(joined_fields(texts[:count]))) if count else 0 for count in range(len(texts) + 1)]
+    return {name: end - first for name, (first, end) in zip(fields, pairwise(edges), strict=True)}
+
+
+def _spans(units: Units, text: str) -> list[tuple[int, int]]:
+    located = units.locate(text) if isinstance(units, Words) else units.locate(text, template=False)
+    return [(word.start, word.end) for word in located]
 
 
 class Stretch(NamedTuple):
@@ -55,8 +70,7 @@ class Written:
         """The `words` are those that the `units` make of the text. Only a script without spaces needs their spans."""
         if units is None or not _UNSPACED_LETTER.search(text):
             return cls(words, fields=fields)
-        located = units.locate(text) if isinstance(units, Words) else units.locate(text, template=False)
-        return cls(words, text, [(word.start, word.end) for word in located], fields)
+        return cls(words, text, _spans(units, text), fields)
 
     def part(self, first: int, end: int) -> "Written":
         """The words from one place up to another."""

@@ -34,7 +34,7 @@ _GOES_ON = regex.compile(
     | (?<=[\u17d2\u1039]) .                                    # a stacked consonant of Khmer or Burmese
     | \p{L} (?=\p{M}?[\u103a\u17cb] | \u1039)                  # one that is marked as final
     | (?<=အ) \p{L}                                            # what follows the Burmese prefix
-    | (?P<nasal> ម្[មពបភ] | ន្[តទធន] | ង្[កគខ] | ញ្[ចជញ] | ណ្[ដឌណ] )  # it closes the Khmer syllable before
+    | (?=(?P<nasal> ម្[មពបភ] | ន្[តទធន] | ង្[កគខ] | ញ្[ចជញ] | ណ្[ដឌណ] )) .  # it closes the Khmer syllable before
     | [\u1780-\u17a2] (?!\p{M} | (?&nasal))                    # and so does a bare consonant, mostly
     """,
     regex.VERBOSE,

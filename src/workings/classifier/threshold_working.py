@@ -27,12 +27,18 @@ class Hurdle(NamedTuple):
 
     def figures(self) -> tuple[str, str]:
         """For a sentence, with as many digits as it takes to tell the two apart."""
-        pair = self.probability.value, self.threshold.value
-        digits = next((n for n in range(3, 17) if f"{pair[0]:.{n}g}" != f"{pair[1]:.{n}g}"), 3)
-        if digits == 3 and pair[1] < 0.999:
-            return roughly(pair[0]), f"{pair[1]:.3g}"
-        digits = max(digits, 6)
-        return f"{pair[0]:.{digits}g}", f"{pair[1]:.{digits}g}"
+        chance, threshold = self.probability.value, self.threshold.value
+        if threshold > 1:
+            return roughly(chance), "more than 1"
+        digits = next((n for n in range(3, 18) if f"{chance:.{n}g}" != f"{threshold:.{n}g}"), 3)
+        if digits == 3 and threshold <= 0.999:
+            return roughly(chance), f"{threshold:.3g}"
+        return _short_of_one(chance, digits), _short_of_one(threshold, digits)
+
+
+def _short_of_one(probability: float, digits: int) -> str:
+    """With more digits, where so few would round it up to 1."""
+    return next((text for n in range(digits, 18) if (text := f"{probability:.{n}g}") != "1"), "1")
 
 
 def roughly(probability: float) -> str:
@@ -65,9 +71,9 @@ class Decision:
         for label in shown:
             own = self._hurdles[label][1:] if label in self._hurdles else [None, None]
             rows.append([label, self._chances[label].as_operand(), *own])
-        caption = "Thresholds" + f", for {len(shown)} of the {len(self._chances):,} labels" * (
-            len(shown) < len(self._chances)
-        )
+        caption = "Thresholds"
+        if len(shown) < len(self._chances):
+            caption += f", for {len(shown)} of the {len(self._chances):,} labels"
         marked = [(row, 0) for row, label in enumerate(shown) if label == self._claimed]
         hidden = [formula for label, hurdle in self._hurdles.items() if label not in leading for formula in hurdle[1:]]
         steps: list[Step] = [
@@ -91,7 +97,8 @@ class Decision:
         """The answer, where the likeliest label was not given."""
         likeliest, hurdle = quote(self._likeliest), self._hurdles.get(self._likeliest)
         if hurdle is None:
-            why_not = f"{likeliest} is likelier, with {roughly(self._chances[self._likeliest].value)}, but has none."
+            chance = roughly(self._chances[self._likeliest].value)
+            why_not = f"The likeliest, {likeliest}, has probability {chance} but no threshold."
         else:
             why_not = "The likeliest, {}, has probability {} and needs {}.".format(likeliest, *hurdle.figures())
         if self._claimed is None:

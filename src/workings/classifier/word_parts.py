@@ -80,6 +80,11 @@ def strongest_stretch(written: Written, stretches: Sequence[Stretch], parts: Arr
     return cited(best.text, written.fields_of(best.places))
 
 
+def in_a_title(text: str) -> str:
+    """The blank line between two fields, or two paragraphs, is a sign."""
+    return quote(text.replace("\n\n", " ¶ "))
+
+
 def cited(text: str, fields: Sequence[str]) -> str:
     return f"{quote(text)} in {listed(list(map(show, fields)))}" if fields else quote(text)
 

@@ -82,9 +82,15 @@ def reasons(machine: Machine, read: Read, verdict: Verdict, temperature: float, 
 
 
 def label_reasons(
-    machine: Machine, read: Read, labels: Sequence[Any], label: Any, probability: float, sigmoids: Sigmoids
+    machine: Machine,
+    read: Read,
+    labels: Sequence[Any],
+    label: Any,
+    probability: float,
+    sigmoids: Sigmoids,
+    attention: str | None = None,
 ) -> LabelReasons:
-    """For one label of a network that gives several."""
+    """For one label of a network that gives several. Attention is the same for all, so it is drawn only on request."""
     numbers = {str(name): number for number, name in enumerate(labels)}
 
     def in_brief(name: str, chance: float) -> list[Step]:
@@ -97,10 +103,14 @@ def label_reasons(
     by_window = read.scores[:, numbers[name]]
     window, score = int(by_window.argmax()), _Score.of(name, by_window)
     written, caption = _window(machine, read, window), Caption(f"in the score of {quote(name)}", "token")
-    shared, strongest = _shared(machine, written, read.windows[window], [numbers[name]], score.outputs[window], caption)
+    whole = Formula("score", score.outputs[window])
+    shared, strongest = _shared(machine, written, read.windows[window], [numbers[name]], whole, caption)
     mean = [score.mean] if len(by_window) > 1 else []
     steps = [*_on_windows(read, window, "score"), *shared, *mean, *in_brief(name, probability)]
-    return LabelReasons(steps, strongest, in_brief, signs=_SIGNS)
+    maps: list[Step] = []
+    if attention and machine.is_transformer:
+        maps = attribution.attention_steps(machine, read.windows[window], ["<s>", *written.words, "</s>"], attention)
+    return LabelReasons(steps, strongest, in_brief, maps, _SIGNS)
 
 
 def _window(machine: Machine, read: Read, window: int) -> Written:
