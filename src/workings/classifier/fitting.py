@@ -1,6 +1,6 @@
 """From labelled texts or rows to the parts of a linear classifier."""
 
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from workings.core.options import picked, settings_from
 from workings.core.progress import log
 from workings.documents.chunk import as_bytes
 from workings.documents.corpus import Reading
-from workings.documents.labelled import Label, read_labelled
+from workings.documents.labelled import Label, labels_alone, read_labelled
 from workings.tokenizer.lexicon import Units, settings_of
 
 _LOPSIDED = 5  # the commonest label's examples for each of the rarest's
@@ -51,12 +51,14 @@ def fit(data: Any, labels: Iterable[object] | None, units: Units, options: Train
             raise labels_mismatch()
         about = {}
     else:
-        texts, gold = read_labelled(
+        texts, gold = labelled = read_labelled(
             data, labels, asked.label_field, multi_label=multi_label, **picked(Reading, options)
         )
         names = preparation.label_names(gold, asked.classes)
         prepared = preparation.from_texts(list(map(as_bytes, texts)), units, asked, given)
         about = settings_of(units) | those_set(given_vocabulary=bool(asked.vocabulary))
+        if len(labelled.text_fields) > 1:
+            about["text_field"] = list(labelled.text_fields)
     has_target = options.get("precision") is not None or options.get("recall") is not None
     fitted = _learn(prepared, names, gold, training.Wishes(asked.calibrate, asked.balance, has_target, asked.threads))
     fitted.card.settings |= about
@@ -67,11 +69,9 @@ def fit(data: Any, labels: Iterable[object] | None, units: Units, options: Train
 
 
 def row_labels(labels: Iterable[object] | None, multi_label: bool | None = None) -> list[Any]:
-    """Those of a matrix's rows. They take the forms that the labels of texts take, but none may be missing."""
-    given = labels if isinstance(labels, Sized) else list(labels or ())
-    rows = given.shape[0] if hasattr(given, "shape") else len(given)
-    gold = read_labelled(["row"] * rows, given, multi_label=multi_label).labels if rows else []
-    if not rows or len(gold) != rows:
+    """Those of a matrix's rows. Missing ones are left out, so the caller compares their number with the rows'."""
+    gold = [] if labels is None else labels_alone(labels, multi_label)
+    if not gold:
         raise labels_mismatch()
     return gold
 
