@@ -191,3 +191,8 @@ def test_a_network_with_thresholds_and_whole_numbers():
         working = model.explain("soup bread cheese")
         assert working.result.label == label and f"The likeliest, “{first}”" in working.answer
         assert_proves_itself(working, changes=8)
+
+
+def test_markdown_shows_each_word_of_a_long_text_once(several):
+    shown = several.explain("zebra " + "cold soup " * 40, label="food").render("markdown")
+    assert shown.count("| zebra |") == 1 and shown.partition("Each term")[0].count(" soup |") == 40

@@ -134,33 +134,49 @@ class Written:
 
 
 def _cuts(parts: Sequence[float], is_joined: Sequence[bool], least_share: float) -> list[int]:
-    """The syllables at which stretches start. Those that matter grow from their peaks, the highest first."""
-    sizes = np.abs(parts)
-    is_free, cuts = [True] * len(parts), {place for place, joined in enumerate(is_joined) if not joined}
-    largest, least_peak = 0.0, _LEAST_PEAK * sizes.max(initial=0)
-    for peak in np.argsort(-sizes, kind="stable").tolist():
-        if sizes[peak] <= least_peak:
-            break
-        if not is_free[peak]:
+    """The syllables at which stretches start."""
+    peaks = _peaks(parts, is_joined, least_share)
+    taken = {place for peak in peaks for place in peak}
+    cuts = {place for place, joined in enumerate(is_joined) if not joined}
+    cuts |= {edge for peak in peaks for edge in (peak.start, peak.stop)}
+    heavy = max((abs(sum(parts[peak.start : peak.stop])) for peak in peaks), default=0) / 2
+
+    # What lies between the peaks is cut before it grows long, or heavy enough to look as if it mattered.
+    length, weight = 0, 0.0
+    for place, part in enumerate(parts):
+        if place not in taken and (length == _MOST_SYLLABLES or abs(weight + part) > heavy):
+            cuts.add(place)
+        length, weight = (1, part) if place in cuts else (length + 1, weight + part)
+
+    # A syllable that is left alone goes with its neighbour, unless that would blur one that matters.
+    kept: list[range] = []
+    for first, end in pairwise(sorted(cuts | {len(parts)})):
+        if is_joined[first] and 1 in (end - first, len(kept[-1])):
+            before, own = sum(parts[kept[-1].start : first]), sum(parts[first:end])
+            if max(abs(before), abs(own), abs(before + own)) <= heavy and end - kept[-1].start <= 2 * _MOST_SYLLABLES:
+                kept[-1] = range(kept[-1].start, end)
+                continue
+        kept.append(range(first, end))
+    return [stretch.start for stretch in kept]
+
+
+def _peaks(parts: Sequence[float], is_joined: Sequence[bool], least_share: float) -> list[range]:
+    """The stretches that matter. Each grows from the highest syllable that is left, towards its higher neighbour."""
+    sizes, is_free = np.abs(parts), [True] * len(parts)
+    peaks: list[range] = []
+    for top in np.argsort(-sizes, kind="stable")[: np.sum(sizes > _LEAST_PEAK * sizes.max())].tolist():
+        if not is_free[top]:
             continue
-        first, end = peak, peak + 1
+        first, end = top, top + 1
         while end - first < _MOST_SYLLABLES:
             neighbours = [first - 1] if is_joined[first] else []
             neighbours += [end] if end < len(parts) and is_joined[end] else []
-            shares = {place: parts[place] / parts[peak] for place in neighbours if is_free[place]}
-            least = least_share if end - first > 1 else 0  # a syllable alone says little
+            shares = {place: parts[place] / parts[top] for place in neighbours if is_free[place]}
+            least = least_share if end - first > 1 else -least_share  # a syllable alone says little
             if not shares or max(shares.values()) <= least:
                 break
             taken = max(shares, key=shares.__getitem__)
             first, end = min(first, taken), max(end, taken + 1)
         is_free[first:end] = [False] * (end - first)
-        cuts |= {first, end}
-        largest = max(largest, abs(sum(parts[first:end])))
-
-    # What lies between them is cut before it grows long, or heavy enough to look as if it mattered.
-    length, weight = 0, 0.0
-    for place, part in enumerate(parts):
-        if is_free[place] and (length == _MOST_SYLLABLES or abs(weight + part) > largest / 2):
-            cuts.add(place)
-        length, weight = (1, part) if place in cuts else (length + 1, weight + part)
-    return sorted(cuts - {len(parts)})
+        peaks.append(range(first, end))
+    return peaks

@@ -68,7 +68,7 @@ def _step(step: Step, depth: int) -> str:
         case Table():
             return "\n\n".join([_table(step), *(_step(formula, depth) for formula in lines(step).values())])
         case Tokens():
-            return _table(Table(step.caption, [Quoted(token) for token in step.tokens], [labels(step)]))
+            return _tokens(step)
         case Bars():
             return _table(step.table())
         case Tree() | Arcs():
@@ -94,6 +94,24 @@ def _equation(name: str, write: Callable[[TeXMath], str]) -> str | None:
 
     written = write(TeXMath(noted)).strip()
     return None if any(map(_UNSAFE_IN_MATH.search, texts)) else f"{_text(name)} ${written}$"
+
+
+def _tokens(step: Tokens) -> str:
+    """A table for each line. The panels of one wide table would each repeat the first token."""
+    rows: list[list[tuple[Quoted, str]]] = [[]]
+    used = 0.0
+    for token, label in zip(map(Quoted, step.tokens), labels(step), strict=True):
+        width = max(paper.printed_width(show(token)), paper.printed_width(label)) + 2
+        if used and used + width > paper.PAGE_WIDTH:
+            rows.append([])
+            used = 0
+        rows[-1].append((token, label))
+        used += width
+    tables = (
+        Table("" if number else step.caption, [token for token, _ in row], [[label for _, label in row]])
+        for number, row in enumerate(rows)
+    )
+    return "\n\n".join(map(_table, tables))
 
 
 def _table(table: Table) -> str:
