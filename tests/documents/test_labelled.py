@@ -242,6 +242,10 @@ def of_cells_of_all(labels):
     return wk.read_labelled(TEXTS, labels).labels
 
 
+def test_a_sparse_matrix_is_not_made_dense():
+    assert labels_alone(sparse.csr_array(([1, 1], ([0, 0], [3, 10**11])), (2, 10**12))) == [[3, 10**11], []]
+
+
 def test_a_frame_of_labels():
     assert of_cells_of_all(pd.DataFrame(marked())) == LABELS
     assert (
@@ -315,6 +319,34 @@ def test_records_with_ids_of_their_own_are_different_documents(stored):
 
 def test_texts_that_come_once_with_every_class_are_not_several_labels(stored):
     assert read(stored({"text": np.repeat(TEXTS, 3), "label": NAMES * 60}))[1] == NAMES * 60
+
+
+def test_a_melted_table(stored):
+    assert read(stored(pd.DataFrame({"text": TEXTS, **marked()}).melt("text", var_name="label"))) == (TEXTS, LABELS)
+
+
+def test_the_id_of_a_class_is_a_label(stored):
+    assert read(stored({"text": TEXTS, "id": range(60), "team_id": [3, 4] * 30}))[1] == [3, 4] * 30
+    with pytest.raises(wk.FormatError, match="'category_id'"):
+        read(stored({"text": TEXTS, "category_id": [3, 4] * 30, **marked()}))
+
+
+def test_the_option_picks_the_column_that_has_several_labels(stored):
+    path = stored({"text": TEXTS, "team": ["a", "b"] * 30, "aspects": map(";".join, LABELS)})
+    assert read(path, multi_label=True) == (TEXTS, LABELS)
+    path = stored({"text": TEXTS, **marked(), "topic": [0] * 59 + [1]})
+    assert read(path, multi_label=True)[1] == [*LABELS[:-1], [*LABELS[-1], "topic"]]
+
+
+def test_gaps_and_numbers_among_written_lists():
+    assert of_cells(["['a', 'b']", "nan", "['a']"]) == [["a", "b"], ["a"]]
+    assert of_cells(["()", "a"]) == ["()", "a"]
+    assert of_cells(["[" + "'\\" * 100_000 + "]", "a"])[1] == "a"
+
+
+def test_scores_are_not_labels():
+    with pytest.raises(wk.FormatError, match="look like scores"):
+        of_cells(np.array([[0.2, 0.8], [1, 0]]))
 
 
 def test_equal_texts_with_lists_stay_apart():

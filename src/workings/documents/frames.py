@@ -53,7 +53,9 @@ def frame_keys(frame: Any) -> dict[str, Any]:
 def frame_records(frame: Any) -> list[dict[str, Any]]:
     """The fields of each row. A missing value is None."""
     keys = frame_keys(frame)
-    columns = ([None if is_missing(value) else value for value in _values(frame[key])] for key in keys.values())
+    columns = (
+        [None if is_missing(value) else value for value in _values(_column(frame, key))] for key in keys.values()
+    )
     return [dict(zip(keys, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
@@ -64,7 +66,7 @@ def frame_text_fields(frame: Any, field: TextField | None) -> list[str]:
     names = named_text_fields({name: [""] for name in keys}, wanted)
     if names == ["text"] or (names and wanted):
         return names
-    sample = {name: spread(list(_values(frame[key]))) for name, key in keys.items()}
+    sample = {name: spread(list(_values(_column(frame, key)))) for name, key in keys.items()}
     return chosen_text_fields("the table", sample, wanted)
 
 
@@ -94,6 +96,12 @@ def record_text(record: Mapping[str, Any], names: Sequence[str]) -> Any:
 
 def _joined(values: Iterable[Any]) -> str:
     return joined_fields(str(value) for value in values if not is_missing(value))
+
+
+def _column(frame: Any, key: Any) -> Any:
+    """For a name that it has twice, pandas gives a frame. The later counts, as in a record."""
+    column = frame[key]
+    return column.iloc[:, -1] if is_frame(column) else column
 
 
 def _values(column: Any) -> Iterable[Any]:

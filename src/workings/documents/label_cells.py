@@ -18,6 +18,8 @@ Cell = list[Label] | None
 _QUOTED = r"""(?:'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _ITEM = rf"(?:np\.\w+\()?(?:({_QUOTED})|(-?\d++(?:\.\d*+)?|None|null|nan))\)?+"
 _LITERAL_ITEM = re.compile(_ITEM)
+_LITERAL_ITEMS = re.compile(rf"(?:[,\s]*+{_ITEM})*+[,\s]*+")
+_GAPS = ("nan", "None", "null", "<NA>", "NA", "NULL")
 _BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|c?\((.*)\)|set\(()\)", re.DOTALL)
 _COMMAS, _OTHER_MARKS = ",，、", ";；|\n"
 _PARTS = {
@@ -36,9 +38,11 @@ def items_of(value: object) -> list[Any] | None:
 def as_lists(values: Sequence[Any], *, may_be_several: bool) -> list[Any]:
     """With every kind of list as a `list`, also those that Python, NumPy, JSON or R wrote into a cell."""
     texts = {value.strip() for value in values if isinstance(value, str)} - {""}
-    written = _written_lists(texts)
+    written: dict[str, Any] = _written_lists(texts - set(_GAPS))
+    if written and texts <= {*written, *_GAPS}:
+        written |= dict.fromkeys(_GAPS)
     if not may_be_several:
-        written = {text: items for text, items in written.items() if len(items) < 2}
+        written = {text: items for text, items in written.items() if len(items or ()) < 2}
 
     def as_list(value: Any) -> Any:
         if isinstance(value, str):
@@ -52,15 +56,15 @@ def _written_lists(texts: Set[str]) -> dict[str, list[Any]]:
     """A class may be called [deleted] or (0, 5], so a list without quotes counts only if the others are lists too."""
     insides = {text: match[match.lastindex or 0] for text in texts if (match := _BRACKETED.fullmatch(text))}
     lists = {text: items for text, inside in insides.items() if (items := _literal_items(inside)) is not None}
-    if len(insides) < len(texts):
-        return {text: items for text, items in lists.items() if all(isinstance(item, str) for item in items)}
+    if not all(text in insides or text.isdecimal() for text in texts):
+        return {text: items for text, items in lists.items() if text == "[]" or "'" in text or '"' in text}
     bare = {text: list(map(Untyped, _parts(inside, _COMMAS))) for text, inside in insides.items() if text not in lists}
     return lists | bare if any(len(items) > 1 for items in (lists | bare).values()) else lists
 
 
 def _literal_items(inside: str) -> list[Any] | None:
     """NumPy writes no commas, and Python's own parser would join its strings into one."""
-    if _LITERAL_ITEM.sub("", inside).strip(", \r\n\t"):
+    if not _LITERAL_ITEMS.fullmatch(inside):
         return None
     try:
         return [_unquoted(text) if text else _number(number) for text, number in _LITERAL_ITEM.findall(inside)]
@@ -102,6 +106,9 @@ def read_cells(values: Sequence[Any], source: str, multi_label: bool | None) -> 
         if any(isinstance(item, Mapping) or items_of(item) is not None for item in items):
             cause = f"a text has the label {json.dumps(value, default=str, ensure_ascii=False)[:60]}"
             raise FormatError(source, cause, "Give each text a name or a number, or a list of them.")
+        if len(items) > 1 and any(isinstance(item, float) and item % 1 > 0 for item in items):
+            cause = f"a text has the labels {str(items)[:60]}, which look like scores"
+            raise FormatError(source, cause, "Give 1 where a label applies, and 0 where it does not.")
         labels = [label for label in map(label_of, items) if label is not None]
         return labels if labels or items == [] else None
 

@@ -3,7 +3,10 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
+
+import numpy as np
 
 from workings.core.errors import FormatError
 from workings.core.progress import log
@@ -72,6 +75,20 @@ def matrix_columns(values: Sequence[Any]) -> dict[Label, Marks] | None:
         return None
     filled = (value if isinstance(value, list) else [None] * width for value in values)
     return {number: Marks(column) for number, column in enumerate(zip(*filled, strict=True))}
+
+
+def ones_by_row(matrix: Any) -> list[list[int]] | None:
+    """For a matrix or frame of nothing but 0 and 1, the columns that have a 1. A sparse one is never made dense."""
+    if len(getattr(matrix, "shape", ())) != 2 or matrix.shape[1] < 2:
+        return None
+    from scipy import sparse
+
+    if not sparse.issparse(matrix) and (matrix := np.asarray(matrix)).dtype.kind not in "biuf":
+        return None
+    rows = sparse.csr_array(matrix.astype(np.float32) if matrix.dtype == np.float16 else matrix, copy=True)
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    return [rows.indices[a:b].tolist() for a, b in pairwise(rows.indptr)] if (rows.data == 1).all() else None
 
 
 def read_marks(columns: Mapping[Label, Marks], source: str) -> list[Cell]:

@@ -8,13 +8,14 @@ from typing import Any
 from workings.core.errors import FormatError
 from workings.core.progress import log
 from workings.documents.fields import LABEL_NAMES, find_field, find_fields, listed, missing_field, plain_name
-from workings.documents.label_cells import Cell, as_lists, read_cells
-from workings.documents.label_columns import Marks, matrix_columns, read_marks, stray_mark, without_parent
+from workings.documents.label_cells import Cell, as_lists, items_of, read_cells
+from workings.documents.label_columns import matrix_columns, read_marks, stray_mark, without_parent
 from workings.documents.label_tables import Table
-from workings.documents.repeated_texts import is_id_name
+from workings.documents.repeated_texts import identifies, is_id_name
 
 _PLURAL_NAMES = ("tags", "topics", "categories", "classes", "targets", "intents", "genres", "emotions", "themes")
 _ABOUT_A_RECORD = re.compile(r"(.*[ _.])?(split|fold|source|channel|author|user|date|time|timestamp|created|at|year)")
+_ITEM = re.compile(r"""[^,;|'"\[\]\n]+""")
 _DATE = re.compile(r"\d{1,4}[-./]\d{1,2}[-./]\d{1,4}\b")
 _FEWEST_TO_JUDGE_BY, _MOST_LISTED = 10, 20
 
@@ -29,6 +30,8 @@ def label_fields(table: Table, wanted: str | None, multi_label: bool | None) -> 
     if (place := find_field(names, "label")) is not None:
         return [names[place]]
     candidates = [name for name in names if _own_name(name) in LABEL_NAMES]
+    if multi_label and candidates and set(candidates) < set(_columns_of_marks(table, names, multi_label)):
+        candidates = []  # one of many labels may be called "class"
     if not candidates:
         recurring = [name for name in names if _recurs(Counter(filter(None, map(_text, table.columns[name]))))]
         candidates = _lists_of_labels(table, names, recurring, multi_label)
@@ -36,7 +39,7 @@ def label_fields(table: Table, wanted: str | None, multi_label: bool | None) -> 
             notice = "%s: taking the columns %s as the labels (--label-field names others)."
             log.info(notice, table.source, listed(marked) + (" and more" if len(marked) > _MOST_LISTED else ""))
             return marked
-        candidates = candidates or _but_ids(recurring) or _but_ids(names) or names
+        candidates = candidates or _but_ids(table, recurring) or recurring or names
     if len(candidates) != 1:
         raise _no_label_field(table, "label", candidates)
     log.info("%s: taking the field %r as the label (--label-field names another).", table.source, candidates[0])
@@ -44,13 +47,15 @@ def label_fields(table: Table, wanted: str | None, multi_label: bool | None) -> 
 
 
 def cells_in(table: Table, names: Sequence[str], multi_label: bool | None) -> list[Cell]:
+    if table.known_cells is not None:
+        return table.known_cells
     if not names:
         return [None] * table.size
     if len(names) == 1 and not (multi_label and _stands_for_one_label(table, names[0])):
         values = as_lists(table.cells(names[0]), may_be_several=multi_label is not False)
         matrix = matrix_columns(values)
         return read_marks(matrix, table.source) if matrix else read_cells(values, table.source, multi_label)
-    marks = {name: Marks(table.columns[name], table.texts) for name in names}
+    marks = {name: table.marks(name) for name in names}
     if not any(column.is_column_of_marks for column in marks.values()):
         return _one_label_in_each(table, names, multi_label)
     for name, column in marks.items():
@@ -63,7 +68,7 @@ def cells_in(table: Table, names: Sequence[str], multi_label: bool | None) -> li
 def _stands_for_one_label(table: Table, name: str) -> bool:
     """A small test set may have marks in only one of its columns."""
     is_named_as_labels_are = table.has_only_labels or _own_name(name) in (*LABEL_NAMES, *_PLURAL_NAMES)
-    return not is_named_as_labels_are and not Marks(table.columns[name], table.texts).strays
+    return not is_named_as_labels_are and not table.marks(name).strays
 
 
 def _one_label_in_each(table: Table, names: Sequence[str], multi_label: bool | None) -> list[Cell]:
@@ -94,11 +99,17 @@ def _no_label_field(table: Table, wanted: str, candidates: Sequence[str]) -> For
 def _lists_of_labels(table: Table, names: list[str], recurring: list[str], multi_label: bool | None) -> list[str]:
     """A field such as `tags`, unless it stands beside one that could as well be the label."""
     plural = [name for name in names if _own_name(name) in _PLURAL_NAMES and _has_recurring_items(table.columns[name])]
+    if not plural and (multi_label or not _but_ids(table, recurring)):
+        if _columns_of_marks(table, names, multi_label):
+            return []
+        several = [name for name in names if _has_several_items(table.columns[name], is_parted=bool(multi_label))]
+        several = [name for name in several if not _is_about_the_record(table, name)]
+        return [name for name in several if _has_recurring_items(table.columns[name])]
     if not plural or multi_label:
         return plural
     others = [name for name in recurring if name not in plural and not _is_about_the_record(table, name)]
-    flags = [name for name in others if Marks(table.columns[name], table.texts).is_column_of_marks]
-    return plural if not others or (others == flags and plural[0] in recurring) else []
+    flags = [name for name in others if table.marks(name).is_column_of_marks]
+    return plural if not others or (others == flags and (len(flags) > 1 or plural[0] in recurring)) else []
 
 
 def _column_for_each_label(table: Table, names: list[str], recurring: list[str], multi_label: bool | None) -> list[str]:
@@ -107,11 +118,13 @@ def _column_for_each_label(table: Table, names: list[str], recurring: list[str],
         return marked
     if not (marked := _columns_of_marks(table, names, multi_label)):
         return []
-    rivals = [name for name in _but_ids(recurring) if name not in marked and not _holds_dates(table.columns[name])]
-    if multi_label:
-        rivals = [name for name in rivals if any(re.search("[,;|]", _text(value)) for value in table.columns[name])]
-    elif len(marked) > 2:
+    rivals = [
+        name for name in _but_ids(table, recurring) if name not in marked and not _holds_dates(table.columns[name])
+    ]
+    if len(marked) > 2:
         rivals = [name for name in rivals if not _is_about_the_record(table, name)]
+    if multi_label:
+        rivals = [name for name in rivals if _has_several_items(table.columns[name], is_parted=True)]
     if rivals:
         cause = f"the label could be in {listed(rivals)}, or there could be a column for each label: {listed(marked)}"
         cure = f"Name the one or the others, as in --label-field {','.join(marked[:_MOST_LISTED])}."
@@ -122,7 +135,7 @@ def _column_for_each_label(table: Table, names: list[str], recurring: list[str],
 def _columns_of_marks(table: Table, names: Sequence[str], multi_label: bool | None) -> list[str]:
     """None, unless at least two of them tell rows apart."""
     is_short = len(table.texts) < _FEWEST_TO_JUDGE_BY
-    marks = {name: Marks(table.columns[name], table.texts) for name in (_but_ids(names) if is_short else names)}
+    marks = {name: table.marks(name) for name in (_but_ids(table, names) if is_short else names)}
     marks = {name: column for name, column in marks.items() if column.is_column_of_marks}
     if not is_short:  # a column such as `checked`, which is 1 throughout
         marks = {name: column for name, column in marks.items() if column.ones < len(table.texts)}
@@ -132,8 +145,8 @@ def _columns_of_marks(table: Table, names: Sequence[str], multi_label: bool | No
     return [] if len(marks) < 2 or (is_one_label and not multi_label) else list(marks)
 
 
-def _but_ids(names: Sequence[str]) -> list[str]:
-    return [name for name in names if not is_id_name(name)]
+def _but_ids(table: Table, names: Sequence[str]) -> list[str]:
+    return [name for name in names if not (is_id_name(name) and identifies(table.columns[name], table.texts))]
 
 
 def _is_about_the_record(table: Table, name: str) -> bool:
@@ -156,10 +169,17 @@ def _recurs(counts: Counter[str]) -> bool:
     return 1 < len(counts) <= max(counts.total() / 2, 2)
 
 
+def _has_several_items(values: Sequence[Any], *, is_parted: bool) -> bool:
+    if any(items_of(value) for value in as_lists(values, may_be_several=True)):
+        return True
+    texts = [value for value in values if isinstance(value, str)] if is_parted else []
+    return any(re.search("[,;|]", text) for text in texts)
+
+
 def _has_recurring_items(values: Sequence[Any]) -> bool:
     """In lists, or in cells that are parted by commas or the like."""
-    counts = Counter(item for value in values for item in re.findall(r"[^\s,;|'\"\[\]]+", _text(value)))
-    return len(counts) < counts.total()
+    counts = Counter(filter(None, (item.strip() for value in values for item in _ITEM.findall(_text(value)))))
+    return 3 * len(counts) <= 2 * counts.total() > 0
 
 
 def _holds_more_than_the_text(values: Sequence[Any], texts: Sequence[str]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from workings.core.errors import FormatError
+from workings.core.errors import FormatError, UsageError
 from workings.documents.batches import Batch
 from workings.documents.chunk import as_bytes, as_text
 from workings.documents.fields import TextField, flattened
@@ -20,6 +20,8 @@ from workings.documents.frames import (
     record_text,
     record_text_fields,
 )
+from workings.documents.label_cells import Cell
+from workings.documents.label_columns import Marks, ones_by_row
 from workings.documents.labels import Label, Untyped, label_of
 from workings.documents.values import is_missing
 
@@ -40,10 +42,12 @@ class Table:
     keys: Mapping[str, Any] = field(default_factory=dict)  # a frame's columns need not be named by strings
     index: Sequence[Any] = ()  # a frame's
     has_only_labels: bool = False  # so that no field needs to be found
+    known_cells: list[Cell] | None = None  # the labels of each row, where they came as a matrix
+    _marks: dict[str, Marks] = field(default_factory=dict)
 
     @property
     def size(self) -> int:
-        return max(map(len, self.columns.values()), default=len(self.texts))
+        return max(map(len, self.columns.values()), default=len(self.known_cells or self.texts))
 
     def line(self, row: int) -> int | None:
         return self.lines[row] if self.lines else None
@@ -51,6 +55,11 @@ class Table:
     def cells(self, name: str) -> list[Any]:
         values = self.columns[name]
         return [Untyped(value) if type(value) is str else value for value in values] if self.is_untyped else values
+
+    def marks(self, name: str) -> Marks:
+        if name not in self._marks:
+            self._marks[name] = Marks(self.columns[name], self.texts)
+        return self._marks[name]
 
     def label_named(self, name: str) -> Label:
         """The label that a column of 0 and 1 stands for."""
@@ -96,7 +105,13 @@ def of_records(records: Sequence[Mapping[str, Any]], text_field: TextField | Non
 
 def of_labels(labels: Any) -> Table:
     """What is given beside the texts: a label or a list for each, a matrix of 0 and 1, or a table. It has no texts."""
+    if not (isinstance(labels, Iterable) or is_frame(labels) or hasattr(labels, "__getitem__")):
+        raise UsageError(f"the labels cannot be {labels!r}", "Give a list, with a label for each text.")
     keys = frame_keys(labels) if is_frame(labels) else {}
+    if (ones := ones_by_row(labels)) is not None:
+        names = list(map(label_of, getattr(labels, "column_names", labels.columns))) if keys else []
+        cells: list[Any] = [[names[column] for column in row] for row in ones] if names else ones
+        return Table("the labels given", [], {}, has_only_labels=True, known_cells=cells)
     if hasattr(labels, "toarray"):
         labels = labels.toarray()
     values = frame_records(labels) if keys else _python_values(labels)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self, Unpack
 
+import numpy as np
+
 from workings.core.arguments import checks_arguments, require_type
 from workings.core.errors import FormatError, UsageError
 from workings.core.progress import log
@@ -127,6 +129,7 @@ def read_rows(
         uncut: Reading = {**reading, "unit": None, "abbreviations": None}
         rows = read_rows(data, labels, label_field, multi_label=multi_label, **uncut)
         return _by_sentence(rows, reading.get("abbreviations"))
+    multi_label = bool(multi_label) if isinstance(multi_label, np.bool_) else multi_label
     require_type(bool, multi_label=multi_label)
     return _of_any(data, labels, as_typed(label_field), multi_label, reading)
 

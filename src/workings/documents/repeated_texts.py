@@ -8,11 +8,12 @@ import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workings.core.progress import log
 from workings.core.sizes import counted
-from workings.documents.fields import plain_name
+from workings.documents.fields import LABEL_NAMES, plain_name
+from workings.documents.label_columns import Marks
 from workings.documents.label_tables import Table
 from workings.documents.labels import Label, label_key
 from workings.documents.values import is_missing
@@ -20,6 +21,7 @@ from workings.documents.values import is_missing
 _ID = re.compile(r"(.*[ _.-])?(id|uid|uuid|guid|docid|key|index|idx|no\.?|nr\.?|number|url)|unnamed: 0|#|ticket|doc")
 _CAMEL_CASE_ID = re.compile(r".*[a-z]I[dD]")
 _ANNOTATOR = re.compile(r"(?<![a-z])(annotator|rater|worker|coder|judge|label+er|assessor|voter|label+ed.by)")
+_APPLIES = ("value", "applies", "present", "relevant")
 _OPPOSITES = ({"0", "1"}, {"-1", "1"}, {"true", "false"}, {"yes", "no"}, {"pos", "neg"}, {"positive", "negative"})
 
 # The least share of texts that have several labels, and the fewest such texts, by what else speaks for it.
@@ -36,6 +38,7 @@ class About(NamedTuple):
     shared_id: str | None = None
     has_own_id: bool = False  # one that no other record has
     annotator: str | None = None
+    applies: bool | None = None  # where each text has a row for every label, with 1 or 0 beside it
 
 
 @dataclass(slots=True)
@@ -49,14 +52,28 @@ class Row:
 
 
 def is_id_name(name: str) -> bool:
-    return bool(_ID.fullmatch(plain_name(name)) or _CAMEL_CASE_ID.fullmatch(name))
+    """Not `class_id`, which holds a label."""
+    is_of_a_label = re.split(r"[ _.-]|id$", plain_name(name))[0] in LABEL_NAMES
+    return not is_of_a_label and bool(_ID.fullmatch(plain_name(name)) or _CAMEL_CASE_ID.fullmatch(name))
+
+
+def identifies(values: Sequence[Any], texts: Sequence[str]) -> bool:
+    """Whether equal values come with equal texts, but for a slip or two."""
+    pairs = {(own, text) for own, text in zip(_ids(values), texts, strict=False) if own is not None and text.strip()}
+    return 0 < len(pairs) <= 1.01 * len({own for own, _ in pairs})
+
+
+def _ids(values: Sequence[Any]) -> list[str | None]:
+    return [None if is_missing(value) else str(value) or None for value in values]
 
 
 def about_records(table: Table, label_fields: Sequence[str]) -> list[About]:
     others = {name.casefold(): values for name, values in table.columns.items() if name not in label_fields}
     annotators = next((list(map(str, others[name])) for name in others if _ANNOTATOR.search(name)), repeat(None))
     have_own_ids = len(set(map(str, others.get("id", ())))) == len(table.texts)
-    return list(map(About, _shared_ids(table, label_fields), repeat(have_own_ids), annotators))
+    marks = (Marks(others[name]) for name in _APPLIES if name in others)
+    applies = next((map(bool, own.values) for own in marks if own.varies and not own.strays), repeat(None))
+    return list(map(About, _shared_ids(table, label_fields), repeat(have_own_ids), annotators, applies))
 
 
 def _shared_ids(table: Table, label_fields: Sequence[str]) -> list[str | None]:
@@ -64,11 +81,9 @@ def _shared_ids(table: Table, label_fields: Sequence[str]) -> list[str | None]:
     # pandas writes its index in a first column without a name, and repeats it when it explodes a list.
     names = [name for name in table.columns if (is_id_name(name) or name == "1") and name not in label_fields]
     for values in [*(table.columns[name] for name in names if not _ANNOTATOR.search(name.casefold())), table.index]:
-        ids = [None if is_missing(value) else str(value) or None for value in values]
-        filled = [own for own in ids if own is not None]
-        pairs = {(own, text) for own, text in zip(ids, table.texts, strict=False) if own is not None and text.strip()}
-        if 0 < len(pairs) <= 1.01 * len({own for own, _ in pairs}) and len(set(filled)) < len(filled):
-            return ids
+        filled = [own for own in _ids(values) if own is not None]
+        if len(set(filled)) < len(filled) and identifies(values, table.texts):
+            return _ids(values)
     return [None] * len(table.texts)
 
 
@@ -90,6 +105,9 @@ def merged_rows(rows: list[Row], source: str, multi_label: bool | None) -> list[
     several = [group for group in repeated if len(_labels_of(rows, group)) > 1]
     if not several:
         return rows
+    if all(row.about.applies is not None for row in rows) and _have_every_label(rows, len(groups), several):
+        log.info("%s: each text has a row for every label, and is given those that are marked as applying.", source)
+        return [_as_one(rows, group, [n for n in group if rows[n].about.applies]) for group in groups.values()]
     found = f"{len(several):,} of its {counted(len(groups), 'text')} have different labels in different rows"
     if not (multi_label or _is_row_for_each_label(rows, len(groups), repeated, several)):
         if len(several) >= _SHARE_WORTH_A_NOTICE * len(groups):
@@ -98,10 +116,18 @@ def merged_rows(rows: list[Row], source: str, multi_label: bool | None) -> list[
     log.info("%s: %s, and are given all of them (--no-multi-label keeps the rows apart).", source, found)
     merged: dict[int, Row | None] = {}
     for group in several:
-        labels = [label for number in group for label in rows[number].labels]
-        places = [place for number in group for place in rows[number].places]
-        merged |= dict.fromkeys(group) | {group[0]: Row(rows[group[0]].text, labels, places, About())}
+        merged |= dict.fromkeys(group) | {group[0]: _as_one(rows, group, group)}
     return [own for number, row in enumerate(rows) if (own := merged.get(number, row))]
+
+
+def _as_one(rows: Sequence[Row], group: Sequence[int], applying: Sequence[int]) -> Row:
+    labels = [label for number in applying for label in rows[number].labels]
+    return Row(rows[group[0]].text, labels, [place for number in group for place in rows[number].places], About())
+
+
+def _have_every_label(rows: Sequence[Row], texts: int, several: list[list[int]]) -> bool:
+    count = len(_labels_of(rows, range(len(rows))))
+    return sum(len(_labels_of(rows, group)) == count for group in several) >= 0.9 * texts
 
 
 def _labels_of(rows: Sequence[Row], group: Sequence[int]) -> set[str]:
@@ -114,15 +140,12 @@ def _is_row_for_each_label(
     def is_usual(count: int) -> bool:
         return count >= 0.9 * len(several)
 
-    labels = _labels_of(rows, range(len(rows)))
     with_a_label_twice = sum(len(_labels_of(rows, group)) < len(group) for group in repeated)
     by_different_people = sum(len({rows[number].about.annotator for number in group}) > 1 for group in several)
     if 4 * with_a_label_twice > len(several) or 2 * by_different_people > len(several):
         return False
     # As where each premise comes with a hypothesis of every class. Labels that all texts have tell nothing.
-    if sum(len(_labels_of(rows, group)) == len(labels) for group in several) >= 0.9 * texts:
-        return False
-    if labels in _OPPOSITES:
+    if _have_every_label(rows, texts, several) or _labels_of(rows, range(len(rows))) in _OPPOSITES:
         return False
     bars: tuple[tuple[float, int], ...]
     if is_usual(sum(rows[group[0]].about.shared_id is not None for group in several)):
