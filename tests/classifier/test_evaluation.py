@@ -200,6 +200,12 @@ def test_the_training_data_is_recognised(data, options, caplog):
     assert model.evaluate(*data, precision=0.9) == model.evaluate(*data, precision=0.9, folds=5)
 
 
+def test_a_part_of_the_training_data_is_suspected():
+    model = wk.Classifier.train(TEXTS, LABELS, algorithm="svm")
+    assert "--folds" in str(model.evaluate(TEXTS[::-2], LABELS[::-2]).working())
+    assert "--folds" not in str(model.evaluate(NEW_TEXTS, NEW_LABELS).working())
+
+
 def test_each_fold_decides_by_its_own_thresholds():
     careful = wk.Classifier.train(TEXTS, LABELS, algorithm="naive-bayes", precision=0.99)
     result = careful.evaluate(NEW_TEXTS, NEW_LABELS, folds=3)
@@ -228,6 +234,15 @@ def test_mistakes_name_their_origins_and_the_json_has_no_curves():
     assert len(printed) < 5000
     for mistake in json.loads(printed)["mistakes"]:
         assert (mistake["file"], mistake["row"]) == (f"part{int(mistake['text']) % 2}.csv", int(mistake["text"]) + 2)
+
+
+def test_the_command_gives_the_row_in_the_file(run, tmp_path):
+    wk.Classifier.train(TEXTS, LABELS, algorithm="naive-bayes").save(tmp_path / "model.wk")
+    lines = ["text,label", ",food", *map(",".join, zip(NEW_TEXTS, NEW_LABELS, strict=True))]
+    (tmp_path / "new.csv").write_text("\n".join(lines), "utf-8")
+    printed = run("classifier", "eval", tmp_path / "model.wk", tmp_path / "new.csv", "--json").out
+    for mistake in json.loads(printed)["mistakes"]:
+        assert mistake["file"].endswith("new.csv") and lines[mistake["row"] - 1].startswith(mistake["text"])
 
 
 def test_a_result_can_be_pickled():

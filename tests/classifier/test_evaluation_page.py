@@ -133,6 +133,7 @@ def test_many_labels_show_the_commonest_pairs(page_of):
     assert "30 of 40 labels with the lowest F1" in result.plot().svg()
 
 
+@pytest.mark.slow
 def test_odd_cases_still_give_a_page_and_plots(page_of):
     rows = np.random.default_rng(0).normal(size=(120, 2))
     labels = (rows[:, 0] > 0).tolist()

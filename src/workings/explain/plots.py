@@ -152,8 +152,8 @@ def side_by_side(title: str, plots: Sequence[Plot]) -> Plot:
         columns = area.subgridspec(1, len(plots), width_ratios=[plot.width for plot in plots])
         for number, plot in enumerate(plots):
             part = figure.add_subfigure(columns[number], facecolor="none")
-            top, _ = part.subfigures(2, 1, height_ratios=[plot.height, height - plot.height + 0.01], facecolor="none")
-            plot.draw(top.add_subplot())
+            rows = part.add_gridspec(2, 1, height_ratios=[plot.height, height - plot.height + 0.01])
+            plot.draw(part.add_subfigure(rows[0], facecolor="none").add_subplot())
 
     return Plot(title, draw, sum(plot.width for plot in plots), height)
 

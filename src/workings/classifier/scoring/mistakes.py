@@ -23,6 +23,7 @@ def confident_mistakes(trial: Trial, most: int = _SHOWN) -> list[dict[str, Any]]
         predicted, truths = (
             [gold.names.labels[number] for number in labels_in(table, row)] for table in (answers.chosen, gold.truths)
         )
+        facts: dict[str, Any]
         if gold.is_multi_label:
             facts = {"label": gold.names.labels[label], "probability": probability}
             facts |= {"predicted": predicted, "gold": truths}

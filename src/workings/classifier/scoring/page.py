@@ -73,6 +73,7 @@ def page_of(result: Mapping[str, Any], trial: Trial) -> str:
         card=trial.model.card if trial.model else None,
         files=_short_names([file for file, _ in gold.origins or () if file]),
         unknown=remarks.named(new) if (new := gold.names.labels[trial.known :]) else "",
+        on_overlap=remarks.on_overlap(result, trial),
         on_target=remarks.on_target(result),
         weakest=weakest,
         scarce=sum(classes[label]["documents"] < _FEW_TEXTS for label in with_texts),

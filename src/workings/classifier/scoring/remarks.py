@@ -3,10 +3,28 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from workings.classifier.scoring.trial import Trial
 from workings.documents.labelled import Label, label_text
 from workings.explain.values import quote
 
 _NAMED = 5
+_FEWEST_TO_SUSPECT, _SUSPECT_GAIN, _SUSPECT_SHARE_OF_ERRORS = 100, 0.05, 1 / 3
+
+
+def on_overlap(result: Mapping[str, Any], trial: Trial) -> list[str]:
+    """The fingerprint misses training data that was sorted, cut or added to, but the scores give it away."""
+    if not trial.model or trial.folds or trial.is_training_data or trial.gold.size < _FEWEST_TO_SUSPECT:
+        return []
+    key, name = ("micro_f1", "micro F1") if trial.gold.is_multi_label else ("accuracy", "accuracy")
+    held_out = trial.model.card.scores.get(f"held_out_{key}")
+    if not isinstance(held_out, float) or result[key] < held_out + _SUSPECT_GAIN:
+        return []
+    if 1 - result[key] > _SUSPECT_SHARE_OF_ERRORS * (1 - held_out):
+        return []
+    return [
+        f"In training, the model's {name} on held-out rows was only {held_out:.1%}. If it has seen these rows, the "
+        "scores here flatter it, and --folds 5 gives fair ones."
+    ]
 
 
 def on_target(result: Mapping[str, Any]) -> list[str]:

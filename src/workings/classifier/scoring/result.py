@@ -78,9 +78,10 @@ class Result(Plotted, Record):
         is_plain = {name: not isinstance(value, dict | list | None) for name, value in self.items()}
         facts = {name: value for name, value in self.items() if is_plain[name] and name not in self._unremarkable()}
         facts["commonest_label"] = label_text(self["commonest_label"])
-        steps: list[Step] = [facts_table(facts), self._label_table(), *map(Note, remarks.on_target(self))]
+        notes = [*remarks.on_overlap(self, self._trial), *remarks.on_target(self)]
+        steps: list[Step] = [facts_table(facts), self._label_table(), *map(Note, notes)]
         if self["mistakes"]:
-            steps.append(Records(map(_as_shown, self["mistakes"])).table("The most confident mistakes"))
+            steps.append(self._mistake_table())
         return Working("", self, steps)
 
     def _with(self, trial: Trial) -> Self:
@@ -108,6 +109,14 @@ class Result(Plotted, Record):
         columns = ["label", *("F1" if name == "f1" else name.replace("_", " ") for name in names)]
         rows = [[label_text(label), *(_rounded(name, own[name]) for name in names)] for label, own in classes.items()]
         return Table(caption, columns, rows)
+
+    def _mistake_table(self) -> Table:
+        rows = list(map(_as_shown, self["mistakes"]))
+        has_files = len({file for file, _ in self._trial.gold.origins or ()}) > 1
+        for number, row in enumerate(rows):
+            file = row.pop("file", None)
+            rows[number] = {"file": file} | row if has_files else row
+        return Records(rows).table("The most confident mistakes")
 
     def _repr_html_(self) -> str:
         drawn = (self.plot(kind).svg() for kind in _PLOTS if kind != "all")
