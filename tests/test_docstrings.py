@@ -17,6 +17,8 @@ from workings.core.model import Model
 RESULTS = [
     "classifier.evaluation:Evaluation",
     "classifier.evaluation:MultiLabelEvaluation",
+    "classifier.scoring.curves:Coverage",
+    "classifier.scoring.curves:PrecisionRecall",
     "classifier.deciding:Prediction",
     "classifier.deciding:MultiLabelPrediction",
     "classifier.review.doubts:Conflict",

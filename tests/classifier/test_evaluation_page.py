@@ -3,14 +3,18 @@
 import html
 import random
 import re
+from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.axes import Axes
+from matplotlib.font_manager import fontManager
 from samples import TOPICS, labelled
 
 import workings as wk
 from workings.classifier.scoring.learning_curve import learning_curve
+from workings.explain.plots import Plot
 
 (TEXTS, LABELS), (NEW_TEXTS, NEW_LABELS) = labelled(300), labelled(200, seed=1)
 QUICK = {"algorithm": "naive-bayes", "threads": 1}
@@ -122,6 +126,13 @@ def test_users_text_stays_text(is_multi_label, page_of, tmp_path):
     result.save(tmp_path / "plots.svg")
     drawn = list(ElementTree.parse(tmp_path / "plots.svg").getroot().itertext())
     assert drawn.count("<script>a</script>") == 3 and "precision" in drawn and "share of texts answered" in drawn
+
+
+def test_a_png_takes_glyphs_from_an_installed_font():
+    if not any("CJK" in font.name for font in fontManager.ttflist):
+        pytest.skip("needs a Chinese font")
+    first, second = (Plot("", partial(Axes.set_title, label=name), 1, 1).png() for name in ("天", "地"))
+    assert first != second
 
 
 def test_many_labels_show_the_commonest_pairs(page_of):

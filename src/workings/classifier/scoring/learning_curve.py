@@ -21,8 +21,8 @@ _FEWEST_TO_TRAIN_ON, _MOST_JUDGED, _RESAMPLES = 20, 5000, 200
 
 # Work is characters × (labels + a share for finding the features). It sets the rows and the rounds, so the same data
 # gives the same curve. The clock is a last resort, for a large network or a slow machine.
-_FEATURES_IN_LABELS, _WORK_OF_A_ROUND, _WORK_OF_MORE_ROUNDS = 30, 400e6, 100e6
-_SLOWER = {"cbow": 5, "dan": 30, "rnn": 300, "transformer": 300}
+_FEATURES_IN_LABELS, _WORK_OF_A_ROUND, _WORK_OF_MORE_ROUNDS = 30, 1500e6, 100e6
+_SLOWER = {"cbow": 10, "dan": 60, "rnn": 600, "transformer": 600}
 _MOST_SECONDS = 120
 
 
