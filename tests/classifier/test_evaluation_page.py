@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from matplotlib.axes import Axes
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import fontManager, get_font
 from samples import TOPICS, labelled
 
 import workings as wk
@@ -115,7 +115,7 @@ def test_the_page_warns_of_training_data_and_is_the_same_each_time(page_of):
 
 @pytest.mark.parametrize("is_multi_label", [False, True])
 def test_users_text_stays_text(is_multi_label, page_of, tmp_path):
-    names = dict(zip(TOPICS, ["<script>a</script>", "_$\\frac{$ \x1b\u202e", '"><img src=x>'], strict=True))
+    names = dict(zip(TOPICS, ["<script>_</script>", "_$\\frac{$ \x1b\u202e", '"><img src=x>'], strict=True))
     texts = [f"{text} <iframe> {{{{ 7 * 7 }}}}" for text in NEW_TEXTS]
     labels = [[names[label]] if is_multi_label else names[label] for label in NEW_LABELS]
     model = wk.Classifier.train(texts[:100], labels[:100], multi_label=is_multi_label, **QUICK)
@@ -125,11 +125,12 @@ def test_users_text_stays_text(is_multi_label, page_of, tmp_path):
     assert "&lt;script&gt;" in page and "&lt;iframe&gt; {{ 7 * 7 }}" in page
     result.save(tmp_path / "plots.svg")
     drawn = list(ElementTree.parse(tmp_path / "plots.svg").getroot().itertext())
-    assert drawn.count("<script>a</script>") == 3 and "precision" in drawn and "share of texts answered" in drawn
+    assert drawn.count("<script>_</script>") == 3 and "precision" in drawn and "share of texts answered" in drawn
 
 
 def test_a_png_takes_glyphs_from_an_installed_font():
-    if not any("CJK" in font.name for font in fontManager.ttflist):
+    fonts = (get_font(font.fname) for font in fontManager.ttflist if not font.name.startswith("Last Resort"))
+    if not any(font.get_char_index(ord("天")) for font in fonts):
         pytest.skip("needs a Chinese font")
     first, second = (Plot("", partial(Axes.set_title, label=name), 1, 1).png() for name in ("天", "地"))
     assert first != second
