@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from scipy.special import logit
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from workings.classifier import preparation, training
@@ -93,6 +94,8 @@ class NeuralClassifier(Neural, Classifier):
                 )
             else:
                 machine = starts.from_base(base, settings, len(names), asked.device)
+            if labelled.is_multi_label:
+                _start_from_shares(machine, truths[~is_apart])
             card.scores = asdict(_fit_texts(machine, texts, truths, is_apart, settings, asked.checkpoint, facts))
             if given is not None:
                 machine = starts.with_other_words(machine, given)
@@ -142,7 +145,7 @@ class NeuralClassifier(Neural, Classifier):
         text = text if isinstance(text, Mapping) else str(text)
         return self._explain(text, label, partial(self._network_reasoner, attention=attention))
 
-    def weights(self, label: str) -> dict[str, float]:
+    def weights(self, label: Label) -> dict[str, float]:
         raise UsageError("a network has no weight for each word", "Use `explain` on a text.")
 
     def embeddings(self) -> Any:
@@ -207,6 +210,16 @@ class NeuralClassifier(Neural, Classifier):
             raise UsageError("this model does not keep the weights that it started from", "Leave --folds out.")
         names = ("algorithm", "min_count", "vocab_size", *names_of(settings["algorithm"]))
         return {name: settings[name] for name in names if name in settings} | {"tokenizer": lexicon.units}
+
+
+def _start_from_shares(machine: Machine, truths: Array) -> None:
+    """Set each label's bias to its log odds. Otherwise the first steps spend every hidden unit on saying no."""
+    layers = [layer for layer in machine.network.modules() if isinstance(layer, torch.nn.Linear)]
+    output = getattr(machine.network, "output", layers[-1])  # transformers' classes end in theirs
+    shares = (truths.sum(axis=0) + 1) / (len(truths) + 2)
+    if output.bias is not None and output.out_features == len(shares):
+        with torch.no_grad():
+            output.bias.copy_(torch.from_numpy(logit(shares)))
 
 
 def _fit_texts(

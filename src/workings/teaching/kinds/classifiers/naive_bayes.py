@@ -86,12 +86,13 @@ class NaiveBayes(Problem):
             threads=1,
         )
         assert isinstance(model.head, Linear)
-        counted = naive_bayes_working.Counted(model.head, model.labels, self.alpha, model.sizes()["features"])
+        labels = list(map(str, model.labels))
+        counted = naive_bayes_working.Counted(model.head, labels, self.alpha, model.sizes()["features"])
         evidence = model._evidence(self.text, {})
-        products = naive_bayes_working.Products(counted, evidence, model.labels, range(len(evidence.names)))
+        products = naive_bayes_working.Products(counted, evidence, labels, range(len(evidence.names)))
         joints, log = products.joints, self.conventions.logarithm("e")
         [found] = model.head.scores(evidence.row)
-        scores = Omitted("", list(map(products.score, model.labels, found)))
+        scores = Omitted("", list(map(products.score, labels, found)))
         logs = {label: Formula(f"{log.name} {joint.name}", log(joint)) for label, joint in joints.items()}
         steps = [*evidence.skipped(), *products.steps(), *joints.values(), *logs.values(), scores]
         conclusion: dict[str, Any] = {"joint": joints, "log_joint": logs, "label": None}
