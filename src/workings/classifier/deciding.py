@@ -56,6 +56,11 @@ class Prediction(_Ranked):
     probability: float | None
     probabilities: dict[Label, float]
 
+    @property
+    def labels(self) -> list[Label]:
+        """Its label in a list, as a multi-label model gives them."""
+        return [] if self.label is None else [self.label]
+
 
 @dataclass(frozen=True)
 class MultiLabelPrediction(_Ranked):
@@ -71,6 +76,19 @@ class MultiLabelPrediction(_Ranked):
 
     labels: list[Label]
     probabilities: dict[Label, float]
+
+    @property
+    def label(self) -> Label | None:
+        """The first of its labels, if it has any."""
+        return self.labels[0] if self.labels else None
+
+    @property
+    def probability(self) -> float | None:
+        """That of its first label."""
+        return self.probabilities[self.labels[0]] if self.labels else None
+
+
+Answer = Prediction | MultiLabelPrediction
 
 
 class Decisions(NamedTuple):
@@ -113,7 +131,7 @@ class Rule:
             chosen = np.where(is_sure, chosen, NO_LABEL)
         return Decisions(likeliest, chosen, probabilities)
 
-    def predictions(self, decisions: Decisions) -> Records[Prediction] | Records[MultiLabelPrediction]:
+    def predictions(self, decisions: Decisions) -> Records[Answer]:
         labels = self.labels
         tables = (
             dict(zip(labels, row, strict=True)) if number != NO_LABEL else {}

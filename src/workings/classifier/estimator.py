@@ -81,7 +81,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self._by_class(self.model_.decide(X, threads=self.threads)[1])
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: Any) -> Array | list[list[Any]]:
         """Give each example's label, from `classes_`; or its several labels, in the form that `fit` was given.
 
         scikit-learn has no open answers, so an example that the thresholds leave open gets its likeliest label.

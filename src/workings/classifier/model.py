@@ -9,7 +9,7 @@ from typing import Any, Self, Unpack, overload
 import numpy as np
 
 from workings.classifier import evaluation, explanation, preparation, summary, text_fields
-from workings.classifier.deciding import NO_LABEL, Decisions, Rule, label_number, pack_labels, unpack_labels
+from workings.classifier.deciding import NO_LABEL, Answer, Decisions, Rule, label_number, pack_labels, unpack_labels
 from workings.classifier.evidence import Evidence
 from workings.classifier.features import Features, Featurizer
 from workings.classifier.fitting import fit, labels_mismatch, row_labels
@@ -55,7 +55,7 @@ from workings.vectors.model import Vectors
 from workings.vectors.space import Space
 
 # From a text's probabilities and one of its labels, to the Reasons or LabelReasons for that label.
-Reasoner = Callable[[dict[Label, float], Label], Any]
+Reasoner = Callable[[dict[Label, float], Any], Any]
 
 
 class Classifier(Model):
@@ -121,7 +121,6 @@ class Classifier(Model):
             features, head, names, card, held_out = fit(data, labels, units, options)
             model = cls(features, head, names, card)
         model.thresholds = summary.conclude(model.card, model.labels, held_out, asked, multi_label=model.multi_label)
-        model.card.settings |= text_fields.remembered(data, asked.text_field)
         return model
 
     @classmethod
@@ -182,10 +181,10 @@ class Classifier(Model):
         return text_fields.names(self.card)
 
     @overload
-    def predict(self, text: str | Mapping[str, Any], *, min: float | None = None) -> Any: ...
+    def predict(self, text: str | Mapping[str, Any], *, min: float | None = None) -> Answer: ...
     @overload
-    def predict(self, text: Iterable[Any], *, min: float | None = None) -> Records[Any]: ...
-    def predict(self, text: str | Iterable[Any], *, min: float | None = None) -> Any:
+    def predict(self, text: Iterable[Any], *, min: float | None = None) -> Records[Answer]: ...
+    def predict(self, text: str | Iterable[Any], *, min: float | None = None) -> Answer | Records[Answer]:
         """Give a Prediction for a text, or a list of them for many. With several labels it is a MultiLabelPrediction.
 
         Parameters
@@ -232,7 +231,7 @@ class Classifier(Model):
 
     def predict_corpus(
         self, data: Data, *, min: float | None = None, threads: int | None = None, **reading: Unpack[Reading]
-    ) -> Iterator[Any]:
+    ) -> Iterator[Answer]:
         """Stream what `predict` gives for each document of a corpus.
 
         Parameters
@@ -314,7 +313,7 @@ class Classifier(Model):
         data: LabelledData | Any,
         labels: Iterable[object] | None = None,
         **options: Unpack[CorpusEvaluationOptions],
-    ) -> Any:
+    ) -> evaluation.Evaluation | evaluation.MultiLabelEvaluation:
         """Measure F1 and calibration on labelled data, and find the most confident mistakes.
 
         The result is an Evaluation, or with several labels a MultiLabelEvaluation. Its `save` writes a report.

@@ -126,7 +126,7 @@ class AlgorithmOptions(TypedDict, total=False):
     rate: Annotated[
         float | None,
         Option(
-            "The highest learning rate.",
+            "The highest learning rate. With several labels, the default of `dan` is five times as high.",
             range=(0, HUGE),
             algorithms={"logistic": 1.0, "cbow": 0.3, "dan": 1e-3, "rnn": 1e-3, "transformer": 3e-4, "bert": 5e-5},
         ),
@@ -375,7 +375,7 @@ def check_types(settings: "Stored") -> None:
     kinds: dict[str, Any] = {"weighting": str, "optimizer": str, "cell": str, "char_ngrams": tuple[int, int]}
     kinds |= dict.fromkeys(("bias", "shuffle", "average", "multiclass", "freeze", "bidirectional"), bool | float)
     kinds |= {"multi_label": bool, "precision": float, "recall": float, "label": str | int | bool}
-    kinds |= {"text_field": str | list[str]}
+    kinds |= {"text_field": list[str]}
     settings.typed(kinds | dict.fromkeys(integers, int) | dict.fromkeys(numbers, float))
 
 

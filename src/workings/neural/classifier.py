@@ -10,7 +10,7 @@ import torch
 from scipy.special import logit
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from workings.classifier import preparation, training
+from workings.classifier import preparation, text_fields, training
 from workings.classifier.deciding import NO_LABEL, pack_labels
 from workings.classifier.heads import COLDEST, LARGEST_WEIGHT, softmax
 from workings.classifier.model import Classifier, Reasoner
@@ -40,6 +40,7 @@ from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN, Lexicon, Units, set
 
 _FEWEST_TO_HOLD_OUT, _PLENTY_HELD_OUT, _IDS_PER_BATCH = 100, 2000, 4096
 _FEWEST_STEPS, _FEWEST_TO_FINE_TUNE = 1200, 100
+_FASTER_FOR_SEVERAL = 5  # at its usual rate, `dan` learns little beyond how common each label is
 _MULTI_LABEL = "multi_label_classification"  # as transformers calls it
 
 
@@ -82,7 +83,9 @@ class NeuralClassifier(Neural, Classifier):
         if not options.get("epochs"):
             steps = _FEWEST_STEPS if base is None else _FEWEST_TO_FINE_TUNE
             settings = replace(settings, epochs=max(settings.epochs, steps // -(-len(texts) // settings.batch_size)))
-        card = Card({"algorithm": algorithm, **settings.taken()}, facts)
+        if algorithm == "dan" and labelled.is_multi_label and not options.get("rate"):
+            settings = replace(settings, rate=settings.rate * _FASTER_FOR_SEVERAL)
+        card = Card({"algorithm": algorithm, **settings.taken(), **text_fields.remembered(labelled.text_fields)}, facts)
         card.settings |= settings_of(units) if base is None else {}
         is_pretrained = base is not None or given is not None
         card.settings |= those_set(pretrained=is_pretrained, min_count=min_count, vocab_size=vocab_size)
