@@ -32,6 +32,7 @@ from workings.classifier.settings import (
     check_types,
 )
 from workings.classifier.softmax_working import Verdict
+from workings.classifier.stretches import words_by_field
 from workings.classifier.thresholds import check_target
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_range
@@ -483,8 +484,8 @@ class Classifier(Model):
     def _evidence(self, text: str | Sequence[float], fields: dict[str, str]) -> Evidence:
         if self.features is None:
             return Evidence(self._numeric([text]))
-        counts = {name: len(self.features.locate(own)[0]) for name, own in fields.items()}
-        return Evidence.of(self.features, str(text)).with_fields(counts)
+        evidence = Evidence.of(self.features, str(text))
+        return evidence.with_fields(words_by_field(evidence.units, fields)) if fields and evidence.units else evidence
 
     def _decide_chunk(self, chunk: Chunk) -> tuple[Array, Array]:
         if self.features is None:

@@ -17,6 +17,7 @@ from workings.classifier.model import Classifier, Reasoner
 from workings.classifier.multi_label import Sigmoids
 from workings.classifier.settings import NETWORKS, Options, check_types, those_set
 from workings.classifier.softmax_working import Verdict
+from workings.classifier.stretches import words_by_field
 from workings.classifier.training import HeldOut
 from workings.core import options as declared
 from workings.core.arrays import Array
@@ -180,7 +181,8 @@ class NeuralClassifier(Neural, Classifier):
     def _network_reasoner(self, text: str, fields: dict[str, str], attention: str | None) -> Reasoner:
         machine = self.machine
         rows, _ = _windows(machine, Chunk.of([as_bytes(text)]))
-        counts = {name: len(machine.reader.names(own)) for name, own in fields.items()}
+        units = machine.reader.units
+        counts = words_by_field(units.units if isinstance(units, Lexicon) else units, fields) if fields else {}
         read = classifier_working.Read(machine.reader.names(text), rows, self._window_scores(rows), counts, text)
 
         def reasons(probabilities: dict[Label, float], label: Label) -> Any:
@@ -188,7 +190,7 @@ class NeuralClassifier(Neural, Classifier):
                 verdict = Verdict(label, probabilities)
                 return classifier_working.reasons(machine, read, verdict, self.temperature, attention)
             return classifier_working.label_reasons(
-                machine, read, self.labels, label, probabilities[label], self.sigmoids
+                machine, read, self.labels, label, probabilities[label], self.sigmoids, attention
             )
 
         return reasons
