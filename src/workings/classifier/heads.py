@@ -8,12 +8,14 @@ from scipy import sparse
 
 from workings.algorithms.rows import SparseRows
 from workings.classifier.multi_label import Sigmoids
+from workings.classifier.sparse_weights import LARGEST_WEIGHT as LARGEST_WEIGHT
+from workings.classifier.sparse_weights import SparseWeights
 from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import LANES, prefetch, signed, unsigned
 from workings.core.stored import Stored
 
-COLDEST, LARGEST_WEIGHT = 1e-6, float(np.finfo(np.float32).max)
+COLDEST = 1e-6
 _ROWS_AHEAD = 24
 
 
@@ -28,10 +30,10 @@ class Head(Protocol):
 class Linear:
     """P(label) = softmax(scores / temperature), or with `sigmoids` each label's own. Ties go to the first label."""
 
-    weights: Array
+    weights: Array | SparseWeights
     bias: Array
     temperature: float = 1.0
-    kept: dict[str, Array] = field(default_factory=dict)
+    kept: dict[str, Any] = field(default_factory=dict)
     sigmoids: Sigmoids | None = None
 
     def decide(self, matrix: Any) -> tuple[Array, Array]:
@@ -44,38 +46,55 @@ class Linear:
         return probabilities.argmax(axis=1), probabilities
 
     def scores(self, matrix: Any) -> Array:
-        return times(matrix, self.weights) + self.bias
+        scores = self.weights.scores(matrix) if isinstance(self.weights, SparseWeights) else times(matrix, self.weights)
+        return scores + self.bias
 
     def weights_of(self, features: Array) -> Array:
         """A row for each of these features, with its weight for every label."""
-        return self.weights[features]
+        return _rows(self.weights, features)
 
     def weights_for(self, label: int) -> Array:
         """The weight of every feature, for the label of this number."""
-        return self.weights[:, label]
+        return self.weights.column(label) if isinstance(self.weights, SparseWeights) else self.weights[:, label]
 
     def counts_of(self, features: Array) -> Array:
         """Naive Bayes's: a row for each of these features, with its count under every label."""
-        return self.kept["counts"][features]
+        return _rows(self.kept["counts"], features)
 
     def pack(self) -> Stored:
-        stored = Stored({"temperature": self.temperature}, {"weights": self.weights, "bias": self.bias, **self.kept})
+        stored = Stored({"temperature": self.temperature})
+        for name, table in {"weights": self.weights, "bias": self.bias, **self.kept}.items():
+            if isinstance(table, SparseWeights):
+                stored.add(name, table.pack())
+            else:
+                stored.arrays[name] = table
         return stored.add("sigmoids", self.sigmoids.pack()) if self.sigmoids else stored
 
     @classmethod
     def unpack(cls, stored: Stored, columns: int | None, labels: int) -> "Linear":
         """A model without features takes any number of `columns`."""
-        weights = stored.numbers("weights", np.float32, [columns, labels], high=LARGEST_WEIGHT)
+        weights: Array | SparseWeights
+        kept: dict[str, Any] = {}
+        if "weights" in stored.facts:
+            weights = SparseWeights.unpack(stored.part("weights"), columns, labels)
+        else:
+            weights = stored.numbers("weights", np.float32, [columns, labels], high=LARGEST_WEIGHT)
         bias = stored.numbers("bias", np.float64, [labels], high=LARGEST_WEIGHT)
-        kept = {}
-        if "counts" in stored.arrays:
+        if "counts" in stored.facts:
+            kept["counts"] = SparseWeights.unpack(stored.part("counts"), weights.shape[0], labels, low=0)
+        elif "counts" in stored.arrays:
             kept["counts"] = stored.numbers("counts", np.float32, weights.shape, 0, LARGEST_WEIGHT)
+        if "counts" in kept:
             kept["totals"] = stored.numbers("totals", np.number, [labels], 0, LARGEST_WEIGHT)
             kept["documents"] = stored.numbers("documents", np.integer, [labels], 1, 2**48)
         if "embeddings" in stored.arrays:
-            kept["embeddings"] = stored.array("embeddings", np.float32, [len(weights), None])
+            kept["embeddings"] = stored.array("embeddings", np.float32, [weights.shape[0], None])
         sigmoids = Sigmoids.unpack(stored.part("sigmoids"), labels) if "sigmoids" in stored.facts else None
         return cls(weights, bias, stored.number("temperature", float, COLDEST, LARGEST_WEIGHT), kept, sigmoids)
+
+
+def _rows(table: Array | SparseWeights, features: Array) -> Array:
+    return table.rows(features) if isinstance(table, SparseWeights) else table[features]
 
 
 def finite(scores: Array) -> Array:
@@ -84,8 +103,10 @@ def finite(scores: Array) -> Array:
 
 
 def softmax(scores: Array, temperature: float = 1) -> Array:
-    weights = np.exp((scores - scores.max(axis=1, keepdims=True)) / temperature)
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights = (scores - scores.max(axis=1, keepdims=True)) / temperature
+    np.exp(weights, out=weights)  # in place, as with many labels these are the largest arrays
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
 
 
 def times(matrix: Any, weights: Array) -> Array:

@@ -1,14 +1,19 @@
 """What every learner takes and gives."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from workings.algorithms.rows import SparseRows, aligned_matrix
+from workings.classifier.sparse_weights import SparseWeights
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
+
+MANY_LABELS = 160
+_LARGE_TABLE, _SPARSE_SHARE, _CELLS_AT_ONCE = 1 << 22, 0.05, 1 << 20
 
 
 class Epoch(NamedTuple):
@@ -46,10 +51,27 @@ class Examples(NamedTuple):
     rows: Array
     classes: int
     features: int  # those columns that can be other than zero
+    threads: int | None = 1  # for a learner that can use several
+
+    @classmethod
+    def of(cls, matrix: Any, labels: Array, classes: int, features: int, threads: int | None = 1) -> "Examples":
+        """With all of the matrix's rows."""
+        return cls(matrix, SparseRows.of(matrix), labels, np.arange(len(labels)), classes, features, threads)
 
     @property
     def is_multi_label(self) -> bool:
         return self.labels.ndim == 2
+
+    @property
+    def has_many_labels(self) -> bool:
+        return self.classes > MANY_LABELS
+
+    @property
+    def wants_sparse_weights(self) -> bool:
+        """Whether a weight for every feature and label would be a large table, and one that is mostly idle."""
+        height, width = self.matrix.shape
+        is_sparse = self.matrix.nnz < _SPARSE_SHARE * height * width
+        return self.has_many_labels and is_sparse and width * self.classes > _LARGE_TABLE
 
     def members(self) -> Any:
         """A sparse row for each label, with a 1 for each of the `rows` that has it."""
@@ -71,10 +93,17 @@ class Examples(NamedTuple):
 class Learned:
     """A label's score is features × its column of `weights`, plus its bias."""
 
-    weights: Array
+    weights: Array | SparseWeights
     bias: Array
     history: dict[str, list[Any]] = field(default_factory=dict)
-    kept: dict[str, Array] = field(default_factory=dict)  # what a working needs besides
+    kept: dict[str, Any] = field(default_factory=dict)  # what a working needs besides
+
+
+def sparse_by_blocks(features: int, labels: int, block_of: Callable[[slice], Array]) -> SparseWeights:
+    """The cells that are not 0. `block_of` gives the weights of a few features, so that all are never held at once."""
+    height = max(_CELLS_AT_ONCE // labels, 1)
+    blocks = (block_of(slice(first, min(first + height, features))) for first in range(0, features, height))
+    return SparseWeights.of(vstack([csr_array(block, dtype=np.float32) for block in blocks], "csr"))
 
 
 @kernel

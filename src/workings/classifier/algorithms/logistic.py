@@ -12,12 +12,12 @@ from scipy.sparse import csr_array
 from scipy.special import expit, log_softmax
 
 from workings.algorithms.rows import SparseRows, add_outer, aligned_matrix, times_matrix
-from workings.classifier.algorithms.base import Epoch, Examples, Learned, Linear
+from workings.classifier.algorithms.base import Epoch, Examples, Learned, Linear, sparse_by_blocks
 from workings.classifier.settings import Settings
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 
-_MOST_ITERATIONS, _LEAST_SCALE = 500, 1e-3
+_MOST_ITERATIONS, _LEAST_SCALE, _NEGLIGIBLE = 500, 1e-3, 0.005
 LOWEST_EXPONENT = -50  # so that no error is a denormal number, which is slow
 
 
@@ -69,7 +69,17 @@ def _by_sgd(examples: Examples, settings: Settings) -> Learned:
         decay = 1 / (1 + rate * settings.penalty / len(examples.rows))
         loss = _descend(examples.epoch(settings.shuffle, random), model, rate, decay)
         losses.append(loss / len(examples.rows))
-    return Learned(weights[:, : examples.classes], model.bias, {"loss": losses})
+    weights = weights[:, : examples.classes]
+    if examples.wants_sparse_weights:
+        thinned = sparse_by_blocks(*weights.shape, lambda features: _without_least(weights[features]))
+        return Learned(thinned, model.bias, {"loss": losses})
+    return Learned(weights, model.bias, {"loss": losses})
+
+
+def _without_least(weights: Array) -> Array:
+    """A feature's weights for the labels that it has nothing to do with are tiny beside its largest."""
+    sizes = np.abs(weights)
+    return np.where(sizes < _NEGLIGIBLE * sizes.max(axis=1, keepdims=True), 0, weights)
 
 
 def one_step(

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from workings.algorithms.rows import SparseRows, aligned_matrix, times_matrix
-from workings.classifier.algorithms.base import Epoch, Examples, Learned
+from workings.classifier.algorithms.base import Epoch, Examples, Learned, sparse_by_blocks
 from workings.classifier.settings import Settings
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
@@ -41,8 +41,14 @@ def learn(examples: Examples, settings: Settings) -> Learned:
     mistakes = []
     for number in range(settings.epochs):
         mistakes.append(train(examples.epoch(settings.shuffle, random), model, number * len(examples.rows)))
-    final = model.weights[:, :classes] - settings.average * model.delays / (settings.epochs * len(examples.rows))
-    return Learned(final[:-1], final[-1], {"mistakes": mistakes})
+
+    def final(rows: slice) -> Array:
+        steps = settings.epochs * len(examples.rows)
+        return model.weights[rows, :classes] - settings.average * model.delays[rows] / steps
+
+    features = examples.matrix.shape[1]
+    weights = sparse_by_blocks(features, classes, final) if examples.wants_sparse_weights else final(slice(features))
+    return Learned(weights, final(slice(features, None))[0], {"mistakes": mistakes})
 
 
 class Traced(NamedTuple):

@@ -11,6 +11,7 @@ All labels take their step on an example together, so its features are read once
 import numpy as np
 
 from workings.algorithms.rows import SparseRows, add_outer, aligned_matrix, times_matrix
+from workings.classifier.algorithms import sparse_svm
 from workings.classifier.algorithms.base import Epoch, Examples, Learned, Linear, has_label
 from workings.classifier.settings import Settings
 from workings.core.arrays import Array
@@ -20,6 +21,8 @@ _TOLERANCE = 0.1
 
 
 def learn(examples: Examples, settings: Settings) -> Learned:
+    if examples.wants_sparse_weights:
+        return sparse_svm.learn(examples, settings)
     matrix = examples.matrix
     classes = examples.classes
     random = np.random.default_rng(settings.seed)
