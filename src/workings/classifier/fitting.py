@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from workings.classifier import preparation, training
 from workings.classifier.features import Features
 from workings.classifier.heads import Linear
@@ -82,8 +80,8 @@ def labels_mismatch() -> UsageError:
 
 def _learn(prepared: Prepared, names: list[Label], gold: list[Any], wishes: training.Wishes) -> Fitted:
     features, matrix, identities, candidates = prepared
-    used = features.used if features else np.ones(matrix.shape[1])
-    if features and not used.any():
+    used = features.used if features else None
+    if used is not None and not used.any():
         raise NothingToLearnError("no feature is left to learn from", "Lower --min-count, or check the texts.")
     truths = preparation.label_numbers(gold, names)
     (settings, columns), head, scores, held_out = training.train(matrix, used, truths, identities, candidates, wishes)

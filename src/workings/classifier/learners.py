@@ -3,6 +3,7 @@
 import pkgutil
 
 import numpy as np
+from scipy import sparse
 
 from workings.classifier.algorithms import naive_bayes
 from workings.classifier.algorithms.base import Examples, Learned
@@ -47,7 +48,8 @@ def require_room(examples: Examples, settings: Settings) -> None:
 def learn(examples: Examples, settings: Settings) -> Learned:
     learner = pkgutil.resolve_name(f"{__package__}.algorithms.{settings.algorithm.replace('-', '_')}:learn")
     learned: Learned = learner(examples, settled(settings, examples))
-    if isinstance(learned.weights, SparseWeights):
+    if sparse.issparse(learned.weights):
+        learned.weights = SparseWeights.of(learned.weights, learned.base)
         values = learned.weights.values
     else:
         values = learned.weights = np.ascontiguousarray(learned.weights, np.float32)

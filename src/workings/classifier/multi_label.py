@@ -13,6 +13,7 @@ _NEWTON_STEPS, _HALVINGS, _SETTLED = 50, 20, 1e-4
 _CELLS_AT_ONCE, _POOLED = 1 << 17, 30_000
 # How firmly a label's curve is held to that of all labels: 1 / variance, in units of the common slope and of log odds.
 _SLOPE_PULL, _HEIGHT_PULL = 10.0, 1.0
+_LOWEST_CUT, _FEW_EXAMPLES = 0.01, 2
 
 
 @dataclass(frozen=True)
@@ -120,17 +121,30 @@ def cross_entropy(probabilities: Array, truths: Array) -> float:
 
 
 def best_f1_thresholds(probabilities: Array, truths: Array) -> Array:
-    """For each label, the probability from which to say yes, so that its F1 is highest.
+    """For each label, the probability from which to say yes.
+
+    The cut with a label's best F1 follows the chance of its few examples, and the cut with the best F1 over all labels
+    together neglects the rare ones. Halfway between them does well by both on new rows. A label with hardly any
+    examples stays nearer to the second.
 
     Parameters
     ----------
     probabilities, truths
         For each held-out row and each label, the calibrated probability, and whether the row has the label.
     """
-    thresholds = np.full(probabilities.shape[1], 0.5)
-    for label in np.flatnonzero(truths.any(axis=0)):
-        order = np.argsort(-probabilities[:, label], kind="stable")
-        found = np.cumsum(truths[order, label])
-        f1 = 2 * found / (np.arange(1, len(order) + 1) + found[-1])
-        thresholds[label] = np.clip(f1.max() / 2, 0.1, 0.5)
-    return thresholds
+    shared = _best_cut(probabilities.ravel(), truths.ravel(), otherwise=0.5)
+    own = np.array([_best_cut(*label, otherwise=shared) for label in zip(probabilities.T, truths.T, strict=True)])
+    examples = truths.sum(axis=0)
+    return shared + (own - shared) * examples / (examples + _FEW_EXAMPLES) / 2
+
+
+def _best_cut(probabilities: Array, truths: Array, otherwise: float) -> float:
+    """The middle of the gap between the last row that the best F1 takes, and the first that it leaves."""
+    likely = np.flatnonzero(probabilities >= _LOWEST_CUT)
+    if not truths[likely].any():
+        return otherwise
+    order = likely[np.argsort(-probabilities[likely], kind="stable")]
+    ranked = np.append(probabilities[order].astype(float), _LOWEST_CUT / 2)
+    f1 = 2 * np.cumsum(truths[order]) / (np.arange(1, len(order) + 1) + truths.sum())
+    last = np.argmax(f1 * (ranked[:-1] > ranked[1:]))  # no cut parts equal probabilities
+    return float(ranked[last] + ranked[last + 1]) / 2

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logit
 
+from workings.algorithms.rows import SparseRows
 from workings.classifier import learners
 from workings.classifier.algorithms.base import Examples
 from workings.classifier.heads import Linear
@@ -61,15 +62,20 @@ def stratified_folds(labels: Array, identities: Array, folds: int) -> Array:
 
 
 def train(
-    matrix: Any, used: Array, labels: Array, identities: Array, candidates: Sequence[Candidate], wishes: Wishes
+    matrix: Any, used: Array | None, labels: Array, identities: Array, candidates: Sequence[Candidate], wishes: Wishes
 ) -> Trained:
-    """The candidate with the least held-out cross-entropy wins. With too few rows to tell, the first does."""
+    """The candidate with the least held-out cross-entropy wins. With too few rows to tell, the first does.
+
+    `used` marks the columns that texts can fill, and is None for rows of numbers.
+    """
     sizes, is_multi_label = label_sizes(labels), labels.ndim == 2
     examples = {}
     for columns in {candidate.columns for candidate in candidates}:
         part = matrix if columns == matrix.shape[1] else sparse.csr_array(matrix[:, :columns])
-        features = int(used[:columns].sum())
-        examples[columns] = Examples.of(part, labels, len(sizes), features, wishes.threads)
+        features, rows = columns if used is None else int(used[:columns].sum()), np.arange(len(labels))
+        examples[columns] = Examples(
+            part, SparseRows.of(part), labels, rows, len(sizes), features, wishes.threads, are_texts=used is not None
+        )
     learners.require_room(examples[max(examples)], candidates[0].settings)
     all_folds = wishes.all_folds or is_multi_label
     best, trial, scores = candidates[0], None, dict[str, Any]()

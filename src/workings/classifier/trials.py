@@ -23,7 +23,7 @@ from workings.core.progress import progress
 FOLDS = 5
 _TRIAL_EPOCHS = 6
 _PLENTY_HELD_OUT, _CHEAP = 3000, 3e7  # rows; cells × labels
-_PLENTY_WITH_MANY_LABELS, _LABELS_TO_CHOOSE_BY = 800, 500
+_PLENTY_WITH_MANY_LABELS, _LABELS_TO_CHOOSE_BY = 400, 500
 _CELLS_OF_A_FOLD, _CELLS_FOR_THRESHOLDS = 5_000_000, 25_000_000  # rows × labels
 
 
@@ -122,8 +122,7 @@ class _Trials:
             return self
         labels = labels[np.ix_(rows, kept)] if is_multi_label else np.searchsorted(kept, labels[rows])
         fewer = {
-            columns: Examples.of(whole.matrix[rows], labels, len(kept), whole.features, whole.threads)
-            for columns, whole in self.examples.items()
+            columns: whole.with_rows(whole.matrix[rows], labels, len(kept)) for columns, whole in self.examples.items()
         }
         return _Trials(fewer, self.fold_of[rows])
 

@@ -8,7 +8,6 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from workings.algorithms.rows import SparseRows, aligned_matrix
-from workings.classifier.sparse_weights import SparseWeights
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 
@@ -52,11 +51,12 @@ class Examples(NamedTuple):
     classes: int
     features: int  # those columns that can be other than zero
     threads: int | None = 1  # for a learner that can use several
+    are_texts: bool = False
 
-    @classmethod
-    def of(cls, matrix: Any, labels: Array, classes: int, features: int, threads: int | None = 1) -> "Examples":
-        """With all of the matrix's rows."""
-        return cls(matrix, SparseRows.of(matrix), labels, np.arange(len(labels)), classes, features, threads)
+    def with_rows(self, matrix: Any, labels: Array, classes: int) -> "Examples":
+        """All the rows of another matrix with the same columns."""
+        rows = np.arange(len(labels))
+        return self._replace(matrix=matrix, sparse=SparseRows.of(matrix), labels=labels, rows=rows, classes=classes)
 
     @property
     def is_multi_label(self) -> bool:
@@ -91,19 +91,23 @@ class Examples(NamedTuple):
 
 @dataclass
 class Learned:
-    """A label's score is features × its column of `weights`, plus its bias."""
+    """A label's score is features × its column of `weights`, plus its bias.
 
-    weights: Array | SparseWeights
+    With many labels `weights` may be one of SciPy's sparse arrays, and a label's `base` is added to all of its column.
+    """
+
+    weights: Any
     bias: Array
     history: dict[str, list[Any]] = field(default_factory=dict)
     kept: dict[str, Any] = field(default_factory=dict)  # what a working needs besides
+    base: Array | None = None
 
 
-def sparse_by_blocks(features: int, labels: int, block_of: Callable[[slice], Array]) -> SparseWeights:
+def sparse_by_blocks(features: int, labels: int, block_of: Callable[[slice], Array]) -> Any:
     """The cells that are not 0. `block_of` gives the weights of a few features, so that all are never held at once."""
     height = max(_CELLS_AT_ONCE // labels, 1)
     blocks = (block_of(slice(first, min(first + height, features))) for first in range(0, features, height))
-    return SparseWeights.of(vstack([csr_array(block, dtype=np.float32) for block in blocks], "csr"))
+    return vstack([csr_array(block, dtype=np.float32) for block in blocks], "csr")
 
 
 @kernel

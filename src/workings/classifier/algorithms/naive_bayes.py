@@ -47,10 +47,8 @@ def _from_sparse_counts(counts: Any, alpha: float, features: int, log_priors: Ar
     """All features that a label has not seen have one weight, to which the others add ln(1 + count / α)."""
     totals, gains = counts.sum(axis=0), counts.copy()
     gains.data = np.log(gains.data + alpha) - np.log(alpha)
-    weights = SparseWeights.of(gains, base=np.log(alpha) - np.log(totals + alpha * features))
-    return Learned(
-        weights, log_priors, kept={"counts": SparseWeights.of(counts), "totals": totals, "documents": documents}
-    )
+    kept = {"counts": SparseWeights.of(counts), "totals": totals, "documents": documents}
+    return Learned(gains, log_priors, kept=kept, base=np.log(alpha) - np.log(totals + alpha * features))
 
 
 def _log_likelihoods(counts: Array, alpha: float, features: int) -> Array:

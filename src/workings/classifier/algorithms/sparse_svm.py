@@ -14,13 +14,13 @@ from scipy import sparse
 from workings.algorithms.rows import SparseRows
 from workings.classifier.algorithms.base import Examples, Learned
 from workings.classifier.settings import Settings
-from workings.classifier.sparse_weights import SparseWeights
 from workings.core.arrays import Array, offsets_of
 from workings.core.jobs import ObjectPool, Workers
 from workings.core.kernel import kernel
 from workings.core.machine import scramble, unsigned
 
-_RIVALS, _RIVALS_FOR_EACH_ROW = 40, 4  # how many rows a search may add
+# How many rows a search may add: for any label, more where rows are short and so cheap; and for each row of its own.
+_FEWEST_RIVALS, _MOST_RIVALS, _CELLS_OF_RIVALS, _RIVALS_FOR_EACH_ROW = 40, 120, 4000, 4
 _SEARCHES, _ROUGH_EPOCHS, _TOLERANCE = 2, 2, 0.1
 _CLEAR = 0.05  # a row so far beyond the margin is unlikely to come within it
 _NEGLIGIBLE = 0.015  # of the length of a typical step
@@ -85,13 +85,15 @@ def learn(examples: Examples, settings: Settings) -> Learned:
         )
     cells = np.concatenate(weights), np.concatenate(features), offsets_of(list(map(len, features))).astype(np.int32)
     del features, weights
-    return Learned(SparseWeights.of(sparse.csc_array(cells, (width, examples.classes))), np.array(bias))
+    return Learned(sparse.csc_array(cells, (width, examples.classes)).tocsr(), np.array(bias))
 
 
 def _learn_label(
     problem: _Problem, machine: _Machine, own: Array, settings: Settings, random: np.random.Generator
 ) -> _Column:
-    height, quota = len(machine.signs), _RIVALS + _RIVALS_FOR_EACH_ROW * len(own)
+    height = len(machine.signs)
+    row_length = max(len(problem.rows.values) / height, 1)
+    quota = min(max(int(_CELLS_OF_RIVALS / row_length), _FEWEST_RIVALS), _MOST_RIVALS) + _RIVALS_FOR_EACH_ROW * len(own)
     machine.signs[own] = 1
 
     def joined(rows: Array, others: Array) -> Array:
@@ -104,11 +106,11 @@ def _learn_label(
         rows = joined(own, np.arange(height, dtype=np.int32))
     else:
         rows = joined(own, random.integers(height, size=quota // 2, dtype=np.int32))
-        budget = quota * len(problem.rows.values) / height
         features = machine.found[: _list_features(problem.rows, own, machine)].copy()
         for _ in range(_SEARCHES):
             solve(rows, min(_ROUGH_EPOCHS, settings.epochs))
-            rows = joined(rows, _likeliest_rivals(problem, machine, features, budget, quota))
+            telling = _most_telling(problem.postings, features, machine.weights, quota * row_length)
+            rows = joined(rows, _likeliest_rivals(problem.postings, telling, machine, quota))
     solve(rows, settings.epochs)
     size = _take_weights(problem, machine, rows)
     column = _Column(machine.found[:size].copy(), machine.taken[:size].copy(), float(machine.bias[0]))
@@ -116,13 +118,18 @@ def _learn_label(
     return column
 
 
-def _likeliest_rivals(problem: _Problem, machine: _Machine, features: Array, budget: float, quota: int) -> Array:
-    """The rows that score highest by the label's most telling `features`, as far as `budget` postings go."""
-    lengths = problem.postings.offsets[features + 1] - problem.postings.offsets[features]
-    if lengths.sum() > budget:
-        order = np.argsort(-np.abs(machine.weights[features]) / np.sqrt(lengths), kind="stable")
-        features = features[order[: np.searchsorted(np.cumsum(lengths[order]), budget) + 1]]
-    rows = machine.found[: _add_postings(problem.postings, features, machine)]
+def _most_telling(postings: SparseRows, features: Array, weights: Array, budget: float) -> Array:
+    """Those that are heaviest for the time that their rows take to look up, as far as `budget` postings go."""
+    lengths = postings.offsets[features + 1] - postings.offsets[features]
+    if lengths.sum() <= budget:
+        return features
+    order = np.argsort(-np.square(weights[features]) / lengths)
+    return features[order[: np.searchsorted(np.cumsum(lengths[order]), budget) + 1]]
+
+
+def _likeliest_rivals(postings: SparseRows, features: Array, machine: _Machine, quota: int) -> Array:
+    """Of the rows not yet learned from, those that score highest by these features alone."""
+    rows = machine.found[: _add_postings(postings, features, machine)]
     sums = machine.sums[rows]
     machine.sums[rows] = 0
     return rows[np.argpartition(-sums, quota)[:quota]] if len(rows) > quota else rows.copy()

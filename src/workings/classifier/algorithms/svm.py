@@ -13,6 +13,7 @@ import numpy as np
 from workings.algorithms.rows import SparseRows, add_outer, aligned_matrix, times_matrix
 from workings.classifier.algorithms import sparse_svm
 from workings.classifier.algorithms.base import Epoch, Examples, Learned, Linear, has_label
+from workings.classifier.algorithms.emphasis import emphasis
 from workings.classifier.settings import Settings
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
@@ -23,6 +24,15 @@ _TOLERANCE = 0.1
 def learn(examples: Examples, settings: Settings) -> Learned:
     if examples.wants_sparse_weights:
         return sparse_svm.learn(examples, settings)
+    if not (examples.is_multi_label and examples.are_texts):
+        return _learn(examples, settings)
+    scales, rows = emphasis(examples), examples.sparse
+    learned = _learn(examples._replace(sparse=rows._replace(values=rows.values * scales[rows.columns])), settings)
+    learned.weights *= scales[:, None]  # so that they apply to the features as they were
+    return learned
+
+
+def _learn(examples: Examples, settings: Settings) -> Learned:
     matrix = examples.matrix
     classes = examples.classes
     random = np.random.default_rng(settings.seed)
