@@ -132,7 +132,7 @@ def test_labels_come_back_as_they_were_given(labels, run):
 
 
 def test_a_model_reads_again_the_fields_that_it_learned_from(run):
-    frame = pd.DataFrame({"subject": ["soup", "rain"] * 4, "body": ["please read this long message"] * 8})
+    frame = pd.DataFrame({"subject": ["soup", "rain"] * 4, "body": [f"please read message {n}" for n in range(8)]})
     frame.assign(label=["food", "weather"] * 4).to_csv("train.csv", index=False)
     frame.to_csv("new.csv", index=False)
     assert run("classifier", "train", "train.csv", "--text-field", "subject,body", "-o", "m.wk").status == 0
@@ -145,6 +145,7 @@ def test_a_model_reads_again_the_fields_that_it_learned_from(run):
         assert [answer.label for answer in answers] == expected
     assert model.predict({"Subject": "rain", "body": None}).label == model.predict("rain").label == "weather"
     assert run("classifier", "predict", "m.wk", stdin="rain\n").out.startswith("weather")
+    assert ",weather," in run("classifier", "predict", "m.wk", stdin="Subject,Body\nrain,hello\n").out
     assert model.filter("new.csv", "kept.csv", label="food", min=0.5).kept == 4
     assert model.evaluate("train.csv", folds=2).accuracy == 1
     assert "subject" in run("classifier", "explain", "m.wk", "rain", "please read").out

@@ -1,5 +1,6 @@
 """A classifier that learned from several fields of each record, such as a subject and a body, reads the same again."""
 
+import os
 from collections.abc import Mapping, Sequence
 from copy import copy
 from typing import Any
@@ -23,12 +24,17 @@ def names(card: Card) -> tuple[str, ...]:
 def as_trained(card: Card, data: Any, reading: Reading) -> tuple[Any, Reading]:
     """Data and its options, with the model's fields unless the user has named others."""
     own = card.settings.get("text_field")
-    if own is None:
+    if own is None or reading.get("text_field"):
         return data, reading
+    if isinstance(data, str | os.PathLike):
+        data, reading = Corpus(data, **reading), {}
     if not isinstance(data, Corpus):
-        return data, {**reading, "text_field": reading.get("text_field") or own}
+        return data, {**reading, "text_field": own}
+    if data.text_field:
+        return data, reading
     twin = copy(data)
-    twin.text_field = data.text_field or as_typed(own)
+    twin.text_field = as_typed(own)
+    twin.text_field_is_learned = True
     return twin, reading
 
 

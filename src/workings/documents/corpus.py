@@ -20,6 +20,7 @@ from workings.core.sizes import counted, parse_size
 from workings.documents.bad_records import BadRecords
 from workings.documents.batches import Batch, WrappedBatch, in_batches, source_records
 from workings.documents.chunk import Chunk, as_bytes, in_chunks
+from workings.documents.fields import names_a_field
 from workings.documents.file_kinds import refuse_foreign
 from workings.documents.formats.conllu import opens_conllu, read_column
 from workings.documents.formats.delimited_reader import opens_csv, opens_tsv, read_delimited
@@ -89,6 +90,7 @@ class Corpus:
         self._word_files = find_sources(asked.abbreviations) if has_word_file else []
         self.limit = None if asked.limit is None else parse_size(asked.limit)
         self.expects_fields = False  # a reader of labels does, and so takes more files for tables
+        self.text_field_is_learned = False  # it is a model's and not the user's, so the file may yet be plain text
         self.expects_sentences = False  # a model that finds them itself does
         # For a family's own format. It gives None for a file that is in another.
         self.own_reader: Callable[[TextFile, Request], Iterator[Batch] | None] | None = None
@@ -327,11 +329,14 @@ class _Reader:
         if named_format is None and opens_json(opening):
             request.say("it is read as JSON (--input-format text reads it as it stands)")
             return "jsonl"
-        if named_format is None and request.text_field:
+        has_text_field = bool(request.text_field)
+        if self.corpus.text_field_is_learned:
+            has_text_field = names_a_field(opening, request.text_field)
+        if named_format is None and has_text_field:
             return "csv"
         # Excel's "Unicode text" is UTF-16 with a mark, and has tabs between its cells.
         is_unicode_text = file.style.encoding.startswith("utf-16") and not self.corpus.encoding.lower().endswith("16")
-        expects_table = is_unicode_text or self.corpus.expects_fields or bool(request.text_field or request.header)
+        expects_table = is_unicode_text or self.corpus.expects_fields or has_text_field or bool(request.header)
         may_be_table = self.corpus.unit in (None, "sentence")
         if may_be_table and opens_tsv(opening, needs_header=not expects_table):
             request.say("it is read as a table (--input-format text reads it as it stands)")

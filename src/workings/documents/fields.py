@@ -44,6 +44,12 @@ def as_typed(text_field: TextField | None) -> str | None:
     return ",".join(map(str, text_field)) or None
 
 
+def names_a_field(opening: str, text_field: TextField | None) -> bool:
+    """Whether a file's first line has several cells, one of which is among these names."""
+    cells = [plain_name(cell.strip(' "')) for cell in re.split("[,;\t|]", opening.lstrip().partition("\n")[0])]
+    return len(cells) > 1 and any(plain_name(name) in cells for name in text_fields(text_field))
+
+
 def joined_fields(texts: Iterable[str]) -> str:
     """One text from those of several fields. A blank line parts them, as it ends a sentence and survives unwrapping."""
     return "\n\n".join(text for text in texts if text.strip())
