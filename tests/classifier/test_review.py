@@ -6,6 +6,10 @@ import random
 import numpy as np
 import pytest
 from scipy import sparse
+from scipy.special import softmax
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
 
 import workings as wk
@@ -13,6 +17,7 @@ from workings.algorithms.rows import SparseRows
 from workings.classifier.algorithms.base import Examples
 from workings.classifier.evidence import Evidence
 from workings.classifier.review import judges, ranking
+from workings.classifier.review.plausibility import Overlap, Standing
 from workings.classifier.review.words import parts_of_words
 from workings.documents.chunk import Chunk
 
@@ -39,7 +44,7 @@ def test_changed_labels_come_first_with_the_right_label_and_its_words(seed):
     assert {doubt.row for doubt in found} == set(changed) and found.disputed == 4
     for doubt in found:
         assert (doubt.text, doubt.label, doubt.suggested) == (texts[doubt.row], labels[doubt.row], right[doubt.row])
-        assert doubt.doubt > 0.9 and set(doubt.words[:2]) <= set(TOPICS[doubt.suggested].split())
+        assert doubt.doubt > 0.8 and set(doubt.words[:2]) <= set(TOPICS[doubt.suggested].split())
 
 
 def test_top_goes_on_to_the_rows_that_stand_in_falling_order():
@@ -195,9 +200,22 @@ def test_naive_bayes_is_that_of_scikit_learn():
 def test_the_terms_add_up_to_the_log_odds_but_for_the_bias():
     """Rows of one fold with the same two labels have the same bias, so they leave the same remainder."""
     examples = random_examples(np.arange(200) % 2, 2)
-    verdicts, terms = ranking.rank(examples.matrix, examples.labels, np.arange(200, dtype=np.uint64), 0, 1)
+    _, verdicts, terms = ranking.rank(examples.matrix, examples.labels, np.arange(200, dtype=np.uint64), 0, 1)
     remainders = np.sort(np.abs(verdicts.log_odds - terms.sum(axis=1)))
     assert (np.diff(remainders) > 1e-5).sum() < 10 < (np.diff(np.sort(verdicts.log_odds)) > 1e-5).sum()
+
+
+def test_plausibility_in_blocks_is_that_of_the_whole_matrix():
+    random = np.random.default_rng(0)
+    scores, truths, knows = random.normal(0, 3, (30, 5)), random.integers(5, size=30), np.ones(5, bool)
+    overlap = Overlap(5)
+    first, second = (overlap.add(scores[part], knows, truths[part]) for part in (np.s_[:2], np.s_[2:]))
+    standing = Standing(np.r_[first.softened, second.softened], sparse.vstack([first.leaders, second.leaders]))
+    sharp, soft = softmax(scores, axis=1), softmax(scores / 2, axis=1)
+    sizes = np.sqrt(sharp.sum(axis=0) + 1)
+    likeness = sharp @ (sharp.T @ sharp / np.outer(sizes, sizes))
+    expected = np.cbrt(soft**2 * likeness)[np.arange(30), truths]
+    assert np.exp(overlap.log_plausibilities(standing, truths)) == pytest.approx(expected, rel=1e-4)
 
 
 def sampled(shared, name, seed):
@@ -219,12 +237,8 @@ def test_it_finds_the_changed_labels_of_clinc150_as_well_as_cleanlab(shared, see
         labels[row] = draw.choice([name for name in names if name != labels[row]])
     ours = len(changed & {doubt.row for doubt in wk.Classifier.review(texts, labels)[:200]})
 
-    # cleanlab gets the calibrated probabilities of our default classifier, from ten folds.
-    texts, numbers = np.array(texts, object), np.searchsorted(names, labels)
-    probabilities = np.zeros((6000, len(names)))
-    for fold in (np.arange(6000) % 10 == number for number in range(10)):
-        model = wk.Classifier.train(texts[~fold], numbers[~fold], algorithm="svm", char_ngrams=(2, 5), epochs=5)
-        probabilities[np.ix_(fold, model.labels)] = model.decide(texts[fold])[1]
+    matrix, numbers = TfidfVectorizer(sublinear_tf=True).fit_transform(texts), np.searchsorted(names, labels)
+    probabilities = cross_val_predict(LogisticRegression(C=20), matrix, numbers, cv=5, method="predict_proba")
     for method in ("self_confidence", "normalized_margin"):
         first = np.argsort(get_label_quality_scores(numbers, probabilities, method=method))[:200]
         assert ours >= max(172, len(changed & set(first.tolist())))

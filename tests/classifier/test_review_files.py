@@ -13,7 +13,7 @@ import pytest
 from pyarrow import parquet
 
 import workings as wk
-from workings.classifier.review.origins import origins
+from workings.classifier.review.origins import located
 from workings.documents.labelled import read_rows
 
 WORDS = {"food": ["soup", "bread", "cheese"], "weather": ["rain", "snow", "wind"]}
@@ -80,13 +80,13 @@ def test_row_numbers_are_those_that_a_spreadsheet_shows(name, seed):
     found = wk.Classifier.review(name, top=100)
     assert len(found) == 61 and all(doubt.fields["id"] == f"id{doubt.row}" for doubt in found)
     places = [first for first, *_ in read_rows(name).places]
-    assert origins(wk.Corpus(name), places) == [(name, row) for row in sorted(doubt.row for doubt in found)]
+    assert [origin.row for origin in located(wk.Corpus(name), places)] == sorted(doubt.row for doubt in found)
 
 
 def test_row_numbers_hold_across_batches():
     rows = [[f"id{n + 2}", f"{text}\n{'.' * 40_000}", label] for n, (text, label) in enumerate(pairs())]
     write_csv("data.csv", [["id", "text", "label"], *rows])
-    assert origins(wk.Corpus("data.csv"), [(0, 60), (0, 0)]) == [("data.csv", 62), ("data.csv", 2)]
+    assert [origin.row for origin in located(wk.Corpus("data.csv"), [(0, 60), (0, 0)])] == [62, 2]
 
 
 @pytest.mark.parametrize("output", [".csv", ".tsv", ".xlsx", ".jsonl", ".json", ".parquet"])

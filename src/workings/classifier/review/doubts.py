@@ -60,7 +60,7 @@ class Doubt:
     suggested
         What the models would have in place of `label`. It is `label` itself if they agree with it or cannot judge it.
     doubt
-        From 0 to 1: how likely the best change is, against the label as it is. Above 0.5 the models prefer the change.
+        A score from 0 to 1, by which the rows are ranked. It is above 0.5 where the models would change the label.
     words
         Those that speak most for `suggested`, the strongest first.
     is_judged

@@ -1,7 +1,7 @@
 """Where a labelled text stands in the user's data: its file, and the number of its row as they see it."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -26,10 +26,10 @@ class Origin(NamedTuple):
     place: int = 0
 
 
-def origins(
-    corpus: Corpus, places: Iterable[tuple[int, int]], label_field: TextField | None = None
-) -> list[tuple[str | None, int]]:
-    """Give the file and the row of each of the places that `read_rows` gave. The corpus is read again for that.
+def located(
+    corpus: Corpus, places: Sequence[tuple[int, int]], label_field: TextField | None = None, *, is_labelled: bool = True
+) -> list[Origin]:
+    """Find the places that `read_rows` gave, by reading the corpus again.
 
     Parameters
     ----------
@@ -37,14 +37,9 @@ def origins(
         As they were given to `read_rows`. A pipe must have been made `_rereadable` before.
     places
         Each is the number of a part, and of a record in it.
+    is_labelled
+        False if the labels were given beside the corpus.
     """
-    return [(origin.file, origin.row) for origin in located(corpus, list(places), label_field)]
-
-
-def located(
-    corpus: Corpus, places: Sequence[tuple[int, int]], label_field: TextField | None, *, is_labelled: bool = True
-) -> list[Origin]:
-    """`origins`, with the records. `is_labelled` is false if the labels were given beside the corpus."""
     corpus, parts = corpus._uncut(), {}
     with _said_before():
         are_documents = is_labelled and corpus.unit in (None, "file") and class_folders(corpus, as_typed(label_field))

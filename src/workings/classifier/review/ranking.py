@@ -4,9 +4,9 @@ The first round finds the labels that are all but certainly wrong. The judges of
 which would teach them the very mistakes that they are to find.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from scipy import sparse
 from workings.algorithms.rows import SparseRows
 from workings.classifier.algorithms.base import Examples
 from workings.classifier.review.judges import Judges, fit_blend
+from workings.classifier.review.plausibility import Overlap, Standing
 from workings.classifier.training import stratified_folds
 from workings.core.arrays import Array
 from workings.core.jobs import Workers
@@ -24,6 +25,7 @@ NONE = -1  # in place of a label's number
 _FOLDS, _FOLDS_IF_LARGE, _LARGE = (5, 10), (3, 5), 5e8  # in each round; the matrix's cells × labels
 _ROWS_FOR_BLEND, _SCORES_AT_ONCE = 2000, 500_000
 _SUSPECT_ODDS, _FEWEST_KEPT = 20, 3
+_JUST_UNDER_HALF = 0.499  # the most plausible that a disputed label can be
 
 
 class Verdicts(NamedTuple):
@@ -40,8 +42,12 @@ class Verdicts(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """`terms` is like the matrix of features, and has what each cell adds to the log odds of its row's change."""
+    """`doubts` are the log odds that each row's labels are wrong, which are above 0 where the judges would change them.
 
+    `terms` is like the matrix of features, and has what each cell adds to the log odds of its row's change.
+    """
+
+    doubts: Array
     verdicts: Verdicts
     terms: Any
 
@@ -50,6 +56,7 @@ class _Judged(NamedTuple):
     rows: Array
     verdicts: Verdicts
     terms: Any
+    standing: Standing | None  # only for one label to a row
 
 
 def rank(matrix: Any, truths: Array, identities: Array, seed: int, threads: int | None) -> Ranking:
@@ -79,8 +86,8 @@ def rank(matrix: Any, truths: Array, identities: Array, seed: int, threads: int 
         blend = court.blend(folds)
         suspects = _suspects(examples, court.judge(folds, blend, left_out=np.zeros(0, int)).verdicts)
         # In the opposite order of the hashes, the rows fall into other folds.
-        verdicts, terms = court.judge(_folds(truths, ~identities, second), blend, left_out=suspects)
-    return Ranking(verdicts, sparse.csr_array((terms.data, columns[terms.indices], terms.indptr), matrix.shape))
+        doubts, verdicts, terms = court.judge(_folds(truths, ~identities, second), blend, left_out=suspects)
+    return Ranking(doubts, verdicts, sparse.csr_array((terms.data, columns[terms.indices], terms.indptr), matrix.shape))
 
 
 def _folds(truths: Array, identities: Array, count: int) -> list[Array]:
@@ -120,33 +127,49 @@ class _Court:
         return fit_blend(*map(np.concatenate, zip(*self.workers.run(sample, folds), strict=True)))
 
     def judge(self, folds: list[Array], blend: Array, left_out: Array) -> Ranking:
-        blocks = list(chain.from_iterable(self.workers.map(partial(self._judge_fold, blend, left_out), folds)))
+        blocks, overlap = list[_Judged](), self._new_overlap()
+        for own_blocks, own_overlap in self.workers.map(partial(self._judge_fold, blend, left_out), folds):
+            blocks += own_blocks
+            overlap.sums += own_overlap.sums
+            self.advance(1)
         order = np.argsort(np.concatenate([block.rows for block in blocks]))
-        fields = zip(*(block.verdicts for block in blocks), strict=True)
-        terms = sparse.vstack([block.terms for block in blocks], "csr")[order]
-        return Ranking(Verdicts(*(np.concatenate(field)[order] for field in fields)), terms)
+
+        def joined(parts: Sequence[Any]) -> Any:
+            return (sparse.vstack(parts, "csr") if sparse.issparse(parts[0]) else np.concatenate(parts))[order]
+
+        verdicts = Verdicts(*map(joined, zip(*(block.verdicts for block in blocks), strict=True)))
+        doubts = verdicts.log_odds
+        if standings := [block.standing for block in blocks if block.standing]:
+            standing = Standing(*map(joined, zip(*standings, strict=True)))
+            logs = np.minimum(overlap.log_plausibilities(standing, self.examples.labels), np.log(_JUST_UNDER_HALF))
+            doubts = np.where(verdicts.log_odds > 0, np.log1p(-np.exp(logs)) - logs, doubts)
+        return Ranking(doubts, verdicts, joined([block.terms for block in blocks]))
 
     @property
     def _rows_at_once(self) -> int:
         return _SCORES_AT_ONCE // self.examples.classes
 
+    def _new_overlap(self) -> Overlap:
+        return Overlap(0 if self.examples.is_multi_label else self.examples.classes)
+
     def _judges_without(self, rows: Array) -> Judges:
         return Judges.learn(self.examples._replace(rows=np.setdiff1d(self.examples.rows, rows)), self.seed)
 
-    def _judge_fold(self, blend: Array, left_out: Array, fold: Array) -> list[_Judged]:
-        judges, blocks = self._judges_without(np.concatenate([fold, left_out])), []
-        labels = self.examples.labels
-        decide = _of_one_label
-        if self.examples.is_multi_label:
-            decide = partial(_of_several_labels, needs_a_label=bool(labels.any(axis=1).all()))
+    def _judge_fold(self, blend: Array, left_out: Array, fold: Array) -> tuple[list[_Judged], Overlap]:
+        judges, labels = self._judges_without(np.concatenate([fold, left_out])), self.examples.labels
+        needs_a_label = self.examples.is_multi_label and bool(labels.any(axis=1).all())
+        blocks, overlap = [], self._new_overlap()
         for rows in np.array_split(fold, -(-len(fold) // self._rows_at_once)):
             terms = self.examples.matrix[rows]
-            verdicts = decide(judges.opinions(terms) @ blend, judges.knows, labels[rows])
+            evidence = judges.opinions(terms) @ blend, judges.knows, labels[rows]
+            if self.examples.is_multi_label:
+                verdicts, standing = _of_several_labels(*evidence, needs_a_label=needs_a_label), None
+            else:
+                verdicts, standing = _of_one_label(*evidence), overlap.add(*evidence)
             add, remove = (np.repeat(label, np.diff(terms.indptr)) for label in (verdicts.add, verdicts.remove))
             terms.data *= judges.weights(terms.indices, add, blend) - judges.weights(terms.indices, remove, blend)
-            blocks.append(_Judged(rows, verdicts, terms))
-        self.advance(1)
-        return blocks
+            blocks.append(_Judged(rows, verdicts, terms, standing))
+        return blocks, overlap
 
 
 def _of_one_label(scores: Array, knows: Array, truths: Array) -> Verdicts:

@@ -88,7 +88,7 @@ def _listed(findings: _Findings, top: int | None) -> list[int]:
     verdicts = findings.ranking.verdicts
     is_doubtful = (verdicts.log_odds > 0) | verdicts.is_lone
     is_doubtful[findings.copies.numbers] = True
-    order = np.lexsort((-verdicts.log_odds, ~is_doubtful))
+    order = np.lexsort((-verdicts.log_odds, -findings.ranking.doubts, ~is_doubtful))
     return order[: top or is_doubtful.sum()].tolist()
 
 
@@ -123,7 +123,7 @@ def _doubts(
                 text=text,
                 label=label,
                 suggested=suggested,
-                doubt=float(expit(log_odds)),
+                doubt=float(expit(findings.ranking.doubts[number])),
                 words=words,
                 is_judged=not verdicts.is_lone[number],
                 same_text=same_text,
