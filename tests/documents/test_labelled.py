@@ -436,6 +436,14 @@ def test_records_may_lack_a_field(tmp_path):
         assert list(wk.Corpus(data, text_field="mail.subject,mail.body")) == ["one", "404\n\ntwo"]
 
 
+def test_only_a_handful_of_records_may_all_lack_a_field(tmp_path):
+    (path := tmp_path / "a.jsonl").write_text(line := '{"body": "one", "labels": ["a", "b"]}\n')
+    assert list(wk.Corpus(path, text_field="subject,body")) == plain_texts([{"body": "one"}], "subject,body") == ["one"]
+    path.write_text(line * 20)
+    with pytest.raises(wk.FormatError, match="called 'subject'"):
+        list(wk.Corpus(path, text_field="subject,body"))
+
+
 def test_several_columns_by_their_numbers(tmp_path):
     with (tmp_path / "a.csv").open("w", newline="") as file:
         csv.writer(file).writerows((n % 2, f"Title {n}", text) for n, text in enumerate(TEXTS))

@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any, TypeVar
 
 from workings.core.errors import FormatError
+from workings.core.progress import log
 
 Item = TypeVar("Item")
 TextField = str | Sequence[str]
@@ -16,6 +18,7 @@ LABEL_NAMES = ("label", "labels", "class", "category", "target", "intent", "sent
 SAMPLE_RECORDS = 1000
 
 _DEEPEST_FIELD = 8
+_MOST_RECORDS_THAT_LACK_A_FIELD = 5
 _LONGEST_NAME = 200
 _CHARACTERS_LOOKED_AT = 200
 _FEWEST_TO_OVERRULE_A_NAME, _FEWEST_TO_OVERTURN_A_GUESS = 3, 20
@@ -151,6 +154,19 @@ def chosen_text_fields(source: str, columns: Columns, wanted: str | None, line: 
     if not names:
         return [guess_text_field(source, columns, wanted, line)]
     return names if wanted else [overruled_name(source, columns, names[0]) or names[0]]
+
+
+def fields_at_hand(columns: Columns, wanted: str | None, records: int) -> str | None:
+    """A handful of records may all lack a subject. In more of them, or beside a similar name, it is misspelt."""
+    if wanted is None or records > _MOST_RECORDS_THAT_LACK_A_FIELD or find_fields(list(columns), wanted):
+        return wanted
+    names = list(columns)
+    places, missing = _match_fields(names, wanted)
+    others = [plain_name(name) for place, name in enumerate(names) if place not in places]
+    if not places or any(get_close_matches(plain_name(name), others) for name in missing):
+        return wanted
+    log.warning("No record has the field %s, so it is taken as empty.", listed(missing))
+    return ",".join(names[place] for place in places)
 
 
 def values_in(record: Mapping[str, Any], names: Sequence[str]) -> list[Any]:

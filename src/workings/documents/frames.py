@@ -11,6 +11,7 @@ from workings.documents.fields import (
     as_typed,
     chosen_text_fields,
     columns_of,
+    fields_at_hand,
     joined_fields,
     named_text_fields,
     no_text_field,
@@ -72,7 +73,8 @@ def frame_text_fields(frame: Any, field: TextField | None) -> list[str]:
 
 def record_text_fields(records: Sequence[Any], field: TextField | None) -> list[str]:
     named = ({str(name): value for name, value in own.items()} for own in records if isinstance(own, Mapping))
-    return chosen_text_fields(_RECORDS, columns_of(named), as_typed(field))
+    columns = columns_of(named)
+    return chosen_text_fields(_RECORDS, columns, fields_at_hand(columns, as_typed(field), len(records)))
 
 
 def _out_of_records(items: Iterator[Any], field: TextField | None) -> Iterator[Any]:

@@ -16,6 +16,7 @@ from workings.documents.fields import (
     chosen_text_fields,
     columns_of,
     confirm_guess,
+    fields_at_hand,
     flattened,
     joined_fields,
     named_text_field,
@@ -153,6 +154,7 @@ class _Texts:
         columns = columns_of(record.value for record in objects)
         self._fields = [wanted or "text"]
         if objects:
+            wanted = fields_at_hand(columns, wanted, len(sample))
             self._fields = chosen_text_fields(request.source, columns, wanted, objects[0].line)
         is_named = wanted or named_text_field(columns, None) or plain_name(self._fields[0]) in TEXT_NAMES
         self._is_guess = not is_named
