@@ -105,6 +105,7 @@ def test_the_items_of_a_written_list_keep_their_marks_and_types(stored, written)
     [
         ["Arts, Culture", "Sport", "Politics"],
         ["Yes, always", "Yes, sometimes", "No"],
+        ["Austin, Texas", "Dallas, Texas", "Paris"],
         ["Other (food, price)", "food", "price"],
         ["[deleted]", "[spam]"],
         ["(0, 5]", "(5, 10]"],

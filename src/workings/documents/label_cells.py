@@ -157,9 +157,11 @@ def _refuse_parted(parted: Mapping[str, list[str]], whole: Iterable[object], sou
         return
     alone = {label_key(str(label)) for label in whole}
     homes = Counter(key for keys in set(map(frozenset, cells.values())) for key in keys)
+    firsts, laters = {keys[0] for keys in cells.values()}, {key for keys in cells.values() for key in keys[1:]}
     for text, keys in cells.items():
-        # "Yes, always" and "Yes, sometimes" are two classes.
-        shared = keys[1:] if text.count(", ") == len(keys) - 1 else keys
+        # "Yes, always" and "Yes, sometimes" are two classes, and so are "Austin, Texas" and "Dallas, Texas".
+        may_be_a_name = text.count(", ") == len(keys) - 1
+        shared = [key for key in keys if not may_be_a_name or (key in firsts and key in laters)]
         if any(key in alone for key in keys) or any(homes[key] > 1 for key in shared):
             cure = (
                 "Give --multi-label to split such cells, or --no-multi-label if each is the name of one class "
