@@ -56,6 +56,8 @@ nav:
       - docs/language-models.md
       - docs/vectors.md
       - docs/classifiers.md
+      - docs/labelled-texts.md
+      - docs/deciding.md
       - docs/spelling.md
       - docs/tagging.md
       - docs/entities.md
