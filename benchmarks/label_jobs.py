@@ -86,7 +86,7 @@ def cleanlab_review():
 
 def emotions(part):
     texts, cells = rows("goemotions", part)
-    return texts, [cell.split(",") for cell in cells]
+    return texts, [cell.split(";") for cell in cells]
 
 
 def f1_scores(truths, chosen):
