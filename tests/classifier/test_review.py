@@ -197,6 +197,12 @@ def test_naive_bayes_is_that_of_scikit_learn():
         assert scores[:, label] == pytest.approx(examples.matrix @ (yes - no), abs=1e-3)
 
 
+def test_single_weights_are_those_of_the_whole_table():
+    bayes = judges.NaiveBayes.learn(random_examples(np.arange(40) % 20, 20))
+    table = bayes.scores(sparse.eye_array(12, format="csr", dtype="f"))
+    assert bayes.weights(*np.indices(table.shape).reshape(2, -1)) == pytest.approx(table.ravel())
+
+
 def test_the_terms_add_up_to_the_log_odds_but_for_the_bias():
     """Rows of one fold with the same two labels have the same bias, so they leave the same remainder."""
     examples = random_examples(np.arange(200) % 2, 2)

@@ -153,7 +153,8 @@ class _Court:
         return Overlap(0 if self.examples.is_multi_label else self.examples.classes)
 
     def _judges_without(self, rows: Array) -> Judges:
-        return Judges.learn(self.examples._replace(rows=np.setdiff1d(self.examples.rows, rows)), self.seed)
+        others = np.setdiff1d(self.examples.rows, rows)  # none, if all texts are the same
+        return Judges.learn(self.examples._replace(rows=others, are_texts=len(others) > 0), self.seed)
 
     def _judge_fold(self, blend: Array, left_out: Array, fold: Array) -> tuple[list[_Judged], Overlap]:
         judges, labels = self._judges_without(np.concatenate([fold, left_out])), self.examples.labels
