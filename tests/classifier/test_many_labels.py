@@ -125,3 +125,23 @@ def test_a_table_that_memory_cannot_hold_is_refused_with_the_cure(algorithm):
     rows = sparse.eye_array(3000, 2_000_000, format="csr")
     with wk.resources(memory="8GB"), pytest.raises(wk.UsageError, match="--algorithm svm"):
         wk.Classifier.train(rows, np.arange(3000), algorithm=algorithm)
+
+
+def test_a_sparse_matrix_with_many_labels_gets_sparse_weights_by_default():
+    assert isinstance(wk.Classifier.train(*topics(1, each=2)).head.weights, SparseWeights)
+
+
+def test_without_a_bias_every_row_bears_on_every_label():
+    (rows, gold), (new_rows, new_gold) = topics(1), topics(2)
+    ours = wk.Classifier.train(rows / 4, gold, algorithm="svm", bias=False, calibrate=False)
+    peer = LinearSVC(fit_intercept=False).fit(rows / 4, gold)
+    assert accuracy(ours, new_rows / 4, new_gold) >= peer.score(new_rows / 4, new_gold) - 0.01
+
+
+@pytest.mark.parametrize(("room", "held"), [(100, 100), (350, 320), (800, 800)])
+def test_thresholds_get_as_many_held_out_rows_as_there_is_room_for(room, held, monkeypatch):
+    monkeypatch.setattr(trials, "_CHEAP", 0)
+    monkeypatch.setattr(trials, "_CELLS_OF_A_FOLD", 20 * LABELS)
+    monkeypatch.setattr(trials, "_CELLS_FOR_THRESHOLDS", room * LABELS)
+    options = {"algorithm": "naive-bayes", "precision": 0.9}
+    assert len(fit(*topics(1), choose_units("words"), options).held_out.truths) == held

@@ -44,7 +44,7 @@ def fit(data: Any, labels: Iterable[object] | None, units: Units, options: Train
     if preparation.is_matrix(data):
         gold = row_labels(labels, multi_label)
         names = preparation.label_names(gold, asked.classes)
-        prepared = preparation.from_matrix(data, asked, given)
+        prepared = preparation.from_matrix(data, len(names), asked, given)
         if len(gold) != prepared.matrix.shape[0]:
             raise labels_mismatch()
         about = {}

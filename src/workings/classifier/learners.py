@@ -5,7 +5,7 @@ import pkgutil
 import numpy as np
 from scipy import sparse
 
-from workings.classifier.algorithms import naive_bayes
+from workings.classifier.algorithms import naive_bayes, sparse_svm
 from workings.classifier.algorithms.base import Examples, Learned
 from workings.classifier.settings import Settings
 from workings.classifier.sparse_weights import SparseWeights
@@ -14,7 +14,7 @@ from workings.core.errors import UsageError
 from workings.core.sizes import format_size
 
 _LARGEST_FOR_LBFGS, _CBOW_STEPS = 1_000_000, 150_000
-_BYTES_FOR_A_WEIGHT = {"logistic": 4, "naive-bayes": 40, "perceptron": 12, "cbow": 4}  # while it learns
+_BYTES_FOR_A_WEIGHT = {"svm": 8, "logistic": 4, "naive-bayes": 40, "perceptron": 12, "cbow": 4}  # while it learns
 
 
 def settled(settings: Settings, examples: Examples) -> Settings:
@@ -33,15 +33,16 @@ def settled(settings: Settings, examples: Examples) -> Settings:
 def require_room(examples: Examples, settings: Settings) -> None:
     """Refuse at once a table of weights for many labels that memory cannot hold."""
     algorithm, features = settings.algorithm, examples.matrix.shape[1]
-    stays_sparse = naive_bayes.has_sparse_form(examples, settings) if algorithm == "naive-bayes" else algorithm == "svm"
-    if not examples.wants_sparse_weights or stays_sparse:
+    stays_sparse = {"svm": sparse_svm.applies, "naive-bayes": naive_bayes.has_sparse_form}.get(algorithm)
+    if not examples.wants_sparse_weights or (stays_sparse and stays_sparse(examples, settings)):
         return
     needed = features * examples.classes * _BYTES_FOR_A_WEIGHT[algorithm]
     if needed > memory.cap():
+        cure = "Leave --no-bias out" if algorithm == "svm" else "Use --algorithm svm"
         raise UsageError(
             f"{algorithm} needs {format_size(needed)} for {examples.classes:,} labels and {features:,} features, "
             f"and may use {format_size(memory.cap())}",
-            "Use --algorithm svm, which keeps only the weights that matter, or fewer features (--min-count 2).",
+            f"{cure}, so that only the weights that matter are kept; or use fewer features (--min-count 2).",
         )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import xxhash
 from scipy import sparse
 
+from workings.classifier.algorithms.base import wants_sparse_weights
 from workings.classifier.features import Features
 from workings.classifier.settings import Settings
 from workings.classifier.training import Candidate
@@ -62,10 +63,12 @@ def as_matrix(data: Any) -> Any:
     return matrix
 
 
-def from_matrix(data: Any, asked: options.Settings, given: dict[str, Any]) -> Prepared:
+def from_matrix(data: Any, labels: int, asked: options.Settings, given: dict[str, Any]) -> Prepared:
+    """Left to choose, it tries logistic regression's penalties; or for many `labels` and sparse rows, an SVM's."""
     matrix = as_matrix(data)
     chooses = asked.algorithm == "auto"
-    settings = Settings.of("logistic" if chooses else asked.algorithm, asked.seed, given)
+    usual = "svm" if wants_sparse_weights(matrix, labels) else "logistic"
+    settings = Settings.of(usual if chooses else asked.algorithm, asked.seed, given)
     choices = [settings.replace(penalty=penalty) for penalty in _PENALTIES] if chooses else [settings]
     return Prepared(
         None, matrix, row_hashes(matrix, asked.seed), [Candidate(choice, matrix.shape[1]) for choice in choices]

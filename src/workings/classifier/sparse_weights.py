@@ -55,7 +55,8 @@ class SparseWeights:
         """The matrix times this table."""
         matrix = sparse.csr_array(matrix)
         product = np.outer(matrix.astype(float).sum(axis=1), self.base)
-        _add_listed(SparseRows.of(matrix), *map(read_only, (self.offsets, self.labels, self.values)), product)
+        offsets, labels, values = map(read_only, (self.offsets, self.labels, self.values))
+        _add_listed(SparseRows.of(matrix), offsets, labels, values, product)
         return product
 
     def pack(self) -> Stored:

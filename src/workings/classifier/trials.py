@@ -94,7 +94,7 @@ class _Trials:
         return self.examples[max(self.examples)]
 
     def of(self, candidates: Sequence[Candidate], *, all_folds: bool = False) -> Iterator[Trial]:
-        folds = range(FOLDS if all_folds else self._enough_folds())
+        folds = range(self._most_folds() if all_folds else self._enough_folds())
         with self._workers() as workers:
             results = workers.map(partial(self._scores, all_folds=all_folds), product(candidates, folds))
             for candidate in candidates:
@@ -102,9 +102,9 @@ class _Trials:
 
     def completed(self, trial: Trial) -> Trial:
         """With the folds that choosing did not need."""
-        if self.widest.has_many_labels and len(trial.rows) < len(self.fold_of):  # it scored only a sample of a fold
+        if len(trial.rows) < np.sum(self.fold_of < self._enough_folds()):  # it has only a sample of their rows
             return next(self.of([trial.candidate], all_folds=True))
-        jobs = [(trial.candidate, fold) for fold in range(self._enough_folds(), FOLDS)]
+        jobs = [(trial.candidate, fold) for fold in range(self._enough_folds(), self._most_folds())]
         with self._workers() as workers:
             others = workers.run(partial(self._scores, all_folds=True), jobs)
         return self._judged(trial.candidate, [(trial.rows, trial.scores), *others]) if others else trial
@@ -132,6 +132,12 @@ class _Trials:
         plenty = _PLENTY_WITH_MANY_LABELS if self.widest.has_many_labels else _PLENTY_HELD_OUT
         return min(FOLDS, -(-FOLDS * plenty // len(self.fold_of)))
 
+    def _most_folds(self) -> int:
+        """All, or with many labels as many as a table of their scores has room for."""
+        if not self.widest.has_many_labels:
+            return FOLDS
+        return min(FOLDS, max(FOLDS * _CELLS_FOR_THRESHOLDS // (len(self.fold_of) * self.widest.classes), 1))
+
     def _workers(self) -> Workers:
         """A large table of weights is learned one at a time."""
         return Workers(1 if self.widest.wants_sparse_weights else self.widest.threads)
@@ -144,7 +150,7 @@ class _Trials:
             # Long before it converges, it predicts as it will.
             settings = settings.replace(epochs=min(settings.epochs, _TRIAL_EPOCHS))
         learned = learners.learn(examples._replace(rows=np.flatnonzero(self.fold_of != fold)), settings)
-        most = (_CELLS_FOR_THRESHOLDS // FOLDS if all_folds else _CELLS_OF_A_FOLD) // examples.classes
+        most = (_CELLS_FOR_THRESHOLDS if all_folds else _CELLS_OF_A_FOLD) // examples.classes
         if examples.has_many_labels and len(rows) > most:
             rows = np.sort(np.random.default_rng([settings.seed, fold]).choice(rows, most, replace=False))
         matrix, weights = examples.matrix[rows], learned.weights

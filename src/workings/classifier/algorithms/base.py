@@ -68,10 +68,7 @@ class Examples(NamedTuple):
 
     @property
     def wants_sparse_weights(self) -> bool:
-        """Whether a weight for every feature and label would be a large table, and one that is mostly idle."""
-        height, width = self.matrix.shape
-        is_sparse = self.matrix.nnz < _SPARSE_SHARE * height * width
-        return self.has_many_labels and is_sparse and width * self.classes > _LARGE_TABLE
+        return wants_sparse_weights(self.matrix, self.classes)
 
     def members(self) -> Any:
         """A sparse row for each label, with a 1 for each of the `rows` that has it."""
@@ -101,6 +98,12 @@ class Learned:
     history: dict[str, list[Any]] = field(default_factory=dict)
     kept: dict[str, Any] = field(default_factory=dict)  # what a working needs besides
     base: Array | None = None
+
+
+def wants_sparse_weights(matrix: Any, labels: int) -> bool:
+    """Whether a weight for every feature and label would be a large table, and one that is mostly idle."""
+    height, width = matrix.shape
+    return labels > MANY_LABELS and width * labels > _LARGE_TABLE and matrix.nnz < _SPARSE_SHARE * height * width
 
 
 def sparse_by_blocks(features: int, labels: int, block_of: Callable[[slice], Array]) -> Any:

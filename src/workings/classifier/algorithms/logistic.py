@@ -27,6 +27,8 @@ def learn(examples: Examples, settings: Settings) -> Learned:
 
 def _by_lbfgs(examples: Examples, settings: Settings) -> Learned:
     matrix = examples.matrix[examples.rows].astype(float)
+    if examples.has_many_labels and 2 * matrix.nnz > math.prod(matrix.shape):
+        matrix = matrix.toarray()  # as embeddings are: a dense product is many times as quick
     labels = examples.labels[examples.rows]
     classes = examples.classes
     free = 1 if classes == 2 and not examples.is_multi_label else classes  # the labels that have weights

@@ -35,7 +35,6 @@ class _Problem(NamedTuple):
     curvatures: Array  # ‖x‖² + ridge, and 1 for the bias
     least_weight: float
     ridge: float
-    learns_bias: bool
 
 
 class _Machine(NamedTuple):
@@ -56,6 +55,11 @@ class _Column(NamedTuple):
     bias: float
 
 
+def applies(examples: Examples, settings: Settings) -> bool:
+    """It is the bias that puts a label's unrelated rows beyond its margin. Without one, they all bear on it."""
+    return examples.wants_sparse_weights and bool(settings.bias)
+
+
 def learn(examples: Examples, settings: Settings) -> Learned:
     matrix, members = examples.matrix[examples.rows], examples.members()[:, examples.rows]
     height, width = matrix.shape
@@ -63,7 +67,7 @@ def learn(examples: Examples, settings: Settings) -> Learned:
     squares = matrix.power(2).sum(axis=1, dtype=float)
     least_weight = _NEGLIGIBLE * float(np.sqrt(squares.mean()) / (squares.mean() + ridge))
     rows, postings = SparseRows.of(matrix), SparseRows.of(matrix.tocsc())
-    problem = _Problem(rows, postings, squares + ridge + settings.bias, least_weight, ridge, bool(settings.bias))
+    problem = _Problem(rows, postings, squares + ridge + 1, least_weight, ridge)
 
     def blank() -> _Machine:
         duals, sums = np.zeros((2, height), np.float32)
@@ -207,7 +211,7 @@ def _descend(problem: _Problem, machine: _Machine, order: Array, epochs: int, se
                 change = np.float32(y * step)
                 for i in range(rows.offsets[row], rows.offsets[row + 1]):
                     machine.weights[unsigned(rows.columns[unsigned(i)])] += change * rows.values[unsigned(i)]
-                machine.bias[0] += change * problem.learns_bias
+                machine.bias[0] += change
                 steepest = max(steepest, abs(step) * problem.curvatures[row])
         if steepest < _TOLERANCE:
             break

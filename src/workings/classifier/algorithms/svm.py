@@ -22,7 +22,7 @@ _TOLERANCE = 0.1
 
 
 def learn(examples: Examples, settings: Settings) -> Learned:
-    if examples.wants_sparse_weights:
+    if sparse_svm.applies(examples, settings):
         return sparse_svm.learn(examples, settings)
     if not (examples.is_multi_label and examples.are_texts):
         return _learn(examples, settings)
