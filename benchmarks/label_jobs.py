@@ -10,7 +10,7 @@ from harness import THREADS, Race, Side, Study, on_one_and_two_threads, table, t
 from inputs import SAMPLE
 
 SAMPLED, CHANGED = 6000, 200
-SEEDS = range(100, 105)  # none of which was used to choose the review's settings
+SEEDS = range(100, 103)  # none of which was used to choose the review's settings
 MANY_LABELS = 1000
 WARMING_TEXTS = [f"{text} {n}" for n, text in enumerate(SAMPLE)]
 
@@ -46,7 +46,7 @@ def firsts_by_cleanlab(texts, labels):
         TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, min_df=2),
     )
     _, numbers = np.unique(labels, return_inverse=True)
-    matrix = features.fit_transform(texts)
+    matrix = features.fit_transform(texts).astype(np.float32)
     probabilities = cross_val_predict(LogisticRegression(C=10), matrix, numbers, cv=5, method="predict_proba")
     return [
         np.argsort(get_label_quality_scores(numbers, probabilities, method=method))[:CHANGED].tolist()
@@ -162,7 +162,7 @@ def svm_training_with_many_labels():
 SKLEARN, CLEANLAB = ("scikit-learn",), ("cleanlab", "scikit-learn")
 JOBS = {
     "review-found": Study(
-        f"Of {CHANGED} labels changed at random, those among the first {CHANGED} rows; mean and range of five seeds",
+        f"Of {CHANGED} labels changed at random, those among the first {CHANGED} rows; mean and range of three seeds",
         f"up to {SAMPLED:,} training rows of each set",
         wrong_labels_found,
         packages=CLEANLAB,

@@ -193,7 +193,8 @@ def _of_several_labels(scores: Array, knows: Array, truths: Array, *, needs_a_la
     adds, removes = for_adding >= np.minimum(log_odds, 0), for_removing >= np.minimum(log_odds, 0)
     if needs_a_label:
         adds |= removes & (truths.sum(axis=1) == 1)
-    return Verdicts(log_odds, np.where(adds, add, NONE), np.where(removes, remove, NONE), truths[:, ~knows].any(axis=1))
+    is_lone = truths[:, ~knows].sum(axis=1) > 0
+    return Verdicts(log_odds, np.where(adds, add, NONE), np.where(removes, remove, NONE), is_lone)
 
 
 def _highest(scores: Array, is_open: Array) -> tuple[Array, Array]:
