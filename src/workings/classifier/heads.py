@@ -16,7 +16,7 @@ from workings.core.machine import LANES, prefetch, signed, unsigned
 from workings.core.stored import Stored
 
 COLDEST = 1e-6
-_ROWS_AHEAD = 24
+_ROWS_AHEAD, _CELLS_AT_ONCE = 24, 1 << 22
 
 
 class Head(Protocol):
@@ -37,7 +37,14 @@ class Linear:
     sigmoids: Sigmoids | None = None
 
     def decide(self, matrix: Any) -> tuple[Array, Array]:
-        return self.decide_by(finite(self.scores(matrix)))
+        rows, height = matrix.shape[0], _CELLS_AT_ONCE // len(self.bias) + 1
+        if rows <= height:
+            return self.decide_by(finite(self.scores(matrix)))
+        chosen, probabilities = np.empty(rows, np.intp), np.empty((rows, len(self.bias)))
+        for first in range(0, rows, height):  # so that the result is the only large table
+            part = slice(first, first + height)
+            chosen[part], probabilities[part] = self.decide(matrix[part])
+        return chosen, probabilities
 
     def decide_by(self, scores: Array) -> tuple[Array, Array]:
         if self.sigmoids is None:
