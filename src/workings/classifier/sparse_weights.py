@@ -75,6 +75,7 @@ class SparseWeights:
 
 @kernel
 def _add_listed(rows: SparseRows, offsets: Array, labels: Array, values: Array, product: Array) -> None:
+    """Add the sparse rows times the listed values to `product`."""
     for row in range(len(product)):
         sums = product[row]
         for i in range(rows.offsets[row], rows.offsets[row + 1]):

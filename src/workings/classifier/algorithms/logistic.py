@@ -107,6 +107,7 @@ def label_errors(scores: Array, classes: int, labels: Array, row: int) -> float:
 
 @kernel
 def _sigmoid_errors(scores: Array, classes: int, truths: Array) -> float:
+    """For several labels: each has the probability sigmoid(score)."""
     loss = 0.0
     for label in range(classes):
         y = 1 if truths[label] else -1
@@ -119,6 +120,7 @@ def _sigmoid_errors(scores: Array, classes: int, truths: Array) -> float:
 
 @kernel
 def _softmax_errors(scores: Array, classes: int, truth: int) -> float:
+    """For one label: the probabilities are the softmax of the scores."""
     top = scores[0]
     total = 0.0
     for label in range(classes):

@@ -183,6 +183,7 @@ def _admit(problem: _Problem, machine: _Machine, others: Array) -> int:
 
 @kernel
 def _score(rows: SparseRows, row: int, machine: _Machine) -> float:
+    """The row times the weights, plus the bias."""
     even = odd = np.float32(0)  # two sums, so that an addition need not wait for the last
     first, end = rows.offsets[row], rows.offsets[row + 1]
     for i in range(first, end - 1, 2):
