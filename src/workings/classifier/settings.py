@@ -55,8 +55,8 @@ class AlgorithmOptions(TypedDict, total=False):
     algorithm: Annotated[
         str | None,
         Option(
-            "`auto` is an SVM (for a matrix, logistic regression) whose settings are chosen on held-out parts. The "
-            "last four are neural networks.",
+            "`auto` is an SVM (for most matrices, logistic regression) whose settings are chosen on held-out parts. "
+            "The last four are neural networks.",
             default="auto",
             choices=(*_LINEAR, *NETWORKS),
             other_names={"nb": "naive-bayes", "logistic-regression": "logistic", "averaged-perceptron": "perceptron"},
