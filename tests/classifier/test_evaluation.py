@@ -249,3 +249,9 @@ def test_a_result_can_be_pickled():
     result = wk.Classifier.train(TEXTS, LABELS, algorithm="naive-bayes").evaluate(NEW_TEXTS, NEW_LABELS)
     again = pickle.loads(pickle.dumps(result))
     assert again == result and again.coverage() == result.coverage()
+
+
+def test_folds_that_leave_one_label_to_train_on_are_refused():
+    texts, labels = ["soup", "rain"] * 4, ["food", "weather"] * 4
+    with pytest.raises(wk.UsageError, match="so few distinct rows"):
+        wk.Classifier.train(texts, labels).evaluate(texts, labels, folds=2)

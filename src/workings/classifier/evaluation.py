@@ -12,7 +12,7 @@ from workings.classifier.scoring.several_labels import MultiLabelEvaluation
 from workings.classifier.scoring.targets import with_target
 from workings.classifier.scoring.trial import Gold, Judged, Trial
 from workings.classifier.thresholds import check_target
-from workings.classifier.training import FOLDS
+from workings.classifier.trials import FOLDS
 from workings.core.errors import UsageError
 from workings.core.progress import log
 from workings.documents.labelled import Label

@@ -73,7 +73,7 @@ def _by_sgd(examples: Examples, settings: Settings) -> Learned:
         losses.append(loss / len(examples.rows))
     weights = weights[:, : examples.classes]
     if examples.wants_sparse_weights:
-        thinned = sparse_by_blocks(*weights.shape, lambda features: _without_least(weights[features]))
+        thinned = sparse_by_blocks(len(weights), examples.classes, lambda features: _without_least(weights[features]))
         return Learned(thinned, model.bias, {"loss": losses})
     return Learned(weights, model.bias, {"loss": losses})
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from workings.classifier.scoring.answers import Answers
 from workings.classifier.scoring.trial import Gold, Judged, answers_of
-from workings.classifier.training import FOLDS
+from workings.classifier.trials import FOLDS
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError
 from workings.core.progress import muted, progress, unshown

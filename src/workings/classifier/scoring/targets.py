@@ -9,7 +9,7 @@ from workings.classifier.deciding import one_label, threshold_row
 from workings.classifier.scoring.answers import Answers, first_labels
 from workings.classifier.scoring.trial import Trial
 from workings.classifier.thresholds import for_target
-from workings.classifier.training import FOLDS
+from workings.classifier.trials import FOLDS
 from workings.core.errors import UsageError
 from workings.documents.labelled import Label
 

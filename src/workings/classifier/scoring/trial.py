@@ -153,6 +153,9 @@ def cross_validate(model: Judged, gold: Gold, folds: int, threads: int | None) -
         raise UsageError("the data has one distinct row, so nothing is left to train on", "Leave --folds out.")
     for fold in np.unique(fold_of):
         seen, held_out = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+        if not gold.is_multi_label and len(set(gold.labels_of(seen))) < 2:
+            cause = "there are so few distinct rows that a fold leaves only one label to train on"
+            raise UsageError(cause, "Label more texts, or leave --folds out.")
         with muted():
             retrained = model._retrained(gold.rows[seen], gold.labels_of(seen), threads)
         parts.append(answers_of(retrained, gold, held_out, threads))
