@@ -35,6 +35,17 @@ def test_a_classifier_of_texts(settings, tmp_path):
     assert_refused_or_usable(model, use, tmp_path, skip=skip)
 
 
+def test_a_classifier_with_several_labels_thresholds_and_fields(tmp_path):
+    records = [{"subject": text[:9], "body": text, "label": [1, 2][: n % 3]} for n, text in enumerate(TEXTS)]
+    model = wk.Classifier.train(records, text_field="subject,body", algorithm="svm")
+
+    def use(opened):
+        opened.predict(TEXTS)
+        opened.explain(TEXTS[0])
+
+    assert_refused_or_usable(model, use, tmp_path, skip=[*SHARED_PARTS, "features."])
+
+
 def test_a_classifier_of_numbers_and_the_settings_that_it_trains_again_with(tmp_path):
     rows, labels = np.eye(6), list("ababab")
     model = wk.Classifier.train(rows, labels, algorithm="perceptron", epochs=1)

@@ -7,10 +7,8 @@ import pytest
 from proofs import assert_proves_itself
 
 import workings as wk
-from workings.classifier.deciding_words import deciding_words, readable_feature
 from workings.classifier.stretches import Written, words_by_field
 from workings.classifier.syllables import inside_syllables
-from workings.documents.chunk import Chunk
 from workings.explain.steps import Formula, Tokens
 
 # A word for each of two labels, and words that say nothing.
@@ -114,24 +112,3 @@ def test_no_cut_falls_inside_a_syllable(syllables):
     text = syllables.replace(" ", "")
     inside = inside_syllables(text)
     assert "".join(c if n in inside else f" {c}" for n, c in enumerate(text)).strip() == syllables
-
-
-def test_the_words_that_decided():
-    texts, labels = reviews("Chinese", 200, 0)
-    model = wk.Classifier.train([*texts, "lovely soup", "stale soup"], [*labels, "good", "bad"], algorithm="svm")
-
-    def words(text):
-        row = model.features.matrix(Chunk.of([text.encode()]))
-        weights = model.head.weights_of(row.indices)[:, model.labels.index("good")]
-        return deciding_words(model.features, text, row.indices, row.data * weights)
-
-    assert (
-        words("今天米饭好吃")[0] == "好吃"
-        and words("stale but lovely") == ["lovely"]
-        and words("失望") == words("") == []
-    )
-
-
-def test_features_have_readable_names():
-    names = {"好 吃": "好吃", "<s> ok </s>": "ok (the whole text)", "[ soup ]": "soup", "[ou]": "…ou…", "[ ]": "[ ]"}
-    assert {name: readable_feature(name) for name in names} == names

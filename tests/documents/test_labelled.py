@@ -460,3 +460,10 @@ def test_records_with_several_fields_come_back_as_they_went_in(stored, tmp_path,
     records = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
     assert {name: [record.get(name) or None for record in records] for name in MAIL} == MAIL
     assert [record["prediction"] for record in records] == MAIL["team"]
+
+
+def test_a_table_without_texts_is_not_read_with_its_labels_as_texts(tmp_path):
+    rows = (f"{number},{topic},{number % 2}" for number, topic in enumerate(["lost my card", "pay a bill"] * 20))
+    (tmp_path / "labels.csv").write_text("\n".join(["id,label,team", *rows]), "utf-8")
+    with pytest.raises(wk.FormatError, match="'label' would be the text"):
+        wk.read_labelled(tmp_path / "labels.csv")

@@ -33,6 +33,7 @@ def label_fields(table: Table, wanted: str | None, multi_label: bool | None) -> 
     if multi_label and candidates and set(candidates) < set(_columns_of_marks(table, names, multi_label)):
         candidates = []  # one of many labels may be called "class"
     if not candidates:
+        _refuse_labels_as_text(table)
         recurring = [name for name in names if _recurs(Counter(filter(None, map(_text, table.columns[name]))))]
         candidates = _lists_of_labels(table, names, recurring, multi_label)
         if not candidates and (marked := _column_for_each_label(table, names, recurring, multi_label)):
@@ -63,6 +64,14 @@ def cells_in(table: Table, names: Sequence[str], multi_label: bool | None) -> li
             raise stray_mark(table.source, name, table.columns[name][column.strays[0]], table.line(column.strays[0]))
     labels = map(table.label_named, names if table.is_untyped else without_parent(names))
     return read_marks(dict(zip(labels, marks.values(), strict=True)), table.source)
+
+
+def _refuse_labels_as_text(table: Table) -> None:
+    """In a table without texts, the labels are the nearest thing to prose."""
+    for name in table.text_fields:
+        if _own_name(name) in ("label", "labels"):
+            cure = "Add a column of texts, or name both columns with --text-field and --label-field."
+            raise FormatError(table.source, f"the field {name!r} would be the text, and none the label", cure)
 
 
 def _stands_for_one_label(table: Table, name: str) -> bool:
