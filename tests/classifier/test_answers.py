@@ -60,6 +60,8 @@ def test_a_threshold_can_be_set_by_hand(one, tmp_path):
     assert (prediction.label, prediction.probability) == ("staff", pytest.approx(0.25))
     assert prediction.top(1)[0] == ("food", pytest.approx(0.5))
     model.explain("soup").check()
+    unsure = model.predict("soup", min=0.4)
+    assert (unsure.label, unsure.probability) == (None, pytest.approx(0.25))
     model.thresholds["stuff"] = 0.2
     with pytest.raises(wk.UsageError, match="Did you mean staff"):
         model.predict("soup")
@@ -69,7 +71,7 @@ def test_top_probabilities_and_open_rows_in_a_table(one, run):
     one.save("m.wk")
     pd.DataFrame({"id": [1, 2, 3], "text": ["cheap", "snow", ""]}).to_csv("new.csv", index=False)
     options = ("--top", 2, "--probabilities", "--min", 0.4)
-    assert run("classifier", "predict", "m.wk", "new.csv", "-o", "out.csv", *options).status == 0
+    assert "Left 1 of 2 texts open" in run("classifier", "predict", "m.wk", "new.csv", "-o", "out.csv", *options).err
     sure, unsure, empty = rows_of("out.csv")
     assert list(sure)[2:] == [
         *("prediction", "probability", "top_1", "top_1_probability", "top_2", "top_2_probability"),
@@ -143,6 +145,7 @@ def test_a_model_reads_again_the_fields_that_it_learned_from(run):
         assert [row["prediction"] for row in rows_of(written)] == expected
     for answers in (model.predict(frame), model.predict(frame.to_dict("records")), model.predict_corpus("new.csv")):
         assert [answer.label for answer in answers] == expected
+    assert model.predict(frame.assign(id=1).iloc[1]).label == "weather"
     assert model.predict({"Subject": "rain", "body": None}).label == model.predict("rain").label == "weather"
     assert run("classifier", "predict", "m.wk", stdin="rain\n").out.startswith("weather")
     assert ",weather," in run("classifier", "predict", "m.wk", stdin="Subject,Body\nrain,hello\n").out
@@ -155,6 +158,25 @@ def test_a_model_reads_again_the_fields_that_it_learned_from(run):
     outcome = run("classifier", "predict", "m.wk", "lacking.csv")
     assert outcome.status == 2
     assert "subject" in outcome.err
+
+
+def test_the_estimator_reads_every_column_of_text_unless_one_is_named():
+    frame = pd.DataFrame({"subject": ["soup", "rain"] * 4, "body": ["please read this message"] * 8, "id": range(8)})
+    gold = ["food", "weather"] * 4
+    assert wk.TextClassifier().fit(frame, gold).score(frame, gold) == 1
+    assert wk.TextClassifier(text_field="subject").fit(frame, gold).score(frame, gold) == 1
+    assert wk.TextClassifier(text_field="body").fit(frame, gold).score(frame, gold) == 0.5
+
+
+def test_a_working_names_a_word_of_which_the_model_knows_no_letter():
+    model = wk.Classifier.train(["hot soup", "cold rain"], ["food", "weather"], algorithm="svm", char_ngrams=(2, 3))
+    assert "a word ends there: “zzzz”, “ξξ”." in model.explain("zzzz soups ξξ").render("text")
+
+
+def test_a_review_suggests_a_label_for_one_that_is_misspelt():
+    texts = [f"{word} {thing}" for thing in ("soup", "rain") for word in ["hot", "cold", "more", "no", "some", "my"]]
+    [doubt] = wk.Classifier.review(texts, ["food"] * 5 + ["fodo"] + ["weather"] * 6)
+    assert (doubt.row, doubt.suggested, doubt.is_judged, doubt.words[0]) == (5, "food", False, "soup")
 
 
 def test_the_estimator_takes_a_matrix_of_labels_or_lists():

@@ -104,7 +104,7 @@ def test_a_label_with_one_example_follows_the_real_doubts():
     labels[0], labels[3] = "fod", "sport"
     first, second = wk.Classifier.review(texts, labels)
     assert (first.row, first.is_judged) == (3, True)
-    assert (second.row, second.is_judged, second.suggested, second.doubt) == (0, False, "fod", 0.5)
+    assert (second.row, second.is_judged, second.suggested, second.doubt) == (0, False, "food", 0.5)
 
 
 def test_several_labels_get_one_to_add_or_remove():
@@ -143,7 +143,7 @@ def test_tiny_data_is_reviewed_with_a_warning(texts, labels, caplog):
 
 
 def test_what_cannot_be_reviewed_is_refused():
-    with pytest.raises(wk.UsageError, match="1 different label"):
+    with pytest.raises(wk.UsageError, match="the same label"):
         wk.Classifier.review(["a", "b"], ["x", "x"])
     with pytest.raises(wk.UsageError, match="rows of numbers"):
         wk.Classifier.review(np.eye(2), ["x", "y"])

@@ -1,5 +1,7 @@
 """Thresholds for a precision or a recall, against a search over every threshold and against fresh rows."""
 
+import re
+
 import numpy as np
 import pytest
 from scipy.special import expit, softmax
@@ -18,10 +20,14 @@ def drawn(seed, rows):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_no_threshold_with_the_precision_finds_more(seed):
+def test_no_credible_threshold_with_the_precision_finds_more(seed):
     probabilities, is_right = drawn(seed, 5 + 3 * seed)
     target = (0.6, 0.8, 0.95, 1)[seed % 4]
-    outcomes = [(is_right[probabilities >= cut].sum(), (probabilities >= cut).sum()) for cut in set(probabilities)]
+    modesty, outcomes = max(is_right.sum() / probabilities.sum(), 1), []
+    for reaches in (probabilities >= cut for cut in set(probabilities)):
+        right, given, promised = is_right[reaches].sum(), reaches.sum(), probabilities[reaches].mean()
+        if (right + 20 * min(modesty * promised, 1)) / (given + 20) >= min(target, 0.95):
+            outcomes.append((right, given))
     safe = [right for right, given in outcomes if right / (given + 1) >= target]
     bare = [right for right, given in outcomes if right / given >= target]
 
@@ -54,6 +60,22 @@ def test_every_label_has_the_precision_when_all_decide_together(seed):
 
     assert (chosen != NO_LABEL).any()
     assert precision_score(truths, chosen, labels=range(5), average=None, zero_division=1).min() >= target
+
+
+def test_a_few_rows_that_are_right_by_luck_set_no_threshold():
+    probabilities = np.linspace(0.6, 0.3, 200)
+    is_right = (np.arange(200) < 6) | (np.arange(200) % 3 == 0)
+    assert thresholds.for_precision(probabilities, is_right, 0.8) == thresholds.NEVER
+    assert thresholds.for_precision(np.full(6, 0.99), np.ones(6, bool), 0.95) <= 0.99
+    assert thresholds.for_precision(np.full(6, 0.02), np.ones(6, bool), 0.95) <= 0.02  # not calibrated
+
+
+def test_training_gives_the_precision_and_recall_of_the_rare_label_itself(caplog):
+    caplog.set_level("INFO", "workings")
+    model = wk.Classifier.train(*noisy_texts(0, 2000, 400), precision=0.8)
+    said = re.search(r"'spam' has a precision of (\S+) and a recall of (\S+)\.", caplog.text)
+    fresh = model.evaluate(*noisy_texts(1, 4000, 800)).classes["spam"]
+    assert list(map(float, said.groups())) == pytest.approx([fresh["precision"], fresh["recall"]], abs=0.07)
 
 
 def test_a_label_with_a_threshold_comes_before_those_without():

@@ -47,7 +47,7 @@ class Prediction(_Ranked):
     label
         The likeliest, unless thresholds decide otherwise. None for a text that is empty, or is left open.
     probability
-        That of the label, or for an open text that of the likeliest. None for an empty text.
+        That of the label, or for an open text that of the label which was not sure enough. None for an empty text.
     probabilities
         That of every label.
     """
@@ -97,6 +97,7 @@ class Decisions(NamedTuple):
     likeliest: Array  # NO_LABEL for an empty text
     chosen: Array  # NO_LABEL for an open one too; with several labels, a column of booleans for each
     probabilities: Array
+    proposed: Array  # for one label: the one chosen, or that would have been if it were surer
 
     def ranked_choices(self, row: int) -> list[int]:
         """The several labels of one text, the likeliest first."""
@@ -104,9 +105,8 @@ class Decisions(NamedTuple):
         return numbers[np.argsort(-self.probabilities[row, numbers], kind="stable")].tolist()
 
     def confidences(self) -> Array:
-        """The probability of each text's one label, or of its likeliest if it is open."""
-        shown = np.where(self.chosen == NO_LABEL, self.likeliest, self.chosen)
-        return self.probabilities[np.arange(len(shown)), shown]
+        """The probability of each text's one label, or of the one that it was not given."""
+        return self.probabilities[np.arange(len(self.proposed)), self.proposed]
 
 
 @dataclass(frozen=True)
@@ -122,14 +122,15 @@ class Rule:
         is_filled = likeliest != NO_LABEL
         if self.multi_label:
             bars = np.maximum(self._bars(0.5), self.least or 0)
-            return Decisions(likeliest, (probabilities >= bars) & is_filled[:, None], probabilities)
+            return Decisions(likeliest, (probabilities >= bars) & is_filled[:, None], probabilities, likeliest)
         chosen = likeliest
         if self.thresholds:
             chosen = np.where(is_filled, one_label(probabilities, self._bars(np.nan)), NO_LABEL)
+        proposed = np.where(chosen == NO_LABEL, likeliest, chosen)
         if self.least:
             is_sure = probabilities[np.arange(len(chosen)), chosen] >= self.least
             chosen = np.where(is_sure, chosen, NO_LABEL)
-        return Decisions(likeliest, chosen, probabilities)
+        return Decisions(likeliest, chosen, probabilities, proposed)
 
     def predictions(self, decisions: Decisions) -> Records[Answer]:
         labels = self.labels

@@ -8,14 +8,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from workings.classifier.deciding import NO_LABEL, label_number
+from workings.classifier.deciding import NO_LABEL
 from workings.classifier.model import Classifier
+from workings.classifier.preparation import is_matrix
 from workings.classifier.settings import EstimatorOptions
 from workings.core.arguments import lists_options
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.options import options_of
-from workings.documents.labels import label_of
+from workings.documents.fields import plain_name
+from workings.documents.frames import frame_keys, frame_records, is_frame, plain_texts
+from workings.documents.labels import label_of, label_text
 
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 
@@ -55,19 +58,22 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         X
-            Texts, or a matrix with a row for each example.
+            Texts; a data frame, whose columns of text are joined; or a matrix with a row for each example.
         y
             A label for each, and none may be missing. For several labels: a matrix of 0 and 1 with a column for each,
             or a list of labels for each example.
         """
-        self.classes_, gold, self._gives_lists = _numbered(y)
-        names = list(map(str, self.classes_))
+        self.classes_, numbers, self._gives_lists = _numbered(y)
+        names = list(map(label_text, self.classes_))
+        places = {name: place for place, name in enumerate(names)}
+        if len(places) < len(names):
+            raise UsageError("two labels differ only in the spaces around them", "Strip the labels.")
+        is_multi_label = isinstance(numbers, list)
+        gold = [[names[place] for place in own] if is_multi_label else names[own] for own in numbers]
         options = self.get_params(deep=False)
-        if options["label"] is not None:
-            options["label"] = label_number(options["label"], names)
-        self.model_ = Classifier.train(X, gold, multi_label=isinstance(gold, list), **options)
-        self._columns = np.array(self.model_.labels)
-        self.model_._rename({number: names[number] for number in self._columns.tolist()})
+        self._text_field = options["text_field"] = options["text_field"] or _text_columns(X)
+        self.model_ = Classifier.train(X, gold, multi_label=is_multi_label, **options)
+        self._columns = np.array([places[str(label)] for label in self.model_.labels])
         return self
 
     def predict_proba(self, X: Any) -> Array:
@@ -78,8 +84,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         X
             Texts or a matrix, as in `fit`.
         """
-        check_is_fitted(self)
-        return self._by_class(self.model_.decide(X, threads=self.threads)[1])
+        return self._by_class(self._decide(X)[1])
 
     def predict(self, X: Any) -> Array | list[list[Any]]:
         """Give each example's label, from `classes_`; or its several labels, in the form that `fit` was given.
@@ -91,8 +96,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         X
             Texts or a matrix, as in `fit`.
         """
-        check_is_fitted(self)
-        chosen, probabilities = self.model_.decide(X, threads=self.threads)
+        chosen, probabilities = self._decide(X)
         if not self.model_.multi_label:
             return self.classes_[self._columns[np.where(chosen == NO_LABEL, probabilities.argmax(axis=1), chosen)]]
         if self._gives_lists:
@@ -119,6 +123,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.classifier_tags.multi_label = True
         return tags
 
+    def _decide(self, X: Any) -> tuple[Array, Array]:
+        check_is_fitted(self)
+        return self.model_.decide(plain_texts(X, self._text_field) if self._text_field else X, threads=self.threads)
+
     def _by_class(self, known: Array) -> Array:
         """The model has no column for a class that no example had."""
         table = np.zeros((len(known), len(self.classes_)), known.dtype)
@@ -126,7 +134,16 @@ class TextClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return table
 
 
-def _numbered(y: Any) -> tuple[Array, Array | list[list[int]], bool]:
+def _text_columns(X: Any) -> list[str] | None:
+    """In scikit-learn every column of a frame is a feature, so all that hold text are read, unless one is `text`."""
+    if not is_frame(X) or is_matrix(X):
+        return None
+    columns = dict.fromkeys(name for row in frame_records(X) for name, cell in row.items() if isinstance(cell, str))
+    names = [name for name in frame_keys(X) if name in columns]
+    return names if len(names) > 1 and "text" not in map(plain_name, names) else None
+
+
+def _numbered(y: Any) -> tuple[Array, Any, bool]:
     """The classes; each example's place among them, or its list of places; and whether `y` has lists of labels."""
     if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
         y = column_or_1d(y)

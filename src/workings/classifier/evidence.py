@@ -87,13 +87,21 @@ class Evidence:
         return list(map(Formula, names, expressions, self.row.data[cells])), list(lengths.values())
 
     def skipped(self) -> list[Step]:
-        """A note on the words that no feature covers."""
-        unknown = [place for place in range(len(self.words)) if place not in self.covers]
-        words = list(dict.fromkeys(self.written.runs(unknown)))
+        """A note on the words that no feature covers, and on those of which only the space after them is covered."""
+        spelled = {place for _, name, places in self.uses for place in places[name.startswith("[ ") :]}
+        unknown = [place for place in range(len(self.words)) if place not in spelled]
+        notes = {
+            "Skipped, as unknown to the model": [place for place in unknown if place not in self.covers],
+            "Unknown to the model, which sees only that a word ends there": [p for p in unknown if p in self.covers],
+        }
+        return [Note(f"{opening}: {self._named(places)}.") for opening, places in notes.items() if places]
+
+    def _named(self, places: list[int]) -> str:
+        words = list(dict.fromkeys(self.written.runs(places)))
         named = [quote(word) for word in words[:_SKIPPED_NAMED]]
         if len(words) > _SKIPPED_NAMED:
             named.append(f"and {len(words) - _SKIPPED_NAMED:,} more")
-        return [Note(f"Skipped, as unknown to the model: {', '.join(named)}.")] if words else []
+        return ", ".join(named)
 
     @cached_property
     def covers(self) -> dict[int, list[tuple[int, int]]]:

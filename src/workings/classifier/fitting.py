@@ -86,7 +86,7 @@ def _learn(prepared: Prepared, names: list[Label], gold: list[Any], wishes: trai
     truths = preparation.label_numbers(gold, names)
     (settings, columns), head, scores, held_out = training.train(matrix, used, truths, identities, candidates, wishes)
     sizes = training.label_sizes(truths)
-    if head.sigmoids is None and not wishes.balance and sizes.max() >= _LOPSIDED * sizes.min():
+    if head.sigmoids is None and not (wishes.balance or wishes.all_folds) and sizes.max() >= _LOPSIDED * sizes.min():
         rarest = names[sizes.argmin()]
         log.info("%r is rare, and will seldom be chosen. --balance treats all labels as equally common.", rarest)
     if features and columns < features.size:

@@ -202,6 +202,7 @@ class Classifier(Model):
         >>> [prediction.label for prediction in model.predict(["soup", "rain", "snow", ""], min=0.6)]
         ['food', 'weather', None, None]
         """
+        text = text_fields.as_record(self.card, text)
         if isinstance(text, str) or (isinstance(text, Mapping) and self.text_fields):
             return self.predict([text], min=min)[0]
         rule = self._rule(min)
@@ -444,12 +445,6 @@ class Classifier(Model):
         parts = list(map_chunks(self._decide_chunk, chunks, threads)) or [self._decide_chunk(Chunk.of([]))]
         return np.concatenate([chosen for chosen, _ in parts]), np.vstack([probabilities for _, probabilities in parts])
 
-    def _rename(self, names: Mapping[Label, Label]) -> None:
-        """Give the labels other names, wherever the model has them."""
-        self.labels = [names[label] for label in self.labels]
-        self.thresholds = {names[label]: threshold for label, threshold in self.thresholds.items()}
-        summary.rename(self.card, names)
-
     def _retrained(self, rows: Any, gold: Sequence[Any], threads: int | None) -> Self:
         """A model with the same settings, and thresholds that are chosen in the same way."""
         target = picked(TargetOptions, self.card.settings)
@@ -459,6 +454,7 @@ class Classifier(Model):
         if label is not None and not self.multi_label:
             raise UsageError("this model gives a text one label, and explains that", "Leave --label out.")
         asked = None if label is None else self.labels[label_number(label, self.labels)]
+        text = text_fields.as_record(self.card, text)
         fields = text_fields.of_record(self.card, text) if isinstance(text, Mapping) else {}
         text = joined_fields(fields.values()) if fields else text
         [prediction] = self.predict([text])

@@ -129,6 +129,9 @@ def label_names(gold: Sequence[Any], first: Sequence[Label]) -> list[Label]:
     by_text = {label_text(name): name for name in sorted(names)}
     for name in first:
         require_choice("label", label_text(name), list(by_text))
+    if len(names) == 1 < fewest:
+        cure = "Check --label-field. If an empty cell means that the label does not apply, give --multi-label."
+        raise UsageError(f"every labelled text has the same label, {next(iter(names))!r}", cure)
     if not fewest <= len(names) <= _MOST_LABELS:
         cause = f"the texts have {len(names):,} different labels, and a classifier takes {fewest} to {_MOST_LABELS:,}"
         raise UsageError(cause, "Check which column holds them (--label-field).")

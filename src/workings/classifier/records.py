@@ -10,6 +10,8 @@ import numpy as np
 from workings.classifier.deciding import NO_LABEL, Decisions
 from workings.core.arrays import Array
 from workings.core.jobs import Workers
+from workings.core.progress import log
+from workings.core.sizes import counted
 from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, is_small
 from workings.documents.corpus import Corpus
@@ -37,8 +39,16 @@ def decided_batches(corpus: Corpus, decide: Callable[[Chunk], Decisions], thread
     jobs = ((file.name, batch) for file in files for batch in file.batches())
     first = list(islice(jobs, 1))
     names_files = len(corpus.parts) > 1 and any(batch.format == "text" for _, batch in first)
+    texts = left_open = 0
     with Workers(threads) as workers:
-        yield from workers.map(answer, chain(first, jobs), at_once=lambda job: is_small(job[1].texts))
+        for decided in workers.map(answer, chain(first, jobs), at_once=lambda job: is_small(job[1].texts)):
+            yield decided
+            likeliest, chosen, *_ = decided.decisions
+            texts += int(np.sum(likeliest != NO_LABEL))
+            if chosen.ndim == 1:
+                left_open += int(np.sum((chosen == NO_LABEL) & (likeliest != NO_LABEL)))
+    if left_open:
+        log.info("Left %s of %s open, as no label was sure enough.", f"{left_open:,}", counted(texts, "text"))
 
 
 @dataclass(frozen=True)

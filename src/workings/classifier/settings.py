@@ -299,11 +299,18 @@ class NetworkOptions(TypedDict, total=False):
     checkpoint: Annotated[PathLike | None, replace(common.CHECKPOINT, algorithms=NETWORKS)]
 
 
-class EstimatorOptions(AlgorithmOptions, DataOptions, TargetOptions, NetworkOptions, total=False):
-    """Those that do not say how to read labels, as scikit-learn gives the labels."""
+class LearningOptions(AlgorithmOptions, DataOptions, TargetOptions, NetworkOptions, total=False):
+    """Those that do not say how to read texts and labels."""
 
 
-class Options(EstimatorOptions, LabelOptions, total=False):
+class EstimatorOptions(LearningOptions, total=False):
+    text_field: Annotated[
+        str | Sequence[str] | None,
+        Option("The columns of a data frame to read. By default `text`, or else all that hold text."),
+    ]
+
+
+class Options(LearningOptions, LabelOptions, total=False):
     pass
 
 

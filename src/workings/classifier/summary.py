@@ -1,13 +1,13 @@
 """The end of training: thresholds from the held-out rows, and the scores of the model that is saved."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from workings.classifier import thresholds
-from workings.classifier.deciding import NO_LABEL, Rule, label_number, threshold_row
+from workings.classifier.deciding import NO_LABEL, Rule, label_number
 from workings.classifier.multi_label import best_f1_thresholds
 from workings.classifier.training import HeldOut
 from workings.core.arrays import Array
@@ -19,6 +19,7 @@ from workings.core.sizes import counted
 from workings.documents.labels import Label, label_text
 
 _WEAKEST_SHOWN, _PARTS = 3, 5
+_TOLERATED_SHORTFALL = 0.03
 
 
 class _Tally(NamedTuple):
@@ -50,6 +51,8 @@ def conclude(
                 "there are too few texts to hold any out, so no threshold can be chosen",
                 "Label more texts, or leave --precision and --recall out.",
             )
+        if asked.calibrate:
+            log.info("There are too few texts to hold any out, so the probabilities are not calibrated.")
         return dict.fromkeys(labels, 0.5) if multi_label else {}
 
     choose = partial(_thresholds, labels=labels, target=target, balance=asked.balance)
@@ -59,17 +62,9 @@ def conclude(
         name: score for name, score in card.scores.items() if name != "held_out_accuracy"
     }
     if target:
-        _log_target(held_out, labels, found, target)
+        concerned = thresholds.for_target(*held_out, labels, **target)
+        _log_target(_Tally.of(chosen, held_out.truths, len(labels)), labels, concerned, target)
     return found
-
-
-def rename(card: Card, names: Mapping[Label, Label]) -> None:
-    """For a model whose labels get other names."""
-    if "label" in card.settings:
-        card.settings["label"] = names[card.settings["label"]]
-    texts = {label_text(label): label_text(name) for label, name in names.items()}
-    if weakest := card.scores.get("weakest_labels_f1"):
-        card.scores["weakest_labels_f1"] = {texts[label]: f1 for label, f1 in weakest.items()}
 
 
 def _thresholds(
@@ -121,22 +116,25 @@ def _scores(chosen: Array, truths: Array, labels: Sequence[Label]) -> dict[str, 
     }
 
 
-def _log_target(held_out: HeldOut, labels: Sequence[Label], found: dict[Label, float], target: dict[str, Any]) -> None:
-    right, given, gold = _Tally.of(_choices(held_out, labels, found), held_out.truths, len(labels))
-    concerned = list(thresholds.for_target(*held_out, labels, **target))
-    is_concerned = ~np.isnan(threshold_row(dict.fromkeys(concerned, 0), labels, np.nan))
-    hits = right[is_concerned].sum()
-    log.info(
-        "On the held-out rows, %s a precision of %.3f and a recall of %.3f.",
-        f"a threshold of {found[concerned[0]]:.3g} gives {concerned[0]!r}"
-        if len(concerned) == 1
-        else "the thresholds give",
-        hits / max(given[is_concerned].sum(), 1),
-        hits / max(gold[is_concerned].sum(), 1),
-    )
-    if hopeless := [label for label in concerned if found[label] == thresholds.NEVER]:
-        log.warning(
-            "No threshold reaches that precision for %s, such as %r, which will never be given.",
-            counted(len(hopeless), "label"),
-            hopeless[0],
-        )
+def _log_target(tally: _Tally, labels: Sequence[Label], found: dict[Label, float], target: dict[str, Any]) -> None:
+    """`found` has the thresholds of the labels that the target concerns."""
+    places = {label: number for number, label in enumerate(labels)}
+    numbers = [places[label] for label in found]
+    right, given, gold = (counts[numbers] for counts in tally)
+    precisions, recalls = right / np.maximum(given, 1), right / np.maximum(gold, 1)
+    if len(found) > _WEAKEST_SHOWN:
+        overall = right.sum() / max(given.sum(), 1), right.sum() / max(gold.sum(), 1)
+        log.info("On held-out rows, all labels together have a precision of %.3f and a recall of %.3f.", *overall)
+    concerned = list(found)
+    for place in np.argsort(recalls if "precision" in target else precisions, kind="stable")[:_WEAKEST_SHOWN]:
+        if given[place] and found[concerned[place]] != thresholds.NEVER:
+            message = "On held-out rows, %r has a precision of %.3f and a recall of %.3f. Its threshold is %g."
+            log.info(message, concerned[place], precisions[place], recalls[place], found[concerned[place]])
+
+    if hopeless := [label for label in found if found[label] == thresholds.NEVER]:
+        message = "No threshold reaches that precision for %s, such as %r, which will never be given."
+        log.warning(message, counted(len(hopeless), "label"), hopeless[0])
+    measure, judged = ("precision", given) if "precision" in target else ("recall", gold)
+    if judged.sum() and (reached := right.sum() / judged.sum()) < target[measure] - _TOLERATED_SHORTFALL:
+        message = "Thresholds that reach this %s on some rows gave only %.2f on others. Expect no more on new texts."
+        log.warning(message, measure, reached)

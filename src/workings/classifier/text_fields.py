@@ -38,6 +38,14 @@ def as_trained(card: Card, data: Any, reading: Reading) -> tuple[Any, Reading]:
     return twin, reading
 
 
+def as_record(card: Card, text: Any) -> Any:
+    """One row of a data frame as a dict. A series of texts, and anything else, stays as it is."""
+    is_series = getattr(text, "ndim", None) == 1 and hasattr(text, "to_dict")
+    if is_series and any(find_field(list(map(str, text.keys())), name) is not None for name in names(card)):
+        return text.to_dict()
+    return text
+
+
 def of_record(card: Card, record: Mapping[str, Any]) -> dict[str, str]:
     """The text of each of the model's fields."""
     if not names(card):

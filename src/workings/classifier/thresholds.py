@@ -11,6 +11,8 @@ from workings.core.errors import UsageError
 from workings.documents.labels import Label
 
 NEVER = math.nextafter(1, 2)  # a probability can round to 1
+_PROMISE_ROWS = 20  # how many rows the mean probability counts for, beside those that were seen
+_SURE = 0.95  # no probability promises a precision of 1
 
 
 def check_target(precision: float | None, recall: float | None, label: object) -> None:
@@ -69,13 +71,17 @@ def for_precision(probabilities: Array, is_right: Array, target: float) -> float
     """The lowest threshold at which enough of the rows that reach it are right, or NEVER.
 
     The lowest that just passes owes something to luck, so it allows for one mistake more than it sees, if any can.
+    A few rows that happen to be right do not pass, unless their probabilities promise as much.
     """
     order = np.argsort(-probabilities, kind="stable")
     ranked = np.append(probabilities[order].astype(float), -1)
     cuts = np.flatnonzero(ranked[:-1] > ranked[1:])  # no threshold parts equal probabilities
     right, given = np.cumsum(is_right[order])[cuts], cuts + 1
+    modesty = max(is_right.sum() / max(ranked[:-1].sum(), 1e-30), 1)  # of a model that is not calibrated
+    promised = np.minimum(modesty * np.cumsum(ranked)[cuts] / given, 1)
+    is_credible = (right > 0) & ((right + _PROMISE_ROWS * promised) / (given + _PROMISE_ROWS) >= min(target, _SURE))
     for unseen_mistakes in (1, 0):
-        passing = np.flatnonzero((right / (given + unseen_mistakes) >= target) & (right > 0))
+        passing = np.flatnonzero((right / (given + unseen_mistakes) >= target) & is_credible)
         if len(passing):
             cut = cuts[passing[right[passing].argmax()]]  # going lower would add only mistakes
             return _rounded_down(ranked[cut], above=ranked[cut + 1])

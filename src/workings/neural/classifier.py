@@ -146,7 +146,6 @@ class NeuralClassifier(Neural, Classifier):
         attention: str | None = None,
     ) -> Working:
         """Each token's part in the decision. `attention` picks the maps: `all`, `2` or `2.3`."""
-        text = text if isinstance(text, Mapping) else str(text)
         return self._explain(text, label, partial(self._network_reasoner, attention=attention))
 
     def weights(self, label: Label) -> dict[str, float]:

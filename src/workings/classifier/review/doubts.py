@@ -58,7 +58,7 @@ class Doubt:
     text, label
         As training would see them. With several labels to a text, `label` is a list.
     suggested
-        What the models would have in place of `label`. It is `label` itself if they agree with it or cannot judge it.
+        What the models would have in place of `label`. It is `label` itself if they agree with it.
     doubt
         A score from 0 to 1, by which the rows are ranked. It is above 0.5 where the models would change the label.
     words
@@ -151,7 +151,7 @@ class Review(list[Doubt]):
             steps.append(Note(f"And {len(self) - len(rows):,} more, which --top N shows and -o FILE writes."))
         if self.conflicts:
             notes: list[Step] = [
-                Note(f"{quote(text, _CHARACTERS_DRAWN)}: {self._listed(copies)}")
+                Note(f"{_on_one_line(text)}: {self._listed(copies)}")
                 for text, copies in self.conflicts[:_CONFLICTS_DRAWN]
             ]
             if len(self.conflicts) > len(notes):
@@ -208,11 +208,15 @@ class Review(list[Doubt]):
             **({"file": doubt.file} if self._names_files else {}),
             "row": str(doubt.row),
             "label": _label_cell(doubt.label),
-            "suggested": suggested if doubt.is_judged or doubt.label != doubt.suggested else "?",
+            "suggested": suggested if doubt.is_judged else f"{suggested} ?".lstrip(),
             "doubt": doubt.doubt,
             "words": ", ".join(doubt.words),
-            "text": quote(" ".join(doubt.text.split()), _CHARACTERS_DRAWN),
+            "text": _on_one_line(doubt.text),
         }
+
+
+def _on_one_line(text: str) -> str:
+    return quote(" ".join(text.split()), _CHARACTERS_DRAWN)
 
 
 def _as_list(labels: Label | list[Label]) -> list[Label]:

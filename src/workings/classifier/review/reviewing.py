@@ -108,12 +108,13 @@ def _doubts(
 ) -> Iterator[Doubt]:
     verdicts, texts = findings.ranking.verdicts, [source.rows.texts[number] for number in numbers]
     # Where the label stands, the words are those that speak against the change.
-    signs: Array = np.sign(verdicts.log_odds[numbers])
-    terms = sparse.csr_array(findings.ranking.terms[numbers] * signs[:, None])
+    signs: Array = np.sign(verdicts.log_odds)
+    if not source.rows.is_multi_label:  # a label that no other text has is often a slip of the pen
+        signs[verdicts.is_lone & (verdicts.add != NONE)] = 1
+    terms = sparse.csr_array(findings.ranking.terms[numbers] * signs[numbers, None])
     for number, text, words in zip(numbers, texts, words_that_add_most(findings.features, texts, terms), strict=True):
-        label, log_odds = source.rows.labels[number], verdicts.log_odds[number]
-        suggested = label
-        if log_odds > 0:
+        suggested = label = source.rows.labels[number]
+        if signs[number] > 0:
             suggested = _changed(label, findings.names, verdicts.add[number], verdicts.remove[number])
         same_text = [copies[other] for other in findings.copies.against(number, MOST_COPIES_NAMED)]
         for origin in origins[number]:

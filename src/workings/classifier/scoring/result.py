@@ -132,6 +132,8 @@ def _rounded(name: str, score: float | None) -> float | str | None:
 def _as_shown(mistake: dict[str, Any]) -> dict[str, Any]:
     """A label or a row is a name, so 2024 is not written 2,024."""
     shown = mistake | {"probability": round(mistake["probability"], 3)}
+    if isinstance(mistake["text"], str):
+        shown["text"] = " ".join(mistake["text"].split())
     for key in {"row", "label", "predicted", "gold"} & set(mistake):
         value = mistake[key]
         shown[key] = list(map(label_text, value)) if isinstance(value, list) else label_text(value)
