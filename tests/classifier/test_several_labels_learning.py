@@ -167,3 +167,13 @@ def test_defaults_reach_the_marks_on_goemotions(shared):
     model = wk.Classifier.train(folder / "train.tsv.gz", multi_label=True)
     result = model.evaluate(folder / "test.tsv.gz")
     assert result.micro_f1 >= 0.56 and result.macro_f1 >= 0.48
+
+
+@pytest.mark.parametrize("algorithm", ["auto", "logistic", "naive-bayes"])
+def test_threads_that_share_the_matrix_give_the_model_that_one_gives(algorithm):
+    draw = np.random.default_rng(0)
+    numbers = draw.integers(0, 400, (600, 20))
+    texts = [" ".join(f"w{number}" for number in row) for row in numbers]
+    labels = [[f"l{number}" for number in set(row[row < 20] % 4)] for row in numbers]
+    models = [wk.Classifier.train(texts, labels, algorithm=algorithm, threads=threads) for threads in (1, 4)]
+    assert models[0].fingerprint() == models[1].fingerprint()

@@ -7,9 +7,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logit
 
-from workings.algorithms.rows import SparseRows
 from workings.classifier import learners
-from workings.classifier.algorithms.base import Examples
+from workings.classifier.algorithms.base import Examples, frozen
 from workings.classifier.heads import Linear
 from workings.classifier.multi_label import Sigmoids
 from workings.classifier.trials import FOLDS, best_trial
@@ -74,7 +73,7 @@ def train(
         part = matrix if columns == matrix.shape[1] else sparse.csr_array(matrix[:, :columns])
         features, rows = columns if used is None else int(used[:columns].sum()), np.arange(len(labels))
         examples[columns] = Examples(
-            part, SparseRows.of(part), labels, rows, len(sizes), features, wishes.threads, are_texts=used is not None
+            part, frozen(part), labels, rows, len(sizes), features, wishes.threads, are_texts=used is not None
         )
     learners.require_room(examples[max(examples)], candidates[0].settings)
     all_folds = wishes.all_folds or is_multi_label

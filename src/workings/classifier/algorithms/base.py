@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from workings.algorithms.rows import SparseRows, aligned_matrix
-from workings.core.arrays import Array
+from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
 
 MANY_LABELS = 160
@@ -56,7 +56,7 @@ class Examples(NamedTuple):
     def with_rows(self, matrix: Any, labels: Array, classes: int) -> "Examples":
         """All the rows of another matrix with the same columns."""
         rows = np.arange(len(labels))
-        return self._replace(matrix=matrix, sparse=SparseRows.of(matrix), labels=labels, rows=rows, classes=classes)
+        return self._replace(matrix=matrix, sparse=frozen(matrix), labels=labels, rows=rows, classes=classes)
 
     @property
     def is_multi_label(self) -> bool:
@@ -98,6 +98,16 @@ class Learned:
     history: dict[str, list[Any]] = field(default_factory=dict)
     kept: dict[str, Any] = field(default_factory=dict)  # what a working needs besides
     base: Array | None = None
+
+
+def frozen(matrix: Any) -> SparseRows:
+    """Make a matrix read-only, and give its rows for kernels.
+
+    Threads share it, and some methods of SciPy's, such as `power`, first sort it in place. Those now raise an error.
+    """
+    rows = SparseRows.of(matrix)
+    matrix.data, matrix.indices, matrix.indptr = map(read_only, (matrix.data, matrix.indices, matrix.indptr))
+    return rows
 
 
 def wants_sparse_weights(matrix: Any, labels: int) -> bool:

@@ -27,7 +27,8 @@ def emphasis(examples: Examples) -> Array:
     for label, share in enumerate(members.sum(axis=1) / len(examples.rows)):
         deviations = np.sqrt((frequencies + _UNSEEN_ROWS) * share * (1 - share) + 1)
         departures = np.maximum(departures, np.abs(together[[label]].toarray()[0] - frequencies * share) / deviations)
-    scales, squares = np.log1p(departures), is_learned_from @ matrix.power(2)
+    squared = sparse.csr_array((np.square(matrix.data), matrix.indices, matrix.indptr), matrix.shape)
+    scales, squares = np.log1p(departures), is_learned_from @ squared
     scaled_squares = squares @ scales**2
     if not scaled_squares > 0:  # every row has the same labels
         return np.ones(len(scales), np.float32)

@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from workings.algorithms.rows import SparseRows
-from workings.classifier.algorithms.base import Examples
+from workings.classifier.algorithms.base import Examples, frozen
 from workings.classifier.review.judges import Judges, fit_blend
 from workings.classifier.review.plausibility import Overlap, Standing
 from workings.classifier.training import stratified_folds
@@ -77,7 +76,7 @@ def rank(matrix: Any, truths: Array, identities: Array, seed: int, threads: int 
     columns = np.flatnonzero(is_shared)
     shared = sparse.csr_array(matrix[:, columns])
     classes = truths.shape[1] if truths.ndim == 2 else int(truths.max()) + 1
-    examples = Examples(shared, SparseRows.of(shared), truths, np.arange(len(truths)), classes, len(columns))
+    examples = Examples(shared, frozen(shared), truths, np.arange(len(truths)), classes, len(columns))
     first, second = _FOLDS if shared.nnz * classes < _LARGE else _FOLDS_IF_LARGE
 
     with Workers(threads) as workers, progress("Cross-validating", first + second) as advance:
