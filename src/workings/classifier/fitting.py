@@ -9,6 +9,7 @@ from workings.classifier.features import Features
 from workings.classifier.heads import Linear
 from workings.classifier.preparation import Prepared
 from workings.classifier.settings import AlgorithmOptions, TrainingOptions, those_set
+from workings.classifier.thresholds import check_target_label
 from workings.core.errors import NothingToLearnError, UsageError
 from workings.core.model import Card
 from workings.core.options import picked, settings_from
@@ -44,6 +45,7 @@ def fit(data: Any, labels: Iterable[object] | None, units: Units, options: Train
     if preparation.is_matrix(data):
         gold = row_labels(labels, multi_label)
         names = preparation.label_names(gold, asked.classes)
+        check_target_label(asked.recall, asked.label, names, multi_label=preparation.is_multi_label(gold))
         prepared = preparation.from_matrix(data, len(names), asked, given)
         if len(gold) != prepared.matrix.shape[0]:
             raise labels_mismatch()
@@ -53,6 +55,7 @@ def fit(data: Any, labels: Iterable[object] | None, units: Units, options: Train
             data, labels, asked.label_field, multi_label=multi_label, **picked(Reading, options)
         )
         names = preparation.label_names(gold, asked.classes)
+        check_target_label(asked.recall, asked.label, names, multi_label=preparation.is_multi_label(gold))
         prepared = preparation.from_texts(list(map(as_bytes, texts)), units, asked, given)
         about = settings_of(units) | those_set(given_vocabulary=bool(asked.vocabulary))
         if len(labelled.text_fields) > 1:

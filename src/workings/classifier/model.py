@@ -1,16 +1,15 @@
 """The `Classifier`."""
 
 import pkgutil
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, Unpack, overload
 
 import numpy as np
 
-from workings.classifier import evaluation, explanation, preparation, summary, text_fields
+from workings.classifier import evaluation, explaining, preparation, summary, text_fields
 from workings.classifier.deciding import NO_LABEL, Answer, Decisions, Rule, label_number, pack_labels, unpack_labels
-from workings.classifier.evidence import Evidence
 from workings.classifier.features import Features, Featurizer
 from workings.classifier.fitting import fit, labels_mismatch, row_labels
 from workings.classifier.formats import fasttext
@@ -31,8 +30,6 @@ from workings.classifier.settings import (
     TrainingOptions,
     check_types,
 )
-from workings.classifier.softmax_working import Verdict
-from workings.classifier.stretches import words_by_field
 from workings.classifier.thresholds import check_target
 from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_range
@@ -44,7 +41,6 @@ from workings.core.stored import Stored
 from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.documents.corpus import FORMATS, Corpus, Data, Reading
-from workings.documents.fields import joined_fields
 from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpus
 from workings.documents.frames import plain_texts
 from workings.documents.labelled import LabelledData, read_labelled
@@ -54,9 +50,6 @@ from workings.explain.working import Working
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, choose_units
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space
-
-# From a text's probabilities and one of its labels, to the Reasons or LabelReasons for that label.
-Reasoner = Callable[[dict[Label, float], Any], Any]
 
 
 class Classifier(Model):
@@ -362,7 +355,9 @@ class Classifier(Model):
         >>> model.explain("more soup").result.label
         'food'
         """
-        return self._explain(text, label, self._reasoner)
+        return explaining.explain(
+            self, text, label, partial(explaining.read_by_features, self, self.features, self.head)
+        )
 
     def weights(self, label: Label) -> dict[str, float]:
         """Give each feature's weight in a label's score. A matrix's columns are called x0, x1 and so on.
@@ -392,9 +387,9 @@ class Classifier(Model):
         """Give its `labels`, and the number of its `features` where they can be counted."""
         if isinstance(self.features, Features):
             return {"labels": self.labels, "features": int(self.features.used.sum())}
-        return {"labels": self.labels} | (
-            {"features": self.head.weights.shape[0]} if isinstance(self.head, Linear) else {}
-        )
+        if isinstance(self.head, Linear):
+            return {"labels": self.labels, "features": self.head.weights.shape[0]}
+        return {"labels": self.labels}
 
     def pack(self) -> Stored:
         stored = Stored(pack_labels(self.labels, self.thresholds)).add("head", self.head.pack())
@@ -449,39 +444,6 @@ class Classifier(Model):
         """A model with the same settings, and thresholds that are chosen in the same way."""
         target = picked(TargetOptions, self.card.settings)
         return self.train(rows, gold, threads=threads, multi_label=self.multi_label, **self._options(), **target)
-
-    def _explain(self, text: Any, label: Label | None, reasoner: Callable[[Any, dict[str, str]], Reasoner]) -> Working:
-        if label is not None and not self.multi_label:
-            raise UsageError("this model gives a text one label, and explains that", "Leave --label out.")
-        asked = None if label is None else self.labels[label_number(label, self.labels)]
-        text = text_fields.as_record(self.card, text)
-        fields = text_fields.of_record(self.card, text) if isinstance(text, Mapping) else {}
-        text = joined_fields(fields.values()) if fields else text
-        [prediction] = self.predict([text])
-        if not prediction.probabilities:
-            return explanation.without_label(prediction)
-        reasons_for = partial(reasoner(text, fields), prediction.probabilities)
-        if self.multi_label:
-            return explanation.multi_label_working(str(text), prediction, self.thresholds, reasons_for, asked)
-        return explanation.working_of(str(text), prediction, reasons_for(prediction.label), self.thresholds)
-
-    def _reasoner(self, text: str | Sequence[float], fields: dict[str, str]) -> Reasoner:
-        evidence, settings, size = self._evidence(text, fields), self.card.settings, self.sizes().get("features")
-
-        def reasons(probabilities: dict[Label, float], label: Label) -> Any:
-            if not self.multi_label:
-                return explanation.reasons_of(self.head, evidence, Verdict(label, probabilities), settings, size)
-            return explanation.label_reasons(
-                self.head, evidence, self.labels, label, probabilities[label], settings, size
-            )
-
-        return reasons
-
-    def _evidence(self, text: str | Sequence[float], fields: dict[str, str]) -> Evidence:
-        if self.features is None:
-            return Evidence(self._numeric([text]))
-        evidence = Evidence.of(self.features, str(text))
-        return evidence.with_fields(words_by_field(evidence.units, fields)) if fields and evidence.units else evidence
 
     def _decide_chunk(self, chunk: Chunk) -> tuple[Array, Array]:
         if self.features is None:

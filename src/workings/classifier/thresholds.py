@@ -23,6 +23,17 @@ def check_target(precision: float | None, recall: float | None, label: object) -
         raise UsageError("--label says whose precision or recall is meant", "Add --precision or --recall.")
 
 
+def check_target_label(recall: float | None, label: object, labels: Sequence[Label], *, multi_label: bool) -> None:
+    """What can be refused as soon as the labels are known."""
+    if label is not None:
+        label_number(label, labels)
+    elif recall is not None and not multi_label and len(labels) > 2:
+        raise UsageError(
+            "each text gets one label, so one label's recall can rise only at the cost of the others",
+            "Name the label that must be found with --label.",
+        )
+
+
 def for_target(
     probabilities: Array,
     truths: Array,
@@ -48,6 +59,7 @@ def for_target(
     """
     check_target(precision, recall, label)
     is_multi_label = truths.ndim == 2
+    check_target_label(recall, label, labels, multi_label=is_multi_label)
     if label is not None:
         numbers = [label_number(label, labels)]
     elif is_multi_label:
@@ -55,7 +67,7 @@ def for_target(
     elif precision is not None:
         return dict(zip(labels, _precise_together(probabilities, truths, precision).tolist(), strict=True))
     else:
-        numbers = [_rarer_of_two(truths, labels)]
+        numbers = [min((1, 0), key=lambda number: np.count_nonzero(truths == number))]  # the rarer of two
 
     thresholds = {}
     for number in numbers:
@@ -113,15 +125,6 @@ def _precise_together(probabilities: Array, truths: Array, target: float) -> Arr
         right = np.bincount(chosen[(chosen >= 0) & (chosen == truths)], minlength=len(thresholds))
         short = np.flatnonzero((given > 0) & (right / np.maximum(given, 1) < target))
     return thresholds
-
-
-def _rarer_of_two(truths: Array, labels: Sequence[Label]) -> int:
-    if len(labels) > 2:
-        raise UsageError(
-            "each text gets one label, so one label's recall can rise only at the cost of the others",
-            "Name the label that must be found with --label.",
-        )
-    return int(np.count_nonzero(truths == 1) <= np.count_nonzero(truths == 0))
 
 
 def _rounded_down(value: float, *, above: float) -> float:

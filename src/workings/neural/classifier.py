@@ -10,14 +10,15 @@ import torch
 from scipy.special import logit
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from workings.classifier import preparation, text_fields, training
+from workings.classifier import explaining, preparation, text_fields, training
 from workings.classifier.deciding import NO_LABEL, pack_labels
 from workings.classifier.heads import COLDEST, LARGEST_WEIGHT, softmax
-from workings.classifier.model import Classifier, Reasoner
+from workings.classifier.model import Classifier
 from workings.classifier.multi_label import Sigmoids
 from workings.classifier.settings import NETWORKS, Options, check_types, those_set
 from workings.classifier.softmax_working import Verdict
 from workings.classifier.stretches import words_by_field
+from workings.classifier.thresholds import check_target_label
 from workings.classifier.training import HeldOut
 from workings.core import options as declared
 from workings.core.arrays import Array
@@ -70,6 +71,7 @@ class NeuralClassifier(Neural, Classifier):
         given = starts.open_vectors(asked.vectors, options)
         settings = Settings.of(algorithm, seed, options)
         names = preparation.label_names(labelled.labels, asked.classes)
+        check_target_label(asked.recall, asked.label, names, multi_label=labelled.is_multi_label)
         texts, gold = labelled
         if asked.dev is not None:
             reading = declared.picked(Reading, options)
@@ -146,7 +148,7 @@ class NeuralClassifier(Neural, Classifier):
         attention: str | None = None,
     ) -> Working:
         """Each token's part in the decision. `attention` picks the maps: `all`, `2` or `2.3`."""
-        return self._explain(text, label, partial(self._network_reasoner, attention=attention))
+        return explaining.explain(self, text, label, partial(self._read, attention=attention))
 
     def weights(self, label: Label) -> dict[str, float]:
         raise UsageError("a network has no weight for each word", "Use `explain` on a text.")
@@ -177,7 +179,7 @@ class NeuralClassifier(Neural, Classifier):
         problem = {"problem_type": _MULTI_LABEL} if self.multi_label and len(self.labels) > 1 else {}
         return super()._exported_config() | problem
 
-    def _network_reasoner(self, text: str, fields: dict[str, str], attention: str | None) -> Reasoner:
+    def _read(self, text: str, fields: dict[str, str], attention: str | None) -> explaining.ReasonsFor:
         machine = self.machine
         rows, _ = _windows(machine, Chunk.of([as_bytes(text)]))
         units = machine.reader.units

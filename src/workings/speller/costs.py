@@ -151,7 +151,7 @@ def _real_word_costs(doubts: Doubts, trust: Array) -> Array:
     """A real word needs a clear context: the corpus has the candidate beside both neighbours, and not it."""
     is_short = np.array([len(form) <= 2 for form in doubts.forms], np.bool_)
     unclear = _FITTING_COST * doubts.attested[:, :1] + _UNFITTING_COST * (2 - doubts.attested)
-    costs = trust[:, None] * (_REAL_WORD_COST + unclear) + _SHORT_WORD_COST * is_short[:, None]
+    costs = trust[:, None] * (_REAL_WORD_COST + unclear) + np.where(is_short, _SHORT_WORD_COST, 0)[:, None]
     # Much less is asked where only a mark differs, and nothing for a stray space or to go from im to the commoner i'm.
     is_unmarked = doubts.slips == Slip.MARKS_LEFT_OUT
     is_rarer = doubts.counts < _FAR_COMMONER * doubts.counts[:, :1]

@@ -128,14 +128,16 @@ def edit_distance(source: str, target: str, **options: Unpack[DistanceOptions]) 
     usual = [
         as_written(cost, "a cost", 0, 1e6) for cost in (asked.insert, asked.delete, asked.substitute, asked.transpose)
     ]
+    insert, delete, substitute, transpose = usual
     given = {pair: as_written(cost, "a cost", 0, 1e6) for pair, cost in (asked.costs or {}).items()}
     if any(len(pair) != 2 or max(map(len, pair)) != 1 for pair in given):
         raise UsageError("a cost is for more than one character, or for none", "Give one to change, insert or delete.")
     near = neighboring_keys(asked.keyboard) if asked.keyboard else set()
-    special = {pair: usual[2] / 2 for a, b in near for pair in product((a, a.upper()), (b, b.upper()))}
+    special = {pair: substitute / 2 for a, b in near for pair in product((a, a.upper()), (b, b.upper()))}
     special |= {(b, a): cost for (a, b), cost in given.items() if a and b} | given
     scale = math.lcm(*(cost.denominator for cost in (*usual, *special.values())))
-    if asked.transpositions == "full" and (2 * usual[3] < usual[0] + usual[1] or not all(a and b for a, b in given)):
+    has_own_gap_costs = not all(a and b for a, b in given)
+    if asked.transpositions == "full" and (2 * transpose < insert + delete or has_own_gap_costs):
         cause = (
             "full transpositions are exact only with one cost for each of insert and delete, and at least their mean"
         )

@@ -151,7 +151,8 @@ def _signs_of_another_language(vocabulary: Vocabulary, counts: Array, letters: A
     is_strange = (counts == 0) & (as_slip > as_letters)
     # Without counts, common words are no likelier than their letters.
     by_letters = as_ours - as_letters + _FOREIGN_DOUBT if vocabulary.context else np.zeros(len(counts))
-    return np.column_stack([is_strange - _MOST_STRANGE_SHARE, by_letters])
+    by_strangeness = np.where(is_strange, 1 - _MOST_STRANGE_SHARE, -_MOST_STRANGE_SHARE)
+    return np.column_stack([by_strangeness, by_letters])
 
 
 def _foreign_lines(lines: Array, signs: Array, line_count: int) -> Array:

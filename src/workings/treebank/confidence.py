@@ -106,11 +106,12 @@ def _logistic_regression(signals: Array, is_right: Array) -> list[float]:
     from scipy.special import expit
 
     inputs, prior = np.column_stack([signals, np.ones(len(signals))]), np.array(_taking_the_share(signals.shape[1]))
+    targets = is_right.astype(float)
 
     def loss_and_gradient(weights: Array) -> tuple[float, Array]:
         """With plain sums, as those of BLAS depend on the number of threads."""
         scores, drift = (inputs * weights).sum(axis=1), weights - prior
-        loss = (np.logaddexp(0, scores) - is_right * scores).sum() + _PRIOR_STRENGTH * (drift**2).sum() / 2
-        return loss, (inputs * (expit(scores) - is_right)[:, None]).sum(axis=0) + _PRIOR_STRENGTH * drift
+        loss = (np.logaddexp(0, scores) - targets * scores).sum() + _PRIOR_STRENGTH * (drift**2).sum() / 2
+        return loss, (inputs * (expit(scores) - targets)[:, None]).sum(axis=0) + _PRIOR_STRENGTH * drift
 
     return minimize(loss_and_gradient, prior, jac=True, method="L-BFGS-B").x.round(_DECIMALS).tolist()

@@ -79,7 +79,9 @@ class Paragraph:
             return is_prose
         stretch = self.text[rest[0][0] :]
         may_sign_off = bool(is_prose) and len(rest) <= _LONGEST_SIGN_OFF and not stretch.endswith(":")
-        return is_prose + [_is_plain(stretch) and not (may_sign_off or _SIGNATURE.search(stretch))] * len(rest)
+        is_signature = may_sign_off or bool(_SIGNATURE.search(stretch))
+        is_rest_prose = _is_plain(stretch) and not is_signature
+        return is_prose + [is_rest_prose] * len(rest)
 
     def sentence_ends(self, tokens: Sequence[Span], proposed: Sequence[bool], punctuation: Punctuation) -> list[bool]:
         """Which tokens end a sentence. A firm verdict holds, and elsewhere what was `proposed`.

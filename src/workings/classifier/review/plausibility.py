@@ -35,7 +35,8 @@ class Overlap:
         scores = np.where(knows, scores, -1e4)
         probabilities, count = softmax(scores, axis=1), min(_LEADERS, len(knows))
         is_given = np.arange(len(knows)) == truths[:, None]
-        best = np.argpartition(-(probabilities + is_given), count - 1, axis=1)[:, :count]
+        given_first = np.where(is_given, np.inf, probabilities)
+        best = np.argpartition(-given_first, count - 1, axis=1)[:, :count]
         cells = np.take_along_axis(probabilities, best, axis=1).ravel()
         leaders = sparse.csr_array((cells, best.ravel(), count * np.arange(len(scores) + 1)), scores.shape)
         led = np.unique(best)

@@ -38,7 +38,7 @@ class Answers:
         if is_multi_label:
             losses = _surprisal(np.where(is_true, probabilities, 1 - probabilities)).sum(axis=1)
         else:
-            losses = _surprisal((probabilities * is_true).sum(axis=1))
+            losses = _surprisal(probabilities.sum(axis=1, where=is_true))
         is_kept = is_chosen | _largest(probabilities, max(_MOST_PROBABILITIES // rows_in_all, _FEWEST_IN_A_ROW))
 
         def table(is_filled: Array, values: Array) -> Any:

@@ -23,10 +23,11 @@ class PlattScaling(NamedTuple):
     def fit(cls, shares: Array, is_right: Array) -> "PlattScaling":
         """By maximum likelihood. A Gaussian prior keeps it near to no scaling where there are few spans."""
         inputs = np.stack([log_odds(shares), np.ones(len(shares))])
+        targets = is_right.astype(float)
         unscaled = curve = np.array(cls())
         for _ in range(_NEWTON_STEPS):
             probabilities = cls(*curve).probabilities(shares)
-            gradient = (inputs * (is_right - probabilities)).sum(axis=1) - _PRIOR_WEIGHT * (curve - unscaled)
+            gradient = (inputs * (targets - probabilities)).sum(axis=1) - _PRIOR_WEIGHT * (curve - unscaled)
             hessian = (inputs[:, None] * inputs * probabilities * (1 - probabilities)).sum(axis=2)
             hessian += _PRIOR_WEIGHT * np.eye(2)
             step = np.linalg.solve(hessian, gradient)

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any
 
 from workings.classifier import naive_bayes_working
+from workings.classifier.evidence import Evidence
 from workings.classifier.heads import Linear
 from workings.classifier.model import Classifier
 from workings.core.errors import UsageError
@@ -85,10 +86,10 @@ class NaiveBayes(Problem):
             classes=list(self.classes),
             threads=1,
         )
-        assert isinstance(model.head, Linear)
+        assert isinstance(model.head, Linear) and model.features is not None
         labels = list(map(str, model.labels))
         counted = naive_bayes_working.Counted(model.head, labels, self.alpha, model.sizes()["features"])
-        evidence = model._evidence(self.text, {})
+        evidence = Evidence.of(model.features, self.text)
         products = naive_bayes_working.Products(counted, evidence, labels, range(len(evidence.names)))
         joints, log = products.joints, self.conventions.logarithm("e")
         [found] = model.head.scores(evidence.row)
