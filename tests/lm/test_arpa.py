@@ -9,6 +9,12 @@ import workings as wk
 
 UNIGRAMS = "\\data\\\nngram 1=3\n\n\\1-grams:\n-0.30103\ta\n-0.60206\t</s>\n-0.60206\t<unk>\n\n\\end\\\n"
 
+CMU_PREAMBLE = (
+    f"{'#' * 77}\n" * 15
+    + "This is a 2-gram language model.\n\nBeginning of data mark: \\data\\\nngram 1=nr     # number of 1-grams\n\n"
+    + "\\1-grams:\np_1     wd_1 bo_wt_1\n\\2-grams:\np_2     wd_1 wd_2 \n\nend of data mark: \\end\\\n\n"
+)
+
 
 @pytest.fixture
 def load(tmp_path):
@@ -99,6 +105,62 @@ def test_other_spellings_of_a_file(load):
         "c.lm.gz": gzip.compress(text.replace("<unk>", "<UNK>").replace("-1.0\t", "-1e0\t").encode()),
     }.items():
         assert load(other, name).score(sentences(0)) == expected
+
+
+def test_the_cmu_toolkits_preamble_is_passed_over(load):
+    text = as_text(random_entries(3, keep_histories=True))
+    assert load(CMU_PREAMBLE + text, "cmu.lm").score(sentences(0)) == load(text).score(sentences(0))
+    with pytest.raises(wk.FormatError, match=f"line {CMU_PREAMBLE.count(chr(10)) + 5}: .* is not an entry"):
+        load(CMU_PREAMBLE + UNIGRAMS.replace("-0.30103", "x"))
+
+
+@pytest.mark.parametrize("log", ["1.2e-07", "9.64327E-08", "0.0001", "-0.0000"])
+def test_a_log_probability_that_was_rounded_past_zero_is_zero(log, load, tmp_path):
+    load(UNIGRAMS.replace("-0.30103", log)).save(tmp_path / "m.wk")
+    assert wk.load(tmp_path / "m.wk").probability("a") == 1
+
+
+@pytest.mark.parametrize("name", ["m.arpa", "m.ilm.gz", "model"])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f"iARPA\n\n{UNIGRAMS}", "iARPA.*\n.*compile-lm"),
+        (f"\ufeff# A note\n\niARPA\n{UNIGRAMS}".replace("\n", "\r\n"), "iARPA"),
+        (f"qARPA 1 256\n\n{UNIGRAMS}", "qARPA.*\n.*quantised from"),
+        ("blmt 1          3\n3\n<s> 1\n\0\0", "IRSTLM's binary"),
+        ("Qblmt 1 3\nNumCenters 256\n\0\0", "IRSTLM's quantised binary"),
+    ],
+)
+def test_irstlms_own_formats_are_refused(text, message, name, load, tmp_path):
+    with pytest.raises(wk.FormatError, match=message):
+        load(gzip.compress(text.encode()) if name.endswith(".gz") else text, name)
+    with pytest.raises(wk.FormatError, match=message):
+        wk.NgramModel.from_arpa(tmp_path / name)
+
+
+def test_a_model_is_refused_as_a_corpus(run, tmp_path):
+    model = wk.NgramModel.train(prose())
+    for name in ("a.arpa", "a.arpa.gz", "a.lm.xz", "a.wk"):
+        model.export(name)
+    others = {
+        "cmu.txt": CMU_PREAMBLE + as_text(random_entries(3, keep_histories=True)),
+        "windows": "\ufeff" + UNIGRAMS.replace("\n", "\r\n"),
+        "a.ilm": f"iARPA\n\n{UNIGRAMS}",
+        "a.blm": "blmt 1          3\n3\n<s> 1\n",
+        "kenlm.txt": "mmap lm http://kheafield.com/code format version 5\n\0",
+    }
+    for name, text in others.items():
+        (tmp_path / name).write_bytes(text.encode())
+    for name in ("a.arpa", "a.arpa.gz", "a.lm.xz", "a.wk", *others):
+        with pytest.raises(wk.FormatError, match=r"this is a (language )?model"):
+            wk.NgramModel.train(name, algorithm="interpolation")
+    assert "ARPA format" in run("lm", "train", "-", "-o", "b.wk", stdin=UNIGRAMS).err
+    assert not (tmp_path / "b.wk").exists()
+
+
+def test_prose_that_quotes_a_model_is_a_corpus(tmp_path):
+    (tmp_path / "notes.txt").write_text(f"A model looks like this:\n\n{UNIGRAMS}\nIt has three entries.\n")
+    assert "It has three entries." in list(wk.Corpus(tmp_path / "notes.txt"))
 
 
 def test_a_file_over_tokens_takes_its_tokenizer(run, tmp_path, caplog):

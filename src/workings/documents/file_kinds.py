@@ -8,7 +8,8 @@ from workings.core.errors import FormatError
 from workings.core.files import format_suffix, without_suffixes
 from workings.core.output_kinds import GENERATOR
 
-OPENING_BYTES = 1024
+OPENING_BYTES = 1 << 13  # an ARPA file may have a long preamble
+_SIGNATURE_BYTES = 1024
 
 _SIDE_NAMES = (
     r"~\$.*|~wrl\d+\.tmp|\.~lock\..*|\..*\.sw[a-p]|\.#.*|#.+#|.*\.\w+~",  # editors' locks and backups
@@ -22,9 +23,14 @@ _SIDE_NAME = re.compile("|".join(_SIDE_NAMES), re.IGNORECASE)
 
 # A suffix alone proves nothing: `letters.bin` and `role.model` may well be text.
 _VECTOR_ROWS = rb"\d+ \d+ *\r?\n\S+ |\S+( -?\d+(\.\d+)?(e[-+]?\d+)?){2}"
+_KENLM = rb"mmap lm http://kheafield\.com/code"
+_IRSTLM = rb"Q?blmtI?( +\d+){2,}\s*\n"
+# Any preamble, the counts, and from there on only entries and headings: prose that quotes a model goes on as prose.
+_ARPA = rb"(.*\n)?[ \t]*\\data\\(\s+ngram\s+\d+\s*=\s*\d+)++\s+\\1-grams:(\s*+[-+\d\\][^\n]*+)*+\s*+\Z"
 _OUR_OPENINGS = {
     ".wk": rb'.{8}\{"__metadata__":',
     ".arpa": rb".*\\data\\",
+    ".lm": _ARPA,
     ".vec": _VECTOR_ROWS,
     ".glove": _VECTOR_ROWS,
     ".bin": rb"\d+ \d+\n\S+ .*[\0-\x08]|\xba\x16\x4f\x2f|mmap lm ",  # word2vec, fastText, KenLM
@@ -46,11 +52,13 @@ class _Foreign(NamedTuple):
     suffixes: str = ""
     signature: bytes = b""
     unless: str = ""  # a suffix under which the signature is in order
+    reach: int = _SIGNATURE_BYTES
 
 
 _LEAVE_OUT = "Leave it out: a glob such as 'texts/**/*.txt' picks the files to read."
 _CONVERT = "Save it as plain text (.txt), or leave it out."
 _MARKUP = "Save it as plain text (.txt), or read the markup as it stands with --input-format text."
+_GIVE_TEXT = "Give text here. `workings --help` shows where models go."
 _UNPACK = "Unpack it, or read the files in it as '{}://**::{{name}}'."
 
 # No suffix here is also a language's code, as `.ps` and `.so` are: corpora are often named `train.ps`.
@@ -96,7 +104,10 @@ _FOREIGN = (
     _Foreign("an Arrow table", "Save it as Parquet.", ".arrow .feather", rb"ARROW1\0"),
     _Foreign("a Python pickle", "Save its texts as JSON Lines or Parquet.", ".pkl .pickle"),
     _Foreign("a Parquet table", "Add --input-format parquet.", "", rb"PAR1\x15", ".parquet .pq"),
-    _Foreign("a model", "Give text here. `workings --help` shows where models go.", "", _OUR_OPENINGS[".wk"]),
+    _Foreign("a model", _GIVE_TEXT, "", _OUR_OPENINGS[".wk"]),
+    _Foreign("a language model in ARPA format", _GIVE_TEXT, "", _ARPA, reach=OPENING_BYTES),
+    _Foreign("a language model in KenLM's binary format", _GIVE_TEXT, "", _KENLM),
+    _Foreign("a language model in IRSTLM's binary format", _GIVE_TEXT, "", _IRSTLM),
     _Foreign("binary data", _LEAVE_OUT, "", rb".*\0{8}", ".txt .csv .tsv .jsonl .parquet .pq .xlsx"),
 )
 
@@ -133,7 +144,9 @@ def is_our_output(name: str, opening: bytes) -> bool:
     opening
         Its first `OPENING_BYTES`, decompressed.
     """
-    return bool(re.match(_OUR_OPENINGS.get(format_suffix(name), rb"\s*\{"), opening, re.DOTALL))
+    suffix = format_suffix(name)
+    reach = OPENING_BYTES if suffix in (".arpa", ".lm") else _SIGNATURE_BYTES
+    return bool(re.match(_OUR_OPENINGS.get(suffix, rb"\s*\{"), opening[:reach], re.DOTALL))
 
 
 def refuse_foreign(name: str, opening: bytes) -> None:
@@ -149,10 +162,10 @@ def refuse_foreign(name: str, opening: bytes) -> None:
     suffix, opening = format_suffix(name), opening[:OPENING_BYTES].removeprefix(b"\xef\xbb\xbf")
     by_name = (kind for kind in _FOREIGN if suffix in kind.suffixes.split())
     signed = (kind for kind in _FOREIGN if kind.signature and suffix not in kind.unless.split())
-    by_content = (kind for kind in signed if re.match(kind.signature, opening, re.DOTALL))
+    by_content = (kind for kind in signed if re.match(kind.signature, opening[: kind.reach], re.DOTALL))
     kind = next(by_name, None) or next(by_content, None)
     # A shell that expands `data/*` names the side files too.
-    if is_side_name(PurePath(name).name) and (kind or b"\0" in opening):
+    if is_side_name(PurePath(name).name) and (kind or b"\0" in opening[:_SIGNATURE_BYTES]):
         cure = "Name its folder, or put the glob in quotes: then such files are passed over."
         raise FormatError(name, "this is a side file that a program left, and no document", cure)
     if kind:

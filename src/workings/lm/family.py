@@ -5,9 +5,12 @@ from pathlib import Path
 
 from workings.core.families import Family, ForeignFormat, InBuild, StreamingCommand
 from workings.core.output_kinds import SCORES
+from workings.lm.formats import irstlm
 
 
 def _is_arpa(opening: bytes, _: Path) -> bool:
+    if irstlm.recognizes(opening):  # the reader says what it is
+        return True
     return re.search(rb"(?im)^(\xef\xbb\xbf)?[ \t]*\\data\\\s+ngram\s", opening) is not None
 
 

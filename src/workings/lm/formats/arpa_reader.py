@@ -20,6 +20,7 @@ from workings.documents.lines import line_blocks
 from workings.documents.sources import Source
 from workings.lm.algorithms.base import Markers
 from workings.lm.algorithms.listed import LARGEST_BACKOFF, Arpa
+from workings.lm.formats import irstlm
 from workings.lm.settings import MAX_ORDER
 from workings.lm.trie_builder import TrieBuilder
 from workings.structures.wordtable import ABSENT, Spans, WordTable
@@ -30,6 +31,7 @@ from workings.words.scanner import last_field_of_line, scan_whitespace
 _START = -2  # `<s>` until it is known to open its n-gram
 _MARKERS = {b"</s>": BOUNDARY, b"<s>": _START, b"<unk>": UNKNOWN, b"<UNK>": UNKNOWN}
 _MISSING_UNKNOWN = -100  # what KenLM gives `<unk>` when a file lacks it
+_ROUNDING = 0.001  # toolkits write the log of a certain event as up to this much over 0
 _BLANK = (np.nan, 0)
 _NEWLINE = ord("\n")
 _HEADING = re.compile(rb"[ \t]*\\(?:(data)\\|(end)\\|(\d{1,9})-grams:)[ \t\r]*\n", re.IGNORECASE)
@@ -86,7 +88,10 @@ def _sections(blocks: Iterable[bytes]) -> Iterator[_Block]:
             else:
                 opening = text.rfind(b"\n", 0, slash) + 1
                 at = text.index(b"\n", slash) + 1
-            if (heading := _HEADING.match(text, opening)) or at == len(text):
+            heading = _HEADING.match(text, opening)
+            if heading and section == _PREAMBLE and _section_of(heading) != _HEADER:
+                heading = None  # the CMU toolkit's preamble describes the format, headings and all
+            if heading or at == len(text):
                 yield _Block(section, text[start : opening if heading else at], line)
                 line += int(np.count_nonzero(np.frombuffer(text, np.uint8)[start:at] == _NEWLINE))
                 start = at
@@ -113,6 +118,7 @@ class _Reader:
 
     def take(self, section: int, blocks: Iterator[_Block]) -> None:
         if section == _PREAMBLE:
+            irstlm.refuse(self._source, next(blocks).text)
             return
         if section != self._last_section + 1 or section > len(self.sizes):
             cure = "The sections must be \\data\\, each order that it counts from 1 up, and \\end\\."
@@ -225,9 +231,9 @@ def _take_numbers(fields: Spans, count: int, order: int, values: Array) -> tuple
         opening = signed(starts[first])
         probability = read_number(text, opening, ends[first])
         backoff = read_number(text, signed(starts[last]), ends[last]) if last - first == order + 1 else 0.0
-        if not (order <= last - first <= order + 1 and probability <= 0 and backoff < LARGEST_BACKOFF):
+        if not (order <= last - first <= order + 1 and probability <= _ROUNDING and backoff < LARGEST_BACKOFF):
             return rows, opening
-        values[rows, 0] = probability
+        values[rows, 0] = min(probability, 0.0)
         values[rows, 1] = backoff
         for k in range(order):
             at = unsigned(rows * order + k)
