@@ -25,16 +25,18 @@ from workings.lm.settings import NETWORKS, EstimationOptions, FilterOptions, Opt
 app = App(name="lm")
 
 Exact = Annotated[bool, Parameter(help="Work in exact fractions.")]
+Bos = Annotated[bool, Parameter(negative="--no-bos", help="Put <s> before each line.")]
+Eos = Annotated[bool, Parameter(negative="--no-eos", help="Predict </s> after each line.")]
 Prefix = Annotated[str, Parameter(help="The start of a line.")]
 
 
-def _load(model: str, splitting: opt.Splitting, *, needs_counts: bool = False) -> Any:
+def _load(model: str, splitting: opt.Splitting, *, needs_ngrams: bool = False) -> Any:
     """The splitting options are for an n-gram model that has no tokeniser of its own."""
     from workings.core.registry import load_as
 
     if splitting != opt.SPLITTING:
         return load_as(wk.NgramModel, model).with_tokenizer(splitting.units(default="whitespace"))
-    return load_as(wk.NgramModel if needs_counts else wk.LanguageModel, model)
+    return load_as(wk.NgramModel if needs_ngrams else wk.LanguageModel, model)
 
 
 @app.command
@@ -109,7 +111,7 @@ def evaluate(
         options["dev"] = reading.held_out(options["dev"])
     if not (algorithm or order or output or options):
         return print_result(_load(model, splitting).evaluate(corpus, threads=threads), general)
-    lm = _load(model, splitting, needs_counts=True)
+    lm = _load(model, splitting, needs_ngrams=True)
     algorithms = items(",".join(algorithm or [lm.card.settings["algorithm"]]))
     orders = [] if order == ["all"] else whole_numbers(",".join(order or [str(lm.order)]), "--order")
     if output or len(algorithms) * len(orders) != 1 or algorithms == ["all"]:
@@ -127,13 +129,17 @@ def explain(
     /,
     *,
     exact: Exact = False,
+    bos: Bos = True,
+    eos: Eos = True,
     attention: Attention = None,
     splitting: opt.Splitting = opt.SPLITTING,
     showing: opt.Showing = opt.SHOWING,
 ) -> None:
     """Show the formula behind each token's probability, with its numbers."""
-    lm = _load(model, splitting)
-    print_working(lm.explain(text, exact=exact, **attention_for(lm, attention)), showing, model, *splitting.files)
+    markers = {} if bos and eos else {"bos": bos, "eos": eos}
+    lm = _load(model, splitting, needs_ngrams=bool(markers))
+    working = lm.explain(text, exact=exact, **markers, **attention_for(lm, attention))
+    print_working(working, showing, model, *splitting.files)
 
 
 @app.command
@@ -153,7 +159,7 @@ def export(
 ) -> None:
     """Write n-grams as ARPA (.arpa), a network as a folder for transformers, or either as our own file (.wk)."""
     changes = bool(algorithm or order is not None or options)
-    lm = _load(model, splitting, needs_counts=changes)
+    lm = _load(model, splitting, needs_ngrams=changes)
     lm = lm.reestimate(algorithm, order, **options) if changes else lm
     export_model(lm, model, output, format, threads=threads)
 
@@ -164,6 +170,8 @@ def score(
     /,
     *files: opt.Files,
     output: opt.Answers = None,
+    bos: Bos = True,
+    eos: Eos = True,
     threads: opt.Threads = None,
     scheduler: opt.Scheduler = None,
     splitting: opt.Splitting = opt.SPLITTING,
@@ -183,6 +191,8 @@ def score(
         general,
         is_changed=changes,
         other_inputs=splitting.files,
+        bos=bos,
+        eos=eos,
         threads=threads,
     )
 

@@ -35,7 +35,15 @@ class Line:
 
 
 def explain(
-    estimator: Estimator, lexicon: Lexicon, text: str, logs: Array, score: Score, surprise: Surprise
+    estimator: Estimator,
+    lexicon: Lexicon,
+    text: str,
+    logs: Array,
+    score: Score,
+    surprise: Surprise,
+    *,
+    bos: bool,
+    eos: bool,
 ) -> Working:
     """`logs` and `score` are what scoring the text gave."""
     title = f"{'Probability' if estimator.is_normalized else 'Score'} of {quote(text)}"
@@ -43,8 +51,8 @@ def explain(
         return empty_working(title, score)
     lines = Chunk.of([as_bytes(text)]).sequences()[0]
     line, typed = Line(lexicon, lines), iter(lexicon.echo(lines))
-    walk = Walk(estimator, line)
-    positions = [p for p in range(1, len(line.stream)) if estimator.markers.end or line.stream[p] != BOUNDARY]
+    walk, predicts_end = Walk(estimator, line, bos=bos), eos and estimator.markers.end
+    positions = [p for p in range(1, len(line.stream)) if predicts_end or line.stream[p] != BOUNDARY]
     names = [line.names[p] if line.stream[p] == BOUNDARY else next(typed) for p in positions]
     unknown = [name for name, p in zip(names, positions, strict=True) if line.stream[p] == UNKNOWN]
     chances, sections = {}, []
@@ -54,8 +62,8 @@ def explain(
         heading = show(Quoted(line.names[position])) + " (unknown)" * bool(line.stream[position] == UNKNOWN)
         sections.append(Section(f"{heading}: {show(chances[place].value)}", steps, place == int(logs.argmin())))
     summary = Summary(names, logs, score, unknown, chances)
-    # Exact fractions are for a textbook's sums, and not for `filter`'s.
-    measures = [] if estimator.exact else surprise.formulas(summary.log)
+    # Exact fractions are for a textbook's sums, and not for `filter`'s, which are over whole lines.
+    measures = [] if estimator.exact or not (bos and eos) else surprise.formulas(summary.log)
     return summary.working(title, measures, [*definition(estimator), *with_premises_once(sections)])
 
 
@@ -99,10 +107,10 @@ def with_premises_once(steps: Sequence[Step]) -> list[Step]:
 class Walk:
     """What each order did for the tokens of a line, as the estimator recorded it."""
 
-    def __init__(self, estimator: Estimator, line: Line) -> None:
+    def __init__(self, estimator: Estimator, line: Line, *, bos: bool = True) -> None:
         self._estimator, self._line, self._levels = estimator, line, list[Level]()
-        self._probabilities = estimator.probabilities(line.stream, self._levels)
-        self._full_orders = estimator.full_orders(line.stream)
+        self._probabilities = estimator.probabilities(line.stream, self._levels, bos=bos)
+        self._full_orders = estimator.full_orders(line.stream, bos=bos)
 
     def token(self, position: int, longest: int | None = None, value: Any = None) -> Explained:
         """A row for each order that had a part in the result, up to the `longest`."""

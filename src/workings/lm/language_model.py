@@ -2,7 +2,7 @@
 
 import pkgutil
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from random import Random
 from typing import NamedTuple, Unpack, overload
@@ -14,7 +14,7 @@ from workings.algorithms.decoding_working import explain_generation
 from workings.algorithms.distribution import EVERY_TOKEN
 from workings.algorithms.settings import DecodingOptions
 from workings.core.arrays import Array, Ragged
-from workings.core.errors import require_range
+from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike
 from workings.core.model import Model
 from workings.core.options import picked, require_taken, settings_from
@@ -105,27 +105,38 @@ class LanguageModel(Model):
     @abstractmethod
     def _next_tokens(self, *, exact: bool = False) -> NextToken: ...
 
+    def _chunk_scorer(self, *, bos: bool, eos: bool) -> Callable[[Chunk], Scores]:
+        if not (bos and eos):
+            raise UsageError("a network scores only whole lines", "Leave bos and eos on, or use an n-gram model.")
+        return self._score_chunk
+
     @overload
-    def score(self, text: str) -> Score: ...  # type: ignore[overload-overlap]
+    def score(self, text: str, *, bos: bool = ..., eos: bool = ...) -> Score: ...  # type: ignore[overload-overlap]
     @overload
-    def score(self, text: Iterable[str]) -> Records[Score]: ...
-    def score(self, text: str | Iterable[str]) -> Score | Records[Score]:
+    def score(self, text: Iterable[str], *, bos: bool = ..., eos: bool = ...) -> Records[Score]: ...
+    def score(self, text: str | Iterable[str], *, bos: bool = True, eos: bool = True) -> Score | Records[Score]:
         """Give the log10 probability and the perplexity of a text, or of each of many.
 
         Parameters
         ----------
         text
-            A str, or many in a list or a series. Each line is a sequence of its own, whose end is predicted too.
+            A str, or many in a list or a series. Each line is a sequence of its own.
+        bos, eos
+            Whether `<s>` stands before each line, and whether `</s>` is predicted after it. Only an n-gram model can
+            do without them.
 
         Examples
         --------
         >>> lm = wk.NgramModel.train(["we drink tea", "we drink coffee"], algorithm="mle")
         >>> round(10 ** lm.score("we drink tea").log10_probability, 3)
         0.5
+        >>> round(10 ** lm.score("drink", bos=False, eos=False).log10_probability, 3)
+        0.25
         """
+        score_chunk = self._chunk_scorer(bos=bos, eos=eos)
         if isinstance(text, str):
-            return self._score_chunk(Chunk.of([as_bytes(text)])).each()[0]
-        batches = map_chunks(self._score_chunk, in_chunks(map(as_bytes, each_text(text))), None)
+            return score_chunk(Chunk.of([as_bytes(text)])).each()[0]
+        batches = map_chunks(score_chunk, in_chunks(map(as_bytes, each_text(text))), None)
         return Records(score for batch in batches for score in batch.each())
 
     def token_probabilities(self, texts: Iterable[str]) -> Array:
@@ -139,13 +150,17 @@ class LanguageModel(Model):
         chunks = in_chunks(map(as_bytes, [texts] if isinstance(texts, str) else each_text(texts)))
         return 10 ** np.concatenate([np.zeros(0), *(self._token_logs(chunk.sequences()[0]).values for chunk in chunks)])
 
-    def score_corpus(self, data: Data, *, threads: int | None = None, **reading: Unpack[Reading]) -> Iterator[Scores]:
+    def score_corpus(
+        self, data: Data, *, bos: bool = True, eos: bool = True, threads: int | None = None, **reading: Unpack[Reading]
+    ) -> Iterator[Scores]:
         """Stream a corpus's scores as batches of NumPy arrays, with a cell for each document.
 
         Parameters
         ----------
         data
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
+        bos, eos
+            As for `score`.
         threads
             All cores by default.
         **reading
@@ -153,7 +168,7 @@ class LanguageModel(Model):
         """
         corpus = Corpus.of(data, **reading)
         chunks = corpus.chunks(unwrap=corpus.unit is not None and self._unwraps)
-        return UnknownWatch().over(map_chunks(self._score_chunk, chunks, threads))
+        return UnknownWatch().over(map_chunks(self._chunk_scorer(bos=bos, eos=eos), chunks, threads))
 
     def evaluate(
         self, data: Data | CachedCorpus, *, threads: int | None = None, **reading: Unpack[Reading]

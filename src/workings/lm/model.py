@@ -1,6 +1,6 @@
 """The `NgramModel`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
@@ -49,6 +49,7 @@ from workings.tokenizer.lexicon import (
     unwraps,
     with_boundaries,
 )
+from workings.tokenizer.model import Tokenizer
 
 _SMOOTHING_SETTINGS = options_of(SmoothingOptions)
 
@@ -288,15 +289,18 @@ class NgramModel(LanguageModel):
                 log.warning("Left out %s: %s. %s", name, error.cause, error.cure)
         return Comparison(results)
 
-    def _token_logs(self, lines: Chunk) -> Ragged:
+    def _token_logs(self, lines: Chunk, *, bos: bool = True, eos: bool = True) -> Ragged:
         ids = self.lexicon.encode(lines)
         stream = with_boundaries(ids)
-        logs = self.estimator.log10_probabilities(stream)
-        if self.estimator.markers.end:
+        logs = self.estimator.log10_probabilities(stream, bos=bos)
+        if eos and self.estimator.markers.end:
             return Ragged(logs, ids.offsets + np.arange(ids.size + 1))
         return Ragged(logs[stream[1:] != BOUNDARY], ids.offsets)
 
-    def _score_chunk(self, chunk: Chunk) -> Scores:
+    def _chunk_scorer(self, *, bos: bool, eos: bool) -> Callable[[Chunk], Scores]:
+        return partial(self._score_chunk, bos=bos, eos=eos)
+
+    def _score_chunk(self, chunk: Chunk, *, bos: bool = True, eos: bool = True) -> Scores:
         lines, documents = chunk.sequences()
         ids = self.lexicon.encode_measuring(lines)
         unknown = np.flatnonzero(ids.values < UNKNOWN)
@@ -304,14 +308,24 @@ class NgramModel(LanguageModel):
         ids.values[unknown] = UNKNOWN
         stream = with_boundaries(ids)
         boundaries = ids.offsets + np.arange(len(ids.offsets))
-        values = self.estimator.log10_probabilities(stream)
-        if self.estimator.markers.end:
+        values = self.estimator.log10_probabilities(stream, bos=bos)
+        if eos and self.estimator.markers.end:
             logs = Ragged(values, boundaries[documents])
             unknown = np.flatnonzero(stream[1:] == UNKNOWN)
         else:
             logs = Ragged(values[stream[1:] != BOUNDARY], ids.offsets[documents])
-        zero_ngram = partial(self._zero_ngram, lines, documents, Ragged(values, boundaries))
+        zero_ngram = partial(self._zero_ngram, lines, documents, Ragged(values, boundaries), bos=bos, eos=eos)
         return Scores._of(logs, unknown, lengths, np.diff(lines.offsets[documents]), zero_ngram)
+
+    def __contains__(self, word: object) -> bool:
+        """Whether `probability` knows a word, or takes it for `<unk>`. Over subwords, it must know all the tokens."""
+        if word in ("<s>", "</s>"):
+            return self.estimator.markers.start if word == "<s>" else self.estimator.markers.end
+        if not isinstance(word, str) or word == "<unk>" or not word.strip(" "):
+            return False
+        if isinstance(self.units, Tokenizer) and self.units.unknown_id in self.units.encode(word, template=False):
+            return False
+        return min(self.lexicon.ids_of_word(word, is_first=False), default=UNKNOWN) >= FIRST_ENTRY
 
     def probability(self, word: str, history: str | Sequence[str] = "", *, exact: bool = False) -> float | Fraction:
         """Give the probability of a word after some words.
@@ -366,7 +380,7 @@ class NgramModel(LanguageModel):
         """Give a Scorer, which takes a state and a word, for a decoder that extends many hypotheses."""
         return Scorer(self, self._histories, self.lexicon)
 
-    def explain(self, text: str, *, exact: bool = False) -> Working:
+    def explain(self, text: str, *, exact: bool = False, bos: bool = True, eos: bool = True) -> Working:
         """Show the estimator's formula at each order, for each token or, past 60, the ten most surprising.
 
         Parameters
@@ -375,6 +389,8 @@ class NgramModel(LanguageModel):
             One text.
         exact
             Work in fractions.
+        bos, eos
+            As for `score`.
 
         Examples
         --------
@@ -384,9 +400,10 @@ class NgramModel(LanguageModel):
         """
         estimator = self.estimator.exactly() if exact else self.estimator
         chunk = Chunk.of([as_bytes(text)])
-        scores = self._score_chunk(chunk)
-        logs, surprise = self._token_logs(chunk.sequences()[0]).values, Surprise.of(chunk, scores, self)
-        return explanation.explain(estimator, self.lexicon, text, logs, scores.each()[0], surprise)
+        scores = self._score_chunk(chunk, bos=bos, eos=eos)
+        logs = self._token_logs(chunk.sequences()[0], bos=bos, eos=eos).values
+        surprise = Surprise.of(chunk, scores, self)
+        return explanation.explain(estimator, self.lexicon, text, logs, scores.each()[0], surprise, bos=bos, eos=eos)
 
     def export(self, path: PathLike, format: str | None = None, *, threads: int | None = None) -> None:
         """Write an ARPA file, or our own. An estimator that ARPA cannot hold is refused.
@@ -436,9 +453,9 @@ class NgramModel(LanguageModel):
     def _histories(self) -> Histories:
         return Histories(self.estimator, self.lexicon)
 
-    def _zero_ngram(self, lines: Chunk, documents: Array, logs: Ragged, document: int) -> str:
-        last = None if self.estimator.markers.end else -1
+    def _zero_ngram(self, lines: Chunk, documents: Array, logs: Ragged, document: int, *, bos: bool, eos: bool) -> str:
+        last = None if eos and self.estimator.markers.end else -1
         row = next(row for row in range(*documents[document : document + 2]) if np.isinf(logs.row(row)[:last]).any())
         line = explanation.Line(self.lexicon, Chunk.of([lines.text[lines.offsets[row] : lines.offsets[row + 1] - 1]]))
         position = int(np.isinf(logs.row(row)).argmax()) + 1
-        return " ".join(line.ngram(position, self.estimator.full_orders(line.stream)[position]))
+        return " ".join(line.ngram(position, self.estimator.full_orders(line.stream, bos=bos)[position]))

@@ -15,6 +15,7 @@ from workings.core.errors import WorkingsError
 from workings.core.kernel import kernel
 from workings.core.machine import AHEAD, prefetch, signed, trailing_zeros, unsigned
 from workings.core.stored import Stored
+from workings.tokenizer.lexicon import BOUNDARY
 
 UNSEEN = -1
 _BATCH = 4096
@@ -65,12 +66,17 @@ class Trie:
     def size(self, order: int) -> int:
         return len(self.words[order - 1])
 
-    def walk(self, stream: Array, order: int, *, childless: bool = False) -> Iterator[Matches]:
-        """From order 1 up, the tokens whose history of that length has followers, or with `childless` is known."""
+    def walk(self, stream: Array, order: int, *, childless: bool = False, bos: bool = True) -> Iterator[Matches]:
+        """From order 1 up, the tokens whose history of that length has followers, or with `childless` is known.
+
+        Without `bos`, no history begins with `<s>`.
+        """
         count = len(stream)
         root, positions = np.zeros(count, np.int64), np.arange(count)
         matches = Matches(1, positions, root, root, root + self.size(1), stream.astype(np.int64))
         yield matches
+        if not bos:
+            matches = matches._replace(nodes=np.where(stream == BOUNDARY, UNSEEN, matches.nodes))
         for k in range(2, order + 1):
             found = _Queries(*np.empty((5, len(matches.nodes)), np.int64))
             count = _follow(matches.positions, matches.nodes, stream, self.children[k - 1], childless, found)

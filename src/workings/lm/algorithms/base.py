@@ -113,9 +113,9 @@ class Estimator(ABC):
                 shares[ids == id] *= 0
         return shares
 
-    def probabilities(self, stream: Array, levels: list[Level] | None = None) -> Array:
+    def probabilities(self, stream: Array, levels: list[Level] | None = None, *, bos: bool = True) -> Array:
         """Of each id of a stream, given those before it. `levels` collects what each order did."""
-        walk = self.trie.walk(stream, self.order, childless=self.weighs_childless_histories)
+        walk = self.trie.walk(stream, self.order, childless=self.weighs_childless_histories, bos=bos)
         below = None
         if levels is None and not self.exact and len(stream) > _FEWEST_TO_TABULATE:
             probabilities = self._unigrams[stream]
@@ -134,20 +134,20 @@ class Estimator(ABC):
             if levels is not None:
                 levels.append(Level(matches, terms, lower, mixed))
         if self.minds_unseen_histories:
-            short = np.flatnonzero(reached < self.full_orders(stream))
+            short = np.flatnonzero(reached < self.full_orders(stream, bos=bos))
             lower = self.uniform(stream[short]) if self.spreads_evenly else probabilities[short]
             skipped = (self.order - reached[short]).astype(probabilities.dtype)
             probabilities[short] = self.unseen_history_weight(skipped) * lower
         return probabilities
 
-    def log10_probabilities(self, stream: Array) -> Array:
+    def log10_probabilities(self, stream: Array, *, bos: bool = True) -> Array:
         """Of each id after the first. It goes in passes, each with the history that it needs, however long a line."""
         logs = np.empty(len(stream))
         for start in range(1, len(stream), _TOKENS_PER_PASS):
             stop = start + _TOKENS_PER_PASS
             history = min(start, self.order)
             with np.errstate(divide="ignore"):
-                np.log10(self.probabilities(stream[start - history : stop])[history:], out=logs[start:stop])
+                np.log10(self.probabilities(stream[start - history : stop], bos=bos)[history:], out=logs[start:stop])
         return logs[1:]
 
     @cached_property
@@ -155,8 +155,8 @@ class Estimator(ABC):
         ids = np.arange(self.trie.size(1))
         return self.terms(next(self.trie.walk(ids, 1)), None).mix(self.uniform(ids))
 
-    def full_orders(self, stream: Array) -> Array:
+    def full_orders(self, stream: Array, *, bos: bool = True) -> Array:
         """For each token, the order of the n-gram that has all of its history."""
         places = np.arange(len(stream))
         starts = np.maximum.accumulate(np.where(np.roll(stream, 1) == BOUNDARY, places, 0))
-        return np.minimum(places - starts + 1 + self.markers.start, self.order)
+        return np.minimum(places - starts + 1 + (self.markers.start and bos), self.order)
