@@ -169,6 +169,8 @@ def test_a_file_over_tokens_takes_its_tokenizer(run, tmp_path, caplog):
         model, text = wk.NgramModel.train(prose(), tokenizer=tokenizer), prose(1, seed=1)[0]
         tokenizer.save("t.wk")
         model.export("m.arpa")
+        _, mark, rest = (tmp_path / "m.arpa").read_bytes().partition(b"\n\\data\\")
+        (tmp_path / "m.arpa").write_bytes(mark + rest)  # as another tool writes it, without the tokeniser
         answer = run("lm", "score", "m.arpa", "--tokenizer", "t.wk", stdin=text)
         assert (float(answer.out.split()[0]), answer.err) == (
             pytest.approx(model.score(text).log10_probability, abs=1e-4),
@@ -178,7 +180,8 @@ def test_a_file_over_tokens_takes_its_tokenizer(run, tmp_path, caplog):
         assert read.generate("The", strategy="greedy", max_tokens=5) == model.generate(
             "The", strategy="greedy", max_tokens=5
         )
-    assert "tokens are unknown" in run("lm", "score", "m.arpa", stdin="Ganz andere Wörter, die das Modell nie sah").err
+    answer = run("lm", "score", "m.arpa", stdin="Ganz andere Wörter, die das Modell nie sah")
+    assert "tokens are unknown" in answer.err
 
 
 @pytest.mark.parametrize(

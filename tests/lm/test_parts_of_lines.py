@@ -56,7 +56,7 @@ def test_the_commands_take_them(run):
     assert float(printed[0]) == pytest.approx(model.score("the cat", bos=False, eos=False).log10_probability)
     working = run("lm", "explain", "m.wk", "the cat", "--no-bos", "--no-eos").out
     assert "P(cat | the)" in working
-    assert "s>" not in working
+    assert "length(the cat) = 2" in working
 
 
 def test_membership_agrees_with_kenlm(tmp_path):

@@ -1,5 +1,6 @@
 """`workings lm`."""
 
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, Unpack
@@ -31,12 +32,20 @@ Prefix = Annotated[str, Parameter(help="The start of a line.")]
 
 
 def _load(model: str, splitting: opt.Splitting, *, needs_ngrams: bool = False) -> Any:
-    """The splitting options are for an n-gram model that has no tokeniser of its own."""
+    """The splitting options are for an n-gram model from an ARPA file or a table."""
     from workings.core.registry import load_as
 
     if splitting != opt.SPLITTING:
-        return load_as(wk.NgramModel, model).with_tokenizer(splitting.units(default="whitespace"))
+        lm = load_as(wk.NgramModel, model)
+        return lm.with_tokenizer(splitting.units() if splitting.tokenizer else _adjusted(lm.units, splitting))
     return load_as(wk.NgramModel if needs_ngrams else wk.LanguageModel, model)
+
+
+def _adjusted(units: "wk.Words | wk.Tokenizer", splitting: opt.Splitting) -> "wk.Words":
+    """An option such as --lowercase changes that setting alone of the splitter that the model has."""
+    if not isinstance(units, wk.Words):
+        raise wk.UsageError("this model's tokeniser splits text in its own way", "Leave the splitting options out.")
+    return replace(units, **{name: value for name, value in asdict(splitting).items() if value is not None})
 
 
 @app.command
@@ -195,6 +204,26 @@ def score(
         eos=eos,
         threads=threads,
     )
+
+
+@app.command
+def split(
+    model: opt.ModelName,
+    /,
+    *files: opt.Files,
+    splitting: opt.Splitting = opt.SPLITTING,
+    reading: opt.Streaming = opt.STREAMING,
+    general: opt.General = opt.GENERAL,
+) -> None:
+    """Print each line's tokens as the ARPA export spells them, for KenLM and other tools."""
+    from workings.documents.chunk import as_text
+    from workings.lm.streaming import split_lines
+
+    for lines in split_lines(_load(model, splitting, needs_ngrams=True), reading.corpus(files)):
+        if general.json:
+            print_stream(json_line({"tokens": list(map(as_text, line.split()))}) for line in lines)
+        else:
+            print_stream([b"".join(line + b"\n" for line in lines)])
 
 
 @app.command(name="next")

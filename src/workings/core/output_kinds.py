@@ -79,7 +79,8 @@ def _is_our_pdf(file: IO[bytes]) -> bool:
     return file.read(5) == b"%PDF-" and f"<pdf:Keywords>{PDF_KEYWORD}<".encode() in file.read()
 
 
-_ARPA = rb"\s*+\\data\\\s"
+ARPA_BANNER = b"# An ARPA language model, written by workings"  # the first line, if comments follow it
+_ARPA = rb"(?:\s*+\\data\\\s|%b)" % ARPA_BANNER
 _WORD2VEC = rb"\d++ \d++ *+\r?\n\S++ "
 _GLOVE = rb"\S++(?: -?\d++(?:\.\d++)?(?:e[-+]\d++)?)++ ?\r?\n"
 _TOKENIZER_JSON = rb'\s*+\{\s*+"version":\s*+"1\.0",\s*+"(?:truncation|padding|added_tokens)"'

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from workings.core.errors import FormatError
 from workings.core.files import format_suffix, without_suffixes
-from workings.core.output_kinds import GENERATOR
+from workings.core.output_kinds import ARPA_BANNER, GENERATOR
 
 OPENING_BYTES = 1 << 13  # an ARPA file may have a long preamble
 _SIGNATURE_BYTES = 1024
@@ -26,10 +26,11 @@ _VECTOR_ROWS = rb"\d+ \d+ *\r?\n\S+ |\S+( -?\d+(\.\d+)?(e[-+]?\d+)?){2}"
 _KENLM = rb"mmap lm http://kheafield\.com/code"
 _IRSTLM = rb"Q?blmtI?( +\d+){2,}\s*\n"
 # Any preamble, the counts, and from there on only entries and headings: prose that quotes a model goes on as prose.
-_ARPA = rb"(.*\n)?[ \t]*\\data\\(\s+ngram\s+\d+\s*=\s*\d+)++\s+\\1-grams:(\s*+[-+\d\\][^\n]*+)*+\s*+\Z"
+_ARPA_BODY = rb"(.*\n)?[ \t]*\\data\\(\s+ngram\s+\d+\s*=\s*\d+)++\s+\\1-grams:(\s*+[-+\d\\][^\n]*+)*+\s*+\Z"
+_ARPA = ARPA_BANNER + b"|" + _ARPA_BODY
 _OUR_OPENINGS = {
     ".wk": rb'.{8}\{"__metadata__":',
-    ".arpa": rb".*\\data\\",
+    ".arpa": ARPA_BANNER + b"|" + rb".*\\data\\",
     ".lm": _ARPA,
     ".vec": _VECTOR_ROWS,
     ".glove": _VECTOR_ROWS,

@@ -4,14 +4,14 @@ import re
 from pathlib import Path
 
 from workings.core.families import Family, ForeignFormat, InBuild, StreamingCommand
-from workings.core.output_kinds import SCORES
+from workings.core.output_kinds import ARPA_BANNER, SCORES
 from workings.lm.formats import irstlm
 
 
 def _is_arpa(opening: bytes, _: Path) -> bool:
     if irstlm.recognizes(opening):  # the reader says what it is
         return True
-    return re.search(rb"(?im)^(\xef\xbb\xbf)?[ \t]*\\data\\\s+ngram\s", opening) is not None
+    return ARPA_BANNER in opening or re.search(rb"(?im)^(\xef\xbb\xbf)?[ \t]*\\data\\\s+ngram\s", opening) is not None
 
 
 def _is_kenlm_binary(opening: bytes, _: Path) -> bool:

@@ -17,7 +17,7 @@ from workings.core.model import Card, export_format
 from workings.core.options import options_of, picked, settings_from, taken_by
 from workings.core.progress import log
 from workings.core.stored import Stored
-from workings.documents.chunk import Chunk, as_bytes, map_chunks
+from workings.documents.chunk import Chunk, as_bytes, as_text, map_chunks
 from workings.documents.corpus import Data, Reading
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.working import Working
@@ -30,6 +30,7 @@ from workings.lm.comparison import Comparison
 from workings.lm.counting import count_corpus
 from workings.lm.evaluation import Scores, overall
 from workings.lm.formats import arpa_reader, arpa_writer
+from workings.lm.formats.arpa_spelling import ArpaSpelling
 from workings.lm.histories import Histories
 from workings.lm.language_model import LanguageModel
 from workings.lm.scorer import Scorer
@@ -50,6 +51,7 @@ from workings.tokenizer.lexicon import (
     with_boundaries,
 )
 from workings.tokenizer.model import Tokenizer
+from workings.words.splitting import Words
 
 _SMOOTHING_SETTINGS = options_of(SmoothingOptions)
 
@@ -164,10 +166,10 @@ class NgramModel(LanguageModel):
             That of the file.
         """
         (entries, _), estimator = given_tables.probabilities_of(table, encoding)
-        return cls._listed("table", entries, estimator, tokenizer)
+        return cls._listed("table", Lexicon(choose_units(tokenizer), entries, is_spelled=True), estimator)
 
     @classmethod
-    def from_arpa(cls, path: PathLike, *, tokenizer: UnitsChoice = "whitespace", threads: int | None = None) -> Self:
+    def from_arpa(cls, path: PathLike, *, tokenizer: UnitsChoice | None = None, threads: int | None = None) -> Self:
         """Read an ARPA file. The model scores as KenLM does.
 
         Parameters
@@ -175,15 +177,16 @@ class NgramModel(LanguageModel):
         path
             The file, compressed or not.
         tokenizer
-            How the texts that it scores are split, as for `train`. The file does not say.
+            How the texts that it scores are split, as for `train`. By default, as the model that we exported split
+            them; for another tool's file, on white space.
         threads
             All cores by default.
         """
-        return cls._listed("arpa", *arpa_reader.read(Path(path), threads), tokenizer)
+        model = cls._listed("arpa", *arpa_reader.read(Path(path), threads))
+        return model if tokenizer is None else model.with_tokenizer(tokenizer)
 
     @classmethod
-    def _listed(cls, algorithm: str, entries: Ragged, estimator: Estimator, tokenizer: UnitsChoice) -> Self:
-        lexicon = Lexicon(choose_units(tokenizer), entries, is_spelled=True)
+    def _listed(cls, algorithm: str, lexicon: Lexicon, estimator: Estimator) -> Self:
         return cls(lexicon, estimator, Card({"algorithm": algorithm, "order": estimator.order, **lexicon.settings()}))
 
     @property
@@ -200,16 +203,23 @@ class NgramModel(LanguageModel):
         return unwraps(self.lexicon.units)
 
     def with_tokenizer(self, tokenizer: UnitsChoice) -> Self:
-        """Give the same model with another tokeniser, if it came without one: from an ARPA file or a table.
+        """Give the same model with another tokeniser, if it came from an ARPA file or a table.
 
         Parameters
         ----------
         tokenizer
             As for `train`.
         """
-        if not self.lexicon.is_spelled:
+        if not (self.lexicon.is_spelled or isinstance(self.estimator, Arpa)):
             raise UsageError("this model carries the tokeniser that it was trained with", "Leave --tokenizer out.")
-        lexicon = Lexicon(choose_units(tokenizer), self.lexicon.entries, is_spelled=True)
+        units = choose_units(tokenizer)
+        if units == self.units:
+            return self
+        if units == Words("whitespace"):  # text that is split already, as by `split`, has the export's spellings
+            lexicon = Lexicon(units, Ragged.of_bytes(self._arpa_spelling.names), is_spelled=True)
+        else:
+            is_spelled = self.lexicon.is_spelled or isinstance(units, Tokenizer)
+            lexicon = Lexicon(units, self.lexicon.entries, is_spelled=is_spelled)
         settings = {name: value for name, value in self.card.settings.items() if name not in self.lexicon.settings()}
         return type(self)(lexicon, self.estimator, replace(self.card, settings=settings | lexicon.settings()))
 
@@ -405,6 +415,22 @@ class NgramModel(LanguageModel):
         surprise = Surprise.of(chunk, scores, self)
         return explanation.explain(estimator, self.lexicon, text, logs, scores.each()[0], surprise, bos=bos, eos=eos)
 
+    def split(self, text: str) -> list[str]:
+        """Give a text's tokens as the ARPA export spells them. With spaces between them, they are what KenLM needs.
+
+        Parameters
+        ----------
+        text
+            One text.
+
+        Examples
+        --------
+        >>> wk.NgramModel.train(["We don't drink tea."], lowercase=True).split("Don’t drink rum.")
+        ['do', "n't", 'drink', 'rum', '.']
+        """
+        lines = Chunk.of([as_bytes(text)]).sequences()[0]
+        return [as_text(token) for line in self._arpa_spelling.split(lines) for token in line]
+
     def export(self, path: PathLike, format: str | None = None, *, threads: int | None = None) -> None:
         """Write an ARPA file, or our own. An estimator that ARPA cannot hold is refused.
 
@@ -448,6 +474,10 @@ class NgramModel(LanguageModel):
         settings.require(settings.fact("order", int) == estimator.order, "order")
         stored.require(estimator.trie.size(1) == FIRST_ENTRY + lexicon.size and estimator.size > 0, "lexicon")
         return cls(lexicon, estimator, card)
+
+    @cached_property
+    def _arpa_spelling(self) -> ArpaSpelling:
+        return ArpaSpelling(self.lexicon)
 
     @cached_property
     def _histories(self) -> Histories:

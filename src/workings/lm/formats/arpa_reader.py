@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,11 +20,11 @@ from workings.documents.lines import line_blocks
 from workings.documents.sources import Source
 from workings.lm.algorithms.base import Markers
 from workings.lm.algorithms.listed import LARGEST_BACKOFF, Arpa
-from workings.lm.formats import irstlm
+from workings.lm.formats import arpa_preamble, irstlm
 from workings.lm.settings import MAX_ORDER
 from workings.lm.trie_builder import TrieBuilder
 from workings.structures.wordtable import ABSENT, Spans, WordTable
-from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
+from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN, Lexicon
 from workings.tokenizer.spelling import readable
 from workings.words.scanner import last_field_of_line, scan_whitespace
 
@@ -54,8 +54,8 @@ class _Entries(NamedTuple):
     values: Array
 
 
-def read(path: Path, threads: int | None = None) -> tuple[Ragged, Arpa]:
-    """The vocabulary, without the markers, and the model."""
+def read(path: Path, threads: int | None = None) -> tuple[Lexicon, Arpa]:
+    """The vocabulary, with the splitter that the file records or else `whitespace`, and the model."""
     source = Source(str(path))
     with source.open() as (stream, raw), Workers(threads) as workers, progress("Reading ARPA", source.size) as advance:
         reader, done = _Reader(source.name, workers), 0
@@ -115,10 +115,13 @@ class _Reader:
         self._table = WordTable()
         self._ids = np.zeros(0, np.int32)
         self._last_section = _PREAMBLE
+        self._record = b""
 
     def take(self, section: int, blocks: Iterator[_Block]) -> None:
         if section == _PREAMBLE:
-            irstlm.refuse(self._source, next(blocks).text)
+            opening = next(blocks).text
+            irstlm.refuse(self._source, opening)
+            self._record = arpa_preamble.record_in(chain([opening], (block.text for block in blocks)))
             return
         if section != self._last_section + 1 or section > len(self.sizes):
             cure = "The sections must be \\data\\, each order that it counts from 1 up, and \\end\\."
@@ -131,7 +134,7 @@ class _Reader:
         else:
             self._take_ngrams(section, blocks)
 
-    def finish(self) -> tuple[Ragged, Arpa]:
+    def finish(self) -> tuple[Lexicon, Arpa]:
         if self._builder is None or any(self.sizes[self._last_section :]):
             raise FormatError(self._source, f"it has no section of {max(self._last_section, 0) + 1}-grams", _WHOLE)
         trie, values = self._builder.trie, self._builder.values
@@ -141,7 +144,7 @@ class _Reader:
         logs = [rows[:, 0].copy() for rows in values]
         backoffs = [rows[:, 1].copy() for rows in values[:-1]]
         entries = self._table.words().take_text(np.flatnonzero(self._ids >= FIRST_ENTRY))
-        return entries, Arpa(trie, markers, logs, backoffs)
+        return arpa_preamble.lexicon_of(entries, self._record, self._source), Arpa(trie, markers, logs, backoffs)
 
     def _take_header(self, blocks: Iterable[_Block]) -> None:
         for block in blocks:

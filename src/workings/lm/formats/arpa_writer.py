@@ -1,6 +1,5 @@
 """Writing ARPA files."""
 
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -15,11 +14,12 @@ from workings.core.output_kinds import ARPA
 from workings.core.progress import log, progress
 from workings.lm.algorithms.base import Estimator
 from workings.lm.algorithms.listed import Arpa
+from workings.lm.formats import arpa_preamble
+from workings.lm.formats.arpa_spelling import MARKERS, ArpaSpelling
 from workings.lm.trie import UNSEEN, Matches, require_suffixes
 from workings.tokenizer.lexicon import BOUNDARY, Lexicon
 from workings.words.splitting import Words
 
-MARKERS = (b"</s>", b"<unk>", b"<s>")
 _LOG_ZERO = -99.0
 _NODES_PER_JOB = 1 << 16
 _DECIMALS = 7
@@ -31,12 +31,14 @@ def write(estimator: Estimator, lexicon: Lexicon, path: PathLike, threads: int |
     if reason := estimator.not_for_arpa or ("" if estimator.markers.end else "it has no </s>"):
         cure = "Use --algorithm kneser-ney, witten-bell, absolute-discounting, katz or interpolation."
         raise UsageError(f"ARPA cannot hold this model exactly: {reason}", cure)
-    names = Ragged.of_bytes([*MARKERS[:2], *_unlike_markers(lexicon), b"<s>"])
+    spelling = ArpaSpelling(lexicon)
+    names = Ragged.of_bytes([*MARKERS[:2], *spelling.names, b"<s>"])
     sizes = estimator.sizes()
     if estimator.order == 1:  # KenLM reads no file without bigrams
         sizes = [*sizes, 0]
     columns = _Listed(estimator) if isinstance(estimator, Arpa) else _Estimated(estimator)
     with exporting(path, ARPA) as file, Workers(threads) as workers, progress("Writing ARPA", sum(sizes)) as advance:
+        file.write(arpa_preamble.write(lexicon, spelling))
         file.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % entry for entry in enumerate(sizes, 1)))
         for order in range(1, estimator.order + 1):
             file.write(b"\n\\%d-grams:\n" % order)
@@ -48,6 +50,7 @@ def write(estimator: Estimator, lexicon: Lexicon, path: PathLike, threads: int |
         if estimator.order == 1:
             file.write(b"\n\\2-grams:\n")
         file.write(b"\n\\end\\\n")
+    _say_how_it_is_spelled(lexicon, spelling, path)
 
 
 class _Listed:
@@ -103,18 +106,13 @@ class _Estimated:
         return Matches(order, np.arange(len(histories)), histories, *ranges, np.full(len(histories), UNSEEN))
 
 
-def _unlike_markers(lexicon: Lexicon) -> Iterator[bytes]:
-    """A word of the corpus that is spelled like a marker would become one, so it is written as `&lt;s&gt;`."""
-    spellings = lexicon.spellings()
-    taken = set(spellings)
-    for spelling in spellings:
-        if spelling in MARKERS:
-            word, spelling = spelling, b"&lt;%b&gt;" % spelling[1:-1]
-            while spelling in taken:
-                spelling = spelling.replace(b"&", b"&amp;")
-            if isinstance(lexicon.units, Words):  # a tokeniser's special token of that name is never in the corpus
-                log.warning("The corpus has the word %s, which is written as %s.", word.decode(), spelling.decode())
-        yield spelling
+def _say_how_it_is_spelled(lexicon: Lexicon, spelling: ArpaSpelling, path: PathLike) -> None:
+    if isinstance(lexicon.units, Words):  # a tokeniser's special token of that name is never in the corpus
+        for word, name in spelling.escaped.items():
+            log.warning("The corpus has the word %s, which is written as %s.", word.decode(), name.decode())
+    if lexicon.units != Words("whitespace"):
+        notice = "Other tools split text only on white space. Prepare it for them with: workings lm split %s TEXT"
+        log.warning(notice, path)
 
 
 def _lines(columns: _Listed | _Estimated, names: Ragged, order: int, nodes: Array) -> tuple[Array, int]:
