@@ -209,15 +209,10 @@ def test_each_component(component, small, tmp_path):
 @pytest.mark.parametrize(
     ("key", "value", "name"),
     [
-        ("normalizer", {"type": "Nmt"}, "Nmt"),
-        ("pre_tokenizer", {"type": "UnicodeScripts"}, "UnicodeScripts"),
-        (
-            "pre_tokenizer",
-            {"type": "Split", "pattern": {"Regex": r"\w+$"}, "behavior": "Isolated"},
-            "regular expression",
-        ),
-        ("pre_tokenizer", {"type": "Split", "pattern": {"String": "a"}, "behavior": "Contiguous"}, "Contiguous"),
-        ("decoder", {"type": "CTC"}, "CTC"),
+        ("normalizer", {"type": "Unheard"}, "Unheard"),
+        ("pre_tokenizer", {"type": "Unheard"}, "Unheard"),
+        ("pre_tokenizer", {"type": "Split", "pattern": {"String": "a"}, "behavior": "Unheard"}, "Split"),
+        ("decoder", {"type": "Unheard"}, "Unheard"),
         ("model", {"type": "BPE", "vocab": {"a": 0}, "merges": [], "dropout": 0.1}, "dropout"),
         ("model", {"type": "WordLevel", "vocab": {"a": 0}}, "WordLevel"),
     ],

@@ -2,17 +2,23 @@
 
 import hashlib
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from workings.core.downloads import fetched
 from workings.core.errors import UsageError
 from workings.core.families import Family
 from workings.core.files import PathLike
+from workings.core.hub_names import HubName
 from workings.core.languages import treebank_of
 
 # What to look for in a folder or a Hub repository, best first.
-_TOKENIZER_FILES = ("tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.txt")
+_TOKENIZER_FILES = (
+    *("tokenizer.json", "tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "vocab.txt"),
+    *("merges.txt", "tokenizer.model.v3", "tokenizer.model.v7"),
+)
+# What the readers look for beside a file. A repository need not have them.
+_VOCABULARY_SETTINGS = ("tokenizer_config.json", "config.json", "special_tokens_map.json", "added_tokens.json")
+_COMPANIONS = {"vocab.txt": _VOCABULARY_SETTINGS, "merges.txt": ("vocab.json", *_VOCABULARY_SETTINGS)}
 
 _TIKTOKEN_HOME = "https://openaipublic.blob.core.windows.net/encodings"
 # The SHA-256 that tiktoken expects of each file.
@@ -84,23 +90,38 @@ def _tiktoken_file(name: str) -> Path:
 
 
 def _download(source: str) -> Path:
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
-
-    repository = source.removeprefix("hf:")
-    failure: Exception | None = None
+    repository = _Repository(HubName.of(source))
     for name in _TOKENIZER_FILES:
-        try:
-            path = Path(hf_hub_download(repository, name))
-            for companion in ("tokenizer_config.json", "chat_template.jinja"):
-                with suppress(Exception):  # a repository need not have them
-                    hf_hub_download(repository, companion)
+        if path := repository.file(name):
+            for companion in (*_COMPANIONS.get(name, ["tokenizer_config.json"]), "chat_template.jinja"):
+                repository.file(companion)
             return path
+    failure = repository.failure
+    reason = str(failure).strip().splitlines()[0].rstrip(".") if failure else "it has no tokeniser's file"
+    cure = "Check the name (hf:owner/name@revision/subfolder) and the network; log in for a gated model."
+    raise UsageError(f"no tokeniser could be fetched from {source} ({reason})", cure) from failure
+
+
+class _Repository:
+    """Once the Hub has failed to answer, only the cache is asked, so that no wait is repeated."""
+
+    def __init__(self, name: HubName) -> None:
+        self._name = name
+        self.failure: Exception | None = None
+
+    def file(self, name: str) -> Path | None:
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+
+        repository, revision, subfolder = self._name
+        is_offline = self.failure is not None
+        try:
+            return Path(
+                hf_hub_download(repository, name, subfolder=subfolder, revision=revision, local_files_only=is_offline)
+            )
         except Exception as error:  # the client's errors share no base: its HTTP library's pass through
-            failure = failure or error
             is_absent = isinstance(error, EntryNotFoundError) and not isinstance(error, LocalEntryNotFoundError)
             mirrors_answer = getattr(error.__cause__, "response", None)
             if not is_absent and getattr(mirrors_answer, "status_code", None) != 404:
-                break
-    cause = f"no tokeniser could be fetched from {source} ({str(failure).strip().splitlines()[0].rstrip('.')})"
-    raise UsageError(cause, "Check the name (hf:owner/name) and the network; log in for a gated model.") from failure
+                self.failure = self.failure or error
+            return None

@@ -26,6 +26,7 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
     ----------
     source
         A file, a folder of transformers', `hf:owner/name`, or one of tiktoken's names, such as `o200k_base`.
+        A revision and a subfolder follow the name, as in `hf:owner/name@v2/tokenizer`.
     kind
         A folder or repository gives its tokeniser, or with `lm`, `classifier` or `entities` its network. A file gives
         the model that it holds, whatever this says. To an editor or a type checker it names the class of the result:

@@ -1,12 +1,12 @@
 """The symbols from which BPE starts: a word's bytes, or its characters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from workings.core.arrays import Array, Ragged, read_only
 from workings.core.kernel import kernel
-from workings.core.machine import unsigned
+from workings.core.machine import signed, unsigned
 from workings.tokenizer.description import Description
 from workings.tokenizer.spelling import to_alphabet
 from workings.words.characters import CODE_POINTS, code_point
@@ -16,30 +16,40 @@ MISSING = -1
 
 @dataclass(frozen=True)
 class Alphabet:
-    """A character without an id falls back on its bytes. What has neither becomes `unknown`, or is dropped."""
+    """A character without an id falls back on its bytes. What has neither becomes `unknown`, or is dropped.
+
+    Where words end in a suffix, `final_ids` has the ids that a word's last byte or character takes instead.
+    """
 
     character_ids: Array
     byte_ids: Array
     unknown: int = MISSING
     fuses_unknown: bool = False
+    final_ids: Array = field(default_factory=lambda: np.zeros(0, np.int32))
 
     @classmethod
     def of(cls, description: Description, pieces: list[str]) -> "Alphabet":
         model, ids = description.model, description.ids
         unknown = ids.get(model.get("unk_token") or "", MISSING), bool(model.get("fuse_unk"))
+        suffix, none = description.word_suffix, np.zeros(0, np.int32)
         if description.is_byte_level:
-            byte_ids = [ids.get(to_alphabet(bytes([byte])), MISSING) for byte in range(256)]
-            return cls(np.zeros(0, np.int32), np.array(byte_ids, np.int32), *unknown)
+            return cls(none, _byte_table(ids, ""), *unknown, _byte_table(ids, suffix) if suffix else none)
         single = {piece: id for id, piece in enumerate(pieces) if len(piece) == 1}
-        return cls(character_table(single), description.fallback_ids, *unknown)
+        final = {piece[0]: id for id, piece in enumerate(pieces) if suffix and piece[1:] == suffix}
+        final_ids = character_table(final) if suffix else none
+        return cls(character_table(single), description.fallback_ids, *unknown, final_ids)
 
     def spell(self, words: Ragged, ends: Array | None = None) -> Ragged:
         """`ends`, if given, gets the byte at which each symbol ends."""
         symbols = Ragged(np.empty(words.offsets[-1], np.int32), np.zeros_like(words.offsets))
         ends = np.zeros(0, np.int64) if ends is None else ends
-        tables = read_only(self.character_ids), read_only(self.byte_ids)
+        tables = read_only(self.character_ids), read_only(self.byte_ids), read_only(self.final_ids)
         _spell(words, *tables, self.unknown, self.fuses_unknown, symbols, ends)
         return Ragged(symbols.values[: symbols.offsets[-1]], symbols.offsets)
+
+
+def _byte_table(ids: dict[str, int], suffix: str) -> Array:
+    return np.array([ids.get(to_alphabet(bytes([byte])) + suffix, MISSING) for byte in range(256)], np.int32)
 
 
 def character_table(ids: dict[str, int]) -> Array:
@@ -50,7 +60,14 @@ def character_table(ids: dict[str, int]) -> Array:
 
 @kernel
 def _spell(
-    words: Ragged, character_ids: Array, byte_ids: Array, unknown: int, fuses: bool, out: Ragged, ends: Array
+    words: Ragged,
+    character_ids: Array,
+    byte_ids: Array,
+    final_ids: Array,
+    unknown: int,
+    fuses: bool,
+    out: Ragged,
+    ends: Array,
 ) -> None:
     """Fill `out` with each word's symbols. With `fuses`, a run of unknown characters makes one unknown symbol."""
     text = words.values
@@ -60,13 +77,16 @@ def _spell(
         after_unknown = False
         next_character = 0
         while at < words.offsets[word + 1]:
-            id = byte_ids[text[unsigned(at)]]
+            code = signed(text[unsigned(at)])
+            id = byte_ids[unsigned(code)]
             after = at + 1
             if len(character_ids) and at >= next_character:
                 code, next_character = code_point(text, at)
                 if character_ids[code] != MISSING or not _has_bytes(text, at, next_character, byte_ids):
                     id = character_ids[code]
                     after = next_character
+            if len(final_ids) and after == words.offsets[word + 1]:
+                id = final_ids[code]
             if id != MISSING or unknown != MISSING:
                 count += not (id == MISSING and fuses and after_unknown)
                 out.values[unsigned(count - 1)] = unknown if id == MISSING else id

@@ -1,4 +1,4 @@
-"""From the components of a description to the steps that run. One that cannot be reproduced exactly is refused."""
+"""From the components of a description to the steps that run. What we cannot reproduce is left to `tokenizers`."""
 
 import base64
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from workings.tokenizer import home_unicode, scanners
 from workings.tokenizer.added import AddedToken, AddedTokens
 from workings.tokenizer.charsmap import ClusterReplacer, SentencePieceNormalizer
 from workings.tokenizer.description import Component, Description
+from workings.tokenizer.library_steps import LibraryNormalizer, LibrarySplitter
 from workings.tokenizer.normalizers import CharacterMap, Normalizer, Prefix, Substitution
 from workings.tokenizer.splitters import (
     ALONE,
@@ -21,6 +22,8 @@ from workings.tokenizer.splitters import (
     RUN,
     RUN_LEADS,
     SCANNED,
+    AfterByteLevel,
+    MergingSplitter,
     RegexSplitter,
     RoleSplitter,
     Scanner,
@@ -37,6 +40,14 @@ _CLASS_PATTERNS = {classes_pattern(single): single for single in (False, True)}
 # What `regex` and Oniguruma, the engine of `tokenizers`, read differently, once all else is taken out of a pattern.
 _SHARED_SYNTAX = regex.compile(r"\\[pP]\{\w+\}|\\[^wWbBhHKZgGRXQ]|\[\^?(?:\\[^wW]|[^\][&\\]|&(?!&))+\]")
 _UNSHARED_SYNTAX = regex.compile(r"[\\^$[]|\}\+|\(\?[a-hj-z]")
+# BLOOM has a set inside a set, which Oniguruma reads as their union. DeepSeek's `$` is the end of any line.
+_MEMBERS = r"(?:\\.|[^\][\\&^:-])"
+_REWRITTEN = regex.compile(
+    rf"(?P<before>\[\^?{_MEMBERS}*)\[(?P<inner>{_MEMBERS}+)\](?P<after>{_MEMBERS}*\])|{_SHARED_SYNTAX.pattern}|(?<=\+)\$\Z"
+)
+_LINE_END = r"(?=\n|\z)"
+# Pre-tokenizers that only cut, so that their offsets say all.
+_ONLY_CUTTING = ("Split", "Punctuation", "CharDelimiterSplit", "UnicodeScripts", "FixedLength")
 
 
 class UnsupportedError(UsageError):
@@ -54,8 +65,9 @@ def steps_of(description: Description, *, allow_special: bool) -> list[Step]:
     tokens = [token for token in description.added if allow_special or not token.special]
     steps = [*_finder(tokens, [], normalized=False), *normalizers, *_finder(tokens, normalizers, normalized=True)]
     for place, component in enumerate(components):
-        if component["type"] == "ByteLevel" and place < len(components) - 1:
-            refuse("pre-tokenizer", "ByteLevel before another one")
+        follows_byte_level = any(earlier["type"] == "ByteLevel" for earlier in components[:place])
+        if follows_byte_level and component["type"] in ("ByteLevel", "Metaspace"):
+            refuse("pre-tokenizer", f"{component['type']} after ByteLevel")
         if component.get("prepend_scheme") == "first":
             # Only a document's very start gets the prefix, so it goes on before the added tokens cut the text.
             stops = (" ", component["replacement"])
@@ -63,7 +75,8 @@ def steps_of(description: Description, *, allow_special: bool) -> list[Step]:
                 refuse("pre-tokenizer", "Metaspace with the scheme `first`, after other steps,")
             steps.insert(0, Prefix(b" ", tuple(map(as_bytes, (*stops, *(token.content for token in tokens))))))
         without_spaces = place > 0 and components[place - 1]["type"] == "WhitespaceSplit"
-        steps += _pre_tokenizers(component, characters, without_spaces)
+        for step in _pre_tokenizers(component, characters, without_spaces):
+            steps.append(step if isinstance(step, Normalizer) or not follows_byte_level else AfterByteLevel(step))
     if not steps or isinstance(steps[-1], Normalizer | AddedTokens):
         steps.append(_harmless_splitter(description))
     return steps
@@ -93,8 +106,8 @@ def _normalizers(component: Component) -> Iterator[Normalizer]:
             yield Prefix(as_bytes(prefix))
         case {"type": "Replace", "pattern": {"String": old}, "content": str(new)} if len(old) == 1 and len(new) < 60:
             yield CharacterMap(lambda character: new if character == old else character)
-        case {"type": "Replace", "pattern": pattern, "content": str(new)}:
-            yield Substitution(compile_pattern(_portable(pattern)), lambda _: new)
+        case {"type": "Replace", "pattern": pattern, "content": str(new)} if source := _portable(pattern):
+            yield Substitution(compile_pattern(source), lambda _: new)
         case {"type": "Strip", "strip_left": left, "strip_right": right}:
             edges = [r"\A\s+"] * left + [r"(?<!\s)\s++\Z"] * right
             yield Substitution(regex.compile("|".join(edges) or "(?!)"), lambda _: "")
@@ -105,7 +118,7 @@ def _normalizers(component: Component) -> Iterator[Normalizer]:
                 base64.b64decode(table), [*map(as_bytes, kept)], add_prefix=bool(prefix), squeeze=bool(squeeze)
             )
         case _:
-            refuse("normalizer", component["type"])
+            yield LibraryNormalizer(component)
 
 
 def _bert_normalizers(options: Component) -> Iterator[Normalizer]:
@@ -129,7 +142,9 @@ def _bert_normalizers(options: Component) -> Iterator[Normalizer]:
     yield CharacterMap(rewrite)
 
 
-def _pre_tokenizers(component: Component, characters: Characters, without_spaces: bool) -> Iterator[Step]:
+def _pre_tokenizers(
+    component: Component, characters: Characters, without_spaces: bool
+) -> Iterator[Normalizer | Splitter]:
     spaces = DROPPED, characters.table & SPACE != 0
     match component:
         case {"type": "ByteLevel"}:
@@ -141,10 +156,8 @@ def _pre_tokenizers(component: Component, characters: Characters, without_spaces
             yield Scanner(*SCANNED[pattern], characters)
         case {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated"} if pattern in _CLASS_PATTERNS:
             yield classes_splitter(_CLASS_PATTERNS[pattern], characters)
-        case {"type": "Split", "pattern": pattern, "behavior": "Isolated"}:
-            yield RegexSplitter(Pattern(_portable(pattern), characters))
-        case {"type": "Split", "pattern": pattern, "behavior": "Removed", "invert": inverted}:
-            yield RegexSplitter(Pattern(_portable(pattern), characters), matches=inverted, gaps=not inverted)
+        case {"type": "Split", "pattern": pattern, "behavior": str(behavior)}:
+            yield _split(component, _portable(pattern), behavior, characters)
         case {"type": "WhitespaceSplit"}:
             yield RoleSplitter(spaces)
         case {"type": "Whitespace"}:
@@ -153,6 +166,8 @@ def _pre_tokenizers(component: Component, characters: Characters, without_spaces
             yield RoleSplitter((ALONE, home_unicode.punctuation()), spaces)
         case {"type": "Punctuation"} if component.get("behavior", "Isolated") == "Isolated":
             yield RoleSplitter((ALONE, home_unicode.punctuation()))
+        case {"type": "Punctuation", "behavior": "Contiguous"}:
+            yield RoleSplitter((RUN + 1, home_unicode.punctuation()))
         case {"type": "Digits", "individual_digits": single}:
             yield RoleSplitter((ALONE if single else RUN + 1, home_unicode.numbers()))
         case {"type": "Metaspace", "replacement": str(symbol)} if len(symbol) == 1:
@@ -162,10 +177,24 @@ def _pre_tokenizers(component: Component, characters: Characters, without_spaces
                 yield Prefix(as_bytes(symbol), (as_bytes(symbol),))
             if component.get("split", True):
                 yield RoleSplitter((LEADS, [ord(symbol)]))
-        case {"type": name, "behavior": behavior}:
-            refuse("pre-tokenizer", f"{name} with the behavior {behavior}")
+        case {"type": name} if name in _ONLY_CUTTING:
+            yield LibrarySplitter(component)
         case _:
             refuse("pre-tokenizer", component["type"])
+
+
+def _split(component: Component, source: str | None, behavior: str, characters: Characters) -> Splitter:
+    inverted = bool(component.get("invert"))
+    if source is None:
+        return LibrarySplitter(component)
+    pattern = Pattern(source, characters)
+    if behavior == "Isolated":
+        return RegexSplitter(pattern)
+    if behavior == "Removed":
+        return RegexSplitter(pattern, matches=inverted, gaps=not inverted)
+    if behavior in ("MergedWithPrevious", "MergedWithNext") and not inverted and component["pattern"].get("String"):
+        return MergingSplitter(pattern, with_previous=behavior == "MergedWithPrevious")
+    return LibrarySplitter(component)
 
 
 def prepend_scheme(metaspace: Component) -> str:
@@ -181,9 +210,17 @@ def _harmless_splitter(description: Description) -> Splitter:
     return RoleSplitter()
 
 
-def _portable(pattern: dict[str, str]) -> str:
+def _portable(pattern: dict[str, str]) -> str | None:
+    """The pattern as `regex` must have it, or None if it may read it otherwise than Oniguruma."""
     if "String" in pattern:
         return regex.escape(pattern["String"])
-    if _UNSHARED_SYNTAX.search(_SHARED_SYNTAX.sub("x", pattern["Regex"])):
-        refuse("regular expression", repr(pattern["Regex"][:80]))
-    return pattern["Regex"].replace(r"\z", r"\Z")
+    source = _REWRITTEN.sub(_rewritten, pattern["Regex"])
+    if _UNSHARED_SYNTAX.search(_SHARED_SYNTAX.sub("x", source)):
+        return None
+    return source.replace(r"\z", r"\Z")
+
+
+def _rewritten(match: "regex.Match[str]") -> str:
+    if match["inner"]:
+        return match["before"] + match["inner"] + match["after"]
+    return _LINE_END if match[0] == "$" else match[0]

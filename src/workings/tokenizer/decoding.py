@@ -11,6 +11,7 @@ from workings.core.arrays import Ragged
 from workings.documents.chunk import as_bytes, as_text
 from workings.tokenizer.components import prepend_scheme, refuse
 from workings.tokenizer.description import Description
+from workings.tokenizer.library_steps import LibraryDecoder
 
 _TIDIED = {" .": ".", " ?": "?", " !": "!", " ,": ",", " ' ": "'", " n't": "n't", " 'm": "'m", " do not": " don't"}
 _TIDIED |= {" 's": "'s", " 've": "'ve", " 're": "'re"}
@@ -59,15 +60,19 @@ class Template(NamedTuple):
 
 @dataclass(frozen=True)
 class Decoder:
-    """A token's text is `opening[id]` at the start or after one of `restarts`, and `following[id]` elsewhere."""
+    """A token's text is `opening[id]` at the start or after one of `restarts`, and `following[id]` elsewhere.
+
+    The space that one of `word_ends` has for its suffix is left out at the very end.
+    """
 
     opening: list[bytes]
     following: list[bytes]
     restarts: frozenset[int]
+    word_ends: frozenset[int]
 
     @classmethod
-    def of(cls, description: Description) -> "Decoder":
-        tokens = description.vocabulary
+    def of(cls, description: Description) -> "Decoder | LibraryDecoder":
+        tokens, suffix = description.vocabulary, b""
         opening = tokens
         following = tokens if description.decoders else [b" " + token for token in tokens]
         for component in description.decoders:
@@ -81,17 +86,28 @@ class Decoder:
                     opening = following = [token.replace(as_bytes(old), as_bytes(new)) for token in following]
                 case {"type": "Strip", "content": " ", "start": 1, "stop": 0}:
                     opening = [token.removeprefix(b" ") for token in opening]
-                case _ if component["type"] not in ("ByteLevel", "ByteFallback", "Fuse"):
-                    refuse("decoder", component["type"])
+                case {"type": "BPEDecoder", "suffix": str(written)}:
+                    suffix = as_bytes(written)
+                case {"type": "ByteLevel"}:  # `tokenizers` leaves CLIP's suffix in, and transformers takes it out
+                    suffix = as_bytes(description.word_suffix)
+                case _ if component["type"] not in ("ByteFallback", "Fuse"):
+                    return LibraryDecoder(description.decoders, description.spellings, component["type"])
+        word_ends = frozenset(id for id, token in enumerate(tokens) if suffix and token.endswith(suffix))
+        if suffix:
+            opening, following = ([text.replace(suffix, b" ") for text in texts] for texts in (opening, following))
         # A Prepend normaliser puts its space before each stretch of text between added tokens.
         prepends = any(component["type"] == "Prepend" for component in description.normalizers)
-        return cls(opening, following, frozenset(t.id for t in description.added if prepends and not t.normalized))
+        return cls(
+            opening, following, frozenset(t.id for t in description.added if prepends and not t.normalized), word_ends
+        )
 
     def decode(self, ids: Sequence[int]) -> str:
         texts = [self.following[id] for id in ids]
         restarted = [] if self.restarts.isdisjoint(ids) else [i + 1 for i, id in enumerate(ids) if id in self.restarts]
         for place in (0, *restarted):
             texts[place : place + 1] = [self.opening[id] for id in ids[place : place + 1]]
+        if len(ids) and ids[-1] in self.word_ends:
+            texts[-1] = texts[-1].removesuffix(b" ")
         joined = io.BytesIO()
         joined.writelines(texts)  # bytes.join would take 80 bytes for each token
         return as_text(joined.getvalue())

@@ -43,6 +43,11 @@ class Description:
     def is_byte_level(self) -> bool:
         return any(component["type"] == "ByteLevel" for component in self.pre_tokenizers)
 
+    @property
+    def word_suffix(self) -> str:
+        """What marks a word's last symbol in BPE, as CLIP's `</w>` does."""
+        return self.model.get("end_of_word_suffix") or ""
+
     @cached_property
     def ids(self) -> dict[str, int]:
         return {spelling: id for id, spelling in enumerate(self.spellings) if spelling}
@@ -71,7 +76,7 @@ class Description:
         """For what comes from a file: kernels will use these ids as indices."""
         model = Stored(self.model, prefix="model.")
         kind = model.choice("type", _REQUIRED_OPTIONS)
-        model.typed({"unk_token": str | None, "unk_id": int, "hidden": list[int]})
+        model.typed({"unk_token": str | None, "unk_id": int, "hidden": list[int], "end_of_word_suffix": str | None})
         for name, wanted in _REQUIRED_OPTIONS[kind].items():
             model.fact(name, wanted)
         hidden = self.model.get("hidden", [])
@@ -84,6 +89,9 @@ class Description:
             unscored = set(range(len(self.scores), len(self.spellings))) - set(hidden)
             if unscored or not 0 < len(self.scores) <= len(self.spellings):
                 raise ValueError("the scores are not those of the tokens")
+        if self.word_suffix and (self.model.get("byte_fallback") or self.model.get("ignore_merges")):
+            cause = "end_of_word_suffix with byte_fallback or ignore_merges cannot be reproduced exactly"
+            raise UsageError(cause, "Use its own library.")
         if self.is_byte_level and self.model["type"] != "BPE":
             raise UsageError(f"{self.model['type']} over bytes cannot be reproduced exactly", "Use its own library.")
 

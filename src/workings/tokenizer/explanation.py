@@ -176,4 +176,5 @@ def _signs(
     unknown = name(model["unk_id"]) if "unk_id" in model else model.get("unk_token") or ""
     tokens = list(map(name, ids))
     # The matches before a dead end are drawn too.
-    return signs_in([*tokens, marker] if unknown in tokens else tokens, marker=marker, unknown=unknown)
+    signs = signs_in([*tokens, marker] if unknown in tokens else tokens, marker=marker, unknown=unknown)
+    return signs | ({description.word_suffix: "the end of a word"} if description.word_suffix and tokens else {})

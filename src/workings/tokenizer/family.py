@@ -12,7 +12,9 @@ FAMILY = Family(
     public_names={"Tokenizer": "workings.tokenizer.model", "fairness": "workings.tokenizer.fairness"},
     foreign_formats=(
         ForeignFormat(
-            "workings.tokenizer.formats.foreign:read", suffixes=(".json", ".model", ".tiktoken"), names=("vocab.txt",)
+            "workings.tokenizer.formats.foreign:read",
+            suffixes=(".json", ".model", ".tiktoken"),
+            names=("vocab.txt", "merges.txt", "vocab.bpe", ".model.v"),
         ),
     ),
     streaming={

@@ -28,6 +28,7 @@ from workings.tokenizer.decoding import Decoder, Template
 from workings.tokenizer.description import Description, byte_level, regex_split
 from workings.tokenizer.encoder import Encoder
 from workings.tokenizer.formats import id_array, sentencepiece_model, tiktoken_file, tokenizer_json, vocab_txt
+from workings.tokenizer.library_steps import LibraryDecoder
 from workings.tokenizer.locating import Token
 from workings.tokenizer.settings import (
     MAX_SYMBOLS,
@@ -137,7 +138,7 @@ class Tokenizer(Model):
         marker
             What opens a token that goes on with a word.
         """
-        description = vocab_txt.word_piece(list(dict.fromkeys([*tokens, "[UNK]"])), marker, [])
+        description = vocab_txt.word_piece(list(dict.fromkeys([*tokens, "[UNK]"])), marker)
         return cls(description, Card({"algorithm": "wordpiece", "marker": marker}))
 
     def extend(self, data: Data, **options: Unpack[CorpusExtensionOptions]) -> Self:
@@ -325,7 +326,9 @@ class Tokenizer(Model):
         if items and _is_row(items[0]):
             return [self.decode(row) for row in items]
         for id in items:
-            if not (self._is_id(id) and self.description.spellings[id]):
+            if not (
+                self._is_id(id) and (self.description.spellings[id] or id in self.description.model.get("hidden", ()))
+            ):
                 raise self._not_an_id(id)
         return self._decoder.decode(self.template.remove(items))
 
@@ -449,7 +452,7 @@ class Tokenizer(Model):
         return self._encoders[allow_special]
 
     @cached_property
-    def _decoder(self) -> Decoder:
+    def _decoder(self) -> Decoder | LibraryDecoder:
         return Decoder.of(self.description)
 
 

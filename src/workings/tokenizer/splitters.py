@@ -5,12 +5,13 @@ from typing import Protocol
 
 import numpy as np
 
-from workings.core.arrays import Array, padded, read_only
+from workings.core.arrays import Array, offsets_of, padded, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
-from workings.documents.chunk import Chunk
+from workings.documents.chunk import Chunk, as_bytes
 from workings.structures.wordtable import Spans
 from workings.tokenizer import scanners
+from workings.tokenizer.spelling import to_alphabet
 from workings.words.characters import CODE_POINTS, JOINER, LETTER, MARK, NUMBER, Characters, code_point
 from workings.words.patterns import Pattern
 from workings.words.pieces import Pieces
@@ -68,9 +69,45 @@ class RegexSplitter:
         if not self.gaps:
             return Pieces(Spans(text, starts, ends), offsets)
         edges = np.unique(np.concatenate([starts, ends, chunk.offsets, chunk.offsets[1:] - 1])).astype(np.uint32)
-        kept = ~np.isin(edges[:-1], np.concatenate([chunk.offsets[1:] - 1, [] if self.matches else starts]))
-        starts, ends = edges[:-1][kept], edges[1:][kept]
-        return Pieces(Spans(text, starts, ends), np.searchsorted(starts, chunk.offsets))
+        return _pieces(chunk, edges, np.concatenate([chunk.offsets[1:] - 1, [] if self.matches else starts]))
+
+
+@dataclass(frozen=True)
+class MergingSplitter:
+    """Cuts at a pattern, but each match stays with the gap before it, or with the gap after it."""
+
+    pattern: Pattern
+    with_previous: bool
+
+    def cut(self, chunk: Chunk) -> Pieces:
+        starts, ends, _ = self.pattern.find(chunk)
+        # Where two matches touch, one's end is the other's start, so they stay apart.
+        cuts = ends if self.with_previous else starts
+        edges = np.unique(np.concatenate([cuts, chunk.offsets, chunk.offsets[1:] - 1])).astype(np.uint32)
+        return _pieces(chunk, edges, left_out=chunk.offsets[1:] - 1)
+
+
+def _pieces(chunk: Chunk, edges: Array, left_out: Array) -> Pieces:
+    """The stretches between the edges, but for those that start at a place in `left_out`."""
+    kept = ~np.isin(edges[:-1], left_out)
+    starts, ends = edges[:-1][kept], edges[1:][kept]
+    return Pieces(Spans(padded(chunk.text), starts, ends), np.searchsorted(starts, chunk.offsets))
+
+
+@dataclass(frozen=True)
+class AfterByteLevel:
+    """A splitter that follows ByteLevel sees each byte as a letter of GPT-2's alphabet: to Falcon, 0xB2 is a digit."""
+
+    splitter: Splitter
+
+    def cut(self, chunk: Chunk) -> Pieces:
+        letters = np.frombuffer(to_alphabet(chunk.text).encode("utf-16-le"), "<u2").copy()
+        letters[chunk.offsets[1:] - 1] = ord("\n")
+        places = offsets_of(np.where(letters < 0x80, 1, 2))
+        spelled = Chunk(as_bytes(letters.tobytes().decode("utf-16-le")), places[chunk.offsets])
+        (_, *edges), offsets = self.splitter.cut(spelled)
+        starts, ends = (np.searchsorted(places, edge).astype(np.uint32) for edge in edges)
+        return Pieces(Spans(padded(chunk.text), starts, ends), offsets)
 
 
 def classes_pattern(single_digits: bool) -> str:

@@ -1,43 +1,44 @@
 """Opening another library's tokeniser."""
 
+import json
 import lzma
+import re
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from workings.core.errors import FormatError, WorkingsError
 from workings.core.files import format_suffix, through_compression
 from workings.core.model import Card
-from workings.tokenizer.formats import sentencepiece_model, tiktoken_file, tokenizer_json, vocab_txt
+from workings.tokenizer.description import Description
+from workings.tokenizer.formats import sentencepiece_model, tiktoken_file, tokenizer_json, vocab_json, vocab_txt
 from workings.tokenizer.model import Tokenizer
 
-_FORMATS = {
-    ".json": "tokenizer.json",
-    ".model": "SentencePiece model",
-    ".tiktoken": ".tiktoken file",
-    ".txt": "vocab.txt",
-}
+_TOKENIZER_JSON, _VOCAB_JSON, _VOCAB_TXT = "tokenizer.json", "vocab.json with merges.txt", "vocab.txt"
+_SENTENCEPIECE, _TIKTOKEN = "SentencePiece model", ".tiktoken file"
+_BY_SUFFIX = {".json": _TOKENIZER_JSON, ".model": _SENTENCEPIECE, ".tiktoken": _TIKTOKEN}
+_TIKTOKEN_LINE = re.compile(rb"(\xef\xbb\xbf)?[A-Za-z0-9+/=]+[ \t]+[0-9]+\s")
 _WRONG_SHAPE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
 _DAMAGE = (*_WRONG_SHAPE, EOFError, zlib.error, lzma.LZMAError)
 
 
 def read(path: Path) -> Tokenizer:
-    suffix = format_suffix(path)
+    path = vocab_json.vocabulary_beside(path)
+    format = _BY_SUFFIX.get(format_suffix(path), _SENTENCEPIECE if ".model.v" in path.name.lower() else _VOCAB_TXT)
     try:
         with path.open("rb") as file:
             content = through_compression(file, path, "rb").read()
-        if suffix == ".json":
-            description = tokenizer_json.parse(content)
-        elif suffix == ".model":
-            description = sentencepiece_model.parse(content)
-        else:
-            description = (tiktoken_file if suffix == ".tiktoken" else vocab_txt).parse(content, path)
+        document = json.loads(content) if format == _TOKENIZER_JSON else None
+        if format == _SENTENCEPIECE and _TIKTOKEN_LINE.match(content):  # as Llama 3's tokenizer.model is
+            format = _TIKTOKEN
+        elif vocab_json.is_vocabulary(document):
+            format = _VOCAB_JSON
+        description = _described(format, content, document, path)
         description.check()
-        if path.name in ("tokenizer.json", "vocab.txt"):
+        if path.name in ("tokenizer.json", "vocab.txt", "vocab.json"):
             description = replace(description, transformers_config=tokenizer_json.config_in(path.parent))
-        tokenizer = Tokenizer(
-            description, Card({"algorithm": description.model["type"].lower(), "source": _FORMATS[suffix]})
-        )
+        tokenizer = Tokenizer(description, Card({"algorithm": description.model["type"].lower(), "source": format}))
         tokenizer._prepare()
     except FormatError:
         raise
@@ -46,5 +47,15 @@ def read(path: Path) -> Tokenizer:
     except _DAMAGE as error:
         reason = f"{error} is missing" if isinstance(error, KeyError) else str(error)[:200]
         cure = "Check that it is the right file, and whole."
-        raise FormatError(path, f"this is not a {_FORMATS[suffix]} that can be read ({reason})", cure) from error
+        raise FormatError(path, f"this is not a {format} that can be read ({reason})", cure) from error
     return tokenizer
+
+
+def _described(format: str, content: bytes, document: Any, path: Path) -> Description:
+    if format == _TOKENIZER_JSON:
+        return tokenizer_json.parse(document)
+    if format == _VOCAB_JSON:
+        return vocab_json.parse(document, path)
+    if format == _SENTENCEPIECE:
+        return sentencepiece_model.parse(content)
+    return (tiktoken_file if format == _TIKTOKEN else vocab_txt).parse(content, path)

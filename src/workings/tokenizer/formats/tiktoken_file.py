@@ -1,7 +1,7 @@
 """A `.tiktoken` file: a token in Base64 and its rank on each line.
 
-It holds neither the pattern nor the special tokens. They are known for OpenAI's files, and for any other they are
-`pat_str` and `special_tokens` in a JSON file beside it, whose name is the same with `.json` added.
+It holds neither the pattern nor the special tokens. They are known for OpenAI's and Meta's files, and for any other
+they are `pat_str` and `special_tokens` in a JSON file beside it, whose name is the same with `.json` added.
 """
 
 import base64
@@ -13,37 +13,27 @@ import numpy as np
 
 from workings.core.errors import FormatError, UsageError
 from workings.core.files import PathLike, exporting
-from workings.core.model_sources import TIKTOKEN_HASHES
 from workings.core.output_kinds import TIKTOKEN, TIKTOKEN_SETTINGS
 from workings.tokenizer import scanners
 from workings.tokenizer.added import AddedToken
 from workings.tokenizer.description import Description, byte_level, regex_split, spellings_by_id
 from workings.tokenizer.formats.implied_merges import implied_merges, require_implied
+from workings.tokenizer.formats.tiktoken_encodings import PUBLISHED
 from workings.tokenizer.spelling import to_alphabet
 from workings.tokenizer.splitters import SCANNED, STYLES
-
-_END, _PROMPT = "<|endoftext|>", "<|endofprompt|>"
-_FILL_IN = {"<|fim_prefix|>": 100258, "<|fim_middle|>": 100259, "<|fim_suffix|>": 100260}
-# The pattern and special tokens of OpenAI's files, by their SHA-256.
-_KNOWN = {
-    TIKTOKEN_HASHES["o200k_base"]: ("o200k", {_END: 199999, _PROMPT: 200018}),
-    TIKTOKEN_HASHES["cl100k_base"]: ("cl100k", {_END: 100257, **_FILL_IN, _PROMPT: 100276}),
-    TIKTOKEN_HASHES["p50k_base"]: ("gpt2", {_END: 50256}),
-    TIKTOKEN_HASHES["r50k_base"]: ("gpt2", {_END: 50256}),
-}
 
 
 def parse(content: bytes, path: Path) -> Description:
     lines = [line.split() for line in content.removeprefix(b"\xef\xbb\xbf").splitlines() if line.strip()]
-    tokens = {base64.b64decode(token, validate=True): int(rank) for token, rank in lines}
+    tokens = {_decoded(token): int(rank) for token, rank in lines}
     if len(set(tokens.values())) < len(lines):  # as when the file is cut inside its last rank
         raise ValueError("a token or a rank is listed twice")
     fingerprint = hashlib.sha256(b"".join(b"%b %b\n" % tuple(line) for line in lines)).hexdigest()
     if _companion(path).exists():
         settings = json.loads(_companion(path).read_bytes())
         pattern, special = settings["pat_str"], settings.get("special_tokens", {})
-    elif fingerprint in _KNOWN:
-        pattern, special = _KNOWN[fingerprint]
+    elif fingerprint in PUBLISHED:
+        pattern, special = PUBLISHED[fingerprint]
     else:
         cure = f'Write {{"pat_str": PATTERN}} in {_companion(path)}. PATTERN can also be one of {", ".join(STYLES)}.'
         raise FormatError(path, "a .tiktoken file does not say how text is split before it applies", cure)
@@ -52,14 +42,20 @@ def parse(content: bytes, path: Path) -> Description:
     split = regex_split(pattern) | ({} if pattern in SCANNED else {"behavior": "Removed", "invert": True})
     by_id = {id: to_alphabet(token) for token, id in tokens.items()} | {id: name for name, id in special.items()}
     spellings = spellings_by_id(by_id)
+    empty = {"hidden": [tokens.pop(b"")]} if b"" in tokens else {}
     return Description(
-        {"type": "BPE", "ignore_merges": True},
+        {"type": "BPE", "ignore_merges": True, **empty},
         spellings,
         pre_tokenizers=[split, byte_level(use_regex=False)],
         decoders=[byte_level(use_regex=True)],
         added=[AddedToken(id, name) for name, id in special.items()],
         merges=implied_merges(tokens, np.arange(len(spellings))),
     )
+
+
+def _decoded(token: bytes) -> bytes:
+    """Whisper writes its empty token as a lone `=`, which is not strict Base64."""
+    return b"" if token == b"=" else base64.b64decode(token, validate=True)
 
 
 def write(description: Description, path: PathLike) -> None:

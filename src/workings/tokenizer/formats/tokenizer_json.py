@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.export_folder import exporting_folder
 from workings.core.files import PathLike, exporting
@@ -31,15 +32,14 @@ _ROLES = {
 _CARRIED = ("chat_template", "model_max_length", "model_input_names", "padding_side", "truncation_side")
 
 
-def parse(content: bytes) -> Description:
-    document = json.loads(content)
+def parse(document: dict[str, Any]) -> Description:
     model = dict(document["model"])
     vocab, pairs = model.pop("vocab"), model.pop("merges", None)
     if "type" not in model:  # early files do not name it
         model["type"] = _implied_type(vocab, pairs)
     if model["type"] not in ("BPE", "WordPiece", "Unigram"):
         refuse("model", model["type"])
-    for option in ("dropout", "continuing_subword_prefix", "end_of_word_suffix"):
+    for option in ("dropout", "continuing_subword_prefix"):
         if model["type"] == "BPE" and model.get(option):
             refuse("BPE option", option)
     if document.get("truncation") or document.get("padding"):
@@ -56,11 +56,9 @@ def parse(content: bytes) -> Description:
             refuse("model", "Unigram without an unknown token")
         arrays["scores"] = np.array([score for _, score in vocab], float)
     elif pairs:
-        halves = (pair.split(" ") if isinstance(pair, str) else pair for pair in pairs)
-        rows = [(ids[a], ids[b], ids[a + b], rank) for rank, (a, b) in enumerate(halves)]
-        arrays["merges"] = np.array(rows, np.int32)
+        arrays["merges"] = merge_rows(pairs, ids)
 
-    added, next_id, outside = [], len(by_id), []
+    added, next_id, outside = [], len(by_id), [ids[""]] if "" in ids else []  # Whisper has an empty token
     for entry in document.get("added_tokens") or []:
         if entry["content"] not in ids:  # `tokenizers` numbers these itself, whatever the file says
             ids[entry["content"]], by_id[next_id] = next_id, entry["content"]
@@ -69,6 +67,13 @@ def parse(content: bytes) -> Description:
         added.append(AddedToken(**{name: entry[name] for name in AddedToken._fields[1:]}, id=ids[entry["content"]]))
     stages: Any = {name: _flattened(document.get(key), parts) for key, parts, name in _STAGES}
     return Description(model | {"hidden": outside}, spellings_by_id(by_id), added=added, **stages, **arrays)
+
+
+def merge_rows(pairs: list[Any], ids: dict[str, int]) -> Array:
+    """Each pair is a list of two tokens, or one text with a space between them."""
+    halves = (pair.split(" ") if isinstance(pair, str) else pair for pair in pairs)
+    rows = [(ids[left], ids[right], ids[left + right], rank) for rank, (left, right) in enumerate(halves)]
+    return np.array(rows, np.int32).reshape(-1, 4)
 
 
 def _implied_type(vocab: object, pairs: object) -> str:

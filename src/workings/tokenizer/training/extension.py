@@ -21,6 +21,8 @@ from workings.words.counting import Tally
 def require_bpe(description: Description) -> None:
     if description.model["type"] != "BPE":
         raise UsageError(f"only BPE can be extended, and this is {description.model['type']}", "Train a new tokeniser.")
+    if description.word_suffix:
+        raise UsageError(f"BPE whose words end in {description.word_suffix} cannot be extended", "Train a new one.")
 
 
 def extended(description: Description, counted: Tally, size: int, min_count: int) -> Description:
