@@ -56,6 +56,8 @@ THEIRS = {
     "scripts": {"pre_tokenizer": UnicodeScripts()},
     "delimiter": {"pre_tokenizer": CharDelimiterSplit("a")},
     "boundaries": {"pre_tokenizer": Split(Regex(r"^\w|\b"), "isolated")},
+    "thousands": {"pre_tokenizer": Split(Regex(r"(?=(\d{3})+(?!\d))"), "isolated")},
+    "optional": {"pre_tokenizer": Split(Regex("a*"), "removed")},
     "contiguous": {"pre_tokenizer": Split("a", "contiguous")},
     "inverted": {"pre_tokenizer": Split(" ", "merged_with_next", invert=True)},
     "ctc": {"decoder": decoders.CTC()},

@@ -97,7 +97,7 @@ def _download(source: str) -> Path:
                 repository.file(companion)
             return path
     failure = repository.failure
-    reason = str(failure).strip().splitlines()[0].rstrip(".") if failure else "it has no tokeniser's file"
+    reason = str(failure).strip().splitlines()[0].rstrip(".") if failure else "no tokeniser's file is there"
     cure = "Check the name (hf:owner/name@revision/subfolder) and the network; log in for a gated model."
     raise UsageError(f"no tokeniser could be fetched from {source} ({reason})", cure) from failure
 

@@ -46,6 +46,9 @@ _REWRITTEN = regex.compile(
     rf"(?P<before>\[\^?{_MEMBERS}*)\[(?P<inner>{_MEMBERS}+)\](?P<after>{_MEMBERS}*\])|{_SHARED_SYNTAX.pattern}|(?<=\+)\$\Z"
 )
 _LINE_END = r"(?=\n|\z)"
+_LOOKAROUND = regex.compile(r"\(\?<?[=!]")
+# Our own key in a Split, set when a tokenizer.json is read. A saved model without it passes over empty matches.
+EMPTY_MATCHES = "cuts_at_empty_matches"
 # Pre-tokenizers that only cut, so that their offsets say all.
 _ONLY_CUTTING = ("Split", "Punctuation", "CharDelimiterSplit", "UnicodeScripts", "FixedLength")
 
@@ -185,7 +188,7 @@ def _pre_tokenizers(
 
 def _split(component: Component, source: str | None, behavior: str, characters: Characters) -> Splitter:
     inverted = bool(component.get("invert"))
-    if source is None:
+    if source is None or component.get(EMPTY_MATCHES):
         return LibrarySplitter(component)
     pattern = Pattern(source, characters)
     if behavior == "Isolated":
@@ -195,6 +198,19 @@ def _split(component: Component, source: str | None, behavior: str, characters: 
     if behavior in ("MergedWithPrevious", "MergedWithNext") and not inverted and component["pattern"].get("String"):
         return MergingSplitter(pattern, with_previous=behavior == "MergedWithPrevious")
     return LibrarySplitter(component)
+
+
+def cuts_at_empty_matches(component: Component) -> bool:
+    """Whether it is a Split whose pattern may match no text, as a lookahead does. `tokenizers` cuts there too."""
+    source = component["pattern"].get("Regex") if component["type"] == "Split" else None
+    if not source or (component["behavior"] == "Removed" and component.get("invert")):
+        return False
+    portable = _portable({"Regex": source})
+    if portable is None:
+        return False
+    # With every assertion made optional, what remains must still take a character.
+    skeleton = _SHARED_SYNTAX.sub(lambda match: "(?:)" if match[0] == r"\A" else "x", portable)
+    return bool(compile_pattern(_LOOKAROUND.sub("(?:|", skeleton.replace(r"\Z", "(?:)"))).fullmatch(""))
 
 
 def prepend_scheme(metaspace: Component) -> str:

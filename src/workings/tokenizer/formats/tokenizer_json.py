@@ -14,7 +14,7 @@ from workings.core.files import PathLike, exporting
 from workings.core.output_kinds import TOKENIZER_JSON
 from workings.core.progress import log
 from workings.tokenizer.added import AddedToken
-from workings.tokenizer.components import refuse
+from workings.tokenizer.components import EMPTY_MATCHES, cuts_at_empty_matches, refuse
 from workings.tokenizer.description import Component, Description, spellings_by_id
 
 # The key of each stage, the key of its parts when it is a Sequence, and the description's name for it.
@@ -66,6 +66,8 @@ def parse(document: dict[str, Any]) -> Description:
             next_id += 1
         added.append(AddedToken(**{name: entry[name] for name in AddedToken._fields[1:]}, id=ids[entry["content"]]))
     stages: Any = {name: _flattened(document.get(key), parts) for key, parts, name in _STAGES}
+    for split in filter(cuts_at_empty_matches, stages["pre_tokenizers"]):
+        split[EMPTY_MATCHES] = True
     return Description(model | {"hidden": outside}, spellings_by_id(by_id), added=added, **stages, **arrays)
 
 
@@ -115,7 +117,8 @@ def _serialized(description: Description) -> bytes:
         model["merges"] = [(spellings[left], spellings[right]) for left, right in merges[:, :2].tolist()]
     document: dict[str, Any] = {"version": "1.0", "added_tokens": [token._asdict() for token in description.added]}
     for key, parts, name in _STAGES:
-        document[key] = _as_one(getattr(description, name), parts)
+        steps = [{k: v for k, v in step.items() if k != EMPTY_MATCHES} for step in getattr(description, name)]
+        document[key] = _as_one(steps, parts)
     return _as_json(document | {"model": model})
 
 
