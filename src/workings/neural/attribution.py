@@ -19,14 +19,13 @@ def integrated_gradients(machine: Machine, ids: Array, pair: Sequence[int]) -> t
     """For the lead of one label over another, or the score of one alone: each token's part, and the rest."""
     points, weights = np.polynomial.legendre.leggauss(_POINTS)
     quadrature = np.stack([(points + 1) / 2, weights / 2], axis=1).astype(np.float32)
-    with machine.running(gradients=True) as network:
+    with machine.running(gradients=True):
         full = _embedded(machine, ids)
         change, slopes = full.clone(), torch.zeros_like(full)
         change[[0, -1]] = 0
 
         def leads(embedded: torch.Tensor) -> torch.Tensor:
-            mask = machine.batch([ids] * len(embedded))["attention_mask"]
-            logits = network(inputs_embeds=embedded, attention_mask=mask).logits
+            logits = _logits(machine, ids, embedded)
             return logits[:, pair[0]] - (logits[:, pair[1]] if len(pair) > 1 else 0)
 
         for part in np.array_split(quadrature, _POINTS // _POINTS_PER_BATCH):
@@ -55,7 +54,8 @@ def attention_maps(machine: Machine, ids: Array) -> Array:
         network.set_attn_implementation("eager")  # the fused kinds never form the maps
         try:
             output = network.base_model(**machine.batch([ids]), output_attentions=True)
-            return torch.cat(output.attentions).cpu().numpy()
+            maps = output.encoder_attentions if _has_decoder(machine) else output.attentions
+            return torch.cat(maps).cpu().numpy()
         finally:
             network.set_attn_implementation(usual)
 
@@ -83,6 +83,30 @@ def attention_steps(machine: Machine, ids: Array, names: Sequence[str], wanted: 
     if len(chosen) < len(places):
         steps.append(Note(f"--attention shows others of the {len(places)} maps."))
     return steps
+
+
+def _logits(machine: Machine, ids: Array, embedded: torch.Tensor) -> torch.Tensor:
+    """The scores of a text for each row of `embedded`, which takes the place of its embeddings."""
+    network, batch = machine.network, machine.batch([ids] * len(embedded))
+    if not _has_decoder(machine):
+        return network(inputs_embeds=embedded, attention_mask=batch["attention_mask"]).logits
+
+    # BART takes only ids, so its embeddings are replaced as it looks them up. Its decoder reads them a place later.
+    def for_encoder(_table: Any, _ids: Any, _own: torch.Tensor) -> torch.Tensor:
+        return embedded
+
+    def for_decoder(_table: Any, _ids: Any, own: torch.Tensor) -> torch.Tensor:
+        return torch.cat([own[:, :1], embedded[:, :-1]], dim=1)
+
+    with (
+        network.base_model.encoder.embed_tokens.register_forward_hook(for_encoder),
+        network.base_model.decoder.embed_tokens.register_forward_hook(for_decoder),
+    ):
+        return network(**batch, use_cache=False).logits
+
+
+def _has_decoder(machine: Machine) -> bool:
+    return machine.is_transformer and machine.network.config.is_encoder_decoder
 
 
 def _embedded(machine: Machine, ids: Array) -> torch.Tensor:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy.special import softmax
 from torch.nn.functional import cross_entropy
 
 from workings.algorithms.distribution import Distribution
@@ -101,7 +102,7 @@ class Continuations:
             with self._machine.running() as network:
                 new = self._machine.tensor([state.ids if cache is None else state.ids[-1:]])
                 output = network(input_ids=new, use_cache=True, logits_to_keep=1, **{self._cache_name: cache})
-            chances = output.logits[0, -1].double().softmax(0).cpu().numpy()
+            chances = softmax(output.logits[0, -1].cpu().numpy().astype(float))  # Apple's GPUs have no float64
             ids = np.union1d(np.arange(self._tokenizer.vocab_size), [self._machine.reader.end])
             state.cache = output[1]
             state.parent = None

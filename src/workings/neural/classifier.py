@@ -225,7 +225,7 @@ def _start_from_shares(machine: Machine, truths: Array) -> None:
     shares = (truths.sum(axis=0) + 1) / (len(truths) + 2)
     if output.bias is not None and output.out_features == len(shares):
         with torch.no_grad():
-            output.bias.copy_(torch.from_numpy(logit(shares)))
+            output.bias.copy_(machine.tensor(logit(shares).astype(np.float32)))
 
 
 def _fit_texts(

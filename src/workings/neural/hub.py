@@ -1,8 +1,6 @@
 """Networks in the layout of transformers, from the Hub or a folder, and back to a folder. No code of theirs is run."""
 
 import json
-import tempfile
-from contextlib import suppress
 from typing import Any
 
 import torch
@@ -10,8 +8,7 @@ import torch
 from workings.core.errors import UsageError
 from workings.core.export_folder import exporting_folder
 from workings.core.files import PathLike
-from workings.core.registry import load_as
-from workings.neural import networks
+from workings.neural import hub_tokenizer, networks
 from workings.neural.machine import Machine
 from workings.neural.reader import Reader
 from workings.tokenizer.model import Tokenizer
@@ -45,7 +42,7 @@ def open_network(source: PathLike, kinds: tuple[str, ...], device: str | None = 
             "ignore_mismatched_sizes": bool(changes),
         }
         network = networks.head_class(fitting[0]).from_pretrained(name, **options, **changes)
-        marks = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        marks = hub_tokenizer.open_theirs(name)
     except UsageError:
         raise
     except (OSError, ValueError, RuntimeError) as error:
@@ -59,17 +56,16 @@ def open_network(source: PathLike, kinds: tuple[str, ...], device: str | None = 
         raise UsageError(
             f"{source} lacks the markers that this job needs", "For a classifier, give an encoder such as BERT."
         )
-    positions = getattr(config, "max_position_embeddings", _LONGEST_CONTEXT)
-    if "roberta" in config.model_type:  # it numbers its positions from 2
-        positions -= 2
-    context = min(positions, _LONGEST_CONTEXT)
+    if fitting[0] != "causal" and not changes:  # fine-tuning teaches a network our markers
+        hub_tokenizer.require_markers(marks, start, end, source)
+    context = min(networks.count_positions(network) or _LONGEST_CONTEXT, _LONGEST_CONTEXT)
     described = json.loads(network.config.to_json_string(use_diff=False))
     plan = {
         "kind": fitting[0],
         "config": {key: value for key, value in described.items() if not key.startswith("_")},
         "distinct_layers": 0,
     }
-    reader = Reader(_tokenizer(source, marks), context, start, end, marks.mask_token_id)
+    reader = Reader(hub_tokenizer.reproduce(marks, source), context, start, end, marks.mask_token_id)
     return Machine(plan, reader, network, device)
 
 
@@ -87,15 +83,6 @@ def export(machine: Machine, folder: PathLike, config: dict[str, Any]) -> None:
         reader.units.export(draft, "transformers")
         _declare_markers(str(draft), reader, is_causal=machine.plan["kind"] == "causal")
         network.save_pretrained(draft)
-
-
-def _tokenizer(source: PathLike, theirs: Any) -> Tokenizer:
-    """An older repository has no tokenizer.json, but transformers has made one of its other files."""
-    with suppress(UsageError):
-        return load_as(Tokenizer, source)
-    with tempfile.TemporaryDirectory() as draft:
-        theirs.save_pretrained(draft)
-        return load_as(Tokenizer, draft)
 
 
 def _declare_markers(folder: str, reader: Reader, *, is_causal: bool) -> None:

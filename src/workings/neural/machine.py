@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -56,9 +57,18 @@ class Machine:
         """Padded on the right."""
         lengths = np.array([len(row) for row in rows])
         is_real = np.arange(lengths.max()) < lengths[:, None]
-        ids = np.full(is_real.shape, self.reader.end, np.int64)
+        ids = np.full(is_real.shape, self._padding(), np.int64)
         ids[is_real] = np.concatenate(rows)
         return {"input_ids": self.tensor(ids), "attention_mask": self.tensor(is_real).long()}
+
+    def _padding(self) -> int:
+        """The network's own id for it, if it has one: BART finds the end of a text by counting end markers."""
+        own = self.plan.get("config", {}).get("pad_token_id")
+        return (
+            own
+            if own is not None and own in range(len(self.network.get_input_embeddings().weight))
+            else self.reader.end
+        )
 
     def tensor(self, values: Any) -> Tensor:
         return torch.as_tensor(values, device=self.device)
@@ -70,7 +80,7 @@ class Machine:
     def set_weights(self, weights: dict[str, Array]) -> None:
         _check_shapes(self.network, weights)
         for name, value in self.network.named_parameters():
-            value.data.copy_(torch.tensor(weights[name]))
+            value.data.copy_(torch.tensor(weights[name], dtype=value.dtype))
 
     def sizes(self) -> dict[str, Any]:
         return {"parameters": networks.count_parameters(self.network)}
@@ -95,6 +105,9 @@ class Machine:
             machine = cls(plan.facts, reader)
         machine.set_weights({key: weights.finite(key, np.floating, own.shape) for key, own in weights.arrays.items()})
         machine._check_fit(stored, labels)
+        if machine.is_transformer and (positions := networks.count_positions(machine.network)):
+            # Earlier files give MPNet and CamemBERT two positions that they lack.
+            machine.reader = replace(reader, context=min(reader.context, positions))
         return machine
 
     def _check_fit(self, stored: Stored, labels: int | None) -> None:

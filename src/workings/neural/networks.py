@@ -158,6 +158,17 @@ def quiet_transformers() -> Any:
     return transformers
 
 
+def count_positions(network: Any) -> int | None:
+    """How many ids a Transformer takes at once, if it has a limit."""
+    positions = getattr(network.config, "max_position_embeddings", None)
+    if positions is None or positions < 0:
+        return None
+    # RoBERTa, CamemBERT, MPNet and their kin number their positions from after that of the padding.
+    table = getattr(getattr(network.base_model, "embeddings", None), "position_embeddings", None)
+    padding = getattr(table, "padding_idx", None)
+    return positions if padding is None else positions - padding - 1
+
+
 def count_parameters(module: nn.Module) -> int:
     return sum(parameter.numel() for parameter in module.parameters())
 

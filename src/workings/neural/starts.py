@@ -99,7 +99,8 @@ def from_base(base: Any, settings: Settings, labels: int, device: str | None) ->
         machine = Machine(plan, trained.reader, device=device)
         machine.network.base_model.load_state_dict(trained.network.base_model.state_dict(), strict=False)
     else:
-        machine = hub.open_network(base, ("classifier",), device, num_labels=labels)
+        # What the base was trained for must not pass to the export, where it decides between softmax and sigmoids.
+        machine = hub.open_network(base, ("classifier",), device, num_labels=labels, problem_type=None)
     machine.reader = replace(machine.reader, context=min(machine.reader.context, settings.context))
     for module in machine.network.modules():
         if isinstance(module, torch.nn.Dropout):
