@@ -40,14 +40,14 @@ def _byte_set(members: str) -> Array:
 
 _ALPHANUMERIC = WORD_LETTER | DIGIT
 _WORD = WORD_LETTER | DIGIT | CONNECTOR
-_ZERO_WIDTH_JOINER, _CURLY_APOSTROPHE = 0x200D, 0x2019
+ZERO_WIDTH_JOINER, _CURLY_APOSTROPHE = 0x200D, 0x2019
 _APOSTROPHE, _QUOTE, _DOT, _DASH, _AT, _SPACE, _NEWLINE = b"'\".-@ \n"
 _LOWER_CASE = 0x20
 CLITICS = ("s", "m", "d", "re", "ve", "ll")
 ELIDED: tuple[str, ...] = ("l", "d", "j", "m", "t", "s", "n", "c", "qu", "un", "jusqu", "lorsqu", "puisqu", "quoiqu")
 ELIDED += ("all", "dall", "dell", "nell", "sull", "quest", "quell")
 _CLITICS, _ELIDED = _packed(*CLITICS), _packed(*ELIDED)
-_N, _T, _WWW, _SCHEME_END = _packed("n", "t", "www.", "://")
+_N, _T, _WWW, _SCHEME_END, _JOINER_BYTES = _packed("n", "t", "www.", "://", chr(ZERO_WIDTH_JOINER))
 _IN_MAILBOX = _byte_set("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._%+-")
 _IN_HOST = _byte_set("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-")
 _NEVER_IN_URL, _NEVER_ENDS_URL = _byte_set('<>"'), _byte_set(".,;:!?'*")
@@ -91,8 +91,14 @@ def _list_bits(bits: int, first: int, places: Array, count: int) -> int:
 
 
 @kernel
-def scan_words(text: Array, length: int, table: Array, lone_clitics: bool, starts: Array, ends: Array) -> int:
-    """With `lone_clitics`, `'s` is one word in text that was split before, as in `it 's`."""
+def scan_words(
+    text: Array, length: int, table: Array, lone_clitics: bool, full_emoji: bool, starts: Array, ends: Array
+) -> int:
+    """Find the words, and return how many.
+
+    With `lone_clitics`, `'s` is one word in text that was split before, as in `it 's`. With `full_emoji`, a joiner ties
+    a pictograph to anything (WB3c), and marks can stand between the halves of a flag (WB4, WB15).
+    """
     at = count = 0
     word_ended = -1
     while at < length:
@@ -108,9 +114,11 @@ def scan_words(text: Array, length: int, table: Array, lone_clitics: bool, start
                 end = _clitic_end(text, at, table)
                 is_clitic = end > 0 and (at == word_ended or (lone_clitics and text[end] <= _SPACE))
                 if not is_clitic:
-                    end = _cluster_end(text, at, table)
+                    end = _cluster_end(text, at, table, full_emoji)
             else:
-                end = _cluster_end(text, at, table)
+                end = _cluster_end(text, at, table, full_emoji)
+            if full_emoji and text[unsigned(end)] > 127:
+                end = _joined_pictographs_end(text, end, table)
         starts[count] = at
         ends[count] = end
         count += 1
@@ -213,8 +221,22 @@ def _url_end(text: Array, at: int, table: Array) -> int:
 
 
 @kernel
-def _cluster_end(text: Array, at: int, table: Array) -> int:
-    """One grapheme cluster: a character with its marks, a conjunct, an emoji sequence or a flag; or `...`, `--`."""
+def _joined_pictographs_end(text: Array, end: int, table: Array) -> int:
+    """Past each pictograph that follows a joiner. A few, such as 🅰, are letters too, and so go on as a word."""
+    while end >= 3 and eight_bytes(text, end - 3) & 0xFFFFFF == _JOINER_BYTES:
+        flags, after = flags_at(text, end, table)
+        if not flags & PICTOGRAPH:
+            break
+        end = _word_end(text, end, table) if flags & _WORD else skip_while(text, after, table, EXTEND)
+    return end
+
+
+@kernel
+def _cluster_end(text: Array, at: int, table: Array, full_emoji: bool) -> int:
+    """One grapheme cluster: a character with its marks, a conjunct or a flag; or `...`, `--`.
+
+    Without `full_emoji`, also an emoji sequence. With it, joining pictographs is left to the caller.
+    """
     first, at = code_point(text, at)
     base = table[first]
     linked = False
@@ -228,9 +250,9 @@ def _cluster_end(text: Array, at: int, table: Array) -> int:
             linked = linked or flags & LINKER != 0
         elif base & flags & CONSONANT and linked:
             linked = False
-        elif base & flags & REGIONAL and previous == first:
+        elif base & flags & REGIONAL and (full_emoji or previous == first):
             base = 0
-        elif not (base & flags & PICTOGRAPH and previous == _ZERO_WIDTH_JOINER):
+        elif full_emoji or not (base & flags & PICTOGRAPH and previous == ZERO_WIDTH_JOINER):
             return at
         at = after
         previous = code

@@ -41,8 +41,9 @@ _STORED_SETTINGS = {
     "stop_words": list[str],  # never the name of a file
     "stem": str | None,
 }
-# Revision 1 tells typographic variants apart, and has Python's lower case. A model keeps the one it was trained with.
-_REVISION = 2
+# Revision 1 tells typographic variants apart, and has Python's lower case. Up to revision 2, a joiner ties a pictograph
+# only to another, and a mark parts the halves of a flag. A model keeps the revision that it was trained with.
+_REVISION = 3
 _WORDS_THAT_SHOW_LANGUAGE = 2000
 _LONGEST_STEMMED = 10_000  # some stemmers' time grows with the square of a word's length
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -182,7 +183,7 @@ class Words(WordsSettings):
         elif self._typography:
             count = self._typography.scan_words(text, length, self._table, starts, ends)
         else:
-            count = scan_words(text, length, self._table, False, starts, ends)
+            count = scan_words(text, length, self._table, False, self._has_full_emoji, starts, ends)
         offsets = np.searchsorted(starts[:count], chunk.offsets.astype(np.uint32))
         return Pieces(Spans(text, starts[:count], ends[:count]), offsets)
 
@@ -300,10 +301,14 @@ class Words(WordsSettings):
         language = self.language or self.stem
         return bool(language and has_dotless_i(language)) and self.revision > 1
 
+    @property
+    def _has_full_emoji(self) -> bool:
+        return self.revision > 2
+
     @cached_property
     def _typography(self) -> Typography | None:
         keeps_spelling = self.splitter == "whitespace" or self.normalize == "none" or self.revision == 1
-        return None if keeps_spelling else typography_for(self.word_characters or "")
+        return None if keeps_spelling else typography_for(self.word_characters or "", self._has_full_emoji)
 
     @cached_property
     def _table(self) -> Array:

@@ -16,8 +16,8 @@ import regex
 from workings.core.arrays import PADDING, Array, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, trailing_zeros, unsigned
-from workings.words.characters import CODE_POINTS, DIGIT, LOWER, MARK, SPACE, UPPER, WORD_LETTER, code_point
-from workings.words.scanner import CLITICS, ELIDED, scan_words
+from workings.words.characters import CODE_POINTS, DIGIT, LOWER, MARK, PICTOGRAPH, SPACE, UPPER, WORD_LETTER, code_point
+from workings.words.scanner import CLITICS, ELIDED, ZERO_WIDTH_JOINER, scan_words
 
 
 def _between(first: int, last: int) -> str:
@@ -38,6 +38,9 @@ _LATIN_LIGATURES = _between(0xFB00, 0xFB06)
 _PRESENTATION_FORMS = "Ĳĳ" + _between(0xFB00, 0xFDC7) + _between(0xFE80, 0xFEFC)
 
 _IDLE_JOINERS = regex.compile(rf"(?<=^|[\p{{Lu}}\p{{Ll}}\x00-\x7f])[{_JOINERS}]+")
+_IDLE_JOINERS_BUT_EMOJI = regex.compile(
+    rf"^[{_JOINERS}]+|(?<=[\p{{Lu}}\p{{Ll}}\x00-\x7f])(?:(?!\u200d\p{{Extended_Pictographic}})[{_JOINERS}])+"
+)
 _APOSTROPHE_IN_WORD = regex.compile(
     rf"(?<=\w)[{_ACCENTS}]|[{_ACCENTS}](?=\w)"
     rf"|(?<=\w)(?<!^t)ʼ(?=\w)|^ʼ(?=(?:{'|'.join(CLITICS)})$)|(?<=^(?:{'|'.join(ELIDED)}))(?<!^t)ʼ$",
@@ -58,10 +61,14 @@ class _Edits(NamedTuple):
 
 
 class Typography:
-    """The rules, for an orthography in which `letters` are letters, and so stay as they are."""
+    """The rules, for an orthography in which `letters` are letters, and so stay as they are.
 
-    def __init__(self, letters: str) -> None:
-        self._letters = letters
+    With `full_emoji`, as for the scanner, a joiner between a word and a pictograph is not idle.
+    """
+
+    def __init__(self, letters: str, full_emoji: bool) -> None:
+        self._letters, self._full_emoji = letters, full_emoji
+        self._idle_joiners = _IDLE_JOINERS_BUT_EMOJI if full_emoji else _IDLE_JOINERS
         stand_ins = {
             **dict.fromkeys(_INVISIBLE + _SELECTORS, _NOTHING),
             **dict.fromkeys(_JOINERS, _NOTHING_IF_IDLE),
@@ -94,18 +101,18 @@ class Typography:
         word = word.translate(self._spellings)
         if self._variants.isdisjoint(word):
             return word
-        word = _IDLE_JOINERS.sub(self._unless_letter(""), word)
+        word = self._idle_joiners.sub(self._unless_letter(""), word)
         return _APOSTROPHE_IN_WORD.sub(self._unless_letter("'"), word)
 
     def scan_words(self, text: Array, length: int, table: Array, starts: Array, ends: Array) -> int:
         """Like the scanner's, which finds the words that the plainly typed text has."""
         edits = _Edits(np.empty(length, np.uint32), np.empty(length, np.uint8))
-        found = _find_edits(text, length, table, self._stand_ins, edits)
+        found = _find_edits(text, length, table, self._stand_ins, self._full_emoji, edits)
         if not found:
-            return scan_words(text, length, table, True, starts, ends)
+            return scan_words(text, length, table, True, self._full_emoji, starts, ends)
         edits = _Edits(edits.places[:found], edits.stand_ins[:found])
         plain = np.zeros(length + PADDING, np.uint8)
-        count = scan_words(plain, _apply(edits, text, length, plain), table, True, starts, ends)
+        count = scan_words(plain, _apply(edits, text, length, plain), table, True, self._full_emoji, starts, ends)
         _restore_offsets(edits, text, table, starts[:count], ends[:count])
         return count
 
@@ -114,9 +121,9 @@ class Typography:
 
 
 @cache
-def typography_for(letters: str) -> Typography:
+def typography_for(letters: str, full_emoji: bool = False) -> Typography:
     """The rules for these word characters, made once."""
-    return Typography(letters)
+    return Typography(letters, full_emoji)
 
 
 def _letters_of(shape: str) -> str:
@@ -143,7 +150,7 @@ def _possible_variants(text: Array, at: int) -> int:
 
 
 @kernel
-def _find_edits(text: Array, length: int, table: Array, stand_ins: Array, edits: _Edits) -> int:
+def _find_edits(text: Array, length: int, table: Array, stand_ins: Array, full_emoji: bool, edits: _Edits) -> int:
     """List the characters that are read as another or as nothing. Returns how many."""
     count = 0
     hidden_from = hidden_to = -1  # the latest run of characters that are read as nothing
@@ -158,7 +165,10 @@ def _find_edits(text: Array, length: int, table: Array, stand_ins: Array, edits:
             stand_in = int(stand_ins[code])
             visible_end = hidden_from if at == hidden_to else at
             if stand_in == _NOTHING_IF_IDLE:
-                stand_in = _NOTHING if _joins_nothing(text, visible_end, table) else _ITSELF
+                is_idle = _joins_nothing(text, visible_end, table)
+                if is_idle and full_emoji and code == ZERO_WIDTH_JOINER:
+                    is_idle = not _joins_pictograph(text, visible_end, after, table, stand_ins)
+                stand_in = _NOTHING if is_idle else _ITSELF
             elif stand_in == _APOSTROPHE_IF_INSIDE:
                 is_inside = _ends_word(text, visible_end, table) and _starts_word(text, after, table, stand_ins)
                 is_letter = code == _LETTER_APOSTROPHE_CODE and _is_lone_t(text, visible_end, table, stand_ins)
@@ -193,6 +203,15 @@ def _joins_nothing(text: Array, at: int, table: Array) -> bool:
     """Whether a joiner here has no effect: it follows ASCII, a cased letter or a space."""
     code = _code_before(text, at)
     return code < 128 or table[code] & (UPPER | LOWER | SPACE) != 0
+
+
+@kernel
+def _joins_pictograph(text: Array, end: int, after: int, table: Array, stand_ins: Array) -> bool:
+    """Whether something other than a space ends at `end`, and the next visible character is a pictograph."""
+    code, after = code_point(text, after)
+    while stand_ins[code] == _NOTHING:
+        code, after = code_point(text, after)
+    return table[code] & PICTOGRAPH != 0 and table[_code_before(text, end)] & SPACE == 0
 
 
 @kernel
