@@ -1,10 +1,13 @@
 """The command line. Each command is a thin shell over one call of the Python API."""
 
+import errno
 import gc
 import os
 import signal
+import stat
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from cyclopts import App, CycloptsError, Parameter
@@ -57,9 +60,9 @@ def run(arguments: Sequence[str]) -> int:
         complain(f"{error}\nAdd --help to see what the command takes.")
     except WorkingsError as error:
         complain(str(error))
-    except BrokenPipeError:
-        return PIPE_CLOSED
     except OSError as error:
+        if _is_closed_pipe(error):
+            return PIPE_CLOSED
         complain(f"{error.filename or 'Input or output'}: {error.strerror or error}.\nCheck paths and free space.")
     except MemoryError:
         complain("There is not enough memory for this job.\nUse smaller settings, or a sample of the corpus (--limit).")
@@ -68,6 +71,14 @@ def run(arguments: Sequence[str]) -> int:
     else:
         return 0
     return BAD_INPUT
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows reports one as EINVAL. It does so for a bad file name too, but then the error has that name."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None:
+        with suppress(OSError):  # a stream may have no descriptor
+            return stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    return isinstance(error, BrokenPipeError)
 
 
 def _interrupt(*_: object) -> None:
