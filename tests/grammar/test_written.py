@@ -95,7 +95,7 @@ def test_cky_against_every_tree(seed, exact, monkeypatch):
     ("text", "message"),
     [
         ("S -> A [1]\nA -> 'x' [0.5] | 'y' [0.4]", "line 2: the probabilities of A add up to 0.9: A → 'x'"),
-        ("S -> NP 'x'", "line 1: NP, in S → NP 'x', is never defined"),
+        ("S -> NP? 'x'", "line 1: NP., in S → NP. 'x', is never defined"),
         ("S -> 'x' [1] | 'y'", "S → 'y' has no probability"),
         ("S -> 'x' |", "empty alternative"),
         ("S -> 'x", "has no partner"),

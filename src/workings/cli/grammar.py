@@ -1,5 +1,7 @@
 """`workings grammar`."""
 
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 from cyclopts import App, Parameter
@@ -17,6 +19,7 @@ from workings.cli.console import (
     save_trained,
 )
 from workings.cli.flags import input_files, with_flags
+from workings.core.errors import FormatError
 from workings.grammar.settings import EvaluationOptions, SamplingOptions, TrainingOptions
 from workings.tagger.settings import SplittingOptions, TextOptions
 
@@ -26,12 +29,20 @@ if TYPE_CHECKING:
 app = App(name="grammar")
 
 Top = Annotated[int, Parameter(alias="-k", help="How many of the best trees.")]
+Encoding = Annotated[str, Parameter(help="That of a file of rules, such as cp1252.")]
 
 
-def _load(model: str) -> "Grammar":
+def _load(model: str, encoding: str) -> "Grammar":
+    """Rules in UTF-8 are read as that, as `encoding` may be meant for the sentences alone."""
+    from workings.core.modelfile import is_model_file
     from workings.core.registry import load_as
 
-    return load_as(wk.Grammar, model)
+    try:
+        return load_as(wk.Grammar, model)
+    except FormatError:
+        if encoding == "utf-8" or not Path(model).is_file() or is_model_file(Path(model)):
+            raise
+    return wk.Grammar.from_file(model, encoding)
 
 
 @app.command
@@ -50,7 +61,7 @@ def evaluate(
     model: opt.ModelName, /, *gold: Treebanks, general: opt.General = opt.GENERAL, **options: Unpack[EvaluationOptions]
 ) -> None:
     """Score its labelled brackets, as EVALB does."""
-    print_result(_load(model).evaluate(gold, **options), general)
+    print_result(_load(model, options.get("encoding", "utf-8")).evaluate(gold, **options), general)
 
 
 @app.command
@@ -61,20 +72,27 @@ def explain(
     /,
     *,
     top: Top = 1,
+    encoding: Encoding = "utf-8",
     showing: opt.Showing = opt.SHOWING,
     **options: Unpack[TextOptions],
 ) -> None:
     """Show a sentence's tree, chart, probability and number of parses."""
-    working = _load(model).explain(text, top=top, **options)
+    working = _load(model, encoding).explain(text, top=top, **options)
     print_working(working, showing, model, *input_files(TextOptions, options))
 
 
 @app.command
 def export(
-    model: opt.ModelName, /, *, output: opt.Output, format: opt.Format = None, general: opt.General = opt.GENERAL
+    model: opt.ModelName,
+    /,
+    *,
+    output: opt.Output,
+    format: opt.Format = None,
+    encoding: Encoding = "utf-8",
+    general: opt.General = opt.GENERAL,
 ) -> None:
     """Write the rules in NLTK's notation (.cfg, .pcfg, .txt), or our own file (.wk)."""
-    export_model(_load(model), model, output, format)
+    export_model(_load(model, encoding), model, output, format)
 
 
 @app.command
@@ -94,7 +112,9 @@ def predict(
 ) -> None:
     """Print a line of trees for each document. () stands for a sentence without a parse."""
     passed: dict[str, Any] = {"top": top, "sums": sums, "threads": threads, **options}
-    answer("predict", "grammar", model, _load, reading.corpus(files), output, scheduler, general, **passed)
+    load, corpus = partial(_load, encoding=reading.encoding), reading.corpus(files)
+    is_changed = reading.encoding != "utf-8"
+    answer("predict", "grammar", model, load, corpus, output, scheduler, general, is_changed=is_changed, **passed)
 
 
 @app.command
@@ -104,9 +124,10 @@ def sample(
     /,
     *,
     samples: Annotated[int, Parameter(help="How many.")] = 10,
+    encoding: Encoding = "utf-8",
     general: opt.General = opt.GENERAL,
     **options: Unpack[SamplingOptions],
 ) -> None:
     """Draw sentences from the grammar."""
-    texts = _load(model).sample(samples, **options)
+    texts = _load(model, encoding).sample(samples, **options)
     print_stream(json_line({"text": text}) if general.json else text + "\n" for text in texts)

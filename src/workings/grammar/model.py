@@ -286,7 +286,7 @@ class Grammar(Model):
         random, source = Random(asked.seed), self.search.latent or self.search.pcfg
 
         def expanded() -> list[str] | None:
-            """The words of one derivation, or None if it grows too long."""
+            """The words of one derivation, or None if it grows too long or meets a symbol without a rule."""
             words: list[str] = []
             pending: list[Any] = [None]  # stands for the start symbol
             for _ in range(100 * asked.max_words - 1):  # unary rules could go round for ever
@@ -295,8 +295,10 @@ class Grammar(Model):
                 symbol = pending.pop()
                 if isinstance(symbol, str) and symbol.startswith(WORD):
                     words.append(symbol[1:])
+                elif children := source.expand(symbol, random):
+                    pending += reversed(children)
                 else:
-                    pending += reversed(source.expand(symbol, random))
+                    return None
             return None if pending else words
 
         def draw() -> str:
@@ -304,7 +306,7 @@ class Grammar(Model):
                 if (words := expanded()) is not None:
                     return " ".join(words)
             cause = f"no sentence of up to {asked.max_words} words came in {_MOST_DRAWS:,} draws"
-            raise UsageError(cause, "Raise --max-words.")
+            raise UsageError(cause, "Raise --max-words, and check that each symbol has a rule.")
 
         return [draw() for _ in range(count)]
 

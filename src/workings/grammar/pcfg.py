@@ -34,7 +34,9 @@ class Pcfg:
     ) -> None:
         self.start, self.rules, self.guesser = start, rules, guesser
         self.is_weighted = rules[0].probability is not None
-        self.numbers = {name: n for n, name in enumerate(dict.fromkeys([start, *(rule.parent for rule in rules)]))}
+        parents = [start, *(rule.parent for rule in rules)]
+        used = [child for rule in rules for child in rule.children if not child.startswith(WORD)]  # some have no rule
+        self.numbers = {name: n for n, name in enumerate(dict.fromkeys(parents + used))}
         self.visible, self.tags = len(self.numbers), [self.numbers[tag] for tag in tags]
         self.binary, self.unary = list[Binary](), dict[tuple[int, int], Any]()
         self._stands_for: dict[int, tuple[str, ...]] = {}
@@ -84,11 +86,11 @@ class Pcfg:
         return word if word in self.lexicon else self._spellings.get(plain_spelling(word), word)
 
     def expand(self, symbol: Any, random: Random) -> Sequence[Any]:
-        """Draw a rule's children; with no symbol, the start."""
+        """Draw a rule's children; with no symbol, the start. A symbol without a rule has none."""
         if symbol is None:
             return [self.start]
         children, weights = self._choices[symbol]
-        return random.choices(children, cum_weights=weights)[0]
+        return random.choices(children, cum_weights=weights)[0] if children else ()
 
     @cached_property
     def by_parent(self) -> dict[int, tuple[Array, Array, Array, Array]]:

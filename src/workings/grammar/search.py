@@ -113,7 +113,8 @@ class Search:
         rows = stored.rows("rules", tuple[str, list[str], int] if is_counted else tuple[str, list[str], str | None])
         defined = {parent for parent, _, _ in rows}
         used = {start, *(child for _, children, _ in rows for child in children if not child.startswith(WORD))}
-        stored.require(used <= defined, "rules", "has a symbol that is never defined")
+        needed = used if is_counted else {start}  # a written grammar may leave symbols without a rule
+        stored.require(needed <= defined, "rules", "has a symbol that is never defined")
         stored.require(all(children for _, children, _ in rows), "rules", "has an empty one")
         stored.require(_are_counts(rows) if is_counted else _are_probabilities(rows), "rules", "has wrong weights")
         origins = dict(stored.rows("origins", tuple[str, list[str]]))

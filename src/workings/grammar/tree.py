@@ -11,6 +11,7 @@ from workings.explain.working import Working
 EMPTY_ELEMENT = "-NONE-"
 _FUNCTIONS = re.compile(r"(?<=\w)[-=](?=\w).*|(?<=\$)[-=].+")
 _INDICES_BACKWARDS = re.compile(r"\A(?:\d+[-=])+")  # a search for those at the end would start anew at each one
+_BARE_OPENING, _BARE_CLOSING = re.compile(r"(?<!\\)\("), re.compile(r"(?<!\\)\)")
 
 
 @dataclass(frozen=True, repr=False)
@@ -89,8 +90,8 @@ class Tree:
         parts, pending = [], list[tuple[Tree | str, str]]([(self, "")])
         while pending:
             node, closing = pending.pop()
-            if isinstance(node, str):
-                parts.append(node.replace("(", "-LRB-").replace(")", "-RRB-").replace(" ", "\xa0") + closing)
+            if isinstance(node, str):  # a space keeps a last backslash from escaping the bracket
+                parts.append(_as_leaf(node) + (" " if closing and node.endswith("\\") else "") + closing)
             else:
                 parts.append(f"({node.label}")
                 for place, child in enumerate(reversed(node.children)):
@@ -102,6 +103,11 @@ class Tree:
 
     def _repr_html_(self) -> str:
         return Working("", self, [self.drawing()])._repr_html_()
+
+
+def _as_leaf(word: str) -> str:
+    """A bracket after a backslash stays as it is, as in NLTK."""
+    return _BARE_CLOSING.sub("-RRB-", _BARE_OPENING.sub("-LRB-", word)).replace(" ", "\xa0")
 
 
 def _without_indices(label: str) -> str:

@@ -15,6 +15,7 @@ Trees = PathLike | Iterable[PathLike | Tree]
 
 DEEPEST, MOST_CHILDREN = 150, 1000
 _TOKEN = re.compile(r"[()]|[^ \t()]+")  # other kinds of space can be in a word, or be one
+_TOKEN_WITH_ESCAPES = re.compile(r"[()]|(?:\\[()]|[^ \t()])+")
 _COMMENTS = ("#", "*", ";", "%", "<")
 
 
@@ -57,13 +58,25 @@ def read_trees(data: Trees, encoding: str = "utf-8") -> list[Tree]:
     return trees
 
 
-def parse_brackets(lines: Iterable[str], source: str) -> Iterator[Tree]:
+def parse_brackets(lines: Iterable[str], source: str) -> list[Tree]:
+    r"""As in NLTK, `\(` and `\)` are parts of a word, unless the brackets match only if `(SYM \)` is a backslash."""
+    lines = list(lines)
+    if any("\\(" in line or "\\)" in line for line in lines):
+        try:
+            return list(_trees(lines, source, _TOKEN_WITH_ESCAPES))
+        except FormatError:
+            if sum(line.count("(") - line.count(")") for line in lines if not line.lstrip().startswith(_COMMENTS)):
+                raise
+    return list(_trees(lines, source, _TOKEN))
+
+
+def _trees(lines: Iterable[str], source: str, tokens: re.Pattern[str]) -> Iterator[Tree]:
     stack: list[_Open] = []
     start = 0
     for number, line in enumerate(lines, 1):
         if not stack and line.lstrip().startswith(_COMMENTS):
             continue
-        for token in _TOKEN.findall(line):
+        for token in tokens.findall(line):
             start = start if stack else number
             if token == "(":
                 stack.append(_Open("", []))

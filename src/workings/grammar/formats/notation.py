@@ -4,29 +4,45 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 
 from workings.core.errors import FormatError, UsageError
 from workings.core.exact import parse_number
+from workings.core.progress import log
 from workings.explain.values import quote
 from workings.grammar.formats.brackets import MOST_CHILDREN
 from workings.grammar.rules import WORD, Rule
 
-_PIECE = re.compile(
-    r"""(->|→|\|)|\[([^][]*)\]|('[^']*'|"[^"]*"|‘[^‘’]*’|“[^“”]*”)|(#.*)|((?:(?!->)[^\s'"‘“|\[\]→#])+'*(?<!\w'(?=\w))|\S)"""
-)
+_QUOTED = r""" '[^']*' | "[^"]*" """
+_QUOTED_WITH_ESCAPES = r""" '(?:\\.|[^'\\])*+' | "(?:\\.|[^"\\])*+" """
+_PIECES = r"""
+    (->|→|\|)
+    | \[([^][]*)\]
+    | ({quoted} | ‘[^‘’]*’ | “[^“”]*”)
+    | (\#.*)
+    | ((?:(?!->)[^\s'"‘“|\[\]→\#])+'*(?<!\w'(?=\w)) | \S)
+"""
+_PIECE = re.compile(_PIECES.format(quoted=_QUOTED), re.VERBOSE)
+_PIECE_WITH_ESCAPES = re.compile(_PIECES.format(quoted=_QUOTED_WITH_ESCAPES), re.VERBOSE)
+_NLTK_LINE = re.compile(rf"(?: {_QUOTED} | [\w/^<>|\s-] | \[[\d.]+\] )*+", re.VERBOSE)
+_BACKSLASH_ESCAPE, _NEEDS_BACKSLASH = re.compile(r"""\\([\\'"])"""), re.compile(r"[\\']")
 _ESCAPED = re.compile(r"_x([0-9A-F]{2,5})_")
 _UNSAFE = re.compile(r"^[^\w/]|[^\w/^<>-]|(?<=-)>|_(?=x[0-9A-F])")
 _NO_SHORTHAND = "Write out each alternative: no part is optional, repeated or empty. Probabilities go in [brackets]."
+_DEFINE_OR_QUOTE = "Give it a rule, or put it in quotes if it is a word."
+_MOST_LISTED = 5
 TOLERANCE = Fraction(1, 100)  # NLTK's, which lets three rules have 0.333 each
 
 
 def read_rules(lines: Iterable[str], source: str, *, allow_fragment: bool = False) -> tuple[str, list[Rule]]:
     """The start symbol, which is the first rule's unless `%start` names one, and the rules.
 
-    In a fragment of a grammar, the probabilities of a symbol's rules may add up to less than 1.
+    In a fragment of a grammar, the probabilities of a symbol's rules may add up to less than 1, but every symbol
+    needs a rule.
     """
+    lines = list(lines)
     start, found, pending = "", list[tuple[int, Rule]](), list[str]()
     for number, line in enumerate(lines, 1):
         if line.lstrip().startswith("#"):
@@ -46,6 +62,7 @@ def read_rules(lines: Iterable[str], source: str, *, allow_fragment: bool = Fals
         raise FormatError(source, "the grammar has no rule", "Write rules such as S -> NP VP.")
     start = start or found[0][1].parent
     _check(found, start, source, allow_fragment)
+    _check_undefined(found, lines, source, allow_undefined=not allow_fragment)
     merged: dict[tuple[str, tuple[str, ...]], Fraction | None] = {}
     for number, (parent, children, probability) in found:
         merged[parent, children] = total = probability and probability + (merged.get((parent, children)) or 0)
@@ -58,11 +75,37 @@ def read_rules(lines: Iterable[str], source: str, *, allow_fragment: bool = Fals
 def write_rules(start: str, rules: Sequence[Rule]) -> Iterator[str]:
     for parent, children, probability in sorted(rules, key=lambda rule: rule.parent != start):
         weight = "" if probability is None else f" [{np.format_float_positional(float(probability), trim='0')}]"
-        yield f"{_escaped(parent)} -> {' '.join(map(_escaped, children))}{weight}\n"
+        if not any("'" in child and '"' in child and child.startswith(WORD) for child in children):
+            yield f"{_escaped(parent)} -> {' '.join(map(_escaped, children))}{weight}\n"
+            continue
+        line = f"{_escaped(parent)} -> {' '.join(map(_with_backslashes, children))}{weight}"
+        if not _has_escapes(line):
+            raise UsageError(f"the notation cannot hold the quotes in {quote(line)}", "Save it as .wk.")
+        log.warning("NLTK cannot read %s, as a word has both kinds of quotes.", quote(line))
+        yield line + "\n"
+
+
+def _has_escapes(line: str) -> bool:
+    r"""To NLTK a backslash is a letter, so '\' is a word. It escapes only where that makes no sense, as in 'it\'s'."""
+    if ("\\'" not in line and '\\"' not in line) or _NLTK_LINE.fullmatch(line):
+        return False
+    for piece in _PIECE.finditer(line):
+        word, symbol, following = piece[3] or "", piece[5], line[piece.end() : piece.end() + 1]
+        if symbol in ("'", '"') or (word[:-1].endswith("\\") and following.strip(" \t|[#")):
+            return True
+    return False
+
+
+def _pieces(line: str) -> list[tuple[str | None, ...]]:
+    """Each is one of: an arrow or bar, a weight, a word in its quotes, a comment (left out) and a symbol."""
+    if not _has_escapes(line):
+        return [match.groups() for match in _PIECE.finditer(line) if not match[4]]
+    pieces = (match.groups() for match in _PIECE_WITH_ESCAPES.finditer(line) if not match[4])
+    return [(mark, weight, word and _BACKSLASH_ESCAPE.sub(r"\1", word), *rest) for mark, weight, word, *rest in pieces]
 
 
 def _alternatives(line: str, source: str, number: int) -> Iterator[Rule]:
-    pieces = [match.groups() for match in _PIECE.finditer(line) if not match[4]]
+    pieces = _pieces(line)
     if len(pieces) < 2 or not pieces[0][4] or pieces[1][0] not in ("->", "→"):
         cure = "Write one symbol, then ->, then what it becomes."
         raise FormatError(source, f"{quote(line)} is not a rule", cure, number)
@@ -96,10 +139,6 @@ def _check(found: Sequence[tuple[int, Rule]], start: str, source: str, allow_fra
     if start not in by_parent:
         raise FormatError(source, f"the start symbol {start} has no rule", "Add one, or correct %start.")
     for number, rule in found:
-        if missing := [child for child in rule.children if child not in by_parent and not child.startswith(WORD)]:
-            is_shorthand = re.search(r"[()*+?ε]", missing[0])
-            cure = _NO_SHORTHAND if is_shorthand else "Give it a rule, or put it in quotes if it is a word."
-            raise FormatError(source, f"{missing[0]}, in {rule}, is never defined", cure, number)
         if is_weighted and rule.probability is None:
             cause = f"{rule} has no probability, though other rules have"
             raise FormatError(source, cause, "Add one, such as [0.5].", number)
@@ -111,12 +150,35 @@ def _check(found: Sequence[tuple[int, Rule]], start: str, source: str, allow_fra
             raise FormatError(source, cause, f"Make them add up to 1{' or less' * allow_fragment}.", rules[0][0])
 
 
+def _check_undefined(found: Sequence[tuple[int, Rule]], lines: list[str], source: str, allow_undefined: bool) -> None:
+    """A symbol without a rule is accepted if NLTK accepts it. Any other, such as `PP?`, is a slip in the notation."""
+    defined = {rule.parent for _, rule in found}
+    first_uses: dict[str, tuple[int, Rule]] = {}
+    for number, rule in found:
+        for child in rule.children:
+            if child not in defined and not child.startswith(WORD):
+                first_uses.setdefault(child, (number, rule))
+    for symbol, (number, rule) in first_uses.items():
+        is_nltks = symbol != "ε" and (_escaped(symbol) == symbol or _escaped(symbol) in lines[number - 1])
+        if not (allow_undefined and is_nltks):
+            cure = _NO_SHORTHAND if re.search(r"[()*+?ε]", symbol) else _DEFINE_OR_QUOTE
+            raise FormatError(source, f"{symbol}, in {rule}, is never defined", cure, number)
+    if first_uses:
+        listed = [f"{symbol} (line {number})" for symbol, (number, _) in islice(first_uses.items(), _MOST_LISTED)]
+        more = f" and {len(first_uses) - _MOST_LISTED:,} more" if len(first_uses) > _MOST_LISTED else ""
+        notice = "%s: no rule defines %s%s, so no tree uses the rules that have them. A word needs quotes."
+        log.warning(notice, source, ", ".join(listed), more)
+
+
+def _with_backslashes(symbol: str) -> str:
+    if not symbol.startswith(WORD):
+        return _escaped(symbol)
+    return "'" + _NEEDS_BACKSLASH.sub(r"\\\g<0>", symbol[1:]) + "'"
+
+
 def _escaped(symbol: str) -> str:
     if not symbol.startswith(WORD):
         return _UNSAFE.sub(lambda match: f"_x{ord(match[0]):02X}_", symbol)
-    if "'" in symbol and '"' in symbol:
-        cause = f"the notation cannot hold the word {quote(symbol[1:])}, with both kinds of quotes"
-        raise UsageError(cause, "Save it as .wk.")
     return f'"{symbol[1:]}"' if "'" in symbol else f"'{symbol[1:]}'"
 
 
