@@ -148,3 +148,19 @@ def test_a_map_keeps_its_labels_as_text(size, run, tmp_path):
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG") and "<b>" not in (
         tmp_path / "map.html"
     ).read_text("utf-8")
+
+
+@pytest.mark.parametrize("words", [["route 66", "the", "web 2.0", "1 2 3"], ["the", "apollo 11"], ["route 66"]])
+def test_a_word_can_end_in_a_number_under_a_header(words, tmp_path):
+    peer = KeyedVectors(4)
+    peer.add_vectors(words, MATRIX[: len(words)])
+    peer.save_word2vec_format(str(tmp_path / "v.txt"))
+    model = wk.load(tmp_path / "v.txt")
+    assert model.words == words
+    np.testing.assert_array_equal(model[words], peer.vectors)
+
+
+@pytest.mark.parametrize("rows", ["a 1 2 3\nb 4 5 6", "a 0.5 0.1 0.2\nb 0.3 0.1 0.2", "a 1 2\nb 0.12345 0.5 0.25"])
+def test_a_number_too_many_is_not_taken_into_the_word(rows, load):
+    with pytest.raises(wk.FormatError, match="more numbers than the 2 that the header gives"):
+        load(f"2 2\n{rows}\n")

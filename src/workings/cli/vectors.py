@@ -1,5 +1,6 @@
 """`workings vectors`."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
@@ -9,6 +10,7 @@ import workings as wk
 from workings.cli import options as opt
 from workings.cli.console import export_model, print_facts, print_result, print_working, save_trained
 from workings.cli.flags import input_files, with_flags
+from workings.core.errors import UsageError
 from workings.core.options import picked
 from workings.core.progress import log
 from workings.vectors.query_settings import (
@@ -104,15 +106,30 @@ def export(
 @with_flags(None)
 def neighbors(
     model: opt.ModelName,
-    word: str,
+    word: str | None = None,
     /,
     *,
+    vector: Annotated[
+        str | None,
+        Parameter(help="In place of a word: numbers, parted by commas or spaces.", allow_leading_hyphen=True),
+    ] = None,
     top: opt.Top = 10,
     general: opt.General = opt.GENERAL,
     **options: Unpack[NeighborOptions],
 ) -> None:
-    """List the words nearest to a word."""
-    print_result(_load(model).neighbors(word, top, **options), general, key="neighbors")
+    """List the words nearest to a word, or to a vector."""
+    if (word is None) == (vector is None):
+        raise UsageError("neighbors takes either a word or a vector", "Give a word, or --vector with its numbers.")
+    query = (word or "") if vector is None else _numbers(vector)
+    print_result(_load(model).neighbors(query, top, **options), general, key="neighbors")
+
+
+def _numbers(vector: str) -> list[float]:
+    """As typed, or as JSON or NumPy prints them."""
+    try:
+        return [float(number) for number in re.split(r"\s*,\s*|\s+", vector.strip("[]() \t\r\n"))]
+    except ValueError:
+        raise UsageError("--vector is not a list of numbers", "Write it like 0.5,-1,2.") from None
 
 
 @app.command

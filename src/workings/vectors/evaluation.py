@@ -14,6 +14,7 @@ from workings.documents.fields import spread
 from workings.documents.small_tables import LIST_SEPARATORS, cells_of, numbered_lines, read_rows
 from workings.explain.results import Record
 from workings.tokenizer.lexicon import FIRST_ENTRY
+from workings.vectors.formats.rated_pairs import RatedPair, is_wide_row, read_wide_rows
 from workings.vectors.space import Space, unit
 from workings.words.splitting import Words
 
@@ -45,12 +46,17 @@ class Judgement(Record):
 def evaluate(space: Space, gold: PathLike, encoding: str, candidates: int) -> Judgement:
     """The kind of file is the one that most of its rows are."""
     lines = numbered_lines(gold, encoding)
-    kinds = [_kind(cells_of(line, mark)) for *_, line in spread(lines) for mark in LIST_SEPARATORS]
+    readings = [[cells_of(line, mark) for mark in LIST_SEPARATORS] for *_, line in spread(lines)]
+    kinds = [_kind(cells) for line in readings for cells in line]
     kind = max(("similarity", "analogy", "outliers"), key=kinds.count)
+    if 2 * sum(map(_is_wide, readings)) >= len(readings) > 0:
+        return _Judge(space).similarity(read_wide_rows(lines))
     rows = read_rows(gold, encoding, lambda cells: _kind(cells) == kind, _CURE)[1]
     judge, items = _Judge(space), [row.cells for row in rows]
-    if kind != "analogy":
-        return judge.similarity(items) if kind == "similarity" else judge.outliers(items)
+    if kind == "similarity":
+        return judge.similarity([(a, b, float(parse_number(rating) or 0)) for a, b, rating in items])
+    if kind == "outliers":
+        return judge.outliers(items)
     headings = [(number, line.strip(': \t;,"')) for _, number, line in lines if line.lstrip('"').startswith(":")]
     sections = np.searchsorted([number for number, _ in headings], [row.line for row in rows]) - 1
     return judge.analogies(items, candidates, {name: sections == i for i, (_, name) in enumerate(headings)})
@@ -91,11 +97,11 @@ class _Judge:
         details = {name: _mean(solved[asked & members]) for name, members in sections.items()}
         return Judgement("analogy accuracy", _mean(solved[asked]), float(asked.mean()), len(items), details)
 
-    def similarity(self, items: list[list[str]]) -> Judgement:
+    def similarity(self, items: list[RatedPair]) -> Judgement:
         from scipy.stats import pearsonr, spearmanr
 
-        rows: Any = ((self._row(a), self._row(b), parse_number(rating)) for a, b, rating in items)
-        known = [(np.dot(*self._space.units([a, b])), float(rating)) for a, b, rating in rows if None not in (a, b)]
+        rows: Any = ((self._row(a), self._row(b), rating) for a, b, rating in items)
+        known = [(np.dot(*self._space.units([a, b])), rating) for a, b, rating in rows if None not in (a, b)]
         pairs, spearman, pearson = np.array(known), None, None
         if len(pairs) and np.ptp(pairs, axis=0).all():
             spearman = float(spearmanr(*pairs.T).statistic)
@@ -146,6 +152,11 @@ def _kind(cells: list[str]) -> str | None:
         return "outliers"
     is_words = len(cells) == 4 and parse_number(cells[2]) is None and not cells[0].startswith((":", "#"))
     return "analogy" if is_words and " " not in "".join(cells) else None
+
+
+def _is_wide(readings: list[list[str]]) -> bool:
+    """`readings` are a line's cells by each separator. Phrases must not be cut at their spaces to make it wide."""
+    return any(map(is_wide_row, readings)) and not {"similarity", "outliers"} & set(map(_kind, readings))
 
 
 def _first_places(words: list[str]) -> dict[str, int]:

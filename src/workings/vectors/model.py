@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from numbers import Number
 from pathlib import Path
 from typing import Any, Self, Unpack, overload
 
@@ -242,18 +243,22 @@ class Vectors(Model):
         return float(np.dot(*self.space.units(self._rows([first, second]))))
 
     @overload
-    def neighbors(self, word: str, top: int = ..., **options: Unpack[NeighborOptions]) -> Ranking: ...  # type: ignore[overload-overlap]
+    def neighbors(self, word: str | Sequence[float], top: int = ..., **options: Unpack[NeighborOptions]) -> Ranking: ...  # type: ignore[overload-overlap]
     @overload
-    def neighbors(self, word: Iterable[str], top: int = ..., **options: Unpack[NeighborOptions]) -> list[Ranking]: ...
+    def neighbors(self, word: Array, top: int = ..., **options: Unpack[NeighborOptions]) -> Any: ...
+    @overload
     def neighbors(
-        self, word: str | Iterable[str], top: int = 10, **options: Unpack[NeighborOptions]
+        self, word: Iterable[str | Sequence[float] | Array], top: int = ..., **options: Unpack[NeighborOptions]
+    ) -> list[Ranking]: ...
+    def neighbors(
+        self, word: str | Iterable[Any], top: int = 10, **options: Unpack[NeighborOptions]
     ) -> Ranking | list[Ranking]:
-        """Find the words nearest to a word, or to each of many. The word itself is left out.
+        """Find the words nearest to a word or a vector, or to each of many. A word is left out of its own list.
 
         Parameters
         ----------
         word
-            A word of the vocabulary, or a list of them.
+            A word of the vocabulary, or a vector as long as the model's; or a list or a matrix of many.
         top
             How many to give, the nearest first.
 
@@ -262,11 +267,16 @@ class Vectors(Model):
         >>> vectors = wk.Vectors.from_vectors({"tea": [1, 0], "coffee": [1, 0.1], "rain": [0, 1]})
         >>> vectors.neighbors("tea", top=1)[0].word
         'coffee'
+        >>> vectors.neighbors(vectors["rain"] - vectors["tea"], top=1)[0].word
+        'rain'
         """
         asked = settings_from(NeighborOptions, options)
-        if not isinstance(word, str):
-            return [self.neighbors(one, top, metric=asked.metric) for one in word]
-        return queries.nearest(self.space, self[word], self._rows([word]), top, asked.metric) if word else Ranking()
+        if isinstance(word, str):
+            return queries.nearest(self.space, self[word], self._rows([word]), top, asked.metric) if word else Ranking()
+        items = _items(word)
+        if any(isinstance(item, Number) for item in items[:1]):
+            return queries.nearest_to_vector(self.space, items, top, asked.metric)
+        return [self.neighbors(item, top, metric=asked.metric) for item in items]
 
     def analogy(self, a: str, b: str, c: str, top: int = 10) -> Ranking:
         """Answer "a is to b as c is to what?" with the other words nearest to b − a + c, on unit vectors.
@@ -491,6 +501,17 @@ class Vectors(Model):
         # A new vocabulary gets a new tree, whose nodes are not the old ones.
         keeps_contexts = self._objective == given.get("objective") != "hierarchical-softmax"
         return self.space if keeps_contexts else replace(self.space, contexts=None), given
+
+
+def _items(query: Any) -> list[Any]:
+    """The words, numbers or rows of a list, an array, a tensor or a sparse array."""
+    if hasattr(query, "toarray"):
+        query = query.toarray()
+    if not isinstance(query, Iterable):
+        raise UsageError(
+            f"a {type(query).__name__} is neither a word nor a vector", "Give a str, or a list of numbers."
+        )
+    return list(np.asarray(query) if hasattr(query, "__array__") else query)
 
 
 def _usual_working(words: int) -> str:

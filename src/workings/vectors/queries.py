@@ -69,6 +69,24 @@ def nearest(space: Space, target: Array, excluded: Sequence[int], top: int, metr
     return Ranking._of(space, rows, np.linalg.norm(space.vectors(rows) - target, axis=1), "distance")
 
 
+def nearest_to_vector(space: Space, given: Any, top: int, metric: str) -> Ranking:
+    """No word is left out. A zero vector has no direction, and so no neighbours by cosine."""
+    dim = space.matrix.shape[1]
+    try:
+        with np.errstate(over="ignore"):
+            target = np.asarray(given, np.float32)
+    except (ValueError, TypeError):
+        raise UsageError("this is neither a word nor a vector", f"Give a word, or {dim:,} numbers.") from None
+    if target.shape != (dim,):
+        cause = f"the vector has {target.size:,} numbers, and this model's have {dim:,}"
+        raise UsageError(cause, "Give a vector of the same model.")
+    if not np.isfinite(target).all():
+        raise UsageError("the vector is not finite", "Give numbers that a 32-bit float can hold.")
+    if metric == "cosine" and not target.any():
+        return Ranking()
+    return nearest(space, target, (), top, metric)
+
+
 def context_probabilities(space: Space, objective: str | None, rows: Sequence[int], base: float = np.e) -> Array:
     """Over all context words, given the mean of some words' vectors. `base` stands in for e."""
     if space.cooccurrences is not None:

@@ -29,6 +29,7 @@ from workings.words.scanner import last_field_of_line, scan_whitespace
 FORMATS = {".txt": "text", ".vec": "text", ".bin": "binary", ".glove": "glove"}
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,12})[ \t]+([1-9]\d{0,7})(?:[ \t\r]*\n|[ \t]*\r)")
 _NUMBER = re.compile(rb"[-+]?(?:(?:\d++\.?|\.\d)\d*+(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
+_COMPONENT = re.compile(rb"-.*|.*\.\d{4,}|.*e.*", re.IGNORECASE)  # of numbers, those that end no name
 _LONGEST_WORD, _LARGEST = 1 << 16, float(np.finfo(np.float32).max)
 _MOST_DIMENSIONS = 1_000_000
 _Rows = tuple[list[bytes], Array]
@@ -63,7 +64,8 @@ def read(path: Path, threads: int | None = None) -> _Rows:
             kept = TailKeeper(stream)
             blocks = line_blocks(cast(IO[bytes], kept), source.name)
             first_line = 1 + opening.count(b"\n", 0, start)
-            parts = workers.run(partial(_text_rows, dim, source.name), _numbered(blocks, first_line))
+            read_block = partial(_text_rows, dim, declared is not None, source.name)
+            parts = workers.run(read_block, _numbered(blocks, first_line))
             if not ends_whole(kept.tail, dim, has_header=declared is not None):
                 cause = f"it seems to be cut off inside its last number, at {readable(kept.tail[-20:])!r}"
                 raise FormatError(path, cause, "Copy it again. If it is whole, end its last line with a line break.")
@@ -73,7 +75,10 @@ def read(path: Path, threads: int | None = None) -> _Rows:
         raise FormatError(
             path, cause, "Check that it is whole. If it was shortened on purpose, correct its first line."
         )
-    return _without_repeats(words, np.concatenate([matrix for _, matrix in parts]), source.name)
+    matrix = np.concatenate([matrix for _, matrix in parts])
+    if not is_binary:
+        _check_numbers_in_words(words, matrix, source.name)
+    return _without_repeats(words, matrix, source.name)
 
 
 def _layout(opening: bytes, source: str) -> tuple[int | None, int, int, bool]:
@@ -108,12 +113,12 @@ def _numbered(blocks: Iterable[bytes], line: int) -> Iterator[tuple[int, bytes]]
         line += block.count(b"\n")
 
 
-def _text_rows(dim: int, source: str, numbered: tuple[int, bytes]) -> _Rows:
+def _text_rows(dim: int, has_header: bool, source: str, numbered: tuple[int, bytes]) -> _Rows:
     first_line, block = numbered
     fields = Spans(padded(block), *np.empty((2, len(block) // 2 + 1), np.uint32))
     count = scan_whitespace(fields.text, len(block), fields.starts, fields.ends)
     matrix = np.empty((count // (dim + 1), dim), np.float32)
-    rows, bad_at = _take_vectors(fields, count, matrix)
+    rows, bad_at = _take_vectors(fields, count, has_header, matrix)
     if bad_at >= 0:
         cause = f"{readable(block[bad_at:][:30].splitlines()[0])!r}… is not a word with {dim} finite numbers"
         raise FormatError(source, cause, "Check that the file is whole.", first_line + block.count(b"\n", 0, bad_at))
@@ -121,8 +126,11 @@ def _text_rows(dim: int, source: str, numbered: tuple[int, bytes]) -> _Rows:
 
 
 @kernel
-def _take_vectors(fields: Spans, count: int, matrix: Array) -> tuple[int, int]:
-    """Leaves only the words in `fields`; one can hold spaces. Returns the rows, and where a bad one starts or -1."""
+def _take_vectors(fields: Spans, count: int, has_header: bool, matrix: Array) -> tuple[int, int]:
+    """Leaves only the words in `fields`. Returns the rows, and where a bad one starts or -1.
+
+    A word can hold spaces. It can end in a number, as `route 66` does, only where a header vouches for the dimension.
+    """
     (text, starts, ends) = fields
     first = 0
     rows = 0
@@ -132,7 +140,7 @@ def _take_vectors(fields: Spans, count: int, matrix: Array) -> tuple[int, int]:
         has_extra_number = word_end > first and not np.isnan(
             read_number(text, signed(starts[word_end]), ends[word_end])
         )
-        if word_end < first or has_extra_number:
+        if word_end < first or (has_extra_number and not has_header):
             return rows, signed(starts[first])
         for d in range(matrix.shape[1]):
             number = read_number(text, signed(starts[word_end + 1 + d]), ends[word_end + 1 + d])
@@ -144,6 +152,19 @@ def _take_vectors(fields: Spans, count: int, matrix: Array) -> tuple[int, int]:
         first = last + 1
         rows += 1
     return rows, -1
+
+
+def _check_numbers_in_words(words: list[bytes], matrix: Array, source: str) -> None:
+    """A number that ends a word must not be a part of its vector that the header fails to count."""
+    endings = {word: parts[-1] for word in words if len(parts := word.split()) > 1 and _NUMBER.fullmatch(parts[-1])}
+    suspects = [word for word, ending in endings.items() if _COMPONENT.fullmatch(ending)]
+    if all(word in endings for word in words):
+        are_unlike_components = all(map(bytes.isdigit, endings.values())) and (matrix % 1).any()
+        suspects = suspects if are_unlike_components else words
+    if suspects:
+        line_start = readable(suspects[0][:40])
+        cause = f"the line that starts {line_start!r} has more numbers than the {matrix.shape[1]} that the header gives"
+        raise FormatError(source, cause, "Correct the header or the line. In a word, write _ for a space.")
 
 
 def _binary_rows(stream: IO[bytes], dim: int, source: str) -> Iterator[_Rows]:
