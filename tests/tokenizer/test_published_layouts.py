@@ -107,6 +107,10 @@ def test_either_file_of_a_bare_pair_opens_it_also_as_windows_saves_it(tmp_path):
     merges.write_bytes(b"\xef\xbb\xbf" + merges.read_bytes().replace(b"\n", b"\r\n"))
     for path in (tmp_path, merges, tmp_path / "vocab.json"):
         assert wk.load(path).encode(prose(5)) == expected
+    for lines in (300, 0):
+        merges.write_bytes(b"".join(merges.read_bytes().splitlines(keepends=True)[:lines]))
+        with pytest.raises(wk.FormatError, match="no merge makes"):
+            wk.load(tmp_path)
     merges.unlink()
     with pytest.raises(wk.FormatError, match=r"Put merges\.txt beside"):
         wk.load(tmp_path / "vocab.json")

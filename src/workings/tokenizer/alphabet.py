@@ -1,6 +1,7 @@
 """The symbols from which BPE starts: a word's bytes, or its characters."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,12 @@ from workings.tokenizer.spelling import to_alphabet
 from workings.words.characters import CODE_POINTS, code_point
 
 MISSING = -1
+
+
+class _Tables(NamedTuple):
+    character_ids: Array
+    byte_ids: Array
+    final_ids: Array
 
 
 @dataclass(frozen=True)
@@ -43,8 +50,8 @@ class Alphabet:
         """`ends`, if given, gets the byte at which each symbol ends."""
         symbols = Ragged(np.empty(words.offsets[-1], np.int32), np.zeros_like(words.offsets))
         ends = np.zeros(0, np.int64) if ends is None else ends
-        tables = read_only(self.character_ids), read_only(self.byte_ids), read_only(self.final_ids)
-        _spell(words, *tables, self.unknown, self.fuses_unknown, symbols, ends)
+        tables = _Tables(read_only(self.character_ids), read_only(self.byte_ids), read_only(self.final_ids))
+        _spell(words, tables, self.unknown, self.fuses_unknown, symbols, ends)
         return Ragged(symbols.values[: symbols.offsets[-1]], symbols.offsets)
 
 
@@ -59,18 +66,10 @@ def character_table(ids: dict[str, int]) -> Array:
 
 
 @kernel
-def _spell(
-    words: Ragged,
-    character_ids: Array,
-    byte_ids: Array,
-    final_ids: Array,
-    unknown: int,
-    fuses: bool,
-    out: Ragged,
-    ends: Array,
-) -> None:
+def _spell(words: Ragged, tables: _Tables, unknown: int, fuses: bool, out: Ragged, ends: Array) -> None:
     """Fill `out` with each word's symbols. With `fuses`, a run of unknown characters makes one unknown symbol."""
     text = words.values
+    character_ids, byte_ids, final_ids = tables
     count = 0
     for word in range(len(words.offsets) - 1):
         at = words.offsets[word]

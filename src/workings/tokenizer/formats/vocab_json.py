@@ -22,6 +22,7 @@ _FAMILIES = {
     "clip": "clip",
     "whisper": "whisper",
 }
+_LONGEST_CHECKED = 100  # the time for a token grows with the square of its length
 _END = "<|endoftext|>"
 _MARKERS: dict[str, dict[str, Any]] = {
     "roberta": {
@@ -60,6 +61,7 @@ def parse(ids: dict[str, int], path: Path) -> Description:
     family = _family(settings, ids, pairs)
     usual = _MARKERS.get(family, _GPT2_MARKERS)
     added = settings.added_tokens(ids, usual)
+    _require_whole(pairs, ids.keys() - {token.content for token in added})
     outside = [token.id for token in added if token.content not in ids]
     model: Component = {"type": "BPE", "hidden": outside + ([ids[""]] if "" in ids else [])}
     if family == "clip":
@@ -85,6 +87,16 @@ def _merges_beside(path: Path) -> list[str]:
         raise UsageError("a vocabulary alone does not say how words are cut", f"Put {beside.name} beside this file.")
     lines = (line.strip() for line in beside.read_text("utf-8-sig").split("\n"))
     return [line for line in lines if line and not line.startswith("#version")]
+
+
+def _require_whole(pairs: list[str], tokens: set[str]) -> None:
+    """Merges that are cut off leave tokens that two others spell and no merge makes. A few may be put in by hand."""
+    unmade = tokens - {pair.replace(" ", "") for pair in pairs}
+    short = (token for token in unmade if len(token) <= _LONGEST_CHECKED)
+    lost = sum(any(token[:cut] in tokens and token[cut:] in tokens for cut in range(1, len(token))) for token in short)
+    if lost > len(tokens) / 100:
+        cause = f"no merge makes {lost:,} of these tokens"
+        raise UsageError(cause, "Check that the file of merges is whole, and belongs to this vocabulary.")
 
 
 def _family(settings: Settings, ids: dict[str, int], pairs: list[str]) -> str:
