@@ -179,3 +179,49 @@ def test_a_reranker_has_the_sigmoid_of_transformers_in_predict_filter_and_explai
     working = wk.load(name, kind="classifier").explain(texts[0])
     assert working.result.probabilities == {"LABEL_0": pytest.approx(expected[0], rel=1e-3)}
     assert_proves_itself(working)
+
+
+def test_a_reranker_reads_two_fields_as_a_pair(hub, run, tmp_path):
+    hub(RERANKER, "model.safetensors")
+    query, passages = "How many people live in Berlin?", ["Berlin has 3.5 million people.", "Berlin has museums."]
+    pairs = [{"text": query, "text_pair": passage} for passage in passages]
+    expected = [answer["score"] for answer in transformers.pipeline("text-classification", RERANKER)(pairs)]
+    (tmp_path / "pairs.jsonl").write_text("\n".join(map(json.dumps, pairs)))
+    options = ["--text-field", "text,text_pair", "--label", "LABEL_0", "--min", "0.5"]
+    [kept] = run("classifier", "filter", f"hf:{RERANKER}", tmp_path / "pairs.jsonl", *options).out.splitlines()
+    assert json.loads(kept) == pairs[0] | {"probability_LABEL_0": pytest.approx(expected[0], rel=1e-4)}
+    texts = [f"{query}\n\n{passages[0]}", f"{query}\r\n\r\n{passages[1]}"]
+    found = wk.load(f"hf:{RERANKER}", kind="classifier").decide(texts)[1]
+    assert found.ravel().tolist() == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("model_type", "types", "positions", "template"),
+    [("bert", 2, 16, "<s> $A </s> $B:1 </s>:1"), ("roberta", 1, 18, "<s> $A </s> </s> $B </s>")],
+)
+def test_each_part_of_a_passage_is_read_with_the_query(model_type, types, positions, template, tmp_path):
+    folder = tmp_path / "reranker"
+    sizes = {"num_labels": 1, "type_vocab_size": types, "max_position_embeddings": positions}
+    save_classifier(folder, model_type, sentence_transformers={"version": "4.1.0"}, **sizes)
+    backend = transformers.BertTokenizer(vocab=VOCABULARY, **ROLES).backend_tokenizer
+    backend.post_processor = tokenizers.processors.TemplateProcessing(
+        "<s> $A </s>", template, [("<s>", 0), ("</s>", 2)]
+    )
+    inputs = ["input_ids", "token_type_ids", "attention_mask"]
+    theirs = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, model_input_names=inputs, **ROLES)
+    theirs.save_pretrained(folder)
+    network = transformers.AutoModelForSequenceClassification.from_pretrained(folder)
+    query, first, second = "warm soup", " ".join(WORDS), " ".join(reversed(WORDS))
+    with torch.no_grad():
+        logits = network(**theirs([query, query], [first, second], return_tensors="pt")).logits
+        alone = network(**theirs(query, return_tensors="pt")).logits
+    expected = torch.stack([logits[0], logits.mean(0), alone[0]]).sigmoid()
+
+    model = wk.load(folder, kind="classifier")
+    model.save(tmp_path / "saved.wk")
+    model.export(tmp_path / "exported")
+    texts = [f"{query}\n\n{first}", f"{query}\n\n{first} {second}", query]
+    for ours in (model, wk.load(tmp_path / "saved.wk"), wk.load(tmp_path / "exported", kind="classifier")):
+        np.testing.assert_allclose(ours.decide(texts)[1], expected, atol=1e-5)
+    assert_proves_itself(model.explain(texts[1]))
+    assert model.predict(f"{first} {second}\n\n{first}") == model.predict(f"{first} {second} {first}")

@@ -23,6 +23,8 @@ def integrated_gradients(machine: Machine, ids: Array, pair: Sequence[int]) -> t
         full = _embedded(machine, ids)
         change, slopes = full.clone(), torch.zeros_like(full)
         change[[0, -1]] = 0
+        if machine.reader.pairing:  # the markers between its texts stay too
+            change[machine.tensor(ids == machine.reader.end)] = 0
 
         def leads(embedded: torch.Tensor) -> torch.Tensor:
             logits = _logits(machine, ids, embedded)
@@ -89,7 +91,8 @@ def _logits(machine: Machine, ids: Array, embedded: torch.Tensor) -> torch.Tenso
     """The scores of a text for each row of `embedded`, which takes the place of its embeddings."""
     network, batch = machine.network, machine.batch([ids] * len(embedded))
     if not _has_decoder(machine):
-        return network(inputs_embeds=embedded, attention_mask=batch["attention_mask"]).logits
+        del batch["input_ids"]
+        return network(inputs_embeds=embedded, **batch).logits
 
     # BART takes only ids, so its embeddings are replaced as it looks them up. Its decoder reads them a place later.
     def for_encoder(_table: Any, _ids: Any, _own: torch.Tensor) -> torch.Tensor:

@@ -254,7 +254,7 @@ def _fit_texts(
 
 def _windows(machine: Machine, chunk: Chunk) -> tuple[list[Array], Array]:
     """And the text that each comes from."""
-    parts = list(map(machine.reader.windows, machine.reader.encode(chunk)))
+    parts = machine.reader.text_windows(chunk)
     return [row for rows in parts for row in rows], np.repeat(np.arange(chunk.size), [len(rows) for rows in parts])
 
 

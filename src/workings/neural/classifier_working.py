@@ -114,6 +114,8 @@ def label_reasons(
 
 
 def _window(machine: Machine, read: Read, window: int) -> Written:
+    if machine.reader.pairing:  # each window has the query and markers, which are not a stretch of the text
+        return Written(list(map(machine.reader.name, read.windows[window][1:-1].tolist())))
     units = machine.reader.units
     whole = Written.of(read.tokens, read.text, units.units if isinstance(units, Lexicon) else units, read.fields)
     start = sum(len(before) - 2 for before in read.windows[:window])

@@ -10,6 +10,7 @@ from workings.core.export_folder import exporting_folder
 from workings.core.files import PathLike
 from workings.neural import hub_tokenizer, networks
 from workings.neural.machine import Machine
+from workings.neural.pairs import Pairing
 from workings.neural.reader import Reader
 from workings.tokenizer.model import Tokenizer
 
@@ -65,7 +66,8 @@ def open_network(source: PathLike, kinds: tuple[str, ...], device: str | None = 
         "config": {key: value for key, value in described.items() if not key.startswith("_")},
         "distinct_layers": 0,
     }
-    reader = Reader(hub_tokenizer.reproduce(marks, source), context, start, end, marks.mask_token_id)
+    pairing = Pairing.of(config, marks) if fitting[0] == "classifier" and not changes else None
+    reader = Reader(hub_tokenizer.reproduce(marks, source), context, start, end, marks.mask_token_id, pairing)
     return Machine(plan, reader, network, device)
 
 
@@ -101,8 +103,14 @@ def _declare_markers(folder: str, reader: Reader, *, is_causal: bool) -> None:
         roles["mask_token"] = marks.convert_ids_to_tokens(reader.mask)
     marks.add_special_tokens(roles)
     template = [start, "$A"] if is_causal else [start, "$A", end]
+    pair = None
+    if reader.pairing:
+        second = int(reader.pairing.has_types)
+        pair = [start, "$A", *[end] * reader.pairing.markers, f"$B:{second}", f"{end}:{second}"]
+        marks.model_input_names = ["input_ids", *["token_type_ids"] * second, "attention_mask"]
+        marks.init_kwargs["model_input_names"] = marks.model_input_names
     ids = {start: reader.start, end: reader.end}
-    marks.backend_tokenizer.post_processor = TemplateProcessing(template, special_tokens=list(ids.items()))
+    marks.backend_tokenizer.post_processor = TemplateProcessing(template, pair, special_tokens=list(ids.items()))
     marks.save_pretrained(folder)
 
 

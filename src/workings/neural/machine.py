@@ -13,7 +13,7 @@ from torch import Tensor
 from workings.core.arrays import Array
 from workings.core.errors import FormatError, UsageError
 from workings.core.stored import Stored
-from workings.neural import networks
+from workings.neural import networks, pairs
 from workings.neural.reader import Reader
 
 _MOST_SHARED_LAYERS = 1000
@@ -59,7 +59,10 @@ class Machine:
         is_real = np.arange(lengths.max()) < lengths[:, None]
         ids = np.full(is_real.shape, self._padding(), np.int64)
         ids[is_real] = np.concatenate(rows)
-        return {"input_ids": self.tensor(ids), "attention_mask": self.tensor(is_real).long()}
+        batch = {"input_ids": self.tensor(ids), "attention_mask": self.tensor(is_real).long()}
+        if self.reader.pairing and self.reader.pairing.has_types:
+            batch["token_type_ids"] = self.tensor(pairs.token_types(ids, self.reader.end)).long()
+        return batch
 
     def _padding(self) -> int:
         """The network's own id for it, if it has one: BART finds the end of a text by counting end markers."""
@@ -118,6 +121,10 @@ class Machine:
         stored.require(
             reader.highest_marker < ids and (is_published or reader.highest_unit < ids), "reader", "has too many ids"
         )
+        if reader.pairing:
+            types = config.get("type_vocab_size")  # DeBERTa has 0, and overlooks them
+            fits = self.plan["kind"] == "classifier" and not (reader.pairing.has_types and types == 1)
+            stored.require(fits, "reader", "has pairs that the network cannot read")
         if self.is_transformer:
             positions = getattr(self.network.config, "max_position_embeddings", reader.context)
             stored.require(reader.context <= positions, "reader", "has too long a context")

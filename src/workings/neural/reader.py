@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from workings.core.arrays import Array
 from workings.core.common_options import LONGEST_CONTEXT
 from workings.core.model import Card
 from workings.core.stored import Stored
-from workings.documents.chunk import Chunk, as_bytes
+from workings.documents.chunk import Chunk, as_bytes, unify_line_ends
+from workings.neural.pairs import BOUNDARY, Pairing
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon
 from workings.tokenizer.model import Tokenizer
 
@@ -23,6 +25,7 @@ class Reader:
     start: int
     end: int
     mask: int | None = None
+    pairing: Pairing | None = None
 
     @classmethod
     def with_markers(cls, tokenizer: Tokenizer, context: int) -> "Reader":
@@ -62,9 +65,24 @@ class Reader:
         """Parts of about equal length that fit, each between markers."""
         return list(map(self.marked, np.array_split(ids, max(-(-len(ids) // (self.context - 2)), 1))))
 
+    def text_windows(self, chunk: Chunk) -> list[list[Array]]:
+        """Those of each text. To a reranker, a text's first blank line parts the query from the passage."""
+        if self.pairing is None:
+            return list(map(self.windows, self.encode(chunk)))
+        halves = [unify_line_ends(text).strip().partition(BOUNDARY) for text in chunk.documents()]
+        queries = self.encode(Chunk.of([query for query, _, _ in halves]))
+        passages = self.encode(Chunk.of([passage for _, _, passage in halves]))
+        found = []
+        for query, passage in zip(queries, passages, strict=True):
+            parts = self.pairing.parts(query, passage, self.end, self.context - 2) if len(passage) else None
+            found.append(list(map(self.marked, parts)) if parts else self.windows(np.concatenate([query, passage])))
+        return found
+
     def pack(self) -> Stored:
         settings = self.units.card.settings if isinstance(self.units, Tokenizer) else None
-        facts = {"sizes": [self.context, self.start, self.end, self.mask], "tokenizer": settings}
+        facts: dict[str, Any] = {"sizes": [self.context, self.start, self.end, self.mask], "tokenizer": settings}
+        if self.pairing:
+            facts["pairing"] = list(self.pairing)
         return Stored(facts).add("units", self.units.pack())
 
     @classmethod
@@ -73,7 +91,9 @@ class Reader:
         units = Lexicon.unpack(part) if settings is None else Tokenizer.unpack(part, Card(settings))
         context, start, end, mask = stored.fact("sizes", tuple[int, int, int, int | None])
         stored.require(2 < context <= LONGEST_CONTEXT and min(start, end, mask or 0) >= 0, "sizes")
-        return cls(units, context, start, end, mask)
+        pairing = Pairing(*stored.fact("pairing", tuple[int, bool])) if "pairing" in stored.facts else None
+        stored.require(pairing is None or 0 < pairing.markers < context, "pairing")
+        return cls(units, context, start, end, mask, pairing)
 
 
 def by_length(rows: Sequence[Array], most_ids: int) -> Iterator[list[int]]:
