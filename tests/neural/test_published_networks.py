@@ -86,6 +86,28 @@ def save_sentencepiece(folder):
     return sentencepiece.SentencePieceProcessor(f"{prefix}.model")
 
 
+def test_xlm_r_gets_the_ids_of_its_class_and_not_those_of_sentencepiece(tmp_path, monkeypatch):
+    save_classifier(tmp_path, "xlm-roberta")
+    raw = save_sentencepiece(tmp_path)
+    # The tokeniser that transformers makes of that file, which it can read only with protobuf.
+    pieces = [(raw.id_to_piece(id), raw.get_score(id)) for id in range(3, len(raw))]
+    theirs = transformers.XLMRobertaTokenizer(vocab=[*((marker, 0.0) for marker in MARKERS[:4]), *pieces])
+    monkeypatch.setattr(transformers.AutoTokenizer, "from_pretrained", lambda *_, **__: theirs)
+    ours = assert_answers_as_transformers(tmp_path).machine.reader.units
+    assert ours.encode(TEXTS[1], template=False) == [id + 1 for id in raw.encode(TEXTS[1])]
+
+
+def test_a_network_opens_from_a_subfolder_of_a_revision(tmp_path, monkeypatch):
+    revision = "0123456789" * 4
+    folder = tmp_path / "models--owner--name" / "snapshots" / revision / "inner"
+    save_classifier(folder, "bert")
+    save_tokenizer(folder)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    found = wk.load(f"hf:owner/name@{revision}/inner", kind="classifier").decide(TEXTS)[1]
+    np.testing.assert_allclose(found, logits_by_transformers(folder, TEXTS).softmax(1), atol=1e-5)
+
+
 def test_without_protobuf_a_sentencepiece_model_is_refused_with_the_cure(tmp_path, monkeypatch):
     def unavailable(*_):
         raise ImportError("protobuf")
@@ -102,9 +124,9 @@ def test_a_tokenizer_written_in_python_serves_only_if_its_files_give_its_ids(tmp
     save_classifier(tmp_path, "bert")
     vocabulary = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *WORDS, "##s"]
     (tmp_path / "vocab.txt").write_text("\n".join(vocabulary) + "\n")
-    config = {"tokenizer_class": "BertJapaneseTokenizer", "subword_tokenizer_type": "character"}
+    config = {"tokenizer_class": "BertTokenizerLegacy", "never_split": ["didn't"]}
     (tmp_path / "tokenizer_config.json").write_text(json.dumps(config))
-    with pytest.raises(wk.UsageError, match="BertJapaneseTokenizer, whose ids cannot be reproduced"):
+    with pytest.raises(wk.UsageError, match="BertTokenizerLegacy, whose ids cannot be reproduced"):
         wk.load(tmp_path, kind="classifier")
     (tmp_path / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": "BertTokenizerLegacy"}))
     assert not transformers.AutoTokenizer.from_pretrained(tmp_path).is_fast

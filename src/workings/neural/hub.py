@@ -8,6 +8,7 @@ import torch
 from workings.core.errors import UsageError
 from workings.core.export_folder import exporting_folder
 from workings.core.files import PathLike
+from workings.core.hub_names import HubName
 from workings.neural import hub_tokenizer, networks
 from workings.neural.machine import Machine
 from workings.neural.pairs import Pairing
@@ -25,9 +26,12 @@ _KINDS = {
 
 def open_network(source: PathLike, kinds: tuple[str, ...], device: str | None = None, **changes: Any) -> Machine:
     """As the first of those kinds that it is; with `changes` to its config, as the first whatever it is."""
-    library, name = networks.quiet_transformers(), str(source).removeprefix("hf:")
+    library, name, place = networks.quiet_transformers(), str(source), {}
+    if name.startswith("hf:"):
+        name, revision, subfolder = HubName.of(name)
+        place = {"revision": revision, "subfolder": subfolder}
     try:
-        config = library.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        config = library.AutoConfig.from_pretrained(name, trust_remote_code=False, **place)
         fitting = [
             kind for kind in kinds if changes or any(own.endswith(_KINDS[kind]) for own in config.architectures or ())
         ]
@@ -42,8 +46,8 @@ def open_network(source: PathLike, kinds: tuple[str, ...], device: str | None = 
             "dtype": torch.float32,
             "ignore_mismatched_sizes": bool(changes),
         }
-        network = networks.head_class(fitting[0]).from_pretrained(name, **options, **changes)
-        marks = hub_tokenizer.open_theirs(name)
+        network = networks.head_class(fitting[0]).from_pretrained(name, **place, **options, **changes)
+        marks = hub_tokenizer.open_theirs(name, **place)
     except UsageError:
         raise
     except (OSError, ValueError, RuntimeError) as error:
