@@ -6,6 +6,7 @@ A block that opens with ```text title="Output" holds exactly what the example be
 import json
 import re
 import shlex
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -75,11 +76,13 @@ def files(tmp_path):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
-def test_examples_run_and_print_what_the_page_shows(page, run, files, hub, capsys):
+def test_examples_run_and_print_what_the_page_shows(page, run, files, hub, capsys, request):
     names = {}
     for example in examples(page):
         for repository in re.findall(r"hf:([\w./-]+)", example.code):
             hub(repository)
+        if "lid.176.ftz" in example.code:
+            shutil.copy(request.getfixturevalue("lid_176"), ".")
         if example.language == "python":
             exec(example.code, names)
             printed = capsys.readouterr().out

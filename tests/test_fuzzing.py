@@ -35,6 +35,7 @@ USES = {
     "rules.pcfg": lambda path: wk.load(path).explain(TEXT, tokenizer="whitespace"),
     "ranks.tiktoken": lambda path: wk.load(path).encode(TEXT),
     "fasttext.bin": lambda path: wk.load(path).predict(TEXT),
+    "fasttext.ftz": lambda path: wk.load(path).predict(TEXT),
 }
 
 
@@ -52,6 +53,9 @@ def folder(tmp_path_factory):
     (folder / "train.txt").write_text("".join(lines), "utf-8")
     settings = {"dim": 2, "bucket": 50, "thread": 11, "minn": 2, "maxn": 3, "wordNgrams": 2, "loss": "hs", "verbose": 0}
     fasttext.train_supervised(str(folder / "train.txt"), **settings).save_model(str(folder / "fasttext.bin"))
+    pruned = fasttext.train_supervised(str(folder / "train.txt"), **settings | {"bucket": 500})
+    pruned.quantize(cutoff=300, qnorm=True)
+    pruned.save_model(str(folder / "fasttext.ftz"))
     return folder
 
 

@@ -4,7 +4,10 @@ from inconsistent import assert_refused_or_usable
 from samples import labelled
 
 import workings as wk
-from workings.classifier.formats.fasttext import FastTextHead, HashedFeatures, Hashing
+from workings.classifier.formats.fasttext_features import HashedFeatures
+from workings.classifier.formats.fasttext_hashing import Hashing
+from workings.classifier.formats.fasttext_head import FastTextHead
+from workings.classifier.formats.quantized import QuantizedMatrix
 from workings.core.arrays import Ragged
 from workings.core.model import Card
 
@@ -65,4 +68,15 @@ def test_a_model_from_fasttext(loss, tmp_path):
         random.random((53, 4), np.float32), random.random((3, 4), np.float32), np.array([5, 3, 1]), loss
     )
     model = wk.Classifier(features, head, list("abc"), Card({"algorithm": "fasttext", "loss": loss}))
+    assert_refused_or_usable(model, lambda opened: (opened.predict(TEXTS), opened.explain(TEXTS[0])), tmp_path)
+
+
+def test_a_pruned_and_quantised_model_from_fasttext(tmp_path):
+    random = np.random.default_rng(0)
+    kept = random.permutation(50)[:20].astype(np.int32)
+    features = HashedFeatures(Ragged.of_bytes([b"</s>", b"the", b"cat"]), Hashing(2, 50, 2, 4), kept)
+    codes, norm_codes = (random.integers(0, 256, shape, np.uint8) for shape in ((23, 2), 23))
+    matrix = QuantizedMatrix(codes, random.random((256, 4), np.float32), 3, norm_codes, random.random(256, np.float32))
+    head = FastTextHead(matrix, random.random((3, 4), np.float32), np.array([5, 3, 1]), "hs")
+    model = wk.Classifier(features, head, list("abc"), Card({"algorithm": "fasttext", "loss": "hs"}))
     assert_refused_or_usable(model, lambda opened: (opened.predict(TEXTS), opened.explain(TEXTS[0])), tmp_path)

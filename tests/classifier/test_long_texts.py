@@ -6,7 +6,8 @@ from samples import labelled, mixed_text, prose
 
 import workings as wk
 from workings.classifier import features, long_texts
-from workings.classifier.formats import fasttext
+from workings.classifier.formats import fasttext_features
+from workings.classifier.formats.fasttext_hashing import Hashing
 from workings.classifier.settings import WEIGHTINGS
 from workings.core.arrays import Ragged
 from workings.documents.chunk import Chunk, as_bytes
@@ -19,15 +20,15 @@ def word_and_character_ngrams(weighting="tfidf"):
     return wk.Classifier.train(*labelled(40), algorithm="svm", **options).features
 
 
-def hashed_ngrams():
+def hashed_ngrams(kept=None):
     words = Ragged.of_bytes([b"</s>", b"the", b"cat", "café".encode()])
-    return fasttext.HashedFeatures(words, fasttext.Hashing(word_ngrams=3, buckets=5000, shortest=1, longest=5))
+    return fasttext_features.HashedFeatures(words, Hashing(word_ngrams=3, buckets=5000, shortest=1, longest=5), kept)
 
 
 def at_once_and_in_windows(featurizer, window, monkeypatch):
     chunk = Chunk.of(list(map(as_bytes, TEXTS)))
     at_once = featurizer.matrix(chunk)
-    for module in (long_texts, features, fasttext):
+    for module in (long_texts, features, fasttext_features):
         monkeypatch.setattr(module, "WINDOW", window)
     return at_once, featurizer.matrix(chunk)
 
@@ -41,8 +42,9 @@ def test_windows_give_the_same_cells_in_the_same_order(weighting, window, monkey
 
 
 @pytest.mark.parametrize("window", [2, 7])
-def test_windows_give_the_same_shares_of_hashed_ngrams(window, monkeypatch):
-    at_once, in_windows = at_once_and_in_windows(hashed_ngrams(), window, monkeypatch)
+@pytest.mark.parametrize("kept", [None, np.arange(4999, 0, -3, np.int32)], ids=["whole", "pruned"])
+def test_windows_give_the_same_shares_of_hashed_ngrams(kept, window, monkeypatch):
+    at_once, in_windows = at_once_and_in_windows(hashed_ngrams(kept), window, monkeypatch)
     np.testing.assert_allclose(in_windows.toarray(), at_once.toarray(), rtol=1e-5)
 
 

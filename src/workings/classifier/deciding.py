@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from workings.documents.labels import Label, label_key, label_text
 from workings.explain.results import Record, Records
 
 NO_LABEL = -1
+_FEW_LABELS = 32  # beyond which a text's table of probabilities costs more than its prediction
 
 
 class Guess(NamedTuple):
@@ -60,6 +61,24 @@ class Prediction(_Ranked):
     def labels(self) -> list[Label]:
         """Its label in a list, as a multi-label model gives them."""
         return [] if self.label is None else [self.label]
+
+    @classmethod
+    def _deferred(cls, label: Label | None, probability: float, labels: Sequence[Label], row: Array) -> Self:
+        """One whose `probabilities` are made from the row when they are first read."""
+        prediction = object.__new__(cls)
+        vars(prediction).update(label=label, probability=probability, _columns=(labels, row))
+        return prediction
+
+    def __getitem__(self, name: str) -> Any:
+        return self.probabilities if name == "probabilities" else super().__getitem__(name)
+
+    if not TYPE_CHECKING:  # which would take any name for an attribute
+
+        def __getattr__(self, name: str) -> Any:
+            if name != "probabilities":
+                return object.__getattribute__(self, name)
+            labels, row = self._columns
+            return vars(self).setdefault(name, dict(zip(labels, row.tolist(), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -134,6 +153,8 @@ class Rule:
 
     def predictions(self, decisions: Decisions) -> Records[Answer]:
         labels = self.labels
+        if len(labels) > _FEW_LABELS and not self.multi_label:
+            return self._deferred_predictions(decisions)
         tables = (
             dict(zip(labels, row, strict=True)) if number != NO_LABEL else {}
             for number, row in zip(decisions.likeliest.tolist(), decisions.probabilities.tolist(), strict=True)
@@ -147,6 +168,16 @@ class Rule:
         return Records(
             Prediction(None if number == NO_LABEL else labels[number], confidence if table else None, table)
             for number, confidence, table in rows
+        )
+
+    def _deferred_predictions(self, decisions: Decisions) -> Records[Answer]:
+        labels = tuple(self.labels)
+        columns = decisions.likeliest.tolist(), decisions.chosen.tolist(), decisions.confidences().tolist()
+        return Records(
+            Prediction(None, None, {})
+            if likeliest == NO_LABEL
+            else Prediction._deferred(None if chosen == NO_LABEL else labels[chosen], confidence, labels, row)
+            for likeliest, chosen, confidence, row in zip(*columns, decisions.probabilities, strict=True)
         )
 
     def _bars(self, otherwise: float) -> Array:

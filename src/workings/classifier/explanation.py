@@ -9,7 +9,7 @@ from workings.classifier import fasttext_working, linear_working, naive_bayes_wo
 from workings.classifier import multi_label_working as several
 from workings.classifier.deciding import threshold_row
 from workings.classifier.evidence import Evidence, Reasons
-from workings.classifier.formats.fasttext import FastTextHead
+from workings.classifier.formats.fasttext_head import FastTextHead
 from workings.classifier.heads import Head, Linear
 from workings.classifier.multi_label_working import LabelReasons, sigmoid_steps
 from workings.classifier.softmax_working import Outcome, Verdict

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workings.classifier.evidence import Evidence, Reasons
-from workings.classifier.formats.fasttext import FastTextHead
+from workings.classifier.formats.fasttext_head import FastTextHead
 from workings.classifier.linear_working import Scorer, scorers_of, softmax_reasons, terms
 from workings.classifier.softmax_working import Outcome, Verdict, ranking
 from workings.classifier.word_parts import Caption, lead_caption

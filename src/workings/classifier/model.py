@@ -13,6 +13,8 @@ from workings.classifier.deciding import NO_LABEL, Answer, Decisions, Rule, labe
 from workings.classifier.features import Features, Featurizer
 from workings.classifier.fitting import fit, labels_mismatch, row_labels
 from workings.classifier.formats import fasttext
+from workings.classifier.formats.fasttext_features import HashedFeatures
+from workings.classifier.formats.fasttext_head import FastTextHead
 from workings.classifier.heads import LARGEST_WEIGHT, Head, Linear
 from workings.classifier.records import Columns, decided_batches
 from workings.classifier.review.doubts import Review
@@ -154,7 +156,7 @@ class Classifier(Model):
         Parameters
         ----------
         path
-            A .bin file. Quantised .ftz files are refused.
+            A .bin file, or a quantised .ftz such as lid.176.ftz.
         """
         features, head, labels = fasttext.read(Path(path))
         return cls(features, head, labels, Card({"algorithm": "fasttext", "loss": head.loss}))
@@ -406,10 +408,8 @@ class Classifier(Model):
     def _unpacked(cls, stored: Stored, labels: list[Label], card: Card) -> Self:
         settings = stored.settings(card.settings)
         if settings.choice("algorithm", [*ALGORITHMS, "fasttext"]) == "fasttext":
-            hashed = fasttext.HashedFeatures.unpack(stored.part("features"))
-            return cls(
-                hashed, fasttext.FastTextHead.unpack(stored.part("head"), hashed.size, len(labels)), labels, card
-            )
+            hashed = HashedFeatures.unpack(stored.part("features"))
+            return cls(hashed, FastTextHead.unpack(stored.part("head"), hashed.size, len(labels)), labels, card)
         check_types(settings)
         has_features = "features" in stored.facts or "tokenizer" in card.settings
         features = Features.unpack(stored.part("features")) if has_features else None
