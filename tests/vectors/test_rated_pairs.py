@@ -67,3 +67,9 @@ def test_a_rating_in_doubt_is_refused(header, row, separator, tmp_path):
 def test_a_row_without_its_rating_is_refused(tmp_path):
     with pytest.raises(wk.FormatError, match=r"line 2.*lacks a word or a rating"):
         judge(tmp_path, SIMLEX + "\ntea|fog|N|high|1|1|1|1|1|1", SIMLEX_ROW)
+
+
+@pytest.mark.parametrize("lost", ["{b}", "{b}|"])
+def test_a_part_of_speech_is_not_taken_for_a_lost_word(lost, tmp_path):
+    with pytest.raises(wk.FormatError, match="parts of speech where the second words should be"):
+        judge(tmp_path, SIMLEX, SIMLEX_ROW.replace(lost, ""))

@@ -43,6 +43,9 @@ def read_wide_rows(lines: Sequence[tuple[str, int, str]]) -> list[RatedPair]:
     rows = [row._replace(cells=row.cells + [""] * (width - len(row.cells))) for row in rows]
     numbers = np.array([[_number(cell) for cell in row.cells] for row in rows])
     first = _commonest_first_word(rows)
+    if all(row.cells[first + 1] in ("A", "N", "V") for row in rows):
+        cause = "it has parts of speech where the second words should be"
+        raise FormatError(rows[0].source, cause, "Put each pair's words in two columns side by side.")
     numeric = [column for column in range(first + 2, width) if _holds_numbers(rows, column)]
     columns = _by_name(header, numeric, width) or _by_content(rows, first, numeric, numbers[:, numeric])
     if not columns:
