@@ -11,7 +11,7 @@ import numpy as np
 from workings.core.errors import FormatError, UsageError
 from workings.core.exact import parse_number
 from workings.core.progress import log
-from workings.explain.values import quote
+from workings.explain.values import printable, quote
 from workings.grammar.formats.brackets import MOST_CHILDREN
 from workings.grammar.rules import WORD, Rule
 
@@ -167,7 +167,7 @@ def _check_undefined(found: Sequence[tuple[int, Rule]], lines: list[str], source
         listed = [f"{symbol} (line {number})" for symbol, (number, _) in islice(first_uses.items(), _MOST_LISTED)]
         more = f" and {len(first_uses) - _MOST_LISTED:,} more" if len(first_uses) > _MOST_LISTED else ""
         notice = "%s: no rule defines %s%s, so no tree uses the rules that have them. A word needs quotes."
-        log.warning(notice, source, ", ".join(listed), more)
+        log.warning(notice, source, printable(", ".join(listed)), more)
 
 
 def _with_backslashes(symbol: str) -> str:
