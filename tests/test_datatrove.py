@@ -1,6 +1,7 @@
 import gzip
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -36,14 +37,15 @@ def models(run):
     save("crawl/b.jsonl", [REPEATS, *GOOD[:3]])
 
 
-def test_the_guides_pipeline_keeps_one_copy_of_each_good_document(models):
-    save("documents.jsonl", [*GOOD, FOREIGN, SPAM])
+def test_the_guides_pipeline_keeps_one_copy_of_each_good_document(models, lid_176):
+    shutil.copy(lid_176, ".")
+    save("english.jsonl", [*GOOD, FOREIGN, SPAM])
     exec(re.findall(r"```python\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)[-1], {"wk": wk})
     kept = records("unique")
     assert sorted(record["text"] for record in kept) == sorted(GOOD)
     assert [record["text"] for record in records("repetitive")] == [REPEATS]
-    assert FOREIGN in [record["text"] for record in records("dropped")]
-    assert {record["metadata"]["filter_reason"] for record in records("dropped")} == {"bits_per_byte"}
+    assert FOREIGN in [record["text"] for record in records("foreign")]
+    assert {record["metadata"]["filter_reason"] for record in records("foreign")} == {"probability_en"}
 
 
 def test_workers_give_the_scores_of_our_own_filters(models):

@@ -71,7 +71,7 @@ def test_an_option_changes_only_its_own_setting(run):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("}}", ""), ('"revision":2', '"revision":99'), ('"stop_words":[]', '"stop_words":"a.txt"'), ('"words":', '"x":')],
+    [("}}", ""), ('"revision":3', '"revision":99'), ('"stop_words":[]', '"stop_words":"a.txt"'), ('"words":', '"x":')],
 )
 def test_a_damaged_record_is_refused(old, new, tmp_path):
     path = tmp_path / "m.arpa"
