@@ -476,6 +476,14 @@ class Vectors(Model):
     def _rows(self, words: Iterable[str]) -> list[int]:
         return list(map(self.space.row, words))
 
+    def _vectors_of(self, words: Sequence[str]) -> tuple[Array, Array]:
+        """A row for each word, and whether the word has a vector. The row of one that has none is zero."""
+        rows = np.array([-1 if (row := self.space.find(word)) is None else row for word in words], np.int64)
+        has_vector = rows >= 0
+        matrix = np.zeros((len(rows), self.matrix.shape[1]), np.float32)
+        matrix[has_vector] = self.space.vectors(rows[has_vector])
+        return matrix, has_vector
+
     def _noise(self, truth: int, seed: int) -> list[int]:
         if self._objective != "negative-sampling" or self.space.counts is None:
             return []
