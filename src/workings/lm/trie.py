@@ -66,6 +66,9 @@ class Trie:
     def size(self, order: int) -> int:
         return len(self.words[order - 1])
 
+    def up_to(self, order: int) -> "Trie":
+        return Trie(self.words[:order], self.children[:order])
+
     def walk(self, stream: Array, order: int, *, childless: bool = False, bos: bool = True) -> Iterator[Matches]:
         """From order 1 up, the tokens whose history of that length has followers, or with `childless` is known.
 

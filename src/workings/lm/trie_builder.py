@@ -1,5 +1,7 @@
 """Making a trie of n-grams that come as a list, one order after another."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from workings.core.arrays import Array, offsets_of
@@ -15,6 +17,15 @@ class TrieBuilder:
         self._words = [np.arange(size, dtype=np.int32)]
         self._children = [np.array([0, size], np.uint32)]
         self.values = [unigram_values]
+
+    @classmethod
+    def of(cls, trie: Trie, values: Sequence[Array], blank: tuple[float, ...]) -> "TrieBuilder":
+        """One that holds a finished trie already, with the rows of each order."""
+        builder = cls(values[0], blank)
+        builder._words = list(trie.words)
+        builder._children = list(trie.children)
+        builder.values = list(values)
+        return builder
 
     @property
     def trie(self) -> Trie:
@@ -32,7 +43,7 @@ class TrieBuilder:
             known = known[np.argsort(keys[known])]
             grams[:, keys < 0], grams[-1, known] = orphans, keys[known] & LOW_HALF
             grams[:-1, known] = self.trie.spell(order - 1, keys[known] >> 32)
-            self._insert_blanks(orphans[:-1])
+            self.insert_blanks(orphans[:-1])
             keys = self.keys(grams)
         if (keys[1:] <= keys[:-1]).any():
             ascending = np.argsort(keys)
@@ -43,11 +54,12 @@ class TrieBuilder:
         twice = np.flatnonzero(keys[1:] == keys[:-1])[:1]
         return self.trie.spell(order, twice)[:, 0] if len(twice) else None
 
-    def _insert_blanks(self, grams: Array) -> None:
+    def insert_blanks(self, grams: Array) -> None:
+        """Give a node to each of these n-grams, and of their histories, that has none."""
         grams, k = grams[:, self.trie.find(grams) == UNSEEN], len(grams) - 1
         if not grams.size:
             return
-        self._insert_blanks(grams[:-1])
+        self.insert_blanks(grams[:-1])
         keys, children = np.unique(self.keys(grams)), self._children[k]
         present = np.repeat(np.arange(len(children) - 1), np.diff(children)) << 32 | self._words[k]
         places = np.searchsorted(present, keys)
