@@ -1,5 +1,6 @@
 """What identifies a corpus's documents, however they are spread over files, chunks and machines."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,10 @@ class Fingerprint:
     def of(cls, chunk: Chunk) -> "Fingerprint":
         digest = _digest(np.frombuffer(chunk.text, np.uint8), chunk.offsets)
         return cls(chunk.size, len(chunk.text) - chunk.size, digest)
+
+    @classmethod
+    def from_facts(cls, facts: Mapping[str, Any]) -> "Fingerprint":
+        return cls(facts["documents"], facts["bytes"], int(facts["fingerprint"], 16))
 
     def __add__(self, following: "Fingerprint") -> "Fingerprint":
         digest = (self.digest * pow(_BASE, following.documents, _MODULUS) + following.digest) % _MODULUS

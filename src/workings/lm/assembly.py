@@ -1,6 +1,6 @@
 """Putting the slices that counting finds, in order, together into a trie with its counts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,23 +35,20 @@ class Branch(NamedTuple):
     slices: list[Slice]
 
 
-class _Level:
+class _Codes:
+    """The codes of one order's n-grams, as they come in."""
+
     def __init__(self) -> None:
-        self.words, self.children, self._codes, self._large = (Spool() for _ in range(4))
+        self._codes, self._large = Spool(), Spool()
         self._uses = np.zeros(LARGE + 1, np.int64)
-        self.children.append(np.zeros(1, np.uint32))
 
-    def add_histories(self, children_per_history: Array) -> None:
-        self.children.append(np.cumsum(children_per_history, dtype=np.uint32) + np.uint32(self.words.items))
-
-    def add_ngrams(self, words: Array, codes: Array, large: Array) -> None:
-        self.words.append(words)
+    def add(self, codes: Array, large: Array) -> None:
         self._codes.append(codes)
         self._large.append(large.astype(np.uint64))
         tally(codes, self._uses)
 
-    def finish(self) -> tuple[Array, Array, Array, Codebook]:
-        """Words, children, codes and codebook. The codes that occur are numbered without gaps."""
+    def finish(self) -> tuple[Array, Codebook]:
+        """The codes that occur are numbered without gaps."""
         codes = self._codes.joined(np.uint16)
         small = np.flatnonzero(self._uses[:LARGE])
         pairs, places, large_uses = np.unique(self._large.joined(np.uint64), return_inverse=True, return_counts=True)
@@ -66,7 +63,24 @@ class _Level:
             continuations=np.append(small % SMALL, (pairs & LOW_HALF).astype(np.int64)),
             ngrams=np.append(self._uses[small], large_uses),
         )
-        return self.words.joined(np.int32), self.children.joined(np.uint32), final, codebook
+        return final, codebook
+
+
+class _Level:
+    def __init__(self) -> None:
+        self.words, self.children, self._codes = Spool(), Spool(), _Codes()
+        self.children.append(np.zeros(1, np.uint32))
+
+    def add_histories(self, children_per_history: Array) -> None:
+        self.children.append(np.cumsum(children_per_history, dtype=np.uint32) + np.uint32(self.words.items))
+
+    def add_ngrams(self, words: Array, codes: Array, large: Array) -> None:
+        self.words.append(words)
+        self._codes.add(codes, large)
+
+    def finish(self) -> tuple[Array, Array, Array, Codebook]:
+        """Words, children, codes and codebook."""
+        return self.words.joined(np.int32), self.children.joined(np.uint32), *self._codes.finish()
 
 
 def assemble(branches: Iterable[Branch], word_counts: Array, order: int, workers: Workers) -> Counts:
@@ -87,6 +101,39 @@ def assemble(branches: Iterable[Branch], word_counts: Array, order: int, workers
     levels[0].add_ngrams(np.arange(vocabulary, dtype=np.int32), np.full(vocabulary, LARGE, np.uint16), pairs)
     words, children, codes, codebooks = zip(*workers.map(_Level.finish, levels), strict=True)
     return Counts(Trie(words, children), codes, codebooks)
+
+
+def coded_counts(trie: Trie, counts: Sequence[Array], continuations: Sequence[Array]) -> Counts:
+    """From each order's plain counts and numbers of preceding words."""
+    codes, codebooks = zip(*map(_coded, counts, continuations), strict=True)
+    return Counts(trie, codes, codebooks)
+
+
+def _coded(counts: Array, continuations: Array) -> tuple[Array, Codebook]:
+    all_codes = _Codes()
+    for block in blocks(len(counts)):
+        codes = np.empty(len(counts[block]), np.uint16)
+        large = continuations[block].astype(np.int64)
+        size = encode_counts(counts[block].astype(np.int64), large, codes, large)
+        all_codes.add(codes, large[:size])
+    return all_codes.finish()
+
+
+@kernel
+def encode_counts(counts: Array, continuations: Array, codes: Array, large: Array) -> int:
+    """Give each n-gram its code, and list those too large for one. Returns how many are.
+
+    `large` may be the memory of `continuations`: it is never written ahead of where that is read.
+    """
+    size = 0
+    for group in range(len(codes)):
+        if counts[group] < SMALL:
+            codes[group] = counts[group] * SMALL + continuations[group]
+        else:
+            codes[group] = LARGE
+            large[size] = counts[group] << 32 | continuations[group]
+            size += 1
+    return size
 
 
 @kernel

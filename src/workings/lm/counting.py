@@ -51,7 +51,7 @@ def fitting_order(tokens: int) -> int:
 
 
 def count_ngrams(stream: Array, word_counts: Array, order: int, threads: int | None) -> Counts:
-    _check_size(word_counts)
+    check_size(word_counts)
     jobs = Jobs.of(word_counts, order)
     with Workers(memory.affordable_threads(thread_count(threads))) as workers:
         branches = _branches(stream, jobs, workers) if order > 1 else ()
@@ -62,7 +62,7 @@ def _count_on_cluster(text: TrainingText, lexicon: Lexicon, word_counts: Array, 
     """The count of BOUNDARY is found on the way, and filled in. Until then, a guess serves to balance the jobs."""
     assert text.cluster
     word_counts[BOUNDARY] = text.documents
-    _check_size(word_counts)
+    check_size(word_counts)
     jobs = Jobs.of(word_counts, order)
     tasks = min(max(jobs.total // _JOBS_PER_TASK, 2 * text.cluster.threads), jobs.total)
     edges = np.linspace(0, jobs.total, tasks + 1).astype(int).tolist()
@@ -71,12 +71,12 @@ def _count_on_cluster(text: TrainingText, lexicon: Lexicon, word_counts: Array, 
     notes, branches = text.cluster.regroup("Sorting n-grams", partition, text.files, refine, tasks)
     text.add_up(fingerprint for fingerprint, _ in notes)
     word_counts[BOUNDARY] = sum(lines for _, lines in notes)
-    _check_size(word_counts)
+    check_size(word_counts)
     with Workers(1) as workers:
         return assemble(chain.from_iterable(branches) if order > 1 else (), word_counts, order, workers)
 
 
-def _check_size(word_counts: Array) -> None:
+def check_size(word_counts: Array) -> None:
     if word_counts.sum() >= MAX_TOKENS:
         raise UsageError(f"the corpus has over {MAX_TOKENS:,} tokens, the limit", "Train on a sample, with --limit.")
 

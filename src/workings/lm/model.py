@@ -10,34 +10,33 @@ from typing import Any, Self, Unpack
 import numpy as np
 
 from workings.core.arrays import Array, Ragged
-from workings.core.cluster import connected
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card, export_format
-from workings.core.options import options_of, picked, settings_from, taken_by
+from workings.core.options import options_of, taken_by
 from workings.core.progress import log
+from workings.core.registry import load_as
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, as_text, map_chunks
-from workings.documents.corpus import Data, Reading
+from workings.documents.corpus import Data
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.working import Working
-from workings.lm import explanation, given_tables, pruning
+from workings.lm import explanation, given_tables
 from workings.lm.algorithms.base import Estimator, Markers
 from workings.lm.algorithms.counted import Counted, unpack_counted
 from workings.lm.algorithms.listed import Arpa, GivenProbabilities
 from workings.lm.algorithms.smoothing import ALGORITHMS, Smoothing, canonical
 from workings.lm.comparison import Comparison
-from workings.lm.counting import count_corpus
+from workings.lm.continuing import Start
 from workings.lm.evaluation import Scores, overall
 from workings.lm.formats import arpa_reader, arpa_writer
 from workings.lm.formats.arpa_spelling import ArpaSpelling
 from workings.lm.histories import Histories
 from workings.lm.language_model import LanguageModel
 from workings.lm.scorer import Scorer
-from workings.lm.settings import MAX_ORDER, NgramOptions, SmoothingOptions
+from workings.lm.settings import NgramOptions, SmoothingOptions
 from workings.lm.surprise import Surprise
-from workings.lm.training import estimate, fit_weights
-from workings.tokenizer.indexing import Choice
+from workings.lm.training import estimate, fit_weights, train
 from workings.tokenizer.lexicon import (
     BOUNDARY,
     FIRST_ENTRY,
@@ -46,7 +45,6 @@ from workings.tokenizer.lexicon import (
     Units,
     UnitsChoice,
     choose_units,
-    fixed_vocabulary,
     unwraps,
     with_boundaries,
 )
@@ -86,30 +84,11 @@ class NgramModel(LanguageModel):
         >>> lm.probability("tea", "drink", exact=True)
         Fraction(2, 7)
         """
-        asked = settings_from(NgramOptions, options)
-        smoothing = Smoothing.of(asked.algorithm, **picked(SmoothingOptions, options))
-        order = asked.order or (len(asked.weights) if asked.weights else None)
-        require_range(1, MAX_ORDER, order=order)
-        pruning.thresholds_by_order(asked.prune or 0, 1)  # refuses bad ones before the corpus is read
-        units = choose_units(asked.tokenizer or "words", lowercase=asked.lowercase)
-        fixed = None if asked.vocabulary is None else fixed_vocabulary(asked.vocabulary, units)
-        choice = Choice.of_frequent(asked.vocab_size, asked.min_count, fixed)
-        reading = picked(Reading, options)
-        with connected(asked.scheduler) as cluster:
-            text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=asked.seed, cluster=cluster, **reading)
-            lexicon, word_counts, counts = count_corpus(text, units, choice, order, asked.threads)
-        order = counts.trie.order
-        markers = Markers(unknown=not asked.closed or bool(word_counts[UNKNOWN]))
-        smoothing = fit_weights(smoothing, counts, order, markers, lexicon, asked.dev, asked.seed)
-        if any(thresholds := pruning.thresholds_by_order(asked.prune or 0, order)):
-            counts = pruning.prune(counts, thresholds)
-        settings = smoothing.settings() | {"order": order} | lexicon.settings()
-        chosen = {"vocab_size": asked.vocab_size, "min_count": asked.min_count, "closed": asked.closed}
-        settings |= {name: value for name, value in chosen.items() if value}
-        if counts.pruned:
-            settings["prune"] = thresholds
-        card = Card(settings, text.facts() | {"tokens": int(word_counts.sum())})
-        return cls(lexicon, estimate(counts, order, markers, smoothing), card)
+        start = None
+        if (earlier := options.get("start")) is not None:
+            model = load_as(NgramModel, earlier)
+            start = Start.of(model.lexicon, model.estimator, model.card)
+        return cls(*train(data, options, start))
 
     @classmethod
     def from_counts(

@@ -12,7 +12,7 @@ from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import LOW_HALF, signed
 from workings.core.spill import scratch
-from workings.lm.assembly import LARGE, SMALL, Branch, Slice
+from workings.lm.assembly import Branch, Slice, encode_counts
 from workings.structures.sorting import RADIX, sort_by_high_half
 from workings.tokenizer.lexicon import BOUNDARY
 
@@ -67,7 +67,7 @@ class Refiner:
                 continuations = spare[: len(codes)]
                 _count_continuations(groups, windows, keys, self._stamp, self._seen_in, continuations)
                 self._stamp += len(codes)
-            large = _encode_counts(groups.counts, continuations, codes, spare)
+            large = encode_counts(groups.counts, continuations, codes, spare)
             branch.slices.append(Slice(groups.words.copy(), per_history, codes, spare[:large].copy()))
         return branch
 
@@ -130,20 +130,3 @@ def _count_continuations(
                 distinct += seen_in[before] != stamp
                 seen_in[before] = stamp
         continuations[group] = distinct
-
-
-@kernel
-def _encode_counts(counts: Array, continuations: Array, codes: Array, large: Array) -> int:
-    """Give each n-gram its code, and list those too large for one. Returns how many are.
-
-    `large` may be the memory of `continuations`: it is never written ahead of where that is read.
-    """
-    size = 0
-    for group in range(len(codes)):
-        if counts[group] < SMALL:
-            codes[group] = counts[group] * SMALL + continuations[group]
-        else:
-            codes[group] = LARGE
-            large[size] = counts[group] << 32 | continuations[group]
-            size += 1
-    return size

@@ -194,6 +194,14 @@ class CorpusOptions(CountingOptions, EstimationOptions, total=False):
             default=False,
         ),
     ]
+    start: Annotated[
+        "Model | PathLike | None",
+        _counting(
+            "A model, or its file, to whose counts those of the corpus are added. The result is that of training on "
+            "both texts. Its settings become the defaults.",
+            flag=common.INPUT,
+        ),
+    ]
     seed: Annotated[int, common.SEED]
     threads: Annotated[int | None, common.THREADS]
     scheduler: Annotated[Any, replace(common.SCHEDULER, algorithms=ESTIMATORS, algorithms_called="n-grams")]

@@ -1,18 +1,77 @@
-"""From counts and a choice of smoothing to an estimator."""
+"""From a corpus to counts, and from counts and a choice of smoothing to an estimator."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
-from workings.core.errors import UsageError
+from workings.core.cluster import connected
+from workings.core.errors import UsageError, require_range
+from workings.core.model import Card
+from workings.core.options import Settings, picked, settings_from
 from workings.core.progress import log
-from workings.documents.corpus import Data
+from workings.documents.corpus import Data, Reading
 from workings.documents.training import CachedCorpus, TrainingText
+from workings.lm import pruning
 from workings.lm.algorithms.base import Markers
 from workings.lm.algorithms.counted import Counted, estimator_for
 from workings.lm.algorithms.interpolation import weights_from_counts, weights_from_text
 from workings.lm.algorithms.mle import MaximumLikelihood
 from workings.lm.algorithms.smoothing import Smoothing
+from workings.lm.continuing import Start
+from workings.lm.counting import count_corpus
 from workings.lm.counts import Counts
-from workings.tokenizer.lexicon import Lexicon, unwraps, with_boundaries
+from workings.lm.settings import MAX_ORDER, NgramOptions, SmoothingOptions
+from workings.tokenizer.indexing import Choice
+from workings.tokenizer.lexicon import UNKNOWN, Lexicon, Units, choose_units, fixed_vocabulary, unwraps, with_boundaries
+
+
+def train(data: Data | CachedCorpus, options: Mapping[str, Any], start: Start | None) -> tuple[Lexicon, Counted, Card]:
+    if start:
+        options = start.options(options)
+    asked = settings_from(NgramOptions, options)
+    smoothing = Smoothing.of(asked.algorithm, **picked(SmoothingOptions, options))
+    order = asked.order or (len(asked.weights) if asked.weights else None)
+    require_range(1, MAX_ORDER, order=order)
+    pruning.thresholds_by_order(asked.prune or 0, 1)  # refuses bad ones before the corpus is read
+    units, choice = _units_and_vocabulary(asked, start)
+
+    with connected(asked.scheduler) as cluster:
+        reading = picked(Reading, options)
+        text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=asked.seed, cluster=cluster, **reading)
+        if start:
+            lexicon, word_counts, counts = start.count_on(text, choice, asked.order, asked.threads)
+        else:
+            lexicon, word_counts, counts = count_corpus(text, units, choice, order, asked.threads)
+
+    order = counts.trie.order
+    markers = Markers(unknown=not asked.closed or bool(word_counts[UNKNOWN]))
+    smoothing = fit_weights(smoothing, counts, order, markers, lexicon, asked.dev, asked.seed)
+    settings = smoothing.settings() | {"order": order} | lexicon.settings() | _vocabulary_settings(asked, choice)
+    if any(thresholds := pruning.thresholds_by_order(asked.prune or 0, order)):
+        counts = pruning.prune(counts, thresholds)
+        settings["prune"] = thresholds
+    corpus = start.fingerprint + text.fingerprint if start else text.fingerprint
+    card = Card(settings, corpus.facts() | {"tokens": int(word_counts.sum())})
+    return lexicon, estimate(counts, order, markers, smoothing), card
+
+
+def _units_and_vocabulary(asked: Settings, start: Start | None) -> tuple[Units, Choice]:
+    units = choose_units(asked.tokenizer or (start.lexicon.units if start else "words"), lowercase=asked.lowercase)
+    fixed = None if asked.vocabulary is None else fixed_vocabulary(asked.vocabulary, units)
+    if start:
+        start.require_units(units)
+        fixed = start.vocabulary(fixed)
+    return units, Choice.of_frequent(asked.vocab_size, asked.min_count, fixed)
+
+
+def _vocabulary_settings(asked: Settings, choice: Choice) -> dict[str, Any]:
+    chosen = {
+        "vocab_size": asked.vocab_size,
+        "min_count": asked.min_count,
+        "vocabulary": choice.only_known and "fixed",
+        "closed": asked.closed,
+    }
+    return {name: value for name, value in chosen.items() if value}
 
 
 def estimate(counts: Counts, order: int, markers: Markers, smoothing: Smoothing) -> Counted:

@@ -76,7 +76,7 @@ def _raggeds(spool: Spool) -> Iterator[Ragged]:
 def index_corpus(text: TrainingText, units: Units, choice: Choice, threads: int | None) -> Indexed:
     """Ids go by falling count. The text is read once."""
     numbered = _Numbered()
-    lexicon, counts = _choose(_count_units(text, threads, units, numbered), units, choice)
+    lexicon, counts = choose_entries(_count_units(text, threads, units, numbered), units, choice)
     stream = scratch(numbered.lines.items + 1, np.int32)
     stream[0] = BOUNDARY
     length = 1
@@ -90,7 +90,7 @@ def index_corpus(text: TrainingText, units: Units, choice: Choice, threads: int 
 
 def learn_lexicon(text: TrainingText, units: Units, choice: Choice, threads: int | None) -> tuple[Lexicon, Array]:
     """The lexicon alone, and the count of each id but BOUNDARY."""
-    return _choose(count_anywhere(text, threads, partial(_count_units, units=units)), units, choice)
+    return choose_entries(count_anywhere(text, threads, partial(_count_units, units=units)), units, choice)
 
 
 def id_streams(text: TrainingText, lexicon: Lexicon) -> Iterator[Array]:
@@ -138,7 +138,8 @@ def _count_words(text: TrainingText, threads: int | None, units: Words, numbered
     return tallies.total(WordCounts(end_stretch()))
 
 
-def _choose(forms: Tally, units: Units, choice: Choice) -> tuple[Lexicon, Array]:
+def choose_entries(forms: Tally, units: Units, choice: Choice) -> tuple[Lexicon, Array]:
+    """The lexicon of the counted forms, and the count of each id but BOUNDARY."""
     if choice.known is not None:
         places = np.arange(-choice.known.size, 0)
         forms = Tally.merged([Tally(choice.known, np.zeros_like(places), places), forms])
