@@ -16,7 +16,7 @@ from workings.lm.algorithms.base import Estimator
 from workings.lm.algorithms.listed import Arpa
 from workings.lm.formats import arpa_preamble
 from workings.lm.formats.arpa_spelling import MARKERS, ArpaSpelling
-from workings.lm.trie import UNSEEN, Matches, require_suffixes
+from workings.lm.listing import EstimatedLogs
 from workings.tokenizer.lexicon import BOUNDARY, Lexicon
 from workings.words.splitting import Words
 
@@ -36,7 +36,7 @@ def write(estimator: Estimator, lexicon: Lexicon, path: PathLike, threads: int |
     sizes = estimator.sizes()
     if estimator.order == 1:  # KenLM reads no file without bigrams
         sizes = [*sizes, 0]
-    columns = _Listed(estimator) if isinstance(estimator, Arpa) else _Estimated(estimator)
+    columns = _Listed(estimator) if isinstance(estimator, Arpa) else EstimatedLogs(estimator)
     with exporting(path, ARPA) as file, Workers(threads) as workers, progress("Writing ARPA", sum(sizes)) as advance:
         file.write(arpa_preamble.write(lexicon, spelling))
         file.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % entry for entry in enumerate(sizes, 1)))
@@ -65,47 +65,6 @@ class _Listed:
         return self.estimator.logs[order - 1][nodes].astype(float), backoffs.astype(float)
 
 
-class _Estimated:
-    """For each node of this order and the one below, it keeps the node of its suffix and its probability."""
-
-    def __init__(self, estimator: Estimator) -> None:
-        self.estimator = estimator
-        self._suffixes, self._probabilities = np.zeros(1, np.uint32), np.zeros(0)
-
-    def begin(self, order: int) -> int:
-        size = self.estimator.trie.size(order)
-        self._lower_suffixes = self._suffixes
-        self._lower_probabilities = self._probabilities
-        self._suffixes, self._probabilities = np.zeros(size, np.uint32), np.empty(size)
-        return size
-
-    def logs(self, order: int, nodes: Array, words: Array) -> tuple[Array, Array]:
-        """The log10 of each node's probability and back-off weight."""
-        estimator, trie = self.estimator, self.estimator.trie
-        histories = trie.parents(order, nodes)
-        below = None
-        lower = estimator.uniform(words)
-        if order > 1:
-            below = self._unseen_after(order - 1, self._lower_suffixes[histories].astype(np.int64))
-            suffixes = words if order == 2 else trie.search(order - 1, below.firsts, below.ends, words)
-            require_suffixes(suffixes != UNSEEN)
-            self._suffixes[nodes], lower = suffixes, self._lower_probabilities[suffixes]
-        matches = self._unseen_after(order, histories)._replace(nodes=nodes)
-        self._probabilities[nodes] = probabilities = estimator.terms(matches, below).mix(lower)
-        backoffs = np.ones(len(nodes))
-        if order < estimator.order:
-            after = self._unseen_after(order + 1, nodes)
-            after = after.take(np.flatnonzero(after.ends > after.firsts))
-            terms = estimator.terms(after, self._unseen_after(order, self._suffixes[nodes].astype(np.int64)))
-            backoffs[after.positions] = terms.freed / terms.total
-        with np.errstate(divide="ignore"):
-            return np.log10(probabilities), np.log10(backoffs)
-
-    def _unseen_after(self, order: int, histories: Array) -> Matches:
-        ranges = self.estimator.trie.ranges(order, histories)
-        return Matches(order, np.arange(len(histories)), histories, *ranges, np.full(len(histories), UNSEEN))
-
-
 def _say_how_it_is_spelled(lexicon: Lexicon, spelling: ArpaSpelling, path: PathLike) -> None:
     if isinstance(lexicon.units, Words):  # a tokeniser's special token of that name is never in the corpus
         for word, name in spelling.escaped.items():
@@ -115,7 +74,7 @@ def _say_how_it_is_spelled(lexicon: Lexicon, spelling: ArpaSpelling, path: PathL
         log.warning(notice, path)
 
 
-def _lines(columns: _Listed | _Estimated, names: Ragged, order: int, nodes: Array) -> tuple[Array, int]:
+def _lines(columns: _Listed | EstimatedLogs, names: Ragged, order: int, nodes: Array) -> tuple[Array, int]:
     grams = columns.estimator.trie.spell(order, nodes)
     logs, backoffs = columns.logs(order, nodes, grams[-1].astype(np.int64))
     if order > 1:
