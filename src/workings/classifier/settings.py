@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
 
 from workings.core import common_options as common
 from workings.core import options
-from workings.core.errors import UsageError, require_range
+from workings.core.errors import require_range
 from workings.core.files import PathLike
-from workings.core.options import HUGE, UNBOUNDED, Flag, Option, settled, taken_by, whole_numbers
+from workings.core.options import HUGE, UNBOUNDED, Flag, Option, settled, taken_by
 from workings.documents import settings as documents
 from workings.documents.settings import Reading
 
@@ -35,18 +35,6 @@ MULTI_LABEL = Option(
     flag=Flag(negative="--no-multi-label"),
 )
 LEAST_PROBABILITY = Option("Give no label at a lower probability, and so leave unsure texts open.", range=(0, 1))
-
-
-def _lengths(given: Iterable[int]) -> tuple[int, ...]:
-    lengths = tuple(given) if isinstance(given, Iterable) else ()
-    if len(lengths) != 2 or isinstance(given, str) or not 1 <= lengths[0] <= lengths[1] <= 10:
-        raise UsageError(f"char-ngrams cannot be {given}", "Give the shortest and the longest, such as 2,5.")
-    return lengths
-
-
-def _typed_lengths(text: str) -> tuple[int, int]:
-    lengths = whole_numbers(text.replace("-", ","), "--char-ngrams")
-    return lengths[0], lengths[-1]
 
 
 class AlgorithmOptions(TypedDict, total=False):
@@ -89,10 +77,10 @@ class AlgorithmOptions(TypedDict, total=False):
         Option(
             "The shortest and longest character n-grams to add. None by default, but `auto` tries 2 to 5 on up to "
             "4 MB.",
-            check=_lengths,
+            check=common.ngram_lengths,
             algorithms=_LINEAR,
             algorithms_called="all but the networks",
-            flag=Flag(parse=_typed_lengths, example="2,5"),
+            flag=Flag(parse=common.typed_ngram_lengths, example="2,5"),
         ),
     ]
     penalty: Annotated[

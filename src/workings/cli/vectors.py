@@ -98,7 +98,7 @@ def explain(
 def export(
     model: opt.ModelName, /, *, output: opt.Output, format: opt.Format = None, general: opt.General = opt.GENERAL
 ) -> None:
-    """Write word2vec's text (.txt, .vec) or binary (.bin), GloVe's text (.glove), or our own file (.wk)."""
+    """Write word2vec's text (.txt, .vec) or binary (.bin), GloVe's (.glove), a .wk, or fastText's .bin of subwords."""
     export_model(_load(model), model, output, format)
 
 

@@ -1,8 +1,10 @@
 """The options that several families have. A family's declaration adds its own defaults with `replace`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
-from workings.core.options import UNBOUNDED, Flag, Option
+from workings.core.errors import UsageError
+from workings.core.options import UNBOUNDED, Flag, Option, whole_numbers
 
 SEED = Option("The same seed gives the same result.", default=0, range=(0, UNBOUNDED))
 THREADS = Option("All cores by default.", flag=Flag(group="General"))
@@ -29,3 +31,17 @@ BATCH_SIZE = Option("The sequences in a step.", range=NETWORK_SIZES, flag=NETWOR
 PATIENCE = Option("Stop after so many checks without a better held-out loss.", range=NETWORK_SIZES, flag=NETWORK)
 DEVICE = Option("`cpu`, `cuda` or `mps`. By default a GPU, if there is one.", flag=NETWORK)
 CHECKPOINT = Option("A file that keeps the run, to resume it. The command keeps one beside its output.", flag=NETWORK)
+
+
+def ngram_lengths(given: Iterable[int]) -> tuple[int, ...]:
+    """The check of `char_ngrams`."""
+    lengths = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else ()
+    are_whole = all(hasattr(length, "__index__") for length in lengths)
+    if len(lengths) != 2 or not are_whole or not 1 <= lengths[0] <= lengths[1] <= 10:
+        raise UsageError(f"char-ngrams cannot be {given}", "Give the shortest and the longest, such as 2,5.")
+    return tuple(map(int, lengths))
+
+
+def typed_ngram_lengths(text: str) -> tuple[int, int]:
+    lengths = whole_numbers(text.replace("-", ","), "--char-ngrams")
+    return lengths[0], lengths[-1]

@@ -83,6 +83,7 @@ ARPA_BANNER = b"# An ARPA language model, written by workings"  # the first line
 _ARPA = rb"(?:\s*+\\data\\\s|%b)" % ARPA_BANNER
 _WORD2VEC = rb"\d++ \d++ *+\r?\n\S++ "
 _GLOVE = rb"\S++(?: -?\d++(?:\.\d++)?(?:e[-+]\d++)?)++ ?\r?\n"
+_FASTTEXT_VECTORS = rb"\xba\x16\x4f\x2f(?s:.{32})[\x01\x02]\0\0\0"
 _TOKENIZER_JSON = rb'\s*+\{\s*+"version":\s*+"1\.0",\s*+"(?:truncation|padding|added_tokens)"'
 _TIKTOKEN = rb"(?:[A-Za-z0-9+/]++={0,2} \d++\r?\n){100}"
 _DOCUMENT = rb"%PDF-|\{\\rtf|PK\x03\x04|PAR1|\x93NUMPY|(?i:\s*+<(?:!doctype html|\?xml|svg ))|\\documentclass"
@@ -109,7 +110,9 @@ def _is_json_records(file: IO[bytes]) -> bool:
 
 
 ARPA = FileKind("an ARPA file", (".arpa", ".txt"), opens_with(_ARPA))
-VECTORS = FileKind("word vectors", (".vec", ".glove", ".txt"), opens_with(_WORD2VEC + b"|" + _GLOVE))
+VECTORS = FileKind(
+    "word vectors", (".vec", ".glove", ".txt"), opens_with(b"|".join((_WORD2VEC, _GLOVE, _FASTTEXT_VECTORS)))
+)
 RULES = FileKind("a grammar's rules", (".pcfg", ".txt"), opens_with(rb"(?:\s*+[#%].*+\n)*+\s*+\S++ -> "))
 NGRAM_TABLE = FileKind("a table of n-grams as CSV", (".csv", ".txt"), opens_with(rb"ngram,count,pmi\r?\n"))
 TOKENIZER_JSON = FileKind("a tokenizer.json", (".json", ".txt"), opens_with(_TOKENIZER_JSON))

@@ -14,6 +14,11 @@ def _is_word2vec_or_glove(opening: bytes, path: Path) -> bool:
     return re.match(rb"\d+ \d+ *\r?\n|\S+( -?\d+\.\d\S*+){2}", opening) is not None
 
 
+def _is_fasttext(opening: bytes, _: Path) -> bool:
+    """Its magic number, and then among its settings the number of CBOW or skip-gram."""
+    return re.match(rb"(?s)\xba\x16\x4f\x2f.{32}[\x01\x02]\0\0\0", opening) is not None
+
+
 FAMILY = Family(
     kind="vectors",
     place=30,
@@ -28,6 +33,7 @@ FAMILY = Family(
             suffixes=(".vec", ".bin", ".txt", ".glove"),
             recognizes=_is_word2vec_or_glove,
         ),
+        ForeignFormat("workings.vectors.model:Vectors.from_file", recognizes=_is_fasttext),
     ),
     build=InBuild("workings.vectors.building:VectorsPart"),
     exhibit="workings.vectors.exhibit:NeighborsExhibit",
