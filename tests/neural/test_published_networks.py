@@ -86,13 +86,9 @@ def save_sentencepiece(folder):
     return sentencepiece.SentencePieceProcessor(f"{prefix}.model")
 
 
-def test_xlm_r_gets_the_ids_of_its_class_and_not_those_of_sentencepiece(tmp_path, monkeypatch):
+def test_xlm_r_gets_the_ids_of_its_class_and_not_those_of_sentencepiece(tmp_path):
     save_classifier(tmp_path, "xlm-roberta")
     raw = save_sentencepiece(tmp_path)
-    # The tokeniser that transformers makes of that file, which it can read only with protobuf.
-    pieces = [(raw.id_to_piece(id), raw.get_score(id)) for id in range(3, len(raw))]
-    theirs = transformers.XLMRobertaTokenizer(vocab=[*((marker, 0.0) for marker in MARKERS[:4]), *pieces])
-    monkeypatch.setattr(transformers.AutoTokenizer, "from_pretrained", lambda *_, **__: theirs)
     ours = assert_answers_as_transformers(tmp_path).machine.reader.units
     assert ours.encode(TEXTS[1], template=False) == [id + 1 for id in raw.encode(TEXTS[1])]
 
@@ -188,13 +184,20 @@ def test_a_multi_label_network_gets_sigmoids_and_a_softmax_once_fine_tuned(model
     np.testing.assert_allclose(exported.decide(TEXTS)[1], tuned.decide(TEXTS)[1], atol=1e-5)
 
 
+def test_a_regression_is_not_passed_off_as_probabilities(tmp_path):
+    save_classifier(tmp_path, "bert", num_labels=2, problem_type="regression")
+    save_tokenizer(tmp_path)
+    with pytest.raises(wk.UsageError, match="is a regression"):
+        wk.load(tmp_path, kind="classifier")
+
+
 def test_a_reranker_has_the_sigmoid_of_transformers_in_predict_filter_and_explain(hub, run):
     hub(RERANKER, "model.safetensors")
     texts = ["How many people live in Berlin? Berlin has 3.5 million people.", "Who wrote Emma? The soup was cold."]
     expected = [answer["score"] for answer in transformers.pipeline("text-classification", RERANKER)(texts)]
     assert expected[0] > 0.01 > expected[1]
     name, lines = f"hf:{RERANKER}", "\n".join(texts)
-    answers = run("classifier", "predict", name, "--probabilities", stdin=lines).out.splitlines()
+    answers = run("classifier", "predict", name, stdin=lines).out.splitlines()
     assert [float(answer.split("\t")[1]) for answer in answers] == pytest.approx(expected, rel=1e-3)
     kept = run("classifier", "filter", name, "--label", "LABEL_0", "--min", "0.01", stdin=lines).out
     assert texts[0] in kept and texts[1] not in kept

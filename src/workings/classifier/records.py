@@ -59,6 +59,11 @@ class Columns:
     top: int | None = None
     probabilities: bool = False
 
+    @property
+    def has_probabilities(self) -> bool:
+        """The score of a model's only label, such as a reranker's, is the answer even where it is low."""
+        return self.probabilities or len(self.labels) == 1
+
     def fields(self, decided: Decided, format: str | None) -> Fields:
         """For records that are written in this format, or by default in their own. An empty text has None in all."""
         decisions = decided.decisions
@@ -70,7 +75,7 @@ class Columns:
         for rank, numbers in enumerate(self._ranking(decisions).T, 1):
             fields[f"top_{rank}"] = [self.labels[number] for number in numbers.tolist()]
             fields[f"top_{rank}_probability"] = decisions.probabilities[rows, numbers].tolist()
-        if self.probabilities:
+        if self.has_probabilities:
             for label, column in zip(self.labels, decisions.probabilities.T, strict=True):
                 fields[f"probability_{label_text(label)}"] = column.tolist()
         for row in np.flatnonzero(decisions.likeliest == NO_LABEL).tolist():

@@ -53,7 +53,7 @@ def _lines(fields: Fields, columns: Columns, least: float) -> Iterator[str]:
     for answer in _objects(fields, "prediction"):
         if answer["probability"] is None:
             pairs = []
-        elif columns.probabilities:
+        elif columns.has_probabilities:
             pairs = [(label, answer[f"probability_{label_text(label)}"]) for label in columns.labels]
         elif columns.top:
             ranks = range(1, min(columns.top, len(columns.labels)) + 1)

@@ -120,6 +120,9 @@ class NeuralClassifier(Neural, Classifier):
     def from_hub(cls, source: PathLike) -> Self:
         machine = hub.open_network(source, ("classifier",))
         config = machine.network.config
+        if config.problem_type == "regression" and not machine.reader.pairing:
+            cause = f"{source} is a regression, whose outputs are not the scores of labels"
+            raise UsageError(cause, "Run it with transformers, or fine-tune it here with --base.")
         labels = [config.id2label[number] for number in sorted(config.id2label)]
         model = cls(machine, labels, Card({"algorithm": "bert", "pretrained": True}))
         if config.problem_type == _MULTI_LABEL or len(labels) == 1:  # the softmax of one score is always 1
