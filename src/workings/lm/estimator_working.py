@@ -16,9 +16,11 @@ from workings.lm.algorithms.interpolation import Interpolation
 from workings.lm.algorithms.katz import Katz, good_turing_ratios
 from workings.lm.algorithms.kneser_ney import KneserNey
 from workings.lm.algorithms.listed import Arpa
+from workings.lm.algorithms.mixture import Mixture
 from workings.lm.algorithms.mle import MaximumLikelihood
 from workings.lm.algorithms.stupid import StupidBackoff
 from workings.lm.algorithms.witten_bell import WittenBell
+from workings.lm.mixing.working import mixture_definition, shares
 
 
 class Row:
@@ -27,6 +29,7 @@ class Row:
     def __init__(self, ngram: list[str], lower: Callable[[], Expression]) -> None:
         self.ngram, self.history, self.lower = " ".join(ngram), " ".join(ngram[:-1]) or "no history", lower
         self.figures: dict[str, Any] = {}
+        self.steps: list[Step] = []  # that lead up to the figures
 
     def figure(self, column: str, value: Any) -> Formula:
         self.figures[column] = formula = premise(f"{column}({self.ngram})", value)
@@ -59,6 +62,9 @@ def expression_of(estimator: Estimator, cell: Cell, row: Row) -> Expression | No
             return _stupid_backoff(estimator, cell, row)
         case MaximumLikelihood():
             return _relative_frequency(estimator, cell, row)
+        case Mixture() if cell.kept:
+            row.figures["listed"], row.steps = shares(estimator, cell, row.ngram)
+            return 10 ** row.figures["listed"]
         case Arpa():
             return _arpa(estimator, cell, row)
     return None
@@ -149,6 +155,8 @@ def definition(estimator: Estimator) -> list[Step]:
             return [Rule("S(word | history)", count / history, otherwise), Note("The scores do not add up to 1.")]
         case MaximumLikelihood():
             return [Rule(name, count / history, "for the longest history that the corpus has")]
+        case Mixture():
+            return mixture_definition()
         case Arpa():
             otherwise = "if the file has the n-gram, and otherwise 10 ^ back-off times that after a shorter history"
             return [Rule(name, 10 ** Symbol("listed"), otherwise)]

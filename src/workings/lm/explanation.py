@@ -149,7 +149,7 @@ class Walk:
             return formula
 
         result = probability(len(orders) - 1)
-        steps: list[Step] = [_table(rows)]
+        steps: list[Step] = [*(step for row in rows for step in row.steps), _table(rows)]
         if orders[-1] < order:
             history = " ".join(self._ngram(position, orders[-1] + 1)[:-1])
             steps.insert(0, Note(f"The model has nothing after {quote(history)}, so a shorter history decides."))

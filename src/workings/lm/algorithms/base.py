@@ -118,7 +118,7 @@ class Estimator(ABC):
         walk = self.trie.walk(stream, self.order, childless=self.weighs_childless_histories, bos=bos)
         below = None
         if levels is None and not self.exact and len(stream) > _FEWEST_TO_TABULATE:
-            probabilities = self._unigrams[stream]
+            probabilities = self.unigrams[stream]
             below = next(walk)
         else:
             probabilities = self.uniform(stream)
@@ -151,7 +151,8 @@ class Estimator(ABC):
         return logs[1:]
 
     @cached_property
-    def _unigrams(self) -> Array:
+    def unigrams(self) -> Array:
+        """The probability of each id after no history."""
         ids = np.arange(self.trie.size(1))
         return self.terms(next(self.trie.walk(ids, 1)), None).mix(self.uniform(ids))
 

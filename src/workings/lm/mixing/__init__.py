@@ -1,0 +1,1 @@
+"""Making one back-off model of several, by linear interpolation."""
