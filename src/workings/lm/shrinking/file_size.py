@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workings.core.errors import UsageError
-from workings.core.files import PathLike, force
+from workings.core.files import PathLike, force, format_suffix
 from workings.core.progress import muted, progress
 from workings.core.sizes import format_size
 from workings.core.spill import writing_temporarily
@@ -28,12 +28,16 @@ def size_when_saved(save: Callable[[Path], None], saved_as: PathLike) -> int:
             save(path)
 
     with writing_temporarily(), tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, file_name(saved_as))
+        path = Path(folder, _file_name(saved_as))
         Context().run(save_quietly, path)  # apart from the caller's outputs, which may appear only as its job ends
         return path.stat().st_size
 
 
-def file_name(saved_as: PathLike) -> str:
+def is_arpa(saved_as: PathLike) -> bool:
+    return format_suffix(_file_name(saved_as)) in (".arpa", ".lm")
+
+
+def _file_name(saved_as: PathLike) -> str:
     """A short name with the suffixes that decide the format, from a name or from suffixes with or without their dot."""
     return ".".join(["model", *filter(None, Path(saved_as).name.split(".")[-2:])])
 

@@ -7,7 +7,7 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
-from workings.core.files import PathLike, format_suffix
+from workings.core.files import PathLike
 from workings.core.jobs import Workers
 from workings.core.model import Card
 from workings.core.options import settings_from
@@ -16,7 +16,7 @@ from workings.core.stored import Stored
 from workings.explain.working import Working
 from workings.lm.algorithms.base import Estimator
 from workings.lm.shrinking import explanation
-from workings.lm.shrinking.file_size import file_name, largest_within, size_when_saved
+from workings.lm.shrinking.file_size import is_arpa, largest_within, size_when_saved
 from workings.lm.shrinking.ranking import Ranking, Source
 from workings.lm.shrinking.settings import PruningOptions, target_of
 from workings.tokenizer.lexicon import Lexicon
@@ -32,6 +32,7 @@ class _Ngrams(Protocol):
     def __init__(self, lexicon: Lexicon, estimator: Estimator, card: Card) -> None: ...
     def pack(self) -> Stored: ...
     def save(self, path: PathLike) -> None: ...
+    def export(self, path: PathLike) -> None: ...
 
 
 Ngrams = TypeVar("Ngrams", bound=_Ngrams)
@@ -87,11 +88,11 @@ class Pruning(Generic[Ngrams]):
     def _size_with(self, ngrams: int, asked: int) -> int:
         model = self._model_of(self._ranking.best(ngrams))
         model.card.settings["pruned_to_size"] = asked
-        return size_when_saved(model.save, self._asked.saved_as)
+        return size_when_saved(model.export if is_arpa(self._asked.saved_as) else model.save, self._asked.saved_as)
 
     def _fits_already(self) -> bool:
         """Our own file holds counts in fewer bytes than tables, so pruning a little would only make it larger."""
-        if format_suffix(file_name(self._asked.saved_as)) == ".arpa":
+        if is_arpa(self._asked.saved_as):
             return False
         if sum(array.nbytes for array in self._model.pack().arrays.values()) > self._asked.size:
             return False
