@@ -4,8 +4,8 @@ from inconsistent import assert_refused_or_usable
 from samples import labelled
 
 import workings as wk
+from workings.algorithms.fasttext_hashing import Hashing
 from workings.classifier.formats.fasttext_features import HashedFeatures
-from workings.classifier.formats.fasttext_hashing import Hashing
 from workings.classifier.formats.fasttext_head import FastTextHead
 from workings.classifier.formats.quantized import QuantizedMatrix
 from workings.core.arrays import Ragged

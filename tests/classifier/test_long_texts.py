@@ -5,9 +5,9 @@ import pytest
 from samples import labelled, mixed_text, prose
 
 import workings as wk
+from workings.algorithms.fasttext_hashing import Hashing
 from workings.classifier import features, long_texts
 from workings.classifier.formats import fasttext_features
-from workings.classifier.formats.fasttext_hashing import Hashing
 from workings.classifier.settings import WEIGHTINGS
 from workings.core.arrays import Ragged
 from workings.documents.chunk import Chunk, as_bytes

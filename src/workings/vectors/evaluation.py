@@ -100,8 +100,9 @@ class _Judge:
     def similarity(self, items: list[RatedPair]) -> Judgement:
         from scipy.stats import pearsonr, spearmanr
 
-        rows: Any = ((self._row(a), self._row(b), rating) for a, b, rating in items)
-        known = [(np.dot(*self._space.units([a, b])), rating) for a, b, rating in rows if None not in (a, b)]
+        units = {word: self._unit(word) for word in {word for a, b, _ in items for word in (a, b)}}
+        rated = ((units[a], units[b], rating) for a, b, rating in items)
+        known = [(np.dot(a, b), rating) for a, b, rating in rated if a is not None and b is not None]
         pairs, spearman, pearson = np.array(known), None, None
         if len(pairs) and np.ptp(pairs, axis=0).all():
             spearman = float(spearmanr(*pairs.T).statistic)
@@ -137,10 +138,20 @@ class _Judge:
         """STRASSE may be straße, but masse is never maße."""
         return _first_places([word.upper() for word in self._space.words])
 
+    def _unit(self, word: str) -> Array | None:
+        """The unit vector of a word in any case, or else the one that its n-grams give."""
+        if (row := self._row(word)) is not None:
+            return self._space.units([row])[0]
+        if self._space.subwords is None:
+            return None
+        [vector], [has_vector] = self._space.look_up([word])
+        return unit(vector) if has_vector else None
+
     def _phrase(self, phrase: str) -> Array | None:
         """A phrase without a vector of its own is the mean of its words."""
-        rows = [self._row(phrase)] if self._row(phrase) is not None else list(map(self._row, phrase.split("_")))
-        return None if None in rows else unit(self._space.units(rows).mean(axis=0))  # type: ignore[arg-type]
+        words = [phrase] if self._row(phrase) is not None else phrase.split("_")
+        units = [vector for vector in map(self._unit, words) if vector is not None]
+        return unit(np.mean(units, axis=0)) if len(units) == len(words) else None
 
 
 def _kind(cells: list[str]) -> str | None:

@@ -77,5 +77,5 @@ class NeighborsExhibit(Exhibit):
 
     def _rarest_known_words(self, text: str) -> list[str]:
         words = dict.fromkeys([*text.split(), *Words().split(text)])
-        known = [word for word in words if word in self.model and word[0].isalpha()]
+        known = [word for word in words if self.model.space.find(word) is not None and word[0].isalpha()]
         return sorted(known, key=lambda word: -(self.model.space.find(word) or 0))[:_MOST_NEIGHBORHOODS]

@@ -12,25 +12,22 @@ from numpy.typing import ArrayLike
 from workings.core.arrays import Array
 from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike
-from workings.core.model import Card, Model, export_format
-from workings.core.options import checked, picked, require_taken, settings_from, taken_by
+from workings.core.model import Card, Model
+from workings.core.options import checked, picked, require_taken, settings_from
 from workings.core.registry import load_as
 from workings.core.stored import Stored
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.documents.word_lists import Groups, read_groups
 from workings.explain.plots import Plot
-from workings.explain.values import quote
 from workings.explain.working import Working
 from workings.tokenizer.indexing import Choice, index_corpus
-from workings.tokenizer.lexicon import FIRST_ENTRY, Units, UnitsChoice, choose_units, unwraps
-from workings.vectors import context_working, evaluation, explanation, plots, ppmi_working, queries, step_working
+from workings.tokenizer.lexicon import FIRST_ENTRY, unwraps
+from workings.vectors import evaluation, explaining, files, plots, queries, starts
 from workings.vectors.algorithms import debiasing
-from workings.vectors.algorithms.sampling import noise_distribution
 from workings.vectors.formats import word2vec
 from workings.vectors.queries import Ranking
 from workings.vectors.query_settings import (
-    WORKINGS,
     BilingualOptions,
     DebiasOptions,
     EvaluationOptions,
@@ -48,13 +45,15 @@ from workings.vectors.settings import (
     fitting_min_count,
 )
 from workings.vectors.space import Space, unit
+from workings.words.splitting import Words
 
 
 class Vectors(Model):
     """A vector for each word. Make them with `train`, `from_vectors`, `from_counts` or `load`.
 
     `vectors[word]` is a word's vector, `word in vectors` says whether it has one, and `len(vectors)` counts the words.
-    A word in a query is normalised as the training text was.
+    A word in a query is normalised as the training text was. With character n-grams, words that are not among `words`
+    have vectors too.
 
     Examples
     --------
@@ -98,7 +97,9 @@ class Vectors(Model):
         algorithm = options.get("algorithm") or inherited.get("algorithm", "skip-gram")
         given = picked(AlgorithmOptions, options)
         require_taken(AlgorithmOptions, given, algorithm)
-        space, given = earlier._as_start(algorithm, given) if earlier else (None, given)
+        space, given = (
+            starts.as_start(earlier.space, earlier.card.settings, algorithm, given) if earlier else (None, given)
+        )
 
         def least(tokens: int) -> int:
             return min_count or max(fitting_min_count(tokens), 2 if space and space.cooccurrences is None else 1)
@@ -106,7 +107,9 @@ class Vectors(Model):
         def keep(counts: Array) -> int:
             return int((counts[:vocab_size] >= least(counts.sum())).sum())
 
-        units = _units(options.get("tokenizer"), options.get("lowercase"), earlier)
+        units = starts.units_of(options.get("tokenizer"), options.get("lowercase"), space)
+        if given.get("char_ngrams") and not isinstance(units, Words):
+            raise UsageError("character n-grams are for words, not a tokeniser's pieces", "Leave --tokenizer out.")
         corpus = data if isinstance(data, CachedCorpus) else Corpus.of(data, **picked(Reading, options))
         text = TrainingText(corpus, "Reading", unwrap=unwraps(units), seed=seed)
         indexed = index_corpus(text, units, Choice(keep, space.lexicon.entries if space else None), threads)
@@ -119,6 +122,8 @@ class Vectors(Model):
         settings = Settings.fitted(algorithm, max(tokens, merged.totals.sum()), seed, given, goes_on=bool(space))
         space, losses, blocks = training.train(merged, settings, space, threads)
         chosen = settings.taken() | {"min_count": min_count}
+        if space.subwords is not None:
+            chosen["buckets"] = space.subwords.hashing.buckets
         if blocks:
             chosen["threads"] = blocks
         facts = text.facts() | {"tokens": tokens}
@@ -205,12 +210,11 @@ class Vectors(Model):
         Parameters
         ----------
         path
-            word2vec's text or binary, GloVe's text, or fastText's .vec. It may be compressed.
+            word2vec's text or binary, GloVe's text, or fastText's .vec or .bin. It may be compressed.
         threads
             All cores by default.
         """
-        words, matrix = word2vec.read(Path(path), threads)
-        return cls(Space(Space.lexicon_of(words), matrix), Card({"algorithm": "given"}))
+        return cls(*files.read(Path(path), threads))
 
     @property
     def words(self) -> list[str]:
@@ -226,11 +230,14 @@ class Vectors(Model):
         return self.space.lexicon.size
 
     def __contains__(self, word: str) -> bool:
-        return self.space.find(word) is not None
+        return bool(self._vectors_of([word])[1][0]) if self.space.subwords else self.space.find(word) is not None
 
     def __getitem__(self, words: str | Iterable[str]) -> Array:
         """A word's vector, or a matrix with a row for each of many."""
-        return self[[words]][0] if isinstance(words, str) else self.space.vectors(self._rows(words))
+        if isinstance(words, str):
+            return self[[words]][0]
+        space, rows = self.space.including(words)
+        return space.vectors(rows)
 
     def similarity(self, first: str, second: str) -> float:
         """Give the cosine of two words' vectors.
@@ -238,9 +245,9 @@ class Vectors(Model):
         Parameters
         ----------
         first, second
-            Words of the vocabulary.
+            Words that have vectors.
         """
-        return float(np.dot(*self.space.units(self._rows([first, second]))))
+        return float(np.dot(*unit(self[[first, second]])))
 
     @overload
     def neighbors(self, word: str | Sequence[float], top: int = ..., **options: Unpack[NeighborOptions]) -> Ranking: ...  # type: ignore[overload-overlap]
@@ -258,7 +265,7 @@ class Vectors(Model):
         Parameters
         ----------
         word
-            A word of the vocabulary, or a vector as long as the model's; or a list or a matrix of many.
+            A word that has a vector, or a vector as long as the model's; or a list or a matrix of many.
         top
             How many to give, the nearest first.
 
@@ -272,7 +279,7 @@ class Vectors(Model):
         """
         asked = settings_from(NeighborOptions, options)
         if isinstance(word, str):
-            return queries.nearest(self.space, self[word], self._rows([word]), top, asked.metric) if word else Ranking()
+            return queries.nearest_to_word(self.space, word, top, asked.metric) if word else Ranking()
         items = _items(word)
         if any(isinstance(item, Number) for item in items[:1]):
             return queries.nearest_to_vector(self.space, items, top, asked.metric)
@@ -284,7 +291,7 @@ class Vectors(Model):
         Parameters
         ----------
         a, b, c
-            Words of the vocabulary.
+            Words that have vectors.
         top
             How many answers to give, the best first.
 
@@ -294,8 +301,7 @@ class Vectors(Model):
         >>> wk.Vectors.from_vectors(table).analogy("man", "king", "woman")[0].word
         'queen'
         """
-        rows = self._rows([a, b, c])
-        return queries.nearest(self.space, np.array([-1, 1, 1], np.float32) @ self.space.units(rows), rows, top)
+        return queries.analogy(*queries.meaningful_rows(self.space, [a, b, c]), top)
 
     def odd_one_out(self, words: str | Iterable[str]) -> Ranking:
         """Rank words by their mean cosine with the others, the odd one first.
@@ -305,11 +311,11 @@ class Vectors(Model):
         words
             Three or more, in a list or parted by spaces.
         """
-        rows = np.array(self._rows(words.split() if isinstance(words, str) else words))
+        space, rows = queries.meaningful_rows(self.space, words.split() if isinstance(words, str) else words)
         require_range(3, 10_000, the_number_of_words=len(rows))
-        means = evaluation.mean_cosines(self.space.units(rows))
+        means = evaluation.mean_cosines(space.units(rows))
         order = np.argsort(means, kind="stable")
-        return Ranking._of(self.space, rows[order], means[order], "mean cosine")
+        return Ranking._of(space, np.array(rows)[order], means[order], "mean cosine")
 
     def evaluate(self, gold: PathLike, **options: Unpack[EvaluationOptions]) -> evaluation.Judgement:
         """Score the vectors on analogies, rated pairs or outliers. The lines of the file show which it holds.
@@ -337,34 +343,7 @@ class Vectors(Model):
         >>> "0.6" in vectors.explain("tea", "rain").render()
         True
         """
-        asked = settings_from(WorkingOptions, options)
-        words = [word for text in texts for word in ([text] if text in self else text.split())]
-        objective = self._objective
-        if not words:
-            return explanation.empty()
-        shown = asked.show or _usual_working(len(words))
-        fewest, most = WORKINGS[shown]
-        if not fewest <= len(words) <= most:
-            needed = fewest if fewest == most else f"{fewest} to {most}"
-            raise UsageError(f"{quote(' '.join(words))} has {len(words)} words", f"Give {needed} for {shown}.")
-        if shown == "ppmi":
-            return ppmi_working.ppmi_cell(self.space, self.card.settings, *words)
-        rows = self._rows(words)
-        match shown:
-            case "cosine":
-                others = [] if len(words) == 2 else [near.word for near in self.neighbors(words[0], 1)] or words
-                return explanation.cosine(self.space, objective, rows + self._rows(others))
-            case "analogy":
-                return explanation.analogy(self.space, rows, self.analogy(words[0], words[1], words[2], top=5))
-            case "odd-one-out":
-                return explanation.odd_one_out(self.space, rows)
-            case "lookup":
-                return explanation.lookup(self.space, rows[0])
-            case "contexts":
-                return context_working.contexts(self.space, objective, rows, asked.base)
-        step_rate = self.card.settings.get("rate", 0.1) if asked.rate is None else asked.rate
-        noise_rows = self._rows(asked.noise) or self._noise(rows[-1], asked.seed)
-        return step_working.explain_step(self.space, objective, rows[:-1], rows[-1], noise_rows, step_rate)
+        return explaining.explain(self.space, self.card.settings, texts, settings_from(WorkingOptions, options))
 
     def retrofit(self, lexicon: Groups, **options: Unpack[RetrofitOptions]) -> Self:
         """Give new vectors in which related words are pulled together.
@@ -400,10 +379,10 @@ class Vectors(Model):
         pairs = read_groups(dictionary, asked.encoding, 2)
         held_out = None if asked.test is None else read_groups(asked.test, asked.encoding, 2)
         target_space = load_as(Vectors, target).space
-        moved, scores = bilingual.retrofit(
+        moved, rotation, scores = bilingual.retrofit(
             self.space, target_space, pairs, held_out, asked.alpha, asked.beta, asked.induce
         )
-        return self._moved(moved, "aligned", scores)
+        return self._moved(moved, "aligned", scores, rotation)
 
     def debias(self, pairs: Groups, **options: Unpack[DebiasOptions]) -> Self:
         """Give new vectors without the direction that some pairs define. The bias is measured in `card.scores`.
@@ -421,8 +400,8 @@ class Vectors(Model):
         defining, equal = (read_groups(source, asked.encoding, 2) for source in (pairs, asked.equalize or pairs))
         spared = words(asked.specific) if asked.specific else []
         measured = words(asked.neutral) if asked.neutral else None
-        moved, scores = debiasing.debias(self.space, defining, equal, spared, measured)
-        return self._moved(moved, "debiased", scores)
+        moved, projection, scores = debiasing.debias(self.space, defining, equal, spared, measured)
+        return self._moved(moved, "debiased", scores, projection)
 
     def plot(self, words: Iterable[str] = (), **options: Unpack[MapOptions]) -> Plot:
         """Draw a map of words in two dimensions, each in one colour with its neighbours.
@@ -433,28 +412,32 @@ class Vectors(Model):
             By default, some telling ones.
         """
         asked = settings_from(MapOptions, options)
-        rows = self._rows(words.split() if isinstance(words, str) else words)
-        return plots.word_map(self.space, rows, asked.neighbors, asked.method, asked.seed)
+        space, rows = queries.meaningful_rows(self.space, words.split() if isinstance(words, str) else words)
+        return plots.word_map(space, rows, asked.neighbors, asked.method, asked.seed)
 
     def export(self, path: PathLike, format: str | None = None) -> None:
-        """Write the vectors for another tool. Its formats hold no counts and no context vectors.
+        """Write the vectors for another tool. Only fastText's format holds character n-grams.
 
         Parameters
         ----------
         path
             The file. Add .gz, .bz2, .xz or .zst to compress it.
         format
-            word2vec's `text` (.txt, .vec) or `binary` (.bin), `glove` (.glove), or `workings` (.wk). By default the
-            name decides.
+            word2vec's `text` (.txt, .vec) or `binary` (.bin), `glove` (.glove), `fasttext`, or `workings` (.wk). By
+            default the name decides, and a .bin is fastText's if the model has character n-grams.
         """
-        if (format := export_format(path, format, word2vec.FORMATS | {".wk": "workings"})) == "workings":
+        if (format := files.chosen_format(self.space, path, format)) == "workings":
             self._write(path)
         else:
-            word2vec.write(path, self.space.lexicon.spellings(), self.space.dense(), format)
+            files.write(path, format, self.space, self.card.settings)
 
     def sizes(self) -> dict[str, Any]:
-        """Give the number of `words`, and the length of a vector as `dim`."""
-        return {"words": len(self), "dim": self.matrix.shape[1]}
+        """Give the number of `words`, the length of a vector as `dim`, and any `char_ngrams` with their `buckets`."""
+        sizes: dict[str, Any] = {"words": len(self), "dim": self.space.dim}
+        if self.space.subwords is not None:
+            hashing = self.space.subwords.hashing
+            sizes |= {"char_ngrams": [hashing.shortest, hashing.longest], "buckets": hashing.buckets}
+        return sizes
 
     def pack(self) -> Stored:
         return self.space.pack()
@@ -466,49 +449,16 @@ class Vectors(Model):
         if space.cooccurrences is not None:
             from workings.vectors.training import weigh
 
-            space = replace(space, matrix=weigh(space.cooccurrences, card.settings))
+            space = replace(space, own=weigh(space.cooccurrences, card.settings))
         return cls(space, card)
-
-    @property
-    def _objective(self) -> str | None:
-        return None if self.space.contexts is None else self.card.settings.get("objective")
-
-    def _rows(self, words: Iterable[str]) -> list[int]:
-        return list(map(self.space.row, words))
 
     def _vectors_of(self, words: Sequence[str]) -> tuple[Array, Array]:
         """A row for each word, and whether the word has a vector. The row of one that has none is zero."""
-        rows = np.array([-1 if (row := self.space.find(word)) is None else row for word in words], np.int64)
-        has_vector = rows >= 0
-        matrix = np.zeros((len(rows), self.matrix.shape[1]), np.float32)
-        matrix[has_vector] = self.space.vectors(rows[has_vector])
-        return matrix, has_vector
+        return self.space.look_up(words)
 
-    def _noise(self, truth: int, seed: int) -> list[int]:
-        if self._objective != "negative-sampling" or self.space.counts is None:
-            return []
-        weights = noise_distribution(self.space.counts * (np.arange(len(self)) != truth))
-        return np.random.default_rng(seed).choice(len(self), self.card.settings["negatives"], p=weights).tolist()
-
-    def _moved(self, matrix: Array, how: str, scores: dict[str, Any]) -> Self:
+    def _moved(self, matrix: Array, how: str, scores: dict[str, Any], linear_map: Array | None = None) -> Self:
         settings = self.card.settings | {"then": [*self.card.settings.get("then", []), how]}
-        return type(self)(self.space.moved(matrix), Card(settings, self.card.data, scores))
-
-    def _as_start(self, algorithm: str, given: dict[str, Any]) -> tuple[Space, dict[str, Any]]:
-        """What training can go on from, and the settings with this model's beneath them."""
-        old, taken = self.card.settings, taken_by(AlgorithmOptions, algorithm)
-        if algorithm in ("co-occurrence", "ppmi", "svd"):
-            if self.space.cooccurrences is None or self.space.columns:
-                raise UsageError(f"{algorithm} can only go on from a corpus's counts", "Start from a ppmi model.")
-        elif self.space.cooccurrences is not None:
-            raise UsageError(f"{algorithm} cannot start from sparse counts", "Start from dense vectors, such as svd's.")
-        elif "dim" in taken and given.setdefault("dim", self.matrix.shape[1]) != self.matrix.shape[1]:
-            raise UsageError(f"the vectors to start from have {self.matrix.shape[1]} dimensions", "Leave --dim out.")
-        carried = ("objective", "window", "negatives", "weighting", "shift", "smoothing")
-        given = {name: old[name] for name in carried if name in old and name in taken} | given
-        # A new vocabulary gets a new tree, whose nodes are not the old ones.
-        keeps_contexts = self._objective == given.get("objective") != "hierarchical-softmax"
-        return self.space if keeps_contexts else replace(self.space, contexts=None), given
+        return type(self)(self.space.moved(matrix, linear_map), Card(settings, self.card.data, scores))
 
 
 def _items(query: Any) -> list[Any]:
@@ -520,17 +470,3 @@ def _items(query: Any) -> list[Any]:
             f"a {type(query).__name__} is neither a word nor a vector", "Give a str, or a list of numbers."
         )
     return list(np.asarray(query) if hasattr(query, "__array__") else query)
-
-
-def _usual_working(words: int) -> str:
-    if words < 3:
-        return "cosine"
-    return "analogy" if words == 3 else "odd-one-out"
-
-
-def _units(tokenizer: UnitsChoice | None, lowercase: bool | None, start: Vectors | None) -> Units:
-    if start and tokenizer is None and not start.space.lexicon.is_spelled:
-        return choose_units(start.space.lexicon.units, lowercase=lowercase)
-    if lowercase is None and tokenizer in (None, "words"):
-        lowercase = not start or all(word == word.lower() for word in start.words)
-    return choose_units(tokenizer or "words", lowercase=lowercase)

@@ -32,7 +32,7 @@ def word_map(space: Space, rows: Sequence[int], neighbors: int | None, method: s
     for row, cosines in zip(rows, space.cosines(space.vectors(rows)) if neighbors else (), strict=False):
         colours = dict.fromkeys(best_rows(cosines, neighbors, [row]), colours[row]) | colours
     places = _project(space.units(list(colours)), method, seed)
-    labels = [show(space.words[row][:24]) for row in colours]
+    labels = [show(space.name(row)[:24]) for row in colours]
     places = _spread(places, np.array([(cell_len(label) + 1, 1) for label in labels]) * _LETTER)
 
     def draw(axes: "Axes") -> None:

@@ -9,6 +9,7 @@ from workings.core.arrays import Array
 from workings.core.errors import UsageError, require_range
 from workings.explain.results import Records
 from workings.explain.steps import Table
+from workings.explain.values import quote
 from workings.vectors.algorithms.hierarchical_softmax import huffman_paths, log_probabilities
 from workings.vectors.algorithms.sampling import noise_distribution
 from workings.vectors.algorithms.softmax import log_softmax
@@ -40,11 +41,8 @@ class Ranking(Records[Neighbor]):
 
     @classmethod
     def _of(cls, space: Space, rows: Iterable[int], scores: Iterable[float], measure: str) -> "Ranking":
-        counts: Any = space.counts
         pairs = zip(rows, scores, strict=True)
-        return cls(
-            (Neighbor(space.words[r], float(s), None if counts is None else int(counts[r])) for r, s in pairs), measure
-        )
+        return cls((Neighbor(space.name(row), float(score), space.count(row)) for row, score in pairs), measure)
 
     def table(self, caption: str = "") -> Table:
         return Table(caption, ("word", self.measure, "count"), self)
@@ -69,9 +67,28 @@ def nearest(space: Space, target: Array, excluded: Sequence[int], top: int, metr
     return Ranking._of(space, rows, np.linalg.norm(space.vectors(rows) - target, axis=1), "distance")
 
 
+def meaningful_rows(space: Space, words: Iterable[str]) -> tuple[Space, list[int]]:
+    """`Space.including`, for a query that would rank words by noise if nothing had been learned of one."""
+    space, rows = space.including(words)
+    for row in filter(space.is_unlearned, rows):
+        cause = f"{quote(space.name(row))} has no vector, as training saw neither it nor any of its n-grams"
+        raise UsageError(cause, "Try a word in the language of the training text.")
+    return space, rows
+
+
+def nearest_to_word(space: Space, word: str, top: int, metric: str) -> Ranking:
+    space, rows = meaningful_rows(space, [word])
+    return nearest(space, space.vectors(rows)[0], rows, top, metric)
+
+
+def analogy(space: Space, rows: Sequence[int], top: int) -> Ranking:
+    """For the rows of a, b and c: the other words nearest to b − a + c, on unit vectors."""
+    return nearest(space, np.array([-1, 1, 1], np.float32) @ space.units(rows), rows, top)
+
+
 def nearest_to_vector(space: Space, given: Any, top: int, metric: str) -> Ranking:
     """No word is left out. A zero vector has no direction, and so no neighbours by cosine."""
-    dim = space.matrix.shape[1]
+    dim = space.dim
     try:
         with np.errstate(over="ignore"):
             target = np.asarray(given, np.float32)

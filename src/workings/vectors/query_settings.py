@@ -47,7 +47,8 @@ class WorkingOptions(TypedDict, total=False):
     show: Annotated[
         str | None,
         Option(
-            "`cosine` is of two words, or of one and its nearest; `lookup`, a vector as a one-hot product; `contexts`, "
+            "`cosine` is of two words, or of one and its nearest; `lookup`, a vector as a one-hot product or as the "
+            "mean of its n-grams; `contexts`, "
             "what the words predict; `ppmi`, a cell from its counts; `step`, one of the gradient, from the other words "
             "to the last. By default `cosine` for up to two words, `analogy` for three, and `odd-one-out` for more.",
             choices=WORKINGS,

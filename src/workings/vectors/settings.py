@@ -5,9 +5,18 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypedDict
 
 from workings.core import options
-from workings.core.common_options import INPUT, LOWERCASE, SEED, THREADS, TOKENIZER, VOCAB_SIZE
+from workings.core.common_options import (
+    INPUT,
+    LOWERCASE,
+    SEED,
+    THREADS,
+    TOKENIZER,
+    VOCAB_SIZE,
+    ngram_lengths,
+    typed_ngram_lengths,
+)
 from workings.core.errors import UsageError
-from workings.core.options import HUGE, UNBOUNDED, Option, checked, options_of, settled, taken_by
+from workings.core.options import HUGE, UNBOUNDED, Flag, Option, checked, options_of, settled, taken_by
 from workings.documents.settings import Reading
 
 if TYPE_CHECKING:
@@ -73,6 +82,25 @@ class AlgorithmOptions(TypedDict, total=False):
         Option(
             "Noise words for each pair. By default 5, or 8 from 10 million tokens.",
             range=_USUAL_RANGE,
+            algorithms=_PREDICTING,
+        ),
+    ]
+    char_ngrams: Annotated[
+        tuple[int, int] | None,
+        Option(
+            "The shortest and longest character n-grams to learn vectors for too, which give any word a vector. None "
+            "by default; 3 to 6 is usual.",
+            check=ngram_lengths,
+            algorithms=_PREDICTING,
+            flag=Flag(parse=typed_ngram_lengths, example="3,6"),
+        ),
+    ]
+    buckets: Annotated[
+        int | None,
+        Option(
+            "How many buckets the character n-grams are hashed into. By default at least four for each distinct "
+            "n-gram, up to 2,000,000.",
+            range=(1, 100_000_000),
             algorithms=_PREDICTING,
         ),
     ]
@@ -160,6 +188,8 @@ class Settings(options.Settings):
     @classmethod
     def fitted(cls, algorithm: str, tokens: int, seed: int, given: Mapping[str, Any], *, goes_on: bool = False) -> Self:
         values = settled(AlgorithmOptions, given, algorithm)
+        if values["buckets"] and not values["char_ngrams"]:
+            raise UsageError("--buckets is for character n-grams", "Give --char-ngrams too, such as 3,6.")
         epochs = {"svd": 5, "glove": max(fitting_epochs(tokens), 15)}.get(algorithm, fitting_epochs(tokens))
         if values["objective"] == "softmax":
             epochs = min(epochs, 10)
@@ -184,7 +214,8 @@ class Settings(options.Settings):
             names.remove("negatives")
         if self.algorithm in _DENSE or self.subsample:
             names.append("seed")
-        return {name: getattr(self, name) for name in names}
+        taken = {name: getattr(self, name) for name in names if name not in ("char_ngrams", "buckets")}
+        return taken | ({"char_ngrams": list(self.char_ngrams)} if self.char_ngrams else {})
 
 
 def check_stored(settings: "Stored") -> None:

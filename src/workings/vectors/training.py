@@ -18,11 +18,13 @@ from workings.vectors.algorithms.cbow import Cbow
 from workings.vectors.algorithms.cooccurrence import Pmi, Sparse, count_cooccurrences, with_values
 from workings.vectors.algorithms.hierarchical_softmax import HierarchicalSoftmax
 from workings.vectors.algorithms.negative_sampling import NegativeSampling
+from workings.vectors.algorithms.ngram_sharing import NgramSharing
 from workings.vectors.algorithms.objective import Objective
 from workings.vectors.algorithms.skip_gram import SkipGram
 from workings.vectors.algorithms.softmax import MOST_WORDS, FullSoftmax
 from workings.vectors.settings import Settings
 from workings.vectors.space import Space
+from workings.vectors.subwords import fitting_hashing
 
 _OBJECTIVES: dict[str, type[Objective]] = {
     "negative-sampling": NegativeSampling,
@@ -107,10 +109,20 @@ def _predict(text: Text, settings: Settings, start: Space | None, blocks: int, w
         contexts[text.known] = 0 if start.contexts is None else start.contexts
     architecture = SkipGram if settings.algorithm == "skip-gram" else Cbow
     objective = kind(outputs, text.totals, blocks, settings.negatives)
-    losses = architecture(text.stream, text.totals, inputs, objective, settings, blocks).train(workers)
+    sharing = _sharing(text, settings, inputs, start)
+    losses = architecture(text.stream, text.totals, inputs, objective, settings, blocks).train(workers, sharing)
     if not any(losses):
         raise _no_pairs()
-    return Trained(Space(text.lexicon, _plain(words), text.totals, _plain(contexts)), losses, blocks)
+    own, subwords = sharing.result() if sharing else (_plain(words), None)
+    return Trained(Space(text.lexicon, own, text.totals, _plain(contexts), subwords=subwords), losses, blocks)
+
+
+def _sharing(text: Text, settings: Settings, inputs: Array, start: Space | None) -> NgramSharing | None:
+    if not settings.char_ngrams:
+        return None
+    earlier = start.subwords if start else None
+    hashing = fitting_hashing(text.lexicon.entries, settings.char_ngrams, settings.buckets, earlier)
+    return NgramSharing(text.lexicon.entries, hashing, inputs, settings.dim, earlier)
 
 
 def _glove(

@@ -14,7 +14,7 @@ SHOWN = 8
 
 
 def names(space: Space, rows: Sequence[int]) -> list[str]:
-    return [Quoted(space.words[row]) for row in rows]
+    return [Quoted(space.name(row)) for row in rows]
 
 
 def vector_formula(name: str, expression: Expression, found: Any = None, precision: float = DOUBLE) -> Formula:

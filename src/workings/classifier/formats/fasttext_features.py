@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
+from workings.algorithms import fasttext_hashing as hashed
+from workings.algorithms.fasttext_hashing import END, LONGEST_NGRAM, NO_ROW, Buckets, Hashing
 from workings.algorithms.rows import SparseRows
-from workings.classifier.formats import fasttext_hashing as hashed
-from workings.classifier.formats.fasttext_hashing import END, LONGEST_NGRAM, NO_ROW, Buckets, Hashing
 from workings.classifier.long_texts import WINDOW, Sparse, as_row, count_apart
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.jobs import ObjectPool

@@ -12,8 +12,8 @@ from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
 from workings.core.stored import Stored
+from workings.documents.fasttext_file import LOSSES
 
-LOSSES = {1: "hs", 2: "ns", 3: "softmax", 4: "ova"}
 _LARGEST_SCORE = 700  # whose exponential is finite
 _CELLS_AT_ONCE = 1 << 15  # so that the steps from scores to probabilities stay in the cache
 

@@ -22,8 +22,8 @@ def retrofit(
     alpha: float,
     beta: float | None,
     induce: int,
-) -> tuple[Array, dict[str, Any]]:
-    """The source's unit vectors, turned and then pulled; and their precision at each stage."""
+) -> tuple[Array, Array, dict[str, Any]]:
+    """The source's unit vectors, turned and then pulled; the rotation; and their precision at each stage."""
     originals = unit(source.dense())
     anchors = unit(target.dense())
     if originals.shape[1] != anchors.shape[1]:
@@ -38,7 +38,8 @@ def retrofit(
     if not len(links) or (test and not len(held_out)):
         cause = f"no pair of the {'test' if len(links) else 'dictionary'} can be used"
         raise UsageError(cause, "Each needs a word of the first model, and then one of the second.")
-    aligned = originals @ procrustes(originals[links[:, 0]], anchors[links[:, 1]])
+    rotation = procrustes(originals[links[:, 0]], anchors[links[:, 1]])
+    aligned = originals @ rotation
     induced = _mutual_neighbors(aligned[:induce], anchors[:induce]) if induce else links[:0]
     pulled = pull(aligned, np.vstack([links, induced[~np.isin(induced[:, 0], links[:, 0])]]), alpha, beta, anchors)
     scores: dict[str, Any] = {"dictionary_pairs": len(links)}
@@ -47,7 +48,7 @@ def retrofit(
         scores |= {f"{name}_{stage}": precision(vectors, anchors, pairs) for stage, vectors in stages.items()}
     if test:
         scores["test_coverage"] = len(set(held_out[:, 0].tolist())) / len({word for word, _ in test})
-    return pulled, scores
+    return pulled, rotation, scores
 
 
 def procrustes(sources: Array, targets: Array) -> Array:

@@ -15,7 +15,8 @@ _FREQUENT, _MOST_BIASED = 50_000, 500
 
 def debias(
     space: Space, pairs: list[list[str]], equal: list[list[str]], specific: list[str], neutral: list[str] | None
-) -> tuple[Array, dict[str, Any]]:
+) -> tuple[Array, Array, dict[str, Any]]:
+    """The new vectors, the matrix that takes the direction out of any other vector, and the measures of bias."""
     before = unit(space.dense())
     defining = _rows(space, pairs, "defining pairs")
     equalized = _rows(space, equal, "pairs to equalise")
@@ -41,7 +42,7 @@ def debias(
     if (accuracy := scores["cluster_accuracy_after"] or 0) > 0.6:
         notice = "This is no cure: %.0f%% of the %d most biased words still cluster by their old side (chance: 50%%)."
         log.warning(notice, 100 * accuracy, 2 * size)
-    return after, scores
+    return after, np.eye(len(direction), dtype=np.float32) - np.outer(direction, direction), scores
 
 
 def find_direction(pairs: Array) -> tuple[Array, float]:

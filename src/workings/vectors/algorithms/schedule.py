@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from workings.core.arrays import Array
 from workings.core.jobs import Workers
 from workings.core.progress import progress
 from workings.vectors.algorithms import sampling
+from workings.vectors.algorithms.ngram_sharing import NgramSharing
 from workings.vectors.algorithms.objective import Objective, random_blocks
 from workings.vectors.settings import Settings, require_stable
 
@@ -44,6 +46,7 @@ class Architecture(ABC):
         self._random = np.random.default_rng([settings.seed, 1])
         self._chances = sampling.keep_chances(counts, settings.subsample)
         self._block_of = np.zeros(0, np.int32)
+        self._sharing: NgramSharing | None = None
 
     @abstractmethod
     def _prepare(self, windows: Windows) -> object:
@@ -53,8 +56,9 @@ class Architecture(ABC):
     def _round(self, prepared: list, rate: float, workers: Workers) -> tuple[float, int]:  # type: ignore[type-arg]
         """The sum of the losses, and the number of examples."""
 
-    def train(self, workers: Workers) -> list[float]:
-        """The mean loss of an example in each epoch."""
+    def train(self, workers: Workers, sharing: NgramSharing | None = None) -> list[float]:
+        """The mean loss of an example in each epoch. With `sharing`, the inputs are means over character n-grams."""
+        self._sharing = sharing
         slices = self._slices()
         losses = []
         with progress("Training vectors", self._settings.epochs * len(slices) // self._blocks) as advance:
@@ -87,7 +91,10 @@ class Architecture(ABC):
                 self._objective.assign(self._block_of)
             share_done = (epoch + number / len(rounds)) / self._settings.epochs
             rate = self._settings.rate * max(1 - share_done, _LAST_RATE)
-            loss, examples = self._round(workers.run(prepare, spans), rate, workers)
+            texts, prepared = zip(*workers.run(prepare, spans), strict=True)
+            pace = rate * (self._settings.window + 1)
+            with self._sharing.round(texts, pace, workers) if self._sharing else nullcontext():
+                loss, examples = self._round(list(prepared), rate, workers)
             total_loss += loss
             total_examples += examples
             advance(1)
@@ -96,8 +103,8 @@ class Architecture(ABC):
     def _seed(self) -> int:
         return int(self._random.integers(1 << 62))
 
-    def _prepare_slice(self, seed: int, span: tuple[int, int]) -> object:
-        """Subsample a span of the corpus, and draw a window around each word that stays."""
+    def _prepare_slice(self, seed: int, span: tuple[int, int]) -> tuple[Array, object]:
+        """Subsample a span of the corpus, and draw a window around each word that stays. Returns those words too."""
         start, stop = span
         window = self._settings.window
         margin = 20 * window  # windows reach over a slice's edges, and past the tokens that subsampling drops
@@ -110,4 +117,4 @@ class Architecture(ABC):
         kept = kept[:length]
         rows = np.empty((end - first + 1, 3), np.int32)
         count = sampling.draw_windows(kept, first, end, window, (seed >> 1) + start, rows)
-        return self._prepare(Windows(kept, rows[:count]))
+        return kept, self._prepare(Windows(kept, rows[:count]))
