@@ -24,15 +24,16 @@ FAMILY = Family(
     summary="Language models: n-grams and Transformers.",
     model="workings.lm.model:NgramModel",
     commands="workings.cli.lm:app",
-    variants={"causal-lm": "workings.neural.causal:CausalModel", "masked-lm": "workings.neural.masked:MaskedModel"},
+    variants={"causal-lm": "workings.neural.causal:CausalModel", "masked-lm": "workings.neural.masked:MaskedModel", "kenlm": "workings.lm.formats.kenlm.model:KenlmModel",},
     algorithm_tables=("workings.lm.settings:ESTIMATORS", "workings.lm.settings:NETWORKS"),
     public_names={
+        "KenlmModel": "workings.lm.formats.kenlm.model",
         "LanguageModel": "workings.lm.language_model",
         "NgramModel": "workings.lm.model",
         "count_table": "workings.lm.count_table",
     },
     foreign_formats=(
-        ForeignFormat("workings.lm.formats.kenlm_binary:refuse", recognizes=_is_kenlm_binary),
+        ForeignFormat("workings.lm.formats.kenlm.model:KenlmModel._open", recognizes=_is_kenlm_binary),
         ForeignFormat("workings.lm.model:NgramModel.from_arpa", suffixes=(".arpa",), recognizes=_is_arpa),
     ),
     network_reader="workings.neural.causal:from_hub",

@@ -2,17 +2,26 @@
 
 from functools import lru_cache
 from operator import methodcaller
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
-from workings.core.exact import log10
 from workings.core.model import Model
 from workings.documents.chunk import Chunk, as_bytes
-from workings.lm.histories import Histories, State
-from workings.tokenizer.lexicon import BOUNDARY, Lexicon
+from workings.lm.histories import State
+from workings.tokenizer.lexicon import Lexicon
 
 # No word has this id. A line's first word has no space before it, which even a unigram model of subwords must know.
 _LINE_START: State = (-2,)
 _MOST_WORDS_KEPT = 1 << 17
+
+
+class _Histories(Protocol):
+    def start(self, prefix: str, *, opens_line: bool = True) -> State: ...
+
+    def advance(self, state: State, id: int) -> State: ...
+
+    def log10_probability(self, state: State, id: int) -> float: ...
+
+    def log10_of_end(self, state: State) -> float: ...
 
 
 class Scored(NamedTuple):
@@ -28,7 +37,7 @@ class Scorer:
     States are hashable, and equal ones have the same future.
     """
 
-    def __init__(self, model: Model, histories: Histories, lexicon: Lexicon) -> None:
+    def __init__(self, model: Model, histories: _Histories, lexicon: Lexicon) -> None:
         self._model, self._histories, self._lexicon = model, histories, lexicon
         self._ids = lru_cache(_MOST_WORDS_KEPT)(self._encode)
         self._history_at_start = histories.start("")
@@ -56,7 +65,7 @@ class Scorer:
         ids = self._ids(word, state == _LINE_START)
         total, history = 0.0, self._history(state)
         for id in ids:
-            total += self._log(history, id)
+            total += self._histories.log10_probability(history, id)
             history = self._histories.advance(history, id)
         return Scored(total, history if ids else state)
 
@@ -68,7 +77,7 @@ class Scorer:
         state
             That after its last word.
         """
-        return 0.0 if self._histories.end is None else self._log(self._history(state), BOUNDARY)
+        return self._histories.log10_of_end(self._history(state))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return methodcaller("scorer"), (self._model,)
@@ -82,6 +91,3 @@ class Scorer:
         line = f"{before} {word}".strip(" ")
         opening, whole = self._lexicon.encode(Chunk.of([as_bytes(before), as_bytes(line)])).to_lists()
         return whole[len(opening) :]
-
-    def _log(self, history: State, id: int) -> float:
-        return log10(self._histories.distribution(history).weight(id))

@@ -1,0 +1,1 @@
+"""KenLM's binary models, which are scored where they lie."""
