@@ -15,6 +15,7 @@ import entity_jobs
 import foreign_tokenizer_jobs
 import grammar_jobs
 import inputs
+import kenlm_jobs
 import label_jobs
 import lm_jobs
 import neural_jobs
@@ -27,7 +28,7 @@ import treebank_jobs
 import vector_jobs
 from harness import THREADS, Race, race, versions_of
 
-JOBS = tokenizer_jobs.JOBS | foreign_tokenizer_jobs.JOBS | lm_jobs.JOBS | vector_jobs.JOBS
+JOBS = tokenizer_jobs.JOBS | foreign_tokenizer_jobs.JOBS | lm_jobs.JOBS | kenlm_jobs.JOBS | vector_jobs.JOBS
 JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS | treebank_jobs.JOBS | grammar_jobs.JOBS
 JOBS |= label_jobs.JOBS | entity_jobs.JOBS | startup_jobs.JOBS | scaling_jobs.JOBS | neural_jobs.JOBS
 

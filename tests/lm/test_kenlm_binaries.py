@@ -8,7 +8,6 @@ import random
 import re
 import shutil
 import struct
-import unicodedata
 from pathlib import Path
 
 import kenlm
@@ -19,6 +18,7 @@ from inconsistent import assert_refused_or_usable
 from proofs import assert_proves_itself
 
 import workings as wk
+from workings.documents.chunk import Chunk
 from workings.lm.formats.kenlm import model as kenlm_model
 
 FOLDER = Path(__file__).parent.parent / "fixtures/kenlm"
@@ -182,11 +182,17 @@ def test_pieces_are_spelled_as_sentencepiece_spells_them(lines):
 def test_ccnet_normalises_a_document_into_one_line(tmp_path):
     documents = ["  We drink TEA,\nin the Café 42！\r\n", "Naïve—don’t… ٣ １ Ñ\x85\t水。", "ΟΔΟΣ İ"]
     normalized = ["we drink tea,in the cafe 00!", "naive - don't... 0 0 n水.", "οδος i"]
-    assert not any(unicodedata.combining(character) for text in normalized for character in text)
     wk.load(FOLDER / "pieces.binary").with_tokenizer(f"ccnet:{PIECES}").save(tmp_path / "ccnet.wk")
     lm = wk.load(tmp_path / "ccnet.wk")
     assert [score.perplexity for score in lm.score(documents)] == pytest.approx(pieces_loop(normalized), rel=1e-4)
     assert_proves_itself(lm.explain(documents[0]), changes=10)
+    plain = lm.with_tokenizer(PIECES)
+    np.testing.assert_array_equal(lm.token_probabilities(documents), plain.token_probabilities(normalized))
+    rates = [
+        model._measure().function(Chunk.of([text.encode() for text in texts]))["bits_per_byte"]
+        for model, texts in ((lm, documents), (plain, normalized))
+    ]
+    np.testing.assert_array_equal(*rates)
 
 
 @pytest.mark.parametrize("output", ["kept.jsonl", "shards/"])
@@ -213,7 +219,9 @@ def test_the_other_commands(run):
     assert float(scored.split()[0]) == pytest.approx(peer.score("we drink", eos=False), rel=1e-5)
     assert "back-off" in run("lm", "explain", "model.klm", "tea we", "--no-bos").out
     against = ("--against", FOLDER / "rest.binary", "--by", "perplexity")
-    record = json.loads(run("lm", "filter", "model.klm", *against, "--input-format", "jsonl", stdin='{"text":"we"}').out)
+    record = json.loads(
+        run("lm", "filter", "model.klm", *against, "--input-format", "jsonl", stdin='{"text":"we"}').out
+    )
     gain = (other.score("we") - peer.score("we")) * math.log2(10) / 2
     assert record["cross_entropy_difference"] == pytest.approx(gain, rel=1e-3)
 
@@ -223,7 +231,9 @@ def test_a_large_file_is_mapped_and_goes_to_another_process_by_its_name(monkeypa
     lm = wk.load(FOLDER / "probing.binary").with_tokenizer(wk.Words("whitespace", lowercase=True))
     sent = pickle.dumps(lm)
     assert len(sent) < 2000
-    assert pickle.loads(sent).score(lines[0].upper()).perplexity == pytest.approx(both("probing")[1].perplexity(lines[0]))
+    assert pickle.loads(sent).score(lines[0].upper()).perplexity == pytest.approx(
+        both("probing")[1].perplexity(lines[0])
+    )
 
 
 def test_our_file_around_it_is_checked(tmp_path):

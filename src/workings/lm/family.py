@@ -24,7 +24,11 @@ FAMILY = Family(
     summary="Language models: n-grams and Transformers.",
     model="workings.lm.model:NgramModel",
     commands="workings.cli.lm:app",
-    variants={"causal-lm": "workings.neural.causal:CausalModel", "masked-lm": "workings.neural.masked:MaskedModel", "kenlm": "workings.lm.formats.kenlm.model:KenlmModel",},
+    variants={
+        "causal-lm": "workings.neural.causal:CausalModel",
+        "masked-lm": "workings.neural.masked:MaskedModel",
+        "kenlm": "workings.lm.formats.kenlm.model:KenlmModel",
+    },
     algorithm_tables=("workings.lm.settings:ESTIMATORS", "workings.lm.settings:NETWORKS"),
     public_names={
         "KenlmModel": "workings.lm.formats.kenlm.model",

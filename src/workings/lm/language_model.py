@@ -105,6 +105,10 @@ class LanguageModel(Model):
     @abstractmethod
     def _next_tokens(self, *, exact: bool = False) -> NextToken: ...
 
+    def _normalized(self, documents: Chunk) -> Chunk:
+        """For a model that rewrites whole documents before it takes their lines."""
+        return documents
+
     def _chunk_scorer(self, *, bos: bool, eos: bool) -> Callable[[Chunk], Scores]:
         if not (bos and eos):
             raise UsageError("a network scores only whole lines", "Leave bos and eos on, or use an n-gram model.")
@@ -148,7 +152,8 @@ class LanguageModel(Model):
             One text or many. All their predictions come in one array.
         """
         chunks = in_chunks(map(as_bytes, [texts] if isinstance(texts, str) else each_text(texts)))
-        return 10 ** np.concatenate([np.zeros(0), *(self._token_logs(chunk.sequences()[0]).values for chunk in chunks)])
+        logs = [self._token_logs(self._normalized(chunk).sequences()[0]).values for chunk in chunks]
+        return 10 ** np.concatenate([np.zeros(0), *logs])
 
     def score_corpus(
         self, data: Data, *, bos: bool = True, eos: bool = True, threads: int | None = None, **reading: Unpack[Reading]

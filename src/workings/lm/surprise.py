@@ -34,6 +34,8 @@ class Scoring(Protocol):
     @property
     def _unwraps(self) -> bool: ...
 
+    def _normalized(self, documents: Chunk) -> Chunk: ...
+
     def _score_chunk(self, chunk: Chunk) -> Scores: ...
 
 
@@ -47,6 +49,7 @@ class Surprise(NamedTuple):
     @classmethod
     def of(cls, chunk: Chunk, scores: Scores, model: Scoring) -> "Surprise":
         """`scores` are the model's for this chunk."""
+        chunk = model._normalized(chunk)
         visible, gaps = _count_bytes(chunk)
         log10 = scores.log10_probability.copy()
         # A tokeniser makes tokens of white space, and indentation must no more count against a text than for it.

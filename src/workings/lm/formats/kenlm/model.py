@@ -11,7 +11,7 @@ import numpy as np
 from workings.core.arrays import Array, Ragged, read_only
 from workings.core.errors import UsageError
 from workings.core.files import PathLike
-from workings.core.model import Card, export_format
+from workings.core.model import Card, Model, export_format
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.explain.values import quote
@@ -49,9 +49,9 @@ class KenlmModel(LanguageModel):
 
     Examples
     --------
-    >>> lm = wk.load("tiny.binary")
+    >>> lm = wk.load("model.binary")
     >>> lm.order, "tea" in lm
-    (3, True)
+    (5, True)
     """
 
     variant = "kenlm"
@@ -69,7 +69,9 @@ class KenlmModel(LanguageModel):
         with path.open("rb") as file:
             content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_large else file.read()
         tables = _tables_in(np.frombuffer(content, np.uint8), str(path))
-        return cls(tables, units or Words("whitespace"), is_ccnet=is_ccnet, mapped=path.absolute() if is_large else None)
+        return cls(
+            tables, units or Words("whitespace"), is_ccnet=is_ccnet, mapped=path.absolute() if is_large else None
+        )
 
     @property
     def order(self) -> int:
@@ -150,7 +152,7 @@ class KenlmModel(LanguageModel):
 
         Examples
         --------
-        >>> "back-off" in wk.load("tiny.binary").explain("tea we drink").render()
+        >>> "back-off" in wk.load("model.binary").explain("tea we drink").render()
         True
         """
         _refuse_fractions(exact)
@@ -210,7 +212,6 @@ class KenlmModel(LanguageModel):
         return type(self)._open, (self._mapped, self.units, self._is_ccnet)
 
     def _token_logs(self, lines: Chunk) -> Ragged:
-        lines = ccnet.normalize_each(lines) if self._is_ccnet else lines
         stream = self._stream(self.lexicon.encode(lines), bos=True, eos=True)
         return Ragged(self._logs(stream), stream.positions.offsets)
 
@@ -249,8 +250,14 @@ class KenlmModel(LanguageModel):
             return [self._markers[word]]
         return self.lexicon.ids_of_word(ccnet.normalize(word) if self._is_ccnet else word, is_first=is_first)
 
+    def _converted(self, wanted: type[Model]) -> Model:
+        return self.to_ngram_model() if wanted is NgramModel else self
+
+    def _normalized(self, documents: Chunk) -> Chunk:
+        return ccnet.normalize_each(documents) if self._is_ccnet else documents
+
     def _lines(self, documents: Chunk) -> tuple[Chunk, Array]:
-        return (ccnet.normalize_each(documents) if self._is_ccnet else documents).sequences()
+        return self._normalized(documents).sequences()
 
     def _stream(self, ids: Ragged, *, bos: bool, eos: bool) -> _Stream:
         """Each line becomes a GAP, `<s>`, its words and `</s>`. A marker that is left out is a GAP too."""
