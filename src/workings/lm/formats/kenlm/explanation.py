@@ -1,6 +1,7 @@
 """The working of a KenLM binary: for each token, the longest n-gram that is listed, and the back-off weights to it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class Walk:
         """A token's probability, and a row for each order from the one that lists it up to its whole history."""
         matched, listed = self._longest(position)
         terms: list[Expression] = []
-        rows: list[list[object]] = []
+        rows: list[list[Any]] = []
         for order in range(matched, self.full_order(position) + 1):
             ngram = self._ngram(position, order)
             if order == matched:

@@ -1,9 +1,9 @@
 """KenLM's trie (Heafield, 2011), whose n-grams are records of as few bits as they need.
 
-A record has the n-gram's first word, its log probability, its back-off weight, and a pointer to the first of the records
-that put a word before it. Those are sorted by word, and end where the next record's begin. Quantised values are places
-in a table of floats. Compressed pointers keep only their low bits in the record, and a table has the first record for
-each value of the high bits.
+A record has the n-gram's first word, its log probability, its back-off weight, and a pointer to the records that put a
+word before it. Those are sorted by word, and end where the next record's begin. Quantised values are places in a table
+of floats. Compressed pointers keep only their low bits in the record, and a table has the first record for each value
+of the high bits.
 """
 
 from typing import Any, NamedTuple
@@ -227,7 +227,7 @@ def _high_bits(content: Array, pointers: _Pointers, record: int) -> int:
 
 @kernel
 def _follow(content: Array, pointers: _Pointers, nodes: Array, records: int, longest: int, bounds: Array) -> bool:
-    """Read the pointers of each node and of the next. Returns whether all enclose at most `longest` of the `records`."""
+    """Read the pointers of each node and of the next. Returns whether each pair spans at most `longest` `records`."""
     is_sound = True
     for i in range(len(nodes)):
         node = nodes[i]

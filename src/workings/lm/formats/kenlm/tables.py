@@ -40,7 +40,7 @@ class Level(NamedTuple):
 
 
 class Tables(ABC):
-    """`size` counts the words, which are numbered from 0 for `<unk>`. Whatever the file says is checked as it is used."""
+    """`size` counts the words, which are numbered from 0 for `<unk>`. What the file says is checked as it is used."""
 
     size: int
 
