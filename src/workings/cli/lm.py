@@ -12,16 +12,19 @@ from workings.algorithms.settings import DecodingOptions
 from workings.cli import options as opt
 from workings.cli.answering import answer
 from workings.cli.console import (
+    draw,
     export_model,
     json_line,
     print_result,
     print_stream,
+    print_trained,
     print_working,
 )
 from workings.cli.flags import input_files, with_flags
 from workings.cli.networks import Attention, Curve, attention_for, check_curve, checkpoint_for, save_with_curve
+from workings.core.files import check_output
 from workings.core.options import items, options_of, whole_numbers
-from workings.lm.settings import NETWORKS, EstimationOptions, FilterOptions, Options, SmoothingOptions
+from workings.lm.settings import NETWORKS, EstimationOptions, FilterOptions, MixingOptions, Options, SmoothingOptions
 
 app = App(name="lm")
 
@@ -171,6 +174,37 @@ def export(
     lm = _load(model, splitting, needs_ngrams=changes)
     lm = lm.reestimate(algorithm, order, **options) if changes else lm
     export_model(lm, model, output, format, threads=threads)
+
+
+@app.command
+@with_flags(None)
+def mix(
+    *models: Annotated[str, Parameter(help="Two or more n-gram models: ours, or ARPA files.", required=True)],
+    output: opt.Output,
+    splitting: opt.Splitting = opt.SPLITTING,
+    reading: opt.Reading = opt.READING,
+    general: opt.General = opt.GENERAL,
+    **options: Unpack[MixingOptions],
+) -> None:
+    """Make one model of several, with weights that are given or are fitted to a text."""
+    from workings.lm.mixing.report import report
+
+    inputs = [*models, *splitting.files]
+    if "dev" in options:
+        options["dev"] = dev = reading.corpus((str(options["dev"]),))
+        inputs += dev.files
+    check_output(output, inputs, wk.NgramModel._saved_kind(output))
+    if splitting.tokenizer:
+        options["tokenizer"] = splitting.units()
+    elif splitting != opt.SPLITTING:
+        cure = "Add --tokenizer words or --tokenizer whitespace."
+        raise wk.UsageError("the models may differ in their splitter, so these options need one", cure)
+    mixture = wk.NgramModel.mix(models, **options)
+    mixture.save(output)
+    if general.json:
+        print_trained(mixture, output, general)
+    elif not general.quiet:
+        draw(report(mixture.info(), str(output)))
 
 
 @app.command

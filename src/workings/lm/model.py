@@ -13,7 +13,7 @@ from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card, export_format
-from workings.core.options import options_of, taken_by
+from workings.core.options import options_of, settings_from, taken_by
 from workings.core.progress import log
 from workings.core.registry import load_as
 from workings.core.stored import Stored
@@ -22,10 +22,12 @@ from workings.documents.corpus import Data
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.working import Working
 from workings.lm import explanation, given_tables
-from workings.lm.algorithms.base import Estimator, Markers
-from workings.lm.algorithms.counted import Counted, unpack_counted
-from workings.lm.algorithms.listed import Arpa, GivenProbabilities
+from workings.lm.algorithms.base import Estimator
+from workings.lm.algorithms.counted import Counted
+from workings.lm.algorithms.listed import Arpa
+from workings.lm.algorithms.mixture import Mixture
 from workings.lm.algorithms.smoothing import ALGORITHMS, Smoothing, canonical
+from workings.lm.algorithms.storing import unpack_estimator, unpack_markers
 from workings.lm.comparison import Comparison
 from workings.lm.continuing import Start
 from workings.lm.evaluation import Scores, overall
@@ -33,8 +35,10 @@ from workings.lm.formats import arpa_reader, arpa_writer
 from workings.lm.formats.arpa_spelling import ArpaSpelling
 from workings.lm.histories import Histories
 from workings.lm.language_model import LanguageModel
+from workings.lm.mixing.mix import checked_sources, mix
+from workings.lm.mixing.parts import Part, names_of, require_mixable
 from workings.lm.scorer import Scorer
-from workings.lm.settings import NgramOptions, SmoothingOptions
+from workings.lm.settings import MixingOptions, NgramOptions, SmoothingOptions
 from workings.lm.surprise import Surprise
 from workings.lm.training import estimate, fit_weights, train
 from workings.tokenizer.lexicon import (
@@ -165,6 +169,34 @@ class NgramModel(LanguageModel):
         return model if tokenizer is None else model.with_tokenizer(tokenizer)
 
     @classmethod
+    def mix(cls, models: Sequence["NgramModel | PathLike"], **options: Unpack[MixingOptions]) -> Self:
+        """Make one model of several, as a weighted sum over all their words and n-grams. It exports to ARPA.
+
+        Parameters
+        ----------
+        models
+            Two or more n-gram models or their files, which split text alike. Orders and vocabularies may differ.
+
+        Examples
+        --------
+        >>> tea = wk.NgramModel.train(["we drink tea"], algorithm="mle")
+        >>> coffee = wk.NgramModel.train(["we drink coffee"], algorithm="mle")
+        >>> round(wk.NgramModel.mix([tea, coffee], weights=[0.7, 0.3]).probability("tea", "we drink"), 3)
+        0.7
+        """
+        asked = settings_from(MixingOptions, options)
+        sources = checked_sources(models, asked.dev, asked.weights)
+        units = None if asked.tokenizer is None else choose_units(asked.tokenizer)
+        parts = []
+        for name, source in zip(names_of(sources), sources, strict=True):
+            model = load_as(NgramModel, source, name)
+            if units is not None and model._takes_a_tokenizer:
+                model = model.with_tokenizer(units)
+            parts.append(Part(name, model.lexicon, model.estimator))
+        require_mixable(parts, units)
+        return cls(*mix(parts, asked.dev, asked.weights, asked.threads))
+
+    @classmethod
     def _listed(cls, algorithm: str, lexicon: Lexicon, estimator: Estimator) -> Self:
         return cls(lexicon, estimator, Card({"algorithm": algorithm, "order": estimator.order, **lexicon.settings()}))
 
@@ -181,6 +213,10 @@ class NgramModel(LanguageModel):
     def _unwraps(self) -> bool:
         return unwraps(self.lexicon.units)
 
+    @property
+    def _takes_a_tokenizer(self) -> bool:
+        return self.lexicon.is_spelled or isinstance(self.estimator, Arpa)
+
     def with_tokenizer(self, tokenizer: UnitsChoice) -> Self:
         """Give the same model with another tokeniser, if it came from an ARPA file or a table.
 
@@ -189,7 +225,7 @@ class NgramModel(LanguageModel):
         tokenizer
             As for `train`.
         """
-        if not (self.lexicon.is_spelled or isinstance(self.estimator, Arpa)):
+        if not self._takes_a_tokenizer:
             raise UsageError("this model carries the tokeniser that it was trained with", "Leave --tokenizer out.")
         units = choose_units(tokenizer)
         if units == self.units:
@@ -442,13 +478,9 @@ class NgramModel(LanguageModel):
     @classmethod
     def unpack(cls, stored: Stored, card: Card) -> Self:
         part, settings = stored.part("estimator"), stored.settings(card.settings)
-        markers = Markers(*(stored.part("markers").fact(name, bool) for name in Markers._fields))
-        algorithm = settings.choice("algorithm", [*ALGORITHMS, "arpa", "table"])
-        estimator: Estimator
-        if algorithm in ALGORITHMS:
-            estimator = unpack_counted(part, settings, markers)
-        else:
-            estimator = (Arpa if algorithm == "arpa" else GivenProbabilities).unpack(part, markers)
+        markers = unpack_markers(stored)
+        is_mixture = card.settings.get("algorithm") == "mixture"
+        estimator = Mixture.unpack(part, markers) if is_mixture else unpack_estimator(part, settings, markers)
         lexicon = Lexicon.unpack(stored.part("lexicon"))
         settings.require(settings.fact("order", int) == estimator.order, "order")
         stored.require(estimator.trie.size(1) == FIRST_ENTRY + lexicon.size and estimator.size > 0, "lexicon")

@@ -61,9 +61,11 @@ def _discount(given: Number) -> Fraction:
 
 
 def _weights(given: Iterable[Number]) -> tuple[Fraction, ...]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise UsageError(f"the weights cannot be {given!r}", "Give a list of numbers.")
     weights = tuple(as_written(weight, "a weight", 0, 1) for weight in given)
     if abs(float(sum(weights)) - 1) > 0.011:
-        raise UsageError(f"the weights add up to {float(sum(weights)):g}", "Make them add up to 1.")
+        raise UsageError(f"the weights add up to {float(sum(weights)):g}", "Make them add up to 1, as in 0.7,0.3.")
     return weights
 
 
@@ -280,6 +282,26 @@ class Options(_AnyAlgorithm, CorpusOptions, NetworkOptions, total=False):
 
 class TrainingOptions(Options, Reading, total=False):
     pass
+
+
+class MixingOptions(TypedDict, total=False):
+    dev: Annotated[
+        "Data | None",
+        Option("Held-out text like that which the mixture is for. EM fits the weights to it.", flag=common.INPUT),
+    ]
+    weights: Annotated[
+        Sequence[Number] | None,
+        Option(
+            "In place of `dev`: one for each model, in the same order. They add up to 1.",
+            check=_weights,
+            flag=Flag(parse=items, example="0.7,0.3"),
+        ),
+    ]
+    tokenizer: Annotated[
+        "UnitsChoice | None",
+        Option("How the text of the ARPA files among the models was split, as for `train`.", flag=None),
+    ]
+    threads: Annotated[int | None, common.THREADS]
 
 
 class FilterOptions(documents.FilterOptions, total=False):
