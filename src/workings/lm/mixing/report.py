@@ -25,7 +25,7 @@ def report(info: Mapping[str, Any], saved: str) -> Working:
     note = f"The exact weighted sum, which no ARPA file can hold, has {show(scores['dev_perplexity_of_exact_sum'])}."
     if scores["dev_unknown"] or any(scores["dev_unknown_to_parts"]):
         note += (
-            " All are measured over the mixture's vocabulary, so they can be compared. `lm eval` gives a part alone "
-            "less, as it takes each word that the part lacks for the whole of <unk>."
+            " All are measured over the mixture's vocabulary, so they can be compared. `lm eval` flatters a part, as "
+            "it gives each unknown word the whole of <unk>. There, compare the bits per byte spelled."
         )
     return Working("", info, [*steps, Note(note)])
