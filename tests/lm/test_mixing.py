@@ -272,6 +272,9 @@ def test_another_tools_file_mixes_once_its_splitting_is_named(tmp_path):
         mix(both, weights=[0.5, 0.5])
     with pytest.raises(wk.UsageError, match="trained with --tokenizer words --lowercase, and cannot take"):
         mix(both, weights=[0.5, 0.5], tokenizer="words")
+    ours.export(tmp_path / "ours.arpa")
+    with pytest.raises(wk.UsageError, match=r"ours\.arpa was trained with"):
+        mix([tmp_path / "ours.arpa", both[1]], weights=[0.5, 0.5], tokenizer="words")
     mixture = mix(both, weights=[0.5, 0.5], tokenizer=wk.Words(lowercase=True))
     assert mixture.score("We DON'T drink rum.").unknown == 0
     assert_kenlm_agrees(mixture, ["We don't drink rum."], tmp_path)

@@ -179,7 +179,9 @@ def export(
 @app.command
 @with_flags(None)
 def mix(
-    *models: Annotated[str, Parameter(help="Two or more n-gram models: ours, or ARPA files.", required=True)],
+    *models: Annotated[
+        str, Parameter(help="Two or more n-gram models: ours, ARPA files or KenLM tries.", required=True)
+    ],
     output: opt.Output,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,

@@ -13,7 +13,7 @@ from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card, export_format
-from workings.core.options import options_of, settings_from, taken_by
+from workings.core.options import options_of, taken_by
 from workings.core.progress import log
 from workings.core.registry import load_as
 from workings.core.stored import Stored
@@ -35,8 +35,7 @@ from workings.lm.formats import arpa_reader, arpa_writer
 from workings.lm.formats.arpa_spelling import ArpaSpelling
 from workings.lm.histories import Histories
 from workings.lm.language_model import LanguageModel
-from workings.lm.mixing.mix import checked_sources, mix
-from workings.lm.mixing.parts import Part, names_of, require_mixable
+from workings.lm.mixing.mix import mix
 from workings.lm.scorer import Scorer
 from workings.lm.settings import MixingOptions, NgramOptions, SmoothingOptions
 from workings.lm.surprise import Surprise
@@ -169,7 +168,7 @@ class NgramModel(LanguageModel):
         return model if tokenizer is None else model.with_tokenizer(tokenizer)
 
     @classmethod
-    def mix(cls, models: Sequence["NgramModel | PathLike"], **options: Unpack[MixingOptions]) -> Self:
+    def mix(cls, models: Sequence[LanguageModel | PathLike], **options: Unpack[MixingOptions]) -> Self:
         """Make one model of several, as a weighted sum over all their words and n-grams. It exports to ARPA.
 
         Parameters
@@ -184,17 +183,7 @@ class NgramModel(LanguageModel):
         >>> round(wk.NgramModel.mix([tea, coffee], weights=[0.7, 0.3]).probability("tea", "we drink"), 3)
         0.7
         """
-        asked = settings_from(MixingOptions, options)
-        sources = checked_sources(models, asked.dev, asked.weights)
-        units = None if asked.tokenizer is None else choose_units(asked.tokenizer)
-        parts = []
-        for name, source in zip(names_of(sources), sources, strict=True):
-            model = load_as(NgramModel, source, name)
-            if units is not None and model._takes_a_tokenizer:
-                model = model.with_tokenizer(units)
-            parts.append(Part(name, model.lexicon, model.estimator))
-        require_mixable(parts, units)
-        return cls(*mix(parts, asked.dev, asked.weights, asked.threads))
+        return cls(*mix(models, options, partial(load_as, NgramModel)))
 
     @classmethod
     def _listed(cls, algorithm: str, lexicon: Lexicon, estimator: Estimator) -> Self:

@@ -299,7 +299,7 @@ class MixingOptions(TypedDict, total=False):
     ]
     tokenizer: Annotated[
         "UnitsChoice | None",
-        Option("How the text of the ARPA files among the models was split, as for `train`.", flag=None),
+        Option("How the text was split of those models whose files do not say, as for `train`.", flag=None),
     ]
     threads: Annotated[int | None, common.THREADS]
 

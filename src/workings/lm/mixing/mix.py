@@ -2,27 +2,50 @@
 
 import os
 import reprlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
 from workings.core.errors import ArgumentError, UsageError
 from workings.core.jobs import Workers
 from workings.core.model import Card, Model
+from workings.core.options import settings_from
 from workings.core.progress import log
 from workings.core.sizes import counted
 from workings.documents.corpus import Data
 from workings.lm.algorithms.mixture import Mixture
 from workings.lm.mixing.fitting import Dev
-from workings.lm.mixing.parts import Part
+from workings.lm.mixing.parts import Part, open_parts
 from workings.lm.mixing.tables import mixture_of
 from workings.lm.mixing.union import unite_words
-from workings.tokenizer.lexicon import Lexicon
+from workings.lm.settings import MixingOptions
+from workings.tokenizer.lexicon import Lexicon, choose_units
 
 _SOURCES = (Model, str, os.PathLike)
 
 
-def checked_sources(models: Any, dev: Data | None, weights: Sequence[Fraction] | None) -> list[Any]:
+def mix(models: Any, options: Mapping[str, Any], load: Callable[[Any, str], Any]) -> tuple[Lexicon, Mixture, Card]:
+    """`load` is as for `open_parts`."""
+    asked = settings_from(MixingOptions, options)
+    sources = _checked_sources(models, asked.dev, asked.weights)
+    parts = open_parts(sources, load, None if asked.tokenizer is None else choose_units(asked.tokenizer))
+    weights: list[float] = []
+    if asked.weights is not None:
+        parts, weights = _with_weight(parts, asked.weights)
+    lexicon, members = unite_words(parts)
+    with Workers(asked.threads) as workers:
+        held_out = None if asked.dev is None else Dev(asked.dev, lexicon, members, workers)
+        weights = held_out.weights() if held_out else weights
+        mixture = mixture_of(members, weights, workers)
+    card = Card({"algorithm": "mixture", "order": mixture.order, "weights": weights, **lexicon.settings()})
+    card.data["parts"] = [part.name for part in parts]
+    if held_out:
+        card.data |= {f"dev_{name}": fact for name, fact in held_out.facts.items()}
+        card.scores |= held_out.scores(weights, mixture)
+    return lexicon, mixture, card
+
+
+def _checked_sources(models: Any, dev: Data | None, weights: Sequence[Fraction] | None) -> list[Any]:
     """The models or their files, as a list. This refuses what it can before any of them is read."""
     sources = [models] if isinstance(models, _SOURCES) or not isinstance(models, Iterable) else list(models)
     for source in sources:
@@ -40,25 +63,6 @@ def checked_sources(models: Any, dev: Data | None, weights: Sequence[Fraction] |
         cause = f"{parts} models cannot have {counted(len(weights), 'weight')}"
         raise UsageError(cause, "Give one for each, in the same order.")
     return sources
-
-
-def mix(
-    parts: Sequence[Part], dev: Data | None, given: Sequence[Fraction] | None, threads: int | None
-) -> tuple[Lexicon, Mixture, Card]:
-    weights: list[float] = []
-    if given is not None:
-        parts, weights = _with_weight(parts, given)
-    lexicon, members = unite_words(parts)
-    with Workers(threads) as workers:
-        held_out = None if dev is None else Dev(dev, lexicon, members, workers)
-        weights = held_out.weights() if held_out else weights
-        mixture = mixture_of(members, weights, workers)
-    card = Card({"algorithm": "mixture", "order": mixture.order, "weights": weights, **lexicon.settings()})
-    card.data["parts"] = [part.name for part in parts]
-    if held_out:
-        card.data |= {f"dev_{name}": fact for name, fact in held_out.facts.items()}
-        card.scores |= held_out.scores(weights, mixture)
-    return lexicon, mixture, card
 
 
 def _with_weight(parts: Sequence[Part], weights: Sequence[Fraction]) -> tuple[list[Part], list[float]]:

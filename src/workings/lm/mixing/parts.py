@@ -1,7 +1,7 @@
 """Which models can be mixed: those that give probabilities, and that split text alike."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -27,7 +27,19 @@ class Part(NamedTuple):
     estimator: Estimator
 
 
-def names_of(sources: Sequence[Any]) -> list[str]:
+def open_parts(sources: Sequence[Any], load: Callable[[Any, str], Any], asked: Units | None) -> list[Part]:
+    """`load` gives the `NgramModel` for a source and its name. `asked` is the splitting that the user named, if any."""
+    parts = []
+    for name, source in zip(_names(sources), sources, strict=True):
+        model = load(source, name)
+        if asked is not None and model._takes_a_tokenizer and model.units == Words("whitespace"):
+            model = model.with_tokenizer(asked)
+        parts.append(Part(name, model.lexicon, model.estimator))
+    _require_mixable(parts, asked)
+    return parts
+
+
+def _names(sources: Sequence[Any]) -> list[str]:
     """A file's name without its folder, as a model holds no path. Names that are alike get their place too."""
     names = [
         f"part {place}" if isinstance(source, Model) else printable(PurePath(source).name)
@@ -37,14 +49,13 @@ def names_of(sources: Sequence[Any]) -> list[str]:
     return [name if uses[name] == 1 else f"{name} ({place})" for place, name in enumerate(names, 1)]
 
 
-def require_mixable(parts: Sequence[Part], asked: Units | None) -> None:
-    """`asked` is the way of splitting that the user named, if any."""
+def _require_mixable(parts: Sequence[Part], asked: Units | None) -> None:
     for part in parts:
         _require_probabilities(part)
         if asked is not None and not _split_alike(part.lexicon.units, asked):
             own, other = map(_way_of_splitting, (part.lexicon.units, asked))
             cause = f"{part.name} was trained with {own}, and cannot take {other}"
-            raise UsageError(cause, "Name the splitting that it has, or train it again.")
+            raise UsageError(cause, "Name the splitting that it has, or train it again with the other.")
     first = parts[0]
     for part in parts[1:]:
         if not _split_alike(first.lexicon.units, part.lexicon.units):
