@@ -342,3 +342,14 @@ def test_a_mixture_whose_parts_disagree(tmp_path):
     part_of(2, "y", order=2).export(tmp_path / "y.arpa")
     mixture = mix([tmp_path / "y.arpa", part_of(1, order=1)], weights=[0.5, 0.5])
     assert_refused_or_usable(mixture, use, tmp_path, only="estimator.", skip=["estimator.part2.estimator."])
+
+
+@pytest.mark.parametrize("orders", [(1, 1), (5, 4), (1, 5)])
+def test_orders_without_ngrams_and_words_that_spell_a_marker(orders, tmp_path):
+    first = train(["<s>", "a"], order=orders[0], tokenizer="whitespace")
+    train(["<unk>", "b"], order=orders[1], tokenizer="whitespace").export(tmp_path / "second.arpa")
+    mixture = mix([first, tmp_path / "second.arpa"], dev=["a", "<unk>", "b b"])
+    assert mixture.score("<s> <unk> a b").unknown == 0
+    assert Table.of(mixture, tmp_path).largest_error_of_a_sum() < 1e-5
+    assert_kenlm_agrees(mixture, ["<s> <unk> a", "b", "new"], tmp_path)
+    assert mixture.explain("<s> b").check()

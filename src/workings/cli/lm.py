@@ -179,9 +179,7 @@ def export(
 @app.command
 @with_flags(None)
 def mix(
-    *models: Annotated[
-        str, Parameter(help="Two or more n-gram models: ours, ARPA files or KenLM tries.", required=True)
-    ],
+    *models: Annotated[str, Parameter(help="Two or more: our n-gram models, ARPA or KenLM tries.", required=True)],
     output: opt.Output,
     splitting: opt.Splitting = opt.SPLITTING,
     reading: opt.Reading = opt.READING,
