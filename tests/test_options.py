@@ -38,6 +38,7 @@ COMMANDS = {
     "tokenizer extend": wk.Tokenizer.extend,
     "tokenizer encode": wk.Tokenizer.encode_corpus,
     "lm filter": wk.LanguageModel.filter,
+    "lm prune": wk.NgramModel.prune,
     "corpus ngrams": wk.count_table,
     "vectors eval": wk.Vectors.evaluate,
     "vectors explain": wk.Vectors.explain,

@@ -25,6 +25,7 @@ from workings.cli.networks import Attention, Curve, attention_for, check_curve, 
 from workings.core.files import check_output
 from workings.core.options import items, options_of, whole_numbers
 from workings.lm.settings import NETWORKS, EstimationOptions, FilterOptions, MixingOptions, Options, SmoothingOptions
+from workings.lm.shrinking.settings import PruningOptions, target_of
 
 app = App(name="lm")
 
@@ -258,6 +259,42 @@ def split(
             print_stream(json_line({"tokens": list(map(as_text, line.split()))}) for line in lines)
         else:
             print_stream([b"".join(line + b"\n" for line in lines)])
+
+
+@app.command
+@with_flags(None)
+def prune(
+    model: opt.ModelName,
+    /,
+    *,
+    output: Annotated[Path | None, Parameter(alias="-o", help="The file to write: .wk, .arpa or .arpa.gz.")] = None,
+    explain: Annotated[str | None, Parameter(help="Only show why this n-gram would go or stay.")] = None,
+    splitting: opt.Splitting = opt.SPLITTING,
+    general: opt.General = opt.GENERAL,
+    **options: Unpack[PruningOptions],
+) -> None:
+    """Make an n-gram model smaller, by dropping the n-grams that change it least."""
+    from workings.core.output_kinds import ARPA
+    from workings.lm.shrinking.file_size import is_arpa
+    from workings.lm.shrinking.report import report
+
+    target_of(options)
+    if output:
+        options["saved_as"] = output
+    if explain is not None:
+        working = _load(model, splitting, needs_ngrams=True).explain_pruning(explain, **options)
+        return print_result(working.to_dict() if general.json else working, general)
+    if not output:
+        raise wk.UsageError("the pruned model needs a file", "Give -o small.wk or -o small.arpa.")
+    check_output(output, [model, *splitting.files], ARPA if is_arpa(output) else wk.NgramModel._saved_kind(output))
+    lm = _load(model, splitting, needs_ngrams=True)
+    pruned = lm.prune(**options)
+    write = pruned.export if is_arpa(output) else pruned.save
+    write(output)
+    if general.json or not general.quiet:
+        summary = report(lm.sizes()["ngrams"], pruned.sizes()["ngrams"], output)
+        print_result(summary.result | pruned.info() if general.json else summary, general)
+    return None
 
 
 @app.command(name="next")

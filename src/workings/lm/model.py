@@ -38,6 +38,8 @@ from workings.lm.language_model import LanguageModel
 from workings.lm.mixing.mix import mix
 from workings.lm.scorer import Scorer
 from workings.lm.settings import MixingOptions, NgramOptions, SmoothingOptions
+from workings.lm.shrinking.prune import Pruning
+from workings.lm.shrinking.settings import PruningOptions
 from workings.lm.surprise import Surprise
 from workings.lm.training import estimate, fit_weights, train
 from workings.tokenizer.lexicon import (
@@ -258,6 +260,35 @@ class NgramModel(LanguageModel):
         settings = {name: value for name, value in old.items() if name not in _SMOOTHING_SETTINGS}
         card = Card(settings | smoothing.settings() | {"order": order}, self.card.data)
         return type(self)(self.lexicon, estimate(counts, order, markers, smoothing), card)
+
+    def prune(self, **options: Unpack[PruningOptions]) -> Self:
+        """Give a smaller model, without the n-grams whose loss changes it least in relative entropy (Stolcke, 1998).
+
+        Examples
+        --------
+        >>> lm = wk.NgramModel.train(["we drink tea", "we drink coffee"], order=2)
+        >>> lm.sizes(), lm.prune(ngrams=9).sizes()
+        ({'ngrams': [7, 6]}, {'ngrams': [7, 2]})
+        """
+        with Pruning(self, options) as pruning:
+            return pruning.pruned()
+
+    def explain_pruning(self, ngram: str, **options: Unpack[PruningOptions]) -> Working:
+        """Show why `prune` would drop an n-gram or keep it.
+
+        Parameters
+        ----------
+        ngram
+            Two or more tokens with spaces between them. It may open with `<s>`, and end in `</s>`.
+
+        Examples
+        --------
+        >>> lm = wk.NgramModel.train(["we drink tea", "we drink coffee"], order=2)
+        >>> lm.explain_pruning("we drink", ngrams=9).result["stays"]
+        True
+        """
+        with Pruning(self, options) as pruning:
+            return pruning.explain(ngram)
 
     def compare(
         self,
