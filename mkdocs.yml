@@ -54,6 +54,7 @@ nav:
   - Models:
       - docs/tokenizers.md
       - docs/language-models.md
+      - docs/mixing.md
       - docs/vectors.md
       - docs/classifiers.md
       - docs/labelled-texts.md
