@@ -68,6 +68,12 @@ def files(tmp_path):
     for name, lines in contents.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("\n".join(lines), "utf-8")
+    for name, fixture in {
+        "model.binary": "trie.binary",
+        "en.arpa.bin": "pieces.binary",
+        "en.sp.model": "pieces.model",
+    }.items():
+        shutil.copy(ROOT / "tests/fixtures/kenlm" / fixture, tmp_path / name)
     for name, table in {"tickets": [("Text", "Topic"), *rows], "new": [("Text",), *(row[:1] for row in rows)]}.items():
         with xlsxwriter.Workbook(tmp_path / f"{name}.xlsx") as book:
             sheet = book.add_worksheet()

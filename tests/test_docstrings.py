@@ -5,7 +5,9 @@ import doctest
 import inspect
 import pkgutil
 import re
+import shutil
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -163,6 +165,7 @@ EXAMPLES = {docstring(item): name for name, item in PUBLIC.items() if ">>>" in d
 @pytest.mark.parametrize("text", EXAMPLES, ids=EXAMPLES.values())
 def test_an_example_gives_what_it_shows(text, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    shutil.copy(Path(__file__).parent / "fixtures/kenlm/trie.binary", "model.binary")  # only KenLM can write one
     example = doctest.DocTestParser().get_doctest(text, {"wk": wk}, EXAMPLES[text], None, None)
     report = []
     outcome = doctest.DocTestRunner(verbose=False).run(example, out=report.append)

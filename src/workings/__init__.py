@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from workings.grammar.model import Grammar as Grammar
     from workings.grammar.tree import Tree as Tree
     from workings.lm.count_table import count_table as count_table
+    from workings.lm.formats.kenlm.model import KenlmModel as KenlmModel
     from workings.lm.language_model import LanguageModel as LanguageModel
     from workings.lm.model import NgramModel as NgramModel
     from workings.parser.best_tree import best_tree as best_tree

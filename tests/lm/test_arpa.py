@@ -203,7 +203,7 @@ def test_a_file_over_tokens_takes_its_tokenizer(run, tmp_path, caplog):
         ),
         (UNIGRAMS.replace("1-grams", "2-grams"), "line 4: this section is out of place"),
         ("", "has no line"),
-        ("mmap lm http://kheafield.com/code format version 5\n\0", "KenLM's binary format"),
+        ("mmap lm http://kheafield.com/code format version 5\n\0", "KenLM model is cut off"),
     ],
 )
 def test_a_broken_file_is_refused_with_its_cause(text, message, load):

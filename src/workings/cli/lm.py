@@ -36,13 +36,21 @@ Prefix = Annotated[str, Parameter(help="The start of a line.")]
 
 
 def _load(model: str, splitting: opt.Splitting, *, needs_ngrams: bool = False) -> Any:
-    """The splitting options are for an n-gram model from an ARPA file or a table."""
+    """The splitting options are for an n-gram model from an ARPA file, a KenLM binary or a table."""
     from workings.core.registry import load_as
 
-    if splitting != opt.SPLITTING:
-        lm = load_as(wk.NgramModel, model)
-        return lm.with_tokenizer(splitting.units() if splitting.tokenizer else _adjusted(lm.units, splitting))
-    return load_as(wk.NgramModel if needs_ngrams else wk.LanguageModel, model)
+    lm: Any = load_as(wk.NgramModel if needs_ngrams else wk.LanguageModel, model)
+    if splitting == opt.SPLITTING:
+        return lm
+    lm = _not_a_network(lm, model)
+    return lm.with_tokenizer(splitting.units() if splitting.tokenizer else _adjusted(lm.units, splitting))
+
+
+def _not_a_network(lm: "wk.LanguageModel", name: str) -> Any:
+    """A KenLM binary stays as it is, and is not listed."""
+    from workings.core.registry import load_as
+
+    return lm if isinstance(lm, wk.KenlmModel) else load_as(wk.NgramModel, lm, name)
 
 
 def _adjusted(units: "wk.Words | wk.Tokenizer", splitting: opt.Splitting) -> "wk.Words":
@@ -150,7 +158,9 @@ def explain(
 ) -> None:
     """Show the formula behind each token's probability, with its numbers."""
     markers = {} if bos and eos else {"bos": bos, "eos": eos}
-    lm = _load(model, splitting, needs_ngrams=bool(markers))
+    lm = _load(model, splitting)
+    if markers:
+        lm = _not_a_network(lm, model)
     working = lm.explain(text, exact=exact, **markers, **attention_for(lm, attention))
     print_working(working, showing, model, *splitting.files)
 

@@ -104,6 +104,10 @@ class Model(ABC):
             path, Stored({**stored.facts, **variant, "kind": self.kind, "card": asdict(self.card)}, stored.arrays)
         )
 
+    def _converted(self, wanted: "type[Model]") -> "Model":
+        """The model as one of the wanted class, for another tool's that can become one. Otherwise itself."""
+        return self
+
     def _as_trained(self, corpus: Any) -> Any:
         """The corpus as this model must read it, for a kind that remembers how its training text was read."""
         return corpus

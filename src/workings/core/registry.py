@@ -57,6 +57,7 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
 def load_as(expected: type[M], source: PathLike | Model, name: str = "") -> M:
     """The model itself or the one in the file, which must be of the expected kind."""
     model = source if isinstance(source, Model) else load(source, kind=expected.kind)
+    model = model._converted(expected)
     if not isinstance(model, expected) and model.kind == expected.kind:
         raise UsageError(
             f"{name or source} was made by {model.card.settings['algorithm']}, which cannot do this",
