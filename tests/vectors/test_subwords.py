@@ -128,7 +128,7 @@ def test_queries_take_unseen_words_and_answer_with_seen_ones(model):
     assert model.analogy(a, b, c)[0].word == model.words[(unit(model.matrix) @ target).argmax()]
     assert model.odd_one_out([a, *stems(1)[:3]])[0][::2] == (a, None)
     assert a in model.plot([a, b], method="pca").svg()
-    matrix, has_vector = model._vectors_of([a, FOREIGN, model.words[3], ""])
+    matrix, has_vector = model.space.look_up([a, FOREIGN, model.words[3], ""])
     assert has_vector.tolist() == [True, False, True, False]
     assert np.array_equal(matrix, [model[a], np.zeros(20), model.matrix[3], np.zeros(20)])
 
@@ -179,7 +179,7 @@ def test_a_saved_model_has_only_the_buckets_in_use(tmp_path):
 
 def test_a_file_whose_parts_disagree(tmp_path):
     def use(vectors):
-        vectors.explain("cheeses"), vectors.neighbors(vectors.words[-1]), vectors._vectors_of(["cats"])
+        vectors.explain("cheeses"), vectors.neighbors(vectors.words[-1]), vectors.space.look_up(["cats"])
 
     skip = ["lexicon.", "card."]
     assert_refused_or_usable(train(prose(20), dim=4, epochs=1, buckets=200), use, tmp_path, skip=skip)

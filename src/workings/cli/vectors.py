@@ -8,6 +8,7 @@ from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
+from workings.cli.answering import answer
 from workings.cli.console import export_model, print_facts, print_result, print_working, save_trained
 from workings.cli.flags import input_files, with_flags
 from workings.core.errors import UsageError
@@ -17,6 +18,7 @@ from workings.vectors.query_settings import (
     AnyRetrofitOptions,
     BilingualOptions,
     DebiasOptions,
+    EmbeddingOptions,
     EvaluationOptions,
     MapOptions,
     NeighborOptions,
@@ -130,6 +132,27 @@ def _numbers(vector: str) -> list[float]:
         return [float(number) for number in re.split(r"\s*,\s*|\s+", vector.strip("[]() \t\r\n"))]
     except ValueError:
         raise UsageError("--vector is not a list of numbers", "Write it like 0.5,-1,2.") from None
+
+
+@app.command
+@with_flags(None)
+def embed(
+    model: opt.ModelName,
+    /,
+    *files: opt.Files,
+    output: Annotated[
+        str | None,
+        Parameter(alias="-o", help="A matrix (.npy); records with a `vector`; or FOLDER/, for each input's."),
+    ] = None,
+    threads: opt.Threads = None,
+    scheduler: opt.Scheduler = None,
+    reading: opt.Streaming = opt.STREAMING,
+    general: opt.General = opt.GENERAL,
+    **options: Unpack[EmbeddingOptions],
+) -> None:
+    """Print a vector for each document: the weighted mean of its words'. `explain --show embed` has their shares."""
+    corpus = reading.corpus(files)
+    answer("embed", "vectors", model, _load, corpus, output, scheduler, general, threads=threads, **options)
 
 
 @app.command

@@ -123,6 +123,8 @@ SENTENCEPIECE = FileKind("a SentencePiece model", (), opens_with(rb"(?s)\n.{1,2}
 _ROW_OF = rb"(?s)\x93NUMPY.{4}\{'descr': '%b', 'fortran_order': False, 'shape': \(\d++,\), \} *+\n"
 IDS = FileKind("an array of token ids", (".npy",), opens_with(_ROW_OF % rb".u\d"), compressible=False)
 OFFSETS = FileKind("an array of offsets", (".npy",), opens_with(_ROW_OF % b"<i8" + rb"\x00{8}"), compressible=False)
+_MATRIX = rb"(?s)\x93NUMPY.{4}\{'descr': '<f4', 'fortran_order': False, 'shape': \(\d++, \d++\)"
+TEXT_VECTORS = FileKind("a matrix with a vector for each text", (".npy",), opens_with(_MATRIX), compressible=False)
 
 PAGE = FileKind("a page made by workings", (".html", ".htm"), holds(GENERATOR))
 SVG = FileKind("an SVG picture", (".svg",), opens_with(rb"<svg "))

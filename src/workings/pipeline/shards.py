@@ -125,7 +125,7 @@ def run_shards(
     Parameters
     ----------
     command
-        `encode`, `score`, `filter`, `predict` or `correct`.
+        `encode`, `embed`, `score`, `filter`, `predict` or `correct`.
     model
         A model of a kind that has this command, or its file.
     data

@@ -12,12 +12,16 @@ from workings.explain.values import quote
 from workings.explain.working import Working
 from workings.vectors import context_working, explanation, ppmi_working, queries, step_working, subword_working
 from workings.vectors.algorithms.sampling import noise_distribution
+from workings.vectors.embedding import Embedder
+from workings.vectors.embedding_working import explain_embedding
 from workings.vectors.query_settings import WORKINGS
 from workings.vectors.space import Space
 
 
 def explain(space: Space, settings: dict[str, Any], texts: Sequence[str], asked: Settings) -> Working:
     """`settings` are the model's, and `asked` the `WorkingOptions`."""
+    if asked.show == "embed":
+        return explain_embedding(Embedder(space, asked.weighting), " ".join(texts))
     words = [word for text in texts for word in ([text] if space.find(text) is not None else text.split())]
     if not words:
         return explanation.empty()

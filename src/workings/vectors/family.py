@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from workings.core.families import Family, ForeignFormat, InBuild
+from workings.core.families import Family, ForeignFormat, InBuild, StreamingCommand
 from workings.core.files import format_suffix
 
 
@@ -35,6 +35,7 @@ FAMILY = Family(
         ),
         ForeignFormat("workings.vectors.model:Vectors.from_file", recognizes=_is_fasttext),
     ),
+    streaming={"embed": StreamingCommand("workings.vectors.streaming:embed", suffix=".npy", is_binary=True)},
     build=InBuild("workings.vectors.building:VectorsPart"),
     exhibit="workings.vectors.exhibit:NeighborsExhibit",
 )

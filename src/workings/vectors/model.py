@@ -16,7 +16,9 @@ from workings.core.model import Card, Model
 from workings.core.options import checked, picked, require_taken, settings_from
 from workings.core.registry import load_as
 from workings.core.stored import Stored
+from workings.documents.chunk import as_bytes, in_chunks, map_chunks
 from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.frames import each_text
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.documents.word_lists import Groups, read_groups
 from workings.explain.plots import Plot
@@ -25,11 +27,13 @@ from workings.tokenizer.indexing import Choice, index_corpus
 from workings.tokenizer.lexicon import FIRST_ENTRY, unwraps
 from workings.vectors import evaluation, explaining, files, plots, queries, starts
 from workings.vectors.algorithms import debiasing
+from workings.vectors.embedding import Embedder
 from workings.vectors.formats import word2vec
 from workings.vectors.queries import Ranking
 from workings.vectors.query_settings import (
     BilingualOptions,
     DebiasOptions,
+    EmbeddingOptions,
     EvaluationOptions,
     MapOptions,
     NeighborOptions,
@@ -230,7 +234,7 @@ class Vectors(Model):
         return self.space.lexicon.size
 
     def __contains__(self, word: str) -> bool:
-        return bool(self._vectors_of([word])[1][0]) if self.space.subwords else self.space.find(word) is not None
+        return bool(self.space.look_up([word])[1][0]) if self.space.subwords else self.space.find(word) is not None
 
     def __getitem__(self, words: str | Iterable[str]) -> Array:
         """A word's vector, or a matrix with a row for each of many."""
@@ -316,6 +320,26 @@ class Vectors(Model):
         means = evaluation.mean_cosines(space.units(rows))
         order = np.argsort(means, kind="stable")
         return Ranking._of(space, np.array(rows)[order], means[order], "mean cosine")
+
+    def embed(self, text: str | Iterable[str], **options: Unpack[EmbeddingOptions]) -> Array:
+        """Give a text's vector, or a matrix with a row for each of many: the weighted mean of its words' unit vectors.
+
+        Parameters
+        ----------
+        text
+            A str, or many in a list or a series. One in which no word has a vector gets zeros.
+
+        Examples
+        --------
+        >>> vectors = wk.Vectors.from_vectors({"tea": [2, 0], "rain": [0, 5]})
+        >>> vectors.embed("Tea, rain and tea and tea.").tolist()
+        [0.75, 0.25]
+        """
+        if isinstance(text, str):
+            return self.embed([text], **options)[0]
+        embedder = Embedder(self.space, settings_from(EmbeddingOptions, options).weighting)
+        batches = map_chunks(embedder.embed, in_chunks(map(as_bytes, each_text(text))), None)
+        return np.concatenate([np.zeros((0, self.space.dim), np.float32), *(batch.vectors for batch in batches)])
 
     def evaluate(self, gold: PathLike, **options: Unpack[EvaluationOptions]) -> evaluation.Judgement:
         """Score the vectors on analogies, rated pairs or outliers. The lines of the file show which it holds.
@@ -451,10 +475,6 @@ class Vectors(Model):
 
             space = replace(space, own=weigh(space.cooccurrences, card.settings))
         return cls(space, card)
-
-    def _vectors_of(self, words: Sequence[str]) -> tuple[Array, Array]:
-        """A row for each word, and whether the word has a vector. The row of one that has none is zero."""
-        return self.space.look_up(words)
 
     def _moved(self, matrix: Array, how: str, scores: dict[str, Any], linear_map: Array | None = None) -> Self:
         settings = self.card.settings | {"then": [*self.card.settings.get("then", []), how]}

@@ -23,6 +23,7 @@ WORKINGS = {
     "contexts": (1, 50),
     "ppmi": (2, 2),
     "step": (2, 50),
+    "embed": (0, UNBOUNDED),
 }
 _WEIGHTS = (0.001, 1000)
 
@@ -43,14 +44,25 @@ class EvaluationOptions(TypedDict, total=False):
     encoding: Annotated[str, ENCODING]
 
 
-class WorkingOptions(TypedDict, total=False):
+class EmbeddingOptions(TypedDict, total=False):
+    weighting: Annotated[
+        str | None,
+        Option(
+            "How much each word counts in a text's vector. By default `inverse-frequency`, or `equal` if the vectors "
+            "come without counts.",
+            choices=("inverse-frequency", "equal"),
+        ),
+    ]
+
+
+class WorkingOptions(EmbeddingOptions, total=False):
     show: Annotated[
         str | None,
         Option(
             "`cosine` is of two words, or of one and its nearest; `lookup`, a vector as a one-hot product or as the "
-            "mean of its n-grams; `contexts`, "
-            "what the words predict; `ppmi`, a cell from its counts; `step`, one of the gradient, from the other words "
-            "to the last. By default `cosine` for up to two words, `analogy` for three, and `odd-one-out` for more.",
+            "mean of its n-grams; `contexts`, what the words predict; `ppmi`, a cell from its counts; `step`, one of "
+            "the gradient, from the other words to the last; `embed`, each word's share in a text's vector. By default "
+            "`cosine` for up to two words, `analogy` for three, and `odd-one-out` for more.",
             choices=WORKINGS,
             noun="working",
         ),
