@@ -1,3 +1,4 @@
+import gzip
 from collections import Counter
 from itertools import product
 
@@ -6,6 +7,7 @@ from harness import THREADS, WORK, Race, Side, Study, on_one_and_two_threads, on
 from inputs import SAMPLE, TOKENIZED, WIKIPEDIA, read_lines
 
 DIM, WINDOW, NEGATIVES, MIN_COUNT, GENSIM_SAMPLE = 100, 5, 5, 5, 1e-4
+CHAR_NGRAMS, BUCKETS, RARE_COUNT = (3, 6), 2_000_000, 20
 GENSIM = ("gensim",)
 KEPT = "Million tokens in an epoch"
 SETS = {"Analogy": "questions-words.txt", "WordSim-353": "wordsim353.tsv", "SimLex-999": "simlex999.tsv"}
@@ -90,6 +92,59 @@ def gensim_training(algorithm, objective, epochs):
 def against_gensim(title, *arguments):
     sides = [Side("workings", our_training, arguments), Side("gensim", gensim_training, arguments, packages=GENSIM)]
     return Race(title, WIKIPEDIA, sides, setup=prepare_counts)
+
+
+def synonyms_preferred(vectors, takes_count):
+    """How often a word is nearer to a synonym of WordNet's than to the word whose frequency is next to the synonym's.
+
+    A synonym with the same stem is left out, as its spelling alone would put it near.
+    """
+    with gzip.open(gold("wordnet-synonyms.txt.gz"), "rt", encoding="utf-8") as lines:
+        groups = [line.split() for line in lines][1::2]
+    known, wins = vectors.key_to_index, []
+    for word, *synonyms in groups:
+        unlike = [other for other in synonyms if other in known and other[:4] not in word and word[:4] not in other]
+        if unlike and word.isalpha() and takes_count(vectors.get_vecattr(word, "count") if word in known else 0):
+            rival = vectors.index_to_key[known[unlike[0]] - 1]
+            wins.append(vectors.similarity(word, unlike[0]) > vectors.similarity(word, rival))
+    return float(np.mean(wins))
+
+
+def subword_quality(vectors):
+    return quality(vectors) | {
+        "Rare words": synonyms_preferred(vectors, lambda count: 0 < count <= RARE_COUNT),
+        "Unseen words": synonyms_preferred(vectors, lambda count: count == 0),
+    }
+
+
+def our_subword_training(epochs):
+    from gensim.models.fasttext import load_facebook_vectors
+
+    import workings as wk
+
+    counts = np.load(WORK / "counts.npy")
+    threshold = matching_threshold(counts)
+    options = {"char_ngrams": CHAR_NGRAMS, "buckets": BUCKETS, "tokenizer": "whitespace", "threads": THREADS}
+    options |= {"dim": DIM, "window": WINDOW, "negatives": NEGATIVES, "min_count": MIN_COUNT}
+    wk.Vectors.train(SAMPLE, **options)
+    with timed():
+        model = wk.Vectors.train(TOKENIZED, subsample=threshold, epochs=epochs, **options)
+    model.export(WORK / "subwords.bin")
+    vectors = load_facebook_vectors(str(WORK / "subwords.bin"))
+    (WORK / "subwords.bin").unlink()
+    return {KEPT: kept_by_us(counts, threshold) / 1e6, **subword_quality(vectors)}
+
+
+def gensim_subword_training(epochs):
+    from gensim.models import FastText
+
+    options = {"vector_size": DIM, "window": WINDOW, "sample": GENSIM_SAMPLE, "min_count": MIN_COUNT}
+    options |= {"negative": NEGATIVES, "min_n": CHAR_NGRAMS[0], "max_n": CHAR_NGRAMS[1], "bucket": BUCKETS}
+    model = FastText(sg=1, workers=THREADS, **options)
+    with timed():
+        model.build_vocab(corpus_file=str(TOKENIZED))
+        trained, _ = model.train(corpus_file=str(TOKENIZED), total_words=model.corpus_total_words, epochs=epochs)
+    return {KEPT: trained / epochs / 1e6, **subword_quality(model.wv)}
 
 
 def our_default_training():
@@ -184,6 +239,15 @@ JOBS = {
     "cbow": against_gensim("Train CBOW with the same settings, two epochs", "cbow", SAMPLING, 2),
     "hierarchical": against_gensim(
         "Train skip-gram with the hierarchical softmax, one epoch", "skip-gram", HIERARCHICAL, 1
+    ),
+    "subwords": Race(
+        "Train skip-gram with character n-grams, two epochs",
+        WIKIPEDIA,
+        [
+            Side("workings", our_subword_training, (2,)),
+            Side("gensim", gensim_subword_training, (2,), packages=GENSIM),
+        ],
+        setup=prepare_counts,
     ),
     "skip-gram-defaults": Race(
         "Train skip-gram with our defaults", WIKIPEDIA, [Side("workings", our_default_training)]
