@@ -189,11 +189,13 @@ def test_a_file_whose_parts_disagree(tmp_path):
 def test_training_goes_on_from_the_ngrams_of_a_start(suffix, tmp_path):
     small = train(inflected(topics=[0, 1]))
     small.save(tmp_path / f"start{suffix}")
-    more = inflected(topics=range(2, 12))
+    more = [*inflected(topics=range(2, 12)), f"{UNSEEN[1]} " * 5]
     unmoved = wk.Vectors.train(more, start=tmp_path / f"start{suffix}", rate=1e-9, epochs=1)
     assert unmoved.sizes()["buckets"] > small.sizes()["buckets"]
     assert np.allclose(unmoved[small.words], small.matrix, atol=1e-5)
     assert unit(unmoved[UNSEEN[0]]) @ unit(small[UNSEEN[0]]) > 0.95
+    assert UNSEEN[1] in unmoved.words
+    assert np.allclose(unmoved[UNSEEN[1]], small[UNSEEN[1]], atol=1 / 20)  # but for its random start
     further = wk.Vectors.train(more, start=tmp_path / f"start{suffix}")
     for topic in (0, 3):
         assert {near.word[:6] for near in further.neighbors(UNSEEN[topic])} <= set(stems(topic))

@@ -121,6 +121,9 @@ def _sharing(text: Text, settings: Settings, inputs: Array, start: Space | None)
     if not settings.char_ngrams:
         return None
     earlier = start.subwords if start else None
+    if earlier is not None:  # a new word starts from the vector that its n-grams gave it
+        new = np.delete(np.arange(text.lexicon.size), text.known)
+        inputs[FIRST_ENTRY + new, : settings.dim] += earlier.compose(text.lexicon.entries.take_text(new))
     hashing = fitting_hashing(text.lexicon.entries, settings.char_ngrams, settings.buckets, earlier)
     return NgramSharing(text.lexicon.entries, hashing, inputs, settings.dim, earlier)
 
