@@ -27,7 +27,7 @@ def our_scoring(structure):
     """Opening is timed on both sides: `query` fetches the file's pages at its start, and we as they are needed."""
     import workings as wk
 
-    wk.load(binary(structure)).score(SAMPLE)
+    wk.load(binary(structure)).evaluate(SAMPLE)
     with timed():
         result = wk.load(binary(structure)).evaluate(UNSEEN, threads=1)
     return {"Perplexity": result.perplexity}

@@ -14,16 +14,19 @@ import kenlm
 import numpy as np
 import pytest
 import sentencepiece
+from datatrove.data import Document
 from inconsistent import assert_refused_or_usable
 from proofs import assert_proves_itself
 
 import workings as wk
+from workings.datatrove import LanguageModelFilter
 from workings.documents.chunk import Chunk
 from workings.lm.formats.kenlm import model as kenlm_model
 
 FOLDER = Path(__file__).parent.parent / "fixtures/kenlm"
 PIECES = FOLDER / "pieces.model"
-NAMES = sorted({path.stem for path in FOLDER.glob("*.binary")} - {"order8", "pieces"})  # the module stops at order 6
+# The module stops at order 6.
+NAMES = sorted({path.stem for path in FOLDER.glob("*.binary")} - {"order8", "pieces", "one-bit"})
 WITH_WORDS = [name for name in NAMES if "wordless" not in name]
 TRIES = ["trie", "array", "quantized", "quantized-array", "pruned", "blanks-trie", "bigrams-trie", "no-unk-trie"]
 WORDS = [word for word, _ in wk.load(FOLDER / "order8.arpa").next(top=0) if word not in ("</s>", "<unk>")]
@@ -150,10 +153,26 @@ def test_a_trie_exports_to_an_arpa_file_that_kenlm_scores_alike(name, lines, tmp
     assert lm.to_ngram_model().sizes() == lm.sizes()
 
 
+def test_a_trie_is_mixed_as_its_arpa_file_is(lines):
+    other = wk.NgramModel.train(lines[:50], order=2, tokenizer="whitespace")
+    sources = FOLDER / "order8.binary", FOLDER / "order8.arpa"
+    mixtures = [wk.NgramModel.mix([source, other], weights=[0.5, 0.5]) for source in sources]
+    np.testing.assert_allclose(*(mixture.token_probabilities(lines) for mixture in mixtures), rtol=1e-4)
+
+
+def test_a_step_of_datatrove_takes_its_name(lines):
+    step = pickle.loads(pickle.dumps(LanguageModelFilter(FOLDER / "probing.binary")))
+    document = Document(lines[0], "1")
+    assert step.filter(document) is True
+    assert document.metadata["perplexity"] == pytest.approx(both("probing")[1].perplexity(lines[0]), rel=1e-5)
+
+
 def test_what_a_file_cannot_do_is_refused(run):
     for command, cause in [
         (("export", FOLDER / "probing.binary", "-o", "model.arpa"), "only hashes"),
         (("export", FOLDER / "wordless-trie.binary", "-o", "model.arpa"), "without its words"),
+        (("mix", FOLDER / "trie.binary", FOLDER / "rest.binary", "--weights", "0.5,0.5", "-o", "m.wk"), "only hashes"),
+        (("score", FOLDER / "one-bit.binary"), "-b 2 or more"),
         (("generate", FOLDER / "wordless-probing.binary"), "without its words"),
         (("explain", FOLDER / "trie.binary", "we", "--exact"), "no exact fractions"),
         (("train", FOLDER / "trie.binary", "-o", "model.wk"), "KenLM's binary format"),

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workings.core.arrays import Array
+from workings.core.errors import FormatError
 from workings.core.kernel import kernel
 from workings.core.machine import eight_bytes, prefetch, signed, unsigned
 from workings.lm.formats.kenlm.header import Cursor, Header
@@ -146,6 +147,9 @@ class TrieTables(Tables):
         self.file.require_version("quantisation", version, 2)
         if not (0 < log_bits <= _MOST_QUANTIZED_BITS and 0 < backoff_bits <= _MOST_QUANTIZED_BITS):
             raise self.file.damaged(f"it cannot be quantised to {log_bits} and {backoff_bits} bits")
+        if backoff_bits == 1 and self.order > 2:  # both codes mean zero, and any other spills into the probability
+            cause = "this KenLM model has one bit for each back-off weight, with which build_binary loses them all"
+            raise FormatError(self.file.name, cause, "Build it again with -b 2 or more.")
         self._settings |= {"probability_bits": log_bits, "backoff_bits": backoff_bits}
 
         def floats(bits: int) -> Array:
