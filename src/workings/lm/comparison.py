@@ -1,15 +1,25 @@
 """Estimators and orders side by side."""
 
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from workings.core.errors import UsageError
+from workings.core.options import taken_by
+from workings.core.progress import log
+from workings.documents.chunk import map_chunks
+from workings.documents.corpus import Data
+from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.colours import PALETTE
 from workings.explain.plots import Plot, Plotted
 from workings.explain.steps import Note, Step, Table
 from workings.explain.working import Working
-from workings.lm.evaluation import Perplexity
+from workings.lm.algorithms.smoothing import ALGORITHMS, canonical
+from workings.lm.evaluation import Perplexity, overall
+from workings.lm.language_model import LanguageModel
+from workings.lm.settings import SmoothingOptions
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,3 +71,33 @@ class Comparison(Plotted):
             axes.yaxis.set_major_formatter("{x:,.0f}")
             axes.yaxis.set_minor_formatter(NullFormatter())
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def compare(
+    reestimate: Callable[..., LanguageModel],
+    data: Data | CachedCorpus,
+    algorithms: Sequence[str],
+    orders: Sequence[int],
+    options: Mapping[str, Any],
+    *,
+    dev: Data | None,
+    unwrap: bool,
+    threads: int | None,
+) -> Comparison:
+    """Measure what `reestimate` gives for each algorithm and order. With no `algorithms`, all that it allows."""
+    text = CachedCorpus(TrainingText(data, "Reading", unwrap=unwrap))
+    held_out = None if dev is None else CachedCorpus(TrainingText(dev, "Reading", unwrap=unwrap))
+    results = {}
+    for name in map(canonical, algorithms or ALGORITHMS):
+        taken = {setting: value for setting, value in options.items() if setting in taken_by(SmoothingOptions, name)}
+        if name == "interpolation":
+            taken["dev"] = held_out
+        try:
+            for order in orders:
+                model = reestimate(name, order, **taken)
+                results[name, order] = overall(map_chunks(model._score_chunk, text, threads))
+        except UsageError as error:
+            if algorithms or not results:
+                raise
+            log.warning("Left out %s: %s. %s", name, error.cause, error.cure)
+    return Comparison(results)

@@ -13,24 +13,23 @@ from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card, export_format
-from workings.core.options import options_of, taken_by
-from workings.core.progress import log
+from workings.core.options import options_of
 from workings.core.registry import load_as
 from workings.core.stored import Stored
-from workings.documents.chunk import Chunk, as_bytes, as_text, map_chunks
+from workings.documents.chunk import Chunk, as_bytes, as_text
 from workings.documents.corpus import Data
-from workings.documents.training import CachedCorpus, TrainingText
+from workings.documents.training import CachedCorpus
 from workings.explain.working import Working
 from workings.lm import explanation, given_tables
 from workings.lm.algorithms.base import Estimator
 from workings.lm.algorithms.counted import Counted
 from workings.lm.algorithms.listed import Arpa
 from workings.lm.algorithms.mixture import Mixture
-from workings.lm.algorithms.smoothing import ALGORITHMS, Smoothing, canonical
+from workings.lm.algorithms.smoothing import Smoothing, canonical
 from workings.lm.algorithms.storing import unpack_estimator, unpack_markers
-from workings.lm.comparison import Comparison
+from workings.lm.comparison import Comparison, compare
 from workings.lm.continuing import Start
-from workings.lm.evaluation import Scores, overall
+from workings.lm.evaluation import Scores
 from workings.lm.formats import arpa_reader, arpa_writer
 from workings.lm.formats.arpa_spelling import ArpaSpelling
 from workings.lm.histories import Histories
@@ -315,24 +314,8 @@ class NgramModel(LanguageModel):
         threads
             All cores by default.
         """
-        text = CachedCorpus(TrainingText(data, "Reading", unwrap=self._unwraps))
-        held_out = None if dev is None else CachedCorpus(TrainingText(dev, "Reading", unwrap=self._unwraps))
-        results = {}
-        for name in map(canonical, algorithms or ALGORITHMS):
-            taken: Any = {
-                setting: value for setting, value in options.items() if setting in taken_by(SmoothingOptions, name)
-            }
-            if name == "interpolation":
-                taken["dev"] = held_out
-            try:
-                for order in orders or range(1, self.order + 1):
-                    model = self.reestimate(name, order, **taken)
-                    results[name, order] = overall(map_chunks(model._score_chunk, text, threads))
-            except UsageError as error:
-                if algorithms or not results:
-                    raise
-                log.warning("Left out %s: %s. %s", name, error.cause, error.cure)
-        return Comparison(results)
+        names, orders = list(algorithms or ()), orders or range(1, self.order + 1)
+        return compare(self.reestimate, data, names, orders, options, dev=dev, unwrap=self._unwraps, threads=threads)
 
     def _token_logs(self, lines: Chunk, *, bos: bool = True, eos: bool = True) -> Ragged:
         ids = self.lexicon.encode(lines)
