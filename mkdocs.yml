@@ -57,6 +57,7 @@ nav:
       - docs/mixing.md
       - docs/kenlm.md
       - docs/vectors.md
+      - docs/subword-vectors.md
       - docs/classifiers.md
       - docs/labelled-texts.md
       - docs/deciding.md
