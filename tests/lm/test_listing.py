@@ -44,6 +44,11 @@ def test_a_file_with_gaps_is_completed_and_sums_to_one(seed: int, tmp_path: Path
     assert {ngram: found.logs[ngram] for ngram in given.logs} == pytest.approx(given.logs, abs=1e-6)
 
 
+def test_a_history_that_lists_only_an_impossible_word(tmp_path: Path) -> None:
+    logs = {("<s>",): -99.0, ("a",): np.log10(0.5), ("</s>",): np.log10(0.5), ("a", "a"): -np.inf}
+    assert renormalized(Table(logs, {}).model(tmp_path)).probability("</s>", "a") == pytest.approx(1)
+
+
 @pytest.mark.parametrize("unknown", [-3, -7, -9, -99])
 @pytest.mark.parametrize("followers", [(0.5, 0.25, 0.25), (0.5, 0.3, 0.3), (0.2, 0.2, 0.2)])
 def test_followers_that_leave_next_to_nothing(unknown: int, followers: tuple[float, ...], tmp_path: Path) -> None:

@@ -50,7 +50,7 @@ class _Tables:
         self.backoffs = [np.zeros(len(words), np.float32) for words in trie.words[:-1]]
         total = np.nansum(powers_of_ten(self.logs[0]))
         if total > 0 and abs(total - 1) > _TOLERANCE:
-            self.logs[0] -= np.log10(total)
+            self.logs[0] = np.minimum(self.logs[0] - np.log10(total), 0).astype(np.float32)
         self._totals = [np.nansum(powers_of_ten(self.logs[0]), keepdims=True)]
         self._totals += [np.empty(len(words)) for words in trie.words[:-1]]
 
@@ -62,7 +62,8 @@ class _Tables:
         room = self._totals[order - 2][self._suffixes[order - 2][part.histories]] - claimed
         has_room = room > NO_ROOM
         seen = _scale_to_fit(part, logs, has_room)
-        weights = np.divide(np.maximum(1 - seen, LEAST_LEFT), room, np.ones(len(room)), where=has_room & (seen > 0))
+        is_weighed = has_room & (seen + claimed > 0)
+        weights = np.divide(np.maximum(1 - seen, LEAST_LEFT), room, np.ones(len(room)), where=is_weighed)
         backoffs = self.backoffs[order - 2][part.histories]
         backoffs[:] = np.log10(weights)
         self._totals[order - 1][part.histories] = seen + powers_of_ten(backoffs) * room
