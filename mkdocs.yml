@@ -55,6 +55,7 @@ nav:
       - docs/tokenizers.md
       - docs/language-models.md
       - docs/mixing.md
+      - docs/pruning.md
       - docs/kenlm.md
       - docs/vectors.md
       - docs/subword-vectors.md
