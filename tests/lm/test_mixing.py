@@ -353,3 +353,9 @@ def test_orders_without_ngrams_and_words_that_spell_a_marker(orders, tmp_path):
     assert Table.of(mixture, tmp_path).largest_error_of_a_sum() < 1e-5
     assert_kenlm_agrees(mixture, ["<s> <unk> a", "b", "new"], tmp_path)
     assert mixture.explain("<s> b").check()
+
+
+def test_weights_are_not_fitted_on_a_parts_training_text():
+    texts = ["we drink tea"], ["we drink coffee"]
+    with pytest.raises(wk.UsageError, match="was trained on the text"):
+        mix([wk.NgramModel.train(text) for text in texts], dev=texts[1])

@@ -107,3 +107,9 @@ def test_a_model_without_a_texts_counts_is_refused(tmp_path):
     for start in (tmp_path / "old.arpa", wk.NgramModel.from_counts({"a": 3, "a b": 2})):
         with pytest.raises(wk.UsageError, match="does not hold the counts"):
             wk.NgramModel.train(NEW, start=start)
+
+
+def test_a_corpus_in_place_of_the_model_is_not_taken_for_vectors(tmp_path):
+    (tmp_path / "old.txt").write_text("\n".join(OLD))
+    with pytest.raises(wk.FormatError, match="not a model"):
+        wk.NgramModel.train(NEW, start=tmp_path / "old.txt")

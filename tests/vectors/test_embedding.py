@@ -5,6 +5,7 @@ from collections import Counter
 
 import fasttext
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from gensim.models import KeyedVectors
@@ -57,6 +58,20 @@ def test_equal_weights_give_fasttexts_sentence_vector(subwords, tmp_path):
     text = " ".join([*subwords.words[:9], subwords.words[20] + "ish"])
     expected = fasttext.load_model(str(tmp_path / "v.bin")).get_sentence_vector(text)
     np.testing.assert_allclose(wk.load(tmp_path / "v.bin").embed(text, weighting="equal"), expected, atol=1e-6)
+
+
+def test_an_export_in_lower_case_still_knows_words_with_capitals(subwords, tmp_path):
+    subwords.export(tmp_path / "v.bin")
+    text = TEXTS[0].upper()
+    found = wk.load(tmp_path / "v.bin").embed(text, weighting="equal")
+    np.testing.assert_allclose(found, subwords.embed(text, weighting="equal"), atol=1e-6)
+
+
+def test_counts_are_numbers_in_a_workbook(vectors, run, tmp_path):
+    vectors.save(tmp_path / "v.wk")
+    pd.DataFrame({"text": ["the qqq qqq"]}).to_excel(tmp_path / "in.xlsx", index=False)
+    run("vectors", "embed", tmp_path / "v.wk", tmp_path / "in.xlsx", "-o", tmp_path / "out.xlsx")
+    assert [cell.value for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]][2:] == [1, 2]
 
 
 def test_another_tools_words_are_taken_whole_where_it_has_them():

@@ -51,7 +51,7 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
     path = locate(source, family)
     if is_model_file(path):
         return _unpack(path, replace(read_model(path, verify=verify), scans=verify))
-    return pkgutil.resolve_name(foreign_format(path).reader)(path)
+    return pkgutil.resolve_name(foreign_format(path, family).reader)(path)
 
 
 def load_as(expected: type[M], source: PathLike | Model, name: str = "") -> M:

@@ -11,7 +11,6 @@ from workings.core.model import Card
 from workings.core.options import options_of
 from workings.documents.fingerprint import Fingerprint
 from workings.documents.training import TrainingText
-from workings.lm.algorithms.base import Estimator
 from workings.lm.algorithms.counted import Counted
 from workings.lm.algorithms.smoothing import canonical
 from workings.lm.counting import check_size, count_corpus
@@ -34,15 +33,16 @@ class Start(NamedTuple):
     card: Card
 
     @classmethod
-    def of(cls, lexicon: Lexicon, estimator: Estimator, card: Card) -> "Start":
-        """Refuses a model that has lost any of its corpus's counts."""
+    def of(cls, model: Any) -> "Start":
+        """From any language model. One that lacks any of its corpus's counts is refused."""
+        estimator, card = getattr(model, "estimator", None), model.card
         if not isinstance(estimator, Counted) or "fingerprint" not in card.data:
             cause = "the model to start from does not hold the counts of a text"
             raise UsageError(cause, f"Start from the .wk file that `workings lm train` wrote. {_OR_MIX}")
         if estimator.counts.pruned:
             cause = "the model to start from was pruned, so it lacks the counts of its rare n-grams"
             raise UsageError(cause, f"Train it without --prune, and give that in the last step. {_OR_MIX}")
-        start = cls(lexicon, estimator.counts, card)
+        start = cls(model.lexicon, estimator.counts, card)
         limits = [name.replace("_", "-") for name in ("min_count", "vocab_size") if name in card.settings]
         if limits and start.word_counts[UNKNOWN]:
             cause = f"the model to start from has counted its rare words as <unk>, because of --{limits[0]}"

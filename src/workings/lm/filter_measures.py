@@ -11,8 +11,8 @@ from workings.documents.filtering import Measure, Values
 from workings.lm.evaluation import Scores, UnknownWatch
 from workings.lm.surprise import Scoring, Surprise
 
-# Random bytes cost 8 bits each, so a bound above this was meant as a perplexity.
-_HIGHEST_BOUND = 10
+# A foreign script costs about 16 bits a byte, half of it for unknown tokens. A higher bound is a perplexity.
+_HIGHEST_BOUND = 20
 # Text that a general model knows costs it about this much at most. Beyond it, that model's surprise is no sign
 # that the text suits the other: both are lost, and whichever is lost by less would win.
 _MOST_GENERAL_BITS_PER_BYTE = 3
@@ -36,9 +36,7 @@ def filter_measure(model: Scoring, general: Scoring | None, by: str, field: str 
 
     def check_bound(bound: float) -> None:
         if is_per_byte and _HIGHEST_BOUND < bound < math.inf:
-            cause = (
-                f"the bounds are in bits per byte, of which fluent text has 1 to 4, and {bound:g} is beyond any text"
-            )
+            cause = f"the bounds are in bits per byte, of which fluent text has 1 to 4, and {bound:g} would keep even gibberish"
             raise UsageError(
                 cause, "Give a lower one, or a percentile. For a bound on perplexity, add --by perplexity."
             )

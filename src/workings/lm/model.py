@@ -11,9 +11,10 @@ import numpy as np
 
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError, require_range
-from workings.core.files import PathLike
+from workings.core.files import PathLike, format_suffix
 from workings.core.model import Card, export_format
 from workings.core.options import options_of
+from workings.core.progress import log
 from workings.core.registry import load_as
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, as_text
@@ -88,10 +89,8 @@ class NgramModel(LanguageModel):
         >>> lm.probability("tea", "drink", exact=True)
         Fraction(2, 7)
         """
-        start = None
-        if (earlier := options.get("start")) is not None:
-            model = load_as(NgramModel, earlier)
-            start = Start.of(model.lexicon, model.estimator, model.card)
+        earlier = options.get("start")
+        start = None if earlier is None else Start.of(load_as(LanguageModel, earlier))
         return cls(*train(data, options, start))
 
     @classmethod
@@ -473,6 +472,11 @@ class NgramModel(LanguageModel):
     def info(self) -> dict[str, Any]:
         """Give its kind, sizes, settings, training data and scores, and what the estimator has fitted."""
         return super().info() | self.estimator.facts()
+
+    def _write(self, path: PathLike) -> None:
+        super()._write(path)
+        if format_suffix(path) in (".bin", ".binary", ".klm", ".lm"):
+            log.warning("%s is in our own format, which KenLM cannot read. For KenLM, name it .arpa.", path)
 
     def pack(self) -> Stored:
         stored = Stored({"markers": self.estimator.markers._asdict()})

@@ -21,7 +21,7 @@ from workings.words.splitting import Words
 SMOOTHING = 0.001  # a
 _NO_ROW = -1
 _WIDEST_SPARSE = 4096
-_PLAIN_WORDS = Words()
+_PLAIN_WORDS, _LOWER_CASE = Words(), Words(lowercase=True)
 
 
 class Bags(NamedTuple):
@@ -82,6 +82,8 @@ class Embedder:
             return Ragged(numbers.astype(np.int32), ids.offsets), tokens
         texts, written = _numbered(lexicon.units, chunk)
         if lexicon.is_spelled:
+            if not self.space.has_capitals:  # its text must have been put in lower case
+                written = _LOWER_CASE._forms(written)
             return _replaced(texts, *self._known_or_split(written))
         forms = lexicon.units._forms(written)
         is_kept = forms.lengths > 0  # a stop word's form is empty

@@ -33,7 +33,7 @@ class _Word(NamedTuple):
 def explain_embedding(embedder: Embedder, text: str) -> Working:
     chunk = Chunk.of([as_bytes(text)])
     vector = embedder.embed(chunk).vectors[0]
-    tokens = None if embedder.tokens is None else premise("tokens in the corpus", embedder.tokens)
+    tokens = None if embedder.tokens is None else premise("tokens with a vector", embedder.tokens)
     words, unknown = _words_of(embedder.bags(chunk), tokens)
     title = f"The vector of {quote(text)}"
     if not words:

@@ -53,6 +53,11 @@ class Space:
         return self.lexicon.names()
 
     @cached_property
+    def has_capitals(self) -> bool:
+        text = self.lexicon.entries.values.tobytes().decode(errors="ignore")
+        return text != text.lower()
+
+    @cached_property
     def matrix(self) -> Any:
         return self.own if self.subwords is None else self.subwords.compose(self.lexicon.entries, self.own)
 

@@ -86,7 +86,7 @@ def _cell(row: Any, value: Any, style: str | None) -> Any:
     """Text is typed as text, so none is ever a formula."""
     namespace = row.tag.removesuffix("row")
     cell = etree.SubElement(row, f"{namespace}c", {"s": style} if style else {})
-    if isinstance(value, float) and math.isfinite(value):
+    if (isinstance(value, float) and math.isfinite(value)) or (type(value) is int and abs(value) < 10**15):
         etree.SubElement(cell, f"{namespace}v").text = repr(value)
     else:
         cell.set("t", "inlineStr")

@@ -35,6 +35,8 @@ def mix(models: Any, options: Mapping[str, Any], load: Callable[[Any, str], Any]
     lexicon, members = unite_words(parts)
     with Workers(asked.threads) as workers:
         held_out = None if asked.dev is None else Dev(asked.dev, lexicon, members, workers)
+        if held_out:
+            _require_unseen(held_out, parts)
         weights = held_out.weights() if held_out else weights
         mixture = mixture_of(members, weights, workers)
     card = Card({"algorithm": "mixture", "order": mixture.order, "weights": weights, **lexicon.settings()})
@@ -63,6 +65,13 @@ def _checked_sources(models: Any, dev: Data | None, weights: Sequence[Fraction] 
         cause = f"{parts} models cannot have {counted(len(weights), 'weight')}"
         raise UsageError(cause, "Give one for each, in the same order.")
     return sources
+
+
+def _require_unseen(held_out: Dev, parts: Sequence[Part]) -> None:
+    for part in parts:
+        if part.trained_on == held_out.facts["fingerprint"]:
+            cause = f"{part.name} was trained on the text that --dev gives, and would get nearly all the weight"
+            raise UsageError(cause, "Hold some of that text out of its training, or give --weights.")
 
 
 def _with_weight(parts: Sequence[Part], weights: Sequence[Fraction]) -> tuple[list[Part], list[float]]:

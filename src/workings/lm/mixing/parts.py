@@ -25,6 +25,7 @@ class Part(NamedTuple):
     name: str
     lexicon: Lexicon
     estimator: Estimator
+    trained_on: str | None = None  # the fingerprint of its corpus
 
 
 def open_parts(sources: Sequence[Any], load: Callable[[Any, str], Any], asked: Units | None) -> list[Part]:
@@ -34,7 +35,7 @@ def open_parts(sources: Sequence[Any], load: Callable[[Any, str], Any], asked: U
         model = load(source, name)
         if asked is not None and model._takes_a_tokenizer and model.units == Words("whitespace"):
             model = model.with_tokenizer(asked)
-        parts.append(Part(name, model.lexicon, model.estimator))
+        parts.append(Part(name, model.lexicon, model.estimator, model.card.data.get("fingerprint")))
     _require_mixable(parts, asked)
     return parts
 
