@@ -60,33 +60,44 @@ def matching_threshold(counts):
 def our_quality(model):
     from gensim.models import KeyedVectors
 
-    model.export(WORK / "ours.bin")
+    model.export(WORK / "ours.bin", format="binary")
     return quality(KeyedVectors.load_word2vec_format(WORK / "ours.bin", binary=True))
 
 
-def our_training(algorithm, objective, epochs):
+def trained_by_us(epochs, **options):
+    """The model, and the tokens that it kept in an epoch."""
     import workings as wk
 
     counts = np.load(WORK / "counts.npy")
     threshold = matching_threshold(counts)
-    options = {"algorithm": algorithm, "objective": objective, "tokenizer": "whitespace", "threads": THREADS}
+    options |= {"tokenizer": "whitespace", "threads": THREADS}
     options |= {"dim": DIM, "window": WINDOW, "negatives": NEGATIVES, "min_count": MIN_COUNT}
     wk.Vectors.train(SAMPLE, **options)
     with timed():
         model = wk.Vectors.train(TOKENIZED, subsample=threshold, epochs=epochs, **options)
-    return {KEPT: kept_by_us(counts, threshold) / 1e6, **our_quality(model)}
+    return model, {KEPT: kept_by_us(counts, threshold) / 1e6}
+
+
+def trained_by_gensim(kind, epochs, **options):
+    """The vectors, and the tokens that it kept in an epoch."""
+    model = kind(vector_size=DIM, window=WINDOW, sample=GENSIM_SAMPLE, min_count=MIN_COUNT, workers=THREADS, **options)
+    with timed():
+        model.build_vocab(corpus_file=str(TOKENIZED))
+        trained, _ = model.train(corpus_file=str(TOKENIZED), total_words=model.corpus_total_words, epochs=epochs)
+    return model.wv, {KEPT: trained / epochs / 1e6}
+
+
+def our_training(algorithm, objective, epochs):
+    model, kept = trained_by_us(epochs, algorithm=algorithm, objective=objective)
+    return kept | our_quality(model)
 
 
 def gensim_training(algorithm, objective, epochs):
     from gensim.models import Word2Vec
 
-    options = {"vector_size": DIM, "window": WINDOW, "sample": GENSIM_SAMPLE, "min_count": MIN_COUNT}
-    options |= {"hs": 1, "negative": 0} if objective == HIERARCHICAL else {"negative": NEGATIVES}
-    model = Word2Vec(sg=algorithm == "skip-gram", workers=THREADS, **options)
-    with timed():
-        model.build_vocab(corpus_file=str(TOKENIZED))
-        trained, _ = model.train(corpus_file=str(TOKENIZED), total_words=model.corpus_total_words, epochs=epochs)
-    return {KEPT: trained / epochs / 1e6, **quality(model.wv)}
+    options = {"hs": 1, "negative": 0} if objective == HIERARCHICAL else {"negative": NEGATIVES}
+    vectors, kept = trained_by_gensim(Word2Vec, epochs, sg=algorithm == "skip-gram", **options)
+    return kept | quality(vectors)
 
 
 def against_gensim(title, *arguments):
@@ -94,57 +105,38 @@ def against_gensim(title, *arguments):
     return Race(title, WIKIPEDIA, sides, setup=prepare_counts)
 
 
-def synonyms_preferred(vectors, takes_count):
+def synonyms_preferred(vectors, counts):
     """How often a word is nearer to a synonym of WordNet's than to the word whose frequency is next to the synonym's.
 
     A synonym with the same stem is left out, as its spelling alone would put it near.
     """
     with gzip.open(gold("wordnet-synonyms.txt.gz"), "rt", encoding="utf-8") as lines:
         groups = [line.split() for line in lines][1::2]
-    known, wins = vectors.key_to_index, []
+    ranked = sorted(counts, key=lambda word: (-counts[word], word))
+    rival_of = dict(zip(ranked[1:], ranked, strict=False))
+    wins = {"Rare words": [], "Unseen words": []}
     for word, *synonyms in groups:
-        unlike = [other for other in synonyms if other in known and other[:4] not in word and word[:4] not in other]
-        if unlike and word.isalpha() and takes_count(vectors.get_vecattr(word, "count") if word in known else 0):
-            rival = vectors.index_to_key[known[unlike[0]] - 1]
-            wins.append(vectors.similarity(word, unlike[0]) > vectors.similarity(word, rival))
-    return float(np.mean(wins))
-
-
-def subword_quality(vectors):
-    return quality(vectors) | {
-        "Rare words": synonyms_preferred(vectors, lambda count: 0 < count <= RARE_COUNT),
-        "Unseen words": synonyms_preferred(vectors, lambda count: count == 0),
-    }
+        unlike = [other for other in synonyms if other in rival_of and other[:4] not in word and word[:4] not in other]
+        if unlike and word.isalpha() and counts.get(word, 0) <= RARE_COUNT:
+            own, synonym, rival = vectors[[word, unlike[0], rival_of[unlike[0]]]]
+            is_nearer = own @ synonym / np.linalg.norm(synonym) > own @ rival / np.linalg.norm(rival)
+            wins["Rare words" if word in counts else "Unseen words"].append(is_nearer)
+    return {name: float(np.mean(outcomes)) for name, outcomes in wins.items()}
 
 
 def our_subword_training(epochs):
-    from gensim.models.fasttext import load_facebook_vectors
-
-    import workings as wk
-
-    counts = np.load(WORK / "counts.npy")
-    threshold = matching_threshold(counts)
-    options = {"char_ngrams": CHAR_NGRAMS, "buckets": BUCKETS, "tokenizer": "whitespace", "threads": THREADS}
-    options |= {"dim": DIM, "window": WINDOW, "negatives": NEGATIVES, "min_count": MIN_COUNT}
-    wk.Vectors.train(SAMPLE, **options)
-    with timed():
-        model = wk.Vectors.train(TOKENIZED, subsample=threshold, epochs=epochs, **options)
-    model.export(WORK / "subwords.bin")
-    vectors = load_facebook_vectors(str(WORK / "subwords.bin"))
-    (WORK / "subwords.bin").unlink()
-    return {KEPT: kept_by_us(counts, threshold) / 1e6, **subword_quality(vectors)}
+    model, kept = trained_by_us(epochs, char_ngrams=CHAR_NGRAMS, buckets=BUCKETS)
+    counts = dict(zip(model.words, model.space.counts, strict=True))
+    return kept | our_quality(model) | synonyms_preferred(model, counts)
 
 
 def gensim_subword_training(epochs):
     from gensim.models import FastText
 
-    options = {"vector_size": DIM, "window": WINDOW, "sample": GENSIM_SAMPLE, "min_count": MIN_COUNT}
-    options |= {"negative": NEGATIVES, "min_n": CHAR_NGRAMS[0], "max_n": CHAR_NGRAMS[1], "bucket": BUCKETS}
-    model = FastText(sg=1, workers=THREADS, **options)
-    with timed():
-        model.build_vocab(corpus_file=str(TOKENIZED))
-        trained, _ = model.train(corpus_file=str(TOKENIZED), total_words=model.corpus_total_words, epochs=epochs)
-    return {KEPT: trained / epochs / 1e6, **subword_quality(model.wv)}
+    ngrams = {"min_n": CHAR_NGRAMS[0], "max_n": CHAR_NGRAMS[1], "bucket": BUCKETS}
+    vectors, kept = trained_by_gensim(FastText, epochs, sg=1, negative=NEGATIVES, **ngrams)
+    counts = {word: vectors.get_vecattr(word, "count") for word in vectors.index_to_key}
+    return kept | quality(vectors) | synonyms_preferred(vectors, counts)
 
 
 def our_default_training():

@@ -71,8 +71,7 @@ class NgramSharing:
             ngrams[:, :dim] = start.vectors_of(kept % start.hashing.buckets)
             self._own[FIRST_ENTRY:, :dim] = start.own_rows(words, inputs[FIRST_ENTRY:, :dim])
         changes = aligned_matrix(len(inputs), dim)
-        flat = (matrix.reshape(-1) for matrix in (inputs, changes, self._own, ngrams))
-        self._rows = _Rows(*flat, stride=inputs.shape[1])
+        self._rows = _Rows(inputs.ravel(), changes.ravel(), self._own.ravel(), ngrams.ravel(), inputs.shape[1])
         self._loads = np.zeros(len(kept), np.float32)
         self._parts: list[Ragged] = []
 
