@@ -82,20 +82,20 @@ def test_a_round_is_the_plain_one_of_the_docstring(blocks):
         uses = np.bincount(texts.ravel(), minlength=len(inputs))[FIRST_ENTRY:]
         changes = random.normal(size=own.shape) * (uses > 0)[:, None]
         means = np.array([(own[word] + ngrams[row].sum(axis=0)) / (1 + len(row)) for word, row in enumerate(rows)])
-        with Workers(2) as workers, sharing.round(list(texts), 2, workers):
+        with Workers(2) as workers, sharing.round(list(texts), 40, workers):
             assert np.allclose(inputs[FIRST_ENTRY:, :20][uses > 0], means[uses > 0], atol=1e-5)
             inputs[FIRST_ENTRY:, :20] += changes
-        names["plain_round"](rows, own, ngrams, changes, np.minimum(uses * 2 * ngram_sharing.PROGRESS_PER_PAIR, 1))
+        names["plain_round"](rows, own, ngrams, changes, np.minimum(uses * 40 * ngram_sharing.PROGRESS_PER_TARGET, 1))
     assert np.allclose(sharing.result()[0], own, atol=1e-4)
     assert np.allclose(sharing.result()[1].vectors, ngrams, atol=1e-4)
 
 
 def test_one_words_step_moves_its_vector_by_that_step():
-    """As the working of a step says, however many other words share its n-grams."""
+    """As the working of a step says."""
     words = Ragged.of_bytes([f"{number}ing".encode() for number in range(300)])
     inputs = aligned_matrix(FIRST_ENTRY + words.size, 4)
     sharing = ngram_sharing.NgramSharing(words, Hashing(1, 2_000_000, 3, 6), inputs, 4, None)
-    with Workers(1) as workers, sharing.round([np.arange(len(inputs))], 10, workers):
+    with Workers(1) as workers, sharing.round([FIRST_ENTRY + np.array([123, 223])], 0.2, workers):
         inputs[FIRST_ENTRY + 123, :4] += [1, 2, 3, 4]
     own, subwords = sharing.result()
     assert np.allclose(subwords.compose(words, own)[123], [1, 2, 3, 4])

@@ -132,7 +132,7 @@ class AlgorithmOptions(TypedDict, total=False):
     rate: Annotated[
         float | None,
         Option(
-            "The learning rate at the start.",
+            "The learning rate at the start. With `char_ngrams` it is 0.05 by default.",
             range=(0, HUGE),
             algorithms={"skip-gram": 0.035, "cbow": 0.05, "glove": 0.1},
         ),
@@ -190,6 +190,8 @@ class Settings(options.Settings):
         values = settled(AlgorithmOptions, given, algorithm)
         if values["buckets"] and not values["char_ngrams"]:
             raise UsageError("--buckets is for character n-grams", "Give --char-ngrams too, such as 3,6.")
+        if values["char_ngrams"] and "rate" not in given:
+            values["rate"] = 0.05
         epochs = {"svd": 5, "glove": max(fitting_epochs(tokens), 15)}.get(algorithm, fitting_epochs(tokens))
         if values["objective"] == "softmax":
             epochs = min(epochs, 10)

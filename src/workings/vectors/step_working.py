@@ -71,8 +71,9 @@ def explain_step(
     if len(given) > 1:
         steps.append(Note(f"The input is a mean, so each of its {len(given)} words gets the same change."))
     if space.subwords is not None:
-        shared = "A word's vector is the mean of its own row and its n-grams'. After a stretch of text, training"
-        steps.append(Note(f"{shared} gives the n-grams shares of the word's change, and its own row the rest of it."))
+        shared = "A word's vector is the mean of its own row and its n-grams', so each of those gets the same change."
+        crowded = "An n-gram that many words change in one stretch of text takes only a share of each change."
+        steps.append(Note(f"{shared} {crowded}"))
     if len({truth, *noise}) <= len(noise):
         steps.append(Note("A word that is here twice has a copy of its vector moved for each time."))
     losses = {"loss_before": step.loss_before, "loss_after": step.loss_after}

@@ -6,8 +6,8 @@ So a word's n-grams are visited twice in a round, however often it occurs.
 
 An n-gram such as `ing>` would then get the changes of a thousand words at once, none of which saw the others'. Where
 they agree, it would overshoot a thousandfold. So an n-gram takes only a share of each change: 1 over its *load*, if
-that is above 1. The load is the sum, over its words, of how far each can have gone towards its optimum in the round. A
-word's own row takes what its n-grams leave, so that its change alone would move its mean by just that change.
+that is above 1. The load is the sum, over its words, of how far each can have gone towards its optimum in the round. Under a load
+of 1, as in a round of one step, the rows move just as in fastText.
 
 >>> def plain_round(words, own, ngrams, changes, progress):
 ...     loads = np.zeros(len(ngrams))
@@ -16,7 +16,7 @@ word's own row takes what its n-grams leave, so that its change alone would move
 ...     for word, rows in enumerate(words):
 ...         shares = 1 / np.maximum(loads[rows], 1)
 ...         np.add.at(ngrams, rows, np.outer(shares, changes[word]))
-...         own[word] += (1 + len(rows) - shares.sum()) * changes[word]
+...         own[word] += changes[word]
 
 Each thread adds to its own part of the rows, always in the order of the words, so timing decides nothing.
 """
@@ -38,7 +38,9 @@ from workings.tokenizer.lexicon import FIRST_ENTRY
 from workings.vectors.algorithms.step import add_scaled
 from workings.vectors.subwords import Subwords
 
-PROGRESS_PER_PAIR = 0.1  # times the rate: about how much of the way to its optimum one pair takes a word
+# Times the rate: how much of the way to its optimum a word is taken to go for each output that it meets. With more,
+# shared n-grams learn too slowly for analogies of form; with a third as much, they overshoot.
+PROGRESS_PER_TARGET = 0.007
 _ROWS_TOGETHER = 64  # so many rows in turn belong to one thread, and so no two threads share a cache line
 
 
@@ -85,14 +87,14 @@ class NgramSharing:
     def round(self, texts: Sequence[Array], pace: float, workers: Workers) -> Iterator[None]:
         """Within the block, the inputs of the texts' words are their means, and may be trained.
 
-        `pace` is the rate times the number of pairs that one use of a word makes.
+        `pace` is the rate times the number of outputs that a word meets in one use.
         """
         blocks = range(len(texts))
         self._parts = self._parts or [self._part(block, len(texts)) for block in blocks]
         uses = np.bincount(np.concatenate(texts), minlength=len(self._own))
         uses[:FIRST_ENTRY] = 0
         words = np.flatnonzero(uses)
-        progress = np.minimum(uses[words] * (PROGRESS_PER_PAIR * pace), 1).astype(np.float32)
+        progress = np.minimum(uses[words] * (PROGRESS_PER_TARGET * pace), 1).astype(np.float32)
         dealt = [words[block :: len(texts)].copy() for block in blocks]
         self._loads.fill(0)
 
@@ -102,7 +104,7 @@ class NgramSharing:
 
         workers.run(begin, blocks)
         yield
-        workers.run(lambda some: _move_own_rows(some, self._rows_of, self._loads, self._rows), dealt)
+        workers.run(partial(_move_own_rows, self._rows), dealt)
         workers.run(partial(_move_ngrams, words, self._loads, self._rows), self._parts)
 
     def _part(self, block: int, blocks: int) -> Ragged:
@@ -152,22 +154,13 @@ def _add_loads(words: Array, rows_of: Ragged, progress: Array, loads: Array) -> 
 
 
 @kernel
-def _share(loads: Array, row: int) -> float:
-    """How much of a word's change an n-gram takes."""
-    return single(1) / max(loads[np.uint32(row)], single(1))
-
-
-@kernel
-def _move_own_rows(words: Array, rows_of: Ragged, loads: Array, rows: _Rows) -> None:
-    """Find how far each word's mean has moved, and give its own row what its n-grams will leave."""
+def _move_own_rows(rows: _Rows, words: Array) -> None:
+    """Find how far each word's mean has moved, and add that to its own row."""
     for word in words:
-        rest = single(1)
-        for at in range(rows_of.offsets[word], rows_of.offsets[word + 1]):
-            rest += single(1) - _share(loads, rows_of.values[unsigned(at)])
         for at in range(rows.stride * word, rows.stride * (word + 1), LANES):
             change = multiply_add(in_all_lanes(-1), lanes(rows.changes, at), lanes(rows.means, at))
             set_lanes(rows.changes, at, change)
-            add_scaled(rows.own, at, in_all_lanes(rest), change)
+            add_scaled(rows.own, at, in_all_lanes(1), change)
 
 
 @kernel
@@ -178,7 +171,7 @@ def _move_ngrams(words: Array, loads: Array, rows: _Rows, rows_of: Ragged) -> No
         word = words[number]
         for at in range(rows_of.offsets[word], rows_of.offsets[word + 1]):
             row = rows_of.values[unsigned(at)]
-            share = in_all_lanes(_share(loads, row))
+            share = in_all_lanes(single(1) / max(loads[np.uint32(row)], single(1)))
             for d in range(0, rows.stride, LANES):
                 change = lanes(rows.changes, rows.stride * word + d)
                 add_scaled(rows.ngrams, rows.stride * signed(row) + d, share, change)

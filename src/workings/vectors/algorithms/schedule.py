@@ -21,6 +21,7 @@ from workings.vectors.settings import Settings, require_stable
 _FEWEST_ROUNDS = 100  # the rate falls from round to round
 _WORK_PER_SLICE = 1 << 28  # in tokens × window × targets × dimensions: about a twentieth of a second
 _ROUNDS_PER_ASSIGNMENT = 10
+_MOST_SHORTENED_BLOCKS = 8  # with yet shorter slices, the threads would mostly wait for each other
 _LAST_RATE = 1e-4  # as a share of the first
 
 
@@ -74,6 +75,8 @@ class Architecture(ABC):
         length = len(self._stream)
         work_per_token = settings.window * self._objective.targets * max(settings.dim, 100)
         longest = int(_WORK_PER_SLICE / work_per_token) + 1
+        if self._sharing:  # the longer a round, the less its n-grams can learn from it
+            longest = 2 * longest // min(max(self._blocks, 2), _MOST_SHORTENED_BLOCKS) + 1
         rounds = max(math.ceil(length / (longest * self._blocks)), math.ceil(_FEWEST_ROUNDS / settings.epochs))
         return list(pairwise(np.linspace(0, length, rounds * self._blocks + 1).astype(np.int64).tolist()))
 
@@ -92,7 +95,7 @@ class Architecture(ABC):
             share_done = (epoch + number / len(rounds)) / self._settings.epochs
             rate = self._settings.rate * max(1 - share_done, _LAST_RATE)
             texts, prepared = zip(*workers.run(prepare, spans), strict=True)
-            pace = rate * (self._settings.window + 1)
+            pace = rate * (self._settings.window + 1) * self._objective.targets
             with self._sharing.round(texts, pace, workers) if self._sharing else nullcontext():
                 loss, examples = self._round(list(prepared), rate, workers)
             total_loss += loss
