@@ -6,8 +6,9 @@ So a word's n-grams are visited twice in a round, however often it occurs.
 
 An n-gram such as `ing>` would then get the changes of a thousand words at once, none of which saw the others'. Where
 they agree, it would overshoot a thousandfold. So an n-gram takes only a share of each change: 1 over its *load*, if
-that is above 1. The load is the sum, over its words, of how far each can have gone towards its optimum in the round. Under a load
-of 1, as in a round of one step, the rows move just as in fastText.
+that is above 1. The load is the sum, over its words, of how far each can have gone towards its optimum in the round.
+Under a load of 1, as in a round of one step, the rows move just as in fastText. How far a word goes is only estimated.
+If the loss jumps, as it can where most words are spelled alike, the estimate is raised.
 
 >>> def plain_round(words, own, ngrams, changes, progress):
 ...     loads = np.zeros(len(ngrams))
@@ -41,6 +42,8 @@ from workings.vectors.subwords import Subwords
 # Times the rate: how much of the way to its optimum a word is taken to go for each output that it meets. With more,
 # shared n-grams learn too slowly for analogies of form; with a third as much, they overshoot.
 PROGRESS_PER_TARGET = 0.007
+_JUMP = 1.2  # a round's loss over the recent mean
+_MOST_CAUTION = 32
 _ROWS_TOGETHER = 64  # so many rows in turn belong to one thread, and so no two threads share a cache line
 
 
@@ -76,6 +79,8 @@ class NgramSharing:
         self._rows = _Rows(inputs.ravel(), changes.ravel(), self._own.ravel(), ngrams.ravel(), inputs.shape[1])
         self._loads = np.zeros(len(kept), np.float32)
         self._parts: list[Ragged] = []
+        self._caution = 1.0
+        self._recent_loss = np.inf
 
     def result(self) -> tuple[Array, Subwords]:
         """The words' own rows, and the n-grams'."""
@@ -94,7 +99,7 @@ class NgramSharing:
         uses = np.bincount(np.concatenate(texts), minlength=len(self._own))
         uses[:FIRST_ENTRY] = 0
         words = np.flatnonzero(uses)
-        progress = np.minimum(uses[words] * (PROGRESS_PER_TARGET * pace), 1).astype(np.float32)
+        progress = np.minimum(uses[words] * (self._caution * PROGRESS_PER_TARGET * pace), 1).astype(np.float32)
         dealt = [words[block :: len(texts)].copy() for block in blocks]
         self._loads.fill(0)
 
@@ -106,6 +111,12 @@ class NgramSharing:
         yield
         workers.run(partial(_move_own_rows, self._rows), dealt)
         workers.run(partial(_move_ngrams, words, self._loads, self._rows), self._parts)
+
+    def watch(self, loss: float) -> None:
+        """Take note of a round's mean loss. Caution rises at once when it jumps, and wears off slowly."""
+        factor = 4 if loss > _JUMP * self._recent_loss else 0.98
+        self._caution = min(max(self._caution * factor, 1), _MOST_CAUTION)
+        self._recent_loss = loss if self._recent_loss == np.inf else 0.8 * self._recent_loss + 0.2 * loss
 
     def _part(self, block: int, blocks: int) -> Ragged:
         """Each word's rows among those of one thread."""

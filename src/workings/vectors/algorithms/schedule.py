@@ -98,6 +98,8 @@ class Architecture(ABC):
             pace = rate * (self._settings.window + 1) * self._objective.targets
             with self._sharing.round(texts, pace, workers) if self._sharing else nullcontext():
                 loss, examples = self._round(list(prepared), rate, workers)
+            if self._sharing and examples:
+                self._sharing.watch(loss / examples)
             total_loss += loss
             total_examples += examples
             advance(1)
