@@ -85,7 +85,8 @@ def test_a_round_is_the_plain_one_of_the_docstring(blocks):
         with Workers(2) as workers, sharing.round(list(texts), 40, workers):
             assert np.allclose(inputs[FIRST_ENTRY:, :20][uses > 0], means[uses > 0], atol=1e-5)
             inputs[FIRST_ENTRY:, :20] += changes
-        names["plain_round"](rows, own, ngrams, changes, np.minimum(uses * 40 * ngram_sharing.PROGRESS_PER_TARGET, 1))
+        progress = np.minimum(uses * 40 * ngram_sharing.PROGRESS_PER_TARGET * sharing._caution, 1)
+        names["plain_round"](rows, own, ngrams, changes, progress)
     assert np.allclose(sharing.result()[0], own, atol=1e-4)
     assert np.allclose(sharing.result()[1].vectors, ngrams, atol=1e-4)
 
@@ -95,7 +96,7 @@ def test_one_words_step_moves_its_vector_by_that_step():
     words = Ragged.of_bytes([f"{number}ing".encode() for number in range(300)])
     inputs = aligned_matrix(FIRST_ENTRY + words.size, 4)
     sharing = ngram_sharing.NgramSharing(words, Hashing(1, 2_000_000, 3, 6), inputs, 4, None)
-    with Workers(1) as workers, sharing.round([FIRST_ENTRY + np.array([123, 223])], 0.2, workers):
+    with Workers(1) as workers, sharing.round([FIRST_ENTRY + np.array([123, 223])], 0.02, workers):
         inputs[FIRST_ENTRY + 123, :4] += [1, 2, 3, 4]
     own, subwords = sharing.result()
     assert np.allclose(subwords.compose(words, own)[123], [1, 2, 3, 4])
@@ -109,6 +110,9 @@ def test_ngrams_that_every_word_shares_do_not_make_training_diverge(algorithm):
     losses = model.card.scores["loss"]
     assert losses[-1] < min(losses[0], 2.5)
     assert {near.word[:12] for near in model.neighbors("productcode7123")} == {"productcode7"}
+    urls = "https_www_example_com_items_of_the_shop_"
+    text = [" ".join(f"{urls}{line % 3}x{n}" for n in random.integers(3000, size=50)) for line in range(400)]
+    assert max(train(text, algorithm=algorithm, dim=32, epochs=50).card.scores["loss"]) < 4.5
 
 
 def test_a_vector_is_the_mean_of_the_buckets_that_gensim_finds(model):

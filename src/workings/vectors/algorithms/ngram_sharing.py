@@ -8,7 +8,7 @@ An n-gram such as `ing>` would then get the changes of a thousand words at once,
 they agree, it would overshoot a thousandfold. So an n-gram takes only a share of each change: 1 over its *load*, if
 that is above 1. The load is the sum, over its words, of how far each can have gone towards its optimum in the round.
 Under a load of 1, as in a round of one step, the rows move just as in fastText. How far a word goes is only estimated.
-If the loss jumps, as it can where most words are spelled alike, the estimate is raised.
+The estimate is raised where many words are spelled alike, as codes and URLs are, and for a while if the loss jumps.
 
 >>> def plain_round(words, own, ngrams, changes, progress):
 ...     loads = np.zeros(len(ngrams))
@@ -79,7 +79,7 @@ class NgramSharing:
         self._rows = _Rows(inputs.ravel(), changes.ravel(), self._own.ravel(), ngrams.ravel(), inputs.shape[1])
         self._loads = np.zeros(len(kept), np.float32)
         self._parts: list[Ragged] = []
-        self._caution = 1.0
+        self._least_caution = self._caution = max(_MOST_CAUTION * _common_share(rows, words.size), 1)
         self._recent_loss = np.inf
 
     def result(self) -> tuple[Array, Subwords]:
@@ -115,13 +115,19 @@ class NgramSharing:
     def watch(self, loss: float) -> None:
         """Take note of a round's mean loss. Caution rises at once when it jumps, and wears off slowly."""
         factor = 4 if loss > _JUMP * self._recent_loss else 0.98
-        self._caution = min(max(self._caution * factor, 1), _MOST_CAUTION)
+        self._caution = min(max(self._caution * factor, self._least_caution), _MOST_CAUTION)
         self._recent_loss = loss if self._recent_loss == np.inf else 0.8 * self._recent_loss + 0.2 * loss
 
     def _part(self, block: int, blocks: int) -> Ragged:
         """Each word's rows among those of one thread."""
         is_mine = self._rows_of.values // _ROWS_TOGETHER % blocks == block
         return Ragged(self._rows_of.values[is_mine], offsets_of(is_mine)[self._rows_of.offsets])
+
+
+def _common_share(rows: Array, words: int) -> float:
+    """Of all uses of n-grams, the share of those that are in over a fifth of the words. In prose it is about 0."""
+    uses = np.bincount(rows)
+    return float(uses[uses > words / 5].sum() / max(len(rows), 1))
 
 
 def _numbered_by_first_use(buckets: Array) -> tuple[Array, Array]:
