@@ -1,7 +1,7 @@
 """Skip-gram's vectors, made better for comparing words. Training leaves a word vector v and a context vector u.
 
     x = v + u / 2 − the mean of that over all words
-    refined = ‖x‖ × unit(unit(x) + pull × guess),   where pull = trust × 2 × 100 / (100 + count)
+    refined = ‖x‖ × unit(unit(x) + pull × guess),   where pull = trust × 1.5 × 500 / (500 + count)
 
 The context vector is a second estimate of the word (Levy, Goldberg and Dagan, 2015). The mean is what all words share
 through the noise, and it makes any two rare words look alike (Mu and Viswanath, 2018). The guess is what the other
@@ -16,8 +16,8 @@ from workings.core import spill
 from workings.core.arrays import Array, Ragged
 
 _CONTEXT_SHARE = 0.5
-_STRONGEST_PULL = 2
-_COUNT_OF_HALF_PULL = 100
+_STRONGEST_PULL = 1.5
+_COUNT_OF_HALF_PULL = 500
 _NGRAMS = Hashing(word_ngrams=1, buckets=2**31 - 1, shortest=4, longest=6)
 _PRIOR_WORDS = 2  # of no direction, so that an n-gram of few words says less
 _COLUMNS_AT_ONCE = 16  # there are several times as many n-grams as words
