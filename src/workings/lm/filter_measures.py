@@ -36,7 +36,7 @@ def filter_measure(model: Scoring, general: Scoring | None, by: str, field: str 
 
     def check_bound(bound: float) -> None:
         if is_per_byte and _HIGHEST_BOUND < bound < math.inf:
-            cause = f"the bounds are in bits per byte, of which fluent text has 1 to 4, and {bound:g} would keep even gibberish"
+            cause = f"the bounds are in bits per byte, of which fluent text has 1 to 4, and gibberish under {bound:g}"
             raise UsageError(
                 cause, "Give a lower one, or a percentile. For a bound on perplexity, add --by perplexity."
             )

@@ -90,7 +90,7 @@ class NgramModel(LanguageModel):
         Fraction(2, 7)
         """
         earlier = options.get("start")
-        start = None if earlier is None else Start.of(load_as(LanguageModel, earlier))
+        start = None if earlier is None else Start.of(load_as(LanguageModel, earlier))  # type: ignore[type-abstract]
         return cls(*train(data, options, start))
 
     @classmethod
