@@ -5,12 +5,15 @@ from itertools import product
 import numpy as np
 from harness import THREADS, WORK, Race, Side, Study, on_one_and_two_threads, once, shared, table, timed
 from inputs import SAMPLE, TOKENIZED, WIKIPEDIA, read_lines
+from rare_words import rated_pairs, read_synonyms
 
 DIM, WINDOW, NEGATIVES, MIN_COUNT, GENSIM_SAMPLE = 100, 5, 5, 5, 1e-4
 CHAR_NGRAMS, BUCKETS, RARE_COUNT = (3, 6), 2_000_000, 20
 GENSIM = ("gensim",)
 KEPT = "Million tokens in an epoch"
 SETS = {"Analogy": "questions-words.txt", "WordSim-353": "wordsim353.tsv", "SimLex-999": "simlex999.tsv"}
+OUTLIERS = {"8-8-8": "outliers-888.tsv", "WikiSem500": "outliers-wikisem500.tsv"}
+RARE_PAIRS = WORK / "rare-pairs.tsv"
 SAMPLING, HIERARCHICAL = "negative-sampling", "hierarchical-softmax"
 
 
@@ -31,11 +34,14 @@ def quality(vectors):
     return scores
 
 
+def count_words():
+    with TOKENIZED.open(encoding="utf-8") as lines:
+        return Counter(word for line in lines for word in line.split())
+
+
 @once
 def prepare_counts():
-    with TOKENIZED.open(encoding="utf-8") as lines:
-        counts = Counter(word for line in lines for word in line.split())
-    np.save(WORK / "counts.npy", [count for count in counts.values() if count >= MIN_COUNT])
+    np.save(WORK / "counts.npy", [count for count in count_words().values() if count >= MIN_COUNT])
 
 
 def kept_by_us(counts, threshold):
@@ -72,6 +78,8 @@ def trained_by_us(epochs, **options):
     threshold = matching_threshold(counts)
     options |= {"tokenizer": "whitespace", "threads": THREADS}
     options |= {"dim": DIM, "window": WINDOW, "negatives": NEGATIVES, "min_count": MIN_COUNT}
+    if options.get("algorithm") == "skip-gram":
+        options["refine"] = False
     wk.Vectors.train(SAMPLE, **options)
     with timed():
         model = wk.Vectors.train(TOKENIZED, subsample=threshold, epochs=epochs, **options)
@@ -139,13 +147,43 @@ def gensim_subword_training(epochs):
     return kept | quality(vectors) | synonyms_preferred(vectors, counts)
 
 
+@once
+def prepare_rare_pairs():
+    pairs = rated_pairs(count_words(), read_synonyms(gold("wordnet-synonyms.txt.gz")))
+    RARE_PAIRS.write_text("".join(f"{first}\t{second}\t{rating}\n" for first, second, rating in pairs), "utf-8")
+
+
+def wider_quality(path):
+    """Of a word2vec binary. gensim has no test of outliers, so ours judges both sides, again on the even rows."""
+    from gensim.models import KeyedVectors
+
+    import workings as wk
+
+    vectors, model = KeyedVectors.load_word2vec_format(path, binary=True), wk.load(path)
+    scores = quality(vectors)
+    for measure, name in OUTLIERS.items():
+        _, *rows = read_lines(gold(name))
+        (WORK / name).write_text("\n".join(rows[1::2]), "utf-8")
+        scores[measure] = model.evaluate(WORK / name).score
+    return scores | {"Rare words": vectors.evaluate_word_pairs(RARE_PAIRS)[1].statistic}
+
+
+def gensim_usual_training():
+    from gensim.models import Word2Vec
+
+    vectors, _ = trained_by_gensim(Word2Vec, 5, sg=1, negative=NEGATIVES)
+    vectors.save_word2vec_format(str(WORK / "gensim.bin"), binary=True)
+    return wider_quality(WORK / "gensim.bin")
+
+
 def our_default_training():
     import workings as wk
 
-    wk.Vectors.train(SAMPLE, tokenizer="whitespace")
+    wk.Vectors.train(SAMPLE, tokenizer="whitespace", refine=True)
     with timed():
         model = wk.Vectors.train(TOKENIZED, tokenizer="whitespace", threads=THREADS)
-    return our_quality(model)
+    model.export(WORK / "ours.bin")
+    return wider_quality(WORK / "ours.bin")
 
 
 @once
@@ -242,7 +280,10 @@ JOBS = {
         setup=prepare_counts,
     ),
     "skip-gram-defaults": Race(
-        "Train skip-gram with our defaults", WIKIPEDIA, [Side("workings", our_default_training)]
+        "Train skip-gram with our defaults, against five epochs of gensim's",
+        WIKIPEDIA,
+        [Side("workings", our_default_training), Side("gensim", gensim_usual_training, packages=GENSIM)],
+        setup=prepare_rare_pairs,
     ),
     "vectors-load": Race(
         "Load vectors from text",

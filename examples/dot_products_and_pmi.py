@@ -23,7 +23,7 @@ def main(corpus):
     shifted_pmi = np.log(seen / drawn)
     print(f"{'dim':>4} {'correlation':>12} {'mean gap':>9}   over {len(words):,} pairs")
     for dim in (2, 20, 200):
-        vectors = wk.Vectors.train(corpus, dim=dim, negatives=NEGATIVES, **shared)
+        vectors = wk.Vectors.train(corpus, dim=dim, negatives=NEGATIVES, refine=False, **shared)
         products = (vectors.matrix @ vectors.space.contexts.T)[words, contexts]
         correlation = np.corrcoef(products, shifted_pmi)[0, 1]
         gap = np.abs(products - shifted_pmi).mean()

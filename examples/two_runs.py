@@ -19,7 +19,7 @@ def mean_cosine(first, second):
 
 
 def main(corpus):
-    runs = [wk.Vectors.train(corpus, dim=50, seed=seed) for seed in (1, 2)]
+    runs = [wk.Vectors.train(corpus, dim=50, seed=seed, refine=False) for seed in (1, 2)]
     first, second = (run.matrix[:WORDS] for run in runs)
     products = [(run.matrix[:WORDS] @ run.space.contexts[:WORDS].T).ravel() for run in runs]
     rotation, _ = orthogonal_procrustes(first, second)

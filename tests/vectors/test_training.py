@@ -182,3 +182,28 @@ def test_counting_on_equals_counting_both():
     assert [added.similarity("cat", word) for word in both.words] == pytest.approx(
         [both.similarity("cat", word) for word in both.words], abs=1e-6
     )
+
+
+@pytest.mark.parametrize(("first_window", "window"), [(4, 1), (1, 4)])
+def test_the_first_window_is_for_a_quarter_of_the_epochs(first_window, window, monkeypatch):
+    reaches, prepare = [], SkipGram._prepare
+
+    def measuring(self, windows):
+        centres, starts, _ = windows.rows.T
+        reaches.append((centres - starts).max())
+        return prepare(self, windows)
+
+    monkeypatch.setattr(SkipGram, "_prepare", measuring)
+    wk.Vectors.train(prose(), first_window=first_window, window=window, epochs=8, dim=8, threads=1)
+    assert np.reshape(reaches, (8, -1)).max(axis=1).tolist() == [first_window] * 2 + [window] * 6
+
+
+def test_only_a_large_corpus_without_a_given_window_narrows_it():
+    def windows(tokens, given, algorithm="skip-gram", goes_on=False):
+        settings = Settings.fitted(algorithm, tokens, 0, given, goes_on=goes_on)
+        return settings.window_in(0), settings.window_in(settings.epochs - 1)
+
+    assert windows(10**7, {}) == (8, 2)
+    assert windows(10**7, {"first_window": 6}) == (6, 2)
+    assert windows(10**7, {"window": 5}) == windows(10**7 - 1, {}) == (5, 5)
+    assert windows(10**7, {}, "cbow") == windows(10**7, {}, goes_on=True) == (5, 5)

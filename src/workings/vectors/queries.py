@@ -111,7 +111,7 @@ def context_probabilities(space: Space, objective: str | None, rows: Sequence[in
         return counts / (counts.sum() or 1)
     if space.contexts is None or objective is None:
         raise UsageError("these vectors predict no contexts", "Those that skip-gram, CBOW or counting made here do.")
-    scores = space.contexts @ space.vectors(rows).mean(axis=0).astype(float) * np.log(base)
+    scores = space.contexts @ space.inputs(rows).mean(axis=0).astype(float) * np.log(base)
     if space.counts is None or objective == "softmax":
         return np.exp(log_softmax(scores))
     if objective == "hierarchical-softmax":

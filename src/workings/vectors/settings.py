@@ -33,6 +33,7 @@ OBJECTIVES = ("negative-sampling", "hierarchical-softmax", "softmax")
 _PREDICTING = ("skip-gram", "cbow")
 _DENSE = (*_PREDICTING, "glove", "svd")
 _LARGE_CORPUS = 10_000_000  # tokens
+_FEWEST_TOKENS_TO_REFINE = 1_000_000
 _USUAL_RANGE = (1, 4096)
 
 
@@ -72,9 +73,19 @@ class AlgorithmOptions(TypedDict, total=False):
     window: Annotated[
         int | None,
         Option(
-            "The farthest that a context can be, within a line.",
+            "The farthest that a context can be, within a line. If it is left out from 10 million tokens, skip-gram "
+            "takes 2 after a `first_window` of 8, with 5 negatives, a rate of 0.05 and fewer epochs.",
             range=_USUAL_RANGE,
             algorithms=dict.fromkeys(ALGORITHMS, 5) | {"glove": 10},
+        ),
+    ]
+    first_window: Annotated[
+        int | None,
+        Option(
+            "The window in the first quarter of the epochs. A wide one learns topics, and a narrow one after it learns "
+            "which words can stand for each other.",
+            range=_USUAL_RANGE,
+            algorithms=("skip-gram",),
         ),
     ]
     negatives: Annotated[
@@ -102,6 +113,15 @@ class AlgorithmOptions(TypedDict, total=False):
             "n-gram, up to 2,000,000.",
             range=(1, 100_000_000),
             algorithms=_PREDICTING,
+        ),
+    ]
+    refine: Annotated[
+        bool | None,
+        Option(
+            "After training, add half of each word's context vector, take off the mean, and pull rare words towards "
+            "those that are spelled like them. By default from a million tokens.",
+            algorithms=("skip-gram",),
+            flag=Flag(negative="--no-refine"),
         ),
     ]
     weighting: Annotated[
@@ -190,6 +210,8 @@ class Settings(options.Settings):
         values = settled(AlgorithmOptions, given, algorithm)
         if values["buckets"] and not values["char_ngrams"]:
             raise UsageError("--buckets is for character n-grams", "Give --char-ngrams too, such as 3,6.")
+        if values["refine"] and not is_plain_skip_gram(algorithm, values):
+            raise UsageError("--refine is for negative sampling without character n-grams", "Leave --refine out.")
         if values["char_ngrams"] and "rate" not in given:
             values["rate"] = 0.05
         epochs = {"svd": 5, "glove": max(fitting_epochs(tokens), 15)}.get(algorithm, fitting_epochs(tokens))
@@ -199,15 +221,21 @@ class Settings(options.Settings):
             epochs = min(epochs, 5)
             if values["rate"] and "rate" not in given:
                 values["rate"] /= 2
+        if tokens >= _LARGE_CORPUS and is_plain_skip_gram(algorithm, values) and "window" not in given and not goes_on:
+            values |= {name: value for name, value in _narrowing(tokens).items() if name not in given}
         by_size = {
             "dim": fitting_dim(tokens),
             "negatives": 8 if tokens >= _LARGE_CORPUS else 5,
             "subsample": fitting_subsample(tokens) if algorithm in (*_PREDICTING, "glove") else 0,
             "epochs": epochs,
+            "refine": tokens >= _FEWEST_TOKENS_TO_REFINE and is_plain_skip_gram(algorithm, values) and not goes_on,
             "x_max": 10 if tokens < 100_000_000 else 100,
         }
         values |= {name: value for name, value in by_size.items() if values[name] is None}
         return cls(**values, seed=seed)
+
+    def window_in(self, epoch: int) -> int:
+        return int(self.first_window if self.first_window and epoch < self.epochs / 4 else self.window)
 
     def taken(self) -> dict[str, Any]:
         """Those that affect the result."""
@@ -216,8 +244,20 @@ class Settings(options.Settings):
             names.remove("negatives")
         if self.algorithm in _DENSE or self.subsample:
             names.append("seed")
+        names = [name for name in names if name not in ("first_window", "refine") or getattr(self, name)]
         taken = {name: getattr(self, name) for name in names if name not in ("char_ngrams", "buckets")}
         return taken | ({"char_ngrams": list(self.char_ngrams)} if self.char_ngrams else {})
+
+
+def _narrowing(tokens: int) -> dict[str, Any]:
+    """Skip-gram's defaults for a large corpus. They were tuned together, so a run with its own window gets none."""
+    epochs = max(round(0.7 * fitting_epochs(tokens)), 5)
+    return {"first_window": 8, "window": 2, "negatives": 5, "rate": 0.05, "epochs": epochs}
+
+
+def is_plain_skip_gram(algorithm: str, values: Mapping[str, Any]) -> bool:
+    samples_noise = values.get("objective") in (None, "negative-sampling")
+    return algorithm == "skip-gram" and samples_noise and not values.get("char_ngrams")
 
 
 def check_stored(settings: "Stored") -> None:

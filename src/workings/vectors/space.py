@@ -31,6 +31,7 @@ class Space:
     Where `cooccurrences` are kept, the matrix is sparse, with a column for each word or else for each of `columns`.
     Under the hierarchical softmax, `contexts` are the tree's nodes.
     The matrix is `own`, unless there are `subwords`: then each word's own row is only one term of its vector.
+    If the vectors were refined after training, `unrefined` are those that go with the contexts.
     """
 
     lexicon: Lexicon
@@ -40,6 +41,7 @@ class Space:
     cooccurrences: Any = None
     columns: Sequence[str] | None = None
     subwords: Subwords | None = None
+    unrefined: Array | None = None
 
     @staticmethod
     def lexicon_of(words: Iterable[str | bytes]) -> Lexicon:
@@ -162,6 +164,10 @@ class Space:
             return self.subwords.compose(self.lexicon.entries.take_text(rows), chosen)
         return chosen if isinstance(chosen, np.ndarray) else chosen.toarray()
 
+    def inputs(self, rows: Sequence[int] | Array) -> Array:
+        """The vectors as training left them, which predict the contexts."""
+        return self.vectors(rows) if self.unrefined is None else self.unrefined[np.asarray(rows, np.int64)]
+
     def units(self, rows: Sequence[int] | Array) -> Array:
         return unit(self.vectors(rows))
 
@@ -220,7 +226,7 @@ class Space:
 
     def pack(self) -> Stored:
         """A sparse matrix is not stored, as the counts give it."""
-        arrays = {"matrix": self.own, "counts": self.counts, "contexts": self.contexts}
+        arrays = {"matrix": self.own, "counts": self.counts, "contexts": self.contexts, "unrefined": self.unrefined}
         if self.cooccurrences is not None:
             arrays |= {
                 "matrix": None,
@@ -245,7 +251,9 @@ class Space:
         stored.require(matrix.size and columns is None, "matrix")
         contexts = stored.finite("contexts", np.float32, matrix.shape) if "contexts" in stored.arrays else None
         subwords = Subwords.unpack(stored.part("subwords"), matrix.shape[1]) if "subwords" in stored.facts else None
-        return cls(lexicon, matrix, counts, contexts, subwords=subwords)
+        unrefined = stored.finite("unrefined", np.float32, matrix.shape) if "unrefined" in stored.arrays else None
+        stored.require(unrefined is None or subwords is None, "unrefined")
+        return cls(lexicon, matrix, counts, contexts, subwords=subwords, unrefined=unrefined)
 
 
 @dataclass(frozen=True, kw_only=True)

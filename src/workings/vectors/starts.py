@@ -6,7 +6,7 @@ from typing import Any
 from workings.core.errors import UsageError
 from workings.core.options import checked, taken_by
 from workings.tokenizer.lexicon import Units, UnitsChoice, choose_units
-from workings.vectors.settings import AlgorithmOptions
+from workings.vectors.settings import AlgorithmOptions, is_plain_skip_gram
 from workings.vectors.space import Space
 from workings.vectors.subwords import Subwords
 
@@ -25,6 +25,10 @@ def as_start(space: Space, old: dict[str, Any], algorithm: str, given: dict[str,
     given = {name: old[name] for name in carried if name in old and name in taken} | given
     if space.subwords is not None:
         given |= _ngram_settings(space.subwords, algorithm, checked(AlgorithmOptions, given))
+    if space.unrefined is not None:
+        space = replace(space, own=space.unrefined, unrefined=None)
+        if is_plain_skip_gram(algorithm, checked(AlgorithmOptions, given)):
+            given.setdefault("refine", True)
     # A new vocabulary gets a new tree, whose nodes are not the old ones.
     keeps_contexts = old.get("objective") == given.get("objective") != "hierarchical-softmax"
     return space if keeps_contexts else replace(space, contexts=None), given

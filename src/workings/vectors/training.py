@@ -1,5 +1,6 @@
 """One run of training, by any algorithm, from nothing or from earlier vectors."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from workings.vectors.algorithms.hierarchical_softmax import HierarchicalSoftmax
 from workings.vectors.algorithms.negative_sampling import NegativeSampling
 from workings.vectors.algorithms.ngram_sharing import NgramSharing
 from workings.vectors.algorithms.objective import Objective
+from workings.vectors.algorithms.refining import refine
 from workings.vectors.algorithms.skip_gram import SkipGram
 from workings.vectors.algorithms.softmax import MOST_WORDS, FullSoftmax
 from workings.vectors.settings import Settings
@@ -70,7 +72,8 @@ def train(text: Text, settings: Settings, start: Space | None, threads: int | No
     with Workers(threads) as workers, threadpool_limits(workers.count):
         blocks = max(1, min(workers.count, text.lexicon.size // _FEWEST_WORDS_PER_BLOCK))
         if settings.algorithm in ("skip-gram", "cbow"):
-            return _predict(text, settings, start, blocks, workers)
+            trained = _predict(text, settings, start, blocks, workers)
+            return trained._replace(space=_refined(trained.space)) if settings.refine else trained
         counts = count_cooccurrences(text.stream, text.totals, settings, workers.count)
         if not counts.nnz:
             raise _no_pairs()
@@ -115,6 +118,13 @@ def _predict(text: Text, settings: Settings, start: Space | None, blocks: int, w
         raise _no_pairs()
     own, subwords = sharing.result() if sharing else (_plain(words), None)
     return Trained(Space(text.lexicon, own, text.totals, _plain(contexts), subwords=subwords), losses, blocks)
+
+
+def _refined(space: Space) -> Space:
+    assert space.counts is not None and space.contexts is not None
+    return replace(
+        space, own=refine(space.lexicon.entries, space.counts, space.own, space.contexts), unrefined=space.own
+    )
 
 
 def _sharing(text: Text, settings: Settings, inputs: Array, start: Space | None) -> NgramSharing | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from workings.explain.expression import Expression, Given, dot, lift, norm, total
 from workings.explain.rounding import DOUBLE, scale
-from workings.explain.steps import Formula, Step, premise
+from workings.explain.steps import Formula, Note, Step, premise
 from workings.explain.values import Quoted, show
 from workings.vectors.space import Space
 
@@ -49,10 +49,11 @@ def compared_vectors(space: Space, rows: Sequence[int]) -> list[Any]:
 
 def input_vector(space: Space, rows: Sequence[int]) -> tuple[Formula, list[Step]]:
     """A word's vector or the mean of several, and the steps that give it."""
-    vectors = space.vectors(rows)
+    vectors = space.inputs(rows)
+    notes = [] if space.unrefined is None else [Note("This uses the vectors as training left them, before refining.")]
     if len(rows) == 1:
         only = premise("v", vectors[0])
-        return only, [only]
+        return only, [*notes, only]
     given = [premise(f"v({show(word)})", vector) for word, vector in zip(names(space, rows), vectors, strict=True)]
     mean = Formula("v", total(given) / len(given), vectors.mean(axis=0))
-    return mean, [*dict.fromkeys(given), mean]
+    return mean, [*notes, *dict.fromkeys(given), mean]

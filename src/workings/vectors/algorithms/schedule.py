@@ -48,6 +48,7 @@ class Architecture(ABC):
         self._chances = sampling.keep_chances(counts, settings.subsample)
         self._block_of = np.zeros(0, np.int32)
         self._sharing: NgramSharing | None = None
+        self._window: int = settings.window  # that of the epoch under way
 
     @abstractmethod
     def _prepare(self, windows: Windows) -> object:
@@ -64,6 +65,7 @@ class Architecture(ABC):
         losses = []
         with progress("Training vectors", self._settings.epochs * len(slices) // self._blocks) as advance:
             for epoch in range(self._settings.epochs):
+                self._window = self._settings.window_in(epoch)
                 losses.append(self._epoch(epoch, slices, workers, advance))
                 ratio = losses[-1] / self._objective.untrained_loss
                 require_stable((self._inputs, self._objective.outputs), epoch, self._settings, loss_ratio=ratio)
@@ -73,7 +75,7 @@ class Architecture(ABC):
         """The corpus in equal spans, one for each block in each round of an epoch."""
         settings = self._settings
         length = len(self._stream)
-        work_per_token = settings.window * self._objective.targets * max(settings.dim, 100)
+        work_per_token = max(settings.window_in(0), settings.window) * self._objective.targets * max(settings.dim, 100)
         longest = int(_WORK_PER_SLICE / work_per_token) + 1
         if self._sharing:  # the longer a round, the less its n-grams can learn from it
             longest = 2 * longest // min(max(self._blocks, 2), _MOST_SHORTENED_BLOCKS) + 1
@@ -95,7 +97,7 @@ class Architecture(ABC):
             share_done = (epoch + number / len(rounds)) / self._settings.epochs
             rate = self._settings.rate * max(1 - share_done, _LAST_RATE)
             texts, prepared = zip(*workers.run(prepare, spans), strict=True)
-            pace = rate * (self._settings.window + 1) * self._objective.targets
+            pace = rate * (self._window + 1) * self._objective.targets
             with self._sharing.round(texts, pace, workers) if self._sharing else nullcontext():
                 loss, examples = self._round(list(prepared), rate, workers)
             if self._sharing and examples:
@@ -111,7 +113,7 @@ class Architecture(ABC):
     def _prepare_slice(self, seed: int, span: tuple[int, int]) -> tuple[Array, object]:
         """Subsample a span of the corpus, and draw a window around each word that stays. Returns those words too."""
         start, stop = span
-        window = self._settings.window
+        window = self._window
         margin = 20 * window  # windows reach over a slice's edges, and past the tokens that subsampling drops
         before = max(start - margin, 0)
         after = min(stop + margin, len(self._stream))

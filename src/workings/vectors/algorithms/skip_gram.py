@@ -70,7 +70,7 @@ class _Cells(NamedTuple):
 
 class SkipGram(Architecture):
     def _prepare(self, windows: Windows) -> _Cells:
-        pairs = _pairs_of(windows, self._settings.window)
+        pairs = _pairs_of(windows, self._window)
         grid = _Grid(self._block_of, self._objective.group_of, self._blocks)
         cells = _Cells(np.empty_like(pairs), np.zeros(self._blocks**2 + 2, np.int64))
         _sort_into_cells(pairs, grid, cells)
