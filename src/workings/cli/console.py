@@ -10,7 +10,7 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
-from workings.cli.options import General, Showing
+from workings.cli.options import Explaining, General, Showing
 from workings.core.files import check_output
 from workings.core.progress import Advance, display, log
 from workings.core.urls import without_secrets
@@ -136,7 +136,8 @@ def _abridged(fact: Any) -> Any:
 def print_working(working: "Working", showing: Showing, *inputs: str) -> None:
     format = "json" if showing.json else showing.format
     if showing.output:
-        check_output(showing.output, inputs)
+        index = [showing.evidence] if isinstance(showing, Explaining) and showing.evidence else []
+        check_output(showing.output, [*inputs, *index])
         working.save(showing.output, format)
         log.info("Wrote %s.", showing.output)
     elif format in (None, "text"):

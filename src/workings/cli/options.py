@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 from cyclopts import Parameter
 
@@ -78,6 +78,18 @@ class Showing(General):
     ] = None
 
 
+@Parameter(name="*", group=_GENERAL)
+@dataclass(frozen=True, kw_only=True)
+class Explaining(Showing):
+    evidence: Annotated[
+        str | None, Parameter(help="An index from `corpus index`, whose lines go under the numbers.")
+    ] = None
+
+    def evidence_option(self) -> dict[str, Any]:
+        """For a model's `explain`."""
+        return {} if self.evidence is None else {"evidence": self.evidence}
+
+
 @Parameter(name="*", group=_READING)
 @dataclass(frozen=True, kw_only=True)
 class Streaming(flags_class(documents.Streaming, "Reading text")):  # type: ignore[misc]
@@ -133,3 +145,4 @@ class Splitting(flags_class(WordsSettings, "Splitting text")):  # type: ignore[m
 
 
 GENERAL, SHOWING, STREAMING, READING, SPLITTING = General(), Showing(), Streaming(), Reading(), Splitting()
+EXPLAINING = Explaining()

@@ -1,9 +1,11 @@
 """What every model has: its settings, its origin, its scores, and a file to live in."""
 
+import inspect
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
+from functools import wraps
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -35,6 +37,17 @@ class Card:
     scores: dict[str, Any] = field(default_factory=dict)
 
 
+def _refusing_evidence(explain: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(explain)
+    def call(model: "Model", *arguments: Any, evidence: object = None, **keywords: Any) -> Any:
+        if evidence is not None:
+            cause = f"no number in the working of this {type(model).__name__} can be traced to lines of an index"
+            raise UsageError(cause, "Leave --evidence out. `workings corpus search` shows the lines of any phrase.")
+        return explain(model, *arguments, **keywords)
+
+    return call
+
+
 class Model(ABC):
     """What every model has: a `kind`, a `card` of its settings, data and scores, and a file to live in."""
 
@@ -43,9 +56,14 @@ class Model(ABC):
     foreign_suffixes: ClassVar[tuple[str, ...]] = ()
     card: Card
     format_version: int = FORMAT_VERSION  # of the file that it was opened from, if any
+    _gives_evidence: ClassVar[bool] = False  # its `explain` takes an index as `evidence`
 
     def __init_subclass__(cls) -> None:
         check_public_methods(cls)
+        if explain := vars(cls).get("explain"):
+            cls._gives_evidence = "evidence" in inspect.signature(explain).parameters
+            if not cls._gives_evidence:
+                cls.explain = _refusing_evidence(explain)  # type: ignore[attr-defined]
 
     @abstractmethod
     def pack(self) -> Stored:

@@ -9,7 +9,7 @@ from workings.explain import arithmetic
 from workings.explain.expression import Expression, Operation, Reference, parts_of
 from workings.explain.notation import plain
 from workings.explain.rounding import are_close, can_give, scale, size
-from workings.explain.steps import Formula, Step, expressions_in
+from workings.explain.steps import Formula, Occurrences, Step, expressions_in, flattened
 from workings.explain.values import as_plain_data, is_number, show
 
 
@@ -38,6 +38,9 @@ def check(steps: Sequence[Step], conclusion: Any, result: Any) -> Checked:
         elif isinstance(item, Formula) and item.expression is not None:
             _check_formula(item, item.expression, known)
             calculated += 1
+    for step in flattened(steps):
+        if isinstance(step, Occurrences) and step.is_exact:
+            known.find(Reference(step.backs, step.count), "the index")
     data = as_plain_data(result)
     claims = list(_claims(conclusion, data, "result"))
     if data and not claims:

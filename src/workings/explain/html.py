@@ -8,7 +8,7 @@ from itertools import cycle
 from typing import Any
 
 from workings.core.output_kinds import GENERATOR
-from workings.explain import paper, svg
+from workings.explain import excerpts, paper, svg
 from workings.explain.colours import PALETTE
 from workings.explain.layout import body, cell_text, cells, equation, labels, lines, numeric_columns, rule_text, where
 from workings.explain.mathml import MathML
@@ -21,6 +21,7 @@ from workings.explain.steps import (
     Key,
     Listing,
     Note,
+    Occurrences,
     Omitted,
     Room,
     Rule,
@@ -115,6 +116,8 @@ def _step(step: Step, for_paper: bool) -> str:
         case Listing():
             code = "\n".join(map(_text, step.lines))
             return _figure(step.caption, f"<pre>{code}</pre>")
+        case Occurrences():
+            return _occurrences(step)
         case Section():
             summary = f"<summary>{_text(step.title)}</summary>"
             return f"<details{' open' * step.prominent}>{summary}{_steps(step.steps, for_paper)}</details>"
@@ -177,6 +180,26 @@ def _tokens(step: Tokens) -> str:
             shade = f' style="background:rgba({colour},{0.06 + 0.6 * abs(step.weights[index]):.2f})"'
         items.append(f"<span><bdi{shade}>{_text(Quoted(token))}</bdi><small>{_text(label)}</small></span>")
     return f'<div class="tokens" dir="auto">{"".join(items)}</div>'
+
+
+def _occurrences(step: Occurrences) -> str:
+    items = []
+    for line in step.lines:
+        left, match, right = excerpts.sides(line)
+        direction = "rtl" if excerpts.is_right_to_left(line) else "ltr"
+        text = f"<span><span>{_stretches(left)}</span></span><span>{_stretches([match, *right])}</span>"
+        items.append(
+            f'<li><p dir="{direction}">{text}</p><small dir="auto">{escape(excerpts.source(line))}</small></li>'
+        )
+    backs = f' data-backs="{_text(step.backs)}"' if step.backs else ""
+    classes = "occurrences aligned" if excerpts.can_align(step) else "occurrences"
+    caption = f"<figcaption>{_text(paper.in_reading_order(excerpts.heading(step)))}</figcaption>"
+    return f'<figure class="{classes}"{backs}>{caption}<ul>{"".join(items)}</ul></figure>'
+
+
+def _stretches(stretches: Sequence[excerpts.Stretch]) -> str:
+    marks = {"plain": "{}", "match": "<mark>{}</mark>", "marked": "<u>{}</u>"}
+    return "".join(marks[role].format(escape(text)) for text, role in stretches)
 
 
 def _bars(step: Bars) -> str:

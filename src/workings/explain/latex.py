@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
-from workings.explain import paper, svg
+from workings.explain import excerpts, paper, svg
 from workings.explain.layout import arc_heights, body, cells, labels, lines, numeric_columns, outline, where
 from workings.explain.steps import (
     AnswerLine,
@@ -15,6 +15,7 @@ from workings.explain.steps import (
     Key,
     Listing,
     Note,
+    Occurrences,
     Omitted,
     Room,
     Rule,
@@ -159,6 +160,8 @@ def _step(step: Step) -> str:
             return _fitted(_arcs(step))
         case Listing():
             return _caption(step.caption) + _listing(step.lines)
+        case Occurrences():
+            return _caption(excerpts.heading(step)) + _occurrences(step)
         case AnswerLine():
             return rf"\medskip {_text(step.label)}\ \rule{{0pt}}{{1.5em}}\rule{{3cm}}{{0.4pt}}\hrulefill\null"
         case Room(lines=0):
@@ -182,6 +185,15 @@ def _caption(caption: str) -> str:
 def _listing(code: Sequence[str]) -> str:
     paragraphs = (r"\strut{}" + _text(line).replace(" ", r"\ ") + r"\par" for line in code)
     return "\n".join([r"{\footnotesize\ttfamily\setlength{\parskip}{0pt}", *paragraphs, "}"])
+
+
+def _occurrences(step: Occurrences) -> str:
+    marks = {"plain": "{}", "match": r"\textbf{{{}}}", "marked": r"\textsl{{{}}}"}
+    paragraphs = []
+    for line in step.lines:
+        text = "".join(marks[role].format(_text(text)) for text, role in excerpts.sides(line).stretches())
+        paragraphs.append(rf"\hangindent=2em {{\scriptsize {_text(excerpts.source(line))}}}\quad {text}\par")
+    return "\n".join([r"{\small\setlength{\parskip}{0.2em}", *paragraphs, "}"])
 
 
 def _stack(*rows: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from workings.explain import paper
+from workings.explain import excerpts, paper
 from workings.explain.layout import (
     body,
     cells,
@@ -23,6 +23,7 @@ from workings.explain.steps import (
     Key,
     Listing,
     Note,
+    Occurrences,
     Omitted,
     Room,
     Rule,
@@ -80,6 +81,8 @@ def _step(step: Step, depth: int) -> str:
         case Listing():
             code = "\n".join(f"    {show(line)}" for line in step.lines)
             return f"*{_text(step.caption)}*\n\n{code}" if step.caption else code
+        case Occurrences():
+            return _occurrences(step)
         case Section():
             return f"{'#' * min(depth, 6)} {_text(step.title)}\n\n{_steps(step.steps, depth + 1)}"
 
@@ -112,6 +115,16 @@ def _tokens(step: Tokens) -> str:
         for number, row in enumerate(rows)
     )
     return "\n\n".join(map(_table, tables))
+
+
+def _occurrences(step: Occurrences) -> str:
+    """Tags mark the stretches, as asterisks do not hold inside a word or beside punctuation."""
+    marks = {"plain": "{}", "match": "<b>{}</b>", "marked": "<ins>{}</ins>"}
+    items = []
+    for line in step.lines:
+        stretches = (marks[role].format(_text(text)) for text, role in excerpts.sides(line).stretches())
+        items.append(f"- <i>{_text(excerpts.source(line))}</i> {''.join(stretches).strip()}")
+    return "\n".join([f"*{_text(excerpts.heading(step))}*", "", *items]).rstrip("\n")
 
 
 def _table(table: Table) -> str:

@@ -11,7 +11,7 @@ import typst
 
 from workings.core.errors import UsageError
 from workings.core.output_kinds import PDF_KEYWORD
-from workings.explain import paper, svg
+from workings.explain import excerpts, paper, svg
 from workings.explain.layout import body, cells, labels, lines, numeric_columns, where
 from workings.explain.steps import (
     AnswerLine,
@@ -22,6 +22,7 @@ from workings.explain.steps import (
     Key,
     Listing,
     Note,
+    Occurrences,
     Omitted,
     Room,
     Rule,
@@ -129,6 +130,8 @@ def _step(step: Step, depth: int) -> str:
             return _drawing(step)
         case Listing():
             return _listing(step)
+        case Occurrences():
+            return _occurrences(step)
         case AnswerLine():
             return _call("answer-line", _text(step.label))
         case Room():
@@ -190,6 +193,16 @@ def _tokens(step: Tokens) -> str:
 def _listing(step: Listing) -> str:
     code = (_text(line or " ").replace(" ", _NO_BREAK_SPACE, len(line) - len(line.lstrip(" "))) for line in step.lines)
     return _captioned(step.caption, _call("listing", *code))
+
+
+def _occurrences(step: Occurrences) -> str:
+    marks = {"plain": "text", "match": "matched", "marked": "underline"}
+    rows = []
+    for line in step.lines:
+        stretches = _joined(_call(marks[role], _text(text)) for text, role in excerpts.sides(line).stretches())
+        rows.append(_array([_text(excerpts.source(line)), str(excerpts.is_right_to_left(line)).lower(), stretches]))
+    heading = excerpts.heading(step)
+    return _captioned(heading, _call("occurrences", *rows)) if rows else _call("par", _call("emph", _text(heading)))
 
 
 def _drawing(step: Tree | Arcs) -> str:

@@ -188,6 +188,36 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """A place in a corpus, as it is written there."""
+
+    left: str
+    match: str
+    right: str
+    where: str  # such as “news.txt:12”
+    label: str = ""  # such as a row's class or a word's tag
+    marked: Sequence[tuple[int, int]] = ()  # further stretches that matter, as slices of `text`
+
+    @property
+    def text(self) -> str:
+        return self.left + self.match + self.right
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """A few of the `count` places in a corpus that the caption describes. The count is drawn after the caption.
+
+    `backs` names the formula whose number they lie behind. If `is_exact`, the check holds that formula to the count.
+    """
+
+    caption: str
+    count: int
+    lines: Sequence[Excerpt]
+    backs: str = ""
+    is_exact: bool = False
+
+
+@dataclass(frozen=True)
 class AnswerLine:
     """A line to write on, after what it is for."""
 
@@ -219,7 +249,21 @@ class Omitted:
 
 
 Step = (
-    Note | Formula | Rule | Key | Table | Tokens | Bars | Tree | Arcs | Listing | AnswerLine | Room | Section | Omitted
+    Note
+    | Formula
+    | Rule
+    | Key
+    | Table
+    | Tokens
+    | Bars
+    | Tree
+    | Arcs
+    | Listing
+    | Occurrences
+    | AnswerLine
+    | Room
+    | Section
+    | Omitted
 )
 
 

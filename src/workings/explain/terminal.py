@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 
-from workings.explain import paper
+from workings.explain import excerpts, paper
 from workings.explain.layout import arc_lines, body, cells, labels, lines, numeric_columns, outline, rule_text
 from workings.explain.notation import Notation
 from workings.explain.steps import (
@@ -22,6 +22,7 @@ from workings.explain.steps import (
     Key,
     Listing,
     Note,
+    Occurrences,
     Omitted,
     Room,
     Rule,
@@ -38,6 +39,8 @@ _ALTERNATING = ("black on #cfe3ff", "black on #ffe3b8", "black on #d3f0d0", "bla
 
 _LONGEST_CELL = 5000
 _GAP = 3  # between columns
+_NARROWEST_SIDE = 16  # of a concordance in columns
+_MARKS = {"plain": ("{}", ""), "match": ("[{}]", "bold green"), "marked": ("‹{}›", "bold")}
 
 
 def render(working: Working, width: int = 120) -> str:
@@ -85,6 +88,8 @@ def _step(step: Step) -> RenderableType:
             return Text("\n".join(arc_lines(step)))
         case Listing():
             return Text("\n".join(map(show, step.lines)))
+        case Occurrences():
+            return _Concordance(step)
         case AnswerLine():
             return Text(f"{show(step.label)} {'_' * 30}".lstrip())
         case Room():
@@ -124,6 +129,55 @@ def _grid(table: Table, texts: Sequence[Sequence[str]], columns: Sequence[int]) 
     for r, row in enumerate(texts):
         grid.add_row(*(Text(_cut(row[c]), "bold green" if (r, c) in marked else "") for c in columns))
     return grid
+
+
+@dataclass
+class _Concordance:
+    """The matches in a column where there is room, and otherwise each line as running text."""
+
+    step: Occurrences
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
+        yield Text(show(excerpts.heading(self.step)), "italic")
+        if not self.step.lines:
+            return
+        lines = [excerpts.sides(line) for line in self.step.lines]
+        sources = [Text(excerpts.source(line), "dim") for line in self.step.lines]
+        match_width = max(_marked([line.match]).cell_len for line in lines)
+        room = options.max_width - max(source.cell_len for source in sources) - match_width - 2 * _GAP
+        # A terminal that reorders right-to-left text would move it across the columns.
+        is_one_way = not any(map(excerpts.is_right_to_left, self.step.lines))
+        if excerpts.can_align(self.step) and is_one_way and room >= 2 * _NARROWEST_SIDE:
+            yield from _in_columns(lines, sources, room // 2, match_width)
+            return
+        for line, source in zip(lines, sources, strict=True):
+            yield Padding(Text.assemble(source, "  ", _marked(line.stretches())), (0, 0, 0, 2), expand=False)
+
+
+def _in_columns(
+    lines: Sequence[excerpts.Sides], sources: Sequence[Text], side: int, match_width: int
+) -> Iterator[Text]:
+    lefts = [_ending(_marked(line.left), side) for line in lines]
+    left_width, source_width = max(left.cell_len for left in lefts), max(source.cell_len for source in sources)
+    for line, left, source in zip(lines, lefts, sources, strict=True):
+        rest = _marked([line.match, *line.right])
+        rest.truncate(match_width + side, overflow="ellipsis")
+        gap = source_width - source.cell_len + _GAP + left_width - left.cell_len
+        yield Text.assemble("  ", source, " " * gap, left, rest)
+
+
+def _marked(stretches: Sequence[excerpts.Stretch]) -> Text:
+    """Brackets keep the marks where there is no colour."""
+    return Text.assemble(*((_MARKS[role][0].format(_cut(text)), _MARKS[role][1]) for text, role in stretches))
+
+
+def _ending(text: Text, width: int) -> Text:
+    if text.cell_len <= width:
+        return text
+    start = max(len(text) - width, 0)
+    while cell_len(text.plain[start:]) >= width:
+        start += 1
+    return Text("…") + text[start:]
 
 
 @dataclass

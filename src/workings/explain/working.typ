@@ -68,6 +68,19 @@
   block(below: 1.2em, lines.pos().map(par).join())
 }
 
+#let matched(content) = highlight(fill: rgb("#dcf0e2"), strong(content))
+#let occurrences(..lines) = block(below: 1em, {
+  set text(size: 9.5pt)
+  let row((source, is-rtl, line)) = (par(text(dir: if is-rtl { rtl } else { ltr }, line)), small(source))
+  table(
+    columns: (1fr, 20%),
+    align: (x, y) => if x == 0 and lines.pos().at(y).at(1) { right } else { left },
+    inset: (x: 4.5pt, y: 2.5pt),
+    stroke: (x, y) => (bottom: hairline),
+    ..lines.pos().map(row).flatten(),
+  )
+})
+
 // Lengths are the drawing's own, and `unit` is one of them on the page.
 #let drawing(strokes, width, height, unit, ..labels) = block(width: width * unit, height: height * unit, breakable: false, {
   place(image(bytes(strokes), format: "svg", width: 100%))
