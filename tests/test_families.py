@@ -92,7 +92,7 @@ def test_all_that_a_family_declares_is_there(kind):
 def test_the_same_file_name_means_the_same_in_each_family(kind):
     family = families()[kind]
     assert family.model.startswith(f"workings.{kind}.model:")
-    assert family.commands == f"workings.cli.{kind}:app"
+    assert family.commands in (None, f"workings.cli.{kind}:app")
     assert not family.build or family.build.part.startswith(f"workings.{kind}.building:")
     assert all(".streaming:" in command.function for command in family.streaming.values())
 

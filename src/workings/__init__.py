@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from workings.grammar.formats.brackets import read_trees as read_trees
     from workings.grammar.model import Grammar as Grammar
     from workings.grammar.tree import Tree as Tree
+    from workings.index.model import Index as Index
     from workings.lm.count_table import count_table as count_table
     from workings.lm.formats.kenlm.model import KenlmModel as KenlmModel
     from workings.lm.language_model import LanguageModel as LanguageModel
@@ -69,6 +70,8 @@ if TYPE_CHECKING:
     def load(source: PathLike, *, kind: Literal["parser"], verify: bool = ...) -> Parser: ...
     @overload
     def load(source: PathLike, *, kind: Literal["grammar"], verify: bool = ...) -> Grammar: ...
+    @overload
+    def load(source: PathLike, *, kind: Literal["index"], verify: bool = ...) -> Index: ...
     @overload
     def load(source: PathLike, *, kind: str | None = ..., verify: bool = ...) -> Any: ...
     def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> Any: ...

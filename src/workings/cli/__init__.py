@@ -39,12 +39,13 @@ _GENERAL_COMMANDS = {
     "solve": ("teaching:solve", "Work a textbook problem step by step, in exact fractions."),
     "practice": ("teaching:practice", "Ask fresh exercises, or write them as sheets with keys."),
     "serve": ("teaching:serve", "Open the explorer in a browser."),
-    "corpus": ("corpus:app", "A corpus's words, counts and laws."),
+    "corpus": ("corpus:app", "A corpus's words, counts and laws; its index, to search and compare."),
 }
 for place, (name, (home, summary)) in enumerate(_GENERAL_COMMANDS.items()):
     app.command(f"workings.cli.{home}", name=name, help=summary, sort_key=place)
 for place, family in enumerate(families().values(), len(_GENERAL_COMMANDS)):
-    app.command(family.commands, name=family.kind, help=family.summary, sort_key=place)
+    if family.commands:
+        app.command(family.commands, name=family.kind, help=family.summary, sort_key=place)
 
 
 def run(arguments: Sequence[str]) -> int:

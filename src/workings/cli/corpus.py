@@ -7,10 +7,11 @@ from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
-from workings.cli.console import json_line, print_facts, print_stream
+from workings.cli.console import json_line, print_facts, print_stream, print_trained
 from workings.cli.flags import with_flags
 from workings.core.files import exporting
 from workings.core.output_kinds import NGRAM_TABLE, PAGE
+from workings.index.settings import Options as IndexOptions
 from workings.lm.settings import CountTableOptions
 
 if TYPE_CHECKING:
@@ -110,3 +111,24 @@ def ngrams(
         table.save(output)
     else:
         print_stream([json_line({"ngrams": table})] if general.json else table.csv())
+
+
+@app.command
+@with_flags(None)
+def index(
+    *data: opt.Data,
+    output: opt.Output,
+    splitting: opt.Splitting = opt.SPLITTING,
+    reading: opt.Reading = opt.READING,
+    general: opt.General = opt.GENERAL,
+    **options: Unpack[IndexOptions],
+) -> None:
+    """Index a corpus, to search it and to show the lines behind a model's counts. The file holds the text itself."""
+    corpus = reading.corpus(data, output=opt.planned_model(wk.Index, output), other_inputs=splitting.files)
+    if splitting == opt.Splitting(lowercase=splitting.lowercase):  # so that CoNLL-U keeps its own tokens
+        options["lowercase"] = splitting.lowercase
+    else:
+        options["tokenizer"] = splitting.units()
+    built = wk.Index.train(corpus, **options)
+    built.save(output)
+    print_trained(built, output, general)

@@ -52,7 +52,7 @@ class Family:
     place: int  # families are listed in this order
     summary: str  # its line in `workings --help`
     model: Reference
-    commands: Reference  # a Cyclopts `App`
+    commands: Reference | None  # a Cyclopts `App`. With None, they are among those of another group.
     variants: Mapping[str, Reference] = field(default_factory=dict)  # its other classes, by their `variant`
     algorithm_tables: tuple[Reference, ...] = ()  # each lists names that `train` takes as its `algorithm`
     public_names: Mapping[str, str] = field(default_factory=dict)  # the module of each `workings.NAME`

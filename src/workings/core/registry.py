@@ -30,7 +30,7 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
     kind
         A folder or repository gives its tokeniser, or with `lm`, `classifier` or `entities` its network. A file gives
         the model that it holds, whatever this says. To an editor or a type checker it names the class of the result:
-        `tokenizer`, `lm`, `vectors`, `classifier`, `speller`, `tagger`, `entities`, `parser` or `grammar`.
+        `tokenizer`, `lm`, `vectors`, `classifier`, `speller`, `tagger`, `entities`, `parser`, `grammar` or `index`.
     verify
         False skips the checksum and the checks of indices, which read the whole file. Use it only on a file that you
         know is sound.

@@ -1,0 +1,1 @@
+"""Sorting suffixes, and the statistics of association."""

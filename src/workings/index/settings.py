@@ -1,0 +1,28 @@
+"""The options of building an index."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, TypedDict
+
+from workings.core import common_options as common
+from workings.documents.settings import Reading
+
+if TYPE_CHECKING:
+    from workings.tokenizer.lexicon import UnitsChoice
+
+
+class Options(TypedDict, total=False):
+    tokenizer: Annotated[
+        "UnitsChoice | None",
+        replace(common.TOKENIZER, help=f"{common.TOKENIZER.help} By default, CoNLL-U keeps its own tokens."),
+    ]
+    lowercase: Annotated[
+        bool | None,
+        replace(common.LOWERCASE, help="Compare words in lower case. Passages are still shown as they were written."),
+    ]
+    seed: Annotated[int, common.SAMPLE_SEED]
+    threads: Annotated[int | None, common.THREADS]
+    scheduler: Annotated[Any, common.SCHEDULER]
+
+
+class TrainingOptions(Options, Reading, total=False):
+    pass
