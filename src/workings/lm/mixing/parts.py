@@ -5,8 +5,6 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from workings.core.errors import UsageError
 from workings.core.model import Model
 from workings.core.progress import log
@@ -14,8 +12,8 @@ from workings.explain.values import printable
 from workings.lm.algorithms.base import Estimator
 from workings.lm.algorithms.counted import Counted
 from workings.lm.algorithms.listed import Arpa, GivenProbabilities
-from workings.tokenizer.lexicon import Lexicon, Units, settings_of
-from workings.tokenizer.model import Tokenizer
+from workings.tokenizer.lexicon import Lexicon, Units
+from workings.tokenizer.likeness import split_alike, way_of_splitting
 from workings.words.splitting import Words
 
 _TOLERANCE = 0.01
@@ -53,31 +51,17 @@ def _names(sources: Sequence[Any]) -> list[str]:
 def _require_mixable(parts: Sequence[Part], asked: Units | None) -> None:
     for part in parts:
         _require_probabilities(part)
-        if asked is not None and not _split_alike(part.lexicon.units, asked):
-            own, other = map(_way_of_splitting, (part.lexicon.units, asked))
+        if asked is not None and not split_alike(part.lexicon.units, asked):
+            own, other = map(way_of_splitting, (part.lexicon.units, asked))
             cause = f"{part.name} was trained with {own}, and cannot take {other}"
             raise UsageError(cause, "Name the splitting that it has, or train it again with the other.")
     first = parts[0]
     for part in parts[1:]:
-        if not _split_alike(first.lexicon.units, part.lexicon.units):
+        if not split_alike(first.lexicon.units, part.lexicon.units):
             raise _split_differently(first, part)
         if first.estimator.markers[:2] != part.estimator.markers[:2]:
             cause = f"of {first.name} and {part.name}, only one has both <s> and </s>"
             raise UsageError(cause, "Mix models that agree on how lines start and end.")
-
-
-def _split_alike(units: Units, other: Units) -> bool:
-    """Two tokenisers may come from different files. What counts is all that decides a text's tokens."""
-    if not (isinstance(units, Tokenizer) and isinstance(other, Tokenizer)):
-        return units == other
-    first, second = units.description, other.description
-    steps = ("spellings", "normalizers", "pre_tokenizers", "added")
-    return (
-        first.model["type"] == second.model["type"]
-        and all(getattr(first, name) == getattr(second, name) for name in steps)
-        and np.array_equal(first.merges[:, :3], second.merges[:, :3])
-        and np.allclose(first.scores, second.scores)
-    )
 
 
 def _require_probabilities(part: Part) -> None:
@@ -95,7 +79,7 @@ def _require_probabilities(part: Part) -> None:
 
 
 def _split_differently(first: Part, second: Part) -> UsageError:
-    ways = [_way_of_splitting(part.lexicon.units) for part in (first, second)]
+    ways = [way_of_splitting(part.lexicon.units) for part in (first, second)]
     cause = f"{first.name} and {second.name} split text differently"
     if ways[0] != ways[1]:
         cause += f": the first by {ways[0]}, and the second by {ways[1]}"
@@ -108,11 +92,3 @@ def _split_differently(first: Part, second: Part) -> UsageError:
             )
             return UsageError(cause, cure)
     return UsageError(cause, "Train them with the same --tokenizer and the same options of splitting.")
-
-
-def _way_of_splitting(units: Units) -> str:
-    settings = settings_of(units)
-    if isinstance(units, Tokenizer):
-        return f"a {settings['tokenizer']} tokeniser of {len(units.vocabulary):,} tokens"
-    flags = {f"--{name.replace('_', '-')}": value for name, value in settings.items()}
-    return " ".join(flag if value is True else f"{flag} {printable(str(value))}" for flag, value in flags.items())
