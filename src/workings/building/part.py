@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from workings.core.model import Model
 from workings.documents.corpus import Corpus
 from workings.documents.training import CachedCorpus
+from workings.explain.working import Working
 from workings.words.statistics import Statistics
 
 M = TypeVar("M", bound=Model)
@@ -45,6 +46,11 @@ class Showcase:
     quotable_lines: list[str]  # none, if the report may not quote the corpus
     example: str  # the text of the workings
     threads: int
+    evidence: Model | None = None  # the index of the training text, if there is one and the report may quote it
+
+    def explain(self, model: Any, text: str) -> Working:
+        """The working of a model that learned from the corpus, with any evidence."""
+        return model.explain(text, evidence=self.evidence if model._gives_evidence else None)
 
 
 class Part(ABC, Generic[M]):

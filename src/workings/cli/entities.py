@@ -54,10 +54,11 @@ def evaluate(
 @app.command
 @with_flags("Splitting text")
 def explain(
-    model: opt.ModelName, text: str, /, *, showing: opt.Showing = opt.SHOWING, **options: Unpack[TextOptions]
+    model: opt.ModelName, text: str, /, *, showing: opt.Explaining = opt.EXPLAINING, **options: Unpack[TextOptions]
 ) -> None:
     """Draw the spans of a text, and show what decided each."""
-    print_working(_load(model).explain(text, **options), showing, model, *input_files(TextOptions, options))
+    working = _load(model).explain(text, **options, **showing.evidence_option())
+    print_working(working, showing, model, *input_files(TextOptions, options))
 
 
 @app.command

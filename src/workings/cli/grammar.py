@@ -73,11 +73,11 @@ def explain(
     *,
     top: Top = 1,
     encoding: Encoding = "utf-8",
-    showing: opt.Showing = opt.SHOWING,
+    showing: opt.Explaining = opt.EXPLAINING,
     **options: Unpack[TextOptions],
 ) -> None:
     """Show a sentence's tree, chart, probability and number of parses."""
-    working = _load(model, encoding).explain(text, top=top, **options)
+    working = _load(model, encoding).explain(text, top=top, **options, **showing.evidence_option())
     print_working(working, showing, model, *input_files(TextOptions, options))
 
 

@@ -154,14 +154,14 @@ def explain(
     eos: Eos = True,
     attention: Attention = None,
     splitting: opt.Splitting = opt.SPLITTING,
-    showing: opt.Showing = opt.SHOWING,
+    showing: opt.Explaining = opt.EXPLAINING,
 ) -> None:
     """Show the formula behind each token's probability, with its numbers."""
     markers = {} if bos and eos else {"bos": bos, "eos": eos}
     lm = _load(model, splitting)
     if markers:
         lm = _not_a_network(lm, model)
-    working = lm.explain(text, exact=exact, **markers, **attention_for(lm, attention))
+    working = lm.explain(text, exact=exact, **markers, **attention_for(lm, attention), **showing.evidence_option())
     print_working(working, showing, model, *splitting.files)
 
 
@@ -335,17 +335,21 @@ def generate(
     exact: Exact = False,
     seed: opt.Seed = 0,
     splitting: opt.Splitting = opt.SPLITTING,
-    showing: opt.Showing = opt.SHOWING,
+    showing: opt.Explaining = opt.EXPLAINING,
     **options: Unpack[DecodingOptions],
 ) -> None:
-    """Make up the rest of a line."""
+    """Make up the rest of a line. With --evidence, show what it copied, and from where."""
     lm = _load(model, splitting)
+    if all and showing.evidence:
+        raise wk.UsageError("--all lists lines without their evidence", "Leave out --all or --evidence.")
     if all:
         print_result(lm.sequences(prefix, exact=exact, **options), showing, key="sequences")
+    elif showing.evidence and not explain:
+        texts = lm.generate(prefix, samples=samples, seed=seed, **options)
+        print_working(lm.explain_copying(texts, showing.evidence, prefix=prefix), showing, model, *splitting.files)
     elif explain or showing.output or showing.format:
-        print_working(
-            lm.explain_generation(prefix, seed=seed, exact=exact, **options), showing, model, *splitting.files
-        )
+        working = lm.explain_generation(prefix, seed=seed, exact=exact, evidence=showing.evidence, **options)
+        print_working(working, showing, model, *splitting.files)
     else:
         texts = lm.generate(prefix, samples=samples, seed=seed, **options)
         print_stream(json_line({"text": text}) if showing.json else f"{text}\n" for text in texts)

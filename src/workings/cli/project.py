@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Unpack
 
@@ -77,10 +78,25 @@ def _print_suggestions(built: "Build") -> None:
     word = next(filter(None, words), "word")
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     print("\nTry next:")
+    for command in _suggestions(built, word):
+        print(f"  {printable(join([_program(), *command]))}")
+
+
+def _suggestions(built: "Build", word: str) -> Iterator[list[str]]:
+    from workings.pipeline.built import part_of
+
     for kind, model in built.models.items():
+        if kind == "index":
+            yield _command("corpus", "search", built.path(kind), word)
+            continue
         verb, argument = part_of(kind).suggestion(model, built.example, word)
-        arguments = ["--", argument] if argument.startswith("-") else [argument]
-        print(f"  {printable(join([_program(), kind, verb, str(built.path(kind)), *arguments]))}")
+        options = ["--evidence", str(built.path("index"))] if built.index and kind == "lm" else []
+        yield _command(kind, verb, built.path(kind), argument, options)
+
+
+def _command(group: str, verb: str, model: Path, argument: str, options: Sequence[str] = ()) -> list[str]:
+    arguments = [*options, "--", argument] if argument.startswith("-") else [argument, *options]
+    return [group, verb, str(model), *arguments]
 
 
 def _program() -> str:

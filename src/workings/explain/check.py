@@ -9,7 +9,7 @@ from workings.explain import arithmetic
 from workings.explain.expression import Expression, Operation, Reference, parts_of
 from workings.explain.notation import plain
 from workings.explain.rounding import are_close, can_give, scale, size
-from workings.explain.steps import Formula, Occurrences, Step, expressions_in, flattened
+from workings.explain.steps import Formula, Occurrences, Omitted, Step, expressions_in, flattened
 from workings.explain.values import as_plain_data, is_number, show
 
 
@@ -38,9 +38,8 @@ def check(steps: Sequence[Step], conclusion: Any, result: Any) -> Checked:
         elif isinstance(item, Formula) and item.expression is not None:
             _check_formula(item, item.expression, known)
             calculated += 1
-    for step in flattened(steps):
-        if isinstance(step, Occurrences) and step.is_exact:
-            known.find(Reference(step.backs, step.count), "the index")
+    for count in _recounts(steps):
+        known.find(count, "the index")
     data = as_plain_data(result)
     claims = list(_claims(conclusion, data, "result"))
     if data and not claims:
@@ -51,6 +50,15 @@ def check(steps: Sequence[Step], conclusion: Any, result: Any) -> Checked:
         if not are_close(formula.value, _in_terms_of(formula.value, arithmetic.native(value)), room):
             raise FalseWorkingError(f"the {path} is {show(value)}, but {show(formula.name)} is {show(formula.value)}")
     return Checked(calculated, len(claims))
+
+
+def _recounts(steps: Sequence[Step]) -> Iterator[Reference]:
+    """What an index has found for the counts that must agree with it."""
+    for step in flattened(steps):
+        if isinstance(step, Omitted):
+            yield from _recounts(step.steps)
+        elif isinstance(step, Occurrences) and step.is_exact:
+            yield Reference(step.backs, step.count)
 
 
 def _in_terms_of(given: Any, value: Any) -> Any:

@@ -1,15 +1,18 @@
 """A Working as HTML, with trees in SVG. It needs no script and no network."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from importlib.resources import files
 from itertools import cycle
 from typing import Any
 
+import xxhash
+
 from workings.core.output_kinds import GENERATOR
 from workings.explain import excerpts, paper, svg
 from workings.explain.colours import PALETTE
+from workings.explain.expression import Reference
 from workings.explain.layout import body, cell_text, cells, equation, labels, lines, numeric_columns, rule_text, where
 from workings.explain.mathml import MathML
 from workings.explain.steps import (
@@ -77,10 +80,17 @@ def _text(value: Any) -> str:
 
 
 def _steps(steps: Sequence[Step], for_paper: bool) -> str:
-    return "\n".join(_step(step, for_paper) for step in steps)
+    anchors = {step.backs: _anchor(step) for step in steps if isinstance(step, Occurrences) and step.backs}
+    return "\n".join(_step(step, for_paper, anchors) for step in steps)
 
 
-def _step(step: Step, for_paper: bool) -> str:
+def _anchor(step: Occurrences) -> str:
+    """From its content, as a page can hold several workings."""
+    return f"lines-{xxhash.xxh3_64_hexdigest(ascii(step).encode())}"
+
+
+def _step(step: Step, for_paper: bool, anchors: Mapping[str, str]) -> str:
+    """`anchors` lead from the name of a formula to the lines that back it."""
     match step:
         case Note() | Omitted():
             return f"<p{' dir=rtl' if paper.is_right_to_left(step.text) else ''}>{_text(step.text)}</p>"
@@ -96,8 +106,10 @@ def _step(step: Step, for_paper: bool) -> str:
             panels = paper.panels(step) if for_paper else []
             if len(panels) > 1 or any(panel.must_wrap for panel in panels):
                 printed = (_figure(panel.caption, _table(step, panel)) for panel in panels)
-                return _by_medium(_figure(step.caption, _table(step)), "".join(printed)) + "".join(worked)
-            return _figure(step.caption, _table(step) + "".join(worked))
+                return _by_medium(_figure(step.caption, _table(step, anchors=anchors)), "".join(printed)) + "".join(
+                    worked
+                )
+            return _figure(step.caption, _table(step, anchors=anchors) + "".join(worked))
         case Tokens():
             return _figure(step.caption, _tokens(step))
         case Bars():
@@ -105,7 +117,7 @@ def _step(step: Step, for_paper: bool) -> str:
         case Tree() | Arcs():
             picture = _figure("", svg.picture(step))
             if for_paper and not svg.drawing(step).points_to_a_unit():
-                return _by_medium(picture, _step(paper.down_the_page(step), for_paper))
+                return _by_medium(picture, _step(paper.down_the_page(step), for_paper, anchors))
             return picture
         case AnswerLine():
             return f'<p class="answer-line"><span>{_text(step.label)}</span></p>'
@@ -140,7 +152,7 @@ def _figure(caption: str, content: str) -> str:
     return f"<figure>{caption and f'<figcaption>{_text(caption)}</figcaption>'}{content}</figure>"
 
 
-def _table(table: Table, panel: paper.Panel | None = None) -> str:
+def _table(table: Table, panel: paper.Panel | None = None, *, anchors: Mapping[str, str] | None = None) -> str:
     aligns, marked = [' class="number"' if numeric else "" for numeric in numeric_columns(table)], set(table.marked)
     sources = table.sources() if table.order else {}
 
@@ -158,6 +170,8 @@ def _table(table: Table, panel: paper.Panel | None = None) -> str:
         if table.shaded and isinstance(value := value_of(cell), float):
             extras += f' style="background:rgba(240,110,40,{0.8 * value:.2f})"'
         content = f"<mark>{escape(text)}</mark>" if (r, c) in marked else escape(text)
+        if anchors and isinstance(cell, Formula | Reference) and cell.name in anchors:
+            content = f'<a href="#{anchors[cell.name]}">{content}</a>'
         return f'<td{aligns[c]}{extras} dir="auto">{content}</td>'
 
     columns = panel.columns if panel else range(len(aligns))
@@ -191,7 +205,7 @@ def _occurrences(step: Occurrences) -> str:
         items.append(
             f'<li><p dir="{direction}">{text}</p><small dir="auto">{escape(excerpts.source(line))}</small></li>'
         )
-    backs = f' data-backs="{_text(step.backs)}"' if step.backs else ""
+    backs = f' id="{_anchor(step)}" data-backs="{_text(step.backs)}"' if step.backs else ""
     classes = "occurrences aligned" if excerpts.can_align(step) else "occurrences"
     caption = f"<figcaption>{_text(paper.in_reading_order(excerpts.heading(step)))}</figcaption>"
     return f'<figure class="{classes}"{backs}>{caption}<ul>{"".join(items)}</ul></figure>'

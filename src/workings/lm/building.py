@@ -55,7 +55,7 @@ class LanguageModelPart(Part[NgramModel]):
             atypical=ranked[::-1][:shown],
             # An n-gram model repeats stretches of its corpus, so a sample counts as a quotation.
             samples=model.generate(samples=3, max_tokens=50) if showcase.quotable_lines else [],
-            working=model.explain(showcase.example),
+            working=showcase.explain(model, showcase.example),
         )
 
     def gist(self, model: NgramModel) -> str:

@@ -28,6 +28,7 @@ class Row:
 
     def __init__(self, ngram: list[str], lower: Callable[[], Expression]) -> None:
         self.ngram, self.history, self.lower = " ".join(ngram), " ".join(ngram[:-1]) or "no history", lower
+        self.order = len(ngram)
         self.figures: dict[str, Any] = {}
         self.steps: list[Step] = []  # that lead up to the figures
 

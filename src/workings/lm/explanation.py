@@ -14,6 +14,7 @@ from workings.lm.algorithms.base import Cell, Estimator, Level
 from workings.lm.algorithms.interpolation import Interpolation
 from workings.lm.estimator_working import Row, after_unseen_history, definition, expression_of, weighted_sum
 from workings.lm.evaluation import Score
+from workings.lm.evidence import Ngram, NgramEvidence
 from workings.lm.score_working import Summary, empty_working, places_to_explain
 from workings.lm.surprise import Surprise
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, with_boundaries
@@ -44,6 +45,7 @@ def explain(
     *,
     bos: bool,
     eos: bool,
+    evidence: NgramEvidence | None = None,
 ) -> Working:
     """`logs` and `score` are what scoring the text gave."""
     title = f"{'Probability' if estimator.is_normalized else 'Score'} of {quote(text)}"
@@ -51,7 +53,7 @@ def explain(
         return empty_working(title, score)
     lines = Chunk.of([as_bytes(text)]).sequences()[0]
     line, typed = Line(lexicon, lines), iter(lexicon.echo(lines))
-    walk, predicts_end = Walk(estimator, line, bos=bos), eos and estimator.markers.end
+    walk, predicts_end = Walk(estimator, line, bos=bos, evidence=evidence), eos and estimator.markers.end
     positions = [p for p in range(1, len(line.stream)) if predicts_end or line.stream[p] != BOUNDARY]
     names = [line.names[p] if line.stream[p] == BOUNDARY else next(typed) for p in positions]
     unknown = [name for name, p in zip(names, positions, strict=True) if line.stream[p] == UNKNOWN]
@@ -64,7 +66,8 @@ def explain(
     summary = Summary(names, logs, score, unknown, chances)
     # Exact fractions are for a textbook's sums, and not for `filter`'s, which are over whole lines.
     measures = [] if estimator.exact or not (bos and eos) else surprise.formulas(summary.log)
-    return summary.working(title, measures, [*definition(estimator), *with_premises_once(sections)])
+    notes = evidence.notes() if evidence else []
+    return summary.working(title, measures, [*definition(estimator), *notes, *with_premises_once(sections)])
 
 
 def explain_word(estimator: Estimator, lexicon: Lexicon, history: Sequence[str], word: str, value: Any) -> Explained:
@@ -107,7 +110,10 @@ def with_premises_once(steps: Sequence[Step]) -> list[Step]:
 class Walk:
     """What each order did for the tokens of a line, as the estimator recorded it."""
 
-    def __init__(self, estimator: Estimator, line: Line, *, bos: bool = True) -> None:
+    def __init__(
+        self, estimator: Estimator, line: Line, *, bos: bool = True, evidence: NgramEvidence | None = None
+    ) -> None:
+        self._evidence = evidence
         self._estimator, self._line, self._levels = estimator, line, list[Level]()
         self._probabilities = estimator.probabilities(line.stream, self._levels, bos=bos)
         self._full_orders = estimator.full_orders(line.stream, bos=bos)
@@ -125,7 +131,7 @@ class Walk:
             rows = [Row(self._ngram(position, cell.order), self._uniform) for cell in cells]
             if expression := weighted_sum(estimator, cells, rows):
                 mixed = Formula(self._name(position, order), expression, value)
-                return mixed, [_table([row for row in rows if row.figures]), mixed]
+                return mixed, [_table([row for row in rows if row.figures]), mixed, *self._lines_behind(rows, position)]
         orders = [cell.order for cell in cells]
         if estimator.minds_unseen_histories and orders[-1] < order:
             orders.append(order)
@@ -149,7 +155,11 @@ class Walk:
             return formula
 
         result = probability(len(orders) - 1)
-        steps: list[Step] = [*(step for row in rows for step in row.steps), _table(rows)]
+        steps: list[Step] = [
+            *(step for row in rows for step in row.steps),
+            _table(rows),
+            *self._lines_behind(rows, position),
+        ]
         if orders[-1] < order:
             history = " ".join(self._ngram(position, orders[-1] + 1)[:-1])
             steps.insert(0, Note(f"The model has nothing after {quote(history)}, so a shorter history decides."))
@@ -159,6 +169,14 @@ class Walk:
         order = min(int(self._full_orders[position]), longest)
         cells, _ = self._cells(position, order)
         return " ".join(self._line.ngram(position, order)[:-1]) if cells[-1].order < order else ""
+
+    def _lines_behind(self, rows: Sequence[Row], position: int) -> list[Step]:
+        if self._evidence is None:
+            return []
+        ids = self._line.stream[: position + 1]
+        return self._evidence.steps(
+            [Ngram(ids[-row.order :].tolist(), row.ngram, row.history, row.figures) for row in rows]
+        )
 
     def _cells(self, position: int, longest: int) -> tuple[list[Cell], list[Any]]:
         """Of each order that knows the history, with the probability up to that order."""

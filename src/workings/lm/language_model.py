@@ -29,6 +29,8 @@ from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain.results import Records
 from workings.explain.values import Quoted, quote
 from workings.explain.working import Working
+from workings.index.evidence import EvidenceSource, Witness
+from workings.lm import copying
 from workings.lm.evaluation import Perplexity, Score, Scores, UnknownWatch, overall
 from workings.lm.filter_measures import filter_measure
 from workings.lm.settings import ESTIMATOR, CorpusFilterOptions, NgramOptions, TrainingOptions
@@ -283,7 +285,13 @@ class LanguageModel(Model):
         return texts if samples else texts[0]
 
     def explain_generation(
-        self, prefix: str = "", *, seed: int = 0, exact: bool = False, **decoding: Unpack[DecodingOptions]
+        self,
+        prefix: str = "",
+        *,
+        seed: int = 0,
+        exact: bool = False,
+        evidence: EvidenceSource | None = None,
+        **decoding: Unpack[DecodingOptions],
     ) -> Working:
         """Show what each step of `generate` kept and cut.
 
@@ -293,8 +301,34 @@ class LanguageModel(Model):
             As for `generate`.
         exact
             Show an n-gram model's probabilities as fractions.
+        evidence
+            An `Index` or its file. It adds what `explain_copying` shows.
         """
-        return explain_generation(Decoder(self._next_tokens(exact=exact), **decoding), prefix, Random(seed))
+        witness = None if evidence is None else Witness(evidence, self.card)
+        working = explain_generation(Decoder(self._next_tokens(exact=exact), **decoding), prefix, Random(seed))
+        return copying.with_copying(working, witness, prefix) if witness else working
+
+    def explain_copying(self, texts: str | Iterable[str], evidence: EvidenceSource, *, prefix: str = "") -> Working:
+        """Show the longest stretches of generated texts that a corpus has too, and where it has them.
+
+        Parameters
+        ----------
+        texts
+            One text or many, as `generate` gives them.
+        evidence
+            An `Index` or its file. Stretches are counted in its tokens.
+        prefix
+            The start that they were given, which does not count as copied.
+
+        Examples
+        --------
+        >>> corpus = ["we drink tea", "they drink coffee"]
+        >>> lm = wk.NgramModel.train(corpus, algorithm="mle")
+        >>> lm.explain_copying(lm.generate("we"), wk.Index.train(corpus), prefix="we").result
+        [{'text': 'we drink tea', 'longest': 2}]
+        """
+        listed = [texts] if isinstance(texts, str) else list(each_text(texts))
+        return copying.explain_copying(Witness(evidence, self.card), listed, prefix)
 
     def sequences(
         self, prefix: str = "", *, exact: bool = False, **decoding: Unpack[DecodingOptions]

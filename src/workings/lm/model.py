@@ -21,6 +21,7 @@ from workings.documents.chunk import Chunk, as_bytes, as_text
 from workings.documents.corpus import Data
 from workings.documents.training import CachedCorpus
 from workings.explain.working import Working
+from workings.index.evidence import EvidenceSource
 from workings.lm import explanation, given_tables
 from workings.lm.algorithms.base import Estimator
 from workings.lm.algorithms.counted import Counted
@@ -31,6 +32,7 @@ from workings.lm.algorithms.storing import unpack_estimator, unpack_markers
 from workings.lm.comparison import Comparison, compare
 from workings.lm.continuing import Start
 from workings.lm.evaluation import Scores
+from workings.lm.evidence import NgramEvidence
 from workings.lm.formats import arpa_reader, arpa_writer
 from workings.lm.formats.arpa_spelling import ArpaSpelling
 from workings.lm.histories import Histories
@@ -407,7 +409,15 @@ class NgramModel(LanguageModel):
         """Give a Scorer, which takes a state and a word, for a decoder that extends many hypotheses."""
         return Scorer(self, self._histories, self.lexicon)
 
-    def explain(self, text: str, *, exact: bool = False, bos: bool = True, eos: bool = True) -> Working:
+    def explain(
+        self,
+        text: str,
+        *,
+        exact: bool = False,
+        bos: bool = True,
+        eos: bool = True,
+        evidence: EvidenceSource | None = None,
+    ) -> Working:
         """Show the estimator's formula at each order, for each token or, past 60, the ten most surprising.
 
         Parameters
@@ -418,6 +428,8 @@ class NgramModel(LanguageModel):
             Work in fractions.
         bos, eos
             As for `score`.
+        evidence
+            An `Index` or its file, whose lines go under the numbers.
 
         Examples
         --------
@@ -430,7 +442,10 @@ class NgramModel(LanguageModel):
         scores = self._score_chunk(chunk, bos=bos, eos=eos)
         logs = self._token_logs(chunk.sequences()[0], bos=bos, eos=eos).values
         surprise = Surprise.of(chunk, scores, self)
-        return explanation.explain(estimator, self.lexicon, text, logs, scores.each()[0], surprise, bos=bos, eos=eos)
+        lines = None if evidence is None else NgramEvidence(evidence, self.card, self.lexicon, estimator)
+        return explanation.explain(
+            estimator, self.lexicon, text, logs, scores.each()[0], surprise, bos=bos, eos=eos, evidence=lines
+        )
 
     def split(self, text: str) -> list[str]:
         """Give a text's tokens as the ARPA export spells them. With spaces between them, they are what KenLM needs.

@@ -43,7 +43,8 @@ def build(data: Data, output: PathLike, **options: Unpack[BuildOptions]) -> Buil
     sources = settled(SourceOptions, options)
     from_text = _chosen_kinds(FROM_TEXT if asked.only is None else asked.only)
     from_annotated = _kinds_with_a_source(sources)
-    kinds = [*from_text, *from_annotated]
+    indexes = ["index"] if asked.index else []
+    kinds = [*from_text, *from_annotated, *indexes]
     for kind in (*FROM_TEXT, *from_annotated):
         part_of(kind).check(settings)
     corpus = Corpus.of(data, **picked(Reading, options))
@@ -64,6 +65,7 @@ def build(data: Data, output: PathLike, **options: Unpack[BuildOptions]) -> Buil
     materials = Materials(training, held_out, annotated, settings, asked.seed, thread_count(asked.threads), model)
     log.info(forecast.notice(materials, [part_of(kind).cost(materials) for kind in kinds]))
     built.models = _train(from_text, list(from_annotated), materials)
+    built.models |= {kind: materials.model(kind) for kind in indexes}
     if held_out.documents:
         for kind, made in built.models.items():
             part_of(kind).judge(made, materials)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from workings.classifier.model import Classifier
     from workings.entities.model import EntityRecognizer
     from workings.grammar.model import Grammar
+    from workings.index.model import Index
     from workings.lm.model import NgramModel
     from workings.parser.model import Parser
     from workings.speller.model import Speller
@@ -24,6 +25,8 @@ REPORT = "report.html"
 
 
 def part_of(kind: str) -> Part[Any]:
+    if kind == "index":  # which no family declares, as it is made only on request
+        return pkgutil.resolve_name("workings.pipeline.indexing:IndexPart")()
     declared = families()[kind].build
     assert declared is not None
     return pkgutil.resolve_name(declared.part)()
@@ -59,6 +62,7 @@ class Build:
         entities: EntityRecognizer | None = None
         parser: Parser | None = None
         grammar: Grammar | None = None
+        index: Index | None = None
 
     def __getattr__(self, kind: str) -> Any:
         if kind not in families():

@@ -29,7 +29,7 @@ def build_demo(folder: PathLike, *, seed: int = 0, threads: int | None = None) -
     with together():
         with exporting_folder(folder) as scratch:
             (scratch / CORPUS).write_bytes("".join(f"{paragraph}\n" for paragraph in paragraphs).encode())
-        return build(paragraphs, folder, seed=seed, threads=threads)
+        return build(paragraphs, folder, index=True, seed=seed, threads=threads)
 
 
 def documentation() -> list[str]:

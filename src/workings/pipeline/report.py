@@ -24,7 +24,8 @@ def write_report(built: Build, materials: Materials, *, excerpts: bool) -> str:
     statistics = Statistics._of(counted, Words(lowercase=True), materials.threads)
     lines = _lines(held_out if held_out.documents else materials.training) if excerpts else []
     built.example = _example(lines) if excerpts else _two_frequent_words(statistics)
-    showcase = Showcase(built.models, held_out, statistics, lines, built.example, materials.threads)
+    evidence = built.index if excerpts else None
+    showcase = Showcase(built.models, held_out, statistics, lines, built.example, materials.threads, evidence)
     with progress("Drawing the report"):
         return render(
             "pipeline/report.html.j2",

@@ -48,6 +48,9 @@ class Options(SourceOptions, PartOptions, total=False):
             flag=Flag(is_repeated=True),
         ),
     ]
+    index: Annotated[
+        bool, Option("Write index.wk, which holds the text, and show the report's evidence from it.", default=False)
+    ]
     excerpts: Annotated[
         bool, Option("Let the report quote the corpus.", default=True, flag=Flag(negative="--no-excerpts"))
     ]

@@ -9,7 +9,9 @@ from workings.core.arrays import Array
 from workings.explain.expression import Expression, Given, Symbol, total
 from workings.explain.steps import Formula, Key, Rule, Section, Step, Table, premise
 from workings.explain.values import Quoted, show
+from workings.lm.evidence import Ngram, NgramEvidence
 from workings.lm.formats.kenlm.tables import GAP, Level, Tables
+from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
 
 _UNKNOWN_WORD = 0
 
@@ -27,7 +29,10 @@ def definition(tables: Tables) -> list[Step]:
 class Walk:
     """What each order did for the words of a stream, which has a name for each position."""
 
-    def __init__(self, tables: Tables, stream: Array, names: Sequence[str]) -> None:
+    def __init__(
+        self, tables: Tables, stream: Array, names: Sequence[str], evidence: NgramEvidence | None = None
+    ) -> None:
+        self._evidence = evidence
         self._order, self._stream, self._names = tables.order, stream, names
         self._levels = list[Level]()
         self._logs = tables.log10_probabilities(stream, self._levels)
@@ -56,7 +61,11 @@ class Walk:
         else:
             chance = Formula(name, Given(0), value)
         heading = show(Quoted(self._names[position])) + " (unknown)" * bool(self._stream[position] == _UNKNOWN_WORD)
-        return chance, Section(f"{heading}: {show(value)}", [*steps, chance], is_open)
+        steps.append(chance)
+        if self._evidence and value:
+            matching = Ngram(self._ids(position, matched), self._ngram(position, matched), "", {"listed": terms[0]})
+            steps += self._evidence.steps([matching])
+        return chance, Section(f"{heading}: {show(value)}", steps, is_open)
 
     def full_order(self, position: int) -> int:
         """That of the n-gram with all the history that the model can use."""
@@ -71,6 +80,11 @@ class Walk:
     def _backoff(self, position: int, order: int) -> float:
         place = _place(self._levels[order - 1], position) if order <= len(self._levels) else None
         return 0.0 if place is None else float(self._levels[order - 1].backoffs[place])
+
+    def _ids(self, position: int, order: int) -> list[int]:
+        """As its lexicon has them, but with BOUNDARY for either marker."""
+        places = range(position + 1 - order, position + 1)
+        return [BOUNDARY if self._names[p] in ("<s>", "</s>") else int(self._stream[p]) + UNKNOWN for p in places]
 
     def _ngram(self, position: int, order: int) -> str:
         return " ".join(map(self._name, range(position + 1 - order, position + 1)))

@@ -16,7 +16,9 @@ from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.explain.values import quote
 from workings.explain.working import Working
+from workings.index.evidence import EvidenceSource
 from workings.lm.evaluation import Scores
+from workings.lm.evidence import NgramEvidence
 from workings.lm.explanation import with_premises_once
 from workings.lm.formats.kenlm import ccnet, conversion, explanation
 from workings.lm.formats.kenlm.header import Cursor, read_header
@@ -138,7 +140,15 @@ class KenlmModel(LanguageModel):
         """Give a Scorer, which takes a state and a word, for a decoder that extends many hypotheses."""
         return Scorer(self, self._histories, self.lexicon)
 
-    def explain(self, text: str, *, exact: bool = False, bos: bool = True, eos: bool = True) -> Working:
+    def explain(
+        self,
+        text: str,
+        *,
+        exact: bool = False,
+        bos: bool = True,
+        eos: bool = True,
+        evidence: EvidenceSource | None = None,
+    ) -> Working:
         """Show the listed probability and the back-off weights of each token or, past 60, the ten most surprising.
 
         Parameters
@@ -149,6 +159,8 @@ class KenlmModel(LanguageModel):
             Refused, as the file holds rounded logarithms.
         bos, eos
             As for `score`.
+        evidence
+            An `Index` or its file, whose lines go under the numbers.
 
         Examples
         --------
@@ -164,7 +176,8 @@ class KenlmModel(LanguageModel):
         lines = self._lines(chunk)[0]
         stream = self._stream(self.lexicon.encode(lines), bos=bos, eos=eos)
         names, positions = self._names(lines, stream), stream.positions.values.tolist()
-        walk = explanation.Walk(self._tables, stream.numbers, names)
+        found = None if evidence is None else self._evidence(evidence)
+        walk = explanation.Walk(self._tables, stream.numbers, names, found)
         logs = self._logs(stream)
         chances, sections = {}, []
         for place in places_to_explain(logs):
@@ -173,7 +186,14 @@ class KenlmModel(LanguageModel):
         unknown = [names[position] for position in stream.words[stream.numbers[stream.words] == 0]]
         summary = Summary([names[position] for position in positions], logs, score, unknown, chances)
         measures = Surprise.of(chunk, scores, self).formulas(summary.log) if bos and eos else []
-        return summary.working(title, measures, [*explanation.definition(self._tables), *with_premises_once(sections)])
+        opening = [*explanation.definition(self._tables), *(found.notes() if found else [])]
+        return summary.working(title, measures, [*opening, *with_premises_once(sections)])
+
+    def _evidence(self, source: EvidenceSource) -> NgramEvidence:
+        if self._is_ccnet:
+            cause = "CCNet rewrites whole documents, so this model's n-grams are not in any index of them"
+            raise UsageError(cause, f"Leave {ccnet.PREFIX} out, and give normalised text and an index of such text.")
+        return NgramEvidence(source, self.card, self.lexicon, None)
 
     def export(self, path: PathLike, format: str | None = None, *, threads: int | None = None) -> None:
         """Write our own file, which keeps the tokeniser with the model; or, from a trie, an ARPA file.
