@@ -66,6 +66,8 @@ def large(tmp_path_factory):
         "lm train --order 1",
         "lm train --min-count 3 --prune 1 --stop-words english --lowercase",
         "lm train --tokenizer {models}/tokenizer.wk",
+        "corpus index",
+        "corpus index --tokenizer {models}/tokenizer.wk",
         "tokenizer train --vocab-size 500",
         "tokenizer train --vocab-size 500 --algorithm unigram",
     ],

@@ -76,6 +76,13 @@ class Cluster:
         futures = self._client.map(_call, items, packed=self._shared(function), pure=False)
         return list(self._results(task, futures, len(items)))
 
+    def stream(
+        self, task: str, function: Callable[[Item], Result], items: Iterable[Item], count: int
+    ) -> Iterator[Result]:
+        """For so many large items or results: only a few are under way at once."""
+        packed = self._shared(function)
+        return self._results(task, (self._submitted(_call, item, packed) for item in items), count)
+
     def regroup(
         self,
         task: str,
@@ -97,9 +104,12 @@ class Cluster:
         return list(self._results(task, notes, len(items))), self._results("Merging", merged, parts)
 
     def _shared(self, function: Callable[..., Any]) -> Any:
+        return self._submitted(getitem, [pickle.dumps(function)], 0)
+
+    def _submitted(self, function: Callable[..., Any], *arguments: Any) -> Any:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(getitem, [pickle.dumps(function)], 0, pure=False)
+            return self._client.submit(function, *arguments, pure=False)
 
     def _results(self, task: str, futures: Iterable[Any], count: int) -> Iterator[Any]:
         """In order, with a few started ahead."""

@@ -92,6 +92,7 @@ class Corpus:
         self.expects_fields = False  # a reader of labels does, and so takes more files for tables
         self.text_field_is_learned = False  # it is a model's and not the user's, so the file may yet be plain text
         self.expects_sentences = False  # a model that finds them itself does
+        self.numbers_lines = False  # an index does, and so needs documents of several lines as they were written
         # For a family's own format. It gives None for a file that is in another.
         self.own_reader: Callable[[TextFile, Request], Iterator[Batch] | None] | None = None
         self.is_shard = False  # its output lies in folders like its own, which then need no columns
@@ -201,6 +202,10 @@ class Corpus:
         reader = _Reader(self, BadRecords(skip=self.on_error == "skip"), unwrap=unwrap)
         return ((place, batch.texts) for place, batch in self._in_units(reader, task))
 
+    def _batches_by_part(self, *, unwrap: bool, task: str) -> Iterator[tuple[int, Batch]]:
+        """The same documents as `_chunks_by_part`, with all of their records."""
+        return self._in_units(_Reader(self, BadRecords(skip=self.on_error == "skip"), unwrap, whole=True), task)
+
     def _with_parts(self, parts: list[Source | Iterable[str]], *, unit: str | None = None) -> "Corpus":
         """Other sources, read in the same way."""
         twin = copy.copy(self)
@@ -250,7 +255,7 @@ class Corpus:
             for batch, lexicon in with_opening(batches, given):
                 if batch.format == "conllu":
                     yield place, batch
-                elif reader.whole and batch.format != "text":
+                elif reader.whole and batch.format != "text" and not self.numbers_lines:
                     cure = "Leave --unit out, or first write the sentences with `workings corpus sentences`."
                     raise UsageError("a record is passed on whole, so it cannot be cut into sentences", cure)
                 else:
@@ -363,7 +368,7 @@ class _Reader:
                     "%s is hard-wrapped, so a document is a paragraph (--unit line keeps the lines).", file.source
                 )
             unit = "paragraph"
-        kept = WrittenLines(file, self.bad) if self.corpus.expects_sentences else None
+        kept = WrittenLines(file, self.bad) if self.corpus.expects_sentences or self.corpus.numbers_lines else None
         lines = kept.lines() if kept else file.checked_lines(self.bad)
         documents: Iterable[str]
         if wrapping and self.unwrap:

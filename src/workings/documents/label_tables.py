@@ -25,7 +25,7 @@ from workings.documents.label_columns import Marks, ones_by_row
 from workings.documents.labels import Label, Untyped, label_of
 from workings.documents.values import is_missing
 
-_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+) ?")
+FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+) ?")
 _NO_LABELS = "Give a table with a column of labels, lines with __label__NAME, a folder for each class, or --class."
 
 
@@ -81,11 +81,19 @@ def of_batches(batches: Sequence[Batch], source: str) -> Table:
     return Table(source, texts, columns, names, lines, is_untyped=isinstance(batches[0], TableBatch))
 
 
+def of_sample(batches: Sequence[Batch], source: str, size: int) -> Table:
+    """The first so many records."""
+    texts = [text for batch in batches for text in batch.texts.texts()][:size]
+    names = batches[0].text_fields()
+    columns = _columns([record for batch in batches for record in batch.records()][:size], names)
+    return Table(source, texts, columns, names, is_untyped=isinstance(batches[0], TableBatch))
+
+
 def _of_fasttext(lines: Sequence[str], source: str) -> Table:
-    found = [_FASTTEXT_LABEL.findall(line) for line in lines]
+    found = [FASTTEXT_LABEL.findall(line) for line in lines]
     if not any(found):
         raise FormatError(source, "it has no labels", _NO_LABELS)
-    texts = [_FASTTEXT_LABEL.sub("", line).strip() for line in lines]
+    texts = [FASTTEXT_LABEL.sub("", line).strip() for line in lines]
     cells = [labels if len(labels) > 1 else "".join(labels) for labels in found]
     return Table(source, texts, {"label": cells}, lines=range(1, len(lines) + 1), has_only_labels=True)
 

@@ -10,7 +10,7 @@ from typing import Any
 from workings.documents.fields import flattened, plain_name
 from workings.documents.values import cell_text, is_missing
 
-_ID_NAMES = ("id", "_id", "doc_id", "docid", "document_id", "uid", "uuid", "guid")
+ID_NAMES = ("id", "_id", "doc_id", "docid", "document_id", "uid", "uuid", "guid")
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class SourceRecord:
 
     def _own_id(self) -> Any:
         values = {plain_name(name): value for name, value in self.fields.items()}
-        return next((values[name] for name in _ID_NAMES if not is_missing(values.get(name))), None)
+        return next((values[name] for name in ID_NAMES if not is_missing(values.get(name))), None)
 
     @cached_property
     def _other_fields(self) -> dict[str, Any]:

@@ -1,9 +1,10 @@
 """A corpus as trainers and evaluations see it: unwrapped, without empty documents, sampled and fingerprinted."""
 
+import copy
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Unpack
+from typing import Any, Self, Unpack
 
 import numpy as np
 
@@ -60,14 +61,15 @@ class TrainingText:
         self._data = data if isinstance(data, CachedCorpus) else Corpus.of(data, **reading)
         self._task, self._unwrap, self._seed, self.cluster = task, unwrap, seed, cluster
         self._may_be_empty, self.fingerprint = False, Fingerprint()
-        self.documents_by_part: dict[int, int] = {}
+        self._read_by_part: dict[int, int] = {}
+        self._sampled: Array | None = None  # with a limit, which of the documents that were read are kept
 
     def __iter__(self) -> Iterator[Chunk]:
         self.fingerprint = Fingerprint()
         for chunk in joined(
             self._replay(self._data) if isinstance(self._data, CachedCorpus) else self._read(self._data)
         ):
-            self.fingerprint += Fingerprint.of(chunk)
+            self.fingerprint += self._fingerprint_of(chunk)
             yield chunk
 
     @property
@@ -78,11 +80,16 @@ class TrainingText:
     def bytes(self) -> int:
         return self.fingerprint.bytes
 
+    @property
+    def documents_by_part(self) -> dict[int, int]:
+        """By the place of their file. A sample is one part."""
+        return self._read_by_part if self._sampled is None else {0: int(self._sampled.sum())}
+
     def facts(self) -> dict[str, Any]:
         return self.fingerprint.facts()
 
     @cached_property
-    def files(self) -> list["TrainingText"]:
+    def files(self) -> list[Self]:
         """For the cluster's workers: a text for each file, which reads as it does within the whole."""
         assert self.cluster and isinstance(self._data, Corpus)
         corpora = self._data._shards()
@@ -94,10 +101,7 @@ class TrainingText:
             own = self.cluster.map("Looking at the files", Corpus._own_wrapping, corpora[:-1])
             for (before, corpus), wrapping in zip(pairwise(corpora), own, strict=True):
                 corpus.earlier_wrapping = wrapping or before.earlier_wrapping
-        texts = [TrainingText(corpus, self._task, unwrap=self._unwrap) for corpus in corpora]
-        for text in texts:
-            text._may_be_empty = True
-        return texts
+        return [self._of_file(part, corpus) for part, corpus in enumerate(corpora)]
 
     def add_up(self, fingerprints: Iterable[Fingerprint]) -> None:
         """Take note of a pass that the workers made over `files`."""
@@ -107,6 +111,21 @@ class TrainingText:
             raise UsageError(f"{self._data.name} changed between the two passes", "Run again once it is complete.")
         if not self.documents:
             raise _no_text(self._data)
+
+    def _of_file(self, part: int, corpus: Corpus) -> Self:
+        text = copy.copy(self)
+        text._data, text.cluster, text._may_be_empty = corpus, None, True
+        text.fingerprint, text._read_by_part = Fingerprint(), {}
+        return text
+
+    def _fingerprint_of(self, chunk: Chunk) -> Fingerprint:
+        return Fingerprint.of(chunk)
+
+    def _chunks(self, corpus: Corpus) -> Iterator[tuple[int, Chunk]]:
+        return corpus._chunks_by_part(unwrap=self._unwrap, task=self._task)
+
+    def _note_filled(self, filled: Array) -> None:
+        """For a subclass: which documents of the latest of `_chunks` are kept."""
 
     def _replay(self, cached: CachedCorpus) -> Iterator[Chunk]:
         with progress(self._task, cached.bytes) as advance:
@@ -121,13 +140,15 @@ class TrainingText:
 
     def _clean(self, corpus: Corpus) -> Iterator[Chunk]:
         empty = 0
-        for part, chunk in corpus._chunks_by_part(unwrap=self._unwrap, task=self._task):
+        for part, chunk in self._chunks(corpus):
             chunk = _with_plain_line_ends(chunk)
-            filled = chunk.select(chunk.filled())
+            is_filled = chunk.filled()
+            self._note_filled(is_filled)
+            filled = chunk.select(is_filled)
             empty += chunk.size - filled.size
-            self.documents_by_part[part] = self.documents_by_part.get(part, 0) + filled.size
+            self._read_by_part[part] = self._read_by_part.get(part, 0) + filled.size
             yield filled
-        if not any(self.documents_by_part.values()) and not self._may_be_empty:
+        if not any(self._read_by_part.values()) and not self._may_be_empty:
             raise _no_text(corpus)
         if empty:
             log.info("Left out %s.", counted(empty, "empty document"))
@@ -136,12 +157,13 @@ class TrainingText:
         """Each document gets a random key, and those with the lowest keys that fit are kept (bottom-k sampling)."""
         random = np.random.default_rng(self._seed)
         cached = CachedCorpus()
-        drawn = []
+        drawn, were_candidates = [], []
         cut = 1.0  # a document whose key is above this can no longer be kept, so it is not cached
         pruned_at = total = 0
         for chunk in self._clean(corpus):
             keys = random.random(chunk.size)
             candidates = keys < cut
+            were_candidates.append(candidates)
             cached.append(chunk.select(candidates))
             drawn.append(np.stack([keys[candidates], chunk.lengths[candidates] + 1]))
             total += len(chunk.text)
@@ -154,7 +176,8 @@ class TrainingText:
                 f"a limit of {format_size(limit)} leaves no document", "Raise it, or use a smaller --unit."
             )
         log.info("Sampled %s of %s.", format_size(sizes[kept].sum()), format_size(total))
-        self.documents_by_part = {0: int(kept.sum())}
+        self._sampled = np.concatenate(were_candidates)
+        self._sampled[self._sampled.copy()] = kept
         return cached.select(kept)
 
 

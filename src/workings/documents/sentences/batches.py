@@ -1,6 +1,7 @@
 """Splitting the documents of a file into sentences, whichever way they come in batches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain
 
 from workings.documents.batches import Batch
@@ -8,6 +9,14 @@ from workings.documents.chunk import Chunk, as_bytes, as_text
 from workings.documents.sentences.abbreviations import StopLexicon
 from workings.documents.sentences.splitter import split_sentences
 from workings.documents.wrapping import SAMPLE_BYTES
+
+
+@dataclass(frozen=True)
+class SentenceBatch(Batch):
+    """`owners` has for each sentence the place of its document in the `uncut` batch."""
+
+    uncut: Batch
+    owners: Sequence[int]
 
 
 def with_opening(batches: Iterable[Batch], lexicon: StopLexicon) -> Iterator[tuple[Batch, StopLexicon]]:
@@ -28,7 +37,7 @@ def with_opening(batches: Iterable[Batch], lexicon: StopLexicon) -> Iterator[tup
     return ((batch, lexicon) for batch in chain(ahead, rest))
 
 
-def by_sentence(batch: Batch, lexicon: StopLexicon) -> Batch:
+def by_sentence(batch: Batch, lexicon: StopLexicon) -> SentenceBatch:
     """Give plain text with a document for each sentence, on one line. A line that could not be read stays one.
 
     Parameters
@@ -38,10 +47,11 @@ def by_sentence(batch: Batch, lexicon: StopLexicon) -> Batch:
     lexicon
         The abbreviations.
     """
-    documents, unread = list[bytes](), {}
+    documents, owners, unread = list[bytes](), list[int](), {}
     for place, text in enumerate(batch.texts.texts()):
         if batch.format == "text" and place in batch.unread:
             unread[len(documents)] = batch.unread[place]
             documents.append(b"")
         documents += [as_bytes(sentence.on_one_line()) for sentence in split_sentences(text, lexicon)]
-    return Batch(Chunk.of(documents), style=batch.style, unread=unread)
+        owners += [place] * (len(documents) - len(owners))
+    return SentenceBatch(Chunk.of(documents), batch, owners, style=batch.style, unread=unread)
