@@ -1,0 +1,194 @@
+"""Patterns over an index of subword tokens. They are matched in the text, so it matters not where the tokeniser cut it."""
+
+import unicodedata
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from workings.core.arrays import Array, Ragged, read_only
+from workings.core.errors import UsageError
+from workings.documents.chunk import as_text
+from workings.documents.wrapping import UNSPACED
+from workings.explain.values import quote
+from workings.index.algorithms import spelled_words
+from workings.index.algorithms.spelled_words import ALONE, LETTER, LINE_END, SPACE, STAR, Openings, Pattern, Spelled
+from workings.index.contents import Contents
+from workings.index.hits import Hits
+from workings.index.phrases import ANY_WORD, Glob, Token, parse
+from workings.index.places import places_of_entries
+from workings.tokenizer.model import Tokenizer
+from workings.words import characters
+
+_BLOCK = 1 << 21  # of the hits for which room is made at once
+_MOST_ANCHORS = 4
+_IDEOGRAPHS, _PAST_IDEOGRAPHS = 0x20000, 0x40000
+_VARIATION_SELECTORS = slice(0xFE00, 0xFE10)
+_PLAIN_MARKS = {"'": "‘’‚‛", '"': "“”„‟", "-": "\u2010\u2011"}
+_LAST_ACCENTED = 0x2000
+
+
+class _Word(NamedTuple):
+    glob: Glob
+    is_attached: bool = False
+
+
+class SubwordMatcher:
+    def __init__(self, contents: Contents, tokenizer: Tokenizer) -> None:
+        self._contents, self._vocabulary, self._tokenizer = contents, contents.vocabulary, tokenizer
+
+    def find(self, phrase: str, *, ignore_case: bool = False) -> Hits:
+        """The hits of the phrase as it is typed, and with its accents composed or apart."""
+        forms = dict.fromkeys([phrase, unicodedata.normalize("NFC", phrase), unicodedata.normalize("NFD", phrase)])
+        found = [self._find(_words(form), ignore_case) for form in forms]
+        rows = max(found, key=lambda rows: rows.shape[1])
+        if sum(part.shape[1] for part in found) > rows.shape[1]:
+            rows = np.concatenate(found, axis=1)
+            rows = rows[:, np.lexsort((rows[2], rows[0]))]
+            rows = rows[:, np.any(np.diff(rows[[0, 2]], prepend=-1) != 0, axis=0)]
+        varies = ignore_case or any(self._folding) or any(len(word.glob) > 1 for word in _words(phrase))
+        return Hits(rows[0], rows[1], rows[2:].T, varies=varies)
+
+    def count(self, phrases: list[str], *, ignore_case: bool = False) -> Array:
+        return np.array([len(self.find(phrase, ignore_case=ignore_case)) for phrase in phrases], np.int64)
+
+    def why_none(self, phrase: str, *, ignore_case: bool) -> str:
+        words = _words(phrase)
+        for glob in dict.fromkeys(word.glob for word in words if word.glob != ANY_WORD):
+            if not self._find([_Word(glob)], ignore_case).shape[1]:
+                return f"No word of the corpus is {quote('*'.join(glob))}."
+        return "Each of its words occurs, but never in this order within a line." if len(words) > 1 else ""
+
+    def form_keys(self, hits: Hits) -> Array:
+        """A number for each hit, which is the same for the same words."""
+        keys = np.empty(len(hits), np.int64)
+        spelled_words.hash_words(self._text(False), self.cursors(hits, "left"), self.cursors(hits, "right"), keys)
+        return keys
+
+    def form(self, hits: Hits, row: int) -> str:
+        hit = hits.take(np.array([row]))
+        return " ".join(self._between(self.cursors(hit, "left")[0], self.cursors(hit, "right")[0]).split())
+
+    def cursors(self, hits: Hits, side: str) -> Array:
+        """From which `next_words` moves outwards."""
+        assert hits.edges is not None
+        if side == "right":
+            return np.stack([hits.positions + hits.lengths - 1, hits.edges[:, 1]], axis=1)
+        return np.stack([hits.positions, hits.edges[:, 0]], axis=1)
+
+    def next_words(self, cursors: Array, side: str) -> tuple[list[str], Array, Array]:
+        """The distinct words beside the cursors, the number of each cursor's, and the cursors past them.
+
+        The word at a line's end is empty.
+        """
+        moved, keys = cursors.copy(), np.empty(len(cursors), np.int64)
+        spelled_words.pass_words(self._text(False), moved, side == "right", keys)
+        distinct, numbers = np.unique(keys, return_inverse=True)
+        samples = np.empty(len(distinct), np.int64)
+        samples[numbers] = np.arange(len(keys))
+        starts, ends = (cursors, moved) if side == "right" else (moved, cursors)
+        spans = zip(starts[samples].tolist(), ends[samples].tolist(), strict=True)
+        return [self._between(start, end).strip() for start, end in spans], numbers, moved
+
+    def _between(self, start: Array | list[int], end: Array | list[int]) -> str:
+        written = self._vocabulary.written
+        spellings = self._contents.stream[start[0] : end[0] + 1].tolist()
+        text = b"".join(written.row(spelling).tobytes() for spelling in spellings)
+        excess = written.offsets[spellings[-1] + 1] - end[1]
+        return as_text(text[start[1] - written.offsets[spellings[0]] : len(text) - excess])
+
+    def _find(self, words: list[_Word], ignore_case: bool) -> Array:
+        """The rows that `confirm` writes."""
+        if not words:
+            return np.zeros((4, 0), np.int64)
+        text = self._text(ignore_case)
+        anchor, openings, entries = self._anchor(text, words)
+        codes = Ragged.of_lists([_codes(word.glob, text.folded) for word in words])
+        pattern = Pattern(*codes, np.array([word.is_attached for word in words]), anchor)
+        candidates = places_of_entries(self._contents, entries)
+        most_in_one = max(int(np.diff(openings.offsets).max()), 1)
+        step, found = max(_BLOCK // most_in_one, 1), []
+        for start in range(0, len(candidates), step):
+            block = candidates[start : start + step]
+            rows = np.empty((4, len(block) * most_in_one), np.int64)
+            found.append(rows[:, : spelled_words.confirm(text, pattern, openings, block, rows)])
+        return found[0] if len(found) == 1 else np.concatenate([np.zeros((4, 0), np.int64), *found], axis=1)
+
+    def _anchor(self, text: Spelled, words: list[_Word]) -> tuple[int, Openings, Array]:
+        """Of the longest words, the one that can start in the fewest places; where it can; and in which entries."""
+        longest = sorted(range(len(words)), key=lambda place: -len(words[place].glob[0]))[:_MOST_ANCHORS]
+        choices = []
+        for place in longest:
+            size = len(text.entry_of)
+            places, flags = np.empty(text.offsets[-1] + 1, np.int64), np.zeros((2, size), np.bool_)
+            openings = Openings(places, np.zeros(size + 1, np.int64), *flags)
+            prefix = np.array(_codes(words[place].glob[:1], text.folded), np.int32)
+            spelled_words.find_openings(text, prefix, len(words) == len(words[0].glob) == 1, openings)
+            entries = np.unique(text.entry_of[np.diff(openings.offsets) > 0])
+            choices.append((place, openings, entries))
+        return min(choices, key=lambda choice: self._vocabulary.counts[choice[2]].sum())
+
+    def _text(self, ignore_case: bool) -> Spelled:
+        lowers, strips_accents = self._folding
+        arrays = (self._contents.stream, self._vocabulary.entry_of, *self._vocabulary.written)
+        return Spelled(*map(read_only, (*arrays, _kinds(), _folded(lowers or ignore_case, strips_accents))))
+
+    @cached_property
+    def _folding(self) -> tuple[bool, bool]:
+        """Whether the tokeniser puts text in lower case, and whether it strips accents."""
+
+        def normalized(text: bytes) -> bytes:
+            return b"".join(word.text for word in self._tokenizer._encoder(False).trace(text))
+
+        return normalized(b"E") == normalized(b"e"), normalized("é".encode()) == normalized(b"e")
+
+
+def _words(phrase: str) -> list[_Word]:
+    words = []
+    for part in parse(phrase):
+        if isinstance(part, Token):
+            if part.conditions:
+                cure = r"Build an index of words. For a bracket in the text, write \[."
+                raise UsageError("an index of subword tokens takes no conditions in brackets", cure)
+            words.append(_Word(ANY_WORD))
+            continue
+        kinds, end = "".join(str(_kinds()[ord(character)]) for character in part.masked()), -1
+        for word in regex.finditer(f"{LETTER}+|{ALONE}", kinds):
+            words.append(_Word(part.glob(*word.span()), word.start() == end))
+            end = word.end()
+    return words
+
+
+def _codes(glob: Glob, folded: Array) -> list[int]:
+    return [code for part in glob for code in (STAR, *(int(folded[ord(character)]) for character in part))][1:]
+
+
+@cache
+def _kinds() -> Array:
+    """By code point. In a script without spaces, each character is a word."""
+    flags = characters.installed_characters().table
+    kinds = np.full(LINE_END + 1, ALONE, np.uint8)
+    kinds[:-1][flags & (characters.LETTER | characters.MARK | characters.NUMBER | characters.JOINER) != 0] = LETTER
+    alphabet = np.arange(_IDEOGRAPHS, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    for unspaced in regex.finditer(f"{UNSPACED}+", alphabet):
+        kinds[unspaced.start() : unspaced.end()] = ALONE
+    kinds[_IDEOGRAPHS:_PAST_IDEOGRAPHS] = kinds[_VARIATION_SELECTORS] = ALONE
+    kinds[:-1][flags & characters.GAP != 0] = kinds[LINE_END] = SPACE
+    return kinds
+
+
+@cache
+def _folded(lowers: bool, strips_accents: bool) -> Array:
+    """By code point, the one that it is compared as. Curly quotes are always straight ones."""
+    folded = np.arange(LINE_END + 1, dtype=np.int32)
+    for plain, variants in _PLAIN_MARKS.items():
+        folded[list(map(ord, variants))] = ord(plain)
+    if lowers:
+        for code in np.flatnonzero(characters.installed_characters().table & characters.UPPER).tolist():
+            folded[code] = ord(chr(code).lower()[0])
+        folded[ord("ς")] = ord("σ")
+    if strips_accents:
+        for code in np.flatnonzero(_kinds()[:_LAST_ACCENTED] == LETTER).tolist():
+            folded[code] = ord(unicodedata.normalize("NFD", chr(folded[code]))[0])
+    return folded
