@@ -7,10 +7,13 @@ from cyclopts import App, Parameter
 
 import workings as wk
 from workings.cli import options as opt
-from workings.cli.console import json_line, print_facts, print_stream, print_trained
+from workings.cli.console import json_line, print_facts, print_result, print_stream, print_trained
 from workings.cli.flags import with_flags
-from workings.core.files import exporting
+from workings.core.files import check_output, exporting
 from workings.core.output_kinds import NGRAM_TABLE, PAGE
+from workings.core.progress import log
+from workings.core.sizes import counted
+from workings.index.search_settings import SearchOptions
 from workings.index.settings import Options as IndexOptions
 from workings.lm.settings import CountTableOptions
 
@@ -132,3 +135,41 @@ def index(
     built = wk.Index.train(corpus, **options)
     built.save(output)
     print_trained(built, output, general)
+
+
+@app.command
+@with_flags(None)
+def search(
+    index: Annotated[str, Parameter(help="A file that `corpus index` wrote.")],
+    phrase: Annotated[
+        str,
+        Parameter(
+            help="In quotes. A star is any word, or any part of one. Over CoNLL-U, also `[lemma=walk] [upos=ADP]`.",
+            allow_leading_hyphen=True,
+        ),
+    ],
+    /,
+    *,
+    output: Annotated[
+        Path | None,
+        Parameter(alias="-o", help="Write all hits, or the sample, to a .csv, .tsv, .xlsx, .jsonl or .html."),
+    ] = None,
+    explain: Annotated[bool, Parameter(help="Show the working of the figures.", show_default=False)] = False,
+    general: opt.General = opt.GENERAL,
+    **options: Unpack[SearchOptions],
+) -> None:
+    """Count a phrase or a pattern, and list its lines as they were written."""
+    from workings.index.concordance_files import kind_of
+
+    if output:
+        check_output(output, [index], kind_of(output))
+        options.setdefault("top", 0)
+    opened = wk.load(index, kind="index")
+    hits = opened.search(phrase, **options)
+    if output:
+        log.info("Wrote %s to %s.", counted(hits.save(output), "hit"), output)
+    if explain:
+        working = opened.explain(phrase, ignore_case=options.get("ignore_case", False))
+        print_result(working.to_dict() if general.json else working, general)
+    else:
+        print_result(hits, general)

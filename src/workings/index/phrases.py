@@ -1,8 +1,8 @@
 r"""Reading a phrase: text with stars, and between it tokens in CQL's square brackets.
 
-    walk* to *                  a star is any word, or any part of the word that it touches
-    [lemma=walk] [upos=ADP]     conditions on one token, with `&`, `!=` and `|`; a value in quotes is a regular expression
-    \*  \[  \\                  the characters themselves
+walk* to *                  a star is any word, or any part of the word that it touches
+[lemma=walk] [upos=ADP]     conditions on one token, with `&`, `!=` and `|`; a value in quotes is a regular expression
+\*  \[  \\                  the characters themselves
 """
 
 import re
@@ -100,7 +100,7 @@ def _token_at(phrase: str, start: int) -> tuple[Token, int]:
         place = found.end()
         if found["next"] == "]":
             return Token(tuple(conditions)), place
-    cure = r'Write it like [lemma=walk], [upos=NOUN|PROPN & word!=it] or [xpos="V.*"]. For a bracket in the text, write \[.'
+    cure = r'Write it like [lemma=walk], [upos=ADP|ADV & word!=to] or [xpos="V.*"]. A bracket of the text is \[.'
     raise UsageError(f"the token {quote(phrase[start - 1 :])} cannot be read", cure)
 
 

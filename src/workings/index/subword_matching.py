@@ -1,4 +1,4 @@
-"""Patterns over an index of subword tokens. They are matched in the text, so it matters not where the tokeniser cut it."""
+"""Patterns over an index of subword tokens. They are matched in the text, wherever the tokeniser cut it."""
 
 import unicodedata
 from functools import cache, cached_property
@@ -20,6 +20,7 @@ from workings.index.phrases import ANY_WORD, Glob, Token, parse
 from workings.index.places import places_of_entries
 from workings.tokenizer.model import Tokenizer
 from workings.words import characters
+from workings.words.normal_forms import normalize
 
 _BLOCK = 1 << 21  # of the hits for which room is made at once
 _MOST_ANCHORS = 4
@@ -33,21 +34,33 @@ class _Word(NamedTuple):
     glob: Glob
     is_attached: bool = False
 
+    def in_form(self, form: str) -> "_Word":
+        return self._replace(glob=tuple(normalize(form, part) for part in self.glob))
+
 
 class SubwordMatcher:
     def __init__(self, contents: Contents, tokenizer: Tokenizer) -> None:
         self._contents, self._vocabulary, self._tokenizer = contents, contents.vocabulary, tokenizer
 
     def find(self, phrase: str, *, ignore_case: bool = False) -> Hits:
-        """The hits of the phrase as it is typed, and with its accents composed or apart."""
-        forms = dict.fromkeys([phrase, unicodedata.normalize("NFC", phrase), unicodedata.normalize("NFD", phrase)])
-        found = [self._find(_words(form), ignore_case) for form in forms]
+        return self._find_in_any_form(_words(phrase), ignore_case)
+
+    def narrowing(self, phrase: str, ignore_case: bool, most: int) -> list[tuple[str, int]]:
+        """The first words of the phrase, each with the hits of the phrase up to there."""
+        words = _words(phrase)[:most]
+        counts = (len(self._find_in_any_form(words[: place + 1], ignore_case)) for place in range(len(words)))
+        return [("*".join(word.glob), count) for word, count in zip(words, counts, strict=True)]
+
+    def _find_in_any_form(self, words: list[_Word], ignore_case: bool) -> Hits:
+        """As the words are typed, and with their accents composed or apart."""
+        forms = dict.fromkeys([tuple(words), *(tuple(word.in_form(form) for word in words) for form in ("NFC", "NFD"))])
+        found = [self._find(list(form), ignore_case) for form in forms]
         rows = max(found, key=lambda rows: rows.shape[1])
         if sum(part.shape[1] for part in found) > rows.shape[1]:
             rows = np.concatenate(found, axis=1)
             rows = rows[:, np.lexsort((rows[2], rows[0]))]
             rows = rows[:, np.any(np.diff(rows[[0, 2]], prepend=-1) != 0, axis=0)]
-        varies = ignore_case or any(self._folding) or any(len(word.glob) > 1 for word in _words(phrase))
+        varies = ignore_case or any(self._folding) or any(len(word.glob) > 1 for word in words)
         return Hits(rows[0], rows[1], rows[2:].T, varies=varies)
 
     def count(self, phrases: list[str], *, ignore_case: bool = False) -> Array:
@@ -56,7 +69,7 @@ class SubwordMatcher:
     def why_none(self, phrase: str, *, ignore_case: bool) -> str:
         words = _words(phrase)
         for glob in dict.fromkeys(word.glob for word in words if word.glob != ANY_WORD):
-            if not self._find([_Word(glob)], ignore_case).shape[1]:
+            if not len(self._find_in_any_form([_Word(glob)], ignore_case)):
                 return f"No word of the corpus is {quote('*'.join(glob))}."
         return "Each of its words occurs, but never in this order within a line." if len(words) > 1 else ""
 

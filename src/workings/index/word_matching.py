@@ -1,4 +1,4 @@
-"""Patterns over an index of words: the suffix array gives the places of the rarest part, and the stream confirms the rest."""
+"""Patterns over words: the suffix array gives the places of the rarest part, and the stream confirms the rest."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ _LONGEST_UNSPACED_WORD = 16
 
 
 class Slot(NamedTuple):
-    """What one word of a hit may be: one of the `entries`, or any without; and if they are given, one of `spellings`."""
+    """What one word of a hit may be: one of the `entries`, or any without; and one of any `spellings`."""
 
     shown: str
     entries: Array | None
@@ -42,7 +42,14 @@ class WordMatcher:
         self._names_by_attribute: dict[str, Names] = {}
 
     def find(self, phrase: str, *, ignore_case: bool = False) -> Hits:
-        slots = self._slots(phrase, ignore_case)
+        return self._find(self._slots(phrase, ignore_case))
+
+    def narrowing(self, phrase: str, ignore_case: bool, most: int) -> list[tuple[str, int]]:
+        """The first words of the phrase, each with the hits of the phrase up to there."""
+        slots = self._slots(phrase, ignore_case)[:most]
+        return [(slot.shown, len(self._find(slots[:end]))) for end, slot in enumerate(slots, 1)]
+
+    def _find(self, slots: list[Slot]) -> Hits:
         varies = not all(slot.is_one_entry for slot in slots)
         if not slots or any(slot.entries is not None and not len(slot.entries) for slot in slots):
             return Hits.of_length(np.zeros(0, np.int64), len(slots), varies=varies)
@@ -63,7 +70,9 @@ class WordMatcher:
         for phrase in batch:
             require_one_line(phrase)
         if batch:
-            counts[is_batched] = self._contents.count(self._vocabulary.lexicon.encode(Chunk.of([*map(as_bytes, batch)])))
+            counts[is_batched] = self._contents.count(
+                self._vocabulary.lexicon.encode(Chunk.of([*map(as_bytes, batch)]))
+            )
         for row in np.flatnonzero(~is_batched):
             counts[row] = len(self.find(phrases[row], ignore_case=ignore_case))
         return counts
@@ -150,12 +159,14 @@ class WordMatcher:
             if isinstance(part, Token):
                 slots.append(self._token_slot(part, ignore_case))
             else:
-                globs = self._treebank_globs(part, ignore_case) if self._vocabulary.layers else _globs(part, self._words)
+                globs = (
+                    self._treebank_globs(part, ignore_case) if self._vocabulary.layers else _globs(part, self._words)
+                )
                 slots += [self._word_slot(glob, ignore_case) for glob in globs]
         return slots
 
     def _treebank_globs(self, part: Text, ignore_case: bool) -> Iterator[Glob]:
-        """A treebank's words were split by people, so what stands between spaces is split only if it is no word there."""
+        """A treebank has its own words, so what stands between spaces is split only if it is none of them."""
 
         def is_known(glob: Glob) -> bool:
             return bool(len(self._entries_like(glob, ignore_case)))
@@ -186,7 +197,8 @@ class WordMatcher:
         return words
 
     def _word_slot(self, glob: Glob, ignore_case: bool) -> Slot:
-        return Slot("*".join(glob), None if glob == ANY_WORD else self._entries_like(glob, ignore_case))
+        shown = "*".join(glob) if len(glob) > 1 else self._words.form(glob[0])
+        return Slot(shown, None if glob == ANY_WORD else self._entries_like(glob, ignore_case))
 
     def _entries_like(self, glob: Glob, ignore_case: bool) -> Array:
         if len(glob) == 1 and not ignore_case:

@@ -1,7 +1,7 @@
 """Words in a stream of subword tokens, read from the bytes of its spellings, wherever the tokeniser cut them.
 
-A *word* is a run of letters, or one other character that is no space. A *cursor* is a position in the stream with a place
-in the bytes of the spelling there. No cursor leaves its line.
+A *word* is a run of letters, or one other character that is no space. A *cursor* is a position in the stream with a
+place in the bytes of the spelling there. No cursor leaves its line.
 """
 
 from typing import NamedTuple
