@@ -20,7 +20,8 @@ from workings.tokenizer.lexicon import BOUNDARY, Units
 EvidenceSource: TypeAlias = Index | PathLike
 
 LINES_SHOWN = 3
-_TOKENS_BESIDE, _CHARACTERS_BESIDE, _LONGEST_MATCH = 12, 60, 2000
+_CHARACTERS_BESIDE, _LONGEST_MATCH = 60, 2000
+_TOKENS_BESIDE = 4 * (_CHARACTERS_BESIDE + 1)  # enough to reach past those characters, even at a byte each
 
 
 class Witness:

@@ -29,22 +29,22 @@ class Copying:
         shared = min(len(whole), len(given))
         self._ids = whole[int(np.cumprod(whole[:shared] == given[:shared]).sum()) :]
         self._matches = longest_matches(witness.contents, self._ids)
-        longest = self._matches[0].length if self._matches else 0
-        names = [witness.contents.vocabulary.lexicon.name(id) for id in self._stretch(self._matches[:1])]
+        start, longest, _ = self._matches[0] if self._matches else Match(0, 0, 0)
+        names = list(map(witness.contents.vocabulary.lexicon.name, self._ids[start : start + longest].tolist()))
         self.longest = Formula(
             "longest copied stretch", length(Given(names, "its tokens")) if names else Given(0), longest
         )
 
     def summary(self) -> str:
         made = counted(len(self._ids), "new token")
-        return f"Of its {made}, the longest stretch that the index has too is {self.longest.value:,}."
+        return f"It has {made}. The index has up to {self.longest.value:,} of them in a row."
 
     def steps(self) -> list[Step]:
         return [self.longest, *map(self._occurrences, self._shown())]
 
     def _shown(self) -> list[Match]:
         """The longest ones, without those that mostly repeat a longer one."""
-        is_covered, shown = np.zeros(len(self._ids), np.bool_), []
+        is_covered, shown = np.zeros(len(self._ids), np.bool_), list[Match]()
         for match in self._matches:
             own = is_covered[match.start : match.start + match.length]
             if match.length >= _SHORTEST_STRETCH and own.mean() <= 0.5:
@@ -57,16 +57,16 @@ class Copying:
         caption = f"Occurrences of the new tokens {match.start + 1:,} to {match.start + match.length:,}"
         return self._witness.occurrences(caption, positions, match.length)
 
-    def _stretch(self, matches: Sequence[Match]) -> list[int]:
-        return [id for match in matches for id in self._ids[match.start : match.start + match.length].tolist()]
-
     def _entries(self, text: str) -> Array:
         return self._witness.contents.entries_of(Chunk.of([as_bytes(text)])).values
 
 
 def explain_copying(witness: Witness, texts: Sequence[str], prefix: str) -> Working:
     copies = [Copying(witness, text, prefix) for text in texts]
-    sections = [Section(copy.text, [Note(copy.summary()), *copy.steps()], prominent=True) for copy in copies]
+    sections = [
+        Section(f"Text {number}", [Note(copy.text), Note(copy.summary()), *copy.steps()], prominent=True)
+        for number, copy in enumerate(copies, 1)
+    ]
     result = [{"text": copy.text, "longest": copy.longest.value} for copy in copies]
     longest = max((copy.longest.value for copy in copies), default=0)
     return Working(

@@ -60,7 +60,7 @@ class NgramEvidence:
         if row is None:
             return []
         listed = row.formula("listed") or row.formula("probability")
-        caption = f"Occurrences of {row.name}, the n-gram that matched"
+        caption = f"Occurrences of “{row.name}”, the n-gram that matched"
         return [self._occurrences(caption, self._finder.ngram(row.ids), row.ids, listed)]
 
     def _own_count(self, row: Ngram) -> list[Step]:
@@ -72,14 +72,14 @@ class NgramEvidence:
             return self._uncounted(row, starts)
         if self._counts_continuations(row):
             return [self._continuations(row, starts, formula)]
-        return [self._occurrences(f"Occurrences of {row.name}", starts, row.ids, formula)]
+        return [self._occurrences(f"Occurrences of “{row.name}”", starts, row.ids, formula)]
 
     def _uncounted(self, row: Ngram, starts: Array) -> list[Step]:
         if not len(starts):
             return []
         assert self._estimator is not None
         reason = "was pruned" if self._is_exact and self._estimator.counts.pruned else "has no count in the model"
-        return [self._occurrences(f"Occurrences of {row.name}, which {reason}", starts, row.ids, None)]
+        return [self._occurrences(f"Occurrences of “{row.name}”, which {reason}", starts, row.ids, None)]
 
     def _counts_continuations(self, row: Ngram) -> bool:
         opens_line = len(row.ids) > 1 and row.ids[0] == BOUNDARY
@@ -87,7 +87,7 @@ class NgramEvidence:
 
     def _continuations(self, row: Ngram, starts: Array, formula: Formula) -> Occurrences:
         distinct, lines = self._by_neighbor(starts, row.ids, -1)
-        return Occurrences(f"Distinct words before {row.name}", distinct, lines, formula.name, self._is_exact)
+        return Occurrences(f"Distinct words before “{row.name}”", distinct, lines, formula.name, self._is_exact)
 
     def _history_counts(self, row: Ngram) -> list[Occurrences]:
         """First the number that the row is divided by."""
@@ -99,14 +99,14 @@ class NgramEvidence:
         starts = self._finder.history(history)
         distinct, lines = self._by_neighbor(starts, history, len(history))
         if self._counts_continuations(row):
-            caption, count = f"Distinct pairs of words around {row.history}", self._pairs_around(starts, len(history))
+            caption, count = f"Distinct pairs of words around “{row.history}”", self._pairs_around(starts, len(history))
         else:
-            caption, count = f"Occurrences of the history {row.history}", len(starts)
+            caption, count = f"Occurrences of the history “{row.history}”", len(starts)
         # After pruning, these two figures count only the followers that are left.
         is_whole = not (is_pruned and isinstance(self._estimator, WittenBell))
         steps = [Occurrences(caption, count, lines, whole.name, self._is_exact and is_whole)]
         if followers:
-            caption = f"Distinct words after {row.history}"
+            caption = f"Distinct words after “{row.history}”"
             steps.append(Occurrences(caption, distinct, lines, followers.name, self._is_exact and not is_pruned))
         return steps
 
