@@ -6,7 +6,9 @@ import pytest
 from samples import labelled, prose, trees
 
 import workings as wk
+from workings.documents.chunk import Chunk
 from workings.grammar.formats.brackets import read_trees
+from workings.index.evidence import Witness
 from workings.pipeline.demo import documentation
 
 
@@ -32,6 +34,42 @@ def test_build_writes_four_models_and_a_report_the_same_on_every_run(run, tmp_pa
     assert page.count("<blockquote") == 3
     assert page.count("<svg xmlns") >= 4
     assert not re.search(r'<script|src=|href="[^#]', page)
+
+
+def test_an_index_has_the_language_models_counts_and_gives_the_report_its_evidence(run, tmp_path):
+    (tmp_path / "a.txt").write_text("\n".join(prose()), "utf-8")
+    commands = run("build", "a.txt", "-o", "out", "--only", "lm", "--index").out.partition("Try next:\n")[2]
+    assert "--evidence" in commands
+    assert [run(*shlex.split(command)[1:]).status for command in commands.splitlines()] == [0, 0]
+    working = wk.load("out/lm.wk").explain(prose()[0][:60], evidence="out/index.wk")
+    assert working.check() and "each count is checked" in working.render()
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    links = set(re.findall('href="#(lines-.*?)"', page))
+    assert links and links <= set(re.findall('id="(lines-.*?)"', page))
+
+
+@pytest.mark.parametrize("unit", ["line", "paragraph", "file"])
+def test_the_index_of_a_build_knows_each_words_file_and_line(tmp_path, unit):
+    """Lines are held out from within a file, and documents from between others."""
+    files = {name: [f"{name}{n} is here" if n % 7 else "" for n in range(1, 200)] for name in ("a", "b")}
+    for name, lines in files.items():
+        (tmp_path / f"{name}.txt").write_text("\n".join(lines), "utf-8")
+    built = wk.build(str(tmp_path / "*.txt"), tmp_path / "out", only="lm", index=True, unit=unit)
+    plain = wk.build(str(tmp_path / "*.txt"), tmp_path / "plain", only="lm", unit=unit)
+    assert built.lm.fingerprint() == plain.lm.fingerprint()
+    for units in (built.lm.units, wk.Words()):
+        contents = Witness(built.index, built.lm.card).split_as(units).contents
+        [phrase] = contents.entries_of(Chunk.of([b" is here"])).to_lists()
+        passages = [contents.passage(position, 1, 9) for position in contents.positions(phrase)]
+        assert 300 < len(passages) < 342
+        assert all(p.left.split()[-1] == f"{p.origin.file[0]}{p.origin.line}" for p in passages)
+
+
+def test_an_index_adds_no_text_to_a_report_without_excerpts(tmp_path):
+    built = wk.build(prose(), tmp_path, index=True, excerpts=False, epochs=1)
+    assert built.index.card.data["fingerprint"] == built.lm.card.data["fingerprint"]
+    page = built.report.read_text("utf-8")
+    assert '<figure class="occurrences' not in page and not quoted(page, prose())
 
 
 def test_annotated_data_adds_models_and_the_suggested_commands_work(run, tmp_path, small_treebank):

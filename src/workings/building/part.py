@@ -29,7 +29,7 @@ class Materials:
 
     training: CachedCorpus
     held_out: CachedCorpus
-    annotated: Mapping[str, Any]  # what `Part.read` gave, by the source's name
+    annotated: Mapping[str, Any]  # what `Part.read` gave, by the source's name; and an index's `origins`
     options: Mapping[str, Any]  # those of `build`, such as `order`; None asks for a default that fits the corpus
     seed: int
     threads: int

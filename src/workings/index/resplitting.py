@@ -13,6 +13,7 @@ from workings.core.sizes import format_size
 from workings.documents.chunk import in_chunks
 from workings.documents.training import CachedCorpus
 from workings.explain.values import printable
+from workings.index.cached import index_of
 from workings.index.contents import Contents
 from workings.index.model import Index
 from workings.index.sources import Sources
@@ -26,7 +27,7 @@ _MOST_BYTES = 32 << 20  # a few seconds' work
 def split_as(index: Index, units: Units, name: str) -> Index:
     """The index itself, if each of its entries is one of the units or folds into one."""
     contents, own = index.contents, index.contents.vocabulary.lexicon.units
-    if not contents.vocabulary.layers and (split_alike(own, units) or _folds_into(own, units)):
+    if split_alike(own, units) or _folds_into(own, units):
         return index
     size = index.card.data.get("bytes", 0)
     if size > _MOST_BYTES:
@@ -36,7 +37,7 @@ def split_as(index: Index, units: Units, name: str) -> Index:
     log.info("Splitting %s again, as the model splits text.", name)
     spans = pairwise(contents.sources.starts.tolist())
     documents = (contents.vocabulary.text_of(contents.stream[start:end]) for start, end in spans)
-    made = Index.train(CachedCorpus(in_chunks(documents)), tokenizer=units)
+    made = index_of(CachedCorpus(in_chunks(documents)), units)
     return Index(replace(made.contents, sources=_moved_sources(contents, made.contents)), made.card)
 
 

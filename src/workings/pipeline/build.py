@@ -21,6 +21,7 @@ from workings.documents.holdout import hold_out
 from workings.documents.training import TrainingText
 from workings.pipeline import forecast
 from workings.pipeline.built import Build, part_of
+from workings.pipeline.origins import PlacedText, training_origins
 from workings.pipeline.report import write_report
 from workings.pipeline.settings import BuildOptions, PartOptions, SourceOptions
 
@@ -56,7 +57,10 @@ def build(data: Data, output: PathLike, **options: Unpack[BuildOptions]) -> Buil
     for kind, source in from_annotated.items():
         if source not in annotated:
             annotated[source] = part_of(kind).read(sources[source], corpus, settings)
-    training, held_out = hold_out(TrainingText(corpus, "Reading", seed=asked.seed), asked.seed)
+    text = PlacedText(corpus, asked.seed) if asked.index else TrainingText(corpus, "Reading", seed=asked.seed)
+    training, held_out = hold_out(text, asked.seed)
+    if isinstance(text, PlacedText):
+        annotated["origins"] = training_origins(text, training)
 
     @cache
     def model(kind: str) -> Model | None:

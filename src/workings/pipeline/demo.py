@@ -1,10 +1,12 @@
 """A corpus that every installation already has: the prose of Python's language reference and of some docstrings."""
 
 import re
+import shutil
 import sysconfig
 from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from workings.core.export_folder import exporting_folder
 from workings.core.files import PathLike, together
@@ -26,10 +28,13 @@ def build_demo(folder: PathLike, *, seed: int = 0, threads: int | None = None) -
     """Build from the documentation, which appears beside the models with one paragraph on each line."""
     with progress("Collecting Python's documentation"):
         paragraphs = documentation()
-    with together():
+    # The copy beside the models appears only with them. The index needs a file of that name to read before then.
+    with together(), TemporaryDirectory() as temporary:
+        corpus = Path(temporary) / CORPUS
+        corpus.write_bytes("".join(f"{paragraph}\n" for paragraph in paragraphs).encode())
         with exporting_folder(folder) as scratch:
-            (scratch / CORPUS).write_bytes("".join(f"{paragraph}\n" for paragraph in paragraphs).encode())
-        return build(paragraphs, folder, index=True, seed=seed, threads=threads)
+            shutil.copy(corpus, scratch)
+        return build(corpus, folder, index=True, seed=seed, threads=threads)
 
 
 def documentation() -> list[str]:
