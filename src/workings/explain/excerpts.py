@@ -32,6 +32,8 @@ class Sides(NamedTuple):
 
 
 def heading(step: Occurrences) -> str:
+    if step.count is None:
+        return step.caption
     shown = f" ({len(step.lines):,} shown)" if 0 < len(step.lines) < step.count else ""
     return f"{step.caption}: {step.count:,}{shown}"
 

@@ -207,11 +207,12 @@ class Excerpt:
 class Occurrences:
     """A few of the `count` places in a corpus that the caption describes. The count is drawn after the caption.
 
+    It is None where the search ended once it had enough lines.
     `backs` names the formula whose number they lie behind. If `is_exact`, the check holds that formula to the count.
     """
 
     caption: str
-    count: int
+    count: int | None
     lines: Sequence[Excerpt]
     backs: str = ""
     is_exact: bool = False
