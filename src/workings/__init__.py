@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from workings.grammar.formats.brackets import read_trees as read_trees
     from workings.grammar.model import Grammar as Grammar
     from workings.grammar.tree import Tree as Tree
+    from workings.index.keywords import keywords as keywords
     from workings.index.model import Index as Index
     from workings.lm.count_table import count_table as count_table
     from workings.lm.formats.kenlm.model import KenlmModel as KenlmModel

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Unpack
 from cyclopts import App, Parameter
 
 import workings as wk
+from workings.cli import measures
 from workings.cli import options as opt
 from workings.cli.console import json_line, print_facts, print_result, print_stream, print_trained
 from workings.cli.flags import with_flags
@@ -173,3 +174,8 @@ def search(
         print_result(working.to_dict() if general.json else working, general)
     else:
         print_result(hits, general)
+
+
+app.command(measures.collocates)
+app.command(measures.keywords)
+app.command(measures.overlap)

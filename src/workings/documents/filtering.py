@@ -141,7 +141,9 @@ def filter_corpus(
     return Filtered(counts[0], counts[1], bounds.min, bounds.max)
 
 
-def _with_none_for_nan(values: Array) -> list[float | None]:
+def _with_none_for_nan(values: Array) -> list[Any]:
+    if values.dtype.kind != "f":
+        return values.tolist()
     return [None if math.isnan(value) else value for value in values.tolist()]
 
 

@@ -1,6 +1,6 @@
 """Indexes, as the rest of the package knows them."""
 
-from workings.core.families import Family
+from workings.core.families import Family, StreamingCommand
 
 FAMILY = Family(
     kind="index",
@@ -8,5 +8,6 @@ FAMILY = Family(
     summary="An index of a corpus: counts, concordances and evidence.",
     model="workings.index.model:Index",
     commands=None,
-    public_names={"Index": "workings.index.model"},
+    public_names={"Index": "workings.index.model", "keywords": "workings.index.keywords"},
+    streaming={"filter": StreamingCommand("workings.documents.streaming:sift")},
 )

@@ -14,11 +14,12 @@ from workings.index import concordance, counting, search_working, training
 from workings.index.concordance import Concordance
 from workings.index.contents import Contents
 from workings.index.finding import Matcher, matcher_of
+from workings.index.measuring import Measuring
 from workings.index.search_settings import MatchingOptions, SearchOptions
 from workings.index.settings import TrainingOptions
 
 
-class Index(Model):
+class Index(Measuring, Model):
     """A corpus's text, sorted so that any phrase is found at once, with the file and line of each document.
 
     Make one with `train`, or open one with `workings.load`.
