@@ -27,6 +27,14 @@ def test_random_texts_with_long_repeats(alphabet):
         assert_sorted(text, alphabet, np.uint16 if alphabet < 1 << 16 else np.uint32)
 
 
+@pytest.mark.parametrize("repeated", [0, 10, 100, 300, 600])
+def test_prose_with_a_repeat_which_prefix_doubling_settles_or_gives_up_on(repeated):
+    random = np.random.default_rng(repeated)
+    for alphabet in (12, 30, 100):
+        text = random.integers(alphabet, size=2000).tolist()
+        assert_sorted([*text, *text[500 : 500 + repeated]], alphabet)
+
+
 def test_a_fibonacci_word_which_recurses_deepest():
     shorter, longer = [0], [0, 1]
     while len(longer) < 2000:

@@ -26,16 +26,13 @@ class Shard(NamedTuple):
 
     def ranges(self, phrases: Ragged) -> tuple[Array, Array]:
         """For each row of entries, where the suffixes that open with it start and end. An empty row has none."""
-        firsts, ends = np.zeros((2, phrases.size), np.int64)
-        lengths = phrases.lengths
-        rows = np.flatnonzero(lengths)
-        openings = phrases.values[phrases.offsets[rows]].astype(np.int64)
-        firsts[rows], ends[rows] = self.buckets[openings], self.buckets[openings + 1]
-        depth = 1
-        while len(rows := rows[(lengths[rows] > depth) & (firsts[rows] < ends[rows])]):
-            wanted = phrases.values[phrases.offsets[rows] + depth].astype(np.int64)
-            firsts[rows], ends[rows] = self.narrow(firsts[rows], ends[rows], depth, wanted, wanted + 1)
-            depth += 1
+        values = phrases.values[: phrases.offsets[-1]].astype(np.int32)
+        if len(values) and not 0 <= values.min() <= values.max() < len(self.buckets) - 1:
+            raise IndexError("a phrase has an id that is no entry")
+        firsts, ends, lengths = np.empty((3, phrases.size), np.int64)
+        _find(
+            self, Ragged(values, phrases.offsets.astype(np.int64)), firsts, ends, lengths, np.empty(_TOGETHER, np.int64)
+        )
         return firsts, ends
 
     def narrow(self, firsts: Array, ends: Array, depth: int, lows: Array, highs: Array) -> tuple[Array, Array]:
@@ -75,3 +72,55 @@ def _bisect(shard: Shard, depth: int, wanted: Array, firsts: Array, lengths: Arr
                     lengths[i] = lengths[i] - half - 1 if is_below else half
                     prefetch(shard.suffixes, firsts[i] + (lengths[i] >> 1))
                     running += lengths[i]
+
+
+@kernel
+def _compare(shard: Shard, position: int, phrases: Ragged, row: int) -> int:
+    """Below, at or above 0 as the suffix sorts before the phrase, opens with it, or sorts after. Both open alike."""
+    start = phrases.offsets[row]
+    for depth in range(1, phrases.offsets[row + 1] - start):
+        difference = entry_at(shard, position + depth) - phrases.values[unsigned(start + depth)]
+        if difference:
+            return difference
+    return 0
+
+
+@kernel
+def _skip_below(shard: Shard, phrases: Ragged, bound: int, firsts: Array, lengths: Array, ends: Array) -> None:
+    """Move each first past the suffixes that compare below the bound, and each end down to those seen above 0."""
+    running = 1
+    while running:
+        running = 0
+        for i in range(len(firsts)):
+            if lengths[i]:
+                prefetch(shard.stream, signed(shard.suffixes[unsigned(firsts[i] + (lengths[i] >> 1))]) + 2)
+        for i in range(len(firsts)):
+            if lengths[i]:
+                half = lengths[i] >> 1
+                middle = firsts[i] + half
+                order = _compare(shard, signed(shard.suffixes[unsigned(middle)]), phrases, i)
+                ends[i] = middle if order > 0 else ends[i]
+                firsts[i] += (half + 1) * (order < bound)
+                lengths[i] = (lengths[i] - (order < bound)) >> 1
+                prefetch(shard.suffixes, firsts[i] + (lengths[i] >> 1))
+                running += lengths[i]
+
+
+@kernel
+def _find(shard: Shard, phrases: Ragged, firsts: Array, ends: Array, lengths: Array, spare: Array) -> None:
+    """Bisect for each phrase's first suffix, and then for its end, which the first search has mostly hemmed in."""
+    for start in range(0, len(firsts), _TOGETHER):
+        stop = min(start + _TOGETHER, len(firsts))
+        for i in range(start, stop):
+            size = phrases.offsets[i + 1] - phrases.offsets[i]
+            opening = phrases.values[phrases.offsets[i]] if size else 0
+            firsts[i] = shard.buckets[opening]
+            ends[i] = shard.buckets[opening + (size > 0)]
+            lengths[i] = (ends[i] - firsts[i]) * (size > 1)
+        batch = Ragged(phrases.values, phrases.offsets[start : stop + 1])
+        _skip_below(shard, batch, 0, firsts[start:stop], lengths[start:stop], ends[start:stop])
+        for i in range(start, stop):
+            if phrases.offsets[i + 1] - phrases.offsets[i] > 1:
+                lengths[i] = ends[i] - firsts[i]
+                ends[i] = firsts[i]
+        _skip_below(shard, batch, 1, ends[start:stop], lengths[start:stop], spare)

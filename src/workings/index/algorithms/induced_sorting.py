@@ -3,7 +3,8 @@
 A suffix is *small* if it sorts before the next one in the text, and otherwise *large*. A small one after a large one is
 a *valley* (their LMS). From the valleys in order, one pass places all the large suffixes, and another all the small
 ones. The same two passes, from valleys in any order, sort the stretches between valleys. Naming those gives a text of
-at most half the length, whose suffix array is the order of the valleys.
+at most half the length, whose suffix array is the order of the valleys. In prose most of the names differ, and
+prefix doubling finds that order sooner than doing all this again.
 
 In a pass, a suffix p is held as ~p while the one before it is small and has yet to be placed. An empty place is 0.
 """
@@ -14,6 +15,7 @@ from workings.core.arrays import Array, offsets_of
 from workings.core.kernel import kernel
 from workings.core.machine import AHEAD, prefetch, signed, unsigned
 from workings.core.spill import scratch
+from workings.index.algorithms.prefix_doubling import break_ties
 from workings.structures.positions import tally
 
 
@@ -45,12 +47,14 @@ def _sorted_valleys(text: Array, valleys: Array, suffixes: Array) -> Array:
     _drop_empty_places(suffixes)
     by_stretch, names = np.split(suffixes, [len(valleys)])  # valleys are two or more apart, so `names` has room
     _measure_stretches(valleys, names)
-    distinct = _name_stretches(text, by_stretch, names)
-    if distinct == len(valleys):
-        valleys[:] = by_stretch
+    _name_stretches(text, by_stretch, names)
+    ranks = by_stretch
+    tied = names[: _gather_names(valleys, names, ranks)]
+    if break_ties(ranks, tied):
+        _put_in_order(valleys, ranks, names)
+        valleys[:] = names[: len(valleys)]
         return valleys
-    _gather_names(valleys, names, by_stretch)
-    order = suffix_array(by_stretch, distinct)
+    order = suffix_array(ranks, _close_gaps(ranks, names[: len(ranks)]))
     _look_up(valleys, order)
     return order
 
@@ -139,9 +143,9 @@ def _measure_stretches(valleys: Array, lengths: Array) -> None:
 
 
 @kernel
-def _name_stretches(text: Array, by_stretch: Array, names: Array) -> int:
-    """Replace each stretch's length with its rank among the distinct stretches. Returns how many those are."""
-    distinct = 0
+def _name_stretches(text: Array, by_stretch: Array, names: Array) -> None:
+    """Replace each stretch's length with the number of stretches below it, or with ~number if another is the same."""
+    below = 0
     previous = 0
     previous_length = -1
     for i in range(len(by_stretch)):
@@ -154,18 +158,51 @@ def _name_stretches(text: Array, by_stretch: Array, names: Array) -> int:
         if length == previous_length:
             while same < length and text[unsigned(p + same)] == text[unsigned(previous + same)]:
                 same += 1
-        distinct += same == 0 or same < length
-        names[unsigned(p >> 1)] = distinct - 1
+        if 0 < same == length:
+            names[unsigned(p >> 1)] = ~below
+            names[unsigned(previous >> 1)] = ~below
+        else:
+            below = i
+            names[unsigned(p >> 1)] = below
         previous = p
         previous_length = length
-    return distinct
 
 
 @kernel
-def _gather_names(valleys: Array, names: Array, shorter_text: Array) -> None:
-    """The stretches' names, in the order of the text."""
+def _gather_names(valleys: Array, names: Array, shorter_text: Array) -> int:
+    """Put the names in the order of the text. `names` then opens with the places of the tied: returns how many."""
+    tied = 0
     for i in range(len(valleys)):
-        shorter_text[i] = names[unsigned(valleys[i] >> 1)]
+        name = names[unsigned(valleys[i] >> 1)]
+        shorter_text[i] = max(name, ~name)
+        names[unsigned(tied)] = i
+        tied += name < 0
+    return tied
+
+
+@kernel
+def _put_in_order(values: Array, ranks: Array, ordered: Array) -> None:
+    """For ranks that are all different."""
+    for i in range(len(values)):
+        prefetch(ordered, ranks[unsigned(min(i + AHEAD, len(ranks) - 1))])
+        ordered[unsigned(ranks[i])] = values[i]
+
+
+@kernel
+def _close_gaps(ranks: Array, spare: Array) -> int:
+    """Number the distinct ranks from 0, keeping their order. Returns how many they are."""
+    for i in range(len(spare)):
+        spare[i] = 0
+    for i in range(len(ranks)):
+        spare[unsigned(ranks[i])] = 1
+    distinct = 0
+    for i in range(len(spare)):
+        is_used = spare[i]
+        spare[i] = distinct
+        distinct += is_used
+    for i in range(len(ranks)):
+        ranks[i] = spare[unsigned(ranks[i])]
+    return distinct
 
 
 @kernel
