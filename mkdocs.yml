@@ -40,6 +40,7 @@ nav:
   - Using it:
       - Build and demo: docs/build.md
       - docs/workings.md
+      - docs/evidence.md
       - docs/text.md
       - docs/formats.md
       - docs/scaling.md
