@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
+from workings.explain import excerpts
 from workings.explain.layout import arc_lines, body, cells, equation, labels, lines, outline, rule_text
 from workings.explain.steps import (
     AnswerLine,
@@ -14,6 +15,7 @@ from workings.explain.steps import (
     Key,
     Listing,
     Note,
+    Occurrences,
     Omitted,
     Place,
     Room,
@@ -85,6 +87,9 @@ class PlainHTML:
                 return [self._lines(arc_lines(step))]
             case Listing():
                 return [self._caption(step.caption) + self._lines(step.lines)]
+            case Occurrences():
+                texts = ("".join(text for text, _ in excerpts.sides(line).stretches()) for line in step.lines)
+                return [self._caption(excerpts.heading(step)), *map(self.paragraph, texts)]
             case AnswerLine() | Room():
                 return []
             case Section():
