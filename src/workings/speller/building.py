@@ -21,7 +21,7 @@ class SpellerPart(Part[Speller]):
         return render(
             "speller/report.html.j2",
             corrections=list(zip(slips, model.correct(slips), strict=True)),
-            working=model.explain(slips[0]) if slips else None,
+            working=showcase.explain(model, slips[0]) if slips else None,
         )
 
     def gist(self, model: Speller) -> str:

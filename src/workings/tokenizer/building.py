@@ -33,7 +33,7 @@ class TokenizerPart(Part[Tokenizer]):
             size=model.vocab_size,
             first=merged[:24],
             last=merged[24:][-12:] if showcase.quotable_lines else [],
-            working=model.explain(showcase.example),
+            working=showcase.explain(model, showcase.example),
         )
 
     def gist(self, model: Tokenizer) -> str:

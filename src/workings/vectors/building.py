@@ -39,7 +39,7 @@ class VectorsPart(Part[Vectors]):
             dim=model.card.settings["dim"],
             neighbors=[(word, model.neighbors(word, _NEIGHBORS)) for word in words],
             map=Markup(model.plot(method="tsne").svg()) if len(model) >= _FEWEST_WORDS_TO_MAP else "",
-            working=model.explain(words[0]),
+            working=showcase.explain(model, words[0]),
         )
 
     def gist(self, model: Vectors) -> str:
