@@ -21,7 +21,7 @@ from workings.explain.expression import Expression, Given, dot, ln, norm, total
 from workings.explain.rounding import SINGLE
 from workings.explain.steps import Cell, Formula, Note, Step, Table, premise
 from workings.explain.values import quote
-from workings.tokenizer.lexicon import Lexicon, Units
+from workings.tokenizer.lexicon import Units
 
 _SKIPPED_NAMED = 10
 _NEEDS_A_KEY = re.compile(r"^\[.+\]$|</?s>")
@@ -33,6 +33,7 @@ class Evidence:
 
     Under TF-IDF, `idfs` has each cell's idf, and `channels` the number of the channel in which it is scaled.
     The `units` made the words of the `text`, and `fields` says how many of them, in order, came from each field.
+    `rows_behind` gives lines of an index, from each cell's part in a lead and the labels that are compared.
     """
 
     row: Any
@@ -43,6 +44,7 @@ class Evidence:
     text: str = ""
     units: Units | None = None
     fields: Mapping[str, int] = field(default_factory=dict)
+    rows_behind: Callable[["Evidence", Array, Sequence[str]], list[Step]] | None = None
 
     @classmethod
     def of(cls, features: Featurizer, text: str) -> Self:
@@ -50,8 +52,7 @@ class Evidence:
         if not isinstance(features, Features):
             return cls(row, words, uses)
         idfs, channels = features.idfs(row.indices) if features.weighting == "tfidf" else (None, None)
-        first = features.channels[0].units
-        return cls(row, words, uses, idfs, channels, text, first.units if isinstance(first, Lexicon) else first.words)
+        return cls(row, words, uses, idfs, channels, text, features.units)
 
     def with_fields(self, counts: Mapping[str, int]) -> Self:
         return replace(self, fields=counts)
@@ -171,6 +172,11 @@ class Parts:
         if self._written.fields:
             columns["field"] = [", ".join(self._written.fields_of(self._places(cell))) for cell in cells]
         return columns
+
+    def rows_behind(self, labels: Sequence[str]) -> list[Step]:
+        """The training rows that hold the deciding features, if an index was given."""
+        find = self._evidence.rows_behind
+        return find(self._evidence, self._leads, labels) if find else []
 
     def strongest(self) -> str | None:
         """For a sentence: the feature that adds most, or the word or stretch where a feature's name would puzzle."""

@@ -1,6 +1,7 @@
 """`Classifier.explain`: from what the user gives to the text that is read, its prediction, and its working."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
@@ -12,11 +13,13 @@ from workings.classifier.heads import Head
 from workings.classifier.preparation import as_matrix
 from workings.classifier.softmax_working import Verdict
 from workings.classifier.stretches import words_by_field
+from workings.classifier.training_rows import TrainingRows
 from workings.core.errors import UsageError
 from workings.core.model import Card
 from workings.documents.fields import joined_fields
 from workings.documents.labels import Label
 from workings.explain.working import Working
+from workings.index.evidence import EvidenceSource, Witness
 
 # From a text's probabilities and one of its labels, to the Reasons for that label, or LabelReasons among several.
 ReasonsFor = Callable[[dict[Label, float], Any], Any]
@@ -56,13 +59,29 @@ def explain(
     return explanation.working_of(str(text), prediction, reasons_for(prediction.label), model.thresholds)
 
 
+def witness_of(source: EvidenceSource, card: Card, features: Featurizer | None) -> Witness:
+    """The card's own `fingerprint` covers the labels too, so an index is held against that of the texts alone."""
+    if features is None:
+        raise UsageError("this classifier learned from rows of numbers, which no index holds", "Leave --evidence out.")
+    texts = {"documents": card.data.get("documents"), "fingerprint": card.data.get("text_fingerprint")}
+    return Witness(source, Card(data=texts if texts["fingerprint"] else {}))
+
+
 def read_by_features(
-    model: Explained, features: Featurizer | None, head: Head, text: Any, fields: dict[str, str]
+    model: Explained,
+    features: Featurizer | None,
+    head: Head,
+    witness: Witness | None,
+    text: Any,
+    fields: dict[str, str],
 ) -> ReasonsFor:
     """For a linear model or fastText's. Without `features`, the text is a row of numbers."""
     evidence = Evidence(as_matrix([text])) if features is None else Evidence.of(features, str(text))
     if fields and evidence.units:
         evidence = evidence.with_fields(words_by_field(evidence.units, fields))
+    if witness and features:
+        rows = TrainingRows(witness.contents, features, model.labels, model.multi_label)
+        evidence = replace(evidence, rows_behind=rows.steps)
     settings, size = model.card.settings, model.sizes().get("features")
 
     def reasons_for(probabilities: dict[Label, float], label: Label) -> Any:

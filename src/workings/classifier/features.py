@@ -19,7 +19,7 @@ from workings.core.kernel import kernel
 from workings.core.machine import prefetch, unsigned
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, map_chunks
-from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN, Lexicon, with_boundaries
+from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN, Lexicon, Units, with_boundaries
 from workings.tokenizer.training.symbols import code_points
 from workings.words.cache import CachedEncoder
 from workings.words.splitting import Words
@@ -197,6 +197,20 @@ class Features:
     def name(self, column: int) -> str:
         place = int(np.searchsorted(self._firsts, column, "right")) - 1
         return self.channels[place].name(column - self._firsts[place])
+
+    def forms(self, column: int) -> list[str]:
+        """The words of a feature, or the parts of words."""
+        place = int(np.searchsorted(self._firsts, column, "right")) - 1
+        channel = self.channels[place]
+        symbols = channel.ngrams.spell(column - self._firsts[place])
+        names = [channel.units.name(id) for id in symbols if id != BOUNDARY]
+        return names if isinstance(channel.units, Lexicon) else "".join(names).split()
+
+    @property
+    def units(self) -> Units:
+        """What cuts a text into its words."""
+        first = self.channels[0].units
+        return first.units if isinstance(first, Lexicon) else first.words
 
     def idfs(self, columns: Array) -> tuple[Array, Array]:
         """Each column's, and the number of its channel."""

@@ -49,7 +49,7 @@ def fit(data: Any, labels: Iterable[object] | None, units: Units, options: Train
         prepared = preparation.from_matrix(data, len(names), asked, given)
         if len(gold) != prepared.matrix.shape[0]:
             raise labels_mismatch()
-        about = {}
+        about, facts = {}, {}
     else:
         texts, gold = labelled = read_labelled(
             data, labels, asked.label_field, multi_label=multi_label, **picked(Reading, options)
@@ -58,10 +58,12 @@ def fit(data: Any, labels: Iterable[object] | None, units: Units, options: Train
         check_target_label(asked.recall, asked.label, names, multi_label=preparation.is_multi_label(gold))
         prepared = preparation.from_texts(list(map(as_bytes, texts)), units, asked, given)
         about = settings_of(units) | those_set(given_vocabulary=bool(asked.vocabulary))
+        facts = {"text_fingerprint": preparation.text_fingerprint(texts)}
         if len(labelled.text_fields) > 1:
             about["text_field"] = list(labelled.text_fields)
     has_target = options.get("precision") is not None or options.get("recall") is not None
     fitted = _learn(prepared, names, gold, training.Wishes(asked.calibrate, asked.balance, has_target, asked.threads))
+    fitted.card.data |= facts
     fitted.card.settings |= about
     fitted.card.settings |= those_set(min_count=asked.min_count, vocab_size=asked.vocab_size, balance=asked.balance)
     if asked.algorithm == "auto":

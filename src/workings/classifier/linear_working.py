@@ -68,6 +68,7 @@ def terms(
         *notes,
         *parts.by_field(caption, Formula("bias", Given(first.bias) - rival.bias), first.score - rival.score),
         *table,
+        *parts.rows_behind(shown),
         Omitted("", list(others.values())),
     ]
     scores = tabled | others

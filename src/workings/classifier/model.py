@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, Unpack, overload
@@ -49,6 +50,7 @@ from workings.documents.labelled import LabelledData, read_labelled
 from workings.documents.labels import Label, label_text
 from workings.explain.results import Records
 from workings.explain.working import Working
+from workings.index.evidence import EvidenceSource
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, choose_units
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space
@@ -341,7 +343,13 @@ class Classifier(Model):
         origins = [(origin.file, origin.row) for origin in found]
         return evaluation.evaluate(self, np.array(texts, object), gold, texts, origins=origins, **judging)
 
-    def explain(self, text: str | Mapping[str, Any] | Sequence[float], *, label: Label | None = None) -> Working:
+    def explain(
+        self,
+        text: str | Mapping[str, Any] | Sequence[float],
+        *,
+        label: Label | None = None,
+        evidence: EvidenceSource | None = None,
+    ) -> Working:
         """Show each word's part in a decision, and the terms that add up to the score.
 
         Parameters
@@ -350,6 +358,8 @@ class Classifier(Model):
             One text, or a dict of its `text_fields`; or one row of numbers, if the model was trained on those.
         label
             For a multi-label model, the one label to explain. By default those given are, and the nearest miss.
+        evidence
+            An `Index` or its file. It gives the training rows that hold the deciding features, with their labels.
 
         Examples
         --------
@@ -357,9 +367,10 @@ class Classifier(Model):
         >>> model.explain("more soup").result.label
         'food'
         """
-        return explaining.explain(
-            self, text, label, partial(explaining.read_by_features, self, self.features, self.head)
-        )
+        witness = None if evidence is None else explaining.witness_of(evidence, self.card, self.features)
+        read = partial(explaining.read_by_features, self, self.features, self.head, witness)
+        working = explaining.explain(self, text, label, read)
+        return replace(working, steps=[*witness.notes(), *working.steps]) if witness else working
 
     def weights(self, label: Label) -> dict[str, float]:
         """Give each feature's weight in a label's score. A matrix's columns are called x0, x1 and so on.

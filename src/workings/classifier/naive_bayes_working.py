@@ -70,6 +70,7 @@ def reasons(model: Counted, evidence: Evidence, verdict: Verdict) -> Reasons:
     if has_posterior:
         steps.append(products.posterior(ranked[0]))
     steps += [scores[label] for label in ranked[:2]]
+    steps += parts.rows_behind(ranked[:2])
     hidden = [products.joints[label] for label in ranked[len(drawn) :]] if products.is_exact else []
     steps.append(Omitted("", [*hidden, *(scores[label] for label in ranked[2:])]))
     if model.is_balanced and np.ptp(model.head.kept["documents"]):

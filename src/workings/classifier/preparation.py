@@ -17,8 +17,9 @@ from workings.core import options
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
-from workings.documents.chunk import in_chunks
+from workings.documents.chunk import as_bytes, in_chunks
 from workings.documents.corpus import Corpus
+from workings.documents.fingerprint import Fingerprint
 from workings.documents.labels import Label, label_text
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.tokenizer.indexing import Choice, learn_lexicon
@@ -117,6 +118,12 @@ def row_hashes(matrix: Any, seed: int) -> Array:
 
 def fingerprint(identities: Array, truths: Array) -> str:
     return xxhash.xxh3_128_hexdigest(identities.tobytes() + truths.tobytes())
+
+
+def text_fingerprint(texts: Iterable[str]) -> str:
+    """That of a corpus of the texts, without their labels, as an index of them has it."""
+    chunks = in_chunks(as_bytes(text).rstrip(b"\n") for text in texts)
+    return str(sum(map(Fingerprint.of, chunks), Fingerprint()).facts()["fingerprint"])
 
 
 def is_multi_label(gold: Sequence[Any]) -> bool:

@@ -59,11 +59,11 @@ def add_commands(app: App, family: str) -> None:
         text: str,
         /,
         *,
-        showing: opt.Showing = opt.SHOWING,
+        showing: opt.Explaining = opt.EXPLAINING,
         **options: Unpack[TextOptions],
     ) -> None:
         """Show each decision for a text."""
-        working = load(model).explain(text, **options)
+        working = load(model).explain(text, evidence=showing.evidence, **options)
         print_working(working, showing, model, *input_files(TextOptions, options))
 
     @app.command

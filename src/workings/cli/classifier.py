@@ -107,12 +107,13 @@ def explain(
     *other_fields: Annotated[str, Parameter(show=False)],
     label: Annotated[str | None, Parameter(help="For a multi-label model, the one label to explain.")] = None,
     attention: Attention = None,
-    showing: opt.Showing = opt.SHOWING,
+    showing: opt.Explaining = opt.EXPLAINING,
 ) -> None:
     """Show which words decided a text's labels."""
     classifier = _load(model)
     record = _record(classifier, (text, *other_fields)) if other_fields else text
-    print_working(classifier.explain(record, label=label, **attention_for(classifier, attention)), showing, model)
+    options = attention_for(classifier, attention) | showing.evidence_option()
+    print_working(classifier.explain(record, label=label, **options), showing, model)
 
 
 def _record(classifier: "Classifier", texts: tuple[str, ...]) -> dict[str, str]:

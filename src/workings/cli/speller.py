@@ -98,11 +98,12 @@ def explain(
     /,
     *,
     dictionary: Dictionaries = None,
-    showing: opt.Showing = opt.SHOWING,
+    showing: opt.Explaining = opt.EXPLAINING,
     **options: Unpack[CorrectionOptions],
 ) -> None:
     """Rank the candidates for each doubtful word."""
-    print_working(_load(model, dictionary).explain(text, **options), showing, model, *_files(dictionary))
+    working = _load(model, dictionary).explain(text, evidence=showing.evidence, **options)
+    print_working(working, showing, model, *_files(dictionary))
 
 
 @app.command

@@ -113,14 +113,17 @@ def explain(
     *,
     replay: Annotated[str | None, Parameter(help="In place of a text, show training on this corpus.")] = None,
     reading: opt.Streaming = opt.STREAMING,
-    showing: opt.Showing = opt.SHOWING,
+    showing: opt.Explaining = opt.EXPLAINING,
     **options: Unpack[WorkingOptions],
 ) -> None:
     """Show how each token of a text comes about, or how training chose its merges."""
     tokenizer, corpus = _load(model), reading.corpus((replay,)) if replay else None
-    working = tokenizer.explain(text, **picked(SpecialTokenOptions, options)) if text is not None else None
+    evidence = showing.evidence
+    working = (
+        tokenizer.explain(text, evidence=evidence, **picked(SpecialTokenOptions, options)) if text is not None else None
+    )
     if corpus:
-        training = tokenizer.replay(corpus, **picked(ReplayOptions, options))
+        training = tokenizer.replay(corpus, evidence=evidence, **picked(ReplayOptions, options))
         working = replace(working, steps=[*working.steps, *training.steps]) if working else training
     if working is None:
         raise wk.UsageError("there is nothing to explain", "Give a text, or --replay CORPUS.")

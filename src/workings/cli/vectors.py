@@ -89,11 +89,11 @@ def explain(
     model: opt.ModelName,
     /,
     *words: Annotated[str, Parameter(required=True)],
-    showing: opt.Showing = opt.SHOWING,
+    showing: opt.Explaining = opt.EXPLAINING,
     **options: Unpack[WorkingOptions],
 ) -> None:
     """Show a cosine, an analogy, a look-up, a word's contexts, a PPMI cell or a gradient step."""
-    print_working(_load(model).explain(*words, **options), showing, model)
+    print_working(_load(model).explain(*words, evidence=showing.evidence, **options), showing, model)
 
 
 @app.command

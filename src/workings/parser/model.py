@@ -201,6 +201,10 @@ class Parser(Annotator):
         """
         return super().evaluate(gold, **options)
 
+    @property
+    def _tagger(self) -> Tagger:
+        return self.tagger
+
     def _explain_sentence(self, sentence: Sentence) -> Annotation:
         assert isinstance(self.tagger.labeller, Perceptron)
         items, words, labels = self._items([sentence]), sentence.words, explanation.shown_labels(self.labels)

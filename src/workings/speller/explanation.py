@@ -14,6 +14,7 @@ from workings.explain.working import Working
 from workings.speller import costs
 from workings.speller.correction import CLEAR_LEAD, Settled, in_style_of
 from workings.speller.doubts import Examined
+from workings.speller.evidence import CandidateLines
 from workings.speller.ranked import Slip, chances
 from workings.speller.ranking import PRIOR_POWER, TINY_COUNT, Ranker
 
@@ -29,7 +30,8 @@ _MEANINGS = {
     "writer": "paid by how rarely this writer slips in the text's other words",
 }
 _CLOSE = 0.001  # a word that stays is shown if it is this likely to be wrong
-_MOST_NAMED = 5
+_MOST_NAMED, _MOST_WITH_LINES = 5, 5
+_SERIOUS = 0.05  # a third candidate gets lines if it is this likely
 _NEGLIGIBLE_COUNT = 1e-280  # only below this does the count that keeps a logarithm finite matter
 
 
@@ -56,17 +58,30 @@ class _Decision(NamedTuple):
 
 
 def working_of(
-    ranker: Ranker, text: str, result: str, examined: Examined, settled: Settled, threshold: float
+    ranker: Ranker,
+    text: str,
+    result: str,
+    examined: Examined,
+    settled: Settled,
+    threshold: float,
+    lines: CandidateLines | None = None,
 ) -> Working:
     doubt = 1 - chances(costs.total(settled.costs))[:, 0]
     rows = np.flatnonzero((settled.columns > 0) | (doubt > _CLOSE)).tolist()
     shown = [name for name, table in settled.costs.items() if name in _ALWAYS_SHOWN or _is_paid(table, settled, rows)]
-    decisions = [_Doubt(ranker, examined, settled, row).decision(shown, threshold) for row in rows]
+    witnessed = sorted(rows, key=lambda row: (not settled.columns[row], -doubt[row]))[:_MOST_WITH_LINES]
+    decisions = [
+        _Doubt(ranker, examined, settled, row).decision(shown, threshold, lines if row in witnessed else None)
+        for row in rows
+    ]
     changes = [decision for decision in decisions if decision.word.value != decision.typed]
     corrected = Formula("corrected", _join(*_pieces(examined.texts[0], changes)), result)
 
-    steps: list[Step] = [decision.section for decision in changes]
+    steps: list[Step] = lines.witness.notes() if lines and decisions else []
+    steps += [decision.section for decision in changes]
     steps += [decision.section for decision in decisions if decision.word.value == decision.typed]
+    if lines and len(rows) > len(witnessed):
+        steps.append(Note(f"Only the {len(witnessed)} most doubtful words have lines of the corpus."))
     if foreign_words := examined.foreign_words.sum():
         steps.append(Note(f"{foreign_words} words are left as they are: their lines seem to be in another language."))
     steps.append(corrected)
@@ -122,8 +137,9 @@ class _Doubt:
         self._forms = dict(zip(self._rivals, phrases, strict=True))
         self._names = {0: f"{self._typed} as typed", **self._forms}
         self._is_curly = bool(examined.is_curly[0])
+        self._text = examined.texts[0]
 
-    def decision(self, shown: Sequence[str], threshold: float) -> _Decision:
+    def decision(self, shown: Sequence[str], threshold: float, lines: CandidateLines | None) -> _Decision:
         best = self._rivals[0]
         edit_cost, edits = self._edits(best)
         cells = {column: self._costs(column, edit_cost if column == best else None, shown) for column in self._order}
@@ -140,11 +156,17 @@ class _Doubt:
         rows: list[list[Cell]] = [[self._names[column], *row.values()] for column, row in cells.items()]
         marked = [(self._order.index(best if is_changed else 0), 0)]
         table = Table("", ["candidate", *cells[0]], rows, marked, has_lines=False, decimals=3)
-        lines = [cells[column][name] for column in (0, best) for name in ("prior", "total")]
-        details = Section("How the two leading rows are calculated", [*edits, *lines, weights, cells[0]["probability"]])
+        sums = [cells[column][name] for column in (0, best) for name in ("prior", "total")]
+        details = Section("How the two leading rows are calculated", [*edits, *sums, weights, cells[0]["probability"]])
         title = f"{show(self._typed)} → {show(word.value)}" if is_changed else f"{show(self._typed)} stays"
-        section = Section(title, [table, wrong, *tests, word, details], is_changed)
+        evidence = self._evidence(lines, probabilities) if lines else []
+        section = Section(title, [table, wrong, *tests, word, *evidence, details], is_changed)
         return _Decision(self._doubts.starts[self._row], self._doubts.ends[self._row], self._typed, word, section)
+
+    def _evidence(self, lines: CandidateLines, probabilities: Any) -> list[Step]:
+        leading = [*self._order[:2], *(column for column in self._order[2:3] if probabilities[column] > _SERIOUS)]
+        before, after = self._text[: self._doubts.starts[self._row]], self._text[self._doubts.ends[self._row] :]
+        return [lines.of(self._forms.get(column, self._typed), before, after) for column in leading]
 
     def _costs(self, column: int, edit_cost: Formula | None, shown: Sequence[str]) -> dict[str, Any]:
         name, row = self._names[column], self._row

@@ -19,6 +19,7 @@ from workings.documents.frames import plain_texts
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.documents.word_lists import Groups
 from workings.explain.working import Working
+from workings.index.evidence import EvidenceSource, Witness
 from workings.lm.model import NgramModel
 from workings.speller import correction
 from workings.speller.code_spans import without_code
@@ -27,6 +28,7 @@ from workings.speller.dictionaries import DictionarySource, WordList, read_dicti
 from workings.speller.distance import Alignment, require_size
 from workings.speller.doubts import examine
 from workings.speller.evaluation import Corrections, TextCorrections, compare_texts
+from workings.speller.evidence import CandidateLines
 from workings.speller.explanation import working_of
 from workings.speller.pairs import are_sentences, read_errors
 from workings.speller.ranking import Ranker
@@ -241,20 +243,25 @@ class Speller(Model):
         require_size(source, target)
         return self._ranker.channel.align(source, target)
 
-    def explain(self, text: str, **options: Unpack[CorrectionOptions]) -> Working:
+    def explain(
+        self, text: str, *, evidence: EvidenceSource | None = None, **options: Unpack[CorrectionOptions]
+    ) -> Working:
         """Show the candidates for each word that has a close rival, with the costs that decided.
 
         Parameters
         ----------
         text
             One text. The working's result is what `correct` gives for it.
+        evidence
+            An `Index` or its file. It gives lines that have the leading candidates, in the same context if any do.
         """
         asked = settings_from(CorrectionOptions, options)
         chunk, ranker = Chunk.of([as_bytes(text)]), self._ranker
         examined = examine(ranker, without_code(chunk, None))._replace(texts=chunk.documents())
         settled = correction.settle(ranker, examined, Scope.ITSELF, asked.threshold)
         [result] = correction.rewritten(ranker, examined, Scope.ITSELF, settled)
-        return working_of(ranker, text, result, examined, settled, asked.threshold)
+        lines = None if evidence is None else CandidateLines(Witness(evidence, self.card), self._words)
+        return working_of(ranker, text, result, examined, settled, asked.threshold, lines)
 
     def sizes(self) -> dict[str, Any]:
         context, listed = self._ranker.vocabulary.context, self._ranker.vocabulary.listed.forms.size

@@ -26,8 +26,10 @@ from workings.documents.universal_dependencies import with_part
 from workings.explain.results import Figures
 from workings.explain.steps import Note, Step
 from workings.explain.working import Working
+from workings.index.evidence import EvidenceSource, Witness
 from workings.tagger.answers import Numbered, as_documents
 from workings.tagger.doubts import combined, least_sure, likely_errors
+from workings.tagger.evidence import GoldWords
 from workings.tagger.settings import (
     AnnotationOptions,
     CorpusAnnotationOptions,
@@ -39,7 +41,7 @@ from workings.tagger.settings import (
 from workings.tagger.training import facts, folds_of
 from workings.treebank import scorer
 from workings.treebank.confidence import Calibration, Evidence, is_annotated, sample_to_fit
-from workings.treebank.explanation import Annotation, Division, as_explained, sentence_working
+from workings.treebank.explanation import MOST_IN_FULL, Annotation, Division, as_explained, sentence_working
 from workings.treebank.located import records_of, sentences_in, sentences_of, with_empty_ones
 from workings.treebank.patterns import Patterns
 from workings.treebank.review import DoubtfulSentence, Review
@@ -66,6 +68,11 @@ class Annotator(Model):
     @abstractmethod
     def columns(self) -> list[str]:
         """The columns that it predicts."""
+
+    @property
+    @abstractmethod
+    def _tagger(self) -> Any:
+        """The Tagger that gives its tags."""
 
     @abstractmethod
     def _annotate(self, sentences: Sequence[Sentence]) -> None:
@@ -193,20 +200,31 @@ class Annotator(Model):
             raise UsageError(f"the treebank has no {' or '.join(self.columns)}", "Give one that is annotated.")
         return Figures(figures)
 
-    def explain(self, text: str | Sentence, **options: Unpack[TextOptions]) -> Working:
+    def explain(
+        self, text: str | Sentence, *, evidence: EvidenceSource | None = None, **options: Unpack[TextOptions]
+    ) -> Working:
         """Show each decision that `predict` makes.
 
         Parameters
         ----------
         text
             One text or Sentence.
+        evidence
+            An `Index` or its file. Of CoNLL-U, it gives the words that have the deciding features, with their tags.
         """
         result = self.predict(text, **options)
         sentences = list(filter(None, [result] if isinstance(result, Sentence) else result))
         if sum(map(len, sentences)) > _MOST_WORDS_EXPLAINED:
             raise UsageError(f"a working takes up to {_MOST_WORDS_EXPLAINED} words", "Give a shorter text.")
         splitting, divisions = self._explain_split(text, sentences, **options)
-        annotations = map(self._explain_sentence, sentences)
+        annotations = list(map(self._explain_sentence, sentences))
+        if evidence is not None:
+            witness = Witness(evidence, self.card)
+            gold = GoldWords(witness.contents, self._tagger.tagset)
+            splitting = [*splitting, *([] if gold.are_those_of(self.card.data, self._seen) else witness.notes())]
+            for number, sentence in enumerate(sentences[:MOST_IN_FULL]):
+                steps = [*annotations[number].steps, *gold.behind(self._tagger.labeller, sentence.words)]
+                annotations[number] = annotations[number]._replace(steps=steps)
         return sentence_working(result, list(map(as_explained, sentences, annotations, divisions)), splitting)
 
     def _explain_split(

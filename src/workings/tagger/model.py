@@ -247,6 +247,10 @@ class Tagger(Annotator):
         accuracy = next(figures[column] for column in self.columns if column in figures)
         return Figures({"accuracy": accuracy, **figures})
 
+    @property
+    def _tagger(self) -> Self:
+        return self
+
     def _explain_sentence(self, sentence: Sentence) -> Annotation:
         words, names = sentence.words, self.tagset.names
         match self.labeller:

@@ -47,8 +47,10 @@ def _look_up(tokens: Split, entries: tuple[tuple[str, int], ...]) -> tuple[int, 
 look_up = Operator("look up", _look_up)
 
 
-def explain(description: Description, encoder: Encoder, text: str, ids: list[int]) -> Working:
-    """`ids` are those that encoding gave."""
+def explain(
+    description: Description, encoder: Encoder, text: str, ids: list[int], evidence: Sequence[Step] = ()
+) -> Working:
+    """`ids` are those that encoding gave, and `evidence` has lines of a corpus."""
 
     def name(id: int) -> str:
         return in_a_working(description.vocabulary[id])
@@ -94,6 +96,7 @@ def explain(description: Description, encoder: Encoder, text: str, ids: list[int
     if isinstance(explainer, BpeExplainer):
         steps += _largest_tree(explainer, [word for word in words if word in detailed])
     steps.append(Omitted(_what_is_undrawn(len(words), len(sections)), [*without_repeats(undrawn), all_ids]))
+    steps += evidence
     if signs := _signs(description, encoder, name, shown, detailed):
         steps.append(Key(signs))
     answer = f"The text is {len(ids):,} token{'s' * (len(ids) != 1)}" + (

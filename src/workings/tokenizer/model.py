@@ -1,5 +1,6 @@
 """The `Tokenizer`: text to ids and back."""
 
+import pkgutil
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -368,13 +369,17 @@ class Tokenizer(Model):
         rates = text.bytes / max(tokens, 1), tokens / words
         return Compression(*rates, tokens, unknown, text.bytes, text.documents, float(np.mean(uses > 0)))
 
-    def explain(self, text: str, **options: Unpack[SpecialTokenOptions]) -> Working:
+    def explain(
+        self, text: str, *, evidence: Model | PathLike | None = None, **options: Unpack[SpecialTokenOptions]
+    ) -> Working:
         """Show the tokens of a text, and for each word BPE's merges, WordPiece's matches or Unigram's lattice.
 
         Parameters
         ----------
         text
             One text.
+        evidence
+            An `Index` or its file. It gives lines in which the text's rarer merges are made, or its tokens cut out.
 
         Examples
         --------
@@ -382,25 +387,35 @@ class Tokenizer(Model):
         """
         asked = settings_from(SpecialTokenOptions, options)
         [ids] = self.encode([text], allow_special=asked.allow_special)
-        return explanation.explain(self.description, self._encoder(asked.allow_special), text, ids)
+        encoder, lines = self._encoder(asked.allow_special), []
+        if evidence is not None:
+            lines = _token_evidence(evidence, self.card, self.description, encoder).of_text(text)
+        return explanation.explain(self.description, encoder, text, ids, lines)
 
-    def replay(self, data: Data, **options: Unpack[CorpusReplayOptions]) -> Working:
+    def replay(
+        self, data: Data, *, evidence: Model | PathLike | None = None, **options: Unpack[CorpusReplayOptions]
+    ) -> Working:
         """Train again with this tokeniser's settings, and show the candidates and the words at each of the first steps.
 
         Parameters
         ----------
         data
             The corpus that it was trained on.
+        evidence
+            An `Index` or its file. It gives lines in which each merge is made.
         """
         asked = settings_from(CorpusReplayOptions, options)
         settings, history = self.card.settings, History(asked.steps)
         if "special_tokens" not in settings:
             raise UsageError("only training that was done here, from the start, can be replayed", "Train a tokeniser.")
         plan = Plan(**settled(Options, settings | {"parallel": asked.parallel}))
-        _, card = run.train(Corpus.of(data, **picked(Reading, options)), plan, history)
-        return training_working.working_of(
+        learned, card = run.train(Corpus.of(data, **picked(Reading, options)), plan, history)
+        working = training_working.working_of(
             history, plan.algorithm, plan.continuation, is_same_corpus=card.data == self.card.data
         )
+        if evidence is None:
+            return working
+        return _token_evidence(evidence, card, learned, Encoder(learned)).under_training(working, history)
 
     def export(self, path: PathLike, format: str | None = None) -> None:
         """Write the tokeniser for another library. A format that cannot hold it exactly is refused.
@@ -454,6 +469,11 @@ class Tokenizer(Model):
     @cached_property
     def _decoder(self) -> Decoder | LibraryDecoder:
         return Decoder.of(self.description)
+
+
+def _token_evidence(source: Model | PathLike, card: Card, description: Description, encoder: Encoder) -> Any:
+    """An index is built on tokenisers, so what reads one for them is found by its name."""
+    return pkgutil.resolve_name("workings.index.token_evidence:TokenEvidence")(source, card, description, encoder)
 
 
 def _is_row(value: object) -> bool:

@@ -10,7 +10,7 @@ from workings.explain.steps import Formula, Note, Omitted, Section, Step, premis
 from workings.explain.values import quote
 from workings.explain.working import Working
 
-_MOST_IN_FULL = 3  # sentences
+MOST_IN_FULL = 3  # sentences
 
 Columns = Mapping[str, Sequence[Formula]]
 
@@ -50,7 +50,7 @@ def sentence_working(result: Any, sentences: Sequence[Explained], closing: Seque
         return Working(
             title, result, [*sentences[0].steps, *closing], answer=sentences[0].answer, conclusion=conclusion
         )
-    sections = [_section(sentence, is_in_full=number < _MOST_IN_FULL) for number, sentence in enumerate(sentences)]
+    sections = [_section(sentence, is_in_full=number < MOST_IN_FULL) for number, sentence in enumerate(sentences)]
     answer = f"The text has {counted(len(sentences), 'sentence')}, and each has its own answer below."
     return Working(title, result, [*sections, *closing], answer=answer, conclusion=conclusion)
 

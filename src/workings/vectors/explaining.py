@@ -14,13 +14,17 @@ from workings.vectors import context_working, explanation, ppmi_working, queries
 from workings.vectors.algorithms.sampling import noise_distribution
 from workings.vectors.embedding import Embedder
 from workings.vectors.embedding_working import explain_embedding
+from workings.vectors.evidence import ContextLines
 from workings.vectors.query_settings import WORKINGS
 from workings.vectors.space import Space
 
 
-def explain(space: Space, settings: dict[str, Any], texts: Sequence[str], asked: Settings) -> Working:
+def explain(
+    space: Space, settings: dict[str, Any], texts: Sequence[str], asked: Settings, lines: ContextLines | None = None
+) -> Working:
     """`settings` are the model's, and `asked` the `WorkingOptions`."""
     if asked.show == "embed":
+        _refuse_evidence(lines, "embed")
         return explain_embedding(Embedder(space, asked.weighting), " ".join(texts))
     words = [word for text in texts for word in ([text] if space.find(text) is not None else text.split())]
     if not words:
@@ -31,7 +35,10 @@ def explain(space: Space, settings: dict[str, Any], texts: Sequence[str], asked:
         needed = fewest if fewest == most else f"{fewest} to {most}"
         raise UsageError(f"{quote(' '.join(words))} has {len(words)} words", f"Give {needed} for {shown}.")
     if shown == "ppmi":
-        return ppmi_working.ppmi_cell(space, settings, *words)
+        working = ppmi_working.ppmi_cell(space, settings, *words)
+        return lines.under(working, shown, words) if lines else working
+    if shown in ("step", "lookup"):
+        _refuse_evidence(lines, shown)
     objective = None if space.contexts is None else settings.get("objective")
     if shown == "step":
         return _step(space, settings, objective, list(map(space.row, words)), asked)
@@ -40,8 +47,18 @@ def explain(space: Space, settings: dict[str, Any], texts: Sequence[str], asked:
         return explanation.lookup(space, row) if space.subwords is None else subword_working.mean_of_ngrams(space, row)
     is_pair = shown == "cosine" and len(words) == 2
     space, rows = space.including(words) if is_pair else queries.meaningful_rows(space, words)
-    working = _comparison(space, objective, rows, shown, asked.base)
-    return replace(working, steps=[*working.steps, *subword_working.notes_on_unseen_words(space, rows)])
+    compared = rows
+    if shown == "cosine" and len(rows) == 1:
+        compared = rows + (queries.best_rows(space.cosines(space.vectors(rows)[0]), 1, rows) or rows)
+    working = _comparison(space, objective, compared, shown, asked.base)
+    working = replace(working, steps=[*working.steps, *subword_working.notes_on_unseen_words(space, rows)])
+    return lines.under(working, shown, list(map(space.name, compared))) if lines else working
+
+
+def _refuse_evidence(lines: ContextLines | None, shown: str) -> None:
+    if lines:
+        cure = "Leave --evidence out, or ask for a cosine, a word's contexts or a PPMI cell."
+        raise UsageError(f"no number in the working {quote(shown)} can be traced to lines of an index", cure)
 
 
 def _usual_working(space: Space, words: Sequence[str]) -> str:
@@ -55,8 +72,6 @@ def _usual_working(space: Space, words: Sequence[str]) -> str:
 def _comparison(space: Space, objective: str | None, rows: list[int], shown: str, base: float) -> Working:
     match shown:
         case "cosine":
-            if len(rows) == 1:
-                rows = rows + (queries.best_rows(space.cosines(space.vectors(rows)[0]), 1, rows) or rows)
             return explanation.cosine(space, objective, rows)
         case "analogy":
             return explanation.analogy(space, rows, queries.analogy(space, rows, top=5))

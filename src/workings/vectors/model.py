@@ -23,11 +23,13 @@ from workings.documents.training import CachedCorpus, TrainingText
 from workings.documents.word_lists import Groups, read_groups
 from workings.explain.plots import Plot
 from workings.explain.working import Working
+from workings.index.evidence import EvidenceSource, Witness
 from workings.tokenizer.indexing import Choice, index_corpus
 from workings.tokenizer.lexicon import FIRST_ENTRY, unwraps
 from workings.vectors import evaluation, explaining, files, plots, queries, starts
 from workings.vectors.algorithms import debiasing
 from workings.vectors.embedding import Embedder
+from workings.vectors.evidence import ContextLines
 from workings.vectors.formats import word2vec
 from workings.vectors.queries import Ranking
 from workings.vectors.query_settings import (
@@ -353,13 +355,17 @@ class Vectors(Model):
         asked = settings_from(EvaluationOptions, options)
         return evaluation.evaluate(self.space, gold, asked.encoding, asked.candidates)
 
-    def explain(self, *texts: str, **options: Unpack[WorkingOptions]) -> Working:
+    def explain(
+        self, *texts: str, evidence: EvidenceSource | None = None, **options: Unpack[WorkingOptions]
+    ) -> Working:
         """Show the arithmetic behind a query, or behind one step of training.
 
         Parameters
         ----------
         *texts
             Words, given apart or in one text.
+        evidence
+            An `Index` or its file. It gives lines in which two words share a context, or a word has its contexts.
 
         Examples
         --------
@@ -367,7 +373,9 @@ class Vectors(Model):
         >>> "0.6" in vectors.explain("tea", "rain").render()
         True
         """
-        return explaining.explain(self.space, self.card.settings, texts, settings_from(WorkingOptions, options))
+        asked, settings = settings_from(WorkingOptions, options), self.card.settings
+        lines = None if evidence is None else ContextLines(Witness(evidence, self.card), self.space, settings)
+        return explaining.explain(self.space, settings, texts, asked, lines)
 
     def retrofit(self, lexicon: Groups, **options: Unpack[RetrofitOptions]) -> Self:
         """Give new vectors in which related words are pulled together.

@@ -83,15 +83,29 @@ class Emissions:
                 clues.append(Clue(descriptions[level], seen[tag], sum(seen), doubt, level == len(_DOUBTS) - 1))
         return clues
 
+    def share_last_clue(self, word: str, others: Sequence[str]) -> Array:
+        """Whether the last of a word's clues counts the uses of each other word."""
+        rows, keys = self._evidence[0], _keys(self._spelling(word))
+        level = max((level for level, key in enumerate(keys) if (level, key) in rows), default=0)
+        forms = list(map(self._spelling, others))
+        if level > _LONGEST_SUFFIX:
+            return np.array([(form if level == len(keys) - 1 else plain(form)) == keys[level] for form in forms])
+        return np.array([self._uses[form] <= _RARE and _keys(form)[level] == keys[level] for form in forms])
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        uses = Counter[str]()
+        for form, _, count in self.counts:
+            uses[form] += count
+        return uses
+
     def _spelling(self, word: str) -> str:
         return plain_spelling(word) if self.in_plain_spelling else normal(word)
 
     @cached_property
     def _evidence(self) -> tuple[dict[Any, int], Any, Array]:
         """Each key's row among some counts of tags, of which row 0 is empty; and the count of each tag."""
-        uses, rows, cells = Counter[str](), dict[Any, int](), []
-        for form, _, count in self.counts:
-            uses[form] += count
+        uses, rows, cells = self._uses, dict[Any, int](), []
         for form, tag, count in self.counts:
             for level, key in enumerate(_keys(form)):
                 if level > _LONGEST_SUFFIX or uses[form] <= _RARE:
