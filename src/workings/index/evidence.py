@@ -6,9 +6,10 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
+from workings.core.arguments import require_type
 from workings.core.arrays import Array
 from workings.core.files import PathLike
-from workings.core.model import Card
+from workings.core.model import Card, Model
 from workings.core.registry import load_as
 from workings.core.sizes import counted, format_size
 from workings.explain.steps import Excerpt, Note, Occurrences, Step
@@ -28,6 +29,7 @@ class Witness:
     """An index, held against the card of the model that it gives evidence for."""
 
     def __init__(self, source: EvidenceSource, card: Card) -> None:
+        require_type((Model, str, os.PathLike), evidence=source)
         self.name = PurePath(source).name if isinstance(source, str | os.PathLike) else ""
         self.index = load_as(Index, source, "" if self.name else "the evidence")
         self.contents, self._card = self.index.contents, card
