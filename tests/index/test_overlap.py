@@ -143,7 +143,9 @@ def test_any_bounds_go_with_any_output(run, bounds, output):
 
 @pytest.mark.usefixtures("leak")
 def test_the_command_explains_and_refuses(run):
-    assert "test.jsonl:1 (q0)" in run("corpus", "overlap", "test.wk", "--explain", PAGE).out
+    outcome = run("corpus", "overlap", "test.wk", "--explain", PAGE)
+    assert "test.jsonl:1 (q0)" in outcome.out
+    assert "1 document of under 5 words" in outcome.err
     outcome = run("corpus", "overlap", "test.wk", "crawl", "--max", 13)
     assert outcome.status == 2
     assert "--by longest-match" in outcome.err

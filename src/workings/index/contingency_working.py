@@ -1,14 +1,13 @@
 """The steps that collocates and keywords share: the observed and the expected counts, and the log-likelihood."""
 
-from itertools import product
 from typing import NamedTuple
 
 from workings.explain.expression import Symbol, ln, over, total
-from workings.explain.steps import Formula, Note, Rule, Step, Table, premise
+from workings.explain.steps import Cell, Formula, Note, Rule, Step, Table, premise
 from workings.explain.values import quote
 from workings.index.algorithms.association import Contingency
 
-_CELLS = list(product(range(2), repeat=2))
+_CELLS = ((0, 0), (0, 1), (1, 0), (1, 1))
 
 
 class ContingencySteps(NamedTuple):
@@ -38,8 +37,8 @@ def contingency_steps(table: Contingency, word: str, parts: tuple[str, str]) -> 
     log_likelihood = Formula("G²", 2 * total(terms), table.log_likelihood()[0])
 
     header = ["", quote(word), "other tokens"]
-    observed_rows = [[parts[row], observed[row, 0], observed[row, 1], sizes[row]] for row in range(2)]
-    expected_rows = [[parts[row], expected[row, 0], expected[row, 1]] for row in range(2)]
+    observed_rows: list[list[Cell]] = [[parts[row], observed[row, 0], observed[row, 1], sizes[row]] for row in range(2)]
+    expected_rows: list[list[Cell]] = [[parts[row], expected[row, 0], expected[row, 1]] for row in range(2)]
     steps: list[Step] = [
         Table("Observed (O), with the totals", [*header, "all"], [*observed_rows, ["all", *columns, size]], [(0, 1)]),
         Table("Expected (E), if the word were as frequent in both", header, expected_rows, [(0, 1)]),

@@ -9,6 +9,8 @@ import numpy as np
 from workings.core.arrays import Array
 from workings.core.errors import UsageError
 from workings.core.options import Settings
+from workings.core.progress import log
+from workings.core.sizes import counted
 from workings.documents.chunk import Chunk, as_bytes
 from workings.documents.filtering import Measure, Values
 from workings.explain.results import Record, Records
@@ -92,6 +94,16 @@ class OverlapFinder:
         self._index, self.long, self.whole = index, long, min(whole, long)
         self._matcher = Matcher(index.shards)
         self._whole_documents = WholeDocuments(index, self.whole, long * index.most_tokens_a_word - 1)
+        self._mention_short_documents()
+
+    def _mention_short_documents(self) -> None:
+        sizes = np.diff(self._index.starts) - 1
+        if short := int(np.count_nonzero((sizes > 0) & (sizes < self.whole))):
+            log.info(
+                "The index has %s of under %d words. Those count only as exact duplicates, unless you lower --whole.",
+                counted(short, "document"),
+                self.whole,
+            )
 
     def compare(self, chunk: Chunk) -> Comparison:
         words = self._index.words(chunk)

@@ -28,9 +28,9 @@ def overlap_working(finder: OverlapFinder, text: str) -> Working:
     if rest := rows[_MOST_DRAWN:]:
         steps.append(Omitted(f"There are {len(rest):,} more.", [Table("", _COLUMNS, rest)]))
     longest = premise("longest match", result.longest_match.words if result.longest_match else 0)
-    if match := result.longest_match:
+    if best := result.longest_match:
         columns = ("match", "start", "end", "words", "in the index")
-        row = [_excerpt(text, match), str(match.start), str(match.end), longest, place_of(match)]
+        row: list[Cell] = [_excerpt(text, best), str(best.start), str(best.end), longest, place_of(best)]
         steps.append(Table("The longest match", columns, [row]))
     else:
         steps.append(longest)
