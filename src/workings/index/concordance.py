@@ -143,7 +143,7 @@ class Concordance(Record):
             places = (f"{where(Origin(p.file, p.line or 0, p.id))} has {p.hits:,}" for p in self.top_documents[:3])
             steps.append(Note(f"Of the documents, {', '.join(places)}."))
         if self.lines:
-            steps.append(Occurrences("Hits", self.count, list(map(excerpt_of, self.lines))))
+            steps.append(Occurrences("Hits", self.count, [excerpt_of(line, is_brief=True) for line in self.lines]))
         return Working("", None, steps)
 
 
@@ -204,7 +204,7 @@ def _listing(contents: Contents, matcher: Matcher, hits: Hits, asked: Settings, 
         hits = sorted_by(matcher, hits, asked.sort, top)
     elif top < len(hits):
         hits = hits.take(np.arange(top))
-    return top, lines_of(contents, hits, int(asked.width))
+    return top, lines_of(contents, matcher, hits, int(asked.width))
 
 
 def _top_documents(contents: Contents, found: spread.Spread) -> Records[Place]:

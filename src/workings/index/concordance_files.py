@@ -18,20 +18,22 @@ from workings.explain.values import quote, spreadsheet_text
 from workings.index.lines import Line, excerpt_of
 
 _MARK = "a concordance made by workings"
+_DATE = datetime(2000, 1, 1)  # so that the same hits give the same bytes
 _MOST_ROWS, _LONGEST_CELL = 1 << 20, 32_767 // 2  # of a workbook, which counts some characters as two
 _COLUMN_WIDTHS = (20, 8, 12, 60, 20, 60)
 _LINES_IN_A_FIGURE = 1000
 
 
 def _is_our_workbook(file: IO[bytes]) -> bool:
-    """A spreadsheet that saves it again keeps the mark, but adds shared strings. It may then hold someone's work."""
+    """One that was saved again has another date, and may hold someone's work."""
     if not zipfile.is_zipfile(file):
         return False
     archive = zipfile.ZipFile(file)
-    if "docProps/core.xml" not in archive.namelist() or "xl/sharedStrings.xml" in archive.namelist():
+    if "docProps/core.xml" not in archive.namelist():
         return False
-    with archive.open("docProps/core.xml") as properties:
-        return _MARK.encode() in properties.read(1 << 16)
+    with archive.open("docProps/core.xml") as member:
+        properties = member.read(1 << 16).decode(errors="replace")
+    return _MARK in properties and f"{_DATE.isoformat()}Z</dcterms:modified>" in properties
 
 
 def _table_kind(suffix: str, separator: str) -> FileKind:
@@ -87,7 +89,7 @@ def _write_workbook(file: IO[bytes], lines: Iterable[Line]) -> None:
     import xlsxwriter
 
     with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
-        book.set_properties({"created": datetime(2000, 1, 1), "comments": _MARK})  # the same hits give the same bytes
+        book.set_properties({"created": _DATE, "comments": _MARK})
         sheet, bold = book.add_worksheet("concordance"), book.add_format({"bold": True})
         styles = {
             "left": book.add_format({"align": "right"}),

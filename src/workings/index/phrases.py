@@ -21,6 +21,7 @@ _CONDITION = re.compile(
     r"""(?:"(?P<double>(?:\\.|[^"\\])*+)"|'(?P<single>(?:\\.|[^'\\])*+)'|(?P<bare>(?:\\.|[^\s\]&"\\])++))"""
     r"""\s*+(?P<next>[&\]])"""
 )
+_REPETITION = re.compile(r"[*+?]|\{\d*,?\d*\}")
 _IN_VALUE = re.compile(r"\\(.)|(\*+)|(\|)|(.)")
 
 # A word with stars, as the stretches of text between them: `walk*` is ("walk", ""), and `walk` is ("walk",).
@@ -77,6 +78,9 @@ def parse(phrase: str) -> list[Text | Token]:
             text += "*"
         else:
             token, place = _token_at(phrase, place) if special["bracket"] else (Token(), place)
+            if not special["star"] and _REPETITION.match(phrase, place):
+                cause = f"in {quote(phrase)}, a token is repeated or optional, and each must be just one word"
+                raise UsageError(cause, "Search for each length in turn. Before a sign of the text, put a space.")
             parts += [Text(text, frozenset(stars)), token]
             text, stars = "", set()
     parts.append(Text(text + phrase[place:], frozenset(stars)))

@@ -29,4 +29,4 @@ class SearchOptions(MatchingOptions, total=False):
         int | None,
         Option(f"How many lines to show. By default {LINES_SHOWN}, or the whole sample.", range=(0, UNBOUNDED)),
     ]
-    width: Annotated[int, Option("The tokens on each side of a match.", default=10, range=(0, 100_000))]
+    width: Annotated[int, Option("The most words on each side of a match.", default=10, range=(0, 100_000))]

@@ -3,7 +3,7 @@
 from workings.core.sizes import counted
 from workings.explain.expression import sqrt, total
 from workings.explain.results import Figures
-from workings.explain.steps import Formula, Note, Occurrences, Step, Table, premise
+from workings.explain.steps import Cell, Formula, Note, Occurrences, Step, Table, premise
 from workings.explain.values import quote
 from workings.explain.working import Working
 from workings.index import spread
@@ -26,9 +26,7 @@ def explain(contents: Contents, matcher: Matcher, phrase: str, ignore_case: bool
         "per million", count * MILLION / (tokens if contents.tokens else 1), per_million(contents, len(hits))
     )
     steps: list[Step] = [
-        Table(
-            "Each word narrows the hits", ["next word", "hits"], matcher.narrowing(phrase, ignore_case, _WORDS_NARROWED)
-        ),
+        *_narrowing(matcher.narrowing(phrase, ignore_case, _WORDS_NARROWED)),
         Table("Hits in each tenth of the corpus", [str(n + 1) for n in range(len(parts))], [parts], has_lines=False),
         count,
         tokens,
@@ -38,13 +36,28 @@ def explain(contents: Contents, matcher: Matcher, phrase: str, ignore_case: bool
     if len(hits):
         steps += (dispersion := _dispersion(parts, count, spread.juilland_d(in_parts)))
         conclusion["dispersion"] = dispersion[-1]
-        lines = lines_of(contents, sampled(hits, _LINES_SHOWN, seed=0), _WIDTH)
-        steps.append(Occurrences("Hits", len(hits), list(map(excerpt_of, lines)), count.name, is_exact=True))
+        shown = sampled(hits, _LINES_SHOWN, seed=0)
+        lines = [excerpt_of(line, is_brief=True) for line in lines_of(contents, matcher, shown, _WIDTH)]
+        steps.append(Occurrences("Hits", len(hits), lines, count.name, is_exact=True))
     elif reason := why_none(matcher, phrase, ignore_case):
         steps.append(Note(reason))
     result = Figures({name: formula.value for name, formula in conclusion.items()})
     answer = f"{quote(phrase)} has {counted(len(hits), 'hit')}."
     return Working(f"The count of {quote(phrase)}", result, steps, answer=answer, conclusion=conclusion)
+
+
+def _narrowing(words: list[tuple[str, int]]) -> list[Table]:
+    """A row for each word, up to the first that leaves no hit. One word alone needs no table."""
+    rows: list[list[Cell]] = []
+    before = None
+    for number, (word, hits) in enumerate(words, 1):
+        left = premise(f"hits to word {number}", hits)
+        rows.append([word, left, None if before is None else Formula(f"share at word {number}", left / before)])
+        if not hits:
+            break
+        before = left
+    table = Table("Each word keeps a share of the hits", ["word", "hits", "share"], rows, has_lines=False)
+    return [table] if len(rows) > 1 else []
 
 
 def _dispersion(parts: list[Formula], count: Formula, value: float | None) -> list[Formula]:

@@ -24,6 +24,7 @@ from workings.words.normal_forms import normalize
 
 _BLOCK = 1 << 21  # of the hits for which room is made at once
 _MOST_ANCHORS = 4
+_FEW_PLACES = 20_000  # to confirm so many costs no more than to weigh another anchor
 _IDEOGRAPHS, _PAST_IDEOGRAPHS = 0x20000, 0x40000
 _VARIATION_SELECTORS = slice(0xFE00, 0xFE10)
 _PLAIN_MARKS = {"'": "‘’‚‛", '"': "“”„‟", "-": "\u2010\u2011"}
@@ -104,6 +105,17 @@ class SubwordMatcher:
         spans = zip(starts[samples].tolist(), ends[samples].tolist(), strict=True)
         return [self._between(start, end).strip() for start, end in spans], numbers, moved
 
+    def widened(self, hits: Hits, words: int) -> Hits:
+        """With so many words more on each side, within the line."""
+        starts, ends, keys = self.cursors(hits, "left"), self.cursors(hits, "right"), np.empty(len(hits), np.int64)
+        text = self._text(False)
+        for cursors in (starts, ends):
+            for _ in range(words):
+                spelled_words.pass_words(text, cursors, cursors is ends, keys)
+                if not keys.any():
+                    break
+        return Hits(starts[:, 0], ends[:, 0] - starts[:, 0] + 1, np.stack([starts[:, 1], ends[:, 1]], axis=1))
+
     def _between(self, start: Array | list[int], end: Array | list[int]) -> str:
         written = self._vocabulary.written
         spellings = self._contents.stream[start[0] : end[0] + 1].tolist()
@@ -131,7 +143,7 @@ class SubwordMatcher:
     def _anchor(self, text: Spelled, words: list[_Word]) -> tuple[int, Openings, Array]:
         """Of the longest words, the one that can start in the fewest places; where it can; and in which entries."""
         longest = sorted(range(len(words)), key=lambda place: -len(words[place].glob[0]))[:_MOST_ANCHORS]
-        choices = []
+        choices = {}
         for place in longest:
             size = len(text.entry_of)
             places, flags = np.empty(text.offsets[-1] + 1, np.int64), np.zeros((2, size), np.bool_)
@@ -139,8 +151,11 @@ class SubwordMatcher:
             prefix = np.array(_codes(words[place].glob[:1], text.folded), np.int32)
             spelled_words.find_openings(text, prefix, len(words) == len(words[0].glob) == 1, openings)
             entries = np.unique(text.entry_of[np.diff(openings.offsets) > 0])
-            choices.append((place, openings, entries))
-        return min(choices, key=lambda choice: self._vocabulary.counts[choice[2]].sum())
+            count = int(self._vocabulary.counts[entries].sum())
+            choices[count] = place, openings, entries
+            if count < _FEW_PLACES:
+                break
+        return choices[min(choices)]
 
     def _text(self, ignore_case: bool) -> Spelled:
         lowers, strips_accents = self._folding

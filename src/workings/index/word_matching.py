@@ -114,6 +114,12 @@ class WordMatcher:
         words = ["" if entry == BOUNDARY else name(entry) for entry in np.flatnonzero(is_present).tolist()]
         return words, (np.cumsum(is_present) - 1)[entries], cursors
 
+    def widened(self, hits: Hits, words: int) -> Hits:
+        """With so many words more on each side, within the document."""
+        starts, documents = self._contents.sources.starts, self._contents.sources.documents_of(hits.positions)
+        firsts = np.maximum(hits.positions - words, starts[documents])
+        return Hits(firsts, np.minimum(hits.positions + hits.lengths + words, starts[documents + 1]) - firsts)
+
     def _entries_at(self, positions: Array) -> Array:
         return self._vocabulary.entry_of[self._contents.stream[positions]]
 

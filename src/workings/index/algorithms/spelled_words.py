@@ -227,6 +227,8 @@ def _may_open(text: Spelled, prefix: Array, at: int, end: int) -> bool:
             return True
         code, missing = _lead(signed(text.written[at]))
         at += 1
+        if not missing and text.folded[code] != wanted:
+            return False
         while missing and at < end:
             code, missing, at = code << 6 | signed(text.written[at]) & 0x3F, missing - 1, at + 1
         is_possible = False
