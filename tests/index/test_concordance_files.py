@@ -48,7 +48,7 @@ def test_json_lines_have_all_hits_or_the_sample(search):
 @pytest.mark.parametrize(("suffix", "separator"), [(".csv", ","), (".tsv", "\t")])
 def test_a_table_has_no_formula(search, suffix, separator):
     search("cat", "-o", f"hits{suffix}", "--width", 30)
-    with open(f"hits{suffix}", encoding="utf-8-sig", newline="") as file:
+    with Path(f"hits{suffix}").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file, delimiter=separator))
     expected = [line | {"line": str(line["line"])} for line in all_lines(search)]
     expected[30]["left"], expected[31]["right"] = "'=cmd|x ", "'\tto"

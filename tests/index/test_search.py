@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import pairwise
 from statistics import mean, pstdev
 
 import numpy as np
@@ -25,7 +26,7 @@ def random_line(rng):
     """Signs may touch their neighbours."""
     units = rng.choices(WORDS + SIGNS, k=rng.randint(1, 9))
     line = units[0]
-    for before, unit in zip(units, units[1:], strict=False):
+    for before, unit in pairwise(units):
         line += rng.choice(["", " "] if {before, unit} & set(SIGNS) else [" ", " ", "  "]) + unit
     return line
 
@@ -142,7 +143,7 @@ def test_ids_are_counted_as_they_stand():
     index = index_of("bpe")
     tokenizer = index.contents.vocabulary.lexicon.units
     lines = tokenizer.encode([line for document in DOCUMENTS for line in document.split("\n")], template=False)
-    pairs = Counter(pair for line in lines for pair in zip(line, line[1:], strict=False))
+    pairs = Counter(pair for line in lines for pair in pairwise(line))
     asked = [*pairs, (0, 0), (tokenizer.vocab_size - 1, 1)]
     assert index.count(asked) == index.count(np.array(asked, np.uint16)) == [pairs[pair] for pair in asked]
     assert index.count(list(asked[0])) == pairs[asked[0]]
@@ -254,7 +255,7 @@ def test_pairs_of_tags_are_counted_as_in_the_file(tmp_path):
     index = wk.Index.train(tmp_path / "a.conllu")
     blocks = treebank().split("\n\n")
     sentences = [[row.split("\t")[3] for row in block.split("\n") if re.match(r"\d+\t", row)] for block in blocks]
-    pairs = Counter(pair for tags in sentences for pair in zip(tags, tags[1:], strict=False))
+    pairs = Counter(pair for tags in sentences for pair in pairwise(tags))
     assert index.count([f"[upos={first}] [upos={second}]" for first, second in pairs]) == list(pairs.values())
 
 

@@ -23,6 +23,11 @@ class Index(Measuring, Model):
     """A corpus's text, sorted so that any phrase is found at once, with the file and line of each document.
 
     Make one with `train`, or open one with `workings.load`.
+
+    Examples
+    --------
+    >>> wk.Index.train(["the cat sat", "the dog sat"]).count("the * sat")
+    2
     """
 
     kind = "index"
