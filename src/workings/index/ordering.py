@@ -31,6 +31,11 @@ def sorted_by(matcher: Matcher, hits: Hits, side: str, limit: int) -> Hits:
             break
         words, numbers, cursors = matcher.next_words(cursors, side)
         keys = _alphabetical_ranks(words)[numbers]
+        if len(tied) > 2 * limit:  # most of them can be ruled out without a sort
+            pairs = ranks[tied] * (int(keys.max()) + 1) + keys
+            is_out = pairs > np.partition(pairs, limit)[limit]
+            ranks[tied[is_out]] = len(hits)
+            tied, cursors, keys = tied[~is_out], cursors[~is_out], keys[~is_out]
         ranks[tied], is_tied = _refined(ranks[tied], keys)
         goes_on = is_tied & (keys > 0) & (ranks[tied] < limit)
         tied, cursors = tied[goes_on], cursors[goes_on]

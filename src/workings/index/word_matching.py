@@ -10,7 +10,7 @@ import numpy as np
 
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError
-from workings.documents.chunk import Chunk, as_bytes
+from workings.documents.chunk import Chunk, as_bytes, as_text
 from workings.explain.values import quote
 from workings.index.contents import Contents
 from workings.index.hits import Hits
@@ -110,8 +110,9 @@ class WordMatcher:
         entries = self._entries_at(cursors)
         is_present = np.zeros(len(self._vocabulary.counts), np.bool_)
         is_present[entries] = True
-        name = self._vocabulary.lexicon.name
-        words = ["" if entry == BOUNDARY else name(entry) for entry in np.flatnonzero(is_present).tolist()]
+        is_present[:FIRST_ENTRY] = True
+        forms = self._vocabulary.lexicon.entries.take(np.flatnonzero(is_present[FIRST_ENTRY:]))
+        words = [""] * FIRST_ENTRY + list(map(as_text, forms.to_bytes()))
         return words, (np.cumsum(is_present) - 1)[entries], cursors
 
     def widened(self, hits: Hits, words: int) -> Hits:
