@@ -32,6 +32,7 @@ nav:
   - Coming from other tools: docs/coming-from.md
   - Guides:
       - Clean a corpus: docs/guides/clean-a-corpus.md
+      - Check a test set: docs/guides/check-a-test-set.md
       - Extend a tokeniser: docs/guides/extend-a-tokenizer.md
       - Parse a language: docs/guides/parse-a-language.md
       - Sort tickets: docs/guides/sort-tickets.md
@@ -42,6 +43,8 @@ nav:
       - docs/workings.md
       - docs/evidence.md
       - docs/text.md
+      - docs/collocates-and-keywords.md
+      - docs/overlap.md
       - docs/formats.md
       - docs/scaling.md
       - docs/teaching.md
