@@ -41,6 +41,7 @@ nav:
   - Using it:
       - Build and demo: docs/build.md
       - docs/workings.md
+      - docs/searching.md
       - docs/evidence.md
       - docs/text.md
       - docs/collocates-and-keywords.md

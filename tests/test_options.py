@@ -40,6 +40,7 @@ COMMANDS = {
     "lm filter": wk.LanguageModel.filter,
     "lm prune": wk.NgramModel.prune,
     "corpus ngrams": wk.count_table,
+    "corpus search": wk.Index.search,
     "vectors eval": wk.Vectors.evaluate,
     "vectors explain": wk.Vectors.explain,
     "vectors neighbors": wk.Vectors.neighbors,
