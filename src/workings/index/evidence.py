@@ -13,9 +13,9 @@ from workings.core.model import Card, Model
 from workings.core.registry import load_as
 from workings.core.sizes import counted, format_size
 from workings.explain.steps import Excerpt, Note, Occurrences, Step
+from workings.index.lines import where
 from workings.index.model import Index
 from workings.index.resplitting import split_as
-from workings.index.sources import Origin
 from workings.tokenizer.lexicon import BOUNDARY, Units
 
 EvidenceSource: TypeAlias = Index | PathLike
@@ -93,11 +93,6 @@ class Witness:
 def spread(positions: Array, most: int = LINES_SHOWN) -> Array:
     """A few at even steps from the first to the last, so that they do not all come from one document."""
     return positions[np.linspace(0, len(positions) - 1, min(most, len(positions))).round().astype(np.int64)]
-
-
-def where(origin: Origin) -> str:
-    place = f"{origin.file}:{origin.line}" if origin.file else f"text {origin.line}"
-    return f"{place} ({origin.id})" if origin.id else place
 
 
 def _described(card: Card) -> str:

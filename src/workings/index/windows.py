@@ -12,8 +12,8 @@ from workings.documents.chunk import as_bytes
 from workings.documents.wrapping import UNSPACED
 from workings.explain.steps import Excerpt
 from workings.index.contents import Contents
-from workings.index.evidence import where
 from workings.index.letters import Letters, candidates
+from workings.index.lines import where
 from workings.tokenizer.lexicon import BOUNDARY, Units
 from workings.words.splitting import Words
 
