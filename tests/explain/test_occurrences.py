@@ -34,6 +34,12 @@ def test_matches_stand_in_one_column_whatever_the_width_of_the_characters():
     assert "Lines: 7 (3 shown)" in drawn and "‹one› [here] two ¶ three" in drawn
 
 
+def test_right_to_left_matches_stand_in_one_column_from_either_end():
+    lines = [Excerpt("ذهب " * n, "الولد", " إلى" * (40 - 3 * n), f"a.txt:{n}") for n in (1, 5, 12)]
+    rows = [row.split("\u200f")[1] for row in terminal.render(working_of(*lines), 80).splitlines() if "الولد" in row]
+    assert len(rows) == 3 and len({tuple(map(cell_len, row.split("[الولد]"))) for row in rows}) == 1
+
+
 def test_a_narrow_terminal_wraps_the_lines_and_loses_nothing():
     drawn = terminal.render(working_of(*LINES), 36)
     assert max(map(cell_len, drawn.splitlines())) <= 36

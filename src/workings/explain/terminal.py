@@ -40,6 +40,7 @@ _ALTERNATING = ("black on #cfe3ff", "black on #ffe3b8", "black on #d3f0d0", "bla
 _LONGEST_CELL = 5000
 _GAP = 3  # between columns
 _NARROWEST_SIDE = 16  # of a concordance in columns
+_RIGHT_TO_LEFT_MARK = "\u200f"
 _MARKS = {"plain": ("{}", ""), "match": ("[{}]", "bold green"), "marked": ("‹{}›", "bold")}
 
 
@@ -145,25 +146,27 @@ class _Concordance:
         sources = [Text(excerpts.source(line), "dim") for line in self.step.lines]
         match_width = max(_marked([line.match]).cell_len for line in lines)
         room = options.max_width - max(source.cell_len for source in sources) - match_width - 2 * _GAP
-        # A terminal that reorders right-to-left text would move it across the columns.
-        is_one_way = not any(map(excerpts.is_right_to_left, self.step.lines))
-        if excerpts.can_align(self.step) and is_one_way and room >= 2 * _NARROWEST_SIDE:
-            yield from _in_columns(lines, sources, room // 2, match_width)
+        if excerpts.can_align(self.step) and room >= 2 * _NARROWEST_SIDE:
+            directions = list(map(excerpts.is_right_to_left, self.step.lines))
+            yield from _in_columns(lines, sources, directions, room // 2, match_width)
             return
         for line, source in zip(lines, sources, strict=True):
             yield Padding(Text.assemble(source, "  ", _marked(line.stretches())), (0, 0, 0, 2), expand=False)
 
 
 def _in_columns(
-    lines: Sequence[excerpts.Sides], sources: Sequence[Text], side: int, match_width: int
+    lines: Sequence[excerpts.Sides], sources: Sequence[Text], directions: Sequence[bool], side: int, match_width: int
 ) -> Iterator[Text]:
     lefts = [_ending(_marked(line.left), side) for line in lines]
     left_width, source_width = max(left.cell_len for left in lefts), max(source.cell_len for source in sources)
-    for line, left, source in zip(lines, lefts, sources, strict=True):
+    for line, left, source, is_right_to_left in zip(lines, lefts, sources, directions, strict=True):
         rest = _marked([line.match, *line.right])
         rest.truncate(match_width + side, overflow="ellipsis")
-        gap = source_width - source.cell_len + _GAP + left_width - left.cell_len
-        yield Text.assemble("  ", source, " " * gap, left, rest)
+        row = Text.assemble(" " * (left_width - left.cell_len), left, rest)
+        if is_right_to_left:  # a terminal that turns the text round turns its padding too, so the column holds
+            padding = " " * (match_width + side - rest.cell_len)
+            row = Text.assemble(_RIGHT_TO_LEFT_MARK, row, padding, _RIGHT_TO_LEFT_MARK)
+        yield Text.assemble("  ", source, " " * (source_width - source.cell_len + _GAP), row)
 
 
 def _marked(stretches: Sequence[excerpts.Stretch]) -> Text:
