@@ -195,15 +195,20 @@ class Features:
         return sparse.vstack(list(map_chunks(self.matrix, chunks, threads)), "csr")
 
     def name(self, column: int) -> str:
-        place = int(np.searchsorted(self._firsts, column, "right")) - 1
-        return self.channels[place].name(column - self._firsts[place])
+        channel, number = self._channel_of(column)
+        return channel.name(number)
+
+    def alone(self, column: int) -> tuple["Features", int]:
+        """Features that find only this one, which is far less work; and its column among them."""
+        channel, number = self._channel_of(column)
+        scales = np.zeros_like(channel.scales)
+        scales[number] = 1
+        return Features([replace(channel, scales=scales)], "presence"), number
 
     def forms(self, column: int) -> list[str]:
         """The words of a feature, or the parts of words."""
-        place = int(np.searchsorted(self._firsts, column, "right")) - 1
-        channel = self.channels[place]
-        symbols = channel.ngrams.spell(column - self._firsts[place])
-        names = [channel.units.name(id) for id in symbols if id != BOUNDARY]
+        channel, number = self._channel_of(column)
+        names = [channel.units.name(id) for id in channel.ngrams.spell(number) if id != BOUNDARY]
         return names if isinstance(channel.units, Lexicon) else "".join(names).split()
 
     @property
@@ -259,6 +264,11 @@ class Features:
             ngrams = Ngrams.unpack(part, FIRST_ENTRY + units.size, order)
             channels.append(Channel(units, ngrams, part.numbers("scales", np.float32, [ngrams.size], 0, _HIGHEST_IDF)))
         return cls(channels, stored.choice("weighting", WEIGHTINGS))
+
+    def _channel_of(self, column: int) -> tuple[Channel, int]:
+        """And the n-gram's number in it."""
+        place = int(np.searchsorted(self._firsts, column, "right")) - 1
+        return self.channels[place], column - int(self._firsts[place])
 
     @cached_property
     def _firsts(self) -> Array:

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from workings.classifier.evidence import Evidence, by_influence
 from workings.classifier.features import Features, Featurizer
-from workings.classifier.long_texts import Sparse
 from workings.core.arrays import Array, offsets_of
 from workings.documents.chunk import Chunk, as_bytes, as_text, in_chunks
 from workings.documents.labels import Label, label_key
@@ -46,8 +44,12 @@ class TrainingRows:
     def _of_feature(self, evidence: Evidence, cell: int, labels: Sequence[str]) -> Step:
         column, name = int(evidence.row.indices[cell]), evidence.names[cell]
         rows, is_all = self._candidates(evidence, column)
-        matrix = self._whole_matrix if self._is_read_whole else self._matrix(rows)
-        holders = rows[matrix[:, [column]].nonzero()[0]] if len(rows) else rows
+        features = self.features
+        if isinstance(features, Features):
+            features, column = features.alone(column)
+        chunks = self._all_chunks if self._is_read_whole else in_chunks(self._texts(rows))
+        is_holder = [features.matrix(chunk)[:, [column]].toarray().ravel() != 0 for chunk in chunks]
+        holders = rows[np.concatenate(is_holder)] if is_holder else rows
         if not len(holders):
             return Note(f"No row was found with {quote(name)}.")
         counts = Counter[str]()
@@ -56,7 +58,7 @@ class TrainingRows:
         caption = f"Rows with {quote(name)}" + ("" if is_all else " in a sample of those that have its letters")
         if self.contents.sources.labels:
             caption += f" ({_by_label(counts, labels)})"
-        lines = (self._line(row, column) for row in self._examples(holders, [*labels, *_commonest(counts)]))
+        lines = (self._line(row, features, column) for row in self._examples(holders, [*labels, *_commonest(counts)]))
         return Occurrences(caption, len(holders), list(lines))
 
     def _candidates(self, evidence: Evidence, column: int) -> tuple[Array, bool]:
@@ -80,10 +82,6 @@ class TrainingRows:
             return Letters(as_bytes(" ".join(evidence.words[place] for place in places)))
         return letters_of(self.features.forms(column) or [name], self._units, whole=False)
 
-    def _matrix(self, rows: Array) -> Sparse:
-        chunks = list(in_chunks(self._texts(rows))) or [Chunk.of([b""])]
-        return sparse.vstack(list(map(self.features.matrix, chunks)), "csr")
-
     def _texts(self, rows: Array) -> list[bytes]:
         starts = self.contents.sources.starts.astype(np.int64)
         sizes = starts[rows + 1] - starts[rows]
@@ -102,10 +100,10 @@ class TrainingRows:
             chosen += own[: 1 if place else 2].tolist()
         return list(dict.fromkeys([*chosen, *holders[:_LINES].tolist()]))[:_LINES]
 
-    def _line(self, row: int, column: int) -> Excerpt:
+    def _line(self, row: int, features: Featurizer, column: int) -> Excerpt:
         [text] = map(as_text, self._texts(np.array([row])))
         spans = [(start, end) for _, start, end in located(self._units, text)]
-        uses = (places for own, _, places in self.features.locate(text)[1] if own == column)
+        uses = (places for own, _, places in features.locate(text)[1] if own == column)
         covered = [spans[place] for place in next(uses, []) if place < len(spans)] or [(0, 0)]
         sources = self.contents.sources
         where = where_is(self.contents, sources.span(row)[0])
@@ -133,8 +131,8 @@ class TrainingRows:
         return self.contents.tokens <= _READ_WHOLE
 
     @cached_property
-    def _whole_matrix(self) -> Sparse:
-        return self._matrix(np.arange(self.contents.sources.size))
+    def _all_chunks(self) -> list[Chunk]:
+        return list(in_chunks(self._texts(np.arange(self.contents.sources.size))))
 
     @property
     def _units(self) -> Units:
