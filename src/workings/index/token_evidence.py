@@ -95,7 +95,7 @@ class TokenEvidence:
         """The last of training's merges so far."""
 
         def find(word: bytes) -> Iterator[Span]:
-            symbols, spans = self._first_symbols(word), []
+            symbols, spans = self._first_symbols(word), list[Span]()
             for merge in merges:
                 symbols, spans = _merged(symbols, merge)
             return iter(spans)
