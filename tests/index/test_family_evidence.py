@@ -166,6 +166,17 @@ def test_a_row_counts_for_each_of_its_labels(tmp_path):
     assert (step.count, step.caption) == (18, "Rows with “soup” (food 18, price 9)")
 
 
+def test_folders_of_classes_are_the_same_text_until_a_file_changes(tmp_path):
+    for number, word in enumerate(["soup", "rain"] * 3):
+        (tmp_path / word).mkdir(exist_ok=True)
+        (tmp_path / word / f"{number}.txt").write_text(f"Text {number}.\n\nMore {word}.\n")
+    classifier = wk.Classifier.train(tmp_path, algorithm="naive-bayes")
+    [step] = evidence_in(classifier.explain("soup", evidence=wk.Index.train(tmp_path)))
+    assert step.caption == "Rows with “soup” (soup 3, rain 0)"
+    (tmp_path / "soup" / "0.txt").write_text("Other\nsoup.\n")
+    assert is_of_other_text(classifier.explain("soup", evidence=wk.Index.train(tmp_path)))
+
+
 @pytest.fixture(scope="module")
 def treebank(tmp_path_factory):
     rng, sentences = random.Random(0), []

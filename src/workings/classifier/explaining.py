@@ -5,15 +5,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol
 
+import numpy as np
+
 from workings.classifier import explanation, text_fields
 from workings.classifier.deciding import label_number
 from workings.classifier.evidence import Evidence
 from workings.classifier.features import Featurizer
 from workings.classifier.heads import Head
-from workings.classifier.preparation import as_matrix
+from workings.classifier.preparation import as_matrix, text_fingerprint
 from workings.classifier.softmax_working import Verdict
 from workings.classifier.stretches import words_by_field
-from workings.classifier.training_rows import TrainingRows
+from workings.classifier.training_rows import TrainingRows, texts_of
 from workings.core.errors import UsageError
 from workings.core.model import Card
 from workings.documents.fields import joined_fields
@@ -21,6 +23,7 @@ from workings.documents.labels import Label
 from workings.explain.working import Working
 from workings.index.evidence import EvidenceSource, Witness
 
+_TOKENS_AT_ONCE = 1 << 18
 # From a text's probabilities and one of its labels, to the Reasons for that label, or LabelReasons among several.
 ReasonsFor = Callable[[dict[Label, float], Any], Any]
 
@@ -64,7 +67,14 @@ def witness_of(source: EvidenceSource, card: Card, features: Featurizer | None) 
     if features is None:
         raise UsageError("this classifier learned from rows of numbers, which no index holds", "Leave --evidence out.")
     texts = {"documents": card.data.get("documents"), "fingerprint": card.data.get("text_fingerprint")}
-    return Witness(source, Card(data=texts if texts["fingerprint"] else {}))
+    witness = Witness(source, Card(data=texts if texts["fingerprint"] else {}))
+    index, rows = witness.index, witness.contents.sources.size
+    # In folders of classes a row is a whole file, whereas the index's own fingerprint is of their lines.
+    if texts["documents"] == rows != index.card.data.get("documents"):
+        blocks = np.array_split(np.arange(rows), witness.contents.tokens // _TOKENS_AT_ONCE + 1)
+        found = text_fingerprint(text for block in blocks for text in texts_of(witness.contents, block))
+        return Witness(index, index.card) if found == texts["fingerprint"] else witness
+    return witness
 
 
 def read_by_features(

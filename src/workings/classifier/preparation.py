@@ -17,7 +17,7 @@ from workings.core import options
 from workings.core.arrays import Array, Ragged
 from workings.core.errors import UsageError, require_choice
 from workings.core.files import PathLike
-from workings.documents.chunk import as_bytes, in_chunks
+from workings.documents.chunk import in_chunks
 from workings.documents.corpus import Corpus
 from workings.documents.fingerprint import Fingerprint
 from workings.documents.labels import Label, label_text
@@ -120,9 +120,9 @@ def fingerprint(identities: Array, truths: Array) -> str:
     return xxhash.xxh3_128_hexdigest(identities.tobytes() + truths.tobytes())
 
 
-def text_fingerprint(texts: Iterable[str]) -> str:
+def text_fingerprint(texts: Iterable[bytes]) -> str:
     """That of a corpus of the texts, without their labels, as an index of them has it."""
-    chunks = in_chunks(as_bytes(text).rstrip(b"\n") for text in texts)
+    chunks = in_chunks(text.rstrip(b"\n") for text in texts)
     return str(sum(map(Fingerprint.of, chunks), Fingerprint()).facts()["fingerprint"])
 
 

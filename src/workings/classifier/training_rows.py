@@ -47,7 +47,7 @@ class TrainingRows:
         features = self.features
         if isinstance(features, Features):
             features, column = features.alone(column)
-        chunks = self._all_chunks if self._is_read_whole else in_chunks(self._texts(rows))
+        chunks = self._all_chunks if self._is_read_whole else in_chunks(texts_of(self.contents, rows))
         is_holder = [features.matrix(chunk)[:, [column]].toarray().ravel() != 0 for chunk in chunks]
         holders = rows[np.concatenate(is_holder)] if is_holder else rows
         if not len(holders):
@@ -82,14 +82,6 @@ class TrainingRows:
             return Letters(as_bytes(" ".join(evidence.words[place] for place in places)))
         return letters_of(self.features.forms(column) or [name], self._units, whole=False)
 
-    def _texts(self, rows: Array) -> list[bytes]:
-        starts = self.contents.sources.starts.astype(np.int64)
-        sizes = starts[rows + 1] - starts[rows]
-        edges = offsets_of(sizes)
-        positions = np.repeat(starts[rows] - edges[:-1], sizes) + np.arange(edges[-1])
-        written = self.contents.vocabulary.written.take(self.contents.stream[positions].astype(np.int64))
-        return [text.rstrip(b"\n") for text in written._replace(offsets=written.offsets[edges]).to_bytes()]
-
     def _examples(self, holders: Array, labels: Sequence[str]) -> list[int]:
         """Two of the first label, and one of each other. Short rows come first, as they are quickly read."""
         holders = holders[np.argsort(np.diff(self.contents.sources.starts)[holders] > _SHORT_ROW, kind="stable")]
@@ -101,7 +93,7 @@ class TrainingRows:
         return list(dict.fromkeys([*chosen, *holders[:_LINES].tolist()]))[:_LINES]
 
     def _line(self, row: int, features: Featurizer, column: int) -> Excerpt:
-        [text] = map(as_text, self._texts(np.array([row])))
+        [text] = map(as_text, texts_of(self.contents, np.array([row])))
         spans = [(start, end) for _, start, end in located(self._units, text)]
         uses = (places for own, _, places in features.locate(text)[1] if own == column)
         covered = [spans[place] for place in next(uses, []) if place < len(spans)] or [(0, 0)]
@@ -132,11 +124,20 @@ class TrainingRows:
 
     @cached_property
     def _all_chunks(self) -> list[Chunk]:
-        return list(in_chunks(self._texts(np.arange(self.contents.sources.size))))
+        return list(in_chunks(texts_of(self.contents, np.arange(self.contents.sources.size))))
 
     @property
     def _units(self) -> Units:
         return self.features.units if isinstance(self.features, Features) else Words("whitespace")
+
+
+def texts_of(contents: Contents, rows: Array) -> list[bytes]:
+    starts = contents.sources.starts.astype(np.int64)
+    sizes = starts[rows + 1] - starts[rows]
+    edges = offsets_of(sizes)
+    positions = np.repeat(starts[rows] - edges[:-1], sizes) + np.arange(edges[-1])
+    written = contents.vocabulary.written.take(contents.stream[positions].astype(np.int64))
+    return [text.rstrip(b"\n") for text in written._replace(offsets=written.offsets[edges]).to_bytes()]
 
 
 def _deciding(evidence: Evidence, leads: Array) -> list[int]:

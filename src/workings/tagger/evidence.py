@@ -26,7 +26,7 @@ from workings.treebank.seen import Seen
 from workings.treebank.tagset import Tag, Tagset, Text
 
 _WORDS, _LINES, _TAGS_NAMED = 3, 3, 5
-_WRITTEN = ("form", "word", "shape", "prefix", "suffix")
+_WRITTEN = ("form", "word", "prefix", "suffix")
 _REACH = 12  # words
 _TITLE = "The treebank's words behind the closest calls"
 
@@ -68,7 +68,7 @@ class GoldWords:
     def _of_contest(
         self, working: PerceptronWorking, contest: Contest, tags: Sequence[Tag], described: dict[str, list[str]]
     ) -> list[Step]:
-        """After a feature of what training learned about words, such as `usual`, comes one of words as written."""
+        """After a feature of a whole class of words, such as `usual` or `shape`, comes one of their letters."""
         word, steps = quote(working.words[contest.t - 1]), list[Step]()
         for template in _templates_in_favour(working, contest):
             names, offsets = zip(*map(reference, template.split()), strict=True)
