@@ -143,7 +143,7 @@ class NeuralClassifier(Neural, Classifier):
         np.add.at(totals, owners, self._window_scores(rows))
         return totals / np.bincount(owners, minlength=chunk.size)[:, None]
 
-    def explain(
+    def explain(  # type: ignore[override]  # `Model` refuses `evidence`
         self,
         text: str | Mapping[str, Any] | Sequence[float],
         *,
