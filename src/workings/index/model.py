@@ -8,7 +8,6 @@ from workings.core.model import Card, Model
 from workings.core.options import settings_from
 from workings.core.stored import Stored
 from workings.documents.corpus import Data
-from workings.documents.training import CachedCorpus
 from workings.explain.working import Working
 from workings.index import concordance, counting, search_working, training
 from workings.index.concordance import Concordance
@@ -36,7 +35,7 @@ class Index(Measuring, Model):
         self.contents, self.card = contents, card
 
     @classmethod
-    def train(cls, data: Data | CachedCorpus, **options: Unpack[TrainingOptions]) -> Self:
+    def train(cls, data: Data, **options: Unpack[TrainingOptions]) -> Self:
         """Index a corpus. The index holds the text itself.
 
         Parameters

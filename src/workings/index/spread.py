@@ -40,7 +40,7 @@ def by_file(contents: Contents, spread: Spread) -> Array:
 
 def by_part(contents: Contents, positions: Array) -> list[int]:
     edges = 1 + (len(contents.stream) - 1) * np.arange(PARTS + 1) // PARTS
-    return np.diff(np.searchsorted(positions, edges)).tolist()
+    return np.diff(np.searchsorted(positions, edges.astype(positions.dtype))).tolist()
 
 
 def juilland_d(counts: list[int]) -> float | None:

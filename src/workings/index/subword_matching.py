@@ -18,6 +18,7 @@ from workings.index.contents import Contents
 from workings.index.hits import Hits
 from workings.index.phrases import ANY_WORD, Glob, Token, parse
 from workings.index.places import places_of_entries
+from workings.index.sources import position_dtype
 from workings.tokenizer.model import Tokenizer
 from workings.words import characters
 from workings.words.normal_forms import normalize
@@ -88,8 +89,8 @@ class SubwordMatcher:
         """From which `next_words` moves outwards."""
         assert hits.edges is not None
         if side == "right":
-            return np.stack([hits.positions + hits.lengths - 1, hits.edges[:, 1]], axis=1)
-        return np.stack([hits.positions, hits.edges[:, 0]], axis=1)
+            return np.stack([hits.positions + hits.lengths - 1, hits.edges[:, 1]], axis=1, dtype=np.int64)
+        return np.stack([hits.positions, hits.edges[:, 0]], axis=1, dtype=np.int64)
 
     def next_words(self, cursors: Array, side: str) -> tuple[list[str], Array, Array]:
         """The distinct words beside the cursors, the number of each cursor's, and the cursors past them.
@@ -132,13 +133,14 @@ class SubwordMatcher:
         codes = Ragged.of_lists([_codes(word.glob, text.folded) for word in words])
         pattern = Pattern(*codes, np.array([word.is_attached for word in words]), anchor)
         candidates = places_of_entries(self._contents, entries)
+        dtype = position_dtype(max(len(text.stream), len(text.written)))  # fresh memory is much of the cost
         most_in_one = max(int(np.diff(openings.offsets).max()), 1)
         step, found = max(_BLOCK // most_in_one, 1), []
         for start in range(0, len(candidates), step):
             block = candidates[start : start + step]
-            rows = np.empty((4, len(block) * most_in_one), np.int64)
+            rows = np.empty((4, len(block) * most_in_one), dtype)
             found.append(rows[:, : spelled_words.confirm(text, pattern, openings, block, rows)])
-        return found[0] if len(found) == 1 else np.concatenate([np.zeros((4, 0), np.int64), *found], axis=1)
+        return found[0] if len(found) == 1 else np.concatenate([np.zeros((4, 0), dtype), *found], axis=1)
 
     def _anchor(self, text: Spelled, words: list[_Word]) -> tuple[int, Openings, Array]:
         """Of the longest words, the one that can start in the fewest places; where it can; and in which entries."""
