@@ -195,9 +195,7 @@ def test_the_working_proves_the_figures(index, phrase):
     assert working.result.items() <= dict(found).items()
     if " " in phrase:
         assert [row[1] for row in working.steps[0].values()] == [len(recount(["walk*"])), found.count]
-    if found.count:
-        assert_proves_itself(working, changes=15)
-    working.check()
+    assert_proves_itself(working, changes=15)
 
 
 def test_find_gives_positions_and_lengths():

@@ -149,7 +149,9 @@ class Concordance(Record):
 
 def search(contents: Contents, matcher: Matcher, phrase: str, options: Mapping[str, Any]) -> Concordance:
     asked = settings_from(SearchOptions, options)
-    hits = hits_of(matcher, phrase, asked.ignore_case)
+    if not isinstance(phrase, str) or not phrase.strip():
+        raise UsageError(f"the phrase cannot be {phrase!r}", "Give a word or more, as one string.")
+    hits = matcher.find(phrase, ignore_case=asked.ignore_case)
     listed = sampled(hits, int(asked.sample), int(asked.seed)) if asked.sample else hits
     top = (asked.sample or LINES_SHOWN) if asked.top is None else asked.top
     documents = spread.by_document(contents, hits.positions)
@@ -168,12 +170,6 @@ def search(contents: Contents, matcher: Matcher, phrase: str, options: Mapping[s
         Records(_listing(contents, matcher, listed, asked, top)[1]),
         partial(_listing, contents, matcher, listed, asked, len(listed)),
     )
-
-
-def hits_of(matcher: Matcher, phrase: str, ignore_case: bool) -> Hits:
-    if not isinstance(phrase, str) or not phrase.strip():
-        raise UsageError(f"the phrase cannot be {phrase!r}", "Give a word or more, as one string.")
-    return matcher.find(phrase, ignore_case=ignore_case)
 
 
 def per_million(contents: Contents, count: int) -> float:

@@ -1,5 +1,6 @@
 """The working of a count: how each word narrows the hits, and the figures that follow from them."""
 
+from workings.core.arguments import require_type
 from workings.core.sizes import counted
 from workings.explain.expression import sqrt, total
 from workings.explain.results import Figures
@@ -7,7 +8,7 @@ from workings.explain.steps import Cell, Formula, Note, Occurrences, Step, Table
 from workings.explain.values import quote
 from workings.explain.working import Working
 from workings.index import spread
-from workings.index.concordance import MILLION, hits_of, per_million, why_none
+from workings.index.concordance import MILLION, per_million, why_none
 from workings.index.contents import Contents
 from workings.index.finding import Matcher
 from workings.index.lines import excerpt_of, lines_of
@@ -17,31 +18,31 @@ _LINES_SHOWN, _WIDTH, _WORDS_NARROWED = 5, 10, 12
 
 
 def explain(contents: Contents, matcher: Matcher, phrase: str, ignore_case: bool) -> Working:
-    hits = hits_of(matcher, phrase, ignore_case)
+    require_type(str, phrase=phrase)
+    hits = matcher.find(phrase, ignore_case=ignore_case)
     in_parts = spread.by_part(contents, hits.positions)
     parts = [premise(f"hits in tenth {number}", count) for number, count in enumerate(in_parts, 1)]
     count = Formula("count", total(parts), len(hits))
-    tokens = premise("tokens", contents.tokens)
-    rate = Formula(
-        "per million", count * MILLION / (tokens if contents.tokens else 1), per_million(contents, len(hits))
-    )
     steps: list[Step] = [
         *_narrowing(matcher.narrowing(phrase, ignore_case, _WORDS_NARROWED)),
         Table("Hits in each tenth of the corpus", [str(n + 1) for n in range(len(parts))], [parts], has_lines=False),
         count,
-        tokens,
-        rate,
     ]
-    conclusion = {"count": count, "per_million": rate}
+    result = Figures(
+        count=len(hits), per_million=per_million(contents, len(hits)), dispersion=spread.juilland_d(in_parts)
+    )
     if len(hits):
-        steps += (dispersion := _dispersion(parts, count, spread.juilland_d(in_parts)))
-        conclusion["dispersion"] = dispersion[-1]
+        tokens = premise("tokens", contents.tokens)
+        rate = Formula("per million", count * MILLION / tokens, result.per_million)
+        dispersion = _dispersion(parts, count, result.dispersion)
         shown = sampled(hits, _LINES_SHOWN, seed=0)
         lines = [excerpt_of(line, is_brief=True) for line in lines_of(contents, matcher, shown, _WIDTH)]
-        steps.append(Occurrences("Hits", len(hits), lines, count.name, is_exact=True))
-    elif reason := why_none(matcher, phrase, ignore_case):
-        steps.append(Note(reason))
-    result = Figures({name: formula.value for name, formula in conclusion.items()})
+        steps += [tokens, rate, *dispersion, Occurrences("Hits", len(hits), lines, count.name, is_exact=True)]
+        conclusion = {"count": count, "per_million": rate, "dispersion": dispersion[-1]}
+    else:
+        reason = why_none(matcher, phrase, ignore_case) if phrase.strip() else ""
+        steps += [Note(reason)] if reason else []
+        conclusion = {"count": count, "per_million": count}
     answer = f"{quote(phrase)} has {counted(len(hits), 'hit')}."
     return Working(f"The count of {quote(phrase)}", result, steps, answer=answer, conclusion=conclusion)
 
