@@ -14,6 +14,7 @@ import classifier_jobs
 import entity_jobs
 import foreign_tokenizer_jobs
 import grammar_jobs
+import index_jobs
 import inputs
 import kenlm_jobs
 import label_jobs
@@ -31,6 +32,7 @@ from harness import THREADS, Race, race, versions_of
 JOBS = tokenizer_jobs.JOBS | foreign_tokenizer_jobs.JOBS | lm_jobs.JOBS | kenlm_jobs.JOBS | vector_jobs.JOBS
 JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS | treebank_jobs.JOBS | grammar_jobs.JOBS
 JOBS |= label_jobs.JOBS | entity_jobs.JOBS | startup_jobs.JOBS | scaling_jobs.JOBS | neural_jobs.JOBS
+JOBS |= index_jobs.JOBS
 
 
 def succeeds_apart(function, *arguments):

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from samples import names, prose, treebank, trees
 
@@ -57,6 +58,7 @@ class Case:
     settings: dict = field(default_factory=dict)  # a function stands for what it returns
     usage: Usage = field(default_factory=Usage)
     only_counts: bool = True  # so the number of threads changes no byte
+    sourceless: Callable = lambda model: model  # the model without what it notes of the files that its text came in
 
     def but(self, **settings):
         return replace(self, settings=self.settings | settings)
@@ -92,6 +94,22 @@ def with_a_second_language(corpus, folder):
     return folder
 
 
+@dataclass
+class FiguresWithCount:
+    count: int
+
+    def __eq__(self, figures):
+        return figures["count"] == self.count
+
+
+def without_sources(index):
+    """Only where each document starts is left."""
+    sources = index.contents.sources
+    nowhere = {"lines": np.ones(sources.size, np.uint8), "break_lines": np.zeros(0, np.uint8)}
+    sources = replace(sources, files=[None], break_positions=sources.break_positions[:0], **nowhere)
+    return wk.Index(replace(index.contents, sources=sources), index.card)
+
+
 TOKENIZER = Case("tokenizer", {"vocab_size": 400}, Usage("encode"))
 LM = Case("lm", usage=Usage("score", is_empty=lambda score: score.tokens == 0))
 VECTORS = Case(
@@ -104,8 +122,13 @@ PARSER = Case("parser", {"epochs": 2}, Usage(corpus=sentences))
 GRAMMAR = Case("grammar", usage=Usage(corpus=trees))
 _WITH_NAMES = ("Ada Lovelace flew to Paris.", "Zoë Li of Acme, Ünïcode 中文", "It rains.\nIn  New York, said Ada.")
 ENTITIES = Case("entities", usage=Usage(inputs=_WITH_NAMES, corpus=names))
+INDEX = Case(
+    "index",
+    usage=Usage("count", ("the", "in the", *TEXTS), is_empty=lambda count: count == 0, explained=FiguresWithCount),
+    sourceless=without_sources,
+)
 BY_FAMILY = {
-    case.kind: case for case in (TOKENIZER, LM, VECTORS, CLASSIFIER, SPELLER, TAGGER, ENTITIES, PARSER, GRAMMAR)
+    case.kind: case for case in (TOKENIZER, LM, VECTORS, CLASSIFIER, SPELLER, TAGGER, ENTITIES, PARSER, GRAMMAR, INDEX)
 }
 
 PARITY = Case(
@@ -145,6 +168,7 @@ VARIATIONS = {
     "lm pruned": LM.but(prune=1, min_count=2),
     "lm over stems": LM.but(tokenizer=wk.Words(casefold=True, stem="english", stop_words=["of"])),
     "lm over tokens": LM.but(order=4, tokenizer=lambda: wk.Tokenizer.train(prose(50))),
+    "index over tokens": INDEX.but(tokenizer=lambda: wk.Tokenizer.train(prose(50))),
     "vectors skip-gram by a tree": DENSE_VECTORS.but(objective="hierarchical-softmax", epochs=1),
     "vectors cbow by a tree": DENSE_VECTORS.but(algorithm="cbow", objective="hierarchical-softmax", epochs=1),
     "vectors cbow by softmax": DENSE_VECTORS.but(algorithm="cbow", objective="softmax", epochs=1),

@@ -78,13 +78,13 @@ def test_the_same_text_gives_the_same_bytes_however_it_comes(case, model, saved,
     (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress("\n".join(json.dumps({"text": t}) for t in lines).encode()))
     (tmp_path / "windows.txt").write_bytes("\r\n\r\n".join(lines).encode("utf-8-sig"))
     (tmp_path / "wrapped.txt").write_text("\n\n".join(textwrap.fill(line, 72) for line in lines), "utf-8")
-    expected = saved(model)
+    expected = saved(case.sourceless(model))
     for data in (
         iter(lines),
         (f"{line}\n" for line in lines),
         *(tmp_path / n for n in ("a.jsonl.gz", "windows.txt", "wrapped.txt")),
     ):
-        assert saved(case.train(data)) == expected, data
+        assert saved(case.sourceless(case.train(data))) == expected, data
 
 
 def test_threads_chunks_and_memory_change_nothing(case, model, saved, monkeypatch):

@@ -93,9 +93,11 @@ def test_a_passage_is_a_stretch_of_its_document_in_whole_characters(units):
 
 
 @pytest.mark.parametrize("algorithm", ["wordpiece", "unigram"])
-def test_tokens_that_do_not_spell_the_text_lie_where_the_tokeniser_locates_them(algorithm):
+@pytest.mark.parametrize("longest_traced", [0, 10_000])
+def test_tokens_that_do_not_spell_the_text_lie_where_it_locates_them(algorithm, longest_traced, monkeypatch):
+    monkeypatch.setattr("workings.index.aligning._LONGEST_TRACED", longest_traced)
     tokenizer = wk.Tokenizer.train(prose(50), vocab_size=400, algorithm=algorithm, lowercase=True)
-    for line in ["The  CAT barks,in the Café.", "A 中文 soup", *prose(5, seed=3)]:
+    for line in ["The  CAT barks,in the Café.", "A 中文 soup, a☃☃cat and the rain", *prose(5, seed=3)]:
         contents = wk.Index.train([line], tokenizer=tokenizer).contents
         for position, token in enumerate(tokenizer.locate(line, template=False), 1):
             if line[token.start : token.end].isascii():
