@@ -99,6 +99,7 @@ def test_a_batch_counts_as_each_phrase_alone(index):
     batch = [random_terms(rng) for _ in range(30)]
     assert index.count([*map(" ".join, batch), ""]) == [*(len(recount(terms)) for terms in batch), 0]
     assert index.count([]) == []
+    assert index.count(["cat\na", "cat\r\n*"]) == [len(recount(["cat", "a"])), len(recount(["cat", "*"]))]
 
 
 @pytest.mark.parametrize("side", ["left", "right"])
@@ -267,7 +268,6 @@ def test_pairs_of_tags_are_counted_as_in_the_file(tmp_path):
         ('[lemma="("]', "not a regular expression"),
         ("[]{1,2}", "repeated"),
         ("[upos=ADJ]+ [upos=NOUN]", "repeated"),
-        ("a\nb", "line end"),
         (" ", "Give a word"),
     ],
 )

@@ -66,7 +66,7 @@ def is_plain(phrase: str) -> bool:
 
 
 def parse(phrase: str) -> list[Text | Token]:
-    require_one_line(phrase)
+    phrase = on_one_line(phrase)
     parts: list[Text | Token] = []
     text, stars, place = "", set(), 0
     while special := _SPECIAL.search(phrase, place):
@@ -87,9 +87,9 @@ def parse(phrase: str) -> list[Text | Token]:
     return [part for part in parts if isinstance(part, Token) or part.text.strip()]
 
 
-def require_one_line(phrase: str) -> None:
-    if "\n" in phrase.strip() or "\r" in phrase.strip():
-        raise UsageError(f"the phrase {quote(phrase)} has a line end, which no hit crosses", "Give one line.")
+def on_one_line(phrase: str) -> str:
+    """A phrase may be pasted from wrapped text."""
+    return phrase.replace("\r", " ").replace("\n", " ")
 
 
 def _stands_alone(phrase: str, star: re.Match[str]) -> bool:

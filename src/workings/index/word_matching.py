@@ -15,7 +15,7 @@ from workings.explain.values import quote
 from workings.index.contents import Contents
 from workings.index.hits import Hits
 from workings.index.names import Names
-from workings.index.phrases import ANY_WORD, Condition, Glob, Text, Token, is_plain, parse, require_one_line
+from workings.index.phrases import ANY_WORD, Condition, Glob, Text, Token, is_plain, on_one_line, parse
 from workings.index.places import places_of_entries, places_of_run
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
 from workings.words.splitting import Words
@@ -66,9 +66,7 @@ class WordMatcher:
         """Phrases without a pattern are counted together, and their places are never listed."""
         counts = np.zeros(len(phrases), np.int64)
         is_batched = np.array([not (ignore_case or self._vocabulary.layers) and is_plain(p) for p in phrases], np.bool_)
-        batch = [phrases[row] for row in np.flatnonzero(is_batched)]
-        for phrase in batch:
-            require_one_line(phrase)
+        batch = [on_one_line(phrases[row]) for row in np.flatnonzero(is_batched)]
         if batch:
             counts[is_batched] = self._contents.count(
                 self._vocabulary.lexicon.encode(Chunk.of([*map(as_bytes, batch)]))
