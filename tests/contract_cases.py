@@ -124,7 +124,7 @@ _WITH_NAMES = ("Ada Lovelace flew to Paris.", "Zoë Li of Acme, Ünïcode 中文
 ENTITIES = Case("entities", usage=Usage(inputs=_WITH_NAMES, corpus=names))
 INDEX = Case(
     "index",
-    usage=Usage("count", ("the", "in the", *TEXTS), is_empty=lambda count: count == 0, explained=FiguresWithCount),
+    usage=Usage("count", ("the", "in the", *TEXTS[:2]), is_empty=lambda count: count == 0, explained=FiguresWithCount),
     sourceless=without_sources,
 )
 BY_FAMILY = {

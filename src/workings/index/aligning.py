@@ -48,7 +48,7 @@ class Aligner:
             _by_lengths(lines.offsets, tokens, self._lengths, ends, is_done)
         if not is_done.all():
             _by_letters(Ragged(padded(lines.text), lines.offsets), tokens, self.usual, self._alphabet, ends, is_done)
-        for row in np.flatnonzero(~is_done & (lines.lengths <= _LONGEST_TRACED)):
+        for row in np.flatnonzero(~is_done & (lines.lengths <= _LONGEST_TRACED)).tolist():
             start, end = lines.offsets[row : row + 2]
             own = Ragged(ends, tokens.offsets).row(row)
             own[:] = start + self._traced(lines.text[start : end - 1], len(own))
