@@ -41,6 +41,7 @@ nav:
   - Using it:
       - Build and demo: docs/build.md
       - docs/workings.md
+      - indexes.md
       - docs/searching.md
       - docs/evidence.md
       - docs/text.md
