@@ -56,7 +56,7 @@ class TokenEvidence:
         made = {word: {(merge.id, merge.span): merge for merge in self._merges(word)} for word in words}
         merges = {token.id: made[word].get((token.id, (token.start, token.end))) for word, token in tokens}
         ids = [id for id in merges if self._letters(self._description.vocabulary[id]).text.strip()]
-        rarest = sorted(ids, key=lambda id: (merges[id] is None, -id))[:_MOST_TOKENS]
+        rarest = sorted([id for id in ids if merges[id]] or ids, reverse=True)[:_MOST_TOKENS]
         steps = [self._of_merge(merge) if (merge := merges[id]) else self._of_token(id) for id in ids if id in rarest]
         title = "In the corpus" + f", for {len(rarest)} of the rarer tokens" * (len(rarest) < len(ids))
         return [*self._witness.notes(), Section(title, steps, prominent=True)] if steps else []
@@ -145,17 +145,17 @@ class TokenEvidence:
         return Occurrences(f"Lines in which {event}", None, lines)
 
     def _confirmed(self, letters: Letters, find: Finder) -> list[Excerpt]:
-        """In different words where there are such. Each distinct word is tried once."""
+        """In different words where there are such. Each distinct word is tried once, and first alone, which is quick."""
         has_it: dict[bytes, bool] = {}
         found: list[tuple[Window, Span]] = []
         repeats: list[Window] = []
         for window in islice(windows_with(self._contents, letters), _MOST_WINDOWS):
             word = _word_of(window)
-            if word not in has_it:
-                span = self._span_in(window, find)
-                has_it[word] = span is not None
+            if word.written not in has_it:
+                span = self._span_in(word, find) and self._span_in(window, find)
+                has_it[word.written] = span is not None
                 found += [(window, span)] if span else []
-            elif has_it[word]:
+            elif has_it[word.written]:
                 repeats.append(window)
             if len(found) == _LINES or len(has_it) == _MOST_WORDS_TRIED or len(repeats) == _MOST_WORDS_TRIED:
                 break
@@ -173,11 +173,12 @@ class TokenEvidence:
         return None
 
 
-def _word_of(window: Window) -> bytes:
+def _word_of(window: Window) -> Window:
     """What lies between the spaces around its token, with the space before."""
-    first = window.written.rfind(b" ", max(window.start - _LONGEST_STRETCH, 0), window.start + 1)
+    first = max(window.written.rfind(b" ", max(window.start - _LONGEST_STRETCH, 0), window.start + 1), 0)
     last = window.written.find(b" ", window.end, window.end + _LONGEST_STRETCH)
-    return window.written[max(first, 0) : last if last >= 0 else None]
+    word = window.written[first : last if last >= 0 else None]
+    return Window(window.position, word, window.start - first, window.end - first)
 
 
 def _merged(symbols: list[tuple[bytes, Span]], merge: Merging) -> tuple[list[tuple[bytes, Span]], list[Span]]:
