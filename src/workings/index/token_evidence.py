@@ -145,7 +145,7 @@ class TokenEvidence:
         return Occurrences(f"Lines in which {event}", None, lines)
 
     def _confirmed(self, letters: Letters, find: Finder) -> list[Excerpt]:
-        """In different words where there are such. Each distinct word is tried once, and first alone, which is quick."""
+        """In different words where there are such. Each is tried once, and first alone, which is quick."""
         has_it: dict[bytes, bool] = {}
         found: list[tuple[Window, Span]] = []
         repeats: list[Window] = []
