@@ -122,6 +122,54 @@ def columns_of(records: Iterable[Mapping[str, Any]]) -> dict[str, list[Any]]:
     return columns
 
 
+def text_through_lists(value: Any, path: str) -> str | None:
+    """The strings under a path such as `messages.content`, joined; or None if the path leads nowhere."""
+    texts = _texts_under(value, path, 0)
+    return None if texts is None else joined_fields(texts)
+
+
+def _texts_under(value: Any, path: str, depth: int) -> list[str] | None:
+    if value is None or value == []:
+        return []
+    if depth > 2 * _DEEPEST_FIELD:
+        return None
+    if isinstance(value, list):
+        found = [texts for item in value if (texts := _texts_under(item, path, depth + 1)) is not None]
+        return [text for texts in found for text in texts] if found else None
+    if not isinstance(value, dict):
+        return None if path else [str(value)]
+    if not path:  # a part of a message, which is a text or else a picture or a sound
+        return [value["text"]] if isinstance(value.get("text"), str) else []
+    name, _, rest = path.partition(".")
+    place = find_field(list(map(str, value)), name)
+    return None if place is None else _texts_under(list(value.values())[place], rest, depth + 1)
+
+
+def with_list_paths(columns: Columns, wanted: str | None) -> Columns:
+    """With a column for each wanted path that goes through a list."""
+    added = {}
+    for path in text_fields(wanted):
+        for name, values in columns.items():
+            if path not in columns and (rest := _path_within(name, path)):
+                texts = (text_through_lists(value, rest) for value in values if isinstance(value, list) and value)
+                if found := [text for text in texts if text is not None]:
+                    added[path] = found
+    return {**columns, **added}
+
+
+def _path_within(name: str, path: str) -> str:
+    return path[len(name) + 1 :] if path.lower().startswith(f"{name.lower()}.") else ""
+
+
+def path_into_list(name: str, value: Any) -> str | None:
+    """Such as `messages.content`, for a field that is a list of objects with texts."""
+    items = value if isinstance(value, list) else []
+    columns = columns_of(item for item in items if isinstance(item, dict))
+    inner = named_text_field(columns, None) or next(iter(prose_fields(columns)), None)
+    inner = inner or next((own for own in columns if own in (*TEXT_NAMES, "value")), None)
+    return inner and f"{name}.{inner}"
+
+
 def spread(items: Sequence[Item], count: int = SAMPLE_RECORDS) -> Sequence[Item]:
     """A sample from all parts. Its step is odd, so that records of two kinds in turn are both seen."""
     return items[:: len(items) // count | 1]
@@ -148,6 +196,7 @@ def named_text_fields(columns: Columns, wanted: str | None) -> list[str]:
 
 def chosen_text_fields(source: str, columns: Columns, wanted: str | None, line: int | None = None) -> list[str]:
     """From a sample of records, which may write one name in several ways, such as Text and text."""
+    columns = with_list_paths(columns, wanted)
     first: dict[str, str] = {}
     spellings = {name: columns[name] for name in columns if first.setdefault(name.strip().casefold(), name) == name}
     names = named_text_fields(columns, wanted) or named_text_fields(spellings, wanted)
@@ -158,6 +207,7 @@ def chosen_text_fields(source: str, columns: Columns, wanted: str | None, line: 
 
 def fields_at_hand(columns: Columns, wanted: str | None, records: int) -> str | None:
     """A handful of records may all lack a subject. In more of them, or beside a similar name, it is misspelt."""
+    columns = with_list_paths(columns, wanted)
     if wanted is None or records > _MOST_RECORDS_THAT_LACK_A_FIELD or find_fields(list(columns), wanted):
         return wanted
     names = list(columns)
@@ -181,7 +231,17 @@ def values_in(record: Mapping[str, Any], names: Sequence[str]) -> list[Any]:
             values.append(list(fields.values())[place])
         elif any(value is None and name.startswith(f"{own}.") for own, value in fields.items()):
             values.append(None)
+        else:
+            values += _values_through_lists(fields, name)
     return values
+
+
+def _values_through_lists(fields: Mapping[str, Any], path: str) -> list[str]:
+    for name, value in fields.items():
+        if isinstance(value, list) and (rest := _path_within(name, path)):
+            text = text_through_lists(value, rest)
+            return [] if text is None else [text]
+    return []
 
 
 def prose_fields(columns: Columns) -> list[str]:

@@ -1,7 +1,7 @@
 """Keeping the documents whose measure lies within bounds."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
@@ -20,6 +20,8 @@ from workings.documents.batch_writer import Target, writing_batches
 from workings.documents.batches import Batch
 from workings.documents.chunk import Chunk, is_small
 from workings.documents.corpus import Corpus
+from workings.documents.earlier_output import refuse_other_data
+from workings.documents.formats.writer import mentioning_names_once
 from workings.documents.settings import FilterOptions
 from workings.explain.results import Record
 
@@ -94,6 +96,8 @@ class Measure(NamedTuple):
     field: str
     unwraps: bool = False
     check_bound: Callable[[float], None] = lambda bound: None  # refuses one that cannot be meant
+    telling_fields: Sequence[str] = ()  # if given, an output replaces only records that have them
+    sources: Sequence[str] = ()  # and never these files, from which the model was made
 
     def check(self, bounds: Bounds) -> None:
         bounds.check()
@@ -117,10 +121,12 @@ def filter_corpus(
     targets = [target for target in (output, rejected) if target is not None and not callable(target)]
     for target in targets:
         check_output(target, corpus.files, records_kind(format_suffix(target)))
+        if measure.telling_fields:
+            refuse_other_data(target, measure.telling_fields, measure.sources)
     if len({Path(target).expanduser().resolve() for target in targets}) < len(targets):
         raise UsageError("the kept and the rejected documents would go to the same file", "Give each its own.")
 
-    with together(), ExitStack() as stack:
+    with together(), mentioning_names_once(), ExitStack() as stack:
         corpus = stack.enter_context(corpus._rereadable()) if bounds.needs_all_values else corpus
         pairs, only_adds = measured_batches(corpus, measure, threads), bounds == Bounds()
         if bounds.needs_all_values:

@@ -4,6 +4,7 @@ A copy seldom keeps those, and subwords change with them. So an index's text is 
 are, and those words get a suffix array of their own.
 """
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -119,12 +120,19 @@ def _codes(words: Ragged, number: Callable[[Spans], Array]) -> Ragged:
     lengths = np.full(words.size, WORD)
     for place, form in enumerate(forms):
         if not form.isalnum():  # which only ASCII can be
-            bare = _SIGNS.sub("", as_text(form))
+            bare = _SIGNS.sub("", _folded(as_text(form)))
             forms[place] = as_bytes(bare)
             lengths[place] = next((length for script, length in _SHORTER_THAN_WORDS if script.match(bare)), WORD)
     rows = Ragged.of_bytes(forms)
     codes = (number(Spans.of_rows(rows)) + FIRST_ENTRY) << 2 | (lengths - 1)
     return Ragged(np.where(rows.lengths > 0, codes, _LEFT_OUT).astype(np.int32), np.arange(words.size + 1))
+
+
+def _folded(word: str) -> str:
+    """Turkish pairs its dotted and dotless i with other capitals than English does, so all four are one letter."""
+    letters = unicodedata.normalize("NFKD", word).casefold()
+    letters = letters.replace("\N{LATIN SMALL LETTER DOTLESS I}", "i").replace("i\N{COMBINING DOT ABOVE}", "i")
+    return unicodedata.normalize("NFC", letters)
 
 
 def _shard_streams(batches: Iterable[Ragged]) -> Iterator[Array]:

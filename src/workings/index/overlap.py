@@ -19,6 +19,7 @@ from workings.index.bare_words import WORD, BareIndex, BareWords
 from workings.index.contents import Contents
 from workings.index.whole_documents import WholeDocuments
 
+_TELLING_FIELDS = ("overlap", "longest_match", "longest_start", "longest_end", "longest_source")
 _NO_MATCHES: list[Any] = []  # one list serves all documents that have none
 
 
@@ -178,6 +179,10 @@ class Finders:
     def __reduce__(self) -> tuple[type, tuple[Contents]]:
         return Finders, (self._contents,)
 
+    @property
+    def files(self) -> list[str]:
+        return [name for name in self._contents.sources.files if name]
+
     def get(self, asked: Settings) -> OverlapFinder:
         lengths = asked.long, asked.whole
         with self._lock:
@@ -191,9 +196,8 @@ def overlap_measure(finders: Finders, asked: Settings) -> Measure:
     def fields(chunk: Chunk) -> Values:
         return finders.get(asked).fields(chunk)
 
-    if asked.by == "longest-match":
-        return Measure(fields, "longest_match")
-    return Measure(fields, "overlap", check_bound=_require_share)
+    measure = Measure(fields, "longest_match", telling_fields=_TELLING_FIELDS, sources=finders.files)
+    return measure if asked.by == "longest-match" else measure._replace(field="overlap", check_bound=_require_share)
 
 
 def place_of(origin: SharedText) -> str:

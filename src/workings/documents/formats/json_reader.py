@@ -22,6 +22,7 @@ from workings.documents.fields import (
     named_text_field,
     named_text_fields,
     no_text_field,
+    path_into_list,
     plain_name,
     spread,
     values_in,
@@ -37,6 +38,7 @@ from workings.documents.formats.json_document import (
 from workings.documents.lines import TextFile
 from workings.documents.request import Request
 from workings.documents.values import is_missing
+from workings.explain.values import printable
 
 _OPENS_ARRAY_OF_OBJECTS = re.compile(r'\s*+\[\s*+\{\s*+"')
 
@@ -104,12 +106,22 @@ def _names_its_text(block: Sequence[tuple[int, str]], request: Request) -> bool:
     first = next((_parsed(line) for _, line in block if not line.isspace()), None)
     if not isinstance(first, dict):
         return isinstance(first, str)
+    if _is_chat(first, request.text_field):
+        return True
     if is_titled_wrapper(first):
         return False
     # An object with arrays may be a wrapper round the records, whose "message" is no text of theirs.
     has_arrays = any(isinstance(value, list) for value in flattened(first).values())
     names = named_text_fields(columns_of([first]), request.text_field or ("text" if has_arrays else None))
     return bool(names) and all(isinstance(flattened(first)[name], str | None) for name in names)
+
+
+def _is_chat(record: dict[str, Any], wanted: str | None) -> bool:
+    """Its turns make one document, where the items of another lone object's array are a record each."""
+    turns = record.get((wanted or "").partition(".")[0])
+    if not isinstance(turns, list) or not turns:
+        return False
+    return all(isinstance(turn, dict) and ("role" in turn or turn.keys() == {"from", "value"}) for turn in turns)
 
 
 def _is_json_lines(opening: Sequence[str], request: Request) -> bool:
@@ -169,7 +181,7 @@ class _Texts:
             except UnicodeEncodeError:
                 text = Fault("the text holds half of a surrogate pair", r"Mend or remove the lone \ud… escape.")
         if not isinstance(text, Fault):
-            text = Fault(f"the text is {type(text).__name__}, not a string", f"Check --text-field. {ONE_OBJECT_EACH}")
+            text = Fault(f"the text is {type(text).__name__}, not a string", self._cure_for_nesting(record))
         self._request.report(record.line, text)
         if isinstance(record.value, Fault) or self._file.fault(record.written):
             self._unread[self._taken - 1] = record.written
@@ -186,6 +198,13 @@ class _Texts:
             objects = (record.value for record in spread(records) if isinstance(record.value, dict))
             confirm_guess(self._request.source, columns_of(objects), self._fields[0])
         return JsonBatch(texts, records, frame, self._fields, style=self._file.style, unread=unread)
+
+    def _cure_for_nesting(self, record: JsonRecord) -> str:
+        for name in self._fields if isinstance(record.value, dict) else ():
+            for value in values_in(record.value, [name]):
+                if path := path_into_list(name, value):
+                    return f"To join the texts of its items, give --text-field {printable(path)}."
+        return f"Check --text-field. {ONE_OBJECT_EACH}"
 
     def _value_in(self, record: JsonRecord) -> Any:
         value = record.value

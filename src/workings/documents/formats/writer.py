@@ -2,7 +2,9 @@
 
 import codecs
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import IO, Any
 
@@ -13,6 +15,26 @@ from workings.documents.lines import TextStyle
 
 # By the name of a field of ours, its value for each document of a batch.
 Added = Mapping[str, Sequence[Any]]
+
+_mentioned = ContextVar[set[tuple[str, str]] | None]("mentioned", default=None)
+
+
+@contextmanager
+def mentioning_names_once() -> Iterator[None]:
+    """For a job with several outputs, each of which renames the same fields."""
+    token = _mentioned.set(set())
+    try:
+        yield
+    finally:
+        _mentioned.reset(token)
+
+
+def _mention_renaming(name: str, new_name: str) -> None:
+    mentioned = _mentioned.get()
+    if mentioned is None or (name, new_name) not in mentioned:
+        log.warning("The input has a field %s already, so ours is called %s.", name, new_name)
+    if mentioned is not None:
+        mentioned.add((name, new_name))
 
 
 @dataclass(frozen=True)
@@ -44,7 +66,7 @@ class Writer(ABC):
             if name not in self._names:
                 self._names[name] = free_name(name, taken)
                 if self._names[name] != name:
-                    log.warning("The input has a field %s already, so ours is called %s.", name, self._names[name])
+                    _mention_renaming(name, self._names[name])
         return {free_name(self._names[name], taken): values for name, values in added.items()}
 
 
