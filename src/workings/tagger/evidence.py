@@ -28,6 +28,7 @@ from workings.treebank.tagset import Tag, Tagset, Text
 _WORDS, _LINES, _TAGS_NAMED = 3, 3, 5
 _WRITTEN = ("form", "word", "prefix", "suffix")
 _REACH = 12  # words
+_WIDEST_SHARE = 0.5  # a feature that more of the words have says little of any one
 _TITLE = "The treebank's words behind the closest calls"
 
 
@@ -60,7 +61,6 @@ class GoldWords:
         contests = [contest for contest in working.contests(working.names) if contest.margin]
         contests.sort(key=lambda contest: contest.margin.value if contest.margin else 0)
         tags = {c.t: [self._tagset.tags[working.search.tag(c.t, side)] for side in c.sides] for c in contests}
-        contests = [contest for contest in contests if self._column_that_parts(tags[contest.t])]
         described = attributes.describe(self._forms) if contests else {}
         steps = [step for c in sorted(contests[:_WORDS]) for step in self._of_contest(working, c, tags[c.t], described)]
         return [Section(_TITLE, steps, prominent=True)] if steps else []
@@ -76,12 +76,15 @@ class GoldWords:
             if steps and not is_written:
                 continue
             values = values_seen(template, working.attributes, contest.t - 1)
-            if len(positions := self._positions_seeing(template, values, described)):
+            if not any(values):
+                continue
+            positions = self._positions_seeing(template, values, described)
+            if 0 < len(positions) <= _WIDEST_SHARE * len(self._words):
                 seen = quote(" · ".join(value or "–" for value in values))
                 steps.append(self._occurrences(f"{word}. Words whose {template} is {seen}", positions, tags, offsets))
                 if is_written:
                     break
-        return steps or [Note(f"No word was found with the features that decide {word}.")]
+        return steps or [Note(f"{word}. The features that decide it are of no word here, or of most.")]
 
     def _of_hmm(self, hmm: Hmm, words: Sequence[str]) -> list[Step]:
         """For the least sure words, those that the last clue to their emission counts."""

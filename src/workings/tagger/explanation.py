@@ -52,7 +52,7 @@ def perceptron_working(perceptron: PerceptronWorking) -> TagWorking:
     ]
     closest, remark = ranked[0], ""
     if closest.margin:
-        word, sides = quote(search.words[closest.t - 1]), _told_apart(perceptron.labels_of(closest, names))
+        word, sides = quote(search.words[closest.t - 1]), _named(perceptron.labels_of(closest, names))
         remark = f"; the closest call is {word}, {' over '.join(map(show, sides))}"
         remark += f", by a margin of {closest.margin.value:.2f}"
     return TagWorking(search, steps, remark)
@@ -63,6 +63,12 @@ def _contest_section(perceptron: PerceptronWorking, contest: Contest) -> Section
     table = perceptron.features_table(contest, _told_apart(names))
     title = f"{show(perceptron.words[contest.t - 1])}: {show(names[0])}"
     return Section(title, [table, contest.margin] if contest.margin else [table], contest.is_close)
+
+
+def _named(names: Sequence[str]) -> list[str]:
+    """Tags by their first column, and where that is the same, in full."""
+    firsts = [(name.split() or [name])[0] for name in names]
+    return firsts if len(set(firsts)) == len(firsts) else [name.removesuffix(" _") for name in names]
 
 
 def _told_apart(names: Sequence[str]) -> list[str]:
