@@ -160,12 +160,13 @@ def search(
     **options: Unpack[SearchOptions],
 ) -> None:
     """Count a phrase or a pattern, and list its lines as they were written."""
+    from workings.core.registry import load_as
     from workings.index.concordance_files import kind_of
 
     if output:
         check_output(output, [index], kind_of(output))
         options.setdefault("top", 0)
-    opened = wk.load(index, kind="index")
+    opened = load_as(wk.Index, index)
     hits = opened.search(phrase, **options)
     if output:
         log.info("Wrote %s to %s.", counted(hits.save(output), "hit"), output)

@@ -21,7 +21,8 @@ def foreign_format(path: Path, wanted: Family | None = None) -> ForeignFormat:
         by_suffix = [format for format in by_suffix if format in wanted.foreign_formats]
     if matches := by_opening or by_name or by_suffix:
         return matches[0]
-    endings = ", ".join(ending for format in formats for ending in (*format.suffixes, *format.names))
+    known = (ending for format in formats for ending in (*format.suffixes, *format.names))
+    endings = ", ".join(ending for ending in dict.fromkeys(known) if ending != format_suffix(path))
     cure = f"Give a whole file that workings saved, or another tool's that ends in {endings}."
     raise FormatError(path, "this is not a model that workings can read", cure)
 

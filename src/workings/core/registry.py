@@ -1,6 +1,7 @@
 """Finding the class for a model file, ours or foreign. The families' classes are imported on demand."""
 
 import pkgutil
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -29,7 +30,8 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
         A revision and a subfolder follow the name, as in `hf:owner/name@v2/tokenizer`.
     kind
         A folder or repository gives its tokeniser, or with `lm`, `classifier` or `entities` its network. A file gives
-        the model that it holds, whatever this says. To an editor or a type checker it names the class of the result:
+        the model that it holds, whatever this says, but with `index` it must be a file of ours.
+        To an editor or a type checker it names the class of the result:
         `tokenizer`, `lm`, `vectors`, `classifier`, `speller`, `tagger`, `entities`, `parser`, `grammar` or `index`.
     verify
         False skips the checksum and the checks of indices, which read the whole file. Use it only on a file that you
@@ -42,6 +44,8 @@ def load(source: PathLike, *, kind: str | None = None, verify: bool = True) -> A
     ['tea']
     """
     family = families().get(kind or "")
+    if kind == "index":
+        _require_index_file(source)
     if family and family.network_reader and holds_network(source):
         return pkgutil.resolve_name(family.network_reader)(source)
     if family and family.kind != "tokenizer" and holds_network(source):
@@ -65,8 +69,25 @@ def load_as(expected: type[M], source: PathLike | Model, name: str = "") -> M:
         )
     if not isinstance(model, expected):
         cause = f"{name or source} is a model of kind {model.kind}, and one of kind {expected.kind} is needed here"
-        raise UsageError(cause, f"`workings {model.kind} --help` lists what this one can do.")
+        group = "corpus" if model.kind == "index" else model.kind
+        cure = f"`workings {group} --help` lists what this one can do."
+        raise UsageError(cause, _way_to_an_index("CORPUS") if expected.kind == "index" else cure)
     return model
+
+
+def _require_index_file(source: PathLike) -> None:
+    """No other tool's file is an index, so whatever else is given is likely the corpus itself."""
+    path = Path(source).expanduser()
+    if not path.exists():
+        twin = f"Did you mean {source}.wk? " if Path(f"{path}.wk").is_file() else ""
+        raise UsageError(f"there is no index at {source}", twin + _way_to_an_index("CORPUS"))
+    if path.is_dir() or not is_model_file(path):
+        corpus = "CORPUS" if path.suffix == ".wk" else shlex.quote(str(source))
+        raise FormatError(path, "this is not an index", _way_to_an_index(corpus))
+
+
+def _way_to_an_index(corpus: str) -> str:
+    return f"Make one with `workings corpus index {corpus} -o index.wk`, and give index.wk."
 
 
 def _unpack(path: Path, stored: Stored) -> Model:
