@@ -13,7 +13,7 @@ from workings.explain.values import quote
 
 # Each name of an attribute, and the one that we know it by.
 ATTRIBUTES = {"word": "word", "form": "word", "lemma": "lemma", "upos": "upos", "pos": "upos"}
-ATTRIBUTES |= {"xpos": "xpos", "tag": "xpos"}
+ATTRIBUTES |= {"xpos": "xpos", "tag": "xpos", "feats": "feats"}
 
 _SPECIAL = re.compile(r"\\(?P<escaped>[*\[\\])|(?P<star>\*+)|(?P<any>\[\])|(?P<bracket>\[(?=\s*+\w++\s*+!?=))")
 _CONDITION = re.compile(
@@ -22,6 +22,7 @@ _CONDITION = re.compile(
     r"""\s*+(?P<next>[&\]])"""
 )
 _REPETITION = re.compile(r"[*+?]|\{\d*,?\d*\}")
+_CHOICE = re.compile(r"(?<![^\s|()])[^\s|()]++(?: ?\| ?[^\s|()]++)+")
 _IN_VALUE = re.compile(r"\\(.)|(\*+)|(\|)|(.)")
 
 # A word with stars, as the stretches of text between them: `walk*` is ("walk", ""), and `walk` is ("walk",).
@@ -109,13 +110,34 @@ def _token_at(phrase: str, start: int) -> tuple[Token, int]:
 
 
 def _condition(found: re.Match[str]) -> Condition:
+    if _is_feature(name := found["attribute"]) and found["bare"] is not None and "=" not in found["bare"]:
+        values = tuple((f"{name}={first}", *others) for first, *others in _values(found["bare"]))
+        return Condition("feats", values, None, bool(found["negated"]))
     require_choice("attribute", found["attribute"].lower(), ATTRIBUTES)
     attribute, is_negated = ATTRIBUTES[found["attribute"].lower()], bool(found["negated"])
     if found["bare"] is None:
         return Condition(attribute, (), found["double"] or found["single"] or "", is_negated)
     if re.search(r"\|\w+!?=", found["bare"]):
-        raise UsageError(f"{quote(found['bare'])} has a condition after |", "Put | between values, as in upos=ADP|ADV.")
-    return Condition(attribute, _values(found["bare"]), None, is_negated)
+        cure = "Put | between values, as in upos=ADP|ADV, and & between conditions, as in Case=Ine & Number=Plur."
+        raise UsageError(f"{quote(found['bare'])} has a condition after |", cure)
+    values = _values(found["bare"])
+    if attribute == "feats" and "=" in values[0][0]:  # in feats=Case=Ine|Ela, both are of Case
+        name = values[0][0].partition("=")[0]
+        values = (values[0], *((f"{name}={first}", *others) for first, *others in values[1:]))
+    return Condition(attribute, values, None, is_negated)
+
+
+def _is_feature(name: str) -> bool:
+    """Universal Dependencies' features open with a capital."""
+    return name[0].isupper() and name.lower() not in ATTRIBUTES
+
+
+def hint_at_bar(phrase: str) -> str:
+    """A sentence for a phrase with a bar between two words, which is a choice only in brackets."""
+    texts = (part.text for part in parse(phrase) if isinstance(part, Text))
+    choices = (found[0] for text in texts for found in _CHOICE.finditer(text))
+    choice = next(choices, "").replace(" ", "")
+    return f"For any one of these words, write {quote(f'[word={choice}]')}." if choice else ""
 
 
 def _values(written: str) -> tuple[Glob, ...]:

@@ -16,7 +16,8 @@ from workings.index.algorithms import spelled_words
 from workings.index.algorithms.spelled_words import ALONE, LETTER, LINE_END, SPACE, STAR, Openings, Pattern, Spelled
 from workings.index.contents import Contents
 from workings.index.hits import Hits
-from workings.index.phrases import ANY_WORD, Glob, Token, parse
+from workings.index.names import DOTLESS_I
+from workings.index.phrases import ANY_WORD, Glob, Token, hint_at_bar, parse
 from workings.index.places import places_of_entries
 from workings.index.sources import position_dtype
 from workings.tokenizer.model import Tokenizer
@@ -56,7 +57,11 @@ class SubwordMatcher:
     def _find_in_any_form(self, words: list[_Word], ignore_case: bool) -> Hits:
         """As the words are typed, and with their accents composed or apart."""
         forms = dict.fromkeys([tuple(words), *(tuple(word.in_form(form) for word in words) for form in ("NFC", "NFD"))])
+        if ignore_case:
+            forms |= dict.fromkeys(other for form in forms for other in _with_either_sharp_s(form))
         found = [self._find(list(form), ignore_case) for form in forms]
+        if ignore_case and {"I", DOTLESS_I} & {letter for word in words for part in word.glob for letter in part}:
+            found += [self._find(list(form), ignore_case, dotless_i=True) for form in forms]
         rows = max(found, key=lambda rows: rows.shape[1])
         if sum(part.shape[1] for part in found) > rows.shape[1]:
             rows = np.concatenate(found, axis=1)
@@ -69,6 +74,8 @@ class SubwordMatcher:
         return np.array([len(self.find(phrase, ignore_case=ignore_case)) for phrase in phrases], np.int64)
 
     def why_none(self, phrase: str, *, ignore_case: bool) -> str:
+        if hint := hint_at_bar(phrase):
+            return f"A bar is a sign of the text here. Search for each word in turn, or use an index of words. {hint}"
         words = _words(phrase)
         for glob in dict.fromkeys(word.glob for word in words if word.glob != ANY_WORD):
             if not len(self._find_in_any_form([_Word(glob)], ignore_case)):
@@ -124,11 +131,11 @@ class SubwordMatcher:
         excess = written.offsets[spellings[-1] + 1] - end[1]
         return as_text(text[start[1] - written.offsets[spellings[0]] : len(text) - excess])
 
-    def _find(self, words: list[_Word], ignore_case: bool) -> Array:
+    def _find(self, words: list[_Word], ignore_case: bool, *, dotless_i: bool = False) -> Array:
         """The rows that `confirm` writes."""
         if not words:
             return np.zeros((4, 0), np.int64)
-        text = self._text(ignore_case)
+        text = self._text(ignore_case, dotless_i=dotless_i)
         anchor, openings, entries = self._anchor(text, words)
         codes = Ragged.of_lists([_codes(word.glob, text.folded) for word in words])
         pattern = Pattern(*codes, np.array([word.is_attached for word in words]), anchor)
@@ -159,10 +166,11 @@ class SubwordMatcher:
                 break
         return choices[min(choices)]
 
-    def _text(self, ignore_case: bool) -> Spelled:
+    def _text(self, ignore_case: bool, *, dotless_i: bool = False) -> Spelled:
         lowers, strips_accents = self._folding
         arrays = (self._contents.stream, self._vocabulary.entry_of, *self._vocabulary.written)
-        return Spelled(*map(read_only, (*arrays, _kinds(), _folded(lowers or ignore_case, strips_accents))))
+        folded = _folded(lowers or ignore_case, strips_accents, dotless_i)
+        return Spelled(*map(read_only, (*arrays, _kinds(), folded)))
 
     @cached_property
     def _folding(self) -> tuple[bool, bool]:
@@ -190,6 +198,14 @@ def _words(phrase: str) -> list[_Word]:
     return words
 
 
+def _with_either_sharp_s(words: tuple[_Word, ...]) -> list[tuple[_Word, ...]]:
+    """Characters are compared one by one, and the capital of ß is two."""
+    return [
+        tuple(word._replace(glob=tuple(regex.sub(old, new, part) for part in word.glob)) for word in words)
+        for old, new in (("[ßẞ]", "ss"), ("[sS]{2}", "ß"))
+    ]
+
+
 def _codes(glob: Glob, folded: Array) -> list[int]:
     return [code for part in glob for code in (STAR, *(int(folded[ord(character)]) for character in part))][1:]
 
@@ -209,7 +225,7 @@ def _kinds() -> Array:
 
 
 @cache
-def _folded(lowers: bool, strips_accents: bool) -> Array:
+def _folded(lowers: bool, strips_accents: bool, dotless_i: bool = False) -> Array:
     """By code point, the one that it is compared as. Curly quotes are always straight ones."""
     folded = np.arange(LINE_END + 1, dtype=np.int32)
     for plain, variants in _PLAIN_MARKS.items():
@@ -218,6 +234,8 @@ def _folded(lowers: bool, strips_accents: bool) -> Array:
         for code in np.flatnonzero(characters.installed_characters().table & characters.UPPER).tolist():
             folded[code] = ord(chr(code).lower()[0])
         folded[ord("ς")] = ord("σ")
+    if dotless_i:
+        folded[ord("I")] = ord(DOTLESS_I)
     if strips_accents:
         for code in np.flatnonzero(_kinds()[:_LAST_ACCENTED] == LETTER).tolist():
             folded[code] = ord(unicodedata.normalize("NFD", chr(folded[code]))[0])

@@ -15,7 +15,7 @@ from workings.explain.values import quote
 from workings.index.contents import Contents
 from workings.index.hits import Hits
 from workings.index.names import Names
-from workings.index.phrases import ANY_WORD, Condition, Glob, Text, Token, is_plain, on_one_line, parse
+from workings.index.phrases import ANY_WORD, Condition, Glob, Text, Token, hint_at_bar, is_plain, on_one_line, parse
 from workings.index.places import places_of_entries, places_of_run
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
 from workings.words.splitting import Words
@@ -79,6 +79,8 @@ class WordMatcher:
         slots = self._slots(phrase, ignore_case)
         if not slots:
             return "The index leaves out all that the phrase has, as it does stop words."
+        if hint := hint_at_bar(phrase):
+            return f"Outside brackets, a bar is a sign of the text. {hint}"
         absent = [slot.shown for slot in slots if slot.entries is not None and not len(slot.entries)]
         if absent:
             return f"No word of the corpus is {quote(absent[0])}.{self._tags_for(phrase)}"
@@ -229,6 +231,9 @@ class WordMatcher:
             found = [names.matching(condition.expression, ignore_case=ignore_case) + FIRST_ENTRY * is_word]
         elif is_word:
             found = [self._entries_like(value, ignore_case) for value in condition.values]
+        elif condition.attribute == "feats":
+            features, owners = self._features
+            found = [owners[features.like(value, ignore_case=ignore_case)] for value in condition.values]
         else:
             found = [names.like(value, ignore_case=ignore_case) for value in condition.values]
         numbers = self._vocabulary.entry_of if is_word else self._vocabulary.layers[condition.attribute].of_spelling
@@ -242,6 +247,18 @@ class WordMatcher:
             lines = self._word_lines if attribute == "word" else _lines(self._vocabulary.layers[attribute].names)
             self._names_by_attribute[attribute] = Names(lines, self._words._fold)
         return self._names_by_attribute[attribute]
+
+    @cached_property
+    def _features(self) -> tuple[Names, Array]:
+        """Each feature with each of its values, and the number of the whole set that it is in."""
+        features, owners = [], []
+        for number, whole in enumerate(self._vocabulary.layers["feats"].names):
+            for feature in whole.split("|"):
+                name, equals, values = feature.partition("=")
+                own = dict.fromkeys([feature, *(name + equals + value for value in values.split(","))])
+                features += own
+                owners += [number] * len(own)
+        return Names(_lines(features), self._words._fold), np.array(owners, np.int64)
 
     @cached_property
     def _word_lines(self) -> bytes:
