@@ -40,3 +40,14 @@ def test_a_files_own_suffix_is_no_cure(tmp_path):
     with pytest.raises(wk.FormatError) as raised:
         wk.load(tmp_path / "fr.txt", kind="tagger")
     assert ".txt" not in str(raised.value).partition("ends in")[2].split(", ")
+
+
+def test_one_feature_is_found_among_a_words(tmp_path):
+    feats = {"a": "Case=Ine|Number=Sing", "b": "Case=Ela|Number[psor]=Sing", "c": "PronType=Int,Rel", "d": "_"}
+    rows = (f"{n}\t{word}\t_\tX\t_\t{own}\t_\t_\t_\t_\n" for n, (word, own) in enumerate(feats.items(), 1))
+    (tmp_path / "a.conllu").write_text("".join(rows) + "\n")
+    wk.Index.train(tmp_path / "a.conllu").save(tmp_path / "a.wk")
+    index = wk.load(tmp_path / "a.wk")
+    expected = {"[feats=Case=Ine]": "a", "[Case=Ine|Ela]": "ab", "[feats=Case=Ine|Ela]": "ab", "[Case=In]": ""}
+    expected |= {"[Case=* & Number!=Sing]": "b", "[PronType=Rel]": "c", "[feats=_]": "d", '[feats=".*psor.*"]': "b"}
+    assert {phrase: "".join(line.match for line in index.search(phrase).lines) for phrase in expected} == expected

@@ -172,4 +172,4 @@ def test_a_treebank_has_its_lemmas_tags_and_ids(tokenizer, monkeypatch):
             for pair in zip(own, sentence[name], strict=True)
         )
         assert found == [cell for count, cell in cells for _ in range(count)]
-    assert list(contents.vocabulary.layers) == ["lemma", "upos", "xpos"]
+    assert list(contents.vocabulary.layers) == ["lemma", "upos", "xpos", "feats"]

@@ -18,7 +18,7 @@ class Places(NamedTuple):
     breaks: Array = _NO_BREAKS  # for each further line of plain text: the document, the offset in it, and the line
     ids: Ragged | None = None
     labels: Ragged | None = None
-    annotations: Ragged | None = None  # a line for each word: its lemma, UPOS and XPOS, parted by tabs
+    annotations: Ragged | None = None  # a line for each word: its lemma, UPOS, XPOS and FEATS, parted by tabs
 
     @classmethod
     def joined(cls, runs: Sequence["Places"]) -> "Places":

@@ -159,7 +159,8 @@ def _first_lines(batch: Batch, before: int) -> Array:
 
 def _of_sentences(sentences: Sequence[Sentence]) -> Places:
     """A sentence's line is that of its first word."""
-    words = (zip(sentence["lemma"], sentence["upos"], sentence["xpos"], strict=True) for sentence in sentences)
+    columns = ("lemma", "upos", "xpos", "feats")
+    words = (zip(*(sentence[name] for name in columns), strict=True) for sentence in sentences)
     return Places(
         np.array([sentence.lines[0] if sentence.lines else 0 for sentence in sentences], np.int64),
         ids=column_of(sentence._comment("sent_id") or "" for sentence in sentences),

@@ -10,7 +10,7 @@ from workings.core.arrays import Array, Ragged
 from workings.core.stored import Stored
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon
 
-LAYERS = ("lemma", "upos", "xpos")
+LAYERS = ("lemma", "upos", "xpos", "feats")
 
 
 class Layer(NamedTuple):

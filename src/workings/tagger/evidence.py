@@ -38,7 +38,9 @@ class GoldWords:
         self._columns = [column for column in tagset.columns if column in layers]
         if not self._columns:
             cause = f"the index has no column {' or '.join(tagset.columns)} to show"
-            raise UsageError(cause, "An index of CoNLL-U has upos and xpos: run `workings corpus index train.conllu`.")
+            raise UsageError(
+                cause, "Only CoNLL-U gives upos, xpos and feats: run `workings corpus index train.conllu`."
+            )
 
     def are_those_of(self, facts: Mapping[str, Any], seen: Seen | None) -> bool:
         """Whether a model learned from just these sentences. Its `fingerprint` covers columns that an index lacks."""
