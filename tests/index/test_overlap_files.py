@@ -4,7 +4,9 @@ import json
 import unicodedata
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 import workings as wk
 from workings.core.errors import FormatError, UsageError
@@ -63,3 +65,21 @@ def test_a_renamed_field_is_mentioned_once(index, caplog):
     Path("in.jsonl").write_text("".join(json.dumps({"text": text, "matches": 1}) + "\n" for text in (QUESTION, "No")))
     index.filter("in.jsonl", "kept.jsonl", rejected="out.jsonl", max=0)
     assert caplog.text.count("has a field matches") == 1
+
+
+def test_a_chat_in_parquet_is_one_document(index):
+    turns = [{"role": "user", "content": content} for content in (QUESTION, None, "Amelia")]
+    parquet.write_table(pa.table({"messages": [turns, [], None]}), "chat.parquet")
+    assert index.filter("chat.parquet", "kept.parquet", max=0, text_field="messages.content").rejected == 1
+    assert next(iter(wk.Corpus("chat.parquet", text_field="messages.content"))) == f"{QUESTION}\n\nAmelia"
+    with pytest.raises(FormatError, match=r"--text-field messages\.content"):
+        list(wk.Corpus("chat.parquet", text_field="messages"))
+
+
+def test_the_other_filters_replace_only_their_own_records(index):
+    model = wk.LanguageModel.train([QUESTION, "It rained."])
+    Path("own.csv").write_text("text,label\nMine,a\n")
+    with pytest.raises(UsageError, match="would be lost"):
+        model.filter([QUESTION], "own.csv")
+    for by in ("perplexity", "bits-per-byte", "perplexity"):
+        assert model.filter([QUESTION], "kept.csv", by=by).kept == 1

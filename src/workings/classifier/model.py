@@ -305,7 +305,12 @@ class Classifier(Model):
             likeliest, probabilities = self._decide_chunk(chunk)
             return {name: np.where(likeliest == NO_LABEL, np.nan, probabilities[:, number])}
 
-        return Measure(values, name, check_bound=lambda bound: require_range(0, 1, a_probability=bound))
+        return Measure(
+            values,
+            name,
+            check_bound=lambda bound: require_range(0, 1, a_probability=bound),
+            telling_fields=[field or "probability_"],
+        )
 
     def evaluate(
         self,

@@ -41,7 +41,8 @@ def filter_measure(model: Scoring, general: Scoring | None, by: str, field: str 
                 cause, "Give a lower one, or a percentile. For a bound on perplexity, add --by perplexity."
             )
 
-    return Measure(values, name, model._unwraps, check_bound)
+    telling = name if field or general else "perplexity"  # which either measure adds
+    return Measure(values, name, model._unwraps, check_bound, [telling])
 
 
 def _difference_per_byte(chunk: Chunk, scores: Scores, model: Scoring, general: Scoring) -> Array:

@@ -18,6 +18,8 @@ from workings.documents.fields import (
     named_text_fields,
     overruled_name,
     plain_name,
+    text_fields,
+    text_through_lists,
 )
 from workings.documents.request import Request
 
@@ -50,6 +52,7 @@ def read_parquet(stream: IO[bytes], partition: Mapping[str, str | None], request
     file = parquet.ParquetFile(stream if stream.seekable() else pa.BufferReader(stream.read()))
     empty = pa.Table.from_batches([], file.schema_arrow)
     names = _text_fields(file, _leaves(empty), request)
+    has_lists = not set(names) <= set(_leaves(empty))
 
     def partitioned(table: Any) -> Any:
         for column, value in partition.items():
@@ -60,9 +63,9 @@ def read_parquet(stream: IO[bytes], partition: Mapping[str, str | None], request
     if not file.metadata.num_rows:
         yield ArrowBatch(Chunk.of([]), partitioned(empty), names)
     first_row = 1
-    for batch in file.iter_batches(_ROWS_AT_ONCE, columns=None if request.whole else names):
+    for batch in file.iter_batches(_ROWS_AT_ONCE, columns=None if request.whole or has_lists else names):
         table, done = partitioned(pa.Table.from_batches([batch])), 0
-        columns = [_texts(_leaves(table)[name], first_row, request) for name in names]
+        columns = [_texts(_column(_leaves(table), name), first_row, request) for name in names]
         for texts in in_chunks(columns[0] if len(columns) == 1 else map(_joined, *columns)):
             yield ArrowBatch(texts, table.slice(done, texts.size), names)
             done += texts.size
@@ -78,9 +81,31 @@ def _leaves(table: Any) -> dict[str, Any]:
     return dict(zip(table.schema.names, table.columns, strict=True))
 
 
+def _paths_into_list(name: str, kind: Any) -> list[str]:
+    """Such as `messages.content`, for a list of structs."""
+    import pyarrow as pa
+
+    if (pa.types.is_list(kind) or pa.types.is_large_list(kind)) and pa.types.is_struct(kind.value_type):
+        return [f"{name}.{field.name}" for field in kind.value_type]
+    return []
+
+
+def _column(columns: dict[str, Any], path: str) -> Any:
+    import pyarrow as pa
+
+    if path in columns:
+        return columns[path]
+    name = next(name for name in columns if path in _paths_into_list(name, columns[name].type))
+    texts = [text_through_lists(items, path[len(name) + 1 :]) for items in _python_values(columns[name])]
+    return pa.array(texts, pa.large_string())
+
+
 def _text_fields(file: Any, columns: dict[str, Any], request: Request) -> list[str]:
     import pyarrow as pa
 
+    paths = [path for name in columns for path in _paths_into_list(name, columns[name].type)]
+    asked = [path for path in paths if path in text_fields(request.text_field)]
+    columns = columns | {path: pa.array([], pa.string()) for path in asked}
     names = named_text_fields({name: [""] for name in columns}, request.text_field)
     if not names:
         names = [guess_text_field(request.source, _sample(file, columns), request.text_field)]
@@ -88,7 +113,10 @@ def _text_fields(file: Any, columns: dict[str, Any], request: Request) -> list[s
         names = [overruled_name(request.source, _sample(file, columns), names[0]) or names[0]]
     for name in names:
         if pa.types.is_nested(kind := columns[name].type):
-            raise FormatError(request.source, f"the column {name!r} holds {kind}, not strings", "Check --text-field.")
+            inner = {path: [""] for path in _paths_into_list(name, kind)}
+            path = next(iter(named_text_fields(inner, None)), None)
+            cure = f"To join the texts of its items, give --text-field {path}." if path else "Check --text-field."
+            raise FormatError(request.source, f"the column {name!r} holds {kind}, not strings", cure)
     request.say_text_field(names[0])
     return names
 
