@@ -21,7 +21,6 @@ def prepare_tenfold():
     As many words change as makes the vocabulary grow with the square root of the length, as Heaps's law has it. The
     swaps make new n-grams, which mere copies would not.
     """
-    prepare_filtering()
     numbers, random = {}, np.random.default_rng(0)
     with ENGLISH.open(encoding="utf-8") as lines:
         ids = np.fromiter((numbers.setdefault(w, len(numbers)) for line in lines for w in [*line.split(), "\n"]), int)
@@ -36,6 +35,11 @@ def prepare_tenfold():
             lefts = lefts[(ids[lefts] != numbers["\n"]) & (ids[lefts + 1] != numbers["\n"])]
             order[lefts], order[lefts + 1] = ids[lefts + 1], ids[lefts]
             file.write(" ".join(spelled[order]).replace(" \n ", "\n").replace(" \n", "\n").encode())
+
+
+def prepare_tenfold_jobs():
+    prepare_filtering()
+    prepare_tenfold()
 
 
 def our_job(name, corpus):
@@ -129,7 +133,7 @@ def our_cluster_filtering():
 
 JOBS = {
     "tenfold": Study(
-        "A corpus ten times as long", f"{WIKIPEDIA}, and ten altered copies of it", tenfold, prepare_tenfold
+        "A corpus ten times as long", f"{WIKIPEDIA}, and ten altered copies of it", tenfold, prepare_tenfold_jobs
     ),
     "lm-capped": Race(
         f"Train a 5-gram model under `--memory {CAP}`, to each tool's own file",

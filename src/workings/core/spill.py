@@ -64,7 +64,7 @@ class Spool:
 
     def __init__(self) -> None:
         self._entries: list[Array | _Filed] = []
-        self._bytes = self.items = 0
+        self._unchecked_bytes = self.items = 0
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
 
@@ -75,10 +75,12 @@ class Spool:
         return map(self.read, range(len(self)))
 
     def append(self, array: Array) -> None:
-        self._bytes += array.nbytes
+        self._unchecked_bytes += array.nbytes
         self.items += array.size
-        if not self._file and self._bytes > _NOT_WORTH_A_FILE and not has_room(array.nbytes):
-            self._entries = [self._filed(entry) for entry in self]
+        if not self._file and self._unchecked_bytes > _NOT_WORTH_A_FILE:  # asking the system is slow
+            self._unchecked_bytes = 0
+            if not has_room(array.nbytes):
+                self._entries = [self._filed(entry) for entry in self]
         self._entries.append(self._filed(array) if self._file else array)
 
     def extend(self, arrays: Iterable[Array]) -> None:

@@ -1,7 +1,7 @@
 """Counting one phrase or many, given as text or as a tokeniser's ids."""
 
+from array import array
 from collections.abc import Iterable
-from itertools import chain
 from numbers import Integral
 from typing import Any
 
@@ -32,10 +32,14 @@ def count(contents: Contents, matcher: Matcher, phrases: Any, ignore_case: bool)
 
 
 def _rows(lists: list[Any]) -> Ragged:
+    ids: list[int] = []
     try:
-        return Ragged(np.array(list(chain.from_iterable(lists))), offsets_of(list(map(len, lists))))
-    except (TypeError, ValueError):
+        for row in lists:
+            ids.extend(row)
+        values = array("q", ids)  # twice as quick as NumPy, which looks for the type first
+    except (TypeError, OverflowError):
         raise _not_phrases() from None
+    return Ragged(np.frombuffer(values, np.int64), offsets_of(np.fromiter(map(len, lists), np.int64, len(lists))))
 
 
 def _count_ids(contents: Contents, tokens: Ragged, ignore_case: bool) -> Array:
