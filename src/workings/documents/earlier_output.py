@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -51,8 +51,8 @@ def _bytes_with_names(file: IO[bytes], format: str | None) -> bytes:
 def _has_records(path: Path) -> bool:
     """Plain text has none, and neither has the output of a run that kept nothing."""
     try:
-        with muted(), unshown(), closing(Corpus(path).batches("Checking")) as batches:
-            return next((batch.format != "text" for batch in batches if batch.texts.size), False)
+        with muted(), unshown():
+            return next((batch.format != "text" for batch in Corpus(path).batches() if batch.texts.size), False)
     except WorkingsError:
         with path.open("rb") as file:
             opens_json = file.read(64).lstrip().startswith((b"{", b"["))

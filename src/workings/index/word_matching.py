@@ -251,7 +251,7 @@ class WordMatcher:
     @cached_property
     def _features(self) -> tuple[Names, Array]:
         """Each feature with each of its values, and the number of the whole set that it is in."""
-        features, owners = [], []
+        features, owners = list[str](), list[int]()
         for number, whole in enumerate(self._vocabulary.layers["feats"].names):
             for feature in whole.split("|"):
                 name, equals, values = feature.partition("=")
