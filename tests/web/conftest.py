@@ -1,8 +1,16 @@
+import re
 import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import sync_playwright
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -26,3 +34,33 @@ def page(browser):
     yield page
     assert not faults and page.evaluate("document.documentElement.scrollWidth") <= 390
     page.close()
+
+
+@pytest.fixture(scope="session")
+def serving():
+    """`with serving(folder) as address:` runs the explorer on a free port, or on the one given."""
+
+    @contextmanager
+    def run(*sources, port=0):
+        command = [sys.executable, "-m", "workings", "serve", *sources, "--port", str(port)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                yield re.search(r"http\S+", process.stdout.readline())[0]
+            finally:
+                process.terminate()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def assert_accessible():
+    """The page as it stands passes axe-core at WCAG AA, in light and in dark."""
+    axe = Axe()
+
+    def check(page):
+        for scheme in ("light", "dark"):
+            page.emulate_media(color_scheme=scheme)
+            results = axe.run(page, options={"runOnly": WCAG_AA, "resultTypes": ["violations"]})
+            assert not results.violations_count, f"In {scheme}: {results.generate_report()}"
+
+    return check

@@ -1,131 +1,110 @@
-// The explorer. Its whole state is in the address, so any view can be bookmarked.
-// Markup from the server comes from the renderer, which escapes every text; all else goes in as text.
+// The explorer's frame: its tabs, the page that the address names, and what the calls are doing.
 
-const $ = (selector) => document.querySelector(selector);
-const state = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-let models = [];
-let questions = [];
-let latest = 0;
+import { changeAddress, goTo, useAddress, useWholeAddress } from "./address.js";
+import { isServerGone, tryAgain, useCall, waiting } from "./calls.js";
+import { Api } from "./pages/api.js";
+import { Explore } from "./pages/explore.js";
+import { Practice } from "./pages/practice.js";
+import { Solve } from "./pages/solve.js";
+import { Results } from "./results.js";
+import { SaveButton } from "./save.js";
+import { useStore } from "./store.js";
+import { lastAddressOf, rememberAddress } from "./tabs.js";
+import { html, render, useEffect, useErrorBoundary, useLayoutEffect, useState } from "./ui.js";
 
-async function call(path, body) {
-  const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const answer = await (await fetch(path, options)).json();
-  if (answer.error) throw new Error(answer.error);
-  return answer;
-}
-
-function change(values) {
-  history.replaceState(null, "", `#${new URLSearchParams({ ...state(), ...values })}`);
-  draw();
-}
-
-const complaint = (error) => element("p", { className: "error", role: "alert" }, error.message);
-
-async function card(title, note, path, body) {
-  const made = element("article", { className: `card ${note}` }, element("h2", {}, title, " ", element("small", {}, note)));
-  try {
-    const working = await call(path, body);
-    made.firstChild.prepend(title ? "" : working.title);
-    made.append(element("div", { innerHTML: working.html }));
-    enliven(made);
-  } catch (error) {
-    made.append(complaint(error));
-  }
-  return made;
-}
-
-const pages = {
-  async explore({ text = "The cat sat on the mat.", hide = "[]" }) {
-    if (!models.length) return [element("p", {}, "No model is open. Start with `workings serve FOLDER` to explore some.")];
-    if ($("#text").value !== text) $("#text").value = text;
-    for (const box of document.querySelectorAll("#models input")) box.checked = !JSON.parse(hide).includes(box.value);
-    const shown = models.filter(({ name }) => !JSON.parse(hide).includes(name));
-    const cards = await Promise.all(shown.map(({ name, kind }) => card(name, kind, "api/explain", { model: name, text })));
-    // A map is slow, so it is asked for only if these cards are on the page, and still there after a pause in typing.
-    shown.forEach(({ name, has_map }, n) => {
-      if (!has_map) return;
-      const map = cards[n].appendChild(element("div", { className: "map" }));
-      setTimeout(() => map.isConnected && call("api/map", { model: name, text }).then(({ svg }) => (map.innerHTML = svg), () => {}), 400);
-    });
-    return cards;
-  },
-
-  async solve({ kind = "viterbi", problem }) {
-    $("#kind").value = kind;
-    problem ||= (await call(`api/examples/${encodeURIComponent(kind)}`)).problem;
-    if ($("#problem").value !== problem) $("#problem").value = problem;
-    return [await card("", "", "api/solve", { problem })];
-  },
-
-  async practice({ topic = "sequences", seed = 0 }) {
-    $("#topic").value = topic;
-    const quiz = element("div");
-    showQuiz(quiz, (questions = await call("api/practice", { topic, seed })));
-    return [quiz];
-  },
-
-  async api() {
-    const { paths, components } = await call("openapi.json");
-    const samples = { model: models[0]?.name, text: "The cat sat.", problem: 'kind = "utf8"\ntext = "café"', answers: [["1"]] };
-    return Object.entries(paths).flatMap(([path, methods]) => Object.entries(methods).map(([method, about]) => {
-      const shape = components.schemas[about.requestBody?.content["application/json"].schema.$ref.split("/").pop()];
-      const sample = shape && Object.fromEntries(Object.entries(shape.properties).map(([name, field]) => [name, samples[name] ?? field.default ?? ""]));
-      const body = element("textarea", { value: JSON.stringify(sample), hidden: !shape, ariaLabel: "Request" });
-      const output = element("pre");
-      const send = async () => JSON.stringify(await call(path.slice(1).replace("{kind}", "viterbi"), shape && JSON.parse(body.value)), null, 1);
-      const button = element("button", { onclick: async () => (output.textContent = await send().catch((error) => error.message)) }, "Try it");
-      return element("article", { className: "card call" }, element("h2", {}, `${method.toUpperCase()} ${path}`), element("p", {}, about.description), body, button, output);
-    }));
-  },
+const PAGES = {
+  explore: { title: "Explore", Page: Explore },
+  solve: { title: "Solve", Page: Solve },
+  practice: { title: "Practice", Page: Practice },
+  api: { title: "API", Page: Api },
 };
+const LONG_WAIT_MS = 1000;
 
-const currentPage = () => (Object.hasOwn(pages, state().page) ? state().page : models.length ? "explore" : "solve");
-
-async function draw() {
-  const [page, turn] = [currentPage(), ++latest];
-  for (const section of document.querySelectorAll("main > section")) section.hidden = section.id !== page;
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#page=${page}` ? "page" : null;
-  const content = await pages[page](state()).catch((error) => [complaint(error)]);
-  if (turn === latest) $(`#${page} .view`).replaceChildren(...content);
-}
-
-async function save() {
-  const read = async (...names) => (await Promise.all(names.map(async (name) => (await fetch(name)).text()))).join("\n");
-  const [page, copy] = [currentPage(), document.implementation.createHTMLDocument("workings")];
-  const quiz = `showQuiz(document.querySelector(".view"), ${JSON.stringify(questions).replaceAll("<", "\\u003c")});`;
-  const script = `${await read("quiz.js", "stepper.js")}\n${page === "practice" ? quiz : "enliven(document);"}`;
-  copy.head.innerHTML = '<meta charset="utf-8"><meta name="viewport" content="width=device-width"><meta name="generator" content="workings"><title>workings</title>';
-  copy.head.append(element("style", {}, await read("working.css", "page.css", "app.css")));
-  copy.body.append(element("h1", {}, page === "explore" ? $("#text").value : "workings"), $(`#${page} .view`).cloneNode(true), element("script", {}, script));
-  const file = new Blob(["<!doctype html>", copy.documentElement.outerHTML], { type: "text/html" });
-  element("a", { href: URL.createObjectURL(file), download: `workings-${page}.html` }).click();
-}
-
-function whenTyped(field, name) {
-  let timer;
-  field.oninput = () => {
-    clearTimeout(timer);
-    timer = setTimeout(() => change({ [name]: field.value }), 150);
+function Tabs({ current }) {
+  const address = useWholeAddress();
+  const tab = ([name, { title }]) => {
+    const target = name === current ? address : lastAddressOf(name);
+    return html`<a href="#${target}" aria-current=${name === current ? "page" : undefined}>${title}</a>`;
   };
+  return html`<nav aria-label="Pages">${Object.entries(PAGES).map(tab)}</nav>`;
 }
 
-async function start() {
-  const topics = await call("api/topics");
-  const groups = (whole) => Object.entries(topics).map(([label, kinds]) => element("optgroup", { label }, ...[...(whole ? [label] : []), ...kinds].map((kind) => new Option(kind))));
-  models = await call("api/models");
-  $("#kind").append(...groups(false));
-  $("#topic").append(new Option("all"), ...groups(true));
-  $("#models").append(...models.map(({ name }) => element("label", {}, element("input", { type: "checkbox", value: name }), " ", name)));
-  $("#models").onchange = () => change({ hide: JSON.stringify([...document.querySelectorAll("#models input:not(:checked)")].map((box) => box.value)) });
-  $("#kind").onchange = () => change({ kind: $("#kind").value, problem: "" });
-  $("#topic").onchange = () => change({ topic: $("#topic").value });
-  $("#another").onclick = () => change({ seed: Number(state().seed ?? 0) + 1 });
-  $("#save").onclick = save;
-  whenTyped($("#text"), "text");
-  whenTyped($("#problem"), "problem");
-  for (const link of document.querySelectorAll("nav a")) link.onclick = (event) => (event.preventDefault(), change({ page: link.hash.slice(6) }));
-  addEventListener("hashchange", draw);
-  draw();
+// A screen reader hears of a long wait and of its end, and nothing of the short ones between keys.
+function Progress() {
+  const isWaiting = useStore(waiting) > 0;
+  const [news, setNews] = useState("");
+  useEffect(() => {
+    if (!isWaiting) {
+      setNews((old) => old && "Finished.");
+      return undefined;
+    }
+    setNews("");
+    const timer = setTimeout(() => setNews("Working. The results on the page are out of date."), LONG_WAIT_MS);
+    return () => clearTimeout(timer);
+  }, [isWaiting]);
+  return html`<p id="progress" class="unseen" aria-live="polite">${news}</p>`;
 }
 
-start();
+function LostServer() {
+  if (!useStore(isServerGone)) return null;
+  return html`
+    <div class="banner" role="alert">
+      <p><strong>The server is not answering.</strong> What you typed is safe, and you can still save this page. Start the server again, then try again.</p>
+      <button type="button" onClick=${tryAgain}>Try again</button>
+    </div>
+  `;
+}
+
+// An address can be damaged in ways that only its page would notice.
+function Guarded({ name, children }) {
+  const [error, forget] = useErrorBoundary((caught) => console.error(caught));
+  const address = useWholeAddress();
+  useEffect(() => {
+    if (error) forget();
+  }, [address]);
+  if (!error) return children;
+  return html`
+    <h1>This view could not be opened</h1>
+    <p class="lead">Its address may have been cut short or changed.</p>
+    <button type="button" class="primary" onClick=${() => goTo(`page=${name}`, { push: true })}>Start afresh</button>
+  `;
+}
+
+function useCurrentPage(models) {
+  const [named] = useAddress("page", "");
+  const address = useWholeAddress();
+  const first = models && (models.length ? "explore" : "solve");
+  const name = Object.hasOwn(PAGES, named) ? named : first;
+  useLayoutEffect(() => {
+    if (!name) return;
+    document.title = `${PAGES[name].title} · workings`;
+    if (name === named) {
+      rememberAddress(name, address);
+    } else {
+      changeAddress({ page: name });
+    }
+  }, [name, address]);
+  return name;
+}
+
+function App() {
+  const models = useCall("api/models");
+  const name = useCurrentPage(models.answer);
+  const { Page } = PAGES[name] ?? {};
+  return html`
+    <header class="masthead">
+      <span class="brand">workings</span>
+      <${Tabs} current=${name} />
+      <${SaveButton} name=${name} />
+      <${Progress} />
+      <${LostServer} />
+    </header>
+    <main id=${name}>
+      ${models.answer
+        ? html`<${Guarded} key=${name} name=${name}><${Page} models=${models.answer} /><//>`
+        : html`<${Results} of=${models} />`}
+    </main>
+  `;
+}
+
+render(html`<${App} />`, document.querySelector("#app"));

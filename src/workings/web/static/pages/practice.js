@@ -1,0 +1,5 @@
+import { html } from "../ui.js";
+
+export function Practice() {
+  return html`<h1>Practice</h1>`;
+}
