@@ -1,10 +1,12 @@
 """A Working as HTML, with trees in SVG. It needs no script and no network."""
 
+import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from html import escape
 from importlib.resources import files
-from itertools import cycle
+from itertools import chain, cycle
 from typing import Any
 
 import xxhash
@@ -19,6 +21,7 @@ from workings.explain.steps import (
     AnswerLine,
     Arcs,
     Bars,
+    Entry,
     Formula,
     Gap,
     Key,
@@ -29,14 +32,26 @@ from workings.explain.steps import (
     Room,
     Rule,
     Section,
+    Stack,
     Step,
     Table,
     Tokens,
     Tree,
+    flattened,
     value_of,
 )
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
+
+
+@dataclass(frozen=True)
+class _Context:
+    """What a step's markup needs to know of the rest of its working."""
+
+    for_paper: bool
+    anchors: Mapping[str, str] = field(default_factory=dict)  # from the name of a formula to the lines that back it
+    first_tokens: Tokens | None = None
+    explained: frozenset[int] = frozenset()  # the places among those that have a section
 
 
 def stylesheet() -> str:
@@ -45,6 +60,11 @@ def stylesheet() -> str:
 
 def page_style() -> str:
     return files(__package__).joinpath("page.css").read_text("utf-8")
+
+
+def script() -> str:
+    """It defines `enliven(root)`, after which cells and tokens can be chosen."""
+    return files("workings").joinpath("web/static/stepper.js").read_text("utf-8")
 
 
 def render(working: Working) -> str:
@@ -71,17 +91,35 @@ def fragment(working: Working, *, styled: bool = True, for_paper: bool = False) 
     """`for_paper` adds a second form of whatever is too wide to print, which needs paper.css."""
     style = f"<style>{stylesheet()}</style>" if styled else ""
     title = f"<h3>{_text(working.title)}</h3>" if working.title else ""
+    steps = body(working)
+    answer = _paragraph(working.answer, ' class="answer"') if working.answer else ""
+    first_tokens = next((step for step in steps if isinstance(step, Tokens)), None)
+    explained = frozenset(_explained_tokens(steps))
+    drawn = _steps(steps[bool(answer) :], _Context(for_paper, {}, first_tokens, explained))
     # The two other classes keep a notebook's MathJax away from dollar signs in the text.
-    return f'{style}<div class="working tex2jax_ignore mathjax_ignore">{title}{_steps(body(working), for_paper)}</div>'
+    return f'{style}<div class="working tex2jax_ignore mathjax_ignore">{title}{answer}{drawn}</div>'
+
+
+def _explained_tokens(steps: Sequence[Step]) -> Iterator[int]:
+    for step in steps:
+        if isinstance(step, Section):
+            yield from step.tokens
+            yield from _explained_tokens(step.steps)
 
 
 def _text(value: Any) -> str:
     return escape(show(value))
 
 
-def _steps(steps: Sequence[Step], for_paper: bool) -> str:
-    anchors = {step.backs: _anchor(step) for step in steps if isinstance(step, Occurrences) and step.backs}
-    return "\n".join(_step(step, for_paper, anchors) for step in steps)
+def _paragraph(text: str, attributes: str = "") -> str:
+    return f"<p{attributes}{' dir=rtl' if paper.is_right_to_left(text) else ''}>{_text(text)}</p>"
+
+
+def _steps(steps: Sequence[Step], context: _Context) -> str:
+    """Of two sets of lines that back one name, the nearer counts."""
+    evidence = (step for step in (*flattened(steps), *steps) if isinstance(step, Occurrences) and step.backs)
+    context = replace(context, anchors={**context.anchors, **{step.backs: _anchor(step) for step in evidence}})
+    return "\n".join(_step(step, context) for step in steps)
 
 
 def _anchor(step: Occurrences) -> str:
@@ -89,13 +127,13 @@ def _anchor(step: Occurrences) -> str:
     return f"lines-{xxhash.xxh3_64_hexdigest(ascii(step).encode())}"
 
 
-def _step(step: Step, for_paper: bool, anchors: Mapping[str, str]) -> str:
-    """`anchors` lead from the name of a formula to the lines that back it."""
+def _step(step: Step, context: _Context) -> str:
+    for_paper, anchors = context.for_paper, context.anchors
     match step:
         case Note() | Omitted():
-            return f"<p{' dir=rtl' if paper.is_right_to_left(step.text) else ''}>{_text(step.text)}</p>"
+            return _paragraph(step.text)
         case Formula():
-            return _formula(step)
+            return _formula(step, anchor=anchors.get(step.name))
         case Rule():
             written = _math(["<mo>=</mo>", MathML().write(step.expression)], rule_text(step))
             return f'<p class="formula rule">{_text(step.name)} {written}{_text(where(step))}</p>'
@@ -109,15 +147,17 @@ def _step(step: Step, for_paper: bool, anchors: Mapping[str, str]) -> str:
                 return _by_medium(_figure(step.caption, _table(step, anchors=anchors)), "".join(printed)) + "".join(
                     worked
                 )
-            return _figure(step.caption, _table(step, anchors=anchors) + "".join(worked))
+            return _figure(step.caption, _table(step, anchors=anchors) + _chart_key(step) + "".join(worked))
         case Tokens():
-            return _figure(step.caption, _tokens(step))
+            return _figure(
+                step.caption, _tokens(step, context.explained if step is context.first_tokens else frozenset())
+            )
         case Bars():
             return _figure(step.caption, _bars(step))
         case Tree() | Arcs():
-            picture = _figure("", svg.picture(step))
+            picture = f'<figure class="drawing" tabindex="0">{svg.picture(step)}</figure>'
             if for_paper and not svg.drawing(step).points_to_a_unit():
-                return _by_medium(picture, _step(paper.down_the_page(step), for_paper, anchors))
+                return _by_medium(picture, _step(paper.down_the_page(step), context))
             return picture
         case AnswerLine():
             return f'<p class="answer-line"><span>{_text(step.label)}</span></p>'
@@ -132,16 +172,22 @@ def _step(step: Step, for_paper: bool, anchors: Mapping[str, str]) -> str:
             return _occurrences(step)
         case Section():
             summary = f"<summary>{_text(step.title)}</summary>"
-            return f"<details{' open' * step.prominent}>{summary}{_steps(step.steps, for_paper)}</details>"
+            tokens = f' data-tokens="{" ".join(map(str, step.tokens))}"' if step.tokens else ""
+            return f"<details{' open' * step.prominent}{tokens}>{summary}{_steps(step.steps, context)}</details>"
 
 
 def _by_medium(on_screen: str, on_paper: str) -> str:
     return f'<div class="on-screen">{on_screen}</div><div class="on-paper">{on_paper}</div>'
 
 
-def _formula(formula: Formula, attributes: str = "") -> str:
+def _formula(formula: Formula, attributes: str = "", *, anchor: str | None = None) -> str:
     written = _math(MathML().sides(formula), equation(formula))
-    return f'<p class="formula"{attributes}><bdi>{_text(paper.in_reading_order(formula.name))}</bdi> {written}</p>'
+    name = _linked(f"<bdi>{_text(paper.in_reading_order(formula.name))}</bdi>", anchor)
+    return f'<p class="formula"{attributes} data-name="{_text(formula.name)}">{name} {written}</p>'
+
+
+def _linked(content: str, anchor: str | None) -> str:
+    return f'<a href="#{anchor}">{content}</a>' if anchor else content
 
 
 def _math(parts: Sequence[str], in_plain_text: str) -> str:
@@ -154,28 +200,31 @@ def _figure(caption: str, content: str) -> str:
 
 def _table(table: Table, panel: paper.Panel | None = None, *, anchors: Mapping[str, str] | None = None) -> str:
     aligns, marked = [' class="number"' if numeric else "" for numeric in numeric_columns(table)], set(table.marked)
-    sources = table.sources() if table.order else {}
+    can_choose = not panel and (table.order or any(map(_is_calculated, chain.from_iterable(table.rows))))
+    sources = table.sources() if can_choose else {}
 
     def data(r: int, c: int, text: str) -> str:
         cell, extras = table.rows[r][c], ""
         if isinstance(cell, Gap):
             return f'<td class="gap" style="min-width:{len(cell)}ch"></td>'
-        if table.order:
-            extras += f' data-at="{r},{c}"'
+        if can_choose:
+            extras += f' data-at="{r},{c}"{_names(cell)}'
         if (r, c) in sources:
             places = " ".join(f"{row},{column}" for row, column in sources[r, c])
             extras += f' data-from="{places}"'
         if isinstance(cell, Formula) and cell.expression is not None:
             extras += f' title="{escape(equation(cell))}"'
         if table.shaded and isinstance(value := value_of(cell), float):
-            extras += f' style="background:rgba(240,110,40,{0.8 * value:.2f})"'
+            extras += f' style="background:rgba(240,110,40,{0.6 * value:.2f})"'
         content = f"<mark>{escape(text)}</mark>" if (r, c) in marked else escape(text)
-        if anchors and isinstance(cell, Formula | Reference) and cell.name in anchors:
-            content = f'<a href="#{anchors[cell.name]}">{content}</a>'
+        if isinstance(cell, Stack) and not panel:
+            content = f'<ul class="entries">{"".join(map(_entry, cell.entries))}</ul>'
+        if anchors and isinstance(cell, Formula | Reference):
+            content = _linked(content, anchors.get(cell.name))
         return f'<td{aligns[c]}{extras} dir="auto">{content}</td>'
 
     columns = panel.columns if panel else range(len(aligns))
-    header = "".join(f"<th{aligns[c]}>{_text(table.columns[c])}</th>" for c in columns if table.columns)
+    header = "".join(_heading(table.columns[c], aligns[c]) for c in columns if table.columns)
     rows = ("".join(data(r, c, row[c]) for c in columns) for r, row in enumerate(cells(table)))
     opening = f'<table data-order="{table.order}">' if table.order else "<table>"
     if panel and panel.must_wrap:
@@ -185,14 +234,49 @@ def _table(table: Table, panel: paper.Panel | None = None, *, anchors: Mapping[s
     return f"{opening}{''.join(f'<tr>{row}</tr>' for row in rows if row)}</table>"
 
 
-def _tokens(step: Tokens) -> str:
+def _heading(text: str, attributes: str) -> str:
+    """An empty corner heads nothing."""
+    return f"<th{attributes}>{_text(text)}</th>" if show(text) else "<td></td>"
+
+
+def _is_calculated(cell: Any) -> bool:
+    return isinstance(cell, Reference) or (isinstance(cell, Formula) and cell.expression is not None)
+
+
+def _names(cell: Any) -> str:
+    """Of the formulas outside the table that give the cell."""
+    names = [cell.name] if isinstance(cell, Reference) else []
+    if isinstance(cell, Stack):
+        names = [name for entry in cell.entries for name in entry.names]
+    return f' data-names="{escape(json.dumps(list(map(show, names))))}"' if names else ""
+
+
+def _entry(entry: Entry) -> str:
+    if entry.is_beaten:
+        return f'<li class="beaten" dir="ltr"><s>{_text(entry.text)}</s> </li>'
+    content = f"<mark>{_text(entry.text)}</mark>" if entry.is_winner else _text(entry.text)
+    return f'<li dir="ltr">{content} </li>'
+
+
+def _chart_key(table: Table) -> str:
+    entries = [entry for row in table.rows for cell in row if isinstance(cell, Stack) for entry in cell.entries]
+    if not any(entry.is_winner for entry in entries):
+        return ""
+    beaten = " A way that is struck out does no better than the one above it." * any(
+        entry.is_beaten for entry in entries
+    )
+    return f'<p class="prompt">A tick marks the entries of the tree that was chosen.{beaten}</p>'
+
+
+def _tokens(step: Tokens, explained: frozenset[int]) -> str:
     items = []
     for index, (token, label) in enumerate(zip(step.tokens, labels(step), strict=True)):
         shade = ""
         if step.weights:
             colour = "240,110,40" if step.weights[index] >= 0 else "60,130,240"
-            shade = f' style="background:rgba({colour},{0.06 + 0.6 * abs(step.weights[index]):.2f})"'
-        items.append(f"<span><bdi{shade}>{_text(Quoted(token))}</bdi><small>{_text(label)}</small></span>")
+            shade = f' style="background:rgba({colour},{0.06 + 0.54 * abs(step.weights[index]):.2f})"'
+        opens = f' data-opens="{index}"' if index in explained else ""
+        items.append(f"<span{opens}><bdi{shade}>{_text(Quoted(token))}</bdi><small>{_text(label)}</small></span>")
     return f'<div class="tokens" dir="auto">{"".join(items)}</div>'
 
 

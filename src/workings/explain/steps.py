@@ -93,6 +93,28 @@ class Gap(str):
     __slots__ = ()
 
 
+@dataclass(frozen=True)
+class Entry:
+    """A line in a chart's cell. `names` are those of the formulas that it sums up."""
+
+    text: str
+    names: Sequence[str] = ()
+    is_winner: bool = False  # it is part of the answer
+    is_beaten: bool = False  # by the entry above it
+
+
+class Stack(str):
+    """A cell that a page draws with one entry to a line. Elsewhere it is a text, without the entries that lost."""
+
+    entries: Sequence[Entry]
+
+    @classmethod
+    def of(cls, entries: Sequence[Entry]) -> "Stack":
+        stack = cls("; ".join(entry.text for entry in entries if not entry.is_beaten))
+        stack.entries = entries
+        return stack
+
+
 Cell = Value | Formula | Reference
 
 
@@ -234,11 +256,15 @@ class Room:
 
 @dataclass(frozen=True)
 class Section:
-    """Where sections fold, as on a page, a `prominent` one starts open."""
+    """Where sections fold, as on a page, a `prominent` one starts open.
+
+    `tokens` are the places of those that it explains, in the working's first row of `Tokens`.
+    """
 
     title: str
     steps: Sequence["Step"]
     prominent: bool = False
+    tokens: Sequence[int] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)

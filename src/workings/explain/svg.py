@@ -15,7 +15,7 @@ from workings.explain.values import show
 from workings.explain.working import Working
 
 _LETTER_WIDTH, _LEVEL_HEIGHT, _ARC_HEIGHT = 8.5, 46, 22
-_NOTE = 'font-size="11" fill-opacity="0.7"'
+_NOTE = 'font-size="11" font-style="italic"'
 # In points: the room on a page, and the usual and the smallest legible size of a drawing's unit.
 _PAGE_WIDTH, _PAGE_HEIGHT, _USUAL_UNIT, _SMALLEST_UNIT = 490, 600, 0.7, 0.45
 
@@ -63,7 +63,20 @@ def drawing(step: Tree | Arcs) -> Drawing:
 
 def picture(step: Tree | Arcs) -> str:
     drawn = drawing(step)
-    return document(drawn.shapes(), drawn.width, drawn.height)
+    return document(drawn.shapes(), drawn.width, drawn.height, name=_in_words(step))
+
+
+def _in_words(step: Tree | Arcs) -> str:
+    """For a reader who cannot see it."""
+    if isinstance(step, Tree):
+        return f"A tree: {_in_brackets(step)}"
+    words = ["the root", *step.words]
+    arcs = zip(step.words, step.labels, step.heads, strict=True)
+    return "A dependency tree: " + "; ".join(f"{word}, {label} of {words[head]}" for word, label, head in arcs)
+
+
+def _in_brackets(tree: Tree) -> str:
+    return f"({tree.label} {' '.join(map(_in_brackets, tree.children))})" if tree.children else tree.label
 
 
 def _drawn(steps: Sequence[Step]) -> Iterator[Tree | Arcs]:
@@ -74,12 +87,13 @@ def _drawn(steps: Sequence[Step]) -> Iterator[Tree | Arcs]:
             yield step
 
 
-def document(shapes: str, width: float, height: float) -> str:
+def document(shapes: str, width: float, height: float, *, name: str = "") -> str:
+    label = f' aria-label="{escape(show(name))}"' if name else ""
     style = (
         'font-family="ui-monospace, Menlo, Consolas, monospace" font-size="14" fill="currentColor" text-anchor="middle"'
     )
     size = f'width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" role="img" {size} {style}>{shapes}</svg>'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" role="img"{label} {size} {style}>{shapes}</svg>'
 
 
 def _text(label: Label) -> str:
@@ -88,7 +102,7 @@ def _text(label: Label) -> str:
 
 
 def _line(path: str) -> str:
-    return f'<path d="{path}" fill="none" stroke="currentColor" stroke-opacity="0.5"/>'
+    return f'<path d="{path}" fill="none" stroke="currentColor" stroke-opacity="0.6"/>'
 
 
 def _width(label: str, *notes: str) -> float:

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from workings.explain.expression import Given, Symbol, argmax, argmin, over
-from workings.explain.steps import Cell, Formula, Note, Omitted, Place, Rule, Step, Table
+from workings.explain.steps import Cell, Entry, Formula, Note, Omitted, Place, Rule, Stack, Step, Table
 from workings.explain.values import Quoted, show
 from workings.grammar.entries import BEST, FEWEST_RULES, LOG_BEST, MOST_WAYS_OF_MANY, Entries, Lines, Measure
 from workings.grammar.forest import Derivation, Node
 from workings.grammar.pcfg import Chart
 
-_LONGEST_CHARTED, _MOST_OF_MANY = 12, 2
+_LONGEST_CHARTED, _MOST_OF_MANY, _MOST_BEATEN = 12, 2, 2
 _LEAST_LOG10 = -280  # below this, a float soon loses its digits
 _POSTERIORS = Measure("score", BEST.term, BEST.combine)
 RULES_AND_SPLITS = "A → B C and k"
@@ -115,7 +115,8 @@ class BestChart:
             for end in range(start + 1, len(words) + 1):
                 cell = self.forest.cell(start, end)
                 kept = self._worth_drawing([node for node, _ in cell])
-                row[end] = "; ".join([*map(self._entry, kept), *["…"] * (len(kept) < len(cell))]) or None
+                entries = [entry for node in kept for entry in self._entries_of(node)]
+                row[end] = Stack.of([*entries, *[Entry("…")] * (len(kept) < len(cell))]) or None
                 edges = (edge for node in kept for edge in self.forest.edges(node)[: len(self.rivals.get(node, [1]))])
                 sources = dict.fromkeys(child[:2] for edge in edges if edge.split for child in edge.children)
                 links += [((start, end), source) for source in sources]
@@ -131,13 +132,26 @@ class BestChart:
         if self.entries.is_small:
             return list(cell)
         cell = sorted(cell, key=self.lines.value, reverse=self.lines.measure is not FEWEST_RULES)
-        used = {(node.start, node.end, max(node.symbol, ~node.symbol)) for node, _ in self.best}
-        return [node for rank, node in enumerate(cell) if rank < _MOST_OF_MANY or node in used]
+        return [node for rank, node in enumerate(cell) if rank < _MOST_OF_MANY or node in self._used]
 
-    def _entry(self, node: Node) -> str:
-        figure = self.lines.value(node)
-        way = self.entries.way(node, self.forest.edges(node)[0]) if self.entries.is_small else self.entries.symbol(node)
-        return f"{way}: {figure:.3g}" if isinstance(figure, float) else f"{way}: {show(figure)}"
+    @cached_property
+    def _used(self) -> set[tuple[int, int, int]]:
+        return {(node.start, node.end, max(node.symbol, ~node.symbol)) for node, _ in self.best}
+
+    def _entries_of(self, node: Node) -> list[Entry]:
+        """Its best way, and in a small chart the closest of those that lost."""
+        names = [lines[node].name for lines in (self.scores, self.choices) if node in lines]
+        is_winner = node in self._used or any(node == used for used, _ in self.best)
+        ways = [self.entries.symbol(node)]
+        if self.entries.is_small:
+            ways = [self.entries.way(node, edge) for edge in self.forest.edges(node)[: 1 + _MOST_BEATEN]]
+        rivals = zip(ways[1:], self.rivals.get(node, [])[1:], strict=False)
+        beaten = [Entry(_with_figure(way, rival.value), is_beaten=True) for way, rival in rivals]
+        return [Entry(_with_figure(ways[0], self.lines.value(node)), names, is_winner), *beaten]
+
+
+def _with_figure(way: str, figure: Any) -> str:
+    return f"{way}: {figure:.3g}" if isinstance(figure, float) else f"{way}: {show(figure)}"
 
 
 def _halvings(score: Fraction | float) -> int:

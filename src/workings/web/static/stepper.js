@@ -1,64 +1,333 @@
-// Brings a drawn working to life: tables step forwards and backwards, and a token opens its own section.
+// Brings drawn workings to life. It imports nothing, so that a saved view and the report can hold it inline.
+//
+// `enliven(root, {state, onChange})` takes back the plain data that it gave to `onChange`:
+//   token    the place of the chosen token
+//   cells    for each table with a choice, by its number: [row, column], and then 1 if later steps are hidden
+//   toggled  the numbers of the sections that the reader opened or closed
+// What does not fit the drawing is ignored.
 
-function enliven(root) {
-  root.querySelectorAll(".stepper").forEach((old) => old.remove());
-  root.querySelectorAll("table[data-order]").forEach(addStepper);
-  root.querySelectorAll(".working").forEach(linkTokens);
-}
+{
+  const MOST_UNFOLDED_LINES = 4;
+  const DIRECTIONS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+  const FILLING_TURNS = {
+    rows: ([row, column]) => [row, column],
+    columns: ([row, column]) => [column, row],
+    spans: ([row, column]) => [Math.abs(column - row - 1), row],
+    "spans-from-root": ([row, column]) => [Math.abs(column - row), row],
+  };
 
-function addStepper(table) {
-  const at = (cell) => cell.dataset.at.split(",").map(Number);
-  const bySpan = (offset) => ([r, c]) => [Math.abs(c - r - offset), r];
-  const ranks = { rows: ([r, c]) => [r, c], columns: ([r, c]) => [c, r], spans: bySpan(1), "spans-from-root": bySpan(0) };
-  const rank = ranks[table.dataset.order];
-  const isWide = table.dataset.order === "rows" && !table.querySelector("[data-from]");
-  const cells = [...table.querySelectorAll("td[data-at]")].filter((cell) => isWide || (at(cell)[1] && !["", "–"].includes(cell.textContent)));
-  cells.sort((a, b) => rank(at(a))[0] - rank(at(b))[0] || rank(at(a))[1] - rank(at(b))[1]);
-  const steps = isWide ? [...Map.groupBy(cells, (cell) => at(cell)[0]).values()] : cells.map((cell) => [cell]);
-  const bar = Object.assign(document.createElement("div"), { className: "bar stepper" });
-  const place = document.createElement("output");
-  const lines = [...table.parentElement.querySelectorAll(":scope > [data-of]")];
-  const fromTitle = Object.assign(document.createElement("p"), { className: "formula stepper" });
-  let current = steps.length;
+  const all = (root, selector) => [...root.querySelectorAll(selector)];
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const placeOf = (cell) => cell.dataset.at.split(",").map(Number);
 
-  function go(to, hides = true) {
-    current = Math.max(0, Math.min(to, steps.length));
-    steps.forEach((step, n) => step.forEach((cell) => {
-      cell.classList.toggle("ahead", hides && n > current);
-      cell.classList.toggle("current", n === current);
-    }));
-    const sources = steps[current]?.[0].dataset.from?.split(" ") ?? [];
-    table.querySelectorAll("td").forEach((cell) => cell.classList.toggle("source", sources.includes(cell.dataset.at)));
-    // While stepping, only the current cell's line stands under the table. A large table has it in the cell's title.
-    const isStepping = current < steps.length;
-    const here = isStepping ? steps[current].map((cell) => cell.dataset.at) : [];
-    lines.forEach((line) => (line.hidden = isStepping && !here.includes(line.dataset.of)));
-    const hasLine = lines.some((line) => !line.hidden);
-    fromTitle.textContent = isStepping && !hasLine ? steps[current].map((cell) => cell.title).filter(Boolean).join("; ") : "";
-    place.value = current < steps.length ? `Step ${current + 1} of ${steps.length}` : `${steps.length} steps`;
+  function enliven(root, { state, onChange = () => {} } = {}) {
+    const now = { ...state };
+    const remember = (change) => {
+      Object.assign(now, change);
+      onChange(withoutEmptyParts(now));
+    };
+    all(root, ".stepper").forEach((old) => old.remove());
+    all(root, ".working .tokens:has([data-opens])").forEach((row) => {
+      linkTokens(row, now.token, (token) => remember({ token }));
+    });
+    all(root, ".working table:has([data-at])").forEach((table, number) => {
+      addStepper(table, now.cells?.[number], (choice) => {
+        remember({ cells: withoutEmptyParts({ ...now.cells, [number]: choice }) });
+      });
+    });
+    keepSections(all(root, ".working details:not([data-tokens])"), now.toggled, (toggled) => remember({ toggled }));
+    all(root, '.working a[href^="#lines-"]').forEach(linkEvidence);
+    watchOverflow(all(root, "figure, .working :is(.formula, .scroller, .worked)"));
   }
 
-  const moves = { "From the start": () => 0, "← Back": () => current - 1, "Next →": () => (current + 1) % (steps.length + 1), All: () => steps.length };
-  for (const [name, move] of Object.entries(moves)) {
-    bar.append(Object.assign(document.createElement("button"), { type: "button", textContent: name, onclick: () => go(move()) }));
+  function withoutEmptyParts(data) {
+    const isEmpty = (part) => part == null || (typeof part === "object" && !Object.keys(part).length);
+    return Object.fromEntries(Object.entries(data).filter(([, part]) => !isEmpty(part)));
   }
-  bar.onkeydown = (event) => event.key in { ArrowLeft: 0, ArrowRight: 0 } && go(current + (event.key === "ArrowLeft" ? -1 : 1));
-  steps.forEach((step, n) => step.forEach((cell) => (cell.onclick = () => go(n, false))));
-  bar.append(place);
-  table.before(bar);
-  table.after(fromTitle);
-  go(current);
-}
 
-function linkTokens(working) {
-  const tokens = [...(working.querySelector(":scope > figure > .tokens")?.children ?? [])];
-  const sections = [...working.querySelectorAll(":scope > details")];
-  if (tokens.length !== sections.length || !tokens.every((token, n) => sections[n].firstChild.textContent.startsWith(token.firstChild.textContent))) return;
-  const show = (n) => sections.forEach((section, other) => Object.assign(section, { open: other === n, hidden: other !== n }));
-  tokens.forEach((token, n) => {
-    Object.assign(token, { role: "button", tabIndex: 0, onclick: () => show(n) });
-    token.onkeydown = (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), show(n));
-  });
-  tokens[0]?.closest("figure").after(...sections);
-  show(Math.max(sections.findIndex((section) => section.open), 0));
+  // Sections and evidence
+
+  function keepSections(sections, toggled, onToggle) {
+    const asDrawn = sections.map((section) => section.open);
+    const findToggled = () => [...sections.keys()].filter((number) => sections[number].open !== asDrawn[number]);
+    sections.forEach((section, number) => {
+      if (Array.isArray(toggled) && toggled.includes(number)) section.open = !section.open;
+    });
+    let known = String(findToggled());
+    for (const section of sections) {
+      // A browser also fires this for a section that starts open.
+      section.ontoggle = () => {
+        const found = findToggled();
+        if (String(found) === known) return;
+        known = String(found);
+        onToggle(found);
+      };
+    }
+  }
+
+  function linkEvidence(link) {
+    link.onclick = (event) => {
+      event.preventDefault(); // the address holds the page's state
+      event.stopPropagation();
+      const working = link.closest(".working");
+      const copies = all(working, link.getAttribute("href"));
+      const lines = copies.find((copy) => !copy.closest(".unchosen")) ?? copies[0];
+      all(working, ".occurrences").forEach((other) => other.classList.toggle("shown", other === lines));
+      for (let section = lines.closest("details"); section; section = section.parentElement.closest("details")) {
+        section.open = true;
+        section.classList.remove("unchosen");
+      }
+      lines.tabIndex = -1;
+      lines.focus({ preventScroll: true });
+      lines.scrollIntoView({ block: "nearest" });
+    };
+  }
+
+  /** What scrolls is a stop for the Tab key, and nothing else is. */
+  function watchOverflow(boxes) {
+    const observer = new ResizeObserver((entries) => entries.forEach(({ target }) => markOverflow(target)));
+    for (const box of boxes) {
+      markOverflow(box);
+      observer.observe(box);
+    }
+  }
+
+  function markOverflow(box) {
+    const isTall = box.matches(".worked") && box.scrollHeight > box.clientHeight;
+    if (box.scrollWidth > box.clientWidth || isTall) box.tabIndex = 0;
+    else if (box.tabIndex === 0) box.removeAttribute("tabindex");
+  }
+
+  // Tokens
+
+  function linkTokens(row, saved, onChoose) {
+    const sections = all(row.closest(".working"), "details[data-tokens]");
+    const tokens = all(row, "[data-opens]");
+    const sectionOf = (token) => sections.find(({ dataset }) => dataset.tokens.split(" ").includes(token.dataset.opens));
+    const linked = sections.filter((section) => tokens.some((token) => sectionOf(token) === section));
+
+    function show(chosen) {
+      for (const token of tokens) {
+        token.ariaPressed = token === chosen;
+        token.tabIndex = token === chosen ? 0 : -1;
+      }
+      const shown = sectionOf(chosen);
+      linked.forEach((section) => section.classList.toggle("unchosen", section !== shown));
+      shown.open = true;
+    }
+
+    function choose(token) {
+      show(token);
+      sectionOf(token).firstElementChild.scrollIntoView({ block: "nearest" });
+      onChoose(Number(token.dataset.opens));
+    }
+
+    tokens.forEach((token, number) => {
+      token.role = "button";
+      token.onclick = () => choose(token);
+      token.onkeydown = (event) => {
+        const move = ["Enter", " "].includes(event.key) ? [0, 0] : directionOf(event, row);
+        if (!move) return;
+        event.preventDefault();
+        const next = tokens[number + move[0] + move[1]] ?? token;
+        choose(next);
+        next.focus();
+      };
+    });
+    const which = tokens.length < row.children.length ? "an outlined token" : "a token";
+    const hint = make("p", { className: "stepper prompt", textContent: `Choose ${which} to see how it was worked out.` });
+    row.closest("figure").after(hint, ...linked);
+    const restored = tokens.find((token) => token.dataset.opens === String(saved));
+    const pressed = tokens.find((token) => token.ariaPressed === "true");
+    show(restored ?? pressed ?? tokens.find((token) => sectionOf(token).open) ?? tokens[0]);
+  }
+
+  /** In rows and columns. With a modifier, an arrow key is the browser's. */
+  function directionOf(event, within) {
+    if (!(event.key in DIRECTIONS) || event.altKey || event.metaKey || event.ctrlKey) return null;
+    const [down, across] = DIRECTIONS[event.key];
+    return [down, getComputedStyle(within).direction === "rtl" ? -across : across];
+  }
+
+  // Tables
+
+  function addStepper(table, saved, onChoose) {
+    const figure = table.closest("figure");
+    const steps = stepsOf(table);
+    const cells = steps.flat();
+    if (!cells.length || !figure || table.querySelector("input")) return;
+    const panel = makePanel(table, figure);
+    let current = null;
+
+    function show(cell, hidesAhead) {
+      current = cell;
+      const turn = steps.findIndex((step) => step.includes(cell));
+      markCells(table, steps, cell, hidesAhead);
+      panel.worked.replaceChildren(...(cell ? calculationOf(steps[turn], figure) : []));
+      // It never shrinks while one steps, so the buttons stay under the finger.
+      panel.worked.style.minHeight = cell ? `${panel.worked.offsetHeight}px` : "";
+      panel.box.classList.toggle("in-use", Boolean(cell));
+      panel.place.value = statusOf(table, turn, steps.length);
+      all(panel.worked, 'a[href^="#lines-"]').forEach(linkEvidence);
+      markOverflow(panel.worked);
+    }
+
+    function choose(cell, hidesAhead) {
+      show(cell, hidesAhead);
+      if (cell) reveal(cell, panel.box);
+      onChoose(cell && [...placeOf(cell), ...(hidesAhead ? [1] : [])]);
+    }
+
+    function step(by) {
+      const turn = steps.findIndex((step) => step.includes(current));
+      const to = current ? Math.max(turn + by, 0) : by > 0 ? 0 : steps.length - 1;
+      choose(steps[to]?.[0] ?? null, true);
+    }
+
+    if (table.dataset.order) {
+      const moves = {
+        "From the start": () => choose(steps[0][0], true),
+        "← Back": () => step(-1),
+        "Next →": () => step(1),
+        All: () => choose(null, false),
+      };
+      const buttons = Object.entries(moves).map(([textContent, onclick]) => make("button", { type: "button", textContent, onclick }));
+      panel.controls.prepend(...buttons);
+      panel.controls.onkeydown = (event) => {
+        const across = directionOf(event, panel.controls)?.[1];
+        if (across) step(across);
+      };
+    }
+    listenToCells(table, cells, (cell) => choose(cell, false));
+    // A saved view comes with its choice in the markup.
+    const [row, column, hides] = Array.isArray(saved) ? saved : [];
+    const restored = cells.find((cell) => cell.dataset.at === `${row},${column}`);
+    const marked = table.querySelector('[aria-selected="true"]');
+    show(restored ?? marked, Boolean(hides ?? table.querySelector(".ahead")));
+  }
+
+  /** The cells of each step. A table that lists moves goes a row at a time, and any other a cell at a time. */
+  function stepsOf(table) {
+    const { order } = table.dataset;
+    const cells = all(table, "td[data-at]");
+    if (!order) return cells.filter(hasCalculation).map((cell) => [cell]);
+    if (order === "rows" && !table.querySelector("[data-from]")) {
+      return [...Map.groupBy(cells, (cell) => cell.parentElement).values()];
+    }
+    const turnOf = (cell) => FILLING_TURNS[order](placeOf(cell));
+    const filled = cells.filter((cell) => cell.title || (placeOf(cell)[1] && !["", "–"].includes(cell.textContent)));
+    filled.sort((a, b) => turnOf(a)[0] - turnOf(b)[0] || turnOf(a)[1] - turnOf(b)[1]);
+    return filled.map((cell) => [cell]);
+  }
+
+  function hasCalculation(cell) {
+    return Boolean(cell.title) || linesNamedBy(cell).length > 0;
+  }
+
+  /** The formulas outside its table that a cell repeats or sums up. Of two with one name, the nearer counts. */
+  function linesNamedBy(cell) {
+    const nearest = (name) => {
+      const selector = `.formula[data-name="${CSS.escape(name)}"]:not(.worked *)`;
+      return cell.closest("details")?.querySelector(selector) ?? cell.closest(".working").querySelector(selector);
+    };
+    return JSON.parse(cell.dataset.names ?? "[]").map(nearest).filter(Boolean);
+  }
+
+  function calculationOf(cells, figure) {
+    const lines = cells.flatMap((cell) => {
+      const own = figure.querySelector(`[data-of="${cell.dataset.at}"]:not(.worked *)`);
+      if (own) return [own.cloneNode(true)];
+      if (cell.title) return [make("p", { textContent: cell.title })];
+      return linesNamedBy(cell).map((line) => line.cloneNode(true));
+    });
+    lines.forEach((line) => line.removeAttribute("tabindex"));
+    return lines.length ? lines : cells.map(contentOf);
+  }
+
+  function contentOf(cell) {
+    const heading = cell.closest("table").tHead?.rows[0].cells[cell.cellIndex]?.textContent;
+    const line = make("p", { textContent: heading ? `${heading}: ` : "" });
+    line.append(make("bdi", { textContent: cell.textContent || "–" }));
+    return line;
+  }
+
+  function statusOf(table, turn, count) {
+    if (turn < 0) return table.dataset.order ? `${count} steps, or choose a cell` : "Choose a cell to see its calculation.";
+    const step = table.dataset.order ? `Step ${turn + 1} of ${count}. ` : "";
+    return step + (table.querySelector(".source") ? "It comes from the dashed cells." : "");
+  }
+
+  function markCells(table, steps, chosen, hidesAhead) {
+    const turn = steps.findIndex((step) => step.includes(chosen));
+    const sources = chosen?.dataset.from?.split(" ") ?? [];
+    all(table, "td").forEach((cell) => cell.classList.toggle("source", sources.includes(cell.dataset.at)));
+    steps.forEach((step, number) => {
+      for (const cell of step) {
+        cell.classList.toggle("current", number === turn);
+        cell.classList.toggle("ahead", Boolean(chosen) && hidesAhead && number > turn && !cell.matches(".source"));
+        cell.ariaSelected = cell === chosen;
+        cell.tabIndex = cell === (chosen ?? steps[0][0]) ? 0 : -1;
+      }
+    });
+  }
+
+  function listenToCells(table, cells, choose) {
+    table.role = "grid";
+    for (const cell of cells) {
+      cell.onclick = () => choose(cell);
+      cell.onkeydown = (event) => {
+        if (event.target !== cell) return;
+        const direction = directionOf(event, table);
+        if (!direction && !["Enter", " ", "Escape"].includes(event.key)) return;
+        event.preventDefault();
+        const next = (direction && neighbour(cell, cells, direction)) ?? cell;
+        choose(event.key === "Escape" ? null : next);
+        next.focus({ preventScroll: true });
+      };
+    }
+  }
+
+  /** The nearest cell that way. One in line is preferred, but a chart has holes. */
+  function neighbour(cell, cells, [down, across]) {
+    const [row, column] = placeOf(cell);
+    const candidates = cells.map((other) => {
+      const [otherRow, otherColumn] = placeOf(other);
+      const ahead = (otherRow - row) * down + (otherColumn - column) * across;
+      const aside = Math.abs(down ? otherColumn - column : otherRow - row);
+      return { other, ahead, aside };
+    });
+    return candidates.filter(({ ahead }) => ahead > 0).sort((a, b) => a.aside - b.aside || a.ahead - b.ahead)[0]?.other;
+  }
+
+  /** The panel sticks to the foot of the window while its table is in view, so only the table may scroll sideways. */
+  function makePanel(table, figure) {
+    if (!table.parentElement.matches(".scroller")) {
+      const scroller = make("div", { className: "scroller" });
+      table.before(scroller);
+      scroller.append(table);
+    }
+    foldLines(all(figure, ":scope > [data-of]"));
+    const box = make("div", { className: "stepper panel" });
+    const controls = make("div", { className: "controls" });
+    const place = make("output");
+    const worked = make("div", { className: "worked", ariaLive: "polite" });
+    controls.append(place);
+    box.append(controls, worked);
+    table.parentElement.after(box);
+    return { box, controls, place, worked };
+  }
+
+  function foldLines(lines) {
+    if (lines.length <= MOST_UNFOLDED_LINES) return;
+    const section = make("details", { className: "folded" });
+    lines[0].before(section);
+    section.append(make("summary", { textContent: `${lines.length} calculations, written out` }), ...lines);
+  }
+
+  function reveal(cell, panel) {
+    cell.style.scrollMarginBottom = `${panel.offsetHeight + 12}px`;
+    cell.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  }
+
+  globalThis.enliven = enliven;
 }
