@@ -33,7 +33,7 @@ def test_build_writes_four_models_and_a_report_the_same_on_every_run(run, tmp_pa
     assert "quotes the corpus" in page and quoted(page, prose())
     assert page.count("<blockquote") == 3
     assert page.count("<svg xmlns") >= 4
-    assert not re.search(r'<script|src=|href="[^#]', page)
+    assert not re.search(r'src=|href="[^#]', page) and page.count("<script") == 1
 
 
 def test_an_index_has_the_language_models_counts_and_gives_the_report_its_evidence(run, tmp_path):
@@ -107,7 +107,7 @@ def test_markup_in_the_corpus_stays_text(tmp_path):
         f"<script>alert({n})</script> {{{{7*7}}}} $\\frac$ http://a.b/$x^$&lt; <img src=x> the end" for n in range(200)
     ]
     page = wk.build(lines, tmp_path, epochs=1).report.read_text("utf-8")
-    assert "&lt;script&gt;" in page and "<script" not in page and "<img" not in page
+    assert "&lt;script&gt;" in page and page.count("<script") == 1 and "<img" not in page
 
 
 @pytest.mark.parametrize("corpus", [["word"], ["a b"], ["same line"] * 50, ["!", "?"], ["\u3000"], ["中文。"] * 2])

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from workings.core.sizes import format_size
 from workings.explain import html
+from workings.explain.plots import legible_width
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
 
@@ -45,6 +46,7 @@ def _environment() -> jinja2.Environment:
         loader=jinja2.PackageLoader("workings", ""), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
     environment.filters |= {"show": show, "size": format_size, "token": _token, "drawn": _drawn}
+    environment.filters["legible_width"] = legible_width
     return environment
 
 

@@ -2,11 +2,10 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Container, Mapping, Sequence
 from html import escape
 from importlib.resources import files
-from itertools import chain, cycle
+from itertools import chain, cycle, takewhile
 from typing import Any
 
 import xxhash
@@ -42,16 +41,6 @@ from workings.explain.steps import (
 )
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
-
-
-@dataclass(frozen=True)
-class _Context:
-    """What a step's markup needs to know of the rest of its working."""
-
-    for_paper: bool
-    anchors: Mapping[str, str] = field(default_factory=dict)  # from the name of a formula to the lines that back it
-    first_tokens: Tokens | None = None
-    explained: frozenset[int] = frozenset()  # the places among those that have a section
 
 
 def stylesheet() -> str:
@@ -93,18 +82,9 @@ def fragment(working: Working, *, styled: bool = True, for_paper: bool = False) 
     title = f"<h3>{_text(working.title)}</h3>" if working.title else ""
     steps = body(working)
     answer = _paragraph(working.answer, ' class="answer"') if working.answer else ""
-    first_tokens = next((step for step in steps if isinstance(step, Tokens)), None)
-    explained = frozenset(_explained_tokens(steps))
-    drawn = _steps(steps[bool(answer) :], _Context(for_paper, {}, first_tokens, explained))
+    drawn = _steps(steps[bool(answer) :], for_paper, {})
     # The two other classes keep a notebook's MathJax away from dollar signs in the text.
     return f'{style}<div class="working tex2jax_ignore mathjax_ignore">{title}{answer}{drawn}</div>'
-
-
-def _explained_tokens(steps: Sequence[Step]) -> Iterator[int]:
-    for step in steps:
-        if isinstance(step, Section):
-            yield from step.tokens
-            yield from _explained_tokens(step.steps)
 
 
 def _text(value: Any) -> str:
@@ -115,11 +95,20 @@ def _paragraph(text: str, attributes: str = "") -> str:
     return f"<p{attributes}{' dir=rtl' if paper.is_right_to_left(text) else ''}>{_text(text)}</p>"
 
 
-def _steps(steps: Sequence[Step], context: _Context) -> str:
+def _steps(steps: Sequence[Step], for_paper: bool, outer_anchors: Mapping[str, str]) -> str:
     """Of two sets of lines that back one name, the nearer counts."""
     evidence = (step for step in (*flattened(steps), *steps) if isinstance(step, Occurrences) and step.backs)
-    context = replace(context, anchors={**context.anchors, **{step.backs: _anchor(step) for step in evidence}})
-    return "\n".join(_step(step, context) for step in steps)
+    anchors = {**outer_anchors, **{step.backs: _anchor(step) for step in evidence}}
+    return "\n".join(
+        _step(step, for_paper, anchors, _explained(steps[number + 1 :]) if isinstance(step, Tokens) else ())
+        for number, step in enumerate(steps)
+    )
+
+
+def _explained(following: Sequence[Step]) -> set[int]:
+    """The places of the tokens that have a section, before the next row of tokens begins."""
+    own = takewhile(lambda step: not isinstance(step, Tokens), following)
+    return {place for step in own if isinstance(step, Section) for place in step.tokens}
 
 
 def _anchor(step: Occurrences) -> str:
@@ -127,8 +116,8 @@ def _anchor(step: Occurrences) -> str:
     return f"lines-{xxhash.xxh3_64_hexdigest(ascii(step).encode())}"
 
 
-def _step(step: Step, context: _Context) -> str:
-    for_paper, anchors = context.for_paper, context.anchors
+def _step(step: Step, for_paper: bool, anchors: Mapping[str, str], explained: Container[int] = ()) -> str:
+    """`anchors` lead from the name of a formula to the lines that back it."""
     match step:
         case Note() | Omitted():
             return _paragraph(step.text)
@@ -149,15 +138,13 @@ def _step(step: Step, context: _Context) -> str:
                 )
             return _figure(step.caption, _table(step, anchors=anchors) + _chart_key(step) + "".join(worked))
         case Tokens():
-            return _figure(
-                step.caption, _tokens(step, context.explained if step is context.first_tokens else frozenset())
-            )
+            return _figure(step.caption, _tokens(step, explained))
         case Bars():
             return _figure(step.caption, _bars(step))
         case Tree() | Arcs():
             picture = f'<figure class="drawing" tabindex="0">{svg.picture(step)}</figure>'
             if for_paper and not svg.drawing(step).points_to_a_unit():
-                return _by_medium(picture, _step(paper.down_the_page(step), context))
+                return _by_medium(picture, _step(paper.down_the_page(step), for_paper, anchors))
             return picture
         case AnswerLine():
             return f'<p class="answer-line"><span>{_text(step.label)}</span></p>'
@@ -173,7 +160,8 @@ def _step(step: Step, context: _Context) -> str:
         case Section():
             summary = f"<summary>{_text(step.title)}</summary>"
             tokens = f' data-tokens="{" ".join(map(str, step.tokens))}"' if step.tokens else ""
-            return f"<details{' open' * step.prominent}{tokens}>{summary}{_steps(step.steps, context)}</details>"
+            content = _steps(step.steps, for_paper, anchors)
+            return f"<details{' open' * step.prominent}{tokens}>{summary}{content}</details>"
 
 
 def _by_medium(on_screen: str, on_paper: str) -> str:
@@ -268,7 +256,7 @@ def _chart_key(table: Table) -> str:
     return f'<p class="prompt">A tick marks the entries of the tree that was chosen.{beaten}</p>'
 
 
-def _tokens(step: Tokens, explained: frozenset[int]) -> str:
+def _tokens(step: Tokens, explained: Container[int]) -> str:
     items = []
     for index, (token, label) in enumerate(zip(step.tokens, labels(step), strict=True)):
         shade = ""
@@ -277,7 +265,9 @@ def _tokens(step: Tokens, explained: frozenset[int]) -> str:
             shade = f' style="background:rgba({colour},{0.06 + 0.54 * abs(step.weights[index]):.2f})"'
         opens = f' data-opens="{index}"' if index in explained else ""
         items.append(f"<span{opens}><bdi{shade}>{_text(Quoted(token))}</bdi><small>{_text(label)}</small></span>")
-    return f'<div class="tokens" dir="auto">{"".join(items)}</div>'
+    # A browser that guesses the direction does not look inside <bdi>.
+    direction = "rtl" if paper.is_right_to_left(" ".join(step.tokens)) else "ltr"
+    return f'<div class="tokens" dir="{direction}">{"".join(items)}</div>'
 
 
 def _occurrences(step: Occurrences) -> str:

@@ -1,6 +1,8 @@
 """Plots as SVG whose labels stay text, so that a browser draws every script and nothing is read as a formula."""
 
 import io
+import math
+import re
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
@@ -20,10 +22,11 @@ if TYPE_CHECKING:
 
 FORMATS = {".svg": "svg", ".png": "png", ".html": "html"}
 
+_LEGIBLE_PIXELS = 11
 _STYLE: Any = {
     **dict.fromkeys(("axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color", "text.color"), GREY),
     **dict.fromkeys(("axes.spines.top", "axes.spines.right", "legend.frameon", "text.parse_math"), False),
-    "font.size": 10,
+    "font.size": 11,
     "svg.fonttype": "none",
     "svg.hashsalt": "workings",  # the same ids, and so the same bytes, on every run
 }
@@ -56,6 +59,13 @@ def as_svg(axes: "Axes") -> str:
     """An `<svg>` element. Call it inside the `new_plot` block."""
     text = _saved(axes, format="svg", transparent=True, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     return text[text.index(b"<svg") :].decode()
+
+
+def legible_width(svg: str) -> int:
+    """The least width in pixels at which a plot's smallest label can be read."""
+    box = re.search(r'viewBox="0 0 ([\d.]+)', svg)
+    sizes = re.findall(r'<text style="font(?:-size)?: [^";]*?([\d.]+)px', svg)
+    return math.ceil(float(box[1]) * _LEGIBLE_PIXELS / min(map(float, sizes))) if box and sizes else 0
 
 
 def _saved(axes: "Axes", **options: Any) -> bytes:

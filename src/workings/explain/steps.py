@@ -258,7 +258,7 @@ class Room:
 class Section:
     """Where sections fold, as on a page, a `prominent` one starts open.
 
-    `tokens` are the places of those that it explains, in the working's first row of `Tokens`.
+    `tokens` are the places of those that it explains, in the last row of `Tokens` before it.
     """
 
     title: str

@@ -1,4 +1,4 @@
-"""report.html: one page, with no script and nothing to fetch, on a corpus and the models made from it."""
+"""report.html: one page, with nothing to fetch, on a corpus and its models. It can be read without its script."""
 
 import numpy as np
 import regex
@@ -30,6 +30,8 @@ def write_report(built: Build, materials: Materials, *, excerpts: bool) -> str:
         return render(
             "pipeline/report.html.j2",
             generator=Markup(GENERATOR),
+            page_style=Markup(html.page_style()),
+            script=Markup(html.script()),
             working_style=Markup(html.stylesheet()),
             excerpts=excerpts,
             held_out=held_out,

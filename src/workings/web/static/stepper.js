@@ -1,7 +1,7 @@
 // Brings drawn workings to life. It imports nothing, so that a saved view and the report can hold it inline.
 //
 // `enliven(root, {state, onChange})` takes back the plain data that it gave to `onChange`:
-//   token    the place of the chosen token
+//   tokens   for each row of tokens with a choice, by its number: the place of the chosen token
 //   cells    for each table with a choice, by its number: [row, column], and then 1 if later steps are hidden
 //   toggled  the numbers of the sections that the reader opened or closed
 // What does not fit the drawing is ignored.
@@ -27,8 +27,8 @@
       onChange(withoutEmptyParts(now));
     };
     all(root, ".stepper").forEach((old) => old.remove());
-    all(root, ".working .tokens:has([data-opens])").forEach((row) => {
-      linkTokens(row, now.token, (token) => remember({ token }));
+    all(root, ".working .tokens:has([data-opens])").forEach((row, number) => {
+      linkTokens(row, now.tokens?.[number], (place) => remember({ tokens: { ...now.tokens, [number]: place } }));
     });
     all(root, ".working table:has([data-at])").forEach((table, number) => {
       addStepper(table, now.cells?.[number], (choice) => {
@@ -101,7 +101,7 @@
   // Tokens
 
   function linkTokens(row, saved, onChoose) {
-    const sections = all(row.closest(".working"), "details[data-tokens]");
+    const sections = sectionsAfter(row.closest("figure"));
     const tokens = all(row, "[data-opens]");
     const sectionOf = (token) => sections.find(({ dataset }) => dataset.tokens.split(" ").includes(token.dataset.opens));
     const linked = sections.filter((section) => tokens.some((token) => sectionOf(token) === section));
@@ -140,6 +140,15 @@
     const restored = tokens.find((token) => token.dataset.opens === String(saved));
     const pressed = tokens.find((token) => token.ariaPressed === "true");
     show(restored ?? pressed ?? tokens.find((token) => sectionOf(token).open) ?? tokens[0]);
+  }
+
+  function sectionsAfter(figure) {
+    const sections = [];
+    for (let next = figure.nextElementSibling; next; next = next.nextElementSibling) {
+      if (next.matches("figure:has(> .tokens)")) break;
+      if (next.matches("[data-tokens]")) sections.push(next);
+    }
+    return sections;
   }
 
   /** In rows and columns. With a modifier, an arrow key is the browser's. */
