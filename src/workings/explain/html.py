@@ -72,7 +72,7 @@ def page(title: str, content: str) -> str:
         f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8">{GENERATOR}'
         '<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">'
         f"<title>{_text(title)}</title></head>\n"
-        f'<body style="max-width:60rem;margin:2rem auto;padding:0 1rem">{content}</body></html>\n'
+        f'<body style="max-width:60rem;margin:2rem auto;padding:0 1rem;background:Canvas">{content}</body></html>\n'
     )
 
 
