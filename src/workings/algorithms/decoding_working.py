@@ -134,7 +134,7 @@ def _choice(decoder: Decoder, number: int, choice: Choice) -> tuple[Formula, Sec
     else:
         steps, chances = offer(decoder, place, choice.offered, choice.kept, drawn=choice.id)
         token = Formula(f"token {number}", _drawn(OPTION(name, chances[choice.id])), name)
-    return token, Section(f"Step {number}: {show(name)}", [*steps, token], prominent=number == 1)
+    return token, Section(f"Step {number}: {show(name)}", [*steps, token], prominent=number == 1, tokens=[number - 1])
 
 
 def _likeliest(decoder: Decoder, number: int, choice: Choice) -> tuple[list[Step], Formula]:

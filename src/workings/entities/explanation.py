@@ -56,11 +56,13 @@ class CrfWorking:
         sections: list[Step] = []
         unshown: list[Step] = list(labels)
         conclusion: list[dict[str, Any]] = []
+        joined = 0  # the words so far that are drawn in one token with the word before
         for span, share in zip(spans, shares, strict=True):
             rival = self._best_path_without(range(span.first + 1, span.end + 1))
             *calibration, probability = self._calibration(span, share)
             steps = [*self._contest(rival), *calibration, probability]
-            sections.append(Section(self._spelled([span]), steps, prominent=True))
+            sections.append(Section(self._spelled([span]), steps, prominent=True, tokens=[span.first - joined]))
+            joined += span.end - span.first - 1
             edges = {name: self._words_before(name, span, getattr(span, name)) for name in ("first", "end")}
             unshown += edges.values()
             conclusion.append({"label": labels[span.first], "probability": probability, **edges})

@@ -62,7 +62,8 @@ def explain(
         position = positions[place]
         chances[place], steps = walk.token(position)
         heading = show(Quoted(line.names[position])) + " (unknown)" * bool(line.stream[position] == UNKNOWN)
-        sections.append(Section(f"{heading}: {show(chances[place].value)}", steps, place == int(logs.argmin())))
+        is_worst = place == int(logs.argmin())
+        sections.append(Section(f"{heading}: {show(chances[place].value)}", steps, is_worst, tokens=[place]))
     summary = Summary(names, logs, score, unknown, chances)
     # Exact fractions are for a textbook's sums, and not for `filter`'s, which are over whole lines.
     measures = [] if estimator.exact or not (bos and eos) else surprise.formulas(summary.log)

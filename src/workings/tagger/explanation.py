@@ -62,7 +62,8 @@ def _contest_section(perceptron: PerceptronWorking, contest: Contest) -> Section
     names = perceptron.labels_of(contest, perceptron.names)
     table = perceptron.features_table(contest, _told_apart(names))
     title = f"{show(perceptron.words[contest.t - 1])}: {show(names[0])}"
-    return Section(title, [table, contest.margin] if contest.margin else [table], contest.is_close)
+    steps: list[Step] = [table, contest.margin] if contest.margin else [table]
+    return Section(title, steps, contest.is_close, tokens=[contest.t - 1])
 
 
 def _named(names: Sequence[str]) -> list[str]:

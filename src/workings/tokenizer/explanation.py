@@ -5,7 +5,8 @@ joined, must be the text's.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
 from workings.core.arrays import Ragged
 from workings.documents.chunk import as_bytes
@@ -63,6 +64,8 @@ def explain(
     words = list(ids_of)
     detailed = set(sorted(words, key=lambda word: -len(ids_of[word]))[:_MOST_WORDS])
     longest = max((word for word in words if word in detailed), key=len, default=b"")
+    pieces = ([None] if stretch.added_id is not None else words_of[stretch.text] for stretch in traced)
+    places = _places_of_tokens(chain([None] * len(template.before), *pieces), ids_of)
 
     sections: list[Step] = []
     undrawn: list[Step] = []
@@ -74,7 +77,8 @@ def explain(
         word_ids[word] = Formula(f"ids of {quote(spelled)}", look_up(working.tokens, entries))
         undrawn += [*working.undrawn, entries, word_ids[word]]
         if working.drawn and word in detailed:
-            sections.append(Section(f"{show(shortened(spelled))} → {spaced(tokens)}", working.drawn, word == longest))
+            title = f"{show(shortened(spelled))} → {spaced(tokens)}"
+            sections.append(Section(title, working.drawn, word == longest, tokens=places[word]))
         else:
             undrawn += working.drawn
     parts: list[Formula | tuple[int]] = []
@@ -103,6 +107,16 @@ def explain(
         f": {spaced(map(name, shown))}" if ids else "."
     )
     return Working(f"Tokens of {quote(text)}", ids, steps, answer=answer, conclusion=all_ids)
+
+
+def _places_of_tokens(words: Iterable[bytes | None], ids_of: dict[bytes, list[int]]) -> dict[bytes, list[int]]:
+    """Where each word's tokens stand among those that are shown. None stands for a token that is of no word."""
+    owners = (word for word in words for _ in range(1 if word is None else len(ids_of[word])))
+    places: dict[bytes, list[int]] = {word: [] for word in ids_of}
+    for place, word in enumerate(islice(owners, _MOST_TOKENS)):
+        if word is not None:
+            places[word].append(place)
+    return places
 
 
 def _ids_by_word(encoder: Encoder, words: list[bytes]) -> dict[bytes, list[int]]:

@@ -2,6 +2,7 @@
 
 import mmap
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -182,7 +183,7 @@ class KenlmModel(LanguageModel):
         chances, sections = {}, []
         for place in places_to_explain(logs):
             chances[place], section = walk.section(positions[place], is_open=place == int(logs.argmin()))
-            sections.append(section)
+            sections.append(replace(section, tokens=[place]))
         unknown = [names[position] for position in stream.words[stream.numbers[stream.words] == 0]]
         summary = Summary([names[position] for position in positions], logs, score, unknown, chances)
         measures = Surprise.of(chunk, scores, self).formulas(summary.log) if bos and eos else []
