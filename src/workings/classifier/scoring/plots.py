@@ -99,7 +99,7 @@ def coverage(trial: Trial) -> Plot:
                 last_marked = answered[place]
                 point = (answered[place], accuracy[place])
                 axes.plot(*point, "o", color=ORANGE, markersize=5)
-                axes.annotate(f"min {minimum}", point, (-4, -11), textcoords="offset points", ha="right", fontsize=9)
+                axes.annotate(f"min {minimum}", point, (-4, -13), textcoords="offset points", ha="right")
         lowest = accuracy.min(initial=0.99)
         name = "labels given that are right" if trial.gold.is_multi_label else "accuracy of those answers"
         axes.set(xlabel="share of texts answered", ylabel=name, xlim=(0, 1.02))
