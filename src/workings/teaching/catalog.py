@@ -87,7 +87,11 @@ def class_of(kind: str) -> type[Problem]:
 
 
 def title_of(problem: Problem) -> str:
-    return problem.title or _FAMILIES[KINDS[problem.kind]][problem.kind].title
+    return problem.title or title_of_kind(problem.kind)
+
+
+def title_of_kind(kind: str) -> str:
+    return _FAMILIES[KINDS[kind]][kind].title
 
 
 def kinds_in(topic: str) -> list[str]:

@@ -1,0 +1,57 @@
+// Each kind keeps its draft, across tabs and reloads.
+//
+// A draft has the form's `values` and the `text` of its TOML. Its `source` names the one that was typed in last,
+// and the other follows it. `before` is the draft that Undo brings back.
+
+import { createStore, useStore } from "../../store.js";
+
+const drafts = createStore({});
+const keyOf = (kind) => `workings ${location.pathname} draft of ${kind}`;
+
+function stored(kind) {
+  try {
+    const draft = JSON.parse(sessionStorage.getItem(keyOf(kind)) ?? localStorage.getItem(keyOf(kind)));
+    return draft?.values && Array.isArray(draft.given) ? draft : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function draftOf(kind) {
+  return Object.hasOwn(drafts.get(), kind) ? drafts.get()[kind] : stored(kind);
+}
+
+export function useDraft(kind) {
+  useStore(drafts);
+  return draftOf(kind);
+}
+
+/** A window has its own drafts, and a new window opens on the latest. */
+export function changeDraft(kind, changes) {
+  const draft = { values: {}, given: [], text: "", ...draftOf(kind), ...changes };
+  drafts.set({ ...drafts.get(), [kind]: draft });
+  try {
+    sessionStorage.setItem(keyOf(kind), JSON.stringify(draft));
+    localStorage.setItem(keyOf(kind), JSON.stringify(draft));
+  } catch {
+    // A browser may refuse storage. The address still has the problem.
+  }
+}
+
+/** Undo goes back through the last few replacements. */
+export function replaceDraft(kind, changes) {
+  changeDraft(kind, { ...changes, before: shortened(draftOf(kind), 20) });
+}
+
+function shortened(draft, length) {
+  return draft && length ? { ...draft, before: shortened(draft.before, length - 1) } : undefined;
+}
+
+export function undo(kind) {
+  const { before, addressed } = draftOf(kind);
+  changeDraft(kind, { ...before, before: before.before, addressed });
+}
+
+export function fromValues(values) {
+  return { source: "form", values, given: Object.keys(values) };
+}

@@ -1,0 +1,112 @@
+from urllib.parse import quote
+
+import pytest
+from playwright.sync_api import expect
+
+from workings.teaching.catalog import KINDS
+
+HMM = """kind = "viterbi"
+words = "fish swim"
+transition.BOS = {N = 0.6, V = 0.4}
+transition.N = {V = 0.5, EOS = 0.5}
+transition.V = {N = 0.5, EOS = 0.5}
+emission.N = {fish = 0.9, swim = 0.1}
+emission.V = {fish = 0.2, swim = 0.8}
+"""
+PASTE = """(input, text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    input.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true, cancelable: true}));
+}"""
+
+
+@pytest.fixture(scope="module")
+def address(serving):
+    with serving() as found:
+        yield found
+
+
+@pytest.fixture
+def hmm(address, page):
+    page.goto(f"{address}#page=solve&problem={quote(HMM)}")
+    expect(answer(page)).to_contain_text("N V")
+    return page
+
+
+def answer(page):
+    return page.locator(".verdict .brief")
+
+
+def cell(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_every_kind_opens_on_a_form_and_an_answer(address, page):
+    page.goto(f"{address}#page=solve")
+    for kind in KINDS:
+        page.get_by_label("Kind of problem").select_option(kind)
+        page.wait_for_url(f"**kind+%3D+%22{kind}%22**")
+        expect(answer(page)).to_be_in_viewport()
+        expect(page.locator(".editor .field").first).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390, kind
+
+
+def test_a_slip_is_marked_in_its_place_and_the_answer_stays(hmm, assert_accessible):
+    cell(hmm, "Emissions: N, swim").fill("lots")
+    expect(hmm.locator("[aria-invalid]")).to_have_value("lots")
+    cell(hmm, "Emissions: N, swim").fill("0,6")
+    expect(hmm.get_by_role("alert")).to_contain_text("this row add up to 1.5")
+    expect(hmm.locator("[aria-invalid]")).to_have_count(3)
+    expect(answer(hmm)).to_contain_text("out of date")
+    assert_accessible(hmm)
+
+
+def test_a_paste_fills_and_grows_a_grid(hmm):
+    cell(hmm, "Emissions: N, fish").evaluate(PASTE, "\tswim\tfish\tfly\r\nN\t0,8\t0,1\t0,1\r\nV\t0,1\t0,9\t\r\n")
+    expect(answer(hmm)).to_contain_text("V N")
+    expect(cell(hmm, "Emissions: N, fly")).to_have_value("0,1")
+    cell(hmm, "Emissions: V, fly").evaluate(PASTE, "0\t1/3")
+    expect(cell(hmm, "Emissions: V, 4")).to_have_value("1/3")
+
+
+def test_arrows_move_and_names_keep_in_step(hmm):
+    cell(hmm, "Emissions: V, fish").press("ArrowUp")
+    hmm.keyboard.press("ArrowLeft")
+    hmm.keyboard.type("Noun")
+    hmm.keyboard.press("Tab")
+    expect(answer(hmm)).to_contain_text("Noun V")
+    cell(hmm, "Words").fill("fish fly")
+    press(hmm, "Add column “fly” to Emissions")
+    expect(cell(hmm, "Emissions: Noun, fly")).to_be_focused()
+
+
+def test_nothing_typed_is_lost(hmm):
+    cell(hmm, "Emissions: N, swim").fill("1/")
+    press(hmm, "Another example")
+    expect(cell(hmm, "Words")).not_to_have_value("fish swim")
+    press(hmm, "Undo")
+    hmm.get_by_label("Kind of problem").select_option("cky")
+    expect(cell(hmm, "Grammar")).to_be_visible()
+    hmm.go_back()
+    hmm.reload()
+    expect(cell(hmm, "Emissions: N, swim")).to_have_value("1/")
+    press(hmm, "TOML")
+    for text in ('kind = "vit', ""):
+        hmm.get_by_label("Problem, in TOML").fill(text)
+        press(hmm, "Form")
+        expect(hmm.get_by_text("cannot be shown as a form")).to_be_visible()
+        hmm.reload()
+        press(hmm, "TOML")
+        expect(hmm.get_by_label("Problem, in TOML")).to_have_value(text)
+
+
+def test_the_download_is_the_form(hmm):
+    cell(hmm, "Emissions: N, swim").fill("0,10")
+    press(hmm, "TOML")
+    with hmm.expect_download() as download:
+        press(hmm, "Download")
+    assert "emission.N = {fish = 0.9, swim = 0.10}" in download.value.path().read_text()
