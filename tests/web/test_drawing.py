@@ -6,7 +6,7 @@ from samples import labelled, prose
 import workings as wk
 from workings.explain import html
 from workings.explain.expression import Given
-from workings.explain.steps import Excerpt, Formula, Occurrences, Section, Table, Tokens
+from workings.explain.steps import Arcs, Excerpt, Formula, Occurrences, Section, Table, Tokens
 from workings.explain.working import Working
 from workings.teaching.kinds.trees.cky import Cky
 
@@ -111,6 +111,16 @@ def test_a_token_opens_its_section_and_a_count_its_lines(page):
     page.wait_for_function("window.state.toggled")
     draw(page, Working("", None, steps), page.evaluate("window.state"))
     assert third.get_attribute("aria-pressed") == "true" and page.locator(".occurrences").is_visible()
+
+
+def test_a_wide_tree_keeps_its_size_scrolls_by_keyboard_and_runs_as_its_script_does(page):
+    words = ["مرحبا", *["عالم"] * 11]
+    draw(page, Working("", None, [Arcs(words, ["X"] * 12, range(12), ["dep"] * 12)]))
+    first = page.locator("svg text", has_text="مرحبا")
+    assert 300 < first.bounding_box()["x"] < 390 and page.evaluate(SMALLEST_LABEL) >= 10.99
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowLeft")
+    page.wait_for_function("document.querySelector('.is-wide').scrollLeft < 0")
 
 
 def test_the_report_fits_a_phone_and_can_be_used(page, assert_accessible, tmp_path):

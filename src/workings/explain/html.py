@@ -14,7 +14,18 @@ from workings.core.output_kinds import GENERATOR
 from workings.explain import excerpts, paper, svg
 from workings.explain.colours import PALETTE
 from workings.explain.expression import Reference
-from workings.explain.layout import body, cell_text, cells, equation, labels, lines, numeric_columns, rule_text, where
+from workings.explain.layout import (
+    body,
+    cell_text,
+    cells,
+    equation,
+    labels,
+    lines,
+    numeric_columns,
+    outline,
+    rule_text,
+    where,
+)
 from workings.explain.mathml import MathML
 from workings.explain.steps import (
     AnswerLine,
@@ -142,7 +153,7 @@ def _step(step: Step, for_paper: bool, anchors: Mapping[str, str], explained: Co
         case Bars():
             return _figure(step.caption, _bars(step))
         case Tree() | Arcs():
-            picture = f'<figure class="drawing" tabindex="0">{svg.picture(step)}</figure>'
+            picture = _picture(step)
             if for_paper and not svg.drawing(step).points_to_a_unit():
                 return _by_medium(picture, _step(paper.down_the_page(step), for_paper, anchors))
             return picture
@@ -162,6 +173,19 @@ def _step(step: Step, for_paper: bool, anchors: Mapping[str, str], explained: Co
             tokens = f' data-tokens="{" ".join(map(str, step.tokens))}"' if step.tokens else ""
             content = _steps(step.steps, for_paper, anchors)
             return f"<details{' open' * step.prominent}{tokens}>{summary}{content}</details>"
+
+
+def _picture(step: Tree | Arcs) -> str:
+    """Its words run the way that they are read."""
+    words = step.words if isinstance(step, Arcs) else [node.label for _, node in outline(step) if not node.children]
+    direction = _direction(words)
+    picture = svg.picture(step, from_the_right=direction == "rtl")
+    return f'<figure class="drawing" tabindex="0" dir="{direction}">{picture}</figure>'
+
+
+def _direction(words: Sequence[str]) -> str:
+    """A browser that guesses it does not look inside <bdi> or a picture."""
+    return "rtl" if paper.is_right_to_left(" ".join(words)) else "ltr"
 
 
 def _by_medium(on_screen: str, on_paper: str) -> str:
@@ -265,9 +289,7 @@ def _tokens(step: Tokens, explained: Container[int]) -> str:
             shade = f' style="background:rgba({colour},{0.06 + 0.54 * abs(step.weights[index]):.2f})"'
         opens = f' data-opens="{index}"' if index in explained else ""
         items.append(f"<span{opens}><bdi{shade}>{_text(Quoted(token))}</bdi><small>{_text(label)}</small></span>")
-    # A browser that guesses the direction does not look inside <bdi>.
-    direction = "rtl" if paper.is_right_to_left(" ".join(step.tokens)) else "ltr"
-    return f'<div class="tokens" dir="{direction}">{"".join(items)}</div>'
+    return f'<div class="tokens" dir="{_direction(step.tokens)}">{"".join(items)}</div>'
 
 
 def _occurrences(step: Occurrences) -> str:

@@ -39,6 +39,11 @@ class Drawing:
     def shapes(self) -> str:
         return "".join([*self.strokes, *map(_text, self.labels)])
 
+    def mirrored(self) -> "Drawing":
+        strokes = f'<g transform="matrix(-1 0 0 1 {self.width:.0f} 0)">{"".join(self.strokes)}</g>'
+        labels = [label._replace(x=self.width - label.x) for label in self.labels]
+        return Drawing([strokes], labels, self.width, self.height)
+
     def points_to_a_unit(self) -> float | None:
         """The scale at which it fits a page. None if it could not be read at that."""
         unit = min(_USUAL_UNIT, _PAGE_WIDTH / self.width, _PAGE_HEIGHT / self.height)
@@ -61,8 +66,8 @@ def drawing(step: Tree | Arcs) -> Drawing:
     return _tree(step) if isinstance(step, Tree) else _arcs(step)
 
 
-def picture(step: Tree | Arcs) -> str:
-    drawn = drawing(step)
+def picture(step: Tree | Arcs, *, from_the_right: bool = False) -> str:
+    drawn = drawing(step).mirrored() if from_the_right else drawing(step)
     return document(drawn.shapes(), drawn.width, drawn.height, name=_in_words(step))
 
 

@@ -37,7 +37,7 @@
     });
     keepSections(all(root, ".working details:not([data-tokens])"), now.toggled, (toggled) => remember({ toggled }));
     all(root, '.working a[href^="#lines-"]').forEach(linkEvidence);
-    watchOverflow(all(root, "figure, .working :is(.formula, .scroller, .worked)"));
+    watchOverflow(all(root, "figure, .plot, .working :is(.formula, .scroller, .worked)"));
   }
 
   function withoutEmptyParts(data) {
@@ -85,7 +85,9 @@
 
   /** What scrolls is a stop for the Tab key, and nothing else is. */
   function watchOverflow(boxes) {
-    const observer = new ResizeObserver((entries) => entries.forEach(({ target }) => markOverflow(target)));
+    const observer = new ResizeObserver((entries) => {
+      requestAnimationFrame(() => entries.forEach(({ target }) => markOverflow(target))); // marking changes the size
+    });
     for (const box of boxes) {
       markOverflow(box);
       observer.observe(box);
@@ -94,7 +96,9 @@
 
   function markOverflow(box) {
     const isTall = box.matches(".worked") && box.scrollHeight > box.clientHeight;
-    if (box.scrollWidth > box.clientWidth || isTall) box.tabIndex = 0;
+    const isWide = box.scrollWidth > box.clientWidth;
+    box.classList.toggle("is-wide", isWide);
+    if (isWide || isTall) box.tabIndex = 0;
     else if (box.tabIndex === 0) box.removeAttribute("tabindex");
   }
 
