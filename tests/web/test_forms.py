@@ -59,6 +59,16 @@ def test_a_slip_has_its_place(typed, column, words):
     assert words.lower() in slip["message"].lower()
 
 
+def test_a_slip_that_names_no_field_is_found_by_what_was_typed():
+    form = form_of(HMM)
+    form["values"]["words"] = "a.b unheard"
+    assert [slip["field"] for slip in _solved_form(form)["slips"]] == ["words"]
+    values = drawn_values("decoding", 1)
+    values["after"]["cells"][1][0] = "1,5"
+    [slip] = _solved_form({"kind": "decoding", "values": values})["slips"]
+    assert (slip["field"], slip["row"], slip["column"]) == ("after", 1, 0)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_slips_speak_of_no_file(kind):
     values = drawn_values(kind, 1)

@@ -73,6 +73,14 @@ def test_a_paste_fills_and_grows_a_grid(hmm):
     expect(cell(hmm, "Emissions: V, 4")).to_have_value("1/3")
 
 
+def test_pasted_headings_name_the_classes_of_a_matrix(address, page):
+    page.goto(f"{address}#page=solve&kind=precision-recall")
+    page.locator('[data-place="0,0"]').first.evaluate(PASTE, "\tcat\tbig dog\ncat\t3\t1\nbig dog\t0\t4")
+    expect(cell(page, "Classes")).to_have_value('cat "big dog"')
+    expect(cell(page, "Confusion matrix: cat, big dog")).to_have_value("1")
+    expect(page.locator(".solution")).to_contain_text("big dog")
+
+
 def test_arrows_move_and_names_keep_in_step(hmm):
     cell(hmm, "Emissions: V, fish").press("ArrowUp")
     hmm.keyboard.press("ArrowLeft")
@@ -88,6 +96,10 @@ def test_nothing_typed_is_lost(hmm):
     cell(hmm, "Emissions: N, swim").fill("1/")
     press(hmm, "Another example")
     expect(cell(hmm, "Words")).not_to_have_value("fish swim")
+    cell(hmm, "Words").fill("typed since")
+    press(hmm, "Undo")
+    press(hmm, "Redo")
+    expect(cell(hmm, "Words")).to_have_value("typed since")
     press(hmm, "Undo")
     hmm.get_by_label("Kind of problem").select_option("cky")
     expect(cell(hmm, "Grammar")).to_be_visible()

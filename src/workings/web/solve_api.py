@@ -99,7 +99,7 @@ def _solved_form(typed: dict[str, Any]) -> dict[str, Any]:
         try:
             return reply | _shown(solve(reading.fields))
         except WorkingsError as error:
-            slips = slips_of(error, draft.kind, reading.places)
+            slips = slips_of(error, draft.kind, reading.places, reading.texts)
     return reply | {"error": slips[0].message, "slips": list(map(_as_data, slips))}
 
 

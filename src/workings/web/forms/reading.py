@@ -29,11 +29,15 @@ _TYPES = {"grid": Grid, "stack": list}
 
 
 class Reading:
-    """`places` are by the paths that errors name, such as emission.N.fish. What is left empty is left out."""
+    """`places` are by the paths that errors name, such as emission.N.fish. `texts` has what is typed at each place.
+
+    What is left empty is left out.
+    """
 
     def __init__(self, kind: str, values: Mapping[str, Typed]) -> None:
         self.fields: dict[str, Any] = {"kind": kind}
         self.places: dict[str, Place] = {}
+        self.texts: list[tuple[Place, str]] = []
         self.slips: list[Slip] = []
         for widget in widgets_of(kind):
             self.places[widget.name] = Place(widget.name)
@@ -50,6 +54,7 @@ class Reading:
         if isinstance(typed, list):
             grids = (self._grid(widget, grid, f"{widget.name}.{part + 1}", part) for part, grid in enumerate(typed))
             return [matrix for matrix in grids if matrix]
+        self.texts += [(Place(widget.name), text) for text in (typed, *words_in(typed))]
         if widget.layout == "words":
             return words_in(typed)
         if widget.layout == "lines":
@@ -79,6 +84,8 @@ class Reading:
     def _row(self, widget: Widget, grid: Grid, path: str, place: Place) -> Any:
         texts = grid.cells[place.row or 0]
         self.places.setdefault(path, place)
+        self.texts.append((place, grid.rows[place.row or 0]))
+        self.texts += [(place._replace(column=column), text) for column, text in enumerate(texts)]
         if widget.layout == "pairs":
             self.places[path] = place._replace(column=0)
             return value_of(texts[0], widget.cell) if texts[0].strip() else None

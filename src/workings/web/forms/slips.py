@@ -1,15 +1,20 @@
 """A kind's error at its place in the form, in words that suit a page."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from workings.core.errors import FormatError, WorkingsError
+from workings.core.exact import parse_number
 from workings.web.forms.widgets import label_of
 
 _NAMED_FIELDS = re.compile(r"(\w+(?:, \w+)*): ")
 _ABOUT_FILES = re.compile(r"`|--\w|\w = |square brackets|quotes|commands")
+_NAMED_TEXT = re.compile(r"called '(.+)'$|^“(.+?)”")
+_NAMED_NUMBER = re.compile(r" cannot be (\S+)$")
+_NEEDLESS_DECIMAL = re.compile(r"(?<=\d)\.0(?=\.?( |$))")
 _REWORDED = {
+    r"^string should match pattern.*": "it has a character that is not allowed here, or is too long",
     r"^field required": "fill this in",
     r"^input should be a valid integer.*": "it must be a whole number",
     r"^(input|value) should be": "it must be",
@@ -34,12 +39,17 @@ class Slip(NamedTuple):
     place: Place = Place()
 
 
-def slips_of(error: WorkingsError, kind: str, places: Mapping[str, Place]) -> list[Slip]:
+def slips_of(
+    error: WorkingsError, kind: str, places: Mapping[str, Place], texts: Sequence[tuple[Place, str]]
+) -> list[Slip]:
     """An error opens with the fields that it is about, or names an entry such as emission.N."""
     cause, paths = error.cause, _paths_in(error, places)
     if len(paths) == 1:
         cause = cause.removeprefix(f"{paths[0]}: ")
         cause = re.sub(r"^\w+\.\d+: ", "", cause)
+        cause = (
+            cause.replace("field required", "it needs more") if error.cause != f"{paths[0]}: field required" else cause
+        )
         cause = cause.replace(paths[0], _in_words(places[paths[0]])) if "." in paths[0] else cause
     elif paths:
         labels = " and ".join(label_of(kind, path).lower() for path in paths)
@@ -50,7 +60,22 @@ def slips_of(error: WorkingsError, kind: str, places: Mapping[str, Place]) -> li
     message = " ".join([f"{_capitalized(cause)}.", *cures]).strip()
     for name in (path for path in places if "_" in path and "." not in path):
         message = message.replace(name, label_of(kind, name).lower())
-    return [Slip(message, places[path]) for path in paths] or [Slip(message)]
+    if _NAMED_NUMBER.search(error.cause):
+        message = _NEEDLESS_DECIMAL.sub("", message)
+    found = [places[path] for path in paths]
+    if not any("." in path for path in paths):
+        typed_at = (place for place, text in texts if _is_named(text, error.cause))
+        found = [place for place in typed_at if not paths or place.field in paths][:1] or found
+    return [Slip(message, place) for place in found or [Place()]]
+
+
+def _is_named(text: str, cause: str) -> bool:
+    """An error that names no cell may still name what was typed in it."""
+    if named := _NAMED_NUMBER.search(cause):
+        typed, wrong = parse_number(text.strip().replace("−", "-")), parse_number(named[1])
+        return typed is not None and wrong is not None and abs(typed - wrong) * 10**12 <= abs(wrong)
+    named = _NAMED_TEXT.search(cause)
+    return named is not None and text == (named[1] or named[2])
 
 
 def _paths_in(error: WorkingsError, places: Mapping[str, Place]) -> list[str]:

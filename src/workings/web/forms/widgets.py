@@ -1,7 +1,7 @@
 """From a kind's declaration to the widgets of its form."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
@@ -66,6 +66,7 @@ def _entry(table: Mapping[str, Any], kind: str, name: str, default: Any) -> Any:
 
 def _widget(kind: str, name: str, entry: FieldInfo, section: str) -> Widget:
     hint = _entry(words.HINTS, kind, name, entry.description or "")
+    choices = _entry(words.MENUS, kind, name, ())
     return Widget(
         name=name,
         label=label_of(kind, name),
@@ -75,7 +76,7 @@ def _widget(kind: str, name: str, entry: FieldInfo, section: str) -> Widget:
         usual=_usual(entry.default),
         shared_names=_entry(words.SHARED_NAMES, kind, name, {}),
         first_row=_entry(words.FIRST_ROWS, kind, name, 1),
-        **_shape(name, _bare(entry.annotation)),
+        **(_menu(choices) if choices else _shape(name, _bare(entry.annotation))),
     )
 
 
@@ -120,13 +121,17 @@ def _shape(name: str, annotation: Any) -> dict[str, Any]:
     if annotation is bool:
         return {"control": "menu", "choices": {"yes": True, "no": False}}
     if get_origin(annotation) is Literal:
-        return {"control": "menu", "choices": {str(choice): choice for choice in get_args(annotation)}}
+        return _menu(get_args(annotation))
     if get_origin(annotation) is dict:
         return {"control": "grid", "has_row_names": True, **_named_rows(_part(annotation, 1))}
     if _is_list(annotation):
         return _list_shape(name, _part(annotation))
     is_long = name in words.LONG_TEXTS | words.SENTENCES
     return {"control": "box" if is_long else "line", "cell": _cell(annotation)}
+
+
+def _menu(choices: Iterable[Any]) -> dict[str, Any]:
+    return {"control": "menu", "choices": {str(choice): choice for choice in choices}}
 
 
 def _named_rows(row: Any) -> dict[str, Any]:

@@ -54,6 +54,7 @@ HINTS = {
     "precision-recall.confusion": "the counts, with a row and a column for each class",
     "reduce_fractions": "if not, 2/4 stays 2/4",
     "tf-idf.documents": "each has a name and a text",
+    "ngram.algorithm": "how to smooth the counts",
     "arc": "a head and its dependent: also count the trees that have this arc",
 }
 
@@ -61,6 +62,20 @@ HINTS = {
 LONG_TEXTS = {"grammar", "expression", "listing", "experiment", "prints", "question", "gold_tree", "predicted_tree"}
 SENTENCES = {"text", "sentence"}
 LISTS_OF_LINES = {"corpus", "sentences", "texts", "trees", "candidates"}
+
+# Texts that are one of a few, by the kind and the field.
+MENUS = {
+    "ngram.algorithm": [
+        "mle",
+        "add-k",
+        "interpolation",
+        "absolute-discounting",
+        "katz",
+        "stupid-backoff",
+        "witten-bell",
+        "kneser-ney",
+    ]
+}
 
 HEADINGS = {"sizes": ["Tokens", "Types"], "links": ["Word", "Linked word"]}
 

@@ -4,6 +4,8 @@ const NUMBER = /^\s*[-+−]?([\d.,]+([eE][-+]?\d+)?|\d+\/\d+|inf)?\s*$/;
 const MARKS = ["BOS", "EOS", "<s>", "</s>"];
 const QUOTED_OR_PLAIN = /"((?:[^"]|"")*)"(?=[\t\n]|$)|[^\t\n]*/y;
 
+const ONE_CELL = { rows: [""], columns: [""], cells: [[""]] };
+
 const blanks = (length) => Array(length).fill("");
 const without = (items, index) => items.filter((_, at) => at !== index);
 
@@ -70,7 +72,7 @@ export function pasted(grid, widget, block, row, column) {
   const isWhole = (top || left) && (top || !widget.has_column_names) && (left || !widget.has_row_names);
   const firstRow = top ? Math.max(row, 0) - 1 : row;
   const firstColumn = left ? Math.max(column, 0) - 1 : column;
-  let result = isWhole && !isColumn && row <= 0 && column <= 0 ? removed(emptyGrid({ columns: {} }), "columns", 0) : grid;
+  let result = isWhole && !isColumn && row <= 0 && column <= 0 ? ONE_CELL : grid;
   while (result.columns.length < Object.keys(widget.columns).length) result = added(result, "columns");
   block.forEach((line, down) => {
     line.forEach((text, across) => {
@@ -79,6 +81,23 @@ export function pasted(grid, widget, block, row, column) {
       result = put(result, widget, atRow, atColumn, text);
     });
   });
+  return result;
+}
+
+/** The names that a pasted block has for the rows and columns, where they match the grid that it made. */
+export function namesPasted(block, widget, grid) {
+  const { top, left } = headingsIn(block, widget);
+  const names = { rows: left ? block.slice(Number(top)).map(([name]) => name) : [], columns: top ? block[0].slice(Number(left)) : [] };
+  return Object.entries(names).filter(([axis, found]) => found.length === grid[axis].length);
+}
+
+/** A grid without names of its own, such as a confusion matrix, has them in a list elsewhere in the form. */
+export function withListedNames(values, widgets, widget, names) {
+  const result = { ...values };
+  for (const [axis, found] of names.filter(([each]) => !hasNames(widget, each) && widget.shared_names[each])) {
+    const list = widgets.find((other) => other.shared_names.items === widget.shared_names[axis]);
+    if (list) result[list.name] = found.map((name) => (/^[^\s"]\S*$/.test(name) ? name : JSON.stringify(name))).join(" ");
+  }
   return result;
 }
 

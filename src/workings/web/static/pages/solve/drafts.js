@@ -1,10 +1,11 @@
 // Each kind keeps its draft, across tabs and reloads.
 //
 // A draft has the form's `values` and the `text` of its TOML. Its `source` names the one that was typed in last,
-// and the other follows it. `before` is the draft that Undo brings back.
+// and the other follows it. `before` is the draft that Undo brings back, and `after` the one that Redo does.
 
 import { createStore, useStore } from "../../store.js";
 
+const MOST_UNDOS = 20;
 const drafts = createStore({});
 const keyOf = (kind) => `workings ${location.pathname} draft of ${kind}`;
 
@@ -40,16 +41,21 @@ export function changeDraft(kind, changes) {
 
 /** Undo goes back through the last few replacements. */
 export function replaceDraft(kind, changes) {
-  changeDraft(kind, { ...changes, before: shortened(draftOf(kind), 20) });
+  changeDraft(kind, { ...changes, before: shortened(draftOf(kind), MOST_UNDOS), after: undefined });
 }
 
 function shortened(draft, length) {
-  return draft && length ? { ...draft, before: shortened(draft.before, length - 1) } : undefined;
+  return draft && length ? { ...draft, after: undefined, before: shortened(draft.before, length - 1) } : undefined;
 }
 
 export function undo(kind) {
-  const { before, addressed } = draftOf(kind);
-  changeDraft(kind, { ...before, before: before.before, addressed });
+  const { before, addressed, ...after } = draftOf(kind);
+  changeDraft(kind, { ...before, before: before.before, after, addressed });
+}
+
+export function redo(kind) {
+  const { after, addressed, ...before } = draftOf(kind);
+  changeDraft(kind, { ...after, after: after.after, before, addressed });
 }
 
 export function fromValues(values) {

@@ -4,7 +4,7 @@ import { useAddress } from "../../address.js";
 import { call } from "../../calls.js";
 import { Complaint } from "../../results.js";
 import { html, useState } from "../../ui.js";
-import { changeDraft, fromValues, replaceDraft, undo } from "./drafts.js";
+import { changeDraft, fromValues, redo, replaceDraft, undo } from "./drafts.js";
 import { Form } from "./form.js";
 
 const TABS = { form: "Form", text: "TOML" };
@@ -31,6 +31,7 @@ function Actions({ kind, draft }) {
     <button type="button" onClick=${drawAnother}>Another example</button>
     <button type="button" onClick=${() => replaceDraft(kind, { source: "form", values: {} })}>Clear</button>
     <button type="button" disabled=${!draft.before} onClick=${() => undo(kind)}>Undo</button>
+    ${draft.after && html`<button type="button" onClick=${() => redo(kind)}>Redo</button>`}
     <${Complaint} error=${error} />
   `;
 }
@@ -88,7 +89,7 @@ export function Editor(problem) {
     <section class="card editor" aria-label="The problem">
       <div class="bar" data-unsaved>
         <div class="switch" role="group" aria-label="Show the problem as">${Object.entries(TABS).map(button)}</div>
-        <${Actions} ...${problem} />
+        <div class="actions"><${Actions} ...${problem} /></div>
       </div>
       <${current === "form" ? FormTab : TextTab} ...${problem} />
     </section>

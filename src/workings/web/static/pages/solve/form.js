@@ -1,12 +1,19 @@
 // A problem's form, from the widgets that the server describes. It knows no kind of problem.
 
 import { html, useLayoutEffect, useRef } from "../../ui.js";
-import { emptyGrid, namesIn, renamed } from "./cells.js";
+import { emptyGrid, namesIn, renamed, withListedNames } from "./cells.js";
 import { Grid } from "./grid.js";
 
 const FOLDS = { more: "More options", conventions: "Conventions of your course", teacher: "For a teacher’s sheet" };
+const LETTERS_IN_A_ROW = 45;
+const MOST_ROWS = 16;
 
 const idOf = (widget, part) => `field-${widget.name}-${part}`;
+
+function rowsFor(text) {
+  const rows = text.split("\n").reduce((sum, line) => sum + 1 + Math.floor(line.length / LETTERS_IN_A_ROW), 1);
+  return Math.min(rows, MOST_ROWS);
+}
 
 function Slips({ widget, slips }) {
   const messages = new Set(slips.map((slip) => slip.message));
@@ -35,7 +42,7 @@ function Control({ widget, text, isInvalid, onText }) {
     `;
   }
   const typing = { ...shared, dir: "auto", autocomplete: "off", autocapitalize: "off", spellcheck: false, placeholder: widget.usual };
-  if (widget.control === "box") return html`<textarea rows=${Math.min(text.split("\n").length + 1, 16)} ...${typing} />`;
+  if (widget.control === "box") return html`<textarea rows=${rowsFor(text)} ...${typing} />`;
   return html`<input type="text" class=${widget.cell === "number" ? "short" : undefined} ...${typing} />`;
 }
 
@@ -71,7 +78,7 @@ function GridField({ widget, widgets, values, slips, onChange, onReplace }) {
       slips=${slips.filter((slip) => (slip.part ?? part) === part).flatMap((slip) => spread(slip, grid))}
       describedBy=${idOf(widget, "slips")}
       onChange=${(next) => onChange(withGrids(grids.with(part, next)))}
-      onReplace=${(next) => onReplace(withGrids(grids.with(part, next)))}
+      onReplace=${(next, names = []) => onReplace(withListedNames(withGrids(grids.with(part, next)), widgets, widget, names))}
       onRename=${rename}
     />
   `;

@@ -1,7 +1,7 @@
 // A table to type in. Arrows and Enter move between its cells, and a paste from a spreadsheet fills it.
 
 import { html, useLayoutEffect, useRef } from "../../ui.js";
-import { added, blockIn, canGrow, hasNames, missingFrom, pasted, removed, withText } from "./cells.js";
+import { added, blockIn, canGrow, hasNames, missingFrom, namesPasted, pasted, removed, withText } from "./cells.js";
 
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], Enter: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const NOUNS = { rows: "row", columns: "column" };
@@ -132,7 +132,9 @@ export function Grid({ widget, label, grid, shared, slips, describedBy, onChange
     if (!event.target.dataset.place || !/[\t\n]/.test(text)) return;
     event.preventDefault();
     nameOnFocus.current = "";
-    onReplace(pasted(grid, widget, blockIn(text), ...placeOf(event.target)));
+    const block = blockIn(text);
+    const filled = pasted(grid, widget, block, ...placeOf(event.target));
+    onReplace(filled, namesPasted(block, widget, filled));
   }
 
   const hasRows = canGrow(widget, "rows");
