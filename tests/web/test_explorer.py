@@ -86,6 +86,7 @@ def test_a_trellis_steps_both_ways_and_shows_its_source(server, page):
     ) == ("0,2", "1")
     following.press("ArrowLeft")
     expect(page.locator(".current")).to_have_attribute("data-at", "1,1")
+    page.get_by_role("button", name="TOML").click()
     page.get_by_label("Problem, in TOML").fill('kind = "<img src=x>"')
     expect(page.get_by_role("alert")).to_contain_text("<img-src=x>")
 
