@@ -10,20 +10,33 @@ function element(tag, properties = {}, ...children) {
   return made;
 }
 
+const withinSentence = (label) => label.replace(/^The /, "the ");
+
 function pointsText(points, outOf) {
   return `${Math.floor(points * 100 + 1e-6) / 100} of ${outOf} ${outOf === 1 ? "point" : "points"}`;
 }
 
-// A browser may refuse storage, as in a private window. The quiz then works without it.
-function storageAt(key) {
-  const tried = (action) => {
-    try {
-      return action();
-    } catch {
-      return null;
-    }
+// A browser may refuse storage, as in a private window. Answers then last until the page is closed.
+const keptInPage = new Map();
+
+function storageAt(key, atFirst) {
+  return {
+    read() {
+      try {
+        return JSON.parse(localStorage.getItem(key)) ?? keptInPage.get(key) ?? atFirst;
+      } catch {
+        return keptInPage.get(key) ?? atFirst;
+      }
+    },
+    write(state) {
+      keptInPage.set(key, state);
+      try {
+        localStorage.setItem(key, JSON.stringify(state));
+      } catch {
+        // It is kept in the page.
+      }
+    },
   };
-  return { read: () => tried(() => JSON.parse(localStorage.getItem(key))), write: (state) => tried(() => localStorage.setItem(key, JSON.stringify(state))) };
 }
 
 // A field has its `node` and first `input`, gives and takes its `answer`, and can `show` a mark, or none.
@@ -97,7 +110,7 @@ function feedbackOn(marking, blanks) {
   const count = (verdict) => marking.marks.filter((mark) => mark.verdict === verdict).length;
   const parts = [paragraph(pointsText(marking.points, marking.out_of), "score")];
   if (marking.first_wrong) {
-    parts.push(paragraph(`✗ The first wrong answer is for ${marking.first_wrong.label.replace(/^The /, "the ")}.`));
+    parts.push(paragraph(`✗ The first wrong answer is for ${withinSentence(marking.first_wrong.label)}.`));
     parts.push(element("div", { className: "calculation" }, ...marking.calculation.map((line) => paragraph(line))));
   }
   const remarked = marking.marks.filter((mark, n) => mark.remarks.length && !blanks[n].choices.length);
@@ -122,26 +135,107 @@ function goOnByEnter(fieldsInOrder) {
   });
 }
 
+// Hints are for the blank that was last entered, or else for the first empty one. Each press adds the next.
+function hintGiver({ blanks, turns }, fields) {
+  const button = element("button", { type: "button" }, "Hint");
+  const node = element("div", { className: "hints", ariaLive: "polite" });
+  let entered;
+  let given = null; // the turn, and how many of its hints
+
+  function show(next) {
+    const turn = turns[next?.turn];
+    given = turn ? next : null;
+    fields.forEach((field, n) => field.node.classList.toggle("hinted", n === turn?.blank));
+    node.replaceChildren();
+    if (!turn) return;
+    const lines = turn.hints.slice(0, given.count).flat();
+    const ending = given.count < turn.hints.length ? "Press Hint again for more." : "There is no more to hint at.";
+    node.append(element("p", { className: "about" }, `Hint for ${withinSentence(blanks[turn.blank].label)}`));
+    node.append(...lines.map((line) => element("p", {}, line)), element("p", { className: "hint" }, ending));
+  }
+
+  function giveNext() {
+    const firstEmpty = turns.findIndex(({ blank }) => !fields[blank].answer);
+    const turn = entered ?? Math.max(firstEmpty, 0);
+    show({ turn, count: given?.turn === turn ? given.count + 1 : 1 });
+    node.scrollIntoView({ block: "nearest" });
+  }
+
+  // Tabbing to the button passes through the later blanks, so ? asks from within a blank, as in the terminal.
+  turns.forEach(({ blank }, turn) => {
+    const { input } = fields[blank];
+    input.addEventListener("focus", () => (entered = turn));
+    input.addEventListener("beforeinput", (event) => {
+      const couldBeTheAnswer = blanks[blank].answer.startsWith("?");
+      if (event.data !== "?" || input.value || couldBeTheAnswer) return;
+      event.preventDefault();
+      button.click();
+    });
+  });
+  return { button, node, show, giveNext, given: () => given };
+}
+
+// Where the page has `enliven`, the solution's tables can be stepped through.
+function solutionOf(question, onChange) {
+  const node = element("details", { className: "solution", ontoggle: onChange });
+  const summary = element("summary", {}, "Give up, and see the solution");
+  let view = {};
+
+  function show(state) {
+    const working = element("div", { innerHTML: question.solution });
+    view = state?.view ?? {};
+    node.open = Boolean(state?.isOpen);
+    node.replaceChildren(summary, working);
+    window.enliven?.(working, {
+      state: view,
+      onChange(next) {
+        view = next;
+        onChange();
+      },
+    });
+  }
+
+  return { node, show, state: () => ({ isOpen: node.open, view }) };
+}
+
+function blanksOf(question, fields) {
+  const labelled = (blank, { node }) => (blank.choices.length ? node : element("label", { className: "blank" }, element("span", {}, blank.label), node));
+  const outsideGrid = question.blanks.flatMap((blank, n) => (blank.place ? [] : [labelled(blank, fields[n])]));
+  return question.grid ? [gridWithFields(question, fields), ...outsideGrid] : outsideGrid;
+}
+
+function headingOf({ title, points }, number) {
+  const worth = element("small", {}, `${points} ${points === 1 ? "point" : "points"}`);
+  return element("h2", {}, number ? `${number}. ${title} ` : `${title} `, worth);
+}
+
 function questionForm(question, number, storage, onMarked) {
   const { blanks } = question;
   const fields = blanks.map((blank) => (blank.choices.length ? choiceField(blank) : textField(blank)));
-  const labelled = (blank, { node }) => (blank.choices.length ? node : element("label", { className: "blank" }, element("span", {}, blank.label), node));
   const feedback = element("div", { className: "feedback", role: "status" });
+  const changed = element("p", { className: "hint" }, "You have changed an answer since these marks. Check again to update them.");
   const clear = element("button", { type: "button" }, "Clear");
-  const solution = element("details", {}, element("summary", {}, "Give up, and see the solution"), element("div", { innerHTML: question.solution }));
+  const hints = hintGiver(question, fields);
+  const solution = solutionOf(question, keep);
+  const hasHints = question.turns.some((turn) => turn.hints.length);
   const form = element(
     "form",
     { className: "card question" },
-    element("h2", {}, `${number}. ${question.title} `, element("small", {}, `${question.points} ${question.points === 1 ? "point" : "points"}`)),
+    headingOf(question, number),
     element("div", { innerHTML: question.statement }),
-    question.grid ? gridWithFields(question, fields) : "",
-    ...blanks.flatMap((blank, n) => (blank.place ? [] : [labelled(blank, fields[n])])),
-    element("p", { className: "bar" }, element("button", { className: "primary" }, "Check"), clear),
+    ...blanksOf(question, fields),
+    element("p", { className: "bar" }, element("button", { className: "primary" }, "Check"), hasHints ? hints.button : "", clear),
+    hints.node,
     feedback,
-    solution,
+    changed,
+    solution.node,
   );
   const answers = () => fields.map((field) => field.answer);
   let checked = null; // the answers as they were last checked
+
+  function keep() {
+    storage.write({ answers: answers(), checked, hint: hints.given(), solution: solution.state() });
+  }
 
   // A mark stays beside its answer until that is changed.
   function update() {
@@ -150,7 +244,8 @@ function questionForm(question, number, storage, onMarked) {
       const mark = checked?.[n] === field.answer ? marking.marks[n] : undefined;
       field.show(mark, mark !== undefined && mark === marking.first_wrong);
     });
-    storage.write({ answers: answers(), checked });
+    changed.hidden = !checked || answers().every((answer, n) => answer === checked[n]);
+    keep();
     return marking;
   }
 
@@ -162,16 +257,22 @@ function questionForm(question, number, storage, onMarked) {
   }
 
   function restore(state) {
-    fields.forEach((field, n) => (field.answer = state?.answers[n] ?? ""));
-    solution.open = false;
+    fields.forEach((field, n) => (field.answer = state?.answers?.[n] ?? ""));
+    hints.show(state?.hint);
+    solution.show(state?.solution);
     check(state?.checked ?? null);
   }
 
   form.oninput = update;
   form.onsubmit = (event) => {
     event.preventDefault();
+    hints.show(null);
     check(answers());
     feedback.scrollIntoView({ block: "nearest" });
+  };
+  hints.button.onclick = () => {
+    hints.giveNext();
+    keep();
   };
   clear.onclick = () => restore(null);
   goOnByEnter(question.turns.map((turn) => fields[turn.blank]));
@@ -179,15 +280,35 @@ function questionForm(question, number, storage, onMarked) {
   return form;
 }
 
-function showQuiz(parent, questions) {
+function instructions({ rule }) {
+  const keys = "Enter goes to the next empty box, and ? in an empty box gives a hint. Your answers are kept in this browser.";
+  return element("details", { className: "instructions" }, element("summary", {}, "How to answer, and how it is marked"), element("p", {}, rule), element("p", {}, keys));
+}
+
+// A table that is wider than the page scrolls, and a keyboard must be able to reach it.
+function letKeysScroll(parent) {
+  const observer = new ResizeObserver((entries) => {
+    for (const { target } of entries) {
+      if (target.scrollWidth > target.clientWidth && !target.querySelector("input")) target.tabIndex = 0;
+    }
+  });
+  parent.querySelectorAll("figure, .formula").forEach((part) => observer.observe(part));
+}
+
+// Answers are kept under the quiz's `name`, and begin as `states`. It returns a function that gives the states as they are.
+function showQuiz(parent, questions, { name = location.pathname, states = [] } = {}) {
+  const isAlone = questions.length < 2;
   const earned = questions.map(() => 0);
-  const total = element("p", { className: "total", hidden: questions.length < 2 });
+  const total = element("p", { className: "total", hidden: isAlone });
   const outOf = questions.reduce((sum, { points }) => sum + points, 0);
+  const storages = questions.map(({ fingerprint }, n) => storageAt(`workings ${name} ${n} ${fingerprint}`, states[n]));
   const forms = questions.map((question, n) =>
-    questionForm(question, n + 1, storageAt(`workings ${location.pathname} ${n} ${question.fingerprint}`), (points) => {
+    questionForm(question, isAlone ? null : n + 1, storages[n], (points) => {
       earned[n] = points;
       total.textContent = `In all: ${pointsText(earned.reduce((sum, some) => sum + some), outOf)}`;
     }),
   );
-  parent.replaceChildren(element("p", { className: "hint" }, `${questions[0].rule} Your answers are kept in this browser.`), ...forms, total);
+  parent.replaceChildren(instructions(questions[0]), ...forms, total);
+  letKeysScroll(parent);
+  return () => storages.map((storage) => storage.read());
 }
