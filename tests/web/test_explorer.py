@@ -3,7 +3,7 @@ import json
 import re
 import subprocess
 import sys
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -13,7 +13,7 @@ import workings as wk
 from workings.teaching.marking.feedback import points_text
 
 MARKUP = "The <img src=x onerror=alert(1)> cat </script><b>watched</b> the dog."
-expect.set_options(timeout=60_000)
+SLOW, QUICK = (f'kind = "edit-distance"\nsource = "{word}"\ntarget = "cat"' for word in ("zebra", "quail"))
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +36,6 @@ def server(tmp_path_factory, small_treebank):
             process.terminate()
 
 
-def card(page, name):
-    return page.locator("article", has=page.locator("h2", has_text=name))
-
-
 def ask(server, path, body=None, **headers):
     connection = http.client.HTTPConnection(urlsplit(server).netloc)
     connection.request(
@@ -49,49 +45,118 @@ def ask(server, path, body=None, **headers):
     return response.status, json.load(response)
 
 
-def test_markup_stays_text_in_a_view_its_bookmark_and_its_saved_page(server, page, tmp_path):
-    page.goto(server)
-    page.get_by_label("Text", exact=True).fill(MARKUP)
-    expect(card(page, "topics.wk")).to_contain_text("onerror")
+def tab(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name).click()
+
+
+def open_problem(page, server, problem):
+    page.goto(f"{server}#{urlencode({'page': 'solve', 'tab': 'toml', 'problem': problem})}")
+    expect(page.locator(".drawn table").first).to_be_visible()
+    return page.get_by_label("Problem, in TOML")
+
+
+def open_saved(page, path):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save").click()
+    download.value.save_as(path)
+    page.goto(path.as_uri())
+
+
+def test_back_and_the_tabs_lose_nothing(server, page):
+    problem = open_problem(page, server, SLOW)
+    entries = page.evaluate("history.length")
+    problem.fill(QUICK)
+    assert page.evaluate("history.length") == entries
+    tab(page, "Practice")
+    box = page.locator(".grid input").first
+    box.fill("77")
+    page.get_by_role("button", name="Another question").click()
+    expect(box).to_have_value("")
+    page.go_back()
+    expect(box).to_have_value("77")
     page.reload()
-    expect(page.locator("#explore article")).to_have_count(9)
-    expect(page.locator(".map svg")).to_be_visible()
+    tab(page, "Solve")
+    expect(problem).to_have_value(QUICK)
+    tab(page, "Practice")
+    expect(box).to_have_value("77")
+
+
+@pytest.mark.parametrize("damage", ["page=%E0&hide=[", "page=practice&topic=no&seed=1e999", "page=solve&view.x={"])
+def test_a_damaged_address_opens_a_view(server, page, damage):
+    page.goto(f"{server}#{damage}")
+    expect(page.locator(".working").first).to_be_visible()
+
+
+def test_an_outdated_call_is_marked_and_cancelled_and_save_waits(server, page):
+    problem = open_problem(page, server, QUICK)
+    page.route("**/api/**", lambda route: None if "zebra" in (route.request.post_data or "") else route.fallback())
+    with page.expect_request("**/api/**"):
+        problem.fill(SLOW)
+    expect(page.get_by_text("Updating…")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("button", name="Save this view").click()
-    download.value.save_as(tmp_path / "saved.html")
+        with page.expect_event("requestfailed"):
+            problem.fill(QUICK.replace("quail", "okapi"))
+    saved = download.value.path().read_text("utf-8")
+    assert "okapi" in saved and "quail" not in saved and "no result for this" not in saved
+
+
+def test_a_lost_server_is_said_and_old_results_are_not_saved(server, page, assert_accessible):
+    problem = open_problem(page, server, QUICK)
+    page.context.set_offline(True)
+    problem.fill(SLOW)
+    expect(page.get_by_text("The server is not answering")).to_be_visible()
+    assert_accessible(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save").click()
+    saved = download.value.path().read_text("utf-8")
+    assert "zebra" in saved and "quail" not in saved and "no result for this" in saved
+    page.context.set_offline(False)
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator(".outdated, .banner")).to_have_count(0)
+
+
+def test_a_step_survives_a_reload_and_goes_on_in_the_saved_page(server, page, tmp_path):
+    open_problem(page, server, f"# {MARKUP}\n{QUICK}")
     for _ in range(2):
-        assert page.locator("img, h2 i, .error").count() == 0 and "onerror" in card(page, "parser.wk").inner_text()
-        page.goto((tmp_path / "saved.html").as_uri())
-    card(page, "parser.wk").get_by_role("button", name="From the start").click()
-    expect(card(page, "parser.wk").locator("output").first).to_contain_text("Step 1 of")
+        page.get_by_role("button", name="Next").first.click()
+    place = page.locator("td.current").first.get_attribute("data-at")
+    page.reload()
+    expect(page.locator("td.current").first).to_have_attribute("data-at", place)
+    open_saved(page, tmp_path / "saved.html")
+    expect(page.locator("td.current").first).to_have_attribute("data-at", place)
+    assert MARKUP in page.get_by_label("Problem, in TOML").input_value() and not page.locator("img").count()
+    page.get_by_role("button", name="Next").first.click()
+    expect(page.locator("td.current").first).not_to_have_attribute("data-at", place)
 
 
-def test_a_token_opens_its_counts_by_keyboard(server, page):
-    page.goto(f"{server}#text=The cat barks")
-    lm = card(page, "lm.wk")
-    lm.locator(".tokens > span").nth(1).press("Enter")
-    expect(lm.locator("details:visible")).to_have_count(1)
-    expect(lm.locator("details:visible")).to_contain_text("The ␣cat")
+def test_hints_are_the_terminals_and_are_saved_with_the_answers(server, page, tmp_path, assert_accessible):
+    [question] = wk.practice("viterbi")
+    first, second = question._turns()[:2]
+    page.goto(f"{server}#page=practice&topic=viterbi")
+    box = page.get_by_role("textbox", name=question.blanks[first.blank].label, exact=True)
+    box.fill("77")
+    page.get_by_role("textbox", name=question.blanks[second.blank].label, exact=True).press("?")
+    expect(page.locator(".hints")).to_contain_text(second.hints[0][0])
+    page.get_by_role("button", name="Hint").click()
+    page.get_by_text("Give up").click()
+    assert_accessible(page)
+    open_saved(page, tmp_path / "saved.html")
+    expect(page.locator(".hints")).to_contain_text(second.hints[1][0])
+    expect(page.locator(".solution table").first).to_be_visible()
+    page.get_by_role("button", name="Check").click()
+    expect(box).to_have_attribute("aria-invalid", "true")
 
 
-def test_a_trellis_steps_both_ways_and_shows_its_source(server, page):
-    page.goto(f"{server}#page=solve&kind=viterbi")
-    following = page.get_by_role("button", name="Next")
-    for _ in range(3):
-        following.click()
-    expect(page.locator("td.source")).to_have_count(2)
-    assert (
-        page.locator(".current").get_attribute("data-at"),
-        page.locator("td.source").first.get_attribute("data-at")[-1],
-    ) == ("0,2", "1")
-    following.press("ArrowLeft")
-    expect(page.locator(".current")).to_have_attribute("data-at", "1,1")
-    page.get_by_role("button", name="TOML").click()
-    page.get_by_label("Problem, in TOML").fill('kind = "<img src=x>"')
-    expect(page.get_by_role("alert")).to_contain_text("<img-src=x>")
+def test_the_api_page_calls_the_api(server, page, assert_accessible):
+    page.goto(f"{server}#page=api")
+    page.get_by_text("POST /api/solve", exact=True).click()
+    page.get_by_role("button", name="Try it").click()
+    expect(page.locator("pre")).to_contain_text('"length": 5')
+    assert_accessible(page)
 
 
-def test_practice_is_marked_on_the_server_and_on_a_static_page(server, page, tmp_path):
+def test_practice_is_marked_on_the_server_and_on_a_static_page(server, page, tmp_path, assert_accessible):
     [question] = wk.practice("edit-distance", seed=3)
     wk.write_exercises(tmp_path / "quiz.html", "edit-distance", seed=3, format="page", title=MARKUP)
     answers = ["999", *(blank.answer for blank in question.blanks[1:])]
@@ -103,15 +168,10 @@ def test_practice_is_marked_on_the_server_and_on_a_static_page(server, page, tmp
         page.keyboard.press("Enter")
         expect(page.locator(".score")).to_have_text(points_text(marking.points, question.points))
         expect(page.locator(".calculation")).to_contain_text(marking.calculation[0])
+        assert_accessible(page)
     asked = {"topic": "edit-distance", "seed": 3, "answers": [answers]}
     assert ask(server, "/api/mark", asked)[1] == [[False, *[True] * (len(answers) - 1)]]
     assert ask(server, "/api/feedback", asked)[1] == json.loads(json.dumps([marking.to_dict()]))
-
-
-def test_the_api_page_calls_the_api(server, page):
-    page.goto(f"{server}#page=api")
-    card(page, "/api/solve").get_by_role("button").click()
-    expect(card(page, "/api/solve").locator("pre")).to_contain_text('"length": 5')
 
 
 def test_guards(server, small_treebank):

@@ -10,6 +10,7 @@ from workings.teaching import catalog
 from workings.teaching.marking.feedback import Marking
 from workings.teaching.outputs import quiz_page
 from workings.teaching.practising import practice
+from workings.web.forms.words import FAMILIES
 from workings.web.running import Run
 
 router = APIRouter(prefix="/api")
@@ -23,6 +24,19 @@ class Drawing(BaseModel):
 
 class Answering(Drawing):
     answers: Annotated[list[list[str]], Field(description="for each question, one for each blank")]
+
+
+@router.get("/practice/topics", include_in_schema=False)
+def topics() -> list[dict[str, Any]]:
+    """In words and in groups. Each family is a topic too."""
+    groups = [{"title": "Everything", "topics": [{"name": "all", "title": "Any topic"}]}]
+    for family, kinds in catalog.TOPICS.items():
+        title = FAMILIES[family]
+        titles = {family: f"{title}: any question"}
+        if len(kinds) > 1:
+            titles |= {kind: catalog.title_of_kind(kind) for kind in kinds}
+        groups.append({"title": title, "topics": [{"name": name, "title": words} for name, words in titles.items()]})
+    return groups
 
 
 @router.post("/practice")
