@@ -83,11 +83,15 @@ def serve(
     host: Annotated[str, Parameter(help="The address to listen on. There is no log-in.")] = "127.0.0.1",
     port: int = 8000,
     allow_host: Annotated[list[str] | None, Parameter(help="Another name by which browsers may reach it.")] = None,
+    time_limit: Annotated[float, Parameter(help="The seconds that one request may take, apart from compiling.")] = 20,
+    memory_limit: Annotated[
+        str | None, Parameter(help="The memory that one request may take. 1GB by default, or less if little is free.")
+    ] = None,
     general: opt.General = opt.GENERAL,
 ) -> None:
     """Open the explorer, to ask models why in a browser."""
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise wk.UsageError("the explorer needs FastAPI and Uvicorn", "Install them: pip install 'workings[web]'")
-    from workings.web.server import serve
+    from workings.web.server import request_limits, serve
 
-    serve(models, host, port, allow_host or [])
+    serve(models, host, port, allow_host or [], request_limits(time_limit, memory_limit))
