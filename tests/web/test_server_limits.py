@@ -9,7 +9,6 @@ import subprocess
 import sys
 import time
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 from urllib.parse import quote
 
 import psutil
@@ -22,7 +21,7 @@ from workings.web import sharing
 from workings.web.pool import Pool
 from workings.web.tasks import Limits, Task
 
-PROGRAM = "import toy_routes; from workings.cli import main; main()"
+PROGRAM = "import toy_routes; toy_routes.install(); from workings.cli import main; main()"
 
 
 class Server:
@@ -44,7 +43,7 @@ class Server:
 @contextmanager
 def serving(*arguments):
     command = [sys.executable, "-c", PROGRAM, "serve", "--port", "0", *arguments]
-    paths = os.pathsep.join([str(Path(__file__).parent), *filter(None, sys.path)])
+    paths = os.pathsep.join(filter(None, sys.path))
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env=os.environ | {"PYTHONPATH": paths}, **pipes) as process:
         try:

@@ -58,6 +58,9 @@ def compiling(note):
     return "compiled"
 
 
-@router.post("/toy/{name}")
 async def toy(name: str, note: str, run: Run):
     return await run(globals()[name], note)
+
+
+def install():
+    router.post("/toy/{name}")(toy)
