@@ -36,6 +36,13 @@ def server(tmp_path_factory, small_treebank):
             process.terminate()
 
 
+@pytest.fixture(scope="module")
+def explorer(serving):
+    """With no models, which the frame does not need."""
+    with serving() as address:
+        yield address
+
+
 def ask(server, path, body=None, **headers):
     connection = http.client.HTTPConnection(urlsplit(server).netloc)
     connection.request(
@@ -49,9 +56,9 @@ def tab(page, name):
     page.get_by_role("navigation").get_by_role("link", name=name).click()
 
 
-def open_problem(page, server, problem):
-    page.goto(f"{server}#{urlencode({'page': 'solve', 'tab': 'toml', 'problem': problem})}")
-    expect(page.locator(".drawn table").first).to_be_visible()
+def open_problem(page, explorer, problem):
+    page.goto(f"{explorer}#{urlencode({'page': 'solve', 'tab': 'text', 'problem': problem})}")
+    expect(page.locator(".drawn table:visible").first).to_be_visible()
     return page.get_by_label("Problem, in TOML")
 
 
@@ -62,8 +69,8 @@ def open_saved(page, path):
     page.goto(path.as_uri())
 
 
-def test_back_and_the_tabs_lose_nothing(server, page):
-    problem = open_problem(page, server, SLOW)
+def test_back_and_the_tabs_lose_nothing(explorer, page):
+    problem = open_problem(page, explorer, SLOW)
     entries = page.evaluate("history.length")
     problem.fill(QUICK)
     assert page.evaluate("history.length") == entries
@@ -82,13 +89,13 @@ def test_back_and_the_tabs_lose_nothing(server, page):
 
 
 @pytest.mark.parametrize("damage", ["page=%E0&hide=[", "page=practice&topic=no&seed=1e999", "page=solve&view.x={"])
-def test_a_damaged_address_opens_a_view(server, page, damage):
-    page.goto(f"{server}#{damage}")
+def test_a_damaged_address_opens_a_view(explorer, page, damage):
+    page.goto(f"{explorer}#{damage}")
     expect(page.locator(".working").first).to_be_visible()
 
 
-def test_an_outdated_call_is_marked_and_cancelled_and_save_waits(server, page):
-    problem = open_problem(page, server, QUICK)
+def test_an_outdated_call_is_marked_and_cancelled_and_save_waits(explorer, page):
+    problem = open_problem(page, explorer, QUICK)
     page.route("**/api/**", lambda route: None if "zebra" in (route.request.post_data or "") else route.fallback())
     with page.expect_request("**/api/**"):
         problem.fill(SLOW)
@@ -101,8 +108,8 @@ def test_an_outdated_call_is_marked_and_cancelled_and_save_waits(server, page):
     assert "okapi" in saved and "quail" not in saved and "no result for this" not in saved
 
 
-def test_a_lost_server_is_said_and_old_results_are_not_saved(server, page, assert_accessible):
-    problem = open_problem(page, server, QUICK)
+def test_a_lost_server_is_said_and_old_results_are_not_saved(explorer, page, assert_accessible):
+    problem = open_problem(page, explorer, QUICK)
     page.context.set_offline(True)
     problem.fill(SLOW)
     expect(page.get_by_text("The server is not answering")).to_be_visible()
@@ -116,8 +123,8 @@ def test_a_lost_server_is_said_and_old_results_are_not_saved(server, page, asser
     expect(page.locator(".outdated, .banner")).to_have_count(0)
 
 
-def test_a_step_survives_a_reload_and_goes_on_in_the_saved_page(server, page, tmp_path):
-    open_problem(page, server, f"# {MARKUP}\n{QUICK}")
+def test_a_step_survives_a_reload_and_goes_on_in_the_saved_page(explorer, page, tmp_path):
+    open_problem(page, explorer, f"# {MARKUP}\n{QUICK}")
     for _ in range(2):
         page.get_by_role("button", name="Next").first.click()
     place = page.locator("td.current").first.get_attribute("data-at")
@@ -130,10 +137,10 @@ def test_a_step_survives_a_reload_and_goes_on_in_the_saved_page(server, page, tm
     expect(page.locator("td.current").first).not_to_have_attribute("data-at", place)
 
 
-def test_hints_are_the_terminals_and_are_saved_with_the_answers(server, page, tmp_path, assert_accessible):
+def test_hints_are_the_terminals_and_are_saved_with_the_answers(explorer, page, tmp_path, assert_accessible):
     [question] = wk.practice("viterbi")
     first, second = question._turns()[:2]
-    page.goto(f"{server}#page=practice&topic=viterbi")
+    page.goto(f"{explorer}#page=practice&topic=viterbi")
     box = page.get_by_role("textbox", name=question.blanks[first.blank].label, exact=True)
     box.fill("77")
     page.get_by_role("textbox", name=question.blanks[second.blank].label, exact=True).press("?")
@@ -148,20 +155,20 @@ def test_hints_are_the_terminals_and_are_saved_with_the_answers(server, page, tm
     expect(box).to_have_attribute("aria-invalid", "true")
 
 
-def test_the_api_page_calls_the_api(server, page, assert_accessible):
-    page.goto(f"{server}#page=api")
+def test_the_api_page_calls_the_api(explorer, page, assert_accessible):
+    page.goto(f"{explorer}#page=api")
     page.get_by_text("POST /api/solve", exact=True).click()
     page.get_by_role("button", name="Try it").click()
     expect(page.locator("pre")).to_contain_text('"length": 5')
     assert_accessible(page)
 
 
-def test_practice_is_marked_on_the_server_and_on_a_static_page(server, page, tmp_path, assert_accessible):
+def test_practice_is_marked_on_the_server_and_on_a_static_page(explorer, page, tmp_path, assert_accessible):
     [question] = wk.practice("edit-distance", seed=3)
     wk.write_exercises(tmp_path / "quiz.html", "edit-distance", seed=3, format="page", title=MARKUP)
     answers = ["999", *(blank.answer for blank in question.blanks[1:])]
     marking = question.mark(answers)
-    for address in (f"{server}#page=practice&topic=edit-distance&seed=3", (tmp_path / "quiz.html").as_uri()):
+    for address in (f"{explorer}#page=practice&topic=edit-distance&seed=3", (tmp_path / "quiz.html").as_uri()):
         page.goto(address)
         for blank, answer in zip(question.blanks, answers, strict=True):
             page.get_by_role("textbox", name=blank.label, exact=True).fill(answer)
@@ -170,8 +177,8 @@ def test_practice_is_marked_on_the_server_and_on_a_static_page(server, page, tmp
         expect(page.locator(".calculation")).to_contain_text(marking.calculation[0])
         assert_accessible(page)
     asked = {"topic": "edit-distance", "seed": 3, "answers": [answers]}
-    assert ask(server, "/api/mark", asked)[1] == [[False, *[True] * (len(answers) - 1)]]
-    assert ask(server, "/api/feedback", asked)[1] == json.loads(json.dumps([marking.to_dict()]))
+    assert ask(explorer, "/api/mark", asked)[1] == [[False, *[True] * (len(answers) - 1)]]
+    assert ask(explorer, "/api/feedback", asked)[1] == json.loads(json.dumps([marking.to_dict()]))
 
 
 def test_guards(server, small_treebank):
