@@ -43,7 +43,8 @@ class Pool:
     The first worker opens all the models. The others open those that are worth a second copy.
     """
 
-    def __init__(self, sources: Sequence[str], limits: Limits) -> None:
+    def __init__(self, sources: Sequence[str], limits: Limits, route_modules: Sequence[str] = ()) -> None:
+        self._route_modules = route_modules
         self._seats = [_Seat(in_opening_order(sources))]
         self._limits = limits
         self._waiting: list[_Job] = []
@@ -156,7 +157,7 @@ class Pool:
             with self._change:
                 seat.cold.remove(task.model)
             with suppress(UnfinishedError):  # a fault that matters will show in the request itself
-                worker.do(_warm_up(task.model))
+                worker.do(self._warm_up(task.model))
         if job.is_warm_up or job.future.cancelled():
             return None
         try:
@@ -191,7 +192,7 @@ class Pool:
         is_another_warming = any(other.job and other.job.is_warm_up for other in self._seats)
         if is_another_warming or not seat.cold or not (seat.worker and seat.worker.is_alive):
             return None
-        return _Job(_warm_up(seat.cold[0]), is_warm_up=True)
+        return _Job(self._warm_up(seat.cold[0]), is_warm_up=True)
 
     def _seat_for(self, task: Task) -> _Seat | None:
         """A free one with the task's models. A warm one is best, then one that has no model to itself."""
@@ -214,6 +215,5 @@ class Pool:
         held_up = sum(sort in self._slow_sorts or sort == task.sort for sort in running)
         return held_up >= max(len(able) - 1, 1)
 
-
-def _warm_up(model: str | None) -> Task:
-    return Task(warm_routes) if model is None else Task(warm_model, model=model)
+    def _warm_up(self, model: str | None) -> Task:
+        return Task(warm_routes, (self._route_modules,)) if model is None else Task(warm_model, model=model)

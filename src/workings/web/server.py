@@ -66,7 +66,7 @@ def request_limits(seconds: float, size: str | None) -> Limits:
 
 
 def serve(sources: Sequence[PathLike], host: str, port: int, other_names: Sequence[str], limits: Limits) -> None:
-    with _listener(host, port) as listener, Pool(list(map(str, sources)), limits) as pool:
+    with _listener(host, port) as listener, Pool(list(map(str, sources)), limits, [__name__]) as pool:
         if host not in LOOPBACK:
             log.warning("Anyone who can reach %s can use these models.", host)
         app = create_app(pool, [name.lower() for name in (*LOOPBACK, host, *other_names)])

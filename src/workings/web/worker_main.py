@@ -8,9 +8,10 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from typing import IO, Any, Literal
 
 from workings.core.errors import WorkingsError
@@ -121,6 +122,7 @@ def warm_model(exhibit: Exhibit) -> None:
         exhibit.explain(exhibit.first_text())
 
 
-def warm_routes() -> None:
+def warm_routes(modules: Sequence[str]) -> None:
     """Import the functions that tasks will name."""
-    import workings.web.server  # noqa: F401
+    for module in modules:
+        import_module(module)
