@@ -1,6 +1,5 @@
 """The calls behind Solve."""
 
-import re
 from dataclasses import asdict, replace
 from random import Random
 from typing import Annotated, Any
@@ -23,6 +22,7 @@ from workings.web.forms.widgets import widgets_of
 from workings.web.forms.words import FAMILIES
 from workings.web.replies import drawn
 from workings.web.running import Run
+from workings.web.wording import for_page
 
 router = APIRouter(prefix="/api")
 
@@ -108,7 +108,7 @@ def _solved_text(text: str) -> dict[str, Any]:
     try:
         return reply | _shown(solve(text + "\n"))
     except WorkingsError as error:
-        return reply | {"error": re.sub(r"`workings [^`]*` prints one to edit\.", "", str(error)).strip()}
+        return reply | {"error": for_page(error)}
 
 
 def _as_data(slip: Slip) -> dict[str, Any]:
