@@ -153,9 +153,12 @@ class Space:
         if isinstance(units, Words) and len(parts := units.split(word)) > 1 and all(map(self._has, parts)):
             cause = f"{quote(word)} has no vector, as it is {len(parts)} words to this model"
             raise UsageError(cause, f"Ask for one of {', '.join(map(quote, parts[:5]))}.")
-        close = get_close_matches(word[:50], self.words[:200_000], n=5, cutoff=0.7)
+        close = self.nearest_spellings(word)
         cure = f"The nearest spellings are {', '.join(map(quote, close))}." if close else "Try a more frequent word."
         raise UsageError(f"{quote(word)} has no vector", cure)
+
+    def nearest_spellings(self, word: str) -> list[str]:
+        return get_close_matches(word[:50], self.words[:200_000], n=5, cutoff=0.7)
 
     def vectors(self, rows: Sequence[int] | Array) -> Array:
         rows = np.asarray(rows, np.int64)
