@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workings.core.families import Family, ForeignFormat, InBuild, StreamingCommand
+from workings.core.families import Caption, Family, ForeignFormat, InBuild, StreamingCommand
 
 _FASTTEXT_MAGIC = (793712314).to_bytes(4, "little")
 
@@ -31,4 +31,6 @@ FAMILY = Family(
         "filter": StreamingCommand("workings.documents.streaming:sift"),
     },
     build=InBuild("workings.classifier.building:ClassifierPart", source="labels"),
+    exhibit="workings.classifier.exhibit:LabelsExhibit",
+    caption=Caption("Label", "The label that a classifier gives the text, and how sure it is."),
 )

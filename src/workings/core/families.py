@@ -44,6 +44,13 @@ class InBuild(NamedTuple):
     source: str | None = None  # the option of `build` that gives its annotated data. With None, it needs only text.
 
 
+class Caption(NamedTuple):
+    """The head of a model's card in the explorer, in words for a newcomer."""
+
+    title: str
+    about: str = ""  # a sentence on what the card shows
+
+
 @dataclass(frozen=True, kw_only=True)
 class Family:
     """All that the rest of the package knows of a kind of model."""
@@ -61,6 +68,7 @@ class Family:
     streaming: Mapping[str, StreamingCommand] = field(default_factory=dict)
     build: InBuild | None = None
     exhibit: Reference = "workings.explain.exhibit:Exhibit"  # what the explorer shows
+    caption: Caption | None = None  # without one, its card has the `summary`
 
     @property
     def classes(self) -> dict[str, Reference]:

@@ -1,6 +1,6 @@
 """Entity recognisers, as the rest of the package knows them."""
 
-from workings.core.families import Family, InBuild, StreamingCommand
+from workings.core.families import Caption, Family, InBuild, StreamingCommand
 
 FAMILY = Family(
     kind="entities",
@@ -14,4 +14,6 @@ FAMILY = Family(
     public_names={"EntityRecognizer": "workings.entities.model"},
     streaming={"predict": StreamingCommand("workings.entities.streaming:recognize")},
     build=InBuild("workings.entities.building:EntitiesPart", source="entities"),
+    exhibit="workings.entities.exhibit:SpansExhibit",
+    caption=Caption("Names", "The people, places and other named things in the text."),
 )

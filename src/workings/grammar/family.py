@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from workings.core.families import Family, ForeignFormat, InBuild, StreamingCommand
+from workings.core.families import Caption, Family, ForeignFormat, InBuild, StreamingCommand
 from workings.core.output_kinds import TREES
 
 
@@ -30,4 +30,5 @@ FAMILY = Family(
     ),
     streaming={"predict": StreamingCommand("workings.grammar.streaming:bracket", suffix=".trees", output_kind=TREES)},
     build=InBuild("workings.grammar.building:GrammarPart", source="trees"),
+    caption=Caption("Phrase tree", "How the words group into phrases."),
 )

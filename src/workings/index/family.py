@@ -1,6 +1,6 @@
 """Indexes, as the rest of the package knows them."""
 
-from workings.core.families import Family, StreamingCommand
+from workings.core.families import Caption, Family, StreamingCommand
 
 FAMILY = Family(
     kind="index",
@@ -10,4 +10,6 @@ FAMILY = Family(
     commands=None,
     public_names={"Index": "workings.index.model", "keywords": "workings.index.keywords"},
     streaming={"filter": StreamingCommand("workings.documents.streaming:sift")},
+    exhibit="workings.index.exhibit:ConcordanceExhibit",
+    caption=Caption("Concordance", "Every place where the corpus has a word or a phrase."),
 )

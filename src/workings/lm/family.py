@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from workings.core.families import Family, ForeignFormat, InBuild, StreamingCommand
+from workings.core.families import Caption, Family, ForeignFormat, InBuild, StreamingCommand
 from workings.core.output_kinds import ARPA_BANNER, SCORES
 from workings.lm.formats import irstlm
 
@@ -46,4 +46,8 @@ FAMILY = Family(
         "filter": StreamingCommand("workings.documents.streaming:sift", model_options=("against",)),
     },
     build=InBuild("workings.lm.building:LanguageModelPart"),
+    exhibit="workings.lm.exhibit:LanguageModelExhibit",
+    caption=Caption(
+        "Language model", "How surprising each token is, after those before it. A lower perplexity is less surprise."
+    ),
 )

@@ -1,6 +1,6 @@
 """Dependency parsers, as the rest of the package knows them."""
 
-from workings.core.families import Family, InBuild, StreamingCommand
+from workings.core.families import Caption, Family, InBuild, StreamingCommand
 from workings.core.output_kinds import CONLLU
 
 FAMILY = Family(
@@ -22,4 +22,6 @@ FAMILY = Family(
     },
     streaming={"predict": StreamingCommand("workings.tagger.streaming:annotate", suffix=".conllu", output_kind=CONLLU)},
     build=InBuild("workings.parser.building:ParserPart", source="treebank"),
+    exhibit="workings.parser.exhibit:ArcsExhibit",
+    caption=Caption("Dependency tree", "Which word each word depends on, and in what role."),
 )

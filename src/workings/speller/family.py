@@ -1,6 +1,6 @@
 """Spellers, as the rest of the package knows them."""
 
-from workings.core.families import Family, InBuild, StreamingCommand
+from workings.core.families import Caption, Family, InBuild, StreamingCommand
 
 FAMILY = Family(
     kind="speller",
@@ -11,4 +11,6 @@ FAMILY = Family(
     public_names={"Speller": "workings.speller.model", "edit_distance": "workings.speller.distance"},
     streaming={"correct": StreamingCommand("workings.speller.streaming:correct")},
     build=InBuild("workings.speller.building:SpellerPart"),
+    exhibit="workings.speller.exhibit:CorrectionExhibit",
+    caption=Caption("Spelling", "The text with its likely slips corrected."),
 )

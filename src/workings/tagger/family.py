@@ -1,6 +1,6 @@
 """Taggers, as the rest of the package knows them."""
 
-from workings.core.families import Family, InBuild, StreamingCommand
+from workings.core.families import Caption, Family, InBuild, StreamingCommand
 from workings.core.output_kinds import CONLLU
 
 FAMILY = Family(
@@ -13,4 +13,6 @@ FAMILY = Family(
     public_names={"Tagger": "workings.tagger.model"},
     streaming={"predict": StreamingCommand("workings.tagger.streaming:annotate", suffix=".conllu", output_kind=CONLLU)},
     build=InBuild("workings.tagger.building:TaggerPart", source="treebank"),
+    exhibit="workings.tagger.exhibit:TagsExhibit",
+    caption=Caption("Parts of speech", "Whether each word is a noun, a verb or another kind of word."),
 )

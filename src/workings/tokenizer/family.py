@@ -1,6 +1,6 @@
 """Tokenisers, as the rest of the package knows them."""
 
-from workings.core.families import Family, ForeignFormat, InBuild, StreamingCommand
+from workings.core.families import Caption, Family, ForeignFormat, InBuild, StreamingCommand
 
 FAMILY = Family(
     kind="tokenizer",
@@ -26,4 +26,6 @@ FAMILY = Family(
         )
     },
     build=InBuild("workings.tokenizer.building:TokenizerPart"),
+    exhibit="workings.tokenizer.exhibit:TokensExhibit",
+    caption=Caption("Tokens", "The pieces into which a tokeniser cuts the text."),
 )

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from workings.core.families import Family, ForeignFormat, InBuild, StreamingCommand
+from workings.core.families import Caption, Family, ForeignFormat, InBuild, StreamingCommand
 from workings.core.files import format_suffix
 
 
@@ -38,4 +38,5 @@ FAMILY = Family(
     streaming={"embed": StreamingCommand("workings.vectors.streaming:embed", suffix=".npy", is_binary=True)},
     build=InBuild("workings.vectors.building:VectorsPart"),
     exhibit="workings.vectors.exhibit:NeighborsExhibit",
+    caption=Caption("Similar words", "The words that are used most like those of the text."),
 )

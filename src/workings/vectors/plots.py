@@ -31,7 +31,7 @@ def word_map(space: Space, rows: Sequence[int], neighbors: int | None, method: s
     colours = {row: PALETTE[number % len(PALETTE) if neighbors else 0] for number, row in enumerate(rows)}
     for row, cosines in zip(rows, space.cosines(space.vectors(rows)) if neighbors else (), strict=False):
         colours = dict.fromkeys(best_rows(cosines, neighbors, [row]), colours[row]) | colours
-    places = _project(space.units(list(colours)), method, seed)
+    places = project(space.units(list(colours)), method, seed)
     labels = [show(space.name(row)[:24]) for row in colours]
     places = _spread(places, np.array([(cell_len(label) + 1, 1) for label in labels]) * _LETTER)
 
@@ -45,7 +45,7 @@ def word_map(space: Space, rows: Sequence[int], neighbors: int | None, method: s
     return Plot("A map of words", draw, _WIDTH, _HEIGHT)
 
 
-def _project(points: Array, method: str | None, seed: int) -> Array:
+def project(points: Array, method: str | None, seed: int) -> Array:
     """Into the unit square."""
     if len(points) > 3 and (method == "tsne" or (method is None and len(points) >= _FEWEST_FOR_TSNE)):
         from sklearn.manifold import TSNE

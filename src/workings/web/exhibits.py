@@ -23,6 +23,7 @@ def open_exhibits(sources: Iterable[PathLike]) -> dict[str, Exhibit]:
             if name in found:
                 name = f"{name} ({len(found) + 1})"
             found[name] = _exhibit(load(rest, kind=kind) if kind in families() else load(path))
+    _pair_with_indexes(list(found.values()))
     return dict(sorted(found.items(), key=lambda item: _place(item[1])))
 
 
@@ -30,6 +31,14 @@ def _exhibit(model: Model) -> Exhibit:
     return pkgutil.resolve_name(families()[model.kind].exhibit)(model)
 
 
+def _pair_with_indexes(exhibits: list[Exhibit]) -> None:
+    """A model's evidence is an index of its own text. The lines of any other would not be those that it counted."""
+    indexes = [exhibit.model for exhibit in exhibits if exhibit.model.kind == "index"]
+    for exhibit in exhibits:
+        if exhibit.model._gives_evidence:
+            exhibit.evidence = next(filter(exhibit.learned_from, indexes), None)
+
+
 def _place(exhibit: Exhibit) -> tuple[bool, int]:
-    """A map arrives late, and would push down whatever stood below it."""
-    return exhibit.has_map, families()[exhibit.model.kind].place
+    """The tall cards, which have controls of their own, come last."""
+    return exhibit.view != "lead", families()[exhibit.model.kind].place
