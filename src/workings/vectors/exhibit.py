@@ -50,7 +50,8 @@ class NeighborsExhibit(Exhibit):
 
     def words_of(self, text: str) -> TextWords:
         """What stands between spaces is one word if the vocabulary has it so. Bare punctuation is never missed."""
-        space, words = self.model.space, {}
+        space = self.model.space
+        words: dict[int | str, str] = {}  # by row, so that “The” and “the” are one
         units = space.lexicon.units
         splitter = units if isinstance(units, Words) and not space.lexicon.is_spelled else Words()
         for stretch in text.split():
