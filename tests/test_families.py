@@ -1,6 +1,7 @@
 """A family is declared in one place, and the rest of the package follows."""
 
 import json
+import os
 import pkgutil
 import re
 import subprocess
@@ -61,7 +62,9 @@ def test_build_trains_a_new_family_and_reports_on_it(folder):
 
 def test_the_explorer_shows_a_new_familys_working(folder):
     command = [*WORKINGS, "serve", "toy.wk", "--port", "0"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+    (folder / "sitecustomize.py").write_text(WITH_THE_TOY)  # so the server's workers have it too
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path])}
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = re.search(r"http\S+", server.stdout.readline())[0]
             question = json.dumps({"model": "toy.wk", "text": "abcdefghij"}).encode()
