@@ -1,7 +1,10 @@
 // What all cards share: the head, the answer, and the working that folds away.
 
 import { useAddress } from "../../address.js";
+import { useCall } from "../../calls.js";
 import { Drawn } from "../../drawn.js";
+import { isSaving } from "../../saving.js";
+import { useStore } from "../../store.js";
 import { html } from "../../ui.js";
 
 /** A whole number in the address, held within its range however the address was changed. */
@@ -32,12 +35,29 @@ export function Answer({ children }) {
   return html`<p class="card-answer">${children}</p>`;
 }
 
-export function Unfold({ model, isOpen, onToggle, working }) {
+/** A folded card's working is fetched only for Save, and shows only in the saved page. */
+function SavedWorking({ model, invitation, path, request }) {
+  const call = useCall(path, { ...request, with_working: true });
+  const working = !call.isOutdated && call.answer?.working;
+  if (!working) return html`<p class="hint saved-only">The working had not come when the page was saved.</p>`;
+  return html`
+    <details class="saved-only">
+      <summary>${invitation}</summary>
+      <${Drawn} html=${working} id=${model.name} />
+    </details>
+  `;
+}
+
+/** `call` is the card's own, to `path`. */
+export function Unfold({ model, isOpen, onToggle, path, call }) {
+  const isWanted = useStore(isSaving);
   const invitation = model.has_evidence ? "Show the working and its evidence" : "Show the working";
+  const { working } = call.answer;
   return html`
     <button type="button" class="unfold" aria-expanded=${isOpen} onClick=${onToggle} data-unsaved>
       ${isOpen ? "Hide the working" : invitation}
     </button>
     ${isOpen && working && html`<${Drawn} html=${working} id=${model.name} />`}
+    ${!isOpen && isWanted && html`<${SavedWorking} model=${model} invitation=${invitation} path=${path} request=${call.request} />`}
   `;
 }

@@ -6,6 +6,7 @@ import { Results } from "../../results.js";
 import { html } from "../../ui.js";
 import { Answer, Card, Unfold, useCount, useIsOpen } from "./card.js";
 
+const PATH = "api/concordance";
 const LINES = 8;
 const MOST_LINES = 1000;
 const ORDERS = { corpus: "As in the corpus", left: "By the words before", right: "By the words after" };
@@ -42,7 +43,7 @@ export function ConcordanceCard({ model, text, onHide }) {
   const [count, setCount] = useCount(`lines.${model.name}`, LINES, MOST_LINES);
   const sort = ["left", "right"].includes(order) ? order : null;
   const search = { phrase, text: phrase.trim() ? "" : text, sort, ignore_case: !matchesCase, lines: count };
-  const call = useCall("api/concordance", { model: model.name, ...search, with_working: isOpen });
+  const call = useCall(PATH, { model: model.name, ...search, with_working: isOpen });
   return html`
     <${Card} model=${model} isWide onHide=${onHide}>
       <div class="search" data-unsaved>
@@ -61,7 +62,7 @@ export function ConcordanceCard({ model, text, onHide }) {
       <p class="hint" data-unsaved>A star stands for any word, or any part of one. With the box empty, a word of your text is looked up.</p>
       <${Results} of=${call}>
         <${Lines} card=${call.answer} count=${count} setCount=${setCount} />
-        ${call.answer?.phrase && html`<${Unfold} model=${model} isOpen=${isOpen} onToggle=${toggle} working=${call.answer.working} />`}
+        ${call.answer?.phrase && html`<${Unfold} model=${model} isOpen=${isOpen} onToggle=${toggle} path=${PATH} call=${call} />`}
       <//>
     <//>
   `;

@@ -6,6 +6,7 @@ import { Results } from "../../results.js";
 import { html } from "../../ui.js";
 import { Answer, Card, Unfold, useIsOpen } from "./card.js";
 
+const PATH = "api/card";
 const WIDE_KINDS = ["parser", "grammar"];
 
 function MarkedText({ stretches }) {
@@ -38,13 +39,13 @@ function Lead({ model, card, isOpen }) {
 
 export function LeadCard({ model, text, onHide }) {
   const [isOpen, toggle] = useIsOpen(model);
-  const call = useCall("api/card", { model: model.name, text, with_working: isOpen });
+  const call = useCall(PATH, { model: model.name, text, with_working: isOpen });
   const isWide = !model.is_compared && (isOpen || WIDE_KINDS.includes(model.kind));
   return html`
     <${Card} model=${model} isWide=${isWide} onHide=${onHide}>
       <${Results} of=${call}>
         <${Lead} model=${model} card=${call.answer} isOpen=${isOpen} />
-        <${Unfold} model=${model} isOpen=${isOpen} onToggle=${toggle} working=${call.answer?.working} />
+        <${Unfold} model=${model} isOpen=${isOpen} onToggle=${toggle} path=${PATH} call=${call} />
       <//>
     <//>
   `;

@@ -7,6 +7,7 @@ import { html } from "../../ui.js";
 import { Answer, Card, Unfold, useCount, useIsOpen } from "./card.js";
 import { WordMap } from "./word_map.js";
 
+const PATH = "api/neighbors";
 const NEIGHBORS = 6;
 const MOST_NEIGHBORS = 48;
 const MOST_WORDS = 24;
@@ -70,12 +71,12 @@ export function NeighborsCard({ model, text, onHide }) {
   const [isOpen, toggle] = useIsOpen(model);
   const [chosen, choose] = useChosenWords(model, text);
   const [count, setCount] = useCount(`neighbors.${model.name}`, NEIGHBORS, MOST_NEIGHBORS);
-  const call = useCall("api/neighbors", { model: model.name, text, words: chosen, neighbors: count, with_working: isOpen });
+  const call = useCall(PATH, { model: model.name, text, words: chosen, neighbors: count, with_working: isOpen });
   return html`
     <${Card} model=${model} isWide onHide=${onHide}>
       <${Results} of=${call}>
         <${Neighbors} card=${call.answer} chosen=${chosen} choose=${choose} count=${count} setCount=${setCount} />
-        ${call.answer?.lists.length > 0 && html`<${Unfold} model=${model} isOpen=${isOpen} onToggle=${toggle} working=${call.answer.working} />`}
+        ${call.answer?.lists.length > 0 && html`<${Unfold} model=${model} isOpen=${isOpen} onToggle=${toggle} path=${PATH} call=${call} />`}
       <//>
     <//>
   `;
