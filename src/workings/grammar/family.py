@@ -30,5 +30,6 @@ FAMILY = Family(
     ),
     streaming={"predict": StreamingCommand("workings.grammar.streaming:bracket", suffix=".trees", output_kind=TREES)},
     build=InBuild("workings.grammar.building:GrammarPart", source="trees"),
+    exhibit="workings.grammar.exhibit:TreesExhibit",
     caption=Caption("Phrase tree", "How the words group into phrases."),
 )
