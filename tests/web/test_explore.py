@@ -157,3 +157,12 @@ def test_an_entity_model_gives_names_as_its_example(tmp_path):
     (tmp_path / "names.iob").write_text("Ada\tB-PER\nsings\tO\nwell\tO\n\n" * 20, "utf-8")
     exhibits = exhibit_of(wk.EntityRecognizer.train(tmp_path / "names.iob"), tmp_path)
     assert example_for(exhibits, 0)["text"] == "Ada"
+
+
+def test_a_token_on_a_card_opens_the_working_at_that_token(explorer, page, assert_accessible):
+    explore(page, explorer, "some other text")
+    card = page.locator("[data-model='other.wk']")
+    expect(card.locator(".tokens [role=button]")).to_have_count(4)
+    assert_accessible(page)
+    card.locator(".tokens [role=button]").nth(2).press("Enter")
+    expect(card.locator(".tokens [aria-pressed=true]")).to_contain_text("text")

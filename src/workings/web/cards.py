@@ -1,12 +1,14 @@
 """What each kind of card on Explore shows, as plain data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from workings.core.sizes import counted
 from workings.explain.excerpts import is_right_to_left
 from workings.explain.exhibit import Exhibit
+from workings.explain.html import _explained
+from workings.explain.steps import Step, Tokens
 from workings.explain.values import printable, quote, show
 from workings.explain.working import Working
 from workings.index.exhibit import ConcordanceExhibit
@@ -25,8 +27,17 @@ def lead_card(exhibit: Exhibit, text: str, with_working: bool) -> dict[str, Any]
         "stretches": [stretch._asdict() for stretch in lead.stretches],
         "chances": [chance._asdict() for chance in lead.chances],
         "pictures": _steps_of(Working("", None, lead.pictures)) if lead.pictures else "",
+        "explained": _explained_tokens(lead.pictures, working),
         "working": _steps_of(working) if with_working else "",
     }
+
+
+def _explained_tokens(pictures: Sequence[Step], working: Working) -> list[int]:
+    """In the card's first row of tokens, the places of those that have a section in the working."""
+    row = next((step for step in pictures if isinstance(step, Tokens)), None)
+    if row is None or row not in working.steps:
+        return []
+    return sorted(_explained(working.steps[working.steps.index(row) + 1 :]))
 
 
 def neighbors_card(

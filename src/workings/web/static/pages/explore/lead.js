@@ -1,9 +1,10 @@
 // The card of most models: the answer, a picture of it, and the working.
 
+import { changeAddress } from "../../address.js";
 import { useCall } from "../../calls.js";
-import { Drawn } from "../../drawn.js";
+import { Drawn, viewName } from "../../drawn.js";
 import { Results } from "../../results.js";
-import { html } from "../../ui.js";
+import { html, useEffect, useRef } from "../../ui.js";
 import { Answer, Card, Unfold, useIsOpen } from "./card.js";
 
 const PATH = "api/card";
@@ -25,6 +26,33 @@ function Chances({ chances }) {
   return html`<ul class="chances">${chances.map(row)}</ul>`;
 }
 
+/** A token that the working explains opens it, at that token. */
+function Pictures({ model, card }) {
+  const root = useRef();
+
+  function open(place) {
+    root.current.closest(".card").querySelector(".unfold").focus();
+    changeAddress({ [`open.${model.name}`]: true, [viewName(model.name)]: { tokens: { 0: place } } });
+  }
+
+  useEffect(() => {
+    const tokens = root.current.querySelector(".tokens")?.children;
+    for (const place of card.explained) {
+      const token = tokens[place];
+      token.role = "button";
+      token.tabIndex = 0;
+      token.onclick = () => open(place);
+      token.onkeydown = (event) => {
+        if (event.key !== "Enter" && event.key !== " ") return;
+        event.preventDefault();
+        open(place);
+      };
+    }
+  }, [card]);
+
+  return html`<div ref=${root}><${Drawn} html=${card.pictures} id="${model.name}.lead" /></div>`;
+}
+
 // The working opens with the same pictures, so they make way for it.
 function Lead({ model, card, isOpen }) {
   const hasPictures = card.pictures && !(isOpen && card.working);
@@ -32,7 +60,7 @@ function Lead({ model, card, isOpen }) {
     <${Answer}>${card.answer}<//>
     ${card.stretches.length > 0 && html`<${MarkedText} stretches=${card.stretches} />`}
     ${card.chances.length > 0 && html`<${Chances} chances=${card.chances} />`}
-    ${hasPictures && html`<${Drawn} html=${card.pictures} id="${model.name}.lead" />`}
+    ${hasPictures && html`<${Pictures} model=${model} card=${card} />`}
     ${card.note && !isOpen && html`<p class="hint">${card.note}</p>`}
   `;
 }
