@@ -58,6 +58,24 @@ def test_typed_text_is_neither_cut_nor_refilled(explorer, page, assert_accessibl
     expect(page.locator("#text")).to_have_value("")
 
 
+def test_a_saved_page_has_the_workings_of_folded_cards_and_markup_stays_text(explorer, page, tmp_path):
+    text = "coffee </textarea></script><img src=x onerror=alert(1)> <!-- &amp;"
+    explore(page, explorer, text)
+    expect(page.locator(".card-answer")).to_have_count(3)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save this view").click()
+    download.value.save_as(tmp_path / "saved.html")
+    page.goto((tmp_path / "saved.html").as_uri())
+    expect(page.locator("#text")).to_have_value(text)
+    for name in ("index.wk", "vectors.wk", "other.wk"):
+        folded = page.locator(f'[data-model="{name}"] details.saved-only')
+        expect(folded.locator(".working").first).to_be_hidden()
+        folded.locator("summary").first.click()
+        expect(folded.locator(".working").first).to_be_visible()
+    assert "onerror" in page.locator('[data-model="other.wk"]').inner_text()
+    assert page.locator("img").count() == 0
+
+
 def exhibit_of(model, folder):
     model.save(folder / "model.wk")
     return open_exhibits([folder / "model.wk"])

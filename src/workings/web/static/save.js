@@ -1,6 +1,7 @@
 // The button that saves the page as a file.
 
 import { isServerGone, waiting } from "./calls.js";
+import { isSaving } from "./saving.js";
 import { fetchParts, snapshot } from "./snapshot.js";
 import { useStore } from "./store.js";
 import { html, useEffect, useState } from "./ui.js";
@@ -28,9 +29,15 @@ export function SaveButton({ name }) {
   const isWaiting = useStore(waiting) > 0;
   const [wanted, setWanted] = useState(null);
 
-  function saveNow() {
+  async function saveNow() {
     setWanted(null);
-    save(name);
+    await save(name);
+    isSaving.set(false);
+  }
+
+  function want() {
+    isSaving.set(true);
+    setWanted(name);
   }
 
   useEffect(() => {
@@ -41,9 +48,11 @@ export function SaveButton({ name }) {
     }
   }, [wanted, name, isWaiting]);
 
+  useEffect(() => isSaving.set(false), [name]);
+
   const isPutOff = wanted === name && isWaiting;
   return html`
-    <button type="button" disabled=${!name} title="As one file that works without the server" onClick=${isPutOff ? saveNow : () => setWanted(name)}>
+    <button type="button" disabled=${!name} title="As one file that works without the server" onClick=${isPutOff ? saveNow : want}>
       ${isPutOff ? "Waiting for results. Save now" : "Save this view"}
     </button>
   `;
