@@ -170,6 +170,31 @@ def test_a_table_is_filled_by_keyboard_and_kept_for_its_own_quiz(page, tmp_path)
     expect(page.get_by_role("textbox").first).to_have_value("")
 
 
+def test_a_hint_is_never_for_a_box_marked_right(page, tmp_path):
+    path, problem = tmp_path / "quiz.html", {"kind": "edit-distance", "source": "in", "target": "on"}
+    wk.write_exercises(path, problem, format="page")
+    [question] = wk.practice(problem)
+    page.goto(path.as_uri())
+    boxes = [page.get_by_role("textbox", name=blank.label, exact=True) for blank in question.blanks]
+    hinted = page.locator(".hinted input")
+
+    def check_and_hint():
+        page.get_by_role("button", name="Check").click()
+        page.get_by_role("button", name="Hint").click()
+
+    boxes[0].fill("77")
+    boxes[1].fill(question.blanks[1].answer)
+    check_and_hint()
+    expect(hinted).to_have_accessible_name(question.blanks[0].label)
+    boxes[3].focus()
+    check_and_hint()
+    expect(hinted).to_have_accessible_name(question.blanks[3].label)
+    for box, blank in zip(boxes, question.blanks, strict=True):
+        box.fill(blank.answer)
+    check_and_hint()
+    expect(page.locator(".hints")).to_contain_text("Every answer is right")
+
+
 def test_options_are_ticked_marked_and_cleared(page, tmp_path):
     wk.write_exercises(tmp_path / "quiz.html", CHOICE, CHOICE | {"options": OPTIONS[1:]}, format="page")
     page.goto((tmp_path / "quiz.html").as_uri())

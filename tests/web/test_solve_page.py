@@ -73,6 +73,36 @@ def test_a_paste_fills_and_grows_a_grid(hmm):
     expect(cell(hmm, "Emissions: V, 4")).to_have_value("1/3")
 
 
+def test_a_table_without_tabs_is_split_into_cells(hmm):
+    tables = {
+        "swim fish\nN 0.8 0.2\nV 0.1 0.9": "0.2",
+        "swim  fish \n\nN 0,7  0,3\nV 0,1 0,9\n": "0,3",
+        "| | swim | fish |\n|---|--:|--:|\n| N | 0.6 | 0.4 |\n| V | 0.1 | 0.9 |": "0.4",
+        ";swim;fish\nN;0,75;0,25\nV;0,1;0,9": "0,25",
+        'tag,swim,fish\nN,0.9,"0,1"\nV,0.1,0.9': "0,1",
+        "swim, fish\nN, 0.85, 0.15\nV, 0.1, 0.9": "0.15",
+    }
+    for table, expected in tables.items():
+        cell(hmm, "Emissions: N, fish").evaluate(PASTE, table)
+        expect(cell(hmm, "Emissions: N, fish")).to_have_value(expected)
+        expect(cell(hmm, "Emissions: name of column 1")).to_have_value("swim")
+        expect(answer(hmm)).to_contain_text("V N")
+        press(hmm, "Undo")
+    cell(hmm, "Emissions: N, fish").evaluate(PASTE, "0,5\n0,25")
+    expect(cell(hmm, "Emissions: V, fish")).to_have_value("0,25")
+    cell(hmm, "Emissions: name of row 1").evaluate(PASTE, "proper noun\nmain verb")
+    expect(cell(hmm, "Emissions: name of row 2")).to_have_value("main verb")
+
+
+def test_a_grid_says_when_it_scrolls(hmm):
+    cue = hmm.locator(".editor").get_by_text("Scroll sideways")
+    expect(cue).to_have_count(0)
+    cell(hmm, "Emissions: N, fish").evaluate(PASTE, "a b c d e f g\nN 0 0 0 0 0 0 1")
+    expect(cue).to_be_visible()
+    press(hmm, "Undo")
+    expect(cue).to_have_count(0)
+
+
 def test_pasted_headings_name_the_classes_of_a_matrix(address, page):
     page.goto(f"{address}#page=solve&kind=precision-recall")
     page.locator('[data-place="0,0"]').first.evaluate(PASTE, "\tcat\tbig dog\ncat\t3\t1\nbig dog\t0\t4")

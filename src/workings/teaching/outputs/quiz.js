@@ -135,7 +135,16 @@ function goOnByEnter(fieldsInOrder) {
   });
 }
 
-// Hints are for the blank that was last entered, or else for the first empty one. Each press adds the next.
+// The turn last entered, or else the first that is wrong or empty, but never one marked right. It is -1 if all are.
+function turnToHint(fieldsInOrder, entered) {
+  const isOpen = ({ node }) => node.dataset.verdict !== "right";
+  const needsWork = ({ node, answer }) => !answer || ["wrong", "partly right"].includes(node.dataset.verdict);
+  if (entered !== undefined && isOpen(fieldsInOrder[entered])) return entered;
+  const first = fieldsInOrder.findIndex(needsWork);
+  return first >= 0 ? first : fieldsInOrder.findIndex(isOpen);
+}
+
+// Each press adds the next hint for one blank.
 function hintGiver({ blanks, turns }, fields) {
   const button = element("button", { type: "button" }, "Hint");
   const node = element("div", { className: "hints", ariaLive: "polite" });
@@ -155,9 +164,10 @@ function hintGiver({ blanks, turns }, fields) {
   }
 
   function giveNext() {
-    const firstEmpty = turns.findIndex(({ blank }) => !fields[blank].answer);
-    const turn = entered ?? Math.max(firstEmpty, 0);
+    const fieldsInOrder = turns.map(({ blank }) => fields[blank]);
+    const turn = turnToHint(fieldsInOrder, entered);
     show({ turn, count: given?.turn === turn ? given.count + 1 : 1 });
+    if (turn < 0) node.append(element("p", {}, "Every answer is right, so there is nothing to hint at."));
     node.scrollIntoView({ block: "nearest" });
   }
 

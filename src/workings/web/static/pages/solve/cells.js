@@ -1,8 +1,8 @@
 // A grid's texts, and the changes to them. `axis` is "rows" or "columns". Each change gives a new grid.
 
-const NUMBER = /^\s*[-+−]?([\d.,]+([eE][-+]?\d+)?|\d+\/\d+|inf)?\s*$/;
+import { isWord } from "./clipboard.js";
+
 const MARKS = ["BOS", "EOS", "<s>", "</s>"];
-const QUOTED_OR_PLAIN = /"((?:[^"]|"")*)"(?=[\t\n]|$)|[^\t\n]*/y;
 
 const ONE_CELL = { rows: [""], columns: [""], cells: [[""]] };
 
@@ -39,25 +39,12 @@ export function withText(grid, row, column, text) {
   return { ...grid, cells: grid.cells.with(row, grid.cells[row].with(column, text)) };
 }
 
-/** A spreadsheet puts quotes round a cell that has a tab, a new line or a quote. */
-export function blockIn(clipboard) {
-  const text = clipboard.replace(/\r\n?/g, "\n").replace(/\n+$/, "");
-  const block = [[]];
-  for (let start = 0; start <= text.length; ) {
-    QUOTED_OR_PLAIN.lastIndex = start;
-    const [whole, quoted] = QUOTED_OR_PLAIN.exec(text);
-    block.at(-1).push((quoted?.replaceAll('""', '"') ?? whole).trim());
-    start += whole.length + 1;
-    if (text[start - 1] === "\n") block.push([]);
-  }
-  return block;
-}
-
 function headingsIn(block, widget) {
-  const isWord = (text) => !NUMBER.test(text) && !["-", "–"].includes(text);
   const [first] = block;
   const width = Object.keys(widget.columns).length;
   if (widget.cell === "text") return { top: false, left: widget.has_row_names && first.length > width };
+  const isListOfNames = block.every((line) => line.length === 1 && isWord(line[0]));
+  if (isListOfNames && widget.has_row_names) return { top: false, left: true };
   const hasEmptyCorner = widget.has_column_names && first[0] === "" && block.slice(1).some(([name]) => isWord(name));
   const top = block.length > 1 && (hasEmptyCorner || (first.length > 1 ? first.slice(1) : first).some(isWord));
   const hasExtraColumn = widget.has_row_names && width > 0 && first.length > width;

@@ -1,7 +1,8 @@
 // A table to type in. Arrows and Enter move between its cells, and a paste from a spreadsheet fills it.
 
-import { html, useLayoutEffect, useRef } from "../../ui.js";
-import { added, blockIn, canGrow, hasNames, missingFrom, namesPasted, pasted, removed, withText } from "./cells.js";
+import { html, useLayoutEffect, useRef, useState } from "../../ui.js";
+import { added, canGrow, hasNames, missingFrom, namesPasted, pasted, removed, withText } from "./cells.js";
+import { blockIn } from "./clipboard.js";
 
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], Enter: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 const NOUNS = { rows: "row", columns: "column" };
@@ -31,6 +32,18 @@ function move(event) {
   if (focusOn(event.currentTarget, row + step[0], column + step[1])) event.preventDefault();
 }
 
+function useIsTooWide(table) {
+  const [isTooWide, setIsTooWide] = useState(false);
+  useLayoutEffect(() => {
+    const sheet = table.current.parentElement;
+    const observer = new ResizeObserver(() => setIsTooWide(sheet.scrollWidth > sheet.clientWidth));
+    observer.observe(sheet);
+    observer.observe(table.current);
+    return () => observer.disconnect();
+  }, []);
+  return isTooWide;
+}
+
 function Cell({ text, isFlag, onText, ...attributes }) {
   if (isFlag) {
     const onChange = (event) => onText(event.target.checked ? "yes" : "no");
@@ -56,6 +69,7 @@ export function Grid({ widget, label, grid, shared, slips, describedBy, onChange
   const table = useRef();
   const nameOnFocus = useRef("");
   const nextFocus = useRef();
+  const isTooWide = useIsTooWide(table);
   const fixed = Object.entries(widget.columns);
 
   useLayoutEffect(() => {
@@ -132,7 +146,7 @@ export function Grid({ widget, label, grid, shared, slips, describedBy, onChange
     if (!event.target.dataset.place || !/[\t\n]/.test(text)) return;
     event.preventDefault();
     nameOnFocus.current = "";
-    const block = blockIn(text);
+    const block = blockIn(text, widget);
     const filled = pasted(grid, widget, block, ...placeOf(event.target));
     onReplace(filled, namesPasted(block, widget, filled));
   }
@@ -167,6 +181,7 @@ export function Grid({ widget, label, grid, shared, slips, describedBy, onChange
         </tbody>
       </table>
     </div>
+    ${isTooWide && html`<p class="hint">↔ Scroll sideways for the rest</p>`}
     <div class="adders" data-unsaved>${adders("rows")}${adders("columns")}</div>
   `;
 }
