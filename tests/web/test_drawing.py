@@ -6,7 +6,7 @@ from samples import labelled, prose
 import workings as wk
 from workings.explain import html
 from workings.explain.expression import Given
-from workings.explain.steps import Arcs, Excerpt, Formula, Occurrences, Section, Table, Tokens
+from workings.explain.steps import Arcs, Excerpt, Formula, Listing, Occurrences, Section, Table, Tokens
 from workings.explain.working import Working
 from workings.teaching.kinds.trees.cky import Cky
 
@@ -77,6 +77,50 @@ def test_each_step_of_a_nine_word_chart_is_in_view_with_its_calculation_and_butt
         )
         seen.update(places(page, ".current"))
     assert len(seen) == 29
+
+
+def trellis():
+    """Each cell comes from the whole column before it."""
+    columns = [[Formula(f"d(0, {row})", Given(1.234567e-13) * (row + 2)) for row in range(8)]]
+    for time in range(1, 5):
+        total = sum(columns[-1][1:], columns[-1][0])
+        columns.append([Formula(f"d({time}, {row})", total * (0.0123 + row / 1000)) for row in range(8)])
+    rows = [[f"state{row}", *cells] for row, cells in enumerate(zip(*columns, strict=True))]
+    return Table("", ["", *"abcde"], rows, order="columns", has_lines=False)
+
+
+def test_a_long_formula_wraps_between_its_numbers(page):
+    total = sum((Given(n * 1.234567e-13) for n in range(2, 12)), Given(1.5e-13))
+    draw(page, Working("", None, [Formula("total", total)]))
+    assert page.eval_on_selector(".formula", "line => line.scrollWidth <= line.clientWidth")
+    pieces = page.eval_on_selector_all("mrow:has(> msup)", "rows => rows.map((row) => row.getClientRects().length)")
+    assert pieces == [1] * 12
+
+
+def test_a_number_in_the_answer_is_not_broken_at_any_width(page):
+    draw(page, Working("", None, [], answer="The probability is 2.01357e-15."))
+    for width in range(200, 340, 10):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.eval_on_selector(".answer .numeral", "number => number.getClientRects().length") == 1
+
+
+def test_sources_come_into_view_with_their_cell(page):
+    page.set_viewport_size({"width": 390, "height": 600})
+    draw(page, Working("", None, [Listing("", ["a line"] * 40), trellis()]))
+    page.eval_on_selector('[data-at="0,4"]', "cell => cell.click()")
+    sources = page.locator(".source").all()
+    assert len(sources) == 8 and all(source.evaluate(IS_UNCOVERED) for source in sources)
+    assert not page.locator(":is(.source, .current)[data-cut]").count()
+
+
+def test_a_number_that_is_partly_hidden_gives_way_to_dots(page):
+    draw(page, Working("", None, [trellis()]))
+    cell = page.locator('[data-at="0,1"]')
+    cell.evaluate("cell => (cell.closest('.scroller').scrollLeft = cell.offsetWidth / 2)")
+    page.wait_for_selector('[data-at="0,1"][data-cut="left"]')
+    assert cell.evaluate("cell => getComputedStyle(cell, '::after').content") == '"…"'
+    cell.evaluate("cell => cell.click()")
+    assert cell.get_attribute("data-cut") is None
 
 
 def test_a_chart_has_one_rule_to_a_line_and_marks_the_winner(page, assert_accessible):

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Container, Mapping, Sequence
 from html import escape
 from importlib.resources import files
@@ -53,6 +54,8 @@ from workings.explain.steps import (
 from workings.explain.values import Quoted, show
 from workings.explain.working import Working
 
+_WITH_EXPONENT = re.compile(r"(?<![\w.])-?\d{1,20}(?:\.\d{1,20})?e[-+]\d{1,9}")
+
 
 def stylesheet() -> str:
     return files(__package__).joinpath("working.css").read_text("utf-8")
@@ -103,7 +106,9 @@ def _text(value: Any) -> str:
 
 
 def _paragraph(text: str, attributes: str = "") -> str:
-    return f"<p{attributes}{' dir=rtl' if paper.is_right_to_left(text) else ''}>{_text(text)}</p>"
+    """A browser would break a line at the sign of an exponent, as at a hyphen."""
+    content = _WITH_EXPONENT.sub(r'<span class="numeral">\g<0></span>', _text(text))
+    return f"<p{attributes}{' dir=rtl' if paper.is_right_to_left(text) else ''}>{content}</p>"
 
 
 def _steps(steps: Sequence[Step], for_paper: bool, outer_anchors: Mapping[str, str]) -> str:

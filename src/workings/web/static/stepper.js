@@ -8,6 +8,7 @@
 
 {
   const MOST_UNFOLDED_LINES = 4;
+  const WITH_EXPONENT = /(-?\d+(?:\.\d+)?e[-+]\d+)/;
   const DIRECTIONS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
   const FILLING_TURNS = {
     rows: ([row, column]) => [row, column],
@@ -98,6 +99,7 @@
     const isTall = box.matches(".worked") && box.scrollHeight > box.clientHeight;
     const isWide = box.scrollWidth > box.clientWidth;
     box.classList.toggle("is-wide", isWide);
+    if (box.matches(".scroller")) markCutNumbers(box);
     if (isWide || isTall) box.tabIndex = 0;
     else if (box.tabIndex === 0) box.removeAttribute("tabindex");
   }
@@ -250,11 +252,20 @@
     const lines = cells.flatMap((cell) => {
       const own = figure.querySelector(`[data-of="${cell.dataset.at}"]:not(.worked *)`);
       if (own) return [own.cloneNode(true)];
-      if (cell.title) return [make("p", { textContent: cell.title })];
+      if (cell.title) return [lineOf(cell.title)];
       return linesNamedBy(cell).map((line) => line.cloneNode(true));
     });
     lines.forEach((line) => line.removeAttribute("tabindex"));
     return lines.length ? lines : cells.map(contentOf);
+  }
+
+  /** A browser would break a line at the sign of an exponent, as at a hyphen. */
+  function lineOf(text) {
+    const line = make("p");
+    text.split(WITH_EXPONENT).forEach((part, number) => {
+      line.append(number % 2 ? make("span", { className: "numeral", textContent: part }) : part);
+    });
+    return line;
   }
 
   function contentOf(cell) {
@@ -319,6 +330,7 @@
       table.before(scroller);
       scroller.append(table);
     }
+    table.parentElement.onscroll = () => markCutNumbers(table.parentElement);
     foldLines(all(figure, ":scope > [data-of]"));
     const box = make("div", { className: "stepper panel" });
     const controls = make("div", { className: "controls" });
@@ -337,9 +349,39 @@
     section.append(make("summary", { textContent: `${lines.length} calculations, written out` }), ...lines);
   }
 
+  /** The cell comes last, so it is the one in view if its sources do not fit beside it. */
   function reveal(cell, panel) {
-    cell.style.scrollMarginBottom = `${panel.offsetHeight + 12}px`;
-    cell.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    const scroller = cell.closest(".scroller");
+    const margin = `4em 0 ${panel.offsetHeight + 12}px ${stickyWidth(scroller)}px`;
+    for (const shown of [...all(scroller, ".source"), cell]) {
+      shown.style.scrollMargin = margin;
+      shown.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+    }
+    markCutNumbers(scroller);
+  }
+
+  function stickyWidth(scroller) {
+    const first = scroller.querySelector("td");
+    return getComputedStyle(first).position === "sticky" ? first.offsetWidth : 0;
+  }
+
+  /** Marks the numbers that run under the first column or over an edge, unless no scrolling could show them whole. */
+  function markCutNumbers(scroller) {
+    const frame = scroller.getBoundingClientRect();
+    const left = frame.left + stickyWidth(scroller);
+    const cells = all(scroller, "td.number:not(:first-child)");
+    const content = document.createRange();
+    const sides = cells.map((cell) => {
+      content.selectNodeContents(cell);
+      const box = content.getBoundingClientRect();
+      if (cell.offsetWidth > frame.right - left) return null;
+      if (box.left < left - 1 && box.right > left) return "left";
+      return box.right > frame.right + 1 && box.left < frame.right ? "right" : null;
+    });
+    cells.forEach((cell, number) => {
+      if (sides[number]) cell.dataset.cut = sides[number];
+      else delete cell.dataset.cut;
+    });
   }
 
   globalThis.enliven = enliven;
