@@ -116,12 +116,12 @@ def _steps(steps: Sequence[Step], for_paper: bool, outer_anchors: Mapping[str, s
     evidence = (step for step in (*flattened(steps), *steps) if isinstance(step, Occurrences) and step.backs)
     anchors = {**outer_anchors, **{step.backs: _anchor(step) for step in evidence}}
     return "\n".join(
-        _step(step, for_paper, anchors, _explained(steps[number + 1 :]) if isinstance(step, Tokens) else ())
+        _step(step, for_paper, anchors, explained_places(steps[number + 1 :]) if isinstance(step, Tokens) else ())
         for number, step in enumerate(steps)
     )
 
 
-def _explained(following: Sequence[Step]) -> set[int]:
+def explained_places(following: Sequence[Step]) -> set[int]:
     """The places of the tokens that have a section, before the next row of tokens begins."""
     own = takewhile(lambda step: not isinstance(step, Tokens), following)
     return {place for step in own if isinstance(step, Section) for place in step.tokens}

@@ -7,7 +7,7 @@ from typing import Any
 from workings.core.sizes import counted
 from workings.explain.excerpts import is_right_to_left
 from workings.explain.exhibit import Exhibit
-from workings.explain.html import _explained
+from workings.explain.html import explained_places
 from workings.explain.steps import Step, Tokens
 from workings.explain.values import printable, quote, show
 from workings.explain.working import Working
@@ -37,7 +37,7 @@ def _explained_tokens(pictures: Sequence[Step], working: Working) -> list[int]:
     row = next((step for step in pictures if isinstance(step, Tokens)), None)
     if row is None or row not in working.steps:
         return []
-    return sorted(_explained(working.steps[working.steps.index(row) + 1 :]))
+    return sorted(explained_places(working.steps[working.steps.index(row) + 1 :]))
 
 
 def neighbors_card(
