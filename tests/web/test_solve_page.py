@@ -133,7 +133,8 @@ def test_nothing_typed_is_lost(hmm):
     press(hmm, "Undo")
     hmm.get_by_label("Kind of problem").select_option("cky")
     expect(cell(hmm, "Grammar")).to_be_visible()
-    hmm.go_back()
+    hmm.go_back()  # Playwright may return early, when the page writes its problem into the address
+    expect(cell(hmm, "Emissions: N, swim")).to_have_value("1/")
     hmm.reload()
     expect(cell(hmm, "Emissions: N, swim")).to_have_value("1/")
     press(hmm, "TOML")
