@@ -1,3 +1,5 @@
+from urllib.parse import quote
+
 import pytest
 from playwright.sync_api import expect
 
@@ -27,8 +29,9 @@ def explorer(folder, serving):
 
 
 def explore(page, address, text):
-    page.goto(f"{address}#page=explore")
-    page.fill("#text", text)
+    """The text is in the address, so no example can arrive in the middle of typing it."""
+    page.goto(f"{address}#page=explore&text={quote(text)}")
+    expect(page.locator("#text")).to_have_value(text)
     expect(page.locator("[aria-busy=true]")).to_have_count(0)
 
 
@@ -184,3 +187,14 @@ def test_a_token_on_a_card_opens_the_working_at_that_token(explorer, page, asser
     assert_accessible(page)
     card.locator(".tokens [role=button]").nth(2).press("Enter")
     expect(card.locator(".tokens [aria-pressed=true]")).to_contain_text("text")
+
+
+def test_right_to_left_words_keep_their_places_in_an_answer(page, serving, tmp_path):
+    wk.Vectors.train(ARABIC * 5, algorithm="ppmi", min_count=1).save(tmp_path / "vectors.wk")
+    with serving(tmp_path) as address:
+        page.goto(f"{address}#page=explore&text=الولد ساخنة")
+        quotations = page.locator(".card-answer bdi")
+        expect(quotations).to_have_count(4)
+        page.add_style_tag(content=".card-answer { font-size: 8px !important; }")  # all on one line
+        lefts = [quotation.bounding_box()["x"] for quotation in quotations.all()]
+    assert lefts == sorted(lefts)

@@ -112,8 +112,9 @@ def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
         cause = f"{quote(text, 30)} is too long for a cell of a workbook"
         raise UsageError(cause, "Name the output .csv, or give a smaller --width.")
     # The library would copy a text that looks like its own markup into the file as it stands.
-    is_like_markup = text.startswith("<r>") and text.endswith("</r>")
-    sheet.write_string(row, column, encodable(text) + " " * is_like_markup)
+    if text.startswith("<r>") and text.endswith("</r>"):
+        text += " "
+    sheet.write_string(row, column, encodable(text))
 
 
 def _page(phrase: str, count: int, lines: Iterator[Line]) -> Iterator[str]:

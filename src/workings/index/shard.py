@@ -68,7 +68,7 @@ def _bisect(shard: Shard, depth: int, wanted: Array, firsts: Array, lengths: Arr
                 if lengths[i]:
                     half = lengths[i] >> 1
                     is_below = entry_at(shard, signed(shard.suffixes[unsigned(firsts[i] + half)]) + depth) < wanted[i]
-                    firsts[i] += (half + 1) * is_below
+                    firsts[i] += half + 1 if is_below else 0
                     lengths[i] = lengths[i] - half - 1 if is_below else half
                     prefetch(shard.suffixes, firsts[i] + (lengths[i] >> 1))
                     running += lengths[i]

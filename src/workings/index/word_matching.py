@@ -228,7 +228,8 @@ class WordMatcher:
         """By spelling."""
         names, is_word = self._names(condition.attribute), condition.attribute == "word"
         if condition.expression is not None:
-            found = [names.matching(condition.expression, ignore_case=ignore_case) + FIRST_ENTRY * is_word]
+            first_id = FIRST_ENTRY if is_word else 0
+            found = [first_id + names.matching(condition.expression, ignore_case=ignore_case)]
         elif is_word:
             found = [self._entries_like(value, ignore_case) for value in condition.values]
         elif condition.attribute == "feats":

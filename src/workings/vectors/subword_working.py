@@ -47,7 +47,8 @@ def mean_of_ngrams(space: Space, row: int) -> Working:
     if len(rest := vectors[_MOST_SHOWN:]):
         addends.append(premise(f"the sum of the other {len(rest):,}", rest.sum(axis=0)))
         cells.append([f"the other {len(rest):,}", None, None, addends[-1]])
-    mean = Formula(f"v({show(Quoted(word))})", total(addends) / (len(ngrams) + is_seen), found)
+    rows_in_mean = len(ngrams) + 1 if is_seen else len(ngrams)
+    mean = Formula(f"v({show(Quoted(word))})", total(addends) / rows_in_mean, found)
     buckets = space.subwords.hashing.buckets
     steps: list[Step] = [
         Note(f"The word is put between < and >. Each n-gram's hash picks one of {buckets:,} buckets, with its vector."),

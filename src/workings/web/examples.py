@@ -10,6 +10,7 @@ from workings.explain.exhibit import Exhibit, Sample
 _SENTENCE_END = re.compile(r"(?<=[.!?؟।۔])\s+|(?<=[。！？])")
 _LAST_SIGNS = tuple(".!?؟।۔。！？")
 _GOOD_LENGTH, _LONGEST = 50, 120
+_COST_OF_A_FRAGMENT, _COST_OF_A_SIGN = 40, 10  # in characters off the good length
 
 
 def example_for(exhibits: Mapping[str, Exhibit], number: int) -> dict[str, str]:
@@ -37,7 +38,8 @@ def _misfit(sentence: str) -> int:
     """The best is a whole sentence, short enough to follow by hand, and with few figures and signs."""
     is_fragment = sentence[0].islower() or not sentence[0].isalpha() or not sentence.endswith(_LAST_SIGNS)
     clutter = len(re.findall(r'[\d()\[\]<>{}=@/\\|"_*\ufffd]', sentence))
-    return abs(len(sentence) - _GOOD_LENGTH) + 40 * is_fragment + 10 * clutter
+    misfit = abs(len(sentence) - _GOOD_LENGTH) + _COST_OF_A_SIGN * clutter
+    return misfit + _COST_OF_A_FRAGMENT if is_fragment else misfit
 
 
 def _shortened(sentence: str) -> str:

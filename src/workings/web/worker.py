@@ -78,7 +78,7 @@ class Worker:
             self.kill()
             raise
         if subject == "raised":
-            raise pickle.loads(content)
+            raise pickle.loads(content)  # the pipe joins only the server and its own worker
         return pickle.loads(content)
 
     def _watch(self, check: Check | None, memory_before: int) -> tuple[str, bytes]:

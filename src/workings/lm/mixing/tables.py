@@ -68,7 +68,7 @@ class _MemberScorer:
         yield 1, slice(None), lower
         for order in range(2, self._trie.order + 1):
             is_needed_above = order < self._trie.order
-            own = np.empty(self._trie.size(order) * is_needed_above)
+            own = np.empty(self._trie.size(order) if is_needed_above else 0)
             if order < self._estimator.order:
                 self._nodes[order] = np.full(self._trie.size(order), UNSEEN, np.int32)
             for nodes, probabilities in workers.map(partial(self._score, order, lower), branches(self._trie, order)):

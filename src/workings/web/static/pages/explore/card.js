@@ -31,8 +31,10 @@ export function Card({ model, isWide, onHide, children }) {
   `;
 }
 
-export function Answer({ children }) {
-  return html`<p class="card-answer">${children}</p>`;
+/** Quotations are set apart, or two right-to-left ones in a row would change places. */
+export function Answer({ children: sentence }) {
+  const isolated = (part) => (part.startsWith("“") ? html`<bdi dir="ltr">${part}</bdi>` : part);
+  return html`<p class="card-answer">${sentence.split(/(“[^”]*”)/).map(isolated)}</p>`;
 }
 
 /** A folded card's working is fetched only for Save, and shows only in the saved page. */
