@@ -46,10 +46,10 @@ def test_text_never_becomes_markup(format):
         rendered = working(text).render(format)
         return Page(rendered if format != "markdown" else MarkdownIt().enable("table").render(rendered))
 
-    plain = "plain" + " filler" * 14  # as wide, so that it is laid out alike
+    plain = "harmless" + " filler" * 14  # as wide, so that it is laid out alike
     assert page(HOSTILE).tags == page(plain).tags
     altered = 0 if format == "svg" else 3  # a token shows ␣, and a formula shortens its long label, twice
-    assert page(HOSTILE).text.count(printable(HOSTILE)) == page(plain).text.count("plain") - altered
+    assert page(HOSTILE).text.count(printable(HOSTILE)) == page(plain).text.count("harmless") - altered
 
 
 def test_the_terminal_gets_no_control_characters_and_reads_no_markup():
