@@ -37,6 +37,19 @@ class Kernel(Generic[P, R]):
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         return self._entry(*args, **kwargs)
 
+    def bind(self, *fixed: Any) -> Callable[..., R]:
+        """Fix the first arguments, for a kernel that is called once for each text or word.
+
+        A `str` or `bytes` among the other arguments reaches the kernel as a read-only array of UTF-8 bytes.
+        """
+        import numpy as np
+
+        def as_array(value: Any) -> Any:
+            value = value.encode() if isinstance(value, str) else value
+            return np.frombuffer(value, np.uint8) if isinstance(value, bytes) else value
+
+        return lambda *others: self._entry(*fixed, *map(as_array, others))
+
     @cached_property
     def plain(self) -> Callable[P, R]:
         """The same function uncompiled, and so are those that it calls. It also runs on arrays of Fractions."""
