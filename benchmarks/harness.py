@@ -108,8 +108,6 @@ def answer(function, arguments, packages):
     """What a side's process does. A function that has to time itself returns `seconds` among its figures."""
     if sys.platform == "linux":  # which holds a tool to its number even if it has no setting for threads
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:THREADS])
-    if not packages:
-        sys.modules["awkward"] = None  # gigatoken brings this plug-in of Numba's, which would count as our memory
     figures = function(*arguments) or {}
     seconds = figures.pop("seconds", sum(_seconds))
     print(json.dumps({"seconds": seconds, "figures": figures, "versions": versions_of(packages)}))

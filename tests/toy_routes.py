@@ -51,9 +51,10 @@ def fatal(note):
 
 
 def compiling(note):
-    from numba.core.compiler_lock import global_compiler_lock
+    from workings.core.progress import compilation_watchers
 
-    with global_compiler_lock:
+    [watcher] = compilation_watchers
+    with watcher("a_slow_kernel"):
         time.sleep(1.5)
     return "compiled"
 

@@ -5,7 +5,6 @@ from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
@@ -77,7 +76,7 @@ def test_the_cache_notices_an_edit_in_another_file(tmp_path):
         command = [sys.executable, "-B", "-c", "import outer; print(outer.g(1))"]
         environment = os.environ | {"WORKINGS_CACHE": str(tmp_path / "cache")}
         assert int(subprocess.check_output(command, cwd=tmp_path, env=environment)) == factor
-    assert len(list((tmp_path / "cache").rglob("*.nbc"))) == 2
+    assert len(list((tmp_path / "cache").rglob("*.o"))) == 2
 
 
 def test_importing_every_public_name_does_not_start_numba():
@@ -91,17 +90,3 @@ def test_workers_keep_order_and_read_little_ahead():
         results = workers.map(lambda item: item * item, items)
         assert [next(results) for _ in range(20)] == [item * item for item in range(20)]
         assert next(items) < 30
-
-
-@pytest.mark.parametrize("name", ["_rebuild", "_reduce"])
-def test_a_kernel_runs_without_the_private_names_of_numbas_cache(name, monkeypatch, tmp_path):
-    from numba.core.compiler import CompileResult
-
-    def double(number):
-        return 2 * number
-
-    monkeypatch.setenv("WORKINGS_CACHE", str(tmp_path))
-    if name == "_rebuild":
-        assert kernel(double)(1) == 2 and list(tmp_path.rglob("*.nbc"))
-    monkeypatch.delattr(CompileResult, name)
-    assert kernel(double)(21) == 42

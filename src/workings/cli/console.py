@@ -4,15 +4,15 @@ import json
 import logging
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
-from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from workings.cli.bars import bars_on
 from workings.cli.options import Explaining, General, Showing
 from workings.core.files import check_output
-from workings.core.progress import Advance, display, log
+from workings.core.progress import log
 from workings.core.urls import without_secrets
 
 if TYPE_CHECKING:
@@ -45,29 +45,6 @@ class _Notices(logging.Handler):
 
 
 @contextmanager
-def _bar(task: str, total: float | None) -> Iterator[Advance]:
-    from rich import progress
-
-    columns = (
-        progress.TextColumn(task),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-        progress.TimeElapsedColumn(),
-    )
-    with progress.Progress(*columns, console=_error_console(), transient=True, redirect_stdout=False) as bars:
-        bar, unshown, shown_at = bars.add_task(task, total=total), 0.0, 0.0
-
-        def advance(amount: float) -> None:
-            nonlocal unshown, shown_at
-            unshown += amount
-            if monotonic() > shown_at + 0.05:
-                bars.advance(bar, unshown)
-                unshown, shown_at = 0, monotonic()
-
-        yield advance
-
-
-@contextmanager
 def reporting(*, quiet: bool) -> Iterator[None]:
     """Even a quiet run shows warnings: they say that input was changed or left out."""
     handler, level = _Notices(), log.level
@@ -75,11 +52,10 @@ def reporting(*, quiet: bool) -> Iterator[None]:
     log.setLevel(logging.WARNING if quiet else logging.INFO)
     if quiet:
         handler.addFilter(lambda record: not getattr(record, "routine", False))
-    token = display.set(_bar if sys.stderr.isatty() and not quiet else display.get())
     try:
-        yield
+        with bars_on(_error_console()) if sys.stderr.isatty() and not quiet else nullcontext():
+            yield
     finally:
-        display.reset(token)
         log.removeHandler(handler)
         log.setLevel(level)
 

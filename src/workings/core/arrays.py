@@ -103,7 +103,7 @@ def grown(array: Array, rows: int) -> Array:
 
 
 def read_only(array: Array) -> Array:
-    """A mapped model's arrays are read-only. A new model's are made so too, or Numba would compile twice."""
+    """A mapped model's arrays are read-only. A new model's are made so too, or each kernel would be compiled twice."""
     view = array.view()
     view.flags.writeable = False
     return view

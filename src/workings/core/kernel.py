@@ -1,54 +1,71 @@
 """The one decorator for hot loops: compiled on first call, cached on disk, and free of the GIL.
 
-A kernel fills arrays that its caller gives it. It cannot allocate, which spares it all reference counting.
+A kernel fills arrays that its caller gives it. It cannot allocate, which spares it all reference counting. It takes
+arrays, numbers, None and tuples of those, and returns numbers or None.
 """
 
 import hashlib
 import inspect
 import os
-import pickle
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import cache, cached_property, update_wrapper
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
+from functools import cache, cached_property, partial, update_wrapper
 from importlib import import_module
 from pathlib import Path
 from types import FunctionType
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar
 
 from workings.core.cache import read_cached, write_cached
-from workings.core.progress import log
+from workings.core.progress import compilation_watchers, log
+
+if TYPE_CHECKING:
+    from workings.core.compiler.loading import MachineCode, ObjectFile
+    from workings.core.compiler.translation import Translator
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-# A class of ours that has moved, or a private name that Numba has dropped, costs a compilation and no more.
-_MISSING_NAMES = (ImportError, AttributeError)
-_importing_numba = threading.RLock()
+_is_uncompiled = ContextVar("uncompiled", default=False)
+_preparing = threading.RLock()
+
+
+@contextmanager
+def uncompiled() -> Iterator[None]:
+    """Kernels run as plain Python in this block, which suits work that takes less time than compiling would."""
+    token = _is_uncompiled.set(True)
+    try:
+        yield
+    finally:
+        _is_uncompiled.reset(token)
 
 
 class Kernel(Generic[P, R]):
     def __init__(self, function: Callable[P, R]) -> None:
         update_wrapper(self, function)
         self._function: Any = function
+        self._machine_code: dict[str, MachineCode] = {}
+        self._compiled = _Dispatcher(self, fixed=None)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        return self._entry(*args, **kwargs)
+        if _is_uncompiled.get():
+            return self.plain(*args, **kwargs)
+        if kwargs:
+            return self._compiled.__call__(*self._parameters.bind(*args, **kwargs).args)
+        return self._compiled.__call__(*args)
 
     def bind(self, *fixed: Any) -> Callable[..., R]:
         """Fix the first arguments, for a kernel that is called once for each text or word.
 
-        A `str` or `bytes` among the other arguments reaches the kernel as a read-only array of UTF-8 bytes.
+        A call then costs what one of a C function does. It keeps the GIL, so threads can share fixed scratch arrays.
+        A `str` or `bytes` among the other arguments reaches the kernel as a read-only array of UTF-8, without padding.
         """
-        import numpy as np
+        from workings.core.compiler.arguments import snapshot, with_large_ints_unsigned
 
-        def as_array(value: Any) -> Any:
-            value = value.encode() if isinstance(value, str) else value
-            return np.frombuffer(value, np.uint8) if isinstance(value, bytes) else value
-
-        return lambda *others: self._entry(*fixed, *map(as_array, others))
+        return _Dispatcher(self, snapshot(with_large_ints_unsigned(fixed)))
 
     @cached_property
     def plain(self) -> Callable[P, R]:
@@ -60,17 +77,38 @@ class Kernel(Generic[P, R]):
         return self.plain if dtype.hasobject else self
 
     @cached_property
-    def _entry(self) -> Any:
-        function = self._linked(lambda callee: callee._inlined)
-        entry = _numba().njit(function, boundscheck=_checks_bounds(), **_OPTIONS)
-        entry._cache = _MachineCode(function, self._ingredients())
-        return entry
+    def _parameters(self) -> inspect.Signature:
+        return inspect.signature(self._function)
+
+    def _code_for(self, fixed: tuple[Any, ...] | None, passed: tuple[Any, ...]) -> "MachineCode":
+        from workings.core.compiler.arguments import describe
+        from workings.core.compiler.loading import MachineCode, ObjectFile
+
+        signature = f"{describe(fixed)} {describe(passed)}"
+        if signature not in self._machine_code:
+            name = self._name_in_cache(signature)
+            if (content := read_cached(name)) is None:
+                content = self._compile(fixed, passed).to_bytes()
+                write_cached(name, content)
+            self._machine_code[signature] = MachineCode(self._function.__name__, ObjectFile.from_bytes(content))
+        return self._machine_code[signature]
+
+    def _compile(self, fixed: tuple[Any, ...] | None, passed: tuple[Any, ...]) -> "ObjectFile":
+        self._parameters.bind(*(fixed or ()), *passed)  # a wrong number of arguments gets Python's own error
+        if self._function.__module__.startswith("workings."):
+            _announce_compiling()
+        with ExitStack() as watching:
+            for watcher in compilation_watchers:
+                watching.enter_context(watcher(self._function.__name__))
+            from workings.core.compiler.assembly import assemble
+
+            return assemble(self._translator, fixed, passed)
 
     @cached_property
-    def _inlined(self) -> Any:
-        function = self._linked(lambda callee: callee._inlined)
-        options = {"forceinline": True, "no_cpython_wrapper": True, **_OPTIONS}
-        return _numba().njit(function, boundscheck=_checks_bounds(), **options)
+    def _translator(self) -> "Translator":
+        from workings.core.compiler.translation import Translator
+
+        return Translator(self._linked(lambda callee: callee._translator), checks_bounds=_checks_bounds())
 
     def _globals(self) -> dict[str, Any]:
         scope = self._function.__globals__
@@ -83,29 +121,35 @@ class Kernel(Generic[P, R]):
         linked.__qualname__ = self._function.__qualname__
         return linked
 
-    def _ingredients(self) -> Iterator[str]:
-        yield _digest(Path(__file__))
-        yield _digest(Path(inspect.getfile(self._function)))
+    def _name_in_cache(self, signature: str) -> str:
+        code = self._function.__code__
+        identity = self._function.__module__, self._function.__qualname__, code.co_firstlineno, code.co_code
+        recipe = ascii((identity, signature, sorted(self._ingredients), _toolchain()))
+        return f"kernels/{self._function.__name__}-{hashlib.sha256(recipe.encode()).hexdigest()[:24]}.o"
+
+    @cached_property
+    def _ingredients(self) -> frozenset[str]:
+        """The sources and constants that the machine code is made from, those of the kernels that it calls too."""
+        ingredients = {_digest(Path(inspect.getfile(self._function)))}
         for name, value in self._globals().items():
             if isinstance(value, Kernel):
-                yield from value._ingredients()
+                ingredients |= value._ingredients
             elif isinstance(value, int | float | tuple):
-                yield f"{name}={value}"
+                ingredients.add(f"{name}={value}")
+            elif isinstance(value, type) and issubclass(value, tuple):
+                ingredients.add(f"{name}={getattr(value, '_fields', ())}")
+        return frozenset(ingredients)
 
 
 class Primitive(Kernel[P, R]):
     """A machine operation. Its Python body says what it does; `lowering` has the instructions that do it."""
 
     @cached_property
-    def _inlined(self) -> Any:
-        return getattr(import_module("workings.core.lowering"), self._function.__name__)
+    def _translator(self) -> Any:
+        return getattr(import_module("workings.core.compiler.lowering"), self._function.__name__)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         return self.plain(*args, **kwargs)
-
-    def _ingredients(self) -> Iterator[str]:
-        yield from super()._ingredients()
-        yield _digest(Path(__file__).with_name("lowering.py"))
 
 
 def kernel(function: Callable[P, R]) -> Kernel[P, R]:
@@ -116,47 +160,47 @@ def primitive(function: Callable[P, R]) -> Primitive[P, R]:
     return Primitive(function)
 
 
-class _MachineCode:
-    """A kernel's compiled forms on disk, in the place of a dispatcher's `numba.core.caching.FunctionCache`.
+class _Dispatcher:
+    """A chain of compiled functions. Each takes arguments of one type, and hands any others down the chain.
 
-    Numba's own sees only the kernel's file, runs whatever it reads, and stops the job when it cannot write. Before it
-    reads, it also imports all of the compiler and SciPy's BLAS: 45 MB that no kernel needs.
+    `__call__` is a slot, so a call goes straight to the first of them, with no Python between.
     """
 
-    def __init__(self, function: FunctionType, ingredients: Iterable[str]) -> None:
-        import llvmlite
+    __slots__ = ("__call__", "__weakref__", "_fixed", "_kernel")
 
-        code = function.__code__
-        tools = sys.implementation.cache_tag, sys.version, _numba().__version__, llvmlite.__version__, _checks_bounds()
-        identity = function.__module__, function.__qualname__, code.co_firstlineno, code.co_code
-        self._name, self._recipe = function.__name__, (identity, sorted(set(ingredients)), tools)
+    def __init__(self, kernel: Kernel[..., Any], fixed: tuple[Any, ...] | None) -> None:
+        self._kernel, self._fixed = kernel, fixed
+        # A circle of references would keep a dropped model's arrays, and its file, until the next collection.
+        self.__call__: Callable[..., Any] = partial(_Dispatcher._extend, weakref.proxy(self))
 
-    def load_overload(self, signature: tuple[Any, ...], context: Any) -> Any:
-        with suppress(*_MISSING_NAMES):
-            from numba.core.compiler import CompileResult
+    def _extend(self, *passed: Any) -> Any:
+        """The end of the chain: put a function for these arguments in front, and call it."""
+        from workings.core.compiler.arguments import expectations, with_large_ints_unsigned, with_text_as_array
 
-            if (content := read_cached(self._entry_name(signature, context))) is not None:
-                compiled_for, parts = pickle.loads(content)  # Numba's own format, from the user's own cache
-                # The entry's name cannot tell apart two classes that have one name.
-                return CompileResult._rebuild(context, *parts) if compiled_for == signature else None
-        return None
-
-    def save_overload(self, signature: tuple[Any, ...], compiled: Any) -> None:
-        with suppress(*_MISSING_NAMES):
-            from numba.core.serialize import dumps
-
-            if not compiled.library.has_dynamic_globals:  # such code holds pointers, which a later run cannot use
-                content = dumps((signature, compiled._reduce()))
-                write_cached(self._entry_name(signature, compiled.target_context), content)
-
-    def _entry_name(self, signature: tuple[Any, ...], context: Any) -> str:
-        processor = context.codegen().magic_tuple()
-        key = ascii((self._recipe, list(map(str, signature)), processor))
-        return f"kernels/{self._name}-{hashlib.sha256(key.encode()).hexdigest()[:24]}.nbc"
+        if _is_uncompiled.get():
+            return self._kernel.plain(*(self._fixed or ()), *map(with_text_as_array, passed))
+        readable = with_large_ints_unsigned(passed)
+        if list(expectations(readable)) != list(expectations(passed)):
+            return self.__call__(*readable)
+        with _preparing:
+            code = self._kernel._code_for(self._fixed, passed)
+            self.__call__ = function = code.function(self._fixed or (), like=passed, otherwise=self.__call__)
+        return function(*passed)
 
 
 def _checks_bounds() -> bool:
     return os.environ.get("NUMBA_BOUNDSCHECK") == "1"
+
+
+@cache
+def _toolchain() -> tuple[Any, ...]:
+    """All but a kernel's own sources that its machine code depends on. Each release of Numba has its own llvmlite."""
+    import llvmlite
+
+    from workings.core.compiler.loading import processor
+
+    compiler = sorted(map(_digest, Path(__file__).with_name("compiler").glob("*.py")))
+    return compiler, sys.implementation.cache_tag, sys.version, llvmlite.__version__, processor(), _checks_bounds()
 
 
 @cache
@@ -165,25 +209,6 @@ def _digest(source: Path) -> str:
 
 
 @cache
-def _numba() -> Any:
-    """Numba takes a second to start, so nothing imports it before the first compiled call."""
-    with _importing_numba:
-        import numba
-        from numba.core import event
-
-    class Announcer(event.Listener):  # type: ignore[misc]
-        def on_start(self, compilation: Any) -> None:
-            if compilation.data["dispatcher"].py_func.__module__.startswith("workings."):
-                _announce_compiling()
-
-        def on_end(self, compilation: Any) -> None:
-            pass
-
-    event.register("numba:compile", Announcer())
-    return numba
-
-
-@cache
 def _announce_compiling() -> None:
-    notice = "Compiling for this machine. It can take a minute, and the result is kept for later runs."
+    notice = "Compiling for this machine. It can take half a minute, and the result is kept for later runs."
     log.warning(notice, extra={"routine": True})

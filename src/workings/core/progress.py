@@ -19,7 +19,8 @@ def _unseen(task: str, total: float | None) -> Iterator[Advance]:
 
 
 display: ContextVar[Display] = ContextVar("display", default=_unseen)
-
+# Each is entered with a kernel's name while that kernel compiles, on whichever thread needs it.
+compilation_watchers: list[Callable[[str], AbstractContextManager[object]]] = []
 
 _is_muted = ContextVar("muted", default=False)
 _collection: ContextVar[list[str] | None] = ContextVar("collection", default=None)

@@ -8,14 +8,14 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from typing import IO, Any, Literal
 
 from workings.core.errors import WorkingsError
-from workings.core.progress import log
+from workings.core.progress import compilation_watchers, log
 from workings.explain.exhibit import Exhibit
 from workings.web.exhibits import open_exhibits
 from workings.web.tasks import Task, out_of_memory, unexpected
@@ -63,7 +63,7 @@ def main() -> None:
     log.setLevel(log_level)
     server.send(*_outcome(partial(_open, sources, exhibits)))
     log.setLevel("ERROR")  # notices about a visitor's text are not the server's
-    _report_compiling(server)
+    compilation_watchers.append(partial(_report_compiling, server))
     while True:
         server.send(*_outcome(partial(_do, server.orders.get(), exhibits, server)))
 
@@ -96,24 +96,14 @@ def _outcome(work: Callable[[], Any]) -> tuple[Subject, bytes]:
         return "raised", pickle.dumps(unexpected())
 
 
-def _report_compiling(server: _Server) -> None:
-    """Numba holds one lock while it compiles a kernel or reads one from its cache."""
-    from numba.core import event
-
-    class Reporter(event.Listener):  # type: ignore[misc]
-        depth = 0
-
-        def on_start(self, _: object) -> None:
-            self.depth += 1
-            if self.depth == 1:
-                server.send("preparing")
-
-        def on_end(self, _: object) -> None:
-            self.depth -= 1
-            if self.depth == 0:
-                server.send("working")
-
-    event.register("numba:compiler_lock", Reporter())
+@contextmanager
+def _report_compiling(server: _Server, _kernel_name: str) -> Iterator[None]:
+    """Compiling is not the task's time."""
+    server.send("preparing")
+    try:
+        yield
+    finally:
+        server.send("working")
 
 
 def warm_model(exhibit: Exhibit) -> None:
