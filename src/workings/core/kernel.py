@@ -29,18 +29,18 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_is_uncompiled = ContextVar("uncompiled", default=False)
+is_uncompiled = ContextVar("uncompiled", default=False)
 _preparing = threading.RLock()
 
 
 @contextmanager
 def uncompiled() -> Iterator[None]:
     """Kernels run as plain Python in this block, which suits work that takes less time than compiling would."""
-    token = _is_uncompiled.set(True)
+    token = is_uncompiled.set(True)
     try:
         yield
     finally:
-        _is_uncompiled.reset(token)
+        is_uncompiled.reset(token)
 
 
 class Kernel(Generic[P, R]):
@@ -51,7 +51,7 @@ class Kernel(Generic[P, R]):
         self._compiled = _Dispatcher(self, fixed=None)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        if _is_uncompiled.get():
+        if is_uncompiled.get():
             return self.plain(*args, **kwargs)
         if kwargs:
             return self._compiled.__call__(*self._parameters.bind(*args, **kwargs).args)
@@ -177,7 +177,7 @@ class _Dispatcher:
         """The end of the chain: put a function for these arguments in front, and call it."""
         from workings.core.compiler.arguments import expectations, with_large_ints_unsigned, with_text_as_array
 
-        if _is_uncompiled.get():
+        if is_uncompiled.get():
             return self._kernel.plain(*(self._fixed or ()), *map(with_text_as_array, passed))
         readable = with_large_ints_unsigned(passed)
         if list(expectations(readable)) != list(expectations(passed)):
