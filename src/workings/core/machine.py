@@ -1,5 +1,6 @@
 """Operations that processors have and Numba does not offer. They compile on any processor that LLVM knows."""
 
+import ctypes
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +22,14 @@ single: Callable[[Any], float] = np.float32  # type: ignore[assignment]
 @primitive
 def prefetch(array: Array, index: int) -> None:
     """Start to load element `index` of the flattened array into the cache. Any index is harmless."""
+
+
+@primitive
+def shelved(shelf: tuple[Array, Array], index: int) -> Array:
+    """One of the arrays of a `structures.shelf.Shelf`."""
+    places, like = shelf
+    address, length = places[index].tolist()
+    return np.frombuffer((ctypes.c_char * (length * like.itemsize)).from_address(address), like.dtype)
 
 
 @primitive

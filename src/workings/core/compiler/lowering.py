@@ -5,7 +5,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, typing
 from numba.extending import intrinsic, models, register_model
 
 from workings.core.machine import LANES
@@ -80,6 +80,26 @@ def _typed(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]
 def prefetch(code: _Emitter, array: Any, index: Any) -> None:
     for_reading, keep_close, as_data = _INT32(0), _INT32(3), _INT32(1)
     code.call("llvm.prefetch.p0", ir.VoidType(), code.address(array, index, _BYTE), for_reading, keep_close, as_data)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def shelved(_: Any, shelf_type: Any, index_type: Any) -> tuple[Any, Any]:
+    places_type, array_type = shelf_type
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        shelf, index = values
+        places = context.make_array(places_type)(context, builder, builder.extract_value(shelf, 0))
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, index, builder.extract_value(places.shape, 0))
+        row = builder.gep(places.data, [builder.mul(index, _INT64(2))])
+        address, length = (builder.load(builder.gep(row, [_INT64(column)])) for column in (0, 1))
+        array = context.make_array(array_type)(context, builder)
+        size = _INT64(context.get_abi_sizeof(context.get_data_type(array_type.dtype)))
+        data = builder.inttoptr(address, array.data.type)
+        context.populate_array(array, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None)
+        return array._getvalue()
+
+    return typing.signature(array_type, shelf_type, types.int64), generate
 
 
 @_typed(types.int64, None, types.int64)
