@@ -173,13 +173,13 @@ def test_a_bound_kernel_holds_its_arrays_just_as_long_as_it_lives():
 
 def test_nothing_is_compiled_in_an_uncompiled_block(monkeypatch, tmp_path):
     def first_byte(offset, text):
-        return int(text[0]) + offset
+        return text[0] + offset
 
     monkeypatch.setenv("WORKINGS_CACHE", str(tmp_path))
     compiled = kernel(first_byte)
     bound = compiled.bind(1)
     with uncompiled():
-        assert (compiled(1, b"a"), bound("a")) == (98, 98)
+        assert (compiled(1, np.array([97])), bound("a")) == (98, 98)
     assert not list(tmp_path.rglob("*.o"))
     assert bound("a") == 98 and list(tmp_path.rglob("*.o"))
 

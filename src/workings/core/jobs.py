@@ -8,6 +8,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Generic, Self, TypeVar
 
 from workings.core.errors import require_range
+from workings.core.kernel import is_uncompiled
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,7 +28,7 @@ class Workers:
 
     def __init__(self, threads: int | None = None) -> None:
         self.count = thread_count(threads)
-        self._executor: Executor = ThreadPoolExecutor(self.count, thread_name_prefix="workings")
+        self._executor: Executor = ThreadPoolExecutor(self.count, "workings", is_uncompiled.set, (is_uncompiled.get(),))
 
     def __enter__(self) -> Self:
         return self

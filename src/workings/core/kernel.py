@@ -34,9 +34,9 @@ _preparing = threading.RLock()
 
 
 @contextmanager
-def uncompiled() -> Iterator[None]:
-    """Kernels run as plain Python in this block, which suits work that takes less time than compiling would."""
-    token = is_uncompiled.set(True)
+def uncompiled(is_wanted: bool = True) -> Iterator[None]:
+    """Kernels that this block calls run in Python, with the same results. It is for textbook-sized input."""
+    token = is_uncompiled.set(is_wanted)
     try:
         yield
     finally:
@@ -52,7 +52,7 @@ class Kernel(Generic[P, R]):
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if is_uncompiled.get():
-            return self.plain(*args, **kwargs)
+            return _interpreter().interpret(self._interpreted, *args, **kwargs)
         if kwargs:
             return self._compiled.__call__(*self._parameters.bind(*args, **kwargs).args)
         return self._compiled.__call__(*args)
@@ -75,6 +75,11 @@ class Kernel(Generic[P, R]):
     def for_dtype(self, dtype: Any) -> Callable[P, R]:
         """The form that runs on arrays of this type: `plain` for Python objects, such as Fractions."""
         return self.plain if dtype.hasobject else self
+
+    @cached_property
+    def _interpreted(self) -> Any:
+        callees = {name: value._interpreted for name, value in self._globals().items() if isinstance(value, Kernel)}
+        return _interpreter().interpreted(self._function, callees)
 
     @cached_property
     def _parameters(self) -> inspect.Signature:
@@ -148,6 +153,10 @@ class Primitive(Kernel[P, R]):
     def _translator(self) -> Any:
         return getattr(import_module("workings.core.compiler.lowering"), self._function.__name__)
 
+    @cached_property
+    def _interpreted(self) -> Any:
+        return _interpreter().interpreted_primitive(self.plain)
+
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         return self.plain(*args, **kwargs)
 
@@ -178,7 +187,7 @@ class _Dispatcher:
         from workings.core.compiler.arguments import expectations, with_large_ints_unsigned, with_text_as_array
 
         if is_uncompiled.get():
-            return self._kernel.plain(*(self._fixed or ()), *map(with_text_as_array, passed))
+            return self._kernel(*(self._fixed or ()), *map(with_text_as_array, passed))
         readable = with_large_ints_unsigned(passed)
         if list(expectations(readable)) != list(expectations(passed)):
             return self.__call__(*readable)
@@ -186,6 +195,10 @@ class _Dispatcher:
             code = self._kernel._code_for(self._fixed, passed)
             self.__call__ = function = code.function(self._fixed or (), like=passed, otherwise=self.__call__)
         return function(*passed)
+
+
+def _interpreter() -> Any:
+    return import_module("workings.core.interpreter")  # it needs NumPy
 
 
 def _checks_bounds() -> bool:
