@@ -56,7 +56,12 @@ class Spans(NamedTuple):
         return [text[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
 
 
-class _Table(NamedTuple):
+def room_for_keys() -> Array:
+    """The scratch array of `look_up`."""
+    return np.empty((3, _BATCH), np.int64)
+
+
+class TableArrays(NamedTuple):
     """A WordTable as kernels take it. Word n is text[offsets[n]:offsets[n + 1]]."""
 
     slots: Array
@@ -94,10 +99,12 @@ class WordTable:
                 return numbers
             self._make_room(int(spans.ends[done] - spans.starts[done]))
 
+    def arrays(self) -> TableArrays:
+        """For a kernel that calls `look_up` itself. They are out of date once a word is added."""
+        return TableArrays(self._slots, self._text, self._offsets, self.size)
+
     def _look_up(self, spans: Spans, first: int, numbers: Array, *, adding: bool) -> tuple[int, int]:
-        keys = np.empty((3, _BATCH), np.int64)
-        table = _Table(self._slots, self._text, self._offsets, self.size)
-        return _look_up(spans, first, table, adding, keys, numbers)
+        return look_up(spans, first, self.arrays(), adding, room_for_keys(), numbers)
 
     def _make_room(self, length: int) -> None:
         self._text = grown(self._text, self._offsets[self.size] + length + PADDING)
@@ -145,7 +152,7 @@ def _same_bytes(text: Array, start: int, other: Array, other_start: int, length:
 
 
 @kernel
-def _look_up(spans: Spans, first: int, table: _Table, adding: bool, keys: Array, out: Array) -> tuple[int, int]:
+def look_up(spans: Spans, first: int, table: TableArrays, adding: bool, keys: Array, out: Array) -> tuple[int, int]:
     """Returns how many pieces are done, which is fewer than all when the table is full, and the table's new size."""
     text, starts, ends = spans
     slots, known, offsets, size = table
