@@ -1,6 +1,7 @@
 """Compiled code reads its arguments' memory by itself, so each kind of argument is held to plain Python."""
 
 import gc
+import math
 import os
 import pickle
 import subprocess
@@ -65,6 +66,11 @@ def count_bytes(counts, text):
 @kernel
 def steps_of(step):
     return len(range(0, 10, step))
+
+
+@kernel
+def log_gamma(number):
+    return math.lgamma(number)
 
 
 @kernel
@@ -184,8 +190,16 @@ def test_nothing_is_compiled_in_an_uncompiled_block(monkeypatch, tmp_path):
     assert bound("a") == 98 and list(tmp_path.rglob("*.o"))
 
 
+def compiled_and_cached(call, cache):
+    """What two processes print: the call's result, and whether Numba was imported."""
+    program = f"import sys; from test_kernel_calls import *; print({call}, 'numba' in sys.modules)"
+    options = {"cwd": Path(__file__).parent, "env": os.environ | {"WORKINGS_CACHE": str(cache)}, "text": True}
+    return [subprocess.check_output([sys.executable, "-c", program], **options).strip() for _ in range(2)]
+
+
 def test_a_cached_kernel_runs_without_numba(tmp_path):
-    program = "import sys, test_kernel_calls as t; print(t.corner(t.GRID), 'numba' in sys.modules)"
-    options = {"cwd": Path(__file__).parent, "env": os.environ | {"WORKINGS_CACHE": str(tmp_path)}, "text": True}
-    runs = [subprocess.check_output([sys.executable, "-c", program], **options) for _ in range(2)]
-    assert runs == ["(19, 4, 24) True\n", "(19, 4, 24) False\n"]
+    assert compiled_and_cached("corner(GRID)", tmp_path) == ["(19, 4, 24) True", "(19, 4, 24) False"]
+
+
+def test_a_cached_kernel_finds_a_function_of_numba_s_own_library(tmp_path):
+    assert compiled_and_cached("round(math.exp(log_gamma(5.0)))", tmp_path) == ["24 True", "24 True"]
