@@ -69,8 +69,8 @@ def steps_of(step):
 
 
 @kernel
-def log_gamma(number):
-    return math.lgamma(number)
+def fraction_and_exponent(number):
+    return math.frexp(number)
 
 
 @kernel
@@ -202,4 +202,4 @@ def test_a_cached_kernel_runs_without_numba(tmp_path):
 
 
 def test_a_cached_kernel_finds_a_function_of_numba_s_own_library(tmp_path):
-    assert compiled_and_cached("round(math.exp(log_gamma(5.0)))", tmp_path) == ["24 True", "24 True"]
+    assert compiled_and_cached("fraction_and_exponent(6.0)", tmp_path) == ["(0.75, 3) True"] * 2
