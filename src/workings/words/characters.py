@@ -17,6 +17,9 @@ from workings.core.stored import Stored
 from workings.words import unicode_16
 
 CODE_POINTS = 0x110000
+# Outside these spans, all code points are unassigned or for private use, and have none of the properties below.
+_SPANS_IN_USE = ((0, 0x40000), (0xE0000, 0xE1000))
+_PRIVATE_PLANES = ((0xF0000, 0xFFFFE), (0x100000, 0x10FFFE))
 
 # Saved models hold these bits: a flag can be added, but never renumbered.
 UPPER, LOWER, CASELESS, MARK, NUMBER, SPACE, JOINER, UNASSIGNED = (1 << bit for bit in range(8))
@@ -84,7 +87,7 @@ def _ascii_classes() -> Array:
 
 @cache
 def installed_characters() -> Characters:
-    """The classes that the installed libraries give. Working them out takes half a second, so they are cached."""
+    """The classes that the installed libraries give. Working them out takes a tenth of a second, so they are cached."""
     name = "unicode/" + xxhash.xxh3_64_hexdigest(Path(__file__).read_bytes() + regex.__version__.encode())
     if content := read_cached(name):
         starts, flags = np.frombuffer(content, "<i4").reshape(2, -1)
@@ -96,8 +99,12 @@ def installed_characters() -> Characters:
 
 def mask_of(members: str) -> Array:
     """By code point, whether it is in a character class of the `regex` library, given without its brackets."""
-    mask = np.zeros(CODE_POINTS, np.bool_)
-    for match in regex.finditer(f"[{members}]+", _all_characters(), regex.VERSION1):
+    return _mask_within(members, _all_characters())
+
+
+def _mask_within(members: str, characters: str) -> Array:
+    mask = np.zeros(len(characters), np.bool_)
+    for match in regex.finditer(f"[{members}]+", characters, regex.VERSION1):
         mask[match.start() : match.end()] = True
     return mask
 
@@ -107,13 +114,25 @@ def _all_characters() -> str:
 
 
 def _classify() -> Array:
-    table, start = np.zeros(CODE_POINTS, np.int32), 0
-    for name, run in groupby(map(unicode_16.category, _all_characters())):
-        end = start + len(list(run))
-        table[start:end], start = _BY_CATEGORY.get(name) or _BY_CATEGORY.get(name[0], 0), end
-    for flag, members in _BY_PROPERTY.items():
-        table[mask_of(members)] |= flag
+    table = np.full(CODE_POINTS, UNASSIGNED, np.int32)
+    for start, end in _PRIVATE_PLANES:
+        table[start:end] = 0
+    characters = _all_characters()
+    for start, end in _SPANS_IN_USE:
+        table[start:end] = _flags_of(characters[start:end])
     return table
+
+
+def _flags_of(characters: str) -> Array:
+    flags = np.zeros(len(characters), np.int32)
+    start = 0
+    for name, run in groupby(map(unicode_16.category, characters)):
+        end = start + len(list(run))
+        flags[start:end] = _BY_CATEGORY.get(name) or _BY_CATEGORY.get(name[0], 0)
+        start = end
+    for flag, members in _BY_PROPERTY.items():
+        flags[_mask_within(members, characters)] |= flag
+    return flags
 
 
 @kernel
