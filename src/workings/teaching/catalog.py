@@ -1,9 +1,11 @@
 """The kinds of problem, by family."""
 
 import pkgutil
-from typing import NamedTuple
+from random import Random
+from typing import Any, NamedTuple
 
 from workings.core.errors import require_choice
+from workings.core.kernel import uncompiled
 from workings.teaching.problems.problem import Problem
 
 
@@ -84,6 +86,12 @@ def class_of(kind: str) -> type[Problem]:
     family = KINDS[kind]
     file = _FAMILIES[family][kind].file
     return pkgutil.resolve_name(f"workings.teaching.kinds.{family}.{file}:{kind.title().replace('-', '')}")
+
+
+def drawn_fields(kind: str, random: Random) -> dict[str, Any]:
+    """Those of a fresh problem, which is always small enough to need no compiler."""
+    with uncompiled():
+        return class_of(kind).draw(random)
 
 
 def title_of(problem: Problem) -> str:

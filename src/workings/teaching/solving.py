@@ -34,13 +34,13 @@ def solve(problem: Source, *, course: Source | None = None) -> Working:
     1
     """
     found = read_problem(problem, course)
-    with found.locating_errors():
+    with found.locating_errors(), found.compiling_if_large():
         return working_of(found, solved(found))
 
 
 def solved(problem: Problem) -> Solution:
     try:
-        with muted(), metered(Allowance().spend):
+        with problem.compiling_if_large(), muted(), metered(Allowance().spend):
             solution, conventions = problem.solve(), problem.conventions
     except (OverflowError, ZeroDivisionError):
         raise UsageError("these numbers lead to a division by zero, or to one too large", "Check for zeros.") from None

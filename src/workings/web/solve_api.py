@@ -78,7 +78,7 @@ def form(kind: str) -> dict[str, Any]:
 @router.get("/forms/{kind}/{seed}", include_in_schema=False)
 def drawn_values(kind: str, seed: int) -> dict[str, Any]:
     """Another example, as the texts of its form."""
-    return filled(kind, catalog.class_of(kind).draw(Random(seed)))
+    return filled(kind, catalog.drawn_fields(kind, Random(seed)))
 
 
 @router.post("/forms/solve", include_in_schema=False)

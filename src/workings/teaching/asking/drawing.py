@@ -14,7 +14,7 @@ from workings.teaching.asking.exercises import draft_of, question_of
 from workings.teaching.asking.flaws import flaws_of
 from workings.teaching.asking.questions import Question
 from workings.teaching.asking.variation import shape_of, varied_fields
-from workings.teaching.catalog import class_of
+from workings.teaching.catalog import drawn_fields
 from workings.teaching.problems.problem import Problem
 from workings.teaching.problems.reading import read_problem
 from workings.teaching.problems.wording import require_changes_shown
@@ -84,7 +84,7 @@ class Drawer:
                 if isinstance(source, Problem):
                     yield read_problem(varied_fields(source, random))
                 else:
-                    fields = class_of(source).draw(random)
+                    fields = drawn_fields(source, random)
                     yield read_problem({"kind": source, **fields, "conventions": self._conventions})
             except WorkingsError as error:
                 yield error
@@ -92,13 +92,13 @@ class Drawer:
     def _verdict(self, problem: Problem) -> _Verdict | WorkingsError:
         if (key := repr(problem)) not in self._verdicts:
             try:
-                with problem.locating_errors():
+                with problem.locating_errors(), problem.compiling_if_large():
                     question = draft_of(problem, solved(problem), Random(0))
+                    flaws = frozenset(flaws_of(problem, question))
             except WorkingsError as error:
                 self._verdicts[key] = error
             else:
                 formulas = sum(1 for _ in expressions_in(question.solution.steps))
-                flaws = frozenset(flaws_of(problem, question))
                 self._verdicts[key] = _Verdict(_look_of(question), flaws, len(question.blanks), formulas)
         return self._verdicts[key]
 

@@ -22,7 +22,8 @@ from workings.teaching.solving import solved, working_of, written
 
 def question_of(problem: Problem, random: Random) -> Question:
     solution = solved(problem)
-    return markable(draft_of(problem, solution, random), problem, solution)
+    with problem.compiling_if_large():
+        return markable(draft_of(problem, solution, random), problem, solution)
 
 
 def draft_of(problem: Problem, solution: Solution, random: Random) -> Question:

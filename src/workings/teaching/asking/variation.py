@@ -11,7 +11,9 @@ def varied_fields(problem: Problem, random: Random) -> dict[str, Any]:
     """All the fields of a variant. It gains none, and keeps the switches and methods that were chosen."""
     declared = type(problem).model_fields
     fields = {name: getattr(problem, name) for name in declared if name in problem.model_fields_set}
-    for name, value in problem.varied(random).items():
+    with problem.compiling_if_large():
+        varied = problem.varied(random)
+    for name, value in varied.items():
         is_method = get_origin(declared[name].annotation) is Literal or isinstance(value, bool)
         if name in fields and not is_method:
             fields[name] = value

@@ -14,7 +14,7 @@ from workings.core.exact import as_setting
 from workings.core.files import PathLike, exporting
 from workings.core.output_kinds import FileKind
 from workings.teaching import deck
-from workings.teaching.catalog import class_of
+from workings.teaching.catalog import class_of, drawn_fields
 from workings.teaching.problems.conventions import Conventions
 from workings.teaching.problems.problem import Problem
 
@@ -37,7 +37,7 @@ def example(kind: str) -> str:
     if deck.is_part(kind):
         return deck.text_of(kind)
     model = class_of(kind)
-    drawn = {"kind": kind, **model.draw(Random(1))}
+    drawn = {"kind": kind, **drawn_fields(kind, Random(1))}
     lines = [*(f"# {line.strip()}" for line in (model.__doc__ or "").strip().splitlines()), f'kind = "{kind}"']
     own = [name for name in model.model_fields if name not in Problem.model_fields]
     fields = [

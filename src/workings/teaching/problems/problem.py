@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -13,12 +13,14 @@ from pydantic import BaseModel, ConfigDict, Field, PlainValidator, PrivateAttr
 
 from workings.core.errors import UsageError
 from workings.core.exact import ExactDecimal, Unreduced, in_typed_terms, parse_number
+from workings.core.kernel import uncompiled
 from workings.explain.steps import Formula, Place, Step, Table, flattened, rewritten, value_of
 from workings.explain.values import show
 from workings.teaching.problems.conventions import Conventions
 from workings.teaching.problems.field_errors import Origin
 
 _LARGEST = 10**15
+_MOST_UNCOMPILED = 6_000  # characters of a problem; Python gets through these sooner than the compiler starts
 
 
 def _number(value: Any) -> Fraction:
@@ -116,6 +118,10 @@ class Problem(BaseModel):
             yield
         except UsageError as error:
             raise self._origin.located(error) from None
+
+    def compiling_if_large(self) -> AbstractContextManager[None]:
+        """Within this block, the kernels of a textbook-sized problem run uncompiled."""
+        return uncompiled(len(str(self.own_fields())) <= _MOST_UNCOMPILED)
 
     def own_fields(self) -> dict[str, Any]:
         """Those that its kind adds, and that have a value."""
