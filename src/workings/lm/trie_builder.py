@@ -48,11 +48,25 @@ class TrieBuilder:
         if (keys[1:] <= keys[:-1]).any():
             ascending = np.argsort(keys)
             keys, values = keys[ascending], values.take(ascending, axis=0)
-        self._children.append(offsets_of(np.bincount(keys >> 32, minlength=len(self._words[-1]))).astype(np.uint32))
-        self._words.append(keys.astype(np.int32))
-        self.values.append(values)
+        children = offsets_of(np.bincount(keys >> 32, minlength=len(self._words[-1])))
+        self.append(keys.astype(np.int32), children.astype(np.uint32), values)
         twice = np.flatnonzero(keys[1:] == keys[:-1])[:1]
         return self.trie.spell(order, twice)[:, 0] if len(twice) else None
+
+    def append(self, words: Array, children: Array, values: Array) -> None:
+        """Add the next order, which is sorted already. Its rows may lack the last columns."""
+        self._words.append(words)
+        self._children.append(children)
+        self.values.append(values)
+
+    def insert(self, grams: Array, values: Array) -> Array | None:
+        """Add n-grams that the highest order lacks, with their histories. Returns one that was given twice."""
+        self.insert_blanks(grams)
+        nodes = self.trie.find(grams)
+        self.values[-1][nodes] = values
+        nodes.sort()
+        twice = nodes[1:][nodes[1:] == nodes[:-1]][:1]
+        return self.trie.spell(len(grams), twice)[:, 0] if len(twice) else None
 
     def insert_blanks(self, grams: Array) -> None:
         """Give a node to each of these n-grams, and of their histories, that has none."""
@@ -64,7 +78,8 @@ class TrieBuilder:
         present = np.repeat(np.arange(len(children) - 1), np.diff(children)) << 32 | self._words[k]
         places = np.searchsorted(present, keys)
         self._words[k] = np.insert(self._words[k], places, keys.astype(np.int32))
-        self.values[k] = np.insert(self.values[k], places, self._blank, axis=0)
+        blank = np.resize(self._blank, self.values[k].shape[1:])
+        self.values[k] = np.insert(self.values[k], places, blank, axis=0)
         self._children[k] = children + np.searchsorted(keys >> 32, np.arange(len(children))).astype(np.uint32)
         if k + 1 < len(self._children):
             self._children[k + 1] = np.insert(self._children[k + 1], places, self._children[k + 1][places])

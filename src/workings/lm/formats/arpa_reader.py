@@ -9,29 +9,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.numbers import read_number
-from workings.core.arrays import Array, Ragged, padded
+from workings.core.arrays import Array, Ragged
 from workings.core.errors import FormatError
 from workings.core.jobs import Workers
-from workings.core.kernel import kernel
-from workings.core.machine import signed, unsigned
 from workings.core.progress import log, progress
 from workings.documents.lines import line_blocks
 from workings.documents.sources import Source
 from workings.lm.algorithms.base import Markers
-from workings.lm.algorithms.listed import LARGEST_BACKOFF, Arpa
+from workings.lm.algorithms.listed import Arpa
 from workings.lm.formats import arpa_preamble, irstlm
+from workings.lm.formats.arpa_entries import Entries, parse
+from workings.lm.formats.arpa_histories import HistoryTable, spelling_hashes
+from workings.lm.formats.arpa_sorting import SectionSorter
 from workings.lm.settings import MAX_ORDER
 from workings.lm.trie_builder import TrieBuilder
 from workings.structures.wordtable import ABSENT, Spans, WordTable
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN, Lexicon
 from workings.tokenizer.spelling import readable
-from workings.words.scanner import last_field_of_line, scan_whitespace
 
 _START = -2  # `<s>` until it is known to open its n-gram
 _MARKERS = {b"</s>": BOUNDARY, b"<s>": _START, b"<unk>": UNKNOWN, b"<UNK>": UNKNOWN}
 _MISSING_UNKNOWN = -100  # what KenLM gives `<unk>` when a file lacks it
-_ROUNDING = 0.001  # toolkits write the log of a certain event as up to this much over 0
 _BLANK = (np.nan, 0)
 _NEWLINE = ord("\n")
 _HEADING = re.compile(rb"[ \t]*\\(?:(data)\\|(end)\\|(\d{1,9})-grams:)[ \t\r]*\n", re.IGNORECASE)
@@ -47,11 +45,14 @@ class _Block(NamedTuple):
     first_line: int
 
 
-class _Entries(NamedTuple):
-    """`words` has all the words of the first n-gram, then those of the second; `values` a row for each."""
+class _Ngrams(NamedTuple):
+    """Of a block's `lines` entries: those whose history the trie has, and as columns of word ids those that it lacks."""
 
-    words: Spans
+    lines: int
+    keys: Array
     values: Array
+    orphans: Array
+    orphan_values: Array
 
 
 def read(path: Path, threads: int | None = None) -> tuple[Lexicon, Arpa]:
@@ -114,6 +115,7 @@ class _Reader:
         self._builder: TrieBuilder | None = None
         self._table = WordTable()
         self._ids = np.zeros(0, np.int32)
+        self._hashes = np.zeros(0, np.int64)
         self._last_section = _PREAMBLE
         self._record = b""
 
@@ -141,8 +143,8 @@ class _Reader:
         markers = Markers(end=BOUNDARY in self._ids)
         if not markers.end:
             log.warning("%s has no </s>, so the ends of lines are not predicted.", self._source)
-        logs = [rows[:, 0].copy() for rows in values]
-        backoffs = [rows[:, 1].copy() for rows in values[:-1]]
+        logs = [np.ascontiguousarray(rows[:, 0]) for rows in values]
+        backoffs = [np.ascontiguousarray(rows[:, 1]) for rows in values[:-1]]
         entries = self._table.words().take_text(np.flatnonzero(self._ids >= FIRST_ENTRY))
         return arpa_preamble.lexicon_of(entries, self._record, self._source), Arpa(trie, markers, logs, backoffs)
 
@@ -159,7 +161,7 @@ class _Reader:
     def _take_unigrams(self, blocks: Iterable[_Block]) -> None:
         parts = []
         for entries in map(partial(self._parse, 1), blocks):
-            known, numbers = self._table.size, self._table.add(entries.words)
+            known, numbers = self._table.size, self._table.add(entries.words())
             if len(repeats := np.flatnonzero(numbers != np.arange(known, known + len(numbers)))):
                 raise self._listed_twice([numbers[repeats[0]]])
             parts.append(entries.values)
@@ -175,44 +177,71 @@ class _Reader:
             if place != ABSENT:
                 self._ids[place], values[cells[id]] = id, listed[place, cells[id][1]]
         self._builder = TrieBuilder(values, _BLANK)
+        in_histories = self._ids != BOUNDARY
+        hashes = spelling_hashes(Spans.of_rows(self._table.words()))
+        self._hashes = np.zeros(len(values), np.int64)
+        self._hashes[np.maximum(self._ids[in_histories], BOUNDARY)] = hashes[in_histories]
 
     def _take_ngrams(self, order: int, blocks: Iterable[_Block]) -> None:
         assert self._builder
-        keys, values, orphans, sizes = zip(*self._workers.map(partial(self._index, order), blocks), strict=True)
-        self._check_size(order, sum(sizes))
-        joined = np.concatenate(keys), np.concatenate(values), np.hstack(orphans)
-        del keys, values
-        if (twice := self._builder.add(*joined)) is not None:
+        histories = HistoryTable(self._builder.trie, self._hashes, self._workers)
+        sorter = SectionSorter(self._builder.trie.size(order - 1), self.sizes[order - 1])
+        lines, orphans, orphan_values = 0, [], []
+        for ngrams in self._workers.map(partial(self._index, order, histories), blocks):
+            lines += ngrams.lines
+            sorter.add(ngrams.keys, ngrams.values)
+            orphans.append(ngrams.orphans)
+            orphan_values.append(ngrams.orphan_values)
+        del histories
+        self._check_size(order, lines)
+        columns = 2 if order < len(self.sizes) else 1
+        level, repeat = sorter.finish(columns, self._workers)
+        del sorter
+        self._builder.append(*level)
+        if repeat is None:
+            twice = self._builder.insert(np.hstack(orphans), np.vstack(orphan_values)[:, :columns])
+        else:
+            twice = self._builder.trie.spell(order, np.array([repeat]))[:, 0]
+        if twice is not None:
             raise self._listed_twice(int(np.argmax(self._ids == id)) for id in twice)
 
-    def _index(self, order: int, block: _Block) -> tuple[Array, Array, Array, int]:
+    def _index(self, order: int, histories: HistoryTable, block: _Block) -> _Ngrams:
+        """Only an entry's last word is looked up, unless its history is not found or that word is amiss."""
         assert self._builder
-        words, values = self._parse(order, block)
+        entries = self._parse(order, block)
+        numbers, values = self._table.find(entries.last_words()), entries.values
+        words = self._ids.take(numbers, mode="clip") if len(self._ids) else numbers
+        values[words == BOUNDARY, 1] = 0
+        keys = histories.find(entries) << 32 | words
+        doubtful = np.flatnonzero((keys < 0) | (numbers == ABSENT))
+        if not len(doubtful):
+            return _Ngrams(len(keys), keys, values, np.zeros((order, 0), np.int32), np.zeros((0, 2), np.float32))
+        grams = self._word_ids(entries.words(doubtful), block).reshape(-1, order).T
+        # No line has `<s>` but at its start, or anything after `</s>`, so such n-grams can never apply.
+        applies = (grams[1:] != _START).all(axis=0) & (grams[:-1] != BOUNDARY).all(axis=0)
+        grams, doubtful = np.maximum(grams[:, applies], BOUNDARY), doubtful[applies]
+        keys[doubtful] = self._builder.keys(grams)
+        is_placed, is_orphan = keys >= 0, keys[doubtful] < 0
+        placed_values = values.compress(is_placed, axis=0)
+        return _Ngrams(len(keys), keys[is_placed], placed_values, grams[:, is_orphan], values[doubtful[is_orphan]])
+
+    def _word_ids(self, words: Spans, block: _Block) -> Array:
         numbers = self._table.find(words)
         if len(absent := np.flatnonzero(numbers == ABSENT)):
             start, end = words.starts[absent[0]], words.ends[absent[0]]
             cause = f"{readable(block.text[start:end][:40])!r} is not a unigram"
             line = block.text.count(b"\n", 0, start)
             raise FormatError(self._source, cause, "List every word under \\1-grams:.", block.first_line + line)
-        grams = self._ids[numbers].reshape(-1, order).T
-        # No line has `<s>` but at its start, or anything after `</s>`, so such n-grams can never apply.
-        applies = (grams[1:] != _START).all(axis=0) & (grams[:-1] != BOUNDARY).all(axis=0)
-        grams, values = np.maximum(grams[:, applies], BOUNDARY), values[applies]
-        values[grams[-1] == BOUNDARY, 1] = 0
-        keys = self._builder.keys(grams)
-        return keys, values, grams[:, keys < 0], len(applies)
+        return self._ids[numbers]
 
-    def _parse(self, order: int, block: _Block) -> _Entries:
-        fields = Spans(padded(block.text), *np.empty((2, len(block.text) // 2 + 1), np.uint32))
-        count = scan_whitespace(fields.text, len(block.text), fields.starts, fields.ends)
-        values = np.zeros((count // (order + 1) + 1, 2), np.float32)
-        rows, bad_at = _take_numbers(fields, count, order, values)
-        if bad_at >= 0:
+    def _parse(self, order: int, block: _Block) -> Entries:
+        entries, bad_at = parse(block.text, order)
+        if bad_at is not None:
             line = block.text.count(b"\n", 0, bad_at)
             cause = f"{readable(block.text[bad_at:][:60].splitlines()[0])!r} is not an entry for a {order}-gram"
             cure = f"Write a log10 probability of at most 0, {order} words, and a back-off weight or nothing."
             raise FormatError(self._source, cause, cure, block.first_line + line)
-        return _Entries(Spans(fields.text, fields.starts[: rows * order], fields.ends[: rows * order]), values[:rows])
+        return entries
 
     def _check_size(self, order: int, found: int) -> None:
         if found != self.sizes[order - 1]:
@@ -222,27 +251,3 @@ class _Reader:
     def _listed_twice(self, numbers: Iterable[int]) -> FormatError:
         ngram = b" ".join(self._table.words().row(number).tobytes() for number in numbers)
         return FormatError(self._source, f"{readable(ngram)!r} is listed twice", "Keep one of the entries.")
-
-
-@kernel
-def _take_numbers(fields: Spans, count: int, order: int, values: Array) -> tuple[int, int]:
-    """Leaves only the words in `fields`. Returns the number of entries, and where a bad one starts or else -1."""
-    text, starts, ends = fields
-    first = rows = 0
-    while first < count:
-        last = last_field_of_line(fields, first, count)
-        opening = signed(starts[first])
-        probability = read_number(text, opening, ends[first])
-        backoff = read_number(text, signed(starts[last]), ends[last]) if last - first == order + 1 else 0.0
-        if not (order <= last - first <= order + 1 and probability <= _ROUNDING and backoff < LARGEST_BACKOFF):
-            return rows, opening
-        values[rows, 0] = min(probability, 0.0)
-        values[rows, 1] = backoff
-        for k in range(order):
-            at = unsigned(rows * order + k)
-            source = unsigned(first + 1 + k)
-            starts[at] = starts[source]
-            ends[at] = ends[source]
-        first = last + 1
-        rows += 1
-    return rows, -1

@@ -1,0 +1,150 @@
+"""Making the lines of an ARPA file: the text of n-grams, and their numbers.
+
+Text is written eight bytes at a time, and past its end. What comes next overwrites the excess.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from workings.core.arrays import PADDING, Array, Ragged, offsets_of, padded
+from workings.core.kernel import kernel
+from workings.core.machine import eight_bytes, signed, unsigned
+from workings.lm.parents import parents_of
+from workings.lm.trie import Trie
+
+_LOG_ZERO, _LOWEST_LOG = -99.0, -999.0
+_SCALE = 10**7  # seven decimals, which with the units make eight digits
+_LONGEST_NUMBER = len("-999.0000000\t")
+_TAB, _NEWLINE, _MINUS, _POINT, _ZERO = b"\t\n-.0"
+_EIGHT_ZEROS = int.from_bytes(b"00000000", "little")
+
+
+class _Text(NamedTuple):
+    """Room for a text. eights[i] is the same memory as bytes[i:i + 8]."""
+
+    bytes: Array
+    eights: Array
+
+    @classmethod
+    def of_size(cls, size: int) -> "_Text":
+        text = np.empty(size + PADDING, np.uint8)
+        return cls(text, np.ndarray(len(text) - 7, np.int64, text, strides=(1,)))
+
+
+class Names(NamedTuple):
+    """By id, each word with a space after it. BOUNDARY is `<s>` among the `first` words of n-grams, and else `</s>`."""
+
+    first: Ragged
+    later: Ragged
+
+    @classmethod
+    def of(cls, words: list[bytes]) -> "Names":
+        """From the spellings of the ids after BOUNDARY."""
+        text, lengths = b" ".join([*words, b""]), np.fromiter(map(len, words), np.int64, len(words)) + 1
+        first, later = (
+            Ragged(padded(marker + text), offsets_of(np.append(len(marker), lengths))) for marker in (b"<s> ", b"</s> ")
+        )
+        return cls(first, later)
+
+
+def spelled(trie: Trie, names: Names, order: int, nodes: slice) -> Ragged:
+    """The text of a range of n-grams. Each history is spelled once, and copied for its followers."""
+    if order == 1:
+        return Ragged(names.first.values, names.first.offsets[nodes.start : nodes.stop + 1])
+    parents = parents_of(trie, order, nodes)
+    histories, words = spelled(trie, names, order - 1, parents.histories), trie.words[order - 1][nodes]
+    offsets = np.empty(len(words) + 1, np.int64)
+    _measure(histories.offsets, parents.places, names.later.offsets, words, offsets)
+    text = _Text.of_size(int(offsets[-1]))
+    _join(histories, parents.places, names.later, words, text)
+    return Ragged(text.bytes, offsets)
+
+
+def lines(ngrams: Ragged, logs: Array, backoffs: Array) -> Array:
+    """Those of the n-grams whose log is not NaN. `backoffs` is empty at the highest order."""
+    text = _Text.of_size(int(ngrams.offsets[-1] - ngrams.offsets[0]) + 2 * _LONGEST_NUMBER * ngrams.size)
+    return text.bytes[: _put_lines(ngrams, logs, backoffs, text)]
+
+
+@kernel
+def _measure(of_histories: Array, places: Array, of_names: Array, words: Array, offsets: Array) -> None:
+    """Fill in the offsets of the n-grams' texts, from those of their histories and last words."""
+    end = offsets[0] = 0
+    for i in range(len(words)):
+        history, word = unsigned(places[i]), unsigned(words[i])
+        end += of_histories[history + unsigned(1)] - of_histories[history]
+        end += of_names[word + unsigned(1)] - of_names[word]
+        offsets[i + 1] = end
+
+
+@kernel
+def _put_row(rows: Ragged, row: int, text: _Text, at: int, step: int) -> int:
+    """Copy a row of padded text, in steps of a multiple of eight bytes. Returns where it ends."""
+    start = rows.offsets[unsigned(row)]
+    end = at + rows.offsets[unsigned(row + 1)] - start
+    while True:
+        for k in range(0, step, 8):
+            text.eights[unsigned(at + k)] = eight_bytes(rows.values, start + k)
+        start += step
+        at += step
+        if at >= end:
+            return end
+
+
+@kernel
+def _join(histories: Ragged, places: Array, names: Ragged, words: Array, text: _Text) -> None:
+    """Write each n-gram's history and last word."""
+    at = 0
+    for i in range(len(words)):
+        at = _put_row(histories, signed(places[i]), text, at, 32)
+        at = _put_row(names, signed(words[i]), text, at, 16)
+
+
+@kernel
+def _eight_digits(number: int) -> int:
+    """The digits of a number below 10⁸ as bytes, from the lowest. It is split into fours, twos and ones."""
+    fours = number * 109951163 >> 40
+    fours |= number - 10_000 * fours << 32
+    twos = fours * 10486 >> 20 & 0x7F0000007F
+    twos |= fours - 100 * twos << 16
+    ones = twos * 103 >> 10 & 0xF000F000F000F
+    return ones | twos - 10 * ones << 8
+
+
+@kernel
+def _put_number(value: float, text: _Text, at: int) -> int:
+    """Write a logarithm under 1000, to seven places unless it is whole. Returns where it ends."""
+    if not _LOWEST_LOG <= value <= -_LOWEST_LOG:
+        value = _LOG_ZERO if value < 0 else -_LOG_ZERO
+    scaled = signed(abs(value) * _SCALE + 0.5)
+    text.bytes[unsigned(at)] = _MINUS
+    at += (value < 0) & (scaled > 0)
+    if scaled >= 10 * _SCALE:
+        tens, scaled = divmod(scaled, 10 * _SCALE)
+        text.bytes[at] = _ZERO + tens // 10
+        at += tens >= 10
+        text.bytes[at] = _ZERO + tens % 10
+        at += 1
+    digits = _eight_digits(scaled)
+    text.eights[unsigned(at + 1)] = digits + _EIGHT_ZEROS
+    text.bytes[unsigned(at)] = _ZERO + (digits & 0xFF)
+    text.bytes[unsigned(at + 1)] = _POINT
+    return at + (9 if digits >> 8 else 1)
+
+
+@kernel
+def _put_lines(ngrams: Ragged, logs: Array, backoffs: Array, text: _Text) -> int:
+    """Write each n-gram's log probability, words, and back-off weight if there are any. Returns the length."""
+    at = 0
+    for i in range(len(logs)):
+        if np.isnan(logs[i]):
+            continue
+        at = _put_number(min(logs[i], 0.0), text, at)
+        text.bytes[unsigned(at)] = _TAB
+        at = _put_row(ngrams, i, text, at + 1, 48)
+        if len(backoffs):
+            text.bytes[unsigned(at - 1)] = _TAB
+            at = _put_number(backoffs[i], text, at) + 1
+        text.bytes[unsigned(at - 1)] = _NEWLINE
+    return at
