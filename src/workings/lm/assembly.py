@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
+from workings.core import memory
 from workings.core.arrays import Array, offsets_of
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
@@ -17,6 +19,7 @@ from workings.structures.positions import tally
 # While counting, a count below this has the code count × SMALL + continuations, and a larger one the code LARGE.
 SMALL = 128
 LARGE = SMALL * SMALL
+_BYTES_PER_NODE = 10
 
 
 class Slice(NamedTuple):
@@ -35,11 +38,30 @@ class Branch(NamedTuple):
     slices: list[Slice]
 
 
+class _Reserve:
+    """Does for a `Spool` of at most so many items, and copies each only once. Memory is used as it is filled."""
+
+    def __init__(self, most: int, dtype: DTypeLike) -> None:
+        self._array, self.items = np.empty(most, dtype), 0
+
+    def append(self, array: Array) -> None:
+        self._array[self.items : self.items + len(array)] = array
+        self.items += len(array)
+
+    def joined(self, dtype: DTypeLike) -> Array:
+        self._array.resize(self.items, refcheck=False)
+        return self._array
+
+
+def _column(most: int | None, dtype: DTypeLike) -> Spool | _Reserve:
+    return Spool() if most is None else _Reserve(most, dtype)
+
+
 class _Codes:
     """The codes of one order's n-grams, as they come in."""
 
-    def __init__(self) -> None:
-        self._codes, self._large = Spool(), Spool()
+    def __init__(self, most: int | None = None) -> None:
+        self._codes, self._large = _column(most, np.uint16), Spool()
         self._uses = np.zeros(LARGE + 1, np.int64)
 
     def add(self, codes: Array, large: Array) -> None:
@@ -67,8 +89,8 @@ class _Codes:
 
 
 class _Level:
-    def __init__(self) -> None:
-        self.words, self.children, self._codes = Spool(), Spool(), _Codes()
+    def __init__(self, most: int | None) -> None:
+        self.words, self.children, self._codes = _column(most, np.int32), _column(most, np.uint32), _Codes(most)
         self.children.append(np.zeros(1, np.uint32))
 
     def add_histories(self, children_per_history: Array) -> None:
@@ -85,7 +107,9 @@ class _Level:
 
 def assemble(branches: Iterable[Branch], word_counts: Array, order: int, workers: Workers) -> Counts:
     vocabulary = len(word_counts)
-    levels = [_Level() for _ in range(order)]
+    most_nodes = max(int(word_counts.sum()), vocabulary) + 1
+    fits = memory.has_room(2 * _BYTES_PER_NODE * most_nodes * order)  # the windows, yet to come, take no more again
+    levels = [_Level(most_nodes if fits else None) for _ in range(order)]
     followers, continuations = np.zeros((2, vocabulary), np.int64)
     for first_words, slices in branches:
         followers[first_words] += slices[0].children_per_history  # a first word can span several jobs

@@ -21,13 +21,13 @@ from workings.documents.training import TrainingText
 from workings.lm.assembly import Branch, assemble
 from workings.lm.counts import Counts
 from workings.lm.refining import Refiner
-from workings.lm.windows import Jobs
+from workings.lm.windows import Jobs, windows_at
 from workings.tokenizer.indexing import Choice, id_streams, index_corpus, learn_lexicon
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, Units
 
 MAX_TOKENS = (1 << 32) - 1
 _SMALLEST_BLOCK, _LARGEST_BLOCK = 1 << 14, 1 << 20
-_JOBS_PER_TASK = 32
+_JOBS_PER_TASK = 128
 
 
 def count_corpus(
@@ -87,13 +87,19 @@ def _branches(stream: Array, jobs: Jobs, workers: Workers) -> Iterator[Branch]:
     size = max(min(affordable, max(_LARGEST_BLOCK, 1024 * jobs.total)), _SMALLEST_BLOCK)
     runs = Runs()
     refiners = ObjectPool(partial(Refiner, len(jobs.places)))
+    # With memory to spare, the stream can be read in any order, so its runs need hold only positions.
+    is_at_hand = memory.has_room(stream.nbytes * (jobs.order + 1))
+    partition = jobs.positions if is_at_hand else jobs.windows
 
     def refine(job: int) -> Branch:
+        pieces = runs.part(job)
+        if is_at_hand:
+            pieces = [windows_at(stream, np.concatenate(pieces), jobs.order)]
         with refiners as refiner:
-            return refiner.branch(runs.part(job))
+            return refiner.branch(pieces)
 
     with progress("Sorting n-grams", len(stream) - 1) as advance:
-        for run in workers.map(partial(jobs.windows, stream), blocks(len(stream) - 1, size)):
+        for run in workers.map(partial(partition, stream), blocks(len(stream) - 1, size)):
             runs.append(run)
             advance(len(run.values))
     with progress("Counting n-grams", jobs.total) as advance:

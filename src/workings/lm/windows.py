@@ -13,9 +13,10 @@ from workings.core.kernel import kernel
 from workings.core.machine import prefetch, signed, unsigned
 from workings.structures.positions import positions_by_key
 
-_IDS_PER_JOB = 1 << 20
+_IDS_PER_JOB = 1 << 18
 _MOST_JOBS = 1 << 12
 _SHARE_BITS = 30
+_AHEAD = 32
 
 
 class Jobs(NamedTuple):
@@ -37,14 +38,24 @@ class Jobs(NamedTuple):
     def total(self) -> int:
         return int(self.places[-1, :2].sum()) // self.size + 1
 
-    def windows(self, stream: Array, block: slice) -> Ragged:
-        """Of a block of positions, job by job. The stream's last id only closes it, and has no window."""
+    def positions(self, stream: Array, block: slice) -> Ragged:
+        """Those of a block, job by job. The stream's last id only closes it, and has no window."""
         jobs = np.empty(block.stop - block.start, np.int32)
         _choose_jobs(stream[block.start : block.stop + 1], self.places, 1 / self.size, self.total - 1, jobs)
         positions, offsets = positions_by_key(jobs, self.total)
-        windows = np.empty((len(jobs), self.order + 1), np.int32)
-        _copy_windows(stream, block.start, positions, windows)
-        return Ragged(windows, offsets)
+        positions += np.uint32(block.start)
+        return Ragged(positions, offsets)
+
+    def windows(self, stream: Array, block: slice) -> Ragged:
+        """The windows at those positions."""
+        positions, offsets = self.positions(stream, block)
+        return Ragged(windows_at(stream, positions, self.order), offsets)
+
+
+def windows_at(stream: Array, positions: Array, order: int) -> Array:
+    windows = np.empty((len(positions), order + 1), np.int32)
+    _copy_windows(stream, positions, windows)
+    return windows
 
 
 @kernel
@@ -59,11 +70,13 @@ def _choose_jobs(stream: Array, places: Array, jobs_per_place: float, last: int,
 
 
 @kernel
-def _copy_windows(stream: Array, start: int, positions: Array, windows: Array) -> None:
-    """For each position, copy the word before it and the n words from it on."""
+def _copy_windows(stream: Array, positions: Array, windows: Array) -> None:
+    """For each position, copy the word before it and the n words from it on. Beyond either end is the last id."""
     width = windows.shape[1]
     for i in range(len(positions)):
-        prefetch(stream, start + signed(positions[unsigned(min(i + 16, len(positions) - 1))]))
-        first = start + signed(positions[i]) - 1
+        ahead = signed(positions[unsigned(min(i + _AHEAD, len(positions) - 1))]) - 1
+        prefetch(stream, ahead)
+        prefetch(stream, ahead + width - 1)
+        first = signed(positions[i]) - 1
         for k in range(width):
-            windows[i, k] = stream[unsigned(min(max(first + k, 0), len(stream) - 1))]
+            windows[i, k] = stream[min(unsigned(first + k), unsigned(len(stream) - 1))]

@@ -2,8 +2,10 @@
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
+from workings.core.machine import unsigned
 
-RADIX = 256
+_WIDEST_DIGIT, _NARROW_DIGIT = 11, 7  # in bits
+RADIX = 1 << _WIDEST_DIGIT
 _LONGEST_INSERTION_SORT = 32
 
 
@@ -14,30 +16,57 @@ def sort_by_high_half(keys: Array, start: int, end: int, spare: Array, tally: Ar
     `spare` is as long as `keys`, and `tally` has RADIX cells.
     """
     if end - start <= _LONGEST_INSERTION_SORT:
-        for i in range(start + 1, end):
-            key, at = keys[i], i
-            while at > start and keys[at - 1] >> 32 > key >> 32:
-                keys[at] = keys[at - 1]
-                at -= 1
-            keys[at] = key
+        _insertion_sort(keys, start, end)
         return
-    part, other, bits = keys[start:end], spare[start:end], 0
-    for i in range(len(part)):
-        bits |= part[i]
-    shift = 32
-    while shift < 64 and bits >> shift:
-        for digit in range(RADIX):
-            tally[digit] = 0
-        for i in range(len(part)):
-            tally[part[i] >> shift & RADIX - 1] += 1
-        before = 0
-        for digit in range(RADIX):
-            tally[digit], before = before, before + tally[digit]
-        for i in range(len(part)):
-            digit = part[i] >> shift & RADIX - 1
-            other[tally[digit]] = part[i]
-            tally[digit] += 1
-        part, other, shift = other, part, shift + 8
-    if shift & 8:  # an odd number of passes left the result in `spare`
+    part, other = keys[start:end], spare[start:end]
+    bits = _high_half_bits(part)
+    widest = _WIDEST_DIGIT if len(part) >= RADIX else _NARROW_DIGIT
+    passes = (bits + widest - 1) // widest
+    for done in range(passes):
+        low, high = bits * done // passes, bits * (done + 1) // passes
+        _sort_by_digit(part, 32 + low, tally[: 1 << high - low], other)
+        part, other = other, part
+    if passes & 1:  # the result is in `spare`
         for i in range(len(part)):
             other[i] = part[i]
+
+
+@kernel
+def _insertion_sort(keys: Array, start: int, end: int) -> None:
+    """The same for a few keys."""
+    for i in range(start + 1, end):
+        key, at = keys[i], i
+        while at > start and keys[at - 1] >> 32 > key >> 32:
+            keys[at] = keys[at - 1]
+            at -= 1
+        keys[at] = key
+
+
+@kernel
+def _high_half_bits(keys: Array) -> int:
+    """How many bits the largest upper half has."""
+    union = bits = 0
+    for i in range(len(keys)):
+        union |= keys[i]
+    while union >> 32 >> bits:
+        bits += 1
+    return bits
+
+
+@kernel
+def _sort_by_digit(keys: Array, shift: int, tally: Array, out: Array) -> None:
+    """A counting sort by the digit at that shift, which has as many values as `tally` has cells."""
+    mask = len(tally) - 1
+    for digit in range(len(tally)):
+        tally[digit] = 0
+    for i in range(len(keys)):
+        tally[unsigned(keys[i] >> shift & mask)] += 1
+    before = 0
+    for digit in range(len(tally)):
+        tally[digit], before = before, before + tally[digit]
+    for i in range(len(keys)):
+        key = keys[i]
+        digit = unsigned(key >> shift & mask)
+        at = tally[digit]
+        tally[digit] = at + 1
+        out[unsigned(at)] = key

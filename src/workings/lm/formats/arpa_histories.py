@@ -1,8 +1,8 @@
 """Finding the node of an entry's history by a hash of its spelling: one trip to memory, in a file of any order.
 
-A slot holds a node plus one, under as many bits of the hash as fit. Nodes that those bits cannot tell apart are left out,
-so a history that the trie has is found rightly or not at all. One that it lacks is mistaken for another about once in
-10¹² times, if there are ten million: KenLM's tables rest on the same odds.
+A slot holds a node plus one, under as many bits of the hash as fit. Nodes that those bits cannot tell apart are left
+out, so a history that the trie has is found rightly or not at all. One that it lacks is mistaken for another about once
+in 10¹¹ times, if there are ten million: KenLM's tables rest on such odds too.
 """
 
 from functools import partial

@@ -9,12 +9,14 @@ import numpy as np
 
 from workings.core.arrays import PADDING, Array, Ragged, offsets_of, padded
 from workings.core.kernel import kernel
-from workings.core.machine import eight_bytes, signed, unsigned
+from workings.core.machine import eight_bytes, prefetch, signed, unsigned
 from workings.lm.parents import parents_of
 from workings.lm.trie import Trie
 
 _LOG_ZERO, _LOWEST_LOG = -99.0, -999.0
 _SCALE = 10**7  # seven decimals, which with the units make eight digits
+_USUAL_WORD = 16  # bytes
+_AHEAD = 16
 _LONGEST_NUMBER = len("-999.0000000\t")
 _TAB, _NEWLINE, _MINUS, _POINT, _ZERO = b"\t\n-.0"
 _EIGHT_ZEROS = int.from_bytes(b"00000000", "little")
@@ -54,10 +56,9 @@ def spelled(trie: Trie, names: Names, order: int, nodes: slice) -> Ragged:
         return Ragged(names.first.values, names.first.offsets[nodes.start : nodes.stop + 1])
     parents = parents_of(trie, order, nodes)
     histories, words = spelled(trie, names, order - 1, parents.histories), trie.words[order - 1][nodes]
-    offsets = np.empty(len(words) + 1, np.int64)
-    _measure(histories.offsets, parents.places, names.later.offsets, words, offsets)
-    text = _Text.of_size(int(offsets[-1]))
-    _join(histories, parents.places, names.later, words, text)
+    offsets, text = np.empty(len(words) + 1, np.int64), _Text.of_size(_USUAL_WORD * order * len(words))
+    while not _join(histories, parents.places, names.later, words, text, offsets):
+        text = _Text.of_size(2 * len(text.bytes))
     return Ragged(text.bytes, offsets)
 
 
@@ -68,37 +69,42 @@ def lines(ngrams: Ragged, logs: Array, backoffs: Array) -> Array:
 
 
 @kernel
-def _measure(of_histories: Array, places: Array, of_names: Array, words: Array, offsets: Array) -> None:
-    """Fill in the offsets of the n-grams' texts, from those of their histories and last words."""
-    end = offsets[0] = 0
-    for i in range(len(words)):
-        history, word = unsigned(places[i]), unsigned(words[i])
-        end += of_histories[history + unsigned(1)] - of_histories[history]
-        end += of_names[word + unsigned(1)] - of_names[word]
-        offsets[i + 1] = end
+def _length(rows: Ragged, row: int) -> int:
+    """That of one row."""
+    return rows.offsets[unsigned(row + 1)] - rows.offsets[unsigned(row)]
 
 
 @kernel
-def _put_row(rows: Ragged, row: int, text: _Text, at: int, step: int) -> int:
-    """Copy a row of padded text, in steps of a multiple of eight bytes. Returns where it ends."""
+def _put_bytes(source: Array, start: int, text: _Text, at: int, length: int) -> None:
+    """Copy at least that many."""
+    for k in range(length + 7 >> 3):
+        text.eights[unsigned(at + 8 * k)] = eight_bytes(source, start + 8 * k)
+
+
+@kernel
+def _put_row(rows: Ragged, row: int, text: _Text, at: int, usual: int) -> int:
+    """Copy a row of padded text, with no loop unless it is longer than usual. Returns where it ends."""
     start = rows.offsets[unsigned(row)]
-    end = at + rows.offsets[unsigned(row + 1)] - start
-    while True:
-        for k in range(0, step, 8):
-            text.eights[unsigned(at + k)] = eight_bytes(rows.values, start + k)
-        start += step
-        at += step
-        if at >= end:
-            return end
+    length = _length(rows, row)
+    _put_bytes(rows.values, start, text, at, usual)
+    if length > usual:
+        _put_bytes(rows.values, start + usual, text, at + usual, length - usual)
+    return at + length
 
 
 @kernel
-def _join(histories: Ragged, places: Array, names: Ragged, words: Array, text: _Text) -> None:
-    """Write each n-gram's history and last word."""
-    at = 0
+def _join(histories: Ragged, places: Array, names: Ragged, words: Array, text: _Text, offsets: Array) -> bool:
+    """Write each n-gram's history and last word, and note where they end. Returns whether there was room."""
+    at = offsets[0] = 0
     for i in range(len(words)):
-        at = _put_row(histories, signed(places[i]), text, at, 32)
-        at = _put_row(names, signed(words[i]), text, at, 16)
+        prefetch(names.offsets, signed(words[unsigned(min(i + 2 * _AHEAD, len(words) - 1))]))
+        prefetch(names.values, names.offsets[unsigned(words[unsigned(min(i + _AHEAD, len(words) - 1))])])
+        history, word = signed(places[i]), signed(words[i])
+        if at + _length(histories, history) + _length(names, word) + PADDING > len(text.bytes):
+            return False
+        at = _put_row(histories, history, text, at, 32)
+        at = offsets[i + 1] = _put_row(names, word, text, at, 16)
+    return True
 
 
 @kernel

@@ -46,7 +46,7 @@ class _Block(NamedTuple):
 
 
 class _Ngrams(NamedTuple):
-    """Of a block's `lines` entries: those whose history the trie has, and as columns of word ids those that it lacks."""
+    """Of a block's `lines` entries: those whose history the trie has, and the others as columns of word ids."""
 
     lines: int
     keys: Array

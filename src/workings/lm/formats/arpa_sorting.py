@@ -98,7 +98,7 @@ def _distribute(keys: Array, values: Array, shift: int, cursors: Array, rows: Ar
 
 @kernel
 def _group_by_history(rows: Array, first_history: int, ends: Array, keys: Array) -> None:
-    """A counting sort. Each of `keys` is a word over the number of its row; `ends`, zero at first, bounds the groups."""
+    """A counting sort. A key is a word over the number of its row. `ends`, zero at first, bounds the groups."""
     for i in range(len(rows)):
         ends[unsigned((rows[i, _KEY] >> 32) - first_history)] += 1
     before = 0
@@ -121,7 +121,7 @@ def _first_out_of_order(keys: Array, start: int, end: int) -> int:
 
 @kernel
 def _sort_groups(keys: Array, ends: Array, spare: Array, digits: Array) -> int:
-    """Sort each group by word; most toolkits leave little to do. Stops at a word that repeats, and returns its place."""
+    """Sort each group by word, unless it is sorted. Stops at a word that repeats, and returns its place."""
     start = 0
     for history in range(len(ends)):
         end = np.int64(ends[history])
