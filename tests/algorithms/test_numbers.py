@@ -22,3 +22,16 @@ def test_what_is_not_a_number():
         math.isnan(read(text)) for text in ("-", ".", "1.2.3", "1e", "e5", "1x", "nan", "1e+", "--1", "information")
     )
     assert (read("-inf"), read(".5"), read("5.")) == (-math.inf, 0.5, 5)
+
+
+@given(st.from_regex(r"-?[0-9](\.[0-9]{0,14})?", fullmatch=True), st.sampled_from(["", "7", " 1", "e5", "\xff"]))
+def test_a_short_decimal_is_read_exactly_whatever_follows(text, after):
+    assert read_number(padded((text + after).encode()), 0, len(text)) == float(text)
+
+
+@pytest.mark.parametrize("place", range(16))
+def test_a_stray_byte_among_the_digits_is_noticed(place):
+    for byte in set(range(256)) - set(b"0123456789.+-eE"):
+        text = bytearray(b"1.23456789012345")
+        text[place] = byte
+        assert math.isnan(read_number(padded(bytes(text)), 0, len(text)))

@@ -26,7 +26,7 @@ def test_the_word_table_numbers_words_as_a_dict_does():
     assert table.words().to_bytes() == list(expected)
 
 
-@pytest.mark.parametrize("length", [0, 5, 33, 2000])
+@pytest.mark.parametrize("length", [0, 5, 33, 3000])
 @pytest.mark.parametrize("largest", [1, 200, 60_000, 2**31])
 def test_sorting_is_stable_and_stays_in_its_range(length, largest):
     keys = np.random.default_rng(0).integers(largest, size=length + 4) << 32 | np.arange(length + 4)[::-1]
