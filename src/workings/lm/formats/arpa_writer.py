@@ -1,6 +1,9 @@
 """Writing ARPA files."""
 
+import os
+from contextlib import suppress
 from functools import partial
+from typing import IO
 
 import numpy as np
 
@@ -20,6 +23,8 @@ from workings.lm.parents import node_ranges
 from workings.tokenizer.lexicon import BOUNDARY, Lexicon
 from workings.words.splitting import Words
 
+_SENT_AT_ONCE = 32 << 20
+
 
 def write(estimator: Estimator, lexicon: Lexicon, path: PathLike, threads: int | None) -> None:
     if reason := estimator.not_for_arpa or ("" if estimator.markers.end else "it has no </s>"):
@@ -34,16 +39,33 @@ def write(estimator: Estimator, lexicon: Lexicon, path: PathLike, threads: int |
     with exporting(path, ARPA) as file, Workers(threads) as workers, progress("Writing ARPA", sum(sizes)) as advance:
         file.write(arpa_preamble.write(lexicon, spelling))
         file.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % entry for entry in enumerate(sizes, 1)))
+        body = _Body(file)
         for order in range(1, estimator.order + 1):
             file.write(b"\n\\%d-grams:\n" % order)
             columns.begin(order)
             for text, count in workers.map(partial(_lines, columns, names, order), node_ranges(estimator.trie, order)):
-                file.write(text.data)
+                body.write(text)
                 advance(count)
         if estimator.order == 1:
             file.write(b"\n\\2-grams:\n")
         file.write(b"\n\\end\\\n")
     _say_how_it_is_spelled(lexicon, spelling, path)
+
+
+class _Body:
+    """Sends the lines on to the disk as they come, or gigabytes would fill the cache and then be waited for."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._unsent = file, 0
+
+    def write(self, text: Array) -> None:
+        self._file.write(text.data)
+        self._unsent += len(text)
+        if self._unsent >= _SENT_AT_ONCE and hasattr(os, "posix_fadvise"):
+            self._unsent = 0
+            with suppress(OSError):  # a pipe takes no advice
+                # Linux starts to write the new pages, and frees those that it has written.
+                os.posix_fadvise(self._file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 class _Listed:
