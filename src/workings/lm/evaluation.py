@@ -32,6 +32,22 @@ class Score(Record):
     unknown: int
     zero_ngram: str | None = None
 
+    @staticmethod
+    def _of(log10_probability: float, tokens: int, unknown: int, zero_ngram: str | None = None) -> "Score":
+        """The constructor of a frozen class takes longer than scoring a sentence does."""
+        try:
+            perplexity = 10.0 ** (-log10_probability / tokens) if tokens else None
+        except OverflowError:
+            perplexity = math.inf
+        score = object.__new__(Score)
+        fields = score.__dict__
+        fields["log10_probability"] = log10_probability
+        fields["perplexity"] = perplexity
+        fields["tokens"] = tokens
+        fields["unknown"] = unknown
+        fields["zero_ngram"] = zero_ngram
+        return score
+
 
 @dataclass(frozen=True)
 class Perplexity(Record):
@@ -105,13 +121,10 @@ class Scores(NamedTuple):
 
     def each(self) -> list[Score]:
         """Give a Score for each document."""
-        columns = self.log10_probability, self.perplexity, self.tokens, self.unknown
-        rows = enumerate(zip(*(column.tolist() for column in columns), strict=True))
+        rows = zip(self.log10_probability.tolist(), self.tokens.tolist(), self.unknown.tolist(), strict=True)
         return [
-            Score(
-                log, perplexity if tokens else None, tokens, unknown, self.zero_ngram(i) if log == -math.inf else None
-            )
-            for i, (log, perplexity, tokens, unknown) in rows
+            Score._of(log, tokens, unknown, self.zero_ngram(i) if log == -math.inf else None)
+            for i, (log, tokens, unknown) in enumerate(rows)
         ]
 
 

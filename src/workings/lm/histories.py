@@ -6,7 +6,6 @@ from functools import lru_cache
 import numpy as np
 
 from workings.algorithms.distribution import Distribution
-from workings.core.exact import log10
 from workings.documents.chunk import Chunk, as_bytes, unify_line_ends
 from workings.lm.algorithms.base import Estimator
 from workings.lm.trie import UNSEEN, Matches
@@ -41,12 +40,6 @@ class Histories:
     def advance(self, state: State, id: int) -> State:
         longer = (self._child(k, node, id) for k, node in enumerate(state[: max(self._estimator.order - 2, 0)], 1))
         return (id, *longer)[: self._estimator.order - 1]
-
-    def log10_probability(self, state: State, id: int) -> float:
-        return log10(self.distribution(state).weight(id))
-
-    def log10_of_end(self, state: State) -> float:
-        return 0.0 if self.end is None else self.log10_probability(state, self.end)
 
     def distribution(self, state: State) -> Distribution:
         estimator, known = self._estimator, len(state)

@@ -116,6 +116,16 @@ class LanguageModel(Model):
             raise UsageError("a network scores only whole lines", "Leave bos and eos on, or use an n-gram model.")
         return self._score_chunk
 
+    def _score_text(self, text: str, bos: bool, eos: bool) -> Score:
+        return self._chunk_scorer(bos=bos, eos=eos)(Chunk.of([as_bytes(text)])).each()[0]
+
+    def _text_logs(self, text: str) -> Array:
+        """The log10 probability of each prediction in one text."""
+        return self._chunk_logs(Chunk.of([as_bytes(text)]))
+
+    def _chunk_logs(self, documents: Chunk) -> Array:
+        return self._token_logs(self._normalized(documents).sequences()[0]).values
+
     @overload
     def score(self, text: str, *, bos: bool = ..., eos: bool = ...) -> Score: ...  # type: ignore[overload-overlap]
     @overload
@@ -139,9 +149,9 @@ class LanguageModel(Model):
         >>> round(10 ** lm.score("drink", bos=False, eos=False).log10_probability, 3)
         0.25
         """
-        score_chunk = self._chunk_scorer(bos=bos, eos=eos)
         if isinstance(text, str):
-            return score_chunk(Chunk.of([as_bytes(text)])).each()[0]
+            return self._score_text(text, bos, eos)
+        score_chunk = self._chunk_scorer(bos=bos, eos=eos)
         batches = map_chunks(score_chunk, in_chunks(map(as_bytes, each_text(text))), None)
         return Records(score for batch in batches for score in batch.each())
 
@@ -153,8 +163,9 @@ class LanguageModel(Model):
         texts
             One text or many. All their predictions come in one array.
         """
-        chunks = in_chunks(map(as_bytes, [texts] if isinstance(texts, str) else each_text(texts)))
-        logs = [self._token_logs(self._normalized(chunk).sequences()[0]).values for chunk in chunks]
+        if isinstance(texts, str):
+            return 10.0 ** self._text_logs(texts)
+        logs = map(self._chunk_logs, in_chunks(map(as_bytes, each_text(texts))))
         return 10 ** np.concatenate([np.zeros(0), *logs])
 
     def score_corpus(

@@ -1,18 +1,16 @@
 """The `NgramModel`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-import numpy as np
-
-from workings.core.arrays import Array, Ragged
+from workings.core.arrays import Ragged
 from workings.core.errors import UsageError, require_range
 from workings.core.files import PathLike, format_suffix
-from workings.core.model import Card, export_format
+from workings.core.model import Card
 from workings.core.options import options_of
 from workings.core.progress import log
 from workings.core.registry import load_as
@@ -31,14 +29,14 @@ from workings.lm.algorithms.smoothing import Smoothing, canonical
 from workings.lm.algorithms.storing import unpack_estimator, unpack_markers
 from workings.lm.comparison import Comparison, compare
 from workings.lm.continuing import Start
-from workings.lm.evaluation import Scores
 from workings.lm.evidence import NgramEvidence
 from workings.lm.formats import arpa_reader, arpa_writer
 from workings.lm.formats.arpa_spelling import ArpaSpelling
 from workings.lm.histories import Histories
 from workings.lm.language_model import LanguageModel
 from workings.lm.mixing.mix import mix
-from workings.lm.scorer import Scorer
+from workings.lm.ngram_scoring import NgramScoring, parse_history
+from workings.lm.scoring.predictor import TriePredictor
 from workings.lm.settings import MixingOptions, NgramOptions, SmoothingOptions
 from workings.lm.shrinking.prune import Pruning
 from workings.lm.shrinking.settings import PruningOptions
@@ -49,10 +47,8 @@ from workings.tokenizer.lexicon import (
     FIRST_ENTRY,
     UNKNOWN,
     Lexicon,
-    Units,
     UnitsChoice,
     choose_units,
-    unwraps,
     with_boundaries,
 )
 from workings.tokenizer.model import Tokenizer
@@ -61,7 +57,7 @@ from workings.words.splitting import Words
 _SMOOTHING_SETTINGS = options_of(SmoothingOptions)
 
 
-class NgramModel(LanguageModel):
+class NgramModel(NgramScoring):
     """A language model that predicts each token from the few before it. Make one with `train` or `load`.
 
     Examples
@@ -70,8 +66,6 @@ class NgramModel(LanguageModel):
     >>> lm.score("we drink tea").perplexity < lm.score("tea drink we").perplexity
     True
     """
-
-    foreign_suffixes = (".arpa",)
 
     def __init__(self, lexicon: Lexicon, estimator: Estimator, card: Card) -> None:
         self.lexicon, self.estimator, self.card = lexicon, estimator, card
@@ -197,14 +191,6 @@ class NgramModel(LanguageModel):
         return self.estimator.order
 
     @property
-    def units(self) -> Units:
-        return self.lexicon.units
-
-    @property
-    def _unwraps(self) -> bool:
-        return unwraps(self.lexicon.units)
-
-    @property
     def _takes_a_tokenizer(self) -> bool:
         return self.lexicon.is_spelled or isinstance(self.estimator, Arpa)
 
@@ -318,34 +304,6 @@ class NgramModel(LanguageModel):
         names, orders = list(algorithms or ()), orders or range(1, self.order + 1)
         return compare(self.reestimate, data, names, orders, options, dev=dev, unwrap=self._unwraps, threads=threads)
 
-    def _token_logs(self, lines: Chunk, *, bos: bool = True, eos: bool = True) -> Ragged:
-        ids = self.lexicon.encode(lines)
-        stream = with_boundaries(ids)
-        logs = self.estimator.log10_probabilities(stream, bos=bos)
-        if eos and self.estimator.markers.end:
-            return Ragged(logs, ids.offsets + np.arange(ids.size + 1))
-        return Ragged(logs[stream[1:] != BOUNDARY], ids.offsets)
-
-    def _chunk_scorer(self, *, bos: bool, eos: bool) -> Callable[[Chunk], Scores]:
-        return partial(self._score_chunk, bos=bos, eos=eos)
-
-    def _score_chunk(self, chunk: Chunk, *, bos: bool = True, eos: bool = True) -> Scores:
-        lines, documents = chunk.sequences()
-        ids = self.lexicon.encode_measuring(lines)
-        unknown = np.flatnonzero(ids.values < UNKNOWN)
-        lengths = -ids.values[unknown]
-        ids.values[unknown] = UNKNOWN
-        stream = with_boundaries(ids)
-        boundaries = ids.offsets + np.arange(len(ids.offsets))
-        values = self.estimator.log10_probabilities(stream, bos=bos)
-        if eos and self.estimator.markers.end:
-            logs = Ragged(values, boundaries[documents])
-            unknown = np.flatnonzero(stream[1:] == UNKNOWN)
-        else:
-            logs = Ragged(values[stream[1:] != BOUNDARY], ids.offsets[documents])
-        zero_ngram = partial(self._zero_ngram, lines, documents, Ragged(values, boundaries), bos=bos, eos=eos)
-        return Scores._of(logs, unknown, lengths, np.diff(lines.offsets[documents]), zero_ngram)
-
     def __contains__(self, word: object) -> bool:
         """Whether `probability` knows a word, or takes it for `<unk>`. Over subwords, it must know all the tokens."""
         if word in ("<s>", "</s>"):
@@ -374,9 +332,7 @@ class NgramModel(LanguageModel):
         >>> lm.probability("we", "<s>"), lm.probability("tea", "we drink")
         (1.0, 0.5)
         """
-        history = history if isinstance(history, str) else " ".join(history)
-        opens_line = history.split()[:1] == ["<s>"]
-        history = history.lstrip().removeprefix("<s>").lstrip() if opens_line else history
+        history, opens_line = parse_history(history)
         ids = [BOUNDARY] if word == "</s>" else self.lexicon.ids_of_word(word, is_first=opens_line and not history)
         model = Histories(self.estimator.exactly(), self.lexicon, only=ids) if exact else self._histories
         state, probability = model.start(history, opens_line=opens_line), Fraction(1)
@@ -404,10 +360,6 @@ class NgramModel(LanguageModel):
 
     def _next_tokens(self, *, exact: bool = False) -> Histories:
         return Histories(self.estimator.exactly(), self.lexicon) if exact else self._histories
-
-    def scorer(self) -> Scorer:
-        """Give a Scorer, which takes a state and a word, for a decoder that extends many hypotheses."""
-        return Scorer(self, self._histories, self.lexicon)
 
     def explain(
         self,
@@ -463,23 +415,6 @@ class NgramModel(LanguageModel):
         lines = Chunk.of([as_bytes(text)]).sequences()[0]
         return [as_text(token) for line in self._arpa_spelling.split(lines) for token in line]
 
-    def export(self, path: PathLike, format: str | None = None, *, threads: int | None = None) -> None:
-        """Write an ARPA file, or our own. An estimator that ARPA cannot hold is refused.
-
-        Parameters
-        ----------
-        path
-            The file. Add .gz to compress an ARPA file.
-        format
-            `arpa` (.arpa, .lm) or `workings` (.wk). By default the name decides.
-        threads
-            All cores by default.
-        """
-        if export_format(path, format, {".arpa": "arpa", ".lm": "arpa", ".wk": "workings"}) == "arpa":
-            arpa_writer.write(self.estimator, self.lexicon, path, threads)
-        else:
-            self._write(path)
-
     def sizes(self) -> dict[str, Any]:
         """Give the number of `ngrams` of each order."""
         return {"ngrams": self.estimator.sizes()}
@@ -516,9 +451,12 @@ class NgramModel(LanguageModel):
     def _histories(self) -> Histories:
         return Histories(self.estimator, self.lexicon)
 
-    def _zero_ngram(self, lines: Chunk, documents: Array, logs: Ragged, document: int, *, bos: bool, eos: bool) -> str:
-        last = None if eos and self.estimator.markers.end else -1
-        row = next(row for row in range(*documents[document : document + 2]) if np.isinf(logs.row(row)[:last]).any())
-        line = explanation.Line(self.lexicon, Chunk.of([lines.text[lines.offsets[row] : lines.offsets[row + 1] - 1]]))
-        position = int(np.isinf(logs.row(row)).argmax()) + 1
-        return " ".join(line.ngram(position, self.estimator.full_orders(line.stream, bos=bos)[position]))
+    def _make_predictor(self) -> TriePredictor:
+        return TriePredictor(self.estimator, self.lexicon)
+
+    def _ngram_at(self, line: Chunk, prediction: int, *, bos: bool) -> list[str]:
+        named = explanation.Line(self.lexicon, line)
+        return named.ngram(prediction + 1, self.estimator.full_orders(named.stream, bos=bos)[prediction + 1])
+
+    def _write_arpa(self, path: PathLike, threads: int | None) -> None:
+        arpa_writer.write(self.estimator, self.lexicon, path, threads)

@@ -1,27 +1,23 @@
 """Scoring a line word by word, for a decoder that extends many hypotheses."""
 
-from functools import lru_cache
+import math
+from array import array
+from functools import lru_cache, partial
 from operator import methodcaller
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
+from workings.core.errors import UsageError
 from workings.core.model import Model
 from workings.documents.chunk import Chunk, as_bytes
-from workings.lm.histories import State
-from workings.tokenizer.lexicon import Lexicon
+from workings.lm.scoring.stations import MOST_IDS, Station, Stations
+from workings.tokenizer.lexicon import BOUNDARY, Lexicon
 
-# No word has this id. A line's first word has no space before it, which even a unigram model of subwords must know.
-_LINE_START: State = (-2,)
+State = bytes
+
+# A line's first word has no space before it, which even a unigram model of subwords must know.
+_LINE_START: State = b""
 _MOST_WORDS_KEPT = 1 << 17
-
-
-class _Histories(Protocol):
-    def start(self, prefix: str, *, opens_line: bool = True) -> State: ...
-
-    def advance(self, state: State, id: int) -> State: ...
-
-    def log10_probability(self, state: State, id: int) -> float: ...
-
-    def log10_of_end(self, state: State) -> float: ...
+_new_tuple = tuple.__new__  # a named tuple's own constructor takes as long as scoring does
 
 
 class Scored(NamedTuple):
@@ -37,10 +33,11 @@ class Scorer:
     States are hashable, and equal ones have the same future.
     """
 
-    def __init__(self, model: Model, histories: _Histories, lexicon: Lexicon) -> None:
-        self._model, self._histories, self._lexicon = model, histories, lexicon
-        self._ids = lru_cache(_MOST_WORDS_KEPT)(self._encode)
-        self._history_at_start = histories.start("")
+    def __init__(self, model: Model, stations: Stations) -> None:
+        self._model, self._stations = model, stations
+        self._ids = lru_cache(_MOST_WORDS_KEPT)(partial(_ids_of_word, stations.lexicon))
+        self._history_at_start = stations.predictor.first_state(opens_line=True).tobytes()
+        self._no_history = stations.predictor.first_state(opens_line=False).tobytes()
 
     def start(self, *, opens_line: bool = True) -> State:
         """Give the state before any word.
@@ -50,7 +47,7 @@ class Scorer:
         opens_line
             If false, the state is for somewhere inside a line.
         """
-        return _LINE_START if opens_line else self._histories.start("", opens_line=False)
+        return _LINE_START if opens_line else self._no_history
 
     def score(self, state: State, word: str) -> Scored:
         """Give the log10 probability of a word, and the state after it.
@@ -62,12 +59,20 @@ class Scorer:
         word
             A whole word. Over subwords, its tokens' scores are summed.
         """
-        ids = self._ids(word, state == _LINE_START)
-        total, history = 0.0, self._history(state)
-        for id in ids:
-            total += self._histories.log10_probability(history, id)
-            history = self._histories.advance(history, id)
-        return Scored(total, history if ids else state)
+        if type(state) is not bytes or not isinstance(word, str):
+            as_bytes(word)
+            raise _foreign_state()
+        station = self._stations.take()
+        length = station.read_words(word)
+        if length > 2:  # more than the two boundaries
+            log = station.score_word(state or self._history_at_start, length, False)
+            after = station.state()
+        else:
+            log, after = self._score_by_ids(station, state, word)
+        self._stations.append(station)
+        if not log < math.inf:
+            raise self._error(log)
+        return _new_tuple(Scored, (log, after))
 
     def end(self, state: State) -> float:
         """Give the log10 probability that the line ends.
@@ -77,17 +82,39 @@ class Scorer:
         state
             That after its last word.
         """
-        return self._histories.log10_of_end(self._history(state))
+        if type(state) is not bytes:
+            raise _foreign_state()
+        station = self._stations.take()
+        station.cells[1] = BOUNDARY
+        log = station.score_word(state or self._history_at_start, 2, self._stations.predictor.has_end)
+        self._stations.append(station)
+        if not log < math.inf:
+            raise self._error(log)
+        return log
 
     def __reduce__(self) -> tuple[Any, ...]:
         return methodcaller("scorer"), (self._model,)
 
-    def _history(self, state: State) -> State:
-        return self._history_at_start if state == _LINE_START else state
+    def _score_by_ids(self, station: Station, state: State, word: str) -> tuple[float, State]:
+        """For subwords, and for whatever else `read_words` does not take."""
+        log = 0.0
+        for ids in self._ids(word, state == _LINE_START):
+            station.cells[1 : 1 + len(ids)] = ids
+            log += station.score_word(state or self._history_at_start, 1 + len(ids), False)
+            state = station.state()
+        return log, state
 
-    def _encode(self, word: str, is_first: bool) -> list[int]:
-        """Subwords take in the space before a word, so a later one is encoded after another."""
-        before, word = "" if is_first else "x", word.strip(" ")
-        line = f"{before} {word}".strip(" ")
-        opening, whole = self._lexicon.encode(Chunk.of([as_bytes(before), as_bytes(line)])).to_lists()
-        return whole[len(opening) :]
+    def _error(self, log: float) -> Exception:
+        return self._stations.predictor.damaged() if math.isnan(log) else _foreign_state()
+
+
+def _ids_of_word(lexicon: Lexicon, word: str, is_first: bool) -> tuple["array[int]", ...]:
+    """In parts that fit a station. Subwords take in the space before a word, so a later one is encoded after an x."""
+    before, word = "" if is_first else "x", word.strip(" ")
+    line = f"{before} {word}".strip(" ")
+    opening, whole = lexicon.encode(Chunk.of([as_bytes(before), as_bytes(line)])).to_lists()
+    return tuple(array("i", whole[start : start + MOST_IDS]) for start in range(len(opening), len(whole), MOST_IDS))
+
+
+def _foreign_state() -> UsageError:
+    return UsageError("this is no state of this model's scorer", "Give one that its `start` or `score` has given.")

@@ -36,7 +36,7 @@ class Matches(NamedTuple):
         return Matches(self.order, *(column[rows] for column in self[1:]))
 
 
-class _Queries(NamedTuple):
+class Queries(NamedTuple):
     """The columns of `Matches` before the search, with the word that is wanted among each history's children."""
 
     positions: Array
@@ -46,7 +46,7 @@ class _Queries(NamedTuple):
     wanted: Array
 
 
-class _Searches(NamedTuple):
+class Searches(NamedTuple):
     """The binary searches under way. That of query q has come down to so many words from nodes[q] on."""
 
     queries: Array
@@ -81,8 +81,8 @@ class Trie:
         if not bos:
             matches = matches._replace(nodes=np.where(stream == BOUNDARY, UNSEEN, matches.nodes))
         for k in range(2, order + 1):
-            found = _Queries(*np.empty((5, len(matches.nodes)), np.int64))
-            count = _follow(matches.positions, matches.nodes, stream, self.children[k - 1], childless, found)
+            found = Queries(*np.empty((5, len(matches.nodes)), np.int64))
+            count = follow(matches.positions, matches.nodes, stream, self.children[k - 1], childless, found)
             positions, histories, firsts, ends, wanted = (column[:count] for column in found)
             matches = Matches(k, positions, histories, firsts, ends, self.search(k, firsts, ends, wanted))
             yield matches
@@ -90,8 +90,8 @@ class Trie:
     def search(self, order: int, firsts: Array, ends: Array, wanted: Array) -> Array:
         """The node of each wanted word within its range, or UNSEEN."""
         nodes = np.empty(len(wanted), np.int64)
-        running = _Searches(*np.empty((2, _BATCH + 1), np.int64))
-        _search(self.words[order - 1], firsts, ends, wanted, nodes, running)
+        running = Searches(*np.empty((2, _BATCH + 1), np.int64))
+        search_each(self.words[order - 1], firsts, ends, wanted, nodes, running)
         return nodes
 
     def ranges(self, order: int, histories: Array) -> tuple[Array, Array]:
@@ -145,21 +145,26 @@ class Trie:
 def require_suffixes(are_found: Array) -> None:
     """With an n-gram, counting finds the one without its first word. Checking all of them would slow every load."""
     if not are_found.all():
-        cause = "the parts of this model do not agree (it has an n-gram, but not that without the first word)"
-        raise WorkingsError(cause, "Get the file again from its source, or train the model again.")
+        raise missing_suffix()
+
+
+def missing_suffix() -> WorkingsError:
+    cause = "the parts of this model do not agree (it has an n-gram, but not that without the first word)"
+    return WorkingsError(cause, "Get the file again from its source, or train the model again.")
 
 
 @kernel
-def _follow(positions: Array, nodes: Array, stream: Array, children: Array, childless: bool, found: _Queries) -> int:
+def follow(positions: Array, nodes: Array, stream: Array, children: Array, childless: bool, found: Queries) -> int:
     """Each n-gram that was found and has children is the history of the token after it. Returns how many are.
 
     Every row is written, and only the count says whether it stays, so that no branch depends on the text.
     """
     count = 0
     for i in range(len(nodes)):
-        found.positions[unsigned(count)] = positions[i] + 1
+        position = positions[i] + 1
+        found.positions[unsigned(count)] = position
         found.histories[unsigned(count)] = nodes[i]
-        count += (nodes[i] != UNSEEN) & (positions[i] + 1 < len(stream))
+        count += (nodes[i] != UNSEEN) & (position < len(stream))
     for i in range(count):
         prefetch(children, found.histories[unsigned(min(i + AHEAD, count - 1))])
         history = found.histories[i]
@@ -181,7 +186,7 @@ def _follow(positions: Array, nodes: Array, stream: Array, children: Array, chil
 
 
 @kernel
-def _search(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: Array, running: _Searches) -> None:
+def search_each(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: Array, running: Searches) -> None:
     """Many binary searches, a step of each in turn: their loads overlap, and no branch depends on what is loaded."""
     for batch in range(0, len(wanted), _BATCH):
         stop = min(batch + _BATCH, len(wanted))
@@ -204,7 +209,18 @@ def _search(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: Arra
 
 
 @kernel
-def _halve(words: Array, wanted: Array, nodes: Array, running: _Searches, count: int) -> None:
+def search_one(words: Array, first: int, end: int, word: int) -> int:
+    """The node of a word within its range, or UNSEEN."""
+    length = min(end - first, word + 1)
+    while length > _SCANNED:
+        half = length >> 1
+        first += half * (words[unsigned(first + half)] <= word)
+        length -= half
+    return _scan(words, first, end, word)
+
+
+@kernel
+def _halve(words: Array, wanted: Array, nodes: Array, running: Searches, count: int) -> None:
     """One step of each search: keep the half of its range in which the word must be."""
     for k in range(count):
         ahead = unsigned(min(k + AHEAD, count - 1))
@@ -216,7 +232,7 @@ def _halve(words: Array, wanted: Array, nodes: Array, running: _Searches, count:
 
 
 @kernel
-def _drop_short(running: _Searches, count: int) -> int:
+def _drop_short(running: Searches, count: int) -> int:
     """Drop the searches whose range is short enough to scan. Returns how many are left."""
     kept = 0
     for k in range(count):

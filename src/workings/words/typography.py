@@ -33,6 +33,7 @@ _HYPHENS = "\u2010\u2011"
 _SINGLE_QUOTES, _DOUBLE_QUOTES = "‘’‚‛＇", "“”„‟＂"
 _ACCENTS = "`´′"  # apostrophes only inside a word
 _LETTER_APOSTROPHE = "ʼ"  # a letter in Navajo or Hausa. The ʻokina is always one.
+SPELLED_BY_CONTEXT = _JOINERS + _ACCENTS + _LETTER_APOSTROPHE
 _LATIN_LIGATURES = _between(0xFB00, 0xFB06)
 # With the Dutch ĳ, and the shapes of Armenian, Hebrew and Arabic letters that PDF files hold.
 _PRESENTATION_FORMS = "Ĳĳ" + _between(0xFB00, 0xFDC7) + _between(0xFE80, 0xFEFC)
@@ -58,6 +59,26 @@ class _Edits(NamedTuple):
 
     places: Array
     stand_ins: Array
+
+
+class ScanRules(NamedTuple):
+    """What `scan_as_typed` goes by. There are no `stand_ins` where spelling is kept."""
+
+    table: Array
+    stand_ins: Array
+    full_emoji: bool
+
+
+class EditRoom(NamedTuple):
+    """Its scratch arrays: those of the edits, and the edited text."""
+
+    places: Array
+    stand_ins: Array
+    plain: Array
+
+    @classmethod
+    def for_bytes(cls, length: int) -> "EditRoom":
+        return cls(np.empty(length, np.uint32), np.empty(length, np.uint8), np.zeros(length + PADDING, np.uint8))
 
 
 class Typography:
@@ -88,11 +109,11 @@ class Typography:
             stand_ins["’"] = _APOSTROPHE
             spellings[_LETTER_APOSTROPHE] = "'"
         self._spellings = {ord(variant): plain for variant, plain in spellings.items() if variant not in letters}
-        self._variants = frozenset([*spellings, *_JOINERS, *_ACCENTS, _LETTER_APOSTROPHE])
+        self._variants = frozenset([*spellings, *SPELLED_BY_CONTEXT])
         table = np.zeros(CODE_POINTS, np.uint8)
         table[list(map(ord, stand_ins))] = list(stand_ins.values())
         table[list(map(ord, letters))] = _ITSELF
-        self._stand_ins = read_only(table)
+        self.stand_ins = read_only(table)
 
     def plain_spelling(self, word: str) -> str:
         """The word as a plain keyboard would type it."""
@@ -107,7 +128,7 @@ class Typography:
     def scan_words(self, text: Array, length: int, table: Array, starts: Array, ends: Array) -> int:
         """Like the scanner's, which finds the words that the plainly typed text has."""
         edits = _Edits(np.empty(length, np.uint32), np.empty(length, np.uint8))
-        found = _find_edits(text, length, table, self._stand_ins, self._full_emoji, edits)
+        found = _find_edits(text, length, table, self.stand_ins, self._full_emoji, edits)
         if not found:
             return scan_words(text, length, table, True, self._full_emoji, starts, ends)
         edits = _Edits(edits.places[:found], edits.stand_ins[:found])
@@ -130,6 +151,23 @@ def _letters_of(shape: str) -> str:
     """Empty unless the shape stands for letters of one word. Unicode 3.2 has them all, and never changes."""
     plain = unicodedata.ucd_3_2_0.normalize("NFKC", shape)
     return plain if plain != shape and plain.isalpha() else ""
+
+
+@kernel
+def scan_as_typed(text: Array, length: int, rules: ScanRules, room: EditRoom, starts: Array, ends: Array) -> int:
+    """The steps of `Typography.scan_words` in one call, for a text that fits the room."""
+    table, stand_ins, full_emoji = rules
+    is_edited = len(stand_ins) > 0
+    found = 0
+    if is_edited:
+        found = _find_edits(text, length, table, stand_ins, full_emoji, _Edits(room.places, room.stand_ins))
+    edits = _Edits(room.places[:found], room.stand_ins[:found])
+    if found:
+        length = _apply(edits, text, length, room.plain)
+    count = scan_words(room.plain if found else text, length, table, is_edited, full_emoji, starts, ends)
+    if found:
+        _restore_offsets(edits, text, table, starts[:count], ends[:count])
+    return count
 
 
 @kernel

@@ -1,5 +1,7 @@
 """Add-k: P(w | h) = (c(hw) + k) / (c(h) + k V), for a vocabulary of V words."""
 
+from typing import Any
+
 from workings.lm.algorithms.base import Terms
 from workings.lm.algorithms.counted import Counted
 from workings.lm.trie import Matches
@@ -11,5 +13,9 @@ class AddK(Counted):
 
     def terms(self, matches: Matches, below: Matches | None) -> Terms:
         kept, freed, total = super().terms(matches, below)
-        added = self.number(self.smoothing.k or 0) * self.size
-        return Terms(kept, freed + added, total + added)
+        return Terms(kept, freed + self.added, total + self.added)
+
+    @property
+    def added(self) -> Any:
+        """k V"""
+        return self.number(self.smoothing.k or 0) * self.size

@@ -41,7 +41,7 @@ class BackOff(Counted):
         return Terms(kept, terms.freed + extra, terms.total + extra), is_full
 
     def _followers(self, matches: Matches) -> Array:
-        return matches.ends - matches.firsts - (matches.order == 1) * self._unseen_words
+        return matches.ends - matches.firsts - (matches.order == 1) * self.unseen_words
 
     def _unclaimed(self, matches: Matches, below: Matches | None) -> Array:
         if below is None or self.spreads_evenly:
@@ -52,7 +52,7 @@ class BackOff(Counted):
         require_suffixes(shorter.ends - shorter.firsts >= matches.ends - matches.firsts)
         (_, _, total), is_full = self._discounted(shorter, terms)
         claimed = 0 * total
-        lower = self._masses[below.order - 1]
+        lower = self.masses[below.order - 1]
         known = self._claimed_by_wide[matches.order - 1]
         longer, shorter_followers = ((m.firsts, m.ends, self.trie.words[m.order - 1]) for m in (matches, shorter))
         add_up = _claimed.plain if self.exact else _claimed
@@ -60,7 +60,7 @@ class BackOff(Counted):
         return (total - claimed) / total
 
     @cached_property
-    def _unseen_words(self) -> int:
+    def unseen_words(self) -> int:
         codebook = self.counts.codebooks[0]
         return int(codebook.ngrams[codebook.counts == 0].sum())
 

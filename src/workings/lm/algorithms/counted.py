@@ -42,7 +42,7 @@ class Counted(Estimator):
             self.not_for_arpa = "it spreads freed mass evenly, and not by the order below"
         if counts.is_partial:
             self.not_for_arpa = "its table lists only some of the n-grams"
-        self._masses = [
+        self.masses = [
             Masses(counts, k, *self.amounts(k, codebook), wide[k - 1] if wide else None)
             for k, codebook in enumerate(counts.codebooks[:order], 1)
         ]
@@ -55,7 +55,7 @@ class Counted(Estimator):
         return pruned.counts
 
     def terms(self, matches: Matches, below: Matches | None) -> Terms:
-        kept, all_kept, freed = self._masses[matches.order - 1].gather(matches.firsts, matches.ends, matches.nodes)
+        kept, all_kept, freed = self.masses[matches.order - 1].gather(matches.firsts, matches.ends, matches.nodes)
         if self.counts.pruned:
             pruned = self.counts.pruned[matches.order - 1]
             freed += self.lost(matches.order, pruned)[pruned.codes[matches.histories]].astype(freed.dtype)
@@ -65,7 +65,7 @@ class Counted(Estimator):
         return type(self)(self.counts, self.order, self.markers, self.smoothing, exact=True)
 
     def pack(self) -> Stored:
-        stored = Stored({}, {f"wide{k}": masses.wide for k, masses in enumerate(self._masses, 1)})
+        stored = Stored({}, {f"wide{k}": masses.wide for k, masses in enumerate(self.masses, 1)})
         return stored.add("counts", self.counts.pack())
 
     def count(self, cell: Cell) -> int:
@@ -96,10 +96,10 @@ class Counted(Estimator):
 
     def opens_line(self, order: int, histories: Any) -> Any:
         """Whether each history starts with `<s>`. It then also stands for those that more padding would make."""
-        return histories < self._opening_histories[order - 1]
+        return histories < self.opening_histories[order - 1]
 
     @cached_property
-    def _opening_histories(self) -> list[int]:
+    def opening_histories(self) -> list[int]:
         """They are the first nodes of each order."""
         sizes = [0, 1]
         for children in self.trie.children[1:]:

@@ -68,20 +68,20 @@ class GivenProbabilities(Estimator):
         self, trie: Trie, markers: Markers, codes: Sequence[Array], values: Sequence[Fraction], *, exact: bool = False
     ) -> None:
         super().__init__(trie, trie.order, markers, exact=exact)
-        self._codes = codes
+        self.codes = codes
         self._values = values
-        self._numbers = self.numbers(values)
+        self.probabilities_by_code = self.numbers(values)
 
     def terms(self, matches: Matches, below: Matches | None) -> Terms:
-        codes = self._codes[matches.order - 1]
-        kept = self._numbers[codes[matches.nodes] * (matches.nodes >= 0)]
+        codes = self.codes[matches.order - 1]
+        kept = self.probabilities_by_code[codes[matches.nodes] * (matches.nodes >= 0)]
         return Terms(kept, 0 * kept, 0 * kept + 1)
 
     def exactly(self) -> Estimator:
-        return GivenProbabilities(self.trie, self.markers, self._codes, self._values, exact=True)
+        return GivenProbabilities(self.trie, self.markers, self.codes, self._values, exact=True)
 
     def pack(self) -> Stored:
-        arrays = {f"codes{k}": codes for k, codes in enumerate(self._codes, 1)}
+        arrays = {f"codes{k}": codes for k, codes in enumerate(self.codes, 1)}
         return Stored({"values": list(map(str, self._values))}, arrays).add("trie", self.trie.pack())
 
     @classmethod

@@ -15,9 +15,13 @@ class StupidBackoff(Counted):
 
     def terms(self, matches: Matches, below: Matches | None) -> Terms:
         kept, _, total = super().terms(matches, below)
-        opens_line = self.opens_line(matches.order, matches.histories)
-        weights = np.where(opens_line, *map(self.unseen_history_weight, (1 + self.order - matches.order, 1)))
+        choices = (self.weight(matches.order, opens_line=opens) for opens in (True, False))
+        weights = np.where(self.opens_line(matches.order, matches.histories), *choices)
         return Terms(kept, weights * total * ((kept == 0) & (matches.order > 1)), total)
+
+    def weight(self, order: int, *, opens_line: bool) -> Any:
+        """A history that opens the line pays for the higher orders too."""
+        return self.unseen_history_weight(1 + self.order - order if opens_line else 1)
 
     def unseen_history_weight(self, skipped_orders: Any) -> Any:
         return np.power(self.number(self.smoothing.factor or 0), skipped_orders)

@@ -24,7 +24,6 @@ class KenlmHistories:
         self._opening, closing = lexicon.marker(b"<s>"), lexicon.marker(b"</s>")
         self.end: int | None = None if closing == UNKNOWN else closing
         self.unknown: int | None = UNKNOWN
-        self._closing = closing
         self._step = lru_cache(_MOST_STEPS_KEPT)(self._score)
         self._after = lru_cache(_MOST_DISTRIBUTIONS_KEPT)(self._find_followers)
 
@@ -39,9 +38,6 @@ class KenlmHistories:
 
     def log10_probability(self, state: State, id: int) -> float:
         return self._step(state, id)[0]
-
-    def log10_of_end(self, state: State) -> float:
-        return self.log10_probability(state, self._closing)
 
     def distribution(self, state: State) -> Distribution:
         return self._after(state)[0]

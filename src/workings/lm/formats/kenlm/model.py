@@ -1,53 +1,46 @@
 """The `KenlmModel`."""
 
 import mmap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
 from workings.core.arrays import Array, Ragged, read_only
 from workings.core.errors import UsageError
 from workings.core.files import PathLike
-from workings.core.model import Card, Model, export_format
+from workings.core.model import Card, Model
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes
 from workings.explain.values import quote
 from workings.explain.working import Working
 from workings.index.evidence import EvidenceSource
-from workings.lm.evaluation import Scores
+from workings.lm.evaluation import Score
 from workings.lm.evidence import NgramEvidence
 from workings.lm.explanation import with_premises_once
 from workings.lm.formats.kenlm import ccnet, conversion, explanation
 from workings.lm.formats.kenlm.header import Cursor, read_header
 from workings.lm.formats.kenlm.histories import KenlmHistories
 from workings.lm.formats.kenlm.packed_trie import TrieTables
+from workings.lm.formats.kenlm.predictor import GappedLines, KenlmPredictor
 from workings.lm.formats.kenlm.probing import ProbingTables
-from workings.lm.formats.kenlm.tables import GAP, Tables
+from workings.lm.formats.kenlm.tables import Tables
 from workings.lm.formats.kenlm.vocabulary import HashedLexicon, check_words
-from workings.lm.language_model import LanguageModel
 from workings.lm.model import NgramModel
+from workings.lm.ngram_scoring import NgramScoring, parse_history
 from workings.lm.score_working import Summary, empty_working, places_to_explain
 from workings.lm.scorer import Scorer
 from workings.lm.surprise import Surprise
-from workings.tokenizer.lexicon import UNKNOWN, Lexicon, Units, UnitsChoice, choose_units, unwraps
+from workings.tokenizer.lexicon import UNKNOWN, Lexicon, Units, UnitsChoice, choose_units
 from workings.words.splitting import Words
 
 _SMALLEST_MAPPED = 64 << 20  # as for our own files: Windows cannot replace one that is mapped
 
 
-class _Stream(NamedTuple):
-    """Some lines in the file's `numbers`, with the `positions` of each line's predictions, and those of all words."""
-
-    numbers: Array
-    positions: Ragged
-    words: Array
-
-
-class KenlmModel(LanguageModel):
+class KenlmModel(NgramScoring):
     """An n-gram model in a binary file of KenLM's, which is scored in place. Open one with `load`.
 
     Examples
@@ -58,11 +51,10 @@ class KenlmModel(LanguageModel):
     """
 
     variant = "kenlm"
-    foreign_suffixes = (".arpa",)
 
     def __init__(self, tables: Tables, units: Units, *, is_ccnet: bool = False, mapped: Path | None = None) -> None:
         self._tables, self._is_ccnet, self._mapped = tables, is_ccnet, mapped
-        self.lexicon = HashedLexicon(units, tables)
+        self.lexicon: HashedLexicon = HashedLexicon(units, tables)
         settings = {"algorithm": "kenlm", "order": tables.order, **tables.settings(), **self.lexicon.settings()}
         self.card = Card(settings | ({"normalize": "ccnet"} if is_ccnet else {}))
 
@@ -82,12 +74,8 @@ class KenlmModel(LanguageModel):
         return self._tables.order
 
     @property
-    def units(self) -> Units:
-        return self.lexicon.units
-
-    @property
     def _unwraps(self) -> bool:
-        return unwraps(self.units) and not self._is_ccnet
+        return super()._unwraps and not self._is_ccnet
 
     def with_tokenizer(self, tokenizer: UnitsChoice) -> Self:
         """Give the same model with another way to split text than on white space.
@@ -128,9 +116,7 @@ class KenlmModel(LanguageModel):
         history
             The words before it, as a text or a list. Open them with `<s>` for the start of a line.
         """
-        history = history if isinstance(history, str) else " ".join(history)
-        opens_line = history.split()[:1] == ["<s>"]
-        history = history.lstrip().removeprefix("<s>").lstrip() if opens_line else history
+        history, opens_line = parse_history(history)
         state, log = self._histories.start(history, opens_line=opens_line), 0.0
         for id in self._ids_of_word(word, is_first=opens_line and not history):
             log += self._histories.log10_probability(state, id)
@@ -139,7 +125,8 @@ class KenlmModel(LanguageModel):
 
     def scorer(self) -> Scorer:
         """Give a Scorer, which takes a state and a word, for a decoder that extends many hypotheses."""
-        return Scorer(self, self._histories, self.lexicon)
+        self._require_words()
+        return super().scorer()
 
     def explain(
         self,
@@ -174,12 +161,12 @@ class KenlmModel(LanguageModel):
         [score] = scores.each()
         if not score.tokens:
             return empty_working(title, score)
-        lines = self._lines(chunk)[0]
-        stream = self._stream(self.lexicon.encode(lines), bos=bos, eos=eos)
+        lines = self._normalized(chunk).sequences()[0]
+        stream = self._spread(lines, bos=bos, eos=eos)
         names, positions = self._names(lines, stream), stream.positions.values.tolist()
         found = None if evidence is None else self._evidence(evidence)
         walk = explanation.Walk(self._tables, stream.numbers, names, found)
-        logs = self._logs(stream)
+        logs = stream.logs(self._tables)
         chances, sections = {}, []
         for place in places_to_explain(logs):
             chances[place], section = walk.section(positions[place], is_open=place == int(logs.argmin()))
@@ -195,23 +182,6 @@ class KenlmModel(LanguageModel):
             cause = "CCNet rewrites whole documents, so this model's n-grams are not in any index of them"
             raise UsageError(cause, f"Leave {ccnet.PREFIX} out, and give normalised text and an index of such text.")
         return NgramEvidence(source, self.card, self.lexicon, None)
-
-    def export(self, path: PathLike, format: str | None = None, *, threads: int | None = None) -> None:
-        """Write our own file, which keeps the tokeniser with the model; or, from a trie, an ARPA file.
-
-        Parameters
-        ----------
-        path
-            The file. Add .gz to compress an ARPA file.
-        format
-            `arpa` (.arpa, .lm) or `workings` (.wk). By default the name decides.
-        threads
-            All cores by default.
-        """
-        if export_format(path, format, {".arpa": "arpa", ".lm": "arpa", ".wk": "workings"}) == "arpa":
-            self.to_ngram_model().export(path, "arpa", threads=threads)
-        else:
-            self._write(path)
 
     def sizes(self) -> dict[str, Any]:
         """Give the number of `ngrams` of each order, as the file's header has them."""
@@ -232,24 +202,19 @@ class KenlmModel(LanguageModel):
             return super().__reduce__()
         return type(self)._open, (self._mapped, self.units, self._is_ccnet)
 
-    def _token_logs(self, lines: Chunk) -> Ragged:
-        stream = self._stream(self.lexicon.encode(lines), bos=True, eos=True)
-        return Ragged(self._logs(stream), stream.positions.offsets)
+    def _make_predictor(self) -> KenlmPredictor:
+        return KenlmPredictor(self._tables, self.lexicon)
 
-    def _chunk_scorer(self, *, bos: bool, eos: bool) -> Callable[[Chunk], Scores]:
-        return partial(self._score_chunk, bos=bos, eos=eos)
+    def _score_text(self, text: str, bos: bool, eos: bool) -> Score:
+        if self._is_ccnet:
+            return self._unnormalized._score_text(ccnet.normalize(text), bos, eos)
+        return NgramScoring._score_text(self, text, bos, eos)
 
-    def _score_chunk(self, chunk: Chunk, *, bos: bool = True, eos: bool = True) -> Scores:
-        lines, documents = self._lines(chunk)
-        ids = self.lexicon.encode_measuring(lines)
-        unknown = np.flatnonzero(ids.values < UNKNOWN)
-        lengths = -ids.values[unknown]
-        ids.values[unknown] = UNKNOWN
-        stream = self._stream(ids, bos=bos, eos=eos)
-        logs = Ragged(self._logs(stream), stream.positions.offsets[documents])
-        places = stream.positions.values.searchsorted(stream.words[unknown])
-        zero_ngram = partial(self._zero_ngram, chunk, bos=bos, eos=eos)
-        return Scores._of(logs, places, lengths, np.diff(lines.offsets[documents]), zero_ngram)
+    def _text_logs(self, text: str) -> Array:
+        return self._unnormalized._text_logs(ccnet.normalize(text)) if self._is_ccnet else super()._text_logs(text)
+
+    def _write_arpa(self, path: PathLike, threads: int | None) -> None:
+        self.to_ngram_model().export(path, "arpa", threads=threads)
 
     def _next_tokens(self, *, exact: bool = False) -> KenlmHistories:
         _refuse_fractions(exact)
@@ -257,10 +222,18 @@ class KenlmModel(LanguageModel):
 
     @cached_property
     def _histories(self) -> KenlmHistories:
+        self._require_words()
+        return KenlmHistories(self._tables, self.lexicon)
+
+    @cached_property
+    def _unnormalized(self) -> "KenlmModel":
+        """For text that has been through CCNet's normalisation already."""
+        return KenlmModel(self._tables, self.units)
+
+    def _require_words(self) -> None:
         if self._is_ccnet:
             cause = "CCNet normalises whole documents, so this model cannot go word by word"
             raise UsageError(cause, f"Leave {ccnet.PREFIX} out, and give normalised text.")
-        return KenlmHistories(self._tables, self.lexicon)
 
     @cached_property
     def _markers(self) -> dict[str, int]:
@@ -277,39 +250,21 @@ class KenlmModel(LanguageModel):
     def _normalized(self, documents: Chunk) -> Chunk:
         return ccnet.normalize_each(documents) if self._is_ccnet else documents
 
-    def _lines(self, documents: Chunk) -> tuple[Chunk, Array]:
-        return self._normalized(documents).sequences()
+    def _spread(self, lines: Chunk, *, bos: bool, eos: bool) -> GappedLines:
+        markers = (self._markers["<s>"] if bos else None), (self._markers["</s>"] if eos else None)
+        return GappedLines.of(self.lexicon.encode(lines), *markers)
 
-    def _stream(self, ids: Ragged, *, bos: bool, eos: bool) -> _Stream:
-        """Each line becomes a GAP, `<s>`, its words and `</s>`. A marker that is left out is a GAP too."""
-        starts = ids.offsets + 3 * np.arange(ids.size + 1)
-        words = np.arange(len(ids.values)) + np.repeat(3 * np.arange(ids.size) + 2, ids.lengths)
-        numbers = np.full(starts[-1], GAP, np.int32)
-        numbers[words] = ids.values - UNKNOWN
-        positions = Ragged(words, ids.offsets)
-        if eos:
-            numbers[starts[1:] - 1] = self._markers["</s>"] - UNKNOWN
-            positions = Ragged(np.flatnonzero(numbers != GAP), ids.offsets + np.arange(ids.size + 1))
-        if bos:
-            numbers[starts[:-1] + 1] = self._markers["<s>"] - UNKNOWN
-        return _Stream(numbers, positions, words)
-
-    def _logs(self, stream: _Stream) -> Array:
-        return self._tables.log10_probabilities(stream.numbers)[stream.positions.values]
-
-    def _names(self, lines: Chunk, stream: _Stream) -> list[str]:
+    def _names(self, lines: Chunk, stream: GappedLines) -> list[str]:
         names = np.full(len(stream.numbers), "<s>", object)
         names[stream.positions.values] = "</s>"
         names[stream.words] = self.lexicon.split(lines)
         return names.tolist()
 
-    def _zero_ngram(self, chunk: Chunk, document: int, *, bos: bool, eos: bool) -> str:
-        lines = self._lines(chunk.select(np.arange(chunk.size) == document))[0]
-        stream = self._stream(self.lexicon.encode(lines), bos=bos, eos=eos)
-        names = self._names(lines, stream)
-        position = int(stream.positions.values[np.isinf(self._logs(stream)).argmax()])
+    def _ngram_at(self, line: Chunk, prediction: int, *, bos: bool) -> list[str]:
+        stream = self._spread(line, bos=bos, eos=True)
+        names, position = self._names(line, stream), int(stream.positions.values[prediction])
         order = explanation.Walk(self._tables, stream.numbers, names).full_order(position)
-        return " ".join(names[position + 1 - order : position + 1])
+        return names[position + 1 - order : position + 1]
 
 
 def _tables_in(content: Array, name: str) -> Tables:

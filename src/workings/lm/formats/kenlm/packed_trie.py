@@ -10,17 +10,29 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workings.core.arrays import Array
+from workings.core.arrays import Array, read_only
 from workings.core.errors import FormatError
 from workings.core.kernel import kernel
-from workings.core.machine import eight_bytes, prefetch, signed, unsigned
+from workings.core.machine import LOW_HALF, eight_bytes, prefetch, signed, unsigned
 from workings.lm.formats.kenlm.header import Cursor, Header
-from workings.lm.formats.kenlm.tables import SIGN_BIT, Found, Tables, as_floats
+from workings.lm.formats.kenlm.tables import (
+    DAMAGED,
+    EXTENDS,
+    MISSING,
+    SIGN_BIT,
+    Entry,
+    Found,
+    Layout,
+    Tables,
+    as_floats,
+)
 
 _UNIGRAM_BITS, _FLOAT_BITS, _LONGEST_READ = 128, 32, 57
 _MOST_QUANTIZED_BITS = 25
 _BATCH = 256
 _ABSENT = -1
+# Where each part starts in a row of the layout. A field takes three columns, and the start of its bins follows it.
+_WORDS, _LOGS, _BACKOFFS, _POINTERS, _RECORDS = 0, 3, 7, 11, 16
 
 
 class _Field(NamedTuple):
@@ -97,6 +109,19 @@ class TrieTables(Tables):
 
     def settings(self) -> dict[str, Any]:
         return self._settings
+
+    def layout(self) -> Layout:
+        content = self.file.content
+
+        def columns(values: _Values) -> list[int]:
+            return [*values.field, 0 if values.bins is None else values.bins.ctypes.data - content.ctypes.data]
+
+        rows = [
+            [*words, *columns(logs), *columns(backoffs), *pointers.low, *pointers[1:], records]
+            for (words, logs, backoffs, pointers), records in zip(self._orders, self.header.counts, strict=True)
+        ]
+        orders = np.array([[0] * len(rows[0]), *rows], np.int64)
+        return Layout(content, True, self.size, orders, read_only(self._hashes))
 
     def ranges(self, order: int, nodes: Array) -> Array:
         """For each node, the first record that extends it and the one past the last, in two rows."""
@@ -234,16 +259,27 @@ def _follow(content: Array, pointers: _Pointers, nodes: Array, records: int, lon
     """Read the pointers of each node and of the next. Returns whether each pair spans at most `longest` `records`."""
     is_sound = True
     for i in range(len(nodes)):
-        node = nodes[i]
-        high = _high_bits(content, pointers, node)
-        first = high << pointers.low.bits | _bits(content, pointers.low, node)
-        if high + 1 < pointers.table_size and eight_bytes(content, pointers.table_start + 8 * (high + 1)) <= node + 1:
-            high = _high_bits(content, pointers, node + 1)
-        end = high << pointers.low.bits | _bits(content, pointers.low, node + 1)
+        first, end = _range(content, pointers, nodes[i])
         bounds[0, i] = first
         bounds[1, i] = end
-        is_sound &= (first <= end) & (end <= records) & (end - first <= longest)
+        is_sound &= _is_range(first, end, records, longest)
     return is_sound
+
+
+@kernel
+def _range(content: Array, pointers: _Pointers, node: int) -> tuple[int, int]:
+    """The pointers of a node and of the next."""
+    high = _high_bits(content, pointers, node)
+    first = high << pointers.low.bits | _bits(content, pointers.low, node)
+    if high + 1 < pointers.table_size and eight_bytes(content, pointers.table_start + 8 * (high + 1)) <= node + 1:
+        high = _high_bits(content, pointers, node + 1)
+    return first, high << pointers.low.bits | _bits(content, pointers.low, node + 1)
+
+
+@kernel
+def _is_range(first: int, end: int, records: int, longest: int) -> bool:
+    """Whether two pointers span at most `longest` of the `records`."""
+    return (first <= end) & (end <= records) & (end - first <= longest)
 
 
 @kernel
@@ -269,12 +305,12 @@ def _search(
 
 @kernel
 def _guess(content: Array, words: _Field, wanted: Array, searches: _Searches, count: int) -> None:
-    """Words are numbered by their hashes, so they are spread evenly, and interpolation comes close."""
+    """Choose the record that each search reads next."""
     for s in range(count):
         word = wanted[unsigned(searches.rows[s])]
-        share = (word - searches.word_before[s]) / (searches.word_after[s] - searches.word_before[s])
-        between = searches.after[s] - searches.before[s] - 1
-        guess = searches.before[s] + 1 + min(signed(share * between), between - 1)
+        guess = _interpolate(
+            word, searches.before[s], searches.after[s], searches.word_before[s], searches.word_after[s]
+        )
         searches.guesses[s] = guess
         prefetch(content, (words.start + guess * words.stride) >> 3)
 
@@ -302,3 +338,73 @@ def _narrow(content: Array, words: _Field, wanted: Array, records: Array, search
         searches.word_after[at] = word_after
         kept += signed((after - before > 1) & (not is_found))
     return kept
+
+
+@kernel
+def _interpolate(word: int, before: int, after: int, word_before: int, word_after: int) -> int:
+    """A record strictly between two. It is close, as words are numbered by their hashes and so are spread evenly."""
+    between = after - before - 1
+    return before + 1 + min(signed((word - word_before) / (word_after - word_before) * between), between - 1)
+
+
+@kernel
+def trie_word(layout: Layout, hash: int) -> int:
+    """The number of the word that has a hash, or 0."""
+    place = 0
+    length = len(layout.hashes)
+    while length > 1:
+        half = length >> 1
+        place += half * signed(layout.hashes[unsigned(place + half)] <= unsigned(hash))
+        length -= half
+    return place + 1 if length and layout.hashes[place] == unsigned(hash) else 0
+
+
+@kernel
+def trie_entry(layout: Layout, order: int, node: int, word: int) -> Entry:
+    """The n-gram of this order that has a word before a node of the order below; or the word's unigram."""
+    record = word
+    if order > 1:
+        row = layout.orders[order - 1]
+        pointers = _Pointers(_field_at(row, _POINTERS), row[_POINTERS + 3], row[_POINTERS + 4])
+        first, end = _range(layout.content, pointers, node)
+        if not _is_range(first, end, layout.orders[order, _RECORDS], layout.size):
+            return Entry(DAMAGED, 0, 0, 0)
+        record = _find(layout, _field_at(layout.orders[order], _WORDS), first, end, word)
+        if record == _ABSENT:
+            return Entry(MISSING, 0, 0, 0)
+    log = _float_bits(layout.content, layout.orders[order], _LOGS, record)
+    return Entry(EXTENDS, record, log, _float_bits(layout.content, layout.orders[order], _BACKOFFS, record))
+
+
+@kernel
+def _field_at(row: Array, column: int) -> _Field:
+    """A field from a row of the layout."""
+    return _Field(row[column], row[column + 1], row[column + 2])
+
+
+@kernel
+def _find(layout: Layout, words: _Field, first: int, end: int, wanted: int) -> int:
+    """One of the searches of `_search`."""
+    before, after = first - 1, end
+    word_before, word_after = -1, layout.size
+    while after - before > 1:
+        guess = _interpolate(wanted, before, after, word_before, word_after)
+        word = _bits(layout.content, words, guess)
+        if word == wanted:
+            return guess
+        if word < wanted:
+            before, word_before = guess, word
+        else:
+            after, word_after = guess, word
+    return _ABSENT
+
+
+@kernel
+def _float_bits(content: Array, row: Array, column: int, record: int) -> int:
+    """The bits of what `_floats` gives for one record."""
+    field = _field_at(row, column)
+    bits = _bits(content, field, record)
+    bins = row[column + 3]
+    if bins:
+        return eight_bytes(content, bins + 4 * bits) & LOW_HALF
+    return bits | SIGN_BIT if field.bits == _FLOAT_BITS - 1 else bits

@@ -7,11 +7,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workings.core.arrays import Array
+from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import LOW_HALF, eight_bytes, prefetch, signed, unsigned
 from workings.lm.formats.kenlm.header import Cursor, Header
-from workings.lm.formats.kenlm.tables import SIGN_BIT, Found, Tables, as_floats
+from workings.lm.formats.kenlm.tables import (
+    DAMAGED,
+    ENDS,
+    EXTENDS,
+    MISSING,
+    SIGN_BIT,
+    Entry,
+    Found,
+    Layout,
+    Tables,
+    as_floats,
+)
 
 _SUFFIX_FACTOR, _WORD_FACTOR = np.uint64(8978948897894561157), np.uint64(17894857484156487943)
 _HASH_BYTES, _VALUE_BYTES = 8, 4
@@ -39,6 +50,7 @@ class ProbingTables(Tables):
         values = 3 if header.has_rest_costs else 2  # rest costs serve only decoders that extend to the left
         start = file.take((words + 1) * values * _VALUE_BYTES)
         self._unigrams = file.content[start : file.at].view("<u4").reshape(-1, values)
+        self._unigram_table = _Table(start, words + 1, values * _VALUE_BYTES)
         self._tables = [*(self._take_table(count, values) for count in middle), self._take_table(longest, 1)]
 
     def numbers(self, hashes: Array) -> Array:
@@ -60,6 +72,10 @@ class ProbingTables(Tables):
 
     def settings(self) -> dict[str, Any]:
         return {"structure": "probing"}
+
+    def layout(self) -> Layout:
+        orders = np.array([self._vocabulary, self._unigram_table, *self._tables], np.int64)
+        return Layout(self.file.content, False, self.size, orders, read_only(np.zeros(0, np.uint64)))
 
     def _take_table(self, entries: int, values: int) -> _Table:
         # In single precision, as KenLM rounds it.
@@ -91,22 +107,64 @@ def _probe(content: Array, table: _Table, hashes: Array, homes: Array, rows: Arr
         ahead = table.start + homes[unsigned(min(i + _AHEAD, len(hashes) - 1))] * table.width
         prefetch(content, ahead)
         prefetch(content, ahead + 64)
-        slot = homes[i]
-        at = table.start + slot * table.width
-        stored = eight_bytes(content, at)
-        while stored != hashes[i] and stored != 0:
-            slot = slot + 1 if slot + 1 < table.slots else 0
-            if slot == homes[i]:
-                return _IS_FULL
-            at = table.start + slot * table.width
-            stored = eight_bytes(content, at)
+        at = _slot_for(content, table, hashes[i], homes[i])
+        if at == _IS_FULL:
+            return _IS_FULL
         # Every row is written, and only the count says whether it stays.
         rows[unsigned(count)] = i
         values[0, unsigned(count)] = _value(content, at, 0)
         if table.width > _HASH_BYTES + _VALUE_BYTES:
             values[1, unsigned(count)] = _value(content, at, 1)
-        count += signed(stored != 0)
+        count += signed(eight_bytes(content, at) != 0)
     return count
+
+
+@kernel
+def probing_word(layout: Layout, hash: int) -> int:
+    """The number of the word that has a hash, or 0. It is -1 if the file is damaged."""
+    table = _table_of(layout, 0)
+    at = _slot_for(layout.content, table, hash, signed(unsigned(hash) % unsigned(table.slots)))
+    if at == _IS_FULL:
+        return -1
+    number = _value(layout.content, at, 0) if eight_bytes(layout.content, at) else 0
+    return number if number < layout.size else -1
+
+
+@kernel
+def probing_entry(layout: Layout, order: int, node: int, word: int) -> Entry:
+    """The n-gram of this order that has a word before a node of the order below; or the word's unigram."""
+    content = layout.content
+    table = _table_of(layout, order)
+    if order == 1:
+        node = word
+        at = table.start + word * table.width - _HASH_BYTES  # as if it had a hash
+    else:
+        node = signed(unsigned(node) * _SUFFIX_FACTOR ^ unsigned(word + 1) * _WORD_FACTOR)
+        at = _slot_for(content, table, node, signed(unsigned(node) % unsigned(table.slots)))
+        if at == _IS_FULL or not eight_bytes(content, at):
+            return Entry(DAMAGED if at == _IS_FULL else MISSING, 0, 0, 0)
+    log = _value(content, at, 0)
+    backoff = _value(content, at, 1) if order + 1 < len(layout.orders) else 0
+    return Entry(EXTENDS if log < SIGN_BIT else ENDS, node, log | SIGN_BIT, backoff)
+
+
+@kernel
+def _table_of(layout: Layout, row: int) -> _Table:
+    """One row of the layout."""
+    return _Table(layout.orders[row, 0], layout.orders[row, 1], layout.orders[row, 2])
+
+
+@kernel
+def _slot_for(content: Array, table: _Table, hash: int, home: int) -> int:
+    """The start of the first slot from its home on that has the hash or is empty; or _IS_FULL."""
+    slot = home
+    stored = eight_bytes(content, table.start + slot * table.width)
+    while stored != hash and stored != 0:
+        slot = slot + 1 if slot + 1 < table.slots else 0
+        if slot == home:
+            return _IS_FULL
+        stored = eight_bytes(content, table.start + slot * table.width)
+    return table.start + slot * table.width
 
 
 @kernel

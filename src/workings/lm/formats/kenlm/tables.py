@@ -17,8 +17,9 @@ from workings.lm.formats.kenlm.header import Cursor, Header
 
 GAP = -1  # in a stream of the file's word numbers, it parts two lines
 SIGN_BIT = 1 << 31
+DAMAGED, MISSING, ENDS, EXTENDS = range(4)  # the status of an Entry
 _TOKENS_PER_PASS = 1 << 13  # what one order has fetched is still in the processor's cache for the next
-_HIGHEST_LOG = 1000  # back-off weights can be over 1, so a sound file may give a little more than 0
+HIGHEST_LOG = 1000  # back-off weights can be over 1, so a sound file may give a little more than 0
 
 
 class Found(NamedTuple):
@@ -37,6 +38,29 @@ class Level(NamedTuple):
     positions: Array
     logs: Array
     backoffs: Array
+
+
+class Layout(NamedTuple):
+    """The tables as the kernels take them that look up one n-gram at a time.
+
+    `orders` has a row of the structure's own numbers for the vocabulary, and then for each order from 1 up. A trie's
+    vocabulary is its `hashes`.
+    """
+
+    content: Array
+    is_trie: bool
+    size: int
+    orders: Array
+    hashes: Array
+
+
+class Entry(NamedTuple):
+    """A row of `Found`, with the bits of its two floats. The `status` says whether there is one."""
+
+    status: int
+    node: int
+    log: int
+    backoff: int
 
 
 class Tables(ABC):
@@ -64,6 +88,9 @@ class Tables(ABC):
     def settings(self) -> dict[str, Any]:
         """How build_binary made it."""
 
+    @abstractmethod
+    def layout(self) -> Layout: ...
+
     def walk(self, stream: Array) -> Iterator[Level]:
         positions = np.flatnonzero(stream != GAP)
         found = self.unigrams(stream[positions])
@@ -90,7 +117,7 @@ class Tables(ABC):
         return logs
 
     def require_logs(self, logs: Array) -> None:
-        if not (logs < _HIGHEST_LOG).all():
+        if not (logs < HIGHEST_LOG).all():
             raise self.file.damaged("it holds a number that is no log probability")
 
     def _one_pass(self, stream: Array, levels: list[Level]) -> Array:

@@ -88,17 +88,23 @@ def check_words(tables: Tables) -> None:
 
 @kernel
 def _hash_each(text: Array, offsets: Array, hashes: Array) -> None:
-    """MurmurHash64A, with a seed of 0, of each row of a padded text."""
+    """Hash each row of a padded text."""
+    for row in range(len(hashes)):
+        hashes[row] = murmur_hash(text, offsets[row], offsets[row + 1])
+
+
+@kernel
+def murmur_hash(text: Array, start: int, end: int) -> int:
+    """MurmurHash64A, with a seed of 0. The result is unsigned."""
     factor = unsigned(_MURMUR_FACTOR)
     shift = unsigned(_MURMUR_SHIFT)
-    for row in range(len(hashes)):
-        length = offsets[row + 1] - offsets[row]
-        tail = offsets[row + 1] - length % 8
-        state = unsigned(length) * factor
-        for at in range(offsets[row], tail, 8):
-            block = unsigned(eight_bytes(text, at)) * factor
-            state = (state ^ (block ^ block >> shift) * factor) * factor
-        if length % 8:
-            state = (state ^ unsigned(eight_bytes(text, tail) & ((1 << 8 * (length % 8)) - 1))) * factor
-        state = (state ^ state >> shift) * factor
-        hashes[row] = state ^ state >> shift
+    length = end - start
+    tail = end - length % 8
+    state = unsigned(length) * factor
+    for at in range(start, tail, 8):
+        block = unsigned(eight_bytes(text, at)) * factor
+        state = (state ^ (block ^ block >> shift) * factor) * factor
+    if length % 8:
+        state = (state ^ unsigned(eight_bytes(text, tail) & ((1 << 8 * (length % 8)) - 1))) * factor
+    state = (state ^ state >> shift) * factor
+    return state ^ state >> shift

@@ -1,0 +1,1 @@
+"""Scoring in compiled code: a corpus, one text, or one word."""

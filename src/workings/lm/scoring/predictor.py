@@ -1,0 +1,74 @@
+"""What scoring needs of an n-gram model's tables, whether they are our own or KenLM's."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from workings.core.arrays import Array
+from workings.lm.algorithms.base import Estimator
+from workings.lm.scoring.encoding import encode_by_table
+from workings.lm.scoring.steps import first_state, score_word
+from workings.lm.scoring.streams import Work, score_stream
+from workings.lm.scoring.tables import tables_of
+from workings.lm.trie import missing_suffix
+from workings.structures.wordtable import room_for_keys
+from workings.tokenizer.lexicon import UNKNOWN, Lexicon
+from workings.words.short_texts import FormFinder
+
+# From a text to the length of its stream, or to what `find_forms` gives in the place of a count.
+Encode = Callable[[str], int]
+# From a stream's length, bos and eos, to its log10 probability, its tokens and its unknown ones.
+ScoreText = Callable[[int, bool, bool], tuple[float, int, int]]
+# From a state, a stream's length and eos, to its log10 probability.
+ScoreWord = Callable[[bytes, int, bool], float]
+
+
+class Predictor(Protocol):
+    """Its streams are measured ones. The functions that it binds give NaN if the model is `damaged`."""
+
+    has_end: bool
+
+    def logs(self, stream: Array, *, bos: bool) -> Array:
+        """For each id. The first is only history, and its cell is left empty."""
+
+    def first_state(self, *, opens_line: bool) -> Array: ...
+
+    def text_scorer(self, stream: Array, logs: Array) -> ScoreText:
+        """It scores what the stream holds at each call, and fills `logs`."""
+
+    def word_scorer(self, stream: Array, after: Array) -> ScoreWord:
+        """It scores what the stream holds at each call, and leaves the state in `after`. A foreign state gives +∞."""
+
+    def word_encoder(self, finder: FormFinder, stream: Array) -> Encode:
+        """It writes the ids of the forms that `find_forms` gives."""
+
+    def damaged(self) -> Exception: ...
+
+
+class TriePredictor:
+    def __init__(self, estimator: Estimator, lexicon: Lexicon) -> None:
+        self._estimator, self._lexicon, self._tables = estimator, lexicon, tables_of(estimator)
+        self.has_end = estimator.markers.end
+
+    def logs(self, stream: Array, *, bos: bool) -> Array:
+        logs, work = np.empty(len(stream)), Work.for_order(self._estimator.order)
+        total, _, _ = score_stream(self._tables, work, stream, logs, len(stream), bool(bos), True)
+        if np.isnan(total):  # the estimator says what is wrong with it
+            logs[1:] = self._estimator.log10_probabilities(np.where(stream < 0, UNKNOWN, stream), bos=bos)
+        return logs
+
+    def first_state(self, *, opens_line: bool) -> Array:
+        return first_state(self._tables, opens_line=opens_line)
+
+    def text_scorer(self, stream: Array, logs: Array) -> ScoreText:
+        return score_stream.bind(self._tables, Work.for_order(self._estimator.order), stream, logs)
+
+    def word_scorer(self, stream: Array, after: Array) -> ScoreWord:
+        return score_word.bind(self._tables, stream, after)
+
+    def word_encoder(self, finder: FormFinder, stream: Array) -> Encode:
+        return encode_by_table.bind(finder.desk, finder.rules, self._lexicon._table.arrays(), room_for_keys(), stream)
+
+    def damaged(self) -> Exception:
+        return missing_suffix()
