@@ -12,7 +12,7 @@ from samples import labelled, mixed_text
 
 import workings as wk
 from workings.classifier.deciding import Prediction
-from workings.classifier.formats import quantized
+from workings.classifier.formats import fasttext_head
 
 LOSSES = ["softmax", "hs", "ns", "ova"]
 NGRAMS = {"wordNgrams": 3, "minn": 1, "maxn": 4}
@@ -86,7 +86,7 @@ def test_quantised_predictions_are_fasttexts(tmp_path, training, quantising):
 def test_a_matrix_that_is_too_large_to_decode_at_once_gives_the_same(lid_176, monkeypatch):
     texts = [*mixed_text(100), ""]
     _, at_once = wk.load(lid_176).decide(texts)
-    monkeypatch.setattr(quantized, "_CELLS_AT_ONCE", 1000)
+    monkeypatch.setattr(fasttext_head, "_MOST_DECODED", 1000)
     np.testing.assert_allclose(wk.load(lid_176).decide(texts)[1], at_once, rtol=1e-9)
 
 

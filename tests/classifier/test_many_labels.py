@@ -7,7 +7,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
 import workings as wk
-from workings.classifier import heads, trials
+from workings.classifier import trials
 from workings.classifier.algorithms import base
 from workings.classifier.fitting import fit
 from workings.classifier.sparse_weights import SparseWeights
@@ -147,9 +147,8 @@ def test_thresholds_get_as_many_held_out_rows_as_there_is_room_for(room, held, m
     assert len(fit(*topics(1), choose_units("words"), options).held_out.truths) == held
 
 
-def test_rows_are_decided_alike_a_few_at_a_time(monkeypatch):
+def test_rows_are_decided_alike_a_few_at_a_time():
     rows, gold = topics(1)
     head = wk.Classifier.train(rows, gold, algorithm="naive-bayes", calibrate=False).head
-    expected = head.decide(rows)
-    monkeypatch.setattr(heads, "_CELLS_AT_ONCE", 6 * LABELS)
-    np.testing.assert_equal(head.decide(rows), expected)
+    chosen, probabilities = head.decide(rows)
+    np.testing.assert_equal(head.decide(rows[3:9]), (chosen[3:9], probabilities[3:9]))

@@ -6,14 +6,14 @@ import numpy as np
 
 from workings.core.arrays import Array, Ragged
 from workings.core.kernel import kernel
-from workings.core.machine import LOW_HALF, eight_bytes, unsigned
-from workings.structures.pairmap import map_of, value_of, values_of
+from workings.core.machine import LOW_HALF, eight_bytes, signed, unsigned
+from workings.structures.pairmap import map_of, values_of
 
 END, LONGEST_NGRAM, NO_ROW = b"</s>", 100, -1
 _NGRAM_FACTOR = np.uint64(116049371)
 _FNV_BASIS, _FNV_PRIME = 2166136261, 16777619
 _END_LENGTH, _END_BYTES = len(END), int.from_bytes(END, "little")
-_OPENING, _CLOSING = ord("<"), ord(">")
+OPENING, CLOSING = ord("<"), ord(">")
 
 
 class Hashing(NamedTuple):
@@ -42,19 +42,15 @@ class Buckets(NamedTuple):
         return buckets + self.first_row
 
 
-def word_hashes(words: Ragged) -> Ragged:
-    hashes = np.empty(words.size, np.uint32)
-    _hash_all(words, hashes)
-    return Ragged(hashes.view(np.int32), np.arange(words.size + 1))
-
-
-def word_ngrams(hashes: Array, hashing: Hashing) -> list[tuple[int, Array]]:
+def word_ngrams(words: Ragged, hashing: Hashing) -> list[tuple[int, Array]]:
     """For each length, the bucket of the run that starts at each word."""
-    wide, found = hashes.astype(np.int64).view(np.uint64), []  # fastText widens its hashes as signed numbers
-    combined = wide
-    for length in range(2, min(hashing.word_ngrams, len(wide)) + 1):
-        combined = combined[:-1] * _NGRAM_FACTOR + wide[length - 1 :]
-        found.append((length, (combined % np.uint64(hashing.buckets)).astype(np.int32)))
+    hashes, found = np.empty(words.size, np.int32), []
+    _hash_all(words, hashes)
+    combined = hashes.astype(np.int64)
+    for length in range(2, min(hashing.word_ngrams, words.size) + 1):
+        buckets = np.empty(words.size - length + 1, np.int32)
+        lengthen_ngrams(combined, hashes[length - 1 :], hashing, buckets)
+        found.append((length, buckets))
     return found
 
 
@@ -67,15 +63,16 @@ def character_runs(words: Ragged, hashing: Hashing) -> Ragged:
     return Ragged(runs.values[: runs.offsets[-1]], runs.offsets)
 
 
-def count_runs(words: Ragged, uses: Array, hashing: Hashing, buckets: Buckets, counts: Array) -> None:
-    """Add each word's uses to the rows of its runs of characters."""
-    _count_runs(_marked(words), uses, hashing, buckets, np.empty(LONGEST_NGRAM, np.int32), counts)
-
-
 def _marked(words: Ragged) -> Ragged:
     marked = Ragged(np.empty(words.offsets[-1] + 2 * words.size, np.uint8), np.zeros(words.size + 1, np.int64))
     _mark(words, marked)
     return marked
+
+
+@kernel
+def is_end(text: Array, start: int, length: int) -> bool:
+    """Whether a word of a padded text is `</s>`."""
+    return (length == _END_LENGTH) & (eight_bytes(text, start) & LOW_HALF == _END_BYTES)
 
 
 @kernel
@@ -85,11 +82,11 @@ def _mark(words: Ragged, marked: Ragged) -> None:
     for number in range(len(words.offsets) - 1):
         first = words.offsets[number]
         length = words.offsets[number + 1] - first
-        if length != _END_LENGTH or eight_bytes(words.values, first) & LOW_HALF != _END_BYTES:
-            marked.values[end] = _OPENING
+        if not is_end(words.values, first, length):
+            marked.values[end] = OPENING
             for at in range(length):
                 marked.values[unsigned(end + 1 + at)] = words.values[unsigned(first + at)]
-            marked.values[end + 1 + length] = _CLOSING
+            marked.values[end + 1 + length] = CLOSING
             end += length + 2
         marked.offsets[number + 1] = end
 
@@ -97,37 +94,52 @@ def _mark(words: Ragged, marked: Ragged) -> None:
 @kernel
 def _mixed(state: int, byte: int) -> int:
     """FNV-1a, but with each byte taken as signed."""
-    return (state ^ (byte - 256 * (byte > 127))) * _FNV_PRIME & LOW_HALF
+    return (state ^ np.int8(byte)) * _FNV_PRIME & LOW_HALF
+
+
+@kernel
+def word_hash(text: Array, start: int, end: int) -> int:
+    """The FNV-1a hash of text[start:end]. fastText widens it as a signed number."""
+    state = _FNV_BASIS
+    for at in range(start, end):
+        state = _mixed(state, text[unsigned(at)] + 0)
+    return signed(np.int32(state))
 
 
 @kernel
 def _hash_all(words: Ragged, hashes: Array) -> None:
-    """Each word's FNV-1a hash, as fastText takes it."""
+    """Give each word its hash."""
     for word in range(len(hashes)):
-        state = _FNV_BASIS
-        for at in range(words.offsets[word], words.offsets[word + 1]):
-            state = _mixed(state, words.values[at] + 0)
-        hashes[word] = state
+        hashes[word] = word_hash(words.values, words.offsets[word], words.offsets[word + 1])
 
 
 @kernel
-def _runs_from(word: Array, start: int, hashing: Hashing, buckets: Array) -> int:
+def lengthen_ngrams(combined: Array, next_hashes: Array, hashing: Hashing, buckets: Array) -> None:
+    """Add the next word to each run's hash in `combined`, and give the longer runs their buckets."""
+    for run in range(len(next_hashes)):
+        state = unsigned(combined[run]) * _NGRAM_FACTOR + unsigned(signed(next_hashes[run]))
+        combined[run] = state
+        buckets[run] = state % unsigned(hashing.buckets)
+
+
+@kernel
+def runs_from(word: Array, start: int, hashing: Hashing, buckets: Array) -> int:
     """The buckets of the runs of characters that start at a byte, and how many. `<` and `>` alone are no runs."""
-    if word[start] & 0xC0 == 0x80:
+    if word[unsigned(start)] & 0xC0 == 0x80:
         return 0
     state = _FNV_BASIS
     length = 0
     count = 0
     for at in range(start, len(word)):
-        state = _mixed(state, word[at] + 0)
+        state = _mixed(state, word[unsigned(at)] + 0)
         is_last = at + 1 == len(word)
-        ends_character = is_last or word[at + 1] & 0xC0 != 0x80
-        length += ends_character
-        if length > hashing.longest:
-            break
-        if ends_character and length >= hashing.shortest and (length > 1 or (start > 0 and not is_last)):
-            buckets[count] = state % hashing.buckets
-            count += 1
+        if is_last or word[unsigned(at + 1)] & 0xC0 != 0x80:
+            length += 1
+            if hashing.shortest <= length <= hashing.longest and (length > 1 or (start > 0 and not is_last)):
+                buckets[unsigned(count)] = np.uint32(state) % np.uint32(hashing.buckets)
+                count += 1
+            if length >= hashing.longest:
+                break
     return count
 
 
@@ -138,18 +150,5 @@ def _list_runs(marked: Ragged, hashing: Hashing, runs: Ragged) -> None:
     for number in range(len(runs.offsets) - 1):
         word = marked.values[marked.offsets[number] : marked.offsets[number + 1]]
         for start in range(len(word)):
-            count += _runs_from(word, start, hashing, runs.values[count:])
+            count += runs_from(word, start, hashing, runs.values[count:])
         runs.offsets[number + 1] = count
-
-
-@kernel
-def _count_runs(marked: Ragged, uses: Array, hashing: Hashing, buckets: Buckets, scratch: Array, counts: Array) -> None:
-    """Lists only the runs from one byte at a time, as a word may be a whole text."""
-    for number in range(len(uses)):
-        word = marked.values[marked.offsets[number] : marked.offsets[number + 1]]
-        for start in range(len(word)):
-            for run in range(_runs_from(word, start, hashing, scratch)):
-                bucket = scratch[run]
-                row = value_of(buckets.kept, 0, bucket, NO_ROW) if buckets.is_pruned else buckets.first_row + bucket
-                if row != NO_ROW:
-                    counts[unsigned(row)] += uses[number]

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
+from workings.classifier.settings import LEAST_PROBABILITY
 from workings.core.arrays import Array
 from workings.core.errors import require_choice, require_range
 from workings.core.stored import Stored
@@ -66,7 +68,10 @@ class Prediction(_Ranked):
     def _deferred(cls, label: Label | None, probability: float, labels: Sequence[Label], row: Array) -> Self:
         """One whose `probabilities` are made from the row when they are first read."""
         prediction = object.__new__(cls)
-        vars(prediction).update(label=label, probability=probability, _columns=(labels, row))
+        fields = prediction.__dict__
+        fields["label"] = label
+        fields["probability"] = probability
+        fields["_columns"] = labels, row
         return prediction
 
     def __getitem__(self, name: str) -> Any:
@@ -137,19 +142,32 @@ class Rule:
     thresholds: Mapping[Label, float]
     least: float | None = None
 
+    def __post_init__(self) -> None:
+        if self.least is not None:
+            LEAST_PROBABILITY.checked("min", self.least)
+
     def apply(self, likeliest: Array, probabilities: Array) -> Decisions:
         is_filled = likeliest != NO_LABEL
         if self.multi_label:
-            bars = np.maximum(self._bars(0.5), self.least or 0)
+            bars = np.maximum(self._bars, self.least or 0)
             return Decisions(likeliest, (probabilities >= bars) & is_filled[:, None], probabilities, likeliest)
         chosen = likeliest
         if self.thresholds:
-            chosen = np.where(is_filled, one_label(probabilities, self._bars(np.nan)), NO_LABEL)
+            chosen = np.where(is_filled, one_label(probabilities, self._bars), NO_LABEL)
         proposed = np.where(chosen == NO_LABEL, likeliest, chosen)
         if self.least:
             is_sure = probabilities[np.arange(len(chosen)), chosen] >= self.least
             chosen = np.where(is_sure, chosen, NO_LABEL)
         return Decisions(likeliest, chosen, probabilities, proposed)
+
+    def prediction(self, likeliest: int, probability: float, row: Array) -> Answer:
+        """For one text, from its likeliest label, that label's probability, and those of all."""
+        if likeliest == NO_LABEL:
+            return MultiLabelPrediction([], {}) if self.multi_label else Prediction(None, None, {})
+        if self.multi_label or self.thresholds:
+            return self.predictions(self.apply(np.array([likeliest]), row[None]))[0]
+        is_sure = not self.least or probability >= self.least
+        return Prediction._deferred(self.labels[likeliest] if is_sure else None, probability, self.labels, row)
 
     def predictions(self, decisions: Decisions) -> Records[Answer]:
         labels = self.labels
@@ -180,8 +198,9 @@ class Rule:
             for likeliest, chosen, confidence, row in zip(*columns, decisions.probabilities, strict=True)
         )
 
-    def _bars(self, otherwise: float) -> Array:
-        return threshold_row(self.thresholds, self.labels, otherwise)
+    @cached_property
+    def _bars(self) -> Array:
+        return threshold_row(self.thresholds, self.labels, 0.5 if self.multi_label else np.nan)
 
 
 def one_label(probabilities: Array, thresholds: Array) -> Array:

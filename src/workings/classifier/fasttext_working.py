@@ -26,7 +26,7 @@ _stepped = Operator("stepped σ", _tabled_sigmoid)
 def reasons(head: FastTextHead, evidence: Evidence, verdict: Verdict) -> Reasons:
     labels = list(verdict.probabilities)
     names = [f"fork {number}" for number in range(1, len(labels) + 1)] if head.loss == "hs" else labels
-    [scores] = head.scores(evidence.row)
+    scores = head.scores(evidence.row)
     scorers = scorers_of(names, head.weights_of(evidence.row.indices), np.zeros(len(names)), scores)
     if head.loss == "softmax":
         return softmax_reasons(evidence, scorers, verdict, temperature=1)

@@ -8,11 +8,12 @@ from functools import cache, cached_property
 from typing import Protocol
 
 import numpy as np
-from scipy import sparse
 
-from workings.classifier.long_texts import WINDOW, Sparse, as_row, count_apart
+from workings.algorithms.rows import SparseRows
+from workings.classifier.long_texts import WINDOW, count_apart
 from workings.classifier.ngrams import LONGEST, Ngrams
 from workings.classifier.settings import WEIGHTINGS
+from workings.classifier.sparse_rows import Sparse, as_scipy, one_below_another, side_by_side
 from workings.core.arrays import Array, Ragged, offsets_of, read_only
 from workings.core.errors import UsageError, require_range
 from workings.core.kernel import kernel
@@ -33,7 +34,10 @@ class Featurizer(Protocol):
     def size(self) -> int:
         """The number of columns."""
 
-    def matrix(self, chunk: Chunk) -> Sparse: ...
+    def rows(self, chunk: Chunk) -> SparseRows: ...
+
+    def matrix(self, chunk: Chunk) -> Sparse:
+        """The same rows, for SciPy."""
 
     def locate(self, text: str) -> tuple[list[str], list[tuple[int, str, list[int]]]]:
         """The text's words; and for each use of a feature its column, its name, and the words that it covers."""
@@ -75,10 +79,10 @@ class Channel:
     ngrams: Ngrams
     scales: Array
 
-    def matrix(self, chunk: Chunk, weighting: str) -> Sparse:
-        matrix = count_apart(chunk, self._counts, self._counts_in_windows)
-        weigh(matrix, self.scales, weighting)
-        return matrix
+    def rows(self, chunk: Chunk, weighting: str) -> SparseRows:
+        rows = count_apart(chunk, self._counts, self._counts_in_windows)
+        weigh_rows(rows, read_only(self.scales), WEIGHTINGS.index(weighting))
+        return rows
 
     def name(self, number: int) -> str:
         symbols, is_words = list(self.ngrams.spell(number)), isinstance(self.units, Lexicon)
@@ -87,35 +91,31 @@ class Channel:
         ]
         return " ".join(names) if is_words else f"[{''.join(names)}]"
 
-    def _counts(self, chunk: Chunk) -> Sparse:
+    def _counts(self, chunk: Chunk) -> SparseRows:
         symbols = self.units.encode(chunk)
         ids = self.ngrams.find(with_boundaries(symbols))
         return self._counts_between(ids, symbols.offsets + np.arange(chunk.size + 1))
 
-    def _counts_in_windows(self, text: Chunk) -> Sparse:
+    def _counts_in_windows(self, text: Chunk) -> SparseRows:
         """The row that `_counts` would give, in its order too: by length, and then by first use."""
         stream = with_boundaries(self.units.encode(text))
         counts, newcomers = np.zeros(self.ngrams.size), []
         for start in range(0, len(stream) - 1, WINDOW):
             ids = self.ngrams.find(stream[start : start + WINDOW + self.ngrams.order])
             found = self._counts_between(ids, np.array([0, min(WINDOW, ids.shape[1])]))
-            newcomers.append(found.indices[counts[found.indices] == 0])
-            counts[found.indices] += found.data
+            newcomers.append(found.columns[counts[found.columns] == 0])
+            counts[found.columns] += found.values
         columns = np.concatenate(newcomers)
         columns = columns[np.argsort(self.ngrams.lengths()[columns], kind="stable")]
-        return as_row(counts[columns], columns, self.ngrams.size)
+        return SparseRows(offsets_of([len(columns)]), columns, counts[columns].astype(np.float32))
 
-    def _counts_between(self, ids: Array, edges: Array) -> Sparse:
+    def _counts_between(self, ids: Array, edges: Array) -> SparseRows:
         """A row for the n-grams that start from each edge up to the next."""
-        offsets = np.zeros(len(edges), np.int32)
-        columns = np.empty(ids.size + 1, np.int32)
-        counts = np.empty(ids.size + 1, np.float32)
-        cells = np.zeros(self.ngrams.size, np.int32)
-        _count(ids, edges, read_only(self.scales), cells, columns, counts, offsets)
-        used = slice(offsets[-1])
-        return sparse.csr_array(
-            (counts[used].copy(), columns[used].copy(), offsets), (len(edges) - 1, self.ngrams.size)
-        )
+        room = ids.size + 1
+        counts = SparseRows(np.zeros(len(edges), np.int64), np.empty(room, np.int32), np.empty(room, np.float32))
+        count_ngrams(ids, edges, read_only(self.scales), np.zeros(self.ngrams.size, np.int32), counts)
+        used = slice(counts.offsets[-1])
+        return SparseRows(counts.offsets, counts.columns[used].copy(), counts.values[used].copy())
 
 
 @dataclass(frozen=True)
@@ -187,12 +187,17 @@ class Features:
     def used(self) -> Array:
         return np.concatenate([channel.scales for channel in self.channels]) > 0
 
+    def rows(self, chunk: Chunk) -> SparseRows:
+        rows, *others = (channel.rows(chunk, self.weighting) for channel in self.channels)
+        for width, other in zip(self._firsts[1:].tolist(), others, strict=False):
+            rows = side_by_side(rows, width, other)
+        return rows
+
     def matrix(self, chunk: Chunk) -> Sparse:
-        parts = [channel.matrix(chunk, self.weighting) for channel in self.channels]
-        return sparse.hstack(parts, "csr") if len(parts) > 1 else parts[0]
+        return as_scipy(self.rows(chunk), self.size)
 
     def stacked(self, chunks: Iterable[Chunk], threads: int | None) -> Sparse:
-        return sparse.vstack(list(map_chunks(self.matrix, chunks, threads)), "csr")
+        return as_scipy(one_below_another(list(map_chunks(self.rows, chunks, threads))), self.size)
 
     def name(self, column: int) -> str:
         channel, number = self._channel_of(column)
@@ -276,10 +281,9 @@ class Features:
 
 
 @kernel
-def _count(
-    ids: Array, edges: Array, scales: Array, cells: Array, columns: Array, counts: Array, offsets: Array
-) -> None:
-    """`cells[n-gram]` is one past where it was last written."""
+def count_ngrams(ids: Array, edges: Array, scales: Array, cells: Array, rows: SparseRows) -> None:
+    """Count what starts between each two edges. `cells[n-gram]`, 0 at first, is one past where it was last written."""
+    offsets, columns, counts = rows
     written = 0
     for document in range(len(edges) - 1):
         first = written
@@ -305,12 +309,14 @@ def smoothed_idf(texts: int, document_frequencies: Array) -> Array:
 
 def weigh(counts: Sparse, scales: Array, weighting: str) -> None:
     """In place. `scales` has each column's idf, or 1."""
-    _weigh(counts.indptr, counts.indices, counts.data, read_only(scales), WEIGHTINGS.index(weighting))
+    rows = SparseRows(counts.indptr.astype(np.int64), counts.indices, counts.data)
+    weigh_rows(rows, read_only(scales), WEIGHTINGS.index(weighting))
 
 
 @kernel
-def _weigh(offsets: Array, columns: Array, values: Array, scales: Array, weighting: int) -> None:
+def weigh_rows(rows: SparseRows, scales: Array, weighting: int) -> None:
     """From counts, in place. TF-IDF is (1 + ln count) × idf, scaled to length 1."""
+    offsets, columns, values = rows
     for document in range(len(offsets) - 1):
         first = offsets[document]
         end = offsets[document + 1]

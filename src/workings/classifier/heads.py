@@ -1,22 +1,21 @@
 """From features to scores, and from scores to probabilities."""
 
+import math
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from scipy import sparse
 
-from workings.algorithms.rows import SparseRows
 from workings.classifier.multi_label import Sigmoids
+from workings.classifier.sparse_rows import times
 from workings.classifier.sparse_weights import LARGEST_WEIGHT as LARGEST_WEIGHT
 from workings.classifier.sparse_weights import SparseWeights
-from workings.core.arrays import Array, read_only
+from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import LANES, prefetch, signed, unsigned
 from workings.core.stored import Stored
 
 COLDEST = 1e-6
-_ROWS_AHEAD, _CELLS_AT_ONCE = 24, 1 << 22
+_LOWEST_SCORE = -1e300
 
 
 class Head(Protocol):
@@ -24,6 +23,14 @@ class Head(Protocol):
         """For each row, its label's number and the probability of every label."""
 
     def pack(self) -> Stored: ...
+
+
+class Calibration(NamedTuple):
+    """From scores to probabilities, as kernels take it. A softmax has no `slopes` or `intercepts`."""
+
+    temperature: float
+    slopes: Array
+    intercepts: Array
 
 
 @dataclass
@@ -37,24 +44,21 @@ class Linear:
     sigmoids: Sigmoids | None = None
 
     def decide(self, matrix: Any) -> tuple[Array, Array]:
-        rows, height = matrix.shape[0], _CELLS_AT_ONCE // len(self.bias) + 1
-        if rows <= height:
-            return self.decide_by(finite(self.scores(matrix)))
-        chosen, probabilities = np.empty(rows, np.intp), np.empty((rows, len(self.bias)))
-        for first in range(0, rows, height):  # so that the result is the only large table
-            part = slice(first, first + height)
-            chosen[part], probabilities[part] = self.decide(matrix[part])
-        return chosen, probabilities
+        return self.decide_by(self.scores(matrix))
 
     def decide_by(self, scores: Array) -> tuple[Array, Array]:
-        if self.sigmoids is None:
-            return scores.argmax(axis=1), softmax(scores, self.temperature)
-        probabilities = self.sigmoids.probabilities(scores)
-        return probabilities.argmax(axis=1), probabilities
+        """The scores are overwritten, so that with many labels there is only one large table."""
+        chosen, table = np.empty(len(scores), np.intp), np.require(scores, float, "CW")
+        _decide_all(table, self.calibration(), chosen)
+        return chosen, table
+
+    def calibration(self) -> Calibration:
+        sigmoids = self.sigmoids or Sigmoids.identity(0)
+        return Calibration(float(self.temperature), sigmoids.slopes.astype(float), sigmoids.intercepts.astype(float))
 
     def scores(self, matrix: Any) -> Array:
         scores = self.weights.scores(matrix) if isinstance(self.weights, SparseWeights) else times(matrix, self.weights)
-        return scores + self.bias
+        return np.add(scores, self.bias, out=scores if scores.dtype == self.bias.dtype else None)
 
     def weights_of(self, features: Array) -> Array:
         """A row for each of these features, with its weight for every label."""
@@ -106,7 +110,7 @@ def _rows(table: Array | SparseWeights, features: Array) -> Array:
 
 def finite(scores: Array) -> Array:
     """Unsmoothed Naive Bayes can rule out every label, and then they are all alike."""
-    return np.maximum(scores, -1e300, dtype=float)
+    return np.maximum(scores, _LOWEST_SCORE, dtype=float)
 
 
 def softmax(scores: Array, temperature: float = 1) -> Array:
@@ -116,26 +120,45 @@ def softmax(scores: Array, temperature: float = 1) -> Array:
     return weights
 
 
-def times(matrix: Any, weights: Array) -> Array:
-    """SciPy's product waits for each row of weights in turn, and its sums of 32 bits drift in a long text."""
-    if not (sparse.issparse(matrix) and matrix.format == "csr" and matrix.dtype == weights.dtype == np.float32):
-        return matrix @ weights
-    product = np.zeros((matrix.shape[0], weights.shape[1]))
-    _add_rows(SparseRows.of(matrix), read_only(np.ascontiguousarray(weights)), product)
-    return product
+@kernel
+def _decide_all(scores: Array, calibration: Calibration, chosen: Array) -> None:
+    """Turn each row's scores into its probabilities, and fill in its label."""
+    for row in range(len(chosen)):
+        chosen[row] = decide_by_scores(scores[row], calibration)
 
 
 @kernel
-def _add_rows(rows: SparseRows, weights: Array, product: Array) -> None:
-    """Add the sparse rows times the weights to `product`."""
-    width = weights.shape[1]
-    for row in range(len(product)):
-        sums = product[row]
-        for i in range(rows.offsets[row], rows.offsets[row + 1]):
-            ahead = width * signed(rows.columns[unsigned(min(i + _ROWS_AHEAD, len(rows.columns) - 1))])
-            for cell in range(0, width + LANES - 1, LANES):
-                prefetch(weights, ahead + min(cell, width - 1))
-            value = np.float64(rows.values[unsigned(i)])
-            own = weights[unsigned(rows.columns[unsigned(i)])]
-            for label in range(width):
-                sums[label] += value * own[label]
+def decide_by_scores(row: Array, calibration: Calibration) -> int:
+    """Turn one text's scores into its probabilities, and give its label."""
+    for label in range(len(row)):
+        row[label] = max(row[label], _LOWEST_SCORE)
+    if not len(calibration.slopes):
+        return softmax_of_row(row, calibration.temperature, row)
+    for label in range(len(row)):
+        log_odds = calibration.slopes[label] * row[label] + calibration.intercepts[label]
+        odds = math.exp(-abs(log_odds))
+        row[label] = (1 if log_odds >= 0 else odds) / (1 + odds)
+    return _first_highest(row)
+
+
+@kernel
+def softmax_of_row(scores: Array, temperature: float, probabilities: Array) -> int:
+    """Fill in the probabilities, and give the label with the highest score."""
+    best = _first_highest(scores)
+    highest, total = scores[best], 0.0
+    for label in range(len(scores)):
+        probabilities[label] = math.exp((scores[label] - highest) / temperature)
+        total += probabilities[label]
+    for label in range(len(scores)):
+        probabilities[label] /= total
+    return best
+
+
+@kernel
+def _first_highest(values: Array) -> int:
+    """Its place."""
+    best, highest = 0, values[0]
+    for place in range(len(values)):
+        if values[place] > highest:
+            best, highest = place, values[place]
+    return best

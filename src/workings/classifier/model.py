@@ -1,62 +1,53 @@
 """The `Classifier`."""
 
 import pkgutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, Unpack, overload
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 
-from workings.classifier import evaluation, explaining, preparation, summary, text_fields
-from workings.classifier.deciding import NO_LABEL, Answer, Decisions, Rule, label_number, pack_labels, unpack_labels
-from workings.classifier.features import Features, Featurizer
-from workings.classifier.fitting import fit, labels_mismatch, row_labels
+from workings.classifier import text_fields
+from workings.classifier.deciding import label_number, pack_labels, unpack_labels
+from workings.classifier.features import Features
 from workings.classifier.formats import fasttext
 from workings.classifier.formats.fasttext_features import HashedFeatures
 from workings.classifier.formats.fasttext_head import FastTextHead
-from workings.classifier.heads import LARGEST_WEIGHT, Head, Linear
-from workings.classifier.records import Columns, decided_batches
-from workings.classifier.review.doubts import Review
-from workings.classifier.review.reading import reading_rows
+from workings.classifier.heads import LARGEST_WEIGHT, Linear
+from workings.classifier.predictor import Predictor
 from workings.classifier.review.settings import ReviewOptions
 from workings.classifier.settings import (
     ALGORITHMS,
-    LEAST_PROBABILITY,
     NETWORKS,
     AlgorithmOptions,
-    CorpusAnswerOptions,
     CorpusEvaluationOptions,
-    CorpusFilterOptions,
     TargetOptions,
     TrainingOptions,
     check_types,
 )
 from workings.classifier.thresholds import check_target
-from workings.core.arrays import Array
-from workings.core.errors import UsageError, require_range
-from workings.core.files import PathLike, check_output, format_suffix
-from workings.core.model import Card, Model
+from workings.core.errors import UsageError
+from workings.core.files import PathLike
+from workings.core.model import Card
 from workings.core.options import options_of, picked, settings_from
-from workings.core.output_kinds import records_kind
 from workings.core.stored import Stored
-from workings.documents.batch_writer import Target, writing_batches
-from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
-from workings.documents.corpus import FORMATS, Corpus, Data, Reading
-from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpus
-from workings.documents.frames import plain_texts
+from workings.documents.corpus import Reading
 from workings.documents.labelled import LabelledData, read_labelled
-from workings.documents.labels import Label, label_text
-from workings.explain.results import Records
+from workings.documents.labels import Label
 from workings.explain.working import Working
-from workings.index.evidence import EvidenceSource
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon, choose_units
-from workings.vectors.model import Vectors
-from workings.vectors.space import Space
+
+# Training, judging and explaining are imported where they are used, so that a command that only predicts starts soon.
+if TYPE_CHECKING:
+    from workings.classifier.evaluation import Evaluation, MultiLabelEvaluation
+    from workings.classifier.review.doubts import Review
+    from workings.index.evidence import EvidenceSource
+    from workings.vectors.model import Vectors
 
 
-class Classifier(Model):
+class Classifier(Predictor):
     """A model that gives each text, or each row of numbers, one label or several. Make one with `train` or `load`.
 
     Attributes
@@ -76,10 +67,6 @@ class Classifier(Model):
     """
 
     kind = "classifier"
-
-    def __init__(self, features: Featurizer | None, head: Head, labels: Sequence[Label], card: Card) -> None:
-        self.features, self.head, self.labels, self.card = features, head, list(labels), card
-        self.thresholds: dict[Label, float] = {}
 
     @classmethod
     def train(
@@ -104,6 +91,9 @@ class Classifier(Model):
         >>> wk.Classifier.train(texts, algorithm="naive-bayes", alpha=0.5).labels
         ['food', 'weather']
         """
+        from workings.classifier import summary
+        from workings.classifier.fitting import fit
+
         asked = settings_from(TrainingOptions, options)
         check_target(asked.precision, asked.recall, asked.label)
         reading = picked(Reading, options)
@@ -129,7 +119,7 @@ class Classifier(Model):
         *,
         output: PathLike | None = None,
         **options: Unpack[ReviewOptions],
-    ) -> Review:
+    ) -> "Review":
         """List the rows likeliest to be mislabelled, each judged by models that saw neither it nor a copy of it.
 
         Parameters
@@ -163,161 +153,12 @@ class Classifier(Model):
         features, head, labels = fasttext.read(Path(path))
         return cls(features, head, labels, Card({"algorithm": "fasttext", "loss": head.loss}))
 
-    @property
-    def takes_texts(self) -> bool:
-        """Whether it was trained on texts, and not on rows of numbers."""
-        return self.features is not None
-
-    @property
-    def multi_label(self) -> bool:
-        """Whether it gives a text any number of labels, and not exactly one."""
-        return isinstance(self.head, Linear) and self.head.sigmoids is not None
-
-    @property
-    def text_fields(self) -> tuple[str, ...]:
-        """The fields that it reads from a record, if it was trained on several."""
-        return text_fields.names(self.card)
-
-    @overload
-    def predict(self, text: str | Mapping[str, Any], *, min: float | None = None) -> Answer: ...
-    @overload
-    def predict(self, text: Iterable[Any], *, min: float | None = None) -> Records[Answer]: ...
-    def predict(self, text: str | Iterable[Any], *, min: float | None = None) -> Answer | Records[Answer]:
-        """Give a Prediction for a text, or a list of them for many. With several labels it is a MultiLabelPrediction.
-
-        Parameters
-        ----------
-        text
-            A str, or a dict of its `text_fields`; many in a list, a series or a data frame; or a matrix, if the model
-            was trained on one.
-        min
-            Give no label at a lower probability, and so leave unsure texts open.
-
-        Examples
-        --------
-        >>> model = wk.Classifier.train(["hot soup", "cold rain"], ["food", "weather"], algorithm="naive-bayes")
-        >>> [prediction.label for prediction in model.predict(["soup", "rain", "snow", ""], min=0.6)]
-        ['food', 'weather', None, None]
-        """
-        text = text_fields.as_record(self.card, text)
-        if isinstance(text, str) or (isinstance(text, Mapping) and self.text_fields):
-            return self.predict([text], min=min)[0]
-        rule = self._rule(min)
-        return rule.predictions(rule.apply(*self._likeliest(text)))
-
-    def decide(self, texts: Any, *, min: float | None = None, threads: int | None = None) -> tuple[Array, Array]:
-        """Predict as NumPy arrays, which is quicker than `predict` for many texts.
-
-        Parameters
-        ----------
-        texts
-            Many texts, or a matrix if the model was trained on one.
-        min
-            As for `predict`.
-        threads
-            All cores by default.
-
-        Returns
-        -------
-        chosen
-            The place in `labels` of each text's label, or −1 for a text that is empty or left open. With several
-            labels, a row of booleans for each text.
-        probabilities
-            A row for each text, and a column for each label.
-        """
-        decisions = self._rule(min).apply(*self._likeliest(texts, threads))
-        return decisions.chosen, decisions.probabilities
-
-    def predict_corpus(
-        self, data: Data, *, min: float | None = None, threads: int | None = None, **reading: Unpack[Reading]
-    ) -> Iterator[Answer]:
-        """Stream what `predict` gives for each document of a corpus.
-
-        Parameters
-        ----------
-        data
-            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
-        min
-            As for `predict`.
-        threads
-            All cores by default.
-        """
-        rule = self._rule(min)
-        texts = (batch.texts for batch in self._corpus(data, reading).batches())
-        decided = map_chunks(partial(self._decisions, rule=rule), texts, threads)
-        return (prediction for decisions in decided for prediction in rule.predictions(decisions))
-
-    def write_predictions(
-        self, data: Data, output: Target, *, threads: int | None = None, **options: Unpack[CorpusAnswerOptions]
-    ) -> None:
-        """Copy each record of a corpus, with the fields `prediction` and `probability` added.
-
-        Parameters
-        ----------
-        data
-            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
-        output
-            The file to write, in the format that its name shows, or a function that takes its bytes.
-        threads
-            All cores by default.
-        """
-        asked = settings_from(CorpusAnswerOptions, options)
-        corpus = self._corpus(data, picked(Reading, options))
-        columns, format = Columns(self.labels, asked.top, asked.probabilities), None
-        if not callable(output):
-            check_output(output, corpus.files, records_kind(format_suffix(output), are_predictions=True))
-            format = FORMATS.get(format_suffix(output))
-        with writing_batches(output, needs_fields=True) as writer:
-            for decided in decided_batches(corpus, partial(self._decisions, rule=self._rule(asked.min)), threads):
-                writer.write(decided.batch, range(decided.batch.texts.size), columns.fields(decided, format))
-
-    def filter(self, data: Data, output: Target, *, label: Label, **options: Unpack[CorpusFilterOptions]) -> Filtered:
-        """Copy the documents whose probability of a label is within bounds, and add it to each as a field.
-
-        Parameters
-        ----------
-        data
-            A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
-        output
-            The file for the documents that are kept, or a function that takes its bytes.
-        label
-            The label whose probability is the score.
-
-        Examples
-        --------
-        >>> model = wk.Classifier.train(["hot soup", "cold rain"], ["food", "weather"], algorithm="naive-bayes")
-        >>> model.filter(["more soup", "more rain"], "food.jsonl", label="food", min=0.5).kept
-        1
-        """
-        asked = settings_from(CorpusFilterOptions, options)
-        bounds = Bounds(asked.min, asked.max, asked.min_percentile, asked.max_percentile)
-        measure = self._measure(label, asked.field)
-        measure.check(bounds)
-        corpus = self._corpus(data, picked(Reading, options))
-        return filter_corpus(corpus, measure, bounds, output, asked.rejected, asked.threads)
-
-    def _measure(self, label: Label, field: str | None = None) -> Measure:
-        """What `filter` goes by."""
-        number = label_number(label, self.labels)
-        name = field or f"probability_{label_text(self.labels[number])}"
-
-        def values(chunk: Chunk) -> dict[str, Array]:
-            likeliest, probabilities = self._decide_chunk(chunk)
-            return {name: np.where(likeliest == NO_LABEL, np.nan, probabilities[:, number])}
-
-        return Measure(
-            values,
-            name,
-            check_bound=lambda bound: require_range(0, 1, a_probability=bound),
-            telling_fields=[field or "probability_"],
-        )
-
     def evaluate(
         self,
         data: LabelledData | Any,
         labels: Iterable[object] | None = None,
         **options: Unpack[CorpusEvaluationOptions],
-    ) -> evaluation.Evaluation | evaluation.MultiLabelEvaluation:
+    ) -> "Evaluation | MultiLabelEvaluation":
         """Measure F1 and calibration on labelled data, and find the most confident mistakes.
 
         The result is an Evaluation, or with several labels a MultiLabelEvaluation. Its `save` writes a report.
@@ -333,6 +174,10 @@ class Classifier(Model):
         >>> model.evaluate(["soup", "cold soup, cold"], ["food", "food"]).accuracy
         0.5
         """
+        from workings.classifier import evaluation
+        from workings.classifier.fitting import labels_mismatch, row_labels
+        from workings.classifier.review.reading import reading_rows
+
         asked = settings_from(CorpusEvaluationOptions, options)
         check_target(asked.precision, asked.recall, asked.label)
         judging = {"folds": asked.folds, "threads": asked.threads, **picked(TargetOptions, options)}
@@ -353,7 +198,7 @@ class Classifier(Model):
         text: str | Mapping[str, Any] | Sequence[float],
         *,
         label: Label | None = None,
-        evidence: EvidenceSource | None = None,
+        evidence: "EvidenceSource | None" = None,
     ) -> Working:
         """Show each word's part in a decision, and the terms that add up to the score.
 
@@ -372,6 +217,8 @@ class Classifier(Model):
         >>> model.explain("more soup").result.label
         'food'
         """
+        from workings.classifier import explaining
+
         witness = None if evidence is None else explaining.witness_of(evidence, self.card, self.features)
         read = partial(explaining.read_by_features, self, self.features, self.head, witness)
         working = explaining.explain(self, text, label, read)
@@ -393,8 +240,11 @@ class Classifier(Model):
             return {f"x{number}": weight for number, weight in enumerate(column)}
         return {self.features.name(number): column[number] for number in np.flatnonzero(self.features.used).tolist()}
 
-    def embeddings(self) -> Vectors:
+    def embeddings(self) -> "Vectors":
         """Give the word vectors that `cbow` has learned for its task."""
+        from workings.vectors.model import Vectors
+        from workings.vectors.space import Space
+
         lexicon = self.features.channels[0].units if isinstance(self.features, Features) else None
         if not (isinstance(self.head, Linear) and "embeddings" in self.head.kept and isinstance(lexicon, Lexicon)):
             raise UsageError("this classifier has no word vectors", "Train with --algorithm cbow.")
@@ -434,44 +284,10 @@ class Classifier(Model):
             settings.number("alpha", float, 0, LARGEST_WEIGHT)
         return cls(features, head, labels, card)
 
-    def _rule(self, least: float | None = None) -> Rule:
-        least = None if least is None else LEAST_PROBABILITY.checked("min", least)
-        return Rule(self.labels, self.multi_label, self.thresholds, least)
-
-    def _corpus(self, data: Data, reading: Reading) -> Corpus:
-        data, reading = text_fields.as_trained(self.card, data, reading)
-        return Corpus.of(data, **reading)
-
-    def _as_trained(self, corpus: Corpus) -> Corpus:
-        return self._corpus(corpus, {})
-
-    def _decisions(self, chunk: Chunk, rule: Rule) -> Decisions:
-        return rule.apply(*self._decide_chunk(chunk))
-
-    def _likeliest(self, texts: Any, threads: int | None = None) -> tuple[Array, Array]:
-        """Each text's likeliest label and all its probabilities, before any threshold."""
-        if not self.takes_texts:
-            return self.head.decide(self._numeric(texts))
-        chunks = in_chunks(map(as_bytes, plain_texts(texts, self.card.settings.get("text_field"))))
-        parts = list(map_chunks(self._decide_chunk, chunks, threads)) or [self._decide_chunk(Chunk.of([]))]
-        return np.concatenate([chosen for chosen, _ in parts]), np.vstack([probabilities for _, probabilities in parts])
-
     def _retrained(self, rows: Any, gold: Sequence[Any], threads: int | None) -> Self:
         """A model with the same settings, and thresholds that are chosen in the same way."""
         target = picked(TargetOptions, self.card.settings)
         return self.train(rows, gold, threads=threads, multi_label=self.multi_label, **self._options(), **target)
-
-    def _decide_chunk(self, chunk: Chunk) -> tuple[Array, Array]:
-        if self.features is None:
-            raise UsageError("this classifier was trained on rows of numbers", "Give it a matrix, in Python.")
-        chosen, probabilities = self.head.decide(self.features.matrix(chunk))
-        return np.where(chunk.filled(), chosen, NO_LABEL), probabilities
-
-    def _numeric(self, data: Any) -> Any:
-        matrix, width = preparation.as_matrix(data), self.sizes()["features"]
-        if matrix.shape[1] != width:
-            raise UsageError(f"the matrix has {matrix.shape[1]} columns", f"Give it {width}, as in training.")
-        return matrix
 
     def _options(self) -> dict[str, Any]:
         """Those that train this model again."""

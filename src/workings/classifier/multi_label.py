@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from workings.core.arrays import Array
 from workings.core.stored import Stored
@@ -55,6 +54,8 @@ class Sigmoids:
 
     def probabilities(self, scores: Array) -> Array:
         """Of each label, from `scores` with a column for each."""
+        from scipy.special import expit  # slow to import, and a linear model predicts without it
+
         return expit(self.slopes * scores + self.intercepts)
 
     def pack(self) -> Stored:
@@ -96,7 +97,7 @@ def _platt(scores: Array, targets: Array, weights: Array | float, prior: Array, 
     curves = np.repeat(prior[:, None], scores.shape[1], axis=1)
     least = losses(curves)
     for _ in range(_NEWTON_STEPS):
-        found = expit(curves[0] * scores + curves[1])
+        found = Sigmoids(*curves).probabilities(scores)
         errors, bends = weights * (found - targets), weights * found * (1 - found)
         gradient = np.array([(errors * scores).sum(axis=0), errors.sum(axis=0)])
         gradient += pull[:, None] * (curves - prior[:, None])

@@ -6,12 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from workings.core.arrays import Array
+from workings.core.kernel import kernel
+from workings.core.machine import unsigned
 from workings.core.stored import Stored
-from workings.structures.pairmap import map_of, number_pairs, values_of
+from workings.structures.pairmap import map_of, number_pairs, prefetch_pair, value_of
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
 
 ABSENT = UNKNOWN  # that symbol is never a feature, so its number can stand for every n-gram that has none
 LONGEST = 1000  # units, in a given vocabulary
+_FETCHED_AHEAD = 32
 
 
 class Ngrams:
@@ -48,11 +51,8 @@ class Ngrams:
 
     def find(self, stream: Array) -> Array:
         """A row for each length: the number of the n-gram that starts at each place, or ABSENT."""
-        ids = np.full((self.order, len(stream) - 1), ABSENT, np.int32)
-        ids[0] = stream[:-1]
-        for length in range(2, self.order + 1):
-            places, prefixes, lasts = _extensions(ids[length - 2], stream, length)
-            ids[length - 1, places] = values_of(self._numbers, prefixes, lasts, ABSENT)
+        ids = np.empty((self.order, len(stream) - 1), np.int32)
+        find_ngrams(stream, self.numbers, ids)
         return ids
 
     def lengths(self) -> Array:
@@ -68,7 +68,8 @@ class Ngrams:
         yield number
 
     @cached_property
-    def _numbers(self) -> Array:
+    def numbers(self) -> Array:
+        """A map from an n-gram and the symbol after it to the number of both together."""
         return map_of(self.parts[:, 0], self.parts[:, 1], np.arange(self.symbols, self.size))
 
 
@@ -80,3 +81,24 @@ def _extensions(shorter: Array, stream: Array, length: int) -> tuple[Array, Arra
         can_grow &= stream[length - 2 : -1] != BOUNDARY
     places = np.flatnonzero(can_grow)
     return places, shorter[places], lasts[places]
+
+
+@kernel
+def find_ngrams(stream: Array, numbers: Array, ids: Array) -> None:
+    """Fill a row of `ids` for each length, up to the last place of the stream at which a symbol stands."""
+    places = len(stream) - 1
+    for at in range(places):
+        ids[0, at] = stream[at]
+    for shorter in range(1, len(ids)):
+        prefixes, lasts, found = ids[shorter - 1], stream[shorter:], ids[shorter]
+        for at in range(-_FETCHED_AHEAD, places):
+            ahead = unsigned(at + _FETCHED_AHEAD)
+            if at + _FETCHED_AHEAD < len(lasts):
+                prefetch_pair(numbers, prefixes[ahead], lasts[ahead])
+            if at >= 0:
+                here = unsigned(at)
+                can_grow = at < len(lasts) and prefixes[here] != ABSENT and lasts[here] != UNKNOWN
+                if can_grow and (shorter == 1 or stream[unsigned(at + shorter - 1)] != BOUNDARY):
+                    found[here] = value_of(numbers, prefixes[here], lasts[here], ABSENT)
+                else:
+                    found[here] = ABSENT

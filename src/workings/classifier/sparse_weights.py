@@ -1,18 +1,27 @@
 """The weights of a model with many labels, most of which have nothing to do with most features."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from workings.algorithms.rows import SparseRows
+from workings.classifier.sparse_rows import as_rows
 from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
-from workings.core.machine import unsigned
+from workings.core.machine import prefetch, unsigned
 from workings.core.stored import Stored
 
 LARGEST_WEIGHT = float(np.finfo(np.float32).max)
+
+
+class Listed(NamedTuple):
+    """SparseWeights as kernels take them."""
+
+    offsets: Array
+    labels: Array
+    values: Array
+    base: Array
 
 
 @dataclass(frozen=True)
@@ -53,11 +62,13 @@ class SparseWeights:
 
     def scores(self, matrix: Any) -> Array:
         """The matrix times this table."""
-        matrix = sparse.csr_array(matrix)
-        product = np.outer(matrix.astype(float).sum(axis=1), self.base)
-        offsets, labels, values = map(read_only, (self.offsets, self.labels, self.values))
-        _add_listed(SparseRows.of(matrix), offsets, labels, values, product)
+        rows = as_rows(matrix)
+        product = np.empty((len(rows.offsets) - 1, len(self.base)))
+        _multiply(rows, self.for_kernels(), product)
         return product
+
+    def for_kernels(self) -> Listed:
+        return Listed(*map(read_only, (self.offsets, self.labels, self.values, self.base)))
 
     def pack(self) -> Stored:
         return Stored({}, {"offsets": self.offsets, "labels": self.labels, "values": self.values, "base": self.base})
@@ -74,11 +85,23 @@ class SparseWeights:
 
 
 @kernel
-def _add_listed(rows: SparseRows, offsets: Array, labels: Array, values: Array, product: Array) -> None:
-    """Add the sparse rows times the listed values to `product`."""
+def _multiply(rows: SparseRows, table: Listed, product: Array) -> None:
+    """Fill `product` with the sparse rows times the table."""
     for row in range(len(product)):
-        sums = product[row]
-        for i in range(rows.offsets[row], rows.offsets[row + 1]):
-            feature, value = rows.columns[i], np.float64(rows.values[i])
-            for cell in range(offsets[feature], offsets[feature + 1]):
-                sums[labels[unsigned(cell)]] += value * values[unsigned(cell)]
+        first, end = rows.offsets[row], rows.offsets[row + 1]
+        times_listed(rows.columns[first:end], rows.values[first:end], table, product[row])
+
+
+@kernel
+def times_listed(columns: Array, values: Array, table: Listed, sums: Array) -> None:
+    """Fill `sums` with one sparse row times the table."""
+    total = 0.0
+    for i in range(len(columns)):
+        prefetch(table.offsets, columns[i])
+        total += values[i]
+    for label in range(len(sums)):
+        sums[label] = total * table.base[label]
+    for i in range(len(columns)):
+        feature, value = columns[i], np.float64(values[i])
+        for cell in range(table.offsets[feature], table.offsets[feature + 1]):
+            sums[table.labels[unsigned(cell)]] += value * table.values[unsigned(cell)]

@@ -50,6 +50,7 @@ class NeuralClassifier(Neural, Classifier):
     """A text longer than the context is read in parts, whose scores are averaged."""
 
     variant = "neural-classifier"
+    _one_text = None
 
     def __init__(self, machine: Machine, labels: Sequence[Label], card: Card, sigmoids: Sigmoids | None = None) -> None:
         self.machine = machine

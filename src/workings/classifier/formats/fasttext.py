@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.algorithms.fasttext_hashing import Hashing
-from workings.classifier.formats.fasttext_features import LABEL, HashedFeatures
+from workings.classifier.formats.fasttext_counting import LABEL
+from workings.classifier.formats.fasttext_features import HashedFeatures
 from workings.classifier.formats.fasttext_head import FastTextHead
 from workings.classifier.formats.quantized import CENTROIDS, QuantizedMatrix
 from workings.core.arrays import Array, Ragged

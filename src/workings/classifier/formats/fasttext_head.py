@@ -1,21 +1,52 @@
 """From the mean of a text's vectors to its probabilities, under each of fastText's four losses."""
 
+import math
 from collections import deque
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from workings.classifier.formats.quantized import QuantizedMatrix
-from workings.classifier.heads import softmax, times
-from workings.core.arrays import Array
+from workings.algorithms.rows import SparseRows
+from workings.classifier.formats.quantized import Codes, QuantizedMatrix, add_coded_rows
+from workings.classifier.heads import softmax_of_row
+from workings.classifier.sparse_rows import add_rows, as_rows
+from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
 from workings.core.stored import Stored
 from workings.documents.fasttext_file import LOSSES
 
 _LARGEST_SCORE = 700  # whose exponential is finite
-_CELLS_AT_ONCE = 1 << 15  # so that the steps from scores to probabilities stay in the cache
+_MOST_DECODED = 1 << 23  # cells of a quantised matrix: 32 MB. A larger one is decoded row by row.
+_SOFTMAX, _TREE, _EACH_ALONE = range(3)
+_DIMENSIONS_AT_ONCE = 4
+_REACH, _STEPS_PER_UNIT = 8, 32  # of fastText's table of the sigmoid
+_SIGMOID = 1 / (1 + np.exp(-np.linspace(-_REACH, _REACH, 2 * _REACH * _STEPS_PER_UNIT + 1)))
+
+
+class Layers(NamedTuple):
+    """A FastTextHead as kernels take it. The vectors are either `embeddings` or `codes`, and the other is empty."""
+
+    embeddings: Array
+    codes: Codes
+    dim: int
+    outputs: Array  # by dimension, with zeros up to a multiple of _DIMENSIONS_AT_ONCE
+    loss: int
+    children: Array  # of each fork of the tree
+
+
+class Activations(NamedTuple):
+    """One text's way through the layers."""
+
+    mean: Array
+    scores: Array
+    reached: Array  # the probability of the path to each node of the tree
+
+    @classmethod
+    def empty(cls, layers: Layers) -> "Activations":
+        dim, labels = layers.outputs.shape
+        return cls(np.zeros(dim), np.zeros(labels), np.zeros(2 * labels - 1))
 
 
 class FastTextHead:
@@ -25,18 +56,17 @@ class FastTextHead:
         self._embeddings, self._outputs, self._counts, self.loss = embeddings, outputs, counts, loss
 
     def decide(self, matrix: Any) -> tuple[Array, Array]:
-        means, labels = self._means(matrix), len(self._counts)
-        chosen, probabilities = np.empty(len(means), np.intp), np.empty((len(means), labels))
-        height = _CELLS_AT_ONCE // labels + 1
-        for first in range(0, len(means), height):
-            part = slice(first, first + height)
-            probabilities[part] = self._probabilities(self._scores(means[part]))
-            chosen[part] = labels - 1 - probabilities[part, ::-1].argmax(axis=1)  # ties go to the last
+        rows = as_rows(matrix)
+        texts = len(rows.offsets) - 1
+        chosen, probabilities = np.empty(texts, np.intp), np.empty((texts, len(self._counts)))
+        _decide_all(rows, self.layers, Activations.empty(self.layers), chosen, probabilities)
         return chosen, probabilities
 
-    def scores(self, matrix: Any) -> Array:
-        """Of the labels, or under `hs` of the tree's forks."""
-        return self._scores(self._means(matrix))
+    def scores(self, row: Any) -> Array:
+        """For one text: those of the labels, or under `hs` of the tree's forks."""
+        activations, labels = Activations.empty(self.layers), len(self._counts)
+        _decide_all(as_rows(row), self.layers, activations, np.empty(1, np.intp), np.empty((1, labels)))
+        return activations.scores
 
     def weights_of(self, columns: Array) -> Array:
         """What each of these features adds to each score."""
@@ -87,50 +117,88 @@ class FastTextHead:
         return children
 
     @cached_property
-    def _outputs_by_dimension(self) -> Array:
-        return np.ascontiguousarray(self._outputs.T, float)
-
-    def _means(self, matrix: Any) -> Array:
-        if isinstance(self._embeddings, QuantizedMatrix):
-            return self._embeddings.weighted_sums(matrix)
-        return times(matrix, self._embeddings)
-
-    def _scores(self, means: Array) -> Array:
-        scores = np.zeros((len(means), len(self._counts)))
-        _multiply(means, self._outputs_by_dimension, scores)
-        return scores
-
-    def _probabilities(self, scores: Array) -> Array:
-        if self.loss == "softmax":
-            return softmax(scores)
-        if self.loss == "hs":
-            labels = len(self._counts)
-            odds = np.exp(scores.T[: labels - 1].clip(-_LARGEST_SCORE, _LARGEST_SCORE), order="C")
-            reached = np.empty((2 * labels - 1, len(scores)))
-            _descend(self._children, odds, reached)
-            return reached[:labels].T
-        stepped = 1 / (1 + np.exp(-np.floor(scores.clip(-8, 8) * 32) / 32))  # a table of 512 steps from −8 to 8
-        return np.where(np.abs(scores) > 8, scores > 0, stepped)
+    def layers(self) -> Layers:
+        embeddings, codes, dim = self._embeddings, Codes.none(), self._outputs.shape[1]
+        if isinstance(embeddings, QuantizedMatrix):
+            if len(embeddings) * dim <= _MOST_DECODED:
+                embeddings = embeddings[:]
+            else:
+                embeddings, codes = np.zeros((0, dim), np.float32), embeddings.for_kernels()
+        outputs = np.ascontiguousarray(np.pad(self._outputs.T, [(0, -dim % _DIMENSIONS_AT_ONCE), (0, 0)]), float)
+        loss = {"softmax": _SOFTMAX, "hs": _TREE}.get(self.loss, _EACH_ALONE)
+        return Layers(read_only(embeddings), codes, dim, outputs, loss, self._children)
 
 
 @kernel
-def _multiply(means: Array, outputs: Array, scores: Array) -> None:
-    """Add the product to `scores`. BLAS would start threads, and round a text differently alone and in a batch."""
-    for text in range(len(means)):
-        sums = scores[text]
-        for dimension in range(len(outputs)):
-            value, weights = means[text, dimension], outputs[dimension]
-            for label in range(len(sums)):
-                sums[label] += value * weights[label]
+def _decide_all(
+    rows: SparseRows, layers: Layers, activations: Activations, chosen: Array, probabilities: Array
+) -> None:
+    """Fill in each row's label and probabilities."""
+    for row in range(len(chosen)):
+        first, end = rows.offsets[row], rows.offsets[row + 1]
+        columns, shares = rows.columns[first:end], rows.values[first:end]
+        chosen[row] = decide_by_shares(columns, shares, layers, activations, probabilities[row])
 
 
 @kernel
-def _descend(children: Array, odds: Array, reached: Array) -> None:
-    """reached[node, text] is the probability of the path to a node, given the odds of turning right at each fork."""
-    labels = len(children) + 1
+def decide_by_shares(
+    columns: Array, shares: Array, layers: Layers, activations: Activations, probabilities: Array
+) -> int:
+    """Fill in one text's probabilities, and give its label. Ties go to the last."""
+    mean, scores = activations.mean[: layers.dim], activations.scores
+    for dimension in range(len(mean)):
+        mean[dimension] = 0
+    if len(layers.embeddings):
+        add_rows(columns, shares, layers.embeddings, mean)
+    else:
+        add_coded_rows(columns, shares, layers.codes, mean)
+    _multiply(activations.mean, layers.outputs, scores)
+    if layers.loss == _SOFTMAX:
+        softmax_of_row(scores, 1.0, probabilities)
+    elif layers.loss == _TREE:
+        _descend(layers.children, scores, activations.reached, probabilities)
+    else:
+        _stepped_sigmoids(scores, probabilities)
+    best, highest = 0, 0.0
+    for label in range(len(probabilities)):
+        if probabilities[label] >= highest:
+            best, highest = label, probabilities[label]
+    return best
+
+
+@kernel
+def _multiply(mean: Array, outputs: Array, scores: Array) -> None:
+    """Fill `scores` with the product. BLAS would start threads, and round a text differently alone and in a batch."""
+    for label in range(len(scores)):
+        scores[label] = 0
+    for part in range(len(mean) // _DIMENSIONS_AT_ONCE):
+        d = _DIMENSIONS_AT_ONCE * part
+        x0, x1, x2, x3 = mean[d], mean[d + 1], mean[d + 2], mean[d + 3]
+        w0, w1, w2, w3 = outputs[d], outputs[d + 1], outputs[d + 2], outputs[d + 3]
+        for label in range(len(scores)):
+            scores[label] += (x0 * w0[label] + x1 * w1[label]) + (x2 * w2[label] + x3 * w3[label])
+
+
+@kernel
+def _descend(children: Array, scores: Array, reached: Array, probabilities: Array) -> None:
+    """A label's probability is that of the path to it. A fork's score is the log odds of turning right there."""
+    labels = len(probabilities)
     reached[-1] = 1
     for fork in range(len(children) - 1, -1, -1):
-        here, left, right = reached[labels + fork], reached[children[fork, 0]], reached[children[fork, 1]]
-        for text in range(len(here)):
-            left[text] = here[text] / (1 + odds[unsigned(fork), text])
-            right[text] = left[text] * odds[unsigned(fork), text]
+        odds = math.exp(min(max(scores[unsigned(fork)], -_LARGEST_SCORE), _LARGEST_SCORE))
+        left = reached[unsigned(labels + fork)] * (1 / (1 + odds))
+        reached[unsigned(children[unsigned(fork), 0])] = left
+        reached[unsigned(children[unsigned(fork), 1])] = left * odds
+    for label in range(labels):
+        probabilities[label] = reached[label]
+
+
+@kernel
+def _stepped_sigmoids(scores: Array, probabilities: Array) -> None:
+    """fastText's sigmoid is a table of 512 steps from −8 to 8."""
+    for label in range(len(scores)):
+        score = scores[label]
+        if abs(score) <= _REACH:
+            probabilities[label] = _SIGMOID[math.floor(score * _STEPS_PER_UNIT) + _REACH * _STEPS_PER_UNIT]
+        else:
+            probabilities[label] = score > 0

@@ -7,21 +7,33 @@ the row's norm:
 """
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.rows import SparseRows
-from workings.classifier.heads import times
-from workings.core.arrays import Array
+from workings.core.arrays import Array, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import prefetch, signed, unsigned
 from workings.core.stored import Stored
 
 CENTROIDS = 256
-_CELLS_AT_ONCE = 1 << 23  # that are decoded: 32 MB
 _ROWS_AHEAD = 16
+
+
+class Codes(NamedTuple):
+    """A QuantizedMatrix as kernels take it."""
+
+    codes: Array
+    centroids: Array
+    width: int
+    norm_codes: Array
+    norms: Array
+
+    @classmethod
+    def none(cls) -> "Codes":
+        """Of a matrix without rows."""
+        codes, centroids = np.zeros((0, 0), np.uint8), np.zeros((0, 0), np.float32)
+        return QuantizedMatrix(codes, centroids, 1, codes.ravel(), centroids.ravel()).for_kernels()
 
 
 @dataclass
@@ -46,17 +58,9 @@ class QuantizedMatrix:
         _decode(codes, self.centroids, self.width, self.norms[self.norm_codes[rows]], decoded)
         return decoded
 
-    def weighted_sums(self, weights: Any) -> Array:
-        """The sparse `weights` times this matrix. A small one is decoded once, and a large one row by row."""
-        if len(self) * self.shape[1] <= _CELLS_AT_ONCE:
-            return times(weights, self._whole)
-        rows, sums = SparseRows.of(weights), np.zeros((weights.shape[0], self.shape[1]))
-        _add_rows(rows, self.norms[self.norm_codes[rows.columns]], self.codes, self.centroids, self.width, sums)
-        return sums
-
-    @cached_property
-    def _whole(self) -> Array:
-        return self[:]
+    def for_kernels(self) -> Codes:
+        codes, centroids, norm_codes, norms = map(read_only, (self.codes, self.centroids, self.norm_codes, self.norms))
+        return Codes(codes, centroids, self.width, norm_codes, norms)
 
     def pack(self) -> Stored:
         arrays = {"codes": self.codes, "centroids": self.centroids, "norm_codes": self.norm_codes, "norms": self.norms}
@@ -88,16 +92,32 @@ def _decode(codes: Array, centroids: Array, width: int, norms: Array, decoded: A
 
 
 @kernel
-def _add_rows(rows: SparseRows, norms: Array, codes: Array, centroids: Array, width: int, sums: Array) -> None:
-    """Add the sparse rows times the matrix to `sums`. `norms` has one for each of their cells."""
-    dim, parts = sums.shape[1], codes.shape[1]
-    for row in range(len(sums)):
-        own = sums[row]
-        for cell in range(rows.offsets[row], rows.offsets[row + 1]):
-            prefetch(codes, parts * signed(rows.columns[min(cell + _ROWS_AHEAD, len(rows.columns) - 1)]))
-            value, code, norm = np.float64(rows.values[cell]), codes[rows.columns[cell]], norms[cell]
-            part, part_end = 0, width
-            for column in range(dim):
-                if column == part_end:
-                    part, part_end = part + 1, part_end + width
-                own[column] += value * (norm * centroids[code[unsigned(part)], column])
+def add_coded_rows(columns: Array, values: Array, matrix: Codes, sums: Array) -> None:
+    """Add one sparse row times the matrix to `sums`."""
+    parts = matrix.codes.shape[1]
+    for cell in range(-_ROWS_AHEAD, len(columns)):
+        if cell + _ROWS_AHEAD < len(columns):
+            ahead = signed(columns[unsigned(cell + _ROWS_AHEAD)])
+            prefetch(matrix.codes, parts * ahead)
+            prefetch(matrix.codes, parts * ahead + parts - 1)
+            prefetch(matrix.norm_codes, ahead)
+        if cell >= 0:
+            row = unsigned(columns[unsigned(cell)])
+            _add_decoded(matrix, row, np.float64(values[unsigned(cell)]), sums)
+
+
+@kernel
+def _add_decoded(matrix: Codes, row: int, value: float, sums: Array) -> None:
+    """Add the value times a row of the matrix to `sums`."""
+    code, norm = matrix.codes[row], matrix.norms[matrix.norm_codes[row]]
+    done = 0
+    if matrix.width == 2:  # fastText's default
+        for part in range(len(sums) // 2):
+            centroid = matrix.centroids[code[part]]
+            sums[2 * part] += value * (norm * centroid[2 * part])
+            sums[2 * part + 1] += value * (norm * centroid[2 * part + 1])
+        done = len(sums) // 2
+    for part in range(done, len(code)):
+        centroid = matrix.centroids[code[unsigned(part)]]
+        for column in range(part * matrix.width, min((part + 1) * matrix.width, len(sums))):
+            sums[unsigned(column)] += value * (norm * centroid[unsigned(column)])

@@ -14,8 +14,8 @@ from scipy.special import expit, softmax
 
 from workings.classifier.algorithms import svm
 from workings.classifier.algorithms.base import Examples
-from workings.classifier.heads import times
 from workings.classifier.settings import Settings
+from workings.classifier.sparse_rows import times
 from workings.classifier.sparse_weights import SparseWeights
 from workings.core.arrays import Array
 from workings.core.kernel import kernel

@@ -1,0 +1,94 @@
+"""`predict` of one text takes a path of its own, which must give just what a batch gives."""
+
+import copy
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from samples import labelled, mixed_text
+
+import workings as wk
+from workings.algorithms.fasttext_hashing import Hashing
+from workings.classifier import one_text
+from workings.classifier.formats.fasttext_features import HashedFeatures
+from workings.classifier.formats.fasttext_head import FastTextHead
+from workings.core.arrays import Ragged
+from workings.core.model import Card
+
+USUAL = [
+    *labelled(20, seed=1)[0],
+    "The Café isn’t open.\nIt RAINS\r\nagain",
+    "Поезд опаздывает.",
+    "今日は雨です。",
+    "?",
+]
+HOSTILE = ["", " \t\r\n\v\f", "\0", "\u3000", "a\0b", "</s>", "cat </s> dog", "__label__a", "__label__", "\ud800 cat"]
+HOSTILE += ["x" * 3000, "a " * 3000, *mixed_text(150)]
+
+
+def hashed(loss, hashing, kept=None):
+    random, words = np.random.default_rng(0), ["</s>", *sorted(set(" ".join(USUAL[:10]).split()))]
+    features = HashedFeatures(Ragged.of_bytes([word.encode() for word in words]), hashing, kept)
+    embeddings, outputs = (random.normal(size=(rows, 7)).astype(np.float32) for rows in (features.size, 40))
+    head = FastTextHead(embeddings, outputs, np.arange(40, 0, -1), loss)
+    return wk.Classifier(features, head, list(map(str, range(40))), Card({"algorithm": "fasttext", "loss": loss}))
+
+
+MODELS = {
+    "softmax": lambda: hashed("softmax", Hashing(1, 0, 0, 0)),
+    "ova": lambda: hashed("ova", Hashing(3, 1_000_000, 1, 5)),
+    "pruned tree": lambda: hashed("hs", Hashing(2, 5000, 2, 4), np.arange(4999, 0, -3, np.int32)),
+}
+
+
+@pytest.fixture(scope="module", params=MODELS)
+def model(request):
+    return MODELS[request.param]()
+
+
+def test_one_text_gets_what_a_batch_gives_it(model):
+    texts = USUAL + HOSTILE
+    assert [model.predict(text) for text in texts] == model.predict(texts)
+
+
+def test_a_usual_text_needs_no_chunk(model, monkeypatch):
+    expected = model.predict(USUAL)
+    monkeypatch.setattr(wk.Classifier, "_decide_chunk", None)
+    assert list(map(model.predict, USUAL)) == expected
+
+
+@pytest.mark.parametrize("unit", ["a ", "!", "é", "qz"])
+def test_texts_around_the_longest_that_one_call_takes(model, unit):
+    fitting = one_text.LONGEST // len(unit.encode())
+    texts = [unit * fitting, unit * (fitting + 1)]
+    assert list(map(model.predict, texts)) == model.predict(texts)
+
+
+def test_changed_thresholds_and_labels_hold_from_the_next_call(model):
+    model, texts = copy.copy(model), USUAL + HOSTILE[:3]
+    first, expected = model.predict(texts[0]), model.predict(texts[:1])[0]
+    middle = float(np.median([max(one.probabilities.values()) for one in model.predict(USUAL)]))
+    assert [model.predict(text, min=middle) for text in texts] == model.predict(texts, min=middle)
+    model.thresholds[first.label] = 1.0
+    assert list(map(model.predict, texts)) == model.predict(texts)
+    model.thresholds.clear()
+    model.labels[:] = [f"new {label}" for label in model.labels]
+    assert list(map(model.predict, texts)) == model.predict(texts)
+    assert first == expected
+    with pytest.raises(wk.UsageError, match="min"):
+        model.predict(texts[0], min=2)
+
+
+def test_threads_share_a_model_and_a_pickled_one_agrees(model):
+    texts = (USUAL + HOSTILE) * 5
+    expected = model.predict(texts)
+    model.predict(texts[0])
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(pickle.loads(pickle.dumps(model)).predict, texts))
+    assert pickle.loads(pickle.dumps(found)) == expected
+
+
+def test_the_published_identifier_too(lid_176, parallel):
+    model, texts = wk.load(lid_176), parallel[::50] + HOSTILE
+    assert list(map(model.predict, texts)) == model.predict(texts)
