@@ -65,12 +65,12 @@ class Dictionary(NamedTuple):
         """The words come by falling count."""
         contexts, rows = channel.rows(words)
         starts = np.zeros((1 << (words.size * _MOST_KEYS // 2).bit_length()) + 2, np.int32)
-        filed, keys = np.empty(words.size * _MOST_KEYS, np.int64), np.empty(_MOST_KEYS + _PREFIX, np.int64)
-        symbols = channel.symbols(words.values)
+        keys, symbols = np.empty(_MOST_KEYS + _PREFIX, np.int64), channel.symbols(words.values)
         _count_keys(words, symbols, channel.vowels, keys, starts)
         np.cumsum(starts, out=starts)
+        filed = np.empty(starts[-1], np.int64)
         _file(words, symbols, channel.vowels, keys, starts, filed)
-        costs, filed = channel.costs(contexts), filed[: starts[-1]].copy()
+        costs = channel.costs(contexts)
         return cls(words, rows.values, priors.astype(np.float32), costs, channel.vowels, starts, filed)
 
     def search(

@@ -9,9 +9,9 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from workings.algorithms.edit_distance import (
     DELETE,
@@ -24,12 +24,11 @@ from workings.algorithms.edit_distance import (
     best_alignment,
     restricted_distance,
 )
-from workings.core.arrays import Array, Ragged
+from workings.core.arrays import Array, Ragged, offsets_of
+from workings.core.kernel import kernel
 from workings.core.stored import Stored
-from workings.documents.chunk import as_bytes
 from workings.speller.distance import Alignment
 from workings.speller.keyboards import LAYOUTS, neighboring_keys
-from workings.tokenizer.training.symbols import code_points
 
 # Symbols: a word's edge, any letter outside the alphabet, and then the alphabet.
 EDGE, OTHER, FIRST_LETTER = range(3)
@@ -37,6 +36,7 @@ MOST_LETTERS = 126
 _VOWELS = "aeiouyæøœıаеиоуыэюяієαεηιουω"
 _DELETE, _SWAP, _SUBSTITUTE = range(3)  # columns: these, a substitution for each symbol, an insertion for each
 _DOUBT, _MOST_USES = 3.0, 2**48
+_CONTEXTS_AT_ONCE = 256  # whose rates fit the processor's cache
 _POWER = 1.2  # lists of errors are richer in bad ones than real text is
 
 # The first guess: a rate for each kind of slip, and how many times that rate is added where the slip is likelier.
@@ -47,7 +47,19 @@ _AT_FIRST_LETTER, _OTHER_TYPED = 0.25, 0.05  # these two multiply it
 
 
 def codes_of(words: Sequence[str]) -> Ragged:
-    return code_points(Ragged.of_bytes(list(map(as_bytes, words))))
+    codes = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), "<i4")
+    return Ragged(codes, offsets_of(np.fromiter(map(len, words), np.int64, len(words))))
+
+
+class _Factors(NamedTuple):
+    """What the pairs show at one width of context: a row for each of the `groups`, and a row of ones for all others."""
+
+    groups: Array
+    table: Array
+
+    def of(self, groups: Array) -> Array:
+        places = np.searchsorted(self.groups, groups)
+        return self.table[np.where(self.groups.take(places, mode="clip") == groups, places, -1)]
 
 
 @dataclass(frozen=True)
@@ -80,34 +92,31 @@ class Channel:
         return np.array([bool(base) and base in _VOWELS for base in self._bases])
 
     def symbols(self, codes: Array) -> Array:
-        places = np.minimum(np.searchsorted(self.alphabet, codes), len(self.alphabet) - 1)
-        return np.where(self.alphabet[places] == codes, places + FIRST_LETTER, OTHER).astype(np.int32)
+        return self._symbol_of_code.take(codes, mode="clip")
 
     def rows(self, words: Ragged) -> tuple[Array, Ragged]:
         """The distinct contexts of some words; and for each word, the rows among them of its start and its letters."""
         stream = np.insert(self.symbols(words.values), words.offsets, EDGE).astype(np.int64)
         before = np.where(stream[:-1] == EDGE, EDGE, np.roll(stream, 1)[:-1])
-        contexts, rows = np.unique((before * self.size + stream[:-1]) * self.size + stream[1:], return_inverse=True)
-        return contexts, Ragged(rows.astype(np.int32), words.offsets + np.arange(words.size + 1))
+        contexts = (before * self.size + stream[:-1]) * self.size + stream[1:]
+        is_there = np.zeros(self.size**3, np.bool_)
+        is_there[contexts] = True
+        distinct, row_of = np.flatnonzero(is_there), np.empty(len(is_there), np.int32)
+        row_of[distinct] = np.arange(len(distinct))
+        return distinct, Ragged(row_of[contexts], words.offsets + np.arange(words.size + 1))
 
     def costs(self, contexts: Array) -> Costs:
         """−ln of each rate ^ _POWER."""
-        known, everything = len(self.contexts), np.append(self.contexts, contexts)
-        rates = self._guess(everything)
-        if known:
-            size = self.size
-            rates *= self._overall_factors(rates[:known] * self.chances[:, None])
-            for keys in (everything // size % size, everything % size**2, everything // size, everything):
-                groups = np.unique(keys, return_inverse=True)[1]
-                shape = groups.max() + 1, known
-                members = sparse.csr_array((np.ones(known), (groups[:known], np.arange(known))), shape)
-                expected = members @ (rates[:known] * self.chances[:, None])
-                rates *= ((members @ self.slips + _DOUBT) / (expected + _DOUBT))[groups]
-        rates = rates[known:].clip(1e-12, 0.5)
-        costs = (-_POWER * np.log(rates)).astype(np.float32)
-        keep = -np.log((1 - rates.sum(axis=1)).clip(0.3)).astype(np.float32)
-        substitute, insert = np.split(costs[:, _SUBSTITUTE:], 2, axis=1)
-        return Costs(keep, substitute.copy(), costs[:, _DELETE].copy(), insert.copy(), costs[:, _SWAP].copy())
+        keep, delete, swap = np.empty((3, len(contexts)), np.float32)
+        substitute, insert = np.empty((2, len(contexts), self.size), np.float32)
+        for first in range(0, len(contexts), _CONTEXTS_AT_ONCE):
+            part = slice(first, first + _CONTEXTS_AT_ONCE)
+            rates = self._rates(contexts[part]).clip(1e-12, 0.5)
+            costs = -_POWER * np.log(rates)
+            keep[part] = -np.log((1 - rates.sum(axis=1)).clip(0.3))
+            substitute[part], insert[part] = np.split(costs[:, _SUBSTITUTE:], 2, axis=1)
+            delete[part], swap[part] = costs[:, _DELETE], costs[:, _SWAP]
+        return Costs(keep, substitute, delete, insert, swap)
 
     def align(self, meant: str, typed: str) -> Alignment:
         source, target = codes_of([meant]), codes_of([typed]).values
@@ -159,10 +168,50 @@ class Channel:
         """Each symbol's letter without its accents."""
         return ["", "", *(unicodedata.normalize("NFD", chr(code))[0] for code in self.alphabet.tolist())]
 
+    @cached_property
+    def _symbol_of_code(self) -> Array:
+        """Its last cell stands for all higher codes."""
+        symbols = np.full(int(self.alphabet.max(initial=0)) + 2, OTHER, np.int32)
+        symbols[self.alphabet] = FIRST_LETTER + np.arange(len(self.alphabet))
+        return symbols
+
+    def _rates(self, contexts: Array) -> Array:
+        rates = self._guess(contexts)
+        if len(self.contexts):
+            overall, narrower = self._factors
+            rates *= overall
+            for factors, groups in zip(narrower, self._groups(contexts), strict=True):
+                rates *= factors.of(groups)
+        return rates
+
+    def _groups(self, contexts: Array) -> list[Array]:
+        """Ever narrower: the letter, with the one after, with the one before, and with both."""
+        return [contexts // self.size % self.size, contexts % self.size**2, contexts // self.size, contexts]
+
+    @cached_property
+    def _factors(self) -> tuple[Array, list[_Factors]]:
+        """For each kind of slip wherever it happens, and then by each of the `_groups`."""
+        rates, chances = self._guess(self.contexts), self.chances[:, None]
+        overall = (self.slips.sum(axis=0) + _DOUBT) / ((rates * chances).sum(axis=0) + _DOUBT)
+        rates *= overall
+        narrower = []
+        for groups in self._groups(self.contexts):
+            distinct, members = np.unique(groups, return_inverse=True)
+            seen, expected = np.zeros((2, len(distinct) + 1, rates.shape[1]))
+            _add_by_group(self.slips.astype(float), members, seen)
+            _add_by_group(rates * chances, members, expected)
+            narrower.append(_Factors(distinct, (seen + _DOUBT) / (expected + _DOUBT)))
+            rates *= narrower[-1].table[members]
+        return overall, narrower
+
+    @cached_property
+    def _guess_by_letter(self) -> Array:
+        return np.hstack([np.zeros((self.size, _SUBSTITUTE)), self._substitutions(), self._insertions()])
+
     def _guess(self, contexts: Array) -> Array:
         """Vowels, accents, neighbouring keys and double letters go wrong most, and a word's first letter least."""
         before, letter, after = contexts // self.size**2, contexts // self.size % self.size, contexts % self.size
-        rates = np.hstack([np.zeros((self.size, _SUBSTITUTE)), self._substitutions(), self._insertions()])[letter]
+        rates = self._guess_by_letter[letter]
         is_letter = letter != EDGE
         doubling = np.where(letter == before, _DOUBLE_DELETED, 0)
         rates[:, _DELETE] = np.where(is_letter, _DELETION_RATE * (1 + doubling + self.vowels[letter]), 0)
@@ -192,6 +241,11 @@ class Channel:
         """A letter that is hardly used is hardly typed by mistake, and a word's edge never is."""
         return np.append([0, _OTHER_TYPED], self.commonness)
 
-    def _overall_factors(self, expected: Array) -> Array:
-        """For each kind of slip, wherever it happens."""
-        return (self.slips.sum(axis=0) + _DOUBT) / (expected.sum(axis=0) + _DOUBT)
+
+@kernel
+def _add_by_group(rows: Array, groups: Array, sums: Array) -> None:
+    """Add each row to that of its group."""
+    for number in range(len(rows)):
+        row, own = rows[number], sums[groups[number]]
+        for column in range(len(row)):
+            own[column] += row[column]

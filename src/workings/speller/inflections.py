@@ -6,7 +6,7 @@ words that end so whose other form is known too.
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import permutations
 
 _SHORTEST_STEM, _LONGEST_ENDING = 3, 5
@@ -19,15 +19,15 @@ class Inflections:
         """The words come by falling count."""
         self._known = set(words)
         endings_of: dict[str, list[str]] = defaultdict(list)
-        self._stems_of: dict[tuple[str, str], list[str]] = defaultdict(list)  # by their last letters and an ending
+        self._stems_before: dict[str, list[str]] = defaultdict(list)  # an ending
         for word in words[:_STUDIED_WORDS]:
             for stem, ending in _cuts(word):
                 endings_of[stem].append(ending)
-                for letters in range(_LETTERS_BEFORE + 1):
-                    self._stems_of[stem[len(stem) - letters :], ending].append(stem)
+                self._stems_before[ending].append(stem)
         rules = Counter(
             (old, new)
             for stem, endings in endings_of.items()
+            if len(endings) > 1
             if len(stem) > _SHORTEST_STEM or len(words) < _STUDIED_WORDS  # short stems meet by chance
             for old, new in permutations(endings, 2)
             if old[:1] != new[:1]
@@ -36,6 +36,7 @@ class Inflections:
         for (old, new), examples in rules.most_common(_MOST_RULES):
             if examples >= _FEWEST_EXAMPLES:
                 self._old_endings[new].append(old)
+        self._stems = cache(self._group_stems)
         self._reliability = lru_cache(1 << 16)(self._measure)
 
     def relatives(self, word: str) -> dict[str, float]:
@@ -47,9 +48,17 @@ class Inflections:
             if stem + old in self._known
         }
 
+    def _group_stems(self, ending: str) -> dict[str, list[str]]:
+        """Those that take this ending, by their last letters."""
+        groups = defaultdict(list)
+        for stem in self._stems_before.get(ending, ()):
+            for letters in range(_LETTERS_BEFORE + 1):
+                groups[stem[len(stem) - letters :]].append(stem)
+        return groups
+
     def _measure(self, before: str, old: str, new: str) -> float:
         """With few examples, it stays near the reliability after fewer letters."""
-        stems = self._stems_of.get((before, old), [])
+        stems = self._stems(old).get(before, [])
         expected = self._reliability(before[1:], old, new) if before else 0.0
         return (sum(stem + new in self._known for stem in stems) + _DOUBT * expected) / (len(stems) + _DOUBT)
 

@@ -1,6 +1,7 @@
 """The slips that are not edits of letters: marks and spaces that are missing, stray spaces, and known misspellings."""
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -9,8 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.core.arrays import Array, Ragged
-from workings.documents.chunk import as_bytes
+from workings.core.arrays import Array, Ragged, offsets_of
 from workings.speller.context import NO_TOKEN
 from workings.speller.ranked import Ranked, Slip
 from workings.speller.vocabulary import Vocabulary
@@ -20,6 +20,7 @@ from workings.tokenizer.lexicon import UNKNOWN
 _ACCENT_COST, CONTRACTION_COST, _POSSESSIVE_COST = 3.0, 0.5, 7.0
 _PRONOUN_SHARE, _PLURAL_SHARE = 5e-5, 0.01
 _PLAIN_LETTERS = str.maketrans({"œ": "oe", "æ": "ae", "'": None, "’": None})
+_MARK = re.compile("[œæ'’\u0300-\u036f]")
 
 _SPLIT_COST, _SPLIT_COST_PER_LETTER, _LONG_PART = 0.4, 1.5, 4
 _LEAST_SHARE_BY_LENGTH = np.array([0, 3e-3, 1e-4, 0])  # nearly any short string is a word somewhere
@@ -41,7 +42,7 @@ class Marks:
         """The corrections come by falling count."""
         self._vocabulary, self._marked = vocabulary, dict[str, int]()
         for id, name in zip(ids.tolist(), names, strict=True):
-            if not (name.isascii() and name.isalpha()):
+            if not (name.isascii() and name.isalpha()) and not _is_bare(name):
                 accented = name.translate(_PLAIN_LETTERS)
                 bare = "".join(c for c in unicodedata.normalize("NFD", accented) if not "\u0300" <= c <= "\u036f")
                 for spelling in {accented, bare} - {name}:
@@ -57,6 +58,11 @@ class Marks:
         kinds = [has_plural & (clitics == vocabulary.ids(["'s"])), clitics != NO_TOKEN]
         edits = np.select(kinds, [_POSSESSIVE_COST, CONTRACTION_COST], _ACCENT_COST)
         return Ranked.of(Slip.MARKS_LEFT_OUT, ids, vocabulary.counts[ids], edits)
+
+
+def _is_bare(name: str) -> bool:
+    """Most words of most scripts, which so need no look at each letter."""
+    return unicodedata.is_normalized("NFD", name) and not _MARK.search(name)
 
 
 class _Cuts(NamedTuple):
@@ -80,13 +86,13 @@ class Spaces:
         is_common = vocabulary.counts[ids] >= least_shares * vocabulary.total
         self._is_part[ids] = is_common & (vocabulary.tokens[ids, 1] == NO_TOKEN)
         # A prefix is a word that makes many known words out of others.
-        cuts = self._cuts(Ragged.of_bytes(list(map(as_bytes, names))))
+        cuts = self._cuts(Spans.of_texts(names))
         derived = np.bincount(cuts.firsts[cuts.second_lengths > _SHORTEST_STEM], minlength=vocabulary.size)
         self._is_prefix = derived >= max(_PREFIX_SHARE * len(names), _FEWEST_DERIVED)
 
     def split(self, forms: Ragged) -> Ranked:
         """The likeliest way to part each word into two."""
-        cuts = self._cuts(forms)
+        cuts = self._cuts(Spans.of_rows(forms))
         counts = self._vocabulary.pair_counts(cuts.firsts, cuts.seconds)
         allowed = np.flatnonzero(~self._may_be_derived(cuts, counts))
         by_count = allowed[np.lexsort((-counts[allowed], cuts.rows[allowed]))]
@@ -101,13 +107,17 @@ class Spaces:
         split.edits[words] = _SPLIT_COST + _SPLIT_COST_PER_LETTER * np.minimum(shorter, _LONG_PART)
         return split
 
-    def _cuts(self, forms: Ragged) -> _Cuts:
-        rows = np.repeat(np.arange(forms.size), forms.lengths)
-        starts, ends = forms.offsets[rows].astype(np.uint32), forms.offsets[rows + 1].astype(np.uint32)
-        places = np.arange(len(rows), dtype=np.uint32)
-        firsts = self._vocabulary.find(Spans(forms.values, starts, places))
-        seconds = self._vocabulary.find(Spans(forms.values, places, ends))
-        fits = self._is_part[firsts] & self._is_part[seconds]
+    def _cuts(self, forms: Spans) -> _Cuts:
+        lengths = forms.ends - forms.starts
+        rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+        shifts = (forms.starts - offsets_of(lengths)[:-1]).astype(np.uint32)
+        places = np.arange(len(rows), dtype=np.uint32) + shifts[rows]
+        firsts = self._vocabulary.find(Spans(forms.text, forms.starts[rows], places))
+        fits = self._is_part[firsts]
+        rows, places, firsts = rows[fits], places[fits], firsts[fits]
+        starts, ends = forms.starts[rows], forms.ends[rows]
+        seconds = self._vocabulary.find(Spans(forms.text, places, ends))
+        fits = self._is_part[seconds]
         return _Cuts(rows[fits], firsts[fits], seconds[fits], (places - starts)[fits], (ends - places)[fits])
 
     def _may_be_derived(self, cuts: _Cuts, pair_counts: Array) -> Array:
@@ -153,32 +163,28 @@ def drop_halves_of_fixed_phrases(vocabulary: Vocabulary, ranked: Ranked) -> None
     ranked.edits[rows] = np.where(is_half, np.inf, ranked.edits[rows])
 
 
-class _RightWord(NamedTuple):
-    form: str
-    id: int
-    cost: float
-
-
 class Misspellings:
     """The wrong words of the training pairs. Those of one right word share its chance."""
 
     def __init__(self, vocabulary: Vocabulary, pairs: Sequence[Sequence[str]]) -> None:
-        self._vocabulary, self._right_words = vocabulary, dict[str, list[_RightWord]]()
         wrongs, rights = [wrong for wrong, _ in pairs], [right for _, right in pairs]
-        ids, ways = vocabulary.ids(rights), Counter(rights)
+        ids = vocabulary.ids(rights)
+        self._vocabulary, self._rights, self._ids, self._ways = vocabulary, rights, ids, Counter(rights)
+        self._pairs_of: dict[str, tuple[int, ...]] = {}
         # Lists of errors have variants too, such as judgement, which the corpus shows to be in use.
         is_in_use = vocabulary.counts[vocabulary.ids(wrongs)] > _IN_USE_SHARE * vocabulary.counts[ids] + 1
         by_count = np.argsort(-vocabulary.counts[ids], kind="stable")
         for place in by_count[~is_in_use[by_count]].tolist():
-            right = _RightWord(rights[place], ids[place], _KNOWN_COST + math.log(ways[rights[place]]))
-            self._right_words.setdefault(wrongs[place], []).append(right)
+            self._pairs_of[wrongs[place]] = (*self._pairs_of.get(wrongs[place], ()), place)[:_MOST_RIGHT_WORDS]
 
     def corrected(self, words: Sequence[str]) -> Ranked:
         shape = len(words), _MOST_RIGHT_WORDS
         ids, edits = np.full(shape, UNKNOWN, np.int32), np.zeros(shape)
         for row, word in enumerate(words):
-            for column, right in enumerate(self._right_words.get(word, ())[:_MOST_RIGHT_WORDS]):
+            for column, place in enumerate(self._pairs_of.get(word, ())):
+                right = self._rights[place]
                 # They also have freaks and mere mix-ups, such as she for it.
-                unlikeness = 1 - SequenceMatcher(None, word, right.form).ratio()
-                ids[row, column], edits[row, column] = right.id, right.cost + _UNLIKE_COST * unlikeness**2
+                unlikeness = 1 - SequenceMatcher(None, word, right).ratio()
+                ids[row, column] = self._ids[place]
+                edits[row, column] = _KNOWN_COST + math.log(self._ways[right]) + _UNLIKE_COST * unlikeness**2
         return Ranked.of(Slip.KNOWN_MISSPELLING, ids, self._vocabulary.counts[ids], edits)

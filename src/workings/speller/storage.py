@@ -36,7 +36,9 @@ def pack_ranker(ranker: Ranker) -> Stored:
 def unpack_ranker(stored: Stored, card: Card) -> Ranker:
     channel = Channel.unpack(stored.part("channel"))
     novelty = Novelty.unpack(stored.part("novelty"), channel.size)
-    pairs = stored.rows("pairs", tuple[str, str]) if "pairs" in stored.arrays else []
+    pairs = stored.rows("pairs", list) if "pairs" in stored.arrays else []
+    are_texts = all(len(pair) == 2 and type(pair[0]) is type(pair[1]) is str for pair in pairs)
+    stored.require(are_texts, "pairs", "has the wrong type")
     min_count = stored.settings(card.settings).number("min_count", float, 1)
     vocabulary = _unpack_vocabulary(stored)
     stored.require(vocabulary.has_word(min_count), "lm", "has no words to correct to")

@@ -1,6 +1,7 @@
 """Every word that a speller knows: the corpus's, the contractions that its splitter parts, and a dictionary's."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import regex
@@ -18,8 +19,10 @@ from workings.words.splitting import Words
 
 MOST_NAME_COST = 4.0
 _LETTERS = rf"(?:(?!{UNSPACED})\p{{L}}\p{{M}}*)+"
+_FIRST_UNSPACED = "\u0e00"  # where Thai begins
 _WORD = regex.compile(rf"{_LETTERS}(?:['’]{_LETTERS})?")
 _ELIDED, _CLITIC = regex.compile(r"\p{L}+['’]"), regex.compile(r"['’]\p{L}+|n['’]t")
+_MANY, _NEWLINE = 100, ord("\n")  # so many names are sooner decoded as one text
 _MOST_CONTRACTIONS = 2000
 _NEGATED_SHARE = 0.03  # of an auxiliary's uses; a formal corpus has far fewer than the texts that need correcting
 _LISTED_COUNT = 3.0  # what a word counts for being in a dictionary
@@ -36,7 +39,11 @@ _NEW_FIRST_COUNT, _UNSEEN_PAIR_COUNT = 0.03, 0.05
 
 def is_word(text: str) -> bool:
     """Letters of a script that has spaces, with at most one apostrophe among them."""
-    return len(text) <= LONGEST_WORD and ((text.isascii() and text.isalpha()) or bool(_WORD.fullmatch(text)))
+    return len(text) <= LONGEST_WORD and (_is_plainly_a_word(text) or bool(_WORD.fullmatch(text)))
+
+
+def _is_plainly_a_word(text: str) -> bool:
+    return text.isalpha() and (text.isascii() or max(text) < _FIRST_UNSPACED)
 
 
 class Vocabulary:
@@ -98,10 +105,13 @@ class Vocabulary:
         return self._table.find(forms) + FIRST_ENTRY  # an absent form, -1, becomes UNKNOWN
 
     def ids(self, forms: Sequence[str]) -> Array:
-        return self.find(Spans.of_rows(Ragged.of_bytes(list(map(as_bytes, forms)))))
+        return self.find(Spans.of_texts(forms))
 
     def names(self, ids: Array) -> list[str]:
-        return list(map(as_text, self._entries.take(ids - FIRST_ENTRY).to_bytes()))
+        forms = self._entries.take(ids - FIRST_ENTRY)
+        if len(ids) < _MANY or _NEWLINE in forms.values:
+            return list(map(as_text, forms.to_bytes()))
+        return as_text(np.insert(forms.values, forms.offsets[1:-1], _NEWLINE).tobytes()).split("\n")
 
     def phrases(self, ids: Array, seconds: Array) -> list[str]:
         """Each word, with a second after it unless that is NO_TOKEN."""
@@ -128,8 +138,8 @@ class Vocabulary:
         ids = self._frequent(min_count)
         ids = ids[np.argsort(-self.counts[ids], kind="stable")]
         names = self.names(ids)
-        rows = [row for row, name in enumerate(names) if is_word(name) and name not in ("n't", "n’t")]
-        return ids[rows], [names[row] for row in rows]
+        is_kept = [is_word(name) and name not in ("n't", "n’t") for name in names]
+        return ids[np.array(is_kept, np.bool_)], list(compress(names, is_kept))
 
     def has_word(self, min_count: float) -> bool:
         return any(is_word(*self.names(id)) for id in self._frequent(min_count)[:, None])
