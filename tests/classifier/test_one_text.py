@@ -2,6 +2,8 @@
 
 import copy
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,9 +12,9 @@ from samples import labelled, mixed_text
 
 import workings as wk
 from workings.algorithms.fasttext_hashing import Hashing
-from workings.classifier import one_text
 from workings.classifier.formats.fasttext_features import HashedFeatures
 from workings.classifier.formats.fasttext_head import FastTextHead
+from workings.classifier.one_text.fasttext import LONGEST
 from workings.core.arrays import Ragged
 from workings.core.model import Card
 
@@ -60,7 +62,7 @@ def test_a_usual_text_needs_no_chunk(model, monkeypatch):
 
 @pytest.mark.parametrize("unit", ["a ", "!", "é", "qz"])
 def test_texts_around_the_longest_that_one_call_takes(model, unit):
-    fitting = one_text.LONGEST // len(unit.encode())
+    fitting = LONGEST // len(unit.encode())
     texts = [unit * fitting, unit * (fitting + 1)]
     assert list(map(model.predict, texts)) == model.predict(texts)
 
@@ -92,3 +94,12 @@ def test_threads_share_a_model_and_a_pickled_one_agrees(model):
 def test_the_published_identifier_too(lid_176, parallel):
     model, texts = wk.load(lid_176), parallel[::50] + HOSTILE
     assert list(map(model.predict, texts)) == model.predict(texts)
+
+
+def test_predicting_does_not_wait_for_scipy_or_the_training_code(tmp_path):
+    texts, labels = labelled(40)
+    wk.Classifier.train(texts, labels, algorithm="svm", char_ngrams=(2, 3)).save(tmp_path / "model.wk")
+    program = f"import sys, workings; print(workings.load('model.wk').predict({texts[:1]!r})[0].label, *sys.modules)"
+    label, *modules = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True).split()
+    assert label == labels[0]
+    assert not {"scipy.sparse", "scipy.special", "workings.classifier.training"} & set(modules)
