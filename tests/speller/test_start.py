@@ -8,6 +8,7 @@ import pytest
 import regex
 
 import workings as wk
+from workings.core.stored import InconsistentError
 from workings.documents.wrapping import UNSPACED
 from workings.speller.vocabulary import is_word
 from workings.tokenizer.lexicon import FIRST_ENTRY
@@ -26,12 +27,12 @@ def test_many_names_at_once_are_those_of_each_alone():
     assert sorted(vocabulary.names(ids)) == sorted(words)
 
 
-@pytest.mark.parametrize("pair", [["a"], ["a", 1], ["a", "b", "c"], "ab"])
+@pytest.mark.parametrize("pair", [["a"], ["a", 1], ["a", "b", "c"], "ab", 1])
 def test_a_stored_pair_is_two_texts(pair):
     model = wk.Speller.from_dictionary(["cheese"], errors=[("chese", "cheese")])
     stored = model.pack()
     stored.add_rows("pairs", [pair])
-    with pytest.raises(Exception, match="pairs.* has the wrong type"):
+    with pytest.raises(InconsistentError, match="has the wrong type"):
         wk.Speller.unpack(stored, model.card)
 
 

@@ -36,13 +36,17 @@ def pack_ranker(ranker: Ranker) -> Stored:
 def unpack_ranker(stored: Stored, card: Card) -> Ranker:
     channel = Channel.unpack(stored.part("channel"))
     novelty = Novelty.unpack(stored.part("novelty"), channel.size)
-    pairs = stored.rows("pairs", list) if "pairs" in stored.arrays else []
-    are_texts = all(len(pair) == 2 and type(pair[0]) is type(pair[1]) is str for pair in pairs)
-    stored.require(are_texts, "pairs", "has the wrong type")
+    pairs = stored.rows("pairs") if "pairs" in stored.arrays else []
+    stored.require(all(map(_is_pair, pairs)), "pairs", "has the wrong type")
     min_count = stored.settings(card.settings).number("min_count", float, 1)
     vocabulary = _unpack_vocabulary(stored)
     stored.require(vocabulary.has_word(min_count), "lm", "has no words to correct to")
     return Ranker(vocabulary, channel, novelty, pairs, min_count)
+
+
+def _is_pair(row: object) -> bool:
+    """The general check of a row's type takes ten times as long."""
+    return type(row) is list and len(row) == 2 and type(row[0]) is type(row[1]) is str
 
 
 def _unpack_vocabulary(stored: Stored) -> Vocabulary:
