@@ -42,6 +42,9 @@ def without_suffixes(name: str, *, format_too: bool) -> str:
 def through_compression(file: IO[bytes], name: PathLike, mode: str) -> IO[bytes]:
     """The file itself, or a layer over it for the compression that its name shows."""
     module = _COMPRESSORS.get(Path(name).suffix.lower())
+    if module == "gzip" and mode == "rb":
+        with suppress(ImportError):  # three times as quick, on the platforms that it has a wheel for
+            return import_module("isal.igzip").IGzipFile("", mode, fileobj=file)
     if module == "gzip":  # by default gzip would record the file's name and the time
         return import_module(module).GzipFile("", mode, 6, file, mtime=0)
     return import_module(module).open(file, mode) if module else file

@@ -375,6 +375,6 @@ def _unknown_scheme(url: str, error: Exception) -> UsageError:
 
 
 def _is_read_failure(error: Exception) -> bool:
-    libraries = ("aiohttp", "backports.zstd", "compression.zstd", "_zstd", "pyarrow", "ftplib")
+    libraries = ("aiohttp", "backports.zstd", "compression.zstd", "_zstd", "igzip_lib", "pyarrow", "ftplib")
     known = isinstance(error, OSError | EOFError | zlib.error | lzma.LZMAError | zipfile.BadZipFile | tarfile.TarError)
     return known or type(error).__module__.startswith(libraries)

@@ -1,9 +1,7 @@
 """Opening another library's tokeniser."""
 
 import json
-import lzma
 import re
-import zlib
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,16 +17,14 @@ _TOKENIZER_JSON, _VOCAB_JSON, _VOCAB_TXT = "tokenizer.json", "vocab.json with me
 _SENTENCEPIECE, _TIKTOKEN = "SentencePiece model", ".tiktoken file"
 _BY_SUFFIX = {".json": _TOKENIZER_JSON, ".model": _SENTENCEPIECE, ".tiktoken": _TIKTOKEN}
 _TIKTOKEN_LINE = re.compile(rb"(\xef\xbb\xbf)?[A-Za-z0-9+/=]+[ \t]+[0-9]+\s")
-_WRONG_SHAPE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
-_DAMAGE = (*_WRONG_SHAPE, EOFError, zlib.error, lzma.LZMAError)
+_DAMAGE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
 
 
 def read(path: Path) -> Tokenizer:
     path = vocab_json.vocabulary_beside(path)
     format = _BY_SUFFIX.get(format_suffix(path), _SENTENCEPIECE if ".model.v" in path.name.lower() else _VOCAB_TXT)
     try:
-        with path.open("rb") as file:
-            content = through_compression(file, path, "rb").read()
+        content = _unpacked(path)
         document = json.loads(content) if format == _TOKENIZER_JSON else None
         if format == _SENTENCEPIECE and _TIKTOKEN_LINE.match(content):  # as Llama 3's tokenizer.model is
             format = _TIKTOKEN
@@ -49,6 +45,16 @@ def read(path: Path) -> Tokenizer:
         cure = "Check that it is the right file, and whole."
         raise FormatError(path, f"this is not a {format} that can be read ({reason})", cure) from error
     return tokenizer
+
+
+def _unpacked(path: Path) -> bytes:
+    with path.open("rb") as file:
+        try:
+            return through_compression(file, path, "rb").read()
+        except OSError:
+            raise
+        except Exception as error:  # each kind of compression has errors of its own
+            raise ValueError(error) from error
 
 
 def _described(format: str, content: bytes, document: Any, path: Path) -> Description:
