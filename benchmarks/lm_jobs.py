@@ -192,7 +192,7 @@ JOBS = {
         "Convert ARPA to each tool's own file",
         f"the 5-gram model of {WIKIPEDIA}",
         [
-            Side("workings", our_arpa_reading, threads=1),
+            *on_one_and_two_threads(our_arpa_reading),
             Side("`build_binary`, probing", build_binary_reading, threads=1, packages=KENLM),
         ],
         setup=prepare_arpa,

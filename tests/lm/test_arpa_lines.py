@@ -9,6 +9,7 @@ import pytest
 import workings as wk
 from workings.core.arrays import Ragged
 from workings.core.jobs import Workers
+from workings.core.kernel import uncompiled
 from workings.lm.formats.arpa_entries import parse
 from workings.lm.formats.arpa_histories import HistoryTable, spelling_hashes
 from workings.lm.formats.arpa_lines import lines
@@ -130,6 +131,16 @@ def test_a_bad_section_is_refused(sections, message, tmp_path):
     (tmp_path / "m.arpa").write_text(f"\\data\\\n{sections}\n\\end\\\n")
     with pytest.raises(wk.FormatError, match=message):
         wk.load(tmp_path / "m.arpa")
+
+
+def test_uncompiled_kernels_give_the_same_files(tmp_path):
+    for name in ("compiled", "uncompiled"):
+        with uncompiled(name == "uncompiled"):
+            model = wk.NgramModel.train([" ".join(WORDS[3:]), "w1 w2 w3 w1 w2"], tokenizer="whitespace", threads=1)
+            model.export(tmp_path / f"{name}.arpa")
+            wk.load(tmp_path / f"{name}.arpa").save(tmp_path / f"{name}.wk")
+    for suffix in (".arpa", ".wk"):
+        assert (tmp_path / f"compiled{suffix}").read_bytes() == (tmp_path / f"uncompiled{suffix}").read_bytes()
 
 
 def test_histories_that_share_a_hash_are_left_to_the_trie():

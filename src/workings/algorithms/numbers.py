@@ -21,7 +21,7 @@ def read_number(text: Array, at: int, end: int) -> float:
     """
     negative = text[unsigned(at)] == _MINUS
     first = at + negative
-    length = unsigned(min(end - first, 16))
+    length = min(unsigned(end - first), unsigned(16))
     # Digits become their values. The point, and all past the end, become zero.
     head = unsigned(eight_bytes(text, first) ^ _ZERO * _EACH_BYTE ^ (_POINT ^ _ZERO) << 8) & _MASKS[length, 0]
     tail = unsigned(eight_bytes(text, first + 8) ^ _ZERO * _EACH_BYTE) & _MASKS[length, 1]

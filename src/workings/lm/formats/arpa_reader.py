@@ -22,6 +22,7 @@ from workings.lm.formats.arpa_entries import Entries, parse
 from workings.lm.formats.arpa_histories import HistoryTable, spelling_hashes
 from workings.lm.formats.arpa_sorting import SectionSorter
 from workings.lm.settings import MAX_ORDER
+from workings.lm.trie import UNSEEN
 from workings.lm.trie_builder import TrieBuilder
 from workings.structures.wordtable import ABSENT, Spans, WordTable
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN, Lexicon
@@ -177,10 +178,15 @@ class _Reader:
             if place != ABSENT:
                 self._ids[place], values[cells[id]] = id, listed[place, cells[id][1]]
         self._builder = TrieBuilder(values, _BLANK)
-        in_histories = self._ids != BOUNDARY
-        hashes = spelling_hashes(Spans.of_rows(self._table.words()))
-        self._hashes = np.zeros(len(values), np.int64)
-        self._hashes[np.maximum(self._ids[in_histories], BOUNDARY)] = hashes[in_histories]
+        self._hashes = self._hashes_by_id(len(values))
+        self._ids = np.append(self._ids, np.int32(UNSEEN))  # the id of the number ABSENT
+
+    def _hashes_by_id(self, size: int) -> Array:
+        """Those of the words that a history can hold, which are all but `</s>`."""
+        hashes, in_histories = np.zeros(size, np.int64), self._ids != BOUNDARY
+        ids = np.maximum(self._ids[in_histories], BOUNDARY)
+        hashes[ids] = spelling_hashes(Spans.of_rows(self._table.words()))[in_histories]
+        return hashes
 
     def _take_ngrams(self, order: int, blocks: Iterable[_Block]) -> None:
         assert self._builder
@@ -209,11 +215,10 @@ class _Reader:
         """Only an entry's last word is looked up, unless its history is not found or that word is amiss."""
         assert self._builder
         entries = self._parse(order, block)
-        numbers, values = self._table.find(entries.last_words()), entries.values
-        words = self._ids.take(numbers, mode="clip") if len(self._ids) else numbers
+        words, values = self._ids.take(self._table.find(entries.last_words())), entries.values
         values[words == BOUNDARY, 1] = 0
         keys = histories.find(entries) << 32 | words
-        doubtful = np.flatnonzero((keys < 0) | (numbers == ABSENT))
+        doubtful = np.flatnonzero(keys < 0)  # either half can make it so
         if not len(doubtful):
             return _Ngrams(len(keys), keys, values, np.zeros((order, 0), np.int32), np.zeros((0, 2), np.float32))
         grams = self._word_ids(entries.words(doubtful), block).reshape(-1, order).T
