@@ -1,9 +1,12 @@
-"""How long a whole command takes when it has next to nothing to do."""
+"""How long a whole command takes when it has next to nothing to do, and when nothing is compiled yet."""
 
+import compileall
+import os
 import statistics
 import subprocess
 import sys
 import time
+from tempfile import TemporaryDirectory
 
 import classifier_jobs
 import grammar_jobs
@@ -11,7 +14,9 @@ import lm_jobs
 import speller_jobs
 import treebank_jobs
 import vector_jobs
-from harness import WORK, Study, once, table
+from harness import THREADS, WORK, Study, once, table
+
+import workings
 
 # gigatoken brings this plug-in of Numba's, which would count as our time.
 PROGRAM = "import sys; sys.modules['awkward'] = None; import workings.cli; workings.cli.main()"
@@ -32,9 +37,10 @@ COMMANDS = [
 ]
 
 
-def seconds(command):
+def seconds(command, **variables):
+    arguments = [sys.executable, "-c", PROGRAM, *command.split()]
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-c", PROGRAM, *command.split()], cwd=WORK, capture_output=True, check=True)
+    subprocess.run(arguments, cwd=WORK, env=os.environ | variables, capture_output=True, check=True)
     return time.perf_counter() - start
 
 
@@ -63,8 +69,41 @@ def report():
     return table(["", "Whole process (s)"], rows)
 
 
+def prepare_first_run():
+    from workings.teaching import catalog
+    from workings.teaching.problems.examples import example
+
+    compileall.compile_dir(workings.__path__[0], quiet=1)  # as installing does
+    (WORK / "examples").mkdir(exist_ok=True)
+    for kind in catalog.KINDS:
+        (WORK / "examples" / f"{kind}.toml").write_text(example(kind), "utf-8")
+
+
+def first_seconds(command):
+    with TemporaryDirectory() as cache:
+        return seconds(command, WORKINGS_CACHE=cache)
+
+
+def report_first_run():
+    solving = {path.stem: first_seconds(f"solve examples/{path.name}") for path in WORK.glob("examples/*.toml")}
+    slowest = max(solving, key=solving.get)
+    rows = [
+        (f"`solve`, the median of the examples of all {len(solving)} kinds", statistics.median(solving.values())),
+        (f"`solve`, the slowest of them (`{slowest}`)", solving[slowest]),
+        ("`practice ngram`", first_seconds("practice ngram --json")),
+    ]
+    with TemporaryDirectory() as cache:
+        demo = f"demo -o first-demo --force --threads {THREADS}"
+        rows.append(("`demo`", seconds(demo, WORKINGS_CACHE=cache)))
+        rows.append(("`demo` again, with the cache that it filled", seconds(demo, WORKINGS_CACHE=cache)))
+    return table(["", "Whole process (s)"], [(name, f"{taken:.2f}") for name, taken in rows])
+
+
 JOBS = {
     "start-up": Study(
         "Run a command that has next to nothing to do", "one line, and the models of the other jobs", report, prepare
-    )
+    ),
+    "first-run": Study(
+        "Run a command with an empty cache", "the examples, and the demo's text", report_first_run, prepare_first_run
+    ),
 }

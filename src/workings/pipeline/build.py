@@ -1,7 +1,6 @@
 """The main job: a corpus in; a tokeniser, a language model, word vectors, a speller and a report out."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -17,11 +16,10 @@ from workings.core.options import picked, settings_from, settled
 from workings.core.output_kinds import PAGE
 from workings.core.progress import log, progress
 from workings.documents.corpus import Corpus, Data, Reading
-from workings.documents.holdout import hold_out
-from workings.documents.training import TrainingText
 from workings.pipeline import forecast
 from workings.pipeline.built import Build, part_of
-from workings.pipeline.origins import PlacedText, training_origins
+from workings.pipeline.compiling_ahead import CompilingAhead
+from workings.pipeline.materials import gather_materials
 from workings.pipeline.report import write_report
 from workings.pipeline.settings import BuildOptions, PartOptions, SourceOptions
 
@@ -52,28 +50,22 @@ def build(data: Data, output: PathLike, **options: Unpack[BuildOptions]) -> Buil
     built = Build(Path(output).expanduser())
     _check_outputs(built, kinds, corpus, sources)
 
-    # The annotated files come first, so that a fault in one shows before the long part has begun.
-    annotated: dict[str, Any] = {}
-    for kind, source in from_annotated.items():
-        if source not in annotated:
-            annotated[source] = part_of(kind).read(sources[source], corpus, settings)
-    text = PlacedText(corpus, asked.seed) if asked.index else TrainingText(corpus, "Reading", seed=asked.seed)
-    training, held_out = hold_out(text, asked.seed)
-    if isinstance(text, PlacedText):
-        annotated["origins"] = training_origins(text, training)
-
-    @cache
-    def model(kind: str) -> Model | None:
-        return part_of(kind).train(materials)
-
-    materials = Materials(training, held_out, annotated, settings, asked.seed, thread_count(asked.threads), model)
-    log.info(forecast.notice(materials, [part_of(kind).cost(materials) for kind in kinds]))
-    built.models = _train(from_text, list(from_annotated), materials)
-    built.models |= {kind: materials.model(kind) for kind in indexes}
-    if held_out.documents:
-        for kind, made in built.models.items():
-            part_of(kind).judge(made, materials)
-    _save(built, write_report(built, materials, excerpts=asked.excerpts))
+    threads = thread_count(asked.threads)
+    later_kinds = [*from_text, *indexes] if from_annotated else kinds[1:]
+    with CompilingAhead(later_kinds, threads):
+        # The annotated files come first, so that a fault in one shows before the long part has begun.
+        annotated = _read_annotated(from_annotated, sources, corpus, settings)
+        materials = gather_materials(
+            corpus, annotated, settings, seed=asked.seed, threads=threads, has_index=asked.index
+        )
+        log.info(forecast.notice(materials, [part_of(kind).cost(materials) for kind in kinds]))
+        built.models = _train(from_text, list(from_annotated), materials)
+        built.models |= {kind: materials.model(kind) for kind in indexes}
+        if materials.held_out.documents:
+            for kind, made in built.models.items():
+                part_of(kind).judge(made, materials)
+        report = write_report(built, materials, excerpts=asked.excerpts)
+    _save(built, report)
     return built
 
 
@@ -95,6 +87,17 @@ def _check_outputs(built: Build, kinds: Sequence[str], corpus: Corpus, sources: 
     check_output(built.report, inputs, PAGE)
     for kind in kinds:
         check_output(built.path(kind), inputs, model_file_kind(kind))
+
+
+def _read_annotated(
+    source_of: Mapping[str, str], sources: Mapping[str, Any], corpus: Corpus, settings: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Each source is read once, though several kinds may learn from it."""
+    annotated: dict[str, Any] = {}
+    for kind, source in source_of.items():
+        if source not in annotated:
+            annotated[source] = part_of(kind).read(sources[source], corpus, settings)
+    return annotated
 
 
 def _train(from_text: Sequence[str], from_annotated: Sequence[str], materials: Materials) -> dict[str, Model]:

@@ -10,9 +10,13 @@ from tempfile import TemporaryDirectory
 
 from workings.core.export_folder import exporting_folder
 from workings.core.files import PathLike, together
+from workings.core.jobs import thread_count
 from workings.core.progress import progress
-from workings.pipeline.build import build
+from workings.documents.chunk import Chunk
+from workings.documents.fingerprint import Fingerprint
+from workings.pipeline.build import FROM_TEXT, build
 from workings.pipeline.built import Build
+from workings.pipeline.compiling_ahead import CompilingAhead
 
 CORPUS = "python-docs.txt"
 
@@ -26,6 +30,13 @@ _PLAIN_WORD = re.compile(r"(?<!\S)[(\"“]?[^\W\d_]+(?:[-'’][^\W\d_]+)*[)\"”
 
 def build_demo(folder: PathLike, *, seed: int = 0, threads: int | None = None) -> Build:
     """Build from the documentation, which appears beside the models with one paragraph on each line."""
+    with CompilingAhead([*FROM_TEXT[1:], "index"], thread_count(threads)):
+        # Every build's first kernel. If it has to be compiled, the others are compiled while the text is collected.
+        Fingerprint.of(Chunk.of([b"text"]))
+        return _collect_and_build(folder, seed, threads)
+
+
+def _collect_and_build(folder: PathLike, seed: int, threads: int | None) -> Build:
     with progress("Collecting Python's documentation"):
         paragraphs = documentation()
     # The copy beside the models appears only with them. The index needs a file of that name to read before then.
