@@ -19,10 +19,11 @@ from workings.lm.scoring.stations import MOST_IDS
 from workings.tokenizer.lexicon import with_boundaries
 
 BINARIES = Path(__file__).parents[1] / "fixtures" / "kenlm"
+WORDS = """the The cat sat isn't don’t l’eau “so” it`s ﬁne co\xadop a\u200bb … 3.14 www.a.org/x a@b.org <s> </s> <unk>
+ΟΔΟΣ İz IŞIK Straße café cafe\u0301 Москва и\u0306 中文 か\u3099 한국 \u1112\u1161 क़ न\u093c கொ می\u200cروم
+👨\u200d👩 🇩🇪 𠀀 ㎒ \0 \ud800"""
 PIECES = [
-    *"the The cat sat isn't don’t l’eau “so” it`s ﬁne co\xadop a\u200bb … 3.14 www.a.org/x a@b.org <s> </s> <unk>".split(),
-    *"ΟΔΟΣ İz IŞIK Straße café cafe\u0301 Москва и\u0306 中文 か\u3099 한국 \u1112\u1161 क़ न\u093c கொ می\u200cروم".split(),
-    *"👨\u200d👩 🇩🇪 𠀀 ㎒ \0 \ud800".split(),
+    *WORDS.split(),
     *[" "] * 12,
     *["\n", "\r", "\r\n", "\t", "\xa0", "\u2028", "\x0b", "\x1c", "\ufeff"],
 ]
