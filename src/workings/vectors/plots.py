@@ -11,6 +11,7 @@ from workings.core.errors import require_range
 from workings.explain.colours import PALETTE
 from workings.explain.plots import Plot
 from workings.explain.values import show
+from workings.vectors.algorithms.tsne import tsne
 from workings.vectors.queries import best_rows
 from workings.vectors.space import Space
 
@@ -48,10 +49,7 @@ def word_map(space: Space, rows: Sequence[int], neighbors: int | None, method: s
 def project(points: Array, method: str | None, seed: int) -> Array:
     """Into the unit square."""
     if len(points) > 3 and (method == "tsne" or (method is None and len(points) >= _FEWEST_FOR_TSNE)):
-        from sklearn.manifold import TSNE
-
-        projection = TSNE(perplexity=min(18, len(points) / 3), init="random", method="exact", random_state=seed % 2**32)
-        places = projection.fit_transform(points).astype(float)
+        places = tsne(points, perplexity=min(18, len(points) / 3), seed=seed % 2**32)
     else:
         left, values, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
         places = np.pad((left * values).astype(float), ((0, 0), (0, 1)))[:, :2]
