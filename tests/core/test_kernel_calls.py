@@ -203,3 +203,34 @@ def test_a_cached_kernel_runs_without_numba(tmp_path):
 
 def test_a_cached_kernel_finds_a_function_of_numba_s_own_library(tmp_path):
     assert compiled_and_cached("fraction_and_exponent(6.0)", tmp_path) == ["(0.75, 3) True"] * 2
+
+
+FORK_WHILE_COMPILING = """
+import os, signal, threading, time
+from contextlib import contextmanager
+from test_kernel_calls import *
+from workings.core.progress import compilation_watchers
+
+has_begun = threading.Event()
+
+@contextmanager
+def slowly(name):
+    has_begun.set()
+    time.sleep(0.3)
+    yield
+
+compilation_watchers.append(slowly)
+threading.Thread(target=corner, args=[GRID]).start()
+has_begun.wait()
+if not os.fork():
+    signal.alarm(60)
+    print(corner(GRID), flush=True)
+    os._exit(0)
+os.wait()
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork")
+def test_a_process_that_is_forked_during_a_compilation_can_run_kernels(tmp_path):
+    options = {"cwd": Path(__file__).parent, "env": os.environ | {"WORKINGS_CACHE": str(tmp_path)}, "text": True}
+    assert subprocess.check_output([sys.executable, "-c", FORK_WHILE_COMPILING], **options) == "(19, 4, 24)\n"
