@@ -9,14 +9,17 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from samples import labelled, mixed_text
+from scipy import sparse
 
 import workings as wk
 from workings.algorithms.fasttext_hashing import Hashing
 from workings.classifier.formats.fasttext_features import HashedFeatures
 from workings.classifier.formats.fasttext_head import FastTextHead
 from workings.classifier.one_text.fasttext import LONGEST
+from workings.classifier.sparse_weights import SparseWeights
 from workings.core.arrays import Ragged
 from workings.core.model import Card
+from workings.words.short_texts import LONGEST_TEXT
 
 USUAL = [
     *labelled(20, seed=1)[0],
@@ -37,7 +40,33 @@ def hashed(loss, hashing, kept=None):
     return wk.Classifier(features, head, list(map(str, range(40))), Card({"algorithm": "fasttext", "loss": loss}))
 
 
+def linear(**options):
+    texts, labels = labelled(40)
+    return wk.Classifier.train(
+        [*texts, *USUAL[20:], "a a ! ! é"], [*labels, *labels[:5]], **{"algorithm": "svm"} | options
+    )
+
+
+def with_several_labels():
+    texts, labels = labelled(40)
+    return wk.Classifier.train(
+        texts, [[label, "long"][: 1 + len(text) % 2] for text, label in zip(texts, labels, strict=True)]
+    )
+
+
+def with_sparse_weights():
+    model = linear()
+    model.head.weights = SparseWeights.of(sparse.csr_array(model.head.weights), np.linspace(0, 0.1, len(model.labels)))
+    return model
+
+
 MODELS = {
+    "words and characters": lambda: linear(order=3, char_ngrams=(2, 5)),
+    "characters": lambda: linear(order=0, char_ngrams=(1, 3), weighting="mean", tokenizer="whitespace"),
+    "unsmoothed": lambda: linear(algorithm="naive-bayes", alpha=0),
+    "stems": lambda: linear(tokenizer=wk.Words(stem="english", stop_words=["the", "is"]), char_ngrams=(2, 3)),
+    "several labels": with_several_labels,
+    "sparse weights": with_sparse_weights,
     "softmax": lambda: hashed("softmax", Hashing(1, 0, 0, 0)),
     "ova": lambda: hashed("ova", Hashing(3, 1_000_000, 1, 5)),
     "pruned tree": lambda: hashed("hs", Hashing(2, 5000, 2, 4), np.arange(4999, 0, -3, np.int32)),
@@ -60,9 +89,10 @@ def test_a_usual_text_needs_no_chunk(model, monkeypatch):
     assert list(map(model.predict, USUAL)) == expected
 
 
-@pytest.mark.parametrize("unit", ["a ", "!", "é", "qz"])
+@pytest.mark.parametrize("unit", ["a ", "!", "é", "qz", "İ!"])
 def test_texts_around_the_longest_that_one_call_takes(model, unit):
-    fitting = LONGEST // len(unit.encode())
+    longest = LONGEST if isinstance(model.features, HashedFeatures) else LONGEST_TEXT
+    fitting = longest // len(unit.encode())
     texts = [unit * fitting, unit * (fitting + 1)]
     assert list(map(model.predict, texts)) == model.predict(texts)
 
@@ -89,6 +119,12 @@ def test_threads_share_a_model_and_a_pickled_one_agrees(model):
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(pickle.loads(pickle.dumps(model)).predict, texts))
     assert pickle.loads(pickle.dumps(found)) == expected
+
+
+@pytest.mark.parametrize("words", [wk.Words(pattern=r"\w+"), wk.Words(stop_words=["hot soup"])], ids=str)
+def test_units_that_no_kernel_finds_go_the_way_of_a_batch(words):
+    model, texts = linear(tokenizer=words), [*USUAL, "hot soup, and more"]
+    assert list(map(model.predict, texts)) == model.predict(texts)
 
 
 def test_the_published_identifier_too(lid_176, parallel):

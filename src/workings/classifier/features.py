@@ -61,10 +61,10 @@ class Characters:
     def _spell(self, words: Ragged) -> Ragged:
         spaced = [form and form + b" " for form in self.words._forms(words).to_bytes()]
         codes, offsets = code_points(Ragged.of_bytes(spaced))
-        return Ragged(self._ids[codes], offsets)
+        return Ragged(self.ids[codes], offsets)
 
     @cached_property
-    def _ids(self) -> Array:
+    def ids(self) -> Array:
         """By code point."""
         ids = np.full(sys.maxunicode + 1, UNKNOWN, np.int32)
         ids[self.alphabet] = FIRST_ENTRY + np.arange(self.size)
@@ -184,12 +184,17 @@ class Features:
         return int(self._firsts[-1])
 
     @property
+    def first_columns(self) -> list[int]:
+        """Each channel's."""
+        return self._firsts[:-1].tolist()
+
+    @property
     def used(self) -> Array:
         return np.concatenate([channel.scales for channel in self.channels]) > 0
 
     def rows(self, chunk: Chunk) -> SparseRows:
         rows, *others = (channel.rows(chunk, self.weighting) for channel in self.channels)
-        for width, other in zip(self._firsts[1:].tolist(), others, strict=False):
+        for width, other in zip(self.first_columns[1:], others, strict=True):
             rows = side_by_side(rows, width, other)
         return rows
 
@@ -229,7 +234,7 @@ class Features:
 
     def locate(self, text: str) -> tuple[list[str], list[tuple[int, str, list[int]]]]:
         chunk, uses, first_units = Chunk.of([as_bytes(text)]), [], self.channels[0].units
-        for channel, first in zip(self.channels, self._firsts.tolist(), strict=False):
+        for channel, first in zip(self.channels, self.first_columns, strict=True):
             stream = with_boundaries(channel.units.encode(chunk))
             owners, name = np.arange(len(stream) - 2), cache(channel.name)
             if isinstance(channel.units, Characters):

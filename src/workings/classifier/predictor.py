@@ -8,12 +8,13 @@ import numpy as np
 
 from workings.classifier import text_fields
 from workings.classifier.deciding import NO_LABEL, Answer, Decisions, Rule, label_number
-from workings.classifier.features import Featurizer
+from workings.classifier.features import Features, Featurizer
 from workings.classifier.formats.fasttext_features import HashedFeatures
 from workings.classifier.formats.fasttext_head import FastTextHead
 from workings.classifier.heads import Head, Linear
 from workings.classifier.one_text.answering import OneText
 from workings.classifier.one_text.fasttext import of_fasttext_model
+from workings.classifier.one_text.linear import of_linear_model
 from workings.classifier.records import Columns, decided_batches
 from workings.classifier.settings import (
     CorpusAnswerOptions,
@@ -198,6 +199,8 @@ class Predictor(Model):
     def _one_text(self) -> OneText | None:
         if isinstance(self.features, HashedFeatures) and isinstance(self.head, FastTextHead):
             return of_fasttext_model(self.features, self.head)
+        if isinstance(self.features, Features) and isinstance(self.head, Linear):
+            return of_linear_model(self.features, self.head)
         return None
 
     def _rule(self, least: float | None = None) -> Rule:
