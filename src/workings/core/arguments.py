@@ -35,13 +35,12 @@ def checks_arguments(function: Callable[P, R]) -> Callable[P, R]:
 
     @wraps(function)
     def call(*arguments: P.args, **keywords: P.kwargs) -> R:
-        if keywords:
+        if keywords and declaration:  # without one, Python refuses an unknown keyword, and that is handled below
             known, is_open = _keywords_of(function)
             if not is_open and (unknown := keywords.keys() - known):
                 raise _unexpected(_public_name(function, arguments), min(unknown), known)
-            if declaration:
-                given = {name: keywords.pop(name) for name in options_of(declaration) if name in keywords}
-                keywords.update(checked(declaration, given))
+            given = {name: keywords.pop(name) for name in options_of(declaration) if name in keywords}
+            keywords.update(checked(declaration, given))
         try:
             return function(*arguments, **keywords)
         except TypeError as error:

@@ -49,9 +49,12 @@ def write_model(path: PathLike, model: Stored) -> None:
     opening[_CHECKSUM] = _checksum(memoryview(opening), *contents)
     with exporting(path, model_file_kind(model.facts.get("kind"))) as file:
         file.write(opening)
+        written = len(opening)
         for content in contents:
-            for start in range(0, len(content), _WRITE_BLOCK):
-                file.write(content[start : start + _WRITE_BLOCK])
+            # Blocks end at round places in the file, so that Linux can cache it, and map it, in huge pages.
+            for start in range(-(written % _WRITE_BLOCK), len(content), _WRITE_BLOCK):
+                file.write(content[max(start, 0) : start + _WRITE_BLOCK])
+            written += len(content)
 
 
 def model_file_kind(kind: str | None) -> FileKind:
