@@ -35,6 +35,7 @@ nav:
       - Check a test set: docs/guides/check-a-test-set.md
       - Extend a tokeniser: docs/guides/extend-a-tokenizer.md
       - Parse a language: docs/guides/parse-a-language.md
+      - Find names: docs/guides/find-names.md
       - Sort tickets: docs/guides/sort-tickets.md
       - Set a problem sheet: docs/guides/problem-sheets.md
       - Set a graded quiz: docs/guides/graded-quiz.md
