@@ -45,6 +45,17 @@ def parse(lines: bytes, order: int) -> tuple[Entries, int | None]:
 
 
 @kernel
+def count_lines(text: Array) -> int:
+    """The number of newlines in a text, which needs no padding."""
+    count, whole = 0, len(text) - len(text) % 64
+    for at in range(0, whole, 64):
+        count += _ones(unsigned(bytes_between(text, at, _NEWLINE, _NEWLINE)))
+    for at in range(whole, len(text)):
+        count += text[at] == _NEWLINE
+    return count
+
+
+@kernel
 def _list_gaps(text: Array, length: int, gaps: Array) -> int:
     """List the place of each byte of ASCII white space. Returns how many there are.
 

@@ -18,7 +18,7 @@ from workings.documents.sources import Source
 from workings.lm.algorithms.base import Markers
 from workings.lm.algorithms.listed import Arpa
 from workings.lm.formats import arpa_preamble, irstlm
-from workings.lm.formats.arpa_entries import Entries, parse
+from workings.lm.formats.arpa_entries import Entries, count_lines, parse
 from workings.lm.formats.arpa_histories import HistoryTable, spelling_hashes
 from workings.lm.formats.arpa_sorting import SectionSorter
 from workings.lm.settings import MAX_ORDER
@@ -32,7 +32,6 @@ _START = -2  # `<s>` until it is known to open its n-gram
 _MARKERS = {b"</s>": BOUNDARY, b"<s>": _START, b"<unk>": UNKNOWN, b"<UNK>": UNKNOWN}
 _MISSING_UNKNOWN = -100  # what KenLM gives `<unk>` when a file lacks it
 _BLANK = (np.nan, 0)
-_NEWLINE = ord("\n")
 _HEADING = re.compile(rb"[ \t]*\\(?:(data)\\|(end)\\|(\d{1,9})-grams:)[ \t\r]*\n", re.IGNORECASE)
 _PREAMBLE, _HEADER, _END = -1, 0, -2
 _WHOLE = "Check that the file is whole."
@@ -95,7 +94,7 @@ def _sections(blocks: Iterable[bytes]) -> Iterator[_Block]:
                 heading = None  # the CMU toolkit's preamble describes the format, headings and all
             if heading or at == len(text):
                 yield _Block(section, text[start : opening if heading else at], line)
-                line += int(np.count_nonzero(np.frombuffer(text, np.uint8)[start:at] == _NEWLINE))
+                line += count_lines(np.frombuffer(text, np.uint8)[start:at])
                 start = at
             if heading:
                 section = _section_of(heading)
