@@ -18,7 +18,7 @@ from workings.index.finding import find, literal
 
 WORDS = ["cat", "Cat", "cats", "bobcat", "catapult", "walk", "walked", "a", "aa", "été", "Été", "кот", "قط"]
 SIGNS = ["中", "国", "猫", ",", "(", "*", "😀"]
-PATTERNS = ["*", "*", "cat*", "*cat", "*a*", "w*k*d", "é*", "ко*", "dog"]
+PATTERNS = ["*", "*", "cat*", "*cat", "*a*", "w*k*d", "é*", "ко*", "dog", "*a", "*ed", "*t*t", "*т", "*é", "*at*l*"]
 WORD = re.compile(rf"[^\W{''.join(SIGNS)}]+|\S")
 
 
@@ -92,6 +92,33 @@ def test_random_patterns_have_the_hits_of_a_recount(index):
         sides = [(WORD.findall(line.left)[::-1], WORD.findall(line.right)) for line in found.lines]
         assert sides == [(hit[1][:3], hit[3][:3]) for hit in expected]
         assert all(line.left + line.match + line.right in DOCUMENTS[line.line - 1] for line in found.lines)
+
+
+@pytest.mark.parametrize("block", [1, 1000])
+@pytest.mark.parametrize("size", [256, 275, 330])
+def test_words_are_found_wherever_tokens_cut_them(size, block, monkeypatch):
+    """With so few characters, a spelling comes back in every kind of place."""
+    monkeypatch.setattr("workings.index.subword_matching._BLOCK", block)
+    rng = random.Random(size)
+    lines = ["".join(rng.choices("aaabbж   ,中\xa0", k=rng.randint(1, 30))) for _ in range(60)]
+    index = wk.Index.train(lines, tokenizer=wk.Tokenizer.train(lines, vocab_size=size))
+    for _ in range(80):
+        globs = [rng.choice([",", "*", "".join(rng.choices("aabж*", k=rng.randint(1, 3)))]) for _ in range(3)]
+        globs = globs[: rng.randint(1, 3)]
+        runs = (words[start : start + len(globs)] for words in map(WORD.findall, lines) for start in range(len(words)))
+        expected = sum(len(run) == len(globs) and all(map(fnmatchcase, run, globs)) for run in runs)
+        assert index.count(" ".join(globs)) == expected, globs
+
+
+def test_signs_that_touch_in_the_phrase_touch_in_the_text():
+    texts = ["a-long", "a -long", "a- long", "long-a", "long -a", "long- a"] * 2
+    index = wk.Index.train(texts, tokenizer=wk.Tokenizer.train(texts, vocab_size=266))
+    assert index.count(["a-long", "a -long", "a - long", "long-a", "long- a", "long - a"]) == [2, 4, 6] * 2
+
+
+def test_a_word_is_read_once_however_often_it_has_the_letters():
+    index = wk.Index.train(["ab" * 300_000], tokenizer=UNITS["bytes"]())
+    assert index.count(["*a*", "*ba", "*ab"]) == [1, 0, 1]
 
 
 def test_a_batch_counts_as_each_phrase_alone(index):

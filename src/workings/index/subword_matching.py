@@ -13,7 +13,17 @@ from workings.documents.chunk import as_text
 from workings.documents.wrapping import UNSPACED
 from workings.explain.values import quote
 from workings.index.algorithms import spelled_words
-from workings.index.algorithms.spelled_words import ALONE, LETTER, LINE_END, SPACE, STAR, Openings, Pattern, Spelled
+from workings.index.algorithms.spelled_words import (
+    ALONE,
+    LETTER,
+    LINE_END,
+    SPACE,
+    STAR,
+    Memo,
+    Openings,
+    Pattern,
+    Spelled,
+)
 from workings.index.contents import Contents
 from workings.index.hits import Hits
 from workings.index.names import DOTLESS_I
@@ -26,6 +36,7 @@ from workings.words.normal_forms import normalize
 
 _BLOCK = 1 << 21  # of the hits for which room is made at once
 _MOST_ANCHORS = 4
+_MEMOIZED_WORDS = 16  # few candidates get further into a phrase
 _FEW_PLACES = 20_000  # to confirm so many costs no more than to weigh another anchor
 _IDEOGRAPHS, _PAST_IDEOGRAPHS = 0x20000, 0x40000
 _VARIATION_SELECTORS = slice(0xFE00, 0xFE10)
@@ -36,6 +47,17 @@ _LAST_ACCENTED = 0x2000
 class _Word(NamedTuple):
     glob: Glob
     is_attached: bool = False
+
+    @property
+    def letters(self) -> str:
+        """Those that it is found by: its first, or after an opening star its longest run."""
+        return self.glob[0] or max(self.glob, key=len)
+
+    @property
+    def ends_with_letters(self) -> bool:
+        """Whether no letter may follow those that it is found by."""
+        are_last = len(self.glob) == 1 or (not self.glob[0] and self.letters == self.glob[-1])
+        return are_last and bool(self.letters) and _kinds()[ord(self.letters[-1])] == LETTER
 
     def in_form(self, form: str) -> "_Word":
         return self._replace(glob=tuple(normalize(form, part) for part in self.glob))
@@ -142,24 +164,24 @@ class SubwordMatcher:
         candidates = places_of_entries(self._contents, entries)
         dtype = position_dtype(max(len(text.stream), len(text.written)))  # fresh memory is much of the cost
         most_in_one = max(int(np.diff(openings.offsets).max()), 1)
+        verdicts = np.zeros((min(len(words), _MEMOIZED_WORDS), len(text.entry_of)), np.uint8)
+        memo = Memo(verdicts, reached=np.zeros(2, np.int64))
         step, found = max(_BLOCK // most_in_one, 1), []
         for start in range(0, len(candidates), step):
             block = candidates[start : start + step]
             rows = np.empty((4, len(block) * most_in_one), dtype)
-            found.append(rows[:, : spelled_words.confirm(text, pattern, openings, block, rows)])
+            found.append(rows[:, : spelled_words.confirm(text, pattern, openings, memo, block, rows)])
         return found[0] if len(found) == 1 else np.concatenate([np.zeros((4, 0), dtype), *found], axis=1)
 
     def _anchor(self, text: Spelled, words: list[_Word]) -> tuple[int, Openings, Array]:
         """Of the longest words, the one that can start in the fewest places; where it can; and in which entries."""
-        longest = sorted(range(len(words)), key=lambda place: -len(words[place].glob[0]))[:_MOST_ANCHORS]
+        spelled = [place for place, word in enumerate(words) if word.letters] or [0]
         choices = {}
-        for place in longest:
-            size = len(text.entry_of)
-            places, flags = np.empty(text.offsets[-1] + 1, np.int64), np.zeros((2, size), np.bool_)
-            openings = Openings(places, np.zeros(size + 1, np.int64), *flags)
-            prefix = np.array(_codes(words[place].glob[:1], text.folded), np.int32)
-            spelled_words.find_openings(text, prefix, len(words) == len(words[0].glob) == 1, openings)
-            entries = np.unique(text.entry_of[np.diff(openings.offsets) > 0])
+        for place in sorted(spelled, key=lambda place: -len(words[place].letters))[:_MOST_ANCHORS]:
+            openings = _openings(text, words[place])
+            is_candidate = np.zeros(len(self._vocabulary.counts), np.bool_)
+            is_candidate[text.entry_of[np.diff(openings.offsets) > 0]] = True
+            entries = np.flatnonzero(is_candidate)
             count = int(self._vocabulary.counts[entries].sum())
             choices[count] = place, openings, entries
             if count < _FEW_PLACES:
@@ -196,6 +218,17 @@ def _words(phrase: str) -> list[_Word]:
             words.append(_Word(part.glob(*word.span()), word.start() == end))
             end = word.end()
     return words
+
+
+def _openings(text: Spelled, word: _Word) -> Openings:
+    spellings = len(text.entry_of)
+    places = np.empty(text.offsets[-1] + 1, np.int64)
+    openings = Openings(places, np.zeros(spellings + 1, np.int64), np.zeros(spellings, np.bool_))
+    letters = _codes((word.letters,), text.folded)
+    if word.ends_with_letters:
+        letters.append(spelled_words.WORD_END)
+    spelled_words.find_openings(text, np.array(letters, np.int32), word.letters != word.glob[0], openings)
+    return openings
 
 
 def _with_either_sharp_s(words: tuple[_Word, ...]) -> list[tuple[_Word, ...]]:

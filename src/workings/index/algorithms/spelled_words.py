@@ -13,10 +13,12 @@ from workings.tokenizer.lexicon import BOUNDARY
 
 SPACE, LETTER, ALONE = range(3)  # the kinds of character
 STAR = -1  # in a pattern
+WORD_END = -2  # after the letters of an opening
 LINE_END = 0x110000  # a character past the last, which is of the kind SPACE
 _REPLACEMENT = 0xFFFD
 _MIXER = 0x100000001B3
 _AHEAD = 16
+_UNTRIED, _NEVER, _FILLS = range(3)  # the verdicts of a `Memo`
 
 
 class Spelled(NamedTuple):
@@ -33,7 +35,7 @@ class Spelled(NamedTuple):
 class Pattern(NamedTuple):
     """Word w is codes[offsets[w]:offsets[w + 1]]. If it is `attached`, no space may stand before it.
 
-    The search starts from the word `anchor`.
+    The search starts from the word `anchor`: from its first letters, or from later ones if it opens with a star.
     """
 
     codes: Array
@@ -43,16 +45,25 @@ class Pattern(NamedTuple):
 
 
 class Openings(NamedTuple):
-    """A word may start in spelling s at each of places[offsets[s]:offsets[s + 1]].
+    """The anchor's letters may stand in spelling s in the word at each of places[offsets[s]:offsets[s + 1]].
 
-    With `is_whole[s]`, the spelling is a space and then the whole pattern, which so is a hit unless a letter follows.
     With `stands_apart[s]`, the spelling opens with a whole character that is no letter.
     """
 
     places: Array
     offsets: Array
-    is_whole: Array
     stands_apart: Array
+
+
+class Memo(NamedTuple):
+    """What a search has learned. It starts as zeros.
+
+    `verdicts[w, s]` is how word w fared from the start of spelling s: it `_NEVER` fits, whatever follows, or it
+    `_FILLS` the spelling to its end. Later words may have no row. `reached` is the cursor to which anchors were read.
+    """
+
+    verdicts: Array
+    reached: Array
 
 
 @kernel
@@ -181,41 +192,114 @@ def _match_word(text: Spelled, pattern: Pattern, word: int, position: int, at: i
 
 
 @kernel
-def _match(text: Spelled, pattern: Pattern, position: int, at: int) -> tuple[int, int, int, int]:
-    """The cursors at both ends of the hit whose anchor starts here. Without one, the first position is -1."""
-    kind = text.kinds[unsigned(_character_after(text, position, at)[0])]
-    if kind == SPACE or (kind == LETTER and text.kinds[unsigned(_character_before(text, position, at)[0])] == LETTER):
-        return -1, 0, 0, 0
-    for _ in range(pattern.anchor):
-        _, spaces, position, at = _pass_word(text, position, at, False)
-        if spaces < 0:
-            return -1, 0, 0, 0
-    last, end = position, at
-    for word in range(len(pattern.attached)):
-        is_alike, last, end = _match_word(text, pattern, word, last, end)
-        if not is_alike:
-            return -1, 0, 0, 0
-    return position, at, last, end
+def _match_spelling(
+    text: Spelled, pattern: Pattern, openings: Openings, verdicts: Array, word: int, position: int
+) -> tuple[bool, int, int]:
+    """As `_match_word`, from the start of a spelling that is no boundary. Most spellings need to be read only once."""
+    spelling = unsigned(text.stream[unsigned(position)])
+    start, end = signed(text.offsets[spelling]), signed(text.offsets[spelling + unsigned(1)])
+    if word >= len(verdicts):
+        return _match_word(text, pattern, word, position, start)
+    verdict, following = verdicts[unsigned(word), spelling], unsigned(text.stream[unsigned(position + 1)])
+    if verdict == _NEVER:
+        return False, position, start
+    if verdict == _FILLS and openings.stands_apart[following]:
+        return True, position, end
+    is_alike, last, at = _match_word(text, pattern, word, position, start)
+    if is_alike and last == position and at == end:
+        verdicts[word, spelling] = _FILLS
+    elif not is_alike and text.entry_of[following] != BOUNDARY and _character_after(text, last, at)[1] == position:
+        verdicts[word, spelling] = _NEVER  # the character that decided is the spelling's own
+    return is_alike, last, at
 
 
 @kernel
-def confirm(text: Spelled, pattern: Pattern, openings: Openings, candidates: Array, hits: Array) -> int:
+def _match_anchor(
+    text: Spelled, pattern: Pattern, openings: Openings, verdicts: Array, position: int, at: int
+) -> tuple[bool, int, int, int, int]:
+    """Whether the word at this opening is like the anchor, the cursor at its start, and that to which it was read."""
+    start = signed(text.offsets[unsigned(text.stream[unsigned(position)])])
+    if at == start + 1 and text.written[unsigned(start)] == 0x20 and not _is_space(text, position, at):
+        is_alike, last, end = _match_spelling(text, pattern, openings, verdicts, pattern.anchor, position)
+        return is_alike, position, at, last, end
+    kind = text.kinds[unsigned(_character_after(text, position, at)[0])]
+    if kind == SPACE:
+        return False, position, at, position, at
+    while kind == LETTER:
+        code, earlier_position, earlier_at = _character_before(text, position, at)
+        if text.kinds[unsigned(code)] != LETTER:
+            break
+        if pattern.codes[pattern.offsets[pattern.anchor]] != STAR:
+            return False, position, at, position, at
+        position, at = earlier_position, earlier_at
+    is_alike, last, end = _match_word(text, pattern, pattern.anchor, position, at)
+    return is_alike, position, at, last, end
+
+
+@kernel
+def _is_space(text: Spelled, position: int, at: int) -> bool:
+    """Whether white space starts at this opening. None of ASCII's is an opening."""
+    return text.written[unsigned(at)] >= 0x80 and text.kinds[unsigned(_character_after(text, position, at)[0])] == SPACE
+
+
+@kernel
+def _match_after(
+    text: Spelled, pattern: Pattern, openings: Openings, verdicts: Array, position: int, at: int
+) -> tuple[bool, int, int]:
+    """Whether the words after the anchor follow this cursor, and the cursor past them."""
+    for word in range(pattern.anchor + 1, len(pattern.attached)):
+        is_at_end = at == text.offsets[unsigned(text.stream[unsigned(position)]) + unsigned(1)]
+        if is_at_end and text.entry_of[unsigned(text.stream[unsigned(position + 1)])] != BOUNDARY:
+            is_alike, position, at = _match_spelling(text, pattern, openings, verdicts, word, position + 1)
+        else:
+            is_alike, position, at = _match_word(text, pattern, word, position, at)
+        if not is_alike:
+            return False, position, at
+    return True, position, at
+
+
+@kernel
+def _match_before(text: Spelled, pattern: Pattern, position: int, at: int) -> tuple[bool, int, int]:
+    """Whether the words before the anchor lead up to this cursor, and the cursor at their start."""
+    for word in range(pattern.anchor - 1, -1, -1):
+        _, spaces, position, at = _pass_word(text, position, at, False)
+        if spaces < 0 or (spaces and pattern.attached[word + 1]):
+            return False, position, at
+        if not _is_any_word(pattern, word) and not _match_word(text, pattern, word, position, at)[0]:
+            return False, position, at
+    return True, position, at
+
+
+@kernel
+def _is_any_word(pattern: Pattern, word: int) -> bool:
+    """Whether it is a star alone."""
+    first = pattern.offsets[word]
+    return pattern.offsets[word + 1] == first + 1 and pattern.codes[first] == STAR
+
+
+@kernel
+def confirm(text: Spelled, pattern: Pattern, openings: Openings, memo: Memo, candidates: Array, hits: Array) -> int:
     """Write the hits at these positions, and give their number. The rows are position, length, and the two edges."""
-    count = 0
+    count, reached_position, reached_at = 0, signed(memo.reached[0]), signed(memo.reached[1])
     for i in range(len(candidates)):
         if i + _AHEAD < len(candidates):
             prefetch(text.stream, candidates[i + _AHEAD])
         position = signed(candidates[i])
-        spelling = signed(text.stream[unsigned(position)])
-        for opening in range(openings.offsets[spelling], openings.offsets[spelling + 1]):
-            at = signed(openings.places[opening])
-            if openings.is_whole[spelling] and openings.stands_apart[text.stream[unsigned(position + 1)]]:
-                first, last, end = position, position, signed(text.offsets[spelling + 1])
-            else:
-                first, at, last, end = _match(text, pattern, position, at)
-            if first >= 0:
+        spelling = unsigned(text.stream[unsigned(position)])
+        for opening in range(openings.offsets[spelling], openings.offsets[spelling + unsigned(1)]):
+            at = signed(openings.places[unsigned(opening)])
+            if position < reached_position or (position == reached_position and at < reached_at):
+                continue  # a word can have the anchor's letters many times
+            is_alike, first, at, last, end = _match_anchor(text, pattern, openings, memo.verdicts, position, at)
+            reached_position, reached_at = last, end
+            if is_alike:
+                is_alike, last, end = _match_after(text, pattern, openings, memo.verdicts, last, end)
+            if is_alike:
+                is_alike, first, at = _match_before(text, pattern, first, at)
+            if is_alike:
                 hits[0, count], hits[1, count], hits[2, count], hits[3, count] = first, last - first + 1, at, end
                 count += 1
+    memo.reached[0], memo.reached[1] = reached_position, reached_at
     return count
 
 
@@ -225,6 +309,8 @@ def _may_open(text: Spelled, prefix: Array, at: int, end: int) -> bool:
     for wanted in prefix:
         if at >= end:
             return True
+        if wanted == WORD_END:
+            return text.written[at] >= 0x80 or text.kinds[text.written[at]] != LETTER
         code, missing = _lead(signed(text.written[at]))
         at += 1
         if not missing and text.folded[code] != wanted:
@@ -240,27 +326,27 @@ def _may_open(text: Spelled, prefix: Array, at: int, end: int) -> bool:
 
 
 @kernel
-def find_openings(text: Spelled, prefix: Array, is_all: bool, openings: Openings) -> None:
-    """Fill in where a word with this prefix may start. With `is_all`, it is the whole word, and the whole pattern."""
+def find_openings(text: Spelled, letters: Array, may_be_inside: bool, openings: Openings) -> None:
+    """Fill in where a word may be that opens with these letters, or with `may_be_inside` one that has them anywhere."""
     count = 0
     for spelling in range(len(text.entry_of)):
         first, end = signed(text.offsets[spelling]), signed(text.offsets[spelling + 1])
         is_boundary = text.entry_of[spelling] == BOUNDARY
-        follows_letter, is_ascii = False, True
+        follows_letter, word_start, listed = False, first, -1
         for at in range(first, first if is_boundary else end):
             byte = signed(text.written[at])
             kind = signed(text.kinds[byte]) if byte < 0x80 else ALONE
-            is_inside = 0x80 <= byte < 0xC0 or (follows_letter and kind == LETTER)
-            if kind != SPACE and not is_inside and _may_open(text, prefix, at, end):
-                openings.places[count] = at
+            if not (follows_letter and kind == LETTER):
+                word_start = at
+            follows_letter = kind == LETTER
+            is_character = kind != SPACE and not 0x80 <= byte < 0xC0
+            is_wanted = word_start != listed and (may_be_inside or at == word_start)
+            if is_character and is_wanted and _may_open(text, letters, at, end):
+                openings.places[count] = listed = word_start
                 count += 1
-            follows_letter, is_ascii = kind == LETTER, is_ascii and byte < 0x80
         openings.offsets[spelling + 1] = count
         opening = signed(text.written[first]) if first < end else 0x80
         openings.stands_apart[spelling] = is_boundary or (opening < 0x80 and text.kinds[opening] != LETTER)
-        has_one = count == openings.offsets[spelling] + 1 and openings.places[count - 1] == first + 1
-        is_filled = is_ascii and opening == 0x20 and end - first == len(prefix) + 1
-        openings.is_whole[spelling] = is_all and has_one and is_filled
 
 
 @kernel
