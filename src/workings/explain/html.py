@@ -93,7 +93,7 @@ def page(title: str, content: str) -> str:
 def fragment(working: Working, *, styled: bool = True, for_paper: bool = False) -> str:
     """`for_paper` adds a second form of whatever is too wide to print, which needs paper.css."""
     style = f"<style>{stylesheet()}</style>" if styled else ""
-    title = f"<h3>{_text(working.title)}</h3>" if working.title else ""
+    title = f"<h3>{_sentence(working.title)}</h3>" if working.title else ""
     steps = body(working)
     answer = _paragraph(working.answer, ' class="answer"') if working.answer else ""
     drawn = _steps(steps[bool(answer) :], for_paper, {})
@@ -105,10 +105,15 @@ def _text(value: Any) -> str:
     return escape(show(value))
 
 
+def _sentence(text: str) -> str:
+    """Quotations are set apart, or two right-to-left ones in a row would change places."""
+    return paper.QUOTATION.sub(r"“<bdi>\1</bdi>”", _text(text)) if paper.has_right_to_left(text) else _text(text)
+
+
 def _paragraph(text: str, attributes: str = "") -> str:
     """A browser would break a line at the sign of an exponent, as at a hyphen."""
-    content = _WITH_EXPONENT.sub(r'<span class="numeral">\g<0></span>', _text(text))
-    return f"<p{attributes}{' dir=rtl' if paper.is_right_to_left(text) else ''}>{content}</p>"
+    content = _WITH_EXPONENT.sub(r'<span class="numeral">\g<0></span>', _sentence(text))
+    return f"<p{attributes}{' dir=rtl' if paper.is_right_to_left_sentence(text) else ''}>{content}</p>"
 
 
 def _steps(steps: Sequence[Step], for_paper: bool, outer_anchors: Mapping[str, str]) -> str:
@@ -143,16 +148,9 @@ def _step(step: Step, for_paper: bool, anchors: Mapping[str, str], explained: Co
             written = _math(["<mo>=</mo>", MathML().write(step.expression)], rule_text(step))
             return f'<p class="formula rule">{_text(step.name)} {written}{_text(where(step))}</p>'
         case Key():
-            return f'<p class="key">{_text(step.note().text)}</p>'
+            return f'<p class="key">{_sentence(step.note().text)}</p>'
         case Table():
-            worked = (_formula(formula, f' data-of="{r},{c}"') for (r, c), formula in lines(step).items())
-            panels = paper.panels(step) if for_paper else []
-            if len(panels) > 1 or any(panel.must_wrap for panel in panels):
-                printed = (_figure(panel.caption, _table(step, panel)) for panel in panels)
-                return _by_medium(_figure(step.caption, _table(step, anchors=anchors)), "".join(printed)) + "".join(
-                    worked
-                )
-            return _figure(step.caption, _table(step, anchors=anchors) + _chart_key(step) + "".join(worked))
+            return _table_with_lines(step, for_paper, anchors)
         case Tokens():
             return _figure(step.caption, _tokens(step, explained))
         case Bars():
@@ -174,10 +172,20 @@ def _step(step: Step, for_paper: bool, anchors: Mapping[str, str], explained: Co
         case Occurrences():
             return _occurrences(step)
         case Section():
-            summary = f"<summary>{_text(step.title)}</summary>"
+            summary = f"<summary>{_sentence(step.title)}</summary>"
             tokens = f' data-tokens="{" ".join(map(str, step.tokens))}"' if step.tokens else ""
             content = _steps(step.steps, for_paper, anchors)
-            return f"<details{' open' * step.prominent}{tokens}>{summary}{content}</details>"
+            return f"<details{' open' if step.prominent else ''}{tokens}>{summary}{content}</details>"
+
+
+def _table_with_lines(table: Table, for_paper: bool, anchors: Mapping[str, str]) -> str:
+    whole = _table(table, anchors=anchors)
+    worked = "".join(_formula(formula, f' data-of="{r},{c}"') for (r, c), formula in lines(table).items())
+    panels = paper.panels(table) if for_paper else []
+    if len(panels) > 1 or any(panel.must_wrap for panel in panels):
+        printed = "".join(_figure(panel.caption, _table(table, panel)) for panel in panels)
+        return _by_medium(_figure(table.caption, whole), printed) + worked
+    return _figure(table.caption, whole + _chart_key(table) + worked)
 
 
 def _picture(step: Tree | Arcs) -> str:
@@ -212,7 +220,8 @@ def _math(parts: Sequence[str], in_plain_text: str) -> str:
 
 
 def _figure(caption: str, content: str) -> str:
-    return f"<figure>{caption and f'<figcaption>{_text(caption)}</figcaption>'}{content}</figure>"
+    heading = f"<figcaption>{_sentence(caption)}</figcaption>" if caption else ""
+    return f"<figure>{heading}{content}</figure>"
 
 
 def _table(table: Table, panel: paper.Panel | None = None, *, anchors: Mapping[str, str] | None = None) -> str:
@@ -279,10 +288,10 @@ def _chart_key(table: Table) -> str:
     entries = [entry for row in table.rows for cell in row if isinstance(cell, Stack) for entry in cell.entries]
     if not any(entry.is_winner for entry in entries):
         return ""
-    beaten = " A way that is struck out does no better than the one above it." * any(
-        entry.is_beaten for entry in entries
-    )
-    return f'<p class="prompt">A tick marks the entries of the tree that was chosen.{beaten}</p>'
+    key = "A tick marks the entries of the tree that was chosen."
+    if any(entry.is_beaten for entry in entries):
+        key += " A way that is struck out does no better than the one above it."
+    return f'<p class="prompt">{key}</p>'
 
 
 def _tokens(step: Tokens, explained: Container[int]) -> str:
@@ -308,7 +317,7 @@ def _occurrences(step: Occurrences) -> str:
         )
     backs = f' id="{_anchor(step)}" data-backs="{_text(step.backs)}"' if step.backs else ""
     classes = "occurrences aligned" if excerpts.can_align(step) else "occurrences"
-    caption = f"<figcaption>{_text(paper.in_reading_order(excerpts.heading(step)))}</figcaption>"
+    caption = f"<figcaption>{_sentence(excerpts.heading(step))}</figcaption>"
     return f'<figure class="{classes}"{backs}>{caption}<ul>{"".join(items)}</ul></figure>'
 
 

@@ -22,6 +22,8 @@ _LONG_WORD = regex.compile(rf"\S{{{_LONGEST_WORD + 1},}}")
 _PIECE_OF_A_WORD = regex.compile(r"\X{1,6}")
 _RIGHT_TO_LEFT = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]"
 _OPENS_RIGHT_TO_LEFT = regex.compile(rf"\P{{L}}*+{_RIGHT_TO_LEFT}")
+_RIGHT_TO_LEFT_LETTER = regex.compile(_RIGHT_TO_LEFT)
+QUOTATION = regex.compile("“([^“”]*+)”")
 _END_OF_AN_OPERAND = regex.compile(rf"{_RIGHT_TO_LEFT}\p{{M}}*+(?= ?[|,;:)”'+=→])")
 
 
@@ -124,9 +126,19 @@ def is_right_to_left(text: str) -> bool:
     return _OPENS_RIGHT_TO_LEFT.match(text) is not None
 
 
+def has_right_to_left(text: str) -> bool:
+    return _RIGHT_TO_LEFT_LETTER.search(text) is not None
+
+
+def is_right_to_left_sentence(sentence: str) -> bool:
+    """An English one may open by quoting Arabic, so its own words decide, if it has any."""
+    own_words = QUOTATION.sub("", sentence)
+    return is_right_to_left(own_words if any(map(str.isalpha, own_words)) else sentence)
+
+
 def in_reading_order(text: str) -> str:
     """Left to itself, P(a | b) shows as P(b | a) if both are Arabic words. A mark keeps each in its place."""
-    return text if is_right_to_left(text) else _END_OF_AN_OPERAND.sub("\\g<0>\u200e", text)
+    return text if is_right_to_left_sentence(text) else _END_OF_AN_OPERAND.sub("\\g<0>\u200e", text)
 
 
 def down_the_page(step: Tree | Arcs) -> Listing:

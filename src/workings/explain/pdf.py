@@ -113,7 +113,7 @@ def _steps(steps: Sequence[Step], depth: int) -> str:
 def _step(step: Step, depth: int) -> str:
     match step:
         case Note() | Omitted():
-            return _call("right-to-left" if paper.is_right_to_left(step.text) else "par", _text(step.text))
+            return _call("right-to-left" if paper.is_right_to_left_sentence(step.text) else "par", _text(step.text))
         case Formula():
             return _equation(step.name, _MATH.sides(step))
         case Rule():
