@@ -108,11 +108,10 @@ def test_keywords_are_those_of_a_recount(seed):
     assert wk.keywords(*sides, min_count=1, direction="less") == [row for row in found if row.log_ratio < 0]
 
 
-def test_an_index_of_subwords_gives_words_or_a_refusal():
+def test_an_index_of_subwords_gives_words():
     index = wk.Index.train(TEA, tokenizer=wk.Tokenizer.train(prose(50), vocab_size=300))
     assert wk.keywords(index, prose(20)) == wk.keywords(TEA, prose(20))
-    with pytest.raises(wk.UsageError, match="subword"):
-        index.collocates("tea")
+    assert index.collocates("tea", min_count=1) == wk.Index.train(TEA).collocates("tea", min_count=1) != []
 
 
 def test_sides_must_be_split_alike():

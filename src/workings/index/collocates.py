@@ -143,10 +143,9 @@ class Collocates(Ranking[Collocate]):
 
 
 def collocates(contents: Contents, node: str, asked: Settings) -> Collocates:
+    """In an index of words."""
     splitter = contents.vocabulary.lexicon.units
-    if not isinstance(splitter, Words):
-        cause = "this index is of subword tokens, whose collocates would be pieces of words"
-        raise UsageError(cause, "Index the corpus without --tokenizer.")
+    assert isinstance(splitter, Words)
     if not node.strip():
         raise UsageError("there is no word to find the collocates of", "Give a word, a phrase or a pattern.")
     if not any(_sides(asked)):

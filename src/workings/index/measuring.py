@@ -8,12 +8,16 @@ from workings.core.options import picked, settings_from
 from workings.documents.batch_writer import Target
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.filtering import Bounds, Filtered, Measure, filter_corpus
+from workings.documents.training import CachedCorpus
 from workings.explain.working import Working
+from workings.index.cached import index_cached
 from workings.index.collocates import Collocates, collocates
 from workings.index.contents import Contents
+from workings.index.full_text import document_chunks
 from workings.index.measure_settings import CollocateOptions, CorpusOverlapOptions, MatchOptions, OverlapOptions
 from workings.index.overlap import Finders, Overlap, overlap_measure
 from workings.index.overlap_working import overlap_working
+from workings.words.splitting import Words
 
 
 class Measuring:
@@ -35,7 +39,7 @@ class Measuring:
         [('strong', 2)]
         """
         require_type(str, node=node)
-        return collocates(self.contents, node, settings_from(CollocateOptions, options))
+        return collocates(self._in_words, node, settings_from(CollocateOptions, options))
 
     @checks_arguments
     def overlap(self, text: str, **options: Unpack[MatchOptions]) -> Overlap:
@@ -99,6 +103,13 @@ class Measuring:
     def _measure(self, **options: Any) -> Measure:
         """What `filter` goes by."""
         return overlap_measure(self._finders, settings_from(OverlapOptions, options))
+
+    @cached_property
+    def _in_words(self) -> Contents:
+        """The collocates of subword tokens would be pieces of words, so their text is indexed again."""
+        if isinstance(self.contents.vocabulary.lexicon.units, Words):
+            return self.contents
+        return index_cached(CachedCorpus(document_chunks(self.contents)), Words())[0]
 
     @cached_property
     def _finders(self) -> Finders:

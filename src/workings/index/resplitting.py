@@ -2,7 +2,7 @@
 
 import shlex
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
@@ -10,11 +10,11 @@ from workings.core.arrays import Array, offsets_of
 from workings.core.errors import UsageError
 from workings.core.progress import log
 from workings.core.sizes import format_size
-from workings.documents.chunk import in_chunks
 from workings.documents.training import CachedCorpus
 from workings.explain.values import printable
-from workings.index.cached import index_of
+from workings.index.cached import index_cached
 from workings.index.contents import Contents
+from workings.index.full_text import document_chunks
 from workings.index.model import Index
 from workings.index.sources import Sources
 from workings.tokenizer.lexicon import Units, settings_of
@@ -35,10 +35,8 @@ def split_as(index: Index, units: Units, name: str) -> Index:
         cause += f", and the model by {way_of_splitting(units)}"
         raise UsageError(cause, f"Index the text as the model splits it: {_command_for(units)}")
     log.info("Splitting %s again, as the model splits text.", name)
-    spans = pairwise(contents.sources.starts.tolist())
-    documents = (contents.vocabulary.text_of(contents.stream[start:end]) for start, end in spans)
-    made = index_of(CachedCorpus(in_chunks(documents)), units)
-    return Index(replace(made.contents, sources=_moved_sources(contents, made.contents)), made.card)
+    made, card = index_cached(CachedCorpus(document_chunks(contents)), units)
+    return Index(replace(made, sources=_moved_sources(contents, made)), card)
 
 
 def _command_for(units: Units) -> str:

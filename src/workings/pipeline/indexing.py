@@ -2,7 +2,7 @@
 
 from workings.building.part import Cost, Materials, Part, Showcase
 from workings.building.sections import render
-from workings.index.cached import index_of
+from workings.index.cached import index_cached
 from workings.index.model import Index
 
 _BYTES_PER_TOKEN = 4.4
@@ -15,9 +15,8 @@ class IndexPart(Part[Index]):
 
     def train(self, materials: Materials) -> Index:
         """Of the training part and over the language model's tokens, so that it has that model's counts."""
-        return index_of(
-            materials.training, materials.model("tokenizer"), materials.annotated["origins"], materials.threads
-        )
+        tokenizer, origins = materials.model("tokenizer"), materials.annotated["origins"]
+        return Index(*index_cached(materials.training, tokenizer, origins, materials.threads))
 
     def section(self, model: Index, showcase: Showcase) -> str:
         return render("pipeline/index.html.j2", tokens=model.sizes()["tokens"], is_quoted=showcase.evidence is not None)
