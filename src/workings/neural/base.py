@@ -35,14 +35,13 @@ class Neural(Model):
         if format == "workings" or (not format and format_suffix(path) == ".wk"):
             self._write(path)
         else:
-            hub.export(self.machine, path, self._exported_config())
+            hub.export(self.machine, path, self._prepare_export)
 
-    def _exported_config(self) -> dict[str, Any]:
-        """What transformers must be told about its last layer."""
-        names = list(map(str, self._output_names()))
-        if not names:
-            return {}
-        return {"id2label": dict(enumerate(names)), "label2id": {name: number for number, name in enumerate(names)}}
+    def _prepare_export(self, network: Any) -> None:
+        """Tell a copy of the network what transformers must know about its last layer."""
+        if names := list(map(str, self._output_names())):
+            numbers = {name: number for number, name in enumerate(names)}
+            network.config.update({"id2label": dict(enumerate(names)), "label2id": numbers})
 
     def _output_names(self) -> list[str]:
         """What its last layer scores, if not tokens."""

@@ -11,7 +11,7 @@ from scipy.special import logit
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from workings.classifier import explaining, preparation, text_fields, training
-from workings.classifier.deciding import NO_LABEL, pack_labels
+from workings.classifier.deciding import NO_LABEL, pack_labels, unpack_labels
 from workings.classifier.heads import COLDEST, LARGEST_WEIGHT, softmax
 from workings.classifier.model import Classifier
 from workings.classifier.multi_label import Sigmoids
@@ -36,6 +36,7 @@ from workings.neural import classifier_working, hub, starts
 from workings.neural.base import Neural
 from workings.neural.loop import History, fit, reproducibly
 from workings.neural.machine import Machine
+from workings.neural.networks import output_layer
 from workings.neural.reader import by_length
 from workings.neural.settings import Settings, names_of
 from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN, Lexicon, Units, settings_of
@@ -44,6 +45,7 @@ _FEWEST_TO_HOLD_OUT, _PLENTY_HELD_OUT, _IDS_PER_BATCH = 100, 2000, 4096
 _FEWEST_STEPS, _FEWEST_TO_FINE_TUNE = 1200, 100
 _FASTER_FOR_SEVERAL = 5  # at its usual rate, `dan` learns little beyond how common each label is
 _MULTI_LABEL = "multi_label_classification"  # as transformers calls it
+_THRESHOLDS = "workings_thresholds"  # in an exported config
 
 
 class NeuralClassifier(Neural, Classifier):
@@ -128,6 +130,8 @@ class NeuralClassifier(Neural, Classifier):
         model = cls(machine, labels, Card({"algorithm": "bert", "pretrained": True}))
         if config.problem_type == _MULTI_LABEL or len(labels) == 1:  # the softmax of one score is always 1
             model.sigmoids, model.thresholds = Sigmoids.identity(len(labels)), dict.fromkeys(labels, 0.5)
+        if thresholds := getattr(config, _THRESHOLDS, None):
+            _, model.thresholds = unpack_labels(Stored({"labels": labels, "thresholds": thresholds}))
         return model
 
     @property
@@ -179,9 +183,17 @@ class NeuralClassifier(Neural, Classifier):
         model.temperature = stored.number("temperature", float, COLDEST, LARGEST_WEIGHT)
         return model
 
-    def _exported_config(self) -> dict[str, Any]:
-        problem = {"problem_type": _MULTI_LABEL} if self.multi_label and len(self.labels) > 1 else {}
-        return super()._exported_config() | problem
+    def _prepare_export(self, network: Any) -> None:
+        """With the calibration in its last layer, transformers gives our probabilities. It has no thresholds."""
+        super()._prepare_export(network)
+        if self.multi_label and len(self.labels) > 1:
+            network.config.problem_type = _MULTI_LABEL
+        network.config.update({_THRESHOLDS: pack_labels(self.labels, self.thresholds).get("thresholds")})
+        if self.sigmoids:
+            _rescale(output_layer(network), self.sigmoids.slopes, self.sigmoids.intercepts)
+        else:
+            ones = np.ones(len(self.labels))
+            _rescale(output_layer(network), ones / self.temperature, np.zeros_like(ones))
 
     def _read(self, text: str, fields: dict[str, str], attention: str | None) -> explaining.ReasonsFor:
         machine = self.machine
@@ -224,12 +236,24 @@ class NeuralClassifier(Neural, Classifier):
 
 def _start_from_shares(machine: Machine, truths: Array) -> None:
     """Set each label's bias to its log odds. Otherwise the first steps spend every hidden unit on saying no."""
-    layers = [layer for layer in machine.network.modules() if isinstance(layer, torch.nn.Linear)]
-    output = getattr(machine.network, "output", layers[-1])  # transformers' classes end in theirs
+    output = output_layer(machine.network)
     shares = (truths.sum(axis=0) + 1) / (len(truths) + 2)
     if output.bias is not None and output.out_features == len(shares):
         with torch.no_grad():
             output.bias.copy_(machine.tensor(logit(shares).astype(np.float32)))
+
+
+def _rescale(layer: torch.nn.Linear, slopes: Array, intercepts: Array) -> None:
+    """Make each of the layer's outputs its slope × that output + its intercept."""
+    if (slopes == 1).all() and not intercepts.any():
+        return
+    if layer.out_features != len(slopes) or (layer.bias is None and intercepts.any()):
+        raise UsageError("this network's last layer cannot hold its calibration", "Train it with --no-calibrate.")
+    scale = torch.tensor(slopes, dtype=layer.weight.dtype)
+    with torch.no_grad():
+        layer.weight.mul_(scale[:, None])
+        if layer.bias is not None:
+            layer.bias.mul_(scale).add_(torch.tensor(intercepts, dtype=scale.dtype))
 
 
 def _fit_texts(

@@ -1,6 +1,7 @@
 """Networks in the layout of transformers, from the Hub or a folder, and back to a folder. No code of theirs is run."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -75,8 +76,8 @@ def open_network(source: PathLike, kinds: tuple[str, ...], device: str | None = 
     return Machine(plan, reader, network, device)
 
 
-def export(machine: Machine, folder: PathLike, config: dict[str, Any]) -> None:
-    """Shared layers are written out in full. `config` is added to the network's own."""
+def export(machine: Machine, folder: PathLike, adjust: Callable[[Any], None]) -> None:
+    """Shared layers are written out in full. `adjust` may change the copy of the network that is written."""
     reader = machine.reader
     if not machine.is_transformer or not isinstance(reader.units, Tokenizer):
         raise UsageError(
@@ -84,7 +85,7 @@ def export(machine: Machine, folder: PathLike, config: dict[str, Any]) -> None:
         )
     network = networks.build(machine.plan | {"distinct_layers": 0})
     network.load_state_dict(machine.network.state_dict())
-    network.config.update(config)
+    adjust(network)
     with exporting_folder(folder) as draft:
         reader.units.export(draft, "transformers")
         _declare_markers(str(draft), reader, is_causal=machine.plan["kind"] == "causal")

@@ -145,6 +145,13 @@ def stack_of(network: Any) -> Any:
     return next(module for module in network.modules() if isinstance(module, nn.ModuleList))
 
 
+def output_layer(network: Any) -> nn.Linear:
+    """Of a classifier. transformers' classes end in theirs."""
+    if isinstance(network, WordNetwork):
+        return network.output
+    return [layer for layer in network.modules() if isinstance(layer, nn.Linear)][-1]
+
+
 def head_class(kind: str) -> Any:
     return getattr(quiet_transformers(), _HEADS[kind])
 
