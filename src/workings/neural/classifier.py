@@ -11,7 +11,7 @@ from scipy.special import logit
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from workings.classifier import explaining, preparation, text_fields, training
-from workings.classifier.deciding import NO_LABEL, pack_labels, unpack_labels
+from workings.classifier.deciding import NO_LABEL, pack_labels
 from workings.classifier.heads import COLDEST, LARGEST_WEIGHT, softmax
 from workings.classifier.model import Classifier
 from workings.classifier.multi_label import Sigmoids
@@ -130,8 +130,7 @@ class NeuralClassifier(Neural, Classifier):
         model = cls(machine, labels, Card({"algorithm": "bert", "pretrained": True}))
         if config.problem_type == _MULTI_LABEL or len(labels) == 1:  # the softmax of one score is always 1
             model.sigmoids, model.thresholds = Sigmoids.identity(len(labels)), dict.fromkeys(labels, 0.5)
-        if thresholds := getattr(config, _THRESHOLDS, None):
-            _, model.thresholds = unpack_labels(Stored({"labels": labels, "thresholds": thresholds}))
+        model.thresholds |= _exported_thresholds(config, labels)
         return model
 
     @property
@@ -188,7 +187,7 @@ class NeuralClassifier(Neural, Classifier):
         super()._prepare_export(network)
         if self.multi_label and len(self.labels) > 1:
             network.config.problem_type = _MULTI_LABEL
-        network.config.update({_THRESHOLDS: pack_labels(self.labels, self.thresholds).get("thresholds")})
+        network.config.update({_THRESHOLDS: {str(label): float(bar) for label, bar in self.thresholds.items()}})
         if self.sigmoids:
             _rescale(output_layer(network), self.sigmoids.slopes, self.sigmoids.intercepts)
         else:
@@ -241,6 +240,14 @@ def _start_from_shares(machine: Machine, truths: Array) -> None:
     if output.bias is not None and output.out_features == len(shares):
         with torch.no_grad():
             output.bias.copy_(machine.tensor(logit(shares).astype(np.float32)))
+
+
+def _exported_thresholds(config: Any, labels: Sequence[Label]) -> dict[Label, float]:
+    """A model that was tuned further elsewhere may have other labels by now."""
+    found = getattr(config, _THRESHOLDS, None)
+    if not isinstance(found, dict):
+        return {}
+    return {label: bar for label, bar in found.items() if label in labels and isinstance(bar, int | float)}
 
 
 def _rescale(layer: torch.nn.Linear, slopes: Array, intercepts: Array) -> None:
