@@ -97,7 +97,7 @@ def _with_white_space(text: str, tokens: Sequence[_Token]) -> Iterator[_Token]:
         tokens = [replace(token, opens_sentence=False) for token in tokens[:1]] + list(tokens[1:])
     for token, following in zip(tokens, edges[1:], strict=True):
         yield token
-        start = token.end + text.startswith(" ", token.end)
+        start = token.end + 1 if text.startswith(" ", token.end) else token.end
         if start < following:
             yield space(start, following, token.start)
 

@@ -22,9 +22,8 @@ def read_groups(source: Groups, encoding: str, size: int | None = None) -> list[
     groups = list(map(_words, items))
     if not groups or any(not group or len(group) != (size or len(group)) for group in groups):
         name = source if isinstance(source, str | os.PathLike) else "the words given"
-        raise FormatError(
-            name, f"it is not a list of {'pairs of ' * (size == 2)}words", "Check that it is the right one."
-        )
+        wanted = "pairs of words" if size == 2 else "words"
+        raise FormatError(name, f"it is not a list of {wanted}", "Check that it is the right one.")
     return groups
 
 

@@ -96,7 +96,7 @@ def fragment(working: Working, *, styled: bool = True, for_paper: bool = False) 
     title = f"<h3>{_sentence(working.title)}</h3>" if working.title else ""
     steps = body(working)
     answer = _paragraph(working.answer, ' class="answer"') if working.answer else ""
-    drawn = _steps(steps[bool(answer) :], for_paper, {})
+    drawn = _steps(steps[1:] if answer else steps, for_paper, {})
     # The two other classes keep a notebook's MathJax away from dollar signs in the text.
     return f'{style}<div class="working tex2jax_ignore mathjax_ignore">{title}{answer}{drawn}</div>'
 

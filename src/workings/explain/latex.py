@@ -225,10 +225,9 @@ def _arcs(arcs: Arcs) -> str:
     for n, (word, tag, label) in enumerate(cells):
         x, head, rise = middles[n], arcs.heads[n], 16 * heights[n]
         start = middles[head - 1] + (4 + 6 // heights[n]) * (1 if head <= n else -1) if head else x
-        shapes += [
-            rf"\put({start},24){{\line(0,1){{{rise}}}}}",
-            rf"\put({min(start, x)},{24 + rise}){{\line(1,0){{{abs(x - start)}}}}}",
-        ] * bool(head)
+        if head:
+            shapes.append(rf"\put({start},24){{\line(0,1){{{rise}}}}}")
+            shapes.append(rf"\put({min(start, x)},{24 + rise}){{\line(1,0){{{abs(x - start)}}}}}")
         shapes.append(rf"\put({x},{24 + rise}){{\vector(0,-1){{{rise}}}}}")
         for at, y, text in (
             (x, 14, _text(word)),

@@ -96,15 +96,20 @@ def lines(table: Table) -> dict[Place, Formula]:
 
 def filling_turn(order: str, row: int, column: int) -> Place:
     if order.startswith("spans"):
-        return abs(column - row - (order == "spans")), row
+        diagonal = row + 1 if order == "spans" else row
+        return abs(column - diagonal), row
     return (column, row) if order == "columns" else (row, column)
+
+
+def _sign(number: int) -> int:
+    return max(min(number, 1), -1)
 
 
 def cells(table: Table) -> list[list[str]]:
     """The text of each cell, followed by an arrow towards each cell that it came from."""
     texts = [[cell_text(cell, table.decimals) for cell in row] for row in table.rows]
     for (row, column), (source_row, source_column) in table.pointers:
-        direction = (source_row > row) - (source_row < row), (source_column > column) - (source_column < column)
+        direction = _sign(source_row - row), _sign(source_column - column)
         is_adjacent = max(abs(source_row - row), abs(source_column - column)) == 1
         name = table.columns[source_column] if abs(source_column - column) > 1 else table.rows[source_row][0]
         texts[row][column] += f" {_ARROWS[direction]}{'' if is_adjacent else show(name)}"

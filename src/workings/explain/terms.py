@@ -30,7 +30,9 @@ def terms_table(
     ranked = np.argsort(-np.abs(gaps), kind="stable").tolist()
     shown, rest = ranked[:_SHOWN], ranked[_SHOWN:]
     labels = [(templates[f], " · ".join(value or "–" for value in values[f])) for f in shown]
-    labels += [(f"the other {len(rest)}", "")] * bool(rest) + [("score", "")]
+    if rest:
+        labels.append((f"the other {len(rest)}", ""))
+    labels.append(("score", ""))
     columns = [_column(choice, templates, shown, rest) for choice in choices]
     rows: list[list[Cell]] = [[*label, *cells] for label, *cells in zip(labels, *columns, strict=True)]
     headings = ["feature", "sees", *(choice.heading for choice in choices)]

@@ -67,10 +67,10 @@ class Aligner:
     def _traced(self, line: bytes, count: int) -> Array:
         encoder, ends = self._tokenizer._encoder(False), []
         for word in encoder.trace(line):
-            segments = () if word.added_id is not None else encoder.segmenter.segment(word.text)
-            ends += [word.origins[end - 1, 1] for _, _, end in segments] or [word.origins[-1, 1]] * (
-                word.added_id is not None
-            )
+            if word.added_id is None:
+                ends += [word.origins[end - 1, 1] for _, _, end in encoder.segmenter.segment(word.text)]
+            else:
+                ends.append(word.origins[-1, 1])
         return np.maximum.accumulate(np.array([*ends, *[len(line)] * (count - len(ends))][:count], np.int64))
 
 

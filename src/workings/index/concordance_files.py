@@ -77,8 +77,9 @@ def write_lines(path: PathLike, phrase: str, count: int, lines: Iterator[Line]) 
 
 
 def _table(lines: Iterable[Line], separator: str) -> Iterator[str]:
-    # Spreadsheets know UTF-8 by its mark.
-    yield "\ufeff" * (separator == ",") + separator.join(Line._fields) + "\r\n"
+    if separator == ",":
+        yield "\ufeff"  # spreadsheets know UTF-8 by its mark
+    yield separator.join(Line._fields) + "\r\n"
     for line in lines:
         cells = [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in line]
         csv.writer(row := io.StringIO(), delimiter=separator, quoting=csv.QUOTE_NONNUMERIC).writerow(cells)

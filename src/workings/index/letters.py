@@ -80,8 +80,11 @@ def candidates(contents: Contents, letters: Letters) -> Iterator[Array]:
 
 def _needle(letters: Letters) -> _Needle | None:
     """The middle of the longest word is the anchor, as few spellings are likely to fit there."""
-    edge = bytes([_EDGE])
-    text = edge * letters.opens_word + letters.text.translate(letters._folding).strip() + edge * letters.closes_word
+    text = letters.text.translate(letters._folding).strip()
+    if letters.opens_word:
+        text = bytes([_EDGE]) + text
+    if letters.closes_word:
+        text += bytes([_EDGE])
     longest = max(_RUN.finditer(text), key=lambda run: len(run[0]), default=None)
     if longest is None:
         return None
@@ -160,10 +163,15 @@ def _reads_on(text: _Text, needle: _Needle, position: int, at: int, step: int) -
             return needle.letters[place - step] <= 127 or _is_sign(values, at, step)
         if wanted == _EDGE:
             return not (48 <= byte <= 57 or 97 <= (byte | 32) <= 122)
-        if wanted != _SPACE and byte != wanted:
+        if wanted == _SPACE and byte == _SPACE:  # more may follow
+            at += step
+        elif wanted == _SPACE:
+            place += step
+        elif byte == wanted:
+            at += step
+            place += step
+        else:
             return False
-        at += step * (byte == wanted)
-        place += step * (wanted != _SPACE or byte != _SPACE)
     return True
 
 

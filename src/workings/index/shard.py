@@ -100,6 +100,7 @@ def _skip_below(shard: Shard, phrases: Ragged, bound: int, firsts: Array, length
                 middle = firsts[i] + half
                 order = _compare(shard, signed(shard.suffixes[unsigned(middle)]), phrases, i)
                 ends[i] = middle if order > 0 else ends[i]
+                # Arithmetic in place of a branch, which would be mispredicted half of the time.
                 firsts[i] += (half + 1) * (order < bound)
                 lengths[i] = (lengths[i] - (order < bound)) >> 1
                 prefetch(shard.suffixes, firsts[i] + (lengths[i] >> 1))
@@ -113,10 +114,11 @@ def _find(shard: Shard, phrases: Ragged, firsts: Array, ends: Array, lengths: Ar
         stop = min(start + _TOGETHER, len(firsts))
         for i in range(start, stop):
             size = phrases.offsets[i + 1] - phrases.offsets[i]
-            opening = phrases.values[phrases.offsets[i]] if size else 0
-            firsts[i] = shard.buckets[opening]
-            ends[i] = shard.buckets[opening + (size > 0)]
-            lengths[i] = (ends[i] - firsts[i]) * (size > 1)
+            firsts[i] = ends[i] = 0
+            if size:
+                opening = phrases.values[phrases.offsets[i]]
+                firsts[i], ends[i] = shard.buckets[opening], shard.buckets[opening + 1]
+            lengths[i] = ends[i] - firsts[i] if size > 1 else 0
         batch = Ragged(phrases.values, phrases.offsets[start : stop + 1])
         _skip_below(shard, batch, 0, firsts[start:stop], lengths[start:stop], ends[start:stop])
         for i in range(start, stop):

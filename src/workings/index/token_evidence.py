@@ -58,7 +58,9 @@ class TokenEvidence:
         ids = [id for id in merges if self._letters(self._description.vocabulary[id]).text.strip()]
         rarest = sorted([id for id in ids if merges[id]] or ids, reverse=True)[:_MOST_TOKENS]
         steps = [self._of_merge(merge) if (merge := merges[id]) else self._of_token(id) for id in ids if id in rarest]
-        title = "In the corpus" + f", for {len(rarest)} of the rarer tokens" * (len(rarest) < len(ids))
+        title = "In the corpus"
+        if len(rarest) < len(ids):
+            title += f", for {len(rarest)} of the rarer tokens"
         return [*self._witness.notes(), Section(title, steps, prominent=True)] if steps else []
 
     def under_training(self, working: Working, history: History) -> Working:
@@ -67,8 +69,10 @@ class TokenEvidence:
         sections = [(place, step) for place, step in enumerate(steps) if isinstance(step, Section)]
         for number, (place, section) in enumerate(sections[:_MOST_STEPS]):
             steps[place] = replace(section, steps=[*section.steps, *self._of_step(history, number)])
-        limit = [Note(f"The first {_MOST_STEPS} steps have lines of the corpus.")] * (len(sections) > _MOST_STEPS)
-        return replace(working, steps=[*self._witness.notes(), *limit, *steps])
+        notes = self._witness.notes()
+        if len(sections) > _MOST_STEPS:
+            notes.append(Note(f"The first {_MOST_STEPS} steps have lines of the corpus."))
+        return replace(working, steps=[*notes, *steps])
 
     def _of_step(self, history: History, number: int) -> list[Step]:
         """Where its merge was made, or where the first piece that it dropped could stand."""
@@ -126,7 +130,7 @@ class TokenEvidence:
         if isinstance(bpe := self._encoder.segmenter, Bpe):
             return [(self._description.vocabulary[id], (start, end)) for id, start, end in bpe.symbols(word)]
         characters = re.finditer(rb"(?s).[\x80-\xbf]*", word)
-        return [(self._marker * bool(found.start()) + found[0], found.span()) for found in characters]
+        return [(self._marker + found[0] if found.start() else found[0], found.span()) for found in characters]
 
     def _letters(self, token: bytes) -> Letters:
         if (byte := _BYTE_TOKEN.fullmatch(token)) and not self._description.is_byte_level:

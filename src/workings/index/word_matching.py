@@ -291,4 +291,4 @@ def _lines(names: list[str]) -> bytes:
 
 def _shown(condition: Condition) -> str:
     values = "|".join("*".join(value) for value in condition.values) or f'"{condition.expression}"'
-    return f"{condition.attribute}{'!' * condition.is_negated}={values}"
+    return f"{condition.attribute}{'!=' if condition.is_negated else '='}{values}"

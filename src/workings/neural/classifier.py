@@ -1,9 +1,10 @@
 """Classifiers on networks: `dan`, `rnn`, `transformer` and `bert`."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -48,6 +49,15 @@ _MULTI_LABEL = "multi_label_classification"  # as transformers calls it
 _THRESHOLDS = "workings_thresholds"  # in an exported config
 
 
+class _Examples(NamedTuple):
+    """The texts with their labels' numbers, which of them are held out, and the card's facts about them."""
+
+    texts: Sequence[str]
+    truths: Array
+    is_apart: Array
+    facts: dict[str, Any]
+
+
 class NeuralClassifier(Neural, Classifier):
     """A text longer than the context is read in parts, whose scores are averaged."""
 
@@ -75,20 +85,11 @@ class NeuralClassifier(Neural, Classifier):
         settings = Settings.of(algorithm, seed, options)
         names = preparation.label_names(labelled.labels, asked.classes)
         check_target_label(asked.recall, asked.label, names, multi_label=labelled.is_multi_label)
-        texts, gold = labelled
-        if asked.dev is not None:
-            reading = declared.picked(Reading, options)
-            dev = read_labelled(asked.dev, None, asked.label_field, multi_label=labelled.is_multi_label, **reading)
-            texts, gold = [*texts, *dev.texts], [*gold, *dev.labels]
-        truths = preparation.label_numbers(gold, names)
-        identities = preparation.hashes(map(as_bytes, texts), seed)
-        is_apart = np.arange(len(texts)) >= len(labelled.texts)
-        if asked.dev is None and len(texts) >= _FEWEST_TO_HOLD_OUT:
-            is_apart = training.stratified_folds(truths, identities, max(10, len(texts) // _PLENTY_HELD_OUT)) == 1
-        facts = {"documents": len(labelled.texts), "fingerprint": preparation.fingerprint(identities, truths)}
+        texts, truths, is_apart, facts = _examples(labelled, names, asked, declared.picked(Reading, options))
         if not options.get("epochs"):
-            steps = _FEWEST_STEPS if base is None else _FEWEST_TO_FINE_TUNE
-            settings = replace(settings, epochs=max(settings.epochs, steps // -(-len(texts) // settings.batch_size)))
+            fewest_steps = _FEWEST_STEPS if base is None else _FEWEST_TO_FINE_TUNE
+            steps_per_epoch = math.ceil(len(texts) / settings.batch_size)
+            settings = replace(settings, epochs=max(settings.epochs, fewest_steps // steps_per_epoch))
         if algorithm == "dan" and labelled.is_multi_label and not options.get("rate"):
             settings = replace(settings, rate=settings.rate * _FASTER_FOR_SEVERAL)
         card = Card({"algorithm": algorithm, **settings.taken(), **text_fields.remembered(labelled.text_fields)}, facts)
@@ -231,6 +232,21 @@ class NeuralClassifier(Neural, Classifier):
             raise UsageError("this model does not keep the weights that it started from", "Leave --folds out.")
         names = ("algorithm", "min_count", "vocab_size", *names_of(settings["algorithm"]))
         return {name: settings[name] for name in names if name in settings} | {"tokenizer": lexicon.units}
+
+
+def _examples(labelled: Labelled, names: Sequence[Label], asked: declared.Settings, reading: Reading) -> _Examples:
+    """Those of `dev` are held out, or else a part of the training texts if there are enough."""
+    texts, gold = labelled
+    if asked.dev is not None:
+        dev = read_labelled(asked.dev, None, asked.label_field, multi_label=labelled.is_multi_label, **reading)
+        texts, gold = [*texts, *dev.texts], [*gold, *dev.labels]
+    truths = preparation.label_numbers(gold, names)
+    identities = preparation.hashes(map(as_bytes, texts), asked.seed)
+    is_apart = np.arange(len(texts)) >= len(labelled.texts)
+    if asked.dev is None and len(texts) >= _FEWEST_TO_HOLD_OUT:
+        is_apart = training.stratified_folds(truths, identities, max(10, len(texts) // _PLENTY_HELD_OUT)) == 1
+    facts = {"documents": len(labelled.texts), "fingerprint": preparation.fingerprint(identities, truths)}
+    return _Examples(texts, truths, is_apart, facts)
 
 
 def _start_from_shares(machine: Machine, truths: Array) -> None:

@@ -48,7 +48,7 @@ def open_network(source: PathLike, kinds: tuple[str, ...], device: str | None = 
             "ignore_mismatched_sizes": bool(changes),
         }
         network = networks.head_class(fitting[0]).from_pretrained(name, **place, **options, **changes)
-        marks = hub_tokenizer.open_theirs(name, **place)
+        tokenizer = hub_tokenizer.open_theirs(name, **place)
     except UsageError:
         raise
     except (OSError, ValueError, RuntimeError) as error:
@@ -56,14 +56,6 @@ def open_network(source: PathLike, kinds: tuple[str, ...], device: str | None = 
         raise UsageError(
             cause, "It needs a config, safetensors weights and no code of its own. Check the network too."
         ) from error
-    start = _first_given(marks.cls_token_id, marks.bos_token_id, marks.eos_token_id)
-    end = _first_given(marks.sep_token_id, marks.eos_token_id)
-    if start is None or end is None or ("classifier" in fitting and marks.cls_token_id is None):
-        raise UsageError(
-            f"{source} lacks the markers that this job needs", "For a classifier, give an encoder such as BERT."
-        )
-    if fitting[0] != "causal" and not changes:  # fine-tuning teaches a network our markers
-        hub_tokenizer.require_markers(marks, start, end, source)
     context = min(networks.count_positions(network) or _LONGEST_CONTEXT, _LONGEST_CONTEXT)
     described = json.loads(network.config.to_json_string(use_diff=False))
     plan = {
@@ -71,9 +63,22 @@ def open_network(source: PathLike, kinds: tuple[str, ...], device: str | None = 
         "config": {key: value for key, value in described.items() if not key.startswith("_")},
         "distinct_layers": 0,
     }
-    pairing = Pairing.of(config, marks) if fitting[0] == "classifier" and not changes else None
-    reader = Reader(hub_tokenizer.reproduce(marks, source), context, start, end, marks.mask_token_id, pairing)
+    start, end = _markers(tokenizer, source, is_classifier="classifier" in fitting)
+    if fitting[0] != "causal" and not changes:  # fine-tuning teaches a network our markers
+        hub_tokenizer.require_markers(tokenizer, start, end, source)
+    pairing = Pairing.of(config, tokenizer) if fitting[0] == "classifier" and not changes else None
+    reader = Reader(hub_tokenizer.reproduce(tokenizer, source), context, start, end, tokenizer.mask_token_id, pairing)
     return Machine(plan, reader, network, device)
+
+
+def _markers(tokenizer: Any, source: PathLike, *, is_classifier: bool) -> tuple[int, int]:
+    """The ids that open and close a text."""
+    start = _first_given(tokenizer.cls_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id)
+    end = _first_given(tokenizer.sep_token_id, tokenizer.eos_token_id)
+    if start is None or end is None or (is_classifier and tokenizer.cls_token_id is None):
+        cure = "For a classifier, give an encoder such as BERT."
+        raise UsageError(f"{source} lacks the markers that this job needs", cure)
+    return start, end
 
 
 def export(machine: Machine, folder: PathLike, adjust: Callable[[Any], None]) -> None:
@@ -97,26 +102,28 @@ def _declare_markers(folder: str, reader: Reader, *, is_causal: bool) -> None:
     from tokenizers.processors import TemplateProcessing
 
     library = networks.quiet_transformers()
-    marks = library.PreTrainedTokenizerFast.from_pretrained(folder, model_max_length=reader.context)
+    tokenizer = library.PreTrainedTokenizerFast.from_pretrained(folder, model_max_length=reader.context)
     assert isinstance(reader.units, Tokenizer)
     if reader.start >= reader.units.vocab_size:
-        marks.add_tokens(["[CLS]", "[SEP]", "[MASK]"], special_tokens=True)
-    start, end = marks.convert_ids_to_tokens([reader.start, reader.end])
+        tokenizer.add_tokens(["[CLS]", "[SEP]", "[MASK]"], special_tokens=True)
+    start, end = tokenizer.convert_ids_to_tokens([reader.start, reader.end])
     roles = {"bos_token": start, "eos_token": end} if is_causal else {"cls_token": start, "sep_token": end}
-    roles["pad_token"] = marks.pad_token or end
+    roles["pad_token"] = tokenizer.pad_token or end
     if reader.mask is not None:
-        roles["mask_token"] = marks.convert_ids_to_tokens(reader.mask)
-    marks.add_special_tokens(roles)
+        roles["mask_token"] = tokenizer.convert_ids_to_tokens(reader.mask)
+    tokenizer.add_special_tokens(roles)
     template = [start, "$A"] if is_causal else [start, "$A", end]
     pair = None
     if reader.pairing:
-        second = int(reader.pairing.has_types)
+        second = 1 if reader.pairing.has_types else 0  # the token type of the second text
         pair = [start, "$A", *[end] * reader.pairing.markers, f"$B:{second}", f"{end}:{second}"]
-        marks.model_input_names = ["input_ids", *["token_type_ids"] * second, "attention_mask"]
-        marks.init_kwargs["model_input_names"] = marks.model_input_names
+        tokenizer.model_input_names = ["input_ids", "attention_mask"]
+        if reader.pairing.has_types:
+            tokenizer.model_input_names.insert(1, "token_type_ids")
+        tokenizer.init_kwargs["model_input_names"] = tokenizer.model_input_names
     ids = {start: reader.start, end: reader.end}
-    marks.backend_tokenizer.post_processor = TemplateProcessing(template, pair, special_tokens=list(ids.items()))
-    marks.save_pretrained(folder)
+    tokenizer.backend_tokenizer.post_processor = TemplateProcessing(template, pair, special_tokens=list(ids.items()))
+    tokenizer.save_pretrained(folder)
 
 
 def _first_given(*ids: int | None) -> int | None:

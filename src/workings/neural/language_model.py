@@ -72,9 +72,11 @@ class NeuralLanguageModel(Neural, LanguageModel):
             )
         reader = Reader.with_markers(load_as(Tokenizer, tokenizer), settings.context)
         rows, others = cls._rows(reader, training), cls._rows(reader, apart)
-        ids, others = sum(map(len, rows)), others[:: len(others) // _MOST_HELD_OUT_ROWS + 1]
+        others = others[:: len(others) // _MOST_HELD_OUT_ROWS + 1]
+        ids = sum(map(len, rows))
         settings = replace(settings, epochs=settings.epochs or int(np.clip(round(_IDS_TO_SEE / ids), 1, _MOST_EPOCHS)))
-        is_apart, rows = np.arange(len(rows) + len(others)) >= len(rows), rows + others
+        is_apart = np.arange(len(rows) + len(others)) >= len(rows)
+        rows += others
         with reproducibly(seed, threads):
             machine = Machine(networks.blueprint(settings, reader.start + 3), reader, device=options.get("device"))
             model = cls(machine, Card({"algorithm": cls.algorithm, **settings.taken()}, text.facts() | {"tokens": ids}))
@@ -108,7 +110,6 @@ class NeuralLanguageModel(Neural, LanguageModel):
     @property
     def tokenizer(self) -> Tokenizer:
         assert isinstance(self.machine.reader.units, Tokenizer)
-        assert isinstance(self.machine.reader.units, Tokenizer)
         return self.machine.reader.units
 
     def _token_logs(self, lines: Chunk) -> Ragged:
@@ -117,8 +118,7 @@ class NeuralLanguageModel(Neural, LanguageModel):
 
     @property
     def units(self) -> Units:
-        assert isinstance(self.machine.reader.units, Tokenizer)
-        return self.machine.reader.units
+        return self.tokenizer
 
     def _score_chunk(self, chunk: Chunk) -> Scores:
         lines, documents = chunk.sequences()

@@ -67,11 +67,8 @@ class Machine:
     def _padding(self) -> int:
         """The network's own id for it, if it has one: BART finds the end of a text by counting end markers."""
         own = self.plan.get("config", {}).get("pad_token_id")
-        return (
-            own
-            if own is not None and own in range(len(self.network.get_input_embeddings().weight))
-            else self.reader.end
-        )
+        is_embedded = own is not None and own in range(len(self.network.get_input_embeddings().weight))
+        return own if is_embedded else self.reader.end
 
     def tensor(self, values: Any) -> Tensor:
         return torch.as_tensor(values, device=self.device)

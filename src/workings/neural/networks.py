@@ -74,9 +74,10 @@ class Recurrent(WordNetwork):
         cell: str,
         bidirectional: bool,
     ) -> None:
-        super().__init__(words, dim, hidden * (1 + bidirectional), labels, dropout)
+        super().__init__(words, dim, 2 * hidden if bidirectional else hidden, labels, dropout)
+        between_layers = dropout if layers > 1 else 0.0
         self.cell = _CELLS[cell](
-            dim, hidden, layers, batch_first=True, dropout=dropout * (layers > 1), bidirectional=bidirectional
+            dim, hidden, layers, batch_first=True, dropout=between_layers, bidirectional=bidirectional
         )
 
     def read(self, embedded: Tensor, mask: Tensor) -> Tensor:
@@ -90,44 +91,48 @@ class Recurrent(WordNetwork):
 
 def blueprint(settings: Settings, words: int, labels: int = 0) -> dict[str, Any]:
     """Plain data from which `build` makes the network. A Transformer is transformers' own GPT-2 or BERT."""
-    s = settings
-    if s.algorithm in ("dan", "rnn"):
-        recurrence = {"cell": s.cell, "bidirectional": s.bidirectional} if s.cell else {}
-        return {
-            "kind": s.algorithm,
-            "words": words,
-            "labels": labels,
-            "dim": s.dim,
-            "hidden": s.hidden,
-            "layers": s.layers,
-            "dropout": s.dropout,
-            **recurrence,
-        }
+    if settings.algorithm in ("dan", "rnn"):
+        sizes = {"dim": settings.dim, "hidden": settings.hidden, "layers": settings.layers, "dropout": settings.dropout}
+        recurrence = {"cell": settings.cell, "bidirectional": settings.bidirectional} if settings.cell else {}
+        return {"kind": settings.algorithm, "words": words, "labels": labels, **sizes, **recurrence}
     config: dict[str, Any] = {"vocab_size": words, "bos_token_id": None, "eos_token_id": None, "pad_token_id": None}
-    if s.algorithm == "causal":
-        config |= {
-            "model_type": "gpt2",
-            "n_embd": s.dim,
-            "n_layer": s.layers,
-            "n_head": s.heads,
-            "n_inner": s.hidden,
-            "n_positions": s.context,
-        }
-        config |= {"activation_function": "gelu", "resid_pdrop": s.dropout, "embd_pdrop": s.dropout, "attn_pdrop": 0.0}
-    else:
-        config |= {
-            "model_type": "bert",
-            "hidden_size": s.dim,
-            "num_hidden_layers": s.layers,
-            "num_attention_heads": s.heads,
-            "intermediate_size": s.hidden,
-        }
-        config |= {"max_position_embeddings": s.context, "is_decoder": s.left_to_right, "use_cache": False}
-        config |= {"hidden_dropout_prob": s.dropout, "attention_probs_dropout_prob": 0.0}
-        if labels:
-            # From BERT's usual 0.02, a narrow network can merge two labels and never part them again.
-            config |= {"num_labels": labels, "initializer_range": max(0.02, 0.28 / s.dim**0.5)}
-    return {"kind": "classifier" if labels else s.algorithm, "config": config, "distinct_layers": s.distinct_layers}
+    config |= _gpt2_config(settings) if settings.algorithm == "causal" else _bert_config(settings, labels)
+    kind = "classifier" if labels else settings.algorithm
+    return {"kind": kind, "config": config, "distinct_layers": settings.distinct_layers}
+
+
+def _gpt2_config(settings: Settings) -> dict[str, Any]:
+    return {
+        "model_type": "gpt2",
+        "n_embd": settings.dim,
+        "n_layer": settings.layers,
+        "n_head": settings.heads,
+        "n_inner": settings.hidden,
+        "n_positions": settings.context,
+        "activation_function": "gelu",
+        "resid_pdrop": settings.dropout,
+        "embd_pdrop": settings.dropout,
+        "attn_pdrop": 0.0,
+    }
+
+
+def _bert_config(settings: Settings, labels: int) -> dict[str, Any]:
+    config = {
+        "model_type": "bert",
+        "hidden_size": settings.dim,
+        "num_hidden_layers": settings.layers,
+        "num_attention_heads": settings.heads,
+        "intermediate_size": settings.hidden,
+        "max_position_embeddings": settings.context,
+        "is_decoder": settings.left_to_right,
+        "use_cache": False,
+        "hidden_dropout_prob": settings.dropout,
+        "attention_probs_dropout_prob": 0.0,
+    }
+    if labels:
+        # From BERT's usual 0.02, a narrow network can merge two labels and never part them again.
+        config |= {"num_labels": labels, "initializer_range": max(0.02, 0.28 / settings.dim**0.5)}
+    return config
 
 
 def build(plan: dict[str, Any]) -> Any:

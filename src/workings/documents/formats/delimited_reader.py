@@ -61,11 +61,7 @@ class _Fit(NamedTuple):
 
 def read_delimited(file: TextFile, named_format: str, request: Request) -> Iterator[DelimitedBatch]:
     lines = file.lines_as_written()
-    sample = list(islice(lines, SAMPLE_LINES))
-    while sample and not any(line.strip('\r\n\t ;,"') for line in sample[-SAMPLE_LINES:]):
-        if not (more := list(islice(lines, SAMPLE_LINES))):
-            break
-        sample += more
+    sample = _sample_lines(lines)
     usual = "," if named_format == "csv" else "\t"
     dialect = _find_dialect(sample, usual, request.text_field)
     rows = _sample_rows(sample, dialect)
@@ -118,6 +114,16 @@ def read_delimited(file: TextFile, named_format: str, request: Request) -> Itera
         before.clear()
     if passed:
         yield batch(Chunk.of([]), [], "".join(passed))
+
+
+def _sample_lines(lines: Iterator[str]) -> list[str]:
+    """Enough to guess from, however many blank rows come first."""
+    sample: list[str] = []
+    while more := list(islice(lines, SAMPLE_LINES)):
+        sample += more
+        if any(line.strip('\r\n\t ;,"') for line in more):
+            break
+    return sample
 
 
 def opens_tsv(opening: str, *, needs_header: bool) -> bool:
