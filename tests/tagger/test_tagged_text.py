@@ -55,8 +55,18 @@ def test_a_word_without_a_tag_is_named(tmp_path, text, message):
     assert wk.read_treebank(tmp_path / "tagged", on_error="skip") == wk.read_treebank(PAIRS)
 
 
-def test_columns_in_the_wrong_order_get_a_warning(tmp_path, caplog):
-    (tmp_path / "tagged").write_text("NN\tcat\nNN\tdog\nNN\tsoup\n")
+def test_columns_that_seem_to_be_in_the_wrong_order_need_a_header(tmp_path):
+    file, rows = tmp_path / "tagged", "NN\tcat\nNN\tdog\nNN\tsoup\n"
+    file.write_text(rows)
+    with pytest.raises(wk.FormatError, match="Give it a header"):
+        wk.read_treebank(file)
+    for header, words in (("tag\tword\n", ["cat", "dog", "soup"]), ("word\ttag\n", ["NN"] * 3)):
+        file.write_text(header + rows)
+        assert wk.read_treebank(file)[0].words == words
+
+
+def test_tags_before_their_slashes_get_a_warning(tmp_path, caplog):
+    (tmp_path / "tagged").write_text("NN/cat NN/dog NN/soup\n")
     wk.read_treebank(tmp_path / "tagged")
     assert "must come before its tag" in caplog.text
 

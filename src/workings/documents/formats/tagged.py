@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -60,6 +60,7 @@ class TwoColumns:
     """A blank line ends a sentence. A `delimiter` that is a space stands for any run of spaces and tabs."""
 
     delimiter: str
+    has_header: bool = False
     has_tag_first: bool = False  # which only a header can show
 
     def fits(self, lines: list[str]) -> bool:
@@ -94,8 +95,8 @@ class TwoColumns:
         return cells
 
     def in_order_of(self, first_line: str) -> "TwoColumns":
-        turned = TwoColumns(self.delimiter, has_tag_first=True)
-        return turned if turned._is_header(first_line) else self
+        orders = (replace(self, has_header=True, has_tag_first=is_turned) for is_turned in (False, True))
+        return next((order for order in orders if order._is_header(first_line)), self)
 
     def _is_comment(self, line: str) -> bool:
         """`#` with a tag is a word."""
@@ -147,4 +148,13 @@ def read_tagged(file: TextFile, layout: Layout, bad: BadRecords) -> Iterator[Sen
             tags.update(sentence["upos"])
         yield sentence
     if len(tags) > 2 * len(forms):
-        log.warning("%s has far more different tags than words. Each word must come before its tag.", file.source)
+        _doubt_the_order(file.source, layout)
+
+
+def _doubt_the_order(source: str, layout: Layout) -> None:
+    """Letters with their sounds are such data too. Columns can have a header that says so, and slashes cannot."""
+    if isinstance(layout, WordSlashTag):
+        log.warning("%s has far more different tags than words. Each word must come before its tag.", source)
+    elif not layout.has_header:
+        cure = "Give it a header: the cells `tag` and `word` if the tags come first, or else `word` and `tag`."
+        raise FormatError(source, "its second column has far more different values than tags usually do", cure)
