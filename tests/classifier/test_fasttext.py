@@ -12,7 +12,7 @@ from samples import labelled, mixed_text
 
 import workings as wk
 from workings.classifier.deciding import Prediction
-from workings.classifier.formats import fasttext_head
+from workings.classifier.formats import fasttext_head, quantized
 
 LOSSES = ["softmax", "hs", "ns", "ova"]
 NGRAMS = {"wordNgrams": 3, "minn": 1, "maxn": 4}
@@ -88,6 +88,17 @@ def test_a_matrix_that_is_too_large_to_decode_at_once_gives_the_same(lid_176, mo
     _, at_once = wk.load(lid_176).decide(texts)
     monkeypatch.setattr(fasttext_head, "_MOST_DECODED", 1000)
     np.testing.assert_allclose(wk.load(lid_176).decide(texts)[1], at_once, rtol=1e-9)
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 4, 7])
+def test_rows_of_any_width_of_parts_are_added_as_they_are_decoded(width):
+    random = np.random.default_rng(width)
+    codes, norm_codes = (random.integers(0, 256, shape, np.uint8) for shape in ((30, -(-7 // width)), 30))
+    centroids, norms, values = (random.random(shape, np.float32) for shape in ((256, 7), 256, 20))
+    matrix, columns = quantized.QuantizedMatrix(codes, centroids, width, norm_codes, norms), random.permutation(30)[:20]
+    sums = np.zeros(7)
+    quantized.add_coded_rows(columns, values, matrix.for_kernels(), sums)
+    np.testing.assert_allclose(sums, values.astype(float) @ matrix[columns], rtol=1e-12)
 
 
 def test_the_published_identifier_names_the_languages_that_fasttext_does(lid_176, parallel, tmp_path):

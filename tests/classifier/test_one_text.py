@@ -13,6 +13,7 @@ from scipy import sparse
 
 import workings as wk
 from workings.algorithms.fasttext_hashing import Hashing
+from workings.classifier.deciding import Rule
 from workings.classifier.formats.fasttext_features import HashedFeatures
 from workings.classifier.formats.fasttext_head import FastTextHead
 from workings.classifier.one_text.fasttext import LONGEST
@@ -139,3 +140,18 @@ def test_predicting_does_not_wait_for_scipy_or_the_training_code(tmp_path):
     label, *modules = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True).split()
     assert label == labels[0]
     assert not {"scipy.sparse", "scipy.special", "workings.classifier.training"} & set(modules)
+
+
+@pytest.mark.parametrize("multi_label", [False, True])
+def test_the_rule_for_one_row_is_that_for_many(multi_label):
+    random, labels, levels = np.random.default_rng(0), list("abcd"), [0.0, 0.25, 0.5, 1.0]  # few, so that ties abound
+    for _ in range(200):
+        barred = random.choice(labels, random.integers(5), replace=False).tolist()
+        thresholds = {label: random.choice(levels) for label in barred}
+        rule, rows = (
+            Rule(labels, multi_label, thresholds, random.choice([None, *levels])),
+            random.choice(levels, (9, 4)),
+        )
+        likeliest = rows.argmax(axis=1)
+        found = [rule.prediction(best, row[best], row) for best, row in zip(likeliest.tolist(), rows, strict=True)]
+        assert found == rule.predictions(rule.apply(likeliest, rows))

@@ -149,8 +149,7 @@ class Rule:
     def apply(self, likeliest: Array, probabilities: Array) -> Decisions:
         is_filled = likeliest != NO_LABEL
         if self.multi_label:
-            bars = np.maximum(self._bars, self.least or 0)
-            return Decisions(likeliest, (probabilities >= bars) & is_filled[:, None], probabilities, likeliest)
+            return Decisions(likeliest, (probabilities >= self._bars) & is_filled[:, None], probabilities, likeliest)
         chosen = likeliest
         if self.thresholds:
             chosen = np.where(is_filled, one_label(probabilities, self._bars), NO_LABEL)
@@ -164,10 +163,15 @@ class Rule:
         """For one text, from its likeliest label, that label's probability, and those of all."""
         if likeliest == NO_LABEL:
             return MultiLabelPrediction([], {}) if self.multi_label else Prediction(None, None, {})
-        if self.multi_label or self.thresholds:
-            return self.predictions(self.apply(np.array([likeliest]), row[None]))[0]
-        is_sure = not self.least or probability >= self.least
-        return Prediction._deferred(self.labels[likeliest] if is_sure else None, probability, self.labels, row)
+        if self.multi_label:
+            given = sorted((row >= self._bars).nonzero()[0].tolist(), key=row.item, reverse=True)
+            table = dict(zip(self.labels, row.tolist(), strict=True))
+            return MultiLabelPrediction([self.labels[number] for number in given], table)
+        chosen = self._by_thresholds(row) if self.thresholds else likeliest
+        if chosen not in (likeliest, NO_LABEL):
+            probability = row.item(chosen)
+        is_open = chosen == NO_LABEL or (self.least and probability < self.least)
+        return Prediction._deferred(None if is_open else self.labels[chosen], probability, self.labels, row)
 
     def predictions(self, decisions: Decisions) -> Records[Answer]:
         labels = self.labels
@@ -200,7 +204,16 @@ class Rule:
 
     @cached_property
     def _bars(self) -> Array:
-        return threshold_row(self.thresholds, self.labels, 0.5 if self.multi_label else np.nan)
+        if self.multi_label:
+            return np.maximum(threshold_row(self.thresholds, self.labels, 0.5), self.least or 0)
+        return threshold_row(self.thresholds, self.labels, np.nan)
+
+    def _by_thresholds(self, row: Array) -> int:
+        """What `one_label` gives for one row, in a tenth of its time."""
+        [eligible] = (row >= self._bars).nonzero()
+        if not len(eligible):
+            [eligible] = np.isnan(self._bars).nonzero()
+        return eligible.item(row[eligible].argmax()) if len(eligible) else NO_LABEL
 
 
 def one_label(probabilities: Array, thresholds: Array) -> Array:

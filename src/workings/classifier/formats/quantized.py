@@ -109,15 +109,26 @@ def add_coded_rows(columns: Array, values: Array, matrix: Codes, sums: Array) ->
 @kernel
 def _add_decoded(matrix: Codes, row: int, value: float, sums: Array) -> None:
     """Add the value times a row of the matrix to `sums`."""
-    code, norm = matrix.codes[row], matrix.norms[matrix.norm_codes[row]]
-    done = 0
-    if matrix.width == 2:  # fastText's default
-        for part in range(len(sums) // 2):
-            centroid = matrix.centroids[code[part]]
-            sums[2 * part] += value * (norm * centroid[2 * part])
-            sums[2 * part + 1] += value * (norm * centroid[2 * part + 1])
-        done = len(sums) // 2
-    for part in range(done, len(code)):
-        centroid = matrix.centroids[code[unsigned(part)]]
-        for column in range(part * matrix.width, min((part + 1) * matrix.width, len(sums))):
-            sums[unsigned(column)] += value * (norm * centroid[unsigned(column)])
+    code, norm, width = matrix.codes[row], matrix.norms[matrix.norm_codes[row]], matrix.width
+    whole = len(sums) // width
+    # With the usual widths as constants, the compiler unrolls the loop over a part.
+    if width == 1:
+        _add_parts(code[:whole], matrix.centroids, 1, norm, value, sums)
+    elif width == 2:
+        _add_parts(code[:whole], matrix.centroids, 2, norm, value, sums)
+    elif width == 4:
+        _add_parts(code[:whole], matrix.centroids, 4, norm, value, sums)
+    else:
+        _add_parts(code[:whole], matrix.centroids, width, norm, value, sums)
+    for column in range(whole * width, len(sums)):
+        sums[column] += value * (norm * matrix.centroids[code[whole], column])
+
+
+@kernel
+def _add_parts(code: Array, centroids: Array, width: int, norm: float, value: float, sums: Array) -> None:
+    """The same for the parts that have the full width."""
+    for part in range(len(code)):
+        centroid = centroids[code[part]]
+        for offset in range(width):
+            column = unsigned(part * width + offset)
+            sums[column] += value * (norm * centroid[column])
