@@ -79,7 +79,8 @@ def working(
         is_prominent = name == worked[0] or name in given
         steps.append(Section(f"{quote(name)}: {role}", [*steps_of[name], hurdles[name].is_reached], is_prominent))
     unworked = [step for name in labels if name not in reasons for step in steps_of[name]]
-    steps.append(Omitted("--label shows the working of any other label." * bool(unworked), [*unworked, chosen]))
+    hint = "--label shows the working of any other label." if unworked else ""
+    steps.append(Omitted(hint, [*unworked, chosen]))
     nearness = {"nearest miss": "the label not given that has the largest share of what it needs"}
     steps.append(Key({**shared.signs, **_signs(shared.steps), **(nearness if misses and asked is None else {})}))
 

@@ -116,7 +116,9 @@ class BestChart:
                 cell = self.forest.cell(start, end)
                 kept = self._worth_drawing([node for node, _ in cell])
                 entries = [entry for node in kept for entry in self._entries_of(node)]
-                row[end] = Stack.of([*entries, *[Entry("…")] * (len(kept) < len(cell))]) or None
+                if len(kept) < len(cell):
+                    entries.append(Entry("…"))
+                row[end] = Stack.of(entries) or None
                 edges = (edge for node in kept for edge in self.forest.edges(node)[: len(self.rivals.get(node, [1]))])
                 sources = dict.fromkeys(child[:2] for edge in edges if edge.split for child in edge.children)
                 links += [((start, end), source) for source in sources]

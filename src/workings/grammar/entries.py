@@ -76,7 +76,7 @@ class Entries:
     def symbol(self, node: Node) -> str:
         name = self.forest.name(node.symbol)
         self.symbols.setdefault(name)
-        return shown(name) + "°" * (node.symbol < 0)
+        return f"{shown(name)}°" if node.symbol < 0 else shown(name)
 
     def name(self, measure: str, node: Node) -> str:
         return f"{measure}({self.symbol(node)}, {node.start}, {node.end})"

@@ -2,7 +2,7 @@
 
 from workings.core.sizes import counted
 from workings.explain.exhibit import Exhibit, Lead, Sample
-from workings.explain.values import quote
+from workings.explain.values import first_few, quote
 from workings.explain.working import Working
 from workings.grammar.model import Grammar
 from workings.grammar.parse import Parse
@@ -51,10 +51,10 @@ def _main_parts(tree: Tree) -> str:
     if len(tree.children) < 2:
         return "The text is one word, so its tree has no branches."
     said = [_words_of(child) for child in tree.children[:_MOST_PARTS_SAID]]
-    more = " + …" * (len(tree.children) > _MOST_PARTS_SAID)
+    more = " + …" if len(tree.children) > _MOST_PARTS_SAID else ""
     return f"The sentence has {counted(len(tree.children), 'main part')}: {' + '.join(said)}{more}."
 
 
 def _words_of(part: Tree | str) -> str:
     words = [part] if isinstance(part, str) else part.words
-    return quote(" ".join(words[:_MOST_WORDS_SAID]) + " …" * (len(words) > _MOST_WORDS_SAID))
+    return quote(" ".join(first_few(words, _MOST_WORDS_SAID)))

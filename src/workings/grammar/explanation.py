@@ -118,7 +118,9 @@ class _ParseWorking:
             best, *others = islice(derivations(self.forest, self.forest.root), 1 + len(parse.others))
             chart = BestChart(self.entries, best)
             self.steps = [parse.tree.drawing(), *self._parsed(chart, parse.tree, others)]
-            self.answer = self._answer(chart) + " Another ties with it." * chart.has_tie
+            self.answer = self._answer(chart)
+            if chart.has_tie:
+                self.answer += " Another ties with it."
         key = signs.key(self.entries.symbols, search.all_origins, is_latent=isinstance(self.forest, PosteriorChart))
         self.steps += [Omitted("", [*self._weights_to_state(stated), *self._unseen]), key]
 

@@ -61,7 +61,9 @@ def explain(
     for place in places_to_explain(logs):
         position = positions[place]
         chances[place], steps = walk.token(position)
-        heading = show(Quoted(line.names[position])) + " (unknown)" * bool(line.stream[position] == UNKNOWN)
+        heading = show(Quoted(line.names[position]))
+        if line.stream[position] == UNKNOWN:
+            heading += " (unknown)"
         is_worst = place == int(logs.argmin())
         sections.append(Section(f"{heading}: {show(chances[place].value)}", steps, is_worst, tokens=[place]))
     summary = Summary(names, logs, score, unknown, chances)

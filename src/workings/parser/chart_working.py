@@ -107,7 +107,8 @@ def derive(chart: ChartReader, arcs: ArcScores, names: Sequence[str]) -> Derivat
             f"Of so large a chart, only the best tree's cells are written, with up to {MOST_CANDIDATES} choices each."
         )
         last = on_the_way[-_MOST_LINES:]
-        note += f" These are the last {len(last)} of them." * (len(last) < len(on_the_way))
+        if len(last) < len(on_the_way):
+            note += f" These are the last {len(last)} of them."
         return Derivation([*steps, Omitted(note, [*on_the_way[:-_MOST_LINES], way_back]), *last, best], attached)
     has_every_line = chart.words <= _LONGEST_WITH_EVERY_LINE
     if lines.cells:

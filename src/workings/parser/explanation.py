@@ -82,7 +82,8 @@ def doubt_about(words: Sequence[str], heads: Sequence[int], others: Sequence[int
     change = "differs only in a label"
     if changed:
         change = f"hangs {names[changed[0] + 1]} on {names[others[changed[0]]]}, not on {names[heads[changed[0]]]}"
-        change += ", among other changes" * (len(changed) > 1)
+        if len(changed) > 1:
+            change += ", among other changes"
     if margin < 0:
         return f"The search missed a tree with a higher score, which {change}."
     return f"The runner-up {change}: {'a close call' if margin < 1 else 'not a close call'} (margin {margin:.2f})."

@@ -47,7 +47,7 @@ class Configuration(NamedTuple):
         """An arc is right if it is in the tree, and its dependent has all of its own."""
         arcs = {move: arc for move in ("LA", "RA") if (arc := self.arc_of(move))}
         right = [move for move, arc in arcs.items() if arc_name(*arc) in tree and not self.lacking(tree, arc[1])]
-        return ["SH"] * bool(self.buffer) + right
+        return ["SH", *right] if self.buffer else right
 
 
 def built(system: str, moves: Sequence[str]) -> tuple[tuple[int, str], ...]:

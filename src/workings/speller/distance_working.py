@@ -50,7 +50,9 @@ def working_of(matrix: EditMatrix, result: dict[str, Any]) -> Working:
         rest = [cells[place] for place in sorted(cells.keys() - drawn)]
         steps += [cells[place] for place in drawn]
         steps.append(Omitted("Only cells of the best alignment are written out, as the matrix is large.", rest))
-    searched = "alignments searched" + ", without transpositions" * (matrix.transpositions != "none")
+    searched = "alignments searched"
+    if matrix.transpositions != "none":
+        searched += ", without transpositions"
     steps += [
         distance,
         Formula("cells filled", (Given(height) + 1) * (Given(width) + 1)),

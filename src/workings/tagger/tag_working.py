@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from workings.algorithms.viterbi_working import ViterbiWorking
 from workings.explain.steps import Formula, Step
-from workings.explain.values import show
+from workings.explain.values import first_few, show
 
 _MOST_TAGS_SAID = 12
 
@@ -19,5 +19,5 @@ class TagWorking(NamedTuple):
 
 
 def tags_answer(tags: Sequence[Formula], remark: str) -> str:
-    said = " ".join(show(tag.value) for tag in tags[:_MOST_TAGS_SAID]) + " …" * (len(tags) > _MOST_TAGS_SAID)
+    said = " ".join(first_few([show(tag.value) for tag in tags], _MOST_TAGS_SAID))
     return f"The best {'tag is' if len(tags) == 1 else 'tags are'} {said}{remark}."

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from workings.core.arrays import Ragged
+from workings.core.sizes import counted
 from workings.documents.chunk import as_bytes
 from workings.explain.expression import Operator
 from workings.explain.steps import Formula, Key, Note, Omitted, Section, Step, Table, Tokens, premise
@@ -103,9 +104,7 @@ def explain(
     steps += evidence
     if signs := _signs(description, encoder, name, shown, detailed):
         steps.append(Key(signs))
-    answer = f"The text is {len(ids):,} token{'s' * (len(ids) != 1)}" + (
-        f": {spaced(map(name, shown))}" if ids else "."
-    )
+    answer = f"The text is {counted(len(ids), 'token')}" + (f": {spaced(map(name, shown))}" if ids else ".")
     return Working(f"Tokens of {quote(text)}", ids, steps, answer=answer, conclusion=all_ids)
 
 
@@ -155,7 +154,7 @@ def _explainer(description: Description, encoder: Encoder, name: Namer) -> WordE
 def _what_is_undrawn(words: int, drawn: int) -> str:
     if words > _MOST_WORDS:
         return f"Of the {words:,} distinct words, only those with the most tokens are drawn."
-    return f"Each {'other ' * bool(drawn)}word is one token as it stands." if words > drawn else ""
+    return f"Each {'other word' if drawn else 'word'} is one token as it stands." if words > drawn else ""
 
 
 def _largest_tree(explainer: BpeExplainer, words: list[bytes]) -> list[Step]:

@@ -68,7 +68,7 @@ def working_of(history: History, algorithm: str, marker: str, *, is_same_corpus:
     steps: list[Step] = [] if is_same_corpus else [Note("This is not the corpus that the tokeniser was trained on.")]
     steps += [
         *drawn,
-        Omitted("Each step shows only the candidates that came closest." * bool(drawn), [*undrawn, count]),
+        Omitted("Each step shows only the candidates that came closest." if drawn else "", [*undrawn, count]),
     ]
     if signs := signs_in(map(in_a_working, spellings), marker=marker):
         steps.append(Key(signs))

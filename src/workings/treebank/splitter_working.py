@@ -39,7 +39,8 @@ def _up_to_cut(*pieces_and_decisions: str) -> str:
     """The pieces as far as the first whose decision is to cut, or else with a sign that more follows."""
     pieces, decisions = pieces_and_decisions[::2], pieces_and_decisions[1::2]
     cut = next((n for n, decision in enumerate(decisions, 1) if decision in (SPLIT, ENDS)), None)
-    return "".join(pieces[:cut]).rstrip(" ") + "…" * (cut is None)
+    text = "".join(pieces[:cut]).rstrip(" ")
+    return f"{text}…" if cut is None else text
 
 
 def _item(items: Sequence[str], number: int) -> str:
@@ -206,7 +207,7 @@ def _divisions(
 ) -> Iterator[Division]:
     pending, forms = list[str | Formula](), list[Formula]()
     for token, space, own, end in zip(seen.words, seen.attributes["space"], words, ends, strict=True):
-        pending += [token + " " * bool(space), end]
+        pending += [f"{token} " if space else token, end]
         for number in range(1, len(own.value) + 1):
             forms.append(record.formula(f"form({len(forms) + 1})", _ITEM(own, number)))
         if end.value == ENDS:

@@ -88,7 +88,7 @@ def _by_softmax(
     return chances, [
         Rule("weight(c)", weight, "" if counts is None else "as the scores were learned against noise"),
         Rule("P(c)", Symbol("weight(c)") / over("sum", "w", Symbol("weight(w)"))),
-        *[Note("The highest score is taken off each, which changes no probability.")] * bool(offset),
+        *([Note("The highest score is taken off each, which changes no probability.")] if offset else []),
         *share_steps,
         Key({"v": "the input vector", "u(c)": "the context vector of c", "a score": "u(c) · v"}),
         Section("The model's numbers", [*used, *input_steps, *outputs]),

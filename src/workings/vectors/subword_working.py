@@ -71,7 +71,7 @@ def notes_on_unseen_words(space: Space, rows: Sequence[int]) -> list[Step]:
 
 def _origin(space: Space, row: int, ngrams: int) -> str:
     word = quote(space.name(row))
-    counted = f"{ngrams:,} n-gram{'s' * (ngrams != 1)}"
+    counted = f"{ngrams:,} {'n-gram' if ngrams == 1 else 'n-grams'}"
     if row < space.lexicon.size:
         return f"The vector of {word} is the mean of its own row and its {counted}."
     if space.is_unlearned(row):

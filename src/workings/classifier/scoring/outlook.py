@@ -72,7 +72,7 @@ def outlook_of(trial: Trial, model: Judged) -> Outlook:
     trained_on = model.card.data.get("documents", 0)
     if curve is None:
         reason = f"A learning curve needs at least {FEWEST_ROWS} different texts, and enough of each label to train on."
-        return Outlook("There is too little here to tell.", [reason, *[_CURE] * (trained_on > gold.size)])
+        return Outlook("There is too little here to tell.", [reason, _CURE] if trained_on > gold.size else [reason])
 
     names = ("micro F1" if gold.is_multi_label else "accuracy", "macro F1")
     reasons = [_last_doubling(curve, names)]

@@ -31,7 +31,9 @@ def shares(mixture: Mixture, cell: Cell, name: str) -> tuple[Formula, list[Step]
         for member, own in zip(members, factors, strict=True)
     ]
     mixed = Formula(f"sum({name})", total(terms))
-    columns = ["weight", "probability", *["portion"] * any("portion" in own for own in factors)]
+    columns = ["weight", "probability"]
+    if any("portion" in own for own in factors):
+        columns.append("portion")
     rows: list[list[str | Formula | None]] = [
         [_label(member, ngram), *map(own.get, columns), term, Formula(f"share({member.name}, {name})", term / mixed)]
         for member, own, term in zip(members, factors, terms, strict=True)

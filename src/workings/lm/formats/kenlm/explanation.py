@@ -60,7 +60,9 @@ class Walk:
             steps.append(Table("", ("n-gram", "listed", "its history's back-off"), rows, [(0, 1)]))
         else:
             chance = Formula(name, Given(0), value)
-        heading = show(Quoted(self._names[position])) + " (unknown)" * bool(self._stream[position] == _UNKNOWN_WORD)
+        heading = show(Quoted(self._names[position]))
+        if self._stream[position] == _UNKNOWN_WORD:
+            heading += " (unknown)"
         steps.append(chance)
         if self._evidence and value:
             matching = Ngram(self._ids(position, matched), self._ngram(position, matched), "", {"listed": terms[0]})

@@ -125,7 +125,7 @@ class Ngram(GivenNgrams):
             sections.append(Omitted(f"The other {len(alike):,} made-up words are not shown.", alike))
         word = max(values, key=values.__getitem__)
         after, measure = (
-            f" after {quote(history)}" * bool(history),
+            f" after {quote(history)}" if history else "",
             "probability" if model.estimator.is_normalized else "score",
         )
         subject = f"{quote(word)}{after}" if self.word else f"The likeliest word{after}, {quote(word)},"
@@ -154,7 +154,7 @@ class Ngram(GivenNgrams):
         if is_given or self.algorithm in ("mle", "stupid-backoff"):
             return ""
         size, listed = model.estimator.size, len(self.listed_words() - {"<s>"})
-        made_up = f", and {size - listed:,} made up for those that it leaves out" * (size > listed)
+        made_up = f", and {size - listed:,} made up for those that it leaves out" if size > listed else ""
         return (
             f"V is taken to be {size:,}: the {listed:,} words of the table{made_up}. "
             "Give vocabulary_size if it is another."

@@ -145,7 +145,7 @@ class Utf8(Problem):
                     f"from the right: {_in_bits(widest)}, which is {its_bytes.value} in hexadecimal."
                 )
             )
-        answer = f"In UTF-8, the text takes {size.value} byte{'s' * (size.value > 1)}."
+        answer = f"In UTF-8, the text takes {size.value} {'bytes' if size.value > 1 else 'byte'}."
         others = {"bytes": _hexadecimal_spellings(text), "widest": _hexadecimal_spellings(widest)}
         return Solution({"bytes": encoded, "length": size, "widest": its_bytes}, steps, others=others, answer=answer)
 
