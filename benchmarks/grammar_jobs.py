@@ -9,6 +9,8 @@ GRAMMARS = {
     "`--parents 1 --horizontal 2 --split-tags`": {"parents": 1, "horizontal": 2, "split_tags": True},
     "`--algorithm plain`": {"algorithm": "plain"},
 }
+FILES = dict(zip(GRAMMARS, ("grammar.wk", "grammar-parents.wk", "grammar-plain.wk"), strict=True))
+SHARE_RACED = 20  # every twentieth test tree
 
 
 def path(part):
@@ -32,6 +34,25 @@ def prepare_default_grammar():
     import workings as wk
 
     wk.Grammar.train(path("train"), threads=THREADS).save(WORK / "grammar.wk")
+
+
+def prepare_grammars():
+    import workings as wk
+
+    prepare_default_grammar()
+    for name, options in GRAMMARS.items():
+        if not (WORK / FILES[name]).exists():
+            wk.Grammar.train(path("train"), threads=THREADS, **options).save(WORK / FILES[name])
+
+
+def parsing(name):
+    import workings as wk
+
+    grammar, trees = wk.load(WORK / FILES[name]), wk.read_trees(path("test"))[::SHARE_RACED]
+    grammar.parse(["Yes", ",", "Zorbs", "flurb", "."])
+    with timed():
+        scores = grammar.evaluate(trees, threads=THREADS)
+    return {"F1": scores.f1}
 
 
 @once
@@ -74,6 +95,13 @@ JOBS = {
             Side("NLTK's `ViterbiParser`", viterbi_parser, threads=1, packages=("nltk",)),
         ],
         setup=prepare,
+    ),
+    "grammar-parse": Race(
+        "Parse with each kind of grammar",
+        f"every {SHARE_RACED}th of GUM's test trees",
+        [Side(f"workings, {name}", parsing, (name,), threads=1) for name in GRAMMARS],
+        repeats=3,
+        setup=prepare_grammars,
     ),
     "grammar-accuracy": Study("Test scores without gold tags, %", "GUM, with all 1,464 test trees", accuracies),
 }

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from workings.treebank.spelling import plain_spelling
 _MOST_EXACT_STEPS, _MOST_EXACT_RULES = 3_000_000, 2000
 _HEADROOM = 16.0  # each word's weights are scaled to this, so that long sentences stay within a float's range
 _ALMOST_ONE = 1 - 1e-9
+_USUALLY_READ = 2  # of a node's edges
 
 
 class Pcfg:
@@ -174,7 +175,7 @@ class Chart:
     ) -> None:
         self.words, self.root, self.is_guessing = words, Node(0, len(words), 0), is_guessing
         self._grammar, self._lexical, self._scales, self._best = grammar, lexical, scales, best
-        self._edges: dict[Node, list[Edge]] = {}
+        self._edges: dict[Node, Sequence[Edge]] = {}
 
     def name(self, symbol: int) -> str:
         return self._grammar.names[symbol]
@@ -202,31 +203,74 @@ class Chart:
 
     def edges(self, node: Node) -> Sequence[Edge]:
         if node not in self._edges:
-            possible = (edge for edge in self._find_edges(*node) if edge.score)
-            self._edges[node] = sorted(possible, key=lambda edge: -edge.score)
+            self._edges[node] = _RankedEdges(node, self._binary_edges(*node), self._other_edges(*node))
         return self._edges[node]
 
     def probability(self, derivation: Derivation) -> tuple[Any, float]:
         return math.prod(edge.weight for _, edge in derivation), sum(log10(edge.weight) for _, edge in derivation)
 
-    def _find_edges(self, start: int, end: int, symbol: int) -> list[Edge]:
-        best, is_exact, found = self._best, self._best.dtype == object, []
+    def _binary_edges(self, start: int, end: int, symbol: int) -> "_BinaryEdges":
+        if end == start + 1 or symbol not in self._grammar.by_parent:
+            return _BinaryEdges(*np.zeros((len(_BinaryEdges._fields), 0), self._best.dtype))
+        lefts, rights, floats, fractions = self._grammar.by_parent[symbol]
+        weights = fractions if self._best.dtype == object else floats
+        left_cells, right_cells = self._best[start, start + 1 : end], self._best[start + 1 : end, end]
+        scores = weights * left_cells[:, lefts] * right_cells[:, rights]
+        splits, rules = np.nonzero(scores != 0)
+        return _BinaryEdges(scores[splits, rules], weights[rules], splits + start + 1, lefts[rules], rights[rules])
+
+    def _other_edges(self, start: int, end: int, symbol: int) -> list[Edge]:
+        """That to the word, and then the unary ones."""
+        is_exact, found = self._best.dtype == object, []
         if end == start + 1:
             score = self._lexical[start, symbol]
             found.append(Edge(score, score if is_exact else float(score * self._scales[start]), ()))
-        elif symbol in self._grammar.by_parent:
-            lefts, rights, floats, fractions = self._grammar.by_parent[symbol]
-            weights = fractions if is_exact else floats
-            scores = weights * best[start, start + 1 : end][:, lefts] * best[start + 1 : end, end][:, rights]
-            splits, rules = np.nonzero(scores)
-            columns = scores[splits, rules], weights[rules], splits + start + 1, lefts[rules], rights[rules]
-            for score, weight, split, left, right in zip(*(column.tolist() for column in columns), strict=True):
-                found.append(Edge(score, weight, (Node(start, split, left), Node(split, end, right))))
         for child, fraction, rounded in self._grammar.unary_by_parent.get(symbol, ()):
             weight = fraction if is_exact else rounded
             ranked = weight if is_exact else min(weight, _ALMOST_ONE)  # or rounding could break that tie
-            found.append(Edge(ranked * best[start, end, child], weight, (Node(start, end, child),)))
-        return found
+            found.append(Edge(ranked * self._best[start, end, child], weight, (Node(start, end, child),)))
+        return [edge for edge in found if edge.score]
+
+
+class _BinaryEdges(NamedTuple):
+    """Those of one node, with an array for each field."""
+
+    scores: Array
+    weights: Array
+    splits: Array
+    lefts: Array
+    rights: Array
+
+
+class _RankedEdges(Sequence[Edge]):
+    """The best first, and among equals the binary ones. A node can have thousands, of which a parse looks at two."""
+
+    def __init__(self, node: Node, binary: _BinaryEdges, others: Sequence[Edge]) -> None:
+        self._node, self._binary, self._others = node, binary, others
+        self._scores = np.append(binary.scores, np.array([edge.score for edge in others], binary.scores.dtype))
+        self._order = self._best_places(_USUALLY_READ)
+
+    def __len__(self) -> int:
+        return len(self._scores)
+
+    def __getitem__(self, rank: Any) -> Any:
+        wanted = range(len(self))[rank]
+        if isinstance(wanted, range):
+            return [self[each] for each in wanted]
+        if wanted >= len(self._order):
+            self._order = self._best_places(len(self))
+        place = self._order[wanted]
+        if place >= len(self._binary.scores):
+            return self._others[place - len(self._binary.scores)]
+        score, weight, split, left, right = (column.item(place) for column in self._binary)
+        return Edge(score, weight, (Node(self._node.start, split, left), Node(split, self._node.end, right)))
+
+    def _best_places(self, count: int) -> list[int]:
+        """At least so many, in order."""
+        places = np.arange(len(self))
+        if count < len(self):
+            places = places[self._scores >= np.partition(self._scores, -count)[-count]]
+        return places[np.argsort(-self._scores[places], kind="stable")].tolist()
 
 
 def scaled(lexical: Array) -> tuple[Array, Array]:

@@ -5,6 +5,9 @@
 
 The span (i, j) has the words from i up to j. Unary rules are closed beforehand, so after the binary rules one step adds
 every chain A → … → B to a span, even where the rules form a cycle. With weights of 1, `inside` counts the parses.
+
+Few of a treebank's rules can start with what a span holds. So once a span is whole, those are listed, and tried on each
+span that follows it. Nothing is pruned: the chart has every score, rounded as in the formula from left to right.
 """
 
 import math
@@ -100,39 +103,92 @@ def closure(unary: Mapping[tuple[int, int], Any], is_sum: bool) -> dict[tuple[in
     return {(top, bottom): weight for top, row in below.items() for bottom, weight in row.items()}
 
 
+class _Started(NamedTuple):
+    """The rules whose left child is in one cell, in groups as in BinaryRules. `scores` has P(rule) × that child's."""
+
+    rights: Array
+    firsts: Array
+    rules: Array
+    parents: Array
+    scores: Array
+
+
+class _Room(NamedTuple):
+    """can_follow[k, n] says whether the right child of group n is in a span from word k. `cell` is a spare one."""
+
+    started: _Started
+    can_follow: Array
+    cell: Array
+
+    @classmethod
+    def of(cls, binary: BinaryRules, lexical: Array) -> "_Room":
+        words, symbols = lexical.shape
+        rights, firsts = np.empty((2, len(binary.firsts)), np.int32)
+        rules, parents = np.empty((2, len(binary.lefts)), np.int32)
+        started = _Started(rights, firsts, rules, parents, np.empty(len(rules), lexical.dtype))
+        return cls(started, np.zeros((words + 1, len(binary.rights)), np.bool_), np.zeros(symbols, lexical.dtype))
+
+
 def fill_chart(tables: Tables, lexical: Array) -> Array:
     """`lexical` has each symbol's weight for each word. Arrays of Fractions or ints give exact results."""
     words, symbols = lexical.shape
     chart = np.zeros((words, words + 1, symbols), lexical.dtype)
     chart[range(words), range(1, words + 1)] = lexical
     fill = inside if tables.is_sum else cky
-    fill.for_dtype(lexical.dtype)(tables.binary, tables.chains, chart, np.zeros(symbols, lexical.dtype))
+    fill.for_dtype(lexical.dtype)(tables.binary, tables.chains, chart, _Room.of(tables.binary, lexical))
     return chart
 
 
 @kernel
-def cky(rules: BinaryRules, chains: UnaryChains, chart: Array, spare: Array) -> None:
-    """Fill the chart with each symbol's best score, the narrowest spans first. `spare` has room for one cell."""
+def cky(rules: BinaryRules, chains: UnaryChains, chart: Array, room: _Room) -> None:
+    """Fill the chart with each symbol's best score, from the last word back, and the narrowest spans first."""
     words = len(chart)
-    for width in range(1, words + 1):
-        for start in range(words - width + 1):
-            end = start + width
-            for split in range(start + 1, end):
-                _keep_best_rules(rules, chart[start, split], chart[split, end], chart[start, end])
-            _keep_best_chains(chains, chart[start, end], spare)
+    for start in range(words - 1, -1, -1):
+        for split in range(start + 1, words + 1):
+            _keep_best_chains(chains, chart[start, split], room.cell)
+            _note_right_children(rules, chart[start, split], room.can_follow[start])
+            groups = _start_rules(rules, chart[start, split], room.can_follow[split], room.started)
+            for end in range(split + 1, words + 1):
+                _keep_best_rules(room.started, groups, chart[split, end], chart[start, end])
 
 
 @kernel
-def _keep_best_rules(rules: BinaryRules, left_cell: Array, right_cell: Array, cell: Array) -> None:
-    """Keep for each parent the best rule over one split, if it beats those of the other splits."""
+def _note_right_children(rules: BinaryRules, cell: Array, is_present: Array) -> None:
+    """Mark each group whose right child is in the cell."""
     for group in range(len(rules.rights)):
-        right = right_cell[rules.rights[group]]
-        if right:
+        is_present[group] |= cell[unsigned(rules.rights[group])] != 0
+
+
+@kernel
+def _start_rules(rules: BinaryRules, cell: Array, can_follow: Array, started: _Started) -> int:
+    """List the rules whose left child is in the cell, and whose right child can follow. Gives the number of groups."""
+    groups = count = 0
+    started.firsts[0] = 0
+    for group in range(len(rules.rights)):
+        if can_follow[group]:
             for rule in range(unsigned(rules.firsts[group]), unsigned(rules.firsts[group + 1])):
-                left = left_cell[unsigned(rules.lefts[rule])]
-                if left:
-                    parent = unsigned(rules.parents[rule])
-                    cell[parent] = max(cell[parent], rules.weights[rule] * left * right)
+                started.rules[unsigned(count)] = rule  # kept only if counted: a branch here could not be predicted
+                count += cell[unsigned(rules.lefts[rule])] != 0
+            if count > started.firsts[groups]:
+                started.rights[groups] = rules.rights[group]
+                groups += 1
+                started.firsts[groups] = count
+    for place in range(count):
+        listed = unsigned(started.rules[place])
+        started.parents[place] = rules.parents[listed]
+        started.scores[place] = rules.weights[listed] * cell[unsigned(rules.lefts[listed])]
+    return groups
+
+
+@kernel
+def _keep_best_rules(started: _Started, groups: int, right_cell: Array, cell: Array) -> None:
+    """Keep for each parent the best rule over one split, if it beats those of the other splits."""
+    for group in range(groups):
+        right = right_cell[unsigned(started.rights[group])]
+        if right:
+            for rule in range(unsigned(started.firsts[group]), unsigned(started.firsts[group + 1])):
+                parent = unsigned(started.parents[rule])
+                cell[parent] = max(cell[parent], started.scores[rule] * right)
 
 
 @kernel
@@ -148,28 +204,26 @@ def _keep_best_chains(chains: UnaryChains, cell: Array, before: Array) -> None:
 
 
 @kernel
-def inside(rules: BinaryRules, chains: UnaryChains, chart: Array, spare: Array) -> None:
-    """Fill the chart with each symbol's sum over all its trees, the narrowest spans first."""
+def inside(rules: BinaryRules, chains: UnaryChains, chart: Array, room: _Room) -> None:
+    """Fill the chart with each symbol's sum over all its trees, in the order of `cky`."""
     words = len(chart)
-    for width in range(1, words + 1):
-        for start in range(words - width + 1):
-            end = start + width
-            for split in range(start + 1, end):
-                _add_rules(rules, chart[start, split], chart[split, end], chart[start, end])
-            _add_chains(chains, chart[start, end], spare)
+    for start in range(words - 1, -1, -1):
+        for split in range(start + 1, words + 1):
+            _add_chains(chains, chart[start, split], room.cell)
+            _note_right_children(rules, chart[start, split], room.can_follow[start])
+            groups = _start_rules(rules, chart[start, split], room.can_follow[split], room.started)
+            for end in range(split + 1, words + 1):
+                _add_rules(room.started, groups, chart[split, end], chart[start, end])
 
 
 @kernel
-def _add_rules(rules: BinaryRules, left_cell: Array, right_cell: Array, cell: Array) -> None:
+def _add_rules(started: _Started, groups: int, right_cell: Array, cell: Array) -> None:
     """Add to each parent all its rules over one split."""
-    for group in range(len(rules.rights)):
-        right = right_cell[rules.rights[group]]
+    for group in range(groups):
+        right = right_cell[unsigned(started.rights[group])]
         if right:
-            for rule in range(unsigned(rules.firsts[group]), unsigned(rules.firsts[group + 1])):
-                left = left_cell[unsigned(rules.lefts[rule])]
-                if left:
-                    parent = unsigned(rules.parents[rule])
-                    cell[parent] += rules.weights[rule] * left * right
+            for rule in range(unsigned(started.firsts[group]), unsigned(started.firsts[group + 1])):
+                cell[unsigned(started.parents[rule])] += started.scores[rule] * right
 
 
 @kernel
