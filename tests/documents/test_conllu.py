@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 import workings as wk
@@ -62,3 +64,26 @@ def test_a_malformed_treebank_gets_the_line(tmp_path, old, new, message):
 
 def test_a_bad_sentence_can_be_skipped(tmp_path):
     assert read(tmp_path, ROUND_TRIP.replace("4\t!", "1\t!") + ROUND_TRIP, on_error="skip").conllu() == ROUND_TRIP
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_sentence_is_read_alike_all_at_once_and_line_by_line(tmp_path, monkeypatch, line_end):
+    words = "".join(f"{n}\tN é\tl\tX\t_\t_\t0\troot\t_\t_\n" for n in (1, 2, 3))
+    random, sentences = Random(0), []
+    for _ in range(600):
+        text = "# text = a \n" * random.randrange(3) + words + "\n"
+        for _ in range(random.randrange(3)):
+            at = random.randrange(len(text))
+            slip = random.choice(["", "\t", " ", "\n", "\r", "#", "2", "\x0b", "\u2028", "\udcff"])
+            text = text[:at] + slip + text[at + random.randrange(2) :]
+        sentences.append(text)
+    path = tmp_path / "a.conllu"
+    path.write_bytes("".join([words, "\n", *sentences]).replace("\n", line_end).encode(errors="surrogateescape"))
+
+    def found():
+        return [(sentence, list(sentence.lines)) for sentence in wk.read_treebank(path, on_error="skip")]
+
+    at_once = found()
+    monkeypatch.setattr("workings.documents.formats.conllu._regular_sentence", lambda *_: None)
+    assert 250 < len(at_once) < 550
+    assert at_once == found()

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 COLUMNS = ("form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 BLANK, NO_SPACE = "_", "SpaceAfter=No"
 _OTHER_NAMES = {"features": "feats", "pos": "upos", "forms": "form", "lemmas": "lemma", "deprels": "deprel"}
+_NUMERALS = list(map(str, range(1000)))  # looking one up is twice as quick as writing it
 
 Offsets = tuple[int, int]  # a start and an end, as for a slice
 
@@ -39,6 +40,14 @@ class Token(NamedTuple):
     first: int
     end: int
     has_space: bool
+
+
+def numerals(numbers: Sequence[int]) -> list[str]:
+    """Word numbers as CoNLL-U has them."""
+    try:
+        return [_NUMERALS[number] for number in numbers]
+    except IndexError:
+        return list(map(str, numbers))
 
 
 def column_name(name: str) -> str:
@@ -156,7 +165,9 @@ class Sentence:
 
     def copy(self) -> "Sentence":
         """Give a copy whose columns can be replaced, and whose comments changed, without changing this one."""
-        return replace(self, columns=dict(self.columns), comments=list(self.comments))
+        copy = object.__new__(type(self))  # several times as quick as `replace`
+        vars(copy).update(vars(self), columns=dict(self.columns), comments=list(self.comments))
+        return copy
 
     def _name(self, id: str) -> None:
         """Add the comments that CoNLL-U asks for, where they are missing."""
@@ -182,7 +193,7 @@ class Sentence:
         """
         if details:
             return self._with_details().conllu()
-        lines = list(map("\t".join, zip(map(str, range(1, len(self) + 1)), *self.columns.values(), strict=True)))
+        lines = list(map("\t".join, zip(numerals(range(1, len(self) + 1)), *self.columns.values(), strict=True)))
         for place, cells in reversed(self.others):
             lines.insert(place, "\t".join(cells))
         return "\n".join([*self.comments, *lines, "\n"])

@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
+from operator import methodcaller
 
 from workings.core.errors import FormatError, UsageError, require_choice
 from workings.core.files import PathLike
@@ -26,6 +27,7 @@ Treebank = PathLike | Iterable[PathLike | Sentence | Sequence[tuple[str, str]]]
 _OTHER_ID = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9})|\.[0-9]+)")
 _BYTES_PER_BATCH, _SNIFFED_BYTES = 100_000, 1 << 16
 _FIRST_WORD = re.compile(r"(?:1|1-\d++|0\.1)(?:\t[^\t]*+){9}\s*+")
+_LINE_STARTS = ["1", *(f"\n{number}" for number in range(2, 1000))]
 
 
 @dataclass(frozen=True)
@@ -88,22 +90,47 @@ def read_sentences(file: TextFile, bad: BadRecords) -> Iterator[Sentence]:
 
 
 def _read_conllu(file: TextFile, bad: BadRecords) -> Iterator[Sentence]:
-    comments: list[str] = []
-    lines: list[tuple[int, str]] = []
-    for is_filled, block in groupby(enumerate(file.lines(), 1), lambda numbered: bool(numbered[1].strip())):
-        numbered = list(block) if is_filled else []
-        lines += numbered
-        comments += [line.strip() for _, line in numbered if line.startswith("#")]
-        if rows := [(number, _cells(line)) for number, line in numbered if not line.startswith("#")]:
+    lines: list[tuple[int, str]] = []  # comments that a blank line parts from their sentence wait here
+    end = 1
+    for is_blank, group in groupby(file.lines_as_written(), str.isspace):
+        block = list(group)
+        first, end = end, end + len(block)
+        if is_blank:
+            continue
+        if not lines and (sentence := _regular_sentence(block, first, file)):
+            yield sentence
+            continue
+        lines += enumerate((line.rstrip("\r\n") for line in block), first)
+        if rows := [(number, _cells(line)) for number, line in lines if not line.startswith("#")]:
             try:
                 for number, line in lines:
                     if fault := file.fault(line):
                         raise FormatError(file.source, *fault, number)
-                yield _sentence(rows, comments, file.source)
+                yield _sentence(rows, [line.strip() for _, line in lines if line.startswith("#")], file.source)
             except FormatError as error:
                 bad.report(file.source, error.line or 0, Fault(error.cause, error.cure))
                 yield Sentence.of([])
-            comments, lines = [], []
+            lines = []
+
+
+def _regular_sentence(lines: list[str], first: int, file: TextFile) -> Sentence | None:
+    """The usual sentence, whose columns can be cut all at once. None, if it needs a look at each line.
+
+    It has comments and then only words, each with ten cells that need no mending.
+    """
+    comments = list(takewhile(methodcaller("startswith", "#"), lines))
+    words = len(lines) - len(comments)
+    text = "".join(lines[len(comments) :]).replace("\r\n", "\n").removesuffix("\n").replace("\n", "\t\n")
+    cells = text.split("\t")
+    if len(cells) != 10 * words or cells[::10] != _LINE_STARTS[:words] or not all(cells) or "\r" in text:
+        return None
+    if " " in text and (" \t" in text or "\t " in text or text.endswith(" ")):
+        return None
+    if any(map(file.fault, [*comments, text])):
+        return None
+    columns = {name: cells[place::10] for place, name in enumerate(COLUMNS, 1)}
+    numbers = range(first + len(comments), first + len(lines))
+    return Sentence(columns, [], list(map(str.strip, comments)), file.source, numbers)
 
 
 def read_column(file: TextFile, request: Request) -> Iterator[TreebankBatch]:
