@@ -61,16 +61,16 @@ def test_vectors_tell_the_tags_of_new_words():
 
 
 @pytest.mark.parametrize(
-    ("form", "lemma", "other", "its_lemma"),
+    ("form", "lemma", "script"),
     [
-        ("Flies", "fly", "Cries", "cry"),
-        ("gemacht", "machen", "gesagt", "sagen"),
-        ("Londons", "London", "Oslos", "Oslo"),
-        ("was", "be", "dog", ""),
+        ("Flies", "fly", ("lower", ("", ""), ("ies", "y"))),
+        ("gemacht", "machen", ("lower", ("ge", ""), ("t", "en"))),
+        ("Londons", "London", ("keep", ("", ""), ("s", ""))),
+        ("was", "be", ("lower", ("", ""), ("was", "be"))),
     ],
 )
-def test_edit_scripts_carry_over(form, lemma, other, its_lemma):
-    assert Script.between(form, lemma).apply(other) == its_lemma
+def test_an_edit_script_leaves_the_stem_out(form, lemma, script):
+    assert Script.between(form, lemma) == script
 
 
 def test_contractions_keep_the_letters_of_their_token():

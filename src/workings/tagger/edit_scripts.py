@@ -71,14 +71,5 @@ class Script(NamedTuple):
                     return cls(name, start, Edit(word[in_word + inner :], lemma[in_lemma + inner :]))
         return cls(name, Edit(), Edit(word[size:], lemma[size:]))
 
-    def stem(self, form: str) -> str:
-        """What it keeps of a word. Empty if it does not fit."""
-        word = _RESPELLINGS[self.respelling](form)
-        if not (word.startswith(self.start.old) and word.endswith(self.end.old)):
-            return ""
-        return word[len(self.start.old) : len(word) - len(self.end.old)]
-
-    def apply(self, form: str) -> str:
-        """Empty if it does not fit."""
-        stem = self.stem(form)
-        return stem and self.start.new + stem + self.end.new
+    def respelled(self, form: str) -> str:
+        return _RESPELLINGS[self.respelling](form)

@@ -4,10 +4,14 @@ Analogy runs from the word to the lemma. This runs the other way, as a noisy cha
 So `infring` loses for its spelling, and `license` because its plural would not be `licensees`.
 """
 
-import math
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import compress
+from typing import NamedTuple
 
+import numpy as np
+
+from workings.core.arrays import Array, offsets_of
+from workings.tagger.contexts import NO_CONTEXT, ContextTrie, Paths, Tally, WittenBell, letters_of
 from workings.tagger.edit_scripts import Edit, Script
 from workings.tagger.lemma_evidence import Entry
 from workings.words.casing import lower_case
@@ -16,97 +20,134 @@ from workings.words.casing import lower_case
 INFLECTION_WEIGHT, SPELLING_WEIGHT, KNOWN_WEIGHT, UNKNOWN_ENDING_PENALTY = 1.2, 0.6, 4, 1
 _CHANCE_OF_ANY_EDIT, _CHANCE_OF_ANY_LETTER = 1 / 1000, 1 / 50
 _LONGEST_CONTEXT, _LONGEST_SHARED_CONTEXT = 4, 2  # letters; the shorter contexts are shared by all kinds of tag
-_ENDING_LENGTHS = (2, 3, 4)
 _DOUBT = 2  # for how many uses each outcome of a context leaves its share to the wider contexts
 _BEAM = 8.0  # a candidate that is so far behind is not worth spelling out
 _EDGE = "\n"  # of a lemma
 
+# By lemma: its vote by analogy, and the edit of the word's end that leads to it.
+Candidates = dict[str, tuple[float, Edit]]
+
+
+class Ranking(NamedTuple):
+    """The candidates of some words, with an array for each kind of evidence, and the `best` lemma of each word.
+
+    `inflections` are P(the word's end | lemma, tag). `unknown_endings` count among a lemma's last 2, 3 and 4 letters.
+    `spellings` are log probabilities. A candidate that is far behind without its spelling has a score of −∞.
+    """
+
+    lemmas: list[str]
+    votes: Array
+    inflections: Array
+    are_known: Array
+    unknown_endings: Array
+    spellings: Array
+    scores: Array
+    best: list[str]
+
 
 class LemmaRanker:
-    """`examples` has the script of each known word, and `kinds` the value of each tag's first column."""
+    """`examples` has the script of each known word, and `kinds` the number of each tag's kind, such as NOUN."""
 
-    def __init__(self, examples: Mapping[Entry, Script], kinds: Sequence[str]) -> None:
-        self._kinds = kinds
-        lemmas = {(entry.lemma, kinds[entry.tag]) for entry in examples}
-        self._known = {lemma for lemma, _ in lemmas}
-        self._endings = {(lemma[-length:], kind) for lemma, kind in lemmas for length in _ENDING_LENGTHS}
-        self._edits = _WittenBell(
-            (context, script.end)
-            for entry, script in examples.items()
-            for context in _edit_contexts(entry.lemma, entry.tag)
-        )
-        self._letters = _WittenBell(
-            (context, letter)
-            for lemma, kind in lemmas
-            for letter, contexts in _letters_in_context(lemma, kind)
-            for context in contexts
+    def __init__(self, examples: Mapping[Entry, Script], kinds: Array) -> None:
+        lemmas, tags = [entry.lemma for entry in examples], np.array([entry.tag for entry in examples], int)
+        distinct = dict.fromkeys(zip(lemmas, kinds[tags].tolist(), strict=True))
+        self._kinds, self._known = kinds, set(lemmas)
+        self._endings = [set[str]() for _ in range(kinds.max() + 1)]
+        for lemma, kind in distinct:
+            self._endings[kind].update(_endings_of(lemma))
+        self._edits = _EditModel(lemmas, tags, [script.end for script in examples.values()], len(kinds))
+        self._letters = _LetterModel(
+            [lemma for lemma, _ in distinct], np.array([kind for _, kind in distinct], int), len(self._endings)
         )
 
-    def best(self, votes: Mapping[str, float], ends: Mapping[str, Edit], tag: int) -> str:
-        """Of candidates with their votes by analogy, and the edits of the word's end that lead to them."""
-        close = self.shortlist(votes, ends, tag) if len(votes) > 1 else votes
-        if len(close) == 1:
-            return next(iter(close))
-        return max(close, key=lambda lemma: self.with_spelling(close[lemma], lemma, tag))
+    def rank(self, rivals: Sequence[Candidates], tags: Sequence[int]) -> Ranking:
+        """For one word or more, each with a candidate or more."""
+        sizes = list(map(len, rivals))
+        firsts, own_tags = offsets_of(sizes)[:-1], np.repeat(np.array(tags, int), sizes)
+        lemmas, kinds = [lemma for candidates in rivals for lemma in candidates], self._kinds[own_tags]
+        votes, ends = zip(*(found for candidates in rivals for found in candidates.values()), strict=True)
 
-    def shortlist(self, votes: Mapping[str, float], ends: Mapping[str, Edit], tag: int) -> dict[str, float]:
-        """The candidates that could win, scored by all the evidence but that of the letter model, which is slow."""
-        scores = {lemma: math.log(vote) + self._fit(lemma, ends[lemma], tag) for lemma, vote in votes.items()}
-        least = max(scores.values()) - _BEAM
-        return {lemma: score for lemma, score in scores.items() if score >= least}
+        inflections = self._edits.probabilities(lemmas, own_tags, ends)
+        are_known = np.array([lemma in self._known for lemma in lemmas], int)
+        unknown_endings = np.array(list(map(self._count_unknown_endings, lemmas, kinds.tolist())))
+        fits = INFLECTION_WEIGHT * np.log(inflections) + KNOWN_WEIGHT * are_known
+        scores = np.log(votes) + (fits - UNKNOWN_ENDING_PENALTY * unknown_endings)
 
-    def with_spelling(self, score: float, lemma: str, tag: int) -> float:
-        return score + SPELLING_WEIGHT * self.spelling(lemma, tag)
+        is_close = scores >= np.maximum.reduceat(scores, firsts).repeat(sizes) - _BEAM
+        spellings = np.full(len(lemmas), -np.inf)
+        spellings[is_close] = self._letters.log_probabilities(list(compress(lemmas, is_close)), kinds[is_close])
+        scores += SPELLING_WEIGHT * spellings
+        highest = np.flatnonzero(scores == np.maximum.reduceat(scores, firsts).repeat(sizes))
+        best = [lemmas[place] for place in highest[highest.searchsorted(firsts)].tolist()]
+        return Ranking(lemmas, np.array(votes), inflections, are_known, unknown_endings, spellings, scores, best)
 
-    def evidence(self, lemma: str, end: Edit, tag: int) -> tuple[float, int, int]:
-        """P(the word's end | lemma, tag); 1 if the lemma is known; and how many of its endings are not."""
-        inflection = self._edits.probability(end, _edit_contexts(lemma, tag), _CHANCE_OF_ANY_EDIT)
-        unknown_endings = sum((lemma[-length:], self._kinds[tag]) not in self._endings for length in _ENDING_LENGTHS)
-        return inflection, int(lemma in self._known), unknown_endings
-
-    def _fit(self, lemma: str, end: Edit, tag: int) -> float:
-        inflection, known, unknown_endings = self.evidence(lemma, end, tag)
-        return (
-            INFLECTION_WEIGHT * math.log(inflection) + KNOWN_WEIGHT * known - UNKNOWN_ENDING_PENALTY * unknown_endings
-        )
-
-    def spelling(self, lemma: str, tag: int) -> float:
-        """The log probability of its letters."""
-        return sum(
-            math.log(self._letters.probability(letter, contexts, _CHANCE_OF_ANY_LETTER))
-            for letter, contexts in _letters_in_context(lemma, self._kinds[tag])
-        )
+    def _count_unknown_endings(self, lemma: str, kind: int) -> int:
+        known, (short, middle, long) = self._endings[kind], _endings_of(lemma)
+        return (short not in known) + (middle not in known) + (long not in known)
 
 
-class _WittenBell:
-    """Outcomes in contexts. The more outcomes a context has, the more it leaves to the wider ones."""
-
-    def __init__(self, contexts_and_outcomes: Iterable[tuple[Hashable, Hashable]]) -> None:
-        self._counts = Counter(contexts_and_outcomes)
-        self._totals, self._reserves = Counter[Hashable](), Counter[Hashable]()
-        for (context, _), count in self._counts.items():
-            self._totals[context] += count + _DOUBT
-            self._reserves[context] += _DOUBT
-
-    def probability(self, outcome: Hashable, contexts: Iterable[Hashable], prior: float) -> float:
-        """The widest context comes first."""
-        probability = prior
-        for context in contexts:
-            if total := self._totals.get(context):
-                probability = (self._counts.get((context, outcome), 0) + self._reserves[context] * probability) / total
-        return probability
+def _endings_of(lemma: str) -> tuple[str, str, str]:
+    return lemma[-2:], lemma[-3:], lemma[-4:]
 
 
-def _edit_contexts(lemma: str, tag: int) -> list[Hashable]:
-    """The tag with more and more of the lemma's last letters."""
-    lower = lower_case(lemma)
-    return [(lower[len(lower) - length :], tag) for length in range(min(_LONGEST_CONTEXT, len(lower)) + 1)]
+class _EditModel:
+    """P(the edit of a word's end), given its tag and more and more of its lemma's last letters."""
+
+    def __init__(self, lemmas: Sequence[str], tags: Array, ends: Sequence[Edit], tag_count: int) -> None:
+        self._numbers = {end: number for number, end in enumerate(dict.fromkeys(ends))}
+        paths = self._paths(lemmas, tags)
+        self._trie = ContextTrie(paths, tag_count, _LONGEST_CONTEXT)
+        self._counts = WittenBell(Tally.of(self._trie.find(paths), self._outcomes(ends)), self._trie.size, _DOUBT)
+
+    def probabilities(self, lemmas: Sequence[str], tags: Array, ends: Sequence[Edit]) -> Array:
+        contexts = self._trie.find(self._paths(lemmas, tags))
+        return self._counts.probabilities(contexts, self._outcomes(ends), _CHANCE_OF_ANY_EDIT)
+
+    def _outcomes(self, ends: Sequence[Edit]) -> Array:
+        return np.array(list(map(self._numbers.__getitem__, ends)), int)
+
+    @staticmethod
+    def _paths(lemmas: Sequence[str], tags: Array) -> Paths:
+        return Paths.of_endings(letters_of(list(map(lower_case, lemmas))), tags)
 
 
-def _letters_in_context(lemma: str, kind: str) -> Iterator[tuple[str, list[Hashable]]]:
-    """A lemma is read from its end, so the context of a letter is those that follow it."""
-    padded = _EDGE + lower_case(lemma) + _EDGE
-    for place, letter in enumerate(padded[:-1]):
-        following = padded[place + 1 : place + 1 + _LONGEST_CONTEXT]
-        starts = [following[:length] for length in range(len(following) + 1)]
-        yield letter, [*starts[: _LONGEST_SHARED_CONTEXT + 1], *[(start, kind) for start in starts[1:]]]
+class _Spelled(NamedTuple):
+    """Each letter of some lemmas, the edge before each included; which lemma it is of; and the letters after it."""
+
+    letters: Array
+    owners: Array
+    shared: Paths
+    of_kind: Paths
+
+    @classmethod
+    def of(cls, lemmas: Sequence[str], kinds: Array) -> "_Spelled":
+        text, offsets = letters_of([f"{_EDGE}{lower_case(lemma)}{_EDGE}" for lemma in lemmas])
+        owners = np.arange(len(lemmas)).repeat(offsets[1:] - offsets[:-1] - 1)
+        following = np.arange(1, len(owners) + 1) + owners
+        of_kind = Paths(text, kinds[owners], following, offsets[1:][owners] - following, 1)
+        return cls(text[following - 1], owners, of_kind._replace(roots=np.zeros_like(owners)), of_kind)
+
+
+class _LetterModel:
+    """P(a lemma's letters). It is read from its end, so the context of a letter is those that follow it."""
+
+    def __init__(self, lemmas: Sequence[str], kinds: Array, kind_count: int) -> None:
+        spelled = _Spelled.of(lemmas, kinds)
+        self._shared = ContextTrie(spelled.shared, 1, _LONGEST_SHARED_CONTEXT)
+        self._of_kind = ContextTrie(spelled.of_kind, kind_count, _LONGEST_CONTEXT)
+        tallies = (Tally.of(contexts, spelled.letters) for contexts in self._contexts(spelled))
+        sizes = self._shared.size, self._of_kind.size
+        self._counts = [WittenBell(tally, size, _DOUBT) for tally, size in zip(tallies, sizes, strict=True)]
+
+    def log_probabilities(self, lemmas: Sequence[str], kinds: Array) -> Array:
+        spelled = _Spelled.of(lemmas, kinds)
+        probabilities: float | Array = _CHANCE_OF_ANY_LETTER
+        for counts, contexts in zip(self._counts, self._contexts(spelled), strict=True):
+            probabilities = counts.probabilities(contexts, spelled.letters, probabilities)
+        return np.bincount(spelled.owners, np.log(probabilities))
+
+    def _contexts(self, spelled: _Spelled) -> tuple[Array, Array]:
+        """A kind without any letters is no context."""
+        of_kind = self._of_kind.find(spelled.of_kind)
+        of_kind[:, 0] = NO_CONTEXT
+        return self._shared.find(spelled.shared), of_kind

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from workings.explain.expression import Expression, Given, Operator, argmax, ln, total
 from workings.explain.steps import Cell, Formula, Key, Omitted, Section, Step, Table
 from workings.explain.values import Quoted, quote
@@ -61,21 +63,23 @@ def lemma_working(
 
 def _ranking(paradigms: Paradigms, word: str, tag: int) -> tuple[Table, list[Formula], Formula] | None:
     """The candidates that came close, their scores, and the best of them."""
-    votes, ends = paradigms.candidates(word, tag)
-    if not votes:
+    [candidates] = paradigms.candidates([word], [tag])
+    if not candidates:
         return None
-    ranker, scores = paradigms.ranker, {}
+    found, scores = paradigms.ranker.rank([candidates], [tag]), {}
+    evidence = found.votes, found.inflections, found.are_known, found.unknown_endings, found.spellings
     rows: list[list[Cell]] = []
-    for lemma, fit in ranker.shortlist(votes, ends, tag).items():
-        evidence = (votes[lemma], *ranker.evidence(lemma, ends[lemma], tag), ranker.spelling(lemma, tag))
-        cells = [Formula(f"{name}({lemma})", Given(value)) for name, value in zip(_KEY, evidence, strict=True)]
+    for place in np.flatnonzero(np.isfinite(found.scores)).tolist():
+        lemma, values = found.lemmas[place], (column.item(place) for column in evidence)
+        cells = [Formula(f"{name}({lemma})", Given(value)) for name, value in zip(_KEY, values, strict=True)]
         vote, inflection, known, odd_endings, spelling = cells
         terms = [ranking.INFLECTION_WEIGHT * ln(inflection), ranking.KNOWN_WEIGHT * known]
         weighed = total([ln(vote), *terms]) - ranking.UNKNOWN_ENDING_PENALTY * odd_endings
-        score = ranker.with_spelling(fit, lemma, tag)
+        score = found.scores.item(place)
         scores[lemma] = Formula(f"score({lemma})", weighed + ranking.SPELLING_WEIGHT * spelling, score)
-        rows.append([Quoted(lemma), _described(ends[lemma]), *cells, scores[lemma].as_operand()])
-    best = Formula(f"lemma of {quote(word)}", argmax(scores), ranker.best(votes, ends, tag))
+        _, end = candidates[lemma]
+        rows.append([Quoted(lemma), _described(end), *cells, scores[lemma].as_operand()])
+    best = Formula(f"lemma of {quote(word)}", argmax(scores), found.best[0])
     return Table("", ["candidate", "edit", *_KEY, "score"], rows, has_lines=False, decimals=3), [*scores.values()], best
 
 

@@ -1,9 +1,11 @@
 """Lemmas from a dictionary, and for new words from the paradigms of known ones."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import compress, repeat
+from operator import not_
 
 import regex
 
@@ -45,7 +47,13 @@ class Lemmatizer:
         return cls(entries, exceptions + evidence.shorthands(), tags)
 
     def lemmas(self, forms: Sequence[str], tags: Sequence[int]) -> list[str]:
-        return [self._remembered_lemma(form, tag) for form, tag in zip(forms, tags, strict=True)]
+        pairs = list(zip(forms, tags, strict=True))
+        lemmas = list(map(self._remembered.get, pairs, repeat("")))
+        found = self._find(dict.fromkeys(compress(pairs, map(not_, lemmas))))
+        if len(self._remembered) + len(found) > _MOST_REMEMBERED:
+            self._remembered.clear()
+        self._remembered.update(found)
+        return list(map(found.get, pairs, lemmas))
 
     def pack(self) -> Stored:
         stored = Stored({"in_plain_spelling": self.in_plain_spelling})
@@ -65,38 +73,54 @@ class Lemmatizer:
     def spelling(self, form: str) -> str:
         return plain_spelling(form) if self.in_plain_spelling else normal(form)
 
-    def proposals(self, form: str, tag: int) -> Iterator[tuple[str, str | None]]:
-        """Each source that comes before analogy, with its lemma if it has one. The first lemma holds."""
+    def proposals(self, form: str, tag: int) -> list[tuple[str, str | None]]:
+        """The sources before analogy that know the word, each with its lemma if it has one. The first lemma holds."""
         word = self.spelling(form)
-        if _EMOJI.search(form):
-            yield "an emoji stays", form
-        if _ADDRESS.search(word):
-            yield "an address stays", word
+        found: list[tuple[str, str | None]] = []
+        if not form.isascii() and _EMOJI.search(form):
+            found.append(("an emoji stays", form))
+        if not word.isalpha() and _ADDRESS.search(word):
+            found.append(("an address stays", word))
         for source, key in self._keys(word, tag):
             lemma = self._dictionary.get(key)
-            yield source, None if lemma and self.paradigms.lowers_a_name(word, tag, lemma) else lemma
+            found.append((source, None if lemma and self.paradigms.lowers_a_name(word, tag, lemma) else lemma))
+        return found
 
-    def _lemma(self, form: str, tag: int) -> str:
-        for _, lemma in self.proposals(form, tag):
-            if lemma:
-                return lemma
-        word = self.spelling(form)
-        return self.paradigms.lemma(word, tag).strip() or word
+    def _find(self, pairs: Iterable[tuple[str, int]]) -> dict[tuple[str, int], str]:
+        """The lemma of each form and tag."""
+        found, new = {}, []
+        for pair in pairs:
+            for _, lemma in self.proposals(*pair):
+                if lemma:
+                    found[pair] = lemma
+                    break
+            else:
+                new.append(pair)
+        if new:
+            words = [self.spelling(form) for form, _ in new]
+            lemmas = self.paradigms.lemmas(words, [tag for _, tag in new])
+            found.update(
+                zip(new, (lemma.strip() or word for lemma, word in zip(lemmas, words, strict=True)), strict=True)
+            )
+        return found
 
-    def _keys(self, word: str, tag: int) -> Iterator[tuple[str, tuple[str, int | str]]]:
+    def _keys(self, word: str, tag: int) -> list[tuple[str, tuple[str, int | str]]]:
         """To the dictionary, the closest match first."""
-        kind = self._kinds[tag]
-        yield "the dictionary", (word, tag)
-        yield "the dictionary, in lower case", (lower_case(word), tag)
-        yield "the dictionary, by its part of speech", (word, kind)
+        lower, kind = lower_case(word), self._kinds[tag]
+        keys: list[tuple[str, tuple[str, int | str]]] = []
+        if (word, kind) in self._dictionary or (lower, tag) in self._dictionary:
+            keys.append(("the dictionary", (word, tag)))
+            keys.append(("the dictionary, in lower case", (lower, tag)))
+            keys.append(("the dictionary, by its part of speech", (word, kind)))
         if word.islower() and _DRAWN_OUT.search(word):
             for letters in (r"\1\1", r"\1"):
-                yield "the dictionary, without its repeated letters", (_DRAWN_OUT.sub(letters, word), kind)
+                keys.append(("the dictionary, without its repeated letters", (_DRAWN_OUT.sub(letters, word), kind)))
+        return keys
 
     @cached_property
-    def _remembered_lemma(self) -> Callable[[str, int], str]:
-        """Analogy is slow, and a text's new words come again in its later batches."""
-        return lru_cache(_MOST_REMEMBERED)(self._lemma)
+    def _remembered(self) -> dict[tuple[str, int], str]:
+        """A text's words come again in its later batches."""
+        return {}
 
     @cached_property
     def _kinds(self) -> list[str]:

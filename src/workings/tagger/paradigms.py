@@ -4,32 +4,37 @@ Known words vote on the word's start and on its end apart. An edit counts only w
 word that fits no paradigm is its own lemma.
 """
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from enum import Enum, auto
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from functools import cache
 
+import numpy as np
+
+from workings.core.arrays import Array
 from workings.tagger.edit_scripts import THOUSANDS, Edit, Script
+from workings.tagger.ending_votes import EndingVotes, Vote
 from workings.tagger.lemma_evidence import Entry
-from workings.tagger.lemma_ranking import LemmaRanker
+from workings.tagger.lemma_ranking import Candidates, LemmaRanker
 from workings.words.casing import lower_case
 
-_LONGEST_ENDING, _LONGEST_EDITED, _SCRIPTS_TRIED, _LEAST_WEIGHT = 6, 60, 10, 1e-3
-_DOUBT = 4  # for how many words each script of a context leaves a vote to the wider contexts
+_LONGEST_EDITED = 60
 _FEWEST_OF_A_PARADIGM, _FEWEST_OF_A_PRODUCTIVE_PARADIGM = 3, 12  # lemmas
 _SHORTEST_NEW_LEMMA, _SHORTEST_RHYME, _SHORTEST_HEAD, _LONGEST_ACRONYM = 3, 3, 4, 5
 _LAST_S = (Edit("s"), Edit("S"))
+_NO_EDIT = Edit()
 
 
-class Writing(Enum):
+class Writing(IntEnum):
     """Words that are written alike have their case changed alike."""
 
-    LOWER = auto()
-    CAPITAL = auto()
-    MIXED = auto()  # `iPhone`, `DVDs`
-    ACRONYM = auto()  # `HIV`, `:D`
-    CODE = auto()  # with a digit
-    THOUSANDS = auto()  # `12,500`
+    LOWER = 0
+    CAPITAL = 1
+    MIXED = 2  # `iPhone`, `DVDs`
+    ACRONYM = 3  # `HIV`, `:D`
+    CODE = 4  # with a digit
+    THOUSANDS = 5  # `12,500`
 
     @classmethod
     def of(cls, word: str) -> "Writing":
@@ -44,16 +49,12 @@ class Writing(Enum):
         return cls.CAPITAL if word[:1].isupper() else cls.LOWER
 
 
-# Known words that may vote: those with an affix, and with the number of a tag or else its kind.
+_ORDINARY = frozenset({Writing.LOWER, Writing.CAPITAL, Writing.THOUSANDS})
+
+# Known words that may vote on a start: those with a prefix, and with the number of a tag or else its kind.
 StartContext = tuple[str, int | str]
-EndContext = tuple[str, Writing, int | str]
-
-
-class Vote(NamedTuple):
-    """`shared` is the length of the longest ending that the word has in common with one that voted."""
-
-    score: float
-    shared: int
+# A word, its tag, and how it is written.
+NewWord = tuple[str, int, Writing]
 
 
 class Paradigms:
@@ -71,101 +72,101 @@ class Paradigms:
         self._ends_followed = _lemmas_by_edit({(script.end, entry.lemma) for entry, script in examples.items()})
         starts_followed = _lemmas_by_edit({(script.start, entry.lemma) for entry, script in examples.items()})
         regular_starts = {edit for edit, count in starts_followed.items() if count >= _FEWEST_OF_A_PARADIGM}
-        self._prefixes = {edit.old for edit in regular_starts}
-        self._starts = self._count_starts(examples, regular_starts | {Edit()})
-        self._ends = self._count_ends(examples)
-        self.ranker = LemmaRanker(examples, kinds)
+        prefixes = sorted({"", *(edit.old for edit in regular_starts)}, key=len, reverse=True)
+        self._longest_prefix = re.compile("|".join(map(re.escape, prefixes)))
+        self._starts = self._count_starts(examples, regular_starts | {_NO_EDIT})
+        self._start_votes = cache(self._count_start_votes)
 
-    def lemma(self, word: str, tag: int) -> str:
-        """The likeliest that can be explained."""
-        votes, ends = self.candidates(word, tag)
-        return self.ranker.best(votes, ends, tag) if votes else word
+        self._kind_numbers = np.unique(np.array(kinds, object), return_inverse=True)[1]
+        forms, tags = [entry.form for entry in examples], [entry.tag for entry in examples]
+        at_ends = [Script(script.respelling, _NO_EDIT, script.end) for script in examples.values()]
+        groups = self._groups(tags, list(map(Writing.of, forms)))
+        self._ends = EndingVotes(list(map(lower_case, forms)), groups, at_ends, 2 * len(kinds) * len(Writing))
+        self._majority = cache(self._ends.majority)
+        self.ranker = LemmaRanker(examples, self._kind_numbers)
 
-    def candidates(self, word: str, tag: int) -> tuple[dict[str, float], dict[str, Edit]]:
-        """The vote for each, and the edit of the word's end that leads to it."""
-        votes, ends = defaultdict[str, float](float), dict[str, Edit]()
-        if len(word) > _LONGEST_EDITED:
-            return votes, ends
-        starts = self._start_votes(word, tag)
-        for at_end, vote in self._end_votes(word, tag).items():
-            for start, share in starts.items() if at_end.stem(word) else ():
-                script = Script(at_end.respelling, start, at_end.end)
-                if self._is_explained(word, tag, script, vote.shared):
-                    lemma = script.apply(word)
-                    votes[lemma] += vote.score * share
-                    ends.setdefault(lemma, script.end)
-        return votes, ends
+    def lemmas(self, words: Sequence[str], tags: Sequence[int]) -> list[str]:
+        """For each, the likeliest that can be explained."""
+        found = self.candidates(words, tags)
+        lemmas = [next(iter(candidates), word) for word, candidates in zip(words, found, strict=True)]
+        if contested := [place for place, candidates in enumerate(found) if len(candidates) > 1]:
+            ranking = self.ranker.rank([found[place] for place in contested], [tags[place] for place in contested])
+            for place, lemma in zip(contested, ranking.best, strict=True):
+                lemmas[place] = lemma
+        return lemmas
+
+    def candidates(self, words: Sequence[str], tags: Sequence[int]) -> list[Candidates]:
+        lowers, writings = list(map(lower_case, words)), list(map(Writing.of, words))
+        votes = self._ends.votes(lowers, self._groups(tags, writings))
+        return list(map(self._candidates, zip(words, tags, writings, strict=True), lowers, votes))
 
     def lowers_a_name(self, word: str, tag: int, lemma: str) -> bool:
         """Whether a lemma would take the capital from a word whose tag marks a name."""
         return tag in self._tags_of_names and word[:1].isupper() and lemma[:1].islower()
 
+    def _groups(self, tags: Sequence[int], writings: Sequence[Writing]) -> Array:
+        """For each word, the number of its tag with its writing, and that of its kind with its writing."""
+        numbers = np.array(tags, int)
+        classes = np.column_stack([numbers, len(self._kinds) + self._kind_numbers[numbers]])
+        return classes * len(Writing) + np.fromiter(writings, int, len(writings))[:, None]
+
+    def _candidates(self, new: NewWord, lower: str, votes: Sequence[Vote]) -> Candidates:
+        """Each edit of the end that fits, with each edit of the start that does."""
+        word, tag, _ = new
+        found: Candidates = {}
+        if len(word) > _LONGEST_EDITED:
+            return found
+        starts = self._start_votes(self._prefix(lower), tag)
+        for number, score, shared in votes:
+            respelling, _, end = at_end = self._ends.scripts[number]
+            respelled = lower if respelling == "lower" else at_end.respelled(word)
+            if not respelled.endswith(end.old):
+                continue
+            rest = respelled.removesuffix(end.old)
+            for start, share in starts:
+                if rest.startswith(start.old) and (stem := rest.removeprefix(start.old)):
+                    lemma = start.new + stem + end.new
+                    if lemma == word or self._is_explained(new, start, at_end, stem, lemma, shared):
+                        earlier, first_end = found.get(lemma, (0.0, end))
+                        found[lemma] = earlier + score * share, first_end
+        return found
+
+    def _prefix(self, lower: str) -> str:
+        """The longest that some words lose."""
+        return self._longest_prefix.match(lower)[0]  # type: ignore[index]  # the empty one always matches
+
+    def _start_contexts(self, prefix: str, tag: int) -> list[StartContext]:
+        """The narrowest first."""
+        return [(prefix, tag), (prefix, self._kinds[tag])]
+
     def _count_starts(self, examples: Mapping[Entry, Script], wanted: set[Edit]) -> dict[StartContext, Counter[Edit]]:
         starts = defaultdict[StartContext, Counter[Edit]](Counter)
         for entry, script in examples.items():
             if script.start in wanted:
-                for context in self._start_contexts(entry.form, entry.tag):
+                for context in self._start_contexts(self._prefix(lower_case(entry.form)), entry.tag):
                     starts[context][script.start] += 1
         return starts
 
-    def _count_ends(self, examples: Mapping[Entry, Script]) -> dict[EndContext, dict[Script, int]]:
-        """The most common scripts of each context, without their starts."""
-        uses = Counter[tuple[EndContext, Script]]()
-        for entry, script in examples.items():
-            at_end = Script(script.respelling, Edit(), script.end)
-            uses.update([(context, at_end) for context in self._end_contexts(entry.form, entry.tag)])
-        ends = defaultdict[EndContext, dict[Script, int]](dict)
-        for (context, script), count in uses.most_common():
-            if len(ends[context]) < _SCRIPTS_TRIED:
-                ends[context][script] = count
-        return ends
-
-    def _start_votes(self, word: str, tag: int) -> dict[Edit, float]:
+    def _count_start_votes(self, prefix: str, tag: int) -> list[tuple[Edit, float]]:
         scores, weight = defaultdict[Edit, float](float), 1.0
-        for context in self._start_contexts(word, tag):
+        for context in self._start_contexts(prefix, tag):
             if seen := self._starts.get(context):
                 total = seen.total() + len(seen)
                 for edit, count in seen.items():
                     scores[edit] += weight * count / total
                 weight *= len(seen) / total
-        scores[Edit()] += weight
-        return scores
+        scores[_NO_EDIT] += weight
+        return list(scores.items())
 
-    def _end_votes(self, word: str, tag: int) -> dict[Script, Vote]:
-        """The more scripts a context has, the more it leaves to the wider ones, as in Witten-Bell smoothing."""
-        scores, shared, weight = defaultdict[Script, float](float), dict[Script, int](), 1.0
-        for context in self._end_contexts(word, tag):
-            if weight > _LEAST_WEIGHT and (seen := self._ends.get(context)):
-                ending, _, _ = context
-                total = sum(seen.values()) + _DOUBT * len(seen)
-                for script, count in seen.items():
-                    scores[script] += weight * count / total
-                    shared.setdefault(script, len(ending))
-                weight *= _DOUBT * len(seen) / total
-        return {script: Vote(score, shared[script]) for script, score in scores.items()}
-
-    def _start_contexts(self, word: str, tag: int) -> list[StartContext]:
-        """Those of the longest prefix that some words lose. The narrowest first."""
-        lower = lower_case(word)
-        prefix = next((lower[:end] for end in range(len(lower), 0, -1) if lower[:end] in self._prefixes), "")
-        return [(prefix, tag), (prefix, self._kinds[tag])]
-
-    def _end_contexts(self, word: str, tag: int) -> Iterator[EndContext]:
-        """The narrowest first."""
-        lower, writing = lower_case(word), Writing.of(word)
-        for length in range(min(_LONGEST_ENDING, len(lower)), -1, -1):
-            ending = lower[len(lower) - length :]
-            yield ending, writing, tag
-            yield ending, writing, self._kinds[tag]
-
-    def _is_explained(self, word: str, tag: int, script: Script, shared: int) -> bool:
+    def _is_explained(self, new: NewWord, start: Edit, at_end: Script, stem: str, lemma: str, shared: int) -> bool:
         """Whether there is reason to edit a word as some were that share so many of its last letters."""
-        stem, lemma, end = script.stem(word), script.apply(word), script.end
-        if not stem or lemma == word:
-            return bool(stem)
-        if stem.endswith(("'", "-")) or self._spoils_a_name(word, tag, script):
+        word, tag, writing = new
+        if stem.endswith(("'", "-")):
             return False
-        is_known = (lemma, self._kinds[tag]) in self._lemmas
+        is_special = tag in self._tags_of_names or writing not in _ORDINARY
+        if is_special and self._spoils_a_name(new, at_end._replace(start=start), stem, lemma):
+            return False
+        is_known, end = (lemma, self._kinds[tag]) in self._lemmas, at_end.end
         if len(lemma) < min(len(word), _SHORTEST_NEW_LEMMA) and not is_known:
             return False
         if not end.adds_letters:
@@ -178,18 +179,14 @@ class Paradigms:
         heads = ((word[first:], lemma[first:]) for first in range(len(word) - _SHORTEST_HEAD + 1))
         return any(head in self._inflected for head in heads)
 
-    def _spoils_a_name(self, word: str, tag: int, script: Script) -> bool:
+    def _spoils_a_name(self, new: NewWord, script: Script, stem: str, lemma: str) -> bool:
         """Names and codes keep their case and their last `s`, unless the result is a known word."""
-        writing = Writing.of(word)
-        if tag not in self._tags_of_names and writing in (Writing.LOWER, Writing.CAPITAL, Writing.THOUSANDS):
-            return False
-        stem, lemma = script.stem(word), script.apply(word)
+        word, tag, writing = new
         if stem not in word:
             return lemma not in self._lemmas_of_any_kind or self.lowers_a_name(word, tag, lemma)
         if script.end not in _LAST_S or (writing is Writing.MIXED and stem.isupper()):  # `DVDs`
             return False
-        scripts = self._ends.get(("s", writing, tag), {})
-        is_plural = 2 * scripts.get(script, 0) > sum(scripts.values())
+        is_plural = script == self._majority("s", tag * len(Writing) + writing)
         return not (is_plural and {lemma, lower_case(lemma)} & self._lemmas_of_any_kind)
 
 
