@@ -8,6 +8,7 @@ AFRIKAANS, CHINESE, ENGLISH = "af_afribooms", "zh_gsdsimp", "en_ewt"
 # UDPipe trains for over ten minutes on the whole Afrikaans treebank, so both sides get the start of each part.
 FIRST_SENTENCES = {"train": 200, "dev": 30}
 TAGGING_PASSES = 10  # one is too short to time
+WARMING_SENTENCES = 3  # of the dev set, which each side parses before it is timed
 UDPIPE = ("ufal.udpipe",)
 PARSERS = {
     "arc-standard (default)": {},
@@ -98,19 +99,22 @@ def our_training():
         wk.Parser.train(WORK / "train.conllu", dev=WORK / "dev.conllu", threads=THREADS).save(WORK / "parser.wk")
 
 
+def udpipe_sentences(part):
+    from ufal import udpipe
+
+    reader, found = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+    reader.setText((WORK / f"{part}.conllu").read_text("utf-8"))
+    while reader.nextSentence(sentence := udpipe.Sentence()):
+        found.append(sentence)
+    return found
+
+
 def udpipe_training():
     """Without its tokeniser, which would take longer still."""
     from ufal import udpipe
 
-    def sentences(part):
-        reader, found = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
-        reader.setText((WORK / f"{part}.conllu").read_text("utf-8"))
-        while reader.nextSentence(sentence := udpipe.Sentence()):
-            found.append(sentence)
-        return found
-
     with timed():
-        model = udpipe.Trainer.train("morphodita_parsito", sentences("train"), sentences("dev"), "none", "", "")
+        model = udpipe.Trainer.train("morphodita_parsito", *map(udpipe_sentences, ("train", "dev")), "none", "", "")
         (WORK / "parser.udpipe").write_bytes(model)
 
 
@@ -121,11 +125,18 @@ def scores_of(file):
     return {name: found[name].f1 for name in ("UPOS", "LAS")}
 
 
-def our_parsing():
+def warm_parser():
     import workings as wk
 
     model = wk.load(WORK / "parser.wk")
-    model.predict("Opwarming.")
+    model.predict(wk.read_treebank(WORK / "dev.conllu")[:WARMING_SENTENCES])
+    return model
+
+
+def our_parsing():
+    import workings as wk
+
+    model = warm_parser()
     with timed():
         parsed = model.predict(wk.read_treebank(WORK / "test.conllu"), threads=THREADS)
         output = "".join(sentence.conllu() for sentence in parsed)
@@ -133,14 +144,47 @@ def our_parsing():
     return scores_of(WORK / "parsed.conllu")
 
 
+def warm_udpipe():
+    from ufal import udpipe
+
+    model, sentences = udpipe.Model.load(str(WORK / "parser.udpipe")), udpipe_sentences("dev")
+    for number in range(WARMING_SENTENCES):
+        model.tag(sentences[number], model.DEFAULT)
+        model.parse(sentences[number], model.DEFAULT)
+    return model
+
+
 def udpipe_parsing():
     from ufal import udpipe
 
-    model = udpipe.Model.load(str(WORK / "parser.udpipe"))
+    model = warm_udpipe()
     with timed():
         text = (WORK / "test.conllu").read_text("utf-8")
         output = udpipe.Pipeline(model, "conllu", "", "", "conllu").process(text)
     (WORK / "parsed.conllu").write_text(output, "utf-8")
+    return scores_of(WORK / "parsed.conllu")
+
+
+def our_parsing_one_by_one():
+    import workings as wk
+
+    model, sentences = warm_parser(), wk.read_treebank(WORK / "test.conllu")
+    with timed():
+        parsed = [model.predict(sentence) for sentence in sentences]
+    (WORK / "parsed.conllu").write_text("".join(sentence.conllu() for sentence in parsed), "utf-8")
+    return scores_of(WORK / "parsed.conllu")
+
+
+def udpipe_parsing_one_by_one():
+    from ufal import udpipe
+
+    model, held = warm_udpipe(), udpipe_sentences("test")
+    sentences, writer = [held[number] for number in range(len(held))], udpipe.OutputFormat.newConlluOutputFormat()
+    with timed():
+        for sentence in sentences:
+            model.tag(sentence, model.DEFAULT)
+            model.parse(sentence, model.DEFAULT)
+    (WORK / "parsed.conllu").write_text("".join(map(writer.writeSentence, sentences)), "utf-8")
     return scores_of(WORK / "parsed.conllu")
 
 
@@ -259,6 +303,16 @@ JOBS = {
         "Tag and parse with those small models",
         "the Afrikaans test set, as CoNLL-U",
         [*on_one_and_two_threads(our_parsing), Side("UDPipe", udpipe_parsing, threads=1, packages=UDPIPE)],
+        repeats=3,
+        setup=prepare_parsers,
+    ),
+    "parse-one": Race(
+        "Tag and parse, a call for each sentence",
+        "the Afrikaans test set, read beforehand",
+        [
+            Side("workings", our_parsing_one_by_one, threads=1),
+            Side("UDPipe", udpipe_parsing_one_by_one, threads=1, packages=UDPIPE),
+        ],
         repeats=3,
         setup=prepare_parsers,
     ),

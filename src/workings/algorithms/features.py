@@ -29,12 +29,15 @@ from workings.core.stored import Stored
 from workings.structures.wordtable import Spans
 
 MOST_CLASSES = 4096
+FEW_VALUES = 160  # so many are coded sooner one by one than their arrays could be made
 _ARITY, _FEWEST_CELLS, _MOST_CELLS = 4, 1 << 17, 1 << 26
 _CRC_STEPS = np.array([crc32(bytes([byte]), LOW_HALF) ^ LOW_HALF for byte in range(256)], np.uint32)
 
 
 def codes(values: Sequence[str]) -> Array:
     """The numbers that stand for strings in a feature: their CRC-32. That of the empty one is 0."""
+    if len(values) <= FEW_VALUES:
+        return np.array([crc32(value.encode("utf-8", "surrogatepass")) for value in values], np.uint32)
     found = np.empty(len(values), np.uint32)
     _checksums(Spans.of_texts(values), found)
     return found
@@ -101,6 +104,12 @@ class Features(NamedTuple):
             factors[f, _ARITY] = xxhash.xxh3_64_intdigest(template.encode(), _ARITY) | 1
         return cls(picks, factors)
 
+    def salted(self, salt: int) -> "Features":
+        """Those that give with a salt of 0 what these give with this one."""
+        factors = self.factors.copy()
+        factors[:, _ARITY] *= np.uint64(2 * salt + 1)
+        return self._replace(factors=factors)
+
 
 class Weights(NamedTuple):
     """The averaged perceptron's weights, without a sum of the whole table at each step (Daumé, 2006).
@@ -158,28 +167,43 @@ def feature_hash(features: Features, f: int, values: Array, base: int, salt: int
 
 
 @kernel
+def cell_of(features: Features, f: int, values: Array, base: int, salt: int, table: Array) -> int:
+    """Where the weights of what template f sees start in the table."""
+    return feature_hash(features, f, values, base, salt) * (len(table) - MOST_CLASSES) >> 32
+
+
+@kernel
 def find_cells(
     features: Features, values: Array, base: int, salt: int, table: Array, classes: int, cells: Array
 ) -> None:
     """Each template's cell for the values around `base`. Their rows start on their way into the cache."""
-    room = len(table) - MOST_CLASSES
     for f in range(len(features.picks)):
-        cell = feature_hash(features, f, values, base, salt) * room >> 32
+        cell = cell_of(features, f, values, base, salt, table)
         cells[f] = cell
         prefetch(table, cell)
         if classes > 4:
-            prefetch(table, cell + LANES)
+            for column in range(LANES, classes - 1, LANES):
+                prefetch(table, cell + column)
             prefetch(table, cell + classes - 1)
 
 
 @kernel
 def sum_rows(table: Array, cells: Array, scores: Array) -> None:
     """scores[c] = Σ over the features of table[cell + c]. `scores` has a whole number of lanes."""
-    for d in range(0, len(scores), LANES):
-        total = in_all_lanes(0)
+    d = 0
+    while d + LANES < len(scores):  # two sums at once, as each addition must wait for the one before
+        first = second = in_all_lanes(0)
         for f in range(len(cells)):
-            total = multiply_add(in_all_lanes(1), lanes(table, cells[f] + d), total)
-        set_lanes(scores, d, total)
+            first = multiply_add(in_all_lanes(1), lanes(table, cells[f] + d), first)
+            second = multiply_add(in_all_lanes(1), lanes(table, cells[f] + d + LANES), second)
+        set_lanes(scores, d, first)
+        set_lanes(scores, d + LANES, second)
+        d += 2 * LANES
+    if d < len(scores):
+        last = in_all_lanes(0)
+        for f in range(len(cells)):
+            last = multiply_add(in_all_lanes(1), lanes(table, cells[f] + d), last)
+        set_lanes(scores, d, last)
 
 
 @kernel

@@ -12,6 +12,7 @@ from every noun and from every accusative. Only the few best tags of each item g
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +28,8 @@ from workings.algorithms.features import (
 )
 from workings.algorithms.rows import aligned_matrix
 from workings.algorithms.viterbi import Lattice, Trellis, bigram_viterbi
-from workings.core.arrays import Array, Ragged, offsets_of
+from workings.core.arrays import Array, Ragged
 from workings.core.kernel import kernel
-from workings.core.machine import unsigned
 from workings.core.stored import Stored
 
 REACH = 3
@@ -49,14 +49,17 @@ class Items(NamedTuple):
 
     @classmethod
     def of(cls, attributes: Array, lengths: Sequence[int]) -> "Items":
-        sizes = np.array(lengths, np.int64)
-        firsts = offsets_of(sizes + REACH) + REACH
-        items = cls(np.zeros((firsts[-1], attributes.shape[1]), np.uint32), firsts[:-1], sizes)
+        *firsts, rows = accumulate((length + REACH for length in lengths), initial=REACH)
+        blank = np.zeros((rows, attributes.shape[1]), np.uint32)
+        items = cls(blank, np.array(firsts, np.int64), np.array(lengths, np.int64))
         items.attributes[items.rows()] = attributes
         return items
 
     def rows(self) -> Array:
-        return np.arange(self.lengths.sum()) + np.repeat(REACH * np.arange(1, len(self.lengths) + 1), self.lengths)
+        if len(self.lengths) == 1:
+            return np.arange(REACH, REACH + self.lengths.item())
+        blanks = np.arange(REACH, REACH * len(self.lengths) + 1, REACH).repeat(self.lengths)
+        return np.arange(len(blanks)) + blanks
 
     def spread(self, values: Array) -> Array:
         """A value for each item, at its row."""
@@ -73,10 +76,31 @@ class Items(NamedTuple):
         return self._replace(attributes=attributes)
 
 
+class _PartTrie(NamedTuple):
+    """Tags that start with the same parts share their sum. Node n + 1 adds parts[n] to the node parents[n]."""
+
+    parents: Array
+    parts: Array
+    nodes_of_tags: Array
+
+    @classmethod
+    def of(cls, parts: Ragged) -> "_PartTrie":
+        """The nodes are numbered level by level, so that no sum has to wait for the one before."""
+        tags, nodes = parts.to_lists(), dict[tuple[int, int], int]()
+        reached = [0] * len(tags)
+        for depth in range(max(map(len, tags))):
+            for tag, own in enumerate(tags):
+                if depth < len(own):
+                    reached[tag] = nodes.setdefault((reached[tag], own[depth]), len(nodes) + 1)
+        parents, last_parts = np.array(list(nodes), np.uint32).reshape(-1, 2).T.copy()
+        return cls(parents, last_parts, np.array(reached, np.uint32))
+
+
 class _Scorer(NamedTuple):
     features: Features
     weights: Weights
     parts: Ragged
+    trie: _PartTrie
     transition_weights: Weights
     transitions: Array  # the same values, by tag and next tag
     siblings: Array  # for each tag, the range of those with the same first part
@@ -91,6 +115,7 @@ class Decoded(NamedTuple):
     tags: Array
     cells: Array
     part_scores: Array
+    node_scores: Array
 
 
 @dataclass(frozen=True)
@@ -175,12 +200,17 @@ class StructuredPerceptron:
         return model
 
     @cached_property
+    def _part_count(self) -> int:
+        return int(self.parts.values.max()) + 1
+
+    @cached_property
     def _scorer(self) -> _Scorer:
-        firsts = np.append(self.parts.values[self.parts.offsets[:-1]], self.parts.values.max() + 1)
+        firsts = np.append(self.parts.values[self.parts.offsets[:-1]], self._part_count)
         return _Scorer(
             features=Features.of(self.templates, partial(place_among, self.attributes)),
             weights=self.weights,
             parts=self.parts,
+            trie=_PartTrie.of(self.parts),
             transition_weights=self.transition_weights,
             transitions=self.transitions,
             siblings=np.stack([np.searchsorted(firsts, firsts, side) for side in ("left", "right")], axis=1),
@@ -196,7 +226,8 @@ class StructuredPerceptron:
             trellis=Trellis.empty(lattice, order=2),
             tags=np.zeros(rows, np.int32),
             cells=np.zeros((rows, len(self.templates)), np.int32),
-            part_scores=aligned_matrix(1, self.parts.values.max() + 1)[0],
+            part_scores=aligned_matrix(1, self._part_count)[0],
+            node_scores=np.zeros(len(self._scorer.trie.parts) + 1),
         )
 
 
@@ -240,7 +271,7 @@ def _learn(scorer: _Scorer, items: Items, values: Array, order: Array, gold: Arr
 @kernel
 def _decode(scorer: _Scorer, items: Items, values: Array, first: int, gold: Array, decoded: Decoded) -> None:
     """Find the best tags of the sequence from row `first`. A gold tag, where one is known, must win by the margin."""
-    lattice, trellis, tags, cells, part_scores = decoded
+    lattice, trellis, tags, cells, part_scores, node_scores = decoded
     table = scorer.weights.values
     length = len(gold)
     for ahead in range(length + _FETCHED_AHEAD):
@@ -250,7 +281,8 @@ def _decode(scorer: _Scorer, items: Items, values: Array, first: int, gold: Arra
         t = ahead - _FETCHED_AHEAD
         if t >= 0:
             sum_rows(table, cells[t], part_scores)
-            _keep_best_tags(scorer, part_scores, gold[t], lattice.tags[t + 1], lattice.emissions[t + 1])
+            _add_up_parts(scorer.trie, part_scores, node_scores)
+            _keep_best_tags(scorer, node_scores, gold[t], lattice.tags[t + 1], lattice.emissions[t + 1])
             lattice.widths[t + 1] = lattice.tags.shape[1]
     for row in (0, length + 1):
         lattice.tags[row, 0] = len(scorer.transitions) - 1
@@ -262,16 +294,21 @@ def _decode(scorer: _Scorer, items: Items, values: Array, first: int, gold: Arra
 
 
 @kernel
-def _keep_best_tags(scorer: _Scorer, part_scores: Array, gold: int, tags: Array, emissions: Array) -> None:
+def _add_up_parts(trie: _PartTrie, part_scores: Array, node_scores: Array) -> None:
+    """Give each node the sum of the parts that lead to it."""
+    for n in range(len(trie.parts)):
+        node_scores[n + 1] = node_scores[trie.parents[n]] + part_scores[trie.parts[n]]
+
+
+@kernel
+def _keep_best_tags(scorer: _Scorer, node_scores: Array, gold: int, tags: Array, emissions: Array) -> None:
     """Fill a row of the lattice with the tags whose parts score highest, the best first."""
-    parts = scorer.parts
+    nodes = scorer.trie.nodes_of_tags
     last = len(emissions) - 1
     for place in range(len(emissions)):
         emissions[place] = -np.inf
-    for tag in range(len(parts.offsets) - 1):
-        score = -scorer.margin if tag == gold else 0.0
-        for at in range(parts.offsets[tag], parts.offsets[tag + 1]):
-            score += part_scores[unsigned(parts.values[unsigned(at)])]
+    for tag in range(len(nodes)):
+        score = node_scores[nodes[tag]] - (scorer.margin if tag == gold else 0.0)
         if score > emissions[last]:
             place = last
             while place and emissions[place - 1] < score:

@@ -20,6 +20,8 @@ def lift(heads: Heads, labels: Sequence[str]) -> tuple[list[int], list[str]]:
 
 def lower(heads: Heads, labels: Sequence[str]) -> tuple[list[int], list[str]]:
     """A marked word goes to the nearest word under its head that has the label which it kept."""
+    if MARK not in "".join(labels):
+        return list(heads), list(labels)
     lowered, plain = list(heads), [label.partition(MARK)[0] for label in labels]
     dependents = defaultdict[int, set[int]](set)
     for word, head in enumerate(heads, 1):

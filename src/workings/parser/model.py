@@ -18,11 +18,11 @@ from workings.core.registry import load_as
 from workings.core.stored import Stored
 from workings.documents.formats.conllu import Treebank, read_treebank
 from workings.documents.sentences.abbreviations import read_abbreviations
-from workings.documents.treebank import Sentence
+from workings.documents.treebank import BLANK, Sentence, numerals
 from workings.documents.universal_dependencies import dev_for
 from workings.explain.results import Figures
 from workings.parser import explanation, lifting, training, votes
-from workings.parser.attributes import describe, items_of
+from workings.parser.attributes import codes_of_tagset, describe, items_from, items_of
 from workings.parser.gold_trees import GoldTrees, check_heads
 from workings.parser.graph import GraphParser
 from workings.parser.graph_working import GraphWorking
@@ -128,8 +128,16 @@ class Parser(Annotator):
 
     def _annotate(self, sentences: Sequence[Sentence]) -> None:
         self.builder.require_length(max(map(len, sentences), default=0))
-        self.tagger._annotate(sentences)
-        self._attach(sentences)
+        assert isinstance(self.tagger.labeller, Perceptron)
+        text, known = Text.of([sentence.words for sentence in sentences]), self.tagger.labeller.word_attributes
+        table = known.table(text.words)
+        tags = self.tagger.labeller.decode_with(text, table)
+        lemmas = self.tagger._fill(sentences, text, tags).get("lemma") or [BLANK] * len(tags)
+        self._attach_as(sentences, text, items_from(text, table, lemmas, self._tag_codes[tags], known))
+
+    @cached_property
+    def _tag_codes(self) -> Array:
+        return codes_of_tagset(self.tagger.tagset)
 
     @property
     def _reviewed(self) -> Sequence[str]:
@@ -247,9 +255,18 @@ class Parser(Annotator):
         return items_of(sentences, self.tagger.columns, self.tagger.labeller.word_attributes)
 
     def _attach(self, sentences: Sequence[Sentence]) -> None:
-        text = Text.of([sentence.words for sentence in sentences])
-        all_heads, all_numbers = (text.split(found.tolist()) for found in self.builder.parse(self._items(sentences)))
-        for sentence, heads, numbers in zip(sentences, all_heads, all_numbers, strict=True):
-            marked = [self.labels[n] if head else self.root_label for head, n in zip(heads, numbers, strict=True)]
-            heads, labels = lifting.lower(heads, marked)
-            sentence["head"], sentence["deprel"] = list(map(str, heads)), labels
+        """Give tagged sentences their trees."""
+        self._attach_as(sentences, Text.of([sentence.words for sentence in sentences]), self._items(sentences))
+
+    def _attach_as(self, sentences: Sequence[Sentence], text: Text, items: Items) -> None:
+        all_heads, numbers = self.builder.parse(items)
+        all_labels = self._label_names[np.where(all_heads, numbers, -1)]
+        found = zip(sentences, text.split(all_heads.tolist()), text.split(all_labels.tolist()), strict=True)
+        for sentence, lifted, marked in found:
+            heads, labels = lifting.lower(lifted, marked)
+            sentence["head"], sentence["deprel"] = numerals(heads), labels
+
+    @cached_property
+    def _label_names(self) -> Array:
+        """The root's is last."""
+        return np.array([*self.labels, self.root_label], object)

@@ -22,7 +22,8 @@ from workings.parser.algorithms.transition_systems import (
     TRANSITION,
     TRANSITIONS,
 )
-from workings.parser.state_features import ScoredState, Scorer, score_state
+from workings.parser.state_features import ScoredState, Scorer, find_features
+from workings.parser.state_scores import score_state
 
 
 class Taken(NamedTuple):
@@ -130,6 +131,7 @@ class ScoredSequences:
     def _scored(self, source: int) -> ScoredState:
         scored = ScoredState.empty(self.scorer)
         score_state(self.scorer, self.items, 0, self.beam.states, source, scored)
+        find_features(self.scorer, self.items, 0, self.beam.states, source, scored)
         return scored
 
     def _score(self, step: int, source: int, transition: int) -> Formula:

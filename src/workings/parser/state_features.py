@@ -1,4 +1,4 @@
-"""The features of a parser's state, after Zhang and Nivre (2011), and the scores that they give its transitions.
+"""The features of a parser's state, after Zhang and Nivre (2011).
 
 `s0` is the top of the stack and `b0` the front of the buffer. `s0l` is the leftmost dependent of s0, `s0ll` the next,
 and `s0+` the word after s0. A word has its attributes, and also `label`, `lefts`, `rights` and the sets `leftset`,
@@ -11,36 +11,36 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.features import Features, Weights, find_cells, sum_rows, templates_of, update_weights
+from workings.algorithms.features import Features, Weights, find_cells, templates_of, update_weights
 from workings.algorithms.rows import aligned_matrix
 from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
+from workings.parser import shared_sums
 from workings.parser.algorithms.transition_systems import (
     BELOW,
     CHILD,
     COUNT,
-    DEPTH,
     FRONT,
     ITEM,
     LABEL,
     LABELS,
     LEFT,
-    LEFT_ARC,
     NEXT_CHILD,
     NEXT_LABEL,
     RIGHT,
     RIGHT_ARC,
     SHIFT,
+    SIDE,
     TOP,
     TRANSITIONS,
     WORD,
-    arc_of,
     is_legal,
 )
 from workings.parser.attributes import ATTRIBUTES
-from workings.parser.network.terms import NetworkScores, find_label_terms, head_term, word_zero
+from workings.parser.network.terms import NetworkScores
+from workings.parser.shared_sums import Groups, Sums
 
 TRANSITION_TEMPLATES = templates_of("""
     bias, s0.word, s0.tag, s0.word s0.tag, s0.morph, s0.lemma s0.pos, s1.word, s1.tag, s1.word s1.tag, s1.morph, b0.word
@@ -121,10 +121,34 @@ def place(name: str) -> int:
     return _ITEMS + _OWNERS.index(word[:2]) * ITEM + _FIELDS.get(attribute, side)
 
 
+def grouped(features: Sequence[Features]) -> Groups:
+    """By the parts of a state that their values depend on."""
+    words = {"s0": shared_sums.S0, "s1": shared_sums.S1, "s2": shared_sums.S2}
+    sides = {
+        "s0l": shared_sums.S0_LEFT,
+        "s0r": shared_sums.S0_RIGHT,
+        "s1l": shared_sums.S1_LEFT,
+        "s1r": shared_sums.S1_RIGHT,
+        "b0l": shared_sums.B0_LEFT,
+    }
+
+    def bit(word: str) -> int:
+        """The words of the buffer follow from b0, which has no dependents on its right."""
+        return 1 << sides.get(word[:3], words.get(word[:2], shared_sums.B0))
+
+    of_places = [bit(word) for word in _PLACES for _ in ATTRIBUTES]
+    of_items = [bit(owner + side) for owner in _OWNERS for side in ["", *"l" * SIDE, *"r" * SIDE]]
+    return Groups.of(features, [*of_places, *of_items, bit("s1") | bit("s0"), bit("s0") | bit("b0")])
+
+
 class Scorer(NamedTuple):
-    """`features` go by transition: those of an arc choose its label, and those at SHIFT choose the transition."""
+    """`features` go by transition: those of an arc choose its label, and those at SHIFT choose the transition.
+
+    `groups` has the same features, in the order in which they are added up.
+    """
 
     features: tuple[Features, Features, Features]
+    groups: Groups
     weights: Weights
     labels: int
     is_hybrid: bool
@@ -135,7 +159,8 @@ class Scorer(NamedTuple):
 class ScoredState(NamedTuple):
     """The work on one state. `words` go by place, and all from `cells` on by transition, as `Scorer.features` do.
 
-    `head_terms` and `label_terms` are the network's parts of `scores` and `label_scores`.
+    `head_terms` and `label_terms` are the network's parts of `scores` and `label_scores`. `sums` are kept from state
+    to state, and must be forgotten when the sentence or a weight changes.
     """
 
     words: Array
@@ -146,9 +171,11 @@ class ScoredState(NamedTuple):
     best_labels: Array
     head_terms: Array
     label_terms: Array
+    sums: Sums
 
     @classmethod
-    def empty(cls, scorer: Scorer) -> "ScoredState":
+    def empty(cls, scorer: Scorer, width: int = 1) -> "ScoredState":
+        """For a beam of that width."""
         return cls(
             words=np.zeros(len(_PLACES), np.int64),
             values=np.zeros(_REACH + 1, np.uint32),
@@ -158,32 +185,14 @@ class ScoredState(NamedTuple):
             best_labels=np.zeros(len(TRANSITIONS), np.int64),
             head_terms=np.zeros(len(TRANSITIONS)),
             label_terms=aligned_matrix(len(TRANSITIONS), scorer.labels),
+            sums=Sums.empty(scorer.groups, scorer.labels, _REACH + 1 + (_REACH + 1) % 2, width),
         )
-
-
-@kernel
-def score_state(scorer: Scorer, items: Items, sentence: int, states: Array, at: int, scored: ScoredState) -> None:
-    """Find each transition's own score, or −∞ if it is not legal; and each arc's best label, whose score adds to it."""
-    find_features(scorer, items, sentence, states, at, scored)
-    _score_transitions(scorer, scored)
-    for transition in range(len(TRANSITIONS)):
-        scored.best_labels[transition] = 0
-        if not is_legal(states[at], transition, items.lengths[sentence], scorer.is_hybrid):
-            scored.scores[transition] = -np.inf
-        elif transition != SHIFT:
-            cells = scored.cells[transition, : _feature_count(scorer, transition)]
-            sum_rows(scorer.weights.values, cells, scored.label_scores[transition])
-    _add_network_terms(scorer.network, scorer, items, sentence, states, at, scored)
-    for transition in range(LEFT_ARC, RIGHT_ARC + 1):
-        if scored.scores[transition] > -np.inf:
-            scored.best_labels[transition] = _best_label(scorer, scored, transition)
 
 
 @kernel
 def find_features(scorer: Scorer, items: Items, sentence: int, states: Array, at: int, scored: ScoredState) -> None:
     """Find the cells of a state's features: those for the transition, and those for each legal arc's label."""
-    _read_state(states, at, scored)
-    _read_attributes(items, sentence, scored)
+    read_values(items, sentence, states, at, scored.words, scored.values)
     table = scorer.weights.values
     for transition in range(len(TRANSITIONS)):
         if transition == SHIFT or is_legal(states[at], transition, items.lengths[sentence], scorer.is_hybrid):
@@ -193,18 +202,24 @@ def find_features(scorer: Scorer, items: Items, sentence: int, states: Array, at
 
 
 @kernel
-def _read_state(states: Array, at: int, scored: ScoredState) -> None:
+def read_values(items: Items, sentence: int, states: Array, at: int, words: Array, values: Array) -> None:
+    """Note the `words` of a state, and all the `values` that templates draw on."""
+    _read_state(states, at, words, values)
+    _read_attributes(items, sentence, words, values)
+
+
+@kernel
+def _read_state(states: Array, at: int, words: Array, values: Array) -> None:
     """Note the word at each place, or 0 for none, and the values that the state itself holds."""
-    state = states[at]
-    below = states[state[BELOW]]
-    _read_item(state[TOP:], _S0, scored)
-    _read_item(below[TOP:], _S1, scored)
-    _read_item(state[FRONT:], _B0, scored)
+    state = states[unsigned(at)]
+    below = states[unsigned(state[BELOW])]
+    _read_item(state[TOP:], _S0, words, values)
+    _read_item(below[TOP:], _S1, words, values)
+    _read_item(state[FRONT:], _B0, words, values)
     s0 = state[TOP + WORD]
     s1 = below[TOP + WORD]
     b0 = state[FRONT + WORD]
-    words = scored.words
-    words[_S2] = states[below[BELOW], TOP + WORD]
+    words[_S2] = states[unsigned(below[BELOW]), TOP + WORD]
     words[_B1] = b0 + 1
     words[_B2] = b0 + 2
     words[_BEFORE_S0] = s0 - 1
@@ -212,98 +227,41 @@ def _read_state(states: Array, at: int, scored: ScoredState) -> None:
     words[_BEFORE_S1] = s1 - 1
     words[_AFTER_S1] = s1 + 1 if s1 else 0
     words[_BEFORE_B0] = b0 - 1
-    scored.values[_GAP] = _bucket(s0 - s1) if s1 else 0
-    scored.values[_REACH] = _bucket(b0 - s0) if s0 else 0
+    values[_GAP] = _bucket(s0 - s1) if s1 else 0
+    values[_REACH] = _bucket(b0 - s0) if s0 else 0
 
 
 @kernel
-def _read_item(item: Array, owner: int, scored: ScoredState) -> None:
+def _read_item(item: Array, owner: int, words: Array, values: Array) -> None:
     """Note the word of s0, s1 or b0, its outermost dependents, and their labels and counts."""
-    scored.words[owner] = item[WORD]
+    words[owner] = item[WORD]
     for child in range(len(_CHILD_FIELDS)):
-        scored.words[_FIRST_CHILD + len(_CHILD_FIELDS) * owner + child] = item[_CHILD_FIELDS[child]]
+        words[_FIRST_CHILD + len(_CHILD_FIELDS) * owner + child] = item[_CHILD_FIELDS[child]]
     for field in range(ITEM):
-        scored.values[_ITEMS + owner * ITEM + field] = item[field]
+        values[_ITEMS + owner * ITEM + field] = item[field]
 
 
 @kernel
-def _read_attributes(items: Items, sentence: int, scored: ScoredState) -> None:
+def _read_attributes(items: Items, sentence: int, words: Array, values: Array) -> None:
     """Copy the attributes of the word at each place. The rows around a sentence are blank."""
     before = items.firsts[sentence] - 1
-    for number in range(len(scored.words)):
-        attributes = items.attributes[unsigned(before + scored.words[number])]
-        for attribute in range(_WIDTH):
-            scored.values[number * _WIDTH + attribute] = attributes[attribute]
+    pairs = values[:_ITEMS].view(np.uint64)  # two at a time
+    for number in range(_ITEMS // _WIDTH):
+        attributes = items.attributes[unsigned(before + words[number])].view(np.uint64)
+        for pair in range(_WIDTH // 2):
+            pairs[number * _WIDTH // 2 + pair] = attributes[pair]
 
 
 @kernel
 def _bucket(distance: int) -> int:
     """1 to 4 stand for themselves. Then come 5 to 6, 7 to 10, and all that is further."""
-    return distance if distance < 5 else 5 + (distance > 6) + (distance > 10)
+    return min(distance, 5) + (distance > 6) + (distance > 10)
 
 
 @kernel
 def _feature_count(scorer: Scorer, transition: int) -> int:
     """How many of a transition's row of cells are in use."""
     return len(scorer.features[transition].picks)
-
-
-@kernel
-def _score_transitions(scorer: Scorer, scored: ScoredState) -> None:
-    """Add up each feature's three weights, which lie side by side."""
-    table = scorer.weights.values
-    cells = scored.cells[SHIFT, : _feature_count(scorer, SHIFT)]
-    shift = left_arc = right_arc = 0.0
-    for f in range(len(cells)):
-        cell = unsigned(cells[f])
-        shift += table[cell]
-        left_arc += table[cell + unsigned(LEFT_ARC)]
-        right_arc += table[cell + unsigned(RIGHT_ARC)]
-    scored.scores[SHIFT] = shift
-    scored.scores[LEFT_ARC] = left_arc
-    scored.scores[RIGHT_ARC] = right_arc
-
-
-@kernel
-def _add_network_terms(
-    network: NetworkScores | None,
-    scorer: Scorer,
-    items: Items,
-    sentence: int,
-    states: Array,
-    at: int,
-    scored: ScoredState,
-) -> None:
-    """Add the terms of each legal arc and of its labels. Where the argument is None, this compiles to nothing."""
-    if network is None:
-        return
-    before = word_zero(items, sentence)
-    is_last = states[at, DEPTH] == 2 and states[at, FRONT + WORD] > items.lengths[sentence]
-    for transition in range(LEFT_ARC, RIGHT_ARC + 1):
-        if scored.scores[transition] > -np.inf:
-            arc = arc_of(states, at, transition, scorer.is_hybrid)
-            head, dependent = before + arc.head, before + arc.dependent
-            scored.head_terms[transition] = head_term(network, head, dependent)
-            if is_last:  # its head is left as the root's child
-                scored.head_terms[transition] += head_term(network, head, head)
-            scored.scores[transition] += scored.head_terms[transition]
-            terms, scores = scored.label_terms[transition], scored.label_scores[transition]
-            find_label_terms(network, head, dependent, scorer.labels, terms)
-            for label in range(len(scores)):
-                scores[label] += terms[label]
-
-
-@kernel
-def _best_label(scorer: Scorer, scored: ScoredState, transition: int) -> int:
-    """The first of an arc's labels with the highest score."""
-    scores = scored.label_scores[transition]
-    best = 0
-    highest = scores[0]
-    for label in range(1, scorer.labels):
-        if scores[label] > highest:
-            best = label
-            highest = scores[label]
-    return best
 
 
 @kernel

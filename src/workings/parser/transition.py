@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from workings.algorithms.features import Features, Weights
 from workings.algorithms.structured_perceptron import Items
 from workings.core.arrays import Array
+from workings.core.jobs import ObjectPool
 from workings.core.stored import Stored
 from workings.parser import state_features
 from workings.parser.algorithms.beam_search import Beam, parse_sentences
@@ -48,7 +49,7 @@ class TransitionParser:
 
     def learn(self, items: Items, gold: Gold, order: Array, epoch: int) -> None:
         beam = Beam.empty(items.lengths[order].max(), self.settings["beam"])
-        scored = ScoredState.empty(self._scorer)
+        scored = ScoredState.empty(self._scorer, beam.width)
         if beam.width > 1:
             learn_with_beam(self._scorer, items, order, gold, beam, scored)
         else:
@@ -88,17 +89,25 @@ class TransitionParser:
     def _parse(self, items: Items) -> tuple[Array, Array, Beam]:
         heads, labels = np.zeros((2, len(items.attributes)), np.int32)
         beam = Beam.empty(items.lengths.max(initial=0), self.settings["beam"])
-        parse_sentences(self._scorer_of(items), items, beam, ScoredState.empty(self._scorer), heads, labels)
-        return heads[items.rows()], labels[items.rows()], beam
+        with self._room_to_score as scored:
+            parse_sentences(self._scorer_of(items), items, beam, scored, heads, labels)
+        rows = items.rows()
+        return heads[rows], labels[rows], beam
 
     def _scorer_of(self, items: Items) -> Scorer:
         return self._scorer._replace(network=self.network.read(items)) if self.network else self._scorer
+
+    @cached_property
+    def _room_to_score(self) -> ObjectPool[ScoredState]:
+        """Kept from call to call, as making it takes as long as parsing a short sentence."""
+        return ObjectPool(partial(ScoredState.empty, self._scorer, self.settings["beam"]))
 
     @cached_property
     def _scorer(self) -> Scorer:
         transition, left, right = (Features.of(templates, state_features.place) for templates in self.templates)
         return Scorer(
             features=(transition, left, right),
+            groups=state_features.grouped([transition, left, right]),
             weights=self.weights,
             labels=self.labels,
             is_hybrid=self.settings["algorithm"] == "arc-hybrid",

@@ -154,6 +154,8 @@ class Tagger(Annotator):
             text = Text.of(sentences[first : first + _SENTENCES_PER_JOB])
             return text.split(self._values(text, self.labeller.decode(text), name))
 
+        if is_one and threads is None:
+            return tag_part(0)[0]
         with Workers(threads) as workers:
             firsts = range(0, len(sentences), _SENTENCES_PER_JOB)
             parts = workers.map(tag_part, firsts, at_once=lambda _: len(firsts) == 1)
@@ -177,10 +179,15 @@ class Tagger(Annotator):
     def _annotate(self, sentences: Sequence[Sentence]) -> None:
         require_length(max(map(len, sentences), default=0), _LONGEST_SENTENCE)
         text = Text.of([sentence.words for sentence in sentences])
-        tags = self.labeller.decode(text)
-        for column in self.columns:
-            for sentence, values in zip(sentences, text.split(self._values(text, tags, column)), strict=True):
-                sentence[column] = values
+        self._fill(sentences, text, self.labeller.decode(text))
+
+    def _fill(self, sentences: Sequence[Sentence], text: Text, tags: Array) -> dict[str, list[str]]:
+        """Give the sentences of a text the columns that follow from its tags. Those are also returned, unsplit."""
+        columns = {column: self._values(text, tags, column) for column in self.columns}
+        for column, values in columns.items():
+            for sentence, own in zip(sentences, text.split(values), strict=True):
+                sentence[column] = own
+        return columns
 
     @property
     def _reviewed(self) -> Sequence[str]:

@@ -10,10 +10,9 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from workings.algorithms.features import affix_codes, codes
+from workings.algorithms.features import FEW_VALUES, affix_codes, codes
 from workings.core.arrays import Array
 from workings.core.stored import Stored
-from workings.structures.wordtable import Spans, WordTable
 from workings.treebank.spelling import is_in_plain_spelling, plain_spelling
 from workings.treebank.tagset import Tag
 from workings.words.casing import lower_case
@@ -56,6 +55,12 @@ def plain(word: str) -> str:
     return word.lower() if word.isalpha() else _DIGIT.sub("0", word.lower())
 
 
+def plain_words(words: Sequence[str]) -> list[str]:
+    """`plain` for many, which is quicker on one text."""
+    found = plain("\0".join(words)).split("\0")
+    return found if len(found) == len(words) else list(map(plain, words))
+
+
 @dataclass(frozen=True)
 class WordAttributes:
     """`usual` has each form's most common tag; `kinds`, each plain word's tags in the first column.
@@ -85,6 +90,11 @@ class WordAttributes:
             kinds[word] = "/".join(likely) + "?" * (total < _FREQUENT)
         return cls(usual, kinds, clusters)
 
+    @cached_property
+    def names(self) -> list[str]:
+        """Of the columns of a `table`. Any `cluster` and `region` come last."""
+        return list(self.describe([]))
+
     def word(self, form: str) -> str:
         """The attribute `word` alone, for a parser."""
         return plain(lower_case(plain_spelling(form)) if self.in_plain_spelling else normal(form))
@@ -98,12 +108,15 @@ class WordAttributes:
     def table(self, words: Sequence[str]) -> Array:
         """A row of codes for each word."""
         rows, known = self._known
-        numbers = rows.find(Spans.of_texts(words))
-        table, new = known[numbers], np.flatnonzero(numbers < 0)
-        table[new] = self.fresh_table([words[place] for place in new.tolist()])
+        numbers = np.fromiter(map(rows.get, words, repeat(-1)), np.int64, len(words))
+        table, new = known.take(numbers, axis=0), (numbers < 0).nonzero()[0]
+        if len(new):
+            table[new] = self.fresh_table([words[place] for place in new.tolist()])
         return table
 
     def fresh_table(self, words: Sequence[str]) -> Array:
+        if len(words) * len(self.names) <= FEW_VALUES:
+            return _codes_of(self.describe(words)).T
         rows = {word: row for row, word in enumerate(dict.fromkeys(words))}
         spelled = self._spelled(list(rows))
         learned = self._learned(spelled["form"], spelled["word"])
@@ -124,7 +137,7 @@ class WordAttributes:
 
     def _spelled(self, words: Sequence[str]) -> dict[str, list[str]]:
         forms = list(map(plain_spelling if self.in_plain_spelling else normal, words))
-        plains = list(map(plain, map(lower_case, forms) if self.in_plain_spelling else forms))
+        plains = plain_words(list(map(lower_case, forms)) if self.in_plain_spelling else forms)
         return {"form": forms, "word": plains, "shape": list(map(shape, forms))}
 
     def _learned(self, forms: Sequence[str], plains: Sequence[str]) -> dict[str, list[str]]:
@@ -144,11 +157,9 @@ class WordAttributes:
         return ""
 
     @cached_property
-    def _known(self) -> tuple[WordTable, Array]:
+    def _known(self) -> tuple[dict[str, int], Array]:
         forms = list(dict.fromkeys(["", *self.usual]))
-        rows = WordTable()
-        rows.add(Spans.of_texts(forms))
-        return rows, self.fresh_table(forms)
+        return {form: row for row, form in enumerate(forms)}, self.fresh_table(forms)
 
 
 def _codes_of(attributes: Mapping[str, Sequence[str]]) -> Array:

@@ -58,7 +58,7 @@ class Perceptron:
             others = counts - Counter(filter(None, pairs[first:end]))
             tables.append(WordAttributes.learn(others, clusters or {}).fresh_table(forms[first:end]))
         word_attributes = WordAttributes.learn(counts, clusters or {})
-        attributes = [*word_attributes.describe([]), *text.attributes]
+        attributes = [*word_attributes.names, *text.attributes]
         usable = [t for t in templates if all(reference(name)[0] in ("bias", *attributes) for name in t.split())]
         items = _items(text, np.vstack(tables))
         dropped = ("form", "word")
@@ -76,7 +76,11 @@ class Perceptron:
         return cls(word_attributes, model)
 
     def decode(self, text: Text) -> Array:
-        return self.model.decode(_items(text, self.word_attributes.table(text.words)))[0]
+        return self.decode_with(text, self.word_attributes.table(text.words))
+
+    def decode_with(self, text: Text, table: Array) -> Array:
+        """For a caller that has the table of the words' attributes."""
+        return self.model.decode(_items(text, table))[0]
 
     def lattices(self, text: Text, width: int) -> Iterator[Lattice]:
         return self.model.lattices(_items(text, self.word_attributes.table(text.words)), width)
@@ -94,9 +98,11 @@ class Perceptron:
     def unpack(cls, stored: Stored, tagset: Tagset, given_attributes: Sequence[str] = ()) -> "Perceptron":
         """`given_attributes` are those that each Text will bring."""
         word_attributes = WordAttributes.unpack(stored.part("words"))
-        attributes = [*word_attributes.describe([]), *given_attributes]
+        attributes = [*word_attributes.names, *given_attributes]
         return cls(word_attributes, StructuredPerceptron.unpack(stored.part("chain"), attributes, len(tagset.tags)))
 
 
 def _items(text: Text, table: Array) -> Items:
-    return Items.of(np.column_stack([table, *map(codes, text.attributes.values())]), text.lengths)
+    if text.attributes:
+        table = np.column_stack([table, *map(codes, text.attributes.values())])
+    return Items.of(table, text.lengths)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain, pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -38,7 +38,11 @@ class Text:
 
     def split(self, values: Any) -> list[Any]:
         """A value for each word, as a list for each sequence."""
-        return [values[first:end] for first, end in pairwise(accumulate(self.lengths, initial=0))]
+        return list(map(values.__getitem__, self._slices))
+
+    @cached_property
+    def _slices(self) -> list[slice]:
+        return list(starmap(slice, pairwise(accumulate(self.lengths, initial=0))))
 
     def sequences(self) -> list[Sequence[str]]:
         return self.split(self.words)
@@ -98,8 +102,12 @@ class Tagset:
         return Ragged.of_lists([[numbers[part] for part in self._parts_of(tag)] for tag in self.tags])
 
     def values(self, numbers: Array, column: str) -> list[str]:
-        place = self.columns.index(column)
-        return np.array([tag[place] for tag in self.tags], object)[numbers].tolist()
+        return self._values[self.columns.index(column)].take(numbers).tolist()
+
+    @cached_property
+    def _values(self) -> Array:
+        """By column and tag."""
+        return np.array(list(zip(*self.tags, strict=True)), object)
 
     @staticmethod
     def _parts_of(tag: Tag) -> list[tuple[int, str]]:

@@ -25,7 +25,9 @@ from workings.parser.algorithms.transition_systems import (
     apply_transition,
     empty_states,
 )
-from workings.parser.state_features import ScoredState, Scorer, score_state
+from workings.parser.shared_sums import forget
+from workings.parser.state_features import ScoredState, Scorer
+from workings.parser.state_scores import recall, score_states
 
 
 class Candidate(NamedTuple):
@@ -79,12 +81,14 @@ def parse_sentences(scorer: Scorer, items: Items, beam: Beam, scored: ScoredStat
 @kernel
 def _search(scorer: Scorer, items: Items, sentence: int, beam: Beam, scored: ScoredState) -> int:
     """The best final state."""
-    first = 0
-    size = 1
+    first = signed(0)  # a plain 0 would have the callees compiled once more, for that constant
+    size = signed(1)
+    forget(scored.sums)
     for step in range(2 * items.lengths[sentence] - 1):
-        kept = signed(0)  # a plain 0 would have the callees compiled once more, for that constant
+        score_states(scorer, items, sentence, beam.states, (first, first + size), scored)
+        kept = signed(0)
         for at in range(first, first + size):
-            score_state(scorer, items, sentence, beam.states, at, scored)
+            recall(scored, at - first)
             kept = offer_transitions(beam, kept, at, scored)
         first = first_row(beam, step)
         size = kept

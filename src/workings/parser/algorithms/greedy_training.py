@@ -27,7 +27,9 @@ from workings.parser.algorithms.transition_systems import (
     is_legal,
     static_oracle,
 )
-from workings.parser.state_features import ScoredState, Scorer, score_state, update_transition
+from workings.parser.shared_sums import forget
+from workings.parser.state_features import ScoredState, Scorer, find_features, update_transition
+from workings.parser.state_scores import score_state
 
 _SHARE_EXPLORED = 0.9
 
@@ -56,6 +58,7 @@ def learn_greedily(
     for sentence in order:
         gold = gold_of_sentence(trees, items.firsts[sentence])
         words = items.lengths[sentence]
+        forget(scored.sums)
         for at in range(2 * words - 1):
             score_state(scorer, items, sentence, states, at, scored)
             _find_costs(oracle, states, at, words, scorer.is_hybrid, gold)
@@ -63,8 +66,10 @@ def learn_greedily(
             predicted = _best_transition(scored, oracle.costs, scorer.margin)
             right = _best_of_cheapest(scored, oracle)
             if predicted != right or scored.best_labels[predicted] != oracle.labels[right]:
+                find_features(scorer, items, sentence, states, at, scored)
                 update_transition(scorer, scored, predicted, scored.best_labels[predicted], -1.0)
                 update_transition(scorer, scored, right, oracle.labels[right], 1.0)
+                forget(scored.sums)
             scorer.weights.clock[0] += 1
 
             if _explores_now(oracle, scorer.weights.clock[0]):

@@ -34,7 +34,9 @@ from workings.parser.algorithms.transition_systems import (
     gold_of_sentence,
     static_oracle,
 )
-from workings.parser.state_features import ScoredState, Scorer, find_features, score_state, update_transition
+from workings.parser.shared_sums import forget
+from workings.parser.state_features import ScoredState, Scorer, find_features, update_transition
+from workings.parser.state_scores import recall, score_state, score_states
 
 
 class Violation(NamedTuple):
@@ -64,10 +66,12 @@ def _greatest_violation(
     size = signed(1)
     greatest = 0.0
     violation = Violation(first, gold_row)
+    forget(scored.sums)
     for step in range(2 * words - 1):
+        score_states(scorer, items, sentence, beam.states, (first, first + size), scored)
         kept = signed(0)
         for at in range(first, first + size):
-            score_state(scorer, items, sentence, beam.states, at, scored)
+            recall(scored, at - first)
             _add_margins(scorer, beam.states, at, gold, scored)
             kept = offer_transitions(beam, kept, at, scored)
         score_state(scorer, items, sentence, beam.states, gold_row, scored)
