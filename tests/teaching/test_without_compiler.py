@@ -39,6 +39,12 @@ IN_MANY_SCRIPTS = [
     {"kind": "bpe", "counts": dict(zip(WORDS, range(1, 99), strict=False)), "merges": 30, "encode": WORDS},
     {"kind": "wordpiece", "counts": dict(zip(WORDS, range(1, 99), strict=False)), "merges": 30, "encode": WORDS},
     {"kind": "ngram", "corpus": sentences(20), "order": 3, "algorithm": "kneser-ney", "sentences": sentences(2)},
+    {
+        "kind": "ngram",
+        "counts": {"": 10**6, "中文": 9, "中文 a": 2},
+        "vocabulary_size": 50_000,
+        "sentences": ["中文 a"],
+    },
     {"kind": "naive-bayes", "classes": {"a": sentences(9)[:4], "b": sentences(9)[4:]}, "text": sentences(1)[0]},
     {"kind": "logistic-step", "weights": [900, -1], "bias": 0, "x": [-1, 1], "y": 1, "rate": 1},
 ]
@@ -53,7 +59,7 @@ def test_no_kind_compiles_a_kernel_or_warns(tmp_path):
 
 def require_the_same_when_compiled(source, monkeypatch):
     uncompiled = wk.solve(source).to_dict()
-    monkeypatch.setattr(problem, "_MOST_UNCOMPILED", 0)
+    monkeypatch.setattr(problem, "MOST_VALUES_UNCOMPILED", 0)
     assert wk.solve(source).to_dict() == uncompiled
 
 
@@ -67,7 +73,11 @@ def test_long_words_other_scripts_and_extreme_numbers_have_the_same_working_when
     require_the_same_when_compiled(fields, monkeypatch)
 
 
-@pytest.mark.parametrize(("size", "is_small"), [(10, True), (120, False)])
-def test_only_a_large_problem_uses_the_compiler(size, is_small):
+@pytest.mark.parametrize(("size", "is_small"), [(10, True), (140, False)])
+def test_only_a_long_problem_uses_the_compiler(size, is_small):
     with read_problem({"kind": "ngram", "corpus": sentences(size), "sentences": ["a"]}).compiling_if_large():
         assert is_uncompiled.get() == is_small
+
+
+def test_a_few_lines_that_ask_for_a_huge_vocabulary_are_a_large_problem():
+    assert read_problem({"kind": "ngram", "counts": {"a": 1}, "vocabulary_size": 10**6, "word": "a"}).is_large()

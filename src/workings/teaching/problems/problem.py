@@ -18,9 +18,9 @@ from workings.explain.steps import Formula, Place, Step, Table, flattened, rewri
 from workings.explain.values import show
 from workings.teaching.problems.conventions import Conventions
 from workings.teaching.problems.field_errors import Origin
+from workings.teaching.problems.limits import MOST_VALUES_UNCOMPILED, size_of
 
 _LARGEST = 10**15
-_MOST_UNCOMPILED = 6_000  # characters of a problem; Python gets through these sooner than the compiler starts
 
 
 def _number(value: Any) -> Fraction:
@@ -121,7 +121,11 @@ class Problem(BaseModel):
 
     def compiling_if_large(self) -> AbstractContextManager[None]:
         """Within this block, the kernels of a textbook-sized problem run uncompiled."""
-        return uncompiled(len(str(self.own_fields())) <= _MOST_UNCOMPILED)
+        return uncompiled(not self.is_large())
+
+    def is_large(self) -> bool:
+        """Whether its kernels would take longer to run in Python than to compile."""
+        return size_of(self.own_fields()) > MOST_VALUES_UNCOMPILED
 
     def own_fields(self) -> dict[str, Any]:
         """Those that its kind adds, and that have a value."""

@@ -14,10 +14,10 @@ from workings.teaching import deck
 from workings.teaching.catalog import KINDS, class_of
 from workings.teaching.problems.conventions import Conventions
 from workings.teaching.problems.field_errors import Origin, plain_key
+from workings.teaching.problems.limits import MOST_VALUES, size_of
 from workings.teaching.problems.problem import Problem
 
 COURSE_FILE = "course.toml"
-MOST_VALUES, _DEEPEST = 2000, 6
 _LONGEST_FILE = 100_000
 
 Source = PathLike | Mapping[str, Any]
@@ -59,7 +59,7 @@ def _fields_of(source: Source, name: str) -> tuple[dict[str, Any], Origin]:
         if len(toml.text) > _LONGEST_FILE:
             raise FormatError(toml.source, f"it is too long, at over {_LONGEST_FILE:,} characters", too_much[1])
         given, origin = toml.parse(), Origin(toml.source, toml)
-    if _size(given) > MOST_VALUES:
+    if size_of(given) > MOST_VALUES:
         raise FormatError(origin.name, *too_much)
     return _plain_keys(given), origin
 
@@ -78,10 +78,3 @@ def _kind_in(fields: Mapping[str, Any], origin: Origin) -> str:
 
 def _plain_keys(given: Mapping[str, Any]) -> dict[str, Any]:
     return {plain_key(key): value for key, value in given.items()}
-
-
-def _size(value: Any, depth: int = 0) -> int:
-    if isinstance(value, Mapping | list | tuple):
-        items = [*value, *value.values()] if isinstance(value, Mapping) else value
-        return 1 + (MOST_VALUES if depth == _DEEPEST else sum(_size(item, depth + 1) for item in items))
-    return 1 + len(value) // 5 if isinstance(value, str) else 1

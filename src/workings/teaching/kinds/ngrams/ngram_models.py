@@ -9,12 +9,14 @@ from pydantic import Field
 
 from workings.core.errors import UsageError
 from workings.core.exact import ExactDecimal
+from workings.core.kernel import uncompiled
 from workings.explain.values import quote
 from workings.lm.model import NgramModel
 from workings.teaching.problems.problem import Count, Number, Problem, Text, about
 
 _MARKER = re.compile(r"</?s>|<unk>", re.IGNORECASE)
 _MOST_FOLLOWERS, _MOST_WORDS = 100_000, 2_000_000
+_MOST_WORDS_UNCOMPILED, _MOST_WORDS_PARTLY_COMPILED = 8000, 100_000
 
 
 def with_markers(text: str) -> str:
@@ -49,6 +51,16 @@ def form_of(numbers: Any) -> type[Fraction]:
     return ExactDecimal if any(isinstance(number, ExactDecimal) for number in numbers) else Fraction
 
 
+def _tabulated(counts: dict[Any, Any], followers: dict[Any, Any], **options: Any) -> NgramModel:
+    """A few lines can ask for a large vocabulary. Then the kernels that lay out its words are compiled."""
+    if sum(followers.values()) <= _MOST_WORDS_UNCOMPILED:
+        return NgramModel.from_counts(counts, followers=followers, **options)
+    with uncompiled(False):
+        model = NgramModel.from_counts(counts, followers=followers, **options)
+        model.lexicon.find("word")  # the first search makes the table of words
+    return model
+
+
 class GivenNgrams(Problem):
     """The fields of an n-gram problem, and the model that they describe."""
 
@@ -69,6 +81,10 @@ class GivenNgrams(Problem):
     history: str | None = about("find the distribution after these words", None)
     word: Text | None = about("or only this word's probability", None)
     sentences: list[Text] = about("find the probability and perplexity of each", [])
+
+    def is_large(self) -> bool:
+        words = max(self.vocabulary_size or 0, sum(self.followers.values()))
+        return words > _MOST_WORDS_PARTLY_COMPILED or super().is_large()
 
     def listed_words(self) -> set[str]:
         return {word for ngram in self.counts for word in with_markers(ngram).split()}
@@ -107,14 +123,14 @@ class GivenNgrams(Problem):
             cause = f"followers: those of the histories add up to over {_MOST_FOLLOWERS:,}, too many to work exactly"
             raise UsageError(cause, "Give smaller numbers.")
         if not (size := self.vocabulary_size):
-            return NgramModel.from_counts(counts, followers=followers, **options)
+            return _tabulated(counts, followers, **options)
         if followers.get("", size) != size:
             raise UsageError("vocabulary_size, followers: they give different sizes", "Keep one of them.")
         listed = self.listed_words()
         if "<unk>" not in listed:  # a word that is asked about is one of the V, even if the table leaves it out
             asked = with_markers(" ".join([self.word or "", *self.sentences])).split()
             counts |= {word: 0 for word in asked if word not in listed and not _MARKER.fullmatch(word)}
-        least = NgramModel.from_counts(counts, followers={h: n for h, n in followers.items() if h}).estimator.size
+        least = _tabulated(counts, {h: n for h, n in followers.items() if h}).estimator.size
         if size < least:
             raise UsageError(f"vocabulary_size: this problem needs {least:,} words or more", "Raise it.")
-        return NgramModel.from_counts(counts, followers=followers | {"": size}, **options)
+        return _tabulated(counts, followers | {"": size}, **options)
