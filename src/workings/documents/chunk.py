@@ -11,13 +11,13 @@ from workings.core.arrays import Array, offsets_of
 from workings.core.errors import UsageError
 from workings.core.jobs import Workers, thread_count
 from workings.core.memory import affordable_threads
+from workings.documents.byte_scans import line_starts
 
 Result = TypeVar("Result")
 
 CHUNK_BYTES = 1_000_000  # arrays of four bytes for each stay under the size at which NumPy asks for huge pages
 MAX_DOCUMENT_BYTES = 1 << 30
 _WORTH_A_THREAD = 1 << 14
-_NEWLINE = ord("\n")
 _LINE_END = re.compile(rb"\r\n?")
 
 
@@ -37,7 +37,7 @@ class Chunk(NamedTuple):
     @classmethod
     def of_lines(cls, text: bytes) -> "Chunk":
         """From text that ends in a newline."""
-        return cls(text, np.concatenate([[0], np.flatnonzero(np.frombuffer(text, np.uint8) == _NEWLINE) + 1]))
+        return cls(text, line_starts(text))
 
     @property
     def size(self) -> int:
@@ -134,5 +134,15 @@ def is_small(chunk: Chunk) -> bool:
 
 
 def map_chunks(function: Callable[[Chunk], Result], chunks: Iterable[Chunk], threads: int | None) -> Iterator[Result]:
+    _keep_scratch_mapped()
     with Workers(affordable_threads(thread_count(threads))) as workers:
         yield from workers.map(function, chunks, at_once=is_small)
+
+
+def _keep_scratch_mapped() -> None:
+    """Glibc returns free memory to the system once it has twice the largest block that was ever freed.
+
+    A chunk's scratch arrays come to more than that, so each chunk would wait for fresh pages. Freeing one larger block
+    prevents it. The block is never touched, and so costs nothing with any other allocator.
+    """
+    np.empty(8 * CHUNK_BYTES, np.uint8)

@@ -8,11 +8,11 @@ from functools import partial
 from itertools import chain
 from typing import IO
 
-import numpy as np
 import webencodings
 
 from workings.core.errors import FormatError, UsageError
 from workings.documents.bad_records import BadRecords, Fault
+from workings.documents.byte_scans import is_utf8
 from workings.documents.chunk import CHUNK_BYTES, MAX_DOCUMENT_BYTES, Chunk, unify_line_ends
 
 _LONGEST_MODEL_LINE = 16 << 20
@@ -93,7 +93,7 @@ class TextFile:
         first = 1
         for block in self._blocks():
             chunk, unread = Chunk.of_lines(_with_plain_newlines(block)), {}
-            if not _is_utf8(chunk.text):
+            if not is_utf8(chunk.text):
                 lines = [line.rstrip("\r\n") for line in self._decoded(block)]
                 for place, line in enumerate(lines):
                     if fault := self.fault(line):
@@ -177,16 +177,3 @@ def _whole_lines(pieces: Iterable[bytes], source: str, longest: int) -> Iterator
             raise FormatError(source, cause, "Check that it is the right file, and break it into lines.")
     if length:
         yield b"".join(held)
-
-
-def _is_utf8(text: bytes) -> bool:
-    # Decoding is slow and holds the GIL, so stretches of ASCII are first cut down to eight bytes.
-    eights = np.frombuffer(text, np.uint64, len(text) // 8)
-    wanted = eights & 0x8080808080808080 != 0
-    wanted[1:] |= wanted[:-1].copy()
-    wanted[-1:] = True
-    try:
-        (eights[wanted].tobytes() + text[eights.nbytes :]).decode()
-        return True
-    except UnicodeDecodeError:
-        return False
