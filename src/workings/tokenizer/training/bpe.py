@@ -26,8 +26,6 @@ This is the whole algorithm. Of equally frequent pairs, the first in alphabetica
 It counts every pair again for each merge. `learn_merges` counts once: `pairs.py` corrects the counts around the places
 that a merge changes, and `frequent_pairs.py` keeps the best pairs in a heap. The merges are the same:
 
->>> import numpy as np
->>> from workings.core.arrays import Ragged
 >>> spellings = [bytes([byte]) for byte in range(256)]
 >>> table = PairTable(Ragged.of_bytes([word.encode() for word in counts]), np.array([*counts.values()]), 256)
 >>> merges = list(learn_merges(table, spellings, min_count=1))
@@ -37,11 +35,24 @@ True
 
 from collections.abc import Iterator
 
-from workings.tokenizer.training.frequent_pairs import FrequentPairs, Merge
+import numpy as np
+
+from workings.core.arrays import Array, Ragged
+from workings.tokenizer.training.frequent_pairs import MAX_TOKEN_BYTES, FrequentPairs, Merge
 from workings.tokenizer.training.history import History
 from workings.tokenizer.training.pairs import PairTable
 
 _MOST_AT_ONCE = 512
+
+
+def assured_count(words: Ragged, counts: Array, merges: int) -> int:
+    """A count that the pair of each of the first so many merges reaches. `words` are distinct rows of bytes.
+
+    Until a word is one token it has a pair that is as frequent as itself, and each word needs a last merge of its own.
+    """
+    lengths = words.lengths
+    candidates = counts[(lengths > 1) & (lengths <= MAX_TOKEN_BYTES)]
+    return int(np.partition(candidates, -merges)[-merges]) if 0 < merges <= len(candidates) else 0
 
 
 def learn_merges(

@@ -4,6 +4,7 @@ Only pairs at or above a floor are in the heap, and the floor is lowered when th
 falls, so an entry that is out of date is corrected when it reaches the top.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -69,7 +70,7 @@ class FrequentPairs:
         self._catch_up(most)
         made = np.empty(most, _MERGE)
         count = _merge_best(self._table.state, self._queue, made)
-        return list(map(Merge._make, made[:count].tolist()))
+        return list(map(partial(tuple.__new__, Merge), made[:count].tolist()))  # `_make` takes thrice as long
 
     def _catch_up(self, merges: int) -> None:
         """Take in the symbols that others have made, and make room for so many merges."""

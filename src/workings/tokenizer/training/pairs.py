@@ -3,6 +3,7 @@
 The words lie end to end in `cells`, with a 0 between them. A cell holds its word's weight, and a symbol plus one. A
 merged symbol is written into the first and last of the cells that it covers, so both its neighbours are one step away.
 All places of a pair arise in the one merge that makes its newer half, so they are stored as one run and never added to.
+For the same reason a pair that starts out too rare to be merged stays so, and need not be kept at all.
 """
 
 from typing import NamedTuple
@@ -25,9 +26,13 @@ _SYMBOL_BITS = 24
 _SYMBOL_MASK = (1 << _SYMBOL_BITS) - 1
 _NONE = -1  # no symbol, or no row
 _PLACES_AHEAD = 16
+_BYTES = 256
+_FIRST_ROWS = 90_000
 # A neighbour is a symbol on one side of the pair that is being merged. Its key is 2 × symbol + side.
 _BEFORE, _AFTER = range(2)
-_NEIGHBOR = np.dtype([("weight", np.int64), ("places", np.int32), ("next_place", np.int32)], align=True)
+_NEIGHBOR = np.dtype(
+    [("weight", np.int64), ("places", np.int32), ("next_place", np.int32), ("old_row", np.int32)], align=True
+)
 
 
 class State(NamedTuple):
@@ -41,6 +46,8 @@ class State(NamedTuple):
     used: Array
     neighbors: Array  # by key: how often that neighbour was met in the merge under way
     touched: Array  # the keys of those that were met
+    beside: Array  # for each place that it joined, the keys of both neighbours, or _NONE
+    floor: Array  # one number: a new pair with a lower count is left out
 
 
 class _Rule(NamedTuple):
@@ -52,8 +59,11 @@ class _Rule(NamedTuple):
 
 
 class PairTable:
-    def __init__(self, words: Ragged, weights: Array, symbols: int) -> None:
-        """`words` are rows of symbols below `symbols`. A negative one takes part in no pair."""
+    def __init__(self, words: Ragged, weights: Array, symbols: int, floor: int = 0) -> None:
+        """`words` are rows of symbols below `symbols`. A negative one takes part in no pair.
+
+        The pairs that merges make are kept only if their count reaches the `floor`.
+        """
         length = int(words.offsets[-1]) + words.size + 1
         if 3 * length >= 1 << 31:
             raise UsageError("the distinct words of the corpus exceed 700 MB", "Train on a sample, with --limit.")
@@ -63,12 +73,14 @@ class PairTable:
         _lay_out(words, weights.astype(np.int64), cells)
         widths = np.ones(symbols, np.int32)
         pairs = np.zeros((0, 5), np.int64)
-        self.state = State(cells, widths, empty_map(0), pairs, places, used, *_merge_scratch(symbols))
+        scratch = *_merge_scratch(symbols), np.empty((length // 2, 2), np.int32)
+        self.state = State(cells, widths, empty_map(0), pairs, places, used, *scratch, np.array([floor]))
+        low_rows = np.full(_BYTES * _BYTES, _NONE, np.int32)
         row_at = places[length : 2 * length]  # the merges do not need this part yet
         at = 0
         while at < length - 1:
-            self._make_room_for_pairs(max(self.size, 1000))
-            at = _count_pairs(self.state, at, row_at)
+            self._make_room_for_pairs(max(self.size, min(length, _FIRST_ROWS)))
+            at = _count_pairs(self.state, at, row_at, low_rows)
         _list_places(self.state, row_at)
 
     @property
@@ -77,7 +89,7 @@ class PairTable:
 
     @property
     def pairs(self) -> Array:
-        """A row for every pair that has ever occurred, with LEFT, RIGHT and today's COUNT."""
+        """A row for every pair that was ever kept, with LEFT, RIGHT and today's COUNT."""
         return self.state.pairs[: self.size]
 
     def words(self) -> tuple[Ragged, Array]:
@@ -177,8 +189,11 @@ def _index_live_pairs(state: State) -> None:
 
 
 @kernel
-def _count_pairs(state: State, start: int, row_at: Array) -> int:
-    """Count the pairs from `start` on, and note the row of each. Stops early, and says where, when `pairs` is full."""
+def _count_pairs(state: State, start: int, row_at: Array, low_rows: Array) -> int:
+    """Count the pairs from `start` on, and note the row of each. Stops early, and says where, when `pairs` is full.
+
+    `low_rows` keeps the rows of the pairs of bytes, which spares hashing them.
+    """
     cells = state.cells
     pairs = state.pairs
     for at in range(start, len(cells) - 1):
@@ -186,7 +201,14 @@ def _count_pairs(state: State, start: int, row_at: Array) -> int:
             return at
         row_at[at] = _NONE
         if cells[at] and cells[at + 1]:
-            row = _row(state, _symbol(cells, at), _symbol(cells, at + 1))
+            left = _symbol(cells, at)
+            right = _symbol(cells, at + 1)
+            is_low = left | right < _BYTES
+            row = low_rows[unsigned(left * _BYTES + right)] if is_low else _NONE
+            if row == _NONE:
+                row = _row(state, left, right)
+                if is_low:
+                    low_rows[left * _BYTES + right] = row
             row_at[at] = row
             pairs[row, COUNT] += _weight(cells, at)
             pairs[row, _PLACES] += 1
@@ -236,75 +258,81 @@ def merge_pair(state: State, left: int, right: int) -> int:
     state.used[SYMBOLS_USED] += 1
     state.widths[rule.new] = state.widths[left] + state.widths[right]
     row = value_of(state.rows, left, right, _NONE)
-    if row == _NONE:
+    if row == _NONE or not state.pairs[row, _PLACES]:
         return 0
     first = state.pairs[row, _FIRST_PLACE]
     listed = state.places[first : first + state.pairs[row, _PLACES]]
-    count, weight = _join(state, listed, rule)
-    _recount_neighbors(state, listed[:count], rule)
+    count, weight, distinct = _join(state, listed, rule)
+    _recount_neighbors(state, listed[:count], state.touched[:distinct], rule)
     state.pairs[row, COUNT] = 0
     state.pairs[row, _PLACES] = 0
     return weight
 
 
 @kernel
-def _join(state: State, listed: Array, rule: _Rule) -> tuple[int, int]:
+def _join(state: State, listed: Array, rule: _Rule) -> tuple[int, int, int]:
     """Write the new symbol at each listed place where the pair still stands, and move those to the list's front.
 
-    Returns their number and their weight.
+    Returns their number, their weight, and how many distinct neighbours they have.
     """
     cells = state.cells
-    count = weight = 0
-    for i in range(len(listed)):
-        prefetch(cells, listed[min(i + _PLACES_AHEAD, len(listed) - 1)])
-        at = listed[i]
-        middle = at + state.widths[rule.left]
-        if _symbol(cells, at) == rule.left and _symbol(cells, middle) == rule.right:
-            last = at + state.widths[rule.new] - 1
-            merged = cells[at] - rule.left + rule.new
-            cells[at] = cells[middle] = cells[last] = merged
+    to_middle = state.widths[rule.left]
+    width = state.widths[rule.new]
+    count = weight = distinct = 0
+    for i in range(-_PLACES_AHEAD, len(listed)):
+        ahead = listed[unsigned(min(i + _PLACES_AHEAD, len(listed) - 1))]
+        prefetch(cells, ahead - 1)
+        prefetch(cells, ahead + width)
+        if i < 0:
+            continue
+        at = listed[unsigned(i)]
+        if _symbol(cells, at) == rule.left and _symbol(cells, at + to_middle) == rule.right:
+            merged = cells[unsigned(at)] - rule.left + rule.new
+            cells[unsigned(at)] = cells[unsigned(at + to_middle)] = cells[unsigned(at + width - 1)] = merged
             weight += merged >> _SYMBOL_BITS
-            listed[count] = at
+            if count:  # places are listed from left to right, so the neighbours of the one before are final now
+                distinct = _tally_neighbors(state, listed[unsigned(count - 1)], count - 1, rule.new, distinct)
+            listed[unsigned(count)] = at
             count += 1
-    return count, weight
+    if count:
+        distinct = _tally_neighbors(state, listed[count - 1], count - 1, rule.new, distinct)
+    return count, weight, distinct
 
 
 @kernel
-def _recount_neighbors(state: State, joined: Array, rule: _Rule) -> None:
+def _recount_neighbors(state: State, joined: Array, keys: Array, rule: _Rule) -> None:
     """Move weight from (x, left) to (x, new) and from (right, y) to (new, y): one look-up for each distinct x or y."""
-    keys = state.touched[: _tally_neighbors(state, joined, rule.new)]
     for key in keys:
         prefetch_pair(state.rows, *_old_pair(key, rule))
-        prefetch_pair(state.rows, *_new_pair(key, rule))
+        if state.neighbors[key]["weight"] >= state.floor[0]:
+            prefetch_pair(state.rows, *_new_pair(key, rule))
+    for key in keys:
+        left, right = _old_pair(key, rule)
+        old = value_of(state.rows, left, right, _NONE)
+        state.neighbors[key]["old_row"] = old
+        prefetch(state.pairs, old * state.pairs.shape[1] + COUNT)
     for key in keys:
         _move_weight(state, key, rule)
-    _list_new_places(state, joined, rule.new)
+    _list_new_places(state, joined)
     for key in keys:
         state.neighbors[key]["weight"] = 0
         state.neighbors[key]["places"] = 0
 
 
 @kernel
-def _symbol_after(state: State, at: int, new: int) -> int:
-    """The symbol after a new one, or _NONE. Two new ones in a row are one pair, which the second counts."""
-    symbol = _symbol(state.cells, at + state.widths[new])
-    return _NONE if symbol == new else symbol
-
-
-@kernel
-def _tally_neighbors(state: State, joined: Array, new: int) -> int:
-    """Count the symbols on both sides of the joined places. Returns how many keys that puts in `touched`."""
-    distinct = 0
-    for i in range(len(joined)):
-        prefetch(state.cells, joined[min(i + _PLACES_AHEAD, len(joined) - 1)])
-        at = joined[i]
-        weight = _weight(state.cells, at)
-        before = _symbol(state.cells, at - 1)
-        if before != _NONE:
-            distinct = _tally(state, 2 * before + _BEFORE, weight, distinct)
-        after = _symbol_after(state, at, new)
-        if after != _NONE:
-            distinct = _tally(state, 2 * after + _AFTER, weight, distinct)
+def _tally_neighbors(state: State, at: int, number: int, new: int, distinct: int) -> int:
+    """Count the symbols on both sides of the joined place with this number. Returns how many keys `touched` has."""
+    weight = _weight(state.cells, at)
+    keys = state.beside[unsigned(number)]
+    keys[_BEFORE] = keys[_AFTER] = _NONE
+    before = _symbol(state.cells, at - 1)
+    if before != _NONE:
+        keys[_BEFORE] = 2 * before + _BEFORE
+        distinct = _tally(state, 2 * before + _BEFORE, weight, distinct)
+    after = _symbol(state.cells, at + state.widths[unsigned(new)])
+    if after != _NONE and after != new:  # two new ones in a row are one pair, which the second counts
+        keys[_AFTER] = 2 * after + _AFTER
+        distinct = _tally(state, 2 * after + _AFTER, weight, distinct)
     return distinct
 
 
@@ -340,10 +368,14 @@ def _new_pair(key: int, rule: _Rule) -> tuple[int, int]:
 def _move_weight(state: State, key: int, rule: _Rule) -> None:
     """Take a neighbour's weight from its old pair, and start its new pair with that."""
     neighbor = state.neighbors[key]
-    old = _row(state, *_old_pair(key, rule))
+    if neighbor["old_row"] != _NONE:
+        state.pairs[neighbor["old_row"], COUNT] -= neighbor["weight"]
+    if neighbor["weight"] < state.floor[0]:
+        # Its places are listed like any, which spares a branch, but in the room that they leave free at the end.
+        neighbor["next_place"] = len(state.places) - neighbor["places"]
+        return
     new = _row(state, *_new_pair(key, rule))
     first_place = _reserve_places(state, neighbor["places"])
-    state.pairs[old, COUNT] -= neighbor["weight"]
     state.pairs[new, COUNT] = neighbor["weight"]
     state.pairs[new, _PLACES] = neighbor["places"]
     state.pairs[new, _FIRST_PLACE] = first_place
@@ -351,15 +383,15 @@ def _move_weight(state: State, key: int, rule: _Rule) -> None:
 
 
 @kernel
-def _list_new_places(state: State, joined: Array, new: int) -> None:
+def _list_new_places(state: State, joined: Array) -> None:
     """Fill the runs of places that the new pairs have reserved."""
-    for at in joined:
-        before = _symbol(state.cells, at - 1)
+    for i in range(len(joined)):
+        before = state.beside[i, _BEFORE]
         if before != _NONE:
-            _add_place(state, 2 * before + _BEFORE, at - state.widths[before])
-        after = _symbol_after(state, at, new)
+            _add_place(state, before, joined[i] - state.widths[unsigned(before >> 1)])
+        after = state.beside[i, _AFTER]
         if after != _NONE:
-            _add_place(state, 2 * after + _AFTER, at)
+            _add_place(state, after, joined[i])
 
 
 @kernel

@@ -12,7 +12,7 @@ from workings.core.progress import log, progress
 from workings.documents.chunk import as_bytes, as_text
 from workings.tokenizer.added import AddedToken
 from workings.tokenizer.description import BYTE_TOKENS, Description
-from workings.tokenizer.spelling import to_alphabet
+from workings.tokenizer.spelling import all_to_alphabet
 from workings.tokenizer.training import bpe, unigram, wordpiece
 from workings.tokenizer.training.frequent_pairs import Merge
 from workings.tokenizer.training.history import History
@@ -65,12 +65,17 @@ def learn(
         if parity:
             steps = parity.learn_merges(words, counts, tokens, min_count, history)
         else:
-            steps = bpe.learn_merges(PairTable(symbols.words, counts, len(tokens)), tokens, min_count, history)
+            floor = 0 if history else min_count  # a working shows the rare pairs too
+            if outline.is_byte_level and not history:
+                floor = max(floor, bpe.assured_count(words, counts, room - len(tokens)))
+            table = PairTable(symbols.words, counts, len(tokens), floor)
+            steps = bpe.learn_merges(table, tokens, max(min_count, floor), history)
+            del table
         del symbols, words, counts
         merges = take_merges(steps, len(tokens), room, history)
         merges[:, :3] += len(reserved)
 
-    spellings = [*reserved, *map(to_alphabet if outline.is_byte_level else as_text, tokens), *special]
+    spellings = [*reserved, *(all_to_alphabet(tokens) if outline.is_byte_level else map(as_text, tokens)), *special]
     if clashes := set(special) & set(spellings[: len(spellings) - len(special)]):
         raise UsageError(f"the special token {min(clashes)!r} is also an ordinary one", "Spell it like <|this|>.")
     added = dict.fromkeys([*reserved[:1], *plan.special_tokens])
@@ -81,12 +86,14 @@ def learn(
 def take_merges(steps: Iterator[Merge], symbols: int, room: int, history: History | None = None) -> Array:
     """Rows (left, right, result, rank), until there are `room` symbols."""
     wanted = min(room - symbols, history.length if history else room)
-    rows: list[int] = []
+    halves: list[int] = []
+    steps = islice(steps, max(wanted, 0))
     with progress("Merging pairs", wanted) as advance:
-        for rank, merge in enumerate(islice(steps, max(wanted, 0))):
-            rows += merge.left, merge.right, symbols + rank, rank
-            advance(1)
-    return np.array(rows, np.int32).reshape(-1, 4)
+        while merges := list(islice(steps, 1 + len(halves) // 64)):
+            halves += [half for merge in merges for half in merge[:2]]
+            advance(len(merges))
+    ranks = np.arange(len(halves) // 2)
+    return np.column_stack([np.reshape(halves, (-1, 2)), symbols + ranks, ranks]).astype(np.int32)
 
 
 def _in_fixed_order(words: Ragged, counts: Array) -> tuple[Ragged, Array]:
