@@ -65,7 +65,7 @@ RESULTS = [
     "tokenizer.fairness:Cost",
     "tokenizer.fairness:Fairness",
     "tokenizer.formats.id_array:Written",
-    "tokenizer.model:Compression",
+    "tokenizer.evaluation:Compression",
     "treebank.review:Doubt",
     "treebank.review:DoubtfulSentence",
     "treebank.review:Review",

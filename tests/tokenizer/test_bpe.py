@@ -10,7 +10,7 @@ from samples import mixed_text, prose
 import workings as wk
 from workings.core.arrays import Ragged
 from workings.explain.steps import Tree, flattened
-from workings.tokenizer.training.bpe import learn_merges
+from workings.tokenizer.training.bpe import assured_count, learn_merges
 from workings.tokenizer.training.pairs import PairTable
 
 TART_WORDS = {"tar": 6, "tart": 3, "star": 4, "art": 2, "sit": 1}
@@ -114,8 +114,8 @@ def test_decoding_checks_ids(tokenizer, id):
 def test_a_full_cache_starts_again(tokenizer, monkeypatch):
     texts = mixed_text(300, seed=5)
     expected = tokenizer.encode(texts)
-    monkeypatch.setattr("workings.words.cache._MOST_WORDS", 20)
-    assert [tokenizer.encode(text) for text in texts] == expected
+    monkeypatch.setattr("workings.structures.wordcache._MOST_CELLS", 20)
+    assert [tokenizer.encode([text])[0] for text in texts] == expected
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -131,3 +131,24 @@ def test_a_pair_that_spells_an_old_symbol_can_be_passed_over():
     table = PairTable(Ragged.of_bytes([b"abcd", b"ab", b"bc"]), np.array([5, 9, 1]), len(spellings))
     assert [merge.score for merge in learn_merges(table, spellings, 1, only_new=True)] == [6, 5]
     assert spellings[259:] == [b"bc", b"abc"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_leaving_out_pairs_below_the_assured_count_changes_no_merge(seed):
+    rng = random.Random(seed)
+    counts = {"".join(rng.choices("abc", k=rng.randint(1, 9))): 1 + 300 // rng.randint(1, 100) for _ in range(150)}
+    expected = learned_by_recounting(counts)
+    words, weights = Ragged.of_bytes([word.encode() for word in counts]), np.array([*counts.values()])
+    for wanted in (1, 7, 40, 90):
+        floor = assured_count(words, weights, wanted)
+        spellings = [bytes([byte]) for byte in range(256)]
+        merges = list(learn_merges(PairTable(words, weights, 256, floor), spellings, floor))
+        spelled = [(spellings[left].decode(), spellings[right].decode(), count) for left, right, count in merges]
+        assert floor > 1 and len(merges) >= wanted
+        assert spelled == [merge for merge in expected if merge[2] >= floor]
+
+
+def test_the_assured_count_is_reached_where_each_word_takes_one_merge():
+    counts = {"ab": 9, "cd": 7, "x": 8, "y" * 300: 8, "ef": 5}
+    words, weights = Ragged.of_bytes([word.encode() for word in counts]), np.array([*counts.values()])
+    assert [assured_count(words, weights, merges) for merges in range(5)] == [0, 9, 7, 5, 0]

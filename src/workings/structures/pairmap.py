@@ -8,6 +8,7 @@ from workings.core.machine import prefetch, scramble, signed, unsigned
 
 _KEY, _VALUE = range(2)
 _FETCHED_AHEAD = 32
+_CROWDED = -1 << 63  # in a fixed map, on the value of a slot from which another key had to move on
 
 
 def empty_map(entries: int) -> Array:
@@ -58,6 +59,34 @@ def _fill(slots: Array, lefts: Array, rights: Array, values: Array) -> None:
         slot = slot_of(slots, key)
         slots[slot, _KEY] = key
         slots[slot, _VALUE] = values[i]
+
+
+def fixed_map(lefts: Array, rights: Array, values: Array) -> Array:
+    """For `fixed_value`. As for `map_of`, but neither ids nor values may be negative."""
+    slots = map_of(lefts, rights, values)
+    _mark_crowded(slots)
+    return slots
+
+
+@kernel
+def _mark_crowded(slots: Array) -> None:
+    """Mark the first slot of each key that lies in a later one."""
+    for slot in range(len(slots)):
+        home = scramble(slots[slot, _KEY]) & (len(slots) - 1)
+        if slots[slot, _KEY] and home != slot:
+            slots[home, _VALUE] |= _CROWDED
+
+
+@kernel
+def fixed_value(slots: Array, left: int, right: int, default: int) -> int:
+    """As `value_of`, where hits and misses alternate at random: all but a few look-ups take no branch on which."""
+    key = pair_key(left, right)
+    slot = unsigned(scramble(key) & (len(slots) - 1))
+    misses = -(slots[slot, _KEY] ^ key) >> 63  # all bits, or none
+    if slots[slot, _VALUE] & misses < 0:
+        slot = unsigned(slot_of(slots, key))
+        misses = -(slots[slot, _KEY] ^ key) >> 63
+    return slots[slot, _VALUE] & ~(_CROWDED | misses) | default & misses
 
 
 def number_pairs(lefts: Array, rights: Array, most: int) -> tuple[Array, Array]:

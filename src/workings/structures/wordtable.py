@@ -15,13 +15,14 @@ from workings.core.machine import eight_bytes, prefetch, scramble, signed, unsig
 
 ABSENT = -1
 
-_INLINE_BYTES = 15
+INLINE_BYTES = 15
 _LONG = 0x7F << 56
 _HEAD, _TAG, _NUMBER = range(3)  # of a slot
 _HOME = 2  # a batch's keys have the home slot after the head and tag
+_FEWEST_SLOTS = 1 << 9
 _BATCH = 64  # slots are fetched for this many words before the first is probed
 # _MASKS[n] keeps the first n of sixteen bytes.
-_MASKS = (255 * np.tri(_INLINE_BYTES + 1, k=-1)).astype(np.uint8).view(np.int64)
+_MASKS = (255 * np.tri(INLINE_BYTES + 1, k=-1)).astype(np.uint8).view(np.int64)
 
 
 class Spans(NamedTuple):
@@ -71,10 +72,11 @@ class TableArrays(NamedTuple):
 
 
 class WordTable:
-    def __init__(self, words: Ragged | None = None) -> None:
+    def __init__(self, words: Ragged | None = None, *, expected: int = 0) -> None:
+        """It starts with room for the `expected` number of words, and grows beyond that."""
         self.size = 0
-        self._slots = np.zeros((1 << 9, 3), np.int64)
-        self._text = np.zeros(1 << 12, np.uint8)
+        self._slots = np.zeros((max(1 << (4 * expected // 3).bit_length(), _FEWEST_SLOTS), 3), np.int64)
+        self._text = np.zeros(8 * len(self._slots), np.uint8)
         self._offsets = np.zeros(len(self._slots) * 3 // 4 + 1, np.int64)
         if words is not None:
             self.add(Spans.of_rows(words))
@@ -116,10 +118,10 @@ class WordTable:
 
 
 @kernel
-def _key(text: Array, start: int, length: int) -> tuple[int, int]:
+def word_key(text: Array, start: int, length: int) -> tuple[int, int]:
     """A word's head and tag, as its slot holds them."""
     head = eight_bytes(text, start)
-    if length <= _INLINE_BYTES:
+    if length <= INLINE_BYTES:
         masks = _MASKS[unsigned(length)]
         return head & masks[0], eight_bytes(text, start + 8) & masks[1] | (length + 1) << 56
     rest = length
@@ -129,21 +131,21 @@ def _key(text: Array, start: int, length: int) -> tuple[int, int]:
 
 
 @kernel
-def _home(head: int, tag: int, capacity: int) -> int:
+def home_slot(head: int, tag: int, capacity: int) -> int:
     """The slot at which probing for a word starts."""
     return scramble(head ^ scramble(tag)) & (capacity - 1)
 
 
 @kernel
 def _hash(spans: Spans, hashes: Array) -> None:
-    """Hash each piece, otherwise than `_home` does."""
+    """Hash each piece, otherwise than `home_slot` does."""
     for i in range(len(hashes)):
-        head, tag = _key(spans.text, signed(spans.starts[i]), signed(spans.ends[i]) - signed(spans.starts[i]))
+        head, tag = word_key(spans.text, signed(spans.starts[i]), signed(spans.ends[i]) - signed(spans.starts[i]))
         hashes[i] = scramble(tag ^ scramble(head)) >> 32
 
 
 @kernel
-def _same_bytes(text: Array, start: int, other: Array, other_start: int, length: int) -> bool:
+def same_bytes(text: Array, start: int, other: Array, other_start: int, length: int) -> bool:
     """For words of at least 8 bytes whose first 8 are known to agree."""
     for i in range(8, length - 8, 8):
         if eight_bytes(text, start + i) != eight_bytes(other, other_start + i):
@@ -160,8 +162,8 @@ def look_up(spans: Spans, first: int, table: TableArrays, adding: bool, keys: Ar
         count = min(_BATCH, len(starts) - batch)
         for k in range(count):
             start = signed(starts[unsigned(batch + k)])
-            head, tag = _key(text, start, ends[unsigned(batch + k)] - start)
-            slot = _home(head, tag, len(slots))
+            head, tag = word_key(text, start, ends[unsigned(batch + k)] - start)
+            slot = home_slot(head, tag, len(slots))
             keys[_HEAD, k] = head
             keys[_TAG, k] = tag
             keys[_HOME, k] = slot
@@ -179,7 +181,7 @@ def look_up(spans: Spans, first: int, table: TableArrays, adding: bool, keys: Ar
                     if tag < _LONG:
                         break
                     at, length = offsets[number], signed(ends[i]) - starts[i]
-                    if offsets[number + 1] - at == length and _same_bytes(text, starts[i], known, at, length):
+                    if offsets[number + 1] - at == length and same_bytes(text, starts[i], known, at, length):
                         break
                 elif number == ABSENT:
                     if adding:
@@ -202,11 +204,19 @@ def look_up(spans: Spans, first: int, table: TableArrays, adding: bool, keys: Ar
 
 @kernel
 def _rehash(full: Array, slots: Array) -> None:
-    """Copy each entry of a full table into a larger one."""
+    """Copy each entry of a full table into a larger one.
+
+    Of two that want one slot, the word that was seen first gets it: that is likely to be the more frequent.
+    """
     for old in range(len(full)):
-        if full[old, _NUMBER]:
-            slot = _home(full[old, _HEAD], full[old, _TAG], len(slots))
-            while slots[slot, _NUMBER]:
-                slot = (slot + 1) & (len(slots) - 1)
-            for column in range(3):
-                slots[slot, column] = full[old, column]
+        head = full[old, _HEAD]
+        tag = full[old, _TAG]
+        number = full[old, _NUMBER]
+        slot = home_slot(head, tag, len(slots))
+        while number:
+            entry = slots[unsigned(slot)]
+            if not 0 < entry[_NUMBER] < number:
+                head, entry[_HEAD] = entry[_HEAD], head
+                tag, entry[_TAG] = entry[_TAG], tag
+                number, entry[_NUMBER] = entry[_NUMBER], number
+            slot = (slot + 1) & (len(slots) - 1)

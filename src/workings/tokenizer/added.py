@@ -51,8 +51,11 @@ class AddedTokens:
             done = end
         yield done, len(document), None
 
+    def occur_in(self, text: bytes) -> bool:
+        return self._pattern.search(text) is not None
+
     def encode(self, chunk: Chunk, encode_ordinary: Callable[[Chunk], Ragged]) -> Ragged:
-        if not self._pattern.search(chunk.text):
+        if not self.occur_in(chunk.text):
             return encode_ordinary(chunk)
         stretches: list[bytes] = []
         added, before_stretch, first_stretch = [], [], [0]

@@ -1,6 +1,8 @@
 """The symbols from which BPE starts: a word's bytes, or its characters."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,12 +15,16 @@ from workings.tokenizer.spelling import to_alphabet
 from workings.words.characters import CODE_POINTS, code_point
 
 MISSING = -1
+_NO_ENDS, _NO_IDS = np.zeros(0, np.int64), np.zeros(0, np.int32)
 
 
 class _Tables(NamedTuple):
     character_ids: Array
     byte_ids: Array
     final_ids: Array
+    unknown: int
+    fuses_unknown: bool
+    is_plain: bool  # each byte is a symbol, wherever it stands
 
 
 @dataclass(frozen=True)
@@ -46,13 +52,21 @@ class Alphabet:
         final_ids = character_table(final) if suffix else none
         return cls(character_table(single), description.fallback_ids, *unknown, final_ids)
 
-    def spell(self, words: Ragged, ends: Array | None = None) -> Ragged:
-        """`ends`, if given, gets the byte at which each symbol ends."""
+    def spell(self, words: Ragged, ends: Array = _NO_ENDS, whole: Array = _NO_IDS) -> Ragged:
+        """`ends`, if given, gets the byte at which each symbol ends. A word with an id in `whole` is that symbol."""
         symbols = Ragged(np.empty(words.offsets[-1], np.int32), np.zeros_like(words.offsets))
-        ends = np.zeros(0, np.int64) if ends is None else ends
-        tables = _Tables(read_only(self.character_ids), read_only(self.byte_ids), read_only(self.final_ids))
-        _spell(words, tables, self.unknown, self.fuses_unknown, symbols, ends)
+        _spell(words, self._tables, whole, symbols, ends, words.size)
         return Ragged(symbols.values[: symbols.offsets[-1]], symbols.offsets)
+
+    def bind(self, words: Ragged, symbols: Ragged, whole: Array = _NO_IDS) -> Callable[[int], None]:
+        """A call that spells so many of the words."""
+        return _spell.bind(words, self._tables, whole, symbols, _NO_ENDS)
+
+    @cached_property
+    def _tables(self) -> _Tables:
+        character_ids, byte_ids, final_ids = map(read_only, (self.character_ids, self.byte_ids, self.final_ids))
+        is_plain = not len(character_ids) and not len(final_ids) and MISSING not in byte_ids
+        return _Tables(character_ids, byte_ids, final_ids, self.unknown, self.fuses_unknown, is_plain)
 
 
 def _byte_table(ids: dict[str, int], suffix: str) -> Array:
@@ -66,13 +80,20 @@ def character_table(ids: dict[str, int]) -> Array:
 
 
 @kernel
-def _spell(words: Ragged, tables: _Tables, unknown: int, fuses: bool, out: Ragged, ends: Array) -> None:
+def _spell(words: Ragged, tables: _Tables, whole: Array, out: Ragged, ends: Array, word_count: int) -> None:
     """Fill `out` with each word's symbols. With `fuses`, a run of unknown characters makes one unknown symbol."""
+    if tables.is_plain and not len(whole) and not len(ends):
+        _spell_bytes(words, tables.byte_ids, out, word_count)
+        return
     text = words.values
-    character_ids, byte_ids, final_ids = tables
+    character_ids, byte_ids, final_ids, unknown, fuses, _ = tables
     count = 0
-    for word in range(len(words.offsets) - 1):
+    for word in range(word_count):
         at = words.offsets[word]
+        if len(whole) and whole[word] != MISSING:
+            out.values[count] = whole[word]
+            count += 1
+            at = words.offsets[word + 1]
         after_unknown = False
         next_character = 0
         while at < words.offsets[word + 1]:
@@ -94,6 +115,16 @@ def _spell(words: Ragged, tables: _Tables, unknown: int, fuses: bool, out: Ragge
             at = after
             after_unknown = id == MISSING
         out.offsets[word + 1] = count
+
+
+@kernel
+def _spell_bytes(words: Ragged, byte_ids: Array, out: Ragged, word_count: int) -> None:
+    """Give each byte its symbol."""
+    first = words.offsets[0]
+    for at in range(words.offsets[word_count] - first):
+        out.values[at] = byte_ids[words.values[unsigned(first + at)]]
+    for word in range(word_count + 1):
+        out.offsets[word] = words.offsets[word] - first
 
 
 @kernel

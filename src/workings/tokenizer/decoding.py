@@ -2,8 +2,8 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import AnyStr, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from workings.tokenizer.components import prepend_scheme, refuse
 from workings.tokenizer.description import Description
 from workings.tokenizer.library_steps import LibraryDecoder
 
+_MOST_JOINED = 10_000  # bytes.join is quickest, but takes 80 bytes for each token
 _TIDIED = {" .": ".", " ?": "?", " !": "!", " ,": ",", " ' ": "'", " n't": "n't", " 'm": "'m", " do not": " don't"}
 _TIDIED |= {" 's": "'s", " 've": "'ve", " 're": "'re"}
 
@@ -53,6 +54,8 @@ class Template(NamedTuple):
         return Ragged(values, ids.offsets + len(around) * np.arange(len(ids.offsets)))
 
     def remove(self, ids: list[int]) -> list[int]:
+        if not (self.before or self.after):
+            return ids
         end = len(ids) - len(self.after)
         fits = end >= len(self.before) and ids[: len(self.before)] == self.before and ids[end:] == self.after
         return ids[len(self.before) : end] if fits else ids
@@ -66,7 +69,7 @@ class Decoder:
     """
 
     opening: list[bytes]
-    following: list[bytes]
+    following: dict[int, bytes]  # only the ids that are in use
     restarts: frozenset[int]
     word_ends: frozenset[int]
 
@@ -91,26 +94,45 @@ class Decoder:
                 case {"type": "ByteLevel"}:  # `tokenizers` leaves CLIP's suffix in, and transformers takes it out
                     suffix = as_bytes(description.word_suffix)
                 case _ if component["type"] not in ("ByteFallback", "Fuse"):
-                    return LibraryDecoder(description.decoders, description.spellings, component["type"])
+                    return LibraryDecoder(
+                        description.decoders, _in_use(description, description.spellings), component["type"]
+                    )
         word_ends = frozenset(id for id, token in enumerate(tokens) if suffix and token.endswith(suffix))
         if suffix:
             opening, following = ([text.replace(suffix, b" ") for text in texts] for texts in (opening, following))
         # A Prepend normaliser puts its space before each stretch of text between added tokens.
         prepends = any(component["type"] == "Prepend" for component in description.normalizers)
-        return cls(
-            opening, following, frozenset(t.id for t in description.added if prepends and not t.normalized), word_ends
-        )
+        restarts = frozenset(token.id for token in description.added if prepends and not token.normalized)
+        return cls(opening, _in_use(description, following), restarts, word_ends)
 
     def decode(self, ids: Sequence[int]) -> str:
-        texts = [self.following[id] for id in ids]
-        restarted = [] if self.restarts.isdisjoint(ids) else [i + 1 for i, id in enumerate(ids) if id in self.restarts]
-        for place in (0, *restarted):
-            texts[place : place + 1] = [self.opening[id] for id in ids[place : place + 1]]
-        if len(ids) and ids[-1] in self.word_ends:
+        """Raises KeyError for an id that is not in use."""
+        if not ids:
+            return ""
+        following = self.following
+        texts = [following[id] for id in ids]
+        texts[0] = self.opening[ids[0]]
+        if self.restarts and not self.restarts.isdisjoint(ids):
+            for place in range(1, len(ids)):
+                if ids[place - 1] in self.restarts:
+                    texts[place] = self.opening[ids[place]]
+        if ids[-1] in self.word_ends:
             texts[-1] = texts[-1].removesuffix(b" ")
+        if len(texts) <= _MOST_JOINED:
+            return as_text(b"".join(texts))
         joined = io.BytesIO()
-        joined.writelines(texts)  # bytes.join would take 80 bytes for each token
+        joined.writelines(texts)
         return as_text(joined.getvalue())
+
+
+def try_decoders(description: Description) -> None:
+    """Refuse those that cannot be reproduced. One token is enough to try their options."""
+    Decoder.of(replace(description, spellings=["a"], added=[]))
+
+
+def _in_use(description: Description, by_id: list[AnyStr]) -> dict[int, AnyStr]:
+    hidden = set(description.model.get("hidden", ()))
+    return {id: by_id[id] for id, spelling in enumerate(description.spellings) if spelling or id in hidden}
 
 
 def _word_piece(token: str, marker: str, cleanup: bool) -> str:

@@ -81,6 +81,8 @@ class Description:
             model.fact(name, wanted)
         hidden = self.model.get("hidden", [])
         self.require_ids([*(token.id for token in self.added), *hidden, self.model.get("unk_id", 0)])
+        if not {str}.issuperset(map(type, self.spellings)):
+            raise ValueError("a token is not a text")
         if not np.isfinite(self.scores).all():
             raise ValueError("a score is not a number")
         if kind == "WordPiece" and self.model["unk_token"] not in self.ids:

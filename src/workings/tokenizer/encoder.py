@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workings.core.arrays import Array, Ragged
+from workings.core.jobs import ObjectPool
 from workings.documents.chunk import Chunk
+from workings.structures.wordcache import WordCache
 from workings.tokenizer.added import AddedTokens
 from workings.tokenizer.algorithms.bpe import Bpe
 from workings.tokenizer.algorithms.unigram import Unigram
 from workings.tokenizer.algorithms.wordpiece import WordPiece
-from workings.tokenizer.components import steps_of
+from workings.tokenizer.components import Step, steps_of
 from workings.tokenizer.description import Description
 from workings.tokenizer.normalizers import Normalizer, Prefix, as_documents, own_origins
 from workings.tokenizer.segmenter import Segmenter
-from workings.words.cache import CachedEncoder
+from workings.tokenizer.short_texts import LONGEST, Cuts, ShortTextEncoder
 from workings.words.pieces import Pieces
 
 SEGMENTERS: dict[str, Callable[[Description, list[str]], Segmenter]] = {
@@ -39,7 +41,10 @@ class Encoder:
         self._description, self._allow_special = description, allow_special
         self._steps = steps_of(description, allow_special=allow_special)
         self.dtype = np.min_scalar_type(max(len(description.spellings) - 1, 256))
-        self._cached = CachedEncoder(lambda words: self.segmenter.encode_words(words), self.dtype)
+        self._cache = WordCache(lambda words: self.segmenter.encode_words(words), self.dtype)
+        self._before_cuts = list(_before_cuts(self._steps))
+        cuts = Cuts.of(self._steps[len(self._before_cuts) :])
+        self._short = ObjectPool(lambda: ShortTextEncoder(cuts, self.segmenter)) if cuts else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return partial(Encoder, allow_special=self._allow_special), (self._description,)
@@ -66,13 +71,31 @@ class Encoder:
             return step.encode(chunk, rest)
         pieces = step.cut(chunk)
         if first_step == len(self._steps) - 1:
-            return self._cached(pieces)
+            return self._cache.encode(*pieces)
         following = self._steps[first_step + 1]
         if isinstance(following, Prefix):  # one copy serves both steps
             ids = self.encode(as_documents(pieces.spans, following), first_step + 2)
         else:
             ids = rest(as_documents(pieces.spans))
         return Ragged(ids.values, ids.offsets[pieces.offsets])
+
+    def encode_one(self, document: bytes) -> list[int]:
+        """What `encode` gives, but sooner for a short text without added tokens."""
+        if self._short and (text := self._as_short_text(document)) is not None:
+            with self._short as encoder:
+                return encoder.encode(text)
+        return self.encode(Chunk.of([document])).values.tolist()
+
+    def _as_short_text(self, text: bytes) -> bytes | None:
+        """The text as the first splitter gets it; or None if it is long, or has an added token."""
+        for step in self._before_cuts:
+            if len(text) > LONGEST:
+                return None
+            if not isinstance(step, AddedTokens):
+                text = step.apply_to_one(text)
+            elif step.occur_in(text):
+                return None
+        return text if len(text) <= LONGEST else None
 
     def cut(self, chunk: Chunk) -> Pieces:
         """The words that the segmenter would get, for training. They are not grouped by document."""
@@ -114,3 +137,10 @@ class Encoder:
                 yield from self._trace(text[start:end], origins[start:end], first_step + 1)
             else:
                 yield Traced(text[start:end], origins[start:end], id)
+
+
+def _before_cuts(steps: list[Step]) -> Iterator[Normalizer | AddedTokens]:
+    for step in steps:
+        if not isinstance(step, Normalizer | AddedTokens):
+            return
+        yield step

@@ -1,38 +1,33 @@
 """The `Tokenizer`: text to ids and back."""
 
-import pkgutil
-import reprlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any, Self, Unpack, overload
-
-import numpy as np
 
 from workings.core.arrays import Ragged
 from workings.core.cluster import connected
-from workings.core.errors import UsageError, require_range
+from workings.core.errors import UsageError
 from workings.core.files import PathLike, check_output
-from workings.core.model import Card, Model, export_format
+from workings.core.model import Card, Model
 from workings.core.options import picked, settings_from, settled
-from workings.core.progress import log
 from workings.core.stored import Stored
 from workings.documents.chunk import Chunk, as_bytes, in_chunks, map_chunks
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.frames import each_text
 from workings.documents.training import CachedCorpus, TrainingText
-from workings.explain.results import Record, Records
+from workings.explain.results import Records
 from workings.explain.working import Working
-from workings.tokenizer import explanation, locating, scanners, training_working
-from workings.tokenizer.decoding import Decoder, Template
-from workings.tokenizer.description import Description, byte_level, regex_split
+from workings.tokenizer import explanation, locating
+from workings.tokenizer.decoding import Template, try_decoders
+from workings.tokenizer.description import Description
+from workings.tokenizer.detokenizer import Detokenizer, require_id
 from workings.tokenizer.encoder import Encoder
-from workings.tokenizer.formats import id_array, sentencepiece_model, tiktoken_file, tokenizer_json, vocab_txt
-from workings.tokenizer.library_steps import LibraryDecoder
+from workings.tokenizer.evaluation import Compression, measure_compression
+from workings.tokenizer.evidence import token_evidence
+from workings.tokenizer.formats import exporting, id_array, vocab_txt
 from workings.tokenizer.locating import Token
+from workings.tokenizer.replaying import TRAINING_SETTINGS, replay
 from workings.tokenizer.settings import (
-    MAX_SYMBOLS,
     CorpusEncodingOptions,
     CorpusExtensionOptions,
     CorpusReplayOptions,
@@ -42,52 +37,11 @@ from workings.tokenizer.settings import (
     TrainingOptions,
 )
 from workings.tokenizer.spelling import readable
-from workings.tokenizer.splitters import STYLES
 from workings.tokenizer.training import extension, run
-from workings.tokenizer.training.history import History
 from workings.tokenizer.training.plan import Plan
-from workings.tokenizer.training.sources import Counter
-from workings.words.splitting import Words
 
-_FORMATS = {".json": "json", ".tiktoken": "tiktoken", ".model": "sentencepiece", "": "transformers"}
-_WRITERS = {
-    "json": tokenizer_json.write,
-    "tiktoken": tiktoken_file.write,
-    "sentencepiece": sentencepiece_model.write,
-    "transformers": tokenizer_json.write_folder,
-}
-# Those that `replay` trains with again.
-_TRAINING_SETTINGS = {
-    **dict.fromkeys(("vocab_size", "min_count", "pooled_merges", "parity_window"), float),
-    **dict.fromkeys(("pretokenizer", "marker", "normalize"), str),
-    "special_tokens": list[str],
-    "weights": dict[str, float],
-}
-
-
-@dataclass(frozen=True)
-class Compression(Record):
-    """How compactly a tokeniser encodes a corpus. A template's tokens are not counted.
-
-    Attributes
-    ----------
-    bytes_per_token, tokens_per_word
-        Words are what stands between white space.
-    tokens, unknown
-        The number of all tokens, and of those that are the unknown token.
-    bytes, documents
-        The size of the corpus.
-    vocabulary_used
-        The share of the vocabulary that occurs.
-    """
-
-    bytes_per_token: float
-    tokens_per_word: float
-    tokens: int
-    unknown: int
-    bytes: int
-    documents: int
-    vocabulary_used: float
+_USUAL_ENCODING = settings_from(EncodingOptions, {})
+_NO_TEMPLATE = Template([], [], False)
 
 
 class Tokenizer(Model):
@@ -151,25 +105,8 @@ class Tokenizer(Model):
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
         """
         asked = settings_from(CorpusExtensionOptions, options)
-        description = self.description
-        extension.require_bpe(description)
-        if (asked.new_tokens is None) == (asked.vocab_size is None):
-            raise UsageError("it is not clear how many tokens to add", "Give either --new-tokens or --vocab-size.")
-        require_range(1, MAX_SYMBOLS - self.vocab_size, new_tokens=asked.new_tokens)
-        require_range(self.vocab_size + 1, MAX_SYMBOLS, vocab_size=asked.vocab_size)
-        if asked.pretokenizer:
-            if not description.is_byte_level:
-                raise UsageError("only a byte-level tokeniser can change its pattern", "Leave --pretokenizer out.")
-            split = regex_split(scanners.pattern(STYLES[asked.pretokenizer], False))
-            description = replace(description, pre_tokenizers=[split, byte_level(use_regex=False)])
-        counter = Counter(Encoder(description).cut, asked.seed, asked.threads)
-        size = asked.vocab_size or self.vocab_size + (asked.new_tokens or 0)
-        counts = counter.count(Corpus.of(data, **picked(Reading, options)))
-        description = extension.extended(description, counts, size, asked.min_count)
-        if len(description.spellings) < size:
-            log.warning("The corpus yields only %d new tokens.", len(description.spellings) - self.vocab_size)
-        settings = {"algorithm": self.card.settings["algorithm"], "extended_from": self.vocab_size, "vocab_size": size}
-        return type(self)(description, Card(settings | {"min_count": asked.min_count}, counter.facts()))
+        corpus = Corpus.of(data, **picked(Reading, options))
+        return type(self)(*extension.extend(self.description, self.card, corpus, asked))
 
     @property
     def vocabulary(self) -> list[bytes]:
@@ -195,8 +132,7 @@ class Tokenizer(Model):
         id
             From 0 to `vocab_size` − 1.
         """
-        if not self._is_id(id):
-            raise self._not_an_id(id)
+        require_id(id, self.vocab_size)
         return readable(self.vocabulary[id])
 
     @overload
@@ -218,7 +154,7 @@ class Tokenizer(Model):
         """
         if not isinstance(text, str):
             return [list(map(self.token, ids)) for ids in self.encode(text, template=False)]
-        return list(map(self.token, self.encode(text, template=False)))
+        return list(map(self.token, self._encoder(False).encode_one(as_bytes(text))))
 
     @overload
     def encode(self, text: str, **options: Unpack[EncodingOptions]) -> list[int]: ...  # type: ignore[overload-overlap]
@@ -237,15 +173,13 @@ class Tokenizer(Model):
         >>> wk.Tokenizer.from_vocabulary(["un", "##do", "do"]).encode(["undo", "do"])
         [[0, 1], [2]]
         """
-        asked = settings_from(EncodingOptions, options)
-        encode = partial(
-            self._encode_chunk, allow_special=asked.allow_special, around=self.template if asked.template else None
-        )
+        asked = settings_from(EncodingOptions, options) if options else _USUAL_ENCODING
+        around = self.template if asked.template else _NO_TEMPLATE
         if isinstance(text, str):
-            return encode(Chunk.of([as_bytes(text)])).values.tolist()
-        return [
-            row for ids in map_chunks(encode, in_chunks(map(as_bytes, each_text(text))), None) for row in ids.to_lists()
-        ]
+            return around.before + self._encoder(asked.allow_special).encode_one(as_bytes(text)) + around.after
+        encode = partial(self._encode_chunk, allow_special=asked.allow_special, around=around)
+        chunks = in_chunks(map(as_bytes, each_text(text)))
+        return [row for ids in map_chunks(encode, chunks, None) for row in ids.to_lists()]
 
     def encode_corpus(self, data: Data, **options: Unpack[CorpusEncodingOptions]) -> Iterator[Ragged]:
         """Stream a corpus's ids as NumPy arrays: in each batch, document i has values[offsets[i]:offsets[i + 1]].
@@ -256,7 +190,7 @@ class Tokenizer(Model):
             A corpus: a file, folder, glob or URL, a list of texts, or a `Corpus`.
         """
         asked = settings_from(CorpusEncodingOptions, options)
-        around = self.template if asked.template else Template([], [], False)
+        around = self.template if asked.template else _NO_TEMPLATE
         if asked.end_token is not None:
             if asked.end_token not in self.description.ids:
                 special = ", ".join(token.content for token in self.description.added[:5])
@@ -320,18 +254,7 @@ class Tokenizer(Model):
         >>> wk.Tokenizer.from_vocabulary(["un", "##do", "do"]).decode([0, 1, 2])
         'undo do'
         """
-        items: Any = ids.tolist() if hasattr(ids, "tolist") else ids
-        if not _is_row(items):
-            raise UsageError(f"{reprlib.repr(items)} is not a list of token ids", "Give a list, as `encode` returns.")
-        items = list(items)
-        if items and _is_row(items[0]):
-            return [self.decode(row) for row in items]
-        for id in items:
-            if not (
-                self._is_id(id) and (self.description.spellings[id] or id in self.description.model.get("hidden", ()))
-            ):
-                raise self._not_an_id(id)
-        return self._decoder.decode(self.template.remove(items))
+        return self._detokenizer.decode(ids)
 
     def evaluate(
         self, data: Data | CachedCorpus, *, threads: int | None = None, **reading: Unpack[Reading]
@@ -353,21 +276,7 @@ class Tokenizer(Model):
         1.5
         """
         text = TrainingText(data, "Encoding", **reading)
-        uses = np.zeros(self.vocab_size, np.int64)
-        words = 0
-
-        def measure(chunk: Chunk) -> tuple[Ragged, int]:
-            return self._encode_chunk(chunk), len(Words("whitespace")._cut(chunk).spans.starts)
-
-        for ids, word_count in map_chunks(measure, text, threads):
-            uses += np.bincount(ids.values, minlength=len(uses))
-            words += word_count
-        tokens = int(uses.sum())
-        unknown = 0 if self.unknown_id is None else int(uses[self.unknown_id])
-        if unknown > tokens / 100:
-            log.warning("%.0f%% of the tokens are unknown, which makes the text look cheap.", 100 * unknown / tokens)
-        rates = text.bytes / max(tokens, 1), tokens / words
-        return Compression(*rates, tokens, unknown, text.bytes, text.documents, float(np.mean(uses > 0)))
+        return measure_compression(text, self._encode_chunk, self.vocab_size, self.unknown_id, threads)
 
     def explain(
         self, text: str, *, evidence: Model | PathLike | None = None, **options: Unpack[SpecialTokenOptions]
@@ -389,7 +298,7 @@ class Tokenizer(Model):
         [ids] = self.encode([text], allow_special=asked.allow_special)
         encoder, lines = self._encoder(asked.allow_special), []
         if evidence is not None:
-            lines = _token_evidence(evidence, self.card, self.description, encoder).of_text(text)
+            lines = token_evidence(evidence, self.card, self.description, encoder).of_text(text)
         return explanation.explain(self.description, encoder, text, ids, lines)
 
     def replay(
@@ -405,17 +314,7 @@ class Tokenizer(Model):
             An `Index` or its file. It gives lines in which each merge is made.
         """
         asked = settings_from(CorpusReplayOptions, options)
-        settings, history = self.card.settings, History(asked.steps)
-        if "special_tokens" not in settings:
-            raise UsageError("only training that was done here, from the start, can be replayed", "Train a tokeniser.")
-        plan = Plan(**settled(Options, settings | {"parallel": asked.parallel}))
-        learned, card = run.train(Corpus.of(data, **picked(Reading, options)), plan, history)
-        working = training_working.working_of(
-            history, plan.algorithm, plan.continuation, is_same_corpus=card.data == self.card.data
-        )
-        if evidence is None:
-            return working
-        return _token_evidence(evidence, card, learned, Encoder(learned)).under_training(working, history)
+        return replay(self.card, Corpus.of(data, **picked(Reading, options)), asked, evidence)
 
     def export(self, path: PathLike, format: str | None = None) -> None:
         """Write the tokeniser for another library. A format that cannot hold it exactly is refused.
@@ -428,12 +327,12 @@ class Tokenizer(Model):
             `json` (.json), `tiktoken` (.tiktoken), `sentencepiece` (.model), or `transformers` (a folder, or a name
             without a suffix). By default the name decides.
         """
-        format = format or ("transformers" if Path(path).is_dir() else None)
-        _WRITERS[export_format(path, format, _FORMATS)](self.description, path)
+        exporting.export(self.description, path, format)
 
     def _prepare(self) -> None:
-        """Build now all that is otherwise built on first use, so that what cannot be reproduced is refused at once."""
-        _ = self._encoder(False).segmenter, self._decoder
+        """Build now what is otherwise built on first use, so that what cannot be reproduced is refused at once."""
+        _ = self._encoder(False).segmenter
+        try_decoders(self.description)
 
     def sizes(self) -> dict[str, Any]:
         """Give the number of `tokens`, and for BPE that of `merges`."""
@@ -447,19 +346,12 @@ class Tokenizer(Model):
     def unpack(cls, stored: Stored, card: Card) -> Self:
         settings = stored.settings(card.settings)
         settings.fact("algorithm", str)
-        settings.typed(_TRAINING_SETTINGS)
+        settings.typed(TRAINING_SETTINGS)
         tokenizer = cls(Description.unpack(stored.part("description")), card)
-        if stored.scans:  # setting the steps up tries their options; one token is enough to try the decoders'
+        if stored.scans:  # setting the steps up tries their options
             tokenizer._encoder(False)
-            Decoder.of(replace(tokenizer.description, spellings=["a"], added=[]))
+            try_decoders(tokenizer.description)
         return tokenizer
-
-    def _is_id(self, id: object) -> bool:
-        return isinstance(id, int | np.integer) and not isinstance(id, bool) and 0 <= int(id) < self.vocab_size
-
-    def _not_an_id(self, id: object) -> UsageError:
-        cure = f"This tokeniser's are whole numbers from 0 to {self.vocab_size - 1}."
-        return UsageError(f"{reprlib.repr(id.item() if isinstance(id, np.generic) else id)} is not a token id", cure)
 
     def _encoder(self, allow_special: bool) -> Encoder:
         if allow_special not in self._encoders:
@@ -467,14 +359,5 @@ class Tokenizer(Model):
         return self._encoders[allow_special]
 
     @cached_property
-    def _decoder(self) -> Decoder | LibraryDecoder:
-        return Decoder.of(self.description)
-
-
-def _token_evidence(source: Model | PathLike, card: Card, description: Description, encoder: Encoder) -> Any:
-    """An index is built on tokenisers, so what reads one for them is found by its name."""
-    return pkgutil.resolve_name("workings.index.token_evidence:TokenEvidence")(source, card, description, encoder)
-
-
-def _is_row(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
+    def _detokenizer(self) -> Detokenizer:
+        return Detokenizer(self.description, self.template)

@@ -4,12 +4,14 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from os.path import commonprefix
+from typing import NamedTuple
 
 import numpy as np
 import regex
 
-from workings.core.arrays import Array, Ragged, grown, offsets_of, padded
+from workings.core.arrays import Array, Ragged, grown, padded
 from workings.core.kernel import kernel
 from workings.core.machine import bytes_between, signed, trailing_zeros, unsigned
 from workings.documents.chunk import Chunk, as_bytes, as_text
@@ -18,11 +20,15 @@ from workings.words.characters import CODE_POINTS, code_point
 
 _NEWLINE = ord("\n")
 _NOT_YET_SEEN, _KEPT = 0, 1
+_STRIDE = 16
 
 
 class Normalizer(ABC):
     @abstractmethod
     def apply(self, chunk: Chunk) -> Chunk: ...
+
+    def apply_to_one(self, document: bytes) -> bytes:
+        return self.apply(Chunk.of([document])).text[:-1]
 
     @abstractmethod
     def trace(self, document: bytes) -> tuple[bytes, Array]:
@@ -63,6 +69,16 @@ def put(byte: int, start: int, end: int, out: Array, origins: Array, at: int) ->
     return at + 1
 
 
+class _Translation(dict[int, str]):
+    """A table for `str.translate` that asks a function about each character when it first turns up."""
+
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self._function = function
+
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, self._function(chr(code)))
+
+
 class CharacterMap(CompiledNormalizer):
     """Replaces each character by what a function makes of it. The function is asked once, when it first turns up."""
 
@@ -72,6 +88,10 @@ class CharacterMap(CompiledNormalizer):
         self._entries = np.zeros(CODE_POINTS, np.int32)
         self._texts = np.zeros(1 << 10, np.uint8)
         self._used = 0
+        self._translation = _Translation(function)
+
+    def apply_to_one(self, document: bytes) -> bytes:
+        return as_bytes(as_text(document).translate(self._translation))
 
     def _rewrite(self, text: Array, documents: Array, out: Array, offsets: Array, origins: Array) -> None:
         while True:
@@ -130,54 +150,73 @@ class Prefix(Normalizer):
         bounds = chunk.offsets.astype(np.uint32)
         return as_documents(Spans(padded(chunk.text), bounds[:-1], bounds[1:] - 1), self)
 
+    def apply_to_one(self, document: bytes) -> bytes:
+        return self.prefix + document if document and not document.startswith(self.unless) else document
+
     def trace(self, document: bytes) -> tuple[bytes, Array]:
-        text = self.apply(Chunk.of([document])).text[:-1]
+        text = self.apply_to_one(document)
         origins = own_origins(document)
         return text, np.concatenate([*[origins[:1]] * (len(text) - len(document)), origins])
 
 
+class _Opening(NamedTuple):
+    """A Prefix as kernels take it."""
+
+    prefix: Array
+    unless: Ragged
+
+    @classmethod
+    def of(cls, prefix: Prefix | None) -> "_Opening":
+        prefix = prefix or Prefix(b"")
+        return cls(np.frombuffer(prefix.prefix, np.uint8), Ragged.of_bytes(prefix.unless))
+
+
 def as_documents(spans: Spans, prefix: Prefix | None = None) -> Chunk:
     """Each piece as a document of its own, for the next step of a pipeline."""
-    prefix = prefix or Prefix(b"")
-    added = np.empty(len(spans.starts), np.int64)
-    _prefix_lengths(spans, len(prefix.prefix), Ragged.of_bytes(prefix.unless), added)
-    offsets = offsets_of(spans.ends - spans.starts + added + 1)
-    out = np.empty(offsets[-1] + 16, np.uint8)
-    _copy_spans(spans, padded(prefix.prefix), added, out)
-    return Chunk(out[: offsets[-1]].tobytes(), offsets)
+    opening, count = _Opening.of(prefix), len(spans.starts)
+    most = int((spans.ends - spans.starts).sum()) + count * (len(opening.prefix) + 1)
+    out = Ragged(np.empty(most + _STRIDE, np.uint8), np.zeros(count + 1, np.int64))
+    _copy_spans(spans, opening, out, count)
+    return Chunk(out.values[: out.offsets[-1]].tobytes(), out.offsets)
+
+
+def bind_as_documents(spans: Spans, prefix: Prefix | None, out: Ragged) -> Callable[[int], int]:
+    """A call that does the same with so many of the spans, and gives that number back."""
+    return _copy_spans.bind(spans, _Opening.of(prefix), out)
 
 
 @kernel
-def _prefix_lengths(spans: Spans, length: int, unless: Ragged, added: Array) -> None:
-    """The length of prefix that each span gets: none if it is empty, or starts with one of `unless`."""
-    for i in range(len(added)):
-        start = spans.starts[i]
-        size = spans.ends[i] - spans.starts[i]
-        added[i] = length * (size > 0)
-        for row in range(len(unless.offsets) - 1):
-            first = unless.offsets[row]
-            end = unless.offsets[row + 1]
-            same = 0
-            while same < min(size, end - first) and spans.text[start + same] == unless.values[first + same]:
-                same += 1
-            added[i] *= same < end - first
+def _opens_with_any(text: Array, start: int, size: int, openings: Ragged) -> bool:
+    """Whether a span starts with one of some rows of bytes."""
+    for row in range(len(openings.offsets) - 1):
+        first = openings.offsets[row]
+        length = openings.offsets[row + 1] - first
+        same = 0
+        while same < min(size, length) and text[start + same] == openings.values[first + same]:
+            same += 1
+        if same == length:
+            return True
+    return False
 
 
 @kernel
-def _copy_spans(spans: Spans, prefix: Array, added: Array, out: Array) -> None:
-    """Write each span as a line, after so many bytes of the prefix as `added` says."""
+def _copy_spans(spans: Spans, opening: _Opening, out: Ragged, count: int) -> int:
+    """Write each of the first `count` spans as a line, after the prefix if it gets one. Returns the count."""
     at = 0
-    for i in range(len(added)):
-        for j in range(added[i]):
-            out[unsigned(at + j)] = prefix[j]
-        at += added[i]
+    for i in range(count):
         start = signed(spans.starts[i])
-        size = signed(spans.ends[i] - spans.starts[i])
-        for j in range(0, size, 16):  # in fixed strides, which run over into what is written next
-            for k in range(16):
-                out[unsigned(at + j + k)] = spans.text[unsigned(start + j + k)]
-        out[unsigned(at + size)] = _NEWLINE
+        size = signed(spans.ends[i]) - start
+        if size and not _opens_with_any(spans.text, start, size, opening.unless):
+            for j in range(len(opening.prefix)):
+                out.values[unsigned(at + j)] = opening.prefix[j]
+            at += len(opening.prefix)
+        for j in range(0, size, _STRIDE):  # in fixed strides, which run over into what is written next
+            for k in range(_STRIDE):
+                out.values[unsigned(at + j + k)] = spans.text[unsigned(start + j + k)]
+        out.values[unsigned(at + size)] = _NEWLINE
         at += size + 1
+        out.offsets[i + 1] = at
+    return count
 
 
 @dataclass(frozen=True)
@@ -196,8 +235,20 @@ class Substitution(Normalizer):
             return chunk
         documents = chunk.documents()
         for i in np.flatnonzero(affected):
-            documents[i] = as_bytes(self.pattern.sub(lambda match: self.replace(match[0]), as_text(documents[i])))
+            documents[i] = self._substituted(documents[i])
         return Chunk.of(documents)
+
+    def apply_to_one(self, document: bytes) -> bytes:
+        if self.triggers is not None and (document.isascii() or not self._has_trigger(document)):
+            return document
+        return self._substituted(document)
+
+    @cached_property
+    def _has_trigger(self) -> Callable[[bytes], bool]:
+        return _has_any.bind(self.triggers)
+
+    def _substituted(self, document: bytes) -> bytes:
+        return as_bytes(self.pattern.sub(lambda match: self.replace(match[0]), as_text(document)))
 
     def trace(self, document: bytes) -> tuple[bytes, Array]:
         text = as_text(document)
@@ -238,3 +289,14 @@ def _have_any(text: Array, documents: Array, members: Array, found: Array) -> No
             if at < stop:
                 code, at = code_point(text, at)
                 found[document] = members[code]
+
+
+@kernel
+def _has_any(members: Array, text: Array) -> bool:
+    """As `_have_any`, for one text without padding."""
+    at = 0
+    while at < len(text):
+        code, at = code_point(text, at)
+        if code > 127 and members[code]:
+            return True
+    return False

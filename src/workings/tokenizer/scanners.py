@@ -2,7 +2,7 @@
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import bytes_between, trailing_zeros, unsigned
+from workings.core.machine import bytes_between, signed, trailing_zeros, unsigned
 from workings.structures.wordtable import Spans
 from workings.words.characters import (
     CASELESS,
@@ -20,6 +20,7 @@ from workings.words.characters import (
 )
 
 GPT2, MARKS, LLAMA3, CL100K, O200K = range(5)
+_CUTS_AT_ONCE = 14  # the arrays of pieces need this many spare cells
 
 _ENGLISH = "'s|'t|'re|'ve|'m|'ll|'d"
 _LEAD = r"[^\r\n\p{L}\p{N}]?"
@@ -49,35 +50,65 @@ _LONG_CONTRACTIONS = tuple(a << 8 | b for a, b in (b"re", b"ve", b"ll"))
 
 
 @kernel
-def scan(style: int, single_digits: bool, table: Array, documents: Array, pieces: Spans, offsets: Array) -> None:
-    """Cut each document of `pieces.text` into pieces. The newline after one stops every run but one of white space."""
+def scan(
+    style: int, single_digits: bool, table: Array, documents: Array, pieces: Spans, offsets: Array, document_count: int
+) -> int:
+    """Cut the documents of `pieces.text` into pieces, and return how many.
+
+    The newline after a document stops every run but one of white space.
+    """
     text = pieces.text
     count = 0
-    for document in range(len(documents) - 1):
+    for document in range(document_count):
         at = documents[document]
         stop = documents[document + 1] - 1
         while at < stop:
-            first = at
-            cuts = _plain_cuts(style, single_digits, text, at) if text[unsigned(at + 1)] < 128 else 0
-            while True:
-                if cuts:
-                    end = first + trailing_zeros(cuts)
-                elif style <= MARKS:
-                    end = _gpt2_end(style, single_digits, text, at, stop, table)
-                else:
-                    end = _gpt4_end(style, single_digits, text, at, stop, table)
-                pieces.starts[unsigned(count)] = at
-                pieces.ends[unsigned(count)] = end
-                count += 1
-                at = end
-                cuts &= cuts - 1
-                if not cuts:
-                    break
+            cuts = _plain_cuts(style, single_digits, text, at, stop) if text[unsigned(at + 1)] < 128 else 0
+            if cuts:
+                count = _list_cuts(cuts, at, pieces, count)
+                at = signed(pieces.ends[unsigned(count - 1)])
+                continue
+            pieces.starts[unsigned(count)] = at
+            if style <= MARKS:
+                at = _gpt2_end(style, single_digits, text, at, stop, table)
+            else:
+                at = _gpt4_end(style, single_digits, text, at, stop, table)
+            pieces.ends[unsigned(count)] = at
+            count += 1
         offsets[document + 1] = count
+    return count
 
 
 @kernel
-def _plain_cuts(style: int, single_digits: bool, text: Array, at: int) -> int:
+def _list_cuts(cuts: int, first: int, pieces: Spans, count: int) -> int:
+    """Append the pieces from `first` on that end at the first few bits of `cuts`. Returns the new count.
+
+    It always writes _CUTS_AT_ONCE of them, because a loop that stopped at the last bit would be mispredicted.
+    """
+    start = first
+    found = _bit_count(cuts)
+    for i in range(_CUTS_AT_ONCE):
+        end = first + trailing_zeros(cuts)
+        pieces.starts[unsigned(count + i)] = start
+        pieces.ends[unsigned(count + i)] = end
+        start = end
+        cuts &= cuts - 1
+    return count + min(found, _CUTS_AT_ONCE)
+
+
+@kernel
+def _bit_count(bits: int) -> int:
+    """Of a number that is not negative: the bits are added in twos, fours and eights, and then the bytes."""
+    bits -= bits >> 1 & 0x5555555555555555
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333)
+    bits = bits + (bits >> 4) & 0x0F0F0F0F0F0F0F0F
+    for shift in (8, 16, 32):
+        bits += bits >> shift
+    return bits & 0x7F
+
+
+@kernel
+def _plain_cuts(style: int, single_digits: bool, text: Array, at: int, stop: int) -> int:
     """A bit for each piece that ends within the next bytes, as far as they are plain ASCII with single spaces.
 
     Taking a dozen pieces from one look spares the wait for each piece's end before the next can be read.
@@ -93,7 +124,9 @@ def _plain_cuts(style: int, single_digits: bool, text: Array, at: int) -> int:
         plain &= ~(letters & ~(letters | blanks) << 1)
         plain &= ~(bytes_between(text, at, 65, 90) & letters << 1)
     changes = (letters ^ letters << 1 | digits ^ digits << 1) & ~(blanks << 1) | blanks
-    return changes & (1 << min(trailing_zeros(~plain), 62)) - 1 & ~1
+    length = min(trailing_zeros(~plain), 62)
+    document_end = signed(at + length == stop) << length
+    return (changes & (1 << length) - 1 | document_end) & ~1
 
 
 @kernel

@@ -1,5 +1,6 @@
 """What BPE, WordPiece and Unigram have in common: each cuts one word into tokens."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from workings.core.arrays import Ragged
@@ -15,5 +16,8 @@ class Segment(NamedTuple):
 
 class Segmenter(Protocol):
     def encode_words(self, words: Ragged) -> Ragged: ...
+
+    def bind(self, words: Ragged, ids: Ragged) -> Callable[[int], object]:
+        """A call that encodes so many of `words` into `ids`, which has a cell for each byte. For one thread."""
 
     def segment(self, word: bytes) -> list[Segment]: ...

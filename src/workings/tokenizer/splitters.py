@@ -1,11 +1,12 @@
 """The cuts that come before subwords: no token crosses one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from workings.core.arrays import Array, offsets_of, padded, read_only
+from workings.core.arrays import PADDING, Array, offsets_of, padded, read_only
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
 from workings.documents.chunk import Chunk, as_bytes
@@ -27,6 +28,31 @@ class Splitter(Protocol):
     def cut(self, chunk: Chunk) -> Pieces: ...
 
 
+class Cutting(NamedTuple):
+    """A text, where its documents start, and room for their pieces, which `offsets` groups by document."""
+
+    documents: Array
+    spans: Spans
+    offsets: Array
+
+    @classmethod
+    def of(cls, chunk: Chunk) -> "Cutting":
+        return cls._around(padded(chunk.text), np.require(chunk.offsets, np.int64, "W"))
+
+    @classmethod
+    def with_room(cls, length: int, documents: int) -> "Cutting":
+        return cls._around(np.zeros(length + PADDING, np.uint8), np.zeros(documents + 1, np.int64))
+
+    @classmethod
+    def _around(cls, text: Array, documents: Array) -> "Cutting":
+        # The padding leaves the kernels the spare cells that they write to.
+        spans = Spans(text, np.empty(len(text), np.uint32), np.empty(len(text), np.uint32))
+        return cls(documents, spans, np.zeros_like(documents))
+
+    def pieces(self, count: int) -> Pieces:
+        return Pieces(Spans(self.spans.text, self.spans.starts[:count], self.spans.ends[:count]), self.offsets)
+
+
 @dataclass(frozen=True)
 class Scanner:
     style: int
@@ -34,10 +60,12 @@ class Scanner:
     characters: Characters
 
     def cut(self, chunk: Chunk) -> Pieces:
-        text, documents, starts, ends, offsets = _room_for(chunk)
-        spans = Spans(text, starts, ends)
-        scanners.scan(self.style, self.single_digits, self.characters.table, documents, spans, offsets)
-        return Pieces(Spans(text, starts[: offsets[-1]], ends[: offsets[-1]]), offsets)
+        cutting, table = Cutting.of(chunk), self.characters.table
+        return cutting.pieces(scanners.scan(self.style, self.single_digits, table, *cutting, chunk.size))
+
+    def bind(self, cutting: Cutting) -> Callable[[int], int]:
+        """A call that cuts so many documents, and gives the number of pieces."""
+        return scanners.scan.bind(self.style, self.single_digits, self.characters.table, *cutting)
 
 
 class RoleSplitter:
@@ -51,9 +79,12 @@ class RoleSplitter:
         self._roles = read_only(table)
 
     def cut(self, chunk: Chunk) -> Pieces:
-        text, documents, starts, ends, offsets = _room_for(chunk)
-        _cut_by_roles(text, documents, self._roles, starts, ends, offsets)
-        return Pieces(Spans(text, starts[: offsets[-1]], ends[: offsets[-1]]), offsets)
+        cutting = Cutting.of(chunk)
+        return cutting.pieces(_cut_by_roles(self._roles, cutting, chunk.size))
+
+    def bind(self, cutting: Cutting) -> Callable[[int], int]:
+        """A call that cuts so many documents, and gives the number of pieces."""
+        return _cut_by_roles.bind(self._roles, cutting)
 
 
 @dataclass(frozen=True)
@@ -123,18 +154,13 @@ def classes_splitter(single_digits: bool, characters: Characters) -> RoleSplitte
     return RoleSplitter((RUN + 1, letters), (ALONE if single_digits else RUN + 2, numbers), (LEADS, [ord(" ")]))
 
 
-def _room_for(chunk: Chunk) -> tuple[Array, Array, Array, Array, Array]:
-    starts = np.empty(len(chunk.text) + 1, np.uint32)
-    ends = np.empty(len(chunk.text) + 1, np.uint32)
-    documents = np.require(chunk.offsets, np.int64, "W")
-    return padded(chunk.text), documents, starts, ends, np.zeros(chunk.size + 1, np.int64)
-
-
 @kernel
-def _cut_by_roles(text: Array, documents: Array, roles: Array, starts: Array, ends: Array, offsets: Array) -> None:
-    """Cut each document into pieces, by the role of each character and of the one before."""
+def _cut_by_roles(roles: Array, cutting: Cutting, document_count: int) -> int:
+    """Cut each document into pieces, by the role of each character and of the one before. Returns how many."""
+    documents, spans, offsets = cutting
+    text, starts, ends = spans
     count = 0
-    for document in range(len(documents) - 1):
+    for document in range(document_count):
         at = documents[document]
         previous = DROPPED
         while at < documents[document + 1] - 1:
@@ -149,3 +175,4 @@ def _cut_by_roles(text: Array, documents: Array, roles: Array, starts: Array, en
             at = after
             previous = role
         offsets[document + 1] = count
+    return count

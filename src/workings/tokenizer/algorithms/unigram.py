@@ -5,6 +5,7 @@ That is Viterbi's algorithm on a lattice, whose edges are the tokens that occur 
     best(end) = max over tokens word[start:end] of best(start) + ln P(token)
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -73,6 +74,10 @@ class Unigram:
         ids, _, _ = self._decode(words)
         return ids
 
+    def bind(self, words: Ragged, ids: Ragged) -> Callable[[int], object]:
+        size = len(words.values)
+        return _decode.bind(words, self._vocabulary, self._lattice(size), ids, np.empty(size, np.int64))
+
     def segment(self, word: bytes) -> list[Segment]:
         ids, ends, _ = self._decode(Ragged.of_bytes([word]))
         return list(map(Segment, ids.values.tolist(), [0, *ends.tolist()], ends.tolist()))
@@ -89,21 +94,25 @@ class Unigram:
         """The ids, and for the last word the end of each, and its lattice."""
         ids = Ragged(np.empty(words.offsets[-1], np.int32), np.zeros_like(words.offsets))
         size = words.lengths.max(initial=0) + 1
-        lattice = _Lattice(
+        lattice, ends = self._lattice(size, edges_kept), np.empty(size, np.int64)
+        _decode(words, self._vocabulary, lattice, ids, ends, words.size)
+        return Ragged(ids.values[: ids.offsets[-1]], ids.offsets), ends, lattice
+
+    def _lattice(self, size: int, edges_kept: int = 0) -> _Lattice:
+        return _Lattice(
             best=np.zeros(size, self._vocabulary.scores.dtype),
             starts=np.empty(size, np.int32),
             ids=np.empty(size, np.int32),
             edges=np.zeros((edges_kept, 3), np.int64),
         )
-        ends = np.empty(size, np.int64)
-        _decode(words, self._vocabulary, lattice, ids, ends)
-        return Ragged(ids.values[: ids.offsets[-1]], ids.offsets), ends, lattice
 
 
 @kernel
-def _decode(words: Ragged, vocabulary: _Vocabulary, lattice: _Lattice, ids: Ragged, ends: Array) -> None:
+def _decode(
+    words: Ragged, vocabulary: _Vocabulary, lattice: _Lattice, ids: Ragged, ends: Array, word_count: int
+) -> None:
     """Fill `ids` with the best path of each word."""
-    for number in range(len(words.offsets) - 1):
+    for number in range(word_count):
         word = words.values[words.offsets[number] :]
         length = words.offsets[number + 1] - words.offsets[number]
         path = ids.values[ids.offsets[number] :]

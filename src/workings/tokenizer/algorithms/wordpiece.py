@@ -1,5 +1,6 @@
 """Applying WordPiece: take the longest token that fits, again and again. A dead end makes the whole word unknown."""
 
+from collections.abc import Callable
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -37,6 +38,10 @@ class WordPiece:
     def encode_words(self, words: Ragged) -> Ragged:
         return self._match(words)[0]
 
+    def bind(self, words: Ragged, ids: Ragged) -> Callable[[int], object]:
+        tried, ends = np.zeros((2, len(words.values)), np.int64)
+        return _match.bind(words, self._vocabulary, ids, tried, ends)
+
     def segment(self, word: bytes) -> list[Segment]:
         ids, _, ends = self._match(Ragged.of_bytes([word]))
         bounds = [0, *ends[: len(ids.values) - 1].tolist(), len(word)]
@@ -52,14 +57,14 @@ class WordPiece:
         """The ids, and for the last word each match that was tried, with its end."""
         ids = Ragged(np.empty(words.offsets[-1] + words.size, np.int32), np.zeros_like(words.offsets))
         tried, ends = np.zeros((2, words.lengths.max(initial=0) + 1), np.int64)
-        _match(words, self._vocabulary, ids, tried, ends)
+        _match(words, self._vocabulary, ids, tried, ends, words.size)
         return Ragged(ids.values[: ids.offsets[-1]], ids.offsets), tried, ends
 
 
 @kernel
-def _match(words: Ragged, vocabulary: _Vocabulary, ids: Ragged, tried: Array, ends: Array) -> None:
+def _match(words: Ragged, vocabulary: _Vocabulary, ids: Ragged, tried: Array, ends: Array, word_count: int) -> None:
     """Fill `ids` with each word's tokens, or with the unknown token alone."""
-    for word in range(len(words.offsets) - 1):
+    for word in range(word_count):
         start = words.offsets[word]
         stop = words.offsets[word + 1]
         first = ids.offsets[word]

@@ -5,27 +5,64 @@ from dataclasses import replace
 import numpy as np
 
 from workings.core.arrays import Array, Ragged
-from workings.core.errors import UsageError
+from workings.core.errors import UsageError, require_range
+from workings.core.model import Card
+from workings.core.options import Settings
+from workings.core.progress import log
 from workings.documents.chunk import as_text
+from workings.documents.corpus import Corpus
+from workings.tokenizer import scanners
 from workings.tokenizer.alphabet import MISSING
-from workings.tokenizer.description import Description
+from workings.tokenizer.description import Description, byte_level, regex_split
 from workings.tokenizer.encoder import Encoder
+from workings.tokenizer.settings import MAX_SYMBOLS
 from workings.tokenizer.spelling import to_alphabet
+from workings.tokenizer.splitters import STYLES
 from workings.tokenizer.training.bpe import learn_merges
 from workings.tokenizer.training.pairs import PairTable
+from workings.tokenizer.training.sources import Counter
 from workings.tokenizer.training.symbols import code_points
 from workings.tokenizer.training.vocabulary import take_merges
 from workings.words.counting import Tally
 
 
-def require_bpe(description: Description) -> None:
+def extend(description: Description, card: Card, corpus: Corpus, asked: Settings) -> tuple[Description, Card]:
+    _require_bpe(description)
+    old_size = len(description.spellings)
+    size = _wanted_size(old_size, asked)
+    if asked.pretokenizer:
+        description = _with_pattern(description, asked.pretokenizer)
+    counter = Counter(Encoder(description).cut, asked.seed, asked.threads)
+    description = _extended(description, counter.count(corpus), size, asked.min_count)
+    if len(description.spellings) < size:
+        log.warning("The corpus yields only %d new tokens.", len(description.spellings) - old_size)
+    settings = {"algorithm": card.settings["algorithm"], "extended_from": old_size, "vocab_size": size}
+    return description, Card(settings | {"min_count": asked.min_count}, counter.facts())
+
+
+def _wanted_size(old_size: int, asked: Settings) -> int:
+    if (asked.new_tokens is None) == (asked.vocab_size is None):
+        raise UsageError("it is not clear how many tokens to add", "Give either --new-tokens or --vocab-size.")
+    require_range(1, MAX_SYMBOLS - old_size, new_tokens=asked.new_tokens)
+    require_range(old_size + 1, MAX_SYMBOLS, vocab_size=asked.vocab_size)
+    return asked.vocab_size or old_size + asked.new_tokens
+
+
+def _with_pattern(description: Description, pretokenizer: str) -> Description:
+    if not description.is_byte_level:
+        raise UsageError("only a byte-level tokeniser can change its pattern", "Leave --pretokenizer out.")
+    split = regex_split(scanners.pattern(STYLES[pretokenizer], False))
+    return replace(description, pre_tokenizers=[split, byte_level(use_regex=False)])
+
+
+def _require_bpe(description: Description) -> None:
     if description.model["type"] != "BPE":
         raise UsageError(f"only BPE can be extended, and this is {description.model['type']}", "Train a new tokeniser.")
     if description.word_suffix:
         raise UsageError(f"BPE whose words end in {description.word_suffix} cannot be extended", "Train a new one.")
 
 
-def extended(description: Description, counted: Tally, size: int, min_count: int) -> Description:
+def _extended(description: Description, counted: Tally, size: int, min_count: int) -> Description:
     words, counts, _ = counted
     if not description.is_byte_level:
         description = _with_new_characters(

@@ -1,0 +1,54 @@
+"""Decoding ids as users give them: in lists or arrays, one row or many, and not always valid."""
+
+import reprlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from workings.core.errors import UsageError
+from workings.tokenizer.decoding import Decoder, Template
+from workings.tokenizer.description import Description
+
+_ONLY_INT = {int}
+
+
+class Detokenizer:
+    def __init__(self, description: Description, template: Template) -> None:
+        self._decoder, self._template, self._vocab_size = Decoder.of(description), template, len(description.spellings)
+
+    def decode(self, ids: Any) -> Any:
+        """A text, or one for each row."""
+        if type(ids) is not list:
+            ids = _listed(ids)
+        if not _ONLY_INT.issuperset(map(type, ids)):
+            if _is_row(ids[0]):
+                return list(map(self.decode, ids))
+            for id in ids:
+                require_id(id, self._vocab_size)
+            ids = list(map(int, ids))
+        try:
+            return self._decoder.decode(self._template.remove(ids))
+        except KeyError as error:
+            raise _not_an_id(error.args[0], self._vocab_size) from None
+
+
+def require_id(id: object, vocab_size: int) -> None:
+    if not isinstance(id, int | np.integer) or isinstance(id, bool) or not 0 <= int(id) < vocab_size:
+        raise _not_an_id(id, vocab_size)
+
+
+def _not_an_id(id: object, vocab_size: int) -> UsageError:
+    cure = f"This tokeniser's are whole numbers from 0 to {vocab_size - 1}."
+    return UsageError(f"{reprlib.repr(id.item() if isinstance(id, np.generic) else id)} is not a token id", cure)
+
+
+def _listed(ids: Any) -> list[Any]:
+    items = ids.tolist() if hasattr(ids, "tolist") else ids
+    if not _is_row(items):
+        raise UsageError(f"{reprlib.repr(items)} is not a list of token ids", "Give a list, as `encode` returns.")
+    return list(items)
+
+
+def _is_row(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
