@@ -20,9 +20,14 @@ def spelled(words):
     return Ragged.of_bytes([word.encode() for word in words])
 
 
-def plain_refining(words, counts, vectors, contexts):
-    mixed = vectors + contexts / 2
-    mixed -= mixed.mean(axis=0)
+def refined_copy(words, counts, blend):
+    copy = blend.copy()
+    refine(words, counts, copy)
+    return copy
+
+
+def plain_refining(words, counts, blend):
+    mixed = blend - np.average(blend, axis=0, weights=counts**0.5)
     units = unit(mixed)
     holders = defaultdict(set)
     for row, word in enumerate(words):
@@ -55,11 +60,11 @@ def unrefined():
 def test_refining_follows_its_formula(seed):
     letters, rng = random.Random(seed), np.random.default_rng(seed)
     words = sorted({"".join(letters.choices("abğ字", k=letters.randint(1, 9))) for _ in range(150)} | {"a" * 12})
-    vectors, contexts = rng.normal(1, 1, (2, len(words), 37)).astype(np.float32)
+    vectors = rng.normal(1, 1, (len(words), 37)).astype(np.float32)
     vectors[:, :4] += [[(1 + seed) * word.count(letter) for letter in "abğ字"] for word in words]
     counts = rng.integers(1, 300, len(words))
-    expected = plain_refining(words, counts, vectors.astype(float), contexts.astype(float))
-    np.testing.assert_allclose(refine(spelled(words), counts, vectors, contexts), expected, atol=1e-4)
+    expected = plain_refining(words, counts, vectors.astype(float))
+    np.testing.assert_allclose(refined_copy(spelled(words), counts, vectors), expected, atol=1e-4)
 
 
 def test_a_rare_word_joins_its_family_and_a_frequent_one_stays():
@@ -69,15 +74,16 @@ def test_a_rare_word_joins_its_family_and_a_frequent_one_stays():
     meanings = rng.normal(size=(100, 50)).repeat(4, axis=0)
     vectors = (meanings + rng.normal(size=meanings.shape)).astype(np.float32)
     counts = np.tile([10**6, 5, 5, 5], 100)
-    found = refine(spelled(words), counts, vectors, np.zeros_like(vectors))
+    found = refined_copy(spelled(words), counts, vectors)
     before, after = ((unit(matrix) * unit(meanings)).sum(axis=1) for matrix in (vectors, found))
     assert after[counts == 5].mean() > before[counts == 5].mean() + 0.1
-    np.testing.assert_allclose(found[counts > 5], (vectors - vectors.mean(axis=0))[counts > 5], atol=0.01)
+    centred = vectors - np.average(vectors, axis=0, weights=counts**0.5)
+    np.testing.assert_allclose(found[counts > 5], centred[counts > 5], atol=0.01)
 
 
 def test_ids_are_not_pulled_by_their_spelling():
     vectors = np.random.default_rng(0).normal(size=(3000, 50)).astype(np.float32)
-    found = refine(spelled(f"item{n}" for n in range(3000)), np.full(3000, 5), vectors, np.zeros_like(vectors))
+    found = refined_copy(spelled(f"item{n}" for n in range(3000)), np.full(3000, 5), vectors)
     assert (unit(found) * unit(vectors)).sum(axis=1).min() > 0.99
 
 
@@ -86,10 +92,17 @@ def test_a_tiny_vocabulary_stays_finite(corpus):
     assert np.isfinite(wk.Vectors.train(corpus, refine=True, subsample=0, **SMALL).matrix).all()
 
 
-def test_queries_use_the_refined_vectors(refined, unrefined):
-    space = unrefined.space
-    expected = refine(space.lexicon.entries, space.counts, space.matrix, space.contexts)
-    np.testing.assert_array_equal(refined[refined.words], expected)
+def test_queries_use_the_refined_mean_of_the_last_epochs(refined, unrefined, monkeypatch):
+    ends = []
+
+    def take_note(matrices, *_, **__):
+        vectors, contexts = (matrix[2:, : SMALL["dim"]].astype(float) for matrix in matrices)
+        ends.append(vectors + contexts / 2)
+
+    monkeypatch.setattr("workings.vectors.algorithms.schedule.require_stable", take_note)
+    space = wk.Vectors.train(prose(), **SMALL).space
+    expected = refined_copy(space.lexicon.entries, space.counts, (ends[1] + ends[2]) / 2)
+    np.testing.assert_allclose(refined[refined.words], expected, atol=1e-5)
     assert refined.card.settings == unrefined.card.settings | {"refine": True}
     assert_proves_itself(refined.explain(*refined.words[10:12]), changes=5)
 

@@ -8,7 +8,7 @@ from samples import prose
 import workings as wk
 from workings.algorithms.rows import aligned_matrix
 from workings.vectors.algorithms import sampling
-from workings.vectors.algorithms.negative_sampling import step
+from workings.vectors.algorithms.negative_sampling import NOISE_LISTS, NegativeSampling, Step, take_step
 from workings.vectors.algorithms.step import Terms, Weights, sigmoid
 
 
@@ -30,7 +30,8 @@ def test_one_step():
 
     def loss_of_step(rate):
         terms, rows = Terms.empty(2), (0, 0, 0, 0)
-        step(Weights.of(inputs, outputs), rows, rows, np.array([16, 32]), np.float32(rate), terms, 1)
+        step = Step(rows, rows, np.array([16, 32]), 1)
+        take_step(Weights.of(inputs, outputs), step, step, np.float32(rate), terms)
         return -np.log(terms.likelihoods).sum()
 
     assert loss_of_step(0.1) == pytest.approx(2.646490, abs=2e-6)
@@ -50,6 +51,19 @@ def test_noise():
     table = sampling.alias_table(np.arange(3), noise)
     drawn = [sampling.draw(table, sampling.random_bits(7, n)) for n in range(40_000)]
     np.testing.assert_allclose(np.bincount(drawn) / len(drawn), noise, atol=0.006)
+
+
+@pytest.mark.parametrize("negatives", [1, 5])
+def test_steps_use_each_word_as_noise_by_its_share(negatives):
+    """At so low a rate, each use of a noise word by a pair moves it by half of the rate."""
+    inputs, outputs, rate = aligned_matrix(6, 1), aligned_matrix(6, 1), 1e-9
+    inputs[5, 0] = 1
+    objective = NegativeSampling(outputs, np.array([81, 16, 1, 0]), 1, negatives)
+    objective.assign(np.zeros(6, np.int32))
+    pairs = np.full((4 * 2000 * NOISE_LISTS + 3, 2), 5, np.int32)
+    objective.train(pairs, inputs, 0, rate, seed=3)
+    shares = -outputs[2:5, 0] / (rate / 2) / (negatives * len(pairs))
+    np.testing.assert_allclose(shares, [3 / 4, 2 / 9, 1 / 36], atol=0.01)
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -21,7 +21,7 @@ from workings.vectors.algorithms.hierarchical_softmax import HierarchicalSoftmax
 from workings.vectors.algorithms.negative_sampling import NegativeSampling
 from workings.vectors.algorithms.ngram_sharing import NgramSharing
 from workings.vectors.algorithms.objective import Objective
-from workings.vectors.algorithms.refining import refine
+from workings.vectors.algorithms.refining import Blend, refine
 from workings.vectors.algorithms.skip_gram import SkipGram
 from workings.vectors.algorithms.softmax import MOST_WORDS, FullSoftmax
 from workings.vectors.settings import Settings
@@ -72,8 +72,7 @@ def train(text: Text, settings: Settings, start: Space | None, threads: int | No
     with Workers(threads) as workers, threadpool_limits(workers.count):
         blocks = max(1, min(workers.count, text.lexicon.size // _FEWEST_WORDS_PER_BLOCK))
         if settings.algorithm in ("skip-gram", "cbow"):
-            trained = _predict(text, settings, start, blocks, workers)
-            return trained._replace(space=_refined(trained.space)) if settings.refine else trained
+            return _predict(text, settings, start, blocks, workers)
         counts = count_cooccurrences(text.stream, text.totals, settings, workers.count)
         if not counts.nnz:
             raise _no_pairs()
@@ -113,18 +112,15 @@ def _predict(text: Text, settings: Settings, start: Space | None, blocks: int, w
     architecture = SkipGram if settings.algorithm == "skip-gram" else Cbow
     objective = kind(outputs, text.totals, blocks, settings.negatives)
     sharing = _sharing(text, settings, inputs, start)
-    losses = architecture(text.stream, text.totals, inputs, objective, settings, blocks).train(workers, sharing)
+    blend = Blend(words, contexts, settings.epochs) if settings.refine else None
+    losses = architecture(text.stream, text.totals, inputs, objective, settings, blocks).train(workers, sharing, blend)
     if not any(losses):
         raise _no_pairs()
+    if blend:
+        refine(text.lexicon.entries, text.totals, blend.mean)
     own, subwords = sharing.result() if sharing else (_plain(words), None)
-    return Trained(Space(text.lexicon, own, text.totals, _plain(contexts), subwords=subwords), losses, blocks)
-
-
-def _refined(space: Space) -> Space:
-    assert space.counts is not None and space.contexts is not None
-    return replace(
-        space, own=refine(space.lexicon.entries, space.counts, space.own, space.contexts), unrefined=space.own
-    )
+    space = Space(text.lexicon, own, text.totals, _plain(contexts), subwords=subwords)
+    return Trained(replace(space, own=blend.mean, unrefined=own) if blend else space, losses, blocks)
 
 
 def _sharing(text: Text, settings: Settings, inputs: Array, start: Space | None) -> NgramSharing | None:

@@ -3,11 +3,17 @@
     loss = −ln σ(v·p) − Σ ln σ(−v·n)
 
 `skip_gram.py` opens with this in plain Python. Here four pairs make a step, and share their noise words.
+
+Noise words are mostly rare, so their vectors come from main memory, which takes longer than the arithmetic. Steps
+therefore take turns on several lists of drawn words. A step uses a run of its list, which moves on by one word each
+time. So each step has only one new noise word, and finds the vectors of the others in the cache.
 """
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from workings.algorithms.rows import fetch_row
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import LANES, in_all_lanes, prefetch, signed, single, unsigned
@@ -27,11 +33,22 @@ from workings.vectors.algorithms.step import (
     load_four,
     move_shared,
     multiply_add_four,
-    private_rows,
     score,
     score_shared,
     scores_to_errors,
 )
+
+NOISE_LISTS = 16  # with fewer, neighbouring words would meet the same noise; with more, it would leave the cache
+_STEPS_AHEAD = 2
+
+
+class Step(NamedTuple):
+    """The rows of four pairs and of their noise words. Only the first `size` pairs have an effect."""
+
+    words: Four
+    truths: Four
+    noise: Array
+    size: int
 
 
 class NegativeSampling(Objective):
@@ -53,20 +70,23 @@ class NegativeSampling(Objective):
 
     def train(self, pairs: Array, inputs: Array, block: int, rate: float, seed: int) -> float:
         weights = Weights.of(inputs, self.outputs)
-        noise_rows = private_rows(2, self._negatives)
-        terms = Terms.empty(self._negatives)
-        return _train(pairs, weights, self.noise_tables[block], seed + (block << 48), single(rate), noise_rows, terms)
+        turns = math.ceil((len(pairs) / 4 + _STEPS_AHEAD) / NOISE_LISTS)
+        noise = np.empty((NOISE_LISTS, turns + self._negatives - 1), np.int64)
+        _draw_noise(self.noise_tables[block], seed + (block << 48), weights.stride, noise)
+        return _train(pairs, weights, noise, self._negatives, single(rate), Terms.empty(self._negatives))
 
 
 @kernel
-def step(weights: Weights, words: Four, truths: Four, noise: Array, rate: float, terms: Terms, count: int) -> None:
-    """One gradient step on four pairs, of which only the first `count` have an effect."""
-    _set_signs(truths, noise, count, terms.signs)
+def take_step(weights: Weights, step: Step, later: Step, rate: float, terms: Terms) -> None:
+    """One gradient step. Meanwhile the vectors of a later one are fetched: all at once, they would stall the core."""
+    words, truths, noise, size = step
+    _set_signs(truths, noise, size, terms.signs)
     score(weights, words, truths, terms, 0)
     score_shared(weights, words, noise, terms)
     scores_to_errors(terms, 1 + len(noise), rate)
     true_errors = errors_of(terms, 0)
     for d in range(0, weights.stride, LANES):
+        _fetch_lanes(weights, later, d)
         vectors = load_four(weights.inputs, words, d)
         changes = multiply_add_four(true_errors, load_four(weights.outputs, truths, d), four_zeros())
         changes = move_shared(weights.outputs, noise, d, vectors, terms, changes)
@@ -86,41 +106,40 @@ def _set_signs(truths: Four, noise: Array, count: int, signs: Array) -> None:
 
 
 @kernel
-def _draw_noise(table: Array, seed: int, weights: Weights, rows: Array) -> None:
-    """Fill `rows` with noise words, and start to fetch their vectors."""
-    for t in range(len(rows)):
-        rows[t] = weights.stride * signed(draw(table, random_bits(seed, t)))
-        fetch_row(weights.outputs, rows[t], weights.stride)
+def _fetch_lanes(weights: Weights, step: Step, d: int) -> None:
+    """Start to fetch the lanes at d of a step's pairs, and of its one new noise word."""
+    for i in range(4):
+        prefetch(weights.inputs, step.words[i] + d)
+        prefetch(weights.outputs, step.truths[i] + d)
+    prefetch(weights.outputs, step.noise[-1] + d)
 
 
 @kernel
-def _fetch_pairs(weights: Weights, pairs: Array, first: int) -> None:
-    """Start to fetch the vectors of four pairs. Neighbours mostly have the same target, so every other will do."""
-    words = four_rows(pairs, first, INPUT, weights.stride)
-    truths = four_rows(pairs, first, TARGET, weights.stride)
-    for d in range(0, weights.stride, LANES):
-        for i in range(4):
-            prefetch(weights.inputs, words[i] + d)
-        prefetch(weights.outputs, truths[1] + d)
-        prefetch(weights.outputs, truths[3] + d)
+def _draw_noise(table: Array, seed: int, stride: int, noise: Array) -> None:
+    """Fill the lists with the rows of noise words."""
+    for turn in range(noise.shape[1]):
+        for number in range(NOISE_LISTS):
+            noise[number, turn] = stride * signed(draw(table, random_bits(seed, NOISE_LISTS * turn + number)))
 
 
 @kernel
-def _train(
-    pairs: Array, weights: Weights, table: Array, seed: int, rate: float, noise_rows: Array, terms: Terms
-) -> float:
-    """A step for every four pairs. Noise is drawn a step early, which gives its vectors time to arrive."""
+def _step_at(number: int, pairs: Array, noise: Array, negatives: int, stride: int) -> Step:
+    """The step with this number."""
+    first = 4 * number
+    turn = number // NOISE_LISTS
+    words = four_rows(pairs, first, INPUT, stride)
+    truths = four_rows(pairs, first, TARGET, stride)
+    return Step(words, truths, noise[number % NOISE_LISTS][turn : turn + negatives], len(pairs) - first)
+
+
+@kernel
+def _train(pairs: Array, weights: Weights, noise: Array, negatives: int, rate: float, terms: Terms) -> float:
+    """A step for every four pairs. Returns the sum of their losses."""
     loss = 0.0
-    noise = noise_rows[0]
-    next_noise = noise_rows[1]
-    _draw_noise(table, seed, weights, next_noise)
-    for first in range(0, len(pairs), 4):
-        noise, next_noise = next_noise, noise
-        _draw_noise(table, seed + (first + 4) * len(noise), weights, next_noise)
-        _fetch_pairs(weights, pairs, first + 8)
-        words = four_rows(pairs, first, INPUT, weights.stride)
-        truths = four_rows(pairs, first, TARGET, weights.stride)
-        step(weights, words, truths, noise, rate, terms, len(pairs) - first)
-        if first % (4 * STEPS_PER_LOGARITHM) == 0:
+    for number in range((len(pairs) + 3) // 4):
+        step = _step_at(number, pairs, noise, negatives, weights.stride)
+        later = _step_at(number + _STEPS_AHEAD, pairs, noise, negatives, weights.stride)
+        take_step(weights, step, later, rate, terms)
+        if number % STEPS_PER_LOGARITHM == 0:
             loss += collect_loss(terms)
     return loss + collect_loss(terms)

@@ -1,11 +1,13 @@
 """Skip-gram's vectors, made better for comparing words. Training leaves a word vector v and a context vector u.
 
-    x = v + u / 2 − the mean of that over all words
+    blend = the mean of v + u / 2 over the ends of the last half of the epochs
+    x = blend − the mean of that over all words, each weighted by √count
     refined = ‖x‖ × unit(unit(x) + pull × guess),   where pull = trust × 1.5 × 500 / (500 + count)
 
-The context vector is a second estimate of the word (Levy, Goldberg and Dagan, 2015). The mean is what all words share
-through the noise, and it makes any two rare words look alike (Mu and Viswanath, 2018). The guess is what the other
-words with the same character n-grams say of a word's direction, and trust is how well such guesses do here.
+The context vector is a second estimate of the word (Levy, Goldberg and Dagan, 2015). Each epoch leaves a word leaning
+towards the texts that it met last, and a mean over epochs evens that out. The mean over words is what all share through
+the noise, and it makes any two rare words look alike (Mu and Viswanath, 2018). The guess is what the other words with
+the same character n-grams say of a word's direction, and trust is how well such guesses do here.
 """
 
 import numpy as np
@@ -20,13 +22,30 @@ _STRONGEST_PULL = 1.5
 _COUNT_OF_HALF_PULL = 500
 _NGRAMS = Hashing(word_ngrams=1, buckets=2**31 - 1, shortest=4, longest=6)
 _PRIOR_WORDS = 2  # of no direction, so that an n-gram of few words says less
+_ROWS_AT_ONCE = 256
 _COLUMNS_AT_ONCE = 16  # there are several times as many n-grams as words
 
 
-def refine(words: Ragged, counts: Array, vectors: Array, contexts: Array) -> Array:
-    refined = contexts * np.float32(_CONTEXT_SHARE)
-    refined += vectors
-    refined -= refined.mean(axis=0, dtype=np.float64).astype(np.float32)
+class Blend:
+    """Follows the two matrices while they are trained. After the last epoch, `mean` is the blend."""
+
+    def __init__(self, vectors: Array, contexts: Array, epochs: int) -> None:
+        self._vectors = vectors
+        self._contexts = contexts
+        self._epochs = range(epochs // 2, epochs)
+        self.mean = np.zeros(vectors.shape, np.float32)
+
+    def after_epoch(self, epoch: int) -> None:
+        if epoch in self._epochs:
+            for rows in spill.blocks(len(self.mean), _ROWS_AT_ONCE):
+                mixed = self._vectors[rows] + _CONTEXT_SHARE * self._contexts[rows]
+                self.mean[rows] += mixed / len(self._epochs)
+
+
+def refine(words: Ragged, counts: Array, refined: Array) -> None:
+    """Turn a blend into the refined vectors, in place."""
+    weights = np.sqrt(counts)
+    refined -= np.einsum("i,ij->j", weights / weights.sum(), refined).astype(np.float32)
     lengths = _normalize(refined)
     guesses = guess_from_spelling(words, refined)
     pulls = trust_in(guesses, refined) * _STRONGEST_PULL * _COUNT_OF_HALF_PULL / (_COUNT_OF_HALF_PULL + counts)
@@ -34,7 +53,6 @@ def refine(words: Ragged, counts: Array, vectors: Array, contexts: Array) -> Arr
     refined += guesses
     _normalize(refined)
     refined *= lengths
-    return refined
 
 
 def guess_from_spelling(words: Ragged, vectors: Array) -> Array:

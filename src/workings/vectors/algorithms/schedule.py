@@ -16,6 +16,7 @@ from workings.core.progress import progress
 from workings.vectors.algorithms import sampling
 from workings.vectors.algorithms.ngram_sharing import NgramSharing
 from workings.vectors.algorithms.objective import Objective, random_blocks
+from workings.vectors.algorithms.refining import Blend
 from workings.vectors.settings import Settings, require_stable
 
 _FEWEST_ROUNDS = 100  # the rate falls from round to round
@@ -58,24 +59,27 @@ class Architecture(ABC):
     def _round(self, prepared: list, rate: float, workers: Workers) -> tuple[float, int]:  # type: ignore[type-arg]
         """The sum of the losses, and the number of examples."""
 
-    def train(self, workers: Workers, sharing: NgramSharing | None = None) -> list[float]:
+    def train(self, workers: Workers, sharing: NgramSharing | None = None, blend: Blend | None = None) -> list[float]:
         """The mean loss of an example in each epoch. With `sharing`, the inputs are means over character n-grams."""
         self._sharing = sharing
-        slices = self._slices()
+        windows = list(map(self._settings.window_in, range(self._settings.epochs)))
+        slices = {window: self._slices(window) for window in set(windows)}
         losses = []
-        with progress("Training vectors", self._settings.epochs * len(slices) // self._blocks) as advance:
-            for epoch in range(self._settings.epochs):
-                self._window = self._settings.window_in(epoch)
-                losses.append(self._epoch(epoch, slices, workers, advance))
+        with progress("Training vectors", sum(len(slices[window]) for window in windows) // self._blocks) as advance:
+            for epoch, window in enumerate(windows):
+                self._window = window
+                losses.append(self._epoch(epoch, slices[window], workers, advance))
                 ratio = losses[-1] / self._objective.untrained_loss
                 require_stable((self._inputs, self._objective.outputs), epoch, self._settings, loss_ratio=ratio)
+                if blend:
+                    blend.after_epoch(epoch)
         return losses
 
-    def _slices(self) -> list[tuple[int, int]]:
+    def _slices(self, window: int) -> list[tuple[int, int]]:
         """The corpus in equal spans, one for each block in each round of an epoch."""
         settings = self._settings
         length = len(self._stream)
-        work_per_token = max(settings.window_in(0), settings.window) * self._objective.targets * max(settings.dim, 100)
+        work_per_token = window * self._objective.targets * max(settings.dim, 100)
         longest = int(_WORK_PER_SLICE / work_per_token) + 1
         if self._sharing:  # the longer a round, the less its n-grams can learn from it
             longest = 2 * longest // min(max(self._blocks, 2), _MOST_SHORTENED_BLOCKS) + 1

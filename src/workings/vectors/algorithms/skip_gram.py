@@ -26,7 +26,7 @@ They differ only where a step draws a noise word twice: its second use then sees
 >>> objective = NegativeSampling(outputs, counts=np.ones(1000), blocks=1, negatives=3)
 >>> objective.assign(np.zeros(1002, np.int32))
 >>> def noise_for(first):
-...     return [draw(objective.noise_tables[0], random_bits(0, 3 * first + n)) for n in range(3)]
+...     return [draw(objective.noise_tables[0], random_bits(0, first // 4 + NOISE_LISTS * n)) for n in range(3)]
 >>> expected = np.array([inputs, outputs], float)
 >>> plain_skip_gram(text, 2, *expected, noise_for, rate=0.1)
 >>> windows = np.array([(at, max(at - 2, 0), min(at + 3, 30)) for at in range(30)], np.int32)
@@ -48,9 +48,12 @@ from workings.core.arrays import Array
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
 from workings.core.machine import unsigned
+from workings.vectors.algorithms.negative_sampling import NOISE_LISTS
 from workings.vectors.algorithms.objective import INPUT, TARGET
 from workings.vectors.algorithms.sampling import window_pairs
 from workings.vectors.algorithms.schedule import Architecture, Windows
+
+_PAIRS_PER_RUN = 4 * NOISE_LISTS  # a step on each list
 
 
 class _Grid(NamedTuple):
@@ -87,7 +90,14 @@ class SkipGram(Architecture):
         row = (block + turn) % self._blocks
         cell = row * self._blocks + self._objective.group(block)
         pairs = np.concatenate([part.pairs[part.offsets[cell] : part.offsets[cell + 1]] for part in cells])
+        _shuffle_runs(pairs, np.random.default_rng([seed, block]))
         return self._objective.train(pairs, self._inputs, block, rate, seed)
+
+
+def _shuffle_runs(pairs: Array, random: np.random.Generator) -> None:
+    """Mix a round's texts, so that the steps that share a noise word are not all on one topic."""
+    runs = pairs[: len(pairs) - len(pairs) % _PAIRS_PER_RUN].reshape(-1, 2 * _PAIRS_PER_RUN)
+    runs[:] = runs[random.permutation(len(runs))]
 
 
 def _pairs_of(windows: Windows, widest: int) -> Array:

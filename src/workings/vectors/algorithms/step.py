@@ -140,10 +140,13 @@ def score_shared(weights: Weights, words: Four, shared: Array, terms: Terms) -> 
 @kernel
 def scores_to_errors(terms: Terms, targets: int, rate: float) -> None:
     """Replace the scores of so many targets by their errors, and take their likelihoods."""
-    cells = (4 * targets + _CELLS_AT_ONCE - 1) & -_CELLS_AT_ONCE  # rounded up, so that the loop vectorises whole
-    for cell in range(min(len(terms.errors), cells)):
+    rounded = (4 * targets + _CELLS_AT_ONCE - 1) & -_CELLS_AT_ONCE  # so that the loops vectorise whole
+    cells = min(len(terms.errors), rounded)
+    for cell in range(cells):  # apart from the float64 products, which would halve the lanes
+        terms.errors[cell] = sigmoid(terms.signs[cell] * terms.errors[cell])
+    for cell in range(cells):
         sign = terms.signs[cell]
-        likelihood = sigmoid(sign * terms.errors[cell])
+        likelihood = terms.errors[cell]
         terms.errors[cell] = sign * rate * (single(1) - likelihood)
         terms.likelihoods[cell] *= likelihood if sign else single(1)
 
