@@ -3,6 +3,7 @@ from collections import Counter
 from itertools import product
 
 import numpy as np
+import vector_calls
 from harness import THREADS, WORK, Race, Side, Study, on_one_and_two_threads, once, shared, table, timed
 from inputs import SAMPLE, TOKENIZED, WIKIPEDIA, read_lines
 from rare_words import rated_pairs, read_synonyms
@@ -297,5 +298,6 @@ JOBS = {
         [Side("workings", our_analogies), Side("gensim", gensim_analogies, packages=GENSIM)],
         setup=prepare_default,
     ),
+    **vector_calls.JOBS,
     "repairs": Study("Retrofit, align and debias", "the default vectors", repairs, prepare_default),
 }

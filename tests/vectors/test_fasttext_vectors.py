@@ -105,6 +105,10 @@ def test_a_large_file_is_mapped_and_checked_as_it_is_used(tmp_path, monkeypatch)
     (tmp_path / "nan.bin").write_bytes(path.read_bytes().replace(own_row, b"\xff" * len(own_row)))
     with pytest.raises(wk.FormatError, match=r"nan\.bin.*not finite"):
         wk.load(tmp_path / "nan.bin").neighbors("cheeses")
+    damaged = wk.load(tmp_path / "nan.bin")
+    assert damaged[damaged.words[1]].tolist() == wk.load(path).matrix[1].tolist()
+    with pytest.raises(wk.FormatError, match=r"nan\.bin.*not finite"):
+        damaged[damaged.words[0]]
 
 
 def test_a_cut_or_damaged_file_is_refused_or_works(saved, tmp_path):

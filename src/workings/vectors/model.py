@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from numbers import Number
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, Unpack, overload
 
@@ -10,27 +10,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from workings.core.arrays import Array
-from workings.core.errors import NothingToLearnError, UsageError, require_choice, require_range
 from workings.core.files import PathLike
 from workings.core.model import Card, Model
-from workings.core.options import checked, picked, require_taken, settings_from
+from workings.core.options import settings_from
 from workings.core.registry import load_as
 from workings.core.stored import Stored
 from workings.documents.chunk import as_bytes, in_chunks, map_chunks
-from workings.documents.corpus import Corpus, Data, Reading
+from workings.documents.corpus import Data
 from workings.documents.frames import each_text
-from workings.documents.training import CachedCorpus, TrainingText
-from workings.documents.word_lists import Groups, read_groups
+from workings.documents.training import CachedCorpus
+from workings.documents.word_lists import Groups
 from workings.explain.plots import Plot
 from workings.explain.working import Working
 from workings.index.evidence import EvidenceSource, Witness
-from workings.tokenizer.indexing import Choice, index_corpus
-from workings.tokenizer.lexicon import FIRST_ENTRY, unwraps
-from workings.vectors import evaluation, explaining, files, plots, queries, starts
-from workings.vectors.algorithms import debiasing
+from workings.vectors import evaluation, explaining, files, given, plots, queries, repairs
 from workings.vectors.embedding import Embedder
 from workings.vectors.evidence import ContextLines
 from workings.vectors.formats import word2vec
+from workings.vectors.lookup import Lookup
 from workings.vectors.queries import Ranking
 from workings.vectors.query_settings import (
     BilingualOptions,
@@ -42,16 +39,8 @@ from workings.vectors.query_settings import (
     RetrofitOptions,
     WorkingOptions,
 )
-from workings.vectors.settings import (
-    ALGORITHMS,
-    AlgorithmOptions,
-    Settings,
-    TrainingOptions,
-    check_stored,
-    fitting_min_count,
-)
-from workings.vectors.space import Space, unit
-from workings.words.splitting import Words
+from workings.vectors.settings import TrainingOptions, check_stored
+from workings.vectors.space import Space
 
 
 class Vectors(Model):
@@ -94,48 +83,11 @@ class Vectors(Model):
         (4, 8)
         """
         # Modules that need SciPy are imported where they are used, so that a query does not wait for it.
-        from workings.vectors import training
+        from workings.vectors import fitting
 
-        min_count, vocab_size = options.get("min_count"), options.get("vocab_size")
-        seed, threads, start = options.get("seed", 0), options.get("threads"), options.get("start")
+        start = options.get("start")
         earlier = None if start is None else load_as(Vectors, start)
-        inherited = earlier.card.settings if earlier and earlier.card.settings["algorithm"] in ALGORITHMS else {}
-        algorithm = options.get("algorithm") or inherited.get("algorithm", "skip-gram")
-        given = picked(AlgorithmOptions, options)
-        require_taken(AlgorithmOptions, given, algorithm)
-        space, given = (
-            starts.as_start(earlier.space, earlier.card.settings, algorithm, given) if earlier else (None, given)
-        )
-
-        def least(tokens: int) -> int:
-            return min_count or max(fitting_min_count(tokens), 2 if space and space.cooccurrences is None else 1)
-
-        def keep(counts: Array) -> int:
-            return int((counts[:vocab_size] >= least(counts.sum())).sum())
-
-        units = starts.units_of(options.get("tokenizer"), options.get("lowercase"), space)
-        if given.get("char_ngrams") and not isinstance(units, Words):
-            raise UsageError("character n-grams are for words, not a tokeniser's pieces", "Leave --tokenizer out.")
-        corpus = data if isinstance(data, CachedCorpus) else Corpus.of(data, **picked(Reading, options))
-        text = TrainingText(corpus, "Reading", unwrap=unwraps(units), seed=seed)
-        indexed = index_corpus(text, units, Choice(keep, space.lexicon.entries if space else None), threads)
-        tokens = int(indexed.counts[1:].sum())
-        min_count = least(tokens)
-        if not indexed.counts[FIRST_ENTRY:].any():
-            cure = "Lower --min-count, or give more text."
-            raise NothingToLearnError(f"no word occurs {min_count} times or more", cure)
-        merged = training.Text.of(indexed, space)
-        settings = Settings.fitted(algorithm, max(tokens, merged.totals.sum()), seed, given, goes_on=bool(space))
-        space, losses, blocks = training.train(merged, settings, space, threads)
-        chosen = settings.taken() | {"min_count": min_count}
-        if space.subwords is not None:
-            chosen["buckets"] = space.subwords.hashing.buckets
-        if blocks:
-            chosen["threads"] = blocks
-        facts = text.facts() | {"tokens": tokens}
-        if earlier:
-            facts["started_from"] = len(earlier)
-        return cls(space, Card(chosen | space.lexicon.settings(), facts, {"loss": losses} if losses else {}))
+        return cls(*fitting.fit(data, options, None if earlier is None else (earlier.space, earlier.card)))
 
     @classmethod
     def from_vectors(cls, vectors: Mapping[str, ArrayLike], contexts: Mapping[str, ArrayLike] | None = None) -> Self:
@@ -148,20 +100,7 @@ class Vectors(Model):
         contexts
             A context vector for each of the same words. With them, the model predicts by the full softmax.
         """
-        try:
-            matrix = np.array(list(vectors.values()), np.float32)
-            outputs = None if contexts is None else np.array([contexts[word] for word in vectors], np.float32)
-        except (ValueError, TypeError, KeyError):
-            matrix, outputs = np.zeros(0, np.float32), None
-        if (
-            matrix.ndim != 2
-            or not matrix.size
-            or not np.isfinite(matrix).all()
-            or (outputs is not None and outputs.shape != matrix.shape)
-        ):
-            raise UsageError("these are not vectors of one length", "Give each word the same number of finite numbers.")
-        settings = {"algorithm": "given"} | ({} if contexts is None else {"objective": "softmax"})
-        return cls(Space(Space.lexicon_of(vectors), matrix, None, outputs), Card(settings))
+        return cls(*given.from_vectors(vectors, contexts))
 
     @classmethod
     def from_counts(
@@ -194,20 +133,7 @@ class Vectors(Model):
         >>> vectors["tea"].tolist()
         [1.0, 0.0]
         """
-        from scipy.sparse import csr_array
-
-        from workings.vectors.training import weigh
-
-        require_choice("algorithm for a table", algorithm, ("ppmi", "co-occurrence"))
-        settings = {"algorithm": algorithm, **checked(AlgorithmOptions, {"shift": shift, "smoothing": smoothing})}
-        if (
-            any(len(row) != len(columns) or not all(0 <= count < np.inf for count in row) for row in counts.values())
-            or not counts
-        ):
-            raise UsageError("this is not a table of counts", "Give each word a count of 0 or more for each column.")
-        table = csr_array(np.array(list(counts.values()), float))
-        space = Space(Space.lexicon_of(counts), weigh(table, settings), None, None, table, list(columns))
-        return cls(space, Card(settings))
+        return cls(*given.from_counts(counts, columns, algorithm, shift, smoothing))
 
     @classmethod
     def from_file(cls, path: PathLike, *, threads: int | None = None) -> Self:
@@ -236,14 +162,18 @@ class Vectors(Model):
         return self.space.lexicon.size
 
     def __contains__(self, word: str) -> bool:
-        return bool(self.space.look_up([word])[1][0]) if self.space.subwords else self.space.find(word) is not None
+        lookup = self._lookup
+        return word in lookup.rows or lookup.has(word)
 
     def __getitem__(self, words: str | Iterable[str]) -> Array:
         """A word's vector, or a matrix with a row for each of many."""
-        if isinstance(words, str):
-            return self[[words]][0]
-        space, rows = self.space.including(words)
-        return space.vectors(rows)
+        lookup = self._lookup
+        if not isinstance(words, str):
+            return lookup.vectors(words)
+        row = lookup.rows.get(words)
+        if row is None or lookup.matrix is None:
+            return lookup.vector(words)
+        return lookup.matrix[row].copy()  # one more call would add a fifth to the time
 
     def similarity(self, first: str, second: str) -> float:
         """Give the cosine of two words' vectors.
@@ -253,7 +183,7 @@ class Vectors(Model):
         first, second
             Words that have vectors.
         """
-        return float(np.dot(*unit(self[[first, second]])))
+        return self._lookup.similarity(first, second)
 
     @overload
     def neighbors(self, word: str | Sequence[float], top: int = ..., **options: Unpack[NeighborOptions]) -> Ranking: ...  # type: ignore[overload-overlap]
@@ -283,13 +213,7 @@ class Vectors(Model):
         >>> vectors.neighbors(vectors["rain"] - vectors["tea"], top=1)[0].word
         'rain'
         """
-        asked = settings_from(NeighborOptions, options)
-        if isinstance(word, str):
-            return queries.nearest_to_word(self.space, word, top, asked.metric) if word else Ranking()
-        items = _items(word)
-        if any(isinstance(item, Number) for item in items[:1]):
-            return queries.nearest_to_vector(self.space, items, top, asked.metric)
-        return [self.neighbors(item, top, metric=asked.metric) for item in items]
+        return queries.neighbors(self.space, word, top, settings_from(NeighborOptions, options).metric)
 
     def analogy(self, a: str, b: str, c: str, top: int = 10) -> Ranking:
         """Answer "a is to b as c is to what?" with the other words nearest to b − a + c, on unit vectors.
@@ -318,10 +242,7 @@ class Vectors(Model):
             Three or more, in a list or parted by spaces.
         """
         space, rows = queries.meaningful_rows(self.space, words.split() if isinstance(words, str) else words)
-        require_range(3, 10_000, the_number_of_words=len(rows))
-        means = evaluation.mean_cosines(space.units(rows))
-        order = np.argsort(means, kind="stable")
-        return Ranking._of(space, np.array(rows)[order], means[order], "mean cosine")
+        return queries.odd_one_out(space, rows)
 
     def embed(self, text: str | Iterable[str], **options: Unpack[EmbeddingOptions]) -> Array:
         """Give a text's vector, or a matrix with a row for each of many: the weighted mean of its words' unit vectors.
@@ -385,13 +306,7 @@ class Vectors(Model):
         lexicon
             A file, a list of rows or a mapping. Each row links its first word to the others.
         """
-        from workings.vectors.algorithms import retrofitting
-
-        asked = settings_from(RetrofitOptions, options)
-        links = retrofitting.links_of(self.space, read_groups(lexicon, asked.encoding))
-        matrix = self.space.dense()
-        moved = retrofitting.pull(unit(matrix) if asked.normalize else matrix, links, asked.alpha, asked.beta)
-        return self._moved(moved, "retrofitted", {"links": len(links) // 2, "words_moved": len(np.unique(links))})
+        return self._repaired(repairs.retrofit(self.space, lexicon, settings_from(RetrofitOptions, options)))
 
     def retrofit_bilingual(
         self, target: "Vectors | PathLike", dictionary: Groups, **options: Unpack[BilingualOptions]
@@ -405,16 +320,8 @@ class Vectors(Model):
         dictionary
             Pairs of a word and its translation: a file, a list or a mapping.
         """
-        from workings.vectors.algorithms import bilingual
-
         asked = settings_from(BilingualOptions, options)
-        pairs = read_groups(dictionary, asked.encoding, 2)
-        held_out = None if asked.test is None else read_groups(asked.test, asked.encoding, 2)
-        target_space = load_as(Vectors, target).space
-        moved, rotation, scores = bilingual.retrofit(
-            self.space, target_space, pairs, held_out, asked.alpha, asked.beta, asked.induce
-        )
-        return self._moved(moved, "aligned", scores, rotation)
+        return self._repaired(repairs.align(self.space, load_as(Vectors, target).space, dictionary, asked))
 
     def debias(self, pairs: Groups, **options: Unpack[DebiasOptions]) -> Self:
         """Give new vectors without the direction that some pairs define. The bias is measured in `card.scores`.
@@ -424,16 +331,7 @@ class Vectors(Model):
         pairs
             Pairs such as she and he: a file, a list or a mapping.
         """
-        asked = settings_from(DebiasOptions, options)
-
-        def words(source: Groups) -> list[str]:
-            return [word for group in read_groups(source, asked.encoding) for word in group]
-
-        defining, equal = (read_groups(source, asked.encoding, 2) for source in (pairs, asked.equalize or pairs))
-        spared = words(asked.specific) if asked.specific else []
-        measured = words(asked.neutral) if asked.neutral else None
-        moved, projection, scores = debiasing.debias(self.space, defining, equal, spared, measured)
-        return self._moved(moved, "debiased", scores, projection)
+        return self._repaired(repairs.debias(self.space, pairs, settings_from(DebiasOptions, options)))
 
     def plot(self, words: Iterable[str] = (), **options: Unpack[MapOptions]) -> Plot:
         """Draw a map of words in two dimensions, each in one colour with its neighbours.
@@ -484,17 +382,10 @@ class Vectors(Model):
             space = replace(space, own=weigh(space.cooccurrences, card.settings))
         return cls(space, card)
 
-    def _moved(self, matrix: Array, how: str, scores: dict[str, Any], linear_map: Array | None = None) -> Self:
-        settings = self.card.settings | {"then": [*self.card.settings.get("then", []), how]}
-        return type(self)(self.space.moved(matrix, linear_map), Card(settings, self.card.data, scores))
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.space)
 
-
-def _items(query: Any) -> list[Any]:
-    """The words, numbers or rows of a list, an array, a tensor or a sparse array."""
-    if hasattr(query, "toarray"):
-        query = query.toarray()
-    if not isinstance(query, Iterable):
-        raise UsageError(
-            f"a {type(query).__name__} is neither a word nor a vector", "Give a str, or a list of numbers."
-        )
-    return list(np.asarray(query) if hasattr(query, "__array__") else query)
+    def _repaired(self, repaired: repairs.Repaired) -> Self:
+        settings = self.card.settings | {"then": [*self.card.settings.get("then", []), repaired.how]}
+        return type(self)(repaired.space, Card(settings, self.card.data, repaired.scores))

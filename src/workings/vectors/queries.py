@@ -1,6 +1,7 @@
 """The nearest words, and the words that a model expects around others."""
 
 from collections.abc import Iterable, Sequence
+from numbers import Number
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from workings.explain.values import quote
 from workings.vectors.algorithms.hierarchical_softmax import huffman_paths, log_probabilities
 from workings.vectors.algorithms.sampling import noise_distribution
 from workings.vectors.algorithms.softmax import log_softmax
+from workings.vectors.evaluation import mean_cosines
 from workings.vectors.space import Space
 
 
@@ -53,9 +55,8 @@ def best_rows(scores: Array, top: int, excluded: Sequence[int] = ()) -> list[int
     require_range(1, top=top)
     wanted = min(top + len(excluded), len(scores))
     rows = np.flatnonzero(scores >= np.partition(scores, -wanted)[-wanted])
-    return [row for row in rows[np.argsort(-scores[rows], kind="stable")][:wanted].tolist() if row not in excluded][
-        :top
-    ]
+    best = rows[np.argsort(-scores[rows], kind="stable")][:wanted]
+    return [row for row in best.tolist() if row not in excluded][:top]
 
 
 def nearest(space: Space, target: Array, excluded: Sequence[int], top: int, metric: str = "cosine") -> Ranking:
@@ -76,6 +77,16 @@ def meaningful_rows(space: Space, words: Iterable[str]) -> tuple[Space, list[int
     return space, rows
 
 
+def neighbors(space: Space, query: Any, top: int, metric: str) -> Any:
+    """A Ranking for a word or a vector, and a list of them for many."""
+    if isinstance(query, str):
+        return nearest_to_word(space, query, top, metric) if query else Ranking()
+    items = _items(query)
+    if items and isinstance(items[0], Number):
+        return nearest_to_vector(space, items, top, metric)
+    return [neighbors(space, item, top, metric) for item in items]
+
+
 def nearest_to_word(space: Space, word: str, top: int, metric: str) -> Ranking:
     space, rows = meaningful_rows(space, [word])
     return nearest(space, space.vectors(rows)[0], rows, top, metric)
@@ -84,6 +95,14 @@ def nearest_to_word(space: Space, word: str, top: int, metric: str) -> Ranking:
 def analogy(space: Space, rows: Sequence[int], top: int) -> Ranking:
     """For the rows of a, b and c: the other words nearest to b − a + c, on unit vectors."""
     return nearest(space, np.array([-1, 1, 1], np.float32) @ space.units(rows), rows, top)
+
+
+def odd_one_out(space: Space, rows: Sequence[int]) -> Ranking:
+    """By rising mean cosine with the others."""
+    require_range(3, 10_000, the_number_of_words=len(rows))
+    means = mean_cosines(space.units(rows))
+    order = np.argsort(means, kind="stable")
+    return Ranking._of(space, np.array(rows)[order], means[order], "mean cosine")
 
 
 def nearest_to_vector(space: Space, given: Any, top: int, metric: str) -> Ranking:
@@ -117,3 +136,13 @@ def context_probabilities(space: Space, objective: str | None, rows: Sequence[in
     if objective == "hierarchical-softmax":
         return np.exp(log_probabilities(huffman_paths(space.counts), scores))
     return np.exp(log_softmax(scores + np.log(noise_distribution(space.counts))))
+
+
+def _items(query: Any) -> list[Any]:
+    """The words, numbers or rows of a list, an array, a tensor or a sparse array."""
+    if hasattr(query, "toarray"):
+        query = query.toarray()
+    if not isinstance(query, Iterable):
+        cause = f"a {type(query).__name__} is neither a word nor a vector"
+        raise UsageError(cause, "Give a str, or a list of numbers.")
+    return list(np.asarray(query) if hasattr(query, "__array__") else query)

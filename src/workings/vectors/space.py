@@ -74,12 +74,18 @@ class Space:
         return np.sqrt(self.matrix.power(2).sum(axis=1))
 
     def find(self, word: str) -> int | None:
+        """The row of the first of its `forms` that the vocabulary has."""
+        rows = self._rows_of_forms(Ragged.of_bytes(list(self.forms(word)))).tolist()
+        return next((row for row in rows if row >= 0), None)
+
+    def forms(self, word: str) -> Iterator[bytes]:
         """As it is written, or else in lower case or with a capital. With subwords, each spelling has its own."""
         if self.subwords is not None:
-            row = int(self._rows_of_forms(Ragged.of_bytes([self.form(word)]))[0])
-            return row if row >= 0 else None
-        ids = map(self.lexicon.find, dict.fromkeys(self._spellings(word)))
-        return next((id - FIRST_ENTRY for id in ids if id >= FIRST_ENTRY), None)
+            yield self.form(word)
+            return
+        units = self.lexicon.units
+        for spelling in dict.fromkeys(self._spellings(word)):
+            yield as_bytes(units.form(spelling) if isinstance(units, Words) else spelling)
 
     def form(self, word: str) -> bytes:
         """What a word's n-grams are taken from. Another tool's model takes it as it is written."""
@@ -135,6 +141,8 @@ class Space:
         forms = list(map(self.form, words))
         rows = self._rows_of_forms(Ragged.of_bytes(forms)).tolist()
         unseen = list(dict.fromkeys(form for form, row in zip(forms, rows, strict=True) if row < 0))
+        if not unseen:
+            return self, rows
         new_rows = {form: self.lexicon.size + number for number, form in enumerate(unseen)}
         parts = (self.lexicon, self.own, self.counts, self.contexts)
         space = _WithUnseen(*parts, subwords=self.subwords, host=self, unseen=Ragged.of_bytes(unseen))
@@ -177,8 +185,8 @@ class Space:
     def cosines(self, queries: Array, candidates: int | None = None) -> Array:
         """Of the first words with a vector, or with each row of a matrix."""
         matrix = self.matrix if candidates is None else self.matrix[:candidates]
-        norms = self.norms[:candidates]
-        return np.ascontiguousarray(unit(queries).astype(np.float32) @ matrix.T) / np.where(norms > 0, norms, 1)
+        products = np.ascontiguousarray(unit(queries).astype(np.float32) @ matrix.T)
+        return products / self._divisors[:candidates]
 
     def dense(self) -> Array:
         if isinstance(self.matrix, np.ndarray):
@@ -194,6 +202,11 @@ class Space:
             return Space(self.lexicon, matrix.astype(np.float32), self.counts)
         subwords = self.subwords if linear_map is None else self.subwords.times(linear_map)
         return Space(self.lexicon, subwords.own_rows(self.lexicon.entries, matrix), self.counts, subwords=subwords)
+
+    @cached_property
+    def _divisors(self) -> Array:
+        """The norms, with 1 for a zero vector."""
+        return np.where(self.norms > 0, self.norms, 1)
 
     @cached_property
     def _broken_entries(self) -> dict[str, bytes]:
@@ -222,7 +235,7 @@ class Space:
             # Nothing tells how another tool's vectors were normalised.
             plain = _PLAIN_WORDS.form(word)
             typings += [plain, plain.replace("'", "’")]
-        for typed in typings:
+        for typed in dict.fromkeys(typings):
             yield typed
             yield units._lower(typed) if isinstance(units, Words) else typed.lower()
             yield from (typed.lower(), typed.capitalize(), typed.replace(" ", "_"))
@@ -277,6 +290,10 @@ class _WithUnseen(Space):
     @cached_property
     def norms(self) -> Array:
         return self.host.norms
+
+    @cached_property
+    def _divisors(self) -> Array:
+        return self.host._divisors
 
     def entry(self, row: int) -> bytes:
         size = self.lexicon.size

@@ -4,21 +4,22 @@ A word's vector is the mean of its n-grams' vectors and, if it is in the vocabul
 N-grams are hashed into buckets as fastText hashes them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from workings.algorithms.fasttext_hashing import END, LONGEST_NGRAM, NO_ROW, Buckets, Hashing, character_runs
+from workings.algorithms.fasttext_hashing import END, LONGEST_NGRAM, NO_ROW, Buckets, Hashing, character_runs, runs_from
 from workings.algorithms.rows import fetch_row
 from workings.core import spill
 from workings.core.arrays import Array, Ragged, read_only
 from workings.core.errors import FormatError
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
-from workings.core.machine import signed, unsigned
+from workings.core.machine import signed, single, unsigned
 from workings.core.stored import Stored
+from workings.structures.pairmap import value_of
 
 MOST_BUCKETS = 2**31 - 1
 _USUAL_BUCKETS = 2_000_000  # fastText's default
@@ -26,6 +27,7 @@ _FEWEST_BUCKETS = _USUAL_BUCKETS >> 7
 _BUCKETS_PER_NGRAM = 4
 _WORDS_AT_ONCE = 1 << 12
 _ROWS_AHEAD = 4
+_MOST_RUNS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,22 @@ class Subwords:
             terms = self._add_ngrams(_part_of(words, part), sums) + (own is not None)
             sums /= terms.clip(1).astype(np.float32)[:, None]
             if not np.isfinite(sums).all():
-                raise FormatError(self.source, "it has a vector that is not finite", "Copy it again.")
+                raise self._not_finite()
 
         parts = spill.blocks(words.size, _WORDS_AT_ONCE)
         with Workers(None if len(parts) > 1 else 1) as workers:
             workers.run(compose_part, parts)
         return composed
+
+    def compose_one(self, word: bytes, own: Array | None = None) -> Array:
+        """What `compose` gives for one word, without the cost of a batch."""
+        marked = b"" if word == END else b"<%b>" % word
+        if len(marked) * self.hashing.longest > _MOST_RUNS_AT_ONCE:
+            return self.compose(Ragged.of_bytes([word]), None if own is None else own[None])[0]
+        vector = np.zeros(self.vectors.shape[1], np.float32) if own is None else own.copy()
+        if not self._take_mean(marked, own is not None, vector):
+            raise self._not_finite()
+        return vector
 
     def own_rows(self, words: Ragged, wanted: Array) -> Array:
         """The rows with which these words' vectors come out as `wanted`."""
@@ -117,6 +129,14 @@ class Subwords:
     def _buckets(self) -> Buckets:
         return Buckets.of(0, self.kept)
 
+    @cached_property
+    def _take_mean(self) -> Callable[[bytes, bool, Array], bool]:
+        rows = np.empty(_MOST_RUNS_AT_ONCE, np.int32)
+        return _take_mean.bind(self.hashing, self._buckets, read_only(self.vectors.reshape(-1)), rows)
+
+    def _not_finite(self) -> FormatError:
+        return FormatError(self.source, "it has a vector that is not finite", "Copy it again.")
+
     def _add_ngrams(self, words: Ragged, sums: Array) -> Array:
         """Add each word's n-grams to its row of `sums`. Returns how many each has."""
         runs = character_runs(words, self.hashing)
@@ -151,7 +171,33 @@ def _add_rows(rows: Ragged, vectors: Array, sums: Array) -> None:
         for at in range(rows.offsets[word], rows.offsets[word + 1]):
             ahead = rows.values[unsigned(min(at + _ROWS_AHEAD, len(rows.values) - 1))]
             fetch_row(vectors, dim * max(signed(ahead), 0), dim)
-            row = signed(rows.values[unsigned(at)])
-            if row != NO_ROW:
-                for d in range(dim):
-                    total[unsigned(d)] += vectors[unsigned(dim * row + d)]
+            _add_row(vectors, signed(rows.values[unsigned(at)]), total)
+
+
+@kernel
+def _add_row(vectors: Array, row: int, total: Array) -> None:
+    """Add a row of a flat matrix to `total`. NO_ROW adds nothing."""
+    if row != NO_ROW:
+        for d in range(len(total)):
+            total[unsigned(d)] += vectors[unsigned(len(total) * row + d)]
+
+
+@kernel
+def _take_mean(
+    hashing: Hashing, buckets: Buckets, vectors: Array, rows: Array, marked: Array, has_own: bool, vector: Array
+) -> bool:
+    """Make `vector`, a word's own row or zeros, its mean with the word's n-grams. Returns whether that is finite."""
+    count = 0
+    for start in range(len(marked)):
+        count += runs_from(marked, start, hashing, rows[count:])
+    for at in range(count):
+        if buckets.is_pruned:
+            rows[at] = value_of(buckets.kept, 0, rows[at], NO_ROW)
+        fetch_row(vectors, len(vector) * max(signed(rows[at]), 0), len(vector))
+    for at in range(count):
+        _add_row(vectors, signed(rows[at]), vector)
+    is_finite = True
+    for d in range(len(vector)):
+        vector[d] /= single(max(count + has_own, 1))
+        is_finite &= abs(vector[d]) < np.inf
+    return is_finite
