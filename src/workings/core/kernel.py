@@ -31,6 +31,10 @@ R = TypeVar("R")
 
 is_uncompiled = ContextVar("uncompiled", default=False)
 _preparing = threading.RLock()
+if sys.platform != "win32":  # a child that was forked during a compilation would wait for it forever
+    os.register_at_fork(
+        before=_preparing.acquire, after_in_parent=_preparing.release, after_in_child=_preparing.release
+    )
 
 
 @contextmanager
