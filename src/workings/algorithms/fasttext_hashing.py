@@ -94,7 +94,7 @@ def _mark(words: Ragged, marked: Ragged) -> None:
 @kernel
 def _mixed(state: int, byte: int) -> int:
     """FNV-1a, but with each byte taken as signed."""
-    return (state ^ np.int8(byte)) * _FNV_PRIME & LOW_HALF
+    return (state ^ signed(np.int8(byte))) * _FNV_PRIME & LOW_HALF
 
 
 @kernel

@@ -48,7 +48,7 @@ class Linear:
 
     def decide_by(self, scores: Array) -> tuple[Array, Array]:
         """The scores are overwritten, so that with many labels there is only one large table."""
-        chosen, table = np.empty(len(scores), np.intp), np.require(scores, float, "CW")
+        chosen, table = np.empty(len(scores), np.intp), np.require(scores, float, ["C", "W"])
         _decide_all(table, self.calibration(), chosen)
         return chosen, table
 

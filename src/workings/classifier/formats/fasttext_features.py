@@ -44,7 +44,7 @@ class HashedFeatures:
     def rows(self, chunk: Chunk) -> SparseRows:
         longest, room = int(chunk.lengths.max(initial=0)), int(self.most_features(chunk.lengths).sum())
         shares = SparseRows(np.zeros(chunk.size + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32))
-        texts = Ragged(np.frombuffer(chunk.text, np.uint8), np.require(chunk.offsets, np.int64, "CW"))
+        texts = Ragged(np.frombuffer(chunk.text, np.uint8), chunk.offsets.astype(np.int64))
         with self._cells as cells:
             tally = Tally(cells, np.empty(self.most_features(longest), np.int64))
             share_out_all(texts, self.dictionary, Line.empty(longest), tally, shares)

@@ -118,12 +118,11 @@ class FastTextHead:
 
     @cached_property
     def layers(self) -> Layers:
-        embeddings, codes, dim = self._embeddings, Codes.none(), self._outputs.shape[1]
-        if isinstance(embeddings, QuantizedMatrix):
-            if len(embeddings) * dim <= _MOST_DECODED:
-                embeddings = embeddings[:]
-            else:
-                embeddings, codes = np.zeros((0, dim), np.float32), embeddings.for_kernels()
+        codes, dim = Codes.none(), self._outputs.shape[1]
+        if isinstance(self._embeddings, QuantizedMatrix) and len(self._embeddings) * dim > _MOST_DECODED:
+            embeddings, codes = np.zeros((0, dim), np.float32), self._embeddings.for_kernels()
+        else:
+            embeddings = self._embeddings[:]
         outputs = np.ascontiguousarray(np.pad(self._outputs.T, [(0, -dim % _DIMENSIONS_AT_ONCE), (0, 0)]), float)
         loss = {"softmax": _SOFTMAX, "hs": _TREE}.get(self.loss, _EACH_ALONE)
         return Layers(read_only(embeddings), codes, dim, outputs, loss, self._children)
