@@ -90,10 +90,8 @@ def test_compiled_scoring_gives_what_the_estimators_terms_give(options):
     lines = [*prose(300, seed=1), *prose()[:30], "unheard of " * 3000]
     stream = with_boundaries(model.lexicon.encode(Chunk.of([line.encode() for line in lines])))
     for bos in (True, False):
-        expected = model.estimator.log10_probabilities(stream, bos=bos)
-        np.testing.assert_allclose(
-            model._stations.predictor.logs(stream, bos=bos)[1:], expected, rtol=1e-11, atol=1e-13
-        )
+        expected = 10 ** model.estimator.log10_probabilities(stream, bos=bos)
+        np.testing.assert_allclose(model._stations.predictor.values(stream, bos=bos)[1:], expected, rtol=1e-11)
     assert_alone_as_in_a_batch(model, lines[280:310])
     for line in lines[280:310]:
         assert word_by_word(model.scorer(), line) == pytest.approx(model.score(line).log10_probability)
@@ -111,6 +109,20 @@ def test_kenlms_files(name, fluent_lines):
     texts = [*lines, *(" ".join(rng.sample(line.split(), len(line.split()))) for line in lines), *hostile(60, seed=1)]
     assert_alone_as_in_a_batch(model, texts)
     assert_alone_as_in_a_batch(model.with_tokenizer(wk.Words(lowercase=True)), [text.upper() for text in texts])
+
+
+@pytest.mark.parametrize("order", [1, 2, 4])
+@pytest.mark.parametrize(("bos", "eos"), [(True, True), (False, True), (True, False)])
+def test_the_first_impossible_ngram_is_named(order, bos, eos):
+    rng = random.Random(order)
+    lines = [" ".join(rng.choices("abcé", k=rng.randint(1, 5))) for _ in range(60)]
+    model = wk.NgramModel.train([line for line in lines[:12] if "c" not in line], algorithm="mle", order=order)
+    for line in lines:
+        words = ["<s>"] * bos + line.split() + ["</s>"] * eos
+        ngrams = [words[max(end - order, 0) : end] for end in range(1 + bos, len(words) + 1)]
+        impossible = (" ".join(ngram) for ngram in ngrams if not model.probability(ngram[-1], ngram[:-1]))
+        [alone, [in_batch]] = (model.score(text, bos=bos, eos=eos) for text in (line, [line]))
+        assert alone.zero_ngram == in_batch.zero_ngram == next(impossible, None)
 
 
 def test_texts_and_words_at_the_limit_of_the_scratch_arrays(model):

@@ -11,6 +11,8 @@ from workings.core.arrays import Array, Ragged
 from workings.core.progress import log
 from workings.explain.results import Record
 
+_new_object = object.__new__
+
 
 @dataclass(frozen=True)
 class Score(Record):
@@ -32,21 +34,21 @@ class Score(Record):
     unknown: int
     zero_ngram: str | None = None
 
-    @staticmethod
-    def _of(log10_probability: float, tokens: int, unknown: int, zero_ngram: str | None = None) -> "Score":
-        """The constructor of a frozen class takes longer than scoring a sentence does."""
-        try:
-            perplexity = 10.0 ** (-log10_probability / tokens) if tokens else None
-        except OverflowError:
-            perplexity = math.inf
-        score = object.__new__(Score)
-        fields = score.__dict__
-        fields["log10_probability"] = log10_probability
-        fields["perplexity"] = perplexity
-        fields["tokens"] = tokens
-        fields["unknown"] = unknown
-        fields["zero_ngram"] = zero_ngram
-        return score
+
+def score_of(log10_probability: float, tokens: int, unknown: int, zero_ngram: str | None = None) -> Score:
+    """It fills the fields itself, as the constructor of a frozen class takes as long as scoring a short sentence."""
+    try:
+        perplexity = 10.0 ** (-log10_probability / tokens) if tokens else None
+    except OverflowError:
+        perplexity = math.inf
+    score = _new_object(Score)
+    fields = score.__dict__
+    fields["log10_probability"] = log10_probability
+    fields["perplexity"] = perplexity
+    fields["tokens"] = tokens
+    fields["unknown"] = unknown
+    fields["zero_ngram"] = zero_ngram
+    return score
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,7 @@ class Scores(NamedTuple):
         """Give a Score for each document."""
         rows = zip(self.log10_probability.tolist(), self.tokens.tolist(), self.unknown.tolist(), strict=True)
         return [
-            Score._of(log, tokens, unknown, self.zero_ngram(i) if log == -math.inf else None)
+            score_of(log, tokens, unknown, self.zero_ngram(i) if log == -math.inf else None)
             for i, (log, tokens, unknown) in enumerate(rows)
         ]
 

@@ -119,9 +119,8 @@ class LanguageModel(Model):
     def _score_text(self, text: str, bos: bool, eos: bool) -> Score:
         return self._chunk_scorer(bos=bos, eos=eos)(Chunk.of([as_bytes(text)])).each()[0]
 
-    def _text_logs(self, text: str) -> Array:
-        """The log10 probability of each prediction in one text."""
-        return self._chunk_logs(Chunk.of([as_bytes(text)]))
+    def _text_probabilities(self, text: str) -> Array:
+        return 10 ** self._chunk_logs(Chunk.of([as_bytes(text)]))
 
     def _chunk_logs(self, documents: Chunk) -> Array:
         return self._token_logs(self._normalized(documents).sequences()[0]).values
@@ -164,7 +163,7 @@ class LanguageModel(Model):
             One text or many. All their predictions come in one array.
         """
         if isinstance(texts, str):
-            return 10.0 ** self._text_logs(texts)
+            return self._text_probabilities(texts)
         logs = map(self._chunk_logs, in_chunks(map(as_bytes, each_text(texts))))
         return 10 ** np.concatenate([np.zeros(0), *logs])
 

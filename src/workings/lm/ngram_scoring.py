@@ -10,14 +10,18 @@ import numpy as np
 from workings.core.arrays import Array, Ragged
 from workings.core.files import PathLike
 from workings.core.model import export_format
-from workings.documents.chunk import Chunk
-from workings.lm.evaluation import Score, Scores
+from workings.documents.chunk import Chunk, as_text
+from workings.lm.evaluation import Score, Scores, score_of
 from workings.lm.language_model import LanguageModel
 from workings.lm.scorer import Scorer
+from workings.lm.scoring.encoding import measured_stream
 from workings.lm.scoring.predictor import Predictor
-from workings.lm.scoring.stations import Stations, measured_stream
+from workings.lm.scoring.stations import Stations
 from workings.lm.scoring.sums import Sums
 from workings.tokenizer.lexicon import BOUNDARY, Lexicon, Units, unwraps
+from workings.words.short_texts import NO_ROOM
+
+_LOG_OF_ZERO = -math.inf
 
 
 class NgramScoring(LanguageModel):
@@ -70,54 +74,73 @@ class NgramScoring(LanguageModel):
         return Stations(self.lexicon, self._make_predictor())
 
     def _score_text(self, text: str, bos: bool, eos: bool) -> Score:
-        """A long text, and one whose n-gram of probability zero must be named, go the way of a batch."""
-        stations = self._stations
-        station = stations.take()
-        length = station.read_words(text)
-        if length < 0:
-            length = station.read_as_chunk(text)
-        log, tokens, unknown = station.score_text(length, bool(bos), bool(eos) and stations.predictor.has_end)
-        stations.append(station)
-        if length > 0 and log > -math.inf:
-            return Score._of(log, tokens, unknown)
-        return super()._score_text(text, bos, eos)
+        station = self._stations.take()
+        try:
+            length = station.encode(text)
+        except UnicodeEncodeError:
+            length = NO_ROOM
+        is_words = length > 0 or (length := station.read_words(text)) > 0
+        if not is_words:
+            length = station.read_tokens(text)
+        log, tokens, unknown = station.score_text(length, bool(bos), station.has_end and bool(eos))
+        if length > 0 and log > _LOG_OF_ZERO:
+            score = score_of(log, tokens, unknown)
+        elif is_words and log == _LOG_OF_ZERO:
+            score = score_of(log, tokens, unknown, station.zero_ngram(length, bos, eos))
+        else:  # the text is long, a subword is impossible, or the model is damaged
+            score = super()._score_text(text, bos, eos)
+        self._stations.idle.append(station)
+        return score
 
-    def _text_logs(self, text: str) -> Array:
+    def _text_probabilities(self, text: str) -> Array:
         station = self._stations.take()
         length = station.read_words(text)
-        is_scored = length > 0 and not math.isnan(station.score_text(length, True, True)[0])
-        logs = station.logs[1:length].copy() if is_scored else super()._text_logs(text)
-        if is_scored and not self._stations.predictor.has_end:
-            logs = logs[station.stream[1:length] != BOUNDARY]
-        self._stations.append(station)
-        return logs
+        if length < 0 or math.isnan(station.score_text(length, True, True)[0]):
+            self._stations.idle.append(station)
+            return super()._text_probabilities(text)
+        values = station.values[1:length]
+        if not station.has_end:
+            values = values[station.stream[1:length] != BOUNDARY]
+        probabilities = 10**values if self._stations.predictor.gives_logs else values.copy()
+        self._stations.idle.append(station)
+        return probabilities
 
     def _token_logs(self, lines: Chunk, *, bos: bool = True, eos: bool = True) -> Ragged:
-        ids, predictor = self.lexicon.encode_measuring(lines), self._stations.predictor
-        stream = measured_stream(ids)
-        logs = predictor.logs(stream, bos=bos)[1:]
+        (stream, boundaries), predictor = measured_stream(self.lexicon, lines), self._stations.predictor
+        values = predictor.values(stream, bos=bos)[1:]
+        with np.errstate(divide="ignore"):
+            logs = values if predictor.gives_logs else np.log10(values)
         if eos and predictor.has_end:
-            return Ragged(logs, ids.offsets + np.arange(ids.size + 1))
-        return Ragged(logs[stream[1:] != BOUNDARY], ids.offsets)
+            return Ragged(logs, boundaries)
+        return Ragged(logs[stream[1:] != BOUNDARY], boundaries - np.arange(len(boundaries)))
 
     def _chunk_scorer(self, *, bos: bool, eos: bool) -> Callable[[Chunk], Scores]:
         return partial(self._score_chunk, bos=bos, eos=eos)
 
     def _score_chunk(self, chunk: Chunk, *, bos: bool = True, eos: bool = True) -> Scores:
         lines, documents = self._normalized(chunk).sequences()
-        ids, predictor = self.lexicon.encode_measuring(lines), self._stations.predictor
-        stream, boundaries = measured_stream(ids), ids.offsets + np.arange(ids.size + 1)
-        logs = predictor.logs(stream, bos=bos)
+        (stream, boundaries), predictor = measured_stream(self.lexicon, lines), self._stations.predictor
+        values = predictor.values(stream, bos=bos)
         eos = bool(eos) and predictor.has_end
-        zero_ngram = partial(self._zero_ngram, lines, documents, Ragged(logs[1:], boundaries), bos=bos, eos=eos)
-        sums = Sums.of(stream, logs, boundaries[documents], eos=eos)
+        sums = Sums.of(stream, values, boundaries[documents], eos=eos, are_logs=predictor.gives_logs)
+        is_zero = Ragged(values[1:] == (_LOG_OF_ZERO if predictor.gives_logs else 0), boundaries)
+        zero_ngram = partial(self._zero_ngram, lines, documents, is_zero, bos=bos, eos=eos)
         return Scores(*sums, np.diff(lines.offsets[documents]), zero_ngram)
 
-    def _zero_ngram(self, lines: Chunk, documents: Array, logs: Ragged, document: int, *, bos: bool, eos: bool) -> str:
+    def _zero_ngram(
+        self, lines: Chunk, documents: Array, is_zero: Ragged, document: int, *, bos: bool, eos: bool
+    ) -> str:
         rows, last = range(*documents[document : document + 2]), None if eos else -1
-        row = next(row for row in rows if np.isinf(logs.row(row)[:last]).any())
-        line = Chunk.of([lines.text[lines.offsets[row] : lines.offsets[row + 1] - 1]])
-        return " ".join(self._ngram_at(line, int(np.isinf(logs.row(row)).argmax()), bos=bos))
+        row = next(row for row in rows if is_zero.row(row)[:last].any())
+        line = lines.text[lines.offsets[row] : lines.offsets[row + 1] - 1]
+        station = self._stations.take()
+        if (length := station.read_words(as_text(line))) > 0:
+            station.score_text(length, bool(bos), eos)
+            ngram = station.zero_ngram(length, bos, eos)
+        else:
+            ngram = " ".join(self._ngram_at(Chunk.of([line]), int(is_zero.row(row).argmax()), bos=bos))
+        self._stations.idle.append(station)
+        return ngram
 
 
 def parse_history(history: str | Sequence[str]) -> tuple[str, bool]:

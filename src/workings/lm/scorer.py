@@ -11,6 +11,7 @@ from workings.core.model import Model
 from workings.documents.chunk import Chunk, as_bytes
 from workings.lm.scoring.stations import MOST_IDS, Station, Stations
 from workings.tokenizer.lexicon import BOUNDARY, Lexicon
+from workings.words.short_texts import NEW_WORDS, NO_ROOM
 
 State = bytes
 
@@ -63,13 +64,18 @@ class Scorer:
             as_bytes(word)
             raise _foreign_state()
         station = self._stations.take()
-        length = station.read_words(word)
+        try:
+            length = station.encode(word)
+        except UnicodeEncodeError:
+            length = NO_ROOM
+        if length == NEW_WORDS:
+            length = station.read_words(word)
         if length > 2:  # more than the two boundaries
             log = station.score_word(state or self._history_at_start, length, False)
             after = station.state()
         else:
             log, after = self._score_by_ids(station, state, word)
-        self._stations.append(station)
+        self._stations.idle.append(station)
         if not log < math.inf:
             raise self._error(log)
         return _new_tuple(Scored, (log, after))
@@ -86,8 +92,8 @@ class Scorer:
             raise _foreign_state()
         station = self._stations.take()
         station.cells[1] = BOUNDARY
-        log = station.score_word(state or self._history_at_start, 2, self._stations.predictor.has_end)
-        self._stations.append(station)
+        log = station.score_word(state or self._history_at_start, 2, station.has_end)
+        self._stations.idle.append(station)
         if not log < math.inf:
             raise self._error(log)
         return log

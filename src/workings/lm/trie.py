@@ -15,11 +15,12 @@ from workings.core.errors import WorkingsError
 from workings.core.kernel import kernel
 from workings.core.machine import AHEAD, prefetch, signed, trailing_zeros, unsigned
 from workings.core.stored import Stored
+from workings.lm.settings import MAX_ORDER
 from workings.tokenizer.lexicon import BOUNDARY
 
 UNSEEN = -1
 _BATCH = 4096
-_SCANNED = 16
+SCANNED = 16
 
 
 class Matches(NamedTuple):
@@ -36,7 +37,7 @@ class Matches(NamedTuple):
         return Matches(self.order, *(column[rows] for column in self[1:]))
 
 
-class Queries(NamedTuple):
+class _Queries(NamedTuple):
     """The columns of `Matches` before the search, with the word that is wanted among each history's children."""
 
     positions: Array
@@ -46,7 +47,7 @@ class Queries(NamedTuple):
     wanted: Array
 
 
-class Searches(NamedTuple):
+class _Searches(NamedTuple):
     """The binary searches under way. That of query q has come down to so many words from nodes[q] on."""
 
     queries: Array
@@ -81,8 +82,8 @@ class Trie:
         if not bos:
             matches = matches._replace(nodes=np.where(stream == BOUNDARY, UNSEEN, matches.nodes))
         for k in range(2, order + 1):
-            found = Queries(*np.empty((5, len(matches.nodes)), np.int64))
-            count = follow(matches.positions, matches.nodes, stream, self.children[k - 1], childless, found)
+            found = _Queries(*np.empty((5, len(matches.nodes)), np.int64))
+            count = _follow(matches.positions, matches.nodes, stream, self.children[k - 1], childless, found)
             positions, histories, firsts, ends, wanted = (column[:count] for column in found)
             matches = Matches(k, positions, histories, firsts, ends, self.search(k, firsts, ends, wanted))
             yield matches
@@ -90,8 +91,8 @@ class Trie:
     def search(self, order: int, firsts: Array, ends: Array, wanted: Array) -> Array:
         """The node of each wanted word within its range, or UNSEEN."""
         nodes = np.empty(len(wanted), np.int64)
-        running = Searches(*np.empty((2, _BATCH + 1), np.int64))
-        search_each(self.words[order - 1], firsts, ends, wanted, nodes, running)
+        running = _Searches(*np.empty((2, _BATCH + 1), np.int64))
+        _search(self.words[order - 1], firsts, ends, wanted, nodes, running)
         return nodes
 
     def ranges(self, order: int, histories: Array) -> tuple[Array, Array]:
@@ -135,7 +136,7 @@ class Trie:
         if stored.scans:
             stored.require(np.array_equal(unigrams, np.arange(len(unigrams))), "words1", "is not the ids in order")
         words, children, histories = [], [], 1
-        for k in range(1, stored.number("order", int, 1) + 1):
+        for k in range(1, stored.number("order", int, 1, MAX_ORDER) + 1):
             words.append(stored.indices(f"words{k}", np.int32, [None], below=len(unigrams)))
             children.append(stored.offsets(f"children{k}", np.uint32, rows=histories, end=len(words[-1])))
             histories = len(words[-1])
@@ -154,17 +155,16 @@ def missing_suffix() -> WorkingsError:
 
 
 @kernel
-def follow(positions: Array, nodes: Array, stream: Array, children: Array, childless: bool, found: Queries) -> int:
+def _follow(positions: Array, nodes: Array, stream: Array, children: Array, childless: bool, found: _Queries) -> int:
     """Each n-gram that was found and has children is the history of the token after it. Returns how many are.
 
     Every row is written, and only the count says whether it stays, so that no branch depends on the text.
     """
     count = 0
     for i in range(len(nodes)):
-        position = positions[i] + 1
-        found.positions[unsigned(count)] = position
+        found.positions[unsigned(count)] = positions[i] + 1
         found.histories[unsigned(count)] = nodes[i]
-        count += (nodes[i] != UNSEEN) & (position < len(stream))
+        count += (nodes[i] != UNSEEN) & (positions[i] + 1 < len(stream))
     for i in range(count):
         prefetch(children, found.histories[unsigned(min(i + AHEAD, count - 1))])
         history = found.histories[i]
@@ -186,7 +186,7 @@ def follow(positions: Array, nodes: Array, stream: Array, children: Array, child
 
 
 @kernel
-def search_each(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: Array, running: Searches) -> None:
+def _search(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: Array, running: _Searches) -> None:
     """Many binary searches, a step of each in turn: their loads overlap, and no branch depends on what is loaded."""
     for batch in range(0, len(wanted), _BATCH):
         stop = min(batch + _BATCH, len(wanted))
@@ -197,30 +197,30 @@ def search_each(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: 
             nodes[i] = firsts[i]
             running.queries[unsigned(count)] = i
             running.lengths[unsigned(count)] = length
-            count += length > _SCANNED
+            count += length > SCANNED
         while count:
             _halve(words, wanted, nodes, running, count)
             count = _drop_short(running, count)
         for i in range(batch, stop):
             ahead = unsigned(min(i + AHEAD // 2, stop - 1))
             prefetch(words, nodes[ahead])
-            prefetch(words, nodes[ahead] + _SCANNED - 1)
-            nodes[i] = _scan(words, nodes[i], ends[i], wanted[i])
+            prefetch(words, nodes[ahead] + SCANNED - 1)
+            nodes[i] = scan(words, nodes[i], ends[i], wanted[i])
 
 
 @kernel
 def search_one(words: Array, first: int, end: int, word: int) -> int:
     """The node of a word within its range, or UNSEEN."""
     length = min(end - first, word + 1)
-    while length > _SCANNED:
+    while length > SCANNED:
         half = length >> 1
         first += half * (words[unsigned(first + half)] <= word)
         length -= half
-    return _scan(words, first, end, word)
+    return scan(words, first, end, word)
 
 
 @kernel
-def _halve(words: Array, wanted: Array, nodes: Array, running: Searches, count: int) -> None:
+def _halve(words: Array, wanted: Array, nodes: Array, running: _Searches, count: int) -> None:
     """One step of each search: keep the half of its range in which the word must be."""
     for k in range(count):
         ahead = unsigned(min(k + AHEAD, count - 1))
@@ -232,26 +232,26 @@ def _halve(words: Array, wanted: Array, nodes: Array, running: Searches, count: 
 
 
 @kernel
-def _drop_short(running: Searches, count: int) -> int:
+def _drop_short(running: _Searches, count: int) -> int:
     """Drop the searches whose range is short enough to scan. Returns how many are left."""
     kept = 0
     for k in range(count):
         length = running.lengths[k]
         running.queries[unsigned(kept)] = running.queries[k]
         running.lengths[unsigned(kept)] = length
-        kept += length > _SCANNED
+        kept += length > SCANNED
     return kept
 
 
 @kernel
-def _scan(words: Array, first: int, end: int, word: int) -> int:
+def scan(words: Array, first: int, end: int, word: int) -> int:
     """The last steps of a search. A loop of fixed length compiles to one comparison."""
     places = np.int32(0)
-    if first + _SCANNED <= len(words):
-        for j in range(_SCANNED):
+    if first + SCANNED <= len(words):
+        for j in range(SCANNED):
             places |= np.int32(words[unsigned(first + j)] == np.int32(word)) << j
     else:
         for j in range(end - first):
             places |= np.int32(words[first + j] == word) << j
     node = first + trailing_zeros(signed(places))
-    return node if node < min(end, first + _SCANNED) else UNSEEN
+    return node if node < min(end, first + SCANNED) else UNSEEN

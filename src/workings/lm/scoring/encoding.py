@@ -1,19 +1,49 @@
-"""From one short text to a measured stream, for a model over words."""
+"""From text to a measured stream."""
+
+import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import signed
+from workings.core.machine import signed, unsigned
+from workings.documents.chunk import Chunk
 from workings.structures.wordtable import Spans, TableArrays, look_up
-from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN
+from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN, Lexicon, with_boundaries
 from workings.words.short_texts import Desk, find_forms
+from workings.words.splitting import Words
 from workings.words.typography import ScanRules
+
+_AS_WRITTEN = Words("whitespace")
+
+
+def measured_stream(lexicon: Lexicon, lines: Chunk) -> tuple[Array, Array]:
+    """With the places of its boundaries."""
+    if type(lexicon) is Lexicon and lexicon.units == _AS_WRITTEN:  # a cache of forms would be a second look-up
+        spans, offsets = _AS_WRITTEN._cut(lines)
+        stream = np.empty(len(spans.starts) + len(offsets), np.int32)
+        _measure_lines(spans, lexicon._table.find(spans), offsets, stream)
+    else:
+        ids = lexicon.encode_measuring(lines)
+        ids.values[ids.values == BOUNDARY] = UNKNOWN  # an unknown token of no bytes
+        stream, offsets = with_boundaries(ids), ids.offsets
+    return stream, offsets + np.arange(len(offsets))
+
+
+@kernel
+def _measure_lines(words: Spans, entries: Array, offsets: Array, stream: Array) -> None:
+    """Fill the stream, given each word's place among the lexicon's entries."""
+    stream[0] = BOUNDARY
+    for line in range(len(offsets) - 1):
+        for i in range(offsets[line], offsets[line + 1]):
+            length = signed(words.ends[unsigned(i)]) - signed(words.starts[unsigned(i)])
+            stream[unsigned(i + line + 1)] = measured(entries[unsigned(i)] + FIRST_ENTRY, length)
+        stream[offsets[line + 1] + line + 1] = BOUNDARY
 
 
 @kernel
 def encode_by_table(
     desk: Desk, rules: ScanRules | None, entries: TableArrays, keys: Array, stream: Array, text: Array
 ) -> int:
-    """Fill the stream, whose first cell is BOUNDARY, and return its length; or the reason that `find_forms` gives."""
+    """For one short text. Returns the length of the stream, which opens with BOUNDARY, or what `find_forms` gives."""
     count = find_forms(desk, rules, text)
     if count < 0:
         return count

@@ -9,11 +9,11 @@ from workings.core.arrays import Array
 from workings.lm.algorithms.base import Estimator
 from workings.lm.scoring.encoding import encode_by_table
 from workings.lm.scoring.steps import first_state, score_word
-from workings.lm.scoring.streams import Work, score_stream
-from workings.lm.scoring.tables import tables_of
+from workings.lm.scoring.streams import Work, fill_values, score_stream
+from workings.lm.scoring.tables import LISTED, tables_of
 from workings.lm.trie import missing_suffix
 from workings.structures.wordtable import room_for_keys
-from workings.tokenizer.lexicon import UNKNOWN, Lexicon
+from workings.tokenizer.lexicon import Lexicon
 from workings.words.short_texts import FormFinder
 
 # From a text to the length of its stream, or to what `find_forms` gives in the place of a count.
@@ -27,15 +27,18 @@ ScoreWord = Callable[[bytes, int, bool], float]
 class Predictor(Protocol):
     """Its streams are measured ones. The functions that it binds give NaN if the model is `damaged`."""
 
+    order: int
+    has_start: bool
     has_end: bool
+    gives_logs: bool  # as its values, and not probabilities
 
-    def logs(self, stream: Array, *, bos: bool) -> Array:
+    def values(self, stream: Array, *, bos: bool) -> Array:
         """For each id. The first is only history, and its cell is left empty."""
 
     def first_state(self, *, opens_line: bool) -> Array: ...
 
-    def text_scorer(self, stream: Array, logs: Array) -> ScoreText:
-        """It scores what the stream holds at each call, and fills `logs`."""
+    def text_scorer(self, stream: Array, values: Array) -> ScoreText:
+        """It scores what the stream holds at each call, and fills `values`."""
 
     def word_scorer(self, stream: Array, after: Array) -> ScoreWord:
         """It scores what the stream holds at each call, and leaves the state in `after`. A foreign state gives +∞."""
@@ -48,21 +51,22 @@ class Predictor(Protocol):
 
 class TriePredictor:
     def __init__(self, estimator: Estimator, lexicon: Lexicon) -> None:
-        self._estimator, self._lexicon, self._tables = estimator, lexicon, tables_of(estimator)
-        self.has_end = estimator.markers.end
+        self._lexicon, self._tables = lexicon, tables_of(estimator)
+        self.has_start, self.has_end, _ = estimator.markers
+        self.order, self.gives_logs = estimator.order, self._tables.rule == LISTED
 
-    def logs(self, stream: Array, *, bos: bool) -> Array:
-        logs, work = np.empty(len(stream)), Work.for_order(self._estimator.order)
-        total, _, _ = score_stream(self._tables, work, stream, logs, len(stream), bool(bos), True)
-        if np.isnan(total):  # the estimator says what is wrong with it
-            logs[1:] = self._estimator.log10_probabilities(np.where(stream < 0, UNKNOWN, stream), bos=bos)
-        return logs
+    def values(self, stream: Array, *, bos: bool) -> Array:
+        values = np.zeros(len(stream))
+        fill_values(self._tables, Work.blank(), stream, values, len(stream), bool(bos))
+        if np.isnan(values).any():
+            raise self.damaged()
+        return values
 
     def first_state(self, *, opens_line: bool) -> Array:
         return first_state(self._tables, opens_line=opens_line)
 
-    def text_scorer(self, stream: Array, logs: Array) -> ScoreText:
-        return score_stream.bind(self._tables, Work.for_order(self._estimator.order), stream, logs)
+    def text_scorer(self, stream: Array, values: Array) -> ScoreText:
+        return score_stream.bind(self._tables, Work.blank(), stream, values)
 
     def word_scorer(self, stream: Array, after: Array) -> ScoreWord:
         return score_word.bind(self._tables, stream, after)

@@ -1,72 +1,85 @@
 """Scoring one text or word for the price of two compiled calls: one finds the ids, and the other scores them."""
 
+import math
+
 import numpy as np
 
-from workings.core.arrays import Array, Ragged
 from workings.documents.chunk import Chunk, as_bytes
+from workings.lm.scoring.encoding import measured_stream
 from workings.lm.scoring.predictor import Encode, Predictor
-from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN, Lexicon, with_boundaries
-from workings.words.short_texts import MOST_FORMS, NEW_WORDS, NO_ROOM, FormFinder, fits_a_desk
+from workings.lm.scoring.zero_ngrams import ScoredText, spell_zero_ngram
+from workings.tokenizer.lexicon import BOUNDARY, Lexicon
+from workings.words.short_texts import MOST_FORMS, NO_ROOM, FormFinder, fits_a_desk
 from workings.words.splitting import Words
 
 MOST_IDS = MOST_FORMS
 
 
-def measured_stream(ids: Ragged) -> Array:
-    """From what `encode_measuring` gives, in which an unknown token of no bytes would pass for a BOUNDARY."""
-    ids.values[ids.values == BOUNDARY] = UNKNOWN
-    return with_boundaries(ids)
-
-
 class Station:
-    """The scratch arrays that the calls share, and the calls bound to them. One thread uses it at a time."""
+    """The scratch arrays that the calls share, and the calls bound to them. One thread uses it at a time.
+
+    `encode` puts a text into the stream by compiled code alone, and returns the stream's length. If it returns less
+    than 0, or raises UnicodeEncodeError for a lone surrogate, `read_words` or `read_tokens` may still do it.
+    """
 
     def __init__(self, lexicon: Lexicon, predictor: Predictor) -> None:
-        self._lexicon = lexicon
-        self.stream, self.logs = np.full(1 + MOST_IDS, BOUNDARY, np.int32), np.empty(1 + MOST_IDS)
+        self._lexicon, self._predictor, self.has_end = lexicon, predictor, predictor.has_end
+        self.stream, self.values = np.full(1 + MOST_IDS, BOUNDARY, np.int32), np.empty(1 + MOST_IDS)
         self.cells = self.stream.data  # quicker to write to than the array
         after = predictor.first_state(opens_line=False)
         self.state = after.tobytes
-        self.score_text = predictor.text_scorer(self.stream, self.logs)
+        self.score_text = predictor.text_scorer(self.stream, self.values)
         self.score_word = predictor.word_scorer(self.stream, after)
-        self._finder: FormFinder | None = None
-        self._encode: Encode | None = None
-        if isinstance(lexicon.units, Words) and fits_a_desk(lexicon.units):
-            self._finder = FormFinder(lexicon.units)
-            self._encode = predictor.word_encoder(self._finder, self.stream)
+        units = lexicon.units
+        self._finder = FormFinder(units) if isinstance(units, Words) and fits_a_desk(units) else None
+        self.encode: Encode = _refuse
+        if self._finder is not None:
+            self.encode = predictor.word_encoder(self._finder, self.stream)
+            forms, zero = self._finder.desk.forms, -math.inf if predictor.gives_logs else 0.0
+            self._spelled = bytearray(len(forms.text))  # it has room for markers, as no text fills both of its parts
+            scored = ScoredText(self.stream, self.values, forms, zero, predictor.order)
+            self._spell_zero_ngram = spell_zero_ngram.bind(scored, np.frombuffer(self._spelled, np.uint8))
 
     def read_words(self, text: str) -> int:
-        """Put a text into the stream by compiled code alone. Returns the stream's length, or less than 0."""
-        if self._encode is None or self._finder is None:
+        """`encode`, once the forms of the text's new words are known."""
+        if self._finder is None:
             return NO_ROOM
+        self._finder.learn()
         try:
-            length = self._encode(text)
-        except UnicodeEncodeError:  # a lone surrogate
+            return self.encode(text)
+        except UnicodeEncodeError:
             return NO_ROOM
-        if length == NEW_WORDS:
-            self._finder.learn()
-            return self._encode(text)
-        return length
 
-    def read_as_chunk(self, text: str) -> int:
+    def read_tokens(self, text: str) -> int:
         """The same for any units. Only a text that is too long is refused."""
         if len(text) >= MOST_IDS:
             return NO_ROOM
-        stream = measured_stream(self._lexicon.encode_measuring(Chunk.of([as_bytes(text)]).sequences()[0]))
+        stream = measured_stream(self._lexicon, Chunk.of([as_bytes(text)]).sequences()[0])[0]
         if len(stream) > len(self.stream):
             return NO_ROOM
         self.stream[: len(stream)] = stream
         return len(stream)
 
+    def zero_ngram(self, length: int, bos: bool, eos: bool) -> str:
+        """Of the text that was encoded as words, and scored."""
+        has_start = bool(bos) and self._predictor.has_start
+        size = self._spell_zero_ngram(length, has_start, bool(eos) and self.has_end)
+        return self._spelled[:size].decode()
 
-class Stations(list[Station]):
-    """The idle ones. Whoever takes one appends it afterwards, unless an error may have left it half updated."""
+
+class Stations:
+    """Whoever takes one puts it back among the `idle`, unless an error may have left it half updated."""
 
     def __init__(self, lexicon: Lexicon, predictor: Predictor) -> None:
         self.lexicon, self.predictor = lexicon, predictor
+        self.idle: list[Station] = []
 
     def take(self) -> Station:
         try:
-            return self.pop()
+            return self.idle.pop()
         except IndexError:
             return Station(self.lexicon, self.predictor)
+
+
+def _refuse(text: str) -> int:
+    return NO_ROOM

@@ -10,8 +10,8 @@ import numpy as np
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
 from workings.core.machine import eight_bytes, shelved, signed, unsigned
-from workings.lm.scoring.tables import Tables
-from workings.lm.scoring.terms import Match, level_of, log10_of, mixed
+from workings.lm.scoring.tables import LISTED, Tables
+from workings.lm.scoring.terms import Match, final_value, level_of, mixed
 from workings.lm.trie import UNSEEN, search_one
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
 
@@ -75,4 +75,5 @@ def _step(tables: Tables, state: Array, id: int) -> float:
                 shorter = history
     full_order = state[0] + 1
     state[0] = min(full_order, len(state) - 1)
-    return log10_of(tables, id, value, reached, full_order)
+    value = final_value(tables, id, value, reached, full_order)
+    return value if tables.rule == LISTED else math.log10(value)

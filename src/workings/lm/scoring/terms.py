@@ -1,6 +1,6 @@
 """What one order makes of one token: `Estimator.terms` and their mixing, for a single n-gram and in floats.
 
-A *value* is a probability, or under the rule LISTED its log10. It is NaN if the model's parts do not agree.
+A value is a probability, or under the rule LISTED its log10. It is NaN if the model's parts do not agree.
 """
 
 import math
@@ -85,24 +85,58 @@ def mixed(tables: Tables, level: Level, match: Match, lower: float) -> float:
         return lower + level.backoffs[unsigned(match.history)] if math.isnan(log) else log
     if tables.rule == GIVEN:
         return 0.0 if match.node == UNSEEN else level.amounts[_code(level.codes, match.node)]
-    kept = level.amounts[unsigned(2 * _code(level.codes, max(match.node, match.first)))] * (match.node != UNSEEN)
+    kept = 0.0 if match.node == UNSEEN else kept_by(level, match.node)
     freed, total = _history_terms(level, match.history, match.first, match.end)
     if tables.rule != DISCOUNTED:
         kept, freed, total = _changed_terms(tables, level, match, kept, freed, total)
     if tables.settings.spreads_evenly:
         lower = _uniform(tables, match.id)
+    return mix(kept, freed, total, lower)
+
+
+@kernel
+def mix(kept: float, freed: float, total: float, lower: float) -> float:
+    """As `Terms.mix`."""
     return (kept + freed * lower) / total
 
 
 @kernel
-def log10_of(tables: Tables, id: int, value: float, reached: int, full_order: int) -> float:
+def kept_by(level: Level, node: int) -> float:
+    """What an n-gram keeps."""
+    return level.amounts[unsigned(2 * _code(level.codes, node))]
+
+
+@kernel
+def wide_sums(level: Level, first: int) -> tuple[float, float]:
+    """What the followers of a history keep and free, if they are WIDE or more."""
+    row = unsigned(first) // unsigned(WIDE)
+    return level.wide[row + row], level.wide[row + row + unsigned(1)]
+
+
+@kernel
+def narrow_sums(level: Level, first: int, end: int) -> tuple[float, float]:
+    """The same for fewer."""
+    kept = freed = 0.0
+    for node in range(first, end):
+        code = _code(level.codes, node)
+        kept += level.amounts[unsigned(2 * code)]
+        freed += level.amounts[unsigned(2 * code + 1)]
+    return kept, freed
+
+
+@kernel
+def lost_by(level: Level, history: int) -> float:
+    """What a history's pruned followers free."""
+    return level.lost[unsigned(_code(level.losses, history))] if len(level.lost) else 0.0
+
+
+@kernel
+def final_value(tables: Tables, id: int, value: float, reached: int, full_order: int) -> float:
     """From a token's value at the highest order that it `reached`. `full_order` takes in all of its history."""
-    if tables.rule == LISTED:
-        return value
     if tables.settings.minds_unseen_histories and reached < full_order:
         lower = _uniform(tables, id) if tables.settings.spreads_evenly else value
-        value = tables.unseen_weights[tables.settings.order - reached] * lower
-    return math.log10(value)
+        return tables.unseen_weights[tables.settings.order - reached] * lower
+    return value
 
 
 @kernel
@@ -128,17 +162,8 @@ def _uniform(tables: Tables, id: int) -> float:
 @kernel
 def _history_terms(level: Level, history: int, first: int, end: int) -> tuple[float, float]:
     """What a history frees, and its total."""
-    if end - first >= WIDE:
-        kept = level.wide[unsigned(2 * (first // WIDE))]
-        freed = level.wide[unsigned(2 * (first // WIDE) + 1)]
-    else:
-        kept = freed = 0.0
-        for node in range(first, end):
-            code = _code(level.codes, node)
-            kept += level.amounts[unsigned(2 * code)]
-            freed += level.amounts[unsigned(2 * code + 1)]
-    if len(level.lost):
-        freed += level.lost[unsigned(_code(level.losses, history))]
+    kept, freed = wide_sums(level, first) if end - first >= WIDE else narrow_sums(level, first, end)
+    freed += lost_by(level, history)
     return freed, kept + freed
 
 
@@ -207,5 +232,5 @@ def _unclaimed(tables: Tables, level: Level, match: Match) -> float:
         node = word if below.order == 1 else search_one(below.words, first, end, word)
         if node == UNSEEN:
             return math.nan
-        claimed += _count(below, node) if is_full else below.amounts[2 * _code(below.codes, node)]
+        claimed += _count(below, node) if is_full else kept_by(below, node)
     return (total - claimed) / total

@@ -210,8 +210,10 @@ class KenlmModel(NgramScoring):
             return self._unnormalized._score_text(ccnet.normalize(text), bos, eos)
         return NgramScoring._score_text(self, text, bos, eos)
 
-    def _text_logs(self, text: str) -> Array:
-        return self._unnormalized._text_logs(ccnet.normalize(text)) if self._is_ccnet else super()._text_logs(text)
+    def _text_probabilities(self, text: str) -> Array:
+        if self._is_ccnet:
+            return self._unnormalized._text_probabilities(ccnet.normalize(text))
+        return super()._text_probabilities(text)
 
     def _write_arpa(self, path: PathLike, threads: int | None) -> None:
         self.to_ngram_model().export(path, "arpa", threads=threads)

@@ -41,15 +41,16 @@ class GappedLines(NamedTuple):
 
 
 class KenlmPredictor:
-    has_end = True  # KenLM takes a marker that is missing for `<unk>`
+    has_start = has_end = True  # KenLM takes a marker that is missing for `<unk>`
+    gives_logs = True
 
     def __init__(self, tables: Tables, lexicon: HashedLexicon) -> None:
-        self._tables = tables
+        self._tables, self.order = tables, tables.order
         self._opening, self._closing = lexicon.marker(b"<s>"), lexicon.marker(b"</s>")
         [backoff] = tables.unigrams(np.array([self._opening - UNKNOWN])).backoffs.view(np.uint32).tolist()
         self._file = steps.File(tables.layout(), steps.cell_of.plain(self._opening - UNKNOWN, backoff), self._closing)
 
-    def logs(self, stream: Array, *, bos: bool) -> Array:
+    def values(self, stream: Array, *, bos: bool) -> Array:
         boundaries = np.flatnonzero(stream == BOUNDARY)
         ids = Ragged(np.maximum(stream[stream != BOUNDARY], UNKNOWN), boundaries - np.arange(len(boundaries)))
         lines = GappedLines.of(ids, self._opening if bos else None, self._closing)
@@ -61,8 +62,8 @@ class KenlmPredictor:
             state[:2] = 1, self._file.opening
         return state
 
-    def text_scorer(self, stream: Array, logs: Array) -> ScoreText:
-        return steps.score_stream.bind(self._file, self.first_state(opens_line=False), stream, logs)
+    def text_scorer(self, stream: Array, values: Array) -> ScoreText:
+        return steps.score_stream.bind(self._file, self.first_state(opens_line=False), stream, values)
 
     def word_scorer(self, stream: Array, after: Array) -> ScoreWord:
         return steps.score_word.bind(self._file, stream, after)

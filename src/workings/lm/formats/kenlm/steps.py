@@ -64,7 +64,7 @@ def score_stream(
             state[0] = bos
             state[1] = file.opening
         logs[unsigned(i)] = _step(file, state, signed(stream[unsigned(i)]))
-    total, _, tokens, unknown, _ = add_up(stream, logs, 1, length, eos)
+    total, _, tokens, unknown, _ = add_up(stream, logs, 1, length, eos, True)
     return total, tokens, unknown
 
 
