@@ -18,6 +18,7 @@ import index_jobs
 import inputs
 import kenlm_jobs
 import label_jobs
+import lm_call_jobs
 import lm_jobs
 import neural_jobs
 import scaling_jobs
@@ -33,6 +34,7 @@ JOBS = tokenizer_jobs.JOBS | foreign_tokenizer_jobs.JOBS | lm_jobs.JOBS | kenlm_
 JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS | treebank_jobs.JOBS | grammar_jobs.JOBS
 JOBS |= label_jobs.JOBS | entity_jobs.JOBS | startup_jobs.JOBS | scaling_jobs.JOBS | neural_jobs.JOBS
 JOBS |= index_jobs.JOBS
+JOBS |= lm_call_jobs.JOBS
 
 
 def succeeds_apart(function, *arguments):
