@@ -38,7 +38,7 @@ def prepare_models():
         model.save(path(language, "wk"))
         model.export(path(language, "arpa"))
         subprocess.run(["build_binary", path(language, "arpa"), path(language, "probing")], check=True)
-        sentences = [sentence for line in held_out for sentence in wk.sentences(line)]
+        sentences = [sentence.text for line in held_out for sentence in wk.sentences(line)]
         path(language, "written").write_text("".join(f"{sentence}\n" for sentence in sentences), "utf-8")
         path(language, "split").write_text("".join(f"{' '.join(model.split(s))}\n" for s in sentences), "utf-8")
 
