@@ -51,6 +51,7 @@ from workings.treebank.splitter_working import splitter_working
 from workings.treebank.tagset import Text
 
 _WORDS_PER_JOB, _MOST_WORDS_EXPLAINED = 2500, 300
+_WORDS_PER_LONE_JOB = 10_000  # with no threads to share among, each table can stay in the cache for longer
 _MOST_CHARACTERS_SPLIT = 5000  # in a working, where each letter run, digit run and sign has a decision
 _LEAST_SHARE_SEEN = 0.1  # any two treebanks share some short sentences
 Fill = Callable[[Sequence[Sentence]], None]
@@ -364,7 +365,8 @@ class Annotator(Model):
             return job
 
         with Workers(threads) as workers:
-            yield from workers.map(annotate, _in_jobs(sentences), at_once=lambda job: len(job) < 2)
+            jobs = _in_jobs(sentences, _WORDS_PER_JOB if workers.count > 1 else _WORDS_PER_LONE_JOB)
+            yield from workers.map(annotate, jobs, at_once=lambda job: len(job) < 2)
 
 
 def require_length(words: int, limit: int) -> None:
@@ -374,12 +376,12 @@ def require_length(words: int, limit: int) -> None:
         raise UsageError(cause, "Give a sentence on each line, or leave out the option that takes a line for one.")
 
 
-def _in_jobs(sentences: Iterable[tuple[int, Sentence]]) -> Iterator[Numbered]:
+def _in_jobs(sentences: Iterable[tuple[int, Sentence]], size: int = _WORDS_PER_JOB) -> Iterator[Numbered]:
     job, words = [], 0
     for numbered in sentences:
         job.append(numbered)
         words += len(numbered[1]) + 1
-        if words >= _WORDS_PER_JOB:
+        if words >= size:
             yield job
             job, words = [], 0
     if job:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress, repeat
 from operator import not_
 
@@ -47,13 +47,13 @@ class Lemmatizer:
         return cls(entries, exceptions + evidence.shorthands(), tags)
 
     def lemmas(self, forms: Sequence[str], tags: Sequence[int]) -> list[str]:
-        pairs = list(zip(forms, tags, strict=True))
-        lemmas = list(map(self._remembered.get, pairs, repeat("")))
-        found = self._find(dict.fromkeys(compress(pairs, map(not_, lemmas))))
+        pairs = partial(zip, forms, tags, strict=True)  # a list of them would keep the garbage collector busy
+        lemmas = list(map(self._remembered.get, pairs(), repeat("")))
+        found = self._find(dict.fromkeys(compress(pairs(), map(not_, lemmas))))
         if len(self._remembered) + len(found) > _MOST_REMEMBERED:
             self._remembered.clear()
         self._remembered.update(found)
-        return list(map(found.get, pairs, lemmas))
+        return list(map(found.get, pairs(), lemmas))
 
     def pack(self) -> Stored:
         stored = Stored({"in_plain_spelling": self.in_plain_spelling})
