@@ -10,7 +10,7 @@ import numpy as np
 from workings.core.arrays import Array, Ragged, offsets_of
 from workings.core.jobs import Workers
 from workings.core.kernel import kernel
-from workings.core.machine import LOW_HALF, unsigned
+from workings.core.machine import LOW_HALF, signed, unsigned
 from workings.core.spill import Runs
 from workings.structures.sorting import RADIX, sort_by_high_half
 
@@ -124,7 +124,7 @@ def _sort_groups(keys: Array, ends: Array, spare: Array, digits: Array) -> int:
     """Sort each group by word, unless it is sorted. Stops at a word that repeats, and returns its place."""
     start = 0
     for history in range(len(ends)):
-        end = np.int64(ends[history])
+        end = signed(ends[history])
         if _first_out_of_order(keys, start, end) >= 0:
             sort_by_high_half(keys, start, end, spare, digits)
             repeat = _first_out_of_order(keys, start, end)
