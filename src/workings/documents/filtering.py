@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -128,23 +129,26 @@ def filter_corpus(
 
     with together(), mentioning_names_once(), ExitStack() as stack:
         corpus = stack.enter_context(corpus._rereadable()) if bounds.needs_all_values else corpus
-        pairs, only_adds = measured_batches(corpus, measure, threads), bounds == Bounds()
+        pairs = measured_batches(corpus, measure, threads)
+        only_adds = bounds == Bounds()
         if bounds.needs_all_values:
             measured = [values for _, values in pairs] or [{measure.field: np.zeros(0)}]
             columns = {name: np.concatenate([values[name] for values in measured]) for name in measured[0]}
-            bounds, pairs = bounds.given(columns[measure.field]), _paired(corpus, columns)
-        paragraphs, counts = corpus.unit in ("paragraph", "file"), [0, 0]
-        writers = [stack.enter_context(writing_batches(output, needs_fields=only_adds, paragraphs=paragraphs))]
-        if rejected is not None:
-            writers.append(stack.enter_context(writing_batches(rejected, needs_fields=True, paragraphs=paragraphs)))
+            bounds = bounds.given(columns[measure.field])
+            pairs = _paired(corpus, columns)
+        writing = partial(writing_batches, paragraphs=corpus.unit in ("paragraph", "file"))
+        kept_writer = stack.enter_context(writing(output, needs_fields=only_adds))
+        rejected_writer = None if rejected is None else stack.enter_context(writing(rejected, needs_fields=True))
+        documents = kept = 0
         for batch, values in pairs:
-            kept = bounds.contain(values[measure.field])
+            is_kept = bounds.contain(values[measure.field])
             added = {name: _with_none_for_nan(column) for name, column in values.items()}
-            for side, rows in enumerate(np.flatnonzero(wanted).tolist() for wanted in (kept, ~kept)):
-                counts[side] += len(rows)
-                if side < len(writers):
-                    writers[side].write(batch, rows, added)
-    return Filtered(counts[0], counts[1], bounds.min, bounds.max)
+            kept_writer.write(batch, np.flatnonzero(is_kept).tolist(), added)
+            if rejected_writer:
+                rejected_writer.write(batch, np.flatnonzero(~is_kept).tolist(), added)
+            documents += len(is_kept)
+            kept += int(is_kept.sum())
+    return Filtered(kept, documents - kept, bounds.min, bounds.max)
 
 
 def _with_none_for_nan(values: Array) -> list[Any]:

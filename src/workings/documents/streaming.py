@@ -21,7 +21,7 @@ def sift(
     threads: int | None = None,
     **options: Any,
 ) -> Any:
-    """For any model that has `filter` and `measure`. The bounds of a shard are `settled` for all files together."""
+    """For any model that has `filter` and `_measure`. The bounds of a shard are `settled` for all files together."""
     if settled is None:
         return dict(model.filter(corpus, output, rejected=rejected, threads=threads, **options))
     return dict(filter_corpus(corpus, model._measure(**options), settled, output, rejected, threads))

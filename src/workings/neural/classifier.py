@@ -113,7 +113,7 @@ class NeuralClassifier(Neural, Classifier):
             judged = np.flatnonzero(is_apart if labelled.is_multi_label else is_apart & (truths >= 0))
             if not len(judged):
                 return model, None
-            scores = model.scores(Chunk.of([as_bytes(texts[place]) for place in judged]))
+            scores = model.scores(Chunk.of([as_bytes(texts[place]) for place in judged.tolist()]))
         if asked.calibrate and labelled.is_multi_label:
             model.sigmoids = Sigmoids.fit(scores, truths[judged])
         elif asked.calibrate:

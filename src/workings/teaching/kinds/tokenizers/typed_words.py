@@ -41,7 +41,7 @@ def symbols_of(word: str, end_mark: str, marker: str = "") -> Spelling:
         raise UsageError(f"{quote(word)} is not one word", 'Type each word on its own, as "low" or as "l o w".')
     if marker and "".join(letters).startswith(marker):
         raise UsageError(f"{quote(word)} opens with {marker}, which marks the inside of a word", "Type whole words.")
-    characters = "".join(letters)
+    characters = list("".join(letters))
     first, *rest = [*characters, end_mark] if end_mark else characters
     return tuple(map(as_bytes, [first, *(marker + symbol for symbol in rest)]))
 
