@@ -1,6 +1,7 @@
 """Times workings beside its peers. Each job replaces its entry in results.json, and the pages are made again."""
 
 import argparse
+import compileall
 import multiprocessing
 import os
 import platform
@@ -8,6 +9,7 @@ import re
 import subprocess
 from dataclasses import replace
 from datetime import date
+from importlib.util import find_spec
 from pathlib import Path
 
 import classifier_jobs
@@ -127,6 +129,8 @@ def run_job(name, arguments):
 
 def main():
     arguments = parse_arguments()
+    # Installing does this for each peer. A checkout under PYTHONDONTWRITEBYTECODE would be compiled in every process.
+    compileall.compile_dir(Path(find_spec("workings").origin).parent, quiet=1)
     if not succeeds_apart(inputs.prepare):
         raise SystemExit("the inputs could not be made")
     if failed := [name for name in arguments.jobs or JOBS if not run_job(name, arguments)]:
