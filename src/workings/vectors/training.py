@@ -34,6 +34,7 @@ _OBJECTIVES: dict[str, type[Objective]] = {
     "softmax": FullSoftmax,
 }
 _FEWEST_WORDS_PER_BLOCK = 200
+_FEWEST_CELLS_FOR_THREADS = 1 << 19  # over a smaller softmax, BLAS's threads mostly wait for each other
 
 
 class Text(NamedTuple):
@@ -113,7 +114,9 @@ def _predict(text: Text, settings: Settings, start: Space | None, blocks: int, w
     objective = kind(outputs, text.totals, blocks, settings.negatives)
     sharing = _sharing(text, settings, inputs, start)
     blend = Blend(words, contexts, settings.epochs) if settings.refine else None
-    losses = architecture(text.stream, text.totals, inputs, objective, settings, blocks).train(workers, sharing, blend)
+    trainer = architecture(text.stream, text.totals, inputs, objective, settings, blocks)
+    with threadpool_limits(workers.count if outputs.size >= _FEWEST_CELLS_FOR_THREADS else 1):
+        losses = trainer.train(workers, sharing, blend)
     if not any(losses):
         raise _no_pairs()
     if blend:
