@@ -1,7 +1,9 @@
 import os
+import re
+from pathlib import Path
 
 from harness import THREADS, WORK, Race, Side, Study, shared, table, timed
-from inputs import ENGLISH, ENGLISH_TEST, SAMPLE, WIKIPEDIA, from_hub, read_lines
+from inputs import ENGLISH, ENGLISH_TEST, MULTILINGUAL, SAMPLE, WIKIPEDIA, from_hub, read_lines
 
 # Version 1 of `tokenizers` encodes faster but cannot train, so it lives in an environment of its own.
 TOKENIZERS_1 = os.environ.get("TOKENIZERS_1_PYTHON", "")
@@ -36,23 +38,23 @@ def gigabpe_training():
     return compression(WORK / "gigabpe.json")
 
 
-def our_encoding():
+def our_encoding(path=ENGLISH):
     import workings as wk
 
-    wk.load(from_hub(GPT2)).encode(SAMPLE)
     model = wk.load(from_hub(GPT2))
+    model.encode(SAMPLE)
     with timed():
-        batches = list(model.encode_corpus(ENGLISH, threads=THREADS))
+        batches = list(model.encode_corpus(path, threads=THREADS))
     return {"Tokens": sum(len(batch.values) for batch in batches)}
 
 
-def gigatoken_encoding():
+def gigatoken_encoding(path=ENGLISH):
     import awkward
     import gigatoken
 
     model = gigatoken.Tokenizer(from_hub(GPT2))
     with timed():
-        ids = model.encode_files(gigatoken.TextFileSource([str(ENGLISH)], separator=b"\n"))
+        ids = model.encode_files(gigatoken.TextFileSource([str(path)], separator=b"\n"))
     return {"Tokens": int(awkward.sum(awkward.num(ids)))}
 
 
@@ -72,6 +74,56 @@ def tokenizers_encoding():
     with timed():
         encodings = model.encode_batch(read_lines(ENGLISH))
     return {"Tokens": sum(map(len, encodings))}
+
+
+def our_calls():
+    import workings as wk
+
+    model = wk.load(from_hub(GPT2))
+    return model.encode, model.decode
+
+
+def tiktoken_calls():
+    import json
+
+    import tiktoken
+    from tiktoken_ext.openai_public import r50k_pat_str
+
+    # GPT-2 spells each byte as a character: a visible one as itself, and the others from U+0100 on.
+    visible = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+    moved = dict(enumerate(sorted(set(range(256)) - set(visible)), 0x100))
+    ids = json.loads(Path(from_hub(GPT2)).read_bytes())["model"]["vocab"]
+    ranks = {token.translate(moved).encode("latin-1"): id for token, id in ids.items()}
+    model = tiktoken.Encoding("gpt2", pat_str=r50k_pat_str, mergeable_ranks=ranks, special_tokens={})
+    return model.encode_ordinary, model.decode
+
+
+def tokenizers_calls():
+    import tokenizers
+
+    model = tokenizers.Tokenizer.from_file(from_hub(GPT2))
+    return lambda text: model.encode(text).ids, model.decode
+
+
+def one_at_a_time(library, direction):
+    """Each sentence comes once, so a cache helps only with the words that sentences share."""
+    encode, decode = {"workings": our_calls, "tiktoken": tiktoken_calls, "tokenizers": tokenizers_calls}[library]()
+    decode(encode(SAMPLE[0]))
+    sentences = list(dict.fromkeys(re.split(r"(?<=[.?!]) |\n", ENGLISH_TEST.read_text("utf-8"))))
+    call, inputs = (encode, sentences) if direction == "encode" else (decode, list(map(encode, sentences)))
+    with timed():
+        size = sum(map(len, map(call, inputs)))
+    return {"Calls": len(inputs), "Tokens" if direction == "encode" else "Characters": size}
+
+
+def one_call_race(direction):
+    sides = [
+        Side("workings", one_at_a_time, ("workings", direction), 1),
+        Side("tiktoken", one_at_a_time, ("tiktoken", direction), 1, ("tiktoken",)),
+        Side("tokenizers 0.23", one_at_a_time, ("tokenizers", direction), 1, ("tokenizers",)),
+    ]
+    title = f"{direction.capitalize()} one sentence at a time, with GPT-2's vocabulary"
+    return Race(title, "the sentences of 1.9 MB of Wikipedia", sides, repeats=3)
 
 
 def our_other_training(algorithm):
@@ -170,5 +222,16 @@ JOBS = {
     "bpe-encode": Race(
         "Encode with GPT-2's vocabulary", WIKIPEDIA, [side for side in ENCODERS if side.python], repeats=5
     ),
+    "bpe-encode-multilingual": Race(
+        "Encode other scripts with GPT-2's vocabulary",
+        "13 MB in 14 languages",
+        [
+            Side("workings", our_encoding, (str(MULTILINGUAL),)),
+            Side("gigatoken", gigatoken_encoding, (str(MULTILINGUAL),), packages=("gigatoken",)),
+        ],
+        repeats=5,
+    ),
+    "encode-one": one_call_race("encode"),
+    "decode-one": one_call_race("decode"),
     "fairness": Study("Fairness of 16,000 tokens", "text in 14 languages; judged on parallel news", fairness_study),
 }

@@ -21,7 +21,7 @@ from workings.core.machine import prefetch, signed, trailing_zeros, unsigned
 from workings.structures.recent_words import BATCH, RecentWords, absent_among, recall, remember
 from workings.structures.wordtable import INLINE_BYTES, Spans, WordTable, home_slot, same_bytes, word_key
 
-_FEWEST_SLOTS, _MOST_SLOTS, _GROWTH = 1 << 10, 1 << 22, 4
+_FEWEST_SLOTS, _MANY_SLOTS, _MOST_SLOTS = 1 << 10, 1 << 19, 1 << 22
 _MOST_CELLS = 1 << 25  # of records
 _MOST_EXPECTED = 24_000  # distinct new words in a chunk; the first has many more misses than that, but most repeat
 _HEAD, _TAG, _ENTRY = range(3)  # of a slot
@@ -121,8 +121,8 @@ class _SharedCache:
     def _make_room(self, words: int, cells: int) -> None:
         slots, records, _, used = self._cache
         capacity = len(slots)
-        while 3 * (used[_WORDS] + words) > 2 * capacity and capacity < _MOST_SLOTS:
-            capacity *= _GROWTH
+        while 4 * (used[_WORDS] + words) > 3 * capacity and capacity < _MOST_SLOTS:
+            capacity *= 8 if capacity < _MANY_SLOTS else 2
         if capacity > len(slots):
             slots = zeros((capacity, 3), np.int64)
             _rehash(self._cache.slots, slots)

@@ -3,7 +3,8 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import AnyStr, NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,7 +70,7 @@ class Decoder:
     """
 
     opening: list[bytes]
-    following: dict[int, bytes]  # only the ids that are in use
+    following: list[bytes]
     restarts: frozenset[int]
     word_ends: frozenset[int]
 
@@ -95,7 +96,7 @@ class Decoder:
                     suffix = as_bytes(description.word_suffix)
                 case _ if component["type"] not in ("ByteFallback", "Fuse"):
                     return LibraryDecoder(
-                        description.decoders, _in_use(description, description.spellings), component["type"]
+                        description.decoders, _guarded(description, description.spellings), component["type"]
                     )
         word_ends = frozenset(id for id, token in enumerate(tokens) if suffix and token.endswith(suffix))
         if suffix:
@@ -103,20 +104,19 @@ class Decoder:
         # A Prepend normaliser puts its space before each stretch of text between added tokens.
         prepends = any(component["type"] == "Prepend" for component in description.normalizers)
         restarts = frozenset(token.id for token in description.added if prepends and not token.normalized)
-        return cls(opening, _in_use(description, following), restarts, word_ends)
+        return cls(_guarded(description, opening), _guarded(description, following), restarts, word_ends)
 
     def decode(self, ids: Sequence[int]) -> str:
-        """Raises KeyError for an id that is not in use."""
+        """Raises IndexError or TypeError for an id that is not in use."""
         if not ids:
             return ""
-        following = self.following
-        texts = [following[id] for id in ids]
+        texts = list(itemgetter(*ids)(self.following)) if len(ids) > 1 else [self.following[ids[0]]]
         texts[0] = self.opening[ids[0]]
         if self.restarts and not self.restarts.isdisjoint(ids):
             for place in range(1, len(ids)):
                 if ids[place - 1] in self.restarts:
                     texts[place] = self.opening[ids[place]]
-        if ids[-1] in self.word_ends:
+        if ids[-1] in self.word_ends and texts[-1]:
             texts[-1] = texts[-1].removesuffix(b" ")
         if len(texts) <= _MOST_JOINED:
             return as_text(b"".join(texts))
@@ -130,9 +130,17 @@ def try_decoders(description: Description) -> None:
     Decoder.of(replace(description, spellings=["a"], added=[]))
 
 
-def _in_use(description: Description, by_id: list[AnyStr]) -> dict[int, AnyStr]:
-    hidden = set(description.model.get("hidden", ()))
-    return {id: by_id[id] for id, spelling in enumerate(description.spellings) if spelling or id in hidden}
+def unused_ids(description: Description) -> set[int]:
+    unspelled = {id for id, spelling in enumerate(description.spellings) if not spelling}
+    return unspelled - set(description.model.get("hidden", ()))
+
+
+def _guarded(description: Description, texts: list[Any]) -> list[Any]:
+    """With None for an id that is negative or not in use. Joining then fails on it, and no id has to be checked."""
+    guarded = texts + [None] * len(texts)
+    for id in unused_ids(description):
+        guarded[id] = None
+    return guarded
 
 
 def _word_piece(token: str, marker: str, cleanup: bool) -> str:

@@ -7,21 +7,20 @@ from typing import Any
 import numpy as np
 
 from workings.core.errors import UsageError
-from workings.tokenizer.decoding import Decoder, Template
+from workings.tokenizer.decoding import Decoder, Template, unused_ids
 from workings.tokenizer.description import Description
-
-_ONLY_INT = {int}
 
 
 class Detokenizer:
     def __init__(self, description: Description, template: Template) -> None:
-        self._decoder, self._template, self._vocab_size = Decoder.of(description), template, len(description.spellings)
+        self._decoder, self._template = Decoder.of(description), template
+        self._vocab_size, self._unused = len(description.spellings), unused_ids(description)
 
     def decode(self, ids: Any) -> Any:
         """A text, or one for each row."""
         if type(ids) is not list:
             ids = _listed(ids)
-        if not _ONLY_INT.issuperset(map(type, ids)):
+        if list(map(type, ids)).count(int) < len(ids):
             if _is_row(ids[0]):
                 return list(map(self.decode, ids))
             for id in ids:
@@ -29,8 +28,11 @@ class Detokenizer:
             ids = list(map(int, ids))
         try:
             return self._decoder.decode(self._template.remove(ids))
-        except KeyError as error:
-            raise _not_an_id(error.args[0], self._vocab_size) from None
+        except (IndexError, TypeError):
+            for id in ids:
+                if not 0 <= id < self._vocab_size or id in self._unused:
+                    raise _not_an_id(id, self._vocab_size) from None
+            raise
 
 
 def require_id(id: object, vocab_size: int) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -58,7 +58,7 @@ class LibrarySplitter:
 
 
 class LibraryDecoder:
-    def __init__(self, components: list[Component], spellings: Mapping[int, str], name: str) -> None:
+    def __init__(self, components: list[Component], spellings: list[str], name: str) -> None:
         """`name` is that of the component which calls for the library."""
         self._decoder = _built("decoder", {"type": "Sequence", "decoders": components}, name)
         self._spellings = spellings

@@ -2,6 +2,8 @@
 
 import json
 import re
+from itertools import repeat
+from operator import add
 from pathlib import Path
 from typing import Any
 
@@ -73,9 +75,17 @@ def parse(document: dict[str, Any]) -> Description:
 
 def merge_rows(pairs: list[Any], ids: dict[str, int]) -> Array:
     """Each pair is a list of two tokens, or one text with a space between them."""
-    halves = (pair.split(" ") if isinstance(pair, str) else pair for pair in pairs)
-    rows = [(ids[left], ids[right], ids[left + right], rank) for rank, (left, right) in enumerate(halves)]
-    return np.array(rows, np.int32).reshape(-1, 4)
+    lefts, rights = _halves(pairs)
+    columns = [map(ids.__getitem__, tokens) for tokens in (lefts, rights, map(add, lefts, rights))]
+    return np.stack([np.fromiter(column, np.int32, len(pairs)) for column in (*columns, range(len(pairs)))], axis=1)
+
+
+def _halves(pairs: list[Any]) -> tuple[list[str], list[str]]:
+    if set(map(type, pairs)) == {str} and set(map(str.count, pairs, repeat(" "))) == {1}:
+        tokens = " ".join(pairs).split(" ")  # one call, where a list for each pair would take most of the loading
+        return tokens[::2], tokens[1::2]
+    halves = [pair.split(" ") if isinstance(pair, str) else pair for pair in pairs]
+    return [left for left, _ in halves], [right for _, right in halves]
 
 
 def _implied_type(vocab: object, pairs: object) -> str:
