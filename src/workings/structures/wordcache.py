@@ -53,16 +53,20 @@ class Cache(NamedTuple):
 
 
 class Found(NamedTuple):
-    """The entry of each piece, and the places of the pieces that have none."""
+    """The entry of each piece, and the places and bounds of the pieces that have none."""
 
     entries: Array
     misses: Array
+    missed_starts: Array
+    missed_ends: Array
     keys: Array  # scratch
     recent: RecentWords  # those whose entries hold their ids, and so stay true when the cache starts afresh
 
     @classmethod
     def with_room(cls, pieces: int, recent: RecentWords) -> "Found":
-        return cls(np.empty(pieces, np.int64), np.empty(pieces, np.int64), np.empty((4, BATCH), np.int64), recent)
+        entries, misses = np.empty(pieces, np.int64), np.empty(pieces, np.int64)
+        starts, ends = np.empty((2, pieces), np.uint32)
+        return cls(entries, misses, starts, ends, np.empty((4, BATCH), np.int64), recent)
 
 
 class WordCache:
@@ -85,12 +89,11 @@ class WordCache:
             found = Found.with_room(len(spans.starts), recent)
             missed = find(cache, spans, found, complete_cells)
         if missed:
-            misses = found.misses[:missed]
             new = WordTable(expected=min(2 * missed // 3, _MOST_EXPECTED))
-            numbers = new.add(Spans(spans.text, spans.starts[misses], spans.ends[misses]))
+            numbers = new.add(Spans(spans.text, found.missed_starts[:missed], found.missed_ends[:missed]))
             words = new.words()
             cache, entries = shared.store(words, self._encode_words(words))
-            found.entries[misses] = entries[numbers]
+            _fill_in(found, numbers, entries)
         ids = Ragged(np.empty(_count_ids(found.entries) + INLINE_IDS, self._dtype), np.zeros_like(documents))
         expand(found.entries, documents, cache.records, ids)
         return Ragged(ids.values[:-INLINE_IDS], ids.offsets)
@@ -208,7 +211,7 @@ def _fetch_absent(slots: Array, spans: Spans, found: Found, batch: int, size: in
 @kernel
 def _probe(slots: Array, spans: Spans, found: Found, count: int, doubtful: int) -> int:
     """Find the entries of the listed keys. Those that do not hold ids join the misses; returns how many those are."""
-    entries, misses, keys, recent = found
+    entries, misses, _, _, keys, recent = found
     for k in range(count):
         piece = unsigned(keys[_PIECE, k])
         slot = _slot_of(slots, keys[_HEAD, k], keys[_TAG, k], keys[_HOME, k])
@@ -226,9 +229,13 @@ def _probe(slots: Array, spans: Spans, found: Found, count: int, doubtful: int) 
 @kernel
 def _confirm(cache: Cache, spans: Spans, found: Found, count: int, complete_cells: int) -> int:
     """Of the first `count` misses, drop those whose entry leads to a complete record of the same word."""
-    entries, misses, _, _ = found
+    entries, misses, starts, ends, _, _ = found
     missed = 0
     for i in range(count):
+        far_ahead = misses[min(i + 2 * _AHEAD, count - 1)]
+        prefetch(entries, far_ahead)
+        prefetch(spans.starts, far_ahead)
+        prefetch(spans.ends, far_ahead)
         prefetch(cache.records, ~entries[misses[min(i + _AHEAD, count - 1)]] & _PLACE_MASK)
         piece = misses[i]
         entry = entries[piece]
@@ -242,6 +249,8 @@ def _confirm(cache: Cache, spans: Spans, found: Found, count: int, complete_cell
                 spans.text, start, cache.spellings, spelling, length
             )
         misses[missed] = piece
+        starts[missed] = start
+        ends[missed] = start + length
         missed += not is_known
     return missed
 
@@ -266,6 +275,14 @@ def store(cache: Cache, words: Ragged, ids: Ragged, entries: Array) -> None:
             slots[gap, _TAG] = tag
             slots[gap, _ENTRY] = entries[word]
             cache.used[_WORDS] += 1
+
+
+@kernel
+def _fill_in(found: Found, numbers: Array, entries: Array) -> None:
+    """Give each miss the entry of the new word with its number."""
+    for i in range(len(numbers)):
+        prefetch(found.entries, found.misses[min(i + _AHEAD, len(numbers) - 1)])
+        found.entries[found.misses[i]] = entries[numbers[i]]
 
 
 @kernel

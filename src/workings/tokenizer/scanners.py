@@ -2,7 +2,7 @@
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import bytes_between, signed, trailing_zeros, unsigned
+from workings.core.machine import bytes_between, prefetch, signed, trailing_zeros, unsigned
 from workings.structures.wordtable import Spans
 from workings.words.characters import (
     CASELESS,
@@ -20,7 +20,9 @@ from workings.words.characters import (
 )
 
 GPT2, MARKS, LLAMA3, CL100K, O200K = range(5)
-_CUTS_AT_ONCE = 14  # the arrays of pieces need this many spare cells
+_CUTS_AT_ONCE = 16  # the arrays of pieces need this many spare cells
+_PLAIN_BYTES = 62
+_BYTES_AHEAD = 1024
 
 _ENGLISH = "'s|'t|'re|'ve|'m|'ll|'d"
 _LEAD = r"[^\r\n\p{L}\p{N}]?"
@@ -63,11 +65,17 @@ def scan(
         at = documents[document]
         stop = documents[document + 1] - 1
         while at < stop:
-            cuts = _plain_cuts(style, single_digits, text, at, stop) if text[unsigned(at + 1)] < 128 else 0
-            if cuts:
-                count = _list_cuts(cuts, at, pieces, count)
-                at = signed(pieces.ends[unsigned(count - 1)])
-                continue
+            block = at
+            goes_on = text[unsigned(at + 1)] < 128
+            while goes_on:  # the next block is known before this one is cut, so the processor can overlap them
+                prefetch(text, block + _BYTES_AHEAD)
+                cuts, goes_on = _plain_cuts(style, single_digits, text, block, stop)
+                while cuts:
+                    count, cuts = _list_cuts(cuts, block, at, pieces, count)
+                    at = signed(pieces.ends[unsigned(count - 1)])
+                block += _PLAIN_BYTES - 1
+            if at == stop:
+                break
             pieces.starts[unsigned(count)] = at
             if style <= MARKS:
                 at = _gpt2_end(style, single_digits, text, at, stop, table)
@@ -80,20 +88,19 @@ def scan(
 
 
 @kernel
-def _list_cuts(cuts: int, first: int, pieces: Spans, count: int) -> int:
-    """Append the pieces from `first` on that end at the first few bits of `cuts`. Returns the new count.
+def _list_cuts(cuts: int, block: int, start: int, pieces: Spans, count: int) -> tuple[int, int]:
+    """Append the pieces from `start` on that end at the first few bits of `cuts`. Returns the count and the other bits.
 
     It always writes _CUTS_AT_ONCE of them, because a loop that stopped at the last bit would be mispredicted.
     """
-    start = first
     found = _bit_count(cuts)
     for i in range(_CUTS_AT_ONCE):
-        end = first + trailing_zeros(cuts)
+        end = block + trailing_zeros(cuts)
         pieces.starts[unsigned(count + i)] = start
         pieces.ends[unsigned(count + i)] = end
         start = end
         cuts &= cuts - 1
-    return count + min(found, _CUTS_AT_ONCE)
+    return count + min(found, _CUTS_AT_ONCE), cuts
 
 
 @kernel
@@ -108,10 +115,11 @@ def _bit_count(bits: int) -> int:
 
 
 @kernel
-def _plain_cuts(style: int, single_digits: bool, text: Array, at: int, stop: int) -> int:
+def _plain_cuts(style: int, single_digits: bool, text: Array, at: int, stop: int) -> tuple[int, bool]:
     """A bit for each piece that ends within the next bytes, as far as they are plain ASCII with single spaces.
 
     Taking a dozen pieces from one look spares the wait for each piece's end before the next can be read.
+    Also returns whether all _PLAIN_BYTES are plain. The last of them can then open the next look.
     """
     letters = ascii_letters(text, at)
     digits = bytes_between(text, at, 48, 57)
@@ -124,9 +132,9 @@ def _plain_cuts(style: int, single_digits: bool, text: Array, at: int, stop: int
         plain &= ~(letters & ~(letters | blanks) << 1)
         plain &= ~(bytes_between(text, at, 65, 90) & letters << 1)
     changes = (letters ^ letters << 1 | digits ^ digits << 1) & ~(blanks << 1) | blanks
-    length = min(trailing_zeros(~plain), 62)
+    length = min(trailing_zeros(~plain), _PLAIN_BYTES)
     document_end = signed(at + length == stop) << length
-    return (changes & (1 << length) - 1 | document_end) & ~1
+    return (changes & (1 << length) - 1 | document_end) & ~1, length == _PLAIN_BYTES and not document_end
 
 
 @kernel
