@@ -31,16 +31,16 @@ class Detokenizer:
         except (IndexError, TypeError):
             for id in ids:
                 if not 0 <= id < self._vocab_size or id in self._unused:
-                    raise _not_an_id(id, self._vocab_size) from None
+                    raise not_an_id(id, self._vocab_size) from None
             raise
 
 
 def require_id(id: object, vocab_size: int) -> None:
     if not isinstance(id, int | np.integer) or isinstance(id, bool) or not 0 <= int(id) < vocab_size:
-        raise _not_an_id(id, vocab_size)
+        raise not_an_id(id, vocab_size)
 
 
-def _not_an_id(id: object, vocab_size: int) -> UsageError:
+def not_an_id(id: object, vocab_size: int) -> UsageError:
     cure = f"This tokeniser's are whole numbers from 0 to {vocab_size - 1}."
     return UsageError(f"{reprlib.repr(id.item() if isinstance(id, np.generic) else id)} is not a token id", cure)
 

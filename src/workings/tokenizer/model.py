@@ -20,7 +20,7 @@ from workings.explain.working import Working
 from workings.tokenizer import explanation, locating
 from workings.tokenizer.decoding import Template, try_decoders
 from workings.tokenizer.description import Description
-from workings.tokenizer.detokenizer import Detokenizer, require_id
+from workings.tokenizer.detokenizer import Detokenizer, not_an_id, require_id
 from workings.tokenizer.encoder import Encoder
 from workings.tokenizer.evaluation import Compression, measure_compression
 from workings.tokenizer.evidence import token_evidence
@@ -352,6 +352,9 @@ class Tokenizer(Model):
             tokenizer._encoder(False)
             try_decoders(tokenizer.description)
         return tokenizer
+
+    def _not_an_id(self, id: object) -> UsageError:
+        return not_an_id(id, self.vocab_size)
 
     def _encoder(self, allow_special: bool) -> Encoder:
         if allow_special not in self._encoders:

@@ -14,7 +14,7 @@ _FROM_ALPHABET = {**dict.fromkeys(_MOVED, 0xFFFF), **{code: byte for byte, code 
 
 def to_alphabet(token: bytes) -> str:
     """As tokenizer.json spells a byte-level token: without white space, and different for all different tokens."""
-    return codecs.charmap_decode(token, "strict", _LETTERS)[0]  # type: ignore[arg-type]
+    return codecs.charmap_decode(token, "strict", _LETTERS)[0]
 
 
 def all_to_alphabet(tokens: list[bytes]) -> list[str]:
