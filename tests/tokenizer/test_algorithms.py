@@ -30,6 +30,11 @@ def test_each_scanner_equals_its_pattern(pattern):
     texts = mixed_text(10_000) + [
         "".join(rng.choices("aaabbAB   12.-/'s\n", k=rng.randrange(150))) for _ in range(2000)
     ]
+    # Plain stretches that run over the edges of the scanner's blocks, up to something else or to the end.
+    for length in range(50, 200):
+        for parts in (["a", "b ", "cde", "c ", ", "], ["a", " b", "1", ".", "A"], ["a"]):
+            plain = "".join(rng.choices(parts, k=length))[:length]
+            texts += [plain + rest for rest in ("", " ", "  a", "'s a", "é b", "\u0301", "B1", "\n")]
     spans, offsets = SPLITTERS[pattern].cut(Chunk.of([text.encode() for text in texts]))
     pieces = [piece.decode() for piece in spans.to_bytes()]
     for text, (start, end) in zip(texts, pairwise(offsets), strict=True):
