@@ -9,14 +9,14 @@ from random import Random
 
 from workings.core.options import settled
 from workings.documents.corpus import Corpus
+from workings.lm.model import NgramModel
 from workings.pipeline.built import part_of
 from workings.pipeline.materials import gather_materials
 from workings.pipeline.settings import PartOptions
 
 _LINES, _WORDS = 400, 300
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # the compiler makes many, and keeps most
-# The speller's training has most kernels of the language model's and the vectors', and waits for no tokeniser.
-_FIRST = ("speller", "vectors")
+_WITHOUT_TOKENIZER = ("speller", "vectors")
 
 
 def main() -> None:
@@ -33,11 +33,17 @@ def _end_with_the_build() -> None:
 
 
 def rehearse(kinds: Sequence[str]) -> None:
-    """Train, judge and explain each kind. Drawing the report needs no kernels, and is left out."""
+    """Train, judge and explain each kind. Drawing the report needs no kernels, and is left out.
+
+    The build itself starts with the tokeniser. What needs one comes late here, or both would compile the same kernels.
+    """
     lines = _scrap()
     options = settled(PartOptions, {"epochs": 1})
     materials = gather_materials(Corpus.of(lines), {}, options, seed=0, threads=2, has_index="index" in kinds)
-    models = {kind: materials.model(kind) for kind in sorted(kinds, key=lambda kind: (kind not in _FIRST, kind))}
+    models = {kind: materials.model(kind) for kind in _WITHOUT_TOKENIZER if kind in kinds}
+    if "lm" in kinds:
+        NgramModel.train(lines).evaluate(lines)  # a model of words is scored by the same kernels
+    models |= {kind: materials.model(kind) for kind in kinds}
     for kind, model in models.items():
         part_of(kind).judge(model, materials)
     evidence = models.pop("index", None)
