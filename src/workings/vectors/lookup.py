@@ -5,7 +5,7 @@ a dict, so most words cost one look-up and a copy. `Space` still says which form
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -24,10 +24,12 @@ class Lookup:
     def __init__(self, space: Space) -> None:
         self._space = space
         self.matrix = _dense_matrix(space)
+        entries = forms = space.lexicon.entries.to_bytes()
+        self._normalized: Callable[[str], str] = str
         units = space.lexicon.units
-        self._normalized = units.form if isinstance(units, Words) and not space.lexicon.is_spelled else str
-        entries = space.lexicon.entries.to_bytes()
-        forms = units._forms(space.lexicon.entries).to_bytes() if self._normalized is not str else entries
+        if isinstance(units, Words) and not space.lexicon.is_spelled:
+            self._normalized = units.form
+            forms = units._forms(space.lexicon.entries).to_bytes()
         self.rows: dict[str, int] = {}
         self._other_rows: dict[bytes, int] = {}
         for row, (entry, form) in enumerate(zip(entries, forms, strict=True)):

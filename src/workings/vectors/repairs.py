@@ -45,5 +45,5 @@ def debias(space: Space, pairs: Groups, asked: Settings) -> Repaired:
     return Repaired(space.moved(moved, projection), "debiased", scores)
 
 
-def _words(source: Groups, encoding: str | None) -> list[str]:
+def _words(source: Groups, encoding: str) -> list[str]:
     return [word for group in read_groups(source, encoding) for word in group]
