@@ -61,6 +61,7 @@ def single_calls(load, neighbors, *, has_subwords):
 def our_calls(name):
     import workings as wk
 
+    wk.Vectors.from_vectors({"a": [1]})  # imports are not timed on either side
     return single_calls(lambda: wk.load(WORK / name), "neighbors", has_subwords=name == SUBWORDS.name)
 
 
