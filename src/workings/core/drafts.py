@@ -14,6 +14,7 @@ from typing import IO, Any, Self
 from workings.core.errors import UsageError
 
 _LONGEST_STEM = 55  # at four bytes a character, a draft's name stays within 255
+_SENT_AT_ONCE = 16 << 20
 
 
 @dataclass(frozen=True)
@@ -112,10 +113,25 @@ class _DraftFile(io.FileIO):
     def __init__(self, draft: _Draft) -> None:
         super().__init__(draft.path, "xb")
         self._target = draft.target
+        self._written = self._sent = 0
 
     def write(self, data: Any, /) -> int:
         with _blaming(self._target):
-            return super().write(data)
+            size = super().write(data)
+        self._written += size
+        if self._written - self._sent >= _SENT_AT_ONCE:
+            self._send_to_disk()
+        return size
+
+    def _send_to_disk(self) -> None:
+        """Have the disk work beside the job, or the closing `fsync` would wait for the whole file.
+
+        On this advice Linux starts to write the pages out. It keeps them, as they are not yet clean.
+        """
+        if hasattr(os, "posix_fadvise"):
+            with suppress(OSError):
+                os.posix_fadvise(self.fileno(), self._sent, self._written - self._sent, os.POSIX_FADV_DONTNEED)
+        self._sent = self._written
 
 
 @contextmanager
