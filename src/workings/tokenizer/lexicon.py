@@ -81,7 +81,7 @@ class Lexicon:
         if isinstance(self.units, Words):
             return self.units.join([prefix.rstrip(" "), *map(self.name, ids)])
         tokens = [self._token_of_id[id] for id in ids if self._token_of_id[id] >= 0]
-        opening = self.units.encode(prefix.rstrip(" "), template=False)
+        opening = self.units.encode(prefix.rstrip(" "), template=False) if prefix else []
         return prefix.rstrip(" ") + self.units.decode(opening + tokens).removeprefix(self.units.decode(opening))
 
     def ids(self, forms: Ragged) -> Array:
