@@ -1,7 +1,8 @@
 """One Python call for each sentence or word, against the `kenlm` module. `build_binary` must be on the PATH.
 
 Both sides hold the same 5-gram model, and meet each held-out sentence once. Ours gets it as it was written wherever its
-model splits text itself; kenlm always gets it split already.
+model splits text itself; kenlm always gets it split already. All scorers get split words, a few of which, such as `l'`,
+our own models split again.
 """
 
 import gzip

@@ -103,6 +103,13 @@ def test_hostile_text_is_split_as_in_a_batch(words):
     assert_alone_as_in_a_batch(wk.NgramModel.train(texts[:300], order=3, tokenizer=words), texts[200:])
 
 
+@pytest.mark.parametrize("algorithm", ["bpe", "wordpiece", "unigram"])
+def test_hostile_text_gets_the_subwords_that_it_gets_in_a_batch(algorithm):
+    tokenizer = wk.Tokenizer.train(prose(), algorithm=algorithm, vocab_size=400)
+    model = wk.NgramModel.train(prose(), order=3, tokenizer=tokenizer)
+    assert_alone_as_in_a_batch(model, [*prose(10, seed=1), *hostile(100, seed=3), "a line\n" * 20])
+
+
 @pytest.mark.parametrize("name", sorted({path.stem for path in BINARIES.glob("*.binary")} - {"one-bit"}))
 def test_kenlms_files(name, fluent_lines):
     model, lines, rng = wk.load(BINARIES / f"{name}.binary"), fluent_lines, random.Random(0)

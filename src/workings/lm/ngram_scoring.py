@@ -94,7 +94,8 @@ class NgramScoring(LanguageModel):
 
     def _text_probabilities(self, text: str) -> Array:
         station = self._stations.take()
-        length = station.read_words(text)
+        if (length := station.read_words(text)) < 0:
+            length = station.read_tokens(text)
         if length < 0 or math.isnan(station.score_text(length, True, True)[0]):
             self._stations.idle.append(station)
             return super()._text_probabilities(text)

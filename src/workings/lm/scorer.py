@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from workings.core.errors import UsageError
 from workings.core.model import Model
-from workings.documents.chunk import Chunk, as_bytes
+from workings.documents.chunk import as_bytes
+from workings.lm.scoring.encoding import LineEncoder
 from workings.lm.scoring.stations import MOST_IDS, Station, Stations
-from workings.tokenizer.lexicon import BOUNDARY, Lexicon
+from workings.tokenizer.lexicon import BOUNDARY
 from workings.words.short_texts import NEW_WORDS, NO_ROOM
 
 State = bytes
@@ -36,7 +37,7 @@ class Scorer:
 
     def __init__(self, model: Model, stations: Stations) -> None:
         self._model, self._stations = model, stations
-        self._ids = lru_cache(_MOST_WORDS_KEPT)(partial(_ids_of_word, stations.lexicon))
+        self._ids = lru_cache(_MOST_WORDS_KEPT)(partial(_ids_of_word, stations.lines))
         self._history_at_start = stations.predictor.first_state(opens_line=True).tobytes()
         self._no_history = stations.predictor.first_state(opens_line=False).tobytes()
 
@@ -60,9 +61,10 @@ class Scorer:
         word
             A whole word. Over subwords, its tokens' scores are summed.
         """
-        if type(state) is not bytes or not isinstance(word, str):
-            as_bytes(word)
+        if type(state) is not bytes:
             raise _foreign_state()
+        if not isinstance(word, str):
+            raise UsageError(f"a word must be a str, not {type(word).__name__}", "Give one word in each call.")
         station = self._stations.take()
         try:
             length = station.encode(word)
@@ -114,11 +116,11 @@ class Scorer:
         return self._stations.predictor.damaged() if math.isnan(log) else _foreign_state()
 
 
-def _ids_of_word(lexicon: Lexicon, word: str, is_first: bool) -> tuple["array[int]", ...]:
+def _ids_of_word(lines: LineEncoder, word: str, is_first: bool) -> tuple["array[int]", ...]:
     """In parts that fit a station. Subwords take in the space before a word, so a later one is encoded after an x."""
     before, word = "" if is_first else "x", word.strip(" ")
     line = f"{before} {word}".strip(" ")
-    opening, whole = lexicon.encode(Chunk.of([as_bytes(before), as_bytes(line)])).to_lists()
+    opening, whole = lines.encode(as_bytes(before)), lines.encode(as_bytes(line))
     return tuple(array("i", whole[start : start + MOST_IDS]) for start in range(len(opening), len(whole), MOST_IDS))
 
 

@@ -21,7 +21,7 @@ class Shelf(NamedTuple):
     @classmethod
     def of(cls, arrays: Iterable[Array], dtype: DTypeLike, *, writable: bool = False) -> "Shelf":
         """An array is copied only if it has another type or layout."""
-        held = [np.require(array, dtype, "CAW" if writable else "CA").reshape(-1) for array in arrays]
+        held = [np.require(array, dtype, ["C", "A", "W"] if writable else ["C", "A"]).reshape(-1) for array in arrays]
         like = np.zeros(0, dtype)
         return cls(np.asarray(_Places(held)), like if writable else read_only(like))
 

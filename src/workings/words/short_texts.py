@@ -64,10 +64,10 @@ class FormFinder:
         self._form = words.form
         self.rules = _rules_of(words)
         text = np.zeros(_FIRST_FORM + _LONGEST_CHARACTER * LONGEST_TEXT + PADDING, np.uint8)
-        spans = (Spans(text, *np.empty((2, MOST_FORMS), np.uint32)) for _ in range(2))
+        raw, forms = (Spans(text, *np.empty((2, MOST_FORMS), np.uint32)) for _ in range(2))
         keeps_forms = words == Words("whitespace")
         characters = read_only(np.zeros(0, np.int32)) if keeps_forms else character_forms(words)
-        self.desk = Desk(*spans, EditRoom.for_bytes(LONGEST_TEXT + 1), characters, keeps_forms, _blank_memory())
+        self.desk = Desk(raw, forms, EditRoom.for_bytes(LONGEST_TEXT + 1), characters, keeps_forms, _blank_memory())
         memory = self.desk.memory
         # A cell of a memoryview costs a fraction of an array's.
         self._counts = memory.counts.data

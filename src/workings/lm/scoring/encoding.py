@@ -1,5 +1,7 @@
 """From text to a measured stream."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from workings.core.arrays import Array
@@ -8,11 +10,30 @@ from workings.core.machine import signed, unsigned
 from workings.documents.chunk import Chunk
 from workings.structures.wordtable import Spans, TableArrays, look_up
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN, Lexicon, with_boundaries
+from workings.tokenizer.model import Tokenizer
 from workings.words.short_texts import Desk, find_forms
 from workings.words.splitting import Words
 from workings.words.typography import ScanRules
 
 _AS_WRITTEN = Words("whitespace")
+
+
+class LineEncoder:
+    """The measured ids of one line, for any units. A tokeniser that `maps_tokens` needs no chunk."""
+
+    def __init__(self, lexicon: Lexicon, *, maps_tokens: bool) -> None:
+        self._lexicon = lexicon
+        self._tokenize: Callable[[bytes], list[int]] | None = None
+        if maps_tokens:
+            assert isinstance(lexicon.units, Tokenizer)
+            self._tokenize = lexicon.units._encoder(False).encode_one
+            self._id_of_token = [id or UNKNOWN for id in lexicon._id_of_token.tolist()]
+
+    def encode(self, line: bytes) -> list[int]:
+        if self._tokenize is None:
+            return measured_stream(self._lexicon, Chunk.of([line]))[0][1:-1].tolist()
+        id_of_token = self._id_of_token
+        return [id_of_token[token] for token in self._tokenize(line)]
 
 
 def measured_stream(lexicon: Lexicon, lines: Chunk) -> tuple[Array, Array]:

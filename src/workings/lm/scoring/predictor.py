@@ -14,6 +14,7 @@ from workings.lm.scoring.tables import LISTED, tables_of
 from workings.lm.trie import missing_suffix
 from workings.structures.wordtable import room_for_keys
 from workings.tokenizer.lexicon import Lexicon
+from workings.tokenizer.model import Tokenizer
 from workings.words.short_texts import FormFinder
 
 # From a text to the length of its stream, or to what `find_forms` gives in the place of a count.
@@ -31,6 +32,7 @@ class Predictor(Protocol):
     has_start: bool
     has_end: bool
     gives_logs: bool  # as its values, and not probabilities
+    maps_tokens: bool  # its units are a tokeniser's tokens, and each has an id that depends on nothing else
 
     def values(self, stream: Array, *, bos: bool) -> Array:
         """For each id. The first is only history, and its cell is left empty."""
@@ -54,6 +56,7 @@ class TriePredictor:
         self._lexicon, self._tables = lexicon, tables_of(estimator)
         self.has_start, self.has_end, _ = estimator.markers
         self.order, self.gives_logs = estimator.order, self._tables.rule == LISTED
+        self.maps_tokens = isinstance(lexicon.units, Tokenizer)
 
     def values(self, stream: Array, *, bos: bool) -> Array:
         values = np.zeros(len(stream))

@@ -1,11 +1,12 @@
 """Scoring one text or word for the price of two compiled calls: one finds the ids, and the other scores them."""
 
 import math
+from array import array
 
 import numpy as np
 
-from workings.documents.chunk import Chunk, as_bytes
-from workings.lm.scoring.encoding import measured_stream
+from workings.documents.chunk import as_bytes
+from workings.lm.scoring.encoding import LineEncoder
 from workings.lm.scoring.predictor import Encode, Predictor
 from workings.lm.scoring.zero_ngrams import ScoredText, spell_zero_ngram
 from workings.tokenizer.lexicon import BOUNDARY, Lexicon
@@ -13,6 +14,7 @@ from workings.words.short_texts import MOST_FORMS, NO_ROOM, FormFinder, fits_a_d
 from workings.words.splitting import Words
 
 MOST_IDS = MOST_FORMS
+_MOST_LINE_ENDS = 16
 
 
 class Station:
@@ -22,8 +24,9 @@ class Station:
     than 0, or raises UnicodeEncodeError for a lone surrogate, `read_words` or `read_tokens` may still do it.
     """
 
-    def __init__(self, lexicon: Lexicon, predictor: Predictor) -> None:
-        self._lexicon, self._predictor, self.has_end = lexicon, predictor, predictor.has_end
+    def __init__(self, lexicon: Lexicon, predictor: Predictor, lines: LineEncoder) -> None:
+        self._lines, self._predictor, self.has_end = lines, predictor, predictor.has_end
+        self._most_line_ends = _MOST_LINE_ENDS if predictor.maps_tokens else 1
         self.stream, self.values = np.full(1 + MOST_IDS, BOUNDARY, np.int32), np.empty(1 + MOST_IDS)
         self.cells = self.stream.data  # quicker to write to than the array
         after = predictor.first_state(opens_line=False)
@@ -51,14 +54,18 @@ class Station:
             return NO_ROOM
 
     def read_tokens(self, text: str) -> int:
-        """The same for any units. Only a text that is too long is refused."""
-        if len(text) >= MOST_IDS:
+        """The same for any units. A text that a batch would do sooner is refused."""
+        if len(text) >= MOST_IDS or text.count("\n") + text.count("\r") > self._most_line_ends:
             return NO_ROOM
-        stream = measured_stream(self._lexicon, Chunk.of([as_bytes(text)]).sequences()[0])[0]
-        if len(stream) > len(self.stream):
+        ids = [BOUNDARY]
+        for line in as_bytes(text).splitlines():
+            if line.strip():
+                ids += self._lines.encode(line)
+                ids.append(BOUNDARY)
+        if len(ids) > len(self.stream):
             return NO_ROOM
-        self.stream[: len(stream)] = stream
-        return len(stream)
+        self.cells[: len(ids)] = array("i", ids)
+        return len(ids)
 
     def zero_ngram(self, length: int, bos: bool, eos: bool) -> str:
         """Of the text that was encoded as words, and scored."""
@@ -71,14 +78,15 @@ class Stations:
     """Whoever takes one puts it back among the `idle`, unless an error may have left it half updated."""
 
     def __init__(self, lexicon: Lexicon, predictor: Predictor) -> None:
-        self.lexicon, self.predictor = lexicon, predictor
+        self._lexicon, self.predictor = lexicon, predictor
+        self.lines = LineEncoder(lexicon, maps_tokens=predictor.maps_tokens)
         self.idle: list[Station] = []
 
     def take(self) -> Station:
         try:
             return self.idle.pop()
         except IndexError:
-            return Station(self.lexicon, self.predictor)
+            return Station(self._lexicon, self.predictor, self.lines)
 
 
 def _refuse(text: str) -> int:

@@ -10,6 +10,7 @@ from workings.lm.formats.kenlm.tables import GAP, Tables
 from workings.lm.formats.kenlm.vocabulary import HashedLexicon
 from workings.lm.scoring.predictor import Encode, ScoreText, ScoreWord
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
+from workings.tokenizer.model import Tokenizer
 from workings.words.short_texts import FormFinder
 
 
@@ -46,6 +47,7 @@ class KenlmPredictor:
 
     def __init__(self, tables: Tables, lexicon: HashedLexicon) -> None:
         self._tables, self.order = tables, tables.order
+        self.maps_tokens = isinstance(lexicon.units, Tokenizer) and lexicon.speller is None
         self._opening, self._closing = lexicon.marker(b"<s>"), lexicon.marker(b"</s>")
         [backoff] = tables.unigrams(np.array([self._opening - UNKNOWN])).backoffs.view(np.uint32).tolist()
         self._file = steps.File(tables.layout(), steps.cell_of.plain(self._opening - UNKNOWN, backoff), self._closing)

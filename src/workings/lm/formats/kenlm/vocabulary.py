@@ -55,17 +55,17 @@ class HashedLexicon(Lexicon):
         return int(self.ids(Ragged.of_bytes([spelling]))[0])
 
     def encode_measuring(self, sequences: Chunk) -> Ragged:
-        if self._speller is None:
+        if self.speller is None:
             return super().encode_measuring(sequences)
-        return self._by_spaces.encode_measuring(self._speller.spell(sequences))
+        return self._by_spaces.encode_measuring(self.speller.spell(sequences))
 
     def split(self, sequences: Chunk) -> list[str]:
-        if self._speller is None:
+        if self.speller is None:
             return super().split(sequences)
-        return self._by_spaces.split(self._speller.spell(sequences))
+        return self._by_spaces.split(self.speller.spell(sequences))
 
     @cached_property
-    def _speller(self) -> Speller | None:
+    def speller(self) -> Speller | None:
         return Speller(self.units) if isinstance(self.units, Tokenizer) and spells_unknown_pieces(self.units) else None
 
     @cached_property
