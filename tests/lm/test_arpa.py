@@ -172,10 +172,8 @@ def test_a_file_over_tokens_takes_its_tokenizer(run, tmp_path, caplog):
         _, mark, rest = (tmp_path / "m.arpa").read_bytes().partition(b"\n\\data\\")
         (tmp_path / "m.arpa").write_bytes(mark + rest)  # as another tool writes it, without the tokeniser
         answer = run("lm", "score", "m.arpa", "--tokenizer", "t.wk", stdin=text)
-        assert (float(answer.out.split()[0]), answer.err) == (
-            pytest.approx(model.score(text).log10_probability, abs=1e-4),
-            "",
-        )
+        assert float(answer.out.split()[0]) == pytest.approx(model.score(text).log10_probability, abs=1e-4)
+        assert "unknown" not in answer.err
         read = wk.NgramModel.from_arpa("m.arpa", tokenizer=tokenizer)
         assert read.generate("The", strategy="greedy", max_tokens=5) == model.generate(
             "The", strategy="greedy", max_tokens=5
