@@ -44,6 +44,7 @@ def test_each_word_is_encoded_once_while_the_cache_grows():
     asked = []
     cache = WordCache(lambda words: asked.extend(words.to_bytes()) or encode_words(words))
     batches = [random_words(count, seed=count) for count in (0, 1, 63, 64, 65, 256, 257, 3000, 6000)]
+    batches.append(batches[-1] * 9)  # enough for the larger table of recent words
     for words in batches * 2:
         assert_encodes(cache, words)
     assert sorted(asked) == sorted({word for words in batches for word in words})

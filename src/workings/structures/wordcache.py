@@ -74,7 +74,7 @@ class WordCache:
 
     def __init__(self, encode_words: Callable[[Ragged], Ragged], dtype: DTypeLike = np.int32) -> None:
         self._encode_words, self._dtype, self._shared = encode_words, dtype, _SharedCache()
-        self._recent = ObjectPool(RecentWords.empty)
+        self._readers = ObjectPool(_Reader)
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return type(self), (self._encode_words, self._dtype)
@@ -85,8 +85,9 @@ class WordCache:
         if shared.is_full():
             shared = self._shared = _SharedCache()
         cache, complete_cells = shared.snapshot()
-        with self._recent as recent:
-            found = Found.with_room(len(spans.starts), recent)
+        with self._readers as reader:
+            reader.recent = reader.recent.fit_for(len(spans.starts))
+            found = Found.with_room(len(spans.starts), reader.recent)
             missed = find(cache, spans, found, complete_cells)
         if missed:
             new = WordTable(expected=min(2 * missed // 3, _MOST_EXPECTED))
@@ -97,6 +98,13 @@ class WordCache:
         ids = Ragged(np.empty(_count_ids(found.entries) + INLINE_IDS, self._dtype), np.zeros_like(documents))
         expand(found.entries, documents, cache.records, ids)
         return Ragged(ids.values[:-INLINE_IDS], ids.offsets)
+
+
+class _Reader:
+    """What a thread has to itself."""
+
+    def __init__(self) -> None:
+        self.recent = RecentWords.empty()
 
 
 class _SharedCache:
