@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from workings.core.arrays import Ragged
+from workings.core.kernel import uncompiled
 from workings.structures import wordcache
 from workings.structures.recent_words import RecentWords
 from workings.structures.wordcache import Cache, Found, WordCache, find, store
@@ -87,3 +88,10 @@ def test_a_long_word_with_the_hash_of_another_is_a_miss():
     cache = cache_with(LONG)
     cache.spellings[cache.spellings == ord("y")] = ord("i")
     assert not is_found(cache, LONG)
+
+
+def test_it_runs_uncompiled_too():
+    cache, words = WordCache(encode_words), [*random_words(40, seed=0), "вода".encode() * 5]
+    with uncompiled():
+        assert_encodes(cache, words)
+    assert_encodes(cache, words)

@@ -17,7 +17,7 @@ from numpy.typing import DTypeLike
 from workings.core.arrays import Array, Ragged, grown, zeros
 from workings.core.jobs import ObjectPool
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch, signed, trailing_zeros, unsigned
+from workings.core.machine import eight_bytes, prefetch, signed, trailing_zeros, unsigned
 from workings.structures.recent_words import BATCH, RecentWords, absent_among, recall, remember
 from workings.structures.wordtable import INLINE_BYTES, Spans, WordTable, home_slot, same_bytes, word_key
 
@@ -137,7 +137,8 @@ class _SharedCache:
         if capacity > len(slots):
             slots = zeros((capacity, 3), np.int64)
             _rehash(self._cache.slots, slots)
-        records = grown(records, used[_CELLS] + cells)
+        if used[_CELLS] + cells > len(records):  # pages cost nothing until they are written, and copying writes them
+            records = grown(records[: used[_CELLS]], min(8 * used[_CELLS], _MOST_CELLS) + used[_CELLS] + cells)
         self._cache = Cache(slots, records, records.view(np.uint8), used)
 
 
@@ -275,7 +276,7 @@ def store(cache: Cache, words: Ragged, ids: Ragged, entries: Array) -> None:
         length = words.offsets[word + 1] - start
         own_ids = ids.values[ids.offsets[word] : ids.offsets[word + 1]]
         entry = _inline_entry(own_ids) if length <= INLINE_BYTES else 0
-        entries[word] = entry or _record(cache, words.values[start : start + length], own_ids)
+        entries[word] = entry or _record(cache, words.values[start:], length, own_ids)
         head, tag = _key(words.values, start, length)
         gap = ~_slot_of(slots, head, tag, home_slot(head, tag, len(slots)))
         if gap >= 0 and 4 * cache.used[_WORDS] < 3 * len(slots):
@@ -314,17 +315,17 @@ def _inline_id(entry: int, i: int) -> int:
 
 
 @kernel
-def _record(cache: Cache, word: Array, ids: Array) -> int:
-    """Append a record, and return the entry that leads to it."""
+def _record(cache: Cache, text: Array, length: int, ids: Array) -> int:
+    """Append the record of the word that opens a text, and return the entry that leads to it."""
     place = signed(cache.used[_CELLS])
-    cache.records[place] = len(word)
+    cache.records[place] = length
     for i in range(len(ids)):
         cache.records[unsigned(place + 1 + i)] = ids[i]
     end = place + 1 + len(ids)
-    if len(word) > INLINE_BYTES:
-        for i in range(len(word)):
-            cache.spellings[unsigned(4 * end + i)] = word[i]
-        end += (len(word) + 3) >> 2
+    if length > INLINE_BYTES:
+        for at in range(0, length, 4):
+            cache.records[unsigned(end)] = np.int32(eight_bytes(text, at))
+            end += 1
     cache.used[_CELLS] = end
     return ~(len(ids) << _PLACE_BITS | place)
 
