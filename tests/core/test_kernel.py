@@ -79,6 +79,17 @@ def test_the_cache_notices_an_edit_in_another_file(tmp_path):
     assert len(list((tmp_path / "cache").rglob("*.o"))) == 2
 
 
+def test_an_upgrade_under_a_running_process_leaves_no_old_code_in_the_cache(tmp_path):
+    header = "from workings.core.kernel import kernel\n"
+    (tmp_path / "outer.py").write_text(f"{header}from inner import f\n@kernel\ndef g(x): return f(x)\n")
+    for name, factor in (("inner.py", 2), ("upgrade", 30)):
+        (tmp_path / name).write_text(f"{header}@kernel\ndef f(x): return {factor} * x\n")
+    options = {"cwd": tmp_path, "env": os.environ | {"WORKINGS_CACHE": str(tmp_path / "cache")}}
+    for meanwhile, factor in (("os.replace('upgrade', 'inner.py')", 2), ("pass", 30)):
+        command = [sys.executable, "-B", "-c", f"import os, outer; {meanwhile}; print(outer.g(1))"]
+        assert int(subprocess.check_output(command, **options)) == factor
+
+
 def test_importing_every_public_name_does_not_start_numba():
     script = "import sys, workings.cli; from workings import *; print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

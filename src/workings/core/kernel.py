@@ -131,20 +131,25 @@ class Kernel(Generic[P, R]):
         return linked
 
     def _name_in_cache(self, signature: str) -> str:
-        code = self._function.__code__
-        identity = self._function.__module__, self._function.__qualname__, code.co_firstlineno, code.co_code
+        identity = self._function.__module__, self._function.__qualname__, self._function.__code__.co_firstlineno
         recipe = ascii((identity, signature, sorted(self._ingredients), _toolchain()))
         return f"kernels/{self._function.__name__}-{hashlib.sha256(recipe.encode()).hexdigest()[:24]}.o"
 
     @cached_property
     def _ingredients(self) -> frozenset[str]:
         """The sources and constants that the machine code is made from, those of the kernels that it calls too."""
-        ingredients = {_digest(Path(inspect.getfile(self._function)))}
+        code = self._function.__code__  # the file may have been upgraded since this was imported
+        ingredients = {
+            _digest(Path(inspect.getfile(self._function))),
+            ascii((code.co_name, code.co_code, code.co_consts, code.co_names)),
+        }
         for name, value in self._globals().items():
             if isinstance(value, Kernel):
                 ingredients |= value._ingredients
             elif isinstance(value, int | float | tuple):
                 ingredients.add(f"{name}={value}")
+            elif hasattr(value, "tobytes") and not isinstance(value, type):  # one of NumPy's numbers, or a table
+                ingredients.add(f"{name}={value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}")
             elif isinstance(value, type) and issubclass(value, tuple):
                 ingredients.add(f"{name}={getattr(value, '_fields', ())}")
         return frozenset(ingredients)
@@ -184,7 +189,8 @@ class _Dispatcher:
     def __init__(self, kernel: Kernel[..., Any], fixed: tuple[Any, ...] | None) -> None:
         self._kernel, self._fixed = kernel, fixed
         # A circle of references would keep a dropped model's arrays, and its file, until the next collection.
-        self.__call__: Callable[..., Any] = partial(_Dispatcher._extend, weakref.proxy(self))
+        weak_self: Any = weakref.proxy(self)
+        self.__call__: Callable[..., Any] = partial(_Dispatcher._extend, weak_self)
 
     def _extend(self, *passed: Any) -> Any:
         """The end of the chain: put a function for these arguments in front, and call it."""

@@ -102,7 +102,7 @@ class Translator:
 
         infer_global(self, types.Function(Call))
 
-        @lower_builtin(self, types.VarArg(types.Any))
+        @lower_builtin(self, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
         def emit_call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             callee = translate(signature.args)
             context.add_linking_libs([callee.library])
