@@ -14,6 +14,7 @@ from workings.core.machine import (
     in_all_lanes,
     lanes,
     multiply_add,
+    places_of,
     scramble,
     set_lanes,
     sum_lanes,
@@ -53,6 +54,16 @@ def test_primitives_do_what_their_python_bodies_say():
     numbers, copy = np.arange(32, dtype=np.float32), np.arange(32, dtype=np.float32)
     assert use_lanes(numbers) == use_lanes.plain(copy)
     np.testing.assert_array_equal(numbers, copy)
+
+
+@kernel
+def use_places_of(numbers, at, wanted):
+    return places_of(numbers, at, wanted)
+
+
+def test_places_of_compares_sixteen_numbers():
+    numbers = np.arange(20, dtype=np.int32) % 5
+    assert use_places_of(numbers, 1, 1) == use_places_of.plain(numbers, 1, 1) == 0b1000010000100001
 
 
 def test_plain_reaches_the_kernels_that_a_kernel_calls():

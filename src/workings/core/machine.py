@@ -46,6 +46,12 @@ def bytes_between(text: Array, at: int, low: int, high: int) -> int:
 
 
 @primitive
+def places_of(numbers: Array, at: int, wanted: int) -> int:
+    """Bit i says whether numbers[at + i] is the wanted one, for LANES numbers of 32 bits."""
+    return int(np.packbits(numbers[at : at + LANES] == wanted, bitorder="little").view("<u2")[0])
+
+
+@primitive
 def trailing_zeros(bits: int) -> int:
     """The place of the lowest bit that is set, or 64."""
     return (int(bits) & -int(bits)).bit_length() - 1 if bits else 64

@@ -13,14 +13,14 @@ import numpy as np
 from workings.core.arrays import Array, read_only
 from workings.core.errors import WorkingsError
 from workings.core.kernel import kernel
-from workings.core.machine import AHEAD, prefetch, signed, trailing_zeros, unsigned
+from workings.core.machine import AHEAD, LANES, places_of, prefetch, signed, trailing_zeros, unsigned
 from workings.core.stored import Stored
 from workings.lm.settings import MAX_ORDER
 from workings.tokenizer.lexicon import BOUNDARY
 
 UNSEEN = -1
 _BATCH = 4096
-SCANNED = 16
+SCANNED = LANES
 
 
 class Matches(NamedTuple):
@@ -205,7 +205,7 @@ def _search(words: Array, firsts: Array, ends: Array, wanted: Array, nodes: Arra
             ahead = unsigned(min(i + AHEAD // 2, stop - 1))
             prefetch(words, nodes[ahead])
             prefetch(words, nodes[ahead] + SCANNED - 1)
-            nodes[i] = scan(words, nodes[i], ends[i], wanted[i])
+            nodes[i] = scan(words, nodes[i], ends[i], wanted[i], 0)
 
 
 @kernel
@@ -216,7 +216,7 @@ def search_one(words: Array, first: int, end: int, word: int) -> int:
         half = length >> 1
         first += half * (words[unsigned(first + half)] <= word)
         length -= half
-    return scan(words, first, end, word)
+    return scan(words, first, end, word, 0)
 
 
 @kernel
@@ -244,14 +244,13 @@ def _drop_short(running: _Searches, count: int) -> int:
 
 
 @kernel
-def scan(words: Array, first: int, end: int, word: int) -> int:
-    """The last steps of a search. A loop of fixed length compiles to one comparison."""
-    places = np.int32(0)
-    if first + SCANNED <= len(words):
-        for j in range(SCANNED):
-            places |= np.int32(words[unsigned(first + j)] == np.int32(word)) << j
+def scan(words: Array, first: int, end: int, word: int, back: int) -> int:
+    """The last steps of a search, as one comparison. Reading from `back` words earlier may spare a cache line."""
+    if back <= first and first + SCANNED <= len(words):
+        places = places_of(words, first - back, word) >> back
     else:
-        for j in range(end - first):
-            places |= np.int32(words[first + j] == word) << j
-    node = first + trailing_zeros(signed(places))
+        places = 0
+        for j in range(min(end - first, SCANNED)):
+            places |= signed(words[first + j] == word) << j
+    node = first + trailing_zeros(places)
     return node if node < min(end, first + SCANNED) else UNSEEN

@@ -115,6 +115,14 @@ def bytes_between(code: _Emitter, text: Any, at: Any, low: Any, high: Any) -> An
     return builder.bitcast(builder.icmp_unsigned("<=", above_low, width), _INT64)
 
 
+@_typed(types.int64, None, types.int64, types.int32)
+def places_of(code: _Emitter, numbers: Any, at: Any, wanted: Any) -> Any:
+    builder, block_type = code.builder, ir.VectorType(_INT32, LANES)
+    block = builder.load(code.address(numbers, at, block_type, span=LANES), align=4, typ=block_type)
+    are_equal = builder.icmp_signed("==", block, code.splat(wanted, LANES))
+    return builder.zext(builder.bitcast(are_equal, ir.IntType(LANES)), _INT64)
+
+
 @_typed(types.int64, types.int64)
 def trailing_zeros(code: _Emitter, bits: Any) -> Any:
     return code.builder.cttz(bits, cgutils.false_bit)

@@ -11,7 +11,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch, signed, unsigned
+from workings.core.machine import prefetch, shelved, signed, unsigned
 from workings.lm.counts import WIDE
 from workings.lm.scoring.sums import add_up
 from workings.lm.scoring.tables import DISCOUNTED, LISTED, Tables
@@ -84,15 +84,19 @@ def _walk(tables: Tables, work: Work, stream: Array, bos: bool) -> None:
     found = _start(tables, work, stream, bos)
     for order in range(2, tables.settings.order + 1):
         level = level_of(tables, order)
+        upcoming = shelved(tables.children, min(order, tables.settings.order - 1))
+        has_next = order < tables.settings.order
         count = _follow(level, work.cells, found, len(stream), tables.settings.weighs_childless_histories)
         if not count:
             return
         _narrow_down(level.words, work.cells, count)
         found = _finish_searches(tables, level, work.cells, count)
+        if tables.rule != DISCOUNTED:
+            _fetch_children(upcoming, work.cells, 0, found * has_next)
         if tables.rule == LISTED:
             _back_off_each(level, work, count, found)
         elif tables.rule == DISCOUNTED and not tables.settings.spreads_evenly:
-            _sum_followers(level, work, count)
+            _sum_followers(level, work, count, upcoming, found * has_next)
             _interpolate_each(level, work, count, found)
         else:
             _mix_each(tables, level, work, count)
@@ -102,12 +106,14 @@ def _walk(tables: Tables, work: Work, stream: Array, bos: bool) -> None:
 def _start(tables: Tables, work: Work, stream: Array, bos: bool) -> int:
     """Order 1, where each token is a query whose node is its id. Returns how many can be a history."""
     cells, floats = work
+    children = shelved(tables.children, min(1, tables.settings.order - 1))
     found = 0
     for i in range(len(stream)):
         id = UNKNOWN if stream[i] < 0 else signed(stream[i])
         floats[_VALUE + i] = tables.unigrams[unsigned(id)]
         cells[_ID + i] = cells[_NODE + i] = id
         cells[_POSITION + i] = i
+        prefetch(children, id)
         cells[_REACHED + i] = 1
         cells[_LAST_HISTORY + i] = 0
         cells[unsigned(_FOUND + found)] = i
@@ -164,23 +170,25 @@ def _keep_range(words: Array, cells: Array, query: int, first: int, length: int,
     goes_on = signed(length > SCANNED)
     middle = (length >> 1) & -goes_on
     prefetch(words, first + middle)
-    prefetch(words, first + (middle | (SCANNED - 1) & goes_on - 1))
+    prefetch(words, first + (middle | (length - 1) & goes_on - 1))
     return running + goes_on
 
 
 @kernel
 def _finish_searches(tables: Tables, level: Level, cells: Array, count: int) -> int:
     """Find each query's node. Returns how many have one."""
-    children = level_of(tables, min(level.order + 1, tables.settings.order)).children
-    extends = -signed(level.order < tables.settings.order)
+    skew = tables.words.places[level.order - 1, 0] >> 2  # the address, in words
     found = 0
     for query in range(count):
         first = cells[_FIRST + query]
-        node = scan(level.words, cells[_NODE + query], cells[_END + query], cells[_WANTED + query])
+        start = cells[_NODE + query]
+        length = cells[_LENGTH + query]
+        within_line = (start + skew) & (SCANNED - 1)
+        back = within_line & -signed(within_line + length <= SCANNED)
+        node = scan(level.words, start, start + length, cells[_WANTED + query], back)
         cells[_NODE + query] = node
         cells[unsigned(_FOUND + found)] = query
         found += node != UNSEEN
-        prefetch(children, max(node, 0) & extends)
         if tables.rule == LISTED:
             prefetch(level.logs, max(node, 0))
             prefetch(level.backoffs, cells[_HISTORY + query])
@@ -206,8 +214,15 @@ def _back_off_each(level: Level, work: Work, count: int, found: int) -> None:
 
 
 @kernel
-def _sum_followers(level: Level, work: Work, count: int) -> None:
-    """What all the followers of each query's history keep and free."""
+def _fetch_children(children: Array, cells: Array, start: int, stop: int) -> None:
+    """Start to load what `_follow` will read for some of the n-grams that were found."""
+    for k in range(start, stop):
+        prefetch(children, cells[unsigned(_NODE + cells[unsigned(_FOUND + k)])])
+
+
+@kernel
+def _sum_followers(level: Level, work: Work, count: int, upcoming: Array, found: int) -> None:
+    """What all the followers of each query's history keep and free. The `upcoming` children load during the sums."""
     cells, floats = work
     narrow = 0
     for query in range(count):
@@ -217,7 +232,10 @@ def _sum_followers(level: Level, work: Work, count: int) -> None:
         floats[_KEPT + query] = 0
         cells[unsigned(_LISTED + narrow)] = query
         narrow += is_narrow
+    _fetch_children(upcoming, cells, narrow, found)
     for k in range(narrow):
+        if k < found:
+            prefetch(upcoming, cells[unsigned(_NODE + cells[_FOUND + k])])
         query = cells[_LISTED + k]
         sums = narrow_sums(level, cells[unsigned(_FIRST + query)], cells[unsigned(_END + query)])
         floats[unsigned(_ALL_KEPT + query)], floats[unsigned(_ALL_FREED + query)] = sums
