@@ -25,9 +25,9 @@ def prefetch(array: Array, index: int) -> None:
 
 
 @primitive
-def shelved(shelf: tuple[Array, Array], index: int) -> Array:
-    """One of the arrays of a `structures.shelf.Shelf`."""
-    places, like = shelf
+def array_at(listed: tuple[Array, Array], index: int) -> Array:
+    """One of the arrays of a `structures.array_list.ArrayList`."""
+    places, like = listed
     address, length = places[index].tolist()
     return np.frombuffer((ctypes.c_char * (length * like.itemsize)).from_address(address), like.dtype)
 

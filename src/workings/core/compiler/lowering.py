@@ -83,12 +83,12 @@ def prefetch(code: _Emitter, array: Any, index: Any) -> None:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def shelved(_: Any, shelf_type: Any, index_type: Any) -> tuple[Any, Any]:
-    places_type, array_type = shelf_type
+def array_at(_: Any, list_type: Any, index_type: Any) -> tuple[Any, Any]:
+    places_type, array_type = list_type
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        shelf, index = values
-        places = context.make_array(places_type)(context, builder, builder.extract_value(shelf, 0))
+        listed, index = values
+        places = context.make_array(places_type)(context, builder, builder.extract_value(listed, 0))
         if context.enable_boundscheck:
             cgutils.do_boundscheck(context, builder, index, builder.extract_value(places.shape, 0))
         row = builder.gep(places.data, [builder.mul(index, _INT64(2))])
@@ -99,7 +99,7 @@ def shelved(_: Any, shelf_type: Any, index_type: Any) -> tuple[Any, Any]:
         context.populate_array(array, data=data, shape=[length], strides=[size], itemsize=size, meminfo=None)
         return array._getvalue()
 
-    return typing.signature(array_type, shelf_type, types.int64), generate
+    return typing.signature(array_type, list_type, types.int64), generate
 
 
 @_typed(types.int64, None, types.int64)

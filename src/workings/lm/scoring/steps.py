@@ -9,7 +9,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import eight_bytes, shelved, signed, unsigned
+from workings.core.machine import array_at, eight_bytes, signed, unsigned
 from workings.lm.scoring.tables import LISTED, Tables
 from workings.lm.scoring.terms import Match, final_value, level_of, mixed
 from workings.lm.trie import UNSEEN, search_one
@@ -48,7 +48,7 @@ def _read_state(tables: Tables, state: Array, numbers: Array) -> bool:
     is_sound = 0 <= numbers[0] < len(numbers)
     for k in range(1, len(numbers)):
         numbers[k] = eight_bytes(state, 8 * k)
-        is_sound &= (numbers[k] >= UNSEEN) & (numbers[k] < len(shelved(tables.words, k - 1)))
+        is_sound &= (numbers[k] >= UNSEEN) & (numbers[k] < len(array_at(tables.words, k - 1)))
     return is_sound
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import prefetch, shelved, signed, unsigned
+from workings.core.machine import array_at, prefetch, signed, unsigned
 from workings.lm.counts import WIDE
 from workings.lm.scoring.sums import add_up
 from workings.lm.scoring.tables import DISCOUNTED, LISTED, Tables
@@ -84,7 +84,7 @@ def _walk(tables: Tables, work: Work, stream: Array, bos: bool) -> None:
     found = _start(tables, work, stream, bos)
     for order in range(2, tables.settings.order + 1):
         level = level_of(tables, order)
-        upcoming = shelved(tables.children, min(order, tables.settings.order - 1))
+        upcoming = array_at(tables.children, min(order, tables.settings.order - 1))
         has_next = order < tables.settings.order
         count = _follow(level, work.cells, found, len(stream), tables.settings.weighs_childless_histories)
         if not count:
@@ -106,7 +106,7 @@ def _walk(tables: Tables, work: Work, stream: Array, bos: bool) -> None:
 def _start(tables: Tables, work: Work, stream: Array, bos: bool) -> int:
     """Order 1, where each token is a query whose node is its id. Returns how many can be a history."""
     cells, floats = work
-    children = shelved(tables.children, min(1, tables.settings.order - 1))
+    children = array_at(tables.children, min(1, tables.settings.order - 1))
     found = 0
     for i in range(len(stream)):
         id = UNKNOWN if stream[i] < 0 else signed(stream[i])

@@ -13,7 +13,7 @@ from workings.lm.algorithms.counted import Counted
 from workings.lm.algorithms.interpolation import Interpolation
 from workings.lm.algorithms.listed import Arpa, GivenProbabilities
 from workings.lm.algorithms.stupid import StupidBackoff
-from workings.structures.shelf import Shelf
+from workings.structures.array_list import ArrayList
 
 # There is a rule for each way to make `Terms`.
 DISCOUNTED, ADDED, WEIGHTED, STUPID, BACKED_OFF, LISTED, GIVEN = range(7)
@@ -30,11 +30,11 @@ _RULES: dict[Callable[..., Any], int] = {
 FEWEST_REMEMBERED = 4
 
 
-class CodeShelves(NamedTuple):
+class CodeLists(NamedTuple):
     """An order's codes are on one of the two, and it has an empty array on the other."""
 
-    short: Shelf
-    long: Shelf
+    short: ArrayList
+    long: ArrayList
 
 
 class Settings(NamedTuple):
@@ -49,7 +49,7 @@ class Settings(NamedTuple):
 
 
 class Tables(NamedTuple):
-    """A shelf has an array for each order from 1 up, which is empty if the rule needs none.
+    """A list has an array for each order from 1 up, which is empty if the rule needs none.
 
     Attributes
     ----------
@@ -74,16 +74,16 @@ class Tables(NamedTuple):
     constants: Array
     openings: Array
     unseen_weights: Array
-    words: Shelf
-    children: Shelf
-    codes: CodeShelves
-    amounts: Shelf
-    wide: Shelf
-    losses: CodeShelves
-    lost: Shelf
-    unclaimed: Shelf
-    logs: Shelf
-    backoffs: Shelf
+    words: ArrayList
+    children: ArrayList
+    codes: CodeLists
+    amounts: ArrayList
+    wide: ArrayList
+    losses: CodeLists
+    lost: ArrayList
+    unclaimed: ArrayList
+    logs: ArrayList
+    backoffs: ArrayList
 
 
 def tables_of(estimator: Estimator) -> Tables:
@@ -97,22 +97,24 @@ def tables_of(estimator: Estimator) -> Tables:
         constants=np.array([_constants(estimator, k) for k in range(1, order + 1)], float),
         openings=np.zeros(order, np.int64),
         unseen_weights=np.array([estimator.unseen_history_weight(skipped) for skipped in range(order)], float),
-        words=Shelf.of(trie.words, np.int32),
-        children=Shelf.of(trie.children, np.uint32),
+        words=ArrayList.of(trie.words, np.int32),
+        children=ArrayList.of(trie.children, np.uint32),
         codes=_code_shelves(nothing),
-        amounts=Shelf.of(nothing, float),
-        wide=Shelf.of(nothing, float),
+        amounts=ArrayList.of(nothing, float),
+        wide=ArrayList.of(nothing, float),
         losses=_code_shelves(nothing),
-        lost=Shelf.of(nothing, float),
-        unclaimed=Shelf.of(nothing, float, writable=True),
-        logs=Shelf.of(nothing, np.float32),
-        backoffs=Shelf.of(nothing, np.float32),
+        lost=ArrayList.of(nothing, float),
+        unclaimed=ArrayList.of(nothing, float, writable=True),
+        logs=ArrayList.of(nothing, np.float32),
+        backoffs=ArrayList.of(nothing, np.float32),
     )
     if isinstance(estimator, Arpa):
         backoffs = [nothing[0], *estimator.backoffs]  # they are used at the order above their own
-        return tables._replace(logs=Shelf.of(estimator.logs, np.float32), backoffs=Shelf.of(backoffs, np.float32))
+        return tables._replace(
+            logs=ArrayList.of(estimator.logs, np.float32), backoffs=ArrayList.of(backoffs, np.float32)
+        )
     if isinstance(estimator, GivenProbabilities):
-        amounts = Shelf.of([estimator.probabilities_by_code] * order, float)
+        amounts = ArrayList.of([estimator.probabilities_by_code] * order, float)
         return tables._replace(codes=_code_shelves(estimator.codes), amounts=amounts)
     assert isinstance(estimator, Counted)
     return _with_counts(tables, estimator)
@@ -123,15 +125,17 @@ def _with_counts(tables: Tables, estimator: Counted) -> Tables:
     tables = tables._replace(
         openings=np.array(estimator.opening_histories, np.int64),
         codes=_code_shelves([level.codes for level in masses]),
-        amounts=Shelf.of([level.amounts for level in masses], float),
-        wide=Shelf.of([level.wide for level in masses], float),
+        amounts=ArrayList.of([level.amounts for level in masses], float),
+        wide=ArrayList.of([level.wide for level in masses], float),
     )
     if pruned:
-        lost = Shelf.of([estimator.lost(k, level) for k, level in enumerate(pruned, 1)], float)
+        lost = ArrayList.of([estimator.lost(k, level) for k, level in enumerate(pruned, 1)], float)
         tables = tables._replace(losses=_code_shelves([level.codes for level in pruned]), lost=lost)
     if isinstance(estimator, BackOff):
         blanks = [np.zeros(len(level.codes) // FEWEST_REMEMBERED + 1) for level in masses]
-        tables = tables._replace(unseen_words=estimator.unseen_words, unclaimed=Shelf.of(blanks, float, writable=True))
+        tables = tables._replace(
+            unseen_words=estimator.unseen_words, unclaimed=ArrayList.of(blanks, float, writable=True)
+        )
     return tables
 
 
@@ -152,6 +156,6 @@ def _constants(estimator: Estimator, order: int) -> list[float]:
     return [0, 0]
 
 
-def _code_shelves(codes: Sequence[Array]) -> CodeShelves:
-    short = Shelf.of([level if level.itemsize <= 2 else level[:0] for level in codes], np.uint16)
-    return CodeShelves(short, Shelf.of([level if level.itemsize > 2 else level[:0] for level in codes], np.uint32))
+def _code_shelves(codes: Sequence[Array]) -> CodeLists:
+    short = ArrayList.of([level if level.itemsize <= 2 else level[:0] for level in codes], np.uint16)
+    return CodeLists(short, ArrayList.of([level if level.itemsize > 2 else level[:0] for level in codes], np.uint32))

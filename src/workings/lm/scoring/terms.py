@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from workings.core.arrays import Array
 from workings.core.kernel import kernel
-from workings.core.machine import shelved, signed, unsigned
+from workings.core.machine import array_at, signed, unsigned
 from workings.lm.counts import WIDE
 from workings.lm.scoring.tables import (
     ADDED,
@@ -19,7 +19,7 @@ from workings.lm.scoring.tables import (
     LISTED,
     STUPID,
     WEIGHTED,
-    CodeShelves,
+    CodeLists,
     Tables,
 )
 from workings.lm.trie import UNSEEN, search_one
@@ -34,7 +34,7 @@ class Codes(NamedTuple):
 
 
 class Level(NamedTuple):
-    """One order's arrays, taken off the shelves. `amounts` and `wide` have a pair for each row: kept, and freed."""
+    """One order's arrays. `amounts` and `wide` have a pair for each row: kept, and freed."""
 
     order: int
     words: Array
@@ -65,15 +65,15 @@ def level_of(tables: Tables, order: int) -> Level:
     k = order - 1
     return Level(
         order,
-        shelved(tables.words, k),
-        shelved(tables.children, k),
+        array_at(tables.words, k),
+        array_at(tables.children, k),
         _codes_of(tables.codes, k),
-        shelved(tables.amounts, k),
-        shelved(tables.wide, k),
+        array_at(tables.amounts, k),
+        array_at(tables.wide, k),
         _codes_of(tables.losses, k),
-        shelved(tables.lost, k),
-        shelved(tables.logs, k),
-        shelved(tables.backoffs, k),
+        array_at(tables.lost, k),
+        array_at(tables.logs, k),
+        array_at(tables.backoffs, k),
     )
 
 
@@ -140,9 +140,9 @@ def final_value(tables: Tables, id: int, value: float, reached: int, full_order:
 
 
 @kernel
-def _codes_of(shelves: CodeShelves, index: int) -> Codes:
+def _codes_of(lists: CodeLists, index: int) -> Codes:
     """The codes of one order."""
-    return Codes(shelved(shelves.short, index), shelved(shelves.long, index))
+    return Codes(array_at(lists.short, index), array_at(lists.long, index))
 
 
 @kernel
@@ -199,7 +199,7 @@ def _backed_off(
         return kept, 0.0, total
     if tables.settings.spreads_evenly:
         return kept, freed / ((tables.settings.size - followers) / tables.settings.size), total
-    known = shelved(tables.unclaimed, level.order - 1)
+    known = array_at(tables.unclaimed, level.order - 1)
     unclaimed = known[match.first // FEWEST_REMEMBERED] if followers >= FEWEST_REMEMBERED else 0.0
     if unclaimed == 0:
         unclaimed = _unclaimed(tables, level, match)
