@@ -79,6 +79,18 @@ def test_models_have_the_same_bytes(run, cluster, crawl, models, tmp_path, comma
     assert (tmp_path / "there.wk").read_bytes() == (tmp_path / "here.wk").read_bytes()
 
 
+@pytest.mark.parametrize("family", [wk.NgramModel, wk.Index])
+@pytest.mark.parametrize(("english_lines", "language"), [(1, "tr"), (200, None)])
+def test_all_files_together_show_the_language(cluster, tmp_path, family, english_lines, language):
+    (tmp_path / "a.txt").write_text("IŞIK ılık bir ışık\n" * 20, "utf-8")
+    (tmp_path / "b.txt").write_text("It is lit\n" * english_lines)
+    for name, where in (("here.wk", None), ("there.wk", cluster.client)):
+        model = family.train(tmp_path / "*.txt", lowercase=True, scheduler=where)
+        assert model.card.settings.get("language") == language
+        model.save(tmp_path / name)
+    assert (tmp_path / "there.wk").read_bytes() == (tmp_path / "here.wk").read_bytes()
+
+
 def test_statistics_are_the_same_through_a_client(cluster, crawl):
     words = wk.Words(lowercase=True, stop_words=["the"])
     here, there = (wk.corpus_statistics(crawl, words=words, scheduler=where) for where in (None, cluster.client))

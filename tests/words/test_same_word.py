@@ -116,12 +116,6 @@ def test_a_released_model_keeps_its_rules_when_it_is_saved_again(tmp_path):
     assert words.split("isn’t ﬁ\xadt 's") == ["is", "n’t", "ﬁ\xadt", "'", "s"]
 
 
-@pytest.mark.parametrize(("options", "warns"), [({}, True), ({"language": "tr"}, False), ({"lowercase": False}, False)])
-def test_turkish_is_noticed_where_its_casing_matters(options, warns, caplog):
-    wk.NgramModel.train(["IŞIK ılık bir ışık"], tokenizer=wk.Words(**{"lowercase": True} | options))
-    assert ("--language tr" in caplog.text) == warns
-
-
 def test_the_writer_sees_the_words_as_typed():
     text = "It isn’t ﬁ\xadne"
     [line] = word_lines(wk.Corpus([text]).chunks(), wk.Words(lowercase=True), 1)

@@ -9,6 +9,7 @@ from workings.core.model import Model
 from workings.documents.corpus import Corpus
 from workings.documents.training import CachedCorpus
 from workings.explain.working import Working
+from workings.words.splitting import Words
 from workings.words.statistics import Statistics
 
 M = TypeVar("M", bound=Model)
@@ -34,6 +35,11 @@ class Materials:
     seed: int
     threads: int
     model: Callable[[str], Any]  # gives the model of another kind, which is trained at most once
+
+    @property
+    def words(self) -> Words:
+        """For the parts that put words in lower case."""
+        return Words(lowercase=True, language=self.options["language"])
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,12 @@ class ClassifierPart(Part[Classifier]):
     def train(self, materials: Materials) -> Classifier:
         texts, labels = labelled = materials.annotated["labels"]
         return Classifier.train(
-            texts, labels, multi_label=labelled.is_multi_label, seed=materials.seed, threads=materials.threads
+            texts,
+            labels,
+            tokenizer=materials.words,
+            multi_label=labelled.is_multi_label,
+            seed=materials.seed,
+            threads=materials.threads,
         )
 
     def section(self, model: Classifier, showcase: Showcase) -> str:

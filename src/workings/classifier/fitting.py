@@ -57,7 +57,8 @@ def fit(data: Any, labels: Iterable[object] | None, units: Units, options: Train
         names = preparation.label_names(gold, asked.classes)
         check_target_label(asked.recall, asked.label, names, multi_label=preparation.is_multi_label(gold))
         prepared = preparation.from_texts(list(map(as_bytes, texts)), units, asked, given)
-        about = settings_of(units) | those_set(given_vocabulary=bool(asked.vocabulary))
+        assert prepared.features
+        about = settings_of(prepared.features.units) | those_set(given_vocabulary=bool(asked.vocabulary))
         facts = {"text_fingerprint": preparation.text_fingerprint(map(as_bytes, texts))}
         if len(labelled.text_fields) > 1:
             about["text_field"] = list(labelled.text_fields)

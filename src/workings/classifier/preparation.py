@@ -24,6 +24,7 @@ from workings.documents.labels import Label, label_text
 from workings.documents.training import CachedCorpus, TrainingText
 from workings.tokenizer.indexing import Choice, learn_lexicon
 from workings.tokenizer.lexicon import Lexicon, Units, fixed_vocabulary
+from workings.words.language import with_language_of
 from workings.words.splitting import Words
 
 _MOST_BYTES_FOR_CHARACTERS, _CHARACTERS = 4_000_000, (2, 5)
@@ -79,6 +80,8 @@ def from_matrix(data: Any, labels: int, asked: options.Settings, given: dict[str
 def from_texts(texts: Sequence[bytes], units: Units, asked: options.Settings, given: dict[str, Any]) -> Prepared:
     """Left to choose, it tries an SVM's penalties, with characters too where the texts are few enough."""
     chunks = list(in_chunks(texts))
+    text = TrainingText(CachedCorpus(chunks), "Counting words")
+    units = with_language_of(text, units)
     chooses = asked.algorithm == "auto"
     vocabulary, threads = asked.vocabulary, asked.threads
     settings = Settings.of("svm" if chooses else asked.algorithm, asked.seed, given)
@@ -88,7 +91,6 @@ def from_texts(texts: Sequence[bytes], units: Units, asked: options.Settings, gi
     if tries_characters:
         settings = settings.replace(char_ngrams=_CHARACTERS)
     if vocabulary is None:
-        text = TrainingText(CachedCorpus(chunks), "Counting words")
         lexicon = learn_lexicon(text, units, Choice.of_frequent(asked.vocab_size, asked.min_count), threads)[0]
         least = asked.min_count or (2 if size > _MOST_BYTES_FOR_RAREST else 1)
         features, matrix = Features.fit(

@@ -1,10 +1,10 @@
 """A corpus as trainers and evaluations see it: unwrapped, without empty documents, sampled and fingerprinted."""
 
 import copy
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from itertools import pairwise
-from typing import Any, Self, Unpack
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
+from itertools import chain, pairwise
+from typing import Any, Self, TypeVar, Unpack
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from workings.core.spill import Spool
 from workings.documents.chunk import Chunk, joined, unify_line_ends
 from workings.documents.corpus import Corpus, Data, Reading
 from workings.documents.fingerprint import Fingerprint
+
+Result = TypeVar("Result")
 
 
 class CachedCorpus:
@@ -63,14 +65,34 @@ class TrainingText:
         self._may_be_empty, self.fingerprint = False, Fingerprint()
         self._read_by_part: dict[int, int] = {}
         self._sampled: Array | None = None  # with a limit, which of the documents that were read are kept
+        self._begun: Iterator[Chunk] | None = None  # the next pass, if some of it has been read ahead
 
     def __iter__(self) -> Iterator[Chunk]:
         self.fingerprint = Fingerprint()
-        for chunk in joined(
-            self._replay(self._data) if isinstance(self._data, CachedCorpus) else self._read(self._data)
-        ):
+        for chunk in self._next_pass():
             self.fingerprint += self._fingerprint_of(chunk)
             yield chunk
+
+    def opening(self, size: int) -> bytes:
+        """The first so many bytes. The next pass still gives them, also from a pipe."""
+        if self.cluster:
+            return self.cluster.map("Looking at the text", partial(_opening_of_files, size), [self.files])[0]
+        if isinstance(self._data, CachedCorpus):
+            return _text_of(_first_chunks(self._data, size), size)
+        chunks = self._next_pass()
+        first = _first_chunks(chunks, size)
+        self._begun = chain(first, chunks)
+        return _text_of(first, size)
+
+    def surveyed(self, survey: Callable[[Iterable[Chunk]], Result]) -> list[Result]:
+        """What a function makes of the whole text, or on a cluster of each file. The next pass still gives it all."""
+        if self.cluster:
+            return self.cluster.map("Looking at the text", partial(_survey_file, survey), self.files)
+        if isinstance(self._data, CachedCorpus):
+            return [survey(self._data)]
+        cached = CachedCorpus(self._next_pass())
+        self._begun = self._replay(cached)
+        return [survey(cached)]
 
     @property
     def documents(self) -> int:
@@ -111,6 +133,17 @@ class TrainingText:
             raise UsageError(f"{self._data.name} changed between the two passes", "Run again once it is complete.")
         if not self.documents:
             raise _no_text(self._data)
+
+    def _next_pass(self) -> Iterator[Chunk]:
+        begun, self._begun = self._begun, None
+        if begun is not None:
+            return begun
+        return joined(self._replay(self._data) if isinstance(self._data, CachedCorpus) else self._read(self._data))
+
+    def _aside(self) -> Iterator[Chunk]:
+        """A pass over one of `files` that leaves no trace in it."""
+        assert isinstance(self._data, Corpus)
+        return self._of_file(0, self._data)._next_pass()
 
     def _of_file(self, part: int, corpus: Corpus) -> Self:
         text = copy.copy(self)
@@ -179,6 +212,29 @@ class TrainingText:
         self._sampled = np.concatenate(were_candidates)
         self._sampled[self._sampled.copy()] = kept
         return cached.select(kept)
+
+
+def _first_chunks(chunks: Iterable[Chunk], size: int) -> list[Chunk]:
+    """As many as hold so many bytes."""
+    first = []
+    for chunk in chunks:
+        first.append(chunk)
+        size -= len(chunk.text)
+        if size <= 0:
+            break
+    return first
+
+
+def _text_of(chunks: list[Chunk], size: int) -> bytes:
+    return b"".join(chunk.text for chunk in chunks)[:size]
+
+
+def _opening_of_files(size: int, files: list[TrainingText]) -> bytes:
+    return _text_of(_first_chunks(chain.from_iterable(file._aside() for file in files), size), size)
+
+
+def _survey_file(survey: Callable[[Iterable[Chunk]], Result], file: TrainingText) -> Result:
+    return survey(file._aside())
 
 
 def _no_text(corpus: Corpus) -> FormatError:

@@ -174,6 +174,8 @@ def is_model_file(name: str | os.PathLike[str]) -> bool:
 def _shared_splitter(sides: list[Any], given: Words | None, *, keep_case: bool) -> Words:
     units = [side.vocabulary.lexicon.units for side in sides if isinstance(side, Contents)]
     splitters = [splitter for splitter in (*units, given) if isinstance(splitter, Words)] or [Words()]
+    found = next((each.language for each in splitters if each.language), None)  # one side's text may have shown it
+    splitters = [replace(each, language=each.language or found) for each in splitters]
     first, *others = ((each if keep_case else replace(each, lowercase=True)).settings() for each in splitters)
     if differing := sorted({name for other in others for name in first if first[name] != other[name]}):
         raise UsageError(

@@ -55,7 +55,8 @@ def _folds_into(own: Units, units: Units) -> bool:
         return False
     if own.lowercase and not units._lowers:
         return False
-    return replace(own, lowercase=units.lowercase, casefold=units.casefold, stem=units.stem) == units
+    language = own.language if own.lowercase else units.language
+    return replace(own, lowercase=units.lowercase, casefold=units.casefold, stem=units.stem, language=language) == units
 
 
 def _moved_sources(old: Contents, new: Contents) -> Sources:

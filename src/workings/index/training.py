@@ -22,6 +22,7 @@ from workings.index.settings import TrainingOptions
 from workings.index.sorting import sort_shards
 from workings.index.spelling import Spelled, Spelling
 from workings.tokenizer.lexicon import choose_units, unwraps
+from workings.words.language import with_language_of
 from workings.words.splitting import Words
 
 # CoNLL-U has its words parted by spaces. They take the plain form that other words do, but are split no further.
@@ -39,12 +40,12 @@ def train(data: Data, options: Mapping[str, Any]) -> tuple[Contents, Card]:
     corpus = Corpus.of(data, **picked(Reading, options))
     default = _TREEBANK_WORDS if _is_treebank(corpus) else "words"
     units = choose_units(asked.tokenizer or default, lowercase=asked.lowercase)
-    spelling = Spelling(units)
-    numbering = Numbering(spelling)
     with connected(asked.scheduler) as cluster:
         text = SourcedText(
             corpus, unwrap=unwraps(units), label_field=asked.label_field, seed=asked.seed, cluster=cluster
         )
+        spelling = Spelling(with_language_of(text, units))
+        numbering = Numbering(spelling)
         if cluster:
             places, files = _read_on_cluster(cluster, text, spelling, numbering)
         else:

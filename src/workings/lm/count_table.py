@@ -22,6 +22,7 @@ from workings.lm.counting import count_corpus
 from workings.lm.settings import CorpusCountOptions
 from workings.tokenizer.indexing import Choice
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, choose_units, unwraps
+from workings.words.language import with_language_of
 
 _ROWS_AT_ONCE = 1 << 16
 
@@ -113,6 +114,7 @@ def count_table(data: Data, **options: Unpack[CorpusCountOptions]) -> CountTable
     asked = settings_from(CorpusCountOptions, options)
     units = choose_units(asked.tokenizer or "words")
     text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=asked.seed, **picked(Reading, options))
+    units = with_language_of(text, units)
     lexicon, word_counts, counted = count_corpus(text, units, Choice(), asked.order, asked.threads)
     counts = counted.of(asked.order, slice(None))
     grams = counted.trie.spell(asked.order, np.arange(counted.trie.size(asked.order))).T

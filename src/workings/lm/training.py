@@ -22,7 +22,17 @@ from workings.lm.counting import count_corpus
 from workings.lm.counts import Counts
 from workings.lm.settings import MAX_ORDER, NgramOptions, SmoothingOptions
 from workings.tokenizer.indexing import Choice
-from workings.tokenizer.lexicon import UNKNOWN, Lexicon, Units, choose_units, fixed_vocabulary, unwraps, with_boundaries
+from workings.tokenizer.lexicon import (
+    UNKNOWN,
+    Lexicon,
+    Units,
+    choose_units,
+    fixed_vocabulary,
+    listed_words,
+    unwraps,
+    with_boundaries,
+)
+from workings.words.language import with_language_from, with_language_of
 
 
 def train(data: Data | CachedCorpus, options: Mapping[str, Any], start: Start | None) -> tuple[Lexicon, Counted, Card]:
@@ -33,14 +43,18 @@ def train(data: Data | CachedCorpus, options: Mapping[str, Any], start: Start | 
     order = asked.order or (len(asked.weights) if asked.weights else None)
     require_range(1, MAX_ORDER, order=order)
     pruning.thresholds_by_order(asked.prune or 0, 1)  # refuses bad ones before the corpus is read
-    units, choice = _units_and_vocabulary(asked, start)
+    units = _units(asked, start)
+    listed = None if asked.vocabulary is None else listed_words(asked.vocabulary)
 
     with connected(asked.scheduler) as cluster:
         reading = picked(Reading, options)
         text = TrainingText(data, "Reading", unwrap=unwraps(units), seed=asked.seed, cluster=cluster, **reading)
         if start:
+            choice = _choice(asked, units, listed, start)
             lexicon, word_counts, counts = start.count_on(text, choice, asked.order, asked.threads)
         else:
+            units = with_language_of(text, units)
+            choice = _choice(asked, units, listed, None)
             lexicon, word_counts, counts = count_corpus(text, units, choice, order, asked.threads)
 
     order = counts.trie.order
@@ -55,13 +69,19 @@ def train(data: Data | CachedCorpus, options: Mapping[str, Any], start: Start | 
     return lexicon, estimate(counts, order, markers, smoothing), card
 
 
-def _units_and_vocabulary(asked: Settings, start: Start | None) -> tuple[Units, Choice]:
+def _units(asked: Settings, start: Start | None) -> Units:
     units = choose_units(asked.tokenizer or (start.lexicon.units if start else "words"), lowercase=asked.lowercase)
-    fixed = None if asked.vocabulary is None else fixed_vocabulary(asked.vocabulary, units)
     if start:
+        units = with_language_from(start.lexicon.units, units)
         start.require_units(units)
+    return units
+
+
+def _choice(asked: Settings, units: Units, listed: list[str] | None, start: Start | None) -> Choice:
+    fixed = None if listed is None else fixed_vocabulary(listed, units)
+    if start:
         fixed = start.vocabulary(fixed)
-    return units, Choice.of_frequent(asked.vocab_size, asked.min_count, fixed)
+    return Choice.of_frequent(asked.vocab_size, asked.min_count, fixed)
 
 
 def _vocabulary_settings(asked: Settings, choice: Choice) -> dict[str, Any]:

@@ -40,7 +40,7 @@ from workings.neural.machine import Machine
 from workings.neural.networks import output_layer
 from workings.neural.reader import by_length
 from workings.neural.settings import Settings, names_of
-from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN, Lexicon, Units, settings_of
+from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN, Lexicon, Units
 
 _FEWEST_TO_HOLD_OUT, _PLENTY_HELD_OUT, _IDS_PER_BATCH = 100, 2000, 4096
 _FEWEST_STEPS, _FEWEST_TO_FINE_TUNE = 1200, 100
@@ -93,7 +93,6 @@ class NeuralClassifier(Neural, Classifier):
         if algorithm == "dan" and labelled.is_multi_label and not options.get("rate"):
             settings = replace(settings, rate=settings.rate * _FASTER_FOR_SEVERAL)
         card = Card({"algorithm": algorithm, **settings.taken(), **text_fields.remembered(labelled.text_fields)}, facts)
-        card.settings |= settings_of(units) if base is None else {}
         is_pretrained = base is not None or given is not None
         card.settings |= those_set(pretrained=is_pretrained, min_count=min_count, vocab_size=vocab_size)
         with reproducibly(seed, asked.threads):
@@ -102,6 +101,8 @@ class NeuralClassifier(Neural, Classifier):
                 machine = starts.from_words(
                     settings, seen, units, min_count, vocab_size, given, len(names), asked.device
                 )
+                assert isinstance(machine.reader.units, Lexicon)
+                card.settings |= machine.reader.units.settings()
             else:
                 machine = starts.from_base(base, settings, len(names), asked.device)
             if labelled.is_multi_label:

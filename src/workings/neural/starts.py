@@ -25,6 +25,7 @@ from workings.tokenizer.indexing import Choice, learn_lexicon
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, Lexicon, Units
 from workings.vectors.model import Vectors
 from workings.vectors.space import Space, unit
+from workings.words.language import with_language_of
 from workings.words.splitting import Words
 
 _MOST_OTHER_WORDS = 50_000
@@ -52,6 +53,7 @@ def from_words(
     device: str | None,
 ) -> Machine:
     text = TrainingText(CachedCorpus(in_chunks(map(as_bytes, texts))), "Counting words")
+    units = with_language_of(text, units)
     lexicon = learn_lexicon(text, units, Choice.of_frequent(vocab_size, min_count), None)[0]
     reader = Reader(lexicon, settings.context, BOUNDARY, BOUNDARY)
     machine = Machine(networks.blueprint(settings, FIRST_ENTRY + lexicon.size, labels), reader, device=device)

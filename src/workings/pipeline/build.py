@@ -22,6 +22,7 @@ from workings.pipeline.compiling_ahead import CompilingAhead
 from workings.pipeline.materials import gather_materials
 from workings.pipeline.report import write_report
 from workings.pipeline.settings import BuildOptions, PartOptions, SourceOptions
+from workings.words.splitting import Words
 
 FROM_TEXT = kinds_built_from_text()
 
@@ -46,6 +47,7 @@ def build(data: Data, output: PathLike, **options: Unpack[BuildOptions]) -> Buil
     kinds = [*from_text, *from_annotated, *indexes]
     for kind in (*FROM_TEXT, *from_annotated):
         part_of(kind).check(settings)
+    Words(language=asked.language)  # refuses an unknown one before any work is done
     corpus = Corpus.of(data, **picked(Reading, options))
     built = Build(Path(output).expanduser())
     _check_outputs(built, kinds, corpus, sources)

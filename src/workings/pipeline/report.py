@@ -12,7 +12,6 @@ from workings.documents.training import CachedCorpus, TrainingText
 from workings.explain import html
 from workings.pipeline.built import Build, part_of
 from workings.vectors.plots import frequent_words
-from workings.words.splitting import Words
 from workings.words.statistics import Statistics, heaps_plot, zipf_plot
 
 _SENTENCE_END = regex.compile(r"(?<=\p{Ll}{4}[.!?]) (?=\p{Lu})")
@@ -21,7 +20,7 @@ _SENTENCE_END = regex.compile(r"(?<=\p{Ll}{4}[.!?]) (?=\p{Lu})")
 def write_report(built: Build, materials: Materials, *, excerpts: bool) -> str:
     held_out = materials.held_out
     counted = TrainingText(materials.training, "Counting for the report")
-    statistics = Statistics._of(counted, Words(lowercase=True), materials.threads)
+    statistics = Statistics._of(counted, materials.words, materials.threads)
     lines = _lines(held_out if held_out.documents else materials.training) if excerpts else []
     built.example = _example(lines) if excerpts else _two_frequent_words(statistics)
     evidence = built.index if excerpts else None

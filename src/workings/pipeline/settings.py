@@ -9,6 +9,7 @@ from workings.core.common_options import SEED, THREADS
 from workings.core.families import kinds_built_from_text
 from workings.core.options import Flag, Option
 from workings.documents.settings import Reading
+from workings.words.settings import LANGUAGE
 
 if TYPE_CHECKING:
     from workings.documents.formats.conllu import Treebank
@@ -33,6 +34,7 @@ class PartOptions(TypedDict, total=False):
 
     label_field: Annotated[str | None, Option("The field or column of `labels` that holds the label.")]
     multi_label: Annotated[bool | None, MULTI_LABEL]
+    language: Annotated[str | None, LANGUAGE]
     vocab_size: Annotated[int | None, Option("The tokeniser's, at least 256. By default it is fitted to the corpus.")]
     order: Annotated[int | None, Option("The language model's. By default it is fitted to the corpus.")]
     dim: Annotated[int | None, Option("The length of a word's vector. By default it is fitted to the corpus.")]

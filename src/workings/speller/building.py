@@ -14,7 +14,8 @@ class SpellerPart(Part[Speller]):
         return Cost(words * 4e-7, words * 5)
 
     def train(self, materials: Materials) -> Speller:
-        return Speller.train(materials.training, seed=materials.seed, threads=materials.threads)
+        language = materials.options["language"]
+        return Speller.train(materials.training, language=language, seed=materials.seed, threads=materials.threads)
 
     def section(self, model: Speller, showcase: Showcase) -> str:
         slips = _slips(showcase.statistics)

@@ -129,7 +129,7 @@ def in_style_of(typed: str, word: str, words: Words, *, is_curly: bool) -> str:
     tail = min(at for at in tails if _is_whole(typed, at) and rest.endswith(words.form(typed[at:])))
     middle = rest.removesuffix(words.form(typed[tail:])).replace("'", apostrophe)
     word = typed[:head] + middle + typed[tail:]
-    return word[:1].title() + word[1:] if typed[:1].isupper() else word
+    return words._capitalized(word) if typed[:1].isupper() else word
 
 
 def _scope_of(part: Source | Iterable[str], first: Batch | None) -> Scope:

@@ -53,10 +53,10 @@ class WordList(NamedTuple):
             np.array([form not in in_lower_case for form in forms], np.bool_),
         )
 
-    def entries(self) -> Iterator[tuple[str, float]]:
+    def entries(self, words: Words) -> Iterator[tuple[str, float]]:
         """What would make this list again."""
         for form, count, is_name in zip(self.forms.to_bytes(), self.counts.tolist(), self.are_names, strict=True):
-            yield as_text(form).capitalize() if is_name else as_text(form), count
+            yield words._capitalized(as_text(form)) if is_name else as_text(form), count
 
     def pack(self) -> Stored:
         arrays = {"text": self.forms.values, "offsets": self.forms.offsets}

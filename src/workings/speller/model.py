@@ -41,10 +41,11 @@ from workings.speller.settings import (
     TrainingOptions,
 )
 from workings.speller.storage import pack_ranker, unpack_ranker
-from workings.speller.training import learn_ranker, name_costs, usable_pairs
+from workings.speller.training import error_rows, learn_ranker, name_costs, usable_pairs
 from workings.speller.vocabulary import Vocabulary
 from workings.speller.writer import Scope
 from workings.tokenizer.lexicon import FIRST_ENTRY, UNKNOWN
+from workings.words.language import with_language_of
 from workings.words.splitting import Words
 
 
@@ -77,11 +78,12 @@ class Speller(Model):
         ['cheese']
         """
         asked = settings_from(TrainingOptions, options)
-        words = Words(lowercase=True)
-        pairs = usable_pairs(asked.errors, asked.encoding, words)
-        entries = () if asked.dictionary is None else read_dictionary(asked.dictionary, asked.encoding)
-        listed = WordList.of(entries, words)
+        words = Words(lowercase=True, language=asked.language)
+        errors = error_rows(asked.errors, asked.encoding)
+        entries = [] if asked.dictionary is None else list(read_dictionary(asked.dictionary, asked.encoding))
         text = CachedCorpus(TrainingText(data, "Reading", seed=asked.seed, **picked(Reading, options)))
+        words = with_language_of(TrainingText(text, "Reading"), words)
+        pairs, listed = usable_pairs(errors, words), WordList.of(entries, words)
         lm = NgramModel.train(text, order=ORDER, tokenizer=words, prune=[0, 0, 1], threads=asked.threads)
         context = Context(lm)
         vocabulary = Vocabulary(words, context, name_costs(context, text, words, asked.threads), listed)
@@ -112,9 +114,11 @@ class Speller(Model):
         'the cheese'
         """
         asked = settings_from(SlipOptions, options)
-        words = Words(lowercase=True)
-        pairs = usable_pairs(asked.errors, encoding, words)
-        listed = WordList.of(read_dictionary(dictionary, encoding), words)
+        words = Words(lowercase=True, language=asked.language)
+        errors, entries = error_rows(asked.errors, encoding), list(read_dictionary(dictionary, encoding))
+        spellings = CachedCorpus(in_chunks(as_bytes(entry) for entry, _ in entries))
+        words = with_language_of(TrainingText(spellings, "Reading"), words)
+        pairs, listed = usable_pairs(errors, words), WordList.of(entries, words)
         vocabulary = Vocabulary(words, None, np.zeros(FIRST_ENTRY, np.float32), listed)
         if not vocabulary.commonest(1)[1]:
             raise NothingToLearnError(
@@ -133,7 +137,8 @@ class Speller(Model):
             That of a word list.
         """
         ranker, known = self._ranker, self._ranker.vocabulary
-        listed = WordList.of(chain(known.listed.entries(), read_dictionary(dictionary, encoding)), self._words)
+        entries = chain(known.listed.entries(self._words), read_dictionary(dictionary, encoding))
+        listed = WordList.of(entries, self._words)
         vocabulary = Vocabulary(self._words, known.context, known.corpus_name_costs, listed)
         return type(self)(Ranker(vocabulary, ranker.channel, ranker.novelty, ranker.pairs, ranker.min_count), self.card)
 

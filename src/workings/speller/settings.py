@@ -8,6 +8,7 @@ from workings.core.exact import Number
 from workings.core.options import UNBOUNDED, Flag, Option
 from workings.documents.settings import ENCODING, Reading
 from workings.speller.keyboards import LAYOUTS
+from workings.words.settings import LANGUAGE
 
 if TYPE_CHECKING:
     from workings.documents.word_lists import Groups
@@ -25,6 +26,7 @@ class SlipOptions(TypedDict, total=False):
             flag=Flag(is_repeated=True),
         ),
     ]
+    language: Annotated[str | None, LANGUAGE]
     keyboard: Annotated[
         str, Option("Its neighbouring keys are taken for each other more often.", default="qwerty", choices=LAYOUTS)
     ]

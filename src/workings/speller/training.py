@@ -18,9 +18,12 @@ from workings.words.counting import count_words
 from workings.words.splitting import Words
 
 
-def usable_pairs(errors: Groups | None, encoding: str, words: Words) -> list[tuple[str, str]]:
+def error_rows(errors: Groups | None, encoding: str) -> list[list[str]]:
+    return [] if errors is None else read_errors(errors, encoding)
+
+
+def usable_pairs(rows: list[list[str]], words: Words) -> list[tuple[str, str]]:
     """Pairs of words (wrong, right), in the forms that the vocabulary has."""
-    rows = [] if errors is None else read_errors(errors, encoding)
     pairs = [(words.form(wrong), words.form(right)) for row in rows for wrong, right in misspelled_words(*row)]
     usable = [
         (wrong, right) for wrong, right in pairs if wrong != right and max(len(wrong), len(right)) <= LONGEST_WORD

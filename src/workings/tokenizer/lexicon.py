@@ -190,13 +190,18 @@ def _spelled(entry: bytes) -> bytes:
     return _WHITE_SPACE.sub(lambda space: "▁".encode() if space[0] == b" " else b"<0x%02X>" % ord(space[0]), entry)
 
 
-def fixed_vocabulary(words: Iterable[str] | PathLike, units: Units) -> Ragged:
-    """The forms of some words, or of those in a file, which may give counts too."""
+def listed_words(words: Iterable[str] | PathLike) -> list[str]:
+    """Some words, or those in a file, which may give counts too."""
     if isinstance(words, str | os.PathLike):
         lines = [line.split() for line in Corpus(words, input_format="text")]
         has_counts = all(len(cells) < 2 or parse_number(cells[1]) is not None for cells in lines)
         words = [word for cells in lines for word in cells[: 1 if has_counts else None]]
-    words = [word for word in words if word not in ("<s>", "</s>", "<unk>")]
+    return [word for word in words if word not in ("<s>", "</s>", "<unk>")]
+
+
+def fixed_vocabulary(words: Iterable[str] | PathLike, units: Units) -> Ragged:
+    """The forms of `listed_words`."""
+    words = listed_words(words)
     if isinstance(units, Words):
         return Ragged.of_bytes([as_bytes(form) for word in words for form in units._split_entry(word)])
     tokens = dict(zip((_spelled(as_bytes(s)) for s in units.description.spellings), units.vocabulary, strict=True))

@@ -28,7 +28,7 @@ class VectorsPart(Part[Vectors]):
         return Cost(words * epochs * dim * 4e-9, 18 * words**0.5 * dim * 8)
 
     def train(self, materials: Materials) -> Vectors:
-        settings = _own(materials.options)
+        settings: dict[str, Any] = _own(materials.options) | {"tokenizer": materials.words}
         return Vectors.train(materials.training, seed=materials.seed, threads=materials.threads, **settings)
 
     def section(self, model: Vectors, showcase: Showcase) -> str:

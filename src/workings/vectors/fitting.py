@@ -14,6 +14,7 @@ from workings.tokenizer.lexicon import FIRST_ENTRY, Units, unwraps
 from workings.vectors import starts, training
 from workings.vectors.settings import ALGORITHMS, AlgorithmOptions, Settings, fitting_min_count
 from workings.vectors.space import Space
+from workings.words.language import with_language_from, with_language_of
 from workings.words.splitting import Words
 
 
@@ -29,6 +30,10 @@ def fit(
 
     corpus = data if isinstance(data, CachedCorpus) else Corpus.of(data, **picked(Reading, options))
     text = TrainingText(corpus, "Reading", unwrap=unwraps(units), seed=seed)
+    if start and not start.lexicon.is_spelled:
+        units = with_language_from(start.lexicon.units, units)
+    else:
+        units = with_language_of(text, units)
     indexed, tokens, min_count = _index(text, units, options, start)
     merged = training.Text.of(indexed, start)
     settings = Settings.fitted(algorithm, max(tokens, merged.totals.sum()), seed, given, goes_on=bool(start))

@@ -10,6 +10,10 @@ from workings.core.options import Flag, Option
 
 SPLITTERS = ("words", "whitespace")
 NORMAL_FORMS = ("nfc", "nfkc", "nfd", "nfkd", "none")
+LANGUAGE = Option(
+    "A code or an English name. In Turkish and Azerbaijani, I is the capital of ı. By default, training tells those "
+    "two from its text."
+)
 
 
 @dataclass(frozen=True)
@@ -41,9 +45,4 @@ class WordsSettings:
         Collection[str] | PathLike, Option("Words or phrases to drop: a list, a file, or `english`.", flag=INPUT)
     ] = ()
     stem: Annotated[str | None, Option("The language of a Snowball stemmer. It implies lower case.")] = None
-    language: Annotated[
-        str | None,
-        Option(
-            "A code or an English name; by default, that of `stem`. In Turkish and Azerbaijani, I is the capital of ı."
-        ),
-    ] = None
+    language: Annotated[str | None, LANGUAGE] = None

@@ -213,6 +213,10 @@ class Words(WordsSettings):
         """In the lower case of the language, whatever `lowercase` is."""
         return word.lower() if self.revision == 1 else lower_case(word, dotless_i=self._has_dotless_i)
 
+    def _capitalized(self, word: str) -> str:
+        """With the capital that the language has for its first letter."""
+        return ("İ" if self._has_dotless_i and word.startswith("i") else word[:1].title()) + word[1:]
+
     def _forms(self, words: Ragged, *, shown: bool = False) -> Ragged:
         """`form`, or `shown`, for many words. It is applied to each distinct word once, and never to running text."""
         form = self._shown if shown else self.form
@@ -237,12 +241,12 @@ class Words(WordsSettings):
         return both.take_text(rows)
 
     def _check_language(self, forms: Ragged, counts: Array) -> None:
-        """Say so if a corpus's words, given by falling count, need a `language` for their lower case."""
-        if not self._lowers or self.language or self.stem or self.revision == 1:
+        """Say so if a corpus mixes Turkish with another language. Its words are given by falling count."""
+        if not self._lacks_language:
             return
         frequent = np.arange(min(forms.size, _WORDS_THAT_SHOW_LANGUAGE))
         if looks_turkish(forms.take(frequent), counts[frequent]):
-            log.warning("This looks like Turkish or Azerbaijani. Give --language tr or az, so that IŞIK is ışık.")
+            log.warning("Part of this text looks Turkish. I becomes i throughout; --language tr makes it ı.")
 
     def settings(self) -> dict[str, Any]:
         """Give the options that it was made with, by name."""
@@ -295,6 +299,11 @@ class Words(WordsSettings):
     @cached_property
     def _lowers(self) -> bool:
         return bool(self.lowercase or self.casefold or self.stem)
+
+    @property
+    def _lacks_language(self) -> bool:
+        """Whether it lowers I without having been told to which letter."""
+        return self._lowers and not (self.language or self.stem) and self.revision > 1
 
     @cached_property
     def _has_dotless_i(self) -> bool:

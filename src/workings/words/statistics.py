@@ -18,6 +18,7 @@ from workings.explain.steps import Tokens
 from workings.explain.working import Working
 from workings.structures.wordtable import Spans, WordTable
 from workings.words.counting import Tallies, Tally, WordCounts, count_anywhere
+from workings.words.language import with_language_of
 from workings.words.power_laws import PowerLaw, law_plot
 from workings.words.splitting import Words
 
@@ -46,6 +47,7 @@ class Statistics:
 
     @classmethod
     def _of(cls, text: TrainingText, words: Words, threads: int | None) -> "Statistics":
+        words = with_language_of(text, words)
         forms = count_anywhere(text, threads, partial(_count_forms, words=words))
         tokens = forms.counts.sum()
         read = np.append(_CHECKPOINTS[tokens > _CHECKPOINTS], tokens)
