@@ -182,6 +182,15 @@ def test_ids_are_counted_as_they_stand():
         index_of("words").count([1, 2])
 
 
+def test_a_bad_id_is_named_with_the_range_of_good_ones():
+    index = index_of("bpe")
+    size = index.contents.vocabulary.lexicon.units.vocab_size
+    for wrong in (-1, size):
+        for phrases in ([1, wrong], [[1], [wrong, 2]], np.array([[1, wrong]])):
+            with pytest.raises(wk.UsageError, match=rf"^{wrong} is not a token id[\s\S]*from 0 to {size - 1}\."):
+                index.count(phrases)
+
+
 def test_the_phrase_is_split_and_normalised_as_the_text_was():
     texts = ["I don’t walk to the “ﬁne” cafe\u0301.", "I don't know [1] a\\b"]
     index = wk.Index.train(texts)
