@@ -15,7 +15,7 @@ from samples import prose
 
 import workings as wk
 from workings.documents.chunk import Chunk
-from workings.lm.scoring.stations import MOST_IDS
+from workings.lm.scoring.workspaces import MOST_IDS
 from workings.tokenizer.lexicon import with_boundaries
 
 BINARIES = Path(__file__).parents[1] / "fixtures" / "kenlm"
@@ -91,7 +91,7 @@ def test_compiled_scoring_gives_what_the_estimators_terms_give(options):
     stream = with_boundaries(model.lexicon.encode(Chunk.of([line.encode() for line in lines])))
     for bos in (True, False):
         expected = 10 ** model.estimator.log10_probabilities(stream, bos=bos)
-        np.testing.assert_allclose(model._stations.predictor.values(stream, bos=bos)[1:], expected, rtol=1e-11)
+        np.testing.assert_allclose(model._workspaces.predictor.values(stream, bos=bos)[1:], expected, rtol=1e-11)
     assert_alone_as_in_a_batch(model, lines[280:310])
     for line in lines[280:310]:
         assert word_by_word(model.scorer(), line) == pytest.approx(model.score(line).log10_probability)
@@ -191,6 +191,13 @@ def test_a_state_from_elsewhere_is_refused(kind, model):
             scorer.end(state)
     with pytest.raises(wk.UsageError, match="must be a str"):
         scorer.score(sound, b"the")
+
+
+def test_the_state_of_a_smaller_model_is_refused_though_its_nodes_exist(model):
+    other = wk.NgramModel.train(prose()[:20], order=model.order).scorer()
+    state = other.score(other.start(), prose()[0].split()[0]).state
+    with pytest.raises(wk.UsageError, match="no state of this model"):
+        model.scorer().score(state, "the")
 
 
 def test_states_are_equal_once_the_words_that_differ_are_too_far_back(model):

@@ -12,7 +12,7 @@ from workings.core.compiler.arguments import describe
 from workings.core.kernel import Kernel
 from workings.core.progress import compilation_watchers
 from workings.pipeline.compiling_ahead import CompilingAhead
-from workings.pipeline.rehearsal import rehearse
+from workings.pipeline.warm_up import warm_up
 
 KINDS = ["tokenizer", "lm", "vectors", "speller", "index"]
 
@@ -42,12 +42,12 @@ def compile_something():
             watching.enter_context(watcher("a_kernel"))
 
 
-def test_the_rehearsal_calls_nearly_the_same_kernels_as_a_build(kernels_called, tmp_path):
-    rehearse(KINDS)
-    rehearsed = set(kernels_called)
+def test_the_warm_up_calls_nearly_the_same_kernels_as_a_build(kernels_called, tmp_path):
+    warm_up(KINDS)
+    warmed_up = set(kernels_called)
     kernels_called.clear()
     wk.build([f"{line} It’s a café." for line in prose()], tmp_path, index=True, epochs=1, threads=2)
-    assert len(kernels_called) > 40 and len(rehearsed ^ kernels_called) <= 6, rehearsed ^ kernels_called
+    assert len(kernels_called) > 40 and len(warmed_up ^ kernels_called) <= 6, warmed_up ^ kernels_called
 
 
 def test_it_starts_with_the_first_compilation_and_ends_on_an_interruption():

@@ -16,8 +16,8 @@ from workings.lm.language_model import LanguageModel
 from workings.lm.scorer import Scorer
 from workings.lm.scoring.encoding import measured_stream
 from workings.lm.scoring.predictor import Predictor
-from workings.lm.scoring.stations import Stations
 from workings.lm.scoring.sums import Sums
+from workings.lm.scoring.workspaces import WorkspacePool
 from workings.tokenizer.lexicon import BOUNDARY, Lexicon, Units, unwraps
 from workings.words.short_texts import NO_ROOM
 
@@ -50,7 +50,7 @@ class NgramScoring(LanguageModel):
 
     def scorer(self) -> Scorer:
         """Give a Scorer, which takes a state and a word, for a decoder that extends many hypotheses."""
-        return Scorer(self, self._stations)
+        return Scorer(self, self._workspaces)
 
     def export(self, path: PathLike, format: str | None = None, *, threads: int | None = None) -> None:
         """Write an ARPA file, or our own. An estimator that ARPA cannot hold is refused, and so is a probing binary.
@@ -70,44 +70,44 @@ class NgramScoring(LanguageModel):
             self._write(path)
 
     @cached_property
-    def _stations(self) -> Stations:
-        return Stations(self.lexicon, self._make_predictor())
+    def _workspaces(self) -> WorkspacePool:
+        return WorkspacePool(self.lexicon, self._make_predictor())
 
     def _score_text(self, text: str, bos: bool, eos: bool) -> Score:
-        station = self._stations.take()
+        workspace = self._workspaces.take()
         try:
-            length = station.encode(text)
+            length = workspace.encode(text)
         except UnicodeEncodeError:
             length = NO_ROOM
-        is_words = length > 0 or (length := station.read_words(text)) > 0
+        is_words = length > 0 or (length := workspace.read_words(text)) > 0
         if not is_words:
-            length = station.read_tokens(text)
-        log, tokens, unknown = station.score_text(length, bool(bos), station.has_end and bool(eos))
+            length = workspace.read_tokens(text)
+        log, tokens, unknown = workspace.score_text(length, bool(bos), workspace.has_end and bool(eos))
         if length > 0 and log > _LOG_OF_ZERO:
             score = score_of(log, tokens, unknown)
         elif is_words and log == _LOG_OF_ZERO:
-            score = score_of(log, tokens, unknown, station.zero_ngram(length, bos, eos))
+            score = score_of(log, tokens, unknown, workspace.zero_ngram(length, bos, eos))
         else:  # the text is long, a subword is impossible, or the model is damaged
             score = super()._score_text(text, bos, eos)
-        self._stations.idle.append(station)
+        self._workspaces.idle.append(workspace)
         return score
 
     def _text_probabilities(self, text: str) -> Array:
-        station = self._stations.take()
-        if (length := station.read_words(text)) < 0:
-            length = station.read_tokens(text)
-        if length < 0 or math.isnan(station.score_text(length, True, True)[0]):
-            self._stations.idle.append(station)
+        workspace = self._workspaces.take()
+        if (length := workspace.read_words(text)) < 0:
+            length = workspace.read_tokens(text)
+        if length < 0 or math.isnan(workspace.score_text(length, True, True)[0]):
+            self._workspaces.idle.append(workspace)
             return super()._text_probabilities(text)
-        values = station.values[1:length]
-        if not station.has_end:
-            values = values[station.stream[1:length] != BOUNDARY]
-        probabilities = 10**values if self._stations.predictor.gives_logs else values.copy()
-        self._stations.idle.append(station)
+        values = workspace.values[1:length]
+        if not workspace.has_end:
+            values = values[workspace.stream[1:length] != BOUNDARY]
+        probabilities = 10**values if self._workspaces.predictor.gives_logs else values.copy()
+        self._workspaces.idle.append(workspace)
         return probabilities
 
     def _token_logs(self, lines: Chunk, *, bos: bool = True, eos: bool = True) -> Ragged:
-        (stream, boundaries), predictor = measured_stream(self.lexicon, lines), self._stations.predictor
+        (stream, boundaries), predictor = measured_stream(self.lexicon, lines), self._workspaces.predictor
         values = predictor.values(stream, bos=bos)[1:]
         with np.errstate(divide="ignore"):
             logs = values if predictor.gives_logs else np.log10(values)
@@ -120,7 +120,7 @@ class NgramScoring(LanguageModel):
 
     def _score_chunk(self, chunk: Chunk, *, bos: bool = True, eos: bool = True) -> Scores:
         lines, documents = self._normalized(chunk).sequences()
-        (stream, boundaries), predictor = measured_stream(self.lexicon, lines), self._stations.predictor
+        (stream, boundaries), predictor = measured_stream(self.lexicon, lines), self._workspaces.predictor
         values = predictor.values(stream, bos=bos)
         eos = bool(eos) and predictor.has_end
         sums = Sums.of(stream, values, boundaries[documents], eos=eos, are_logs=predictor.gives_logs)
@@ -134,13 +134,13 @@ class NgramScoring(LanguageModel):
         rows, last = range(*documents[document : document + 2]), None if eos else -1
         row = next(row for row in rows if is_zero.row(row)[:last].any())
         line = lines.text[lines.offsets[row] : lines.offsets[row + 1] - 1]
-        station = self._stations.take()
-        if (length := station.read_words(as_text(line))) > 0:
-            station.score_text(length, bool(bos), eos)
-            ngram = station.zero_ngram(length, bos, eos)
+        workspace = self._workspaces.take()
+        if (length := workspace.read_words(as_text(line))) > 0:
+            workspace.score_text(length, bool(bos), eos)
+            ngram = workspace.zero_ngram(length, bos, eos)
         else:
             ngram = " ".join(self._ngram_at(Chunk.of([line]), int(is_zero.row(row).argmax()), bos=bos))
-        self._stations.idle.append(station)
+        self._workspaces.idle.append(workspace)
         return ngram
 
 

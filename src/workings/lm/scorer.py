@@ -10,7 +10,7 @@ from workings.core.errors import UsageError
 from workings.core.model import Model
 from workings.documents.chunk import as_bytes
 from workings.lm.scoring.encoding import LineEncoder
-from workings.lm.scoring.stations import MOST_IDS, Station, Stations
+from workings.lm.scoring.workspaces import MOST_IDS, Workspace, WorkspacePool
 from workings.tokenizer.lexicon import BOUNDARY
 from workings.words.short_texts import NEW_WORDS, NO_ROOM
 
@@ -35,11 +35,11 @@ class Scorer:
     States are hashable, and equal ones have the same future.
     """
 
-    def __init__(self, model: Model, stations: Stations) -> None:
-        self._model, self._stations = model, stations
-        self._ids = lru_cache(_MOST_WORDS_KEPT)(partial(_ids_of_word, stations.lines))
-        self._history_at_start = stations.predictor.first_state(opens_line=True).tobytes()
-        self._no_history = stations.predictor.first_state(opens_line=False).tobytes()
+    def __init__(self, model: Model, workspaces: WorkspacePool) -> None:
+        self._model, self._workspaces = model, workspaces
+        self._ids = lru_cache(_MOST_WORDS_KEPT)(partial(_ids_of_word, workspaces.lines))
+        self._history_at_start = workspaces.predictor.first_state(opens_line=True).tobytes()
+        self._no_history = workspaces.predictor.first_state(opens_line=False).tobytes()
 
     def start(self, *, opens_line: bool = True) -> State:
         """Give the state before any word.
@@ -65,19 +65,19 @@ class Scorer:
             raise _foreign_state()
         if not isinstance(word, str):
             raise UsageError(f"a word must be a str, not {type(word).__name__}", "Give one word in each call.")
-        station = self._stations.take()
+        workspace = self._workspaces.take()
         try:
-            length = station.encode(word)
+            length = workspace.encode(word)
         except UnicodeEncodeError:
             length = NO_ROOM
         if length == NEW_WORDS:
-            length = station.read_words(word)
+            length = workspace.read_words(word)
         if length > 2:  # more than the two boundaries
-            log = station.score_word(state or self._history_at_start, length, False)
-            after = station.state()
+            log = workspace.score_word(state or self._history_at_start, length, False)
+            after = workspace.state()
         else:
-            log, after = self._score_by_ids(station, state, word)
-        self._stations.idle.append(station)
+            log, after = self._score_by_ids(workspace, state, word)
+        self._workspaces.idle.append(workspace)
         if not log < math.inf:
             raise self._error(log)
         return _new_tuple(Scored, (log, after))
@@ -92,10 +92,10 @@ class Scorer:
         """
         if type(state) is not bytes:
             raise _foreign_state()
-        station = self._stations.take()
-        station.cells[1] = BOUNDARY
-        log = station.score_word(state or self._history_at_start, 2, station.has_end)
-        self._stations.idle.append(station)
+        workspace = self._workspaces.take()
+        workspace.cells[1] = BOUNDARY
+        log = workspace.score_word(state or self._history_at_start, 2, workspace.has_end)
+        self._workspaces.idle.append(workspace)
         if not log < math.inf:
             raise self._error(log)
         return log
@@ -103,21 +103,21 @@ class Scorer:
     def __reduce__(self) -> tuple[Any, ...]:
         return methodcaller("scorer"), (self._model,)
 
-    def _score_by_ids(self, station: Station, state: State, word: str) -> tuple[float, State]:
+    def _score_by_ids(self, workspace: Workspace, state: State, word: str) -> tuple[float, State]:
         """For subwords, and for whatever else `read_words` does not take."""
         log = 0.0
         for ids in self._ids(word, state == _LINE_START):
-            station.cells[1 : 1 + len(ids)] = ids
-            log += station.score_word(state or self._history_at_start, 1 + len(ids), False)
-            state = station.state()
+            workspace.cells[1 : 1 + len(ids)] = ids
+            log += workspace.score_word(state or self._history_at_start, 1 + len(ids), False)
+            state = workspace.state()
         return log, state
 
     def _error(self, log: float) -> Exception:
-        return self._stations.predictor.damaged() if math.isnan(log) else _foreign_state()
+        return self._workspaces.predictor.damaged() if math.isnan(log) else _foreign_state()
 
 
 def _ids_of_word(lines: LineEncoder, word: str, is_first: bool) -> tuple["array[int]", ...]:
-    """In parts that fit a station. Subwords take in the space before a word, so a later one is encoded after an x."""
+    """In parts that fit a workspace. Subwords take in the space before a word, so a later one is encoded after an x."""
     before, word = "" if is_first else "x", word.strip(" ")
     line = f"{before} {word}".strip(" ")
     opening, whole = lines.encode(as_bytes(before)), lines.encode(as_bytes(line))

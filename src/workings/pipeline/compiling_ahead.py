@@ -16,13 +16,13 @@ from workings.core.cache import cache_folder
 from workings.core.memory import has_room
 from workings.core.progress import compilation_watchers
 
-_PROGRAM = "from workings.pipeline.rehearsal import main; main()"
+_PROGRAM = "from workings.pipeline.warm_up import main; main()"
 _BYTES_OF_A_COMPILER = 300_000_000
 _one_at_a_time = threading.Lock()
 
 
 class CompilingAhead:
-    """Within a `with` block, the first compilation starts a rehearsal of these kinds. Leaving the block ends it.
+    """Within a `with` block, the first compilation starts a warm-up for these kinds. Leaving the block ends it.
 
     A block that begins while another is open does nothing.
     """

@@ -50,7 +50,7 @@ def _key(slots: Array, text: Array, start: int, length: int) -> tuple[int, int, 
     head = eight_bytes(text, start) | _HEAD_FILLING[row]
     tail = eight_bytes(text, start + 8) | _TAIL_FILLING[row]
     hash = unsigned(head ^ tail >> 1) * unsigned(_MULTIPLIER) >> unsigned(_HASH_SHIFT)
-    return head, tail, signed(hash) & len(slots) - _SLOT_CELLS
+    return head, tail, signed(hash) & (len(slots) - _SLOT_CELLS)  # within the table, and a multiple of _SLOT_CELLS
 
 
 @kernel
@@ -69,14 +69,15 @@ def recall(recent: RecentWords, spans: Spans, first: int, size: int, numbers: Ar
     for k in range(size):  # no branch in here: which words are absent cannot be predicted
         cell = keys[2 * BATCH + k]
         numbers[unsigned(first + k)] = slots[unsigned(cell + 2)]
-        is_absent[k] = (slots[unsigned(cell)] ^ keys[k]) | (slots[unsigned(cell + 1)] ^ keys[BATCH + k]) != 0
+        is_absent[k] = ((slots[unsigned(cell)] ^ keys[k]) | (slots[unsigned(cell + 1)] ^ keys[BATCH + k])) != 0
 
 
 @kernel
 def absent_among(recent: RecentWords, first: int, size: int) -> int:
     """A bit for each absent piece among 64 from `first` on, in the latest batch, which had this size."""
     bits = unsigned(bytes_between(recent.is_absent, first, 1, 1))
-    return bits & ~unsigned(0) >> unsigned(max(first + 64 - size, 0))
+    in_batch = ~unsigned(0) >> unsigned(max(first + 64 - size, 0))
+    return bits & in_batch
 
 
 @kernel

@@ -203,7 +203,7 @@ def _fetch_absent(slots: Array, spans: Spans, found: Found, batch: int, size: in
         absent = absent_among(found.recent, block, size)
         while absent:
             piece = batch + block + trailing_zeros(absent)
-            absent &= absent - unsigned(1)
+            absent &= absent - unsigned(1)  # clears the lowest bit
             start = signed(spans.starts[unsigned(piece)])
             head, tag = _key(spans.text, start, spans.ends[unsigned(piece)] - start)
             home = home_slot(head, tag, len(slots))
@@ -245,14 +245,14 @@ def _confirm(cache: Cache, spans: Spans, found: Found, count: int, complete_cell
         prefetch(entries, far_ahead)
         prefetch(spans.starts, far_ahead)
         prefetch(spans.ends, far_ahead)
-        prefetch(cache.records, ~entries[misses[min(i + _AHEAD, count - 1)]] & _PLACE_MASK)
+        prefetch(cache.records, _place_of(entries[misses[min(i + _AHEAD, count - 1)]]))
         piece = misses[i]
         entry = entries[piece]
         start = signed(spans.starts[piece])
         length = spans.ends[piece] - start
-        is_known = entry != 0 and ~entry & _PLACE_MASK < complete_cells
+        is_known = entry != 0 and _place_of(entry) < complete_cells
         if is_known and length > INLINE_BYTES:  # the key of such a word is only a hash
-            place = ~entry & _PLACE_MASK
+            place = _place_of(entry)
             spelling = 4 * (place + 1 + _id_count(entry))
             is_known = cache.records[place] == length and same_bytes(
                 spans.text, start, cache.spellings, spelling, length
@@ -304,14 +304,17 @@ def _inline_entry(ids: Array) -> int:
         high = signed(ids[i]) >> _LOW_BITS
         if not 0 <= high <= _HIGH_MASK:
             return 0
-        entry |= (signed(ids[i]) & _LOW_MASK) << _LOW_BITS * i | high << _HIGH_SHIFT + _HIGH_BITS * i
+        low = signed(ids[i]) & _LOW_MASK
+        entry |= (low << (_LOW_BITS * i)) | (high << (_HIGH_SHIFT + _HIGH_BITS * i))
     return entry
 
 
 @kernel
 def _inline_id(entry: int, i: int) -> int:
     """One of the ids that an entry holds."""
-    return entry >> _LOW_BITS * i & _LOW_MASK | (entry >> _HIGH_SHIFT + _HIGH_BITS * i & _HIGH_MASK) << _LOW_BITS
+    low = (entry >> (_LOW_BITS * i)) & _LOW_MASK
+    high = (entry >> (_HIGH_SHIFT + _HIGH_BITS * i)) & _HIGH_MASK
+    return low | (high << _LOW_BITS)
 
 
 @kernel
@@ -328,6 +331,12 @@ def _record(cache: Cache, text: Array, length: int, ids: Array) -> int:
             end += 1
     cache.used[_CELLS] = end
     return ~(len(ids) << _PLACE_BITS | place)
+
+
+@kernel
+def _place_of(entry: int) -> int:
+    """Where the record of a negative entry starts."""
+    return ~entry & _PLACE_MASK
 
 
 @kernel
@@ -358,7 +367,7 @@ def expand(entries: Array, documents: Array, records: Array, ids: Ragged) -> Non
                     values[unsigned(at + k)] = _inline_id(entry, k)
                 at += (entry >> _COUNT_SHIFT) - 4
             else:
-                first = (~entry & _PLACE_MASK) + 1
+                first = _place_of(entry) + 1
                 for k in range(_id_count(entry)):
                     values[unsigned(at + k)] = records[unsigned(first + k)]
                 at += _id_count(entry)

@@ -88,7 +88,7 @@ def write_form(text: Array, start: int, end: int, table: Array, at: int) -> int:
     while start < end:
         code, start = code_point(text, start)
         entry = signed(table[unsigned(code)]) if code < len(table) else NOT_BY_TABLE
-        if 0 <= entry & ~_TAKES_MARK < 0x80:
+        if 0 <= (entry & ~_TAKES_MARK) < 0x80:  # the form is ASCII, and joins nothing before it
             text[unsigned(at)] = entry & _CODE
             at += 1
         elif entry == NOT_BY_TABLE or _may_normalize(previous, entry):
@@ -104,7 +104,13 @@ def _may_normalize(previous: int, entry: int) -> bool:
     """Whether two characters could compose, or change places."""
     if entry & _COMPOSES and previous & _TAKES_MARK:
         return True
-    return 0 < entry >> _CLASS_SHIFT & 0xFF < previous >> _CLASS_SHIFT & 0xFF
+    return 0 < _combining_class(entry) < _combining_class(previous)
+
+
+@kernel
+def _combining_class(entry: int) -> int:
+    """Marks are put in the order of this number. It is 0 for other characters."""
+    return (entry >> _CLASS_SHIFT) & 0xFF
 
 
 @kernel

@@ -21,7 +21,7 @@ from workings.core.machine import prefetch, signed, unsigned
 from workings.structures.wordtable import Spans, TableArrays, look_up, room_for_keys
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, Lexicon
 from workings.words.characters import code_point
-from workings.words.short_texts import MOST_FORMS, NEW_WORDS, NO_ROOM, FormFinder, find_forms, fits_a_desk
+from workings.words.short_texts import MOST_FORMS, NEW_WORDS, NO_ROOM, FormFinder, find_forms, splits_in_a_kernel
 from workings.words.splitting import Words
 
 _MOST_SYMBOLS = 2 * MOST_FORMS  # each character can be a word, which a space follows
@@ -35,22 +35,22 @@ _AddCells = Callable[[int, int], int]
 def of_linear_model(features: Features, head: Linear) -> OneText | None:
     """None if the units are found in Python, or are a tokeniser's."""
     words = features.units
-    if not (isinstance(words, Words) and fits_a_desk(words)):
+    if not (isinstance(words, Words) and splits_in_a_kernel(words)):
         return None
-    stations = _Stations(partial(_Station, words, features, head))
-    return OneText(stations.decide, len(head.bias), multi_label=head.sigmoids is not None)
+    workspaces = _WorkspacePool(partial(_Workspace, words, features, head))
+    return OneText(workspaces.decide, len(head.bias), multi_label=head.sigmoids is not None)
 
 
-class _Station:
+class _Workspace:
     """The bound kernels, and the arrays through which each hands on to the next."""
 
     def __init__(self, words: Words, features: Features, head: Linear) -> None:
         self._finder = FormFinder(words)
-        self._find_forms = find_forms.bind(self._finder.desk, self._finder.rules)
+        self._find_forms = find_forms.bind(self._finder.buffers, self._finder.rules)
         room = 1 + sum(min(one.ngrams.size, one.ngrams.order * _MOST_SYMBOLS) for one in features.channels)
         row = SparseRows(np.zeros(2, np.int64), np.empty(room, np.int32), np.empty(room, np.float32))
         self._channels = [
-            _bind_channel(channel, _Counter.of(channel, features.weighting, first, row), self._finder.desk.forms)
+            _bind_channel(channel, _Counter.of(channel, features.weighting, first, row), self._finder.buffers.forms)
             for channel, first in zip(features.channels, features.first_columns, strict=True)
         ]
         bias, calibration = head.bias.astype(float), head.calibration()
@@ -65,7 +65,7 @@ class _Station:
             self._finder.learn()
             forms = self._find_forms(text)
         if forms <= 0:
-            return DECLINED if forms else NO_LABEL, 0.0
+            return (NO_LABEL if forms == 0 else DECLINED), 0.0
         cells = 0
         for add_cells in self._channels:
             cells = add_cells(forms, cells)
@@ -74,22 +74,22 @@ class _Station:
         return self._decide(cells, probabilities)
 
 
-class _Stations:
-    """Gives each running thread a station of its own. `ObjectPool` would cost a quarter of a short text's time."""
+class _WorkspacePool:
+    """Gives each running thread a workspace of its own. `ObjectPool` would cost a quarter of a short text's time."""
 
-    def __init__(self, make: Callable[[], _Station]) -> None:
-        self._make, self._idle = make, list[_Station]()
+    def __init__(self, make: Callable[[], _Workspace]) -> None:
+        self._make, self._idle = make, list[_Workspace]()
 
     def decide(self, text: str, probabilities: Array) -> tuple[int, float]:
         try:
-            station = self._idle.pop()
+            workspace = self._idle.pop()
         except IndexError:
-            station = self._make()
+            workspace = self._make()
         try:
-            decided = station.decide(text, probabilities)
-        except UnicodeEncodeError:  # before any kernel ran. After another error the station may be half updated.
+            decided = workspace.decide(text, probabilities)
+        except UnicodeEncodeError:  # before any kernel ran. After another error the workspace may be half updated.
             decided = DECLINED, 0.0
-        self._idle.append(station)
+        self._idle.append(workspace)
         return decided
 
 

@@ -98,14 +98,20 @@ def _extend(of_histories: Array, places: Array, of_words: Array, words: Array, h
 @kernel
 def _home(value: int, slots: Array) -> int:
     """The slot at which probing starts. The hash's highest bits choose it, as a slot holds the lowest."""
-    return (value >> 33) * len(slots) >> 30
+    return ((value >> 33) * len(slots)) >> 30  # the top 30 of 63 bits, as a fraction of the table
+
+
+@kernel
+def _has_hash(content: int, value: int, node_bits: int) -> bool:
+    """Whether the bits above a slot's node are the low bits of this hash."""
+    return (content ^ (value << node_bits)) >> node_bits == 0
 
 
 @kernel
 def _probe(value: int, slots: Array, node_bits: int) -> int:
     """The slot that has this hash's bits, or else the empty one that would."""
     slot = _home(value, slots)
-    while slots[unsigned(slot)] and (slots[unsigned(slot)] ^ value << node_bits) >> node_bits:
+    while slots[unsigned(slot)] and not _has_hash(slots[unsigned(slot)], value, node_bits):
         slot = slot + 1 if slot + 1 < len(slots) else 0
     return unsigned(slot)
 

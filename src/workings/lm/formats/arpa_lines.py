@@ -16,6 +16,7 @@ from workings.lm.trie import Trie
 _LOG_ZERO, _LOWEST_LOG = -99.0, -999.0
 _SCALE = 10**7  # seven decimals, which with the units make eight digits
 _USUAL_WORD = 16  # bytes
+_WORD_COPIED, _HISTORY_COPIED, _NGRAM_COPIED = 16, 32, 48  # bytes, whatever the length; less than PADDING
 _AHEAD = 16
 _LONGEST_NUMBER = len("-999.0000000\t")
 _TAB, _NEWLINE, _MINUS, _POINT, _ZERO = b"\t\n-.0"
@@ -77,7 +78,7 @@ def _length(rows: Ragged, row: int) -> int:
 @kernel
 def _put_bytes(source: Array, start: int, text: _Text, at: int, length: int) -> None:
     """Copy at least that many."""
-    for k in range(length + 7 >> 3):
+    for k in range((length + 7) >> 3):
         text.eights[unsigned(at + 8 * k)] = eight_bytes(source, start + 8 * k)
 
 
@@ -102,20 +103,24 @@ def _join(histories: Ragged, places: Array, names: Ragged, words: Array, text: _
         history, word = signed(places[i]), signed(words[i])
         if at + _length(histories, history) + _length(names, word) + PADDING > len(text.bytes):
             return False
-        at = _put_row(histories, history, text, at, 32)
-        at = offsets[i + 1] = _put_row(names, word, text, at, 16)
+        at = _put_row(histories, history, text, at, _HISTORY_COPIED)
+        at = offsets[i + 1] = _put_row(names, word, text, at, _WORD_COPIED)
     return True
 
 
 @kernel
 def _eight_digits(number: int) -> int:
-    """The digits of a number below 10⁸ as bytes, from the lowest. It is split into fours, twos and ones."""
-    fours = number * 109951163 >> 40
-    fours |= number - 10_000 * fours << 32
-    twos = fours * 10486 >> 20 & 0x7F0000007F
-    twos |= fours - 100 * twos << 16
-    ones = twos * 103 >> 10 & 0xF000F000F000F
-    return ones | twos - 10 * ones << 8
+    """The digits of a number below 10⁸ as bytes, from the lowest. It is split into fours, twos and ones.
+
+    The parts lie side by side in one register. A product and a shift divide them all at once, and a mask keeps the
+    quotients. Each remainder then goes in above its quotient.
+    """
+    fours = (number * 109951163) >> 40  # ÷ 10,000
+    fours |= (number - 10_000 * fours) << 32
+    twos = (fours * 10486) >> 20 & 0x7F0000007F  # ÷ 100
+    twos |= (fours - 100 * twos) << 16
+    ones = (twos * 103) >> 10 & 0xF000F000F000F  # ÷ 10
+    return ones | (twos - 10 * ones) << 8
 
 
 @kernel
@@ -124,7 +129,7 @@ def _put_number(value: float, text: _Text, at: int) -> int:
     if not _LOWEST_LOG <= value <= -_LOWEST_LOG:
         value = _LOG_ZERO if value < 0 else -_LOG_ZERO
     scaled = signed(abs(value) * _SCALE + 0.5)
-    text.bytes[unsigned(at)] = _MINUS
+    text.bytes[unsigned(at)] = _MINUS  # a sign or a leading zero that is not wanted is overwritten
     at += (value < 0) & (scaled > 0)
     if scaled >= 10 * _SCALE:
         tens, scaled = divmod(scaled, 10 * _SCALE)
@@ -133,6 +138,7 @@ def _put_number(value: float, text: _Text, at: int) -> int:
         text.bytes[at] = _ZERO + tens % 10
         at += 1
     digits = _eight_digits(scaled)
+    # The point takes the place of the first of the eight digits, which is written again before it.
     text.eights[unsigned(at + 1)] = digits + _EIGHT_ZEROS
     text.bytes[unsigned(at)] = _ZERO + (digits & 0xFF)
     text.bytes[unsigned(at + 1)] = _POINT
@@ -148,7 +154,7 @@ def _put_lines(ngrams: Ragged, logs: Array, backoffs: Array, text: _Text) -> int
             continue
         at = _put_number(min(logs[i], 0.0), text, at)
         text.bytes[unsigned(at)] = _TAB
-        at = _put_row(ngrams, i, text, at + 1, 48)
+        at = _put_row(ngrams, i, text, at + 1, _NGRAM_COPIED)
         if len(backoffs):
             text.bytes[unsigned(at - 1)] = _TAB
             at = _put_number(backoffs[i], text, at) + 1

@@ -11,7 +11,7 @@ from workings.documents.chunk import Chunk
 from workings.structures.wordtable import Spans, TableArrays, look_up
 from workings.tokenizer.lexicon import BOUNDARY, FIRST_ENTRY, UNKNOWN, Lexicon, with_boundaries
 from workings.tokenizer.model import Tokenizer
-from workings.words.short_texts import Desk, find_forms
+from workings.words.short_texts import FormBuffers, find_forms
 from workings.words.splitting import Words
 from workings.words.typography import ScanRules
 
@@ -62,13 +62,13 @@ def _measure_lines(words: Spans, entries: Array, offsets: Array, stream: Array) 
 
 @kernel
 def encode_by_table(
-    desk: Desk, rules: ScanRules | None, entries: TableArrays, keys: Array, stream: Array, text: Array
+    buffers: FormBuffers, rules: ScanRules | None, entries: TableArrays, keys: Array, stream: Array, text: Array
 ) -> int:
     """For one short text. Returns the length of the stream, which opens with BOUNDARY, or what `find_forms` gives."""
-    count = find_forms(desk, rules, text)
+    count = find_forms(buffers, rules, text)
     if count < 0:
         return count
-    forms = Spans(desk.forms.text, desk.forms.starts[:count], desk.forms.ends[:count])
+    forms = Spans(buffers.forms.text, buffers.forms.starts[:count], buffers.forms.ends[:count])
     look_up(forms, 0, entries, False, keys, stream[1:])
     for i in range(count):
         stream[i + 1] = measured(stream[i + 1] + FIRST_ENTRY, signed(forms.ends[i]) - signed(forms.starts[i]))

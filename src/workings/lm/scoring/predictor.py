@@ -75,7 +75,8 @@ class TriePredictor:
         return score_word.bind(self._tables, stream, after)
 
     def word_encoder(self, finder: FormFinder, stream: Array) -> Encode:
-        return encode_by_table.bind(finder.desk, finder.rules, self._lexicon._table.arrays(), room_for_keys(), stream)
+        entries = self._lexicon._table.arrays()
+        return encode_by_table.bind(finder.buffers, finder.rules, entries, room_for_keys(), stream)
 
     def damaged(self) -> Exception:
         return missing_suffix()

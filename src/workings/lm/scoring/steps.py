@@ -1,6 +1,7 @@
 """The log probability of one word after a state, and the state after it.
 
 A state is 64-bit numbers: how many tokens of history count, and the node of the last, of the last two, and so on.
+The first number is XORed with the trie's fingerprint, since another trie's nodes would stand for other n-grams here.
 """
 
 import math
@@ -19,8 +20,10 @@ from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
 def first_state(tables: Tables, *, opens_line: bool) -> Array:
     order = tables.settings.order
     state = np.full(order, UNSEEN, np.int64)
-    state[0] = opens_line and tables.settings.markers.start and order > 1
-    state[1 : 1 + state[0]] = BOUNDARY
+    state[0] = 0
+    if opens_line and tables.settings.markers.start and order > 1:
+        state[:2] = 1, BOUNDARY
+    state[0] ^= tables.fingerprint
     return state
 
 
@@ -36,15 +39,16 @@ def score_word(tables: Tables, stream: Array, after: Array, state: Array, length
     for i in range(1, length):
         if stream[i] != BOUNDARY or eos:
             total += _step(tables, after, UNKNOWN if stream[i] < 0 else signed(stream[i]))
+    after[0] ^= tables.fingerprint
     return total
 
 
 @kernel
 def _read_state(tables: Tables, state: Array, numbers: Array) -> bool:
-    """Returns whether it has only nodes that exist."""
+    """Returns whether it is of this trie, and has only nodes that exist."""
     if len(state) != 8 * len(numbers):
         return False
-    numbers[0] = eight_bytes(state, 0)
+    numbers[0] = eight_bytes(state, 0) ^ tables.fingerprint
     is_sound = 0 <= numbers[0] < len(numbers)
     for k in range(1, len(numbers)):
         numbers[k] = eight_bytes(state, 8 * k)

@@ -2,6 +2,7 @@
 
 An order is a few short loops over all its queries. Each loop starts to load what the next will read, so the waits for
 memory overlap. A list is filled by writing every row and counting those that stay, so few branches depend on the text.
+For the same reason, a choice that the processor could not predict is made by `_value_if` or `_either`.
 """
 
 import math
@@ -85,18 +86,18 @@ def _walk(tables: Tables, work: Work, stream: Array, bos: bool) -> None:
     for order in range(2, tables.settings.order + 1):
         level = level_of(tables, order)
         upcoming = array_at(tables.children, min(order, tables.settings.order - 1))
-        has_next = order < tables.settings.order
         count = _follow(level, work.cells, found, len(stream), tables.settings.weighs_childless_histories)
         if not count:
             return
         _narrow_down(level.words, work.cells, count)
         found = _finish_searches(tables, level, work.cells, count)
+        continued = found if order < tables.settings.order else 0  # the n-grams that the next order takes as histories
         if tables.rule != DISCOUNTED:
-            _fetch_children(upcoming, work.cells, 0, found * has_next)
+            _fetch_children(upcoming, work.cells, 0, continued)
         if tables.rule == LISTED:
             _back_off_each(level, work, count, found)
         elif tables.rule == DISCOUNTED and not tables.settings.spreads_evenly:
-            _sum_followers(level, work, count, upcoming, found * has_next)
+            _sum_followers(level, work, count, upcoming, continued)
             _interpolate_each(level, work, count, found)
         else:
             _mix_each(tables, level, work, count)
@@ -157,7 +158,8 @@ def _narrow_down(words: Array, cells: Array, count: int) -> None:
             first = cells[unsigned(_NODE + query)]
             length = cells[unsigned(_LENGTH + query)]
             half = length >> 1
-            first += half & -signed(words[unsigned(first + half)] <= cells[unsigned(_WANTED + query)])
+            is_in_upper_half = words[unsigned(first + half)] <= cells[unsigned(_WANTED + query)]
+            first += _value_if(is_in_upper_half, half)
             running = _keep_range(words, cells, query, first, length - half, running)
 
 
@@ -167,10 +169,10 @@ def _keep_range(words: Array, cells: Array, query: int, first: int, length: int,
     cells[unsigned(_NODE + query)] = first
     cells[unsigned(_LENGTH + query)] = length
     cells[unsigned(_LISTED + running)] = query
-    goes_on = signed(length > SCANNED)
-    middle = (length >> 1) & -goes_on
-    prefetch(words, first + middle)
-    prefetch(words, first + (middle | (length - 1) & goes_on - 1))
+    goes_on = length > SCANNED
+    # The next step reads the middle of the range; the scan reads from its first word to its last.
+    prefetch(words, first + _value_if(goes_on, length >> 1))
+    prefetch(words, first + _either(goes_on, length >> 1, length - 1))
     return running + goes_on
 
 
@@ -183,8 +185,9 @@ def _finish_searches(tables: Tables, level: Level, cells: Array, count: int) -> 
         first = cells[_FIRST + query]
         start = cells[_NODE + query]
         length = cells[_LENGTH + query]
+        # SCANNED words fill a cache line. A range that lies in one line is scanned from that line's start.
         within_line = (start + skew) & (SCANNED - 1)
-        back = within_line & -signed(within_line + length <= SCANNED)
+        back = _value_if(within_line + length <= SCANNED, within_line)
         node = scan(level.words, start, start + length, cells[_WANTED + query], back)
         cells[_NODE + query] = node
         cells[unsigned(_FOUND + found)] = query
@@ -193,10 +196,11 @@ def _finish_searches(tables: Tables, level: Level, cells: Array, count: int) -> 
             prefetch(level.logs, max(node, 0))
             prefetch(level.backoffs, cells[_HISTORY + query])
         else:
-            is_wide = -signed(cells[_END + query] - first >= WIDE)
-            prefetch(level.codes.short, max(node, 0) & is_wide | first & ~is_wide)
-            prefetch(level.codes.short, (cells[_END + query] - 1) & ~is_wide)
-            prefetch(level.wide, 2 * (first // WIDE) & is_wide)
+            # A wide history needs the node's code and its stored sums; a narrow one, the codes of all its followers.
+            is_wide = cells[_END + query] - first >= WIDE
+            prefetch(level.codes.short, _either(is_wide, max(node, 0), first))
+            prefetch(level.codes.short, _value_if(not is_wide, cells[_END + query] - 1))
+            prefetch(level.wide, _value_if(is_wide, 2 * (first // WIDE)))
     return found
 
 
@@ -227,8 +231,9 @@ def _sum_followers(level: Level, work: Work, count: int, upcoming: Array, found:
     narrow = 0
     for query in range(count):
         first = cells[_FIRST + query]
-        is_narrow = signed(cells[_END + query] - first < WIDE)
-        floats[_ALL_KEPT + query], floats[_ALL_FREED + query] = wide_sums(level, first & is_narrow - 1)
+        is_narrow = cells[_END + query] - first < WIDE
+        # A narrow history reads row 0, which is in the cache, and gets its own sums below.
+        floats[_ALL_KEPT + query], floats[_ALL_FREED + query] = wide_sums(level, _value_if(not is_narrow, first))
         floats[_KEPT + query] = 0
         cells[unsigned(_LISTED + narrow)] = query
         narrow += is_narrow
@@ -262,8 +267,9 @@ def _mix_each(tables: Tables, level: Level, work: Work, count: int) -> None:
         at = cells[_POSITION + query]
         history = cells[_HISTORY + query]
         shorter = cells[_LAST_HISTORY + at] if cells[_REACHED + at] == level.order - 1 else UNSEEN
-        followers = cells[_FIRST + query], cells[_END + query]
-        match = Match(cells[_WANTED + query], history, followers[0], followers[1], cells[_NODE + query], shorter)
+        first = cells[_FIRST + query]
+        end = cells[_END + query]
+        match = Match(cells[_WANTED + query], history, first, end, cells[_NODE + query], shorter)
         floats[_VALUE + at] = mixed(tables, level, match, floats[_VALUE + at])
         cells[_REACHED + at] = level.order
         cells[_LAST_HISTORY + at] = history
@@ -273,9 +279,21 @@ def _mix_each(tables: Tables, level: Level, work: Work, count: int) -> None:
 def _weigh_unseen_histories(tables: Tables, work: Work, tokens: int, bos: bool) -> None:
     """For the tokens that did not reach the order that has all of their history."""
     cells, floats = work
-    opening = signed(tables.settings.markers.start and bos)
+    opening = 1 if tables.settings.markers.start and bos else 0  # the length of a line's first history
     history = 0
     for i in range(1, tokens):
         history = opening if cells[_ID + i - 1] == BOUNDARY else history + 1
         full_order = min(history + 1, tables.settings.order)
         floats[_VALUE + i] = final_value(tables, cells[_ID + i], floats[_VALUE + i], cells[_REACHED + i], full_order)
+
+
+@kernel
+def _value_if(condition: bool, value: int) -> int:
+    """The value or 0, without a branch: -1 has all bits set."""
+    return value & -signed(condition)
+
+
+@kernel
+def _either(condition: bool, if_true: int, if_false: int) -> int:
+    """One of two values, without a branch."""
+    return _value_if(condition, if_true) | _value_if(not condition, if_false)

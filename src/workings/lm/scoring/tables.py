@@ -1,5 +1,6 @@
 """An estimator as data that a kernel can read. The numbers are the estimator's own, and no large array is copied."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from workings.lm.algorithms.counted import Counted
 from workings.lm.algorithms.interpolation import Interpolation
 from workings.lm.algorithms.listed import Arpa, GivenProbabilities
 from workings.lm.algorithms.stupid import StupidBackoff
+from workings.lm.trie import Trie
 from workings.structures.array_list import ArrayList
 
 # There is a rule for each way to make `Terms`.
@@ -28,6 +30,7 @@ _RULES: dict[Callable[..., Any], int] = {
 }
 # Backing off keeps what it has worked out for a history with this many followers.
 FEWEST_REMEMBERED = 4
+_SAMPLED_NODES = 64
 
 
 class CodeLists(NamedTuple):
@@ -53,6 +56,8 @@ class Tables(NamedTuple):
 
     Attributes
     ----------
+    fingerprint
+        Tells the scorer's states from those of another trie.
     unigrams
         What each id has after no history: its probability, or under LISTED the log10 of that.
     constants
@@ -69,6 +74,7 @@ class Tables(NamedTuple):
 
     rule: int
     settings: Settings
+    fingerprint: int
     unseen_words: int
     unigrams: Array
     constants: Array
@@ -92,6 +98,7 @@ def tables_of(estimator: Estimator) -> Tables:
     tables = Tables(
         rule=_RULES[type(estimator).terms],
         settings=Settings(*(getattr(estimator, name) for name in Settings._fields)),
+        fingerprint=_fingerprint(trie),
         unseen_words=0,
         unigrams=_unigrams(estimator),
         constants=np.array([_constants(estimator, k) for k in range(1, order + 1)], float),
@@ -99,10 +106,10 @@ def tables_of(estimator: Estimator) -> Tables:
         unseen_weights=np.array([estimator.unseen_history_weight(skipped) for skipped in range(order)], float),
         words=ArrayList.of(trie.words, np.int32),
         children=ArrayList.of(trie.children, np.uint32),
-        codes=_code_shelves(nothing),
+        codes=_code_lists(nothing),
         amounts=ArrayList.of(nothing, float),
         wide=ArrayList.of(nothing, float),
-        losses=_code_shelves(nothing),
+        losses=_code_lists(nothing),
         lost=ArrayList.of(nothing, float),
         unclaimed=ArrayList.of(nothing, float, writable=True),
         logs=ArrayList.of(nothing, np.float32),
@@ -115,7 +122,7 @@ def tables_of(estimator: Estimator) -> Tables:
         )
     if isinstance(estimator, GivenProbabilities):
         amounts = ArrayList.of([estimator.probabilities_by_code] * order, float)
-        return tables._replace(codes=_code_shelves(estimator.codes), amounts=amounts)
+        return tables._replace(codes=_code_lists(estimator.codes), amounts=amounts)
     assert isinstance(estimator, Counted)
     return _with_counts(tables, estimator)
 
@@ -124,19 +131,28 @@ def _with_counts(tables: Tables, estimator: Counted) -> Tables:
     masses, pruned = estimator.masses, estimator.counts.pruned
     tables = tables._replace(
         openings=np.array(estimator.opening_histories, np.int64),
-        codes=_code_shelves([level.codes for level in masses]),
+        codes=_code_lists([level.codes for level in masses]),
         amounts=ArrayList.of([level.amounts for level in masses], float),
         wide=ArrayList.of([level.wide for level in masses], float),
     )
     if pruned:
         lost = ArrayList.of([estimator.lost(k, level) for k, level in enumerate(pruned, 1)], float)
-        tables = tables._replace(losses=_code_shelves([level.codes for level in pruned]), lost=lost)
+        tables = tables._replace(losses=_code_lists([level.codes for level in pruned]), lost=lost)
     if isinstance(estimator, BackOff):
         blanks = [np.zeros(len(level.codes) // FEWEST_REMEMBERED + 1) for level in masses]
         tables = tables._replace(
             unseen_words=estimator.unseen_words, unclaimed=ArrayList.of(blanks, float, writable=True)
         )
     return tables
+
+
+def _fingerprint(trie: Trie) -> int:
+    """From each order's size and a few of its words, so that a mapped file is not read. The low half is left free."""
+    checksum = 0
+    for words in trie.words:
+        sample = np.append(words[:: len(words) // _SAMPLED_NODES + 1], len(words))
+        checksum = zlib.crc32(sample.astype("<i8").tobytes(), checksum)
+    return checksum >> 1 << 32
 
 
 def _unigrams(estimator: Estimator) -> Array:
@@ -156,6 +172,6 @@ def _constants(estimator: Estimator, order: int) -> list[float]:
     return [0, 0]
 
 
-def _code_shelves(codes: Sequence[Array]) -> CodeLists:
+def _code_lists(codes: Sequence[Array]) -> CodeLists:
     short = ArrayList.of([level if level.itemsize <= 2 else level[:0] for level in codes], np.uint16)
     return CodeLists(short, ArrayList.of([level if level.itemsize > 2 else level[:0] for level in codes], np.uint32))

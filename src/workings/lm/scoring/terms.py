@@ -174,13 +174,14 @@ def _changed_terms(
     """What the rule makes of the plain terms."""
     if tables.rule == BACKED_OFF:
         return _backed_off(tables, level, match, kept, freed, total)
-    constant = tables.constants[level.order - 1, signed(match.history >= tables.openings[level.order - 1])]
+    opens_line = match.history < tables.openings[level.order - 1]
+    constant = tables.constants[level.order - 1, 0 if opens_line else 1]
     if tables.rule == ADDED:
         return kept, freed + constant, total + constant
     if tables.rule == WEIGHTED:
         return constant * kept, constant * freed + (1 - constant) * total, total
     if tables.rule == STUPID:
-        return kept, constant * total * (kept == 0), total
+        return kept, constant * total if kept == 0 else 0.0, total
     return math.nan, math.nan, math.nan
 
 
@@ -224,8 +225,10 @@ def _unclaimed(tables: Tables, level: Level, match: Match) -> float:
     first = signed(below.children[match.shorter_history])
     end = signed(below.children[match.shorter_history + 1])
     freed, total = _history_terms(below, match.shorter_history, first, end)
-    is_full = end - first - (below.order == 1) * tables.unseen_words == tables.settings.size
-    total += freed == 0 and not is_full
+    followers = end - first - (tables.unseen_words if below.order == 1 else 0)
+    is_full = followers == tables.settings.size
+    if freed == 0 and not is_full:
+        total += 1
     claimed = 0.0
     for follower in range(match.first, match.end):
         word = signed(level.words[follower])

@@ -71,7 +71,7 @@ class KenlmPredictor:
         return steps.score_word.bind(self._file, stream, after)
 
     def word_encoder(self, finder: FormFinder, stream: Array) -> Encode:
-        return steps.encode_by_hashes.bind(finder.desk, finder.rules, self._file.layout, stream)
+        return steps.encode_by_hashes.bind(finder.buffers, finder.rules, self._file.layout, stream)
 
     def damaged(self) -> Exception:
         return self._tables.file.damaged("it holds a pointer or a number that cannot be right")

@@ -19,7 +19,7 @@ from workings.lm.formats.kenlm.vocabulary import murmur_hash
 from workings.lm.scoring.encoding import measured
 from workings.lm.scoring.sums import add_up
 from workings.tokenizer.lexicon import BOUNDARY, UNKNOWN
-from workings.words.short_texts import NO_ROOM, Desk, find_forms
+from workings.words.short_texts import NO_ROOM, FormBuffers, find_forms
 from workings.words.typography import ScanRules
 
 
@@ -38,15 +38,15 @@ def cell_of(word: int, backoff: int) -> int:
 
 
 @kernel
-def encode_by_hashes(desk: Desk, rules: ScanRules | None, layout: Layout, stream: Array, text: Array) -> int:
+def encode_by_hashes(buffers: FormBuffers, rules: ScanRules | None, layout: Layout, stream: Array, text: Array) -> int:
     """Like `encode_by_table`. A damaged vocabulary gives NO_ROOM, which leaves the text to code that can say so."""
-    count = find_forms(desk, rules, text)
+    count = find_forms(buffers, rules, text)
     if count < 0:
         return count
     for i in range(count):
-        start = signed(desk.forms.starts[i])
-        end = signed(desk.forms.ends[i])
-        hash = signed(murmur_hash(desk.forms.text, start, end))
+        start = signed(buffers.forms.starts[i])
+        end = signed(buffers.forms.ends[i])
+        hash = signed(murmur_hash(buffers.forms.text, start, end))
         number = trie_word(layout, hash) if layout.is_trie else probing_word(layout, hash)
         if number < 0:
             return NO_ROOM
@@ -61,7 +61,7 @@ def score_stream(
     """Like our own models' kernel of this name."""
     for i in range(1, length):
         if stream[unsigned(i - 1)] == BOUNDARY:
-            state[0] = bos
+            state[0] = 1 if bos else 0
             state[1] = file.opening
         logs[unsigned(i)] = _step(file, state, signed(stream[unsigned(i)]))
     total, _, tokens, unknown, _ = add_up(stream, logs, 1, length, eos, True)

@@ -1,4 +1,4 @@
-"""The program that `compiling_ahead` starts. It builds from a scrap of made-up text, to leave kernels in the cache."""
+"""The program that `compiling_ahead` starts. It builds from a little made-up text, to leave kernels in the cache."""
 
 import gc
 import os
@@ -22,7 +22,7 @@ _WITHOUT_TOKENIZER = ("speller", "vectors")
 def main() -> None:
     threading.Thread(target=_end_with_the_build, daemon=True).start()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    rehearse(sys.argv[1:])
+    warm_up(sys.argv[1:])
     os._exit(0)
 
 
@@ -32,12 +32,12 @@ def _end_with_the_build() -> None:
     os._exit(0)
 
 
-def rehearse(kinds: Sequence[str]) -> None:
+def warm_up(kinds: Sequence[str]) -> None:
     """Train, judge and explain each kind. Drawing the report needs no kernels, and is left out.
 
     The build itself starts with the tokeniser. What needs one comes late here, or both would compile the same kernels.
     """
-    lines = _scrap()
+    lines = _sample_lines()
     options = settled(PartOptions, {"epochs": 1})
     materials = gather_materials(Corpus.of(lines), {}, options, seed=0, threads=2, has_index="index" in kinds)
     models = {kind: materials.model(kind) for kind in _WITHOUT_TOKENIZER if kind in kinds}
@@ -53,7 +53,7 @@ def rehearse(kinds: Sequence[str]) -> None:
         model.explain(text, evidence=evidence if model._gives_evidence else None)
 
 
-def _scrap() -> list[str]:
+def _sample_lines() -> list[str]:
     random = Random(0)
     words = ["".join(random.choices("aeiouéklmnprst", k=random.randint(2, 8))) for _ in range(_WORDS)]
     return [" ".join(random.choices(words, k=12)).capitalize() + "’s." for _ in range(_LINES)]

@@ -10,14 +10,14 @@ from workings.lm.scoring.encoding import LineEncoder
 from workings.lm.scoring.predictor import Encode, Predictor
 from workings.lm.scoring.zero_ngrams import ScoredText, spell_zero_ngram
 from workings.tokenizer.lexicon import BOUNDARY, Lexicon
-from workings.words.short_texts import MOST_FORMS, NO_ROOM, FormFinder, fits_a_desk
+from workings.words.short_texts import MOST_FORMS, NO_ROOM, FormFinder, splits_in_a_kernel
 from workings.words.splitting import Words
 
 MOST_IDS = MOST_FORMS
 _MOST_LINE_ENDS = 16
 
 
-class Station:
+class Workspace:
     """The scratch arrays that the calls share, and the calls bound to them. One thread uses it at a time.
 
     `encode` puts a text into the stream by compiled code alone, and returns the stream's length. If it returns less
@@ -34,11 +34,11 @@ class Station:
         self.score_text = predictor.text_scorer(self.stream, self.values)
         self.score_word = predictor.word_scorer(self.stream, after)
         units = lexicon.units
-        self._finder = FormFinder(units) if isinstance(units, Words) and fits_a_desk(units) else None
+        self._finder = FormFinder(units) if isinstance(units, Words) and splits_in_a_kernel(units) else None
         self.encode: Encode = _refuse
         if self._finder is not None:
             self.encode = predictor.word_encoder(self._finder, self.stream)
-            forms, zero = self._finder.desk.forms, -math.inf if predictor.gives_logs else 0.0
+            forms, zero = self._finder.buffers.forms, -math.inf if predictor.gives_logs else 0.0
             self._spelled = bytearray(len(forms.text))  # it has room for markers, as no text fills both of its parts
             scored = ScoredText(self.stream, self.values, forms, zero, predictor.order)
             self._spell_zero_ngram = spell_zero_ngram.bind(scored, np.frombuffer(self._spelled, np.uint8))
@@ -74,19 +74,19 @@ class Station:
         return self._spelled[:size].decode()
 
 
-class Stations:
-    """Whoever takes one puts it back among the `idle`, unless an error may have left it half updated."""
+class WorkspacePool:
+    """Workspaces for any number of threads. Whoever takes one puts it back in `idle`, except after an error."""
 
     def __init__(self, lexicon: Lexicon, predictor: Predictor) -> None:
         self._lexicon, self.predictor = lexicon, predictor
         self.lines = LineEncoder(lexicon, maps_tokens=predictor.maps_tokens)
-        self.idle: list[Station] = []
+        self.idle: list[Workspace] = []
 
-    def take(self) -> Station:
+    def take(self) -> Workspace:
         try:
             return self.idle.pop()
         except IndexError:
-            return Station(self._lexicon, self.predictor, self.lines)
+            return Workspace(self._lexicon, self.predictor, self.lines)
 
 
 def _refuse(text: str) -> int:
