@@ -125,18 +125,18 @@ def scores_of(file):
     return {name: found[name].f1 for name in ("UPOS", "LAS")}
 
 
-def warm_parser():
+def warm_parser(name="parser"):
     import workings as wk
 
-    model = wk.load(WORK / "parser.wk")
+    model = wk.load(WORK / f"{name}.wk")
     model.predict(wk.read_treebank(WORK / "dev.conllu")[:WARMING_SENTENCES])
     return model
 
 
-def our_parsing():
+def our_parsing(name="parser"):
     import workings as wk
 
-    model = warm_parser()
+    model = warm_parser(name)
     with timed():
         parsed = model.predict(wk.read_treebank(WORK / "test.conllu"), threads=THREADS)
         output = "".join(sentence.conllu() for sentence in parsed)
@@ -199,6 +199,14 @@ def prepare_parsers():
     prepare_our_parser()
     if not (WORK / "parser.udpipe").exists():
         udpipe_training()
+
+
+def prepare_parsers_and_a_greedy_one():
+    import workings as wk
+
+    prepare_parsers()
+    if not (WORK / "greedy-parser.wk").exists():
+        wk.Parser.train(WORK / "train.conllu", dev=WORK / "dev.conllu", beam=1).save(WORK / "greedy-parser.wk")
 
 
 def accuracies():
@@ -302,9 +310,13 @@ JOBS = {
     "parse": Race(
         "Tag and parse with those small models",
         "the Afrikaans test set, as CoNLL-U",
-        [*on_one_and_two_threads(our_parsing), Side("UDPipe", udpipe_parsing, threads=1, packages=UDPIPE)],
+        [
+            *on_one_and_two_threads(our_parsing),
+            Side("workings, trained with `--beam 1`", our_parsing, ("greedy-parser",), threads=1),
+            Side("UDPipe", udpipe_parsing, threads=1, packages=UDPIPE),
+        ],
         repeats=3,
-        setup=prepare_parsers,
+        setup=prepare_parsers_and_a_greedy_one,
     ),
     "parse-one": Race(
         "Tag and parse, a call for each sentence",
