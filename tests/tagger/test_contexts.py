@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from workings.tagger.contexts import ContextTrie, Paths, Tally, WittenBell, letters_of
+from workings.tagger.contexts import ContextTrie, Path, Paths, Tally, WittenBell, letters_of, probability_along
 from workings.tagger.edit_scripts import Edit, Script
 from workings.tagger.ending_votes import EndingVotes
 from workings.tagger.lemma_evidence import Entry
@@ -41,9 +41,10 @@ def test_witten_bell_corrects_by_each_longer_ending(examples):
 
     learned = Paths.of_endings(letters_of(words[:examples]), roots[:examples])
     trie = ContextTrie(learned, roots=3, longest=4)
-    model = WittenBell(Tally.of(trie.find(learned), outcomes), trie.size, doubt=2)
-    contexts = trie.find(Paths.of_endings(letters_of(words), roots))
-    assert model.probabilities(contexts, outcomes, 0.01).tolist() == expected
+    model = WittenBell.of(trie, Tally.of(trie.find(learned), outcomes), doubt=2)
+    for word, root, outcome, probability in zip(words, roots.tolist(), outcomes.tolist(), expected, strict=True):
+        path = Path(letters_of([word]).values, root, len(word) - 1, len(word), -1)
+        assert probability_along(model, path, outcome, 0.01) == probability
 
 
 @pytest.mark.parametrize("examples", [0, 5, 600])

@@ -26,60 +26,85 @@ from workings.core.machine import (
     unsigned,
 )
 from workings.core.stored import Stored
-from workings.structures.wordtable import Spans
 
 MOST_CLASSES = 4096
-FEW_VALUES = 160  # so many are coded sooner one by one than their arrays could be made
+_FEW_VALUES = 24  # so many are coded sooner one by one than their arrays could be made
 _ARITY, _FEWEST_CELLS, _MOST_CELLS = 4, 1 << 17, 1 << 26
 _CRC_STEPS = np.array([crc32(bytes([byte]), LOW_HALF) ^ LOW_HALF for byte in range(256)], np.uint32)
 
 
 def codes(values: Sequence[str]) -> Array:
     """The numbers that stand for strings in a feature: their CRC-32. That of the empty one is 0."""
-    if len(values) <= FEW_VALUES:
+    if len(values) <= _FEW_VALUES:
         return np.array([crc32(value.encode("utf-8", "surrogatepass")) for value in values], np.uint32)
     found = np.empty(len(values), np.uint32)
-    _checksums(Spans.of_texts(values), found)
+    _checksums(*_joined(values), found)
     return found
 
 
 def affix_codes(words: Sequence[str], prefixes: int, suffixes: int) -> Array:
     """By affix and word: the codes of the first 1 to `prefixes` characters, and then of the last 1 to `suffixes`."""
-    spans = Spans.of_texts(words)
-    starts, ends = np.tile(spans.starts, (prefixes + suffixes, 1)), np.tile(spans.ends, (prefixes + suffixes, 1))
-    _cut_affixes(spans, ends[:prefixes], starts[prefixes:])
-    found = np.empty(starts.shape, np.uint32)
-    _checksums(Spans(spans.text, starts.ravel(), ends.ravel()), found.ravel())
+    found = np.empty((prefixes + suffixes, len(words)), np.uint32)
+    _affix_checksums(*_joined(words), prefixes, found)
     return found
 
 
-@kernel
-def _cut_affixes(words: Spans, prefix_ends: Array, suffix_starts: Array) -> None:
-    """Step over a character at a time from each end of a word. In UTF-8, a byte 10xxxxxx starts none."""
-    for w in range(len(words.starts)):
-        start, end = signed(words.starts[w]), signed(words.ends[w])
-        at = start
-        for n in range(len(prefix_ends)):
-            at = min(at + 1, end)
-            while at < end and words.text[at] >> 6 == 2:
-                at += 1
-            prefix_ends[n, w] = at
-        at = end
-        for n in range(len(suffix_starts)):
-            at = max(at - 1, start)
-            while at > start and words.text[at] >> 6 == 2:
-                at -= 1
-            suffix_starts[n, w] = at
+def _joined(values: Sequence[str]) -> tuple[Array, Array]:
+    """As one text in UTF-8, and the number of characters of each."""
+    text = np.frombuffer("".join(values).encode("utf-8", "surrogatepass"), np.uint8)
+    return text, np.fromiter(map(len, values), np.int64, len(values))
 
 
 @kernel
-def _checksums(spans: Spans, found: Array) -> None:
-    """The CRC-32 of each piece, a byte at a time."""
+def _checksums(text: Array, lengths: Array, found: Array) -> None:
+    """The CRC-32 of each piece of a text."""
+    start = signed(0)
     for i in range(len(found)):
-        state = LOW_HALF
-        for at in range(spans.starts[i], spans.ends[i]):
-            state = signed(_CRC_STEPS[unsigned((state ^ spans.text[at]) & 255)]) ^ state >> 8
-        found[i] = state ^ LOW_HALF
+        end = _after_characters(text, start, lengths[i])
+        found[i] = _checksum(text, start, end)
+        start = end
+
+
+@kernel
+def _affix_checksums(text: Array, lengths: Array, prefixes: int, found: Array) -> None:
+    """The CRC-32 of the affixes of each piece of a text. A short piece is its own longer affixes."""
+    start = signed(0)
+    for w in range(len(lengths)):
+        end = _after_characters(text, start, lengths[w])
+        for n in range(prefixes):
+            found[n, w] = _checksum(text, start, _after_characters(text, start, min(n + 1, lengths[w])))
+        at = end
+        for n in range(prefixes, len(found)):
+            at = max(at - 1, start)
+            while at > start and _continues(text[at]):
+                at -= 1
+            found[n, w] = _checksum(text, at, end)
+        start = end
+
+
+@kernel
+def _after_characters(text: Array, at: int, count: int) -> int:
+    """The place that lies so many characters further on."""
+    for _ in range(count):
+        at += 1
+        while at < len(text) and _continues(text[unsigned(at)]):
+            at += 1
+    return at
+
+
+@kernel
+def _continues(byte: int) -> bool:
+    """In UTF-8, a byte 10xxxxxx starts no character."""
+    return byte >> 6 == 2
+
+
+@kernel
+def _checksum(text: Array, start: int, end: int) -> int:
+    """The CRC-32 of a piece, a byte at a time."""
+    state = LOW_HALF
+    for at in range(unsigned(start), unsigned(end)):
+        state = signed(_CRC_STEPS[unsigned((state ^ text[at]) & 255)]) ^ state >> 8
+    return state ^ LOW_HALF
 
 
 def templates_of(text: str) -> list[str]:

@@ -55,6 +55,10 @@ class Items(NamedTuple):
         items.attributes[items.rows()] = attributes
         return items
 
+    @property
+    def longest(self) -> int:
+        return max(self.lengths.tolist(), default=0)
+
     def rows(self) -> Array:
         if len(self.lengths) == 1:
             return np.arange(REACH, REACH + self.lengths.item())
@@ -218,7 +222,7 @@ class StructuredPerceptron:
         )
 
     def _room_to_decode(self, items: Items, width: int = _WIDTH) -> Decoded:
-        rows = int(items.lengths.max(initial=0)) + 2
+        rows = items.longest + 2
         shape = rows, min(width, self.parts.size)
         lattice = Lattice(np.zeros(shape, np.int32), np.zeros(rows, np.int32), np.zeros(shape))
         return Decoded(

@@ -102,12 +102,13 @@ def _list_cells(scorer: Scorer, group: int, values: Array, cells: Array, count: 
     table = scorer.weights.values
     run = group * len(TRANSITIONS)
     last_lane = scorer.labels - 1 | LANES - 1
+    first = count
     for f in range(unsigned(bounds[run]), unsigned(bounds[run + LEFT_ARC])):
-        cell = cell_of(features, f, values, 0, 0, table)
-        prefetch(table, cell)
-        prefetch(table, cell + RIGHT_ARC)
-        cells[unsigned(count)] = cell
+        cells[unsigned(count)] = cell_of(features, f, values, 0, 0, table)
         count += 1
+    for at in range(unsigned(first), unsigned(count)):  # in a loop of their own, more of the waits overlap
+        prefetch(table, cells[at])
+        prefetch(table, cells[at] + RIGHT_ARC)
     for f in range(unsigned(bounds[run + LEFT_ARC]), unsigned(bounds[run + len(TRANSITIONS)])):
         cell = cell_of(features, f, values, 0, 0, table)
         for label in range(0, scorer.labels, LANES):

@@ -88,7 +88,7 @@ class TransitionParser:
 
     def _parse(self, items: Items) -> tuple[Array, Array, Beam]:
         heads, labels = np.zeros((2, len(items.attributes)), np.int32)
-        beam = Beam.empty(items.lengths.max(initial=0), self.settings["beam"])
+        beam = Beam.empty(items.longest, self.settings["beam"])
         with self._room_to_score as scored:
             parse_sentences(self._scorer_of(items), items, beam, scored, heads, labels)
         rows = items.rows()

@@ -127,7 +127,10 @@ class Annotator(Model):
         asked = settings_from(AnnotationOptions, options)
         abbreviations = read_abbreviations(asked.abbreviations)
         split = self.splitter.chosen(asked.tokenizer, asked.one_sentence_per_line, abbreviations)
-        if isinstance(text, str | Sentence):
+        if isinstance(text, Sentence):  # one sentence needs neither threads nor a record
+            [(_, answer)] = _filled([(0, text.copy())], self._filler(confidence=asked.confidence))
+            return answer
+        if isinstance(text, str):
             return self._answers([text], [{}], split, asked)[0]
         texts = plain_texts(text)
         return self._answers(texts, frame_records(text) if is_frame(text) else [{}] * len(texts), split, asked)
@@ -357,16 +360,9 @@ class Annotator(Model):
     def _annotated(
         self, sentences: Iterable[tuple[int, Sentence]], threads: int | None, fill: Fill
     ) -> Iterator[Numbered]:
-        def annotate(job: Numbered) -> Numbered:
-            if filled := [sentence for _, sentence in job if sentence]:
-                for sentence in filled:
-                    sentence.confidence = {}  # any that it had was for other answers
-                fill(filled)
-            return job
-
         with Workers(threads) as workers:
             jobs = _in_jobs(sentences, _WORDS_PER_JOB if workers.count > 1 else _WORDS_PER_LONE_JOB)
-            yield from workers.map(annotate, jobs, at_once=lambda job: len(job) < 2)
+            yield from workers.map(partial(_filled, fill=fill), jobs, at_once=lambda job: len(job) < 2)
 
 
 def require_length(words: int, limit: int) -> None:
@@ -374,6 +370,14 @@ def require_length(words: int, limit: int) -> None:
     if words > limit:
         cause = f"a sentence has {words:,} words, and the limit is {limit:,}"
         raise UsageError(cause, "Give a sentence on each line, or leave out the option that takes a line for one.")
+
+
+def _filled(job: Numbered, fill: Fill) -> Numbered:
+    if sentences := [sentence for _, sentence in job if sentence]:
+        for sentence in sentences:
+            sentence.confidence = {}  # any that it had was for other answers
+        fill(sentences)
+    return job
 
 
 def _in_jobs(sentences: Iterable[tuple[int, Sentence]], size: int = _WORDS_PER_JOB) -> Iterator[Numbered]:

@@ -5,11 +5,12 @@ saw. NO_CONTEXT stands for any other, and has no counts.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from workings.core.arrays import Array, Ragged, offsets_of
+from workings.core.arrays import Array, Ragged
 from workings.core.kernel import kernel
 from workings.core.machine import signed, unsigned
 from workings.structures.pairmap import map_of, value_of
@@ -20,11 +21,21 @@ NO_CONTEXT = 0
 def letters_of(words: Sequence[str]) -> Ragged:
     """The code points of each word."""
     letters = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.int32)
-    return Ragged(letters, offsets_of(np.fromiter(map(len, words), np.int64, len(words))))
+    return Ragged(letters, np.fromiter(accumulate(map(len, words), initial=0), np.int64, len(words) + 1))
+
+
+class Path(NamedTuple):
+    """It starts at a root, and reads `length` letters from `first` on, by a `step` of 1 or −1."""
+
+    letters: Array
+    root: int
+    first: int
+    length: int
+    step: int
 
 
 class Paths(NamedTuple):
-    """Path i starts at roots[i], and reads lengths[i] letters from firsts[i] on, by a `step` of 1 or −1."""
+    """Many over the same letters, with the same step."""
 
     letters: Array
     roots: Array
@@ -42,7 +53,7 @@ class ContextTrie:
     """Of the contexts with up to `longest` letters along some paths. The roots are numbers below `roots`."""
 
     def __init__(self, paths: Paths, roots: int, longest: int) -> None:
-        self.size, self._longest = roots + 1, longest
+        self.size, self.longest = roots + 1, longest
         contexts, branches = paths.roots + 1, []
         for depth in range(longest):
             going_on = np.flatnonzero(paths.lengths > depth)
@@ -52,27 +63,39 @@ class ContextTrie:
             self.size += len(new)
             branches.append(new)
         keys = np.concatenate(branches)
-        self._children = map_of(keys >> 32, keys % 2**32, np.arange(roots + 1, self.size))
+        self.children = map_of(keys >> 32, keys % 2**32, np.arange(roots + 1, self.size))
 
     def find(self, paths: Paths) -> Array:
         """By path and number of letters, from 0."""
-        contexts = np.zeros((len(paths.roots), self._longest + 1), np.int32)
-        _walk(self._children, paths, contexts)
+        contexts = np.empty((len(paths.roots), self.longest + 1), np.int32)
+        _walk(self.children, paths, contexts)
         return contexts
 
 
 @kernel
 def _walk(children: Array, paths: Paths, contexts: Array) -> None:
-    """Follow each path for as long as the trie has it."""
-    for path in range(len(contexts)):
-        context = paths.roots[path] + 1
-        contexts[path, 0] = context
-        for depth in range(min(paths.lengths[path], contexts.shape[1] - 1)):
-            letter = paths.letters[unsigned(paths.firsts[path] + depth * paths.step)]
-            context = value_of(children, context, signed(letter), signed(NO_CONTEXT))
-            if context == NO_CONTEXT:
-                break
-            contexts[path, depth + 1] = context
+    """Fill a row of contexts for each path."""
+    letters, roots, firsts, lengths, step = paths
+    for n in range(len(contexts)):
+        follow(children, Path(letters, roots[n], firsts[n], lengths[n], step), contexts[n])
+
+
+@kernel
+def follow(children: Array, path: Path, contexts: Array) -> None:
+    """Note the context after each number of letters, from 0."""
+    context = path.root + 1
+    for depth in range(len(contexts)):
+        contexts[depth] = context
+        context = _longer(children, context, path, depth) if depth + 1 < len(contexts) else NO_CONTEXT
+
+
+@kernel
+def _longer(children: Array, context: int, path: Path, depth: int) -> int:
+    """The context that follows the one with so many letters of a path."""
+    if context == NO_CONTEXT or depth >= path.length:
+        return NO_CONTEXT
+    letter = path.letters[unsigned(path.first + depth * path.step)]
+    return value_of(children, context, signed(letter), signed(NO_CONTEXT))
 
 
 class Tally(NamedTuple):
@@ -98,31 +121,32 @@ class Tally(NamedTuple):
         return Tally(*(column[order[ranks < most]] for column in self))
 
 
-class WittenBell:
-    """Outcomes in contexts. The more outcomes a context has, the more it leaves to the wider ones: `doubt` for each."""
+class WittenBell(NamedTuple):
+    """Outcomes in the contexts of a trie. `shares` has a context's reserve for the wider ones, and its total."""
 
-    def __init__(self, tally: Tally, contexts: int, doubt: int) -> None:
-        self._counts = map_of(tally.contexts, tally.outcomes, tally.counts)
-        reserves = doubt * np.bincount(tally.contexts, minlength=contexts)
-        totals = np.bincount(tally.contexts, tally.counts, minlength=contexts) + reserves
-        self._shares = np.column_stack([reserves, totals]).astype(float)
+    children: Array
+    longest: int
+    counts: Array
+    shares: Array
 
-    def probabilities(self, contexts: Array, outcomes: Array, prior: float | Array) -> Array:
-        """Each outcome has a row of contexts, the widest first."""
-        found = np.full(len(outcomes), prior)
-        _interpolate(self._counts, self._shares, contexts, outcomes.astype(np.int64), found)
-        return found
+    @classmethod
+    def of(cls, trie: ContextTrie, tally: Tally, doubt: int) -> "WittenBell":
+        """The more outcomes a context has, the more it leaves to the wider ones: `doubt` for each."""
+        reserves = doubt * np.bincount(tally.contexts, minlength=trie.size)
+        totals = np.bincount(tally.contexts, tally.counts, minlength=trie.size) + reserves
+        counts = map_of(tally.contexts, tally.outcomes, tally.counts)
+        return cls(trie.children, trie.longest, counts, np.column_stack([reserves, totals]).astype(float))
 
 
 @kernel
-def _interpolate(counts: Array, shares: Array, contexts: Array, outcomes: Array, probabilities: Array) -> None:
-    """Correct each probability by each context in turn. `shares` has a context's reserve and its total."""
-    for n in range(len(outcomes)):
-        probability = probabilities[n]
-        for column in range(contexts.shape[1]):
-            context = signed(contexts[n, column])
-            total = shares[unsigned(context), 1]
-            if total:
-                count = value_of(counts, context, outcomes[n], signed(0))
-                probability = (count + shares[unsigned(context), 0] * probability) / total
-        probabilities[n] = probability
+def probability_along(model: WittenBell, path: Path, outcome: int, probability: float) -> float:
+    """Correct the probability of an outcome by each context of a path in turn, the widest first."""
+    context = path.root + 1
+    for depth in range(model.longest + 1):
+        total = model.shares[unsigned(context), 1]
+        if total:
+            count = value_of(model.counts, context, outcome, signed(0))
+            probability = (count + model.shares[unsigned(context), 0] * probability) / total
+        if depth < model.longest:
+            context = _longer(model.children, context, path, depth)
+    return probability

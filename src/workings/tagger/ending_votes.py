@@ -8,8 +8,8 @@ import numpy as np
 
 from workings.core.arrays import Array, Ragged
 from workings.core.kernel import kernel
-from workings.core.machine import unsigned
-from workings.tagger.contexts import ContextTrie, Paths, Tally, letters_of
+from workings.core.machine import signed, unsigned
+from workings.tagger.contexts import ContextTrie, Path, Paths, Tally, follow, letters_of
 from workings.tagger.edit_scripts import Script
 
 _LONGEST_ENDING, _SCRIPTS_TRIED, _LEAST_WEIGHT = 6, 10, 1e-3
@@ -55,10 +55,10 @@ class EndingVotes:
     def votes(self, words: Sequence[str], groups: Array) -> Iterator[list[Vote]]:
         """For each word, in the order in which they were cast. Most scripts that cannot fit it are left out."""
         letters = letters_of(words)
-        contexts = self._contexts(letters, groups)
+        contexts = np.empty((2, _LONGEST_ENDING + 1), np.int32)
         room = len(words) * min(len(self.scripts), 2 * (_LONGEST_ENDING + 1) * _SCRIPTS_TRIED)
         found = _Votes(np.empty(room, np.int32), np.empty(room), np.empty(room, np.int32), np.empty(len(words), int))
-        size = _vote(self._seen, letters, contexts, found)
+        size = _vote(self._trie.children, self._seen, letters, groups, contexts, found)
         votes = zip(
             found.scripts[:size].tolist(), found.scores[:size].tolist(), found.shared[:size].tolist(), strict=True
         )
@@ -82,19 +82,21 @@ def _paths(words: Ragged, groups: Array) -> Paths:
 
 
 @kernel
-def _vote(seen: _Seen, words: Ragged, contexts: Array, votes: _Votes) -> int:
-    """Fill in the votes on each word, and give how many there are in all.
+def _vote(children: Array, seen: _Seen, words: Ragged, groups: Array, contexts: Array, votes: _Votes) -> int:
+    """Fill in the votes on each word, and give how many there are in all. `contexts` is room for those of one word.
 
     The more scripts a context has, the more it leaves to the wider ones, as in Witten-Bell smoothing.
     """
     size = 0
-    for w in range(len(contexts)):
+    for w in range(len(groups)):
         word = words.values[words.offsets[w] : words.offsets[w + 1]]
+        for group in range(2):
+            follow(children, Path(word, groups[w, group], len(word) - 1, len(word), signed(-1)), contexts[group])
         first_vote = size
         weight = 1.0
         for length in range(_LONGEST_ENDING, -1, -1):
             for group in range(2):
-                context = contexts[w, group, length]
+                context = contexts[group, length]
                 first, end = seen.offsets[context], seen.offsets[context + 1]
                 if weight <= _LEAST_WEIGHT or first == end:
                     continue

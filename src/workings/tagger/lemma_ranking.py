@@ -4,14 +4,26 @@ Analogy runs from the word to the lemma. This runs the other way, as a noisy cha
 So `infring` loses for its spelling, and `license` because its plural would not be `licensees`.
 """
 
-from collections.abc import Mapping, Sequence
-from itertools import compress
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 
-from workings.core.arrays import Array, offsets_of
-from workings.tagger.contexts import NO_CONTEXT, ContextTrie, Paths, Tally, WittenBell, letters_of
+from workings.core.arrays import Array, Ragged
+from workings.core.kernel import kernel
+from workings.core.machine import signed
+from workings.tagger.contexts import (
+    NO_CONTEXT,
+    ContextTrie,
+    Path,
+    Paths,
+    Tally,
+    WittenBell,
+    letters_of,
+    probability_along,
+)
 from workings.tagger.edit_scripts import Edit, Script
 from workings.tagger.lemma_evidence import Entry
 from workings.words.casing import lower_case
@@ -45,109 +57,138 @@ class Ranking(NamedTuple):
     best: list[str]
 
 
+class _Models(NamedTuple):
+    """P(the edit of a word's end), given its tag and its lemma's last letters; and P(a letter of a lemma).
+
+    A lemma is read from its end, so the context of a letter is those that follow it. `kinds` go by tag.
+    """
+
+    edits: WittenBell
+    shared_letters: WittenBell
+    letters_of_kind: WittenBell
+    kinds: Array
+
+
+class _Rivals(NamedTuple):
+    """Word w has the candidates from offsets[w] on. Their `lemmas` are spelled out, and their `ends` numbered."""
+
+    offsets: Array
+    lemmas: Ragged
+    tags: Array
+    ends: Array
+    are_known: Array
+    unknown_endings: Array
+    votes: Array
+
+
 class LemmaRanker:
     """`examples` has the script of each known word, and `kinds` the number of each tag's kind, such as NOUN."""
 
     def __init__(self, examples: Mapping[Entry, Script], kinds: Array) -> None:
         lemmas, tags = [entry.lemma for entry in examples], np.array([entry.tag for entry in examples], int)
         distinct = dict.fromkeys(zip(lemmas, kinds[tags].tolist(), strict=True))
-        self._kinds, self._known = kinds, set(lemmas)
-        self._endings = [set[str]() for _ in range(kinds.max() + 1)]
+        endings = [set[str]() for _ in range(kinds.max() + 1)]
         for lemma, kind in distinct:
-            self._endings[kind].update(_endings_of(lemma))
-        self._edits = _EditModel(lemmas, tags, [script.end for script in examples.values()], len(kinds))
-        self._letters = _LetterModel(
-            [lemma for lemma, _ in distinct], np.array([kind for _, kind in distinct], int), len(self._endings)
-        )
+            endings[kind].update(_endings_of(lemma))
+        self._known, self._endings_by_tag = set(lemmas), [endings[kind] for kind in kinds.tolist()]
+
+        ends = [script.end for script in examples.values()]
+        self._end_numbers = {end: number for number, end in enumerate(dict.fromkeys(ends))}
+        edits = _edit_model(lemmas, tags, np.array([self._end_numbers[end] for end in ends], int), len(kinds))
+        own_kinds = np.array([kind for _, kind in distinct], int)
+        self._models = _Models(edits, *_letter_models([lemma for lemma, _ in distinct], own_kinds, len(endings)), kinds)
 
     def rank(self, rivals: Sequence[Candidates], tags: Sequence[int]) -> Ranking:
         """For one word or more, each with a candidate or more."""
-        sizes = list(map(len, rivals))
-        firsts, own_tags = offsets_of(sizes)[:-1], np.repeat(np.array(tags, int), sizes)
-        lemmas, kinds = [lemma for candidates in rivals for lemma in candidates], self._kinds[own_tags]
-        votes, ends = zip(*(found for candidates in rivals for found in candidates.values()), strict=True)
+        found = self._described(rivals, tags)
+        lemmas = list(chain.from_iterable(rivals))
+        inflections, spellings, scores = np.empty((3, len(lemmas)))
+        places = np.empty(len(rivals), np.int64)
+        _rank(self._models, found, inflections, spellings, scores, places)
+        best = [lemmas[place] for place in places.tolist()]
+        return Ranking(
+            lemmas, found.votes, inflections, found.are_known, found.unknown_endings, spellings, scores, best
+        )
 
-        inflections = self._edits.probabilities(lemmas, own_tags, ends)
-        are_known = np.array([lemma in self._known for lemma in lemmas], int)
-        unknown_endings = np.array(list(map(self._count_unknown_endings, lemmas, kinds.tolist())))
-        fits = INFLECTION_WEIGHT * np.log(inflections) + KNOWN_WEIGHT * are_known
-        scores = np.log(votes) + (fits - UNKNOWN_ENDING_PENALTY * unknown_endings)
-
-        is_close = scores >= np.maximum.reduceat(scores, firsts).repeat(sizes) - _BEAM
-        spellings = np.full(len(lemmas), -np.inf)
-        spellings[is_close] = self._letters.log_probabilities(list(compress(lemmas, is_close)), kinds[is_close])
-        scores += SPELLING_WEIGHT * spellings
-        highest = np.flatnonzero(scores == np.maximum.reduceat(scores, firsts).repeat(sizes))
-        best = [lemmas[place] for place in highest[highest.searchsorted(firsts)].tolist()]
-        return Ranking(lemmas, np.array(votes), inflections, are_known, unknown_endings, spellings, scores, best)
-
-    def _count_unknown_endings(self, lemma: str, kind: int) -> int:
-        known, (short, middle, long) = self._endings[kind], _endings_of(lemma)
-        return (short not in known) + (middle not in known) + (long not in known)
+    def _described(self, rivals: Sequence[Candidates], tags: Sequence[int]) -> _Rivals:
+        votes, facts = [], list[int]()
+        for candidates, tag in zip(rivals, tags, strict=True):
+            known = self._endings_by_tag[tag]
+            for lemma, (vote, end) in candidates.items():
+                short, middle, long = _endings_of(lemma)
+                unknown_endings = (short not in known) + (middle not in known) + (long not in known)
+                facts += tag, self._end_numbers[end], lemma in self._known, unknown_endings
+                votes.append(vote)
+        offsets = np.fromiter(accumulate(map(len, rivals), initial=0), np.int64, len(rivals) + 1)
+        own_tags, ends, are_known, unknown = np.array(facts, np.int64).reshape(-1, 4).T.copy()
+        lemmas = _spelled_out(chain.from_iterable(rivals))
+        return _Rivals(offsets, lemmas, own_tags, ends, are_known, unknown, np.array(votes))
 
 
 def _endings_of(lemma: str) -> tuple[str, str, str]:
     return lemma[-2:], lemma[-3:], lemma[-4:]
 
 
-class _EditModel:
-    """P(the edit of a word's end), given its tag and more and more of its lemma's last letters."""
-
-    def __init__(self, lemmas: Sequence[str], tags: Array, ends: Sequence[Edit], tag_count: int) -> None:
-        self._numbers = {end: number for number, end in enumerate(dict.fromkeys(ends))}
-        paths = self._paths(lemmas, tags)
-        self._trie = ContextTrie(paths, tag_count, _LONGEST_CONTEXT)
-        self._counts = WittenBell(Tally.of(self._trie.find(paths), self._outcomes(ends)), self._trie.size, _DOUBT)
-
-    def probabilities(self, lemmas: Sequence[str], tags: Array, ends: Sequence[Edit]) -> Array:
-        contexts = self._trie.find(self._paths(lemmas, tags))
-        return self._counts.probabilities(contexts, self._outcomes(ends), _CHANCE_OF_ANY_EDIT)
-
-    def _outcomes(self, ends: Sequence[Edit]) -> Array:
-        return np.array(list(map(self._numbers.__getitem__, ends)), int)
-
-    @staticmethod
-    def _paths(lemmas: Sequence[str], tags: Array) -> Paths:
-        return Paths.of_endings(letters_of(list(map(lower_case, lemmas))), tags)
+def _spelled_out(lemmas: Iterable[str]) -> Ragged:
+    """In lower case, and between edges."""
+    return letters_of([f"{_EDGE}{lower_case(lemma)}{_EDGE}" for lemma in lemmas])
 
 
-class _Spelled(NamedTuple):
-    """Each letter of some lemmas, the edge before each included; which lemma it is of; and the letters after it."""
-
-    letters: Array
-    owners: Array
-    shared: Paths
-    of_kind: Paths
-
-    @classmethod
-    def of(cls, lemmas: Sequence[str], kinds: Array) -> "_Spelled":
-        text, offsets = letters_of([f"{_EDGE}{lower_case(lemma)}{_EDGE}" for lemma in lemmas])
-        owners = np.arange(len(lemmas)).repeat(offsets[1:] - offsets[:-1] - 1)
-        following = np.arange(1, len(owners) + 1) + owners
-        of_kind = Paths(text, kinds[owners], following, offsets[1:][owners] - following, 1)
-        return cls(text[following - 1], owners, of_kind._replace(roots=np.zeros_like(owners)), of_kind)
+def _edit_model(lemmas: Sequence[str], tags: Array, ends: Array, tag_count: int) -> WittenBell:
+    paths = Paths.of_endings(letters_of(list(map(lower_case, lemmas))), tags)
+    trie = ContextTrie(paths, tag_count, _LONGEST_CONTEXT)
+    return WittenBell.of(trie, Tally.of(trie.find(paths), ends), _DOUBT)
 
 
-class _LetterModel:
-    """P(a lemma's letters). It is read from its end, so the context of a letter is those that follow it."""
+def _letter_models(lemmas: Sequence[str], kinds: Array, kind_count: int) -> tuple[WittenBell, WittenBell]:
+    """For all kinds, and for each. They count each letter of each lemma, and the edge before it."""
+    text, offsets = _spelled_out(lemmas)
+    owners = np.arange(len(lemmas)).repeat(offsets[1:] - offsets[:-1] - 1)
+    following = np.arange(1, len(owners) + 1) + owners
+    letters = text[following - 1]
 
-    def __init__(self, lemmas: Sequence[str], kinds: Array, kind_count: int) -> None:
-        spelled = _Spelled.of(lemmas, kinds)
-        self._shared = ContextTrie(spelled.shared, 1, _LONGEST_SHARED_CONTEXT)
-        self._of_kind = ContextTrie(spelled.of_kind, kind_count, _LONGEST_CONTEXT)
-        tallies = (Tally.of(contexts, spelled.letters) for contexts in self._contexts(spelled))
-        sizes = self._shared.size, self._of_kind.size
-        self._counts = [WittenBell(tally, size, _DOUBT) for tally, size in zip(tallies, sizes, strict=True)]
+    paths = Paths(text, np.zeros_like(owners), following, offsets[1:][owners] - following, 1)
+    trie = ContextTrie(paths, 1, _LONGEST_SHARED_CONTEXT)
+    shared = WittenBell.of(trie, Tally.of(trie.find(paths), letters), _DOUBT)
 
-    def log_probabilities(self, lemmas: Sequence[str], kinds: Array) -> Array:
-        spelled = _Spelled.of(lemmas, kinds)
-        probabilities: float | Array = _CHANCE_OF_ANY_LETTER
-        for counts, contexts in zip(self._counts, self._contexts(spelled), strict=True):
-            probabilities = counts.probabilities(contexts, spelled.letters, probabilities)
-        return np.bincount(spelled.owners, np.log(probabilities))
+    paths = paths._replace(roots=kinds[owners])
+    trie = ContextTrie(paths, kind_count, _LONGEST_CONTEXT)
+    contexts = trie.find(paths)
+    contexts[:, 0] = NO_CONTEXT  # a kind without any letters is no context
+    return shared, WittenBell.of(trie, Tally.of(contexts, letters), _DOUBT)
 
-    def _contexts(self, spelled: _Spelled) -> tuple[Array, Array]:
-        """A kind without any letters is no context."""
-        of_kind = self._of_kind.find(spelled.of_kind)
-        of_kind[:, 0] = NO_CONTEXT
-        return self._shared.find(spelled.shared), of_kind
+
+@kernel
+def _rank(models: _Models, rivals: _Rivals, inflections: Array, spellings: Array, scores: Array, best: Array) -> None:
+    """Fill in the rest of a Ranking. `best` gets the place of each word's first candidate with the highest score."""
+    letters, offsets = rivals.lemmas
+    for word in range(len(best)):
+        first, end = rivals.offsets[word], rivals.offsets[word + 1]
+        highest = -np.inf
+        for n in range(first, end):
+            ending = Path(letters, rivals.tags[n], offsets[n + 1] - 2, offsets[n + 1] - offsets[n] - 2, signed(-1))
+            inflections[n] = probability_along(models.edits, ending, rivals.ends[n], _CHANCE_OF_ANY_EDIT)
+            fit = INFLECTION_WEIGHT * math.log(inflections[n]) + KNOWN_WEIGHT * rivals.are_known[n]
+            scores[n] = math.log(rivals.votes[n]) + (fit - UNKNOWN_ENDING_PENALTY * rivals.unknown_endings[n])
+            highest = max(highest, scores[n])
+        best[word] = first
+        for n in range(first, end):
+            spellings[n] = -np.inf
+            if scores[n] >= highest - _BEAM:
+                spellings[n] = _spelling(models, letters[offsets[n] : offsets[n + 1]], models.kinds[rivals.tags[n]])
+            scores[n] += SPELLING_WEIGHT * spellings[n]
+            if scores[n] > scores[best[word]]:
+                best[word] = n
+
+
+@kernel
+def _spelling(models: _Models, lemma: Array, kind: int) -> float:
+    """The log probability of a lemma that is spelled out."""
+    total = 0.0
+    for following in range(1, len(lemma)):
+        letter = signed(lemma[following - 1])
+        shared = Path(lemma, signed(0), following, len(lemma) - following, signed(1))
+        of_kind = Path(lemma, kind, following, len(lemma) - following, signed(1))
+        probability = probability_along(models.shared_letters, shared, letter, _CHANCE_OF_ANY_LETTER)
+        total += math.log(probability_along(models.letters_of_kind, of_kind, letter, probability))
+    return total

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import compress, repeat
-from operator import not_
 
 import regex
 
@@ -48,12 +46,19 @@ class Lemmatizer:
 
     def lemmas(self, forms: Sequence[str], tags: Sequence[int]) -> list[str]:
         pairs = partial(zip, forms, tags, strict=True)  # a list of them would keep the garbage collector busy
-        lemmas = list(map(self._remembered.get, pairs(), repeat("")))
-        found = self._find(dict.fromkeys(compress(pairs(), map(not_, lemmas))))
+        lemmas = dict.fromkeys(pairs(), "")
+        new = []
+        for pair in lemmas:
+            if lemma := self._remembered.get(pair):
+                lemmas[pair] = lemma
+            else:
+                new.append(pair)
+        found = self._find(new)
         if len(self._remembered) + len(found) > _MOST_REMEMBERED:
             self._remembered.clear()
         self._remembered.update(found)
-        return list(map(found.get, pairs(), lemmas))
+        lemmas.update(found)
+        return list(map(lemmas.__getitem__, pairs()))
 
     def pack(self) -> Stored:
         stored = Stored({"in_plain_spelling": self.in_plain_spelling})

@@ -78,6 +78,7 @@ class Paradigms:
         self._start_votes = cache(self._count_start_votes)
 
         self._kind_numbers = np.unique(np.array(kinds, object), return_inverse=True)[1]
+        self._first_groups = np.column_stack([np.arange(len(kinds)), len(kinds) + self._kind_numbers]) * len(Writing)
         forms, tags = [entry.form for entry in examples], [entry.tag for entry in examples]
         at_ends = [Script(script.respelling, _NO_EDIT, script.end) for script in examples.values()]
         groups = self._groups(tags, list(map(Writing.of, forms)))
@@ -106,9 +107,7 @@ class Paradigms:
 
     def _groups(self, tags: Sequence[int], writings: Sequence[Writing]) -> Array:
         """For each word, the number of its tag with its writing, and that of its kind with its writing."""
-        numbers = np.array(tags, int)
-        classes = np.column_stack([numbers, len(self._kinds) + self._kind_numbers[numbers]])
-        return classes * len(Writing) + np.fromiter(writings, int, len(writings))[:, None]
+        return self._first_groups.take(np.array(tags, int), axis=0) + np.fromiter(writings, int, len(writings))[:, None]
 
     def _candidates(self, new: NewWord, lower: str, votes: Sequence[Vote]) -> Candidates:
         """Each edit of the end that fits, with each edit of the start that does."""

@@ -10,7 +10,7 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from workings.algorithms.features import FEW_VALUES, affix_codes, codes
+from workings.algorithms.features import affix_codes, codes
 from workings.core.arrays import Array
 from workings.core.stored import Stored
 from workings.treebank.spelling import is_in_plain_spelling, plain_spelling
@@ -115,14 +115,13 @@ class WordAttributes:
         return table
 
     def fresh_table(self, words: Sequence[str]) -> Array:
-        if len(words) * len(self.names) <= FEW_VALUES:
-            return _codes_of(self.describe(words)).T
         rows = {word: row for row, word in enumerate(dict.fromkeys(words))}
         spelled = self._spelled(list(rows))
         learned = self._learned(spelled["form"], spelled["word"])
         affixes = affix_codes(spelled["word"], _PREFIXES, _SUFFIXES)
-        table = np.vstack([_codes_of(spelled), affixes, _codes_of(learned)])
-        return table.T[[rows[word] for word in words]]
+        others = codes(list(chain(*spelled.values(), *learned.values()))).reshape(len(spelled) + len(learned), -1)
+        table = np.concatenate([others[: len(spelled)], affixes, others[len(spelled) :]])
+        return table.T.take(np.fromiter(map(rows.__getitem__, words), np.int64, len(words)), axis=0)
 
     def pack(self) -> Stored:
         stored = Stored({"in_plain_spelling": self.in_plain_spelling})
@@ -160,8 +159,3 @@ class WordAttributes:
     def _known(self) -> tuple[dict[str, int], Array]:
         forms = list(dict.fromkeys(["", *self.usual]))
         return {form: row for row, form in enumerate(forms)}, self.fresh_table(forms)
-
-
-def _codes_of(attributes: Mapping[str, Sequence[str]]) -> Array:
-    """By attribute and word."""
-    return codes(list(chain.from_iterable(attributes.values()))).reshape(len(attributes), -1)
