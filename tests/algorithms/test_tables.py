@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from samples import mixed_text
 
-from workings.algorithms.features import codes
+from workings.algorithms.features import affix_codes, codes
 from workings.core.arrays import Ragged
 from workings.structures import heap
 from workings.structures.sorting import RADIX, sort_by_high_half
@@ -50,3 +50,10 @@ def test_the_heap_sorts():
 )
 def test_the_codes_of_strings_are_zlibs_checksums(values):
     assert codes(values).tolist() == [zlib.crc32(value.encode(errors="surrogatepass")) for value in values]
+
+
+def test_the_codes_of_affixes_are_those_of_slices():
+    words = [*mixed_text(200), "", "a", "é😀", "\ud800\udc00x", "\0", "\ud83d", "\ude00"]
+    affixes = [[word[:n] for word in words] for n in (1, 2, 3)] + [[word[-n:] for word in words] for n in (1, 2, 3, 4)]
+    expected = [[zlib.crc32(affix.encode(errors="surrogatepass")) for affix in row] for row in affixes]
+    assert affix_codes(words, prefixes=3, suffixes=4).tolist() == expected

@@ -29,6 +29,7 @@ from workings.algorithms.features import (
 from workings.algorithms.rows import aligned_matrix
 from workings.algorithms.viterbi import Lattice, Trellis, bigram_viterbi
 from workings.core.arrays import Array, Ragged
+from workings.core.jobs import ObjectPool
 from workings.core.kernel import kernel
 from workings.core.stored import Stored
 
@@ -37,6 +38,7 @@ UNKNOWN = -1
 _WIDTH = 4  # of the lattice
 _SEQUENCES_PER_CALL = 500
 _FETCHED_AHEAD = 2  # an item's weights are on their way into the cache while those of the two before are added
+_LONGEST_IN_KEPT_ROOM = 200
 _DROPOUT = 0.15
 
 
@@ -52,7 +54,7 @@ class Items(NamedTuple):
         *firsts, rows = accumulate((length + REACH for length in lengths), initial=REACH)
         blank = np.zeros((rows, attributes.shape[1]), np.uint32)
         items = cls(blank, np.array(firsts, np.int64), np.array(lengths, np.int64))
-        items.attributes[items.rows()] = attributes
+        items.attributes[items.selection()] = attributes
         return items
 
     @property
@@ -60,10 +62,12 @@ class Items(NamedTuple):
         return max(self.lengths.tolist(), default=0)
 
     def rows(self) -> Array:
-        if len(self.lengths) == 1:
-            return np.arange(REACH, REACH + self.lengths.item())
         blanks = np.arange(REACH, REACH * len(self.lengths) + 1, REACH).repeat(self.lengths)
         return np.arange(len(blanks)) + blanks
+
+    def selection(self) -> slice | Array:
+        """The `rows`, as an index that costs little for one sequence."""
+        return slice(REACH, REACH + self.lengths.item()) if len(self.lengths) == 1 else self.rows()
 
     def spread(self, values: Array) -> Array:
         """A value for each item, at its row."""
@@ -121,6 +125,20 @@ class Decoded(NamedTuple):
     part_scores: Array
     node_scores: Array
 
+    @classmethod
+    def empty(cls, scorer: _Scorer, longest: int, width: int = _WIDTH) -> "Decoded":
+        rows = longest + 2
+        shape = rows, min(width, scorer.parts.size)
+        lattice = Lattice(np.zeros(shape, np.int32), np.zeros(rows, np.int32), np.zeros(shape))
+        return cls(
+            lattice=lattice,
+            trellis=Trellis.empty(lattice, order=2),
+            tags=np.zeros(rows, np.int32),
+            cells=np.zeros((rows, len(scorer.features.picks)), np.int32),
+            part_scores=aligned_matrix(1, int(scorer.parts.values.max()) + 1)[0],
+            node_scores=np.zeros(len(scorer.trie.parts) + 1),
+        )
+
 
 @dataclass(frozen=True)
 class StructuredPerceptron:
@@ -151,7 +169,7 @@ class StructuredPerceptron:
         model = cls(attributes, templates, parts, Weights.table(cells), Weights.zeros((parts.size + 1) ** 2))
         random = np.random.default_rng(seed)
         gold_by_row = items.spread(gold)
-        decoded = model._room_to_decode(items)
+        decoded = Decoded.empty(model._scorer, items.longest)
         sequences = len(items.firsts)
         for _ in range(epochs):
             shown = items.with_dropout([attributes.index(name) for name in dropped], _DROPOUT, random)
@@ -162,15 +180,20 @@ class StructuredPerceptron:
 
     def decode(self, items: Items) -> tuple[Array, Decoded]:
         """A tag for each item, and the work on the last sequence."""
-        tags = np.full(len(items.attributes), UNKNOWN, np.int32)
-        decoded = self._room_to_decode(items)
-        _tag(self._scorer, items, items.attributes.ravel(), decoded, tags)
-        return tags[items.rows()], decoded
+        decoded = Decoded.empty(self._scorer, items.longest)
+        return self._tags(items, decoded), decoded
+
+    def tags(self, items: Items) -> Array:
+        """The same without the work, so that its room can serve again."""
+        if items.longest > _LONGEST_IN_KEPT_ROOM:
+            return self.decode(items)[0]
+        with self._kept_room as decoded:
+            return self._tags(items, decoded)
 
     def lattices(self, items: Items, width: int) -> Iterator[Lattice]:
         """For each sequence, the `width` best tags of each item."""
         tags = np.full(len(items.attributes), UNKNOWN, np.int32)
-        decoded = self._room_to_decode(items, width)
+        decoded = Decoded.empty(self._scorer, items.longest, width)
         for number, length in enumerate(items.lengths.tolist()):
             alone = Items(items.attributes, items.firsts[number : number + 1], items.lengths[number : number + 1])
             _tag(self._scorer, alone, items.attributes.ravel(), decoded, tags)
@@ -221,18 +244,14 @@ class StructuredPerceptron:
             margin=float(self.margin),
         )
 
-    def _room_to_decode(self, items: Items, width: int = _WIDTH) -> Decoded:
-        rows = items.longest + 2
-        shape = rows, min(width, self.parts.size)
-        lattice = Lattice(np.zeros(shape, np.int32), np.zeros(rows, np.int32), np.zeros(shape))
-        return Decoded(
-            lattice=lattice,
-            trellis=Trellis.empty(lattice, order=2),
-            tags=np.zeros(rows, np.int32),
-            cells=np.zeros((rows, len(self.templates)), np.int32),
-            part_scores=aligned_matrix(1, self._part_count)[0],
-            node_scores=np.zeros(len(self._scorer.trie.parts) + 1),
-        )
+    def _tags(self, items: Items, decoded: Decoded) -> Array:
+        tags = np.full(len(items.attributes), UNKNOWN, np.int32)
+        _tag(self._scorer, items, items.attributes.ravel(), decoded, tags)
+        return tags[items.selection()]
+
+    @cached_property
+    def _kept_room(self) -> ObjectPool[Decoded]:
+        return ObjectPool(partial(Decoded.empty, self._scorer, _LONGEST_IN_KEPT_ROOM))
 
 
 def reference(name: str) -> tuple[str, int]:

@@ -91,7 +91,7 @@ class TransitionParser:
         beam = Beam.empty(items.longest, self.settings["beam"])
         with self._room_to_score as scored:
             parse_sentences(self._scorer_of(items), items, beam, scored, heads, labels)
-        rows = items.rows()
+        rows = items.selection()
         return heads[rows], labels[rows], beam
 
     def _scorer_of(self, items: Items) -> Scorer:

@@ -20,7 +20,7 @@ from workings.words.casing import lower_case
 # A hashtag or an emoticon; a handle, an e-mail address or an identifier; a URL or a path; a domain or a file.
 _ADDRESS = re.compile(r"^[#$:;]-?\w|[@_\\=]|^[/~]\w|^[ru]/\w|/[^/]*/|\w\.[^\W\d]{2}")
 _EMOJI = regex.compile(r"\p{Extended_Pictographic}")  # its plain spelling would lose its selectors
-_DRAWN_OUT = re.compile(r"([^\W\d])\1{2,}")  # `sooooo`
+_DRAWN_OUT = re.compile(r"([^\W\d])\1\1+")  # `sooooo`
 _MOST_REMEMBERED = 1 << 16
 
 

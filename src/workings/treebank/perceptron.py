@@ -80,7 +80,7 @@ class Perceptron:
 
     def decode_with(self, text: Text, table: Array) -> Array:
         """For a caller that has the table of the words' attributes."""
-        return self.model.decode(_items(text, table))[0]
+        return self.model.tags(_items(text, table))
 
     def lattices(self, text: Text, width: int) -> Iterator[Lattice]:
         return self.model.lattices(_items(text, self.word_attributes.table(text.words)), width)
