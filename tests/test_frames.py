@@ -62,7 +62,14 @@ def test_a_frame_with_two_columns_of_prose_is_refused(answerers):
     assert list(wk.Corpus(frame, text_field="abstract")) == prose(5, seed=1)
 
 
-@pytest.mark.parametrize("wrong", [3, None, {"a": "b"}, b"bytes"])
+@pytest.mark.parametrize("missing", [None, float("nan")])
+def test_a_missing_value_alone_is_named(answerers, missing):
+    for name in ("encode", "score", "correct", "classify"):
+        with pytest.raises(wk.UsageError, match="is a missing value"):
+            answerers[name](missing)
+
+
+@pytest.mark.parametrize("wrong", [3, {"a": "b"}, b"bytes"])
 def test_what_is_no_text_is_refused(answerers, wrong):
     for name in ("encode", "score", "correct", "classify"):
         with pytest.raises(wk.UsageError, match="not a kind of text"):

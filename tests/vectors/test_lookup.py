@@ -95,3 +95,22 @@ def test_cosines_at_the_edges():
     assert model.similarity("a", "a") == model.similarity("large", "large") == 1
     assert model.similarity("a", "zero") == 0
     assert model[[]].shape == (0, 3)
+
+
+@pytest.mark.parametrize("name", ["lower case", "subwords", "foreign"])
+@pytest.mark.parametrize("value", [None, float("nan"), 3, b"the"])
+def test_what_is_no_string_is_no_word(name, value):
+    model = MODELS[name]()
+    assert value not in model
+    for ask in (lambda: model[value], lambda: model[["runs", value]], lambda: model.similarity(value, "runs")):
+        with pytest.raises(wk.UsageError, match="is not a word"):
+            ask()
+
+
+@pytest.mark.parametrize(
+    ("word", "message"), [("zzzq", "has no vector"), (" ", "a blank"), ("runs " * 200_000, "200,000 words")], ids=len
+)
+def test_an_unknown_word_is_a_key_error_too(word, message):
+    with pytest.raises(KeyError, match=message) as caught:
+        trained()[word]
+    assert isinstance(pickle.loads(pickle.dumps(caught.value)), wk.UsageError)

@@ -33,6 +33,10 @@ class ArgumentError(UsageError, TypeError):
     """A keyword that a function does not take, or an argument of a type that it does not."""
 
 
+class UnknownWordError(UsageError, KeyError):
+    """A word that a model does not have. Code that treats the model as a mapping catches it too."""
+
+
 class NothingToLearnError(UsageError):
     """A corpus that holds text, but none that this model can use."""
 

@@ -34,6 +34,8 @@ def each_text(data: Any, field: TextField | None = None) -> Iterator[str]:
         keys = frame_keys(data)
         columns = [_values(data[keys[name]]) for name in frame_text_fields(data, field)]
         data = columns[0] if len(columns) == 1 else map(_joined, zip(*columns, strict=True))
+    elif not isinstance(data, Iterable) and is_missing(data):
+        raise UsageError("the text is a missing value", "Give the whole series or list, where it is an empty text.")
     elif isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
         cure = "Give a string, an iterable of strings, a series or a data frame."
         raise UsageError(f"{type(data).__name__} is not a kind of text", cure)

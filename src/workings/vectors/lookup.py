@@ -54,8 +54,10 @@ class Lookup:
                 return row
         return None
 
-    def has(self, word: str) -> bool:
+    def has(self, word: object) -> bool:
         """With subwords, it is enough that training saw one of its n-grams."""
+        if not isinstance(word, str):
+            return False
         if self.find(word) is not None:
             return True
         return self._space.subwords is not None and bool(self._space.look_up([word])[1][0])

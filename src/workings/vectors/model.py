@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, Unpack, overload
+from typing import Any, Self, Unpack, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -169,7 +169,8 @@ class Vectors(Model):
         """A word's vector, or a matrix with a row for each of many."""
         lookup = self._lookup
         if not isinstance(words, str):
-            return lookup.vectors(words)
+            is_many = isinstance(words, Iterable) and not isinstance(words, bytes)
+            return lookup.vectors(words) if is_many else lookup.vector(cast("str", words))  # which names the type
         row = lookup.rows.get(words)
         if row is None or lookup.matrix is None:
             return lookup.vector(words)

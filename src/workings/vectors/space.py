@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from workings.core.arrays import Array, Ragged
-from workings.core.errors import UsageError
+from workings.core.errors import ArgumentError, UnknownWordError, UsageError
 from workings.core.stored import Stored
 from workings.documents.chunk import as_bytes
+from workings.documents.values import is_missing
 from workings.explain.values import quote
 from workings.tokenizer.lexicon import FIRST_ENTRY, Lexicon
 from workings.tokenizer.spelling import readable
@@ -21,7 +22,14 @@ from workings.words.splitting import Words
 
 _MOST_DENSE_CELLS = 50_000_000
 _PLAIN_WORDS = Words()
+_MOST_PARTS_NAMED = 5
 _LARGEST_COUNT = 2**53
+
+
+def _require_word(word: object) -> None:
+    if not isinstance(word, str):
+        what = "a missing value" if is_missing(word) else type(word).__name__
+        raise ArgumentError(f"{what} is not a word", "Give a string.")
 
 
 @dataclass(frozen=True)
@@ -80,6 +88,7 @@ class Space:
 
     def forms(self, word: str) -> Iterator[bytes]:
         """As it is written, or else in lower case or with a capital. With subwords, each spelling has its own."""
+        _require_word(word)
         if self.subwords is not None:
             yield self.form(word)
             return
@@ -89,6 +98,7 @@ class Space:
 
     def form(self, word: str) -> bytes:
         """What a word's n-grams are taken from. Another tool's model takes it as it is written."""
+        _require_word(word)
         written = as_bytes(word)
         units = self.lexicon.units
         if isinstance(units, Words) and not self.lexicon.is_spelled:
@@ -156,14 +166,17 @@ class Space:
         if (row := self.find(word)) is not None:
             return row
         if self.subwords is not None:
-            raise UsageError(f"{quote(word)} is not in the vocabulary", "This needs a word that training saw.")
+            raise UnknownWordError(f"{quote(word)} is not in the vocabulary", "This needs a word that training saw.")
         units = self.lexicon.units
-        if isinstance(units, Words) and len(parts := units.split(word)) > 1 and all(map(self._has, parts)):
-            cause = f"{quote(word)} has no vector, as it is {len(parts)} words to this model"
-            raise UsageError(cause, f"Ask for one of {', '.join(map(quote, parts[:5]))}.")
+        parts = units.split(word) if isinstance(units, Words) else []
+        if len(parts) > 1 and all(map(self._has, parts[:_MOST_PARTS_NAMED])):
+            cause = f"{quote(word)} has no vector, as it is {len(parts):,} words to this model"
+            raise UnknownWordError(cause, f"Ask for one of {', '.join(map(quote, parts[:_MOST_PARTS_NAMED]))}.")
+        if not word.strip():
+            raise UnknownWordError("a blank has no vector", "Give a word.")
         close = self.nearest_spellings(word)
         cure = f"The nearest spellings are {', '.join(map(quote, close))}." if close else "Try a more frequent word."
-        raise UsageError(f"{quote(word)} has no vector", cure)
+        raise UnknownWordError(f"{quote(word)} has no vector", cure)
 
     def nearest_spellings(self, word: str) -> list[str]:
         return get_close_matches(word[:50], self.words[:200_000], n=5, cutoff=0.7)
