@@ -1,12 +1,15 @@
 PYTHON ?= python3
 
-.PHONY: demo test test-bounds lint docs benchmark
+.PHONY: demo test test-long test-bounds lint docs benchmark
 
 demo: .venv-demo/installed
 	.venv-demo/bin/workings demo
 
 test: .venv/installed
-	OMP_WAIT_POLICY=passive .venv/bin/pytest -n 2 --dist loadfile
+	OMP_WAIT_POLICY=passive .venv/bin/pytest -n 2 --dist loadfile -m 'not long'
+
+test-long: .venv/installed
+	OMP_WAIT_POLICY=passive .venv/bin/pytest -n 2 --dist loadfile -m long
 
 # Numba checks no bounds unless asked. The folders left out have no kernels of their own.
 NO_KERNELS = $(addprefix tests/,cli explain fixtures neural pipeline scaling teaching web __pycache__)

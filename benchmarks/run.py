@@ -35,8 +35,7 @@ from harness import THREADS, Race, race, versions_of
 JOBS = tokenizer_jobs.JOBS | foreign_tokenizer_jobs.JOBS | lm_jobs.JOBS | kenlm_jobs.JOBS | vector_jobs.JOBS
 JOBS |= classifier_jobs.JOBS | speller_jobs.JOBS | treebank_jobs.JOBS | grammar_jobs.JOBS
 JOBS |= label_jobs.JOBS | entity_jobs.JOBS | startup_jobs.JOBS | scaling_jobs.JOBS | neural_jobs.JOBS
-JOBS |= index_jobs.JOBS
-JOBS |= lm_call_jobs.JOBS
+JOBS |= index_jobs.JOBS | lm_call_jobs.JOBS
 
 
 def succeeds_apart(function, *arguments):

@@ -18,7 +18,7 @@ from harness import THREADS, WORK, Study, once, table
 
 import workings
 
-# gigatoken brings this plug-in of Numba's, which would count as our time.
+# gigatoken brings this plug-in of Numba's, which would count as our time when we compile.
 PROGRAM = "import sys; sys.modules['awkward'] = None; import workings.cli; workings.cli.main()"
 KINDS = ("viterbi", "edit-distance", "best-tree", "ngram")
 COMMANDS = [

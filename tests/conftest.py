@@ -15,6 +15,29 @@ from workings import cli
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("quick")
 
+# `make test` leaves these, and the tests marked slow, to `make test-long`.
+LONG_SUITES = [
+    "tests/neural/*",
+    "tests/scaling/*",
+    "tests/web/*",
+    "tests/*/test_inconsistent_files.py",
+    "tests/documents/test_passing_through.py",
+    "tests/teaching/test_every_kind.py",
+    "tests/teaching/test_proofs.py",
+    "tests/tokenizer/test_foreign.py",
+    "tests/test_docs.py",
+    "tests/test_docstrings.py",
+    "tests/test_examples.py",
+    "tests/test_fuzzing.py",
+]
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("slow") or any(map(item.path.match, LONG_SUITES)):
+            item.add_marker("long")
+
 
 @pytest.fixture(scope="session")
 def shared():
