@@ -17,7 +17,7 @@ HEADLINES = (
     "bpe-encode",
     "arpa-write",
     "lm-score",
-    "skip-gram",
+    "skip-gram-defaults",
     "classifier-train",
     "spell-norvig",
     "tag",
