@@ -25,5 +25,5 @@ def index_cached(
         numbering.add(spelled)
     vocabulary, stream, starts = numbering.finish()
     sources = sources_of(vocabulary, stream, starts, *(origins or numbered))
-    card = Card(vocabulary.lexicon.settings(), text.facts())
+    card = Card(vocabulary.lexicon.settings(), text.facts() | {"tokens": len(stream) - 1})
     return sort_shards(vocabulary, stream, sources, threads, None), card

@@ -56,7 +56,7 @@ def train(data: Data, options: Mapping[str, Any]) -> tuple[Contents, Card]:
         sources = sources_of(vocabulary, stream, starts, places, files)
         del places, starts, numbering, spelling  # sorting needs the room
         contents = sort_shards(vocabulary, stream, sources, asked.threads, cluster)
-    return contents, Card(vocabulary.lexicon.settings(), text.facts())
+    return contents, Card(vocabulary.lexicon.settings(), text.facts() | {"tokens": len(stream) - 1})
 
 
 def _is_treebank(corpus: Corpus) -> bool:
