@@ -18,12 +18,14 @@ settings.load_profile("quick")
 # `make test` leaves these, and the tests marked slow, to `make test-long`.
 LONG_SUITES = [
     "tests/neural/*",
+    "tests/pipeline/*",
     "tests/scaling/*",
+    "tests/teaching/*",
     "tests/web/*",
     "tests/*/test_inconsistent_files.py",
+    "tests/cli/test_outputs.py",
     "tests/documents/test_passing_through.py",
-    "tests/teaching/test_every_kind.py",
-    "tests/teaching/test_proofs.py",
+    "tests/parser/test_network.py",
     "tests/tokenizer/test_foreign.py",
     "tests/test_docs.py",
     "tests/test_docstrings.py",
