@@ -105,12 +105,15 @@ def test_a_network_opens_from_a_subfolder_of_a_revision(tmp_path, monkeypatch):
 
 
 def test_without_protobuf_a_sentencepiece_model_is_refused_with_the_cure(tmp_path, monkeypatch):
+    # A dotted name would not do: the package also has a function that is named like this module.
+    from transformers.convert_slow_tokenizer import SentencePieceExtractor
+
     def unavailable(*_):
         raise ImportError("protobuf")
 
     save_classifier(tmp_path, "xlm-roberta")
     save_sentencepiece(tmp_path)
-    monkeypatch.setattr("transformers.convert_slow_tokenizer.SentencePieceExtractor.__init__", unavailable)
+    monkeypatch.setattr(SentencePieceExtractor, "__init__", unavailable)
     monkeypatch.setattr("transformers.utils.is_protobuf_available", lambda: False)
     with pytest.raises(wk.UsageError, match="pip install sentencepiece protobuf"):
         wk.load(tmp_path, kind="classifier")
